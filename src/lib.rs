@@ -14,6 +14,7 @@ mod lichess;
 mod server;
 mod settings;
 mod store;
+mod translate;
 mod wire;
 
 #[doc(hidden)]

@@ -189,12 +189,6 @@ pub(super) fn eval(eval: Eval) -> String {
     format!("By my count at my last move, {opinion}.")
 }
 
-/// Makes a sentence of a clause.
-pub(super) fn sentence(clause: &str) -> String {
-    let mut letters = clause.chars();
-    letters.next().map(|first| first.to_ascii_uppercase()).into_iter().chain(letters).chain(['.']).collect()
-}
-
 /// Fills in an operator's line. Names lose whatever could make a link or a placeholder of them.
 pub(super) fn fill(template: &str, opponent: Option<&str>, me: &str, level: Level) -> String {
     let plain = |name: &str| -> String {

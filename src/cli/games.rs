@@ -4,6 +4,7 @@ use super::Global;
 use crate::bot::{Record, Score};
 use crate::daemon::{Archive, StoredGame};
 use crate::store::Cause;
+use crate::translate::date_and_time;
 use crate::wire::Color;
 
 /// List or export the games that the bot has played
@@ -48,7 +49,7 @@ pub(super) fn run(args: Args, global: &Global) -> anyhow::Result<()> {
 
 fn print_game(game: &StoredGame) {
     let record = &game.record;
-    let (date, time) = game.date_and_time();
+    let (date, time) = date_and_time(record.created_at);
     let result = match record.result() {
         Some(score) => format!("{} ({})", word(score), record.status),
         None if record.status.is_over() => record.status.to_string(),

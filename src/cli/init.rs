@@ -7,11 +7,12 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, anyhow, bail};
 
 use super::{Global, exit};
+use crate::daemon::StatusSettings;
 use crate::lichess::{Address, PLAY_SCOPE, PREFERENCE_SCOPE};
 use crate::settings::{self, FILE_NAME, Instance, Role, TOKEN_FILE_NAME};
 
 /// The status port of the unit `trapchess`. Instances take the ports above it.
-const STATUS_PORT: u16 = 8643;
+const STATUS_PORT: u16 = StatusSettings::USUAL_PORT;
 
 /// Write the commented sample config, and show how to get a token
 ///

@@ -5,7 +5,7 @@ use std::time::Duration;
 use anyhow::{Context, anyhow, ensure};
 
 use super::{Global, exit};
-use crate::daemon::Report;
+use crate::daemon::Snapshot;
 use crate::lichess::{self, Address};
 
 const TIMEOUT: Duration = Duration::from_secs(5);
@@ -28,17 +28,17 @@ pub(super) fn run(args: Args, global: &Global) -> anyhow::Result<()> {
         )));
     };
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
-    let report = runtime.block_on(ask(&listen.into()))?;
+    let snapshot = runtime.block_on(ask(&listen.into()))?;
     if args.json {
-        println!("{}", serde_json::to_string_pretty(&report)?);
+        println!("{}", serde_json::to_string_pretty(&snapshot)?);
     } else {
-        print!("{report}");
+        print!("{snapshot}");
     }
-    ensure!(report.healthy, "the daemon is not taking challenges");
+    ensure!(snapshot.healthy, "the daemon is not taking challenges");
     Ok(())
 }
 
-async fn ask(address: &Address) -> anyhow::Result<Report> {
+async fn ask(address: &Address) -> anyhow::Result<Snapshot> {
     let request = lichess::http_client(address)?.get(format!("{address}/status")).timeout(TIMEOUT);
     let response = request.send().await.map_err(|error| {
         let cause = anyhow::Error::new(error).root_cause().to_string();

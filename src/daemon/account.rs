@@ -5,7 +5,7 @@
 
 use std::convert::Infallible;
 use std::sync::Arc;
-use std::time::{Duration, SystemTime, UNIX_EPOCH};
+use std::time::{Duration, SystemTime};
 
 use tokio::sync::{Notify, mpsc};
 use tokio::time::{sleep, timeout};
@@ -15,6 +15,7 @@ use super::records::Recorder;
 use super::{Error, Home};
 use crate::bot::{Backoff, Record};
 use crate::lichess::{self, Address, Client, PLAY_SCOPE, PREFERENCE_SCOPE, Token};
+use crate::translate::time_of;
 use crate::wire::{Account, TokenInfo};
 
 const DAY: Duration = Duration::from_secs(24 * 60 * 60);
@@ -185,12 +186,6 @@ pub fn expiry_warning(expiry: Option<SystemTime>, now: SystemTime) -> Option<Str
             "the token expires {when}, at {date}; make a new one with the link that `trapchess init` prints"
         )
     })
-}
-
-/// A server's count of milliseconds since 1970, kept within the years that have four digits.
-pub fn time_of(milliseconds: u64) -> SystemTime {
-    const LATEST: u64 = 253_402_300_799_000;
-    UNIX_EPOCH + Duration::from_millis(milliseconds.min(LATEST))
 }
 
 async fn is_always_refused(client: &Client) -> bool {

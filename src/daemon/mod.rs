@@ -22,8 +22,8 @@ use std::net::SocketAddr;
 
 use tokio::sync::mpsc;
 
-pub use self::account::{expiry_warning, time_of};
-pub use self::monitor::Report;
+pub use self::account::expiry_warning;
+pub use self::monitor::Snapshot;
 pub use self::records::{Archive, StoredGame};
 pub use self::settings::{EngineSettings, LichessSettings, Settings, StatusSettings};
 use self::supervisor::Supervisor;

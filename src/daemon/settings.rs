@@ -1,6 +1,6 @@
 //! What a daemon is started with, and the tables `[lichess]`, `[engine]` and `[status]`.
 
-use std::net::{Ipv4Addr, SocketAddr};
+use std::net::SocketAddr;
 use std::num::NonZero;
 use std::path::PathBuf;
 use std::thread;
@@ -9,6 +9,7 @@ use serde::{Deserialize, Deserializer, de};
 
 use crate::bot;
 use crate::lichess::Address;
+use crate::wire::listen_address;
 
 const MOST_THREADS: usize = 256;
 const MOST_HASH_MB: usize = 65_536;
@@ -71,16 +72,18 @@ pub struct StatusSettings {
     pub listen: Option<SocketAddr>,
 }
 
-/// A bare port, or `localhost:PORT`, means the loopback interface; empty text means off.
+impl StatusSettings {
+    /// The port of the unit `trapchess`, and of an address that names none.
+    pub const USUAL_PORT: u16 = 8643;
+}
+
+/// Empty text means off.
 fn listen<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<SocketAddr>, D::Error> {
-    let text = String::deserialize(deserializer)?.trim().to_ascii_lowercase();
-    if text.is_empty() {
+    let text = String::deserialize(deserializer)?;
+    if text.trim().is_empty() {
         return Ok(None);
     }
-    let address = text.trim_start_matches("http://").trim_end_matches('/');
-    let port = address.trim_start_matches("localhost").trim_start_matches(':').parse::<u16>();
-    let parsed = port.map(|port| (Ipv4Addr::LOCALHOST, port).into()).or_else(|_| address.parse());
-    parsed.map(Some).map_err(|_| {
+    listen_address(&text, StatusSettings::USUAL_PORT).map(Some).ok_or_else(|| {
         de::Error::custom(format!("{text:?} is not an address and port; write it like 127.0.0.1:8643"))
     })
 }

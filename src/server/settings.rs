@@ -89,15 +89,8 @@ impl FromStr for Listen {
     type Err = Invalid;
 
     fn from_str(text: &str) -> Result<Self, Invalid> {
-        let lower = text.trim().to_ascii_lowercase();
-        let address = lower.trim_start_matches("http://").trim_end_matches('/');
-        let port = address.trim_start_matches("localhost").trim_start_matches(':');
-        address
-            .parse()
-            .or_else(|_| address.parse().map(|host| SocketAddr::new(host, Self::DEFAULT.0.port())))
-            .or_else(|_| port.parse().map(|port| SocketAddr::new(Self::DEFAULT.0.ip(), port)))
-            .map(Self)
-            .map_err(|_| Invalid::Listen(text.to_owned()))
+        let address = crate::wire::listen_address(text, Self::DEFAULT.0.port());
+        address.map(Self).ok_or_else(|| Invalid::Listen(text.to_owned()))
     }
 }
 

@@ -15,6 +15,7 @@ mod game;
 mod id;
 mod keyword;
 mod lenient;
+mod listen;
 
 #[cfg(test)]
 pub mod samples;
@@ -27,6 +28,7 @@ pub use event::{Compat, Event, GameInfo, Opponent};
 pub use game::{ChatLine, Clock, GameEvent, GameFull, GameState, OpponentGone, PastChatLine, Perf, Player};
 pub use id::{GameId, UserId};
 pub use keyword::{Color, ColorChoice, Room, Speed, Status, Variant};
+pub use listen::listen_address;
 
 /// The title of an account that plays through the Bot API.
 pub const BOT_TITLE: &str = "BOT";

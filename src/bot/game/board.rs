@@ -5,8 +5,9 @@ use std::mem;
 use super::play::Play;
 use crate::bot::context::Context;
 use crate::bot::{Ply, Record, Score};
-use crate::rules::{self, Game, LineError, Move, Outcome, Position, Rules};
-use crate::wire::{Color, GameState};
+use crate::rules::{Game, LineError, Move, Outcome, Position, Rules};
+pub use crate::translate::wire_color;
+use crate::wire::GameState;
 
 /// What a new state shows.
 #[derive(Clone, Copy, Debug)]
@@ -18,13 +19,6 @@ pub struct Change {
     /// Who has a takeback proposal open.
     pub we_propose: bool,
     pub they_propose: bool,
-}
-
-pub fn wire_color(color: rules::Color) -> Color {
-    match color {
-        rules::Color::White => Color::White,
-        rules::Color::Black => Color::Black,
-    }
 }
 
 /// The board as a record left it. Moves that do not fit are dropped from the record.

@@ -15,6 +15,7 @@ use crate::bot::time::{millis, seconds};
 use crate::bot::{Action, Purpose, Refusal, Ticket, Time, phrases};
 use crate::engine::{Budget, Level, Report};
 use crate::rules::{Piece, Position, Rules, Square};
+use crate::translate;
 use crate::wire::{CHAT_LIMIT, ChatLine, Room, UserId};
 
 /// The name under which the server itself speaks.
@@ -155,7 +156,7 @@ impl Play {
         let Some(word) = argument else {
             let offence = self.record.notes.last_offence.as_ref();
             return offence
-                .map_or(phrases::NOTHING_TO_EXPLAIN.to_owned(), |offence| phrases::sentence(&offence.why));
+                .map_or(phrases::NOTHING_TO_EXPLAIN.to_owned(), |offence| translate::sentence(&offence.why));
         };
         // People name the piece too, as in "Nd6".
         let square = word.get(word.len().saturating_sub(2)..).and_then(|name| name.parse::<Square>().ok());
@@ -167,7 +168,7 @@ impl Play {
             {
                 phrases::free_queen(square)
             }
-            (_, Some(verdict)) => phrases::sentence(&verdict.to_string()),
+            (_, Some(verdict)) => translate::sentence(verdict),
             (Some(_), None) => phrases::KING_IS_NEVER_TAKEN.to_owned(),
             (None, None) => phrases::empty_square(square),
         }

@@ -51,7 +51,7 @@ pub(super) async fn check(
 }
 
 fn check_token(info: &TokenInfo, new_token: &str, findings: &mut Findings) {
-    let expiry = info.expires.map(daemon::time_of);
+    let expiry = info.expires.map(crate::translate::time_of);
     match (daemon::expiry_warning(expiry, SystemTime::now()), expiry) {
         (Some(warning), _) => findings.warning("token", warning, ""),
         (None, Some(expiry)) => {

@@ -18,7 +18,7 @@ use tokio::sync::{mpsc, oneshot};
 use tokio::task::JoinSet;
 use tokio::time::{sleep, timeout};
 
-use super::{Question, Report};
+use super::{Question, Snapshot};
 
 const MOST_CONNECTIONS: usize = 64;
 
@@ -61,13 +61,13 @@ pub async fn serve(listener: TcpListener, asker: Asker) {
 }
 
 async fn health(State(asker): State<Asker>) -> Result<impl IntoResponse, StatusCode> {
-    let report = ask(&asker, Question::Report).await?;
-    let code = if report.healthy { StatusCode::OK } else { StatusCode::SERVICE_UNAVAILABLE };
-    Ok((code, format!("{}\n", report.headline())))
+    let snapshot = ask(&asker, Question::Snapshot).await?;
+    let code = if snapshot.healthy { StatusCode::OK } else { StatusCode::SERVICE_UNAVAILABLE };
+    Ok((code, format!("{}\n", snapshot.headline())))
 }
 
-async fn status(State(asker): State<Asker>) -> Result<Json<Report>, StatusCode> {
-    ask(&asker, Question::Report).await.map(Json)
+async fn status(State(asker): State<Asker>) -> Result<Json<Snapshot>, StatusCode> {
+    ask(&asker, Question::Snapshot).await.map(Json)
 }
 
 async fn metrics(State(asker): State<Asker>) -> Result<impl IntoResponse, StatusCode> {

@@ -11,7 +11,7 @@ use prometheus_client::metrics::histogram::{Histogram, exponential_buckets};
 use prometheus_client::metrics::info::Info;
 use prometheus_client::registry::Registry;
 
-use super::{Report, View};
+use super::{Snapshot, View};
 use crate::bot::{Observation, Score};
 use crate::daemon::account::expiry_warning;
 
@@ -79,10 +79,10 @@ impl Metrics {
         };
     }
 
-    pub fn render(&self, report: &Report, token_expiry: Option<SystemTime>, view: &View<'_>) -> String {
+    pub fn render(&self, snapshot: &Snapshot, token_expiry: Option<SystemTime>, view: &View<'_>) -> String {
         let mut registry = Registry::with_prefix("trapchess");
         registry.register("build", "The version", Info::new([("version", env!("CARGO_PKG_VERSION"))]));
-        register_state(&mut registry, report, token_expiry, view);
+        register_state(&mut registry, snapshot, token_expiry, view);
         self.register_counts(&mut registry, view);
         let mut text = String::new();
         // Writing to a string cannot fail.
@@ -128,7 +128,7 @@ impl Metrics {
 
 fn register_state(
     registry: &mut Registry,
-    report: &Report,
+    snapshot: &Snapshot,
     token_expiry: Option<SystemTime>,
     view: &View<'_>,
 ) {
@@ -138,11 +138,11 @@ fn register_state(
         registry.register(name, help, gauge);
     };
     let expiring = expiry_warning(token_expiry, view.wall_clock).is_some();
-    gauge("connected", "Whether the event stream is open", report.connected.into());
-    gauge("draining", "Whether the daemon is stopping", report.draining.into());
-    gauge("uptime_seconds", "Time since the start", report.uptime_seconds);
-    gauge("games_running", "Games being played", report.games.len() as u64);
-    gauge("challenges_queued", "Challenges waiting for a slot", report.queued as u64);
+    gauge("connected", "Whether the event stream is open", snapshot.connected.into());
+    gauge("draining", "Whether the daemon is stopping", snapshot.draining.into());
+    gauge("uptime_seconds", "Time since the start", snapshot.uptime_seconds);
+    gauge("games_running", "Games being played", snapshot.games.len() as u64);
+    gauge("challenges_queued", "Challenges waiting for a slot", snapshot.queued as u64);
     gauge("records_failing", "Whether games cannot be recorded", view.records_problem.is_some().into());
     gauge("token_expiring", "Whether the token expires within 14 days", expiring.into());
     if let Some(expiry) = token_expiry.and_then(|expiry| expiry.duration_since(UNIX_EPOCH).ok()) {

@@ -4,7 +4,7 @@
 
 mod http;
 mod metrics;
-mod report;
+mod snapshot;
 
 use std::time::SystemTime;
 
@@ -12,7 +12,7 @@ use tokio::sync::oneshot;
 
 pub use self::http::{bind, serve};
 use self::metrics::Metrics;
-pub use self::report::Report;
+pub use self::snapshot::Snapshot;
 use super::account::{TAKEBACKS_OFF, expiry_warning};
 use super::thinking::Totals;
 use crate::bot::{self, Bot, Observation, Time};
@@ -22,7 +22,7 @@ const RIVAL: &str = "the event stream keeps being taken over: a second daemon se
 
 /// What the status server asks of the event loop.
 pub enum Question {
-    Report(oneshot::Sender<Report>),
+    Snapshot(oneshot::Sender<Snapshot>),
     Metrics(oneshot::Sender<String>),
 }
 
@@ -83,17 +83,17 @@ impl Monitor {
     }
 
     pub fn answer(&self, question: Question, view: &View<'_>) {
-        let report = self.report(view);
+        let snapshot = self.snapshot(view);
         // An asker that has gone needs no answer.
         match question {
-            Question::Report(reply) => drop(reply.send(report)),
+            Question::Snapshot(reply) => drop(reply.send(snapshot)),
             Question::Metrics(reply) => {
-                drop(reply.send(self.metrics.render(&report, self.token_expiry, view)))
+                drop(reply.send(self.metrics.render(&snapshot, self.token_expiry, view)))
             }
         }
     }
 
-    fn report(&self, view: &View<'_>) -> Report {
+    fn snapshot(&self, view: &View<'_>) -> Snapshot {
         let status = view.bot.map(Bot::status);
         let connected = status.as_ref().is_some_and(|status| status.connected);
         let draining = status.as_ref().is_some_and(|status| status.draining);
@@ -105,7 +105,7 @@ impl Monitor {
             status.as_ref().is_some_and(|status| status.rival_suspected).then(|| RIVAL.to_owned()),
             view.records_problem.clone(),
         ];
-        Report {
+        Snapshot {
             version: env!("CARGO_PKG_VERSION").to_owned(),
             server: self.server.clone(),
             account: self.account.clone(),

@@ -1,6 +1,5 @@
 //! Reads the records from outside the daemon, and writes them as PGN.
 
-use std::fmt::Write;
 use std::path::{Path, PathBuf};
 
 use rusqlite::{Connection, Row};
@@ -8,10 +7,10 @@ use rusqlite::{Connection, Row};
 use super::tables::{self, SCHEMA};
 use super::{BUILT_IN, FILE_NAME};
 use crate::bot::{Eval, Ply, Record, Score};
-use crate::daemon::account::time_of;
-use crate::rules::{Game, Pgn, Position};
+use crate::rules::{Game, Position};
 use crate::store;
-use crate::wire::{Color, Status};
+use crate::translate::{Heading, clock_comment, termination};
+use crate::wire::{Color, TimeControl};
 
 /// The database of a daemon that may be running.
 pub struct Archive {
@@ -55,13 +54,6 @@ impl Archive {
 }
 
 impl StoredGame {
-    /// When it began, in UTC, as `2001-02-03` and `04:05:06`.
-    pub fn date_and_time(&self) -> (String, String) {
-        let stamp = humantime::format_rfc3339_seconds(time_of(self.record.created_at)).to_string();
-        let (date, time) = stamp.trim_end_matches('Z').split_once('T').unwrap_or_default();
-        (date.to_owned(), time.to_owned())
-    }
-
     pub fn opponent(&self) -> String {
         let opponent = &self.record.opponent;
         let ai = opponent.ai_level.map(|level| format!("AI level {level}"));
@@ -72,26 +64,32 @@ impl StoredGame {
     pub fn pgn(&self) -> String {
         let Self { record, server, account } = self;
         let game = self.replay();
-        let (date, time) = self.date_and_time();
+        let opponent = self.opponent();
         let (us, them) = if record.color == Color::White { ("White", "Black") } else { ("Black", "White") };
+        let (white, black) =
+            if record.color == Color::White { (account, &opponent) } else { (&opponent, account) };
         let site =
             if server == BUILT_IN { "trapchess serve".to_owned() } else { format!("{server}/{}", record.id) };
-        let time_control = record.clock.map_or_else(
-            || record.days_per_turn.map_or("-".to_owned(), |days| format!("1/{}", u64::from(days) * 86_400)),
-            |clock| format!("{}+{}", clock.initial.as_secs(), clock.increment.as_secs()),
-        );
-        let mut pgn = Pgn::new(&game)
-            .tag("Event", if record.rated { "Rated Trap Chess game" } else { "Casual Trap Chess game" })
-            .tag("Site", site)
-            .tag("Date", date.replace('-', "."))
-            .tag("Round", "-")
-            .tag(us, account)
-            .tag(them, self.opponent())
-            .tag("Result", self.result_tag(record.result()))
-            .tag("GameId", record.id)
-            .tag("UTCTime", time)
-            .tag("TimeControl", time_control)
-            .tag("Termination", termination(record.status))
+        let time_control = match (record.clock, record.days_per_turn) {
+            (Some(clock), _) => TimeControl::Clock { limit: clock.initial, increment: clock.increment },
+            (None, Some(days_per_turn)) => TimeControl::Correspondence { days_per_turn },
+            (None, None) => TimeControl::Unlimited,
+        };
+        let heading = Heading {
+            event: if record.rated { "Rated Trap Chess game" } else { "Casual Trap Chess game" },
+            site: &site,
+            id: Some(record.id),
+            created_at: record.created_at,
+            white,
+            black,
+            time_control,
+            status: record.status,
+            winner: record.winner,
+        };
+        let mut pgn = heading
+            .over(&game)
+            // The archive spells it as the PGN standard does.
+            .tag("Termination", termination(record.status).to_lowercase())
             .tag("TrapResult", self.result_tag(record.trap_result))
             .tag("TrapLevel", record.level.number())
             .tag("TrapSeed", record.seed)
@@ -140,11 +138,7 @@ impl StoredGame {
             Some(Eval::Mate(moves)) => format!("[%eval #{}] ", for_white(moves)),
             None => String::new(),
         };
-        if let Some(seconds) =
-            ply.clock().filter(|_| self.record.clock.is_some()).map(|clock| clock.as_secs())
-        {
-            let _ = write!(text, "[%clk {}:{:02}:{:02}]", seconds / 3600, seconds / 60 % 60, seconds % 60);
-        }
+        text.extend(ply.clock().filter(|_| self.record.clock.is_some()).map(clock_comment));
         Some(text.trim_end().to_owned()).filter(|text| !text.is_empty())
     }
 
@@ -155,15 +149,5 @@ impl StoredGame {
             (Some(Score::Win), Color::White) | (Some(Score::Loss), Color::Black) => "1-0",
             (Some(_), _) => "0-1",
         }
-    }
-}
-
-fn termination(status: Status) -> &'static str {
-    match status {
-        Status::Created | Status::Started | Status::UnknownFinish => "unterminated",
-        Status::Aborted | Status::NoStart | Status::Timeout => "abandoned",
-        Status::OutOfTime => "time forfeit",
-        Status::Cheat => "rules infraction",
-        _ => "normal",
     }
 }

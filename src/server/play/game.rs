@@ -5,9 +5,10 @@
 use std::time::Duration;
 
 use super::offers::Offers;
-use super::{COLORS, Clock, ForbiddenCapture, Moment, Refusal, Sides, Terms, wire_color};
+use super::{COLORS, Clock, ForbiddenCapture, Moment, Refusal, Sides, Terms};
 use crate::rules::{self, Outcome};
 use crate::server::account::{Account, Kind};
+use crate::translate::wire_color;
 use crate::wire::{Color, GameId, Speed, Status, TimeControl, UserId};
 
 /// A game is drawn when it gets this long.

@@ -19,7 +19,7 @@ pub use clock::Clock;
 pub use game::{Command, Effect, Ending, Game, MOST_PLIES};
 pub use presence::Presence;
 pub use refusal::Refusal;
-pub use view::{ForbiddenCapture, sentence, wire_color};
+pub use view::ForbiddenCapture;
 
 use crate::wire::Color;
 

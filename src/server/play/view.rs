@@ -1,31 +1,14 @@
 //! Games and challenges as the API shows them.
 
-use std::fmt::Display;
-
 use serde::Serialize;
 
 use super::{Challenge, Game, Moment, Terms};
-use crate::rules::{self, Move, Position};
+use crate::rules::{Move, Position};
 use crate::server::account::RATING;
+use crate::translate::{sentence, wire_color};
 use crate::wire::{
     self, Color, Compat, GameFull, GameInfo, GameState, Opponent, Status, TimeControl, Variant,
 };
-
-pub fn wire_color(color: rules::Color) -> Color {
-    match color {
-        rules::Color::White => Color::White,
-        rules::Color::Black => Color::Black,
-    }
-}
-
-/// A clause of `rules`, as a sentence of its own.
-pub fn sentence(clause: impl Display) -> String {
-    let mut text = format!("{clause}.");
-    if let Some(initial) = text.get_mut(..1) {
-        initial.make_ascii_uppercase();
-    }
-    text
-}
 
 /// A capture that chess would allow and Trap Chess does not, with the reason.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize)]

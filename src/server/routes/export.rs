@@ -1,7 +1,5 @@
 //! A game as PGN, or as Lichess's JSON.
 
-use std::time::{Duration, SystemTime};
-
 use axum::Json;
 use axum::extract::Path;
 use axum::http::{HeaderMap, header};
@@ -9,10 +7,9 @@ use axum::response::{IntoResponse, Response};
 use serde_json::{Value, json};
 
 use super::{State, game_id};
-use crate::rules::Pgn;
 use crate::server::http::{Fields, is_yes};
 use crate::server::play::{COLORS, Game, Refusal};
-use crate::wire::{Color, Status, TimeControl};
+use crate::translate::{Heading, clock_comment};
 
 pub async fn export(
     app: State,
@@ -39,50 +36,25 @@ pub async fn export(
 }
 
 fn as_pgn(game: &Game, site: &str, clocks: bool) -> String {
-    let stamp = humantime::format_rfc3339_seconds(SystemTime::UNIX_EPOCH + game.created_at).to_string();
-    let (date, time) = stamp.trim_end_matches('Z').split_once('T').unwrap_or_default();
-    let (result, termination) = result(game);
-    let time_control = match game.terms.time_control {
-        TimeControl::Clock { limit, increment } => format!("{}+{}", limit.as_secs(), increment.as_secs()),
-        TimeControl::Correspondence { days_per_turn } => format!("1/{}", days_per_turn * 86_400),
-        TimeControl::Unlimited | TimeControl::Unknown => "-".to_owned(),
+    let heading = Heading {
+        event: "Trap Chess",
+        site,
+        id: None,
+        created_at: game.created_at.as_millis() as u64,
+        white: &game.players.white.name,
+        black: &game.players.black.name,
+        time_control: game.terms.time_control,
+        status: game.status(),
+        winner: game.winner(),
     };
-    let mut pgn = Pgn::new(&game.history)
-        .tag("Event", "Trap Chess")
-        .tag("Site", site)
-        .tag("Date", date.replace('-', "."))
-        .tag("Round", "-")
-        .tag("White", &game.players.white.name)
-        .tag("Black", &game.players.black.name)
-        .tag("Result", result)
-        .tag("UTCTime", time)
-        .tag("TimeControl", time_control)
-        .tag("Termination", termination);
+    let mut pgn = heading.over(&game.history);
     if let Some(level) = game.terms.level {
         pgn = pgn.tag("TrapLevel", level);
     }
-    for (ply, seconds) in game.clock.readings.iter().map(Duration::as_secs).enumerate().filter(|_| clocks) {
-        pgn = pgn.comment(
-            ply,
-            format_args!("[%clk {}:{:02}:{:02}]", seconds / 3600, seconds / 60 % 60, seconds % 60),
-        );
+    for (ply, &left) in game.clock.readings.iter().enumerate().filter(|_| clocks) {
+        pgn = pgn.comment(ply, clock_comment(left));
     }
     pgn.to_string()
-}
-
-fn result(game: &Game) -> (&'static str, &'static str) {
-    let score = match game.winner() {
-        Some(Color::White) => "1-0",
-        Some(Color::Black) => "0-1",
-        None => "1/2-1/2",
-    };
-    match game.status() {
-        Status::Started => ("*", "Unterminated"),
-        Status::Aborted => ("*", "Abandoned"),
-        Status::Timeout => (score, "Abandoned"),
-        Status::OutOfTime => (score, "Time forfeit"),
-        _ => (score, "Normal"),
-    }
 }
 
 fn as_json(game: &Game, clocks: bool) -> Value {

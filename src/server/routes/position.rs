@@ -6,7 +6,8 @@ use serde_json::{Value, json};
 use super::terms::{self, RULE_SETS};
 use crate::rules::{Game, Outcome, Position, Rules, color_name};
 use crate::server::http::Fields;
-use crate::server::play::{ForbiddenCapture, MOST_PLIES, Refusal, sentence, wire_color};
+use crate::server::play::{ForbiddenCapture, MOST_PLIES, Refusal};
+use crate::translate::{sentence, wire_color};
 
 pub async fn describe(fields: Fields) -> Result<Json<Value>, Refusal> {
     let rules = fields.choice("rules", &RULE_SETS)?.unwrap_or(Rules::Final);

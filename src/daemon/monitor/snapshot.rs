@@ -9,7 +9,7 @@ use crate::bot::GameStatus;
 use crate::wire::{Color, GameId};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Report {
+pub struct Snapshot {
     pub version: String,
     pub server: String,
     /// `None` until logged in.
@@ -28,11 +28,11 @@ pub struct Report {
     pub queued: usize,
     pub token_expires: Option<String>,
     pub warnings: Vec<String>,
-    pub games: Vec<Game>,
+    pub games: Vec<RunningGame>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Game {
+pub struct RunningGame {
     id: GameId,
     opponent: String,
     color: Color,
@@ -44,7 +44,7 @@ pub struct Game {
     connected: bool,
 }
 
-impl From<GameStatus> for Game {
+impl From<GameStatus> for RunningGame {
     fn from(game: GameStatus) -> Self {
         let GameStatus { id, opponent, color, level, ply, our_turn, clock, orthodox, connected } = game;
         let clock_ms = clock.map(|clock| clock.as_millis());
@@ -52,7 +52,7 @@ impl From<GameStatus> for Game {
     }
 }
 
-impl Report {
+impl Snapshot {
     /// The state in a few words, which is also the body of `/healthz`.
     pub fn headline(&self) -> String {
         let since = &self.since;
@@ -65,7 +65,7 @@ impl Report {
     }
 }
 
-impl fmt::Display for Report {
+impl fmt::Display for Snapshot {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let uptime = humantime::format_duration(Duration::from_secs(self.uptime_seconds));
         writeln!(f, "State:       {}", self.headline())?;
@@ -89,7 +89,7 @@ impl fmt::Display for Report {
     }
 }
 
-impl fmt::Display for Game {
+impl fmt::Display for RunningGame {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let side = if self.color == Color::White { "White" } else { "Black" };
         let turn = if self.our_turn { "our" } else { "their" };

@@ -1,0 +1,25 @@
+//! Says what [`rules`] knows in the terms of the API, of chat and of PGN, for the bot and the built-in
+//! server alike.
+
+mod pgn;
+
+use std::fmt::Display;
+
+pub use self::pgn::{Heading, clock_comment, date_and_time, termination, time_of};
+use crate::{rules, wire};
+
+pub fn wire_color(color: rules::Color) -> wire::Color {
+    match color {
+        rules::Color::White => wire::Color::White,
+        rules::Color::Black => wire::Color::Black,
+    }
+}
+
+/// A clause of `rules`, as a sentence of its own.
+pub fn sentence(clause: impl Display) -> String {
+    let mut text = format!("{clause}.");
+    if let Some(initial) = text.get_mut(..1) {
+        initial.make_ascii_uppercase();
+    }
+    text
+}
