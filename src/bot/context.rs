@@ -3,16 +3,22 @@
 use std::time::Duration;
 
 use super::lag::Lag;
-use super::lane::SharedLane;
+use super::outbox::Outbox;
 use super::{Action, Observation, Request, Ticket, Time};
 use crate::wire::GameId;
 
 pub(super) struct Context {
     pub now: Time,
     pub actions: Vec<Action>,
-    pub lane: SharedLane,
+    pub outbox: Outbox,
     /// The lag over all games, from which a new game starts.
     pub lag: Lag,
+    /// The account's own preference is known to forbid takebacks.
+    #[allow(dead_code, reason = "the referee is about to use it")]
+    pub takebacks_off: bool,
+    /// A proposal of ours never showed, so the preference deserves another look.
+    #[allow(dead_code, reason = "the referee is about to use it")]
+    pub takeback_blocked: bool,
     pub random: fastrand::Rng,
     /// The earliest moment asked for since the last [`Context::take_alarm`].
     alarm: Option<Time>,
@@ -22,8 +28,18 @@ pub(super) struct Context {
 impl Context {
     pub fn new(seed: u64, now: Time) -> Self {
         let mut random = fastrand::Rng::with_seed(seed);
-        let lane = SharedLane::new(random.u64(..));
-        Self { now, actions: Vec::new(), lane, lag: Lag::default(), random, alarm: None, serial: 0 }
+        let outbox = Outbox::new(random.u64(..));
+        Self {
+            now,
+            actions: Vec::new(),
+            outbox,
+            takebacks_off: false,
+            takeback_blocked: false,
+            lag: Lag::default(),
+            random,
+            alarm: None,
+            serial: 0,
+        }
     }
 
     /// Whether `moment` has come. If not, the caller will be advanced again when it does, so a part
@@ -56,7 +72,7 @@ impl Context {
 
     /// After any 429, whatever can wait does, which leaves the allowance to the moves.
     pub fn rate_limited(&mut self, retry_after: Option<Duration>) {
-        self.lane.hold(self.now, retry_after);
+        self.outbox.hold(self.now, retry_after);
         self.observe(Observation::RateLimited);
     }
 }

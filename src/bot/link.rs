@@ -9,7 +9,7 @@ use std::time::Duration;
 use tracing::{debug, info, warn};
 
 use super::context::Context;
-use super::lane::RATE_LIMIT_PAUSE;
+use super::outbox::RATE_LIMIT_PAUSE;
 use super::time::{millis, seconds, share_of};
 use super::{Action, Backoff, Failure, Observation, Ticket, Time};
 use crate::wire::GameId;

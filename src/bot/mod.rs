@@ -10,39 +10,39 @@
 //!
 //! | Part | Decides |
 //! |---|---|
-//! | `supervisor` | Which games exist, whose deadline is next, when to exit |
+//! | `dispatch` | Which games exist, whose deadline is next, when to exit |
 //! | `lobby` | Which challenges to take, and who holds a slot |
 //! | `game` | Everything within one game |
 //! | `link` | When a stream is dead, and when to open it again |
-//! | `lane` | The order and pace of requests that are not moves |
+//! | `outbox` | The order and pace of requests that are not moves |
 //! | `memory` | What an opponent knows, and the level that suits them |
 
 mod action;
 mod backoff;
 mod context;
+mod dispatch;
 mod event;
 mod game;
 mod lag;
-mod lane;
 mod link;
 mod lobby;
 mod memory;
+mod outbox;
 mod phrases;
 mod record;
 pub mod settings;
 mod status;
-mod supervisor;
 #[cfg(test)]
 mod tests;
 mod time;
 
 pub use action::{Action, Command, Observation, Purpose, Request, Ticket};
 pub use backoff::Backoff;
+pub use dispatch::Bot;
 pub use event::{Event, Failure, Reply, StreamEvent};
 pub use memory::Memory;
 pub use phrases::PROFILE;
 pub use record::{Eval, Notes, Offence, Ply, Record, Refusal, Score};
 pub use settings::{Difficulty, Settings};
 pub use status::{GameStatus, Status};
-pub use supervisor::Bot;
 pub use time::Time;

@@ -52,7 +52,7 @@ pub struct Settings {
     pub lichess: daemon::LichessSettings,
     pub challenges: bot::settings::Challenges,
     pub engine: daemon::EngineSettings,
-    pub clock: bot::settings::Clock,
+    pub clock: bot::settings::Timing,
     pub referee: bot::settings::Referee,
     pub chat: bot::settings::Chat,
     pub draws: bot::settings::Draws,

@@ -58,7 +58,13 @@ impl Play {
     pub fn say(&self, room: Room, line: &str, context: &mut Context) {
         if !line.trim().is_empty() {
             debug!(?room, "saying: {line}");
-            context.lane.say(self.record.id, room, line.chars().take(CHAT_LIMIT).collect(), context.now);
+            context.outbox.say(
+                self.record.id,
+                room,
+                line.chars().take(CHAT_LIMIT).collect(),
+                false,
+                context.now,
+            );
         }
     }
 

@@ -30,6 +30,7 @@ use self::setup::Setup;
 use super::context::Context;
 use super::link::Link;
 use super::lobby::Seat;
+use super::outbox::LineId;
 use super::time::{millis, seconds};
 use super::{
     Action, Command, Failure, GameStatus, Memory, Record, Reply, Settings, StreamEvent, Ticket, Time,
@@ -219,6 +220,9 @@ impl Game {
         self.lane.answered(ticket, result.map(drop), context);
     }
 
+    /// Takes the fate of a line of chat.
+    pub fn spoken(&mut self, _line: LineId, _delivered: bool, _context: &mut Context) {}
+
     pub fn searched(&mut self, ticket: Ticket, report: Option<&Report>, context: &mut Context) {
         if let Stage::Playing(play) = &mut self.stage {
             play.searched(ticket, report, context);
@@ -281,6 +285,11 @@ impl Game {
             GameEvent::GameState(state) => Some(state),
             _ => None,
         };
+        if let GameEvent::ChatLine(chat) = &line
+            && chat.username.eq_ignore_ascii_case(&self.account.username)
+        {
+            context.outbox.echoed(self.id, chat.room, &chat.text);
+        }
         let is_last = state.is_some_and(|state| state.status.is_over());
         match (&mut self.stage, line) {
             (Stage::Announced, GameEvent::GameFull(full)) => self.load(*full, context),

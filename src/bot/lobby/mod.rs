@@ -13,7 +13,7 @@ use tracing::{info, warn};
 
 pub(super) use self::slots::{Seat, Slots};
 use super::context::Context;
-use super::lane::Finished;
+use super::outbox::Finished;
 use super::settings::Challenges;
 use super::time::seconds;
 use super::{Observation, Request, Settings, Time};
@@ -83,7 +83,7 @@ impl Lobby {
     /// The challenge was cancelled, or declined by somebody else who holds the account.
     pub fn withdrawn(&mut self, id: GameId, context: &mut Context) {
         self.queue.retain(|waiting| waiting.id != id);
-        context.lane.withdraw(&Request::Accept(id));
+        context.outbox.withdraw(&Request::Accept(id));
         self.release(id);
     }
 
@@ -99,15 +99,15 @@ impl Lobby {
         match (limit, reservation) {
             // Lichess caps the games between bots for the day, which must not hold up people.
             (Some(limit), Some(reservation)) if reservation.seat.bot => {
-                context.rate_limited(None);
+                context.outbox.hold(context.now, None);
                 self.no_bots_until = context.now + limit.retry_after().unwrap_or(BOT_CAP_PAUSE);
                 decline(id, reservation.seat, DeclineReason::Later, BOT_CAP, context);
                 self.release(id);
             }
             (Some(limit), reservation) => {
-                context.rate_limited(limit.retry_after());
+                context.outbox.hold(context.now, limit.retry_after());
                 if reservation.is_some() {
-                    context.lane.push(Request::Accept(id), context.now);
+                    context.outbox.push(Request::Accept(id), context.now);
                 }
             }
             (None, Some(reservation)) if finished.result.is_ok() || finished.in_doubt => {
@@ -125,8 +125,8 @@ impl Lobby {
         }
         let reserved: Vec<GameId> = self.reservations.iter().map(|reservation| reservation.id).collect();
         for id in reserved {
-            if context.lane.withdraw(&Request::Accept(id)) {
-                context.lane.push(Request::Decline(id, DeclineReason::Later), context.now);
+            if context.outbox.withdraw(&Request::Accept(id)) {
+                context.outbox.push(Request::Decline(id, DeclineReason::Later), context.now);
                 self.release(id);
             }
         }
@@ -139,7 +139,7 @@ impl Lobby {
             let id = self.reservations[index].id;
             warn!(challenge = %id, "an accepted challenge never became a game; its slot is free again");
             self.release(id);
-            context.lane.push(Request::ListGames, context.now);
+            context.outbox.push(Request::ListGames, context.now);
             return self.advance(limits, connected, context);
         }
         for _ in 0..self.queue.len() {
@@ -158,7 +158,7 @@ impl Lobby {
         info!(challenge = %id, from = seat.name(), "challenge accepted");
         self.slots.set(id, Some(seat));
         self.reservations.push(Reservation { id, seat, lapses: None });
-        context.lane.push(Request::Accept(id), context.now);
+        context.outbox.push(Request::Accept(id), context.now);
         context.observe(Observation::ChallengeAccepted);
     }
 
@@ -172,6 +172,6 @@ impl Lobby {
 
 fn decline(id: GameId, seat: Seat, reason: DeclineReason, why: &str, context: &mut Context) {
     info!(challenge = %id, from = seat.name(), reason = reason.key(), "challenge declined: {why}");
-    context.lane.push(Request::Decline(id, reason), context.now);
+    context.outbox.push(Request::Decline(id, reason), context.now);
     context.observe(Observation::ChallengeDeclined(reason));
 }

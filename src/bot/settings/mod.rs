@@ -32,7 +32,7 @@ pub struct Settings {
     /// `engine.ponder`: think on the opponent's time, at level 20.
     pub ponder: bool,
     pub challenges: Challenges,
-    pub clock: Clock,
+    pub clock: Timing,
     pub referee: Referee,
     pub chat: Chat,
     pub draws: Draws,
@@ -46,7 +46,7 @@ impl Default for Settings {
             rules: Rules::Final,
             ponder: false,
             challenges: Challenges::default(),
-            clock: Clock::default(),
+            clock: Timing::default(),
             referee: Referee::default(),
             chat: Chat::default(),
             draws: Draws::default(),
@@ -111,7 +111,7 @@ impl Settings {
 /// `[clock]`
 #[derive(Clone, Debug, PartialEq, Eq, Deserialize)]
 #[serde(default, deny_unknown_fields)]
-pub struct Clock {
+pub struct Timing {
     /// Below level 20, pause as a person would.
     pub pace: bool,
     /// The longest that the bot takes over its first move.
@@ -135,7 +135,7 @@ pub struct Clock {
     pub claim_victory: bool,
 }
 
-impl Default for Clock {
+impl Default for Timing {
     fn default() -> Self {
         Self {
             pace: true,

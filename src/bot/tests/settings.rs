@@ -3,7 +3,7 @@
 use serde_json::{from_str, from_value, json};
 
 use super::prelude::*;
-use crate::bot::settings::{Challenges, Clock};
+use crate::bot::settings::{Challenges, Timing};
 use crate::bot::{Difficulty, Eval, Memory, Notes, Ply};
 
 fn complaint(change: impl FnOnce(&mut Settings)) -> String {
@@ -37,10 +37,10 @@ fn values_out_of_range_are_named() {
 #[test]
 fn values_are_read_as_people_write_them() {
     for text in ["2m", "2M", "120", "120.0", "1m 60s"] {
-        assert_eq!(from_value::<Clock>(json!({ "abort_after": text })).unwrap().abort_after, seconds(120));
+        assert_eq!(from_value::<Timing>(json!({ "abort_after": text })).unwrap().abort_after, seconds(120));
     }
     for text in ["soon", "-1", "inf", "1e400", ""] {
-        let error = from_value::<Clock>(json!({ "abort_after": text })).unwrap_err();
+        let error = from_value::<Timing>(json!({ "abort_after": text })).unwrap_err();
         assert!(error.to_string().contains("not a length of time"), "{error}");
     }
     assert_eq!(" Adaptive".parse(), Ok(Difficulty::Adaptive));

@@ -13,10 +13,11 @@ use super::context::Context;
 use super::game::Game;
 use super::link::Link;
 use super::lobby::{Lobby, Seat};
+use super::outbox::{self, Finished};
 use super::time::seconds;
 use super::{
-    Action, Event, Failure, GameStatus, Record, Reply, Request, Settings, Status, StreamEvent, Ticket, Time,
-    lane,
+    Action, Event, Failure, GameStatus, Observation, Record, Reply, Request, Settings, Status, StreamEvent,
+    Ticket, Time,
 };
 use crate::engine::Report;
 use crate::wire::{self, Account, GameId, GameInfo};
@@ -205,10 +206,21 @@ impl Bot {
     }
 
     fn answered(&mut self, ticket: Ticket, result: Result<Reply, Failure>) {
-        let Some(finished) = lane::answered(ticket, result, &mut self.context) else { return };
-        match (&finished.request, &finished.result) {
-            (Request::Accept(id), _) => self.lobby.accept_answered(*id, &finished, &mut self.context),
-            (_, Ok(Reply::Games(listing))) => self.reconcile(listing),
+        if result.as_ref().is_err_and(Failure::is_rate_limit) {
+            self.context.observe(Observation::RateLimited);
+        }
+        self.context.outbox.answered(ticket, result, self.context.now);
+    }
+
+    /// Tells whoever queued a request what became of it.
+    fn deliver(&mut self, finished: &Finished) {
+        match (&finished.request, &finished.result, finished.line) {
+            (Request::Accept(id), ..) => self.lobby.accept_answered(*id, finished, &mut self.context),
+            (Request::Chat { game, .. }, result, Some(line)) => {
+                let delivered = result.is_ok() || finished.in_doubt;
+                self.visit(*game, |game, context| game.spoken(line, delivered, context));
+            }
+            (_, Ok(Reply::Games(listing)), _) => self.reconcile(listing),
             _ => {}
         }
     }
@@ -293,6 +305,9 @@ impl Bot {
     }
 
     fn advance(&mut self) {
+        while let Some(finished) = self.context.outbox.next_finished(self.context.now) {
+            self.deliver(&finished);
+        }
         while let Some(&(_, id)) = self.alarms.first().filter(|(moment, _)| *moment <= self.context.now) {
             self.visit(id, |_, _| {});
         }
@@ -307,9 +322,18 @@ impl Bot {
         }
         self.advance_link();
         self.lobby.advance(&self.settings.challenges, self.connected, &mut self.context);
-        lane::advance(&mut self.context);
+        self.advance_outbox();
         self.advance_shutdown();
-        self.alarm = self.context.take_alarm();
+        let outbox = self.context.outbox.deadline(self.context.now);
+        self.alarm = self.context.take_alarm().into_iter().chain(outbox).min();
+    }
+
+    fn advance_outbox(&mut self) {
+        if self.context.outbox.is_ready(self.context.now) {
+            let ticket = self.context.ticket(None);
+            let send = |request| Action::Send { ticket, request, timeout: outbox::TIMEOUT };
+            self.context.actions.extend(self.context.outbox.send(ticket).map(send));
+        }
     }
 
     fn advance_link(&mut self) {
@@ -323,7 +347,7 @@ impl Bot {
         }
         while self.connected && self.context.reached(self.reconcile_at) {
             self.reconcile_at = now + RECONCILE;
-            self.context.lane.push(Request::ListGames, now);
+            self.context.outbox.push(Request::ListGames, now);
         }
     }
 
@@ -336,7 +360,7 @@ impl Bot {
         // A game that the event stream has reported over may still be waiting for its final state.
         if let Phase::Leaving { until } = self.phase
             && (self.context.reached(until)
-                || self.context.lane.is_idle() && !self.games.values().any(Game::is_ending))
+                || self.context.outbox.is_idle() && !self.games.values().any(Game::is_ending))
         {
             self.phase = Phase::Gone;
             self.context.actions.push(Action::Exit);

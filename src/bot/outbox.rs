@@ -1,0 +1,224 @@
+//! The queue of every request that does not change a game.
+//!
+//! One request is under way at a time: the referee's lines first, then errands such as answers to
+//! challenges, then other chat. The queues are bounded, a 429 anywhere holds them for a minute, and
+//! whoever queued a request is told what became of it.
+
+use std::collections::VecDeque;
+use std::time::Duration;
+
+use tracing::{debug, warn};
+
+use super::time::{millis, seconds};
+use super::{Backoff, Failure, Reply, Request, Ticket, Time};
+use crate::wire::{GameId, Room};
+
+pub(super) const TIMEOUT: Duration = seconds(5);
+const ATTEMPTS: u32 = 4;
+/// What Lichess asks for after a 429.
+pub(super) const RATE_LIMIT_PAUSE: Duration = seconds(60);
+/// A line that has waited this long is about a position long gone.
+const CHAT_LIFETIME: Duration = seconds(90);
+const MOST_LINES: usize = 2048;
+/// Declines beyond this are dropped, and those challenges lapse by themselves.
+const MOST_ERRANDS: usize = 256;
+
+/// Names a line of chat, to withdraw it or to report its fate.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) struct LineId(u64);
+
+/// The queues, in the order in which they are served.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Queue {
+    UrgentLines,
+    Errands,
+    Lines,
+}
+
+struct Entry {
+    request: Request,
+    queue: Queue,
+    line: Option<LineId>,
+    queued: Time,
+    attempts: u32,
+    /// An earlier attempt may have reached the server.
+    in_doubt: bool,
+    /// While it was under way, it was withdrawn or the stream echoed it.
+    settled: bool,
+}
+
+/// A request that the outbox has finished with.
+pub(super) struct Finished {
+    pub request: Request,
+    pub line: Option<LineId>,
+    pub result: Result<Reply, Failure>,
+    /// It may have taken effect, whatever the result says.
+    pub in_doubt: bool,
+}
+
+pub(super) struct Outbox {
+    queues: [VecDeque<Entry>; 3],
+    under_way: Option<(Ticket, Entry)>,
+    finished: VecDeque<Finished>,
+    not_before: Time,
+    backoff: Backoff,
+    lines_said: u64,
+}
+
+impl Entry {
+    fn new(request: Request, queue: Queue, line: Option<LineId>, now: Time) -> Self {
+        Self { request, queue, line, queued: now, attempts: 0, in_doubt: false, settled: false }
+    }
+
+    fn finish(self, result: Result<Reply, Failure>) -> Finished {
+        Finished { request: self.request, line: self.line, result, in_doubt: self.in_doubt }
+    }
+
+    /// A line said twice is worse than a line lost, unless it explains a takeback request.
+    fn is_worth_repeating(&self) -> bool {
+        !self.settled
+            && match self.queue {
+                Queue::UrgentLines => true,
+                Queue::Errands => self.attempts < ATTEMPTS,
+                Queue::Lines => self.attempts < ATTEMPTS && !self.in_doubt,
+            }
+    }
+}
+
+impl Outbox {
+    pub fn new(seed: u64) -> Self {
+        Self {
+            queues: Default::default(),
+            under_way: None,
+            finished: VecDeque::new(),
+            not_before: Time::default(),
+            backoff: Backoff::new(millis(500), seconds(4), seed),
+            lines_said: 0,
+        }
+    }
+
+    /// Queues a request other than chat, unless it is already waiting.
+    pub fn push(&mut self, request: Request, now: Time) {
+        let errands = &mut self.queues[Queue::Errands as usize];
+        let overflows = matches!(request, Request::Decline(..)) && errands.len() >= MOST_ERRANDS;
+        if !overflows && !errands.iter().any(|entry| entry.request == request) {
+            errands.push_back(Entry::new(request, Queue::Errands, None, now));
+        }
+    }
+
+    /// Takes back a request that has not been sent, and says whether there was one.
+    pub fn withdraw(&mut self, request: &Request) -> bool {
+        let errands = &mut self.queues[Queue::Errands as usize];
+        let index = errands.iter().position(|entry| entry.request == *request);
+        index.and_then(|index| errands.remove(index)).is_some()
+    }
+
+    /// Queues a line of chat. An `urgent` one goes before everything else, and is tried until it is stale.
+    pub fn say(&mut self, game: GameId, room: Room, text: String, urgent: bool, now: Time) -> LineId {
+        let queue = if urgent { Queue::UrgentLines } else { Queue::Lines };
+        self.lines_said += 1;
+        let line = LineId(self.lines_said);
+        let lines = &mut self.queues[queue as usize];
+        if lines.len() >= MOST_LINES {
+            self.finished.extend(lines.pop_front().map(stale));
+        }
+        lines.push_back(Entry::new(Request::Chat { game, room, text }, queue, Some(line), now));
+        line
+    }
+
+    /// Drops a line that is no longer true. One that is under way cannot be stopped, but is not repeated.
+    #[allow(dead_code, reason = "the referee is about to use it")]
+    pub fn withdraw_line(&mut self, line: LineId) {
+        self.settle(|entry| entry.line == Some(line));
+    }
+
+    /// A game's stream has shown a line of ours, which proves its delivery whatever the reply says.
+    pub fn echoed(&mut self, game: GameId, room: Room, text: &str) {
+        let echo = Request::Chat { game, room, text: text.to_owned() };
+        let waiting = self.settle(|entry| entry.attempts > 0 && entry.request == echo);
+        self.finished.extend(waiting.map(|entry| entry.finish(Ok(Reply::Ok))));
+    }
+
+    /// Stops all further attempts at the first entry that `picks`, and returns it unless it is under way.
+    fn settle(&mut self, picks: impl Fn(&Entry) -> bool) -> Option<Entry> {
+        if let Some((_, entry)) = self.under_way.as_mut().filter(|(_, entry)| picks(entry)) {
+            entry.settled = true;
+            return None;
+        }
+        self.queues.iter_mut().find_map(|queue| queue.remove(queue.iter().position(&picks)?))
+    }
+
+    pub fn hold(&mut self, now: Time, retry_after: Option<Duration>) {
+        self.not_before = self.not_before.max(now + retry_after.unwrap_or_default().max(RATE_LIMIT_PAUSE));
+    }
+
+    pub fn is_idle(&self) -> bool {
+        self.under_way.is_none() && self.queues.iter().all(VecDeque::is_empty)
+    }
+
+    /// Whether there is a request to [send](Outbox::send).
+    pub fn is_ready(&self, now: Time) -> bool {
+        self.under_way.is_none() && !self.is_idle() && now >= self.not_before
+    }
+
+    /// Gives the next request, whose outcome must come back with `ticket`.
+    pub fn send(&mut self, ticket: Ticket) -> Option<Request> {
+        let mut entry = self.queues.iter_mut().find_map(VecDeque::pop_front)?;
+        entry.attempts += 1;
+        Some(self.under_way.insert((ticket, entry)).1.request.clone())
+    }
+
+    pub fn answered(&mut self, ticket: Ticket, result: Result<Reply, Failure>, now: Time) {
+        let Some((_, mut entry)) = self.under_way.take_if(|(sent, _)| *sent == ticket) else { return };
+        match &result {
+            Ok(_) => self.backoff.reset(),
+            Err(failure) => {
+                report(&entry.request, failure);
+                entry.in_doubt |= failure.may_have_acted();
+                // The lobby knows better what a 429 on an accept means.
+                let is_the_lobbys = failure.is_rate_limit() && matches!(entry.request, Request::Accept(_));
+                if failure.is_rate_limit() && !is_the_lobbys {
+                    self.hold(now, failure.retry_after());
+                }
+                if !failure.is_final() && !is_the_lobbys && entry.is_worth_repeating() {
+                    self.not_before = self.not_before.max(now + self.backoff.next_wait());
+                    return self.queues[entry.queue as usize].push_front(entry);
+                }
+            }
+        }
+        self.finished.push_back(entry.finish(result));
+    }
+
+    /// The next request that has been answered for good, or has gone stale.
+    pub fn next_finished(&mut self, now: Time) -> Option<Finished> {
+        let is_stale = |entry: &mut Entry| entry.line.is_some() && now >= entry.queued + CHAT_LIFETIME;
+        let finished = self.finished.pop_front();
+        finished.or_else(|| self.queues.iter_mut().find_map(|queue| queue.pop_front_if(is_stale)).map(stale))
+    }
+
+    /// When a pause ends or a line goes stale.
+    pub fn deadline(&self, now: Time) -> Option<Time> {
+        let lines = self.queues.iter().filter_map(VecDeque::front).filter(|entry| entry.line.is_some());
+        let pause = Some(self.not_before).filter(|&end| end > now && !self.is_idle());
+        lines.map(|entry| entry.queued + CHAT_LIFETIME).chain(pause).min()
+    }
+}
+
+/// A doubt does not count in favour of a line that was meant to be repeated.
+fn stale(entry: Entry) -> Finished {
+    Entry { in_doubt: false, ..entry }.finish(Err(Failure::NotSent("it waited too long".to_owned())))
+}
+
+fn report(request: &Request, failure: &Failure) {
+    match request {
+        // The challenger went away first, which is common.
+        Request::Accept(id) | Request::Decline(id, _) if failure.status() == Some(404) => {
+            debug!(challenge = %id, "the challenge is gone");
+        }
+        Request::Accept(id) | Request::Decline(id, _) => {
+            warn!(challenge = %id, "could not answer the challenge: {failure}");
+        }
+        Request::Chat { game, .. } | Request::Play(game, _) => warn!(%game, "could not chat: {failure}"),
+        Request::ListGames => warn!("could not list the running games: {failure}"),
+    }
+}
