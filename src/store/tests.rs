@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use rusqlite::Connection;
 use tempfile::TempDir;
 
-use super::{Cause, Schema, open, set_aside, visit};
+use super::{Cause, Condition, Database, Schema, back_up, open, read, readable, set_aside, visit};
 
 const CREATE: &str = "CREATE TABLE notes (text TEXT); INSERT INTO notes VALUES ('kept')";
 const FIRST: Schema = Schema { application_id: 7, migrations: &[CREATE] };
@@ -79,4 +79,119 @@ fn damaged_files_are_recognised_and_each_is_kept() {
         assert_eq!(fs::read(path.with_file_name(name)).unwrap(), damaged);
         open(&path, &FIRST).unwrap();
     }
+}
+
+#[test]
+fn a_reader_takes_an_older_format_and_cannot_write() {
+    let (_folder, path) = file_of(&FIRST);
+    let reader = read(&path, &SECOND).unwrap();
+    assert_eq!(text(&reader, "SELECT text FROM notes"), "kept");
+    assert!(reader.execute("DELETE FROM notes", []).is_err());
+}
+
+#[test]
+fn an_emptied_file_is_not_taken_for_a_new_one() {
+    let (folder, path) = file_of(&FIRST);
+    fs::write(&path, "").unwrap();
+    let copied = back_up(&path, &folder.path().join("copy")).unwrap_err();
+    for error in [open(&path, &FIRST).unwrap_err(), visit(&path, &FIRST).unwrap_err(), copied] {
+        assert!(error.to_string().contains("emptied"), "{error}");
+    }
+    assert!(fs::read(&path).unwrap().is_empty());
+}
+
+#[test]
+fn opening_does_not_read_a_large_file_but_a_backup_does() {
+    let (folder, path) = file_of(&FIRST);
+    let fill = "WITH RECURSIVE n(i) AS (SELECT 1 UNION SELECT i + 1 FROM n WHERE i < 2000)
+                INSERT INTO notes SELECT hex(zeroblob(1000)) FROM n";
+    open(&path, &FIRST).unwrap().execute(fill, []).unwrap();
+    let mut torn = fs::read(&path).unwrap();
+    torn[3 << 20..][..4096].fill(0xff);
+    fs::write(&path, torn).unwrap();
+
+    assert_eq!(text(&open(&path, &FIRST).unwrap(), "SELECT text FROM notes"), "kept");
+    assert!(matches!(back_up(&path, &folder.path().join("copy")).unwrap_err().cause, Cause::Corrupt(_)));
+    assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 1, "no part of a copy is left");
+}
+
+#[test]
+fn a_log_without_its_database_is_not_played_into_a_new_one() {
+    let (_folder, path) = file_of(&FIRST);
+    let (owner, log) = (open(&path, &FIRST).unwrap(), path.with_file_name("test.db-wal"));
+    owner.execute("UPDATE notes SET text = 'stale'", []).unwrap();
+    let stale = fs::read(&log).unwrap();
+    drop(owner);
+    fs::remove_file(&path).unwrap();
+    fs::write(&log, stale).unwrap();
+    assert_eq!(text(&open(&path, &FIRST).unwrap(), "SELECT text FROM notes"), "kept");
+}
+
+const ALL: &str = "SELECT group_concat(text) FROM notes";
+
+fn add(connection: &Connection, note: &str) {
+    connection.execute("INSERT INTO notes VALUES (?1)", [note]).unwrap();
+}
+
+#[cfg(unix)]
+#[test]
+fn whatever_is_deleted_or_replaced_the_open_database_is_written_back() {
+    let mishaps: [fn(&PathBuf); 4] = [
+        |path| fs::remove_dir_all(path.parent().unwrap()).unwrap(),
+        |path| fs::remove_file(path).unwrap(),
+        |path| fs::remove_file(path.with_file_name("test.db-wal")).unwrap(),
+        |path| {
+            fs::remove_dir_all(path.parent().unwrap()).unwrap();
+            add(&open(path, &FIRST).unwrap(), "a stranger's");
+        },
+    ];
+    for mishap in mishaps {
+        let ((_folder, path), condition) = (file_of(&FIRST), Condition::default());
+        let mut database = Database::open(&path, &FIRST).unwrap();
+        add(&database, "before");
+        assert!(!database.keep(&condition).unwrap());
+        mishap(&path);
+        add(&database, "unnoticed");
+        assert!(database.keep(&condition).unwrap());
+        add(&database, "after");
+        assert!(!database.keep(&condition).unwrap());
+        assert_eq!(text(&visit(&path, &FIRST).unwrap(), ALL), "kept,before,unnoticed,after");
+        assert!(matches!(&condition.notices()[..], [notice] if notice.contains("written back")));
+    }
+}
+
+#[cfg(unix)]
+#[test]
+fn closing_saves_a_deletion_that_was_not_noticed_yet() {
+    let (_folder, path) = file_of(&FIRST);
+    let database = Database::open(&path, &FIRST).unwrap();
+    fs::remove_dir_all(path.parent().unwrap()).unwrap();
+    add(&database, "last");
+    drop(database);
+    assert_eq!(text(&visit(&path, &FIRST).unwrap(), ALL), "kept,last");
+}
+
+#[cfg(unix)]
+#[test]
+fn two_owners_of_a_deleted_file_settle_on_one_copy() {
+    let ((_folder, path), condition) = (file_of(&FIRST), Condition::default());
+    let mut owners = [(); 2].map(|()| Database::open(&path, &FIRST).unwrap().shared());
+    fs::remove_dir_all(path.parent().unwrap()).unwrap();
+    for rescued in [true, false] {
+        owners.iter_mut().for_each(|owner| assert_eq!(owner.keep(&condition).unwrap(), rescued));
+    }
+    owners.iter().for_each(|owner| add(owner, "more"));
+    assert_eq!(text(&visit(&path, &FIRST).unwrap(), ALL), "kept,more,more");
+}
+
+#[test]
+fn a_spoilt_row_is_named_and_skipped() {
+    let connection = Connection::open_in_memory().unwrap();
+    let sql =
+        "SELECT column1 AS id, column2 AS size FROM (VALUES ('a', 1), ('b', 999), ('c', 'x'), ('d', 4))";
+    let (mut query, mut complaints) = (connection.prepare(sql).unwrap(), Vec::new());
+    let sizes = readable(query.query([]).unwrap(), |row| row.get("size"), |text| complaints.push(text));
+    assert_eq!(sizes.collect::<Result<Vec<u8>, _>>().unwrap(), [1, 4]);
+    assert_eq!(complaints[0], "the row b is spoilt, and is skipped (size: 999 is out of range)");
+    assert!(complaints.len() == 2 && complaints[1].starts_with("the row c "));
 }

@@ -1,0 +1,80 @@
+//! Why a database cannot be used. The disk is blamed only for what a disk can do.
+
+use std::io;
+use std::path::{Path, PathBuf};
+
+use rusqlite::ErrorCode;
+
+const DISK_ADVICE: &str =
+    "check that state_dir is writable and has space, and that no limit on file sizes is set";
+
+/// Why a database cannot be used.
+#[derive(Debug, thiserror::Error)]
+#[error("cannot use the database {}: {cause}", path.display())]
+pub struct Error {
+    /// The file.
+    pub path: PathBuf,
+    /// What is wrong with it.
+    pub cause: Cause,
+}
+
+impl Error {
+    pub fn new(path: &Path, cause: impl Into<Cause>) -> Self {
+        Self { path: path.to_owned(), cause: cause.into() }
+    }
+}
+
+/// What is wrong with a database file.
+#[derive(Debug, thiserror::Error)]
+pub enum Cause {
+    #[error("it does not exist yet")]
+    Missing,
+    #[error(
+        "a newer trapchess wrote it (format {found}, and this one reads up to {known}); \
+         upgrade, or restore the .bak copy beside it"
+    )]
+    Newer { found: usize, known: usize },
+    #[error("it has the older format {found}; restart the program that keeps it, which will upgrade it")]
+    Older { found: usize },
+    #[error("it holds another program's data; move it away, or choose another state_dir")]
+    Foreign,
+    #[error("it is damaged ({0})")]
+    Corrupt(String),
+    #[error("it was deleted while in use, and cannot be written back ({cause}); {}", spare_advice(spare.as_deref()))]
+    Deleted { cause: Box<Self>, spare: Option<PathBuf> },
+    #[error("another program keeps it locked")]
+    Locked,
+    #[error("{0}; {DISK_ADVICE}")]
+    Io(#[from] io::Error),
+    #[error("{0}; {DISK_ADVICE}")]
+    Disk(rusqlite::Error),
+    #[error("{0}")]
+    Sqlite(rusqlite::Error),
+    #[error("upgrading it failed, and it was left as it was ({0})")]
+    Migration(#[from] rusqlite_migration::Error),
+}
+
+impl From<rusqlite::Error> for Cause {
+    fn from(error: rusqlite::Error) -> Self {
+        match error.sqlite_error_code() {
+            Some(ErrorCode::DatabaseCorrupt | ErrorCode::NotADatabase) => Self::Corrupt(error.to_string()),
+            Some(ErrorCode::DatabaseBusy | ErrorCode::DatabaseLocked) => Self::Locked,
+            Some(
+                ErrorCode::DiskFull
+                | ErrorCode::SystemIoFailure
+                | ErrorCode::CannotOpen
+                | ErrorCode::ReadOnly
+                | ErrorCode::PermissionDenied
+                | ErrorCode::NoLargeFileSupport,
+            ) => Self::Disk(error),
+            _ => Self::Sqlite(error),
+        }
+    }
+}
+
+fn spare_advice(spare: Option<&Path>) -> String {
+    match spare {
+        Some(spare) => format!("a copy is kept as {}, so restore that", spare.display()),
+        None => "make its folder again before this process stops, or all that it holds is lost".to_owned(),
+    }
+}
