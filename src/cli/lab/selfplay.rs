@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use super::session::{Progress, Session};
 use crate::engine::eval::Evaluation;
 use crate::lab::selfplay::Selfplay;
+use crate::rules::Rules;
 
 /// Make training data from the engine's games against itself; run it again to resume
 #[derive(Debug, clap::Args)]
@@ -20,13 +21,16 @@ pub struct Args {
     /// Who plays: shipped, handwritten, or a network's file
     #[arg(long, default_value = "shipped", value_parser = Evaluation::named)]
     teacher: Evaluation,
+    /// Play every game under these rules [default: final, and one game in five orthodox]
+    #[arg(long)]
+    rules: Option<Rules>,
     #[command(flatten)]
     session: Session,
 }
 
 pub(super) fn run(args: Args) -> anyhow::Result<()> {
-    let Args { games, nodes, teacher, session, .. } = args;
-    let plan = Selfplay { teacher, games, nodes, seed: session.seed, threads: session.concurrency() };
+    let Args { games, nodes, teacher, rules, session, .. } = args;
+    let plan = Selfplay { teacher, games, nodes, rules, seed: session.seed, threads: session.concurrency() };
     let (mut progress, mut shown) = (Progress::new(games), 0);
     let tally = plan.run(&args.output, |tally| {
         progress.advance(tally.games - shown, format!("{} positions", tally.positions));

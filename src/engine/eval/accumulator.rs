@@ -1,6 +1,6 @@
 //! The hidden layer of one position, computed from that of a nearby one.
 
-use super::Survey;
+use super::Threats;
 use super::features::{self, PLANES, Planes, View};
 use super::network::{self, HIDDEN_UNIT, Network, OUTPUT_UNIT, Row, SCALE, WIDTH};
 use crate::rules::Color;
@@ -19,10 +19,10 @@ impl Accumulator {
         Self { sums: [network.bias; 2], planes: [0; 2 * PLANES] }
     }
 
-    /// Becomes the accumulator of the surveyed position, and returns its value for the side to move.
+    /// Becomes the accumulator of the position, and returns its value for the side to move.
     #[inline(always)]
-    pub fn evaluate(&mut self, base: &Self, network: &Network, survey: &Survey) -> i32 {
-        self.planes = features::planes(survey);
+    pub fn evaluate(&mut self, base: &Self, network: &Network, threats: &Threats) -> i32 {
+        self.planes = features::planes(threats);
         let views = Color::ALL.map(|color| View::of(color, &self.planes));
         if views == Color::ALL.map(|color| View::of(color, &base.planes)) {
             self.update(base.sums, &base.planes, network, views);
@@ -31,8 +31,8 @@ impl Accumulator {
             self.update([network.bias; 2], &[0; 2 * PLANES], network, views);
         }
 
-        let us = survey.diagram.side_to_move as usize;
-        let bucket = network::bucket(survey.diagram.occupied().len());
+        let us = threats.diagram.side_to_move as usize;
+        let bucket = network::bucket(threats.diagram.occupied().len());
         let [ours, theirs] = &network.outputs[bucket];
         let sum = (i64::from(activate(&self.sums[us], ours))
             + i64::from(activate(&self.sums[1 - us], theirs)))

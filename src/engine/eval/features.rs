@@ -3,7 +3,7 @@
 //! Each side has a stack of 64-bit planes, and every set bit is one input. A move can change whether
 //! any piece is stuck, so inputs are not tracked move by move: two stacks are compared instead.
 
-use super::Survey;
+use super::Threats;
 use crate::rules::{BitBoard, Color, File, Piece};
 
 /// Planes for each side. All but the last are sets of squares.
@@ -15,46 +15,47 @@ const FACTS: usize = PLANES - 1;
 pub type Planes = [u64; 2 * PLANES];
 
 #[inline(always)]
-pub fn planes(survey: &Survey) -> Planes {
+pub fn planes(threats: &Threats) -> Planes {
     let mut planes = [0; 2 * PLANES];
-    let doomed = survey.doomed();
+    let doomed = threats.doomed();
     for (color, stack) in Color::ALL.into_iter().zip(planes.chunks_exact_mut(PLANES)) {
-        let diagram = &survey.diagram;
+        let diagram = &threats.diagram;
         for (kind, piece) in Piece::ALL.into_iter().enumerate() {
             let men = diagram.men(color, piece);
             stack[kind] = men.0;
             if piece != Piece::King {
-                stack[6 + kind] = (men & survey.stuck).0;
+                stack[6 + kind] = (men & threats.stuck).0;
                 stack[11 + kind] = (men & doomed).0;
             }
         }
         let ours = diagram.sides[color as usize];
-        let ring = survey.hits[color as usize][Piece::King as usize];
+        let ring = threats.hits[color as usize][Piece::King as usize];
         let officers = ours & !diagram.pieces[Piece::Pawn as usize] & !diagram.pieces[Piece::King as usize];
-        stack[16] = (ours & survey.cramped).0;
-        stack[17] = survey.flights(color).0;
-        stack[18] = (ring & survey.attacked_by(!color)).0;
-        stack[19] = survey.checks_available(color, Piece::Knight).0;
-        stack[20] = (officers & survey.attacked() & !doomed).0;
+        stack[16] = (ours & threats.cramped).0;
+        stack[17] = threats.flights(color).0;
+        stack[18] = (ring & threats.attacked_by(!color)).0;
+        stack[19] = threats.checks_available(color, Piece::Knight).0;
+        stack[20] = (officers & threats.attacked() & !doomed).0;
         stack[21] =
-            (survey.checks_available(color, Piece::Bishop) | survey.checks_available(color, Piece::Rook)).0;
-        stack[22] = (diagram.men(color, Piece::Pawn) & survey.attacked() & !doomed).0;
-        stack[FACTS] = facts(survey, color);
+            (threats.checks_available(color, Piece::Bishop) | threats.checks_available(color, Piece::Rook)).0;
+        stack[22] = (diagram.men(color, Piece::Pawn) & threats.attacked() & !doomed).0;
+        stack[FACTS] = facts(threats, color);
     }
     planes
 }
 
 /// How near `color` is to mating: the other king's flights, and the checks in hand given those.
 #[inline(always)]
-fn facts(survey: &Survey, color: Color) -> u64 {
-    let flights = survey.flights(!color).len();
+fn facts(threats: &Threats, color: Color) -> u64 {
+    let flights = threats.flights(!color).len();
     let side = color as usize;
-    let in_hand = |piece: Piece| u64::from(!survey.checks_available(color, piece).is_empty()) << piece as u32;
+    let in_hand =
+        |piece: Piece| u64::from(!threats.checks_available(color, piece).is_empty()) << piece as u32;
     let hits_but_queens =
-        [0, 1, 2, 3, 5].iter().fold(BitBoard::EMPTY, |all, &kind| all | survey.hits[side][kind]);
-    let defended = survey.hits[1 - side][..5].iter().fold(BitBoard::EMPTY, |all, &some| all | some);
-    let beside_king = survey.hits[1 - side][Piece::King as usize] & !survey.diagram.sides[side];
-    let contact = beside_king & survey.hits[side][Piece::Queen as usize] & hits_but_queens & !defended;
+        [0, 1, 2, 3, 5].iter().fold(BitBoard::EMPTY, |all, &kind| all | threats.hits[side][kind]);
+    let defended = threats.hits[1 - side][..5].iter().fold(BitBoard::EMPTY, |all, &some| all | some);
+    let beside_king = threats.hits[1 - side][Piece::King as usize] & !threats.diagram.sides[side];
+    let contact = beside_king & threats.hits[side][Piece::Queen as usize] & hits_but_queens & !defended;
     let checks = in_hand(Piece::Pawn)
         | in_hand(Piece::Knight)
         | in_hand(Piece::Bishop)

@@ -3,7 +3,7 @@
 //! It plays orthodox games, of which the network knows nothing, drives a bare king to the edge, and
 //! teaches the first generation of self-play.
 
-use super::Survey;
+use super::Threats;
 use crate::rules::{BitBoard, Color, Piece, Rules, Square, attacks};
 
 const TEMPO: i32 = 15;
@@ -21,17 +21,20 @@ const CHECK_IN_HAND: [i32; 4] = [70, 35, 18, 10];
 const FULL_PHASE: i32 = 24;
 
 /// The position's value for the side to move.
-pub fn evaluate(survey: &Survey, rules: Rules) -> i32 {
-    let count = |piece: Piece| survey.diagram.pieces[piece as usize].len() as i32;
+pub fn evaluate(threats: &Threats, rules: Rules) -> i32 {
+    let count = |piece: Piece| threats.diagram.pieces[piece as usize].len() as i32;
     let phase =
         count(Piece::Knight) + count(Piece::Bishop) + 2 * count(Piece::Rook) + 4 * count(Piece::Queen);
     let side = |color: Color| {
         let phase = phase.min(FULL_PHASE);
         let traps =
-            if rules == Rules::Orthodox { 0 } else { mating_threats(survey, color) - traps(survey, color) };
-        pieces(survey, color, rules, phase) + pawns(survey, color, phase) + king(survey, color, phase) + traps
+            if rules == Rules::Orthodox { 0 } else { mating_threats(threats, color) - traps(threats, color) };
+        pieces(threats, color, rules, phase)
+            + pawns(threats, color, phase)
+            + king(threats, color, phase)
+            + traps
     };
-    let us = survey.diagram.side_to_move;
+    let us = threats.diagram.side_to_move;
     side(us) - side(!us) + TEMPO
 }
 
@@ -41,14 +44,14 @@ fn centrality(square: Square) -> i32 {
     file.min(7 - file) + rank.min(7 - rank)
 }
 
-fn pieces(survey: &Survey, color: Color, rules: Rules, phase: i32) -> i32 {
-    let (diagram, side) = (&survey.diagram, color as usize);
+fn pieces(threats: &Threats, color: Color, rules: Rules, phase: i32) -> i32 {
+    let (diagram, side) = (&threats.diagram, color as usize);
     let worth = if rules == Rules::Orthodox { ORTHODOX_WORTH } else { TRAP_WORTH };
-    let open = !diagram.sides[side] & !survey.hits[1 - side][Piece::Pawn as usize];
-    let ring = survey.hits[1 - side][Piece::King as usize];
+    let open = !diagram.sides[side] & !threats.hits[1 - side][Piece::Pawn as usize];
+    let ring = threats.hits[1 - side][Piece::King as usize];
     let mut value = if diagram.men(color, Piece::Bishop).len() > 1 { BISHOP_PAIR } else { 0 };
     for (kind, &piece) in Piece::ALL[..5].iter().enumerate() {
-        let (men, hits) = (diagram.men(color, piece), survey.hits[side][kind]);
+        let (men, hits) = (diagram.men(color, piece), threats.hits[side][kind]);
         value += worth[kind] * men.len() as i32 + MOBILITY[kind] * (hits & open).len() as i32;
         value += KING_PRESSURE[kind] * (hits & ring).len() as i32 * (phase + 8) / FULL_PHASE;
         if matches!(piece, Piece::Knight | Piece::Bishop) {
@@ -58,8 +61,8 @@ fn pieces(survey: &Survey, color: Color, rules: Rules, phase: i32) -> i32 {
     value
 }
 
-fn pawns(survey: &Survey, color: Color, phase: i32) -> i32 {
-    let (ours, theirs) = (survey.diagram.men(color, Piece::Pawn), survey.diagram.men(!color, Piece::Pawn));
+fn pawns(threats: &Threats, color: Color, phase: i32) -> i32 {
+    let (ours, theirs) = (threats.diagram.men(color, Piece::Pawn), threats.diagram.men(!color, Piece::Pawn));
     let mut barred = attacks::ahead(theirs, !color) | attacks::of_pawns(theirs, !color);
     for _ in 0..5 {
         barred |= attacks::ahead(barred, !color);
@@ -75,15 +78,15 @@ fn pawns(survey: &Survey, color: Color, phase: i32) -> i32 {
 }
 
 /// Shelter while there are attackers, activity afterwards, and the chase once the other king is alone.
-fn king(survey: &Survey, color: Color, phase: i32) -> i32 {
-    let diagram = &survey.diagram;
+fn king(threats: &Threats, color: Color, phase: i32) -> i32 {
+    let diagram = &threats.diagram;
     let (square, other) = (diagram.king(color), diagram.king(!color));
     if diagram.sides[!color as usize].len() == 1 {
         let distance = (square.file() as i32 - other.file() as i32).abs()
             + (square.rank() as i32 - other.rank() as i32).abs();
         let can_mate = diagram.sides[color as usize].len() > 1;
         return if can_mate {
-            600 - 30 * centrality(other) - 14 * distance - 6 * survey.flights(!color).len() as i32
+            600 - 30 * centrality(other) - 14 * distance - 6 * threats.flights(!color).len() as i32
         } else {
             0
         };
@@ -94,22 +97,22 @@ fn king(survey: &Survey, color: Color, phase: i32) -> i32 {
 }
 
 /// What a side stands to lose by its pieces that have no escape, or only one.
-fn traps(survey: &Survey, color: Color) -> i32 {
-    let diagram = &survey.diagram;
+fn traps(threats: &Threats, color: Color) -> i32 {
+    let diagram = &threats.diagram;
     let may_react = diagram.side_to_move == color;
     let mut loss = 0;
     for (kind, &piece) in Piece::ALL[..5].iter().enumerate() {
         let count = |squares: BitBoard| (squares & diagram.men(color, piece)).len() as i32;
-        loss += TRAP_WORTH[kind] * count(survey.doomed()) / if may_react { 12 } else { 5 };
-        loss += TRAP_WORTH[kind] * (2 * count(survey.stuck) + count(survey.cramped)) / 50;
+        loss += TRAP_WORTH[kind] * count(threats.doomed()) / if may_react { 12 } else { 5 };
+        loss += TRAP_WORTH[kind] * (2 * count(threats.stuck) + count(threats.cramped)) / 50;
     }
     loss
 }
 
 /// A checking piece can rarely be taken, so any check is dangerous to a king short of flights.
-fn mating_threats(survey: &Survey, color: Color) -> i32 {
-    let flights = (survey.flights(!color).len() as usize).min(3);
-    let in_hand = |&piece: &Piece| match (survey.checks_available(color, piece).is_empty(), piece) {
+fn mating_threats(threats: &Threats, color: Color) -> i32 {
+    let flights = (threats.flights(!color).len() as usize).min(3);
+    let in_hand = |&piece: &Piece| match (threats.checks_available(color, piece).is_empty(), piece) {
         (true, _) => 0,
         // A knight's check cannot be blocked.
         (false, Piece::Knight) => 2,

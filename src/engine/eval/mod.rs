@@ -5,9 +5,9 @@ pub mod features;
 mod handwritten;
 pub mod kernel;
 pub mod network;
-mod survey;
 #[cfg(test)]
 mod tests;
+mod threats;
 
 use std::fs::File;
 use std::io::{self, Read};
@@ -16,7 +16,7 @@ use std::sync::{Arc, LazyLock};
 use self::accumulator::Accumulator;
 use self::kernel::Vectors;
 use self::network::{Network, NetworkError};
-pub use self::survey::{Diagram, Survey};
+pub use self::threats::{Diagram, Threats};
 use crate::rules::{Color, Position, Rules};
 
 /// Keeps every evaluation well clear of the mate scores.
@@ -113,7 +113,7 @@ impl Evaluator {
 
     /// The value for the side to move, in centipawns. It fades as the fifty-move rule nears.
     #[inline]
-    pub fn evaluate(&mut self, position: &Position, survey: &Survey, ply: usize) -> i32 {
+    pub fn evaluate(&mut self, position: &Position, threats: &Threats, ply: usize) -> i32 {
         let has_bare_king = Color::ALL.into_iter().any(|color| position.side(color).0.is_power_of_two());
         let value = match &self.network {
             Some(network) if position.rules() != Rules::Orthodox && !has_bare_king => {
@@ -122,10 +122,10 @@ impl Evaluator {
                 self.nearest[ply] = ply + 1;
                 self.vectors.run(
                     #[inline(always)]
-                    || own[0].evaluate(base, network, survey),
+                    || own[0].evaluate(base, network, threats),
                 )
             }
-            _ => handwritten::evaluate(survey, position.rules()),
+            _ => handwritten::evaluate(threats, position.rules()),
         };
         (value * (256 - i32::from(position.halfmove_clock())) / 256).clamp(-LIMIT, LIMIT)
     }

@@ -14,7 +14,7 @@ fn random_games() -> impl Iterator<Item = Game> {
 }
 
 fn afresh(evaluation: &Evaluation, vectors: Vectors, position: &Position) -> i32 {
-    Evaluator { vectors, ..Evaluator::new(evaluation, 1) }.evaluate(position, &Survey::of(position), 0)
+    Evaluator { vectors, ..Evaluator::new(evaluation, 1) }.evaluate(position, &Threats::of(position), 0)
 }
 
 #[test]
@@ -26,7 +26,7 @@ fn every_instruction_set_updating_along_a_game_agrees_with_the_portable_kernel_s
             for (ply, position) in game.positions().iter().enumerate() {
                 // The search skips positions too, those in check among them.
                 if ply % 7 != 3 {
-                    let updated = evaluator.evaluate(position, &Survey::of(position), ply);
+                    let updated = evaluator.evaluate(position, &Threats::of(position), ply);
                     assert_eq!(updated, afresh(&network, portable, position), "{vectors:?} {position:?}");
                 }
                 evaluator.descend(ply);
@@ -55,11 +55,11 @@ fn both_evaluations_treat_the_colours_alike() {
 }
 
 #[test]
-fn the_survey_nearly_always_agrees_with_the_rules_on_who_is_trapped() {
+fn the_threats_nearly_always_agree_with_the_rules_on_who_is_trapped() {
     let (mut pieces, mut wrong) = (0, 0);
     for position in random_games().flat_map(|game| game.positions().to_vec()).filter(|p| !p.is_check()) {
         pieces += (position.occupied() & !position.pieces(Piece::King)).len();
-        wrong += (Survey::of(&position).stuck ^ position.trapped()).len();
+        wrong += (Threats::of(&position).stuck ^ position.trapped()).len();
     }
     assert!(wrong * 10 < pieces, "{wrong} of {pieces}");
 }

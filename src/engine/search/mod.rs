@@ -16,7 +16,7 @@ use std::time::Instant;
 
 use arrayvec::ArrayVec;
 
-use self::history::{Arrival, Context, History};
+use self::history::{Context, History, PieceTo};
 use super::eval::{Evaluation, Evaluator};
 use super::score::MAX_PLY;
 use super::table::TableView;
@@ -26,6 +26,8 @@ use crate::rules::{Move, Piece, Position, Rules};
 
 /// How many nodes pass between looks at the clock.
 const POLL_INTERVAL: u64 = 256;
+/// The first iteration may pass the node limit by this much. Only a board full of queens needs more.
+const FIRST_ITERATION_GRACE: u64 = 45_000;
 
 /// What the threads of one search have in common.
 pub(super) struct Shared<'a> {
@@ -50,7 +52,7 @@ pub(super) struct Memory {
 #[derive(Clone)]
 struct Frame {
     /// The two moves that led here, latest first.
-    recent: [Arrival; 2],
+    recent: [PieceTo; 2],
     /// The static evaluation; none in check.
     evaluation: Option<i32>,
     /// The quiet move that last caused a cut-off at this ply.
@@ -62,7 +64,7 @@ struct Frame {
 impl Memory {
     pub fn new(evaluation: &Evaluation) -> Self {
         let frame =
-            Frame { recent: [Arrival::NONE; 2], evaluation: None, killer: None, line: ArrayVec::new() };
+            Frame { recent: [PieceTo::NONE; 2], evaluation: None, killer: None, line: ArrayVec::new() };
         let evaluator = Evaluator::new(evaluation, MAX_PLY + 1);
         Self { history: History::new(), evaluator, frames: vec![frame; MAX_PLY + 2] }
     }
@@ -122,7 +124,7 @@ impl<'a> Search<'a> {
         }
     }
 
-    /// Counts a node and says whether the search must end. The first iteration ignores the node limit.
+    /// Counts a node and says whether the search must end.
     #[inline]
     fn visit(&mut self, ply: usize) -> bool {
         self.nodes += 1;
@@ -134,7 +136,8 @@ impl<'a> Search<'a> {
             self.stopped |=
                 may_stop && (self.shared.finished.load(Relaxed) || self.shared.control.must_stop());
         }
-        self.stopped |= self.nodes >= self.node_limit && self.depth > 1;
+        self.stopped |= self.nodes >= self.node_limit
+            && (self.depth > 1 || self.nodes - self.node_limit >= FIRST_ITERATION_GRACE);
         self.stopped
     }
 
@@ -173,13 +176,13 @@ impl<'a> Search<'a> {
     fn descend(&mut self, position: &Position, ply: usize, piece: Piece, mv: Move) -> Position {
         let child = position.after(mv);
         self.table.prefetch(self.key(&child));
-        self.enter(ply, Arrival::new(position.side_to_move(), piece, mv));
+        self.enter(ply, PieceTo::new(position.side_to_move(), piece, mv));
         child
     }
 
     #[inline]
-    fn enter(&mut self, ply: usize, arrival: Arrival) {
-        self.frames[ply + 1].recent = [arrival, self.frames[ply].recent[0]];
+    fn enter(&mut self, ply: usize, piece_to: PieceTo) {
+        self.frames[ply + 1].recent = [piece_to, self.frames[ply].recent[0]];
         self.frames[ply + 1].line.clear();
         self.evaluator.descend(ply);
     }

@@ -8,10 +8,10 @@ use std::sync::LazyLock;
 use arrayvec::ArrayVec;
 
 use super::Search;
-use super::history::Arrival;
-use super::picker::{Candidate, Picker, Quiets, is_loud};
+use super::history::PieceTo;
+use super::picker::{Candidate, Picker, Quiets, is_noisy};
 use super::tuning::TUNED;
-use crate::engine::eval::Survey;
+use crate::engine::eval::Threats;
 use crate::engine::score::{INFINITE, MATE, MATE_BOUND, MAX_PLY, is_mate};
 use crate::engine::table::{Bound, Entry};
 use crate::rules::{Move, MoveSet, Piece, Position};
@@ -28,7 +28,7 @@ pub(super) struct Task {
     pub depth: i32,
     pub ply: usize,
     /// Whether a cut-off is expected.
-    pub cuts: bool,
+    pub cut_node: bool,
     /// A move to leave out, while testing whether it is the only good one.
     pub excluded: Option<Move>,
 }
@@ -36,8 +36,8 @@ pub(super) struct Task {
 impl Task {
     /// The task for the position after a move, with this node's window.
     #[inline]
-    pub fn reply(self, depth: i32, cuts: bool) -> Self {
-        Self { alpha: -self.beta, beta: -self.alpha, depth, ply: self.ply + 1, cuts, excluded: None }
+    pub fn reply(self, depth: i32, cut_node: bool) -> Self {
+        Self { alpha: -self.beta, beta: -self.alpha, depth, ply: self.ply + 1, cut_node, excluded: None }
     }
 
     /// The same task with the narrowest window above `alpha`.
@@ -47,7 +47,7 @@ impl Task {
     }
 
     #[inline]
-    pub fn is_principal(self) -> bool {
+    pub fn is_pv(self) -> bool {
         self.beta - self.alpha > 1
     }
 }
@@ -55,14 +55,14 @@ impl Task {
 /// What a node has found out before it tries moves.
 struct Node<'a> {
     position: &'a Position,
-    survey: &'a Survey,
+    threats: &'a Threats,
     key: u64,
     entry: Option<Entry>,
     /// None in check.
     evaluation: Option<i32>,
     /// Whether the evaluation has risen since this side's last move.
     improving: bool,
-    is_principal: bool,
+    is_pv: bool,
 }
 
 impl Search<'_> {
@@ -77,7 +77,7 @@ impl Search<'_> {
         }
 
         // Mate distance: nothing here can beat a mate already found nearer the root.
-        let is_principal = task.is_principal();
+        let is_pv = task.is_pv();
         task.alpha = task.alpha.max(-MATE + ply as i32);
         task.beta = task.beta.min(MATE - ply as i32 - 1);
         if task.alpha >= task.beta {
@@ -87,7 +87,7 @@ impl Search<'_> {
         // Transposition table.
         let entry = if task.excluded.is_none() { self.table.probe(key, ply) } else { None };
         if let Some(entry) = entry
-            && !is_principal
+            && !is_pv
             && entry.depth >= task.depth
             && entry.settles(task.alpha, task.beta)
             && position.halfmove_clock() < 90
@@ -96,15 +96,15 @@ impl Search<'_> {
         }
 
         // Static evaluation.
-        let survey = Survey::of(position);
-        let evaluation = (!position.is_check()).then(|| self.evaluator.evaluate(position, &survey, ply));
+        let threats = Threats::of(position);
+        let evaluation = (!position.is_check()).then(|| self.evaluator.evaluate(position, &threats, ply));
         let before = ply.checked_sub(2).and_then(|earlier| self.frames[earlier].evaluation);
         let improving = evaluation.is_some() && evaluation > before;
         self.frames[ply].evaluation = evaluation;
         self.frames[ply + 1].killer = None;
-        let node = Node { position, survey: &survey, key, entry, evaluation, improving, is_principal };
+        let node = Node { position, threats: &threats, key, entry, evaluation, improving, is_pv };
 
-        if !is_principal
+        if !is_pv
             && task.excluded.is_none()
             && let Some(value) = self.cut_without_moving(&node, task)
         {
@@ -151,15 +151,15 @@ impl Search<'_> {
         if task.depth < TUNED.null_move_depth
             || estimate < task.beta
             || pieces.len() < 2
-            || self.frames[task.ply].recent[0] == Arrival::NONE
+            || self.frames[task.ply].recent[0] == PieceTo::NONE
         {
             return None;
         }
         let reduction = TUNED.null_move_reduction + task.depth / 3 + ((estimate - task.beta) / 200).min(3);
         let passed = position.after_pass()?;
-        self.enter(task.ply, Arrival::NONE);
+        self.enter(task.ply, PieceTo::NONE);
         self.keys.push(0);
-        let value = -self.search(&passed, task.reply(task.depth - reduction, !task.cuts));
+        let value = -self.search(&passed, task.reply(task.depth - reduction, !task.cut_node));
         self.keys.pop();
         (value >= task.beta).then_some(if is_mate(value) { task.beta } else { value })
     }
@@ -170,7 +170,7 @@ impl Search<'_> {
         let context = self.context(position, ply);
         let table_move = node.entry.and_then(|entry| entry.mv);
         let mut picker =
-            Picker::new(position, node.survey, context, moves, [table_move, self.frames[ply].killer]);
+            Picker::new(position, node.threats, context, moves, [table_move, self.frames[ply].killer]);
         let mut failed_quiets = ArrayVec::<Candidate, 32>::new();
         let (mut best, mut best_move, mut number) = (-INFINITE, None, 0);
 
@@ -180,8 +180,8 @@ impl Search<'_> {
                 continue;
             }
             number += 1;
-            let is_quiet = !is_loud(position, mv);
-            let may_skip = is_quiet && best > -MATE_BOUND && !node.survey.is_check(piece, mv);
+            let is_quiet = !is_noisy(position, mv);
+            let may_skip = is_quiet && best > -MATE_BOUND && !node.threats.is_check(piece, mv);
             if may_skip && are_quiets_hopeless(node, task, number) {
                 picker.restrict(Quiets::Checks);
                 continue;
@@ -197,10 +197,15 @@ impl Search<'_> {
             let child = self.descend(position, ply, piece, mv);
             self.keys.push(node.key);
             let value = if number == 1 {
-                -self.search(&child, task.reply(depth, !node.is_principal && !task.cuts))
+                -self.search(&child, task.reply(depth, !node.is_pv && !task.cut_node))
             } else {
-                let merit = is_quiet.then(|| self.history.merit(context, piece, mv));
-                self.search_late(&child, task, depth, reduction(node, task, number, merit, child.is_check()))
+                let history = is_quiet.then(|| self.history.score(context, piece, mv));
+                self.search_late(
+                    &child,
+                    task,
+                    depth,
+                    reduction(node, task, number, history, child.is_check()),
+                )
             };
             self.keys.pop();
             if self.stopped {
@@ -210,12 +215,12 @@ impl Search<'_> {
             best = best.max(value);
             if value > task.alpha {
                 (task.alpha, best_move) = (value, Some(mv));
-                if node.is_principal {
+                if node.is_pv {
                     self.extend_line(ply, mv);
                 }
                 if value >= task.beta {
                     if is_quiet {
-                        self.learn(position, task, candidate, &failed_quiets);
+                        self.update_histories(position, task, candidate, &failed_quiets);
                     }
                     break;
                 }
@@ -245,11 +250,11 @@ impl Search<'_> {
     pub(super) fn search_late(&mut self, child: &Position, task: Task, depth: i32, reduction: i32) -> i32 {
         let narrow = task.above(task.alpha);
         let reduced = (depth - reduction).max(1).min(depth);
-        let mut value = -self.search(child, narrow.reply(reduced, reduced < depth || !task.cuts));
+        let mut value = -self.search(child, narrow.reply(reduced, reduced < depth || !task.cut_node));
         if value > task.alpha && reduced < depth {
-            value = -self.search(child, narrow.reply(depth, !task.cuts));
+            value = -self.search(child, narrow.reply(depth, !task.cut_node));
         }
-        if value > task.alpha && task.is_principal() {
+        if value > task.alpha && task.is_pv() {
             value = -self.search(child, task.reply(depth, false));
         }
         value
@@ -275,13 +280,13 @@ impl Search<'_> {
     }
 
     /// Rewards the quiet move that caused a cut-off, at the expense of those tried before it.
-    fn learn(&mut self, position: &Position, task: Task, good: Candidate, failed: &[Candidate]) {
+    fn update_histories(&mut self, position: &Position, task: Task, good: Candidate, failed: &[Candidate]) {
         let context = self.context(position, task.ply);
         let bonus = TUNED.history_bonus * task.depth.min(10);
         self.frames[task.ply].killer = Some(good.mv);
-        self.history.reward(context, good.piece, good.mv, bonus);
+        self.history.update(context, good.piece, good.mv, bonus);
         for bad in failed {
-            self.history.reward(context, bad.piece, bad.mv, -bonus);
+            self.history.update(context, bad.piece, bad.mv, -bonus);
         }
     }
 }
@@ -303,12 +308,12 @@ fn are_quiets_hopeless(node: &Node<'_>, task: Task, number: i32) -> bool {
     is_late || (depth <= TUNED.futility_depth && hope <= task.alpha)
 }
 
-/// Late move reduction, in plies. `merit` is the history of a quiet move.
+/// Late move reduction, in plies. `history` is that of a quiet move.
 #[inline]
-fn reduction(node: &Node<'_>, task: Task, number: i32, merit: Option<i32>, gives_check: bool) -> i32 {
-    let Some(merit) = merit else { return 0 };
-    let expectation = i32::from(task.cuts) + i32::from(!node.improving) - i32::from(node.is_principal);
-    let relief = i32::from(gives_check) * TUNED.reduction_check + merit * TUNED.reduction_history / 16_384;
+fn reduction(node: &Node<'_>, task: Task, number: i32, history: Option<i32>, gives_check: bool) -> i32 {
+    let Some(history) = history else { return 0 };
+    let expectation = i32::from(task.cut_node) + i32::from(!node.improving) - i32::from(node.is_pv);
+    let relief = i32::from(gives_check) * TUNED.reduction_check + history * TUNED.reduction_history / 16_384;
     ((lateness(task.depth, number) + 768 * expectation - relief) / 1024).max(0)
 }
 

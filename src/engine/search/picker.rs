@@ -7,7 +7,7 @@ use arrayvec::ArrayVec;
 
 use super::history::{Context, History};
 use super::tuning::TUNED;
-use crate::engine::eval::Survey;
+use crate::engine::eval::Threats;
 use crate::engine::exchange;
 use crate::rules::{BitBoard, Move, MoveSet, Piece, Position, Rank};
 
@@ -63,14 +63,14 @@ pub(super) enum Quiets {
 #[derive(Clone, Copy)]
 enum Stage {
     TableMove,
-    ScoreLoud,
-    Loud,
+    ScoreNoisy,
+    Noisy,
     Quiet,
 }
 
 pub(super) struct Picker<'a> {
     position: &'a Position,
-    survey: &'a Survey,
+    threats: &'a Threats,
     context: Context,
     table_move: Option<Move>,
     killer: Option<Move>,
@@ -85,13 +85,13 @@ impl<'a> Picker<'a> {
     #[inline]
     pub fn new(
         position: &'a Position,
-        survey: &'a Survey,
+        threats: &'a Threats,
         context: Context,
         moves: Option<MoveSet>,
         [table_move, killer]: [Option<Move>; 2],
     ) -> Self {
         let (quiets, stage, waiting) = (Quiets::All, Stage::TableMove, Queue::default());
-        Self { position, survey, context, table_move, killer, quiets, stage, moves, waiting }
+        Self { position, threats, context, table_move, killer, quiets, stage, moves, waiting }
     }
 
     /// Narrows the quiet moves that are yet to come.
@@ -100,7 +100,7 @@ impl<'a> Picker<'a> {
         if self.quiets != quiets {
             self.quiets = quiets;
             for (next, rank) in self.waiting.moves.iter().zip(&mut self.waiting.ranks) {
-                if !self.survey.is_check(next.piece, next.mv) && !is_loud(self.position, next.mv) {
+                if !self.threats.is_check(next.piece, next.mv) && !is_noisy(self.position, next.mv) {
                     *rank = Queue::TAKEN;
                 }
             }
@@ -112,16 +112,16 @@ impl<'a> Picker<'a> {
         loop {
             match self.stage {
                 Stage::TableMove => {
-                    self.stage = Stage::ScoreLoud;
+                    self.stage = Stage::ScoreNoisy;
                     if let Some(mv) = self.table_move.filter(|&mv| self.position.is_legal(mv)) {
                         return Some(Candidate { mv, piece: self.position.piece_on(mv.from)? });
                     }
                 }
-                Stage::ScoreLoud => {
-                    self.stage = Stage::Loud;
-                    self.score_loud();
+                Stage::ScoreNoisy => {
+                    self.stage = Stage::Noisy;
+                    self.score_noisy();
                 }
-                Stage::Loud => match self.waiting.take_best(LOSING / 2) {
+                Stage::Noisy => match self.waiting.take_best(LOSING / 2) {
                     Some(candidate) => return Some(candidate),
                     None => {
                         self.stage = Stage::Quiet;
@@ -133,12 +133,12 @@ impl<'a> Picker<'a> {
         }
     }
 
-    fn score_loud(&mut self) {
+    fn score_noisy(&mut self) {
         let position = self.position;
-        let guarded = self.survey.attacked_by(!position.side_to_move());
-        let loud = [Piece::King, Piece::Pawn].map(|piece| loud_squares(position, piece));
+        let guarded = self.threats.attacked_by(!position.side_to_move());
+        let noisy = [Piece::King, Piece::Pawn].map(|piece| noisy_squares(position, piece));
         for group in self.moves.get_or_insert_with(|| position.move_set()).groups() {
-            group.each(loud[usize::from(group.piece == Piece::Pawn)], |mv| {
+            group.each(noisy[usize::from(group.piece == Piece::Pawn)], |mv| {
                 let balance = exchange::balance(position, mv, group.piece, guarded);
                 let is_poor = balance < 0 || mv.promotion.is_some_and(|piece| piece != Piece::Queen);
                 let order = if is_poor { LOSING + balance } else { 8 * exchange::gain(position, mv) };
@@ -152,16 +152,16 @@ impl<'a> Picker<'a> {
     fn score_quiet(&mut self, history: &History) {
         let Some(moves) = self.moves.as_ref().filter(|_| self.quiets != Quiets::None) else { return };
         let them = !self.position.side_to_move();
-        let (guarded, doomed) = (self.survey.attacked_by(them), self.survey.doomed());
+        let (guarded, doomed) = (self.threats.attacked_by(them), self.threats.doomed());
         for &group in moves.groups() {
             let piece = group.piece;
-            let checks = self.survey.checking_squares(piece);
+            let checks = self.threats.checking_squares(piece);
             let wanted = if self.quiets == Quiets::All { BitBoard::FULL } else { checks };
             let danger = if piece == Piece::Queen { -QUEEN_IN_DANGER } else { 0 };
             let rescue = 12 * exchange::worth(piece);
-            for to in group.to & wanted & !loud_squares(self.position, piece) {
+            for to in group.to & wanted & !noisy_squares(self.position, piece) {
                 let mv = Move { from: group.origin(to), to, promotion: None };
-                let order = history.merit(self.context, piece, mv)
+                let order = history.score(self.context, piece, mv)
                     + if Some(mv) == self.killer { KILLER } else { 0 }
                     + if checks.has(to) { TUNED.check_order } else { 0 }
                     + if guarded.has(to) { danger } else { rescue * i32::from(doomed.has(mv.from)) };
@@ -175,7 +175,7 @@ impl<'a> Picker<'a> {
 
 /// Where a piece of the side to move would capture or promote.
 #[inline]
-fn loud_squares(position: &Position, piece: Piece) -> BitBoard {
+fn noisy_squares(position: &Position, piece: Piece) -> BitBoard {
     let enemies = position.side(!position.side_to_move());
     if piece != Piece::Pawn {
         return enemies;
@@ -186,6 +186,6 @@ fn loud_squares(position: &Position, piece: Piece) -> BitBoard {
 
 /// Whether a move captures or promotes.
 #[inline]
-pub(super) fn is_loud(position: &Position, mv: Move) -> bool {
+pub(super) fn is_noisy(position: &Position, mv: Move) -> bool {
     mv.promotion.is_some() || position.victim(mv).is_some()
 }

@@ -1,9 +1,9 @@
 //! Settles captures and checks at the leaves, so that only calm positions are evaluated.
 
 use super::Search;
-use super::picker::{Candidate, Picker, Quiets, is_loud};
+use super::picker::{Candidate, Picker, Quiets, is_noisy};
 use super::tuning::TUNED;
-use crate::engine::eval::Survey;
+use crate::engine::eval::Threats;
 use crate::engine::exchange;
 use crate::engine::score::{MATE, MATE_BOUND, MAX_PLY, is_mate};
 use crate::engine::table::{Bound, Entry};
@@ -20,37 +20,37 @@ impl Search<'_> {
             return entry.value;
         }
 
-        let survey = Survey::of(position);
-        let standing = (!position.is_check()).then(|| self.evaluator.evaluate(position, &survey, ply));
-        let mut best = standing.unwrap_or(-MATE + ply as i32);
+        let threats = Threats::of(position);
+        let stand_pat = (!position.is_check()).then(|| self.evaluator.evaluate(position, &threats, ply));
+        let mut best = stand_pat.unwrap_or(-MATE + ply as i32);
         if best >= beta {
             return best;
         }
         alpha = alpha.max(best);
 
         let them = !position.side_to_move();
-        if standing.is_some() && position.rules() != Rules::Orthodox && survey.is_calm() {
+        if stand_pat.is_some() && position.rules() != Rules::Orthodox && threats.is_calm() {
             return best;
         }
         let table_move =
-            entry.and_then(|entry| entry.mv).filter(|&mv| standing.is_none() || is_loud(position, mv));
+            entry.and_then(|entry| entry.mv).filter(|&mv| stand_pat.is_none() || is_noisy(position, mv));
         let mut picker =
-            Picker::new(position, &survey, self.context(position, ply), None, [table_move, None]);
-        if standing.is_some() {
+            Picker::new(position, &threats, self.context(position, ply), None, [table_move, None]);
+        if stand_pat.is_some() {
             picker.restrict(Quiets::None);
         }
 
         let mut best_move = None;
         while let Some(Candidate { mv, piece }) = picker.next(self.history) {
-            if let Some(standing) = standing {
-                let falls_short = standing + exchange::gain(position, mv) + TUNED.delta_margin <= alpha;
-                if (falls_short && !survey.is_check(piece, mv))
+            if let Some(stand_pat) = stand_pat {
+                let falls_short = stand_pat + exchange::gain(position, mv) + TUNED.delta_margin <= alpha;
+                if (falls_short && !threats.is_check(piece, mv))
                     || mv.promotion.is_some_and(|piece| piece != Piece::Queen)
-                    || exchange::balance(position, mv, piece, survey.attacked_by(them)) < 0
+                    || exchange::balance(position, mv, piece, threats.attacked_by(them)) < 0
                 {
                     continue;
                 }
-            } else if best > -MATE_BOUND && !is_loud(position, mv) && !is_mate(alpha) {
+            } else if best > -MATE_BOUND && !is_noisy(position, mv) && !is_mate(alpha) {
                 // One way out of check is known; the other quiet ones are much alike.
                 break;
             }

@@ -8,10 +8,10 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use super::mate::SHORT_MATE;
 use super::node::{Task, lateness};
-use super::picker::is_loud;
+use super::picker::is_noisy;
 use super::tuning::TUNED;
 use super::{POLL_INTERVAL, Search};
-use crate::engine::eval::Survey;
+use crate::engine::eval::Threats;
 use crate::engine::score::{INFINITE, MATE, MATE_BOUND, is_mate};
 use crate::engine::temperament::Liking;
 use crate::engine::{Line, Report, Score};
@@ -85,13 +85,13 @@ impl Search<'_> {
 
     /// The plan's moves, ordered by how the board looks after each.
     fn first_impressions(&mut self, position: &Position) -> Vec<RootMove> {
-        let evaluation = self.evaluator.evaluate(position, &Survey::of(position), 0);
+        let evaluation = self.evaluator.evaluate(position, &Threats::of(position), 0);
         self.frames[0].evaluation = (!position.is_check()).then_some(evaluation);
         let plan = self.shared.plan;
         let judge = |&(mv, liking): &(Move, Liking)| {
             let piece = position.piece_on(mv.from).unwrap_or(Piece::Pawn);
             let child = self.descend(position, 0, piece, mv);
-            let value = -self.evaluator.evaluate(&child, &Survey::of(&child), 1);
+            let value = -self.evaluator.evaluate(&child, &Threats::of(&child), 1);
             RootMove { mv, piece, liking, value, merit: merit(value, liking), line: vec![mv], nodes: 0 }
         };
         let mut moves: Vec<RootMove> = plan.moves.iter().map(judge).collect();
@@ -130,7 +130,7 @@ impl Search<'_> {
                 beta: high,
                 depth: self.depth,
                 ply: 0,
-                cuts: false,
+                cut_node: false,
                 excluded: None,
             };
             let nodes_before = self.nodes;
@@ -138,7 +138,7 @@ impl Search<'_> {
             let value = if index == 0 {
                 -self.search(&child, task.reply(self.depth - 1, false))
             } else {
-                let is_quiet = !is_loud(position, root.mv) && !child.is_check();
+                let is_quiet = !is_noisy(position, root.mv) && !child.is_check();
                 let reduction = if is_quiet { lateness(self.depth, index as i32 + 1) / 1024 - 1 } else { 0 };
                 self.search_late(&child, task, self.depth - 1, reduction)
             };

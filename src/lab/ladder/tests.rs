@@ -27,6 +27,16 @@ fn results(levels: &[u8]) -> Results {
 }
 
 #[test]
+fn results_of_the_first_release_open_whole() {
+    let released: Results =
+        serde_json::from_str(include_str!("../../../tests/released/ladder.json")).unwrap();
+    let table = released.to_string();
+    assert_eq!(released.conditions, CONDITIONS);
+    assert!(table.contains("| 1, beginner | 4 | 37.5% | -89 ± 201 |"), "{table}");
+    assert!(table.contains("| 2 | 2 | 1 | 1 | 0 | 0 | 2 |"), "{table}");
+}
+
+#[test]
 fn each_rung_plays_the_one_below() {
     let names = |rung| CONDITIONS.step(rung).contestants.map(|contestant| contestant.name);
     assert_eq!(names(Rung::Level(level(1))), ["level:1", "random"]);

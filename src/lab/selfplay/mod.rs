@@ -1,24 +1,31 @@
-//! Self-play: makes training data.
+//! Self-play: makes the games that networks and puzzles come from.
 //!
 //! A game depends only on the seed and its number, and games are written in order. So a file is the
 //! same whatever the number of threads, and however often its run was interrupted and resumed.
 
+pub mod file;
 mod game;
+mod opening;
+pub mod played;
 pub mod sample;
 #[cfg(test)]
 mod tests;
 
-use std::fs::{File, OpenOptions};
-use std::io::{self, Read, Seek, SeekFrom, Write};
+use std::fs::OpenOptions;
+use std::io::{self, Write};
 use std::num::NonZeroUsize;
 use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use self::sample::{Header, SIZE, Sample};
+use self::file::{Format, Header, ReadError, Reader, Record};
 use super::workers;
 use crate::engine::eval::Evaluation;
 use crate::engine::{Engine, Table};
+use crate::rules::Rules;
+
+/// Unless rules are asked for, one game in so many is ordinary chess, which strangers may turn a game into.
+const ORTHODOX_EVERY: u32 = 5;
 
 /// What to play.
 #[derive(Debug, Clone)]
@@ -27,6 +34,8 @@ pub struct Selfplay {
     /// How many games the file should hold in the end.
     pub games: u32,
     pub nodes: u64,
+    /// The rules of every game, in place of the usual mixture.
+    pub rules: Option<Rules>,
     pub seed: u64,
     pub threads: NonZeroUsize,
 }
@@ -42,71 +51,82 @@ pub struct Tally {
 pub enum Error {
     #[error("cannot write {}", .path.display())]
     Io { path: PathBuf, source: io::Error },
+    #[error(transparent)]
+    Read(#[from] ReadError),
     #[error("{} exists and is not self-play data: choose another file", .0.display())]
     Foreign(PathBuf),
     #[error(
-        "{} was begun with seed {}, {} nodes and one evaluation: resume it with the same, or choose another file",
+        "{} was begun with seed {}, {} nodes, one evaluation and one choice of rules: resume it with the \
+         same, or choose another file",
         .0.display(), .1.seed, .1.nodes
     )]
     Mismatch(PathBuf, Header),
 }
 
 impl Selfplay {
-    /// Plays the games that `path` still lacks, and calls `progress` after each.
+    /// Plays the games that `path` still lacks, and calls `progress` after each. A file keeps its format.
     pub fn run(&self, path: &Path, mut progress: impl FnMut(Tally)) -> Result<Tally, Error> {
         let io_error = |source| Error::Io { path: path.to_owned(), source };
-        let header = Header { seed: self.seed, nodes: self.nodes, teacher: self.teacher.fingerprint() };
-        let mut file =
-            OpenOptions::new().read(true).append(true).create(true).open(path).map_err(io_error)?;
+        let mut file = OpenOptions::new().append(true).create(true).open(path).map_err(io_error)?;
         if file.metadata().map_err(io_error)?.len() == 0 {
-            file.write_all(&header.encode()).map_err(io_error)?;
+            file.write_all(&self.header(Format::Games).encode()).map_err(io_error)?;
         }
-        match read_record(&mut file, 0).ok().as_ref().and_then(Header::decode) {
-            None => return Err(Error::Foreign(path.to_owned())),
-            Some(found) if found != header => return Err(Error::Mismatch(path.to_owned(), found)),
-            Some(_) => {}
+        let reader = match Reader::open(path) {
+            Err(ReadError::NotData(path)) => return Err(Error::Foreign(path)),
+            other => other?,
+        };
+        let format = reader.header.format;
+        if reader.header != self.header(format) {
+            return Err(Error::Mismatch(path.to_owned(), reader.header));
         }
-        let mut tally = self.rewind(&mut file).map_err(io_error)?;
+        let (mut tally, length) = stored(reader)?;
+        file.set_len(length).map_err(io_error)?;
 
         let new_player = || {
             let mut engine = Engine::with_evaluation(Arc::new(Table::new(1)), self.teacher.clone());
-            move |number| game::play(&mut engine, workers::job_rng(self.seed, number), number, self.nodes)
+            move |number| {
+                let random = workers::job_rng(self.seed, number);
+                game::play(&mut engine, self.rules_of(number, format), self.nodes, random)
+            }
         };
         let mut written = Ok(());
-        workers::run(tally.games..self.games, self.threads, new_player, |samples| {
-            written = file.write_all(&samples.iter().flat_map(Sample::encode).collect::<Vec<u8>>());
+        workers::run(tally.games..self.games, self.threads, new_player, |played| {
+            written = file.write_all(&format.encode(&played, tally.games));
             if written.is_err() {
                 return ControlFlow::Break(());
             }
-            tally = Tally { games: tally.games + 1, positions: tally.positions + samples.len() as u64 };
+            tally.positions += match format {
+                Format::Positions => played.samples(tally.games).count(),
+                Format::Games => played.chosen().count(),
+            } as u64;
+            tally.games += 1;
             progress(tally);
             ControlFlow::Continue(())
         });
         written.map(|()| tally).map_err(io_error)
     }
 
-    /// Drops the last game, which may have been cut short, unless the file already has more than asked.
-    fn rewind(&self, file: &mut File) -> io::Result<Tally> {
-        let mut positions = file.metadata()?.len() / SIZE as u64 - 1;
-        let mut game_at = |index: u64| -> io::Result<u32> {
-            let sample = Sample::decode(&read_record(file, index)?);
-            sample.map(|sample| sample.game).ok_or_else(|| io::Error::other("its last game is damaged"))
-        };
-        let last = if positions == 0 { 0 } else { game_at(positions)? };
-        if positions > 0 && last >= self.games {
-            return Ok(Tally { games: last.saturating_add(1), positions });
-        }
-        while positions > 0 && game_at(positions)? == last {
-            positions -= 1;
-        }
-        file.set_len((positions + 1) * SIZE as u64)?;
-        Ok(Tally { games: last, positions })
+    fn header(&self, format: Format) -> Header {
+        let teacher = self.teacher.fingerprint() ^ self.rules.map_or(0, |rules| 1 + rules as u64);
+        Header { format, seed: self.seed, nodes: self.nodes, teacher }
+    }
+
+    fn rules_of(&self, number: u32, format: Format) -> Rules {
+        // A record of one position does not say what its rules were.
+        let is_orthodox = format == Format::Games && number % ORTHODOX_EVERY == 1;
+        self.rules.unwrap_or(if is_orthodox { Rules::Orthodox } else { Rules::Final })
     }
 }
 
-fn read_record(file: &mut File, index: u64) -> io::Result<[u8; SIZE]> {
-    let mut bytes = [0; SIZE];
-    file.seek(SeekFrom::Start(index * SIZE as u64))?;
-    file.read_exact(&mut bytes)?;
-    Ok(bytes)
+/// The games that a file holds, and where its last whole record ends.
+fn stored(mut reader: Reader) -> Result<(Tally, u64), ReadError> {
+    let mut tally = Tally::default();
+    for record in reader.by_ref() {
+        let (games, positions) = match record? {
+            Record::Game(played) => (tally.games + 1, played.chosen().count() as u64),
+            Record::Position(sample) => (sample.game.saturating_add(1), 1),
+        };
+        tally = Tally { games, positions: tally.positions + positions };
+    }
+    Ok((tally, reader.offset))
 }

@@ -1,4 +1,4 @@
-//! The training data format: a 32-byte header, then 32 bytes for each position.
+//! One labelled position in 32 bytes: what the trainer holds in memory, and a record of `TRAPDAT1`.
 //!
 //! It stores positions rather than network inputs, so that the data outlives a change of inputs.
 
@@ -6,28 +6,6 @@ use crate::engine::eval::Diagram;
 use crate::rules::{BitBoard, Color, Piece};
 
 pub const SIZE: usize = 32;
-const MAGIC: &[u8; 8] = b"TRAPDAT1";
-
-/// What decides the games of a file. Adding to a file needs the same.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub struct Header {
-    pub seed: u64,
-    pub nodes: u64,
-    /// Tells evaluations apart.
-    pub teacher: u64,
-}
-
-impl Header {
-    pub fn encode(self) -> [u8; SIZE] {
-        let words = [*MAGIC, self.seed.to_le_bytes(), self.nodes.to_le_bytes(), self.teacher.to_le_bytes()];
-        std::array::from_fn(|index| words[index / 8][index % 8])
-    }
-
-    pub fn decode(bytes: &[u8; SIZE]) -> Option<Self> {
-        let word = |at: usize| u64::from_le_bytes(field(bytes, at));
-        bytes.starts_with(MAGIC).then(|| Self { seed: word(8), nodes: word(16), teacher: word(24) })
-    }
-}
 
 /// One position with its labels, both for the side to move.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]

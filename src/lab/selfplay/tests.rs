@@ -1,7 +1,9 @@
 use std::fs;
 
+use super::played::Played;
+use super::sample::{SIZE, Sample};
 use super::*;
-use crate::engine::eval::{Diagram, Survey, features};
+use crate::engine::eval::{Diagram, Threats, features};
 use crate::rules::{Position, Rules};
 
 fn plan(games: u32, threads: usize) -> Selfplay {
@@ -9,9 +11,63 @@ fn plan(games: u32, threads: usize) -> Selfplay {
         teacher: Evaluation::Handwritten,
         games,
         nodes: 50,
+        rules: None,
         seed: 7,
         threads: threads.try_into().unwrap(),
     }
+}
+
+fn games(path: &Path) -> Vec<Played> {
+    file::games(path).unwrap().map(Result::unwrap).collect()
+}
+
+#[test]
+fn whole_games_are_kept_from_every_kind_of_start_and_a_fifth_are_ordinary_chess() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("games");
+    Selfplay { nodes: 1, ..plan(15, 1) }.run(&path, |_| {}).unwrap();
+    let games = games(&path);
+    let count = |test: fn(&Played) -> bool| games.iter().filter(|played| test(played)).count();
+    assert_eq!(count(|played| played.game.agreed_rules() == Rules::Orthodox), 3);
+    assert!(count(|played| played.game.start().occupied().len() <= 14) > 0, "no ending");
+    assert!(count(|played| played.scores[0].is_none()) > 0, "no random opening");
+    assert!(count(|played| played.game.start().is_start() && played.scores[0].is_some()) > 0);
+    assert!(count(|played| played.chosen().any(|(_, ply, _)| ply.before.victim(ply.mv).is_some())) > 0);
+    for played in &games {
+        assert_eq!(Played::decode(&played.encode()).as_ref(), Some(played));
+        assert!(played.game.outcome().is_none_or(|outcome| outcome.winner() == played.winner));
+    }
+}
+
+#[test]
+fn a_changed_byte_is_noticed_wherever_it_is() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("games");
+    plan(2, 1).run(&path, |_| {}).unwrap();
+    let (bytes, sound) = (fs::read(&path).unwrap(), games(&path));
+    for at in (SIZE..bytes.len()).step_by(7) {
+        let mut mangled = bytes.clone();
+        mangled[at] ^= 0x10;
+        fs::write(&path, mangled).unwrap();
+        let read: Vec<Played> = file::games(&path).unwrap().map_while(Result::ok).collect();
+        assert!(read.len() < 2 && sound.starts_with(&read), "byte {at}");
+    }
+}
+
+#[test]
+fn a_file_of_positions_from_the_first_release_is_read_and_added_to() {
+    let folder = tempfile::tempdir().unwrap();
+    let (path, released) =
+        (folder.path().join("data"), include_bytes!("../../../tests/released/TRAPDAT1.bin"));
+    fs::write(&path, released).unwrap();
+    assert_eq!(plan(2, 1).run(&path, |_| {}).unwrap(), Tally { games: 3, positions: 62 });
+    assert_eq!(fs::read(&path).unwrap(), released);
+    assert!(matches!(file::games(&path).unwrap().next(), Some(Err(ReadError::NoMoves(_)))));
+
+    let tally = plan(5, 1).run(&path, |_| {}).unwrap();
+    let bytes = fs::read(&path).unwrap();
+    assert_eq!((tally.games, (tally.positions + 1) * SIZE as u64), (5, bytes.len() as u64));
+    assert!(bytes.starts_with(released) && bytes.len() > released.len());
 }
 
 #[test]
@@ -20,7 +76,8 @@ fn an_interrupted_run_on_two_threads_ends_in_the_same_file_as_a_whole_one() {
     let (whole, broken) = (folder.path().join("whole"), folder.path().join("broken"));
     let tally = plan(4, 1).run(&whole, |_| {}).unwrap();
     let bytes = fs::read(&whole).unwrap();
-    assert_eq!((tally.games, (tally.positions + 1) * SIZE as u64), (4, bytes.len() as u64));
+    let scored = games(&whole).iter().flat_map(|played| played.scores.clone()).flatten().count();
+    assert_eq!(tally, Tally { games: 4, positions: scored as u64 });
 
     fs::write(&broken, &bytes[..bytes.len() / 2 + 5]).unwrap();
     assert_eq!(plan(4, 2).run(&broken, |_| {}).unwrap(), tally);
@@ -54,7 +111,9 @@ fn a_sample_survives_its_format_and_a_mangled_one_never_panics() {
             bytes[random.usize(..SIZE)] = random.u8(..);
         }
         match Sample::decode(&bytes) {
-            Some(read) => assert_ne!(features::planes(&Survey::new(read.diagram)), [0; 2 * features::PLANES]),
+            Some(read) => {
+                assert_ne!(features::planes(&Threats::new(read.diagram)), [0; 2 * features::PLANES])
+            }
             None => refused += 1,
         }
     }

@@ -18,6 +18,7 @@ use self::model::Weights;
 use self::optimiser::Optimiser;
 use crate::engine::eval::fingerprint;
 use crate::engine::eval::kernel::{Vectors, prefetch};
+use crate::lab::selfplay::file::ReadError;
 use crate::lab::selfplay::sample::{SIZE, Sample};
 
 const BATCH: usize = 4_096;
@@ -56,11 +57,9 @@ pub enum Error {
     Read { path: PathBuf, source: io::Error },
     #[error("cannot write {}", .path.display())]
     Write { path: PathBuf, source: io::Error },
-    #[error("{} is not self-play data: make some with `trapchess lab selfplay`", .0.display())]
-    NotData(PathBuf),
-    #[error("position {record} of {} is damaged: play the file again", .path.display())]
-    Damaged { path: PathBuf, record: u64 },
-    #[error("the files hold no positions: make some with `trapchess lab selfplay`")]
+    #[error(transparent)]
+    Data(#[from] ReadError),
+    #[error("the files hold no positions of Trap Chess: make some with `trapchess lab selfplay`")]
     NoData,
     #[error("{} is not a checkpoint of this data and recipe: delete it to start afresh", .0.display())]
     Checkpoint(PathBuf),

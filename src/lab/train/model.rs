@@ -6,7 +6,7 @@ use arrayvec::ArrayVec;
 
 use crate::engine::eval::features::{self, INPUTS, View};
 use crate::engine::eval::network::{self, BUCKETS, HIDDEN_UNIT, Network, OUTPUT_UNIT, SCALE, WIDTH};
-use crate::engine::eval::{Diagram, Survey};
+use crate::engine::eval::{Diagram, Threats};
 use crate::lab::selfplay::sample::Sample;
 
 const BIAS: usize = INPUTS;
@@ -85,7 +85,7 @@ impl Weights {
 
     #[inline(always)]
     pub fn forward(&self, diagram: Diagram) -> Pass {
-        let planes = features::planes(&Survey::new(diagram));
+        let planes = features::planes(&Threats::new(diagram));
         let views = [diagram.side_to_move, !diagram.side_to_move].map(|color| View::of(color, &planes));
         let mut active = [ArrayVec::new(), ArrayVec::new()];
         features::each_bit(&planes, |plane, bit| {

@@ -2,14 +2,18 @@ use std::num::NonZeroUsize;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use super::*;
+use crate::engine::eval::features::INPUTS;
 use crate::engine::eval::network::SCALE;
-use crate::engine::eval::{Diagram, Evaluation, Evaluator, Survey};
+use crate::engine::eval::{Diagram, Evaluation, Evaluator, Threats};
 use crate::lab::selfplay::Selfplay;
 use crate::rules::{Position, Rules};
 
+const RELEASED_DATA: &[u8] = include_bytes!("../../../tests/released/TRAPDAT1.bin");
+
 fn recipe(folder: &Path) -> Recipe {
     let data = folder.join("data");
-    Selfplay { teacher: Evaluation::Handwritten, games: 2, nodes: 50, seed: 3, threads: NonZeroUsize::MIN }
+    let (teacher, rules) = (Evaluation::Handwritten, Some(Rules::Final));
+    Selfplay { teacher, games: 2, nodes: 50, rules, seed: 3, threads: NonZeroUsize::MIN }
         .run(&data, |_| {})
         .unwrap();
     Recipe { files: vec![data], epochs: 3, rate: 0.01, result_share: 0.2, seed: 1 }
@@ -51,7 +55,7 @@ fn the_quantised_network_agrees_with_the_float_one() {
     {
         let position = Position::from_fen(fen, Rules::Final).unwrap();
         let float = weights.forward(Diagram::of(&position)).output * SCALE as f32;
-        let integer = evaluator.evaluate(&position, &Survey::of(&position), 0) as f32;
+        let integer = evaluator.evaluate(&position, &Threats::of(&position), 0) as f32;
         assert!((float - integer).abs() < 40.0, "{fen}: {float} and {integer}");
         largest = largest.max(float.abs());
     }
@@ -59,14 +63,69 @@ fn the_quantised_network_agrees_with_the_float_one() {
 }
 
 #[test]
+fn the_gradient_is_the_slope_of_the_loss() {
+    const STEP: f32 = 0.004;
+    let sample =
+        Sample { score: 900, result: 2, ..Sample::decode(&RELEASED_DATA.as_chunks().0[20]).unwrap() };
+    let parameters = Weights::random(&mut fastrand::Rng::with_seed(2));
+    let mut network = Weights::zero();
+    parameters.assemble(&mut network);
+    let (pass, mut gradient) = (network.forward(sample.diagram), Weights::zero());
+    network.backward(&pass, model::loss(pass.output, &sample, 0.2).1, &mut gradient);
+    gradient.share();
+
+    // The steepest weight of each row that has a slope: some inputs, and every other kind of row.
+    let steepest = |(row, slopes): (usize, &model::Row)| {
+        let column = (0..slopes.0.len()).max_by(|&a, &b| slopes.0[a].abs().total_cmp(&slopes.0[b].abs()))?;
+        (slopes.0[column] != 0.0).then_some((row, column))
+    };
+    let weights: Vec<(usize, usize)> = gradient.0.iter().enumerate().filter_map(steepest).collect();
+    let first_bias = weights.iter().position(|&(row, _)| row == INPUTS).unwrap();
+    let some = weights.iter().step_by(40).chain(&weights[first_bias..first_bias + 5]);
+    for &(row, column) in some {
+        let mut loss_at = |step: f32| {
+            let mut moved = parameters.clone();
+            moved.0[row].0[column] += step;
+            moved.assemble(&mut network);
+            model::loss(network.forward(sample.diagram).output, &sample, 0.2).0
+        };
+        let (measured, computed) =
+            ((loss_at(STEP) - loss_at(-STEP)) / (2.0 * STEP), gradient.0[row].0[column]);
+        assert!((measured - computed).abs() < 0.03 * computed.abs(), "row {row}: {measured} and {computed}");
+    }
+}
+
+#[test]
+fn a_run_of_the_first_release_resumes_from_its_data_and_checkpoint() {
+    let folder = tempfile::tempdir().unwrap();
+    let (data, output) = (folder.path().join("data"), folder.path().join("net"));
+    fs::write(&data, RELEASED_DATA).unwrap();
+    // Only the start of the checkpoint is kept, since the whole is this long.
+    let mut checkpoint = include_bytes!("../../../tests/released/TRAPOPT1.head").to_vec();
+    checkpoint.resize(5_397_524, 0);
+    fs::write(output.with_added_extension("checkpoint"), &checkpoint).unwrap();
+
+    let recipe = Recipe { files: vec![data], epochs: 10_000, rate: 0.004, result_share: 0.1, seed: 1 };
+    let mut first = None;
+    let interrupt = |progress| {
+        first = Some(progress);
+        panic!("interrupted on purpose");
+    };
+    assert!(catch_unwind(AssertUnwindSafe(|| recipe.run(&output, interrupt))).is_err());
+    assert_eq!(first, Some(Progress::Batch { done: 2, total: 10_000 }));
+    let identity = u64::from_le_bytes(checkpoint.as_chunks().0[1]);
+    assert!(Optimiser::decode(&checkpoint, identity).unwrap().encode(identity) == checkpoint);
+}
+
+#[test]
 fn bad_data_is_named() {
     let folder = tempfile::tempdir().unwrap();
     let (recipe, output) = (recipe(folder.path()), folder.path().join("net"));
-    let mut bytes = fs::read(&recipe.files[0]).unwrap();
+    let mut bytes = RELEASED_DATA.to_vec();
     bytes[3 * SIZE..4 * SIZE].fill(0xff);
     fs::write(&recipe.files[0], bytes).unwrap();
-    assert!(matches!(recipe.run(&output, |_| {}), Err(Error::Damaged { record: 3, .. })));
+    assert!(matches!(recipe.run(&output, |_| {}), Err(Error::Data(ReadError::Damaged { record: 3, .. }))));
     fs::write(&recipe.files[0], "1. e4 e5").unwrap();
-    assert!(matches!(recipe.run(&output, |_| {}), Err(Error::NotData(_))));
+    assert!(matches!(recipe.run(&output, |_| {}), Err(Error::Data(ReadError::NotData(_)))));
     assert!(!output.exists());
 }

@@ -41,7 +41,7 @@ impl Diagram {
 
 /// Attack maps and what follows from them. Arrays are indexed by colour, then by piece.
 #[derive(Debug, Clone)]
-pub struct Survey {
+pub struct Threats {
     pub diagram: Diagram,
     /// What each kind of piece attacks.
     pub hits: [[BitBoard; 6]; 2],
@@ -55,7 +55,7 @@ pub struct Survey {
     pub cramped: BitBoard,
 }
 
-impl Survey {
+impl Threats {
     #[inline]
     pub fn of(position: &Position) -> Self {
         Self::new(Diagram::of(position))
