@@ -1,18 +1,20 @@
 //! What a move would risk if the opponent went on to play ordinary chess.
 
 use super::exchange::{gain, orthodox_threat};
-use crate::rules::{Move, Position, Rules};
+use crate::rules::{Move, Piece, Position, Rules};
 
 /// The most that a move is exposed.
 pub(super) const PIECE: i32 = 300;
 /// Losing this much, as with a piece for a pawn, counts as losing a piece.
 const NEARLY_A_PIECE: i32 = 200;
+/// With more queens than this, forks are too many and too slow to look for.
+const MOST_QUEENS: u32 = 4;
 
 /// From 0 to `PIECE`: the material that a move hangs, or half a piece if it allows a fork or the like.
 pub(super) fn exposure(position: &Position, mv: Move) -> i32 {
     match hung(position, mv) {
         NEARLY_A_PIECE.. => PIECE,
-        _ if allows_a_fork(position, mv) => PIECE / 2,
+        _ if position.pieces(Piece::Queen).len() <= MOST_QUEENS && allows_a_fork(position, mv) => PIECE / 2,
         loss => loss.max(0),
     }
 }

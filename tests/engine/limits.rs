@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use trapchess::engine::{Budget, Control, Score};
+use trapchess::engine::{Budget, Control, Level, Score};
 use trapchess::rules::Rules;
 
 use crate::{chosen, engine, game, request, think};
@@ -12,6 +12,14 @@ fn depth_and_node_limits_hold() {
     let start = game("startpos", Rules::Final, "");
     assert_eq!(think(&start, |r| r.depth = Some(4)).depth, 4);
     assert!((3_000..3_100).contains(&think(&start, |r| r.nodes = Some(3_000)).nodes));
+}
+
+#[test]
+fn a_board_full_of_queens_passes_no_node_limit_by_much() {
+    let queens = game("qqqqkqqq/qqqqqqqq/8/8/8/8/QQQQQQQQ/QQQQKQQQ w - - 0 1", Rules::Final, "");
+    let report = think(&queens, |r| (r.level, r.cautious) = (Level::new(15).unwrap(), true));
+    assert!((2_400..=52_400).contains(&report.nodes), "{}", report.nodes);
+    assert!(queens.position().is_legal(report.best_move().unwrap()));
 }
 
 #[test]
