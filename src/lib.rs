@@ -11,6 +11,7 @@ mod cli;
 mod daemon;
 mod lab;
 mod lichess;
+mod pool;
 mod server;
 mod settings;
 mod store;

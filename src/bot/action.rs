@@ -45,7 +45,7 @@ pub enum Action {
 pub enum Purpose {
     /// For a move, to be answered by `due`. The nearest goes first.
     Move { due: Time },
-    /// For `!hint` or `!eval`. Takes only an idle worker, and may go unanswered.
+    /// For `!hint` or `!eval`. Yields to any move that is due soon, and may go unanswered.
     Hint,
     /// Fills the table on the opponent's time. Takes only an idle worker, and needs no answer.
     Ponder,

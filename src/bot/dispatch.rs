@@ -149,6 +149,11 @@ impl Bot {
         }
     }
 
+    /// The name of the opponent in a game that has been loaded, in lower case.
+    pub fn opponent(&self, id: GameId) -> Option<String> {
+        Some(self.games.get(&id)?.status(self.context.now)?.opponent.to_lowercase())
+    }
+
     /// The games that have been loaded, by id.
     pub fn games(&self, now: Time) -> Vec<GameStatus> {
         let mut games: Vec<GameStatus> = self.games.values().filter_map(|game| game.status(now)).collect();

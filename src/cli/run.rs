@@ -5,6 +5,7 @@ use tokio::sync::mpsc;
 use super::signals::{Signal, Signals};
 use super::{Global, exit, logging};
 use crate::daemon::{self, Home, Notifier, Order};
+use crate::pool::Pool;
 
 /// Run the bot against lichess.url
 ///
@@ -24,8 +25,9 @@ pub(super) fn run(Args {}: Args, global: &Global) -> anyhow::Result<()> {
     let result = runtime.block_on(async {
         let signals = Signals::listen()?;
         let (orders, received) = mpsc::channel(4);
+        let pool = Pool::new(settings.engine.pool_size());
         let daemon =
-            daemon::run(settings.daemon(), token, Home::Remote, Notifier::from_environment(), received);
+            daemon::run(settings.daemon(), token, Home::Remote, Notifier::from_environment(), pool, received);
         tokio::select! {
             result = daemon => result.map_err(|error| {
                 if error.is_configuration() { exit::config(error) } else { error.into() }

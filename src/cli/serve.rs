@@ -15,6 +15,7 @@ use super::{Global, logging};
 use crate::bot::Difficulty;
 use crate::daemon::{self, Home, Notifier, Order};
 use crate::engine::Level;
+use crate::pool::Pool;
 use crate::server::{self, BOT_NAME, LevelName, Levels, Listen, Server};
 use crate::settings::Settings;
 
@@ -42,12 +43,13 @@ pub(super) fn run(args: Args, global: &Global) -> anyhow::Result<()> {
     server::raise_open_file_limit();
     tokio::runtime::Runtime::new()?.block_on(async {
         let signals = Signals::listen()?;
+        let pool = Pool::new(settings.engine.pool_size());
         let server = Server::start(args.config(&settings), &settings.state_dir).await?;
         let (orders, received) = mpsc::channel(4);
-        let mut bot = pin!(args.bot(&settings, &server, received));
+        let mut bot = pin!(args.bot(&settings, &server, &pool, received));
         let result = tokio::select! {
             ended = &mut bot => ended.and(Err(anyhow!("the bot has stopped unexpectedly"))),
-            watched = args.watch(&settings, global, &server, signals, orders) => match watched {
+            watched = args.watch(&settings, global, &server, &pool, signals, orders) => match watched {
                 // The bot goes first, so that it does not take the server's end for an outage.
                 Ok(()) if !args.no_bot => bot.await,
                 watched => watched,
@@ -86,6 +88,7 @@ impl Args {
         &self,
         settings: &Settings,
         server: &Server,
+        pool: &Pool,
         orders: mpsc::Receiver<Order>,
     ) -> anyhow::Result<()> {
         if self.no_bot {
@@ -97,6 +100,7 @@ impl Args {
             token,
             Home::BuiltIn,
             Notifier::default(),
+            pool.clone(),
             orders,
         );
         bot.await.context("the bot cannot go on")
@@ -108,6 +112,7 @@ impl Args {
         settings: &Settings,
         global: &Global,
         server: &Server,
+        pool: &Pool,
         mut signals: Signals,
         orders: mpsc::Sender<Order>,
     ) -> anyhow::Result<()> {
@@ -136,6 +141,7 @@ impl Args {
                 Ok(settings) => {
                     server.reconfigure(self.config(&settings)).await?;
                     if self.no_bot {
+                        pool.resize(settings.engine.pool_size());
                         info!("reloaded the configuration");
                     } else {
                         orders

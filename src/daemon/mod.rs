@@ -2,7 +2,7 @@
 //! and tells it what happened.
 //!
 //! One event loop, the [supervisor], owns the bot and never waits on anything but its next event.
-//! Streams and requests run as tasks ([network]), searches on worker threads ([thinking]), and the
+//! Streams and requests run as tasks ([network]), searches in the pool ([thinking]), and the
 //! database on a thread of its own ([records]), so none of them can hold up another game's move.
 
 mod account;
@@ -29,6 +29,7 @@ pub use self::settings::{EngineSettings, LichessSettings, Settings, StatusSettin
 use self::supervisor::Supervisor;
 pub use self::systemd::Notifier;
 use crate::lichess::{Address, PLAY_SCOPE, Token};
+use crate::pool::Pool;
 
 /// Where the bot plays.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -83,9 +84,10 @@ pub async fn run(
     token: Token,
     home: Home,
     notifier: Notifier,
+    pool: Pool,
     orders: mpsc::Receiver<Order>,
 ) -> Result<(), Error> {
-    let mut supervisor = Supervisor::start(settings, token, home, notifier).await?;
+    let mut supervisor = Supervisor::start(settings, token, home, notifier, pool).await?;
     let result = supervisor.run(orders).await;
     supervisor.stop().await;
     result

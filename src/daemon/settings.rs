@@ -9,6 +9,7 @@ use serde::{Deserialize, Deserializer, de};
 
 use crate::bot;
 use crate::lichess::Address;
+use crate::pool;
 use crate::wire::listen_address;
 
 const MOST_THREADS: usize = 256;
@@ -41,11 +42,17 @@ pub struct EngineSettings {
     /// The most threads that search at once.
     #[serde(deserialize_with = "up_to::<MOST_THREADS, _>")]
     pub threads: usize,
-    /// The size of level 20's table, which is allocated on first use.
+    /// The size of level 20's table, which is allocated in the background once it is needed.
     #[serde(deserialize_with = "up_to::<MOST_HASH_MB, _>")]
     pub hash_mb: usize,
     /// At level 20, think on the opponent's time with threads that no move needs.
     pub ponder: bool,
+}
+
+impl EngineSettings {
+    pub fn pool_size(self) -> pool::Size {
+        pool::Size { threads: self.threads, hash_mb: self.hash_mb }
+    }
 }
 
 impl Default for EngineSettings {

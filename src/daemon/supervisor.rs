@@ -5,16 +5,17 @@ use std::time::{Duration, Instant, SystemTime};
 
 use tokio::sync::{Notify, mpsc};
 use tokio::task::JoinSet;
-use tracing::{Span, info, info_span, warn};
+use tracing::{info, warn};
 
 use super::account::{News, Watcher};
 use super::monitor::{self, Monitor, Question};
 use super::network::Network;
 use super::records::Records;
-use super::thinking::Pool;
+use super::thinking::Thinking;
 use super::{Error, Home, Notifier, Order, Settings};
-use crate::bot::{Action, Bot, Event, Failure, StreamEvent, Ticket, Time};
+use crate::bot::{Action, Bot, Event, Failure, StreamEvent, Time};
 use crate::lichess::Token;
+use crate::pool::Pool;
 
 /// How long a last request, such as a move, may take after the order to stop.
 const LAST_REQUESTS: Duration = Duration::from_millis(500);
@@ -28,7 +29,7 @@ pub struct Supervisor {
     origin: Instant,
     /// `None` until logged in.
     session: Option<Session>,
-    pool: Pool<Ticket>,
+    thinking: Thinking,
     records: Records,
     monitor: Monitor,
     notifier: Notifier,
@@ -51,6 +52,7 @@ impl Supervisor {
         token: Token,
         home: Home,
         notifier: Notifier,
+        pool: Pool,
     ) -> Result<Self, Error> {
         let address = settings.lichess.url.clone();
         info!(
@@ -80,7 +82,7 @@ impl Supervisor {
         Ok(Self {
             origin: Instant::now(),
             session: None,
-            pool: Pool::new(settings.engine),
+            thinking: Thinking::new(pool, &settings),
             settings,
             records,
             monitor,
@@ -97,24 +99,17 @@ impl Supervisor {
         while !self.finished {
             let status = self.session.as_ref().map(|session| session.bot.status());
             self.notifier.status(&self.monitor.summary(status.as_ref()));
-            let bot_deadline = self.session.as_ref().and_then(|session| session.bot.next_deadline());
-            let deadline = bot_deadline.into_iter().chain(self.pool.next_deadline()).min();
+            let deadline = self.session.as_ref().and_then(|session| session.bot.next_deadline());
             let wait = deadline.map_or(LONGEST_SLEEP, |deadline| (deadline - self.now()).min(LONGEST_SLEEP));
             tokio::select! {
                 event = next_from(&mut self.session) => self.handle(event),
-                Some(finished) = self.pool.next_finished() => self.pool.collect(finished, self.now()),
+                event = self.thinking.next() => self.handle(event),
                 event = self.records.next_recalled() => self.handle(event),
                 () = tokio::time::sleep(wait) => self.handle(Event::Tick),
                 Some(news) = self.news.recv() => self.hear(news)?,
                 order = orders.recv() => self.obey(order.unwrap_or(Order::Stop)),
                 Some(question) = self.questions.recv() => self.answer(question),
                 () = self.notifier.feed_watchdog() => {}
-            }
-            while let Some((ticket, report)) = self.pool.poll(self.now()) {
-                self.handle(match report {
-                    Some(report) => Event::Searched(ticket, Box::new(report)),
-                    None => Event::SearchFailed(ticket),
-                });
             }
         }
         Ok(())
@@ -123,7 +118,7 @@ impl Supervisor {
     /// Ends every task and search, and writes out the records.
     pub async fn stop(mut self) {
         self.notifier.stopping();
-        drop(self.pool);
+        drop(self.thinking);
         self.tasks.shutdown().await;
         if let Some(Session { bot, network }) = self.session {
             network.shut_down(LAST_REQUESTS).await;
@@ -151,10 +146,10 @@ impl Supervisor {
                 Action::Close(ticket) => network.close(ticket),
                 Action::Send { ticket, request, timeout } => network.send(ticket, request, timeout),
                 Action::Think { ticket, request, purpose } => {
-                    let span = ticket.game.map_or_else(Span::none, |id| info_span!("game", %id));
-                    self.pool.submit(ticket, *request, purpose, span, now);
+                    let opponent = ticket.game.and_then(|id| bot.opponent(id)).unwrap_or_default();
+                    self.thinking.start(ticket, *request, purpose, &opponent, now);
                 }
-                Action::Cancel(ticket) => self.pool.cancel(ticket, now),
+                Action::Cancel(ticket) => self.thinking.cancel(ticket),
                 Action::Recall { ticket, opponent } => self.records.recall(ticket, opponent),
                 Action::Remember { opponent, memory } => self.records.remember(opponent, memory),
                 Action::Save(record) => self.records.save(record),
@@ -203,7 +198,7 @@ impl Supervisor {
         for (key, _) in fixed.into_iter().filter(|&(_, changed)| changed) {
             warn!("{key} has changed, which takes effect only at the next start");
         }
-        self.pool.configure(new.engine);
+        self.thinking.configure(&new);
         self.settings.bot = new.bot.clone();
         self.handle(Event::Reload(Box::new(new.bot)));
         info!(difficulty = %self.settings.bot.difficulty, "reloaded the configuration, for new games");
@@ -215,7 +210,7 @@ impl Supervisor {
             settings: &self.settings.bot,
             now: self.now(),
             wall_clock: SystemTime::now(),
-            thinking: self.pool.totals(),
+            thinking: self.thinking.totals(),
             records_problem: self.records.problem(),
         };
         self.monitor.answer(question, &view);

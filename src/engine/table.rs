@@ -3,8 +3,9 @@
 //! An entry is one atomic word, so threads share the table with no lock and never see half an entry.
 //! Part of the key identifies it; the rare false match is harmless because its move is checked.
 
-use std::sync::OnceLock;
-use std::sync::atomic::{AtomicU8, AtomicU64, Ordering::Relaxed};
+use std::sync::atomic::{AtomicBool, AtomicU8, AtomicU64, Ordering::Relaxed};
+use std::sync::{Arc, OnceLock};
+use std::thread;
 
 use super::eval::kernel::prefetch;
 use super::score::MATE_BOUND;
@@ -13,14 +14,21 @@ use crate::rules::{Move, Piece, Square};
 /// A larger size is cut down to this.
 const MAX_MEGABYTES: usize = 65_536;
 const GENERATIONS: u8 = 16;
+/// This much is allocated in about a millisecond, which any clock can spare.
+const SMALL_BYTES: usize = 2 << 20;
+/// Giving back more than this takes long enough to be done on a thread of its own.
+const LARGE_BYTES: usize = 32 << 20;
 
 /// What earlier searches learned. One table can serve any number of engines, games and rule sets.
 ///
-/// Its memory is allocated by the first search at level 20.
+/// Its memory is allocated by [`Table::allocate`], or else by the first search at level 20.
 pub struct Table {
     bytes: usize,
     buckets: OnceLock<Box<[Bucket]>>,
     generation: AtomicU8,
+    /// Serves the searches that begin before `buckets` are there, if those must not wait.
+    stopgap: Option<Box<Table>>,
+    ordered: AtomicBool,
 }
 
 #[derive(Default)]
@@ -57,7 +65,24 @@ impl Table {
     }
 
     pub(super) fn with_bytes(bytes: usize) -> Self {
-        Self { bytes, buckets: OnceLock::new(), generation: AtomicU8::new(0) }
+        let (generation, ordered) = (AtomicU8::new(0), AtomicBool::new(false));
+        Self { bytes, buckets: OnceLock::new(), generation, stopgap: None, ordered }
+    }
+
+    /// A table that no search allocates or waits for: until somebody has, a small one stands in.
+    pub(crate) fn deferred(megabytes: usize) -> Self {
+        let mut table = Self::new(megabytes);
+        table.stopgap = (table.bytes > SMALL_BYTES).then(|| Box::new(Self::with_bytes(SMALL_BYTES)));
+        table
+    }
+
+    /// Has another thread allocate the memory, unless one was asked already.
+    pub(crate) fn allocate_in_background(self: &Arc<Self>) {
+        if !self.ordered.swap(true, Relaxed) {
+            let table = Arc::clone(self);
+            let spawned = thread::Builder::new().name("table".to_owned()).spawn(move || table.allocate());
+            self.ordered.store(spawned.is_ok(), Relaxed);
+        }
     }
 
     /// Allocates the memory now, so that no search has to on its clock.
@@ -71,6 +96,7 @@ impl Table {
             slot.store(0, Relaxed);
         }
         self.generation.store(0, Relaxed);
+        self.stopgap.iter().for_each(|stopgap| stopgap.clear());
     }
 
     fn buckets(&self) -> &[Bucket] {
@@ -86,7 +112,19 @@ impl Table {
 
     /// Starts a search: what is in the table now is replaced first.
     pub(super) fn begin_search(&self) -> TableView<'_> {
+        if let (None, Some(stopgap)) = (self.buckets.get(), &self.stopgap) {
+            return stopgap.begin_search();
+        }
         TableView { buckets: self.buckets(), generation: self.generation.fetch_add(1, Relaxed) % GENERATIONS }
+    }
+}
+
+impl Drop for Table {
+    fn drop(&mut self) {
+        if let Some(buckets) = self.buckets.take().filter(|_| self.bytes > LARGE_BYTES) {
+            // If the system refuses a thread, the memory is given back here after all.
+            let _ = thread::Builder::new().name("table".to_owned()).spawn(move || drop(buckets));
+        }
     }
 }
 
@@ -203,6 +241,16 @@ mod tests {
         assert_eq!(view.probe(KEY ^ 1, 1), None);
         table.clear();
         assert_eq!(view.probe(KEY, 1), None);
+    }
+
+    #[test]
+    fn no_search_allocates_a_deferred_table_and_each_uses_it_once_it_is_there() {
+        let table = Arc::new(Table::deferred(4));
+        let bytes_searched = || size_of_val(table.begin_search().buckets);
+        assert_eq!((bytes_searched(), table.buckets.get().is_some()), (SMALL_BYTES, false));
+        table.allocate_in_background();
+        table.buckets.wait();
+        assert_eq!(bytes_searched(), 4 << 20);
     }
 
     #[test]

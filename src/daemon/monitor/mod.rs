@@ -14,9 +14,9 @@ pub use self::http::{bind, serve};
 use self::metrics::Metrics;
 pub use self::snapshot::Snapshot;
 use super::account::{TAKEBACKS_OFF, expiry_warning};
-use super::thinking::Totals;
 use crate::bot::{self, Bot, Observation, Time};
 use crate::lichess::Address;
+use crate::pool::Totals;
 
 const RIVAL: &str = "the event stream keeps being taken over: a second daemon seems to be using this token";
 

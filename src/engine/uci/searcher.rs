@@ -16,6 +16,8 @@ pub enum Job {
 pub struct Search {
     pub request: Request,
     pub control: Control,
+    /// A table to allocate, or wait for, before the search begins.
+    pub awaited: Option<Arc<Table>>,
     /// The answer waits until the sender is dropped, as it must under `infinite` and `ponder`.
     pub hold: Receiver<()>,
     /// Dropped with the search, which tells the session that it is over.
@@ -33,7 +35,8 @@ pub fn serve(jobs: Receiver<Job>, output: &Output<'_>) {
     }
 }
 
-fn answer(engine: &mut Engine, Search { request, control, hold, .. }: &Search, output: &Output<'_>) {
+fn answer(engine: &mut Engine, Search { request, control, awaited, hold, .. }: &Search, output: &Output<'_>) {
+    awaited.iter().for_each(|table| table.allocate());
     let position = request.game.position();
     let show = |report: &Report| {
         if !info_lines(position, report).iter().all(|line| output.line(line)) {

@@ -79,7 +79,13 @@ impl<'a, 'b> Session<'a, 'b> {
                 self.output.line("readyok");
             }
             Command::SetOption { name, value } => self.set_option(&name, &value)?,
-            Command::NewGame => (self.table, self.seed) = (None, fastrand::u64(..)),
+            Command::NewGame => {
+                self.seed = fastrand::u64(..);
+                // Many programs send `go` next, without waiting for `readyok`.
+                if self.table.take().is_some() {
+                    self.prepare_table();
+                }
+            }
             Command::Position { fen, moves } => {
                 self.set_game(
                     Position::from_fen(fen.as_deref().unwrap_or("startpos"), self.options.rules)?,
@@ -162,8 +168,11 @@ impl<'a, 'b> Session<'a, 'b> {
             endless: endless || go.ponder,
             after_hit: go.ponder.then_some((budget, endless)),
         };
-        self.table();
-        self.submit(Job::Search(Box::new(Search { request, control, hold, _running: running })));
+        self.prepare_table();
+        // A search on the clock makes do with a small table meanwhile; any other must be repeatable.
+        let is_timed = request.budget.is_some() || go.ponder;
+        let awaited = Some(self.table()).filter(|_| request.level == Level::MAX && !is_timed);
+        self.submit(Job::Search(Box::new(Search { request, control, awaited, hold, _running: running })));
         self.pending.push(pending);
     }
 
@@ -208,9 +217,15 @@ impl<'a, 'b> Session<'a, 'b> {
         Budget::combined(go.move_time, on_clock)
     }
 
+    fn prepare_table(&mut self) {
+        if self.options.level == Level::MAX {
+            self.table().allocate_in_background();
+        }
+    }
+
     fn table(&mut self) -> Arc<Table> {
         self.table.clone().unwrap_or_else(|| {
-            let table = Arc::new(Table::new(self.options.hash_mb as usize));
+            let table = Arc::new(Table::deferred(self.options.hash_mb as usize));
             self.submit(Job::Restart(Arc::clone(&table)));
             Arc::clone(self.table.insert(table))
         })

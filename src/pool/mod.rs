@@ -1,0 +1,136 @@
+//! The threads that think, within one budget of CPU and memory for everybody who holds a [`Pool`].
+//!
+//! The [schedule] says what runs when, and is told the time. The [dispatcher] carries that out on
+//! [worker] threads, which it starts as they are needed. Every job that is not dropped comes to an
+//! end; one that panics or will not stop costs only itself and its worker.
+
+mod claim;
+mod dispatcher;
+mod job;
+mod loan;
+mod schedule;
+mod share;
+mod worker;
+
+#[cfg(test)]
+mod tests;
+
+use std::sync::Arc;
+
+use self::claim::Claim;
+pub use self::claim::Kind;
+use self::dispatcher::Shared;
+pub use self::dispatcher::{Size, Totals};
+pub use self::job::Job;
+use self::job::Slot;
+#[allow(unused_imports)]
+pub use self::worker::STEP_HASH_MB;
+use self::worker::{Engines, Grant};
+use crate::engine::{Control, Engine, Level, Report, Request};
+
+/// A handle on the threads. They end when the last clone and the last job are dropped.
+///
+/// An `account` is any name for whoever the work is done for. What the pool has to say of a job is
+/// logged in the span that was current when it was asked for.
+#[derive(Clone)]
+pub struct Pool(Shared);
+
+impl Pool {
+    /// Starts no thread and allocates no table yet.
+    pub fn new(size: Size) -> Self {
+        Self(Shared::new(size))
+    }
+
+    /// Searches under way finish with the table that they have.
+    pub fn resize(&self, size: Size) {
+        self.0.lock().resize(size);
+    }
+
+    /// Has level 20's table allocated in the background now, rather than when level 20 first thinks.
+    pub fn prepare(&self) {
+        self.0.lock().prepare();
+    }
+
+    pub fn totals(&self) -> Totals {
+        self.0.lock().totals()
+    }
+
+    /// Searches within the request's limits. The pool chooses the number of threads.
+    pub fn search(&self, kind: Kind, account: &str, request: Request) -> Job<Report> {
+        self.search_aloud(kind, account, request, |_| {})
+    }
+
+    /// Live analysis: calls `progress` on the searching thread after each iteration, never with a
+    /// lesser depth than before.
+    #[cfg_attr(not(test), allow(dead_code))]
+    pub fn analyse(
+        &self,
+        account: &str,
+        request: Request,
+        progress: impl FnMut(&Report) + Send + 'static,
+    ) -> Job<Report> {
+        self.search_aloud(Kind::Analysis, account, request, progress)
+    }
+
+    /// One step of a review, which should be short: accounts take turns between steps.
+    ///
+    /// The engine has a table of [`STEP_HASH_MB`] that no game uses. If the thread is needed, the
+    /// control is stopped, the result thrown away, and `step` later called again.
+    #[cfg_attr(not(test), allow(dead_code))]
+    pub fn run<T: Send + 'static>(
+        &self,
+        account: &str,
+        mut step: impl FnMut(&mut Engine, &Control) -> T + Send + 'static,
+    ) -> Job<T> {
+        let claim = Claim { kind: Kind::Review, account: account.into(), budget: None, full_strength: false };
+        let result = Slot::default();
+        let slot = Arc::clone(&result);
+        let work = move |engines: &mut Engines, grant: &Grant| {
+            let value = step(&mut engines.private, &grant.control);
+            let complete = !grant.control.is_stopped();
+            *job::lock(&slot) = complete.then_some(value);
+            worker::Outcome { complete, nodes: 0 }
+        };
+        Job::submit(&self.0, claim, None, Box::new(work), result)
+    }
+
+    fn search_aloud(
+        &self,
+        kind: Kind,
+        account: &str,
+        mut request: Request,
+        mut progress: impl FnMut(&Report) + Send + 'static,
+    ) -> Job<Report> {
+        let full_strength = request.level == Level::MAX;
+        let claim = Claim { kind, account: account.into(), budget: request.budget, full_strength };
+        let position = request.game.position().clone();
+        // The deepest result of the runs so far.
+        let best: Slot<Report> = Slot::default();
+        let slot = Arc::clone(&best);
+        let mut shown = 0;
+        let work = move |engines: &mut Engines, grant: &Grant| {
+            (request.threads, request.budget) = (grant.threads, grant.budget);
+            let report = engines.shared.think(&request, &grant.control, |report| {
+                if report.depth > shown {
+                    shown = report.depth;
+                    progress(report);
+                }
+            });
+            let (complete, nodes) = (!grant.control.is_stopped(), report.nodes);
+            if full_strength {
+                // The next run picks up from the table, whereas a lower level starts afresh.
+                request.nodes = request.nodes.map(|limit| limit.saturating_sub(nodes).max(1));
+            }
+            let mut best = job::lock(&slot);
+            *best = best.take().filter(|earlier| earlier.depth > report.depth).or(Some(report));
+            worker::Outcome { complete, nodes }
+        };
+        Job::submit(&self.0, claim, Some(position), Box::new(work), best)
+    }
+}
+
+impl std::fmt::Debug for Pool {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Pool").finish_non_exhaustive()
+    }
+}

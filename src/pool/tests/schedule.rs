@@ -1,0 +1,305 @@
+//! The schedule on a fake clock.
+
+use std::collections::HashMap;
+use std::sync::LazyLock;
+use std::time::{Duration, Instant};
+
+use crate::engine::Budget;
+use crate::pool::claim::{Claim, Kind};
+use crate::pool::schedule::{Fate, GRACE, Schedule, Step};
+
+fn ms(count: u64) -> Duration {
+    Duration::from_millis(count)
+}
+
+fn at(count: u64) -> Instant {
+    static ORIGIN: LazyLock<Instant> = LazyLock::new(Instant::now);
+    *ORIGIN + ms(count)
+}
+
+/// A move at level 20 that aims at `soft` and may take four times as long.
+fn a_move(soft: u64) -> Claim {
+    let budget = Some(Budget { soft: ms(soft), hard: ms(4 * soft) });
+    Claim { budget, ..spare(Kind::Move { within: ms(4 * soft) }) }
+}
+
+fn quick_move(soft: u64) -> Claim {
+    Claim { full_strength: false, ..a_move(soft) }
+}
+
+fn spare(kind: Kind) -> Claim {
+    Claim { kind, account: "ann".into(), budget: None, full_strength: true }
+}
+
+fn of(account: &str, claim: Claim) -> Claim {
+    Claim { account: account.into(), ..claim }
+}
+
+/// The steps due at `now`, in short.
+fn steps(schedule: &mut Schedule<&'static str>, now: u64) -> Vec<String> {
+    let describe = |step| match step {
+        Step::Start { key, threads, .. } => format!("start {key} on {threads}"),
+        Step::Stop(key) => format!("stop {key}"),
+        Step::GiveUp(key) => format!("give up {key}"),
+    };
+    std::iter::from_fn(|| schedule.step(at(now))).map(describe).collect()
+}
+
+#[test]
+fn a_bullet_move_takes_the_thread_of_a_classical_search_which_then_goes_on() {
+    let mut schedule = Schedule::new(1);
+    schedule.submit("classical", a_move(60_000), at(0));
+    assert_eq!(steps(&mut schedule, 0), ["start classical on 1"]);
+    schedule.submit("bullet", a_move(1000), at(5000));
+    assert_eq!(steps(&mut schedule, 5000), ["stop classical"]);
+    assert_eq!(schedule.returned("classical", false, at(5001)), Fate::RunAgain);
+    assert_eq!(steps(&mut schedule, 5001), ["start bullet on 1"]);
+    assert_eq!(schedule.next_deadline(at(5001)), Some(at(9000)), "the bullet move keeps all its time");
+    assert_eq!(schedule.returned("bullet", true, at(6000)), Fate::Answer);
+    let budget = Some(Budget { soft: ms(54_000), hard: ms(234_000) });
+    assert_eq!(schedule.step(at(6000)), Some(Step::Start { key: "classical", threads: 1, budget }));
+}
+
+#[test]
+fn a_classical_search_near_its_deadline_answers_at_once_for_a_bullet_move() {
+    let mut schedule = Schedule::new(1);
+    schedule.submit("classical", a_move(10_000), at(0));
+    steps(&mut schedule, 0);
+    schedule.submit("bullet", a_move(1000), at(37_000));
+    assert_eq!(steps(&mut schedule, 37_000), ["stop classical"]);
+    assert_eq!(schedule.returned("classical", false, at(37_001)), Fate::Answer);
+    assert_eq!(steps(&mut schedule, 37_001), ["start bullet on 1"]);
+}
+
+#[test]
+fn helpers_use_idle_threads_and_give_them_back() {
+    let mut schedule = Schedule::new(4);
+    schedule.submit("first", a_move(1000), at(0));
+    assert_eq!(steps(&mut schedule, 0), ["start first on 4"]);
+    schedule.submit("second", a_move(1000), at(10));
+    assert_eq!(steps(&mut schedule, 10), ["stop first"]);
+    schedule.returned("first", false, at(11));
+    assert_eq!(steps(&mut schedule, 11), ["start first on 2", "start second on 2"]);
+}
+
+#[test]
+fn a_lower_level_takes_one_thread() {
+    let mut schedule = Schedule::new(4);
+    schedule.submit("weak", quick_move(1000), at(0));
+    schedule.submit("strong", a_move(2000), at(0));
+    assert_eq!(steps(&mut schedule, 0), ["start weak on 1", "start strong on 3"]);
+}
+
+#[test]
+fn pondering_yields_to_a_hint_and_a_hint_to_a_short_move() {
+    let mut schedule = Schedule::new(1);
+    schedule.submit("ponder", spare(Kind::Ponder), at(0));
+    assert_eq!(steps(&mut schedule, 0), ["start ponder on 1"]);
+    schedule.submit("hint", spare(Kind::Hint), at(1));
+    assert_eq!(steps(&mut schedule, 1), ["stop ponder"]);
+    schedule.returned("ponder", false, at(2));
+    assert_eq!(steps(&mut schedule, 2), ["start hint on 1"]);
+    schedule.submit("move", a_move(1000), at(3));
+    assert_eq!(steps(&mut schedule, 3), ["stop hint"]);
+    schedule.returned("hint", false, at(4));
+    assert_eq!(steps(&mut schedule, 4), ["start move on 1"]);
+}
+
+#[test]
+fn eight_like_moves_share_two_threads_and_end_when_one_alone_would() {
+    let mut schedule = Schedule::new(2);
+    (0..8).for_each(|key| schedule.submit(key, a_move(1000), at(0)));
+    let (mut now, mut started, mut thought, mut next_key) = (at(0), vec![None; 200], Vec::new(), 8);
+    while thought.len() < 100 {
+        while let Some(step) = schedule.step(now) {
+            match step {
+                Step::Start { key, .. } => started[key] = Some(now),
+                Step::Stop(key) => {
+                    assert_eq!(schedule.returned(key, false, now), Fate::Answer);
+                    thought.push(now - started[key].unwrap());
+                    // The opponent replies at once.
+                    schedule.submit(next_key, a_move(1000), now);
+                    next_key += 1;
+                }
+                Step::GiveUp(key) => panic!("gave up {key}"),
+            }
+        }
+        now = schedule.next_deadline(now).unwrap();
+    }
+    assert!(thought.iter().all(|&time| time == ms(250)), "{thought:?}");
+}
+
+#[test]
+fn a_cancelled_search_holds_its_thread_until_it_returns_or_is_given_up() {
+    let mut schedule = Schedule::new(1);
+    for key in ["running", "waiting", "next"] {
+        schedule.submit(key, a_move(1000), at(0));
+    }
+    steps(&mut schedule, 0);
+    schedule.cancel("running", at(10));
+    schedule.cancel("waiting", at(10));
+    assert!(steps(&mut schedule, 10).is_empty());
+    assert_eq!(schedule.next_deadline(at(10)), Some(at(10) + GRACE));
+    assert_eq!(steps(&mut schedule, 1000), ["give up running", "start next on 1"]);
+    assert_eq!(schedule.returned("running", false, at(2000)), Fate::Discard);
+}
+
+#[test]
+fn a_search_that_is_slow_to_make_way_delays_others_little_and_keeps_its_move() {
+    let mut schedule = Schedule::new(1);
+    schedule.submit("classical", a_move(60_000), at(0));
+    steps(&mut schedule, 0);
+    schedule.submit("bullet", a_move(1000), at(0));
+    assert_eq!(steps(&mut schedule, 0), ["stop classical"]);
+    assert_eq!(steps(&mut schedule, GRACE.as_millis() as u64), ["start bullet on 1"]);
+    schedule.returned("bullet", true, at(1000));
+    assert_eq!(schedule.next_deadline(at(1000)), Some(at(240_000) + GRACE));
+    assert_eq!(schedule.returned("classical", false, at(2000)), Fate::RunAgain);
+    assert_eq!(steps(&mut schedule, 2000), ["start classical on 1"]);
+}
+
+#[test]
+fn random_loads_keep_to_the_threads_and_meet_every_deadline() {
+    for seed in 0..60 {
+        let mut random = fastrand::Rng::with_seed(seed);
+        let threads = random.usize(1..=4);
+        let mut schedule = Schedule::new(threads);
+        let (mut running, mut due) = (Vec::<(u64, usize)>::new(), HashMap::new());
+        for now in (0..6000).step_by(5) {
+            if now < 2000 && random.u32(..12) == 0 {
+                let soft = random.u64(20..900);
+                let claim = match random.u32(..6) {
+                    0 => spare(
+                        random.choice([Kind::Hint, Kind::Analysis, Kind::Review, Kind::Ponder]).unwrap(),
+                    ),
+                    _ => Claim { full_strength: random.bool(), ..a_move(soft) },
+                };
+                due.extend(claim.budget.map(|budget| (now, at(now) + budget.hard)));
+                schedule.submit(now, claim, at(now));
+            }
+            while let Some(step) = schedule.step(at(now)) {
+                match step {
+                    Step::Start { key, threads, .. } => running.push((key, threads)),
+                    Step::Stop(key) => {
+                        running.retain(|run| run.0 != key);
+                        if schedule.returned(key, false, at(now)) == Fate::Answer {
+                            assert!(
+                                at(now) <= due.remove(&key).unwrap() + ms(20),
+                                "seed {seed}: {key} is late"
+                            );
+                        }
+                    }
+                    Step::GiveUp(key) => panic!("seed {seed}: gave up {key}"),
+                }
+                assert!(running.iter().map(|run| run.1).sum::<usize>() <= threads, "seed {seed}");
+            }
+        }
+        assert!(due.is_empty(), "seed {seed}: never answered {due:?}");
+    }
+}
+
+/// Somebody who asks for the same thing again as soon as they have their answer.
+struct Client {
+    claim: Claim,
+    /// The thread time that one answer takes, unless its budget ends first.
+    need: Duration,
+    /// Of the present question: when it was asked, the work done, and when its run ends.
+    asked: Instant,
+    done: Duration,
+    run: Option<(Instant, Instant)>,
+    longest_wait: Duration,
+    answers: u32,
+    busy: Duration,
+}
+
+const ENDLESS: u64 = 1 << 30;
+
+/// Plays out `seconds` for clients given as a claim and a need in milliseconds.
+fn simulate(threads: usize, seconds: u64, clients: impl IntoIterator<Item = (Claim, u64)>) -> Vec<Client> {
+    let (mut schedule, mut now, zero) = (Schedule::new(threads), at(0), Duration::ZERO);
+    let client = |(claim, need)| {
+        let (need, asked) = (ms(need), now);
+        Client { claim, need, asked, done: zero, run: None, longest_wait: zero, answers: 0, busy: zero }
+    };
+    let mut clients: Vec<Client> = clients.into_iter().map(client).collect();
+    clients.iter().enumerate().for_each(|(key, client)| schedule.submit(key, client.claim.clone(), now));
+    while now < at(1000 * seconds) {
+        let ended = clients.iter().position(|client| client.run.is_some_and(|(_, end)| end <= now));
+        let (key, complete) = match ended.ok_or_else(|| schedule.step(now)) {
+            Ok(key) => (key, true),
+            Err(Some(Step::Stop(key))) => (key, false),
+            Err(Some(Step::GiveUp(key))) => panic!("gave up {key}"),
+            Err(Some(Step::Start { key, budget, .. })) => {
+                let limit = budget.map_or(Duration::MAX, |budget| budget.soft.min(budget.hard));
+                clients[key].run = Some((now, now + (clients[key].need - clients[key].done).min(limit)));
+                continue;
+            }
+            Err(None) => {
+                let ends = clients.iter().filter_map(|client| Some(client.run?.1));
+                now = ends.chain(schedule.next_deadline(now)).min().unwrap();
+                continue;
+            }
+        };
+        let client = &mut clients[key];
+        let ran = now - client.run.take().unwrap().0;
+        (client.done, client.busy) = (client.done + ran, client.busy + ran);
+        if schedule.returned(key, complete, now) == Fate::Answer {
+            client.longest_wait = client.longest_wait.max(now - client.asked);
+            (client.answers, client.asked, client.done) = (client.answers + 1, now, zero);
+            schedule.submit(key, client.claim.clone(), now);
+        }
+    }
+    clients
+}
+
+/// Level 20 at 10+5, each game against another account.
+fn long_games(count: usize) -> impl Iterator<Item = (Claim, u64)> {
+    (0..count).map(|game| (of(&game.to_string(), a_move(28_000)), ENDLESS))
+}
+
+#[test]
+fn a_level_1_move_never_waits_for_long_games() {
+    let clients = simulate(2, 120, long_games(4).chain([(quick_move(90_000), 10)]));
+    assert_eq!(clients[4].longest_wait, ms(10));
+    assert!(clients[..4].iter().all(|game| game.answers > 0 && game.longest_wait <= ms(4 * 28_000)));
+}
+
+#[test]
+fn level_20_keeps_its_deadline_though_quick_moves_never_let_up() {
+    let quick = (0..8).map(|game| (of(&game.to_string(), quick_move(90_000)), 40));
+    let clients = simulate(1, 60, quick.chain([(a_move(1000), ENDLESS)]));
+    assert!(clients[8].answers >= 14 && clients[8].longest_wait <= ms(4000));
+}
+
+#[test]
+fn hints_and_analysis_borrow_from_long_games_a_quarter_of_a_thread_at_most() {
+    for (kind, need) in [(Kind::Hint, 250), (Kind::Analysis, 500), (Kind::Analysis, ENDLESS)] {
+        let clients = simulate(2, 600, long_games(4).chain([(spare(kind), need)]));
+        assert!((ms(140_000)..ms(155_000)).contains(&clients[4].busy), "{kind:?}: {:?}", clients[4].busy);
+        assert!(clients[4].longest_wait <= ms(4 * need), "{kind:?}: {:?}", clients[4].longest_wait);
+        assert!(clients[..4].iter().all(|game| game.answers >= 17 && game.longest_wait < ms(2 * 28_000)));
+    }
+}
+
+#[test]
+fn each_kind_shuts_out_those_below_it() {
+    let kinds = [Kind::Hint, Kind::Analysis, Kind::Review, Kind::Ponder].map(spare);
+    let claims: Vec<Claim> = [quick_move(1000), a_move(500)].into_iter().chain(kinds).collect();
+    for (upper, lower) in claims[1..].iter().zip(&claims[2..]).chain([(&claims[0], &claims[2])]) {
+        let clients = simulate(1, 10, [(lower.clone(), 100), (upper.clone(), 100)]);
+        assert_eq!((clients[0].answers, clients[1].answers), (0, 99), "{upper:?} before {lower:?}");
+    }
+}
+
+#[test]
+fn an_account_gains_nothing_by_asking_for_more_at_once() {
+    let kinds = [(Kind::Hint, 100), (Kind::Analysis, ENDLESS), (Kind::Review, 100)];
+    let kinds = kinds.map(|(kind, need)| (spare(kind), need));
+    for (claim, need) in kinds.into_iter().chain([(quick_move(90_000), 40), (a_move(1000), ENDLESS)]) {
+        let accounts = ["greedy"; 6].into_iter().chain(["modest"]);
+        let clients = simulate(1, 600, accounts.map(|account| (of(account, claim.clone()), need)));
+        let share = clients[6].busy.as_secs_f64() / 600.0;
+        assert!((0.45..0.55).contains(&share), "{claim:?}: {share}");
+        assert!(clients.iter().all(|client| client.busy > ms(40_000)), "{claim:?}");
+    }
+}
