@@ -5,9 +5,23 @@
 # shellcheck disable=SC2034
 CACHE=${XDG_CACHE_HOME:-$HOME/.cache}/trapchess-ci
 
+# The commit of the last release, whose users main must not break.
+RELEASE=70cb3fe
+
 fail() {
     echo "FAILED: $*" >&2
     exit 1
+}
+
+# skip_part REASON: says, here and in the run's summary, that a part of this step did not run.
+skip_part() {
+    echo "SKIPPED in $0: $*" | tee -a "${SKIPPED:-/dev/null}" >&2
+}
+
+# skip REASON: the same for the rest of the step, which ends here.
+skip() {
+    skip_part "$@"
+    exit 0
 }
 
 as_root() {
@@ -25,7 +39,7 @@ need() {
     as_root env DEBIAN_FRONTEND=noninteractive apt-get -qq install --no-install-recommends "${missing[@]}" >/dev/null
 }
 
-# Builds the release binary, unless TRAPCHESS_BIN names one, and exports its path under that name.
+# Builds this checkout with optimisation, unless TRAPCHESS_BIN names a binary, and exports its path under that name.
 release_binary() {
     if [ -z "${TRAPCHESS_BIN:-}" ]; then
         cargo build --release --locked
@@ -33,6 +47,35 @@ release_binary() {
     fi
     TRAPCHESS_BIN=$(realpath "$TRAPCHESS_BIN")
     export TRAPCHESS_BIN
+}
+
+# Extracts the last release from our history, once, and exports the folder as RELEASED_SOURCE. Leave it unchanged.
+released_source() {
+    export RELEASED_SOURCE=$CACHE/release-$RELEASE/source
+    [ -d "$RELEASED_SOURCE" ] && return
+    git cat-file -e "$RELEASE^{commit}" 2>/dev/null || skip "this checkout's history lacks the release, $RELEASE"
+    rm -rf "$RELEASED_SOURCE.part"
+    mkdir -p "$RELEASED_SOURCE.part"
+    git archive "$RELEASE" | tar -x -C "$RELEASED_SOURCE.part"
+    mv "$RELEASED_SOURCE.part" "$RELEASED_SOURCE"
+}
+
+# Builds the last release, once, and exports its binary as RELEASED_BIN.
+released_binary() {
+    released_source
+    export RELEASED_BIN=$CACHE/release-$RELEASE/trapchess
+    [ -x "$RELEASED_BIN" ] && return
+    local target=$CACHE/release-$RELEASE/target
+    cargo build --quiet --release --locked --manifest-path "$RELEASED_SOURCE/Cargo.toml" --target-dir "$target"
+    mv "$target/release/trapchess" "$RELEASED_BIN"
+    rm -rf "$target"
+}
+
+# holds CLAIM JQ-FILTER: the claim about the lines of JSON in $runs is true, or the step fails.
+holds() {
+    # shellcheck disable=SC2154
+    jq --slurp --exit-status "$2" <<<"$runs" >/dev/null || fail "$1"
+    echo "ok: $1"
 }
 
 # Prints "NAME VERSION: LICENCE" for each crate that the binary is built from on Linux.
@@ -57,14 +100,27 @@ play_under() (
     python3 "$player" "$url" "$("$@" token Visitor)" TrapBot || fail "no whole game; the log: $(cat log)"
 )
 
-# steps SCRIPT...: runs them all, and fails at the end if any did.
+# steps SCRIPT...: runs them all, names what was skipped, and fails at the end if any did.
 steps() {
     local script start failed=()
+    SKIPPED=$(mktemp)
+    export SKIPPED
     for script in "$@"; do
         echo "== $script"
         start=$SECONDS
         "$script" || failed+=("$script")
         echo "-- $script took $((SECONDS - start)) s"
     done
-    [ ${#failed[@]} = 0 ] || fail "${failed[*]}"
+    SKIPS=$(cat "$SKIPPED")
+    rm "$SKIPPED"
+    [ ${#failed[@]} = 0 ] || fail "${failed[*]}${SKIPS:+$'\n'$SKIPS}"
+}
+
+# The last words of a run in which nothing failed.
+summary() {
+    if [ -z "${SKIPS:-}" ]; then
+        echo "All checks passed in $SECONDS s, and none was skipped."
+    else
+        printf '%s\n' "The checks that ran passed in $SECONDS s, but not all of them ran:" "$SKIPS"
+    fi
 }
