@@ -10,7 +10,7 @@ use std::time::Duration;
 use tracing::{debug, info, warn};
 
 use super::context::Context;
-use super::game::Game;
+use super::game::LiveGame;
 use super::link::Link;
 use super::lobby::{Lobby, Seat};
 use super::outbox::{self, Finished};
@@ -52,7 +52,7 @@ pub struct Bot {
     context: Context,
     link: Link,
     lobby: Lobby,
-    games: HashMap<GameId, Game>,
+    games: HashMap<GameId, LiveGame>,
     recent: VecDeque<GameId>,
     /// When each game next wants to be advanced, and when the bot itself does.
     alarms: BTreeSet<(Time, GameId)>,
@@ -243,7 +243,7 @@ impl Bot {
             let absent: BTreeSet<GameId> =
                 self.games.keys().filter(|id| !listed.contains(id)).copied().collect();
             for id in absent {
-                self.visit(id, Game::check);
+                self.visit(id, LiveGame::check);
             }
         }
         listing.iter().for_each(|game| self.listed(game));
@@ -271,12 +271,12 @@ impl Bot {
     fn follow(&mut self, id: GameId, seat: Seat, clock: Option<Duration>, record: Option<Record>) {
         self.lobby.started(id);
         let (account, settings) = (Arc::clone(&self.account), Arc::clone(&self.settings));
-        self.games.insert(id, Game::new(id, seat, record, account, settings, &mut self.context));
+        self.games.insert(id, LiveGame::new(id, seat, record, account, settings, &mut self.context));
         self.visit(id, |game, context| game.expect_clock(clock, context.now));
     }
 
     /// Lets `change` tell a game something, advances the game, and books what it needs next.
-    fn visit(&mut self, id: GameId, change: impl FnOnce(&mut Game, &mut Context)) {
+    fn visit(&mut self, id: GameId, change: impl FnOnce(&mut LiveGame, &mut Context)) {
         let Some(game) = self.games.get_mut(&id) else { return };
         let _span = game.span().entered();
         if let Some(moment) = game.alarm {
@@ -365,7 +365,7 @@ impl Bot {
         // A game that the event stream has reported over may still be waiting for its final state.
         if let Phase::Leaving { until } = self.phase
             && (self.context.reached(until)
-                || self.context.outbox.is_idle() && !self.games.values().any(Game::is_ending))
+                || self.context.outbox.is_idle() && !self.games.values().any(LiveGame::is_ending))
         {
             self.phase = Phase::Gone;
             self.context.actions.push(Action::Exit);

@@ -3,7 +3,6 @@
 //! Lichess refuses a line of more than 140 characters and silently drops one with a link, so every
 //! line fits and has none, whatever is filled in.
 
-use super::settings::OnRefusal;
 use super::{Eval, Refusal};
 use crate::engine::Level;
 use crate::rules::{Piece, PlacedPiece, Rules, Square};
@@ -101,11 +100,8 @@ pub(super) fn offence(why: &str) -> String {
     format!("That capture isn't allowed in Trap Chess, because {why}.")
 }
 
-pub(super) fn please_take_back(on_refusal: OnRefusal) -> String {
-    let otherwise = match on_refusal {
-        OnRefusal::Orthodox => "we carry on as ordinary chess",
-        OnRefusal::Resign => "the game ends",
-    };
+pub(super) fn please_take_back(resigning: bool) -> String {
+    let otherwise = if resigning { "the game ends" } else { "we carry on as ordinary chess" };
     format!("Please accept my takeback request, then play another move. If you don't, {otherwise}.")
 }
 

@@ -1,154 +1,166 @@
-//! How games end: the mates and stalemates that only the trap rule sees, resigning, and the last record.
+//! How games end: the mates and stalemates that only the trap rule sees, resigning, and the result.
+//!
+//! A request to end the game that the server keeps turning down is not repeated until somebody has moved.
 
 use std::time::Duration;
 
-use tracing::info;
+use tracing::warn;
 
-use super::board::{Change, wire_color};
-use super::play::Play;
-use crate::bot::context::Context;
+use super::decision::{Decision, Note, tell};
+use super::lane::Outcome;
+use super::timing;
+use super::view::{Update, View};
 use crate::bot::settings::Resign;
-use crate::bot::{Command, Eval, Observation, Record, Refusal, Score, Time, phrases};
-use crate::rules::{Outcome, Rules};
-use crate::wire::{GameState, Status};
+use crate::bot::{Command, Eval, Refusal, Score, Time, phrases};
+use crate::rules::{self, Rules};
+use crate::translate::wire_color;
+use crate::wire::Status;
 
 /// A whole game of this many plies without a refusal shows that the opponent wants the rule after all.
 const CHANGE_OF_HEART: usize = 20;
+/// From the second ply a resignation is always allowed, so one that came to nothing has gone astray.
+const MOST_RESIGNATIONS: u32 = 4;
+
+#[derive(Default)]
+pub struct Ending {
+    unseen: Option<UnseenEnd>,
+    resignations: u32,
+    /// The ply at which the server would not let the bot abort or resign.
+    stuck_at: Option<usize>,
+}
 
 /// An end of the game as Trap Chess, where ordinary chess still has a move.
 #[derive(Clone, Copy)]
-pub enum Ending {
+enum UnseenEnd {
     Mate,
     Stalemate { since: Time, clock: Option<Duration> },
 }
 
-impl Play {
-    pub fn look_for_ending(&mut self, change: Change, context: &mut Context) {
+impl Ending {
+    /// Looks at a new state for an end that the server cannot see, or misjudges.
+    pub fn follow(&mut self, update: &Update, view: &View) -> Vec<Decision> {
+        if view.state.status.is_over() {
+            return flag_fall(update, view).map(|score| Note::TrapResult(score).into()).into_iter().collect();
+        }
+        self.unseen.take_if(|_| update.change.moved);
         // Every such end is a result, which spares most positions the search for one.
-        if self.enforced || self.ending.is_some() || self.record.trap_result.is_none() {
+        if view.enforced || view.is_rule_off() || self.unseen.is_some() || view.record.trap_result.is_none() {
+            return Vec::new();
+        }
+        let position = view.board.position();
+        let Some((_, way_out)) = position.forbidden_captures().pop() else { return Vec::new() };
+        let (end, lines) = match position.outcome() {
+            Some(rules::Outcome::Checkmate { .. }) => {
+                let sequel = if view.our_turn() { phrases::WELL_PLAYED } else { phrases::PLEASE_RESIGN };
+                (UnseenEnd::Mate, vec![tell(phrases::mate(&way_out.to_string())), tell(sequel)])
+            }
+            Some(rules::Outcome::Stalemate) => (
+                UnseenEnd::Stalemate { since: view.now, clock: view.clock() },
+                vec![tell(phrases::STALEMATE)],
+            ),
+            _ => return Vec::new(),
+        };
+        self.unseen = Some(end);
+        // Otherwise the game has been resumed here, and it has all been said.
+        if update.change.moved { lines } else { Vec::new() }
+    }
+
+    pub fn rule_dropped(&mut self) {
+        self.unseen = None;
+    }
+
+    pub fn is_stalemate(&self) -> bool {
+        matches!(self.unseen, Some(UnseenEnd::Stalemate { .. }))
+    }
+
+    /// Whether the game is over as Trap Chess or about to be resigned, so that no move is wanted.
+    pub fn stops_play(&self, view: &View) -> bool {
+        self.unseen.is_some() || self.resignation(view).is_some()
+    }
+
+    /// Gives up waiting for a stalemate to be accepted as a draw.
+    pub fn await_draw(&self, view: &View) -> Option<Decision> {
+        let expired = self.deadline(view).is_some_and(|moment| view.has_reached(moment));
+        expired.then_some(Decision::Refuse(Refusal::LeftStalemate))
+    }
+
+    pub fn resignation(&self, view: &View) -> Option<Decision> {
+        let notes = &view.record.notes;
+        let mated = matches!(self.unseen, Some(UnseenEnd::Mate)) && view.our_turn();
+        let refused = notes.refusal.is_some() && notes.orthodox_from.is_none();
+        (self.may_leave(view) && (mated || refused || is_lost(view)))
+            .then_some(Decision::Send(Command::Resign))
+    }
+
+    /// Takes the outcome of an abort or a resignation.
+    pub fn settled(&mut self, command: &Command, outcome: Outcome, view: &View) {
+        if outcome != Outcome::NoEffect {
             return;
         }
-        let position = self.board.position();
-        let Some((_, way_out)) = position.forbidden_captures().pop() else { return };
-        let (ending, lines) = match position.outcome() {
-            Some(Outcome::Checkmate { .. }) => {
-                let sequel = if self.our_turn() { phrases::WELL_PLAYED } else { phrases::PLEASE_RESIGN };
-                (Ending::Mate, vec![phrases::mate(&way_out.to_string()), sequel.to_owned()])
-            }
-            Some(Outcome::Stalemate) => (
-                Ending::Stalemate { since: context.now, clock: self.clock(context.now) },
-                vec![phrases::STALEMATE.to_owned()],
-            ),
-            _ => return,
-        };
-        self.ending = Some(ending);
-        // Otherwise the game has been resumed here, and it has all been said.
-        if change.moved {
-            lines.iter().for_each(|line| self.tell(line, context));
+        let started = view.board.len() >= 2;
+        self.resignations += u32::from(started && *command == Command::Resign);
+        if !started || self.resignations >= MOST_RESIGNATIONS {
+            warn!("the server does not allow the bot to {command}; the game stays as it is");
+            self.stuck_at = Some(view.board.len());
         }
     }
 
-    /// In a stalemate, offers a draw and waits for it as for a takeback.
-    pub fn press_ending(&mut self, context: &mut Context) -> Option<Command> {
-        let Some(Ending::Stalemate { since, clock }) = self.ending else { return None };
-        if let Some(command) = self.seek_draw() {
-            return Some(command);
-        }
+    pub fn may_leave(&self, view: &View) -> bool {
+        self.stuck_at != Some(view.board.len())
+    }
+
+    pub fn deadline(&self, view: &View) -> Option<Time> {
+        let Some(UnseenEnd::Stalemate { since, clock }) = self.unseen else { return None };
         // On the opponent's move the wait costs us nothing, so even a bot has time to answer.
-        let wait = if self.our_turn() { self.patience(clock) } else { self.settings.referee.wait };
-        if context.reached(since + wait) {
-            self.refuse(Refusal::LeftStalemate, context);
-        }
-        None
+        Some(since + if view.our_turn() { timing::patience(clock, view) } else { view.settings.referee.wait })
     }
+}
 
-    pub fn resignation(&self) -> Option<Command> {
-        let notes = &self.record.notes;
-        let mated = matches!(self.ending, Some(Ending::Mate)) && self.our_turn();
-        let refused = notes.refusal.is_some() && notes.orthodox_from.is_none();
-        (self.may_leave() && (mated || refused || self.is_lost())).then_some(Command::Resign)
-    }
-
-    fn is_lost(&self) -> bool {
-        let settings = &self.settings.draws;
-        let resigns = match settings.resign {
-            Resign::Never => false,
-            Resign::Bots => self.record.opponent.is_bot(),
-            Resign::Always => true,
-        };
-        let hopeless = |eval| match eval {
-            Eval::Centipawns(score) => score <= -i32::from(settings.resign_score),
-            Eval::Mate(moves) => moves < 0,
-        };
-        resigns && self.our_turn() && self.evals_have_been(settings.resign_moves, hopeless)
-    }
-
-    /// Lichess calls a fallen flag a draw against a lone knight, which can mate in Trap Chess.
-    pub fn note_flag_fall(&mut self, previous: &GameState) {
-        let position = self.board.position();
-        let other = !position.side_to_move();
-        let drawn = self.state.status == Status::OutOfTime && self.state.winner.is_none();
-        if drawn
-            && position.rules() != Rules::Orthodox
-            && position.wins_on_time(other)
-            && !previous.offers_draw(wire_color(other))
-        {
-            self.record.trap_result.get_or_insert(if self.our_turn() { Score::Loss } else { Score::Win });
-        }
-    }
-
-    /// Closes a game that the stream shows to be over.
-    pub fn finish(&mut self, context: &mut Context) {
-        self.abandon_turn(context);
-        (self.record.status, self.record.winner) = (self.state.status, self.state.winner);
-        let result = self.record.result();
-        let as_trap_chess = self.ended_as_trap_chess(context);
-        if as_trap_chess {
-            self.record.trap_result = self.record.trap_result.or(result);
-        }
-        let Record { status, trap_result, level, .. } = self.record;
-        let name = |score: Option<Score>| score.map_or("none", Score::name);
-        info!(%status, result = name(result), trap_result = name(trap_result), plies = self.board.len(), "game over");
-        context.observe(Observation::GameFinished(result));
-        self.unsaved = true;
-        self.save(context);
-
-        let counted = trap_result.filter(|_| self.record.notes.adaptive);
-        let kept_rule = as_trap_chess && self.board.len() >= CHANGE_OF_HEART;
-        self.remember(context, |memory| {
-            memory.refused &= !kept_rule;
-            if let Some(score) = counted {
-                memory.add_result(level, score);
-            }
-        });
-        if result.is_some() {
-            self.say_goodbye(counted.is_some(), context);
-        }
-    }
-
-    /// Whether the server's result holds for Trap Chess too. It does not if a forbidden capture made
-    /// it, or if the bot merely stopped waiting.
-    fn ended_as_trap_chess(&mut self, context: &mut Context) -> bool {
-        let given_up = self.absence.giving_up && self.record.result() == Some(Score::Loss);
-        if self.is_orthodox() || self.record.notes.refusal.is_some() || given_up {
-            return false;
-        }
-        let Some((index, forbidden)) = self.board.forbidden_capture() else { return true };
-        let by_capture = self.board.outcome().is_some();
-        let is_last = index + 1 == self.board.len();
-        if by_capture || !is_last {
-            self.record.notes.orthodox_from = Some(index + 1);
-        }
+/// What a game that is over counts as. The server's result holds for Trap Chess too, unless a forbidden
+/// capture made it or the bot merely `gave_up` waiting.
+pub fn conclude(gave_up: bool, view: &View) -> Vec<Decision> {
+    let (mut decisions, result) = (Vec::new(), view.record.result());
+    let mut as_trap_chess = !(view.is_rule_off() || gave_up && result == Some(Score::Loss));
+    if let Some((index, forbidden)) = view.board.forbidden_capture().filter(|_| as_trap_chess) {
+        let (by_capture, is_last) = (view.board.outcome().is_some(), index + 1 == view.board.len());
+        as_trap_chess = is_last && !by_capture;
+        decisions.extend((!as_trap_chess).then_some(Note::Orthodox(index + 1).into()));
         if by_capture && is_last {
-            self.tell(&phrases::ended_by_offence(&forbidden.in_hindsight()), context);
+            decisions.push(tell(phrases::ended_by_offence(&forbidden.in_hindsight())));
         }
-        is_last && !by_capture
     }
+    let trap_result = view.record.trap_result.or(result.filter(|_| as_trap_chess));
+    let notes = [
+        trap_result.map(Note::TrapResult),
+        trap_result.filter(|_| view.record.notes.adaptive).map(Note::Played),
+        (as_trap_chess && view.board.len() >= CHANGE_OF_HEART).then_some(Note::WantsRule),
+    ];
+    decisions.extend(notes.into_iter().flatten().map(Decision::Note));
+    decisions
+}
 
-    /// Stops playing a game whose end cannot be learned.
-    pub fn abandon(mut self, context: &mut Context) -> Record {
-        self.abandon_turn(context);
-        context.observe(Observation::GameFinished(None));
-        self.record
-    }
+fn is_lost(view: &View) -> bool {
+    let settings = &view.settings.draws;
+    let resigns = match settings.resign {
+        Resign::Never => false,
+        Resign::Bots => view.record.opponent.is_bot(),
+        Resign::Always => true,
+    };
+    let hopeless = |eval| match eval {
+        Eval::Centipawns(score) => score <= -i32::from(settings.resign_score),
+        Eval::Mate(moves) => moves < 0,
+    };
+    resigns && view.our_turn() && view.evals_have_been(settings.resign_moves, hopeless)
+}
+
+/// Lichess calls a fallen flag a draw against a lone knight, which can mate in Trap Chess.
+fn flag_fall(update: &Update, view: &View) -> Option<Score> {
+    let position = view.board.position();
+    let other = !position.side_to_move();
+    let drawn = view.state.status == Status::OutOfTime && view.state.winner.is_none();
+    let misjudged = drawn
+        && position.rules() != Rules::Orthodox
+        && position.wins_on_time(other)
+        && !update.previous.offers_draw(wire_color(other));
+    misjudged.then(|| if view.our_turn() { Score::Loss } else { Score::Win })
 }

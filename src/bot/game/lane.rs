@@ -2,13 +2,13 @@
 //!
 //! A move names no position, so the server applies it to whichever is current. Hence a command whose
 //! fate is unknown is settled only by a `gameFull` from a stream opened after it. The lane never
-//! repeats anything: it reports the outcome, and the play decides afresh from the state.
+//! repeats anything: it reports the outcome, and the conductor decides afresh from the state.
 
 use std::time::Duration;
 
 use tracing::{debug, warn};
 
-use super::board::Change;
+use super::view::Change;
 use crate::bot::context::Context;
 use crate::bot::link::Link;
 use crate::bot::time::{millis, seconds, share_of};

@@ -1,22 +1,30 @@
 //! One game, from its announcement to its end.
 //!
-//! [`Game`] looks after the stream and the lane of commands. Once the stream has described the game
-//! and the opponent has been looked up, a [`Play`] makes the decisions, each kind in its own file.
+//! [`LiveGame`] looks after the stream and the lane of commands. Once the stream has described the game
+//! and the opponent has been looked up, a [`Conductor`] takes over the decisions. It keeps the `facts`,
+//! shows each part a read-only `view` of them, and carries out the `decision`s that the part returns.
+//! `docs/architecture.md` lists the parts.
 //!
 //! The stream is the truth: no command is believed to have worked until the stream shows it.
 
 mod absence;
-mod board;
+mod answers;
 mod chat;
+mod conductor;
+mod decision;
 mod ending;
+mod facts;
 mod greeting;
 mod lane;
+mod ledger;
 mod offers;
-mod play;
+mod proposals;
 mod referee;
+mod searches;
 mod setup;
 mod timing;
 mod turn;
+mod view;
 
 use std::mem;
 use std::sync::Arc;
@@ -24,8 +32,8 @@ use std::time::Duration;
 
 use tracing::{Span, info_span, warn};
 
+use self::conductor::Conductor;
 use self::lane::{CommandLane, Outcome};
-use self::play::Play;
 use self::setup::Setup;
 use super::context::Context;
 use super::link::Link;
@@ -58,7 +66,7 @@ enum Stage {
         setup: Box<Setup>,
         held: Vec<GameEvent>,
     },
-    Playing(Box<Play>),
+    Playing(Box<Conductor>),
     /// Not a game that we can play. It is resigned, and watched until it ends.
     Unplayable {
         resigned: bool,
@@ -68,7 +76,7 @@ enum Stage {
     },
 }
 
-pub(super) struct Game {
+pub(super) struct LiveGame {
     id: GameId,
     account: Arc<Account>,
     settings: Arc<Settings>,
@@ -92,7 +100,7 @@ pub(super) struct Game {
     pub alarm: Option<Time>,
 }
 
-impl Game {
+impl LiveGame {
     pub fn new(
         id: GameId,
         seat: Seat,
@@ -124,7 +132,7 @@ impl Game {
         self.span.clone()
     }
 
-    fn play(&self) -> Option<&Play> {
+    fn play(&self) -> Option<&Conductor> {
         if let Stage::Playing(play) = &self.stage { Some(play) } else { None }
     }
 
@@ -261,7 +269,7 @@ impl Game {
                 if let Some((command, outcome)) = settled {
                     play.settled(&command, outcome, context);
                 }
-                if self.link.is_live() && play.has_been_too_quiet(context) {
+                if self.link.is_live() && play.check_stream(context.now) {
                     self.link.refresh(context);
                 }
                 play.advance(ready, has_slot, context)
@@ -276,7 +284,8 @@ impl Game {
             self.lane.send(command, context);
         }
         self.link.advance(context);
-        self.alarm = context.take_alarm();
+        let deadline = self.play().and_then(|play| play.deadline(context.now));
+        self.alarm = context.take_alarm().into_iter().chain(deadline).min();
     }
 
     fn read(&mut self, line: GameEvent, context: &mut Context) {
@@ -310,7 +319,7 @@ impl Game {
         }
     }
 
-    /// Passes a line on to the play, and what it changed to the lane.
+    /// Passes a line on to the conductor, and what it changed to the lane.
     fn relay(&mut self, line: GameEvent, context: &mut Context) {
         let Stage::Playing(play) = &mut self.stage else { return };
         let (state, is_full) = match line {
@@ -320,7 +329,7 @@ impl Game {
             GameEvent::OpponentGone(news) => return play.opponent_gone(news, context.now),
             GameEvent::Unknown => return,
         };
-        if !is_full && play.doubts(&state) {
+        if !is_full && play.doubt(&state) {
             return self.link.refresh(context);
         }
         let change = match play.follow(state, context) {
@@ -335,7 +344,7 @@ impl Game {
             self.lane.start_afresh();
         }
         if is_full {
-            play.absence.doubt();
+            play.stream_reopened();
             self.lane.refreshed();
             self.reported_over.take_if(|_| mem::take(&mut self.report_checked));
         }
@@ -370,8 +379,10 @@ impl Game {
             return;
         };
         let (account, settings) = (Arc::clone(&self.account), Arc::clone(&self.settings));
-        let (play, state) = Play::new(*setup, self.stored.take(), memory, account, settings, context);
-        self.seat = Seat::of_record(&play.record);
+        let resumed = self.stored.is_some();
+        let (facts, state) = setup.into_facts(self.stored.take(), memory, account, settings, context);
+        let play = Conductor::new(facts, resumed, &state, context);
+        self.seat = Seat::of_record(play.record());
         self.stage = Stage::Playing(Box::new(play));
         self.read(GameEvent::GameState(state), context);
         if let Stage::Playing(play) = &mut self.stage {

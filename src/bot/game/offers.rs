@@ -2,22 +2,19 @@
 //!
 //! Each offer is answered once. The bot never moves while a takeback proposal of its own is open.
 
+use std::mem;
 use std::time::Duration;
 
-use super::board::Change;
+use super::decision::{Decision, Note, tell};
 use super::lane::Outcome;
-use super::play::Play;
-use crate::bot::context::Context;
+use super::view::{Update, View};
 use crate::bot::time::seconds;
 use crate::bot::{Command, Eval, phrases};
-use crate::wire::GameState;
 
 /// With less on the clock an offer is declined by moving, which saves a round trip.
 const HURRY: Duration = seconds(20);
 /// Lichess ignores an offer that follows the last within this many plies.
 const PLIES_BETWEEN_OFFERS: usize = 20;
-/// A proposal that the server will not let go of must not cost the game.
-const MOST_WITHDRAWALS: u32 = 3;
 /// From this many centipawns behind, a draw is welcome at any stage.
 const WORSE: i32 = 150;
 
@@ -27,7 +24,6 @@ pub struct Offers {
     takeback_answered: bool,
     /// The opponent moved after asking, and servers differ on how much would then be taken back.
     takeback_stale: bool,
-    withdrawals: u32,
     /// The ply of our last draw offer.
     offered_at: Option<usize>,
     /// A refusal is put into words once a game.
@@ -36,145 +32,114 @@ pub struct Offers {
 }
 
 impl Offers {
+    /// Takes a new state, and counts a takeback that was not about a forbidden capture.
+    pub fn follow(&mut self, update: &Update, view: &View) -> Vec<Decision> {
+        let (us, change, previous) = (view.us(), update.change, &update.previous);
+        let moved_on = previous.offers_takeback(!us) && change.moved && view.our_turn();
+        self.takeback_stale = change.they_propose && (self.takeback_stale || moved_on);
+        self.takeback_answered &= change.they_propose && !change.taken_back;
+        self.draw_answered &= view.state.offers_draw(!us) && !change.moved;
+        if view.state.offers_draw(us) && !previous.offers_draw(us) {
+            self.offered_at = Some(view.board.len());
+        }
+        if !change.taken_back || update.undone_offence(view).is_some() {
+            return Vec::new();
+        }
+        let left = takeback_quota(view).checked_sub(view.record.notes.takebacks + 1);
+        [Note::Takeback.into()].into_iter().chain(left.map(phrases::takeback_granted).map(tell)).collect()
+    }
+
     pub fn settled(&mut self, command: &Command, outcome: Outcome) {
         match (command, outcome) {
             (Command::Draw(_), Outcome::Lost) => (self.draw_answered, self.offered_at) = (false, None),
             (Command::Takeback(_), Outcome::Lost) => self.takeback_answered = false,
-            (Command::Takeback(false), Outcome::NoEffect) => self.withdrawals += 1,
             _ => {}
         }
     }
-}
 
-impl Play {
-    pub fn note_offers(&mut self, previous: &GameState, change: Change, context: &Context) {
-        let us = self.record.color;
-        let (they_proposed, we_proposed) = (previous.offers_takeback(!us), previous.offers_takeback(us));
-        if !change.taken_back && (they_proposed && !change.they_propose || we_proposed && !change.we_propose)
-        {
-            self.referee.proposal_failed(context.now);
-        }
-        let they_moved = change.moved && self.our_turn();
-        let offers = &mut self.offers;
-        offers.takeback_stale = change.they_propose && (offers.takeback_stale || they_proposed && they_moved);
-        offers.takeback_answered &= change.they_propose && !change.taken_back;
-        offers.draw_answered &= self.state.offers_draw(!us) && !change.moved;
-        if !change.we_propose {
-            offers.withdrawals = 0;
-        }
-        if self.state.offers_draw(us) && !previous.offers_draw(us) {
-            offers.offered_at = Some(self.board.len());
-        }
-    }
-
-    /// Withdraws our takeback proposal, if one is open.
-    pub fn withdrawal(&self) -> Option<Command> {
-        let open = self.state.offers_takeback(self.record.color);
-        (open && self.offers.withdrawals < MOST_WITHDRAWALS).then_some(Command::Takeback(false))
-    }
-
-    pub fn answer_offers(&mut self, context: &mut Context) -> Option<Command> {
-        if self.is_refereeing() {
-            return None;
-        }
+    /// Answers an offer that is waiting.
+    pub fn answer(&mut self, view: &View) -> Vec<Decision> {
+        let them = !view.us();
         // An acceptance becomes a proposal if the opponent has just withdrawn theirs.
-        self.withdrawal().or_else(|| self.answer_takeback(context)).or_else(|| self.answer_draw(context))
-    }
-
-    fn takeback_quota(&self) -> u32 {
-        match (self.record.rated, self.record.opponent.is_bot()) {
-            (true, _) => 0,
-            (false, true) => self.settings.referee.bot_takebacks,
-            (false, false) => self.settings.referee.takebacks,
+        if view.may_withdraw {
+            return vec![Decision::Send(Command::Takeback(false))];
         }
-    }
-
-    fn answer_takeback(&mut self, context: &mut Context) -> Option<Command> {
-        if !self.state.offers_takeback(!self.record.color) || self.offers.takeback_answered {
-            return None;
+        let mut decisions = Vec::new();
+        if view.state.offers_takeback(them) && !mem::replace(&mut self.takeback_answered, true) {
+            let quota = takeback_quota(view);
+            let within_quota = view.record.notes.takebacks < quota;
+            if !within_quota && !mem::replace(&mut self.explained_takeback, true) {
+                decisions.push(tell(phrases::no_takeback(quota)));
+            }
+            let accept = within_quota && !self.takeback_stale;
+            if accept || !is_hurried(view) {
+                decisions.push(Decision::Send(Command::Takeback(accept)));
+                return decisions;
+            }
         }
-        self.offers.takeback_answered = true;
-        let quota = self.takeback_quota();
-        let within_quota = self.record.notes.takebacks < quota;
-        if !within_quota && !self.offers.explained_takeback {
-            self.offers.explained_takeback = true;
-            self.tell(phrases::no_takeback(quota), context);
+        if view.state.offers_draw(them) && !mem::replace(&mut self.draw_answered, true) {
+            let accept = wants_draw(view);
+            if !accept && !mem::replace(&mut self.explained_draw, true) {
+                decisions.push(tell(phrases::NO_DRAW));
+            }
+            decisions.extend((accept || !is_hurried(view)).then_some(Decision::Send(Command::Draw(accept))));
         }
-        let accept = within_quota && !self.offers.takeback_stale;
-        (accept || !self.is_hurried(context)).then_some(Command::Takeback(accept))
-    }
-
-    /// A takeback has happened that was not about a forbidden capture.
-    pub fn count_takeback(&mut self, context: &mut Context) {
-        self.record.notes.takebacks += 1;
-        if let Some(left) = self.takeback_quota().checked_sub(self.record.notes.takebacks) {
-            self.tell(&phrases::takeback_granted(left), context);
-        }
-    }
-
-    fn answer_draw(&mut self, context: &mut Context) -> Option<Command> {
-        if !self.state.offers_draw(!self.record.color) || self.offers.draw_answered {
-            return None;
-        }
-        self.offers.draw_answered = true;
-        let worse = |eval| match eval {
-            Eval::Centipawns(score) => score <= -WORSE,
-            Eval::Mate(moves) => moves < 0,
-        };
-        let accept = self.settings.draws.accept && (self.is_level(true) || self.evals_have_been(2, worse));
-        if !accept && !self.offers.explained_draw {
-            self.offers.explained_draw = true;
-            self.tell(phrases::NO_DRAW, context);
-        }
-        (accept || !self.is_hurried(context)).then_some(Command::Draw(accept))
+        decisions
     }
 
     /// Accepts the opponent's offer of a draw, or makes one, once in this position.
-    pub fn seek_draw(&mut self) -> Option<Command> {
-        let (us, ply) = (self.record.color, self.board.len());
-        if self.state.offers_draw(!us) && !self.offers.draw_answered {
-            self.offers.draw_answered = true;
-        } else if self.state.offers_draw(us) || self.offers.offered_at.is_some_and(|at| at == ply) {
+    pub fn seek_draw(&mut self, view: &View) -> Option<Decision> {
+        let (us, ply) = (view.us(), view.board.len());
+        if view.state.offers_draw(!us) && !self.draw_answered {
+            self.draw_answered = true;
+        } else if view.state.offers_draw(us) || self.offered_at == Some(ply) {
             return None;
         }
-        self.offers.offered_at = Some(ply);
-        Some(Command::Draw(true))
+        self.offered_at = Some(ply);
+        Some(Decision::Send(Command::Draw(true)))
     }
 
-    /// Whether the next move should come with a draw offer.
-    pub fn offers_draw(&mut self) -> bool {
-        let ply = self.board.len();
-        let too_soon = self.offers.offered_at.is_some_and(|at| at != ply && ply <= at + PLIES_BETWEEN_OFFERS);
+    /// Decides whether the next move comes with a draw offer.
+    pub fn offer_with_move(&mut self, view: &View) -> bool {
+        let ply = view.board.len();
+        let too_soon = self.offered_at.is_some_and(|at| at != ply && ply <= at + PLIES_BETWEEN_OFFERS);
         // Against an open offer it would be an acceptance, which has been decided separately.
-        let offers = self.settings.draws.offer
+        let offers = view.settings.draws.offer
             && !too_soon
-            && !self.state.offers_draw(!self.record.color)
-            && self.is_level(false);
+            && !view.state.offers_draw(!view.us())
+            && is_level(false, view);
         if offers {
-            self.offers.offered_at = Some(ply);
+            self.offered_at = Some(ply);
         }
         offers
     }
+}
 
-    /// Whether the game has been level for long enough, counting a worse position as level if `or_worse`.
-    fn is_level(&self, or_worse: bool) -> bool {
-        let settings = &self.settings.draws;
-        let margin = i32::from(settings.score);
-        let level = |eval| matches!(eval, Eval::Centipawns(score) if score <= margin && (or_worse || score >= -margin));
-        self.board.len() / 2 + 1 >= settings.from_move && self.evals_have_been(settings.moves, level)
+fn takeback_quota(view: &View) -> u32 {
+    match (view.record.rated, view.record.opponent.is_bot()) {
+        (true, _) => 0,
+        (false, true) => view.settings.referee.bot_takebacks,
+        (false, false) => view.settings.referee.takebacks,
     }
+}
 
-    /// The bot's opinions of its moves, latest first.
-    pub fn evals(&self) -> impl Iterator<Item = Eval> {
-        self.record.plies.iter().rev().filter_map(|ply| ply.eval)
-    }
+fn wants_draw(view: &View) -> bool {
+    let worse = |eval| match eval {
+        Eval::Centipawns(score) => score <= -WORSE,
+        Eval::Mate(moves) => moves < 0,
+    };
+    view.settings.draws.accept && (is_level(true, view) || view.evals_have_been(2, worse))
+}
 
-    /// Whether the bot has made `moves` moves, and the opinion of each of the latest passes `test`.
-    pub fn evals_have_been(&self, moves: usize, test: impl Fn(Eval) -> bool) -> bool {
-        self.evals().take(moves).take_while(|&eval| test(eval)).count() == moves
-    }
+/// Whether the game has been level for long enough, counting a worse position as level if `or_worse`.
+fn is_level(or_worse: bool, view: &View) -> bool {
+    let settings = &view.settings.draws;
+    let margin = i32::from(settings.score);
+    let level =
+        |eval| matches!(eval, Eval::Centipawns(score) if score <= margin && (or_worse || score >= -margin));
+    view.board.len() / 2 + 1 >= settings.from_move && view.evals_have_been(settings.moves, level)
+}
 
-    fn is_hurried(&self, context: &Context) -> bool {
-        self.our_turn() && self.clock(context.now).is_some_and(|clock| clock < HURRY)
-    }
+fn is_hurried(view: &View) -> bool {
+    view.our_turn() && view.clock().is_some_and(|clock| clock < HURRY)
 }

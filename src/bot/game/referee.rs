@@ -9,13 +9,12 @@ use std::time::Duration;
 
 use tracing::info;
 
-use super::board::{Change, wire_color};
+use super::decision::{Decision, Note, tell};
 use super::lane::Outcome;
-use super::play::Play;
-use crate::bot::context::Context;
-use crate::bot::settings::OnRefusal;
+use super::timing;
+use super::view::{Update, View};
 use crate::bot::time::seconds;
-use crate::bot::{Command, Observation, Offence, Ply, Refusal, Time, phrases};
+use crate::bot::{Command, Observation, Offence, Refusal, Time, phrases};
 use crate::rules::{self, Forbidden};
 
 const MOST_OFFENCES: u32 = 10;
@@ -25,10 +24,6 @@ const SHORTEST_WAIT: Duration = seconds(1);
 #[derive(Default)]
 pub struct Referee {
     case: Option<Case>,
-    /// Takeback proposals declined or withdrawn since one was last accepted.
-    declines: u32,
-    /// Until when the server ignores new proposals because of them.
-    cool_until: Time,
 }
 
 struct Case {
@@ -48,199 +43,152 @@ enum Step {
 }
 
 impl Referee {
-    /// After the n-th proposal that came to nothing, Lichess ignores others for 10 n² seconds.
-    pub fn proposal_failed(&mut self, now: Time) {
-        self.declines = (self.declines + 1).min(10);
-        self.cool_until = now + seconds(10) * self.declines.pow(2);
-    }
-}
-
-impl Play {
-    pub fn is_refereeing(&self) -> bool {
-        self.referee.case.is_some()
+    pub fn has_case(&self) -> bool {
+        self.case.is_some()
     }
 
-    /// Looks at a new state for a forbidden capture, or an end that the server cannot see.
-    pub fn inspect(&mut self, change: Change, context: &mut Context) {
-        if change.moved {
-            (self.referee.case, self.ending) = (None, None);
+    /// Whether the next step of a case is the bot's.
+    pub fn is_busy(&self, view: &View) -> bool {
+        self.deadline(view).is_some_and(|moment| view.has_reached(moment))
+    }
+
+    /// Closes the case if a new state has changed the moves, and thanks the opponent for a takeback.
+    pub fn follow(&mut self, update: &Update, view: &View) -> Vec<Decision> {
+        self.case.take_if(|_| update.change.moved);
+        let Some(offence) = update.undone_offence(view) else { return Vec::new() };
+        info!("the forbidden capture was taken back");
+        let mut decisions = vec![Note::TakenBack.into()];
+        decisions.extend(offence.asked.then_some(Note::KnowsRule.into()));
+        // A takeback that we proposed removes our own last move too.
+        let replays = view.board.len() == update.kept && view.our_turn();
+        if view.record.notes.offences == 1 && !view.is_orthodox() {
+            decisions.push(tell(phrases::taken_back(replays)));
+            decisions.extend(view.hears_opponent().then(|| tell(phrases::SEE_TRAPPED)));
         }
-        if self.is_orthodox() || self.record.notes.refusal.is_some() || self.is_refereeing() {
-            return;
-        }
-        let Some((index, forbidden)) = self.board.forbidden_capture() else {
-            return self.look_for_ending(change, context);
-        };
-        let is_last = index + 1 == self.board.len();
-        let is_ours = wire_color(self.board.positions()[index].side_to_move()) == self.record.color;
-        if is_last && !is_ours && !self.enforced {
-            return self.open_case(&forbidden, context);
+        decisions.extend(replays.then(|| Decision::Replay(update.undone[0].clone())));
+        decisions
+    }
+
+    /// Looks at the board for a forbidden capture.
+    pub fn inspect(&mut self, view: &View) -> Vec<Decision> {
+        let capture = view.board.forbidden_capture().filter(|_| !view.is_rule_off() && !self.has_case());
+        let Some((index, forbidden)) = capture else { return Vec::new() };
+        let is_last = index + 1 == view.board.len();
+        let is_ours = view.is_ours(view.board.positions()[index].side_to_move());
+        if is_last && !is_ours && !view.enforced {
+            return self.open_case(&forbidden, view);
         }
         // Play has gone on, so an earlier run must have let it stand; or a repeated move went astray.
-        self.turn_orthodox(index + 1);
-        if is_last && is_ours {
-            self.tell(phrases::OWN_FORBIDDEN_CAPTURE, context);
-        }
+        let apology = (is_last && is_ours).then(|| tell(phrases::OWN_FORBIDDEN_CAPTURE));
+        [Note::Orthodox(index + 1).into()].into_iter().chain(apology).collect()
     }
 
-    fn open_case(&mut self, forbidden: &Forbidden, context: &mut Context) {
-        let ply = self.board.len();
-        let uci = self.record.plies[ply - 1].uci.clone();
-        let same = self.record.notes.last_offence.as_ref().filter(|last| last.ply == ply && last.uci == uci);
-        let mut case = Case { opened: context.now, clock: self.clock(context.now), step: Step::ToAsk };
+    fn open_case(&mut self, forbidden: &Forbidden, view: &View) -> Vec<Decision> {
+        let (ply, notes) = (view.board.len(), &view.record.notes);
+        let uci = view.record.plies[ply - 1].uci.clone();
+        let same = notes.last_offence.as_ref().filter(|last| last.ply == ply && last.uci == uci);
+        let case = self.case.insert(Case { opened: view.now, clock: view.clock(), step: Step::ToAsk });
         if let Some(offence) = same.filter(|offence| !offence.taken_back) {
             // An earlier run has explained it, and perhaps asked.
             case.step = if offence.asked { Step::Proposed } else { Step::ToAsk };
-            self.referee.case = Some(case);
-            return;
+            return Vec::new();
         }
-        let (repeated, why) = (same.is_some(), forbidden.in_hindsight());
+        let why = forbidden.in_hindsight();
         info!("forbidden capture {uci}: {why}");
-        context.observe(Observation::ForbiddenCapture);
-        self.record.notes.offences += 1;
-        self.record.notes.last_offence = Some(Offence { ply, uci, why: why.clone(), ..Offence::default() });
-        self.unsaved = true;
-        let refusal = match self.board.positions()[ply - 1].outcome() {
+        let mut decisions = vec![
+            Decision::Observe(Observation::ForbiddenCapture),
+            Note::Offence(Offence { ply, uci, why: why.clone(), ..Offence::default() }).into(),
+        ];
+        let refusal = match view.board.positions()[ply - 1].outcome() {
             Some(rules::Outcome::Checkmate { .. }) => Some(Refusal::LeftMate),
             Some(rules::Outcome::Stalemate) => Some(Refusal::LeftStalemate),
-            _ if repeated => Some(Refusal::Repeated),
+            _ if same.is_some() => Some(Refusal::Repeated),
             _ => {
-                self.tell(&phrases::offence(&why), context);
-                let too_many = self.record.notes.offences >= MOST_OFFENCES;
+                decisions.push(tell(phrases::offence(&why)));
+                let too_many = notes.offences + 1 >= MOST_OFFENCES;
                 // The server takes nothing back before the second ply.
                 too_many.then_some(Refusal::TooMany).or((ply < 2).then_some(Refusal::Blocked))
             }
         };
-        match refusal {
-            Some(refusal) => self.refuse(refusal, context),
-            None => self.referee.case = Some(case),
-        }
+        decisions.extend(refusal.map(Decision::Refuse));
+        decisions
     }
 
     /// The next step of an open case. Called only when every earlier command has been settled.
-    pub fn rule(&mut self, context: &mut Context) -> Option<Command> {
-        let case = self.referee.case.as_ref()?;
-        let (step, patience) = (case.step, self.patience(case.clock));
+    pub fn rule(&mut self, view: &View) -> Vec<Decision> {
+        let Some(case) = &mut self.case else { return Vec::new() };
+        let (us, patience) = (view.us(), timing::patience(case.clock, view));
         let deadline = case.opened + patience;
-        let us = self.record.color;
-        let refusal = match step {
-            Step::ToAsk if self.state.offers_takeback(!us) => return Some(self.ask(Step::Accepted, context)),
+        let refusal = match case.step {
+            Step::ToAsk if view.state.offers_takeback(!us) => return case.ask(Step::Accepted, view),
             // A proposal of ours from before the capture is still open, and will serve.
-            Step::ToAsk if self.state.offers_takeback(us) => {
-                self.set_step(Step::Proposed);
-                return self.rule(context);
+            Step::ToAsk if view.state.offers_takeback(us) => {
+                case.step = Step::Proposed;
+                return self.rule(view);
             }
             Step::ToAsk if patience < SHORTEST_WAIT => Refusal::NotAsked,
-            Step::ToAsk if self.referee.cool_until >= deadline || context.now >= deadline => Refusal::Blocked,
-            Step::ToAsk => {
-                return context.reached(self.referee.cool_until).then(|| self.ask(Step::Proposed, context));
+            Step::ToAsk if view.cool_until >= deadline || view.has_reached(deadline) => Refusal::Blocked,
+            Step::ToAsk if view.has_reached(view.cool_until) => return case.ask(Step::Proposed, view),
+            Step::ToAsk => return Vec::new(),
+            Step::Proposed | Step::Accepted if !view.state.offers_takeback(us) => Refusal::Declined,
+            Step::Proposed | Step::Accepted if !view.has_reached(deadline) => return Vec::new(),
+            _ if view.may_withdraw => {
+                case.step = Step::Withdrawn;
+                return vec![Decision::Send(Command::Takeback(false))];
             }
-            Step::Proposed | Step::Accepted if !self.state.offers_takeback(us) => Refusal::Declined,
-            Step::Proposed | Step::Accepted if !context.reached(deadline) => return None,
-            Step::Proposed | Step::Accepted | Step::Withdrawn => match self.withdrawal() {
-                Some(command) => {
-                    self.set_step(Step::Withdrawn);
-                    return Some(command);
-                }
-                None => Refusal::Ignored,
-            },
+            Step::Proposed | Step::Accepted | Step::Withdrawn => Refusal::Ignored,
         };
-        self.refuse(refusal, context);
-        None
-    }
-
-    fn ask(&mut self, step: Step, context: &mut Context) -> Command {
-        self.set_step(step);
-        let first = self.record.notes.last_offence.as_mut().filter(|offence| !offence.asked);
-        if let Some(offence) = first {
-            offence.asked = true;
-            self.unsaved = true;
-            // Somebody who has accepted one in this game knows what the request means.
-            if step == Step::Proposed && self.record.notes.offences == 1 {
-                self.tell(&phrases::please_take_back(self.settings.referee.on_refusal), context);
-            }
-        }
-        Command::Takeback(true)
-    }
-
-    fn set_step(&mut self, step: Step) {
-        if let Some(case) = &mut self.referee.case {
-            case.step = step;
-        }
+        vec![Decision::Refuse(refusal)]
     }
 
     /// Takes the outcome of the case's `takeback/yes`.
-    pub fn request_settled(&mut self, outcome: Outcome, context: &mut Context) {
-        let Some(step) = self.referee.case.as_ref().map(|case| case.step) else { return };
-        let overtaken = step == Step::Proposed && self.state.offers_takeback(!self.record.color);
+    pub fn settled(&mut self, outcome: Outcome, view: &View) -> Option<Decision> {
+        let case = self.case.as_mut().filter(|case| case.step != Step::ToAsk)?;
+        let overtaken = case.step == Step::Proposed && view.state.offers_takeback(!view.us());
         match outcome {
-            _ if step == Step::ToAsk => {}
             Outcome::Done => {}
-            Outcome::NoEffect if !overtaken => self.refuse(Refusal::Blocked, context),
-            Outcome::NoEffect | Outcome::Lost => self.set_step(Step::ToAsk),
+            Outcome::NoEffect if !overtaken => return Some(Decision::Refuse(Refusal::Blocked)),
+            Outcome::NoEffect | Outcome::Lost => case.step = Step::ToAsk,
         }
+        None
     }
 
-    /// How long the opponent is waited for, given the bot's clock when the wait began.
-    pub fn patience(&self, clock: Option<Duration>) -> Duration {
-        let settings = &self.settings.referee;
-        let wait = if self.record.opponent.is_bot() || self.memory.refused {
-            Duration::ZERO
-        } else if self.memory.knows_rule {
-            settings.wait
+    /// The rule will not be kept. Says so once, and applies `referee.on_refusal`.
+    pub fn refuse(&mut self, refusal: Refusal, view: &View) -> Vec<Decision> {
+        let resigning = view.settings.referee.resigns();
+        let sequel = if resigning { "resigning" } else { "playing chess" };
+        info!(?refusal, "the opponent does not keep the rule; {sequel}");
+        self.case = None;
+        let mut decisions = vec![
+            Decision::Observe(Observation::Refusal),
+            Note::Refusal(refusal).into(),
+            tell(phrases::refusal(refusal, resigning)),
+        ];
+        decisions.extend((!resigning).then_some(Note::Orthodox(view.board.len()).into()));
+        decisions
+    }
+
+    pub fn deadline(&self, view: &View) -> Option<Time> {
+        let case = self.case.as_ref()?;
+        Some(if case.step == Step::ToAsk {
+            view.cool_until
         } else {
-            settings.newcomer_wait.min(settings.wait)
-        };
-        clock.map_or(wait, |clock| wait.min(clock / 4))
+            case.opened + timing::patience(case.clock, view)
+        })
     }
+}
 
-    /// The move list has been cut to `kept` plies, and `undone` are those that went.
-    pub fn note_takeback(&mut self, kept: usize, undone: &[Ply], context: &mut Context) {
-        self.referee.declines = 0;
-        self.unsaved = true;
-        let was_last = |offence: &&mut Offence| !offence.taken_back && offence.ply == kept + undone.len();
-        let Some(offence) = self.record.notes.last_offence.as_mut().filter(was_last) else {
-            return self.count_takeback(context);
-        };
-        offence.taken_back = true;
-        let asked = offence.asked;
-        info!("the forbidden capture was taken back");
-        self.remember(context, |memory| memory.knows_rule |= asked);
-        // A takeback that we proposed removes our own last move too.
-        let replays = self.board.len() == kept && self.our_turn();
-        if self.record.notes.offences == 1 && !self.is_orthodox() {
-            self.tell(phrases::taken_back(replays), context);
-            self.suggest(phrases::SEE_TRAPPED, context);
+impl Case {
+    fn ask(&mut self, step: Step, view: &View) -> Vec<Decision> {
+        self.step = step;
+        let notes = &view.record.notes;
+        let mut decisions = vec![Note::Asked.into(), Decision::Send(Command::Takeback(true))];
+        let is_first =
+            notes.offences == 1 && notes.last_offence.as_ref().is_some_and(|offence| !offence.asked);
+        // Somebody who has accepted one in this game knows what the request means.
+        if step == Step::Proposed && is_first {
+            decisions.push(tell(phrases::please_take_back(view.settings.referee.resigns())));
         }
-        if replays {
-            self.replay(&undone[0], context.now);
-        }
-    }
-
-    /// The opponent will not keep the rule. Says so once, and applies `referee.on_refusal`.
-    pub fn refuse(&mut self, refusal: Refusal, context: &mut Context) {
-        let resigning = self.settings.referee.on_refusal == OnRefusal::Resign;
-        info!(
-            ?refusal,
-            "the opponent does not keep the rule; {}",
-            if resigning { "resigning" } else { "playing chess" }
-        );
-        context.observe(Observation::Refusal);
-        (self.referee.case, self.ending) = (None, None);
-        self.record.notes.refusal = Some(refusal);
-        self.unsaved = true;
-        // Not asking says nothing new of the opponent: it may only mean that our clock was short.
-        self.remember(context, |memory| memory.refused |= refusal != Refusal::NotAsked);
-        self.tell(&phrases::refusal(refusal, resigning), context);
-        if !resigning {
-            self.turn_orthodox(self.board.len());
-            self.abandon_turn(context);
-        }
-    }
-
-    fn turn_orthodox(&mut self, plies: usize) {
-        self.record.notes.orthodox_from = Some(plies);
-        self.board.turn_orthodox_at(plies);
-        self.unsaved = true;
+        decisions
     }
 }

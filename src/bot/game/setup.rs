@@ -1,9 +1,13 @@
 //! Turning a game's description into its first record, or into the reason why it cannot be played.
 
+use std::sync::Arc;
+
+use super::facts::{Facts, Terms};
+use crate::bot::context::Context;
 use crate::bot::memory::nearest_level;
 use crate::bot::{Difficulty, Memory, Notes, Record, Settings};
 use crate::rules::{FenError, Position};
-use crate::wire::{Account, Color, GameFull, GameId, Player, Status, UserId, Variant};
+use crate::wire::{Account, Color, GameFull, GameId, GameState, Player, Status, UserId, Variant};
 
 #[derive(Debug, thiserror::Error)]
 pub enum Unplayable {
@@ -21,8 +25,8 @@ pub enum Unplayable {
 pub struct Setup {
     id: GameId,
     color: Color,
-    pub start: Position,
-    pub full: GameFull,
+    start: Position,
+    full: GameFull,
 }
 
 impl Setup {
@@ -54,8 +58,25 @@ impl Setup {
         self.full.player(!self.color)
     }
 
+    /// What is known as the game starts or resumes, and the state that must be followed first.
+    pub fn into_facts(
+        self,
+        stored: Option<Record>,
+        memory: Option<Memory>,
+        account: Arc<Account>,
+        settings: Arc<Settings>,
+        context: &mut Context,
+    ) -> (Facts, GameState) {
+        // 53 bits survive JSON and SQLite unchanged.
+        let seed = context.random.u64(..1 << 53);
+        let record =
+            stored.unwrap_or_else(|| self.first_record(&memory.clone().unwrap_or_default(), &settings, seed));
+        let terms = Terms { account, settings, enforced: self.full.trap_rules.is_some() };
+        (Facts::new(terms, self.start, record, memory, context.lag.inherited(), context.now), self.full.state)
+    }
+
     /// The record of a game that has none yet. A level that the opponent asked for is never adapted.
-    pub fn first_record(&self, memory: &Memory, settings: &Settings, seed: u64) -> Record {
+    fn first_record(&self, memory: &Memory, settings: &Settings, seed: u64) -> Record {
         let limits = &settings.challenges;
         let (level, adaptive) = match (self.full.trap_level, settings.difficulty) {
             (Some(asked), _) => (limits.limit_level(nearest_level(asked)), false),

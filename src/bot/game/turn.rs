@@ -3,17 +3,18 @@
 //! Whatever is held here belongs to the current move list, and is thrown away when that changes. So
 //! a late search result or a repeated move can never be meant for another position.
 
-use std::mem;
 use std::time::Duration;
 
 use tracing::{debug, warn};
 
-use super::play::Play;
-use crate::bot::context::Context;
+use super::decision::{Decision, Job, Search};
+use super::facts::Choice;
+use super::timing;
+use super::view::View;
 use crate::bot::time::{millis, seconds};
-use crate::bot::{Action, Command, Eval, Observation, Ply, Purpose, Ticket, Time};
-use crate::engine::{self, Budget, Level, Report, Request, Score};
-use crate::rules::{Game, Move, Rules};
+use crate::bot::{Eval, Observation, Ply, Purpose, Time};
+use crate::engine::{self, Budget, Level, Report, Score};
+use crate::rules::Move;
 
 /// How long after its deadline a search is given up, should the shell not report it failed.
 const OVERRUN: Duration = millis(500);
@@ -28,7 +29,8 @@ pub struct Turn {
     phase: Phase,
     /// The reply that the last search expected, and the length of the game before it.
     expected: Option<(usize, Move)>,
-    ponder: Option<Ponder>,
+    /// The key of the position being searched on the opponent's time, and since when.
+    ponder: Option<(u64, Time)>,
     /// Time already spent on the current position by pondering.
     head_start: Duration,
     /// When the turn began whose move was last sent.
@@ -40,189 +42,155 @@ enum Phase {
     #[default]
     Idle,
     Thinking {
-        ticket: Ticket,
         overdue: Time,
     },
     Decided {
-        ply: usize,
-        mv: Move,
-        eval: Option<Eval>,
+        choice: Choice,
         not_before: Time,
     },
 }
 
-struct Ponder {
-    ticket: Ticket,
-    /// Of the position being searched.
-    key: u64,
-    since: Time,
-}
-
 impl Turn {
-    /// The opinion behind `mv`, if that is what the bot chose after `plies` plies.
-    pub fn eval_of(&self, plies: usize, played: Move) -> Option<Eval> {
-        match self.phase {
-            Phase::Decided { ply, mv, eval, .. } if (ply, mv) == (plies, played) => eval,
-            _ => None,
-        }
+    pub fn choice(&self) -> Option<Choice> {
+        if let Phase::Decided { choice, .. } = self.phase { Some(choice) } else { None }
     }
 
-    pub fn stop_pondering(&mut self, context: &mut Context) {
-        context.actions.extend(self.ponder.take().map(|ponder| Action::Cancel(ponder.ticket)));
-    }
-}
-
-impl Play {
-    /// The position has changed, or the game is over.
-    pub fn abandon_turn(&mut self, context: &mut Context) {
-        let hit = self.turn.ponder.as_ref().filter(|ponder| ponder.key == self.board.position().key());
-        self.turn.head_start = hit.map_or(Duration::ZERO, |ponder| context.now - ponder.since);
-        self.turn.stop_pondering(context);
-        self.chat.cancel_hint(context);
-        if let Phase::Thinking { ticket, .. } = mem::take(&mut self.turn.phase) {
-            context.actions.push(Action::Cancel(ticket));
-        }
+    /// The position or its rules have changed, or the game is over.
+    pub fn abandon(&mut self, view: &View) -> Vec<Decision> {
+        let hit = self.ponder.filter(|&(key, _)| key == view.board.position().key());
+        self.head_start = hit.map_or(Duration::ZERO, |(_, since)| view.now - since);
+        self.phase = Phase::Idle;
+        vec![Decision::Stop(Job::Ponder), Decision::Stop(Job::Move)]
     }
 
-    /// Plays a move of ours again, at once, after a takeback has removed it.
-    pub fn replay(&mut self, ply: &Ply, now: Time) {
-        let position = self.board.position();
+    pub fn ponder_stopped(&mut self) {
+        self.ponder = None;
+    }
+
+    pub fn replay(&mut self, ply: &Ply, view: &View) {
+        let position = view.board.position();
         if let Some(mv) = position.parse_uci(&ply.uci).ok().filter(|&mv| position.is_legal(mv)) {
-            self.turn.phase = Phase::Decided { ply: self.board.len(), mv, eval: ply.eval, not_before: now };
+            self.decide(mv, ply.eval, view.now, view);
         }
-    }
-
-    fn has_to_move(&self) -> bool {
-        self.in_step && self.our_turn() && !self.is_refereeing() && self.ending.is_none()
-    }
-
-    fn has_to_think(&self) -> bool {
-        matches!(self.turn.phase, Phase::Idle) && self.has_to_move() && self.resignation().is_none()
     }
 
     /// The deadline of a game without a running clock, while it has thinking to do.
-    pub fn slot_needed_by(&self) -> Option<Time> {
-        let needs = self.record.clock.is_none()
-            && (matches!(self.turn.phase, Phase::Thinking { .. })
-                || self.has_to_think() && !self.board.position().move_set().is_empty());
-        needs.then(|| self.state_at + self.state.time(self.record.color).min(UNHURRIED))
+    pub fn slot_needed_by(&self, has_to_move: bool, view: &View) -> Option<Time> {
+        let needs = view.record.clock.is_none()
+            && match self.phase {
+                Phase::Idle => has_to_move && !view.board.position().move_set().is_empty(),
+                Phase::Thinking { .. } => true,
+                Phase::Decided { .. } => false,
+            };
+        needs.then(|| view.state_at + view.state.time(view.us()).min(UNHURRIED))
     }
 
-    pub fn think(&mut self, has_slot: bool, context: &mut Context) {
-        if self.has_to_think() {
-            self.start_thinking(has_slot, context);
-        } else if !self.our_turn() {
-            self.ponder(context);
-        }
-        if let Phase::Thinking { ticket, overdue } = self.turn.phase
-            && context.reached(overdue)
-        {
-            context.actions.push(Action::Cancel(ticket));
-            self.searched(ticket, None, context);
-        }
-    }
-
-    fn start_thinking(&mut self, has_slot: bool, context: &mut Context) {
-        let (moves, now) = (self.board.position().move_set(), context.now);
-        if moves.len() <= 1 {
-            if let Some(mv) = moves.iter().next() {
-                self.turn.phase = Phase::Decided { ply: self.board.len(), mv, eval: None, not_before: now };
+    /// Starts or gives up a search. `has_slot` lets a game without a running clock think.
+    pub fn think(&mut self, has_to_move: bool, has_slot: bool, view: &View) -> Vec<Decision> {
+        match self.phase {
+            Phase::Idle if has_to_move => self.start_thinking(has_slot, view).into_iter().collect(),
+            Phase::Thinking { overdue } if view.has_reached(overdue) => {
+                [Decision::Stop(Job::Move)].into_iter().chain(self.searched(None, view)).collect()
             }
-            return;
+            _ if !view.our_turn() => self.ponder(view).into_iter().collect(),
+            _ => Vec::new(),
         }
-        let last_call = self.state_at + self.state.time(self.record.color).saturating_sub(NEARLY_EXPIRED);
-        if self.record.clock.is_none() && !has_slot && !context.reached(last_call) {
-            return;
-        }
-        let mut budget = self.budget(now);
-        budget.soft -= self.turn.head_start.min(budget.soft / 2);
-        let due = now + budget.hard;
-        let ticket =
-            self.search(self.board.clone(), self.record.level, budget, Purpose::Move { due }, context);
-        self.turn.phase = Phase::Thinking { ticket, overdue: due + OVERRUN };
-    }
-
-    /// Searches the position after the expected reply. Only level 20 keeps its table between searches.
-    fn ponder(&mut self, context: &mut Context) {
-        let Some((_, reply)) = self.turn.expected.take().filter(|&(ply, _)| ply == self.board.len()) else {
-            return;
-        };
-        let wanted = self.settings.ponder && self.record.level == Level::MAX && self.record.clock.is_some();
-        if !wanted || !self.board.position().is_legal(reply) {
-            return;
-        }
-        let mut board = self.board.clone();
-        if board.push(reply).is_ok() && board.outcome().is_none() {
-            let key = board.position().key();
-            let ticket =
-                self.search(board, Level::MAX, Budget::fixed(LONGEST_PONDER), Purpose::Ponder, context);
-            self.turn.ponder = Some(Ponder { ticket, key, since: context.now });
-        }
-    }
-
-    pub fn search(
-        &self,
-        board: Game,
-        level: Level,
-        budget: Budget,
-        purpose: Purpose,
-        context: &mut Context,
-    ) -> Ticket {
-        // A stranger may well take whatever hangs, and the game then goes on as ordinary chess.
-        let may_turn_orthodox =
-            !self.enforced && !self.memory.knows_rule && board.position().rules() != Rules::Orthodox;
-        let mut request = Request::new(board);
-        (request.level, request.budget) = (level, Some(budget));
-        if purpose != Purpose::Hint {
-            (request.seed, request.cautious) = (Some(self.record.seed), may_turn_orthodox);
-        }
-        let ticket = context.ticket(Some(self.record.id));
-        context.actions.push(Action::Think { ticket, request: Box::new(request), purpose });
-        ticket
     }
 
     /// Takes a search's report, or the news that there will be none.
-    pub fn searched(&mut self, ticket: Ticket, report: Option<&Report>, context: &mut Context) {
-        if !matches!(self.turn.phase, Phase::Thinking { ticket: asked, .. } if asked == ticket) {
-            return self.hint_found(ticket, report, context);
-        }
-        let (ply, position) = (self.board.len(), self.board.position());
-        let found =
-            report.and_then(|report| Some((report, report.best_move().filter(|&mv| position.is_legal(mv))?)));
-        self.turn.phase = match found {
-            Some((report, mv)) => {
-                debug!(san = position.san(mv), depth = report.depth, nodes = report.nodes, "decided");
-                self.turn.expected = report.ponder_move().map(|reply| (ply + 1, reply));
-                let eval = report.score().map(|score| match score {
-                    Score::Centipawns(score) => Eval::Centipawns(score),
-                    Score::Mate(moves) => Eval::Mate(moves),
-                });
-                let not_before = self.turn_began + self.pause(mv, report.doubt, context.now);
-                Phase::Decided { ply, mv, eval, not_before }
+    pub fn searched(&mut self, report: Option<&Report>, view: &View) -> Option<Decision> {
+        let position = view.board.position();
+        let best = report.and_then(Report::best_move).filter(|&mv| position.is_legal(mv));
+        let Some((report, mv)) = report.zip(best) else {
+            warn!("the search gave no move in time; playing a fallback");
+            self.phase = Phase::Idle;
+            if let Some(mv) = engine::fallback(view.board) {
+                self.decide(mv, None, view.now, view);
             }
-            None => {
-                warn!("the search gave no move in time; playing a fallback");
-                context.observe(Observation::FallbackMove);
-                let decided = |mv| Phase::Decided { ply, mv, eval: None, not_before: context.now };
-                engine::fallback(&self.board).map_or(Phase::Idle, decided)
-            }
+            return Some(Decision::Observe(Observation::FallbackMove));
         };
+        debug!(san = position.san(mv), depth = report.depth, nodes = report.nodes, "decided");
+        self.expected = report.ponder_move().map(|reply| (view.board.len() + 1, reply));
+        let eval = report.score().map(|score| match score {
+            Score::Centipawns(score) => Eval::Centipawns(score),
+            Score::Mate(moves) => Eval::Mate(moves),
+        });
+        self.decide(mv, eval, view.turn_began + timing::pause(mv, report.doubt, view), view);
+        None
     }
 
     /// The move to send. It is given again for as long as the stream does not show it.
-    pub fn next_move(&mut self, context: &mut Context) -> Option<Command> {
-        let Phase::Decided { mv, not_before, .. } = self.turn.phase else { return None };
-        if !self.has_to_move() || !context.reached(not_before) {
-            return None;
-        }
-        self.turn.answering_since = self.turn_began;
-        Some(Command::Move { uci: self.board.position().uci(mv), offering_draw: self.offers_draw() })
+    pub fn next_move(&mut self, view: &View) -> Option<Move> {
+        let Phase::Decided { choice, not_before } = self.phase else { return None };
+        view.has_reached(not_before).then(|| {
+            self.answering_since = view.turn_began;
+            choice.mv
+        })
     }
 
     /// The stream has shown a move `lag` after it was sent.
-    pub fn move_shown(&mut self, lag: Duration, context: &mut Context) {
-        self.lag.learn(lag);
-        context.lag.learn(lag);
-        context.observe(Observation::MovePlayed { reply: context.now - self.turn.answering_since, lag });
+    pub fn move_shown(&self, lag: Duration, now: Time) -> Observation {
+        Observation::MovePlayed { reply: now - self.answering_since, lag }
     }
+
+    pub fn deadline(&self, view: &View) -> Option<Time> {
+        match self.phase {
+            Phase::Idle => (view.our_turn() && view.record.clock.is_none()).then(|| last_call(view)),
+            Phase::Thinking { overdue } => Some(overdue),
+            Phase::Decided { not_before, .. } => Some(not_before),
+        }
+    }
+
+    fn decide(&mut self, mv: Move, eval: Option<Eval>, not_before: Time, view: &View) {
+        self.phase = Phase::Decided { choice: Choice { ply: view.board.len(), mv, eval }, not_before };
+    }
+
+    fn start_thinking(&mut self, has_slot: bool, view: &View) -> Option<Decision> {
+        let moves = view.board.position().move_set();
+        if moves.len() <= 1 {
+            self.decide(moves.iter().next()?, None, view.now, view);
+            return None;
+        }
+        if view.record.clock.is_none() && !has_slot && !view.has_reached(last_call(view)) {
+            return None;
+        }
+        let mut budget = timing::budget(view);
+        budget.soft -= self.head_start.min(budget.soft / 2);
+        let due = view.now + budget.hard;
+        self.phase = Phase::Thinking { overdue: due + OVERRUN };
+        Some(
+            Search {
+                board: view.board.clone(),
+                level: view.record.level,
+                budget,
+                purpose: Purpose::Move { due },
+            }
+            .into(),
+        )
+    }
+
+    /// Searches the position after the expected reply. Only level 20 keeps its table between searches.
+    fn ponder(&mut self, view: &View) -> Option<Decision> {
+        let (_, reply) = self.expected.take().filter(|&(ply, _)| ply == view.board.len())?;
+        let wanted = view.settings.ponder && view.record.level == Level::MAX && view.record.clock.is_some();
+        if !wanted || !view.board.position().is_legal(reply) {
+            return None;
+        }
+        let mut board = view.board.clone();
+        board.push(reply).ok().filter(|()| board.outcome().is_none())?;
+        self.ponder = Some((board.position().key(), view.now));
+        Some(
+            Search {
+                board,
+                level: Level::MAX,
+                budget: Budget::fixed(LONGEST_PONDER),
+                purpose: Purpose::Ponder,
+            }
+            .into(),
+        )
+    }
+}
+
+fn last_call(view: &View) -> Time {
+    view.state_at + view.state.time(view.us()).saturating_sub(NEARLY_EXPIRED)
 }

@@ -179,6 +179,13 @@ impl Default for Referee {
     }
 }
 
+impl Referee {
+    /// Whether a game in which the rule is given up is resigned.
+    pub(super) fn resigns(&self) -> bool {
+        self.on_refusal == OnRefusal::Resign
+    }
+}
+
 /// What the bot does when its opponent will not keep the rule.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
 #[serde(rename_all = "lowercase")]

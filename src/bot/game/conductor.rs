@@ -1,0 +1,343 @@
+//! The one place that puts a game's parts in order and carries out what they decide.
+//!
+//! A part never sees another part or the [`Context`]. What one must know of another, it is told here.
+
+use std::time::Duration;
+
+use tracing::{debug, info};
+
+use super::absence::Absence;
+use super::chat::Chat;
+use super::decision::{Decision, Job, Note};
+use super::ending::{self, Ending};
+use super::facts::Facts;
+use super::greeting;
+use super::lane::Outcome;
+use super::ledger::Ledger;
+use super::offers::Offers;
+use super::referee::Referee;
+use super::searches::Searches;
+use super::turn::Turn;
+use super::view::{Change, View};
+use crate::bot::context::Context;
+use crate::bot::{Command, GameStatus, Observation, Record, Score, Ticket, Time};
+use crate::engine::Report;
+use crate::rules::LineError;
+use crate::wire::{CHAT_LIMIT, ChatLine, GameState, OpponentGone};
+
+pub struct Conductor {
+    facts: Facts,
+    ledger: Ledger,
+    searches: Searches,
+    parts: Parts,
+}
+
+#[derive(Default)]
+struct Parts {
+    referee: Referee,
+    ending: Ending,
+    turn: Turn,
+    offers: Offers,
+    absence: Absence,
+    chat: Chat,
+}
+
+impl Parts {
+    fn has_to_move(&self, view: &View) -> bool {
+        view.our_turn() && !self.referee.has_case() && !self.ending.stops_play(view)
+    }
+
+    fn next_move(&mut self, view: &View) -> Option<Decision> {
+        let mv = self.has_to_move(view).then(|| self.turn.next_move(view))??;
+        let (uci, offering_draw) = (view.board.position().uci(mv), self.offers.offer_with_move(view));
+        Some(Decision::Send(Command::Move { uci, offering_draw }))
+    }
+}
+
+impl Conductor {
+    /// Starts a game, or takes it up if it is `resumed` from a record. It must [follow](Self::follow)
+    /// `state` next.
+    pub fn new(facts: Facts, resumed: bool, state: &GameState, context: &mut Context) -> Self {
+        let Record { opponent, color, level, seed, .. } = facts.record();
+        let (opponent, level) = (opponent.name.as_deref().unwrap_or("anonymous"), level.number());
+        info!(opponent, ?color, level, seed, "game {}", if resumed { "resumed" } else { "started" });
+        let ledger = Ledger::new(resumed, &facts.view(context.now));
+        let mut conductor = Self { facts, ledger, searches: Searches::default(), parts: Parts::default() };
+        if !resumed {
+            context.observe(Observation::GameStarted);
+            conductor.ask(context, |_, view| greeting::greet(state, view));
+        }
+        conductor
+    }
+
+    /// Takes a state from the stream. After an error nothing is decided until a state fits again.
+    pub fn follow(&mut self, state: GameState, context: &mut Context) -> Result<Change, LineError> {
+        let update = &self.facts.follow(state, self.parts.turn.choice(), context.now)?;
+        if !self.is_over() {
+            if update.change.moved {
+                self.abandon_turn(context);
+            }
+            if update.change.moved && self.facts.view(context.now).our_turn() {
+                self.parts.absence.opponent_moved();
+            }
+            self.ask(context, |parts, view| parts.offers.follow(update, view));
+            self.ask(context, |parts, view| parts.referee.follow(update, view));
+            self.ask(context, |parts, view| parts.referee.inspect(view));
+        }
+        self.ask(context, |parts, view| parts.ending.follow(update, view));
+        Ok(update.change)
+    }
+
+    /// Does what is due, and returns the command to send if the lane is `ready` for one. The first part
+    /// that wants the lane has it. `has_slot` lets a game without a running clock think.
+    pub fn advance(&mut self, ready: bool, has_slot: bool, context: &mut Context) -> Option<Command> {
+        if !self.facts.is_in_step() {
+            return None;
+        }
+        let mut command = if ready { self.keep_rule(context) } else { None };
+        self.ask(context, |parts, view| parts.turn.think(parts.has_to_move(view), has_slot, view));
+        self.ask(context, |parts, view| parts.chat.advance(view));
+        if ready && command.is_none() && !self.parts.referee.has_case() {
+            command = self.play_on(context);
+        }
+        // Stored before the command goes out, so that a restart cannot forget that it did.
+        self.store(context);
+        command
+    }
+
+    fn keep_rule(&mut self, context: &mut Context) -> Option<Command> {
+        self.ask(context, |parts, view| parts.referee.rule(view))
+            .or_else(|| {
+                self.ask(context, |parts, view| {
+                    parts.ending.is_stalemate().then(|| parts.offers.seek_draw(view))?
+                })
+            })
+            .or_else(|| self.ask(context, |parts, view| parts.ending.await_draw(view)))
+    }
+
+    fn play_on(&mut self, context: &mut Context) -> Option<Command> {
+        self.ask(context, |parts, view| parts.ending.resignation(view))
+            .or_else(|| self.ask(context, |parts, view| parts.offers.answer(view)))
+            .or_else(|| self.ask(context, Parts::next_move))
+            .or_else(|| {
+                self.ask(context, |parts, view| parts.absence.act(parts.ending.may_leave(view), view))
+            })
+    }
+
+    /// When a part next has something to do, unless an event comes first. What is already due waits
+    /// for the lane or the stream, whose events advance the game.
+    pub fn deadline(&self, now: Time) -> Option<Time> {
+        let (Parts { referee, ending, turn, absence, chat, .. }, view) = (&self.parts, &self.facts.view(now));
+        let deadlines = [referee.deadline(view), ending.deadline(view), turn.deadline(view), chat.deadline()];
+        deadlines.into_iter().chain(absence.deadlines(view)).flatten().filter(|&moment| moment > now).min()
+    }
+
+    /// Tells the part that sent a command what became of it.
+    pub fn settled(&mut self, command: &Command, outcome: Outcome, context: &mut Context) {
+        if (command, outcome) == (&Command::Takeback(false), Outcome::NoEffect) {
+            self.facts.withdrawal_failed();
+        }
+        self.ask(context, |parts, view| {
+            match command {
+                Command::Takeback(true) if parts.referee.has_case() => {
+                    return parts.referee.settled(outcome, view);
+                }
+                Command::Takeback(_) | Command::Draw(_) => parts.offers.settled(command, outcome),
+                Command::Abort | Command::Resign => parts.ending.settled(command, outcome, view),
+                Command::Move { .. } | Command::ClaimVictory => {}
+            }
+            None
+        });
+    }
+
+    /// Takes a search's report, or the news that there will be none.
+    pub fn searched(&mut self, ticket: Ticket, report: Option<&Report>, context: &mut Context) {
+        let job = self.searches.ended(ticket);
+        self.ask(context, |parts, view| match job? {
+            Job::Move => parts.turn.searched(report, view),
+            Job::Hint => parts.chat.searched(report, view),
+            Job::Ponder => None,
+        });
+    }
+
+    pub fn chatted(&mut self, line: &ChatLine, context: &mut Context) {
+        if self.facts.is_in_step() {
+            self.ask(context, |parts, view| parts.chat.hear(line, view));
+        }
+    }
+
+    pub fn opponent_gone(&mut self, news: OpponentGone, now: Time) {
+        self.parts.absence.hear(news, now);
+    }
+
+    /// The stream has shown a move `lag` after it was sent.
+    pub fn move_shown(&mut self, lag: Duration, context: &mut Context) {
+        self.facts.learn_lag(lag);
+        context.lag.learn(lag);
+        context.observe(self.parts.turn.move_shown(lag, context.now));
+    }
+
+    pub fn stream_reopened(&mut self) {
+        self.parts.absence.stream_reopened();
+    }
+
+    /// Decides whether the stream must be reopened, because it may have lost a move.
+    pub fn check_stream(&mut self, now: Time) -> bool {
+        self.facts.is_in_step() && self.parts.absence.check_stream(&self.facts.view(now))
+    }
+
+    /// See [`Facts::doubt`].
+    pub fn doubt(&mut self, state: &GameState) -> bool {
+        self.facts.doubt(state)
+    }
+
+    /// See [`Facts::backdate`].
+    pub fn backdate(&mut self, moment: Time) {
+        self.facts.backdate(moment);
+    }
+
+    /// Closes a game that the stream shows to be over.
+    pub fn finish(&mut self, context: &mut Context) {
+        self.abandon_turn(context);
+        self.ask(context, |parts, view| ending::conclude(parts.absence.is_giving_up(), view));
+        let record = self.facts.record();
+        let [result, trap_result] =
+            [record.result(), record.trap_result].map(|score| score.map_or("none", Score::name));
+        info!(status = %record.status, result, trap_result, plies = record.plies.len(), "game over");
+        context.observe(Observation::GameFinished(record.result()));
+        self.ask(context, |_, view| greeting::goodbye(view));
+        self.store(context);
+    }
+
+    /// Stops playing a game whose end cannot be learned.
+    pub fn abandon(mut self, context: &mut Context) -> Record {
+        self.abandon_turn(context);
+        context.observe(Observation::GameFinished(None));
+        self.facts.record().clone()
+    }
+
+    pub fn record(&self) -> &Record {
+        self.facts.record()
+    }
+
+    pub fn is_over(&self) -> bool {
+        self.facts.is_over()
+    }
+
+    /// Whether the game can neither go on nor be ended, and so should not keep others out.
+    pub fn is_parked(&self) -> bool {
+        let view = &self.facts.view(Time::default());
+        !self.parts.ending.may_leave(view) && !view.our_turn()
+    }
+
+    /// Whether the opponent is being asked for something, and only the game's stream would show the answer.
+    #[expect(dead_code, reason = "for closing idle streams")]
+    pub fn has_open_case(&self) -> bool {
+        self.parts.referee.has_case() || self.parts.ending.is_stalemate()
+    }
+
+    /// Whether the bot itself has something to do in this game.
+    #[expect(dead_code, reason = "for closing idle streams")]
+    pub fn needs_stream(&self, now: Time) -> bool {
+        let (parts, view) = (&self.parts, &self.facts.view(now));
+        let is_due = |moment: Option<Time>| moment.is_some_and(|moment| moment <= now);
+        parts.has_to_move(view)
+            || parts.referee.is_busy(view)
+            || parts.ending.resignation(view).is_some()
+            || parts.chat.deadline().is_some()
+            || is_due(parts.ending.deadline(view))
+            || parts.ending.may_leave(view) && is_due(parts.absence.deadlines(view)[0])
+    }
+
+    /// When the move list last changed, or the game was loaded.
+    #[expect(dead_code, reason = "for closing idle streams")]
+    pub fn last_activity(&self) -> Time {
+        self.facts.view(Time::default()).turn_began
+    }
+
+    /// The deadline of a game without a running clock, while it has thinking to do.
+    pub fn slot_needed_by(&self) -> Option<Time> {
+        let view = &self.facts.view(Time::default());
+        self.parts.turn.slot_needed_by(self.facts.is_in_step() && self.parts.has_to_move(view), view)
+    }
+
+    /// See [`View::clock_at_risk`].
+    pub fn clock_at_risk(&self, now: Time) -> Option<Duration> {
+        self.facts.view(now).clock_at_risk()
+    }
+
+    pub fn status(&self, connected: bool, now: Time) -> GameStatus {
+        let (view, record) = (self.facts.view(now), self.record());
+        GameStatus {
+            id: record.id,
+            opponent: record.opponent.name.clone().unwrap_or_else(|| "anonymous".to_owned()),
+            color: record.color,
+            level: record.level,
+            ply: view.board.len(),
+            our_turn: view.our_turn(),
+            clock: view.clock(),
+            orthodox: view.is_orthodox(),
+            connected,
+        }
+    }
+
+    /// Shows the parts the game as it now stands, and carries out what they decide. A command is returned.
+    fn ask<D: IntoIterator<Item = Decision>>(
+        &mut self,
+        context: &mut Context,
+        question: impl FnOnce(&mut Parts, &View) -> D,
+    ) -> Option<Command> {
+        let decisions = question(&mut self.parts, &self.facts.view(context.now));
+        decisions.into_iter().fold(None, |command, decision| command.or(self.carry_out(decision, context)))
+    }
+
+    fn carry_out(&mut self, decision: Decision, context: &mut Context) -> Option<Command> {
+        let view = &self.facts.view(context.now);
+        match decision {
+            Decision::Send(command) => return Some(command),
+            Decision::Say(_, line) if line.trim().is_empty() => {}
+            Decision::Say(room, line) => {
+                debug!(?room, "saying: {line}");
+                context.outbox.say(
+                    view.record.id,
+                    room,
+                    line.chars().take(CHAT_LIMIT).collect(),
+                    false,
+                    context.now,
+                );
+            }
+            Decision::Note(note @ Note::Orthodox(_)) => {
+                self.facts.note(note);
+                self.abandon_turn(context);
+            }
+            Decision::Note(note) => self.facts.note(note),
+            Decision::Refuse(refusal) => {
+                self.parts.ending.rule_dropped();
+                self.ask(context, |parts, view| parts.referee.refuse(refusal, view));
+            }
+            Decision::Replay(ply) => self.parts.turn.replay(&ply, view),
+            Decision::Search(search) => {
+                let ticket = context.ticket(Some(view.record.id));
+                context.actions.push(self.searches.start(*search, ticket, view));
+            }
+            Decision::Stop(job) => {
+                if job == Job::Ponder {
+                    self.parts.turn.ponder_stopped();
+                }
+                context.actions.extend(self.searches.stop(job));
+            }
+            Decision::Observe(observation) => context.observe(observation),
+        }
+        None
+    }
+
+    /// The position or its rules have changed, or the game is over.
+    fn abandon_turn(&mut self, context: &mut Context) {
+        self.ask(context, |parts, view| parts.turn.abandon(view));
+        self.ask(context, |parts, _| parts.chat.abandon_hint());
+    }
+
+    fn store(&mut self, context: &mut Context) {
+        context.actions.extend(self.ledger.settle(&self.facts.view(context.now)));
+    }
+}

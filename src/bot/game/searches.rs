@@ -1,0 +1,44 @@
+//! The searches that a game has under way. The report of one that was stopped reaches no part.
+
+use super::decision::{Job, Search};
+use super::view::View;
+use crate::bot::{Action, Purpose, Ticket};
+use crate::engine::Request;
+use crate::rules::Rules;
+
+#[derive(Default)]
+pub struct Searches {
+    running: Vec<(Job, Ticket)>,
+}
+
+impl Searches {
+    pub fn start(&mut self, search: Search, ticket: Ticket, view: &View) -> Action {
+        let Search { board, level, budget, purpose } = search;
+        let job = match purpose {
+            Purpose::Move { .. } => Job::Move,
+            Purpose::Ponder => Job::Ponder,
+            Purpose::Hint => Job::Hint,
+        };
+        // A stranger may well take whatever hangs, and the game then goes on as ordinary chess.
+        let may_turn_orthodox =
+            !view.enforced && !view.memory.knows_rule && board.position().rules() != Rules::Orthodox;
+        let mut request = Request::new(board);
+        (request.level, request.budget) = (level, Some(budget));
+        if job != Job::Hint {
+            (request.seed, request.cautious) = (Some(view.record.seed), may_turn_orthodox);
+        }
+        self.running.push((job, ticket));
+        Action::Think { ticket, request: Box::new(request), purpose }
+    }
+
+    pub fn stop(&mut self, job: Job) -> Option<Action> {
+        let index = self.running.iter().position(|&(running, _)| running == job)?;
+        Some(Action::Cancel(self.running.swap_remove(index).1))
+    }
+
+    /// Which search has ended, if it is still wanted.
+    pub fn ended(&mut self, ticket: Ticket) -> Option<Job> {
+        let index = self.running.iter().position(|&(_, asked)| asked == ticket)?;
+        Some(self.running.swap_remove(index).0)
+    }
+}

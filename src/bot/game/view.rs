@@ -1,0 +1,129 @@
+//! What a part is shown of its game. Nothing can be changed through it.
+
+use std::time::Duration;
+
+use crate::bot::lag::Lag;
+use crate::bot::{Eval, Memory, Offence, Ply, Record, Settings, Time};
+use crate::rules::{self, Game, Rules};
+use crate::translate::wire_color;
+use crate::wire::{Account, Color, GameState};
+
+#[derive(Clone, Copy)]
+pub struct View<'a> {
+    pub now: Time,
+    pub account: &'a Account,
+    pub settings: &'a Settings,
+    pub record: &'a Record,
+    /// What is known of the opponent.
+    pub memory: &'a Memory,
+    /// The memory came from the store, and so will be there next time.
+    pub remembered: bool,
+    /// The server keeps the trap rule itself, so there is nothing to referee.
+    pub enforced: bool,
+    pub board: &'a Game,
+    /// The latest state, and when it came.
+    pub state: &'a GameState,
+    pub state_at: Time,
+    /// When the move list last changed.
+    pub turn_began: Time,
+    pub lag: Lag,
+    /// Until when the server ignores new takeback proposals.
+    pub cool_until: Time,
+    /// A takeback proposal of ours is open, and withdrawing it has not proved hopeless.
+    pub may_withdraw: bool,
+}
+
+/// What a new state shows.
+#[derive(Clone, Copy, Debug)]
+pub struct Change {
+    /// The move list is not what it was.
+    pub moved: bool,
+    /// Some of it is gone.
+    pub taken_back: bool,
+    /// Who has a takeback proposal open.
+    pub we_propose: bool,
+    pub they_propose: bool,
+}
+
+/// A change, with what it replaced.
+pub struct Update {
+    pub change: Change,
+    pub previous: GameState,
+    /// How many plies stayed, and those that were taken back.
+    pub kept: usize,
+    pub undone: Vec<Ply>,
+}
+
+impl Update {
+    /// The forbidden capture that this has taken back.
+    pub fn undone_offence<'a>(&self, view: &View<'a>) -> Option<&'a Offence> {
+        let offence = view.record.notes.last_offence.as_ref().filter(|offence| !offence.taken_back)?;
+        (self.change.taken_back && offence.ply == self.kept + self.undone.len()).then_some(offence)
+    }
+}
+
+impl View<'_> {
+    pub fn us(&self) -> Color {
+        self.record.color
+    }
+
+    pub fn is_ours(&self, color: rules::Color) -> bool {
+        wire_color(color) == self.us()
+    }
+
+    pub fn our_turn(&self) -> bool {
+        self.is_ours(self.board.position().side_to_move())
+    }
+
+    pub fn has_reached(&self, moment: Time) -> bool {
+        self.now >= moment
+    }
+
+    /// Whether both sides now play ordinary chess.
+    pub fn is_orthodox(&self) -> bool {
+        self.record.notes.orthodox_from.is_some() || self.record.rules == Rules::Orthodox
+    }
+
+    /// Whether the rule has been given up in this game, or never held in it.
+    pub fn is_rule_off(&self) -> bool {
+        self.is_orthodox() || self.record.notes.refusal.is_some()
+    }
+
+    /// Whether the last move is a forbidden capture that has been neither undone nor let stand.
+    pub fn is_contested(&self) -> bool {
+        !self.is_rule_off() && self.board.position().rules() == Rules::Orthodox
+    }
+
+    /// Whether the opponent can give commands. Lichess never passes on an anonymous player's lines.
+    pub fn hears_opponent(&self) -> bool {
+        self.record.opponent.id.is_some()
+    }
+
+    /// Whether `!chess` leads to ordinary chess.
+    pub fn offers_chess(&self) -> bool {
+        !self.enforced && !self.settings.referee.resigns()
+    }
+
+    /// The time that the bot has left, in a real-time game. Clocks start after the second ply.
+    pub fn clock(&self) -> Option<Duration> {
+        let running = self.our_turn() && self.board.len() >= 2;
+        let spent = if running { self.now - self.state_at } else { Duration::ZERO };
+        self.record.clock.map(|_| self.state.time(self.us()).saturating_sub(spent))
+    }
+
+    /// The bot's clock for as long as haste can save the game: until both flags would have fallen.
+    pub fn clock_at_risk(&self) -> Option<Duration> {
+        let both = self.state.wtime.saturating_add(self.state.btime);
+        self.clock().filter(|clock| !clock.is_zero() && self.now - self.state_at <= both)
+    }
+
+    /// The bot's opinions of its moves, latest first.
+    pub fn evals(&self) -> impl Iterator<Item = Eval> {
+        self.record.plies.iter().rev().filter_map(|ply| ply.eval)
+    }
+
+    /// Whether the bot has made `moves` moves, and the opinion of each of the latest passes `test`.
+    pub fn evals_have_been(&self, moves: usize, test: impl Fn(Eval) -> bool) -> bool {
+        self.evals().take(moves).take_while(|&eval| test(eval)).count() == moves
+    }
+}
