@@ -1,6 +1,7 @@
 // One browser and one server for a test file, and visitors who leave when their test ends.
 
 import { after, before } from "node:test";
+import { PAGE_FOLDER, Relay } from "./relay.js";
 import { Server } from "./server.js";
 import { Visitor, launchChromium } from "./visitor.js";
 
@@ -8,15 +9,24 @@ export function useSite(config) {
   let browser;
   const server = new Server(config);
   before(async () => {
-    browser = await launchChromium();
-    await server.start();
+    [browser] = await Promise.all([launchChromium(), server.start()]);
   });
   after(() => Promise.all([browser?.close(), server.remove()]));
 
-  const visit = async (test, device, site = server) => {
-    const visitor = await Visitor.arrive(browser, site, device);
-    test.after(() => visitor.leave());
+  /** `relayed` gives the visitor a `relay`, with which to spoil their network. */
+  const visit = async (test, device, { site = server, address = "", relayed = false } = {}) => {
+    const relay = relayed || PAGE_FOLDER ? await Relay.before(site) : null;
+    const visitor = await Visitor.arrive(browser, (relay ?? site).url, device, address);
+    visitor.relay = relay;
+    test.after(() => visitor.leave().finally(() => relay?.close()));
     return visitor;
   };
   return { server, visit };
+}
+
+/** A server with other settings, for one test. */
+export function otherServer(test, config, flags) {
+  const server = new Server(config, flags);
+  test.after(() => server.remove());
+  return server.start();
 }

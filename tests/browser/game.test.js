@@ -29,7 +29,7 @@ test("a game against the bot is played to mate, saved, listed and played again",
   assert.deepEqual(await visitor.marks("last-move"), ["b1", "b8"]);
 
   const download = page.waitForEvent("download");
-  await page.getByRole("link", { name: "Download PGN" }).click();
+  await visitor.press("Download PGN");
   assert.match(await readFile(await (await download).path(), "utf8"), /Ra7.*Kg8.*Rb8#.*1-0/s);
 
   await page.getByRole("link", { name: "New game" }).click();
@@ -37,7 +37,7 @@ test("a game against the bot is played to mate, saved, listed and played again",
   await visitor.hears("You win by checkmate");
   const first = page.url();
   await visitor.press("Rematch");
-  await page.locator("#bottom-player", { hasText: "Black: You" }).waitFor();
+  await page.locator(".stage-bottom", { hasText: "Black: You" }).waitFor();
   assert.notEqual(page.url(), first);
   await visitor.moves(1);
 });
@@ -93,7 +93,9 @@ test("a pawn promotes to the piece chosen, and the choice can be left", async (t
 
 test("on a phone, locks sit on their squares and a finger promotes", async (t) => {
   const visitor = await visit(t, PHONE);
-  const lock = await visitor.page.locator("#board .threatened").boundingBox();
+  await visitor.press("Example");
+  await visitor.hears("White may take the pawn");
+  const lock = await visitor.page.locator("trap-board .threatened").boundingBox();
   const square = await visitor.square("e5").boundingBox();
   assert.ok(lock.x > square.x && lock.x + lock.width <= square.x + square.width);
   assert.ok(lock.y >= square.y && lock.y + lock.height < square.y + square.height);
@@ -114,14 +116,14 @@ test("the keyboard alone moves, steps back and is told what is wrong", async (t)
   for (const key of ["Enter", "ArrowUp", "ArrowUp", "Enter"]) await keyboard.press(key);
   assert.equal((await visitor.moves(2))[0], "e4");
 
-  await visitor.page.locator("#moves [aria-current]").focus();
+  await visitor.page.locator("trap-moves [aria-current]").focus();
   await keyboard.press("Home");
   await visitor.hears("The starting position");
   await visitor.sees("e2, white pawn");
   await keyboard.press("ArrowRight");
   await visitor.hears("White played pawn to e4");
   await visitor.types("d4");
-  await visitor.hears("not your move");
+  await visitor.hears("No move can be made here");
   await visitor.press("Latest position");
   await visitor.hears("Your move");
 
@@ -166,12 +168,11 @@ test("a game goes on after the server is killed and started again", async (t) =>
   await server.kill();
   await banner.waitFor();
   await visitor.types("g3");
-  await visitor.hears("Your move did not go through");
+  await visitor.hears("The server has not confirmed g3");
   await visitor.sees("g2, white pawn");
 
   await server.start();
   await banner.waitFor({ state: "hidden" });
-  await visitor.types("g3");
   assert.deepEqual((await visitor.moves(4)).slice(0, 3), [...moves, "g3"]);
 });
 

@@ -8,7 +8,8 @@ import { chromium } from "playwright-core";
 import { PATIENCE_MS } from "./server.js";
 
 export const DESKTOP = { viewport: { width: 1280, height: 760 } };
-export const PHONE = { viewport: { width: 320, height: 640 }, hasTouch: true, isMobile: true };
+export const PHONE = { viewport: { width: 360, height: 560 }, hasTouch: true, isMobile: true };
+export const SIDEWAYS = { ...PHONE, viewport: { width: 844, height: 390 } };
 
 export function launchChromium() {
   const onPath = process.env.PATH.split(delimiter).map((folder) => join(folder, "chromium"));
@@ -21,18 +22,33 @@ export class Visitor {
   /** Uncaught errors, breaches of the content security policy, and requests to other hosts. */
   faults = [];
 
-  static async arrive(browser, server, device = DESKTOP) {
-    const visitor = new Visitor();
-    const context = await browser.newContext({ ...device, baseURL: server.url });
+  static async arrive(browser, url, device = DESKTOP, address = "") {
+    const context = await browser.newContext({ ...device, baseURL: url });
     context.setDefaultTimeout(PATIENCE_MS);
-    const page = (visitor.page = await context.newPage());
-    const fault = (text) => visitor.faults.push(text);
+    return new Visitor().#open(context, url, address);
+  }
+
+  /** The same person in another tab. */
+  opensTab(address) {
+    const tab = Object.assign(new Visitor(), { faults: this.faults });
+    return tab.#open(this.page.context(), this.url, address);
+  }
+
+  async #open(context, url, address) {
+    const page = (this.page = await context.newPage());
+    const fault = (text) => this.faults.push(text);
+    this.url = url;
     page.on("pageerror", (error) => fault(error.stack));
     page.on("console", (line) => /Content.Security.Policy/.test(line.text()) && fault(line.text()));
-    page.on("request", (request) => request.url().startsWith(server.url) || fault(request.url()));
-    await page.goto("/");
-    await visitor.hears("White may take the pawn");
-    return visitor;
+    page.on("request", (request) => request.url().includes(url) || fault(request.url()));
+    await page.goto(`/#${address}`);
+    await page.locator("main h2").first().waitFor();
+    return this;
+  }
+
+  /** What follows the `#`. */
+  get address() {
+    return new URL(this.page.url()).hash.slice(1);
   }
 
   async leave() {
@@ -40,11 +56,36 @@ export class Visitor {
     assert.deepEqual(this.faults, []);
   }
 
-  press(name) {
-    return this.page.getByRole("button", { name, exact: true }).click();
+  button(name) {
+    return this.page.getByRole("button", { name, exact: true });
   }
 
-  /** Fills in the lobby's form and presses Play. */
+  link(name) {
+    return this.page.getByRole("link", { name, exact: true });
+  }
+
+  press(name) {
+    return this.button(name).click();
+  }
+
+  /** Follows a link of the masthead, through its menu if it has folded. */
+  async goesTo(name) {
+    if (await this.button("Menu").isVisible()) await this.press("Menu");
+    await this.page.getByRole("banner").getByRole("link", { name, exact: true }).click();
+  }
+
+  /** Waits until an alert says this. */
+  isWarned(text) {
+    return this.page.getByRole("alert").filter({ hasText: text }).waitFor();
+  }
+
+  /** Saves a picture in the folder $SCREENSHOTS, if that is set. */
+  async isPictured(name) {
+    const folder = process.env.SCREENSHOTS;
+    if (folder) await this.page.screenshot({ path: join(folder, `${name}.png`) });
+  }
+
+  /** Fills in the home screen's form and presses Play. */
   async asksForGame({ level = "1", color = "White", clock = "None", rules, fen } = {}) {
     const { page } = this;
     await page.getByLabel("Level").selectOption(level);
@@ -98,7 +139,7 @@ export class Visitor {
 
   /** Waits until the coach says this. */
   async hears(text) {
-    const coach = this.page.locator("#coach");
+    const coach = this.page.locator("trap-coach > p");
     await coach
       .filter({ hasText: text })
       .waitFor()
@@ -112,15 +153,15 @@ export class Visitor {
 
   /** Waits until the move list has exactly `count` moves, and returns them. */
   async moves(count) {
-    const listed = (wanted) => document.querySelectorAll("#moves button").length === wanted;
+    const listed = (wanted) => document.querySelectorAll("trap-moves button").length === wanted;
     await this.page.waitForFunction(listed, count);
-    return this.page.locator("#moves button").allTextContents();
+    return this.page.locator("trap-moves button").allTextContents();
   }
 
   /** The squares of the board's marks of one kind, or the moves of its arrows, sorted. */
   marks(kind) {
     const places = (shapes) => shapes.map(({ dataset }) => dataset.square ?? dataset.move).sort();
-    return this.page.locator(`#board .${kind}`).evaluateAll(places);
+    return this.page.locator(`trap-board .${kind}`).evaluateAll(places);
   }
 
   /** Fails if axe-core finds fault with the page, or anything sticks out of it or of a card. */

@@ -8,6 +8,7 @@ use axum::Router;
 use axum::http::{HeaderMap, StatusCode, header};
 use axum::response::{IntoResponse, Response};
 use axum::routing::get;
+use include_dir::{Dir, include_dir};
 use sha2::{Digest, Sha256};
 
 /// Allows the page its own files and API, and no inline script or style.
@@ -15,78 +16,40 @@ const CONTENT_SECURITY_POLICY: &str = "default-src 'none'; script-src 'self'; st
     img-src 'self'; connect-src 'self'; base-uri 'none'; form-action 'none'; \
     frame-ancestors 'none'";
 
-/// One embedded file and the path at which it is served.
+/// Cargo notices a change to any of these files, and so a new one as soon as another refers to it.
+static ASSETS: Dir = include_dir!("$CARGO_MANIFEST_DIR/src/server/web/assets");
+
+const INDEX: File = File { name: "index.html", content: include_bytes!("index.html") };
+
+/// One embedded file.
 #[derive(Clone, Copy)]
 struct File {
-    path: &'static str,
-    text: &'static str,
+    name: &'static str,
+    content: &'static [u8],
 }
-
-macro_rules! assets {
-    ($($name:literal,)*) => {
-        &[$(File {
-            path: concat!("/assets/", $name),
-            text: include_str!(concat!("assets/", $name)),
-        },)*]
-    };
-}
-
-const INDEX: File = File { path: "/", text: include_str!("index.html") };
-
-const ASSETS: &[File] = assets![
-    "api.js",
-    "board/board.js",
-    "board/gestures.js",
-    "board/grid.js",
-    "board/marks.js",
-    "board/moves.js",
-    "board/picture.js",
-    "board/pieces.js",
-    "board/promotion.js",
-    "board/squares.js",
-    "challenge.js",
-    "coach.js",
-    "connection.js",
-    "dom.js",
-    "game/chat.js",
-    "game/game.js",
-    "game/offers.js",
-    "game/players.js",
-    "game/score-sheet.js",
-    "game/screen.js",
-    "game/status.js",
-    "icon.svg",
-    "lesson/screen.js",
-    "lesson/steps.js",
-    "line.js",
-    "lobby/example.js",
-    "lobby/history.js",
-    "lobby/screen.js",
-    "main.js",
-    "preferences.js",
-    "sound.js",
-    "styles/base.css",
-    "styles/board.css",
-    "styles/game.css",
-    "styles/layout.css",
-    "styles/lobby.css",
-    "types.js",
-    "words.js",
-];
 
 /// The routes of the page: `/` and `/assets/...`.
 pub fn router<S: Clone + Send + Sync + 'static>() -> Router<S> {
-    ASSETS.iter().chain([&INDEX]).fold(Router::new(), |router, &file| {
-        let tag = format!("\"{:.32x}\"", Sha256::digest(file.text));
-        router.route(file.path, get(move |request: HeaderMap| async move { file.respond(&tag, &request) }))
+    let assets = files_in(&ASSETS).into_iter().map(|file| (format!("/assets/{}", file.name), file));
+    assets.chain([("/".to_owned(), INDEX)]).fold(Router::new(), |router, (path, file)| {
+        let tag = format!("\"{:.32x}\"", Sha256::digest(file.content));
+        router.route(&path, get(move |request: HeaderMap| async move { file.respond(&tag, &request) }))
     })
+}
+
+/// Leaves out what is of no type that the page uses, such as an editor's backup.
+fn files_in(folder: &'static Dir) -> Vec<File> {
+    let here = folder
+        .files()
+        .filter_map(|file| Some(File { name: file.path().to_str()?, content: file.contents() }));
+    here.filter(|file| file.content_type().is_some()).chain(folder.dirs().flat_map(files_in)).collect()
 }
 
 impl File {
     /// Browsers must revalidate on every load, so that an upgrade never mixes old and new modules.
     fn respond(self, tag: &str, request: &HeaderMap) -> Response {
         let headers = [
-            (header::CONTENT_TYPE, self.content_type()),
+            (header::CONTENT_TYPE, self.content_type().unwrap_or_default()),
             (header::CACHE_CONTROL, "no-cache"),
             (header::ETAG, tag),
             (header::CONTENT_SECURITY_POLICY, CONTENT_SECURITY_POLICY),
@@ -97,16 +60,17 @@ impl File {
         if cached.is_some_and(|tags| tags.contains(tag)) {
             (StatusCode::NOT_MODIFIED, headers).into_response()
         } else {
-            (headers, self.text).into_response()
+            (headers, self.content).into_response()
         }
     }
 
-    fn content_type(self) -> &'static str {
-        match self.path.rsplit('.').next() {
-            Some("js") => "text/javascript; charset=utf-8",
-            Some("css") => "text/css; charset=utf-8",
-            Some("svg") => "image/svg+xml",
-            _ => "text/html; charset=utf-8",
+    fn content_type(self) -> Option<&'static str> {
+        match self.name.rsplit('.').next()? {
+            "js" => Some("text/javascript; charset=utf-8"),
+            "css" => Some("text/css; charset=utf-8"),
+            "svg" => Some("image/svg+xml"),
+            "html" => Some("text/html; charset=utf-8"),
+            _ => None,
         }
     }
 }

@@ -1,36 +1,18 @@
-use std::fs;
-use std::path::Path;
-
 use axum::http::{HeaderMap, HeaderValue, StatusCode, header};
 
-use super::{ASSETS, INDEX};
+use super::{ASSETS, INDEX, files_in};
 
-fn paths_under(folder: &Path, prefix: &str) -> Vec<String> {
-    let mut paths = Vec::new();
-    for entry in fs::read_dir(folder).unwrap().map(Result::unwrap) {
-        let path = format!("{prefix}/{}", entry.file_name().display());
-        if entry.path().is_dir() {
-            paths.extend(paths_under(&entry.path(), &path));
-        } else if !entry.file_name().as_encoded_bytes().starts_with(b".") {
-            paths.push(path);
-        }
+#[test]
+fn every_file_that_the_document_names_is_served() {
+    let served: Vec<_> = files_in(&ASSETS).iter().map(|file| file.name).collect();
+    let document = str::from_utf8(INDEX.content).unwrap();
+    let named: Vec<_> = document.split('"').filter_map(|text| text.strip_prefix("assets/")).collect();
+    assert!(named.contains(&"main.js"));
+    for name in &named {
+        assert!(served.contains(name), "{name} is missing");
     }
-    paths
-}
-
-#[test]
-fn every_asset_on_disk_is_embedded() {
-    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("src/server/web/assets");
-    let mut on_disk = paths_under(&folder, "/assets");
-    on_disk.sort();
-    let embedded: Vec<_> = ASSETS.iter().map(|file| file.path).collect();
-    assert_eq!(on_disk, embedded);
-}
-
-#[test]
-fn every_asset_has_a_content_type_of_its_own() {
-    for file in ASSETS {
-        assert_ne!(file.content_type(), INDEX.content_type(), "{}", file.path);
+    for sheet in served.iter().filter(|name| name.ends_with(".css")) {
+        assert!(named.contains(sheet), "index.html does not link {sheet}");
     }
 }
 

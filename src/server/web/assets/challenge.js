@@ -1,85 +1,87 @@
-// Asks for a game, and opens it once the opponent accepts.
+// Asks the bot for a game, and opens it once the bot accepts.
 
 /** @import { Terms } from "./types.js" */
 import * as api from "./api.js";
-import { isRunning } from "./game/status.js";
+import { button, relabel } from "./components/buttons.js";
+import { isRunning } from "./endings.js";
+import { reason } from "./http.js";
+import { go } from "./router.js";
+import { ensureAccount } from "./session.js";
 
 /** A bot with a free slot answers at once, so a longer wait means that we are in its queue. */
 const PROMPT_MS = 2000;
 
-export class Challenger {
+const FINISH_FIRST = "Finish or resign your game in progress first.";
+
+/**
+ * A button that starts a game against the bot, and that withdraws the challenge if it is kept waiting.
+ * @param {string} label
+ * @param {() => Terms} terms
+ * @param {(problem: string) => void} report Is given "" when there is nothing more to report.
+ * @param {AbortSignal} signal
+ */
+export function playButton(label, terms, report, signal) {
   /** @type {AbortController | null} */
-  #pending = null;
-  #button;
-  #label;
-  #report;
-  #signal;
-
-  /**
-   * @param {HTMLButtonElement} button Starts the challenge, and cancels it if it is kept waiting.
-   * @param {string} label
-   * @param {(problem: string) => void} report Is given "" when there is nothing more to report.
-   * @param {AbortSignal} signal
-   */
-  constructor(button, label, report, signal) {
-    this.#button = button;
-    this.#label = button.textContent = label;
-    this.#report = report;
-    this.#signal = signal;
-  }
-
-  /** @param {Terms} terms */
-  async toggle(terms) {
-    if (this.#pending) {
-      // The second half of a double click must not cancel the first.
-      if (this.#button.textContent !== this.#label) this.#pending.abort();
-      return;
-    }
-    this.#pending = new AbortController();
-    const signal = AbortSignal.any([this.#signal, this.#pending.signal]);
-    const queued = setTimeout(() => {
-      this.#button.textContent = "Stop waiting";
-      this.#report(`${terms.opponent} is busy. Your game starts as soon as it is free.`);
-    }, PROMPT_MS);
-    this.#report("");
+  let pending = null;
+  const ask = async () => {
+    const asking = AbortSignal.any([signal, (pending = new AbortController()).signal]);
+    const waiting = (/** @type {string} */ why) => {
+      relabel(control, "Stop waiting");
+      report(why);
+    };
+    report("");
     try {
-      location.hash = await obtainGame(terms, signal);
+      go(await obtainGame(terms(), asking, waiting));
     } catch (error) {
-      if (!this.#signal.aborted) this.#report(signal.aborted ? "" : api.reason(error));
+      if (!signal.aborted) report(asking.aborted ? "" : reason(error));
     } finally {
-      clearTimeout(queued);
-      this.#pending = null;
-      this.#button.textContent = this.#label;
+      pending = null;
+      relabel(control, label);
     }
-  }
+  };
+  const press = () => {
+    if (!pending) void ask();
+    else if (control.textContent !== label) pending.abort();
+  };
+  const control = button(label, press, { class: "primary" });
+  return control;
 }
 
 /**
  * @param {Terms} terms
  * @param {AbortSignal} signal
+ * @param {(why: string) => void} waiting
  * @returns {Promise<string>} The game's id.
  */
-async function obtainGame(terms, signal) {
-  const { bot } = await api.signIn();
-  if (terms.opponent === bot.name && !bot.online) {
-    throw new Error(`${bot.name} is offline. Try again in a moment.`);
+async function obtainGame(terms, signal, waiting) {
+  const { name, online } = (await ensureAccount()).bot;
+  if (!online) throw new Error(`${name} is offline. Try again in a moment.`);
+  let [id, timer, open] = ["", 0, true];
+  const explain = async () => {
+    const why = (await isPlaying(name))
+      ? `You are already playing ${name}. ${FINISH_FIRST}`
+      : `${name} is busy. Your game starts as soon as it is free.`;
+    if (open) waiting(why);
+  };
+  try {
+    for await (const line of api.heldChallenge(name, terms, signal)) {
+      id = line.id ?? id;
+      timer ||= setTimeout(() => explain().catch(() => {}), PROMPT_MS);
+      if (line.done === "accepted") return id;
+      if (line.done !== "declined") continue;
+      // "Later" is also what the bot says to somebody whom it is already playing.
+      const playing = line.reason === "later" && (await isPlaying(name));
+      throw new Error(`${name} declined. ${playing ? FINISH_FIRST : (line.text ?? "")}`);
+    }
+  } finally {
+    open = false;
+    clearTimeout(timer);
   }
-  let id = "";
-  for await (const line of api.challenge(terms, signal)) {
-    id = line.id ?? id;
-    if (line.done === "accepted") return id;
-    if (line.done === "declined") throw new Error(await whyDeclined(terms.opponent, line));
-  }
-  throw new Error(`${terms.opponent} did not answer. Try again.`);
+  throw new Error(`${name} did not answer. Try again.`);
 }
 
-/**
- * "Later" is also what a bot says to somebody whom it is already playing, and waiting would not help.
- * @param {string} opponent
- * @param {{ reason?: string, text?: string }} answer
- */
-async function whyDeclined(opponent, { reason, text = "" }) {
-  const games = reason === "later" ? (await api.games()).games : [];
-  const playing = games.some((game) => game.opponent === opponent && isRunning(game.status));
-  return `${opponent} declined. ${playing ? "Finish or resign your game in progress first." : text}`;
+/** @param {string} opponent */
+async function isPlaying(opponent) {
+  const { games } = await api.games(20);
+  return games.some((game) => game.opponent === opponent && isRunning(game.status));
 }

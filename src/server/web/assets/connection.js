@@ -1,45 +1,48 @@
 // Retries through a lost connection or a server restart, with a banner for as long as it lasts.
 
-import { Refusal, reason } from "./api.js";
-import { find, setText } from "./dom.js";
+import { html, setText } from "./dom.js";
+import { Refusal, backOff, reason } from "./http.js";
 
-const FIRST_PAUSE_MS = 300;
-const LONGEST_PAUSE_MS = 3000;
+export const banner = html("p", { class: "banner", role: "alert", hidden: true });
 
-const banner = find("#connection", HTMLElement);
+/** What each thing that is retrying last met. @type {Map<object, string>} */
+const troubles = new Map();
+
+/**
+ * @param {object} source
+ * @param {string | null} trouble Null once it is over.
+ */
+export function reportTrouble(source, trouble) {
+  if (trouble) troubles.set(source, trouble);
+  else troubles.delete(source);
+  const [first] = troubles.values();
+  if (first) setText(banner, `${first} Reconnecting…`);
+  banner.hidden = !first;
+}
 
 /**
  * Runs `attempt` until it succeeds, is refused, or `signal` aborts; only success returns.
  * @template T
  * @param {AbortSignal} signal
- * @param {(connected: () => void) => Promise<T>} attempt A long attempt calls `connected` once it is through.
+ * @param {() => Promise<T>} attempt
  * @returns {Promise<T>}
  */
 export async function persist(signal, attempt) {
-  let pause = FIRST_PAUSE_MS;
-  const connected = () => {
-    banner.hidden = true;
-    pause = FIRST_PAUSE_MS;
-  };
-  signal.addEventListener("abort", connected);
+  const source = {};
   try {
-    for (;;) {
+    for (let failures = 1; ; failures++) {
       signal.throwIfAborted();
       try {
-        const result = await attempt(connected);
+        const result = await attempt();
         signal.throwIfAborted();
         return result;
       } catch (error) {
         if (error instanceof Refusal || signal.aborted) throw error;
-        setText(banner, `${reason(error)} Reconnecting…`);
+        reportTrouble(source, reason(error));
       }
-      banner.hidden = false;
-      // Jitter keeps a restarted server from meeting all its players at the same instant.
-      await new Promise((resume) => setTimeout(resume, pause * (0.75 + Math.random() / 2)));
-      pause = Math.min(2 * pause, LONGEST_PAUSE_MS);
+      await backOff(failures);
     }
   } finally {
-    signal.removeEventListener("abort", connected);
-    if (!signal.aborted) connected();
+    reportTrouble(source, null);
   }
 }

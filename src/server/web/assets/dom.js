@@ -1,30 +1,27 @@
-// Finds and builds elements. Text only ever enters the page as text nodes, never as markup.
-
-/** @typedef {Record<string, string | number>} Attributes */
+// Builds elements. Text only ever enters the page as text nodes, never as markup.
 
 /**
- * Finds an element that index.html is known to hold.
- * @template {Element} T
- * @param {string} selector
- * @param {new () => T} type
- * @returns {T}
+ * @typedef {Record<string, string | number | boolean | null | undefined>} Attributes
+ *   True sets an empty attribute; false, null and undefined leave it out.
+ * @typedef {Node | string | false | null | undefined} Child Only nodes and text are appended.
  */
-export function find(selector, type) {
-  const found = document.querySelector(selector);
-  if (!(found instanceof type)) throw new Error(`The page has no ${type.name} at ${selector}.`);
-  return found;
-}
+
+/** @type {(children: Child[]) => (Node | string)[]} */
+export const present = (children) => children.flatMap((child) => (child ? [child] : []));
 
 /**
  * @template {Element} T
  * @param {T} element
  * @param {Attributes} attributes
- * @param {(Node | string)[]} children
+ * @param {Child[]} children
  * @returns {T}
  */
-function fill(element, attributes, children) {
-  for (const [name, value] of Object.entries(attributes)) element.setAttribute(name, `${value}`);
-  element.append(...children);
+export function fill(element, attributes, ...children) {
+  for (const [name, value] of Object.entries(attributes)) {
+    if (value === false || value === null || value === undefined) continue;
+    element.setAttribute(name, value === true ? "" : `${value}`);
+  }
+  element.append(...present(children));
   return element;
 }
 
@@ -32,22 +29,22 @@ function fill(element, attributes, children) {
  * @template {keyof HTMLElementTagNameMap} Tag
  * @param {Tag} tag
  * @param {Attributes} attributes
- * @param {(Node | string)[]} children
+ * @param {Child[]} children
  * @returns {HTMLElementTagNameMap[Tag]}
  */
 export function html(tag, attributes = {}, ...children) {
-  return fill(document.createElement(tag), attributes, children);
+  return fill(document.createElement(tag), attributes, ...children);
 }
 
 /**
  * @template {keyof SVGElementTagNameMap} Tag
  * @param {Tag} tag
  * @param {Attributes} attributes
- * @param {Node[] | string[]} children
+ * @param {Child[]} children
  * @returns {SVGElementTagNameMap[Tag]}
  */
 export function svg(tag, attributes = {}, ...children) {
-  return fill(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
+  return fill(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, ...children);
 }
 
 /**
@@ -59,32 +56,25 @@ export function setText(element, text) {
   if (element.textContent !== text) element.textContent = text;
 }
 
-/**
- * Hands each line submitted in a one-field form to `accept`, and clears the field. A line that is
- * not accepted is put back, so nothing typed is lost.
- * @param {string} selector
- * @param {AbortSignal} signal
- * @param {(line: string) => boolean | Promise<boolean>} accept
- */
-export function onEntry(selector, signal, accept) {
-  const input = find(`${selector} input`, HTMLInputElement);
-  input.value = "";
-  const submit = async (/** @type {Event} */ event) => {
-    event.preventDefault();
-    const line = input.value.trim();
-    input.value = "";
-    if (line === "" || (await accept(line)) || input.value !== "") return;
-    input.value = line;
-    input.select();
-  };
-  find(selector, HTMLFormElement).addEventListener("submit", submit, { signal });
-}
+let lastId = 0;
+
+/** An id for an `aria-*` attribute to refer to, so that a component can stand twice on a screen. */
+export const uniqueId = () => `part-${++lastId}`;
 
 /**
- * @param {string} selector
+ * Calls `action` for a key pressed anywhere but in a field or on something that has a use for it.
+ * @param {string} key
  * @param {AbortSignal} signal
- * @param {() => unknown} action
+ * @param {() => void} action
  */
-export function onClick(selector, signal, action) {
-  find(selector, HTMLElement).addEventListener("click", action, { signal });
+export function onKey(key, signal, action) {
+  const listen = (/** @type {KeyboardEvent} */ event) => {
+    const { target, altKey, ctrlKey, metaKey } = event;
+    const typing = target instanceof Element && target.matches("input, textarea, select");
+    if (event.key !== key || event.defaultPrevented || typing) return;
+    if (altKey || ctrlKey || metaKey) return;
+    event.preventDefault();
+    action();
+  };
+  addEventListener("keydown", listen, { signal });
 }

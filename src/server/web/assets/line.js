@@ -3,20 +3,39 @@
 /** @import { Ply, View } from "./types.js" */
 import * as api from "./api.js";
 
+/**
+ * A position that the server has not described: it has no moves and no marks.
+ * @param {string | Ply} position A FEN, or a ply.
+ * @returns {View}
+ */
+export function bareView(position) {
+  const ply =
+    typeof position === "string" ? { fen: position, uci: null, san: null, check: null } : position;
+  return { ...ply, legal: [], trapped: [], forbidden: [], outcome: null };
+}
+
+/**
+ * Asks the server about the position after some moves.
+ * @param {string} fen Or "startpos".
+ * @param {string} rules
+ * @param {string[]} moves UCI or SAN.
+ * @returns {Promise<View>}
+ */
+export async function describe(fen, rules, moves = []) {
+  const { plies, shown } = await api.position(fen, rules, moves);
+  return { ...plies[moves.length], ...shown };
+}
+
+/** The positions of a game, with the marks of those that have been described. */
 export class Line {
   /** The start, then the position after each move. @type {Ply[]} */
   plies = [];
-  /** Keyed by the moves that reach them, so a takeback invalidates nothing. @type {Map<string, View>} */
-  #views = new Map();
-  #fen;
+  /** @type {WeakMap<Ply, View>} */
+  #views = new WeakMap();
   #rules;
 
-  /**
-   * @param {string} fen
-   * @param {string} rules
-   */
-  constructor(fen, rules) {
-    this.#fen = fen;
+  /** @param {string} rules */
+  constructor(rules) {
     this.#rules = rules;
   }
 
@@ -26,44 +45,30 @@ export class Line {
   }
 
   /**
-   * Makes `moves` the line, and returns its last position.
-   * @param {string[]} moves UCI or SAN.
+   * @param {Ply[]} plies
+   * @param {import("./types.js").Analysis} shown Describes the last of them.
    */
-  async play(moves) {
-    const { plies, view } = await this.#describe(moves);
+  set(plies, shown) {
     this.plies = plies;
-    return view;
+    this.#views.set(plies[this.length], { ...plies[this.length], ...shown });
   }
 
   /**
    * Fetches the marks of an earlier position, and says whether they were missing.
-   * @param {number} ply
+   * @param {number} index
    */
-  async analyse(ply) {
-    const moves = movesOf(this.plies, ply);
-    if (this.#views.has(moves.join(" "))) return false;
-    await this.#describe(moves);
+  async analyse(index) {
+    const ply = this.plies[index];
+    if (this.#views.has(ply)) return false;
+    this.#views.set(ply, { ...(await describe(ply.fen, this.#rules)), ...ply });
     return true;
   }
 
   /**
-   * The position after `ply` moves; it has no marks until it has been analysed.
-   * @param {number} ply
-   * @returns {View}
+   * The position after `index` moves; it has no marks until it has been analysed.
+   * @param {number} index
    */
-  view(ply) {
-    const analysed = this.#views.get(movesOf(this.plies, ply).join(" "));
-    return analysed ?? { ...this.plies[ply], legal: [], trapped: [], forbidden: [], outcome: null };
-  }
-
-  /** @param {string[]} moves */
-  async #describe(moves) {
-    const { plies, shown } = await api.position(this.#fen, this.#rules, moves);
-    const view = { ...plies[moves.length], ...shown };
-    this.#views.set(movesOf(plies, moves.length).join(" "), view);
-    return { plies, view };
+  view(index) {
+    return this.#views.get(this.plies[index]) ?? bareView(this.plies[index]);
   }
 }
-
-/** @type {(plies: Ply[], count: number) => string[]} */
-const movesOf = (plies, count) => plies.slice(1, count + 1).map((ply) => ply.uci ?? "");

@@ -1,13 +1,9 @@
-// What this browser remembers, and the masthead's switches for theme and sound.
+// What this browser remembers.
 
-import { find } from "./dom.js";
-
-/** @typedef {"theme" | "sound" | "lesson"} Key */
-
-/** Stands in for storage where the browser forbids it. @type {Map<Key, string>} */
+/** Stands in for storage where the browser forbids it. @type {Map<string, string>} */
 const thisVisit = new Map();
 
-/** @param {Key} key */
+/** @param {string} key */
 export function recall(key) {
   try {
     return thisVisit.get(key) ?? localStorage.getItem(`trapchess.${key}`);
@@ -17,38 +13,16 @@ export function recall(key) {
 }
 
 /**
- * @param {Key} key
+ * @param {string} key
  * @param {string} value
  */
 export function remember(key, value) {
-  thisVisit.set(key, value);
   try {
     localStorage.setItem(`trapchess.${key}`, value);
+    thisVisit.delete(key);
   } catch {
-    // The choice still holds until the page is closed.
+    thisVisit.set(key, value);
   }
 }
 
 export const soundIsOn = () => recall("sound") !== "off";
-
-export function installSwitches() {
-  const theme = find("#theme", HTMLButtonElement);
-  const sound = find("#sound", HTMLButtonElement);
-  const system = matchMedia("(prefers-color-scheme: dark)");
-  const isDark = () => (recall("theme") ? recall("theme") === "dark" : system.matches);
-  const apply = () => {
-    document.documentElement.dataset.theme = isDark() ? "dark" : "light";
-    theme.setAttribute("aria-pressed", `${isDark()}`);
-    sound.setAttribute("aria-pressed", `${soundIsOn()}`);
-  };
-  theme.addEventListener("click", () => {
-    remember("theme", isDark() ? "light" : "dark");
-    apply();
-  });
-  sound.addEventListener("click", () => {
-    remember("sound", soundIsOn() ? "off" : "on");
-    apply();
-  });
-  system.addEventListener("change", apply);
-  apply();
-}

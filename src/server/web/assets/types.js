@@ -40,24 +40,70 @@
  * @property {{ level: number, name: string }[]} levelNames
  */
 
-/** @typedef {{ user: { id: string, name: string } | null, rules: string, bot: Bot }} Session */
+/** @typedef {{ id: string, name: string, kind: "guest" | "member" | "person" | "bot" }} User */
 
 /**
- * @typedef {object} Terms What a game is played under.
- * @property {string} opponent
- * @property {string} color
- * @property {string} trapRules
- * @property {number | null} [trapLevel]
- * @property {TimeControl | null} [clock]
- * @property {string} initialFen A FEN or "startpos".
- * @property {string} [rematchOf]
+ * @typedef {object} SiteLimits What ends a game by itself, in seconds.
+ * @property {{ clock: number | null, noClock: number | null }} absence
+ * @property {{ clock: number, noClock: number }} firstMove
+ * @property {number} move
  */
 
-/** @typedef {Terms & { id: string, createdAt: number, status: string, winner: Color | null }} GameSummary */
+/** @typedef {{ user: User | null, rules: string, bot: Bot, limits: SiteLimits }} Session */
 
 /**
- * @typedef {object} GameState
- * @property {"gameState"} type
+ * @typedef {object} Conditions What a game is played under.
+ * @property {string} trapRules
+ * @property {TimeControl | null} [clock]
+ * @property {number | null} [daysPerTurn]
+ * @property {string} initialFen A FEN or "startpos".
+ * @property {boolean} [rated]
+ */
+
+/** @typedef {Conditions & { color: string, trapLevel?: number | null, rematchOf?: string }} Terms */
+
+/**
+ * @typedef {object} Ending
+ * @property {string} reason
+ * @property {Color | null} by Who resigned, aborted, left or ran out of time.
+ * @property {number | null} seconds The limit that ran out.
+ */
+
+/**
+ * @typedef {object} Played
+ * @property {string} id
+ * @property {number} createdAt
+ * @property {Color} color
+ * @property {string} opponent
+ * @property {string} status
+ * @property {Color | null} winner
+ * @property {number} plies
+ * @property {number | null} trapLevel
+ * @property {string} lastFen
+ * @property {string | null} lastMove
+ * @property {Ending | null} ending
+ * @property {number | null} ratingDiff
+ */
+
+/** @typedef {Conditions & Played} GameSummary */
+
+/**
+ * @typedef {object} Push What the server adds to a game's state for the page.
+ * @property {number} from How many of the plies sent before still stand.
+ * @property {Ply[]} plies The ones after those.
+ * @property {Analysis} shown
+ * @property {number | null} level The bot's, as it is now.
+ * @property {boolean} adaptive
+ * @property {boolean} hint Whether hints and analysis are allowed.
+ * @property {boolean} rated
+ * @property {Record<Color, number> | null} ratingDiff
+ * @property {boolean} paused
+ * @property {{ absence: Record<Color, number | null>, move: number | null }} limits In seconds.
+ * @property {Ending | null} ending
+ */
+
+/**
+ * @typedef {object} State
  * @property {string} moves
  * @property {number} wtime
  * @property {number} btime
@@ -69,22 +115,27 @@
  * @property {boolean} [btakeback]
  */
 
+/** @typedef {State & { type: "gameState", trap: Push }} GameState */
+
+/** @typedef {{ id: string, name: string, title?: string | null, rating?: number, provisional?: boolean }} Player */
+
 /**
- * @typedef {object} GameFull
+ * @typedef {object} Table
  * @property {"gameFull"} type
  * @property {string} id
- * @property {{ id: string, name: string }} white
- * @property {{ id: string, name: string }} black
- * @property {string} initialFen
- * @property {string} trapRules
- * @property {number} [trapLevel]
- * @property {TimeControl | null} [clock]
- * @property {GameState} state
+ * @property {Player} white
+ * @property {Player} black
+ * @property {Color | null} you Null for a spectator.
+ * @property {ChatLine[]} [chat]
+ * @property {State} state
+ * @property {Push} trap
  */
 
 /**
+ * @typedef {Conditions & Table} GameFull
  * @typedef {{ type: "opponentGone", gone: boolean, claimWinInSeconds?: number }} OpponentGone
- * @typedef {GameFull | GameState | OpponentGone | { type: "chatLine" }} GameEvent
+ * @typedef {{ type: "chatLine", username: string, text: string }} Said
+ * @typedef {GameFull | GameState | OpponentGone | Said | { type: "noGame", error: string }} GameEvent
  * @typedef {{ user: string, text: string }} ChatLine
  */
 

@@ -1,7 +1,7 @@
 // Puts moves, levels and game terms into words.
 
-/** @import { Bot, Color, Terms } from "./types.js" */
-import { ROLES } from "./board/squares.js";
+/** @import { Bot, Color, Conditions } from "./types.js" */
+import { ROLES } from "./components/board/squares.js";
 
 /** @param {string} text */
 export const capitalised = (text) => text.charAt(0).toUpperCase() + text.slice(1);
@@ -43,11 +43,33 @@ export function levelName(level, bot) {
   return name ? `Level ${level} · ${capitalised(name)}` : `Level ${level}`;
 }
 
-/** @param {Terms} terms */
-export function conditions({ clock, trapRules, initialFen }) {
-  return [
-    clock ? `${clock.initial / 60_000}+${clock.increment / 1000}` : "No clock",
-    ...(trapRules === "original" ? ["original rules"] : []),
-    ...(initialFen === "startpos" ? [] : ["set position"]),
-  ].join(" · ");
+/** @type {(count: number, noun: string) => string} */
+export const plural = (count, noun) => `${count} ${noun}${count === 1 ? "" : "s"}`;
+
+/**
+ * A limit in the largest unit that states it exactly: "10 minutes", "21 days".
+ * @param {number} seconds
+ */
+export function duration(seconds) {
+  const units = Object.entries({ day: 86_400, hour: 3600, minute: 60 });
+  const [unit, size] = units.find(([, length]) => seconds > 0 && seconds % length === 0) ?? [];
+  return unit && size ? plural(seconds / size, unit) : plural(seconds, "second");
+}
+
+/** @param {Conditions} terms */
+export function pace({ clock, daysPerTurn }) {
+  if (daysPerTurn) return `${plural(daysPerTurn, "day")} a move`;
+  if (!clock) return "No clock";
+  return `${Number((clock.initial / 60_000).toFixed(2))}+${clock.increment / 1000}`;
+}
+
+/** @param {Conditions} terms */
+export function conditions(terms) {
+  const parts = [
+    pace(terms),
+    terms.rated && "rated",
+    terms.trapRules === "original" && "original rules",
+    terms.initialFen !== "startpos" && "set position",
+  ];
+  return parts.filter(Boolean).join(" · ");
 }

@@ -1,0 +1,52 @@
+// Names and places of squares, and the little that the page reads from a FEN.
+
+/** @import { Color, Placement, Role, Square } from "../../types.js" */
+
+/** @typedef {{ column: number, row: number }} Cell Counted from the top left of the screen. */
+
+const FILES = "abcdefgh";
+
+/** @type {Record<string, Role>} */
+export const ROLES = { p: "pawn", n: "knight", b: "bishop", r: "rook", q: "queen", k: "king" };
+
+/** @type {Cell[]} */
+export const CELLS = Array.from({ length: 64 }, (_, index) => ({
+  column: index % 8,
+  row: index >> 3,
+}));
+
+/** @type {(cell: Cell, bottom: Color) => Square} */
+export const squareAt = ({ column, row }, bottom) =>
+  bottom === "white" ? `${FILES[column]}${8 - row}` : `${FILES[7 - column]}${row + 1}`;
+
+/** @type {(square: Square, bottom: Color) => Cell} */
+export function cellOf(square, bottom) {
+  const file = FILES.indexOf(square[0]);
+  const rank = Number(square[1]) - 1;
+  return bottom === "white" ? { column: file, row: 7 - rank } : { column: 7 - file, row: rank };
+}
+
+/** @type {(move: { uci: string }) => Square} */
+export const origin = ({ uci }) => uci.slice(0, 2);
+
+/** @type {(move: { uci: string }) => Square} */
+export const destination = ({ uci }) => uci.slice(2, 4);
+
+/** @type {(fen: string) => Color} */
+export const turnOf = (fen) => (fen.split(" ")[1] === "b" ? "black" : "white");
+
+/** @type {(fen: string) => number} */
+export const moveNumberOf = (fen) => Number(fen.split(" ")[5]);
+
+/** @type {(fen: string) => Placement} */
+export function placementOf(fen) {
+  const letters = fen.split(" ")[0].replace(/\d/g, (count) => ".".repeat(Number(count)));
+  /** @type {Placement} */
+  const placement = new Map();
+  [...letters.replaceAll("/", "")].forEach((letter, index) => {
+    const role = ROLES[letter.toLowerCase()];
+    const color = letter === letter.toLowerCase() ? "black" : "white";
+    if (role) placement.set(squareAt(CELLS[index], "white"), { color, role });
+  });
+  return placement;
+}

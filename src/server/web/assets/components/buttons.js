@@ -1,0 +1,124 @@
+// Buttons, and the guards that keep one gesture from doing two things.
+
+/** @import { IconName } from "./icons.js" */
+import { html } from "../dom.js";
+import { icon } from "./icons.js";
+
+/** Longer than a double click, and than it takes to notice that a button has changed. */
+const REST_MS = 500;
+
+/**
+ * @typedef {object} Look
+ * @property {IconName} [icon]
+ * @property {string} [class] `primary`, `quiet` or `large`.
+ * @property {boolean} [bare] Shows the icon alone; the label is then its name and tooltip.
+ * @property {boolean} [repeats] May be pressed again at once, as when stepping through moves.
+ */
+
+/** @type {WeakMap<Element, number>} */
+const holds = new WeakMap();
+
+/**
+ * Makes a control ignore presses until `until` settles. It looks the same and keeps the focus.
+ * @param {Element} control
+ * @param {Promise<unknown>} until
+ */
+async function hold(control, until) {
+  const count = (/** @type {number} */ change) => {
+    holds.set(control, (holds.get(control) ?? 0) + change);
+    setAvailable(control, !control.classList.contains("unavailable"));
+  };
+  count(1);
+  await until.finally(() => count(-1));
+}
+
+const moment = () => new Promise((resume) => setTimeout(resume, REST_MS));
+
+/**
+ * Has a control that has just appeared or changed its meaning ignore a press meant for the old one.
+ * @param {Element} control
+ */
+export const settle = (control) => void hold(control, moment());
+
+/**
+ * Greys a control out. Unlike `disabled`, this does not take the keyboard's place away.
+ * @param {Element} control
+ * @param {boolean} available
+ */
+export function setAvailable(control, available) {
+  control.classList.toggle("unavailable", !available);
+  control.setAttribute("aria-disabled", `${!available || Boolean(holds.get(control))}`);
+}
+
+/**
+ * Runs a control's action, during which and for a moment after which the control does nothing.
+ * @param {Element} control
+ * @param {() => unknown} action
+ */
+export function once(control, action) {
+  if (control.getAttribute("aria-disabled") === "true") return;
+  void hold(control, Promise.all([action(), moment()]));
+}
+
+/** @type {(label: string, look: Look) => [import("../dom.js").Attributes, ...import("../dom.js").Child[]]} */
+const dressed = (label, look) => [
+  {
+    class: ["button", look.class ?? (look.bare ? "quiet" : "")].join(" ").trim(),
+    "aria-label": look.bare && label,
+    title: look.bare && label,
+    "data-repeats": look.repeats,
+  },
+  look.icon && icon(look.icon),
+  !look.bare && html("span", {}, label),
+];
+
+/**
+ * @param {string} label
+ * @param {() => unknown} action If it returns a promise, the button rests until that settles.
+ * @param {Look} look
+ */
+export function button(label, action, look = {}) {
+  const element = html("button", ...dressed(label, look));
+  element.type = "button";
+  element.addEventListener("click", () => (look.repeats ? action() : once(element, action)));
+  return element;
+}
+
+/**
+ * A link that looks like a button.
+ * @param {string} label
+ * @param {string} href
+ * @param {Look} look
+ */
+export function linkButton(label, href, look = {}) {
+  return Object.assign(html("a", ...dressed(label, look)), { href });
+}
+
+/**
+ * Changes the words of a button made here.
+ * @param {Element} control
+ * @param {string} label
+ */
+export function relabel(control, label) {
+  const words = control.querySelector("span");
+  if (!words || words.textContent === label) return;
+  words.textContent = label;
+  settle(control);
+}
+
+/**
+ * Swallows, on the whole page, the second half of a double click, the repeats of a held Enter, and
+ * presses on what is unavailable. Whatever has come under the pointer meanwhile is safe too.
+ */
+export function guardPresses() {
+  const guard = (/** @type {Event} */ event, /** @type {boolean} */ again) => {
+    const control = event.target instanceof Element && event.target.closest("button, a");
+    if (!control) return;
+    const repeated = again && !control.closest("[data-repeats]");
+    if (!repeated && control.getAttribute("aria-disabled") !== "true") return;
+    event.preventDefault();
+    event.stopPropagation();
+  };
+  addEventListener("click", (event) => guard(event, event.detail > 1), true);
+  addEventListener("keydown", (event) => event.key === "Enter" && guard(event, event.repeat), true);
+}

@@ -1,0 +1,102 @@
+// <trap-games>: somebody's games, newest first, with more on request.
+
+/** @import { GameSummary } from "../types.js" */
+import { fill, html, setText } from "../dom.js";
+import { BRIEF_CAUSES, isAborted, isRunning } from "../endings.js";
+import { reason } from "../http.js";
+import { capitalised, conditions, plural } from "../words.js";
+import { turnOf } from "./board/squares.js";
+import { button } from "./buttons.js";
+import { Diagram } from "./diagram.js";
+
+/** @typedef {{ games: GameSummary[], more: boolean }} Page */
+
+const times = new Intl.DateTimeFormat("en-GB", { dateStyle: "medium", timeStyle: "short" });
+
+export class GameList extends HTMLElement {
+  #list = html("ul");
+  #note = html("p", { class: "empty", role: "status" });
+  #older = button("Older games", () => this.#extend());
+  #oldest = 0;
+  #fetchOlder;
+  #own;
+
+  /**
+   * @param {Page} first
+   * @param {(before: number) => Promise<Page>} fetchOlder
+   * @param {boolean} own Whether they are the reader's.
+   */
+  constructor(first, fetchOlder, own) {
+    super();
+    this.#fetchOlder = fetchOlder;
+    this.#own = own;
+    fill(this, {}, this.#list, this.#older, this.#note);
+    this.#add(first);
+    if (first.games.length === 0) setText(this.#note, "None yet.");
+  }
+
+  async #extend() {
+    try {
+      const page = await this.#fetchOlder(this.#oldest);
+      this.#add(page)[0]?.focus();
+      const count = plural(this.#list.childElementCount, "game");
+      setText(this.#note, page.more ? `The latest ${count}.` : `That is all: ${count}.`);
+    } catch (error) {
+      setText(this.#note, `No older games were loaded. ${reason(error)}`);
+    }
+  }
+
+  /** @param {Page} page */
+  #add({ games, more }) {
+    const links = games.map((game) => row(game, this.#own));
+    this.#list.append(...links.map((link) => html("li", {}, link)));
+    this.#oldest = games.at(-1)?.createdAt ?? this.#oldest;
+    this.#older.hidden = !more;
+    return links;
+  }
+}
+
+/** @type {(game: GameSummary, own: boolean) => [kind: string, words: string]} */
+function result({ status, winner, color, lastFen }, own) {
+  if (isRunning(status)) {
+    return ["running", own && lastFen && turnOf(lastFen) === color ? "Your turn" : "In play"];
+  }
+  if (isAborted(status)) return ["aborted", "Aborted"];
+  if (!winner) return ["draw", "Draw"];
+  return winner === color ? ["won", "Won"] : ["lost", "Lost"];
+}
+
+/**
+ * @param {GameSummary} game
+ * @param {boolean} own
+ */
+function row(game, own) {
+  const { opponent, trapLevel, ratingDiff } = game;
+  const [kind, words] = result(game, own);
+  const cause = kind !== "aborted" && BRIEF_CAUSES[game.ending?.reason ?? ""];
+  const points =
+    typeof ratingDiff === "number" && ` ${ratingDiff < 0 ? "−" : "+"}${Math.abs(ratingDiff)}`;
+  const outcome = html("b", { class: `result ${kind}` }, words, points);
+  const text = html(
+    "span",
+    {},
+    html("strong", {}, trapLevel ? `${opponent}, level ${trapLevel} ` : `${opponent} `),
+    html(
+      "span",
+      {},
+      outcome,
+      cause && ` by ${cause}`,
+      ` · ${plural(Math.ceil(game.plies / 2), "move")} `,
+    ),
+    html("small", {}, `${capitalised(game.color)} · ${conditions(game)} `),
+    html("small", {}, times.format(game.createdAt)),
+  );
+  return html(
+    "a",
+    { href: `#${game.id}` },
+    new Diagram(game.lastFen ?? "", game.color, game.lastMove),
+    text,
+  );
+}
+
+customElements.define("trap-games", GameList);

@@ -1,0 +1,98 @@
+// <trap-player>: a player's name, extra material and clock, for a bar over or under a board.
+
+/** @import { Color, Placement, Role } from "../types.js" */
+import { fill, html, setText } from "../dom.js";
+import { capitalised, opposite, plural } from "../words.js";
+import { pieceIcon } from "./board/pieces.js";
+
+/** Below this the clock turns red and shows tenths. */
+const LOW_MS = 10_000;
+const TICK_MS = 100;
+
+/** @type {Role[]} */
+const BY_VALUE = ["queen", "rook", "bishop", "knight", "pawn"];
+
+export class PlayerBar extends HTMLElement {
+  /** @readonly */
+  color;
+  #name = html("span", { class: "name" });
+  #detail = html("small");
+  #material = html("span", { class: "taken" });
+  #clock = html("span", { class: "clock", role: "timer", hidden: true });
+  #millisLeft = 0;
+  /** When the running clock was last read from the server. @type {number | null} */
+  #runningSince = null;
+  #ticker = 0;
+
+  /** @param {Color} color */
+  constructor(color) {
+    super();
+    this.color = color;
+    this.#clock.ariaLabel = `${capitalised(color)}'s clock`;
+    const side = html("span", { class: "unseen" }, `${capitalised(color)}: `);
+    const king = pieceIcon({ color, role: "king" });
+    fill(this, {}, king, side, this.#name, this.#detail, this.#material, this.#clock);
+  }
+
+  connectedCallback() {
+    this.#ticker = setInterval(() => this.#runningSince === null || this.#tick(), TICK_MS);
+  }
+
+  disconnectedCallback() {
+    clearInterval(this.#ticker);
+  }
+
+  /**
+   * @param {string | Node} name
+   * @param {string} detail A level or a rating.
+   */
+  introduce(name, detail) {
+    this.#name.replaceChildren(name);
+    setText(this.#detail, detail);
+  }
+
+  /**
+   * @param {number} millisLeft
+   * @param {boolean} running
+   */
+  setClock(millisLeft, running) {
+    this.#millisLeft = millisLeft;
+    this.#runningSince = running ? performance.now() : null;
+    this.#clock.hidden = false;
+    this.#clock.classList.toggle("running", running);
+    this.#tick();
+  }
+
+  /**
+   * Shows the enemy pieces that this player is ahead by.
+   * @param {Placement} placement
+   */
+  showMaterial(placement) {
+    const icons = BY_VALUE.flatMap((role) => {
+      const ofRole = [...placement.values()].filter((piece) => piece.role === role);
+      const lead = ofRole.reduce((sum, piece) => sum + (piece.color === this.color ? 1 : -1), 0);
+      return Array.from({ length: lead }, () => pieceIcon({ color: opposite(this.color), role }));
+    });
+    this.#material.replaceChildren(...icons);
+  }
+
+  #tick() {
+    const spent = this.#runningSince === null ? 0 : performance.now() - this.#runningSince;
+    const millis = Math.max(0, this.#millisLeft - spent);
+    setText(this.#clock, reading(millis));
+    this.#clock.classList.toggle("low", millis < LOW_MS);
+  }
+}
+
+/** @param {number} millis */
+function reading(millis) {
+  const [hours, minutes, seconds] = [3_600_000, 60_000, 1000].map((unit) =>
+    Math.floor(millis / unit),
+  );
+  const two = (/** @type {number} */ count) => `${count % 60}`.padStart(2, "0");
+  if (hours >= 24) return `${plural(Math.floor(hours / 24), "day")} ${hours % 24} h`;
+  if (hours > 0) return `${hours}:${two(minutes)}:${two(seconds)}`;
+  return `${minutes}:${two(seconds)}${millis < LOW_MS ? `.${Math.floor(millis / 100) % 10}` : ""}`;
+}
+
+customElements.define("trap-player", PlayerBar);

@@ -1,0 +1,27 @@
+// Every address of the page, and the masthead's links. To add a screen, add its folder under
+// screens/, a line here, and a link to its style sheet in index.html.
+
+/** @import { Route } from "./router.js" */
+import * as game from "./screens/game/screen.js";
+import * as home from "./screens/home/screen.js";
+
+/**
+ * The two screens of a first game come with the page; the others are fetched when asked for.
+ * @type {Route[]}
+ */
+export const ROUTES = [
+  { path: /^$/, title: "", screen: async () => home },
+  {
+    path: /^learn(?:\/(?<step>\d+))?$/,
+    title: "Learn",
+    screen: () => import("./screens/lesson/screen.js"),
+  },
+  // Last, so that a word of eight letters above is not taken for an id. The server says if it is one.
+  { path: /^(?<id>[A-Za-z0-9]{8})$/, title: "", screen: async () => game },
+];
+
+/** @type {[label: string, address: string][]} */
+export const LINKS = [
+  ["Play", ""],
+  ["Learn", "learn"],
+];

@@ -1,0 +1,60 @@
+// The two players' bars: who they are, and their clocks.
+
+/** @import { Bot, Color, GameFull, Placement } from "../../types.js" */
+/** @import { Standing } from "./status.js" */
+import { turnOf } from "../../components/board/squares.js";
+import { PlayerBar } from "../../components/player-bar.js";
+import { html } from "../../dom.js";
+import { isRunning } from "../../endings.js";
+import { levelName } from "../../words.js";
+import { hasBegun } from "./status.js";
+
+export class Seats {
+  top = html("div");
+  bottom = html("div");
+  #bars = [new PlayerBar("white"), new PlayerBar("black")];
+  #full;
+  #bot;
+
+  /**
+   * @param {GameFull} full
+   * @param {Bot} bot
+   */
+  constructor(full, bot) {
+    this.#full = full;
+    this.#bot = bot;
+  }
+
+  /** @param {Color} bottom */
+  orient(bottom) {
+    for (const bar of this.#bars) (bar.color === bottom ? this.bottom : this.top).append(bar);
+  }
+
+  /** @param {Standing} standing */
+  update(standing) {
+    const { state, trap, view } = standing;
+    const ticking = isRunning(state.status) && hasBegun(standing) && !trap.paused;
+    for (const bar of this.#bars) {
+      bar.introduce(standing.name(bar.color), this.#detail(bar.color, standing));
+      if (!this.#full.clock && !this.#full.daysPerTurn) continue;
+      const running = ticking && bar.color === turnOf(view.fen);
+      bar.setClock(bar.color === "white" ? state.wtime : state.btime, running);
+    }
+  }
+
+  /** @param {Placement} placement */
+  showMaterial(placement) {
+    for (const bar of this.#bars) bar.showMaterial(placement);
+  }
+
+  /**
+   * @param {Color} color
+   * @param {Standing} standing
+   */
+  #detail(color, { me, trap }) {
+    const { name } = this.#full[color];
+    if (name !== this.#bot.name) return color === me ? name : "";
+    const level = trap.level && levelName(trap.level, this.#bot);
+    return [level, trap.adaptive && "adaptive"].filter(Boolean).join(" · ");
+  }
+}

@@ -1,0 +1,123 @@
+// Before a game: the addresses, the form, the board beside it, and a bot that cannot play.
+
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import { otherServer, useSite } from "./fixtures.js";
+import { DESKTOP, PHONE } from "./visitor.js";
+
+const { visit } = useSite('difficulty = "club"');
+
+const KNIGHT_MATE = "rnbqkb1r/1ppppppp/p4n2/8/4N3/8/PPPPPPPP/R1BQKBNR w KQkq - 0 3";
+
+test("an address that is nothing says so, eight letters or not", async (t) => {
+  const visitor = await visit(t, DESKTOP, { address: "settings" });
+  const { page } = visitor;
+  for (const address of ["settings", "no/such/page", "%E0"]) {
+    await page.goto(`/#${address}`);
+    await page.getByRole("heading", { name: "No such page" }).waitFor();
+    assert.equal(await page.getByRole("grid").count(), 0);
+    await visitor.link("Go to the start").click();
+    await visitor.sees("e2, white pawn");
+  }
+  await page.goto("/#learn/2");
+  await visitor.sees("a8, black knight");
+});
+
+test("level, colour and clock are remembered; a position and other rules are not", async (t) => {
+  const visitor = await visit(t, PHONE);
+  const { page } = visitor;
+  assert.equal(await page.getByLabel("Level").inputValue(), "11");
+  const fen = "4k3/8/5n2/3Q4/8/8/8/4K3 b - - 0 1";
+  await visitor.startsGame({ level: "3", color: "Black", clock: "10+5", rules: "original", fen });
+  await visitor.types("Nxd5");
+  await visitor.hears("queen on d5 isn't trapped");
+  await visitor.press("Abort");
+
+  await visitor.link("New game").click();
+  for (const reload of [false, true]) {
+    if (reload) await page.reload();
+    assert.equal(await page.getByLabel("Level").inputValue(), "3");
+    for (const name of ["Black", "10+5"])
+      assert.ok(await page.getByLabel(name, { exact: true }).isChecked());
+    assert.equal(await page.getByLabel("Starting position").inputValue(), "");
+    assert.equal(await page.getByLabel("Rules").inputValue(), "final");
+  }
+});
+
+test("the home board starts at the start, and has an example, undo and reset", async (t) => {
+  const visitor = await visit(t);
+  await visitor.hears("Try the rule here");
+  await visitor.sees("e2, white pawn");
+  await visitor.press("Example");
+  await visitor.hears("White may take the pawn");
+  await visitor.drags("b5", "c6");
+  await visitor.hears("That capture is not allowed");
+  await visitor.drags("f3", "e5");
+  await visitor.hears("White played knight takes e5");
+  await visitor.clicks("d8", "e7");
+  await visitor.hears("Black played queen to e7");
+  await visitor.button("Undo").press("Enter");
+  await visitor.sees("d8, black queen");
+  await visitor.button("Reset").press("Enter");
+  await visitor.sees("g1, white knight");
+});
+
+test("a typed position is shown under the rules chosen, and its ending is named", async (t) => {
+  const visitor = await visit(t);
+  const { page } = visitor;
+  await page.getByText("More options").click();
+  const field = page.getByLabel("Starting position");
+  await field.fill("8/8/8 w");
+  await visitor.hears("No position to show");
+  await visitor.isWarned(/FEN/);
+
+  await field.fill(KNIGHT_MATE);
+  await visitor.hears("Your starting position");
+  await visitor.clicks("e4", "d6");
+  await visitor.hears(/White wins by checkmate.*In ordinary chess/s);
+
+  await field.fill("7k/8/8/6Q1/8/8/8/K7 w - - 0 1");
+  await visitor.hears("Your starting position");
+  await visitor.clicks("g5", "g6");
+  await visitor.hears(/Draw.*Stalemate/s);
+
+  await page.getByLabel("Rules").selectOption("original");
+  await page.getByText("there is no royal exception").waitFor();
+  // Folded away, the options still show that they apply.
+  await page.getByText("More options · set position · original rules").click();
+});
+
+test("a busy bot is waited for, and one's own game is not blamed on it", async (t) => {
+  const site = await otherServer(t, "[challenges]\nmax_games = 1");
+  const [first, second] = [await visit(t, DESKTOP, { site }), await visit(t, DESKTOP, { site })];
+  await first.startsGame({ clock: "10+5" });
+  await second.asksForGame({ clock: "10+5" });
+  await second.isWarned("TrapBot is busy");
+  await first.press("Abort");
+  await first.hears("Game aborted");
+  await second.hears("Your move");
+
+  const aborted = second.address;
+  await second.press("Abort");
+  await second.link("New game").click();
+  await second.startsGame({ clock: "10+5" });
+  await second.goesTo("Play");
+  await second.asksForGame();
+  await second.isWarned("Finish or resign your game in progress");
+  await second.page.goto(`/#${aborted}`);
+  await second.press("Rematch");
+  await second.hears("Finish or resign your game in progress");
+});
+
+test("a declined challenge gives the bot's reason", async (t) => {
+  const site = await otherServer(t, "[challenges]\ncorrespondence = false");
+  const visitor = await visit(t, DESKTOP, { site });
+  await visitor.asksForGame({ clock: "None" });
+  await visitor.isWarned(/TrapBot declined\. \w+/);
+});
+
+test("an absent bot is named as such", async (t) => {
+  const visitor = await visit(t, DESKTOP, { site: await otherServer(t, "", ["--no-bot"]) });
+  await visitor.asksForGame();
+  await visitor.isWarned("TrapBot is offline. Try again");
+});

@@ -1,0 +1,109 @@
+// Small screens, large text and both themes: what belongs together is in view, and axe-core passes.
+
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import { useSite } from "./fixtures.js";
+import { DESKTOP, PHONE, SIDEWAYS } from "./visitor.js";
+
+const { visit } = useSite();
+
+const SPANISH = "r1bqkb1r/pppp1ppp/2n2n2/1B2p3/4P3/5N2/PPPP1PPP/RNBQK2R w KQkq - 4 4";
+
+/** Fails unless each is whole on the screen without scrolling, and none of its text is cut off. */
+async function inView({ page }, ...selectors) {
+  await page.evaluate(() => scrollTo(0, 0));
+  for (const selector of selectors) {
+    const found = await page.locator(selector).evaluate((element) => {
+      const { top, bottom, left, right } = element.getBoundingClientRect();
+      const inside = top >= 0 && left >= 0 && bottom <= innerHeight + 0.5 && right <= innerWidth;
+      return { inside, cut: element.scrollHeight > element.clientHeight + 1 };
+    });
+    assert.deepEqual(found, { inside: true, cut: false }, selector);
+  }
+}
+
+for (const [name, device, colorScheme] of [
+  ["desktop", DESKTOP, "light"],
+  ["phone", PHONE, "dark"],
+  ["sideways", SIDEWAYS, "light"],
+]) {
+  test(`${name}, ${colorScheme}: board, explanation and buttons are in view together`, async (t) => {
+    const visitor = await visit(t, { ...device, colorScheme });
+    const together = ["trap-board", "trap-coach > p", ".stage-actions"];
+    const check = async (screen, ...selectors) => {
+      await visitor.page.evaluate(() => scrollTo(0, 0));
+      await visitor.isPictured(`${name}-${screen}`);
+      await inView(visitor, ...selectors);
+      await visitor.findsItAccessible();
+    };
+    await visitor.hears("Try the rule here");
+    await check("home", ".setup .large");
+
+    await visitor.goesTo("Learn");
+    await visitor.page.getByRole("link", { name: /Step 4/ }).click();
+    await visitor.sees("e4, white knight");
+    await visitor.clicks("e4", "d6");
+    await visitor.hears("In ordinary chess");
+    await check("lesson", ".task", ...together);
+
+    await visitor.goesTo("Play");
+    await visitor.startsGame({ clock: "10+5", fen: SPANISH });
+    await visitor.types("d3");
+    await visitor.moves(2);
+    await visitor.press("Takeback");
+    await visitor.moves(0);
+    await visitor.clicks("b5", "c6");
+    await visitor.hears("That capture is not allowed");
+    await check("game", ".stage-top", ".stage-bottom", ...together);
+
+    await visitor.types("d3");
+    await visitor.moves(2);
+    await visitor.press("Resign");
+    await check("question", ".question", ...together);
+    await visitor.press("Yes, resign");
+    await visitor.link("New game").click();
+    await visitor.page.getByText("Your games").waitFor();
+    await check("returning");
+  });
+}
+
+test("large text cuts neither the title nor a button, and the coach stays in view", async (t) => {
+  const visitor = await visit(t, PHONE);
+  const { page } = visitor;
+  await page.evaluate(() => (document.documentElement.style.fontSize = "200%"));
+  const nothingIsCut = async (screen) => {
+    await visitor.isPictured(`large-${screen}`);
+    const cut = await page.locator("h1, .button, .choices label").evaluateAll((all) =>
+      all
+        .filter((part) => part.checkVisibility({ visibilityProperty: true }))
+        .filter(
+          (part) =>
+            part.scrollWidth > part.clientWidth + 1 ||
+            part.getBoundingClientRect().right > innerWidth,
+        )
+        .map((part) => part.outerHTML),
+    );
+    assert.deepEqual(cut, []);
+    await visitor.findsItAccessible();
+  };
+  await nothingIsCut("home");
+  await visitor.startsGame({ clock: "10+5", fen: SPANISH });
+  await visitor.types("Bxc6");
+  await visitor.hears("That capture is not allowed");
+  await nothingIsCut("game");
+  await inView(visitor, "trap-coach");
+  await visitor.goesTo("Learn");
+  await visitor.sees("d5, black knight");
+  await nothingIsCut("lesson");
+});
+
+test("the theme is remembered", async (t) => {
+  const visitor = await visit(t, { ...DESKTOP, colorScheme: "light" });
+  await visitor.press("Dark theme");
+  await visitor.page.reload();
+  await visitor.sees("e2, white pawn");
+  assert.equal(
+    await visitor.page.evaluate(() => getComputedStyle(document.body).colorScheme),
+    "dark",
+  );
+});
