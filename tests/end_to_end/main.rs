@@ -3,5 +3,13 @@
 mod cli;
 mod daemon;
 mod lab;
+#[path = "../lichess/mod.rs"]
+mod lichess;
 mod server;
 mod support;
+
+// What the model of Lichess is written in.
+#[allow(dead_code, unused_imports, reason = "the model uses a part of it")]
+#[path = "../../src/wire/mod.rs"]
+mod wire;
+use trapchess::rules;

@@ -16,6 +16,7 @@ mod settings;
 mod simulation;
 mod streams;
 mod teaching;
+mod timeouts;
 
 /// What nearly every scenario needs.
 mod prelude {
@@ -23,7 +24,7 @@ mod prelude {
 
     pub use super::model::{
         GAME, Mishap, Scene, bot_player, challenge, clock, id, is_chat, is_move, is_takeback, player,
-        refused, settings,
+        refused, settings, warnings_of,
     };
     pub(super) use crate::bot::time::{millis, seconds};
     pub use crate::bot::{

@@ -9,9 +9,9 @@ use super::{Daemon, Fault, Lichess, Setup, White};
 fn an_account_that_cannot_play_ends_the_daemon_with_the_remedy() {
     type Spoil = fn(&mut World);
     let cases: [(Spoil, &str); 3] = [
-        (|world| world.revoked = true, "revoked or expired; make a new one"),
-        (|world| world.scopes = "preference:read", "lacks the scope bot:play"),
-        (|world| world.title = None, "trapchess check --upgrade"),
+        (|world| world.account.revoked = true, "revoked or expired; make a new one"),
+        (|world| world.account.scopes = "preference:read", "lacks the scope bot:play"),
+        (|world| world.account.is_bot = false, "trapchess check --upgrade"),
     ];
     for (spoil, remedy) in cases {
         let lichess = Lichess::new();
@@ -31,7 +31,7 @@ fn a_401_ends_it_only_once_the_token_test_confirms_it() {
     assert!(daemon.process.log().contains("Cannot serve Bearer [token]"));
 
     lichess.with(|world| {
-        world.revoked = true;
+        world.account.revoked = true;
         world.drop_streams();
     });
     daemon.process.wait().exits_with(78);
@@ -42,7 +42,7 @@ fn a_401_ends_it_only_once_the_token_test_confirms_it() {
 fn on_a_server_with_no_token_test_repeated_refusals_confirm_it() {
     let lichess = Lichess::new();
     lichess.fault("/api/token/test", usize::MAX, Fault::Status(404));
-    lichess.with(|world| world.revoked = true);
+    lichess.with(|world| world.account.revoked = true);
     Daemon::start(&lichess, "").process.wait().exits_with(78);
     assert!(lichess.count("/api/account") > 3);
 }
@@ -66,8 +66,8 @@ fn warns_of_expiry_from_fourteen_days_before_and_of_takebacks_being_off() {
         let lichess = Lichess::new();
         let expiry = SystemTime::now() + Duration::from_secs(days * 86_400 + 3600);
         lichess.with(|world| {
-            world.expires = Some(expiry.duration_since(UNIX_EPOCH).unwrap().as_millis());
-            world.takeback_preference = 1;
+            world.account.expires = Some(expiry.duration_since(UNIX_EPOCH).unwrap().as_millis());
+            world.account.takeback = 1;
         });
         let mut daemon = Daemon::start(&lichess, "");
         daemon.process.wait_for_log("the account has takebacks off");

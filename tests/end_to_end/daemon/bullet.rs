@@ -57,8 +57,7 @@ fn harmless_moves(position: &Position) -> String {
 fn play(table: &Table<'_>, bot: Color, opponent: &mut Process) -> Played {
     loop {
         table.wait_for_turn();
-        let (over, position, moves) =
-            table.with(|game| (game.is_over(), game.position(), game.moves.clone()));
+        let (over, position, moves) = table.with(|game| (game.is_over(), game.position(), game.moves()));
         let choices = harmless_moves(&position);
         if over {
             break;
@@ -73,8 +72,13 @@ fn play(table: &Table<'_>, bot: Color, opponent: &mut Process) -> Played {
     }
     table.with(|game| Played {
         flagged: game.time_left(bot).is_zero(),
-        moves: game.moves.len().div_ceil(2),
-        thinking: game.charged.iter().take(40).map(|time| time.saturating_sub(LONGEST_ORDINARY_LAG)).sum(),
+        moves: game.moves().len().div_ceil(2),
+        thinking: game
+            .charged(bot)
+            .iter()
+            .take(40)
+            .map(|time| time.saturating_sub(LONGEST_ORDINARY_LAG))
+            .sum(),
         left: game.time_left(bot),
     })
 }

@@ -4,25 +4,9 @@ use std::time::Duration;
 
 use super::{Black, Chunk, Daemon, Fault, Lichess, Setup, White};
 
-const EVENTS: &str = "/api/stream/event";
-
 /// The opponent is to move in a game that is under way.
 fn under_way() -> Setup {
     Setup::bot_as(White).after("a2a3 h7h6 b2b3")
-}
-
-#[test]
-fn silent_streams_are_noticed_and_opened_again() {
-    let lichess = Lichess::new();
-    let _daemon = Daemon::start(&lichess, "");
-    let table = lichess.start("game0001", under_way());
-    table.wait_for_turn();
-    table.with(|game| game.send(Chunk::Silence));
-    lichess.with(|world| world.send(Chunk::Silence));
-    let unheard = lichess.challenge("game0002", Setup::bot_as(White).against("Bob"));
-    table.exchange_moves();
-    unheard.wait_for_plies(1);
-    assert_eq!((lichess.count(EVENTS), lichess.count("game0001/move/")), (2, 1));
 }
 
 #[test]
@@ -98,23 +82,6 @@ fn an_outage_shows_in_the_status_and_passes() {
 }
 
 #[test]
-fn streams_that_end_at_once_are_opened_ever_more_slowly_and_a_429_costs_a_minute() {
-    let lichess = Lichess::new();
-    lichess.fault(EVENTS, 3, Fault::Ignore);
-    lichess.fault(EVENTS, 1, Fault::Status(429));
-    let mut daemon = Daemon::start(&lichess, "");
-    let line = daemon.process.wait_for_log("HTTP 429");
-    let wait: f64 = line.rsplit("next try in ").next().unwrap().trim_end_matches('s').parse().unwrap();
-    assert!(wait >= 60.0, "{line}");
-    let opened = lichess.with(|world| world.times(EVENTS));
-    for (pair, least) in opened.windows(2).zip([500, 1000, 2000]) {
-        assert!(pair[1] - pair[0] >= Duration::from_millis(least));
-    }
-    assert_eq!(opened.len(), 4);
-    assert!(daemon.process.log().contains("a second daemon"), "repeated evictions name a second daemon");
-}
-
-#[test]
 fn a_rate_limited_move_is_sent_again_after_the_wait_while_chat_is_held() {
     let lichess = Lichess::new();
     let daemon = Daemon::start(&lichess, "");
@@ -156,19 +123,6 @@ fn repeated_game_starts_make_one_player() {
     lichess.challenge("game0002", Setup::bot_as(White).against("Bob")).wait_for_plies(1);
     table.exchange_moves();
     assert_eq!((lichess.count("stream/game0001"), lichess.count("game0001/move/")), (1, 1));
-}
-
-#[test]
-fn an_absent_opponent_is_aborted_or_if_that_is_refused_left_alone() {
-    let lichess = Lichess::new();
-    let mut daemon = Daemon::start(&lichess, "clock.abort_after = '1s'\nchallenges.max_games = 1");
-    assert_eq!(lichess.challenge("game0001", Setup::bot_as(Black)).wait_for_end(), "aborted");
-    lichess.fault("/abort", usize::MAX, Fault::Status(400));
-    lichess.fault("/resign", usize::MAX, Fault::Status(400));
-    lichess.challenge("game0002", Setup::bot_as(Black).against("Carol"));
-    daemon.process.wait_for_log("the game stays as it is");
-    lichess.challenge("game0003", Setup::bot_as(White).against("Bob")).wait_for_plies(1);
-    assert!(lichess.count("game0002/abort") + lichess.count("game0002/resign") <= 2);
 }
 
 #[test]

@@ -40,8 +40,7 @@ impl<'a> Newcomer<'a> {
     /// Makes a move, unless the game is or should be over. Returns whether the move broke the rule.
     fn play(&mut self, rules: Rules) -> Option<bool> {
         self.table.wait_for_turn();
-        let (over, position, moves) =
-            self.table.with(|game| (game.is_over(), game.position(), game.moves.clone()));
+        let (over, position, moves) = self.table.with(|game| (game.is_over(), game.position(), game.moves()));
         let allowed: Vec<String> =
             position.with_rules(rules).legal_moves().into_iter().map(|mv| position.uci(mv)).collect();
         if over || allowed.is_empty() || moves.len() >= LONGEST_GAME {
@@ -77,7 +76,7 @@ impl<'a> Newcomer<'a> {
         }
         self.table.with(|game| (!game.is_over()).then(|| game.resign(White)));
         self.table.wait_for_chat("Thanks for the game");
-        println!("{}\n", self.table.with(|game| game.transcript.join("\n")));
+        println!("{}\n", self.table.with(|game| game.transcript()));
     }
 }
 
@@ -88,7 +87,7 @@ fn a_newcomer_who_reads_the_chat_learns_the_rule() {
         Daemon::start(&lichess, "difficulty = 7\nreferee.wait = '100s'\nreferee.newcomer_wait = '100s'");
     let mut alice = Newcomer::offending(&lichess, &daemon);
     alice.table.wait_for_chat("Please accept my takeback");
-    alice.table.wait("a takeback request", |game| game.takeback.is_some());
+    alice.table.wait("a takeback request", |game| game.takeback().is_some());
     alice.table.with(|game| game.answer_takeback(White, true));
     alice.table.wait_for_chat("Type !trapped");
     alice.table.wait_for_turn();
@@ -97,14 +96,4 @@ fn a_newcomer_who_reads_the_chat_learns_the_rule() {
     alice.play_to_the_end(Rules::Final);
     assert_eq!(lichess.count("takeback/"), 1);
     assert_eq!(alice.table.with(|game| game.said("From here").len()), 0);
-}
-
-#[test]
-fn a_newcomer_who_never_sees_the_chat_gets_a_game_of_chess() {
-    let lichess = Lichess::new();
-    let daemon = Daemon::start(&lichess, "difficulty = 4\nreferee.newcomer_wait = '2s'");
-    let mut alice = Newcomer::offending(&lichess, &daemon);
-    alice.play_to_the_end(Rules::Orthodox);
-    assert_eq!(lichess.count("takeback/yes"), 1);
-    assert_eq!(alice.table.with(|game| game.said("From here").len()), 1);
 }

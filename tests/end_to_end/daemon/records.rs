@@ -3,6 +3,7 @@
 use std::fs;
 
 use super::{Black, Daemon, Home, Lichess, Setup, White};
+use crate::wire::{Color, Status};
 
 #[test]
 fn after_kill_9_every_game_resumes_at_its_level_without_a_second_greeting() {
@@ -17,7 +18,7 @@ fn after_kill_9_every_game_resumes_at_its_level_without_a_second_greeting() {
     }
     ids.iter().for_each(|id| drop(daemon.wait_for_pgn(id)));
     daemon.process.kill();
-    tables[0].with(|game| game.end("resign", Some(White)));
+    tables[0].with(|game| game.end(Status::Resign, Some(Color::White)));
     tables[1..].iter().for_each(|table| table.with(|game| game.play_quietly()));
 
     daemon.restart(&lichess, "difficulty = 1\nchallenges.max_games = 2\nchallenges.queue = 0");

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use super::scripted::Table;
-use super::{Black, CAPTURE, Daemon, FREE_KNIGHT, Fault, Lichess, Setup, White};
+use super::{Black, CAPTURE, Daemon, FREE_KNIGHT, Lichess, Setup, White};
 
 const ORTHODOX: &str = "From here we both play ordinary chess";
 
@@ -27,7 +27,7 @@ fn offend<'a>(lichess: &'a Lichess, id: &str, setup: Setup) -> Table<'a> {
 }
 
 fn answer_request(table: &Table<'_>, yes: bool) {
-    table.wait("a takeback request", |game| game.takeback == Some(White));
+    table.wait("a takeback request", |game| game.takeback() == Some(White));
     table.with(|game| game.answer_takeback(Black, yes));
 }
 
@@ -36,7 +36,7 @@ fn answer_request(table: &Table<'_>, yes: bool) {
 fn assert_plays_on(table: &Table<'_>) {
     table.wait_for_chat(ORTHODOX);
     table.wait_for_plies(5);
-    table.with(|game| assert_eq!((game.moves[3].as_str(), game.said(ORTHODOX).len()), (CAPTURE, 1)));
+    table.with(|game| assert_eq!((game.moves()[3].as_str(), game.said(ORTHODOX).len()), (CAPTURE, 1)));
 }
 
 #[test]
@@ -48,7 +48,7 @@ fn explains_a_forbidden_capture_has_it_taken_back_and_replays_its_move() {
     assert_eq!(lichess.count("/move/"), 0);
     answer_request(&table, true);
     table.wait_for_plies(3);
-    assert_eq!(table.with(|game| game.moves.join(" ")), FREE_KNIGHT);
+    assert_eq!(table.with(|game| game.moves().join(" ")), FREE_KNIGHT);
     table.exchange_moves();
     assert_eq!((lichess.count("takeback/"), table.with(|game| game.forbidden_captures())), (1, 0));
     daemon.wait_for_metric("trapchess_forbidden_captures_total 1");
@@ -83,55 +83,6 @@ fn a_declined_takeback_turns_the_game_orthodox_and_is_remembered_after_a_restart
 }
 
 #[test]
-fn an_ignored_request_is_withdrawn_before_the_bot_moves() {
-    let lichess = Lichess::new();
-    let _daemon = Daemon::start(&lichess, "referee.newcomer_wait = '2s'");
-    assert_plays_on(&offend(&lichess, "game0001", free_knight()));
-    let [asked, withdrawn, moved] =
-        ["takeback/yes", "takeback/no", "/move/"].map(|text| lichess.with(|world| world.times(text)[0]));
-    assert!(asked < withdrawn && withdrawn < moved);
-}
-
-#[test]
-fn an_acceptance_that_beats_the_withdrawal_does_not_misplace_a_move() {
-    let lichess = Lichess::new();
-    lichess.fault("takeback/no", usize::MAX, Fault::Ignore);
-    let _daemon = Daemon::start(&lichess, "referee.newcomer_wait = '2s'");
-    let table = offend(&lichess, "game0001", free_knight());
-    lichess.wait_for_requests("takeback/no", 1);
-    // The stream dies with the news in it.
-    table.with(|game| game.send(super::Chunk::Silence));
-    answer_request(&table, true);
-    table.wait_for_plies(3);
-    assert_eq!(table.with(|game| game.moves.join(" ")), FREE_KNIGHT);
-    assert_eq!(lichess.count("/move/"), 1);
-}
-
-#[test]
-fn a_takeback_blocked_by_preferences_is_a_refusal() {
-    let lichess = Lichess::new();
-    let _daemon = Daemon::start(&lichess, PATIENT);
-    let table = offend(&lichess, "game0001", Setup { takebacks: false, ..free_knight() });
-    assert_plays_on(&table);
-    assert_eq!(lichess.count("takeback/yes"), 1);
-}
-
-#[test]
-fn sits_out_the_cool_down_after_a_declined_request() {
-    let lichess = Lichess::new();
-    let _daemon = Daemon::start(&lichess, &format!("{PATIENT}referee.takebacks = 0"));
-    let table = lichess.start("game0001", free_knight());
-    table.wait_for_turn();
-    table.with(|game| game.answer_takeback(Black, true));
-    table.wait("the bot to decline", |game| game.takeback.is_none());
-    table.play(CAPTURE);
-    answer_request(&table, true);
-    table.wait_for_plies(3);
-    let (declined, asked) = lichess.with(|world| (world.times("takeback/no"), world.times("takeback/yes")));
-    assert!(asked.len() == 1 && asked[0] - declined[0] >= Duration::from_secs(10));
-}
-
-#[test]
 fn a_cool_down_that_outlasts_the_wait_is_a_refusal() {
     let lichess = Lichess::new();
     let _daemon = Daemon::start(&lichess, &format!("{PATIENT}referee.takebacks = 0"));
@@ -139,8 +90,11 @@ fn a_cool_down_that_outlasts_the_wait_is_a_refusal() {
     // The second request that is declined brings 40 seconds, and a quarter of the clock is 30.
     for _ in 0..2 {
         table.wait_for_turn();
-        table.with(|game| game.propose_takeback_regardless(Black));
-        table.wait("the bot to decline", |game| game.takeback.is_none());
+        table.with(|game| {
+            game.cool_until = Duration::ZERO;
+            game.answer_takeback(Black, true);
+        });
+        table.wait("the bot to decline", |game| game.takeback().is_none());
     }
     table.play(CAPTURE);
     assert_plays_on(&table);
@@ -209,7 +163,7 @@ fn the_chess_command_ends_a_wait_and_withdraws_the_request() {
     let lichess = Lichess::new();
     let _daemon = Daemon::start(&lichess, PATIENT);
     let table = offend(&lichess, "game0001", free_knight());
-    table.wait("a takeback request", |game| game.takeback.is_some());
+    table.wait("a takeback request", |game| game.takeback().is_some());
     table.with(|game| game.say("!chess"));
     assert_plays_on(&table);
     assert_eq!(lichess.count("takeback/no"), 1);
@@ -231,7 +185,7 @@ fn a_restart_during_the_wait_does_not_ask_again() {
     let mut daemon = Daemon::start(&lichess, PATIENT);
     let table = offend(&lichess, "game0001", free_knight());
     table.wait_for_chat("Please accept my takeback");
-    table.wait("a takeback request", |game| game.takeback.is_some());
+    table.wait("a takeback request", |game| game.takeback().is_some());
     daemon.wait_for_pgn("Nxe4");
     daemon.restart(&lichess, PATIENT);
     daemon.process.wait_for_log("game resumed");
@@ -267,23 +221,15 @@ fn having_mated_it_invites_resignation_and_keeps_that_result_if_play_goes_on() {
 }
 
 #[test]
-fn in_a_trap_only_stalemate_it_offers_a_draw_and_plays_on_if_that_is_not_taken() {
+fn in_a_trap_only_stalemate_it_offers_a_draw() {
     let lichess = Lichess::new();
-    let _daemon = Daemon::start(&lichess, "referee.newcomer_wait = '2s'");
-    let [taken, ignored] = [("game0001", "Alice"), ("game0002", "Bob")].map(|(id, name)| {
-        let setup = Setup { fen: Some(BEFORE_STALEMATE), ..Setup::bot_as(Black).against(name) };
-        lichess.start(id, setup.after("h3g1 a8b8 g1h3 b8a8"))
-    });
-    taken.play("c6c7");
-    taken.wait("a draw offer", |game| game.draw == Some(Black));
-    taken.with(|game| game.answer_draw(White, true));
-    assert_eq!(taken.wait_for_end(), "draw");
-
-    ignored.play("c6c7");
-    ignored.wait_for_chat("stalemate in Trap Chess");
-    ignored.wait_for_chat(ORTHODOX);
-    ignored.wait_for_plies(6);
-    assert_eq!(ignored.with(|game| game.moves[5].clone()), "g4h3");
+    let _daemon = Daemon::start(&lichess, PATIENT);
+    let setup = Setup { fen: Some(BEFORE_STALEMATE), ..Setup::bot_as(Black) };
+    let table = lichess.start("game0001", setup.after("h3g1 a8b8 g1h3 b8a8"));
+    table.play("c6c7");
+    table.wait("a draw offer", |game| game.draw() == Some(Black));
+    table.with(|game| game.answer_draw(White, true));
+    assert_eq!(table.wait_for_end(), "draw");
 }
 
 #[test]
@@ -292,7 +238,7 @@ fn a_move_out_of_a_trap_only_stalemate_is_a_refusal_and_the_draw_stands() {
     let daemon = Daemon::start(&lichess, PATIENT);
     let setup = Setup { fen: Some(BEFORE_STALEMATE), ..Setup::bot_as(White) };
     let table = lichess.start("game0001", setup.after("h3g1 a8b8 g1h3 b8a8 c6c7"));
-    table.wait("a draw offer", |game| game.draw == Some(White));
+    table.wait("a draw offer", |game| game.draw() == Some(White));
     table.play("g4h3");
     table.wait_for_chat(ORTHODOX);
     table.wait_for_plies(7);

@@ -43,7 +43,7 @@ fn a_second_signal_or_the_deadline_stops_it_without_resigning_and_the_game_resum
     table.exchange_moves();
     daemon.process.signal(Signal::SIGTERM);
     daemon.process.wait().success();
-    assert_eq!((table.with(|game| game.status), lichess.count("/resign")), ("started", 0));
+    assert_eq!((table.with(|game| game.status()), lichess.count("/resign")), ("started", 0));
 }
 
 #[test]

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashSet, VecDeque};
 
-use super::server::Server;
+use super::lichess::Server;
 use crate::bot::time::seconds;
 use crate::bot::{Action, Command, Event, Observation, Record, Request, StreamEvent, Ticket, Time, phrases};
 use crate::rules::{Game, Move, Position, Rules};

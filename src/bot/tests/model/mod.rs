@@ -1,10 +1,16 @@
-//! The world that the bot is tested in.
+//! The world that the bot is tested in: the model of Lichess, behind a network on a fake clock.
 
+mod adapter;
 mod audit;
+mod facts;
+#[path = "../../../../tests/lichess/mod.rs"]
+pub mod lichess;
+mod log;
 mod script;
-mod server;
 mod world;
 
+pub use adapter::refused;
+pub use lichess::{Table, player};
+pub use log::warnings_of;
 pub use script::{GAME, Scene, bot_player, challenge, clock, id, is_chat, is_move, is_takeback, settings};
-pub use server::{Table, player, refused};
 pub use world::{Filter, Mishap, World};

@@ -3,7 +3,7 @@
 use std::ops::{Deref, DerefMut};
 use std::time::Duration;
 
-use super::server::{Table, player};
+use super::lichess::{Table, player};
 use super::world::{Filter, World};
 use crate::bot::time::{millis, seconds};
 use crate::bot::{Action, Command, Difficulty, Memory, Purpose, Record, Request, Settings, Time};
@@ -108,6 +108,17 @@ impl Scene {
         self.wait(MOMENT);
     }
 
+    /// Lets time pass until `holds`, which must be within `limit`, and returns how much has.
+    #[track_caller]
+    pub fn wait_until(&mut self, limit: Duration, holds: impl Fn(&mut Self) -> bool) -> Duration {
+        let began = self.now;
+        while !holds(self) {
+            assert!(self.now - began < limit, "still waiting after {limit:?}");
+            self.wait(limit / 1000);
+        }
+        self.now - began
+    }
+
     /// Restarts the bot with the settings that it began with.
     pub fn reboot(&mut self) {
         let settings = self.settings.clone();
@@ -154,7 +165,7 @@ impl Scene {
 
     /// The opponent types a line in the players' room.
     pub fn say(&mut self, text: &str) {
-        let name = self.table().challenge.challenger.as_ref().and_then(|player| player.name.clone());
+        let name = self.table().opponent.name.clone();
         self.table().chat(&name.unwrap_or_default(), Room::Player, text);
         self.settle();
     }

@@ -4,14 +4,15 @@ use std::collections::{BTreeMap, VecDeque};
 use std::mem;
 use std::time::Duration;
 
+use super::adapter::serve;
 use super::audit::Audit;
-use super::server::{BOT_NAME, Server, refused};
+use super::lichess::{BOT_NAME, Server};
 use crate::bot::time::{millis, seconds};
 use crate::bot::{
     Action, Bot, Event, Failure, Memory, Purpose, Record, Reply, Request, Settings, StreamEvent, Ticket, Time,
 };
 use crate::engine::{self, Line, Report, Score};
-use crate::wire::{self, Account, GameEvent, GameId, UserId};
+use crate::wire::{Account, GameId, UserId};
 
 const KEEP_ALIVE: Duration = seconds(7);
 
@@ -68,6 +69,8 @@ pub struct World {
     /// Each way takes from the first to the second.
     pub delay: (Duration, Duration),
     pub offline: bool,
+    /// While it lasts, every request and every opening of a stream fails so.
+    pub outage: Option<Failure>,
     /// Each strikes the next request that its filter picks.
     pub mishaps: Vec<(Filter, Mishap)>,
     /// How the next streams to be opened end at once; `true` picks games' streams.
@@ -103,6 +106,7 @@ impl World {
             store_works: true,
             delay: (millis(10), millis(10)),
             offline: false,
+            outage: None,
             mishaps: Vec::new(),
             openings: Vec::new(),
             log: Vec::new(),
@@ -145,7 +149,7 @@ impl World {
         // Requests already on the wire still arrive.
         for item in mem::take(&mut self.agenda).into_values() {
             if let Item::Arrive { request, mishap: None, .. } = item {
-                drop(self.server.answer(&request, self.now));
+                drop(serve(&mut self.server, &request, self.now));
             }
         }
         self.now = self.now + downtime;
@@ -192,26 +196,14 @@ impl World {
     }
 
     fn carry_lines(&mut self) {
-        let busy = self.server.tables.iter_mut().filter(|(_, table)| !table.lines.is_empty());
-        let news: Vec<_> = busy.map(|(&id, table)| (id, mem::take(&mut table.lines))).collect();
-        for (id, lines) in news {
-            for line in lines {
-                let is_last = matches!(&line, GameEvent::GameState(state) if state.status.is_over());
-                self.emit(Some(id), &StreamEvent::Game(line));
-                if is_last {
-                    self.emit(Some(id), &StreamEvent::Ended);
-                    self.server.lines.push(wire::Event::GameFinish { game: self.server.tables[&id].info() });
-                }
-            }
-        }
-        for line in mem::take(&mut self.server.lines) {
-            self.emit(None, &StreamEvent::Account(line));
+        for (game, news) in self.server.news() {
+            self.emit(game, &news.into());
         }
     }
 
     fn keep_alive(&mut self) {
         self.next_keep_alive = self.now + KEEP_ALIVE;
-        self.server.tables.values_mut().for_each(|table| table.run_clock(self.now));
+        self.server.advance(self.now);
         for ticket in self.streams.keys().copied().collect::<Vec<_>>() {
             self.carry(ticket, StreamEvent::KeepAlive);
         }
@@ -228,10 +220,11 @@ impl World {
 
     fn execute(&mut self, action: &Action) {
         let arrival = self.now + self.one_way();
-        let unreachable = || Failure::NotSent("connection refused".to_owned());
+        let unreachable = self.offline.then(|| Failure::NotSent("connection refused".to_owned()));
+        let outage = unreachable.or_else(|| self.outage.clone());
         let (moment, item) = match action.clone() {
-            Action::Open(ticket) if self.offline => {
-                (arrival, Item::Deliver(Event::Stream(ticket, StreamEvent::Failed(unreachable()))))
+            Action::Open(ticket) if let Some(failure) = outage.clone() => {
+                (arrival, Item::Deliver(Event::Stream(ticket, StreamEvent::Failed(failure))))
             }
             Action::Open(ticket) => (arrival, Item::Connect(ticket)),
             Action::Close(ticket) => {
@@ -239,8 +232,8 @@ impl World {
                 self.streams.remove(&ticket);
                 return;
             }
-            Action::Send { ticket, .. } if self.offline => {
-                (arrival, Item::Deliver(Event::Answered(ticket, Err(unreachable()))))
+            Action::Send { ticket, .. } if let Some(failure) = outage => {
+                (arrival, Item::Deliver(Event::Answered(ticket, Err(failure))))
             }
             Action::Send { ticket, request, timeout } => {
                 let index = self.mishaps.iter().position(|(filter, _)| filter(&request));
@@ -296,19 +289,18 @@ impl World {
 
     fn connect(&mut self, ticket: Ticket) {
         let index = self.openings.iter().position(|&(of_game, _)| of_game == ticket.game.is_some());
-        let mut news = vec![StreamEvent::Opened];
-        match (index.map(|index| self.openings.remove(index).1), ticket.game) {
-            (Some(failed @ StreamEvent::Failed(_)), _) => news = vec![failed],
-            (Some(end), _) => news.push(end),
-            (None, None) => news.extend(self.server.backlog().into_iter().map(StreamEvent::Account)),
-            (None, Some(id)) => match self.server.table(id) {
-                Ok(table) => {
-                    news.push(StreamEvent::Game(GameEvent::GameFull(Box::new(table.full(self.now)))));
-                    news.extend(table.is_over().then_some(StreamEvent::Ended));
-                }
-                Err(_) => news = vec![StreamEvent::Failed(refused(404))],
+        let opening = match index.map(|index| self.openings.remove(index).1) {
+            Some(StreamEvent::Failed(failure)) => Err(failure),
+            Some(end) => Ok(vec![end]),
+            None => match self.server.open(ticket.game, self.now) {
+                Ok(news) => Ok(news.into_iter().map(StreamEvent::from).collect()),
+                Err(refused) => Err(refused.into()),
             },
-        }
+        };
+        let news = match opening {
+            Ok(news) => [vec![StreamEvent::Opened], news].concat(),
+            Err(failure) => vec![StreamEvent::Failed(failure)],
+        };
         if ticket.game.is_none() {
             self.audit.event_stream_opened(self.now);
         }
@@ -322,7 +314,7 @@ impl World {
             Some(Mishap::Ignored | Mishap::Hangs) => Ok(Reply::Ok),
             _ => {
                 self.audit.arrived(ticket, &self.server);
-                self.server.answer(request, self.now)
+                serve(&mut self.server, request, self.now)
             }
         };
         let back = self.now + self.one_way();

@@ -5,37 +5,14 @@ use std::net::{TcpListener, TcpStream};
 use std::sync::Weak;
 use std::sync::mpsc::{Receiver, RecvTimeoutError};
 use std::thread::{sleep, spawn};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
-use serde_json::Value;
+use serde_json::json;
 
-use super::world::{Answer, refusal};
-use super::{Fault, Game, Shared, World};
+use super::chunk::Chunk;
+use super::world::{Fault, Lag, Response, Shared, World};
 
 const KEEP_ALIVE: Duration = Duration::from_secs(2);
-
-/// What a stream does next.
-pub enum Chunk {
-    /// Bytes, and when they were sent.
-    Data(Vec<u8>, Instant),
-    End,
-    Reset,
-    /// Stays open and says nothing more.
-    Silence,
-}
-
-impl Chunk {
-    pub fn text(text: impl Into<Vec<u8>>) -> Self {
-        Self::Data(text.into(), Instant::now())
-    }
-
-    pub fn json(value: &Value) -> Self {
-        Self::text(format!("{value}\n"))
-    }
-}
-
-/// A round trip takes 100 to 300 ms, and one move in fifty is held up for 1.5 s more.
-pub struct Lag(pub fastrand::Rng);
 
 fn one_way(world: &mut World, is_move: bool) -> Duration {
     let Some(Lag(random)) = &mut world.lag else { return Duration::ZERO };
@@ -59,7 +36,7 @@ fn converse(mut socket: TcpStream, shared: &Shared) -> io::Result<()> {
         let (fault, answer) = shared.with(|world| {
             let fault = world.arrive(&path, &body);
             let takes_effect = matches!(fault, None | Some(Fault::ResetAfter));
-            (fault, takes_effect.then(|| world.answer(&path, &authorization, &body)))
+            (fault, takes_effect.then(|| world.respond(&path, &authorization, &body)))
         });
         sleep(shared.with(|world| one_way(world, false)));
         let mut headers = String::new();
@@ -78,14 +55,17 @@ fn converse(mut socket: TcpStream, shared: &Shared) -> io::Result<()> {
             }
         };
         match answer {
-            Answer::Json(status, value) => {
-                let body = value.to_string();
+            Response::Json(status, body) => {
                 let head = format!("HTTP/1.1 {status} Reply\r\n{headers}Content-Length: {}", body.len());
                 socket.write_all(format!("{head}\r\n\r\n{body}").as_bytes())?;
             }
-            Answer::Stream(chunks) => return stream(socket, &chunks, shared),
+            Response::Stream(chunks) => return stream(socket, &chunks, shared),
         }
     }
+}
+
+fn refusal(status: u16, text: &str) -> Response {
+    Response::Json(status, json!({"error": text}).to_string())
 }
 
 /// The path, the `Authorization` header and the body.
@@ -108,12 +88,12 @@ fn stream(mut socket: TcpStream, chunks: &Receiver<Chunk>, shared: &Shared) -> i
                 bytes
             }
             Err(RecvTimeoutError::Timeout) => {
-                shared.with(|world| world.games.values_mut().for_each(Game::check_flag));
+                // A look at the world lets its flags fall.
+                shared.with(|_| {});
                 b"\n".to_vec()
             }
             Ok(Chunk::End) | Err(RecvTimeoutError::Disconnected) => return socket.write_all(b"0\r\n\r\n"),
             Ok(Chunk::Reset) => return reset(socket),
-            Ok(Chunk::Silence) => return io::copy(&mut socket, &mut io::sink()).map(drop),
         };
         socket.write_all(&[format!("{:x}\r\n", bytes.len()).as_bytes(), &bytes, b"\r\n"].concat())?;
     }

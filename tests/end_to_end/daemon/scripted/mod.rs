@@ -1,45 +1,28 @@
-//! A stand-in for Lichess on a real socket. Like Lichess it knows only ordinary chess, and answers 200
-//! to offers that have no effect. A test plays the opponent, and stages faults.
-//!
-//! Its JSON is written out here rather than taken from the product, so the two can disagree.
+//! The model of Lichess on a real socket. A test plays the opponent, and stages faults.
 
+mod chunk;
 mod game;
 mod http;
+mod json;
 mod world;
 
 use std::net::{Ipv4Addr, SocketAddr};
-use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
+use std::sync::Arc;
 
 use tokio::net::TcpSocket;
 
+pub use self::chunk::Chunk;
 pub use self::game::{Game, Setup};
-pub use self::http::{Chunk, Lag};
-pub use self::world::{Fault, TOKEN, World};
-use crate::support::PATIENCE;
+use self::world::Shared;
+pub use self::world::{Fault, Lag, TOKEN, World};
+use crate::lichess::Verb;
+use crate::wire::GameId;
 
 pub struct Lichess {
     shared: Arc<Shared>,
     address: SocketAddr,
     /// Bound and not yet listening, so that connections are refused.
     closed_port: Option<TcpSocket>,
-}
-
-#[derive(Default)]
-struct Shared {
-    world: Mutex<World>,
-    changed: Condvar,
-}
-
-impl Shared {
-    fn lock(&self) -> MutexGuard<'_, World> {
-        self.world.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-
-    fn with<T>(&self, change: impl FnOnce(&mut World) -> T) -> T {
-        let result = change(&mut self.lock());
-        self.changed.notify_all();
-        result
-    }
 }
 
 impl Lichess {
@@ -76,10 +59,7 @@ impl Lichess {
     /// Waits for the server's state to be so.
     #[track_caller]
     pub fn wait(&self, what: &str, holds: impl Fn(&World) -> bool) {
-        let waited =
-            self.shared.changed.wait_timeout_while(self.shared.lock(), PATIENCE, |world| !holds(world));
-        let (world, result) = waited.unwrap_or_else(PoisonError::into_inner);
-        assert!(!result.timed_out(), "gave up waiting for {what}, after:\n{}", world.history());
+        self.shared.wait(what, |world| holds(world));
     }
 
     /// Waits until `count` requests have had `text` in their path or body.
@@ -111,7 +91,7 @@ impl Lichess {
     }
 
     pub fn table(&self, id: &str) -> Table<'_> {
-        Table { lichess: self, id: id.to_owned() }
+        Table { lichess: self, id: id.parse().unwrap() }
     }
 }
 
@@ -127,17 +107,17 @@ impl Drop for Lichess {
 /// The opponent's seat at one game.
 pub struct Table<'a> {
     lichess: &'a Lichess,
-    id: String,
+    id: GameId,
 }
 
 impl Table<'_> {
     pub fn with<T>(&self, change: impl FnOnce(&mut Game) -> T) -> T {
-        self.lichess.with(|world| change(world.games.get_mut(&self.id).unwrap()))
+        self.lichess.with(|world| change(&mut world.game(self.id).unwrap()))
     }
 
     #[track_caller]
     pub fn wait(&self, what: &str, holds: impl Fn(&Game) -> bool) {
-        self.lichess.wait(what, |world| world.games.get(&self.id).is_some_and(&holds));
+        self.lichess.shared.wait(what, |world| world.game(self.id).is_some_and(|game| holds(&game)));
     }
 
     /// Waits until the bot has the game's stream open and it is the opponent's turn, or the game is over.
@@ -150,7 +130,7 @@ impl Table<'_> {
 
     #[track_caller]
     pub fn wait_for_plies(&self, plies: usize) {
-        self.wait(&format!("{plies} plies"), |game| game.moves.len() == plies);
+        self.wait(&format!("{plies} plies"), |game| game.board.len() == plies);
     }
 
     /// Waits for a line in the players' room, and returns it.
@@ -163,15 +143,15 @@ impl Table<'_> {
     /// Waits for the game's end, and returns its status.
     #[track_caller]
     pub fn wait_for_end(&self) -> &'static str {
-        self.wait("the end of the game", Game::is_over);
-        self.with(|game| game.status)
+        self.wait("the end of the game", |game| game.is_over());
+        self.with(|game| game.status())
     }
 
     /// Plays a move for the opponent as soon as it is their turn.
     #[track_caller]
     pub fn play(&self, uci: &str) {
         self.wait_for_turn();
-        assert!(self.with(|game| game.play(!game.setup.bot, uci)), "{uci} cannot be played");
+        assert!(self.with(|game| game.act(!game.bot, Verb::play(uci))), "{uci} cannot be played");
     }
 
     /// Plays some quiet move for the opponent, and waits for the bot's reply.
@@ -180,7 +160,7 @@ impl Table<'_> {
         self.wait_for_turn();
         let plies = self.with(|game| {
             game.play_quietly();
-            game.moves.len()
+            game.board.len()
         });
         self.wait_for_plies(plies + 1);
     }

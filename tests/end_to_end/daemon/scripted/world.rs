@@ -1,13 +1,19 @@
-//! The scripted server's state, and what each request does to it.
+//! The model on the real clock, with its open streams, the requests so far, and the faults to come.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::ops::{Deref, DerefMut};
 use std::sync::mpsc::{self, Receiver, Sender};
-use std::time::Instant;
+use std::sync::{Condvar, Mutex, PoisonError};
+use std::time::{Duration, Instant};
 
-use serde_json::{Value, json};
+use serde_json::json;
 
-use super::game::side;
-use super::{Chunk, Game, Lag, Setup};
+use super::chunk::Chunk;
+use super::game::{Game, Setup};
+use super::json;
+use crate::lichess::{BOT_NAME, News, Refused, Server};
+use crate::support::PATIENCE;
+use crate::wire::{Event, GameId};
 
 pub const TOKEN: &str = "lip_s3cretOfTheTests";
 
@@ -27,47 +33,68 @@ pub enum Fault {
     Ignore,
 }
 
-pub(super) enum Answer {
-    Json(u16, Value),
+/// A round trip takes 100 to 300 ms, and one move in fifty is held up for 1.5 s more.
+pub struct Lag(pub fastrand::Rng);
+
+pub(super) enum Response {
+    Json(u16, String),
     Stream(Receiver<Chunk>),
 }
 
 pub struct World {
-    pub games: BTreeMap<String, Game>,
-    pub events: Option<Sender<Chunk>>,
-    pub revoked: bool,
-    pub scopes: &'static str,
-    pub expires: Option<u128>,
-    pub title: Option<&'static str>,
-    pub takeback_preference: u8,
+    server: Server,
     /// Every connection is reset.
     pub down: bool,
     pub lag: Option<Lag>,
     pub(super) faults: Vec<(String, usize, Fault)>,
-    challenges: BTreeMap<String, Setup>,
+    began: Instant,
+    /// Of the games that have yet to start.
+    setups: BTreeMap<GameId, Setup>,
+    /// The games whose opponent answers at once.
+    instant: BTreeSet<GameId>,
+    streams: BTreeMap<Option<GameId>, Sender<Chunk>>,
     requests: Vec<(Instant, String)>,
 }
 
 impl Default for World {
     fn default() -> Self {
+        let mut server = Server::default();
+        // The bot keeps no budget on loopback, and these tests play faster than people do.
+        server.limits.address.most = usize::MAX;
         Self {
-            games: BTreeMap::new(),
-            events: None,
-            revoked: false,
-            scopes: "preference:read,bot:play",
-            expires: None,
-            title: Some("BOT"),
-            takeback_preference: 3,
+            server,
             down: false,
             lag: None,
             faults: Vec::new(),
-            challenges: BTreeMap::new(),
+            began: Instant::now(),
+            setups: BTreeMap::new(),
+            instant: BTreeSet::new(),
+            streams: BTreeMap::new(),
             requests: Vec::new(),
         }
     }
 }
 
+impl Deref for World {
+    type Target = Server;
+
+    fn deref(&self) -> &Server {
+        &self.server
+    }
+}
+
+impl DerefMut for World {
+    fn deref_mut(&mut self) -> &mut Server {
+        &mut self.server
+    }
+}
+
 impl World {
+    /// The time, as the model counts it.
+    pub fn now(&self) -> Duration {
+        self.began.elapsed()
+    }
+
     /// When the requests came that have `text` in their path or body.
     pub fn times(&self, text: &str) -> Vec<Instant> {
         self.requests.iter().filter(|(_, request)| request.contains(text)).map(|&(time, _)| time).collect()
@@ -77,32 +104,32 @@ impl World {
         self.requests.iter().map(|(_, request)| format!("{request}\n")).collect()
     }
 
+    /// Puts something on the event stream that the model knows nothing of.
     pub fn send(&self, chunk: Chunk) {
-        if let Some(events) = &self.events {
-            let _ = events.send(chunk);
-        }
+        chunk.send_to(self.streams.get(&None));
     }
 
     /// Sends these challenges in one write.
     pub fn challenge(&mut self, challenges: &[(&str, Setup)]) {
-        let lines =
-            challenges.iter().map(|(id, setup)| format!("{}\n", challenge_event("challenge", id, setup)));
-        self.send(Chunk::text(lines.collect::<String>()));
-        self.challenges.extend(challenges.iter().map(|(id, setup)| ((*id).to_owned(), setup.clone())));
+        for (id, setup) in challenges {
+            self.setups.insert(id.parse().unwrap(), setup.clone());
+            self.server.challenge(setup.challenge(id));
+        }
     }
 
     pub fn cancel(&mut self, id: &str) {
-        let setup = self.challenges.remove(id).unwrap();
-        self.send(Chunk::json(&challenge_event("challengeCanceled", id, &setup)));
+        self.server.cancel(id.parse().unwrap());
     }
 
     pub fn start(&mut self, id: &str, setup: Setup) {
-        self.games.insert(id.to_owned(), Game::new(id, setup));
-        self.announce(id);
+        self.server.start(setup.challenge(id), self.began.elapsed());
+        self.setups.insert(id.parse().unwrap(), setup);
     }
 
-    pub fn announce(&self, id: &str) {
-        self.send(Chunk::json(&json!({"type": "gameStart", "game": self.games[id].summary()})));
+    /// Says again that a game has started.
+    pub fn announce(&mut self, id: &str) {
+        let game = self.server.tables[&id.parse().unwrap()].info();
+        self.server.lines.push(Event::GameStart { game });
     }
 
     /// Resets every stream, and from now on every connection.
@@ -112,8 +139,46 @@ impl World {
     }
 
     pub fn drop_streams(&mut self) {
-        for stream in self.games.values_mut().map(|game| &mut game.stream).chain([&mut self.events]) {
-            let _ = stream.take().map(|stream| stream.send(Chunk::Reset));
+        std::mem::take(&mut self.streams).values().for_each(|stream| Chunk::Reset.send_to(Some(stream)));
+    }
+
+    pub(super) fn game(&mut self, id: GameId) -> Option<Game<'_>> {
+        Some(Game { table: self.server.table(id).ok()?, stream: self.streams.get(&Some(id)) })
+    }
+
+    /// Runs the clocks, lets `change` act, and sends the streams what came of it.
+    pub(super) fn step<T>(&mut self, change: impl FnOnce(&mut Self) -> T) -> T {
+        self.server.advance(self.began.elapsed());
+        let result = change(self);
+        for (id, setup) in
+            self.setups.extract_if(.., |id, _| self.server.tables.contains_key(id)).collect::<Vec<_>>()
+        {
+            setup.prepare(self.server.table(id).unwrap());
+            self.instant.extend(setup.instant.then_some(id));
+        }
+        for id in self.instant.clone() {
+            let mut game = self.game(id).unwrap();
+            if !(game.board.is_empty() || game.is_bots_turn() || game.is_over()) {
+                game.play_quietly();
+            }
+        }
+        let news = self.server.news();
+        self.carry(news);
+        result
+    }
+
+    fn carry(&self, news: Vec<(Option<GameId>, News)>) {
+        let mut events = String::new();
+        for (game, news) in news {
+            let stream = self.streams.get(&game);
+            match news {
+                News::Account(line) => events += &format!("{}\n", json::event(&line)),
+                News::Game(line) => Chunk::text(format!("{}\n", json::game_event(&line))).send_to(stream),
+                News::End => Chunk::End.send_to(stream),
+            }
+        }
+        if !events.is_empty() {
+            self.send(Chunk::text(events));
         }
     }
 
@@ -129,104 +194,62 @@ impl World {
         Some(*fault)
     }
 
-    pub(super) fn answer(&mut self, path: &str, authorization: &str, body: &str) -> Answer {
-        let segments: Vec<&str> = path.split('?').next().unwrap().split('/').skip(2).collect();
-        let found = |value| Answer::Json(200, value);
-        if segments == ["token", "test"] {
-            let info = json!({"userId": "trapbot", "scopes": self.scopes, "expires": self.expires});
-            return found(json!({body: (body == TOKEN && !self.revoked).then_some(info)}));
-        }
-        if self.revoked || authorization != format!("Bearer {TOKEN}") {
-            return refusal(401, "No such token");
-        }
-        let running = || self.games.values().filter(|game| !game.is_over());
-        match segments[..] {
-            ["account"] => found(json!({"id": "trapbot", "username": "TrapBot", "title": self.title})),
-            ["account", "preferences"] => found(json!({"prefs": {"takeback": self.takeback_preference}})),
-            ["account", "playing"] => {
-                found(json!({"nowPlaying": running().map(Game::summary).collect::<Vec<_>>()}))
+    pub(super) fn respond(&mut self, target: &str, authorization: &str, body: &str) -> Response {
+        let (path, query) = target.split_once('?').unwrap_or((target, ""));
+        let segments: Vec<&str> = path.split('/').skip(2).collect();
+        let response = match segments[..] {
+            ["token", "test"] => {
+                let (account, id) = (&self.server.account, BOT_NAME.to_lowercase());
+                let info = json!({"userId": id, "scopes": account.scopes, "expires": account.expires});
+                Ok(Response::Json(
+                    200,
+                    json!({body: (body == TOKEN && !account.revoked).then_some(info)}).to_string(),
+                ))
             }
-            ["stream", "event"] => {
-                let (sender, chunks) = mpsc::channel();
-                self.send(Chunk::End);
-                let ids: Vec<String> =
-                    self.games.iter().filter(|(_, game)| !game.is_over()).map(|(id, _)| id.clone()).collect();
-                self.events = Some(sender);
-                ids.iter().for_each(|id| self.announce(id));
-                for (id, setup) in &self.challenges {
-                    self.send(Chunk::json(&challenge_event("challenge", id, setup)));
-                }
-                Answer::Stream(chunks)
-            }
-            ["challenge", id, verb] => match self.challenges.remove(id) {
-                Some(setup) if verb == "accept" => {
-                    self.start(id, setup);
-                    done()
-                }
-                Some(_) => done(),
-                None => refusal(404, "Not found"),
-            },
+            _ if authorization != format!("Bearer {TOKEN}") => Err(Refused::new(401, "No such token")),
+            ["stream", "event"] => self.open(None),
             ["bot", "game", "stream", id] => {
-                self.games.get_mut(id).map_or(refusal(404, "No such game"), |game| {
-                    let (sender, chunks) = mpsc::channel();
-                    game.attach(sender);
-                    Answer::Stream(chunks)
-                })
+                id.parse().map_or(Err(Refused::NOT_FOUND), |id| self.open(Some(id)))
             }
-            ["bot", "game", id, ref words @ ..] => {
-                self.games.get_mut(id).map_or(refusal(404, "No such game"), |game| command(game, words, body))
+            _ => {
+                let fields: HashMap<_, _> = serde_urlencoded::from_str(&format!("{query}&{body}")).unwrap();
+                let (call, now) = (json::call(&segments, &fields).ok_or(Refused::NOT_FOUND), self.now());
+                let answer = call.and_then(|call| self.server.answer(call, now));
+                answer.map(|answer| Response::Json(200, json::answer(&answer)))
             }
-            _ => refusal(404, "Not found"),
-        }
+        };
+        response.unwrap_or_else(|refused| Response::Json(refused.status, json::refusal(&refused)))
+    }
+
+    /// A new stream takes the place of the old one.
+    fn open(&mut self, game: Option<GameId>) -> Result<Response, Refused> {
+        let first = self.server.open(game, self.began.elapsed())?;
+        let (sender, chunks) = mpsc::channel();
+        Chunk::End.send_to(self.streams.insert(game, sender).as_ref());
+        self.carry(first.into_iter().map(|news| (game, news)).collect());
+        Ok(Response::Stream(chunks))
     }
 }
 
-fn command(game: &mut Game, words: &[&str], body: &str) -> Answer {
-    let bot = game.setup.bot;
-    match *words {
-        ["chat"] => {
-            let form: HashMap<String, String> = serde_urlencoded::from_str(body).unwrap();
-            let (room, text) = (&form["room"], &form["text"]);
-            if !(1..=140).contains(&text.chars().count()) {
-                return refusal(400, "Too long");
-            }
-            game.send(Chunk::json(
-                &json!({"type": "chatLine", "room": room, "username": "TrapBot", "text": text}),
-            ));
-            game.transcript.extend((room == "player").then(|| format!("TrapBot: {text}")));
-            game.chat.push((room.clone(), text.clone()));
-        }
-        _ if game.is_over() => return refusal(400, "Game already over"),
-        ["move", uci] if game.play(bot, uci) => {}
-        ["takeback", answer] => game.answer_takeback(bot, answer == "yes"),
-        ["draw", answer] => game.answer_draw(bot, answer == "yes"),
-        ["resign"] => game.resign(bot),
-        ["abort"] if game.moves.len() < 2 => game.resign(bot),
-        _ => return refusal(400, "Not possible now"),
+/// The world, as the test and the threads of its connections share it.
+#[derive(Default)]
+pub(super) struct Shared {
+    world: Mutex<World>,
+    changed: Condvar,
+}
+
+impl Shared {
+    pub fn with<T>(&self, change: impl FnOnce(&mut World) -> T) -> T {
+        let result = self.world.lock().unwrap_or_else(PoisonError::into_inner).step(change);
+        self.changed.notify_all();
+        result
     }
-    done()
-}
 
-fn challenge_event(kind: &str, id: &str, setup: &Setup) -> Value {
-    let clock = setup.clock.map(|time| json!({"type": "clock", "limit": time.as_secs(), "increment": 0}));
-    let speed = match setup.clock.map(|time| time.as_secs()) {
-        Some(..180) => "bullet",
-        Some(_) => "rapid",
-        None => "correspondence",
-    };
-    json!({"type": kind, "challenge": {
-        "id": id, "status": "created", "challenger": setup.opponent_json(),
-        "destUser": {"id": "trapbot", "name": "TrapBot", "title": "BOT"},
-        "variant": setup.variant_json(), "initialFen": setup.fen, "rated": false, "speed": speed,
-        "timeControl": clock.unwrap_or(json!({"type": "unlimited"})),
-        "color": side(!setup.bot), "finalColor": side(!setup.bot),
-    }})
-}
-
-fn done() -> Answer {
-    Answer::Json(200, json!({"ok": true}))
-}
-
-pub(super) fn refusal(status: u16, text: &str) -> Answer {
-    Answer::Json(status, json!({"error": text}))
+    #[track_caller]
+    pub fn wait(&self, what: &str, holds: impl Fn(&mut World) -> bool) {
+        let world = self.world.lock().unwrap_or_else(PoisonError::into_inner);
+        let waited = self.changed.wait_timeout_while(world, PATIENCE, |world| !holds(world));
+        let (world, result) = waited.unwrap_or_else(PoisonError::into_inner);
+        assert!(!result.timed_out(), "gave up waiting for {what}, after:\n{}", world.history());
+    }
 }
