@@ -4,9 +4,7 @@ use std::collections::BTreeSet;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use proc_macro2::{Delimiter, Spacing, TokenStream, TokenTree};
-
-const ROOT: &str = env!("CARGO_MANIFEST_DIR");
+use crate::source::{ROOT, files, mentions};
 
 struct Row {
     module: String,
@@ -25,61 +23,6 @@ fn table() -> Vec<Row> {
         Row { module: module.concat(), may_use, must_not_use, alone_uses }
     };
     lines.take_while(|line| line.starts_with('|')).map(row).collect()
-}
-
-/// The source files that are not tests, relative to `src/`.
-fn sources(folder: &Path) -> Vec<PathBuf> {
-    let mut files = Vec::new();
-    for entry in Path::new(ROOT).join("src").join(folder).read_dir().unwrap().map(Result::unwrap) {
-        let path = folder.join(entry.file_name());
-        if path.file_stem().unwrap() == "tests" {
-            continue;
-        } else if entry.path().is_dir() {
-            files.extend(sources(&path));
-        } else if path.extension().is_some_and(|extension| extension == "rs") {
-            files.push(path);
-        }
-    }
-    files
-}
-
-/// Every path of several segments in the tokens, with `a::{b, c}` spelled out as `a::b` and `a::c`.
-fn paths(tokens: TokenStream, prefix: &str, found: &mut Vec<String>) {
-    let mut path = String::new();
-    let finish = |path: &mut String, found: &mut Vec<String>| {
-        let whole = format!("{prefix}{path}");
-        if !std::mem::take(path).is_empty() && whole.contains("::") {
-            found.push(whole);
-        }
-    };
-    let mut renaming = false;
-    for token in tokens {
-        match token {
-            TokenTree::Ident(_) if std::mem::take(&mut renaming) => {}
-            TokenTree::Ident(word) if word == "as" && !prefix.is_empty() => renaming = true,
-            TokenTree::Ident(word) => {
-                if !path.ends_with("::") {
-                    finish(&mut path, found);
-                }
-                path += &word.to_string();
-            }
-            TokenTree::Punct(colon)
-                if colon.as_char() == ':' && (colon.spacing() == Spacing::Joint || path.ends_with(':')) =>
-            {
-                path.push(':');
-            }
-            TokenTree::Group(group) if group.delimiter() == Delimiter::Brace && path.ends_with("::") => {
-                paths(group.stream(), &format!("{prefix}{}", std::mem::take(&mut path)), found);
-            }
-            other => {
-                finish(&mut path, found);
-                if let TokenTree::Group(group) = other {
-                    paths(group.stream(), "", found);
-                }
-            }
-        }
-    }
-    finish(&mut path, found);
 }
 
 /// The path from the crate's root, if it starts at `crate` or climbs to it.
@@ -103,8 +46,7 @@ fn breaches(table: &[Row], file: &Path, source: &str) -> Vec<String> {
     let reserved: Vec<&String> = others.flat_map(|other| &other.alone_uses).collect();
     let is_ours = |path: &str| table.iter().any(|row| is_under(path, &row.module));
 
-    let mut found = Vec::new();
-    paths(source.parse().unwrap(), "", &mut found);
+    let mut found: Vec<String> = mentions(source).into_iter().map(|mention| mention.path).collect();
     // After `use crate::engine`, it is the paths that start with `engine` that say what is used.
     let imported: Vec<String> = found
         .iter()
@@ -126,7 +68,7 @@ fn breaches(table: &[Row], file: &Path, source: &str) -> Vec<String> {
 }
 
 fn module_files() -> Vec<PathBuf> {
-    sources(Path::new("")).into_iter().filter(|file| !["lib", "main"].contains(&&*module_of(file))).collect()
+    files("rs").into_iter().filter(|file| !["lib", "main"].contains(&&*module_of(file))).collect()
 }
 
 #[test]

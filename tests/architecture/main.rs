@@ -1,0 +1,5 @@
+//! Holds the source to `docs/architecture.md`.
+
+mod circles;
+mod layers;
+mod source;
