@@ -1,6 +1,8 @@
 //! `trapchess lab load`.
 
-use anyhow::Context;
+use std::path::PathBuf;
+
+use anyhow::{Context, ensure};
 use clap::value_parser;
 use indicatif::ProgressBar;
 
@@ -10,7 +12,8 @@ use crate::server;
 /// Measure reply time, CPU per move and memory with many games at once
 ///
 /// Starts its own server and bot on loopback, at level 1 and unpaced, and plays random moves against
-/// them. Your config and data are not touched. It fails if a move is lost. Needs Linux.
+/// them. Your config and data are not touched. It fails if a move is lost, or a game on time.
+/// Needs Linux.
 #[derive(Debug, clap::Args)]
 pub struct Args {
     /// The numbers of simultaneous games, one run for each
@@ -26,6 +29,14 @@ pub struct Args {
     #[arg(long, value_enum, value_name = "COMMAND", default_value_t = Subject::Run)]
     measure: Subject,
 
+    /// Measure another build of trapchess instead of this one
+    #[arg(long, value_name = "FILE")]
+    binary: Option<PathBuf>,
+
+    /// Keep this many games at level 20 and 1+0 going beside the measured ones
+    #[arg(long, value_name = "N", default_value_t = 0, value_parser = value_parser!(u32).range(..=2000))]
+    beside: u32,
+
     /// Seeds the opponents' moves
     #[arg(long, default_value_t = 1)]
     seed: u64,
@@ -36,6 +47,10 @@ pub struct Args {
 }
 
 pub(super) fn run(args: Args) -> anyhow::Result<()> {
+    let binary = args.binary.as_deref();
+    if let Some(binary) = binary {
+        ensure!(binary.is_file(), "--binary: there is no file {}", binary.display());
+    }
     server::raise_open_file_limit();
     // One thread, so that the opponents leave the other cores to the process under test.
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
@@ -43,7 +58,14 @@ pub(super) fn run(args: Args) -> anyhow::Result<()> {
         println!("{}", Report::HEADINGS);
     }
     for simultaneous in args.games {
-        let plan = Plan { subject: args.measure, simultaneous, total: args.total, seed: args.seed };
+        let plan = Plan {
+            subject: args.measure,
+            binary,
+            beside: args.beside,
+            simultaneous,
+            total: args.total,
+            seed: args.seed,
+        };
         let progress = ProgressBar::no_length();
         let report = runtime.block_on(load::measure(plan, &progress));
         progress.finish_and_clear();

@@ -5,6 +5,7 @@ use std::time::{Duration, Instant};
 
 use serde::de::DeserializeOwned;
 use tokio::sync::{Barrier, mpsc};
+use tokio_util::sync::CancellationToken;
 
 use super::Error;
 use crate::lichess::{Client, Line, Stream};
@@ -19,6 +20,10 @@ pub const PATIENCE: Duration = Duration::from_secs(60);
 const PLIES: usize = 80;
 
 const CHALLENGE: [(&str, &str); 3] = [("color", "white"), ("clock.limit", "600"), ("clock.increment", "5")];
+
+/// The shortest clock that the bot accepts, and so the easiest to lose on.
+const LEVEL_20_CHALLENGE: [(&str, &str); 4] =
+    [("color", "white"), ("clock.limit", "60"), ("clock.increment", "0"), ("trapLevel", "20")];
 
 /// How long each of the bot's replies took in one game.
 type Replies = Vec<Duration>;
@@ -43,8 +48,7 @@ impl Player {
         let series = async {
             let mut events = self.client.events().await?;
             for number in 0..games {
-                let id = self.challenge(&mut events).await?;
-                let stream = self.client.stream(&format!("/api/board/game/stream/{id}")).await?;
+                let (id, stream) = self.challenge(&CHALLENGE, &mut events).await?;
                 if number == 0 {
                     all_seated.wait().await;
                 }
@@ -57,14 +61,37 @@ impl Player {
         }
     }
 
-    async fn challenge(&self, events: &mut Stream<Event>) -> Result<GameId, Error> {
-        self.client.post(&format!("/api/challenge/{BOT_NAME}"), &CHALLENGE, PATIENCE).await?;
+    /// Keeps level 20 thinking until `enough`, finishes the game then running, and counts the games.
+    pub async fn play_level_20(
+        mut self,
+        all_seated: Arc<Barrier>,
+        enough: CancellationToken,
+    ) -> Result<u32, Error> {
+        let (mut events, mut games) = (self.client.events().await?, 0);
+        while !enough.is_cancelled() {
+            let (id, stream) = self.challenge(&LEVEL_20_CHALLENGE, &mut events).await?;
+            if games == 0 {
+                all_seated.wait().await;
+            }
+            self.game(id, stream).await?;
+            games += 1;
+        }
+        Ok(games)
+    }
+
+    async fn challenge(
+        &self,
+        terms: &[(&str, &str)],
+        events: &mut Stream<Event>,
+    ) -> Result<(GameId, Stream<GameEvent>), Error> {
+        self.client.post(&format!("/api/challenge/{BOT_NAME}"), terms, PATIENCE).await?;
         let answer = first(events, |event| match event {
             Event::GameStart { game } => Some(Some(game.game_id)),
             Event::ChallengeDeclined { .. } | Event::ChallengeCanceled { .. } => Some(None),
             _ => None,
         });
-        answer.await?.flatten().ok_or(Error::Stalled("the bot did not accept a challenge"))
+        let id = answer.await?.flatten().ok_or(Error::Stalled("the bot did not accept a challenge"))?;
+        Ok((id, self.client.stream(&format!("/api/board/game/stream/{id}")).await?))
     }
 
     async fn game(&mut self, id: GameId, mut stream: Stream<GameEvent>) -> Result<Replies, Error> {
@@ -98,6 +125,9 @@ async fn follow(id: GameId, stream: &mut Stream<GameEvent>, game: &mut Game) -> 
         _ => None,
     });
     let GameState { moves, status, .. } = changed.await?.ok_or_else(|| lost("stood still"))?;
+    if status == Status::OutOfTime {
+        return Err(Error::Flagged(id));
+    }
     let uci = moves.strip_prefix(&known).map(str::trim).ok_or_else(|| lost("went back"))?;
     let mv = game.position().parse_uci(uci).ok().filter(|&mv| game.position().is_legal(mv));
     mv.and_then(|mv| game.push(mv).ok())

@@ -22,8 +22,10 @@ pub struct Report {
     peak_mb: f64,
     /// From after a tenth of the games to the end.
     growth_mb: f64,
-    /// The server's database.
-    disk_mb_per_1000_games: f64,
+    /// The server's database, unless it is another build's.
+    disk_mb_per_1000_games: Option<f64>,
+    /// Played to their end beside the measured games, none of them lost on time.
+    level_20_games: u32,
 }
 
 impl Report {
@@ -36,7 +38,7 @@ impl Report {
         games: u32,
         mut replies: Vec<Duration>,
         usage: [Usage; 3],
-        stored_bytes: u64,
+        stored_bytes: Option<u64>,
     ) -> Self {
         let [idle, warm, end] = usage;
         let milliseconds = |time: Duration| time.as_secs_f64() * 1000.0;
@@ -54,8 +56,13 @@ impl Report {
             idle_mb: megabytes(idle.resident_bytes),
             peak_mb: megabytes(end.peak_bytes),
             growth_mb: megabytes(end.resident_bytes) - megabytes(warm.resident_bytes),
-            disk_mb_per_1000_games: megabytes(stored_bytes) * 1000.0 / f64::from(games),
+            disk_mb_per_1000_games: stored_bytes.map(|bytes| megabytes(bytes) * 1000.0 / f64::from(games)),
+            level_20_games: 0,
         }
+    }
+
+    pub(super) fn beside(self, level_20_games: u32) -> Self {
+        Self { level_20_games, ..self }
     }
 }
 
@@ -63,10 +70,11 @@ impl fmt::Display for Report {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{:7} {:7} {:8}", self.simultaneous, self.games, self.moves)?;
         write!(f, " {:9.2} {:7.1} {:12.3}", self.reply_median_ms, self.reply_p99_ms, self.cpu_per_move_ms)?;
-        write!(
-            f,
-            " {:8.1} {:8.1} {:10.1} {:13.2}",
-            self.idle_mb, self.peak_mb, self.growth_mb, self.disk_mb_per_1000_games
-        )
+        let disk = self.disk_mb_per_1000_games.map_or("-".to_owned(), |disk| format!("{disk:.2}"));
+        write!(f, " {:8.1} {:8.1} {:10.1} {disk:>13}", self.idle_mb, self.peak_mb, self.growth_mb)?;
+        match self.level_20_games {
+            0 => Ok(()),
+            games => write!(f, "  (beside {games} games at level 20, none lost on time)"),
+        }
     }
 }

@@ -1,12 +1,11 @@
 //! The processes and the folder of one run. Dropping the stage removes them.
 
 use std::io::{self, BufRead, BufReader};
-use std::path::Path;
+use std::path::{self, Path};
 use std::process::{Child, Command, Stdio};
 use std::time::Duration;
 use std::{env, fs};
 
-use secrecy::ExposeSecret;
 use tempfile::TempDir;
 
 use super::Error;
@@ -44,6 +43,8 @@ pub struct Stage {
     subject: Process,
     _server: Option<Process>,
     folder: TempDir,
+    /// Another build keeps its database in a format of its own.
+    is_our_server: bool,
 }
 
 struct Process(Child);
@@ -57,15 +58,29 @@ impl Drop for Process {
 
 impl Stage {
     /// Starts the processes, and waits until the bot is online.
-    pub async fn set(subject: Subject, opponents: u32) -> Result<Self, Error> {
+    pub async fn set(subject: Subject, binary: Option<&Path>, opponents: u32) -> Result<Self, Error> {
         let folder = tempfile::Builder::new().prefix("trapchess-load-").tempdir()?;
         fs::write(folder.path().join("trapchess.toml"), CONFIG)?;
-        let token = |name: &str, bot| {
-            let name = name.parse().map_err(io::Error::other)?;
-            server::add_token(folder.path(), &name, bot, false).map_err(io::Error::other)
+        let own = env::current_exe()?;
+        // The processes start in another folder.
+        let measured = binary.map_or(Ok(own.clone()), path::absolute)?;
+        // Daemons are compared on the same server.
+        let serving = if subject == Subject::Serve { &measured } else { &own };
+        let token = |arguments: &[&str]| {
+            let output = trapchess(serving, folder.path(), "token")
+                .args(arguments)
+                .stdout(Stdio::piped())
+                .stderr(Stdio::piped())
+                .output()?;
+            let text = |bytes: &[u8]| String::from_utf8_lossy(bytes).trim().to_owned();
+            if output.status.success() {
+                Ok(text(&output.stdout))
+            } else {
+                Err(io::Error::other(text(&output.stderr)))
+            }
         };
 
-        let mut serve = trapchess(folder.path(), "serve")?;
+        let mut serve = trapchess(serving, folder.path(), "serve");
         let mut server = Process(
             serve.args((subject == Subject::Run).then_some("--no-bot")).stdout(Stdio::piped()).spawn()?,
         );
@@ -73,41 +88,39 @@ impl Stage {
         let (subject, server) = match subject {
             Subject::Serve => (server, None),
             Subject::Run => {
-                let mut run = trapchess(folder.path(), "run")?;
+                let mut run = trapchess(&measured, folder.path(), "run");
                 run.env("TRAPCHESS_LICHESS__URL", address.to_string());
-                run.env("LICHESS_BOT_TOKEN", token(BOT_NAME, true)?.expose_secret());
+                run.env("LICHESS_BOT_TOKEN", token(&[BOT_NAME, "--bot"])?);
                 (Process(run.spawn()?), Some(server))
             }
         };
 
         let opponent = |number| {
-            let token = token(&format!("player{number}"), false)?
-                .expose_secret()
-                .parse()
-                .map_err(io::Error::other)?;
+            let token = token(&[&format!("player{number}")])?.parse().map_err(io::Error::other)?;
             Ok(Client::new(&address, token)?)
         };
         let opponents = (0..opponents).map(opponent).collect::<Result<Vec<_>, Error>>()?;
         let online = tokio::time::timeout(PATIENCE, bot_is_online(&opponents[0])).await;
         online.map_err(|_| Error::Stalled("the bot did not come online"))??;
-        Ok(Self { opponents, subject, _server: server, folder })
+        Ok(Self { opponents, subject, _server: server, folder, is_our_server: *serving == own })
     }
 
     pub fn usage(&self) -> Result<Usage, Error> {
         Usage::of(self.subject.0.id()).map_err(Error::Measure)
     }
 
-    pub fn stored_bytes(&self) -> Result<u64, Error> {
-        Ok(server::stored_bytes(self.folder.path()).map_err(io::Error::other)?)
+    pub fn stored_bytes(&self) -> Result<Option<u64>, Error> {
+        let bytes = self.is_our_server.then(|| server::stored_bytes(self.folder.path()));
+        Ok(bytes.transpose().map_err(io::Error::other)?)
     }
 }
 
-/// This program again, free of the user's own settings and token.
-fn trapchess(folder: &Path, command: &str) -> io::Result<Command> {
-    let mut trapchess = Command::new(env::current_exe()?);
+/// A build of this program, free of the user's own settings and token.
+fn trapchess(binary: &Path, folder: &Path, command: &str) -> Command {
+    let mut trapchess = Command::new(binary);
     trapchess.args([command, "--config", "trapchess.toml"]).current_dir(folder).env_clear();
     trapchess.stdin(Stdio::null()).stdout(Stdio::null());
-    Ok(trapchess)
+    trapchess
 }
 
 /// Leaves the pipe open, since the server has more to print.

@@ -1,0 +1,26 @@
+# shellcheck shell=bash
+# What the load steps share.
+
+. .ci/lib.sh
+need jq
+
+# costs_no_more_than_the_release ARGUMENT...: under `lab load` with these arguments, CPU a move and memory are at
+# most 10% above the last release's. Each figure is the best of five, taken in turns, since a shared machine's
+# speed drifts.
+costs_no_more_than_the_release() {
+    local runs='' build figure ratio missed=()
+    released_binary
+    for _ in {1..5}; do
+        for build in "$TRAPCHESS_BIN" "$RELEASED_BIN"; do
+            runs+=$("$TRAPCHESS_BIN" lab load "$@" --binary "$build" --json)$'\n'
+        done
+    done
+    for figure in cpu_per_move_ms idle_mb peak_mb; do
+        read -r ours released ratio < <(jq --slurp --raw-output --arg figure $figure '
+            def best(turn): [.[range(turn; length; 2)][$figure]] | min;
+            "\(best(0)) \(best(1)) \(100 * best(0) / best(1) | ceil)"' <<<"$runs")
+        LC_ALL=C printf "%s: %.3f against the release's %.3f, %d%%\n" $figure "$ours" "$released" "$ratio"
+        [ "$ratio" -le 110 ] || missed+=("$figure")
+    done
+    [ ${#missed[@]} = 0 ] || fail "over 110% of the release: ${missed[*]}"
+}
