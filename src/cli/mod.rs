@@ -16,6 +16,7 @@ mod exit;
 mod global;
 mod logging;
 mod ownership;
+mod pasted;
 mod position;
 mod signals;
 
@@ -88,7 +89,7 @@ pub fn main() -> ExitCode {
 
 /// With no command, the options are those of `serve`.
 fn parse() -> Result<(Command, Global), clap::Error> {
-    let Cli { serve, global, command } = Cli::try_parse()?;
+    let Cli { serve, global, command } = Cli::try_parse_from(uci::arguments())?;
     if command.is_some() && serve != serve::Args::default() {
         let problem = "--listen and --no-bot belong to `serve`; put them after it, or name no command";
         return Err(Cli::command().error(ErrorKind::ArgumentConflict, problem));

@@ -1,8 +1,11 @@
 //! The arguments that name a position: `--fen`, `--rules` and moves.
 
+use std::path::Path;
+
 use anyhow::{Context, bail};
 
-use crate::rules::{Game, Position, Rules};
+use super::pasted;
+use crate::rules::{Game, PgnReader, Position, Rules};
 
 /// A position as every command takes one.
 #[derive(Debug, clap::Args)]
@@ -10,9 +13,13 @@ pub(super) struct Start {
     /// Start from this position instead of the usual one
     #[arg(long)]
     fen: Option<String>,
-    /// The rule set: final, original or orthodox [default: final, or for `explain` the config's]
+    /// The rule set: final, original or orthodox [default: a PGN's own; else final, or for `explain` and
+    /// `analyse` the config's]
     #[arg(long)]
     rules: Option<Rules>,
+    /// For a game that names none, when `--rules` does not either.
+    #[arg(skip)]
+    default_rules: Rules,
 }
 
 /// A position and moves from it.
@@ -20,37 +27,80 @@ pub(super) struct Start {
 pub(super) struct Line {
     #[command(flatten)]
     start: Start,
-    /// Moves to play first, in SAN or UCI; move numbers and {comments} are skipped
+    /// Moves to play first, or a PGN, or the name of a file that holds them, or - for stdin
     #[arg(value_name = "MOVE")]
     moves: Vec<String>,
+    /// Which game to take, if there are several [default: 1]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
+    game: Option<u32>,
 }
 
 impl Start {
+    /// Asks `rules` for the default rule set, unless the command line names one.
+    pub(super) fn default_rules<E>(&mut self, rules: impl FnOnce() -> Result<Rules, E>) -> Result<(), E> {
+        self.default_rules = self.rules.map_or_else(rules, Ok)?;
+        Ok(())
+    }
+
+    /// Says on stderr what it repairs.
     pub(super) fn position(&self) -> anyhow::Result<Position> {
-        Position::from_fen(self.fen.as_deref().unwrap_or("startpos"), self.rules.unwrap_or_default())
-            .context("--fen")
+        let fen = self.fen.as_deref().unwrap_or("startpos");
+        let (position, notes) =
+            Position::read_fen(fen, self.rules.unwrap_or(self.default_rules)).context("--fen")?;
+        notes.iter().for_each(|note| eprintln!("note: {note}"));
+        Ok(position)
+    }
+
+    /// The games of a text, from this position unless they have their own.
+    pub(super) fn games<'a>(&self, text: &'a str) -> anyhow::Result<PgnReader<'a>> {
+        let reader = PgnReader::new(text, self.position()?);
+        Ok(if self.rules.is_some() { reader.ignoring_rules_tags() } else { reader })
     }
 }
 
 impl Line {
-    /// Asks `rules` for the rule set, unless the command line names one.
     pub(super) fn default_rules<E>(&mut self, rules: impl FnOnce() -> Result<Rules, E>) -> Result<(), E> {
-        self.start.rules = Some(self.start.rules.map_or_else(rules, Ok)?);
-        Ok(())
+        self.start.default_rules(rules)
     }
 
-    /// The game so far, which keeps to its rules.
+    /// The game so far, which keeps to its rules unless it is a PGN's record of one that did not.
     pub(super) fn game(&self) -> anyhow::Result<Game> {
-        let mut game = Game::new(self.start.position()?);
-        let played = game.push_line(&self.moves.join(" "));
+        let text = self.text()?;
+        if text.trim().is_empty() {
+            return Ok(Game::new(self.start.position()?));
+        }
+        let (number, mut games) = (self.game.unwrap_or(1), self.start.games(&text)?);
+        let tree =
+            games.nth(number as usize - 1).with_context(|| format!("the text has no game {number}"))??;
+        tree.notes.iter().for_each(|note| eprintln!("note: {note}"));
+        if self.game.is_none() && games.next().is_some() {
+            eprintln!("note: this is the first of several games; --game N takes another");
+        }
+        let game = tree.game();
         if let Some((index, reason)) = game.forbidden_capture() {
-            let capture = game.positions()[index].san(game.moves()[index]);
-            bail!(
-                "ply {}: {capture} is forbidden, because {reason}. Play another move, or add `--rules orthodox`",
-                index + 1
+            let (ply, capture) = (index + 1, game.positions()[index].san(game.moves()[index]));
+            if ["Event", "Site", "White", "TrapRules"].iter().all(|name| tree.tag(name).is_none()) {
+                bail!(
+                    "ply {ply}: {capture} is forbidden, because {reason}. Play another move, or add `--rules orthodox`"
+                );
+            }
+            eprintln!(
+                "note: ply {ply}: {capture} was forbidden ({}), so the rest is ordinary chess",
+                reason.in_hindsight()
             );
         }
-        played?;
         Ok(game)
+    }
+
+    fn text(&self) -> anyhow::Result<String> {
+        // No move is read from a file that happens to bear its name.
+        let is_file = |name: &str| {
+            let is_pgn = name.to_ascii_lowercase().ends_with(".pgn") && !name.contains(char::is_whitespace);
+            name == "-" || is_pgn || (name.contains(['.', '/']) && Path::new(name).exists())
+        };
+        match self.moves.as_slice() {
+            [name] if is_file(name) => pasted::read(Path::new(name)),
+            words => Ok(words.join(" ")),
+        }
     }
 }

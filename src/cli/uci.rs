@@ -1,16 +1,33 @@
 //! `trapchess uci`.
 
+use std::ffi::OsString;
 use std::io;
+use std::path::Path;
 
 use crate::engine::uci;
 
 /// Be a UCI engine on stdin and stdout, for a GUI or another bridge
 ///
 /// The options are Hash, Threads, MultiPV, Ponder, Move Overhead, Rules, Difficulty and Seed. The config
-/// file plays no part.
+/// file plays no part. Started under the name trapchess-uci, the program needs no command.
+///
+/// A chess GUI cannot keep the trap rule: to study a game, use the analysis board of `trapchess serve`.
 #[derive(Debug, clap::Args)]
 pub struct Args {}
 
 pub(super) fn run(Args {}: Args) -> anyhow::Result<()> {
     Ok(uci::run(io::stdin().lock(), io::stdout())?)
+}
+
+/// The process's arguments. A GUI can often give none, so the name `trapchess-uci` stands for the command.
+pub(super) fn arguments() -> Vec<OsString> {
+    let mut arguments: Vec<OsString> = std::env::args_os().collect();
+    let name = arguments.first().and_then(|program| Path::new(program).file_stem());
+    let is_engine = name.is_some_and(|name| name.eq_ignore_ascii_case("trapchess-uci"));
+    let names_command =
+        arguments.get(1).is_some_and(|word| word == "uci" || word == "--version" || word == "-V");
+    if is_engine && !names_command {
+        arguments.splice(..1, ["trapchess".into(), "uci".into()]);
+    }
+    arguments
 }

@@ -24,6 +24,7 @@ pub(crate) mod eval;
 mod exchange;
 mod exposure;
 mod level;
+pub(crate) mod lines;
 mod report;
 mod request;
 mod score;

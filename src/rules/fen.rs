@@ -1,8 +1,8 @@
-//! Forsyth-Edwards Notation, read as people write it and with errors that name the fault.
+//! Forsyth-Edwards Notation, with errors that name the fault.
 
 use cozy_chess::{BoardBuilder, BoardBuilderError};
 
-use super::notation::excerpt;
+use super::text::excerpt;
 use super::{Color, File, Piece, Position, Rank, Rules, Square, attacks, color_name};
 
 /// No real FEN is half as long.
@@ -13,12 +13,12 @@ const MAX_LENGTH: usize = 256;
 #[non_exhaustive]
 pub enum FenError {
     /// The text is far too long.
-    #[error("the FEN is over {MAX_LENGTH} bytes long: give one position only")]
+    #[error("the text is far too long for a FEN: give one position only")]
     TooLong,
     /// There are too few or too many fields.
     #[error(
         "a FEN has 2 to 6 fields (board, side to move, castling, en passant, two counters) and this has \
-         {0}: write it like \"4k3/8/8/8/8/8/8/R3K3 w Q - 0 1\", in quotes on a command line"
+         {0}: write it like \"4k3/8/8/8/8/8/8/R3K3 w Q - 0 1\""
     )]
     Fields(usize),
     /// The board does not have eight ranks.
@@ -69,11 +69,18 @@ pub enum FenError {
          change the side to move or move a piece"
     )]
     ImpossibleCheck,
+    /// Nothing in the text resembles a board.
+    #[error("{0:?} is not a FEN: write one like \"4k3/8/8/8/8/8/8/R3K3 w Q - 0 1\"")]
+    NoBoard(String),
+    /// A field after the side to move means nothing.
+    #[error("{0:?} in the FEN is no castling right, en passant square or counter: correct it or use -")]
+    Field(String),
 }
 
 impl Position {
     /// Reads a FEN, or the word `startpos`. Everything after the side to move may be left out.
-    /// Castling rights may be `KQkq` or rook files, as in Chess960.
+    /// Castling rights may be `KQkq` or rook files, as in Chess960. For text that a person gave,
+    /// [`Position::read_fen`] is more forgiving.
     ///
     /// # Errors
     /// If the text is no FEN, or shows a position that cannot be played.
@@ -124,9 +131,18 @@ impl Position {
     pub fn fen(&self) -> String {
         let usual = Color::ALL.into_iter().all(|color| {
             let rights = self.board.castle_rights(color);
-            rights.short.is_none_or(|file| file == File::H) && rights.long.is_none_or(|file| file == File::A)
+            let is_placed = self.king(color).file() == File::E || self.has_mirrored_castling();
+            rights.short.is_none_or(|file| file == File::H && is_placed)
+                && rights.long.is_none_or(|file| file == File::A && is_placed)
         });
         if usual { format!("{}", self.board) } else { format!("{:#}", self.board) }
+    }
+
+    /// Whether both sides may castle both ways from the same files, as at the start of Chess960.
+    pub(super) fn has_mirrored_castling(&self) -> bool {
+        let [white, black] =
+            Color::ALL.map(|color| (self.king(color).file(), *self.board.castle_rights(color)));
+        white == black && white.1.short.is_some() && white.1.long.is_some()
     }
 
     /// Whether this is the usual starting position.

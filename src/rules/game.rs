@@ -3,7 +3,8 @@
 //! It accepts any move of ordinary chess, because a server that knows only chess does. A forbidden
 //! capture is marked, and the rules from there on are orthodox; taking it back restores them.
 
-use super::{Color, Forbidden, Move, MoveError, Outcome, Position, Rules, move_text};
+use super::text::{Lexer, Token, excerpt};
+use super::{Color, Forbidden, Move, MoveError, Outcome, Position, Rules};
 
 /// One move of a game.
 #[derive(Debug, Clone, Copy)]
@@ -61,13 +62,32 @@ impl Game {
         Ok(game)
     }
 
-    /// Plays moves as people write them, such as `1. e4 e5 2.Nf3`. Move numbers, PGN's comments and
-    /// glyphs, and a result are skipped.
+    /// Plays moves as people write them, such as `1. e4 e5 2.Nf3`. Move numbers, a result, and PGN's
+    /// tags, comments, glyphs and variations are skipped. A whole text, with its FEN and rules, is for
+    /// [`PgnReader`](super::PgnReader).
     ///
     /// # Errors
     /// At the first move that is not one of ordinary chess. Those before it stay played.
     pub fn push_line(&mut self, line: &str) -> Result<(), LineError> {
-        move_text::moves(line).try_for_each(|text| self.push_text(text, Position::parse_move))
+        let mut depth = 0_usize;
+        for lexeme in Lexer::new(line) {
+            match lexeme.token {
+                Token::Open => depth += 1,
+                Token::Close if depth > 0 => depth -= 1,
+                Token::Close => return Err(self.no_move(")")),
+                Token::Word(word) if depth == 0 => self.push_text(&word, Position::parse_move)?,
+                Token::Unclosed(text) | Token::Fen(text) => return Err(self.no_move(&text)),
+                Token::Tag(name, fen) if name == "FEN" && fen != self.position().fen() => {
+                    return Err(self.no_move(&fen));
+                }
+                _ => {}
+            }
+        }
+        if depth == 0 { Ok(()) } else { Err(self.no_move("(")) }
+    }
+
+    fn no_move(&self, text: &str) -> LineError {
+        LineError { ply: self.len() + 1, cause: MoveError::Syntax(excerpt(text)) }
     }
 
     fn push_text(
@@ -84,11 +104,7 @@ impl Game {
     /// # Errors
     /// If it is not one.
     pub fn push(&mut self, mv: Move) -> Result<(), MoveError> {
-        if !self.position().is_orthodox(mv) {
-            let reason = "it is not a move of ordinary chess".to_owned();
-            return Err(MoveError::Impossible { text: mv.to_string(), reason });
-        }
-        self.positions.push(self.position().after_any(mv));
+        self.positions.push(self.position().checked_after(mv)?);
         self.moves.push(mv);
         Ok(())
     }

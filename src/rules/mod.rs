@@ -19,28 +19,32 @@
 pub(crate) mod attacks;
 
 mod fen;
+mod fen_repair;
 mod game;
+mod mate;
 mod move_set;
-mod move_text;
 mod moves;
 mod notation;
 mod outcome;
 mod pgn;
 mod position;
 mod rule_set;
+mod text;
 mod trap;
 mod verdict;
 
 pub use cozy_chess::{BitBoard, Color, File, Move, Piece, Rank, Square};
 
 pub use fen::FenError;
+pub use fen_repair::FenNote;
 pub use game::{Game, LineError, Ply};
+pub(crate) use mate::MateSolver;
 pub use move_set::MoveSet;
 pub use moves::perft;
 pub(crate) use moves::perft_by_move;
 pub use notation::MoveError;
 pub use outcome::Outcome;
-pub use pgn::Pgn;
+pub use pgn::{GameTree, Node, ORTHODOX_FROM_HERE, Pgn, PgnError, PgnFault, PgnReader};
 pub use position::Position;
 pub use rule_set::{ParseRulesError, Rules};
 pub(crate) use verdict::piece_name;

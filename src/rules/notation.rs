@@ -1,5 +1,6 @@
 //! Moves as text: UCI and SAN. The parsers accept every move of ordinary chess, forbidden or not.
 
+use super::text::excerpt;
 use super::{File, Move, Outcome, Piece, Position, Rank, Rules, Square, color_name};
 
 /// No way of writing a move comes near this.
@@ -30,11 +31,15 @@ pub enum MoveError {
     },
 }
 
-/// The start of a text, short enough to quote in an error.
-pub(super) fn excerpt(text: &str) -> String {
-    match text.char_indices().nth(MAX_LENGTH) {
-        Some((end, _)) => format!("{}...", &text[..end]),
-        None => text.to_owned(),
+impl MoveError {
+    /// The same error about the move as it was first written.
+    pub(super) fn about(self, written: &str) -> Self {
+        let text = excerpt(written);
+        match self {
+            Self::Syntax(_) => Self::Syntax(text),
+            Self::Impossible { reason, .. } => Self::Impossible { text, reason },
+            Self::Ambiguous { choices, .. } => Self::Ambiguous { text, choices },
+        }
     }
 }
 
@@ -236,8 +241,17 @@ impl Position {
         }
     }
 
+    /// The position after a move, if it is one of ordinary chess.
+    pub(super) fn checked_after(&self, mv: Move) -> Result<Self, MoveError> {
+        if !self.is_orthodox(mv) {
+            let reason = "it is not a move of ordinary chess".to_owned();
+            return Err(MoveError::Impossible { text: mv.to_string(), reason });
+        }
+        Ok(self.after_any(mv))
+    }
+
     /// The position after an ordinary move. A forbidden capture leaves it under orthodox rules.
-    pub(super) fn after_any(&self, mv: Move) -> Self {
+    fn after_any(&self, mv: Move) -> Self {
         let rules = if self.breaks_trap_rule(mv) { Rules::Orthodox } else { self.rules };
         Self { rules, ..self.after(mv) }
     }

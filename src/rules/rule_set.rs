@@ -47,6 +47,6 @@ impl FromStr for Rules {
         Self::ALL
             .into_iter()
             .find(|rules| text.trim().eq_ignore_ascii_case(rules.name()))
-            .ok_or_else(|| ParseRulesError(super::notation::excerpt(text)))
+            .ok_or_else(|| ParseRulesError(super::text::excerpt(text)))
     }
 }

@@ -18,7 +18,7 @@ const FENS: [&str; 6] = [
 ];
 const ALPHABET: &str = "KQRBNPkqrbnpabcdefgh0123456789wWxO/-=+#.:_,{}$  \t\n\0\"é–…♞\u{feff}";
 
-fn mutate(text: &str, rng: &mut Rng) -> String {
+pub fn mutate(text: &str, rng: &mut Rng) -> String {
     let mut letters: Vec<char> = text.chars().collect();
     for _ in 0..rng.usize(1..4) {
         let new = rng.choice(ALPHABET.chars().collect::<Vec<_>>()).unwrap();

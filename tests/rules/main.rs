@@ -4,6 +4,7 @@ mod fuzz;
 mod games;
 mod literal;
 mod notation;
+mod pasted;
 mod properties;
 mod tables;
 

@@ -42,7 +42,7 @@ fn a_line_may_be_annotated() {
 
 #[test]
 fn no_word_that_may_be_a_move_is_skipped() {
-    for line in ["e4 5755", "e4 {best e5", "e4 best} e5", "e4 (1. d4) e5", "e4 $e5"] {
+    for line in ["e4 5755", "e4 {best e5", "e4 best} e5", "e4 (1. d4 e5", "e4 $e5"] {
         let error = game("startpos", Rules::Final, "").push_line(line).unwrap_err();
         assert!(error.ply == 2 && matches!(error.cause, MoveError::Syntax(_)), "{line}: {error}");
     }

@@ -195,7 +195,10 @@ impl Search<'_> {
         }
         // Analysis goes on, but a player moves once there is nothing left to decide.
         let is_playing = control.has_budget() || self.node_limit < u64::MAX;
-        let is_forced = moves.len() == 1 && control.has_budget() && !self.shared.plan.from_book;
+        let is_forced = moves.len() == 1
+            && request.search_moves.is_empty()
+            && control.has_budget()
+            && !self.shared.plan.from_book;
         if is_forced || (is_playing && is_mate(value) && self.depth >= 2 * mate_plies + 2) {
             return true;
         }

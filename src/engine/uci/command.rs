@@ -31,7 +31,7 @@ const GO_KEYWORDS: [&str; 13] = [
 type Words<'a> = Peekable<SplitWhitespace<'a>>;
 
 #[derive(Debug, PartialEq, Eq)]
-pub enum Command<'a> {
+pub enum GuiCommand<'a> {
     Uci,
     IsReady,
     SetOption {
@@ -85,7 +85,7 @@ pub enum CommandError {
     Limit(String),
 }
 
-impl<'a> Command<'a> {
+impl<'a> GuiCommand<'a> {
     pub fn parse(line: &'a str) -> Result<Self, CommandError> {
         let mut words = line.trim_start_matches('\u{feff}').split_whitespace().peekable();
         let Some(&first) = words.peek() else { return Ok(Self::Nothing) };
@@ -108,14 +108,14 @@ impl<'a> Command<'a> {
     }
 }
 
-fn set_option(mut words: Words<'_>) -> Result<Command<'_>, CommandError> {
+fn set_option(mut words: Words<'_>) -> Result<GuiCommand<'_>, CommandError> {
     take(&mut words, "name").ok_or(CommandError::SetOption)?;
     let name = text_before(&mut words, "value");
     words.next();
-    Ok(Command::SetOption { name, value: words.collect::<Vec<_>>().join(" ") })
+    Ok(GuiCommand::SetOption { name, value: words.collect::<Vec<_>>().join(" ") })
 }
 
-fn position(mut words: Words<'_>) -> Result<Command<'_>, CommandError> {
+fn position(mut words: Words<'_>) -> Result<GuiCommand<'_>, CommandError> {
     let fen = match take(&mut words, "startpos") {
         Some(_) => None,
         None => take(&mut words, "fen")
@@ -125,7 +125,7 @@ fn position(mut words: Words<'_>) -> Result<Command<'_>, CommandError> {
     if words.peek().is_some() {
         take(&mut words, "moves").ok_or(CommandError::Position)?;
     }
-    Ok(Command::Position { fen, moves: words.collect() })
+    Ok(GuiCommand::Position { fen, moves: words.collect() })
 }
 
 fn go(mut words: Words<'_>) -> Result<Go<'_>, CommandError> {

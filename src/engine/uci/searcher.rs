@@ -3,8 +3,8 @@
 use std::sync::Arc;
 use std::sync::mpsc::Receiver;
 
-use super::Output;
-use crate::engine::{Control, Engine, Report, Request, Score, Table};
+use super::output::Output;
+use crate::engine::{Control, Engine, Level, Line, Report, Request, Score, Table, lines};
 use crate::rules::{Move, Position};
 
 pub enum Job {
@@ -14,7 +14,8 @@ pub enum Job {
 }
 
 pub struct Search {
-    pub request: Request,
+    /// None if there is no board, which gets the null move.
+    pub request: Option<Request>,
     pub control: Control,
     /// A table to allocate, or wait for, before the search begins.
     pub awaited: Option<Arc<Table>>,
@@ -37,35 +38,57 @@ pub fn serve(jobs: Receiver<Job>, output: &Output<'_>) {
 
 fn answer(engine: &mut Engine, Search { request, control, awaited, hold, .. }: &Search, output: &Output<'_>) {
     awaited.iter().for_each(|table| table.allocate());
-    let position = request.game.position();
-    let show = |report: &Report| {
-        if !info_lines(position, report).iter().all(|line| output.line(line)) {
-            control.stop();
-        }
-    };
-    let mut shown = None;
-    let report = engine.think(request, control, |report| {
-        shown = Some(report.nodes);
-        show(report);
-    });
-    if shown != Some(report.nodes) {
-        show(&report);
-    }
+    let chosen = request.as_ref().map(|request| think(engine, request, control, output));
     hold.recv().ok();
-    match report.lines.first().map(|line| in_uci(position, &line.moves)).as_deref() {
+    match chosen.as_deref() {
         Some([best, reply, ..]) => output.line(format_args!("bestmove {best} ponder {reply}")),
         Some([best]) => output.line(format_args!("bestmove {best}")),
         _ => output.line("bestmove 0000"),
     };
 }
 
-fn info_lines(position: &Position, report: &Report) -> Vec<String> {
-    if report.lines.is_empty() {
+/// Shows the search as it goes, and returns the line chosen.
+fn think(engine: &mut Engine, request: &Request, control: &Control, output: &Output<'_>) -> Vec<String> {
+    let (game, position) = (&request.game, request.game.position());
+    let show = |report: &Report, lines: &[Line]| {
+        if !info_lines(position, report, lines).iter().all(|line| output.line(line)) {
+            control.stop();
+        }
+    };
+    let mut shown = None;
+    let report = engine.think(request, control, |report| {
+        let lines = lines::ranked(game, &report.lines);
+        // The table gives a mate away before the search is deep enough to show how it goes.
+        let is_early = |line: &Line| {
+            lines::missing_plies(line) > 0
+                && (report.depth as usize) < line.moves.len() + lines::missing_plies(line)
+        };
+        if !lines.iter().any(is_early) {
+            show(report, &lines);
+            shown = Some((report.nodes, lines));
+        }
+    });
+    let is_strongest = request.level == Level::MAX;
+    let lines = if is_strongest {
+        lines::completed(engine, game, &report.lines)
+    } else {
+        lines::ranked(game, &report.lines)
+    };
+    if shown.is_none_or(|(nodes, shown)| nodes != report.nodes || shown != lines) {
+        show(&report, &lines);
+    }
+    // A lower level plays its own choice, which need not be the best that it saw.
+    let chosen = lines.iter().find(|line| is_strongest || line.moves.first().copied() == report.best_move());
+    chosen.map_or(Vec::new(), |line| in_uci(position, &line.moves))
+}
+
+fn info_lines(position: &Position, report: &Report, lines: &[Line]) -> Vec<String> {
+    if lines.is_empty() {
         return vec![format!("info depth 0 score {} 0", if position.is_check() { "mate" } else { "cp" })];
     }
     let Report { depth, selective_depth, nodes, elapsed, .. } = report;
     let speed = u128::from(*nodes) * 1_000_000 / elapsed.as_micros().max(1);
-    let lines = report.lines.iter().zip(1..).map(|(line, rank)| {
+    let lines = lines.iter().zip(1..).map(|(line, rank)| {
         let score = match line.score {
             Score::Centipawns(value) => format!("cp {value}"),
             Score::Mate(moves) => format!("mate {moves}"),

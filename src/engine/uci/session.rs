@@ -6,9 +6,9 @@ use std::sync::mpsc::{self, SyncSender, TrySendError};
 use std::sync::{Arc, Weak};
 use std::time::Duration;
 
-use super::Output;
-use super::command::{Command, Go};
+use super::command::{CommandError, Go, GuiCommand};
 use super::options::Options;
+use super::output::Output;
 use super::searcher::{Job, Search};
 use crate::engine::{Budget, Clock, Control, Level, Request, Table};
 use crate::rules::{Game, Position, perft_by_move};
@@ -24,6 +24,8 @@ pub struct Session<'a, 'b> {
     jobs: SyncSender<Job>,
     options: Options,
     game: Game,
+    /// Whether the last `position` was refused, so that `game` is not what the GUI means.
+    is_lost: bool,
     /// The table of the current game, once something has needed it.
     table: Option<Arc<Table>>,
     /// The seed of the current game, unless the `Seed` option gives one.
@@ -48,19 +50,31 @@ impl<'a, 'b> Session<'a, 'b> {
     pub fn new(jobs: SyncSender<Job>, output: &'a Output<'b>) -> Self {
         let options = Options::default();
         let game = Game::new(Position::start(options.rules));
-        Self { output, jobs, options, game, table: None, seed: fastrand::u64(..), pending: Vec::new() }
+        Self {
+            output,
+            jobs,
+            options,
+            game,
+            is_lost: false,
+            table: None,
+            seed: fastrand::u64(..),
+            pending: Vec::new(),
+        }
     }
 
     /// Obeys one line, and breaks at `quit`.
     pub fn obey(&mut self, line: &str) -> ControlFlow<()> {
         self.pending.retain(|search| search.running.strong_count() > 0);
-        let result = match Command::parse(line) {
-            Ok(Command::Quit) => {
+        let result = match GuiCommand::parse(line) {
+            Ok(GuiCommand::Quit) => {
                 self.stop(|_| true);
                 return ControlFlow::Break(());
             }
             Ok(command) => self.execute(command),
-            Err(error) => Err(error.into()),
+            Err(error) => {
+                self.is_lost |= error == CommandError::Position;
+                Err(error.into())
+            }
         };
         if let Err(error) = result {
             self.output.notice(format_args!("error: {error}"));
@@ -68,40 +82,52 @@ impl<'a, 'b> Session<'a, 'b> {
         ControlFlow::Continue(())
     }
 
-    fn execute(&mut self, command: Command<'_>) -> Result<(), Box<dyn Error>> {
+    /// Takes note of the start of a line that was too long to obey.
+    pub fn ignore(&mut self, start: &str) {
+        self.is_lost |=
+            matches!(GuiCommand::parse(start), Ok(GuiCommand::Position { .. }) | Err(CommandError::Position));
+    }
+
+    fn execute(&mut self, command: GuiCommand<'_>) -> Result<(), Box<dyn Error>> {
         match command {
-            Command::Uci => self.introduce(),
-            Command::IsReady => {
+            GuiCommand::Uci => self.introduce(),
+            GuiCommand::IsReady => {
                 // Here the allocation costs nobody's clock.
                 if self.pending.is_empty() && self.options.level == Level::MAX {
                     self.table().allocate();
                 }
                 self.output.line("readyok");
             }
-            Command::SetOption { name, value } => self.set_option(&name, &value)?,
-            Command::NewGame => {
+            GuiCommand::SetOption { name, value } => self.set_option(&name, &value)?,
+            GuiCommand::NewGame => {
                 self.seed = fastrand::u64(..);
                 // Many programs send `go` next, without waiting for `readyok`.
                 if self.table.take().is_some() {
                     self.prepare_table();
                 }
             }
-            Command::Position { fen, moves } => {
-                self.set_game(
-                    Position::from_fen(fen.as_deref().unwrap_or("startpos"), self.options.rules)?,
-                    &moves,
-                )?;
+            GuiCommand::Position { fen, moves } => {
+                self.is_lost = true;
+                let (start, notes) =
+                    Position::read_fen(fen.as_deref().unwrap_or("startpos"), self.options.rules)?;
+                notes.iter().for_each(|note| self.output.notice(note));
+                self.set_game(start, &moves)?;
+                self.is_lost = false;
             }
-            Command::Go(go) => {
+            GuiCommand::Go(go) => {
                 go.skipped.iter().for_each(|error| self.output.notice(format_args!("error: {error}")));
+                if self.is_lost {
+                    self.output.notice("error: there is no board, since the last `position` was refused");
+                }
                 match go.perft {
+                    Some(_) if self.is_lost => {}
                     Some(depth) => self.count(depth)?,
                     None => self.search(&go),
                 }
             }
-            Command::Stop => self.stop(|_| true),
-            Command::PonderHit => self.pending.iter_mut().for_each(Pending::hit),
-            Command::Quit | Command::Nothing => {}
+            GuiCommand::Stop => self.stop(|_| true),
+            GuiCommand::PonderHit => self.pending.iter_mut().for_each(Pending::hit),
+            GuiCommand::Quit | GuiCommand::Nothing => {}
         }
         Ok(())
     }
@@ -172,6 +198,7 @@ impl<'a, 'b> Session<'a, 'b> {
         // A search on the clock makes do with a small table meanwhile; any other must be repeatable.
         let is_timed = request.budget.is_some() || go.ponder;
         let awaited = Some(self.table()).filter(|_| request.level == Level::MAX && !is_timed);
+        let request = Some(request).filter(|_| !self.is_lost);
         self.submit(Job::Search(Box::new(Search { request, control, awaited, hold, _running: running })));
         self.pending.push(pending);
     }

@@ -138,9 +138,6 @@ fn the_end_of_input_stops_an_endless_search() {
 fn a_bad_command_is_explained_and_changes_nothing() {
     for (command, cause) in [
         ("hello", "unknown command"),
-        ("position", "position startpos"),
-        ("position fen 8/8 w", "ranks"),
-        ("position startpos moves e2e4 e2e4", "ply 2"),
         ("setoption Hash 3", "setoption name"),
         ("setoption name Hash value 0", "from 1 to"),
         ("setoption name Rules value atomic", "use final"),
@@ -154,6 +151,71 @@ fn a_bad_command_is_explained_and_changes_nothing() {
         assert!(output.starts_with("info string error: ") && output.contains(cause), "{output}");
         assert!(output.ends_with("Nodes searched: 3\n"), "{output}");
     }
+}
+
+#[test]
+fn a_refused_position_gets_no_move_until_a_good_one_comes() {
+    for (command, cause) in [
+        ("position", "position startpos"),
+        ("position fen 8/8 w", "ranks"),
+        ("position startpos moves e2e4 e7e4", "ply 2"),
+        (&format!("position startpos moves {}", "g1f3 g8f6 f3g1 f6g8 ".repeat(9_000)), "bytes"),
+    ] {
+        let output = answers(format!("{command}\ngo perft 1\ngo depth 1\nposition startpos\ngo depth 1\n"));
+        assert!(output.starts_with("info string error: ") && output.contains(cause), "{output}");
+        assert!(matches!(best_moves(&output)[..], ["0000", second] if second != "0000"), "{output}");
+        assert!(!output.contains("Nodes searched"), "{output}");
+    }
+}
+
+#[test]
+fn a_position_is_repaired_with_a_note_and_may_have_variations() {
+    let output = answers(
+        "position fen 6k1/5ppp/8/8/8/8/5PPP/3R2K1 w KQkq - 0 1 moves 1. h3 (1. h4) Kh8\ngo depth 2\n",
+    );
+    assert!(output.starts_with("info string the FEN's castling rights KQkq were dropped"), "{output}");
+    assert_eq!(best_moves(&output), ["d1d8"]);
+}
+
+/// The words after `name` in each line that has it.
+fn fields<'a>(output: &'a str, name: &str) -> Vec<Vec<&'a str>> {
+    output.lines().filter_map(|line| Some(line.split_once(name)?.1.split_whitespace().collect())).collect()
+}
+
+#[test]
+fn lines_are_ranked_at_every_level_and_wherever_the_search_stops() {
+    for (level, nodes) in [(20, 700), (20, 1_900), (20, 3_100), (20, 4_300), (9, 900), (12, 900)] {
+        let options = format!("setoption name MultiPV value 4\nsetoption name Difficulty value {level}");
+        let output = answers(format!("{options}\nposition startpos moves e2e3 e7e6\ngo nodes {nodes}\n"));
+        let scores: Vec<i32> =
+            fields(&output, " score cp ").iter().map(|words| words[0].parse().unwrap()).collect();
+        assert!(
+            !scores.is_empty() && scores.chunks(4).all(|four| four.is_sorted_by(|a, b| a >= b)),
+            "{output}"
+        );
+    }
+}
+
+#[test]
+fn a_lone_searchmove_is_searched_for_the_time_given() {
+    let output = answers("go movetime 600000 depth 4 searchmoves g1f3\n");
+    assert!(output.contains("info depth 4 "), "{output}");
+}
+
+#[test]
+fn every_mate_comes_with_its_whole_line() {
+    let rows = include_str!("../../../tests/rules/data/mates.tsv").lines().skip(1).step_by(9);
+    let fens = rows.filter_map(|row| row.split('\t').next());
+    let script: String =
+        fens.map(|fen| format!("position fen {fen}\ngo nodes 30000\ngo depth 1\n")).collect();
+    let output = answers(script);
+    let mates = fields(&output, " score mate ");
+    for words in &mates {
+        let plies = words.iter().rev().take_while(|&&word| word != "pv").count() as i32;
+        let moves: i32 = words[0].parse().unwrap();
+        assert!(moves > 3 || plies == 2 * moves - 1, "{words:?}");
+    }
+    assert!(mates.len() > 10, "{output}");
 }
 
 #[test]

@@ -1,0 +1,68 @@
+//! Makes a report fit to be read: its lines ranked, and its mates played out to the end.
+//!
+//! The search needs neither in order to play. It reports its choice first, and may know a mate by its
+//! score alone.
+
+use std::cmp::Reverse;
+
+use super::{Control, Engine, Line, Request, Score};
+use crate::rules::{Game, MateSolver};
+
+/// The most moves of a mate that are found by trying everything, which takes about a millisecond.
+const SOLVED_MOVES: usize = 2;
+/// Nodes for carrying on a longer one. The table still holds its proof.
+const NODES: u64 = 5_000;
+
+/// The lines best first, with the last moves of any mate filled in.
+pub(crate) fn ranked(game: &Game, lines: &[Line]) -> Vec<Line> {
+    let mut lines = lines.to_vec();
+    lines.sort_by_key(|line| Reverse(line.score.centipawns()));
+    lines.iter_mut().for_each(|line| solve(game, line));
+    lines
+}
+
+/// The same, searching on from the end of any mate that is still cut short.
+pub(crate) fn completed(engine: &mut Engine, game: &Game, lines: &[Line]) -> Vec<Line> {
+    let mut lines = ranked(game, lines);
+    for line in &mut lines {
+        while let missing @ 1.. = missing_plies(line) {
+            let mut request = Request::new(end_of(game, line));
+            (request.nodes, request.depth) = (Some(NODES), Some(missing as u32 + 2));
+            let report = engine.think(&request, &Control::new(), |_| {});
+            // The side that mates is to move if an odd number of plies is missing.
+            let goes_on =
+                |rest: &&Line| matches!(rest.score, Score::Mate(n) if (n > 0) == (missing % 2 == 1));
+            let Some(rest) = report.lines.first().filter(goes_on) else { break };
+            line.moves.extend(&rest.moves);
+            solve(game, line);
+        }
+    }
+    lines
+}
+
+/// How many plies a line lacks of the mate that its score claims.
+pub(crate) fn missing_plies(line: &Line) -> usize {
+    let Score::Mate(moves) = line.score else { return 0 };
+    (2 * moves.unsigned_abs() as usize - usize::from(moves > 0)).saturating_sub(line.moves.len())
+}
+
+fn end_of(game: &Game, line: &Line) -> Game {
+    let mut game = game.clone();
+    let _ = line.moves.iter().try_for_each(|&mv| game.push(mv));
+    game
+}
+
+fn solve(game: &Game, line: &mut Line) {
+    let missing = missing_plies(line);
+    if !(1..=2 * SOLVED_MOVES + 1).contains(&missing) {
+        return;
+    }
+    let end = end_of(game, line);
+    let (mut solver, position, moves) = (MateSolver::after(&end), end.position(), missing.div_ceil(2));
+    line.moves.extend(match missing % 2 {
+        0 => solver.defence(position, moves),
+        _ => solver
+            .quickest(position, moves)
+            .map_or(Vec::new(), |(length, mv)| solver.line(position, mv, length)),
+    });
+}

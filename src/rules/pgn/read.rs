@@ -1,0 +1,222 @@
+//! Finds the games in a text, and the position and rules that each starts from.
+
+use std::iter::Peekable;
+
+use super::build::{Builder, spelled};
+use super::dialect::Dialect;
+use super::error::{MAX_MOVES, MAX_TAGS, PgnError, PgnFault};
+use super::tree::GameTree;
+use crate::rules::text::{Lexeme, Lexer, Token, excerpt, is_move_shaped};
+use crate::rules::{FenNote, Position, Rules};
+
+/// Room for a number, a glyph and comments with every move.
+const MAX_TOKENS: usize = 10 * MAX_MOVES;
+/// `Variant` tags of games that are played on this board, in lower case and letters only.
+const VARIANTS: [&str; 12] = [
+    "",
+    "standard",
+    "normal",
+    "chess",
+    "fromposition",
+    "setup",
+    "trap",
+    "trapchess",
+    "fischerandom",
+    "fischerrandom",
+    "freestyle",
+    "orthodox",
+];
+
+/// The games in a text: PGN, bare moves, or positions, with whatever sites, books and tools write around
+/// them. A game that cannot be read is an error of its own, and the next is read all the same.
+///
+/// ```
+/// use trapchess::rules::{PgnReader, Position, Rules};
+///
+/// let text = "[White \"Ann\"]\n1. d4 d5 ( 1... Nf6 ) 2. c4! *\n\n1. e4 e4";
+/// let games: Vec<_> = PgnReader::new(text, Position::start(Rules::Final)).collect();
+/// assert_eq!(games[0].as_ref().map(|tree| tree.game().uci()), Ok("d2d4 d7d5 c2c4".to_owned()));
+/// assert!(games[1].as_ref().is_err_and(|error| error.to_string().starts_with("game 2, line 4: move 1...")));
+/// ```
+#[derive(Debug, Clone)]
+pub struct PgnReader<'a> {
+    tokens: Peekable<Lexer<'a>>,
+    start: Position,
+    heeds_rules_tag: bool,
+    games: usize,
+}
+
+/// The tokens of one game.
+#[derive(Default)]
+struct Sheet {
+    tags: Vec<(String, String)>,
+    moves: Vec<Lexeme>,
+    /// The line of the FEN, or else the first.
+    line: usize,
+    is_too_long: bool,
+}
+
+impl<'a> PgnReader<'a> {
+    /// A game starts from `start` unless it has a FEN, and under its rules unless it has a `TrapRules` tag.
+    pub fn new(text: &'a str, start: Position) -> Self {
+        Self { tokens: Lexer::new(text).peekable(), start, heeds_rules_tag: true, games: 0 }
+    }
+
+    /// Reads every game under the rules of `start`, whatever its tags say.
+    #[must_use]
+    pub fn ignoring_rules_tags(self) -> Self {
+        Self { heeds_rules_tag: false, ..self }
+    }
+
+    /// A game ends with its result, or where the next one's tags, position or first move begin.
+    fn next_sheet(&mut self) -> Option<Sheet> {
+        let mut sheet = Sheet { line: self.tokens.peek()?.line, ..Sheet::default() };
+        let (mut depth, mut has_words, mut has_first_move) = (0_usize, false, false);
+        while let Some(next) = self.tokens.peek() {
+            let opens_game = match &next.token {
+                Token::Tag(name, _) => {
+                    has_words || (["Event", "FEN"].contains(&&**name) && sheet.tag(name).is_some())
+                }
+                Token::Fen(_) => has_words || sheet.tag("FEN").is_some(),
+                Token::Number(1, false) => has_first_move && depth == 0 && next.starts_line,
+                _ => false,
+            };
+            let Some(lexeme) = self.tokens.next_if(|_| !opens_game) else { break };
+            let is_last = matches!(lexeme.token, Token::Result(_)) && depth == 0;
+            match lexeme.token {
+                Token::Open => depth += 1,
+                Token::Close => depth = depth.saturating_sub(1),
+                Token::Word(_) | Token::Unclosed(_) => has_words = true,
+                Token::Number(number, _) => has_first_move |= number == 1,
+                _ => {}
+            }
+            sheet.add(lexeme);
+            if is_last {
+                break;
+            }
+        }
+        Some(sheet)
+    }
+
+    fn start_of(&self, sheet: &Sheet) -> Result<(Position, Vec<FenNote>), PgnFault> {
+        let variant = sheet.tag("Variant").unwrap_or_default();
+        if !VARIANTS
+            .contains(&variant.to_ascii_lowercase().replace(|c: char| !c.is_alphabetic(), "").as_str())
+        {
+            return Err(PgnFault::Variant(excerpt(variant)));
+        }
+        let tagged = sheet.tag("TrapRules").filter(|_| self.heeds_rules_tag);
+        let rules = tagged.map_or(Ok(self.start.rules()), str::parse::<Rules>)?;
+        let is_shuffled = variant.contains("960") || variant.to_ascii_lowercase().starts_with("fischer");
+        Ok(match sheet.tag("FEN") {
+            Some(fen) if is_shuffled => Position::from_server_fen(fen, rules)?,
+            Some(fen) => Position::read_fen(fen, rules)?,
+            None => (self.start.with_rules(rules), Vec::new()),
+        })
+    }
+
+    fn finish(&mut self, sheet: &Sheet) -> Result<GameTree, PgnError> {
+        self.games += 1;
+        self.read(sheet).map_err(|(line, fault)| {
+            let name = |color| sheet.tag(color).map(|name| excerpt(&name.replace(char::is_control, " ")));
+            let players = name("White").zip(name("Black")).map(|(white, black)| format!("{white} - {black}"));
+            PgnError { game: self.games, players, line, fault: Box::new(fault) }
+        })
+    }
+
+    fn read(&self, sheet: &Sheet) -> Result<GameTree, (usize, PgnFault)> {
+        if sheet.is_too_long {
+            return Err((sheet.line, PgnFault::TooLong));
+        }
+        let (start, notes) = self.start_of(sheet).map_err(|fault| (sheet.line, fault))?;
+        let (heading, moves) = sheet.moves.split_at(sheet.heading(start.move_number()).unwrap_or(0));
+        let mut tree = GameTree::new(start);
+        tree.notes.extend(notes.iter().map(FenNote::to_string));
+        if !heading.is_empty() {
+            tree.notes.push(format!("{:?} before the moves was passed over", excerpt(&spelled(heading))));
+        }
+        sheet.tags.iter().for_each(|(name, value)| tree.set_tag(name, value));
+
+        let words: Vec<&str> = moves.iter().filter_map(word).collect();
+        let mut first_fault = None;
+        for dialect in Dialect::candidates(&words) {
+            match Builder::build(tree.clone(), moves, dialect) {
+                Ok(tree) => return Ok(tree),
+                Err(fault) => first_fault = first_fault.or(Some(fault)),
+            }
+        }
+        first_fault.map_or(Ok(tree), Err)
+    }
+}
+
+impl Iterator for PgnReader<'_> {
+    type Item = Result<GameTree, PgnError>;
+
+    fn next(&mut self) -> Option<Self::Item> {
+        let mut sheet = self.next_sheet()?;
+        // Text between games is passed over. Only if there is nothing else is it refused by name.
+        let mut prose = None;
+        while sheet.is_prose() {
+            prose = prose.or(Some(sheet));
+            sheet = match self.next_sheet() {
+                Some(sheet) => sheet,
+                None if self.games > 0 => return None,
+                None => return prose.map(|sheet| self.finish(&sheet)),
+            };
+        }
+        Some(self.finish(&sheet))
+    }
+}
+
+fn word(lexeme: &Lexeme) -> Option<&str> {
+    if let Token::Word(word) = &lexeme.token { Some(word) } else { None }
+}
+
+fn is_move(lexeme: &Lexeme) -> bool {
+    word(lexeme).is_some_and(is_move_shaped)
+}
+
+impl Sheet {
+    fn add(&mut self, lexeme: Lexeme) {
+        self.is_too_long |= self.moves.len() >= MAX_TOKENS || self.tags.len() > MAX_TAGS;
+        let (name, value) = match lexeme.token {
+            _ if self.is_too_long => return,
+            Token::Tag(name, value) => (name, value),
+            Token::Fen(text) => ("FEN".to_owned(), text),
+            _ => return self.moves.push(lexeme),
+        };
+        if name.eq_ignore_ascii_case("FEN") {
+            self.line = lexeme.line;
+        }
+        self.tags.push((name, value));
+    }
+
+    fn tag(&self, name: &str) -> Option<&str> {
+        let (_, value) = self.tags.iter().rev().find(|tag| tag.0.eq_ignore_ascii_case(name))?;
+        Some(value.trim()).filter(|value| !matches!(*value, "" | "?") || name == "Event")
+    }
+
+    /// How many tokens are a title, if one stands before a first move of this number.
+    fn heading(&self, first: u16) -> Option<usize> {
+        let is_first = |pair: &[Lexeme]| matches!(pair[0].token, Token::Number(number, _) if number == first);
+        let start = self.moves.windows(2).position(|pair| is_first(pair) && is_move(&pair[1]))?;
+        let title = self.moves[..start].iter().find(|lexeme| word(lexeme).is_some())?;
+        let is_unclosed = |lexeme: &Lexeme| matches!(lexeme.token, Token::Unclosed(_));
+        // An opening's code, such as B20, has the shape of a move.
+        let is_title = !is_move(title) || self.moves[start].starts_line;
+        (is_title && !self.moves[..start].iter().any(is_unclosed)).then_some(start)
+    }
+
+    /// Whether it has no tags, and nothing that is set out like moves.
+    fn is_prose(&self) -> bool {
+        let is_numbered = |lexeme: &Lexeme| matches!(lexeme.token, Token::Number(..));
+        let has_moves = self
+            .moves
+            .windows(2)
+            .any(|pair| is_move(&pair[1]) && (is_move(&pair[0]) || is_numbered(&pair[0])));
+        let is_listed = self.moves.iter().all(|lexeme| word(lexeme).is_none_or(is_move_shaped));
+        let has_any = self.moves.iter().any(is_move);
+        let is_game = !self.tags.is_empty() || self.is_too_long || has_moves || (is_listed && has_any);
+        !is_game
+    }
+}

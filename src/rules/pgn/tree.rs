@@ -1,0 +1,173 @@
+//! A game with its tags, comments and variations.
+
+use std::fmt;
+
+use super::layout;
+use crate::rules::{Game, Move, MoveError, Ply, Position, Rules};
+
+/// The comment that marks where the players agreed to go on with ordinary chess.
+pub const ORTHODOX_FROM_HERE: &str = "Ordinary chess from here.";
+
+/// A position in a [`GameTree`], and the move that led to it.
+#[derive(Debug, Clone, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Node {
+    /// The index of the node before, and the move from there. The root has none.
+    pub origin: Option<(usize, Move)>,
+    /// The position, under the rules in force there.
+    pub position: Position,
+    /// The indexes of the nodes that follow, the main line's first.
+    pub children: Vec<usize>,
+    /// What is said after the move, or for the root before the game.
+    pub comment: String,
+    /// The move's numeric annotation glyphs: 1 is `!`, 2 is `?`, and so on.
+    pub glyphs: Vec<u8>,
+}
+
+/// A game as PGN holds it. Nodes are known by their index, and the root's is 0. Display it to get PGN.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct GameTree {
+    tags: Vec<(String, String)>,
+    nodes: Vec<Node>,
+    /// What the reader repaired or left out, each as a sentence in lower case with no full stop.
+    pub notes: Vec<String>,
+}
+
+impl Node {
+    fn new(origin: Option<(usize, Move)>, position: Position) -> Self {
+        Self { origin, position, children: Vec::new(), comment: String::new(), glyphs: Vec::new() }
+    }
+}
+
+impl GameTree {
+    /// A game with no moves or tags yet.
+    pub fn new(start: Position) -> Self {
+        Self { tags: Vec::new(), nodes: vec![Node::new(None, start)], notes: Vec::new() }
+    }
+
+    /// The tags' names and values, in the order in which they were set.
+    pub fn tags(&self) -> &[(String, String)] {
+        &self.tags
+    }
+
+    /// A tag's value, unless it is missing or `?`. Letter case does not matter in the name.
+    pub fn tag(&self, name: &str) -> Option<&str> {
+        let value = self.tags.iter().find(|tag| tag.0.eq_ignore_ascii_case(name))?.1.trim();
+        Some(value).filter(|value| !matches!(*value, "" | "?"))
+    }
+
+    /// Sets a tag, replacing any of that name.
+    pub fn set_tag(&mut self, name: &str, value: impl fmt::Display) {
+        layout::set_tag(&mut self.tags, name, value.to_string());
+    }
+
+    /// Who played, as `Ann - Bob`, if the tags say.
+    pub fn players(&self) -> Option<String> {
+        let (white, black) = (self.tag("White"), self.tag("Black"));
+        white.or(black).map(|_| format!("{} - {}", white.unwrap_or("?"), black.unwrap_or("?")))
+    }
+
+    /// Every node. Each comes after the one before it in its line.
+    pub fn nodes(&self) -> &[Node] {
+        &self.nodes
+    }
+
+    /// Adds a move of ordinary chess after a node, and returns the new node's index. The first move added
+    /// there is the main line. A forbidden capture leaves its line under orthodox rules.
+    ///
+    /// # Errors
+    /// If it is not such a move.
+    ///
+    /// # Panics
+    /// If there is no such node, as do the other methods that take one.
+    pub fn add_move(&mut self, node: usize, mv: Move) -> Result<usize, MoveError> {
+        let position = self.nodes[node].position.checked_after(mv)?;
+        let index = self.nodes.len();
+        self.nodes.push(Node::new(Some((node, mv)), position));
+        self.nodes[node].children.push(index);
+        Ok(index)
+    }
+
+    /// Adds to a node's comment. [`ORTHODOX_FROM_HERE`] changes the rules for the moves added later.
+    pub fn add_comment(&mut self, node: usize, text: &str) {
+        let node = &mut self.nodes[node];
+        for word in text.split_whitespace() {
+            node.comment.extend([if node.comment.is_empty() { "" } else { " " }, word]);
+        }
+        if text.split_whitespace().collect::<Vec<_>>().join(" ").contains(ORTHODOX_FROM_HERE) {
+            node.position = node.position.with_rules(Rules::Orthodox);
+        }
+    }
+
+    /// Replaces a node's comment and glyphs.
+    pub fn annotate(&mut self, node: usize, comment: String, glyphs: Vec<u8>) {
+        (self.nodes[node].comment, self.nodes[node].glyphs) = (comment, glyphs);
+    }
+
+    /// Gives a node's move a glyph, unless it has it.
+    pub fn add_glyph(&mut self, node: usize, glyph: u8) {
+        if !self.nodes[node].glyphs.contains(&glyph) {
+            self.nodes[node].glyphs.push(glyph);
+        }
+    }
+
+    /// The indexes of the main line's nodes, one for each ply.
+    pub fn main_line(&self) -> impl Iterator<Item = usize> + '_ {
+        std::iter::successors(Some(0), |&node| self.nodes[node].children.first().copied()).skip(1)
+    }
+
+    /// The main line as a game, each position under the rules in force there.
+    pub fn game(&self) -> Game {
+        let mut game = Game::new(self.nodes[0].position.clone());
+        for node in self.main_line().map(|node| &self.nodes[node]) {
+            let is_played = node.origin.is_some_and(|(_, mv)| game.push(mv).is_ok());
+            if is_played && game.position().rules() != node.position.rules() {
+                game.turn_orthodox_at(game.len());
+            }
+        }
+        game
+    }
+
+    /// Adds a node's move and annotations to `words`, and says whether they interrupt the line.
+    fn spell(&self, node: usize, opens_line: bool, words: &mut Vec<String>) -> bool {
+        let Node { origin, comment, glyphs, .. } = &self.nodes[node];
+        if let Some((parent, mv)) = *origin {
+            words.push(Ply { before: &self.nodes[parent].position, mv }.numbered_san(opens_line));
+            words.extend(glyphs.iter().map(|glyph| format!("${glyph}")));
+        }
+        words.extend((!comment.is_empty()).then(|| layout::comment(comment)));
+        !comment.is_empty()
+    }
+
+    /// Adds all that follows a node.
+    fn spell_line(&self, mut node: usize, mut interrupted: bool, words: &mut Vec<String>) {
+        while let Some((&main, others)) = self.nodes[node].children.split_first() {
+            interrupted = self.spell(main, interrupted, words) || !others.is_empty();
+            for &other in others {
+                words.push("(".to_owned());
+                let has_comment = self.spell(other, true, words);
+                self.spell_line(other, has_comment, words);
+                words.push(")".to_owned());
+            }
+            node = main;
+        }
+    }
+}
+
+impl fmt::Display for GameTree {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let (mut tags, start) = (layout::roster(), &self.nodes[0].position);
+        for (name, value) in &self.tags {
+            layout::set_tag(&mut tags, name, value.clone());
+        }
+        layout::set_tag(&mut tags, "TrapRules", start.rules().to_string());
+        if !start.is_start() || self.tag("FEN").is_some() {
+            layout::set_tag(&mut tags, "SetUp", "1".to_owned());
+            layout::set_tag(&mut tags, "FEN", start.fen());
+        }
+        let mut words = Vec::new();
+        self.spell(0, true, &mut words);
+        self.spell_line(0, true, &mut words);
+        layout::write(f, &tags, &words)
+    }
+}

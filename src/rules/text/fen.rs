@@ -1,0 +1,148 @@
+//! Finds the fields of a FEN in what surrounds it: a label, a tag, quotes, a link, EPD's operations.
+
+/// What separates fields, in a link or in prose.
+const GAPS: &str = "_+\"'`“”„‘’«»*()[]<>{}=:,\u{feff}\u{200b}";
+/// What ends the fields: EPD's operations, or the next parameter of a link.
+const ENDS: [char; 7] = [';', '&', '?', '#', ']', '}', '<'];
+const EPD_OPCODES: [&str; 12] =
+    ["bm", "am", "dm", "id", "c0", "ce", "pv", "sm", "acd", "acn", "hmvc", "fmvn"];
+
+/// The fields of a FEN as written. Those left out are `None`.
+#[derive(Debug, Default)]
+pub struct FenText {
+    pub board: String,
+    /// `w` or `b`.
+    pub side: Option<char>,
+    pub castling: Option<String>,
+    pub en_passant: Option<String>,
+    pub counters: Vec<String>,
+    /// The words after the fields, unless they are EPD's operations.
+    pub rest: Vec<String>,
+}
+
+impl FenText {
+    /// `None` if nothing in the text resembles a board.
+    pub fn find(text: &str) -> Option<Self> {
+        let text = plain(text);
+        let is_gap = |c: char| c.is_whitespace() || GAPS.contains(c);
+        let slashes = |word: &&str| word.matches('/').count();
+        let words = || text.split(|c| is_gap(c) || ENDS.contains(&c));
+        let most = words().map(|word| slashes(&word)).max().filter(|&most| most > 0)?;
+        let board = words().find(|word| slashes(word) == most)?;
+        let tail = text.split_once(board)?.1;
+        let tail = tail.split(ENDS).next()?.trim_end().trim_end_matches('.');
+        let mut words = tail.split(is_gap).filter(|word| !word.is_empty()).peekable();
+
+        let mut fen = Self { board: without_address(board.trim_end_matches(['/', '.'])), ..Self::default() };
+        fen.side = words.next_if(|word| side(word).is_some()).and_then(side);
+        while words.next_if(|word| is_filler(word)).is_some() {}
+        fen.castling = words.next_if(|word| is_castling(word) && !is_opcode(word)).map(str::to_owned);
+        fen.en_passant = words.next_if(|word| is_dash(word) || is_square(word)).map(str::to_ascii_lowercase);
+        while let Some(counter) = words.next_if(|word| fen.counters.len() < 2 && is_counter(word)) {
+            fen.counters.push(counter.to_owned());
+        }
+        if !words.peek().is_some_and(|word| is_opcode(word)) {
+            fen.rest = words.map(str::to_owned).collect();
+        }
+        fen.castling.take_if(|field| is_dash(field));
+        fen.en_passant.take_if(|field| is_dash(field));
+        Some(fen)
+    }
+
+    /// How many bytes of a line are a FEN and its label, if it opens with one. Moves may follow.
+    pub fn length_in(line: &str) -> Option<usize> {
+        let mut words = line.split_inclusive(char::is_whitespace).scan(0, |end, word| {
+            *end += word.len();
+            Some((word.trim(), *end))
+        });
+        let (board, mut end) = words.by_ref().take(16).find(|(word, _)| holds_board(word))?;
+        if line[..end].trim_end().strip_suffix(board)?.contains(['{', ';', '"', '.']) {
+            return None;
+        }
+        let mut fields = 0;
+        for (word, word_end) in words.filter(|(word, _)| !word.is_empty()) {
+            let word = plain(word);
+            let word = word.split(ENDS).next()?.trim_end_matches(|c| GAPS.contains(c));
+            let word = word.strip_suffix("[/fen").unwrap_or(word);
+            if is_opcode(word) {
+                return Some(line.len());
+            }
+            let fits = match fields {
+                0 => side(word).is_some(),
+                1 => is_filler(word) || is_castling(word) || is_counter(word),
+                2 => is_counter(word) || (is_square(word) && word.ends_with(['3', '6'])),
+                3 | 4 => is_counter(word),
+                _ => false,
+            };
+            if !fits {
+                break;
+            }
+            fields += usize::from(!is_filler(word));
+            end = word_end;
+        }
+        Some(end)
+    }
+}
+
+/// The text with the escapes of links and JSON undone, and typography made plain.
+fn plain(text: &str) -> String {
+    let text = text.replace("%2F", "/").replace("%2f", "/").replace("%20", " ").replace("\\/", "/");
+    let letter = |c: char| match "♔♕♖♗♘♙♚♛♜♝♞♟".chars().position(|figurine| figurine == c)
+    {
+        Some(index) => char::from(b"KQRBNPkqrbnp"[index]),
+        None if "‐‑–—−".contains(c) => '-',
+        None => c,
+    };
+    let text: String = text.chars().map(letter).collect();
+    text.split('/').map(str::trim).collect::<Vec<_>>().join("/")
+}
+
+/// A link has the board at the end of its path.
+fn without_address(word: &str) -> String {
+    let parts: Vec<&str> = word.split('/').collect();
+    let is_link = word.starts_with('/') || parts[0].contains('.');
+    parts[if is_link { parts.len().saturating_sub(8) } else { 0 }..].join("/")
+}
+
+/// A faulty board counts too, so that its fault is named, unless it could be a link or a date.
+fn holds_board(word: &str) -> bool {
+    if !word.contains(['/', '%']) {
+        return false;
+    }
+    let word = plain(word);
+    let runs = word.split(|c| !"KQRBNPkqrbnp12345678/".contains(c));
+    let longest = runs.map(|run| run.matches('/').count()).max().unwrap_or(0);
+    longest >= 7 || (word.matches('/').count() >= 4 && !word.contains('.'))
+}
+
+fn side(word: &str) -> Option<char> {
+    match word.to_ascii_lowercase().as_str() {
+        "w" | "white" => Some('w'),
+        "b" | "black" => Some('b'),
+        _ => None,
+    }
+}
+
+fn is_filler(word: &str) -> bool {
+    ["to", "move", "play"].contains(&word)
+}
+
+fn is_opcode(word: &str) -> bool {
+    EPD_OPCODES.contains(&word)
+}
+
+fn is_dash(word: &str) -> bool {
+    !word.is_empty() && word.chars().all(|c| c == '-')
+}
+
+fn is_castling(word: &str) -> bool {
+    (1..=4).contains(&word.len()) && word.chars().all(|c| "KQkqABCDEFGHabcdefgh-".contains(c))
+}
+
+fn is_square(word: &str) -> bool {
+    matches!(word.to_ascii_lowercase().as_bytes(), [b'a'..=b'h', b'1'..=b'8'])
+}
+
+fn is_counter(word: &str) -> bool {
+    is_dash(word) || (!word.is_empty() && word.chars().all(|c| c.is_ascii_digit()))
+}
