@@ -11,6 +11,9 @@ pub mod engine;
 pub mod rules;
 
 #[cfg(feature = "cli")]
+#[allow(dead_code, unused_imports)]
+mod analysis;
+#[cfg(feature = "cli")]
 mod bot;
 #[cfg(feature = "cli")]
 mod cli;

@@ -1,5 +1,6 @@
 //! The command line: one file a command, and what the commands share.
 
+mod analyse;
 mod check;
 mod explain;
 mod games;
@@ -57,6 +58,8 @@ enum Command {
     Status(status::Args),
     Games(games::Args),
     Explain(explain::Args),
+    #[command(alias = "analyze")]
+    Analyse(analyse::Args),
     Uci(uci::Args),
     Lab(Box<lab::Args>),
     Generate(generate::Args),
@@ -81,6 +84,7 @@ pub fn main() -> ExitCode {
         Command::Status(args) => status::run(args, &global),
         Command::Games(args) => games::run(args, &global),
         Command::Explain(args) => explain::run(args, &global),
+        Command::Analyse(args) => analyse::run(args, &global),
         Command::Uci(args) => uci::run(args),
         Command::Lab(args) => lab::run(*args),
         Command::Generate(args) => generate::run(args),

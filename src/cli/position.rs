@@ -42,6 +42,10 @@ impl Start {
         Ok(())
     }
 
+    pub(super) fn has_fen(&self) -> bool {
+        self.fen.is_some()
+    }
+
     /// Says on stderr what it repairs.
     pub(super) fn position(&self) -> anyhow::Result<Position> {
         let fen = self.fen.as_deref().unwrap_or("startpos");

@@ -5,6 +5,7 @@ pub mod caution;
 pub mod ladder;
 pub mod load;
 pub mod matches;
+pub mod puzzles;
 pub mod selfplay;
 pub mod solve;
 pub mod survey;

@@ -23,7 +23,6 @@ use self::dispatcher::Shared;
 pub use self::dispatcher::{Size, Totals};
 pub use self::job::Job;
 use self::job::Slot;
-#[allow(unused_imports)]
 pub use self::worker::STEP_HASH_MB;
 use self::worker::{Engines, Grant};
 use crate::engine::{Control, Engine, Level, Report, Request};

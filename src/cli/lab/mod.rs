@@ -7,6 +7,7 @@ mod ladder;
 mod load;
 mod matches;
 mod perft;
+mod puzzles;
 mod selfplay;
 mod session;
 mod solve;
@@ -33,6 +34,7 @@ enum Tool {
     Caution(caution::Args),
     Survey(survey::Args),
     Solve(solve::Args),
+    Puzzles(puzzles::Args),
     Load(load::Args),
 }
 
@@ -48,6 +50,7 @@ pub(super) fn run(args: Args) -> anyhow::Result<()> {
         Tool::Caution(args) => caution::run(args),
         Tool::Survey(args) => survey::run(args),
         Tool::Solve(args) => solve::run(args),
+        Tool::Puzzles(args) => puzzles::run(args),
         Tool::Load(args) => load::run(args),
     }
 }

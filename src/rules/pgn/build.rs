@@ -154,8 +154,8 @@ impl<'a> Builder<'a> {
         Ok(())
     }
 
-    /// How many tokens from `index` are a remark with no braces. It must end where the number of the move
-    /// that is due shows that none was missed, or else close the line and name no move.
+    /// How many tokens from `index` are a remark with no braces. It must end, with its line or sentence,
+    /// before the number of the move that is due, which shows that none was missed; or else close the line and name no move.
     fn prose(&self, word: &str, index: usize) -> Option<usize> {
         let follows_number = index > 0 && matches!(self.tokens[index - 1].token, Token::Number(..));
         if follows_number || word.contains(|c: char| c.is_ascii_digit()) || is_move_shaped(word) {
@@ -166,12 +166,18 @@ impl<'a> Builder<'a> {
         let is_plain =
             |lexeme: &&Lexeme| !matches!(lexeme.token, Token::Open | Token::Close | Token::Result(_));
         let run = self.tokens[index..].iter().take_while(is_plain);
-        let mut names_move = false;
+        let (mut names_move, mut ends_sentence) = (false, false);
         let mut length = 0;
         for lexeme in run {
             match &lexeme.token {
-                token if *token == due => return Some(length).filter(|_| !names_move || lexeme.starts_line),
-                Token::Word(word) => names_move |= is_move_shaped(word),
+                token if *token == due => {
+                    return Some(length).filter(|_| lexeme.starts_line || ends_sentence);
+                }
+                Token::Word(word) => {
+                    names_move |= is_move_shaped(word);
+                    ends_sentence = word.ends_with('.');
+                }
+                Token::Glyph(_) => ends_sentence = true,
                 Token::Unclosed(_) => return None,
                 _ => {}
             }

@@ -1,0 +1,23 @@
+//! Winning chances: what a score is worth in this game.
+
+use crate::engine::Score;
+
+/// The score at which the odds are e to one. The test `fit_the_winning_chances` measures it.
+const SCALE: f64 = 250.0;
+
+/// The expected result, from 0 to 100, of the side that has this score.
+pub fn chance(score: Score) -> f64 {
+    match score {
+        Score::Mate(moves) if moves > 0 => 100.0,
+        Score::Mate(_) => 0.0,
+        Score::Centipawns(value) => 100.0 / (1.0 + (-f64::from(value) / SCALE).exp()),
+    }
+}
+
+/// What a position's score is worth to the side that has just moved there.
+pub(super) fn one_ply_earlier(score: Score) -> Score {
+    match score {
+        Score::Mate(moves) if moves <= 0 => Score::Mate(1 - moves),
+        other => -other,
+    }
+}

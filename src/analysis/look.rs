@@ -1,0 +1,141 @@
+//! One look at one position: a search, corrected by an exact test for short mates.
+
+use serde::{Deserialize, Serialize};
+
+use crate::engine::{Control, Engine, Request, Score, lines};
+use crate::rules::{Game, MateSolver, Move};
+
+/// Mates in up to this many moves are never overlooked.
+pub(super) const SHORT_MATE: usize = 3;
+
+/// A position to look at.
+#[derive(Debug, Clone)]
+pub struct Question {
+    game: Game,
+    /// The move that was played there.
+    played: Option<Move>,
+    nodes: u64,
+}
+
+/// What a look found, for the side to move.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(into = "Stored", try_from = "Stored")]
+pub struct Look {
+    /// `Mate(0)` if it is mated.
+    pub score: Score,
+    /// The best play; none if the game is over.
+    pub line: Vec<Move>,
+    pub(super) short_mate: ShortMate,
+    /// The nodes that it was allowed.
+    pub(super) nodes: u64,
+}
+
+/// What the exact test says.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub(super) enum ShortMate {
+    None,
+    /// The side to move has one, and no move was played or one that is as quick.
+    Kept,
+    /// It has one that is quicker than the move played.
+    Missed,
+    /// It is mated whatever it does.
+    Doomed,
+}
+
+impl Question {
+    /// About the last position of `game`.
+    pub fn new(game: Game, played: Option<Move>, nodes: u64) -> Self {
+        Self { game, played, nodes }
+    }
+
+    /// The answer depends on the question alone, unless `control` cuts it short. It empties the engine's table.
+    pub fn answer(&self, engine: &mut Engine, control: &Control) -> Look {
+        let position = self.game.position();
+        let look = |score, line, short_mate| Look { score, line, short_mate, nodes: self.nodes };
+        // A server that knows only chess lets a game go on past a draw.
+        let is_over = self.played.is_none() && self.game.outcome().is_some();
+        if is_over || position.is_dead() || position.move_set().is_empty() {
+            let score = if position.is_checkmate() { Score::Mate(0) } else { Score::Centipawns(0) };
+            return look(score, Vec::new(), ShortMate::None);
+        }
+        let mut solver = MateSolver::after(&self.game);
+        if let Some((length, first)) = solver.quickest(position, SHORT_MATE) {
+            let played = self.played.filter(|&mv| position.is_legal(mv));
+            let kept = played.filter(|&mv| solver.forces(position, mv, length));
+            let short_mate = if kept == played { ShortMate::Kept } else { ShortMate::Missed };
+            return look(
+                Score::Mate(length as i32),
+                solver.line(position, kept.unwrap_or(first), length),
+                short_mate,
+            );
+        }
+
+        let (score, line) = self.search(engine, control, Vec::new());
+        if line.first().is_none_or(|&best| self.allowed_mate(best).is_none()) {
+            return look(score, line, ShortMate::None);
+        }
+        // The search has overlooked a mate, or else there is no way out of it.
+        let safe: Vec<Move> =
+            position.move_set().iter().filter(|&mv| self.allowed_mate(mv).is_none()).collect();
+        if safe.is_empty() {
+            let line = solver.defence(position, SHORT_MATE);
+            return look(Score::Mate(-(line.len().max(2) as i32) / 2), line, ShortMate::Doomed);
+        }
+        let (score, line) = self.search(engine, control, safe);
+        look(score, line, ShortMate::None)
+    }
+
+    /// The length of the short mate that `mv` allows.
+    fn allowed_mate(&self, mv: Move) -> Option<usize> {
+        let mut game = self.game.clone();
+        game.push(mv).ok().filter(|()| game.outcome().is_none())?;
+        MateSolver::after(&game).quickest(game.position(), SHORT_MATE).map(|(length, _)| length)
+    }
+
+    fn search(&self, engine: &mut Engine, control: &Control, among: Vec<Move>) -> (Score, Vec<Move>) {
+        let mut request = Request::new(self.game.clone());
+        (request.nodes, request.search_moves) = (Some(self.nodes), among);
+        engine.reset();
+        let report = engine.think(&request, control, |_| {});
+        let best = lines::completed(engine, &self.game, &report.lines).into_iter().next();
+        best.map_or((Score::Centipawns(0), Vec::new()), |line| (line.score, line.moves))
+    }
+}
+
+impl Look {
+    /// Whether no deeper look could change it.
+    pub(super) fn is_final(&self) -> bool {
+        self.line.is_empty() || self.short_mate != ShortMate::None
+    }
+
+    /// The length of the exact mate that the side to move has.
+    pub(super) fn mates_in(&self) -> Option<usize> {
+        matches!(self.short_mate, ShortMate::Kept | ShortMate::Missed).then(|| self.line.len().div_ceil(2))
+    }
+}
+
+/// Whether the score is a mate, its number, the line, the exact test, and the nodes.
+#[derive(Serialize, Deserialize)]
+struct Stored(bool, i32, String, ShortMate, u64);
+
+impl From<Look> for Stored {
+    fn from(look: Look) -> Self {
+        let (Score::Centipawns(value) | Score::Mate(value)) = look.score;
+        let line: Vec<String> = look.line.iter().map(Move::to_string).collect();
+        Self(matches!(look.score, Score::Mate(_)), value, line.join(" "), look.short_mate, look.nodes)
+    }
+}
+
+impl TryFrom<Stored> for Look {
+    type Error = <Move as std::str::FromStr>::Err;
+
+    fn try_from(Stored(is_mate, value, line, short_mate, nodes): Stored) -> Result<Self, Self::Error> {
+        let score = if is_mate { Score::Mate(value) } else { Score::Centipawns(value) };
+        Ok(Self {
+            score,
+            line: line.split_whitespace().map(str::parse).collect::<Result<_, _>>()?,
+            short_mate,
+            nodes,
+        })
+    }
+}

@@ -1,0 +1,26 @@
+//! What a coach knows: how a game went, why a move fails, and puzzles.
+//!
+//! All of it is pure. A [`Review`] asks [`Question`]s and is told the answers, so whoever owns the threads
+//! decides where and when the engine runs.
+
+mod annotate;
+mod assessment;
+mod chances;
+mod look;
+mod motif;
+mod reason;
+mod review;
+#[cfg(test)]
+mod tests;
+mod view;
+
+pub mod puzzle;
+
+pub use annotate::annotate;
+pub use assessment::{Assessment, Summary};
+pub use chances::chance;
+pub use look::{Look, Question};
+pub use motif::{Gain, tempting_capture, threatened};
+pub use reason::purpose;
+pub use review::{DEFAULT_NODES, Review};
+pub use view::{Eval, Step};

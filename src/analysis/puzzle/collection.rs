@@ -1,0 +1,110 @@
+//! The file of puzzles, read where it lies: nothing is built from it until a puzzle is asked for.
+//!
+//! A line is `ID RATING THEME GAME SOLUTION ALTERNATIVE...`. The game has a character for each move: its
+//! place among the legal moves, ordered by origin, target and promotion, counted from `!`. The solution is
+//! UCI with commas. Lines that start with `#` are remarks.
+
+use std::fmt::Write;
+
+use super::exercise::Puzzle;
+use super::theme::Theme;
+use crate::rules::{Color, Game, Move, Position, Rules};
+
+pub const SHIPPED: &str = include_str!("puzzles.txt");
+
+/// A puzzle is picked among this many that are nearest to the rating wanted.
+const NEAREST: usize = 40;
+
+/// A line of the file, of which only what is needed to choose it has been read.
+#[derive(Debug, Clone, Copy)]
+pub struct Entry<'a> {
+    pub id: &'a str,
+    pub rating: u16,
+    pub theme: Theme,
+    game: &'a str,
+    answers: &'a str,
+}
+
+/// The puzzles of a file. A line that is none is an error, which holds it.
+pub fn entries(file: &str) -> impl Iterator<Item = Result<Entry<'_>, &str>> {
+    file.lines()
+        .filter(|line| !line.is_empty() && !line.starts_with('#'))
+        .map(|line| Entry::read(line).ok_or(line))
+}
+
+pub fn find(id: &str) -> Option<Entry<'static>> {
+    entries(SHIPPED).flatten().find(|entry| entry.id == id)
+}
+
+/// The same for everybody on a day, counted from any fixed one. It is neither trivial nor the hardest.
+pub fn daily(day: u64) -> Option<Entry<'static>> {
+    let middling = || entries(SHIPPED).flatten().filter(|entry| (1100..1700).contains(&entry.rating));
+    middling().nth((day % middling().count().max(1) as u64) as usize)
+}
+
+/// One at random of the candidates whose ratings are nearest to `wanted`.
+pub fn pick<'a>(
+    candidates: impl Iterator<Item = (Entry<'a>, f64)>,
+    wanted: f64,
+    rng: &mut fastrand::Rng,
+) -> Option<Entry<'a>> {
+    let mut candidates: Vec<(Entry<'a>, f64)> = candidates.collect();
+    rng.shuffle(&mut candidates);
+    candidates.sort_by(|a, b| (a.1 - wanted).abs().total_cmp(&(b.1 - wanted).abs()));
+    rng.choice(candidates.iter().take(NEAREST)).map(|&(entry, _)| entry)
+}
+
+fn ordered_moves(position: &Position) -> Vec<Move> {
+    let mut moves = position.legal_moves();
+    moves.sort_by_key(|mv| (mv.from, mv.to, mv.promotion));
+    moves
+}
+
+impl<'a> Entry<'a> {
+    fn read(line: &'a str) -> Option<Self> {
+        let mut fields = line.splitn(5, ' ');
+        let (id, rating, theme) =
+            (fields.next()?, fields.next()?.parse().ok()?, Theme::from_letter(fields.next()?)?);
+        Some(Self { id, rating, theme, game: fields.next()?, answers: fields.next()? })
+    }
+
+    /// The solver's side.
+    pub fn color(&self) -> Color {
+        if self.game.len().is_multiple_of(2) { Color::White } else { Color::Black }
+    }
+
+    /// `None` if a move is not legal.
+    pub fn puzzle(&self) -> Option<Puzzle> {
+        let mut game = Game::new(Position::start(Rules::Final));
+        for code in self.game.bytes() {
+            game.push(*ordered_moves(game.position()).get(usize::from(code.checked_sub(b'!')?))?).ok()?;
+        }
+        let legal =
+            |position: &Position, uci| position.parse_uci(uci).ok().filter(|&mv| position.is_legal(mv));
+        let mut answers = self.answers.split(' ');
+        let (mut solution, mut position, mut last) =
+            (Vec::new(), game.position().clone(), game.position().clone());
+        for uci in answers.next()?.split(',') {
+            let mv = legal(&position, uci)?;
+            solution.push(mv);
+            (last, position) = (position.clone(), position.after(mv));
+        }
+        let alternatives = answers.map(|uci| legal(&last, uci)).collect::<Option<_>>()?;
+        Some(Puzzle { game, theme: self.theme, rating: self.rating, solution, alternatives })
+    }
+
+    /// The line for a puzzle, unless a position of its game has more moves than there are characters.
+    pub fn write(puzzle: &Puzzle) -> Option<String> {
+        let mut line = format!("{} {} {} ", puzzle.id(), puzzle.rating, puzzle.theme.letter());
+        for ply in puzzle.game.plies() {
+            line.push(
+                (b'!'..=b'~').nth(ordered_moves(ply.before).iter().position(|&mv| mv == ply.mv)?)?.into(),
+            );
+        }
+        for (index, mv) in puzzle.solution.iter().enumerate() {
+            write!(line, "{}{mv}", if index == 0 { ' ' } else { ',' }).ok()?;
+        }
+        puzzle.alternatives.iter().try_for_each(|mv| write!(line, " {mv}")).ok()?;
+        Some(line)
+    }
+}

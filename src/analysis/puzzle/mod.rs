@@ -1,0 +1,9 @@
+//! Puzzles: positions from the engine's games with one right answer, and the collection that is built in.
+
+mod collection;
+mod exercise;
+mod theme;
+
+pub use collection::{Entry, SHIPPED, daily, entries, find, pick};
+pub use exercise::{Attempt, Puzzle};
+pub use theme::Theme;

@@ -1,0 +1,51 @@
+//! What a puzzle is about.
+
+/// Each puzzle has one.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Theme {
+    /// Mate in this many moves, from 1 to 4.
+    Mate(usize),
+    TrapPiece,
+    SavePiece,
+    /// The capture that a chess player would make is forbidden.
+    ForbiddenCapture,
+}
+
+/// Each theme with its letter in a file, and its name in the API.
+const NAMES: [(Theme, &str, &str); 7] = [
+    (Theme::Mate(4), "4", "mateIn4"),
+    (Theme::Mate(3), "3", "mateIn3"),
+    (Theme::Mate(2), "2", "mateIn2"),
+    (Theme::Mate(1), "1", "mateIn1"),
+    (Theme::TrapPiece, "t", "trapPiece"),
+    (Theme::SavePiece, "s", "savePiece"),
+    (Theme::ForbiddenCapture, "f", "forbiddenCapture"),
+];
+
+impl Theme {
+    /// The longest mates first.
+    pub fn all() -> impl Iterator<Item = Self> {
+        NAMES.into_iter().map(|(theme, ..)| theme)
+    }
+
+    pub fn name(self) -> &'static str {
+        NAMES.into_iter().find(|row| row.0 == self).map_or("mate", |row| row.2)
+    }
+
+    /// Its own name, and any wider one under which Lichess's clients know it.
+    pub fn names(self) -> Vec<&'static str> {
+        match self {
+            Self::Mate(_) => vec![self.name(), "mate"],
+            Self::TrapPiece => vec![self.name(), "trappedPiece"],
+            _ => vec![self.name()],
+        }
+    }
+
+    pub(super) fn letter(self) -> &'static str {
+        NAMES.into_iter().find(|row| row.0 == self).map_or("?", |row| row.1)
+    }
+
+    pub(super) fn from_letter(letter: &str) -> Option<Self> {
+        NAMES.into_iter().find(|row| row.1 == letter).map(|row| row.0)
+    }
+}

@@ -1,0 +1,164 @@
+//! The review of a game: which position to look at next, and what the looks so far say.
+//!
+//! Every position gets a first look, from the last to the first, since the end is what a player asks about.
+//! What is left of the budget goes to deeper looks around the moves whose judgement is most in doubt.
+
+use super::assessment::{Assessment, BLUNDER, Evidence, INACCURACY};
+use super::chances::one_ply_earlier;
+use super::look::{Look, Question};
+use crate::rules::{Game, Ply};
+
+/// The nodes of a first look.
+pub const DEFAULT_NODES: u64 = 10_000;
+/// The whole review may cost this many first looks for each position.
+const BUDGET: u64 = 4;
+/// A short game is given the budget of one of this many plies.
+const LEAST_PLIES: usize = 70;
+/// Each deeper look has this many times the nodes of the one before, up to `DEEPEST` times the first's.
+const GROWTH: u64 = 4;
+const DEEPEST: u64 = 16;
+
+/// Positions are known by slot: the number of plies played, and one more slot if the rules changed by
+/// agreement, for the position there under the rules that the move before it was made under.
+#[derive(Debug, Clone)]
+pub struct Review {
+    game: Game,
+    /// The index of the first move to be judged.
+    first: usize,
+    nodes: u64,
+    /// The index of the move after which the rules changed by agreement.
+    handover: Option<usize>,
+    looks: Vec<Option<Look>>,
+    spent: u64,
+}
+
+impl Review {
+    /// `nodes` are those of a first look.
+    pub fn new(game: Game, nodes: u64) -> Self {
+        let changes = |(index, ply): (usize, Ply<'_>)| {
+            (game.positions()[index + 1].rules() != ply.before.rules() && ply.before.is_legal(ply.mv))
+                .then_some(index)
+        };
+        let handover = game.plies().enumerate().find_map(changes);
+        let looks = vec![None; game.len() + 1 + usize::from(handover.is_some())];
+        Self { game, first: 0, nodes, handover, looks, spent: 0 }
+    }
+
+    /// Judges the last move alone.
+    pub fn of_last_move(game: Game, nodes: u64) -> Self {
+        Self { first: game.len().saturating_sub(1), ..Self::new(game, nodes) }
+    }
+
+    /// A finished review again, from what [`Review::stored`] gave. `None` if that does not fit the game.
+    pub fn restore(game: Game, stored: &str) -> Option<Self> {
+        let (review, looks) = (Self::new(game, 0), serde_json::from_str::<Vec<Option<Look>>>(stored).ok()?);
+        let fits = looks.len() == review.looks.len() && looks.iter().all(Option::is_some);
+        fits.then_some(Self { looks, ..review })
+    }
+
+    /// The looks alone, so that a stored review is worded as a new one would be.
+    pub fn stored(&self) -> String {
+        serde_json::to_string(&self.looks).unwrap_or_default()
+    }
+
+    pub fn game(&self) -> &Game {
+        &self.game
+    }
+
+    /// The look at the last position.
+    pub fn last_look(&self) -> Option<&Look> {
+        self.looks[self.game.len()].as_ref()
+    }
+
+    /// From 0 to 1. A review whose judgements are all clear ends before it reaches 1.
+    pub fn progress(&self) -> f64 {
+        (self.spent as f64 / self.budget().max(1) as f64).min(1.0)
+    }
+
+    /// The next thing to ask, until the review is done.
+    pub fn question(&self) -> Option<Question> {
+        let (slot, nodes) = self.next()?;
+        let mut game = self.game.clone();
+        match self.handover.filter(|_| slot > game.len()) {
+            Some(index) => {
+                game.truncate(index);
+                game.push(self.game.moves()[index]).ok()?;
+            }
+            None => game.truncate(slot),
+        }
+        Some(Question::new(game, self.game.moves().get(slot).copied(), nodes))
+    }
+
+    /// Takes the answer to the last question, and returns the indexes of the moves that it bears on.
+    pub fn learn(&mut self, look: Look) -> Vec<usize> {
+        let Some((slot, nodes)) = self.next() else { return Vec::new() };
+        self.spent = self.spent.saturating_add(if look.is_final() { 0 } else { nodes });
+        self.looks[slot] = Some(look);
+        let last = self.handover.filter(|_| slot > self.game.len()).unwrap_or(slot);
+        (last.saturating_sub(2)..=last).rev().filter(|&index| self.evidence(index).is_some()).collect()
+    }
+
+    /// What is known of the move with this index, once both of its positions have had a look.
+    pub fn assessment(&self, index: usize) -> Option<Assessment> {
+        Some(self.evidence(index)?.assess(index))
+    }
+
+    /// Every move that can be assessed so far, in order.
+    pub fn assessments(&self) -> Vec<Assessment> {
+        (self.first..self.game.len()).filter_map(|index| self.assessment(index)).collect()
+    }
+
+    fn slot_after(&self, index: usize) -> usize {
+        if self.handover == Some(index) { self.game.len() + 1 } else { index + 1 }
+    }
+
+    fn evidence(&self, index: usize) -> Option<Evidence<'_>> {
+        let ply = self.game.plies().nth(index)?;
+        let (before, after) = (self.looks[index].as_ref()?, self.looks[self.slot_after(index)].as_ref()?);
+        // The reply that was played is looked at a ply deeper, and may be better than the one that was found.
+        let played = self.game.plies().nth(index + 1).and_then(|reply| {
+            let is_comparable = reply.before.rules() == ply.before.rules() && reply.before.is_legal(reply.mv);
+            let next = self.looks[self.slot_after(index + 1)]
+                .as_ref()
+                .filter(|_| is_comparable && !after.is_final())?;
+            Some((one_ply_earlier(next.score), [&[reply.mv], &next.line[..]].concat()))
+        });
+        let played = played.filter(|(score, _)| score.centipawns() > after.score.centipawns());
+        Some(Evidence {
+            ply,
+            before,
+            after,
+            reply: played.unwrap_or_else(|| (after.score, after.line.clone())),
+        })
+    }
+
+    fn budget(&self) -> u64 {
+        let plies = if self.first == 0 { self.game.len().max(LEAST_PLIES) } else { DEEPEST as usize / 2 };
+        self.nodes.saturating_mul(BUDGET * (plies as u64 + 1))
+    }
+
+    /// The slot to look at next, and the nodes for it.
+    fn next(&self) -> Option<(usize, u64)> {
+        if let Some(slot) = (self.first..self.looks.len()).rev().find(|&slot| self.looks[slot].is_none()) {
+            return Some((slot, self.nodes));
+        }
+        let doubts = (self.first..self.game.len()).filter_map(|index| self.doubt(index));
+        let affordable = doubts.filter(|&(_, _, nodes)| self.spent.saturating_add(nodes) <= self.budget());
+        affordable.min_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, slot, nodes)| (slot, nodes))
+    }
+
+    /// How clear a move's judgement is, and the slot and nodes that would make it clearer.
+    fn doubt(&self, index: usize) -> Option<(f64, usize, u64)> {
+        let evidence = self.evidence(index).filter(|it| it.ply.before.is_legal(it.ply.mv))?;
+        let sides = [(index, evidence.before), (self.slot_after(index), evidence.after)];
+        let (slot, look) =
+            sides.into_iter().filter(|(_, look)| !look.is_final()).min_by_key(|(_, look)| look.nodes)?;
+        let nodes = look.nodes.saturating_mul(GROWTH);
+        // Looks that disagree about the best move show that one of them is too shallow.
+        let fall = evidence.fall();
+        let is_open = fall.abs() >= INACCURACY / 2.0 && nodes <= self.nodes.saturating_mul(DEEPEST);
+        let distance =
+            if fall > BLUNDER { (fall - BLUNDER) / 2.0 } else { BLUNDER - fall.abs().min(BLUNDER) };
+        is_open.then(|| ((distance + 3.0) * (nodes as f64).sqrt(), slot, nodes))
+    }
+}

@@ -1,0 +1,197 @@
+//! Reviews of short games whose faults are known.
+
+use std::sync::Arc;
+
+use super::assessment::{Judgement, MateFlag};
+use super::look::ShortMate;
+use super::reason::{Kind, Reason, Slip};
+use super::{Assessment, Look, Review, Summary, annotate, chance};
+use crate::engine::{Control, Engine, Score, Table};
+use crate::lab::selfplay::file;
+use crate::rules::{GameTree, PgnReader, Position, Rules};
+
+fn tree(text: &str) -> GameTree {
+    PgnReader::new(text, Position::start(Rules::Final)).next().unwrap().unwrap()
+}
+
+fn review(text: &str, nodes: u64) -> Review {
+    let (mut review, mut engine) =
+        (Review::new(tree(text).game(), nodes), Engine::new(Arc::new(Table::new(1))));
+    while let Some(question) = review.question() {
+        review.learn(question.answer(&mut engine, &Control::new()));
+    }
+    review
+}
+
+fn last(text: &str, nodes: u64) -> Assessment {
+    review(text, nodes).assessments().pop().unwrap()
+}
+
+#[test]
+fn the_move_that_allows_betzas_mate_is_a_blunder_with_its_reason() {
+    let plies = review("1. Nc3 Nf6 2. Ne4 a6 3. Nd6", 200).assessments();
+    let (blunder, reason) = (&plies[3], plies[3].reason.as_ref().unwrap());
+    assert_eq!((blunder.judgement, blunder.mate), (Some(Judgement::Blunder), Some(MateFlag::Allowed)));
+    assert_eq!((blunder.after.mate, blunder.refutation[0].san.as_str()), (Some(1), "Nd6#"));
+    assert!(blunder.best.as_ref().is_some_and(|best| *best != blunder.uci && *best == blunder.line[0].uci));
+    assert!(
+        reason.text.contains("Nd6# cannot be captured, because the knight on d6 isn't trapped"),
+        "{reason:?}"
+    );
+    assert_eq!((plies[4].judgement, plies[4].after.chance), (None, 100.0));
+    assert!(Summary::of(&plies)[1].blunders >= 1);
+}
+
+#[test]
+fn a_mate_in_three_is_never_overlooked_however_short_the_search() {
+    let rows = include_str!("../../tests/rules/data/mates.tsv").lines().filter(|row| row.contains("\t3\t"));
+    for row in rows.step_by(10) {
+        let [fen, _, mating] = row.split('\t').collect::<Vec<_>>()[..] else { panic!("{row}") };
+        let position = Position::from_fen(fen, Rules::Final).unwrap();
+        let other =
+            position.legal_moves().into_iter().map(|mv| position.uci(mv)).find(|uci| !mating.contains(uci));
+        let kept = last(&format!("{fen} {}", &mating[..mating.find(' ').unwrap_or(mating.len())]), 1);
+        assert_eq!((kept.judgement, kept.mate), (None, None), "{fen}");
+        let Some(other) = other else { continue };
+        let missed = last(&format!("{fen} {other}"), 1);
+        assert!(missed.mate == Some(MateFlag::Missed) && missed.judgement.is_some(), "{fen}");
+        assert!(mating.contains(missed.best.as_ref().unwrap()) && missed.line.len() == 5, "{fen}");
+    }
+}
+
+#[test]
+fn a_move_is_not_blamed_for_a_mate_that_none_could_stop() {
+    let doomed = last("k7/2K5/8/7p/8/8/8/1R6 b - - 0 1 h4", 200);
+    assert_eq!((doomed.judgement, doomed.mate, doomed.before.mate), (None, None, Some(1)));
+}
+
+#[test]
+fn each_move_is_judged_by_the_rules_in_force() {
+    let broken = review("1. Nc3 Nf6 2. Ne4 Nxe4 3. Nf3 a6 4. Ng5 h6", 300).assessments();
+    assert_eq!((broken[3].judgement, broken[3].reason.as_ref().unwrap().kind), (None, Kind::Forbidden));
+    assert_eq!((broken[3].rules, broken[4].rules), ("final", "orthodox"));
+    assert!(matches!(broken[7].best_san.as_deref(), Some("Nxg5")), "{:?}", broken[7]);
+
+    // The blunder was made in Trap Chess, although nothing came of it in chess.
+    let agreed = review("1. Nc3 Nf6 2. Ne4 a6 {Ordinary chess from here.} 3. Nd6+ exd6", 300).assessments();
+    assert_eq!((agreed[3].mate, agreed[4].mate), (Some(MateFlag::Allowed), None));
+    assert_eq!(agreed[4].judgement, Some(Judgement::Blunder));
+
+    // A server that knows only chess lets the mated side take the knight.
+    let played_on = review("1. Nc3 Nf6 2. Ne4 a6 3. Nd6# exd6 4. e4", 100).assessments();
+    assert_eq!((played_on.len(), played_on[4].judgement, &played_on[5].best), (7, None, &None));
+}
+
+/// The reason for the first move of `played`, the rest of which refutes it.
+fn reason(fen: &str, played: &str, better: &str) -> Reason {
+    let [played, better] = [played, better].map(|line| tree(&format!("{fen} {line}")).game());
+    assert!([&played, &better].iter().all(|game| game.forbidden_capture().is_none()), "{fen}");
+    let (score, line) = (Score::Centipawns(0), better.moves().to_vec());
+    let before = Look { score, line, short_mate: ShortMate::None, nodes: 0 };
+    let (mv, refutation) = (played.moves()[0], &played.moves()[1..]);
+    Slip { position: played.start(), mv, before: &before, refutation, score }.reason()
+}
+
+#[test]
+fn reasons_speak_of_escapes_traps_and_checks() {
+    for (fen, played, better, kind, words) in [
+        (
+            "7k/1b6/8/8/8/6P1/8/4K2N w",
+            "Kf2 Bxh1",
+            "Nf2",
+            Kind::LastEscape,
+            "knight's last escape: from h1 it could go to f2",
+        ),
+        (
+            "7k/1b6/8/8/8/6P1/5P2/4K2N w",
+            "Kd2 Bxh1",
+            "f3",
+            Kind::LosesPiece,
+            "leaves the knight on h1 trapped",
+        ),
+        (
+            "7k/8/8/2p5/8/8/8/3QK3 w",
+            "Qd4+ cxd4",
+            "Kf2",
+            Kind::LosesPiece,
+            "a queen can be taken even when she is free",
+        ),
+        ("2b4k/8/8/8/8/6P1/P4P2/4K2N b", "Bb7 a3 Bxh1", "Kg7", Kind::Other, "Nothing is lost at once"),
+        (
+            "7k/1b6/8/8/8/6P1/5P2/4K2N b",
+            "Kg7 f3",
+            "Bxh1",
+            Kind::MissesCapture,
+            "wins the knight on h1: it is trapped",
+        ),
+        ("7k/8/8/2n5/8/8/2P5/4K3 w", "c3 Nd3+", "Kf1", Kind::Other, "gains ground after 1... Nd3+"),
+        (
+            "7k/8/8/2n5/8/8/P1P5/4K3 w",
+            "a3 Nd3+",
+            "Kf1",
+            Kind::UncapturableCheck,
+            "the knight on d3 isn't trapped",
+        ),
+        ("7k/8/6K1/8/8/8/8/5Q2 w", "Qf7", "Kh6", Kind::Stalemate, "draws by stalemate"),
+    ] {
+        let reason = reason(fen, played, better);
+        assert!(reason.kind == kind && reason.text.contains(words), "{played}: {reason:?}");
+    }
+}
+
+#[test]
+fn a_stored_review_says_the_same_and_fits_no_other_game() {
+    let first = review("1. Nc3 Nf6 2. Ne4 a6 3. Nd6", 100);
+    let again = Review::restore(first.game().clone(), &first.stored()).unwrap();
+    assert!(again.question().is_none() && again.assessments() == first.assessments());
+    assert!(Review::restore(tree("1. e4").game(), &first.stored()).is_none());
+}
+
+#[test]
+fn annotations_keep_the_authors_and_do_not_pile_up() {
+    let annotated = |text: &str| {
+        let (mut tree, review) = (tree(text), review(text, 100));
+        annotate(&mut tree, &review, &review.assessments());
+        tree.to_string()
+    };
+    let once = annotated("1. Nc3 {Mine.} Nf6 (1... e5) 2. Ne4 a6! 3. Nd6 1-0");
+    for part in ["Mine. }", "( 1... e5", "a6 $4", "{ [%eval #1] Blunder. This allows mate in 1"] {
+        assert!(once.replace('\n', " ").contains(part), "{part}: {once}");
+    }
+    assert_eq!(annotated(&once), once);
+}
+
+/// Prints the scale that best predicts the results of self-play, and how the shipped one does.
+#[test]
+#[ignore = "needs a file of `lab selfplay` in SELFPLAY_GAMES"]
+fn fit_the_winning_chances() {
+    let path = std::env::var("SELFPLAY_GAMES").unwrap();
+    let games = file::games(path.as_ref()).unwrap().map(Result::unwrap);
+    // By tenths of a pawn: how many positions had that score, and the points that their movers made.
+    let (mut bins, mut count) = (std::collections::BTreeMap::<i32, (f64, f64)>::new(), 0);
+    for played in games.filter(|played| played.game.agreed_rules() == Rules::Final).take(10_000) {
+        count += 1;
+        for (_, ply, score) in played.chosen().filter(|&(_, _, score)| score.abs() < 2_000) {
+            let points = played.winner.map_or(0.5, |winner| f64::from(winner == ply.before.side_to_move()));
+            let bin = bins.entry((f64::from(score) / 10.0).round() as i32 * 10).or_default();
+            *bin = (bin.0 + 1.0, bin.1 + points);
+        }
+    }
+    let surprise = |scale: &i32| {
+        let cost = |(&score, &(positions, points)): (&i32, &(f64, f64))| {
+            let expected = 1.0 / (1.0 + (-f64::from(score) / f64::from(*scale)).exp());
+            -points * expected.ln() - (positions - points) * (1.0 - expected).ln()
+        };
+        bins.iter().map(cost).sum::<f64>() as i64
+    };
+    println!("{count} games: the best scale is {}", (100..900).min_by_key(surprise).unwrap());
+    for score in [50, 100, 200, 300, 500, 800] {
+        let near = bins.range(score - 20..=score + 20).map(|(_, &bin)| bin);
+        let (positions, points) = near.fold((0.0, 0.0), |sum, bin| (sum.0 + bin.0, sum.1 + bin.1));
+        println!(
+            "{score}: made {:.1}, expected {:.1}",
+            100.0 * points / positions,
+            chance(Score::Centipawns(score))
+        );
+    }
+}

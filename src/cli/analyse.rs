@@ -1,0 +1,137 @@
+//! `trapchess analyse`: the review of each game in a PGN.
+
+use std::io::{self, IsTerminal, Write};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::thread;
+
+use anyhow::{anyhow, bail};
+use indicatif::{ProgressBar, ProgressStyle};
+use serde_json::{Map, Value, json};
+
+use super::global::Global;
+use super::pasted;
+use super::position::Start;
+use crate::analysis::{Assessment, DEFAULT_NODES, Eval, Review, Step, Summary, annotate, purpose};
+use crate::engine::{Control, Engine, Table};
+use crate::pool::STEP_HASH_MB;
+use crate::rules::GameTree;
+
+/// Room for a search at its full depth in an unoptimised build.
+const STACK_BYTES: usize = 32 << 20;
+/// The steps of the progress bar for one game.
+const STEPS: u64 = 100;
+/// A position with no moves has the whole review to itself, so it gets this many times the nodes.
+const LONE_POSITION: u64 = 50;
+
+/// Review games: mark each inaccuracy, mistake and blunder, with the better move and the reason
+///
+/// Reads PGN, bare moves or positions, and writes annotated PGN. A game that turned into ordinary chess is
+/// judged by the rules in force at each move.
+#[derive(Debug, clap::Args)]
+#[command(
+    after_help = "Examples:\n  trapchess analyse game.pgn\n  echo 1. Nc3 Nf6 2. Ne4 a6 3. Nd6 | trapchess analyse"
+)]
+pub struct Args {
+    /// The games, at most 64 MiB [default: stdin]
+    file: Option<PathBuf>,
+    #[command(flatten)]
+    start: Start,
+    /// Nodes for the first look at each position; doubtful moves get up to 16 times as many
+    #[arg(long, value_name = "N", default_value_t = DEFAULT_NODES, value_parser = clap::value_parser!(u64).range(1..=1_000_000_000))]
+    nodes: u64,
+    /// Print a line of JSON for each game, whose `plies` each have `uci`, `best` and `judgement`
+    #[arg(long)]
+    json: bool,
+}
+
+pub(super) fn run(mut args: Args, global: &Global) -> anyhow::Result<()> {
+    args.start.default_rules(|| global.rules())?;
+    let is_position_alone = args.file.is_none() && args.start.has_fen() && io::stdin().is_terminal();
+    let text = if is_position_alone {
+        String::new()
+    } else {
+        pasted::read(args.file.as_deref().unwrap_or(Path::new("-")))?
+    };
+    let text = match text.trim_matches(|c: char| c.is_whitespace() || c == '\u{feff}') {
+        "" if args.start.has_fen() => "*",
+        "" => bail!("there is no game to review: give a PGN file, or moves on stdin, or --fen"),
+        _ => &text,
+    };
+    thread::scope(|scope| {
+        let reviewer =
+            thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, || review_all(&args, text))?;
+        reviewer.join().map_err(|_| anyhow!("the engine has failed"))?
+    })
+}
+
+/// A game that cannot be read is named, and fails the command once the others are done.
+fn review_all(args: &Args, text: &str) -> anyhow::Result<()> {
+    let games = args.start.games(text)?;
+    let total = games.clone().count();
+    let style = ProgressStyle::with_template("{bar:30} {percent}%, {eta} left  {msg}")?;
+    let bar = ProgressBar::new(total as u64 * STEPS).with_style(style);
+    let mut engine = Engine::new(Arc::new(Table::new(STEP_HASH_MB)));
+    let mut failures = 0;
+    for (index, tree) in games.enumerate() {
+        let number = index + 1;
+        let mut tree = match tree {
+            Ok(tree) => tree,
+            Err(error) if total == 1 => return Err(error.into()),
+            Err(error) => {
+                failures += 1;
+                bar.suspend(|| eprintln!("error: {error}"));
+                continue;
+            }
+        };
+        tree.notes.iter().for_each(|note| bar.suspend(|| eprintln!("note: game {number}: {note}")));
+        bar.set_message(format!("game {number} of {total}"));
+        let game = tree.game();
+        let nodes = if game.is_empty() { args.nodes * LONE_POSITION } else { args.nodes };
+        let mut review = Review::new(game, nodes);
+        while let Some(question) = review.question() {
+            review.learn(question.answer(&mut engine, &Control::new()));
+            bar.set_position(index as u64 * STEPS + (review.progress() * STEPS as f64) as u64);
+        }
+        let plies = review.assessments();
+        let output = if args.json {
+            format!("{}\n", as_json(number, &tree, &review, &plies))
+        } else {
+            annotate(&mut tree, &review, &plies);
+            tree.to_string()
+        };
+        bar.suspend(|| io::stdout().write_all(output.as_bytes()))?;
+    }
+    bar.finish_and_clear();
+    if failures > 0 {
+        bail!("{failures} of {total} games could not be read");
+    }
+    Ok(())
+}
+
+fn as_json(number: usize, tree: &GameTree, review: &Review, plies: &[Assessment]) -> Value {
+    let ([white, black], game) = (Summary::of(plies), review.game());
+    let tags: Map<String, Value> =
+        tree.tags().iter().map(|(name, value)| (name.clone(), json!(value))).collect();
+    let position = game.position();
+    let end = review.last_look().map(|look| {
+        json!({
+            "fen": position.fen(),
+            "eval": Eval::new(look.score, position.side_to_move()),
+            "best": look.line.first().map(|&best| position.uci(best)),
+            "line": Step::line(position, &look.line),
+            "text": purpose(position, look.score, &look.line),
+        })
+    });
+    json!({
+        "game": number,
+        "tags": tags,
+        "fen": game.start().fen(),
+        "rules": game.agreed_rules().name(),
+        "notes": tree.notes,
+        "white": white,
+        "black": black,
+        "plies": plies,
+        "end": end,
+    })
+}

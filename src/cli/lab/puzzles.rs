@@ -1,0 +1,70 @@
+//! `trapchess lab puzzles`.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, anyhow, ensure};
+
+use super::session::{Progress, Session};
+use crate::analysis::puzzle::{self, Entry, Theme};
+use crate::lab::puzzles::{Mine, prove};
+
+/// Mine puzzles from the engine's games against itself, or prove the mates among them
+#[derive(Debug, clap::Args)]
+#[command(after_help = "Example:\n  trapchess lab puzzles -j 2 > puzzles.txt")]
+pub struct Args {
+    /// How many puzzles to find; each theme's share is rounded up
+    #[arg(long, value_name = "N", default_value_t = 2_200, value_parser = clap::value_parser!(u32).range(1..=1_000_000))]
+    count: u32,
+    /// Nodes for confirming a puzzle that is no mate
+    #[arg(long, value_name = "N", default_value_t = 60_000, value_parser = clap::value_parser!(u64).range(10_000..))]
+    nodes: u64,
+    /// Mine nothing: prove that each mate has one answer, in this file or else in the built-in puzzles
+    #[arg(long, value_name = "FILE", num_args = 0..=1, conflicts_with_all = ["count", "nodes"])]
+    prove: Option<Option<PathBuf>>,
+    #[command(flatten)]
+    session: Session,
+}
+
+pub(super) fn run(args: Args) -> anyhow::Result<()> {
+    if let Some(file) = &args.prove {
+        return prove_all(file.as_deref());
+    }
+    let Args { count, nodes, session, .. } = args;
+    println!("# trapchess lab puzzles --count {count} --nodes {nodes} --seed {}", session.seed);
+    let (mut progress, mut themes) = (Progress::new(count), Vec::new());
+    let mine = Mine { count: count as usize, nodes, seed: session.seed, threads: session.concurrency() };
+    mine.run(|theme, line, games| {
+        println!("{line}");
+        themes.push(theme);
+        progress.advance(1, format!("{games} games"));
+    });
+    drop(progress);
+    for theme in Theme::all() {
+        eprintln!("{:>6} {}", themes.iter().filter(|&&found| found == theme).count(), theme.name());
+    }
+    Ok(())
+}
+
+fn prove_all(file: Option<&Path>) -> anyhow::Result<()> {
+    let read =
+        |path: &Path| fs::read_to_string(path).with_context(|| format!("cannot read {}", path.display()));
+    let text = file.map(read).transpose()?;
+    let entries = puzzle::entries(text.as_deref().unwrap_or(puzzle::SHIPPED));
+    let entries: Vec<Entry<'_>> =
+        entries.collect::<Result<_, _>>().map_err(|line| anyhow!("{line:.40} is not a puzzle"))?;
+    let (mut progress, mut mates) = (Progress::new(entries.len() as u32), 0);
+    for entry in &entries {
+        let puzzle =
+            entry.puzzle().with_context(|| format!("puzzle {} has a move that is not legal", entry.id))?;
+        mates += usize::from(prove(&puzzle).map_err(|fault| anyhow!("puzzle {}: {fault}", entry.id))?);
+        progress.advance(1, "");
+    }
+    drop(progress);
+    ensure!(mates > 0, "there is no mate to prove");
+    println!(
+        "Proved: each of the {mates} mates among {} puzzles has one answer at every move.",
+        entries.len()
+    );
+    Ok(())
+}

@@ -1,0 +1,53 @@
+//! Mates in which the attacker has exactly one move at every turn.
+
+use crate::analysis::puzzle::{Puzzle, Theme};
+use crate::rules::{Game, MateSolver, Move, Position};
+
+/// With a greater lead in men, a quick mate hardly matters.
+const MOST_EXTRA_MEN: u32 = 4;
+/// Fewer moves than this could all be tried.
+const FEWEST_CHOICES: usize = 8;
+
+/// The game's first such mate in exactly `moves`.
+pub fn find(game: &Game, moves: usize) -> Option<Puzzle> {
+    let mut solver = MateSolver::default();
+    let positions = game.positions();
+    (0..positions.len()).find_map(|plies| {
+        let position = &positions[plies];
+        let (us, them) = (position.side(position.side_to_move()), position.side(!position.side_to_move()));
+        // Far from a draw by repetition or fifty moves, the position alone decides.
+        let is_plain =
+            position.halfmove_clock() < 60 && !positions[..plies].iter().any(|it| it.key() == position.key());
+        if !is_plain
+            || them.len() < 4
+            || us.len() > them.len() + MOST_EXTRA_MEN
+            || position.move_set().len() < FEWEST_CHOICES
+        {
+            return None;
+        }
+        // A long mate is dear to look for, so only where the game goes on to a shorter one.
+        if moves > 3 {
+            solver.quickest(positions.get(plies + 2)?, moves - 1)?;
+        }
+        solver.quickest(position, moves).filter(|&(length, _)| length == moves)?;
+        let solution = only_line(&mut solver, position, moves)?;
+        let mut game = game.clone();
+        game.truncate(plies);
+        Some(Puzzle { game, theme: Theme::Mate(moves), rating: 0, solution, alternatives: Vec::new() })
+    })
+}
+
+/// The line against one of the longest defences, if the attacker never has a second way.
+fn only_line(solver: &mut MateSolver, position: &Position, moves: usize) -> Option<Vec<Move>> {
+    let mating = position.legal_moves().into_iter().filter(|&mv| solver.forces(position, mv, moves));
+    let [first] = mating.take(2).collect::<Vec<_>>()[..] else { return None };
+    if moves == 1 {
+        return Some(vec![first]);
+    }
+    let next = position.after(first);
+    next.legal_moves().into_iter().find_map(|defence| {
+        let after = next.after(defence);
+        solver.quickest(&after, moves - 1).filter(|&(length, _)| length == moves - 1)?;
+        Some([vec![first, defence], only_line(solver, &after, moves - 1)?].concat())
+    })
+}
