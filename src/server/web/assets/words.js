@@ -1,7 +1,9 @@
 // Puts moves, levels and game terms into words.
 
 /** @import { Bot, Color, Conditions } from "./types.js" */
-import { ROLES } from "./components/board/squares.js";
+
+/** @type {Record<string, import("./types.js").Role>} */
+export const ROLES = { p: "pawn", n: "knight", b: "bishop", r: "rook", q: "queen", k: "king" };
 
 /** @param {string} text */
 export const capitalised = (text) => text.charAt(0).toUpperCase() + text.slice(1);

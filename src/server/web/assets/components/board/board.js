@@ -5,14 +5,14 @@
 /** @import { Coach } from "../coach.js" */
 /** @import { Arrow, Mark } from "./picture.js" */
 import { bareView } from "../../line.js";
-import { alternatives, capitalised } from "../../words.js";
+import { ROLES, alternatives, capitalised } from "../../words.js";
 import { watchGestures } from "./gestures.js";
 import { Grid } from "./grid.js";
 import { escapeArrows, mark, positionMarks, selectionMarks, verdict } from "./marks.js";
 import { between, named } from "./moves.js";
 import { Picture } from "./picture.js";
 import { askPromotion } from "./promotion.js";
-import { ROLES, cellOf, destination, origin, placementOf, turnOf } from "./squares.js";
+import { cellOf, destination, origin, placementOf, turnOf } from "./squares.js";
 
 /**
  * @typedef {object} Listener

@@ -3,9 +3,8 @@
 /** @import { Color, Move } from "../../types.js" */
 /** @import { Cell } from "./squares.js" */
 import { html } from "../../dom.js";
-import { capitalised } from "../../words.js";
+import { ROLES, capitalised } from "../../words.js";
 import { pieceIcon } from "./pieces.js";
-import { ROLES } from "./squares.js";
 
 /** Likeliest first. */
 const LETTERS = ["q", "n", "r", "b"];

@@ -1,13 +1,11 @@
 // Names and places of squares, and the little that the page reads from a FEN.
 
-/** @import { Color, Placement, Role, Square } from "../../types.js" */
+/** @import { Color, Placement, Square } from "../../types.js" */
+import { ROLES } from "../../words.js";
 
 /** @typedef {{ column: number, row: number }} Cell Counted from the top left of the screen. */
 
 const FILES = "abcdefgh";
-
-/** @type {Record<string, Role>} */
-export const ROLES = { p: "pawn", n: "knight", b: "bishop", r: "rook", q: "queen", k: "king" };
 
 /** @type {Cell[]} */
 export const CELLS = Array.from({ length: 64 }, (_, index) => ({
