@@ -14,6 +14,7 @@ mod refereeing;
 mod requests;
 mod settings;
 mod simulation;
+mod stranger;
 mod streams;
 mod teaching;
 mod timeouts;

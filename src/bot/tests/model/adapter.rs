@@ -3,10 +3,15 @@
 use std::time::Duration;
 
 use super::lichess::{Answer, Call, News, Refused, Server, Verb};
-use crate::bot::{Command, Failure, Reply, Request, StreamEvent, Time};
+use crate::bot::{Command, Failure, Reply, Request, Settings, StreamEvent, Time};
 
 pub fn refused(status: u16) -> Failure {
     Refused::new(status, "no").into()
+}
+
+/// What an operator has who configures nothing.
+pub fn settings_on_lichess() -> Settings {
+    Settings::default()
 }
 
 /// Has the server carry out a request.

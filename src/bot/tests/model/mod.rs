@@ -9,8 +9,8 @@ mod log;
 mod script;
 mod world;
 
-pub use adapter::refused;
+pub use adapter::{refused, settings_on_lichess};
 pub use lichess::{Table, player};
 pub use log::warnings_of;
 pub use script::{GAME, Scene, bot_player, challenge, clock, id, is_chat, is_move, is_takeback, settings};
-pub use world::{Filter, Mishap, World};
+pub use world::{Filter, Mishap, Tamper, World};

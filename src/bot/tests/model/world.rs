@@ -36,6 +36,9 @@ pub enum Mishap {
 /// Picks out requests.
 pub type Filter = fn(&Request) -> bool;
 
+/// Changes an event on its way into the bot, knowing what the bot has done so far.
+pub type Tamper = Box<dyn Fn(Event, &[(Time, Action)]) -> Event>;
+
 /// Stands in for the engine.
 pub struct Thinker {
     /// Moves to choose, in order. After them it chooses at random.
@@ -78,6 +81,8 @@ pub struct World {
     /// Everything that the bot has done.
     pub log: Vec<(Time, Action)>,
     pub audit: Audit,
+    /// Acts behind the audit, and so gives the bot a bug.
+    pub tamper: Option<Tamper>,
     pub random: fastrand::Rng,
     agenda: BTreeMap<(Time, u64), Item>,
     serial: u64,
@@ -111,6 +116,7 @@ impl World {
             openings: Vec::new(),
             log: Vec::new(),
             audit: Audit::default(),
+            tamper: None,
             random: fastrand::Rng::with_seed(seed),
             agenda: BTreeMap::new(),
             serial: 0,
@@ -161,6 +167,10 @@ impl World {
 
     pub fn tell_bot(&mut self, event: Event) {
         self.audit.event(&event);
+        let event = match &self.tamper {
+            Some(tamper) => tamper(event, &self.log),
+            None => event,
+        };
         for action in self.bot.handle(event, self.now) {
             self.audit.action(&action, self.now);
             self.execute(&action);

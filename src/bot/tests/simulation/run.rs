@@ -1,50 +1,46 @@
-//! Random opponents and random faults, a few games to a seed.
-//!
-//! The audit checks every move as it is sent and as it lands. At the end of a run every game must be
-//! over, truly recorded and not lost on time, and every slot must be free.
+//! One seed: a few games with their faults, and the checks at their end.
 
 use std::collections::BTreeMap;
 use std::panic::{self, AssertUnwindSafe};
 
 use fastrand::Rng;
 
-use super::model::{Filter, Table, World};
-use super::prelude::*;
+use super::opponent::act_for_opponent;
 use crate::bot::settings::OnRefusal;
-use crate::wire::{self, GameId, OpponentGone};
+use crate::bot::tests::model::{Filter, Table, World};
+use crate::bot::tests::prelude::*;
+use crate::wire::GameId;
 
-const GAMES_PER_SEED: usize = 3;
+pub const GAMES_PER_SEED: usize = 3;
 const SLOTS: usize = 2;
-/// Opponents resign here, since faults matter and endgames do not.
-const LONGEST_GAME: usize = 36;
 /// The most that a stream's silence or a hanging request takes to notice.
 const SILENCE: Duration = seconds(20);
 const HANG: Duration = seconds(10);
 
 #[derive(Debug, Default)]
-struct Tally {
-    games: usize,
-    moves: usize,
-    faults: usize,
-    restarts: usize,
-    offences: u32,
-    refusals: usize,
+pub struct Tally {
+    pub games: usize,
+    pub moves: usize,
+    pub faults: usize,
+    pub restarts: usize,
+    pub offences: u32,
+    pub refusals: usize,
     /// Flags in games whose faults alone took over half of the clock.
-    excused_flags: usize,
+    pub excused_flags: usize,
 }
 
-struct Run {
-    world: World,
-    settings: Settings,
+pub struct Run {
+    pub world: World,
+    pub settings: Settings,
     random: Rng,
     challenges: usize,
     online_at: Time,
     /// For each game, the most that its faults can have cost.
-    setbacks: BTreeMap<GameId, Duration>,
+    pub setbacks: BTreeMap<GameId, Duration>,
 }
 
 impl Run {
-    fn new(seed: u64) -> Self {
+    pub fn new(seed: u64) -> Self {
         let mut random = Rng::with_seed(seed);
         let settings = settings(|settings| {
             (settings.challenges.max_games, settings.challenges.bots) = (SLOTS, true);
@@ -57,6 +53,18 @@ impl Run {
         let mut world = World::new(settings.clone(), seed);
         world.delay = (millis(1), millis(random.u64(2..250)));
         Self { world, settings, random, challenges: 0, online_at: Time::default(), setbacks: BTreeMap::new() }
+    }
+
+    /// Plays and checks the games. The error is the message of the invariant that they break.
+    pub fn judge(&mut self, tally: &mut Tally) -> Result<(), String> {
+        let outcome = panic::catch_unwind(AssertUnwindSafe(|| {
+            self.play(tally);
+            self.check(tally);
+        }));
+        outcome.map_err(|panic| match panic.downcast::<String>() {
+            Ok(message) => *message,
+            Err(other) => other.downcast::<&str>().map_or_else(|_| String::new(), |text| text.to_string()),
+        })
     }
 
     fn play(&mut self, tally: &mut Tally) {
@@ -200,93 +208,4 @@ impl Run {
         world.wait(seconds(10));
         assert_eq!(world.server.running().count(), SLOTS, "a slot has leaked");
     }
-}
-
-/// The opponent does one thing, or nothing.
-fn act_for_opponent(table: &mut Table, now: Time, random: &mut Rng) {
-    let side = !table.bot;
-    let command = match random.u8(..100) {
-        _ if table.board.len() >= LONGEST_GAME => Command::Resign,
-        0..25 if table.state.offers_takeback(table.bot) => Command::Takeback(random.u8(..8) != 0),
-        25..28 => Command::Takeback(random.u8(..3) != 0),
-        28 => Command::Draw(random.bool()),
-        29..32 => {
-            let text =
-                random.choice(["!hint", "!why", "!why e4", "!trapped", "!eval", "!level 9", "!trap", "hi"]);
-            return table.chat(
-                "Alice",
-                Room::Player,
-                if random.u8(..20) == 0 { "!chess" } else { text.unwrap() },
-            );
-        }
-        32 if random.u8(..4) == 0 => {
-            table.opponent_gone = !table.opponent_gone;
-            let news = OpponentGone { gone: table.opponent_gone, claim_win_in_seconds: Some(5) };
-            return table.lines.push(wire::GameEvent::OpponentGone(news));
-        }
-        33.. if table.to_move() == side => {
-            let position = table.board.position();
-            let moves = position.legal_moves();
-            let capture =
-                moves.iter().copied().find(|&mv| position.victim(mv).is_some()).filter(|_| random.bool());
-            Command::Move {
-                uci: position.uci(capture.or_else(|| random.choice(moves)).unwrap()),
-                offering_draw: false,
-            }
-        }
-        _ => return,
-    };
-    // A flag may have fallen meanwhile.
-    drop(table.command(side, &command, now));
-}
-
-fn simulate(seeds: std::ops::Range<u64>) -> Tally {
-    let mut tally = Tally::default();
-    for seed in seeds {
-        let mut run = Run::new(seed);
-        let outcome = panic::catch_unwind(AssertUnwindSafe(|| {
-            run.play(&mut tally);
-            run.check(&mut tally);
-        }));
-        assert!(outcome.is_ok(), "seed {seed} breaks an invariant; SIMULATED_SEED={seed} replays it");
-    }
-    println!("{tally:?}");
-    tally
-}
-
-#[test]
-fn a_few_hundred_seeds_keep_the_invariants() {
-    let tally = simulate(0..300);
-    assert!(
-        tally.faults > 1000 && tally.restarts > 50 && tally.offences > 500 && tally.refusals > 100,
-        "{tally:?}"
-    );
-    assert!(tally.excused_flags * 100 < tally.games, "{tally:?}");
-}
-
-#[test]
-#[ignore = "takes minutes; .ci/long simulation runs it"]
-fn many_games_keep_the_invariants() {
-    let games: usize = std::env::var("SIMULATED_GAMES").map_or(100_000, |count| count.parse().unwrap());
-    let tally = simulate(1000..1000 + games.div_ceil(GAMES_PER_SEED) as u64);
-    assert!(tally.games >= games && tally.excused_flags * 100 < tally.games, "{tally:?}");
-}
-
-#[test]
-#[ignore = "prints what the bot does under $SIMULATED_SEED"]
-fn replay_one_seed() {
-    let mut run = Run::new(std::env::var("SIMULATED_SEED").map_or(0, |seed| seed.parse().unwrap()));
-    let outcome = panic::catch_unwind(AssertUnwindSafe(|| {
-        run.play(&mut Tally::default());
-        run.check(&mut Tally::default());
-    }));
-    for (Time(moment), action) in &run.world.log {
-        match action {
-            Action::Save(record) => println!("{moment:.2?} Save({}, {:?})", record.id, record.plies.last()),
-            Action::Think { ticket, purpose, .. } => println!("{moment:.2?} Think({ticket:?}, {purpose:?})"),
-            action => println!("{moment:.2?} {action:?}"),
-        }
-    }
-    println!("setbacks: {:?}", run.setbacks);
-    assert!(outcome.is_ok());
 }

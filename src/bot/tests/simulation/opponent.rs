@@ -1,0 +1,48 @@
+//! An opponent who does anything, at any moment.
+
+use fastrand::Rng;
+
+use crate::bot::tests::model::Table;
+use crate::bot::tests::prelude::*;
+use crate::wire::{self, OpponentGone};
+
+/// Opponents resign here, since faults matter and endgames do not.
+const LONGEST_GAME: usize = 36;
+
+/// The opponent does one thing, or nothing.
+pub fn act_for_opponent(table: &mut Table, now: Time, random: &mut Rng) {
+    let side = !table.bot;
+    let command = match random.u8(..100) {
+        _ if table.board.len() >= LONGEST_GAME => Command::Resign,
+        0..25 if table.state.offers_takeback(table.bot) => Command::Takeback(random.u8(..8) != 0),
+        25..28 => Command::Takeback(random.u8(..3) != 0),
+        28 => Command::Draw(random.bool()),
+        29..32 => {
+            let text =
+                random.choice(["!hint", "!why", "!why e4", "!trapped", "!eval", "!level 9", "!trap", "hi"]);
+            return table.chat(
+                "Alice",
+                Room::Player,
+                if random.u8(..20) == 0 { "!chess" } else { text.unwrap() },
+            );
+        }
+        32 if random.u8(..4) == 0 => {
+            table.opponent_gone = !table.opponent_gone;
+            let news = OpponentGone { gone: table.opponent_gone, claim_win_in_seconds: Some(5) };
+            return table.lines.push(wire::GameEvent::OpponentGone(news));
+        }
+        33.. if table.to_move() == side => {
+            let position = table.board.position();
+            let moves = position.legal_moves();
+            let capture =
+                moves.iter().copied().find(|&mv| position.victim(mv).is_some()).filter(|_| random.bool());
+            Command::Move {
+                uci: position.uci(capture.or_else(|| random.choice(moves)).unwrap()),
+                offering_draw: false,
+            }
+        }
+        _ => return,
+    };
+    // A flag may have fallen meanwhile.
+    drop(table.command(side, &command, now));
+}
