@@ -50,11 +50,11 @@ impl Plan<'_> {
 /// Why a run could not be finished.
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
-    #[error("cannot set up the run: {0}")]
+    #[error("cannot set up the run")]
     Setup(#[from] io::Error),
     #[error("cannot measure the process ({0}); `lab load` needs Linux's /proc")]
     Measure(io::Error),
-    #[error("a request failed: {0}")]
+    #[error("a request failed")]
     Request(#[from] lichess::Error),
     #[error("a move was lost: {0}")]
     Lost(String),
