@@ -3,9 +3,9 @@
 use std::fmt;
 use std::time::Duration;
 
-use super::{Memory, Record, Score, Time};
+use super::{Answer, LobbyState, Memory, Record, Score, Time};
 use crate::engine;
-use crate::wire::{DeclineReason, GameId, Room, UserId};
+use crate::wire::{ColorChoice, DeclineReason, GameId, Room, TimeControl, UserId};
 
 /// Names a stream, request, search or look-up, and comes back with each event about it. No two are alike.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -34,6 +34,12 @@ pub enum Action {
     Remember { opponent: UserId, memory: Memory },
     /// Stores a game, replacing any earlier record of it.
     Save(Box<Record>),
+    /// Replaces what is stored of the lobby, for the next run to [restore](super::Bot::restore).
+    #[allow(dead_code, reason = "for the control socket")]
+    Keep(Box<LobbyState>),
+    /// The one answer to an [order](super::Event::Control).
+    #[allow(dead_code, reason = "for the control socket")]
+    Answer(u64, Answer),
     /// Something to count or measure.
     Observe(Observation),
     /// Draining is over. Nothing follows.
@@ -58,6 +64,18 @@ pub enum Request {
     Decline(GameId, DeclineReason),
     /// `GET /api/account/playing?nb=50`.
     ListGames,
+    Preferences,
+    /// A casual challenge, in which the bot has `color`.
+    Challenge {
+        opponent: UserId,
+        time_control: TimeControl,
+        color: ColorChoice,
+    },
+    /// Withdraws a challenge of ours, or aborts its game if that has just begun.
+    Cancel(GameId),
+    OnlineBots,
+    /// What has been said in the players' room.
+    ChatHistory(GameId),
     Chat {
         game: GameId,
         room: Room,

@@ -3,56 +3,40 @@
 use std::time::Duration;
 
 use super::lag::Lag;
-use super::outbox::Outbox;
-use super::{Action, Observation, Request, Ticket, Time};
+use super::outbox::{self, Outbox};
+use super::traffic::{Need, Sender, Traffic};
+use super::{Action, Failure, Observation, Reply, Request, Ticket, Time};
 use crate::wire::GameId;
 
 pub(super) struct Context {
     pub now: Time,
     pub actions: Vec<Action>,
     pub outbox: Outbox,
+    pub traffic: Traffic,
     /// The lag over all games, from which a new game starts.
     pub lag: Lag,
     /// The account's own preference is known to forbid takebacks.
-    #[allow(dead_code, reason = "the referee is about to use it")]
     pub takebacks_off: bool,
     /// A proposal of ours never showed, so the preference deserves another look.
-    #[allow(dead_code, reason = "the referee is about to use it")]
     pub takeback_blocked: bool,
     pub random: fastrand::Rng,
-    /// The earliest moment asked for since the last [`Context::take_alarm`].
-    alarm: Option<Time>,
     serial: u64,
 }
 
 impl Context {
     pub fn new(seed: u64, now: Time) -> Self {
         let mut random = fastrand::Rng::with_seed(seed);
-        let outbox = Outbox::new(random.u64(..));
         Self {
             now,
             actions: Vec::new(),
-            outbox,
+            outbox: Outbox::new(random.u64(..)),
+            traffic: Traffic::default(),
+            lag: Lag::default(),
             takebacks_off: false,
             takeback_blocked: false,
-            lag: Lag::default(),
             random,
-            alarm: None,
             serial: 0,
         }
-    }
-
-    /// Whether `moment` has come. If not, the caller will be advanced again when it does, so a part
-    /// keeps no list of timers: the deadlines that it last asked about are its timers.
-    pub fn reached(&mut self, moment: Time) -> bool {
-        if moment > self.now {
-            self.alarm = Some(self.alarm.map_or(moment, |alarm| alarm.min(moment)));
-        }
-        moment <= self.now
-    }
-
-    pub fn take_alarm(&mut self) -> Option<Time> {
-        self.alarm.take()
     }
 
     pub fn ticket(&mut self, game: Option<GameId>) -> Ticket {
@@ -60,10 +44,38 @@ impl Context {
         Ticket { game, serial: self.serial }
     }
 
+    /// Opens the stream of `game`, or the event stream. The traffic must have granted it.
+    pub fn open(&mut self, game: Option<GameId>) -> Ticket {
+        let ticket = self.ticket(game);
+        self.traffic.sent(self.now);
+        self.actions.push(Action::Open(ticket));
+        ticket
+    }
+
+    /// Sends a request, which the traffic must have granted.
     pub fn send(&mut self, game: Option<GameId>, request: Request, timeout: Duration) -> Ticket {
         let ticket = self.ticket(game);
+        self.traffic.sent(self.now);
         self.actions.push(Action::Send { ticket, request, timeout });
         ticket
+    }
+
+    /// Sends the outbox's next request, if both it and the traffic are ready.
+    pub fn advance_outbox(&mut self) {
+        let Some((request, urgent)) = self.outbox.next(self.now) else { return };
+        let need = if urgent { Need::Prompt } else { Need::Patient };
+        if self.traffic.request_turn(Sender::Outbox, need, self.now) {
+            let request = request.clone();
+            let ticket = self.send(None, request, outbox::TIMEOUT);
+            self.outbox.sent(ticket);
+        }
+    }
+
+    pub fn outbox_answered(&mut self, ticket: Ticket, result: Result<Reply, Failure>) {
+        if result.as_ref().is_err_and(Failure::is_rate_limit) {
+            self.observe(Observation::RateLimited);
+        }
+        self.outbox.answered(ticket, result, self.now);
     }
 
     pub fn observe(&mut self, observation: Observation) {

@@ -1,108 +1,77 @@
-//! The bot as a whole: routes each event to the part that it concerns, and keeps the deadlines.
-//!
-//! An event touches one game, so its cost does not depend on how many are running.
+//! The bot as a whole: routes each event to the part that it concerns, and advances the parts in order.
 
-use std::collections::{BTreeSet, HashMap, HashSet, VecDeque};
 use std::mem;
 use std::sync::Arc;
 use std::time::Duration;
 
-use tracing::{debug, info, warn};
+use tracing::info;
 
 use super::context::Context;
+use super::control::{Endings, Fate};
+use super::feed::{Feed, News};
 use super::game::LiveGame;
-use super::link::Link;
-use super::lobby::{Lobby, Seat};
-use super::outbox::{self, Finished};
-use super::time::seconds;
+use super::lobby::Lobby;
+use super::outbox::Finished;
+use super::preference::Preference;
+use super::roster::{Roster, Surroundings};
+use super::shutdown::Phase;
+use super::time::{next_after, seconds};
+use super::traffic::Sender;
 use super::{
-    Action, Event, Failure, GameStatus, Observation, Record, Reply, Request, Settings, Status, StreamEvent,
-    Ticket, Time,
+    Action, Answer, Control, Event, GameStatus, LobbyState, Record, Reply, Request, Settings, Status, Ticket,
+    Time,
 };
 use crate::engine::Report;
-use crate::wire::{self, Account, GameId, GameInfo};
+use crate::wire::{self, Account, GameId};
 
-/// How often the games are compared with the server's list.
-const RECONCILE: Duration = seconds(300);
-/// A list this long may have been cut short.
-const LIST_CAP: usize = 50;
-/// Games followed beyond the operator's limits, which resumed games may pass.
-const SPARE_GAMES: usize = 1000;
-/// How many finished games are remembered, so that a stale listing does not start one again.
-const RECENT_GAMES: usize = 256;
-/// Time for the resumed games to load, so that the most urgent of them thinks first.
-const ROLL_CALL: Duration = seconds(1);
-/// Time for last words and declines once draining is over.
-const FAREWELL: Duration = seconds(2);
-/// This many clean ends in a row look like another daemon evicting ours.
-const EVICTIONS: u32 = 3;
-/// A rival that backs off as we do has returned within this time.
-const UNCONTESTED: Duration = seconds(150);
-
-enum Phase {
-    Running,
-    Draining { until: Time },
-    Leaving { until: Time },
-    Gone,
-}
+/// The requests that the shell makes to log in and to test the token, which count against the budget.
+const LOGIN_REQUESTS: u32 = 2;
 
 pub struct Bot {
     account: Arc<Account>,
     settings: Arc<Settings>,
     context: Context,
-    link: Link,
+    feed: Feed,
     lobby: Lobby,
-    games: HashMap<GameId, LiveGame>,
-    recent: VecDeque<GameId>,
-    /// When each game next wants to be advanced, and when the bot itself does.
-    alarms: BTreeSet<(Time, GameId)>,
-    alarm: Option<Time>,
+    roster: Roster,
+    preference: Preference,
+    endings: Endings,
     phase: Phase,
-    connected: bool,
-    connected_since: Time,
-    evictions: u32,
-    reconcile_at: Time,
-    roll_call_ends: Time,
+    alarm: Option<Time>,
 }
 
 impl Bot {
     /// A bot that starts at its first event, and resumes the `unfinished` games of an earlier run.
-    pub fn new(
-        account: &Account,
-        settings: Settings,
-        seed: u64,
-        mut unfinished: Vec<Record>,
-        now: Time,
-    ) -> Self {
+    pub fn new(account: &Account, settings: Settings, seed: u64, unfinished: Vec<Record>, now: Time) -> Self {
         let mut context = Context::new(seed, now);
+        context.traffic.set_limit(settings.requests_per_minute);
+        (0..LOGIN_REQUESTS).for_each(|_| context.traffic.sent(now));
         let mut bot = Self {
             account: Arc::new(account.clone()),
             settings: Arc::new(settings),
-            link: Link::new(None, &mut context),
+            feed: Feed::new(&mut context),
+            lobby: Lobby::new(account.id, seed),
             context,
-            lobby: Lobby::default(),
-            games: HashMap::new(),
-            recent: VecDeque::new(),
-            alarms: BTreeSet::new(),
-            alarm: Some(now),
+            roster: Roster::new(now),
+            preference: Preference::new(now),
+            endings: Endings::default(),
             phase: Phase::Running,
-            connected: false,
-            connected_since: now,
-            evictions: 0,
-            reconcile_at: now + RECONCILE,
-            roll_call_ends: now + if unfinished.is_empty() { Duration::ZERO } else { ROLL_CALL },
+            alarm: Some(now),
         };
-        unfinished.sort_by_key(|record| record.last_clock().unwrap_or(Duration::MAX));
-        for record in unfinished {
-            let clock = record.clock.map(|clock| record.last_clock().unwrap_or(clock.initial));
-            bot.follow(record.id, Seat::of_record(&record), clock, Some(record));
-        }
+        bot.with_roster(|roster, around| roster.resume(unfinished, around));
         bot
+    }
+
+    /// Gives the bot, before its first event, what it last asked to [keep](Action::Keep), and the time
+    /// since 1970.
+    #[allow(dead_code, reason = "for the control socket")]
+    pub fn restore(&mut self, state: LobbyState, unix_time: Duration) {
+        self.lobby.restore(state, unix_time, self.context.now);
     }
 
     /// Takes one event and returns what to do about it. `now` must not run backwards.
     pub fn handle(&mut self, event: Event, now: Time) -> Vec<Action> {
-        if matches!(self.phase, Phase::Gone) {
+        if self.phase == Phase::Gone {
             return Vec::new();
         }
         self.context.now = self.context.now.max(now);
@@ -110,12 +79,20 @@ impl Bot {
             Event::Tick => {}
             Event::Stream(ticket, news) => match ticket.game {
                 Some(id) => self.visit(id, |game, context| game.hear(ticket, news, context)),
-                None => self.hear(ticket, news),
+                None => match self.feed.hear(ticket, news, &mut self.context) {
+                    Some(News::Line(line)) => self.read(line),
+                    // It may have been a game's start, which the list will show.
+                    Some(News::Garbled) => self.roster.list_by(self.context.now + seconds(5)),
+                    None => {}
+                },
             },
-            Event::Answered(ticket, result) => match ticket.game {
-                Some(id) => self.visit(id, |game, context| game.answered(ticket, result, context)),
-                None => self.answered(ticket, result),
-            },
+            Event::Answered(ticket, result) => {
+                self.context.traffic.heard(ticket.game, result.as_ref().map(drop));
+                match ticket.game {
+                    Some(id) => self.visit(id, |game, context| game.answered(ticket, result, context)),
+                    None => self.context.outbox_answered(ticket, result),
+                }
+            }
             Event::Searched(ticket, report) => self.searched(ticket, Some(&report)),
             Event::SearchFailed(ticket) => self.searched(ticket, None),
             Event::Recalled(ticket, memory) => {
@@ -123,7 +100,15 @@ impl Bot {
                     self.visit(id, |game, context| game.recalled(ticket, memory, context));
                 }
             }
-            Event::Reload(settings) => self.settings = Arc::from(settings),
+            Event::Reload(settings) => {
+                self.context.traffic.set_limit(settings.requests_per_minute);
+                self.settings = Arc::from(settings);
+            }
+            Event::Control(order, control) => {
+                let answer = self.obey(order, control);
+                self.lobby.store(&mut self.context);
+                self.context.actions.extend(answer.map(|answer| Action::Answer(order, answer)));
+            }
             Event::Shutdown => self.shut_down(),
         }
         self.advance();
@@ -132,18 +117,21 @@ impl Bot {
 
     /// When to send [`Event::Tick`], unless another event comes first.
     pub fn next_deadline(&self) -> Option<Time> {
-        let game = self.alarms.first().map(|&(moment, _)| moment);
-        game.into_iter().chain(self.alarm).min().filter(|_| !matches!(self.phase, Phase::Gone))
+        self.alarm.filter(|_| self.phase != Phase::Gone)
     }
 
     pub fn status(&self) -> Status {
         Status {
-            connected: self.connected,
-            since: self.connected_since,
-            problem: self.link.problem().map(str::to_owned),
-            rival_suspected: self.evictions >= EVICTIONS,
-            draining: !matches!(self.phase, Phase::Running),
-            games: self.games.len(),
+            connected: self.feed.is_connected(),
+            since: self.feed.since(),
+            problem: self.feed.problem().map(str::to_owned),
+            rival_suspected: self.feed.suspects_rival(),
+            outage: self.context.traffic.has_outage(),
+            takebacks_off: self.context.takebacks_off,
+            paused: self.lobby.is_paused(),
+            blocked: self.lobby.blocked(),
+            draining: self.phase != Phase::Running,
+            games: self.roster.len(),
             queued: self.lobby.queued(),
             lag: self.context.lag.usual(),
         }
@@ -151,82 +139,54 @@ impl Bot {
 
     /// The name of the opponent in a game that has been loaded, in lower case.
     pub fn opponent(&self, id: GameId) -> Option<String> {
-        Some(self.games.get(&id)?.status(self.context.now)?.opponent.to_lowercase())
+        Some(self.roster.status_of(id, self.context.now)?.opponent.to_lowercase())
     }
 
     /// The games that have been loaded, by id.
     pub fn games(&self, now: Time) -> Vec<GameStatus> {
-        let mut games: Vec<GameStatus> = self.games.values().filter_map(|game| game.status(now)).collect();
-        games.sort_by_key(|game| game.id);
-        games
-    }
-
-    fn hear(&mut self, ticket: Ticket, news: StreamEvent) {
-        if !self.link.hears(ticket, self.context.now) {
-            return;
-        }
-        match news {
-            StreamEvent::Opened | StreamEvent::KeepAlive => self.link.go_live(self.context.now),
-            StreamEvent::Account(line) => {
-                self.link.go_live(self.context.now);
-                self.read(line);
-            }
-            // It may have been a game's start, which the list will show.
-            StreamEvent::Unreadable | StreamEvent::Game(_) => {
-                self.reconcile_at = self.reconcile_at.min(self.context.now + seconds(5));
-            }
-            StreamEvent::Ended => {
-                self.evictions += 1;
-                if self.evictions == EVICTIONS {
-                    warn!(
-                        "the server keeps closing the event stream, as it does when a second daemon uses the same \
-                         token; stop the other one, or give each its own account"
-                    );
-                }
-                self.link.lose(&Failure::Unknown("the server closed it".to_owned()), &mut self.context);
-            }
-            StreamEvent::Failed(failure) => self.link.lose(&failure, &mut self.context),
-        }
+        self.roster.statuses(now)
     }
 
     fn read(&mut self, line: wire::Event) {
+        let context = &mut self.context;
         match line {
-            wire::Event::GameStart { game } => self.listed(&game),
+            wire::Event::GameStart { game } => {
+                // A new opponent is about to be told that takebacks are off, which must still be true.
+                if context.takebacks_off && !self.roster.has(game.game_id) {
+                    self.preference.doubt();
+                }
+                let opened = self.feed.opened();
+                self.with_roster(|roster, around| roster.announced(&game, opened, around));
+            }
             wire::Event::GameFinish { game } => {
-                self.lobby.withdrawn(game.game_id, &mut self.context);
+                self.lobby.finished(game.game_id, context);
                 self.visit(game.game_id, |game, context| game.reported_over(context.now));
             }
+            wire::Event::Challenge { challenge, .. } if self.roster.has(challenge.id) => {}
             wire::Event::Challenge { challenge, .. } => {
-                let outgoing =
-                    challenge.challenger.as_ref().is_some_and(|from| from.id == Some(self.account.id));
-                if !outgoing && !self.games.contains_key(&challenge.id) {
-                    self.lobby.challenged(&challenge, &self.settings, &mut self.context);
-                }
+                self.lobby.challenged(&challenge, &self.settings, context)
             }
-            wire::Event::ChallengeCanceled { challenge } | wire::Event::ChallengeDeclined { challenge } => {
-                self.lobby.withdrawn(challenge.id, &mut self.context);
-            }
+            wire::Event::ChallengeCanceled { challenge } => self.lobby.ended(&challenge, false, context),
+            wire::Event::ChallengeDeclined { challenge } => self.lobby.ended(&challenge, true, context),
             wire::Event::Unknown => {}
         }
-    }
-
-    fn answered(&mut self, ticket: Ticket, result: Result<Reply, Failure>) {
-        if result.as_ref().is_err_and(Failure::is_rate_limit) {
-            self.context.observe(Observation::RateLimited);
-        }
-        self.context.outbox.answered(ticket, result, self.context.now);
     }
 
     /// Tells whoever queued a request what became of it.
     fn deliver(&mut self, finished: &Finished) {
         match (&finished.request, &finished.result, finished.line) {
-            (Request::Accept(id), ..) => self.lobby.accept_answered(*id, finished, &mut self.context),
             (Request::Chat { game, .. }, result, Some(line)) => {
                 let delivered = result.is_ok() || finished.in_doubt;
                 self.visit(*game, |game, context| game.spoken(line, delivered, context));
             }
-            (_, Ok(Reply::Games(listing)), _) => self.reconcile(listing),
-            _ => {}
+            (Request::ChatHistory(game), Ok(Reply::Chat(history)), _) => {
+                self.visit(*game, |game, context| game.catch_up(history, context));
+            }
+            (Request::ListGames, Ok(Reply::Games(listing)), _) => {
+                self.with_roster(|roster, around| roster.reconcile(listing, around));
+            }
+            (Request::Preferences, result, _) => self.preference.answered(result, &mut self.context),
+            _ => self.lobby.answered(finished, &self.settings, &mut self.context),
         }
     }
 
@@ -236,139 +196,141 @@ impl Bot {
         }
     }
 
-    /// Starts the games that we had missed. Absence from the list only prompts a look at a game's stream.
-    fn reconcile(&mut self, listing: &[GameInfo]) {
-        if listing.len() < LIST_CAP {
-            let listed: HashSet<GameId> = listing.iter().map(|game| game.game_id).collect();
-            let absent: BTreeSet<GameId> =
-                self.games.keys().filter(|id| !listed.contains(id)).copied().collect();
-            for id in absent {
-                self.visit(id, LiveGame::check);
+    /// Carries out an order, and gives the answer unless that has to wait for the server.
+    fn obey(&mut self, order: u64, control: Control) -> Option<Answer> {
+        let (lobby, settings, context) = (&mut self.lobby, &self.settings, &mut self.context);
+        match control {
+            Control::Pause => Some(lobby.set_paused(true, context)),
+            Control::Resume => Some(lobby.set_paused(false, context)),
+            Control::Block(user) => Some(lobby.block(user, context)),
+            Control::Unblock(user) => Some(lobby.unblock(user, settings)),
+            Control::Challenge(_) if !self.feed.is_connected() => {
+                Some(Err("the bot is not connected to its server".to_owned()))
             }
-        }
-        listing.iter().for_each(|game| self.listed(game));
-    }
-
-    /// The server says that a game is running, which it repeats at every reconnection.
-    fn listed(&mut self, game: &GameInfo) {
-        let id = game.game_id;
-        if self.games.contains_key(&id) || self.recent.contains(&id) {
-            return;
-        }
-        let limits = &self.settings.challenges;
-        if self.games.len() >= limits.max_games + limits.max_correspondence + SPARE_GAMES {
-            return debug!(game = %id, "too many games to follow another");
-        }
-        // Those that come in a batch with the event stream's opening are resumed games.
-        if !self.lobby.slots.holds(id) && self.link.age(self.context.now).is_some_and(|age| age < ROLL_CALL) {
-            self.roll_call_ends = self.context.now + ROLL_CALL;
-        }
-        let seat = Seat::of_listing(game);
-        let clock = game.seconds_left.filter(|_| seat.real_time).map(|left| seconds(left.into()));
-        self.follow(id, seat, clock, None);
-    }
-
-    fn follow(&mut self, id: GameId, seat: Seat, clock: Option<Duration>, record: Option<Record>) {
-        self.lobby.started(id);
-        let (account, settings) = (Arc::clone(&self.account), Arc::clone(&self.settings));
-        self.games.insert(id, LiveGame::new(id, seat, record, account, settings, &mut self.context));
-        self.visit(id, |game, context| game.expect_clock(clock, context.now));
-    }
-
-    /// Lets `change` tell a game something, advances the game, and books what it needs next.
-    fn visit(&mut self, id: GameId, change: impl FnOnce(&mut LiveGame, &mut Context)) {
-        let Some(game) = self.games.get_mut(&id) else { return };
-        let _span = game.span().entered();
-        if let Some(moment) = game.alarm {
-            self.alarms.remove(&(moment, id));
-        }
-        change(game, &mut self.context);
-        game.advance(self.lobby.slots.is_thinking(id), &mut self.context);
-        self.lobby.slots.set(id, game.seat());
-        self.lobby.slots.set_need(id, game.slot_needed_by());
-        if !game.is_done() {
-            self.alarms.extend(game.alarm.map(|moment| (moment, id)));
-        } else if self.games.remove(&id).is_some_and(|game| game.proved_over()) {
-            self.recent.truncate(RECENT_GAMES - 1);
-            self.recent.push_front(id);
+            Control::Challenge(invitation) => {
+                lobby.challenge(invitation, Some(order), settings, context).err().map(Err)
+            }
+            Control::End(id) if !self.roster.has(id) => {
+                Some(Err(format!("the bot is not playing a game {id}")))
+            }
+            Control::End(id) => {
+                self.endings.expect(order, id, context.now);
+                self.visit(id, LiveGame::end);
+                None
+            }
         }
     }
 
     fn shut_down(&mut self) {
         let now = self.context.now;
-        if matches!(self.phase, Phase::Running) {
-            let (games, drain) = (self.lobby.slots.real_time(), self.settings.shutdown.drain);
-            if games > 0 && !drain.is_zero() {
-                let drain = humantime::format_duration(drain);
-                info!(games, "playing on for up to {drain}; a second signal stops at once");
-            }
-            self.lobby.close(&mut self.context);
-            self.phase = Phase::Draining { until: now + drain };
-        } else {
+        if self.phase != Phase::Running {
             self.phase = Phase::Leaving { until: now };
+            return;
+        }
+        let (games, drain) = (self.lobby.slots.real_time(), self.settings.shutdown.drain);
+        self.lobby.close(&mut self.context);
+        self.phase = Phase::Draining { until: now + drain };
+        if games > 0 && !drain.is_zero() {
+            let time = humantime::format_duration(drain);
+            info!(games, "playing on for up to {time}; a second signal stops at once");
+            self.warn_opponents(drain);
         }
     }
 
+    fn warn_opponents(&mut self, left: Duration) {
+        for id in self.roster.ids() {
+            self.visit(id, |game, context| game.shutdown(left, context));
+        }
+    }
+
+    /// Does everything that is due. One part may make work for another, so this ends when none has any.
     fn advance(&mut self) {
-        while let Some(finished) = self.context.outbox.next_finished(self.context.now) {
+        loop {
+            while self.step() {}
+            self.advance_account();
+            if !self.step() && !self.advance_shutdown() {
+                break;
+            }
+        }
+        let (context, now) = (&self.context, self.context.now);
+        let deadlines = [
+            self.roster.deadline(now),
+            self.feed.deadline(context),
+            self.lobby.deadline(&self.settings, now),
+            self.preference.deadline(),
+            self.endings.deadline(),
+            self.phase.deadline(),
+            context.outbox.deadline(now),
+            context.traffic.deadline(now),
+        ];
+        self.alarm = next_after(now, deadlines);
+    }
+
+    /// Does one thing that is due, games first, and says whether there was any.
+    fn step(&mut self) -> bool {
+        if self.with_roster(Roster::step) {
+            return true;
+        }
+        if let Some(finished) = self.context.outbox.next_finished(self.context.now) {
             self.deliver(&finished);
+            return true;
         }
-        while let Some(&(_, id)) = self.alarms.first().filter(|(moment, _)| *moment <= self.context.now) {
-            self.visit(id, |_, _| {});
+        match self.context.traffic.next_turn(self.context.now) {
+            Some(Sender::Stream(Some(id)) | Sender::Commands(id)) => self.visit(id, |_, _| {}),
+            Some(Sender::Stream(None)) => self.feed.advance(&mut self.context),
+            Some(Sender::Outbox) => self.context.advance_outbox(),
+            None => return false,
         }
-        while self.context.now >= self.roll_call_ends
-            && let Some(id) = self.lobby.slots.grant(&self.settings.challenges)
-        {
-            self.visit(id, |_, _| {});
-        }
-        self.context.take_alarm();
-        if self.lobby.slots.anyone_waits() {
-            self.context.reached(self.roll_call_ends);
-        }
-        self.advance_link();
-        self.lobby.advance(&self.settings.challenges, self.connected, &mut self.context);
-        self.advance_outbox();
-        self.advance_shutdown();
-        let outbox = self.context.outbox.deadline(self.context.now);
-        self.alarm = self.context.take_alarm().into_iter().chain(outbox).min();
+        true
     }
 
-    fn advance_outbox(&mut self) {
-        if self.context.outbox.is_ready(self.context.now) {
-            let ticket = self.context.ticket(None);
-            let send = |request| Action::Send { ticket, request, timeout: outbox::TIMEOUT };
-            self.context.actions.extend(self.context.outbox.send(ticket).map(send));
+    fn advance_account(&mut self) {
+        let context = &mut self.context;
+        if let Some(opened) = self.feed.take_replay(context.now) {
+            self.lobby.replayed(opened);
         }
+        self.feed.advance(context);
+        let connected = self.feed.is_connected();
+        self.lobby.advance(connected, &self.settings, context);
+        self.roster.advance(connected, context);
+        self.preference.advance(connected, context);
+        context.advance_outbox();
+        self.answer_endings(false);
     }
 
-    fn advance_link(&mut self) {
-        let now = self.context.now;
-        self.link.advance(&mut self.context);
-        if self.connected != self.link.is_live() {
-            (self.connected, self.connected_since) = (self.link.is_live(), now);
-        }
-        if self.link.age(now).is_some_and(|age| age >= UNCONTESTED) {
-            self.evictions = 0;
-        }
-        while self.connected && self.context.reached(self.reconcile_at) {
-            self.reconcile_at = now + RECONCILE;
-            self.context.outbox.push(Request::ListGames, now);
-        }
+    fn answer_endings(&mut self, leaving: bool) {
+        let fate = |id| match self.roster.ending_of(id) {
+            Some(status) => Fate::Over(status),
+            None if self.roster.has(id) => Fate::Running,
+            None => Fate::Lost,
+        };
+        let answers = self.endings.settle(fate, leaving, self.context.now);
+        self.context.actions.extend(answers.into_iter().map(|(order, answer)| Action::Answer(order, answer)));
     }
 
-    fn advance_shutdown(&mut self) {
-        if let Phase::Draining { until } = self.phase
-            && (self.lobby.slots.real_time() == 0 || self.context.reached(until))
-        {
-            self.phase = Phase::Leaving { until: self.context.now + FAREWELL };
-        }
-        // A game that the event stream has reported over may still be waiting for its final state.
-        if let Phase::Leaving { until } = self.phase
-            && (self.context.reached(until)
-                || self.context.outbox.is_idle() && !self.games.values().any(LiveGame::is_ending))
-        {
-            self.phase = Phase::Gone;
+    /// Enters the next phase of stopping if that is due, and says whether there is more to do in it.
+    fn advance_shutdown(&mut self) -> bool {
+        let unsaid = || !self.context.outbox.is_idle() || self.roster.awaits_an_ending();
+        let Some(phase) = self.phase.next(self.lobby.slots.real_time() > 0, unsaid, self.context.now) else {
+            return false;
+        };
+        self.phase = phase;
+        if phase == Phase::Gone {
+            self.answer_endings(true);
+            self.lobby.abandon(&mut self.context);
             self.context.actions.push(Action::Exit);
+        } else {
+            self.warn_opponents(Duration::ZERO);
         }
+        phase != Phase::Gone
+    }
+
+    fn visit(&mut self, id: GameId, change: impl FnOnce(&mut LiveGame, &mut Context)) {
+        self.with_roster(|roster, around| roster.visit(id, around, change));
+    }
+
+    fn with_roster<T>(&mut self, act: impl FnOnce(&mut Roster, &mut Surroundings) -> T) -> T {
+        let Self { account, settings, lobby, context, roster, .. } = self;
+        act(roster, &mut Surroundings { account, settings, lobby, context })
     }
 }

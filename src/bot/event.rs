@@ -3,7 +3,7 @@
 use std::fmt;
 use std::time::Duration;
 
-use super::{Memory, Settings, Ticket};
+use super::{Control, Memory, Settings, Ticket};
 use crate::engine::Report;
 use crate::wire;
 
@@ -30,6 +30,9 @@ pub enum Event {
     Recalled(Ticket, Memory),
     /// Settings for challenges and games from now on. Running games keep theirs.
     Reload(Box<Settings>),
+    /// An order from the operator, and a number that comes back with its [answer](super::Action::Answer).
+    #[allow(dead_code, reason = "for the control socket")]
+    Control(u64, Control),
     /// The first starts draining, and the second ends it.
     Shutdown,
 }
@@ -60,6 +63,12 @@ pub enum Reply {
     Ok,
     /// The answer to [`Request::ListGames`](super::Request::ListGames).
     Games(Vec<wire::GameInfo>),
+    Preferences(wire::Preferences),
+    /// The challenge that was created.
+    Challenge(Box<wire::Challenge>),
+    /// The bots that are online.
+    Bots(Vec<wire::UserId>),
+    Chat(Vec<wire::PastChatLine>),
 }
 
 /// Why a request or a stream failed. The texts are for the log and must be safe to print.
@@ -71,13 +80,15 @@ pub enum Failure {
     Unknown(String),
     /// The server answered with a status other than success.
     Refused { status: u16, retry_after: Option<Duration>, message: String },
+    /// The day's games between bots are used up, `ours` or the opponent's. It limits nothing else.
+    BotCap { ours: bool, wait: Duration },
 }
 
 impl Failure {
     pub(super) fn status(&self) -> Option<u16> {
         match self {
             Self::Refused { status, .. } => Some(*status),
-            Self::NotSent(_) | Self::Unknown(_) => None,
+            Self::BotCap { .. } | Self::NotSent(_) | Self::Unknown(_) => None,
         }
     }
 
@@ -87,7 +98,10 @@ impl Failure {
 
     /// Whether the server understood the request and will not do it, so that a repeat is useless.
     pub(super) fn is_final(&self) -> bool {
-        self.status().is_some_and(|status| (400..500).contains(&status) && !matches!(status, 401 | 408 | 429))
+        matches!(self, Self::BotCap { .. })
+            || self
+                .status()
+                .is_some_and(|status| (400..500).contains(&status) && !matches!(status, 401 | 408 | 429))
     }
 
     /// Whether the request may have taken effect all the same. A 5xx can come from a proxy that gave up.
@@ -100,7 +114,7 @@ impl Failure {
         const LONGEST: Duration = Duration::from_secs(3600);
         match self {
             Self::Refused { retry_after, .. } => retry_after.map(|wait| wait.min(LONGEST)),
-            Self::NotSent(_) | Self::Unknown(_) => None,
+            Self::BotCap { .. } | Self::NotSent(_) | Self::Unknown(_) => None,
         }
     }
 }
@@ -110,6 +124,11 @@ impl fmt::Display for Failure {
         match self {
             Self::NotSent(cause) | Self::Unknown(cause) => formatter.write_str(cause),
             Self::Refused { status, message, .. } => write!(formatter, "HTTP {status}: {message}"),
+            Self::BotCap { ours, wait } => {
+                let (who, wait) =
+                    (if *ours { "the bot" } else { "the opponent" }, humantime::format_duration(*wait));
+                write!(formatter, "{who} has had today's games against bots, and may have another in {wait}")
+            }
         }
     }
 }

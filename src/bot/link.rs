@@ -11,6 +11,7 @@ use tracing::{debug, info, warn};
 use super::context::Context;
 use super::outbox::RATE_LIMIT_PAUSE;
 use super::time::{millis, seconds, share_of};
+use super::traffic::{Need, Sender};
 use super::{Action, Backoff, Failure, Observation, Ticket, Time};
 use crate::wire::GameId;
 
@@ -25,9 +26,22 @@ const FREE_OPENINGS: usize = 12;
 const SLOW_OPENING: Duration = seconds(40);
 
 enum State {
-    Waiting { until: Time },
-    Opening { ticket: Ticket, since: Time },
-    Live { ticket: Ticket, since: Time, heard: Time },
+    Waiting {
+        until: Time,
+    },
+    Opening {
+        ticket: Ticket,
+        since: Time,
+    },
+    Live {
+        ticket: Ticket,
+        since: Time,
+        heard: Time,
+    },
+    /// Closed for now, and not to be opened before `until` when it is woken.
+    Parked {
+        until: Time,
+    },
     Closed,
 }
 
@@ -40,6 +54,8 @@ pub(super) struct Link {
     /// When the event stream was lately opened.
     openings: VecDeque<Time>,
     problem: Option<String>,
+    /// It has been lost since it was last live or woken.
+    failing: bool,
 }
 
 impl Link {
@@ -55,6 +71,7 @@ impl Link {
             clock: None,
             openings: VecDeque::new(),
             problem: None,
+            failing: false,
         }
     }
 
@@ -67,18 +84,22 @@ impl Link {
         self.problem.as_deref()
     }
 
-    /// How long the stream has been live.
-    pub fn age(&self, now: Time) -> Option<Duration> {
-        match self.state {
-            State::Live { since, .. } => Some(now - since),
-            _ => None,
-        }
+    pub fn is_parked(&self) -> bool {
+        matches!(self.state, State::Parked { .. })
+    }
+
+    pub fn is_failing(&self) -> bool {
+        self.failing
+    }
+
+    pub fn live_since(&self) -> Option<Time> {
+        if let State::Live { since, .. } = self.state { Some(since) } else { None }
     }
 
     fn ticket(&self) -> Option<Ticket> {
         match self.state {
             State::Opening { ticket, .. } | State::Live { ticket, .. } => Some(ticket),
-            State::Waiting { .. } | State::Closed => None,
+            State::Waiting { .. } | State::Parked { .. } | State::Closed => None,
         }
     }
 
@@ -91,9 +112,11 @@ impl Link {
         current
     }
 
-    pub fn go_live(&mut self, now: Time) {
+    pub fn go_live(&mut self, context: &mut Context) {
         if let State::Opening { ticket, .. } = self.state {
-            self.state = State::Live { ticket, since: now, heard: now };
+            (self.state, self.failing) =
+                (State::Live { ticket, since: context.now, heard: context.now }, false);
+            context.traffic.heard(self.game, Ok(()));
             if self.problem.take().is_some() {
                 info!("{} is back", self.name());
             }
@@ -122,6 +145,7 @@ impl Link {
     /// The stream has ended, broken or stopped making sense.
     pub fn lose(&mut self, failure: &Failure, context: &mut Context) {
         let mut wait = self.give_up(context);
+        context.traffic.heard(self.game, Err(failure));
         if failure.is_rate_limit() {
             context.rate_limited(failure.retry_after());
             wait = match self.clock {
@@ -142,7 +166,7 @@ impl Link {
         } else {
             warn!("lost {}: {problem}; next try in {wait:.1?}", self.name());
         }
-        self.problem = Some(problem);
+        (self.problem, self.failing) = (Some(problem), true);
         self.state = State::Waiting { until: context.now + wait };
         context.observe(Observation::Reconnect);
     }
@@ -153,21 +177,41 @@ impl Link {
         self.state = State::Closed;
     }
 
-    pub fn advance(&mut self, context: &mut Context) {
-        loop {
-            let deadline = match self.state {
-                State::Waiting { until } => until,
-                State::Opening { since, .. } => since + share_of(self.clock, 8, seconds(3), SILENCE),
-                State::Live { heard, .. } => heard + share_of(self.clock, 4, SHORTEST_SILENCE, SILENCE),
-                State::Closed => return,
-            };
-            if !context.reached(deadline) {
-                return;
-            }
-            match self.state {
-                State::Waiting { .. } => self.open(context),
-                _ => self.lose(&Failure::Unknown("the server has gone silent".to_owned()), context),
-            }
+    /// Drops the stream until it is [woken](Link::wake). A wait after a failure goes on meanwhile.
+    pub fn park(&mut self, context: &mut Context) {
+        let until = if let State::Waiting { until } = self.state { until } else { context.now };
+        if self.is_live() {
+            self.trust();
+        }
+        self.close(context);
+        self.state = State::Parked { until };
+    }
+
+    pub fn wake(&mut self) {
+        if let State::Parked { until } = self.state {
+            (self.state, self.failing) = (State::Waiting { until }, false);
+        }
+    }
+
+    pub fn advance(&mut self, need: Need, context: &mut Context) {
+        let now = context.now;
+        if self.ticket().is_some() && self.deadline().is_some_and(|deadline| now >= deadline) {
+            self.lose(&Failure::Unknown("the server has gone silent".to_owned()), context);
+        }
+        if matches!(self.state, State::Waiting { until } if now >= until)
+            && context.traffic.request_turn(Sender::Stream(self.game), need, now)
+        {
+            self.open(context);
+        }
+    }
+
+    /// When the stream is to be opened, or given up as silent.
+    pub fn deadline(&self) -> Option<Time> {
+        match self.state {
+            State::Waiting { until } => Some(until),
+            State::Opening { since, .. } => Some(since + share_of(self.clock, 8, seconds(3), SILENCE)),
+            State::Live { heard, .. } => Some(heard + share_of(self.clock, 4, SHORTEST_SILENCE, SILENCE)),
+            State::Parked { .. } | State::Closed => None,
         }
     }
 
@@ -176,15 +220,13 @@ impl Link {
             self.openings.retain(|&opened| context.now - opened < OPENING_WINDOW);
             self.openings.push_back(context.now);
         }
-        let ticket = context.ticket(self.game);
-        context.actions.push(Action::Open(ticket));
-        self.state = State::Opening { ticket, since: context.now };
+        self.state = State::Opening { ticket: context.open(self.game), since: context.now };
     }
 
     /// Closes the stream, counts a failure and gives the usual wait after it.
     fn give_up(&mut self, context: &mut Context) -> Duration {
         let lasting = if self.game.is_some() { seconds(5) } else { seconds(60) };
-        if self.age(context.now).is_some_and(|age| age >= lasting) {
+        if self.live_since().is_some_and(|since| context.now - since >= lasting) {
             self.backoff.reset();
         }
         self.close(context);

@@ -10,18 +10,23 @@
 //!
 //! | Part | Decides |
 //! |---|---|
-//! | `dispatch` | Which games exist, whose deadline is next, when to exit |
-//! | `lobby` | Which challenges to take, and who holds a slot |
+//! | `dispatch`, `shutdown` | Where an event goes, the order of the parts, when to exit |
+//! | `lobby` | Which challenges to take and to send, and who holds a slot |
+//! | `roster`, `rota` | Which games exist, and which of those without a clock have a stream |
 //! | `game` | Everything within one game |
-//! | `link` | When a stream is dead, and when to open it again |
-//! | `outbox` | The order and pace of requests that are not moves |
+//! | `feed`, `link` | When a stream is dead or due for renewal, and when to open it again |
+//! | `outbox` | The order of requests that are not moves |
+//! | `traffic` | Who may make a request now: the budget, and probes in an outage |
+//! | `preference` | When to look whether the account allows takebacks |
 //! | `memory` | What an opponent knows, and the level that suits them |
 
 mod action;
 mod backoff;
 mod context;
+mod control;
 mod dispatch;
 mod event;
+mod feed;
 mod game;
 mod lag;
 mod link;
@@ -29,19 +34,27 @@ mod lobby;
 mod memory;
 mod outbox;
 mod phrases;
+mod preference;
 mod record;
+mod roster;
+mod rota;
 pub mod settings;
+mod shutdown;
 mod status;
 #[cfg(test)]
 mod tests;
 mod time;
+mod traffic;
 
 pub use action::{Action, Command, Observation, Purpose, Request, Ticket};
 pub use backoff::Backoff;
+pub use control::{Answer, Control, Invitation};
 pub use dispatch::Bot;
 pub use event::{Event, Failure, Reply, StreamEvent};
+pub use lobby::LobbyState;
 pub use memory::Memory;
 pub use phrases::PROFILE;
+pub use preference::TAKEBACKS_OFF;
 pub use record::{Eval, Notes, Offence, Ply, Record, Refusal, Score};
 pub use settings::{Difficulty, Settings};
 pub use status::{GameStatus, Status};

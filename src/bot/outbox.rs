@@ -156,16 +156,21 @@ impl Outbox {
         self.under_way.is_none() && self.queues.iter().all(VecDeque::is_empty)
     }
 
-    /// Whether there is a request to [send](Outbox::send).
-    pub fn is_ready(&self, now: Time) -> bool {
-        self.under_way.is_none() && !self.is_idle() && now >= self.not_before
+    pub fn paused_until(&self) -> Time {
+        self.not_before
     }
 
-    /// Gives the next request, whose outcome must come back with `ticket`.
-    pub fn send(&mut self, ticket: Ticket) -> Option<Request> {
-        let mut entry = self.queues.iter_mut().find_map(VecDeque::pop_front)?;
-        entry.attempts += 1;
-        Some(self.under_way.insert((ticket, entry)).1.request.clone())
+    /// The request to send now, and whether it is urgent.
+    pub fn next(&self, now: Time) -> Option<(&Request, bool)> {
+        let entry = self.queues.iter().find_map(VecDeque::front)?;
+        let is_ready = self.under_way.is_none() && now >= self.not_before;
+        is_ready.then_some((&entry.request, entry.queue == Queue::UrgentLines))
+    }
+
+    /// The [next](Outbox::next) request has been sent.
+    pub fn sent(&mut self, ticket: Ticket) {
+        let entry = self.queues.iter_mut().find_map(VecDeque::pop_front);
+        self.under_way = entry.map(|entry| (ticket, Entry { attempts: entry.attempts + 1, ..entry }));
     }
 
     pub fn answered(&mut self, ticket: Ticket, result: Result<Reply, Failure>, now: Time) {
@@ -175,8 +180,12 @@ impl Outbox {
             Err(failure) => {
                 report(&entry.request, failure);
                 entry.in_doubt |= failure.may_have_acted();
-                // The lobby knows better what a 429 on an accept means.
-                let is_the_lobbys = failure.is_rate_limit() && matches!(entry.request, Request::Accept(_));
+                // The lobby knows better what a 429 on an accept means, and never repeats a challenge.
+                let is_the_lobbys = match entry.request {
+                    Request::Accept(_) => failure.is_rate_limit(),
+                    Request::Challenge { .. } => true,
+                    _ => false,
+                };
                 if failure.is_rate_limit() && !is_the_lobbys {
                     self.hold(now, failure.retry_after());
                 }
@@ -212,7 +221,9 @@ fn stale(entry: Entry) -> Finished {
 fn report(request: &Request, failure: &Failure) {
     match request {
         // The challenger went away first, which is common.
-        Request::Accept(id) | Request::Decline(id, _) if failure.status() == Some(404) => {
+        Request::Accept(id) | Request::Decline(id, _) | Request::Cancel(id)
+            if failure.status() == Some(404) =>
+        {
             debug!(challenge = %id, "the challenge is gone");
         }
         Request::Accept(id) | Request::Decline(id, _) => {
@@ -220,5 +231,10 @@ fn report(request: &Request, failure: &Failure) {
         }
         Request::Chat { game, .. } | Request::Play(game, _) => warn!(%game, "could not chat: {failure}"),
         Request::ListGames => warn!("could not list the running games: {failure}"),
+        Request::Cancel(id) => warn!(challenge = %id, "could not withdraw our challenge: {failure}"),
+        Request::OnlineBots => warn!("could not list the bots online: {failure}"),
+        Request::ChatHistory(game) => debug!(%game, "could not read the chat: {failure}"),
+        // Whoever asked says what that means.
+        Request::Preferences | Request::Challenge { .. } => {}
     }
 }

@@ -17,6 +17,13 @@ pub struct Status {
     pub problem: Option<String>,
     /// The event stream keeps being ended as it is when a second daemon uses the same token.
     pub rival_suspected: bool,
+    /// Requests keep failing, and only a probe is sent now and then.
+    pub outage: bool,
+    /// The account's own preference is known to forbid takebacks.
+    pub takebacks_off: bool,
+    pub paused: bool,
+    /// How many names the operator has blocked with an order.
+    pub blocked: usize,
     pub draining: bool,
     pub games: usize,
     /// Challenges waiting for a slot.

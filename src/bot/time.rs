@@ -36,3 +36,8 @@ pub(super) const fn millis(count: u64) -> Duration {
 pub(super) fn share_of(clock: Option<Duration>, divisor: u32, least: Duration, most: Duration) -> Duration {
     clock.map_or(most, |clock| (clock / divisor).clamp(least, most))
 }
+
+/// The earliest of the `moments` that lies ahead. What is due already waits for an event, not a timer.
+pub(super) fn next_after(now: Time, moments: impl IntoIterator<Item = Option<Time>>) -> Option<Time> {
+    moments.into_iter().flatten().filter(|&moment| moment > now).min()
+}

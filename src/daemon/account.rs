@@ -9,12 +9,12 @@ use std::time::{Duration, SystemTime};
 
 use tokio::sync::{Notify, mpsc};
 use tokio::time::{sleep, timeout};
-use tracing::{debug, info, warn};
+use tracing::{debug, warn};
 
+use super::Error;
 use super::records::Recorder;
-use super::{Error, Home};
 use crate::bot::{Backoff, Record};
-use crate::lichess::{self, Address, Client, PLAY_SCOPE, PREFERENCE_SCOPE, Token};
+use crate::lichess::{self, Address, Client, PLAY_SCOPE, Proxy, Token};
 use crate::translate::time_of;
 use crate::wire::{Account, TokenInfo};
 
@@ -23,7 +23,7 @@ const DAY: Duration = Duration::from_secs(24 * 60 * 60);
 /// How long before the token expires the warnings begin.
 const NOTICE: Duration = DAY.saturating_mul(14);
 
-/// How often the token and the preferences are looked at when nothing is amiss.
+/// How often the token is looked at when nothing is amiss.
 const CHECK_INTERVAL: Duration = Duration::from_secs(12 * 60 * 60);
 
 /// Waits of half this or more keep within the 30 looks at an account that Lichess allows in 5 minutes.
@@ -48,15 +48,13 @@ pub enum News {
     },
     /// When the token expires, if ever.
     Expiry(Option<SystemTime>),
-    /// Whether the account allows takebacks.
-    Takebacks(bool),
     Fatal(Error),
 }
 
 pub struct Watcher {
     pub address: Address,
+    pub proxy: Option<Proxy>,
     pub token: Token,
-    pub home: Home,
     pub recorder: Recorder,
     /// Rung when any request is answered with 401.
     pub doubt: Arc<Notify>,
@@ -83,7 +81,7 @@ impl Watcher {
             match self.test_token(&client).await? {
                 Ok(info) => {
                     backoff.reset();
-                    self.review(&client, &info).await?;
+                    self.review(&info).await?;
                     sleep(LONGEST_WAIT_OFFLINE).await;
                 }
                 Err(error) if error.status() == Some(404) => sleep(LONGEST_BACKOFF).await,
@@ -101,7 +99,7 @@ impl Watcher {
         let mut backoff = new_backoff();
         let mut last_problem = String::new();
         loop {
-            let error = match Client::new(&self.address, self.token.clone()) {
+            let error = match Client::through(self.proxy.as_ref(), &self.address, self.token.clone()) {
                 Ok(client) => match client.account().await {
                     Ok(account) => return Ok((client, account)),
                     Err(error) if error.status() == Some(401) => {
@@ -135,7 +133,7 @@ impl Watcher {
     }
 
     /// Warns of whatever the operator should mend before it costs games.
-    async fn review(&self, client: &Client, info: &TokenInfo) -> Result<(), Error> {
+    async fn review(&self, info: &TokenInfo) -> Result<(), Error> {
         if !info.has_scope(PLAY_SCOPE) {
             return Err(Error::MissingScope);
         }
@@ -144,21 +142,6 @@ impl Watcher {
             warn!("{warning}");
         }
         self.tell(News::Expiry(expiry)).await;
-        if self.home == Home::BuiltIn {
-            return Ok(());
-        }
-        match client.preferences().await {
-            Ok(preferences) => {
-                if !preferences.allows_takebacks() {
-                    warn!("{TAKEBACKS_OFF}");
-                }
-                self.tell(News::Takebacks(preferences.allows_takebacks())).await;
-            }
-            Err(error) if error.status() == Some(403) => {
-                info!("cannot see whether the account allows takebacks: the token lacks {PREFERENCE_SCOPE}");
-            }
-            Err(error) => debug!(%error, "cannot read the account's preferences"),
-        }
         Ok(())
     }
 
@@ -167,9 +150,6 @@ impl Watcher {
         let _ = self.news.send(news).await;
     }
 }
-
-pub const TAKEBACKS_OFF: &str = "the account has takebacks off, so a forbidden capture cannot be undone; \
-     allow them on the website, under Preferences, Game behavior";
 
 /// What to tell the operator of a token that expires soon.
 pub fn expiry_warning(expiry: Option<SystemTime>, now: SystemTime) -> Option<String> {

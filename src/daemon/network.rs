@@ -92,6 +92,13 @@ impl Network {
 async fn call(client: &Client, request: Request) -> Result<Reply, lichess::Error> {
     match request {
         Request::ListGames => return Ok(Reply::Games(client.playing().await?.now_playing)),
+        Request::Preferences => return client.preferences().await.map(Reply::Preferences),
+        Request::OnlineBots => return client.online_bots().await.map(Reply::Bots),
+        Request::ChatHistory(game) => return client.chat_history(game).await.map(Reply::Chat),
+        Request::Challenge { opponent, time_control, color } => {
+            return Ok(Reply::Challenge(Box::new(client.challenge(opponent, time_control, color).await?)));
+        }
+        Request::Cancel(challenge) => client.cancel(challenge).await,
         Request::Accept(challenge) => client.accept(challenge).await,
         Request::Decline(challenge, reason) => client.decline(challenge, reason).await,
         Request::Chat { game, room, text } => client.chat(game, room, &text).await,
@@ -112,6 +119,7 @@ fn failure(error: lichess::Error) -> Failure {
         lichess::Error::Refused { status, message, retry_after } => {
             Failure::Refused { status, retry_after, message }
         }
+        lichess::Error::BotCap { status, wait, .. } => Failure::BotCap { ours: status == 429, wait },
         lichess::Error::Unreachable(_) => Failure::NotSent(error.to_string()),
         lichess::Error::Interrupted(_) | lichess::Error::Malformed(_) => Failure::Unknown(error.to_string()),
     }

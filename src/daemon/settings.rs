@@ -8,10 +8,12 @@ use std::thread;
 use serde::{Deserialize, Deserializer, de};
 
 use crate::bot;
-use crate::lichess::Address;
+use crate::lichess::{Address, Proxy};
 use crate::pool;
 use crate::wire::listen_address;
 
+/// Lichess's front end has been seen to allow 180.
+const LICHESS_REQUESTS: u32 = 150;
 const MOST_THREADS: usize = 256;
 const MOST_HASH_MB: usize = 65_536;
 
@@ -33,6 +35,25 @@ pub struct LichessSettings {
     pub url: Address,
     /// A file that holds the token and nothing else.
     pub token_file: Option<PathBuf>,
+    /// 0 for no limit. Unset, it depends on the server.
+    pub requests_per_minute: Option<u32>,
+    /// Takes the place of the usual variables.
+    #[serde(deserialize_with = "proxy")]
+    pub proxy: Option<Proxy>,
+}
+
+impl LichessSettings {
+    /// The requests a minute that the bot keeps within, if there is a limit.
+    pub fn budget(&self) -> Option<u32> {
+        let usual = self.url.is_lichess().then_some(LICHESS_REQUESTS);
+        self.requests_per_minute.or(usual).filter(|&limit| limit > 0)
+    }
+}
+
+/// Empty text leaves it to the variables.
+fn proxy<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<Proxy>, D::Error> {
+    let text = String::deserialize(deserializer)?;
+    (!text.trim().is_empty()).then(|| text.parse().map_err(de::Error::custom)).transpose()
 }
 
 /// `[engine]`: the CPU and memory that all games share.

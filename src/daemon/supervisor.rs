@@ -77,7 +77,8 @@ impl Supervisor {
         let (tell, news) = mpsc::channel(8);
         let doubt = Arc::new(Notify::new());
         let recorder = records.recorder();
-        tasks.spawn(Watcher { address, token, home, recorder, doubt: Arc::clone(&doubt), news: tell }.run());
+        let proxy = settings.lichess.proxy.clone();
+        tasks.spawn(Watcher { address, proxy, token, recorder, doubt: Arc::clone(&doubt), news: tell }.run());
         notifier.ready();
         Ok(Self {
             origin: Instant::now(),
@@ -154,6 +155,7 @@ impl Supervisor {
                 Action::Remember { opponent, memory } => self.records.remember(opponent, memory),
                 Action::Save(record) => self.records.save(record),
                 Action::Observe(observation) => self.monitor.observe(observation),
+                Action::Keep(_) | Action::Answer(..) => {}
                 Action::Exit => self.finished = true,
             }
         }
@@ -163,7 +165,6 @@ impl Supervisor {
         match news {
             News::Offline(problem) => self.monitor.login_problem = Some(problem),
             News::Expiry(expiry) => self.monitor.token_expiry = expiry,
-            News::Takebacks(allowed) => self.monitor.takebacks_off = !allowed,
             News::Fatal(error) => return Err(error),
             News::LoggedIn { client, account, unfinished } => {
                 info!(account = %account.username, difficulty = %self.settings.bot.difficulty, "logged in");
@@ -192,6 +193,7 @@ impl Supervisor {
         let fixed = [
             ("lichess.url", new.lichess.url != self.settings.lichess.url),
             ("lichess.token_file", new.lichess.token_file != self.settings.lichess.token_file),
+            ("lichess.proxy", new.lichess.proxy != self.settings.lichess.proxy),
             ("status.listen", new.status != self.settings.status),
             ("state_dir", new.state_dir != self.settings.state_dir),
         ];

@@ -26,6 +26,13 @@ impl Address {
         self.loopback
     }
 
+    /// Whether it is the real site, whose front end limits requests.
+    pub fn is_lichess(&self) -> bool {
+        let url = Url::parse(&self.base).ok();
+        let host = url.as_ref().and_then(Url::host_str).unwrap_or_default().trim_end_matches('.');
+        host == "lichess.org" || host.ends_with(".lichess.org")
+    }
+
     pub fn is_encrypted(&self) -> bool {
         self.base.starts_with("https:")
     }

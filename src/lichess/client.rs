@@ -1,72 +1,57 @@
 //! The requests that a bot makes.
 
 use std::collections::HashMap;
-use std::sync::{Arc, Mutex, PoisonError};
-use std::time::{Duration, Instant};
+use std::sync::Arc;
+use std::time::Duration;
 
-use reqwest::header::RETRY_AFTER;
-use reqwest::{Method, RequestBuilder, Response, redirect};
+use reqwest::{Method, RequestBuilder};
 use serde::de::DeserializeOwned;
 
-use super::error::root_cause;
-use super::{Address, Error, Stream, Token};
-use crate::wire::{Account, DeclineReason, Event, GameEvent, GameId, Playing, Preferences, Room, TokenInfo};
+use super::transport::{REQUEST_TIMEOUT, Transport};
+use super::{Address, Error, Line, Proxy, Stream, Token};
+use crate::wire::{
+    Account, Challenge, ColorChoice, DeclineReason, Event, GameEvent, GameId, PastChatLine, Playing,
+    Preferences, Room, TimeControl, TokenInfo, UserId,
+};
 
-const CONNECT_TIMEOUT: Duration = Duration::from_secs(8);
-
-/// For a whole request, or for a stream until its headers have come.
-const REQUEST_TIMEOUT: Duration = Duration::from_secs(10);
-
-/// Shorter than servers keep an idle connection, so that we seldom write to one that is closing.
-const IDLE_TIMEOUT: Duration = Duration::from_secs(25);
-
-/// Many games notice the same outage at once, and one new pool serves them all.
-const RENEWAL_INTERVAL: Duration = Duration::from_secs(1);
-
-const BODY_LIMIT: usize = 1024 * 1024;
+/// As many of the bots online as Lichess will list.
+const MOST_BOTS: usize = 512;
 
 /// One account on one server. Clones share their connections.
 #[derive(Clone)]
-pub struct Client(Arc<Shared>);
-
-struct Shared {
-    address: Address,
-    token: Token,
-    /// The connection pool, and when it was made.
-    pool: Mutex<(reqwest::Client, Instant)>,
-}
+pub struct Client(Arc<Transport>);
 
 impl Client {
     /// Fails only if the system has no certificates to check an `https` server with.
     pub fn new(address: &Address, token: Token) -> Result<Self, Error> {
-        let pool = Mutex::new((http_client(address)?, Instant::now()));
-        Ok(Self(Arc::new(Shared { address: address.clone(), token, pool })))
+        Self::through(None, address, token)
     }
 
-    pub fn address(&self) -> &Address {
-        &self.0.address
+    /// Like [`Client::new`], with a proxy in place of any that the usual variables name.
+    pub fn through(proxy: Option<&Proxy>, address: &Address, token: Token) -> Result<Self, Error> {
+        Ok(Self(Arc::new(Transport::new(address, proxy, token)?)))
     }
 
     /// What the server knows of the token; `None` means that it is unknown, revoked or expired.
     pub async fn test_token(&self) -> Result<Option<TokenInfo>, Error> {
         let token = self.0.token.expose();
         let request = self.request(Method::POST, "/api/token/test").body(token.to_owned());
-        let mut verdicts: HashMap<String, Option<TokenInfo>> = self.fetch(request).await?;
+        let mut verdicts: HashMap<String, Option<TokenInfo>> = self.0.fetch(request).await?;
         verdicts.remove(token).ok_or_else(|| Error::Malformed("it says nothing of the token".to_owned()))
     }
 
     pub async fn account(&self) -> Result<Account, Error> {
-        self.fetch(self.request(Method::GET, "/api/account")).await
+        self.0.fetch(self.request(Method::GET, "/api/account")).await
     }
 
     /// Needs [`PREFERENCE_SCOPE`](super::PREFERENCE_SCOPE).
     pub async fn preferences(&self) -> Result<Preferences, Error> {
-        self.fetch(self.request(Method::GET, "/api/account/preferences")).await
+        self.0.fetch(self.request(Method::GET, "/api/account/preferences")).await
     }
 
     /// As many of the running games as the server will list.
     pub async fn playing(&self) -> Result<Playing, Error> {
-        self.fetch(self.request(Method::GET, "/api/account/playing?nb=50")).await
+        self.0.fetch(self.request(Method::GET, "/api/account/playing?nb=50")).await
     }
 
     /// Makes the account a BOT, for ever.
@@ -85,6 +70,55 @@ impl Client {
             REQUEST_TIMEOUT,
         )
         .await
+    }
+
+    /// Sends a casual challenge, in which we have `color`.
+    pub async fn challenge(
+        &self,
+        opponent: UserId,
+        time_control: TimeControl,
+        color: ColorChoice,
+    ) -> Result<Challenge, Error> {
+        let color = match color {
+            ColorChoice::White => "white",
+            ColorChoice::Black => "black",
+            ColorChoice::Random => "random",
+        };
+        let mut form = vec![("rated", "false".to_owned()), ("color", color.to_owned())];
+        match time_control {
+            TimeControl::Clock { limit, increment } => form.extend([
+                ("clock.limit", limit.as_secs().to_string()),
+                ("clock.increment", increment.as_secs().to_string()),
+            ]),
+            TimeControl::Correspondence { days_per_turn } => form.push(("days", days_per_turn.to_string())),
+            TimeControl::Unlimited | TimeControl::Unknown => {}
+        }
+        self.0.fetch(self.request(Method::POST, &format!("/api/challenge/{opponent}")).form(&form)).await
+    }
+
+    /// Withdraws a challenge of ours, or aborts its game if that has just begun.
+    pub async fn cancel(&self, challenge: GameId) -> Result<(), Error> {
+        self.post(&format!("/api/challenge/{challenge}/cancel"), &[], REQUEST_TIMEOUT).await
+    }
+
+    pub async fn online_bots(&self) -> Result<Vec<UserId>, Error> {
+        let mut lines = self.stream::<Account>(&format!("/api/bot/online?nb={MOST_BOTS}")).await?;
+        let mut bots = Vec::new();
+        while bots.len() < MOST_BOTS
+            && let Some(line) = lines.next().await?
+        {
+            if let Line::Message(account) = line
+                && account.is_bot()
+            {
+                bots.push(account.id);
+            }
+        }
+        Ok(bots)
+    }
+
+    /// What has been said in the players' room.
+    pub async fn chat_history(&self, game: GameId) -> Result<Vec<PastChatLine>, Error> {
+        self.0.fetch(self.request(Method::GET, &format!("/api/bot/game/{game}/chat"))).await
     }
 
     /// The server plays the move in whatever position is current when it arrives.
@@ -132,12 +166,7 @@ impl Client {
     /// Stops using the connections opened so far. After a change of address they are all dead, and
     /// each would cost another request a time-out.
     pub fn renew_connections(&self) {
-        let mut pool = self.0.pool.lock().unwrap_or_else(PoisonError::into_inner);
-        if pool.1.elapsed() >= RENEWAL_INTERVAL
-            && let Ok(new) = http_client(&self.0.address)
-        {
-            *pool = (new, Instant::now());
-        }
+        self.0.renew_connections();
     }
 
     async fn command(&self, game: GameId, command: &str) -> Result<(), Error> {
@@ -146,83 +175,14 @@ impl Client {
 
     /// Sends a form to any route.
     pub async fn post(&self, path: &str, form: &[(&str, &str)], timeout: Duration) -> Result<(), Error> {
-        let response = self.send(self.request(Method::POST, path).form(form).timeout(timeout)).await?;
-        // The status has said it all. The body is read only so that the connection can be used again.
-        let _ = self.body(response).await;
-        Ok(())
-    }
-
-    async fn fetch<T: DeserializeOwned>(&self, request: RequestBuilder) -> Result<T, Error> {
-        let body = self.body(self.send(request.timeout(REQUEST_TIMEOUT)).await?).await?;
-        serde_json::from_slice(&body)
-            .map_err(|error| Error::Malformed(self.0.token.scrub(&error.to_string())))
+        self.0.submit(self.request(Method::POST, path).form(form).timeout(timeout)).await
     }
 
     pub async fn stream<T: DeserializeOwned>(&self, path: &str) -> Result<Stream<T>, Error> {
-        // A request's own time-out would cover the body, and so end a healthy stream.
-        match tokio::time::timeout(REQUEST_TIMEOUT, self.send(self.request(Method::GET, path))).await {
-            Ok(response) => Ok(Stream::new(response?.bytes_stream())),
-            Err(_) => {
-                self.renew_connections();
-                Err(Error::Interrupted("the server did not answer in time".to_owned()))
-            }
-        }
+        self.0.stream(self.request(Method::GET, path)).await
     }
 
     fn request(&self, method: Method, path: &str) -> RequestBuilder {
-        let pool = self.0.pool.lock().unwrap_or_else(PoisonError::into_inner);
-        pool.0.request(method, format!("{}{path}", self.0.address)).bearer_auth(self.0.token.expose())
+        self.0.request(method, path)
     }
-
-    async fn send(&self, request: RequestBuilder) -> Result<Response, Error> {
-        let response = request.send().await.map_err(|error| self.failure(error))?;
-        let status = response.status();
-        if status.is_success() {
-            return Ok(response);
-        }
-        let wait = response.headers().get(RETRY_AFTER).and_then(|value| value.to_str().ok()?.parse().ok());
-        let body = self.body(response).await.unwrap_or_default();
-        Err(Error::refusal(status, wait, &body, &self.0.token))
-    }
-
-    async fn body(&self, mut response: Response) -> Result<Vec<u8>, Error> {
-        let mut body = Vec::new();
-        while let Some(chunk) = response.chunk().await.map_err(|error| self.failure(error))? {
-            body.extend_from_slice(&chunk);
-            if body.len() > BODY_LIMIT {
-                return Err(Error::Malformed(format!("it is longer than {BODY_LIMIT} bytes")));
-            }
-        }
-        Ok(body)
-    }
-
-    fn failure(&self, error: reqwest::Error) -> Error {
-        if error.is_timeout() {
-            self.renew_connections();
-        }
-        Error::transport(error, &self.0.token)
-    }
-}
-
-/// A plain HTTP client, set up for this address.
-pub fn http_client(address: &Address) -> Result<reqwest::Client, Error> {
-    // This fails only when a provider is installed already.
-    #[allow(deprecated, reason = "ring lacks post-quantum key exchange, but is far quicker to build")]
-    let _ = rustls::crypto::ring::default_provider().install_default();
-    let mut builder = reqwest::Client::builder()
-        .user_agent(concat!(env!("CARGO_PKG_NAME"), "/", env!("CARGO_PKG_VERSION")))
-        .redirect(redirect::Policy::none())
-        .retry(reqwest::retry::never())
-        .connect_timeout(CONNECT_TIMEOUT)
-        .pool_idle_timeout(IDLE_TIMEOUT);
-    if address.is_loopback() {
-        builder = builder.no_proxy();
-    }
-    if !address.is_encrypted() {
-        // Local play must work on a system without certificates.
-        builder = builder.tls_certs_only([]);
-    }
-    builder.build().map_err(|error| {
-        Error::Unreachable(format!("{}; install the ca-certificates package", root_cause(&error)))
-    })
 }

@@ -11,6 +11,9 @@ use crate::wire::ErrorReply;
 /// The longest wait that a server can ask of us.
 const LONGEST_WAIT: Duration = Duration::from_secs(24 * 60 * 60);
 
+/// How Lichess names its limit on games between bots.
+const BOT_CAP: &str = "bot.vsBot.day";
+
 /// Every message in it is one line, without the token.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum Error {
@@ -23,6 +26,9 @@ pub enum Error {
     /// The server answered with a status other than success.
     #[error("the server answered {status}: {message}")]
     Refused { status: u16, message: String, retry_after: Option<Duration> },
+    /// The day's games between bots are used up: ours if the status is 429, and else the opponent's.
+    #[error("the server answered {status}: {message}")]
+    BotCap { status: u16, message: String, wait: Duration },
     /// The server answered with success, and with something that is not the API's JSON.
     #[error("the server's answer cannot be read ({0}); check that lichess.url names a Lichess-style server")]
     Malformed(String),
@@ -32,7 +38,7 @@ impl Error {
     /// The HTTP status of a refusal.
     pub fn status(&self) -> Option<u16> {
         match self {
-            Self::Refused { status, .. } => Some(*status),
+            Self::Refused { status, .. } | Self::BotCap { status, .. } => Some(*status),
             _ => None,
         }
     }
@@ -45,18 +51,23 @@ impl Error {
 
     pub(super) fn refusal(status: StatusCode, retry_after: Option<u64>, body: &[u8], token: &Token) -> Self {
         let reply = serde_json::from_slice::<ErrorReply>(body).ok();
-        let limited_for =
-            reply.as_ref().and_then(|reply| reply.ratelimit.as_ref()).map(|limit| limit.seconds);
+        let limit = reply.as_ref().and_then(|reply| reply.ratelimit.clone());
         let message = match reply.map(|reply| reply.error) {
             Some(Value::String(text)) => text,
             Some(fields) => fields.to_string(),
             None if status.is_redirection() => "it redirects; set lichess.url to where it leads".to_owned(),
             None => status.canonical_reason().unwrap_or("no reason given").to_owned(),
         };
-        Self::Refused {
-            status: status.as_u16(),
-            message: token.scrub(&message),
-            retry_after: retry_after.or(limited_for).map(|wait| Duration::from_secs(wait).min(LONGEST_WAIT)),
+        let (status, message) = (status.as_u16(), token.scrub(&message));
+        let wait = |seconds| Duration::from_secs(seconds).min(LONGEST_WAIT);
+        match limit {
+            Some(limit) if limit.key == BOT_CAP => {
+                Self::BotCap { status, message, wait: wait(limit.seconds) }
+            }
+            _ => {
+                let retry_after = retry_after.or(limit.map(|limit| limit.seconds)).map(wait);
+                Self::Refused { status, message, retry_after }
+            }
         }
     }
 }

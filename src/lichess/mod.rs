@@ -7,17 +7,21 @@
 mod address;
 mod client;
 mod error;
+mod proxy;
 mod stream;
 mod token;
+mod transport;
 
 #[cfg(test)]
 mod tests;
 
 pub use address::Address;
-pub use client::{Client, http_client};
+pub use client::Client;
 pub use error::Error;
+pub use proxy::Proxy;
 pub use stream::{Line, Stream};
 pub use token::{InvalidToken, Token};
+pub use transport::http_client;
 
 /// The scope without which a token cannot play.
 pub const PLAY_SCOPE: &str = "bot:play";

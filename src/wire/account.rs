@@ -44,12 +44,20 @@ pub struct Prefs {
     /// 1 never, 2 in casual games, 3 always.
     #[serde(default, deserialize_with = "lenient::or_default")]
     pub takeback: u8,
+    /// Who may challenge: 1 nobody, 2 those of a near rating, 3 friends, 4 registered users, 5 anybody.
+    #[serde(default, deserialize_with = "lenient::or_default", skip_serializing_if = "Option::is_none")]
+    pub challenge: Option<u8>,
 }
 
 impl Preferences {
     /// Whether takebacks are possible in casual games.
     pub fn allows_takebacks(self) -> bool {
         self.prefs.takeback >= 2
+    }
+
+    /// Whether they are never possible. A server that does not say is taken to do neither.
+    pub fn forbids_takebacks(self) -> bool {
+        self.prefs.takeback == 1
     }
 }
 

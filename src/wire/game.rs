@@ -152,6 +152,16 @@ impl Player {
     pub fn is_bot(&self) -> bool {
         self.title.as_deref() == Some(BOT_TITLE) || self.ai_level.is_some()
     }
+
+    /// Whether `user` is this player's id or name, which differ once an account has been renamed.
+    pub fn is(&self, user: UserId) -> bool {
+        self.id == Some(user)
+            || self.name.as_ref().is_some_and(|name| name.eq_ignore_ascii_case(user.as_str()))
+    }
+
+    pub fn is_among<'a>(&self, users: impl IntoIterator<Item = &'a UserId>) -> bool {
+        users.into_iter().any(|&user| self.is(user))
+    }
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]

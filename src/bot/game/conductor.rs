@@ -231,13 +231,11 @@ impl Conductor {
     }
 
     /// Whether the opponent is being asked for something, and only the game's stream would show the answer.
-    #[expect(dead_code, reason = "for closing idle streams")]
     pub fn has_open_case(&self) -> bool {
         self.parts.referee.has_case() || self.parts.ending.is_stalemate()
     }
 
     /// Whether the bot itself has something to do in this game.
-    #[expect(dead_code, reason = "for closing idle streams")]
     pub fn needs_stream(&self, now: Time) -> bool {
         let (parts, view) = (&self.parts, &self.facts.view(now));
         let is_due = |moment: Option<Time>| moment.is_some_and(|moment| moment <= now);
@@ -250,7 +248,6 @@ impl Conductor {
     }
 
     /// When the move list last changed, or the game was loaded.
-    #[expect(dead_code, reason = "for closing idle streams")]
     pub fn last_activity(&self) -> Time {
         self.facts.view(Time::default()).turn_began
     }

@@ -11,7 +11,8 @@ use tracing::{debug, warn};
 use super::view::Change;
 use crate::bot::context::Context;
 use crate::bot::link::Link;
-use crate::bot::time::{millis, seconds, share_of};
+use crate::bot::time::{millis, next_after, seconds, share_of};
+use crate::bot::traffic::{Need, Sender};
 use crate::bot::{Backoff, Command, Failure, Request, Ticket, Time};
 use crate::wire::GameId;
 
@@ -74,8 +75,15 @@ impl CommandLane {
         self.clock = clock;
     }
 
-    pub fn is_ready(&self, context: &mut Context) -> bool {
-        matches!(self.state, State::Free) && context.reached(self.not_before.max(self.limited_until))
+    pub fn is_free(&self) -> bool {
+        matches!(self.state, State::Free)
+    }
+
+    /// Asks leave to send one command now. If only the traffic is in the way, the game is put in line.
+    pub fn request_turn(&self, need: Need, context: &mut Context) -> bool {
+        self.is_free()
+            && context.now >= self.not_before.max(self.limited_until)
+            && context.traffic.request_turn(Sender::Commands(self.game), need, context.now)
     }
 
     pub fn send(&mut self, command: Command, context: &mut Context) {
@@ -156,11 +164,11 @@ impl CommandLane {
         let is_move = matches!(self.command, Some(Command::Move { .. }));
         let outcome = match (&self.state, self.shown) {
             (State::Free, _) => return None,
-            (State::Sent(_), Some(shown)) if is_move && context.reached(shown + LATE_REPLY) => Outcome::Done,
+            (State::Sent(_), Some(shown)) if is_move && context.now >= shown + LATE_REPLY => Outcome::Done,
             (State::Sent(_), _) => return None,
             (_, Some(_)) => Outcome::Done,
             (&State::Settled(outcome), None) => outcome,
-            (&State::Confirming { until }, None) if context.reached(until) => {
+            (&State::Confirming { until }, None) if context.now >= until => {
                 return self.refresh(Outcome::NoEffect, link, context);
             }
             (&State::Doubtful(outcome), None) => return self.refresh(outcome, link, context),
@@ -168,6 +176,17 @@ impl CommandLane {
         };
         self.state = State::Free;
         self.command.take().map(|command| (command, outcome))
+    }
+
+    /// When a wait ends, for a reply, for the stream, or before the next command.
+    pub fn deadline(&self, now: Time) -> Option<Time> {
+        let moment = match self.state {
+            State::Free => Some(self.not_before.max(self.limited_until)),
+            State::Sent(_) => self.shown.map(|shown| shown + LATE_REPLY),
+            State::Confirming { until } => Some(until),
+            State::Doubtful(_) | State::Refreshing(_) | State::Settled(_) => None,
+        };
+        next_after(now, [moment])
     }
 
     fn refresh(

@@ -9,6 +9,7 @@
 
 mod absence;
 mod answers;
+mod backlog;
 mod chat;
 mod conductor;
 mod decision;
@@ -22,6 +23,7 @@ mod proposals;
 mod referee;
 mod searches;
 mod setup;
+mod stream;
 mod timing;
 mod turn;
 mod view;
@@ -32,29 +34,26 @@ use std::time::Duration;
 
 use tracing::{Span, info_span, warn};
 
+use self::backlog::Backlog;
 use self::conductor::Conductor;
 use self::lane::{CommandLane, Outcome};
 use self::setup::Setup;
+use self::stream::GameStream;
 use super::context::Context;
-use super::link::Link;
 use super::lobby::Seat;
 use super::outbox::LineId;
-use super::time::{millis, seconds};
+use super::rota::Standing;
+use super::time::{millis, next_after};
+use super::traffic::Need;
 use super::{
-    Action, Command, Failure, GameStatus, Memory, Record, Reply, Settings, StreamEvent, Ticket, Time,
+    Action, Command, Failure, GameStatus, Memory, Record, Reply, Request, Settings, StreamEvent, Ticket, Time,
 };
 use crate::engine::Report;
-use crate::wire::{Account, GameEvent, GameFull, GameId, Status};
+use crate::wire::{Account, GameEvent, GameFull, GameId, PastChatLine, Status};
 
 /// How long the store has to recall an opponent. After that they are treated as a stranger.
 const RECALL: Duration = millis(400);
 const MOST_HELD_LINES: usize = 64;
-/// How long the game's own stream has to confirm an end that the event stream reported.
-const LAST_STATE: Duration = seconds(2);
-/// How often in a row the server may deny that the game exists.
-const DENIALS: u32 = 5;
-/// How much longer a game with a running clock is tried, since a proxy in trouble denies games too.
-const BENEFIT_OF_DOUBT: Duration = seconds(60);
 
 enum Stage {
     /// Waiting for the first `gameFull`.
@@ -71,8 +70,9 @@ enum Stage {
     Unplayable {
         resigned: bool,
     },
+    /// Over, with the status that the stream showed; without one it has been given up.
     Done {
-        proved: bool,
+        status: Option<Status>,
     },
 }
 
@@ -84,17 +84,13 @@ pub(super) struct LiveGame {
     stored: Option<Record>,
     seat: Seat,
     stage: Stage,
-    link: Link,
+    stream: GameStream,
     lane: CommandLane,
-    denials: u32,
-    /// When the denials became too many.
-    denied_at: Option<Time>,
+    backlog: Backlog,
     /// When the bot's flag may fall, as far as is known before the stream has told.
     flag_at: Option<Time>,
-    /// When the event stream said that the game was over.
-    reported_over: Option<Time>,
-    /// Whether the stream has been reopened to check that report.
-    report_checked: bool,
+    /// When the opponent last said something.
+    chatted_at: Time,
     span: Span,
     /// When the game next wants to be advanced.
     pub alarm: Option<Time>,
@@ -116,13 +112,11 @@ impl LiveGame {
             stored,
             seat,
             stage: Stage::Announced,
-            link: Link::new(Some(id), context),
+            stream: GameStream::new(id, context),
             lane: CommandLane::new(id, context),
-            denials: 0,
-            denied_at: None,
+            backlog: Backlog::default(),
             flag_at: None,
-            reported_over: None,
-            report_checked: false,
+            chatted_at: Time::default(),
             span: info_span!(parent: None, "game", %id),
             alarm: None,
         }
@@ -155,73 +149,110 @@ impl LiveGame {
             Stage::Playing(play) => !play.is_parked(),
             Stage::Unplayable { .. } | Stage::Done { .. } => false,
         };
-        (occupies && self.reported_over.is_none() && self.denied_at.is_none()).then_some(self.seat)
+        (occupies && !self.stream.is_reported_over() && !self.stream.is_denied()).then_some(self.seat)
     }
 
     /// The deadline of a game without a running clock, while it has thinking to do.
     pub fn slot_needed_by(&self) -> Option<Time> {
-        self.play()?.slot_needed_by()
+        self.play().filter(|_| !self.stream.is_out_of_date())?.slot_needed_by()
+    }
+
+    /// The claim to a stream of a game without a clock.
+    pub fn standing(&self, now: Time) -> Option<Standing> {
+        if self.is_done() || self.seat.real_time && !self.stream.link.is_parked() {
+            return None;
+        }
+        let has_work = match &self.stage {
+            Stage::Playing(play) => play.needs_stream(now),
+            Stage::Unplayable { resigned } => !resigned,
+            Stage::Announced | Stage::Recalling { .. } | Stage::Done { .. } => true,
+        };
+        Some(Standing {
+            stream: self.stream.state(),
+            busy: (has_work || self.is_ending() || !self.lane.is_free()) && !self.stream.link.is_failing(),
+            open_case: self.play().is_some_and(Conductor::has_open_case),
+            last_activity: self.play().map_or(Time::default(), Conductor::last_activity).max(self.chatted_at),
+        })
     }
 
     pub fn status(&self, now: Time) -> Option<GameStatus> {
-        Some(self.play()?.status(self.link.is_live(), now))
+        Some(self.play()?.status(self.stream.link.is_live(), now))
+    }
+
+    /// Whether both sides have moved.
+    pub fn is_under_way(&self) -> bool {
+        self.play().is_some_and(|play| play.record().plies.len() >= 2)
     }
 
     pub fn is_ending(&self) -> bool {
-        self.reported_over.is_some()
+        self.stream.is_reported_over()
     }
 
     pub fn is_done(&self) -> bool {
         matches!(self.stage, Stage::Done { .. })
     }
 
-    pub fn proved_over(&self) -> bool {
-        matches!(self.stage, Stage::Done { proved: true })
+    /// How the game ended, if its stream has shown that.
+    pub fn final_status(&self) -> Option<Status> {
+        if let Stage::Done { status } = self.stage { status } else { None }
     }
 
     pub fn reported_over(&mut self, now: Time) {
-        self.reported_over.get_or_insert(now);
+        self.stream.report_over(now);
     }
 
     /// Asks the game's own stream how the game stands.
     pub fn check(&mut self, context: &mut Context) {
-        if self.link.is_live() {
-            self.link.refresh(context);
-        }
+        self.stream.check(context);
+    }
+
+    /// Closes the stream for now. No command is sent until the game has been woken and seen afresh.
+    pub fn park(&mut self, context: &mut Context) {
+        self.stream.park(context);
+    }
+
+    pub fn wake(&mut self) {
+        self.stream.link.wake();
     }
 
     pub fn hear(&mut self, ticket: Ticket, news: StreamEvent, context: &mut Context) {
-        if !self.link.hears(ticket, context.now) {
+        if !self.stream.link.hears(ticket, context.now) {
             return;
         }
         match news {
             StreamEvent::Opened | StreamEvent::KeepAlive | StreamEvent::Account(_) => {}
             StreamEvent::Game(line @ GameEvent::GameFull(_)) => {
-                self.link.go_live(context.now);
-                (self.denials, self.denied_at) = (0, None);
+                let (was_parked, before) =
+                    (self.stream.go_live(context), self.play().map(Conductor::last_activity));
                 self.read(line, context);
+                let moved = before != self.play().map(Conductor::last_activity);
+                let talks = !self.seat.bot && self.seat.opponent.is_some() && !self.is_done();
+                if was_parked && before.is_some() && talks && self.backlog.take_turn(moved, context.now) {
+                    context.outbox.push(Request::ChatHistory(self.id), context.now);
+                }
             }
-            StreamEvent::Game(line) if self.link.is_live() => self.read(line, context),
+            StreamEvent::Game(line) if self.stream.link.is_live() => self.read(line, context),
             StreamEvent::Game(_) => {}
             // It may have been a move.
-            StreamEvent::Unreadable => self.lose_stream("it sent a line that cannot be read", context),
-            StreamEvent::Ended => self.lose_stream("the server closed it", context),
-            StreamEvent::Failed(failure) => self.stream_failed(&failure, context),
+            StreamEvent::Unreadable => self.stream.lose("it sent a line that cannot be read", context),
+            StreamEvent::Ended => self.stream.lose("the server closed it", context),
+            StreamEvent::Failed(failure) => {
+                let at_risk = self.play().is_some_and(|play| play.clock_at_risk(context.now).is_some());
+                if self.stream.fail(&failure, at_risk, context) {
+                    warn!("giving the game up, since the server denies it: {failure}");
+                    self.abandon(None, context);
+                }
+            }
         }
     }
 
-    fn stream_failed(&mut self, failure: &Failure, context: &mut Context) {
-        let now = context.now;
-        self.denials = if failure.is_final() { self.denials + 1 } else { 0 };
-        if self.denials >= DENIALS {
-            let denied_at = *self.denied_at.get_or_insert(now);
-            let at_risk = self.play().is_some_and(|play| play.clock_at_risk(now).is_some());
-            if !at_risk || now >= denied_at + BENEFIT_OF_DOUBT {
-                warn!("giving the game up, since the server denies it: {failure}");
-                return self.abandon(false, context);
-            }
+    /// Takes the chat's history, for what was said while the game was parked.
+    pub fn catch_up(&mut self, history: &[PastChatLine], context: &mut Context) {
+        let Stage::Playing(play) = &mut self.stage else { return };
+        for line in self.backlog.missed(history, &self.account.username, self.seat.name()) {
+            self.chatted_at = context.now;
+            play.chatted(&line, context);
         }
-        self.link.lose(failure, context);
     }
 
     pub fn answered(&mut self, ticket: Ticket, result: Result<Reply, Failure>, context: &mut Context) {
@@ -230,6 +261,12 @@ impl LiveGame {
 
     /// Takes the fate of a line of chat.
     pub fn spoken(&mut self, _line: LineId, _delivered: bool, _context: &mut Context) {}
+
+    /// The operator wants the game ended.
+    pub fn end(&mut self, _context: &mut Context) {}
+
+    /// The bot will stop after `left` at the latest.
+    pub fn shutdown(&mut self, _left: Duration, _context: &mut Context) {}
 
     pub fn searched(&mut self, ticket: Ticket, report: Option<&Report>, context: &mut Context) {
         if let Stage::Playing(play) = &mut self.stage {
@@ -245,32 +282,25 @@ impl LiveGame {
 
     /// Does whatever is due. `has_slot` lets a game without a running clock think.
     pub fn advance(&mut self, has_slot: bool, context: &mut Context) {
-        context.take_alarm();
-        if let Stage::Recalling { since, .. } = self.stage
-            && context.reached(since + RECALL)
-        {
+        let now = context.now;
+        if self.recall_ends().is_some_and(|moment| now >= moment) {
             warn!("the opponent could not be looked up, and is treated as a stranger");
             self.end_recall(None, context);
         }
-        if let Some(reported) = self.reported_over
-            && !self.report_checked
-            && context.reached(reported + LAST_STATE)
-        {
-            self.report_checked = true;
-            self.check(context);
-        }
-        let clock = self.clock_at_risk(context.now);
-        self.link.set_clock(clock);
+        let clock = self.clock_at_risk(now);
+        let need = clock.map_or(if self.seat.real_time { Need::Prompt } else { Need::Patient }, Need::Clock);
+        self.stream.link.set_clock(clock);
         self.lane.set_clock(clock);
-        let settled = self.lane.advance(&mut self.link, context);
-        let ready = self.lane.is_ready(context) && self.reported_over.is_none();
+        let settled = self.lane.advance(&mut self.stream.link, context);
+        let ready =
+            !self.is_ending() && !self.stream.is_out_of_date() && self.lane.request_turn(need, context);
         let command = match &mut self.stage {
             Stage::Playing(play) => {
                 if let Some((command, outcome)) = settled {
                     play.settled(&command, outcome, context);
                 }
-                if self.link.is_live() && play.check_stream(context.now) {
-                    self.link.refresh(context);
+                if self.stream.link.is_live() && play.check_stream(now) {
+                    self.stream.check(context);
                 }
                 play.advance(ready, has_slot, context)
             }
@@ -283,9 +313,14 @@ impl LiveGame {
         if let Some(command) = command {
             self.lane.send(command, context);
         }
-        self.link.advance(context);
-        let deadline = self.play().and_then(|play| play.deadline(context.now));
-        self.alarm = context.take_alarm().into_iter().chain(deadline).min();
+        self.stream.advance(need, context);
+        let play = self.play().and_then(|play| play.deadline(now));
+        self.alarm =
+            next_after(now, [play, self.recall_ends(), self.lane.deadline(now), self.stream.deadline(now)]);
+    }
+
+    fn recall_ends(&self) -> Option<Time> {
+        if let Stage::Recalling { since, .. } = self.stage { Some(since + RECALL) } else { None }
     }
 
     fn read(&mut self, line: GameEvent, context: &mut Context) {
@@ -294,12 +329,7 @@ impl LiveGame {
             GameEvent::GameState(state) => Some(state),
             _ => None,
         };
-        if let GameEvent::ChatLine(chat) = &line
-            && chat.username.eq_ignore_ascii_case(&self.account.username)
-        {
-            context.outbox.echoed(self.id, chat.room, &chat.text);
-        }
-        let is_last = state.is_some_and(|state| state.status.is_over());
+        let last = state.map(|state| state.status).filter(|status| status.is_over());
         match (&mut self.stage, line) {
             (Stage::Announced, GameEvent::GameFull(full)) => self.load(*full, context),
             (Stage::Recalling { held, .. }, line) if held.len() < MOST_HELD_LINES => held.push(line),
@@ -313,8 +343,8 @@ impl LiveGame {
         }
         match self.stage {
             Stage::Done { .. } => {}
-            Stage::Recalling { .. } if is_last => self.link.close(context),
-            _ if is_last => self.abandon(true, context),
+            Stage::Recalling { .. } if last.is_some() => self.stream.link.close(context),
+            _ if last.is_some() => self.abandon(last, context),
             _ => {}
         }
     }
@@ -325,33 +355,45 @@ impl LiveGame {
         let (state, is_full) = match line {
             GameEvent::GameFull(full) => (full.state, true),
             GameEvent::GameState(state) => (state, false),
-            GameEvent::ChatLine(line) => return play.chatted(&line, context),
-            GameEvent::OpponentGone(news) => return play.opponent_gone(news, context.now),
+            GameEvent::ChatLine(line) => {
+                if line.username.eq_ignore_ascii_case(&self.account.username) {
+                    context.outbox.echoed(self.id, line.room, &line.text);
+                } else if line.username.eq_ignore_ascii_case(self.seat.name()) {
+                    self.chatted_at = context.now;
+                }
+                self.backlog.hear(&line, &self.account.username, self.seat.name());
+                return play.chatted(&line, context);
+            }
+            GameEvent::OpponentGone(news) => {
+                self.seat.deserted = news.gone && !self.seat.real_time;
+                return play.opponent_gone(news, context.now);
+            }
             GameEvent::Unknown => return,
         };
         if !is_full && play.doubt(&state) {
-            return self.link.refresh(context);
+            return self.stream.link.refresh(context);
         }
         let change = match play.follow(state, context) {
             Ok(change) => change,
-            Err(error) => return self.lose_stream(&format!("its moves cannot be played: {error}"), context),
+            Err(error) => return self.stream.lose(&format!("its moves cannot be played: {error}"), context),
         };
         if let Some(lag) = self.lane.observe(change, context.now) {
             play.move_shown(lag, context);
         }
         if change.moved {
-            self.link.trust();
+            self.stream.link.trust();
             self.lane.start_afresh();
         }
         if is_full {
             play.stream_reopened();
             self.lane.refreshed();
-            self.reported_over.take_if(|_| mem::take(&mut self.report_checked));
+            // The server says so again if they are still away.
+            self.seat.deserted = false;
         }
         if play.is_over() {
             play.finish(context);
-            self.link.close(context);
-            self.stage = Stage::Done { proved: true };
+            self.stream.link.close(context);
+            self.stage = Stage::Done { status: Some(play.record().status) };
         }
     }
 
@@ -393,14 +435,10 @@ impl LiveGame {
         }
     }
 
-    fn lose_stream(&mut self, cause: &str, context: &mut Context) {
-        self.link.lose(&Failure::Unknown(cause.to_owned()), context);
-    }
-
     /// Ends a game whose last moves we cannot know, so that its record is not resumed for ever.
-    fn abandon(&mut self, proved: bool, context: &mut Context) {
-        self.link.close(context);
-        let record = match mem::replace(&mut self.stage, Stage::Done { proved }) {
+    fn abandon(&mut self, status: Option<Status>, context: &mut Context) {
+        self.stream.link.close(context);
+        let record = match mem::replace(&mut self.stage, Stage::Done { status }) {
             Stage::Playing(play) => Some(play.abandon(context)),
             _ => self.stored.take(),
         };

@@ -1,177 +1,290 @@
-//! Challenges: which to accept, which to keep waiting and which to decline.
+//! Whom the bot plays: challenges to it and from it, and the operator's say in both.
 //!
-//! A slot is reserved when a challenge is accepted, not when its game starts, so a burst cannot pass
-//! a limit. A reservation whose game never starts lapses.
+//! | Part | Decides |
+//! |---|---|
+//! | `policy` | Whether the settings want a challenge at all |
+//! | `incoming`, `throttle` | Whether it is accepted now, queued, or put off |
+//! | `matchmaker`, `outgoing` | When and whom to challenge, and what became of that |
+//! | `slots` | Whether there is room, in slots and in the budget of requests |
+//! | `state` | What outlasts a restart |
 
+mod incoming;
+mod matchmaker;
+mod outgoing;
 mod policy;
 mod slots;
+mod state;
+mod throttle;
 
-use std::collections::VecDeque;
+use std::mem;
 use std::time::Duration;
 
-use tracing::{info, warn};
-
-pub(super) use self::slots::{Seat, Slots};
+use self::incoming::{BOT_CAP, Incoming, decline};
+use self::matchmaker::Matchmaker;
+use self::outgoing::Outgoing;
+pub(super) use self::slots::{SPARE_GAMES, Seat, Slots};
+pub use self::state::LobbyState;
+use self::state::{CREDITS_A_DAY, Journal};
 use super::context::Context;
 use super::outbox::Finished;
-use super::settings::Challenges;
-use super::time::seconds;
-use super::{Observation, Request, Settings, Time};
-use crate::wire::{Challenge, DeclineReason, GameId};
+use super::time::{next_after, seconds};
+use super::{Action, Answer, Invitation, Reply, Request, Settings, Time};
+use crate::wire::{Challenge, ColorChoice, DeclineReason, GameId, UserId};
 
-/// How long after the answer to an accept its game may take to start.
-const RESERVATION: Duration = seconds(15);
-/// How long bots are turned away after a 429 that names no time.
-const BOT_CAP_PAUSE: Duration = seconds(600);
-const BOT_CAP: &str = "the server limits games against bots";
+const BLOCKED: (DeclineReason, &str) = (DeclineReason::Generic, "blocked by the operator");
+const PAUSED: (DeclineReason, &str) = (DeclineReason::Later, "paused");
+const CLOSED: (DeclineReason, &str) = (DeclineReason::Later, "shutting down");
+const CAPPED: (DeclineReason, &str) = (DeclineReason::Later, BOT_CAP);
 
-struct Waiting {
-    id: GameId,
-    seat: Seat,
-    since: Time,
-}
-
-struct Reservation {
-    id: GameId,
-    seat: Seat,
-    /// `None` until the accept has been answered.
-    lapses: Option<Time>,
-}
-
-#[derive(Default)]
 pub(super) struct Lobby {
+    account: UserId,
     pub slots: Slots,
-    queue: VecDeque<Waiting>,
-    reservations: Vec<Reservation>,
-    no_bots_until: Time,
+    incoming: Incoming,
+    outgoing: Outgoing,
+    matchmaker: Matchmaker,
+    journal: Journal,
+    paused: bool,
     closed: bool,
 }
 
 impl Lobby {
-    pub fn queued(&self) -> usize {
-        self.queue.len()
+    pub fn new(account: UserId, seed: u64) -> Self {
+        Self {
+            account,
+            slots: Slots::default(),
+            incoming: Incoming::default(),
+            outgoing: Outgoing::default(),
+            matchmaker: Matchmaker::new(seed),
+            journal: Journal::default(),
+            paused: false,
+            closed: false,
+        }
     }
 
+    pub fn restore(&mut self, state: LobbyState, unix_time: Duration, now: Time) {
+        self.journal = Journal::restore(state, unix_time, now);
+    }
+
+    pub fn queued(&self) -> usize {
+        self.incoming.queued()
+    }
+
+    pub fn is_paused(&self) -> bool {
+        self.paused
+    }
+
+    pub fn blocked(&self) -> usize {
+        self.journal.blocked().len()
+    }
+
+    /// The event stream tells of a challenge, as it does of every pending one whenever it is opened.
     pub fn challenged(&mut self, challenge: &Challenge, settings: &Settings, context: &mut Context) {
-        let id = challenge.id;
-        // Pending challenges are repeated whenever the event stream is opened.
-        if self.slots.holds(id) || self.queue.iter().any(|waiting| waiting.id == id) {
+        if self.is_ours(challenge) {
+            return self.outgoing.created(challenge, &mut self.slots, &mut self.journal, context);
+        }
+        let (id, seat) = (challenge.id, Seat::of_challenge(challenge));
+        if self.slots.holds(id) || self.incoming.heard_again(id, context.now) {
             return;
         }
-        let (limits, seat) = (&settings.challenges, Seat::of_challenge(challenge));
-        let waiting = self.queue.iter().filter(|waiting| waiting.seat.opponent == seat.opponent).count();
-        // A rematch may overtake the news that the game before it is over.
-        let playing = self.slots.games_of(seat.opponent).saturating_sub(challenge.rematch_of.iter().count());
-        if let Err((reason, why)) = policy::judge(challenge, settings) {
-            decline(id, seat, reason, why, context);
-        } else if self.closed {
-            decline(id, seat, DeclineReason::Later, "shutting down", context);
-        } else if seat.bot && context.now < self.no_bots_until {
-            decline(id, seat, DeclineReason::Later, BOT_CAP, context);
-        } else if playing + waiting >= limits.max_games_per_opponent {
-            decline(id, seat, DeclineReason::Later, "challenges.max_games_per_opponent", context);
-        } else if self.slots.has_room_for(seat, limits) {
-            self.accept(id, seat, context);
-        } else if self.queue.len() < limits.queue {
-            info!(challenge = %id, from = seat.name(), "challenge queued");
-            self.queue.push_back(Waiting { id, seat, since: context.now });
-        } else {
-            decline(id, seat, DeclineReason::Later, "no slot, and the queue is full", context);
+        let blocked = challenge.challenger.as_ref().is_some_and(|from| from.is_among(self.journal.blocked()));
+        let objection = (blocked.then_some(BLOCKED))
+            .or_else(|| policy::judge(challenge, settings).err())
+            .or(self.closed.then_some(CLOSED))
+            .or(self.paused.then_some(PAUSED))
+            .or((seat.bot && self.journal.is_capped(context.now)).then_some(CAPPED));
+        match objection {
+            Some((reason, why)) => decline(id, seat, reason, why, context),
+            None => self.incoming.admit(challenge, &mut self.slots, settings, context),
         }
     }
 
-    /// The challenge was cancelled, or declined by somebody else who holds the account.
-    pub fn withdrawn(&mut self, id: GameId, context: &mut Context) {
-        self.queue.retain(|waiting| waiting.id != id);
-        context.outbox.withdraw(&Request::Accept(id));
-        self.release(id);
+    /// A challenge, to the bot or from it, was cancelled or `declined`.
+    pub fn ended(&mut self, challenge: &Challenge, declined: bool, context: &mut Context) {
+        if self.is_ours(challenge) {
+            self.outgoing.ended(challenge, declined, &mut self.slots, &mut self.journal, context);
+        } else {
+            self.incoming.withdrawn(challenge.id, &mut self.slots, context);
+        }
+    }
+
+    /// The event stream, opened at `opened`, has repeated every pending challenge.
+    pub fn replayed(&mut self, opened: Time) {
+        self.incoming.forget_unheard(opened);
     }
 
     /// The game now looks after its own seat.
-    pub fn started(&mut self, id: GameId) {
-        self.queue.retain(|waiting| waiting.id != id);
-        self.reservations.retain(|reservation| reservation.id != id);
+    pub fn started(&mut self, id: GameId, seat: Seat, settings: &Settings, context: &mut Context) {
+        let held = self.incoming.started(id).or_else(|| self.outgoing.started(id, context));
+        // A game that no seat was held for is a resumed one, unless it has overtaken our challenge's reply.
+        let is_new = held.is_some() || seat.opponent.is_some_and(|opponent| self.outgoing.awaits(opponent));
+        if is_new && held.unwrap_or(seat).bot && !settings.matchmaking.opponents.is_empty() {
+            self.journal.count_bot_game(context.now);
+        }
     }
 
-    pub fn accept_answered(&mut self, id: GameId, finished: &Finished, context: &mut Context) {
-        let limit = finished.result.as_ref().err().filter(|failure| failure.is_rate_limit());
-        let reservation = self.reservations.iter_mut().find(|reservation| reservation.id == id);
-        match (limit, reservation) {
-            // Lichess caps the games between bots for the day, which must not hold up people.
-            (Some(limit), Some(reservation)) if reservation.seat.bot => {
-                context.outbox.hold(context.now, None);
-                self.no_bots_until = context.now + limit.retry_after().unwrap_or(BOT_CAP_PAUSE);
-                decline(id, reservation.seat, DeclineReason::Later, BOT_CAP, context);
-                self.release(id);
-            }
-            (Some(limit), reservation) => {
-                context.outbox.hold(context.now, limit.retry_after());
-                if reservation.is_some() {
-                    context.outbox.push(Request::Accept(id), context.now);
+    /// Both sides have moved.
+    pub fn under_way(&mut self, id: GameId) {
+        self.incoming.under_way(id);
+    }
+
+    /// A game is over, perhaps one whose start went unheard.
+    pub fn finished(&mut self, id: GameId, context: &mut Context) {
+        self.incoming.withdrawn(id, &mut self.slots, context);
+        if self.outgoing.started(id, context).is_some() {
+            self.slots.set(id, None);
+        }
+    }
+
+    /// Takes the outcome of one of the lobby's requests.
+    pub fn answered(&mut self, finished: &Finished, settings: &Settings, context: &mut Context) {
+        let now = context.now;
+        match finished.request {
+            Request::Accept(id) => {
+                if let Some(wait) = self.incoming.accept_answered(id, finished, &mut self.slots, context) {
+                    self.journal.cap(wait, now);
                 }
             }
-            (None, Some(reservation)) if finished.result.is_ok() || finished.in_doubt => {
-                reservation.lapses = Some(context.now + RESERVATION);
+            Request::Challenge { opponent, .. } => {
+                self.outgoing.answered(opponent, finished, &mut self.slots, &mut self.journal, context);
+                if let Some(limit) = finished.result.as_ref().err().filter(|failure| failure.is_rate_limit())
+                {
+                    self.matchmaker.rest(now + limit.retry_after().unwrap_or(seconds(3600)));
+                }
             }
-            (None, _) => self.release(id),
+            Request::Cancel(id) => self.outgoing.cancel_answered(id, finished, &mut self.slots, context),
+            Request::OnlineBots => {
+                let online = if let Ok(Reply::Bots(online)) = &finished.result { &online[..] } else { &[] };
+                return self.make_match(online, settings, context);
+            }
+            _ => return,
         }
+        if self.journal.is_capped(now) {
+            self.incoming.turn_away(|seat| seat.bot, CAPPED, &mut self.slots, context);
+        }
+    }
+
+    pub fn set_paused(&mut self, paused: bool, context: &mut Context) -> Answer {
+        if self.closed {
+            return Err("the bot is shutting down, and takes no new games".to_owned());
+        }
+        if paused {
+            self.turn_away(|_| true, PAUSED, context);
+        }
+        Ok(match (mem::replace(&mut self.paused, paused), paused) {
+            (false, true) => {
+                "paused: running games go on, and no new ones are taken until a resume or a restart"
+            }
+            (true, true) => "the bot was paused already",
+            (true, false) => "resumed: the bot takes challenges again",
+            (false, false) => "the bot was not paused",
+        }
+        .to_owned())
+    }
+
+    pub fn block(&mut self, user: UserId, context: &mut Context) -> Answer {
+        if !self.journal.set_blocked(user, true) {
+            return Ok(format!("{user} was blocked already"));
+        }
+        self.turn_away(|seat| seat.opponent == Some(user), BLOCKED, context);
+        Ok(format!("blocked {user}: their challenges are declined, and any game already begun goes on"))
+    }
+
+    pub fn unblock(&mut self, user: UserId, settings: &Settings) -> Answer {
+        match (self.journal.set_blocked(user, false), settings.challenges.block.contains(&user)) {
+            (_, true) => Err(format!("{user} is in challenges.block; take the name out there, and reload")),
+            (true, false) => Ok(format!("unblocked {user}")),
+            (false, false) => Ok(format!("{user} was not blocked")),
+        }
+    }
+
+    /// Sends a challenge, or says why not. An `order` is answered once the server has taken or refused it.
+    pub fn challenge(
+        &mut self,
+        invitation: Invitation,
+        order: Option<u64>,
+        settings: &Settings,
+        context: &mut Context,
+    ) -> Result<(), String> {
+        let (opponent, now) = (invitation.opponent, context.now);
+        let time_control = invitation.time_control.unwrap_or(settings.matchmaking.clock);
+        let seat =
+            Seat::new(Some(opponent), settings.matchmaking.opponents.contains(&opponent), time_control);
+        let cost = outgoing::cost(seat.bot) + self.outgoing.uncharged();
+        let obstacle = (self.closed.then_some("the bot is shutting down"))
+            .or((opponent == self.account).then_some("that is the bot itself"))
+            .or(self.is_blocked(opponent, settings).then_some("they are blocked"))
+            .or(self.outgoing.awaits(opponent).then_some("a challenge to them is still open"))
+            .or((seat.bot && self.journal.is_capped(now)).then_some(BOT_CAP))
+            .or((!self.journal.can_afford(cost, CREDITS_A_DAY, now))
+                .then_some("the credits for challenges are spent: 25 a minute and 200 a day, 5 for a person"))
+            .or_else(|| self.slots.obstacle(seat, settings));
+        if let Some(why) = obstacle {
+            return Err(format!("cannot challenge {opponent}: {why}"));
+        }
+        self.outgoing.send((invitation, time_control), seat, order, &mut self.slots, context);
+        Ok(())
     }
 
     /// Turns away every challenge not yet accepted, and all that follow.
     pub fn close(&mut self, context: &mut Context) {
         self.closed = true;
-        for Waiting { id, seat, .. } in self.queue.drain(..) {
-            decline(id, seat, DeclineReason::Later, "shutting down", context);
-        }
-        let reserved: Vec<GameId> = self.reservations.iter().map(|reservation| reservation.id).collect();
-        for id in reserved {
-            if context.outbox.withdraw(&Request::Accept(id)) {
-                context.outbox.push(Request::Decline(id, DeclineReason::Later), context.now);
-                self.release(id);
-            }
+        self.turn_away(|_| true, CLOSED, context);
+    }
+
+    /// The bot is about to exit.
+    pub fn abandon(&mut self, context: &mut Context) {
+        self.outgoing.abandon(context);
+    }
+
+    pub fn advance(&mut self, connected: bool, settings: &Settings, context: &mut Context) {
+        self.outgoing.advance(&mut self.slots, &mut self.journal, context);
+        self.incoming.advance(connected, &mut self.slots, settings, context);
+        let busy = self.slots.real_time() > 0 || self.queued() > 0 || !self.outgoing.is_idle();
+        let idle = connected && !(busy || self.paused || self.closed);
+        self.matchmaker.advance(idle, &self.journal, settings, context);
+        self.store(context);
+    }
+
+    /// Has the state stored if it has changed.
+    pub fn store(&mut self, context: &mut Context) {
+        context.actions.extend(self.journal.take_change().map(|state| Action::Keep(Box::new(state))));
+    }
+
+    pub fn deadline(&self, settings: &Settings, now: Time) -> Option<Time> {
+        let incoming = self.incoming.deadline(settings, now);
+        next_after(now, [incoming, self.outgoing.deadline(now), self.matchmaker.deadline()])
+    }
+
+    fn make_match(&mut self, online: &[UserId], settings: &Settings, context: &mut Context) {
+        let (account, journal) = (self.account, &self.journal);
+        let is_eligible = |bot: UserId| {
+            bot != account && !journal.blocked().contains(&bot) && !settings.challenges.block.contains(&bot)
+        };
+        let Some(opponent) = self.matchmaker.choose(online, is_eligible, journal, settings, context) else {
+            return;
+        };
+        let invitation = Invitation { opponent, time_control: None, color: ColorChoice::Random };
+        if let Err(why) = self.challenge(invitation, None, settings, context) {
+            tracing::info!("{why}");
+            self.matchmaker.rest(context.now + seconds(600));
         }
     }
 
-    /// Nothing is accepted while `connected` is false, since the game's start would go unheard.
-    pub fn advance(&mut self, limits: &Challenges, connected: bool, context: &mut Context) {
-        let lapsed = |reservation: &Reservation| reservation.lapses.is_some_and(|end| context.reached(end));
-        if let Some(index) = self.reservations.iter().position(lapsed) {
-            let id = self.reservations[index].id;
-            warn!(challenge = %id, "an accepted challenge never became a game; its slot is free again");
-            self.release(id);
-            context.outbox.push(Request::ListGames, context.now);
-            return self.advance(limits, connected, context);
-        }
-        for _ in 0..self.queue.len() {
-            let Some(waiting) = self.queue.pop_front() else { break };
-            if connected && self.slots.has_room_for(waiting.seat, limits) {
-                self.accept(waiting.id, waiting.seat, context);
-            } else if context.reached(waiting.since + limits.queue_wait) {
-                decline(waiting.id, waiting.seat, DeclineReason::Later, "no slot came free", context);
-            } else {
-                self.queue.push_back(waiting);
-            }
-        }
+    fn turn_away(
+        &mut self,
+        picks: impl Fn(&Seat) -> bool,
+        why: (DeclineReason, &str),
+        context: &mut Context,
+    ) {
+        self.incoming.turn_away(&picks, why, &mut self.slots, context);
+        self.outgoing.withdraw(picks);
     }
 
-    fn accept(&mut self, id: GameId, seat: Seat, context: &mut Context) {
-        info!(challenge = %id, from = seat.name(), "challenge accepted");
-        self.slots.set(id, Some(seat));
-        self.reservations.push(Reservation { id, seat, lapses: None });
-        context.outbox.push(Request::Accept(id), context.now);
-        context.observe(Observation::ChallengeAccepted);
+    fn is_blocked(&self, user: UserId, settings: &Settings) -> bool {
+        self.journal.blocked().contains(&user) || settings.challenges.block.contains(&user)
     }
 
-    fn release(&mut self, id: GameId) {
-        if let Some(index) = self.reservations.iter().position(|reservation| reservation.id == id) {
-            self.reservations.swap_remove(index);
-            self.slots.set(id, None);
-        }
+    fn is_ours(&self, challenge: &Challenge) -> bool {
+        challenge.challenger.as_ref().is_some_and(|from| from.id == Some(self.account))
     }
-}
-
-fn decline(id: GameId, seat: Seat, reason: DeclineReason, why: &str, context: &mut Context) {
-    info!(challenge = %id, from = seat.name(), reason = reason.key(), "challenge declined: {why}");
-    context.outbox.push(Request::Decline(id, reason), context.now);
-    context.observe(Observation::ChallengeDeclined(reason));
 }

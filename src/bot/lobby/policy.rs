@@ -1,5 +1,6 @@
 //! Whether a challenge is one that the operator wants, and if not, the reason that helps its sender most.
 
+use super::slots::Seat;
 use crate::bot::Settings;
 use crate::bot::settings::Challenges;
 use crate::rules::Position;
@@ -16,10 +17,12 @@ pub fn judge(challenge: &Challenge, settings: &Settings) -> Judgement {
     let wanted = &settings.challenges;
     // Rated is the dialog's default, so this is the one fault that most challengers have to mend.
     require(!challenge.rated || wanted.rated, DeclineReason::Casual, "challenges.rated")?;
-    judge_player(challenge.challenger.as_ref().unwrap_or(&Player::default()), wanted)?;
+    judge_player(challenge.challenger.as_ref().unwrap_or(&Player::default()), settings)?;
     require(challenge.rated || wanted.casual, DeclineReason::Rated, "challenges.casual")?;
     judge_position(challenge, settings)?;
     judge_clock(challenge.time_control, wanted)?;
+    let affordable = Seat::of_challenge(challenge).fits_budget(0, settings);
+    require(affordable, DeclineReason::TooFast, "lichess.requests_per_minute")?;
     require(
         challenge.rematch_of.is_none() || wanted.rematches,
         DeclineReason::Later,
@@ -29,10 +32,10 @@ pub fn judge(challenge: &Challenge, settings: &Settings) -> Judgement {
     require(abortable || wanted.no_abort, DeclineReason::Generic, "challenges.no_abort")
 }
 
-fn judge_player(player: &Player, wanted: &Challenges) -> Judgement {
-    let listed = |list: &[_]| player.id.is_some_and(|id| list.contains(&id));
-    require(!listed(&wanted.block), DeclineReason::Generic, "challenges.block")?;
-    if listed(&wanted.allow) {
+fn judge_player(player: &Player, settings: &Settings) -> Judgement {
+    let wanted = &settings.challenges;
+    require(!player.is_among(&wanted.block), DeclineReason::Generic, "challenges.block")?;
+    if player.is_among(&wanted.allow) || player.is_bot() && player.is_among(&settings.matchmaking.opponents) {
         return Ok(());
     }
     require(!wanted.allow_only, DeclineReason::Generic, "challenges.allow_only")?;

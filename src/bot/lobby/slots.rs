@@ -6,8 +6,13 @@
 use std::collections::{BTreeSet, HashMap, HashSet};
 
 use crate::bot::settings::Challenges;
-use crate::bot::{Record, Time};
+use crate::bot::time::seconds;
+use crate::bot::traffic::{capacity, load_of};
+use crate::bot::{Record, Settings, Time};
 use crate::wire::{Challenge, GameId, GameInfo, Player, Speed, TimeControl, UserId};
+
+/// Games followed beyond the operator's limits: resumed ones, and those whose opponent has gone.
+pub const SPARE_GAMES: usize = 1000;
 
 /// What a game, or the promise of one, counts against.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -16,33 +21,53 @@ pub struct Seat {
     pub opponent: Option<UserId>,
     pub bot: bool,
     pub real_time: bool,
+    /// The requests a minute that it may need.
+    pub load: u32,
+    /// It has no clock and the opponent has gone, perhaps for good, so it keeps nobody else out.
+    pub deserted: bool,
 }
 
 impl Seat {
+    pub fn new(opponent: Option<UserId>, bot: bool, time_control: TimeControl) -> Self {
+        let time = match time_control {
+            TimeControl::Clock { limit, increment } => {
+                Some(limit.saturating_add(increment.saturating_mul(40)))
+            }
+            _ => None,
+        };
+        Self { opponent, bot, real_time: time.is_some(), load: load_of(time), deserted: false }
+    }
+
     pub fn of_challenge(challenge: &Challenge) -> Self {
         let challenger = challenge.challenger.as_ref();
-        Self {
-            opponent: challenger.and_then(|player| player.id),
-            bot: challenger.is_some_and(Player::is_bot),
-            real_time: matches!(challenge.time_control, TimeControl::Clock { .. }),
-        }
+        let opponent = challenger.and_then(|player| player.id);
+        Self::new(opponent, challenger.is_some_and(Player::is_bot), challenge.time_control)
     }
 
     /// A guess, until the game's own stream says more.
     pub fn of_listing(game: &GameInfo) -> Self {
-        Self {
-            opponent: game.opponent.id,
-            bot: game.opponent.ai.is_some() || game.opponent.username.starts_with("BOT "),
-            real_time: game.speed != Speed::Correspondence,
-        }
+        let clock = |limit| TimeControl::Clock { limit: seconds(limit), increment: seconds(0) };
+        let time_control = match game.speed {
+            Speed::Correspondence => TimeControl::Unlimited,
+            Speed::Rapid | Speed::Classical => clock(480),
+            Speed::Blitz | Speed::Unknown => clock(180),
+            _ => clock(60),
+        };
+        let bot = game.opponent.ai.is_some() || game.opponent.username.starts_with("BOT ");
+        Self::new(game.opponent.id, bot, time_control)
     }
 
     pub fn of_record(record: &Record) -> Self {
-        Self {
-            opponent: record.opponent.id,
-            bot: record.opponent.is_bot(),
-            real_time: record.clock.is_some(),
-        }
+        let time_control = record.clock.map_or(TimeControl::Unlimited, |clock| TimeControl::Clock {
+            limit: clock.initial,
+            increment: clock.increment,
+        });
+        Self::new(record.opponent.id, record.opponent.is_bot(), time_control)
+    }
+
+    /// Whether the budget of requests could carry it beside games of this `load`.
+    pub fn fits_budget(&self, load: u32, settings: &Settings) -> bool {
+        settings.requests_per_minute.is_none_or(|limit| load + self.load <= capacity(limit))
     }
 
     pub fn name(&self) -> &str {
@@ -56,6 +81,8 @@ pub struct Slots {
     by_opponent: HashMap<Option<UserId>, usize>,
     real_time: usize,
     real_time_bots: usize,
+    deserted: usize,
+    load: u32,
     thinking: HashSet<GameId>,
     waiting: BTreeSet<(Time, GameId)>,
     deadlines: HashMap<GameId, Time>,
@@ -74,14 +101,28 @@ impl Slots {
         self.real_time
     }
 
-    pub fn has_room_for(&self, seat: Seat, limits: &Challenges) -> bool {
-        let room = if seat.real_time {
-            let for_bots = limits.max_games.saturating_sub(limits.human_slots);
-            self.in_use() < limits.max_games && (!seat.bot || self.real_time_bots < for_bots)
-        } else {
-            self.seats.len() - self.real_time < limits.max_correspondence
-        };
-        room && self.games_of(seat.opponent) < limits.max_games_per_opponent
+    /// What keeps `seat` out, if anything does.
+    pub fn obstacle(&self, seat: Seat, settings: &Settings) -> Option<&'static str> {
+        let limits = &settings.challenges;
+        let for_bots = limits.max_games.saturating_sub(limits.human_slots);
+        let correspondence = self.seats.len() - self.real_time - self.deserted.min(SPARE_GAMES / 2);
+        let reached = [
+            (seat.real_time && self.in_use() >= limits.max_games, "no slot within challenges.max_games"),
+            (
+                seat.real_time && seat.bot && self.real_time_bots >= for_bots,
+                "no slot beside challenges.human_slots",
+            ),
+            (
+                !seat.real_time && correspondence >= limits.max_correspondence,
+                "no slot within challenges.max_correspondence",
+            ),
+            (
+                self.games_of(seat.opponent) >= limits.max_games_per_opponent,
+                "no slot within challenges.max_games_per_opponent",
+            ),
+            (!seat.fits_budget(self.load, settings), "no room within lichess.requests_per_minute"),
+        ];
+        reached.into_iter().find_map(|(reached, why)| reached.then_some(why))
     }
 
     /// Records what `id` occupies now. Limits are not checked: a running game is played regardless.
@@ -92,6 +133,8 @@ impl Slots {
         if let Some(old) = self.seats.remove(&id) {
             self.real_time -= usize::from(old.real_time);
             self.real_time_bots -= usize::from(old.real_time && old.bot);
+            self.deserted -= usize::from(old.deserted);
+            self.load -= old.load;
             match self.games_of(old.opponent) {
                 0 | 1 => self.by_opponent.remove(&old.opponent),
                 games => self.by_opponent.insert(old.opponent, games - 1),
@@ -101,6 +144,8 @@ impl Slots {
             self.seats.insert(id, new);
             self.real_time += usize::from(new.real_time);
             self.real_time_bots += usize::from(new.real_time && new.bot);
+            self.deserted += usize::from(new.deserted);
+            self.load += new.load;
             *self.by_opponent.entry(new.opponent).or_default() += 1;
         }
     }
@@ -122,10 +167,6 @@ impl Slots {
 
     pub fn is_thinking(&self, id: GameId) -> bool {
         self.thinking.contains(&id)
-    }
-
-    pub fn anyone_waits(&self) -> bool {
-        !self.waiting.is_empty()
     }
 
     /// Gives a slot to the most urgent game that needs one. One game may always think, or a run of

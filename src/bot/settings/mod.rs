@@ -1,6 +1,7 @@
 //! What an operator can set. Each field of [`Settings`] is a key or a table of the config file.
 
 mod challenges;
+mod matchmaking;
 mod value;
 
 use std::time::Duration;
@@ -8,7 +9,10 @@ use std::time::Duration;
 use serde::Deserialize;
 
 pub use self::challenges::Challenges;
+pub use self::matchmaking::Matchmaking;
 pub use self::value::Difficulty;
+#[allow(unused_imports, reason = "for the control socket")]
+pub use self::value::parse_clock;
 use super::phrases;
 use super::time::{millis, seconds};
 use crate::rules::Rules;
@@ -31,7 +35,10 @@ pub struct Settings {
     pub rules: Rules,
     /// `engine.ponder`: think on the opponent's time, at level 20.
     pub ponder: bool,
+    /// `lichess.requests_per_minute`, or `None` for no limit.
+    pub requests_per_minute: Option<u32>,
     pub challenges: Challenges,
+    pub matchmaking: Matchmaking,
     pub clock: Timing,
     pub referee: Referee,
     pub chat: Chat,
@@ -45,7 +52,9 @@ impl Default for Settings {
             difficulty: Difficulty::default(),
             rules: Rules::Final,
             ponder: false,
+            requests_per_minute: None,
             challenges: Challenges::default(),
+            matchmaking: Matchmaking::default(),
             clock: Timing::default(),
             referee: Referee::default(),
             chat: Chat::default(),
@@ -91,7 +100,10 @@ impl Settings {
         const DAY: Duration = seconds(24 * 3600);
         let Self { clock, referee, chat, draws, .. } = self;
         require(self.rules != Rules::Orthodox, "rules", "must be \"final\" or \"original\"")?;
+        let budget = self.requests_per_minute.is_none_or(|limit| (10..=100_000).contains(&limit));
+        require(budget, "lichess.requests_per_minute", "must be from 10 to 100000, or 0 for no limit")?;
         self.challenges.validate()?;
+        self.matchmaking.validate()?;
         within("clock.first_move", clock.first_move, millis(10), seconds(20))?;
         within("clock.correspondence", clock.correspondence, millis(10), seconds(60))?;
         within("clock.overhead", clock.overhead, Duration::ZERO, seconds(10))?;

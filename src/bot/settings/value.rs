@@ -8,7 +8,7 @@ use serde::de::Error;
 use serde::{Deserialize, Deserializer};
 
 use crate::engine::Level;
-use crate::wire::Speed;
+use crate::wire::{Speed, TimeControl};
 
 pub(super) const SPEEDS: [Speed; 4] = [Speed::Bullet, Speed::Blitz, Speed::Rapid, Speed::Classical];
 
@@ -70,4 +70,30 @@ pub(super) fn speeds<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<S
         speed.ok_or_else(|| Error::custom(format!("{word:?} is not one of bullet, blitz, rapid, classical")))
     };
     Vec::<String>::deserialize(deserializer)?.iter().map(parse).collect()
+}
+
+/// Reads a clock such as `5+3`, in minutes and seconds, if Lichess would let a bot offer it.
+pub fn parse_clock(text: &str) -> Result<TimeControl, String> {
+    let read = || {
+        let (minutes, increment) = text.split_once('+')?;
+        let limit = Duration::try_from_secs_f64(minutes.trim().parse::<f64>().ok()? * 60.0).ok()?;
+        Some((limit, Duration::from_secs(increment.trim().parse().ok()?)))
+    };
+    let (limit, increment) =
+        read().ok_or_else(|| format!("{text:?} is not a clock; write minutes and increment like \"5+3\""))?;
+    let whole = limit.as_secs();
+    let is_offered = limit.subsec_nanos() == 0 && (whole % 60 == 0 || [15, 30, 45, 90].contains(&whole));
+    if !is_offered || whole > 3 * 3600 || increment.as_secs() > 60 {
+        Err(format!(
+            "{text:?} is not offered: take 0.25, 0.5, 0.75, 1.5 or up to 180 whole minutes, and up to 60 seconds"
+        ))
+    } else if !SPEEDS.contains(&Speed::of_clock(limit, increment).min(Speed::Classical)) {
+        Err(format!("{text:?} is too fast for a bot"))
+    } else {
+        Ok(TimeControl::Clock { limit, increment })
+    }
+}
+
+pub(super) fn clock<'de, D: Deserializer<'de>>(deserializer: D) -> Result<TimeControl, D::Error> {
+    parse_clock(&String::deserialize(deserializer)?).map_err(Error::custom)
 }

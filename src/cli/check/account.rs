@@ -1,4 +1,4 @@
-//! The checks that ask the server: token, scopes, BOT title, takebacks and profile.
+//! The checks that ask the server: token, scopes, BOT title, preferences and profile.
 
 use std::io;
 use std::time::SystemTime;
@@ -6,19 +6,21 @@ use std::time::SystemTime;
 use super::{Args, Findings};
 use crate::cli::Global;
 use crate::cli::init::token_link;
-use crate::lichess::{Address, Client, Error, PLAY_SCOPE, PREFERENCE_SCOPE, Token};
-use crate::wire::{Account, TokenInfo};
+use crate::lichess::{Address, Client, Error, PLAY_SCOPE, PREFERENCE_SCOPE, Proxy, Token};
+use crate::settings::Settings;
+use crate::wire::{Account, Preferences, TokenInfo};
 use crate::{bot, daemon};
 
 /// Fails only if the server cannot be asked. What it answers goes to `findings`.
 pub(super) async fn check(
-    server: &Address,
+    settings: &Settings,
     token: Token,
     args: &Args,
     global: &Global,
     findings: &mut Findings,
 ) -> Result<(), Error> {
-    let client = Client::new(server, token)?;
+    let (server, proxy) = (&settings.lichess.url, settings.lichess.proxy.as_ref());
+    let client = Client::through(proxy, server, token)?;
     if !server.is_encrypted() && !server.is_loopback() {
         let remedy = "Use https in lichess.url, unless you trust the network.";
         findings.warning("server", format_args!("{server} gets the token unencrypted"), remedy);
@@ -29,6 +31,9 @@ pub(super) async fn check(
         findings.fatal("token", finding, &new_token);
         return Ok(());
     };
+    if let Some(proxy) = Proxy::toward(server, proxy) {
+        findings.ok("proxy", format_args!("{server} answers through {proxy}"));
+    }
     check_token(&info, &new_token, findings);
 
     let account = client.account().await?;
@@ -43,9 +48,11 @@ pub(super) async fn check(
     }
 
     // After the upgrade, which turns takebacks off.
-    if info.has_scope(PREFERENCE_SCOPE) {
-        check_takebacks(&client, findings).await?;
+    let preferences = if info.has_scope(PREFERENCE_SCOPE) { Some(client.preferences().await?) } else { None };
+    if let Some(preferences) = preferences {
+        check_takebacks(server, preferences, findings);
     }
+    check_challengers(server, preferences, settings.challenges.anonymous, findings);
     check_profile(server, &account, findings);
     Ok(())
 }
@@ -89,15 +96,42 @@ async fn upgrade(client: &Client, name: &str, findings: &mut Findings) -> Result
     Ok(())
 }
 
-async fn check_takebacks(client: &Client, findings: &mut Findings) -> Result<(), Error> {
-    if client.preferences().await?.allows_takebacks() {
+fn check_takebacks(server: &Address, preferences: Preferences, findings: &mut Findings) {
+    if preferences.allows_takebacks() {
         findings.ok("takebacks", "allowed in casual games");
     } else {
-        let page = format!("{}/account/preferences/game-behavior", client.address());
-        let remedy = format!("Signed in as the bot, allow them in casual games:\n{page}");
+        let remedy = format!(
+            "Signed in as the bot, allow them in casual games:\n{server}/account/preferences/game-behavior"
+        );
         findings.fault("takebacks", "off, so a forbidden capture cannot be undone", &remedy);
     }
-    Ok(())
+}
+
+/// The server turns challengers away by the account's preference, and the bot never hears of them.
+fn check_challengers(
+    server: &Address,
+    preferences: Option<Preferences>,
+    anonymous: bool,
+    findings: &Findings,
+) {
+    let remedy = format!(
+        "Signed in as the bot, set \"Let other players challenge you\" to Always:\n{server}/account/preferences/privacy"
+    );
+    let finding = match preferences.map(|preferences| preferences.prefs.challenge) {
+        Some(Some(1)) => "the account takes challenges from nobody",
+        Some(Some(2)) => "the account takes challenges only from players of about its own rating",
+        Some(Some(3)) => "the account takes challenges only from those whom it follows",
+        Some(Some(4)) if anonymous => {
+            "challenges.anonymous = true does nothing: the account takes challenges only from registered users"
+        }
+        None if anonymous => {
+            "challenges.anonymous = true may do nothing: a new account takes challenges only from registered users"
+        }
+        Some(Some(4)) => return findings.ok("challenges", "the account takes them from registered users"),
+        Some(Some(5)) => return findings.ok("challenges", "the account takes them from anybody"),
+        _ => return,
+    };
+    findings.warning("challenges", finding, &remedy);
 }
 
 fn check_profile(server: &Address, account: &Account, findings: &Findings) {

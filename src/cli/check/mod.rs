@@ -33,12 +33,14 @@ pub(super) fn run(args: Args, global: &Global) -> anyhow::Result<()> {
     findings
         .ok("config", format_args!("{file}; difficulty {}, {} rules", settings.difficulty, settings.rules));
     test_search(&settings, &mut findings);
+    check_budget(&settings, &findings);
 
     match settings.token() {
         Ok(token) => {
             let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
             let server = &settings.lichess.url;
-            if let Err(error) = runtime.block_on(account::check(server, token, &args, global, &mut findings))
+            if let Err(error) =
+                runtime.block_on(account::check(&settings, token, &args, global, &mut findings))
             {
                 let remedy = "Check lichess.url and the network, and try again in a minute.";
                 findings.fault("server", format_args!("{server}: {error}"), remedy);
@@ -49,6 +51,29 @@ pub(super) fn run(args: Args, global: &Global) -> anyhow::Result<()> {
     findings.verdict()?;
     println!("\nReady. Start the bot with `{}`, or as a service.", global.command_line("run"));
     Ok(())
+}
+
+fn check_budget(settings: &Settings, findings: &Findings) {
+    /// What Lichess's front end has been seen to allow an address.
+    const ALLOWANCE: u32 = 180;
+    const SHARED: &str =
+        "instances on one address share its allowance, so divide lichess.requests_per_minute among them";
+    match (settings.lichess.budget(), settings.lichess.url.is_lichess()) {
+        (limit, true) if limit.is_none_or(|limit| limit > ALLOWANCE) => {
+            let finding = format_args!(
+                "Lichess has allowed {ALLOWANCE} a minute, and blocks those who keep passing that"
+            );
+            findings.warning(
+                "requests",
+                finding,
+                &format!("Remove lichess.requests_per_minute, or lower it;\n{SHARED}."),
+            );
+        }
+        (Some(limit), _) => findings.ok("requests", format_args!("at most {limit} a minute; {SHARED}")),
+        (None, _) => {
+            findings.ok("requests", format_args!("no limit is set; if the server has one, {SHARED}"))
+        }
+    }
 }
 
 fn test_search(settings: &Settings, findings: &mut Findings) {

@@ -13,7 +13,7 @@ use tokio::sync::oneshot;
 pub use self::http::{bind, serve};
 use self::metrics::Metrics;
 pub use self::snapshot::Snapshot;
-use super::account::{TAKEBACKS_OFF, expiry_warning};
+use super::account::expiry_warning;
 use crate::bot::{self, Bot, Observation, Time};
 use crate::lichess::Address;
 use crate::pool::Totals;
@@ -44,7 +44,6 @@ pub struct Monitor {
     /// Why logging in last failed.
     pub login_problem: Option<String>,
     pub token_expiry: Option<SystemTime>,
-    pub takebacks_off: bool,
     metrics: Metrics,
 }
 
@@ -55,7 +54,6 @@ impl Monitor {
             account: None,
             login_problem: None,
             token_expiry: None,
-            takebacks_off: false,
             metrics: Metrics::new(),
         }
     }
@@ -101,7 +99,9 @@ impl Monitor {
         let date = |time| humantime::format_rfc3339_seconds(time).to_string();
         let warnings = [
             expiry_warning(self.token_expiry, view.wall_clock),
-            self.takebacks_off.then(|| TAKEBACKS_OFF.to_owned()),
+            view.bot
+                .is_some_and(|bot| bot.status().takebacks_off)
+                .then(|| crate::bot::TAKEBACKS_OFF.to_owned()),
             status.as_ref().is_some_and(|status| status.rival_suspected).then(|| RIVAL.to_owned()),
             view.records_problem.clone(),
         ];

@@ -40,7 +40,7 @@ pub async fn account(caller: Caller) -> Json<Value> {
 }
 
 pub async fn preferences(_: Caller) -> Json<Preferences> {
-    Json(Preferences { prefs: Prefs { takeback: 3 } })
+    Json(Preferences { prefs: Prefs { takeback: 3, challenge: None } })
 }
 
 pub async fn playing(app: State, caller: Caller, fields: Fields) -> Result<Json<Playing>, Refusal> {

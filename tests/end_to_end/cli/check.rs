@@ -20,6 +20,7 @@ struct Account {
     is_bot: bool,
     has_played: bool,
     takeback: u8,
+    challenge: u8,
     bio: String,
 }
 
@@ -32,6 +33,7 @@ impl Account {
             is_bot: true,
             has_played: false,
             takeback: 2,
+            challenge: 5,
             bio: "I play Trap Chess.".into(),
         }
     }
@@ -50,7 +52,9 @@ async fn answer(State(account): State<Arc<Mutex<Account>>>, uri: Uri) -> (Status
             let title = account.is_bot.then_some("BOT");
             json!({"id": "trapper", "username": "Trapper", "title": title, "profile": {"bio": account.bio}})
         }
-        "/api/account/preferences" => json!({"prefs": {"takeback": account.takeback}}),
+        "/api/account/preferences" => {
+            json!({"prefs": {"takeback": account.takeback, "challenge": account.challenge}})
+        }
         "/api/bot/account/upgrade" if account.has_played => {
             return (StatusCode::BAD_REQUEST, Json(json!({"error": "The account has games"})));
         }
@@ -92,9 +96,10 @@ fn grades(finished: &Finished) -> Vec<String> {
 #[test]
 fn a_ready_account_passes_every_check() {
     let finished = check(Account::ready(), &[], "").0.success();
-    let subjects = ["config", "search", "token", "scopes", "account", "takebacks", "profile"];
+    let subjects =
+        ["config", "search", "requests", "token", "scopes", "account", "takebacks", "challenges", "profile"];
     assert_eq!(grades(&finished), subjects.map(|subject| format!("ok {subject}")));
-    assert!(finished.stdout.contains("trapchess run"));
+    assert!(finished.stdout.contains("trapchess run") && finished.stdout.contains("share its allowance"));
 }
 
 #[test]
@@ -104,16 +109,28 @@ fn each_fault_gets_its_remedy() {
         (Account { token_is_valid: false, ..ready() }, 78, "FAIL token", "/account/oauth/token/create?"),
         (Account { days_left: Some(5), ..ready() }, 0, "warn token", "expires in 5 days"),
         (Account { scopes: "preference:read", ..ready() }, 78, "FAIL scopes", "scopes[]=bot:play"),
-        (Account { scopes: "bot:play", ..ready() }, 0, "warn scopes", "scopes[]=preference:read"),
+        (
+            Account { scopes: "bot:play", ..ready() },
+            0,
+            "warn scopes, warn challenges",
+            "scopes[]=preference:read",
+        ),
         (Account { is_bot: false, ..ready() }, 78, "FAIL account", "trapchess check --upgrade"),
         (Account { takeback: 1, ..ready() }, 1, "FAIL takebacks", "/account/preferences/game-behavior"),
+        (
+            Account { challenge: 4, ..ready() },
+            0,
+            "warn challenges",
+            "challenges.anonymous = true does nothing",
+        ),
+        (Account { challenge: 1, ..ready() }, 0, "warn challenges", "/account/preferences/privacy"),
         (Account { bio: String::new(), ..ready() }, 0, "warn profile", "/account/profile"),
     ];
     for (account, code, finding, remedy) in faults {
         let finished = check(account, &[], "").0.exits_with(code);
         let faults: Vec<String> =
             grades(&finished).into_iter().filter(|grade| !grade.starts_with("ok")).collect();
-        assert_eq!(faults, [finding]);
+        assert_eq!(faults.join(", "), finding);
         assert!(finished.stdout.contains(remedy), "{}", finished.stdout);
     }
 }
@@ -130,7 +147,7 @@ fn the_upgrade_needs_confirmation() {
     {
         let (finished, account) = check(person(), args, input);
         assert!(account.is_bot, "{finished:?}");
-        assert_eq!(grades(&finished)[4..6], ["ok account", "FAIL takebacks"]);
+        assert_eq!(grades(&finished)[5..7], ["ok account", "FAIL takebacks"]);
     }
 }
 
@@ -144,9 +161,12 @@ fn an_account_that_has_played_is_told_why_it_cannot_be_upgraded() {
 #[test]
 fn no_token_is_a_bad_configuration_and_no_server_is_not() {
     let home = Home::new();
-    assert_eq!(grades(&home.run(["check"]).exits_with(78)), ["ok config", "ok search", "FAIL token"]);
+    assert_eq!(
+        grades(&home.run(["check"]).exits_with(78)),
+        ["ok config", "ok search", "ok requests", "FAIL token"]
+    );
     home.write(".config/trapchess/token", TOKEN);
     let offline = home.run(["check"]).exits_with(1);
-    assert_eq!(grades(&offline), ["ok config", "ok search", "FAIL server"]);
+    assert_eq!(grades(&offline), ["ok config", "ok search", "ok requests", "FAIL server"]);
     assert!(offline.stdout.contains("lichess.url"));
 }

@@ -2,8 +2,9 @@
 
 use std::time::Duration;
 
-use super::lichess::{Answer, Call, News, Refused, Server, Verb};
+use super::lichess::{Answer, Call, Invitation, News, Refused, Server, Verb};
 use crate::bot::{Command, Failure, Reply, Request, Settings, StreamEvent, Time};
+use crate::wire::{Color, ColorChoice, Preferences, Prefs};
 
 pub fn refused(status: u16) -> Failure {
     Refused::new(status, "no").into()
@@ -11,7 +12,7 @@ pub fn refused(status: u16) -> Failure {
 
 /// What an operator has who configures nothing.
 pub fn settings_on_lichess() -> Settings {
-    Settings::default()
+    Settings { requests_per_minute: Some(150), ..Settings::default() }
 }
 
 /// Has the server carry out a request.
@@ -20,11 +21,29 @@ pub fn serve(server: &mut Server, request: &Request, now: Time) -> Result<Reply,
         Request::Accept(id) => Call::Accept(id),
         Request::Decline(id, _) => Call::Decline(id),
         Request::ListGames => Call::ListGames(50),
+        Request::Preferences => Call::Preferences,
+        Request::Challenge { opponent, time_control, color } => {
+            let color = match color {
+                ColorChoice::White => Some(Color::White),
+                ColorChoice::Black => Some(Color::Black),
+                ColorChoice::Random => None,
+            };
+            Call::Challenge(Invitation { to: opponent, time_control, color, rated: false })
+        }
+        Request::Cancel(id) => Call::Cancel(id),
+        Request::OnlineBots => Call::OnlineBots,
+        Request::ChatHistory(game) => Call::ChatHistory(game),
         Request::Chat { game, room, text } => Call::Chat(game, room, text),
         Request::Play(game, command) => Call::Play(game, (&command).into()),
     };
     Ok(match server.answer(call, now)? {
         Answer::Games(games) => Reply::Games(games),
+        Answer::Preferences { takeback, challenge } => {
+            Reply::Preferences(Preferences { prefs: Prefs { takeback, challenge: Some(challenge) } })
+        }
+        Answer::Challenge(challenge) => Reply::Challenge(challenge),
+        Answer::Bots(bots) => Reply::Bots(bots.iter().filter_map(|bot| bot.id).collect()),
+        Answer::Chat(history) => Reply::Chat(history),
         _ => Reply::Ok,
     })
 }
@@ -50,7 +69,10 @@ impl From<&Command> for Verb {
 
 impl From<Refused> for Failure {
     fn from(Refused { status, message, capped_for }: Refused) -> Self {
-        Self::Refused { status, retry_after: capped_for, message: message.to_owned() }
+        match capped_for {
+            Some(wait) => Self::BotCap { ours: status == 429, wait },
+            None => Self::Refused { status, retry_after: None, message: message.to_owned() },
+        }
     }
 }
 

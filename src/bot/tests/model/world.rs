@@ -9,7 +9,8 @@ use super::audit::Audit;
 use super::lichess::{BOT_NAME, Server};
 use crate::bot::time::{millis, seconds};
 use crate::bot::{
-    Action, Bot, Event, Failure, Memory, Purpose, Record, Reply, Request, Settings, StreamEvent, Ticket, Time,
+    Action, Bot, Event, Failure, LobbyState, Memory, Purpose, Record, Reply, Request, Settings, StreamEvent,
+    Ticket, Time,
 };
 use crate::engine::{self, Line, Report, Score};
 use crate::wire::{Account, GameId, UserId};
@@ -68,6 +69,7 @@ pub struct World {
     pub thinker: Thinker,
     pub records: BTreeMap<GameId, Record>,
     pub memories: BTreeMap<UserId, Memory>,
+    pub lobby: LobbyState,
     pub store_works: bool,
     /// Each way takes from the first to the second.
     pub delay: (Duration, Duration),
@@ -108,6 +110,7 @@ impl World {
             },
             records: BTreeMap::new(),
             memories: BTreeMap::new(),
+            lobby: LobbyState::default(),
             store_works: true,
             delay: (millis(10), millis(10)),
             offline: false,
@@ -163,6 +166,7 @@ impl World {
         self.audit.restarted();
         let unfinished = self.records.values().filter(|record| !record.status.is_over()).cloned().collect();
         self.bot = Bot::new(&account(), settings, self.random.u64(..), unfinished, self.now);
+        self.bot.restore(self.lobby.clone(), self.now.0);
     }
 
     pub fn tell_bot(&mut self, event: Event) {
@@ -266,7 +270,9 @@ impl World {
             }
             Action::Remember { opponent, memory } => return drop(self.memories.insert(opponent, memory)),
             Action::Save(record) if self.store_works => return drop(self.records.insert(record.id, *record)),
+            Action::Keep(state) => return self.lobby = *state,
             Action::Save(_)
+            | Action::Answer(..)
             | Action::Recall { .. }
             | Action::Cancel(_)
             | Action::Observe(_)

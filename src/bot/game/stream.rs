@@ -1,0 +1,123 @@
+//! A game's own stream, and what its state says of the game: denied, reported over, or out of date.
+
+use std::mem;
+use std::time::Duration;
+
+use crate::bot::context::Context;
+use crate::bot::link::Link;
+use crate::bot::rota::StreamState;
+use crate::bot::time::{next_after, seconds};
+use crate::bot::traffic::Need;
+use crate::bot::{Failure, Time};
+use crate::wire::GameId;
+
+/// How long the stream has to confirm an end that the event stream reported.
+const LAST_STATE: Duration = seconds(2);
+/// How often in a row the server may deny that the game exists.
+const DENIALS: u32 = 5;
+/// How much longer a game with a running clock is tried, since a proxy in trouble denies games too.
+const BENEFIT_OF_DOUBT: Duration = seconds(60);
+
+pub struct GameStream {
+    pub link: Link,
+    denials: u32,
+    /// When the denials became too many.
+    denied_at: Option<Time>,
+    /// When the event stream said that the game was over.
+    reported_over: Option<Time>,
+    /// Whether the stream has been reopened to check that report.
+    report_checked: bool,
+    /// It has been parked, and has not shown the game since.
+    out_of_date: bool,
+}
+
+impl GameStream {
+    pub fn new(game: GameId, context: &mut Context) -> Self {
+        Self {
+            link: Link::new(Some(game), context),
+            denials: 0,
+            denied_at: None,
+            reported_over: None,
+            report_checked: false,
+            out_of_date: false,
+        }
+    }
+
+    pub fn state(&self) -> StreamState {
+        match (self.link.is_parked(), self.link.is_live(), self.link.is_failing()) {
+            (true, ..) => StreamState::Parked,
+            (_, true, _) => StreamState::Live,
+            (.., true) => StreamState::Failing,
+            _ => StreamState::Opening,
+        }
+    }
+
+    pub fn is_out_of_date(&self) -> bool {
+        self.out_of_date
+    }
+
+    pub fn is_reported_over(&self) -> bool {
+        self.reported_over.is_some()
+    }
+
+    pub fn is_denied(&self) -> bool {
+        self.denied_at.is_some()
+    }
+
+    pub fn report_over(&mut self, now: Time) {
+        self.reported_over.get_or_insert(now);
+    }
+
+    /// Has the stream show afresh how the game stands.
+    pub fn check(&mut self, context: &mut Context) {
+        if self.link.is_live() {
+            self.link.refresh(context);
+        }
+    }
+
+    pub fn park(&mut self, context: &mut Context) {
+        self.link.park(context);
+        self.out_of_date = true;
+    }
+
+    /// The stream has begun with its `gameFull`. Says whether it had been parked.
+    pub fn go_live(&mut self, context: &mut Context) -> bool {
+        self.link.go_live(context);
+        (self.denials, self.denied_at) = (0, None);
+        self.reported_over.take_if(|_| mem::take(&mut self.report_checked));
+        mem::take(&mut self.out_of_date)
+    }
+
+    pub fn lose(&mut self, cause: &str, context: &mut Context) {
+        self.link.lose(&Failure::Unknown(cause.to_owned()), context);
+    }
+
+    /// Takes a failure, and says whether the server has now denied the game for too long.
+    pub fn fail(&mut self, failure: &Failure, clock_at_risk: bool, context: &mut Context) -> bool {
+        self.denials = if failure.is_final() { self.denials + 1 } else { 0 };
+        if self.denials >= DENIALS {
+            let denied_at = *self.denied_at.get_or_insert(context.now);
+            if !clock_at_risk || context.now >= denied_at + BENEFIT_OF_DOUBT {
+                return true;
+            }
+        }
+        self.link.lose(failure, context);
+        false
+    }
+
+    pub fn advance(&mut self, need: Need, context: &mut Context) {
+        if self.check_at().is_some_and(|moment| context.now >= moment) {
+            self.report_checked = true;
+            self.check(context);
+        }
+        self.link.advance(need, context);
+    }
+
+    pub fn deadline(&self, now: Time) -> Option<Time> {
+        next_after(now, [self.link.deadline(), self.check_at()])
+    }
+
+    fn check_at(&self) -> Option<Time> {
+        self.reported_over.filter(|_| !self.report_checked).map(|reported| reported + LAST_STATE)
+    }
+}

@@ -1,0 +1,90 @@
+//! When an idle bot looks for an opponent, and whom it picks.
+//!
+//! It picks only names that are both on the operator's list and on the server's list of bots online, so a
+//! person is never challenged, even one whose name was listed by mistake.
+
+use tracing::debug;
+
+use super::state::{CREDITS_A_DAY, Journal};
+use crate::bot::context::Context;
+use crate::bot::time::seconds;
+use crate::bot::{Backoff, Request, Settings, Time};
+use crate::wire::UserId;
+
+/// Of Lichess's hundred games a day between bots, the rest are left for those who challenge us.
+const GAMES_A_DAY: usize = 80;
+/// Likewise the rest of the credits are left to the operator.
+const CREDITS: u32 = CREDITS_A_DAY * 3 / 4;
+
+pub struct Matchmaker {
+    /// When the bot will have been idle for long enough.
+    due: Option<Time>,
+    looking: bool,
+    /// After a look that found nobody.
+    not_before: Time,
+    backoff: Backoff,
+}
+
+impl Matchmaker {
+    pub fn new(seed: u64) -> Self {
+        let backoff = Backoff::new(seconds(10), seconds(900), seed);
+        Self { due: None, looking: false, not_before: Time::default(), backoff }
+    }
+
+    pub fn advance(&mut self, idle: bool, journal: &Journal, settings: &Settings, context: &mut Context) {
+        let (now, wanted) = (context.now, &settings.matchmaking);
+        if !idle || wanted.opponents.is_empty() {
+            self.due = None;
+            return;
+        }
+        // Two instances that have just played each other must not challenge at the same moment.
+        self.due.get_or_insert_with(|| now + wanted.idle + wanted.idle.mul_f64(context.random.f64() / 4.0));
+        if self.deadline().is_none_or(|moment| now < moment) {
+            return;
+        }
+        self.not_before = now + self.backoff.next_wait();
+        let is_willing = |&opponent: &UserId| !journal.has_declined(opponent, now);
+        if has_allowance(journal, now) && wanted.opponents.iter().any(is_willing) {
+            self.looking = true;
+            context.outbox.push(Request::OnlineBots, now);
+        }
+    }
+
+    /// Picks one of the bots that are `online`, if the bot is still idle.
+    pub fn choose(
+        &mut self,
+        online: &[UserId],
+        is_eligible: impl Fn(UserId) -> bool,
+        journal: &Journal,
+        settings: &Settings,
+        context: &mut Context,
+    ) -> Option<UserId> {
+        let now = context.now;
+        self.looking = false;
+        self.due.filter(|&due| now >= due && has_allowance(journal, now))?;
+        let candidates: Vec<UserId> = (settings.matchmaking.opponents.iter().copied())
+            .filter(|&bot| online.contains(&bot) && is_eligible(bot) && !journal.has_declined(bot, now))
+            .collect();
+        let choice = context.random.choice(candidates);
+        match choice {
+            Some(_) => self.backoff.reset(),
+            None => debug!("no bot of matchmaking.opponents can be challenged now"),
+        }
+        choice
+    }
+
+    /// Challenges nobody until `moment`.
+    pub fn rest(&mut self, moment: Time) {
+        self.not_before = self.not_before.max(moment);
+    }
+
+    pub fn deadline(&self) -> Option<Time> {
+        self.due.filter(|_| !self.looking).map(|due| due.max(self.not_before))
+    }
+}
+
+fn has_allowance(journal: &Journal, now: Time) -> bool {
+    !journal.is_capped(now)
+        && journal.bot_games_today(now) < GAMES_A_DAY
+        && journal.can_afford(1, CREDITS, now)
+}

@@ -1,0 +1,121 @@
+//! What the lobby must not forget in a restart: blocks, refusals, and the day's use of Lichess's limits.
+
+use std::collections::{BTreeMap, BTreeSet, VecDeque};
+use std::mem;
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+
+use crate::bot::Time;
+use crate::wire::UserId;
+
+const MINUTE: u64 = 60;
+const DAY: u64 = 24 * 3600;
+/// Lichess's credits for creating challenges.
+const CREDITS_A_MINUTE: u32 = 25;
+pub const CREDITS_A_DAY: u32 = 200;
+
+/// Moments are seconds since 1970. Fields are only ever added, with a default, so it can be stored as JSON.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct LobbyState {
+    blocked: BTreeSet<UserId>,
+    /// Until when each is left alone.
+    declined: BTreeMap<UserId, u64>,
+    /// When each of the last day's challenges was sent, and what it cost.
+    credits: VecDeque<(u64, u32)>,
+    /// When each of the last day's games against bots began.
+    bot_games: VecDeque<u64>,
+    /// Until when the server allows no games against bots.
+    capped_until: u64,
+}
+
+/// The state, read and written in the bot's own time.
+#[derive(Default)]
+pub struct Journal {
+    state: LobbyState,
+    /// The time since 1970 at the bot's origin.
+    origin: Duration,
+    changed: bool,
+}
+
+impl Journal {
+    pub fn restore(state: LobbyState, unix_time: Duration, now: Time) -> Self {
+        Self { state, origin: unix_time.saturating_sub(now.0), changed: false }
+    }
+
+    /// The state, if it has changed since it was last taken.
+    pub fn take_change(&mut self) -> Option<LobbyState> {
+        mem::take(&mut self.changed).then(|| self.state.clone())
+    }
+
+    pub fn blocked(&self) -> &BTreeSet<UserId> {
+        &self.state.blocked
+    }
+
+    /// Says whether that was a change.
+    pub fn set_blocked(&mut self, user: UserId, blocked: bool) -> bool {
+        let list = &mut self.state.blocked;
+        let changed = if blocked { list.insert(user) } else { list.remove(&user) };
+        self.changed |= changed;
+        changed
+    }
+
+    pub fn has_declined(&self, user: UserId, now: Time) -> bool {
+        self.state.declined.get(&user).is_some_and(|&until| until > self.date(now))
+    }
+
+    pub fn leave_alone(&mut self, user: UserId, wait: Duration, now: Time) {
+        let until = self.date(now + wait);
+        self.edit(now).declined.insert(user, until);
+    }
+
+    /// Whether a challenge of this cost keeps within the minute's credits, and within `daily` for the day.
+    pub fn can_afford(&self, cost: u32, daily: u32, now: Time) -> bool {
+        let spent_within = |span: u64| {
+            let recent = self.state.credits.iter().filter(|&&(sent, _)| self.is_within(span, sent, now));
+            recent.fold(cost, |sum, &(_, cost)| sum.saturating_add(cost))
+        };
+        spent_within(MINUTE) <= CREDITS_A_MINUTE && spent_within(DAY) <= daily
+    }
+
+    pub fn charge(&mut self, cost: u32, now: Time) {
+        let date = self.date(now);
+        self.edit(now).credits.push_back((date, cost));
+    }
+
+    pub fn bot_games_today(&self, now: Time) -> usize {
+        self.state.bot_games.iter().filter(|&&began| self.is_within(DAY, began, now)).count()
+    }
+
+    pub fn count_bot_game(&mut self, now: Time) {
+        let date = self.date(now);
+        self.edit(now).bot_games.push_back(date);
+    }
+
+    pub fn is_capped(&self, now: Time) -> bool {
+        self.date(now) < self.state.capped_until
+    }
+
+    pub fn cap(&mut self, wait: Duration, now: Time) {
+        self.edit(now).capped_until = self.date(now + wait);
+    }
+
+    fn date(&self, moment: Time) -> u64 {
+        (moment + self.origin).0.as_secs()
+    }
+
+    fn is_within(&self, span: u64, date: u64, now: Time) -> bool {
+        self.date(now).saturating_sub(date) <= span
+    }
+
+    /// Every change also drops what has run out.
+    fn edit(&mut self, now: Time) -> &mut LobbyState {
+        let (today, state) = (self.date(now), &mut self.state);
+        state.declined.retain(|_, until| *until > today);
+        state.credits.retain(|&(sent, _)| today.saturating_sub(sent) <= DAY);
+        state.bot_games.retain(|&began| today.saturating_sub(began) <= DAY);
+        self.changed = true;
+        state
+    }
+}

@@ -1,0 +1,76 @@
+//! Keeping track of whether the account's own preference allows takebacks.
+//!
+//! Only the website can change it, and no stream says when that happens.
+
+use std::mem;
+use std::time::Duration;
+
+use tracing::{debug, info, warn};
+
+use super::context::Context;
+use super::time::seconds;
+use super::{Failure, Reply, Request, Time};
+
+/// What the operator is told while takebacks are off.
+pub const TAKEBACKS_OFF: &str = "the account has takebacks off, so a forbidden capture cannot be undone; \
+     allow them on the website, under Preferences, Game behavior";
+
+const WHILE_ALLOWED: Duration = seconds(3600);
+const WHILE_IN_DOUBT: Duration = seconds(300);
+/// The least time between two looks, however many cues there are.
+const REST: Duration = seconds(30);
+
+pub(super) struct Preference {
+    /// `None` while a look is under way, and for good if the token may not look.
+    next_look: Option<Time>,
+    rested: Time,
+}
+
+impl Preference {
+    pub fn new(now: Time) -> Self {
+        Self { next_look: Some(now), rested: now }
+    }
+
+    /// Brings the next look forward.
+    pub fn doubt(&mut self) {
+        self.next_look = self.next_look.map(|moment| moment.min(self.rested));
+    }
+
+    pub fn advance(&mut self, connected: bool, context: &mut Context) {
+        if mem::take(&mut context.takeback_blocked) {
+            self.doubt();
+        }
+        if self.next_look.take_if(|moment| connected && context.now >= *moment).is_some() {
+            context.outbox.push(Request::Preferences, context.now);
+        }
+    }
+
+    pub fn answered(&mut self, result: &Result<Reply, Failure>, context: &mut Context) {
+        let wait = match result {
+            Ok(Reply::Preferences(preferences)) => {
+                let off = preferences.forbids_takebacks();
+                match (mem::replace(&mut context.takebacks_off, off), off) {
+                    (false, true) => warn!("{TAKEBACKS_OFF}"),
+                    (true, false) => info!("the account allows takebacks again"),
+                    _ => {}
+                }
+                if off { WHILE_IN_DOUBT } else { WHILE_ALLOWED }
+            }
+            // With takebacks off the token has been able to look, and must go on trying.
+            Err(failure) if failure.status() == Some(403) && !context.takebacks_off => {
+                info!("cannot see whether the account allows takebacks: the token lacks preference:read");
+                return;
+            }
+            Err(failure) if failure.is_final() => WHILE_ALLOWED,
+            _ => {
+                debug!("cannot read the account's preferences");
+                WHILE_IN_DOUBT
+            }
+        };
+        (self.next_look, self.rested) = (Some(context.now + wait), context.now + REST);
+    }
+
+    pub fn deadline(&self) -> Option<Time> {
+        self.next_look
+    }
+}

@@ -1,0 +1,34 @@
+//! The `[matchmaking]` table: which bots an idle bot challenges.
+
+use std::time::Duration;
+
+use serde::Deserialize;
+
+use super::{InvalidSetting, value, within};
+use crate::bot::time::seconds;
+use crate::wire::{TimeControl, UserId};
+
+#[derive(Clone, Debug, PartialEq, Eq, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Matchmaking {
+    /// Bots that play Trap Chess. With none, matchmaking is off.
+    pub opponents: Vec<UserId>,
+    /// How long the bot must have been without a real-time game.
+    #[serde(deserialize_with = "value::duration")]
+    pub idle: Duration,
+    #[serde(deserialize_with = "value::clock")]
+    pub clock: TimeControl,
+}
+
+impl Default for Matchmaking {
+    fn default() -> Self {
+        let clock = TimeControl::Clock { limit: seconds(300), increment: seconds(3) };
+        Self { opponents: Vec::new(), idle: seconds(600), clock }
+    }
+}
+
+impl Matchmaking {
+    pub(super) fn validate(&self) -> Result<(), InvalidSetting> {
+        within("matchmaking.idle", self.idle, seconds(1), seconds(24 * 3600))
+    }
+}

@@ -1,0 +1,143 @@
+//! Carries a request to the server and its answer back: connections, proxy, time-outs and size limits.
+
+use std::sync::{Mutex, PoisonError};
+use std::time::{Duration, Instant};
+
+use reqwest::header::RETRY_AFTER;
+use reqwest::{Method, RequestBuilder, Response, redirect};
+use serde::de::DeserializeOwned;
+
+use super::error::root_cause;
+use super::{Address, Error, Proxy, Stream, Token};
+
+const CONNECT_TIMEOUT: Duration = Duration::from_secs(8);
+
+/// For a whole request, or for a stream until its headers have come.
+pub const REQUEST_TIMEOUT: Duration = Duration::from_secs(10);
+
+/// Shorter than servers keep an idle connection, so that we seldom write to one that is closing.
+const IDLE_TIMEOUT: Duration = Duration::from_secs(25);
+
+/// Many games notice the same outage at once, and one new pool serves them all.
+const RENEWAL_INTERVAL: Duration = Duration::from_secs(1);
+
+const BODY_LIMIT: usize = 1024 * 1024;
+
+pub struct Transport {
+    pub address: Address,
+    pub token: Token,
+    proxy: Option<Proxy>,
+    /// The connection pool, and when it was made.
+    pool: Mutex<(reqwest::Client, Instant)>,
+}
+
+impl Transport {
+    pub fn new(address: &Address, proxy: Option<&Proxy>, token: Token) -> Result<Self, Error> {
+        let pool = Mutex::new((build(address, proxy)?, Instant::now()));
+        Ok(Self { address: address.clone(), token, proxy: proxy.cloned(), pool })
+    }
+
+    pub fn renew_connections(&self) {
+        let mut pool = self.pool.lock().unwrap_or_else(PoisonError::into_inner);
+        if pool.1.elapsed() >= RENEWAL_INTERVAL
+            && let Ok(new) = build(&self.address, self.proxy.as_ref())
+        {
+            *pool = (new, Instant::now());
+        }
+    }
+
+    pub fn request(&self, method: Method, path: &str) -> RequestBuilder {
+        let pool = self.pool.lock().unwrap_or_else(PoisonError::into_inner);
+        pool.0.request(method, format!("{}{path}", self.address)).bearer_auth(self.token.expose())
+    }
+
+    /// Sends a request whose status says it all.
+    pub async fn submit(&self, request: RequestBuilder) -> Result<(), Error> {
+        let response = self.send(request).await?;
+        // The body is read only so that the connection can be used again.
+        let _ = self.body(response).await;
+        Ok(())
+    }
+
+    pub async fn fetch<T: DeserializeOwned>(&self, request: RequestBuilder) -> Result<T, Error> {
+        let body = self.body(self.send(request.timeout(REQUEST_TIMEOUT)).await?).await?;
+        serde_json::from_slice(&body).map_err(|error| Error::Malformed(self.token.scrub(&error.to_string())))
+    }
+
+    pub async fn stream<T: DeserializeOwned>(&self, request: RequestBuilder) -> Result<Stream<T>, Error> {
+        // A request's own time-out would cover the body, and so end a healthy stream.
+        match tokio::time::timeout(REQUEST_TIMEOUT, self.send(request)).await {
+            Ok(response) => Ok(Stream::new(response?.bytes_stream())),
+            Err(_) => {
+                self.renew_connections();
+                Err(Error::Interrupted("the server did not answer in time".to_owned()))
+            }
+        }
+    }
+
+    async fn send(&self, request: RequestBuilder) -> Result<Response, Error> {
+        let response = request.send().await.map_err(|error| self.failure(error))?;
+        let status = response.status();
+        if status.is_success() {
+            return Ok(response);
+        }
+        let wait = response.headers().get(RETRY_AFTER).and_then(|value| value.to_str().ok()?.parse().ok());
+        let body = self.body(response).await.unwrap_or_default();
+        Err(Error::refusal(status, wait, &body, &self.token))
+    }
+
+    async fn body(&self, mut response: Response) -> Result<Vec<u8>, Error> {
+        let mut body = Vec::new();
+        while let Some(chunk) = response.chunk().await.map_err(|error| self.failure(error))? {
+            body.extend_from_slice(&chunk);
+            if body.len() > BODY_LIMIT {
+                return Err(Error::Malformed(format!("it is longer than {BODY_LIMIT} bytes")));
+            }
+        }
+        Ok(body)
+    }
+
+    fn failure(&self, error: reqwest::Error) -> Error {
+        if error.is_timeout() {
+            self.renew_connections();
+        }
+        match (Error::transport(error, &self.token), Proxy::toward(&self.address, self.proxy.as_ref())) {
+            (Error::Unreachable(cause), Some(proxy)) => {
+                Error::Unreachable(format!("{cause} (through the proxy {proxy})"))
+            }
+            (error, _) => error,
+        }
+    }
+}
+
+/// A plain HTTP client, set up for this address.
+pub fn http_client(address: &Address) -> Result<reqwest::Client, Error> {
+    build(address, None)
+}
+
+fn build(address: &Address, proxy: Option<&Proxy>) -> Result<reqwest::Client, Error> {
+    // This fails only when a provider is installed already.
+    #[allow(deprecated, reason = "ring lacks post-quantum key exchange, but is far quicker to build")]
+    let _ = rustls::crypto::ring::default_provider().install_default();
+    let mut builder = reqwest::Client::builder()
+        .user_agent(concat!(env!("CARGO_PKG_NAME"), "/", env!("CARGO_PKG_VERSION")))
+        .redirect(redirect::Policy::none())
+        .retry(reqwest::retry::never())
+        .connect_timeout(CONNECT_TIMEOUT)
+        .pool_idle_timeout(IDLE_TIMEOUT);
+    if let Some(proxy) = proxy {
+        // The library's own message would repeat the password.
+        let unusable = |_| Error::Unreachable(format!("the proxy {proxy} cannot be used"));
+        builder = builder.proxy(reqwest::Proxy::all(proxy.expose()).map_err(unusable)?);
+    } else if address.is_loopback() {
+        builder = builder.no_proxy();
+    }
+    let proxy_is_encrypted = Proxy::toward(address, proxy).is_some_and(|proxy| proxy.starts_with("https:"));
+    if !address.is_encrypted() && !proxy_is_encrypted {
+        // Local play must work on a system without certificates.
+        builder = builder.tls_certs_only([]);
+    }
+    builder.build().map_err(|error| {
+        Error::Unreachable(format!("{}; install the ca-certificates package", root_cause(&error)))
+    })
+}
