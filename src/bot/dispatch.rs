@@ -168,7 +168,7 @@ impl Bot {
             }
             wire::Event::ChallengeCanceled { challenge } => self.lobby.ended(&challenge, false, context),
             wire::Event::ChallengeDeclined { challenge } => self.lobby.ended(&challenge, true, context),
-            wire::Event::Unknown => {}
+            wire::Event::TrapChat { .. } | wire::Event::Unknown => {}
         }
     }
 

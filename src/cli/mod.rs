@@ -1,5 +1,6 @@
 //! The command line: one file a command, and what the commands share.
 
+mod accounts;
 mod analyse;
 mod check;
 mod explain;
@@ -52,6 +53,7 @@ struct Cli {
 enum Command {
     Serve(serve::Args),
     Token(token::Args),
+    Accounts(accounts::Args),
     Run(run::Args),
     Init(init::Args),
     Check(check::Args),
@@ -78,6 +80,7 @@ pub fn main() -> ExitCode {
     exit::report(match command {
         Command::Serve(args) => serve::run(args, &global),
         Command::Token(args) => token::run(args, &global),
+        Command::Accounts(args) => accounts::run(args, &global),
         Command::Run(args) => run::run(args, &global),
         Command::Init(args) => init::run(args, &global),
         Command::Check(args) => check::run(args, &global),

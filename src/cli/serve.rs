@@ -126,7 +126,8 @@ impl Args {
                 self.announce(settings, server.address());
                 notifier.ready();
             }
-            notifier.status(&format!("Serving on {}; games running: {}", server.address(), activity.games));
+            let serving = format!("Serving on {}; games running: {}", server.address(), activity.games);
+            notifier.status(&server.condition().problem().unwrap_or(serving));
             let signal = tokio::select! {
                 signal = signals.next() => signal,
                 () = notifier.feed_watchdog() => continue,

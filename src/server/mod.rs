@@ -1,24 +1,25 @@
 //! The built-in server: Lichess's Bot and Board APIs for Trap Chess, and the page that uses them.
 //!
-//! A request goes down one line: `http` admits it, `routes` reads it, `hub` has `play` decide on it and
-//! `storage` keep it, and the hub's streams announce it. The bot is a client like any other, whose
-//! token happens to live in memory.
+//! A request goes down one line: `http` admits it, `routes` reads it, `hub` has `domain` decide on it and
+//! `storage` keep it, and the hub's streams announce it in the words of `view`. The bot is a client like any
+//! other, whose token happens to live in memory.
 
-mod account;
+mod admin;
+mod auth;
+mod domain;
 mod http;
 mod hub;
-mod play;
 mod rate;
 mod routes;
 mod settings;
 mod storage;
+mod view;
 mod web;
 
 use std::io;
-use std::net::{IpAddr, Ipv4Addr, SocketAddr};
+use std::net::SocketAddr;
 use std::path::Path;
 use std::sync::Arc;
-use std::time::SystemTime;
 
 use secrecy::SecretString;
 use serde::Serialize;
@@ -27,16 +28,18 @@ use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;
 use tracing::warn;
 
-use self::account::{Account, Caller, Kind};
-pub use self::account::{BOT_NAME, Name};
-use self::http::App;
+pub use self::admin::{Admin, add_token, stored_bytes};
+use self::auth::Caller;
+use self::domain::{Account, Kind, Moment};
+pub use self::domain::{BOT_NAME, Name};
 pub use self::http::raise_open_file_limit;
+use self::http::{App, Shelves};
 use self::hub::{Handle, Hub};
-pub use self::settings::{Listen, Settings};
-use self::storage::{Lease, LeaseError, Storage};
-pub use self::storage::{add_token, stored_bytes};
+use self::settings::reachable;
+pub use self::settings::{Listen, Registration, Settings};
+use self::storage::{LeaseError, OpenError, Writer};
 use crate::rules::Rules;
-use crate::store;
+use crate::store::{self, Condition};
 
 /// All that the server is told from outside. Everything but the address can change while it runs.
 #[derive(Debug, Clone)]
@@ -75,8 +78,8 @@ pub enum Error {
     Damaged(store::Error),
     #[error(transparent)]
     Store(store::Error),
-    #[error("cannot use the server's database: {0}; check that state_dir is writable and has space")]
-    Database(rusqlite::Error),
+    #[error("{0}")]
+    Database(String),
     #[error("the system gives no random numbers: {0}")]
     Random(getrandom::Error),
     #[error("the server has stopped unexpectedly; its games are stored, so start it again")]
@@ -89,30 +92,45 @@ pub struct Server {
     bot_token: SecretString,
     stop: CancellationToken,
     tasks: TaskTracker,
-    _lease: Lease,
 }
 
 impl Server {
     /// Opens the database in `state_dir`, resumes its games and starts to listen.
     pub async fn start(config: Config, state_dir: &Path) -> Result<Self, Error> {
-        let mut lease = Lease::take(state_dir)?;
-        let storage = Storage::open(state_dir).map_err(|error| match error.cause {
-            store::Cause::Corrupt(_) => Error::Damaged(error),
-            _ => Error::Store(error),
+        let mut writer = Writer::open(state_dir).map_err(|error| match error {
+            OpenError::Lease(error) => Error::Lease(error),
+            OpenError::Store(error @ store::Error { cause: store::Cause::Corrupt(_), .. }) => {
+                Error::Damaged(error)
+            }
+            OpenError::Store(error) => Error::Store(error),
         })?;
         let (listener, address) = bind(config.settings.listen).await?;
-        lease.sign(reachable(address));
+        writer.sign(reachable(address));
 
-        let (bot_token, token) = account::new_token().map_err(Error::Random)?;
+        let (bot_token, token) = auth::new_token().map_err(Error::Random)?;
         let bot = Caller { account: Account::new(&Name::of_the_bot(), Kind::Bot), token, exempt: true };
-        storage.add_account(&bot.account, wall_time()).map_err(Error::Database)?;
-        let hub = Hub::new(storage, config.settings.limits.clone(), site(&config, address), wall_time());
+        let condition = writer.condition().clone();
+        let unusable =
+            |_| Error::Database(condition.problem().or(condition.notices().pop()).unwrap_or_default());
+        let site_id = writer.write(|db| {
+            storage::accounts::add(db, &bot.account, wall_time())?;
+            storage::site::id(db)
+        });
+        let shelves = Shelves::beside(&writer).map_err(Error::Store)?;
+        let (limits, site) = (config.settings.limits.clone(), config.settings.site(address));
+        let site_id = site_id.map_err(unusable)?;
+        let hub = Hub::new(writer, limits, site, wall_time()).map_err(unusable)?;
 
         let (stop, tasks) = (CancellationToken::new(), TaskTracker::new());
-        let hub = Handle::spawn(hub.map_err(Error::Database)?, &tasks, stop.clone());
-        let app = Arc::new(App::new(hub, config, address, bot));
+        let hub = Handle::spawn(hub, &tasks, stop.clone());
+        let app = Arc::new(App::new(hub, shelves, config, address, bot, site_id));
         tasks.spawn(http::serve(listener, routes::router(&app), app.clone(), stop.clone()));
-        Ok(Self { app, bot_token, stop, tasks, _lease: lease })
+        Ok(Self { app, bot_token, stop, tasks })
+    }
+
+    /// Whether the server can store, and what has gone wrong with its data.
+    pub fn condition(&self) -> Condition {
+        self.app.condition().clone()
     }
 
     /// Where a program on this machine connects.
@@ -128,10 +146,9 @@ impl Server {
     /// Asks the hub itself, so an answer also shows that the server is responsive.
     pub async fn activity(&self) -> Result<Activity, Error> {
         let bot = self.app.bot.account.id;
-        let activity = self
-            .app
-            .hub
-            .ask(move |hub| Ok(Activity { games: hub.running_games(), bot_online: hub.is_online(bot) }));
+        let activity = self.app.hub.ask(move |hub| {
+            Ok(Activity { games: hub.scene().running_games(), bot_online: hub.entrance().is_online(bot) })
+        });
         activity.await.map_err(|_| Error::Stopped)
     }
 
@@ -139,7 +156,7 @@ impl Server {
         if config.settings.listen != self.app.config().settings.listen {
             warn!("serve.listen has changed, which takes a restart");
         }
-        let (limits, site) = (config.settings.limits.clone(), site(&config, self.app.address));
+        let (limits, site) = (config.settings.limits.clone(), config.settings.site(self.app.address));
         self.app.set_config(config);
         let applied = self.app.hub.ask(|hub| {
             hub.reconfigure(limits, site);
@@ -183,20 +200,6 @@ async fn bind(listen: Option<Listen>) -> Result<(TcpListener, SocketAddr), Error
     bound.map_err(|cause| Error::Listen { address, cause })
 }
 
-/// `0.0.0.0` can be listened on, but not opened.
-fn reachable(address: SocketAddr) -> SocketAddr {
-    match address.ip() {
-        IpAddr::V4(ip) if ip.is_unspecified() => (Ipv4Addr::LOCALHOST, address.port()).into(),
-        IpAddr::V6(ip) if ip.is_unspecified() => (std::net::Ipv6Addr::LOCALHOST, address.port()).into(),
-        _ => address,
-    }
-}
-
-fn site(config: &Config, address: SocketAddr) -> String {
-    let public = config.settings.public_url.as_ref();
-    public.map_or_else(|| format!("http://{}", reachable(address)), |url| url.origin.clone())
-}
-
-fn wall_time() -> play::Moment {
-    SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default()
+fn wall_time() -> Moment {
+    std::time::SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default()
 }

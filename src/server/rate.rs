@@ -5,7 +5,8 @@
 
 use std::collections::HashMap;
 use std::hash::Hash;
-use std::time::Duration;
+use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::time::{Duration, Instant};
 
 /// One use every `interval`, with up to `burst` saved up.
 #[derive(Debug, Clone, Copy)]
@@ -47,6 +48,33 @@ impl<Party: Eq + Hash> Limiter<Party> {
         if let Some(full_at) = self.full_at.get_mut(party) {
             *full_at = full_at.saturating_sub(rate.interval);
         }
+    }
+}
+
+/// A limiter that requests share, on the system's clock.
+#[derive(Debug)]
+pub struct SharedLimiter<Party> {
+    limiter: Mutex<Limiter<Party>>,
+    began: Instant,
+}
+
+impl<Party> Default for SharedLimiter<Party> {
+    fn default() -> Self {
+        Self { limiter: Mutex::default(), began: Instant::now() }
+    }
+}
+
+impl<Party: Eq + Hash> SharedLimiter<Party> {
+    pub fn take(&self, party: Party, rate: Rate) -> Result<(), Duration> {
+        self.lock().take(party, rate, self.began.elapsed())
+    }
+
+    pub fn give_back(&self, party: &Party, rate: Rate) {
+        self.lock().give_back(party, rate);
+    }
+
+    fn lock(&self) -> MutexGuard<'_, Limiter<Party>> {
+        self.limiter.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 

@@ -1,12 +1,15 @@
 //! The `[serve]` table of the configuration.
 
-use std::net::{IpAddr, Ipv4Addr, SocketAddr};
+use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr};
 use std::num::NonZeroU32;
 use std::str::FromStr;
 use std::time::Duration;
 
 use axum::http::Uri;
-use serde::{Deserialize, Deserializer, de};
+use serde::{Deserialize, Deserializer, Serialize, de};
+
+use super::auth::Caller;
+use super::domain::Kind;
 
 /// Where the server listens and whom it believes.
 #[derive(Debug, Clone, Default, PartialEq, Deserialize)]
@@ -18,8 +21,39 @@ pub struct Settings {
     pub public_url: Option<PublicUrl>,
     /// The reverse proxies whose `X-Forwarded-For` is believed.
     pub trusted_proxies: Vec<IpAddr>,
+    /// Who may choose a name and a password.
+    pub registration: Registration,
+    /// Whether the site is closed to everybody without a name.
+    pub members_only: bool,
     /// What one visitor may use.
     pub limits: Limits,
+}
+
+impl Settings {
+    /// The address of the page, for a server that listens at `address`.
+    pub fn site(&self, address: SocketAddr) -> String {
+        let public = self.public_url.as_ref();
+        public.map_or_else(|| format!("http://{}", reachable(address)), |url| url.origin.clone())
+    }
+}
+
+/// `0.0.0.0` can be listened on, but not opened.
+pub fn reachable(address: SocketAddr) -> SocketAddr {
+    match address.ip() {
+        IpAddr::V4(ip) if ip.is_unspecified() => (Ipv4Addr::LOCALHOST, address.port()).into(),
+        IpAddr::V6(ip) if ip.is_unspecified() => (Ipv6Addr::LOCALHOST, address.port()).into(),
+        _ => address,
+    }
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Registration {
+    #[default]
+    Open,
+    /// Only with a link from `trapchess accounts invite`.
+    Invite,
+    Closed,
 }
 
 /// The `[serve.limits]` table. The built-in bot is exempt from all of it.
@@ -38,9 +72,9 @@ pub struct Limits {
     pub games_per_account: NonZeroU32,
     /// Open connections from one address that is not a trusted proxy or the server's own.
     pub connections_per_address: NonZeroU32,
-    /// How long a guest may be away before the game ends.
+    /// How long a guest may be away before the game ends. Unset, that depends on the clock.
     #[serde(deserialize_with = "duration")]
-    pub guest_absence: Duration,
+    pub guest_absence: Option<Duration>,
 }
 
 impl Default for Limits {
@@ -53,16 +87,43 @@ impl Default for Limits {
             streams_per_guest: count(8),
             games_per_account: count(64),
             connections_per_address: count(256),
-            guest_absence: Duration::from_secs(600),
+            guest_absence: None,
         }
     }
 }
 
-fn duration<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Duration, D::Error> {
+/// How many times a guest's games a member may have, since games of days pile up.
+const MEMBER_SHARE: usize = 4;
+
+impl Limits {
+    /// Running games and open challenges together.
+    pub fn most_games(&self, caller: &Caller) -> usize {
+        if caller.exempt { usize::MAX } else { self.games_for(caller.account.kind) }
+    }
+
+    pub fn games_for(&self, kind: Kind) -> usize {
+        match kind {
+            Kind::Guest => self.games_per_guest.get() as usize,
+            Kind::Member => (self.games_per_guest.get() as usize).saturating_mul(MEMBER_SHARE),
+            Kind::Person | Kind::Bot => self.games_per_account.get() as usize,
+        }
+    }
+
+    pub fn most_streams(&self, caller: &Caller) -> usize {
+        match caller.account.kind {
+            Kind::Guest => self.streams_per_guest.get() as usize,
+            Kind::Member => (self.streams_per_guest.get() as usize).saturating_mul(2),
+            Kind::Person | Kind::Bot => self.most_games(caller).saturating_mul(2).saturating_add(2),
+        }
+    }
+}
+
+fn duration<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<Duration>, D::Error> {
     let text = String::deserialize(deserializer)?;
     humantime::parse_duration(text.trim())
         .ok()
         .filter(|duration| (1..=365 * 86_400).contains(&duration.as_secs()))
+        .map(Some)
         .ok_or_else(|| de::Error::custom(format!("{text:?} is not a time from \"1s\" to \"365d\"")))
 }
 

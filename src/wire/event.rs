@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize, Serializer};
 
-use super::{Challenge, Color, GameId, Speed, Status, UserId, Variant, lenient};
+use super::{Challenge, ChatLine, Color, GameId, Speed, Status, UserId, Variant, lenient};
 
 /// A line of `GET /api/stream/event`.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -26,6 +26,12 @@ pub enum Event {
     },
     ChallengeDeclined {
         challenge: Box<Challenge>,
+    },
+    /// A command in the chat of a game that is over, whose stream has closed. Lichess never sends it.
+    #[serde(rename_all = "camelCase")]
+    TrapChat {
+        game_id: GameId,
+        line: ChatLine,
     },
     #[serde(other)]
     Unknown,

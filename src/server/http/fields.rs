@@ -9,7 +9,7 @@ use axum::body::Bytes;
 use axum::extract::{FromRequest, Request};
 use serde_json::Value;
 
-use crate::server::play::Refusal;
+use crate::server::domain::Refusal;
 
 /// Every value as text. What is `null` or empty is left out.
 #[derive(Debug)]
@@ -63,6 +63,15 @@ impl Fields {
 
     pub fn flag(&self, key: &str) -> bool {
         self.text(key).is_some_and(is_yes)
+    }
+
+    /// `None` if the flag is not given.
+    pub fn switch(&self, key: &str) -> Option<bool> {
+        self.text(key).map(is_yes)
+    }
+
+    pub fn required(&self, key: &str) -> Result<&str, Refusal> {
+        self.text(key).ok_or_else(|| Refusal::invalid(format!("The {key} is missing")))
     }
 
     pub fn number<T: FromStr + PartialOrd + Display>(

@@ -1,8 +1,8 @@
 //! The checks that come before any route: the site, the caller, the rate and the size.
 
 use std::net::IpAddr;
-use std::sync::{Arc, PoisonError};
-use std::time::{Duration, Instant};
+use std::sync::Arc;
+use std::time::Duration;
 
 use axum::Extension;
 use axum::body::{Body, HttpBody};
@@ -12,12 +12,13 @@ use axum::http::{HeaderMap, HeaderName, HeaderValue, header};
 use axum::middleware::Next;
 use axum::response::{IntoResponse, Response};
 
-use super::App;
-use super::visitor::{Peer, Visitor};
-use crate::server::account::{Caller, Kind};
-use crate::server::play::Refusal;
+use super::address::Peer;
+use super::app::App;
+use super::visitor::Visitor;
+use crate::server::auth::Caller;
+use crate::server::domain::{Kind, Refusal};
+use crate::server::hub::Party;
 use crate::server::rate::Rate;
-use crate::wire::UserId;
 
 const MOST_BODY_BYTES: usize = 16 * 1024;
 const BODY_PATIENCE: Duration = Duration::from_secs(10);
@@ -38,13 +39,6 @@ const SECURITY_HEADERS: [(HeaderName, &str); 6] = [
     (HeaderName::from_static("cross-origin-opener-policy"), "same-origin"),
 ];
 
-/// Whose allowance a request draws on.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
-pub enum Party {
-    Account(UserId),
-    Address(IpAddr),
-}
-
 /// Marks an answer whose request does not count against the rate.
 #[derive(Debug, Clone, Copy)]
 pub struct Uncounted;
@@ -54,7 +48,7 @@ pub async fn secure(State(app): State<Arc<App>>, request: Request, next: Next) -
     let mut response = if is_our_host(&app, request.headers()) {
         next.run(request).await
     } else {
-        Refusal::Foreign("This server does not go by that host name. Its operator can set serve.public_url")
+        Refusal::Denied("This server does not go by that host name. Its operator can set serve.public_url")
             .into_response()
     };
     for (name, value) in SECURITY_HEADERS {
@@ -72,22 +66,35 @@ pub async fn admit(
 ) -> Result<Response, Refusal> {
     let (mut head, body) = request.into_parts();
     if !is_our_origin(&app, &head.headers) {
-        return Err(Refusal::Foreign("Requests from another site's pages are refused"));
+        return Err(Refusal::Denied("Requests from another site's pages are refused"));
     }
     let visitor = Visitor::identify(&app, peer, &head.headers).await?;
     let allowance = allowance(&app, &visitor);
-    let requests = || app.requests.lock().unwrap_or_else(PoisonError::into_inner);
     if let Some((party, rate)) = allowance {
         let too_fast = Refusal::too_often("Too many requests. Try again later.");
-        requests().take(party, rate, Instant::now() - app.started).map_err(too_fast)?;
+        app.requests.take(party, rate).map_err(too_fast)?;
     }
 
     head.extensions.insert(visitor);
     let response = next.run(Request::from_parts(head, read(body).await?)).await;
     if let Some((party, rate)) = allowance.filter(|_| response.extensions().get::<Uncounted>().is_some()) {
-        requests().give_back(&party, rate);
+        app.requests.give_back(&party, rate);
     }
     Ok(response)
+}
+
+/// Wraps the routes that a members-only site keeps from everybody without a name.
+pub async fn keep_to_members(
+    State(app): State<Arc<App>>,
+    Extension(visitor): Extension<Visitor>,
+    request: Request,
+    next: Next,
+) -> Result<Response, Refusal> {
+    let is_named = visitor.caller.is_ok_and(|caller| caller.account.kind != Kind::Guest);
+    if app.config().settings.members_only && !is_named {
+        return Err(Refusal::SignedOut("This site is for its members; sign in first"));
+    }
+    Ok(next.run(request).await)
 }
 
 fn allowance(app: &App, visitor: &Visitor) -> Option<(Party, Rate)> {

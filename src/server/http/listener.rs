@@ -19,9 +19,9 @@ use tokio_io_timeout::TimeoutWriter;
 use tokio_util::sync::CancellationToken;
 use tracing::warn;
 
-use super::App;
-use super::visitor::{Peer, is_trusted, network};
-use crate::server::reachable;
+use super::address::{Peer, is_trusted, network};
+use super::app::App;
+use crate::server::settings::reachable;
 
 /// How long a peer may take over a request's head, stay idle between requests, or leave a reply unread.
 const PATIENCE: Duration = Duration::from_secs(30);

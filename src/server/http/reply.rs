@@ -9,8 +9,8 @@ use axum::response::{IntoResponse, Response};
 use futures::{StreamExt, stream};
 use serde_json::json;
 
+use crate::server::domain::Refusal;
 use crate::server::hub::Feed;
-use crate::server::play::Refusal;
 use crate::wire::Done;
 
 pub fn ok() -> Json<Done> {
@@ -39,10 +39,11 @@ impl IntoResponse for Refusal {
             }
             Self::NoSuch(_) | Self::NotYourGame => StatusCode::NOT_FOUND,
             Self::SignedOut(_) => StatusCode::UNAUTHORIZED,
-            Self::Foreign(_) => StatusCode::FORBIDDEN,
+            Self::Denied(_) => StatusCode::FORBIDDEN,
             Self::WrongMethod => StatusCode::METHOD_NOT_ALLOWED,
             Self::TooLarge(_) => StatusCode::PAYLOAD_TOO_LARGE,
-            Self::Unavailable => StatusCode::SERVICE_UNAVAILABLE,
+            Self::Unavailable | Self::Unreadable => StatusCode::SERVICE_UNAVAILABLE,
+            Self::Failed => StatusCode::INTERNAL_SERVER_ERROR,
             Self::Limit { wait, .. } => {
                 let retry = [(header::RETRY_AFTER, wait.as_secs_f64().ceil().to_string())];
                 return (StatusCode::TOO_MANY_REQUESTS, retry, Json(body)).into_response();

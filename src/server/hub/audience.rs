@@ -4,21 +4,70 @@
 //! on reconnecting, so nobody is ever left with a stream that has silently lost a line.
 
 use std::collections::HashMap;
+use std::net::IpAddr;
 
 use axum::body::Bytes;
 use serde::Serialize;
 use tokio::sync::mpsc;
 
-use crate::server::account::TokenHash;
+use crate::server::auth::{Caller, TokenHash};
+use crate::server::domain::Account;
+use crate::server::view::line;
 use crate::wire::{GameId, UserId};
 
-/// What a stream reports on.
+/// What a stream reports on. The page's stream has several.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Topic {
-    Account(UserId),
-    Game(GameId),
+    /// An account's event stream.
+    Events(UserId),
+    /// A game, for a player's program.
+    Board(GameId),
     /// The fate of a challenge that its owner's connection holds open.
     Challenge(GameId),
+    /// An account's games and challenges, for the page.
+    Page(UserId),
+    /// The page of somebody who has not signed in.
+    Visitors,
+    /// A game, for the page.
+    Table(GameId),
+    Lobby,
+    /// A game, for a spectator's program.
+    Gallery(GameId),
+    Tv(&'static str),
+}
+
+/// Whose allowance a request or a stream draws on.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Party {
+    Account(UserId),
+    Address(IpAddr),
+}
+
+/// Whoever reads a stream.
+#[derive(Debug, Clone)]
+pub enum Viewer {
+    Known(Caller),
+    Unknown(IpAddr),
+}
+
+impl Viewer {
+    pub fn party(&self) -> Party {
+        match self {
+            Self::Known(caller) => Party::Account(caller.account.id),
+            Self::Unknown(address) => Party::Address(*address),
+        }
+    }
+
+    pub fn account(&self) -> Option<&Account> {
+        match self {
+            Self::Known(caller) => Some(&caller.account),
+            Self::Unknown(_) => None,
+        }
+    }
+
+    pub fn user(&self) -> Option<UserId> {
+        self.account().map(|account| account.id)
+    }
 }
 
 /// The reading end of a stream.
@@ -38,85 +87,127 @@ impl Feed {
 }
 
 #[derive(Debug)]
-struct Listener {
-    user: UserId,
-    /// A second stream on the same topic with the same mark replaces this one.
+struct Stream {
+    viewer: Viewer,
+    /// A second stream of the same party on the same topic with the same mark replaces this one.
     mark: Option<TokenHash>,
     sender: mpsc::Sender<Bytes>,
 }
 
+/// The two indexes may name streams that have ended, until the next keep-alive.
 #[derive(Debug, Default)]
 pub struct Audience {
-    listeners: HashMap<Topic, Vec<Listener>>,
+    streams: HashMap<u64, Stream>,
+    by_topic: HashMap<Topic, Vec<u64>>,
+    by_party: HashMap<Party, Vec<u64>>,
+    opened: u64,
 }
 
 impl Audience {
-    pub fn join(&mut self, topic: Topic, user: UserId, mark: Option<TokenHash>, opening: Vec<Bytes>) -> Feed {
+    pub fn join(&mut self, topics: &[Topic], viewer: Viewer, mark: Option<TokenHash>) -> Feed {
         // Hundreds of challenges can reach a bot within one turn of its connection's task.
-        let backlog = if matches!(topic, Topic::Account(_)) { 2048 } else { 64 };
+        let backlog = if matches!(topics, [Topic::Events(_)]) { 2048 } else { 64 * topics.len().max(1) };
         let (sender, news) = mpsc::channel(backlog);
-        self.listeners.entry(topic).or_default().push(Listener { user, mark, sender });
-        Feed { opening, news }
+        self.opened += 1;
+        for &topic in topics {
+            self.by_topic.entry(topic).or_default().push(self.opened);
+        }
+        self.by_party.entry(viewer.party()).or_default().push(self.opened);
+        self.streams.insert(self.opened, Stream { viewer, mark, sender });
+        Feed { opening: Vec::new(), news }
     }
 
     /// Ends the streams that a new one with this mark replaces.
-    pub fn evict(&mut self, topic: Topic, user: UserId, mark: TokenHash) {
-        if let Some(listeners) = self.listeners.get_mut(&topic) {
-            listeners.retain(|listener| listener.user != user || listener.mark != Some(mark));
+    pub fn evict(&mut self, topic: Topic, party: Party, mark: TokenHash) {
+        for number in self.by_topic.get(&topic).into_iter().flatten() {
+            if self.streams.get(number).is_some_and(|it| it.viewer.party() == party && it.mark == Some(mark))
+            {
+                self.streams.remove(number);
+            }
         }
     }
 
-    pub fn tell(&mut self, topic: Topic, message: &impl Serialize) {
+    /// The message is made only if somebody listens.
+    pub fn tell<M: Serialize>(&mut self, topic: Topic, message: impl FnOnce() -> M) {
         self.tell_some(topic, message, |_| true);
     }
 
-    pub fn tell_some(&mut self, topic: Topic, message: &impl Serialize, hears: impl Fn(UserId) -> bool) {
-        if let Some(listeners) = self.listeners.get_mut(&topic) {
-            let line = line(message);
-            listeners
-                .retain(|listener| !hears(listener.user) || listener.sender.try_send(line.clone()).is_ok());
+    pub fn tell_some<M: Serialize>(
+        &mut self,
+        topic: Topic,
+        message: impl FnOnce() -> M,
+        hears: impl Fn(Option<UserId>) -> bool,
+    ) {
+        if !self.listeners(topic).any(|viewer| hears(viewer.user())) {
+            return;
+        }
+        let line = line(&message());
+        for number in self.by_topic.get(&topic).into_iter().flatten() {
+            let stream = self.streams.get(number).filter(|stream| hears(stream.viewer.user()));
+            if stream.is_some_and(|stream| stream.sender.try_send(line.clone()).is_err()) {
+                self.streams.remove(number);
+            }
         }
     }
 
     /// Ends a topic's streams once their readers have had what was sent.
     pub fn close(&mut self, topic: Topic) {
-        self.listeners.remove(&topic);
+        for number in self.by_topic.remove(&topic).into_iter().flatten() {
+            self.streams.remove(&number);
+        }
+    }
+
+    /// Brings an account's streams up to date with what their tokens stand for, and ends those that stand
+    /// for nothing.
+    pub fn recheck(&mut self, user: UserId, holder: impl Fn(TokenHash) -> Option<Account>) {
+        for number in self.by_party.get(&Party::Account(user)).into_iter().flatten() {
+            let Some(Stream { viewer: Viewer::Known(caller), .. }) = self.streams.get_mut(number) else {
+                continue;
+            };
+            match holder(caller.token) {
+                Some(account) => caller.account = account,
+                None if caller.exempt => {}
+                None => drop(self.streams.remove(number)),
+            }
+        }
     }
 
     /// Sends every stream a blank line, and forgets those that are closed.
     pub fn keep_alive(&mut self) {
-        self.listeners.retain(|_, listeners| {
-            listeners.retain(|listener| listener.sender.try_send(Bytes::from_static(b"\n")).is_ok());
-            !listeners.is_empty()
-        });
+        self.streams.retain(|_, stream| stream.sender.try_send(Bytes::from_static(b"\n")).is_ok());
+        let prune = |numbers: &mut Vec<u64>| {
+            numbers.retain(|number| self.streams.contains_key(number));
+            !numbers.is_empty()
+        };
+        self.by_topic.retain(|_, numbers| prune(numbers));
+        self.by_party.retain(|_, numbers| prune(numbers));
+    }
+
+    pub fn listeners(&self, topic: Topic) -> impl Iterator<Item = &Viewer> {
+        self.open(self.by_topic.get(&topic))
     }
 
     pub fn is_listening(&self, topic: Topic, user: UserId) -> bool {
-        self.listeners.get(&topic).into_iter().flatten().any(|listener| listener.is(user))
+        self.listeners(topic).any(|viewer| viewer.user() == Some(user))
     }
 
-    pub fn streams_of(&self, user: UserId) -> usize {
-        self.listeners.values().flatten().filter(|listener| listener.is(user)).count()
+    pub fn is_online(&self, user: UserId) -> bool {
+        self.is_listening(Topic::Events(user), user) || self.is_listening(Topic::Page(user), user)
     }
 
-    /// The accounts that have their event stream open.
-    pub fn online(&self) -> impl Iterator<Item = UserId> {
-        self.listeners.keys().filter_map(|&topic| match topic {
-            Topic::Account(user) if self.is_listening(topic, user) => Some(user),
-            _ => None,
-        })
+    pub fn streams_of(&self, party: Party) -> usize {
+        self.open(self.by_party.get(&party)).count()
     }
-}
 
-impl Listener {
-    fn is(&self, user: UserId) -> bool {
-        self.user == user && !self.sender.is_closed()
+    /// The accounts that have their event stream or the page open, each once.
+    pub fn online(&self) -> impl Iterator<Item = &Account> {
+        let accounts =
+            self.by_party.values().filter_map(|numbers| self.open(Some(numbers)).next()?.account());
+        accounts.filter(|account| self.is_online(account.id))
     }
-}
 
-/// One line of NDJSON.
-pub fn line(message: &impl Serialize) -> Bytes {
-    let mut line = serde_json::to_vec(message).unwrap_or_default();
-    line.push(b'\n');
-    line.into()
+    fn open<'a>(&'a self, numbers: Option<&'a Vec<u64>>) -> impl Iterator<Item = &'a Viewer> {
+        let streams = numbers.into_iter().flatten().filter_map(|number| self.streams.get(number));
+        streams.filter(|stream| !stream.sender.is_closed()).map(|stream| &stream.viewer)
+    }
 }

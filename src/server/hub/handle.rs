@@ -7,8 +7,8 @@ use tokio::sync::{mpsc, oneshot};
 use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;
 
-use super::Hub;
-use crate::server::play::Refusal;
+use super::house::Hub;
+use crate::server::domain::Refusal;
 
 type Job = Box<dyn FnOnce(&mut Hub) + Send>;
 
@@ -22,18 +22,18 @@ impl Handle {
         let runtime = tokio::runtime::Handle::current();
         tasks.spawn_blocking(move || {
             // The hub's time only runs on from its start, so setting the system's clock flags nobody.
-            let (began, origin) = (Instant::now(), hub.now);
+            let (began, origin) = (Instant::now(), hub.scene().now);
             loop {
-                let round = began + hub.next_round.saturating_sub(origin);
+                let round = began + hub.next_round().saturating_sub(origin);
                 let next = tokio::time::timeout_at(round.into(), stop.run_until_cancelled(jobs.recv()));
                 let job = runtime.block_on(next).map(Option::flatten);
-                hub.advance(origin + began.elapsed());
+                shielded(|| hub.advance(origin + began.elapsed()));
                 match job {
-                    // A bug in one request must not cost every game. Its caller gets a 503.
-                    Ok(Some(job)) => drop(catch_unwind(AssertUnwindSafe(|| job(&mut hub)))),
+                    Ok(Some(job)) => shielded(|| job(&mut hub)),
                     Ok(None) => return hub.heartbeat(),
                     Err(_round_is_due) => {}
                 }
+                shielded(|| hub.flush());
             }
         });
         Self(sender)
@@ -47,6 +47,11 @@ impl Handle {
         let (reply, answer) = oneshot::channel();
         let job = Box::new(move |hub: &mut Hub| drop(reply.send(work(hub))));
         self.0.send(job).await.map_err(|_| Refusal::Unavailable)?;
-        answer.await.map_err(|_| Refusal::Unavailable)?
+        answer.await.map_err(|_| if self.0.is_closed() { Refusal::Unavailable } else { Refusal::Failed })?
     }
+}
+
+/// A bug in one request must not cost every game. The panic is logged, and the caller gets a 500.
+fn shielded(work: impl FnOnce()) {
+    let _ = catch_unwind(AssertUnwindSafe(work));
 }

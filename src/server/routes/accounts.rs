@@ -1,15 +1,17 @@
-//! Accounts, tokens, who is online, and the event stream.
+//! One's own account, tokens, who is online, and the event stream.
 
 use axum::Json;
-use axum::extract::Path;
 use axum::response::Response;
 use serde_json::{Map, Value, json};
 
-use super::State;
-use crate::server::account::{Account, Caller, TokenHash};
+use super::{State, list};
+use crate::server::auth::{Caller, TokenHash};
+use crate::server::domain::{Account, Kind, Refusal};
 use crate::server::http::{Fields, ndjson, ok};
-use crate::server::hub::{Feed, line};
-use crate::server::play::Refusal;
+use crate::server::hub::Feed;
+use crate::server::storage::accounts;
+use crate::server::view::account::{player, profile};
+use crate::server::view::line;
 use crate::wire::{Done, Playing, Preferences, Prefs, TokenInfo};
 
 /// What every token may do.
@@ -17,23 +19,6 @@ const SCOPES: &str = "bot:play,board:play,challenge:read,challenge:write,prefere
 
 /// The most names or tokens that are looked up for one request.
 const MOST_LOOKUPS: usize = 100;
-
-fn profile(account: &Account) -> Value {
-    let mut profile = json!({"id": account.id, "username": &*account.name, "perfs": {}});
-    if let Some(title) = account.title() {
-        profile["title"] = title.into();
-    }
-    profile
-}
-
-fn list(text: &str) -> Result<Vec<String>, Refusal> {
-    let items: Vec<String> =
-        text.split(',').map(str::trim).filter(|item| !item.is_empty()).map(String::from).collect();
-    if items.len() > MOST_LOOKUPS {
-        return Err(Refusal::invalid(format!("At most {MOST_LOOKUPS} can be looked up at once")));
-    }
-    Ok(items)
-}
 
 pub async fn account(caller: Caller) -> Json<Value> {
     Json(profile(&caller.account))
@@ -45,58 +30,59 @@ pub async fn preferences(_: Caller) -> Json<Preferences> {
 
 pub async fn playing(app: State, caller: Caller, fields: Fields) -> Result<Json<Playing>, Refusal> {
     let most = fields.number("nb", 1..=usize::from(u16::MAX))?.unwrap_or(9).min(50);
-    let mut now_playing = app.hub.ask(move |hub| Ok(hub.playing(caller.account.id))).await?;
+    let mut now_playing = app.hub.ask(move |hub| Ok(hub.scene().playing(caller.account.id))).await?;
     let nb_my_turn = now_playing.iter().filter(|game| game.is_my_turn).count();
     now_playing.truncate(most);
     Ok(Json(Playing { now_playing, nb_my_turn }))
 }
 
 pub async fn test_tokens(app: State, body: String) -> Result<Json<Map<String, Value>>, Refusal> {
-    let (tokens, bot) = (list(&body)?, app.bot.clone());
-    let tested = app.hub.ask(move |hub| {
-        let test = |token: String| {
-            let hash = TokenHash::of(&token);
-            let holder = if hash == bot.token { Some(bot.account.clone()) } else { hub.holder(hash)? };
-            let info = holder.map(|holder| TokenInfo {
-                user_id: holder.id,
-                scopes: SCOPES.to_owned(),
-                expires: None,
-            });
-            Ok((token, json!(info)))
-        };
-        tokens.into_iter().map(test).collect()
-    });
-    tested.await.map(Json)
+    let mut tested = Map::new();
+    for token in list(&body, MOST_LOOKUPS)? {
+        let holder = app.holder(TokenHash::of(&token)).await?.filter(|holder| !holder.account.banned);
+        let info =
+            holder.map(|it| TokenInfo { user_id: it.account.id, scopes: SCOPES.to_owned(), expires: None });
+        tested.insert(token, json!(info));
+    }
+    Ok(Json(tested))
 }
 
 pub async fn upgrade(app: State, caller: Caller) -> Result<Json<Done>, Refusal> {
-    app.hub.ask(move |hub| hub.make_bot(caller.account.id)).await.map(|()| ok())
+    let user = caller.account.id;
+    if !app.write(move |db, _| accounts::make_bot(db, user)).await? {
+        return Err(Refusal::invalid(
+            "Only an account from `trapchess token` that has not played can become a bot",
+        ));
+    }
+    app.recheck(user).await.map(|()| ok())
 }
 
 pub async fn online_bots(app: State, fields: Fields) -> Result<Response, Refusal> {
     let most = fields.number("nb", 1..=512)?.unwrap_or(100);
-    let bots = app.hub.ask(|hub| hub.online_bots()).await?;
+    let bots =
+        app.hub.ask(|hub| Ok(hub.entrance().online().filter(|it| it.kind == Kind::Bot).cloned().collect()));
+    let mut bots: Vec<Account> = bots.await?;
+    bots.sort_by_key(|bot| bot.id);
     Ok(ndjson(Feed::finished(bots.iter().take(most).map(|bot| line(&profile(bot))).collect())))
 }
 
-pub async fn user(app: State, Path(name): Path<String>) -> Result<Json<Value>, Refusal> {
-    app.hub.ask(move |hub| hub.account(&name)).await.map(|account| Json(profile(&account)))
-}
-
 pub async fn statuses(app: State, fields: Fields) -> Result<Json<Vec<Value>>, Refusal> {
-    let names = list(fields.text("ids").unwrap_or_default())?;
+    let names = list(fields.text("ids").unwrap_or_default(), MOST_LOOKUPS)?;
+    let known =
+        app.read(move |db| Ok(names.iter().filter_map(|name| accounts::find(db, name).ok()?).collect()));
+    let known: Vec<Account> = known.await?;
     let statuses = app.hub.ask(move |hub| {
-        let status = |account: Account| {
-            let mut status = json!(account.player());
-            status["online"] = hub.is_online(account.id).into();
-            status["playing"] = (!hub.playing(account.id).is_empty()).into();
+        let status = |account: &Account| {
+            let mut status = json!(player(account));
+            status["online"] = hub.entrance().is_online(account.id).into();
+            status["playing"] = hub.scene().is_playing(account.id).into();
             status
         };
-        Ok(names.iter().filter_map(|name| hub.account(name).ok()).map(status).collect())
+        Ok(known.iter().map(status).collect())
     });
     statuses.await.map(Json)
 }
 
 pub async fn events(app: State, caller: Caller) -> Result<Response, Refusal> {
-    app.hub.ask(move |hub| hub.events(&caller)).await.map(ndjson)
+    app.hub.ask(move |hub| hub.entrance().events(&caller)).await.map(ndjson)
 }

@@ -8,11 +8,10 @@ use axum::http::StatusCode;
 use axum::response::{IntoResponse, Response};
 
 use super::{State, terms};
-use crate::server::BOT_NAME;
-use crate::server::account::{Caller, Kind};
-use crate::server::http::{Fields, ndjson, ok};
-use crate::server::hub::{Addressee, Proposal};
-use crate::server::play::Refusal;
+use crate::server::auth::Caller;
+use crate::server::domain::{BOT_NAME, Kind, Reach, Refusal};
+use crate::server::http::{Fields, Visitor, ndjson, ok};
+use crate::server::hub::Proposal;
 use crate::wire::{self, ChallengeList, DeclineReason, Done, GameId, TimeControl};
 
 /// The bot's levels that stand in for the eight of Lichess's AI.
@@ -21,13 +20,14 @@ const AI_LEVELS: [u8; 8] = [1, 4, 7, 9, 11, 14, 17, 20];
 /// How long `/api/challenge/ai` waits for the bot to accept.
 const AI_PATIENCE: Duration = Duration::from_secs(20);
 
-fn proposal(app: &State, to: Addressee, fields: &Fields) -> Result<Proposal, Refusal> {
+fn proposal(app: &State, reach: Reach, fields: &Fields) -> Result<Proposal, Refusal> {
     Ok(Proposal {
-        to,
+        reach,
         terms: terms::terms(fields, app.config().rules)?,
         wish: terms::wish(fields)?,
         rematch_of: fields.text("rematchOf").map(super::game_id).transpose()?,
         held: fields.flag("keepAliveStream"),
+        stay: fields.flag("stay"),
     })
 }
 
@@ -46,12 +46,17 @@ pub async fn create(
     Path(name): Path<String>,
     fields: Fields,
 ) -> Result<Response, Refusal> {
-    let proposal = proposal(&app, Addressee::User(name), &fields)?;
+    let target = match app.account(&name).await {
+        Err(Refusal::NoSuch(_)) => return Err(Refusal::invalid("No such user; check the name")),
+        Ok(target) if target.banned => return Err(Refusal::invalid(format!("{} is banned", target.name))),
+        found => found?,
+    };
+    let proposal = proposal(&app, Reach::Named(target), &fields)?;
     propose(app, caller, proposal).await
 }
 
 pub async fn open(app: State, caller: Caller, fields: Fields) -> Result<Response, Refusal> {
-    let proposal = proposal(&app, Addressee::Open, &fields)?;
+    let proposal = proposal(&app, Reach::Open, &fields)?;
     propose(app, caller, proposal).await
 }
 
@@ -59,15 +64,15 @@ pub async fn seek(app: State, caller: Caller, fields: Fields) -> Result<Response
     if caller.account.kind == Kind::Bot {
         return Err(Refusal::invalid("Bots get their games by challenge"));
     }
-    let proposal = proposal(&app, Addressee::Seeker, &fields)?;
-    let held = matches!(proposal.terms.time_control, TimeControl::Clock { .. });
+    let proposal = proposal(&app, Reach::Seek, &fields)?;
+    let held = !proposal.stay && matches!(proposal.terms.time_control, TimeControl::Clock { .. });
     propose(app, caller, Proposal { held, ..proposal }).await
 }
 
 /// Challenges the bot and waits for its answer, since callers expect a game at once.
 pub async fn against_the_bot(app: State, caller: Caller, fields: Fields) -> Result<Response, Refusal> {
     let mut proposal =
-        Proposal { held: true, ..proposal(&app, Addressee::User(BOT_NAME.to_owned()), &fields)? };
+        Proposal { held: true, ..proposal(&app, Reach::Named(app.bot.account.clone()), &fields)? };
     let level = fields.number("level", 1..=AI_LEVELS.len())?.map(|level| AI_LEVELS[level - 1]);
     proposal.terms.level = proposal.terms.level.or(level);
 
@@ -78,7 +83,7 @@ pub async fn against_the_bot(app: State, caller: Caller, fields: Fields) -> Resu
     }
     let game = app
         .hub
-        .ask(move |hub| Ok(hub.playing(user).into_iter().find(|game| game.game_id == challenge.id)))
+        .ask(move |hub| Ok(hub.scene().playing(user).into_iter().find(|game| game.game_id == challenge.id)))
         .await?;
     let game = game.ok_or_else(|| Refusal::invalid(format!("{BOT_NAME} is away or has declined")))?;
     Ok((StatusCode::CREATED, Json(game)).into_response())
@@ -103,14 +108,14 @@ pub async fn answer(
 }
 
 pub async fn list(app: State, caller: Caller) -> Result<Json<ChallengeList>, Refusal> {
-    app.hub.ask(move |hub| Ok(Json(hub.challenges_of(caller.account.id)))).await
+    app.hub.ask(move |hub| Ok(Json(hub.scene().challenges_of(caller.account.id, false)))).await
 }
 
 pub async fn show(
     app: State,
-    caller: Caller,
+    visitor: Visitor,
     Path(id): Path<String>,
 ) -> Result<Json<wire::Challenge>, Refusal> {
     let id = challenge_id(&id)?;
-    app.hub.ask(move |hub| hub.show_challenge(caller.account.id, id)).await.map(Json)
+    app.hub.ask(move |hub| hub.scene().challenge(id, visitor.viewer().user())).await.map(Json)
 }

@@ -1,89 +1,176 @@
-//! A game as PGN, or as Lichess's JSON.
+//! Games to take away, one or many, as PGN or as Lichess's JSON.
 
-use axum::Json;
+use std::time::Duration;
+
+use axum::body::Body;
 use axum::extract::Path;
 use axum::http::{HeaderMap, header};
 use axum::response::{IntoResponse, Response};
-use serde_json::{Value, json};
+use futures::stream;
 
-use super::{State, game_id};
-use crate::server::http::{Fields, is_yes};
-use crate::server::play::{COLORS, Game, Refusal};
-use crate::translate::{Heading, clock_comment};
+use super::{State, aside, game_id, list};
+use crate::server::domain::{Match, Refusal};
+use crate::server::http::{Fields, Visitor};
+use crate::server::hub::{Channel, Party};
+use crate::server::rate::Rate;
+use crate::server::storage::lists::{self, Query};
+use crate::server::view::export::{self, Detail};
+use crate::wire::Color;
 
-pub async fn export(
+/// How many games are read at a time.
+const PAGE: usize = 25;
+
+/// The pages of all exports by one party. An export waits for its turn, and is not refused.
+const PAGE_RATE: Rate = Rate { interval: Duration::from_millis(50), burst: 40 };
+
+/// How games are to be written.
+#[derive(Clone)]
+struct Format {
+    json: bool,
+    detail: Detail,
+    site: String,
+}
+
+impl Format {
+    /// `clocks` is what holds when the request does not say.
+    fn asked(app: &State, headers: &HeaderMap, fields: &Fields, clocks: bool) -> Self {
+        let accept = headers.get(header::ACCEPT).and_then(|accept| accept.to_str().ok()).unwrap_or_default();
+        let detail = Detail {
+            moves: fields.switch("moves").unwrap_or(true),
+            clocks: fields.switch("clocks").unwrap_or(clocks),
+            pgn_in_json: fields.flag("pgnInJson"),
+            last_fen: fields.flag("lastFen"),
+        };
+        Self { json: accept.contains("json"), detail, site: app.site() }
+    }
+
+    fn one(&self, game: &Match) -> Response {
+        if self.json {
+            return axum::Json(export::json(game, &self.site, self.detail)).into_response();
+        }
+        self.answer(game.id.as_str(), export::pgn(game, &self.site, self.detail).into())
+    }
+
+    fn many<'a>(&self, games: impl Iterator<Item = &'a Match>) -> String {
+        let write = |game| match self.json {
+            true => format!("{}\n", export::json(game, &self.site, self.detail)),
+            false => format!("{}\n\n\n", export::pgn(game, &self.site, self.detail).trim_end()),
+        };
+        games.map(write).collect()
+    }
+
+    fn answer(&self, name: &str, body: Body) -> Response {
+        let (kind, extension) =
+            if self.json { ("application/x-ndjson", "ndjson") } else { ("application/x-chess-pgn", "pgn") };
+        let file = format!("attachment; filename=\"trapchess-{name}.{extension}\"");
+        ([(header::CONTENT_TYPE, kind.to_owned()), (header::CONTENT_DISPOSITION, file)], body).into_response()
+    }
+}
+
+pub async fn game(
     app: State,
     Path(id): Path<String>,
     headers: HeaderMap,
     fields: Fields,
 ) -> Result<Response, Refusal> {
-    let id = game_id(&id)?;
-    let (game, site) = app.hub.ask(move |hub| Ok((hub.game(id)?, hub.link(id)))).await?;
-    let clocks = game.clock.is_real_time() && fields.text("clocks").is_none_or(is_yes);
-    let accept = headers.get(header::ACCEPT).and_then(|accept| accept.to_str().ok()).unwrap_or_default();
-    if accept.contains("json") {
-        let mut body = as_json(&game, clocks);
-        if fields.flag("pgnInJson") {
-            body["pgn"] = as_pgn(&game, &site, clocks).into();
-        }
-        return Ok(Json(body).into_response());
-    }
-    let headers = [
-        (header::CONTENT_TYPE, "application/x-chess-pgn".to_owned()),
-        (header::CONTENT_DISPOSITION, format!("attachment; filename=\"trapchess-{id}.pgn\"")),
-    ];
-    Ok((headers, as_pgn(&game, &site, clocks)).into_response())
+    let (game, format) = (app.game(game_id(&id)?).await?, Format::asked(&app, &headers, &fields, true));
+    aside(move || format.one(&game)).await
 }
 
-fn as_pgn(game: &Game, site: &str, clocks: bool) -> String {
-    let heading = Heading {
-        event: "Trap Chess",
-        site,
-        id: None,
-        created_at: game.created_at.as_millis() as u64,
-        white: &game.players.white.name,
-        black: &game.players.black.name,
-        time_control: game.terms.time_control,
-        status: game.status(),
-        winner: game.winner(),
+/// The game that an account is playing, or else its last.
+pub async fn current(
+    app: State,
+    Path(name): Path<String>,
+    headers: HeaderMap,
+    fields: Fields,
+) -> Result<Response, Refusal> {
+    let (user, condition) = (app.account(&name).await?.id, app.condition().clone());
+    let game = match app.hub.ask(move |hub| Ok(hub.scene().latest_of(user).cloned())).await? {
+        Some(running) => Some(running),
+        None => app.read(move |db| lists::page(db, &Query::of(user), 1, &condition)).await?.0.pop(),
     };
-    let mut pgn = heading.over(&game.history);
-    if let Some(level) = game.terms.level {
-        pgn = pgn.tag("TrapLevel", level);
-    }
-    for (ply, &left) in game.clock.readings.iter().enumerate().filter(|_| clocks) {
-        pgn = pgn.comment(ply, clock_comment(left));
-    }
-    pgn.to_string()
+    let (game, format) = (game.ok_or(Refusal::NoSuch("game"))?, Format::asked(&app, &headers, &fields, true));
+    aside(move || format.one(&game)).await
 }
 
-fn as_json(game: &Game, clocks: bool) -> Value {
-    let [white, black] = COLORS.map(|side| json!({"user": game.players[side].player()}));
-    let moves: Vec<String> = game.history.plies().map(|ply| ply.before.san(ply.mv)).collect();
-    let centiseconds: Vec<u64> =
-        game.clock.readings.iter().map(|time| time.as_millis() as u64 / 10).collect();
-    let (terms, speed) = (&game.terms, game.terms.time_control.speed());
-    let mut body = json!({
-        "id": game.id,
-        "rated": terms.rated,
-        "variant": terms.variant().key(),
-        "speed": speed,
-        "perf": speed,
-        "createdAt": game.created_at.as_millis() as u64,
-        "lastMoveAt": game.clock.turn_began.as_millis() as u64,
-        "status": game.status(),
-        "winner": game.winner(),
-        "players": {"white": white, "black": black},
-        "initialFen": terms.initial_fen(),
-        "moves": moves.join(" "),
-        "clock": terms.clock().map(|clock| json!({"initial": clock.initial.as_secs(), "increment": clock.increment.as_secs()})),
-        "clocks": clocks.then_some(centiseconds),
-        "daysPerTurn": terms.days_per_turn(),
-        "trapRules": terms.start.rules().name(),
-        "trapLevel": terms.level,
-    });
-    if let Some(fields) = body.as_object_mut() {
-        fields.retain(|_, value| !value.is_null());
+pub async fn on_tv(
+    app: State,
+    Path(channel): Path<String>,
+    headers: HeaderMap,
+    fields: Fields,
+) -> Result<Response, Refusal> {
+    let (channel, most) = (Channel::named(&channel)?, fields.number("nb", 1..=30)?.unwrap_or(10));
+    let games: Vec<Match> =
+        app.hub.ask(move |hub| Ok(hub.scene().live(channel, most).into_iter().cloned().collect())).await?;
+    let format = Format::asked(&app, &headers, &fields, false);
+    aside(move || format.answer(channel.0, format.many(games.iter()).into())).await
+}
+
+pub async fn of_user(
+    app: State,
+    visitor: Visitor,
+    Path(name): Path<String>,
+    headers: HeaderMap,
+    fields: Fields,
+) -> Result<Response, Refusal> {
+    let (account, party) = (app.account(&name).await?, visitor.viewer().party());
+    let versus = match fields.text("vs") {
+        Some(name) => Some(app.account(name).await?.id),
+        None => None,
+    };
+    let moment = |key| fields.number(key, 0..=u64::MAX).map(|millis| millis.map(Duration::from_millis));
+    let query = Query {
+        unlisted: party == Party::Account(account.id),
+        since: moment("since")?.unwrap_or_default(),
+        before: moment("until")?.unwrap_or(Duration::MAX),
+        versus,
+        color: fields.choice("color", &[("white", Color::White), ("black", Color::Black)])?,
+        rated: fields.switch("rated"),
+        ongoing: fields.flag("ongoing"),
+        finished: fields.switch("finished").unwrap_or(true),
+        oldest_first: fields.choice("sort", &[("dateAsc", true), ("dateDesc", false)])?.unwrap_or(false),
+        ..Query::of(account.id)
+    };
+    let export = Export {
+        format: Format::asked(&app, &headers, &fields, false),
+        perfs: list(fields.text("perfType").unwrap_or_default(), 32)?,
+        left: fields.number("max", 1..=usize::MAX)?.unwrap_or(usize::MAX),
+        query: Some(query),
+    };
+    let format = export.format.clone();
+    let pages = stream::try_unfold(export, move |export| export.next_page(app.clone(), party));
+    Ok(format.answer(&account.name, Body::from_stream(pages)))
+}
+
+/// An export of an account's games, as far as it has come.
+struct Export {
+    format: Format,
+    /// The speeds wanted, or none for all.
+    perfs: Vec<String>,
+    left: usize,
+    query: Option<Query>,
+}
+
+impl Export {
+    async fn next_page(mut self, app: State, party: Party) -> Result<Option<(String, Self)>, Refusal> {
+        let Some(query) = self.query.take().filter(|_| self.left > 0) else { return Ok(None) };
+        while let Err(wait) = app.exports.take(party, PAGE_RATE) {
+            tokio::time::sleep(wait).await;
+        }
+        let condition = app.condition().clone();
+        let read = app.read(move |db| {
+            let (mut games, next) = lists::page(db, &query, PAGE, &condition)?;
+            games.retain(|game| self.wants(game));
+            games.truncate(self.left);
+            (self.left, self.query) = (self.left - games.len(), next);
+            Ok(Some((self.format.many(games.iter()), self)))
+        });
+        read.await
     }
-    body
+
+    fn wants(&self, game: &Match) -> bool {
+        let speed = game.terms.time_control.speed().name();
+        self.perfs.is_empty()
+            || self.perfs.iter().any(|perf| perf == "trap" || perf.eq_ignore_ascii_case(speed))
+    }
 }

@@ -1,52 +1,128 @@
-//! The routes. Each reads its request, asks the hub, and words the answer; none decides anything.
+//! The routes. Each reads its request, asks the hub or the database, and words the answer.
+//!
+//! Every route is a line of [`all`], and needs a row in `access.txt`, which says who may use it.
 
 mod accounts;
 mod challenges;
 mod export;
 mod games;
+mod members;
 mod page;
 mod position;
+mod profiles;
+mod session;
+mod spectate;
 mod terms;
+
+#[cfg(test)]
+mod tests;
 
 use std::sync::Arc;
 
 use axum::Router;
+use axum::handler::Handler;
 use axum::middleware::from_fn_with_state;
-use axum::routing::{get, post};
+use axum::routing::{self, MethodRouter};
 
+use super::domain::Refusal;
 use super::http::{self, App};
-use super::play::Refusal;
 use super::web;
 use crate::wire::GameId;
 
 type State = axum::extract::State<Arc<App>>;
 
+struct Route {
+    #[cfg_attr(
+        not(test),
+        expect(dead_code, reason = "the test of who may do what finds a route's rows by it")
+    )]
+    method: &'static str,
+    path: &'static str,
+    handler: MethodRouter<Arc<App>>,
+    /// Whether even a members-only site offers it to everybody.
+    public: bool,
+}
+
+impl Route {
+    fn get<T: 'static>(path: &'static str, handler: impl Handler<T, Arc<App>>) -> Self {
+        Self { method: "GET", path, handler: routing::get(handler), public: false }
+    }
+
+    fn post<T: 'static>(path: &'static str, handler: impl Handler<T, Arc<App>>) -> Self {
+        Self { method: "POST", path, handler: routing::post(handler), public: false }
+    }
+
+    fn public(self) -> Self {
+        Self { public: true, ..self }
+    }
+}
+
+fn all() -> Vec<Route> {
+    vec![
+        Route::get("/healthz", session::health).public(),
+        Route::get("/api/account", accounts::account),
+        Route::get("/api/account/playing", accounts::playing),
+        Route::get("/api/account/preferences", accounts::preferences),
+        Route::post("/api/token/test", accounts::test_tokens),
+        Route::post("/api/bot/account/upgrade", accounts::upgrade),
+        Route::get("/api/bot/online", accounts::online_bots),
+        Route::get("/api/users/status", accounts::statuses),
+        Route::get("/api/stream/event", accounts::events),
+        Route::get("/api/challenge", challenges::list),
+        Route::post("/api/challenge/ai", challenges::against_the_bot),
+        Route::post("/api/challenge/open", challenges::open),
+        Route::post("/api/challenge/{subject}", challenges::create),
+        Route::get("/api/challenge/{subject}/show", challenges::show),
+        Route::post("/api/challenge/{subject}/{answer}", challenges::answer),
+        Route::post("/api/board/seek", challenges::seek),
+        Route::get("/api/bot/game/stream/{id}", games::stream),
+        Route::get("/api/bot/game/{id}/chat", games::chat),
+        Route::post("/api/bot/game/{id}/chat", games::say),
+        Route::post("/api/bot/game/{id}/{*command}", games::command),
+        Route::get("/api/board/game/stream/{id}", games::stream),
+        Route::get("/api/board/game/{id}/chat", games::chat),
+        Route::post("/api/board/game/{id}/chat", games::say),
+        Route::post("/api/board/game/{id}/{*command}", games::command),
+        Route::post("/api/round/{id}/add-time/{seconds}", games::add_time),
+        Route::get("/game/export/{id}", export::game),
+        Route::get("/api/games/user/{name}", export::of_user),
+        Route::get("/api/user/{name}/current-game", export::current),
+        Route::get("/api/stream/game/{id}", spectate::game),
+        Route::get("/api/tv/channels", spectate::channels),
+        Route::get("/api/tv/feed", spectate::best_feed),
+        Route::get("/api/tv/{channel}/feed", spectate::feed),
+        Route::get("/api/tv/{channel}", export::on_tv),
+        Route::get("/api/user/{name}", profiles::user),
+        Route::get("/api/user/{name}/rating-history", profiles::rating_history),
+        Route::get("/api/crosstable/{one}/{other}", profiles::crosstable),
+        Route::get("/api/player", profiles::top_tens),
+        Route::get("/api/player/top/{nb}/{perf}", profiles::leaderboard),
+        Route::post("/api/rel/{change}/{name}", profiles::relate),
+        Route::get("/api/trap/relations", profiles::relations),
+        Route::get("/api/trap/profile/{name}", profiles::profile),
+        Route::get("/api/trap/session", session::show).public(),
+        Route::post("/api/trap/guest", session::guest),
+        Route::post("/api/trap/register", members::register).public(),
+        Route::post("/api/trap/login", members::login).public(),
+        Route::post("/api/trap/reset", members::reset).public(),
+        Route::post("/api/trap/logout", members::logout).public(),
+        Route::post("/api/trap/password", members::change_password),
+        Route::post("/api/trap/delete", members::delete).public(),
+        Route::get("/api/trap/stream", page::stream),
+        Route::get("/api/trap/lobby", page::lobby),
+        Route::get("/api/trap/games", page::games),
+        Route::post("/api/trap/position", position::describe),
+    ]
+}
+
 pub fn router(app: &Arc<App>) -> Router {
-    Router::new()
-        .route("/api/account", get(accounts::account))
-        .route("/api/account/playing", get(accounts::playing))
-        .route("/api/account/preferences", get(accounts::preferences))
-        .route("/api/token/test", post(accounts::test_tokens))
-        .route("/api/bot/account/upgrade", post(accounts::upgrade))
-        .route("/api/bot/online", get(accounts::online_bots))
-        .route("/api/user/{name}", get(accounts::user))
-        .route("/api/users/status", get(accounts::statuses))
-        .route("/api/stream/event", get(accounts::events))
-        .route("/api/challenge", get(challenges::list))
-        .route("/api/challenge/ai", post(challenges::against_the_bot))
-        .route("/api/challenge/open", post(challenges::open))
-        .route("/api/challenge/{subject}", post(challenges::create))
-        .route("/api/challenge/{subject}/show", get(challenges::show))
-        .route("/api/challenge/{subject}/{answer}", post(challenges::answer))
-        .route("/api/board/seek", post(challenges::seek))
-        .nest("/api/bot/game", games::router(games::Api::Bot))
-        .nest("/api/board/game", games::router(games::Api::Board))
-        .route("/api/round/{id}/add-time/{seconds}", post(games::add_time))
-        .route("/game/export/{id}", get(export::export))
-        .route("/api/trap/session", get(page::session))
-        .route("/api/trap/guest", post(page::guest))
-        .route("/api/trap/games", get(page::games))
-        .route("/api/trap/position", post(position::describe))
+    let add = |router: Router<_>, Route { path, handler, public, .. }| {
+        let door = from_fn_with_state(app.clone(), http::keep_to_members);
+        router.route(path, if public { handler } else { handler.route_layer(door) })
+    };
+    all()
+        .into_iter()
+        .fold(Router::new(), add)
         .fallback(async || Refusal::NoSuch("route"))
         .method_not_allowed_fallback(async || Refusal::WrongMethod)
         .layer(from_fn_with_state(app.clone(), http::admit))
@@ -57,4 +133,19 @@ pub fn router(app: &Arc<App>) -> Router {
 
 fn game_id(text: &str) -> Result<GameId, Refusal> {
     text.parse().map_err(|_| Refusal::NoSuch("game"))
+}
+
+/// The items of a list with commas, if there are not too many.
+fn list(text: &str, most: usize) -> Result<Vec<String>, Refusal> {
+    let items: Vec<String> =
+        text.split(',').map(str::trim).filter(|item| !item.is_empty()).map(String::from).collect();
+    if items.len() > most {
+        return Err(Refusal::invalid(format!("At most {most} can be looked up at once")));
+    }
+    Ok(items)
+}
+
+/// Does what takes more than a moment, away from the threads that carry the moves.
+async fn aside<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'static) -> Result<T, Refusal> {
+    tokio::task::spawn_blocking(work).await.map_err(|_panic| Refusal::Failed)
 }

@@ -1,73 +1,81 @@
-//! The page's own routes: signing in as a guest, and one's earlier games.
+//! The page's own routes: its one stream, the lobby, and lists of games.
 
 use std::time::Duration;
 
-use axum::http::{HeaderMap, header};
-use axum::response::{IntoResponse, Response};
-use axum::{Extension, Json};
+use axum::Json;
+use axum::response::Response;
 use serde_json::{Value, json};
 
-use super::State;
-use crate::server::account::{Account, Caller};
-use crate::server::http::{Fields, Visitor, guest_cookie, is_from_page};
-use crate::server::play::{Game, Refusal};
-use crate::wire::{Color, START_POSITION};
+use super::{State, aside, game_id, list};
+use crate::server::domain::{Match, Refusal};
+use crate::server::http::{Fields, Visitor, ndjson};
+use crate::server::storage::chat;
+use crate::server::storage::lists::{self, Query};
+use crate::server::view::{line, page};
+use crate::wire::{GameId, PastChatLine};
 
-async fn describe(app: &State, user: Option<Account>) -> Result<Json<Value>, Refusal> {
-    let (config, id) = (app.config(), app.bot.account.id);
-    let mut bot = json!(config.levels);
-    bot["name"] = json!(&*app.bot.account.name);
-    bot["online"] = app.hub.ask(move |hub| Ok(hub.is_online(id))).await?.into();
-    Ok(Json(
-        json!({"user": user.map(|user| json!({"id": user.id, "name": &*user.name})), "rules": config.rules.to_string(), "bot": bot}),
-    ))
-}
+/// How many games one stream may follow.
+const MOST_GAMES: usize = 32;
 
-pub async fn session(app: State, Extension(visitor): Extension<Visitor>) -> Result<Json<Value>, Refusal> {
-    describe(&app, visitor.caller.ok().map(|caller| caller.account)).await
-}
+/// One stream for all of a browser's tabs, since a browser opens only six connections to a site.
+pub async fn stream(app: State, visitor: Visitor, fields: Fields) -> Result<Response, Refusal> {
+    let mut names = list(fields.text("games").unwrap_or_default(), MOST_GAMES)?;
+    names.sort();
+    names.dedup();
+    let ids: Vec<GameId> = names.iter().filter_map(|name| name.parse().ok()).collect();
+    let (viewer, lobby) = (visitor.viewer(), fields.flag("lobby"));
+    let user = viewer.user();
+    let opened = app.hub.ask(move |hub| {
+        let feed = hub.open_page(viewer, &ids, lobby)?;
+        // Read here, so that no line is both in the history and on the stream, or in neither.
+        let said = |id| user.map_or(Ok(Vec::new()), |user| hub.read(|db| chat::history(db, id, user)));
+        let games = ids.iter().map(|&id| (id, hub.scene().game(id).cloned(), said(id).unwrap_or_default()));
+        Ok((feed, games.collect::<Vec<_>>(), hub.scene().outlook()))
+    });
+    let (mut feed, known, outlook) = opened.await?;
 
-pub async fn guest(
-    app: State,
-    Extension(visitor): Extension<Visitor>,
-    headers: HeaderMap,
-) -> Result<Response, Refusal> {
-    if !is_from_page(&headers) {
-        return Err(Refusal::Foreign("Signing in as a guest needs the header X-Trapchess: 1"));
+    let mut games: Vec<(String, Result<Match, Refusal>, Vec<PastChatLine>)> = Vec::new();
+    for (id, running, chat) in known {
+        let game = match running {
+            Some(game) => Ok(game),
+            None => app.finished_game(id).await,
+        };
+        games.push((id.to_string(), game, chat));
     }
-    if let Ok(caller) = visitor.caller {
-        return Ok(describe(&app, Some(caller.account)).await?.into_response());
-    }
-    let (guest, token) = app.hub.ask(move |hub| hub.new_guest(visitor.address)).await?;
-    let cookie = [(header::SET_COOKIE, guest_cookie(&app.config().settings, &token))];
-    Ok((cookie, describe(&app, Some(guest)).await?).into_response())
+    games.extend(
+        names.into_iter().filter_map(|name| game_id(&name).err().map(|it| (name, Err(it), Vec::new()))),
+    );
+    let describe = move |(id, game, chat): (String, Result<Match, Refusal>, Vec<PastChatLine>)| match game {
+        Ok(game) => line(&page::full(&game, user.and_then(|user| game.side_of(user)), &chat, outlook)),
+        Err(refusal) => line(&json!({"type": "noGame", "gameId": id, "error": refusal.to_string()})),
+    };
+    let lines = aside(move || games.into_iter().map(describe).collect::<Vec<_>>()).await?;
+    feed.opening.splice(1..1, lines);
+    Ok(ndjson(feed))
 }
 
-pub async fn games(app: State, caller: Caller, fields: Fields) -> Result<Json<Value>, Refusal> {
-    let (user, most) = (caller.account.id, fields.number("nb", 1..=100)?.unwrap_or(20));
+pub async fn lobby(app: State) -> Result<Json<Value>, Refusal> {
+    app.hub.ask(|hub| Ok(Json(hub.entrance().lobby()))).await
+}
+
+pub async fn games(app: State, visitor: Visitor, fields: Fields) -> Result<Json<Value>, Refusal> {
+    let own = visitor.caller.map(|caller| caller.account.id);
+    let user = match fields.text("user") {
+        Some(name) => app.account(name).await?.id,
+        None => own.clone()?,
+    };
+    let versus = match fields.text("vs") {
+        Some(name) => Some(app.account(name).await?.id),
+        None => None,
+    };
+    let most = fields.number("nb", 1..=100)?.unwrap_or(20);
     let before = fields.number("before", 0..=u64::MAX)?.map_or(Duration::MAX, Duration::from_millis);
-    let ids = app.hub.ask(move |hub| hub.games_of(user, before, most + 1)).await?;
-    let mut games = Vec::new();
-    // One at a time, so that other people's moves get their turns in between.
-    for &id in ids.iter().take(most as usize) {
-        let game = app.hub.ask(move |hub| hub.game(id)).await?;
-        games.extend(game.side_of(user).map(|side| summary(&game, side)));
-    }
-    Ok(Json(json!({"games": games, "more": ids.len() > most as usize})))
-}
-
-fn summary(game: &Game, side: Color) -> Value {
-    json!({
-        "id": game.id,
-        "createdAt": game.created_at.as_millis() as u64,
-        "color": side,
-        "opponent": &*game.players[!side].name,
-        "status": game.status(),
-        "winner": game.winner(),
-        "plies": game.ply(),
-        "trapRules": game.terms.start.rules().to_string(),
-        "trapLevel": game.terms.level,
-        "clock": game.terms.clock(),
-        "initialFen": game.terms.initial_fen().as_deref().unwrap_or(START_POSITION),
-    })
+    let query = Query { unlisted: own == Ok(user), before, versus, ..Query::of(user) };
+    let condition = app.condition().clone();
+    let listed = app.read(move |db| {
+        let (games, next) = lists::page(db, &query, most, &condition)?;
+        let rows = games.iter().filter_map(|game| Some(page::summary(game, game.side_of(user)?)));
+        Ok(Json(json!({"games": rows.collect::<Vec<_>>(), "more": next.is_some()})))
+    });
+    listed.await
 }

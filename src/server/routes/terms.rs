@@ -3,8 +3,8 @@
 use std::time::Duration;
 
 use crate::rules::{Position, Rules};
+use crate::server::domain::{Refusal, Terms};
 use crate::server::http::Fields;
-use crate::server::play::{Refusal, Terms};
 use crate::wire::{ColorChoice, START_POSITION, TimeControl};
 
 /// The rule sets that the server hosts.

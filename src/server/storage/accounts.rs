@@ -1,111 +1,101 @@
-//! Accounts and tokens in the database.
+//! Accounts.
 
-use std::path::Path;
-use std::time::Duration;
+use rusqlite::{Connection, OptionalExtension, Result, Row, params};
 
-use rusqlite::{OptionalExtension, Result, Row, Transaction, TransactionBehavior, params};
-use secrecy::SecretString;
-
-use super::{Storage, parsed, to_millis};
-use crate::server::account::{Account, Kind, Name, TokenHash, new_token};
-use crate::server::play::Moment;
-use crate::server::wall_time;
-use crate::store;
+use super::columns::{from_millis, parsed, to_millis};
+use crate::server::domain::{Account, Kind, Moment, Name, Rating};
 use crate::wire::UserId;
 
-/// How long a guest who never played is kept.
-const IDLE_GUEST_LIFE: Duration = Duration::from_secs(30 * 86_400);
-
-const KINDS: [(Kind, &str); 3] = [(Kind::Guest, "guest"), (Kind::Person, "person"), (Kind::Bot, "bot")];
-
-/// Why no token was made.
-#[derive(Debug, thiserror::Error)]
-pub enum TokenError {
-    #[error("{0} has played as a person, so it cannot become a bot; choose another name")]
-    HasPlayed(String),
-    #[error(transparent)]
-    Open(#[from] store::Error),
-    #[error("cannot store the token: {0}; check that state_dir is writable and has space")]
-    Write(rusqlite::Error),
-    #[error("the system gives no random numbers: {0}")]
-    Random(getrandom::Error),
+/// Returns whether the name was free, as a name and as an id.
+pub fn add(db: &Connection, account: &Account, now: Moment) -> Result<bool> {
+    let sql = "INSERT OR IGNORE INTO accounts (id, name, kind, created_at) VALUES (?1, ?2, ?3, ?4)";
+    let values = params![account.id.as_str(), &*account.name, account.kind.word(), to_millis(now)];
+    Ok(db.prepare_cached(sql)?.execute(values)? == 1)
 }
 
-/// Adds a token, and its account if that is new, to the database in `folder`. With `replace`, the
-/// account's other tokens stop working. A running server sees the change at once.
-pub fn add_token(folder: &Path, name: &Name, bot: bool, replace: bool) -> Result<SecretString, TokenError> {
-    let storage = Storage::visit(folder)?;
-    let (token, hash) = new_token().map_err(TokenError::Random)?;
-    let account = Account::new(name, if bot || name.is_the_bots() { Kind::Bot } else { Kind::Person });
-    let add = || {
-        let transaction = storage.transaction()?;
-        storage.add_account(&account, wall_time())?;
-        if account.kind == Kind::Bot && !storage.make_bot(account.id)? {
-            return Ok(false);
+/// Adds a guest with the shortest number that happens to be free.
+pub fn add_guest(db: &Connection, now: Moment) -> Result<Account> {
+    for guest in (4..20).filter_map(Account::guest) {
+        if add(db, &guest, now)? {
+            return Ok(guest);
         }
-        if replace {
-            transaction.execute("DELETE FROM tokens WHERE account = ?1", [account.id.as_str()])?;
-        }
-        storage.add_token(account.id, hash, wall_time())?;
-        transaction.commit().map(|()| true)
-    };
-    if add().map_err(TokenError::Write)? {
-        Ok(token)
-    } else {
-        Err(TokenError::HasPlayed(account.name.to_string()))
     }
+    Err(rusqlite::Error::QueryReturnedNoRows)
 }
 
-impl Storage {
-    pub(super) fn transaction(&self) -> Result<Transaction<'_>> {
-        Transaction::new_unchecked(&self.connection, TransactionBehavior::Immediate)
-    }
-
-    /// Returns whether the name was free.
-    pub fn add_account(&self, account: &Account, now: Moment) -> Result<bool> {
-        let kind = KINDS.iter().find(|(kind, _)| *kind == account.kind).map(|(_, word)| word);
-        let mut insert =
-            self.connection.prepare_cached("INSERT OR IGNORE INTO accounts VALUES (?1, ?2, ?3, ?4)")?;
-        Ok(insert.execute(params![account.id.as_str(), &*account.name, kind, to_millis(now)])? == 1)
-    }
-
-    pub fn add_token(&self, user: UserId, hash: TokenHash, now: Moment) -> Result<()> {
-        let mut insert = self.connection.prepare_cached("INSERT INTO tokens VALUES (?1, ?2, ?3)")?;
-        insert.execute(params![hash.0, user.as_str(), to_millis(now)]).map(drop)
-    }
-
-    /// Returns whether the account is a bot now. A guest, or a person who has played, cannot become one.
-    pub fn make_bot(&self, user: UserId) -> Result<bool> {
-        let sql = "UPDATE accounts SET kind = 'bot' WHERE id = ?1 AND (kind = 'bot'
-            OR kind = 'person' AND NOT EXISTS (SELECT 1 FROM games WHERE white = ?1 OR black = ?1))";
-        Ok(self.connection.execute(sql, [user.as_str()])? == 1)
-    }
-
-    pub fn account(&self, user: UserId) -> Result<Option<Account>> {
-        let mut select = self.connection.prepare_cached("SELECT * FROM accounts WHERE id = ?1")?;
-        select.query_row([user.as_str()], read).optional()
-    }
-
-    pub fn holder(&self, hash: TokenHash) -> Result<Option<Account>> {
-        let sql = "SELECT id, name, kind FROM tokens JOIN accounts ON id = account WHERE hash = ?1";
-        self.connection.prepare_cached(sql)?.query_row([hash.0], read).optional()
-    }
-
-    /// Deletes old guests who never played, with their tokens.
-    pub fn forget_idle_guests(&self, now: Moment) -> Result<()> {
-        let sql = "DELETE FROM accounts WHERE kind = 'guest' AND created_at < ?1
-            AND NOT EXISTS (SELECT 1 FROM games WHERE white = accounts.id OR black = accounts.id)";
-        self.connection.execute(sql, [to_millis(now.saturating_sub(IDLE_GUEST_LIFE))]).map(drop)
-    }
+pub fn by_id(db: &Connection, user: UserId) -> Result<Option<Account>> {
+    db.prepare_cached("SELECT * FROM accounts WHERE id = ?1")?.query_row([user.as_str()], read).optional()
 }
 
-fn read(row: &Row<'_>) -> Result<Account> {
-    let kind = |word: &str| {
-        KINDS.iter().find(|(_, known)| *known == word).map(|&(kind, _)| kind).ok_or("unknown kind")
-    };
+/// Finds an account by its name or its id, in any letter case. No name is another account's id.
+pub fn find(db: &Connection, name: &str) -> Result<Option<Account>> {
+    let sql = "SELECT * FROM accounts WHERE (id = lower(?1) OR name = ?1 COLLATE NOCASE) AND id != ?2";
+    db.prepare_cached(sql)?.query_row([name.trim(), Account::DELETED], read).optional()
+}
+
+/// Returns whether the account is a bot now. Only one that the operator made and that has not played can be.
+pub fn make_bot(db: &Connection, user: UserId) -> Result<bool> {
+    let sql = "UPDATE accounts SET kind = 'bot' WHERE id = ?1 AND (kind = 'bot'
+        OR kind = 'person' AND NOT EXISTS (SELECT 1 FROM games WHERE white = ?1 OR black = ?1))";
+    Ok(db.execute(sql, [user.as_str()])? == 1)
+}
+
+/// Returns whether the name was free.
+pub fn rename(db: &Connection, user: UserId, name: &Name) -> Result<bool> {
+    if find(db, name.as_str())?.is_some_and(|holder| holder.id != user) {
+        return Ok(false);
+    }
+    db.execute("UPDATE accounts SET name = ?2 WHERE id = ?1", [user.as_str(), name.as_str()]).map(|_| true)
+}
+
+/// Sets the hash of a password, which makes a guest a member.
+pub fn set_password(db: &Connection, user: UserId, hash: &str) -> Result<()> {
+    let sql = "UPDATE accounts SET password = ?2, kind = iif(kind = 'guest', 'member', kind) WHERE id = ?1";
+    db.execute(sql, [user.as_str(), hash]).map(drop)
+}
+
+pub fn password(db: &Connection, user: UserId) -> Result<Option<String>> {
+    let sql = "SELECT password FROM accounts WHERE id = ?1";
+    db.query_row(sql, [user.as_str()], |row| row.get(0)).optional().map(Option::flatten)
+}
+
+pub fn set_banned(db: &Connection, user: UserId, banned: bool) -> Result<()> {
+    db.execute("UPDATE accounts SET banned = ?2 WHERE id = ?1", params![user.as_str(), banned]).map(drop)
+}
+
+/// Takes one short step in deleting an account, and returns whether it is gone. Its games stay, for its
+/// opponents' sake, but without its name and its chat.
+pub fn erase_some(db: &Connection, user: UserId) -> Result<bool> {
+    let some = "SELECT id FROM games WHERE white = ?1 OR black = ?1 LIMIT 50";
+    let games: Vec<String> =
+        db.prepare_cached(some)?.query_map([user.as_str()], |row| row.get(0))?.collect::<Result<_>>()?;
+    for game in &games {
+        let values = [user.as_str(), game, Account::DELETED];
+        let seats = "UPDATE games SET white = iif(white = ?1, ?3, white), black = iif(black = ?1, ?3, black)
+            WHERE id = ?2";
+        db.prepare_cached(seats)?.execute(values)?;
+        let chat = "DELETE FROM chat WHERE game = ?2 AND lower(author) = ?1";
+        db.prepare_cached(chat)?.execute([user.as_str(), game])?;
+    }
+    if games.is_empty() {
+        db.execute("DELETE FROM accounts WHERE id = ?1", [user.as_str()])?;
+    }
+    Ok(games.is_empty())
+}
+
+pub(super) fn read(row: &Row<'_>) -> Result<Account> {
+    let kind = |word: &str| Kind::ALL.into_iter().find(|kind| kind.word() == word).ok_or("unknown kind");
     Ok(Account {
         id: parsed(row, "id", str::parse)?,
         name: row.get::<_, String>("name")?.into(),
         kind: parsed(row, "kind", kind)?,
+        rating: Rating {
+            value: row.get("rating")?,
+            deviation: row.get("deviation")?,
+            volatility: row.get("volatility")?,
+            games: row.get("rated_games")?,
+            at: from_millis(row.get("rated_at")?),
+        },
+        banned: row.get("banned")?,
     })
 }

@@ -1,145 +1,148 @@
-//! Games, their chat and the server's heartbeat in the database.
+//! A game's row: added, rewritten with each change, and read back.
 
-use rusqlite::{Error, OptionalExtension, Result, Row, named_params, params};
-use serde::Serialize;
+use rusqlite::{Connection, Result, Row, named_params, params};
 
-use super::{Storage, from_millis, parsed, to_millis};
+use super::columns::{atomically, from_json, from_millis, parsed, to_json, to_millis};
+use super::{accounts, challenges, results};
 use crate::rules::{self, Position, Rules};
-use crate::server::play::{Clock, Ending, Game, Moment, Sides, Terms};
-use crate::wire::{ChatLine, Color, GameId, Room, Status, TimeControl, UserId};
+use crate::server::domain::{Clocks, Ending, Match, Moment, Rating, Sides, Terms};
+use crate::store::{self, Condition};
+use crate::wire::{Color, GameId, Status, TimeControl};
 
-impl Storage {
-    pub fn add_game(&self, game: &Game) -> Result<()> {
-        let sql = "INSERT INTO games VALUES (:id, :created_at, :white, :black, :rules, :initial_fen, :level,
-            :rated, :initial, :increment, :days, '', '[]', :time, :time, :turn_began, NULL, 'started', NULL)";
-        let terms = &game.terms;
-        let values = named_params! {
-            ":id": game.id.as_str(),
-            ":created_at": to_millis(game.created_at),
-            ":white": game.players.white.id.as_str(),
-            ":black": game.players.black.id.as_str(),
-            ":rules": terms.start.rules().to_string(),
-            ":initial_fen": terms.initial_fen(),
-            ":level": terms.level,
-            ":rated": terms.rated,
-            ":initial": terms.clock().map(|clock| to_millis(clock.initial)),
-            ":increment": terms.clock().map(|clock| to_millis(clock.increment)),
-            ":days": terms.days_per_turn(),
-            ":time": to_millis(game.clock.banked.white),
-            ":turn_began": to_millis(game.clock.turn_began),
+/// Also forgets the challenge that the game comes from.
+pub fn add(db: &Connection, game: &Match) -> Result<()> {
+    let sql = "INSERT INTO games (id, created_at, white, black, rules, initial_fen, level, rated, initial,
+            increment, days, moves, readings, white_time, black_time, turn_began, status, listed, unrated,
+            white_rating, black_rating)
+        VALUES (:id, :created_at, :white, :black, :rules, :initial_fen, :level, :rated, :initial,
+            :increment, :days, '', '[]', :time, :time, :turn_began, 'started', 1, :unrated,
+            :white_rating, :black_rating)";
+    let terms = &game.terms;
+    let rating = |side| Some(game.players[side].rating).filter(|it| it.games > 0).map(|it| it.points());
+    let values = named_params! {
+        ":id": game.id.as_str(),
+        ":created_at": to_millis(game.created_at),
+        ":white": game.players.white.id.as_str(),
+        ":black": game.players.black.id.as_str(),
+        ":rules": terms.start.rules().to_string(),
+        ":initial_fen": terms.initial_fen(),
+        ":level": terms.level,
+        ":rated": terms.rated,
+        ":initial": terms.clock().map(|clock| to_millis(clock.initial)),
+        ":increment": terms.clock().map(|clock| to_millis(clock.increment)),
+        ":days": terms.days_per_turn(),
+        ":time": to_millis(game.clocks.banked.white),
+        ":turn_began": to_millis(game.clocks.turn_began),
+        ":unrated": game.unrated.as_ref().map(to_json).transpose()?,
+        ":white_rating": rating(Color::White),
+        ":black_rating": rating(Color::Black),
+    };
+    atomically(db, |db| {
+        db.prepare_cached(sql)?.execute(values)?;
+        challenges::remove(db, game.id)
+    })
+}
+
+/// Stores a change. A result and its effect on the ratings are stored together, and the latter is returned.
+pub fn update(db: &Connection, game: &Match, now: Moment) -> Result<Option<Sides<i32>>> {
+    let Some(Ending { status, winner, cause }) = game.ending else {
+        return progress(db, game).map(|()| None);
+    };
+    // Apart, because naming the status would rewrite a page of its index on every move.
+    let sql = "UPDATE games SET status = ?2, winner = ?3, cause = ?4, white_diff = ?5, black_diff = ?6
+        WHERE id = ?1";
+    let winner = winner.map(|side| if side == Color::White { "white" } else { "black" });
+    atomically(db, |db| {
+        progress(db, game)?;
+        let diff = results::record(db, game, now)?;
+        let (white, black) = diff.map(|diff| (diff.white, diff.black)).unzip();
+        let values = params![game.id.as_str(), status.name(), winner, to_json(&cause)?, white, black];
+        db.prepare_cached(sql)?.execute(values).map(|_| diff)
+    })
+}
+
+fn progress(db: &Connection, game: &Match) -> Result<()> {
+    let sql = "UPDATE games SET moves = :moves, readings = :readings, white_time = :white_time,
+        black_time = :black_time, turn_began = :turn_began, offers = :offers, level = :level,
+        adaptive = :adaptive, unrated = :unrated WHERE id = :id";
+    let readings: Vec<i64> = game.clocks.readings.iter().copied().map(to_millis).collect();
+    let values = named_params! {
+        ":id": game.id.as_str(),
+        ":moves": game.history.uci(),
+        ":readings": to_json(&readings)?,
+        ":white_time": to_millis(game.clocks.banked.white),
+        ":black_time": to_millis(game.clocks.banked.black),
+        ":turn_began": to_millis(game.clocks.turn_began),
+        ":offers": (game.offers != Default::default()).then(|| to_json(&game.offers)).transpose()?,
+        ":level": game.terms.level,
+        ":adaptive": game.adaptive,
+        ":unrated": game.unrated.as_ref().map(to_json).transpose()?,
+    };
+    db.prepare_cached(sql)?.execute(values).map(drop)
+}
+
+/// Stores the start of the turn in hand, after the clocks have stood.
+pub fn move_turn(db: &Connection, game: &Match) -> Result<()> {
+    let mut update = db.prepare_cached("UPDATE games SET turn_began = ?2 WHERE id = ?1")?;
+    update.execute(params![game.id.as_str(), to_millis(game.clocks.turn_began)]).map(drop)
+}
+
+pub fn exists(db: &Connection, id: GameId) -> Result<bool> {
+    db.prepare_cached("SELECT 1 FROM games WHERE id = ?1")?.exists([id.as_str()])
+}
+
+/// `None` also for a spoilt row, of which `condition` is told.
+pub fn by_id(db: &Connection, id: GameId, condition: &Condition) -> Result<Option<Match>> {
+    let mut select = db.prepare_cached("SELECT * FROM games WHERE id = ?1")?;
+    store::readable(select.query([id.as_str()])?, |row| read(db, row), complainer(condition))
+        .next()
+        .transpose()
+}
+
+pub fn running(db: &Connection, condition: &Condition) -> Result<Vec<Match>> {
+    let mut select = db.prepare("SELECT * FROM games WHERE status = 'started'")?;
+    store::readable(select.query([])?, |row| read(db, row), complainer(condition)).collect()
+}
+
+pub(super) fn complainer(condition: &Condition) -> impl Fn(String) {
+    |text| condition.notice(format!("among the server's games, {text}"))
+}
+
+pub(super) fn read(db: &Connection, row: &Row<'_>) -> Result<Match> {
+    let time = |column| row.get(column).map(from_millis);
+    let player = |column, rating| {
+        let found = accounts::by_id(db, parsed(row, column, str::parse)?)?;
+        let mut account = parsed(row, column, |_| found.ok_or("no such account"))?;
+        account.rating = match row.get::<_, Option<u32>>(rating)? {
+            Some(points) => Rating { value: points.into(), ..account.rating },
+            None => Rating::NEW,
         };
-        self.connection.prepare_cached(sql)?.execute(values).map(drop)
-    }
-
-    pub fn update_game(&self, game: &Game) -> Result<()> {
-        let readings: Vec<i64> = game.clock.readings.iter().copied().map(to_millis).collect();
-        let progress = named_params! {
-            ":id": game.id.as_str(),
-            ":moves": game.history.uci(),
-            ":readings": json(&readings)?,
-            ":white_time": to_millis(game.clock.banked.white),
-            ":black_time": to_millis(game.clock.banked.black),
-            ":turn_began": to_millis(game.clock.turn_began),
-            ":offers": (game.offers != Default::default()).then(|| json(&game.offers)).transpose()?,
-        };
-        let transaction = self.transaction()?;
-        let sql = "UPDATE games SET moves = :moves, readings = :readings, white_time = :white_time,
-            black_time = :black_time, turn_began = :turn_began, offers = :offers WHERE id = :id";
-        transaction.prepare_cached(sql)?.execute(progress)?;
-        // Apart, because naming the status would rewrite a page of its index on every move.
-        if let Some(Ending { status, winner }) = game.ending {
-            let winner = winner.map(|side| if side == Color::White { "white" } else { "black" });
-            let mut end =
-                transaction.prepare_cached("UPDATE games SET status = ?2, winner = ?3 WHERE id = ?1")?;
-            end.execute(params![game.id.as_str(), status.name(), winner])?;
-        }
-        transaction.commit()
-    }
-
-    pub fn game(&self, id: GameId) -> Result<Option<Game>> {
-        let mut select = self.connection.prepare_cached("SELECT * FROM games WHERE id = ?1")?;
-        select.query_row([id.as_str()], |row| self.read_game(row)).optional()
-    }
-
-    /// The ids of an account's games from before a moment, newest first.
-    pub fn games_of(&self, user: UserId, before: Moment, most: u32) -> Result<Vec<GameId>> {
-        let sql = "SELECT id, created_at FROM games WHERE white = ?1 AND created_at < ?2
-            UNION ALL SELECT id, created_at FROM games WHERE black = ?1 AND created_at < ?2
-            ORDER BY created_at DESC LIMIT ?3";
-        let mut select = self.connection.prepare_cached(sql)?;
-        select
-            .query_map(params![user.as_str(), to_millis(before), most], |row| parsed(row, "id", str::parse))?
-            .collect()
-    }
-
-    /// Loads the running games, with every turn moved forward by the time since the last heartbeat.
-    pub fn resume(&self, now: Moment) -> Result<Vec<Result<Game>>> {
-        let transaction = self.transaction()?;
-        let sql = "UPDATE games SET turn_began = ?1 - max(0, (SELECT at FROM heartbeat) - turn_began)
-            WHERE status = 'started'";
-        transaction.execute(sql, [to_millis(now)])?;
-        self.heartbeat(now)?;
-        transaction.commit()?;
-
-        let mut select = self.connection.prepare("SELECT * FROM games WHERE status = 'started'")?;
-        select.query_map([], |row| Ok(self.read_game(row)))?.collect()
-    }
-
-    /// Notes that the clocks have run until `now`.
-    pub fn heartbeat(&self, now: Moment) -> Result<()> {
-        self.connection.prepare_cached("UPDATE heartbeat SET at = ?1")?.execute([to_millis(now)]).map(drop)
-    }
-
-    pub fn add_chat(&self, id: GameId, line: &ChatLine) -> Result<()> {
-        let sql =
-            "INSERT INTO chat SELECT ?1, coalesce(max(number), 0) + 1, ?2, ?3, ?4 FROM chat WHERE game = ?1";
-        let room = if line.room == Room::Player { "player" } else { "spectator" };
-        self.connection
-            .prepare_cached(sql)?
-            .execute([id.as_str(), room, &line.username, &line.text])
-            .map(drop)
-    }
-
-    pub fn lines_by(&self, id: GameId, author: &str) -> Result<u32> {
-        let mut count =
-            self.connection.prepare_cached("SELECT count(*) FROM chat WHERE game = ?1 AND author = ?2")?;
-        count.query_row([id.as_str(), author], |row| row.get(0))
-    }
-
-    /// What the players have said to each other, oldest first.
-    pub fn chat(&self, id: GameId) -> Result<Vec<ChatLine>> {
-        let sql = "SELECT author, text FROM chat WHERE game = ?1 AND room = 'player' ORDER BY number";
-        let line =
-            |row: &Row<'_>| Ok(ChatLine { room: Room::Player, username: row.get(0)?, text: row.get(1)? });
-        self.connection.prepare_cached(sql)?.query_map([id.as_str()], line)?.collect()
-    }
-
-    fn read_game(&self, row: &Row<'_>) -> Result<Game> {
-        let time = |column| row.get(column).map(from_millis);
-        let player =
-            |column| self.account(parsed(row, column, str::parse)?)?.ok_or(Error::QueryReturnedNoRows);
-        let terms = read_terms(row)?;
-        let readings: Vec<i64> = parsed(row, "readings", |text| serde_json::from_str(text))?;
-        let status = Status::from_name(&row.get::<_, String>("status")?);
-        let winner: Option<String> = row.get("winner")?;
-        let winner = winner.map(|side| if side == "white" { Color::White } else { Color::Black });
-
-        let players = Sides { white: player("white")?, black: player("black")? };
-        Ok(Game {
-            history: parsed(row, "moves", |moves| rules::Game::from_uci(terms.start.clone(), moves))?,
-            clock: Clock {
-                control: terms.time_control,
-                banked: Sides { white: time("white_time")?, black: time("black_time")? },
-                turn_began: time("turn_began")?,
-                readings: readings.into_iter().map(from_millis).collect(),
-            },
-            offers: parsed(row, "offers", |text| {
-                serde_json::from_str(if text.is_empty() { "{}" } else { text })
-            })?,
-            ending: status.is_over().then_some(Ending { status, winner }),
-            ..Game::new(parsed(row, "id", str::parse)?, terms, players, time("created_at")?)
-        })
-    }
+        Ok::<_, rusqlite::Error>(account)
+    };
+    let players = Sides { white: player("white", "white_rating")?, black: player("black", "black_rating")? };
+    let terms = read_terms(row)?;
+    let known =
+        |name: &str| Some(Status::from_name(name)).filter(|it| it.name() == name).ok_or("unknown status");
+    let status = parsed(row, "status", known)?;
+    let winner: Option<String> = row.get("winner")?;
+    let winner = winner.map(|side| if side == "white" { Color::White } else { Color::Black });
+    let diff = row.get::<_, Option<i32>>("white_diff")?.zip(row.get("black_diff")?);
+    Ok(Match {
+        history: parsed(row, "moves", |moves| rules::Game::from_uci(terms.start.clone(), moves))?,
+        clocks: Clocks {
+            control: terms.time_control,
+            banked: Sides { white: time("white_time")?, black: time("black_time")? },
+            turn_began: time("turn_began")?,
+            readings: from_json::<Vec<i64>>(row, "readings")?.into_iter().map(from_millis).collect(),
+        },
+        offers: from_json(row, "offers")?,
+        ending: status.is_over().then_some(Ending { status, winner, cause: from_json(row, "cause")? }),
+        adaptive: row.get("adaptive")?,
+        listed: row.get("listed")?,
+        unrated: from_json(row, "unrated")?,
+        rating_diff: diff.map(|(white, black)| Sides { white, black }),
+        ..Match::new(parsed(row, "id", str::parse)?, terms, players, time("created_at")?)
+    })
 }
 
 fn read_terms(row: &Row<'_>) -> Result<Terms> {
@@ -159,8 +162,4 @@ fn read_terms(row: &Row<'_>) -> Result<Terms> {
         rated: row.get("rated")?,
         level: row.get("level")?,
     })
-}
-
-fn json(value: &impl Serialize) -> Result<String> {
-    serde_json::to_string(value).map_err(|error| Error::ToSqlConversionFailure(error.into()))
 }

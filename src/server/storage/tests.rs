@@ -1,38 +1,53 @@
 use std::fs;
 use std::time::Duration;
 
+use rusqlite::Connection;
 use tempfile::TempDir;
 
-use super::accounts::TokenError;
-use super::{FILE, Storage, add_token};
+use super::lists::{self, Query};
+use super::tokens::{self, Bearer};
+use super::{FILE, SCHEMA, accounts, chat, games, site};
 use crate::rules::Rules;
-use crate::server::account::{Account, Kind, TokenHash};
-use crate::server::play::{Game, Moment};
+use crate::server::add_token;
+use crate::server::admin::AdminError;
+use crate::server::auth::TokenHash;
+use crate::server::domain::{Account, Act, Kind, Match, Moment, Rating, Reason};
+use crate::server::view;
+use crate::store::{self, Condition};
 use crate::wire::{Color, Status, TimeControl};
 
 const YEAR: Duration = Duration::from_secs(365 * 86_400);
 const LATER: Moment = Duration::from_secs(2_000_000_000);
 
-/// A file that the first release wrote. Every later one must read all of it, so never regenerate it.
-fn format_1() -> (TempDir, Storage) {
+fn folder_with(file: &[u8]) -> TempDir {
     let folder = tempfile::tempdir().unwrap();
-    fs::write(folder.path().join(FILE), include_bytes!("format-1.db")).unwrap();
-    let storage = Storage::open(folder.path()).unwrap();
-    (folder, storage)
+    fs::write(folder.path().join(FILE), file).unwrap();
+    folder
 }
 
-fn games_of_the_bot(storage: &Storage) -> [Game; 3] {
-    let ids = storage.games_of("trapbot".parse().unwrap(), LATER, 10).unwrap();
-    ids.into_iter().map(|id| storage.game(id).unwrap().unwrap()).collect::<Vec<_>>().try_into().unwrap()
+/// A file that the first release wrote. Every later one must read all of it, so never regenerate it.
+fn format_1() -> (TempDir, Connection) {
+    let folder = folder_with(include_bytes!("format-1.db"));
+    let db = store::open(&folder.path().join(FILE), &SCHEMA).unwrap();
+    (folder, db)
+}
+
+fn games_of(db: &Connection, user: &str, unlisted: bool) -> Vec<Match> {
+    let query = Query { unlisted, ..Query::of(user.parse().unwrap()) };
+    lists::page(db, &query, 10, &Condition::default()).unwrap().0
+}
+
+fn games_of_the_bot(db: &Connection) -> [Match; 3] {
+    games_of(db, "trapbot", true).try_into().unwrap()
 }
 
 #[test]
 fn format_1_opens_whole() {
-    let (_folder, storage) = format_1();
-    let ann = storage.holder(TokenHash::of("format one")).unwrap().unwrap();
+    let (_folder, db) = format_1();
+    let ann = tokens::holder(&db, TokenHash::of("format one")).unwrap().unwrap();
     assert_eq!((&*ann.name, ann.kind), ("Ann", Kind::Person));
 
-    let [aborted, _, mated] = games_of_the_bot(&storage);
+    let [aborted, _, mated] = games_of_the_bot(&db);
     assert_eq!((aborted.status(), aborted.terms.time_control), (Status::Aborted, TimeControl::Unlimited));
     assert_eq!((mated.players.white.kind, mated.players.black.kind), (Kind::Guest, Kind::Bot));
     assert_eq!(
@@ -40,12 +55,15 @@ fn format_1_opens_whole() {
         (Status::Mate, Some(Color::White), Some(7))
     );
     assert_eq!(mated.history.uci(), "b1c3 g8f6 c3e4 a7a6 e4d6");
-    assert_eq!((mated.clock.increment().as_secs(), mated.clock.readings[4].as_millis()), (2, 183_585));
-    assert_eq!(storage.chat(mated.id).unwrap()[0].text, "Well played ♞");
-    assert_eq!(storage.lines_by(mated.id, "TrapBot").unwrap(), 2);
+    assert_eq!((mated.clocks.increment().as_secs(), mated.clocks.readings[4].as_millis()), (2, 183_585));
+    assert_eq!(chat::history(&db, mated.id, ann.id).unwrap()[0].text, "Well played ♞");
+    assert_eq!(chat::count(&db, mated.id, mated.players.black.id).unwrap(), 2);
 
-    let [Ok(running)] = &storage.resume(LATER).unwrap()[..] else { panic!("one game should resume") };
-    let full = running.full(LATER);
+    site::start(&db, LATER).unwrap();
+    let [running] = &games::running(&db, &Condition::default()).unwrap()[..] else {
+        panic!("one game should resume")
+    };
+    let full = view::game::full(running, LATER);
     assert_eq!(
         (running.terms.start.rules(), full.days_per_turn, full.rated),
         (Rules::Original, Some(3), true)
@@ -60,24 +78,43 @@ fn format_1_opens_whole() {
 
 #[test]
 fn only_old_guests_who_never_played_are_forgotten() {
-    let (_folder, storage) = format_1();
+    let (_folder, db) = format_1();
     let [old, new] = [8, 9].map(|digits| Account::guest(digits).unwrap());
-    storage.add_account(&old, LATER - YEAR).unwrap();
-    storage.add_token(old.id, TokenHash::of("old"), LATER - YEAR).unwrap();
-    storage.add_account(&new, LATER).unwrap();
-    storage.forget_idle_guests(LATER).unwrap();
+    accounts::add(&db, &old, LATER - YEAR).unwrap();
+    tokens::add(&db, old.id, TokenHash::of("old"), Bearer::Browser, LATER - YEAR).unwrap();
+    accounts::add(&db, &new, LATER).unwrap();
+    site::start(&db, LATER).unwrap();
 
-    let veteran = games_of_the_bot(&storage)[2].players.white.id;
+    let veteran = games_of_the_bot(&db)[2].players.white.id;
     assert_eq!(
-        [old.id, new.id, veteran].map(|id| storage.account(id).unwrap().is_some()),
+        [old.id, new.id, veteran].map(|id| accounts::by_id(&db, id).unwrap().is_some()),
         [false, true, true]
     );
 }
 
 #[test]
 fn a_token_that_is_refused_revokes_nothing() {
-    let (folder, storage) = format_1();
+    let (folder, db) = format_1();
     let refused = add_token(folder.path(), &"ann".parse().unwrap(), true, true);
-    assert!(matches!(refused, Err(TokenError::HasPlayed(_))));
-    assert!(storage.holder(TokenHash::of("format one")).unwrap().is_some());
+    assert!(matches!(refused, Err(AdminError::HasPlayed(_))));
+    assert!(tokens::holder(&db, TokenHash::of("format one")).unwrap().is_some());
+}
+
+#[test]
+fn the_games_of_format_1_are_neither_listed_nor_rated() {
+    let (_folder, db) = format_1();
+    site::start(&db, LATER).unwrap();
+    assert!(games_of(&db, "trapbot", false).is_empty());
+    let [_, mut running, mated] = games_of_the_bot(&db);
+    assert_eq!(mated.ending.unwrap().cause.reason, Reason::Unknown);
+
+    running.obey(Color::White, &Act::Resign, None, LATER).unwrap();
+    assert_eq!((running.terms.rated, games::update(&db, &running, LATER).unwrap()), (true, None));
+    assert_eq!(accounts::find(&db, "ann").unwrap().unwrap().rating, Rating::NEW);
+}
+
+#[test]
+fn a_token_can_be_added_to_format_1_before_the_server_has_upgraded_it() {
+    let folder = folder_with(include_bytes!("format-1.db"));
+    add_token(folder.path(), &"Bob".parse().unwrap(), false, false).unwrap();
 }

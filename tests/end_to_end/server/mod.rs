@@ -4,5 +4,7 @@ mod api;
 mod bot;
 mod guards;
 mod lifecycle;
+mod machine;
+mod members;
 mod page;
 mod site;

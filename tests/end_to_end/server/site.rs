@@ -49,10 +49,13 @@ impl Site {
         self.holder(&self.token(args))
     }
 
+    /// A browser with no cookie.
+    pub fn page(&self) -> Client {
+        self.anybody().with("x-trapchess", "1")
+    }
+
     pub async fn guest(&self) -> Client {
-        let page = self.anybody().with("x-trapchess", "1");
-        let response = page.request(Method::POST, "/api/trap/guest").send().await.unwrap();
-        page.with("cookie", response.headers()["set-cookie"].to_str().unwrap().split(';').next().unwrap())
+        self.page().sign("guest", json!({})).await
     }
 }
 
@@ -91,6 +94,19 @@ impl Client {
 
     pub async fn send(&self, path: &str, body: Value) -> Answer {
         Answer::to(self.request(Method::POST, path).json(&body)).await
+    }
+
+    /// Uses one of the page's ways to sign in, and returns a browser with the cookies that it has set.
+    pub async fn sign(&self, way: &str, body: Value) -> Self {
+        let response =
+            self.request(Method::POST, &format!("/api/trap/{way}")).json(&body).send().await.unwrap();
+        let cookies = response.headers().get_all("set-cookie").iter();
+        let cookies: Vec<&str> = cookies.filter_map(|it| it.to_str().unwrap().split(';').next()).collect();
+        let mut browser = self.clone();
+        browser.headers.retain(|(name, _)| *name != "cookie");
+        browser.headers.push(("cookie", cookies.join("; ")));
+        assert_eq!(response.status(), 200, "{:?}", response.text().await);
+        browser
     }
 
     pub async fn stream(&self, path: &str) -> Lines {

@@ -5,7 +5,7 @@
 
 use std::time::Duration;
 
-use super::{Moment, Sides};
+use super::sides::{Moment, Sides};
 use crate::wire::{Color, GameState, TimeControl};
 
 const DAY: Duration = Duration::from_secs(86_400);
@@ -14,7 +14,7 @@ const DAY: Duration = Duration::from_secs(86_400);
 const LEAST_INITIAL: Duration = Duration::from_secs(3);
 
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub struct Clock {
+pub struct Clocks {
     pub control: TimeControl,
     /// What each side had when this turn began.
     pub banked: Sides<Duration>,
@@ -23,7 +23,7 @@ pub struct Clock {
     pub readings: Vec<Duration>,
 }
 
-impl Clock {
+impl Clocks {
     pub fn new(control: TimeControl, now: Moment) -> Self {
         Self { control, banked: Sides::both(initial(control)), turn_began: now, readings: Vec::new() }
     }

@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Moment, Sides};
+use super::sides::{Moment, Sides};
 use crate::wire::Color;
 
 const PLIES_BETWEEN_DRAW_OFFERS: usize = 20;

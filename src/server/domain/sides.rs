@@ -1,25 +1,7 @@
-//! Challenges, games and clocks, as pure state: the time is an argument, and nothing here does I/O.
-
-mod challenge;
-mod clock;
-mod game;
-mod offers;
-mod presence;
-mod refusal;
-mod view;
-
-#[cfg(test)]
-pub mod tests;
+//! Moments, and values that a game has one of for each colour.
 
 use std::ops::{Index, IndexMut};
 use std::time::Duration;
-
-pub use challenge::{Challenge, Terms};
-pub use clock::Clock;
-pub use game::{Command, Effect, Ending, Game, MOST_PLIES};
-pub use presence::Presence;
-pub use refusal::Refusal;
-pub use view::ForbiddenCapture;
 
 use crate::wire::Color;
 
@@ -40,6 +22,10 @@ impl<T> Sides<T> {
             Color::White => Self { white: first, black: second },
             Color::Black => Self { white: second, black: first },
         }
+    }
+
+    pub fn each(mut value: impl FnMut(Color) -> T) -> Self {
+        Self { white: value(Color::White), black: value(Color::Black) }
     }
 }
 

@@ -2,7 +2,10 @@
 
 use std::time::Duration;
 
-use super::ForbiddenCapture;
+use serde::Serialize;
+
+use crate::rules::{Move, Position};
+use crate::translate::sentence;
 
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
 pub enum Refusal {
@@ -17,9 +20,9 @@ pub enum Refusal {
     NotYourGame,
     #[error("{0}")]
     SignedOut(&'static str),
-    /// The request comes from where it must not.
+    /// The request comes from where, or from whom, it must not.
     #[error("{0}")]
-    Foreign(&'static str),
+    Denied(&'static str),
     #[error("This route does not take that method; the Allow header names those that it does")]
     WrongMethod,
     #[error("A request's body may have at most {0} bytes")]
@@ -28,6 +31,10 @@ pub enum Refusal {
     Limit { text: String, wait: Duration },
     #[error("The server could not store this, so nothing has changed. Try again shortly")]
     Unavailable,
+    #[error("The server cannot read this from its database. Its log tells the operator why")]
+    Unreadable,
+    #[error("The server failed at this request. Its log tells the operator why")]
+    Failed,
 }
 
 impl Refusal {
@@ -46,5 +53,29 @@ impl Refusal {
             text: format!("Too many {things}: the limit is {most}. {remedy}"),
             wait: Duration::from_secs(10),
         }
+    }
+}
+
+/// A capture that chess would allow and Trap Chess does not, with the reason.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+pub struct ForbiddenCapture {
+    pub uci: String,
+    pub san: String,
+    pub victim: String,
+    pub escapes: Vec<String>,
+    pub text: String,
+}
+
+impl ForbiddenCapture {
+    /// `None` if the move is allowed.
+    pub fn of(position: &Position, mv: Move) -> Option<Self> {
+        let forbidden = position.forbidden(mv)?;
+        Some(Self {
+            uci: position.uci(mv),
+            san: position.san(mv),
+            victim: forbidden.victim.square.to_string(),
+            escapes: forbidden.escapes.iter().map(|escape| escape.to.to_string()).collect(),
+            text: sentence(forbidden),
+        })
     }
 }

@@ -1,0 +1,108 @@
+//! `trapchess accounts`.
+
+use std::io::{self, BufWriter, Write};
+
+use anyhow::ensure;
+use secrecy::{ExposeSecret, SecretString};
+
+use super::{Global, logging};
+use crate::server::{Admin, Listen, Name, Registration};
+use crate::translate::date_and_time;
+
+/// List and manage the accounts of the built-in server
+///
+/// It works whether or not the server is running. An account is given by its name or its id.
+#[derive(Debug, clap::Args)]
+pub struct Args {
+    #[command(subcommand)]
+    task: Option<Task>,
+}
+
+#[derive(Debug, clap::Subcommand)]
+enum Task {
+    /// List the accounts, oldest first; this is the default
+    List {
+        /// Include the guests
+        #[arg(long)]
+        guests: bool,
+        /// Print a line of JSON for each
+        #[arg(long)]
+        json: bool,
+    },
+    /// Give an account another name; its games and rating stay
+    Rename { name: String, new_name: Name },
+    /// Print a link with which the account's owner sets a new password; it works once, for a week
+    Reset { name: String },
+    /// Print a link with which one person registers; it works once, for a week
+    Invite,
+    /// Shut an account out, and end its games
+    Ban { name: String },
+    /// Let a banned account in again
+    Unban { name: String },
+    /// Delete an account for good; its games stay, without its name and its chat
+    Remove { name: String },
+    /// Print every game of the site as PGN, oldest first
+    Export {
+        /// Print a line of JSON for each instead
+        #[arg(long)]
+        json: bool,
+    },
+}
+
+pub(super) fn run(args: Args, global: &Global) -> anyhow::Result<()> {
+    let settings = global.server_settings()?;
+    logging::start(&settings.log);
+    let admin = Admin::open(&settings.state_dir)?;
+    let site =
+        settings.serve.site(admin.address().unwrap_or(settings.serve.listen.unwrap_or(Listen::DEFAULT).0));
+    let link = |screen, ticket: SecretString| println!("{site}/#{screen}/{}", ticket.expose_secret());
+    match args.task.unwrap_or(Task::List { guests: false, json: false }) {
+        Task::List { guests, json } => list(&admin, guests, json)?,
+        Task::Rename { name, new_name } => {
+            admin.rename(&name, &new_name)?;
+            println!("{name} is now {}", new_name.as_str());
+        }
+        Task::Reset { name } => link("reset", admin.reset(&name)?),
+        Task::Invite => {
+            let closed = settings.serve.registration == Registration::Closed;
+            ensure!(
+                !closed,
+                "serve.registration is \"closed\", so a link would not work; set it to \"invite\""
+            );
+            link("join", admin.invite()?);
+        }
+        Task::Ban { name } => admin.set_banned(&name, true).map(|()| println!("{name} is banned"))?,
+        Task::Unban { name } => admin.set_banned(&name, false).map(|()| println!("{name} is not banned"))?,
+        Task::Remove { name } => admin.remove(&name).map(|()| println!("{name} is deleted"))?,
+        Task::Export { json } => admin.export(&site, json, &mut BufWriter::new(io::stdout().lock()))?,
+    }
+    if admin.skipped() > 0 {
+        eprintln!("warning: spoilt rows left out: {}", admin.skipped());
+    }
+    Ok(())
+}
+
+fn list(admin: &Admin, guests: bool, json: bool) -> anyhow::Result<()> {
+    let mut entries = admin.accounts()?;
+    let all = entries.len();
+    entries.retain(|entry| guests || entry.kind != "guest");
+    let width = entries.iter().map(|entry| entry.name.len()).max().unwrap_or(0).max(4);
+    let mut out = BufWriter::new(io::stdout().lock());
+    if !json {
+        writeln!(out, "{:width$}  Kind    Rating  Games  Since", "Name")?;
+    }
+    for entry in &entries {
+        if json {
+            writeln!(out, "{}", serde_json::to_string(entry)?)?;
+            continue;
+        }
+        let rating = entry.rating.map_or("-".to_owned(), |rating| rating.to_string());
+        let (name, kind, games) = (&entry.name, entry.kind, entry.results.games());
+        let (since, banned) = (date_and_time(entry.created_at).0, if entry.banned { "  banned" } else { "" });
+        writeln!(out, "{name:width$}  {kind:6}  {rating:>6}  {games:>5}  {since}{banned}")?;
+    }
+    if !json && entries.len() < all {
+        writeln!(out, "Guests: {} (`list --guests` shows them)", all - entries.len())?;
+    }
+    Ok(out.flush()?)
+}

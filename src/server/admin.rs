@@ -1,0 +1,232 @@
+//! What the operator does to the server's accounts, from another process, whether or not it is running.
+//!
+//! A running server takes note of each change within a second.
+
+use std::io::{self, Write};
+use std::net::SocketAddr;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use rusqlite::Connection;
+use secrecy::SecretString;
+use serde::Serialize;
+
+use super::auth::new_token;
+use super::domain::{Account, Kind, Name};
+use super::storage::results::Tally;
+use super::storage::tokens::{Bearer, Ticket};
+use super::storage::{
+    FILE, Lease, OpenError, SCHEMA, Writer, accounts, atomically, lists, results, site, tokens,
+};
+use super::view::export::{self, Detail};
+use super::view::millis;
+use super::wall_time;
+use crate::store::{self, Cause, Condition};
+
+const TICKET_LIFE: Duration = Duration::from_secs(7 * 86_400);
+
+#[derive(Debug, thiserror::Error)]
+pub enum AdminError {
+    #[error("{0} has played as a person, so it cannot become a bot; choose another name")]
+    HasPlayed(String),
+    #[error(
+        "a visitor has registered the name {0}, and a token would give them your trust; choose another name, \
+         or free this one with `trapchess accounts rename`"
+    )]
+    Registered(String),
+    #[error("{0} is banned; `trapchess accounts unban` lifts that")]
+    Banned(String),
+    #[error("there is no account {0:?}; `trapchess accounts list` shows them")]
+    NoSuchAccount(String),
+    #[error("the name {0} is taken")]
+    Taken(String),
+    #[error("{0} {1}")]
+    Unfit(String, &'static str),
+    #[error(transparent)]
+    Store(#[from] store::Error),
+    #[error("cannot write the games: {0}")]
+    Output(io::Error),
+    #[error("the system gives no random numbers: {0}")]
+    Random(getrandom::Error),
+}
+
+/// A row of the list of accounts.
+#[derive(Debug, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Entry {
+    pub id: String,
+    pub name: String,
+    pub kind: &'static str,
+    pub banned: bool,
+    /// `None` until it has played a rated game.
+    pub rating: Option<u32>,
+    #[serde(flatten)]
+    pub results: Tally,
+    /// Milliseconds since 1970.
+    pub created_at: u64,
+}
+
+/// Adds a token, and its account if that is new, to the database in `folder`. With `replace`, the
+/// account's other tokens stop working.
+pub fn add_token(folder: &Path, name: &Name, bot: bool, replace: bool) -> Result<SecretString, AdminError> {
+    let (token, hash) = new_token().map_err(AdminError::Random)?;
+    let bot = bot || name.is_the_bots();
+    Admin::open(folder)?.change(|db| {
+        let known = accounts::find(db, name.as_str())?;
+        let account = known.clone().unwrap_or(Account::new(name, if bot { Kind::Bot } else { Kind::Person }));
+        if !account.kind.is_trusted() {
+            return Ok(Err(AdminError::Registered(account.name.to_string())));
+        }
+        if account.banned {
+            return Ok(Err(AdminError::Banned(account.name.to_string())));
+        }
+        accounts::add(db, &account, wall_time())?;
+        if bot && !accounts::make_bot(db, account.id)? {
+            return Ok(Err(AdminError::HasPlayed(account.name.to_string())));
+        }
+        if replace {
+            tokens::revoke_all(db, account.id, Bearer::Program)?;
+        }
+        tokens::add(db, account.id, hash, Bearer::Program, wall_time())?;
+        known.map(|account| site::note_change(db, account.id)).transpose()?;
+        Ok(Ok(token))
+    })?
+}
+
+/// The size of the database in `folder`, once its log has been folded in.
+pub fn stored_bytes(folder: &Path) -> Result<u64, store::Error> {
+    Admin::open(folder)?.read(site::bytes)
+}
+
+/// The server's database, as the operator's commands see it.
+pub struct Admin {
+    db: Connection,
+    path: PathBuf,
+    /// Is told of the rows that are skipped.
+    condition: Condition,
+}
+
+impl Admin {
+    /// Creates the database if need be, and upgrades it unless a server is using it.
+    pub fn open(folder: &Path) -> Result<Self, store::Error> {
+        let path = folder.join(FILE);
+        let db = match store::visit(&path, &SCHEMA) {
+            Err(store::Error { cause: Cause::Missing, .. }) => store::open(&path, &SCHEMA),
+            Err(store::Error { cause: Cause::Older { .. }, .. }) => match Writer::open(folder) {
+                Err(OpenError::Store(error)) => Err(error),
+                _upgraded_or_in_use => store::visit(&path, &SCHEMA),
+            },
+            visited => visited,
+        };
+        db.map(|db| Self { db, path, condition: Condition::default() })
+    }
+
+    /// Where the server last listened.
+    pub fn address(&self) -> Option<SocketAddr> {
+        Lease::signature(self.path.parent()?)
+    }
+
+    /// Oldest first.
+    pub fn accounts(&self) -> Result<Vec<Entry>, AdminError> {
+        let entry = |(account, results, created_at): (Account, Tally, _)| Entry {
+            id: account.id.to_string(),
+            name: account.name.to_string(),
+            kind: account.kind.word(),
+            banned: account.banned,
+            rating: (account.rating.games > 0).then(|| account.rating.points()),
+            results,
+            created_at: millis(created_at),
+        };
+        Ok(self.read(|db| results::everybody(db, &self.condition))?.into_iter().map(entry).collect())
+    }
+
+    pub fn rename(&self, name: &str, new: &Name) -> Result<(), AdminError> {
+        let account = self.find(name)?;
+        if account.kind == Kind::Guest {
+            return Err(AdminError::Unfit(
+                name.to_owned(),
+                "is a guest, who has to choose a name for themselves",
+            ));
+        }
+        let renamed =
+            !new.is_the_bots() && self.alter(&account, |db| accounts::rename(db, account.id, new))?;
+        renamed.then_some(()).ok_or_else(|| AdminError::Taken(new.as_str().to_owned()))
+    }
+
+    /// A ticket with which the account's owner sets a new password. Until then the old one works.
+    pub fn reset(&self, name: &str) -> Result<SecretString, AdminError> {
+        match self.find(name)? {
+            Account { banned: true, .. } => Err(AdminError::Banned(name.to_owned())),
+            Account { kind: Kind::Member | Kind::Person, id, .. } => self.ticket(Ticket::Reset(id)),
+            _ => Err(AdminError::Unfit(name.to_owned(), "is a guest or a bot, and has no password")),
+        }
+    }
+
+    /// A ticket with which one person registers.
+    pub fn invite(&self) -> Result<SecretString, AdminError> {
+        self.ticket(Ticket::Registration)
+    }
+
+    /// A ban ends the account's games, challenges and streams, and refuses its tokens and its password.
+    pub fn set_banned(&self, name: &str, banned: bool) -> Result<(), AdminError> {
+        let account = self.find(name)?;
+        self.alter(&account, |db| accounts::set_banned(db, account.id, banned))
+    }
+
+    pub fn remove(&self, name: &str) -> Result<(), AdminError> {
+        let account = self.find(name)?;
+        self.set_banned(name, true)?;
+        while !self.alter(&account, |db| accounts::erase_some(db, account.id))? {
+            // A running server's moves are stored in between.
+            std::thread::sleep(Duration::from_millis(25));
+        }
+        Ok(())
+    }
+
+    /// Writes every game, oldest first, as PGN or as lines of JSON.
+    pub fn export(&self, site: &str, json: bool, out: &mut impl Write) -> Result<(), AdminError> {
+        let written = self.read(|db| {
+            lists::each(db, &self.condition, |game| match json {
+                true => writeln!(out, "{}", export::json(game, site, Detail::WHOLE)),
+                false => writeln!(out, "{}", export::pgn(game, site, Detail::WHOLE)),
+            })
+        });
+        written?.and_then(|()| out.flush()).map_err(AdminError::Output)
+    }
+
+    /// How many rows could not be read so far. The log has named each.
+    pub fn skipped(&self) -> u64 {
+        self.condition.incidents()
+    }
+
+    fn find(&self, name: &str) -> Result<Account, AdminError> {
+        match self.read(|db| accounts::find(db, name))? {
+            Some(account) if account.is_house_bot() => {
+                Err(AdminError::Unfit(name.to_owned(), "is the site's own bot"))
+            }
+            found => found.ok_or_else(|| AdminError::NoSuchAccount(name.to_owned())),
+        }
+    }
+
+    fn ticket(&self, ticket: Ticket) -> Result<SecretString, AdminError> {
+        let (secret, hash) = new_token().map_err(AdminError::Random)?;
+        self.change(|db| tokens::add_ticket(db, hash, ticket, wall_time() + TICKET_LIFE))?;
+        Ok(secret)
+    }
+
+    fn alter<T>(
+        &self,
+        account: &Account,
+        work: impl FnOnce(&Connection) -> rusqlite::Result<T>,
+    ) -> Result<T, AdminError> {
+        Ok(self.change(|db| site::note_change(db, account.id).and_then(|()| work(db)))?)
+    }
+
+    fn change<T>(&self, work: impl FnOnce(&Connection) -> rusqlite::Result<T>) -> Result<T, store::Error> {
+        self.read(|db| atomically(db, work))
+    }
+
+    fn read<T>(&self, work: impl FnOnce(&Connection) -> rusqlite::Result<T>) -> Result<T, store::Error> {
+        work(&self.db).map_err(|cause| store::Error { path: self.path.clone(), cause: cause.into() })
+    }
+}

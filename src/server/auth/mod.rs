@@ -1,0 +1,9 @@
+//! Proving who one is: tokens, passwords, and the limits on guessing them.
+
+mod guesses;
+mod password;
+mod token;
+
+pub use guesses::{Guesser, Guesses};
+pub use password::{Hasher, Password, device_mark};
+pub use token::{Caller, TokenHash, new_token};

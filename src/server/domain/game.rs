@@ -1,0 +1,316 @@
+//! One game: what its players may do, and how it ends.
+//!
+//! A refused act changes nothing. The history holds only moves that the rules allow.
+
+use std::time::Duration;
+
+use super::account::{Account, Kind};
+use super::act::{Act, Effect, NOT_YOUR_TURN};
+use super::clock::Clocks;
+use super::ending::{Cause, Ending, Reason};
+use super::offers::Offers;
+use super::rating::{Rating, Unrated};
+use super::refusal::{ForbiddenCapture, Refusal};
+use super::sides::{COLORS, Moment, Sides};
+use super::terms::{MOVE_WITHIN, Terms, absence_limit, first_move_within};
+use crate::rules::{self, Move, Outcome, Position};
+use crate::translate::wire_color;
+use crate::wire::{Color, GameId, Speed, Status, UserId};
+
+/// A game is drawn when it gets this long.
+pub const MOST_PLIES: usize = 600;
+
+/// A game between two accounts: the moves, and all that is around them.
+#[derive(Debug, Clone)]
+pub struct Match {
+    pub id: GameId,
+    pub terms: Terms,
+    /// With their ratings from before the game.
+    pub players: Sides<Account>,
+    pub created_at: Moment,
+    pub history: rules::Game,
+    pub clocks: Clocks,
+    pub offers: Offers,
+    pub ending: Option<Ending>,
+    /// Whether the bot chose its level to suit its opponent.
+    pub adaptive: bool,
+    /// False for the games of format 1, whose players were promised that only the id finds them.
+    pub listed: bool,
+    pub unrated: Option<Unrated>,
+    pub rating_diff: Option<Sides<i32>>,
+}
+
+impl Match {
+    pub fn new(id: GameId, terms: Terms, players: Sides<Account>, now: Moment) -> Self {
+        let has_guest = COLORS.iter().any(|&side| players[side].kind == Kind::Guest);
+        Self {
+            id,
+            players,
+            created_at: now,
+            history: rules::Game::new(terms.start.clone()),
+            clocks: Clocks::new(terms.time_control, now),
+            offers: Offers::default(),
+            ending: None,
+            adaptive: false,
+            listed: true,
+            unrated: (terms.rated && has_guest).then_some(Unrated::Guest),
+            rating_diff: None,
+            terms,
+        }
+    }
+
+    pub fn ply(&self) -> usize {
+        self.history.len()
+    }
+
+    pub fn turn(&self) -> Color {
+        wire_color(self.history.position().side_to_move())
+    }
+
+    pub fn status(&self) -> Status {
+        self.ending.map_or(Status::Started, |ending| ending.status)
+    }
+
+    pub fn winner(&self) -> Option<Color> {
+        self.ending?.winner
+    }
+
+    pub fn side_of(&self, user: UserId) -> Option<Color> {
+        COLORS.into_iter().find(|&side| self.players[side].id == user)
+    }
+
+    pub fn is_between_people(&self) -> bool {
+        COLORS.iter().all(|&side| self.players[side].kind != Kind::Bot)
+    }
+
+    /// Whether the result changes ratings. In format 1, `rated` was only a label.
+    pub fn is_rated(&self) -> bool {
+        self.terms.rated && self.listed && self.unrated.is_none()
+    }
+
+    /// The fixed rating of a side that the house bot plays.
+    pub fn anchor(&self, side: Color) -> Option<Rating> {
+        self.terms.level.filter(|_| self.players[side].is_house_bot()).and_then(Rating::anchor)
+    }
+
+    /// The time allowed for the move in hand, if no clock runs.
+    pub fn idle_limit(&self) -> Option<Duration> {
+        let limit = if self.ply() < 2 { first_move_within(self.clocks.is_real_time()) } else { MOVE_WITHIN };
+        self.clocks.flag_falls(self.turn()).is_none().then_some(limit)
+    }
+
+    /// When the game ends by itself unless somebody moves.
+    pub fn deadline(&self) -> Moment {
+        self.clocks.turn_began + self.idle_limit().unwrap_or(self.clocks.banked[self.turn()])
+    }
+
+    /// After what absence of `side` the game ends by itself.
+    pub fn absence_limit(&self, side: Color, guest_absence: Option<Duration>) -> Option<Duration> {
+        match self.players[side].kind {
+            Kind::Guest => absence_limit(self.clocks.is_real_time(), guest_absence),
+            // Taking a name must not make the bot less patient.
+            Kind::Member if !self.is_between_people() => absence_limit(self.clocks.is_real_time(), None),
+            _ => None,
+        }
+    }
+
+    /// After what absence of `side` the opponent may claim the game, as things stand.
+    pub fn patience(&self, side: Color, guest_absence: Option<Duration>) -> Option<Duration> {
+        let seconds = match (self.absence_limit(side, guest_absence), self.terms.time_control.speed()) {
+            _ if self.ply() < 2 => return None,
+            (Some(limit), _) => return Some(limit),
+            _ if self.turn() != side || !self.clocks.is_real_time() => return None,
+            (_, Speed::Rapid) => 80,
+            (_, Speed::Classical | Speed::Correspondence) => 120,
+            _ => 40,
+        };
+        Some(Duration::from_secs(seconds))
+    }
+
+    /// Ends a game that is past its [`deadline`](Self::deadline).
+    pub fn run_out(&mut self, now: Moment) {
+        let (late, waiting) = (self.turn(), !self.turn());
+        let (winner, reason) = match self.idle_limit() {
+            Some(limit) => {
+                let reason = if self.ply() < 2 { Reason::NoStart } else { Reason::Idle };
+                return self.abandon(late, reason.after(late, limit), now);
+            }
+            None if !self.can_mate(waiting) => (None, Reason::FlagNoMate),
+            None if self.offers.draw == Some(waiting) => (None, Reason::FlagDrawOffered),
+            None => (Some(waiting), Reason::Flag),
+        };
+        self.end(Status::OutOfTime, winner, reason.by(late), now);
+    }
+
+    /// Ends the game against a side that has left.
+    pub fn abandon(&mut self, side: Color, cause: Cause, now: Moment) {
+        if self.ply() < 2 {
+            self.end(Status::Aborted, None, cause, now);
+        } else {
+            self.end(Status::Timeout, self.can_mate(!side).then_some(!side), cause, now);
+        }
+    }
+
+    /// Carries out an act of `side`. `outstayed` is the [`patience`](Self::patience) that the opponent's
+    /// absence has used up, if it has.
+    pub fn obey(
+        &mut self,
+        side: Color,
+        act: &Act,
+        outstayed: Option<Duration>,
+        now: Moment,
+    ) -> Result<Effect, Refusal> {
+        if self.has_played(side, act) {
+            return Ok(Effect::Granted);
+        }
+        if self.ending.is_some() {
+            return act.too_late();
+        }
+        if now >= self.deadline() {
+            self.run_out(now);
+            return Ok(Effect::Overtaken);
+        }
+        match *act {
+            Act::Move { ply: Some(ply), .. } if ply != self.ply() => {
+                return Err(Refusal::invalid("That move was meant for another position"));
+            }
+            Act::Move { ref uci, offering_draw, .. } => self.make_move(side, uci, offering_draw, now)?,
+            Act::Abort | Act::Resign if self.ply() < 2 => self.abandon(side, Reason::Abort.by(side), now),
+            Act::Abort => return act.too_late(),
+            Act::Resign => self.end(Status::Resign, Some(!side), Reason::Resign.by(side), now),
+            Act::Draw(yes) => return Ok(self.draw(side, yes, now)),
+            Act::Takeback(yes) => return Ok(self.takeback(side, yes, now)),
+            Act::Claim { victory } => {
+                let limit =
+                    outstayed.ok_or(Refusal::invalid("Your opponent has not been gone long enough"))?;
+                if victory {
+                    self.abandon(!side, Reason::Absence.after(!side, limit), now);
+                } else {
+                    self.end(Status::Timeout, None, Reason::ClaimedDraw.after(!side, limit), now);
+                }
+            }
+            Act::GiveTime(gift) if self.clocks.is_real_time() => self.clocks.banked[!side] += gift,
+            Act::GiveTime(_) => return Err(Refusal::invalid("This game has no running clock")),
+            Act::SetLevel { level, adaptive } => return self.set_level(side, level, adaptive),
+            Act::TakeHint if self.is_between_people() => {
+                return Err(Refusal::Denied("A running game between people has no hints"));
+            }
+            Act::TakeHint if self.is_rated() => self.unrate(Unrated::Hint),
+            Act::TakeHint => return Ok(Effect::Granted),
+        }
+        Ok(Effect::Changed)
+    }
+
+    /// Whether the act is a move of `side` that already stands where it was meant for.
+    fn has_played(&self, side: Color, act: &Act) -> bool {
+        let Act::Move { uci, ply: Some(ply), .. } = act else { return false };
+        self.history.plies().nth(*ply).is_some_and(|played| {
+            wire_color(played.before.side_to_move()) == side && read_move(played.before, uci) == Ok(played.mv)
+        })
+    }
+
+    fn make_move(&mut self, side: Color, uci: &str, offering_draw: bool, now: Moment) -> Result<(), Refusal> {
+        if side != self.turn() {
+            return Err(Refusal::invalid(NOT_YOUR_TURN));
+        }
+        let mv = read_move(self.history.position(), uci)?;
+        if let Some(capture) = ForbiddenCapture::of(self.history.position(), mv) {
+            return Err(Refusal::Forbidden(Box::new(capture)));
+        }
+        if offering_draw {
+            self.draw(side, true, now);
+            if self.ending.is_some() {
+                return Ok(());
+            }
+        }
+
+        self.history.push(mv).map_err(Refusal::invalid)?;
+        self.clocks.press(side, now);
+        self.offers.moved(side, now);
+        let (status, reason) = match self.history.outcome() {
+            Some(Outcome::Checkmate { .. }) => (Status::Mate, Reason::Mate),
+            Some(Outcome::Stalemate) => (Status::Stalemate, Reason::Stalemate),
+            Some(Outcome::Repetition) => (Status::Draw, Reason::Repetition),
+            Some(Outcome::FiftyMoves) => (Status::Draw, Reason::FiftyMoves),
+            Some(Outcome::DeadMaterial) => (Status::Draw, Reason::DeadMaterial),
+            None if self.ply() >= MOST_PLIES => (Status::Draw, Reason::TooLong),
+            None => return Ok(()),
+        };
+        self.end(status, (status == Status::Mate).then_some(side), reason.alone(), now);
+        Ok(())
+    }
+
+    fn draw(&mut self, side: Color, yes: bool, now: Moment) -> Effect {
+        match (yes, self.offers.draw == Some(!side)) {
+            (true, true) => self.end(Status::Draw, None, Reason::Agreement.alone(), now),
+            (true, false) => {
+                let offered = self.offers.offer_draw(side, self.ply());
+                return offered.map_or_else(Effect::Ignored, |()| Effect::Changed);
+            }
+            (false, true) => self.offers.draw = None,
+            (false, false) => return Effect::Ignored("No draw is on offer"),
+        }
+        Effect::Changed
+    }
+
+    fn takeback(&mut self, side: Color, yes: bool, now: Moment) -> Effect {
+        if !yes {
+            let dropped = self.offers.drop_takeback(now);
+            return if dropped { Effect::Changed } else { Effect::Ignored("No takeback is proposed") };
+        }
+        let Some(ply) = self.offers.accept_takeback_of(!side) else {
+            let proposed = self.offers.propose_takeback(side, self.turn(), self.ply(), now);
+            return proposed.map_or_else(Effect::Ignored, |()| Effect::Changed);
+        };
+        self.history.truncate(ply);
+        self.clocks.rewind(ply, self.turn(), now);
+        self.unrate(Unrated::Takeback);
+        Effect::Changed
+    }
+
+    /// Until both sides have moved, another level is only another choice of opponent.
+    fn set_level(&mut self, side: Color, level: u8, adaptive: bool) -> Result<Effect, Refusal> {
+        if self.players[side].kind != Kind::Bot {
+            return Err(Refusal::Denied("Only a bot has a level"));
+        }
+        if (self.terms.level, self.adaptive) == (Some(level), adaptive) {
+            return Ok(Effect::Granted);
+        }
+        let changes = self.ply() >= 2 && self.terms.level.is_some_and(|before| before != level);
+        (self.terms.level, self.adaptive) = (Some(level), adaptive);
+        if changes || self.lacks_anchor() {
+            self.unrate(Unrated::Level);
+        }
+        Ok(Effect::Changed)
+    }
+
+    fn lacks_anchor(&self) -> bool {
+        COLORS.iter().any(|&side| self.players[side].is_house_bot() && self.anchor(side).is_none())
+    }
+
+    fn unrate(&mut self, why: Unrated) {
+        if self.is_rated() {
+            self.unrated = Some(why);
+        }
+    }
+
+    fn can_mate(&self, side: Color) -> bool {
+        let side = if side == Color::White { rules::Color::White } else { rules::Color::Black };
+        self.history.position().wins_on_time(side)
+    }
+
+    fn end(&mut self, status: Status, winner: Option<Color>, cause: Cause, now: Moment) {
+        self.clocks.stop(self.turn(), now);
+        self.offers = Offers::default();
+        if self.lacks_anchor() {
+            self.unrate(Unrated::Level);
+        }
+        self.ending = Some(Ending { status, winner, cause });
+    }
+}
+
+/// As on Lichess, a promotion that names no piece makes a queen.
+fn read_move(position: &Position, uci: &str) -> Result<Move, Refusal> {
+    let as_queen = |error| position.parse_uci(&format!("{uci}q")).map_err(|_| Refusal::invalid(error));
+    position.parse_uci(uci).or_else(as_queen)
+}

@@ -1,0 +1,82 @@
+//! Glicko-2 ratings. There is one for each account, whatever the clock, and it changes after each game.
+
+use serde::{Deserialize, Serialize};
+use skillratings::Outcomes;
+use skillratings::glicko2::{Glicko2Config, Glicko2Rating, glicko2};
+
+use super::sides::Moment;
+
+/// The ratings of levels 1 to 19: their Elo above a random mover, to the nearest ten. They define this
+/// site's scale, so they stay as they are when the ladder is measured again.
+const ANCHORS: [u16; 19] = [
+    150, 310, 570, 760, 1020, 1250, 1510, 1740, 1940, 2150, 2340, 2520, 2680, 2860, 3040, 3230, 3430, 3620,
+    3800,
+];
+
+/// Glicko-2's unit, in rating points.
+const SCALE: f64 = 173.7178;
+
+/// A rating grows less certain by one rating period for each of these without a game.
+const PERIOD_DAYS: f64 = 5.0;
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Rating {
+    pub value: f64,
+    pub deviation: f64,
+    pub volatility: f64,
+    /// How many rated games it rests on.
+    pub games: u32,
+    /// When the last of them ended.
+    pub at: Moment,
+}
+
+impl Rating {
+    pub const NEW: Self =
+        Self { value: 1500.0, deviation: 350.0, volatility: 0.06, games: 0, at: Moment::ZERO };
+
+    /// The fixed rating of one of the bot's levels. Level 20 has none, since it changes with the machine.
+    pub fn anchor(level: u8) -> Option<Self> {
+        let value = f64::from(*ANCHORS.get(usize::from(level).checked_sub(1)?)?);
+        Some(Self { value, deviation: 45.0, ..Self::NEW })
+    }
+
+    pub fn points(&self) -> u32 {
+        self.value.round() as u32
+    }
+
+    pub fn is_provisional(&self) -> bool {
+        self.deviation > 110.0
+    }
+
+    /// The rating after a game that was won (`Some(true)`), lost or drawn.
+    pub fn after(&self, opponent: &Self, won: Option<bool>, now: Moment) -> Self {
+        let outcome = won.map_or(Outcomes::DRAW, |won| if won { Outcomes::WIN } else { Outcomes::LOSS });
+        let (new, _) = glicko2(&self.aged(now), &opponent.aged(now), &outcome, &Glicko2Config::new());
+        Self {
+            value: new.rating.max(1.0),
+            deviation: new.deviation.min(Self::NEW.deviation),
+            volatility: new.volatility,
+            games: self.games + 1,
+            at: now,
+        }
+    }
+
+    fn aged(&self, now: Moment) -> Glicko2Rating {
+        let idle = if self.games == 0 { Moment::ZERO } else { now.saturating_sub(self.at) };
+        let periods = idle.as_secs_f64() / 86_400.0 / PERIOD_DAYS;
+        let deviation = self.deviation.hypot(self.volatility * SCALE * periods.sqrt());
+        let deviation = deviation.min(Self::NEW.deviation);
+        Glicko2Rating { rating: self.value, deviation, volatility: self.volatility }
+    }
+}
+
+/// Why a game that was asked for as rated is not. The names are stored.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub enum Unrated {
+    Guest,
+    Hint,
+    Takeback,
+    /// The bot's level changed, or has no fixed rating.
+    Level,
+}

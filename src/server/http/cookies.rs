@@ -1,0 +1,72 @@
+//! The site's cookies.
+//!
+//! A cookie counts only beside the page's own header. Another site cannot add a header without a CORS
+//! preflight, and the server grants none. Browsers share cookies between the ports of a host, so the names
+//! carry the site's id.
+
+use axum::http::{HeaderMap, HeaderName, header};
+
+use crate::server::Settings;
+
+const PAGE_HEADER: &str = "x-trapchess";
+
+/// The longest that browsers keep a cookie, in seconds.
+const LIFE: u32 = 400 * 86_400;
+
+#[derive(Debug, Clone, Copy)]
+pub enum Cookie {
+    /// Holds the token.
+    Session,
+    /// The session's name in version 0.1.0. It is read, and never written: it may be another server's.
+    Unmarked,
+    /// Shows that this browser has known a password, and outlasts signing out.
+    Device,
+}
+
+pub fn is_from_page(headers: &HeaderMap) -> bool {
+    headers.contains_key(PAGE_HEADER)
+}
+
+pub struct Cookies<'a> {
+    site_id: &'a str,
+    https: bool,
+}
+
+impl<'a> Cookies<'a> {
+    pub fn new(settings: &Settings, site_id: &'a str) -> Self {
+        Self {
+            site_id,
+            https: settings.public_url.as_ref().is_some_and(|url| url.origin.starts_with("https:")),
+        }
+    }
+
+    pub fn get<'h>(&self, cookie: Cookie, headers: &'h HeaderMap) -> Option<&'h str> {
+        // Other programs on the same host share the header, and their cookies need not be text.
+        let values = headers.get_all(header::COOKIE).iter().filter(|_| is_from_page(headers));
+        let pairs = values.flat_map(|value| value.as_bytes().split(|&byte| byte == b';'));
+        let mut pairs = pairs.filter_map(|pair| str::from_utf8(pair).ok()?.trim().split_once('='));
+        let wanted = self.name(cookie);
+        pairs.find(|(name, _)| *name == wanted).map(|(_, value)| value)
+    }
+
+    /// The header that sets a cookie, or with no value deletes it.
+    pub fn set(&self, cookie: Cookie, value: &str) -> (HeaderName, String) {
+        let (life, secure) =
+            (if value.is_empty() { 0 } else { LIFE }, if self.https { "; Secure" } else { "" });
+        let name = self.name(cookie);
+        (
+            header::SET_COOKIE,
+            format!("{name}={value}; Path=/; Max-Age={life}; HttpOnly; SameSite=Strict{secure}"),
+        )
+    }
+
+    /// The prefix keeps a site on a sibling domain from planting a cookie of its own.
+    fn name(&self, cookie: Cookie) -> String {
+        let stem = if self.https { "__Host-trapchess" } else { "trapchess" };
+        match cookie {
+            Cookie::Session => format!("{stem}-{}", self.site_id),
+            Cookie::Unmarked => stem.to_owned(),
+            Cookie::Device => format!("{stem}-{}-device", self.site_id),
+        }
+    }
+}

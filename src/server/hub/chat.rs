@@ -1,0 +1,41 @@
+//! A line of chat: whether it may be said, and who hears it.
+
+use super::house::Hub;
+use super::news::News;
+use crate::server::auth::Caller;
+use crate::server::domain::{Account, Kind, Refusal};
+use crate::server::storage::{chat, relations};
+use crate::wire::{CHAT_LIMIT, ChatLine, GameId, Room};
+
+/// For each player in one game.
+const MOST_LINES: u32 = 200;
+
+/// Says something in a game, running or finished, that `caller` plays against `opponent`.
+pub fn say(
+    hub: &mut Hub,
+    caller: &Caller,
+    id: GameId,
+    opponent: &Account,
+    room: Room,
+    text: &str,
+) -> Result<(), Refusal> {
+    let author = &caller.account;
+    let text = text.replace(char::is_control, " ").trim().to_owned();
+    if !(1..=CHAT_LIMIT).contains(&text.chars().count()) {
+        return Err(Refusal::invalid(format!("A chat line has 1 to {CHAT_LIMIT} characters")));
+    }
+    if !caller.exempt && hub.read(|db| chat::count(db, id, author.id))? >= MOST_LINES {
+        return Err(Refusal::invalid(format!("You have used this game's {MOST_LINES} chat lines")));
+    }
+    let ignored = hub.read(|db| relations::ignores(db, opponent.id, author.id))?;
+    hub.write(|db| chat::add(db, id, room, author.id, &text))?;
+
+    let hearers = [author].into_iter().chain((!ignored).then_some(opponent));
+    let hearers = hearers.filter(|it| room == Room::Player || it.kind == Kind::Bot).map(|it| it.id).collect();
+    let line = ChatLine { room, username: author.name.to_string(), text };
+    if opponent.is_house_bot() && line.text.starts_with('!') && hub.scene().game(id).is_none() {
+        hub.announce(News::LateCommand { id, line: line.clone(), bot: opponent.id });
+    }
+    hub.announce(News::Chat { id, line, hearers });
+    Ok(())
+}

@@ -1,0 +1,363 @@
+//! The one place that puts the parts in order: decide, store, make current, announce.
+
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
+use rusqlite::Connection;
+use tracing::{debug, warn};
+
+use super::audience::{Audience, Feed, Topic, Viewer};
+use super::games::Games;
+use super::herald::Herald;
+use super::lobby::{Acceptance, Lobby, Proposal};
+use super::news::{Fate, News};
+use super::pulse::Pulse;
+use super::scene::Scene;
+use super::streams::Entrance;
+use crate::server::auth::Caller;
+use crate::server::domain::{Act, COLORS, Challenge, Effect, Life, Match, Moment, Refusal};
+use crate::server::settings::Limits;
+use crate::server::storage::{self, Writer, atomically, relations, site};
+use crate::server::view::{self, line};
+use crate::wire::{self, ChallengeStatus, ColorChoice, DeclineReason, GameId, UserId};
+
+pub struct Hub {
+    games: Games,
+    lobby: Lobby,
+    audience: Audience,
+    herald: Herald,
+    writer: Writer,
+    pulse: Pulse,
+    limits: Limits,
+    site: String,
+    /// Whether the streams were last told that the clocks stand.
+    paused: bool,
+}
+
+impl Hub {
+    /// Takes up the games and challenges that stood when the server last stopped.
+    pub fn new(mut writer: Writer, limits: Limits, site: String, now: Moment) -> Result<Self, Refusal> {
+        let condition = writer.condition().clone();
+        let (running, challenges) = writer.write(|db| {
+            site::start(db, now)?;
+            Ok((storage::games::running(db, &condition)?, storage::challenges::all(db, &condition)?))
+        })?;
+        let mut games = Games::default();
+        running.into_iter().for_each(|game| drop(games.start(game, now)));
+        let (lobby, mut pulse) = (Lobby::new(challenges), Pulse::new(now));
+        pulse.wake_by(now);
+        let (audience, herald) = Default::default();
+        Ok(Self { games, lobby, audience, herald, writer, pulse, limits, site, paused: false })
+    }
+
+    pub fn reconfigure(&mut self, limits: Limits, site: String) {
+        (self.limits, self.site) = (limits, site);
+    }
+
+    pub fn scene(&self) -> Scene<'_> {
+        let Self { games, lobby, limits, site, paused, .. } = self;
+        Scene { games, lobby, limits, site, now: self.pulse.now(), paused: *paused }
+    }
+
+    pub fn entrance(&mut self) -> Entrance<'_> {
+        let Self { games, lobby, limits, site, paused, audience, herald, pulse, .. } = self;
+        Entrance {
+            audience,
+            herald,
+            scene: Scene { games, lobby, limits, site, now: pulse.now(), paused: *paused },
+        }
+    }
+
+    /// Stores something. Every game waits meanwhile, so it must be little.
+    pub fn write<T>(&mut self, work: impl FnOnce(&Connection) -> rusqlite::Result<T>) -> Result<T, Refusal> {
+        self.recover();
+        self.writer.write(work)
+    }
+
+    /// Reads what must not change before the next line on a stream. It too must be little.
+    pub fn read<T>(&self, work: impl FnOnce(&Connection) -> rusqlite::Result<T>) -> Result<T, Refusal> {
+        self.writer.read(work)
+    }
+
+    /// Opens a running game's stream for one of its players.
+    pub fn follow(&mut self, caller: &Caller, id: GameId, client: &str) -> Result<Feed, Refusal> {
+        let feed = self.entrance().board(caller, id, client)?;
+        self.greet(caller.account.id, id);
+        Ok(feed)
+    }
+
+    pub fn open_page(&mut self, viewer: Viewer, games: &[GameId], lobby: bool) -> Result<Feed, Refusal> {
+        let user = viewer.user();
+        let feed = self.entrance().page(viewer, games, lobby)?;
+        user.into_iter().for_each(|user| games.iter().for_each(|&id| self.greet(user, id)));
+        Ok(feed)
+    }
+
+    /// Carries out an act in a running game.
+    pub fn act(&mut self, user: UserId, id: GameId, act: &Act) -> Result<Effect, Refusal> {
+        self.greet(user, id);
+        let (game, effect) =
+            self.games.consider(id, user, act, self.limits.guest_absence, self.pulse.now())?;
+        if matches!(effect, Effect::Changed | Effect::Overtaken) {
+            self.commit(game)?;
+        }
+        Ok(effect)
+    }
+
+    /// Makes a challenge, or starts the game if its counterpart is waiting. A held one's stream is returned too.
+    pub fn challenge(
+        &mut self,
+        caller: &Caller,
+        proposal: Proposal,
+    ) -> Result<(wire::Challenge, Option<Feed>), Refusal> {
+        let (owner, now) = (&caller.account, self.pulse.now());
+        let challenge = proposal.challenge(self.unused_id()?, owner, self.limits.guest_absence, now)?;
+        challenge.target().map_or(Ok(()), |target| self.allow_pair(owner.id, target.id))?;
+        self.admit_game(caller, None)?;
+        self.lobby.pace(owner, now)?;
+        let pairs =
+            |it: &&Challenge| it.pairs_with(&challenge) && self.allow_pair(owner.id, it.owner.id).is_ok();
+        let counterpart = self.lobby.standing(&self.audience).find(pairs).cloned();
+
+        let held = challenge.life == Life::Held;
+        if let Some(waiting) = counterpart {
+            self.begin(waiting.game(waiting.owner.clone(), owner.clone(), challenge.wish, now))?;
+            let mut shown =
+                view::challenge::directed(&Challenge { id: waiting.id, ..challenge }, "out", &self.site);
+            shown.status = ChallengeStatus::Accepted;
+            shown.final_color = self.games.get(waiting.id).and_then(|game| game.side_of(owner.id));
+            let lines = vec![line(&shown), line(&serde_json::json!({"done": "accepted"}))];
+            return Ok((shown, held.then(|| Feed::finished(lines))));
+        }
+        let shown = view::challenge::directed(&challenge, "out", &self.site);
+        let feed = held.then(|| self.entrance().held(caller, challenge.id)).transpose()?;
+        self.post(challenge)?;
+        let feed = feed.map(|feed| Feed { opening: vec![line(&shown)], ..feed });
+        Ok((shown, feed))
+    }
+
+    /// Starts the game, or takes the first seat of an open challenge.
+    pub fn accept(&mut self, caller: &Caller, id: GameId, wish: ColorChoice) -> Result<(), Refusal> {
+        let accepter = &caller.account;
+        let challenge =
+            self.lobby.find(id, &self.audience, |it| it.is_for(accepter.id) || it.target().is_none())?;
+        self.admit_game(caller, Some(id))?;
+        self.allow_pair(accepter.id, challenge.challenger.as_ref().unwrap_or(&challenge.owner).id)?;
+        match Lobby::consider(challenge, accepter, wish, self.pulse.now())? {
+            Acceptance::Game(game) => self.begin(*game),
+            Acceptance::Seat(challenge) => self.post(*challenge),
+            Acceptance::Seated => Ok(()),
+        }
+    }
+
+    pub fn decline(&mut self, user: UserId, id: GameId, reason: DeclineReason) -> Result<(), Refusal> {
+        self.lobby.find(id, &self.audience, |challenge| challenge.is_for(user))?;
+        self.settle(id, Fate::Declined(reason));
+        Ok(())
+    }
+
+    /// Withdraws a challenge, or aborts the game that it has just become.
+    pub fn cancel(&mut self, user: UserId, id: GameId) -> Result<(), Refusal> {
+        if self.games.get(id).is_some() {
+            return self.act(user, id, &Act::Abort).map(drop);
+        }
+        self.lobby.find(id, &self.audience, |challenge| challenge.owner.id == user)?;
+        self.settle(id, Fate::Canceled);
+        Ok(())
+    }
+
+    /// Takes note of a change to an account or its tokens. A ban ends its games and challenges.
+    pub fn recheck(&mut self, user: UserId) -> Result<(), Refusal> {
+        let account = self.writer.read(|db| storage::accounts::by_id(db, user))?;
+        let holder = |token| self.writer.read(|db| storage::tokens::holder(db, token)).ok().flatten();
+        self.audience.recheck(user, |token| holder(token).filter(|account| !account.banned));
+        self.games.recheck(user, account.as_ref());
+        self.lobby.recheck(user, account.as_ref());
+        self.announce(News::Renamed(user));
+        self.pulse.wake_by(self.pulse.now());
+        Ok(())
+    }
+
+    pub(super) fn announce(&mut self, news: News) {
+        let Entrance { audience, herald, scene } = self.entrance();
+        herald.announce(news, scene, audience);
+    }
+
+    pub(super) fn next_round(&self) -> Moment {
+        self.pulse.next_round()
+    }
+
+    /// Sets the time, and does whatever has fallen due. Nobody is charged for time in which the server
+    /// stood still or could not store.
+    pub(super) fn advance(&mut self, now: Moment) {
+        let (passed, stalled) = self.pulse.advance(now);
+        if stalled || self.writer.is_failing() {
+            self.games.postpone(passed);
+            self.lobby.postpone(passed);
+        }
+        if stalled && !self.writer.is_failing() {
+            warn!("the server stood still for {} s, for which nobody is charged", passed.as_secs());
+            let _ = self.writer.write(|db| atomically(db, |db| store_turns(db, &self.games, now)));
+            self.announce(News::Paused);
+        }
+        if self.pulse.begins_round() {
+            self.round();
+        }
+    }
+
+    /// Tells the streams what the last request or round has left to tell.
+    pub(super) fn flush(&mut self) {
+        if self.paused != self.writer.is_failing() {
+            self.paused = !self.paused;
+            self.announce(News::Paused);
+        }
+        let Entrance { audience, herald, scene } = self.entrance();
+        herald.flush(scene, audience);
+    }
+
+    /// A missed heartbeat only gives players some time back at the next start.
+    pub(super) fn heartbeat(&mut self) {
+        let _ = self.writer.write(|db| site::heartbeat(db, self.pulse.now()));
+    }
+
+    /// Makes a game current that no act could have led to.
+    #[cfg(test)]
+    pub(super) fn plant(&mut self, game: Match) {
+        self.games.replace(game);
+    }
+
+    fn round(&mut self) {
+        self.writer.keep();
+        self.recover();
+        for user in self.writer.read(site::changes).unwrap_or_default() {
+            let _ = self.writer.write(|db| site::forget_change(db, user)).and_then(|()| self.recheck(user));
+        }
+        for id in self.games.all().map(|game| game.id).collect::<Vec<_>>() {
+            if catch_unwind(AssertUnwindSafe(|| self.watch(id))).is_err() {
+                self.writer
+                    .condition()
+                    .notice(format!("a fault in game {id} has stopped it until the next start"));
+                let news = self.games.set_aside(id);
+                self.announce(news);
+            }
+        }
+        for id in self.lobby.lapsed(&self.audience, self.pulse.now()) {
+            self.settle(id, Fate::Canceled);
+        }
+        let keep_alive = self.pulse.begins_keep_alive();
+        if keep_alive {
+            self.audience.keep_alive();
+        }
+        if self.pulse.begins_heartbeat(self.games.all().any(|game| game.clocks.is_real_time())) {
+            self.heartbeat();
+        }
+        let Entrance { audience, herald, scene } = self.entrance();
+        herald.round(keep_alive, scene, audience);
+    }
+
+    /// Looks at one board: who is there, and whether a time or an absence has run out.
+    fn watch(&mut self, id: GameId) {
+        let Some(game) = self.games.get(id) else { return };
+        let (deadline, players) = (game.deadline(), COLORS.map(|side| (side, game.players[side].id)));
+        let (guest_absence, now) = (self.limits.guest_absence, self.pulse.now());
+        for (side, user) in players {
+            let here =
+                [Topic::Board(id), Topic::Table(id)].iter().any(|&it| self.audience.is_listening(it, user));
+            let news = self.games.note_presence(id, side, here, guest_absence, now);
+            news.into_iter().for_each(|news| self.announce(news));
+        }
+        match self.games.overdue(id, guest_absence, now) {
+            _ if self.writer.is_failing() => {}
+            // A failure has been logged, and a later round tries again.
+            Some(game) => drop(self.commit(game)),
+            None => self.pulse.wake_by(deadline),
+        }
+    }
+
+    /// Tries whether storing works again, and if so stores where the clocks have stood.
+    fn recover(&mut self) {
+        if self.writer.is_failing() {
+            self.writer.recover(|db| store_turns(db, &self.games, self.pulse.now()));
+        }
+    }
+
+    fn greet(&mut self, user: UserId, id: GameId) {
+        let Ok((_, side)) = self.games.seat(id, user) else { return };
+        let news = self.games.note_presence(id, side, true, self.limits.guest_absence, self.pulse.now());
+        news.into_iter().for_each(|news| self.announce(news));
+    }
+
+    fn commit(&mut self, mut game: Match) -> Result<(), Refusal> {
+        let now = self.pulse.now();
+        game.rating_diff = self.write(|db| storage::games::update(db, &game, now))?;
+        match game.ending {
+            Some(ending) => debug!(game = %game.id, status = %ending.status, "game over"),
+            None => self.pulse.wake_by(game.deadline()),
+        }
+        let news = self.games.replace(game);
+        self.announce(news);
+        Ok(())
+    }
+
+    fn begin(&mut self, mut game: Match) -> Result<(), Refusal> {
+        // A challenge may have waited while its players' ratings changed.
+        for side in COLORS {
+            let player = &mut game.players[side];
+            let stored = self.writer.read(|db| storage::accounts::by_id(db, player.id))?;
+            *player = stored.filter(|account| !account.banned).ok_or(Refusal::NoSuch("user"))?;
+        }
+        self.write(|db| storage::games::add(db, &game))?;
+        debug!(game = %game.id, white = %game.players.white.id, black = %game.players.black.id, "game started");
+        let settled = self.lobby.settle(game.id, Fate::Accepted);
+        let started = self.games.start(game, self.pulse.now());
+        [started].into_iter().chain(settled).for_each(|news| self.announce(news));
+        Ok(())
+    }
+
+    fn post(&mut self, challenge: Challenge) -> Result<(), Refusal> {
+        // Even one that is not stored is refused while it could not become a game.
+        let lasting = challenge.is_lasting(self.pulse.now());
+        self.write(|db| if lasting { storage::challenges::save(db, &challenge) } else { Ok(()) })?;
+        let news = self.lobby.post(challenge);
+        self.announce(news);
+        Ok(())
+    }
+
+    fn settle(&mut self, id: GameId, fate: Fate) {
+        let _ = self.writer.write(|db| storage::challenges::remove(db, id));
+        self.lobby.settle(id, fate).into_iter().for_each(|news| self.announce(news));
+    }
+
+    /// Refuses a caller who has all the games and challenges that they may, not counting `except`.
+    fn admit_game(&self, caller: &Caller, except: Option<GameId>) -> Result<(), Refusal> {
+        let (user, most) = (caller.account.id, self.limits.most_games(caller));
+        let challenges =
+            self.lobby.standing(&self.audience).filter(|it| it.is_from(user) && Some(it.id) != except);
+        if !caller.exempt && self.games.count_of(user) + challenges.count() >= most {
+            return Err(Refusal::too_many("games and challenges at once", most, "Finish one first"));
+        }
+        Ok(())
+    }
+
+    fn allow_pair(&self, one: UserId, other: UserId) -> Result<(), Refusal> {
+        let apart = self.writer.read(|db| relations::are_apart(db, one, other))?;
+        if apart { Err(Refusal::invalid("One of you has blocked the other")) } else { Ok(()) }
+    }
+
+    fn unused_id(&self) -> Result<GameId, Refusal> {
+        loop {
+            let text: String = (0..8).map(|_| fastrand::alphanumeric()).collect();
+            let id = text.parse().map_err(|_| Refusal::Failed)?;
+            if self.lobby.all().all(|it| it.id != id)
+                && !self.writer.read(|db| storage::games::exists(db, id))?
+            {
+                return Ok(id);
+            }
+        }
+    }
+}
+
+/// Stores when each game's turn began, together with the heartbeat that a restart measures it against.
+fn store_turns(db: &Connection, games: &Games, now: Moment) -> rusqlite::Result<()> {
+    games.all().try_for_each(|game| storage::games::move_turn(db, game))?;
+    site::heartbeat(db, now)
+}

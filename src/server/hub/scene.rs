@@ -1,0 +1,148 @@
+//! A read-only view of the games and the lobby, and the answers that are made from it.
+
+use std::cmp::Reverse;
+use std::time::Duration;
+
+use serde_json::{Value, json};
+
+use super::games::Games;
+use super::lobby::Lobby;
+use crate::server::domain::{Account, COLORS, Challenge, Kind, Match, Moment, Reach, Refusal};
+use crate::server::settings::Limits;
+use crate::server::view::page::Outlook;
+use crate::server::view::{self, account};
+use crate::wire::{self, ChallengeList, Color, GameId, GameInfo, UserId};
+
+/// A game in which nobody has moved for this long is not worth watching.
+const LIVELY: Duration = Duration::from_secs(600);
+
+const LOBBY_GAMES: usize = 12;
+const LOBBY_SEEKS: usize = 40;
+
+/// One of Lichess's TV channels: a speed, `best` for any game, or `bot` for those with a bot.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Channel(pub &'static str);
+
+impl Channel {
+    pub const BEST: Self = Self("best");
+    pub const ALL: [Self; 7] = [
+        Self::BEST,
+        Self("bot"),
+        Self("ultraBullet"),
+        Self("bullet"),
+        Self("blitz"),
+        Self("rapid"),
+        Self("classical"),
+    ];
+
+    pub fn named(name: &str) -> Result<Self, Refusal> {
+        Self::ALL.into_iter().find(|it| it.0.eq_ignore_ascii_case(name)).ok_or(Refusal::NoSuch("channel"))
+    }
+
+    fn shows(self, game: &Match) -> bool {
+        match self.0 {
+            "best" => true,
+            "bot" => !game.is_between_people(),
+            speed => game.terms.time_control.speed().name().eq_ignore_ascii_case(speed),
+        }
+    }
+}
+
+#[derive(Clone, Copy)]
+pub struct Scene<'a> {
+    pub(super) games: &'a Games,
+    pub(super) lobby: &'a Lobby,
+    pub(super) limits: &'a Limits,
+    /// The address of the page.
+    pub site: &'a str,
+    pub now: Moment,
+    pub(super) paused: bool,
+}
+
+impl<'a> Scene<'a> {
+    pub fn outlook(self) -> Outlook {
+        Outlook { now: self.now, guest_absence: self.limits.guest_absence, paused: self.paused }
+    }
+
+    pub fn running_games(self) -> usize {
+        self.games.len()
+    }
+
+    /// A running game.
+    pub fn game(self, id: GameId) -> Option<&'a Match> {
+        self.games.get(id)
+    }
+
+    pub fn is_playing(self, user: UserId) -> bool {
+        self.games.count_of(user) > 0
+    }
+
+    /// The listed game in which an account, or its opponent, has moved last.
+    pub fn latest_of(self, user: UserId) -> Option<&'a Match> {
+        self.games.of(user).filter(|game| game.listed).max_by_key(|game| game.clocks.turn_began)
+    }
+
+    /// An account's running games, the most urgent first.
+    pub fn playing(self, user: UserId) -> Vec<GameInfo> {
+        let info = |game: &Match| Some(view::game::info(game, game.side_of(user)?, self.now));
+        let mut games: Vec<_> = self.games.of(user).filter_map(info).collect();
+        games.sort_by_key(|game| (!game.is_my_turn, game.seconds_left.unwrap_or(u32::MAX), game.game_id));
+        games
+    }
+
+    /// The games to watch, best first: people's before the bot's, and then by the people's ratings.
+    pub fn live(self, channel: Channel, most: usize) -> Vec<&'a Match> {
+        let is_live = |game: &&Match| game.listed && self.now.saturating_sub(game.clocks.turn_began) < LIVELY;
+        let mut games: Vec<_> = self.games.all().filter(is_live).filter(|game| channel.shows(game)).collect();
+        games.sort_by_cached_key(|game| {
+            let people = COLORS.map(|side| &game.players[side]).into_iter().filter(|it| it.kind != Kind::Bot);
+            Reverse((
+                game.is_between_people(),
+                people.map(|it| it.rating.points()).sum::<u32>(),
+                game.created_at,
+            ))
+        });
+        games.truncate(most);
+        games
+    }
+
+    /// With `seeks`, the outgoing ones include the account's seeks and the open ones that it has joined.
+    pub fn challenges_of(self, user: UserId, seeks: bool) -> ChallengeList {
+        let list = |direction, belongs: &dyn Fn(&Challenge) -> bool| {
+            let challenges = self.lobby.all().filter(|challenge| belongs(challenge));
+            challenges.map(|challenge| view::challenge::directed(challenge, direction, self.site)).collect()
+        };
+        let is_own = |it: &Challenge| {
+            if seeks { it.is_from(user) } else { it.owner.id == user && it.reach != Reach::Seek }
+        };
+        ChallengeList { incoming: list("in", &|it| it.is_for(user)), outgoing: list("out", &is_own) }
+    }
+
+    /// A challenge to one account is shown only to its two parties.
+    pub fn challenge(self, id: GameId, user: Option<UserId>) -> Result<wire::Challenge, Refusal> {
+        let shown =
+            |it: &&Challenge| it.target().is_none() || it.parties().any(|party| Some(party.id) == user);
+        let challenge = self.lobby.all().find(|it| it.id == id).filter(shown);
+        challenge.map(|it| view::challenge::of(it, self.site)).ok_or(Refusal::NoSuch("challenge"))
+    }
+
+    /// The page's line about its own account.
+    pub(super) fn mine(self, user: Option<&Account>) -> Value {
+        let games = user.map(|user| self.playing(user.id)).unwrap_or_default();
+        let mut line = json!(user.map(|user| self.challenges_of(user.id, true)).unwrap_or_default());
+        line["type"] = "mine".into();
+        line["user"] = json!(user.map(account::own));
+        line["storing"] = (!self.paused).into();
+        line["games"] = json!(games);
+        line
+    }
+
+    /// The page's line about everybody.
+    pub(super) fn lobby_line(self, online: usize) -> Value {
+        let seeks = self.lobby.all().filter(|it| it.reach == Reach::Seek).take(LOBBY_SEEKS);
+        let seeks: Vec<_> = seeks.map(|seek| view::challenge::of(seek, self.site)).collect();
+        let games = self.live(Channel::BEST, LOBBY_GAMES).into_iter();
+        let games: Vec<_> = games.map(|game| view::page::summary(game, Color::White)).collect();
+        json!({"type": "lobby", "seeks": seeks, "games": games, "online": online})
+    }
+}

@@ -1,0 +1,137 @@
+//! A hub, and short ways to use it.
+
+use std::time::Duration;
+
+use serde_json::Value;
+use tempfile::TempDir;
+
+use crate::server::auth::{Caller, TokenHash};
+use crate::server::domain::tests::{play, seconds, terms};
+use crate::server::domain::{Account, Kind, Match, Moment, Reach, Refusal, Terms};
+use crate::server::hub::{Feed, Hub, Proposal, Viewer, say};
+use crate::server::settings::Limits;
+use crate::server::storage::tokens::Bearer;
+use crate::server::storage::{FILE, Writer, accounts, games, tokens};
+use crate::server::view;
+use crate::store::Condition;
+use crate::wire::{Color, ColorChoice, GameFull, GameId, Room, Status, TimeControl};
+
+pub struct Club {
+    pub hub: Hub,
+    pub condition: Condition,
+    pub folder: TempDir,
+}
+
+pub fn proposal(reach: Reach, time_control: TimeControl) -> Proposal {
+    let terms = terms(time_control);
+    Proposal { reach, terms, wish: ColorChoice::White, rematch_of: None, held: false, stay: false }
+}
+
+pub fn to(caller: &Caller) -> Reach {
+    Reach::Named(caller.account.clone())
+}
+
+/// What has arrived on a stream since the last look, without keep-alives.
+pub fn heard(feed: &mut Feed) -> Vec<Value> {
+    let lines = feed.opening.drain(..).chain(std::iter::from_fn(|| feed.news.try_recv().ok()));
+    lines.filter(|line| line.len() > 1).map(|line| serde_json::from_slice(&line).unwrap()).collect()
+}
+
+pub fn kinds(feed: &mut Feed) -> Vec<Value> {
+    heard(feed).into_iter().map(|line| line["type"].clone()).collect()
+}
+
+impl Club {
+    pub fn new() -> Self {
+        Self::open(tempfile::tempdir().unwrap(), seconds(1_000_000_000))
+    }
+
+    fn open(folder: TempDir, now: Moment) -> Self {
+        let writer = Writer::open(folder.path()).unwrap();
+        let condition = writer.condition().clone();
+        Self { hub: Hub::new(writer, Limits::default(), String::new(), now).unwrap(), condition, folder }
+    }
+
+    /// As after a crash.
+    pub fn restart(self, downtime: Duration) -> Self {
+        let now = self.now() + downtime;
+        drop(self.hub);
+        Self::open(self.folder, now)
+    }
+
+    pub fn now(&self) -> Moment {
+        self.hub.scene().now
+    }
+
+    /// Runs SQL behind the hub's back.
+    pub fn tamper(&self, sql: &str) {
+        rusqlite::Connection::open(self.folder.path().join(FILE)).unwrap().execute_batch(sql).unwrap();
+    }
+
+    pub fn member(&mut self, name: &str, kind: Kind) -> Caller {
+        let (account, token, now) =
+            (Account::new(&name.parse().unwrap(), kind), TokenHash::of(name), self.now());
+        self.hub.write(|db| accounts::add(db, &account, now)).unwrap();
+        self.hub.write(|db| tokens::add(db, account.id, token, Bearer::Program, now)).unwrap();
+        Caller { account, token, exempt: false }
+    }
+
+    pub fn pair(&mut self, first: Kind) -> (Caller, Caller) {
+        (self.member("Ann", first), self.member("Bob", Kind::Bot))
+    }
+
+    pub fn start(
+        &mut self,
+        white: &Caller,
+        black: &Caller,
+        time_control: TimeControl,
+        moves: &str,
+    ) -> GameId {
+        self.start_on(white, black, terms(time_control), moves)
+    }
+
+    pub fn start_on(&mut self, white: &Caller, black: &Caller, terms: Terms, moves: &str) -> GameId {
+        let proposal = Proposal { terms, ..proposal(to(black), TimeControl::Unlimited) };
+        let id = self.hub.challenge(white, proposal).unwrap().0.id;
+        self.hub.accept(black, id, ColorChoice::Random).unwrap();
+        for (uci, mover) in moves.split_whitespace().zip([white, black].into_iter().cycle()) {
+            self.hub.act(mover.account.id, id, &play(uci)).unwrap();
+        }
+        self.hub.flush();
+        id
+    }
+
+    pub fn say(&mut self, caller: &Caller, id: GameId, room: Room, text: &str) -> Result<(), Refusal> {
+        let game = self.game(id);
+        say(&mut self.hub, caller, id, &game.players[!game.side_of(caller.account.id).unwrap()], room, text)
+    }
+
+    pub fn page(&mut self, caller: &Caller, games: &[GameId]) -> Feed {
+        self.hub.open_page(Viewer::Known(caller.clone()), games, false).unwrap()
+    }
+
+    /// Lets time pass while somebody reads these streams, and returns what the first one brought.
+    pub fn wait(&mut self, count: u64, feeds: &mut [&mut Feed]) -> Vec<Value> {
+        let mut first = Vec::new();
+        for _ in 0..count {
+            self.hub.advance(self.now() + seconds(1));
+            self.hub.flush();
+            let brought: Vec<_> = feeds.iter_mut().map(|feed| heard(feed)).collect();
+            first.extend(brought.into_iter().take(1).flatten());
+        }
+        first
+    }
+
+    pub fn game(&self, id: GameId) -> Match {
+        let stored = || self.hub.read(|db| games::by_id(db, id, &self.condition)).unwrap().unwrap();
+        self.hub.scene().game(id).cloned().unwrap_or_else(stored)
+    }
+
+    pub fn full(&self, id: GameId) -> GameFull {
+        view::game::full(&self.game(id), self.now())
+    }
+
+    pub fn result(&self, id: GameId) -> (Status, Option<Color>) {
+        (self.game(id).status(), self.game(id).winner())
+    }
+}

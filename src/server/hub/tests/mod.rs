@@ -1,0 +1,8 @@
+//! The hub with a real database and a clock that the test moves.
+
+mod club;
+mod faults;
+mod games;
+mod lobby;
+mod results;
+mod streams;

@@ -1,0 +1,101 @@
+//! Who is asking and what the site offers, becoming a guest, and the server's health.
+
+use std::time::Duration;
+
+use axum::Json;
+use axum::http::{HeaderMap, StatusCode};
+use axum::response::{IntoResponse, Response};
+use secrecy::ExposeSecret;
+use serde_json::{Value, json};
+
+use super::State;
+use crate::server::auth::{TokenHash, new_token};
+use crate::server::domain::{Account, Kind, MOVE_WITHIN, Rating, Refusal, absence_limit, first_move_within};
+use crate::server::http::{BANNED, Cookie, Visitor, is_from_page};
+use crate::server::rate::Rate;
+use crate::server::storage::accounts;
+use crate::server::storage::tokens::{self, Bearer};
+use crate::server::view::account;
+
+const HOUR: Duration = Duration::from_secs(3600);
+
+pub(super) async fn describe(app: &State, user: Option<&Account>) -> Result<Json<Value>, Refusal> {
+    let (config, id) = (app.config(), app.bot.account.id);
+    let (settings, limits) = (&config.settings, &config.settings.limits);
+    let mut bot = json!(config.levels);
+    bot["name"] = json!(&*app.bot.account.name);
+    bot["online"] = app.hub.ask(move |hub| Ok(hub.entrance().is_online(id))).await?.into();
+    bot["ratings"] = (1..).map_while(Rating::anchor).map(|rating| rating.points()).collect();
+
+    let by_clock = |limit: &dyn Fn(bool) -> Option<Duration>| {
+        let [clock, no_clock] = [true, false].map(|real_time| limit(real_time).map(|limit| limit.as_secs()));
+        json!({"clock": clock, "noClock": no_clock})
+    };
+    let kind = user.map_or(Kind::Guest, |user| user.kind);
+    let guest_absence = limits.guest_absence.filter(|_| kind == Kind::Guest);
+    Ok(Json(json!({
+        "user": user.map(account::own),
+        "rules": config.rules.to_string(),
+        "bot": bot,
+        "registration": settings.registration,
+        "membersOnly": settings.members_only,
+        "limits": {
+            "absence": by_clock(&|real_time| absence_limit(real_time, guest_absence).filter(|_| !kind.is_trusted())),
+            "firstMove": by_clock(&|real_time| Some(first_move_within(real_time))),
+            "move": MOVE_WITHIN.as_secs(),
+            "games": limits.games_for(kind),
+        },
+    })))
+}
+
+/// Sets the cookie afresh, which keeps it from expiring and moves an unmarked one to the site's own name.
+pub async fn show(app: State, visitor: Visitor, headers: HeaderMap) -> Result<Response, Refusal> {
+    let caller = visitor.caller.as_ref().ok();
+    let held =
+        [Cookie::Session, Cookie::Unmarked].into_iter().filter_map(|it| app.cookies().get(it, &headers));
+    let mut held = held.filter(|token| caller.is_some_and(|caller| caller.token == TokenHash::of(token)));
+    let cookie = held.next().map(|token| [app.cookies().set(Cookie::Session, token)]);
+    let mut session = describe(&app, caller.map(|caller| &caller.account)).await?;
+    session["banned"] = (visitor.caller.as_ref().err() == Some(&BANNED)).into();
+    Ok((cookie, session).into_response())
+}
+
+pub async fn guest(app: State, visitor: Visitor, headers: HeaderMap) -> Result<Response, Refusal> {
+    require_page(&headers)?;
+    match visitor.caller {
+        Ok(_) => return show(app, visitor, headers).await,
+        Err(refusal) if refusal == BANNED => return Err(refusal),
+        Err(_) => count_newcomer(&app, &visitor)?,
+    }
+    let (token, hash) = new_token().map_err(|_| Refusal::Failed)?;
+    let guest = app.write(move |db, now| {
+        let guest = accounts::add_guest(db, now)?;
+        tokens::add(db, guest.id, hash, Bearer::Browser, now).map(|()| guest)
+    });
+    let session = describe(&app, Some(&guest.await?)).await?;
+    Ok(([app.cookies().set(Cookie::Session, token.expose_secret())], session).into_response())
+}
+
+/// Another site must not be able to sign a browser in, or out.
+pub(super) fn require_page(headers: &HeaderMap) -> Result<(), Refusal> {
+    is_from_page(headers)
+        .then_some(())
+        .ok_or(Refusal::Denied("Signing in or out needs the header X-Trapchess: 1"))
+}
+
+pub(super) fn count_newcomer(app: &State, visitor: &Visitor) -> Result<(), Refusal> {
+    let most = app.config().settings.limits.guests_per_address.get();
+    let too_many =
+        format!("Too many new guests from your address: the limit is {most} an hour. Try again later");
+    app.new_guests
+        .take(visitor.address, Rate { interval: HOUR / most, burst: most })
+        .map_err(Refusal::too_often(too_many))
+}
+
+/// Anybody may ask, so the cause of a failure is left to the log.
+pub async fn health(app: State) -> Result<(StatusCode, &'static str), Refusal> {
+    Ok(match app.hub.ask(|hub| Ok(hub.scene().outlook().paused)).await? {
+        true => (StatusCode::SERVICE_UNAVAILABLE, "the server cannot store, so its clocks stand\n"),
+        false => (StatusCode::OK, "ok\n"),
+    })
+}

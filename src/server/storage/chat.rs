@@ -1,0 +1,30 @@
+//! The games' chat.
+
+use rusqlite::{Connection, Result, Row};
+
+use crate::wire::{GameId, PastChatLine, Room, UserId};
+
+pub fn add(db: &Connection, id: GameId, room: Room, author: UserId, text: &str) -> Result<()> {
+    let sql = "INSERT INTO chat (game, number, room, author, text)
+        SELECT ?1, coalesce(max(number), 0) + 1, ?2, ?3, ?4 FROM chat WHERE game = ?1";
+    let room = if room == Room::Player { "player" } else { "spectator" };
+    db.prepare_cached(sql)?.execute([id.as_str(), room, author.as_str(), text]).map(drop)
+}
+
+pub fn count(db: &Connection, id: GameId, author: UserId) -> Result<u32> {
+    let sql = "SELECT count(*) FROM chat WHERE game = ?1 AND lower(author) = ?2";
+    db.prepare_cached(sql)?.query_row([id.as_str(), author.as_str()], |row| row.get(0))
+}
+
+/// What the players have said to each other, oldest first, without those whom `reader` ignores.
+pub fn history(db: &Connection, id: GameId, reader: UserId) -> Result<Vec<PastChatLine>> {
+    let sql = "SELECT coalesce(name, author), text FROM chat LEFT JOIN accounts ON id = lower(author)
+        WHERE game = ?1 AND room = 'player'
+        AND NOT EXISTS (SELECT 1 FROM relations WHERE account = ?2 AND other = lower(author)) ORDER BY number";
+    let text = |row: &Row<'_>, index| {
+        row.get_ref(index)
+            .map(|text| String::from_utf8_lossy(text.as_bytes().unwrap_or_default()).into_owned())
+    };
+    let line = |row: &Row<'_>| Ok(PastChatLine { user: text(row, 0)?, text: text(row, 1)? });
+    db.prepare_cached(sql)?.query_map([id.as_str(), reader.as_str()], line)?.collect()
+}

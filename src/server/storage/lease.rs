@@ -1,0 +1,67 @@
+//! The lock that keeps a second server out of a folder.
+
+use std::fs::{self, File, TryLockError};
+use std::io::{self, Write};
+use std::net::SocketAddr;
+use std::path::{Path, PathBuf};
+
+const LOCK_FILE: &str = "server.lock";
+
+/// The sole right to run the games in a folder. The system releases it when the process ends.
+#[derive(Debug)]
+pub struct Lease {
+    file: File,
+    address: Option<SocketAddr>,
+}
+
+/// Why a folder cannot be leased.
+#[derive(Debug, thiserror::Error)]
+pub enum LeaseError {
+    #[error(
+        "another trapchess is already serving the games in {} at {address}; \
+         open that, or give this one its own state_dir",
+        folder.display()
+    )]
+    Taken { folder: PathBuf, address: String },
+    #[error("cannot write to {}: {cause}; set state_dir to a writable folder", folder.display())]
+    Io { folder: PathBuf, cause: io::Error },
+}
+
+impl Lease {
+    pub fn take(folder: &Path) -> Result<Self, LeaseError> {
+        let path = folder.join(LOCK_FILE);
+        let failed = |cause| LeaseError::Io { folder: folder.to_owned(), cause };
+        fs::create_dir_all(folder).map_err(failed)?;
+        let file = File::options().create(true).append(true).open(&path).map_err(failed)?;
+        match file.try_lock() {
+            Ok(()) => Ok(Self { file, address: None }),
+            Err(TryLockError::Error(cause)) => Err(failed(cause)),
+            Err(TryLockError::WouldBlock) => {
+                let address = fs::read_to_string(&path).ok().filter(|address| !address.is_empty());
+                let address = address.unwrap_or_else(|| "an unknown address".to_owned());
+                Err(LeaseError::Taken { folder: folder.to_owned(), address })
+            }
+        }
+    }
+
+    /// Leaves the server's address for whoever tries to start a second one. It is only a courtesy.
+    pub fn sign(&mut self, address: SocketAddr) {
+        self.address = Some(address);
+        let _ = self.file.set_len(0).and_then(|()| write!(self.file, "http://{address}"));
+    }
+
+    /// The address that the folder's last server has left.
+    pub fn signature(folder: &Path) -> Option<SocketAddr> {
+        fs::read_to_string(folder.join(LOCK_FILE)).ok()?.strip_prefix("http://")?.parse().ok()
+    }
+
+    /// Takes the folder again, if its lock has been deleted.
+    pub fn renew(&mut self, folder: &Path) {
+        if !folder.join(LOCK_FILE).exists()
+            && let Ok(mut lease) = Self::take(folder)
+        {
+            self.address.into_iter().for_each(|address| lease.sign(address));
+            *self = lease;
+        }
+    }
+}

@@ -1,0 +1,68 @@
+//! Tokens, browsers' sessions, and the tickets behind links that work once. Only their hashes are stored.
+
+use rusqlite::{Connection, OptionalExtension, Result, params};
+
+use super::accounts;
+use super::columns::{parsed, to_millis};
+use crate::server::auth::TokenHash;
+use crate::server::domain::{Account, Moment};
+use crate::wire::UserId;
+
+/// Signing in once more than this ends an account's oldest session.
+const MOST_SESSIONS: u32 = 50;
+
+/// Who holds a token.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Bearer {
+    Program,
+    Browser,
+}
+
+pub fn add(db: &Connection, user: UserId, hash: TokenHash, bearer: Bearer, now: Moment) -> Result<()> {
+    let insert = "INSERT INTO tokens (hash, account, created_at, session) VALUES (?1, ?2, ?3, ?4)";
+    let values = params![hash.0, user.as_str(), to_millis(now), bearer == Bearer::Browser];
+    db.prepare_cached(insert)?.execute(values)?;
+    let oldest = "DELETE FROM tokens WHERE hash IN
+        (SELECT hash FROM tokens WHERE account = ?1 AND session ORDER BY created_at DESC LIMIT -1 OFFSET ?2)";
+    db.prepare_cached(oldest)?.execute(params![user.as_str(), MOST_SESSIONS]).map(drop)
+}
+
+pub fn holder(db: &Connection, hash: TokenHash) -> Result<Option<Account>> {
+    let sql = "SELECT accounts.* FROM tokens JOIN accounts ON id = account WHERE hash = ?1";
+    db.prepare_cached(sql)?.query_row([hash.0], accounts::read).optional()
+}
+
+pub fn end_session(db: &Connection, hash: TokenHash) -> Result<()> {
+    db.execute("DELETE FROM tokens WHERE hash = ?1 AND session", [hash.0]).map(drop)
+}
+
+pub fn revoke_all(db: &Connection, user: UserId, bearer: Bearer) -> Result<()> {
+    let sql = "DELETE FROM tokens WHERE account = ?1 AND session = ?2";
+    db.execute(sql, params![user.as_str(), bearer == Bearer::Browser]).map(drop)
+}
+
+/// What a ticket is good for.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Ticket {
+    Registration,
+    Reset(UserId),
+}
+
+/// An account's new ticket replaces its earlier one.
+pub fn add_ticket(db: &Connection, hash: TokenHash, ticket: Ticket, expires: Moment) -> Result<()> {
+    let user = if let Ticket::Reset(user) = &ticket { Some(user.as_str()) } else { None };
+    db.execute("DELETE FROM tickets WHERE account = ?1", [user])?;
+    let sql = "INSERT INTO tickets (hash, account, expires_at) VALUES (?1, ?2, ?3)";
+    db.execute(sql, params![hash.0, user, to_millis(expires)]).map(drop)
+}
+
+pub fn ticket(db: &Connection, hash: TokenHash, now: Moment) -> Result<Option<Ticket>> {
+    let sql = "SELECT account FROM tickets WHERE hash = ?1 AND expires_at > ?2";
+    let purpose =
+        |user: &str| if user.is_empty() { Ok(Ticket::Registration) } else { user.parse().map(Ticket::Reset) };
+    db.query_row(sql, params![hash.0, to_millis(now)], |row| parsed(row, "account", purpose)).optional()
+}
+
+pub fn spend_ticket(db: &Connection, hash: TokenHash) -> Result<()> {
+    db.execute("DELETE FROM tickets WHERE hash = ?1", [hash.0]).map(drop)
+}

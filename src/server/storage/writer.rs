@@ -1,0 +1,143 @@
+//! The one connection that writes, and whether it can.
+//!
+//! After a write has failed, nothing more is tried until [`Writer::recover`] has shown that there is room.
+
+use std::net::SocketAddr;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::time::Duration;
+
+use rusqlite::{Connection, ffi};
+
+use super::columns::atomically;
+use super::lease::{Lease, LeaseError};
+use super::readers::{Readers, unreadable};
+use super::{FILE, SCHEMA, site};
+use crate::server::domain::Refusal;
+use crate::store::{self, Condition, Database};
+
+/// How long a write waits for an operator's command that is writing too. Every game waits with it.
+const LOCK_PATIENCE: Duration = Duration::from_secs(2);
+
+pub struct Writer {
+    db: Database,
+    folder: PathBuf,
+    lease: Lease,
+    condition: Condition,
+    failing: bool,
+    /// Counts the times that the file was written back, after which readers must open it again.
+    generation: Arc<AtomicU64>,
+}
+
+#[derive(Debug, thiserror::Error)]
+pub enum OpenError {
+    #[error(transparent)]
+    Lease(#[from] LeaseError),
+    #[error(transparent)]
+    Store(#[from] store::Error),
+}
+
+impl Writer {
+    /// Takes `folder` and opens the database in it.
+    pub fn open(folder: &Path) -> Result<Self, OpenError> {
+        let lease = Lease::take(folder)?;
+        let db = Database::open(&folder.join(FILE), &SCHEMA)?;
+        let _ = db.busy_timeout(LOCK_PATIENCE);
+        let (condition, generation) = Default::default();
+        Ok(Self { db, folder: folder.to_owned(), lease, condition, failing: false, generation })
+    }
+
+    /// Leaves the server's address for whoever tries to start a second one.
+    pub fn sign(&mut self, address: SocketAddr) {
+        self.lease.sign(address);
+    }
+
+    pub fn readers(&self, count: usize) -> Result<Readers, store::Error> {
+        Readers::open(self.folder.join(FILE), count, self.generation.clone(), self.condition.clone())
+    }
+
+    pub fn condition(&self) -> &Condition {
+        &self.condition
+    }
+
+    pub fn is_failing(&self) -> bool {
+        self.failing
+    }
+
+    /// For what must not change between the reading and a write. Keep it to a few rows.
+    pub fn read<T>(&self, work: impl FnOnce(&Connection) -> rusqlite::Result<T>) -> Result<T, Refusal> {
+        work(&self.db).map_err(|error| unreadable(&self.condition, &error))
+    }
+
+    /// The operator gets the cause of a failure, and the player only the fact.
+    pub fn write<T>(&mut self, work: impl FnOnce(&Connection) -> rusqlite::Result<T>) -> Result<T, Refusal> {
+        if self.failing {
+            return Err(Refusal::Unavailable);
+        }
+        work(&self.db).map_err(|error| match error.sqlite_error() {
+            // The operator has just removed an account, and the hub has yet to learn of it.
+            Some(cause) if cause.extended_code == ffi::SQLITE_CONSTRAINT_FOREIGNKEY => {
+                Refusal::NoSuch("user")
+            }
+            Some(_) => self.fail(&self.describe(error)),
+            None => unreadable(&self.condition, &error),
+        })
+    }
+
+    /// Tries whether writing works again, with `work` and more than any move needs.
+    pub fn recover(&mut self, work: impl FnOnce(&Connection) -> rusqlite::Result<()>) {
+        if !self.keep() {
+            return;
+        }
+        let _ = self.db.busy_timeout(Duration::ZERO);
+        // A log that has been folded in is written over, which needs no new space.
+        let _ = self.db.execute_batch("PRAGMA wal_checkpoint(PASSIVE)");
+        let tried = atomically(&self.db, |db| site::load_ballast(db).and_then(|()| work(db)));
+        let _ = self.db.busy_timeout(LOCK_PATIENCE);
+        match tried.and_then(|()| site::drop_ballast(&self.db)) {
+            Ok(()) => {
+                self.failing = false;
+                self.condition.recover();
+            }
+            Err(error) => drop(self.fail(&self.describe(error))),
+        }
+    }
+
+    /// Writes the database back if its files have been deleted. Returns whether they are in place now.
+    pub fn keep(&mut self) -> bool {
+        match self.db.keep(&self.condition) {
+            Ok(written_back) => {
+                if written_back {
+                    let _ = self.db.busy_timeout(LOCK_PATIENCE);
+                    self.generation.fetch_add(1, Ordering::Release);
+                }
+                self.lease.renew(&self.folder);
+                true
+            }
+            Err(error) => {
+                self.fail(&error);
+                false
+            }
+        }
+    }
+
+    pub fn describe(&self, error: rusqlite::Error) -> store::Error {
+        store::Error { path: self.folder.join(FILE), cause: error.into() }
+    }
+
+    fn fail(&mut self, error: &store::Error) -> Refusal {
+        self.failing = true;
+        self.condition.fail(format!("the server stores nothing, and its clocks stand: {error}"));
+        Refusal::Unavailable
+    }
+}
+
+impl Drop for Writer {
+    /// The readers outlive this connection and fold in no log, yet a stopped server's file must be whole by itself.
+    fn drop(&mut self) {
+        if self.keep() {
+            let _ = self.db.execute_batch("PRAGMA wal_checkpoint(TRUNCATE)");
+        }
+    }
+}

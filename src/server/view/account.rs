@@ -1,0 +1,54 @@
+//! An account, as a player and as a profile.
+
+use serde_json::{Map, Value, json};
+
+use super::without_nulls;
+use crate::server::domain::{Account, Rating};
+use crate::wire::Player;
+
+/// An account has one rating. Clients look for one by speed, so it stands under each of these keys.
+pub const PERFS: [&str; 7] =
+    ["trap", "ultraBullet", "bullet", "blitz", "rapid", "classical", "correspondence"];
+
+pub fn player(account: &Account) -> Player {
+    rated_player(account, &account.rating)
+}
+
+pub fn rated_player(account: &Account, rating: &Rating) -> Player {
+    Player {
+        id: Some(account.id),
+        name: Some(account.name.to_string()),
+        title: account.title(),
+        rating: Some(rating.points()),
+        provisional: rating.is_provisional(),
+        ai_level: None,
+    }
+}
+
+pub fn perf(rating: &Rating) -> Value {
+    without_nulls(json!({
+        "rating": rating.points(),
+        "rd": rating.deviation.round() as u32,
+        "games": rating.games,
+        "prog": 0,
+        "prov": rating.is_provisional().then_some(true),
+    }))
+}
+
+pub fn profile(account: &Account) -> Value {
+    let keys = PERFS.iter().filter(|_| account.rating.games > 0);
+    let perfs: Map<String, Value> = keys.map(|&key| (key.to_owned(), perf(&account.rating))).collect();
+    without_nulls(json!({
+        "id": account.id,
+        "username": &*account.name,
+        "title": account.title(),
+        "perfs": perfs,
+        "disabled": account.banned.then_some(true),
+        "trapKind": account.kind,
+    }))
+}
+
+/// The account as its own page knows it.
+pub fn own(account: &Account) -> Value {
+    json!({"id": account.id, "name": &*account.name, "kind": account.kind})
+}

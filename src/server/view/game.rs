@@ -1,0 +1,106 @@
+//! A game in the shapes of the Bot and Board APIs.
+
+use super::account::rated_player;
+use super::millis;
+use crate::server::domain::{Match, Moment};
+use crate::translate::wire_color;
+use crate::wire::{self, Color, Compat, GameFull, GameInfo, GameState, Opponent, Player, TimeControl};
+
+pub fn player(game: &Match, side: Color) -> Player {
+    let account = &game.players[side];
+    rated_player(account, &game.anchor(side).unwrap_or(account.rating))
+}
+
+/// The `rated` of the API, which games of format 1 keep as the label that it was.
+pub fn rated(game: &Match) -> bool {
+    game.terms.rated && game.unrated.is_none()
+}
+
+pub fn last_move(game: &Match) -> Option<String> {
+    game.history.plies().next_back().map(|ply| ply.before.uci(ply.mv))
+}
+
+/// What a side's clock shows.
+pub fn time_left(game: &Match, side: Color, now: Moment) -> Moment {
+    let runs = game.ending.is_none() && game.turn() == side;
+    if runs { game.clocks.left(side, now) } else { game.clocks.banked[side] }
+}
+
+pub fn state(game: &Match, now: Moment) -> GameState {
+    let takeback = game.offers.takeback.map(|takeback| takeback.by);
+    GameState {
+        moves: game.history.uci(),
+        wtime: time_left(game, Color::White, now),
+        btime: time_left(game, Color::Black, now),
+        winc: game.clocks.increment(),
+        binc: game.clocks.increment(),
+        status: game.status(),
+        winner: game.winner(),
+        wdraw: game.offers.draw == Some(Color::White),
+        bdraw: game.offers.draw == Some(Color::Black),
+        wtakeback: takeback == Some(Color::White),
+        btakeback: takeback == Some(Color::Black),
+        expiration: None,
+    }
+}
+
+pub fn full(game: &Match, now: Moment) -> GameFull {
+    let (terms, speed) = (&game.terms, game.terms.time_control.speed());
+    GameFull {
+        id: game.id,
+        variant: terms.variant(),
+        speed,
+        perf: speed.into(),
+        rated: rated(game),
+        created_at: millis(game.created_at),
+        white: player(game, Color::White),
+        black: player(game, Color::Black),
+        initial_fen: terms.initial_fen().unwrap_or_else(|| wire::START_POSITION.to_owned()),
+        clock: terms.clock(),
+        days_per_turn: terms.days_per_turn(),
+        tournament_id: None,
+        trap_rules: Some(terms.start.rules().to_string()),
+        trap_level: asked_level(game),
+        state: state(game, now),
+    }
+}
+
+/// A bot that resumes a game would take its own choice of level for the opponent's, and stop adapting.
+fn asked_level(game: &Match) -> Option<u8> {
+    game.terms.level.filter(|_| !game.adaptive)
+}
+
+/// The game as `side` finds it in events and lists.
+pub fn info(game: &Match, side: Color, now: Moment) -> GameInfo {
+    let (terms, speed) = (&game.terms, game.terms.time_control.speed());
+    let opponent = player(game, !side);
+    let starts = wire_color(terms.start.side_to_move()) == side;
+    let timed = terms.time_control != TimeControl::Unlimited;
+    GameInfo {
+        // Lichess's last four characters are a key to the seat. Here they unlock nothing.
+        full_id: Some(format!("{}{}", game.id, if side == Color::White { "wwww" } else { "bbbb" })),
+        color: Some(side),
+        fen: game.history.position().fen(),
+        last_move: last_move(game).unwrap_or_default(),
+        source: "friend".to_owned(),
+        status: game.status(),
+        variant: terms.variant(),
+        speed,
+        perf: speed,
+        rated: rated(game),
+        has_moved: game.ply() > usize::from(!starts),
+        is_my_turn: game.ending.is_none() && game.turn() == side,
+        opponent: Opponent {
+            id: opponent.id,
+            username: opponent.name.unwrap_or_default(),
+            rating: opponent.rating,
+            ai: None,
+        },
+        seconds_left: timed.then(|| time_left(game, side, now).as_secs() as u32),
+        winner: game.winner(),
+        compat: Some(Compat { bot: true, board: true }),
+        trap_rules: Some(terms.start.rules().to_string()),
+        trap_level: asked_level(game),
+        ..GameInfo::new(game.id)
+    }
+}

@@ -1,0 +1,40 @@
+//! Accounts, challenges, games and positions as the API shows them. All of it is pure.
+
+pub mod account;
+pub mod challenge;
+pub mod export;
+pub mod game;
+pub mod page;
+pub mod position;
+pub mod spectate;
+
+use axum::body::Bytes;
+use serde::Serialize;
+use serde_json::Value;
+
+use super::domain::Moment;
+use crate::wire::GameId;
+
+/// One line of NDJSON.
+pub fn line(message: &impl Serialize) -> Bytes {
+    let mut line = serde_json::to_vec(message).unwrap_or_default();
+    line.push(b'\n');
+    line.into()
+}
+
+/// The page's address for a game or a challenge.
+pub fn link(site: &str, id: GameId) -> String {
+    format!("{site}/#{id}")
+}
+
+pub fn millis(moment: Moment) -> u64 {
+    moment.as_millis() as u64
+}
+
+/// Lichess leaves out the fields that have no value.
+fn without_nulls(mut object: Value) -> Value {
+    if let Some(fields) = object.as_object_mut() {
+        fields.retain(|_, value| !value.is_null());
+    }
+    object
+}

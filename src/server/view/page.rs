@@ -1,0 +1,85 @@
+//! The lines of the page's stream, and its lists of games.
+
+use std::time::Duration;
+
+use serde_json::{Value, json};
+
+use super::{game, millis, position};
+use crate::server::domain::{Match, Moment, Sides};
+use crate::wire::{Color, GameEvent, GameId, PastChatLine, START_POSITION};
+
+/// What holds for every game at one moment.
+#[derive(Debug, Clone, Copy)]
+pub struct Outlook {
+    pub now: Moment,
+    pub guest_absence: Option<Duration>,
+    /// Whether the clocks stand, because nothing can be stored.
+    pub paused: bool,
+}
+
+/// A line of a game's own stream, marked for a stream that carries several games.
+pub fn about(id: GameId, event: &GameEvent) -> Value {
+    let mut line = json!(event);
+    line["gameId"] = json!(id);
+    line
+}
+
+/// The whole game, for a player or a spectator.
+pub fn full(game: &Match, you: Option<Color>, chat: &[PastChatLine], outlook: Outlook) -> Value {
+    let mut line = about(game.id, &GameEvent::GameFull(Box::new(game::full(game, outlook.now))));
+    line["you"] = json!(you);
+    line["chat"] = json!(you.map(|_| chat).unwrap_or_default());
+    line["trap"] = trap(game, 0, outlook);
+    line
+}
+
+/// The game for a reader who has its first `known` positions.
+pub fn state(game: &Match, known: usize, outlook: Outlook) -> Value {
+    let mut line = about(game.id, &GameEvent::GameState(game::state(game, outlook.now)));
+    line["trap"] = trap(game, known, outlook);
+    line
+}
+
+fn trap(game: &Match, from: usize, outlook: Outlook) -> Value {
+    let seconds = |limit: Option<Duration>| limit.map(|limit| limit.as_secs());
+    let absence = Sides::each(|side| seconds(game.absence_limit(side, outlook.guest_absence)));
+    json!({
+        "from": from,
+        "plies": position::plies(&game.history, from),
+        "shown": position::shown(&game.history),
+        "level": game.terms.level,
+        "adaptive": game.adaptive,
+        "rated": game.is_rated(),
+        "unrated": game.unrated,
+        "ratingDiff": game.rating_diff,
+        "hint": game.ending.is_some() || !game.is_between_people(),
+        "paused": outlook.paused && game.ending.is_none(),
+        "limits": {"absence": absence, "move": seconds(game.idle_limit())},
+        "ending": game.ending.map(|ending| ending.cause),
+    })
+}
+
+/// A row in a list of games, seen from one side.
+pub fn summary(game: &Match, side: Color) -> Value {
+    json!({
+        "id": game.id,
+        "createdAt": millis(game.created_at),
+        "color": side,
+        "opponent": &*game.players[!side].name,
+        "players": Sides::each(|side| game::player(game, side)),
+        "status": game.status(),
+        "winner": game.winner(),
+        "ending": game.ending.map(|ending| ending.cause),
+        "plies": game.ply(),
+        "trapRules": game.terms.start.rules().to_string(),
+        "trapLevel": game.terms.level,
+        "adaptive": game.adaptive,
+        "rated": game.is_rated(),
+        "ratingDiff": game.rating_diff,
+        "clock": game.terms.clock(),
+        "daysPerTurn": game.terms.days_per_turn(),
+        "initialFen": game.terms.initial_fen().as_deref().unwrap_or(START_POSITION),
+        "lastFen": game.history.position().fen(),
+        "lastMove": game::last_move(game),
+    })
+}
