@@ -1,17 +1,22 @@
 //! The invariants that hold in every test, judged only by what goes into the bot and what comes out.
 
 use std::collections::{BTreeMap, BTreeSet, HashSet, VecDeque};
+use std::time::Duration;
 
 use super::lichess::Server;
+use super::spending::Spending;
 use crate::bot::time::seconds;
-use crate::bot::{Action, Command, Event, Observation, Record, Request, StreamEvent, Ticket, Time, phrases};
+use crate::bot::{
+    Action, Command, Event, Observation, Record, Request, Settings, StreamEvent, Ticket, Time, phrases,
+};
 use crate::rules::{Game, Move, Position, Rules};
-use crate::wire::{CHAT_LIMIT, GameEvent, GameId, GameState};
+use crate::wire::{CHAT_LIMIT, GameEvent, GameId, GameState, TimeControl};
 
 /// A game as its stream last showed it to the bot.
 struct Seen {
     start: Position,
     state: GameState,
+    at: Time,
 }
 
 #[derive(Default)]
@@ -26,10 +31,12 @@ pub struct Audit {
     meant_for: BTreeMap<Ticket, String>,
     shared_lane: Option<Ticket>,
     openings: VecDeque<Time>,
+    pub spending: Spending,
 }
 
 impl Audit {
-    pub fn restarted(&mut self) {
+    pub fn restarted(&mut self, settings: &Settings) {
+        self.spending.restarted(settings.requests_per_minute);
         self.open.clear();
         self.meant_for.clear();
         self.shared_lane = None;
@@ -39,31 +46,35 @@ impl Audit {
         self.chosen.insert((game.position().key(), mv));
     }
 
-    pub fn event(&mut self, event: &Event) {
+    pub fn event(&mut self, event: &Event, now: Time) {
         match event {
             Event::Stream(ticket @ Ticket { game: Some(id), .. }, StreamEvent::Game(line))
                 if self.open.contains(ticket) =>
             {
-                self.line(*id, line);
+                self.line(*id, line, now);
             }
+            Event::Reload(settings) => self.spending.budget = settings.requests_per_minute,
             Event::Answered(ticket, _) => drop(self.shared_lane.take_if(|sent| sent == ticket)),
             _ => {}
         }
     }
 
-    fn line(&mut self, id: GameId, line: &GameEvent) {
+    fn line(&mut self, id: GameId, line: &GameEvent, now: Time) {
         match (line, self.seen.get_mut(&id)) {
             (GameEvent::GameFull(full), _) => {
                 let start = full.fen().and_then(|fen| Position::from_fen(fen, Rules::Final).ok());
                 let start = start.unwrap_or_else(|| Position::start(Rules::Final));
-                self.seen.insert(id, Seen { start, state: full.state.clone() });
+                self.seen.insert(id, Seen { start, state: full.state.clone(), at: now });
             }
-            (GameEvent::GameState(state), Some(seen)) => seen.state = state.clone(),
+            (GameEvent::GameState(state), Some(seen)) => (seen.state, seen.at) = (state.clone(), now),
             _ => {}
         }
     }
 
-    pub fn action(&mut self, action: &Action, now: Time) {
+    pub fn action(&mut self, action: &Action, server: &Server, now: Time) {
+        if let Action::Open(ticket) | Action::Send { ticket, .. } = action {
+            self.spending.spend(ticket.game.and_then(|id| self.least_clock(id, server, now)), now);
+        }
         match action {
             Action::Open(ticket) => {
                 assert!(!self.open.iter().any(|open| open.game == ticket.game), "a second stream at {now:?}");
@@ -87,6 +98,15 @@ impl Audit {
             }
             _ => {}
         }
+    }
+
+    /// The least that the bot can have left in a game with a clock, by what it has been shown.
+    fn least_clock(&self, id: GameId, server: &Server, now: Time) -> Option<Duration> {
+        let table = server.tables.get(&id)?;
+        let (state, since) =
+            self.seen.get(&id).map_or((&table.state, Time(table.started_at)), |seen| (&seen.state, seen.at));
+        let has_clock = matches!(table.challenge.time_control, TimeControl::Clock { .. });
+        has_clock.then(|| state.time(table.bot).saturating_sub(now - since))
     }
 
     fn check_move(&mut self, id: GameId, uci: &str) {

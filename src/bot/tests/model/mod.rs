@@ -7,6 +7,7 @@ mod facts;
 pub mod lichess;
 mod log;
 mod script;
+mod spending;
 mod world;
 
 pub use adapter::{refused, settings_on_lichess};

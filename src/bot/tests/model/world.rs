@@ -98,6 +98,8 @@ fn account() -> Account {
 
 impl World {
     pub fn new(settings: Settings, seed: u64) -> Self {
+        let mut audit = Audit::default();
+        audit.restarted(&settings);
         Self {
             now: Time::default(),
             bot: Bot::new(&account(), settings, seed, Vec::new(), Time::default()),
@@ -118,7 +120,7 @@ impl World {
             mishaps: Vec::new(),
             openings: Vec::new(),
             log: Vec::new(),
-            audit: Audit::default(),
+            audit,
             tamper: None,
             random: fastrand::Rng::with_seed(seed),
             agenda: BTreeMap::new(),
@@ -163,20 +165,20 @@ impl World {
         }
         self.now = self.now + downtime;
         self.carry_lines();
-        self.audit.restarted();
+        self.audit.restarted(&settings);
         let unfinished = self.records.values().filter(|record| !record.status.is_over()).cloned().collect();
         self.bot = Bot::new(&account(), settings, self.random.u64(..), unfinished, self.now);
         self.bot.restore(self.lobby.clone(), self.now.0);
     }
 
     pub fn tell_bot(&mut self, event: Event) {
-        self.audit.event(&event);
+        self.audit.event(&event, self.now);
         let event = match &self.tamper {
             Some(tamper) => tamper(event, &self.log),
             None => event,
         };
         for action in self.bot.handle(event, self.now) {
-            self.audit.action(&action, self.now);
+            self.audit.action(&action, &self.server, self.now);
             self.execute(&action);
             self.log.push((self.now, action));
         }

@@ -1,7 +1,8 @@
 //! Random opponents and random faults, a few games to a seed.
 //!
 //! The audit checks every move as it is sent and as it lands. At the end of a run every game must be
-//! over, truly recorded and not lost on time, and every slot must be free.
+//! over, truly recorded and not lost on time, and every slot must be free. Most runs have a
+//! budget of requests, which the audit lets them pass only to save a clock.
 
 mod opponent;
 mod planted;
@@ -28,6 +29,7 @@ fn a_few_hundred_seeds_keep_the_invariants() {
         tally.faults > 1000 && tally.restarts > 50 && tally.offences > 500 && tally.refusals > 100,
         "{tally:?}"
     );
+    assert!(tally.pressed_requests > 1000, "the budget is seldom felt: {tally:?}");
     assert!(tally.excused_flags * 100 < tally.games, "{tally:?}");
 }
 

@@ -3,6 +3,8 @@
 //! Each bug is planted between the audit and the bot, where it changes what the bot is told. So it
 //! depends on nothing inside the bot, and leaves no trace there.
 
+use std::cell::Cell;
+
 use super::run::{Run, Tally};
 use crate::bot::Purpose;
 use crate::bot::tests::model::Tamper;
@@ -16,6 +18,7 @@ const BUGS: &[Bug] = &[
     ("blind resend", blind_resend, "a move landed on another position"),
     ("stale search", stale_search, "for a position that has passed"),
     ("leaked slot", leaked_slot, "a slot has leaked"),
+    ("ignored budget", ignored_budget, "over the budget"),
 ];
 
 /// Takes a request of unknown fate for one that never left.
@@ -48,6 +51,18 @@ fn leaked_slot(mut settings: Settings) -> Tamper {
     Box::new(move |event, _| match event {
         Event::Stream(_, StreamEvent::Account(wire::Event::GameFinish { .. })) => {
             Event::Reload(Box::new(settings.clone()))
+        }
+        event => event,
+    })
+}
+
+/// Knows of no budget from its first keep-alive on.
+fn ignored_budget(settings: Settings) -> Tamper {
+    let unlimited = Settings { requests_per_minute: None, ..settings };
+    let is_told = Cell::new(false);
+    Box::new(move |event, _| match event {
+        Event::Stream(_, StreamEvent::KeepAlive) if !is_told.replace(true) => {
+            Event::Reload(Box::new(unlimited.clone()))
         }
         event => event,
     })

@@ -27,6 +27,9 @@ pub struct Tally {
     pub refusals: usize,
     /// Flags in games whose faults alone took over half of the clock.
     pub excused_flags: usize,
+    /// Requests made with over half of a budget spent, and those that passed it to save a clock.
+    pub pressed_requests: usize,
+    pub excused_requests: usize,
 }
 
 pub struct Run {
@@ -47,6 +50,7 @@ impl Run {
             (settings.clock.pace, settings.ponder) = (random.bool(), random.bool());
             settings.difficulty = ["adaptive", "max"][random.usize(..2)].parse().unwrap();
             (settings.draws.from_move, settings.draws.moves) = (12, 3);
+            settings.requests_per_minute = random.choice([None, Some(150), Some(40), Some(32)]).unwrap();
             settings.referee.on_refusal =
                 if random.u8(..8) == 0 { OnRefusal::Resign } else { OnRefusal::Orthodox };
         });
@@ -202,6 +206,8 @@ impl Run {
             tally.offences += record.notes.offences;
             tally.refusals += usize::from(record.notes.refusal.is_some());
         }
+        tally.pressed_requests += world.audit.spending.pressed;
+        tally.excused_requests += world.audit.spending.excused;
         for name in ["Alice", "Bob", "Carol"] {
             world.server.challenge(challenge(name, name));
         }
