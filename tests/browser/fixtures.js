@@ -5,11 +5,11 @@ import { PAGE_FOLDER, Relay } from "./relay.js";
 import { Server } from "./server.js";
 import { Visitor, launchChromium } from "./visitor.js";
 
-export function useSite(config) {
+export function useSite(config, launch = launchChromium) {
   let browser;
   const server = new Server(config);
   before(async () => {
-    [browser] = await Promise.all([launchChromium(), server.start()]);
+    [browser] = await Promise.all([launch(), server.start()]);
   });
   after(() => Promise.all([browser?.close(), server.remove()]));
 
@@ -21,7 +21,12 @@ export function useSite(config) {
     test.after(() => visitor.leave().finally(() => relay?.close()));
     return visitor;
   };
-  return { server, visit };
+  /** A visitor in a game against an account that the test plays, and that account's way to act. */
+  const scriptedGame = async (test, name, device, { terms, ...options } = {}) => {
+    const visitor = await visit(test, device, options);
+    return [visitor, await visitor.playsAgainst(name, server.account(name), terms)];
+  };
+  return { server, visit, scriptedGame };
 }
 
 /** A server with other settings, for one test. */

@@ -7,14 +7,9 @@ import { useSite } from "./fixtures.js";
 import { eventually } from "./server.js";
 import { PHONE } from "./visitor.js";
 
-const { server, visit } = useSite();
+const { server, visit, scriptedGame } = useSite();
 
 const PROMOTION = "8/1P5p/7k/8/8/8/r6P/6K1 w - - 0 1";
-
-async function scriptedGame(t, name) {
-  const visitor = await visit(t);
-  return [visitor, await visitor.playsAgainst(name, server.account(name))];
-}
 
 test("a game against the bot is played to mate, saved, listed and played again", async (t) => {
   const visitor = await visit(t);
@@ -33,7 +28,7 @@ test("a game against the bot is played to mate, saved, listed and played again",
   assert.match(await readFile(await (await download).path(), "utf8"), /Ra7.*Kg8.*Rb8#.*1-0/s);
 
   await page.getByRole("link", { name: "New game" }).click();
-  await page.getByRole("link", { name: /TrapBot, level 1.*Won/ }).click();
+  await page.getByRole("link", { name: /TrapBot, level 1 Won by checkmate · 2 moves/ }).click();
   await visitor.hears("You win by checkmate");
   const first = page.url();
   await visitor.press("Rematch");
@@ -158,36 +153,6 @@ test("a reload resumes the game, with its clock running", async (t) => {
   await visitor.moves(5);
 });
 
-test("a game goes on after the server is killed and started again", async (t) => {
-  const visitor = await visit(t);
-  const banner = visitor.page.getByText("Reconnecting");
-  await visitor.startsGame();
-  await visitor.types("Nf3");
-  const moves = await visitor.moves(2);
-
-  await server.kill();
-  await banner.waitFor();
-  await visitor.types("g3");
-  await visitor.hears("The server has not confirmed g3");
-  await visitor.sees("g2, white pawn");
-
-  await server.start();
-  await banner.waitFor({ state: "hidden" });
-  assert.deepEqual((await visitor.moves(4)).slice(0, 3), [...moves, "g3"]);
-});
-
-test("a stream that falls silent is replaced", async (t) => {
-  const visitor = await visit(t);
-  const { page } = visitor;
-  await page.clock.install();
-  await visitor.startsGame();
-  const reopened = page.waitForResponse(/game\/stream/);
-  await page.clock.fastForward(20_000);
-  await reopened;
-  await visitor.types("e4");
-  await visitor.moves(2);
-});
-
 test("markup in chat stays text, in both directions and after a reload", async (t) => {
   const [visitor, opponent] = await scriptedGame(t, "Chatty");
   const mine = `<img src=x onerror="document.title='run'"> & <i>mine</i>`;
@@ -235,16 +200,43 @@ test("takebacks and draws are asked for and answered", async (t) => {
   await visitor.hears("Draw, ½–½");
 });
 
-test("resigning needs a second thought", async (t) => {
-  const visitor = await visit(t);
-  await visitor.startsGame();
+test("a changed level reaches the bar, the rematch and the list, and commands outlast the game", async (t) => {
+  const visitor = await visit(t, PHONE);
+  const { page } = visitor;
+  const [bar, chat] = [page.locator(".stage-top"), page.getByRole("log", { name: "Chat" })];
+  await visitor.startsGame({ level: "adaptive" });
+  await bar.getByText(/Level \d+.*adaptive/).waitFor();
   await visitor.types("e4");
   await visitor.moves(2);
-  await visitor.press("Resign");
-  await visitor.press("Play on");
-  await visitor.types("a3");
-  await visitor.moves(4);
+  await visitor.types("!level 12", "Chat message");
+  await bar.getByText(/^Level 12$/).waitFor();
   await visitor.press("Resign");
   await visitor.press("Yes, resign");
-  await visitor.hears(/TrapBot wins, 0–1\s*You resigned/);
+  await visitor.hears("You resigned");
+
+  await visitor.types("!help", "Chat message");
+  await chat.locator(".mine:has-text('!help') ~ p", { hasText: "!rules" }).waitFor();
+  await visitor.press("Rematch");
+  await visitor.hears(/Your move|is thinking/);
+  await bar.getByText(/^Level 12$/).waitFor();
+  await visitor.goesTo("Play");
+  await page.getByRole("link", { name: /level 12 Lost by resignation/ }).waitFor();
+});
+
+test("older games come on request, and rows differ", async (t) => {
+  const visitor = await visit(t, PHONE);
+  const account = server.account("Often");
+  for (let count = 0; count < 6; count++)
+    await account(`board/game/${await visitor.challenges("Often", account)}/abort`);
+  await visitor.page.reload();
+  const rows = visitor.page.locator("trap-games a");
+  await rows.nth(4).waitFor();
+  assert.equal(await rows.count(), 5);
+  assert.match(
+    await rows.first().innerText(),
+    /Often\s+Aborted · 0 moves\s+White · No clock\s+.*\d:\d\d/,
+  );
+  await visitor.enters(visitor.button("Older games"));
+  await visitor.page.getByText("That is all: 6 games.").waitFor();
+  assert.ok(await rows.last().evaluate((row) => row === document.activeElement));
 });

@@ -44,6 +44,25 @@ test("level, colour and clock are remembered; a position and other rules are not
   }
 });
 
+test("a limit is shown before the game and in it, and named in the result", async (t) => {
+  const site = await otherServer(t, '[serve.limits]\nguest_absence = "3s"');
+  const visitor = await visit(t, PHONE, { site });
+  const { page } = visitor;
+  const warning = page.getByText("If you leave it for 3 seconds");
+  await warning.waitFor();
+  await page.getByText("waits up to 21 days").waitFor();
+  await visitor.startsGame();
+  await visitor.types("e4");
+  await visitor.moves(2);
+  await warning.waitFor();
+  await visitor.goesTo("Learn");
+  const reminder = page.getByRole("link", { name: "Your turn" });
+  await reminder.waitFor();
+  await reminder.waitFor({ state: "hidden" });
+  await page.goBack();
+  await visitor.hears("You were away for 3 seconds");
+});
+
 test("the home board starts at the start, and has an example, undo and reset", async (t) => {
   const visitor = await visit(t);
   await visitor.hears("Try the rule here");
@@ -56,9 +75,9 @@ test("the home board starts at the start, and has an example, undo and reset", a
   await visitor.hears("White played knight takes e5");
   await visitor.clicks("d8", "e7");
   await visitor.hears("Black played queen to e7");
-  await visitor.button("Undo").press("Enter");
+  await visitor.enters(visitor.button("Undo"));
   await visitor.sees("d8, black queen");
-  await visitor.button("Reset").press("Enter");
+  await visitor.enters(visitor.button("Reset"));
   await visitor.sees("g1, white knight");
 });
 

@@ -40,12 +40,12 @@ test("the lesson is offered until it is seen, and is played through by keyboard"
       await visitor.types(move);
       await visitor.hears(why);
     }
-    await visitor.button("Show me").press("Enter");
+    await visitor.enters(visitor.button("Show me"));
     assert.deepEqual(await visitor.marks("hint"), [answer]);
     for (const square of answer.match(/../g)) await visitor.square(square).press("Enter");
     await visitor.hears(praise);
     await visitor.sees(solved);
-    await visitor.button(index + 1 < STEPS.length ? "Next" : "Play a game").press("Enter");
+    await visitor.enters(visitor.button(index + 1 < STEPS.length ? "Next" : "Play a game"));
   }
   await visitor.hears("Try the rule here");
   assert.equal(await invitation.count(), 0);

@@ -8,7 +8,7 @@ import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 import { setTimeout as pause } from "node:timers/promises";
 
-export const PATIENCE_MS = 45_000;
+export const PATIENCE_MS = Number(process.env.PATIENCE_MS ?? 45_000);
 
 const BINARY = resolve(process.env.TRAPCHESS_BIN ?? "target/release/trapchess");
 
@@ -67,9 +67,14 @@ export class Server {
     rmSync(this.#home, { recursive: true });
   }
 
+  /** Runs an operator's command on this server's folder, and returns what it prints. */
+  command(...words) {
+    return `${execFileSync(BINARY, words, { ...this.#options, stdio: "pipe" })}`;
+  }
+
   /** A new account, as a function that posts to the API in its name. */
   account(name) {
-    const token = `${execFileSync(BINARY, ["token", name], { ...this.#options, stdio: "pipe" })}`;
+    const token = this.command("token", name);
     return async (path, fields = {}) => {
       const response = await fetch(`${this.url}/api/${path}`, {
         method: "POST",

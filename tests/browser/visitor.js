@@ -4,19 +4,30 @@ import assert from "node:assert/strict";
 import { existsSync } from "node:fs";
 import { delimiter, join } from "node:path";
 import axe from "axe-core";
-import { chromium } from "playwright-core";
+import { chromium, firefox } from "playwright-core";
 import { PATIENCE_MS } from "./server.js";
 
 export const DESKTOP = { viewport: { width: 1280, height: 760 } };
 export const PHONE = { viewport: { width: 360, height: 560 }, hasTouch: true, isMobile: true };
 export const SIDEWAYS = { ...PHONE, viewport: { width: 844, height: 390 } };
 
-export function launchChromium() {
-  const onPath = process.env.PATH.split(delimiter).map((folder) => join(folder, "chromium"));
-  const executablePath = process.env.CHROMIUM ?? onPath.find(existsSync);
-  assert.ok(executablePath, "install chromium, or set CHROMIUM to the browser's path");
-  return chromium.launch({ executablePath, args: ["--disable-gpu", "--disable-quic"] });
+/** The browser named by an environment variable, or else found on the path. */
+function executable(name, variable) {
+  const onPath = process.env.PATH.split(delimiter).map((folder) => join(folder, name));
+  const path = process.env[variable] ?? onPath.find(existsSync);
+  assert.ok(path, `install ${name}, or set ${variable} to the browser's path`);
+  return path;
 }
+
+export const launchChromium = () =>
+  chromium.launch({
+    executablePath: executable("chromium", "CHROMIUM"),
+    args: ["--disable-gpu", "--disable-quic"],
+  });
+
+/** An ordinary Firefox, driven over WebDriver BiDi. */
+export const launchFirefox = () =>
+  firefox.launch({ channel: "moz-firefox", executablePath: executable("firefox-esr", "FIREFOX") });
 
 export class Visitor {
   /** Uncaught errors, breaches of the content security policy, and requests to other hosts. */
@@ -68,6 +79,11 @@ export class Visitor {
     return this.button(name).click();
   }
 
+  /** Presses Enter on a button or link, once it has rested. */
+  async enters(control) {
+    await control.and(this.page.locator(":not([aria-disabled=true])")).press("Enter");
+  }
+
   /** Follows a link of the masthead, through its menu if it has folded. */
   async goesTo(name) {
     if (await this.button("Menu").isVisible()) await this.press("Menu");
@@ -79,10 +95,16 @@ export class Visitor {
     return this.page.getByRole("alert").filter({ hasText: text }).waitFor();
   }
 
-  /** Saves a picture in the folder $SCREENSHOTS, if that is set. */
-  async isPictured(name) {
+  /** Saves a picture of each theme in the folder $SCREENSHOTS, if that is set. */
+  async isPictured(name, fullPage = false) {
     const folder = process.env.SCREENSHOTS;
-    if (folder) await this.page.screenshot({ path: join(folder, `${name}.png`) });
+    for (const theme of folder ? ["light", "dark"] : []) {
+      await this.page.evaluate(
+        (wanted) => (document.documentElement.dataset.theme = wanted),
+        theme,
+      );
+      await this.page.screenshot({ path: join(folder, `${name}-${theme}.png`), fullPage });
+    }
   }
 
   /** Fills in the home screen's form and presses Play. */
@@ -102,18 +124,40 @@ export class Visitor {
     await this.hears("Your move");
   }
 
-  /** Opens a game, as White, against an account that the test plays; returns its way to act. */
-  async playsAgainst(name, account) {
-    const id = await this.page.evaluate(async (opponent) => {
+  /** Starts a game, as White, against an account that the test plays, and returns its id. */
+  async challenges(name, account, terms = {}) {
+    const ask = async ([opponent, fields]) => {
       const post = { method: "POST", headers: { "X-Trapchess": "1" } };
       await fetch("api/trap/guest", post);
-      const body = new URLSearchParams({ color: "white" });
+      const body = new URLSearchParams({ color: "white", ...fields });
       return (await (await fetch(`api/challenge/${opponent}`, { ...post, body })).json()).id;
-    }, name);
+    };
+    const id = await this.page.evaluate(ask, [name, terms]);
     await account(`challenge/${id}/accept`);
+    return id;
+  }
+
+  /** Starts such a game and opens it; returns the account's way to act in it. */
+  async playsAgainst(name, account, terms) {
+    const id = await this.challenges(name, account, terms);
     await this.page.goto(`/#${id}`);
     await this.hears("Your move");
     return (action, fields) => account(`board/game/${id}/${action}`, fields);
+  }
+
+  /** Fills in fields by their labels, and presses Enter in the last. */
+  async fillsIn(fields) {
+    const entries = Object.entries(fields).map(([label, text]) => [
+      this.page.getByLabel(new RegExp(`^${label}`)),
+      text,
+    ]);
+    for (const [field, text] of entries) await field.fill(text);
+    await this.page.locator("form [aria-disabled=true]").waitFor({ state: "detached" });
+    await entries.at(-1)[0].press("Enter");
+  }
+
+  reads(heading) {
+    return this.page.getByRole("heading", { name: heading }).waitFor();
   }
 
   square(name) {

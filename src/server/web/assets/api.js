@@ -1,6 +1,6 @@
 // The routes that more than one screen uses (docs/api.md), with the types of their answers.
 
-/** @import { Analysis, GameSummary, Ply, Session, Terms } from "./types.js" */
+/** @import { Analysis, Challenge, GameSummary, Ply, Session, Terms } from "./types.js" */
 import { call, stream } from "./http.js";
 
 /** @type {() => Promise<Session>} */
@@ -9,11 +9,21 @@ export const session = () => call("GET", "api/trap/session");
 /** @type {() => Promise<Session>} */
 export const becomeGuest = () => call("POST", "api/trap/guest");
 
-/** @type {(count: number, before?: number) => Promise<{ games: GameSummary[], more: boolean }>} */
-export const games = (count, before) =>
-  call("GET", `api/trap/games?nb=${count}${before ? `&before=${before}` : ""}`);
+/**
+ * @param {number} count
+ * @param {number} [before]
+ * @param {string} [user] By default, the visitor.
+ * @returns {Promise<{ games: GameSummary[], more: boolean }>}
+ */
+export function games(count, before, user) {
+  const query = { nb: `${count}`, ...(before && { before: `${before}` }), ...(user && { user }) };
+  return call("GET", `api/trap/games?${new URLSearchParams(query)}`);
+}
 
-/** @type {(fen: string, rules: string, moves: string[]) => Promise<{ plies: Ply[], shown: Analysis }>} */
+/** @type {() => Promise<{ muted: string[], blocked: string[] }>} */
+export const relations = () => call("GET", "api/trap/relations");
+
+/** @type {(fen: string, rules: string, moves: string[]) => Promise<{ plies: Ply[], shown: Analysis, notes?: string[] }>} */
 export const position = (fen, rules, moves) =>
   call("POST", "api/trap/position", { fen, rules, moves: moves.join(" ") });
 
@@ -34,6 +44,22 @@ const fieldsOf = ({ clock, daysPerTurn, initialFen, ...rest }) => ({
   fen: initialFen === "startpos" ? null : initialFen,
 });
 
+/** @param {string} opponent */
+export const challengePath = (opponent) => `challenge/${encodeURIComponent(opponent)}`;
+
+/**
+ * Makes a challenge, an invitation or a seek that stands without a connection of its own.
+ * @type {(path: string, terms: Terms) => Promise<Challenge>}
+ */
+export const offer = (path, terms) =>
+  call("POST", `api/${path}`, { ...fieldsOf(terms), stay: true });
+
+/** @type {(id: string) => Promise<Challenge>} */
+export const challenge = (id) => call("GET", `api/challenge/${id}/show`);
+
+/** @type {(id: string, answer: "accept" | "decline" | "cancel") => Promise<unknown>} */
+export const answer = (id, how) => call("POST", `api/challenge/${id}/${how}`);
+
 /**
  * Yields the challenge, then its answer. Hanging up withdraws it.
  * @param {string} opponent
@@ -43,5 +69,5 @@ const fieldsOf = ({ clock, daysPerTurn, initialFen, ...rest }) => ({
  */
 export function heldChallenge(opponent, terms, signal) {
   const body = { ...fieldsOf(terms), keepAliveStream: true };
-  return stream("POST", `api/challenge/${encodeURIComponent(opponent)}`, body, signal);
+  return stream("POST", `api/${challengePath(opponent)}`, body, signal);
 }

@@ -3,8 +3,8 @@
 /** @import { Terms } from "./types.js" */
 import * as api from "./api.js";
 import { button, relabel } from "./components/buttons.js";
-import { isRunning } from "./endings.js";
 import { reason } from "./http.js";
+import { latestMine } from "./live/live.js";
 import { go } from "./router.js";
 import { ensureAccount } from "./session.js";
 
@@ -56,32 +56,29 @@ export function playButton(label, terms, report, signal) {
 async function obtainGame(terms, signal, waiting) {
   const { name, online } = (await ensureAccount()).bot;
   if (!online) throw new Error(`${name} is offline. Try again in a moment.`);
-  let [id, timer, open] = ["", 0, true];
-  const explain = async () => {
-    const why = (await isPlaying(name))
+  let [id, timer] = ["", 0];
+  const explain = () => {
+    const why = isPlaying(name)
       ? `You are already playing ${name}. ${FINISH_FIRST}`
       : `${name} is busy. Your game starts as soon as it is free.`;
-    if (open) waiting(why);
+    waiting(why);
   };
   try {
     for await (const line of api.heldChallenge(name, terms, signal)) {
       id = line.id ?? id;
-      timer ||= setTimeout(() => explain().catch(() => {}), PROMPT_MS);
+      timer ||= setTimeout(explain, PROMPT_MS);
       if (line.done === "accepted") return id;
       if (line.done !== "declined") continue;
       // "Later" is also what the bot says to somebody whom it is already playing.
-      const playing = line.reason === "later" && (await isPlaying(name));
+      const playing = line.reason === "later" && isPlaying(name);
       throw new Error(`${name} declined. ${playing ? FINISH_FIRST : (line.text ?? "")}`);
     }
   } finally {
-    open = false;
     clearTimeout(timer);
   }
   throw new Error(`${name} did not answer. Try again.`);
 }
 
 /** @param {string} opponent */
-async function isPlaying(opponent) {
-  const { games } = await api.games(20);
-  return games.some((game) => game.opponent === opponent && isRunning(game.status));
-}
+const isPlaying = (opponent) =>
+  latestMine()?.games.some((game) => game.opponent.username === opponent);

@@ -1,6 +1,6 @@
 // Words for how a game ended. The server names the reason, so nothing here is a guess.
 
-/** @import { Color, Ending } from "./types.js" */
+/** @import { Color, Conditions, Ending, Session } from "./types.js" */
 import { duration, opposite } from "./words.js";
 
 /** @param {string} status */
@@ -78,4 +78,22 @@ export function limitsOf(absence, move, firstMove) {
     absence && `If you leave it for ${duration(absence)}, you forfeit it.`,
   ];
   return sentences.filter(Boolean).join(" ");
+}
+
+/**
+ * The limits of a game that is yet to start.
+ * @param {Session} session
+ * @param {Pick<Conditions, "clock" | "daysPerTurn">} terms
+ * @param {boolean} againstBot
+ */
+export function limitsBefore({ user, limits }, { clock, daysPerTurn }, againstBot) {
+  const kind = clock ? "clock" : "noClock";
+  // Only a guest loses by absence alone, except against the bot, which makes no claims.
+  const bound = !user || user.kind === "guest" || (user.kind === "member" && againstBot && clock);
+  const move = clock || daysPerTurn ? null : limits.move;
+  const claim =
+    !bound && clock && !againstBot
+      ? " If you leave on your turn, your opponent can soon claim the game."
+      : "";
+  return limitsOf(bound ? limits.absence[kind] : null, move, limits.firstMove[kind]) + claim;
 }

@@ -72,6 +72,9 @@ export function startRouter(outlet, routes) {
       await show({ params, query: new URLSearchParams(query), signal, mount });
     } catch (error) {
       if (signal.aborted) return;
+      if (error instanceof Refusal && error.status === 401) {
+        return go(`signin?then=${encodeURIComponent(location.hash.slice(1))}`, { replace: true });
+      }
       mount(failure(error));
       visit.abort();
     }

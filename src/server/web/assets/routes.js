@@ -5,6 +5,8 @@
 import * as game from "./screens/game/screen.js";
 import * as home from "./screens/home/screen.js";
 
+const entrance = () => import("./screens/account/entrance.js");
+
 /**
  * The two screens of a first game come with the page; the others are fetched when asked for.
  * @type {Route[]}
@@ -16,6 +18,30 @@ export const ROUTES = [
     title: "Learn",
     screen: () => import("./screens/lesson/screen.js"),
   },
+  { path: /^lobby$/, title: "Lobby", screen: () => import("./screens/lobby/screen.js") },
+  {
+    path: /^challenge$/,
+    title: "Play a person",
+    screen: () => import("./screens/challenge/screen.js"),
+  },
+  {
+    path: /^players$/,
+    title: "Leaderboard",
+    screen: () => import("./screens/players/leaderboard.js"),
+  },
+  {
+    path: /^user\/(?<name>[^/]+)$/,
+    title: "",
+    screen: () => import("./screens/players/profile.js"),
+  },
+  { path: /^account$/, title: "Your account", screen: () => import("./screens/account/screen.js") },
+  { path: /^(?<way>signin)$/, title: "Sign in", screen: entrance },
+  {
+    path: /^(?<way>signup|join)(?:\/(?<ticket>[^/]+))?$/,
+    title: "Choose a name",
+    screen: entrance,
+  },
+  { path: /^(?<way>reset)\/(?<ticket>[^/]+)$/, title: "Set a new password", screen: entrance },
   // Last, so that a word of eight letters above is not taken for an id. The server says if it is one.
   { path: /^(?<id>[A-Za-z0-9]{8})$/, title: "", screen: async () => game },
 ];
@@ -23,5 +49,7 @@ export const ROUTES = [
 /** @type {[label: string, address: string][]} */
 export const LINKS = [
   ["Play", ""],
+  ["Lobby", "lobby"],
   ["Learn", "learn"],
+  ["Players", "players"],
 ];

@@ -28,7 +28,7 @@
  * @property {Outcome | null} outcome
  */
 
-/** @typedef {Ply & Analysis} View Everything that the board shows. */
+/** @typedef {Ply & Analysis & { notes?: string[] }} View Everything that the board shows, and what was repaired in its FEN. */
 
 /**
  * @typedef {object} Bot
@@ -38,6 +38,7 @@
  * @property {number} minLevel
  * @property {number} maxLevel
  * @property {{ level: number, name: string }[]} levelNames
+ * @property {number[]} ratings Of the levels that have one, from the first.
  */
 
 /** @typedef {{ id: string, name: string, kind: "guest" | "member" | "person" | "bot" }} User */
@@ -49,7 +50,18 @@
  * @property {number} move
  */
 
-/** @typedef {{ user: User | null, rules: string, bot: Bot, limits: SiteLimits }} Session */
+/**
+ * @typedef {object} Session
+ * @property {User | null} user
+ * @property {boolean} [banned]
+ * @property {string} rules
+ * @property {Bot} bot
+ * @property {SiteLimits} limits
+ * @property {"open" | "invite" | "closed"} registration
+ * @property {boolean} membersOnly
+ */
+
+/** @typedef {{ rating: number, games: number, prov?: boolean }} Perf */
 
 /**
  * @typedef {object} Conditions What a game is played under.
@@ -82,7 +94,8 @@
  * @property {string} lastFen
  * @property {string | null} lastMove
  * @property {Ending | null} ending
- * @property {number | null} ratingDiff
+ * @property {Record<Color, Player>} players
+ * @property {Record<Color, number> | null} ratingDiff
  */
 
 /** @typedef {Conditions & Played} GameSummary */
@@ -137,6 +150,38 @@
  * @typedef {{ type: "chatLine", username: string, text: string }} Said
  * @typedef {GameFull | GameState | OpponentGone | Said | { type: "noGame", error: string }} GameEvent
  * @typedef {{ user: string, text: string }} ChatLine
+ */
+
+/**
+ * @typedef {object} Challenge Also a seek or an invitation, which have no `destUser`.
+ * @property {string} id
+ * @property {string} url
+ * @property {string} status
+ * @property {Player | null} challenger
+ * @property {Player | null} destUser
+ * @property {boolean} rated
+ * @property {{ type: string, limit?: number, increment?: number, daysPerTurn?: number }} timeControl In seconds.
+ * @property {Color | "random"} color The challenger's.
+ * @property {string} trapRules
+ * @property {string} [initialFen]
+ * @property {string} [rematchOf]
+ * @property {"in" | "out"} [direction]
+ * @property {string} [declineReason]
+ */
+
+/**
+ * @typedef {object} Mine
+ * @property {"mine"} type
+ * @property {User | null} user
+ * @property {{ gameId: string, isMyTurn: boolean, opponent: { username: string } }[]} games The most urgent first.
+ * @property {Challenge[]} in
+ * @property {Challenge[]} out
+ */
+
+/**
+ * @typedef {{ type: "lobby", seeks: Challenge[], games: GameSummary[], online: number }} LobbyLine
+ * @typedef {{ type: "challenge" | "challengeDeclined" | "challengeCanceled", challenge: Challenge }} ChallengeNews
+ * @typedef {Mine | LobbyLine | ChallengeNews | (GameEvent & { gameId: string })} Line Of the page's stream.
  */
 
 /**

@@ -1,8 +1,8 @@
 // Puts moves, levels and game terms into words.
 
-/** @import { Bot, Color, Conditions } from "./types.js" */
+/** @import { Bot, Challenge, Color, Conditions, Player, Role } from "./types.js" */
 
-/** @type {Record<string, import("./types.js").Role>} */
+/** @type {Record<string, Role>} */
 export const ROLES = { p: "pawn", n: "knight", b: "bishop", r: "rook", q: "queen", k: "king" };
 
 /** @param {string} text */
@@ -75,3 +75,24 @@ export function conditions(terms) {
   ];
   return parts.filter(Boolean).join(" · ");
 }
+
+/** @type {(challenge: Challenge) => Conditions} */
+export const conditionsOf = ({ timeControl, trapRules, initialFen = "startpos", rated }) => {
+  const { limit, increment = 0, daysPerTurn } = timeControl;
+  const clock = limit === undefined ? null : { initial: limit * 1000, increment: increment * 1000 };
+  return { clock, daysPerTurn, trapRules, initialFen, rated };
+};
+
+/**
+ * A rating that has been earned, with a question mark while it is provisional; otherwise nothing.
+ * @param {Pick<Player, "rating" | "provisional">} player
+ */
+export const ratingOf = ({ rating, provisional }) =>
+  !rating || (provisional && rating === 1500) ? "" : `${rating}${provisional ? "?" : ""}`;
+
+/** @param {Player} player */
+export const titled = (player) =>
+  ratingOf(player) ? `${player.name} (${ratingOf(player)})` : player.name;
+
+/** @param {number} change */
+export const signed = (change) => `${change < 0 ? "−" : "+"}${Math.abs(change)}`;

@@ -15,30 +15,52 @@ const REST_MS = 500;
  * @property {boolean} [repeats] May be pressed again at once, as when stepping through moves.
  */
 
-/** @type {WeakMap<Element, number>} */
+/**
+ * Why each control ignores presses just now: it is `unavailable`, its action is `running`, or it has
+ * only just `changed`, which stops the pointer but not the keyboard.
+ * @type {WeakMap<Element, Set<{ why: "unavailable" | "running" | "changed" }>>}
+ */
 const holds = new WeakMap();
+const UNAVAILABLE = /** @type {const} */ ({ why: "unavailable" });
 
 /**
- * Makes a control ignore presses until `until` settles. It looks the same and keeps the focus.
  * @param {Element} control
- * @param {Promise<unknown>} until
+ * @param {{ why: "unavailable" | "running" | "changed" }} cause
+ * @param {boolean} holding
  */
-async function hold(control, until) {
-  const count = (/** @type {number} */ change) => {
-    holds.set(control, (holds.get(control) ?? 0) + change);
-    setAvailable(control, !control.classList.contains("unavailable"));
-  };
-  count(1);
-  await until.finally(() => count(-1));
+function hold(control, cause, holding) {
+  const causes = holds.get(control) ?? new Set();
+  holds.set(control, causes);
+  if (holding) causes.add(cause);
+  else causes.delete(cause);
+  control.setAttribute("aria-disabled", `${causes.size > 0}`);
 }
 
-const moment = () => new Promise((resume) => setTimeout(resume, REST_MS));
+/** @type {(control: Element, byPointer: boolean) => boolean} */
+const isHeld = (control, byPointer) =>
+  [...(holds.get(control) ?? [])].some(({ why }) => byPointer || why !== "changed");
 
 /**
- * Has a control that has just appeared or changed its meaning ignore a press meant for the old one.
+ * Holds a control until `work` is done and a moment has passed. It looks the same and keeps the focus.
+ * @param {Element} control
+ * @param {"running" | "changed"} why
+ * @param {() => unknown} work
+ */
+async function rest(control, why, work) {
+  const cause = { why };
+  hold(control, cause, true);
+  try {
+    await Promise.all([new Promise((resume) => setTimeout(resume, REST_MS)), work()]);
+  } finally {
+    hold(control, cause, false);
+  }
+}
+
+/**
+ * Has a control that has just appeared or changed its meaning ignore a click meant for the old one.
  * @param {Element} control
  */
-export const settle = (control) => void hold(control, moment());
+export const settle = (control) => void rest(control, "changed", () => {});
 
 /**
  * Greys a control out. Unlike `disabled`, this does not take the keyboard's place away.
@@ -47,7 +69,7 @@ export const settle = (control) => void hold(control, moment());
  */
 export function setAvailable(control, available) {
   control.classList.toggle("unavailable", !available);
-  control.setAttribute("aria-disabled", `${!available || Boolean(holds.get(control))}`);
+  hold(control, UNAVAILABLE, !available);
 }
 
 /**
@@ -56,8 +78,7 @@ export function setAvailable(control, available) {
  * @param {() => unknown} action
  */
 export function once(control, action) {
-  if (control.getAttribute("aria-disabled") === "true") return;
-  void hold(control, Promise.all([action(), moment()]));
+  if (!isHeld(control, false)) void rest(control, "running", action);
 }
 
 /** @type {(label: string, look: Look) => [import("../dom.js").Attributes, ...import("../dom.js").Child[]]} */
@@ -111,14 +132,19 @@ export function relabel(control, label) {
  * presses on what is unavailable. Whatever has come under the pointer meanwhile is safe too.
  */
 export function guardPresses() {
-  const guard = (/** @type {Event} */ event, /** @type {boolean} */ again) => {
+  /** @type {(event: Event, again: boolean, byPointer: boolean) => void} */
+  const guard = (event, again, byPointer) => {
     const control = event.target instanceof Element && event.target.closest("button, a");
     if (!control) return;
     const repeated = again && !control.closest("[data-repeats]");
-    if (!repeated && control.getAttribute("aria-disabled") !== "true") return;
+    if (!repeated && !isHeld(control, byPointer)) return;
     event.preventDefault();
     event.stopPropagation();
   };
-  addEventListener("click", (event) => guard(event, event.detail > 1), true);
-  addEventListener("keydown", (event) => event.key === "Enter" && guard(event, event.repeat), true);
+  addEventListener("click", (event) => guard(event, event.detail > 1, event.detail > 0), true);
+  addEventListener(
+    "keydown",
+    (event) => event.key === "Enter" && guard(event, event.repeat, false),
+    true,
+  );
 }

@@ -11,20 +11,20 @@ export class Chat extends HTMLElement {
   /** @type {ChatLine[]} */
   #shown = [];
   #log = html("div", { class: "lines", role: "log", "aria-label": "Chat", tabindex: 0 });
+  /** Has room for a button. */
+  head = html("div", { class: "card-head" }, html("h3", {}, "Chat"));
   #myName;
 
   /**
    * @param {string} myName
    * @param {string} placeholder
    * @param {(text: string) => Promise<boolean>} send Says whether the line was taken.
-   * @param {import("../dom.js").Child} [control] Stands beside the heading.
    */
-  constructor(myName, placeholder, send, control) {
+  constructor(myName, placeholder, send) {
     super();
     this.#myName = myName;
     const form = entry({ label: "Chat message", send: "Send", placeholder, maxlength: 140 }, send);
-    const heading = html("div", { class: "card-head" }, html("h3", {}, "Chat"), control);
-    fill(this, { class: "card" }, heading, this.#log, form);
+    fill(this, { class: "card" }, this.head, this.#log, form);
   }
 
   /** @param {ChatLine[]} history */

@@ -1,8 +1,11 @@
 // The labelled controls of a form.
 
 /** @import { Attributes, Child } from "../dom.js" */
-import { html, svg, uniqueId } from "../dom.js";
+import { html, setText, svg, uniqueId } from "../dom.js";
+import { reason } from "../http.js";
+import { recall, remember } from "../preferences.js";
 import { pieceShape } from "./board/pieces.js";
+import { once } from "./buttons.js";
 
 /**
  * @param {string} label
@@ -70,15 +73,56 @@ export function colorChoices(...wanted) {
   );
 }
 
-/** @param {(string | null)[]} wanted */
-export const rulesSelect = (...wanted) =>
-  select(
-    [
-      ["final", "Final"],
-      ["original", "Original: no royal exception"],
-    ],
-    ...wanted,
+/**
+ * The choice of a rated game, which only a named account is offered. It is remembered.
+ * @param {import("../types.js").User | null} user
+ * @param {string} key
+ */
+export function ratedSwitch(user, key) {
+  const named = user !== null && user.kind !== "guest";
+  const input = html("input", { type: "checkbox", checked: named && recall(key) === "yes" });
+  input.addEventListener("change", () => remember(key, input.checked ? "yes" : "no"));
+  const terms = html("small", {}, "from the usual start only");
+  const element =
+    named && html("label", { class: "switch" }, input, html("span", {}, "Rated ", terms));
+  return { element, value: () => input.checked };
+}
+
+/**
+ * A card with one button, which rests while `submit` runs. What that throws is shown under it.
+ * @param {string} title
+ * @param {Child[]} fields
+ * @param {string} label
+ * @param {() => Promise<string | void>} submit May answer with a sentence that says what was done.
+ */
+export function form(title, fields, label, submit) {
+  const send = html("button", { class: "primary large" }, label);
+  const [problem, done] = [problemLine(), html("p", { class: "done", role: "status" })];
+  const element = html(
+    "form",
+    { class: "card padded" },
+    html("h2", {}, title),
+    ...fields,
+    send,
+    problem,
+    done,
   );
+  const run = async () => {
+    for (const line of [problem, done]) setText(line, "");
+    await submit().then(
+      (sentence) => setText(done, sentence ?? ""),
+      (error) => {
+        setText(problem, reason(error));
+        problem.scrollIntoView({ block: "nearest" });
+      },
+    );
+  };
+  element.addEventListener("submit", (event) => {
+    event.preventDefault();
+    once(send, run);
+  });
+  return element;
+}
 
 /** A place for what went wrong, which screen readers hear. It takes no room while it is empty. */
 export const problemLine = () => html("p", { class: "problem", role: "alert" });

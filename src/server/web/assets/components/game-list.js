@@ -4,7 +4,7 @@
 import { fill, html, setText } from "../dom.js";
 import { BRIEF_CAUSES, isAborted, isRunning } from "../endings.js";
 import { reason } from "../http.js";
-import { capitalised, conditions, plural } from "../words.js";
+import { capitalised, conditions, plural, signed } from "../words.js";
 import { turnOf } from "./board/squares.js";
 import { button } from "./buttons.js";
 import { Diagram } from "./diagram.js";
@@ -59,7 +59,7 @@ export class GameList extends HTMLElement {
 /** @type {(game: GameSummary, own: boolean) => [kind: string, words: string]} */
 function result({ status, winner, color, lastFen }, own) {
   if (isRunning(status)) {
-    return ["running", own && lastFen && turnOf(lastFen) === color ? "Your turn" : "In play"];
+    return ["running", own && turnOf(lastFen) === color ? "Your turn" : "In play"];
   }
   if (isAborted(status)) return ["aborted", "Aborted"];
   if (!winner) return ["draw", "Draw"];
@@ -74,8 +74,7 @@ function row(game, own) {
   const { opponent, trapLevel, ratingDiff } = game;
   const [kind, words] = result(game, own);
   const cause = kind !== "aborted" && BRIEF_CAUSES[game.ending?.reason ?? ""];
-  const points =
-    typeof ratingDiff === "number" && ` ${ratingDiff < 0 ? "−" : "+"}${Math.abs(ratingDiff)}`;
+  const points = ratingDiff && ` ${signed(ratingDiff[game.color])}`;
   const outcome = html("b", { class: `result ${kind}` }, words, points);
   const text = html(
     "span",
@@ -94,7 +93,7 @@ function row(game, own) {
   return html(
     "a",
     { href: `#${game.id}` },
-    new Diagram(game.lastFen ?? "", game.color, game.lastMove),
+    new Diagram(game.lastFen, game.color, game.lastMove),
     text,
   );
 }

@@ -24,9 +24,13 @@ export class PlayerBar extends HTMLElement {
   #runningSince = null;
   #ticker = 0;
 
-  /** @param {Color} color */
-  constructor(color) {
+  /**
+   * @param {Color} color
+   * @param {string | Node} name
+   */
+  constructor(color, name) {
     super();
+    this.#name.append(name);
     this.color = color;
     this.#clock.ariaLabel = `${capitalised(color)}'s clock`;
     const side = html("span", { class: "unseen" }, `${capitalised(color)}: `);
@@ -42,12 +46,8 @@ export class PlayerBar extends HTMLElement {
     clearInterval(this.#ticker);
   }
 
-  /**
-   * @param {string | Node} name
-   * @param {string} detail A level or a rating.
-   */
-  introduce(name, detail) {
-    this.#name.replaceChildren(name);
+  /** @param {string} detail A level or a rating. */
+  describe(detail) {
     setText(this.#detail, detail);
   }
 
@@ -90,7 +90,8 @@ function reading(millis) {
     Math.floor(millis / unit),
   );
   const two = (/** @type {number} */ count) => `${count % 60}`.padStart(2, "0");
-  if (hours >= 24) return `${plural(Math.floor(hours / 24), "day")} ${hours % 24} h`;
+  if (hours >= 24)
+    return `${plural(Math.floor(hours / 24), "day")}${hours % 24 ? ` ${hours % 24} h` : ""}`;
   if (hours > 0) return `${hours}:${two(minutes)}:${two(seconds)}`;
   return `${minutes}:${two(seconds)}${millis < LOW_MS ? `.${Math.floor(millis / 100) % 10}` : ""}`;
 }

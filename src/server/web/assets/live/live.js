@@ -1,56 +1,146 @@
-// Follows a game on the server.
+// What the server pushes, as this tab sees it: the visitor's own affairs, games, and the lobby.
 
-/** @import { GameEvent, Push, State } from "../types.js" */
-import * as api from "../api.js";
-import { persist, reportTrouble } from "../connection.js";
-import { Refusal, call, stream } from "../http.js";
+/** @import { ChallengeNews, GameEvent, Line, LobbyLine, Mine } from "../types.js" */
+/** @import { Notice, Order } from "./switchboard.js" */
+import { reportTrouble } from "../connection.js";
+import { Refusal } from "../http.js";
+import { Switchboard } from "./switchboard.js";
+
+/** @typedef {{ game?: string, lobby?: boolean, hear: (line: Line) => void, refused?: (why: Refusal) => void }} Watcher */
+
+/** @type {Set<Watcher>} */
+const watchers = new Set();
+/** @type {Mine | null} */
+let mine = null;
+/** @type {MessagePort | null} */
+let port = null;
+/** Whether this tab has signed off: it is closing, or has made way for another. */
+let asleep = false;
+let reopening = false;
+let queued = false;
 
 /**
- * @param {string} id
- * @param {AbortSignal} signal
- * @param {(event: GameEvent) => void} handle
+ * Tells the switchboard what this tab wants, once for all that changes at one moment.
+ * @param {boolean} reopen
  */
-export function watchGame(id, signal, handle) {
-  const follow = async () => {
-    const { user } = await api.session();
-    /** @type {any} */
-    let full;
-    /** @type {(state: State) => Promise<Push>} */
-    const push = async ({ moves, status, winner }) => {
-      const line = moves.split(" ").filter(Boolean);
-      const { plies, shown } = await api.position(full.initialFen, full.trapRules, line);
-      const by = winner ? (winner === "white" ? "black" : "white") : null;
-      const reason = shown.outcome?.kind ?? (status === "resign" ? status : "unknown");
-      return {
-        ...{ from: 0, plies, shown, level: full.trapLevel ?? null, adaptive: false, hint: false },
-        ...{ rated: false, ratingDiff: null, paused: false },
-        limits: { absence: { white: null, black: null }, move: null },
-        ending: status === "started" ? null : { reason, by, seconds: null },
-      };
+function order(reopen = false) {
+  reopening ||= reopen;
+  if (queued) return;
+  queued = true;
+  queueMicrotask(() => {
+    const all = [...watchers];
+    const wants = {
+      games: all.flatMap(({ game }) => game ?? []),
+      lobby: all.some(({ lobby }) => lobby),
     };
-    let over = false;
-    for await (const line of stream("GET", `api/board/game/stream/${id}`, undefined, signal)) {
-      const event = /** @type {any} */ (line);
-      const state = event.type === "gameFull" ? (full = event).state : event;
-      if (event === full) full.you = full.white.id === user?.id ? "white" : "black";
-      if (event === full) full.chat = await call("GET", `api/board/game/${id}/chat`);
-      if (state.status) event.trap = await push(state);
-      if (state.status) over = state.status !== "started";
-      reportTrouble(signal, null);
-      if (!signal.aborted) handle(event);
-    }
-    if (!over) throw new Error("The connection to the server was lost.");
-  };
-  const attempt = () =>
-    follow().catch((error) => {
-      if (error instanceof Refusal || signal.aborted) throw error;
-      reportTrouble(signal, error.message);
-      setTimeout(() => watchGame(id, signal, handle), 1000);
-    });
-  signal.addEventListener("abort", () => reportTrouble(signal, null));
-  persist(signal, attempt).catch((error) => {
-    if (!signal.aborted) handle({ type: "noGame", error: error.message });
+    port?.postMessage(/** @type {Order} */ ({ wants: asleep ? null : wants, reopen: reopening }));
+    queued = reopening = false;
   });
 }
 
-export function reconnect() {}
+/** @param {MessageEvent<Notice>} message */
+function receive({ data: { line, trouble, refusal, ping } }) {
+  if (ping) order();
+  if (trouble !== undefined) reportTrouble(watchers, trouble);
+  if (line?.type === "mine") mine = line;
+  for (const watcher of [...watchers]) {
+    if (line && watchers.has(watcher)) watcher.hear(line);
+    if (refusal) watcher.refused?.(new Refusal(...refusal));
+  }
+}
+
+/** @param {boolean} wanted */
+function sleep(wanted) {
+  asleep = wanted;
+  order();
+}
+
+/** @param {MessagePort} opened */
+function attach(opened) {
+  (port = opened).onmessage = receive;
+  order();
+}
+
+/** Without a shared worker each tab has its own stream, and hidden tabs make way for the one in view. */
+function goAlone() {
+  const { port1, port2 } = new MessageChannel();
+  new Switchboard().admit(port1);
+  attach(port2);
+  const tabs = new BroadcastChannel("trapchess");
+  const claim = () => document.hidden || (tabs.postMessage("in view"), sleep(false));
+  tabs.onmessage = () => sleep(document.hidden);
+  document.addEventListener("visibilitychange", claim);
+  claim();
+}
+
+export function startLive() {
+  try {
+    const worker = new SharedWorker(new URL("worker.js", import.meta.url), { type: "module" });
+    worker.onerror = goAlone;
+    attach(worker.port);
+  } catch {
+    goAlone();
+  }
+  addEventListener("pagehide", () => sleep(true));
+  addEventListener("pageshow", () => sleep(false));
+  addEventListener("online", reconnect);
+}
+
+/** Replaces the stream, because it may be dead or the visitor has become somebody else. */
+export const reconnect = () => order(true);
+
+/** The visitor's own affairs, as last heard. */
+export const latestMine = () => mine;
+
+/**
+ * @param {AbortSignal | null} signal Null for as long as the page is open.
+ * @param {Watcher} watcher
+ */
+function watch(signal, watcher) {
+  if (signal?.aborted) return;
+  watchers.add(watcher);
+  signal?.addEventListener("abort", () => watchers.delete(watcher) && order());
+  order(watcher.game !== undefined);
+}
+
+/**
+ * Hears a game: the whole of it first and after every reconnection, then each change.
+ * @param {string} id
+ * @param {AbortSignal} signal
+ * @param {(event: GameEvent) => void} hear
+ * @param {(why: Refusal) => void} refused
+ */
+export function watchGame(id, signal, hear, refused) {
+  watch(signal, {
+    game: id,
+    refused,
+    hear: (line) => "gameId" in line && line.gameId === id && hear(line),
+  });
+}
+
+/**
+ * Hears the visitor's account, games and challenges: at once if they are known, and at each change.
+ * @param {AbortSignal | null} signal
+ * @param {(mine: Mine) => void} hear
+ */
+export function watchMine(signal, hear) {
+  watch(signal, { hear: (line) => line.type === "mine" && hear(line) });
+  if (mine) hear(mine);
+}
+
+/**
+ * Hears of challenges that are declined or withdrawn. One may be missed, so `watchMine` is the truth.
+ * @param {AbortSignal} signal
+ * @param {(news: ChallengeNews) => void} hear
+ */
+export function watchChallenges(signal, hear) {
+  watch(signal, { hear: (line) => "challenge" in line && hear(line) });
+}
+
+/**
+ * @param {AbortSignal} signal
+ * @param {(lobby: LobbyLine) => void} hear
+ */
+export function watchLobby(signal, hear) {
+  watch(signal, { lobby: true, hear: (line) => line.type === "lobby" && hear(line) });
+}

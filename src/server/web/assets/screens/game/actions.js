@@ -183,7 +183,6 @@ export class Actions {
   #ask(question) {
     this.#doubt = question;
     this.#draw();
-    this.#no.focus({ preventScroll: true });
   }
 
   /** @param {Answer | undefined} answer */

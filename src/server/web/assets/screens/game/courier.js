@@ -49,7 +49,10 @@ export class Courier {
     for (let failures = 0; !trip.aborted; await backOff(++failures)) {
       const limit = AbortSignal.timeout(FIRST_TRY_MS * 2 ** Math.min(failures, 2));
       try {
-        return void (await api.command(this.#gameId, `move/${move.uci}?ply=${ply}`, limit));
+        await api.command(this.#gameId, `move/${move.uci}?ply=${ply}`, limit);
+        // Requests get through again, so a stream opened in the meantime may be the dead one.
+        if (this.late) reconnect();
+        return;
       } catch (error) {
         if (trip.aborted || !(error instanceof Rejection) || error.status === 429) continue;
         this.forget();

@@ -2,15 +2,13 @@
 
 /** @import { Bot, Color, GameEvent, GameFull, Message, Push, State } from "../../types.js" */
 /** @import { Standing } from "./status.js" */
-import * as api from "../../api.js";
 import { Board } from "../../components/board/board.js";
 import { arrow } from "../../components/board/marks.js";
 import { placementOf } from "../../components/board/squares.js";
-import { Chat } from "../../components/chat.js";
 import { Coach } from "../../components/coach.js";
+import { Deck } from "../../components/deck.js";
 import { stage } from "../../components/stage.js";
 import { isRunning } from "../../endings.js";
-import { Rejection, reason } from "../../http.js";
 import { Line } from "../../line.js";
 import { knock } from "../../sound.js";
 import { setTitle } from "../../title.js";
@@ -21,6 +19,7 @@ import { Courier } from "./courier.js";
 import { Seats } from "./seats.js";
 import { Sheet } from "./sheet.js";
 import { lookingBack, statusOf } from "./status.js";
+import { playersChat } from "./talk.js";
 
 /** Stepping faster than this passes positions by without asking the server about them. */
 const LINGER_MS = 80;
@@ -43,6 +42,8 @@ export class Game {
   #seats;
   #sheet;
   #actions;
+  /** A spectator gets the buttons only once the game is over. */
+  #gallery;
   #chat;
   #signal;
 
@@ -58,7 +59,7 @@ export class Game {
     this.#againstBot = me !== null && full[opposite(me)].name === bot.name;
     this.#line = new Line(full.trapRules);
     this.#seats = new Seats(full, bot);
-    const rejected = (/** @type {Rejection} */ error) => {
+    const rejected = (/** @type {unknown} */ error) => {
       board.dropPremove();
       this.#draw();
       coach.complain("Your move was refused", error);
@@ -75,11 +76,12 @@ export class Game {
       coach,
       signal,
     );
-    this.#actions = me && new Actions(full.id, me, coach, { hint: null, after });
-    const placeholder = this.#againstBot ? "Say something, or !help" : "Say something";
-    this.#chat = me && new Chat(full[me].name, placeholder, (text) => this.#say(text));
+    const hint = null;
+    this.#actions = me && new Actions(full.id, me, coach, { hint, after });
+    this.#gallery = me ? null : { deck: new Deck(after), after };
+    this.#chat = me && playersChat(full, me, this.#againstBot);
     const { top, bottom } = this.#seats;
-    const actions = this.#actions?.deck ?? after;
+    const actions = (this.#actions ?? this.#gallery)?.deck;
     this.element = stage("game", {
       top,
       board,
@@ -95,6 +97,8 @@ export class Game {
   /** @param {GameEvent} event */
   handle(event) {
     if (event.type === "gameFull") {
+      // If the opponent is still away, a new connection says so next.
+      this.handle({ type: "opponentGone", gone: false });
       this.#chat?.catchUp(event.chat ?? []);
       this.#update(event.state, event.trap);
     } else if (event.type === "gameState") {
@@ -127,7 +131,7 @@ export class Game {
       me,
       name: (color) => (color === me ? "You" : this.#full[color].name),
       againstBot: this.#againstBot,
-      opponentGone: !moved && (this.#standing?.opponentGone ?? false),
+      opponentGone: this.#standing?.opponentGone ?? false,
     };
     this.#seats.update(standing);
     this.#stand(standing);
@@ -150,6 +154,7 @@ export class Game {
       this.#tell(now);
     }
     this.#actions?.update(now);
+    if (!isRunning(now.state.status)) this.#gallery?.deck.show(this.#gallery.after);
   }
 
   #draw() {
@@ -199,18 +204,6 @@ export class Game {
   #send(move) {
     knock(move.san);
     void this.#courier.send(move, this.#line.length);
-  }
-
-  /** @param {string} text */
-  async #say(text) {
-    try {
-      await api.say(this.#full.id, text);
-      return true;
-    } catch (error) {
-      const fate = error instanceof Rejection ? "was not sent" : "may not have been sent";
-      this.#chat?.note(`Your message ${fate}. ${reason(error)}`);
-      return false;
-    }
   }
 
   /** @param {Color} bottom */

@@ -6,13 +6,13 @@ import { turnOf } from "../../components/board/squares.js";
 import { PlayerBar } from "../../components/player-bar.js";
 import { html } from "../../dom.js";
 import { isRunning } from "../../endings.js";
-import { levelName } from "../../words.js";
+import { levelName, ratingOf, signed } from "../../words.js";
 import { hasBegun } from "./status.js";
 
 export class Seats {
   top = html("div");
   bottom = html("div");
-  #bars = [new PlayerBar("white"), new PlayerBar("black")];
+  #bars;
   #full;
   #bot;
 
@@ -23,6 +23,12 @@ export class Seats {
   constructor(full, bot) {
     this.#full = full;
     this.#bot = bot;
+    this.#bars = /** @type {Color[]} */ (["white", "black"]).map((color) => {
+      const { name } = full[color];
+      const link =
+        name !== bot.name && html("a", { href: `#user/${encodeURIComponent(name)}` }, name);
+      return new PlayerBar(color, color === full.you ? "You" : link || name);
+    });
   }
 
   /** @param {Color} bottom */
@@ -35,7 +41,7 @@ export class Seats {
     const { state, trap, view } = standing;
     const ticking = isRunning(state.status) && hasBegun(standing) && !trap.paused;
     for (const bar of this.#bars) {
-      bar.introduce(standing.name(bar.color), this.#detail(bar.color, standing));
+      bar.describe(this.#detail(bar.color, standing));
       if (!this.#full.clock && !this.#full.daysPerTurn) continue;
       const running = ticking && bar.color === turnOf(view.fen);
       bar.setClock(bar.color === "white" ? state.wtime : state.btime, running);
@@ -52,9 +58,12 @@ export class Seats {
    * @param {Standing} standing
    */
   #detail(color, { me, trap }) {
-    const { name } = this.#full[color];
-    if (name !== this.#bot.name) return color === me ? name : "";
-    const level = trap.level && levelName(trap.level, this.#bot);
-    return [level, trap.adaptive && "adaptive"].filter(Boolean).join(" · ");
+    const player = this.#full[color];
+    if (player.name === this.#bot.name) {
+      const level = trap.level && levelName(trap.level, this.#bot);
+      return [level, trap.adaptive && "adaptive"].filter(Boolean).join(" · ");
+    }
+    const change = trap.ratingDiff && signed(trap.ratingDiff[color]);
+    return [color === me && player.name, ratingOf(player), change].filter(Boolean).join(" ");
   }
 }

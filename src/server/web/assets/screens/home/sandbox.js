@@ -100,7 +100,7 @@ export class Sandbox {
  * @param {boolean} custom Whether play started from the visitor's own position.
  * @returns {Message}
  */
-function commentary({ fen, san, outcome }, custom) {
+function commentary({ fen, san, outcome, notes = [] }, custom) {
   const turn = capitalised(turnOf(fen));
   if (outcome) {
     const { kind, winner, explanation } = outcome;
@@ -119,7 +119,11 @@ function commentary({ fen, san, outcome }, custom) {
     return { tone: "plain", title, text: "Here you move both sides. Press Play for a real game." };
   }
   return custom
-    ? { tone: "plain", title: "Your starting position", text: `${turn} to move.` }
+    ? {
+        tone: "plain",
+        title: "Your starting position",
+        text: [`${turn} to move.`, ...notes].join(" "),
+      }
     : {
         tone: "plain",
         title: "Try the rule here",

@@ -4,13 +4,14 @@
 import * as api from "../../api.js";
 import { linkButton } from "../../components/buttons.js";
 import { GameList } from "../../components/game-list.js";
+import { Lobby } from "../../components/lobby.js";
 import { RuleCard } from "../../components/rule-card.js";
 import { stage } from "../../components/stage.js";
 import { persist } from "../../connection.js";
 import { html } from "../../dom.js";
 import { isRunning } from "../../endings.js";
 import { recall } from "../../preferences.js";
-import { currentSession } from "../../session.js";
+import { currentSession, isNamed } from "../../session.js";
 import { Sandbox } from "./sandbox.js";
 import { setupForm } from "./setup.js";
 
@@ -39,10 +40,25 @@ export async function show({ query, signal, mount }) {
     setupForm(session, query, preview, signal),
   );
   const games = new GameList(latest, (before) => api.games(GAMES_A_PAGE, before), true);
-  const history = html("section", { class: "card padded" }, html("h3", {}, "Your games"), games);
+  const account = html(
+    "a",
+    { href: "#account" },
+    isNamed(session.user) ? "Account" : "Keep or download them",
+  );
+  const title = html("div", { class: "titled" }, html("h3", {}, "Your games"), account);
+  const history = html("section", { class: "card padded" }, title, games);
   const { board, coach, actions } = sandbox;
   const bottom = html("div", { class: "column" }, coach, actions);
-  mount(stage("home", { intro, board, bottom, aside: [rule, latest.games.length > 0 && history] }));
+  const panel = [new Lobby("h3", 4, signal)];
+  mount(
+    stage("home", {
+      intro,
+      board,
+      bottom,
+      panel,
+      aside: [rule, latest.games.length > 0 && history],
+    }),
+  );
 }
 
 const invitation = () =>

@@ -5,15 +5,15 @@
 import { playButton } from "../../challenge.js";
 import {
   choices,
-  codeInput,
   colorChoices,
   field,
   problemLine,
-  rulesSelect,
+  ratedSwitch,
   select,
 } from "../../components/fields.js";
+import { moreOptions } from "../../components/more-options.js";
 import { html, setText } from "../../dom.js";
-import { limitsOf } from "../../endings.js";
+import { limitsBefore } from "../../endings.js";
 import { reason } from "../../http.js";
 import { recall, remember } from "../../preferences.js";
 import { levelName } from "../../words.js";
@@ -27,7 +27,8 @@ const TYPING_PAUSE_MS = 300;
  * @param {(fen: string, rules: string) => Promise<unknown>} preview Answers with what is wrong, if anything.
  * @param {AbortSignal} signal
  */
-export function setupForm({ bot, limits, rules: usualRules }, query, preview, signal) {
+export function setupForm(session, query, preview, signal) {
+  const { bot } = session;
   const level = select(levelOptions(bot), recall("level"), `${bot.level ?? "adaptive"}`);
   const color = colorChoices(query.get("color"), recall("color"));
   const clockLegend = ["Clock ", html("small", {}, "minutes + seconds a move")];
@@ -36,16 +37,8 @@ export function setupForm({ bot, limits, rules: usualRules }, query, preview, si
     CLOCKS.map((name) => [name, name]),
     recall("clock"),
   );
-  const rules = rulesSelect(query.get("rules"), usualRules);
-  const fen = codeInput({ placeholder: "The usual start", value: query.get("fen") });
-  const unusual = html("b");
-  const more = html(
-    "details",
-    { open: query.has("fen") || query.has("rules") },
-    html("summary", {}, "More options", unusual),
-    field("Rules", rules),
-    field("Starting position", fen, "FEN"),
-  );
+  const rated = ratedSwitch(session.user, "rated");
+  const more = moreOptions(session.rules, query);
   const [problem, note] = [problemLine(), html("small")];
   const report = (/** @type {string} */ text) => {
     setText(problem, text);
@@ -57,34 +50,26 @@ export function setupForm({ bot, limits, rules: usualRules }, query, preview, si
     const [minutes, seconds] = clock.value().split("+").map(Number);
     return {
       color: color.value(),
-      trapRules: rules.value,
       trapLevel: Number(level.value) || null,
       clock: minutes ? { initial: minutes * 60_000, increment: seconds * 1000 } : null,
-      initialFen: fen.value.trim() || "startpos",
+      rated: rated.value(),
+      ...more.value(),
     };
   };
   const play = playButton("Play", terms, report, signal);
   play.classList.add("large");
   play.type = "submit";
 
-  const describeChoices = () => {
-    const timed = terms().clock !== null;
-    const absence = limits?.absence[timed ? "clock" : "noClock"] ?? null;
-    setText(note, limitsOf(absence, timed ? null : (limits?.move ?? null), null));
-    const changes = [
-      fen.value.trim() && "set position",
-      rules.value !== usualRules && `${rules.value} rules`,
-    ];
-    setText(unusual, ["", ...changes.filter(Boolean)].join(" · "));
-  };
+  const describeChoices = () => setText(note, limitsBefore(session, terms(), true));
   const showPosition = async () => {
-    const error = await preview(fen.value.trim(), rules.value);
+    const { fen } = more;
+    const error = await preview(fen.value.trim(), more.value().trapRules);
     if (error) setText(problem, reason(error));
     else if (fen.ariaInvalid) setText(problem, "");
     fen.ariaInvalid = error ? "true" : null;
   };
   let typing = 0;
-  more.addEventListener("input", () => {
+  more.element.addEventListener("input", () => {
     clearTimeout(typing);
     typing = setTimeout(showPosition, TYPING_PAUSE_MS);
   });
@@ -92,8 +77,9 @@ export function setupForm({ bot, limits, rules: usualRules }, query, preview, si
   color.element.addEventListener("change", () => remember("color", color.value()));
   clock.element.addEventListener("change", () => remember("clock", clock.value()));
 
-  const form = html("form", { class: "card padded setup" }, html("h2", {}, "New game"));
-  form.append(field("Level", level), color.element, clock.element, more, play, problem, note);
+  const fields = [field("Level", level), color.element, clock.element, rated.element, more.element];
+  const title = html("h2", {}, "New game");
+  const form = html("form", { class: "card padded setup" }, title, ...fields, play, problem, note);
   form.addEventListener("input", describeChoices);
   form.addEventListener("submit", (event) => event.preventDefault());
   if (!bot.online) setText(problem, `${bot.name} is offline at the moment.`);

@@ -1,0 +1,126 @@
+// The ways in: signing in, choosing a name (by invitation or not), and the operator's reset link.
+
+/** @import { Visit } from "../../router.js" */
+/** @import { Session } from "../../types.js" */
+import * as api from "../../api.js";
+import { codeInput, field, form } from "../../components/fields.js";
+import { persist } from "../../connection.js";
+import { html } from "../../dom.js";
+import { go } from "../../router.js";
+import { isNamed } from "../../session.js";
+import { knownPassword, newPassword } from "./passwords.js";
+import { changeAccount } from "./requests.js";
+
+/**
+ * @typedef {object} Way
+ * @property {Session} session
+ * @property {string} ticket From the operator's link, or empty.
+ * @property {(screen: string, words: string) => HTMLElement} link To another way in.
+ * @property {() => void} done
+ */
+
+/** @param {Visit} visit */
+export async function show({ params, query, signal, mount }) {
+  const session = await persist(signal, api.session);
+  const then = query.get("then") ?? "";
+  if (isNamed(session.user) && params.way !== "reset")
+    return go(then || "account", { replace: true });
+  /** @type {Way} */
+  const way = {
+    session,
+    ticket: params.ticket ?? "",
+    link: (screen, words) =>
+      html("a", { href: `#${screen}${then && `?then=${encodeURIComponent(then)}`}` }, words),
+    // Replacing the address also takes a used link out of the history.
+    done: () => void (signal.aborted || go(then, { replace: true })),
+  };
+  const card = params.way === "signin" ? signIn : params.way === "reset" ? reset : signUp;
+  mount(html("div", { class: "page narrow" }, card(way)));
+}
+
+const nameInput = () => codeInput({ autocomplete: "username", required: true, maxlength: 30 });
+
+/** @param {Way} way */
+function signIn({ session, link, done }) {
+  const [name, password] = [nameInput(), knownPassword()];
+  const fields = [
+    session.membersOnly && html("p", {}, "This site is for its members."),
+    session.banned && html("p", {}, "The account that this browser held has been banned."),
+    field("Name", name),
+    password.element,
+  ];
+  const card = form("Sign in", fields, "Sign in", () =>
+    changeAccount("login", { name: name.value.trim(), password: password.input.value }).then(done),
+  );
+  const newcomers = {
+    open: html("p", {}, "No account yet? ", link("signup", "Choose a name")),
+    invite: html("p", {}, "New members need an invitation from the site's operator."),
+    closed: html("p", {}, "This site takes no new members."),
+  };
+  const guest =
+    session.user &&
+    ` The games that you played here as ${session.user.name} do not come along when you sign in.`;
+  card.append(
+    newcomers[session.registration],
+    html(
+      "small",
+      {},
+      "If you have forgotten your password, ask the site's operator for a reset link.",
+      guest,
+    ),
+  );
+  return card;
+}
+
+/** @param {Way} way */
+function signUp({ session, ticket, link, done }) {
+  const member = html("p", {}, "Have a name already? ", link("signin", "Sign in"));
+  if (session.registration === "closed" || (session.registration === "invite" && !ticket)) {
+    const why =
+      session.registration === "closed"
+        ? "This site takes no new members."
+        : "New members need an invitation from the site's operator.";
+    return html(
+      "section",
+      { class: "card padded" },
+      html("h2", {}, "Choose a name"),
+      html("p", {}, why),
+      member,
+    );
+  }
+  const [name, password] = [nameInput(), newPassword("Password")];
+  const kept = session.user ? " You keep your games, your puzzles and your level." : "";
+  const fields = [
+    html("p", {}, `With a name you can sign in elsewhere, and play rated games.${kept}`),
+    field("Name", name, "letters, digits, - and _"),
+    password.element,
+  ];
+  const card = form("Choose a name", fields, "Create the account", () =>
+    changeAccount("register", {
+      name: name.value.trim(),
+      password: password.input.value,
+      ticket: ticket || null,
+    }).then(done),
+  );
+  card.append(
+    member,
+    html(
+      "small",
+      {},
+      "No e-mail address is asked for. Only the site's operator can reset a password.",
+    ),
+  );
+  return card;
+}
+
+/** @param {Way} way */
+function reset({ ticket, done }) {
+  const password = newPassword("New password");
+  const fields = [
+    html("p", {}, "This signs you in here, and out everywhere else."),
+    password.element,
+  ];
+  return form("Set a new password", fields, "Set the password", () =>
+    changeAccount("reset", { ticket, password: password.input.value }).then(done),
+  );
+}

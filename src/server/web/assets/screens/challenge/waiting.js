@@ -1,0 +1,198 @@
+// A game that has been offered and has not begun: for its maker to wait on, and for others to take.
+
+/** @import { Visit } from "../../router.js" */
+/** @import { Challenge, Session } from "../../types.js" */
+import * as api from "../../api.js";
+import { playButton } from "../../challenge.js";
+import { button, linkButton, relabel, settle } from "../../components/buttons.js";
+import { Diagram } from "../../components/diagram.js";
+import { field, problemLine } from "../../components/fields.js";
+import { html, setText } from "../../dom.js";
+import { limitsBefore } from "../../endings.js";
+import { Refusal, reason } from "../../http.js";
+import { watchChallenges, watchLobby, watchMine } from "../../live/live.js";
+import { recall } from "../../preferences.js";
+import { go } from "../../router.js";
+import { ensureAccount } from "../../session.js";
+import { chime } from "../../sound.js";
+import { setTitle } from "../../title.js";
+import { capitalised, conditions, conditionsOf, opposite, titled } from "../../words.js";
+
+/** How long somebody waits in the lobby before the bot is offered. */
+const LONELY_MS = 10_000;
+
+/**
+ * @param {Challenge} challenge
+ * @param {Session} session
+ * @param {Visit} visit
+ */
+export function showChallenge(challenge, session, { signal, mount }) {
+  const { id, challenger, destUser, color, initialFen } = challenge;
+  const own = challenger !== null && challenger.id === session.user?.id;
+  const terms = conditionsOf(challenge);
+  const side = color === "random" ? null : own || !challenger ? color : opposite(color);
+  const heading = html("h2", {}, headline(challenge, own));
+  const problem = problemLine();
+  const attempt = (/** @type {() => Promise<unknown>} */ action) => () =>
+    action().catch((error) => {
+      // Somebody else was quicker, or it was withdrawn. The address shows which.
+      if (error instanceof Refusal && error.status === 404) go(id);
+      else setText(problem, reason(error));
+    });
+  let leaving = false;
+  const leave = (/** @type {"cancel" | "decline"} */ how) => async () => {
+    leaving = true;
+    await api.answer(id, how).finally(() => (leaving = false));
+    go("");
+  };
+  const accept = async () => {
+    await ensureAccount();
+    await api.answer(id, "accept");
+    if (!signal.aborted) go(id);
+  };
+  const buttons = own
+    ? [button("Withdraw", attempt(leave("cancel")))]
+    : [
+        button("Accept", attempt(accept), { class: "primary" }),
+        destUser && button("Decline", attempt(leave("decline"))),
+      ];
+  const body = html(
+    "div",
+    { class: "column" },
+    html(
+      "p",
+      {},
+      `${conditions(terms)}. ${side ? `You play ${capitalised(side)}` : "Colours are drawn by lot"}.`,
+    ),
+    initialFen && new Diagram(initialFen, side ?? "white"),
+    own && !destUser && shareField(challenge),
+    html("div", { class: "buttons even" }, ...buttons),
+    problem,
+    html("small", {}, limitsBefore(session, terms, false)),
+    !session.user &&
+      html(
+        "p",
+        {},
+        "It is chess, but only a trapped piece can be captured. ",
+        html("a", { href: "#learn" }, "Take the lesson"),
+      ),
+  );
+  setTitle(heading.textContent ?? "");
+  mount(
+    html(
+      "div",
+      { class: "page narrow offer" },
+      html("section", { class: "card padded" }, heading, body),
+    ),
+  );
+  if (own) offerBot(challenge, session, body, problem, signal);
+
+  followFate(id, signal, (title, text) => {
+    if (leaving) return;
+    const onward = linkButton("Go to the start", "#");
+    setText(heading, title);
+    setTitle(title);
+    body.replaceChildren(html("p", { role: "alert" }, text), onward);
+    settle(onward);
+  });
+}
+
+/** @type {(challenge: Challenge, own: boolean) => string} */
+function headline({ challenger, destUser }, own) {
+  if (own) return `Waiting for ${destUser?.name ?? "an opponent"}`;
+  if (!challenger) return "An open game";
+  return `${titled(challenger)} ${destUser ? "challenges you" : "offers a game"}`;
+}
+
+/**
+ * Opens the game when it starts, or says why it will not.
+ * @param {string} id
+ * @param {AbortSignal} signal
+ * @param {(title: string, text: string) => void} closed
+ */
+function followFate(id, signal, closed) {
+  let standing = false;
+  let fate = ["No longer on offer", "This offer is closed."];
+  watchChallenges(signal, ({ type, challenge: { id: which, destUser, declineReason } }) => {
+    if (which !== id || type !== "challengeDeclined") return;
+    fate = [
+      `${destUser?.name} declined`,
+      destUser?.title === "BOT" ? (declineReason ?? "") : "There will be no game this time.",
+    ];
+  });
+  watchMine(signal, (mine) => {
+    if (mine.games.some((game) => game.gameId === id)) {
+      chime();
+      return go(id);
+    }
+    const stands = [...mine.in, ...mine.out].some((challenge) => challenge.id === id);
+    if (standing && !stands) closed(fate[0], fate[1]);
+    standing = stands;
+  });
+}
+
+/** @param {string} url */
+const isLocal = (url) => /^(localhost|127\.[\d.]+|\[::1\])$/.test(new URL(url).hostname);
+
+/** @param {Challenge} challenge */
+function shareField({ id, url }) {
+  // The address by which the visitor came is best, unless it is one that leads only to their own computer.
+  const here = new URL(`#${id}`, location.href).href;
+  const address = isLocal(here) && !isLocal(url) ? url : here;
+  const link = html("input", { readonly: true, value: address });
+  link.addEventListener("focus", () => link.select());
+  const copy = button("Copy", async () => {
+    link.select();
+    // The clipboard's API is missing on a site without TLS, such as a club's own network.
+    const copied = await navigator.clipboard?.writeText(address).then(
+      () => true,
+      () => false,
+    );
+    if (copied || document.execCommand("copy")) relabel(copy, "Copied");
+  });
+  copy.ariaLive = "polite";
+  const note = isLocal(address)
+    ? "This link works only on this computer. For others, the server must listen on the network, and you must open it by that address."
+    : "Whoever accepts it first plays you.";
+  return html(
+    "div",
+    {},
+    html("div", { class: "share" }, field("Link to send", link), copy),
+    html("small", {}, note),
+  );
+}
+
+/**
+ * Once a seek has waited a while, offers the same game against the bot.
+ * @param {Challenge} challenge
+ * @param {Session} session
+ * @param {HTMLElement} body
+ * @param {HTMLElement} problem
+ * @param {AbortSignal} signal
+ */
+function offerBot(challenge, { bot }, body, problem, signal) {
+  const terms = () => ({
+    ...conditionsOf(challenge),
+    color: challenge.color,
+    trapLevel: Number(recall("level")) || null,
+  });
+  const play = playButton(
+    `Play ${bot.name} instead`,
+    terms,
+    (text) => setText(problem, text),
+    signal,
+  );
+  const offer = html("div", { class: "column", role: "status" });
+  let timer = 0;
+  watchLobby(signal, ({ seeks }) => {
+    if (timer || !bot.online || !seeks.some(({ id }) => id === challenge.id)) return;
+    timer = setTimeout(() => offer.append(html("p", {}, "Nobody has come yet."), play), LONELY_MS);
+  });
+  // Nobody can play two such games at once, so the seek goes when the bot's game starts.
+  play.addEventListener("click", () =>
+    signal.addEventListener("abort", () => {
+      if (location.hash !== `#${challenge.id}`) api.answer(challenge.id, "cancel").catch(() => {});
+    }),
+  );
+  body.append(offer);
+}

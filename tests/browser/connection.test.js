@@ -1,0 +1,119 @@
+// Many tabs, restarts, and networks that fail without saying so.
+
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import { otherServer, useSite } from "./fixtures.js";
+import { eventually } from "./server.js";
+import { DESKTOP, PHONE } from "./visitor.js";
+
+const { server, visit, scriptedGame } = useSite();
+
+test("eight tabs share one stream, and each follows the game", async (t) => {
+  const [visitor, opponent] = await scriptedGame(t, "Tabs", PHONE, { relayed: true });
+  const tabs = [visitor];
+  while (tabs.length < 8) tabs.push(await visitor.opensTab(visitor.address));
+  await tabs[7].types("e4");
+  await tabs[0].moves(1);
+  await opponent("move/e7e5");
+  for (const tab of tabs) await tab.moves(2);
+  await tabs.shift().page.close();
+  await tabs[0].types("Nf3");
+  await tabs[6].moves(3);
+});
+
+test("positions are pushed, also to a browser without shared workers", async (t) => {
+  const visitor = await visit(t, DESKTOP, { relayed: true });
+  await visitor.page.addInitScript(() => delete window.SharedWorker);
+  await visitor.page.reload();
+  await visitor.startsGame();
+  const { requests } = visitor.relay;
+  requests.length = 0;
+  await visitor.types("e4");
+  await visitor.moves(2);
+  await visitor.sees("a1, white rook, trapped");
+  assert.deepEqual(
+    requests.filter((request) => request.includes("position")),
+    [],
+  );
+});
+
+test("a move sent into a dead connection stops looking played, and arrives later", async (t) => {
+  const [visitor, opponent] = await scriptedGame(t, "Dead", PHONE, { relayed: true });
+  visitor.relay.goDead();
+  await visitor.types("e4");
+  await visitor.hears("The server has not confirmed e4");
+  await visitor.sees("e2, white pawn");
+  visitor.relay.recover();
+  await visitor.moves(1);
+  await opponent("move/e7e5");
+  await visitor.hears("Your move");
+});
+
+test("a move whose answer is lost is not said to have failed, nor played twice", async (t) => {
+  const [visitor, opponent] = await scriptedGame(t, "Deaf", PHONE, { relayed: true });
+  const { relay } = visitor;
+  relay.goDead();
+  relay.fate = (url) => (url.includes("/move/") ? "unanswered" : "swallowed");
+  await visitor.types("Nf3");
+  await visitor.hears("The server has not confirmed Nf3");
+  await eventually("the move to arrive", () =>
+    opponent("move/g8f6").then(
+      () => true,
+      () => false,
+    ),
+  );
+  relay.recover();
+  assert.deepEqual(await visitor.moves(2), ["Nf3", "Nf6"]);
+  await visitor.hears("Your move");
+});
+
+test("a stream that falls silent is replaced", async (t) => {
+  const [visitor, opponent] = await scriptedGame(t, "Silent", DESKTOP, { relayed: true });
+  const { page, relay } = visitor;
+  // A fake clock does not reach a shared worker.
+  await page.addInitScript(() => delete window.SharedWorker);
+  await page.clock.install();
+  await page.reload();
+  await visitor.types("e4");
+  await visitor.moves(1);
+  relay.goDead();
+  relay.recover();
+  await opponent("move/e7e5");
+  await page.clock.fastForward(13_000);
+  await visitor.moves(2);
+});
+
+test("with the server away, a download stays on the site and a move waits for it", async (t) => {
+  const visitor = await visit(t, PHONE);
+  const banner = visitor.page.getByText("Reconnecting");
+  await visitor.startsGame();
+  await visitor.types("Nf3");
+  const [moves, game] = [await visitor.moves(2), visitor.address];
+
+  await server.kill();
+  await banner.waitFor();
+  await visitor.enters(visitor.button("Download PGN"));
+  await visitor.hears("The game was not downloaded");
+  assert.equal(visitor.address, game);
+  await visitor.types("g3");
+  await visitor.hears("The server has not confirmed g3");
+
+  await server.start();
+  assert.deepEqual((await visitor.moves(4)).slice(0, 3), [...moves, "g3"]);
+  await banner.waitFor({ state: "hidden" });
+});
+
+test("two servers on one host each keep their guest", async (t) => {
+  const other = await otherServer(t);
+  const visitor = await visit(t);
+  const { page } = visitor;
+  await visitor.startsGame();
+  const game = page.url();
+  const response = await page.request.post(`${other.url}/api/trap/guest`, {
+    headers: { "X-Trapchess": "1" },
+  });
+  assert.ok(response.ok());
+  await page.reload();
+  await visitor.hears("Your move");
+  assert.equal(page.url(), game);
+});
