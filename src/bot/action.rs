@@ -82,6 +82,17 @@ pub enum Request {
         text: String,
     },
     Play(GameId, Command),
+    /// Only for a server that keeps the trap rule itself.
+    Disclose(GameId, Disclosure),
+}
+
+/// What the built-in server shows or rates a game by, and cannot see for itself.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Disclosure {
+    /// The level in force, and whether `adaptive` chose it.
+    Level { level: engine::Level, adaptive: bool },
+    /// The opponent has had the engine's help.
+    Help,
 }
 
 /// A request that changes a game.

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::Score;
+use super::{Record, Refusal, Score};
 use crate::engine::Level;
 
 /// The level of a first game: most strangers are meeting the rule for the first time.
@@ -12,15 +12,24 @@ const LARGEST_RISE: u8 = 4;
 /// The weight of a game against the one after it. People learn, so old results fade.
 const FADE: f64 = 0.95;
 const GAMES_KEPT: usize = 30;
+/// A refusal holds for this many more games, and for no longer than this many milliseconds.
+const REFUSAL_GAMES: u32 = 3;
+const REFUSAL_LIFETIME: u64 = 30 * 24 * 3600 * 1000;
 
 /// Fields are only ever added, with a default, so it can be stored as JSON.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Memory {
-    /// They have accepted a takeback of ours or used a command.
+    /// They have accepted a takeback of ours, used a command, or kept the rule for twenty moves.
     pub knows_rule: bool,
-    /// They refused the rule, and have not shown since that they want it.
+    /// They chose to give up the rule, and have not shown since that they want it.
     pub refused: bool,
+    /// When the game began in which they did, in milliseconds since 1970. A refusal that has no date
+    /// may not have been their choice, and [needs mending](Memory::needs_mending).
+    pub refused_at: Option<u64>,
+    pub games_since_refusal: u32,
+    /// What they last chose with `!coach`.
+    pub coach: Option<bool>,
     /// Their latest Trap Chess results at levels that `adaptive` chose, oldest first.
     pub results: Vec<Played>,
 }
@@ -33,6 +42,42 @@ pub struct Played {
 }
 
 impl Memory {
+    /// They have refused the rule in the game that began at `created_at`.
+    pub(super) fn refuse(&mut self, created_at: u64) {
+        (self.refused, self.refused_at, self.games_since_refusal) = (true, Some(created_at), 0);
+    }
+
+    pub(super) fn forgive(&mut self) {
+        (self.refused, self.refused_at, self.games_since_refusal) = (false, None, 0);
+    }
+
+    /// Another game has begun, and a refusal fades.
+    pub(super) fn start_game(&mut self, created_at: u64) {
+        self.games_since_refusal = self.games_since_refusal.saturating_add(self.refused.into());
+        let is_old = self.refused_at.is_some_and(|then| created_at.saturating_sub(then) > REFUSAL_LIFETIME);
+        if is_old || self.games_since_refusal > REFUSAL_GAMES {
+            self.forgive();
+        }
+    }
+
+    #[allow(dead_code, reason = "for the store")]
+    pub fn needs_mending(&self) -> bool {
+        self.refused && self.refused_at.is_none()
+    }
+
+    /// Dates a refusal, or forgets it if this opponent's `games` show that it was not deliberate. If they
+    /// show no cause it stays, and fades.
+    #[allow(dead_code, reason = "for the store")]
+    pub fn mend(&mut self, games: &[Record]) {
+        let causes = games.iter().filter_map(|game| Some((game.created_at, game.notes.refusal?)));
+        // Not asking follows from a refusal, and never made one.
+        match causes.filter(|&(_, cause)| cause != Refusal::NotAsked).max_by_key(|&(began, _)| began) {
+            Some((began, cause)) if cause.is_deliberate() => self.refuse(began),
+            Some(_) => self.forgive(),
+            None => {}
+        }
+    }
+
     pub(super) fn add_result(&mut self, level: Level, score: Score) {
         self.results.drain(..self.results.len().saturating_sub(GAMES_KEPT - 1));
         self.results.push(Played { level: level.number(), score });

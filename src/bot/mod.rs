@@ -26,6 +26,7 @@ mod context;
 mod control;
 mod dispatch;
 mod event;
+mod fate;
 mod feed;
 mod game;
 mod lag;
@@ -46,16 +47,18 @@ mod tests;
 mod time;
 mod traffic;
 
-pub use action::{Action, Command, Observation, Purpose, Request, Ticket};
+pub use action::{Action, Command, Disclosure, Observation, Purpose, Request, Ticket};
 pub use backoff::Backoff;
 pub use control::{Answer, Control, Invitation};
 pub use dispatch::Bot;
 pub use event::{Event, Failure, Reply, StreamEvent};
+#[allow(unused_imports, reason = "for the statistics")]
+pub use fate::{Fate, Fault, Refusal};
 pub use lobby::LobbyState;
 pub use memory::Memory;
 pub use phrases::PROFILE;
 pub use preference::TAKEBACKS_OFF;
-pub use record::{Eval, Notes, Offence, Ply, Record, Refusal, Score};
+pub use record::{Departure, Eval, Notes, Offence, Ply, Record, Said, Score};
 pub use settings::{Difficulty, Settings};
 pub use status::{GameStatus, Status};
 pub use time::Time;

@@ -126,10 +126,10 @@ impl Outbox {
         line
     }
 
-    /// Drops a line that is no longer true. One that is under way cannot be stopped, but is not repeated.
-    #[allow(dead_code, reason = "the referee is about to use it")]
-    pub fn withdraw_line(&mut self, line: LineId) {
-        self.settle(|entry| entry.line == Some(line));
+    /// Drops a line that is no longer true, and says whether it could. One that is under way cannot be
+    /// stopped, but is not repeated.
+    pub fn withdraw_line(&mut self, line: LineId) -> bool {
+        self.settle(|entry| entry.line == Some(line)).is_some()
     }
 
     /// A game's stream has shown a line of ours, which proves its delivery whatever the reply says.
@@ -230,6 +230,8 @@ fn report(request: &Request, failure: &Failure) {
             warn!(challenge = %id, "could not answer the challenge: {failure}");
         }
         Request::Chat { game, .. } | Request::Play(game, _) => warn!(%game, "could not chat: {failure}"),
+        // An older server has no such routes.
+        Request::Disclose(game, fact) => debug!(%game, "could not report {fact:?}: {failure}"),
         Request::ListGames => warn!("could not list the running games: {failure}"),
         Request::Cancel(id) => warn!(challenge = %id, "could not withdraw our challenge: {failure}"),
         Request::OnlineBots => warn!("could not list the bots online: {failure}"),

@@ -3,9 +3,11 @@
 //! Lichess refuses a line of more than 140 characters and silently drops one with a link, so every
 //! line fits and has none, whatever is filled in.
 
-use super::{Eval, Refusal};
+use std::time::Duration;
+
+use super::{Departure, Eval, Refusal};
 use crate::engine::Level;
-use crate::rules::{Piece, PlacedPiece, Rules, Square};
+use crate::rules::{Escape, Forbidden, Piece, PlacedPiece, Rules, Square};
 use crate::wire::CHAT_LIMIT;
 
 /// For the account's biography, which takes 400 characters.
@@ -16,34 +18,50 @@ pub const PROFILE: &str = "I play Trap Chess: chess in which you may capture a p
 
 pub(super) const GREETING: &str =
     "Hi {opponent}! This is Trap Chess: chess with one extra rule. I'm playing at level {level} of 20.";
+pub(super) const CHESS_GREETING: &str =
+    "Hi {opponent}! This game is ordinary chess. I'm playing at level {level} of 20.";
 pub(super) const GOODBYE: &str = "Thanks for the game, {opponent}!";
 
 pub(super) const RULE: &str = "The rule: you may capture a piece only if it is trapped. If it can move to a square that you don't attack, you may not take it.";
 pub(super) const EXCEPTIONS: &str =
     "Two exceptions: a queen can always be captured, and a king may capture any undefended piece.";
 pub(super) const CHECKS: &str = "Checks work as usual, but a checking piece that isn't trapped can't simply be taken, so mate comes suddenly.";
-pub(super) const TAKEBACKS: &str = "Lichess doesn't know this rule, so if you take a piece that could escape, I'll ask for a takeback. Please accept it.";
+pub(super) const TAKEBACKS: &str = "Lichess doesn't know this rule, so if you take a piece that could escape, I'll ask for a takeback and you can play another move.";
+pub(super) const NO_TAKEBACKS: &str = "Lichess doesn't know this rule, and my own takebacks are switched off, so I can't undo a capture that breaks it.";
 pub(super) const HELP_OR_CHESS: &str = "Type !help for more, or !chess to play ordinary chess instead.";
-pub(super) const REFUSED_BEFORE: &str = "Last time we dropped that rule, so if you break it I won't ask for a takeback. \
+pub(super) const REFUSED_BEFORE: &str = "You turned that rule down in an earlier game, so if you break it I won't ask for a takeback. \
     Type !trap if you'd like me to ask.";
 pub(super) const FOR_SPECTATORS: &str = "This is Trap Chess: a piece may be captured only if it is trapped, with no \
     safe square to move to. Type !rules for more.";
 pub(super) const ASK_FOR_HELP: &str = "Type !help to see what you can ask me.";
 
-pub(super) const SEE_TRAPPED: &str = "Type !trapped to see which pieces can be captured.";
+pub(super) const REMINDER: &str = "Trap Chess has one extra rule: you may capture a piece only if it is trapped, with no safe square to move to.";
+pub(super) const PLEASE_ACCEPT: &str = "Please accept my takeback request: press the tick next to the moves, or in the app the highlighted button in the bottom bar.";
+pub(super) const SEE_TRAPPED: &str = "Type !trapped to see which pieces are trapped.";
 pub(super) const OWN_FORBIDDEN_CAPTURE: &str =
     "Sorry, my move arrived late and broke the trap rule. Let's play ordinary chess from here.";
 
 pub(super) const WELL_PLAYED: &str = "Lichess can't see this mate, so I resign. Well played!";
 pub(super) const PLEASE_RESIGN: &str = "Lichess can't see this mate, so please resign to end the game.";
 pub(super) const STALEMATE: &str = "That's stalemate in Trap Chess: the only moves left capture pieces that aren't \
-    trapped. Please accept my draw offer.";
+    trapped.";
+pub(super) const PLEASE_DRAW: &str = "Lichess can't see this stalemate, so please accept my draw offer.";
 
 pub(super) const NO_DRAW: &str = "Thanks, but I'd like to play on.";
 pub(super) const NO_SHOW: &str = "You haven't moved, so I'm aborting this game. Challenge me again any time!";
 pub(super) const IDLE: &str =
     "This game has stood still for a long time, so I'm giving it up. Challenge me again any time!";
 
+pub(super) const GOING_OFFLINE: &str =
+    "Sorry, I have to go offline now. If I'm back in time, I'll pick this game up where we left it.";
+
+pub(super) const COACH_ON: &str =
+    "I'll warn you when an inviting capture is forbidden. Type !coach again to stop that.";
+pub(super) const COACH_OFF: &str = "No more tips. Type !coach to have them again.";
+pub(super) const STOP_TIPS: &str = "Type !coach to stop these tips.";
+
+pub(super) const GAME_OVER: &str = "This game is over. Start another, and ask me there.";
+pub(super) const NOTHING_FORBIDDEN: &str = "No capture has been ruled out in this game. Name a square, as in !why e4, and I'll say whether the piece there is trapped.";
 pub(super) const NOTHING_TO_EXPLAIN: &str = "No forbidden capture so far. Name a square, as in !why e4, and I'll say whether the piece there is trapped.";
 pub(super) const NOT_A_SQUARE: &str = "Name a square, as in !why e4.";
 pub(super) const KING_IS_NEVER_TAKEN: &str =
@@ -52,8 +70,11 @@ pub(super) const ALREADY_ORTHODOX: &str = "We're playing ordinary chess now, so 
 pub(super) const ENFORCED: &str = "This server keeps the trap rule itself, so this game stays Trap Chess.";
 pub(super) const WILL_REFEREE: &str =
     "Trap Chess it is! I'll ask for a takeback if you capture a piece that could escape.";
+pub(super) const STAYS_CHESS: &str = "This game was set up as ordinary chess, and stays so.";
+pub(super) const BOTS_ARE_NOT_ASKED: &str =
+    "Trap Chess it is, for as long as we both keep the rule: I don't ask bots for takebacks.";
 pub(super) const WILL_REFEREE_NEXT_TIME: &str =
-    "This game is ordinary chess now, but the next will be Trap Chess again.";
+    "The rule is off for the rest of this game, but the next will be Trap Chess again.";
 pub(super) const PLAYERS_ONLY: &str = "Only my opponent can ask for that.";
 pub(super) const CASUAL_ONLY: &str = "That's for casual games only.";
 pub(super) const SWITCHED_OFF: &str = "My operator has switched that off.";
@@ -87,6 +108,8 @@ pub(super) fn refusal(refusal: Refusal, resigning: bool) -> String {
         Refusal::TooMany => "That was the tenth such capture, so it stands.",
         Refusal::LeftMate => "That capture isn't allowed, so the Trap Chess game was mine.",
         Refusal::LeftStalemate => "No draw, then.",
+        Refusal::TakebacksOff => "My own takebacks are switched off, so the capture stands.",
+        Refusal::Unexplained => "A capture broke the trap rule, but I couldn't tell you in time.",
     };
     let effect = if resigning {
         "I only play Trap Chess, so I resign."
@@ -100,9 +123,54 @@ pub(super) fn offence(why: &str) -> String {
     format!("That capture isn't allowed in Trap Chess, because {why}.")
 }
 
-pub(super) fn please_take_back(resigning: bool) -> String {
+pub(super) fn unless_accepted(resigning: bool) -> String {
     let otherwise = if resigning { "the game ends" } else { "we carry on as ordinary chess" };
-    format!("Please accept my takeback request, then play another move. If you don't, {otherwise}.")
+    format!("Then play another move. If you don't accept, {otherwise}.")
+}
+
+/// `the knight on f6` as `My knight on f6`.
+fn mine(piece: PlacedPiece) -> String {
+    piece.to_string().replacen("the", "My", 1)
+}
+
+pub(super) fn warning(capture: &Forbidden) -> String {
+    let escape = match capture.escapes.first() {
+        Some(Escape { takes: Some(_), to }) => format!(" by capturing on {to}"),
+        Some(Escape { takes: None, to }) => format!(" to {to}"),
+        None => String::new(),
+    };
+    format!("{} can still escape{escape}, so it can't be taken.", mine(capture.victim))
+}
+
+/// Why `victim` may be captured. One that is not `trapped` is a queen, or falls to the king.
+pub(super) fn fair_game(victim: PlacedPiece, trapped: bool) -> String {
+    let reason = match victim.piece {
+        _ if trapped => "is trapped, with no safe move",
+        Piece::Queen => "is an exception, as every queen is",
+        _ => "is undefended and next to your king",
+    };
+    format!("{} {reason}, so the rule lets you take it.", mine(victim))
+}
+
+pub(super) fn departure(reason: Departure) -> &'static str {
+    match reason {
+        Departure::Operator => "Sorry, my operator has asked me to end this game.",
+        Departure::MovesRefused => {
+            "Sorry, the server won't take any of my moves, so I have to give this game up."
+        }
+    }
+}
+
+/// The bot will play on for the time that is `left`.
+pub(super) fn shutting_down(left: Duration) -> String {
+    let (count, unit) = match left.as_secs() {
+        seconds @ ..120 => (seconds.max(1), "second"),
+        seconds => (seconds / 60, "minute"),
+    };
+    let plural = if count == 1 { "" } else { "s" };
+    format!(
+        "I'm being shut down, but I'll play on for up to {count} {unit}{plural}. After that this game has to wait until I'm back."
+    )
 }
 
 pub(super) fn taken_back(replayed: bool) -> &'static str {
@@ -135,6 +203,10 @@ pub(super) fn no_takeback(quota: u32) -> &'static str {
 
 pub(super) fn level(level: Level) -> String {
     format!("I'm playing at level {} of {}.", level.number(), Level::MAX.number())
+}
+
+pub(super) fn played_at(level: Level) -> String {
+    format!("I played at level {} of {}.", level.number(), Level::MAX.number())
 }
 
 pub(super) fn level_choices(current: Level, least: Level, most: Level) -> String {
@@ -172,17 +244,19 @@ pub(super) fn hint(san: &str) -> String {
     format!("I'd play {san}.")
 }
 
-pub(super) fn eval(eval: Eval) -> String {
+pub(super) fn eval(eval: Eval, to_opponent: bool) -> String {
+    let (they, they_were) =
+        if to_opponent { ("you", "you were") } else { ("my opponent", "my opponent was") };
     let opinion = match eval {
         Eval::Mate(moves @ 1..) => format!("I had a mate in {moves}"),
-        Eval::Mate(moves) => format!("you had a mate in {}", moves.unsigned_abs()),
+        Eval::Mate(moves) => format!("{they} had a mate in {}", moves.unsigned_abs()),
         Eval::Centipawns(-24..=24) => "the game was about even".to_owned(),
         Eval::Centipawns(score) => {
-            let side = if score > 0 { "I was" } else { "you were" };
+            let side = if score > 0 { "I was" } else { they_were };
             format!("{side} about {:.1} pawns ahead", f64::from(score).abs() / 100.0)
         }
     };
-    format!("By my count at my last move, {opinion}.")
+    format!("By my latest count, {opinion}.")
 }
 
 /// Fills in an operator's line. Names lose whatever could make a link or a placeholder of them.

@@ -4,9 +4,10 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
+use super::fate::{Fate, Fault, Refusal};
 use crate::engine::Level;
 use crate::rules::Rules;
-use crate::wire::{Clock, Color, GameId, Player, Status};
+use crate::wire::{Clock, Color, GameId, Player, Room, Status};
 
 /// A game as the bot last saw it. A game resumes without its record, which adds only the level, the
 /// seed and what was agreed in chat.
@@ -52,6 +53,42 @@ impl Record {
             (_, Some(_)) => Some(Score::Loss),
             (Status::UnknownFinish, None) => None,
             (_, None) => Some(Score::Draw),
+        }
+    }
+
+    /// Whether both sides play ordinary chess, by now or from the start.
+    pub fn is_orthodox(&self) -> bool {
+        self.notes.orthodox_from.is_some() || self.rules == Rules::Orthodox
+    }
+
+    #[allow(dead_code, reason = "for the statistics")]
+    pub fn fate(&self) -> Fate {
+        let notes = &self.notes;
+        match notes.refusal {
+            _ if matches!(self.status, Status::Aborted | Status::NoStart) => Fate::Unplayed,
+            Some(cause) if cause.is_deliberate() => Fate::Refused(cause),
+            Some(cause) => Fate::Dropped(cause),
+            None if self.is_orthodox() => Fate::Chess,
+            // A game can end while a request is open.
+            None if self.status.is_over()
+                && notes.last_offence.as_ref().is_some_and(|last| !last.taken_back) =>
+            {
+                Fate::Dropped(Refusal::Ignored)
+            }
+            None if notes.offences > 0 => Fate::Corrected,
+            None => Fate::Kept,
+        }
+    }
+
+    /// The fault that cost the bot this game, if one did.
+    #[allow(dead_code, reason = "for the statistics")]
+    pub fn fault(&self) -> Option<Fault> {
+        match (self.status, self.result()) {
+            _ if self.notes.left == Some(Departure::MovesRefused) => Some(Fault::MoveRefused),
+            (Status::OutOfTime, Some(Score::Loss)) => Some(Fault::Flag),
+            (Status::Timeout, Some(Score::Loss)) => Some(Fault::Absence),
+            (Status::UnknownFinish, None) => Some(Fault::Lost),
+            _ => None,
         }
     }
 }
@@ -119,6 +156,39 @@ pub struct Notes {
     pub refusal: Option<Refusal>,
     /// The number of plies after which the game became ordinary chess.
     pub orthodox_from: Option<usize>,
+    /// The game is new, and the bot has yet to greet.
+    pub owes_greeting: bool,
+    /// How many of the bot's takeback requests the stream has shown.
+    pub requests: u32,
+    /// How many forbidden captures the opponent was warned of beforehand.
+    pub warnings: u32,
+    /// The opponent has been shown a capture that the rule allows.
+    pub shown_capture: bool,
+    /// Why the bot walked away from the game.
+    pub left: Option<Departure>,
+    /// Both rooms, in the order in which the bot learned of the lines.
+    pub chat: Vec<Said>,
+}
+
+/// A line of chat.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Said {
+    /// How many plies had been played.
+    pub ply: usize,
+    pub room: Room,
+    pub by: String,
+    /// As it was typed: not safe to print unescaped.
+    pub text: String,
+}
+
+/// The reasons for resigning that have nothing to do with the board.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Departure {
+    /// The operator ended the game.
+    Operator,
+    /// The server refused every move that the bot tried.
+    MovesRefused,
 }
 
 /// A forbidden capture by the opponent.
@@ -130,31 +200,11 @@ pub struct Offence {
     pub uci: String,
     /// The sentence that says what escape the victim had.
     pub why: String,
+    /// That sentence has been delivered.
+    pub explained: bool,
     /// The bot has asked for a takeback.
     pub asked: bool,
+    /// The stream has shown that request.
+    pub shown: bool,
     pub taken_back: bool,
-}
-
-/// The ways of not keeping the rule.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Refusal {
-    /// The opponent typed `!chess`.
-    Requested,
-    /// The takeback was declined.
-    Declined,
-    /// The takeback could not be proposed.
-    Blocked,
-    /// The takeback went unanswered.
-    Ignored,
-    /// The same capture came twice running.
-    Repeated,
-    /// The tenth forbidden capture.
-    TooMany,
-    /// A bot, or somebody who had refused before, made a forbidden capture.
-    NotAsked,
-    /// The opponent moved out of a mate.
-    LeftMate,
-    /// A stalemate was not accepted as a draw.
-    LeftStalemate,
 }

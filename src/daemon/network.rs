@@ -10,7 +10,7 @@ use tokio::sync::mpsc;
 use tokio::task::{AbortHandle, JoinSet};
 use tokio::time::timeout;
 
-use crate::bot::{Command, Event, Failure, Reply, Request, StreamEvent, Ticket};
+use crate::bot::{Command, Disclosure, Event, Failure, Reply, Request, StreamEvent, Ticket};
 use crate::lichess::{self, Client, Line, Stream};
 
 /// A stream that outruns the bot is left unread beyond this, so a flood costs no memory.
@@ -107,6 +107,10 @@ async fn call(client: &Client, request: Request) -> Result<Reply, lichess::Error
         }
         Request::Play(game, Command::Draw(yes)) => client.draw(game, yes).await,
         Request::Play(game, Command::Takeback(yes)) => client.takeback(game, yes).await,
+        Request::Disclose(game, Disclosure::Level { level, adaptive }) => {
+            client.level(game, level.number(), adaptive).await
+        }
+        Request::Disclose(game, Disclosure::Help) => client.hinted(game).await,
         Request::Play(game, Command::Abort) => client.abort(game).await,
         Request::Play(game, Command::Resign) => client.resign(game).await,
         Request::Play(game, Command::ClaimVictory) => client.claim_victory(game).await,

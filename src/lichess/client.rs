@@ -155,6 +155,16 @@ impl Client {
         self.command(game, "claim-victory").await
     }
 
+    /// Tells the built-in server which level the bot is playing at.
+    pub async fn level(&self, game: GameId, level: u8, adaptive: bool) -> Result<(), Error> {
+        self.command(game, &format!("level/{level}{}", if adaptive { "?adaptive=true" } else { "" })).await
+    }
+
+    /// Tells the built-in server that the opponent has had the engine's help.
+    pub async fn hinted(&self, game: GameId) -> Result<(), Error> {
+        self.command(game, "hinted").await
+    }
+
     pub async fn events(&self) -> Result<Stream<Event>, Error> {
         self.stream("/api/stream/event").await
     }

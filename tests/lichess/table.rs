@@ -59,8 +59,10 @@ pub struct Table {
 
 impl Table {
     pub(super) fn new(challenge: Challenge, now: Duration) -> Self {
-        let fen =
-            challenge.initial_fen.as_ref().and_then(|fen| Position::from_fen(fen, Rules::Orthodox).ok());
+        let fen = challenge
+            .initial_fen
+            .as_ref()
+            .and_then(|fen| Some(Position::from_server_fen(fen, Rules::Orthodox).ok()?.0));
         let (time, increment) = match challenge.time_control {
             TimeControl::Clock { limit, increment } => (limit, increment),
             TimeControl::Correspondence { days_per_turn } => (days(days_per_turn), Duration::ZERO),

@@ -124,3 +124,32 @@ impl Absence {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::bot::game::bench::{Bench, Done};
+
+    #[test]
+    fn a_no_show_is_told_once_and_aborted_at_the_deadline() {
+        let (mut absence, mut bench) = (Absence::default(), Bench::new());
+        assert_eq!(bench.ask(|view| absence.act(true, view)), Done::default());
+        bench.now = absence.deadlines(&bench.view())[0].unwrap();
+        assert_eq!(bench.now, Time(seconds(50)));
+        assert_eq!(bench.ask(|view| absence.act(false, view)), Done::default());
+        for lines in [1, 0] {
+            let done = bench.ask(|view| absence.act(true, view));
+            assert_eq!((done.sent, done.said.len()), (Some(Command::Abort), lines));
+        }
+    }
+
+    #[test]
+    fn a_move_cancels_a_claim() {
+        let (mut absence, mut bench) = (Absence::default(), Bench::new());
+        bench.show("e4 e5");
+        absence.hear(OpponentGone { gone: true, claim_win_in_seconds: Some(10) }, bench.now);
+        assert_eq!(absence.deadlines(&bench.view())[0], Some(Time(seconds(10))));
+        absence.opponent_moved();
+        assert_eq!(absence.deadlines(&bench.view())[0], None);
+    }
+}

@@ -1,110 +1,128 @@
-//! The commands that people type in the game's chat.
+//! What the commands that people type in the game's chat do, and the pace of their answers.
 //!
-//! A command takes effect even when its reply is withheld by the rate limit. No reply quotes what
-//! was typed, so nobody can put words in the bot's mouth.
+//! A command takes effect at once. Its answer waits its turn, and is worded when that comes.
 
+use std::collections::VecDeque;
+use std::mem;
 use std::time::Duration;
 
 use tracing::info;
 
-use super::answers;
-use super::decision::{Decision, Job, Note, Search};
+use super::decision::{Decision, Job, Note, Search, Topic};
+use super::order::{Order, Speaker, Wish};
 use super::view::View;
+use super::{answers, coach};
 use crate::bot::time::{millis, seconds};
-use crate::bot::{Purpose, Refusal, Time, phrases};
+use crate::bot::{Disclosure, Purpose, Refusal, Time, phrases};
 use crate::engine::{Budget, Level, Report};
-use crate::wire::{CHAT_LIMIT, ChatLine, Room, UserId};
+use crate::wire::{ChatLine, Room};
 
-/// The name under which the server itself speaks.
-const SYSTEM: &str = "lichess";
 /// Each room gets a burst of answers, and then one for each interval.
 const BURST: u32 = 5;
 const REPLY_INTERVAL: Duration = seconds(3);
+/// The most different commands that wait in a room. Beyond that the oldest goes unanswered.
+const MOST_WAITING: usize = 12;
 const HINT_THOUGHT: Duration = millis(500);
 const HINT_PATIENCE: Duration = seconds(10);
 
 #[derive(Default)]
 pub struct Chat {
-    /// For the players' room and the spectators': when its allowance of answers is whole again.
-    rested_at: [Time; 2],
-    /// Where a hint has been asked for, and when it is given up.
+    /// For the players' room and the spectators'.
+    queues: [Queue; 2],
+    /// Where a hint is being sought for, and when it is given up.
     hint: Option<(Room, Time)>,
+}
+
+#[derive(Default)]
+struct Queue {
+    waiting: VecDeque<Order>,
+    /// When the allowance of answers is whole again.
+    rested_at: Time,
+}
+
+impl Queue {
+    fn push(&mut self, order: Order) {
+        if !self.waiting.contains(&order) {
+            self.waiting.drain(..self.waiting.len().saturating_sub(MOST_WAITING - 1));
+            self.waiting.push_back(order);
+        }
+    }
+
+    fn deadline(&self) -> Option<Time> {
+        (!self.waiting.is_empty())
+            .then(|| Time(self.rested_at.0.saturating_sub(REPLY_INTERVAL * (BURST - 1))))
+    }
+
+    fn pop(&mut self, now: Time) -> Option<Order> {
+        self.deadline().filter(|&moment| moment <= now)?;
+        self.rested_at = now.max(self.rested_at) + REPLY_INTERVAL;
+        self.waiting.pop_front()
+    }
 }
 
 impl Chat {
     pub fn hear(&mut self, line: &ChatLine, view: &View) -> Vec<Decision> {
-        let speaker = line.username.parse::<UserId>().ok();
-        let is_ours = speaker == Some(view.account.id) || line.username == view.account.username;
-        let Some(command) = line.text.trim_start().strip_prefix('!') else { return Vec::new() };
-        if is_ours || line.username.eq_ignore_ascii_case(SYSTEM) {
-            return Vec::new();
-        }
-        let command: String =
-            command.chars().take(CHAT_LIMIT).map(|letter| letter.to_ascii_lowercase()).collect();
-        let mut words = command.split(|letter: char| !letter.is_alphanumeric());
-        let Some(name) = words.next().filter(|name| !name.is_empty()) else { return Vec::new() };
-        let argument = words.find(|word| !word.is_empty());
-        let from_opponent =
-            line.room == Room::Player || speaker.is_some() && speaker == view.record.opponent.id;
-        let may_answer = self.rested_at[line.room as usize] - view.now <= REPLY_INTERVAL * (BURST - 1);
-
-        let mut decisions = Vec::new();
-        let reply = match name {
-            "help" | "commands" => Some(vec![answers::help(view)]),
-            "rules" | "rule" => Some(answers::rules(view)),
-            "why" => Some(vec![answers::why(argument, view)]),
-            "trapped" => Some(vec![answers::trapped(from_opponent, view)]),
-            "eval" => Some(vec![answers::eval(view)]),
-            "level" if argument.is_none() => Some(vec![answers::level(view)]),
-            "level" | "chess" | "trap" | "hint" if !from_opponent => {
-                Some(vec![phrases::PLAYERS_ONLY.to_owned()])
-            }
-            "level" => Some(vec![set_level(argument, &mut decisions, view)]),
-            "chess" => Some(play_chess(&mut decisions, view).into_iter().map(str::to_owned).collect()),
-            "trap" => Some(vec![play_trap_chess(&mut decisions, view).to_owned()]),
-            "hint" if may_answer => {
-                Some(self.ask_hint(line.room, &mut decisions, view).into_iter().map(str::to_owned).collect())
-            }
-            "hint" => Some(Vec::new()),
-            _ => None,
+        let Some(order) = Order::read(line, view) else {
+            // Another of our bots greets with the rule.
+            let is_peer = view.record.opponent.is_bot() && Speaker::of(line, view) == Speaker::Opponent;
+            return (is_peer && line.text == phrases::RULE)
+                .then_some(Note::KnowsRule.into())
+                .into_iter()
+                .collect();
         };
-        decisions.extend((from_opponent && reply.is_some()).then_some(Note::KnowsRule.into()));
-        if may_answer {
-            let rested_at = &mut self.rested_at[line.room as usize];
-            *rested_at = view.now.max(*rested_at) + REPLY_INTERVAL;
-            let reply = reply.unwrap_or_else(|| vec![phrases::UNKNOWN_COMMAND.to_owned()]);
-            decisions.extend(reply.into_iter().map(|text| Decision::Say(line.room, text)));
+        let mut decisions = if order.from_opponent { effect(order.wish, view) } else { Vec::new() };
+        // The referee answers a refusal.
+        if !decisions.iter().any(|decision| matches!(decision, Decision::Refuse(_))) {
+            self.queues[order.room as usize].push(order);
+        }
+        decisions
+            .extend((order.from_opponent && order.wish != Wish::Unknown).then_some(Note::KnowsRule.into()));
+        decisions
+    }
+
+    /// Gives the answers whose turn has come, and gives up a hint that is overdue.
+    pub fn advance(&mut self, view: &View) -> Vec<Decision> {
+        let mut decisions = Vec::new();
+        if self.hint.is_some_and(|(_, until)| view.has_reached(until)) {
+            decisions.push(Decision::Stop(Job::Hint));
+            decisions.extend(self.searched(None, view));
+        }
+        while let Some(order) = self.queues.iter_mut().find_map(|queue| queue.pop(view.now)) {
+            decisions.extend(self.seek_hint(order, view).into_iter().flatten());
+            decisions.extend(reply(order, view));
         }
         decisions
     }
 
-    fn ask_hint(&mut self, room: Room, decisions: &mut Vec<Decision>, view: &View) -> Option<&'static str> {
-        if let Some(reason) = answers::withheld(view.settings.chat.hint, view) {
-            return Some(reason);
-        } else if view.our_turn() {
-            return Some(phrases::NOT_YOUR_MOVE);
-        } else if view.board.position().move_set().is_empty() {
-            return Some(phrases::NO_MOVE);
-        }
-        if self.hint.is_none() {
-            self.hint = Some((room, view.now + HINT_PATIENCE));
+    /// The game is over, so whatever is waiting is answered now.
+    pub fn close(&mut self, view: &View) -> Vec<Decision> {
+        let waiting = mem::take(&mut self.queues).into_iter().flat_map(|queue| queue.waiting);
+        waiting.flat_map(|order| reply(order, view)).collect()
+    }
+
+    fn seek_hint(&mut self, order: Order, view: &View) -> Option<[Decision; 2]> {
+        let is_wanted = order.wish == Wish::Hint && order.from_opponent && self.hint.is_none();
+        (is_wanted && answers::no_hint(view).is_none()).then(|| {
+            self.hint = Some((order.room, view.now + HINT_PATIENCE));
             let budget = Budget { soft: HINT_THOUGHT / 2, hard: HINT_THOUGHT };
-            let search =
-                Search { board: view.board.clone(), level: Level::MAX, budget, purpose: Purpose::Hint };
-            decisions.extend([Decision::Stop(Job::Ponder), search.into()]);
-        }
-        None
+            [
+                Decision::Stop(Job::Ponder),
+                Search::new(view.board.clone(), Level::MAX, budget, Purpose::Hint).into(),
+            ]
+        })
     }
 
     /// Takes the report of the search for a hint, or the news that there will be none.
-    pub fn searched(&mut self, report: Option<&Report>, view: &View) -> Option<Decision> {
-        let (room, _) = self.hint.take()?;
+    pub fn searched(&mut self, report: Option<&Report>, view: &View) -> Vec<Decision> {
+        let Some((room, _)) = self.hint.take() else { return Vec::new() };
         let position = view.board.position();
-        let best = report.and_then(Report::best_move).filter(|&mv| position.is_legal(mv));
-        Some(Decision::Say(
-            room,
-            best.map_or(phrases::TOO_BUSY.to_owned(), |mv| phrases::hint(&position.san(mv))),
-        ))
+        match report.and_then(Report::best_move).filter(|&mv| position.is_legal(mv)) {
+            Some(mv) => vec![
+                Decision::Disclose(Disclosure::Help),
+                Topic::Position.say(room, phrases::hint(&position.san(mv))),
+            ],
+            None => vec![Topic::Position.say(room, phrases::TOO_BUSY)],
+        }
     }
 
     /// The position or its rules have changed, or the game is over.
@@ -112,49 +130,62 @@ impl Chat {
         self.hint.take().map(|_| Decision::Stop(Job::Hint))
     }
 
-    pub fn advance(&mut self, view: &View) -> Vec<Decision> {
-        if !self.deadline().is_some_and(|moment| view.has_reached(moment)) {
-            return Vec::new();
-        }
-        [Decision::Stop(Job::Hint)].into_iter().chain(self.searched(None, view)).collect()
-    }
-
     pub fn deadline(&self) -> Option<Time> {
-        self.hint.map(|(_, until)| until)
+        self.queues.iter().filter_map(Queue::deadline).chain(self.hint.map(|(_, until)| until)).min()
     }
 }
 
-fn set_level(argument: Option<&str>, decisions: &mut Vec<Decision>, view: &View) -> String {
-    if view.record.rated {
-        return phrases::CASUAL_ONLY.to_owned();
-    }
-    let asked = argument.and_then(|word| word.parse::<Level>().ok());
-    let Some(level) = asked.filter(|&level| view.settings.challenges.limit_level(level) == level) else {
-        return answers::level(view);
-    };
-    if level != view.record.level {
-        info!(level = level.number(), "the opponent chose a level");
-        decisions.push(Decision::Stop(Job::Ponder));
-    }
-    decisions.push(Note::Level(level).into());
-    phrases::level(level)
+fn reply(order: Order, view: &View) -> impl Iterator<Item = Decision> + use<> {
+    answers::answer(order, view).into_iter().map(move |line| Topic::Game.say(order.room, line))
 }
 
-fn play_chess(decisions: &mut Vec<Decision>, view: &View) -> Option<&'static str> {
-    if view.is_orthodox() {
-        return Some(phrases::ALREADY_ORTHODOX);
-    } else if view.enforced {
-        return Some(phrases::ENFORCED);
+/// What a command of the opponent's changes.
+fn effect(wish: Wish, view: &View) -> Vec<Decision> {
+    match wish {
+        Wish::SetLevel(Some(level)) if answers::is_allowed(level, view) => {
+            let mut decisions = vec![Note::Level(level).into()];
+            if level != view.record.level {
+                info!(level = level.number(), "the opponent chose a level");
+                decisions.push(Decision::Stop(Job::Ponder));
+            }
+            let is_news = level != view.record.level || view.record.notes.adaptive;
+            decisions
+                .extend(is_news.then_some(Decision::Disclose(Disclosure::Level { level, adaptive: false })));
+            decisions
+        }
+        Wish::Eval
+            if answers::withheld(view.settings.chat.eval, view).is_none()
+                && view.evals().next().is_some() =>
+        {
+            vec![Decision::Disclose(Disclosure::Help)]
+        }
+        Wish::Chess if !view.enforced && !view.is_rule_off() => vec![Decision::Refuse(Refusal::Requested)],
+        Wish::Trap => vec![Note::WantsRule.into()],
+        Wish::Coach(choice) => vec![Note::Coach(choice.unwrap_or_else(|| !coach::is_on(view))).into()],
+        _ => Vec::new(),
     }
-    decisions.extend((!view.is_rule_off()).then_some(Decision::Refuse(Refusal::Requested)));
-    None
 }
 
-fn play_trap_chess(decisions: &mut Vec<Decision>, view: &View) -> &'static str {
-    decisions.push(Note::WantsRule.into());
-    match (view.enforced, view.is_orthodox()) {
-        (true, _) => phrases::ENFORCED,
-        (false, true) => phrases::WILL_REFEREE_NEXT_TIME,
-        (false, false) => phrases::WILL_REFEREE,
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::bot::game::bench::Bench;
+
+    #[test]
+    fn past_the_burst_each_different_command_waits_its_turn() {
+        let (mut chat, mut bench) = (Chat::default(), Bench::new());
+        let mut answered = 0;
+        for text in ["!trapped"; 20].into_iter().chain(["!level"]) {
+            let line = ChatLine { room: Room::Player, username: "Alice".to_owned(), text: text.to_owned() };
+            bench.ask(|view| chat.hear(&line, view));
+            answered += bench.ask(|view| chat.advance(view)).said.len();
+        }
+        assert_eq!(answered, 5);
+        for (moment, beginning) in [(3, "Trapped now"), (6, "I'm playing at level 1")] {
+            bench.now = chat.deadline().unwrap();
+            assert_eq!(bench.now, Time(seconds(moment)));
+            assert!(bench.ask(|view| chat.advance(view)).said.concat().starts_with(beginning));
+        }
+        assert_eq!(chat.deadline(), None);
     }
 }

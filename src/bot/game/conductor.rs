@@ -4,35 +4,41 @@
 
 use std::time::Duration;
 
-use tracing::{debug, info};
+use tracing::info;
 
 use super::absence::Absence;
 use super::chat::Chat;
-use super::decision::{Decision, Job, Note};
+use super::coach::Coach;
+use super::decision::{Decision, Job, Note, Topic, tell};
 use super::ending::{self, Ending};
 use super::facts::Facts;
 use super::greeting;
 use super::lane::Outcome;
 use super::ledger::Ledger;
 use super::offers::Offers;
+use super::order::Speaker;
 use super::referee::Referee;
 use super::searches::Searches;
 use super::turn::Turn;
 use super::view::{Change, View};
+use super::voice::Voice;
 use crate::bot::context::Context;
-use crate::bot::{Command, GameStatus, Observation, Record, Score, Ticket, Time};
+use crate::bot::outbox::LineId;
+use crate::bot::{
+    Command, Departure, GameStatus, Observation, Record, Refusal, Request, Score, Ticket, Time, phrases,
+};
 use crate::engine::Report;
 use crate::rules::LineError;
-use crate::wire::{CHAT_LIMIT, ChatLine, GameState, OpponentGone};
+use crate::wire::{ChatLine, GameState, OpponentGone, Room};
 
 pub struct Conductor {
     facts: Facts,
     ledger: Ledger,
     searches: Searches,
+    voice: Voice,
     parts: Parts,
 }
 
-#[derive(Default)]
 struct Parts {
     referee: Referee,
     ending: Ending,
@@ -40,9 +46,15 @@ struct Parts {
     offers: Offers,
     absence: Absence,
     chat: Chat,
+    coach: Coach,
 }
 
 impl Parts {
+    fn new(view: &View) -> Self {
+        let (referee, ending, turn, offers, absence, chat) = Default::default();
+        Self { referee, ending, turn, offers, absence, chat, coach: Coach::new(view) }
+    }
+
     fn has_to_move(&self, view: &View) -> bool {
         view.our_turn() && !self.referee.has_case() && !self.ending.stops_play(view)
     }
@@ -55,31 +67,44 @@ impl Parts {
 }
 
 impl Conductor {
-    /// Starts a game, or takes it up if it is `resumed` from a record. It must [follow](Self::follow)
-    /// `state` next.
-    pub fn new(facts: Facts, resumed: bool, state: &GameState, context: &mut Context) -> Self {
+    /// Starts a game, or takes it up if it is `resumed` from a record. It must [follow](Self::follow) a
+    /// state next.
+    pub fn new(mut facts: Facts, resumed: bool, context: &mut Context) -> Self {
         let Record { opponent, color, level, seed, .. } = facts.record();
         let (opponent, level) = (opponent.name.as_deref().unwrap_or("anonymous"), level.number());
         info!(opponent, ?color, level, seed, "game {}", if resumed { "resumed" } else { "started" });
         let ledger = Ledger::new(resumed, &facts.view(context.now));
-        let mut conductor = Self { facts, ledger, searches: Searches::default(), parts: Parts::default() };
         if !resumed {
             context.observe(Observation::GameStarted);
-            conductor.ask(context, |_, view| greeting::greet(state, view));
+            facts.note(Note::Started);
         }
+        let (parts, named_level) = (Parts::new(&facts.view(context.now)), facts.named_level());
+        let mut conductor =
+            Self { facts, ledger, searches: Searches::default(), voice: Voice::default(), parts };
+        conductor.ask(context, |_, view| greeting::disclose_level(named_level, view));
         conductor
     }
 
     /// Takes a state from the stream. After an error nothing is decided until a state fits again.
     pub fn follow(&mut self, state: GameState, context: &mut Context) -> Result<Change, LineError> {
         let update = &self.facts.follow(state, self.parts.turn.choice(), context.now)?;
+        let Change { moved, taken_back, .. } = update.change;
+        self.facts.learn_preference(context.takebacks_off);
+        if moved {
+            self.abandon_turn(context);
+        }
+        if moved && self.facts.view(context.now).our_turn() {
+            self.parts.absence.opponent_moved();
+            self.voice.withdraw(&[Topic::Position], context);
+        }
+        // The reason for a takeback is worth hearing even after it.
+        if moved {
+            self.voice.withdraw(
+                &[if taken_back { Topic::Position } else { Topic::Offence }, Topic::Request],
+                context,
+            );
+        }
         if !self.is_over() {
-            if update.change.moved {
-                self.abandon_turn(context);
-            }
-            if update.change.moved && self.facts.view(context.now).our_turn() {
-                self.parts.absence.opponent_moved();
-            }
             self.ask(context, |parts, view| parts.offers.follow(update, view));
             self.ask(context, |parts, view| parts.referee.follow(update, view));
             self.ask(context, |parts, view| parts.referee.inspect(view));
@@ -94,9 +119,12 @@ impl Conductor {
         if !self.facts.is_in_step() {
             return None;
         }
+        self.facts.learn_preference(context.takebacks_off);
+        self.ask(context, |_, view| greeting::greet(view));
         let mut command = if ready { self.keep_rule(context) } else { None };
         self.ask(context, |parts, view| parts.turn.think(parts.has_to_move(view), has_slot, view));
         self.ask(context, |parts, view| parts.chat.advance(view));
+        self.ask(context, |parts, view| parts.coach.look(view));
         if ready && command.is_none() && !self.parts.referee.has_case() {
             command = self.play_on(context);
         }
@@ -128,7 +156,13 @@ impl Conductor {
     /// for the lane or the stream, whose events advance the game.
     pub fn deadline(&self, now: Time) -> Option<Time> {
         let (Parts { referee, ending, turn, absence, chat, .. }, view) = (&self.parts, &self.facts.view(now));
-        let deadlines = [referee.deadline(view), ending.deadline(view), turn.deadline(view), chat.deadline()];
+        let deadlines = [
+            referee.deadline(view),
+            ending.deadline(),
+            turn.deadline(view),
+            chat.deadline(),
+            greeting::deadline(view),
+        ];
         deadlines.into_iter().chain(absence.deadlines(view)).flatten().filter(|&moment| moment > now).min()
     }
 
@@ -144,6 +178,7 @@ impl Conductor {
                 }
                 Command::Takeback(_) | Command::Draw(_) => parts.offers.settled(command, outcome),
                 Command::Abort | Command::Resign => parts.ending.settled(command, outcome, view),
+                Command::Move { .. } if outcome == Outcome::NoEffect => return parts.turn.move_refused(view),
                 Command::Move { .. } | Command::ClaimVictory => {}
             }
             None
@@ -153,17 +188,47 @@ impl Conductor {
     /// Takes a search's report, or the news that there will be none.
     pub fn searched(&mut self, ticket: Ticket, report: Option<&Report>, context: &mut Context) {
         let job = self.searches.ended(ticket);
-        self.ask(context, |parts, view| match job? {
-            Job::Move => parts.turn.searched(report, view),
-            Job::Hint => parts.chat.searched(report, view),
-            Job::Ponder => None,
+        self.ask(context, |parts, view| match job {
+            Some(Job::Move) => parts.turn.searched(report, view).into_iter().collect(),
+            Some(Job::Hint) => parts.chat.searched(report, view),
+            Some(Job::Ponder) | None => Vec::new(),
         });
     }
 
     pub fn chatted(&mut self, line: &ChatLine, context: &mut Context) {
-        if self.facts.is_in_step() {
-            self.ask(context, |parts, view| parts.chat.hear(line, view));
+        match Speaker::of(line, &self.facts.view(context.now)) {
+            // Ours are kept as they are delivered, and the server says its own in both rooms.
+            Speaker::Us => return,
+            Speaker::System if line.room == Room::Spectator => return,
+            _ => self.facts.transcribe(line.room, &line.username, &line.text),
         }
+        self.ask(context, |parts, view| parts.chat.hear(line, view));
+    }
+
+    /// Takes the fate of a line of ours.
+    pub fn spoken(&mut self, id: LineId, delivered: bool, context: &mut Context) {
+        let Some(line) = self.voice.finished(id) else { return };
+        if delivered {
+            self.facts.transcribe_ours(&line);
+        }
+        let is_last = !self.voice.waiting().any(|waiting| waiting.topic == line.topic);
+        if line.topic.is_the_referees() && !delivered {
+            self.voice.withdraw(&[line.topic], context);
+            self.parts.referee.undelivered(context.now);
+        } else if line.topic.is_the_referees() && is_last {
+            self.ask(context, |parts, view| parts.referee.delivered(line.topic, view));
+        }
+    }
+
+    /// The operator wants this game ended.
+    pub fn end(&mut self, context: &mut Context) {
+        self.carry_out(Decision::Leave(Departure::Operator), context);
+    }
+
+    /// The bot stops when the time that is `left` has passed.
+    pub fn shutdown(&mut self, left: Duration, context: &mut Context) {
+        self.ask(context, |_, view| greeting::shutting_down(left, view));
+        self.ledger.insist(&self.facts.view(context.now));
     }
 
     pub fn opponent_gone(&mut self, news: OpponentGone, now: Time) {
@@ -199,6 +264,8 @@ impl Conductor {
     /// Closes a game that the stream shows to be over.
     pub fn finish(&mut self, context: &mut Context) {
         self.abandon_turn(context);
+        self.voice.withdraw(&[Topic::Rule, Topic::Offence, Topic::Request], context);
+        self.ask(context, |parts, view| parts.chat.close(view));
         self.ask(context, |parts, view| ending::conclude(parts.absence.is_giving_up(), view));
         let record = self.facts.record();
         let [result, trap_result] =
@@ -206,6 +273,8 @@ impl Conductor {
         info!(status = %record.status, result, trap_result, plies = record.plies.len(), "game over");
         context.observe(Observation::GameFinished(record.result()));
         self.ask(context, |_, view| greeting::goodbye(view));
+        // Their fate comes too late for the record.
+        self.voice.waiting().for_each(|line| self.facts.transcribe_ours(line));
         self.store(context);
     }
 
@@ -213,7 +282,7 @@ impl Conductor {
     pub fn abandon(mut self, context: &mut Context) -> Record {
         self.abandon_turn(context);
         context.observe(Observation::GameFinished(None));
-        self.facts.record().clone()
+        self.facts.view(context.now).whole_record()
     }
 
     pub fn record(&self) -> &Record {
@@ -226,8 +295,7 @@ impl Conductor {
 
     /// Whether the game can neither go on nor be ended, and so should not keep others out.
     pub fn is_parked(&self) -> bool {
-        let view = &self.facts.view(Time::default());
-        !self.parts.ending.may_leave(view) && !view.our_turn()
+        self.parts.ending.is_stuck(&self.facts.view(Time::default()))
     }
 
     /// Whether the opponent is being asked for something, and only the game's stream would show the answer.
@@ -242,8 +310,8 @@ impl Conductor {
         parts.has_to_move(view)
             || parts.referee.is_busy(view)
             || parts.ending.resignation(view).is_some()
-            || parts.chat.deadline().is_some()
-            || is_due(parts.ending.deadline(view))
+            || parts.chat.deadline().or(greeting::deadline(view)).is_some()
+            || is_due(parts.ending.deadline())
             || parts.ending.may_leave(view) && is_due(parts.absence.deadlines(view)[0])
     }
 
@@ -292,26 +360,28 @@ impl Conductor {
         let view = &self.facts.view(context.now);
         match decision {
             Decision::Send(command) => return Some(command),
-            Decision::Say(_, line) if line.trim().is_empty() => {}
-            Decision::Say(room, line) => {
-                debug!(?room, "saying: {line}");
-                context.outbox.say(
-                    view.record.id,
-                    room,
-                    line.chars().take(CHAT_LIMIT).collect(),
-                    false,
-                    context.now,
-                );
-            }
+            Decision::Say(line) => self.voice.say(view.record.id, line, context),
             Decision::Note(note @ Note::Orthodox(_)) => {
                 self.facts.note(note);
                 self.abandon_turn(context);
             }
             Decision::Note(note) => self.facts.note(note),
             Decision::Refuse(refusal) => {
+                context.takeback_blocked |= refusal == Refusal::Blocked;
                 self.parts.ending.rule_dropped();
+                self.voice.withdraw(&[Topic::Rule, Topic::Offence, Topic::Request], context);
                 self.ask(context, |parts, view| parts.referee.refuse(refusal, view));
             }
+            Decision::Leave(_) if view.record.notes.left.is_some() => {}
+            Decision::Leave(reason) => {
+                self.parts.referee.dismiss();
+                self.voice.withdraw(&[Topic::Offence, Topic::Request], context);
+                self.ask(context, |_, _| [Note::Left(reason).into(), tell(phrases::departure(reason))]);
+            }
+            Decision::Disclose(fact) if view.enforced => {
+                context.outbox.push(Request::Disclose(view.record.id, fact), context.now)
+            }
+            Decision::Disclose(_) => {}
             Decision::Replay(ply) => self.parts.turn.replay(&ply, view),
             Decision::Search(search) => {
                 let ticket = context.ticket(Some(view.record.id));

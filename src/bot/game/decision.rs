@@ -1,18 +1,22 @@
 //! What a part may decide. This is all that a part can do to anything but its own state.
 
-use crate::bot::{Command, Observation, Offence, Ply, Purpose, Refusal, Score};
+use crate::bot::{Command, Departure, Disclosure, Observation, Offence, Ply, Purpose, Refusal, Score};
 use crate::engine::{Budget, Level};
-use crate::rules::Game;
+use crate::rules::{Game, Move};
 use crate::wire::Room;
 
 #[derive(Clone, Debug)]
 pub enum Decision {
     /// Only in answer to a call that the conductor makes while the lane is free.
     Send(Command),
-    Say(Room, String),
+    Say(Line),
     Note(Note),
     /// Gives up the rule in this game.
     Refuse(Refusal),
+    /// Resigns for a reason that is not on the board.
+    Leave(Departure),
+    /// Tells a server that keeps the rule something that it cannot see.
+    Disclose(Disclosure),
     /// Plays a move of ours again, at once, after a takeback has removed it.
     Replay(Ply),
     Search(Box<Search>),
@@ -20,17 +24,56 @@ pub enum Decision {
     Observe(Observation),
 }
 
-/// A line for the opponent.
-pub fn tell(line: impl Into<String>) -> Decision {
-    Decision::Say(Room::Player, line.into())
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Line {
+    pub room: Room,
+    pub text: String,
+    pub topic: Topic,
+}
+
+/// What a line is about, which decides how urgent it is and when it has gone stale.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Topic {
+    /// The game as a whole. It stays true.
+    Game,
+    /// The trap rule. It is dropped if that is given up.
+    Rule,
+    /// The position. It is dropped once the opponent has acted.
+    Position,
+    /// The capture that is being refereed. It goes first, and is dropped if the capture stands.
+    Offence,
+    /// A request of the bot's. It goes first, and is dropped once that has been answered or withdrawn.
+    Request,
+}
+
+impl Topic {
+    pub fn is_the_referees(self) -> bool {
+        matches!(self, Self::Offence | Self::Request)
+    }
+
+    pub fn say(self, room: Room, text: impl Into<String>) -> Decision {
+        Decision::Say(Line { room, text: text.into(), topic: self })
+    }
+
+    /// A line for the opponent.
+    pub fn tell(self, text: impl Into<String>) -> Decision {
+        self.say(Room::Player, text)
+    }
+}
+
+/// A line for the opponent that stays true.
+pub fn tell(text: impl Into<String>) -> Decision {
+    Topic::Game.tell(text)
 }
 
 /// A change to the game's record, or to what is remembered of the opponent.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Note {
     Offence(Offence),
-    /// The bot has asked for the last offence to be taken back.
+    /// The steps of the last offence: see [`Offence`].
+    Explained,
     Asked,
+    Shown,
     TakenBack,
     /// A takeback out of the opponent's quota.
     Takeback,
@@ -41,6 +84,14 @@ pub enum Note {
     Level(Level),
     /// The result as Trap Chess, unless there has been one.
     TrapResult(Score),
+    Left(Departure),
+    Greeted,
+    Warned,
+    ShownCapture,
+    /// The opponent turned the warnings on or off.
+    Coach(bool),
+    /// The game is a new one, not one resumed.
+    Started,
     KnowsRule,
     /// The opponent has shown that an earlier refusal no longer holds.
     WantsRule,
@@ -68,6 +119,14 @@ pub struct Search {
     pub level: Level,
     pub budget: Budget,
     pub purpose: Purpose,
+    /// The moves to choose from, or none for all.
+    pub among: Vec<Move>,
+}
+
+impl Search {
+    pub fn new(board: Game, level: Level, budget: Budget, purpose: Purpose) -> Self {
+        Self { board, level, budget, purpose, among: Vec::new() }
+    }
 }
 
 impl From<Search> for Decision {

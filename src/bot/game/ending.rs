@@ -2,22 +2,29 @@
 //!
 //! A request to end the game that the server keeps turning down is not repeated until somebody has moved.
 
+use std::mem;
 use std::time::Duration;
 
 use tracing::warn;
 
-use super::decision::{Decision, Note, tell};
+use super::decision::{Decision, Note, Topic, tell};
 use super::lane::Outcome;
-use super::timing;
+use super::timing::{self, Patience};
 use super::view::{Update, View};
 use crate::bot::settings::Resign;
-use crate::bot::{Command, Eval, Refusal, Score, Time, phrases};
+use crate::bot::time::seconds;
+use crate::bot::{Command, Departure, Eval, Refusal, Score, Time, phrases};
 use crate::rules::{self, Rules};
 use crate::translate::wire_color;
 use crate::wire::Status;
 
 /// A whole game of this many plies without a refusal shows that the opponent wants the rule after all.
 const CHANGE_OF_HEART: usize = 20;
+/// Hardly anybody who does not know the rule gets through this many plies without breaking it.
+const PROOF_OF_KNOWING: usize = 40;
+/// How long a stalemate is held even against somebody who is not expected to agree: enough for another
+/// of our bots to answer.
+const BRIEF_WAIT: Duration = seconds(5);
 /// From the second ply a resignation is always allowed, so one that came to nothing has gone astray.
 const MOST_RESIGNATIONS: u32 = 4;
 
@@ -33,13 +40,13 @@ pub struct Ending {
 #[derive(Clone, Copy)]
 enum UnseenEnd {
     Mate,
-    Stalemate { since: Time, clock: Option<Duration> },
+    Stalemate { until: Time, invited: bool },
 }
 
 impl Ending {
     /// Looks at a new state for an end that the server cannot see, or misjudges.
     pub fn follow(&mut self, update: &Update, view: &View) -> Vec<Decision> {
-        if view.state.status.is_over() {
+        if view.is_over() {
             return flag_fall(update, view).map(|score| Note::TrapResult(score).into()).into_iter().collect();
         }
         self.unseen.take_if(|_| update.change.moved);
@@ -52,17 +59,22 @@ impl Ending {
         let (end, lines) = match position.outcome() {
             Some(rules::Outcome::Checkmate { .. }) => {
                 let sequel = if view.our_turn() { phrases::WELL_PLAYED } else { phrases::PLEASE_RESIGN };
-                (UnseenEnd::Mate, vec![tell(phrases::mate(&way_out.to_string())), tell(sequel)])
+                (UnseenEnd::Mate, vec![phrases::mate(&way_out.to_string()), sequel.to_owned()])
             }
-            Some(rules::Outcome::Stalemate) => (
-                UnseenEnd::Stalemate { since: view.now, clock: view.clock() },
-                vec![tell(phrases::STALEMATE)],
-            ),
+            Some(rules::Outcome::Stalemate) => {
+                let is_brief = view.our_turn() && !timing::is_worth_asking(view);
+                let until = Patience::new(view).after(view.now);
+                let until = if is_brief { until.min(view.now + BRIEF_WAIT) } else { until };
+                (
+                    UnseenEnd::Stalemate { until, invited: !update.change.moved },
+                    vec![phrases::STALEMATE.to_owned()],
+                )
+            }
             _ => return Vec::new(),
         };
         self.unseen = Some(end);
         // Otherwise the game has been resumed here, and it has all been said.
-        if update.change.moved { lines } else { Vec::new() }
+        lines.into_iter().filter(|_| update.change.moved).map(|line| Topic::Position.tell(line)).collect()
     }
 
     pub fn rule_dropped(&mut self) {
@@ -78,17 +90,21 @@ impl Ending {
         self.unseen.is_some() || self.resignation(view).is_some()
     }
 
-    /// Gives up waiting for a stalemate to be accepted as a draw.
-    pub fn await_draw(&self, view: &View) -> Option<Decision> {
-        let expired = self.deadline(view).is_some_and(|moment| view.has_reached(moment));
-        expired.then_some(Decision::Refuse(Refusal::LeftStalemate))
+    /// In a stalemate, points to the bot's draw offer once the stream shows it, and gives up in the end.
+    pub fn await_draw(&mut self, view: &View) -> Option<Decision> {
+        let Some(UnseenEnd::Stalemate { until, invited }) = &mut self.unseen else { return None };
+        if view.has_reached(*until) {
+            return Some(Decision::Refuse(Refusal::LeftStalemate));
+        }
+        let invites = view.state.offers_draw(view.us()) && !mem::replace(invited, true);
+        invites.then(|| Topic::Request.tell(phrases::PLEASE_DRAW))
     }
 
     pub fn resignation(&self, view: &View) -> Option<Decision> {
         let notes = &view.record.notes;
         let mated = matches!(self.unseen, Some(UnseenEnd::Mate)) && view.our_turn();
         let refused = notes.refusal.is_some() && notes.orthodox_from.is_none();
-        (self.may_leave(view) && (mated || refused || is_lost(view)))
+        (self.may_leave(view) && (mated || refused || notes.left.is_some() || is_lost(view)))
             .then_some(Decision::Send(Command::Resign))
     }
 
@@ -109,18 +125,22 @@ impl Ending {
         self.stuck_at != Some(view.board.len())
     }
 
-    pub fn deadline(&self, view: &View) -> Option<Time> {
-        let Some(UnseenEnd::Stalemate { since, clock }) = self.unseen else { return None };
-        // On the opponent's move the wait costs us nothing, so even a bot has time to answer.
-        Some(since + if view.our_turn() { timing::patience(clock, view) } else { view.settings.referee.wait })
+    /// Whether the game can neither go on nor be ended.
+    pub fn is_stuck(&self, view: &View) -> bool {
+        !self.may_leave(view) && (!view.our_turn() || view.record.notes.left == Some(Departure::MovesRefused))
+    }
+
+    pub fn deadline(&self) -> Option<Time> {
+        if let Some(UnseenEnd::Stalemate { until, .. }) = self.unseen { Some(until) } else { None }
     }
 }
 
 /// What a game that is over counts as. The server's result holds for Trap Chess too, unless a forbidden
-/// capture made it or the bot merely `gave_up` waiting.
+/// capture made it or the bot merely left, or `gave_up` waiting.
 pub fn conclude(gave_up: bool, view: &View) -> Vec<Decision> {
     let (mut decisions, result) = (Vec::new(), view.record.result());
-    let mut as_trap_chess = !(view.is_rule_off() || gave_up && result == Some(Score::Loss));
+    let walked_away = (gave_up || view.record.notes.left.is_some()) && result == Some(Score::Loss);
+    let mut as_trap_chess = !view.is_rule_off() && !walked_away;
     if let Some((index, forbidden)) = view.board.forbidden_capture().filter(|_| as_trap_chess) {
         let (by_capture, is_last) = (view.board.outcome().is_some(), index + 1 == view.board.len());
         as_trap_chess = is_last && !by_capture;
@@ -130,7 +150,9 @@ pub fn conclude(gave_up: bool, view: &View) -> Vec<Decision> {
         }
     }
     let trap_result = view.record.trap_result.or(result.filter(|_| as_trap_chess));
+    let unaided = as_trap_chess && !view.enforced && view.record.notes.offences == 0;
     let notes = [
+        (unaided && view.board.len() >= PROOF_OF_KNOWING).then_some(Note::KnowsRule),
         trap_result.map(Note::TrapResult),
         trap_result.filter(|_| view.record.notes.adaptive).map(Note::Played),
         (as_trap_chess && view.board.len() >= CHANGE_OF_HEART).then_some(Note::WantsRule),
@@ -163,4 +185,34 @@ fn flag_fall(update: &Update, view: &View) -> Option<Score> {
         && position.wins_on_time(other)
         && !update.previous.offers_draw(wire_color(other));
     misjudged.then(|| if view.our_turn() { Score::Loss } else { Score::Win })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::bot::game::bench::Bench;
+
+    #[test]
+    fn a_mate_that_the_server_cannot_see_is_resigned_until_that_proves_hopeless() {
+        let (mut ending, mut bench) = (Ending::default(), Bench::new());
+        let update = bench.show("Nc3 Nf6 Ne4 a6 Nd6");
+        assert_eq!(bench.ask(|view| ending.follow(&update, view)).said[1], phrases::WELL_PLAYED);
+        for _ in 0..MOST_RESIGNATIONS {
+            assert_eq!(bench.ask(|view| ending.resignation(view)).sent, Some(Command::Resign));
+            ending.settled(&Command::Resign, Outcome::NoEffect, &bench.view());
+        }
+        assert_eq!(bench.ask(|view| ending.resignation(view)).sent, None);
+        assert!(ending.stops_play(&bench.view()));
+    }
+
+    #[test]
+    fn a_game_that_the_bot_walked_away_from_has_no_trap_result() {
+        for (gave_up, result) in [(false, Some(Score::Loss)), (true, None)] {
+            let mut bench = Bench::new();
+            (bench.state.status, bench.state.winner) = (Status::Resign, Some(crate::wire::Color::White));
+            bench.show("e4 e5");
+            bench.ask(|view| conclude(gave_up, view));
+            assert_eq!(bench.view().record.trap_result, result);
+        }
+    }
 }

@@ -5,20 +5,27 @@ use std::mem;
 use std::sync::Arc;
 use std::time::Duration;
 
-use super::decision::Note;
+use super::decision::{Line, Note};
 use super::proposals::Proposals;
 use super::view::{Change, Update, View};
 use crate::bot::lag::Lag;
-use crate::bot::{Eval, Memory, Ply, Record, Refusal, Score, Settings, Time};
-use crate::rules::{Game, LineError, Move, Outcome, Position, Rules};
+use crate::bot::{Eval, Memory, Ply, Record, Said, Score, Settings, Time};
+use crate::rules::{FenNote, Game, LineError, Move, Outcome, Position, Rules};
 use crate::translate::wire_color;
-use crate::wire::{Account, GameState};
+use crate::wire::{Account, CHAT_LIMIT, GameState, Room};
+
+/// The most lines of chat that a record keeps, and the most of those from the spectators' room.
+const MOST_LINES: usize = 200;
+const MOST_SPECTATORS_LINES: usize = 50;
 
 /// What stays the same for as long as this run plays the game.
 pub struct Terms {
     pub account: Arc<Account>,
     pub settings: Arc<Settings>,
     pub enforced: bool,
+    pub repairs: Vec<FenNote>,
+    /// The level that the server believes to be in force.
+    pub named_level: Option<u8>,
 }
 
 /// The move that the bot has decided on, after `ply` plies, and its opinion of it.
@@ -34,6 +41,9 @@ pub struct Facts {
     record: Record,
     memory: Memory,
     remembered: bool,
+    takebacks_off: bool,
+    transcript: Vec<Said>,
+    loaded_at: Time,
     board: Game,
     state: GameState,
     state_at: Time,
@@ -65,6 +75,9 @@ impl Facts {
         }
         Self {
             terms,
+            transcript: mem::take(&mut record.notes.chat),
+            takebacks_off: false,
+            loaded_at: now,
             record,
             remembered: memory.is_some(),
             memory: memory.unwrap_or_default(),
@@ -87,6 +100,10 @@ impl Facts {
             memory: &self.memory,
             remembered: self.remembered,
             enforced: self.terms.enforced,
+            takebacks_off: self.takebacks_off,
+            transcript: &self.transcript,
+            loaded_at: self.loaded_at,
+            repairs: &self.terms.repairs,
             board: &self.board,
             state: &self.state,
             state_at: self.state_at,
@@ -95,6 +112,10 @@ impl Facts {
             cool_until: self.proposals.cool_until(),
             may_withdraw: self.state.offers_takeback(self.record.color) && self.proposals.may_withdraw(),
         }
+    }
+
+    pub fn named_level(&self) -> Option<u8> {
+        self.terms.named_level
     }
 
     pub fn record(&self) -> &Record {
@@ -119,6 +140,23 @@ impl Facts {
         self.lag.learn(lag);
     }
 
+    pub fn learn_preference(&mut self, takebacks_off: bool) {
+        self.takebacks_off = takebacks_off;
+    }
+
+    /// Keeps a line of chat, while there is room.
+    pub fn transcribe(&mut self, room: Room, by: &str, text: &str) {
+        let in_room = self.transcript.iter().filter(|said| said.room == room).count();
+        if self.transcript.len() < MOST_LINES && (room == Room::Player || in_room < MOST_SPECTATORS_LINES) {
+            let (by, text) = (by.to_owned(), text.chars().take(CHAT_LIMIT).collect());
+            self.transcript.push(Said { ply: self.board.len(), room, by, text });
+        }
+    }
+
+    pub fn transcribe_ours(&mut self, line: &Line) {
+        self.transcribe(line.room, &Arc::clone(&self.terms.account).username, &line.text);
+    }
+
     pub fn withdrawal_failed(&mut self) {
         self.proposals.withdrawal_failed();
     }
@@ -129,19 +167,31 @@ impl Facts {
             Note::Offence(offence) => {
                 (notes.offences, notes.last_offence) = (notes.offences + 1, Some(offence))
             }
+            Note::Explained => notes.last_offence.iter_mut().for_each(|offence| offence.explained = true),
+            Note::Shown => {
+                notes.last_offence.iter_mut().for_each(|offence| offence.shown = true);
+                notes.requests += 1;
+            }
             Note::Asked => notes.last_offence.iter_mut().for_each(|offence| offence.asked = true),
             Note::TakenBack => notes.last_offence.iter_mut().for_each(|offence| offence.taken_back = true),
             Note::Takeback => notes.takebacks += 1,
             Note::Refusal(refusal) => {
                 notes.refusal = Some(refusal);
-                // Not asking says nothing new of the opponent: it may only mean that our clock was short.
-                memory.refused |= refusal != Refusal::NotAsked;
+                if refusal.is_deliberate() {
+                    memory.refuse(self.record.created_at);
+                }
             }
             Note::Orthodox(plies) => self.turn_orthodox(plies),
             Note::Level(level) => (self.record.level, notes.adaptive) = (level, false),
             Note::TrapResult(score) => self.record.trap_result = self.record.trap_result.or(Some(score)),
+            Note::Left(reason) => notes.left = Some(reason),
+            Note::Greeted => notes.owes_greeting = false,
+            Note::Warned => notes.warnings += 1,
+            Note::ShownCapture => notes.shown_capture = true,
+            Note::Coach(on) => memory.coach = Some(on),
+            Note::Started => memory.start_game(self.record.created_at),
             Note::KnowsRule => memory.knows_rule = true,
-            Note::WantsRule => memory.refused = false,
+            Note::WantsRule => memory.forgive(),
             Note::Played(score) => memory.add_result(self.record.level, score),
         }
     }

@@ -1,43 +1,74 @@
-//! What the bot says at the start and the end of a game.
+//! What the bot says at the start and the end of a game, and when it has to go.
 
-use super::decision::{Decision, tell};
+use std::time::Duration;
+
+use super::decision::{Decision, Note, Topic, tell};
 use super::view::View;
-use crate::bot::phrases;
-use crate::wire::{GameState, Room};
+use crate::bot::time::seconds;
+use crate::bot::{Disclosure, Time, phrases};
+use crate::rules::FenNote;
+use crate::translate::sentence;
+use crate::wire::Room;
 
-fn fill(template: &str, view: &View) -> Decision {
-    tell(phrases::fill(
-        template,
-        view.record.opponent.name.as_deref(),
-        &view.account.username,
-        view.record.level,
-    ))
+/// Lichess's page and app never show what was said before they had opened.
+const PAGE_OPENS: Duration = seconds(3);
+/// Without a running clock, an opponent who has not moved for this long will not notice a restart.
+const STILL_THERE: Duration = seconds(600);
+
+/// When the greeting is due. A server that keeps the rule loses no chat.
+pub fn deadline(view: &View) -> Option<Time> {
+    let delay = if view.enforced { Duration::ZERO } else { PAGE_OPENS };
+    view.record.notes.owes_greeting.then(|| view.loaded_at + delay)
 }
 
-/// Greets both rooms, unless `state` shows that an earlier run has been playing this game.
-pub fn greet(state: &GameState, view: &View) -> Vec<Decision> {
-    if state.status.is_over() || state.moves.split_whitespace().count() > usize::from(!view.our_turn()) {
+/// Greets both rooms, if that is due.
+pub fn greet(view: &View) -> Vec<Decision> {
+    if !deadline(view).is_some_and(|moment| view.has_reached(moment)) {
         return Vec::new();
     }
-    let greeting = &view.settings.chat.greeting;
-    let mut lines = vec![fill(greeting, view)];
+    let greeting = match view.settings.chat.greeting.as_str() {
+        phrases::GREETING if view.is_orthodox() => phrases::CHESS_GREETING,
+        greeting => greeting,
+    };
+    let mut lines = vec![Note::Greeted.into(), fill(greeting, view)];
     if !greeting.contains("{level}") {
         lines.push(tell(phrases::level(view.record.level)));
     }
-    if view.is_orthodox() {
-        return lines;
+    if !view.is_rule_off() {
+        lines.extend(lesson(view).into_iter().map(|line| Topic::Rule.tell(line)));
+        lines.push(Topic::Rule.say(Room::Spectator, phrases::FOR_SPECTATORS));
     }
-    let rule = phrases::rule(view.record.rules);
-    let help = if view.offers_chess() { phrases::HELP_OR_CHESS } else { phrases::ASK_FOR_HELP };
-    let (rule, warning, tip) = match (view.enforced, view.memory.refused, view.memory.knows_rule) {
-        (false, true, _) => (&rule[..1], None, phrases::REFUSED_BEFORE),
-        (_, _, true) => (&rule[..1], None, phrases::ASK_FOR_HELP),
-        (true, _, false) => (rule, None, help),
-        (false, false, false) => (rule, Some(phrases::TAKEBACKS), help),
-    };
-    lines.extend(rule.iter().copied().chain(warning).chain(view.hears_opponent().then_some(tip)).map(tell));
-    lines.push(Decision::Say(Room::Spectator, phrases::FOR_SPECTATORS.to_owned()));
+    // The other notes change nothing on the board, and may quote what the challenger typed.
+    let dropped =
+        view.repairs.iter().filter(|repair| matches!(repair, FenNote::Castling(_) | FenNote::EnPassant(_)));
+    lines.extend(dropped.map(|repair| tell(sentence(repair))));
     lines
+}
+
+/// As much of the rule, and of how it is kept, as this opponent needs.
+fn lesson(view: &View) -> Vec<&'static str> {
+    let (rule, memory) = (phrases::rule(view.record.rules), view.memory);
+    let is_refereed = !view.enforced && !view.record.opponent.is_bot();
+    let has_refused = is_refereed && memory.refused;
+    let is_new = !memory.knows_rule && !has_refused;
+    let takebacks = match (is_refereed && !has_refused, view.takebacks_off) {
+        (true, true) => Some(phrases::NO_TAKEBACKS),
+        (true, false) if is_new => Some(phrases::TAKEBACKS),
+        _ => None,
+    };
+    let tip = match (has_refused, is_new && view.offers_chess()) {
+        (true, _) => phrases::REFUSED_BEFORE,
+        (false, true) => phrases::HELP_OR_CHESS,
+        (false, false) => phrases::ASK_FOR_HELP,
+    };
+    let rule = if is_new { rule } else { &rule[..1] };
+    rule.iter().copied().chain(takebacks).chain(view.hears_opponent().then_some(tip)).collect()
+}
+
+/// Tells a server that keeps the rule which level is in force, unless it has named that level itself.
+pub fn disclose_level(named: Option<u8>, view: &View) -> Option<Decision> {
+    let (level, adaptive) = (view.record.level, view.record.notes.adaptive);
+    (named != Some(level.number())).then_some(Decision::Disclose(Disclosure::Level { level, adaptive }))
 }
 
 /// The last words of a game that was played to a result, once that has been noted.
@@ -49,4 +80,26 @@ pub fn goodbye(view: &View) -> Vec<Decision> {
     let next = adapted.then(|| view.settings.challenges.limit_level(view.memory.level()));
     let news = next.filter(|&next| next != view.record.level).map(phrases::next_level);
     [fill(&view.settings.chat.goodbye, view)].into_iter().chain(news.map(tell)).collect()
+}
+
+/// The bot stops when the time that is `left` has passed. It waits only for games with a running clock.
+pub fn shutting_down(left: Duration, view: &View) -> Option<Decision> {
+    match (view.record.clock, left.is_zero()) {
+        (Some(_), false) => Some(tell(phrases::shutting_down(left))),
+        (Some(_), true) => Some(tell(phrases::GOING_OFFLINE)),
+        (None, true) => {
+            let has_played = view.turn_began > view.loaded_at;
+            (has_played && view.now - view.turn_began < STILL_THERE).then(|| tell(phrases::GOING_OFFLINE))
+        }
+        (None, false) => None,
+    }
+}
+
+fn fill(template: &str, view: &View) -> Decision {
+    tell(phrases::fill(
+        template,
+        view.record.opponent.name.as_deref(),
+        &view.account.username,
+        view.record.level,
+    ))
 }

@@ -10,7 +10,10 @@
 mod absence;
 mod answers;
 mod backlog;
+#[cfg(test)]
+mod bench;
 mod chat;
+mod coach;
 mod conductor;
 mod decision;
 mod ending;
@@ -19,6 +22,7 @@ mod greeting;
 mod lane;
 mod ledger;
 mod offers;
+mod order;
 mod proposals;
 mod referee;
 mod searches;
@@ -27,6 +31,7 @@ mod stream;
 mod timing;
 mod turn;
 mod view;
+mod voice;
 
 use std::mem;
 use std::sync::Arc;
@@ -91,6 +96,8 @@ pub(super) struct LiveGame {
     flag_at: Option<Time>,
     /// When the opponent last said something.
     chatted_at: Time,
+    /// The operator wants the game ended.
+    is_unwanted: bool,
     span: Span,
     /// When the game next wants to be advanced.
     pub alarm: Option<Time>,
@@ -117,6 +124,7 @@ impl LiveGame {
             backlog: Backlog::default(),
             flag_at: None,
             chatted_at: Time::default(),
+            is_unwanted: false,
             span: info_span!(parent: None, "game", %id),
             alarm: None,
         }
@@ -260,13 +268,23 @@ impl LiveGame {
     }
 
     /// Takes the fate of a line of chat.
-    pub fn spoken(&mut self, _line: LineId, _delivered: bool, _context: &mut Context) {}
+    pub fn spoken(&mut self, line: LineId, delivered: bool, context: &mut Context) {
+        if let Stage::Playing(play) = &mut self.stage {
+            play.spoken(line, delivered, context);
+        }
+    }
 
-    /// The operator wants the game ended.
-    pub fn end(&mut self, _context: &mut Context) {}
+    /// Resigns or aborts at the operator's wish, as soon as the game has been loaded.
+    pub fn end(&mut self, _context: &mut Context) {
+        self.is_unwanted = true;
+    }
 
-    /// The bot will stop after `left` at the latest.
-    pub fn shutdown(&mut self, _left: Duration, _context: &mut Context) {}
+    /// Tells the opponent that the bot stops when the time that is `left` has passed.
+    pub fn shutdown(&mut self, left: Duration, context: &mut Context) {
+        if let Stage::Playing(play) = &mut self.stage {
+            play.shutdown(left, context);
+        }
+    }
 
     pub fn searched(&mut self, ticket: Ticket, report: Option<&Report>, context: &mut Context) {
         if let Stage::Playing(play) = &mut self.stage {
@@ -298,6 +316,9 @@ impl LiveGame {
             Stage::Playing(play) => {
                 if let Some((command, outcome)) = settled {
                     play.settled(&command, outcome, context);
+                }
+                if mem::take(&mut self.is_unwanted) {
+                    play.end(context);
                 }
                 if self.stream.link.is_live() && play.check_stream(now) {
                     self.stream.check(context);
@@ -423,7 +444,7 @@ impl LiveGame {
         let (account, settings) = (Arc::clone(&self.account), Arc::clone(&self.settings));
         let resumed = self.stored.is_some();
         let (facts, state) = setup.into_facts(self.stored.take(), memory, account, settings, context);
-        let play = Conductor::new(facts, resumed, &state, context);
+        let play = Conductor::new(facts, resumed, context);
         self.seat = Seat::of_record(play.record());
         self.stage = Stage::Playing(Box::new(play));
         self.read(GameEvent::GameState(state), context);

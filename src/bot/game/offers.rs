@@ -42,7 +42,8 @@ impl Offers {
         if view.state.offers_draw(us) && !previous.offers_draw(us) {
             self.offered_at = Some(view.board.len());
         }
-        if !change.taken_back || update.undone_offence(view).is_some() {
+        // One that came of a stray proposal of ours is not the opponent's doing.
+        if !change.taken_back || previous.offers_takeback(us) || update.undone_offence(view).is_some() {
             return Vec::new();
         }
         let left = takeback_quota(view).checked_sub(view.record.notes.takebacks + 1);
@@ -116,7 +117,7 @@ impl Offers {
 }
 
 fn takeback_quota(view: &View) -> u32 {
-    match (view.record.rated, view.record.opponent.is_bot()) {
+    match (view.is_strict(), view.record.opponent.is_bot()) {
         (true, _) => 0,
         (false, true) => view.settings.referee.bot_takebacks,
         (false, false) => view.settings.referee.takebacks,
@@ -142,4 +143,37 @@ fn is_level(or_worse: bool, view: &View) -> bool {
 
 fn is_hurried(view: &View) -> bool {
     view.our_turn() && view.clock().is_some_and(|clock| clock < HURRY)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::bot::game::bench::{Bench, Done};
+
+    #[test]
+    fn an_offer_is_answered_once_unless_the_answer_was_lost() {
+        let (mut offers, mut bench) = (Offers::default(), Bench::new());
+        bench.state.wdraw = true;
+        let update = bench.show("e4 e5");
+        bench.ask(|view| offers.follow(&update, view));
+        let declined = bench.ask(|view| offers.answer(view));
+        assert_eq!((declined.sent, declined.said.len()), (Some(Command::Draw(false)), 1));
+        assert_eq!(bench.ask(|view| offers.answer(view)), Done::default());
+        offers.settled(&Command::Draw(false), Outcome::Lost);
+        let again = bench.ask(|view| offers.answer(view));
+        assert_eq!((again.sent, again.said.len()), (Some(Command::Draw(false)), 0));
+    }
+
+    #[test]
+    fn only_a_takeback_that_the_opponent_asked_for_comes_out_of_their_quota() {
+        for (we_proposed, counted) in [(false, 1), (true, 0)] {
+            let (mut offers, mut bench) = (Offers::default(), Bench::new());
+            (bench.state.btakeback, bench.state.wtakeback) = (we_proposed, !we_proposed);
+            bench.show("e4 e5 a3 a6");
+            (bench.state.btakeback, bench.state.wtakeback) = (false, false);
+            let update = bench.show("e4 e5");
+            let said = bench.ask(|view| offers.follow(&update, view)).said;
+            assert_eq!((bench.view().record.notes.takebacks as usize, said.len()), (counted, counted));
+        }
+    }
 }

@@ -1,17 +1,19 @@
 //! Holding the trap rule on a server that knows only chess.
 //!
-//! A forbidden capture on the last ply opens a case, and the bot does not move while one is open. It
-//! explains, asks once for a takeback, and waits a bounded time. A case ends when the stream shows the
-//! capture gone, or in a refusal. An unanswered request is withdrawn before it counts as refused, so
-//! that a late acceptance cannot put our next move on another position.
+//! A forbidden capture on the last ply opens a case, and the bot does not move while one is open. Each
+//! [`Step`] waits for the one before it to be proved, so nobody meets a request without its reason, is
+//! asked to accept one that is not there, or loses time to a line that has not arrived.
+//!
+//! A case ends when the stream shows the capture gone, or in a refusal. An unanswered request is
+//! withdrawn first, so that a late acceptance cannot put our next move on another position.
 
 use std::time::Duration;
 
 use tracing::info;
 
-use super::decision::{Decision, Note, tell};
+use super::decision::{Decision, Note, Topic, tell};
 use super::lane::Outcome;
-use super::timing;
+use super::timing::{self, Patience};
 use super::view::{Update, View};
 use crate::bot::time::seconds;
 use crate::bot::{Command, Observation, Offence, Refusal, Time, phrases};
@@ -20,6 +22,8 @@ use crate::rules::{self, Forbidden};
 const MOST_OFFENCES: u32 = 10;
 /// Nobody can answer faster, so with less to spare the bot does not ask.
 const SHORTEST_WAIT: Duration = seconds(1);
+/// How long lines have to be delivered: the minute's pause after a 429, and a little more.
+const DELIVERY: Duration = seconds(75);
 
 #[derive(Default)]
 pub struct Referee {
@@ -28,18 +32,26 @@ pub struct Referee {
 
 struct Case {
     opened: Time,
-    /// The bot's clock at that moment.
-    clock: Option<Duration>,
+    patience: Patience,
     step: Step,
+    /// When the step is given up.
+    until: Time,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Step {
+    /// The explanation is on its way.
+    Explaining,
+    /// It has arrived, and the request may go.
     ToAsk,
-    Proposed,
-    /// The offender proposed the takeback first.
-    Accepted,
-    Withdrawn,
+    /// `takeback/yes` has gone, as a proposal or to accept the offender's own.
+    Sent {
+        accepting: bool,
+    },
+    /// The stream shows the request, and the lines on how to accept it are on their way.
+    Instructing,
+    Waiting,
+    Withdrawing(Refusal),
 }
 
 impl Referee {
@@ -49,7 +61,7 @@ impl Referee {
 
     /// Whether the next step of a case is the bot's.
     pub fn is_busy(&self, view: &View) -> bool {
-        self.deadline(view).is_some_and(|moment| view.has_reached(moment))
+        self.case.as_ref().is_some_and(|case| case.step != Step::Waiting || view.has_reached(case.until))
     }
 
     /// Closes the case if a new state has changed the moves, and thanks the opponent for a takeback.
@@ -60,9 +72,10 @@ impl Referee {
         let mut decisions = vec![Note::TakenBack.into()];
         decisions.extend(offence.asked.then_some(Note::KnowsRule.into()));
         // A takeback that we proposed removes our own last move too.
-        let replays = view.board.len() == update.kept && view.our_turn();
-        if view.record.notes.offences == 1 && !view.is_orthodox() {
-            decisions.push(tell(phrases::taken_back(replays)));
+        let is_fresh = view.board.len() == update.kept;
+        let replays = is_fresh && view.our_turn();
+        if is_fresh && view.record.notes.offences == 1 && !view.is_rule_off() {
+            decisions.push(Topic::Position.tell(phrases::taken_back(replays)));
             decisions.extend(view.hears_opponent().then(|| tell(phrases::SEE_TRAPPED)));
         }
         decisions.extend(replays.then(|| Decision::Replay(update.undone[0].clone())));
@@ -71,8 +84,10 @@ impl Referee {
 
     /// Looks at the board for a forbidden capture.
     pub fn inspect(&mut self, view: &View) -> Vec<Decision> {
-        let capture = view.board.forbidden_capture().filter(|_| !view.is_rule_off() && !self.has_case());
-        let Some((index, forbidden)) = capture else { return Vec::new() };
+        let is_settled = view.is_rule_off() || view.record.notes.left.is_some() || self.has_case();
+        let Some((index, forbidden)) = view.board.forbidden_capture().filter(|_| !is_settled) else {
+            return Vec::new();
+        };
         let is_last = index + 1 == view.board.len();
         let is_ours = view.is_ours(view.board.positions()[index].side_to_move());
         if is_last && !is_ours && !view.enforced {
@@ -85,31 +100,36 @@ impl Referee {
 
     fn open_case(&mut self, forbidden: &Forbidden, view: &View) -> Vec<Decision> {
         let (ply, notes) = (view.board.len(), &view.record.notes);
-        let uci = view.record.plies[ply - 1].uci.clone();
+        let (uci, why) = (view.record.plies[ply - 1].uci.clone(), forbidden.in_hindsight());
         let same = notes.last_offence.as_ref().filter(|last| last.ply == ply && last.uci == uci);
-        let case = self.case.insert(Case { opened: view.now, clock: view.clock(), step: Step::ToAsk });
+        let case = self.case.insert(Case {
+            opened: view.now,
+            patience: Patience::new(view),
+            step: Step::Explaining,
+            until: view.now,
+        });
         if let Some(offence) = same.filter(|offence| !offence.taken_back) {
-            // An earlier run has explained it, and perhaps asked.
-            case.step = if offence.asked { Step::Proposed } else { Step::ToAsk };
-            return Vec::new();
+            return case.resume(offence, view);
         }
-        let why = forbidden.in_hindsight();
         info!("forbidden capture {uci}: {why}");
         let mut decisions = vec![
             Decision::Observe(Observation::ForbiddenCapture),
             Note::Offence(Offence { ply, uci, why: why.clone(), ..Offence::default() }).into(),
         ];
-        let refusal = match view.board.positions()[ply - 1].outcome() {
-            Some(rules::Outcome::Checkmate { .. }) => Some(Refusal::LeftMate),
-            Some(rules::Outcome::Stalemate) => Some(Refusal::LeftStalemate),
-            _ if same.is_some() => Some(Refusal::Repeated),
-            _ => {
-                decisions.push(tell(phrases::offence(&why)));
-                let too_many = notes.offences + 1 >= MOST_OFFENCES;
-                // The server takes nothing back before the second ply.
-                too_many.then_some(Refusal::TooMany).or((ply < 2).then_some(Refusal::Blocked))
-            }
+        let (refusal, explains) = match view.board.positions()[ply - 1].outcome() {
+            Some(rules::Outcome::Checkmate { .. }) => (Some(Refusal::LeftMate), false),
+            Some(rules::Outcome::Stalemate) => (Some(Refusal::LeftStalemate), false),
+            _ if same.is_some_and(|offence| offence.explained) => (Some(Refusal::Repeated), false),
+            _ if notes.offences + 1 >= MOST_OFFENCES => (Some(Refusal::TooMany), true),
+            // The server takes nothing back before the second ply.
+            _ if ply < 2 => (Some(Refusal::Blocked), true),
+            _ => (None, true),
         };
+        if explains {
+            let topic =
+                if refusal.or(case.obstacle(view)).is_some() { Topic::Position } else { Topic::Offence };
+            decisions.extend(case.explain(&why, notes.offences == 0, topic, view));
+        }
         decisions.extend(refusal.map(Decision::Refuse));
         decisions
     }
@@ -117,34 +137,35 @@ impl Referee {
     /// The next step of an open case. Called only when every earlier command has been settled.
     pub fn rule(&mut self, view: &View) -> Vec<Decision> {
         let Some(case) = &mut self.case else { return Vec::new() };
-        let (us, patience) = (view.us(), timing::patience(case.clock, view));
-        let deadline = case.opened + patience;
-        let refusal = match case.step {
-            Step::ToAsk if view.state.offers_takeback(!us) => return case.ask(Step::Accepted, view),
-            // A proposal of ours from before the capture is still open, and will serve.
-            Step::ToAsk if view.state.offers_takeback(us) => {
-                case.step = Step::Proposed;
-                return self.rule(view);
-            }
-            Step::ToAsk if patience < SHORTEST_WAIT => Refusal::NotAsked,
-            Step::ToAsk if view.cool_until >= deadline || view.has_reached(deadline) => Refusal::Blocked,
-            Step::ToAsk if view.has_reached(view.cool_until) => return case.ask(Step::Proposed, view),
-            Step::ToAsk => return Vec::new(),
-            Step::Proposed | Step::Accepted if !view.state.offers_takeback(us) => Refusal::Declined,
-            Step::Proposed | Step::Accepted if !view.has_reached(deadline) => return Vec::new(),
-            _ if view.may_withdraw => {
-                case.step = Step::Withdrawn;
-                return vec![Decision::Send(Command::Takeback(false))];
-            }
-            Step::Proposed | Step::Accepted | Step::Withdrawn => Refusal::Ignored,
+        let (we_propose, they_propose) =
+            (view.state.offers_takeback(view.us()), view.state.offers_takeback(!view.us()));
+        let expired = view.has_reached(case.until);
+        let refusal = match (case.step, case.obstacle(view)) {
+            (Step::Explaining | Step::ToAsk, _) if they_propose => return case.ask(true),
+            // A proposal of ours from before is still open, and will serve.
+            (Step::ToAsk | Step::Sent { .. }, _) if we_propose => return case.instruct(view),
+            (Step::Explaining | Step::ToAsk, Some(obstacle)) => obstacle,
+            (Step::Explaining, None) if expired => Refusal::Unexplained,
+            (Step::ToAsk, None) if expired => Refusal::Blocked,
+            (Step::ToAsk, None) if view.has_reached(view.cool_until) => return case.ask(false),
+            (Step::Sent { .. } | Step::Instructing | Step::Waiting, _) if !we_propose => Refusal::Declined,
+            (Step::Instructing, _) if expired => Refusal::Unexplained,
+            (Step::Waiting, _) if expired => Refusal::Ignored,
+            (Step::Withdrawing(refusal), _) => refusal,
+            _ => return Vec::new(),
         };
+        if view.may_withdraw {
+            case.step = Step::Withdrawing(refusal);
+            return vec![Decision::Send(Command::Takeback(false))];
+        }
         vec![Decision::Refuse(refusal)]
     }
 
     /// Takes the outcome of the case's `takeback/yes`.
     pub fn settled(&mut self, outcome: Outcome, view: &View) -> Option<Decision> {
-        let case = self.case.as_mut().filter(|case| case.step != Step::ToAsk)?;
-        let overtaken = case.step == Step::Proposed && view.state.offers_takeback(!view.us());
+        let case = self.case.as_mut()?;
+        let Step::Sent { accepting } = case.step else { return None };
+        let overtaken = !accepting && view.state.offers_takeback(!view.us());
         match outcome {
             Outcome::Done => {}
             Outcome::NoEffect if !overtaken => return Some(Decision::Refuse(Refusal::Blocked)),
@@ -153,12 +174,33 @@ impl Referee {
         None
     }
 
+    /// All that the referee had to say about `topic` has been delivered.
+    pub fn delivered(&mut self, topic: Topic, view: &View) -> Option<Decision> {
+        match (&mut self.case, topic) {
+            (Some(case), Topic::Offence) if case.step == Step::Explaining => case.wait_in(Step::ToAsk, view),
+            (Some(case), Topic::Request) if case.step == Step::Instructing => {
+                case.wait_in(Step::Waiting, view)
+            }
+            _ => {}
+        }
+        (topic == Topic::Offence).then_some(Note::Explained.into())
+    }
+
+    /// A line of the referee's will never be delivered.
+    pub fn undelivered(&mut self, now: Time) {
+        if let Some(case) =
+            self.case.as_mut().filter(|case| matches!(case.step, Step::Explaining | Step::Instructing))
+        {
+            case.until = now;
+        }
+    }
+
     /// The rule will not be kept. Says so once, and applies `referee.on_refusal`.
     pub fn refuse(&mut self, refusal: Refusal, view: &View) -> Vec<Decision> {
         let resigning = view.settings.referee.resigns();
         let sequel = if resigning { "resigning" } else { "playing chess" };
-        info!(?refusal, "the opponent does not keep the rule; {sequel}");
-        self.case = None;
+        info!(?refusal, "the rule is given up ({}); {sequel}", refusal.describe());
+        self.dismiss();
         let mut decisions = vec![
             Decision::Observe(Observation::Refusal),
             Note::Refusal(refusal).into(),
@@ -168,27 +210,122 @@ impl Referee {
         decisions
     }
 
+    pub fn dismiss(&mut self) {
+        self.case = None;
+    }
+
     pub fn deadline(&self, view: &View) -> Option<Time> {
         let case = self.case.as_ref()?;
-        Some(if case.step == Step::ToAsk {
-            view.cool_until
-        } else {
-            case.opened + timing::patience(case.clock, view)
-        })
+        let is_cooling = case.step == Step::ToAsk && !view.has_reached(view.cool_until);
+        Some(if is_cooling { view.cool_until.min(case.until) } else { case.until })
     }
 }
 
 impl Case {
-    fn ask(&mut self, step: Step, view: &View) -> Vec<Decision> {
-        self.step = step;
-        let notes = &view.record.notes;
-        let mut decisions = vec![Note::Asked.into(), Decision::Send(Command::Takeback(true))];
-        let is_first =
-            notes.offences == 1 && notes.last_offence.as_ref().is_some_and(|offence| !offence.asked);
-        // Somebody who has accepted one in this game knows what the request means.
-        if step == Step::Proposed && is_first {
-            decisions.push(tell(phrases::please_take_back(view.settings.referee.resigns())));
+    /// Why a takeback will not be proposed, if it will not.
+    fn obstacle(&self, view: &View) -> Option<Refusal> {
+        if !timing::is_worth_asking(view) || self.patience.after(self.opened) - self.opened < SHORTEST_WAIT {
+            Some(Refusal::NotAsked)
+        } else if view.takebacks_off {
+            Some(Refusal::TakebacksOff)
+        } else {
+            (view.cool_until >= self.patience.after(self.opened)).then_some(Refusal::Blocked)
         }
-        decisions
+    }
+
+    /// Takes up a case that an earlier run has opened.
+    fn resume(&mut self, offence: &Offence, view: &View) -> Vec<Decision> {
+        if !offence.explained && !offence.asked {
+            return self.explain(&offence.why, view.record.notes.offences == 1, Topic::Offence, view);
+        }
+        self.wait_in(if offence.shown { Step::Waiting } else { Step::ToAsk }, view);
+        Vec::new()
+    }
+
+    /// The greeting may have gone unread, so a newcomer's `first` offence brings the rule again.
+    fn explain(&mut self, why: &str, first: bool, topic: Topic, view: &View) -> Vec<Decision> {
+        self.deliver_in(Step::Explaining, view);
+        let reminder = (first && !view.memory.knows_rule && timing::is_worth_asking(view))
+            .then(|| phrases::REMINDER.to_owned());
+        reminder.into_iter().chain([phrases::offence(why)]).map(|line| topic.tell(line)).collect()
+    }
+
+    fn ask(&mut self, accepting: bool) -> Vec<Decision> {
+        self.step = Step::Sent { accepting };
+        vec![Note::Asked.into(), Decision::Send(Command::Takeback(true))]
+    }
+
+    /// Somebody who has met a request in this game knows where to press, unless that was days ago.
+    fn instruct(&mut self, view: &View) -> Vec<Decision> {
+        if view.record.notes.requests > 0 && view.record.clock.is_some() {
+            self.wait_in(Step::Waiting, view);
+            return vec![Note::Shown.into()];
+        }
+        self.deliver_in(Step::Instructing, view);
+        let otherwise = phrases::unless_accepted(view.settings.referee.resigns());
+        vec![Note::Shown.into(), Topic::Request.tell(phrases::PLEASE_ACCEPT), Topic::Request.tell(otherwise)]
+    }
+
+    fn wait_in(&mut self, step: Step, view: &View) {
+        (self.step, self.until) = (step, self.patience.after(view.now));
+    }
+
+    fn deliver_in(&mut self, step: Step, view: &View) {
+        (self.step, self.until) = (step, (view.now + DELIVERY).min(self.patience.limit));
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::bot::game::bench::{Bench, Done};
+
+    const YES: Option<Command> = Some(Command::Takeback(true));
+
+    fn offended() -> (Referee, Bench) {
+        let (mut referee, mut bench) = (Referee::default(), Bench::new());
+        bench.show("e4 d5 exd5");
+        assert_eq!(bench.ask(|view| referee.inspect(view)).said.len(), 2);
+        (referee, bench)
+    }
+
+    #[test]
+    fn each_step_waits_for_the_one_before_and_the_wait_for_the_last() {
+        let (mut referee, mut bench) = offended();
+        assert_eq!(bench.ask(|view| referee.rule(view)), Done::default());
+        bench.now = Time(seconds(10));
+        bench.ask(|view| referee.delivered(Topic::Offence, view));
+        assert_eq!(bench.ask(|view| referee.rule(view)), Done { sent: YES, ..Done::default() });
+
+        bench.state.btakeback = true;
+        bench.publish();
+        assert_eq!(bench.ask(|view| referee.rule(view)).said[0], phrases::PLEASE_ACCEPT);
+        bench.now = Time(seconds(20));
+        bench.ask(|view| referee.delivered(Topic::Request, view));
+        assert_eq!(referee.deadline(&bench.view()), Some(Time(seconds(80))));
+
+        bench.now = Time(seconds(80));
+        assert_eq!(bench.ask(|view| referee.rule(view)).sent, Some(Command::Takeback(false)));
+        bench.state.btakeback = false;
+        bench.publish();
+        assert_eq!(bench.ask(|view| referee.rule(view)).refused, Some(Refusal::Ignored));
+    }
+
+    #[test]
+    fn an_explanation_that_is_lost_ends_the_case_without_a_request() {
+        let (mut referee, mut bench) = offended();
+        referee.undelivered(bench.now);
+        let refused = Some(Refusal::Unexplained);
+        assert_eq!(bench.ask(|view| referee.rule(view)), Done { refused, ..Done::default() });
+    }
+
+    #[test]
+    fn a_capture_that_was_never_explained_may_be_repeated() {
+        let (mut referee, mut bench) = offended();
+        let update = bench.show("e4 d5");
+        bench.ask(|view| referee.follow(&update, view));
+        bench.show("e4 d5 exd5");
+        assert_eq!(bench.ask(|view| referee.inspect(view)).refused, None);
+        assert!(referee.has_case());
     }
 }

@@ -13,7 +13,7 @@ pub struct Searches {
 
 impl Searches {
     pub fn start(&mut self, search: Search, ticket: Ticket, view: &View) -> Action {
-        let Search { board, level, budget, purpose } = search;
+        let Search { board, level, budget, purpose, among } = search;
         let job = match purpose {
             Purpose::Move { .. } => Job::Move,
             Purpose::Ponder => Job::Ponder,
@@ -23,7 +23,7 @@ impl Searches {
         let may_turn_orthodox =
             !view.enforced && !view.memory.knows_rule && board.position().rules() != Rules::Orthodox;
         let mut request = Request::new(board);
-        (request.level, request.budget) = (level, Some(budget));
+        (request.level, request.budget, request.search_moves) = (level, Some(budget), among);
         if job != Job::Hint {
             (request.seed, request.cautious) = (Some(view.record.seed), may_turn_orthodox);
         }

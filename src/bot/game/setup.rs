@@ -2,11 +2,14 @@
 
 use std::sync::Arc;
 
+use tracing::info;
+
 use super::facts::{Facts, Terms};
 use crate::bot::context::Context;
 use crate::bot::memory::nearest_level;
 use crate::bot::{Difficulty, Memory, Notes, Record, Settings};
-use crate::rules::{FenError, Position};
+use crate::rules::{FenError, FenNote, Position};
+use crate::translate::wire_color;
 use crate::wire::{Account, Color, GameFull, GameId, GameState, Player, Status, UserId, Variant};
 
 #[derive(Debug, thiserror::Error)]
@@ -26,6 +29,7 @@ pub struct Setup {
     id: GameId,
     color: Color,
     start: Position,
+    repairs: Vec<FenNote>,
     full: GameFull,
 }
 
@@ -50,8 +54,10 @@ impl Setup {
             (Some(record), None) => record.rules,
             (_, named) => settings.rules_for(named.as_deref()).ok_or(Unplayable::Rules)?,
         };
-        let start = full.fen().map_or(Ok(Position::start(rules)), |fen| Position::from_fen(fen, rules))?;
-        Ok(Self { id, color, start, full })
+        let usual = Ok((Position::start(rules), Vec::new()));
+        let (start, repairs) = full.fen().map_or(usual, |fen| Position::from_server_fen(fen, rules))?;
+        repairs.iter().for_each(|repair| info!("the starting position was repaired: {repair}"));
+        Ok(Self { id, color, start, repairs, full })
     }
 
     pub fn opponent(&self) -> &Player {
@@ -71,7 +77,13 @@ impl Setup {
         let seed = context.random.u64(..1 << 53);
         let record =
             stored.unwrap_or_else(|| self.first_record(&memory.clone().unwrap_or_default(), &settings, seed));
-        let terms = Terms { account, settings, enforced: self.full.trap_rules.is_some() };
+        let terms = Terms {
+            account,
+            settings,
+            enforced: self.full.trap_rules.is_some(),
+            repairs: self.repairs,
+            named_level: self.full.trap_level,
+        };
         (Facts::new(terms, self.start, record, memory, context.lag.inherited(), context.now), self.full.state)
     }
 
@@ -83,6 +95,9 @@ impl Setup {
             (None, Difficulty::Fixed(level)) => (level, false),
             (None, Difficulty::Adaptive) => (limits.limit_level(memory.level()), true),
         };
+        // A game in which the bot has moved is an earlier run's, which has greeted.
+        let before_our_move = usize::from(wire_color(self.start.side_to_move()) != self.color);
+        let owes_greeting = self.full.state.moves.split_whitespace().count() <= before_our_move;
         Record {
             id: self.id,
             created_at: self.full.created_at,
@@ -99,7 +114,7 @@ impl Setup {
             status: Status::Started,
             winner: None,
             trap_result: None,
-            notes: Notes { adaptive, ..Notes::default() },
+            notes: Notes { adaptive, owes_greeting, ..Notes::default() },
         }
     }
 }

@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use super::view::View;
+use crate::bot::Time;
 use crate::bot::time::seconds;
 use crate::engine::{Budget, Clock, Level};
 use crate::rules::Move;
@@ -13,6 +14,12 @@ const USUAL_PAUSE: Duration = seconds(3);
 const TIME_TROUBLE: Duration = seconds(15);
 /// People play their first moves from habit.
 const OPENING_PLIES: usize = 8;
+/// The waits for a takeback unless the operator has set one. A newcomer has to notice, read and understand.
+const WAIT: Duration = seconds(30);
+const NEWCOMER_WAIT: Duration = seconds(60);
+const UNLIMITED_WAIT: Duration = seconds(24 * 3600);
+/// What is kept back of days for a move, to withdraw the request and think.
+const RESERVE: Duration = seconds(600);
 
 /// The time for the move that is due now.
 pub fn budget(view: &View) -> Budget {
@@ -53,15 +60,42 @@ pub fn pause(mv: Move, doubt: f32, view: &View) -> Duration {
     USUAL_PAUSE.min(affordable / 2).mul_f64(effort * habit * whim).min(affordable)
 }
 
-/// How long the opponent is waited for, given the bot's clock when the wait began.
-pub fn patience(clock: Option<Duration>, view: &View) -> Duration {
-    let settings = &view.settings.referee;
-    let wait = if view.record.opponent.is_bot() || view.memory.refused {
-        Duration::ZERO
-    } else if view.memory.knows_rule {
-        settings.wait
-    } else {
-        settings.newcomer_wait.min(settings.wait)
-    };
-    clock.map_or(wait, |clock| wait.min(clock / 4))
+/// How long the opponent is waited for.
+#[derive(Clone, Copy, Debug)]
+pub struct Patience {
+    /// From the moment that they have been told what is wanted.
+    pub wait: Duration,
+    /// When the bot's own time allows no more.
+    pub limit: Time,
+}
+
+impl Patience {
+    /// For a wait that begins now. It is the same for everybody, but see [`is_worth_asking`].
+    pub fn new(view: &View) -> Self {
+        let settings = &view.settings.referee;
+        let is_newcomer = !view.memory.knows_rule && !view.record.opponent.is_bot();
+        let configured =
+            settings.wait.into_iter().chain(settings.newcomer_wait.filter(|_| is_newcomer)).min();
+        let (usual, share) = match (view.clock(), view.record.days_per_turn) {
+            (Some(clock), _) => (if is_newcomer { NEWCOMER_WAIT } else { WAIT }, clock / 4),
+            (None, Some(_)) => {
+                let left = view.state.time(view.us()).saturating_sub(view.now - view.state_at);
+                (Duration::MAX, left - RESERVE.min(left / 2))
+            }
+            (None, None) => (UNLIMITED_WAIT, Duration::MAX),
+        };
+        // On the opponent's move the wait costs the bot nothing.
+        let limit = view.now + if view.our_turn() { share } else { share.max(usual.min(UNLIMITED_WAIT)) };
+        Self { wait: configured.unwrap_or(usual), limit }
+    }
+
+    /// The end of a wait that begins at `moment`.
+    pub fn after(self, moment: Time) -> Time {
+        (moment + self.wait).min(self.limit)
+    }
+}
+
+/// Whether the opponent might agree to what only the trap rule calls for.
+pub fn is_worth_asking(view: &View) -> bool {
+    !view.record.opponent.is_bot() && !view.memory.refused
 }

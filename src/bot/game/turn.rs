@@ -12,7 +12,7 @@ use super::facts::Choice;
 use super::timing;
 use super::view::View;
 use crate::bot::time::{millis, seconds};
-use crate::bot::{Eval, Observation, Ply, Purpose, Time};
+use crate::bot::{Departure, Eval, Observation, Ply, Purpose, Time};
 use crate::engine::{self, Budget, Level, Report, Score};
 use crate::rules::Move;
 
@@ -23,6 +23,9 @@ const NEARLY_EXPIRED: Duration = seconds(600);
 /// Unlimited games queue for a slot as if they had this long.
 const UNHURRIED: Duration = seconds(24 * 3600);
 const LONGEST_PONDER: Duration = seconds(60);
+/// How often a move that the server refuses is sent, and how many moves are tried.
+const ATTEMPTS: u32 = 2;
+const MOST_REFUSED: usize = 3;
 
 #[derive(Default)]
 pub struct Turn {
@@ -35,6 +38,9 @@ pub struct Turn {
     head_start: Duration,
     /// When the turn began whose move was last sent.
     answering_since: Time,
+    /// The moves that the server will not take, and how often it has refused the present one.
+    refused: Vec<Move>,
+    refusals: u32,
 }
 
 #[derive(Default)]
@@ -48,6 +54,8 @@ enum Phase {
         choice: Choice,
         not_before: Time,
     },
+    /// Nothing is left to try.
+    Spent,
 }
 
 impl Turn {
@@ -59,7 +67,7 @@ impl Turn {
     pub fn abandon(&mut self, view: &View) -> Vec<Decision> {
         let hit = self.ponder.filter(|&(key, _)| key == view.board.position().key());
         self.head_start = hit.map_or(Duration::ZERO, |(_, since)| view.now - since);
-        self.phase = Phase::Idle;
+        (self.phase, self.refused, self.refusals) = (Phase::Idle, Vec::new(), 0);
         vec![Decision::Stop(Job::Ponder), Decision::Stop(Job::Move)]
     }
 
@@ -80,7 +88,7 @@ impl Turn {
             && match self.phase {
                 Phase::Idle => has_to_move && !view.board.position().move_set().is_empty(),
                 Phase::Thinking { .. } => true,
-                Phase::Decided { .. } => false,
+                Phase::Decided { .. } | Phase::Spent => false,
             };
         needs.then(|| view.state_at + view.state.time(view.us()).min(UNHURRIED))
     }
@@ -100,11 +108,14 @@ impl Turn {
     /// Takes a search's report, or the news that there will be none.
     pub fn searched(&mut self, report: Option<&Report>, view: &View) -> Option<Decision> {
         let position = view.board.position();
-        let best = report.and_then(Report::best_move).filter(|&mv| position.is_legal(mv));
+        let best = report
+            .and_then(Report::best_move)
+            .filter(|mv| position.is_legal(*mv) && !self.refused.contains(mv));
         let Some((report, mv)) = report.zip(best) else {
             warn!("the search gave no move in time; playing a fallback");
             self.phase = Phase::Idle;
-            if let Some(mv) = engine::fallback(view.board) {
+            let fallback = engine::fallback(view.board).filter(|mv| !self.refused.contains(mv));
+            if let Some(mv) = fallback.or_else(|| self.untried(view).pop()) {
                 self.decide(mv, None, view.now, view);
             }
             return Some(Decision::Observe(Observation::FallbackMove));
@@ -128,6 +139,21 @@ impl Turn {
         })
     }
 
+    /// The server has had the move and not played it. It is sent once more, then another is sought.
+    pub fn move_refused(&mut self, view: &View) -> Option<Decision> {
+        let mv = self.choice()?.mv;
+        self.refusals += 1;
+        if self.refusals < ATTEMPTS {
+            return None;
+        }
+        self.refused.push(mv);
+        let is_spent = self.refused.len() >= MOST_REFUSED || self.untried(view).is_empty();
+        let sequel = if is_spent { "leaving the game" } else { "trying another move" };
+        warn!("the server will not take {}; {sequel}", view.board.position().uci(mv));
+        (self.phase, self.refusals) = (if is_spent { Phase::Spent } else { Phase::Idle }, 0);
+        is_spent.then_some(Decision::Leave(Departure::MovesRefused))
+    }
+
     /// The stream has shown a move `lag` after it was sent.
     pub fn move_shown(&self, lag: Duration, now: Time) -> Observation {
         Observation::MovePlayed { reply: now - self.answering_since, lag }
@@ -138,7 +164,12 @@ impl Turn {
             Phase::Idle => (view.our_turn() && view.record.clock.is_none()).then(|| last_call(view)),
             Phase::Thinking { overdue } => Some(overdue),
             Phase::Decided { not_before, .. } => Some(not_before),
+            Phase::Spent => None,
         }
+    }
+
+    fn untried(&self, view: &View) -> Vec<Move> {
+        view.board.position().move_set().iter().filter(|mv| !self.refused.contains(mv)).collect()
     }
 
     fn decide(&mut self, mv: Move, eval: Option<Eval>, not_before: Time, view: &View) {
@@ -158,12 +189,11 @@ impl Turn {
         budget.soft -= self.head_start.min(budget.soft / 2);
         let due = view.now + budget.hard;
         self.phase = Phase::Thinking { overdue: due + OVERRUN };
+        let among = if self.refused.is_empty() { Vec::new() } else { self.untried(view) };
         Some(
             Search {
-                board: view.board.clone(),
-                level: view.record.level,
-                budget,
-                purpose: Purpose::Move { due },
+                among,
+                ..Search::new(view.board.clone(), view.record.level, budget, Purpose::Move { due })
             }
             .into(),
         )
@@ -179,18 +209,30 @@ impl Turn {
         let mut board = view.board.clone();
         board.push(reply).ok().filter(|()| board.outcome().is_none())?;
         self.ponder = Some((board.position().key(), view.now));
-        Some(
-            Search {
-                board,
-                level: Level::MAX,
-                budget: Budget::fixed(LONGEST_PONDER),
-                purpose: Purpose::Ponder,
-            }
-            .into(),
-        )
+        Some(Search::new(board, Level::MAX, Budget::fixed(LONGEST_PONDER), Purpose::Ponder).into())
     }
 }
 
 fn last_call(view: &View) -> Time {
     view.state_at + view.state.time(view.us()).saturating_sub(NEARLY_EXPIRED)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::bot::game::bench::Bench;
+
+    #[test]
+    fn an_overdue_search_gives_a_fallback_move_which_a_new_position_discards() {
+        let (mut turn, mut bench) = (Turn::default(), Bench::new());
+        bench.show("e4");
+        assert!(turn.think(false, true, &bench.view()).is_empty());
+        assert!(matches!(turn.think(true, true, &bench.view())[..], [Decision::Search(_)]));
+        assert_eq!(turn.next_move(&bench.view()), None);
+        bench.now = turn.deadline(&bench.view()).unwrap();
+        assert!(matches!(turn.think(true, true, &bench.view())[0], Decision::Stop(Job::Move)));
+        assert!(turn.next_move(&bench.view()).is_some_and(|mv| bench.view().board.position().is_legal(mv)));
+        turn.abandon(&bench.view());
+        assert_eq!(turn.next_move(&bench.view()), None);
+    }
 }

@@ -3,8 +3,8 @@
 use std::time::Duration;
 
 use crate::bot::lag::Lag;
-use crate::bot::{Eval, Memory, Offence, Ply, Record, Settings, Time};
-use crate::rules::{self, Game, Rules};
+use crate::bot::{Eval, Memory, Offence, Ply, Record, Said, Settings, Time};
+use crate::rules::{self, FenNote, Game, Rules};
 use crate::translate::wire_color;
 use crate::wire::{Account, Color, GameState};
 
@@ -20,6 +20,14 @@ pub struct View<'a> {
     pub remembered: bool,
     /// The server keeps the trap rule itself, so there is nothing to referee.
     pub enforced: bool,
+    /// The bot's own account is known not to allow takebacks.
+    pub takebacks_off: bool,
+    /// The game's chat, which is kept apart from the record until that is stored.
+    pub transcript: &'a [Said],
+    /// When this run took the game up.
+    pub loaded_at: Time,
+    /// What the starting position claimed and its board rules out.
+    pub repairs: &'a [FenNote],
     pub board: &'a Game,
     /// The latest state, and when it came.
     pub state: &'a GameState,
@@ -81,7 +89,7 @@ impl View<'_> {
 
     /// Whether both sides now play ordinary chess.
     pub fn is_orthodox(&self) -> bool {
-        self.record.notes.orthodox_from.is_some() || self.record.rules == Rules::Orthodox
+        self.record.is_orthodox()
     }
 
     /// Whether the rule has been given up in this game, or never held in it.
@@ -97,6 +105,23 @@ impl View<'_> {
     /// Whether the opponent can give commands. Lichess never passes on an anonymous player's lines.
     pub fn hears_opponent(&self) -> bool {
         self.record.opponent.id.is_some()
+    }
+
+    /// Whether the opponent must do without takebacks and the engine's help. A server that keeps the rule
+    /// stops rating a game in which they had any.
+    pub fn is_strict(&self) -> bool {
+        self.record.rated && !self.enforced
+    }
+
+    pub fn is_over(&self) -> bool {
+        self.state.status.is_over()
+    }
+
+    /// The record as it is stored.
+    pub fn whole_record(&self) -> Record {
+        let mut record = self.record.clone();
+        record.notes.chat = self.transcript.to_vec();
+        record
     }
 
     /// Whether `!chess` leads to ordinary chess.

@@ -55,8 +55,8 @@ fn judge_position(challenge: &Challenge, settings: &Settings) -> Judgement {
     let Some(fen) = challenge.initial_fen.as_deref().filter(|fen| !["", START_POSITION].contains(fen)) else {
         return Ok(());
     };
-    let position = Position::from_fen(fen, rules);
-    let position = position.map_err(|_| (DeclineReason::Standard, "the position cannot be loaded"))?;
+    let position = Position::from_server_fen(fen, rules);
+    let (position, _) = position.map_err(|_| (DeclineReason::Standard, "the position cannot be loaded"))?;
     require(from_position || position.is_start(), DeclineReason::Standard, "challenges.from_position")?;
     require(position.outcome().is_none(), DeclineReason::Standard, "the position is already over")
 }

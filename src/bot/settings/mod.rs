@@ -109,8 +109,10 @@ impl Settings {
         within("clock.overhead", clock.overhead, Duration::ZERO, seconds(10))?;
         within("clock.abort_after", clock.abort_after, seconds(1), DAY)?;
         within("clock.max_idle", clock.max_idle, seconds(1), DAY * 365)?;
-        within("referee.wait", referee.wait, Duration::ZERO, seconds(300))?;
-        within("referee.newcomer_wait", referee.newcomer_wait, Duration::ZERO, seconds(300))?;
+        for (key, wait) in [("referee.wait", referee.wait), ("referee.newcomer_wait", referee.newcomer_wait)]
+        {
+            within(key, wait.unwrap_or_default(), Duration::ZERO, DAY * 14)?;
+        }
         within("shutdown.drain", self.shutdown.drain, Duration::ZERO, DAY)?;
         for (key, line) in [("chat.greeting", &chat.greeting), ("chat.goodbye", &chat.goodbye)] {
             phrases::check_template(line).map_err(|problem| InvalidSetting { key, problem })?;
@@ -167,12 +169,12 @@ impl Default for Timing {
 #[serde(default, deny_unknown_fields)]
 pub struct Referee {
     pub on_refusal: OnRefusal,
-    /// The longest wait for a takeback; never more than a quarter of the bot's clock.
-    #[serde(deserialize_with = "value::duration")]
-    pub wait: Duration,
+    /// The longest wait for a takeback, whoever the opponent. Unless set, it depends on the game's clock.
+    #[serde(deserialize_with = "value::some_duration")]
+    pub wait: Option<Duration>,
     /// The same for somebody who has not shown that they know the rule.
-    #[serde(deserialize_with = "value::duration")]
-    pub newcomer_wait: Duration,
+    #[serde(deserialize_with = "value::some_duration")]
+    pub newcomer_wait: Option<Duration>,
     /// The takebacks that a person may have in a casual game, besides those of forbidden captures.
     pub takebacks: u32,
     /// The same for a bot.
@@ -183,8 +185,8 @@ impl Default for Referee {
     fn default() -> Self {
         Self {
             on_refusal: OnRefusal::Orthodox,
-            wait: seconds(30),
-            newcomer_wait: seconds(15),
+            wait: None,
+            newcomer_wait: None,
             takebacks: 3,
             bot_takebacks: 0,
         }

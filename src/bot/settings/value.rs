@@ -59,6 +59,12 @@ pub(super) fn duration<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Dur
     duration.ok_or_else(|| Error::custom(format!("{text:?} is not a length of time; {advice}")))
 }
 
+pub(super) fn some_duration<'de, D: Deserializer<'de>>(
+    deserializer: D,
+) -> Result<Option<Duration>, D::Error> {
+    duration(deserializer).map(Some)
+}
+
 pub(super) fn level<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Level, D::Error> {
     String::deserialize(deserializer)?.parse().map_err(Error::custom)
 }

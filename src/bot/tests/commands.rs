@@ -1,20 +1,20 @@
 //! Chat commands.
 
 use super::prelude::*;
-use crate::bot::Purpose;
+use crate::bot::{Difficulty, Disclosure, Purpose};
 
 #[test]
 fn help_lists_what_may_be_asked() {
-    let help = Scene::playing(|_| {}).ask("!help");
-    for command in ["!rules", "!why", "!trapped", "!level", "!chess", "!hint", "!eval"] {
+    let help = Scene::greeted(|_| {}).ask("!help");
+    for command in ["!rules", "!why", "!trapped", "!level", "!chess", "!hint", "!eval", "!coach"] {
         assert!(help.contains(command), "{help}");
     }
-    assert!(!Scene::playing(|settings| settings.chat.hint = false).ask("!help").contains("!hint"));
+    assert!(!Scene::greeted(|settings| settings.chat.hint = false).ask("!help").contains("!hint"));
 }
 
 #[test]
 fn commands_are_read_as_people_type_them() {
-    let mut scene = Scene::playing(|_| {});
+    let mut scene = Scene::greeted(|_| {});
     assert!(scene.ask("  !RULES?").contains("only if it is trapped"));
     assert!(scene.ask("!why  Nb1 ").starts_with("The knight on b1 is free"));
     assert!(scene.ask("!resign").contains("!help"));
@@ -25,7 +25,7 @@ fn commands_are_read_as_people_type_them() {
 
 #[test]
 fn why_explains_the_last_forbidden_capture_or_a_square() {
-    let mut scene = Scene::playing(|_| {});
+    let mut scene = Scene::greeted(|_| {});
     assert!(scene.ask("!why").starts_with("No forbidden capture"));
     scene.play(OFFENCE);
     assert_eq!(scene.ask("!why"), "The pawn on d5 wasn't trapped: it could go to d4.");
@@ -42,13 +42,13 @@ fn why_explains_the_last_forbidden_capture_or_a_square() {
 
 #[test]
 fn trapped_lists_both_sides() {
-    let reply = Scene::playing(|_| {}).ask("!trapped");
+    let reply = Scene::greeted(|_| {}).ask("!trapped");
     assert_eq!(reply, "Trapped now. Mine: Ra8 Bc8 Qd8 Bf8 Rh8. Yours: Ra1 Bc1 Qd1 Bf1 Rh1.");
 }
 
 #[test]
 fn the_level_changes_within_the_operators_limits_and_survives_a_restart() {
-    let mut scene = Scene::playing(|settings| settings.challenges.max_level = level(12));
+    let mut scene = Scene::greeted(|settings| settings.challenges.max_level = level(12));
     for refused in ["!level", "!level 13", "!level 0", "!level 99999999999", "!level hard"] {
         let reply = scene.ask(refused);
         assert!(reply.contains("level 7 of 20") && reply.contains("from 1 to 12"), "{reply}");
@@ -61,7 +61,7 @@ fn the_level_changes_within_the_operators_limits_and_survives_a_restart() {
 
 #[test]
 fn a_hint_is_a_full_strength_search_on_an_idle_worker() {
-    let mut scene = Scene::playing(|_| {});
+    let mut scene = Scene::greeted(|_| {});
     scene.thinker.plan.push_back("Nf3".to_owned());
     assert_eq!(scene.ask("!hint"), "I'd play Nf3.");
     let (_, request, purpose) = scene.searches()[0];
@@ -75,7 +75,7 @@ fn a_hint_is_a_full_strength_search_on_an_idle_worker() {
 
 #[test]
 fn a_hint_for_a_position_that_has_passed_is_not_given() {
-    let mut scene = Scene::playing(|_| {});
+    let mut scene = Scene::greeted(|_| {});
     scene.thinker.effort = 1.0;
     scene.table().chat("Alice", Room::Player, "!hint");
     scene.play("e4");
@@ -84,7 +84,7 @@ fn a_hint_for_a_position_that_has_passed_is_not_given() {
 
 #[test]
 fn eval_gives_the_last_score() {
-    let mut scene = Scene::playing(|_| {});
+    let mut scene = Scene::greeted(|_| {});
     assert!(scene.ask("!eval").contains("too early"));
     scene.thinker.score = engine::Score::Centipawns(-130);
     scene.play("e4");
@@ -95,10 +95,11 @@ fn eval_gives_the_last_score() {
 fn help_from_the_engine_is_for_casual_games_and_can_be_switched_off() {
     let mut rated = Scene::idle(|settings| settings.challenges.rated = true);
     rated.offer(Challenge { rated: true, ..challenge(GAME, "Alice") });
+    rated.wait(seconds(3));
     for command in ["!hint", "!eval", "!level 1"] {
         assert!(rated.ask(command).contains("casual games only"));
     }
-    let mut off = Scene::playing(|settings| (settings.chat.hint, settings.chat.eval) = (false, false));
+    let mut off = Scene::greeted(|settings| (settings.chat.hint, settings.chat.eval) = (false, false));
     for command in ["!hint", "!eval"] {
         assert!(off.ask(command).contains("switched that off"));
     }
@@ -107,12 +108,12 @@ fn help_from_the_engine_is_for_casual_games_and_can_be_switched_off() {
 
 #[test]
 fn spectators_are_answered_in_their_room_and_change_nothing() {
-    let mut scene = Scene::playing(|_| {});
+    let mut scene = Scene::greeted(|_| {});
     let to_opponent = scene.said(Room::Player).len();
     for text in ["!chess", "!level 1", "!trapped"] {
         scene.table().chat("Bob", Room::Spectator, text);
     }
-    scene.play("e4");
+    scene.play("e4 e5");
     let search = scene.last_search();
     assert!(search.cautious && search.level == level(7) && search.game.position().rules() == Rules::Final);
     assert_eq!(scene.said(Room::Spectator).len(), 4);
@@ -121,7 +122,7 @@ fn spectators_are_answered_in_their_room_and_change_nothing() {
 
 #[test]
 fn it_never_answers_itself_or_the_system() {
-    let mut scene = Scene::playing(|_| {});
+    let mut scene = Scene::greeted(|_| {});
     let lines = scene.times_of(is_chat).len();
     for name in ["TrapBot", "trapbot", "lichess"] {
         scene.table().chat(name, Room::Player, "!help");
@@ -131,21 +132,23 @@ fn it_never_answers_itself_or_the_system() {
 }
 
 #[test]
-fn replies_are_rate_limited_but_commands_still_take_effect() {
-    let mut scene = Scene::playing(|_| {});
+fn replies_are_rate_limited_but_commands_take_effect_at_once_and_are_answered_in_the_end() {
+    let mut scene = Scene::greeted(|_| {});
     for _ in 0..100 {
         scene.table().chat("Alice", Room::Player, "!trapped");
     }
     scene.say("!level 2");
     assert_eq!(scene.times_said("Trapped now"), 5);
     assert_eq!(scene.record().level, level(2));
-    scene.wait(seconds(3));
+    scene.wait(seconds(6));
+    assert_eq!((scene.times_said("Trapped now"), scene.times_said("level 2 of 20")), (6, 1));
     assert!(scene.ask("!trapped").starts_with("Trapped now"));
 }
 
 #[test]
 fn no_line_of_chat_upsets_the_game_or_is_said_back() {
-    let commands = ["help", "rules", "why", "trapped", "level", "hint", "eval", "trap", "WHY", "!", ""];
+    let commands =
+        ["help", "rules", "why", "trapped", "level", "hint", "eval", "trap", "coach", "WHY", "!", ""];
     let scraps = [
         " ",
         " ",
@@ -169,7 +172,7 @@ fn no_line_of_chat_upsets_the_game_or_is_said_back() {
         "<echo>",
     ];
     for seed in 0..40 {
-        let (mut scene, mut random) = (Scene::playing(|_| {}), fastrand::Rng::with_seed(seed));
+        let (mut scene, mut random) = (Scene::greeted(|_| {}), fastrand::Rng::with_seed(seed));
         scene.play("e4 e5");
         for _ in 0..25 {
             let mut line = format!("!{}", random.choice(commands).unwrap());
@@ -181,4 +184,46 @@ fn no_line_of_chat_upsets_the_game_or_is_said_back() {
         assert_eq!(scene.commands(), [], "seed {seed}");
         assert!(scene.ask("!rules").contains("only if it is trapped"), "seed {seed}");
     }
+}
+
+fn on_our_server(trap_level: Option<u8>, change: impl FnOnce(&mut Settings)) -> Scene {
+    let mut scene = Scene::idle(change);
+    scene.offer(Challenge { trap_rules: Some("final".to_owned()), trap_level, ..challenge(GAME, "Alice") });
+    scene
+}
+
+fn disclosed(scene: &Scene) -> Vec<Disclosure> {
+    let fact = |(_, request): (Time, &Request)| {
+        if let Request::Disclose(_, fact) = request { Some(*fact) } else { None }
+    };
+    scene.requests().filter_map(fact).collect()
+}
+
+#[test]
+fn where_the_server_refuses_captures_why_explains_those_that_could_have_been_tried() {
+    let mut scene = on_our_server(None, |_| {});
+    assert!(scene.ask("!why").starts_with("No capture has been ruled out"));
+    scene.play("e4 d5");
+    assert_eq!(scene.ask("!why"), "The pawn on d5 isn't trapped: it can go to d4.");
+    scene.play("e5 a5");
+    assert_eq!(scene.ask("!why"), "At move 2, the pawn on d5 wasn't trapped: it could go to d4.");
+}
+
+#[test]
+fn our_server_is_told_the_level_in_force_and_of_any_help_and_lichess_nothing() {
+    let at = |number, adaptive| Disclosure::Level { level: level(number), adaptive };
+    let mut scene = on_our_server(None, |settings| settings.difficulty = Difficulty::Adaptive);
+    scene.say("!level 12");
+    scene.say("!hint");
+    assert_eq!(disclosed(&scene), [at(3, true), at(12, false), Disclosure::Help]);
+    assert_eq!(disclosed(&on_our_server(Some(9), |_| {})), []);
+    assert_eq!(
+        disclosed(&on_our_server(Some(9), |settings| settings.challenges.max_level = level(8))),
+        [at(8, false)]
+    );
+
+    let mut scene = Scene::greeted(|_| {});
+    scene.say("!level 12");
+    scene.say("!hint");
+    assert_eq!(disclosed(&scene), []);
 }

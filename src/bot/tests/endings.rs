@@ -77,7 +77,7 @@ fn stalemated_it_offers_a_draw() {
 #[test]
 fn a_draw_offer_not_taken_is_a_refusal() {
     let mut scene = stalemated();
-    scene.wait(seconds(16));
+    scene.wait(seconds(61));
     assert_eq!(scene.record().notes.refusal, Some(Refusal::LeftStalemate));
     assert_eq!(scene.line(), "Ka8 Qb6 hxg4");
     assert_eq!(scene.record().trap_result, Some(Score::Draw));

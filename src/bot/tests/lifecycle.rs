@@ -12,9 +12,11 @@ fn a_restart_resumes_every_game_shortest_clock_first_and_takes_no_more() {
     let mut scene = Scene::idle(|settings| settings.challenges.max_games = 10);
     let names: Vec<String> = (0..10).map(|number| format!("game{number}")).collect();
     for (name, minutes) in names.iter().zip((5..15).rev()) {
+        scene.memory(name).knows_rule = true;
         scene.offer(Challenge { time_control: clock(60 * minutes, 0), ..challenge(name, name) });
         scene.play("e4 e5");
     }
+    scene.wait(seconds(3));
     for name in &names {
         scene.game = id(name);
         let unheard = scene.move_of("a3");

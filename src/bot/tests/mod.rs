@@ -5,11 +5,14 @@
 mod adaptive;
 mod challenges;
 mod clock;
+mod coaching;
 mod commands;
 mod endings;
+mod leaving;
 mod lifecycle;
 mod manners;
 mod model;
+mod newcomers;
 mod refereeing;
 mod requests;
 mod settings;

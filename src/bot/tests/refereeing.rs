@@ -4,7 +4,7 @@ use super::prelude::*;
 use crate::bot::settings::OnRefusal;
 
 fn offended() -> Scene {
-    let mut scene = Scene::playing(|_| {});
+    let mut scene = Scene::greeted(|_| {});
     scene.play(OFFENCE);
     scene
 }
@@ -20,7 +20,7 @@ fn assert_turned_orthodox(scene: &mut Scene, refusal: Refusal) {
 /// From the takeback request to its withdrawal.
 fn patience(scene: &mut Scene) -> u64 {
     scene.play(OFFENCE);
-    scene.wait(seconds(40));
+    scene.wait(seconds(70));
     assert_eq!(scene.commands(), [YES, NO]);
     let times = scene.times_of(is_takeback);
     (times[1] - times[0]).as_secs_f64().round() as u64
@@ -37,7 +37,7 @@ fn it_names_the_escape_asks_once_and_does_not_move() {
 
 #[test]
 fn after_the_takeback_it_replays_its_move_without_thought_or_pause() {
-    let mut scene = Scene::playing(|settings| settings.clock.pace = true);
+    let mut scene = Scene::greeted(|settings| settings.clock.pace = true);
     scene.play("e4 d5 Nc3 a6 exd5");
     let searches = scene.searches().len();
     scene.opponent_hastily(&YES);
@@ -50,7 +50,7 @@ fn after_the_takeback_it_replays_its_move_without_thought_or_pause() {
 
 #[test]
 fn its_takebacks_are_outside_the_quota() {
-    let mut scene = Scene::playing(|settings| settings.referee.takebacks = 1);
+    let mut scene = Scene::greeted(|settings| settings.referee.takebacks = 1);
     scene.play(OFFENCE);
     scene.opponent(YES);
     scene.play("a3 a6");
@@ -62,8 +62,8 @@ fn its_takebacks_are_outside_the_quota() {
 #[test]
 fn an_offender_who_asks_first_gets_one_yes() {
     // Their request comes with the capture, or crosses ours on the wire.
-    for gap in [millis(0), millis(15)] {
-        let mut scene = Scene::playing(|_| {});
+    for gap in [millis(0), millis(15), millis(55)] {
+        let mut scene = Scene::greeted(|_| {});
         scene.play("e4 d5");
         let capture = scene.move_of("exd5");
         scene.opponent_hastily(&capture);
@@ -78,14 +78,14 @@ fn an_offender_who_asks_first_gets_one_yes() {
 
 #[test]
 fn the_wait_depends_on_the_opponent_and_the_clock() {
-    assert_eq!(patience(&mut Scene::playing(|_| {})), 15);
+    assert_eq!(patience(&mut Scene::greeted(|_| {})), 60);
 
     let mut scene = Scene::idle(|_| {});
     scene.memory("alice").knows_rule = true;
     scene.offer(challenge(GAME, "Alice"));
     assert_eq!(patience(&mut scene), 30);
 
-    let mut scene = Scene::playing(|_| {});
+    let mut scene = Scene::greeted(|_| {});
     scene.say("!rules");
     scene.table().state.btime = seconds(80);
     assert_eq!(patience(&mut scene), 20);
@@ -112,6 +112,7 @@ fn somebody_who_refused_before_is_not_waited_for_until_they_ask() {
 
     scene.opponent(Command::Resign);
     scene.offer(challenge("third", "Alice"));
+    scene.wait(seconds(3));
     assert_eq!(scene.times_said("Type !trap"), 1);
     scene.say("!trap");
     scene.play(OFFENCE);
@@ -120,7 +121,7 @@ fn somebody_who_refused_before_is_not_waited_for_until_they_ask() {
 
 #[test]
 fn with_seconds_left_it_plays_on_at_once_and_holds_no_grudge() {
-    let mut scene = Scene::playing(|_| {});
+    let mut scene = Scene::greeted(|_| {});
     scene.table().state.btime = seconds(3);
     scene.play(OFFENCE);
     assert_turned_orthodox(&mut scene, Refusal::NotAsked);
@@ -129,7 +130,7 @@ fn with_seconds_left_it_plays_on_at_once_and_holds_no_grudge() {
 
 #[test]
 fn a_cool_down_that_ends_within_the_wait_is_sat_out() {
-    let mut scene = Scene::playing(|settings| settings.referee.takebacks = 0);
+    let mut scene = Scene::greeted(|settings| settings.referee.takebacks = 0);
     scene.play("e4 d5");
     scene.opponent(YES);
     scene.play("exd5");
@@ -142,7 +143,9 @@ fn a_cool_down_that_ends_within_the_wait_is_sat_out() {
 
 #[test]
 fn a_longer_cool_down_is_a_refusal_at_once() {
-    let mut scene = Scene::playing(|settings| settings.referee.takebacks = 0);
+    let mut scene = Scene::greeted(|settings| {
+        (settings.referee.takebacks, settings.referee.wait) = (0, Some(seconds(30)))
+    });
     scene.play("e4 d5");
     scene.opponent(YES);
     scene.wait(seconds(11));
@@ -162,7 +165,7 @@ fn a_declined_takeback_is_a_refusal() {
 
 #[test]
 fn a_blocked_takeback_is_a_refusal_within_seconds() {
-    let mut scene = Scene::playing(|_| {});
+    let mut scene = Scene::greeted(|_| {});
     scene.table().allows_takebacks = false;
     scene.play(OFFENCE);
     scene.wait(seconds(4));
@@ -173,7 +176,7 @@ fn a_blocked_takeback_is_a_refusal_within_seconds() {
 #[test]
 fn an_ignored_takeback_is_withdrawn_before_the_move() {
     let mut scene = offended();
-    scene.wait(seconds(16));
+    scene.wait(seconds(61));
     assert_turned_orthodox(&mut scene, Refusal::Ignored);
     assert!(scene.times_of(is_takeback)[1] < scene.times_of(is_move)[1]);
 }
@@ -182,7 +185,7 @@ fn an_ignored_takeback_is_withdrawn_before_the_move() {
 fn an_acceptance_that_overtakes_the_withdrawal_counts_even_on_a_dead_stream() {
     let mut scene = offended();
     scene.mishaps.push((is_takeback, Mishap::Late(seconds(1))));
-    scene.wait(millis(14_500));
+    scene.wait(millis(59_600));
     assert_eq!(scene.commands(), [YES, NO]);
     scene.silence(Some(id(GAME)));
     scene.opponent(YES);
@@ -195,7 +198,7 @@ fn an_acceptance_that_overtakes_the_withdrawal_counts_even_on_a_dead_stream() {
 #[test]
 fn a_request_of_unknown_fate_is_repeated_only_if_it_did_not_arrive() {
     for (mishap, sent) in [(Mishap::Fails(reset()), 2), (Mishap::ReplyLost, 1)] {
-        let mut scene = Scene::playing(|_| {});
+        let mut scene = Scene::greeted(|_| {});
         scene.mishaps.push((is_takeback, mishap));
         scene.play(OFFENCE);
         assert_eq!(scene.commands(), vec![YES; sent]);
@@ -215,7 +218,7 @@ fn the_same_capture_twice_running_is_a_refusal() {
 
 #[test]
 fn the_tenth_offence_is_a_refusal() {
-    let mut scene = Scene::playing(|_| {});
+    let mut scene = Scene::greeted(|_| {});
     scene.play("e4 d5 Nc3 a6");
     for capture in ["exd5", "Nxd5"].into_iter().cycle().take(9) {
         scene.play(capture);
@@ -237,7 +240,7 @@ fn asking_for_chess_during_the_wait_withdraws_the_request_and_plays_on() {
 
 #[test]
 fn after_a_refusal_nothing_more_is_refereed_and_no_trap_result_is_kept() {
-    let mut scene = Scene::playing(|_| {});
+    let mut scene = Scene::greeted(|_| {});
     scene.say("!chess");
     scene.play("e4 d5 exd5 Nf6 a3 Nxd5");
     scene.opponent(Command::Resign);
@@ -248,7 +251,7 @@ fn after_a_refusal_nothing_more_is_refereed_and_no_trap_result_is_kept() {
 
 #[test]
 fn the_operator_may_have_it_resign_instead() {
-    let mut scene = Scene::playing(|settings| settings.referee.on_refusal = OnRefusal::Resign);
+    let mut scene = Scene::greeted(|settings| settings.referee.on_refusal = OnRefusal::Resign);
     scene.play(OFFENCE);
     scene.opponent(NO);
     assert_eq!(scene.commands(), [YES, Command::Resign]);
@@ -299,7 +302,7 @@ fn without_a_record_the_rules_in_force_follow_from_the_moves() {
 
 #[test]
 fn an_agreement_to_play_chess_survives_a_restart_and_a_takeback() {
-    let mut scene = Scene::playing(|_| {});
+    let mut scene = Scene::greeted(|_| {});
     scene.play("e4 d5 a3 a6");
     scene.say("!chess");
     scene.reboot();

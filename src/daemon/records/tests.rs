@@ -58,7 +58,7 @@ fn sample_games() -> [Record; 3] {
     (mate.plies[1].eval, mate.plies[1].clock_ms) = (Some(Eval::Centipawns(25)), Some(180_000));
     (mate.plies[3].eval, mate.plies[3].clock_ms) = (Some(Eval::Mate(-1)), Some(65_400));
     let offence =
-        Offence { ply: 4, uci: "f6e4".into(), why: "it could run".into(), asked: true, taken_back: false };
+        Offence { ply: 4, uci: "f6e4".into(), why: "it could run".into(), asked: true, ..Offence::default() };
     let orthodox = Record {
         id: "Sample02".parse().unwrap(),
         color: Color::White,

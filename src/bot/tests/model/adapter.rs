@@ -34,6 +34,7 @@ pub fn serve(server: &mut Server, request: &Request, now: Time) -> Result<Reply,
         Request::OnlineBots => Call::OnlineBots,
         Request::ChatHistory(game) => Call::ChatHistory(game),
         Request::Chat { game, room, text } => Call::Chat(game, room, text),
+        Request::Disclose(..) => return Ok(Reply::Ok),
         Request::Play(game, command) => Call::Play(game, (&command).into()),
     };
     Ok(match server.answer(call, now)? {

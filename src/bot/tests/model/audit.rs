@@ -62,7 +62,8 @@ impl Audit {
     fn line(&mut self, id: GameId, line: &GameEvent, now: Time) {
         match (line, self.seen.get_mut(&id)) {
             (GameEvent::GameFull(full), _) => {
-                let start = full.fen().and_then(|fen| Position::from_fen(fen, Rules::Final).ok());
+                let start =
+                    full.fen().and_then(|fen| Some(Position::from_server_fen(fen, Rules::Final).ok()?.0));
                 let start = start.unwrap_or_else(|| Position::start(Rules::Final));
                 self.seen.insert(id, Seen { start, state: full.state.clone(), at: now });
             }

@@ -91,6 +91,13 @@ impl Scene {
         scene
     }
 
+    /// As [`Scene::playing`], once the greeting is over.
+    pub fn greeted(change: impl FnOnce(&mut Settings)) -> Self {
+        let mut scene = Self::playing(change);
+        scene.wait(seconds(3));
+        scene
+    }
+
     /// Sends a challenge, and makes its game the scenario's.
     pub fn offer(&mut self, challenge: Challenge) {
         self.game = challenge.id;

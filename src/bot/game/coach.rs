@@ -1,0 +1,180 @@
+//! Keeping a newcomer from breaking the rule, by saying so before they take a piece that only seems to hang.
+//!
+//! People's first forbidden capture is nearly always an inviting one, so a few warnings cover most of them.
+
+use super::decision::{Decision, Note, Topic};
+use super::view::View;
+use crate::bot::phrases;
+use crate::rules::{BitBoard, Move, Piece, Position, Rules};
+
+/// The most warnings in a game for somebody who has not asked for them.
+const MOST_WARNINGS: u32 = 4;
+
+pub struct Coach {
+    /// The opponent did not know the rule when the game began.
+    newcomer: bool,
+    /// The key of the position last looked at.
+    looked_at: Option<u64>,
+    /// Where the pieces stand that have been the subject of a warning.
+    warned: BitBoard,
+}
+
+impl Coach {
+    pub fn new(view: &View) -> Self {
+        Self { newcomer: needs_teaching(view), looked_at: None, warned: BitBoard::EMPTY }
+    }
+
+    /// Looks once at each position in which the opponent is to move.
+    pub fn look(&mut self, view: &View) -> Vec<Decision> {
+        let (position, notes) = (view.board.position(), &view.record.notes);
+        let is_new_position = self.looked_at != Some(position.key());
+        let has_say = view.memory.coach.unwrap_or(self.newcomer);
+        if !has_say || !is_new_position || view.our_turn() || view.is_rule_off() || notes.owes_greeting {
+            return Vec::new();
+        }
+        self.looked_at = Some(position.key());
+        // The ending explains a mate or a stalemate.
+        if position.move_set().is_empty() {
+            return Vec::new();
+        }
+        let mut decisions = if is_on(view) { self.warn(view) } else { Vec::new() };
+        if !notes.shown_capture {
+            decisions.extend(show_capture(position).into_iter().flatten());
+        }
+        decisions
+    }
+
+    fn warn(&mut self, view: &View) -> Vec<Decision> {
+        let (position, mut given) = (view.board.position(), view.record.notes.warnings);
+        let was_asked = view.memory.coach.is_some();
+        self.warned &= position.side(!position.side_to_move());
+        let mut captures = position.forbidden_captures();
+        captures.retain(|(mv, capture)| is_inviting(position, *mv, capture.victim.piece));
+        captures.sort_by_key(|(_, capture)| std::cmp::Reverse(worth(capture.victim.piece)));
+        let mut decisions = Vec::new();
+        for (_, capture) in captures {
+            if self.warned.has(capture.victim.square) || !was_asked && given >= MOST_WARNINGS {
+                continue;
+            }
+            let mut line = phrases::warning(&capture);
+            if given == 0 && !was_asked && view.hears_opponent() {
+                line = format!("{line} {}", phrases::STOP_TIPS);
+            }
+            decisions.extend([Note::Warned.into(), Topic::Position.tell(line)]);
+            (self.warned, given) = (self.warned | capture.victim.square.bitboard(), given + 1);
+        }
+        decisions
+    }
+}
+
+/// Whether the opponent is warned: as they have chosen, or else until they show that they know the rule.
+pub fn is_on(view: &View) -> bool {
+    view.memory.coach.unwrap_or_else(|| needs_teaching(view))
+}
+
+/// A server that keeps the rule explains a forbidden capture when it is tried, at no cost.
+fn needs_teaching(view: &View) -> bool {
+    !view.enforced && !view.record.opponent.is_bot() && !view.memory.knows_rule && !view.memory.refused
+}
+
+/// Points out the best piece that may really be taken.
+fn show_capture(position: &Position) -> Option<[Decision; 2]> {
+    let moves = position.move_set();
+    let victim = moves
+        .iter()
+        .filter_map(|mv| position.placed(position.victim(mv)?))
+        .max_by_key(|victim| worth(victim.piece))?;
+    let line = phrases::fair_game(victim, position.trapped().has(victim.square));
+    Some([Note::ShownCapture.into(), Topic::Position.tell(line)])
+}
+
+/// Whether a chess player would want to make this capture: the victim is undefended, or worth the capturer.
+fn is_inviting(position: &Position, mv: Move, victim: Piece) -> bool {
+    let is_defended = || {
+        let replies = position.with_rules(Rules::Orthodox).after(mv).move_set();
+        replies.iter().any(|reply| reply.to == mv.to)
+    };
+    position.piece_on(mv.from).is_some_and(|capturer| worth(victim) >= worth(capturer)) || !is_defended()
+}
+
+fn worth(piece: Piece) -> u8 {
+    match piece {
+        Piece::Pawn => 1,
+        Piece::Knight | Piece::Bishop => 3,
+        Piece::Rook => 5,
+        Piece::Queen => 9,
+        Piece::King => u8::MAX,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::bot::Record;
+    use crate::bot::game::bench::Bench;
+    use crate::rules::{Color, Forbidden, Game};
+    use crate::translate::wire_color;
+
+    /// The first forbidden capture of `color` in a game of ordinary chess: whether there had been a
+    /// warning about that piece where it stood. Also the number of warnings before it, or in the whole game.
+    fn replay(game: &Game, color: Color) -> (Option<bool>, usize) {
+        let mut bench = Bench::new();
+        let (mut coach, mut warnings) = (Coach::new(&bench.view()), Vec::new());
+        for (index, ply) in game.plies().enumerate().filter(|(_, ply)| ply.before.side_to_move() == color) {
+            // The other player breaks the rule too, so each position is judged afresh.
+            let board = Game::new(ply.before.with_rules(Rules::Final));
+            let said = bench.ask(|view| {
+                let record = Record { color: wire_color(!color), ..view.record.clone() };
+                coach.look(&View { board: &board, record: &record, ..*view })
+            });
+            warnings.extend(
+                said.said
+                    .into_iter()
+                    .filter(|line| line.contains("can't be taken"))
+                    .map(|line| (index, line)),
+            );
+            if let Some(Forbidden { victim, .. }) = board.position().forbidden(ply.mv) {
+                let stood_since = |since: usize| {
+                    game.positions()[since..=index]
+                        .iter()
+                        .all(|position| position.placed(victim.square) == Some(victim))
+                };
+                let name = victim.to_string().replacen("the", "My", 1);
+                return (
+                    Some(warnings.iter().any(|(since, line)| line.starts_with(&name) && stood_since(*since))),
+                    warnings.len(),
+                );
+            }
+        }
+        (None, warnings.len())
+    }
+
+    fn game(line: &str) -> Game {
+        let mut game = Game::new(Position::start(Rules::Orthodox));
+        game.push_line(line).unwrap();
+        game
+    }
+
+    #[test]
+    fn only_an_inviting_capture_is_warned_of_and_only_once() {
+        assert_eq!(replay(&game("e4 d5 a3 a6 exd5"), Color::White), (Some(true), 1));
+        // The pawn is defended, and worth less than the knight.
+        assert_eq!(replay(&game("Nc3 d5 Nxd5"), Color::White), (Some(false), 0));
+    }
+
+    #[test]
+    #[ignore = "needs games in $PEOPLES_GAMES, a line of SAN each; .ci/long warnings runs it"]
+    fn most_first_offences_of_real_players_are_warned_of() {
+        let text = std::fs::read_to_string(std::env::var("PEOPLES_GAMES").unwrap()).unwrap();
+        let players: Vec<_> =
+            text.lines().map(game).flat_map(|game| Color::ALL.map(|color| replay(&game, color))).collect();
+        let offenders = players.iter().filter(|(warned, _)| warned.is_some()).count();
+        let warned = players.iter().filter(|(warned, _)| *warned == Some(true)).count();
+        let most = players.iter().map(|&(_, warnings)| warnings).max().unwrap();
+        let mean = players.iter().map(|&(_, warnings)| warnings).sum::<usize>() as f64 / players.len() as f64;
+        let share = 100.0 * warned as f64 / offenders as f64;
+        println!("{warned} of {offenders} first forbidden captures were warned of ({share:.1}%)");
+        println!("warnings for each of {} players: {mean:.1} on average, {most} at most", players.len());
+        assert!(share >= 90.0 && most <= 4);
+    }
+}

@@ -1,0 +1,161 @@
+//! Leaving a game before its end, and what a record says afterwards of the game and its chat.
+
+use super::prelude::*;
+use crate::bot::{Control, Fate, Fault};
+
+fn moves_sent(scene: &Scene) -> Vec<String> {
+    let uci = |(_, request): (Time, &Request)| match request {
+        Request::Play(_, Command::Move { uci, .. }) => Some(uci.clone()),
+        _ => None,
+    };
+    scene.requests().filter_map(uci).collect()
+}
+
+#[test]
+fn a_move_that_the_server_refuses_twice_gives_way_to_another() {
+    let mut scene = Scene::playing(|_| {});
+    scene.table().refuses_moves = |uci| uci == "b8c6";
+    scene.play("e4 e5 a3 Nc6");
+    scene.wait(seconds(5));
+    assert_eq!(moves_sent(&scene)[1..3], ["b8c6"; 2]);
+    assert_eq!((moves_sent(&scene).len(), scene.table().board.len()), (4, 4));
+    let among = &scene.last_search().search_moves;
+    assert!(!among.is_empty() && among.iter().all(|mv| mv.to_string() != "b8c6"));
+}
+
+#[test]
+fn if_it_refuses_every_move_the_bot_leaves_and_the_slot_is_free_even_if_leaving_is_refused_too() {
+    for (resignations_refused, status) in [(0, Status::Resign), (100, Status::Started)] {
+        let mut scene = Scene::idle(|settings| settings.challenges.max_games = 1);
+        scene.offer(Challenge { time_control: clock(1800, 0), ..challenge(GAME, "Alice") });
+        scene.play("e4 e5");
+        let is_resignation = |request: &Request| matches!(request, Request::Play(_, Command::Resign));
+        scene.mishaps = vec![(is_resignation, Mishap::Fails(refused(400))); resignations_refused];
+        scene.table().refuses_moves = |uci| uci != "a2a3";
+        scene.play("a3");
+        scene.wait(seconds(300));
+        assert_eq!((moves_sent(&scene).len(), scene.times_said("won't take any of my moves")), (1 + 6, 1));
+        let record = scene.record();
+        assert_eq!(
+            (record.status, record.fault(), record.trap_result),
+            (status, Some(Fault::MoveRefused), None)
+        );
+        scene.offer(challenge("second", "Bob"));
+        assert_eq!(scene.answer("second"), Some(Ok(())));
+    }
+}
+
+#[test]
+fn the_operator_can_end_a_game_at_any_stage_and_it_counts_for_nothing() {
+    for (line, status) in [("", Status::Aborted), ("e4 e5", Status::Resign), (OFFENCE, Status::Resign)] {
+        let mut scene = Scene::greeted(|_| {});
+        scene.play(line);
+        scene.tell_bot(Event::Control(1, Control::End(id(GAME))));
+        scene.settle();
+        let record = scene.record();
+        assert_eq!((record.status, record.trap_result, record.fault()), (status, None, None), "{line}");
+        assert_eq!((scene.times_said("my operator"), scene.memory("alice").refused), (1, false));
+    }
+}
+
+#[test]
+fn at_shutdown_opponents_who_are_there_are_told_what_is_happening() {
+    let mut scene = Scene::idle(|_| {});
+    for (game, pause) in [("idle", 3600), ("lively", 3)] {
+        scene.offer(Challenge { time_control: TimeControl::Unlimited, ..challenge(game, game) });
+        scene.play("e4 e5");
+        scene.wait(seconds(pause));
+    }
+    scene.offer(challenge(GAME, "Alice"));
+    scene.play("e4 e5");
+    scene.tell_bot(Event::Shutdown);
+    scene.wait(seconds(5));
+    assert_eq!((scene.times_said("play on for up to 2 minutes"), scene.times_said("go offline now")), (1, 0));
+    scene.wait(seconds(120));
+    for (game, told) in [(GAME, 1), ("lively", 1), ("idle", 0)] {
+        scene.game = id(game);
+        assert_eq!(scene.times_said("go offline now"), told, "{game}");
+    }
+}
+
+#[test]
+fn a_record_says_what_became_of_the_rule() {
+    let fate = |play: fn(&mut Scene)| {
+        let mut scene = Scene::playing(|_| {});
+        play(&mut scene);
+        scene.opponent(Command::Resign);
+        assert_eq!(scene.record().fault(), None);
+        scene.record().fate()
+    };
+    assert_eq!(fate(|_| {}), Fate::Unplayed);
+    assert_eq!(fate(|scene| scene.play("e4 e5")), Fate::Kept);
+    assert_eq!(fate(|scene| scene.play(OFFENCE)), Fate::Dropped(Refusal::Ignored));
+    let corrected = |scene: &mut Scene| {
+        scene.play(OFFENCE);
+        scene.opponent(YES);
+    };
+    assert_eq!(fate(corrected), Fate::Corrected);
+    let requested = |scene: &mut Scene| {
+        scene.play("e4 e5");
+        scene.say("!chess");
+    };
+    assert_eq!(fate(requested), Fate::Refused(Refusal::Requested));
+}
+
+#[test]
+fn a_flag_or_a_claim_against_the_bot_is_a_fault_and_one_in_its_favour_is_not() {
+    for (status, fault) in [(Status::OutOfTime, Fault::Flag), (Status::Timeout, Fault::Absence)] {
+        for (winner, fault) in [(Color::White, Some(fault)), (Color::Black, None)] {
+            let mut scene = Scene::playing(|_| {});
+            scene.play("e4 e5");
+            scene.table().end(status, Some(winner));
+            scene.settle();
+            assert_eq!(scene.record().fault(), fault);
+        }
+    }
+}
+
+#[test]
+fn a_record_keeps_the_chat_across_a_restart_and_spectators_cannot_crowd_it_out() {
+    let mut scene = Scene::playing(|_| {});
+    scene.wait(seconds(3));
+    for _ in 0..500 {
+        scene.table().chat("Bob", Room::Spectator, "hello");
+    }
+    scene.say("good luck");
+    scene.play("e4 e5");
+    scene.reboot();
+    scene.say("!level");
+    scene.opponent(Command::Resign);
+    let chat = &scene.record().notes.chat;
+    let lines = |by: &str| -> Vec<_> {
+        chat.iter().filter(|said| said.by == by && said.room == Room::Player).collect()
+    };
+    assert_eq!(
+        lines("Alice").iter().map(|said| (said.ply, said.text.as_str())).collect::<Vec<_>>(),
+        [(0, "good luck"), (2, "!level")]
+    );
+    assert_eq!(
+        lines("TrapBot").iter().map(|said| said.text.clone()).collect::<Vec<_>>(),
+        scene.said(Room::Player)
+    );
+    assert_eq!(chat.iter().filter(|said| said.room == Room::Spectator).count(), 50);
+}
+
+#[test]
+fn against_another_of_our_bots_a_stalemate_is_held_until_the_draw_and_caution_is_dropped() {
+    let mut scene = Scene::idle(|settings| settings.challenges.bots = true);
+    scene.thinker.plan.push_back("Ka8".to_owned());
+    let (challenger, initial_fen) =
+        (Some(bot_player("Twin")), Some("1k6/8/8/1Q5p/6NP/8/8/4K3 b - - 0 1".to_owned()));
+    scene.offer(Challenge { challenger, initial_fen, ..challenge(GAME, "Twin") });
+    scene.wait(seconds(3));
+    for line in scene.said(Room::Player) {
+        assert_eq!(scene.ask(&line), "", "two of them must not talk for ever");
+    }
+    assert!(scene.memory("twin").knows_rule);
+    scene.play("Qb6");
+    scene.wait(seconds(2));
+    scene.opponent(Command::Draw(true));
+    assert_eq!((scene.record().fate(), scene.record().trap_result), (Fate::Kept, Some(Score::Draw)));
+}
