@@ -168,7 +168,10 @@ impl Bot {
             }
             wire::Event::ChallengeCanceled { challenge } => self.lobby.ended(&challenge, false, context),
             wire::Event::ChallengeDeclined { challenge } => self.lobby.ended(&challenge, true, context),
-            wire::Event::TrapChat { .. } | wire::Event::Unknown => {}
+            wire::Event::TrapChat { game_id, line } => {
+                self.roster.afterwords.answer(game_id, &line, &mut self.context)
+            }
+            wire::Event::Unknown => {}
         }
     }
 

@@ -9,7 +9,7 @@ use std::time::Duration;
 use tracing::debug;
 
 use super::context::Context;
-use super::game::LiveGame;
+use super::game::{Afterwords, LiveGame};
 use super::lobby::{Lobby, SPARE_GAMES, Seat};
 use super::rota::{Rota, Shift};
 use super::time::{next_after, seconds};
@@ -38,6 +38,7 @@ pub(super) struct Surroundings<'a> {
 pub(super) struct Roster {
     games: HashMap<GameId, LiveGame>,
     /// The latest games that their streams showed to be over, and how they ended.
+    pub afterwords: Afterwords,
     recent: VecDeque<(GameId, Status)>,
     /// When each game next wants to be advanced.
     alarms: BTreeSet<(Time, GameId)>,
@@ -52,6 +53,7 @@ impl Roster {
     pub fn new(now: Time) -> Self {
         Self {
             games: HashMap::new(),
+            afterwords: Afterwords::default(),
             recent: VecDeque::new(),
             alarms: BTreeSet::new(),
             rota: Rota::default(),
@@ -199,7 +201,8 @@ impl Roster {
         self.rota.update(id, game.standing(context.now));
         if !game.is_done() {
             self.alarms.extend(game.alarm.map(|moment| (moment, id)));
-        } else if let Some(status) = self.games.remove(&id).and_then(|game| game.final_status()) {
+        } else if let Some(status) = self.games.remove(&id).and_then(|game| game.retire(&mut self.afterwords))
+        {
             self.recent.truncate(RECENT_GAMES - 1);
             self.recent.push_front((id, status));
         }

@@ -285,6 +285,11 @@ impl Conductor {
         self.facts.view(context.now).whole_record()
     }
 
+    /// The facts of a finished game, if its server passes on what is asked afterwards.
+    pub fn into_afterword(self) -> Option<Box<Facts>> {
+        self.facts.view(Time::default()).enforced.then(|| Box::new(self.facts))
+    }
+
     pub fn record(&self) -> &Record {
         self.facts.record()
     }

@@ -8,6 +8,7 @@
 //! The stream is the truth: no command is believed to have worked until the stream shows it.
 
 mod absence;
+mod afterword;
 mod answers;
 mod backlog;
 #[cfg(test)]
@@ -39,8 +40,10 @@ use std::time::Duration;
 
 use tracing::{Span, info_span, warn};
 
+pub(super) use self::afterword::Afterwords;
 use self::backlog::Backlog;
 use self::conductor::Conductor;
+use self::facts::Facts;
 use self::lane::{CommandLane, Outcome};
 use self::setup::Setup;
 use self::stream::GameStream;
@@ -98,6 +101,8 @@ pub(super) struct LiveGame {
     chatted_at: Time,
     /// The operator wants the game ended.
     is_unwanted: bool,
+    /// What was known of the game at its end, if it may still be asked about.
+    afterword: Option<Box<Facts>>,
     span: Span,
     /// When the game next wants to be advanced.
     pub alarm: Option<Time>,
@@ -125,6 +130,7 @@ impl LiveGame {
             flag_at: None,
             chatted_at: Time::default(),
             is_unwanted: false,
+            afterword: None,
             span: info_span!(parent: None, "game", %id),
             alarm: None,
         }
@@ -200,8 +206,11 @@ impl LiveGame {
         matches!(self.stage, Stage::Done { .. })
     }
 
-    /// How the game ended, if its stream has shown that.
-    pub fn final_status(&self) -> Option<Status> {
+    /// Lets go of a game that is done. Gives how it ended, if its stream has shown that.
+    pub fn retire(self, afterwords: &mut Afterwords) -> Option<Status> {
+        if let Some(facts) = self.afterword {
+            afterwords.keep(*facts);
+        }
         if let Stage::Done { status } = self.stage { status } else { None }
     }
 
@@ -414,7 +423,10 @@ impl LiveGame {
         if play.is_over() {
             play.finish(context);
             self.stream.link.close(context);
-            self.stage = Stage::Done { status: Some(play.record().status) };
+            let done = Stage::Done { status: Some(play.record().status) };
+            if let Stage::Playing(play) = mem::replace(&mut self.stage, done) {
+                self.afterword = play.into_afterword();
+            }
         }
     }
 

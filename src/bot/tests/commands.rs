@@ -2,6 +2,7 @@
 
 use super::prelude::*;
 use crate::bot::{Difficulty, Disclosure, Purpose};
+use crate::wire::{self, ChatLine};
 
 #[test]
 fn help_lists_what_may_be_asked() {
@@ -226,4 +227,26 @@ fn our_server_is_told_the_level_in_force_and_of_any_help_and_lichess_nothing() {
     scene.say("!level 12");
     scene.say("!hint");
     assert_eq!(disclosed(&scene), []);
+}
+
+#[test]
+fn a_command_after_the_game_is_answered_where_the_server_passes_it_on_and_changes_nothing() {
+    let mut scene = on_our_server(Some(9), |_| {});
+    scene.play("e4 d5");
+    scene.opponent(Command::Resign);
+    let ask = |scene: &mut Scene, text: &str| {
+        let line = ChatLine { room: Room::Player, username: "Alice".to_owned(), text: text.to_owned() };
+        let before = scene.said(Room::Player).len();
+        scene.server.lines.push(wire::Event::TrapChat { game_id: id(GAME), line });
+        scene.settle();
+        scene.said(Room::Player)[before..].join(" ")
+    };
+    assert!(ask(&mut scene, "!why").starts_with("The pawn on d5"));
+    for command in ["!hint", "!level 3", "!chess"] {
+        assert!(ask(&mut scene, command).starts_with("This game is over"), "{command}");
+    }
+    assert_eq!(ask(&mut scene, "!level"), "I played at level 9 of 20.");
+    assert!(!ask(&mut scene, "!help").contains("!hint"));
+    scene.reboot();
+    assert!(ask(&mut scene, "!why").starts_with("This game is over"));
 }

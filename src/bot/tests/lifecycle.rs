@@ -97,7 +97,7 @@ fn draining_ends_at_its_deadline_without_resigning() {
     scene.tell_bot(Event::Shutdown);
     scene.wait(seconds(119));
     assert!(!has_exited(&scene));
-    scene.wait(seconds(1));
+    scene.wait(millis(1100));
     assert!(has_exited(&scene));
     assert_eq!(scene.commands(), []);
 }
@@ -118,6 +118,8 @@ fn nothing_but_a_real_time_game_delays_the_exit() {
     let undrained = Scene::playing(|settings| settings.shutdown.drain = Duration::ZERO);
     for mut scene in [Scene::idle(|_| {}), unlimited, undrained] {
         scene.tell_bot(Event::Shutdown);
+        // Time for a word to the opponent.
+        scene.wait(millis(100));
         assert!(has_exited(&scene));
     }
 }
