@@ -157,9 +157,13 @@ impl Server {
             warn!("serve.listen has changed, which takes a restart");
         }
         let (limits, site) = (config.settings.limits.clone(), config.settings.site(self.app.address));
+        let members_only = config.settings.members_only;
         self.app.set_config(config);
-        let applied = self.app.hub.ask(|hub| {
+        let applied = self.app.hub.ask(move |hub| {
             hub.reconfigure(limits, site);
+            if members_only {
+                hub.entrance().keep_to_members();
+            }
             Ok(())
         });
         applied.await.map_err(|_| Error::Stopped)

@@ -141,7 +141,8 @@ pub struct Player {
     pub title: Option<String>,
     #[serde(default, deserialize_with = "lenient::or_default", skip_serializing_if = "Option::is_none")]
     pub rating: Option<u32>,
-    #[serde(default, deserialize_with = "lenient::or_default", skip_serializing_if = "lenient::is_false")]
+    /// Written even when false, since our server's first clients could count on finding it.
+    #[serde(default, deserialize_with = "lenient::or_default")]
     pub provisional: bool,
     #[serde(default, deserialize_with = "lenient::or_default", skip_serializing_if = "Option::is_none")]
     pub ai_level: Option<u8>,

@@ -3,6 +3,7 @@
 import random
 
 import berserk
+import requests
 from harness import ServerTest
 
 CONFIG = "difficulty = 4\nclock.pace = false\nserve.limits.requests_per_second = 1000\n"
@@ -48,6 +49,57 @@ class Berserk(ServerTest):
         url = self.serve(CONFIG, "--no-bot")
         self.start(self.binary, "run", TRAPCHESS_LICHESS__URL=url, LICHESS_BOT_TOKEN=self.token("TrapBot", "--bot"))
         self.play_the_bot(url)
+
+    def test_watching_exports_and_ratings(self):
+        url = self.serve("serve.limits.requests_per_second = 1000", "--no-bot")
+        (alice, _), (bob, _) = self.client(url, "Alice"), self.client(url, "Bob")
+        session = self.enterContext(requests.Session())
+        session.trust_env = False
+        anybody = berserk.Client(session, base_url=url)
+
+        def start(**terms):
+            game = alice.challenges.create("Bob", color="white", **terms)["id"]
+            bob.challenges.accept(game)
+            return game
+
+        game = start(rated=True, clock_limit=300, clock_increment=2)
+        alice.board.make_move(game, "b1c3")
+        watched, tv = anybody.games.stream_game_moves(game), anybody.tv.stream_current_game()
+        self.assertEqual(next(watched)["players"]["white"]["user"]["name"], "Alice")
+        self.assertEqual(next(tv)["d"]["id"], game)
+        self.assertEqual(next(anybody.tv.stream_current_game_of_channel("blitz"))["t"], "featured")
+        self.assertEqual(anybody.tv.get_current_games()["best"]["gameId"], game)
+        self.assertEqual([it["moves"] for it in anybody.tv.get_best_ongoing("blitz")], ["Nc3"])
+        self.assertIn("1. Nc3", anybody.tv.get_best_ongoing("blitz", as_pgn=True))
+        self.assertEqual(next(anybody.games.export_ongoing_by_player("bob"))["id"], game)
+
+        for player, move in zip([bob, alice] * 2, ["g8f6", "c3e4", "a7a6", "e4d6"]):
+            player.board.make_move(game, move)
+        *positions, end = watched
+        self.assertEqual([it.get("lm") for it in positions], [None, "b1c3", "g8f6", "c3e4", "a7a6", "e4d6"])
+        self.assertEqual((end["status"]["name"], next(tv)["d"]["lm"]), ("mate", "g8f6"))
+
+        casual = [start(rated=False) for _ in range(30)]
+        for other in casual[1:]:
+            alice.board.abort_game(other)
+
+        def exported(**filters):
+            return [it["id"] for it in anybody.games.export_by_player("Alice", **filters)]
+
+        self.assertEqual(exported(), casual[:0:-1] + [game])
+        self.assertEqual(exported(sort="dateAsc", max=2, ongoing=True), [game, casual[0]])
+        self.assertEqual(exported(ongoing=True, finished=False), casual[:1])
+        for filters in [{"rated": True}, {"perf_type": "blitz,rapid"}, {"vs": "bob", "rated": True, "color": "white"}]:
+            self.assertEqual(exported(**filters), [game], filters)
+        self.assertEqual(exported(color="black") + exported(until=1) + exported(since=2**42), [])
+        self.assertEqual(len(list(anybody.games.export_by_player("Bob", as_pgn=True))), 30)
+
+        leaders = [(it["username"], it["perfs"]["blitz"]["rating"]) for it in anybody.users.get_leaderboard("blitz")]
+        self.assertEqual(leaders, [("Alice", 1662), ("Bob", 1338)])
+        self.assertEqual(anybody.users.get_all_top_10()["rapid"][0]["id"], "alice")
+        self.assertEqual(anybody.users.get_public_data("alice")["count"]["win"], 1)
+        self.assertEqual(anybody.users.get_rating_history("alice")[0]["points"][0].rating, 1662)
+        self.assertEqual(anybody.users.get_crosstable("alice", "bob"), {"users": {"alice": 1, "bob": 0}, "nbGames": 1})
 
     def test_the_other_calls_of_both_apis(self):
         url = self.serve("", "--no-bot")

@@ -37,6 +37,14 @@ pub struct Args {
     #[arg(long, value_name = "N", default_value_t = 0, value_parser = value_parser!(u32).range(..=2000))]
     beside: u32,
 
+    /// Keep this many people connected to the lobby, as the page is
+    #[arg(long, value_name = "N", default_value_t = 0, value_parser = value_parser!(u32).range(..=10_000))]
+    connected: u32,
+
+    /// Have this many spectators watch one of the games
+    #[arg(long, value_name = "N", default_value_t = 0, value_parser = value_parser!(u32).range(..=10_000))]
+    spectators: u32,
+
     /// Seeds the opponents' moves
     #[arg(long, default_value_t = 1)]
     seed: u64,
@@ -62,6 +70,8 @@ pub(super) fn run(args: Args) -> anyhow::Result<()> {
             subject: args.measure,
             binary,
             beside: args.beside,
+            connected: args.connected,
+            spectators: args.spectators,
             simultaneous,
             total: args.total,
             seed: args.seed,

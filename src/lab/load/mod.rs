@@ -4,6 +4,7 @@
 //! of its own, at level 1 and unpaced. Its opponents live here, make seeded random moves through the
 //! Board API, and check that every move arrives. Games at level 20 may go on beside the measured ones.
 
+mod crowd;
 mod player;
 mod report;
 mod stage;
@@ -15,10 +16,11 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use indicatif::ProgressBar;
-use tokio::sync::{Barrier, mpsc};
+use tokio::sync::{Barrier, mpsc, watch};
 use tokio::task::JoinSet;
 use tokio_util::sync::CancellationToken;
 
+use self::crowd::Crowd;
 use self::player::Player;
 pub use self::report::Report;
 use self::stage::Stage;
@@ -34,6 +36,10 @@ pub struct Plan<'a> {
     pub binary: Option<&'a Path>,
     /// How many games at level 20 go on meanwhile.
     pub beside: u32,
+    /// How many people sit in the lobby meanwhile.
+    pub connected: u32,
+    /// How many watch the games of the first opponent.
+    pub spectators: u32,
     /// How many games run at once.
     pub simultaneous: u32,
     /// How many are played in all, rounded up to give each opponent as many.
@@ -66,16 +72,28 @@ pub enum Error {
 
 /// Plays the plan's games. Any move that goes missing, or game lost on time, ends the run with an error.
 pub async fn measure(plan: Plan<'_>, progress: &ProgressBar) -> Result<Report, Error> {
-    let stage = Stage::set(plan.subject, plan.binary, plan.simultaneous + plan.beside).await?;
+    let playing = plan.simultaneous + plan.beside;
+    let stage =
+        Stage::set(plan.subject, plan.binary, playing + plan.connected + u32::from(plan.spectators > 0))
+            .await?;
     let idle = stage.usage()?;
+    let (opponents, others) = stage.opponents.split_at(playing as usize);
+    let (featured, watched) = watch::channel(None);
+    let watcher = others.last().unwrap_or(&opponents[0]);
+    let mut crowd =
+        Crowd::gather(&others[..plan.connected as usize], watcher, plan.spectators, &watched).await?;
     let games = plan.games_each() * plan.simultaneous;
     progress.set_length(games.into());
 
-    let all_seated = Arc::new(Barrier::new(stage.opponents.len()));
-    let (sender, mut finished) = mpsc::channel(stage.opponents.len());
+    let all_seated = Arc::new(Barrier::new(opponents.len()));
+    let (sender, mut finished) = mpsc::channel(opponents.len());
     let (mut players, mut rivals, measured) = (JoinSet::new(), JoinSet::new(), CancellationToken::new());
-    for (client, number) in stage.opponents.iter().zip(0..) {
-        let player = Player::new(client.clone(), plan.seed.wrapping_add(number.into()));
+    for (client, number) in opponents.iter().zip(0..) {
+        let player = Player::new(
+            client.clone(),
+            plan.seed.wrapping_add(number.into()),
+            (number == 0).then(|| featured.clone()),
+        );
         if number < plan.simultaneous {
             players.spawn(player.play(plan.games_each(), all_seated.clone(), sender.clone()));
         } else {
@@ -91,6 +109,7 @@ pub async fn measure(plan: Plan<'_>, progress: &ProgressBar) -> Result<Report, E
             game = finished.recv() => game,
             // Until now only a failure ends one, and the others may be waiting for it to be seated.
             Some(Ok(Err(error))) = rivals.join_next() => return Err(error),
+            error = crowd.failure() => return Err(error),
         };
         let Some(game) = game else { break };
         replies.extend(game?);
@@ -102,6 +121,7 @@ pub async fn measure(plan: Plan<'_>, progress: &ProgressBar) -> Result<Report, E
     players.shutdown().await;
     let end = stage.usage()?;
     let report = Report::new(plan.simultaneous, games, replies, [idle, warm, end], stage.stored_bytes()?);
+    let report = report.watched(crowd.positions_seen());
     measured.cancel();
     Ok(report.beside(rivals.join_all().await.into_iter().sum::<Result<_, _>>()?))
 }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use serde::de::DeserializeOwned;
-use tokio::sync::{Barrier, mpsc};
+use tokio::sync::{Barrier, mpsc, watch};
 use tokio_util::sync::CancellationToken;
 
 use super::Error;
@@ -31,11 +31,13 @@ type Replies = Vec<Duration>;
 pub struct Player {
     client: Client,
     random: fastrand::Rng,
+    /// Tells spectators of each new game.
+    featured: Option<watch::Sender<Option<GameId>>>,
 }
 
 impl Player {
-    pub fn new(client: Client, seed: u64) -> Self {
-        Self { client, random: fastrand::Rng::with_seed(seed) }
+    pub fn new(client: Client, seed: u64, featured: Option<watch::Sender<Option<GameId>>>) -> Self {
+        Self { client, random: fastrand::Rng::with_seed(seed), featured }
     }
 
     /// Plays one game after another. Nobody moves until `all_seated`, so the games do overlap.
@@ -49,6 +51,9 @@ impl Player {
             let mut events = self.client.events().await?;
             for number in 0..games {
                 let (id, stream) = self.challenge(&CHALLENGE, &mut events).await?;
+                if let Some(featured) = &self.featured {
+                    featured.send_replace(Some(id));
+                }
                 if number == 0 {
                     all_seated.wait().await;
                 }

@@ -26,6 +26,8 @@ pub struct Report {
     disk_mb_per_1000_games: Option<f64>,
     /// Played to their end beside the measured games, none of them lost on time.
     level_20_games: u32,
+    /// Summed over the spectators, none of whom missed one.
+    positions_watched: u64,
 }
 
 impl Report {
@@ -58,7 +60,12 @@ impl Report {
             growth_mb: megabytes(end.resident_bytes) - megabytes(warm.resident_bytes),
             disk_mb_per_1000_games: stored_bytes.map(|bytes| megabytes(bytes) * 1000.0 / f64::from(games)),
             level_20_games: 0,
+            positions_watched: 0,
         }
+    }
+
+    pub(super) fn watched(self, positions_watched: u64) -> Self {
+        Self { positions_watched, ..self }
     }
 
     pub(super) fn beside(self, level_20_games: u32) -> Self {
@@ -72,6 +79,9 @@ impl fmt::Display for Report {
         write!(f, " {:9.2} {:7.1} {:12.3}", self.reply_median_ms, self.reply_p99_ms, self.cpu_per_move_ms)?;
         let disk = self.disk_mb_per_1000_games.map_or("-".to_owned(), |disk| format!("{disk:.2}"));
         write!(f, " {:8.1} {:8.1} {:10.1} {disk:>13}", self.idle_mb, self.peak_mb, self.growth_mb)?;
+        if self.positions_watched > 0 {
+            write!(f, "  (spectators saw {} positions, and missed none)", self.positions_watched)?;
+        }
         match self.level_20_games {
             0 => Ok(()),
             games => write!(f, "  (beside {games} games at level 20, none lost on time)"),

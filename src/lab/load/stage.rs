@@ -38,7 +38,7 @@ limits.games_per_account = 10000
 "#;
 
 pub struct Stage {
-    /// One for each simultaneous game.
+    /// Each has an account of its own.
     pub opponents: Vec<Client>,
     subject: Process,
     _server: Option<Process>,

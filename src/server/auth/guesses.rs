@@ -26,6 +26,8 @@ enum Allowance {
     Name(UserId),
     /// What an address has left for a name whose own allowance is used up.
     Reserve(IpAddr, UserId),
+    /// The right passwords that are forgiven. Each costs a hash, so they cannot be free without end.
+    Passes(UserId),
 }
 
 impl Allowance {
@@ -36,6 +38,7 @@ impl Allowance {
             Self::Pair(..) => (5, 120),
             Self::Name(_) => (20, 60),
             Self::Reserve(..) => (2, 1800),
+            Self::Passes(_) => (30, 10),
         };
         Rate { interval: Duration::from_secs(seconds), burst }
     }
@@ -79,6 +82,13 @@ impl Guesses {
         Ok(taken)
     }
 
+    /// Notes that the password of `user` was right.
+    pub fn pass(&self, attempt: Try, user: UserId) {
+        if self.0.take(Allowance::Passes(user), Allowance::Passes(user).rate()).is_ok() {
+            self.forgive(attempt);
+        }
+    }
+
     pub fn forgive(&self, Try(taken): Try) {
         taken.into_iter().for_each(|allowance| self.0.give_back(&allowance, allowance.rate()));
     }
@@ -94,9 +104,8 @@ mod tests {
         let from = |host| Guesser::Stranger(IpAddr::from([192, 0, 2, host]));
         let tries = |guesser, user| (0..100).filter(|_| guesses.begin(guesser, user).is_ok()).count();
         assert_eq!((1..=6).map(|host| tries(from(host), ann)).collect::<Vec<_>>(), [5, 5, 5, 5, 2, 2]);
-        for _ in 0..100 {
-            guesses.forgive(guesses.begin(from(7), ann).expect("a right password costs nothing"));
-        }
+        let sign_in = |_: &u32| guesses.begin(from(7), ann).map(|it| guesses.pass(it, ann.unwrap())).is_ok();
+        assert_eq!((0..100).filter(sign_in).count(), 32);
         assert_eq!((tries(Guesser::Device, ann), tries(from(1), "bob".parse().ok())), (10, 5));
         assert_eq!(tries(from(1), None), 50);
     }

@@ -11,7 +11,7 @@ use serde::Serialize;
 use tokio::sync::mpsc;
 
 use crate::server::auth::{Caller, TokenHash};
-use crate::server::domain::Account;
+use crate::server::domain::{Account, Kind};
 use crate::server::view::line;
 use crate::wire::{GameId, UserId};
 
@@ -170,6 +170,11 @@ impl Audience {
                 None => drop(self.streams.remove(number)),
             }
         }
+    }
+
+    /// Ends the streams of everybody without a name.
+    pub fn keep_to_members(&mut self) {
+        self.streams.retain(|_, stream| stream.viewer.account().is_some_and(|it| it.kind != Kind::Guest));
     }
 
     /// Sends every stream a blank line, and forgets those that are closed.

@@ -24,6 +24,10 @@ impl Entrance<'_> {
         self.audience.online()
     }
 
+    pub fn keep_to_members(&mut self) {
+        self.audience.keep_to_members();
+    }
+
     pub fn lobby(&self) -> serde_json::Value {
         herald::lobby_line(self.scene, self.audience)
     }

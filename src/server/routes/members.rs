@@ -6,7 +6,7 @@ use rusqlite::Connection;
 use secrecy::ExposeSecret;
 
 use super::State;
-use super::session::{count_newcomer, describe, require_page};
+use super::session::{count_newcomer, describe, require_page, show};
 use crate::server::auth::{Caller, Guesser, Password, TokenHash, device_mark, new_token};
 use crate::server::domain::{Account, Kind, Moment, Name, Refusal};
 use crate::server::http::{BANNED, Cookie, Fields, Visitor, ok};
@@ -74,7 +74,16 @@ pub async fn register(
         accounts::rename(db, user, &name)?;
         accounts::set_password(db, user, &stored).map(|()| Ok(user))
     });
-    sign_in(&app, registered.await??, &hash).await
+    let user = registered.await??;
+    if guest.is_none() {
+        return sign_in(&app, user, &hash).await;
+    }
+    // A guest keeps their session, so that signing out leaves no second one in this browser.
+    app.recheck(user).await?;
+    let (account, device) =
+        (app.account(user.as_str()).await?, app.cookies().set(Cookie::Device, &device_mark(&hash)));
+    let visitor = Visitor { caller: visitor.caller.map(|caller| Caller { account, ..caller }), ..visitor };
+    Ok((AppendHeaders([device]), show(app, visitor, headers).await?).into_response())
 }
 
 pub async fn login(
@@ -185,8 +194,10 @@ async fn check_password(
     let attempt = app.guesses.begin(guesser, Some(user))?;
     let hash = hash.ok_or(WRONG)?;
     let verdict = app.hasher.matches(Password::guessed(guess), hash.clone()).await;
-    if verdict != Ok(false) {
-        app.guesses.forgive(attempt);
+    match verdict {
+        Ok(true) => app.guesses.pass(attempt, user),
+        Ok(false) => {}
+        Err(_) => app.guesses.forgive(attempt),
     }
     verdict?.then_some(hash).ok_or(WRONG)
 }

@@ -14,7 +14,8 @@ CREATE UNIQUE INDEX accounts_by_name ON accounts (name COLLATE NOCASE);
 CREATE INDEX accounts_by_rating ON accounts (rating) WHERE rated_games > 0;
 CREATE INDEX guests_by_age ON accounts (created_at) WHERE kind = 'guest';
 
-INSERT INTO accounts (id, name, kind, created_at) VALUES ('_deleted', '(deleted)', 'person', 0);
+-- Takes the seats of deleted accounts. Its ban ends any of their games that is still running.
+INSERT INTO accounts (id, name, kind, created_at, banned) VALUES ('_deleted', '(deleted)', 'person', 0, 1);
 
 -- Whether it is a browser's cookie, which signing out ends, and not a program's token.
 ALTER TABLE tokens ADD COLUMN session INTEGER NOT NULL DEFAULT 0;

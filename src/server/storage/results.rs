@@ -46,7 +46,8 @@ pub(super) fn record(db: &Connection, game: &Match, now: Moment) -> Result<Optio
         found +=
             db.prepare_cached(add)?.execute(params![game.players[side].id.as_str(), wins, draws, losses])?;
     }
-    if found < COLORS.len() {
+    // The operator has removed one of the players.
+    if found < COLORS.len() || COLORS.iter().any(|&side| game.players[side].id.as_str() == Account::DELETED) {
         return Ok(None);
     }
     let first = if game.players.white.id < game.players.black.id { Color::White } else { Color::Black };
@@ -113,10 +114,10 @@ pub fn history(db: &Connection, user: UserId, most: u32) -> Result<Vec<(Moment, 
 
 /// The people with the highest ratings.
 pub fn leaders(db: &Connection, most: u32, condition: &Condition) -> Result<Vec<Account>> {
-    let sql = "SELECT * FROM accounts WHERE rated_games > 0 AND NOT banned AND kind != 'bot' AND id != ?2
+    let sql = "SELECT * FROM accounts WHERE rated_games > 0 AND NOT banned AND kind != 'bot'
         ORDER BY rating DESC LIMIT ?1";
     let mut select = db.prepare_cached(sql)?;
-    let rows = select.query(params![most, Account::DELETED])?;
+    let rows = select.query([most])?;
     store::readable(rows, accounts::read, complainer(condition)).collect()
 }
 

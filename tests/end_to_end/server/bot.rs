@@ -75,6 +75,14 @@ fn serve_says_what_it_runs_with_and_leaves_the_lichess_token_alone() {
 
 #[cfg(target_os = "linux")]
 #[test]
+fn lab_load_brings_a_crowd() {
+    let line = "lab load --games 2 --total 2 --json --measure serve --connected 3 --spectators 3";
+    let report: Value = serde_json::from_str(&Home::new().run(line.split(' ')).success().stdout).unwrap();
+    assert!(report["positions_watched"].as_u64() >= Some(3), "{report}");
+}
+
+#[cfg(target_os = "linux")]
+#[test]
 fn lab_load_measures_either_process() {
     for command in ["run", "serve"] {
         let output =

@@ -39,6 +39,18 @@ async fn a_deleted_state_dir_is_written_back_and_used_by_writer_and_readers() {
     assert_eq!(ann.get("/api/trap/games").await.ok()["games"][0]["status"], "mate");
 }
 
+#[tokio::test]
+async fn a_stopped_servers_file_is_whole_without_its_log() {
+    let mut site = Site::without_bot("");
+    let mut guest = site.guest().await;
+    site.process.signal(Signal::SIGTERM);
+    site.process.wait().success();
+    let _ = fs::remove_file(site.home.path().join("state/server.db-wal"));
+    site.restart(&["--no-bot"]);
+    guest.url = site.url.clone();
+    guest.get("/api/account").await.ok();
+}
+
 #[test]
 fn an_emptied_database_does_not_become_a_new_site() {
     let mut site = Site::without_bot("");

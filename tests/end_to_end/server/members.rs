@@ -4,6 +4,7 @@ use reqwest::Method;
 use serde_json::{Value, json};
 
 use super::site::{Answer, Client, Site, alternate};
+use crate::support::Signal;
 
 const MATE: &str = "b1c3 g8f6 c3e4 a7a6 e4d6";
 
@@ -45,6 +46,8 @@ async fn a_guest_takes_a_name_keeps_their_games_and_signs_in_and_out_elsewhere()
     assert_eq!([&account["id"], &account["username"]], [&before["id"], &json!("Ann")]);
     assert_eq!(bob.get("/api/account/playing").await.ok()["nowPlaying"][0]["opponent"]["username"], "Ann");
     assert!(site.home.run(["token", "ann"]).exits_with(1).stderr.contains("a visitor has registered"));
+
+    assert_eq!(name_of(&guest).await, "Ann");
 
     let phone = site.page().sign("login", credentials("ANN", "pässword ♞")).await;
     assert_eq!(phone.get("/api/trap/games").await.ok()["games"][0]["id"], id);
@@ -90,6 +93,15 @@ async fn a_club_lets_in_whom_it_has_invited() {
     let closed = Site::without_bot("serve.registration = \"closed\"");
     closed.page().send("/api/trap/register", form).await.refused(403, "no new members");
     assert!(closed.home.run(["accounts", "invite"]).exits_with(1).stderr.contains("closed"));
+}
+
+#[tokio::test]
+async fn closing_the_site_to_visitors_ends_their_streams() {
+    let site = Site::without_bot("");
+    let mut stream = site.guest().await.stream("/api/trap/stream?lobby=1").await;
+    site.home.write("trapchess.toml", "state_dir = \"state\"\nserve.members_only = true");
+    site.process.signal(Signal::SIGHUP);
+    while stream.line().await.is_some() {}
 }
 
 #[tokio::test]

@@ -32,6 +32,37 @@ async fn a_guest_stays_the_same_and_finds_their_earlier_games() {
 }
 
 #[tokio::test]
+async fn one_stream_carries_several_games_whole_and_outlasts_their_end() {
+    let site = Site::without_bot("");
+    let (guest, ann) = (site.guest().await, site.member(&["Ann"]));
+    let ids = [guest.play(&ann, json!({})).await, guest.play(&ann, json!({})).await];
+    alternate([&guest, &ann], &ids[0], "b1c3 g8f6 c3e4 a7a6 e4d6").await;
+    let say =
+        async |text| ann.send(&format!("/api/board/game/{}/chat", ids[0]), json!({"text": text})).await.ok();
+    say("<b>well played</b>").await;
+
+    let path = format!("/api/trap/stream?games={},{},nonsense,%3Cb%3E", ids[0], ids[1]);
+    for (client, you, said) in [(site.anybody(), Value::Null, 0), (guest.clone(), json!("white"), 1)] {
+        let mut stream = client.stream(&path).await;
+        assert_eq!(stream.next().await["type"], "mine");
+        let lines = [stream.next().await, stream.next().await, stream.next().await, stream.next().await];
+        let about = |id: &str| lines.iter().find(|line| line["gameId"] == id).unwrap();
+        assert_eq!(
+            [&about("nonsense")["type"], &about("<b>")["type"], &about(&ids[1])["type"]],
+            ["noGame", "noGame", "gameFull"]
+        );
+        let mated = about(&ids[0]);
+        assert_eq!((&mated["you"], mated["chat"].as_array().unwrap().len()), (&you, said));
+        assert_eq!([&mated["trap"]["plies"][5]["san"], &mated["trap"]["ending"]["reason"]], ["Nd6#", "mate"]);
+    }
+    let mut stream = guest.stream(&path).await;
+    say("again?").await;
+    stream.until(|line| line["text"] == "again?").await;
+    guest.post(&format!("/api/board/game/{}/move/e4d6?ply=4", ids[0])).await.ok();
+    guest.get(&format!("/api/trap/stream?games={}", "a,".repeat(33))).await.refused(400, "At most 32");
+}
+
+#[tokio::test]
 async fn a_position_is_described_and_a_mate_that_chess_would_not_have_is_explained() {
     let site = Site::without_bot("");
     let describe = async |request| site.anybody().send("/api/trap/position", request).await;

@@ -4,8 +4,8 @@ use serde_json::json;
 
 use super::club::{Club, heard, kinds, proposal, to};
 use crate::server::Admin;
-use crate::server::domain::tests::{BLITZ, KNIGHT_MATE, play, seconds};
-use crate::server::domain::{Act, Kind, Reason, Refusal};
+use crate::server::domain::tests::{BLITZ, KNIGHT_MATE, play, seconds, terms};
+use crate::server::domain::{Act, Kind, Reason, Refusal, Terms};
 use crate::server::settings::Limits;
 use crate::server::storage::chat;
 use crate::server::storage::relations::{self, Relation};
@@ -135,6 +135,17 @@ fn a_command_after_the_game_reaches_the_house_bot_and_its_answer_the_page() {
     let line = json!({"room": "player", "username": "Ann", "text": "!why"});
     assert_eq!(heard(&mut events), [json!({"type": "trapChat", "gameId": id, "line": line})]);
     assert_eq!(kinds(&mut page), ["mine", "chatLine", "chatLine", "chatLine"]);
+}
+
+#[test]
+fn a_game_of_an_account_that_was_removed_while_the_server_was_down_ends_unrated() {
+    let mut club = Club::new();
+    let (ann, bob) = club.pair(Kind::Member);
+    let id = club.start_on(&ann, &bob, Terms { rated: true, ..terms(BLITZ) }, "e2e4 e7e5");
+    Admin::open(club.folder.path()).unwrap().remove("ann").unwrap();
+    club = club.restart(seconds(1));
+    club.wait(1, &mut []);
+    assert_eq!((club.result(id), club.game(id).rating_diff), ((Status::Timeout, Some(Color::Black)), None));
 }
 
 #[test]

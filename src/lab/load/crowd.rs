@@ -1,0 +1,99 @@
+//! People who are connected and do not play: in the lobby, or watching one game, as the page does.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
+
+use serde::Deserialize;
+use tokio::sync::watch;
+use tokio::task::JoinSet;
+
+use super::Error;
+use crate::lichess::{Client, Line, Stream};
+use crate::wire::GameId;
+
+/// As much of a line of the page's stream as tells whether a position has gone missing.
+#[derive(Deserialize)]
+struct Seen {
+    trap: Option<Positions>,
+}
+
+#[derive(Deserialize)]
+struct Positions {
+    from: usize,
+    plies: Vec<serde::de::IgnoredAny>,
+}
+
+/// Dropping it disconnects everybody.
+pub struct Crowd {
+    /// A task ends only when its stream fails.
+    people: JoinSet<Result<(), Error>>,
+    positions: Arc<AtomicU64>,
+}
+
+impl Crowd {
+    /// Connects each client to the lobby, and `watcher` as often as there are `spectators` to the `featured` game.
+    pub async fn gather(
+        connected: &[Client],
+        watcher: &Client,
+        spectators: u32,
+        featured: &watch::Receiver<Option<GameId>>,
+    ) -> Result<Self, Error> {
+        let mut crowd = Self { people: JoinSet::new(), positions: Arc::default() };
+        for client in connected {
+            crowd.people.spawn(linger(client.stream("/api/trap/stream?lobby=1").await?));
+        }
+        for _ in 0..spectators {
+            crowd.people.spawn(watch(watcher.clone(), featured.clone(), crowd.positions.clone()));
+        }
+        Ok(crowd)
+    }
+
+    /// Waits until somebody is cut off or misses a move.
+    pub async fn failure(&mut self) -> Error {
+        match self.people.join_next().await {
+            Some(Ok(Err(error))) => error,
+            Some(_) => Error::Stalled("somebody in the crowd was cut off"),
+            None => std::future::pending().await,
+        }
+    }
+
+    /// How many new positions have reached spectators.
+    pub fn positions_seen(&self) -> u64 {
+        self.positions.load(Ordering::Relaxed)
+    }
+}
+
+async fn linger(mut stream: Stream<serde::de::IgnoredAny>) -> Result<(), Error> {
+    while stream.next().await?.is_some() {}
+    Ok(())
+}
+
+async fn watch(
+    client: Client,
+    mut featured: watch::Receiver<Option<GameId>>,
+    count: Arc<AtomicU64>,
+) -> Result<(), Error> {
+    loop {
+        let id = *featured.borrow_and_update();
+        let follow = async {
+            let Some(id) = id else { return std::future::pending().await };
+            let (mut stream, mut known) =
+                (client.stream::<Seen>(&format!("/api/trap/stream?games={id}")).await?, 0);
+            while let Some(line) = stream.next().await? {
+                let Line::Message(Seen { trap: Some(Positions { from, plies }) }) = line else { continue };
+                if from != known {
+                    return Err(Error::Lost(format!(
+                        "a spectator of game {id} had {known} positions, and got number {from}"
+                    )));
+                }
+                known += plies.len();
+                count.fetch_add(plies.len() as u64, Ordering::Relaxed);
+            }
+            Ok(())
+        };
+        tokio::select! {
+            ended = follow => return ended,
+            Ok(()) = featured.changed() => {}
+        }
+    }
+}
