@@ -18,6 +18,8 @@ mod bot;
 #[cfg(feature = "cli")]
 mod cli;
 #[cfg(feature = "cli")]
+mod control;
+#[cfg(feature = "cli")]
 mod daemon;
 #[cfg(feature = "cli")]
 mod lab;

@@ -35,10 +35,8 @@ pub enum Action {
     /// Stores a game, replacing any earlier record of it.
     Save(Box<Record>),
     /// Replaces what is stored of the lobby, for the next run to [restore](super::Bot::restore).
-    #[allow(dead_code, reason = "for the control socket")]
     Keep(Box<LobbyState>),
     /// The one answer to an [order](super::Event::Control).
-    #[allow(dead_code, reason = "for the control socket")]
     Answer(u64, Answer),
     /// Something to count or measure.
     Observe(Observation),

@@ -11,7 +11,6 @@ const PATIENCE: Duration = seconds(20);
 
 /// An order from the operator.
 #[derive(Clone, Debug, PartialEq, Eq)]
-#[allow(dead_code, reason = "for the control socket")]
 pub enum Control {
     /// Take no new games until [`Control::Resume`] or a restart.
     Pause,

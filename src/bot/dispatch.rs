@@ -64,7 +64,6 @@ impl Bot {
 
     /// Gives the bot, before its first event, what it last asked to [keep](Action::Keep), and the time
     /// since 1970.
-    #[allow(dead_code, reason = "for the control socket")]
     pub fn restore(&mut self, state: LobbyState, unix_time: Duration) {
         self.lobby.restore(state, unix_time, self.context.now);
     }

@@ -31,7 +31,6 @@ pub enum Event {
     /// Settings for challenges and games from now on. Running games keep theirs.
     Reload(Box<Settings>),
     /// An order from the operator, and a number that comes back with its [answer](super::Action::Answer).
-    #[allow(dead_code, reason = "for the control socket")]
     Control(u64, Control),
     /// The first starts draining, and the second ends it.
     Shutdown,

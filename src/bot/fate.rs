@@ -1,5 +1,4 @@
 //! How a game went: whether the rule held, why not, and whether a fault decided it.
-#![allow(dead_code, reason = "for the statistics")]
 
 use serde::{Deserialize, Serialize};
 

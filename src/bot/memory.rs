@@ -60,14 +60,12 @@ impl Memory {
         }
     }
 
-    #[allow(dead_code, reason = "for the store")]
     pub fn needs_mending(&self) -> bool {
         self.refused && self.refused_at.is_none()
     }
 
     /// Dates a refusal, or forgets it if this opponent's `games` show that it was not deliberate. If they
     /// show no cause it stays, and fades.
-    #[allow(dead_code, reason = "for the store")]
     pub fn mend(&mut self, games: &[Record]) {
         let causes = games.iter().filter_map(|game| Some((game.created_at, game.notes.refusal?)));
         // Not asking follows from a refusal, and never made one.

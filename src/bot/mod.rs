@@ -52,8 +52,9 @@ pub use backoff::Backoff;
 pub use control::{Answer, Control, Invitation};
 pub use dispatch::Bot;
 pub use event::{Event, Failure, Reply, StreamEvent};
-#[allow(unused_imports, reason = "for the statistics")]
-pub use fate::{Fate, Fault, Refusal};
+#[cfg(test)]
+pub use fate::Fault;
+pub use fate::{Fate, Refusal};
 pub use lobby::LobbyState;
 pub use memory::Memory;
 pub use phrases::PROFILE;

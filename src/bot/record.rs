@@ -61,7 +61,6 @@ impl Record {
         self.notes.orthodox_from.is_some() || self.rules == Rules::Orthodox
     }
 
-    #[allow(dead_code, reason = "for the statistics")]
     pub fn fate(&self) -> Fate {
         let notes = &self.notes;
         match notes.refusal {
@@ -81,7 +80,6 @@ impl Record {
     }
 
     /// The fault that cost the bot this game, if one did.
-    #[allow(dead_code, reason = "for the statistics")]
     pub fn fault(&self) -> Option<Fault> {
         match (self.status, self.result()) {
             _ if self.notes.left == Some(Departure::MovesRefused) => Some(Fault::MoveRefused),

@@ -7,6 +7,7 @@ use secrecy::{ExposeSecret, SecretString};
 
 use super::{Global, logging};
 use crate::server::{Admin, Listen, Name, Registration};
+use crate::settings::{Role, Settings};
 use crate::translate::date_and_time;
 
 /// List and manage the accounts of the built-in server
@@ -50,8 +51,15 @@ enum Task {
 }
 
 pub(super) fn run(args: Args, global: &Global) -> anyhow::Result<()> {
-    let settings = global.server_settings()?;
-    logging::start(&settings.log);
+    let settings = match global.load(Role::Server) {
+        Ok(settings) => settings,
+        // A link that is made from a guess at the site's address would lead nowhere.
+        Err(fault) if matches!(args.task, Some(Task::Reset { .. } | Task::Invite)) => {
+            return Err(fault.into());
+        }
+        Err(_) => Settings::with_state_dir(global.essentials(Role::Server)?.state_dir),
+    };
+    logging::start(&settings.log)?;
     let admin = Admin::open(&settings.state_dir)?;
     let site =
         settings.serve.site(admin.address().unwrap_or(settings.serve.listen.unwrap_or(Listen::DEFAULT).0));

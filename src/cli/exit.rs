@@ -1,8 +1,10 @@
 //! How the process ends: the message and the exit code for each kind of failure.
 
+use std::backtrace::{Backtrace, BacktraceStatus};
 use std::io::{self, Write};
 use std::process::ExitCode;
 
+use super::logging;
 use crate::settings;
 
 /// The command line asks for something impossible.
@@ -30,12 +32,17 @@ pub(super) fn config(cause: impl Into<anyhow::Error>) -> anyhow::Error {
 
 /// Prints a command's failure, if any, and chooses the exit code.
 pub(super) fn report(result: anyhow::Result<()>) -> ExitCode {
+    let code = say_failure(result);
+    logging::finish();
+    code
+}
+
+fn say_failure(result: anyhow::Result<()>) -> ExitCode {
     let Err(error) = result else { return ExitCode::SUCCESS };
     if is_closed_stdout(&error) {
         return ExitCode::SUCCESS;
     }
-    // With stderr closed as well, the exit code is all that is left to say it with.
-    let _ = writeln!(io::stderr(), "error: {error:#}");
+    logging::say(&format!("error: {error:#}"));
     error.chain().find_map(code_of).map_or(ExitCode::FAILURE, ExitCode::from)
 }
 
@@ -72,6 +79,17 @@ pub(super) fn end_quietly_when_stdout_closes() {
             Some(cause) => {
                 let _ = writeln!(io::stderr(), "error: cannot write the output: {cause}");
                 std::process::exit(1);
+            }
+            None if logging::is_started() => {
+                let thread = std::thread::current();
+                let trace = Backtrace::capture();
+                logging::say(&format!("thread '{}' {panic}", thread.name().unwrap_or("unnamed")));
+                if trace.status() == BacktraceStatus::Captured {
+                    logging::say(&trace.to_string());
+                }
+                if thread.name() == Some("main") {
+                    logging::finish();
+                }
             }
             None => report_panic(panic),
         }

@@ -1,47 +1,74 @@
 //! `trapchess games`.
 
+use anyhow::ensure;
+use serde_json::{Value, json};
+
 use super::Global;
+use super::selection::{self, Filter};
 use crate::bot::{Record, Score};
-use crate::daemon::{Archive, StoredGame};
-use crate::store::Cause;
+use crate::daemon::{Selection, StoredGame};
+use crate::settings::Role;
 use crate::translate::date_and_time;
-use crate::wire::Color;
+use crate::wire::{Color, GameId};
 
 /// List or export the games that the bot has played
 ///
 /// The list runs from oldest to newest, with times in UTC. Results are from the bot's side: RESULT is the
-/// server's, and TRAP is the game's first result as Trap Chess. The daemon may be running or not.
+/// server's, and TRAP is the game's first result as Trap Chess. RULE is what became of the rule. The daemon
+/// may be running or not.
 #[derive(Debug, clap::Args)]
 pub struct Args {
+    /// Only these games, by id or address
+    #[arg(value_name = "GAME", value_parser = selection::game)]
+    ids: Vec<GameId>,
     /// Write PGN, with clocks and the bot's scores
     #[arg(long)]
     pgn: bool,
+    /// Write a line of JSON for each game, with its moves and chat
+    #[arg(long, conflicts_with = "pgn")]
+    json: bool,
     /// Only the latest N games
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
     last: Option<u32>,
+    #[command(flatten)]
+    filter: Filter,
 }
 
+const COLUMNS: [&str; 11] =
+    ["DATE", "GAME", "OPPONENT", "SIDE", "CLOCK", "LEVEL", "MOVES", "TRAP", "RESULT", "RULE", "ACCOUNT"];
+
 pub(super) fn run(args: Args, global: &Global) -> anyhow::Result<()> {
-    let state_dir = global.settings()?.state_dir;
-    let mut shown = 0;
-    match Archive::open(&state_dir) {
-        Ok(archive) => archive.for_each(args.last, |game| {
+    let selection = Selection { ids: args.ids.clone(), last: args.last, ..args.filter.selection()? };
+    let state_dir = global.essentials(Role::Bot)?.state_dir;
+    let (mut shown, mut missing) = (0, args.ids);
+    let archive = selection::archive(&state_dir)?;
+    if let Some(archive) = &archive {
+        let show = |game: StoredGame| {
             if args.pgn {
                 print!("{}", game.pgn());
+            } else if args.json {
+                println!("{}", as_json(&game));
             } else {
                 if shown == 0 {
-                    print_row([
-                        "DATE", "GAME", "OPPONENT", "SIDE", "CLOCK", "LEVEL", "MOVES", "TRAP", "RESULT",
-                    ]);
+                    print_row(COLUMNS);
                 }
                 print_game(&game);
             }
             shown += 1;
-        })?,
-        Err(error) if matches!(error.cause, Cause::Missing) => {}
-        Err(error) => return Err(error.into()),
+            missing.retain(|&id| id != game.record.id);
+        };
+        archive.for_each(&selection, show, |complaint| eprintln!("warning: {complaint}"))?;
     }
-    if shown == 0 {
+    let missing: Vec<&str> = missing.iter().map(GameId::as_str).collect();
+    ensure!(
+        missing.is_empty() || args.last.is_some() && shown > 0,
+        "found no game {} in {}",
+        missing.join(" or "),
+        state_dir.display()
+    );
+    if shown == 0 && archive.is_some() && selection.is_narrowed() {
+        eprintln!("No game in {} matches.", state_dir.display());
+    } else if shown == 0 {
         eprintln!("No games are recorded in {} yet.", state_dir.display());
     }
     Ok(())
@@ -51,7 +78,7 @@ fn print_game(game: &StoredGame) {
     let record = &game.record;
     let (date, time) = date_and_time(record.created_at);
     let result = match record.result() {
-        Some(score) => format!("{} ({})", word(score), record.status),
+        Some(score) => format!("{} ({})", score.name(), record.status),
         None if record.status.is_over() => record.status.to_string(),
         None => "playing".to_owned(),
     };
@@ -63,14 +90,17 @@ fn print_game(game: &StoredGame) {
         &clock(record),
         &record.level.number().to_string(),
         &record.plies.len().div_ceil(2).to_string(),
-        record.trap_result.map_or("-", word),
+        record.trap_result.map_or("-", Score::name),
         &result,
+        record.fate().name(),
+        &game.account_and_server(),
     ]);
 }
 
-fn print_row([date, id, opponent, side, clock, level, moves, trap, result]: [&str; 9]) {
+fn print_row([date, id, opponent, side, clock, level, moves, trap, result, rule, account]: [&str; 11]) {
     println!(
-        "{date:16}  {id:8}  {opponent:20}  {side:5}  {clock:>7}  {level:>5}  {moves:>5}  {trap:4}  {result}"
+        "{date:16}  {id:8}  {opponent:20}  {side:5}  {clock:>7}  {level:>5}  {moves:>5}  {trap:4}  {result:16}  \
+         {rule:9}  {account}"
     );
 }
 
@@ -85,10 +115,35 @@ fn clock(record: &Record) -> String {
     }
 }
 
-fn word(score: Score) -> &'static str {
-    match score {
-        Score::Win => "win",
-        Score::Draw => "draw",
-        Score::Loss => "loss",
-    }
+/// Fields are only ever added.
+fn as_json(game: &StoredGame) -> Value {
+    let record = &game.record;
+    let (date, time) = date_and_time(record.created_at);
+    let moves: Vec<&str> = record.plies.iter().map(|ply| ply.uci.as_str()).collect();
+    json!({
+        "id": record.id,
+        "server": game.server,
+        "account": game.account,
+        "date": format!("{date}T{time}Z"),
+        "opponent": game.opponent(),
+        "opponent_rating": record.opponent.rating,
+        "opponent_is_bot": record.opponent.is_bot(),
+        "color": record.color,
+        "rated": record.rated,
+        "initial_seconds": record.clock.map(|clock| clock.initial.as_secs()),
+        "increment_seconds": record.clock.map(|clock| clock.increment.as_secs()),
+        "days_per_turn": record.days_per_turn,
+        "rules": record.rules.name(),
+        "level": record.level.number(),
+        "fen": record.fen,
+        "moves": moves,
+        "status": record.status,
+        "result": record.result(),
+        "trap_result": record.trap_result,
+        "rule": record.fate().name(),
+        "rule_cause": record.fate().cause().map(|cause| cause.name()),
+        "forbidden_captures": record.notes.offences,
+        "fault": record.fault().map(|fault| fault.name()),
+        "chat": record.notes.chat,
+    })
 }

@@ -5,7 +5,7 @@ use std::sync::{Arc, OnceLock};
 
 use super::ownership::Visit;
 use crate::rules::Rules;
-use crate::settings::{self, Environment, Instance, Role, Settings};
+use crate::settings::{self, Environment, Essentials, Instance, Role, Settings};
 
 #[derive(Clone, Debug, clap::Args)]
 #[command(next_help_heading = "Configuration")]
@@ -42,17 +42,35 @@ impl Global {
         self.load(Role::Bot)
     }
 
-    /// Reads the built-in server's settings, afresh at every call.
-    pub(super) fn server_settings(&self) -> Result<Settings, settings::Error> {
-        self.load(Role::Server)
+    /// Finds a service and its data, even by a file that is broken elsewhere. The fault is then a warning.
+    pub(super) fn essentials(&self, role: Role) -> Result<Essentials, settings::Error> {
+        let is_first = self.visit.get().is_none();
+        let (essentials, fault) = self.essentials_and_fault(role)?;
+        if let Some(fault) = fault.filter(|_| is_first) {
+            eprintln!("warning: {fault}");
+        }
+        Ok(essentials)
+    }
+
+    pub(super) fn essentials_and_fault(
+        &self,
+        role: Role,
+    ) -> Result<(Essentials, Option<settings::Error>), settings::Error> {
+        let found = Essentials::load(self.file().as_deref(), role, &Environment::of_this_process())?;
+        self.visit.get_or_init(|| Visit::begin(&found.0.state_dir));
+        Ok(found)
     }
 
     /// Reads the configured rules.
     pub(super) fn rules(&self) -> Result<Rules, settings::Error> {
-        Settings::load_rules(self.file().as_deref(), Environment::of_this_process())
+        Settings::load_rules(self.file().as_deref(), Environment::of_this_process()).or_else(|fault| {
+            let rules = self.essentials_and_fault(Role::Bot)?.0.rules.filter(|_| !fault.is_about("rules"));
+            rules.inspect(|_| eprintln!("warning: {fault}")).ok_or(fault)
+        })
     }
 
-    fn load(&self, role: Role) -> Result<Settings, settings::Error> {
+    /// Reads the settings, afresh at every call.
+    pub(super) fn load(&self, role: Role) -> Result<Settings, settings::Error> {
         let settings = Settings::load(self.file().as_deref(), role, Environment::of_this_process())?;
         self.visit.get_or_init(|| Visit::begin(&settings.state_dir));
         Ok(settings)

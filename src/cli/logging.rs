@@ -1,7 +1,9 @@
 //! Where the log goes and what it looks like. It always goes to stderr, since stdout is for results.
 
 use std::fmt;
-use std::io::{self, IsTerminal};
+use std::io::{self, IsTerminal, Write};
+use std::sync::atomic::AtomicU64;
+use std::sync::{Arc, OnceLock};
 
 use tracing::level_filters::LevelFilter;
 use tracing::{Event, Level, Subscriber};
@@ -12,14 +14,19 @@ use tracing_subscriber::registry::LookupSpan;
 use tracing_subscriber::util::SubscriberInitExt;
 use tracing_subscriber::{EnvFilter, Layer};
 
+use super::log_queue::LogQueue;
 use crate::settings::{Log, LogFormat, LogLevel};
 
-/// Starts logging. A second call changes nothing.
-pub(super) fn start(log: &Log) {
+static QUEUE: OnceLock<Arc<LogQueue>> = OnceLock::new();
+
+/// Starts logging, once, and gives the count of lines that stderr would not take.
+pub(super) fn start(log: &Log) -> io::Result<Arc<AtomicU64>> {
+    let queue = LogQueue::start(io::stderr())?;
+    let queue = QUEUE.get_or_init(|| queue);
     let colour = io::stderr().is_terminal() && std::env::var_os("NO_COLOR").is_none_or(|set| set.is_empty());
     // Reporting a failed write would be another write to stderr, and that one panics.
     let base = tracing_subscriber::fmt::layer()
-        .with_writer(io::stderr)
+        .with_writer(Arc::clone(queue))
         .with_target(false)
         .with_ansi(colour && log.format != LogFormat::Json)
         .log_internal_errors(false);
@@ -29,6 +36,26 @@ pub(super) fn start(log: &Log) {
         LogFormat::Auto | LogFormat::Text => base.boxed(),
     };
     let _ = tracing_subscriber::registry().with(layer).with(filter(log.level)).try_init();
+    Ok(Arc::clone(&queue.dropped))
+}
+
+pub(super) fn is_started() -> bool {
+    QUEUE.get().is_some()
+}
+
+/// Writes a line to stderr: behind the log if there is one, so that it cannot block.
+pub(super) fn say(text: &str) {
+    let line = format!("{text}\n");
+    match QUEUE.get() {
+        Some(queue) => queue.push(line.as_bytes()),
+        // With stderr closed, the exit code is all that is left to say it with.
+        None => drop(io::stderr().write_all(line.as_bytes())),
+    }
+}
+
+/// Gives the log's last lines time to get out.
+pub(super) fn finish() {
+    QUEUE.get().inspect(|queue| queue.drain());
 }
 
 /// `log.level` is for our own messages; libraries only warn. `RUST_LOG` replaces both.

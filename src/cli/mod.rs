@@ -2,7 +2,10 @@
 
 mod accounts;
 mod analyse;
+mod backup;
+mod challenge;
 mod check;
+mod control;
 mod explain;
 mod games;
 mod generate;
@@ -10,16 +13,22 @@ mod init;
 mod lab;
 mod run;
 mod serve;
+mod stats;
 mod status;
 mod token;
 mod uci;
 
+mod console;
 mod exit;
 mod global;
+mod limits;
+mod log_queue;
 mod logging;
 mod ownership;
 mod pasted;
 mod position;
+mod remote;
+mod selection;
 mod signals;
 
 use std::process::ExitCode;
@@ -58,7 +67,11 @@ enum Command {
     Init(init::Args),
     Check(check::Args),
     Status(status::Args),
+    Control(control::Args),
+    Challenge(challenge::Args),
     Games(games::Args),
+    Stats(stats::Args),
+    Backup(backup::Args),
     Explain(explain::Args),
     #[command(alias = "analyze")]
     Analyse(analyse::Args),
@@ -69,6 +82,7 @@ enum Command {
 
 /// Runs the `trapchess` command with the process's arguments.
 pub fn main() -> ExitCode {
+    limits::survive_large_files();
     exit::end_quietly_when_stdout_closes();
     let (command, global) = match parse() {
         Ok(parsed) => parsed,
@@ -85,7 +99,11 @@ pub fn main() -> ExitCode {
         Command::Init(args) => init::run(args, &global),
         Command::Check(args) => check::run(args, &global),
         Command::Status(args) => status::run(args, &global),
+        Command::Control(args) => control::run(args, &global),
+        Command::Challenge(args) => challenge::run(args, &global),
         Command::Games(args) => games::run(args, &global),
+        Command::Stats(args) => stats::run(args, &global),
+        Command::Backup(args) => backup::run(args, &global),
         Command::Explain(args) => explain::run(args, &global),
         Command::Analyse(args) => analyse::run(args, &global),
         Command::Uci(args) => uci::run(args),

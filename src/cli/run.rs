@@ -2,10 +2,13 @@
 
 use tokio::sync::mpsc;
 
-use super::signals::{Signal, Signals};
+use super::console::{self, Console, Demand};
+use super::limits::Limits;
+use super::signals::Signals;
 use super::{Global, exit, logging};
-use crate::daemon::{self, Home, Notifier, Order};
+use crate::daemon::{self, Home, Notifier, Order, Process};
 use crate::pool::Pool;
+use crate::settings::Role;
 
 /// Run the bot against lichess.url
 ///
@@ -19,20 +22,25 @@ pub struct Args {}
 pub(super) fn run(Args {}: Args, global: &Global) -> anyhow::Result<()> {
     let settings = global.settings()?;
     let token = settings.token()?;
-    logging::start(&settings.log);
+    let dropped_lines = logging::start(&settings.log)?;
+    let limits = Limits::raise();
     // Searches and the database have threads of their own, so one thread serves every connection.
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
     let result = runtime.block_on(async {
-        let signals = Signals::listen()?;
-        let (orders, received) = mpsc::channel(4);
-        let pool = Pool::new(settings.engine.pool_size());
-        let daemon =
-            daemon::run(settings.daemon(), token, Home::Remote, Notifier::from_environment(), pool, received);
+        let (orders, received) = mpsc::channel(console::BACKLOG);
+        let console = Console::open(global, Role::Bot, &settings, Signals::listen()?, Some(orders));
+        let process = Process {
+            notifier: Notifier::from_environment(),
+            pool: Pool::new(settings.engine.pool_size()),
+            dropped_lines,
+            site: None,
+        };
+        let daemon = daemon::run(limits.fit(settings.daemon(), Home::Remote), token, process, received);
         tokio::select! {
             result = daemon => result.map_err(|error| {
                 if error.is_configuration() { exit::config(error) } else { error.into() }
             }),
-            () = relay(signals, global, orders) => Ok(()),
+            () = relay(console, limits) => Ok(()),
         }
     });
     // A DNS look-up cannot be cancelled, and must not hold up the exit.
@@ -40,21 +48,16 @@ pub(super) fn run(Args {}: Args, global: &Global) -> anyhow::Result<()> {
     result
 }
 
-/// Turns signals into orders, for as long as the daemon takes them.
-async fn relay(mut signals: Signals, global: &Global, orders: mpsc::Sender<Order>) {
+/// Turns the operator's demands into orders, for as long as the daemon runs.
+async fn relay(mut console: Console<'_>, limits: Limits) {
     loop {
-        let order = match signals.next().await {
-            Signal::Finish => Order::Drain,
-            Signal::Quit => Order::Stop,
-            Signal::Reload => match global.settings() {
-                Ok(settings) => Order::Reload(Box::new(settings.daemon())),
-                Err(error) => {
-                    tracing::error!("the old configuration stays in force: {error:#}");
-                    continue;
-                }
-            },
+        let order = match console.next().await {
+            Demand::Finish => Order::Drain,
+            Demand::Quit => Order::Stop,
+            Demand::Reload(settings, reply) => {
+                Order::Reload(Box::new(limits.fit(settings.daemon(), Home::Remote)), reply)
+            }
         };
-        // A daemon that takes no more orders is writing its last records, and is waited for.
-        let _ = orders.send(order).await;
+        console.order(order).await;
     }
 }

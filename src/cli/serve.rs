@@ -3,21 +3,26 @@
 use std::future::pending;
 use std::net::SocketAddr;
 use std::pin::pin;
+use std::sync::Arc;
+use std::sync::atomic::AtomicU64;
 use std::time::Duration;
 
 use anyhow::{Context, anyhow};
 use secrecy::ExposeSecret;
 use tokio::sync::mpsc;
-use tracing::{error, info};
+use tracing::{info, warn};
 
-use super::signals::{Signal, Signals};
+use super::console::{self, Console, Demand};
+use super::limits::Limits;
+use super::signals::Signals;
 use super::{Global, logging};
 use crate::bot::Difficulty;
-use crate::daemon::{self, Home, Notifier, Order};
+use crate::control::{Answer, Reply};
+use crate::daemon::{self, Home, Notifier, Order, Process};
 use crate::engine::Level;
 use crate::pool::Pool;
 use crate::server::{self, BOT_NAME, LevelName, Levels, Listen, Server};
-use crate::settings::Settings;
+use crate::settings::{Role, Settings};
 
 /// How often the server is asked how it is, once all is up.
 const PULSE: Duration = Duration::from_secs(1);
@@ -38,18 +43,21 @@ pub struct Args {
 }
 
 pub(super) fn run(args: Args, global: &Global) -> anyhow::Result<()> {
-    let settings = global.server_settings()?;
-    logging::start(&settings.log);
-    server::raise_open_file_limit();
+    let settings = global.load(Role::Server)?;
+    let dropped_lines = logging::start(&settings.log)?;
+    let limits = Limits::raise();
     tokio::runtime::Runtime::new()?.block_on(async {
         let signals = Signals::listen()?;
         let pool = Pool::new(settings.engine.pool_size());
         let server = Server::start(args.config(&settings), &settings.state_dir).await?;
-        let (orders, received) = mpsc::channel(4);
-        let mut bot = pin!(args.bot(&settings, &server, &pool, received));
+        let (orders, received) = mpsc::channel(console::BACKLOG);
+        let console =
+            Console::open(global, Role::Server, &settings, signals, (!args.no_bot).then_some(orders));
+        let running = Running { args: &args, server: &server, pool, limits };
+        let mut bot = pin!(running.bot(&settings, dropped_lines, received));
         let result = tokio::select! {
             ended = &mut bot => ended.and(Err(anyhow!("the bot has stopped unexpectedly"))),
-            watched = args.watch(&settings, global, &server, &pool, signals, orders) => match watched {
+            watched = running.watch(&settings, console) => match watched {
                 // The bot goes first, so that it does not take the server's end for an outage.
                 Ok(()) if !args.no_bot => bot.await,
                 watched => watched,
@@ -83,78 +91,6 @@ impl Args {
         }
     }
 
-    /// Plays until `orders` is closed.
-    async fn bot(
-        &self,
-        settings: &Settings,
-        server: &Server,
-        pool: &Pool,
-        orders: mpsc::Receiver<Order>,
-    ) -> anyhow::Result<()> {
-        if self.no_bot {
-            return pending().await;
-        }
-        let token = server.bot_token().expose_secret().parse()?;
-        let bot = daemon::run(
-            bot_settings(settings, server.address()),
-            token,
-            Home::BuiltIn,
-            Notifier::default(),
-            pool.clone(),
-            orders,
-        );
-        bot.await.context("the bot cannot go on")
-    }
-
-    /// Announces the server, and then minds signals and systemd until told to stop.
-    async fn watch(
-        &self,
-        settings: &Settings,
-        global: &Global,
-        server: &Server,
-        pool: &Pool,
-        mut signals: Signals,
-        orders: mpsc::Sender<Order>,
-    ) -> anyhow::Result<()> {
-        let mut notifier = Notifier::from_environment();
-        let mut announced = false;
-        loop {
-            // This waits for the server's own thread, so the watchdog starves if that hangs.
-            let activity = server.activity().await?;
-            if !announced && (activity.bot_online || self.no_bot) {
-                announced = true;
-                self.announce(settings, server.address());
-                notifier.ready();
-            }
-            let serving = format!("Serving on {}; games running: {}", server.address(), activity.games);
-            notifier.status(&server.condition().problem().unwrap_or(serving));
-            let signal = tokio::select! {
-                signal = signals.next() => signal,
-                () = notifier.feed_watchdog() => continue,
-                () = tokio::time::sleep(if announced { PULSE } else { PULSE / 100 }) => continue,
-            };
-            if signal != Signal::Reload {
-                notifier.stopping();
-                info!(games = activity.games, "stopping; running games go on at the next start");
-                return Ok(());
-            }
-            match global.server_settings() {
-                Ok(settings) => {
-                    server.reconfigure(self.config(&settings)).await?;
-                    if self.no_bot {
-                        pool.resize(settings.engine.pool_size());
-                        info!("reloaded the configuration");
-                    } else {
-                        orders
-                            .send(Order::Reload(Box::new(bot_settings(&settings, server.address()))))
-                            .await?;
-                    }
-                }
-                Err(cause) => error!("the old configuration stays in force: {cause:#}"),
-            }
-        }
-    }
-
     fn announce(&self, settings: &Settings, address: SocketAddr) {
         let mut lines = vec![format!("Trap Chess is ready: open http://{address}")];
         lines.extend(settings.serve.public_url.iter().map(|url| format!("Public:  {}", url.origin)));
@@ -179,8 +115,76 @@ impl Args {
     }
 }
 
-fn bot_settings(settings: &Settings, address: SocketAddr) -> daemon::Settings {
-    let mut bot = settings.daemon();
-    bot.lichess.url = address.into();
-    bot
+/// The server, and what it shares with its bot.
+struct Running<'a> {
+    args: &'a Args,
+    server: &'a Server,
+    pool: Pool,
+    limits: Limits,
+}
+
+impl Running<'_> {
+    /// Plays until `orders` is closed.
+    async fn bot(
+        &self,
+        settings: &Settings,
+        dropped_lines: Arc<AtomicU64>,
+        orders: mpsc::Receiver<Order>,
+    ) -> anyhow::Result<()> {
+        if self.args.no_bot {
+            self.limits.for_visitors().iter().for_each(|warning| warn!("{warning}"));
+            return pending().await;
+        }
+        let token = self.server.bot_token().expose_secret().parse()?;
+        let site = Some(self.server.condition());
+        let process = Process { notifier: Notifier::default(), pool: self.pool.clone(), dropped_lines, site };
+        daemon::run(self.bot_settings(settings), token, process, orders).await.context("the bot cannot go on")
+    }
+
+    /// Announces the server, and then minds the operator and systemd until told to stop.
+    async fn watch(&self, settings: &Settings, mut console: Console<'_>) -> anyhow::Result<()> {
+        let mut notifier = Notifier::from_environment();
+        let (address, condition) = (self.server.address(), self.server.condition());
+        let mut announced = false;
+        loop {
+            // This waits for the server's own thread, so the watchdog starves if that hangs.
+            let activity = self.server.activity().await?;
+            if !announced && (activity.bot_online || self.args.no_bot) {
+                announced = true;
+                self.args.announce(settings, address);
+                notifier.ready();
+            }
+            let trouble = condition.problem().map(|problem| format!("; {problem}")).unwrap_or_default();
+            notifier.status(&format!("Serving on {address}; games running: {}{trouble}", activity.games));
+            let demand = tokio::select! {
+                demand = console.next() => demand,
+                () = notifier.feed_watchdog() => continue,
+                () = tokio::time::sleep(if announced { PULSE } else { PULSE / 100 }) => continue,
+            };
+            let Demand::Reload(settings, reply) = demand else {
+                notifier.stopping();
+                info!(games = activity.games, "stopping; running games go on at the next start");
+                return Ok(());
+            };
+            self.reload(&settings, reply, &console).await?;
+        }
+    }
+
+    async fn reload(&self, settings: &Settings, reply: Reply, console: &Console<'_>) -> anyhow::Result<()> {
+        self.server.reconfigure(self.args.config(settings)).await?;
+        if self.args.no_bot {
+            self.pool.resize(settings.engine.pool_size());
+            info!("reloaded the configuration");
+            reply.send(Answer::Done("reloaded the configuration".to_owned()));
+        } else {
+            console.order(Order::Reload(Box::new(self.bot_settings(settings)), reply)).await;
+        }
+        Ok(())
+    }
+
+    fn bot_settings(&self, settings: &Settings) -> daemon::Settings {
+        let mut bot = self.limits.fit(settings.daemon(), Home::BuiltIn);
+        bot.lichess.url = self.server.address().into();
+        bot
+    }
 }

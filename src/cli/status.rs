@@ -4,15 +4,18 @@ use std::time::Duration;
 
 use anyhow::{Context, anyhow, ensure};
 
-use super::{Global, exit};
+use super::Global;
+use super::remote::Remote;
 use crate::daemon::Snapshot;
 use crate::lichess::{self, Address};
+use crate::settings::Role;
 
 const TIMEOUT: Duration = Duration::from_secs(5);
 
 /// Ask the running daemon how it is
 ///
-/// It asks at status.listen, and exits with 1 unless the daemon is connected and taking challenges.
+/// It asks at status.listen if that is set, or else through the socket in state_dir. It exits with 0 when
+/// /healthz would give 200, and with 1 otherwise, as when no daemon is running.
 #[derive(Debug, clap::Args)]
 pub struct Args {
     /// Print the answer as JSON
@@ -21,14 +24,16 @@ pub struct Args {
 }
 
 pub(super) fn run(args: Args, global: &Global) -> anyhow::Result<()> {
-    let Some(listen) = global.settings()?.status.listen else {
-        return Err(exit::config(anyhow!(
-            "status.listen is not set, so there is nowhere to ask; put listen = \"127.0.0.1:8643\" under \
-             [status] in the config file, and restart the daemon"
-        )));
+    let essentials = global.essentials(Role::Bot)?;
+    let through_socket = || Remote::bot_of(&essentials)?.status();
+    let snapshot = match essentials.status.listen {
+        Some(listen) => {
+            let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
+            // The address may have been set, or changed, since the daemon started.
+            runtime.block_on(ask(&listen.into())).or_else(|error| through_socket().or(Err(error)))?
+        }
+        None => through_socket()?,
     };
-    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
-    let snapshot = runtime.block_on(ask(&listen.into()))?;
     if args.json {
         println!("{}", serde_json::to_string_pretty(&snapshot)?);
     } else {

@@ -4,7 +4,7 @@ use secrecy::ExposeSecret;
 
 use super::Global;
 use crate::server::{self, Name};
-use crate::settings::is_lichess_token;
+use crate::settings::{Role, is_lichess_token};
 
 /// Add a token for the built-in server, and its account if that is new
 ///
@@ -36,7 +36,7 @@ fn name(text: &str) -> anyhow::Result<Name> {
 }
 
 pub(super) fn run(args: Args, global: &Global) -> anyhow::Result<()> {
-    let settings = global.server_settings()?;
+    let settings = global.essentials(Role::Server)?;
     let token = server::add_token(&settings.state_dir, &args.name, args.bot, args.replace)?;
     println!("{}", token.expose_secret());
     Ok(())

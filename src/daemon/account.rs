@@ -12,8 +12,8 @@ use tokio::time::{sleep, timeout};
 use tracing::{debug, warn};
 
 use super::Error;
-use super::records::Recorder;
-use crate::bot::{Backoff, Record};
+use super::records::{Recollection, Recorder};
+use crate::bot::Backoff;
 use crate::lichess::{self, Address, Client, PLAY_SCOPE, Proxy, Token};
 use crate::translate::time_of;
 use crate::wire::{Account, TokenInfo};
@@ -44,7 +44,7 @@ pub enum News {
     LoggedIn {
         client: Client,
         account: Account,
-        unfinished: Vec<Record>,
+        recollection: Box<Recollection>,
     },
     /// When the token expires, if ever.
     Expiry(Option<SystemTime>),
@@ -73,8 +73,8 @@ impl Watcher {
         if !account.is_bot() {
             return Err(Error::NotABot(account.username));
         }
-        let unfinished = self.recorder.log_in(&account).await;
-        self.tell(News::LoggedIn { client: client.clone(), account, unfinished }).await;
+        let recollection = Box::new(self.recorder.log_in(&account).await);
+        self.tell(News::LoggedIn { client: client.clone(), account, recollection }).await;
 
         let mut backoff = new_backoff();
         loop {

@@ -10,6 +10,7 @@ mod monitor;
 mod network;
 mod records;
 mod settings;
+mod steering;
 mod supervisor;
 mod systemd;
 mod thinking;
@@ -19,17 +20,21 @@ mod tests;
 
 use std::io;
 use std::net::SocketAddr;
+use std::sync::Arc;
+use std::sync::atomic::AtomicU64;
 
 use tokio::sync::mpsc;
 
 pub use self::account::expiry_warning;
 pub use self::monitor::Snapshot;
-pub use self::records::{Archive, StoredGame};
+pub use self::records::{Archive, FILE_NAME as DATABASE, Results, Selection, Stats, StoredGame};
 pub use self::settings::{EngineSettings, LichessSettings, Settings, StatusSettings};
 use self::supervisor::Supervisor;
 pub use self::systemd::Notifier;
+use crate::control::{Reply, Steering};
 use crate::lichess::{Address, PLAY_SCOPE, Token};
 use crate::pool::Pool;
+use crate::store::Condition;
 
 /// Where the bot plays.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -40,11 +45,25 @@ pub enum Home {
     BuiltIn,
 }
 
+/// What the daemon shares with the rest of its process.
+pub struct Process {
+    pub notifier: Notifier,
+    pub pool: Pool,
+    /// Counts the lines of the log that stderr would not take.
+    pub dropped_lines: Arc<AtomicU64>,
+    /// The database of this process's own server, if that is where the bot plays.
+    pub site: Option<Condition>,
+}
+
 /// What the operator can ask of a running daemon.
 #[derive(Debug)]
 pub enum Order {
     /// Use these settings for new games.
-    Reload(Box<Settings>),
+    Reload(Box<Settings>, Reply),
+    /// Show this failure until a reload succeeds.
+    ReloadFailed(String),
+    Status(Reply),
+    Steer(Steering, Reply),
     /// Take no new games, and stop once the real-time ones are over or their time is up.
     Drain,
     /// Stop now. The next start resumes the games.
@@ -82,12 +101,10 @@ impl Error {
 pub async fn run(
     settings: Settings,
     token: Token,
-    home: Home,
-    notifier: Notifier,
-    pool: Pool,
+    process: Process,
     orders: mpsc::Receiver<Order>,
 ) -> Result<(), Error> {
-    let mut supervisor = Supervisor::start(settings, token, home, notifier, pool).await?;
+    let mut supervisor = Supervisor::start(settings, token, process).await?;
     let result = supervisor.run(orders).await;
     supervisor.stop().await;
     result

@@ -25,6 +25,8 @@ pub struct Settings {
     pub status: StatusSettings,
     /// The folder for the records. It is created when needed.
     pub state_dir: PathBuf,
+    /// What the operator should know of these settings, for the status.
+    pub warnings: Vec<String>,
 }
 
 /// `[lichess]`: the server and the account.

@@ -1,24 +1,28 @@
 //! The event loop: waits for whatever happens next, tells the bot, and does what it asks.
 
 use std::sync::Arc;
-use std::time::{Duration, Instant, SystemTime};
+use std::time::{Duration, Instant, SystemTime, UNIX_EPOCH};
 
 use tokio::sync::{Notify, mpsc};
 use tokio::task::JoinSet;
 use tracing::{info, warn};
 
 use super::account::{News, Watcher};
-use super::monitor::{self, Monitor, Question};
+use super::monitor::{self, Machine, Monitor, Question};
 use super::network::Network;
 use super::records::Records;
+use super::steering::Pending;
 use super::thinking::Thinking;
-use super::{Error, Home, Notifier, Order, Settings};
+use super::{Error, Home, Notifier, Order, Process, Settings};
 use crate::bot::{Action, Bot, Event, Failure, StreamEvent, Time};
+use crate::control::{Answer, Reply};
 use crate::lichess::Token;
-use crate::pool::Pool;
 
 /// How long a last request, such as a move, may take after the order to stop.
 const LAST_REQUESTS: Duration = Duration::from_millis(500);
+
+/// What stopping may take beyond `shutdown.drain`: last words, last requests and the records.
+const AFTER_DRAINING: Duration = Duration::from_secs(30);
 
 /// Sleeps are cut to this, since a deadline may lie further off than a timer can.
 const LONGEST_SLEEP: Duration = Duration::from_secs(3600);
@@ -31,6 +35,7 @@ pub struct Supervisor {
     session: Option<Session>,
     thinking: Thinking,
     records: Records,
+    pending: Pending,
     monitor: Monitor,
     notifier: Notifier,
     /// The account's watcher and the status server.
@@ -47,13 +52,9 @@ struct Session {
 }
 
 impl Supervisor {
-    pub async fn start(
-        settings: Settings,
-        token: Token,
-        home: Home,
-        notifier: Notifier,
-        pool: Pool,
-    ) -> Result<Self, Error> {
+    pub async fn start(settings: Settings, token: Token, process: Process) -> Result<Self, Error> {
+        let Process { notifier, pool, dropped_lines, site } = process;
+        let home = if site.is_some() { Home::BuiltIn } else { Home::Remote };
         let address = settings.lichess.url.clone();
         info!(
             server = %address,
@@ -73,7 +74,8 @@ impl Supervisor {
             tasks.spawn(monitor::serve(listener, ask));
         }
         let records = Records::start(&settings.state_dir, &address, home).map_err(Error::Thread)?;
-        let monitor = Monitor::new(&address);
+        let monitor =
+            Monitor::new(&address, Machine { records: records.condition().clone(), site, dropped_lines });
         let (tell, news) = mpsc::channel(8);
         let doubt = Arc::new(Notify::new());
         let recorder = records.recorder();
@@ -86,6 +88,7 @@ impl Supervisor {
             thinking: Thinking::new(pool, &settings),
             settings,
             records,
+            pending: Pending::default(),
             monitor,
             notifier,
             tasks,
@@ -109,7 +112,7 @@ impl Supervisor {
                 () = tokio::time::sleep(wait) => self.handle(Event::Tick),
                 Some(news) = self.news.recv() => self.hear(news)?,
                 order = orders.recv() => self.obey(order.unwrap_or(Order::Stop)),
-                Some(question) = self.questions.recv() => self.answer(question),
+                Some(question) = self.questions.recv() => self.monitor.answer(question, &self.view()),
                 () = self.notifier.feed_watchdog() => {}
             }
         }
@@ -154,8 +157,9 @@ impl Supervisor {
                 Action::Recall { ticket, opponent } => self.records.recall(ticket, opponent),
                 Action::Remember { opponent, memory } => self.records.remember(opponent, memory),
                 Action::Save(record) => self.records.save(record),
+                Action::Keep(lobby) => self.records.keep(lobby),
+                Action::Answer(number, outcome) => self.pending.answer(number, outcome, &mut self.records),
                 Action::Observe(observation) => self.monitor.observe(observation),
-                Action::Keep(_) | Action::Answer(..) => {}
                 Action::Exit => self.finished = true,
             }
         }
@@ -166,10 +170,12 @@ impl Supervisor {
             News::Offline(problem) => self.monitor.login_problem = Some(problem),
             News::Expiry(expiry) => self.monitor.token_expiry = expiry,
             News::Fatal(error) => return Err(error),
-            News::LoggedIn { client, account, unfinished } => {
+            News::LoggedIn { client, account, recollection } => {
                 info!(account = %account.username, difficulty = %self.settings.bot.difficulty, "logged in");
                 let settings = self.settings.bot.clone();
-                let bot = Bot::new(&account, settings, fastrand::u64(..), unfinished, self.now());
+                let mut bot =
+                    Bot::new(&account, settings, fastrand::u64(..), recollection.unfinished, self.now());
+                bot.restore(recollection.lobby, UNIX_EPOCH.elapsed().unwrap_or_default());
                 self.session = Some(Session { bot, network: Network::new(client) });
                 self.monitor.account = Some(account.username);
                 self.handle(Event::Tick);
@@ -180,16 +186,31 @@ impl Supervisor {
 
     fn obey(&mut self, order: Order) {
         match order {
-            Order::Reload(settings) => self.reload(*settings),
+            Order::Reload(settings, reply) => self.reload(*settings, reply),
+            Order::ReloadFailed(failure) => self.monitor.reload_failure = Some(failure),
+            Order::Status(reply) => {
+                let snapshot = serde_json::to_value(self.monitor.snapshot(&self.view()));
+                reply.send(snapshot.map_or_else(|error| Answer::Refused(error.to_string()), Answer::Status));
+            }
+            Order::Steer(steering, reply) if self.session.is_some() => {
+                let event = self.pending.submit(steering, reply);
+                self.handle(event);
+            }
+            Order::Steer(_, reply) => {
+                reply.send(Answer::Refused(
+                    "the bot has not logged in yet; `trapchess status` says why".to_owned(),
+                ));
+            }
             Order::Drain if self.session.is_some() => {
                 self.notifier.stopping();
+                self.notifier.extend_timeout(self.settings.bot.shutdown.drain.saturating_add(AFTER_DRAINING));
                 self.handle(Event::Shutdown);
             }
             Order::Drain | Order::Stop => self.finished = true,
         }
     }
 
-    fn reload(&mut self, new: Settings) {
+    fn reload(&mut self, new: Settings, reply: Reply) {
         let fixed = [
             ("lichess.url", new.lichess.url != self.settings.lichess.url),
             ("lichess.token_file", new.lichess.token_file != self.settings.lichess.token_file),
@@ -197,25 +218,31 @@ impl Supervisor {
             ("status.listen", new.status != self.settings.status),
             ("state_dir", new.state_dir != self.settings.state_dir),
         ];
+        let mut done = "reloaded the configuration, for new games".to_owned();
+        self.settings.warnings.clone_from(&new.warnings);
         for (key, _) in fixed.into_iter().filter(|&(_, changed)| changed) {
-            warn!("{key} has changed, which takes effect only at the next start");
+            let warning = format!("{key} has changed, which takes effect only at the next start");
+            warn!("{warning}");
+            done += &format!("\n{warning}");
+            self.settings.warnings.push(warning);
         }
+        self.monitor.reload_failure = None;
         self.thinking.configure(&new);
         self.settings.bot = new.bot.clone();
         self.handle(Event::Reload(Box::new(new.bot)));
         info!(difficulty = %self.settings.bot.difficulty, "reloaded the configuration, for new games");
+        reply.send(Answer::Done(done));
     }
 
-    fn answer(&mut self, question: Question) {
-        let view = monitor::View {
+    fn view(&self) -> monitor::View<'_> {
+        monitor::View {
             bot: self.session.as_ref().map(|session| &session.bot),
-            settings: &self.settings.bot,
+            settings: &self.settings,
             now: self.now(),
             wall_clock: SystemTime::now(),
             thinking: self.thinking.totals(),
             records_problem: self.records.problem(),
-        };
-        self.monitor.answer(question, &view);
+        }
     }
 }
 

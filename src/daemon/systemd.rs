@@ -29,6 +29,11 @@ impl Notifier {
         self.send("STOPPING=1");
     }
 
+    /// Asks to be given this long to stop, in place of the unit's `TimeoutStopSec`, if that is shorter.
+    pub fn extend_timeout(&self, time: Duration) {
+        self.send(&format!("EXTEND_TIMEOUT_USEC={}", time.as_micros().min(i64::MAX.unsigned_abs().into())));
+    }
+
     /// Sets the line that `systemctl status` shows.
     pub fn status(&mut self, line: &str) {
         if self.enabled && self.status != line {

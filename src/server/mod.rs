@@ -37,6 +37,7 @@ use self::http::{App, Shelves};
 use self::hub::{Handle, Hub};
 use self::settings::reachable;
 pub use self::settings::{Listen, Registration, Settings};
+pub use self::storage::FILE;
 use self::storage::{LeaseError, OpenError, Writer};
 use crate::rules::Rules;
 use crate::store::{self, Condition};

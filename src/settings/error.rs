@@ -31,6 +31,14 @@ pub enum Error {
     BadToken { origin: String, problem: InvalidToken },
 }
 
+impl Error {
+    /// Whether the faulty entry is `wanted`, or seems to be meant for it.
+    pub fn is_about(&self, wanted: &str) -> bool {
+        matches!(self, Self::Invalid { key, problem, .. }
+            if key.ends_with(wanted) || problem.contains(&format!("`{wanted}`?")))
+    }
+}
+
 fn remedy(cause: &io::Error) -> &'static str {
     match cause.kind() {
         io::ErrorKind::PermissionDenied => "; if it belongs to the service, run this command with sudo",

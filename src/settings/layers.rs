@@ -18,11 +18,41 @@ pub(super) type Table = Map<String, Value>;
 
 /// The file's values.
 pub(super) fn of_file(path: &Path) -> Result<Table, Error> {
-    let syntax = |problem| Error::Syntax { path: path.to_owned(), problem };
-    let text = text::read(path)?;
+    parse(&text::read(path)?).map_err(|problem| Error::Syntax { path: path.to_owned(), problem })
+}
+
+/// The values of a file that is not TOML, less each line that breaks it. `None` if such a line sets `needed`.
+pub(super) fn of_sound_lines(path: &Path, needed: &str) -> Option<Table> {
+    let (mut table, mut heading) = (Table::new(), "");
+    let text = text::read(path).ok()?;
+    for line in text.lines().map(str::trim) {
+        if line.starts_with('[') {
+            heading = line;
+            continue;
+        }
+        match parse(&format!("{heading}\n{line}")) {
+            Ok(values) => merge(&mut table, values),
+            Err(_) if normal_spelling(line).starts_with(needed) => return None,
+            Err(_) => {}
+        }
+    }
+    Some(table)
+}
+
+/// Of a key that is given twice, the first value stays.
+fn merge(table: &mut Table, values: Table) {
+    for (key, value) in values {
+        match (table.get_mut(&key).map(|known| &mut known.kind), value.kind) {
+            (Some(ValueKind::Table(known)), ValueKind::Table(inner)) => merge(known, inner),
+            (Some(_), _) => {}
+            (None, kind) => drop(table.insert(key, kind.into())),
+        }
+    }
+}
+
+fn parse(text: &str) -> Result<Table, String> {
     let table = FileFormat::Toml.parse(None, &text.lines().map(tidy).collect::<String>());
-    let table = table.map_err(|cause| syntax(describe_syntax_error(&cause.to_string())))?;
-    normalise(table).map_err(syntax)
+    normalise(table.map_err(|cause| describe_syntax_error(&cause.to_string()))?)
 }
 
 /// Mends two things that TOML refuses and a reader cannot see the harm in: the no-break spaces of text
@@ -87,13 +117,31 @@ pub(super) fn variable_for<'a>(key: &str, environment: &'a Environment) -> Optio
     variables(environment).find(|(_, set, _)| is_within(set)).map(|(name, ..)| name)
 }
 
-/// Lays the variables over the values.
-pub(super) fn apply_variables(table: &mut Table, environment: &Environment) {
+/// Lays the variables over a file's values. `found` is that file, unless it was named.
+pub(super) fn assemble(mut table: Table, found: Option<&Path>, environment: &Environment) -> Table {
+    // Installing the package must not stop an ordinary user's `trapchess` from serving.
+    if found.is_some_and(|file| environment.is_closed_service(file)) {
+        table.remove("state_dir");
+    }
     for (_, key, value) in variables(environment) {
-        if let Some((table, name)) = holder(table, &key) {
+        if let Some((table, name)) = holder(&mut table, &key) {
             table.insert(name.to_owned(), value.into());
         }
     }
+    table
+}
+
+/// The values of these dotted keys, and no others.
+pub(super) fn pick(table: &Table, keys: &[&str]) -> Table {
+    let (mut all, mut picked) = (table.clone(), Table::new());
+    for key in keys {
+        if let Some(value) = holder(&mut all, key).and_then(|(table, name)| table.remove(name))
+            && let Some((table, name)) = holder(&mut picked, key)
+        {
+            table.insert(name.to_owned(), value);
+        }
+    }
+    picked
 }
 
 /// Lays dotted keys under the values.

@@ -5,6 +5,7 @@
 
 mod advice;
 mod error;
+mod essentials;
 mod layers;
 mod log;
 mod places;
@@ -22,6 +23,7 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Deserializer, de};
 
 pub use self::error::Error;
+pub use self::essentials::Essentials;
 pub use self::log::{Log, LogFormat, LogLevel};
 pub use self::places::{Environment, FILE_NAME, Instance, SERVICE_STATE_ROOT};
 use self::reader::Reader;
@@ -77,31 +79,33 @@ impl Settings {
         Ok(settings)
     }
 
+    /// The defaults, but for the folder.
+    pub fn with_state_dir(state_dir: PathBuf) -> Self {
+        Self { state_dir, ..Self::default() }
+    }
+
     /// The configured rules alone, which can be had without a folder for data.
     pub fn load_rules(named: Option<&Path>, environment: Environment) -> Result<Rules, Error> {
         Ok(Self::read(named, Role::Bot, environment)?.rules)
     }
 
     fn read(named: Option<&Path>, role: Role, environment: Environment) -> Result<Self, Error> {
-        let file = match named.map(|path| environment.resolve(path, &environment.working_folder)) {
-            Some(path) if path.try_exists().is_ok_and(|exists| !exists) => {
-                return Err(Error::MissingFile(path));
-            }
-            Some(path) => Some(path),
-            None => environment.find_file(role),
-        };
-        let mut table = file.as_deref().map(layers::of_file).transpose()?.unwrap_or_default();
-        // Installing the package must not stop an ordinary user's `trapchess` from serving.
-        if named.is_none() && file.as_deref().is_some_and(|file| environment.is_closed_service(file)) {
-            table.remove("state_dir");
-        }
-        layers::apply_variables(&mut table, &environment);
+        let file = environment.config_file(named, role)?;
+        let table = file.as_deref().map(layers::of_file).transpose()?.unwrap_or_default();
+        let mut table = layers::assemble(table, file.as_deref().filter(|_| named.is_none()), &environment);
         if role == Role::Server {
             layers::apply_defaults(&mut table, &bot::settings::SERVE_DEFAULTS);
             // The server only asks whether a token is set.
             layers::keep_only(&mut table, "lichess.token_file");
         }
+        Self::of_table(table, file, environment)
+    }
 
+    fn of_table(
+        table: layers::Table,
+        file: Option<PathBuf>,
+        environment: Environment,
+    ) -> Result<Self, Error> {
         let found = Self { file, environment, ..Self::default() };
         let read = Self::deserialize(&Reader::root(table.into()))
             .map_err(|mismatch| found.invalid(mismatch.key.as_deref().unwrap_or_default(), &mismatch))?;
@@ -118,6 +122,7 @@ impl Settings {
             engine: self.engine,
             status: self.status,
             state_dir: self.state_dir.clone(),
+            warnings: Vec::new(),
         }
     }
 

@@ -7,7 +7,7 @@ use std::str::FromStr;
 
 use etcetera::BaseStrategy;
 
-use super::Role;
+use super::{Error, Role};
 
 /// The usual name of the config file.
 pub const FILE_NAME: &str = "trapchess.toml";
@@ -74,6 +74,14 @@ impl Environment {
     /// A variable's value. An empty one counts as unset.
     pub(super) fn variable(&self, name: &str) -> Option<&str> {
         self.variables.get(name).map(String::as_str).filter(|value| !value.trim().is_empty())
+    }
+
+    /// The named config file, which must exist, or else the one in the usual places.
+    pub(super) fn config_file(&self, named: Option<&Path>, role: Role) -> Result<Option<PathBuf>, Error> {
+        match named.map(|path| self.resolve(path, &self.working_folder)) {
+            Some(path) if path.try_exists().is_ok_and(|exists| !exists) => Err(Error::MissingFile(path)),
+            named => Ok(named.or_else(|| self.find_file(role))),
+        }
     }
 
     /// The config file that applies when none is named.

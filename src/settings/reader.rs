@@ -6,7 +6,6 @@
 use std::fmt;
 
 use config::{Value, ValueKind};
-use serde::de::value::SeqDeserializer;
 use serde::de::{self, Deserializer, Error as _, IntoDeserializer, Visitor};
 
 use super::advice;
@@ -88,6 +87,25 @@ impl<'de> de::MapAccess<'de> for Entries {
     }
 }
 
+/// The entries of a list, numbered, so that an error can name the one at fault.
+struct Items<I>(I);
+
+impl<'de, I: Iterator<Item = (usize, Value)>> de::SeqAccess<'de> for Items<I> {
+    type Error = Mismatch;
+
+    fn next_element_seed<T: de::DeserializeSeed<'de>>(
+        &mut self,
+        seed: T,
+    ) -> Result<Option<T::Value>, Mismatch> {
+        let Some((number, value)) = self.0.next() else { return Ok(None) };
+        let item = Reader::root(value);
+        seed.deserialize(&item).map(Some).map_err(|error| {
+            let text = item.text("").map(|text| format!(", {text:?}")).unwrap_or_default();
+            Mismatch::custom(format!("entry {number}{text}: {error}"))
+        })
+    }
+}
+
 macro_rules! whole_numbers {
     ($($method:ident $visit:ident $type:ty),*) => {$(
         fn $method<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Mismatch> {
@@ -160,8 +178,7 @@ impl<'de> Deserializer<'de> for &Reader {
                 items.filter(|item| !item.is_empty()).map(Value::from).collect()
             }
         };
-        let items: Vec<Reader> = values.into_iter().map(Reader::root).collect();
-        SeqDeserializer::new(items.iter()).deserialize_any(visitor)
+        visitor.visit_seq(Items((1..).zip(values)))
     }
 
     fn deserialize_struct<V: Visitor<'de>>(
@@ -197,13 +214,5 @@ impl<'de> Deserializer<'de> for &Reader {
         let word = normal_spelling(&self.text(&choices)?);
         let variant = variants.iter().find(|variant| normal_spelling(variant) == word);
         visitor.visit_enum(variant.ok_or_else(|| self.expected(&choices))?.into_deserializer())
-    }
-}
-
-impl IntoDeserializer<'_, Mismatch> for &Reader {
-    type Deserializer = Self;
-
-    fn into_deserializer(self) -> Self {
-        self
     }
 }

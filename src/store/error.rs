@@ -54,6 +54,17 @@ pub enum Cause {
     Migration(#[from] rusqlite_migration::Error),
 }
 
+impl Cause {
+    /// What is wrong, without advice that holds only for a file in `state_dir`.
+    pub fn fault(&self) -> String {
+        match self {
+            Self::Io(error) => error.to_string(),
+            Self::Disk(error) => error.to_string(),
+            cause => cause.to_string(),
+        }
+    }
+}
+
 impl From<rusqlite::Error> for Cause {
     fn from(error: rusqlite::Error) -> Self {
         match error.sqlite_error_code() {

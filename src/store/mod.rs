@@ -6,8 +6,6 @@
 //! written to. A commit survives the death of the process; a power cut may lose the last few. Opening
 //! takes no longer for a large file than for a small one.
 
-#![allow(dead_code, unused_imports)]
-
 mod condition;
 mod connect;
 mod copy;
@@ -25,4 +23,4 @@ pub use self::copy::back_up;
 pub use self::database::Database;
 pub use self::error::{Cause, Error};
 pub use self::files::set_aside;
-pub use self::rows::{is_spoilt, readable};
+pub use self::rows::readable;

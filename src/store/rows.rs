@@ -3,7 +3,7 @@
 use rusqlite::{Row, Rows};
 
 /// Whether the error lies in what one row holds, and not in the file or the disk.
-pub fn is_spoilt(error: &rusqlite::Error) -> bool {
+fn is_spoilt(error: &rusqlite::Error) -> bool {
     use rusqlite::Error::{FromSqlConversionFailure, IntegralValueOutOfRange, InvalidColumnType, Utf8Error};
     matches!(
         error,

@@ -11,7 +11,6 @@ use serde::Deserialize;
 pub use self::challenges::Challenges;
 pub use self::matchmaking::Matchmaking;
 pub use self::value::Difficulty;
-#[allow(unused_imports, reason = "for the control socket")]
 pub use self::value::parse_clock;
 use super::phrases;
 use super::time::{millis, seconds};

@@ -63,7 +63,8 @@ pub async fn serve(listener: TcpListener, asker: Asker) {
 async fn health(State(asker): State<Asker>) -> Result<impl IntoResponse, StatusCode> {
     let snapshot = ask(&asker, Question::Snapshot).await?;
     let code = if snapshot.healthy { StatusCode::OK } else { StatusCode::SERVICE_UNAVAILABLE };
-    Ok((code, format!("{}\n", snapshot.headline())))
+    let warnings: String = snapshot.warnings.iter().map(|warning| format!("warning: {warning}\n")).collect();
+    Ok((code, format!("{}\n{warnings}", snapshot.headline())))
 }
 
 async fn status(State(asker): State<Asker>) -> Result<Json<Snapshot>, StatusCode> {

@@ -1,7 +1,7 @@
 //! The body of `/metrics`. No label names a game or a person, so the number of series is fixed.
 
 use std::sync::atomic::AtomicU64;
-use std::time::{SystemTime, UNIX_EPOCH};
+use std::time::UNIX_EPOCH;
 
 use prometheus_client::encoding::text::encode;
 use prometheus_client::metrics::counter::{ConstCounter, Counter};
@@ -11,9 +11,10 @@ use prometheus_client::metrics::histogram::{Histogram, exponential_buckets};
 use prometheus_client::metrics::info::Info;
 use prometheus_client::registry::Registry;
 
-use super::{Snapshot, View};
+use super::{Monitor, Snapshot, View};
 use crate::bot::{Observation, Score};
 use crate::daemon::account::expiry_warning;
+use crate::store::Condition;
 
 type Labelled = Family<[(&'static str, &'static str); 1], Counter>;
 
@@ -79,10 +80,18 @@ impl Metrics {
         };
     }
 
-    pub fn render(&self, snapshot: &Snapshot, token_expiry: Option<SystemTime>, view: &View<'_>) -> String {
+    pub fn render(&self, snapshot: &Snapshot, monitor: &Monitor, view: &View<'_>) -> String {
         let mut registry = Registry::with_prefix("trapchess");
         registry.register("build", "The version", Info::new([("version", env!("CARGO_PKG_VERSION"))]));
-        register_state(&mut registry, snapshot, token_expiry, view);
+        register_state(&mut registry, snapshot, monitor, view);
+        let incidents = ConstCounter::new(monitor.machine.databases().map(Condition::incidents).sum::<u64>());
+        registry.register(
+            "storage_incidents",
+            "Databases found deleted or damaged, and spoilt rows met",
+            incidents,
+        );
+        let dropped = ConstCounter::new(monitor.machine.dropped_lines());
+        registry.register("log_lines_dropped", "Lines of the log that stderr would not take", dropped);
         self.register_counts(&mut registry, view);
         let mut text = String::new();
         // Writing to a string cannot fail.
@@ -126,17 +135,13 @@ impl Metrics {
     }
 }
 
-fn register_state(
-    registry: &mut Registry,
-    snapshot: &Snapshot,
-    token_expiry: Option<SystemTime>,
-    view: &View<'_>,
-) {
+fn register_state(registry: &mut Registry, snapshot: &Snapshot, monitor: &Monitor, view: &View<'_>) {
     let mut gauge = |name: &str, help: &str, value: u64| {
         let gauge = Gauge::<u64, AtomicU64>::default();
         gauge.set(value);
         registry.register(name, help, gauge);
     };
+    let token_expiry = monitor.token_expiry;
     let expiring = expiry_warning(token_expiry, view.wall_clock).is_some();
     gauge("connected", "Whether the event stream is open", snapshot.connected.into());
     gauge("draining", "Whether the daemon is stopping", snapshot.draining.into());
@@ -144,6 +149,15 @@ fn register_state(
     gauge("games_running", "Games being played", snapshot.games.len() as u64);
     gauge("challenges_queued", "Challenges waiting for a slot", snapshot.queued as u64);
     gauge("records_failing", "Whether games cannot be recorded", view.records_problem.is_some().into());
+    if let Some(site) = &monitor.machine.site {
+        gauge(
+            "server_storage_failing",
+            "Whether the built-in server cannot store",
+            site.problem().is_some().into(),
+        );
+    }
+    gauge("paused", "Whether the operator has paused the bot", snapshot.paused.into());
+    gauge("reload_failed", "Whether the last reload failed", monitor.reload_failure.is_some().into());
     gauge("token_expiring", "Whether the token expires within 14 days", expiring.into());
     if let Some(expiry) = token_expiry.and_then(|expiry| expiry.duration_since(UNIX_EPOCH).ok()) {
         gauge("token_expiry_timestamp_seconds", "When the token expires", expiry.as_secs());

@@ -6,6 +6,8 @@ mod http;
 mod metrics;
 mod snapshot;
 
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::SystemTime;
 
 use tokio::sync::oneshot;
@@ -13,10 +15,12 @@ use tokio::sync::oneshot;
 pub use self::http::{bind, serve};
 use self::metrics::Metrics;
 pub use self::snapshot::Snapshot;
+use super::Settings;
 use super::account::expiry_warning;
 use crate::bot::{self, Bot, Observation, Time};
 use crate::lichess::Address;
 use crate::pool::Totals;
+use crate::store::Condition;
 
 const RIVAL: &str = "the event stream keeps being taken over: a second daemon seems to be using this token";
 
@@ -30,11 +34,33 @@ pub enum Question {
 pub struct View<'a> {
     /// `None` until logged in.
     pub bot: Option<&'a Bot>,
-    pub settings: &'a bot::Settings,
+    pub settings: &'a Settings,
     pub now: Time,
     pub wall_clock: SystemTime,
     pub thinking: Totals,
     pub records_problem: Option<String>,
+}
+
+/// What other threads report of the disk and the log.
+pub struct Machine {
+    pub records: Condition,
+    /// The built-in server's database, under `serve`.
+    pub site: Option<Condition>,
+    pub dropped_lines: Arc<AtomicU64>,
+}
+
+impl Machine {
+    fn site_problem(&self) -> Option<String> {
+        self.site.as_ref()?.problem()
+    }
+
+    fn databases(&self) -> impl Iterator<Item = &Condition> {
+        self.site.iter().chain([&self.records])
+    }
+
+    fn dropped_lines(&self) -> u64 {
+        self.dropped_lines.load(Ordering::Relaxed)
+    }
 }
 
 /// What is known of the account, and the counts so far.
@@ -44,16 +70,21 @@ pub struct Monitor {
     /// Why logging in last failed.
     pub login_problem: Option<String>,
     pub token_expiry: Option<SystemTime>,
+    /// Why the last reload failed, if it did.
+    pub reload_failure: Option<String>,
+    machine: Machine,
     metrics: Metrics,
 }
 
 impl Monitor {
-    pub fn new(server: &Address) -> Self {
+    pub fn new(server: &Address, machine: Machine) -> Self {
         Self {
             server: server.to_string(),
             account: None,
             login_problem: None,
             token_expiry: None,
+            reload_failure: None,
+            machine,
             metrics: Metrics::new(),
         }
     }
@@ -72,11 +103,17 @@ impl Monitor {
         };
         let state = match status {
             bot::Status { draining: true, .. } => "stopping",
+            bot::Status { connected: true, paused: true, .. } => "paused",
             bot::Status { connected: true, .. } => "connected",
             _ => "offline",
         };
         let expiring = expiry_warning(self.token_expiry, SystemTime::now()).is_some();
-        let notice = if expiring { "; the token expires soon" } else { "" };
+        let notices = [
+            (expiring, "; the token expires soon"),
+            (self.reload_failure.is_some(), "; the last reload failed"),
+            (self.machine.records.problem().is_some(), "; games are not being recorded"),
+        ];
+        let notice: String = notices.iter().filter(|(holds, _)| *holds).map(|&(_, text)| text).collect();
         format!("{account} is {state}: {} playing, {} waiting{notice}", status.games, status.queued)
     }
 
@@ -85,31 +122,36 @@ impl Monitor {
         // An asker that has gone needs no answer.
         match question {
             Question::Snapshot(reply) => drop(reply.send(snapshot)),
-            Question::Metrics(reply) => {
-                drop(reply.send(self.metrics.render(&snapshot, self.token_expiry, view)))
-            }
+            Question::Metrics(reply) => drop(reply.send(self.metrics.render(&snapshot, self, view))),
         }
     }
 
-    fn snapshot(&self, view: &View<'_>) -> Snapshot {
+    pub fn snapshot(&self, view: &View<'_>) -> Snapshot {
         let status = view.bot.map(Bot::status);
         let connected = status.as_ref().is_some_and(|status| status.connected);
         let draining = status.as_ref().is_some_and(|status| status.draining);
         let since = view.now - status.as_ref().map_or(Time::default(), |status| status.since);
         let date = |time| humantime::format_rfc3339_seconds(time).to_string();
+        let (site_problem, dropped) = (self.machine.site_problem(), self.machine.dropped_lines());
         let warnings = [
             expiry_warning(self.token_expiry, view.wall_clock),
-            view.bot
-                .is_some_and(|bot| bot.status().takebacks_off)
-                .then(|| crate::bot::TAKEBACKS_OFF.to_owned()),
+            status.as_ref().is_some_and(|status| status.takebacks_off).then(|| bot::TAKEBACKS_OFF.to_owned()),
             status.as_ref().is_some_and(|status| status.rival_suspected).then(|| RIVAL.to_owned()),
             view.records_problem.clone(),
+            site_problem.clone(),
+            self.reload_failure.as_ref().map(|failure| format!("the last reload failed, and {failure}")),
+            (dropped > 0)
+                .then(|| format!("{dropped} lines of the log were dropped, since stderr took no more")),
         ];
+        let notices = self.machine.databases().flat_map(Condition::notices);
         Snapshot {
             version: env!("CARGO_PKG_VERSION").to_owned(),
             server: self.server.clone(),
             account: self.account.clone(),
-            healthy: connected && !draining,
+            healthy: connected && !draining && site_problem.is_none(),
+            storing: site_problem.is_none() && view.records_problem.is_none(),
+            paused: status.as_ref().is_some_and(|status| status.paused),
+            blocked: status.as_ref().map_or(0, |status| status.blocked),
             connected,
             draining,
             since: date(
@@ -117,11 +159,16 @@ impl Monitor {
             ),
             problem: status.as_ref().map_or(&self.login_problem, |status| &status.problem).clone(),
             uptime_seconds: view.now.0.as_secs(),
-            difficulty: view.settings.difficulty.to_string(),
+            difficulty: view.settings.bot.difficulty.to_string(),
             lag_ms: status.as_ref().map_or(0, |status| status.lag.as_millis()),
             queued: status.as_ref().map_or(0, |status| status.queued),
             token_expires: self.token_expiry.map(date),
-            warnings: warnings.into_iter().flatten().collect(),
+            warnings: warnings
+                .into_iter()
+                .flatten()
+                .chain(view.settings.warnings.clone())
+                .chain(notices)
+                .collect(),
             games: view
                 .bot
                 .map_or_else(Vec::new, |bot| bot.games(view.now))

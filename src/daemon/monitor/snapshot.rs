@@ -14,10 +14,18 @@ pub struct Snapshot {
     pub server: String,
     /// `None` until logged in.
     pub account: Option<String>,
-    /// Whether a challenge would be heard and could be accepted.
+    /// Whether a challenge would be heard, and its game could be played. A pause is no ill health.
     pub healthy: bool,
     pub connected: bool,
     pub draining: bool,
+    #[serde(default)]
+    pub paused: bool,
+    /// How many players `control block` has blocked.
+    #[serde(default)]
+    pub blocked: usize,
+    /// Whether every database can be written.
+    #[serde(default = "yes")]
+    pub storing: bool,
     /// When `connected` last changed.
     pub since: String,
     /// Why it is not connected.
@@ -29,6 +37,10 @@ pub struct Snapshot {
     pub token_expires: Option<String>,
     pub warnings: Vec<String>,
     pub games: Vec<RunningGame>,
+}
+
+fn yes() -> bool {
+    true
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -53,11 +65,13 @@ impl From<GameStatus> for RunningGame {
 }
 
 impl Snapshot {
-    /// The state in a few words, which is also the body of `/healthz`.
+    /// The state in a few words, which is also the first line of `/healthz`.
     pub fn headline(&self) -> String {
         let since = &self.since;
         match (self.connected, &self.problem) {
             (true, _) if self.draining => "stopping once its games are over".to_owned(),
+            (true, _) if !self.healthy => "the server cannot store games, so their clocks stand".to_owned(),
+            (true, _) if self.paused => format!("connected since {since}, and paused by the operator"),
             (true, _) => format!("connected since {since}"),
             (false, Some(problem)) => format!("disconnected since {since}: {problem}"),
             (false, None) => format!("disconnected since {since}"),
@@ -80,6 +94,9 @@ impl fmt::Display for Snapshot {
         writeln!(f, "Lag:         {} ms", self.lag_ms)?;
         if let Some(expiry) = &self.token_expires {
             writeln!(f, "Token:       expires {expiry}")?;
+        }
+        if self.blocked > 0 {
+            writeln!(f, "Blocked:     {}", self.blocked)?;
         }
         for warning in &self.warnings {
             writeln!(f, "Warning:     {warning}")?;

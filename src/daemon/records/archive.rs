@@ -1,16 +1,17 @@
-//! Reads the records from outside the daemon, and writes them as PGN.
+//! Reads the records from outside the daemon, in any format. Each way to select has an index, so a query
+//! costs what it returns, however large the file.
 
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
-use rusqlite::{Connection, Row};
+use rusqlite::types::Value;
+use rusqlite::{Connection, Row, params_from_iter};
 
-use super::tables::{self, SCHEMA};
-use super::{BUILT_IN, FILE_NAME};
-use crate::bot::{Eval, Ply, Record, Score};
-use crate::rules::{Game, Position};
+use super::FILE_NAME;
+use super::stored_game::StoredGame;
+use super::tables::{self, OPPONENT_ID, SCHEMA};
 use crate::store;
-use crate::translate::{Heading, clock_comment, termination};
-use crate::wire::{Color, TimeControl};
+use crate::wire::{GameId, UserId};
 
 /// The database of a daemon that may be running.
 pub struct Archive {
@@ -18,136 +19,111 @@ pub struct Archive {
     path: PathBuf,
 }
 
-/// A record, with where and by whom the game was played.
-#[derive(Debug)]
-pub struct StoredGame {
-    pub server: String,
-    pub account: String,
-    pub record: Record,
+/// Which games are wanted. The default is all.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Selection {
+    pub ids: Vec<GameId>,
+    pub opponent: Option<UserId>,
+    pub account: Option<UserId>,
+    /// The first moment of the period, in milliseconds since 1970.
+    pub from: Option<u64>,
+    /// The first moment after it.
+    pub before: Option<u64>,
+    /// Of those, only the latest so many.
+    pub last: Option<u32>,
+}
+
+impl Selection {
+    /// Whether it asks for more than the latest games.
+    pub fn is_narrowed(&self) -> bool {
+        *self != Self { last: self.last, ..Self::default() }
+    }
+
+    /// The query for the games, oldest first, and its parameters.
+    pub(super) fn query(&self) -> (String, Vec<Value>) {
+        let moment = |milliseconds: u64| Value::from(i64::try_from(milliseconds).unwrap_or(i64::MAX));
+        let name = |id: UserId| Value::from(id.to_string());
+        // A `+` keeps the planner off that index, for a narrower one.
+        let by_id = if self.ids.is_empty() { "" } else { "+" };
+        let by_opponent = if self.opponent.is_none() { by_id } else { "+" };
+        let (mut terms, mut values): (Vec<String>, Vec<Value>) = [
+            self.opponent.map(|id| (format!("{by_id}{OPPONENT_ID} = ?"), name(id))),
+            self.account.map(|id| (format!("{by_opponent}account = ?"), name(id))),
+            self.from.map(|from| (format!("{by_id}created_at >= ?"), moment(from))),
+            self.before.map(|before| (format!("{by_id}created_at < ?"), moment(before))),
+        ]
+        .into_iter()
+        .flatten()
+        .unzip();
+        if !self.ids.is_empty() {
+            terms.push(format!("id IN ({})", vec!["?"; self.ids.len()].join(", ")));
+            values.extend(self.ids.iter().map(|id| Value::from(id.to_string())));
+        }
+        let mut condition = if terms.is_empty() { "TRUE".to_owned() } else { terms.join(" AND ") };
+        if let Some(last) = self.last {
+            condition = format!(
+                "rowid IN (SELECT rowid FROM games WHERE {condition} ORDER BY created_at DESC, rowid DESC LIMIT {last})"
+            );
+        }
+        (format!("SELECT * FROM games WHERE {condition} ORDER BY created_at, rowid"), values)
+    }
 }
 
 impl Archive {
     pub fn open(state_dir: &Path) -> Result<Self, store::Error> {
         let path = state_dir.join(FILE_NAME);
-        Ok(Self { connection: store::visit(&path, &SCHEMA)?, path })
+        Ok(Self { connection: store::read(&path, &SCHEMA)?, path })
     }
 
-    /// Shows `visit` the latest `count` games, or all, oldest first and one at a time.
+    /// Shows `visit` the games, oldest first and one at a time. A row that cannot be read goes to `complain`.
     pub fn for_each(
         &self,
-        count: Option<u32>,
+        selection: &Selection,
         mut visit: impl FnMut(StoredGame),
+        mut complain: impl FnMut(String),
     ) -> Result<(), store::Error> {
-        const LATEST: &str = "
-            SELECT * FROM games ORDER BY created_at, rowid
-            LIMIT -1 OFFSET (SELECT max(count(*) - ?1, 0) FROM games)";
         let read = |row: &Row<'_>| {
             let record = tables::read_game(row)?;
             Ok(StoredGame { server: row.get("server")?, account: row.get("account_name")?, record })
         };
-        let mut walk = || -> rusqlite::Result<()> {
-            let mut query = self.connection.prepare(LATEST)?;
-            query.query_map([count.unwrap_or(u32::MAX)], read)?.try_for_each(|game| game.map(&mut visit))
+        let (sql, values) = selection.query();
+        let walk = || -> rusqlite::Result<()> {
+            let mut query = self.connection.prepare(&sql)?;
+            let complain = |complaint| complain(format!("{}: {complaint}", self.path.display()));
+            store::readable(query.query(params_from_iter(values))?, read, complain)
+                .try_for_each(|game| game.map(&mut visit))
         };
-        walk().map_err(|error| store::Error { path: self.path.clone(), cause: error.into() })
-    }
-}
-
-impl StoredGame {
-    pub fn opponent(&self) -> String {
-        let opponent = &self.record.opponent;
-        let ai = opponent.ai_level.map(|level| format!("AI level {level}"));
-        opponent.name.clone().or(ai).unwrap_or_else(|| "Anonymous".to_owned())
+        walk().map_err(|error| store::Error::new(&self.path, error))
     }
 
-    /// `Result` is the server's, and `TrapResult` the game's first result as Trap Chess.
-    pub fn pgn(&self) -> String {
-        let Self { record, server, account } = self;
-        let game = self.replay();
-        let opponent = self.opponent();
-        let (us, them) = if record.color == Color::White { ("White", "Black") } else { ("Black", "White") };
-        let (white, black) =
-            if record.color == Color::White { (account, &opponent) } else { (&opponent, account) };
-        let site =
-            if server == BUILT_IN { "trapchess serve".to_owned() } else { format!("{server}/{}", record.id) };
-        let time_control = match (record.clock, record.days_per_turn) {
-            (Some(clock), _) => TimeControl::Clock { limit: clock.initial, increment: clock.increment },
-            (None, Some(days_per_turn)) => TimeControl::Correspondence { days_per_turn },
-            (None, None) => TimeControl::Unlimited,
-        };
-        let heading = Heading {
-            event: if record.rated { "Rated Trap Chess game" } else { "Casual Trap Chess game" },
-            site: &site,
-            id: Some(record.id),
-            created_at: record.created_at,
-            white,
-            black,
-            time_control,
-            status: record.status,
-            winner: record.winner,
-        };
-        let mut pgn = heading
-            .over(&game)
-            // The archive spells it as the PGN standard does.
-            .tag("Termination", termination(record.status).to_lowercase())
-            .tag("TrapResult", self.result_tag(record.trap_result))
-            .tag("TrapLevel", record.level.number())
-            .tag("TrapSeed", record.seed)
-            .tag(&format!("{us}Title"), "BOT");
-        if let Some(title) = &record.opponent.title {
-            pgn = pgn.tag(&format!("{them}Title"), title);
-        }
-        if let Some(rating) = record.opponent.rating {
-            pgn = pgn.tag(&format!("{them}Elo"), rating);
-        }
-        if let Some(last) = record.notes.orthodox_from.and_then(|plies| plies.checked_sub(1)) {
-            pgn = pgn.comment(last, "Ordinary chess from here.");
-        }
-        for (index, ply) in record.plies.iter().enumerate() {
-            if let Some(annotation) = self.annotation(ply) {
-                pgn = pgn.comment(index, annotation);
+    /// How many of the players, each given with their server, had played before the selected period.
+    pub(super) fn count_earlier_players(
+        &self,
+        selection: &Selection,
+        players: impl Iterator<Item = (String, UserId)>,
+    ) -> Result<u64, store::Error> {
+        const EARLIER: &str =
+            "created_at < ?1 AND status NOT IN ('aborted', 'noStart') AND (?2 IS NULL OR +account = ?2)";
+        let Some(from) = selection.from.map(u64::cast_signed) else { return Ok(0) };
+        let account = selection.account.map(|id| id.to_string());
+        let count = || -> rusqlite::Result<u64> {
+            if tables::format(&self.connection)? == 1 {
+                // Without the index of opponents, one pass costs less than a search for each.
+                let sql = format!("SELECT DISTINCT server, {OPPONENT_ID} FROM games WHERE {EARLIER}");
+                let mut query = self.connection.prepare(&sql)?;
+                let earlier: HashSet<(String, Option<String>)> = query
+                    .query_map((from, &account), |row| Ok((row.get(0).unwrap_or_default(), row.get(1).ok())))?
+                    .collect::<Result<_, _>>()?;
+                let is_known =
+                    |(server, id): (String, UserId)| earlier.contains(&(server, Some(id.to_string())));
+                return Ok(players.map(is_known).map(u64::from).sum());
             }
-        }
-        pgn.to_string()
-    }
-
-    /// The moves, as far as they can be played.
-    fn replay(&self) -> Game {
-        let record = &self.record;
-        let start = record
-            .fen
-            .as_deref()
-            .map_or(Ok(Position::start(record.rules)), |fen| Position::from_fen(fen, record.rules));
-        let Ok(start) = start else { return Game::new(Position::start(record.rules)) };
-        let mut game = Game::new(start);
-        let _ = record.plies.iter().try_for_each(|ply| game.push(game.position().parse_uci(&ply.uci)?));
-        // A forbidden capture changes the rules by itself, and keeps its mark that way.
-        let changed_at = game.forbidden_capture().map_or(usize::MAX, |(index, _)| index);
-        if let Some(plies) = record.notes.orthodox_from.filter(|&plies| plies > 0 && plies < changed_at) {
-            game.turn_orthodox_at(plies);
-        }
-        game
-    }
-
-    /// The score from White's side and the clock, in the notation that PGN readers know.
-    fn annotation(&self, ply: &Ply) -> Option<String> {
-        let for_white =
-            |score: i32| if self.record.color == Color::White { score } else { score.saturating_neg() };
-        let mut text = match ply.eval {
-            Some(Eval::Centipawns(score)) => format!("[%eval {:.2}] ", f64::from(for_white(score)) / 100.0),
-            Some(Eval::Mate(moves)) => format!("[%eval #{}] ", for_white(moves)),
-            None => String::new(),
+            let sql = format!("SELECT 1 FROM games WHERE {EARLIER} AND +server = ?3 AND {OPPONENT_ID} = ?4");
+            let mut query = self.connection.prepare(&sql)?;
+            players
+                .map(|(server, id)| query.exists((from, &account, server, id.as_str())).map(u64::from))
+                .sum()
         };
-        text.extend(ply.clock().filter(|_| self.record.clock.is_some()).map(clock_comment));
-        Some(text.trim_end().to_owned()).filter(|text| !text.is_empty())
-    }
-
-    fn result_tag(&self, score: Option<Score>) -> &'static str {
-        match (score, self.record.color) {
-            (None, _) => "*",
-            (Some(Score::Draw), _) => "1/2-1/2",
-            (Some(Score::Win), Color::White) | (Some(Score::Loss), Color::Black) => "1-0",
-            (Some(_), _) => "0-1",
-        }
+        count().map_err(|error| store::Error::new(&self.path, error))
     }
 }

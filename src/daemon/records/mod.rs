@@ -4,6 +4,9 @@
 //! is slow, full or broken costs records and never a move.
 
 mod archive;
+mod keeper;
+mod stats;
+mod stored_game;
 mod tables;
 mod writer;
 
@@ -15,18 +18,22 @@ use std::sync::mpsc::{self as blocking, SyncSender};
 use std::time::Duration;
 use std::{io, thread};
 
-use tokio::sync::{mpsc, oneshot, watch};
+use tokio::sync::{mpsc, oneshot};
 use tokio::time::timeout;
 use tracing::warn;
 
-pub use self::archive::{Archive, StoredGame};
+pub use self::archive::{Archive, Selection};
+pub use self::stats::{Results, Stats};
+pub use self::stored_game::StoredGame;
+pub use self::writer::Recollection;
 use self::writer::{Job, Writer};
 use super::Home;
-use crate::bot::{Event, Memory, Record, Ticket};
+use crate::bot::{Event, LobbyState, Memory, Record, Ticket};
 use crate::lichess::Address;
+use crate::store::Condition;
 use crate::wire::{Account, UserId};
 
-const FILE_NAME: &str = "bot.db";
+pub const FILE_NAME: &str = "bot.db";
 
 /// Stands for the built-in server's address, which may change.
 const BUILT_IN: &str = "built-in";
@@ -34,7 +41,7 @@ const BUILT_IN: &str = "built-in";
 /// The most jobs that wait for the writer, and the most records that it holds for a failing disk.
 const BACKLOG: usize = 1024;
 
-/// How long starting and stopping wait for the disk.
+/// How long stopping waits for the disk, and starting waits without a word.
 const PATIENCE: Duration = Duration::from_secs(5);
 
 const NOT_KEEPING_UP: &str = "the disk is not keeping up, so records are being lost; games go on";
@@ -42,24 +49,29 @@ const NOT_KEEPING_UP: &str = "the disk is not keeping up, so records are being l
 pub struct Records {
     recorder: Recorder,
     recalled: mpsc::Receiver<Event>,
-    /// Why the writer is failing. It closes when the writer has ended.
-    problem: watch::Receiver<Option<String>>,
+    /// Closes when the writer has ended.
+    ended: oneshot::Receiver<()>,
     overflowing: bool,
 }
 
 /// The way to the writer, for the task that logs in.
 #[derive(Clone)]
-pub struct Recorder(SyncSender<Job>);
+pub struct Recorder {
+    jobs: SyncSender<Job>,
+    condition: Condition,
+}
 
 impl Recorder {
-    /// Says whose records follow, and gives that account's unfinished games, if they can be had.
-    pub async fn log_in(&self, account: &Account) -> Vec<Record> {
-        let (reply, unfinished) = oneshot::channel();
-        let _ = self.0.try_send(Job::LogIn { id: account.id, name: account.username.clone(), reply });
-        timeout(PATIENCE, unfinished).await.ok().and_then(Result::ok).unwrap_or_else(|| {
-            warn!("the database does not answer, so games resume without their records");
-            Vec::new()
-        })
+    /// Says whose records follow, and gives what that account left off with. A slow disk is waited for,
+    /// since a game that resumes without its record changes its level.
+    pub async fn log_in(&self, account: &Account) -> Recollection {
+        let (reply, mut recollection) = oneshot::channel();
+        let _ = self.jobs.try_send(Job::LogIn { id: account.id, name: account.username.clone(), reply });
+        if let Ok(recollection) = timeout(PATIENCE, &mut recollection).await {
+            return recollection.unwrap_or_default();
+        }
+        self.condition.fail("bot.db is slow or locked, and the bot waits for its records before it plays");
+        recollection.await.unwrap_or_default()
     }
 }
 
@@ -68,10 +80,13 @@ impl Records {
         let server = if home == Home::BuiltIn { BUILT_IN.to_owned() } else { server.to_string() };
         let (jobs, queue) = blocking::sync_channel(BACKLOG);
         let (answers, recalled) = mpsc::channel(BACKLOG);
-        let (complaints, problem) = watch::channel(None);
-        let writer = Writer::new(state_dir.join(FILE_NAME), server, answers, complaints);
-        thread::Builder::new().name("records".to_owned()).spawn(move || writer.run(&queue))?;
-        Ok(Self { recorder: Recorder(jobs), recalled, problem, overflowing: false })
+        let (condition, (end, ended)) = (Condition::default(), oneshot::channel());
+        let writer = Writer::new(state_dir.join(FILE_NAME), server, answers, condition.clone());
+        thread::Builder::new().name("records".to_owned()).spawn(move || {
+            writer.run(&queue);
+            let _ = end.send(());
+        })?;
+        Ok(Self { recorder: Recorder { jobs, condition }, recalled, ended, overflowing: false })
     }
 
     pub fn recorder(&self) -> Recorder {
@@ -84,6 +99,15 @@ impl Records {
 
     pub fn remember(&mut self, opponent: UserId, memory: Memory) {
         self.submit(Job::Remember(opponent, memory));
+    }
+
+    pub fn keep(&mut self, lobby: Box<LobbyState>) {
+        self.submit(Job::Keep(lobby));
+    }
+
+    /// Calls `waiter`, on another thread, with whether all that came before is stored.
+    pub fn then(&mut self, waiter: impl FnOnce(bool) + Send + 'static) {
+        self.submit(Job::Then(Box::new(waiter)));
     }
 
     /// Answered through [`Records::next_recalled`], unless the database cannot be read.
@@ -100,19 +124,23 @@ impl Records {
 
     /// Why games are not being recorded, if they are not.
     pub fn problem(&self) -> Option<String> {
-        self.problem.borrow().clone().or_else(|| self.overflowing.then(|| NOT_KEEPING_UP.to_owned()))
+        self.condition().problem().or_else(|| self.overflowing.then(|| NOT_KEEPING_UP.to_owned()))
+    }
+
+    pub fn condition(&self) -> &Condition {
+        &self.recorder.condition
     }
 
     /// Waits for what is queued to be written. Every other [`Recorder`] must be gone.
-    pub async fn close(mut self) {
+    pub async fn close(self) {
         drop(self.recorder);
-        if timeout(PATIENCE, async { while self.problem.changed().await.is_ok() {} }).await.is_err() {
+        if timeout(PATIENCE, self.ended).await.is_err() {
             warn!("the database does not answer, so the last records may be lost");
         }
     }
 
     fn submit(&mut self, job: Job) {
-        let lost = self.recorder.0.try_send(job).is_err();
+        let lost = self.recorder.jobs.try_send(job).is_err();
         if lost && !self.overflowing {
             warn!("{NOT_KEEPING_UP}");
         }

@@ -1,21 +1,29 @@
 //! Records and memories as rows.
 
+use std::str::FromStr;
 use std::time::Duration;
 
 use rusqlite::types::{FromSql, FromSqlError, FromSqlResult, ToSqlOutput, ValueRef};
-use rusqlite::{Connection, OptionalExtension, Row, ToSql, named_params};
+use rusqlite::{Connection, Row, ToSql, named_params};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
-use tracing::warn;
 
-use crate::bot::{Memory, Record};
+use crate::bot::{LobbyState, Memory, Record};
 use crate::engine::Level;
-use crate::store::Schema;
+use crate::store::{Schema, readable};
 use crate::wire::{Clock, UserId};
 
-pub const SCHEMA: Schema =
-    Schema { application_id: i32::from_be_bytes(*b"TrBo"), migrations: &[include_str!("format-1.sql")] };
+pub const SCHEMA: Schema = Schema {
+    application_id: i32::from_be_bytes(*b"TrBo"),
+    migrations: &[include_str!("format-1.sql"), include_str!("format-2.sql")],
+};
+
+/// The expression of the index `games_by_opponent`.
+pub const OPPONENT_ID: &str = "(CASE WHEN json_valid(opponent) THEN json_extract(opponent, '$.id') END)";
+
+/// How many of an opponent's games are looked at to mend what is remembered of them.
+const GAMES_FOR_MENDING: u32 = 50;
 
 /// Whose records these are.
 pub struct Owner {
@@ -61,15 +69,34 @@ pub fn save_game(connection: &Connection, owner: &Owner, record: &Record) -> rus
     Ok(())
 }
 
-/// A row that cannot be read is passed over, since its game can resume without it.
-pub fn unfinished_games(connection: &Connection, owner: &Owner) -> rusqlite::Result<Vec<Record>> {
+pub fn format(connection: &Connection) -> rusqlite::Result<i64> {
+    connection.pragma_query_value(None, "user_version", |row| row.get(0))
+}
+
+pub fn unfinished_games(
+    connection: &Connection,
+    owner: &Owner,
+    complain: impl FnMut(String),
+) -> rusqlite::Result<Vec<Record>> {
     let mut query = connection.prepare(
-        "SELECT * FROM games WHERE server = ?1 AND account = ?2 AND status IN ('created', 'started')",
+        "SELECT * FROM games INDEXED BY unfinished_games
+         WHERE server = ?1 AND account = ?2 AND status IN ('created', 'started')",
     )?;
-    let rows = query.query_map((&owner.server, owner.id.as_str()), |row| {
-        Ok(read_game(row).inspect_err(|error| warn!(%error, "a game's record cannot be read")).ok())
-    })?;
-    rows.filter_map(Result::transpose).collect()
+    readable(query.query((&owner.server, owner.id.as_str()))?, read_game, complain).collect()
+}
+
+pub fn latest_games(
+    connection: &Connection,
+    owner: &Owner,
+    opponent: UserId,
+    complain: impl FnMut(String),
+) -> rusqlite::Result<Vec<Record>> {
+    let mut query = connection.prepare(&format!(
+        "SELECT * FROM games INDEXED BY games_by_opponent WHERE server = ?1 AND account = ?2 AND {OPPONENT_ID} = ?3
+         ORDER BY created_at DESC LIMIT {GAMES_FOR_MENDING}"
+    ))?;
+    readable(query.query((&owner.server, owner.id.as_str(), opponent.as_str()))?, read_game, complain)
+        .collect()
 }
 
 pub fn read_game(row: &Row<'_>) -> rusqlite::Result<Record> {
@@ -88,8 +115,11 @@ pub fn read_game(row: &Row<'_>) -> rusqlite::Result<Record> {
             .map(|(initial, increment)| Clock { initial, increment }),
         days_per_turn: row.get("days")?,
         fen: row.get("fen")?,
-        rules: row.get::<_, String>("rules")?.parse().map_err(FromSqlError::other)?,
-        level: Level::new(level).ok_or(FromSqlError::OutOfRange(level.into()))?,
+        rules: row.get("rules").map(|Word(rules)| rules)?,
+        level: Level::new(level).ok_or(rusqlite::Error::IntegralValueOutOfRange(
+            row.as_ref().column_index("level")?,
+            level.into(),
+        ))?,
         seed: row.get::<_, i64>("seed")?.cast_unsigned(),
         plies: text(row, "plies")?,
         status: text(row, "status")?,
@@ -112,12 +142,37 @@ pub fn save_memory(
 }
 
 /// The default for a stranger, and for a row that cannot be read.
-pub fn memory(connection: &Connection, owner: &Owner, opponent: UserId) -> rusqlite::Result<Memory> {
+pub fn memory(
+    connection: &Connection,
+    owner: &Owner,
+    opponent: UserId,
+    complain: impl FnMut(String),
+) -> rusqlite::Result<Memory> {
     let mut query = connection
-        .prepare_cached("SELECT memory FROM opponents WHERE server = ?1 AND account = ?2 AND id = ?3")?;
-    let key = (&owner.server, owner.id.as_str(), opponent.as_str());
-    let found = query.query_row(key, |row| Ok(text(row, "memory").unwrap_or_default())).optional()?;
-    Ok(found.unwrap_or_default())
+        .prepare_cached("SELECT id, memory FROM opponents WHERE server = ?1 AND account = ?2 AND id = ?3")?;
+    let rows = query.query((&owner.server, owner.id.as_str(), opponent.as_str()))?;
+    readable(rows, |row| text(row, "memory"), complain).next().unwrap_or_else(|| Ok(Memory::default()))
+}
+
+pub fn save_lobby(connection: &Connection, owner: &Owner, lobby: &LobbyState) -> rusqlite::Result<()> {
+    let mut statement = connection
+        .prepare_cached("INSERT OR REPLACE INTO lobbies (server, id, lobby) VALUES (?1, ?2, ?3)")?;
+    statement.execute((&owner.server, owner.id.as_str(), Text(lobby)))?;
+    Ok(())
+}
+
+/// The default for a new account, and for a row that cannot be read.
+pub fn lobby(
+    connection: &Connection,
+    owner: &Owner,
+    complain: impl FnMut(String),
+) -> rusqlite::Result<LobbyState> {
+    if format(connection)? == 1 {
+        return Ok(LobbyState::default());
+    }
+    let mut query = connection.prepare("SELECT id, lobby FROM lobbies WHERE server = ?1 AND id = ?2")?;
+    let rows = query.query((&owner.server, owner.id.as_str()))?;
+    readable(rows, |row| text(row, "lobby"), complain).next().unwrap_or_else(|| Ok(LobbyState::default()))
 }
 
 fn text<T: DeserializeOwned>(row: &Row<'_>, column: &str) -> rusqlite::Result<T> {
@@ -142,5 +197,14 @@ impl<T: DeserializeOwned> FromSql for Text<T> {
             word => T::deserialize(Value::from(word)),
         };
         parsed.map(Self).map_err(FromSqlError::other)
+    }
+}
+
+/// A value that is parsed from a text column.
+struct Word<T>(T);
+
+impl<T: FromStr<Err: std::error::Error + Send + Sync + 'static>> FromSql for Word<T> {
+    fn column_result(value: ValueRef<'_>) -> FromSqlResult<Self> {
+        value.as_str()?.parse().map(Self).map_err(FromSqlError::other)
     }
 }

@@ -6,8 +6,8 @@ use serde_json::json;
 use tempfile::TempDir;
 
 use super::tables::{self, Owner, SCHEMA};
-use super::{Archive, BUILT_IN, FILE_NAME, Home, Records, StoredGame};
-use crate::bot::{Eval, Memory, Notes, Offence, Ply, Record, Refusal, Score};
+use super::{Archive, BUILT_IN, FILE_NAME, Home, Records, Selection, Stats, StoredGame};
+use crate::bot::{Eval, LobbyState, Memory, Notes, Offence, Ply, Record, Refusal, Score};
 use crate::engine::Level;
 use crate::rules::Rules;
 use crate::store;
@@ -15,6 +15,9 @@ use crate::wire::{Account, Clock, Color, Player, Status};
 
 /// Written by the first release from `sample_games` and `sample_memory`. Never write it again.
 const FORMAT_1: &[u8] = include_bytes!("format-1.db");
+
+/// Written from the same, and `sample_lobby`, by the first version to have format 2. Never write it again.
+const FORMAT_2: &[u8] = include_bytes!("format-2.db");
 
 const SERVER: &str = "http://127.0.0.1:8642";
 
@@ -102,16 +105,29 @@ fn sample_memory() -> Memory {
     .unwrap()
 }
 
+fn sample_lobby() -> LobbyState {
+    let lobby = serde_json::from_value(json!({"blocked": ["pest"]})).unwrap();
+    assert_ne!(lobby, LobbyState::default());
+    lobby
+}
+
+fn unexpected(complaint: String) {
+    panic!("{complaint}");
+}
+
 fn stored_games(folder: &Path) -> Vec<StoredGame> {
     let mut games = Vec::new();
-    Archive::open(folder).unwrap().for_each(None, |game| games.push(game)).unwrap();
+    Archive::open(folder)
+        .unwrap()
+        .for_each(&Selection::default(), |game| games.push(game), unexpected)
+        .unwrap();
     games
 }
 
 /// Starts the records as a daemon would, and gives the games to resume.
 async fn log_in(folder: &Path, server: &str, home: Home, name: &str) -> (Records, Vec<Record>) {
     let records = Records::start(folder, &server.parse().unwrap(), home).unwrap();
-    let unfinished = records.recorder().log_in(&account(name)).await;
+    let unfinished = records.recorder().log_in(&account(name)).await.unfinished;
     (records, unfinished)
 }
 
@@ -119,6 +135,7 @@ async fn write_samples(folder: &Path, home: Home) {
     let (mut records, _) = log_in(folder, SERVER, home, "TrapBot").await;
     sample_games().into_iter().for_each(|record| records.save(Box::new(record)));
     records.remember("wren".parse().unwrap(), sample_memory());
+    records.keep(Box::new(sample_lobby()));
     records.close().await;
 }
 
@@ -130,8 +147,9 @@ fn assert_holds_the_samples(folder: &Path) {
     let mut records: Vec<Record> = games.into_iter().map(|game| game.record).collect();
     records.sort_by_key(|record| record.id);
     assert_eq!(records, sample_games());
-    assert_eq!(tables::unfinished_games(&connection, &owner()).unwrap(), sample_games()[2..]);
-    let memory = |name: &str| tables::memory(&connection, &owner(), name.parse().unwrap()).unwrap();
+    assert_eq!(tables::unfinished_games(&connection, &owner(), unexpected).unwrap(), sample_games()[2..]);
+    let memory =
+        |name: &str| tables::memory(&connection, &owner(), name.parse().unwrap(), unexpected).unwrap();
     assert_eq!((memory("wren"), memory("stranger")), (sample_memory(), Memory::default()));
 }
 
@@ -147,6 +165,83 @@ fn a_database_of_format_1_opens_whole() {
     let folder = TempDir::new().unwrap();
     fs::write(folder.path().join(FILE_NAME), FORMAT_1).unwrap();
     assert_holds_the_samples(folder.path());
+}
+
+#[tokio::test]
+async fn a_database_of_format_2_opens_whole() {
+    let folder = TempDir::new().unwrap();
+    fs::write(folder.path().join(FILE_NAME), FORMAT_2).unwrap();
+    assert_holds_the_samples(folder.path());
+    let records = Records::start(folder.path(), &SERVER.parse().unwrap(), Home::Remote).unwrap();
+    assert_eq!(records.recorder().log_in(&account("TrapBot")).await.lobby, sample_lobby());
+    records.close().await;
+}
+
+#[tokio::test]
+async fn games_resume_from_format_1_and_a_spoilt_row_does_not_stop_its_upgrade() {
+    let folder = TempDir::new().unwrap();
+    let path = folder.path().join(FILE_NAME);
+    fs::write(&path, FORMAT_1).unwrap();
+    let spoil = "UPDATE games SET opponent = '{\"id' WHERE id = 'Sample01'";
+    rusqlite::Connection::open(&path).unwrap().execute(spoil, []).unwrap();
+    let (records, unfinished) = log_in(folder.path(), SERVER, Home::Remote, "TrapBot").await;
+    assert_eq!(unfinished, sample_games()[2..]);
+    records.close().await;
+    assert_eq!(tables::format(&store::visit(&path, &SCHEMA).unwrap()).unwrap(), 2);
+}
+
+#[test]
+fn no_selection_reads_games_that_it_does_not_return() {
+    let folder = TempDir::new().unwrap();
+    let connection = store::open(&folder.path().join(FILE_NAME), &SCHEMA).unwrap();
+    let (name, latest) = ("wren".parse().ok(), Selection { last: Some(20), ..Selection::default() });
+    for (selection, index) in [
+        (latest.clone(), "games_by_date"),
+        (Selection { from: Some(1), ..Selection::default() }, "games_by_date (created_at>?)"),
+        (Selection { account: name, ..latest.clone() }, "games_by_account (account=?)"),
+        (
+            Selection { opponent: name, account: name, from: Some(1), ..latest.clone() },
+            "games_by_opponent (<expr>=?",
+        ),
+        (
+            Selection { opponent: name, ids: vec!["Sample01".parse().unwrap()], ..latest },
+            "games_by_id (id=?)",
+        ),
+    ] {
+        let (sql, values) = selection.query();
+        let mut explain = connection.prepare(&format!("EXPLAIN QUERY PLAN {sql}")).unwrap();
+        let steps = explain.query_map(rusqlite::params_from_iter(values), |row| row.get("detail")).unwrap();
+        let plan = steps.collect::<Result<Vec<String>, _>>().unwrap();
+        assert!(plan[0].starts_with("SEARCH") && plan.iter().any(|step| step.contains(index)), "{plan:?}");
+    }
+}
+
+#[tokio::test]
+async fn a_player_who_came_before_the_period_has_come_back() {
+    let folder = TempDir::new().unwrap();
+    let (mut records, _) = log_in(folder.path(), SERVER, Home::Remote, "TrapBot").await;
+    let [game, ..] = sample_games();
+    for (id, name, created_at, status) in [
+        ("a", "wren", 1, Status::Resign),
+        ("b", "wren", 9, Status::Resign),
+        ("c", "lark", 1, Status::Aborted),
+        ("d", "lark", 9, Status::Resign),
+    ] {
+        let opponent = Player { id: name.parse().ok(), ..Player::default() };
+        records.save(Box::new(Record {
+            id: id.parse().unwrap(),
+            opponent,
+            created_at,
+            status,
+            ..game.clone()
+        }));
+    }
+    records.close().await;
+    for from in [None, Some(5)] {
+        let selection = Selection { from, ..Selection::default() };
+        let stats = Stats::count(&Archive::open(folder.path()).unwrap(), &selection, unexpected).unwrap();
+        assert_eq!((stats.players, stats.returning_players), (2, 1));
+    }
 }
 
 #[tokio::test]
@@ -173,6 +268,9 @@ async fn a_newer_database_is_left_untouched() {
     let before = fs::read(&path).unwrap();
     let (mut records, _) = log_in(folder.path(), SERVER, Home::Remote, "TrapBot").await;
     records.save(Box::new(sample_games()[0].clone()));
+    let (tell, stored) = tokio::sync::oneshot::channel();
+    records.then(move |is_stored| tell.send(is_stored).unwrap());
+    assert!(!stored.await.unwrap());
     assert!(records.problem().unwrap().contains("a newer trapchess"));
     records.close().await;
     assert_eq!(fs::read(&path).unwrap(), before);

@@ -1,67 +1,64 @@
-//! The thread that owns the database.
-//!
-//! What cannot be written is kept, within a limit, and tried again, so a short outage loses nothing.
-//! A damaged file is set aside and a new one begun.
+//! The thread that owns the database. What cannot be written is kept, within a limit, and tried again, so
+//! a short outage loses nothing.
 
 use std::collections::HashMap;
+use std::hash::Hash;
 use std::path::PathBuf;
 use std::sync::mpsc::{Receiver, RecvTimeoutError};
-use std::time::{Duration, Instant};
 
-use rusqlite::{Connection, ErrorCode};
-use tokio::sync::{mpsc, oneshot, watch};
-use tracing::{info, warn};
+use tokio::sync::{mpsc, oneshot};
 
 use super::BACKLOG;
-use super::tables::{self, Owner, SCHEMA};
-use crate::bot::{Event, Memory, Record, Ticket};
-use crate::store::{self, Cause};
+use super::keeper::{Keeper, RETRY_INTERVAL};
+use super::tables::{self, Owner};
+use crate::bot::{Event, LobbyState, Memory, Record, Ticket};
+use crate::store::{Cause, Condition};
 use crate::wire::{GameId, UserId};
 
-/// How long a failing database is left alone.
-const RETRY_INTERVAL: Duration = Duration::from_secs(5);
-
-/// Pages are written once and seldom read again, so a larger cache would only hold memory.
-const CACHE_KIB: i64 = 256;
-
 pub enum Job {
-    LogIn { id: UserId, name: String, reply: oneshot::Sender<Vec<Record>> },
+    LogIn {
+        id: UserId,
+        name: String,
+        reply: oneshot::Sender<Recollection>,
+    },
     Save(Box<Record>),
     Remember(UserId, Memory),
+    Keep(Box<LobbyState>),
     Recall(Ticket, UserId),
+    /// Called once the jobs before it have been tried, with whether they are stored.
+    Then(Box<dyn FnOnce(bool) + Send>),
+}
+
+/// What an account takes up again at a start.
+#[derive(Debug, Default)]
+pub struct Recollection {
+    pub unfinished: Vec<Record>,
+    pub lobby: LobbyState,
+}
+
+#[derive(Default)]
+struct Unwritten {
+    games: HashMap<GameId, Box<Record>>,
+    memories: HashMap<UserId, Memory>,
+    lobby: Option<Box<LobbyState>>,
 }
 
 pub struct Writer {
-    path: PathBuf,
+    keeper: Keeper,
+    condition: Condition,
     server: String,
     /// `None` until logged in.
     owner: Option<Owner>,
-    connection: Option<Connection>,
-    failed_at: Option<Instant>,
-    unwritten_games: HashMap<GameId, Box<Record>>,
-    unwritten_memories: HashMap<UserId, Memory>,
+    /// `Some` whenever the database is to be written to, if only to learn whether it can be.
+    unwritten: Option<Unwritten>,
+    waiting: Vec<Box<dyn FnOnce(bool) + Send>>,
     answers: mpsc::Sender<Event>,
-    problem: watch::Sender<Option<String>>,
 }
 
 impl Writer {
-    pub fn new(
-        path: PathBuf,
-        server: String,
-        answers: mpsc::Sender<Event>,
-        problem: watch::Sender<Option<String>>,
-    ) -> Self {
-        Self {
-            path,
-            server,
-            owner: None,
-            connection: None,
-            failed_at: None,
-            unwritten_games: HashMap::new(),
-            unwritten_memories: HashMap::new(),
-            answers,
-            problem,
-        }
+    pub fn new(path: PathBuf, server: String, answers: mpsc::Sender<Event>, condition: Condition) -> Self {
+        let keeper = Keeper::new(path, condition.clone());
+        Self { keeper, condition, server, owner: None, unwritten: None, waiting: Vec::new(), answers }
     }
 
     /// Works until the queue is closed. Jobs that have piled up share one transaction.
@@ -74,114 +71,98 @@ impl Writer {
                 Err(RecvTimeoutError::Timeout) => {}
                 Err(RecvTimeoutError::Disconnected) => break,
             }
+            self.keeper.watch();
             self.flush();
+            let is_stored = self.unwritten.is_none() && self.condition.problem().is_none();
+            self.waiting.drain(..).for_each(|waiter| waiter(is_stored));
         }
-        self.failed_at = None;
+        self.keeper.wake();
         self.flush();
-        // Closed before `problem` is, which tells the daemon that it may exit.
-        self.connection = None;
     }
 
     fn take(&mut self, job: Job) {
         match job {
             Job::LogIn { id, name, reply } => {
-                self.owner = Some(Owner { server: self.server.clone(), id, name });
-                let unfinished =
-                    self.attempt(|connection, owner| tables::unfinished_games(connection, owner));
-                let _ = reply.send(unfinished.unwrap_or_default());
+                let owner = Owner { server: self.server.clone(), id, name };
+                let _ = reply.send(self.recollect(&owner));
+                self.owner = Some(owner);
+                self.unwritten.get_or_insert_default();
             }
-            Job::Save(record) => {
-                if self.unwritten_games.len() < BACKLOG || self.unwritten_games.contains_key(&record.id) {
-                    self.unwritten_games.insert(record.id, record);
-                }
-            }
+            Job::Save(record) => hold(&mut self.unwritten.get_or_insert_default().games, record.id, record),
             Job::Remember(opponent, memory) => {
-                if self.unwritten_memories.len() < BACKLOG || self.unwritten_memories.contains_key(&opponent)
-                {
-                    self.unwritten_memories.insert(opponent, memory);
-                }
+                hold(&mut self.unwritten.get_or_insert_default().memories, opponent, memory);
             }
+            Job::Keep(lobby) => self.unwritten.get_or_insert_default().lobby = Some(lobby),
             Job::Recall(ticket, opponent) => {
-                let unwritten = self.unwritten_memories.get(&opponent).cloned();
-                let stored = || self.attempt(|connection, owner| tables::memory(connection, owner, opponent));
-                if let Some(memory) = unwritten.or_else(stored) {
+                if let Some(memory) = self.recall(opponent) {
                     let _ = self.answers.try_send(Event::Recalled(ticket, memory));
                 }
             }
+            Job::Then(waiter) => self.waiting.push(waiter),
         }
     }
 
-    fn flush(&mut self) {
-        let is_empty = self.unwritten_games.is_empty() && self.unwritten_memories.is_empty();
-        if self.is_resting() || (is_empty && self.problem.borrow().is_none()) {
-            return;
-        }
-        let games = std::mem::take(&mut self.unwritten_games);
-        let memories = std::mem::take(&mut self.unwritten_memories);
-        let written = self.attempt(|connection, owner| {
-            let transaction = connection.transaction()?;
-            games.values().try_for_each(|record| tables::save_game(&transaction, owner, record))?;
-            for (&opponent, memory) in &memories {
-                tables::save_memory(&transaction, owner, opponent, memory)?;
-            }
-            transaction.commit()
+    fn recollect(&self, owner: &Owner) -> Recollection {
+        let complain =
+            |table| move |complaint| self.condition.notice(format!("bot.db, {table}: {complaint}"));
+        let found = self.keeper.read(|connection| {
+            let unfinished = tables::unfinished_games(connection, owner, complain("games"))?;
+            Ok(Recollection { unfinished, lobby: tables::lobby(connection, owner, complain("lobbies"))? })
         });
-        if written.is_none() {
-            (self.unwritten_games, self.unwritten_memories) = (games, memories);
-        } else if self.problem.borrow().is_some() {
-            self.problem.send_replace(None);
-            info!("games are being recorded again");
-        }
-    }
-
-    fn is_resting(&self) -> bool {
-        self.failed_at.is_some_and(|failed_at| failed_at.elapsed() < RETRY_INTERVAL)
-    }
-
-    /// Does something with the database, opening it if need be. `None` means that it failed, and why is told.
-    fn attempt<T>(&mut self, work: impl Fn(&mut Connection, &Owner) -> rusqlite::Result<T>) -> Option<T> {
-        if self.is_resting() && self.connection.is_none() {
-            return None;
-        }
-        let mut outcome = self.with_connection(&work);
-        if let Err(error @ store::Error { cause: Cause::Corrupt(_), .. }) = &outcome
-            && let Ok(kept) = store::set_aside(&self.path)
-        {
-            warn!("{error}; it is set aside as {}, and a new one is begun", kept.display());
-            outcome = self.with_connection(&work);
-        }
-        outcome.unwrap_or_else(|error| {
-            self.failed_at = Some(Instant::now());
-            let problem = format!("games go on, but are not being recorded: {error}");
-            if self.problem.borrow().as_ref() != Some(&problem) {
-                warn!("{problem}");
-                self.problem.send_replace(Some(problem));
+        found.unwrap_or_else(|error| {
+            // Opening it as its owner says what is wrong with it, or begins a new one.
+            if !matches!(error.cause, Cause::Missing) {
+                tracing::warn!("no record can be read, so any unfinished games resume without theirs");
             }
-            None
+            Recollection::default()
         })
     }
 
-    /// A connection that fails is closed, so that the next attempt starts afresh, unless it is only
-    /// the writing that failed: opponents can still be looked up on a full disk.
-    fn with_connection<T>(
-        &mut self,
-        work: impl Fn(&mut Connection, &Owner) -> rusqlite::Result<T>,
-    ) -> Result<Option<T>, store::Error> {
-        let Some(owner) = &self.owner else { return Ok(None) };
-        let failure = |error: rusqlite::Error| store::Error { path: self.path.clone(), cause: error.into() };
-        let mut connection = match self.connection.take() {
-            Some(connection) => connection,
-            None => {
-                let connection = store::open(&self.path, &SCHEMA)?;
-                connection.pragma_update(None, "cache_size", -CACHE_KIB).map_err(failure)?;
-                connection
-            }
-        };
-        let result = work(&mut connection, owner);
-        let can_read = |code| matches!(code, Some(ErrorCode::DiskFull | ErrorCode::DatabaseBusy));
-        if result.as_ref().err().is_none_or(|error| can_read(error.sqlite_error_code())) {
-            self.connection = Some(connection);
+    fn recall(&mut self, opponent: UserId) -> Option<Memory> {
+        let owner = self.owner.as_ref()?;
+        if let Some(memory) = self.unwritten.as_ref().and_then(|unwritten| unwritten.memories.get(&opponent))
+        {
+            return Some(memory.clone());
         }
-        result.map(Some).map_err(failure)
+        let complain = |table| {
+            let condition = &self.condition;
+            move |complaint| condition.notice(format!("bot.db, {table}: {complaint}"))
+        };
+        self.keeper.attempt(|connection| {
+            let mut memory = tables::memory(connection, owner, opponent, complain("opponents"))?;
+            if memory.needs_mending() {
+                memory.mend(&tables::latest_games(connection, owner, opponent, complain("games"))?);
+            }
+            Ok(memory)
+        })
+    }
+
+    fn flush(&mut self) {
+        if self.condition.problem().is_some() {
+            self.unwritten.get_or_insert_default();
+        }
+        let (Some(owner), Some(unwritten), false) = (&self.owner, &self.unwritten, self.keeper.is_resting())
+        else {
+            return;
+        };
+        let written = self.keeper.attempt(|connection| {
+            let transaction = connection.transaction()?;
+            unwritten.games.values().try_for_each(|record| tables::save_game(&transaction, owner, record))?;
+            for (&opponent, memory) in &unwritten.memories {
+                tables::save_memory(&transaction, owner, opponent, memory)?;
+            }
+            unwritten.lobby.iter().try_for_each(|lobby| tables::save_lobby(&transaction, owner, lobby))?;
+            transaction.commit()
+        });
+        if written.is_some() {
+            self.unwritten = None;
+            self.keeper.recover();
+        }
+    }
+}
+
+fn hold<K: Eq + Hash, V>(held: &mut HashMap<K, V>, key: K, value: V) {
+    if held.len() < BACKLOG || held.contains_key(&key) {
+        held.insert(key, value);
     }
 }

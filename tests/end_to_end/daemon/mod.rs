@@ -3,7 +3,11 @@
 mod account;
 mod bullet;
 mod faults;
+#[cfg(unix)]
+mod machine;
 mod newcomers;
+#[cfg(unix)]
+mod operator;
 mod records;
 mod refereeing;
 mod scripted;

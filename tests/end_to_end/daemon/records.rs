@@ -52,8 +52,12 @@ fn lists_and_exports_games_while_running() {
     let list = daemon.command(&["games"]).success().stdout;
     let rows: Vec<String> =
         list.lines().map(|row| row.split_whitespace().collect::<Vec<_>>().join(" ")).collect();
-    assert_eq!(rows[1], "2026-01-02 03:04 game0001 Alice white 10+0 1 2 win win (resign)");
-    assert!(rows.len() == 3 && rows[2].ends_with("playing"), "{list}");
+    assert_eq!(
+        rows[1],
+        "2026-01-02 03:04 game0001 Alice white 10+0 1 2 win win (resign) kept TrapBot@".to_owned()
+            + &lichess.url()[7..]
+    );
+    assert!(rows.len() == 3 && rows[2].contains(" playing "), "{list}");
     let latest = daemon.command(&["games", "--last", "1"]).success().stdout;
     assert!(latest.contains("game0002") && !latest.contains("game0001"), "{latest}");
 }

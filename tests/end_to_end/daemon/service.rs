@@ -87,7 +87,7 @@ fn is_ready_and_feeds_the_watchdog_while_offline() {
             assert!(std::time::Instant::now() < deadline, "never heard {text}");
         }
     };
-    let mut daemon = Daemon::start_in(home, &lichess, "", |command| {
+    let mut daemon = Daemon::start_in(home, &lichess, "shutdown.drain = '1h'", |command| {
         command.env("NOTIFY_SOCKET", &path).env("WATCHDOG_USEC", "300000");
     });
     ["READY=1", "STATUS=Offline: cannot reach", "WATCHDOG=1", "WATCHDOG=1"].into_iter().for_each(expect);
@@ -95,6 +95,7 @@ fn is_ready_and_feeds_the_watchdog_while_offline() {
     expect("STATUS=TrapBot is connected: 0 playing");
     daemon.process.signal(Signal::SIGTERM);
     expect("STOPPING=1");
+    expect("EXTEND_TIMEOUT_USEC=3630000000");
     daemon.process.wait().success();
 }
 

@@ -6,5 +6,7 @@ mod guards;
 mod lifecycle;
 mod machine;
 mod members;
+#[cfg(unix)]
+mod operator;
 mod page;
 mod site;

@@ -3,6 +3,7 @@
 mod home;
 mod process;
 
+use std::process::Command;
 use std::time::{Duration, Instant};
 
 pub use home::Home;
@@ -24,4 +25,14 @@ pub fn eventually<T>(what: &str, mut ask: impl FnMut() -> Option<T>) -> T {
         assert!(Instant::now() < deadline, "gave up waiting for {what}");
         std::thread::sleep(Duration::from_millis(25));
     }
+}
+
+/// The same command under the limit that `ulimit` sets with these options.
+#[cfg(unix)]
+pub fn limited(options: &str, command: &Command) -> Command {
+    let mut shell = Command::new("/bin/sh");
+    shell.args(["-c", &format!("ulimit {options} && exec \"$@\""), "sh"]);
+    shell.arg(command.get_program()).args(command.get_args()).current_dir(command.get_current_dir().unwrap());
+    shell.env_clear().envs(command.get_envs().filter_map(|(name, value)| Some((name, value?))));
+    shell
 }

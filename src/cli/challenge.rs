@@ -1,0 +1,45 @@
+//! `trapchess challenge`.
+
+use super::remote::Remote;
+use super::{Global, selection};
+use crate::bot::settings::parse_clock;
+use crate::control::{Request, Steering};
+use crate::settings::Role;
+use crate::wire::{ColorChoice, TimeControl, UserId};
+
+/// Have the running bot challenge somebody to a casual game
+///
+/// It returns once the server has the challenge, and exits with 1 if the bot or the server will not make it.
+#[derive(Debug, clap::Args)]
+pub struct Args {
+    /// The player or bot
+    #[arg(value_parser = selection::user)]
+    name: UserId,
+    /// Minutes and seconds of increment, like 5+3 [default: matchmaking.clock]
+    #[arg(long, value_parser = clock)]
+    clock: Option<TimeControl>,
+    /// The bot's side
+    #[arg(long, alias = "colour", value_enum, ignore_case = true, default_value = "random")]
+    color: Side,
+}
+
+#[derive(Clone, Copy, Debug, clap::ValueEnum)]
+enum Side {
+    White,
+    Black,
+    Random,
+}
+
+fn clock(text: &str) -> anyhow::Result<TimeControl> {
+    parse_clock(text).map_err(anyhow::Error::msg)
+}
+
+pub(super) fn run(args: Args, global: &Global) -> anyhow::Result<()> {
+    let color = match args.color {
+        Side::White => ColorChoice::White,
+        Side::Black => ColorChoice::Black,
+        Side::Random => ColorChoice::Random,
+    };
+    let challenge = Steering::Challenge { opponent: args.name, time_control: args.clock, color };
+    Remote::bot_of(&global.essentials(Role::Bot)?)?.carry_out(&Request::Steer(challenge))
+}

@@ -1,0 +1,79 @@
+//! `trapchess stats`.
+
+use std::collections::BTreeMap;
+
+use super::Global;
+use super::selection::{self, Filter};
+use crate::daemon::{Results, Stats};
+use crate::settings::Role;
+
+const BEST_FIRST: [&str; 4] = ["kept", "corrected", "dropped", "refused"];
+
+/// Count who came, who came back, and who kept the rule
+///
+/// Results are the server's, from the bot's side. The daemon may be running or not.
+#[derive(Debug, clap::Args)]
+pub struct Args {
+    /// Print the figures as JSON
+    #[arg(long)]
+    json: bool,
+    #[command(flatten)]
+    filter: Filter,
+}
+
+pub(super) fn run(args: Args, global: &Global) -> anyhow::Result<()> {
+    let selection = args.filter.selection()?;
+    let state_dir = global.essentials(Role::Bot)?.state_dir;
+    let archive = selection::archive(&state_dir)?;
+    let count = |archive| Stats::count(archive, &selection, |complaint| eprintln!("warning: {complaint}"));
+    let stats = archive.as_ref().map(count).transpose()?.unwrap_or_default();
+    if args.json {
+        println!("{}", serde_json::to_string_pretty(&stats)?);
+    } else if stats.results.games == 0 {
+        println!("There are no games to count in {}.", state_dir.display());
+    } else {
+        print_stats(&stats);
+    }
+    Ok(())
+}
+
+fn print_stats(stats: &Stats) {
+    let Results { games, wins, draws, losses, aborted, unfinished } = stats.results;
+    let day = |date: &Option<String>| format!("{:.10}", date.as_deref().unwrap_or_default());
+    println!("Period:    {} to {}", day(&stats.first_game), day(&stats.last_game));
+    println!("Accounts:  {}", list(&stats.accounts));
+    println!(
+        "Players:   {}, of whom {} came back and {} are bots",
+        stats.players, stats.returning_players, stats.bots
+    );
+    println!("Games:     {games}, of which {} against anonymous players", stats.anonymous_games);
+    println!(
+        "Results:   {wins} won, {draws} drawn, {losses} lost, {aborted} aborted, {unfinished} unfinished"
+    );
+    match stats.lost_to_faults {
+        0 => println!("Faults:    no game was lost to one"),
+        lost => println!("Faults:    {lost} lost to them: {}", list(&stats.faults)),
+    }
+
+    println!("\nRULE       GAMES  SHARE  WHY");
+    let played: u64 = stats.rule.values().sum();
+    let mut fates: Vec<_> = stats.rule.iter().collect();
+    fates.sort_by_key(|&(fate, _)| BEST_FIRST.iter().position(|known| known == fate).unwrap_or(usize::MAX));
+    for (fate, &count) in fates {
+        let why = stats.rule_causes.get(fate).map(list).unwrap_or_default();
+        let share = count as f64 * 100.0 / played.max(1) as f64;
+        println!("{}", format!("{fate:9}  {count:>5}  {share:>4.0}%  {why}").trim_end());
+    }
+
+    println!("\nLEVEL  GAMES    WON  DRAWN   LOST  ABORTED");
+    for (level, Results { games, wins, draws, losses, aborted, .. }) in &stats.levels {
+        println!("{level:>5}  {games:>5}  {wins:>5}  {draws:>5}  {losses:>5}  {aborted:>7}");
+    }
+}
+
+/// `declined (3), ignored (1)`, the commonest first.
+fn list<K: AsRef<str>>(counts: &BTreeMap<K, u64>) -> String {
+    let mut counts: Vec<_> = counts.iter().collect();
+    counts.sort_by_key(|&(_, count)| std::cmp::Reverse(count));
+    counts.iter().map(|(name, count)| format!("{} ({count})", name.as_ref())).collect::<Vec<_>>().join(", ")
+}

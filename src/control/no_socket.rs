@@ -1,0 +1,26 @@
+//! Without Unix sockets, nothing listens and nothing is found.
+
+use std::io;
+use std::path::{Path, PathBuf};
+
+use super::message::{Answer, Reply, Request};
+
+pub struct Listener;
+
+impl Listener {
+    pub fn start(_: &Path) -> Self {
+        Self
+    }
+
+    pub async fn next(&mut self) -> (Request, Reply) {
+        std::future::pending().await
+    }
+}
+
+pub fn sockets(_: &Path) -> io::Result<Vec<PathBuf>> {
+    Ok(Vec::new())
+}
+
+pub fn ask(_: &Path, _: &Request) -> io::Result<Answer> {
+    Err(io::ErrorKind::Unsupported.into())
+}

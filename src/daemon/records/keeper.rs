@@ -1,0 +1,139 @@
+//! Keeps a usable `bot.db` at hand for the writer, whatever befalls the file, and says when it cannot.
+//!
+//! A damaged file is set aside and a new one begun. A deleted one is written back. One that fails is left
+//! alone for a while, and then opened afresh.
+
+use std::path::PathBuf;
+use std::time::{Duration, Instant};
+
+use rusqlite::{Connection, ErrorCode};
+
+use super::tables::SCHEMA;
+use crate::store::{self, Cause, Condition, Database};
+
+/// How long a failing database is left alone, and how often a sound one is looked for on the disk.
+pub const RETRY_INTERVAL: Duration = Duration::from_secs(5);
+
+/// Pages are written once and seldom read again, so a larger cache would only hold memory.
+const CACHE_KIB: i64 = 256;
+
+pub struct Keeper {
+    path: PathBuf,
+    database: Option<Database>,
+    condition: Condition,
+    failed_at: Option<Instant>,
+    looked_at: Instant,
+    /// The open file has no name any more, so closing it would lose it.
+    is_deleted: bool,
+}
+
+impl Keeper {
+    pub fn new(path: PathBuf, condition: Condition) -> Self {
+        Self {
+            path,
+            database: None,
+            condition,
+            failed_at: None,
+            looked_at: Instant::now(),
+            is_deleted: false,
+        }
+    }
+
+    /// Reads without opening the file as its owner, which may first have to upgrade it. A lock is waited out.
+    pub fn read<T>(&self, work: impl Fn(&Connection) -> rusqlite::Result<T>) -> Result<T, store::Error> {
+        loop {
+            let outcome = store::read(&self.path, &SCHEMA)
+                .and_then(|reader| work(&reader).map_err(|error| store::Error::new(&self.path, error)));
+            match outcome {
+                Err(store::Error { cause: Cause::Locked, .. }) => std::thread::sleep(RETRY_INTERVAL / 50),
+                outcome => return outcome,
+            }
+        }
+    }
+
+    /// Does something with the database, opening it if need be. `None` means that it failed, and why is told.
+    pub fn attempt<T>(&mut self, work: impl Fn(&mut Connection) -> rusqlite::Result<T>) -> Option<T> {
+        if self.is_resting() && self.database.is_none() {
+            return None;
+        }
+        let mut outcome = self.with_database(&work);
+        if let Err(error @ store::Error { cause: Cause::Corrupt(_), .. }) = &outcome
+            && let Ok(kept) = store::set_aside(&self.path)
+        {
+            self.condition
+                .notice(format!("{error}; it is set aside as {}, and a new one is begun", kept.display()));
+            outcome = self.with_database(&work);
+        }
+        outcome
+            .inspect_err(|error| self.fail(error))
+            .inspect_err(|_| self.failed_at = Some(Instant::now()))
+            .ok()
+    }
+
+    /// Says that a write has succeeded.
+    pub fn recover(&self) {
+        if !self.is_deleted {
+            self.condition.recover();
+        }
+    }
+
+    pub fn is_resting(&self) -> bool {
+        self.failed_at.is_some_and(|failed_at| failed_at.elapsed() < RETRY_INTERVAL)
+    }
+
+    pub fn wake(&mut self) {
+        self.failed_at = None;
+    }
+
+    /// Looks, now and then, whether the file is still there.
+    pub fn watch(&mut self) {
+        let Some(database) = self.database.as_mut().filter(|_| self.looked_at.elapsed() >= RETRY_INTERVAL)
+        else {
+            return;
+        };
+        self.looked_at = Instant::now();
+        self.is_deleted = false;
+        match database.keep(&self.condition) {
+            Ok(true) => drop(shrink_cache(database)),
+            Ok(false) => {}
+            Err(error) => {
+                self.fail(&error);
+                self.is_deleted = !matches!(error.cause, Cause::Corrupt(_));
+                self.database = self.database.take().filter(|_| self.is_deleted);
+            }
+        }
+    }
+
+    fn fail(&self, error: &store::Error) {
+        if !self.is_deleted {
+            self.condition.fail(format!("games go on, but are not being recorded: {error}"));
+        }
+    }
+
+    /// A connection that fails is closed, so that the next attempt starts afresh, unless it is only
+    /// the writing that failed: opponents can still be looked up on a full disk.
+    fn with_database<T>(
+        &mut self,
+        work: impl Fn(&mut Connection) -> rusqlite::Result<T>,
+    ) -> Result<T, store::Error> {
+        let failure = |error| store::Error::new(&self.path, error);
+        let mut database = match self.database.take() {
+            Some(database) => database,
+            None => {
+                let database = Database::open(&self.path, &SCHEMA)?.shared();
+                shrink_cache(&database).map_err(failure)?;
+                database
+            }
+        };
+        let result = work(&mut database);
+        let can_read = |code| matches!(code, Some(ErrorCode::DiskFull | ErrorCode::DatabaseBusy));
+        if self.is_deleted || result.as_ref().err().is_none_or(|error| can_read(error.sqlite_error_code())) {
+            self.database = Some(database);
+        }
+        result.map_err(failure)
+    }
+}
+
+fn shrink_cache(connection: &Connection) -> rusqlite::Result<()> {
+    connection.pragma_update(None, "cache_size", -CACHE_KIB)
+}

@@ -1,0 +1,136 @@
+//! Who came, who came back, and what became of the rule, counted in one pass over the games.
+
+use std::collections::{BTreeMap, HashMap};
+
+use serde::Serialize;
+
+use super::archive::{Archive, Selection};
+use super::stored_game::StoredGame;
+use crate::bot::{Fate, Record, Score};
+use crate::store;
+use crate::translate::date_and_time;
+use crate::wire::UserId;
+
+/// Fields are only ever added.
+#[derive(Debug, Serialize)]
+pub struct Stats {
+    pub first_game: Option<String>,
+    pub last_game: Option<String>,
+    /// Games by the bot's account.
+    pub accounts: BTreeMap<String, u64>,
+    /// Opponents with a name. One name on two servers is two players.
+    pub players: u64,
+    /// Those who have played a game after their first, which may lie before the period. An aborted game is none.
+    pub returning_players: u64,
+    pub bots: u64,
+    pub anonymous_games: u64,
+    #[serde(flatten)]
+    pub results: Results,
+    pub levels: BTreeMap<u8, Results>,
+    /// Games by the rule's fate, aborted ones aside.
+    pub rule: BTreeMap<&'static str, u64>,
+    /// For each fate that has causes, games by cause.
+    pub rule_causes: BTreeMap<&'static str, BTreeMap<&'static str, u64>>,
+    pub lost_to_faults: u64,
+    pub faults: BTreeMap<&'static str, u64>,
+    pub unreadable_games: u64,
+}
+
+/// The server's results, from the bot's side.
+#[derive(Clone, Copy, Debug, Default, Serialize)]
+pub struct Results {
+    pub games: u64,
+    pub wins: u64,
+    pub draws: u64,
+    pub losses: u64,
+    /// Over without a result.
+    pub aborted: u64,
+    pub unfinished: u64,
+}
+
+impl Results {
+    fn add(&mut self, record: &Record) {
+        self.games += 1;
+        *match record.result() {
+            Some(Score::Win) => &mut self.wins,
+            Some(Score::Draw) => &mut self.draws,
+            Some(Score::Loss) => &mut self.losses,
+            None if record.status.is_over() => &mut self.aborted,
+            None => &mut self.unfinished,
+        } += 1;
+    }
+}
+
+impl Default for Stats {
+    fn default() -> Self {
+        Self {
+            first_game: None,
+            last_game: None,
+            accounts: BTreeMap::new(),
+            players: 0,
+            returning_players: 0,
+            bots: 0,
+            anonymous_games: 0,
+            results: Results::default(),
+            levels: BTreeMap::new(),
+            rule: ["kept", "corrected", "refused"].map(|fate| (fate, 0)).into(),
+            rule_causes: BTreeMap::new(),
+            lost_to_faults: 0,
+            faults: BTreeMap::new(),
+            unreadable_games: 0,
+        }
+    }
+}
+
+impl Stats {
+    pub fn count(
+        archive: &Archive,
+        selection: &Selection,
+        mut complain: impl FnMut(String),
+    ) -> Result<Self, store::Error> {
+        let (mut stats, mut unreadable) = (Self::default(), 0);
+        let mut played: HashMap<(String, UserId), u64> = HashMap::new();
+        let count = |game: StoredGame| {
+            stats.add(&game);
+            let Some(id) = game.record.opponent.id else { return };
+            let games = played.entry((game.server, id)).or_insert_with(|| {
+                stats.bots += u64::from(game.record.opponent.is_bot());
+                0
+            });
+            *games += u64::from(game.record.fate() != Fate::Unplayed);
+        };
+        archive.for_each(selection, count, |complaint| {
+            unreadable += 1;
+            complain(complaint);
+        })?;
+        stats.unreadable_games = unreadable;
+        stats.players = played.len() as u64;
+        stats.returning_players = played.values().filter(|&&games| games > 1).count() as u64;
+        let seen_once = played.into_iter().filter(|&(_, games)| games == 1).map(|(player, _)| player);
+        stats.returning_players += archive.count_earlier_players(selection, seen_once)?;
+        Ok(stats)
+    }
+
+    fn add(&mut self, game: &StoredGame) {
+        let record = &game.record;
+        let (date, time) = date_and_time(record.created_at);
+        self.last_game = Some(format!("{date}T{time}Z"));
+        self.first_game = self.first_game.take().or_else(|| self.last_game.clone());
+        *self.accounts.entry(game.account_and_server()).or_default() += 1;
+        self.anonymous_games += u64::from(record.opponent.id.is_none() && !record.opponent.is_bot());
+        self.results.add(record);
+        self.levels.entry(record.level.number()).or_default().add(record);
+
+        let fate = record.fate();
+        if fate != Fate::Unplayed {
+            *self.rule.entry(fate.name()).or_default() += 1;
+        }
+        if let Some(cause) = fate.cause() {
+            *self.rule_causes.entry(fate.name()).or_default().entry(cause.name()).or_default() += 1;
+        }
+        if let Some(fault) = record.fault() {
+            self.lost_to_faults += 1;
+            *self.faults.entry(fault.name()).or_default() += 1;
+        }
+    }
+}
