@@ -204,5 +204,7 @@ pub struct Offence {
     pub asked: bool,
     /// The stream has shown that request.
     pub shown: bool,
+    /// The bot has withdrawn it, so its absence is no sign that it was declined.
+    pub withdrawn: bool,
     pub taken_back: bool,
 }

@@ -38,8 +38,8 @@ pub(super) struct Surroundings<'a> {
 pub(super) struct Roster {
     games: HashMap<GameId, LiveGame>,
     /// The latest games that their streams showed to be over, and how they ended.
-    pub afterwords: Afterwords,
     recent: VecDeque<(GameId, Status)>,
+    pub afterwords: Afterwords,
     /// When each game next wants to be advanced.
     alarms: BTreeSet<(Time, GameId)>,
     rota: Rota,

@@ -92,17 +92,13 @@ impl Conductor {
         self.facts.learn_preference(context.takebacks_off);
         if moved {
             self.abandon_turn(context);
+            // The reason for a takeback is worth hearing even after it.
+            let stale = if taken_back { Topic::Position } else { Topic::Offence };
+            self.voice.withdraw(&[stale, Topic::Request], context);
         }
         if moved && self.facts.view(context.now).our_turn() {
             self.parts.absence.opponent_moved();
             self.voice.withdraw(&[Topic::Position], context);
-        }
-        // The reason for a takeback is worth hearing even after it.
-        if moved {
-            self.voice.withdraw(
-                &[if taken_back { Topic::Position } else { Topic::Offence }, Topic::Request],
-                context,
-            );
         }
         if !self.is_over() {
             self.ask(context, |parts, view| parts.offers.follow(update, view));
@@ -337,18 +333,7 @@ impl Conductor {
     }
 
     pub fn status(&self, connected: bool, now: Time) -> GameStatus {
-        let (view, record) = (self.facts.view(now), self.record());
-        GameStatus {
-            id: record.id,
-            opponent: record.opponent.name.clone().unwrap_or_else(|| "anonymous".to_owned()),
-            color: record.color,
-            level: record.level,
-            ply: view.board.len(),
-            our_turn: view.our_turn(),
-            clock: view.clock(),
-            orthodox: view.is_orthodox(),
-            connected,
-        }
+        self.facts.view(now).status(connected)
     }
 
     /// Shows the parts the game as it now stands, and carries out what they decide. A command is returned.

@@ -74,6 +74,7 @@ pub enum Note {
     Explained,
     Asked,
     Shown,
+    Withdrawn,
     TakenBack,
     /// A takeback out of the opponent's quota.
     Takeback,

@@ -73,8 +73,10 @@ impl Ending {
             _ => return Vec::new(),
         };
         self.unseen = Some(end);
-        // Otherwise the game has been resumed here, and it has all been said.
-        lines.into_iter().filter(|_| update.change.moved).map(|line| Topic::Position.tell(line)).collect()
+        // A mate is explained even if the game then ends at once, but a stalemate not once play has gone on.
+        let topic = if self.is_stalemate() { Topic::Rule } else { Topic::Position };
+        // If nothing has moved, the game has been resumed here and it has all been said.
+        lines.into_iter().filter(|_| update.change.moved).map(|line| topic.tell(line)).collect()
     }
 
     pub fn rule_dropped(&mut self) {

@@ -172,6 +172,7 @@ impl Facts {
                 notes.last_offence.iter_mut().for_each(|offence| offence.shown = true);
                 notes.requests += 1;
             }
+            Note::Withdrawn => notes.last_offence.iter_mut().for_each(|offence| offence.withdrawn = true),
             Note::Asked => notes.last_offence.iter_mut().for_each(|offence| offence.asked = true),
             Note::TakenBack => notes.last_offence.iter_mut().for_each(|offence| offence.taken_back = true),
             Note::Takeback => notes.takebacks += 1,

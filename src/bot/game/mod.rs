@@ -140,8 +140,8 @@ impl LiveGame {
         self.span.clone()
     }
 
-    fn play(&self) -> Option<&Conductor> {
-        if let Stage::Playing(play) = &self.stage { Some(play) } else { None }
+    fn conductor(&self) -> Option<&Conductor> {
+        if let Stage::Playing(conductor) = &self.stage { Some(conductor) } else { None }
     }
 
     /// Gives the bot's clock as a listing or a record has it, which bounds the waits for the first stream.
@@ -150,8 +150,8 @@ impl LiveGame {
     }
 
     fn clock_at_risk(&self, now: Time) -> Option<Duration> {
-        match self.play() {
-            Some(play) => play.clock_at_risk(now),
+        match self.conductor() {
+            Some(conductor) => conductor.clock_at_risk(now),
             None => self.flag_at.filter(|&flag| flag > now).map(|flag| flag - now),
         }
     }
@@ -160,7 +160,7 @@ impl LiveGame {
     pub fn seat(&self) -> Option<Seat> {
         let occupies = match &self.stage {
             Stage::Announced | Stage::Recalling { .. } => true,
-            Stage::Playing(play) => !play.is_parked(),
+            Stage::Playing(conductor) => !conductor.is_parked(),
             Stage::Unplayable { .. } | Stage::Done { .. } => false,
         };
         (occupies && !self.stream.is_reported_over() && !self.stream.is_denied()).then_some(self.seat)
@@ -168,7 +168,7 @@ impl LiveGame {
 
     /// The deadline of a game without a running clock, while it has thinking to do.
     pub fn slot_needed_by(&self) -> Option<Time> {
-        self.play().filter(|_| !self.stream.is_out_of_date())?.slot_needed_by()
+        self.conductor().filter(|_| !self.stream.is_out_of_date())?.slot_needed_by()
     }
 
     /// The claim to a stream of a game without a clock.
@@ -177,25 +177,28 @@ impl LiveGame {
             return None;
         }
         let has_work = match &self.stage {
-            Stage::Playing(play) => play.needs_stream(now),
+            Stage::Playing(conductor) => conductor.needs_stream(now),
             Stage::Unplayable { resigned } => !resigned,
             Stage::Announced | Stage::Recalling { .. } | Stage::Done { .. } => true,
         };
         Some(Standing {
             stream: self.stream.state(),
             busy: (has_work || self.is_ending() || !self.lane.is_free()) && !self.stream.link.is_failing(),
-            open_case: self.play().is_some_and(Conductor::has_open_case),
-            last_activity: self.play().map_or(Time::default(), Conductor::last_activity).max(self.chatted_at),
+            open_case: self.conductor().is_some_and(Conductor::has_open_case),
+            last_activity: self
+                .conductor()
+                .map_or(Time::default(), Conductor::last_activity)
+                .max(self.chatted_at),
         })
     }
 
     pub fn status(&self, now: Time) -> Option<GameStatus> {
-        Some(self.play()?.status(self.stream.link.is_live(), now))
+        Some(self.conductor()?.status(self.stream.link.is_live(), now))
     }
 
     /// Whether both sides have moved.
     pub fn is_under_way(&self) -> bool {
-        self.play().is_some_and(|play| play.record().plies.len() >= 2)
+        self.conductor().is_some_and(|conductor| conductor.record().plies.len() >= 2)
     }
 
     pub fn is_ending(&self) -> bool {
@@ -240,9 +243,9 @@ impl LiveGame {
             StreamEvent::Opened | StreamEvent::KeepAlive | StreamEvent::Account(_) => {}
             StreamEvent::Game(line @ GameEvent::GameFull(_)) => {
                 let (was_parked, before) =
-                    (self.stream.go_live(context), self.play().map(Conductor::last_activity));
+                    (self.stream.go_live(context), self.conductor().map(Conductor::last_activity));
                 self.read(line, context);
-                let moved = before != self.play().map(Conductor::last_activity);
+                let moved = before != self.conductor().map(Conductor::last_activity);
                 let talks = !self.seat.bot && self.seat.opponent.is_some() && !self.is_done();
                 if was_parked && before.is_some() && talks && self.backlog.take_turn(moved, context.now) {
                     context.outbox.push(Request::ChatHistory(self.id), context.now);
@@ -254,7 +257,8 @@ impl LiveGame {
             StreamEvent::Unreadable => self.stream.lose("it sent a line that cannot be read", context),
             StreamEvent::Ended => self.stream.lose("the server closed it", context),
             StreamEvent::Failed(failure) => {
-                let at_risk = self.play().is_some_and(|play| play.clock_at_risk(context.now).is_some());
+                let at_risk =
+                    self.conductor().is_some_and(|conductor| conductor.clock_at_risk(context.now).is_some());
                 if self.stream.fail(&failure, at_risk, context) {
                     warn!("giving the game up, since the server denies it: {failure}");
                     self.abandon(None, context);
@@ -265,10 +269,10 @@ impl LiveGame {
 
     /// Takes the chat's history, for what was said while the game was parked.
     pub fn catch_up(&mut self, history: &[PastChatLine], context: &mut Context) {
-        let Stage::Playing(play) = &mut self.stage else { return };
+        let Stage::Playing(conductor) = &mut self.stage else { return };
         for line in self.backlog.missed(history, &self.account.username, self.seat.name()) {
             self.chatted_at = context.now;
-            play.chatted(&line, context);
+            conductor.chatted(&line, context);
         }
     }
 
@@ -278,8 +282,8 @@ impl LiveGame {
 
     /// Takes the fate of a line of chat.
     pub fn spoken(&mut self, line: LineId, delivered: bool, context: &mut Context) {
-        if let Stage::Playing(play) = &mut self.stage {
-            play.spoken(line, delivered, context);
+        if let Stage::Playing(conductor) = &mut self.stage {
+            conductor.spoken(line, delivered, context);
         }
     }
 
@@ -290,14 +294,14 @@ impl LiveGame {
 
     /// Tells the opponent that the bot stops when the time that is `left` has passed.
     pub fn shutdown(&mut self, left: Duration, context: &mut Context) {
-        if let Stage::Playing(play) = &mut self.stage {
-            play.shutdown(left, context);
+        if let Stage::Playing(conductor) = &mut self.stage {
+            conductor.shutdown(left, context);
         }
     }
 
     pub fn searched(&mut self, ticket: Ticket, report: Option<&Report>, context: &mut Context) {
-        if let Stage::Playing(play) = &mut self.stage {
-            play.searched(ticket, report, context);
+        if let Stage::Playing(conductor) = &mut self.stage {
+            conductor.searched(ticket, report, context);
         }
     }
 
@@ -322,17 +326,17 @@ impl LiveGame {
         let ready =
             !self.is_ending() && !self.stream.is_out_of_date() && self.lane.request_turn(need, context);
         let command = match &mut self.stage {
-            Stage::Playing(play) => {
+            Stage::Playing(conductor) => {
                 if let Some((command, outcome)) = settled {
-                    play.settled(&command, outcome, context);
+                    conductor.settled(&command, outcome, context);
                 }
                 if mem::take(&mut self.is_unwanted) {
-                    play.end(context);
+                    conductor.end(context);
                 }
-                if self.stream.link.is_live() && play.check_stream(now) {
+                if self.stream.link.is_live() && conductor.check_stream(now) {
                     self.stream.check(context);
                 }
-                play.advance(ready, has_slot, context)
+                conductor.advance(ready, has_slot, context)
             }
             Stage::Unplayable { resigned } => {
                 *resigned |= settled.is_some_and(|(_, outcome)| outcome != Outcome::Lost);
@@ -344,9 +348,11 @@ impl LiveGame {
             self.lane.send(command, context);
         }
         self.stream.advance(need, context);
-        let play = self.play().and_then(|play| play.deadline(now));
-        self.alarm =
-            next_after(now, [play, self.recall_ends(), self.lane.deadline(now), self.stream.deadline(now)]);
+        let conductor = self.conductor().and_then(|conductor| conductor.deadline(now));
+        self.alarm = next_after(
+            now,
+            [conductor, self.recall_ends(), self.lane.deadline(now), self.stream.deadline(now)],
+        );
     }
 
     fn recall_ends(&self) -> Option<Time> {
@@ -381,7 +387,7 @@ impl LiveGame {
 
     /// Passes a line on to the conductor, and what it changed to the lane.
     fn relay(&mut self, line: GameEvent, context: &mut Context) {
-        let Stage::Playing(play) = &mut self.stage else { return };
+        let Stage::Playing(conductor) = &mut self.stage else { return };
         let (state, is_full) = match line {
             GameEvent::GameFull(full) => (full.state, true),
             GameEvent::GameState(state) => (state, false),
@@ -392,40 +398,40 @@ impl LiveGame {
                     self.chatted_at = context.now;
                 }
                 self.backlog.hear(&line, &self.account.username, self.seat.name());
-                return play.chatted(&line, context);
+                return conductor.chatted(&line, context);
             }
             GameEvent::OpponentGone(news) => {
                 self.seat.deserted = news.gone && !self.seat.real_time;
-                return play.opponent_gone(news, context.now);
+                return conductor.opponent_gone(news, context.now);
             }
             GameEvent::Unknown => return,
         };
-        if !is_full && play.doubt(&state) {
+        if !is_full && conductor.doubt(&state) {
             return self.stream.link.refresh(context);
         }
-        let change = match play.follow(state, context) {
+        let change = match conductor.follow(state, context) {
             Ok(change) => change,
             Err(error) => return self.stream.lose(&format!("its moves cannot be played: {error}"), context),
         };
         if let Some(lag) = self.lane.observe(change, context.now) {
-            play.move_shown(lag, context);
+            conductor.move_shown(lag, context);
         }
         if change.moved {
             self.stream.link.trust();
             self.lane.start_afresh();
         }
         if is_full {
-            play.stream_reopened();
+            conductor.stream_reopened();
             self.lane.refreshed();
             // The server says so again if they are still away.
             self.seat.deserted = false;
         }
-        if play.is_over() {
-            play.finish(context);
+        if conductor.is_over() {
+            conductor.finish(context);
             self.stream.link.close(context);
-            let done = Stage::Done { status: Some(play.record().status) };
-            if let Stage::Playing(play) = mem::replace(&mut self.stage, done) {
-                self.afterword = play.into_afterword();
+            let done = Stage::Done { status: Some(conductor.record().status) };
+            if let Stage::Playing(conductor) = mem::replace(&mut self.stage, done) {
+                self.afterword = conductor.into_afterword();
             }
         }
     }
@@ -456,12 +462,12 @@ impl LiveGame {
         let (account, settings) = (Arc::clone(&self.account), Arc::clone(&self.settings));
         let resumed = self.stored.is_some();
         let (facts, state) = setup.into_facts(self.stored.take(), memory, account, settings, context);
-        let play = Conductor::new(facts, resumed, context);
-        self.seat = Seat::of_record(play.record());
-        self.stage = Stage::Playing(Box::new(play));
+        let conductor = Conductor::new(facts, resumed, context);
+        self.seat = Seat::of_record(conductor.record());
+        self.stage = Stage::Playing(Box::new(conductor));
         self.read(GameEvent::GameState(state), context);
-        if let Stage::Playing(play) = &mut self.stage {
-            play.backdate(since);
+        if let Stage::Playing(conductor) = &mut self.stage {
+            conductor.backdate(since);
         }
         for line in held {
             self.read(line, context);
@@ -472,7 +478,7 @@ impl LiveGame {
     fn abandon(&mut self, status: Option<Status>, context: &mut Context) {
         self.stream.link.close(context);
         let record = match mem::replace(&mut self.stage, Stage::Done { status }) {
-            Stage::Playing(play) => Some(play.abandon(context)),
+            Stage::Playing(conductor) => Some(conductor.abandon(context)),
             _ => self.stored.take(),
         };
         let record = record.map(|record| Record { status: Status::UnknownFinish, ..record });

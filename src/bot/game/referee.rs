@@ -156,7 +156,7 @@ impl Referee {
         };
         if view.may_withdraw {
             case.step = Step::Withdrawing(refusal);
-            return vec![Decision::Send(Command::Takeback(false))];
+            return vec![Note::Withdrawn.into(), Decision::Send(Command::Takeback(false))];
         }
         vec![Decision::Refuse(refusal)]
     }
@@ -238,7 +238,12 @@ impl Case {
         if !offence.explained && !offence.asked {
             return self.explain(&offence.why, view.record.notes.offences == 1, Topic::Offence, view);
         }
-        self.wait_in(if offence.shown { Step::Waiting } else { Step::ToAsk }, view);
+        let step = match offence {
+            Offence { withdrawn: true, .. } => Step::Withdrawing(Refusal::Ignored),
+            Offence { shown: true, .. } => Step::Waiting,
+            _ => Step::ToAsk,
+        };
+        self.wait_in(step, view);
         Vec::new()
     }
 

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use crate::bot::lag::Lag;
-use crate::bot::{Eval, Memory, Offence, Ply, Record, Said, Settings, Time};
+use crate::bot::{Eval, GameStatus, Memory, Offence, Ply, Record, Said, Settings, Time};
 use crate::rules::{self, FenNote, Game, Rules};
 use crate::translate::wire_color;
 use crate::wire::{Account, Color, GameState};
@@ -115,6 +115,21 @@ impl View<'_> {
 
     pub fn is_over(&self) -> bool {
         self.state.status.is_over()
+    }
+
+    pub fn status(&self, connected: bool) -> GameStatus {
+        let record = self.record;
+        GameStatus {
+            id: record.id,
+            opponent: record.opponent.name.clone().unwrap_or_else(|| "anonymous".to_owned()),
+            color: record.color,
+            level: record.level,
+            ply: self.board.len(),
+            our_turn: self.our_turn(),
+            clock: self.clock(),
+            orthodox: self.is_orthodox(),
+            connected,
+        }
     }
 
     /// The record as it is stored.

@@ -141,21 +141,3 @@ fn a_record_keeps_the_chat_across_a_restart_and_spectators_cannot_crowd_it_out()
     );
     assert_eq!(chat.iter().filter(|said| said.room == Room::Spectator).count(), 50);
 }
-
-#[test]
-fn against_another_of_our_bots_a_stalemate_is_held_until_the_draw_and_caution_is_dropped() {
-    let mut scene = Scene::idle(|settings| settings.challenges.bots = true);
-    scene.thinker.plan.push_back("Ka8".to_owned());
-    let (challenger, initial_fen) =
-        (Some(bot_player("Twin")), Some("1k6/8/8/1Q5p/6NP/8/8/4K3 b - - 0 1".to_owned()));
-    scene.offer(Challenge { challenger, initial_fen, ..challenge(GAME, "Twin") });
-    scene.wait(seconds(3));
-    for line in scene.said(Room::Player) {
-        assert_eq!(scene.ask(&line), "", "two of them must not talk for ever");
-    }
-    assert!(scene.memory("twin").knows_rule);
-    scene.play("Qb6");
-    scene.wait(seconds(2));
-    scene.opponent(Command::Draw(true));
-    assert_eq!((scene.record().fate(), scene.record().trap_result), (Fate::Kept, Some(Score::Draw)));
-}

@@ -21,6 +21,7 @@ mod stranger;
 mod streams;
 mod teaching;
 mod timeouts;
+mod twins;
 
 /// What nearly every scenario needs.
 mod prelude {

@@ -228,6 +228,20 @@ fn a_restart_before_the_reason_was_delivered_gives_it_again() {
 }
 
 #[test]
+fn a_restart_does_not_turn_the_bots_own_withdrawal_into_a_decline() {
+    let mut scene = rapid();
+    scene.mishaps.push((|request| matches!(request, Request::Play(_, NO)), Mishap::ReplyHangs));
+    scene.play(OFFENCE);
+    scene.wait_until(seconds(100), |scene| scene.commands() == [YES, NO]);
+    assert_eq!((scene.table().state.btakeback, scene.record().notes.refusal), (false, None));
+    scene.reboot();
+    assert_eq!(
+        (scene.record().fate(), scene.memory("alice").refused),
+        (Fate::Dropped(Refusal::Ignored), false)
+    );
+}
+
+#[test]
 fn a_draw_offer_is_pointed_to_only_once_the_stream_shows_it() {
     for (mishaps, said) in [(0, 1), (9, 0)] {
         let mut scene = Scene::idle(|_| {});
