@@ -11,7 +11,6 @@ pub mod engine;
 pub mod rules;
 
 #[cfg(feature = "cli")]
-#[allow(dead_code, unused_imports)]
 mod analysis;
 #[cfg(feature = "cli")]
 mod bot;

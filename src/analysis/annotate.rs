@@ -61,7 +61,8 @@ pub fn annotate(tree: &mut GameTree, review: &Review, plies: &[Assessment]) {
         }
         let is_said = ply.judgement.is_none() && kept.to_lowercase().contains("forbidden");
         words.extend(ply.reason.as_ref().filter(|_| !is_said).map(|reason| reason.text.clone()));
-        words.extend(ply.line.first().map(|best| format!("{} was best.", best.san)));
+        let is_named = ply.reason.as_ref().is_some_and(|reason| reason.text.starts_with("This misses"));
+        words.extend(ply.line.first().filter(|_| !is_named).map(|best| format!("{} was best.", best.san)));
         words.retain(|word| !word.is_empty());
         let parent = old.origin.map_or(0, |(parent, _)| parent);
         tree.annotate(node, words.join(" "), glyphs);

@@ -10,9 +10,9 @@ use crate::engine::Score;
 use crate::rules::{Color, Move, Ply};
 
 /// The chances that a move must lose, in points out of 100, to earn each judgement.
-pub(super) const INACCURACY: f64 = 7.0;
-const MISTAKE: f64 = 13.0;
-pub(super) const BLUNDER: f64 = 20.0;
+pub(super) const INACCURACY: f64 = 10.0;
+const MISTAKE: f64 = 20.0;
+pub(super) const BLUNDER: f64 = 30.0;
 /// A short mate that is allowed or missed is a blunder, unless the game was this near to decided anyway.
 const ALL_BUT_DECIDED: f64 = 5.0;
 /// The plies of a line that are worth showing, unless it is a mate.
@@ -141,7 +141,7 @@ pub struct Summary {
     pub inaccuracies: usize,
     pub mistakes: usize,
     pub blunders: usize,
-    /// From 0 to 100: the mean over its moves of a mark that halves with each mistake's worth of chances lost.
+    /// From 0 to 100: the mean over its moves of a mark that halves with each inaccuracy's worth of chances lost.
     pub accuracy: Option<u8>,
 }
 
@@ -151,7 +151,7 @@ impl Summary {
         ["white", "black"].map(|color| {
             let own = || plies.iter().filter(|ply| ply.color == color);
             let count = |judgement| own().filter(|ply| ply.judgement == Some(judgement)).count();
-            let marks: f64 = own().map(|ply| 100.0 * 0.5_f64.powf(ply.loss / MISTAKE)).sum();
+            let marks: f64 = own().map(|ply| 100.0 * 0.5_f64.powf(ply.loss / INACCURACY)).sum();
             Self {
                 inaccuracies: count(Judgement::Inaccuracy),
                 mistakes: count(Judgement::Mistake),

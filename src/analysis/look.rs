@@ -58,7 +58,7 @@ impl Question {
             let score = if position.is_checkmate() { Score::Mate(0) } else { Score::Centipawns(0) };
             return look(score, Vec::new(), ShortMate::None);
         }
-        let mut solver = MateSolver::after(&self.game);
+        let mut solver = solver(&self.game, control);
         if let Some((length, first)) = solver.quickest(position, SHORT_MATE) {
             let played = self.played.filter(|&mv| position.is_legal(mv));
             let kept = played.filter(|&mv| solver.forces(position, mv, length));
@@ -71,12 +71,12 @@ impl Question {
         }
 
         let (score, line) = self.search(engine, control, Vec::new());
-        if line.first().is_none_or(|&best| self.allowed_mate(best).is_none()) {
+        if line.first().is_none_or(|&best| self.allowed_mate(best, control).is_none()) {
             return look(score, line, ShortMate::None);
         }
         // The search has overlooked a mate, or else there is no way out of it.
         let safe: Vec<Move> =
-            position.move_set().iter().filter(|&mv| self.allowed_mate(mv).is_none()).collect();
+            position.move_set().iter().filter(|&mv| self.allowed_mate(mv, control).is_none()).collect();
         if safe.is_empty() {
             let line = solver.defence(position, SHORT_MATE);
             return look(Score::Mate(-(line.len().max(2) as i32) / 2), line, ShortMate::Doomed);
@@ -86,10 +86,10 @@ impl Question {
     }
 
     /// The length of the short mate that `mv` allows.
-    fn allowed_mate(&self, mv: Move) -> Option<usize> {
+    fn allowed_mate(&self, mv: Move, control: &Control) -> Option<usize> {
         let mut game = self.game.clone();
         game.push(mv).ok().filter(|()| game.outcome().is_none())?;
-        MateSolver::after(&game).quickest(game.position(), SHORT_MATE).map(|(length, _)| length)
+        solver(&game, control).quickest(game.position(), SHORT_MATE).map(|(length, _)| length)
     }
 
     fn search(&self, engine: &mut Engine, control: &Control, among: Vec<Move>) -> (Score, Vec<Move>) {
@@ -102,7 +102,18 @@ impl Question {
     }
 }
 
+/// On a board full of queens the exact test is slow, and a move must not wait for it.
+fn solver(game: &Game, control: &Control) -> MateSolver {
+    let control = control.clone();
+    MateSolver::after(game).until(move || control.is_stopped())
+}
+
 impl Look {
+    /// One that knows nothing.
+    pub(super) fn blank() -> Self {
+        Self { score: Score::Centipawns(0), line: Vec::new(), short_mate: ShortMate::None, nodes: 0 }
+    }
+
     /// Whether no deeper look could change it.
     pub(super) fn is_final(&self) -> bool {
         self.line.is_empty() || self.short_mate != ShortMate::None

@@ -19,7 +19,7 @@ pub mod puzzle;
 pub use annotate::annotate;
 pub use assessment::{Assessment, Summary};
 pub use chances::chance;
-pub use look::{Look, Question};
+pub use look::Question;
 pub use motif::{Gain, tempting_capture, threatened};
 pub use reason::purpose;
 pub use review::{DEFAULT_NODES, Review};

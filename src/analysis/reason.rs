@@ -42,7 +42,7 @@ pub struct Reason {
 }
 
 impl Reason {
-    fn new(kind: Kind, text: String, squares: impl IntoIterator<Item = Square>) -> Self {
+    pub(super) fn new(kind: Kind, text: String, squares: impl IntoIterator<Item = Square>) -> Self {
         Self { kind, text, squares: squares.into_iter().map(|square| square.to_string()).collect() }
     }
 
@@ -77,14 +77,22 @@ impl Slip<'_> {
         let missed = missed.filter(|gain| self.position.victim(self.mv) != Some(gain.victim.square));
         (self.ending(&after))
             .or_else(|| self.missed_mate())
-            .or_else(|| self.allowed_mate(&after))
-            .or_else(|| self.check(&after, 0))
-            .or_else(|| loss.as_ref().filter(is_piece).map(|loss| self.loss(&after, loss)))
+            .or_else(|| self.harm())
             .or_else(|| missed.as_ref().filter(is_piece).map(|gain| self.missed_gain(&after, gain)))
             .or_else(|| self.check(&after, 2))
             .or_else(|| loss.as_ref().map(|loss| self.loss(&after, loss)))
             .or_else(|| missed.as_ref().map(|gain| self.missed_gain(&after, gain)))
             .unwrap_or_else(|| self.other(&after))
+    }
+
+    /// What the move lets the opponent do, if that is plain. It does not name the better move.
+    pub fn harm(&self) -> Option<Reason> {
+        let after = self.position.after(self.mv);
+        let loss =
+            Gain::of(&after, self.refutation, after.side_to_move()).filter(|loss| self.was_avoidable(loss));
+        (self.ending(&after)).or_else(|| self.allowed_mate(&after)).or_else(|| self.check(&after, 0)).or_else(
+            || loss.filter(|loss| loss.victim.piece != Piece::Pawn).map(|loss| self.loss(&after, &loss)),
+        )
     }
 
     /// Whether the loss outweighs what the move took, and the better move loses less.
@@ -245,7 +253,11 @@ fn aim(position: &Position, line: &[Move]) -> Option<String> {
     let (after, us) = (position.after(mv), position.side_to_move());
     let is_lost =
         |piece: &PlacedPiece| Gain::of(position, line, !us).is_some_and(|loss| loss.victim == *piece);
-    let saved = threatened(position).into_iter().find(|piece| !is_lost(piece));
+    let is_safe = |piece: &PlacedPiece| {
+        let square = if mv.from == piece.square { mv.to } else { piece.square };
+        !after.is_check() && after.move_set().iter().all(|reply| after.victim(reply) != Some(square))
+    };
+    let saved = threatened(position).into_iter().find(|piece| is_safe(piece) && !is_lost(piece));
     let threat = |position: &Position| {
         let passed = position.after_pass()?;
         MateSolver::default().quickest(&passed, 2).map(|(_, threat)| passed.san(threat))

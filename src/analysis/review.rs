@@ -9,7 +9,7 @@ use super::look::{Look, Question};
 use crate::rules::{Game, Ply};
 
 /// The nodes of a first look.
-pub const DEFAULT_NODES: u64 = 10_000;
+pub const DEFAULT_NODES: u64 = 8_000;
 /// The whole review may cost this many first looks for each position.
 const BUDGET: u64 = 4;
 /// A short game is given the budget of one of this many plies.

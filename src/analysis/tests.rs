@@ -3,9 +3,9 @@
 use std::sync::Arc;
 
 use super::assessment::{Judgement, MateFlag};
-use super::look::ShortMate;
+use super::look::{Look, ShortMate};
 use super::reason::{Kind, Reason, Slip};
-use super::{Assessment, Look, Review, Summary, annotate, chance};
+use super::{Assessment, Review, Summary, annotate, chance};
 use crate::engine::{Control, Engine, Score, Table};
 use crate::lab::selfplay::file;
 use crate::rules::{GameTree, PgnReader, Position, Rules};

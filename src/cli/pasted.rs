@@ -8,7 +8,7 @@ use anyhow::{Context, ensure};
 
 const MAX_MIB: u64 = 64;
 
-/// The text of a file, or of stdin for `-`.
+/// The text of a file, or of stdin for `-`, without a byte order mark.
 pub(super) fn read(path: &Path) -> anyhow::Result<String> {
     let is_stdin = path == Path::new("-");
     let name = if is_stdin { "the input".to_owned() } else { path.display().to_string() };

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use anyhow::{Context, bail};
+use anyhow::{Context, bail, ensure};
 
 use super::pasted;
 use crate::rules::{Game, PgnReader, Position, Rules};
@@ -83,7 +83,7 @@ impl Line {
         let game = tree.game();
         if let Some((index, reason)) = game.forbidden_capture() {
             let (ply, capture) = (index + 1, game.positions()[index].san(game.moves()[index]));
-            if ["Event", "Site", "White", "TrapRules"].iter().all(|name| tree.tag(name).is_none()) {
+            if !tree.is_record() {
                 bail!(
                     "ply {ply}: {capture} is forbidden, because {reason}. Play another move, or add `--rules orthodox`"
                 );
@@ -103,7 +103,11 @@ impl Line {
             name == "-" || is_pgn || (name.contains(['.', '/']) && Path::new(name).exists())
         };
         match self.moves.as_slice() {
-            [name] if is_file(name) => pasted::read(Path::new(name)),
+            [name] if is_file(name) => {
+                let text = pasted::read(Path::new(name))?;
+                ensure!(!text.trim().is_empty(), "{} is empty", if name == "-" { "the input" } else { name });
+                Ok(text)
+            }
             words => Ok(words.join(" ")),
         }
     }

@@ -49,7 +49,7 @@ pub(super) fn run(args: Args, global: &Global) -> anyhow::Result<()> {
     tokio::runtime::Runtime::new()?.block_on(async {
         let signals = Signals::listen()?;
         let pool = Pool::new(settings.engine.pool_size());
-        let server = Server::start(args.config(&settings), &settings.state_dir).await?;
+        let server = Server::start(args.config(&settings), &settings.state_dir, pool.clone()).await?;
         let (orders, received) = mpsc::channel(console::BACKLOG);
         let console =
             Console::open(global, Role::Server, &settings, signals, (!args.no_bot).then_some(orders));

@@ -43,7 +43,7 @@ impl<T> Job<T> {
     }
 
     /// Blocks the thread until the result is in.
-    #[cfg_attr(not(test), allow(dead_code))]
+    #[cfg(test)]
     pub fn wait(self) -> Option<T> {
         futures::executor::block_on(self)
     }

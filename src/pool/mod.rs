@@ -61,7 +61,6 @@ impl Pool {
 
     /// Live analysis: calls `progress` on the searching thread after each iteration, never with a
     /// lesser depth than before.
-    #[cfg_attr(not(test), allow(dead_code))]
     pub fn analyse(
         &self,
         account: &str,
@@ -71,17 +70,17 @@ impl Pool {
         self.search_aloud(Kind::Analysis, account, request, progress)
     }
 
-    /// One step of a review, which should be short: accounts take turns between steps.
+    /// One step of a review or a hint, which should be short: accounts take turns between steps.
     ///
     /// The engine has a table of [`STEP_HASH_MB`] that no game uses. If the thread is needed, the
     /// control is stopped, the result thrown away, and `step` later called again.
-    #[cfg_attr(not(test), allow(dead_code))]
     pub fn run<T: Send + 'static>(
         &self,
+        kind: Kind,
         account: &str,
         mut step: impl FnMut(&mut Engine, &Control) -> T + Send + 'static,
     ) -> Job<T> {
-        let claim = Claim { kind: Kind::Review, account: account.into(), budget: None, full_strength: false };
+        let claim = Claim { kind, account: account.into(), budget: None, full_strength: false };
         let result = Slot::default();
         let slot = Arc::clone(&result);
         let work = move |engines: &mut Engines, grant: &Grant| {

@@ -7,12 +7,13 @@ use super::{BitBoard, Game, Move, Piece, Position, Rank, attacks};
 const LONGEST: usize = 8;
 
 /// Finds the mates in positions that follow one point of a game.
-#[derive(Debug, Default)]
+#[derive(Default)]
 pub(crate) struct MateSolver {
     /// The keys of the positions that draw if they stand once more.
     repeated: Vec<u64>,
     /// By the number of moves left, the attack and the defence that last worked: they are tried first.
     killers: [[Option<Move>; 2]; LONGEST + 1],
+    is_stopped: Option<Box<dyn Fn() -> bool>>,
 }
 
 impl MateSolver {
@@ -23,6 +24,11 @@ impl MateSolver {
         keys.sort_unstable();
         let repeated = keys.windows(2).filter(|pair| pair[0] == pair[1]).map(|pair| pair[0]).collect();
         Self { repeated, ..Self::default() }
+    }
+
+    /// Finds no more mates once `is_stopped` says so.
+    pub fn until(self, is_stopped: impl Fn() -> bool + 'static) -> Self {
+        Self { is_stopped: Some(Box::new(is_stopped)), ..self }
     }
 
     /// The quickest mate by the side to move in at most `moves`: its length, and its first move.
@@ -70,6 +76,9 @@ impl MateSolver {
 
     /// Some move that mates within `moves`.
     fn attack(&mut self, position: &Position, moves: usize) -> Option<Move> {
+        if self.is_stopped.as_ref().is_some_and(|is_stopped| is_stopped()) {
+            return None;
+        }
         let set = position.move_set();
         if moves == 1 {
             let mut found = None;

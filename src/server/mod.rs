@@ -39,6 +39,7 @@ use self::settings::reachable;
 pub use self::settings::{Listen, Registration, Settings};
 pub use self::storage::FILE;
 use self::storage::{LeaseError, OpenError, Writer};
+use crate::pool::Pool;
 use crate::rules::Rules;
 use crate::store::{self, Condition};
 
@@ -97,7 +98,7 @@ pub struct Server {
 
 impl Server {
     /// Opens the database in `state_dir`, resumes its games and starts to listen.
-    pub async fn start(config: Config, state_dir: &Path) -> Result<Self, Error> {
+    pub async fn start(config: Config, state_dir: &Path, pool: Pool) -> Result<Self, Error> {
         let mut writer = Writer::open(state_dir).map_err(|error| match error {
             OpenError::Lease(error) => Error::Lease(error),
             OpenError::Store(error @ store::Error { cause: store::Cause::Corrupt(_), .. }) => {
@@ -124,7 +125,7 @@ impl Server {
 
         let (stop, tasks) = (CancellationToken::new(), TaskTracker::new());
         let hub = Handle::spawn(hub, &tasks, stop.clone());
-        let app = Arc::new(App::new(hub, shelves, config, address, bot, site_id));
+        let app = Arc::new(App::new(hub, shelves, config, address, bot, site_id, pool));
         tasks.spawn(http::serve(listener, routes::router(&app), app.clone(), stop.clone()));
         Ok(Self { app, bot_token, stop, tasks })
     }

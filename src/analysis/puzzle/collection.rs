@@ -42,16 +42,18 @@ pub fn daily(day: u64) -> Option<Entry<'static>> {
     middling().nth((day % middling().count().max(1) as u64) as usize)
 }
 
-/// One at random of the candidates whose ratings are nearest to `wanted`.
+/// Up to `count` at random of the candidates whose ratings are nearest to `wanted`.
 pub fn pick<'a>(
-    candidates: impl Iterator<Item = (Entry<'a>, f64)>,
+    mut candidates: Vec<(Entry<'a>, f64)>,
     wanted: f64,
+    count: usize,
     rng: &mut fastrand::Rng,
-) -> Option<Entry<'a>> {
-    let mut candidates: Vec<(Entry<'a>, f64)> = candidates.collect();
+) -> Vec<Entry<'a>> {
     rng.shuffle(&mut candidates);
     candidates.sort_by(|a, b| (a.1 - wanted).abs().total_cmp(&(b.1 - wanted).abs()));
-    rng.choice(candidates.iter().take(NEAREST)).map(|&(entry, _)| entry)
+    candidates.truncate(NEAREST + count);
+    rng.shuffle(&mut candidates);
+    candidates.into_iter().take(count).map(|(entry, _)| entry).collect()
 }
 
 fn ordered_moves(position: &Position) -> Vec<Move> {

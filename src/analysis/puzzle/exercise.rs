@@ -1,11 +1,13 @@
 //! One puzzle: what it asks, and whether an answer is right.
 
 use super::theme::Theme;
+use crate::analysis::chances::one_ply_earlier;
+use crate::analysis::look::Look;
 use crate::analysis::motif::{Gain, tempting_capture, threatened};
-use crate::analysis::reason::purpose;
+use crate::analysis::reason::{Kind, Reason, Slip, purpose};
 use crate::analysis::view::numbered;
 use crate::engine::Score;
-use crate::rules::{Forbidden, Game, Move, Position, color_name};
+use crate::rules::{Forbidden, Game, MateSolver, Move, Position, color_name};
 
 const ID_LETTERS: &[u8; 62] = b"0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz";
 
@@ -64,8 +66,11 @@ impl Puzzle {
         let (position, line) = (self.position(), numbered(self.position(), &self.solution));
         let told = match self.theme {
             Theme::Mate(moves) => Some(purpose(position, Score::Mate(moves as i32), &self.solution)),
-            Theme::TrapPiece => Gain::of(position, &self.solution, position.side_to_move())
-                .map(|gain| format!("{line} leaves {} no way out, and wins it.", gain.victim)),
+            Theme::TrapPiece => Gain::of(position, &self.solution, position.side_to_move()).map(|gain| {
+                let checks = self.solution.first().is_some_and(|&first| position.after(first).is_check());
+                let how = if checks { " The check leaves no time to give it an escape." } else { "" };
+                format!("{line} traps {} and takes it.{how}", gain.victim)
+            }),
             Theme::SavePiece => threatened(position)
                 .first()
                 .map(|piece| format!("{line} saves {piece}, which could otherwise be taken.")),
@@ -94,5 +99,44 @@ impl Puzzle {
             (_, None) if tried == expected || self.alternatives.contains(&tried) => Attempt::Solved,
             _ => Attempt::Wrong,
         })
+    }
+
+    /// The answer to a wrong try, and why the try fails, without giving the solution away. `tried` runs from
+    /// the puzzle's position to the try, and `look` is at its end.
+    pub fn refute(&self, tried: &Game, look: &Look) -> (Option<Move>, Reason) {
+        let (after, best) = (tried.position(), look.line.first().copied());
+        let them = color_name(after.side_to_move());
+        let harm = tried.plies().next_back().and_then(|ply| {
+            let score = one_ply_earlier(look.score);
+            Slip { position: ply.before, mv: ply.mv, before: &Look::blank(), refutation: &look.line, score }
+                .harm()
+        });
+        let (reply, text) = match (self.theme, harm, best) {
+            (Theme::Mate(_), Some(harm), _)
+                if !matches!(look.score, Score::Centipawns(_)) || best.is_none() =>
+            {
+                return (best, harm);
+            }
+            (Theme::Mate(moves), ..) => {
+                let (left, mut solver) = (moves - tried.len().div_ceil(2), MateSolver::default());
+                let holds = |&reply: &Move| solver.quickest(&after.after(reply), left).is_none();
+                let reply = best.into_iter().chain(after.legal_moves()).find(holds);
+                let san = reply.map_or_else(String::new, |reply| after.san(reply));
+                let text = match (left, look.score) {
+                    (0, _) => format!("That is not mate: {them} can play {san}."),
+                    (_, Score::Mate(..0)) => {
+                        format!("That wins too, but after {san} the mate takes longer than {moves} moves.")
+                    }
+                    _ => format!("{them} answers {san}, and there is no mate in time."),
+                };
+                (reply, text)
+            }
+            (_, Some(harm), _) => return (best, harm),
+            (_, _, Some(reply)) => {
+                (best, format!("{them} answers {}. There is a stronger move.", after.san(reply)))
+            }
+            _ => (None, "There is a stronger move.".to_owned()),
+        };
+        (reply, Reason::new(Kind::Other, text, reply.map(|reply| reply.to)))
     }
 }

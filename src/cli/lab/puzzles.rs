@@ -14,10 +14,10 @@ use crate::lab::puzzles::{Mine, prove};
 #[command(after_help = "Example:\n  trapchess lab puzzles -j 2 > puzzles.txt")]
 pub struct Args {
     /// How many puzzles to find; each theme's share is rounded up
-    #[arg(long, value_name = "N", default_value_t = 2_200, value_parser = clap::value_parser!(u32).range(1..=1_000_000))]
+    #[arg(long, value_name = "N", default_value_t = 2_100, value_parser = clap::value_parser!(u32).range(1..=1_000_000))]
     count: u32,
     /// Nodes for confirming a puzzle that is no mate
-    #[arg(long, value_name = "N", default_value_t = 60_000, value_parser = clap::value_parser!(u64).range(10_000..))]
+    #[arg(long, value_name = "N", default_value_t = 40_000, value_parser = clap::value_parser!(u64).range(10_000..))]
     nodes: u64,
     /// Mine nothing: prove that each mate has one answer, in this file or else in the built-in puzzles
     #[arg(long, value_name = "FILE", num_args = 0..=1, conflicts_with_all = ["count", "nodes"])]

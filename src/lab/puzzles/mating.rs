@@ -25,9 +25,9 @@ pub fn find(game: &Game, moves: usize) -> Option<Puzzle> {
         {
             return None;
         }
-        // A long mate is dear to look for, so only where the game goes on to a shorter one.
-        if moves > 3 {
-            solver.quickest(positions.get(plies + 2)?, moves - 1)?;
+        // A long mate is dear to look for, so only where the game itself comes near one.
+        for shorter in 2..moves {
+            solver.quickest(positions.get(plies + 2 * (moves - shorter))?, shorter)?;
         }
         solver.quickest(position, moves).filter(|&(length, _)| length == moves)?;
         let solution = only_line(&mut solver, position, moves)?;

@@ -1,97 +1,136 @@
-//! Puzzles that are no mates: the board suggests them, a short search screens them and a long one confirms.
+//! Puzzles that are no mates: the rules suggest the answer, short searches screen it and a long one confirms.
 
 use crate::analysis::puzzle::{Puzzle, Theme};
 use crate::analysis::{Gain, chance, tempting_capture, threatened};
 use crate::engine::{Line, Score};
 use crate::lab::analyst::Analyst;
-use crate::rules::{Game, MateSolver, Move, Piece, Position};
+use crate::rules::{Game, MateSolver, Move, Piece, Position, Square};
 
-/// The nodes of the screening search.
-const GLANCE: u64 = 1_500;
-/// The answer must beat every other move by this many points of winning chances.
-const MARGIN: f64 = 25.0;
+/// The nodes of the first screening search.
+const GLANCE: u64 = 1_200;
+/// By how many centipawns the answer must beat every other move, and by how many points of winning chances.
+const MARGIN: (i32, f64) = (150, 10.0);
+/// The same where the rules do not single the answer out.
+const WIDE_MARGIN: (i32, f64) = (250, 25.0);
 /// Chances below these leave nothing to play for.
-const HOLDS: f64 = 35.0;
-const WINS: f64 = 65.0;
+const HOLDS: f64 = 25.0;
+const WINS: f64 = 55.0;
 /// A move within this many centipawns of the capture that ends a line is as good.
 const AS_GOOD: i32 = 80;
 /// If this many moves are as good, the capture is not what the puzzle is about.
-const TOO_MANY: usize = 5;
+const TOO_MANY: usize = 8;
 
 /// The game's first puzzle of this theme.
 pub fn find(analyst: &mut Analyst, game: &Game, theme: Theme, nodes: u64) -> Option<Puzzle> {
-    let candidates = (6..game.len()).filter(|&plies| is_promising(&game.positions()[plies], theme));
-    let mut games = candidates.map(|plies| {
+    (6..game.len()).find_map(|plies| {
+        let position = &game.positions()[plies];
+        let answers = answers(position, theme);
+        if answers.is_empty() || MateSolver::default().quickest(position, 2).is_some() {
+            return None;
+        }
         let mut game = game.clone();
         game.truncate(plies);
-        game
-    });
-    games.find_map(|game| {
-        let mut best = None;
-        for nodes in [GLANCE, nodes / 5, nodes] {
-            let lines = analyst.lines(&game, 2, nodes);
-            let [first, second] = &lines[..] else { return None };
-            let is_steady = best.as_ref().is_none_or(|best: &Line| best.moves.first() == first.moves.first());
-            best = Some(first.clone()).filter(|_| is_steady && fits(game.position(), theme, first, second));
-            best.as_ref()?;
+        let mut best: Option<Line> = None;
+        for nodes in [GLANCE, nodes / 6, nodes] {
+            let [first, second] = &analyst.lines(&game, 2, nodes)[..] else { return None };
+            let is_steady = best.is_none_or(|best| best.moves[0] == first.moves[0]);
+            let holds =
+                is_steady && answers.contains(&first.moves[0]) && fits(position, theme, first, second);
+            best = Some(holds.then(|| first.clone())?);
         }
-        let best = best.filter(|_| MateSolver::default().quickest(game.position(), 3).is_none())?;
-        let solution = best.moves[..if theme == Theme::TrapPiece { 3 } else { 1 }].to_vec();
-        let alternatives =
-            if theme == Theme::TrapPiece { as_good(analyst, &game, &solution, nodes)? } else { Vec::new() };
+        let best = best.filter(|_| MateSolver::default().quickest(position, 3).is_none())?;
+        let (solution, alternatives) = match theme {
+            Theme::TrapPiece => finish_trap(analyst, &game, &best, nodes)?,
+            _ => (vec![best.moves[0]], Vec::new()),
+        };
         Some(Puzzle { game, theme, rating: 0, solution, alternatives })
     })
 }
 
-fn is_promising(position: &Position, theme: Theme) -> bool {
+/// The moves that could be the answer, by the rules alone.
+fn answers(position: &Position, theme: Theme) -> Vec<Move> {
+    let moves = position.legal_moves();
+    let those =
+        |test: &dyn Fn(Move) -> bool| moves.iter().copied().filter(|&mv| test(mv)).collect::<Vec<_>>();
     match theme {
-        _ if position.halfmove_clock() >= 60 || position.move_set().len() < 4 => false,
-        Theme::SavePiece => !threatened(position).is_empty(),
-        Theme::ForbiddenCapture => tempting_capture(position).is_some(),
-        _ => position.move_set().iter().any(|mv| traps(position, mv)),
+        _ if position.halfmove_clock() >= 60 || moves.len() < 4 => Vec::new(),
+        Theme::SavePiece => {
+            let Some(piece) = threatened(position).first().copied() else { return Vec::new() };
+            let saves = |mv: Move| {
+                let after = position.after(mv);
+                !after.is_check() && capture_of(&after, follow(piece.square, mv)).is_none()
+            };
+            Some(those(&saves)).filter(|saving| saving.len() <= 4).unwrap_or_default()
+        }
+        Theme::TrapPiece => those(&|mv| wins_by_force(position, mv)),
+        _ if tempting_capture(position).is_some() => moves,
+        _ => Vec::new(),
     }
 }
 
-/// Whether a quiet move threatens to take a piece that is free now.
-fn traps(position: &Position, mv: Move) -> bool {
-    let victims = if position.victim(mv).is_none() { threatened(&position.after(mv)) } else { Vec::new() };
-    victims.iter().any(|victim| !position.trapped().has(victim.square))
+/// Where the piece on a square stands after a move.
+fn follow(square: Square, mv: Move) -> Square {
+    if mv.from == square { mv.to } else { square }
+}
+
+fn capture_of(position: &Position, square: Square) -> Option<Move> {
+    position.move_set().iter().find(|&mv| position.victim(mv) == Some(square))
+}
+
+/// Whether, after a move and the reply, `capture` takes a knight, bishop or rook that is free now and
+/// must have been trapped since.
+fn takes_prey(position: &Position, reply: Move, later: &Position, capture: Move) -> bool {
+    later.victim(capture).filter(|_| later.piece_on(capture.from) != Some(Piece::King)).is_some_and(
+        |square| {
+            let home = if reply.to == square { reply.from } else { square };
+            matches!(position.piece_on(home), Some(Piece::Knight | Piece::Bishop | Piece::Rook))
+                && !position.trapped().has(home)
+        },
+    )
+}
+
+/// Whether a move that takes nothing leaves the opponent no way but a check to put off such a capture.
+fn wins_by_force(position: &Position, mv: Move) -> bool {
+    let after = position.after(mv);
+    let replies = after.move_set();
+    let fails = |reply: Move| {
+        let later = after.after(reply);
+        later.is_check()
+            || later.move_set().iter().any(|capture| takes_prey(position, reply, &later, capture))
+    };
+    position.victim(mv).is_none() && !replies.is_empty() && replies.iter().all(fails)
 }
 
 fn fits(position: &Position, theme: Theme, best: &Line, second: &Line) -> bool {
-    let (us, hope) = (position.side_to_move(), chance(best.score));
-    if matches!(best.score, Score::Mate(_)) || hope < HOLDS || hope - chance(second.score) < MARGIN {
-        return false;
-    }
-    let lost = |line: &Line| Gain::of(position, &line.moves, !us).map(|loss| loss.victim);
-    match theme {
-        Theme::SavePiece => {
-            let saved = threatened(position).first().copied();
-            lost(second) == saved && lost(best).is_none_or(|victim| victim.piece == Piece::Pawn)
-        }
-        Theme::TrapPiece => {
-            let is_the_trapped = |gain: Gain| {
-                let is_free = !position.trapped().has(gain.victim.square);
-                let is_caught = threatened(&position.after(best.moves[0])).contains(&gain.victim);
-                gain.index == 2 && gain.net >= 2 && !gain.by_king && is_free && is_caught
-            };
-            hope >= WINS
-                && traps(position, best.moves[0])
-                && Gain::of(position, &best.moves, us).is_some_and(is_the_trapped)
-        }
-        _ => true,
-    }
+    let (hope, (centipawns, points)) =
+        (chance(best.score), if theme == Theme::ForbiddenCapture { WIDE_MARGIN } else { MARGIN });
+    let is_clear = best.score.centipawns() - second.score.centipawns() >= centipawns
+        && hope - chance(second.score) >= points;
+    let loses_piece =
+        Gain::of(position, &best.moves, !position.side_to_move()).is_some_and(|loss| loss.net > 1);
+    is_clear
+        && !loses_piece
+        && !matches!(best.score, Score::Mate(_))
+        && hope >= if theme == Theme::TrapPiece { WINS } else { HOLDS }
 }
 
-/// The moves as good as the last of `solution`, if that is about the best and they are few.
-fn as_good(analyst: &mut Analyst, game: &Game, solution: &[Move], nodes: u64) -> Option<Vec<Move>> {
-    let (&last, earlier) = solution.split_last()?;
-    let mut game = game.clone();
-    earlier.iter().try_for_each(|&mv| game.push(mv)).ok()?;
-    let lines = analyst.lines(&game, TOO_MANY, nodes);
-    let own = lines.iter().find(|line| line.moves[0] == last)?.score.centipawns();
+/// The trap, the best reply and the capture, with the moves as good as that, if it is about the best.
+fn finish_trap(
+    analyst: &mut Analyst,
+    game: &Game,
+    best: &Line,
+    nodes: u64,
+) -> Option<(Vec<Move>, Vec<Move>)> {
+    let &[trap, reply, ..] = &best.moves[..] else { return None };
+    let mut later = game.clone();
+    [trap, reply].into_iter().try_for_each(|mv| later.push(mv)).ok()?;
+    let lines = analyst.lines(&later, TOO_MANY, nodes);
+    let capture =
+        lines.iter().find(|line| takes_prey(game.position(), reply, later.position(), line.moves[0]))?;
+    let (own, solution) = (capture.score.centipawns(), vec![trap, reply, capture.moves[0]]);
     let good: Vec<&Line> = lines.iter().filter(|line| line.score.centipawns() >= own - AS_GOOD).collect();
     let is_best = good.iter().all(|line| line.score.centipawns() <= own + AS_GOOD);
-    (is_best && good.len() < TOO_MANY)
-        .then(|| good.iter().map(|line| line.moves[0]).filter(|&mv| mv != last).collect())
+    let gain = Gain::of(game.position(), &solution, game.position().side_to_move())?;
+    let others = good.iter().map(|line| line.moves[0]).filter(|&mv| mv != capture.moves[0]).collect();
+    (is_best && good.len() < TOO_MANY && gain.net > 1 && gain.index == 2).then_some((solution, others))
 }

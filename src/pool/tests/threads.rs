@@ -37,14 +37,14 @@ fn until_stopped(control: &Control) {
 #[test]
 fn a_panic_costs_only_its_own_job() {
     let pool = one_thread();
-    assert_eq!(pool.run("bob", |_, _| -> u8 { panic!("a planted fault") }).wait(), None);
+    assert_eq!(pool.run(Kind::Review, "bob", |_, _| -> u8 { panic!("a planted fault") }).wait(), None);
     assert!(has_a_move(quick_move(&pool)));
 }
 
 #[test]
 fn work_that_will_not_stop_holds_up_no_move() {
     let (pool, (release, released)) = (one_thread(), mpsc::channel::<()>());
-    let stuck = pool.run("bob", move |_, _| released.recv().is_err());
+    let stuck = pool.run(Kind::Review, "bob", move |_, _| released.recv().is_err());
     assert!(has_a_move(quick_move(&pool)));
     drop((stuck, release));
     assert!(has_a_move(quick_move(&pool)));
@@ -71,7 +71,7 @@ fn a_move_without_a_budget_is_answered_at_its_deadline() {
 #[test]
 fn a_step_that_made_way_is_run_again_and_its_first_result_thrown_away() {
     let (pool, mut runs) = (one_thread(), 0);
-    let step = pool.run("bob", move |_, control| {
+    let step = pool.run(Kind::Review, "bob", move |_, control| {
         runs += 1;
         if runs == 1 {
             until_stopped(control);
@@ -85,7 +85,7 @@ fn a_step_that_made_way_is_run_again_and_its_first_result_thrown_away() {
 #[test]
 fn dropping_a_job_stops_it() {
     let (pool, (tell, told)) = (one_thread(), mpsc::channel());
-    drop(pool.run("bob", move |_, control| {
+    drop(pool.run(Kind::Review, "bob", move |_, control| {
         until_stopped(control);
         tell.send("stopped")
     }));

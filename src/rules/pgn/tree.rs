@@ -67,6 +67,11 @@ impl GameTree {
         white.or(black).map(|_| format!("{} - {}", white.unwrap_or("?"), black.unwrap_or("?")))
     }
 
+    /// Whether its tags show it to be the record of a game, rather than moves that somebody is trying.
+    pub fn is_record(&self) -> bool {
+        self.tags.iter().any(|(name, _)| ["Event", "Site", "White", "TrapRules"].contains(&name.as_str()))
+    }
+
     /// Every node. Each comes after the one before it in its line.
     pub fn nodes(&self) -> &[Node] {
         &self.nodes

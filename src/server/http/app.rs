@@ -6,6 +6,8 @@ use std::sync::{Arc, PoisonError, RwLock};
 use rusqlite::Connection;
 
 use super::cookies::Cookies;
+use super::desk::Desk;
+use crate::pool::Pool;
 use crate::server::Config;
 use crate::server::auth::{Caller, Guesses, Hasher, TokenHash};
 use crate::server::domain::{Account, Match, Moment, Refusal};
@@ -39,6 +41,7 @@ pub struct App {
     pub address: SocketAddr,
     /// The built-in bot, whose token is known here and not to the database.
     pub bot: Caller,
+    pub desk: Desk,
     pub hasher: Hasher,
     pub guesses: Guesses,
     pub new_guests: SharedLimiter<IpAddr>,
@@ -58,6 +61,7 @@ impl App {
         address: SocketAddr,
         bot: Caller,
         site_id: String,
+        pool: Pool,
     ) -> Self {
         let config = RwLock::new(Arc::new(config));
         let (hasher, guesses, new_guests, chatter, exports, requests) = Default::default();
@@ -65,6 +69,7 @@ impl App {
             hub,
             address,
             bot,
+            desk: Desk::new(pool),
             hasher,
             guesses,
             new_guests,

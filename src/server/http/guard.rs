@@ -21,6 +21,9 @@ use crate::server::hub::Party;
 use crate::server::rate::Rate;
 
 const MOST_BODY_BYTES: usize = 16 * 1024;
+/// The routes that take whole games, and the size of their bodies.
+const PASTED: [&str; 2] = ["/api/trap/import", "/api/trap/review"];
+const MOST_PASTED_BYTES: usize = 512 * 1024;
 const BODY_PATIENCE: Duration = Duration::from_secs(10);
 
 /// How many seconds' worth of requests may come at once.
@@ -76,7 +79,8 @@ pub async fn admit(
     }
 
     head.extensions.insert(visitor);
-    let response = next.run(Request::from_parts(head, read(body).await?)).await;
+    let most = if PASTED.contains(&head.uri.path()) { MOST_PASTED_BYTES } else { MOST_BODY_BYTES };
+    let response = next.run(Request::from_parts(head, read(body, most).await?)).await;
     if let Some((party, rate)) = allowance.filter(|_| response.extensions().get::<Uncounted>().is_some()) {
         app.requests.give_back(&party, rate);
     }
@@ -116,12 +120,12 @@ fn allowance(app: &App, visitor: &Visitor) -> Option<(Party, Rate)> {
 }
 
 /// Reads the whole body now, so that no route can be kept waiting for it.
-async fn read(body: Body) -> Result<Body, Refusal> {
-    if body.size_hint().lower() > MOST_BODY_BYTES as u64 {
-        return Err(Refusal::TooLarge(MOST_BODY_BYTES));
+async fn read(body: Body, most: usize) -> Result<Body, Refusal> {
+    if body.size_hint().lower() > most as u64 {
+        return Err(Refusal::TooLarge(most));
     }
-    match tokio::time::timeout(BODY_PATIENCE, axum::body::to_bytes(body, MOST_BODY_BYTES)).await {
-        Ok(bytes) => bytes.map(Body::from).map_err(|_| Refusal::TooLarge(MOST_BODY_BYTES)),
+    match tokio::time::timeout(BODY_PATIENCE, axum::body::to_bytes(body, most)).await {
+        Ok(bytes) => bytes.map(Body::from).map_err(|_| Refusal::TooLarge(most)),
         Err(_) => Err(Refusal::invalid("The request's body did not arrive in time")),
     }
 }

@@ -3,6 +3,7 @@
 mod address;
 mod app;
 mod cookies;
+mod desk;
 mod fields;
 mod guard;
 mod listener;
@@ -11,6 +12,7 @@ mod visitor;
 
 pub use app::{App, Shelves};
 pub use cookies::{Cookie, is_from_page};
+pub use desk::Seat;
 pub use fields::{Fields, is_yes};
 pub use guard::{Uncounted, admit, keep_to_members, secure};
 pub use listener::{raise_open_file_limit, serve};

@@ -9,6 +9,7 @@ use axum::http::{HeaderMap, header};
 use super::address::{Peer, network, origin};
 use super::app::App;
 use super::cookies::Cookie;
+use super::desk::Asker;
 use crate::server::auth::{Caller, TokenHash};
 use crate::server::domain::Refusal;
 use crate::server::hub::Viewer;
@@ -36,6 +37,10 @@ impl Visitor {
             },
         };
         Ok(Self { address, caller })
+    }
+
+    pub fn asker(&self) -> Asker {
+        (self.clone().viewer().party(), self.address)
     }
 
     pub fn viewer(self) -> Viewer {

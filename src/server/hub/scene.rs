@@ -73,6 +73,10 @@ impl<'a> Scene<'a> {
         self.games.get(id)
     }
 
+    pub fn games_of(self, user: UserId) -> impl Iterator<Item = &'a Match> {
+        self.games.of(user)
+    }
+
     pub fn is_playing(self, user: UserId) -> bool {
         self.games.count_of(user) > 0
     }

@@ -12,6 +12,7 @@ use crate::server::auth::Caller;
 use crate::server::domain::{BOT_NAME, Kind, Reach, Refusal};
 use crate::server::http::{Fields, Visitor, ndjson, ok};
 use crate::server::hub::Proposal;
+use crate::server::view::line;
 use crate::wire::{self, ChallengeList, DeclineReason, Done, GameId, TimeControl};
 
 /// The bot's levels that stand in for the eight of Lichess's AI.
@@ -35,9 +36,19 @@ fn challenge_id(text: &str) -> Result<GameId, Refusal> {
     text.parse().map_err(|_| Refusal::NoSuch("challenge"))
 }
 
-async fn propose(app: State, caller: Caller, proposal: Proposal) -> Result<Response, Refusal> {
+async fn propose(
+    app: State,
+    caller: Caller,
+    proposal: Proposal,
+    fields: &Fields,
+) -> Result<Response, Refusal> {
     let (challenge, feed) = app.hub.ask(move |hub| hub.challenge(&caller, proposal)).await?;
-    Ok(feed.map_or_else(|| Json(challenge).into_response(), ndjson))
+    let answer = terms::with_notes(challenge, fields);
+    let Some(mut feed) = feed else { return Ok(Json(answer).into_response()) };
+    if let Some(first) = feed.opening.first_mut() {
+        *first = line(&answer);
+    }
+    Ok(ndjson(feed))
 }
 
 pub async fn create(
@@ -52,12 +63,12 @@ pub async fn create(
         found => found?,
     };
     let proposal = proposal(&app, Reach::Named(target), &fields)?;
-    propose(app, caller, proposal).await
+    propose(app, caller, proposal, &fields).await
 }
 
 pub async fn open(app: State, caller: Caller, fields: Fields) -> Result<Response, Refusal> {
     let proposal = proposal(&app, Reach::Open, &fields)?;
-    propose(app, caller, proposal).await
+    propose(app, caller, proposal, &fields).await
 }
 
 pub async fn seek(app: State, caller: Caller, fields: Fields) -> Result<Response, Refusal> {
@@ -66,7 +77,7 @@ pub async fn seek(app: State, caller: Caller, fields: Fields) -> Result<Response
     }
     let proposal = proposal(&app, Reach::Seek, &fields)?;
     let held = !proposal.stay && matches!(proposal.terms.time_control, TimeControl::Clock { .. });
-    propose(app, caller, Proposal { held, ..proposal }).await
+    propose(app, caller, Proposal { held, ..proposal }, &fields).await
 }
 
 /// Challenges the bot and waits for its answer, since callers expect a game at once.
@@ -86,7 +97,7 @@ pub async fn against_the_bot(app: State, caller: Caller, fields: Fields) -> Resu
         .ask(move |hub| Ok(hub.scene().playing(user).into_iter().find(|game| game.game_id == challenge.id)))
         .await?;
     let game = game.ok_or_else(|| Refusal::invalid(format!("{BOT_NAME} is away or has declined")))?;
-    Ok((StatusCode::CREATED, Json(game)).into_response())
+    Ok((StatusCode::CREATED, Json(terms::with_notes(game, &fields))).into_response())
 }
 
 pub async fn answer(

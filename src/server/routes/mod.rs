@@ -3,15 +3,20 @@
 //! Every route is a line of [`all`], and needs a row in `access.txt`, which says who may use it.
 
 mod accounts;
+mod analysis;
 mod challenges;
 mod export;
 mod games;
 mod members;
 mod page;
+mod pasted;
 mod position;
 mod profiles;
+mod puzzles;
+mod reviews;
 mod session;
 mod spectate;
+mod study;
 mod terms;
 
 #[cfg(test)]
@@ -112,6 +117,19 @@ fn all() -> Vec<Route> {
         Route::get("/api/trap/lobby", page::lobby),
         Route::get("/api/trap/games", page::games),
         Route::post("/api/trap/position", position::describe),
+        Route::post("/api/trap/import", pasted::import),
+        Route::get("/api/trap/review/{id}", reviews::of_game),
+        Route::post("/api/trap/review", reviews::of_text),
+        Route::post("/api/trap/try", reviews::of_move),
+        Route::post("/api/trap/lines", analysis::live),
+        Route::post("/api/trap/hint", analysis::hint),
+        Route::get("/api/cloud-eval", analysis::cloud_eval),
+        Route::get("/api/puzzle/next", puzzles::next),
+        Route::get("/api/puzzle/daily", puzzles::daily),
+        Route::get("/api/puzzle/{id}", puzzles::by_id),
+        Route::get("/api/puzzle/batch/{angle}", puzzles::batch),
+        Route::post("/api/puzzle/batch/{angle}", puzzles::report),
+        Route::post("/api/trap/puzzle/{id}", puzzles::solve),
     ]
 }
 

@@ -2,13 +2,17 @@
 
 use std::time::Duration;
 
-use crate::rules::{Position, Rules};
+use serde::Serialize;
+use serde_json::{Value, json};
+
+use crate::rules::{FenNote, Position, Rules};
 use crate::server::domain::{Refusal, Terms};
 use crate::server::http::Fields;
+use crate::server::view::coach::sentences;
 use crate::wire::{ColorChoice, START_POSITION, TimeControl};
 
 /// The rule sets that the server hosts.
-pub const RULE_SETS: [(&str, Rules); 2] = [("final", Rules::Final), ("original", Rules::Original)];
+const RULE_SETS: [(&str, Rules); 2] = [("final", Rules::Final), ("original", Rules::Original)];
 
 pub fn terms(fields: &Fields, default_rules: Rules) -> Result<Terms, Refusal> {
     fields.choice("variant", &[("standard", ()), ("fromPosition", ())])?;
@@ -18,18 +22,28 @@ pub fn terms(fields: &Fields, default_rules: Rules) -> Result<Terms, Refusal> {
         ));
     }
     Ok(Terms {
-        start: start(fields, fields.choice("trapRules", &RULE_SETS)?.unwrap_or(default_rules))?,
+        start: start(fields, fields.choice("trapRules", &RULE_SETS)?.unwrap_or(default_rules))?.0,
         time_control: time_control(fields)?,
         rated: fields.flag("rated"),
         level: fields.number("trapLevel", 1..=20)?,
     })
 }
 
-pub fn start(fields: &Fields, rules: Rules) -> Result<Position, Refusal> {
+/// The position in `fen`, and what was repaired in it.
+pub fn start(fields: &Fields, rules: Rules) -> Result<(Position, Vec<FenNote>), Refusal> {
     match fields.text("fen").map(str::trim) {
-        None | Some("" | START_POSITION) => Ok(Position::start(rules)),
-        Some(fen) => Position::from_fen(fen, rules).map_err(Refusal::invalid),
+        None | Some("" | START_POSITION) => Ok((Position::start(rules), Vec::new())),
+        Some(fen) => Position::read_fen(fen, rules).map_err(Refusal::invalid),
     }
+}
+
+/// Adds to an answer the `notes` on the request's `fen`, if there are any.
+pub fn with_notes(answer: impl Serialize, fields: &Fields) -> Value {
+    let mut answer = json!(answer);
+    if let Some((_, notes)) = start(fields, Rules::default()).ok().filter(|(_, notes)| !notes.is_empty()) {
+        answer["notes"] = json!(sentences(&notes));
+    }
+    answer
 }
 
 pub fn wish(fields: &Fields) -> Result<ColorChoice, Refusal> {

@@ -7,6 +7,8 @@ use std::sync::Arc;
 use argon2::password_hash::PasswordHasher;
 use argon2::{Argon2, Params};
 
+use crate::analysis::puzzle;
+use crate::pool::{Pool, Size};
 use crate::rules::Rules;
 use crate::server::auth::{Caller, TokenHash};
 use crate::server::domain::tests::{BLITZ, KNIGHT_MATE, play, terms};
@@ -108,6 +110,7 @@ fn stage(hub: &mut Hub, role: &str, number: usize, password: &str) -> Result<Sta
         ("HOST", host.account.name.to_string()),
         ("SELF", actor.as_ref().map_or("nobody".to_owned(), |actor| actor.account.name.to_string())),
         ("NEW", format!("new{number}")),
+        ("PUZZLE", puzzle::daily(0).map_or("", |entry| entry.id).to_owned()),
         ("TICKET", ticket),
     ];
     let watcher = actor.clone().filter(|_| role == "spectator");
@@ -144,7 +147,9 @@ fn every_route_has_a_row_and_every_row_a_route() {
 #[tokio::test]
 async fn every_role_gets_from_every_route_what_the_table_says() {
     let folder = tempfile::tempdir().unwrap();
-    let server = Server::start(config(false), folder.path()).await.unwrap();
+    let server = Server::start(config(false), folder.path(), Pool::new(Size { threads: 1, hash_mb: 1 }))
+        .await
+        .unwrap();
     tokio::spawn(accept_everything(server.app.clone()));
     #[expect(deprecated, reason = "reqwest needs a provider, and this is the one that the crate has")]
     let _ = rustls::crypto::ring::default_provider().install_default();

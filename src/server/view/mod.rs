@@ -2,6 +2,7 @@
 
 pub mod account;
 pub mod challenge;
+pub mod coach;
 pub mod export;
 pub mod game;
 pub mod page;

@@ -2,6 +2,7 @@
 
 mod api;
 mod bot;
+mod coach;
 mod guards;
 mod lifecycle;
 mod machine;

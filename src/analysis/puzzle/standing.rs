@@ -1,0 +1,41 @@
+//! Elo ratings, on one scale for solvers and puzzles. Each moves fast at first, and then settles.
+
+/// A solver's rating is provisional until they have tried this many puzzles.
+const SETTLED: u32 = 15;
+const LOWEST: f64 = 100.0;
+
+/// The rating of a solver or a puzzle, and the number of attempts that it rests on.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Standing {
+    pub rating: f64,
+    pub plays: u32,
+}
+
+impl Standing {
+    /// Everybody is new to this game, so a solver starts among the easier puzzles.
+    pub const NEWCOMER: Self = Self { rating: 900.0, plays: 0 };
+
+    /// A puzzle that nobody has tried.
+    pub fn estimated(rating: u16) -> Self {
+        Self { rating: rating.into(), plays: 0 }
+    }
+
+    pub fn points(self) -> i32 {
+        self.rating.round() as i32
+    }
+
+    pub fn is_provisional(self) -> bool {
+        self.plays < SETTLED
+    }
+
+    /// This solver and the puzzle after an attempt. A provisional solver says little about a puzzle.
+    pub fn after(self, puzzle: Self, won: bool) -> (Self, Self) {
+        let surprise = f64::from(won) - 1.0 / (1.0 + 10_f64.powf((puzzle.rating - self.rating) / 400.0));
+        let moved = |old: Self, first: f64, least: f64, surprise: f64| {
+            let step = (first / (1.0 + f64::from(old.plays) / 5.0)).max(least);
+            Self { rating: (old.rating + step * surprise).max(LOWEST), plays: old.plays.saturating_add(1) }
+        };
+        let trust = if self.is_provisional() { 0.25 } else { 1.0 };
+        (moved(self, 160.0, 24.0, surprise), moved(puzzle, 60.0, 8.0, -surprise * trust))
+    }
+}

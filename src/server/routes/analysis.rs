@@ -1,0 +1,118 @@
+//! The engine's view of one position: live lines, Lichess's cloud evaluation, and a hint.
+
+use axum::Json;
+use axum::response::Response;
+use serde_json::{Value, json};
+use tokio::sync::watch;
+
+use super::{State, game_id, pasted, study};
+use crate::analysis::{Eval, Question, purpose};
+use crate::engine::{Report, Request, lines};
+use crate::pool::Kind;
+use crate::rules::Game;
+use crate::server::domain::{Act, Refusal};
+use crate::server::http::{Fields, Visitor};
+use crate::server::view::coach;
+
+/// The nodes after which each kind of search ends by itself.
+const LIVE_NODES: u64 = 10_000_000;
+const CLOUD_NODES: u64 = 500_000;
+const HINT_NODES: u64 = 150_000;
+const MOST_LINES: usize = 5;
+
+async fn subject(app: &State, visitor: &Visitor, fields: &Fields) -> Result<Game, Refusal> {
+    let game = pasted::game(app, visitor, fields).await?.game();
+    study::keep_fair(app, visitor, &game).await?;
+    Ok(game)
+}
+
+fn request(game: &Game, lines: usize, nodes: u64) -> Request {
+    let mut request = Request::new(game.clone());
+    (request.lines, request.nodes) = (lines, Some(nodes));
+    request
+}
+
+/// A line for each new depth.
+pub async fn live(app: State, visitor: Visitor, fields: Fields) -> Result<Response, Refusal> {
+    let game = subject(&app, &visitor, &fields).await?;
+    let request = request(&game, fields.number("multiPv", 1..=MOST_LINES)?.unwrap_or(3), LIVE_NODES);
+    let seat = app.desk.seat(visitor.asker())?;
+    Ok(study::stream(Vec::new(), |outlet| async move {
+        let show =
+            |report: &Report| coach::lines(game.position(), report, &lines::ranked(&game, &report.lines));
+        if game.outcome().is_some() {
+            outlet.send(&show(&Report::default())).await;
+            return Ok(json!({"type": "done"}));
+        }
+        // A slow reader gets the latest depth, and never holds up the search.
+        let (latest, mut deeper) = watch::channel(Report::default());
+        let mut job = seat
+            .pool
+            .analyse(&seat.account, request, move |report| drop(latest.send_replace(report.clone())));
+        let last = loop {
+            tokio::select! {
+                report = &mut job => break report.ok_or(Refusal::Failed)?,
+                Ok(()) = deeper.changed() => {
+                    let report = deeper.borrow_and_update().clone();
+                    outlet.send(&show(&report)).await;
+                }
+            }
+        };
+        outlet.send(&show(&last)).await;
+        drop(seat);
+        Ok(json!({"type": "done"}))
+    }))
+}
+
+/// Where Lichess looks a position up, this searches it.
+pub async fn cloud_eval(app: State, visitor: Visitor, fields: Fields) -> Result<Json<Value>, Refusal> {
+    if fields.text("fen").is_none() {
+        return Err(Refusal::invalid("Give the position in `fen`"));
+    }
+    fields.choice("variant", &[("standard", ()), ("fromPosition", ())])?;
+    let lines = fields.number("multiPv", 1..=255)?.unwrap_or(1).min(MOST_LINES);
+    let game = subject(&app, &visitor, &fields).await?;
+    if game.position().move_set().is_empty() {
+        return Err(Refusal::NoSuch("evaluation: the game is over"));
+    }
+    let seat = app.desk.seat(visitor.asker())?;
+    let report = seat.pool.search(Kind::Analysis, &seat.account, request(&game, lines, CLOUD_NODES));
+    let report = report.await.ok_or(Refusal::Failed)?;
+    Ok(Json(coach::cloud_eval(game.position(), &report, &lines::ranked(&game, &report.lines))))
+}
+
+/// The best move in the visitor's running `game`, which then is not rated, or in any position.
+pub async fn hint(app: State, visitor: Visitor, fields: Fields) -> Result<Json<Value>, Refusal> {
+    let seat = app.desk.seat(visitor.asker())?;
+    let game = match fields.text("game").filter(|_| fields.text("moves").is_none()) {
+        Some(id) => own_game(&app, &visitor, id).await?,
+        None => subject(&app, &visitor, &fields).await?,
+    };
+    let question = Question::new(game.clone(), None, HINT_NODES);
+    let look =
+        seat.pool.run(Kind::Hint, &seat.account, move |engine, control| question.answer(engine, control));
+    let (look, position) = (look.await.ok_or(Refusal::Failed)?, game.position());
+    let line = coach::steps(position, &look.line);
+    let best = line.first().ok_or_else(|| Refusal::invalid("The game is over"))?;
+    Ok(Json(json!({
+        "uci": best.uci,
+        "san": best.san,
+        "from": best.uci[..2],
+        "to": best.uci[2..4],
+        "fen": position.fen(),
+        "eval": Eval::new(look.score, position.side_to_move()),
+        "line": line,
+        "text": purpose(position, look.score, &look.line),
+    })))
+}
+
+async fn own_game(app: &State, visitor: &Visitor, id: &str) -> Result<Game, Refusal> {
+    let (id, user) = (game_id(id)?, visitor.caller.clone()?.account.id);
+    let game = app.game(id).await?;
+    let is_waiting = game.side_of(user).is_some_and(|side| side != game.turn());
+    if is_waiting && game.ending.is_none() && !game.is_between_people() {
+        return Err(Refusal::invalid("A hint is for your own turn"));
+    }
+    app.hub.ask(move |hub| hub.act(user, id, &Act::TakeHint)).await?;
+    Ok(game.history)
+}

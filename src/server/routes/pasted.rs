@@ -1,0 +1,121 @@
+//! Reads the games and positions that a request brings, in whatever form they were pasted.
+
+use axum::Json;
+use serde_json::{Value, json};
+
+use super::{State, aside, terms};
+use crate::rules::{GameTree, PgnError, PgnFault, PgnReader, Position, Rules};
+use crate::server::domain::{MOST_PLIES, Refusal};
+use crate::server::http::{Fields, Visitor};
+use crate::server::view::coach;
+use crate::translate::sentence;
+
+const ALL_RULES: [(&str, Rules); 3] =
+    [("final", Rules::Final), ("original", Rules::Original), ("orthodox", Rules::Orthodox)];
+const MOST_GAMES: usize = 200;
+/// A text of more bytes than this draws on an allowance of its own.
+const LONG_TEXT: usize = 16 * 1024;
+
+/// The text of a request, and where its games start unless they say.
+struct Pasted {
+    text: String,
+    start: Position,
+    notes: Vec<String>,
+    /// Which game is wanted, from 1.
+    number: Option<usize>,
+}
+
+impl Pasted {
+    fn of(app: &State, visitor: &Visitor, fields: &Fields) -> Result<Self, Refusal> {
+        let rules = fields.choice("rules", &ALL_RULES)?.or(fields.choice("trapRules", &ALL_RULES)?);
+        let (start, notes) = terms::start(fields, rules.unwrap_or_default())?;
+        let text = ["text", "pgn", "moves"].into_iter().find_map(|key| fields.text(key)).unwrap_or_default();
+        if text.len() > LONG_TEXT {
+            app.desk.admit_long_text(visitor.asker())?;
+        }
+        let (notes, number) =
+            (notes.iter().map(ToString::to_string).collect(), fields.number("game", 1..=MOST_GAMES)?);
+        Ok(Self { text: text.to_owned(), start, notes, number })
+    }
+
+    /// An empty text is one game with no moves.
+    fn games(&self) -> impl Iterator<Item = Result<GameTree, PgnError>> {
+        let text = if self.text.trim().is_empty() { "*" } else { &self.text };
+        PgnReader::new(text, self.start.clone()).map(|tree| {
+            let mut tree = tree?;
+            tree.notes.splice(..0, self.notes.clone());
+            Ok(tree)
+        })
+    }
+
+    /// A plain list of moves is the page's or a program's, which needs no game or line named.
+    fn refusal(&self, error: &PgnError) -> Refusal {
+        match &*error.fault {
+            PgnFault::Move { cause, .. } if !self.text.contains(['.', '[', '\n']) => Refusal::invalid(cause),
+            _ => Refusal::invalid(sentence(error)),
+        }
+    }
+}
+
+fn no_game(number: usize) -> Refusal {
+    Refusal::invalid(format!("The text has no game {number}"))
+}
+
+/// The one game that a request is about: `fen`, `moves` and `rules`, or a PGN and the number of a `game` in it.
+pub async fn game(app: &State, visitor: &Visitor, fields: &Fields) -> Result<GameTree, Refusal> {
+    let pasted = Pasted::of(app, visitor, fields)?;
+    let read = move || {
+        let (number, mut games) = (pasted.number.unwrap_or(1), pasted.games());
+        let mut tree =
+            games.nth(number - 1).ok_or_else(|| no_game(number))?.map_err(|error| pasted.refusal(&error))?;
+        if tree.main_line().count() > MOST_PLIES {
+            return Err(Refusal::invalid(format!("A game has at most {MOST_PLIES} plies")));
+        }
+        if pasted.number.is_none() && games.next().is_some() {
+            tree.notes.push("this is the first of several games".to_owned());
+        }
+        Ok(tree)
+    };
+    aside(read).await?
+}
+
+/// Lists the games of a text, and gives one of them whole.
+pub async fn import(app: State, visitor: Visitor, fields: Fields) -> Result<Json<Value>, Refusal> {
+    let pasted = Pasted::of(&app, &visitor, &fields)?;
+    if pasted.text.trim().is_empty() && fields.text("fen").is_none() {
+        return Err(Refusal::invalid("Give the PGN, the moves or the FEN in `text`"));
+    }
+    let read = move || {
+        let (mut listed, mut chosen, mut first_error) = (Vec::new(), None, None);
+        for (number, tree) in (1..).zip(pasted.games()) {
+            if number > MOST_GAMES {
+                return Err(Refusal::invalid(format!(
+                    "A text may hold at most {MOST_GAMES} games; paste fewer"
+                )));
+            }
+            listed.push(listing(number, &tree));
+            match tree {
+                _ if pasted.number.is_some_and(|wanted| wanted != number) => {}
+                Ok(tree) => chosen = chosen.or(Some((number, tree))),
+                Err(error) => first_error = first_error.or(Some(error)),
+            }
+        }
+        match (chosen, first_error) {
+            (Some((number, tree)), _) => {
+                Ok(Json(json!({"games": listed, "game": coach::tree(number, &tree)})))
+            }
+            (None, Some(error)) => Err(Refusal::invalid(sentence(error))),
+            (None, None) => Err(no_game(pasted.number.unwrap_or(1))),
+        }
+    };
+    aside(read).await?
+}
+
+fn listing(number: usize, tree: &Result<GameTree, PgnError>) -> Value {
+    let (players, result, plies, error) = match tree {
+        Ok(tree) => (tree.players(), tree.tag("Result"), tree.main_line().count(), None),
+        Err(error) => (error.players.clone(), None, 0, Some(sentence(error))),
+    };
+    let title = players.unwrap_or_else(|| format!("Game {number}"));
+    json!({"number": number, "title": title, "result": result.unwrap_or("*"), "plies": plies, "error": error})
+}

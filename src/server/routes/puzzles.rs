@@ -1,0 +1,223 @@
+//! Puzzles: choosing one, and judging a solver's moves.
+
+use std::collections::HashSet;
+use std::time::SystemTime;
+
+use axum::Json;
+use axum::extract::Path;
+use serde::Deserialize;
+use serde_json::{Value, json};
+
+use super::State;
+use crate::analysis::puzzle::{self, Attempt, Entry, Standing, Theme};
+use crate::analysis::{DEFAULT_NODES, Question, Step};
+use crate::pool::Kind;
+use crate::rules::{Color, Game};
+use crate::server::domain::Refusal;
+use crate::server::http::{Fields, Visitor};
+use crate::server::storage::coach::{self as stored, Round};
+use crate::server::view::coach;
+use crate::translate::sentence;
+use crate::wire::UserId;
+
+/// How far from the solver's rating each difficulty aims.
+const DIFFICULTIES: [(&str, f64); 5] =
+    [("easiest", -600.0), ("easier", -300.0), ("normal", 0.0), ("harder", 300.0), ("hardest", 600.0)];
+const MOST_IN_BATCH: usize = 50;
+
+type Answer = Result<Json<Value>, Refusal>;
+
+fn user(visitor: &Visitor) -> Option<UserId> {
+    visitor.caller.as_ref().ok().map(|caller| caller.account.id)
+}
+
+fn find(id: &str) -> Result<Entry<'static>, Refusal> {
+    puzzle::find(id).ok_or(Refusal::NoSuch("puzzle"))
+}
+
+/// The puzzles as the API shows them, and the visitor's rating.
+async fn show(
+    app: &State,
+    visitor: &Visitor,
+    entries: Vec<Entry<'static>>,
+) -> Result<(Vec<Value>, Value), Refusal> {
+    let user = user(visitor);
+    let shown = app.read(move |db| {
+        let mut puzzles = Vec::new();
+        for entry in entries {
+            let standing = stored::puzzle(db, entry.id, entry.rating)?;
+            puzzles.extend(entry.puzzle().map(|puzzle| coach::puzzle(&puzzle, standing)));
+        }
+        Ok((puzzles, json!(user.map(|user| stored::solver(db, user)).transpose()?.map(coach::solver))))
+    });
+    shown.await
+}
+
+async fn show_one(app: &State, visitor: &Visitor, entry: Option<Entry<'static>>) -> Answer {
+    let (mut puzzles, user) = show(app, visitor, entry.into_iter().collect()).await?;
+    let mut puzzle = puzzles.pop().ok_or(Refusal::NoSuch("puzzle"))?;
+    puzzle["user"] = user;
+    Ok(Json(puzzle))
+}
+
+/// Puzzles near the visitor's rating that they have not tried, or any once they have tried them all.
+async fn choose(
+    app: &State,
+    visitor: &Visitor,
+    angle: &str,
+    fields: &Fields,
+    count: usize,
+) -> Result<Vec<Entry<'static>>, Refusal> {
+    let is_named =
+        |theme: &Theme| angle == "mix" || theme.names().iter().any(|name| name.eq_ignore_ascii_case(angle));
+    let themes: Vec<Theme> = Theme::all().filter(is_named).collect();
+    if themes.is_empty() {
+        let names: Vec<&str> = Theme::all().map(Theme::name).collect();
+        return Err(Refusal::invalid(format!("angle must be one of: mix, mate, {}", names.join(", "))));
+    }
+    let color = fields.choice("color", &[("white", Color::White), ("black", Color::Black)])?;
+    let (offset, user) = (fields.choice("difficulty", &DIFFICULTIES)?.unwrap_or(0.0), user(visitor));
+    let chosen = app.read(move |db| {
+        let (solver, tried) = match user {
+            Some(user) => (stored::solver(db, user)?, stored::tried(db, user)?),
+            None => (Standing::NEWCOMER, HashSet::new()),
+        };
+        let ratings = stored::puzzle_ratings(db)?;
+        let fits = |entry: &Entry<'_>| {
+            themes.contains(&entry.theme) && color.is_none_or(|color| entry.color() == color)
+        };
+        let rated =
+            |entry: Entry<'static>| (entry, ratings.get(entry.id).copied().unwrap_or(entry.rating.into()));
+        let (old, new): (Vec<_>, Vec<_>) = puzzle::entries(puzzle::SHIPPED)
+            .flatten()
+            .filter(fits)
+            .map(rated)
+            .partition(|(entry, _)| tried.contains(entry.id));
+        Ok(puzzle::pick(
+            if new.is_empty() { old } else { new },
+            solver.rating + offset,
+            count,
+            &mut fastrand::Rng::new(),
+        ))
+    });
+    chosen.await
+}
+
+pub async fn next(app: State, visitor: Visitor, fields: Fields) -> Answer {
+    let mut chosen = choose(&app, &visitor, fields.text("angle").unwrap_or("mix"), &fields, 1).await?;
+    show_one(&app, &visitor, chosen.pop()).await
+}
+
+/// It changes at midnight UTC.
+pub async fn daily(app: State, visitor: Visitor) -> Answer {
+    let day = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_secs() / 86_400;
+    show_one(&app, &visitor, puzzle::daily(day)).await
+}
+
+pub async fn by_id(app: State, visitor: Visitor, Path(id): Path<String>) -> Answer {
+    show_one(&app, &visitor, puzzle::find(&id)).await
+}
+
+async fn batch_of(
+    app: &State,
+    visitor: &Visitor,
+    angle: &str,
+    fields: &Fields,
+    default: usize,
+) -> Result<Value, Refusal> {
+    let count = fields.number("nb", 0..=MOST_IN_BATCH)?.unwrap_or(default);
+    let (puzzles, user) = show(app, visitor, choose(app, visitor, angle, fields, count).await?).await?;
+    Ok(json!({"puzzles": puzzles, "user": user}))
+}
+
+pub async fn batch(app: State, visitor: Visitor, Path(angle): Path<String>, fields: Fields) -> Answer {
+    batch_of(&app, &visitor, &angle, &fields, 15).await.map(Json)
+}
+
+#[derive(Deserialize)]
+struct Solution {
+    id: String,
+    win: bool,
+    rated: Option<bool>,
+}
+
+/// Takes a client's word for how its user did, as Lichess does.
+pub async fn report(app: State, visitor: Visitor, Path(angle): Path<String>, fields: Fields) -> Answer {
+    let user = visitor.caller.clone()?.account.id;
+    let text = fields.text("solutions").unwrap_or_default();
+    let solutions: Result<Vec<Solution>, _> = serde_json::Deserializer::from_str(text).into_iter().collect();
+    let solutions =
+        solutions.ok().filter(|all| (1..=MOST_IN_BATCH).contains(&all.len())).ok_or_else(|| {
+            Refusal::invalid(format!(
+                "solutions must list 1 to {MOST_IN_BATCH} objects, each with an id and a win"
+            ))
+        })?;
+    let round = |Solution { id, win, rated }| {
+        find(&id).map(|entry| Round {
+            id: entry.id,
+            estimate: entry.rating,
+            won: win,
+            rated: rated.unwrap_or(true),
+        })
+    };
+    let rounds: Vec<Round> = solutions.into_iter().map(round).collect::<Result<_, _>>()?;
+    // So that a request which is refused changes nothing.
+    fields.number("nb", 0..=MOST_IN_BATCH)?;
+    choose(&app, &visitor, &angle, &fields, 0).await?;
+    let recorded = app.write(move |db, now| {
+        let record = |round: Round| {
+            let change = stored::record(db, user, round, now)?;
+            Ok(json!({"id": round.id, "win": round.won, "ratingDiff": change.unwrap_or(0)}))
+        };
+        rounds.into_iter().map(record).collect::<rusqlite::Result<Value>>()
+    });
+    let rounds = recorded.await?;
+    let mut answer = batch_of(&app, &visitor, &angle, &fields, 0).await?;
+    answer["rounds"] = rounds;
+    Ok(Json(answer))
+}
+
+/// Judges the last of the `moves` from the puzzle's position, or takes it that the solver will `giveUp`.
+pub async fn solve(app: State, visitor: Visitor, Path(id): Path<String>, fields: Fields) -> Answer {
+    let entry = find(&id)?;
+    let puzzle = entry.puzzle().ok_or(Refusal::Failed)?;
+    let mut tried = Game::new(puzzle.position().clone());
+    tried
+        .push_line(fields.text("moves").unwrap_or_default())
+        .map_err(|error| Refusal::invalid(error.cause))?;
+    let astray =
+        || Refusal::invalid("moves must follow the solution, both sides', and end with the solver's try");
+    let attempt =
+        if fields.flag("giveUp") { None } else { Some(puzzle.judge(tried.moves()).ok_or_else(astray)?) };
+    let (verdict, text, squares, mv) = match &attempt {
+        None => ("givenUp", puzzle.explanation(), Vec::new(), None),
+        Some(Attempt::Solved) => ("solved", puzzle.explanation(), Vec::new(), None),
+        Some(Attempt::Right(mv)) => ("right", "That is the move. Go on.".to_owned(), Vec::new(), Some(*mv)),
+        Some(Attempt::Forbidden(why)) => {
+            ("forbidden", sentence(why), vec![why.victim.square.to_string()], None)
+        }
+        Some(Attempt::Wrong) => {
+            let (seat, tried) = (app.desk.seat(visitor.asker())?, tried.clone());
+            let job = seat.pool.run(Kind::Hint, &seat.account, move |engine, control| {
+                puzzle.refute(
+                    &tried,
+                    &Question::new(tried.clone(), None, 3 * DEFAULT_NODES).answer(engine, control),
+                )
+            });
+            let (mv, why) = job.await.ok_or(Refusal::Failed)?;
+            ("wrong", why.text, why.squares, mv)
+        }
+    };
+    let is_over = matches!(attempt, None | Some(Attempt::Solved | Attempt::Wrong));
+    let round =
+        Round { id: entry.id, estimate: entry.rating, won: attempt == Some(Attempt::Solved), rated: true };
+    let change = match user(&visitor).filter(|_| is_over) {
+        Some(user) => app.write(move |db, now| stored::record(db, user, round, now)).await?,
+        None => None,
+    };
+    let (reply, (_, user)) =
+        (mv.map(|mv| Step::new(tried.position(), mv)), show(&app, &visitor, Vec::new()).await?);
+    Ok(Json(
+        json!({"verdict": verdict, "text": text, "squares": squares, "reply": reply, "ratingDiff": change, "user": user}),
+    ))
+}

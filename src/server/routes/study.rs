@@ -1,0 +1,74 @@
+//! What the routes that search have in common: a stream that ends with its reader, and fair play.
+
+use std::time::Duration;
+
+use axum::body::Bytes;
+use axum::response::Response;
+use serde_json::{Value, json};
+use tokio::sync::mpsc;
+
+use super::State;
+use crate::rules::Game;
+use crate::server::domain::{Match, Refusal};
+use crate::server::http::{Visitor, ndjson};
+use crate::server::hub::Feed;
+use crate::server::view::line;
+
+/// How often a blank line shows that a search which waits for its turn is still alive.
+const KEEP_ALIVE: Duration = Duration::from_secs(5);
+const WAITING_LINES: usize = 32;
+
+/// Where a search sends its news.
+pub struct Outlet(mpsc::Sender<Bytes>);
+
+impl Outlet {
+    /// If the reader has gone, the work is about to be dropped.
+    pub async fn send(&self, message: &Value) {
+        let _ = self.0.send(line(message)).await;
+    }
+}
+
+/// Streams `opening`, what `work` sends, and the line that it returns. When the reader goes, the work is
+/// dropped, which stops its search and frees its seat.
+pub fn stream<Work>(opening: Vec<Bytes>, work: impl FnOnce(Outlet) -> Work) -> Response
+where
+    Work: Future<Output = Result<Value, Refusal>> + Send + 'static,
+{
+    let (sender, news) = mpsc::channel(WAITING_LINES);
+    let work = work(Outlet(sender.clone()));
+    tokio::spawn(async move {
+        let keep_alive = async {
+            loop {
+                tokio::time::sleep(KEEP_ALIVE).await;
+                let _ = sender.try_send(Bytes::from_static(b"\n"));
+            }
+        };
+        let ending = tokio::select! {
+            ending = work => ending,
+            () = sender.closed() => return,
+            () = keep_alive => return,
+        };
+        let last = ending.unwrap_or_else(|refusal| json!({"type": "error", "error": refusal.to_string()}));
+        let _ = sender.send(line(&last)).await;
+    });
+    ndjson(Feed { opening, news })
+}
+
+/// Refuses to look at a game that passes through the position now on the visitor's own board, against a
+/// person or for a rating. The first moves are everybody's.
+pub async fn keep_fair(app: &State, visitor: &Visitor, game: &Game) -> Result<(), Refusal> {
+    let Ok(user) = visitor.caller.as_ref().map(|caller| caller.account.id) else { return Ok(()) };
+    let keys: Vec<u64> = game.positions().iter().map(|position| position.key()).collect();
+    let is_asked = move |own: &Match| {
+        (own.is_between_people() || own.is_rated())
+            && own.ply() >= 2
+            && keys.contains(&own.history.position().key())
+    };
+    let is_unfair = app.hub.ask(move |hub| Ok(hub.scene().games_of(user).any(is_asked))).await?;
+    if is_unfair {
+        return Err(Refusal::Denied(
+            "This position is on the board in a game that you are playing; finish it first",
+        ));
+    }
+    Ok(())
+}

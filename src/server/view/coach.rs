@@ -1,0 +1,140 @@
+//! Reviews, the engine's lines, imported games and puzzles as the API shows them.
+
+use serde_json::{Map, Value, json};
+
+use crate::analysis::puzzle::{Puzzle, Standing};
+use crate::analysis::{Assessment, Eval, Step, Summary};
+use crate::engine::{Line, Report};
+use crate::rules::{Game, GameTree, Move, Node, Position};
+use crate::translate::{sentence, wire_color};
+
+/// The plies of a line that a reader can follow.
+const LINE_PLIES: usize = 16;
+
+/// Who played a game that is reviewed, and how it ended.
+pub struct Heading {
+    pub white: Option<String>,
+    pub black: Option<String>,
+    pub result: String,
+}
+
+pub fn review_start(game: &Game, Heading { white, black, result }: &Heading, notes: &[String]) -> Value {
+    let moves: Vec<Step> = game.plies().map(|ply| Step::new(ply.before, ply.mv)).collect();
+    json!({
+        "type": "start",
+        "fen": game.start().fen(),
+        "rules": game.agreed_rules().name(),
+        "white": white,
+        "black": black,
+        "result": result,
+        "moves": moves,
+        "notes": sentences(notes),
+    })
+}
+
+pub fn review_ply(assessment: &Assessment, progress: f64) -> Value {
+    let mut line = json!(assessment);
+    line["type"] = "ply".into();
+    line["progress"] = ((progress * 100.0).floor() / 100.0).into();
+    line
+}
+
+pub fn review_done(plies: &[Assessment]) -> Value {
+    let [white, black] = Summary::of(plies);
+    json!({"type": "done", "white": white, "black": black})
+}
+
+pub fn sentences(notes: &[impl std::fmt::Display]) -> Vec<String> {
+    notes.iter().map(sentence).collect()
+}
+
+pub fn steps(position: &Position, moves: &[Move]) -> Vec<Step> {
+    Step::line(position, &moves[..moves.len().min(LINE_PLIES)])
+}
+
+pub fn lines(position: &Position, report: &Report, ranked: &[Line]) -> Value {
+    let pvs = ranked.iter().map(|line| {
+        let mut pv = json!(Eval::new(line.score, position.side_to_move()));
+        pv["line"] = json!(steps(position, &line.moves));
+        pv
+    });
+    json!({"type": "lines", "depth": report.depth, "knodes": report.nodes / 1000, "pvs": pvs.collect::<Value>()})
+}
+
+/// Lichess writes castling here as the king taking its rook.
+pub fn cloud_eval(position: &Position, report: &Report, ranked: &[Line]) -> Value {
+    let pvs = ranked.iter().map(|line| {
+        let Eval { cp, mate, .. } = Eval::new(line.score, position.side_to_move());
+        let moves: Vec<String> = line.moves.iter().take(LINE_PLIES).map(Move::to_string).collect();
+        super::without_nulls(json!({"moves": moves.join(" "), "cp": cp, "mate": mate}))
+    });
+    json!({"fen": position.fen(), "knodes": report.nodes / 1000, "depth": report.depth, "pvs": pvs.collect::<Value>()})
+}
+
+pub fn tree(number: usize, tree: &GameTree) -> Value {
+    let nodes = tree.nodes();
+    let describe = |Node { origin, position, children, comment, glyphs, .. }: &Node| {
+        let before = origin.map(|(parent, mv)| (&nodes[parent].position, mv));
+        json!({
+            "parent": origin.map(|(parent, _)| parent),
+            "children": children,
+            "uci": before.map(|(before, mv)| before.uci(mv)),
+            "san": before.map(|(before, mv)| before.san(mv)),
+            "fen": position.fen(),
+            "check": position.is_check().then(|| position.king(position.side_to_move()).to_string()),
+            "rules": position.rules().name(),
+            "comment": comment,
+            "nags": glyphs,
+        })
+    };
+    let tags: Map<String, Value> =
+        tree.tags().iter().map(|(name, value)| (name.clone(), json!(value))).collect();
+    json!({
+        "number": number,
+        "tags": tags,
+        "rules": nodes[0].position.rules().name(),
+        "fen": nodes[0].position.fen(),
+        "notes": sentences(&tree.notes),
+        "nodes": nodes.iter().map(describe).collect::<Value>(),
+    })
+}
+
+/// The game is the engine's against itself, so its players and clock are only there for Lichess's clients.
+pub fn puzzle(puzzle: &Puzzle, standing: Standing) -> Value {
+    let (id, position) = (puzzle.id(), puzzle.position());
+    let line = Step::line(position, &puzzle.solution);
+    let sans: Vec<String> = puzzle.game.plies().map(|ply| ply.before.san(ply.mv)).collect();
+    let last =
+        puzzle.solution.iter().rev().skip(1).rev().fold(position.clone(), |position, &mv| position.after(mv));
+    let player = |color| json!({"color": color, "id": "trapchess", "name": "trapchess", "rating": 1500});
+    json!({
+        "game": {
+            "id": format!("pzl{id}"),
+            "clock": "-",
+            "perf": {"key": "correspondence", "name": "Correspondence"},
+            "rated": false,
+            "players": [player("white"), player("black")],
+            "pgn": sans.join(" "),
+        },
+        "puzzle": {
+            "id": id,
+            "fen": position.fen(),
+            "lastMove": puzzle.game.plies().next_back().map(|ply| ply.before.uci(ply.mv)),
+            "initialPly": puzzle.game.len().saturating_sub(1),
+            "rating": standing.points(),
+            "plays": standing.plays,
+            "themes": puzzle.theme.names(),
+            "solution": line.iter().map(|step| step.uci.as_str()).collect::<Value>(),
+            "alternatives": puzzle.alternatives.iter().map(|&mv| last.uci(mv)).collect::<Value>(),
+            "line": line,
+            "color": wire_color(position.side_to_move()),
+            "trapRules": position.rules().name(),
+            "goal": puzzle.goal(),
+            "explanation": puzzle.explanation(),
+        },
+    })
+}
+
+pub fn solver(standing: Standing) -> Value {
+    json!({"rating": standing.points(), "played": standing.plays, "provisional": standing.is_provisional()})
+}
