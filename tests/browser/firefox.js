@@ -22,7 +22,8 @@ test("in Firefox, a visitor learns, plays to mate and finds the game again", asy
   await visitor.moves(2);
   await page.bringToFront();
   await page.reload();
-  await visitor.hears("Your move");
+  await visitor.press("Hint");
+  await visitor.hears("Hint: rook to b8");
   await visitor.isPictured("firefox-game");
   await visitor.clicks("b1", "b8");
   await tab.hears("You win by checkmate");

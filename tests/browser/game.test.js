@@ -200,6 +200,17 @@ test("takebacks and draws are asked for and answered", async (t) => {
   await visitor.hears("Draw, ½–½");
 });
 
+test("a hint is an arrow, which goes with the move", async (t) => {
+  const visitor = await visit(t, PHONE);
+  await visitor.startsGame({ fen: "7k/R7/8/8/8/8/8/1R4K1 w - - 0 1" });
+  await visitor.enters(visitor.button("Hint"));
+  await visitor.hears("Hint: rook to b8, checkmate");
+  assert.deepEqual(await visitor.marks("hint"), ["b1b8"]);
+  await visitor.clicks("b1", "b8");
+  await visitor.hears("You win");
+  assert.deepEqual(await visitor.marks("hint"), []);
+});
+
 test("a changed level reaches the bar, the rematch and the list, and commands outlast the game", async (t) => {
   const visitor = await visit(t, PHONE);
   const { page } = visitor;

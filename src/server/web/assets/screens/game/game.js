@@ -16,6 +16,7 @@ import { opposite } from "../../words.js";
 import { Actions } from "./actions.js";
 import { afterRow } from "./after.js";
 import { Courier } from "./courier.js";
+import { giveHint } from "./hint.js";
 import { Seats } from "./seats.js";
 import { Sheet } from "./sheet.js";
 import { lookingBack, statusOf } from "./status.js";
@@ -76,7 +77,7 @@ export class Game {
       coach,
       signal,
     );
-    const hint = null;
+    const hint = this.#againstBot ? () => this.#hint() : null;
     this.#actions = me && new Actions(full.id, me, coach, { hint, after });
     this.#gallery = me ? null : { deck: new Deck(after), after };
     this.#chat = me && playersChat(full, me, this.#againstBot);
@@ -204,6 +205,13 @@ export class Game {
   #send(move) {
     knock(move.san);
     void this.#courier.send(move, this.#line.length);
+  }
+
+  #hint() {
+    if (this.#reviewed !== null) this.#look(this.#line.length);
+    const fenToMove = () =>
+      (this.#reviewed === null && !this.#courier.move && this.#standing?.view.fen) || null;
+    return giveHint(this.#full.id, this.#board, this.#coach, fenToMove);
   }
 
   /** @param {Color} bottom */
