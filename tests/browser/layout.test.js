@@ -72,7 +72,7 @@ test("large text cuts neither the title nor a button, and the coach stays in vie
   const { page } = visitor;
   await page.evaluate(() => (document.documentElement.style.fontSize = "200%"));
   const nothingIsCut = async (screen) => {
-    await visitor.isPictured(`large-${screen}`);
+    await visitor.isPictured(`large-${screen}`, true);
     const cut = await page.locator("h1, .button, .choices label").evaluateAll((all) =>
       all
         .filter((part) => part.checkVisibility({ visibilityProperty: true }))
@@ -84,17 +84,29 @@ test("large text cuts neither the title nor a button, and the coach stays in vie
         .map((part) => part.outerHTML),
     );
     assert.deepEqual(cut, []);
-    await visitor.findsItAccessible();
+    await visitor.findsItFits();
   };
   await nothingIsCut("home");
   await visitor.startsGame({ clock: "10+5", fen: SPANISH });
   await visitor.types("Bxc6");
   await visitor.hears("That capture is not allowed");
   await nothingIsCut("game");
-  await inView(visitor, "trap-coach");
+  await inView(visitor, "trap-coach > p");
   await visitor.goesTo("Learn");
   await visitor.sees("d5, black knight");
   await nothingIsCut("lesson");
+  const headings = {
+    challenge: "Play a person",
+    lobby: "Live games",
+    signup: "Choose a name",
+    account: "Delete the account",
+    "user/TrapBot": "TrapBot",
+  };
+  for (const [address, heading] of Object.entries(headings)) {
+    await page.goto(`/#${address}`);
+    await visitor.reads(heading);
+    await nothingIsCut(address.split("/")[0]);
+  }
 });
 
 test("the theme is remembered", async (t) => {

@@ -208,12 +208,17 @@ export class Visitor {
     return this.page.locator(`trap-board .${kind}`).evaluateAll(places);
   }
 
-  /** Fails if axe-core finds fault with the page, or anything sticks out of it or of a card. */
+  /** Fails if axe-core finds fault with the page, or it does not fit. */
   async findsItAccessible() {
     await this.page.evaluate(axe.source);
     const { violations } = await this.page.evaluate(() => window.axe.run());
     const found = violations.map(({ id, nodes }) => `${id}: ${nodes.map((node) => node.html)}`);
     assert.deepEqual(found, []);
+    await this.findsItFits();
+  }
+
+  /** Fails if anything sticks out of the page or of a card. */
+  async findsItFits() {
     const width = await this.page.evaluate(() => document.documentElement.scrollWidth);
     assert.equal(width, this.page.viewportSize().width);
     const overfull = (cards) =>

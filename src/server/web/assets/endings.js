@@ -11,20 +11,20 @@ export const isAborted = (status) => status === "aborted" || status === "noStart
 
 /** A few words for a list of games. @type {Record<string, string>} */
 export const BRIEF_CAUSES = {
-  mate: "checkmate",
-  stalemate: "stalemate",
-  repetition: "repetition",
-  fiftyMoves: "fifty moves",
-  deadMaterial: "too few pieces",
-  tooLong: "length",
-  agreement: "agreement",
-  resign: "resignation",
-  flag: "time",
-  flagNoMate: "time",
-  flagDrawOffered: "time",
-  absence: "absence",
-  idle: "inactivity",
-  claimedDraw: "absence",
+  mate: "by checkmate",
+  stalemate: "by stalemate",
+  repetition: "by repetition",
+  fiftyMoves: "by the fifty-move rule",
+  deadMaterial: "for lack of pieces",
+  tooLong: "at the move limit",
+  agreement: "by agreement",
+  resign: "by resignation",
+  flag: "on time",
+  flagNoMate: "on time",
+  flagDrawOffered: "on time",
+  absence: "by absence",
+  idle: "by inactivity",
+  claimedDraw: "by absence",
 };
 
 /** @type {Record<string, string>} */

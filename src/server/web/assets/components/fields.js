@@ -77,12 +77,13 @@ export function colorChoices(...wanted) {
  * The choice of a rated game, which only a named account is offered. It is remembered.
  * @param {import("../types.js").User | null} user
  * @param {string} key
+ * @param {string} proviso
  */
-export function ratedSwitch(user, key) {
+export function ratedSwitch(user, key, proviso) {
   const named = user !== null && user.kind !== "guest";
   const input = html("input", { type: "checkbox", checked: named && recall(key) === "yes" });
   input.addEventListener("change", () => remember(key, input.checked ? "yes" : "no"));
-  const terms = html("small", {}, "from the usual start only");
+  const terms = html("small", {}, proviso);
   const element =
     named && html("label", { class: "switch" }, input, html("span", {}, "Rated ", terms));
   return { element, value: () => input.checked };

@@ -4,7 +4,7 @@
 import { fill, html, setText } from "../dom.js";
 import { BRIEF_CAUSES, isAborted, isRunning } from "../endings.js";
 import { reason } from "../http.js";
-import { capitalised, conditions, plural, signed } from "../words.js";
+import { capitalised, conditions, opposite, plural, signed } from "../words.js";
 import { turnOf } from "./board/squares.js";
 import { button } from "./buttons.js";
 import { Diagram } from "./diagram.js";
@@ -71,7 +71,8 @@ function result({ status, winner, color, lastFen }, own) {
  * @param {boolean} own
  */
 function row(game, own) {
-  const { opponent, trapLevel, ratingDiff } = game;
+  const { opponent, ratingDiff } = game;
+  const level = game.players[opposite(game.color)].title === "BOT" && game.trapLevel;
   const [kind, words] = result(game, own);
   const cause = kind !== "aborted" && BRIEF_CAUSES[game.ending?.reason ?? ""];
   const points = ratingDiff && ` ${signed(ratingDiff[game.color])}`;
@@ -79,12 +80,12 @@ function row(game, own) {
   const text = html(
     "span",
     {},
-    html("strong", {}, trapLevel ? `${opponent}, level ${trapLevel} ` : `${opponent} `),
+    html("strong", {}, level ? `${opponent}, level ${level} ` : `${opponent} `),
     html(
       "span",
       {},
       outcome,
-      cause && ` by ${cause}`,
+      cause && ` ${cause}`,
       ` · ${plural(Math.ceil(game.plies / 2), "move")} `,
     ),
     html("small", {}, `${capitalised(game.color)} · ${conditions(game)} `),

@@ -46,7 +46,7 @@ export async function show({ query, signal, mount }) {
   });
   const clock = clockFields();
   const color = colorChoices(query.get("color"), recall("people.color"), "random");
-  const rated = ratedSwitch(session.user, "people.rated");
+  const rated = ratedSwitch(session.user, "people.rated", "with a member, from the usual start");
   const more = moreOptions(session.rules, query);
   const note = html("small");
 

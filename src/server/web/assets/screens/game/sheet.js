@@ -39,12 +39,13 @@ export class Sheet {
       );
     this.#stepper.prepend(button("Flip the board", flip, { icon: "flip", bare: true }));
     this.#stepper.append(button("Download PGN", save, { icon: "save", bare: true }));
-    const head = html("div", { class: "card-head" }, this.#heading, this.#limits);
+    const head = html("div", { class: "card-head" }, this.#heading);
     this.element = html(
       "section",
       { class: "card sheet grows" },
       head,
       this.#moves,
+      this.#limits,
       this.#stepper,
       this.#entry,
     );

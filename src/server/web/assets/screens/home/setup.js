@@ -37,7 +37,11 @@ export function setupForm(session, query, preview, signal) {
     CLOCKS.map((name) => [name, name]),
     recall("clock"),
   );
-  const rated = ratedSwitch(session.user, "rated");
+  const rated = ratedSwitch(
+    session.user,
+    "rated",
+    `up to level ${bot.ratings.length}, from the usual start`,
+  );
   const more = moreOptions(session.rules, query);
   const [problem, note] = [problemLine(), html("small")];
   const report = (/** @type {string} */ text) => {
