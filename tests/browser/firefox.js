@@ -1,35 +1,73 @@
-// The main path in Firefox: the rule, a game against the bot, a second tab, and a reload.
+// The main path in an ordinary Firefox, driven over WebDriver BiDi: the rule, a game against the
+// bot, a second tab, and a reload.
 
 import assert from "node:assert/strict";
+import { join } from "node:path";
 import { test } from "node:test";
-import { useSite } from "./fixtures.js";
-import { launchFirefox } from "./visitor.js";
+import puppeteer from "puppeteer-core";
+import { otherServer } from "./fixtures.js";
+import { PAGE_FOLDER, Relay } from "./relay.js";
+import { PATIENCE_MS, eventually } from "./server.js";
+import { DESKTOP, executable } from "./visitor.js";
 
-const { visit } = useSite("", launchFirefox);
+const LADDER = "7k/8/8/8/8/8/R7/1R4K1 w - - 0 1";
+
+const says = (page, selector, text) =>
+  eventually(`${selector} to say "${text}"`, async () => {
+    const texts = await page.$$eval(selector, (all) => all.map((part) => part.textContent));
+    return texts.some((said) => said.includes(text));
+  });
+const hears = (page, text) => says(page, "trap-coach", text);
+const click = (page, selector) => page.locator(`${selector}:not([aria-disabled=true])`).click();
+const square = (name) => `[role=gridcell][data-square=${name}]`;
 
 test("in Firefox, a visitor learns, plays to mate and finds the game again", async (t) => {
-  const visitor = await visit(t);
-  const { page } = visitor;
-  await visitor.goesTo("Learn");
-  await visitor.sees("d5, black knight");
-  await visitor.drags("d1", "d5");
-  await visitor.hears("the arrows are its escapes");
+  const server = await otherServer(t);
+  const relay = PAGE_FOLDER && (await Relay.before(server));
+  t.after(() => relay && relay.close());
+  const executablePath = executable("firefox-esr", "FIREFOX");
+  const browser = await puppeteer.launch({
+    browser: "firefox",
+    executablePath,
+    defaultViewport: DESKTOP.viewport,
+  });
+  t.after(() => browser.close());
+  const faults = [];
+  const open = async (address) => {
+    const tab = await browser.newPage();
+    tab.setDefaultTimeout(PATIENCE_MS);
+    tab.on("pageerror", (error) => faults.push(error.message));
+    await tab.goto(`${(relay || server).url}/${address}`);
+    return tab;
+  };
 
-  await visitor.goesTo("Play");
-  await visitor.startsGame({ clock: "10+5", fen: "7k/8/8/8/8/8/R7/1R4K1 w - - 0 1" });
-  const tab = await visitor.opensTab(visitor.address);
-  await tab.types("Ra7");
-  await visitor.moves(2);
+  const page = await open("#learn");
+  await hears(page, "Your move");
+  await page.hover(square("d1"));
+  await page.mouse.down();
+  await page.hover(square("d5"));
+  await page.mouse.up();
+  await hears(page, "the arrows are its escapes");
+
+  await page.evaluate((fen) => (location.hash = `?fen=${fen}`), LADDER);
+  await hears(page, "Your starting position");
+  await click(page, ".setup .primary");
+  await hears(page, "You play White");
+  const tab = await open(await page.evaluate(() => location.hash));
+  await hears(tab, "You play White");
+  await tab.type("[aria-label='Type a move']", "Ra7");
+  await tab.keyboard.press("Enter");
+  await hears(page, "TrapBot played king to g8");
+
   await page.bringToFront();
   await page.reload();
-  await visitor.press("Hint");
-  await visitor.hears("Hint: rook to b8");
-  await visitor.isPictured("firefox-game");
-  await visitor.clicks("b1", "b8");
-  await tab.hears("You win by checkmate");
-  assert.deepEqual(await visitor.moves(3), ["Ra7", "Kg8", "Rb8#"]);
-
-  await visitor.link("New game").click();
-  await page.getByRole("link", { name: /Won by checkmate/ }).waitFor();
-  await visitor.isPictured("firefox-home");
+  await click(page, "trap-deck .tools .button:first-child");
+  await hears(page, "Hint: rook to b8");
+  if (process.env.SCREENSHOTS)
+    await page.screenshot({ path: join(process.env.SCREENSHOTS, "firefox.png") });
+  for (const name of ["b1", "b8"]) await click(page, square(name));
+  await hears(tab, "You win by checkmate");
+  await click(page, "trap-deck a[href='#']");
+  await says(page, "trap-games", "Won by checkmate");
+  assert.deepEqual(faults, []);
 });

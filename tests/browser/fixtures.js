@@ -5,20 +5,21 @@ import { PAGE_FOLDER, Relay } from "./relay.js";
 import { Server } from "./server.js";
 import { Visitor, launchChromium } from "./visitor.js";
 
-export function useSite(config, launch = launchChromium) {
+export function useSite(config) {
   let browser;
   const server = new Server(config);
   before(async () => {
-    [browser] = await Promise.all([launch(), server.start()]);
+    [browser] = await Promise.all([launchChromium(), server.start()]);
   });
   after(() => Promise.all([browser?.close(), server.remove()]));
 
   /** `relayed` gives the visitor a `relay`, with which to spoil their network. */
   const visit = async (test, device, { site = server, address = "", relayed = false } = {}) => {
     const relay = relayed || PAGE_FOLDER ? await Relay.before(site) : null;
+    test.after(() => relay?.close());
     const visitor = await Visitor.arrive(browser, (relay ?? site).url, device, address);
     visitor.relay = relay;
-    test.after(() => visitor.leave().finally(() => relay?.close()));
+    test.after(() => visitor.leave());
     return visitor;
   };
   /** A visitor in a game against an account that the test plays, and that account's way to act. */

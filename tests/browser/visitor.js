@@ -4,7 +4,7 @@ import assert from "node:assert/strict";
 import { existsSync } from "node:fs";
 import { delimiter, join } from "node:path";
 import axe from "axe-core";
-import { chromium, firefox } from "playwright-core";
+import { chromium } from "playwright-core";
 import { PATIENCE_MS } from "./server.js";
 
 export const DESKTOP = { viewport: { width: 1280, height: 760 } };
@@ -12,7 +12,7 @@ export const PHONE = { viewport: { width: 360, height: 560 }, hasTouch: true, is
 export const SIDEWAYS = { ...PHONE, viewport: { width: 844, height: 390 } };
 
 /** The browser named by an environment variable, or else found on the path. */
-function executable(name, variable) {
+export function executable(name, variable) {
   const onPath = process.env.PATH.split(delimiter).map((folder) => join(folder, name));
   const path = process.env[variable] ?? onPath.find(existsSync);
   assert.ok(path, `install ${name}, or set ${variable} to the browser's path`);
@@ -24,10 +24,6 @@ export const launchChromium = () =>
     executablePath: executable("chromium", "CHROMIUM"),
     args: ["--disable-gpu", "--disable-quic"],
   });
-
-/** An ordinary Firefox, driven over WebDriver BiDi. */
-export const launchFirefox = () =>
-  firefox.launch({ channel: "moz-firefox", executablePath: executable("firefox-esr", "FIREFOX") });
 
 export class Visitor {
   /** Uncaught errors, breaches of the content security policy, and requests to other hosts. */
