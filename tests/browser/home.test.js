@@ -48,7 +48,7 @@ test("a limit is shown before the game and in it, and named in the result", asyn
   const site = await otherServer(t, '[serve.limits]\nguest_absence = "3s"');
   const visitor = await visit(t, PHONE, { site });
   const { page } = visitor;
-  const warning = page.getByText("If you leave it for 3 seconds");
+  const warning = page.getByText("If you leave the game for 3 seconds");
   await warning.waitFor();
   await page.getByText("waits up to 21 days").waitFor();
   await visitor.startsGame();

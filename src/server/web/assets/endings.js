@@ -75,7 +75,7 @@ export function limitsOf(absence, move, firstMove) {
   const sentences = [
     firstMove && `A first move must come within ${duration(firstMove)}.`,
     move && `The game waits up to ${duration(move)} for a move.`,
-    absence && `If you leave it for ${duration(absence)}, you forfeit it.`,
+    absence && `If you leave the game for ${duration(absence)}, you forfeit it.`,
   ];
   return sentences.filter(Boolean).join(" ");
 }
