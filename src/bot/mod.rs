@@ -29,6 +29,7 @@ mod event;
 mod fate;
 mod feed;
 mod game;
+mod journal;
 mod lag;
 mod link;
 mod lobby;
@@ -55,7 +56,8 @@ pub use event::{Event, Failure, Reply, StreamEvent};
 #[cfg(test)]
 pub use fate::Fault;
 pub use fate::{Fate, Refusal};
-pub use lobby::LobbyState;
+pub use fate::{Fate, Fault, Refusal};
+pub use journal::LobbyState;
 pub use memory::Memory;
 pub use phrases::PROFILE;
 pub use preference::TAKEBACKS_OFF;

@@ -21,14 +21,15 @@ const WHILE_IN_DOUBT: Duration = seconds(300);
 const REST: Duration = seconds(30);
 
 pub(super) struct Preference {
-    /// `None` while a look is under way, and for good if the token may not look.
+    /// `None` while a look is under way.
     next_look: Option<Time>,
     rested: Time,
+    lacks_scope: bool,
 }
 
 impl Preference {
     pub fn new(now: Time) -> Self {
-        Self { next_look: Some(now), rested: now }
+        Self { next_look: Some(now), rested: now, lacks_scope: false }
     }
 
     /// Brings the next look forward.
@@ -56,12 +57,12 @@ impl Preference {
                 }
                 if off { WHILE_IN_DOUBT } else { WHILE_ALLOWED }
             }
-            // With takebacks off the token has been able to look, and must go on trying.
-            Err(failure) if failure.status() == Some(403) && !context.takebacks_off => {
-                info!("cannot see whether the account allows takebacks: the token lacks preference:read");
-                return;
+            Err(failure) if failure.is_final() => {
+                if failure.status() == Some(403) && !mem::replace(&mut self.lacks_scope, true) {
+                    info!("cannot see whether the account allows takebacks: the token lacks preference:read");
+                }
+                WHILE_ALLOWED
             }
-            Err(failure) if failure.is_final() => WHILE_ALLOWED,
             _ => {
                 debug!("cannot read the account's preferences");
                 WHILE_IN_DOUBT

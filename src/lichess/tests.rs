@@ -9,7 +9,7 @@ use tokio::net::TcpListener;
 use tokio_util::bytes::Bytes;
 
 use super::stream::LINE_LIMIT;
-use super::{Address, Client, Error, InvalidToken, Line, Stream, Token};
+use super::{Address, Client, Error, InvalidToken, Line, Proxy, Stream, Token};
 
 const SECRET: &str = "lip_s3cret";
 
@@ -133,4 +133,41 @@ async fn failures_are_sorted_and_never_repeat_the_token() {
     closed.bind(([127, 0, 0, 1], 0).into()).unwrap();
     let client = Client::new(&closed.local_addr().unwrap().into(), SECRET.parse().unwrap()).unwrap();
     assert!(matches!(client.upgrade().await, Err(Error::Unreachable(_))));
+}
+
+#[test]
+fn only_lichess_itself_is_taken_for_it() {
+    let is_lichess = |text: &str| text.parse::<Address>().unwrap().is_lichess();
+    assert!(
+        ["lichess.org", "HTTPS://Lichess.org:443/", "https://www.lichess.org."].into_iter().all(is_lichess)
+    );
+    assert!(!["notlichess.org", "lichess.org.example", "localhost/lichess.org"].into_iter().any(is_lichess));
+}
+
+#[test]
+fn a_proxy_is_read_as_people_write_it_and_shown_without_its_password() {
+    for (text, shown) in [
+        (" SOCKS5H://me:s3cret@127.0.0.1:1080 ", "socks5h://127.0.0.1:1080"),
+        ("me:s3cret@gateway:3128", "http://gateway:3128"),
+        ("https://me:s3cret@x@[::1]:8443/", "https://[::1]:8443"),
+    ] {
+        let proxy: Proxy = text.parse().unwrap();
+        assert_eq!(proxy.to_string(), shown);
+        assert!(!format!("{proxy:?}").contains("s3cret"));
+    }
+    for text in ["ftp://me:s3cret@host", "socks5://", "http://me:1#s3cret@host", "socks5://me:1/s3cret@host"]
+    {
+        assert!(!text.parse::<Proxy>().unwrap_err().to_string().contains("s3cret"));
+    }
+}
+
+#[test]
+fn the_cap_on_games_between_bots_is_told_from_other_limits() {
+    let refusal = |key: &str| {
+        let body = json!({"error": "no", "ratelimit": {"key": key, "seconds": 7200}}).to_string();
+        Error::refusal(StatusCode::TOO_MANY_REQUESTS, None, body.as_bytes(), &SECRET.parse().unwrap())
+    };
+    let (message, wait) = ("no".to_owned(), Duration::from_secs(7200));
+    assert_eq!(refusal("bot.vsBot.day"), Error::BotCap { status: 429, message: message.clone(), wait });
+    assert_eq!(refusal("other"), Error::Refused { status: 429, message, retry_after: Some(wait) });
 }

@@ -5,8 +5,8 @@
 
 use tracing::debug;
 
-use super::state::{CREDITS_A_DAY, Journal};
 use crate::bot::context::Context;
+use crate::bot::journal::{CREDITS_A_DAY, Journal};
 use crate::bot::time::seconds;
 use crate::bot::{Backoff, Request, Settings, Time};
 use crate::wire::UserId;

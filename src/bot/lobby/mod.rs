@@ -6,14 +6,14 @@
 //! | `incoming`, `throttle` | Whether it is accepted now, queued, or put off |
 //! | `matchmaker`, `outgoing` | When and whom to challenge, and what became of that |
 //! | `slots` | Whether there is room, in slots and in the budget of requests |
-//! | `state` | What outlasts a restart |
+//!
+//! What must outlast a restart goes through the [`Journal`].
 
 mod incoming;
 mod matchmaker;
 mod outgoing;
 mod policy;
 mod slots;
-mod state;
 mod throttle;
 
 use std::mem;
@@ -23,12 +23,11 @@ use self::incoming::{BOT_CAP, Incoming, decline};
 use self::matchmaker::Matchmaker;
 use self::outgoing::Outgoing;
 pub(super) use self::slots::{SPARE_GAMES, Seat, Slots};
-pub use self::state::LobbyState;
-use self::state::{CREDITS_A_DAY, Journal};
 use super::context::Context;
+use super::journal::{CREDITS_A_DAY, Journal};
 use super::outbox::Finished;
 use super::time::{next_after, seconds};
-use super::{Action, Answer, Invitation, Reply, Request, Settings, Time};
+use super::{Action, Answer, Invitation, LobbyState, Reply, Request, Settings, Time};
 use crate::wire::{Challenge, ColorChoice, DeclineReason, GameId, UserId};
 
 const BLOCKED: (DeclineReason, &str) = (DeclineReason::Generic, "blocked by the operator");

@@ -9,8 +9,8 @@ use std::time::Duration;
 use tracing::info;
 
 use super::slots::{Seat, Slots};
-use super::state::Journal;
 use crate::bot::context::Context;
+use crate::bot::journal::Journal;
 use crate::bot::outbox::Finished;
 use crate::bot::time::{next_after, seconds};
 use crate::bot::{Action, Answer, Failure, Invitation, Reply, Request, Time};

@@ -257,3 +257,62 @@ fn a_requested_level_is_obeyed_within_the_operators_limits() {
         assert_eq!(scene.record().level, level(played));
     }
 }
+
+#[test]
+fn the_cap_on_games_between_bots_delays_no_person_and_no_chat() {
+    for ours in [true, false] {
+        let mut scene = Scene::idle(|settings| settings.challenges.bots = true);
+        scene.mishaps.push((is_accept, Mishap::Fails(Failure::BotCap { ours, wait: seconds(20_000) })));
+        for challenge in [from_bot("a"), from_bot("b"), challenge("c", "Carol")] {
+            scene.server.challenge(challenge);
+        }
+        scene.game = id("c");
+        scene.settle();
+        assert!(scene.server.challenges.is_empty() && scene.server.tables.contains_key(&id("c")));
+        assert!(!scene.ask("!help").is_empty());
+        scene.wait(seconds(4000));
+        scene.offer(from_bot("d"));
+        assert_eq!(scene.answer("d") == Some(Ok(())), !ours, "another bot's cap is not ours");
+    }
+}
+
+#[test]
+fn rounds_of_challenge_and_abort_are_throttled_until_a_game_is_played() {
+    let mut scene = Scene::idle(|_| {});
+    let mut rounds = 0;
+    let mut abort_some = |scene: &mut Scene, count: usize| {
+        let before = scene.server.tables.len();
+        for _ in 0..count {
+            rounds += 1;
+            scene.offer(challenge(&format!("round{rounds}"), "Alice"));
+            if scene.server.running().next().is_some() {
+                scene.opponent(Command::Abort);
+            }
+        }
+        scene.server.tables.len() - before
+    };
+    assert_eq!(abort_some(&mut scene, 12), 3);
+    scene.offer(challenge("other", "Bob"));
+    scene.opponent(Command::Abort);
+    scene.wait(seconds(30));
+    assert_eq!(abort_some(&mut scene, 12), 1);
+    scene.wait(seconds(30));
+    assert_eq!(abort_some(&mut scene, 1), 0, "the wait has doubled");
+    scene.wait(seconds(30));
+    scene.offer(challenge(GAME, "Alice"));
+    scene.play("e4 e5");
+    scene.opponent(Command::Resign);
+    assert_eq!(abort_some(&mut scene, 12), 3);
+}
+
+#[test]
+fn a_list_knows_an_account_by_its_name_as_well_as_its_id() {
+    let renamed =
+        |challenge: &mut Challenge| challenge.challenger.as_mut().unwrap().id = "guest-1".parse().ok();
+    for name in ["Alice", "guest-1"] {
+        assert_eq!(
+            verdict(|limits| limits.block = vec![name.parse().unwrap()], renamed),
+            Err(DeclineReason::Generic)
+        );
+    }
+}

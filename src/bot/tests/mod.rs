@@ -3,16 +3,21 @@
 //! Besides its own assertions, every test is held to the invariants in `model::audit`.
 
 mod adaptive;
+mod budget;
 mod challenges;
 mod clock;
 mod coaching;
 mod commands;
+mod control;
 mod endings;
 mod leaving;
 mod lifecycle;
 mod manners;
+mod matchmaking;
 mod model;
 mod newcomers;
+mod parking;
+mod recovery;
 mod refereeing;
 mod requests;
 mod settings;

@@ -8,6 +8,7 @@ mod machine;
 mod newcomers;
 #[cfg(unix)]
 mod operator;
+mod proxy;
 mod records;
 mod refereeing;
 mod scripted;

@@ -6,14 +6,14 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-use crate::bot::Time;
+use super::Time;
 use crate::wire::UserId;
 
 const MINUTE: u64 = 60;
 const DAY: u64 = 24 * 3600;
 /// Lichess's credits for creating challenges.
 const CREDITS_A_MINUTE: u32 = 25;
-pub const CREDITS_A_DAY: u32 = 200;
+pub(super) const CREDITS_A_DAY: u32 = 200;
 
 /// Moments are seconds since 1970. Fields are only ever added, with a default, so it can be stored as JSON.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -32,7 +32,7 @@ pub struct LobbyState {
 
 /// The state, read and written in the bot's own time.
 #[derive(Default)]
-pub struct Journal {
+pub(super) struct Journal {
     state: LobbyState,
     /// The time since 1970 at the bot's origin.
     origin: Duration,

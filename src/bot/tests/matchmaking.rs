@@ -1,0 +1,162 @@
+//! An idle bot looking for games against other bots.
+
+use super::control::order;
+use super::model::lichess::User;
+use super::prelude::*;
+use crate::bot::Control;
+use crate::wire::GameId;
+
+const HOUR: Duration = seconds(3600);
+
+/// Twin and Stranger are bots, and Alice is a person. All are online.
+fn seeking(opponents: &[&str]) -> Scene {
+    let mut scene = Scene::idle(|settings| {
+        settings.matchmaking.opponents = opponents.iter().map(|name| name.parse().unwrap()).collect();
+        settings.matchmaking.idle = seconds(60);
+    });
+    for account in [bot_player("Twin"), bot_player("Stranger"), player("Alice")] {
+        scene.server.register(account);
+    }
+    scene
+}
+
+fn challenged(scene: &Scene) -> Vec<String> {
+    let opponents = scene.requests().filter_map(|(_, request)| match request {
+        Request::Challenge { opponent, .. } => Some(opponent.to_string()),
+        _ => None,
+    });
+    opponents.collect()
+}
+
+fn next_challenge(scene: &mut Scene, limit: Duration) -> GameId {
+    scene.wait_until(limit, |scene| !scene.server.outgoing.is_empty());
+    scene.server.outgoing[0].1.id
+}
+
+fn accept(scene: &mut Scene, game: GameId) {
+    let now = scene.now;
+    assert!(scene.server.accept(game, now));
+    scene.game = game;
+    scene.settle();
+}
+
+#[test]
+fn by_default_it_challenges_nobody_and_never_a_person_or_a_bot_that_is_offline() {
+    for opponents in [&[][..], &["Alice", "Sleeper", "TrapBot"]] {
+        let mut scene = seeking(opponents);
+        scene.server.register(User { is_online: false, ..bot_player("Sleeper").into() });
+        scene.server.register(bot_player("TrapBot"));
+        scene.wait(HOUR * 3);
+        assert_eq!(challenged(&scene), [""; 0]);
+        assert!(scene.times_of(|request| *request == Request::OnlineBots).len() <= opponents.len() * 10);
+    }
+}
+
+#[test]
+fn it_challenges_a_listed_bot_only_when_it_has_been_idle() {
+    let mut scene = seeking(&["Alice", "Twin"]);
+    scene.offer(challenge(GAME, "Alice"));
+    scene.play("e4 e5");
+    scene.wait(seconds(200));
+    scene.opponent(Command::Resign);
+    scene.wait(seconds(58));
+    assert_eq!(challenged(&scene), [""; 0]);
+    let game = next_challenge(&mut scene, seconds(20));
+    accept(&mut scene, game);
+    assert_eq!((challenged(&scene), scene.record().rated), (vec!["twin".to_owned()], false));
+    assert_eq!(scene.table().challenge.time_control, clock(300, 3));
+}
+
+#[test]
+fn it_takes_a_listed_bots_challenge_though_it_declines_other_bots() {
+    let mut scene = seeking(&["Twin"]);
+    for name in ["Twin", "Stranger"] {
+        scene.offer(Challenge { challenger: Some(bot_player(name)), ..challenge(name, name) });
+    }
+    assert_eq!(
+        ["Twin", "Stranger"].map(|game| scene.answer(game)),
+        [Some(Ok(())), Some(Err(DeclineReason::NoBot))]
+    );
+}
+
+#[test]
+fn whoever_declines_or_does_not_answer_is_left_alone_even_after_a_restart() {
+    let rests =
+        [(Some(DeclineReason::Later), seconds(600)), (None, HOUR), (Some(DeclineReason::NoBot), HOUR * 24)];
+    for (reason, rest) in rests {
+        let mut scene = seeking(&["Twin"]);
+        let game = next_challenge(&mut scene, seconds(90));
+        reason.into_iter().for_each(|reason| scene.server.decline(game, reason));
+        scene.wait(seconds(25));
+        scene.reboot();
+        scene.wait(rest - seconds(30));
+        assert_eq!(challenged(&scene).len(), 1, "{reason:?}");
+        next_challenge(&mut scene, seconds(1000));
+    }
+}
+
+#[test]
+fn it_challenges_nobody_while_paused_and_nobody_who_is_blocked() {
+    let twin = "Twin".parse().unwrap();
+    for (stop, go) in [(Control::Pause, Control::Resume), (Control::Block(twin), Control::Unblock(twin))] {
+        let mut scene = seeking(&["Twin"]);
+        order(&mut scene, stop).unwrap();
+        scene.wait(HOUR);
+        assert_eq!(challenged(&scene), [""; 0]);
+        order(&mut scene, go).unwrap();
+        next_challenge(&mut scene, seconds(1000));
+    }
+}
+
+#[test]
+fn it_stops_short_of_the_daily_cap_even_across_a_restart() {
+    let mut scene = seeking(&["Twin"]);
+    for round in 0..80 {
+        let game = next_challenge(&mut scene, seconds(90));
+        accept(&mut scene, game);
+        scene.opponent(Command::Abort);
+        if round == 40 {
+            scene.reboot();
+        }
+    }
+    scene.wait(HOUR * 20);
+    assert_eq!(challenged(&scene).len(), 80);
+    next_challenge(&mut scene, HOUR * 5);
+}
+
+#[test]
+fn the_servers_cap_stops_matchmaking_and_holds_up_no_person() {
+    let mut scene = seeking(&["Twin", "Stranger"]);
+    scene.server.limits.games_against_bots.most = 0;
+    scene.wait_until(seconds(90), |scene| !challenged(scene).is_empty());
+    scene.offer(challenge(GAME, "Alice"));
+    assert_eq!(scene.server.running().count(), 1);
+    scene.wait(HOUR * 3);
+    assert_eq!(challenged(&scene).len(), 1);
+}
+
+#[test]
+fn two_of_our_bots_keep_the_rule_on_a_server_that_knows_only_chess() {
+    let mut sides = [Color::Black, Color::White].map(|theirs| {
+        let mut scene = seeking(&["Twin"]);
+        let challenger = Some(bot_player("Twin"));
+        scene.offer(Challenge { challenger, final_color: Some(theirs), ..challenge(GAME, "Twin") });
+        scene
+    });
+    let mut relayed = [0, 0];
+    for turn in (0..2).cycle().take(120) {
+        let [from, to] = sides.get_disjoint_mut([turn, 1 - turn]).unwrap();
+        for line in &from.said(Room::Player)[relayed[turn]..] {
+            to.table().chat("Twin", Room::Player, line);
+            relayed[turn] += 1;
+        }
+        let Some(uci) = from.table().state.moves.split_whitespace().nth(to.table().board.len()) else {
+            break;
+        };
+        to.opponent(Command::Move { uci: uci.to_owned(), offering_draw: false });
+    }
+    for scene in &mut sides {
+        assert!(scene.table().board.len() > 40 && relayed[0] > 0);
+        assert_eq!((scene.table().forbidden_captures(), scene.record().notes.orthodox_from), (0, None));
+    }
+}

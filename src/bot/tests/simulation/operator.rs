@@ -1,0 +1,101 @@
+//! An operator who gives any order at any moment, and those whom the bot then challenges.
+
+use fastrand::Rng;
+
+use crate::bot::tests::model::World;
+use crate::bot::tests::prelude::*;
+use crate::bot::{Control, Invitation};
+use crate::wire::{ColorChoice, GameId};
+
+/// The bot on the operator's list, and the person whom the operator has it challenge.
+pub const TWIN: &str = "twin";
+const OWNER: &str = "owner";
+/// On the list by mistake.
+pub const PERSON: &str = "carol";
+const BLOCKED: &str = "bob";
+const ANSWER_TIME: Duration = seconds(30);
+
+#[derive(Default)]
+pub struct Operator {
+    /// The orders since the last restart, each with the time when it was given.
+    orders: Vec<(Time, Control)>,
+    /// The number of the first of them.
+    first: u64,
+}
+
+impl Operator {
+    pub fn register_accounts(world: &mut World) {
+        for account in [bot_player(TWIN), bot_player("robot"), player(OWNER), player(PERSON)] {
+            world.server.register(account);
+        }
+    }
+
+    /// Perhaps gives an order, and perhaps has a challenge of the bot's answered.
+    pub fn act(&mut self, world: &mut World, running: &[GameId], wants_games: bool, random: &mut Rng) {
+        let (now, blocked) = (world.now, BLOCKED.parse().unwrap());
+        if let Some(game) = world.server.outgoing.first().map(|(_, challenge)| challenge.id) {
+            match random.u8(..12) {
+                0..3 if wants_games => drop(world.server.accept(game, now)),
+                3 => world.server.decline(game, DeclineReason::Later),
+                _ => {}
+            }
+        }
+        let control = match random.u8(..200) {
+            0 => Control::Pause,
+            1..10 => Control::Resume,
+            10 => Control::Block(blocked),
+            11 => Control::Unblock(blocked),
+            12 => Control::End(random.choice(running).copied().unwrap_or(id("nothing"))),
+            13..18 => Control::Challenge(Invitation {
+                opponent: random.choice([TWIN, OWNER, "nobody"]).unwrap().parse().unwrap(),
+                time_control: random.bool().then_some(clock(120, 1)),
+                color: ColorChoice::Random,
+            }),
+            _ => return,
+        };
+        self.order(world, control);
+    }
+
+    /// The orders that were open are lost with the process.
+    pub fn restarted(&mut self) {
+        self.first += self.orders.len() as u64;
+        self.orders.clear();
+    }
+
+    /// Undoes whatever would keep challengers out.
+    pub fn relent(&mut self, world: &mut World) {
+        self.order(world, Control::Resume);
+        self.order(world, Control::Unblock(BLOCKED.parse().unwrap()));
+    }
+
+    /// Holds the bot to its answers, and returns how many orders it had and how many challenges it made.
+    pub fn check(&self, world: &World) -> (usize, usize) {
+        for (number, (given, control)) in (self.first..).zip(&self.orders) {
+            let answers = world.log.iter().filter_map(|(moment, action)| match action {
+                Action::Answer(order, answer) if *order == number => Some((*moment, answer)),
+                _ => None,
+            });
+            let [(answered, answer)] = answers.collect::<Vec<_>>()[..] else {
+                panic!("{control:?} was not answered exactly once");
+            };
+            assert!(answered - *given <= ANSWER_TIME, "{control:?} was answered late");
+            if let (Control::End(game), Ok(sentence)) = (control, answer) {
+                assert!(sentence.ends_with(&world.server.tables[game].state.status.to_string()), "{sentence}");
+            }
+        }
+        let challenged = world.log.iter().filter_map(|(_, action)| match action {
+            Action::Send { request: Request::Challenge { opponent, .. }, .. } => Some(opponent.as_str()),
+            _ => None,
+        });
+        let challenged: Vec<&str> = challenged.collect();
+        assert!(!challenged.contains(&PERSON) && !challenged.contains(&"robot"), "somebody was challenged unasked");
+        assert!(world.server.limits.credits_a_minute.peak <= 25, "more credits were spent than there are");
+        (self.first as usize + self.orders.len(), challenged.len())
+    }
+
+    fn order(&mut self, world: &mut World, control: Control) {
+        let number = self.first + self.orders.len() as u64;
+        self.orders.push((world.now, control.clone()));
+        world.tell_bot(Event::Control(number, control));
+    }
+}
