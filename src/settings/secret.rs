@@ -3,16 +3,22 @@
 const LICHESS_PREFIXES: [&str; 2] = ["lip_", "lio_"];
 const SHORTEST_TOKEN: usize = 16;
 
-/// Hides every word that could be a token, in a message that quotes the user's text.
+/// Hides every word that could be a token, and every URL's password, in a message that quotes the user's text.
 pub fn redact(message: &str) -> String {
     let in_word = |c: char| c.is_ascii_alphanumeric() || c == '_';
     let mut redacted = String::new();
+    let message: String = message.split_inclusive(char::is_whitespace).map(without_credentials).collect();
     for piece in message.split_inclusive(|c| !in_word(c)) {
         let word = piece.trim_end_matches(|c| !in_word(c));
         redacted.push_str(if resembles_a_token(word) { "<hidden>" } else { word });
         redacted.push_str(&piece[word.len()..]);
     }
     redacted
+}
+
+fn without_credentials(word: &str) -> String {
+    let parts = word.split_once("://").and_then(|(scheme, rest)| Some((scheme, rest.rsplit_once('@')?.1)));
+    parts.map_or_else(|| word.to_owned(), |(scheme, host)| format!("{scheme}://<hidden>@{host}"))
 }
 
 /// Tokens hold a long run of letters and digits, where keys have short words between underscores.

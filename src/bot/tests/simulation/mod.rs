@@ -4,6 +4,7 @@
 //! over, truly recorded and not lost on time, and every slot must be free. Most runs have a
 //! budget of requests, which the audit lets them pass only to save a clock.
 
+mod operator;
 mod opponent;
 mod planted;
 mod run;
@@ -30,6 +31,7 @@ fn a_few_hundred_seeds_keep_the_invariants() {
         "{tally:?}"
     );
     assert!(tally.pressed_requests > 1000, "the budget is seldom felt: {tally:?}");
+    assert!(tally.orders > 1000 && tally.invitations > 200 && tally.invited_games > 50, "{tally:?}");
     assert!(tally.excused_flags * 100 < tally.games, "{tally:?}");
 }
 

@@ -80,7 +80,10 @@ impl Operator {
             };
             assert!(answered - *given <= ANSWER_TIME, "{control:?} was answered late");
             if let (Control::End(game), Ok(sentence)) = (control, answer) {
-                assert!(sentence.ends_with(&world.server.tables[game].state.status.to_string()), "{sentence}");
+                assert!(
+                    sentence.ends_with(&world.server.tables[game].state.status.to_string()),
+                    "{sentence}"
+                );
             }
         }
         let challenged = world.log.iter().filter_map(|(_, action)| match action {
@@ -88,7 +91,10 @@ impl Operator {
             _ => None,
         });
         let challenged: Vec<&str> = challenged.collect();
-        assert!(!challenged.contains(&PERSON) && !challenged.contains(&"robot"), "somebody was challenged unasked");
+        assert!(
+            !challenged.contains(&PERSON) && !challenged.contains(&"robot"),
+            "somebody was challenged unasked"
+        );
         assert!(world.server.limits.credits_a_minute.peak <= 25, "more credits were spent than there are");
         (self.first as usize + self.orders.len(), challenged.len())
     }

@@ -5,6 +5,7 @@ use std::panic::{self, AssertUnwindSafe};
 
 use fastrand::Rng;
 
+use super::operator::{Operator, PERSON, TWIN};
 use super::opponent::act_for_opponent;
 use crate::bot::settings::OnRefusal;
 use crate::bot::tests::model::{Filter, Table, World};
@@ -25,6 +26,10 @@ pub struct Tally {
     pub restarts: usize,
     pub offences: u32,
     pub refusals: usize,
+    pub orders: usize,
+    /// The bot's own challenges, and the games that came of them.
+    pub invitations: usize,
+    pub invited_games: usize,
     /// Flags in games whose faults alone took over half of the clock.
     pub excused_flags: usize,
     /// Requests made with over half of a budget spent, and those that passed it to save a clock.
@@ -36,6 +41,7 @@ pub struct Run {
     pub world: World,
     pub settings: Settings,
     random: Rng,
+    operator: Operator,
     challenges: usize,
     online_at: Time,
     /// For each game, the most that its faults can have cost.
@@ -49,6 +55,10 @@ impl Run {
             (settings.challenges.max_games, settings.challenges.bots) = (SLOTS, true);
             (settings.clock.pace, settings.ponder) = (random.bool(), random.bool());
             settings.difficulty = ["adaptive", "max"][random.usize(..2)].parse().unwrap();
+            if random.bool() {
+                settings.matchmaking.opponents = [TWIN, PERSON].map(|name| name.parse().unwrap()).to_vec();
+                settings.matchmaking.idle = seconds(2);
+            }
             (settings.draws.from_move, settings.draws.moves) = (12, 3);
             settings.requests_per_minute = random.choice([None, Some(150), Some(40), Some(32)]).unwrap();
             settings.referee.on_refusal =
@@ -56,7 +66,16 @@ impl Run {
         });
         let mut world = World::new(settings.clone(), seed);
         world.delay = (millis(1), millis(random.u64(2..250)));
-        Self { world, settings, random, challenges: 0, online_at: Time::default(), setbacks: BTreeMap::new() }
+        Operator::register_accounts(&mut world);
+        Self {
+            world,
+            settings,
+            random,
+            operator: Operator::default(),
+            challenges: 0,
+            online_at: Time::default(),
+            setbacks: BTreeMap::new(),
+        }
     }
 
     /// Plays and checks the games. The error is the message of the invariant that they break.
@@ -83,6 +102,8 @@ impl Run {
                 let table = self.world.server.tables.get_mut(&id).unwrap();
                 act_for_opponent(table, self.world.now, &mut self.random);
             }
+            let wants_games = self.world.server.tables.len() < GAMES_PER_SEED;
+            self.operator.act(&mut self.world, &running, wants_games, &mut self.random);
             if self.random.f64() < fault_rate {
                 let cost = self.fault(&running, tally);
                 running.into_iter().for_each(|id| *self.setbacks.entry(id).or_default() += cost);
@@ -175,6 +196,7 @@ impl Run {
             }
             _ => {
                 tally.restarts += 1;
+                self.operator.restarted();
                 world.restart(self.settings.clone(), seconds(2));
                 seconds(6)
             }
@@ -185,10 +207,16 @@ impl Run {
         let world = &mut self.world;
         (world.offline, world.mishaps, world.openings) = (false, Vec::new(), Vec::new());
         world.server.challenges.clear();
+        self.operator.relent(world);
+        self.settings.matchmaking.opponents.clear();
+        world.tell_bot(Event::Reload(Box::new(self.settings.clone())));
         world.wait(seconds(400));
+        let (orders, invitations) = self.operator.check(world);
+        (tally.orders, tally.invitations) = (tally.orders + orders, tally.invitations + invitations);
         assert_eq!(world.bot.status().games, 0, "a game is still followed");
         for (id, table) in &world.server.tables {
             tally.games += 1;
+            tally.invited_games += usize::from(table.challenge.dest_user.is_some());
             tally.moves += table.board.len();
             if table.state.status == Status::OutOfTime && table.state.winner != Some(table.bot) {
                 let TimeControl::Clock { limit, .. } = table.challenge.time_control else { unreachable!() };
