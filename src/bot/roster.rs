@@ -144,7 +144,7 @@ impl Roster {
             self.follow(id, seat, left.filter(|_| seat.real_time), None, around);
         }
         // A game with a clock moves faster than the list, and watches its own stream.
-        let Some(game) = self.games.get(&id).filter(|_| !seat.real_time) else { return };
+        let Some(game) = self.games.get(&id).filter(|game| !game.is_real_time()) else { return };
         let flag = left.filter(|_| info.is_my_turn).map(|left| now + left);
         match (game.status(now).map(|status| status.our_turn), info.is_my_turn) {
             (Some(false), false) => self.rota.vouch(id, now),
@@ -168,7 +168,7 @@ impl Roster {
         record: Option<Record>,
         around: &mut Surroundings,
     ) {
-        around.lobby.started(id, seat, around.settings, around.context);
+        let seat = around.lobby.started(id, seat, around.settings, around.context);
         let (account, settings) = (Arc::clone(around.account), Arc::clone(around.settings));
         let mut game = LiveGame::new(id, seat, record, account, settings, around.context);
         if !seat.real_time && around.settings.requests_per_minute.is_some() {

@@ -196,6 +196,10 @@ impl LiveGame {
         Some(self.conductor()?.status(self.stream.link.is_live(), now))
     }
 
+    pub fn is_real_time(&self) -> bool {
+        self.seat.real_time
+    }
+
     /// Whether both sides have moved.
     pub fn is_under_way(&self) -> bool {
         self.conductor().is_some_and(|conductor| conductor.record().plies.len() >= 2)

@@ -111,14 +111,15 @@ impl Lobby {
         self.incoming.forget_unheard(opened);
     }
 
-    /// The game now looks after its own seat.
-    pub fn started(&mut self, id: GameId, seat: Seat, settings: &Settings, context: &mut Context) {
+    /// The game now looks after its own seat: the one held for it, or else the guess that is given.
+    pub fn started(&mut self, id: GameId, seat: Seat, settings: &Settings, context: &mut Context) -> Seat {
         let held = self.incoming.started(id).or_else(|| self.outgoing.started(id, context));
         // A game that no seat was held for is a resumed one, unless it has overtaken our challenge's reply.
         let is_new = held.is_some() || seat.opponent.is_some_and(|opponent| self.outgoing.awaits(opponent));
         if is_new && held.unwrap_or(seat).bot && !settings.matchmaking.opponents.is_empty() {
             self.journal.count_bot_game(context.now);
         }
+        held.unwrap_or(seat)
     }
 
     /// Both sides have moved.

@@ -9,8 +9,8 @@ fn budgeted(limit: u32) -> Scene {
     Scene::idle(|settings| settings.requests_per_minute = Some(limit))
 }
 
-fn timed(game: &str, time_control: TimeControl) -> Challenge {
-    Challenge { time_control, ..challenge(game, game) }
+pub fn timed(game: &str, time_control: TimeControl) -> Challenge {
+    Challenge { time_control, speed: time_control.speed(), ..challenge(game, game) }
 }
 
 /// Every opponent answers at once, with a move that keeps the rule and takes nothing.
@@ -62,6 +62,8 @@ fn opponents_who_answer_at_once_do_not_take_the_bot_past_its_budget() {
 fn a_move_does_not_wait_into_time_trouble() {
     let mut scene = budgeted(10);
     scene.offer(timed(GAME, clock(600, 0)));
+    scene.wait(seconds(20));
+    scene.play("a3 a6");
     scene.wait(seconds(120));
     scene.table().state.btime = seconds(12);
     scene.thinker.effort = 0.001;

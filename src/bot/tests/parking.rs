@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use super::budget::timed;
 use super::prelude::*;
 use crate::wire::{GameId, OpponentGone};
 
@@ -10,7 +11,7 @@ fn crowded(games: usize) -> Scene {
     let mut scene = Scene::idle(|settings| settings.requests_per_minute = Some(150));
     for name in (0..games).map(|number| format!("game{number:02}")) {
         let (now, time_control) = (scene.now, TimeControl::Correspondence { days_per_turn: 3 });
-        scene.server.start(Challenge { time_control, ..challenge(&name, &name) }, now);
+        scene.server.start(timed(&name, time_control), now);
         scene.game = id(&name);
         scene.play("e4 e5");
         scene.wait_until(seconds(60), |scene| scene.table().board.len() == 2);
@@ -151,7 +152,7 @@ fn without_a_budget_every_game_has_its_stream() {
 #[test]
 fn a_game_without_a_clock_keeps_nobody_out_while_its_opponent_is_gone() {
     let mut scene = Scene::idle(|settings| settings.challenges.max_correspondence = 1);
-    let unlimited = |game| Challenge { time_control: TimeControl::Unlimited, ..challenge(game, game) };
+    let unlimited = |game| timed(game, TimeControl::Unlimited);
     scene.offer(unlimited(GAME));
     scene.server.challenge(unlimited("second"));
     scene.settle();
