@@ -40,7 +40,7 @@ pub type Answer = Result<String, String>;
 pub(super) struct Endings(Vec<(u64, GameId, Time)>);
 
 /// What has become of a game.
-pub(super) enum Fate {
+pub(super) enum Progress {
     Running,
     Over(Status),
     /// The bot no longer follows it, and has not seen it end.
@@ -53,15 +53,20 @@ impl Endings {
     }
 
     /// The answers that can be given now. When the bot is `leaving`, that is all of them.
-    pub fn settle(&mut self, fate: impl Fn(GameId) -> Fate, leaving: bool, now: Time) -> Vec<(u64, Answer)> {
+    pub fn settle(
+        &mut self,
+        fate: impl Fn(GameId) -> Progress,
+        leaving: bool,
+        now: Time,
+    ) -> Vec<(u64, Answer)> {
         let mut answers = Vec::new();
         self.0.retain(|&(order, game, until)| {
             let answer = match fate(game) {
-                Fate::Over(status) => Ok(format!("game {game} is over: {status}")),
-                Fate::Lost => Err(format!("the server denies game {game}, so the bot has dropped it")),
-                Fate::Running if leaving => Err(format!("the bot stopped before game {game} had ended")),
-                Fate::Running if now < until => return true,
-                Fate::Running => {
+                Progress::Over(status) => Ok(format!("game {game} is over: {status}")),
+                Progress::Lost => Err(format!("the server denies game {game}, so the bot has dropped it")),
+                Progress::Running if leaving => Err(format!("the bot stopped before game {game} had ended")),
+                Progress::Running if now < until => return true,
+                Progress::Running => {
                     Err(format!("game {game} has not ended yet; the log says what the server said"))
                 }
             };

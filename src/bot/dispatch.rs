@@ -7,7 +7,7 @@ use std::time::Duration;
 use tracing::info;
 
 use super::context::Context;
-use super::control::{Endings, Fate};
+use super::control::{Endings, Progress};
 use super::feed::{Feed, News};
 use super::game::LiveGame;
 use super::lobby::Lobby;
@@ -302,9 +302,9 @@ impl Bot {
 
     fn answer_endings(&mut self, leaving: bool) {
         let fate = |id| match self.roster.ending_of(id) {
-            Some(status) => Fate::Over(status),
-            None if self.roster.has(id) => Fate::Running,
-            None => Fate::Lost,
+            Some(status) => Progress::Over(status),
+            None if self.roster.has(id) => Progress::Running,
+            None => Progress::Lost,
         };
         let answers = self.endings.settle(fate, leaving, self.context.now);
         self.context.actions.extend(answers.into_iter().map(|(order, answer)| Action::Answer(order, answer)));
