@@ -62,7 +62,7 @@ fn opponents_who_answer_at_once_do_not_take_the_bot_past_its_budget() {
 fn a_move_does_not_wait_into_time_trouble() {
     let mut scene = budgeted(10);
     scene.offer(timed(GAME, clock(600, 0)));
-    scene.wait(seconds(20));
+    scene.wait_until(seconds(60), |scene| !scene.server.tables.is_empty());
     scene.play("a3 a6");
     scene.wait(seconds(120));
     scene.table().state.btime = seconds(12);
@@ -156,10 +156,10 @@ fn one_game_that_keeps_failing_delays_no_other() {
     let mut scene = Scene::playing(|_| {});
     scene.play("e4 e5");
     scene.offer(challenge("broken", "Bob"));
+    scene.wait(seconds(10));
     scene.openings = vec![(true, StreamEvent::Failed(refused(502))); 100];
     scene.emit(Some(id("broken")), &StreamEvent::Ended);
-    scene.wait(seconds(8));
-    assert!(scene.bot.status().outage);
+    scene.wait_until(seconds(10), |scene| scene.bot.status().outage);
     scene.game = id(GAME);
     let command = scene.move_of("a3");
     scene.opponent_hastily(&command);
