@@ -56,7 +56,6 @@ pub use event::{Event, Failure, Reply, StreamEvent};
 #[cfg(test)]
 pub use fate::Fault;
 pub use fate::{Fate, Refusal};
-pub use fate::{Fate, Fault, Refusal};
 pub use journal::LobbyState;
 pub use memory::Memory;
 pub use phrases::PROFILE;
