@@ -11,6 +11,13 @@ pub(super) const fn worth(piece: Piece) -> i32 {
     [100, 320, 330, 500, 900, 20_000][piece as usize]
 }
 
+/// How much more material the side to move has.
+pub(super) fn lead(position: &Position) -> i32 {
+    let us = position.side_to_move();
+    let count = |color, piece| (position.side(color) & position.pieces(piece)).len() as i32;
+    Piece::ALL.into_iter().map(|piece| worth(piece) * (count(us, piece) - count(!us, piece))).sum()
+}
+
 /// The material that a move takes or makes by promoting.
 #[inline]
 pub(super) fn gain(position: &Position, mv: Move) -> i32 {
@@ -46,7 +53,7 @@ fn falls_to_royal_exception(position: &Position, mv: Move, lands_as: Piece) -> b
 }
 
 /// The outcome of both sides capturing on the landing square, cheapest piece first, while it pays.
-fn orthodox_balance(position: &Position, mv: Move) -> i32 {
+pub(super) fn orthodox_balance(position: &Position, mv: Move) -> i32 {
     let mut gains = arrayvec::ArrayVec::<i32, 33>::new();
     gains.push(gain(position, mv));
     let mut occupied = position.occupied() & !mv.from.bitboard() & !mv.to.bitboard();

@@ -1,6 +1,6 @@
 //! What a move would risk if the opponent went on to play ordinary chess.
 
-use super::exchange::{gain, orthodox_threat};
+use super::exchange::{gain, lead, orthodox_threat};
 use crate::rules::{Move, Piece, Position, Rules};
 
 /// The most that a move is exposed.
@@ -24,13 +24,14 @@ fn hung(position: &Position, mv: Move) -> i32 {
     orthodox_threat(&position.after(mv)) - gain(position, mv)
 }
 
-/// Whether the opponent has a reply after which every move loses a piece.
+/// Whether the opponent has a reply after which every move loses a piece, or a second pawn.
 fn allows_a_fork(position: &Position, mv: Move) -> bool {
     let next = position.after(mv).with_rules(Rules::Orthodox);
+    let too_much = if lead(position) < -50 { NEARLY_A_PIECE / 2 } else { NEARLY_A_PIECE };
     next.move_set().iter().any(|reply| {
         let (forked, lost) = (next.after(reply), gain(&next, reply) - gain(position, mv));
         let answers = forked.move_set();
-        !answers.is_empty() && answers.iter().all(|answer| lost + hung(&forked, answer) >= NEARLY_A_PIECE)
+        !answers.is_empty() && answers.iter().all(|answer| lost + hung(&forked, answer) >= too_much)
     })
 }
 

@@ -3,43 +3,10 @@
 use std::fmt;
 use std::str::FromStr;
 
-/// What holds a level back. None of it depends on time, so a level is the same on every machine.
-#[derive(Debug, Clone, Copy)]
-pub(super) struct Handicap {
-    /// Nodes for each move. The first iteration always finishes.
-    pub nodes: u64,
-    /// Each move gets a random liking of up to this many centipawns, which bounds the cost of a whim.
-    pub noise: i32,
-    /// How often, in percent, it moves on the look of the board, seeing no reply and no mate.
-    pub glances: u32,
-}
-
-const fn step(nodes: u64, noise: i32, glances: u32, elo: i32) -> (Handicap, i32) {
-    (Handicap { nodes, noise, glances }, elo)
-}
-
-/// Each level's handicap, and its strength in Elo above level 1 as `lab ladder` measures it.
-const LADDER: [(Handicap, i32); 20] = [
-    step(1, 40_000, 90, 0),
-    step(1, 10_000, 83, 156),
-    step(1, 5_500, 75, 419),
-    step(1, 3_300, 65, 606),
-    step(1, 2_100, 54, 863),
-    step(1, 1_350, 43, 1096),
-    step(1, 930, 31, 1362),
-    step(1, 600, 19, 1585),
-    step(100, 470, 12, 1792),
-    step(150, 360, 5, 2002),
-    step(200, 260, 0, 2188),
-    step(360, 195, 0, 2366),
-    step(680, 145, 0, 2532),
-    step(1_200, 105, 0, 2705),
-    step(2_400, 70, 0, 2891),
-    step(4_800, 45, 0, 3073),
-    step(9_500, 25, 0, 3278),
-    step(20_000, 10, 0, 3466),
-    step(45_000, 0, 0, 3650),
-    step(u64::MAX, 0, 0, 3932),
+/// Each level's strength in Elo above level 1, as `lab ladder` measures it.
+const ELO: [i32; 20] = [
+    0, 156, 419, 606, 863, 1096, 1362, 1585, 1792, 2002, 2188, 2366, 2532, 2705, 2891, 3073, 3278, 3466,
+    3650, 3932,
 ];
 
 /// A difficulty from 1, barely above random, to 20, the full engine on the clock.
@@ -86,11 +53,7 @@ impl Level {
 
     /// Its measured strength in Elo above level 1, with level 20 at 100 ms a move. Not a human rating.
     pub const fn elo(self) -> i32 {
-        LADDER[self.0 as usize - 1].1
-    }
-
-    pub(super) const fn handicap(self) -> Handicap {
-        LADDER[self.0 as usize - 1].0
+        ELO[self.0 as usize - 1]
     }
 }
 

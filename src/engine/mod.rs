@@ -24,13 +24,14 @@ pub(crate) mod eval;
 mod exchange;
 mod exposure;
 mod level;
+pub(crate) mod levels;
 pub(crate) mod lines;
+mod plan;
 mod report;
 mod request;
 mod score;
 mod search;
 mod table;
-mod temperament;
 mod think;
 pub(crate) mod uci;
 

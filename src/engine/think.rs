@@ -6,9 +6,9 @@ use std::thread;
 use std::time::Instant;
 
 use super::eval::Evaluation;
+use super::plan::Plan;
 use super::search::{Memory, Search, Shared};
-use super::temperament::Plan;
-use super::{Control, Level, Report, Request, Table};
+use super::{Control, Level, Report, Request, Table, levels};
 use crate::rules::{Game, Move};
 
 const MAX_THREADS: usize = 256;
@@ -18,19 +18,22 @@ const STACK_BYTES: usize = 4 << 20;
 /// A player. It serves one request at a time, of any game, level or rule set.
 pub struct Engine {
     table: Arc<Table>,
-    evaluation: Evaluation,
-    /// One for each thread used so far.
+    /// What every level judges by in place of its own, in an experiment.
+    evaluation: Option<Evaluation>,
+    /// Level 20's, one for each thread used so far.
     memories: Vec<Memory>,
+    /// That of the lower levels, once one has played.
+    level_memory: Vec<Memory>,
 }
 
 impl Engine {
     /// An engine that keeps its level 20 results in `table`. It allocates nothing until it thinks.
     pub fn new(table: Arc<Table>) -> Self {
-        Self::with_evaluation(table, Evaluation::shipped())
+        Self { table, evaluation: None, memories: Vec::new(), level_memory: Vec::new() }
     }
 
     pub(crate) fn with_evaluation(table: Arc<Table>, evaluation: Evaluation) -> Self {
-        Self { table, evaluation, memories: Vec::new() }
+        Self { evaluation: Some(evaluation), ..Self::new(table) }
     }
 
     /// Forgets all earlier searches, the shared table included, so that the next one is repeatable.
@@ -58,12 +61,14 @@ impl Engine {
 
         let full_strength = request.level == Level::MAX;
         let threads = if full_strength { request.threads.clamp(1, MAX_THREADS) } else { 1 };
-        while self.memories.len() < threads {
-            self.memories.push(Memory::new(&self.evaluation));
+        let memories = if full_strength { &mut self.memories } else { &mut self.level_memory };
+        while memories.len() < threads {
+            let evaluation = self.evaluation.clone().unwrap_or_else(|| levels::evaluation(request.level));
+            memories.push(Memory::new(&evaluation));
         }
         // A lower level starts each move from nothing, so that its play depends on the request alone.
         let scratch = (!full_strength).then(|| {
-            self.memories[0].clear();
+            memories[0].clear();
             Table::with_bytes(plan.nodes.saturating_mul(16).clamp(1 << 12, 1 << 20) as usize)
         });
         let shared = Shared {
@@ -76,7 +81,7 @@ impl Engine {
             nodes: AtomicU64::new(0),
         };
 
-        let (main, helpers) = self.memories[..threads].split_at_mut(1);
+        let (main, helpers) = memories[..threads].split_at_mut(1);
         let mut report = thread::scope(|scope| {
             let _release_helpers = Finish(&shared.finished);
             for memory in helpers {

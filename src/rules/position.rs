@@ -143,6 +143,17 @@ impl Position {
             | (attacks::rook(square, occupied) & (self.pieces(Piece::Rook) | queens))
     }
 
+    /// A side's king and rooks, as far as they may still castle.
+    pub(crate) fn castling_men(&self, color: Color) -> BitBoard {
+        let (rights, home) = (self.board.castle_rights(color), Rank::First.relative_to(color));
+        let with_king = |file| Square::new(file, home).bitboard() | self.king(color).bitboard();
+        [rights.short, rights.long]
+            .into_iter()
+            .flatten()
+            .map(with_king)
+            .fold(BitBoard::EMPTY, |all, men| all | men)
+    }
+
     /// Whether a move is castling.
     #[inline]
     pub fn is_castling(&self, mv: Move) -> bool {

@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use trapchess::engine::{Control, Level};
 use trapchess::rules::{Game, Rules};
 
-use crate::{engine, game, request};
+use crate::{engine, game, request, think};
 
 /// The move of a level under each of several seeds.
 fn choices(game: &Game, level: u8, seeds: u64, cautious: bool) -> Vec<String> {
@@ -25,6 +25,57 @@ fn levels_parse_by_number_or_name_and_rise_in_strength() {
         assert!(bad.parse::<Level>().unwrap_err().to_string().contains("1 to 20"));
     }
     assert!(Level::all().map(Level::elo).is_sorted_by(|lower, higher| lower < higher));
+}
+
+/// A number that any change to a level's moves, scores or node counts changes.
+fn signature(level: Level) -> u32 {
+    let (mut engine, mut signature) = (engine(), 0u32);
+    for rules in [Rules::Final, Rules::Orthodox] {
+        let mut game = game("startpos", rules, "d4 d5 Nc3 Nc6 e3 e6 Nf3 Nf6");
+        let (mut nodes, plies) = (0, game.len() + 60);
+        while nodes < 4_000 && game.len() < plies && game.outcome().is_none() {
+            let request = request(&game, |r| (r.level, r.seed) = (level, Some(1)));
+            let report = engine.think(&request, &Control::new(), |_| {});
+            let (mv, score) = (report.best_move().unwrap(), report.score().unwrap());
+            for byte in format!("{mv} {score} {}", report.nodes).bytes() {
+                signature = signature.wrapping_mul(31).wrapping_add(byte.into());
+            }
+            nodes += report.nodes;
+            game.push(mv).unwrap();
+        }
+    }
+    signature
+}
+
+/// Configs and what is remembered of opponents depend on each level's strength. If this fails after work
+/// on level 20, keep the old behaviour for the other levels; do not change the numbers.
+#[test]
+fn levels_1_to_19_are_the_players_that_they_have_been() {
+    const PINNED: [u32; 19] = [0; 19];
+    assert_eq!(Level::all().take(19).map(signature).collect::<Vec<_>>(), PINNED);
+}
+
+#[test]
+fn a_novice_develops_and_takes_back_but_often_misses_a_quiet_threat() {
+    let count = |line, test: fn(&str) -> bool| {
+        choices(&game("startpos", Rules::Orthodox, line), 4, 40, false).iter().filter(|san| test(san)).count()
+    };
+    assert!(
+        count("e4 e5 Nf3 Nc6", |san| ["Nc3", "Bc4", "Bb5", "Bd3", "Be2", "d4", "d3"].contains(&san)) >= 25
+    );
+    assert!(count("e4 e5 Nf3 Nc6 Bb5 a6 Bxc6", |san| san.ends_with("xc6")) >= 35);
+    let rescues = count("e4 e5 Qf3 Nc6 Nc3 d6 h3 h6 a3 Nd4", |san| san.starts_with('Q'));
+    assert!(rescues < 30, "{rescues}");
+}
+
+#[test]
+fn an_obvious_move_leaves_less_doubt_than_an_open_choice() {
+    let doubt = |line| {
+        let game = game("startpos", Rules::Final, line);
+        think(&game, |r| (r.level, r.seed) = (Level::new(11).unwrap(), Some(1))).doubt
+    };
+    let (free_queen, quiet) = (doubt("e4 e6 d4 Qg5"), doubt("d4 d5 Nc3 Nc6 e3 e6 Nf3 Nf6"));
+    assert!(free_queen < 0.3 && quiet > 0.5, "{free_queen} and {quiet}");
 }
 
 #[test]

@@ -34,6 +34,9 @@ pub struct Args {
     /// Its milliseconds on the `long` rung
     #[arg(long, value_name = "MS", default_value_t = 1000)]
     long_movetime: u32,
+    /// Play ordinary chess, as after an opponent has refused the rule, and skip the trials
+    #[arg(long)]
+    orthodox: bool,
     /// Keep the results in this JSON file as they come, and go on from what it holds
     #[arg(long, value_name = "FILE")]
     results: Option<PathBuf>,
@@ -68,6 +71,7 @@ pub(super) fn run(args: Args) -> anyhow::Result<()> {
         seed: args.session.seed,
         move_time_ms: args.movetime,
         long_move_time_ms: args.long_movetime,
+        orthodox: args.orthodox,
     };
     let mut results =
         args.results.as_deref().map_or(Ok(Results::new(conditions)), |path| load(path, conditions))?;
@@ -80,7 +84,9 @@ pub(super) fn run(args: Args) -> anyhow::Result<()> {
     for rung in chosen {
         args.play_step(rung, &mut results)?;
         if let Rung::Level(level) = rung {
-            args.observe_habits(level, &mut results)?;
+            if !args.orthodox {
+                args.observe_habits(level, &mut results)?;
+            }
             shortfalls.extend(results.shortfalls(level));
         }
     }
@@ -150,10 +156,11 @@ fn load(path: &Path, conditions: Conditions) -> anyhow::Result<Results> {
     }
     let results: Results = serde_json::from_str(text)
         .with_context(|| format!("{} holds no ladder results; name another file", path.display()))?;
-    let Conditions { seed, move_time_ms, long_move_time_ms } = results.conditions;
+    let Conditions { seed, move_time_ms, long_move_time_ms, orthodox } = results.conditions;
+    let rules = if orthodox { " --orthodox" } else { "" };
     ensure!(
         results.conditions == conditions,
-        "{} was measured with --seed {seed} --movetime {move_time_ms} --long-movetime {long_move_time_ms}; \
+        "{} was measured with --seed {seed} --movetime {move_time_ms} --long-movetime {long_move_time_ms}{rules}; \
          give the same, or name another file",
         path.display()
     );

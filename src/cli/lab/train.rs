@@ -13,6 +13,9 @@ pub struct Args {
     /// Where to write the network
     #[arg(long, value_name = "FILE")]
     output: PathBuf,
+    /// Train the model of natural moves that levels 1 to 14 play by, in place of the evaluation
+    #[arg(long, conflicts_with = "result_share")]
+    intuition: bool,
     /// Passes over the data
     #[arg(long, default_value_t = 6, value_parser = clap::value_parser!(u32).range(1..=10_000))]
     epochs: u32,
@@ -32,22 +35,23 @@ fn fraction(text: &str) -> Result<f32, &'static str> {
 }
 
 pub(super) fn run(args: Args) -> anyhow::Result<()> {
-    let Args { data: files, output, epochs, rate, result_share, seed } = args;
+    let Args { data: files, output, intuition, epochs, rate, result_share, seed } = args;
     let bar = indicatif::ProgressBar::new(0);
+    let recipe = Recipe { files, epochs, rate, result_share, seed };
+    let show = |progress| match progress {
+        Progress::Batch { done, total } => {
+            bar.set_length(total);
+            bar.set_position(done);
+        }
+        Progress::Epoch { number, training_loss, validation_loss } => {
+            let held_out = validation_loss.map_or_else(|| "too few".to_owned(), |loss| format!("{loss:.5}"));
+            bar.suspend(|| {
+                eprintln!("epoch {number}/{epochs}: loss {training_loss:.5}, held-out games {held_out}")
+            });
+        }
+    };
     let positions =
-        Recipe { files, epochs, rate, result_share, seed }.run(&output, |progress| match progress {
-            Progress::Batch { done, total } => {
-                bar.set_length(total);
-                bar.set_position(done);
-            }
-            Progress::Epoch { number, training_loss, validation_loss } => {
-                let held_out =
-                    validation_loss.map_or_else(|| "too few".to_owned(), |loss| format!("{loss:.5}"));
-                bar.suspend(|| {
-                    eprintln!("epoch {number}/{epochs}: loss {training_loss:.5}, held-out games {held_out}")
-                });
-            }
-        });
+        if intuition { recipe.run_for_intuition(&output, show) } else { recipe.run(&output, show) };
     bar.finish_and_clear();
     println!("{} is trained on {} positions", output.display(), positions?);
     Ok(())

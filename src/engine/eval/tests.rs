@@ -80,6 +80,13 @@ fn the_handwritten_evaluation_fears_a_trap_and_a_cornered_king_in_trap_chess_onl
 }
 
 #[test]
+fn a_network_of_the_first_release_opens_and_judges_as_it_did() {
+    let released = Evaluation::from_bytes(include_bytes!("../levels/judge.net")).unwrap();
+    assert_eq!(released.fingerprint(), 0x2d78_6116_da13_3a0c);
+    assert_eq!(afresh(&released, Vectors::best(), &Position::start(Rules::Final)), 0);
+}
+
+#[test]
 fn a_file_that_is_no_network_is_refused() {
     let shipped = include_bytes!("trapchess.net");
     assert!(shipped.len() <= 2_000_000);

@@ -17,10 +17,11 @@ use std::time::Instant;
 use arrayvec::ArrayVec;
 
 use self::history::{Context, History, PieceTo};
+use self::tuning::Tuning;
 use super::eval::{Evaluation, Evaluator};
+use super::plan::Plan;
 use super::score::MAX_PLY;
 use super::table::TableView;
-use super::temperament::Plan;
 use super::{Control, Request};
 use crate::rules::{Move, Piece, Position, Rules};
 
@@ -77,6 +78,7 @@ impl Memory {
 /// One thread's search of one request.
 pub(super) struct Search<'a> {
     shared: &'a Shared<'a>,
+    tuning: &'static Tuning,
     table: TableView<'a>,
     history: &'a mut History,
     evaluator: &'a mut Evaluator,
@@ -106,6 +108,7 @@ impl<'a> Search<'a> {
         memory.frames.iter_mut().for_each(|frame| frame.killer = None);
         Self {
             shared,
+            tuning: Tuning::of(shared.request.level),
             table: shared.table,
             history: &mut memory.history,
             evaluator: &mut memory.evaluator,

@@ -10,7 +10,7 @@ use arrayvec::ArrayVec;
 use super::Search;
 use super::history::PieceTo;
 use super::picker::{Candidate, Picker, Quiets, is_noisy};
-use super::tuning::TUNED;
+use super::tuning::Tuning;
 use crate::engine::eval::Threats;
 use crate::engine::score::{INFINITE, MATE, MATE_BOUND, MAX_PLY, is_mate};
 use crate::engine::table::{Bound, Entry};
@@ -114,14 +114,16 @@ impl Search<'_> {
         // Check extension.
         let replies = position.is_check().then(|| position.move_set());
         if task.excluded.is_none()
-            && replies.as_ref().is_some_and(|replies| replies.len() as i32 <= TUNED.check_extension_replies)
+            && replies
+                .as_ref()
+                .is_some_and(|replies| replies.len() as i32 <= self.tuning.check_extension_replies)
             && (ply as i32) < 2 * self.depth
         {
             task.depth += 1;
         }
 
         // Internal iterative reduction: a node that no earlier search cared about is unlikely to matter.
-        if task.depth >= TUNED.internal_reduction_depth
+        if task.depth >= self.tuning.internal_reduction_depth
             && task.excluded.is_none()
             && entry.is_none_or(|entry| entry.mv.is_none())
         {
@@ -140,22 +142,23 @@ impl Search<'_> {
             .map_or(evaluation, |entry| entry.value);
 
         // Reverse futility.
-        let margin = TUNED.reverse_futility_margin * (task.depth - i32::from(node.improving)).max(0);
-        if task.depth <= TUNED.reverse_futility_depth && estimate - margin >= task.beta {
+        let margin = self.tuning.reverse_futility_margin * (task.depth - i32::from(node.improving)).max(0);
+        if task.depth <= self.tuning.reverse_futility_depth && estimate - margin >= task.beta {
             return Some((estimate + task.beta) / 2);
         }
 
         // Null move. With only pawns, having to move is too often the problem.
         let position = node.position;
         let pieces = position.side(position.side_to_move()) & !position.pieces(Piece::Pawn);
-        if task.depth < TUNED.null_move_depth
+        if task.depth < self.tuning.null_move_depth
             || estimate < task.beta
             || pieces.len() < 2
             || self.frames[task.ply].recent[0] == PieceTo::NONE
         {
             return None;
         }
-        let reduction = TUNED.null_move_reduction + task.depth / 3 + ((estimate - task.beta) / 200).min(3);
+        let reduction =
+            self.tuning.null_move_reduction + task.depth / 3 + ((estimate - task.beta) / 200).min(3);
         let passed = position.after_pass()?;
         self.enter(task.ply, PieceTo::NONE);
         self.keys.push(0);
@@ -174,7 +177,7 @@ impl Search<'_> {
         let mut failed_quiets = ArrayVec::<Candidate, 32>::new();
         let (mut best, mut best_move, mut number) = (-INFINITE, None, 0);
 
-        while let Some(candidate) = picker.next(self.history) {
+        while let Some(candidate) = picker.next(self.history, self.tuning) {
             let Candidate { mv, piece } = candidate;
             if Some(mv) == task.excluded {
                 continue;
@@ -182,7 +185,7 @@ impl Search<'_> {
             number += 1;
             let is_quiet = !is_noisy(position, mv);
             let may_skip = is_quiet && best > -MATE_BOUND && !node.threats.is_check(piece, mv);
-            if may_skip && are_quiets_hopeless(node, task, number) {
+            if may_skip && are_quiets_hopeless(self.tuning, node, task, number) {
                 picker.restrict(Quiets::Checks);
                 continue;
             }
@@ -204,7 +207,7 @@ impl Search<'_> {
                     &child,
                     task,
                     depth,
-                    reduction(node, task, number, history, child.is_check()),
+                    reduction(self.tuning, node, task, number, history, child.is_check()),
                 )
             };
             self.keys.pop();
@@ -266,11 +269,11 @@ impl Search<'_> {
         let trusted = |entry: &Entry| {
             entry.bound != Bound::Upper && entry.depth >= task.depth - 3 && !is_mate(entry.value)
         };
-        let worth_testing = task.depth >= TUNED.singular_depth && (task.ply as i32) < 2 * self.depth;
+        let worth_testing = task.depth >= self.tuning.singular_depth && (task.ply as i32) < 2 * self.depth;
         let Some(entry) = node.entry.filter(|entry| worth_testing && trusted(entry)) else {
             return Singularity::Extend(0);
         };
-        let bar = entry.value - TUNED.singular_margin * task.depth;
+        let bar = entry.value - self.tuning.singular_margin * task.depth;
         let others = Task { depth: (task.depth - 1) / 2, excluded: entry.mv, ..task.above(bar - 1) };
         match self.search(node.position, others) {
             value if value < bar => Singularity::Extend(1),
@@ -282,7 +285,7 @@ impl Search<'_> {
     /// Rewards the quiet move that caused a cut-off, at the expense of those tried before it.
     fn update_histories(&mut self, position: &Position, task: Task, good: Candidate, failed: &[Candidate]) {
         let context = self.context(position, task.ply);
-        let bonus = TUNED.history_bonus * task.depth.min(10);
+        let bonus = self.tuning.history_bonus * task.depth.min(10);
         self.frames[task.ply].killer = Some(good.mv);
         self.history.update(context, good.piece, good.mv, bonus);
         for bad in failed {
@@ -300,26 +303,34 @@ enum Singularity {
 
 /// Late move pruning and futility pruning: whether only captures and checks are still worth trying.
 #[inline]
-fn are_quiets_hopeless(node: &Node<'_>, task: Task, number: i32) -> bool {
+fn are_quiets_hopeless(tuning: &Tuning, node: &Node<'_>, task: Task, number: i32) -> bool {
     let Some(evaluation) = node.evaluation else { return false };
     let depth = task.depth;
-    let is_late = number > (TUNED.late_move_base + depth * depth) / (2 - i32::from(node.improving));
-    let hope = evaluation + TUNED.futility_base + TUNED.futility_margin * depth;
-    is_late || (depth <= TUNED.futility_depth && hope <= task.alpha)
+    let is_late = number > (tuning.late_move_base + depth * depth) / (2 - i32::from(node.improving));
+    let hope = evaluation + tuning.futility_base + tuning.futility_margin * depth;
+    is_late || (depth <= tuning.futility_depth && hope <= task.alpha)
 }
 
 /// Late move reduction, in plies. `history` is that of a quiet move.
 #[inline]
-fn reduction(node: &Node<'_>, task: Task, number: i32, history: Option<i32>, gives_check: bool) -> i32 {
+fn reduction(
+    tuning: &Tuning,
+    node: &Node<'_>,
+    task: Task,
+    number: i32,
+    history: Option<i32>,
+    gives_check: bool,
+) -> i32 {
     let Some(history) = history else { return 0 };
     let expectation = i32::from(task.cut_node) + i32::from(!node.improving) - i32::from(node.is_pv);
-    let relief = i32::from(gives_check) * TUNED.reduction_check + history * TUNED.reduction_history / 16_384;
-    ((lateness(task.depth, number) + 768 * expectation - relief) / 1024).max(0)
+    let relief =
+        i32::from(gives_check) * tuning.reduction_check + history * tuning.reduction_history / 16_384;
+    ((lateness(tuning, task.depth, number) + 768 * expectation - relief) / 1024).max(0)
 }
 
 /// The plain reduction of the `number`th move, in 1024ths of a ply.
 #[inline]
-pub(super) fn lateness(depth: i32, number: i32) -> i32 {
+pub(super) fn lateness(tuning: &Tuning, depth: i32, number: i32) -> i32 {
     let logarithm = |n: i32| LOGARITHMS[n.clamp(0, 63) as usize];
-    TUNED.reduction_base + logarithm(depth) * logarithm(number) * TUNED.reduction_slope / 1024
+    tuning.reduction_base + logarithm(depth) * logarithm(number) * tuning.reduction_slope / 1024
 }

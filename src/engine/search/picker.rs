@@ -6,7 +6,7 @@
 use arrayvec::ArrayVec;
 
 use super::history::{Context, History};
-use super::tuning::TUNED;
+use super::tuning::Tuning;
 use crate::engine::eval::Threats;
 use crate::engine::exchange;
 use crate::rules::{BitBoard, Move, MoveSet, Piece, Position, Rank};
@@ -108,7 +108,7 @@ impl<'a> Picker<'a> {
     }
 
     #[inline]
-    pub fn next(&mut self, history: &History) -> Option<Candidate> {
+    pub fn next(&mut self, history: &History, tuning: &Tuning) -> Option<Candidate> {
         loop {
             match self.stage {
                 Stage::TableMove => {
@@ -125,7 +125,7 @@ impl<'a> Picker<'a> {
                     Some(candidate) => return Some(candidate),
                     None => {
                         self.stage = Stage::Quiet;
-                        self.score_quiet(history);
+                        self.score_quiet(history, tuning);
                     }
                 },
                 Stage::Quiet => return self.waiting.take_best(2 * LOSING),
@@ -149,7 +149,7 @@ impl<'a> Picker<'a> {
         }
     }
 
-    fn score_quiet(&mut self, history: &History) {
+    fn score_quiet(&mut self, history: &History, tuning: &Tuning) {
         let Some(moves) = self.moves.as_ref().filter(|_| self.quiets != Quiets::None) else { return };
         let them = !self.position.side_to_move();
         let (guarded, doomed) = (self.threats.attacked_by(them), self.threats.doomed());
@@ -163,7 +163,7 @@ impl<'a> Picker<'a> {
                 let mv = Move { from: group.origin(to), to, promotion: None };
                 let order = history.score(self.context, piece, mv)
                     + if Some(mv) == self.killer { KILLER } else { 0 }
-                    + if checks.has(to) { TUNED.check_order } else { 0 }
+                    + if checks.has(to) { tuning.check_order } else { 0 }
                     + if guarded.has(to) { danger } else { rescue * i32::from(doomed.has(mv.from)) };
                 if Some(mv) != self.table_move {
                     self.waiting.push(Candidate { mv, piece }, order);

@@ -2,7 +2,6 @@
 
 use super::Search;
 use super::picker::{Candidate, Picker, Quiets, is_noisy};
-use super::tuning::TUNED;
 use crate::engine::eval::Threats;
 use crate::engine::exchange;
 use crate::engine::score::{MATE, MATE_BOUND, MAX_PLY, is_mate};
@@ -41,9 +40,10 @@ impl Search<'_> {
         }
 
         let mut best_move = None;
-        while let Some(Candidate { mv, piece }) = picker.next(self.history) {
+        while let Some(Candidate { mv, piece }) = picker.next(self.history, self.tuning) {
             if let Some(stand_pat) = stand_pat {
-                let falls_short = stand_pat + exchange::gain(position, mv) + TUNED.delta_margin <= alpha;
+                let falls_short =
+                    stand_pat + exchange::gain(position, mv) + self.tuning.delta_margin <= alpha;
                 if (falls_short && !threats.is_check(piece, mv))
                     || mv.promotion.is_some_and(|piece| piece != Piece::Queen)
                     || exchange::balance(position, mv, piece, threats.attacked_by(them)) < 0

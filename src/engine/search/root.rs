@@ -9,11 +9,10 @@ use std::sync::atomic::Ordering::Relaxed;
 use super::mate::SHORT_MATE;
 use super::node::{Task, lateness};
 use super::picker::is_noisy;
-use super::tuning::TUNED;
 use super::{POLL_INTERVAL, Search};
 use crate::engine::eval::Threats;
+use crate::engine::plan::Bias;
 use crate::engine::score::{INFINITE, MATE, MATE_BOUND, is_mate};
-use crate::engine::temperament::Liking;
 use crate::engine::{Line, Report, Score};
 use crate::rules::{Move, Piece, Position};
 
@@ -26,7 +25,7 @@ const MATE_HUNT_LEAD: i32 = 500;
 struct RootMove {
     mv: Move,
     piece: Piece,
-    liking: Liking,
+    bias: Bias,
     /// Its value when last it was the best so far.
     value: i32,
     /// `-INFINITE` if the last search of it only showed that another is better.
@@ -40,8 +39,8 @@ fn biased(value: i32, bias: i32) -> i32 {
     if is_mate(value) { value } else { (value + bias).clamp(-MATE_BOUND + 1, MATE_BOUND - 1) }
 }
 
-fn merit(value: i32, liking: Liking) -> i32 {
-    biased(value, liking.bias).min(liking.ceiling.unwrap_or(INFINITE))
+fn merit(value: i32, bias: Bias) -> i32 {
+    biased(value, bias.bonus).min(bias.ceiling.unwrap_or(INFINITE))
 }
 
 impl Search<'_> {
@@ -51,7 +50,7 @@ impl Search<'_> {
         let position = request.game.position();
         let mut moves = self.first_impressions(position);
         let wanted = request.lines.clamp(1, moves.len());
-        let last_depth = if self.shared.plan.glance { 0 } else { request.depth.unwrap_or(MAX_DEPTH) };
+        let last_depth = if self.shared.plan.is_impulsive { 0 } else { request.depth.unwrap_or(MAX_DEPTH) };
         let (mut completed, mut unrest) = (0, 0.0);
         let mut may_hunt = self.is_main && wanted == 1;
 
@@ -88,22 +87,24 @@ impl Search<'_> {
         let evaluation = self.evaluator.evaluate(position, &Threats::of(position), 0);
         self.frames[0].evaluation = (!position.is_check()).then_some(evaluation);
         let plan = self.shared.plan;
-        let judge = |&(mv, liking): &(Move, Liking)| {
+        let judge = |&(mv, bias): &(Move, Bias)| {
             let piece = position.piece_on(mv.from).unwrap_or(Piece::Pawn);
             let child = self.descend(position, 0, piece, mv);
             let value = -self.evaluator.evaluate(&child, &Threats::of(&child), 1);
-            RootMove { mv, piece, liking, value, merit: merit(value, liking), line: vec![mv], nodes: 0 }
+            RootMove { mv, piece, bias, value, merit: merit(value, bias), line: vec![mv], nodes: 0 }
         };
         let mut moves: Vec<RootMove> = plan.moves.iter().map(judge).collect();
-        moves.sort_by_key(|root| Reverse(root.merit));
+        if !plan.is_impulsive {
+            moves.sort_by_key(|root| Reverse(root.merit));
+        }
         moves
     }
 
     /// Brings the best of `moves` to the front, trying a narrow window first.
     fn aspire(&mut self, position: &Position, moves: &mut [RootMove]) {
-        let expected = merit(moves[0].value, moves[0].liking);
+        let expected = merit(moves[0].value, moves[0].bias);
         let is_settled = self.depth >= FIRST_ASPIRATION_DEPTH && !is_mate(expected);
-        let mut width = if is_settled { TUNED.aspiration + expected.abs() / 16 } else { 2 * INFINITE };
+        let mut width = if is_settled { self.tuning.aspiration + expected.abs() / 16 } else { 2 * INFINITE };
         let (mut alpha, mut beta) = (expected - width, expected + width);
         while !self.stopped {
             (alpha, beta) = (alpha.max(-INFINITE), beta.min(INFINITE));
@@ -124,7 +125,7 @@ impl Search<'_> {
         let mut best = -INFINITE;
         for index in 0..moves.len() {
             let root = &mut moves[index];
-            let (low, high) = (biased(alpha, -root.liking.bias), biased(beta, -root.liking.bias));
+            let (low, high) = (biased(alpha, -root.bias.bonus), biased(beta, -root.bias.bonus));
             let task = Task {
                 alpha: low.min(high - 1),
                 beta: high,
@@ -139,7 +140,8 @@ impl Search<'_> {
                 -self.search(&child, task.reply(self.depth - 1, false))
             } else {
                 let is_quiet = !is_noisy(position, root.mv) && !child.is_check();
-                let reduction = if is_quiet { lateness(self.depth, index as i32 + 1) / 1024 - 1 } else { 0 };
+                let reduction =
+                    if is_quiet { lateness(self.tuning, self.depth, index as i32 + 1) / 1024 - 1 } else { 0 };
                 self.search_late(&child, task, self.depth - 1, reduction)
             };
             root.nodes += self.nodes - nodes_before;
@@ -147,7 +149,7 @@ impl Search<'_> {
                 break;
             }
 
-            let merit = merit(value, root.liking);
+            let merit = merit(value, root.bias);
             best = best.max(merit);
             root.merit = -INFINITE;
             if merit > alpha {
@@ -171,7 +173,7 @@ impl Search<'_> {
                 break;
             }
             let mates = |root: &RootMove| {
-                root.liking.ceiling.is_none() && self.forces_mate(position, root.mv, length, 0)
+                root.bias.ceiling.is_none() && self.forces_mate(position, root.mv, length, 0)
             };
             if let Some(index) = moves.iter().position(mates) {
                 let root = &mut moves[index];
@@ -198,7 +200,7 @@ impl Search<'_> {
         let is_forced = moves.len() == 1
             && request.search_moves.is_empty()
             && control.has_budget()
-            && !self.shared.plan.from_book;
+            && !self.shared.plan.is_selection;
         if is_forced || (is_playing && is_mate(value) && self.depth >= 2 * mate_plies + 2) {
             return true;
         }
@@ -213,7 +215,7 @@ impl Search<'_> {
             selective_depth: self.deepest_ply as u32,
             nodes: self.shared.nodes.load(Relaxed) + self.nodes % POLL_INTERVAL,
             elapsed: self.shared.started.elapsed(),
-            doubt: doubt(moves) as f32,
+            doubt: self.shared.plan.doubt.unwrap_or_else(|| doubt(moves) as f32),
         }
     }
 }

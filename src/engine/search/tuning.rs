@@ -1,5 +1,7 @@
 //! The search's numbers, in one place. Margins are in centipawns and depths in plies.
 
+use crate::engine::Level;
+
 pub(super) struct Tuning {
     /// Half the first aspiration window.
     pub aspiration: i32,
@@ -36,7 +38,17 @@ pub(super) struct Tuning {
     pub delta_margin: i32,
 }
 
-pub(super) const TUNED: Tuning = Tuning {
+impl Tuning {
+    pub fn of(level: Level) -> &'static Self {
+        if level == Level::MAX { &FULL_STRENGTH } else { &FROZEN }
+    }
+}
+
+/// Level 20's numbers. Tune these, and give a new technique a number that switches it off in `FROZEN`.
+const FULL_STRENGTH: Tuning = Tuning { ..FROZEN };
+
+/// Those of the lower levels, which must stay the players that they are.
+const FROZEN: Tuning = Tuning {
     aspiration: 30,
     reverse_futility_depth: 7,
     reverse_futility_margin: 90,

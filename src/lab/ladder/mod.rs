@@ -18,6 +18,7 @@ use serde::{Deserialize, Serialize};
 
 use super::matches::{Contestant, Limits, Match, Tally};
 use crate::engine::Level;
+use crate::rules::{Position, Rules};
 
 /// What must stay the same for the results of two runs to belong together.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
@@ -27,6 +28,9 @@ pub struct Conditions {
     pub move_time_ms: u32,
     /// Its time on the top rung.
     pub long_move_time_ms: u32,
+    /// The games are ordinary chess, as after an opponent has refused the rule.
+    #[serde(default)]
+    pub orthodox: bool,
 }
 
 /// A place on the ladder.
@@ -74,7 +78,8 @@ impl Conditions {
             .seed
             .wrapping_mul(32)
             .wrapping_add(Rung::all().take_while(|&other| other != rung).count() as u64);
-        Match::new([self.contestant(rung), below], seed)
+        let start = Position::start(if self.orthodox { Rules::Orthodox } else { Rules::Final });
+        Match { start, ..Match::new([self.contestant(rung), below], seed) }
     }
 
     /// The player on a rung. Below level 20 it has no clock, and so is the same on every machine.

@@ -11,6 +11,8 @@ use crate::lab::matches::{Elo, Tally};
 const STEP_PERCENT: RangeInclusive<f64> = 60.0..=85.0;
 /// Level 1 is to be barely above a random mover.
 const FIRST_STEP_PERCENT: RangeInclusive<f64> = 55.0..=80.0;
+/// In ordinary chess a level need only be clearly better than the one below.
+const ORTHODOX_STEP_PERCENT: RangeInclusive<f64> = 55.0..=100.0;
 const LEAST_GAMES: u32 = 200;
 const LEAST_TRIALS: u32 = 100;
 const LAST_BEGINNER: u8 = 3;
@@ -67,16 +69,22 @@ impl Results {
         let tally = self.played(Rung::Level(level)).cloned().unwrap_or_default();
         let habits = self.observed(level).cloned().unwrap_or_default();
         let reaches = |count: u64, percent: u64| 100 * count >= percent * u64::from(habits.trials);
-        let band = if level == Level::MIN { FIRST_STEP_PERCENT } else { STEP_PERCENT };
+        let band = match level {
+            _ if self.conditions.orthodox => ORTHODOX_STEP_PERCENT,
+            Level::MIN => FIRST_STEP_PERCENT,
+            _ => STEP_PERCENT,
+        };
         let percent = (1000.0 * tally.score()).round() / 10.0;
         let slips = [habits.missed_mates, habits.allowed_mates];
-        let demands = [
+        let of_strength = [
             (tally.games() >= LEAST_GAMES, format!("has played under {LEAST_GAMES} games")),
-            (habits.trials >= LEAST_TRIALS, format!("has had under {LEAST_TRIALS} trials")),
             (
                 band.contains(&percent),
                 format!("scores {percent}%, outside {} to {}%", band.start(), band.end()),
             ),
+        ];
+        let of_habits = [
+            (habits.trials >= LEAST_TRIALS, format!("has had under {LEAST_TRIALS} trials")),
             (
                 number > LAST_BEGINNER || !slips.contains(&0),
                 "never overlooks a mate, for one side or both".to_owned(),
@@ -99,8 +107,9 @@ impl Results {
                 "plays an unsound opening".to_owned(),
             ),
         ];
-        demands
+        of_strength
             .into_iter()
+            .chain(of_habits.into_iter().filter(|_| !self.conditions.orthodox))
             .filter(|(is_met, _)| !is_met)
             .map(|(_, fault)| format!("level {level} {fault}"))
             .collect()
@@ -122,7 +131,7 @@ impl fmt::Display for Results {
         if observed.peek().is_some() {
             writeln!(
                 f,
-                "\n| Level | Trials | Missed mate | Allowed mate | Mated by move 3 | Queen mates | Openings |"
+                "\n| Level | Trials | Missed mate | Allowed mate | Gave mate by move 3 | Queen mates | Openings |"
             )?;
             writeln!(f, "|---|--:|--:|--:|--:|--:|--:|")?;
         }

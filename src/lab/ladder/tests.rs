@@ -2,7 +2,8 @@ use super::{Conditions, Habits, Results, Rung};
 use crate::engine::Level;
 use crate::lab::matches::Points::{Loss, Win};
 
-const CONDITIONS: Conditions = Conditions { seed: 1, move_time_ms: 100, long_move_time_ms: 1000 };
+const CONDITIONS: Conditions =
+    Conditions { seed: 1, move_time_ms: 100, long_move_time_ms: 1000, orthodox: false };
 
 fn level(number: u8) -> Level {
     Level::new(number).unwrap()
@@ -43,6 +44,19 @@ fn each_rung_plays_the_one_below() {
     assert_eq!(names(Rung::Level(level(20))), ["level:20", "level:19"]);
     let times = CONDITIONS.step(Rung::Long).contestants.map(|it| it.limits.move_time.unwrap().as_millis());
     assert_eq!(times, [1000, 100]);
+}
+
+#[test]
+fn in_ordinary_chess_a_level_must_only_beat_the_one_below() {
+    let conditions = Conditions { orthodox: true, ..CONDITIONS };
+    assert_eq!(conditions.step(Rung::Level(level(4))).start.rules(), crate::rules::Rules::Orthodox);
+    let mut results = Results::new(conditions);
+    for _ in 0..100 {
+        results.step(Rung::Level(level(4))).add([Win, Win]);
+        results.step(Rung::Level(level(5))).add([Win, Loss]);
+    }
+    assert!(results.shortfalls(level(4)).is_empty());
+    assert_eq!(results.shortfalls(level(5)), ["level 5 scores 50%, outside 55 to 100%"]);
 }
 
 #[test]

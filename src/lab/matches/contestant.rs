@@ -5,7 +5,7 @@ use std::str::FromStr;
 use std::time::Duration;
 
 use crate::engine::eval::{Evaluation, LoadError};
-use crate::engine::{Level, ParseLevelError};
+use crate::engine::{Level, ParseLevelError, levels};
 
 /// No game is longer than a day, so sums of clock times cannot overflow.
 const LONGEST_CLOCK_SECONDS: f64 = 86_400.0;
@@ -106,7 +106,7 @@ impl Contestant {
     }
 
     fn ours(level: Level, limits: Limits, seeded: bool, cautious: bool) -> Self {
-        let evaluation = Evaluation::shipped();
+        let evaluation = levels::evaluation(level);
         let strength = Strength { evaluation, level, threads: 1, hash_mb: 16, seeded, cautious };
         Self { name: format!("level:{level}"), kind: Kind::Ours(strength), limits }
     }

@@ -7,7 +7,7 @@ use std::io;
 use std::time::{Duration, Instant};
 
 use super::Limits;
-use super::player::{Choice, Fault};
+use super::answer::{Choice, Fault};
 use super::process::{Process, Silence};
 use crate::engine::{Clock, Score};
 use crate::rules::{Color, Game, Position, Rules};

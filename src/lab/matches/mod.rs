@@ -3,6 +3,7 @@
 //! Games come in pairs that share an opening, with the colours swapped. The seed fixes the openings and
 //! our own players' choices, so a match without time limits repeats exactly.
 
+mod answer;
 mod contestant;
 mod external;
 mod opening;
@@ -16,10 +17,11 @@ mod tests;
 use std::num::NonZeroUsize;
 use std::ops::{ControlFlow, Range};
 
+pub use answer::Fault;
 pub use contestant::{Contestant, Kind, Limits, Strength, TimeControl};
 pub use external::StartError;
 pub use opening::{Openings, push_random_move};
-pub use player::{Fault, Player};
+pub use player::Player;
 pub use referee::{Adjudication, Ending, Record, Thought, play};
 pub use tally::{CONFIDENCE_95, Decision, Elo, Points, Sprt, Tally};
 

@@ -5,10 +5,11 @@ use std::time::Duration;
 
 use fastrand::Rng;
 
+use super::answer::{Choice, Fault};
 use super::external::{External, StartError};
 use super::{Contestant, Kind, Limits, Strength};
-use crate::engine::{Budget, Clock, Control, Engine, Level, Request, Score, Table};
-use crate::rules::{Game, Move, Rules};
+use crate::engine::{Budget, Clock, Control, Engine, Level, Request, Table};
+use crate::rules::{Game, Rules};
 
 /// What the referee spends between two readings of the clock, and a little for the scheduler.
 const OVERHEAD: Duration = Duration::from_millis(2);
@@ -20,27 +21,6 @@ pub struct Player<'a> {
     engine: Option<Engine>,
     /// Started for its first game, and again after a fault.
     external: Option<External>,
-}
-
-/// A move, and what its player said about it.
-#[derive(Debug, Clone, Copy)]
-pub struct Choice {
-    pub mv: Move,
-    pub score: Option<Score>,
-    pub nodes: u64,
-}
-
-/// Why a player forfeits a game.
-#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
-pub enum Fault {
-    #[error("ran out of time")]
-    Flagged,
-    #[error("stopped answering")]
-    Hung,
-    #[error("exited")]
-    Exited,
-    #[error("played an illegal move: {0}")]
-    Illegal(String),
 }
 
 impl<'a> Player<'a> {

@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 
 use fastrand::Rng;
 
-use super::player::{Choice, Fault};
+use super::answer::{Choice, Fault};
 use super::{Player, Points, StartError, TimeControl};
 use crate::engine::{Clock, Score};
 use crate::rules::{Color, Game, Outcome, Pgn, color_name};

@@ -138,7 +138,6 @@ impl Iterator for Reader {
 }
 
 /// The games of a file, for work that needs their moves.
-#[allow(dead_code)]
 pub fn games(path: &Path) -> Result<impl Iterator<Item = Result<Played, ReadError>>, ReadError> {
     Ok(Reader::open(path)?.map(move |record| match record? {
         Record::Game(played) => Ok(played),

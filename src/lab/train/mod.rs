@@ -4,6 +4,7 @@
 //! network. A checkpoint beside the output, written after each epoch, lets an interrupted run resume.
 
 mod data;
+mod intuition;
 mod model;
 mod optimiser;
 #[cfg(test)]
@@ -22,8 +23,6 @@ use crate::lab::selfplay::file::ReadError;
 use crate::lab::selfplay::sample::{SIZE, Sample};
 
 const BATCH: usize = 4_096;
-/// The rate climbs for this many batches, while Adam's moments fill, and then falls evenly to zero.
-const WARM_UP: f32 = 200.0;
 
 /// How to train.
 #[derive(Debug, Clone)]
@@ -43,7 +42,7 @@ pub enum Progress {
         done: u64,
         total: u64,
     },
-    /// Mean squared errors. There is no validation loss with under fifty games.
+    /// Mean losses. There is no validation loss with under fifty games.
     Epoch {
         number: u32,
         training_loss: f64,
@@ -95,6 +94,12 @@ impl Recipe {
         Ok(data.training.len())
     }
 
+    /// The same for the levels' intuition, which takes too little time to need a checkpoint.
+    pub fn run_for_intuition(&self, output: &Path, progress: impl FnMut(Progress)) -> Result<usize, Error> {
+        let (bytes, choices) = intuition::train(self, progress)?;
+        write(output, &bytes).map(|()| choices)
+    }
+
     fn epoch(
         &self,
         records: &[[u8; SIZE]],
@@ -108,8 +113,7 @@ impl Recipe {
         let (vectors, mut gradient, mut loss_sum) = (Vectors::best(), Weights::zero(), 0.0);
 
         for (batch, done) in order.chunks(BATCH).zip(batches * u64::from(optimiser.epochs_done)..) {
-            let rate =
-                self.rate * ((done + 1) as f32 / WARM_UP).min(1.0) * (1.0 - done as f32 / total as f32);
+            let rate = optimiser::rate_at(self.rate, done, total);
             vectors.run(
                 #[inline(always)]
                 || {

@@ -9,6 +9,8 @@ const VARIANCE_MEMORY: f32 = 0.999;
 /// Keeps rarely seen inputs from fitting the few games that show them.
 const INPUT_DECAY: f32 = 3.0;
 const DECAY: f32 = 0.05;
+/// In batches.
+const WARM_UP: f32 = 200.0;
 
 pub struct Optimiser {
     parameters: Weights,
@@ -37,11 +39,7 @@ impl Optimiser {
             let decay = if row < INPUTS { INPUT_DECAY } else { DECAY };
             for n in 0..weights.0.len() {
                 let slope = std::mem::take(&mut slopes.0[n]) / batch as f32;
-                // The tiny terms keep the moments of unused inputs out of the slow subnormal range.
-                momentum.0[n] = MOMENTUM * momentum.0[n] + (1.0 - MOMENTUM) * slope + 1e-25;
-                variance.0[n] =
-                    VARIANCE_MEMORY * variance.0[n] + (1.0 - VARIANCE_MEMORY) * slope * slope + 1e-25;
-                let step = momentum.0[n] / (variance.0[n].sqrt() + 1e-7) + decay * weights.0[n];
+                let step = adam(slope, &mut momentum.0[n], &mut variance.0[n]) + decay * weights.0[n];
                 let moved = weights.0[n] - rate * step;
                 weights.0[n] =
                     if moved.abs() < 1e-12 { 0.0 } else { moved.clamp(-WEIGHT_LIMIT, WEIGHT_LIMIT) };
@@ -72,4 +70,18 @@ impl Optimiser {
         state.parameters.assemble(&mut state.network);
         Some(state)
     }
+}
+
+/// Updates one weight's moments, and returns its step at a rate of 1.
+#[inline(always)]
+pub fn adam(slope: f32, momentum: &mut f32, variance: &mut f32) -> f32 {
+    // The tiny terms keep the moments of unused inputs out of the slow subnormal range.
+    *momentum = MOMENTUM * *momentum + (1.0 - MOMENTUM) * slope + 1e-25;
+    *variance = VARIANCE_MEMORY * *variance + (1.0 - VARIANCE_MEMORY) * slope * slope + 1e-25;
+    *momentum / (variance.sqrt() + 1e-7)
+}
+
+/// The rate for the next of `total` batches. It climbs while Adam's moments fill, and then falls evenly to zero.
+pub fn rate_at(peak: f32, done: u64, total: u64) -> f32 {
+    peak * ((done + 1) as f32 / WARM_UP).min(1.0) * (1.0 - done as f32 / total as f32)
 }

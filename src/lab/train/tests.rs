@@ -5,8 +5,11 @@ use super::*;
 use crate::engine::eval::features::INPUTS;
 use crate::engine::eval::network::SCALE;
 use crate::engine::eval::{Diagram, Evaluation, Evaluator, Threats};
+use crate::engine::levels::cues::Attention;
+use crate::engine::levels::intuition::Intuition;
 use crate::lab::selfplay::Selfplay;
-use crate::rules::{Position, Rules};
+use crate::lab::selfplay::played::Played;
+use crate::rules::{Game, Position, Rules};
 
 const RELEASED_DATA: &[u8] = include_bytes!("../../../tests/released/TRAPDAT1.bin");
 
@@ -115,6 +118,52 @@ fn a_run_of_the_first_release_resumes_from_its_data_and_checkpoint() {
     assert_eq!(first, Some(Progress::Batch { done: 2, total: 10_000 }));
     let identity = u64::from_le_bytes(checkpoint.as_chunks().0[1]);
     assert!(Optimiser::decode(&checkpoint, identity).unwrap().encode(identity) == checkpoint);
+}
+
+#[test]
+fn the_intuition_learns_the_moves_played_and_gives_the_same_bytes_twice() {
+    let folder = tempfile::tempdir().unwrap();
+    let recipe = Recipe { rate: 0.5, ..recipe(folder.path()) };
+    let [(first, losses), (second, _)] = [(); 2].map(|()| {
+        let mut losses = Vec::new();
+        let note = |progress| {
+            if let Progress::Epoch { training_loss, .. } = progress {
+                losses.push(training_loss);
+            }
+        };
+        (intuition::train(&recipe, note).unwrap().0, losses)
+    });
+    assert!(losses[2] < losses[0], "{losses:?}");
+    assert!(first == second && Intuition::from_bytes(&first).is_some());
+}
+
+#[test]
+fn the_intuitions_gradient_is_the_slope_of_its_surprise() {
+    const STEP: f32 = 0.002;
+    let mut game = Game::new(Position::start(Rules::Final));
+    game.push_line("e4 d5 Nc3 Bg4 Qxg4").unwrap();
+    let played = Played { game, scores: vec![Some(0); 5], winner: None };
+    let choice = intuition::Choice::new(&played, 4, Attention { to_threats: true, to_safety: true });
+    let (weights, mut gradient) =
+        (intuition::Weights::random(&mut fastrand::Rng::with_seed(1)), intuition::Weights::zero());
+    weights.surprise(&choice, Some(&mut gradient));
+    let slopes = gradient.0.as_flattened().iter().enumerate().filter(|(_, slope)| slope.abs() > 0.05);
+    let errors: Vec<f32> = slopes
+        .step_by(7)
+        .map(|(index, slope)| {
+            let surprise_at = |step: f32| {
+                let mut moved = weights.clone();
+                moved.0.as_flattened_mut()[index] += step;
+                moved.surprise(&choice, None)
+            };
+            ((surprise_at(STEP) - surprise_at(-STEP)) / (2.0 * STEP) / slope - 1.0).abs()
+        })
+        .collect();
+    // A step may cross the bend of some move's hidden value, which spoils that one measurement.
+    assert!(
+        errors.len() > 20 && errors.iter().filter(|&&error| error > 0.05).count() * 10 < errors.len(),
+        "{errors:?}"
+    );
 }
 
 #[test]

@@ -1,0 +1,94 @@
+//! What holds each level back. None of it depends on time, so a level is the same on every machine.
+
+use crate::engine::Level;
+use crate::rules::Rules;
+
+#[derive(Debug, Clone, Copy)]
+pub struct Style {
+    /// Nodes for each move. The first iteration is finished even so.
+    pub nodes: u64,
+    /// Each move gets a random bias of up to this many centipawns.
+    pub noise: i32,
+    pub habits: Option<Habits>,
+}
+
+/// How a level that plays by intuition falls short.
+#[derive(Debug, Clone, Copy)]
+pub struct Habits {
+    /// How many moves it thinks of.
+    pub candidates: usize,
+    /// How far its taste strays from the most natural move, in percent of the intuition's own spread.
+    pub variety: i32,
+    /// The centipawns that it gives for a move that looks twice as natural.
+    pub attachment: i32,
+    /// On this percentage of its turns it plays its first idea without calculating.
+    pub impulses: u32,
+    /// On this percentage of those it misses a threat; and, apart from that, a capture or a square's danger.
+    pub oversights: u32,
+    /// Each pawn of its lead adds this percentage to both.
+    pub complacency: u32,
+}
+
+/// Nodes, and then the fields of [`Habits`] in their order.
+type Row = [u16; 7];
+
+/// Levels 1 to 14 in Trap Chess.
+#[rustfmt::skip]
+const IN_TRAP_CHESS: [Row; 14] = [
+    [    1,  2, 115, 100, 98, 96, 0],
+    [    1,  2,  95, 100, 97, 94, 0],
+    [    1,  2,  76, 100, 96, 91, 0],
+    [    1,  2,  67, 100, 94, 84, 0],
+    [    1,  3,  65,  93, 89, 73, 0],
+    [    1,  3,  64,  77, 74, 58, 0],
+    [    1,  4,  62,  59, 56, 44, 0],
+    [    1,  5,  61,  54, 28, 35, 0],
+    [   65,  6,  60,  47,  8, 25, 0],
+    [  215,  6,  60,  42,  2, 10, 0],
+    [  345,  7,  60,  38,  0,  0, 0],
+    [  830,  8,  55,  31,  0,  0, 0],
+    [1_650,  9,  55,  22,  0,  0, 0],
+    [2_500, 11,  55,  17,  0,  0, 0],
+];
+
+/// And in ordinary chess, where natural moves are much more often good ones.
+#[rustfmt::skip]
+const IN_CHESS: [Row; 14] = [
+    [    1,  2, 125, 100, 98, 96, 3],
+    [    1,  2,  85, 100, 98, 96, 4],
+    [    1,  2,  55, 100, 98, 96, 6],
+    [    1,  2,  27, 100, 97, 93, 7],
+    [    1,  2,  25,  80, 96, 77, 8],
+    [    1,  3,  20,  70, 95, 62, 8],
+    [    1,  3,  15,  60, 94, 49, 9],
+    [    1,  3,  25,  80, 86, 36, 7],
+    [    1,  3,  35, 100, 75, 22, 4],
+    [    1,  2,  45, 150, 60, 10, 2],
+    [    1,  2,  50, 170,  0,  0, 0],
+    [    1,  3,  45,  80,  0,  0, 0],
+    [  220,  5,  45,  50,  0,  0, 0],
+    [  600,  7,  45,  32,  0,  0, 0],
+];
+
+/// The nodes and the noise of levels 15 to 20.
+const SEARCHERS: [(u64, i32); 6] =
+    [(2_400, 70), (4_800, 45), (9_500, 25), (20_000, 10), (45_000, 0), (u64::MAX, 0)];
+
+pub fn of(level: Level, rules: Rules) -> Style {
+    let rows = if rules == Rules::Orthodox { &IN_CHESS } else { &IN_TRAP_CHESS };
+    let index = usize::from(level.number()) - 1;
+    let Some(&[nodes, candidates, variety, attachment, impulses, oversights, complacency]) = rows.get(index)
+    else {
+        let (nodes, noise) = SEARCHERS[index - rows.len()];
+        return Style { nodes, noise, habits: None };
+    };
+    let habits = Habits {
+        candidates: candidates.into(),
+        variety: variety.into(),
+        attachment: attachment.into(),
+        impulses: impulses.into(),
+        oversights: oversights.into(),
+        complacency: complacency.into(),
+    };
+    Style { nodes: nodes.into(), noise: 0, habits: Some(habits) }
+}

@@ -1,0 +1,168 @@
+//! Turns a request's level, seed and caution into what the search does at the root.
+//!
+//! Intuition, variety and caution all work the same way: each root move gets a bias in centipawns, and
+//! the search picks the best sum of score and bias. So a choice is never worse, by the engine's own
+//! lights, than the best move by more than the spread of the biases. Only caution gives up more, and
+//! only from a lead.
+
+use std::cmp::Reverse;
+
+use fastrand::Rng;
+
+use super::exposure::{PIECE, exposure};
+use super::levels::intuition::DOUBLING;
+use super::levels::shortlist::Turn;
+use super::levels::style::{self, Habits, Style};
+use super::{Level, Request, book};
+use crate::rules::{Move, Position, Rules};
+
+/// The least noise of a level without intuition on each ply from the start. It fades as the game grows sharp.
+const OPENING_NOISE: [i32; 6] = [60, 25, 15, 10, 10, 10];
+/// Levels up to this one pass up a mate within the first `MERCY_MOVES` moves.
+const LAST_MERCIFUL_LEVEL: u8 = 6;
+const MERCY_MOVES: u16 = 8;
+/// From this level up, a mate in one is never allowed if any move prevents it, and in Trap Chess every
+/// check is considered, however odd it would look in chess.
+const FIRST_WATCHFUL_LEVEL: u8 = 11;
+/// From this level up, a bare king is hunted with `HUNT_NODES` and no lapses, so that a won game ends.
+const FIRST_HUNTING_LEVEL: u8 = 3;
+const HUNT_NODES: u64 = 3_000;
+/// The most that a cautious engine pays to keep a piece out of an ordinary capture. It must outweigh
+/// the attack that a knight gets from standing where chess would lose it, which is often three pawns.
+const CAUTION: i32 = 450;
+/// A level that plays by intuition also gives up a move that looks this many doublings more natural.
+const CAUTION_DOUBLINGS: i32 = 30;
+/// To a cautious engine, a move that hangs a piece is never better than a safe lead of this much. Even a
+/// forced mate comes to nothing if the opponent takes the piece.
+const SAFE_LEAD: i32 = 200;
+
+/// How one move is to be chosen.
+pub(super) struct Plan {
+    /// The moves to choose from.
+    pub moves: Vec<(Move, Bias)>,
+    /// The level's node limit.
+    pub nodes: u64,
+    /// Whether the first move is played as it is, with no search.
+    pub is_impulsive: bool,
+    /// Whether the moves were picked out of more. A lone one is then still searched, for its score.
+    pub is_selection: bool,
+    /// How hard the choice looks, where that is known without a search.
+    pub doubt: Option<f32>,
+}
+
+/// How the merit of a move differs from its value, in centipawns.
+#[derive(Clone, Copy)]
+pub(super) struct Bias {
+    pub bonus: i32,
+    /// The most merit that it can have.
+    pub ceiling: Option<i32>,
+}
+
+impl Plan {
+    pub fn new(request: &Request) -> Self {
+        let (game, position) = (&request.game, request.game.position());
+        let style = style(request.level, position);
+        let mut random = Rng::with_seed(
+            request.seed.unwrap_or(0).wrapping_mul(0x9e37_79b9_7f4a_7c15)
+                ^ position.key().wrapping_add(game.len() as u64),
+        );
+        let book = if consults_book(request) { book::moves(game) } else { Vec::new() };
+        let is_selection = !book.is_empty();
+        let moves = if is_selection { book } else { candidates(request) };
+        if let Some(habits) = style.habits {
+            return Self::by_intuition(request, &moves, style.nodes, habits, &mut random);
+        }
+
+        let varies = request.seed.is_some() && position.occupied().len() > 28;
+        let variety = OPENING_NOISE.get(game.len()).filter(|_| varies);
+        let noise = variety.map_or(style.noise, |&least| style.noise.max(least));
+        // Seeds that users have recorded replay only if this draw is made.
+        random.u32(0..100);
+        let noisy = moves.into_iter().map(|mv| (mv, random.i32(0..=noise)));
+        // A noisy level needs a firmer push to behave the same.
+        let moves = with_caution(request, noisy.collect(), CAUTION + 2 * noise);
+        Self { moves, nodes: style.nodes, is_impulsive: false, is_selection, doubt: None }
+    }
+
+    fn by_intuition(request: &Request, moves: &[Move], nodes: u64, habits: Habits, random: &mut Rng) -> Self {
+        let Turn { is_impulsive, ideas, doubt } =
+            Turn::new(&request.game, moves, habits, is_cautious(request), random);
+        let best = ideas.first().map_or(0, |&(_, appeal)| appeal);
+        let bonus = |(mv, appeal): (Move, i32)| (mv, (appeal - best) * habits.attachment / DOUBLING);
+        let price = CAUTION + CAUTION_DOUBLINGS * habits.attachment;
+        let mut moves = with_caution(request, ideas.into_iter().map(bonus).collect(), price);
+        // Whoever calculates at all sees a mate in one.
+        let is_seen_mate = |mv| !is_impulsive && mates(request.game.position(), mv);
+        moves.sort_by_cached_key(|&(mv, bias)| Reverse((is_seen_mate(mv), bias.bonus)));
+        let is_selection = moves.len() > 1;
+        let others = moves
+            .split_off(moves.len().min(if is_impulsive { 1 } else { habits.candidates }.max(request.lines)));
+        let position = request.game.position();
+        if request.level.number() >= FIRST_WATCHFUL_LEVEL && position.rules() != Rules::Orthodox {
+            moves.extend(others.into_iter().filter(|&(mv, _)| position.after(mv).is_check()));
+        }
+        Self { moves, nodes, is_impulsive, is_selection, doubt: Some(doubt) }
+    }
+}
+
+fn is_cautious(request: &Request) -> bool {
+    request.cautious && request.game.position().rules() != Rules::Orthodox
+}
+
+/// Takes up to `price` off the bonus of each move that ordinary chess would punish, if the request is cautious.
+fn with_caution(request: &Request, moves: Vec<(Move, i32)>, price: i32) -> Vec<(Move, Bias)> {
+    let position = request.game.position();
+    let cautious = is_cautious(request);
+    let exposures: Vec<i32> =
+        moves.iter().map(|&(mv, _)| if cautious { exposure(position, mv) } else { 0 }).collect();
+    let can_keep_pieces = exposures.iter().any(|&exposure| exposure < PIECE);
+    let bias = |((mv, bonus), exposure): ((Move, i32), i32)| {
+        let is_reckless = exposure == PIECE && can_keep_pieces && !mates(position, mv);
+        (mv, Bias { bonus: bonus - exposure * price / PIECE, ceiling: is_reckless.then_some(SAFE_LEAD) })
+    };
+    moves.into_iter().zip(exposures).map(bias).collect()
+}
+
+fn style(level: Level, position: &Position) -> Style {
+    let usual = style::of(level, position.rules());
+    let hunting = position.side(!position.side_to_move()).len() == 1 && level.number() >= FIRST_HUNTING_LEVEL;
+    if hunting { Style { nodes: usual.nodes.max(HUNT_NODES), noise: 0, habits: None } } else { usual }
+}
+
+/// A request with neither a time limit nor a seed is analysis, as is one that asks about several moves.
+fn consults_book(request: &Request) -> bool {
+    let is_playing = request.budget.is_some() || request.seed.is_some();
+    request.level == Level::MAX && is_playing && request.lines == 1 && request.search_moves.is_empty()
+}
+
+fn candidates(request: &Request) -> Vec<Move> {
+    let position = request.game.position();
+    let level = request.level.number();
+    let mut moves = position.legal_moves();
+    keep_if_any(&mut moves, |mv| request.search_moves.contains(&mv));
+    if level <= LAST_MERCIFUL_LEVEL
+        && position.move_number() <= MERCY_MOVES
+        && request.game.start().is_start()
+    {
+        keep_if_any(&mut moves, |mv| !mates(position, mv));
+    }
+    // Level 20 needs no such help, and analysis wants every move scored.
+    if level >= FIRST_WATCHFUL_LEVEL && request.level < Level::MAX && request.lines == 1 {
+        keep_if_any(&mut moves, |mv| {
+            let next = position.after(mv);
+            !next.move_set().iter().any(|reply| mates(&next, reply))
+        });
+    }
+    moves
+}
+
+fn mates(position: &Position, mv: Move) -> bool {
+    position.after(mv).is_checkmate()
+}
+
+fn keep_if_any(moves: &mut Vec<Move>, test: impl Fn(Move) -> bool) {
+    let kept: Vec<Move> = moves.iter().copied().filter(|&mv| test(mv)).collect();
+    if !kept.is_empty() {
+        *moves = kept;
+    }
+}

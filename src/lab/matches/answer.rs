@@ -1,0 +1,25 @@
+//! What comes of asking a player for a move.
+
+use crate::engine::Score;
+use crate::rules::Move;
+
+/// A move, and what its player said about it.
+#[derive(Debug, Clone, Copy)]
+pub struct Choice {
+    pub mv: Move,
+    pub score: Option<Score>,
+    pub nodes: u64,
+}
+
+/// Why a player forfeits a game.
+#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+pub enum Fault {
+    #[error("ran out of time")]
+    Flagged,
+    #[error("stopped answering")]
+    Hung,
+    #[error("exited")]
+    Exited,
+    #[error("played an illegal move: {0}")]
+    Illegal(String),
+}

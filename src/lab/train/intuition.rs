@@ -1,0 +1,146 @@
+//! Trains the levels' intuition: which move self-play chose, given only what catches the eye.
+//!
+//! On some turns the cues of danger are hidden, so that the model also learns what looks natural to a
+//! player who has not noticed any. One thread and a fixed order make a run repeatable.
+
+use std::f32::consts::LN_2;
+
+use fastrand::Rng;
+
+use super::optimiser::{adam, rate_at};
+use super::{Error, Progress, Recipe};
+use crate::engine::levels::cues::{Attention, CUES, Cues, Scene};
+use crate::engine::levels::intuition::{MAGIC, UNIT, WIDTH};
+use crate::lab::selfplay::file;
+use crate::lab::selfplay::played::Played;
+
+const BATCH: usize = 128;
+const HELD_OUT: usize = 50;
+/// Beyond this score any move will do, so the one played teaches nothing.
+const DECIDED: i16 = 1_500;
+/// Each kind of attention lapses on one turn in so many.
+const LAPSE: u32 = 4;
+
+type Row = [f32; WIDTH];
+
+/// A row for each cue, and then the output weights: the model itself, a gradient, or a moment.
+#[derive(Clone)]
+pub(super) struct Weights(pub Vec<Row>);
+
+/// One choice: the cues of the turn, and of each move with the chosen one first.
+pub(super) struct Choice {
+    turn: Cues,
+    moves: Vec<Cues>,
+}
+
+impl Choice {
+    pub(super) fn new(played: &Played, ply: usize, attention: Attention) -> Self {
+        let (position, chosen) = (&played.game.positions()[ply], played.game.moves()[ply]);
+        let scene = Scene::new(&played.game, ply, attention);
+        let legal = position.move_set();
+        let moves = [chosen].into_iter().chain(legal.iter().filter(|&mv| mv != chosen));
+        Self { turn: scene.of_turn(position.rules()), moves: moves.map(|mv| scene.of_move(mv)).collect() }
+    }
+}
+
+impl Weights {
+    pub(super) fn zero() -> Self {
+        Self(vec![[0.0; WIDTH]; CUES + 1])
+    }
+
+    pub(super) fn random(random: &mut Rng) -> Self {
+        let mut weights = Self::zero();
+        weights.0.as_flattened_mut().iter_mut().for_each(|weight| *weight = (random.f32() - 0.5) * 0.1);
+        weights.0[CUES] = std::array::from_fn(|n| if n % 2 == 0 { 0.5 } else { -0.5 });
+        weights
+    }
+
+    fn sum(&self, mut sums: Row, cues: &Cues) -> Row {
+        cues.0.iter().for_each(|&cue| add(&mut sums, &self.0[usize::from(cue)]));
+        sums
+    }
+
+    /// The surprise at the chosen move, in nats. Its slopes are added to `gradient`, if there is one.
+    pub(super) fn surprise(&self, choice: &Choice, gradient: Option<&mut Self>) -> f32 {
+        let (turn, output) = (self.sum([0.0; WIDTH], &choice.turn), &self.0[CUES]);
+        let hidden: Vec<Row> =
+            choice.moves.iter().map(|cues| self.sum(turn, cues).map(|sum| sum.max(0.0))).collect();
+        let logit =
+            |row: &Row| LN_2 * row.iter().zip(output).map(|(value, weight)| value * weight).sum::<f32>();
+        let mut odds: Vec<f32> = hidden.iter().map(logit).collect();
+        let top = odds.iter().copied().fold(f32::MIN, f32::max);
+        odds.iter_mut().for_each(|logit| *logit = (*logit - top).max(-40.0).exp());
+        let total: f32 = odds.iter().sum();
+        if let Some(gradient) = gradient {
+            let mut shared = [0.0; WIDTH];
+            for (index, (cues, row)) in choice.moves.iter().zip(&hidden).enumerate() {
+                let slope = LN_2 * (odds[index] / total - f32::from(index == 0));
+                let inner: Row = std::array::from_fn(|n| if row[n] > 0.0 { slope * output[n] } else { 0.0 });
+                add(&mut gradient.0[CUES], &row.map(|value| slope * value));
+                add(&mut shared, &inner);
+                cues.0.iter().for_each(|&cue| add(&mut gradient.0[usize::from(cue)], &inner));
+            }
+            choice.turn.0.iter().for_each(|&cue| add(&mut gradient.0[usize::from(cue)], &shared));
+        }
+        (total / odds[0]).ln()
+    }
+
+    /// The model's file.
+    pub(super) fn quantise(&self) -> Vec<u8> {
+        let rounded = self.0.as_flattened().iter().map(|weight| (weight * UNIT as f32).round() as i16);
+        MAGIC.iter().copied().chain(rounded.flat_map(i16::to_le_bytes)).collect()
+    }
+}
+
+fn add(sums: &mut Row, row: &Row) {
+    sums.iter_mut().zip(row).for_each(|(sum, term)| *sum += term);
+}
+
+/// The model's file, and the number of choices that it learned from.
+pub(super) fn train(recipe: &Recipe, mut progress: impl FnMut(Progress)) -> Result<(Vec<u8>, usize), Error> {
+    let mut games = Vec::new();
+    for path in &recipe.files {
+        games.extend(file::games(path)?.collect::<Result<Vec<_>, _>>()?);
+    }
+    let (mut training, mut validation) = (Vec::new(), Vec::new());
+    for (number, played) in games.iter().enumerate() {
+        let open =
+            played.chosen().filter(|(_, _, score)| score.abs() < DECIDED).map(|(ply, ..)| (played, ply));
+        if number % HELD_OUT == HELD_OUT - 1 { &mut validation } else { &mut training }.extend(open);
+    }
+    if training.is_empty() {
+        return Err(Error::NoData);
+    }
+
+    let mut random = Rng::with_seed(recipe.seed);
+    let mut weights = Weights::random(&mut random);
+    let [mut gradient, mut momentum, mut variance] = [(); 3].map(|()| Weights::zero());
+    let (mut done, total) = (0, training.len().div_ceil(BATCH) as u64 * u64::from(recipe.epochs));
+    for number in 1..=recipe.epochs {
+        random.shuffle(&mut training);
+        let mut sum = 0.0;
+        for batch in training.chunks(BATCH) {
+            for &(played, ply) in batch {
+                let attention =
+                    Attention { to_threats: random.u32(..LAPSE) > 0, to_safety: random.u32(..LAPSE) > 0 };
+                sum += f64::from(weights.surprise(&Choice::new(played, ply, attention), Some(&mut gradient)));
+            }
+            let rate = rate_at(recipe.rate, done, total);
+            let moments = momentum.0.as_flattened_mut().iter_mut().zip(variance.0.as_flattened_mut());
+            let slopes = gradient.0.as_flattened_mut().iter_mut().zip(moments);
+            for (weight, (slope, (momentum, variance))) in weights.0.as_flattened_mut().iter_mut().zip(slopes)
+            {
+                let slope = std::mem::take(slope) / batch.len() as f32;
+                *weight -= rate * (adam(slope, momentum, variance) + 0.02 * *weight);
+            }
+            done += 1;
+            progress(Progress::Batch { done, total });
+        }
+        let alert = Attention { to_threats: true, to_safety: true };
+        let surprise = |&(played, ply)| f64::from(weights.surprise(&Choice::new(played, ply, alert), None));
+        let validation_loss = (!validation.is_empty())
+            .then(|| validation.iter().map(surprise).sum::<f64>() / validation.len() as f64);
+        progress(Progress::Epoch { number, training_loss: sum / training.len() as f64, validation_loss });
+    }
+    Ok((weights.quantise(), training.len()))
+}
