@@ -51,6 +51,8 @@ pub enum Purpose {
     Move { due: Time },
     /// For `!hint` or `!eval`. Yields to any move that is due soon, and may go unanswered.
     Hint,
+    /// Judges a move of the opponent's for `adaptive`. Yields to all that anybody waits for.
+    Appraisal,
     /// Fills the table on the opponent's time. Takes only an idle worker, and needs no answer.
     Ponder,
 }

@@ -1,16 +1,11 @@
-//! What the bot remembers of an opponent, and the level that `adaptive` derives from it.
+//! What the bot remembers of an opponent.
 
 use serde::{Deserialize, Serialize};
 
+use super::adaptive::{self, Played, Quality};
 use super::{Record, Refusal, Score};
 use crate::engine::Level;
 
-/// The level of a first game: most strangers are meeting the rule for the first time.
-const FIRST_LEVEL: u8 = 3;
-/// The most that one game may raise the level, so that a lucky win is not punished.
-const LARGEST_RISE: u8 = 4;
-/// The weight of a game against the one after it. People learn, so old results fade.
-const FADE: f64 = 0.95;
 const GAMES_KEPT: usize = 30;
 /// A refusal holds for this many more games, and for no longer than this many milliseconds.
 const REFUSAL_GAMES: u32 = 3;
@@ -32,13 +27,6 @@ pub struct Memory {
     pub coach: Option<bool>,
     /// Their latest Trap Chess results at levels that `adaptive` chose, oldest first.
     pub results: Vec<Played>,
-}
-
-/// One result, from the bot's side.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Played {
-    pub level: u8,
-    pub score: Score,
 }
 
 impl Memory {
@@ -76,46 +64,13 @@ impl Memory {
         }
     }
 
-    pub(super) fn add_result(&mut self, level: Level, score: Score) {
+    pub(super) fn add_result(&mut self, level: Level, score: Score, quality: Quality) {
         self.results.drain(..self.results.len().saturating_sub(GAMES_KEPT - 1));
-        self.results.push(Played { level: level.number(), score });
+        self.results.push(Played { level: level.number(), score, quality });
     }
 
-    /// The level most likely to give an even game: the median of what the results allow, by the
-    /// measured ladder and with every level equally likely beforehand.
+    /// The level that `adaptive` gives them.
     pub(super) fn level(&self) -> Level {
-        let Some(last) = self.results.last() else { return nearest_level(FIRST_LEVEL) };
-        let weights: Vec<(Level, f64)> = Level::all().map(|level| (level, self.likelihood(level))).collect();
-        let mut half = weights.iter().map(|(_, weight)| weight).sum::<f64>() / 2.0;
-        let median = weights.iter().find(|(_, weight)| {
-            half -= weight;
-            half <= 0.0
-        });
-        let ceiling = nearest_level(last.level.saturating_add(LARGEST_RISE));
-        median.map_or(ceiling, |&(level, _)| level.min(ceiling))
+        adaptive::next_level(&self.results)
     }
-
-    /// How well an opponent as strong as `strength` would explain the results.
-    fn likelihood(&self, strength: Level) -> f64 {
-        self.results.iter().fold(1.0, |earlier: f64, played| {
-            let expected = expected_score(nearest_level(played.level), strength);
-            let chance = match played.score {
-                Score::Win => expected,
-                Score::Draw => (expected * (1.0 - expected)).sqrt(),
-                Score::Loss => 1.0 - expected,
-            };
-            // Anybody can blunder or walk away, so no single result rules a strength out.
-            earlier.powf(FADE) * (chance + 0.01)
-        })
-    }
-}
-
-/// The score that the ladder predicts for `level` against `other`.
-pub(super) fn expected_score(level: Level, other: Level) -> f64 {
-    1.0 / (1.0 + 10f64.powf(f64::from(other.elo() - level.elo()) / 400.0))
-}
-
-/// The level with this number, or the end of the ladder that it lies beyond.
-pub(super) fn nearest_level(number: u8) -> Level {
-    Level::new(number).unwrap_or(if number == 0 { Level::MIN } else { Level::MAX })
 }

@@ -18,9 +18,10 @@
 //! | `outbox` | The order of requests that are not moves |
 //! | `traffic` | Who may make a request now: the budget, and probes in an outage |
 //! | `preference` | When to look whether the account allows takebacks |
-//! | `memory` | What an opponent knows, and the level that suits them |
+//! | `memory`, `adaptive` | What an opponent knows, and the level that suits them |
 
 mod action;
+mod adaptive;
 mod backoff;
 mod context;
 mod control;

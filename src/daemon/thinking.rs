@@ -36,6 +36,7 @@ impl Thinking {
         let kind = match purpose {
             Purpose::Move { due } => Kind::Move { within: due - now },
             Purpose::Hint => Kind::Hint,
+            Purpose::Appraisal => Kind::Review,
             Purpose::Ponder => Kind::Ponder,
         };
         let _span = ticket.game.map_or_else(Span::none, |id| info_span!("game", %id)).entered();

@@ -27,7 +27,7 @@ fn hung(position: &Position, mv: Move) -> i32 {
 /// Whether the opponent has a reply after which every move loses a piece, or a second pawn.
 fn allows_a_fork(position: &Position, mv: Move) -> bool {
     let next = position.after(mv).with_rules(Rules::Orthodox);
-    let too_much = if lead(position) < -50 { NEARLY_A_PIECE / 2 } else { NEARLY_A_PIECE };
+    let too_much = if lead(position) / 100 == -1 { NEARLY_A_PIECE / 2 } else { NEARLY_A_PIECE };
     next.move_set().iter().any(|reply| {
         let (forked, lost) = (next.after(reply), gain(&next, reply) - gain(position, mv));
         let answers = forked.move_set();

@@ -51,7 +51,11 @@ fn signature(level: Level) -> u32 {
 /// on level 20, keep the old behaviour for the other levels; do not change the numbers.
 #[test]
 fn levels_1_to_19_are_the_players_that_they_have_been() {
-    const PINNED: [u32; 19] = [0; 19];
+    const PINNED: [u32; 19] = [
+        978714104, 1817765284, 2466574186, 2689065467, 507088691, 3436850613, 4014878859, 478714344,
+        318628788, 1144903885, 3946329342, 2748066935, 2110508299, 1417023820, 907418150, 723736087,
+        1084507187, 4035974724, 585134039,
+    ];
     assert_eq!(Level::all().take(19).map(signature).collect::<Vec<_>>(), PINNED);
 }
 

@@ -31,6 +31,15 @@ pub struct Done {
 
 impl Bench {
     pub fn new() -> Self {
+        Self::with(Notes::default())
+    }
+
+    /// The same at a level that `adaptive` chose.
+    pub fn adaptive() -> Self {
+        Self::with(Notes { adaptive: true, ..Notes::default() })
+    }
+
+    fn with(notes: Notes) -> Self {
         let initial = seconds(600);
         let record = Record {
             id: "bench".parse().unwrap(),
@@ -48,7 +57,7 @@ impl Bench {
             status: Status::Started,
             winner: None,
             trap_result: None,
-            notes: Notes::default(),
+            notes,
         };
         let account =
             Account { id: "bot".parse().unwrap(), username: "Bot".to_owned(), title: None, profile: None };

@@ -7,6 +7,7 @@ use std::time::Duration;
 use tracing::info;
 
 use super::absence::Absence;
+use super::appraiser::Appraiser;
 use super::chat::Chat;
 use super::coach::Coach;
 use super::decision::{Decision, Job, Note, Topic, tell};
@@ -47,12 +48,13 @@ struct Parts {
     absence: Absence,
     chat: Chat,
     coach: Coach,
+    appraiser: Appraiser,
 }
 
 impl Parts {
     fn new(view: &View) -> Self {
-        let (referee, ending, turn, offers, absence, chat) = Default::default();
-        Self { referee, ending, turn, offers, absence, chat, coach: Coach::new(view) }
+        let (referee, ending, turn, offers, absence, chat, appraiser) = Default::default();
+        Self { referee, ending, turn, offers, absence, chat, appraiser, coach: Coach::new(view) }
     }
 
     fn has_to_move(&self, view: &View) -> bool {
@@ -121,6 +123,7 @@ impl Conductor {
         self.ask(context, |parts, view| parts.turn.think(parts.has_to_move(view), has_slot, view));
         self.ask(context, |parts, view| parts.chat.advance(view));
         self.ask(context, |parts, view| parts.coach.look(view));
+        self.ask(context, |parts, view| parts.appraiser.look(view));
         if ready && command.is_none() && !self.parts.referee.has_case() {
             command = self.play_on(context);
         }
@@ -187,6 +190,7 @@ impl Conductor {
         self.ask(context, |parts, view| match job {
             Some(Job::Move) => parts.turn.searched(report, view).into_iter().collect(),
             Some(Job::Hint) => parts.chat.searched(report, view),
+            Some(Job::Appraisal) => parts.appraiser.searched(report).into_iter().collect(),
             Some(Job::Ponder) | None => Vec::new(),
         });
     }
@@ -260,6 +264,7 @@ impl Conductor {
     /// Closes a game that the stream shows to be over.
     pub fn finish(&mut self, context: &mut Context) {
         self.abandon_turn(context);
+        context.actions.extend(self.searches.stop(Job::Appraisal));
         self.voice.withdraw(&[Topic::Rule, Topic::Offence, Topic::Request], context);
         self.ask(context, |parts, view| parts.chat.close(view));
         self.ask(context, |parts, view| ending::conclude(parts.absence.is_giving_up(), view));
@@ -277,6 +282,7 @@ impl Conductor {
     /// Stops playing a game whose end cannot be learned.
     pub fn abandon(mut self, context: &mut Context) -> Record {
         self.abandon_turn(context);
+        context.actions.extend(self.searches.stop(Job::Appraisal));
         context.observe(Observation::GameFinished(None));
         self.facts.view(context.now).whole_record()
     }

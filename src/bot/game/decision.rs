@@ -96,6 +96,8 @@ pub enum Note {
     KnowsRule,
     /// The opponent has shown that an earlier refusal no longer holds.
     WantsRule,
+    /// The error of one move of the opponent's.
+    Judged(u16),
     /// A result that counts toward the opponent's next level.
     Played(Score),
 }
@@ -112,6 +114,7 @@ pub enum Job {
     Move,
     Ponder,
     Hint,
+    Appraisal,
 }
 
 #[derive(Clone, Debug)]
@@ -122,11 +125,12 @@ pub struct Search {
     pub purpose: Purpose,
     /// The moves to choose from, or none for all.
     pub among: Vec<Move>,
+    pub nodes: Option<u64>,
 }
 
 impl Search {
     pub fn new(board: Game, level: Level, budget: Budget, purpose: Purpose) -> Self {
-        Self { board, level, budget, purpose, among: Vec::new() }
+        Self { board, level, budget, purpose, among: Vec::new(), nodes: None }
     }
 }
 

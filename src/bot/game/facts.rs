@@ -8,6 +8,7 @@ use std::time::Duration;
 use super::decision::{Line, Note};
 use super::proposals::Proposals;
 use super::view::{Change, Update, View};
+use crate::bot::adaptive::Quality;
 use crate::bot::lag::Lag;
 use crate::bot::{Eval, Memory, Ply, Record, Said, Score, Settings, Time};
 use crate::rules::{FenNote, Game, LineError, Move, Outcome, Position, Rules};
@@ -41,6 +42,7 @@ pub struct Facts {
     record: Record,
     memory: Memory,
     remembered: bool,
+    quality: Quality,
     takebacks_off: bool,
     transcript: Vec<Said>,
     loaded_at: Time,
@@ -76,6 +78,7 @@ impl Facts {
         Self {
             terms,
             transcript: mem::take(&mut record.notes.chat),
+            quality: Quality::default(),
             takebacks_off: false,
             loaded_at: now,
             record,
@@ -193,7 +196,8 @@ impl Facts {
             Note::Started => memory.start_game(self.record.created_at),
             Note::KnowsRule => memory.knows_rule = true,
             Note::WantsRule => memory.forgive(),
-            Note::Played(score) => memory.add_result(self.record.level, score),
+            Note::Judged(error) => self.quality.add(error),
+            Note::Played(score) => memory.add_result(self.record.level, score, self.quality),
         }
     }
 

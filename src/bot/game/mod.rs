@@ -10,6 +10,7 @@
 mod absence;
 mod afterword;
 mod answers;
+mod appraiser;
 mod backlog;
 #[cfg(test)]
 mod bench;

@@ -13,18 +13,20 @@ pub struct Searches {
 
 impl Searches {
     pub fn start(&mut self, search: Search, ticket: Ticket, view: &View) -> Action {
-        let Search { board, level, budget, purpose, among } = search;
+        let Search { board, level, budget, purpose, among, nodes } = search;
         let job = match purpose {
             Purpose::Move { .. } => Job::Move,
             Purpose::Ponder => Job::Ponder,
             Purpose::Hint => Job::Hint,
+            Purpose::Appraisal => Job::Appraisal,
         };
         // A stranger may well take whatever hangs, and the game then goes on as ordinary chess.
         let may_turn_orthodox =
             !view.enforced && !view.memory.knows_rule && board.position().rules() != Rules::Orthodox;
         let mut request = Request::new(board);
         (request.level, request.budget, request.search_moves) = (level, Some(budget), among);
-        if job != Job::Hint {
+        request.nodes = nodes;
+        if matches!(job, Job::Move | Job::Ponder) {
             (request.seed, request.cautious) = (Some(view.record.seed), may_turn_orthodox);
         }
         self.running.push((job, ticket));

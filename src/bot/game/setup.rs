@@ -5,8 +5,8 @@ use std::sync::Arc;
 use tracing::info;
 
 use super::facts::{Facts, Terms};
+use crate::bot::adaptive::nearest_level;
 use crate::bot::context::Context;
-use crate::bot::memory::nearest_level;
 use crate::bot::{Difficulty, Memory, Notes, Record, Settings};
 use crate::rules::{FenError, FenNote, Position};
 use crate::translate::wire_color;

@@ -1,14 +1,14 @@
 //! The level that follows each opponent.
 
 use super::prelude::*;
-use crate::bot::memory::expected_score;
+use crate::bot::adaptive::{Quality, expected_score};
 use crate::bot::{Difficulty, Memory};
 
 /// Plays one game against an opponent of level `strength`, as the measured ladder predicts it.
 fn play_simulated(memory: &mut Memory, strength: Level, random: &mut fastrand::Rng) -> Score {
     let level = memory.level();
     let score = if random.f64() < expected_score(level, strength) { Score::Win } else { Score::Loss };
-    memory.add_result(level, score);
+    memory.add_result(level, score, Quality::default());
     score
 }
 
@@ -52,6 +52,25 @@ fn the_score_evens_out_follows_a_learner_and_the_memory_stays_small() {
         assert!((160..=240).contains(&wins), "{wins} of 400 against level {strength}");
     }
     assert_eq!(memory.results.len(), 30);
+}
+
+#[test]
+fn good_moves_raise_it_further_than_a_bare_win_but_never_after_a_loss() {
+    let next = |score, errors| {
+        let mut memory = Memory::default();
+        memory.add_result(level(3), score, Quality { moves: 25, errors });
+        memory.level().number()
+    };
+    assert!((4..=6).contains(&next(Score::Loss, 370)) && (10..=13).contains(&next(Score::Loss, 160)));
+    assert_eq!(next(Score::Win, 160), 3);
+}
+
+#[test]
+fn a_newcomers_moves_are_judged_and_remembered_with_the_result() {
+    let mut scene = adaptive();
+    scene.offer(challenge(GAME, "Alice"));
+    scene.play("a3 a6 b3 b6 h3 a5 e4 f6 d4 g5 Qh5");
+    assert_eq!(scene.memory("alice").results[0].quality.moves, 3);
 }
 
 #[test]

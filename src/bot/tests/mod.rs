@@ -9,6 +9,7 @@ mod clock;
 mod coaching;
 mod commands;
 mod control;
+mod convergence;
 mod endings;
 mod leaving;
 mod lifecycle;

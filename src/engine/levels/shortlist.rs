@@ -19,9 +19,9 @@ const LARGEST_LEAD: i32 = 10;
 const OVERLOOKED: i32 = 12 * DOUBLING;
 /// And so does a move that brings back an earlier position, to a player who is not behind.
 const TEDIOUS: i32 = 4 * DOUBLING;
-/// For so many plies a level has at least this variety, less some if it does not calculate its odd ideas.
+/// For so many plies a level has at least this variety, less its impulses, which no calculation checks.
 const OPENING_PLIES: usize = 4;
-const OPENING_VARIETY: i32 = 155;
+const OPENING_VARIETY: i32 = 205;
 
 /// What one turn is like for a player.
 pub struct Turn {
@@ -58,7 +58,7 @@ impl Turn {
         let mut ideas: Vec<(Move, i32)> = moves.iter().map(appeal).collect();
         let doubt = doubt(&ideas);
         let variety = if game.len() < OPENING_PLIES {
-            habits.variety.max(OPENING_VARIETY - habits.impulses as i32 / 2)
+            habits.variety.max(OPENING_VARIETY - habits.impulses as i32)
         } else {
             habits.variety
         };

@@ -258,6 +258,9 @@ impl World {
                 (arrival + extra, Item::Arrive { ticket, request, mishap, gives_up: self.now + timeout })
             }
             Action::Think { purpose: Purpose::Ponder, .. } => return,
+            Action::Think { ticket, request, purpose: Purpose::Appraisal } => {
+                (self.now + millis(3), Item::Deliver(Event::Searched(ticket, Box::new(appraise(&request)))))
+            }
             Action::Think { ticket, request, .. } => {
                 let budget = request.budget.unwrap();
                 let spent = budget.soft.mul_f64(self.thinker.effort);
@@ -345,4 +348,10 @@ impl World {
         };
         self.schedule(moment, Item::Deliver(Event::Answered(ticket, result)));
     }
+}
+
+/// An engine's opinion of a position, which leaves alone the moves that a scenario has scripted.
+fn appraise(request: &crate::engine::Request) -> Report {
+    let mv = request.search_moves.first().copied().or(request.game.position().move_set().iter().next());
+    Report::of_move(mv.unwrap(), crate::engine::Score::Centipawns(0))
 }
