@@ -9,19 +9,6 @@ const { visit } = useSite();
 
 const SPANISH = "r1bqkb1r/pppp1ppp/2n2n2/1B2p3/4P3/5N2/PPPP1PPP/RNBQK2R w KQkq - 4 4";
 
-/** Fails unless each is whole on the screen without scrolling, and none of its text is cut off. */
-async function inView({ page }, ...selectors) {
-  await page.evaluate(() => scrollTo(0, 0));
-  for (const selector of selectors) {
-    const found = await page.locator(selector).evaluate((element) => {
-      const { top, bottom, left, right } = element.getBoundingClientRect();
-      const inside = top >= 0 && left >= 0 && bottom <= innerHeight + 0.5 && right <= innerWidth;
-      return { inside, cut: element.scrollHeight > element.clientHeight + 1 };
-    });
-    assert.deepEqual(found, { inside: true, cut: false }, selector);
-  }
-}
-
 for (const [name, device, colorScheme] of [
   ["desktop", DESKTOP, "light"],
   ["phone", PHONE, "dark"],
@@ -33,7 +20,7 @@ for (const [name, device, colorScheme] of [
     const check = async (screen, ...selectors) => {
       await visitor.page.evaluate(() => scrollTo(0, 0));
       await visitor.isPictured(`${name}-${screen}`);
-      await inView(visitor, ...selectors);
+      await visitor.hasInView(...selectors);
       await visitor.findsItAccessible();
     };
     await visitor.hears("Try the rule here");
@@ -91,7 +78,7 @@ test("large text cuts neither the title nor a button, and the coach stays in vie
   await visitor.types("Bxc6");
   await visitor.hears("That capture is not allowed");
   await nothingIsCut("game");
-  await inView(visitor, "trap-coach > p");
+  await visitor.hasInView("trap-coach > p");
   await visitor.goesTo("Learn");
   await visitor.sees("d5, black knight");
   await nothingIsCut("lesson");

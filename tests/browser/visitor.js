@@ -204,6 +204,20 @@ export class Visitor {
     return this.page.locator(`trap-board .${kind}`).evaluateAll(places);
   }
 
+  /** Fails unless each is whole on the screen without scrolling, and none of its text is cut off. */
+  async hasInView(...selectors) {
+    const { page } = this;
+    await page.evaluate(() => scrollTo(0, 0));
+    for (const selector of selectors) {
+      const found = await page.locator(selector).evaluate((element) => {
+        const { top, bottom, left, right } = element.getBoundingClientRect();
+        const inside = top >= 0 && left >= 0 && bottom <= innerHeight + 0.5 && right <= innerWidth;
+        return { inside, cut: element.scrollHeight > element.clientHeight + 1 };
+      });
+      assert.deepEqual(found, { inside: true, cut: false }, selector);
+    }
+  }
+
   /** Fails if axe-core finds fault with the page, or it does not fit. */
   async findsItAccessible() {
     await this.page.evaluate(axe.source);

@@ -1,7 +1,8 @@
 // Words for how a game ended. The server names the reason, so nothing here is a guess.
 
-/** @import { Color, Conditions, Ending, Session } from "./types.js" */
-import { duration, opposite } from "./words.js";
+/** @import { Color, Conditions, Ending, Message, Outcome, Session } from "./types.js" */
+import { turnOf } from "./components/board/squares.js";
+import { capitalised, duration, opposite } from "./words.js";
 
 /** @param {string} status */
 export const isRunning = (status) => status === "started" || status === "created";
@@ -63,6 +64,21 @@ export function causeOf({ reason, by, seconds }, drawn, name) {
     claimedDraw: `${away}, and ${other} called it a draw`,
   };
   return reason in causes ? `${causes[reason]}.` : "";
+}
+
+/**
+ * How the rules end a game in this position.
+ * @param {string} fen
+ * @param {Outcome} outcome
+ * @returns {Message}
+ */
+export function positionEnding(fen, { kind, winner, explanation }) {
+  if (!winner) {
+    const cause = causeOf({ reason: kind }, true, capitalised);
+    return { tone: "plain", title: "Draw", text: `${cause} ${explanation ?? ""}` };
+  }
+  const text = explanation ?? `${capitalised(turnOf(fen))} is in check, and has no legal move.`;
+  return { tone: "plain", title: `${capitalised(winner)} wins by checkmate`, text };
 }
 
 /**

@@ -18,6 +18,22 @@ export const ROUTES = [
     title: "Learn",
     screen: () => import("./screens/lesson/screen.js"),
   },
+  {
+    path: /^puzzles(?:\/(?<id>[^/]+))?$/,
+    title: "Puzzles",
+    screen: () => import("./screens/puzzles/screen.js"),
+  },
+  { path: /^analysis$/, title: "Analysis", screen: () => import("./screens/analysis/screen.js") },
+  {
+    path: /^editor$/,
+    title: "Position editor",
+    screen: () => import("./screens/editor/screen.js"),
+  },
+  {
+    path: /^review(?:\/(?<id>[^/]+))?$/,
+    title: "Review",
+    screen: () => import("./screens/review/screen.js"),
+  },
   { path: /^lobby$/, title: "Lobby", screen: () => import("./screens/lobby/screen.js") },
   {
     path: /^challenge$/,
@@ -51,5 +67,7 @@ export const LINKS = [
   ["Play", ""],
   ["Lobby", "lobby"],
   ["Learn", "learn"],
+  ["Puzzles", "puzzles"],
+  ["Analysis", "analysis"],
   ["Players", "players"],
 ];

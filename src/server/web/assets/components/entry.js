@@ -24,7 +24,7 @@ export function entry({ label, send, ...rest }, accept) {
   return form;
 }
 
-/** @param {{ type: (text: string) => boolean }} board */
+/** @param {{ type: (text: string) => boolean | Promise<boolean> }} board */
 export function moveEntry(board) {
   const words = { label: "Type a move", send: "Play the typed move", maxlength: 16 };
   const form = entry({ ...words, placeholder: "Type a move: Nf3" }, (text) => board.type(text));

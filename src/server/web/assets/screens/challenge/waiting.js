@@ -4,9 +4,10 @@
 /** @import { Challenge, Session } from "../../types.js" */
 import * as api from "../../api.js";
 import { playButton } from "../../challenge.js";
-import { button, linkButton, relabel, settle } from "../../components/buttons.js";
+import { button, linkButton, settle } from "../../components/buttons.js";
 import { Diagram } from "../../components/diagram.js";
-import { field, problemLine } from "../../components/fields.js";
+import { problemLine } from "../../components/fields.js";
+import { shareField } from "../../components/share-field.js";
 import { html, setText } from "../../dom.js";
 import { limitsBefore } from "../../endings.js";
 import { Refusal, reason } from "../../http.js";
@@ -65,7 +66,7 @@ export function showChallenge(challenge, session, { signal, mount }) {
       `${conditions(terms)}. ${side ? `You play ${capitalised(side)}` : "Colours are drawn by lot"}.`,
     ),
     initialFen && new Diagram(initialFen, side ?? "white"),
-    own && !destUser && shareField(challenge),
+    own && !destUser && invitationLink(challenge),
     html("div", { class: "buttons even" }, ...buttons),
     problem,
     html("small", {}, limitsBefore(session, terms, false)),
@@ -135,31 +136,14 @@ function followFate(id, signal, closed) {
 const isLocal = (url) => /^(localhost|127\.[\d.]+|\[::1\])$/.test(new URL(url).hostname);
 
 /** @param {Challenge} challenge */
-function shareField({ id, url }) {
+function invitationLink({ id, url }) {
   // The address by which the visitor came is best, unless it is one that leads only to their own computer.
   const here = new URL(`#${id}`, location.href).href;
   const address = isLocal(here) && !isLocal(url) ? url : here;
-  const link = html("input", { readonly: true, value: address });
-  link.addEventListener("focus", () => link.select());
-  const copy = button("Copy", async () => {
-    link.select();
-    // The clipboard's API is missing on a site without TLS, such as a club's own network.
-    const copied = await navigator.clipboard?.writeText(address).then(
-      () => true,
-      () => false,
-    );
-    if (copied || document.execCommand("copy")) relabel(copy, "Copied");
-  });
-  copy.ariaLive = "polite";
   const note = isLocal(address)
     ? "This link works only on this computer. For others, the server must listen on the network, and you must open it by that address."
     : "Whoever accepts it first plays you.";
-  return html(
-    "div",
-    {},
-    html("div", { class: "share" }, field("Link to send", link), copy),
-    html("small", {}, note),
-  );
+  return html("div", {}, shareField("Link to send", address).element, html("small", {}, note));
 }
 
 /**

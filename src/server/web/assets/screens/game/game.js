@@ -5,10 +5,11 @@
 import { Board } from "../../components/board/board.js";
 import { arrow } from "../../components/board/marks.js";
 import { placementOf } from "../../components/board/squares.js";
+import { linkButton } from "../../components/buttons.js";
 import { Coach } from "../../components/coach.js";
 import { Deck } from "../../components/deck.js";
 import { stage } from "../../components/stage.js";
-import { isRunning } from "../../endings.js";
+import { isAborted, isRunning } from "../../endings.js";
 import { Line } from "../../line.js";
 import { knock } from "../../sound.js";
 import { setTitle } from "../../title.js";
@@ -45,6 +46,7 @@ export class Game {
   #actions;
   /** A spectator gets the buttons only once the game is over. */
   #gallery;
+  #review;
   #chat;
   #signal;
 
@@ -57,6 +59,7 @@ export class Game {
     const [me, board, coach] = [(this.me = full.you), this.#board, this.#coach];
     this.#full = full;
     this.#signal = signal;
+    this.#review = linkButton("Review", `#review/${full.id}`);
     this.#againstBot = me !== null && full[opposite(me)].name === bot.name;
     this.#line = new Line(full.trapRules);
     this.#seats = new Seats(full, bot);
@@ -77,6 +80,7 @@ export class Game {
       coach,
       signal,
     );
+    after.lastChild?.before(this.#review);
     const hint = this.#againstBot ? () => this.#hint() : null;
     this.#actions = me && new Actions(full.id, me, coach, { hint, after });
     this.#gallery = me ? null : { deck: new Deck(after), after };
@@ -154,6 +158,7 @@ export class Game {
       // The board is left be: the player may be choosing a promotion.
       this.#tell(now);
     }
+    this.#review.hidden = now.plies === 0 || isAborted(now.state.status);
     this.#actions?.update(now);
     if (!isRunning(now.state.status)) this.#gallery?.deck.show(this.#gallery.after);
   }

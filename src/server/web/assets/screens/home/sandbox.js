@@ -6,7 +6,7 @@ import { turnOf } from "../../components/board/squares.js";
 import { button, setAvailable } from "../../components/buttons.js";
 import { Coach } from "../../components/coach.js";
 import { html } from "../../dom.js";
-import { causeOf } from "../../endings.js";
+import { positionEnding } from "../../endings.js";
 import { persist } from "../../connection.js";
 import { bareView, describe } from "../../line.js";
 import { knock } from "../../sound.js";
@@ -102,18 +102,7 @@ export class Sandbox {
  */
 function commentary({ fen, san, outcome, notes = [] }, custom) {
   const turn = capitalised(turnOf(fen));
-  if (outcome) {
-    const { kind, winner, explanation } = outcome;
-    const title = winner ? `${capitalised(winner)} wins by checkmate` : "Draw";
-    const cause = winner
-      ? `${turn} is in check, and has no legal move.`
-      : causeOf({ reason: kind }, true, capitalised);
-    return {
-      tone: "plain",
-      title,
-      text: (winner ? explanation : null) ?? `${cause} ${explanation ?? ""}`,
-    };
-  }
+  if (outcome) return positionEnding(fen, outcome);
   if (san) {
     const title = `${capitalised(opposite(turnOf(fen)))} played ${spoken(san)}`;
     return { tone: "plain", title, text: "Here you move both sides. Press Play for a real game." };

@@ -1,0 +1,38 @@
+// The card from which the analysis is taken elsewhere: a link, the FEN, and the PGN.
+
+/** @import { Node, Tree } from "../../study/tree.js" */
+import { button } from "../../components/buttons.js";
+import { save } from "../../components/download.js";
+import { shareField } from "../../components/share-field.js";
+import { html } from "../../dom.js";
+import { pgnOf } from "../../study/pgn.js";
+
+export class Exporter {
+  #link = shareField("Link");
+  #fen = shareField("FEN");
+  #text = html("textarea", { rows: 4 });
+  #pgn = shareField("PGN", "", this.#text);
+
+  element = html(
+    "section",
+    { class: "card padded exchange" },
+    html("h3", {}, "Share"),
+    ...[this.#link, this.#fen, this.#pgn].map(({ element }) => element),
+    button("Download PGN", () => this.#download(), { icon: "save" }),
+  );
+
+  /**
+   * @param {Tree} tree
+   * @param {Node} node
+   * @param {string} address
+   */
+  show(tree, node, address) {
+    this.#link.set(new URL(`#${address}`, location.href).href);
+    this.#fen.set(node.fen);
+    this.#pgn.set(pgnOf(tree));
+  }
+
+  #download() {
+    save(new Blob([this.#text.value], { type: "application/x-chess-pgn" }), "analysis.pgn");
+  }
+}

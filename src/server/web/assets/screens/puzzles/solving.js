@@ -1,0 +1,169 @@
+// One puzzle being solved. The server judges each move, and keeps the ratings.
+
+/** @import { Scene } from "../../study/explorer.js" */
+/** @import { Node } from "../../study/tree.js" */
+/** @import { Move } from "../../types.js" */
+/** @import { Puzzle, Verdict } from "./requests.js" */
+import { arrow, mark } from "../../components/board/marks.js";
+import { origin, placementOf } from "../../components/board/squares.js";
+import { ensureAccount } from "../../session.js";
+import { knock } from "../../sound.js";
+import { Explorer } from "../../study/explorer.js";
+import { childFor, pathTo, treeOf } from "../../study/tree.js";
+import { plainMessage } from "../../study/wording.js";
+import { capitalised, opposite, spoken } from "../../words.js";
+import { submit } from "./requests.js";
+
+/** Long enough to see one's own move before the reply. */
+const REPLY_MS = 350;
+
+export class Solving {
+  explorer;
+  isOver = false;
+  #puzzle;
+  /** Where the solver is to move, or where the puzzle ended. */
+  #tip;
+  /** What is said there. @type {Scene} */
+  #scene;
+  #hinted = false;
+  #missed = false;
+  /** A move or a surrender is being judged. */
+  #busy = false;
+  /** @type {Promise<unknown> | undefined} */
+  #account;
+  #listener;
+  #signal;
+
+  /**
+   * @param {Puzzle} puzzle
+   * @param {{ changed: () => void, rated: (verdict: Verdict) => void }} listener
+   * @param {AbortSignal} signal
+   */
+  constructor(puzzle, listener, signal) {
+    this.#puzzle = puzzle;
+    this.#listener = listener;
+    this.#signal = signal;
+    const tree = treeOf(puzzle.fen, puzzle.trapRules);
+    this.#tip = tree.root;
+    tree.root.uci = puzzle.lastMove;
+    const title = `Your move, as ${capitalised(puzzle.color)}`;
+    this.#scene = { message: { tone: "turn", title, text: puzzle.goal } };
+    const host = {
+      scene: (/** @type {Node} */ node) => this.#sceneAt(node),
+      arrived: listener.changed,
+      attempt: (/** @type {Move} */ move) =>
+        this.isOver ? null : this.#exclusively(() => this.#attempt(move)),
+    };
+    this.explorer = new Explorer(tree, host, signal);
+  }
+
+  /** Marks the piece to move. The puzzle can then no longer raise the solver's rating. */
+  hint() {
+    if (this.isOver || this.#busy) return;
+    const square = origin(this.#puzzle.line[this.#played.length]);
+    const role = placementOf(this.#tip.fen).get(square)?.role;
+    this.#hinted = true;
+    const text = `Move the ${role} on ${square}. With a hint, solving wins no rating points.`;
+    this.#show({ message: { tone: "turn", title: "Hint", text }, marks: mark("hint", square) });
+  }
+
+  async giveUp() {
+    if (this.isOver || this.#busy) return;
+    const { line, explanation } = this.#puzzle;
+    try {
+      await this.#exclusively(() => this.#submit({ giveUp: true }));
+    } catch (error) {
+      this.explorer.go(this.#tip);
+      return this.explorer.coach.complain("No solution yet", error);
+    }
+    const rest = line.slice(this.#played.length);
+    rest.reduce(childFor, this.#tip);
+    this.isOver = true;
+    const title = `The solution ${rest.length > 1 ? "goes" : "is"} ${rest.map(({ san }) => san).join(" ")}`;
+    const arrows = [arrow(rest[0].uci, "good")];
+    this.#show({ message: { tone: "plain", title, text: explanation }, arrows });
+  }
+
+  /** The moves so far, both sides'. */
+  get #played() {
+    return pathTo(this.#tip)
+      .slice(1)
+      .map(({ uci }) => uci);
+  }
+
+  /**
+   * @param {Node} node
+   * @returns {Scene}
+   */
+  #sceneAt(node) {
+    if (node === this.#tip) return { locked: this.#busy, ...this.#scene };
+    if (this.isOver) return { message: plainMessage(node) };
+    const text = "Go to the latest position to carry on.";
+    return { message: { tone: "plain", title: "An earlier position", text }, locked: true };
+  }
+
+  /** @param {() => Promise<unknown>} work */
+  async #exclusively(work) {
+    this.#busy = true;
+    try {
+      await work();
+    } finally {
+      this.#busy = false;
+    }
+    this.#show(this.#scene);
+  }
+
+  /** @param {Move} move */
+  async #attempt(move) {
+    const { line, alternatives, explanation, color } = this.#puzzle;
+    const played = this.#played;
+    const isLast = played.length === line.length - 1;
+    const isMain = move.uci === line[played.length].uci;
+    // The server would count a solution as the solver's own, so one found with a hint is not sent.
+    const isUnrated = this.#hinted && isLast && (isMain || alternatives.includes(move.uci));
+    const view = await this.explorer.after(move);
+    const { verdict, reply, text, squares } = isUnrated
+      ? { verdict: "solved", reply: null, text: explanation, squares: [] }
+      : await this.#submit({ moves: [...played, move.uci].join(" ") });
+    if (verdict !== "right" && verdict !== "solved") {
+      this.#missed = true;
+      this.#scene = {
+        message: { tone: "problem", title: `Not ${move.san}. Try again`, text },
+        arrows: [arrow(move.uci, "faint"), ...(reply ? [arrow(reply.uci, "bad")] : [])],
+        marks: mark("hint", ...squares),
+      };
+      return;
+    }
+    const before = this.#tip;
+    this.#tip = Object.assign(childFor(before, view), { view });
+    if (reply) {
+      this.#show({ message: { tone: "success", title: `${move.san} is right`, text: "" } });
+      await new Promise((resume) => setTimeout(resume, REPLY_MS));
+      if (!this.#signal.aborted) knock(reply.san);
+      this.#tip = childFor(this.#tip, reply);
+      const news = `${capitalised(opposite(color))} answers ${spoken(reply.san)}. Keep going.`;
+      this.#scene = { message: { tone: "turn", title: `${move.san} is right`, text: news } };
+      return;
+    }
+    this.isOver = true;
+    const main = isMain ? null : childFor(before, line[played.length]);
+    const how = this.#hinted ? ", with a hint" : this.#missed ? ", after a wrong try" : "";
+    const equal = main ? `${move.san} is as good as ${main.san}. ` : "";
+    this.#scene = { message: { tone: "success", title: `Solved${how}`, text: `${equal}${text}` } };
+  }
+
+  /** @param {{ moves: string } | { giveUp: true }} answer */
+  async #submit(answer) {
+    // A visitor who cannot have an account can still solve, without a rating.
+    await (this.#account ??= ensureAccount().catch(() => {}));
+    const verdict = await submit(this.#puzzle.id, answer, this.#signal);
+    this.#listener.rated(verdict);
+    return verdict;
+  }
+
+  /** @param {Scene} scene */
+  #show(scene) {
+    this.#scene = scene;
+    this.explorer.go(this.#tip, true);
+  }
+}
