@@ -60,7 +60,7 @@ class Analysis {
   importer;
   #exporter = new Exporter();
   #engine;
-  #heading = html("h2");
+  #heading = html("h2", {}, "Analysis board");
   /** The move hinted at, while the board stays where it was asked for. @type {string | null} */
   #hinted = null;
   #hint = button("Hint", () => this.#giveHint(), { icon: "bulb" });
