@@ -16,7 +16,7 @@ pub(super) const EMPTIED: &str = "the file has been emptied";
 /// Copies the database at `path`, in whatever format, to a new file that only its owner can read, and
 /// checks every page of the copy.
 pub fn back_up(path: &Path, target: &Path) -> Result<(), Error> {
-    let copy = || {
+    let copy = |locking_mode: &str| {
         if !path.try_exists()? {
             return Err(Cause::Missing);
         }
@@ -26,12 +26,16 @@ pub fn back_up(path: &Path, target: &Path) -> Result<(), Error> {
         let connection =
             Connection::open_with_flags(path, OpenFlags::default() - OpenFlags::SQLITE_OPEN_CREATE)?;
         connection.busy_timeout(BUSY_TIMEOUT)?;
+        connection.pragma_update(None, "locking_mode", locking_mode)?;
         let copy = copy_into(&connection, folder_of(target))?;
         check(&Connection::open(copy.path())?)?;
         copy.persist_noclobber(target).map_err(|failed| failed.error)?;
         Ok(())
     };
-    copy().map_err(|cause| Error::new(path, cause))
+    // A full disk has no room for the log's index, which a connection that is alone keeps in memory.
+    let alone =
+        |cause| if matches!(cause, Cause::Disk(_)) { copy("EXCLUSIVE").or(Err(cause)) } else { Err(cause) };
+    copy("NORMAL").or_else(alone).map_err(|cause| Error::new(path, cause))
 }
 
 /// What the connection sees, as a file in `folder` that is deleted unless it is given a name.

@@ -8,6 +8,7 @@ import json
 import os
 import re
 import resource
+import shutil
 import sqlite3
 import subprocess
 import sys
@@ -20,14 +21,16 @@ from pathlib import Path
 
 sys.dont_write_bytecode = True
 sys.path.insert(0, str(Path(__file__).parents[1] / "service"))
-from play import Server, play  # noqa: E402
+import play  # noqa: E402
+
+# A game of the usual length, so that the databases have the usual size.
+play.LONGEST_GAME = 60
 
 BINARY = os.path.abspath(sys.argv[1])
 FEW = int(sys.argv[2]) if len(sys.argv) > 2 else 10_000
 CONFIG = 'difficulty = 1\nstate_dir = "state"\nclock.pace = false\nserve.limits.requests_per_second = 1000\n'
 RARE_GAMES = 30
 CROWD = 500
-REQUESTS = 10
 
 COMMANDS = [
     "games --last 20",
@@ -88,14 +91,18 @@ def copy_game(database: Path, count: int, changes: dict[str, str]) -> None:
         )
 
 
-def prepare(home: Path, count: int) -> str:
-    """Fills a state directory, and returns the token of the player whose games are the oldest."""
+def play_one_game(home: Path) -> str:
+    """Makes a state directory, and returns the token of the player whose games will be the oldest."""
     (home / "trapchess.toml").write_text(CONFIG)
     token = run(home, "token rare").strip()
     with serving(home) as (url, _):
-        play(Server(url, run(home, "token Visitor").strip()), "TrapBot")
+        play.play(play.Server(url, run(home, "token Visitor").strip()), "TrapBot")
         while json.loads(run(home, "games --json") or "{}").get("status", "started") == "started":
             time.sleep(0.1)
+    return token
+
+
+def fill(home: Path, count: int) -> None:
     with closing(sqlite3.connect(home / "state/server.db")) as connection, connection:
         crowd = [{"id": f"p{number}"} for number in range(CROWD)]
         connection.executemany("INSERT INTO accounts (id, name, kind, created_at) VALUES (:id, :id, 'person', 0)", crowd)
@@ -104,7 +111,6 @@ def prepare(home: Path, count: int) -> str:
     copy_game(home / "state/bot.db", count, {"opponent": "json_object('id', player, 'name', player)"})
     copy_game(home / "state/server.db", count, {"white": "player"})
     assert json.loads(run(home, "stats --json"))["games"] == count
-    return token
 
 
 def cpu_of_children(work: Callable[[], object], tries: int = 5) -> float:
@@ -124,10 +130,17 @@ def cpu_of(pid: int) -> float:
     return time.clock_gettime(~pid << 3 | 2) * 1000
 
 
-def measure(count: int) -> dict[str, float]:
+def cpu_of_request(opener: urllib.request.OpenerDirector, url: str, pid: int) -> float:
+    before = cpu_of(pid)
+    assert opener.open(url).read(), f"{url} lists nothing"
+    return cpu_of(pid) - before
+
+
+def measure(original: Path, token: str, count: int) -> dict[str, float]:
     with tempfile.TemporaryDirectory() as folder:
         home = Path(folder)
-        token = prepare(home, count)
+        shutil.copytree(original, home, dirs_exist_ok=True)
+        fill(home, count)
 
         def start_and_stop() -> None:
             with serving(home):
@@ -137,16 +150,15 @@ def measure(count: int) -> dict[str, float]:
         costs |= {command: cpu_of_children(lambda: run(home, command)) for command in COMMANDS}
         costs["stats"] = cpu_of_children(lambda: run(home, "stats"), tries=2)
         with serving(home) as (url, pid):
-            opener: urllib.request.OpenerDirector = Server(url, token).opener
+            opener = play.Server(url, token).opener
             for route in ROUTES:
-                before = cpu_of(pid)
-                for _ in range(REQUESTS):
-                    assert opener.open(url + route).read(), f"{route} lists nothing"
-                costs[f"GET {route}"] = (cpu_of(pid) - before) / REQUESTS
+                costs[f"GET {route}"] = min(cpu_of_request(opener, url + route, pid) for _ in range(10))
         return costs
 
 
-few, many = measure(FEW), measure(FEW * 10)
+with tempfile.TemporaryDirectory() as first:
+    rare = play_one_game(Path(first))
+    few, many = (measure(Path(first), rare, count) for count in (FEW, FEW * 10))
 print(f"{'CPU in ms, with this many games':48}{FEW:>10}{FEW * 10:>10}")
 missed = []
 for name, cost in few.items():
