@@ -185,6 +185,7 @@ impl Running<'_> {
     fn bot_settings(&self, settings: &Settings) -> daemon::Settings {
         let mut bot = self.limits.fit(settings.daemon(), Home::BuiltIn);
         bot.lichess.url = self.server.address().into();
+        bot.bot.requests_per_minute = None;
         bot
     }
 }

@@ -59,6 +59,43 @@ async fn a_guest_plays_a_whole_game_against_the_bot_across_a_restart() {
     }
 }
 
+#[tokio::test]
+async fn the_bot_of_serve_is_not_held_to_the_request_budget_of_lichess() {
+    let site = Site::start(QUICK, &[]);
+    for _ in 0..25 {
+        let game =
+            site.guest().await.send("/api/challenge/ai", json!({"clock.limit": 600, "color": "white"})).await;
+        assert_eq!(game.status, 201, "{game:?}");
+    }
+}
+
+#[tokio::test]
+async fn the_level_in_force_reaches_the_page_the_rating_and_the_pgn() {
+    let site = Site::start("clock.pace = false", &[]);
+    let ann = site.page().sign("register", json!({"name": "Ann", "password": "long enough"})).await;
+    let game = ann.send("/api/challenge/ai", json!({"color": "white", "rated": true})).await.body;
+    let id = game["id"].as_str().unwrap();
+    let (path, mut page) =
+        (format!("/api/board/game/{id}"), ann.stream(&format!("/api/trap/stream?games={id}")).await);
+    let adapted = page.until(|line| line["trap"]["level"].is_u64()).await;
+    assert_eq!([&adapted["trap"]["adaptive"], &adapted["trap"]["rated"]], [true, true]);
+
+    ann.post(&format!("{path}/move/e2e3")).await.ok();
+    page.until(|line| line["trap"]["shown"]["ply"] == 2).await;
+    ann.send(&format!("{path}/chat"), json!({"text": "!level 12"})).await.ok();
+    let changed = page.until(|line| line["trap"]["level"] == 12).await;
+    assert_eq!(json!([changed["trap"]["adaptive"], changed["trap"]["unrated"]]), json!([false, "level"]));
+    ann.post(&format!("{path}/resign")).await.ok();
+    assert!(
+        ann.get(&format!("/game/export/{id}")).await.ok().as_str().unwrap().contains("[TrapLevel \"12\"]")
+    );
+
+    ann.send(&format!("{path}/chat"), json!({"text": "!rules"})).await.ok();
+    page.until(|line| line["text"] == "!rules").await;
+    page.until(|line| line["username"] == "TrapBot" && line["text"].as_str().unwrap().contains("trapped"))
+        .await;
+}
+
 #[test]
 fn serve_says_what_it_runs_with_and_leaves_the_lichess_token_alone() {
     let home = Home::new();
