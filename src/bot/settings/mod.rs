@@ -17,10 +17,11 @@ use super::time::{millis, seconds};
 use crate::rules::Rules;
 
 /// The keys whose defaults differ under `serve`, to be laid under the config file.
-pub const SERVE_DEFAULTS: [(&str, &str); 7] = [
+pub const SERVE_DEFAULTS: [(&str, &str); 8] = [
     ("challenges.max_games", "64"),
     ("challenges.max_correspondence", "256"),
     ("challenges.bots", "true"),
+    ("challenges.rated", "true"),
     ("clock.abort_if_present", "false"),
     ("clock.correspondence", "3s"),
     ("draws.resign", "never"),

@@ -6,11 +6,11 @@ use tempfile::TempDir;
 
 use super::lists::{self, Query};
 use super::tokens::{self, Bearer};
-use super::{FILE, SCHEMA, accounts, chat, games, site};
+use super::{FILE, SCHEMA, accounts, challenges, chat, games, relations, results, site};
 use crate::rules::Rules;
 use crate::server::add_token;
 use crate::server::admin::AdminError;
-use crate::server::auth::TokenHash;
+use crate::server::auth::{Hasher, Password, TokenHash};
 use crate::server::domain::{Account, Act, Kind, Match, Moment, Rating, Reason};
 use crate::server::view;
 use crate::store::{self, Condition};
@@ -117,4 +117,29 @@ fn the_games_of_format_1_are_neither_listed_nor_rated() {
 fn a_token_can_be_added_to_format_1_before_the_server_has_upgraded_it() {
     let folder = folder_with(include_bytes!("format-1.db"));
     add_token(folder.path(), &"Bob".parse().unwrap(), false, false).unwrap();
+}
+
+/// As with format 1, never regenerate the file.
+#[tokio::test]
+async fn format_2_opens_whole() {
+    let folder = folder_with(include_bytes!("format-2.db"));
+    let db = store::open(&folder.path().join(FILE), &SCHEMA).unwrap();
+    let [ann, bob] = ["ann", "bob"].map(|name| accounts::find(&db, name).unwrap().unwrap());
+    assert_eq!((ann.kind, ann.rating.points(), bob.kind), (Kind::Member, 1662, Kind::Person));
+    let hash = accounts::password(&db, ann.id).unwrap().unwrap();
+    assert!(hash.starts_with("$argon2id$"));
+    assert_eq!(Hasher::default().matches(Password::guessed("format-two"), hash).await, Ok(true));
+
+    let [game] = &games_of(&db, "bob", false)[..] else { panic!("one game") };
+    assert_eq!(
+        (game.ending.unwrap().cause, game.rating_diff.unwrap().black),
+        (Reason::Resign.by(Color::Black), -162)
+    );
+    assert_eq!(chat::history(&db, game.id, bob.id).unwrap()[0].user, "Ann");
+    assert_eq!(results::head_to_head(&db, ann.id, bob.id).unwrap().wins, 1);
+    assert!(relations::ignores(&db, ann.id, bob.id).unwrap());
+    let [invitation] = &challenges::all(&db, &Condition::default()).unwrap()[..] else {
+        panic!("one challenge")
+    };
+    assert_eq!((invitation.terms.days_per_turn(), invitation.owner.id), (Some(3), ann.id));
 }

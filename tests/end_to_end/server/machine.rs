@@ -1,13 +1,14 @@
 //! A machine that misbehaves under a running server.
 
 use std::fs;
+use std::process::Command;
 use std::time::Duration;
 
 use reqwest::Method;
 use serde_json::{Value, json};
 
 use super::site::{Client, Site, alternate};
-use crate::support::Signal;
+use crate::support::{Process, Signal};
 
 #[tokio::test]
 async fn nobody_loses_on_time_while_the_process_is_stopped() {
@@ -20,6 +21,31 @@ async fn nobody_loses_on_time_while_the_process_is_stopped() {
     site.process.signal(Signal::SIGCONT);
     assert_eq!(ann.post(&format!("/api/board/game/{id}/move/g1f3")).await.ok(), json!({"ok": true}));
     site.process.wait_for_log("stood still");
+}
+
+#[tokio::test]
+async fn at_a_limit_on_the_size_of_files_the_server_lives_and_says_so() {
+    let mut site = Site::without_bot("serve.limits.requests_per_second = 10000");
+    let (mut ann, mut robo) = (site.member(&["Ann"]), site.member(&["Robo", "--bot"]));
+    let id = ann.play(&robo, json!({"clock.limit": 3600})).await;
+    site.process.signal(Signal::SIGTERM);
+    site.process.wait().success();
+
+    // In blocks of 512 bytes: room for the start, and not for long.
+    let limited = "ulimit -f 160 && exec \"$0\" serve --no-bot --listen 127.0.0.1:0";
+    let mut shell = Command::new("/bin/sh");
+    shell.args(["-c", limited, env!("CARGO_BIN_EXE_trapchess")]).current_dir(site.home.path());
+    site.process = Process::spawn(shell.env_clear().env("HOME", site.home.path()));
+    let url = site.process.wait_for_stdout("http://").rsplit(' ').next().unwrap().to_owned();
+    (ann.url, robo.url) = (url.clone(), url);
+    let mut page = ann.stream(&format!("/api/trap/stream?games={id}")).await;
+    let chat = format!("/api/bot/game/{id}/chat?text=hello");
+    while robo.post(&chat).await.status == 200 {}
+
+    page.until(|line| line["trap"]["paused"] == true).await;
+    ann.post(&format!("/api/board/game/{id}/move/e2e4")).await.refused(503, "nothing has changed");
+    assert_eq!(ann.get("/healthz").await.status, 503);
+    site.process.wait_for_log("clocks stand");
 }
 
 #[tokio::test]
