@@ -19,6 +19,7 @@
 //! | `traffic` | Who may make a request now: the budget, and probes in an outage |
 //! | `preference` | When to look whether the account allows takebacks |
 //! | `memory`, `adaptive` | What an opponent knows, and the level that suits them |
+//! | `rehearsal` | The guided first game, in which it runs the bot and watches |
 
 mod action;
 mod adaptive;
@@ -39,6 +40,7 @@ mod outbox;
 mod phrases;
 mod preference;
 mod record;
+pub mod rehearsal;
 mod roster;
 mod rota;
 pub mod settings;

@@ -11,6 +11,7 @@ mod games;
 mod generate;
 mod init;
 mod lab;
+mod rehearse;
 mod run;
 mod serve;
 mod stats;
@@ -66,6 +67,7 @@ enum Command {
     Run(run::Args),
     Init(init::Args),
     Check(check::Args),
+    Rehearse(rehearse::Args),
     Status(status::Args),
     Control(control::Args),
     Challenge(challenge::Args),
@@ -98,6 +100,7 @@ pub fn main() -> ExitCode {
         Command::Run(args) => run::run(args, &global),
         Command::Init(args) => init::run(args, &global),
         Command::Check(args) => check::run(args, &global),
+        Command::Rehearse(args) => rehearse::run(args, &global),
         Command::Status(args) => status::run(args, &global),
         Command::Control(args) => control::run(args, &global),
         Command::Challenge(args) => challenge::run(args, &global),

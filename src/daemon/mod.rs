@@ -27,6 +27,7 @@ use tokio::sync::mpsc;
 
 pub use self::account::expiry_warning;
 pub use self::monitor::Snapshot;
+pub use self::network::Network;
 pub use self::records::{Archive, FILE_NAME as DATABASE, Results, Selection, Stats, StoredGame};
 pub use self::settings::{EngineSettings, LichessSettings, Settings, StatusSettings};
 use self::supervisor::Supervisor;

@@ -1,5 +1,7 @@
 //! The bot's account and token, and the other accounts.
 
+use std::time::Duration;
+
 use super::call::Refused;
 use crate::wire::{BOT_TITLE, Player};
 
@@ -28,6 +30,8 @@ pub struct Account {
     /// 1 never, 2 in casual games, 3 always.
     pub takeback: u8,
     pub challenge: Challengers,
+    /// Until then another program has the account connected.
+    pub online_until: Duration,
     pub revoked: bool,
     /// Joined by commas.
     pub scopes: &'static str,
@@ -43,6 +47,7 @@ impl Default for Account {
             bio: "I play Trap Chess.".to_owned(),
             takeback: 3,
             challenge: Challengers::Anybody,
+            online_until: Duration::ZERO,
             revoked: false,
             scopes: "preference:read,bot:play",
             expires: None,

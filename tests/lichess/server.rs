@@ -161,7 +161,8 @@ impl Server {
             }
             Call::OnlineBots => {
                 let online = self.users.values().filter(|user| user.is_online && user.player.is_bot());
-                Ok(Answer::Bots(online.map(|user| user.player.clone()).collect()))
+                let own = (now < self.account.online_until).then(|| self.account.player());
+                Ok(Answer::Bots(online.map(|user| user.player.clone()).chain(own).collect()))
             }
             _ if self.account.require(PLAY).is_err() => Err(Refused::new(403, "Missing scope: bot:play")),
             Call::Upgrade => self.account.upgrade().map(|()| Answer::Ok),

@@ -20,6 +20,7 @@ mod newcomers;
 mod parking;
 mod recovery;
 mod refereeing;
+mod rehearsal;
 mod requests;
 mod settings;
 mod simulation;

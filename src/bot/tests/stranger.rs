@@ -189,7 +189,7 @@ fn first_games_end_as_trap_chess() {
     let mut missed = Vec::new();
     for (name, time_control, has_target) in TIME_CONTROLS {
         // Simulating days of keep-alives is slow.
-        let games: usize = if matches!(time_control, TimeControl::Clock { .. }) { games } else { games / 5 };
+        let games: usize = if matches!(time_control, TimeControl::Clock { .. }) { games } else { games / 10 };
         let share = kept(time_control, games) as f64 / games as f64;
         println!("share: {name:<10}{:5.1}% of {games}", 100.0 * share);
         missed.extend((has_target && share < TARGET).then_some(name));

@@ -11,6 +11,7 @@ mod operator;
 mod proxy;
 mod records;
 mod refereeing;
+mod rehearsal;
 mod scripted;
 #[cfg(unix)]
 mod service;

@@ -32,6 +32,8 @@ pub struct Audit {
     shared_lane: Option<Ticket>,
     openings: VecDeque<Time>,
     pub spending: Spending,
+    /// A rehearsal keeps its searches and records to itself, and has a lane of its own.
+    pub is_rehearsal: bool,
 }
 
 impl Audit {
@@ -85,12 +87,15 @@ impl Audit {
             Action::Save(record) => drop(self.saved.insert(record.id, (**record).clone())),
             Action::Observe(Observation::FallbackMove) => self.fell_back = true,
             Action::Send { ticket, request: Request::Play(id, Command::Move { uci, .. }), .. } => {
-                self.check_move(*id, uci);
+                if !self.is_rehearsal {
+                    self.check_move(*id, uci);
+                }
                 self.meant_for.insert(*ticket, self.seen[id].state.moves.clone());
             }
             Action::Send { request: Request::Play(..), .. } => {}
             Action::Send { ticket, request, .. } => {
-                assert!(self.shared_lane.replace(*ticket).is_none(), "two requests in the shared lane");
+                let is_alone = self.shared_lane.replace(*ticket).is_none();
+                assert!(is_alone || self.is_rehearsal, "two requests in the shared lane");
                 if let Request::Chat { text, .. } = request {
                     // A line of exactly the limit is taken to have been cut off.
                     assert!((1..CHAT_LIMIT).contains(&text.chars().count()), "too long: {text}");

@@ -7,6 +7,7 @@ use std::time::Duration;
 use super::adapter::serve;
 use super::audit::Audit;
 use super::lichess::{BOT_NAME, Server};
+use crate::bot::rehearsal::{Rehearsal, Venue};
 use crate::bot::time::{millis, seconds};
 use crate::bot::{
     Action, Bot, Event, Failure, LobbyState, Memory, Purpose, Record, Reply, Request, Settings, StreamEvent,
@@ -65,6 +66,8 @@ struct Stream {
 pub struct World {
     pub now: Time,
     pub bot: Bot,
+    /// If there is one, it takes the place of the bot.
+    pub rehearsal: Option<Rehearsal>,
     pub server: Server,
     pub thinker: Thinker,
     pub records: BTreeMap<GameId, Record>,
@@ -103,6 +106,7 @@ impl World {
         Self {
             now: Time::default(),
             bot: Bot::new(&account(), settings, seed, Vec::new(), Time::default()),
+            rehearsal: None,
             server: Server::default(),
             thinker: Thinker {
                 plan: VecDeque::new(),
@@ -130,13 +134,22 @@ impl World {
         }
     }
 
+    /// A world in which the bot rehearses against `operator`.
+    pub fn rehearsing(settings: Settings, operator: &str) -> Self {
+        let venue = Venue { site: "https://lichess.test".to_owned(), operator: operator.parse().unwrap() };
+        let mut world = Self::new(settings.clone(), 1);
+        world.rehearsal = Some(Rehearsal::new(&account(), settings, venue, world.now));
+        world.audit.is_rehearsal = true;
+        world
+    }
+
     /// Lets `duration` pass, jumping from one thing that happens to the next.
     pub fn wait(&mut self, duration: Duration) {
         let end = self.now + duration;
         loop {
             self.carry_lines();
             let item = self.agenda.first_key_value().map(|(&(moment, _), _)| moment);
-            let deadline = self.bot.next_deadline();
+            let deadline = self.next_deadline();
             let next = [item, deadline].into_iter().flatten().fold(self.next_keep_alive, Time::min);
             if next > end {
                 self.now = end;
@@ -177,12 +190,16 @@ impl World {
             Some(tamper) => tamper(event, &self.log),
             None => event,
         };
-        for action in self.bot.handle(event, self.now) {
+        let actions = match &mut self.rehearsal {
+            Some(rehearsal) => rehearsal.handle(event, self.now),
+            None => self.bot.handle(event, self.now),
+        };
+        for action in actions {
             self.audit.action(&action, &self.server, self.now);
             self.execute(&action);
             self.log.push((self.now, action));
         }
-        assert!(self.bot.next_deadline().is_none_or(|deadline| deadline > self.now), "the bot would spin");
+        assert!(self.next_deadline().is_none_or(|deadline| deadline > self.now), "the bot would spin");
     }
 
     /// The stream of `game`, or the event stream, stays open and carries nothing more.
@@ -200,6 +217,10 @@ impl World {
         for ticket in tickets {
             self.carry(ticket, news.clone());
         }
+    }
+
+    fn next_deadline(&self) -> Option<Time> {
+        self.rehearsal.as_ref().map_or_else(|| self.bot.next_deadline(), Rehearsal::next_deadline)
     }
 
     fn carry(&mut self, ticket: Ticket, news: StreamEvent) {

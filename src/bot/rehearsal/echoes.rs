@@ -1,0 +1,79 @@
+//! Follows the bot's lines to its opponent. Only its echo on the stream proves that a line was kept.
+
+use std::time::Duration;
+
+use super::checklist::{Assumption, Checklist, Fault};
+use crate::bot::time::seconds;
+use crate::bot::{Failure, Ticket, Time};
+
+const LONGEST_ECHO: Duration = seconds(5);
+
+const REMEDY: &str = "The server discards a line that has a link or looks like spam, and every line of an account \
+    that is\nmuted or in kid mode. Look at the bot's account on the website, and at chat.greeting.";
+
+struct Sent {
+    ticket: Ticket,
+    text: String,
+    /// Set once the server has said yes.
+    lost_at: Option<Time>,
+}
+
+#[derive(Default)]
+pub struct Echoes {
+    awaited: Vec<Sent>,
+    kept: Vec<String>,
+}
+
+impl Echoes {
+    pub fn sent(&mut self, ticket: Ticket, text: &str) {
+        self.awaited.push(Sent { ticket, text: text.to_owned(), lost_at: None });
+    }
+
+    pub fn answered(
+        &mut self,
+        ticket: Ticket,
+        failure: Option<&Failure>,
+        checklist: &mut Checklist,
+        now: Time,
+    ) {
+        let Some(index) = self.awaited.iter().position(|sent| sent.ticket == ticket) else { return };
+        let Some(failure) = failure else { return self.awaited[index].lost_at = Some(now + LONGEST_ECHO) };
+        let text = self.awaited.remove(index).text;
+        // After any other failure the bot tries again, or the network is to blame.
+        if failure.is_final() {
+            let what = format!("the server refused the chat line \"{text}\" with {failure}");
+            checklist.note(Assumption::Chat, Err(Fault::new(what, REMEDY)));
+        }
+    }
+
+    /// The stream has shown a line of the bot's, which the server may have put in lower case.
+    pub fn echoed(&mut self, text: &str, checklist: &mut Checklist) {
+        let is_same = |sent: &mut Sent| sent.text.trim().to_lowercase() == text.trim().to_lowercase();
+        let Some(sent) = self.awaited.extract_if(.., is_same).next() else { return };
+        self.kept.push(sent.text);
+        checklist.note(Assumption::Chat, Ok("the stream echoes them".to_owned()));
+    }
+
+    /// The stream has broken or ended, and a new one replays no chat.
+    pub fn forget(&mut self) {
+        self.kept.extend(self.awaited.drain(..).map(|sent| sent.text));
+    }
+
+    /// The stream is still alive, so a line that is overdue on it has been dropped.
+    pub fn stream_spoke(&mut self, checklist: &mut Checklist, now: Time) {
+        for sent in self.awaited.extract_if(.., |sent| sent.lost_at.is_some_and(|moment| moment <= now)) {
+            let what =
+                format!("chat is dropped: the server answered 200 to \"{}\" and never showed it", sent.text);
+            checklist.note(Assumption::Chat, Err(Fault::new(what, REMEDY)));
+        }
+    }
+
+    pub fn is_settled(&self) -> bool {
+        self.awaited.is_empty()
+    }
+
+    /// The lines that were echoed, or may have been on a stream that broke.
+    pub fn kept(&self) -> &[String] {
+        &self.kept
+    }
+}

@@ -1,0 +1,330 @@
+//! A guided first game with the operator, which shows whether the server does what the bot assumes.
+//!
+//! The real bot plays it, so what is rehearsed is what a stranger will meet. A [`Rehearsal`] is driven as
+//! the bot is, but asks only for the network. Every request is the bot's own: the operator makes their
+//! moves on the server's page.
+
+mod checklist;
+mod echoes;
+mod guide;
+mod invitation;
+mod stage;
+mod transcript;
+mod venue;
+mod witness;
+
+use std::time::Duration;
+
+use self::checklist::Fault;
+pub use self::checklist::{Assumption, Checklist};
+use self::echoes::Echoes;
+use self::invitation::Invitation;
+use self::stage::{PATIENCE, Stage};
+use self::transcript::Transcript;
+pub use self::venue::Venue;
+use self::witness::Witness;
+use super::time::seconds;
+use super::{Action, Command, Event, Failure, Reply, Request, Settings, StreamEvent, Ticket, Time};
+use crate::wire::{self, Account, GameEvent, GameState, Room};
+
+/// With its case settled and nothing sent for this long, the bot has had its say.
+const LAST_WORDS: Duration = seconds(1);
+const TIMEOUT: Duration = seconds(10);
+/// The rehearsal's own tickets count from here, where the bot's never get to.
+const FIRST_TICKET: u64 = 1_000_000;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Phase {
+    Running,
+    /// The game is being resigned, or the challenge withdrawn.
+    Leaving,
+    Over,
+}
+
+pub struct Rehearsal {
+    name: String,
+    venue: Venue,
+    /// What the greeting starts with, before anything is filled in.
+    greeting: String,
+    phase: Phase,
+    stage: Stage,
+    invitation: Invitation,
+    witness: Witness,
+    echoes: Echoes,
+    checklist: Checklist,
+    transcript: Transcript,
+    /// Lines for the terminal.
+    news: Vec<String>,
+    /// The rehearsal's own latest request.
+    ticket: Ticket,
+    /// The bot's latest event stream, and how often the server has closed one.
+    events: (Option<Ticket>, u32),
+    requests: usize,
+    last_sent: Time,
+    last_state: Time,
+}
+
+impl Rehearsal {
+    pub fn new(account: &Account, settings: Settings, venue: Venue, now: Time) -> Self {
+        Self {
+            name: account.username.clone(),
+            venue,
+            greeting: settings.chat.greeting.split('{').next().unwrap_or_default().to_owned(),
+            phase: Phase::Running,
+            stage: Stage::new(account, settings, now),
+            invitation: Invitation::new(account.id, now),
+            witness: Witness::default(),
+            echoes: Echoes::default(),
+            checklist: Checklist::default(),
+            transcript: Transcript::default(),
+            news: Vec::new(),
+            ticket: Ticket { game: None, serial: FIRST_TICKET },
+            events: (None, 0),
+            requests: 0,
+            last_sent: now,
+            last_state: now,
+        }
+    }
+
+    /// Takes one event, and returns what to do on the network; at the end, [`Action::Exit`].
+    pub fn handle(&mut self, event: Event, now: Time) -> Vec<Action> {
+        if self.phase == Phase::Over {
+            return Vec::new();
+        }
+        self.transcript.event(&event, &self.name, now);
+        let is_waiting = self.invitation.game().is_none();
+        let state = self.observe(&event, now);
+        if is_waiting || state.is_some() {
+            self.last_state = now;
+        }
+        let mut actions = Vec::new();
+        match event {
+            Event::Answered(ticket, _) if ticket == self.ticket && self.phase == Phase::Leaving => {
+                self.phase = Phase::Over;
+            }
+            Event::Shutdown if self.phase == Phase::Leaving => self.phase = Phase::Over,
+            _ if self.phase == Phase::Leaving => {}
+            Event::Shutdown => self.checklist.stop(Fault::new("the rehearsal was interrupted", "")),
+            event => actions = self.perform(event, state.as_ref(), now),
+        }
+        actions.iter().for_each(|action| self.follow(action, now));
+        if self.phase == Phase::Running
+            && let Some(request) = self.advance(now)
+        {
+            actions.push(self.send(request, now));
+        }
+        actions.extend((self.phase == Phase::Over).then_some(Action::Exit));
+        self.publish(now);
+        actions
+    }
+
+    /// When to send [`Event::Tick`], unless another event comes first.
+    pub fn next_deadline(&self) -> Option<Time> {
+        let bot = self.stage.deadline().filter(|_| self.invitation.may_connect());
+        let deadlines = [bot, self.invitation.deadline(), self.finishes_at(), self.gives_up_at()];
+        deadlines.into_iter().flatten().min().filter(|_| self.phase == Phase::Running)
+    }
+
+    /// What the operator has yet to be shown: instructions, and assumptions as they are ticked off.
+    pub fn take_news(&mut self) -> Vec<String> {
+        std::mem::take(&mut self.news)
+    }
+
+    /// The greeting to ask the operator about, unless it was never sent or is known to be lost.
+    pub fn greeting(&self) -> Option<&str> {
+        self.echoes.kept().iter().map(String::as_str).find(|line| line.starts_with(&self.greeting))
+    }
+
+    /// Takes the operator's answer, if they gave one, and returns the verdict and the log.
+    pub fn conclude(mut self, saw_greeting: Option<bool>) -> (Checklist, String) {
+        match saw_greeting {
+            Some(true) => self.checklist.note(Assumption::Greeting, Ok("you saw it".to_owned())),
+            Some(false) => {
+                let what = "the server took the greeting, but your page did not show it";
+                let remedy = "Zen mode, kid mode and a chat that is switched off all hide it. If a reload \
+                              shows it,\nit came before the page had opened: please report that with the log.";
+                self.checklist.note(Assumption::Greeting, Err(Fault::new(what, remedy)));
+            }
+            None if self.greeting().is_some() => {
+                let what = "the question about the greeting was not answered";
+                self.checklist.stop(Fault::new(what, "Rehearse again, and type yes or no."));
+            }
+            None => {}
+        }
+        let log = format!("{}\n{}\n", self.transcript.text(), self.checklist);
+        (self.checklist, log)
+    }
+
+    /// Notes what an event shows, and returns the game's state if it has one.
+    fn observe(&mut self, event: &Event, now: Time) -> Option<GameState> {
+        let checklist = &mut self.checklist;
+        match event {
+            Event::Answered(ticket, result) if *ticket != self.ticket => {
+                self.echoes.answered(*ticket, result.as_ref().err(), checklist, now);
+                match result {
+                    Ok(Reply::Preferences(preferences)) => {
+                        self.witness.preference(
+                            preferences.allows_takebacks(),
+                            &self.name,
+                            &self.venue,
+                            checklist,
+                        );
+                    }
+                    Err(failure) => note_rate_limit(failure, checklist),
+                    Ok(_) => {}
+                }
+            }
+            Event::Stream(ticket @ Ticket { game: None, .. }, news) => match news {
+                StreamEvent::Opened => self.invitation.connected(now),
+                StreamEvent::Account(line) => self.invitation.hear(line, &self.venue, checklist),
+                StreamEvent::Failed(failure) => note_rate_limit(failure, checklist),
+                StreamEvent::Ended if self.events.0 == Some(*ticket) => {
+                    self.events.1 += 1;
+                    if self.events.1 > 1 {
+                        checklist.stop(invitation::rival("the server keeps closing the event stream"));
+                    }
+                }
+                _ => {}
+            },
+            Event::Stream(_, news) => return self.observe_game(news, now),
+            _ => {}
+        }
+        None
+    }
+
+    fn observe_game(&mut self, news: &StreamEvent, now: Time) -> Option<GameState> {
+        let checklist = &mut self.checklist;
+        let mut state = None;
+        match news {
+            StreamEvent::Game(GameEvent::GameFull(full)) => {
+                if full.trap_rules.is_some() {
+                    let what = "this server keeps the trap rule itself, so the bot referees nothing there";
+                    checklist
+                        .stop(Fault::new(what, "Only a server that knows ordinary chess needs a rehearsal."));
+                } else if self.stage.record().is_none() {
+                    checklist.tell("The game has begun. Keep its chat in view, and do not reload the page.");
+                }
+                self.echoes.forget();
+                state = Some(full.state.clone());
+            }
+            StreamEvent::Game(GameEvent::GameState(new)) => state = Some(new.clone()),
+            StreamEvent::Game(GameEvent::ChatLine(line))
+                if line.room == Room::Player && line.username.eq_ignore_ascii_case(&self.name) =>
+            {
+                self.echoes.echoed(&line.text, checklist);
+            }
+            StreamEvent::Failed(failure) => {
+                note_rate_limit(failure, checklist);
+                self.echoes.forget();
+            }
+            StreamEvent::Opened | StreamEvent::Ended => self.echoes.forget(),
+            _ => {}
+        }
+        self.echoes.stream_spoke(checklist, now);
+        state
+    }
+
+    /// Passes an event to the invitation or to the bot, and then looks at what the bot made of it.
+    fn perform(&mut self, event: Event, state: Option<&GameState>, now: Time) -> Vec<Action> {
+        let event = match event {
+            Event::Answered(ticket, result) if ticket == self.ticket => {
+                let started = self.invitation.answered(result, &self.venue, &mut self.checklist, now);
+                started.zip(self.events.0).map_or(Event::Tick, |(game, events)| {
+                    Event::Stream(events, StreamEvent::Account(wire::Event::GameStart { game }))
+                })
+            }
+            event => event,
+        };
+        if !self.invitation.may_connect() || self.checklist.is_stopped() {
+            return Vec::new();
+        }
+        let actions = self.stage.handle(event, self.invitation.game(), now);
+        if let Some(record) = self.stage.record() {
+            state.inspect(|state| self.witness.see(state, record, &mut self.checklist));
+            if let Some(refusal) = record.notes.refusal {
+                self.witness.refused(refusal, &self.name, &self.venue, &mut self.checklist);
+            }
+        }
+        actions
+    }
+
+    /// Returns the rehearsal's own next request, if one is due.
+    fn advance(&mut self, now: Time) -> Option<Request> {
+        let has_come = |moment: Option<Time>| moment.is_some_and(|moment| moment <= now);
+        let is_over = self.stage.record().is_some_and(|record| record.status.is_over());
+        if is_over && !self.witness.is_settled() {
+            self.checklist.stop(Fault::new(
+                "the game ended before a takeback",
+                "Rehearse again, and follow the steps.",
+            ));
+        } else if has_come(self.gives_up_at()) {
+            self.checklist
+                .stop(Fault::new("nothing happened in the game for five minutes", "Rehearse again."));
+        } else if !self.checklist.is_stopped()
+            && let Some(request) = self.invitation.advance(&self.venue, &mut self.checklist, now)
+        {
+            return Some(request);
+        }
+        if !(is_over || self.checklist.is_stopped() || has_come(self.finishes_at())) {
+            return None;
+        }
+        if self.witness.is_settled() {
+            let evidence = format!("no 429 in {} requests", self.requests);
+            self.checklist.note(Assumption::RateLimits, Ok(evidence));
+        }
+        let resignation =
+            self.invitation.game().filter(|_| !is_over).map(|game| Request::Play(game, Command::Resign));
+        if resignation.is_some() {
+            self.checklist.tell("That is all. The bot gives the game up.");
+        }
+        let last = resignation.or(self.invitation.open_challenge().map(Request::Cancel));
+        self.phase = if last.is_some() { Phase::Leaving } else { Phase::Over };
+        last
+    }
+
+    fn finishes_at(&self) -> Option<Time> {
+        let has_greeted = !self.stage.record()?.notes.owes_greeting;
+        (has_greeted && self.witness.is_settled() && self.echoes.is_settled())
+            .then(|| self.last_sent.max(self.last_state) + LAST_WORDS)
+    }
+
+    fn gives_up_at(&self) -> Option<Time> {
+        self.invitation.game().map(|_| self.last_state + PATIENCE)
+    }
+
+    fn send(&mut self, request: Request, now: Time) -> Action {
+        self.ticket.serial += 1;
+        let action = Action::Send { ticket: self.ticket, request, timeout: TIMEOUT };
+        self.follow(&action, now);
+        action
+    }
+
+    fn follow(&mut self, action: &Action, now: Time) {
+        self.transcript.action(action, now);
+        match action {
+            Action::Open(ticket @ Ticket { game: None, .. }) => self.events.0 = Some(*ticket),
+            Action::Send { ticket, request: Request::Chat { room: Room::Player, text, .. }, .. } => {
+                self.echoes.sent(*ticket, text);
+            }
+            _ => {}
+        }
+        if matches!(action, Action::Open(_) | Action::Send { .. }) {
+            (self.requests, self.last_sent) = (self.requests + 1, now);
+        }
+    }
+
+    fn publish(&mut self, now: Time) {
+        for line in self.checklist.take_news() {
+            self.transcript.note(&line, now);
+            self.news.push(line);
+        }
+    }
+}
+
+fn note_rate_limit(failure: &Failure, checklist: &mut Checklist) {
+    if failure.is_rate_limit() {
+        let remedy = "Lower lichess.requests_per_minute. Every program at this address shares one allowance.";
+        checklist
+            .note(Assumption::RateLimits, Err(Fault::new(format!("the server answered {failure}"), remedy)));
+    }
+}

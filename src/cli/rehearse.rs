@@ -1,0 +1,167 @@
+//! `trapchess rehearse`.
+
+use std::fs::File;
+use std::io::{self, Write};
+use std::time::{Duration, SystemTime};
+
+use anyhow::{Context, anyhow, bail, ensure};
+use tokio::sync::mpsc;
+use tokio::time::{Instant, sleep_until};
+
+use super::remote::Remote;
+use super::signals::Signals;
+use super::{Global, exit, selection};
+use crate::bot::rehearsal::{Rehearsal, Venue};
+use crate::bot::{Action, Event, Time};
+use crate::daemon::{self, Network};
+use crate::lichess::{Address, Client, PLAY_SCOPE};
+use crate::settings::{self, Settings};
+use crate::wire::{Account, UserId};
+
+/// For the bot's last lines to arrive.
+const GRACE: Duration = Duration::from_secs(2);
+
+/// Play a guided first game with your own account, and check what the bot assumes of the server
+///
+/// The bot challenges NAME, and you make your own moves on the website as the terminal asks. It takes about
+/// two minutes, and writes a log without secrets into the current folder. Stop the daemon first. It exits
+/// with 1 unless every assumption was seen to hold.
+#[derive(Debug, clap::Args)]
+pub struct Args {
+    /// Your own account on the server, not the bot's
+    #[arg(value_parser = selection::user)]
+    name: UserId,
+}
+
+pub(super) fn run(Args { name }: Args, global: &Global) -> anyhow::Result<()> {
+    let settings = global.settings()?;
+    let client = Client::through(settings.lichess.proxy.as_ref(), &settings.lichess.url, settings.token()?)?;
+    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
+    let account = runtime.block_on(log_in(&client, &settings.lichess.url))?;
+    if name == account.id {
+        return Err(exit::usage(anyhow!("{name} is the bot itself; name your own account")));
+    }
+    refuse_beside_daemon(&settings, &account)?;
+
+    let venue = Venue { site: settings.lichess.url.to_string(), operator: name };
+    let (version, bot) = (env!("CARGO_PKG_VERSION"), &account.username);
+    let heading = format!("trapchess {version} rehearses {bot} against {name} on {}", venue.site);
+    println!("{heading}\nYou make your own moves there. Ctrl-C ends it early.\n");
+    let mut rehearsal = Rehearsal::new(&account, settings.daemon().bot, venue, Time::default());
+    let saw_greeting = runtime.block_on(async {
+        let mut signals = Signals::listen()?;
+        let was_interrupted = play(&mut rehearsal, Network::new(client), &mut signals).await;
+        let Some(greeting) = rehearsal.greeting().filter(|_| !was_interrupted) else {
+            return anyhow::Ok(None);
+        };
+        println!("\nThe bot's greeting began:\n  {greeting}");
+        Ok(ask("Without a reload, does the game's chat on your page show that line?", &mut signals).await)
+    });
+    // A DNS look-up cannot be cancelled, and must not hold up the exit.
+    runtime.shutdown_background();
+
+    let (checklist, log) = rehearsal.conclude(saw_greeting?);
+    let saved = save(&format!("{heading}\n{log}"));
+    println!("\n{checklist}\n{saved}");
+    ensure!(checklist.has_passed(), "the rehearsal did not pass");
+    Ok(())
+}
+
+async fn log_in(client: &Client, server: &Address) -> anyhow::Result<Account> {
+    let account = match client.account().await {
+        Err(error) if error.status() == Some(401) => {
+            return Err(exit::config(daemon::Error::Revoked(server.clone())));
+        }
+        other => other.with_context(|| format!("cannot log in to {server}"))?,
+    };
+    // This also keeps it from ever playing for a person's account.
+    if !account.is_bot() {
+        return Err(exit::config(daemon::Error::NotABot(account.username)));
+    }
+    match client.test_token().await {
+        Ok(Some(info)) if !info.has_scope(PLAY_SCOPE) => Err(exit::config(daemon::Error::MissingScope)),
+        _ => Ok(account),
+    }
+}
+
+/// Looks for a daemon on this machine. The rehearsal itself asks the server about any other.
+fn refuse_beside_daemon(settings: &Settings, account: &Account) -> anyhow::Result<()> {
+    let (name, server) = (&account.username, settings.lichess.url.to_string());
+    let config = settings.file.as_ref().and_then(|file| file.canonicalize().ok());
+    for remote in Remote::all_in(&settings.state_dir)?.iter().filter(|remote| remote.identity.has_bot) {
+        let status = remote.status()?;
+        // One that has yet to log in is known by its config.
+        let is_ours =
+            status.account.map_or(remote.identity.config == config, |its| its.eq_ignore_ascii_case(name));
+        if is_ours && status.server == server {
+            bail!(
+                "the daemon of {name} is running, and a rehearsal would take its event stream; stop it, \
+                 rehearse, and start it again"
+            );
+        }
+    }
+    Ok(())
+}
+
+/// Does what the rehearsal asks until it is over. Returns whether a signal ended it.
+async fn play(rehearsal: &mut Rehearsal, mut network: Network, signals: &mut Signals) -> bool {
+    let (origin, mut event, mut was_interrupted) = (Instant::now(), Event::Tick, false);
+    loop {
+        was_interrupted |= matches!(event, Event::Shutdown);
+        let actions = rehearsal.handle(event, Time(origin.elapsed()));
+        for line in rehearsal.take_news() {
+            // The game must be given up even if nobody reads this.
+            let _ = writeln!(io::stdout(), "{line}");
+        }
+        for action in actions {
+            match action {
+                Action::Open(ticket) => network.open(ticket),
+                Action::Close(ticket) => network.close(ticket),
+                Action::Send { ticket, request, timeout } => network.send(ticket, request, timeout),
+                Action::Exit => {
+                    network.shut_down(GRACE).await;
+                    return was_interrupted;
+                }
+                _ => {}
+            }
+        }
+        let deadline = rehearsal.next_deadline().and_then(|Time(moment)| origin.checked_add(moment));
+        event = tokio::select! {
+            event = network.next() => event,
+            () = sleep_until(deadline.unwrap_or(origin)), if deadline.is_some() => Event::Tick,
+            _ = signals.next() => Event::Shutdown,
+        };
+    }
+}
+
+/// Asks until the answer is yes or no. There is none if the input ends, or a signal comes.
+async fn ask(question: &str, signals: &mut Signals) -> Option<bool> {
+    let (sender, mut lines) = mpsc::channel(1);
+    // Reading the terminal cannot be cancelled, so this thread ends with the process.
+    std::thread::spawn(move || {
+        io::stdin().lines().map_while(Result::ok).try_for_each(|line| sender.blocking_send(line))
+    });
+    loop {
+        println!("{question} [yes/no]");
+        let line = tokio::select! {
+            line = lines.recv() => line?,
+            _ = signals.next() => return None,
+        };
+        match line.trim_matches(|c: char| !c.is_alphabetic()).to_lowercase().as_str() {
+            "y" | "yes" => return Some(true),
+            "n" | "no" => return Some(false),
+            _ => {}
+        }
+    }
+}
+
+/// Writes the log to a new file, and returns what to say of that.
+fn save(log: &str) -> String {
+    let log = settings::redact(log);
+    let time = humantime::format_rfc3339_seconds(SystemTime::now()).to_string().replace(['-', ':'], "");
+    let name = format!("rehearsal-{time}-{}.log", std::process::id());
+    match File::create_new(&name).and_then(|mut file| file.write_all(log.as_bytes())) {
+        Ok(()) => format!("The log has no secrets, and can go with a bug report: {name}"),
+        Err(error) => format!("\nThe log cannot be written to {name} ({error}), so here it is:\n{log}"),
+    }
+}

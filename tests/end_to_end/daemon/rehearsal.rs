@@ -1,0 +1,120 @@
+//! `trapchess rehearse`, with the test at the terminal and at the operator's board.
+
+use std::fs;
+
+use super::scripted::{Game, Table};
+use super::{Daemon, Home, Lichess, TOKEN, White, configure};
+use crate::lichess::player;
+use crate::support::{Finished, Process, run};
+
+fn command(home: &Home, name: &str) -> std::process::Command {
+    let mut command = home.command(["rehearse", name]);
+    command.env("LICHESS_BOT_TOKEN", TOKEN);
+    command
+}
+
+struct Session {
+    process: Process,
+    home: Home,
+}
+
+impl Session {
+    /// Accepts the challenge, lets `prepare` change the game, and plays up to the forbidden capture.
+    fn offend(lichess: &Lichess, prepare: impl FnOnce(&mut crate::lichess::Table)) -> (Self, Table<'_>) {
+        let home = Home::new();
+        configure(&home, lichess, "");
+        lichess.with(|world| world.register(player("Alice")));
+        let mut process = Process::spawn(command(&home, "@Alice"));
+        let line = process.wait_for_stdout("accept the bot's challenge");
+        let id = line.rsplit('/').next().unwrap();
+        lichess.with(|world| {
+            let (id, now) = (id.parse().unwrap(), world.now());
+            assert!(world.accept(id, now));
+            prepare(world.table(id).unwrap());
+        });
+        let table = lichess.table(id);
+        process.wait_for_stdout("from e2 to e4");
+        table.play("e2e4");
+        process.wait_for_stdout("from e4 to d5");
+        lichess.wait_for_requests("text=Hi", 1);
+        table.play("e4d5");
+        (Self { process, home }, table)
+    }
+
+    fn accept_takeback(&mut self, table: &Table<'_>) {
+        self.process.wait_for_stdout("Accept the takeback");
+        table.with(|game| game.answer_takeback(White, true));
+    }
+
+    /// Answers the question truly, after a slip of the finger.
+    fn answer(&mut self, table: &Table<'_>) {
+        let greeting = self.process.wait_for_stdout("  Hi Alice");
+        let is_shown = table.with(|game: &mut Game| game.visible_chat().contains(&greeting.trim()));
+        self.process.send("yse");
+        self.process.send(if is_shown { " Yes\r" } else { "no" });
+    }
+
+    /// How it ended, once its log is seen to have the verdict and no secret.
+    fn finish(mut self, code: i32) -> Finished {
+        let finished = self.process.wait().exits_with(code);
+        let name = finished.stdout.trim_end().rsplit(' ').next().unwrap();
+        let log = fs::read_to_string(self.home.path().join(name)).unwrap();
+        assert!(log.contains("Verdict: ") && log.contains("e2e4 d7d5 e4d5"), "{log}");
+        let all = format!("{log}{finished:?}");
+        assert!(!all.contains(TOKEN) && !all.contains("Priv"), "{all}");
+        println!("{}\n{log}", finished.stdout);
+        finished
+    }
+}
+
+#[test]
+fn it_passes_and_plays_only_the_bots_moves() {
+    let lichess = Lichess::new();
+    // This refusal repeats the token, which the log must not.
+    lichess.fault("/move/", 1, super::Fault::Status(503));
+    let (mut session, table) = Session::offend(&lichess, |_| {});
+    session.accept_takeback(&table);
+    session.answer(&table);
+    assert!(session.finish(0).stdout.contains("Verdict: passed"));
+    assert_eq!((table.wait_for_end(), lichess.count("/move/")), ("resign", lichess.count("/move/d7d5")));
+}
+
+#[test]
+fn it_names_takebacks_that_are_off() {
+    let lichess = Lichess::new();
+    lichess.with(|world| world.account.takeback = 1);
+    let (mut session, table) = Session::offend(&lichess, |_| {});
+    session.answer(&table);
+    let stdout = session.finish(1).stdout;
+    assert!(stdout.contains("TrapBot, has takebacks off"), "{stdout}");
+    assert!(stdout.contains(&format!("{}/account/preferences/game-behavior", lichess.url())), "{stdout}");
+}
+
+#[test]
+fn it_names_chat_that_is_dropped() {
+    let lichess = Lichess::new();
+    let (mut session, table) = Session::offend(&lichess, |table| table.drops_chat = true);
+    session.accept_takeback(&table);
+    let stdout = session.finish(1).stdout;
+    assert!(stdout.contains("chat is dropped") && stdout.contains("ok    A BOT may propose"), "{stdout}");
+}
+
+#[test]
+fn it_refuses_to_run_beside_the_accounts_daemon() {
+    let lichess = Lichess::new();
+    let daemon = Daemon::start(&lichess, "");
+    daemon.wait_for_status("health", |status| status["healthy"] == true);
+    let stderr = run(command(&daemon.home, "Alice")).exits_with(1).stderr;
+    assert!(stderr.contains("the daemon of TrapBot is running"), "{stderr}");
+    assert_eq!((lichess.count("/stream/event"), lichess.count("/api/challenge")), (1, 0));
+}
+
+#[test]
+fn it_refuses_a_persons_token_and_the_bots_own_name() {
+    let (lichess, home) = (Lichess::new(), Home::new());
+    configure(&home, &lichess, "");
+    assert!(run(command(&home, "trapbot")).exits_with(2).stderr.contains("is the bot itself"));
+    lichess.with(|world| world.account.is_bot = false);
+    assert!(run(command(&home, "Alice")).exits_with(78).stderr.contains("is not a BOT"));
+    assert_eq!(lichess.count("/stream/") + lichess.count("/api/challenge"), 0);
+}
