@@ -97,6 +97,11 @@ class Databases(ReleaseTest):
         # The running game of the guest must keep its level, which only the bot's record holds.
         home.variables["TRAPCHESS_DIFFICULTY"] = "9"
         with home.serve(CURRENT) as url:
+            # The release listed no level unless one was asked for. Now the bot tells the server the one in force.
+            guest.url = url
+            wait_until(lambda: guest.ask("GET", "/api/trap/games")["games"][0]["trapLevel"])
+            seen[1].remove(".games[0].trapLevel = None")
+            seen[1].add(".games[0].trapLevel = 2")
             for client, before in zip((ann, guest), seen):
                 client.url = url
                 self.assert_kept(before, as_seen_by(client), at_least=50)
