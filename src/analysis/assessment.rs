@@ -9,10 +9,11 @@ use super::view::{Eval, Step};
 use crate::engine::Score;
 use crate::rules::{Color, Move, Ply};
 
-/// The chances that a move must lose, in points out of 100, to earn each judgement.
-pub(super) const INACCURACY: f64 = 10.0;
-const MISTAKE: f64 = 20.0;
-pub(super) const BLUNDER: f64 = 30.0;
+/// The chances that a move must lose, in points out of 100, to earn each judgement. A piece
+/// dropped from a level position loses about 27.
+pub(super) const INACCURACY: f64 = 8.0;
+const MISTAKE: f64 = 16.0;
+pub(super) const BLUNDER: f64 = 25.0;
 /// A short mate that is allowed or missed is a blunder, unless the game was this near to decided anyway.
 const ALL_BUT_DECIDED: f64 = 5.0;
 /// The plies of a line that are worth showing, unless it is a mate.

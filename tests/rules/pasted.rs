@@ -51,6 +51,8 @@ fn what_stands_in_and_around_the_moves_changes_nothing() {
         "1. P-Q4 P-Q4 2. P-QB4",
         "position startpos moves d2d4 d7d5 c2c4",
         "\"d4 d5 c4\"",
+        "['d4', 'd5', 'c4']",
+        "1-d4 d5 2-c4",
     ] {
         assert_eq!(one(text).game().uci(), OPENING, "{text}");
     }
@@ -69,6 +71,7 @@ fn other_languages_and_old_books_name_the_same_moves() {
         let tree = one(text);
         assert_eq!((tree.game().uci(), tree.notes.len()), (expected.clone(), 1), "{text}");
     }
+    assert_eq!(one("1. e4 e5 2. N f3 ♞ c6 3.B b5").game().uci(), expected[..24]);
     assert!(read("1. e4 e5 2. Re2")[0].is_err(), "an English slip is not a French king's move");
 }
 

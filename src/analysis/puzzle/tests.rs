@@ -45,14 +45,15 @@ fn every_puzzles_line_is_legal_and_does_what_its_theme_says() {
         };
         assert!(holds && length % 2 == 1, "{id}");
     }
+    assert!(ids.len() >= 2_000);
     for theme in Theme::all() {
-        assert!(shipped().iter().filter(|entry| entry.theme == theme).count() >= 50, "{theme:?}");
+        assert!(shipped().iter().filter(|entry| entry.theme == theme).count() >= 100, "{theme:?}");
     }
 }
 
 #[test]
 fn a_puzzle_is_written_as_it_was_read() {
-    let line = SHIPPED.lines().find(|line| line.split(' ').count() > 5).unwrap();
+    let line = SHIPPED.lines().skip(1).find(|line| line.split(' ').count() > 5).unwrap();
     let puzzle = entries(line).next().unwrap().unwrap().puzzle().unwrap();
     assert_eq!(Entry::write(&puzzle).as_deref(), Some(line));
     let answer = [&puzzle.solution[..puzzle.solution.len() - 1], &puzzle.alternatives[..1]].concat();

@@ -95,6 +95,7 @@ impl<'a> PgnReader<'a> {
                 break;
             }
         }
+        sheet.unwrap_list();
         Some(sheet)
     }
 
@@ -189,6 +190,17 @@ impl Sheet {
             self.line = lexeme.line;
         }
         self.tags.push((name, value));
+    }
+
+    /// Brackets around all of the moves make a list, as programs print one, and no variation.
+    fn unwrap_list(&mut self) {
+        let is_bracket = |lexeme: &Lexeme| matches!(lexeme.token, Token::Open | Token::Close);
+        if let [first, inner @ .., last] = &self.moves[..]
+            && (&first.token, &last.token) == (&Token::Open, &Token::Close)
+            && !inner.iter().any(is_bracket)
+        {
+            self.moves = inner.to_vec();
+        }
     }
 
     fn tag(&self, name: &str) -> Option<&str> {

@@ -219,9 +219,13 @@ impl<'a> Lexer<'a> {
         }
         let is_promotion =
             word.ends_with(['1', '8']) && ["(Q)", "(R)", "(B)", "(N)"].iter().any(|it| after.starts_with(it));
-        // A figurine is often set apart from its square, and the dots of Black's move from its number.
+        // A piece is often set apart from its square, and the dots of Black's move from its number.
         let spaced = after.trim_start_matches([' ', '\u{a0}', '\u{fe0e}', '\u{fe0f}']);
-        let goes_on = word.ends_with(|c| ('♔'..='♟').contains(&c)) && !word.contains(char::is_alphabetic);
+        let sign = word.trim_start_matches(|c: char| c.is_ascii_digit() || c == '.');
+        let is_square = matches!(spaced.trim_start_matches('x').as_bytes(), [b'a'..=b'h', b'1'..=b'8', ..]);
+        let is_letter = matches!(sign, "K" | "Q" | "R" | "B" | "N") && is_square;
+        let goes_on =
+            is_letter || (sign.chars().count() == 1 && sign.starts_with(|c| ('♔'..='♟').contains(&c)));
         if is_promotion {
             end = end_from(end + 3);
         } else if goes_on || (is_number && spaced.starts_with(['.', '…'])) {

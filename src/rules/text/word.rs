@@ -99,6 +99,9 @@ fn split_number(word: &str) -> (Option<Token>, &str) {
     let digits = &word[..word.len() - rest.len()];
     let is_bare = digits.len() <= LONGEST_BARE_NUMBER && (rest.is_empty() || is_move_shaped(rest));
     match digits.parse() {
+        Ok(number @ 1..) if rest.starts_with('-') && is_move_shaped(rest) => {
+            (Some(Token::Number(number, false)), &rest[1..])
+        }
         Ok(number)
             if rest.starts_with(['.', '…', ':']) || (is_bare && number > 0 && !rest.starts_with('-')) =>
         {
