@@ -81,7 +81,7 @@ pub enum Request {
         room: Room,
         text: String,
     },
-    Play(GameId, Command),
+    Play(GameId, GameCommand),
     /// Only for a server that keeps the trap rule itself.
     Disclose(GameId, Disclosure),
 }
@@ -97,7 +97,7 @@ pub enum Disclosure {
 
 /// A request that changes a game.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Command {
+pub enum GameCommand {
     Move {
         uci: String,
         offering_draw: bool,
@@ -111,7 +111,7 @@ pub enum Command {
     ClaimVictory,
 }
 
-impl fmt::Display for Command {
+impl fmt::Display for GameCommand {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         formatter.write_str(match self {
             Self::Move { uci, .. } => return write!(formatter, "move {uci}"),

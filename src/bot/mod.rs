@@ -51,7 +51,7 @@ mod tests;
 mod time;
 mod traffic;
 
-pub use action::{Action, Command, Disclosure, Observation, Purpose, Request, Ticket};
+pub use action::{Action, Disclosure, GameCommand, Observation, Purpose, Request, Ticket};
 pub use backoff::Backoff;
 pub use control::{Answer, Control, Invitation};
 pub use dispatch::Bot;

@@ -10,7 +10,7 @@ use tokio::sync::mpsc;
 use tokio::task::{AbortHandle, JoinSet};
 use tokio::time::timeout;
 
-use crate::bot::{Command, Disclosure, Event, Failure, Reply, Request, StreamEvent, Ticket};
+use crate::bot::{Disclosure, Event, Failure, GameCommand, Reply, Request, StreamEvent, Ticket};
 use crate::lichess::{self, Client, Line, Stream};
 
 /// A stream that outruns the bot is left unread beyond this, so a flood costs no memory.
@@ -102,18 +102,18 @@ async fn call(client: &Client, request: Request) -> Result<Reply, lichess::Error
         Request::Accept(challenge) => client.accept(challenge).await,
         Request::Decline(challenge, reason) => client.decline(challenge, reason).await,
         Request::Chat { game, room, text } => client.chat(game, room, &text).await,
-        Request::Play(game, Command::Move { uci, offering_draw }) => {
+        Request::Play(game, GameCommand::Move { uci, offering_draw }) => {
             client.play(game, &uci, offering_draw).await
         }
-        Request::Play(game, Command::Draw(yes)) => client.draw(game, yes).await,
-        Request::Play(game, Command::Takeback(yes)) => client.takeback(game, yes).await,
+        Request::Play(game, GameCommand::Draw(yes)) => client.draw(game, yes).await,
+        Request::Play(game, GameCommand::Takeback(yes)) => client.takeback(game, yes).await,
         Request::Disclose(game, Disclosure::Level { level, adaptive }) => {
             client.level(game, level.number(), adaptive).await
         }
         Request::Disclose(game, Disclosure::Help) => client.hinted(game).await,
-        Request::Play(game, Command::Abort) => client.abort(game).await,
-        Request::Play(game, Command::Resign) => client.resign(game).await,
-        Request::Play(game, Command::ClaimVictory) => client.claim_victory(game).await,
+        Request::Play(game, GameCommand::Abort) => client.abort(game).await,
+        Request::Play(game, GameCommand::Resign) => client.resign(game).await,
+        Request::Play(game, GameCommand::ClaimVictory) => client.claim_victory(game).await,
     }
     .map(|()| Reply::Ok)
 }

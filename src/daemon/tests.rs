@@ -4,7 +4,9 @@ use std::collections::{BTreeSet, VecDeque};
 use std::time::Duration;
 
 use super::StoredGame;
-use crate::bot::{Action, Bot, Command, Event, Memory, Reply, Request, Settings, StreamEvent, Ticket, Time};
+use crate::bot::{
+    Action, Bot, Event, GameCommand, Memory, Reply, Request, Settings, StreamEvent, Ticket, Time,
+};
 use crate::engine::{Report, Score};
 use crate::lichess::Line;
 use crate::wire::samples::{EVENT_SAMPLES, SAMPLES, spoilt};
@@ -44,7 +46,7 @@ impl Rig {
                 return Some(Event::Stream(ticket, StreamEvent::Opened));
             }
             Action::Send { ticket, request, .. } => {
-                self.moves += usize::from(matches!(request, Request::Play(_, Command::Move { .. })));
+                self.moves += usize::from(matches!(request, Request::Play(_, GameCommand::Move { .. })));
                 return Some(Event::Answered(ticket, Ok(Reply::Ok)));
             }
             Action::Think { ticket, request, .. } => {

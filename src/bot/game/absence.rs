@@ -7,7 +7,7 @@ use tracing::info;
 use super::decision::{Decision, tell};
 use super::view::View;
 use crate::bot::time::seconds;
-use crate::bot::{Command, Time, phrases};
+use crate::bot::{GameCommand, Time, phrases};
 use crate::wire::OpponentGone;
 
 /// In a game of days a move, the challenger need not have been there when it was accepted.
@@ -29,7 +29,7 @@ pub struct Absence {
 
 /// What the bot does if the opponent has not moved by a moment.
 enum Remedy {
-    Leave { command: Command, parting: &'static str, waited: Duration },
+    Leave { command: GameCommand, parting: &'static str, waited: Duration },
     Claim,
 }
 
@@ -66,7 +66,7 @@ impl Absence {
             Some((_, Remedy::Claim)) => {
                 info!("the opponent has left; claiming the win");
                 (self.claim_at, self.claims) = (Some(view.now + BETWEEN_CLAIMS), self.claims + 1);
-                vec![Decision::Send(Command::ClaimVictory)]
+                vec![Decision::Send(GameCommand::ClaimVictory)]
             }
             Some((_, Remedy::Leave { command, .. })) if may_leave && self.giving_up => {
                 vec![Decision::Send(command)]
@@ -113,12 +113,12 @@ impl Absence {
                 Some(gone) => (gone.max(began), settings.abort_after),
                 None => (began, settings.max_idle),
             };
-            leave(Command::Abort, phrases::NO_SHOW, since, wait)
+            leave(GameCommand::Abort, phrases::NO_SHOW, since, wait)
         } else if view.record.clock.is_some() {
             let moment = self.claim_at.filter(|_| settings.claim_victory && self.claims < MOST_CLAIMS)?;
             Some((moment, Remedy::Claim))
         } else if view.record.days_per_turn.is_none() {
-            leave(Command::Resign, phrases::IDLE, began, settings.max_idle)
+            leave(GameCommand::Resign, phrases::IDLE, began, settings.max_idle)
         } else {
             None
         }
@@ -139,7 +139,7 @@ mod tests {
         assert_eq!(bench.ask(|view| absence.act(false, view)), Done::default());
         for lines in [1, 0] {
             let done = bench.ask(|view| absence.act(true, view));
-            assert_eq!((done.sent, done.said.len()), (Some(Command::Abort), lines));
+            assert_eq!((done.sent, done.said.len()), (Some(GameCommand::Abort), lines));
         }
     }
 

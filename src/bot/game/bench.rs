@@ -8,7 +8,7 @@ use super::facts::{Facts, Terms};
 use super::view::{Update, View};
 use crate::bot::lag::Lag;
 use crate::bot::time::seconds;
-use crate::bot::{Command, Memory, Notes, Record, Refusal, Settings, Time};
+use crate::bot::{GameCommand, Memory, Notes, Record, Refusal, Settings, Time};
 use crate::engine::Level;
 use crate::rules::{Game, Position, Rules};
 use crate::wire::{Account, Clock, Color, GameState, Player, Status};
@@ -25,7 +25,7 @@ pub struct Bench {
 #[derive(Debug, Default, PartialEq)]
 pub struct Done {
     pub said: Vec<String>,
-    pub sent: Option<Command>,
+    pub sent: Option<GameCommand>,
     pub refused: Option<Refusal>,
 }
 

@@ -26,7 +26,7 @@ use super::voice::Voice;
 use crate::bot::context::Context;
 use crate::bot::outbox::LineId;
 use crate::bot::{
-    Command, Departure, GameStatus, Observation, Record, Refusal, Request, Score, Ticket, Time, phrases,
+    Departure, GameCommand, GameStatus, Observation, Record, Refusal, Request, Score, Ticket, Time, phrases,
 };
 use crate::engine::Report;
 use crate::rules::LineError;
@@ -64,7 +64,7 @@ impl Parts {
     fn next_move(&mut self, view: &View) -> Option<Decision> {
         let mv = self.has_to_move(view).then(|| self.turn.next_move(view))??;
         let (uci, offering_draw) = (view.board.position().uci(mv), self.offers.offer_with_move(view));
-        Some(Decision::Send(Command::Move { uci, offering_draw }))
+        Some(Decision::Send(GameCommand::Move { uci, offering_draw }))
     }
 }
 
@@ -113,7 +113,7 @@ impl Conductor {
 
     /// Does what is due, and returns the command to send if the lane is `ready` for one. The first part
     /// that wants the lane has it. `has_slot` lets a game without a running clock think.
-    pub fn advance(&mut self, ready: bool, has_slot: bool, context: &mut Context) -> Option<Command> {
+    pub fn advance(&mut self, ready: bool, has_slot: bool, context: &mut Context) -> Option<GameCommand> {
         if !self.facts.is_in_step() {
             return None;
         }
@@ -132,7 +132,7 @@ impl Conductor {
         command
     }
 
-    fn keep_rule(&mut self, context: &mut Context) -> Option<Command> {
+    fn keep_rule(&mut self, context: &mut Context) -> Option<GameCommand> {
         self.ask(context, |parts, view| parts.referee.rule(view))
             .or_else(|| {
                 self.ask(context, |parts, view| {
@@ -142,7 +142,7 @@ impl Conductor {
             .or_else(|| self.ask(context, |parts, view| parts.ending.await_draw(view)))
     }
 
-    fn play_on(&mut self, context: &mut Context) -> Option<Command> {
+    fn play_on(&mut self, context: &mut Context) -> Option<GameCommand> {
         self.ask(context, |parts, view| parts.ending.resignation(view))
             .or_else(|| self.ask(context, |parts, view| parts.offers.answer(view)))
             .or_else(|| self.ask(context, Parts::next_move))
@@ -166,19 +166,21 @@ impl Conductor {
     }
 
     /// Tells the part that sent a command what became of it.
-    pub fn settled(&mut self, command: &Command, outcome: Outcome, context: &mut Context) {
-        if (command, outcome) == (&Command::Takeback(false), Outcome::NoEffect) {
+    pub fn settled(&mut self, command: &GameCommand, outcome: Outcome, context: &mut Context) {
+        if (command, outcome) == (&GameCommand::Takeback(false), Outcome::NoEffect) {
             self.facts.withdrawal_failed();
         }
         self.ask(context, |parts, view| {
             match command {
-                Command::Takeback(true) if parts.referee.has_case() => {
+                GameCommand::Takeback(true) if parts.referee.has_case() => {
                     return parts.referee.settled(outcome, view);
                 }
-                Command::Takeback(_) | Command::Draw(_) => parts.offers.settled(command, outcome),
-                Command::Abort | Command::Resign => parts.ending.settled(command, outcome, view),
-                Command::Move { .. } if outcome == Outcome::NoEffect => return parts.turn.move_refused(view),
-                Command::Move { .. } | Command::ClaimVictory => {}
+                GameCommand::Takeback(_) | GameCommand::Draw(_) => parts.offers.settled(command, outcome),
+                GameCommand::Abort | GameCommand::Resign => parts.ending.settled(command, outcome, view),
+                GameCommand::Move { .. } if outcome == Outcome::NoEffect => {
+                    return parts.turn.move_refused(view);
+                }
+                GameCommand::Move { .. } | GameCommand::ClaimVictory => {}
             }
             None
         });
@@ -347,12 +349,12 @@ impl Conductor {
         &mut self,
         context: &mut Context,
         question: impl FnOnce(&mut Parts, &View) -> D,
-    ) -> Option<Command> {
+    ) -> Option<GameCommand> {
         let decisions = question(&mut self.parts, &self.facts.view(context.now));
         decisions.into_iter().fold(None, |command, decision| command.or(self.carry_out(decision, context)))
     }
 
-    fn carry_out(&mut self, decision: Decision, context: &mut Context) -> Option<Command> {
+    fn carry_out(&mut self, decision: Decision, context: &mut Context) -> Option<GameCommand> {
         let view = &self.facts.view(context.now);
         match decision {
             Decision::Send(command) => return Some(command),

@@ -1,6 +1,6 @@
 //! What a part may decide. This is all that a part can do to anything but its own state.
 
-use crate::bot::{Command, Departure, Disclosure, Observation, Offence, Ply, Purpose, Refusal, Score};
+use crate::bot::{Departure, Disclosure, GameCommand, Observation, Offence, Ply, Purpose, Refusal, Score};
 use crate::engine::{Budget, Level};
 use crate::rules::{Game, Move};
 use crate::wire::Room;
@@ -8,7 +8,7 @@ use crate::wire::Room;
 #[derive(Clone, Debug)]
 pub enum Decision {
     /// Only in answer to a call that the conductor makes while the lane is free.
-    Send(Command),
+    Send(GameCommand),
     Say(Line),
     Note(Note),
     /// Gives up the rule in this game.

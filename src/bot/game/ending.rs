@@ -13,7 +13,7 @@ use super::timing::{self, Patience};
 use super::view::{Update, View};
 use crate::bot::settings::Resign;
 use crate::bot::time::seconds;
-use crate::bot::{Command, Departure, Eval, Refusal, Score, Time, phrases};
+use crate::bot::{Departure, Eval, GameCommand, Refusal, Score, Time, phrases};
 use crate::rules::{self, Rules};
 use crate::translate::wire_color;
 use crate::wire::Status;
@@ -107,16 +107,16 @@ impl Ending {
         let mated = matches!(self.unseen, Some(UnseenEnd::Mate)) && view.our_turn();
         let refused = notes.refusal.is_some() && notes.orthodox_from.is_none();
         (self.may_leave(view) && (mated || refused || notes.left.is_some() || is_lost(view)))
-            .then_some(Decision::Send(Command::Resign))
+            .then_some(Decision::Send(GameCommand::Resign))
     }
 
     /// Takes the outcome of an abort or a resignation.
-    pub fn settled(&mut self, command: &Command, outcome: Outcome, view: &View) {
+    pub fn settled(&mut self, command: &GameCommand, outcome: Outcome, view: &View) {
         if outcome != Outcome::NoEffect {
             return;
         }
         let started = view.board.len() >= 2;
-        self.resignations += u32::from(started && *command == Command::Resign);
+        self.resignations += u32::from(started && *command == GameCommand::Resign);
         if !started || self.resignations >= MOST_RESIGNATIONS {
             warn!("the server does not allow the bot to {command}; the game stays as it is");
             self.stuck_at = Some(view.board.len());
@@ -200,8 +200,8 @@ mod tests {
         let update = bench.show("Nc3 Nf6 Ne4 a6 Nd6");
         assert_eq!(bench.ask(|view| ending.follow(&update, view)).said[1], phrases::WELL_PLAYED);
         for _ in 0..MOST_RESIGNATIONS {
-            assert_eq!(bench.ask(|view| ending.resignation(view)).sent, Some(Command::Resign));
-            ending.settled(&Command::Resign, Outcome::NoEffect, &bench.view());
+            assert_eq!(bench.ask(|view| ending.resignation(view)).sent, Some(GameCommand::Resign));
+            ending.settled(&GameCommand::Resign, Outcome::NoEffect, &bench.view());
         }
         assert_eq!(bench.ask(|view| ending.resignation(view)).sent, None);
         assert!(ending.stops_play(&bench.view()));

@@ -13,7 +13,7 @@ use crate::bot::context::Context;
 use crate::bot::link::Link;
 use crate::bot::time::{millis, next_after, seconds, share_of};
 use crate::bot::traffic::{Need, Sender};
-use crate::bot::{Backoff, Command, Failure, Request, Ticket, Time};
+use crate::bot::{Backoff, Failure, GameCommand, Request, Ticket, Time};
 use crate::wire::GameId;
 
 /// How long the lane still waits for the reply to a move that the stream has already shown.
@@ -45,7 +45,7 @@ enum State {
 pub struct CommandLane {
     game: GameId,
     state: State,
-    command: Option<Command>,
+    command: Option<GameCommand>,
     sent: Time,
     shown: Option<Time>,
     not_before: Time,
@@ -86,7 +86,7 @@ impl CommandLane {
             && context.traffic.request_turn(Sender::Commands(self.game), need, context.now)
     }
 
-    pub fn send(&mut self, command: Command, context: &mut Context) {
+    pub fn send(&mut self, command: GameCommand, context: &mut Context) {
         debug!("sending {command}");
         let timeout = share_of(self.clock, 4, seconds(2), seconds(10));
         let ticket = context.send(Some(self.game), Request::Play(self.game, command.clone()), timeout);
@@ -101,7 +101,7 @@ impl CommandLane {
         self.state = match result {
             _ if self.shown.is_some() => State::Settled(Outcome::Done),
             // The stream says nothing of a declined draw, or of an offer that came too soon.
-            Ok(()) if matches!(self.command, Some(Command::Draw(_))) => State::Settled(Outcome::Done),
+            Ok(()) if matches!(self.command, Some(GameCommand::Draw(_))) => State::Settled(Outcome::Done),
             Ok(()) => {
                 State::Confirming { until: context.now + share_of(self.clock, 8, seconds(1), seconds(3)) }
             }
@@ -136,14 +136,16 @@ impl CommandLane {
     pub fn observe(&mut self, change: Change, now: Time) -> Option<Duration> {
         let command = self.command.as_ref().filter(|_| self.shown.is_none())?;
         let shows = match command {
-            Command::Move { .. } => change.moved,
-            Command::Takeback(true) => change.taken_back || change.we_propose,
-            Command::Takeback(false) => change.taken_back || !(change.we_propose || change.they_propose),
+            GameCommand::Move { .. } => change.moved,
+            GameCommand::Takeback(true) => change.taken_back || change.we_propose,
+            GameCommand::Takeback(false) => change.taken_back || !(change.we_propose || change.they_propose),
             // These show as the end of the game.
-            Command::Draw(_) | Command::Abort | Command::Resign | Command::ClaimVictory => false,
+            GameCommand::Draw(_) | GameCommand::Abort | GameCommand::Resign | GameCommand::ClaimVictory => {
+                false
+            }
         };
         self.shown = shows.then_some(now);
-        (shows && matches!(command, Command::Move { .. }) && !change.taken_back).then(|| now - self.sent)
+        (shows && matches!(command, GameCommand::Move { .. }) && !change.taken_back).then(|| now - self.sent)
     }
 
     /// A `gameFull` has been observed.
@@ -160,8 +162,8 @@ impl CommandLane {
     }
 
     /// Returns the last command and its outcome as soon as that is known.
-    pub fn advance(&mut self, link: &mut Link, context: &mut Context) -> Option<(Command, Outcome)> {
-        let is_move = matches!(self.command, Some(Command::Move { .. }));
+    pub fn advance(&mut self, link: &mut Link, context: &mut Context) -> Option<(GameCommand, Outcome)> {
+        let is_move = matches!(self.command, Some(GameCommand::Move { .. }));
         let outcome = match (&self.state, self.shown) {
             (State::Free, _) => return None,
             (State::Sent(_), Some(shown)) if is_move && context.now >= shown + LATE_REPLY => Outcome::Done,
@@ -194,7 +196,7 @@ impl CommandLane {
         outcome: Outcome,
         link: &mut Link,
         context: &mut Context,
-    ) -> Option<(Command, Outcome)> {
+    ) -> Option<(GameCommand, Outcome)> {
         link.refresh(context);
         self.back_off(context.now);
         self.state = State::Refreshing(outcome);

@@ -55,7 +55,8 @@ use super::rota::Standing;
 use super::time::{millis, next_after};
 use super::traffic::Need;
 use super::{
-    Action, Command, Failure, GameStatus, Memory, Record, Reply, Request, Settings, StreamEvent, Ticket, Time,
+    Action, Failure, GameCommand, GameStatus, Memory, Record, Reply, Request, Settings, StreamEvent, Ticket,
+    Time,
 };
 use crate::engine::Report;
 use crate::wire::{Account, GameEvent, GameFull, GameId, PastChatLine, Status};
@@ -345,7 +346,7 @@ impl LiveGame {
             }
             Stage::Unplayable { resigned } => {
                 *resigned |= settled.is_some_and(|(_, outcome)| outcome != Outcome::Lost);
-                (ready && !*resigned).then_some(Command::Resign)
+                (ready && !*resigned).then_some(GameCommand::Resign)
             }
             Stage::Announced | Stage::Recalling { .. } | Stage::Done { .. } => None,
         };

@@ -9,7 +9,7 @@ use super::decision::{Decision, Note, tell};
 use super::lane::Outcome;
 use super::view::{Update, View};
 use crate::bot::time::seconds;
-use crate::bot::{Command, Eval, phrases};
+use crate::bot::{Eval, GameCommand, phrases};
 
 /// With less on the clock an offer is declined by moving, which saves a round trip.
 const HURRY: Duration = seconds(20);
@@ -50,10 +50,10 @@ impl Offers {
         [Note::Takeback.into()].into_iter().chain(left.map(phrases::takeback_granted).map(tell)).collect()
     }
 
-    pub fn settled(&mut self, command: &Command, outcome: Outcome) {
+    pub fn settled(&mut self, command: &GameCommand, outcome: Outcome) {
         match (command, outcome) {
-            (Command::Draw(_), Outcome::Lost) => (self.draw_answered, self.offered_at) = (false, None),
-            (Command::Takeback(_), Outcome::Lost) => self.takeback_answered = false,
+            (GameCommand::Draw(_), Outcome::Lost) => (self.draw_answered, self.offered_at) = (false, None),
+            (GameCommand::Takeback(_), Outcome::Lost) => self.takeback_answered = false,
             _ => {}
         }
     }
@@ -63,7 +63,7 @@ impl Offers {
         let them = !view.us();
         // An acceptance becomes a proposal if the opponent has just withdrawn theirs.
         if view.may_withdraw {
-            return vec![Decision::Send(Command::Takeback(false))];
+            return vec![Decision::Send(GameCommand::Takeback(false))];
         }
         let mut decisions = Vec::new();
         if view.state.offers_takeback(them) && !mem::replace(&mut self.takeback_answered, true) {
@@ -74,7 +74,7 @@ impl Offers {
             }
             let accept = within_quota && !self.takeback_stale;
             if accept || !is_hurried(view) {
-                decisions.push(Decision::Send(Command::Takeback(accept)));
+                decisions.push(Decision::Send(GameCommand::Takeback(accept)));
                 return decisions;
             }
         }
@@ -83,7 +83,8 @@ impl Offers {
             if !accept && !mem::replace(&mut self.explained_draw, true) {
                 decisions.push(tell(phrases::NO_DRAW));
             }
-            decisions.extend((accept || !is_hurried(view)).then_some(Decision::Send(Command::Draw(accept))));
+            decisions
+                .extend((accept || !is_hurried(view)).then_some(Decision::Send(GameCommand::Draw(accept))));
         }
         decisions
     }
@@ -97,7 +98,7 @@ impl Offers {
             return None;
         }
         self.offered_at = Some(ply);
-        Some(Decision::Send(Command::Draw(true)))
+        Some(Decision::Send(GameCommand::Draw(true)))
     }
 
     /// Decides whether the next move comes with a draw offer.
@@ -157,11 +158,11 @@ mod tests {
         let update = bench.show("e4 e5");
         bench.ask(|view| offers.follow(&update, view));
         let declined = bench.ask(|view| offers.answer(view));
-        assert_eq!((declined.sent, declined.said.len()), (Some(Command::Draw(false)), 1));
+        assert_eq!((declined.sent, declined.said.len()), (Some(GameCommand::Draw(false)), 1));
         assert_eq!(bench.ask(|view| offers.answer(view)), Done::default());
-        offers.settled(&Command::Draw(false), Outcome::Lost);
+        offers.settled(&GameCommand::Draw(false), Outcome::Lost);
         let again = bench.ask(|view| offers.answer(view));
-        assert_eq!((again.sent, again.said.len()), (Some(Command::Draw(false)), 0));
+        assert_eq!((again.sent, again.said.len()), (Some(GameCommand::Draw(false)), 0));
     }
 
     #[test]

@@ -16,7 +16,7 @@ use super::lane::Outcome;
 use super::timing::{self, Patience};
 use super::view::{Update, View};
 use crate::bot::time::seconds;
-use crate::bot::{Command, Observation, Offence, Refusal, Time, phrases};
+use crate::bot::{GameCommand, Observation, Offence, Refusal, Time, phrases};
 use crate::rules::{self, Forbidden};
 
 const MOST_OFFENCES: u32 = 10;
@@ -156,7 +156,7 @@ impl Referee {
         };
         if view.may_withdraw {
             case.step = Step::Withdrawing(refusal);
-            return vec![Note::Withdrawn.into(), Decision::Send(Command::Takeback(false))];
+            return vec![Note::Withdrawn.into(), Decision::Send(GameCommand::Takeback(false))];
         }
         vec![Decision::Refuse(refusal)]
     }
@@ -257,7 +257,7 @@ impl Case {
 
     fn ask(&mut self, accepting: bool) -> Vec<Decision> {
         self.step = Step::Sent { accepting };
-        vec![Note::Asked.into(), Decision::Send(Command::Takeback(true))]
+        vec![Note::Asked.into(), Decision::Send(GameCommand::Takeback(true))]
     }
 
     /// Somebody who has met a request in this game knows where to press, unless that was days ago.
@@ -285,7 +285,7 @@ mod tests {
     use super::*;
     use crate::bot::game::bench::{Bench, Done};
 
-    const YES: Option<Command> = Some(Command::Takeback(true));
+    const YES: Option<GameCommand> = Some(GameCommand::Takeback(true));
 
     fn offended() -> (Referee, Bench) {
         let (mut referee, mut bench) = (Referee::default(), Bench::new());
@@ -310,7 +310,7 @@ mod tests {
         assert_eq!(referee.deadline(&bench.view()), Some(Time(seconds(80))));
 
         bench.now = Time(seconds(80));
-        assert_eq!(bench.ask(|view| referee.rule(view)).sent, Some(Command::Takeback(false)));
+        assert_eq!(bench.ask(|view| referee.rule(view)).sent, Some(GameCommand::Takeback(false)));
         bench.state.btakeback = false;
         bench.publish();
         assert_eq!(bench.ask(|view| referee.rule(view)).refused, Some(Refusal::Ignored));

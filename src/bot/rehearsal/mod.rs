@@ -24,7 +24,7 @@ use self::transcript::Transcript;
 pub use self::venue::Venue;
 use self::witness::Witness;
 use super::time::seconds;
-use super::{Action, Command, Event, Failure, Reply, Request, Settings, StreamEvent, Ticket, Time};
+use super::{Action, Event, Failure, GameCommand, Reply, Request, Settings, StreamEvent, Ticket, Time};
 use crate::wire::{self, Account, GameEvent, GameState, Room};
 
 /// With its case settled and nothing sent for this long, the bot has had its say.
@@ -273,7 +273,7 @@ impl Rehearsal {
             self.checklist.note(Assumption::RateLimits, Ok(evidence));
         }
         let resignation =
-            self.invitation.game().filter(|_| !is_over).map(|game| Request::Play(game, Command::Resign));
+            self.invitation.game().filter(|_| !is_over).map(|game| Request::Play(game, GameCommand::Resign));
         if resignation.is_some() {
             self.checklist.tell("That is all. The bot gives the game up.");
         }

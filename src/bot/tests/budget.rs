@@ -23,8 +23,8 @@ fn blitz_for(scene: &mut Scene, duration: Duration) {
             let position = table.board.position();
             let quiet: Vec<_> =
                 position.legal_moves().into_iter().filter(|&mv| position.victim(mv).is_none()).collect();
-            let play = |mv| Command::Move { uci: position.uci(mv), offering_draw: false };
-            let command = random.choice(quiet).map_or(Command::Resign, play);
+            let play = |mv| GameCommand::Move { uci: position.uci(mv), offering_draw: false };
+            let command = random.choice(quiet).map_or(GameCommand::Resign, play);
             drop(table.command(!table.bot, &command, now));
         }
         scene.wait(millis(50));
@@ -98,7 +98,7 @@ fn no_game_is_taken_that_the_budget_cannot_carry() {
     scene.offer(timed("slow", clock(900, 10)));
     assert_eq!(scene.answer("slow"), Some(Ok(())), "a slow game still fits");
     scene.game = id("a");
-    scene.opponent(Command::Abort);
+    scene.opponent(GameCommand::Abort);
     scene.wait(seconds(5));
     assert_eq!(scene.answer("c"), Some(Ok(())));
 

@@ -132,7 +132,7 @@ fn a_burst_does_not_pass_the_limit_and_the_queue_is_bounded() {
     scene.server.cancel(id("b"));
     scene.settle();
     scene.game = id("a");
-    scene.opponent(Command::Abort);
+    scene.opponent(GameCommand::Abort);
     assert_eq!((scene.answer("b"), scene.answer("c")), (None, Some(Ok(()))));
 }
 
@@ -177,7 +177,7 @@ fn a_rematch_is_played_even_if_it_overtakes_the_end_of_the_game() {
     scene.play("e4 e5");
     scene.server.challenge(Challenge { rematch_of: Some(id(GAME)), ..challenge("second", "Alice") });
     scene.settle();
-    scene.opponent(Command::Resign);
+    scene.opponent(GameCommand::Resign);
     assert_eq!(scene.answer("second"), Some(Ok(())));
 }
 
@@ -286,14 +286,14 @@ fn rounds_of_challenge_and_abort_are_throttled_until_a_game_is_played() {
             rounds += 1;
             scene.offer(challenge(&format!("round{rounds}"), "Alice"));
             if scene.server.running().next().is_some() {
-                scene.opponent(Command::Abort);
+                scene.opponent(GameCommand::Abort);
             }
         }
         scene.server.tables.len() - before
     };
     assert_eq!(abort_some(&mut scene, 12), 3);
     scene.offer(challenge("other", "Bob"));
-    scene.opponent(Command::Abort);
+    scene.opponent(GameCommand::Abort);
     scene.wait(seconds(30));
     assert_eq!(abort_some(&mut scene, 12), 1);
     scene.wait(seconds(30));
@@ -301,7 +301,7 @@ fn rounds_of_challenge_and_abort_are_throttled_until_a_game_is_played() {
     scene.wait(seconds(30));
     scene.offer(challenge(GAME, "Alice"));
     scene.play("e4 e5");
-    scene.opponent(Command::Resign);
+    scene.opponent(GameCommand::Resign);
     assert_eq!(abort_some(&mut scene, 12), 3);
 }
 

@@ -67,7 +67,7 @@ fn eighty_moves_of_bullet_survive_lag_and_spikes_and_still_get_thought() {
         scene.table().plays_for_ever = true;
         let position = scene.table().board.position().clone();
         let quiet = position.legal_moves().into_iter().find(|&mv| position.victim(mv).is_none()).unwrap();
-        scene.opponent_hastily(&Command::Move { uci: position.uci(quiet), offering_draw: false });
+        scene.opponent_hastily(&GameCommand::Move { uci: position.uci(quiet), offering_draw: false });
         while scene.table().to_move() == Color::Black && !scene.table().is_over() {
             scene.wait(millis(100));
         }
@@ -164,7 +164,7 @@ fn games_without_a_clock_are_all_served_in_one_slot_the_most_urgent_first() {
         for (side, uci) in [(Color::White, "e2e4"), (Color::Black, "e7e5"), (Color::White, "a2a3")] {
             scene
                 .table()
-                .command(side, &Command::Move { uci: uci.to_owned(), offering_draw: false }, now)
+                .command(side, &GameCommand::Move { uci: uci.to_owned(), offering_draw: false }, now)
                 .unwrap();
         }
         if hours_left > 0 {

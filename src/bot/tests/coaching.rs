@@ -66,7 +66,7 @@ fn coach_switches_the_warnings_over_and_is_remembered() {
     let answer = scene.ask("!coach");
     assert!(answer.starts_with("I'll warn you") && answer.contains("My pawn on d5"), "{answer}");
 
-    scene.opponent(Command::Resign);
+    scene.opponent(GameCommand::Resign);
     scene.offer(challenge("second", "Alice"));
     scene.play("e4 d5");
     scene.wait(seconds(3));

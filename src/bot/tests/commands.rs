@@ -233,7 +233,7 @@ fn our_server_is_told_the_level_in_force_and_of_any_help_and_lichess_nothing() {
 fn a_command_after_the_game_is_answered_where_the_server_passes_it_on_and_changes_nothing() {
     let mut scene = on_our_server(Some(9), |_| {});
     scene.play("e4 d5");
-    scene.opponent(Command::Resign);
+    scene.opponent(GameCommand::Resign);
     let ask = |scene: &mut Scene, text: &str| {
         let line = ChatLine { room: Room::Player, username: "Alice".to_owned(), text: text.to_owned() };
         let before = scene.said(Room::Player).len();

@@ -42,7 +42,7 @@ fn a_pause_turns_away_new_and_queued_challenges_and_lets_games_go_on() {
     assert!(order(&mut scene, Control::Pause).unwrap().starts_with("paused"));
     assert!(order(&mut scene, Control::Pause).unwrap().contains("already") && scene.bot.status().paused);
     scene.play("e4 e5");
-    scene.opponent(Command::Resign);
+    scene.opponent(GameCommand::Resign);
     scene.offer(challenge("new", "Carol"));
     assert_eq!(["queued", "new"].map(|game| scene.answer(game)), [Some(Err(DeclineReason::Later)); 2]);
     assert!(order(&mut scene, Control::Resume).unwrap().starts_with("resumed"));

@@ -24,7 +24,7 @@ fn mated_only_under_the_trap_rule_it_explains_and_resigns() {
     scene.play("Nc3 Nf6 Ne4 a6 Nd6");
     assert_eq!(scene.times_said("checkmate in Trap Chess"), 1);
     assert_eq!(scene.times_said("the knight on d6 isn't trapped: it can"), 1);
-    assert_eq!(scene.commands(), [Command::Resign]);
+    assert_eq!(scene.commands(), [GameCommand::Resign]);
     assert_eq!(results(&scene), (Some(Score::Loss), Some(Score::Loss)));
 }
 
@@ -32,11 +32,11 @@ fn mated_only_under_the_trap_rule_it_explains_and_resigns() {
 fn a_resignation_that_comes_to_nothing_is_repeated_but_not_for_ever() {
     for (ignored, sent, status) in [(1, 2, Status::Resign), (100, 4, Status::Started)] {
         let mut scene = Scene::playing(|_| {});
-        let is_resignation = |request: &Request| matches!(request, Request::Play(_, Command::Resign));
+        let is_resignation = |request: &Request| matches!(request, Request::Play(_, GameCommand::Resign));
         (0..ignored).for_each(|_| scene.mishaps.push((is_resignation, Mishap::Ignored)));
         scene.play("Nc3 Nf6 Ne4 a6 Nd6");
         scene.wait(seconds(100));
-        assert_eq!((scene.commands(), scene.record().status), (vec![Command::Resign; sent], status));
+        assert_eq!((scene.commands(), scene.record().status), (vec![GameCommand::Resign; sent], status));
     }
 }
 
@@ -48,7 +48,7 @@ fn having_mated_it_explains_once_and_invites_resignation() {
     scene.wait(seconds(60));
     assert_eq!((scene.times_said("checkmate in Trap Chess"), scene.times_said("please resign")), (1, 1));
     assert_eq!(scene.commands(), []);
-    scene.opponent(Command::Resign);
+    scene.opponent(GameCommand::Resign);
     assert_eq!(results(&scene), (Some(Score::Win), Some(Score::Win)));
 }
 
@@ -68,9 +68,9 @@ fn a_move_out_of_mate_is_a_refusal_at_once_and_the_first_result_stands() {
 #[test]
 fn stalemated_it_offers_a_draw() {
     let mut scene = stalemated();
-    assert_eq!(scene.commands(), [Command::Draw(true)]);
+    assert_eq!(scene.commands(), [GameCommand::Draw(true)]);
     assert_eq!(scene.times_said("stalemate in Trap Chess"), 1);
-    scene.opponent(Command::Draw(true));
+    scene.opponent(GameCommand::Draw(true));
     assert_eq!(results(&scene), (Some(Score::Draw), Some(Score::Draw)));
 }
 
@@ -89,7 +89,7 @@ fn a_move_out_of_stalemate_is_a_refusal_at_once() {
     scene.offer_position(NEAR_STALEMATE, Color::Black);
     scene.play("Ka8 Qb6");
     scene.play("hxg4 Kd2");
-    assert_eq!(scene.commands(), [Command::Draw(true)]);
+    assert_eq!(scene.commands(), [GameCommand::Draw(true)]);
     assert_eq!(scene.record().notes.refusal, Some(Refusal::LeftStalemate));
     assert_eq!(scene.table().board.len(), 4);
 }
@@ -126,7 +126,7 @@ fn a_flag_against_a_lone_knight_is_a_draw_on_lichess_and_a_win_in_trap_chess() {
 fn the_record_has_the_level_seed_clocks_and_scores() {
     let mut scene = Scene::playing(|_| {});
     scene.play("e4 e5 a3 a6");
-    scene.opponent(Command::Resign);
+    scene.opponent(GameCommand::Resign);
     let record = scene.record();
     assert_eq!((record.level, Some(record.seed)), (level(7), scene.last_search().seed));
     assert_eq!((record.status, record.winner), (Status::Resign, Some(Color::Black)));

@@ -5,7 +5,7 @@ use crate::bot::{Control, Fate, Fault};
 
 fn moves_sent(scene: &Scene) -> Vec<String> {
     let uci = |(_, request): (Time, &Request)| match request {
-        Request::Play(_, Command::Move { uci, .. }) => Some(uci.clone()),
+        Request::Play(_, GameCommand::Move { uci, .. }) => Some(uci.clone()),
         _ => None,
     };
     scene.requests().filter_map(uci).collect()
@@ -29,7 +29,7 @@ fn if_it_refuses_every_move_the_bot_leaves_and_the_slot_is_free_even_if_leaving_
         let mut scene = Scene::idle(|settings| settings.challenges.max_games = 1);
         scene.offer(Challenge { time_control: clock(1800, 0), ..challenge(GAME, "Alice") });
         scene.play("e4 e5");
-        let is_resignation = |request: &Request| matches!(request, Request::Play(_, Command::Resign));
+        let is_resignation = |request: &Request| matches!(request, Request::Play(_, GameCommand::Resign));
         scene.mishaps = vec![(is_resignation, Mishap::Fails(refused(400))); resignations_refused];
         scene.table().refuses_moves = |uci| uci != "a2a3";
         scene.play("a3");
@@ -83,7 +83,7 @@ fn a_record_says_what_became_of_the_rule() {
     let fate = |play: fn(&mut Scene)| {
         let mut scene = Scene::playing(|_| {});
         play(&mut scene);
-        scene.opponent(Command::Resign);
+        scene.opponent(GameCommand::Resign);
         assert_eq!(scene.record().fault(), None);
         scene.record().fate()
     };
@@ -126,7 +126,7 @@ fn a_record_keeps_the_chat_across_a_restart_and_spectators_cannot_crowd_it_out()
     scene.play("e4 e5");
     scene.reboot();
     scene.say("!level");
-    scene.opponent(Command::Resign);
+    scene.opponent(GameCommand::Resign);
     let chat = &scene.record().notes.chat;
     let lines = |by: &str| -> Vec<_> {
         chat.iter().filter(|said| said.by == by && said.room == Room::Player).collect()

@@ -39,7 +39,7 @@ fn a_restart_resumes_every_game_shortest_clock_first_and_takes_no_more() {
 fn a_game_that_ended_while_the_bot_was_down_gets_its_result() {
     let mut scene = Scene::playing(|_| {});
     scene.play("e4 e5");
-    scene.opponent_hastily(&Command::Resign);
+    scene.opponent_hastily(&GameCommand::Resign);
     scene.reboot();
     assert_eq!((scene.record().trap_result, scene.bot.status().games), (Some(Score::Win), 0));
 }
@@ -84,7 +84,7 @@ fn draining_declines_all_challenges_and_finishes_the_games() {
         assert!(scene.bot.status().draining && !has_exited(&scene));
         scene.game = id(name);
         assert_eq!(scene.table().board.len(), 2);
-        scene.opponent(Command::Resign);
+        scene.opponent(GameCommand::Resign);
         assert_eq!((scene.record().status, scene.times_said("Thanks for the game")), (Status::Resign, 1));
     }
     assert!(has_exited(&scene));

@@ -35,9 +35,9 @@ fn a_draw_is_accepted_only_when_level_for_long_or_worse() {
         });
         scene.thinker.score = score;
         scene.play(QUIET_MOVES);
-        scene.opponent(Command::Draw(true));
+        scene.opponent(GameCommand::Draw(true));
         scene.wait(seconds(10));
-        assert_eq!(scene.commands(), [Command::Draw(accepted)], "{score}");
+        assert_eq!(scene.commands(), [GameCommand::Draw(accepted)], "{score}");
         assert_eq!(scene.table().is_over(), accepted);
     }
 }
@@ -48,8 +48,9 @@ fn a_level_game_brings_one_offer_and_no_nagging() {
     scene.thinker.score = Centipawns(10);
     scene.play(QUIET_MOVES);
     scene.play("e3 e6 f3 f6");
-    let offers =
-        |request: &Request| matches!(request, Request::Play(_, Command::Move { offering_draw: true, .. }));
+    let offers = |request: &Request| {
+        matches!(request, Request::Play(_, GameCommand::Move { offering_draw: true, .. }))
+    };
     assert_eq!(scene.times_of(offers).len(), 1);
 }
 
@@ -121,11 +122,11 @@ fn a_takeback_request_is_declined_once_its_sender_has_moved_on() {
     scene.play("e4 e5 a3 a6");
     // The lane is busy with the draw offer until the move has come too.
     let next = scene.move_of("b3");
-    for command in [Command::Draw(true), YES, next] {
+    for command in [GameCommand::Draw(true), YES, next] {
         scene.opponent_hastily(&command);
     }
     scene.settle();
-    assert_eq!(scene.commands(), [Command::Draw(false), NO]);
+    assert_eq!(scene.commands(), [GameCommand::Draw(false), NO]);
     assert_eq!(scene.table().board.len(), 6);
 }
 
@@ -176,7 +177,7 @@ fn a_guest_who_is_connected_need_not_be_hurried() {
     scene.wait(seconds(45));
     assert_eq!(scene.commands(), []);
     scene.wait(seconds(10));
-    assert_eq!(scene.commands(), [Command::Abort]);
+    assert_eq!(scene.commands(), [GameCommand::Abort]);
 }
 
 #[test]
@@ -185,7 +186,7 @@ fn a_game_that_cannot_be_aborted_is_parked_and_may_still_come_to_life() {
         Scene::idle(|settings| (settings.challenges.no_abort, settings.challenges.max_games) = (true, 1));
     scene.offer(Challenge { rules: vec!["noAbort".to_owned()], ..challenge(GAME, "Alice") });
     scene.wait(seconds(3600));
-    assert_eq!(scene.commands(), [Command::Abort]);
+    assert_eq!(scene.commands(), [GameCommand::Abort]);
     scene.server.challenge(challenge("second", "Bob"));
     scene.settle();
     scene.play("e4 e5");
@@ -214,7 +215,7 @@ fn a_claim_that_is_refused_is_not_repeated_for_ever() {
     gone(&mut scene, true, Some(1));
     scene.table().opponent_gone = false;
     scene.wait(seconds(200));
-    assert_eq!(scene.commands(), vec![Command::ClaimVictory; 4]);
+    assert_eq!(scene.commands(), vec![GameCommand::ClaimVictory; 4]);
 }
 
 #[test]
@@ -225,5 +226,5 @@ fn an_unlimited_game_is_given_up_when_it_has_stood_still_too_long() {
     scene.wait(seconds(3590));
     assert_eq!(scene.commands(), []);
     scene.wait(seconds(20));
-    assert_eq!((scene.commands(), scene.record().trap_result), (vec![Command::Resign], None));
+    assert_eq!((scene.commands(), scene.record().trap_result), (vec![GameCommand::Resign], None));
 }

@@ -58,7 +58,7 @@ fn it_challenges_a_listed_bot_only_when_it_has_been_idle() {
     scene.offer(challenge(GAME, "Alice"));
     scene.play("e4 e5");
     scene.wait(seconds(200));
-    scene.opponent(Command::Resign);
+    scene.opponent(GameCommand::Resign);
     scene.wait(seconds(58));
     assert_eq!(challenged(&scene), [""; 0]);
     let game = next_challenge(&mut scene, seconds(20));
@@ -114,7 +114,7 @@ fn it_stops_short_of_the_daily_cap_even_across_a_restart() {
     for round in 0..80 {
         let game = next_challenge(&mut scene, seconds(90));
         accept(&mut scene, game);
-        scene.opponent(Command::Abort);
+        scene.opponent(GameCommand::Abort);
         if round == 40 {
             scene.reboot();
         }
@@ -153,7 +153,7 @@ fn two_of_our_bots_keep_the_rule_on_a_server_that_knows_only_chess() {
         let Some(uci) = from.table().state.moves.split_whitespace().nth(to.table().board.len()) else {
             break;
         };
-        to.opponent(Command::Move { uci: uci.to_owned(), offering_draw: false });
+        to.opponent(GameCommand::Move { uci: uci.to_owned(), offering_draw: false });
     }
     for scene in &mut sides {
         assert!(scene.table().board.len() > 40 && relayed[0] > 0);

@@ -40,7 +40,8 @@ mod prelude {
     };
     pub(super) use crate::bot::time::{millis, seconds};
     pub use crate::bot::{
-        Action, Command, Event, Failure, Observation, Refusal, Request, Score, Settings, StreamEvent, Time,
+        Action, Event, Failure, GameCommand, Observation, Refusal, Request, Score, Settings, StreamEvent,
+        Time,
     };
     pub use crate::engine::{self, Level};
     pub use crate::rules::Rules;
@@ -48,8 +49,8 @@ mod prelude {
 
     /// The pawn on d5 could go to d4.
     pub const OFFENCE: &str = "e4 d5 exd5";
-    pub const YES: Command = Command::Takeback(true);
-    pub const NO: Command = Command::Takeback(false);
+    pub const YES: GameCommand = GameCommand::Takeback(true);
+    pub const NO: GameCommand = GameCommand::Takeback(false);
 
     pub fn level(number: u8) -> Level {
         Level::new(number).unwrap()

@@ -33,7 +33,7 @@ fn patience(mut scene: Scene) -> u64 {
 
 /// Ends the game, and says whether Alice's forbidden capture in the next brings a request.
 fn is_asked_in_next_game(scene: &mut Scene) -> bool {
-    scene.opponent(Command::Resign);
+    scene.opponent(GameCommand::Resign);
     scene.offer(challenge(&format!("game{}", scene.server.tables.len()), "Alice"));
     scene.wait(seconds(3));
     scene.play(OFFENCE);
@@ -246,7 +246,10 @@ fn a_draw_offer_is_pointed_to_only_once_the_stream_shows_it() {
     for (mishaps, said) in [(0, 1), (9, 0)] {
         let mut scene = Scene::idle(|_| {});
         scene.mishaps =
-            vec![(|request| matches!(request, Request::Play(_, Command::Draw(_))), Mishap::Ignored); mishaps];
+            vec![
+                (|request| matches!(request, Request::Play(_, GameCommand::Draw(_))), Mishap::Ignored);
+                mishaps
+            ];
         scene.thinker.plan.push_back("Ka8".to_owned());
         scene.offer_position("1k6/8/8/1Q5p/6NP/8/8/4K3 b - - 0 1", Color::White);
         scene.play("Qb6");
@@ -271,7 +274,7 @@ fn with_its_own_takebacks_off_it_says_so_promises_none_and_holds_no_grudge() {
         .map(|words| scene.times_said(words));
     assert_eq!(counts, [3, 1, 0, 0]);
 
-    scene.opponent(Command::Resign);
+    scene.opponent(GameCommand::Resign);
     scene.server.account.takeback = 3;
     scene.wait(seconds(300));
     scene.offer(challenge("second", "Alice"));

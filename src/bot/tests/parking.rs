@@ -94,12 +94,12 @@ fn a_game_with_an_open_case_keeps_its_stream_however_quiet_it_is() {
 fn an_offer_and_an_end_in_a_parked_game_are_noticed_within_five_minutes() {
     let mut scene = crowded(12);
     turn_to_parked(&mut scene, false);
-    scene.opponent(Command::Draw(true));
-    scene.wait_until(seconds(300), |scene| scene.commands() == [Command::Draw(false)]);
+    scene.opponent(GameCommand::Draw(true));
+    scene.wait_until(seconds(300), |scene| scene.commands() == [GameCommand::Draw(false)]);
 
     turn_to_parked(&mut scene, false);
     scene.silence(None);
-    scene.opponent(Command::Resign);
+    scene.opponent(GameCommand::Resign);
     scene.wait_until(seconds(120), |scene| scene.record().status == Status::Resign);
 }
 

@@ -39,7 +39,7 @@ fn a_missed_cancellation_leaves_the_queue_and_the_others_stay() {
     scene.server.cancel(id("b"));
     scene.server.lines.clear();
     scene.wait_until(FIVE_MINUTES, |scene| scene.bot.status().queued == 1);
-    scene.opponent(Command::Resign);
+    scene.opponent(GameCommand::Resign);
     assert_eq!((scene.answer("b"), scene.answer("c")), (None, Some(Ok(()))));
 }
 
@@ -53,7 +53,7 @@ fn a_move_and_an_end_that_both_streams_missed_are_found() {
     scene.table().lines.clear();
     scene.wait_until(FIVE_MINUTES, |scene| scene.table().board.len() == 4);
     scene.settle();
-    scene.opponent_hastily(&Command::Resign);
+    scene.opponent_hastily(&GameCommand::Resign);
     scene.table().lines.clear();
     scene.wait_until(FIVE_MINUTES, |scene| scene.record().status == Status::Resign);
 }

@@ -104,13 +104,13 @@ fn a_bot_is_not_waited_for() {
 fn somebody_who_refused_before_is_not_waited_for_until_they_ask() {
     let mut scene = offended();
     scene.opponent(NO);
-    scene.opponent(Command::Resign);
+    scene.opponent(GameCommand::Resign);
     scene.offer(challenge("second", "Alice"));
     scene.play(OFFENCE);
     assert_eq!(scene.commands(), []);
     assert_turned_orthodox(&mut scene, Refusal::NotAsked);
 
-    scene.opponent(Command::Resign);
+    scene.opponent(GameCommand::Resign);
     scene.offer(challenge("third", "Alice"));
     scene.wait(seconds(3));
     assert_eq!(scene.times_said("Type !trap"), 1);
@@ -243,7 +243,7 @@ fn after_a_refusal_nothing_more_is_refereed_and_no_trap_result_is_kept() {
     let mut scene = Scene::greeted(|_| {});
     scene.say("!chess");
     scene.play("e4 d5 exd5 Nf6 a3 Nxd5");
-    scene.opponent(Command::Resign);
+    scene.opponent(GameCommand::Resign);
     assert_eq!(scene.commands(), []);
     assert_eq!(scene.times_said("isn't allowed"), 0);
     assert_eq!((scene.record().result(), scene.record().trap_result), (Some(Score::Win), None));
@@ -254,7 +254,7 @@ fn the_operator_may_have_it_resign_instead() {
     let mut scene = Scene::greeted(|settings| settings.referee.on_refusal = OnRefusal::Resign);
     scene.play(OFFENCE);
     scene.opponent(NO);
-    assert_eq!(scene.commands(), [YES, Command::Resign]);
+    assert_eq!(scene.commands(), [YES, GameCommand::Resign]);
     assert_eq!(scene.times_said("so I resign"), 1);
     assert_eq!((scene.record().result(), scene.record().trap_result), (Some(Score::Loss), None));
 }

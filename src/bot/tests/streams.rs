@@ -174,7 +174,7 @@ fn repeated_game_starts_make_one_player() {
     scene.emit(None, &StreamEvent::Ended);
     scene.wait(seconds(5));
     scene.play("e4 e5");
-    scene.opponent(Command::Resign);
+    scene.opponent(GameCommand::Resign);
     scene.server.lines.push(start);
     scene.settle();
     assert_eq!((scene.opened(Some(id(GAME))).len(), scene.times_of(is_move).len()), (1, 1));
@@ -223,7 +223,7 @@ fn only_a_games_own_stream_proves_it_over() {
     assert_eq!(scene.line(), "e4 e5");
 
     scene.silence(Some(id(GAME)));
-    scene.opponent(Command::Resign);
+    scene.opponent(GameCommand::Resign);
     scene.wait(seconds(2));
     assert_eq!(scene.record().status, Status::Resign);
 }
@@ -262,7 +262,7 @@ fn a_game_that_cannot_be_played_is_left_politely() {
         let now = scene.now;
         scene.server.start(challenge, now);
         scene.settle();
-        assert_eq!((scene.commands(), scene.bot.status().games), (vec![Command::Resign], 0));
+        assert_eq!((scene.commands(), scene.bot.status().games), (vec![GameCommand::Resign], 0));
     }
 }
 
@@ -289,7 +289,7 @@ fn both_spellings_of_castling_give_one_position_and_a_rook_move_stays_one() {
     let after = |fen: &str, color, uci: &str| {
         let mut scene = Scene::idle(|_| {});
         scene.offer_position(fen, color);
-        scene.opponent(Command::Move { uci: uci.to_owned(), offering_draw: false });
+        scene.opponent(GameCommand::Move { uci: uci.to_owned(), offering_draw: false });
         scene.last_search().game.position().fen()
     };
     let (white, black) = ("r3k2r/8/8/8/8/8/8/R3K2R w KQkq - 0 1", "r3k2r/8/8/8/8/8/8/R3K2R b KQkq - 0 1");

@@ -38,7 +38,7 @@ fn an_operators_lines_are_filled_in_and_the_level_is_still_said() {
     });
     assert_eq!(scene.said(Room::Player)[..2], ["TrapBot greets Alice", "I'm playing at level 7 of 20."]);
     scene.play("e4 e5");
-    scene.opponent(Command::Resign);
+    scene.opponent(GameCommand::Resign);
     assert_eq!(scene.said(Room::Player).last().unwrap(), "That was level 7");
 }
 
@@ -50,7 +50,7 @@ fn no_name_makes_a_line_too_long_or_a_link() {
         scene.offer(Challenge { challenger, ..challenge(GAME, "Alice") });
         scene.wait(seconds(3));
         scene.play("e4 e5");
-        scene.opponent(Command::Resign);
+        scene.opponent(GameCommand::Resign);
         let lines = scene.said(Room::Player);
         assert!(lines[0].ends_with("of 20.") && lines.last().unwrap().ends_with('!'), "{lines:?}");
     }
@@ -84,7 +84,7 @@ fn it_plays_cautiously_until_the_opponent_shows_that_they_know_the_rule() {
         scene.play("a3");
         assert!(!scene.last_search().cautious);
 
-        scene.opponent(Command::Resign);
+        scene.opponent(GameCommand::Resign);
         scene.offer(challenge("second", "Alice"));
         scene.wait(seconds(3));
         scene.play("a3");
@@ -150,7 +150,7 @@ fn twenty_moves_without_a_forbidden_capture_show_that_they_know_the_rule() {
         let mut scene = Scene::greeted(|_| {});
         scene.table().plays_for_ever = true;
         ["Nf3 Nf6", "Ng1 Ng8"].iter().cycle().take(moves).for_each(|pair| scene.play(pair));
-        scene.opponent(Command::Resign);
+        scene.opponent(GameCommand::Resign);
         assert_eq!(scene.memory("alice").knows_rule, knows);
     }
 }

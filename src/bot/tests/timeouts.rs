@@ -71,7 +71,7 @@ fn a_newcomer_who_never_sees_the_chat_gets_a_game_of_chess() {
     scene.thinker.plan.push_back("Nf6".to_owned());
     scene.wait_until(seconds(100), |scene| scene.line() == "e4 d5 exd5 Nf6");
     scene.play("Bb5 c6 dxc6 Qb6 cxb7 Qxb5 bxa8=Q Qe5");
-    scene.opponent(Command::Resign);
+    scene.opponent(GameCommand::Resign);
     assert_eq!(scene.table().board.len(), 12);
     assert_eq!((scene.commands(), scene.times_said(ORTHODOX)), (vec![YES, NO], 1));
     assert_eq!(scene.times_said("Thanks for the game"), 1);

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use super::lichess::{Answer, Call, Invitation, News, Refused, Server, Verb};
-use crate::bot::{Command, Failure, Reply, Request, Settings, StreamEvent, Time};
+use crate::bot::{Failure, GameCommand, Reply, Request, Settings, StreamEvent, Time};
 use crate::wire::{Color, ColorChoice, Preferences, Prefs};
 
 pub fn refused(status: u16) -> Failure {
@@ -55,15 +55,15 @@ impl From<Time> for Duration {
     }
 }
 
-impl From<&Command> for Verb {
-    fn from(command: &Command) -> Self {
+impl From<&GameCommand> for Verb {
+    fn from(command: &GameCommand) -> Self {
         match command.clone() {
-            Command::Move { uci, offering_draw } => Self::Move { uci, offering_draw },
-            Command::Draw(yes) => Self::Draw(yes),
-            Command::Takeback(yes) => Self::Takeback(yes),
-            Command::Abort => Self::Abort,
-            Command::Resign => Self::Resign,
-            Command::ClaimVictory => Self::ClaimVictory,
+            GameCommand::Move { uci, offering_draw } => Self::Move { uci, offering_draw },
+            GameCommand::Draw(yes) => Self::Draw(yes),
+            GameCommand::Takeback(yes) => Self::Takeback(yes),
+            GameCommand::Abort => Self::Abort,
+            GameCommand::Resign => Self::Resign,
+            GameCommand::ClaimVictory => Self::ClaimVictory,
         }
     }
 }

@@ -7,7 +7,7 @@ use super::lichess::Server;
 use super::spending::Spending;
 use crate::bot::time::seconds;
 use crate::bot::{
-    Action, Command, Event, Observation, Record, Request, Settings, StreamEvent, Ticket, Time, phrases,
+    Action, Event, GameCommand, Observation, Record, Request, Settings, StreamEvent, Ticket, Time, phrases,
 };
 use crate::rules::{Game, Move, Position, Rules};
 use crate::wire::{CHAT_LIMIT, GameEvent, GameId, GameState, TimeControl};
@@ -86,7 +86,7 @@ impl Audit {
             Action::Close(ticket) => drop(self.open.remove(ticket)),
             Action::Save(record) => drop(self.saved.insert(record.id, (**record).clone())),
             Action::Observe(Observation::FallbackMove) => self.fell_back = true,
-            Action::Send { ticket, request: Request::Play(id, Command::Move { uci, .. }), .. } => {
+            Action::Send { ticket, request: Request::Play(id, GameCommand::Move { uci, .. }), .. } => {
                 if !self.is_rehearsal {
                     self.check_move(*id, uci);
                 }

@@ -6,7 +6,7 @@ use std::time::Duration;
 use super::lichess::{Table, player};
 use super::world::{Filter, World};
 use crate::bot::time::{millis, seconds};
-use crate::bot::{Action, Command, Difficulty, Memory, Purpose, Record, Request, Settings, Time};
+use crate::bot::{Action, Difficulty, GameCommand, Memory, Purpose, Record, Request, Settings, Time};
 use crate::engine::{self, Level};
 use crate::wire::{BOT_TITLE, Challenge, Color, DeclineReason, GameId, Player, Room, TimeControl};
 
@@ -44,11 +44,11 @@ pub fn settings(change: impl FnOnce(&mut Settings)) -> Settings {
 }
 
 pub fn is_move(request: &Request) -> bool {
-    matches!(request, Request::Play(_, Command::Move { .. }))
+    matches!(request, Request::Play(_, GameCommand::Move { .. }))
 }
 
 pub fn is_takeback(request: &Request) -> bool {
-    matches!(request, Request::Play(_, Command::Takeback(_)))
+    matches!(request, Request::Play(_, GameCommand::Takeback(_)))
 }
 
 pub fn is_chat(request: &Request) -> bool {
@@ -138,20 +138,20 @@ impl Scene {
     }
 
     /// The opponent gives a command, and no time passes.
-    pub fn opponent_hastily(&mut self, command: &Command) {
+    pub fn opponent_hastily(&mut self, command: &GameCommand) {
         let now = self.now;
         let table = self.table();
         table.command(!table.bot, command, now).unwrap();
     }
 
-    pub fn opponent(&mut self, command: Command) {
+    pub fn opponent(&mut self, command: GameCommand) {
         self.opponent_hastily(&command);
         self.settle();
     }
 
-    pub fn move_of(&mut self, san: &str) -> Command {
+    pub fn move_of(&mut self, san: &str) -> GameCommand {
         let position = self.table().board.position();
-        Command::Move { uci: position.uci(position.parse_move(san).unwrap()), offering_draw: false }
+        GameCommand::Move { uci: position.uci(position.parse_move(san).unwrap()), offering_draw: false }
     }
 
     /// Plays a line that begins with the opponent's move. The bot's engine picks every other one.
@@ -212,7 +212,7 @@ impl Scene {
     }
 
     /// What the bot has sent in this game, moves and chat apart.
-    pub fn commands(&self) -> Vec<Command> {
+    pub fn commands(&self) -> Vec<GameCommand> {
         let command = |(_, request): (Time, &Request)| match request {
             Request::Play(game, command) if *game == self.game && !is_move(request) => Some(command.clone()),
             _ => None,

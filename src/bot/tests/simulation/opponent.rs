@@ -13,10 +13,10 @@ const LONGEST_GAME: usize = 36;
 pub fn act_for_opponent(table: &mut Table, now: Time, random: &mut Rng) {
     let side = !table.bot;
     let command = match random.u8(..100) {
-        _ if table.board.len() >= LONGEST_GAME => Command::Resign,
-        0..25 if table.state.offers_takeback(table.bot) => Command::Takeback(random.u8(..8) != 0),
-        25..28 => Command::Takeback(random.u8(..3) != 0),
-        28 => Command::Draw(random.bool()),
+        _ if table.board.len() >= LONGEST_GAME => GameCommand::Resign,
+        0..25 if table.state.offers_takeback(table.bot) => GameCommand::Takeback(random.u8(..8) != 0),
+        25..28 => GameCommand::Takeback(random.u8(..3) != 0),
+        28 => GameCommand::Draw(random.bool()),
         29..32 => {
             let text =
                 random.choice(["!hint", "!why", "!why e4", "!trapped", "!eval", "!level 9", "!trap", "hi"]);
@@ -36,7 +36,7 @@ pub fn act_for_opponent(table: &mut Table, now: Time, random: &mut Rng) {
             let moves = position.legal_moves();
             let capture =
                 moves.iter().copied().find(|&mv| position.victim(mv).is_some()).filter(|_| random.bool());
-            Command::Move {
+            GameCommand::Move {
                 uci: position.uci(capture.or_else(|| random.choice(moves)).unwrap()),
                 offering_draw: false,
             }
