@@ -273,6 +273,9 @@ impl Match {
         if self.players[side].kind != Kind::Bot {
             return Err(Refusal::Denied("Only a bot has a level"));
         }
+        if self.players[!side].is_house_bot() {
+            return Ok(Effect::Ignored("This game's level is that of the site's own bot"));
+        }
         if (self.terms.level, self.adaptive) == (Some(level), adaptive) {
             return Ok(Effect::Granted);
         }

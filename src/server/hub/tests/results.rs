@@ -54,6 +54,15 @@ fn the_bots_levels_are_anchors_that_do_not_move() {
 }
 
 #[test]
+fn another_bot_does_not_choose_the_anchor_that_it_plays() {
+    let mut club = Club::new();
+    let [robo, bot] = ["Robo", "TrapBot"].map(|name| club.member(name, Kind::Bot));
+    let id = club.start_on(&robo, &bot, rated(Some(1)), "");
+    club.hub.act(robo.account.id, id, &Act::SetLevel { level: 19, adaptive: false }).unwrap();
+    assert_eq!(club.full(id).black.rating, Some(150));
+}
+
+#[test]
 fn a_result_and_its_ratings_are_stored_together_or_not_at_all() {
     let mut club = Club::new();
     let [ann, bob] = ["Ann", "Bob"].map(|name| club.member(name, Kind::Member));
