@@ -24,7 +24,7 @@ pub fn start(db: &Connection, now: Moment) -> Result<()> {
     let idle_guests = "DELETE FROM accounts WHERE kind = 'guest'
         AND created_at >= (SELECT swept_until FROM site) AND created_at < ?1
         AND NOT EXISTS (SELECT 1 FROM games WHERE white = accounts.id OR black = accounts.id)
-        AND NOT EXISTS (SELECT 1 FROM puzzle_solvers WHERE account = accounts.id)";
+        AND NOT EXISTS (SELECT 1 FROM puzzle_attempts WHERE account = accounts.id)";
     let (at, old) = (to_millis(now), to_millis(now.saturating_sub(IDLE_GUEST_LIFE)));
     atomically(db, |db| {
         db.execute(downtime, [at])?;

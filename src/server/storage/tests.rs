@@ -93,6 +93,17 @@ fn only_old_guests_who_never_played_are_forgotten() {
 }
 
 #[test]
+fn an_old_guest_who_tried_only_unrated_puzzles_is_kept() {
+    let (_folder, db) = format_1();
+    let guest = Account::guest(8).unwrap();
+    accounts::add(&db, &guest, LATER - YEAR).unwrap();
+    let round = super::coach::Round { id: "first", estimate: 1500, won: true, rated: false };
+    super::coach::record(&db, guest.id, round, LATER - YEAR).unwrap();
+    site::start(&db, LATER).unwrap();
+    assert!(accounts::by_id(&db, guest.id).unwrap().is_some());
+}
+
+#[test]
 fn a_token_that_is_refused_revokes_nothing() {
     let (folder, db) = format_1();
     let refused = add_token(folder.path(), &"ann".parse().unwrap(), true, true);
