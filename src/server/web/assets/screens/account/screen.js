@@ -95,7 +95,7 @@ function deletionForm(user) {
   const what = html(
     "p",
     {},
-    "Your name, rating and chat go. Games that you are playing end, and your opponents keep the moves of your games, without your name.",
+    "Your name, rating and chat go from this site. Games that you are playing end, and your opponents keep the moves of your games, without your name. The operator still has the bot’s own record of your games against it.",
   );
   const card = form(
     "Delete the account",
