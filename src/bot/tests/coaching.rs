@@ -47,6 +47,16 @@ fn warnings_stop_once_they_have_shown_that_they_know() {
 }
 
 #[test]
+fn somebody_who_asks_for_help_is_still_a_newcomer() {
+    for command in ["!help", "!rules"] {
+        let mut scene = newcomer();
+        scene.ask(command);
+        scene.play("e4 Nf6 e5 a6 a3 a5");
+        assert_eq!((scene.times_said(WARNING), scene.memory("alice").knows_rule), (1, false), "{command}");
+    }
+}
+
+#[test]
 fn bots_those_who_know_and_players_whose_server_keeps_the_rule_are_not_coached() {
     let bot = Challenge { challenger: Some(bot_player("Robot")), ..challenge(GAME, "Robot") };
     let enforced = Challenge { trap_rules: Some("final".to_owned()), ..challenge(GAME, "Alice") };
