@@ -58,7 +58,7 @@ pub(super) const GOING_OFFLINE: &str =
 pub(super) const COACH_ON: &str =
     "I'll warn you when an inviting capture is forbidden. Type !coach again to stop that.";
 pub(super) const COACH_OFF: &str = "No more tips. Type !coach to have them again.";
-pub(super) const STOP_TIPS: &str = "Type !coach to stop these tips.";
+pub(super) const STOP_TIPS: &str = "Type !coach off to stop these tips.";
 
 pub(super) const GAME_OVER: &str = "This game is over. Start another, and ask me there.";
 pub(super) const NOTHING_FORBIDDEN: &str = "No capture has been ruled out in this game. Name a square, as in !why e4, and I'll say whether the piece there is trapped.";
