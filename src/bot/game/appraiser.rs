@@ -30,7 +30,8 @@ enum Waiting {
 impl Appraiser {
     /// Starts on their next move that stands, unless one is being judged.
     pub fn look(&mut self, view: &View) -> Option<Decision> {
-        let is_wanted = view.record.notes.adaptive && view.memory.results.len() < JUDGED_GAMES;
+        let is_new = view.remembered && view.memory.results.len() < JUDGED_GAMES;
+        let is_wanted = view.record.notes.adaptive && is_new;
         if !is_wanted
             || view.is_rule_off()
             || view.is_contested()
