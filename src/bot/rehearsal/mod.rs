@@ -162,7 +162,9 @@ impl Rehearsal {
             Event::Answered(ticket, result) if *ticket != self.ticket => {
                 self.echoes.answered(*ticket, result.as_ref().err(), checklist, now);
                 match result {
-                    Ok(Reply::Preferences(preferences)) => {
+                    Ok(Reply::Preferences(preferences))
+                        if preferences.allows_takebacks() || preferences.forbids_takebacks() =>
+                    {
                         self.witness.preference(
                             preferences.allows_takebacks(),
                             &self.name,
