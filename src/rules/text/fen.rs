@@ -56,7 +56,12 @@ impl FenText {
             Some((word.trim(), *end))
         });
         let (board, mut end) = words.by_ref().take(16).find(|(word, _)| holds_board(word))?;
-        if line[..end].trim_end().strip_suffix(board)?.contains(['{', ';', '"', '.']) {
+        let label = line[..end].trim_end().strip_suffix(board)?.trim_end();
+        // A game does not start from a position in a comment, or in a tag such as `CurrentPosition`.
+        let is_tag = label.starts_with('[') && !label.contains(']') && board.starts_with('"');
+        let is_other_tag = is_tag && !label.eq_ignore_ascii_case("[fen");
+        let is_comment = board.starts_with('{') && !board.starts_with("{\"");
+        if is_other_tag || is_comment || label.contains(['{', ';', '"', '.']) {
             return None;
         }
         let mut fields = 0;
