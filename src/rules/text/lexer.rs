@@ -78,8 +78,11 @@ impl<'a> Lexer<'a> {
     fn skip_gap(&mut self) -> bool {
         let gap = &self.rest[..self.rest.len() - self.rest.trim_start_matches(is_gap).len()];
         let is_new_line = gap.contains(LINE_ENDS) || (self.line == 1 && self.starts_line && self.after_gap);
-        let is_fence =
-            gap.ends_with("```") && first_line(&self.rest[gap.len()..]).chars().all(char::is_alphabetic);
+        let is_fence = gap.ends_with("```")
+            && self.rest[gap.len()..]
+                .chars()
+                .find(|c| !c.is_alphabetic())
+                .is_none_or(|c| LINE_ENDS.contains(&c));
         self.starts_line |= is_new_line;
         self.after_gap = !gap.is_empty();
         self.take(gap.len(), []);
