@@ -5,7 +5,7 @@ use axum::response::Response;
 use serde_json::{Value, json};
 use tokio::sync::watch;
 
-use super::{State, game_id, pasted, study};
+use super::{State, aside, game_id, pasted, study};
 use crate::analysis::{Eval, Question, purpose};
 use crate::engine::{Report, Request, lines};
 use crate::pool::Kind;
@@ -32,16 +32,19 @@ fn request(game: &Game, lines: usize, nodes: u64) -> Request {
     request
 }
 
+/// Ranking plays mates out, which on a crowded board takes more than a moment.
+async fn shown(game: Game, report: Report) -> Result<Value, Refusal> {
+    aside(move || coach::lines(game.position(), &report, &lines::ranked(&game, &report.lines))).await
+}
+
 /// A line for each new depth.
 pub async fn live(app: State, visitor: Visitor, fields: Fields) -> Result<Response, Refusal> {
     let game = subject(&app, &visitor, &fields).await?;
     let request = request(&game, fields.number("multiPv", 1..=MOST_LINES)?.unwrap_or(3), LIVE_NODES);
     let seat = app.desk.seat(visitor.asker())?;
     Ok(study::stream(Vec::new(), |outlet| async move {
-        let show =
-            |report: &Report| coach::lines(game.position(), report, &lines::ranked(&game, &report.lines));
         if game.outcome().is_some() {
-            outlet.send(&show(&Report::default())).await;
+            outlet.send(&shown(game, Report::default()).await?).await;
             return Ok(json!({"type": "done"}));
         }
         // A slow reader gets the latest depth, and never holds up the search.
@@ -54,11 +57,11 @@ pub async fn live(app: State, visitor: Visitor, fields: Fields) -> Result<Respon
                 report = &mut job => break report.ok_or(Refusal::Failed)?,
                 Ok(()) = deeper.changed() => {
                     let report = deeper.borrow_and_update().clone();
-                    outlet.send(&show(&report)).await;
+                    outlet.send(&shown(game.clone(), report).await?).await;
                 }
             }
         };
-        outlet.send(&show(&last)).await;
+        outlet.send(&shown(game, last).await?).await;
         drop(seat);
         Ok(json!({"type": "done"}))
     }))
@@ -78,7 +81,8 @@ pub async fn cloud_eval(app: State, visitor: Visitor, fields: Fields) -> Result<
     let seat = app.desk.seat(visitor.asker())?;
     let report = seat.pool.search(Kind::Analysis, &seat.account, request(&game, lines, CLOUD_NODES));
     let report = report.await.ok_or(Refusal::Failed)?;
-    Ok(Json(coach::cloud_eval(game.position(), &report, &lines::ranked(&game, &report.lines))))
+    aside(move || Json(coach::cloud_eval(game.position(), &report, &lines::ranked(&game, &report.lines))))
+        .await
 }
 
 /// The best move in the visitor's running `game`, which then is not rated, or in any position.
