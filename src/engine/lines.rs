@@ -8,7 +8,7 @@ use std::cmp::Reverse;
 use super::{Control, Engine, Line, Request, Score};
 use crate::rules::{Game, MateSolver};
 
-/// The most moves of a mate that are found by trying everything, which takes about a millisecond.
+/// The most moves of a mate that are found by trying everything, after its first.
 const SOLVED_MOVES: usize = 2;
 /// Nodes for carrying on a longer one. The table still holds its proof.
 const NODES: u64 = 5_000;

@@ -75,8 +75,17 @@ impl Chat {
         if !decisions.iter().any(|decision| matches!(decision, Decision::Refuse(_))) {
             self.queues[order.room as usize].push(order);
         }
-        // Asking for help, as the greeting suggests, is what a newcomer does.
-        let is_at_home = !matches!(order.wish, Wish::Help | Wish::Rules | Wish::Unknown);
+        // Asking for help, a hint or another level is what a newcomer does.
+        let is_at_home = !matches!(
+            order.wish,
+            Wish::Help
+                | Wish::Rules
+                | Wish::Hint
+                | Wish::Eval
+                | Wish::Level
+                | Wish::SetLevel(_)
+                | Wish::Unknown
+        );
         decisions.extend((order.from_opponent && is_at_home).then_some(Note::KnowsRule.into()));
         decisions
     }

@@ -113,6 +113,10 @@ impl Invitation {
                 }
                 self.due = Some(now + BETWEEN_LOOKS);
             }
+            (Step::Looking { .. }, Err(failure)) if !failure.is_final() => checklist.stop(Fault::new(
+                format!("the server did not say whether {} is connected already: {failure}", self.bot),
+                "Rehearse again in a minute.",
+            )),
             // A server without that list has nothing to say against it.
             (Step::Looking { .. }, _) => (self.step, self.due) = (Step::Connecting, Some(now + CONNECTING)),
             (Step::Challenging { sent }, Ok(Reply::Challenge(challenge))) => {

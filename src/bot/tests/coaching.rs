@@ -48,7 +48,7 @@ fn warnings_stop_once_they_have_shown_that_they_know() {
 
 #[test]
 fn somebody_who_asks_for_help_is_still_a_newcomer() {
-    for command in ["!help", "!rules"] {
+    for command in ["!help", "!rules", "!level", "!level 2"] {
         let mut scene = newcomer();
         scene.ask(command);
         scene.play("e4 Nf6 e5 a6 a3 a5");
