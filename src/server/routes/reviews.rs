@@ -1,6 +1,7 @@
 //! Reviews of whole games, streamed as they are made, and of single moves.
 
 use std::collections::HashMap;
+use std::time::Duration;
 
 use axum::Json;
 use axum::extract::Path;
@@ -18,6 +19,9 @@ use crate::server::storage::coach as stored;
 use crate::server::view::coach::{self, Heading};
 use crate::server::view::line;
 use crate::wire::Color;
+
+/// A step that has not had a thread by now is asked again as a hint, or a busy site would never review.
+const LONGEST_WAIT: Duration = Duration::from_millis(250);
 
 /// The review of a game of this site. It is made once, and stored.
 pub async fn of_game(app: State, visitor: Visitor, Path(id): Path<String>) -> Result<Response, Refusal> {
@@ -94,9 +98,19 @@ fn heading(game: &Match) -> Heading {
 
 /// Has the review's next question answered, and returns the moves that this bears on. `None` once it is done.
 async fn step(seat: &Seat, kind: Kind, review: &mut Review) -> Result<Option<Vec<usize>>, Refusal> {
-    let Some(question) = review.question() else { return Ok(None) };
-    let job = seat.pool.run(kind, &seat.account, move |engine, control| question.answer(engine, control));
-    Ok(Some(review.learn(job.await.ok_or(Refusal::Failed)?)))
+    let ask = |kind| {
+        let question = review.question()?;
+        Some(seat.pool.run(kind, &seat.account, move |engine, control| question.answer(engine, control)))
+    };
+    let Some(job) = ask(kind) else { return Ok(None) };
+    let answer = match kind {
+        Kind::Review => match tokio::time::timeout(LONGEST_WAIT, job).await {
+            Ok(answer) => answer,
+            Err(_) => ask(Kind::Hint).ok_or(Refusal::Failed)?.await,
+        },
+        _ => job.await,
+    };
+    Ok(Some(review.learn(answer.ok_or(Refusal::Failed)?)))
 }
 
 /// Tells of each move when it is first judged, and again whenever that changes.
