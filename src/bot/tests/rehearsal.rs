@@ -280,7 +280,10 @@ fn a_challenge_that_cannot_be_made_or_is_declined_or_interrupted_ends_it() {
     let closed =
         |world: &mut World| world.server.register(User { takes_challenges: false, ..player("Alice").into() });
     assert_has(&Operator::new(closed).complaint(), &["could not be challenged", "/preferences/privacy"]);
-    assert_has(&Operator::new(|world| world.offline = true).complaint(), &["the event stream did not open"]);
+    assert_has(
+        &Operator::new(|world| world.offline = true).complaint(),
+        &["did not say whether", "connection refused"],
+    );
 
     let mut operator = Operator::new(|_| {});
     operator.follow_until("accept the bot's challenge");

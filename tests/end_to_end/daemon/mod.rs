@@ -122,9 +122,13 @@ fn plays_several_whole_games_at_once() {
     let lichess = Lichess::new();
     let mut daemon = Daemon::start(&lichess, "");
     for (id, color, name) in [("game0001", White, "Alice"), ("game0002", Black, "Bob")] {
-        lichess.challenge(id, Setup { instant: true, ..Setup::bot_as(color).against(name) });
+        lichess.challenge(id, Setup::bot_as(color).against(name));
+    }
+    for id in ["game0001", "game0002"] {
+        lichess.table(id).wait_for_chat("The rule");
     }
     lichess.table("game0002").play("e2e4");
+    lichess.with(|world| ["game0001", "game0002"].map(|id| world.hurry(id)));
     for id in ["game0001", "game0002"] {
         let table = lichess.table(id);
         assert_ne!(table.wait_for_end(), "outoftime");

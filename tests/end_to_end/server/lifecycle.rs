@@ -32,9 +32,7 @@ async fn tokens_are_stored_hashed_and_can_be_replaced() {
     assert_ne!(tokens[0], tokens[1]);
     for token in &tokens {
         assert_eq!(site.holder(token).get("/api/account").await.ok()["username"], "Ann");
-        for file in fs::read_dir(site.home.path().join("state")).unwrap() {
-            assert!(!String::from_utf8_lossy(&fs::read(file.unwrap().path()).unwrap()).contains(token));
-        }
+        assert!(!site.has_stored(token));
     }
     let ann = site.member(&["Ann", "--replace"]);
     site.holder(&tokens[0]).get("/api/account").await.refused(401, "No such token");

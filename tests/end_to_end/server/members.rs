@@ -55,9 +55,7 @@ async fn a_guest_takes_a_name_keeps_their_games_and_signs_in_and_out_elsewhere()
     phone.post("/api/trap/logout?everywhere=true").await.ok();
     while stream.line().await.is_some() {}
     assert_eq!([name_of(&laptop).await, name_of(&phone).await], [Value::Null, Value::Null]);
-    for file in std::fs::read_dir(site.home.path().join("state")).unwrap() {
-        assert!(!String::from_utf8_lossy(&std::fs::read(file.unwrap().path()).unwrap()).contains("pässword"));
-    }
+    assert!(site.has_stored("Ann") && !site.has_stored("pässword"));
 }
 
 #[tokio::test]

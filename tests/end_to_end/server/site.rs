@@ -28,6 +28,13 @@ impl Site {
         (self.process, self.url) = serve(&self.home, flags);
     }
 
+    /// Whether any file of the state folder holds this text.
+    pub fn has_stored(&self, text: &str) -> bool {
+        let paths = self.home.path().join("state").read_dir().unwrap().map(|entry| entry.unwrap().path());
+        let mut files = paths.filter(|path| path.is_file()).map(|path| std::fs::read(path).unwrap());
+        files.any(|bytes| String::from_utf8_lossy(&bytes).contains(text))
+    }
+
     pub fn token(&self, args: &[&str]) -> String {
         self.home.run(["token"].iter().chain(args)).success().stdout.trim_end().to_owned()
     }

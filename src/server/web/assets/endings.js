@@ -1,7 +1,7 @@
 // Words for how a game ended. The server names the reason, so nothing here is a guess.
 
 /** @import { Color, Conditions, Ending, Message, Outcome, Session } from "./types.js" */
-import { turnOf } from "./components/board/squares.js";
+import { turnOf } from "./squares.js";
 import { capitalised, duration, opposite } from "./words.js";
 
 /** @param {string} status */

@@ -126,6 +126,11 @@ impl World {
         self.setups.insert(id.parse().unwrap(), setup);
     }
 
+    /// From now on the opponent in this game answers every move at once.
+    pub fn hurry(&mut self, id: &str) {
+        self.instant.insert(id.parse().unwrap());
+    }
+
     /// Says again that a game has started.
     pub fn announce(&mut self, id: &str) {
         let game = self.server.tables[&id.parse().unwrap()].info();

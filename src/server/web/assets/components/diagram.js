@@ -3,7 +3,7 @@
 /** @import { Color } from "../types.js" */
 import { lastMoveMarks } from "./board/marks.js";
 import { Picture } from "./board/picture.js";
-import { placementOf } from "./board/squares.js";
+import { placementOf } from "../squares.js";
 
 export class Diagram extends HTMLElement {
   /**

@@ -5,7 +5,7 @@ import { fill, html, setText } from "../dom.js";
 import { BRIEF_CAUSES, isAborted, isRunning } from "../endings.js";
 import { reason } from "../http.js";
 import { capitalised, conditions, opposite, plural, signed } from "../words.js";
-import { turnOf } from "./board/squares.js";
+import { turnOf } from "../squares.js";
 import { button } from "./buttons.js";
 import { Diagram } from "./diagram.js";
 

@@ -3,7 +3,7 @@
 /** @import { Ply } from "../types.js" */
 import { fill, html } from "../dom.js";
 import { spoken } from "../words.js";
-import { moveNumberOf, turnOf } from "./board/squares.js";
+import { moveNumberOf, turnOf } from "../squares.js";
 
 /** @typedef {{ symbol: string, kind: string }} Note Such as "??" and "blunder", which is also its class. */
 

@@ -2,7 +2,7 @@
 
 /** @import { Note } from "../components/move-list.js" */
 /** @import { Node as Position } from "./tree.js" */
-import { moveNumberOf, turnOf } from "../components/board/squares.js";
+import { moveNumberOf, turnOf } from "../squares.js";
 import { fill, html, setText } from "../dom.js";
 import { spoken } from "../words.js";
 import { glyphOf, lineThrough, numberBefore, variationsOf, written } from "./tree.js";

@@ -2,7 +2,7 @@
 
 /** @import { View } from "../types.js" */
 /** @import { ImportedGame, Position, Step } from "./requests.js" */
-import { moveNumberOf, turnOf } from "../components/board/squares.js";
+import { moveNumberOf, turnOf } from "../squares.js";
 
 /**
  * @typedef {object} Node

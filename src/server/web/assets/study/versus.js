@@ -3,7 +3,7 @@
 /** @import { Coach } from "../components/coach.js" */
 /** @import { Bot } from "../types.js" */
 import { playButton } from "../challenge.js";
-import { turnOf } from "../components/board/squares.js";
+import { turnOf } from "../squares.js";
 import { recall } from "../preferences.js";
 import { START_FEN } from "./pgn.js";
 

@@ -3,7 +3,7 @@
 /** @import { Color, Message } from "../types.js" */
 /** @import { Eval } from "./requests.js" */
 /** @import { Node } from "./tree.js" */
-import { turnOf } from "../components/board/squares.js";
+import { turnOf } from "../squares.js";
 import { positionEnding } from "../endings.js";
 import { capitalised } from "../words.js";
 import { remarkOf } from "./tree-view.js";

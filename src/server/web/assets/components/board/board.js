@@ -12,7 +12,7 @@ import { escapeArrows, mark, positionMarks, selectionMarks, verdict } from "./ma
 import { between, named } from "./moves.js";
 import { Picture } from "./picture.js";
 import { askPromotion } from "./promotion.js";
-import { cellOf, destination, origin, placementOf, turnOf } from "./squares.js";
+import { cellOf, destination, origin, placementOf, turnOf } from "../../squares.js";
 
 /**
  * @typedef {object} Listener

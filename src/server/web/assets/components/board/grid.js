@@ -4,7 +4,7 @@
 /** @import { Color, Placement, Square } from "../../types.js" */
 /** @import { Mark, MarkKind } from "./picture.js" */
 import { html } from "../../dom.js";
-import { CELLS, squareAt } from "./squares.js";
+import { CELLS, squareAt } from "../../squares.js";
 
 /** @type {Partial<Record<MarkKind, string>>} */
 const MARK_WORDS = {

@@ -2,7 +2,7 @@
 
 /** @import { Forbidden, Message, Piece, Square, View } from "../../types.js" */
 /** @import { Arrow, Mark, MarkKind } from "./picture.js" */
-import { destination, origin, placementOf } from "./squares.js";
+import { destination, origin, placementOf } from "../../squares.js";
 
 /** @type {(kind: MarkKind, ...squares: (Square | null)[]) => Mark[]} */
 export const mark = (kind, ...squares) =>

@@ -1,7 +1,7 @@
 // Looks up what the player did or typed among the moves that the server listed.
 
 /** @import { Move, Square } from "../../types.js" */
-import { destination, origin } from "./squares.js";
+import { destination, origin } from "../../squares.js";
 
 /**
  * The moves between two squares: several for a promotion. Castling also answers to its rook's square.

@@ -3,7 +3,7 @@
 /** @import { Color, Piece, Placement, Square } from "../../types.js" */
 import { svg } from "../../dom.js";
 import { pieceShape } from "./pieces.js";
-import { CELLS, cellOf, squareAt } from "./squares.js";
+import { CELLS, cellOf, squareAt } from "../../squares.js";
 
 /**
  * @typedef {"last-move" | "selected" | "premove" | "free" | "check" | "destination" | "capture" | "forbidden" | "trapped" | "threatened" | "good" | "bad" | "hint"} MarkKind

@@ -1,7 +1,7 @@
 // Asks which piece a pawn becomes, in a column of buttons over the promotion square.
 
 /** @import { Color, Move } from "../../types.js" */
-/** @import { Cell } from "./squares.js" */
+/** @import { Cell } from "../../squares.js" */
 import { html } from "../../dom.js";
 import { ROLES, capitalised } from "../../words.js";
 import { pieceIcon } from "./pieces.js";

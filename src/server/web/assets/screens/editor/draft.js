@@ -1,7 +1,7 @@
 // A position being set up, which need not be a legal one yet.
 
 /** @import { Piece, Placement } from "../../types.js" */
-import { CELLS, placementOf, squareAt } from "../../components/board/squares.js";
+import { CELLS, placementOf, squareAt } from "../../squares.js";
 
 /**
  * @typedef {object} Draft

@@ -5,7 +5,7 @@
 /** @import { Color, State } from "../../types.js" */
 /** @import { Standing } from "./status.js" */
 import * as api from "../../api.js";
-import { turnOf } from "../../components/board/squares.js";
+import { turnOf } from "../../squares.js";
 import { button, relabel, setAvailable, settle } from "../../components/buttons.js";
 import { Deck } from "../../components/deck.js";
 import { html, setText } from "../../dom.js";

@@ -4,7 +4,7 @@
 /** @import { Standing } from "./status.js" */
 import { Board } from "../../components/board/board.js";
 import { arrow } from "../../components/board/marks.js";
-import { placementOf } from "../../components/board/squares.js";
+import { placementOf } from "../../squares.js";
 import { linkButton } from "../../components/buttons.js";
 import { Coach } from "../../components/coach.js";
 import { Deck } from "../../components/deck.js";

@@ -2,7 +2,7 @@
 
 /** @import { Bot, Color, GameFull, Placement } from "../../types.js" */
 /** @import { Standing } from "./status.js" */
-import { turnOf } from "../../components/board/squares.js";
+import { turnOf } from "../../squares.js";
 import { PlayerBar } from "../../components/player-bar.js";
 import { html } from "../../dom.js";
 import { isRunning } from "../../endings.js";

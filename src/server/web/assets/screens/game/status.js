@@ -2,7 +2,7 @@
 
 /** @import { Color, Message, Push, State, View } from "../../types.js" */
 import { victims } from "../../components/board/marks.js";
-import { moveNumberOf, placementOf, turnOf } from "../../components/board/squares.js";
+import { moveNumberOf, placementOf, turnOf } from "../../squares.js";
 import { causeOf, isAborted, isRunning } from "../../endings.js";
 import { alternatives, capitalised, opposite, spoken } from "../../words.js";
 

@@ -2,7 +2,7 @@
 
 /** @import { Message, View } from "../../types.js" */
 import { Board } from "../../components/board/board.js";
-import { turnOf } from "../../components/board/squares.js";
+import { turnOf } from "../../squares.js";
 import { button, setAvailable } from "../../components/buttons.js";
 import { Coach } from "../../components/coach.js";
 import { html } from "../../dom.js";

@@ -4,7 +4,7 @@
 /** @import { Move } from "../../types.js" */
 import { Board } from "../../components/board/board.js";
 import { arrow } from "../../components/board/marks.js";
-import { destination, origin } from "../../components/board/squares.js";
+import { destination, origin } from "../../squares.js";
 import { button } from "../../components/buttons.js";
 import { Coach } from "../../components/coach.js";
 import { moveEntry } from "../../components/entry.js";

@@ -5,7 +5,7 @@
 /** @import { Move } from "../../types.js" */
 /** @import { Puzzle, Verdict } from "./requests.js" */
 import { arrow, mark } from "../../components/board/marks.js";
-import { origin, placementOf } from "../../components/board/squares.js";
+import { origin, placementOf } from "../../squares.js";
 import { ensureAccount } from "../../session.js";
 import { knock } from "../../sound.js";
 import { Explorer } from "../../study/explorer.js";

@@ -1,7 +1,7 @@
 // Names and places of squares, and the little that the page reads from a FEN.
 
-/** @import { Color, Placement, Square } from "../../types.js" */
-import { ROLES } from "../../words.js";
+/** @import { Color, Placement, Square } from "./types.js" */
+import { ROLES } from "./words.js";
 
 /** @typedef {{ column: number, row: number }} Cell Counted from the top left of the screen. */
 
