@@ -26,7 +26,7 @@ test("an address that is nothing says so, eight letters or not", async (t) => {
 test("level, colour and clock are remembered; a position and other rules are not", async (t) => {
   const visitor = await visit(t, PHONE);
   const { page } = visitor;
-  assert.equal(await page.getByLabel("Level").inputValue(), "11");
+  assert.equal(await page.getByLabel("Level", { exact: true }).inputValue(), "11");
   const fen = "4k3/8/5n2/3Q4/8/8/8/4K3 b - - 0 1";
   await visitor.startsGame({ level: "3", color: "Black", clock: "10+5", rules: "original", fen });
   await visitor.types("Nxd5");
@@ -36,7 +36,7 @@ test("level, colour and clock are remembered; a position and other rules are not
   await visitor.link("New game").click();
   for (const reload of [false, true]) {
     if (reload) await page.reload();
-    assert.equal(await page.getByLabel("Level").inputValue(), "3");
+    assert.equal(await page.getByLabel("Level", { exact: true }).inputValue(), "3");
     for (const name of ["Black", "10+5"])
       assert.ok(await page.getByLabel(name, { exact: true }).isChecked());
     assert.equal(await page.getByLabel("Starting position").inputValue(), "");

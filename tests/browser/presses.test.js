@@ -23,7 +23,7 @@ const places = ({ page }) =>
 test("a double click, or a held Enter, acts once", async (t) => {
   const visitor = await visit(t, PHONE, { relayed: true });
   const { page } = visitor;
-  await page.getByLabel("Level").selectOption("1");
+  await page.getByLabel("Level", { exact: true }).selectOption("1");
   await visitor.button("Play").dblclick({ delay: 100 });
   await visitor.hears("Your move");
   assert.equal(sent(visitor, "POST /api/challenge"), 1);

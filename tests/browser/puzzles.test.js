@@ -1,4 +1,4 @@
-// Puzzles. The tests take theirs from the server, so that a new collection breaks none.
+// Puzzles. The tests take their solutions from the server.
 
 import assert from "node:assert/strict";
 import { readFile } from "node:fs/promises";
@@ -10,6 +10,9 @@ import { DESKTOP, PHONE } from "./visitor.js";
 const { visit, server } = useSite();
 
 const COLLECTION = new URL("../../src/analysis/puzzle/puzzles.txt", import.meta.url);
+
+/** A mate in two whose first wrong move has a long explanation. */
+const WORDY = "WSvZw";
 
 const ask = async (path, options) => (await fetch(`${server.url}/api/${path}`, options)).json();
 
@@ -30,8 +33,10 @@ test("a theme is chosen, a wrong try explained, and the whole line played by key
   await page.getByLabel("Theme", { exact: true }).selectOption("mateIn2");
   await enters(visitor, "New puzzle");
   await page.waitForURL(/#puzzles\/\w{5}\?theme=mateIn2$/);
-  const { fen, line, id } = await shownTo(visitor);
   await visitor.hears("mates in 2");
+  await page.goto(`${server.url}/#puzzles/${WORDY}?theme=mateIn2`);
+  await visitor.reads(`Puzzle ${WORDY}`);
+  const { fen, line, id } = await shownTo(visitor);
 
   const { shown } = await ask("trap/position", {
     method: "POST",

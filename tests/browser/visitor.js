@@ -106,7 +106,7 @@ export class Visitor {
   /** Fills in the home screen's form and presses Play. */
   async asksForGame({ level = "1", color = "White", clock = "None", rules, fen } = {}) {
     const { page } = this;
-    await page.getByLabel("Level").selectOption(level);
+    await page.getByLabel("Level", { exact: true }).selectOption(level);
     await page.getByRole("radio", { name: color }).check();
     await page.getByRole("radio", { name: clock, exact: true }).check();
     if (rules || fen) await page.getByText("More options").click();

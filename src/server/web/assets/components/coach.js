@@ -40,11 +40,12 @@ export class Coach extends HTMLElement {
     this.#fit();
   }
 
-  /** A long message is set smaller, and scrolls if that is not enough. */
+  /** A long message is set smaller, then run on from its title, and scrolls if that is not enough. */
   #fit() {
     const overflows = () => this.#words.scrollHeight > this.#words.clientHeight + 1;
-    this.classList.remove("crowded");
+    this.classList.remove("crowded", "packed");
     this.classList.toggle("crowded", overflows());
+    this.classList.toggle("packed", overflows());
     if (overflows()) this.#words.tabIndex = 0;
     else this.#words.removeAttribute("tabindex");
   }
