@@ -13,10 +13,15 @@ const MOST_QUEENS: u32 = 4;
 /// From 0 to `PIECE`: the material that a move hangs, or half a piece if it allows a fork or the like.
 pub(super) fn exposure(position: &Position, mv: Move) -> i32 {
     match hung(position, mv) {
-        NEARLY_A_PIECE.. => PIECE,
+        loss if loss >= too_much(position) => PIECE,
         _ if position.pieces(Piece::Queen).len() <= MOST_QUEENS && allows_a_fork(position, mv) => PIECE / 2,
         loss => loss.max(0),
     }
+}
+
+/// The loss that counts as a piece. For a side that is a pawn down, a second pawn does.
+fn too_much(position: &Position) -> i32 {
+    if lead(position) / 100 == -1 { NEARLY_A_PIECE / 2 } else { NEARLY_A_PIECE }
 }
 
 /// What the opponent can win by one exchange after a move, less what the move won.
@@ -24,12 +29,12 @@ fn hung(position: &Position, mv: Move) -> i32 {
     orthodox_threat(&position.after(mv)) - gain(position, mv)
 }
 
-/// Whether the opponent has a reply after which every move loses a piece, or a second pawn.
+/// Whether the opponent has a reply after which every move loses too much. Unless that reply breaks the
+/// rule, the answers are still bound by it.
 fn allows_a_fork(position: &Position, mv: Move) -> bool {
-    let next = position.after(mv).with_rules(Rules::Orthodox);
-    let too_much = if lead(position) / 100 == -1 { NEARLY_A_PIECE / 2 } else { NEARLY_A_PIECE };
-    next.move_set().iter().any(|reply| {
-        let (forked, lost) = (next.after(reply), gain(&next, reply) - gain(position, mv));
+    let (next, too_much) = (position.after(mv), too_much(position));
+    next.with_rules(Rules::Orthodox).move_set().iter().any(|reply| {
+        let (forked, lost) = (next.after_any(reply), gain(&next, reply) - gain(position, mv));
         let answers = forked.move_set();
         !answers.is_empty() && answers.iter().all(|answer| lost + hung(&forked, answer) >= too_much)
     })
@@ -38,6 +43,16 @@ fn allows_a_fork(position: &Position, mv: Move) -> bool {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_fork_counts_although_chess_could_take_the_piece_that_makes_it() {
+        // The bishop guards c2, but a knight there would have escapes.
+        let exposed = |rules| {
+            let position = Position::from_fen("4k3/8/8/8/3n4/7P/8/RB2K3 w", rules).unwrap();
+            exposure(&position, position.parse_move("h4").unwrap())
+        };
+        assert_eq!([exposed(Rules::Final), exposed(Rules::Orthodox)], [PIECE / 2, 0]);
+    }
 
     #[test]
     fn a_hanging_piece_is_worse_than_a_fork_and_that_than_a_pawn() {

@@ -28,8 +28,9 @@ const FIRST_WATCHFUL_LEVEL: u8 = 11;
 const FIRST_HUNTING_LEVEL: u8 = 3;
 const HUNT_NODES: u64 = 3_000;
 /// The most that a cautious engine pays to keep a piece out of an ordinary capture. It must outweigh
-/// the attack that a knight gets from standing where chess would lose it, which is often three pawns.
-const CAUTION: i32 = 450;
+/// the attack that a knight gets from standing where chess would lose it, which is often three pawns, and
+/// so must half of it, which is the price of allowing a fork.
+const CAUTION: i32 = 900;
 /// A level that plays by intuition also gives up a move that looks this many doublings more natural.
 const CAUTION_DOUBLINGS: i32 = 30;
 /// To a cautious engine, a move that hangs a piece is never better than a safe lead of this much. Even a

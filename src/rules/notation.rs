@@ -251,7 +251,7 @@ impl Position {
     }
 
     /// The position after an ordinary move. A forbidden capture leaves it under orthodox rules.
-    fn after_any(&self, mv: Move) -> Self {
+    pub(crate) fn after_any(&self, mv: Move) -> Self {
         let rules = if self.breaks_trap_rule(mv) { Rules::Orthodox } else { self.rules };
         Self { rules, ..self.after(mv) }
     }
