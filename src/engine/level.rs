@@ -3,7 +3,8 @@
 use std::fmt;
 use std::str::FromStr;
 
-/// Each level's strength in Elo above level 1, as `lab ladder` measures it.
+/// Each level's strength in Elo above level 1, as `lab ladder` measured it for version 0.1. The
+/// levels are held to that strength, so stored results keep their meaning.
 const ELO: [i32; 20] = [
     0, 156, 419, 606, 863, 1096, 1362, 1585, 1792, 2002, 2188, 2366, 2532, 2705, 2891, 3073, 3278, 3466,
     3650, 3932,
