@@ -1,27 +1,50 @@
-//! The opening book: the sound replies to each first move under the `final` rules.
+//! The opening book of the `final` rules: the best moves of each position, with their scores.
 //!
-//! Several natural replies to 1. Nc3 are bad, and a search of a tenth of a second does not see why.
-//! `lab book` writes the file. Each line is White's move, a colon and the replies.
+//! `lab book` writes the file. A line is a position's key, the moves that lead to it, a colon, and then each
+//! move with its score, best first.
 
-use crate::rules::{Game, Move, Rules};
+use crate::rules::{Game, Move, Position, Rules};
 
 const BOOK: &str = include_str!("book.txt");
+/// A move is sound if it is at most this many centipawns worse than the best.
+const MARGIN: i32 = 40;
+/// Level 20 keeps to the book for this many plies. Later scores rest on too few lines to outweigh its own search.
+const PLAYED_PLIES: usize = 4;
 
-/// The book's moves; none at any other point of a game.
-pub(super) fn moves(game: &Game) -> Vec<Move> {
-    let (start, position) = (game.start(), game.position());
-    let first = match game.moves() {
-        &[first] if start.is_start() && position.rules() == Rules::Final => start.san(first),
-        _ => return Vec::new(),
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct BookMove {
+    pub mv: Move,
+    /// For the side that plays it.
+    pub centipawns: i32,
+}
+
+/// The position's moves, best first; none if it is out of book.
+pub fn lookup(position: &Position) -> Vec<BookMove> {
+    let key = format!("{:016x}", position.key());
+    let line = BOOK.lines().find(|line| position.rules() == Rules::Final && line.starts_with(&key));
+    let read = |text: &str| {
+        let (san, score) = text.split_once(' ')?;
+        Some(BookMove { mv: position.parse_move(san).ok()?, centipawns: score.parse().ok()? })
     };
-    let line = BOOK.lines().find_map(|line| line.strip_prefix(&first)?.strip_prefix(':'));
-    line.unwrap_or_default().split_whitespace().filter_map(|san| position.parse_move(san).ok()).collect()
+    line.and_then(|line| line.split_once(": "))
+        .into_iter()
+        .flat_map(|(_, moves)| moves.split(", "))
+        .filter_map(read)
+        .collect()
+}
+
+/// The moves that level 20 chooses among; none once it is on its own. A short search does not see why several
+/// natural moves are bad.
+pub(super) fn sound_moves(game: &Game) -> Vec<Move> {
+    let is_early = game.start().is_start() && game.len() < PLAYED_PLIES;
+    let moves = if is_early { lookup(game.position()) } else { Vec::new() };
+    let bar = moves.first().map_or(0, |best| best.centipawns - MARGIN);
+    moves.into_iter().filter(|choice| choice.centipawns >= bar).map(|choice| choice.mv).collect()
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::rules::Position;
 
     fn game(rules: Rules, line: &str) -> Game {
         let mut game = Game::new(Position::start(rules));
@@ -30,19 +53,25 @@ mod tests {
     }
 
     #[test]
-    fn every_first_move_has_a_line_and_every_move_in_it_is_legal() {
-        assert_eq!(BOOK.lines().count(), 20);
+    fn every_line_is_found_by_its_position_and_has_legal_moves_best_first() {
         for line in BOOK.lines() {
-            let (name, listed) = line.split_once(": ").unwrap();
-            let game = game(Rules::Final, name);
-            assert_eq!(moves(&game).len(), listed.split(' ').count(), "{line}");
+            let (path, listed) = line[16..].split_once(": ").unwrap();
+            let position = game(Rules::Final, path).position().clone();
+            let moves = lookup(&position);
+            assert_eq!(moves.len(), listed.split(", ").count(), "{line}");
+            assert!(moves.is_sorted_by_key(|choice| -choice.centipawns), "{line}");
+            assert!(moves.iter().all(|choice| position.is_legal(choice.mv)), "{line}");
         }
     }
 
     #[test]
-    fn other_rules_and_later_plies_are_out_of_book() {
-        assert!(moves(&game(Rules::Orthodox, "e4")).is_empty());
-        assert!(moves(&game(Rules::Original, "e4")).is_empty());
-        assert!(moves(&game(Rules::Final, "Nc3 e5")).is_empty());
+    fn every_first_move_has_a_sound_reply_under_the_final_rules_alone() {
+        let start = Position::start(Rules::Final);
+        for first in start.legal_moves().into_iter().map(|mv| start.san(mv)) {
+            assert!(!sound_moves(&game(Rules::Final, &first)).is_empty(), "{first}");
+            assert!(sound_moves(&game(Rules::Orthodox, &first)).is_empty());
+            assert!(sound_moves(&game(Rules::Original, &first)).is_empty());
+        }
+        assert!(sound_moves(&game(Rules::Final, "Nc3 Nc6 Nb1 Nb8")).is_empty());
     }
 }

@@ -5,10 +5,14 @@
 
 use crate::rules::{BitBoard, Move, Piece, Position, Rules, attacks};
 
-/// Rough worth in centipawns, for ordering and pruning.
+/// The rough worth of each piece in centipawns, for ordering and pruning.
+#[derive(Debug, Clone, Copy)]
+pub(super) struct Worths(pub [i32; 6]);
+
+/// A piece's worth in ordinary chess.
 #[inline]
 pub(super) const fn worth(piece: Piece) -> i32 {
-    [100, 320, 330, 500, 900, 20_000][piece as usize]
+    Worths::CHESS.of(piece)
 }
 
 /// How much more material the side to move has.
@@ -18,25 +22,43 @@ pub(super) fn lead(position: &Position) -> i32 {
     Piece::ALL.into_iter().map(|piece| worth(piece) * (count(us, piece) - count(!us, piece))).sum()
 }
 
-/// The material that a move takes or makes by promoting.
+/// The material that a move takes or makes by promoting, as ordinary chess counts it.
 #[inline]
 pub(super) fn gain(position: &Position, mv: Move) -> i32 {
-    let taken = position.victim(mv).and_then(|square| position.piece_on(square)).map_or(0, worth);
-    taken + mv.promotion.map_or(0, |piece| worth(piece) - worth(Piece::Pawn))
+    Worths::CHESS.gain(position, mv)
 }
 
-/// The gain of a move less what it is likely to lose at once. `guarded` is what the opponent attacks.
-#[inline]
-pub(super) fn balance(position: &Position, mv: Move, piece: Piece, guarded: BitBoard) -> i32 {
-    let gain = gain(position, mv);
-    if piece == Piece::King || !guarded.has(mv.to) {
-        return gain;
+impl Worths {
+    pub const CHESS: Self = Self([100, 320, 330, 500, 900, 20_000]);
+
+    #[inline]
+    pub const fn of(&self, piece: Piece) -> i32 {
+        self.0[piece as usize]
     }
-    let lands_as = mv.promotion.unwrap_or(piece);
-    match position.rules() {
-        Rules::Orthodox => orthodox_balance(position, mv),
-        Rules::Final if falls_to_royal_exception(position, mv, lands_as) => gain - worth(lands_as),
-        Rules::Final | Rules::Original => gain,
+
+    /// The material that a move takes or makes by promoting.
+    #[inline]
+    pub fn gain(&self, position: &Position, mv: Move) -> i32 {
+        let taken = position
+            .victim(mv)
+            .and_then(|square| position.piece_on(square))
+            .map_or(0, |piece| self.of(piece));
+        taken + mv.promotion.map_or(0, |piece| self.of(piece) - self.of(Piece::Pawn))
+    }
+
+    /// The gain of a move less what it is likely to lose at once. `guarded` is what the opponent attacks.
+    #[inline]
+    pub fn balance(&self, position: &Position, mv: Move, piece: Piece, guarded: BitBoard) -> i32 {
+        let gain = self.gain(position, mv);
+        if piece == Piece::King || !guarded.has(mv.to) {
+            return gain;
+        }
+        let lands_as = mv.promotion.unwrap_or(piece);
+        match position.rules() {
+            Rules::Orthodox => orthodox_balance(position, mv),
+            Rules::Final if falls_to_royal_exception(position, mv, lands_as) => gain - self.of(lands_as),
+            Rules::Final | Rules::Original => gain,
+        }
     }
 }
 
@@ -85,7 +107,7 @@ mod tests {
     fn balance_of(fen: &str, rules: Rules, text: &str) -> i32 {
         let position = Position::from_fen(fen, rules).unwrap();
         let mv = position.parse_move(text).unwrap();
-        balance(&position, mv, position.piece_on(mv.from).unwrap(), BitBoard::FULL)
+        Worths::CHESS.balance(&position, mv, position.piece_on(mv.from).unwrap(), BitBoard::FULL)
     }
 
     #[test]

@@ -17,7 +17,7 @@
 //! ```
 
 pub(crate) mod bench;
-mod book;
+pub(crate) mod book;
 mod budget;
 mod control;
 pub(crate) mod eval;
@@ -41,5 +41,6 @@ pub use level::{Level, ParseLevelError};
 pub use report::{Line, Report};
 pub use request::Request;
 pub use score::Score;
+pub(crate) use search::tuning;
 pub use table::Table;
 pub use think::{Engine, fallback};

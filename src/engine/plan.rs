@@ -2,8 +2,8 @@
 //!
 //! Intuition, variety and caution all work the same way: each root move gets a bias in centipawns, and
 //! the search picks the best sum of score and bias. So a choice is never worse, by the engine's own
-//! lights, than the best move by more than the spread of the biases. Only caution gives up more, and
-//! only from a lead.
+//! lights, than the best move that it thought of by more than the spread of the biases. Only caution gives
+//! up more, and only from a lead.
 
 use std::cmp::Reverse;
 
@@ -67,7 +67,7 @@ impl Plan {
             request.seed.unwrap_or(0).wrapping_mul(0x9e37_79b9_7f4a_7c15)
                 ^ position.key().wrapping_add(game.len() as u64),
         );
-        let book = if consults_book(request) { book::moves(game) } else { Vec::new() };
+        let book = if consults_book(request) { book::sound_moves(game) } else { Vec::new() };
         let is_selection = !book.is_empty();
         let moves = if is_selection { book } else { candidates(request) };
         if let Some(habits) = style.habits {

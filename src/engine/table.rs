@@ -7,13 +7,13 @@ use std::sync::atomic::{AtomicBool, AtomicU8, AtomicU64, Ordering::Relaxed};
 use std::sync::{Arc, OnceLock};
 use std::thread;
 
-use super::eval::kernel::prefetch;
+use super::eval::kernel::{prefer_huge_pages, prefetch};
 use super::score::MATE_BOUND;
 use crate::rules::{Move, Piece, Square};
 
 /// A larger size is cut down to this.
 const MAX_MEGABYTES: usize = 65_536;
-const GENERATIONS: u8 = 16;
+const GENERATIONS: u8 = 8;
 /// This much is allocated in about a millisecond, which any clock can spare.
 const SMALL_BYTES: usize = 2 << 20;
 /// Giving back more than this takes long enough to be done on a thread of its own.
@@ -26,6 +26,8 @@ pub struct Table {
     bytes: usize,
     buckets: OnceLock<Box<[Bucket]>>,
     generation: AtomicU8,
+    /// Nodes searched in this generation.
+    traffic: AtomicU64,
     /// Serves the searches that begin before `buckets` are there, if those must not wait.
     stopgap: Option<Box<Table>>,
     ordered: AtomicBool,
@@ -49,13 +51,15 @@ pub(super) struct Entry {
     pub value: i32,
     pub depth: i32,
     pub bound: Bound,
+    /// Whether the position has been on a principal variation.
+    pub was_pv: bool,
 }
 
 /// The table as one search sees it.
 #[derive(Clone, Copy)]
 pub(super) struct TableView<'a> {
     buckets: &'a [Bucket],
-    generation: u8,
+    table: &'a Table,
 }
 
 impl Table {
@@ -65,8 +69,8 @@ impl Table {
     }
 
     pub(super) fn with_bytes(bytes: usize) -> Self {
-        let (generation, ordered) = (AtomicU8::new(0), AtomicBool::new(false));
-        Self { bytes, buckets: OnceLock::new(), generation, stopgap: None, ordered }
+        let (generation, traffic, ordered) = (AtomicU8::new(0), AtomicU64::new(0), AtomicBool::new(false));
+        Self { bytes, buckets: OnceLock::new(), generation, traffic, stopgap: None, ordered }
     }
 
     /// A table that no search allocates or waits for: until somebody has, a small one stands in.
@@ -96,6 +100,7 @@ impl Table {
             slot.store(0, Relaxed);
         }
         self.generation.store(0, Relaxed);
+        self.traffic.store(0, Relaxed);
         self.stopgap.iter().for_each(|stopgap| stopgap.clear());
     }
 
@@ -105,17 +110,17 @@ impl Table {
             while count > 1 && buckets.try_reserve_exact(count).is_err() {
                 count /= 2;
             }
+            prefer_huge_pages(buckets.spare_capacity_mut());
             buckets.resize_with(count, Bucket::default);
             buckets.into_boxed_slice()
         })
     }
 
-    /// Starts a search: what is in the table now is replaced first.
     pub(super) fn begin_search(&self) -> TableView<'_> {
         if let (None, Some(stopgap)) = (self.buckets.get(), &self.stopgap) {
             return stopgap.begin_search();
         }
-        TableView { buckets: self.buckets(), generation: self.generation.fetch_add(1, Relaxed) % GENERATIONS }
+        TableView { buckets: self.buckets(), table: self }
     }
 }
 
@@ -134,10 +139,19 @@ impl std::fmt::Debug for Table {
     }
 }
 
-// From the low bits up: key 20, generation 4, bound 2, depth 7, move 15, value 16.
+// From the low bits up: key 20, generation 3, PV flag 1, bound 2, depth 7, move 15, value 16.
 const KEY_MASK: u64 = (1 << 20) - 1;
 
 impl TableView<'_> {
+    /// Ends a search. Entries age by how much has been searched since, and not by how many searches have
+    /// begun, so that games that share the table do not take each other's newest entries for old ones.
+    pub fn end_search(&self, nodes: u64) {
+        if self.table.traffic.fetch_add(nodes, Relaxed) + nodes >= 2 * self.buckets.len() as u64 {
+            self.table.traffic.store(0, Relaxed);
+            self.table.generation.fetch_add(1, Relaxed);
+        }
+    }
+
     #[inline]
     fn bucket(&self, key: u64) -> &Bucket {
         &self.buckets[((u128::from(key) * self.buckets.len() as u128) >> 64) as usize]
@@ -158,11 +172,11 @@ impl TableView<'_> {
 
     #[inline]
     pub fn store(&self, key: u64, ply: usize, mut entry: Entry) {
-        let slots = &self.bucket(key).0;
+        let (slots, generation) = (&self.bucket(key).0, self.table.generation.load(Relaxed) % GENERATIONS);
         let (mut chosen, mut least) = (&slots[0], i32::MAX);
         for slot in slots {
             let word = slot.load(Relaxed);
-            let age = i32::from(self.generation.wrapping_sub((word >> 20) as u8) % GENERATIONS);
+            let age = i32::from(generation.wrapping_sub((word >> 20) as u8) % GENERATIONS);
             let depth = (word >> 26 & 127) as i32;
             if (word ^ key) & KEY_MASK == 0 {
                 if age == 0 && entry.bound != Bound::Exact && entry.depth + 3 < depth {
@@ -178,7 +192,7 @@ impl TableView<'_> {
             }
         }
         entry.value = shift_mate(entry.value, ply as i32);
-        chosen.store(key & KEY_MASK | u64::from(self.generation) << 20 | pack(entry), Relaxed);
+        chosen.store(key & KEY_MASK | u64::from(generation) << 20 | pack(entry), Relaxed);
     }
 }
 
@@ -205,7 +219,8 @@ fn pack(entry: Entry) -> u64 {
     let mv = entry.mv.map_or(0, |mv| {
         mv.from as u64 | (mv.to as u64) << 6 | mv.promotion.map_or(0, |piece| piece as u64) << 12
     });
-    (entry.bound as u64) << 24
+    u64::from(entry.was_pv) << 23
+        | (entry.bound as u64) << 24
         | (entry.depth.clamp(0, 127) as u64) << 26
         | mv << 33
         | u64::from(entry.value as u16) << 48
@@ -221,7 +236,13 @@ fn unpack(word: u64) -> Option<Entry> {
         to: Square::index(bits >> 6 & 63),
         promotion: Piece::try_index(bits >> 12).filter(|&piece| piece != Piece::Pawn),
     });
-    Some(Entry { mv, value: i32::from((word >> 48) as i16), depth: (word >> 26 & 127) as i32, bound })
+    Some(Entry {
+        mv,
+        value: i32::from((word >> 48) as i16),
+        depth: (word >> 26 & 127) as i32,
+        bound,
+        was_pv: word >> 23 & 1 == 1,
+    })
 }
 
 #[cfg(test)]
@@ -235,7 +256,8 @@ mod tests {
     fn an_entry_comes_back_with_its_mate_counted_from_the_new_root() {
         let table = Table::new(1);
         let view = table.begin_search();
-        let entry = Entry { mv: "b2a1n".parse().ok(), value: -MATE + 9, depth: 7, bound: Bound::Lower };
+        let entry =
+            Entry { mv: "b2a1n".parse().ok(), value: -MATE + 9, depth: 7, bound: Bound::Lower, was_pv: true };
         view.store(KEY, 5, entry);
         assert_eq!(view.probe(KEY, 1), Some(Entry { value: -MATE + 5, ..entry }));
         assert_eq!(view.probe(KEY ^ 1, 1), None);
@@ -254,11 +276,24 @@ mod tests {
     }
 
     #[test]
+    fn a_search_keeps_the_entries_of_one_that_began_later_until_much_else_has_been_searched() {
+        let table = Table::with_bytes(1);
+        let entry = |depth| Entry { mv: None, value: 0, depth, bound: Bound::Exact, was_pv: false };
+        let (earlier, later) = (table.begin_search(), table.begin_search());
+        later.store(1, 0, entry(5));
+        (2..=9).for_each(|key| earlier.store(key, 0, entry(2)));
+        assert!(later.probe(1, 0).is_some());
+        later.end_search(1_000);
+        (2..=9).for_each(|key| earlier.store(key, 0, entry(2)));
+        assert!(earlier.probe(1, 0).is_none());
+    }
+
+    #[test]
     fn a_full_bucket_gives_up_its_shallowest_entry() {
         let table = Table::with_bytes(1);
         let view = table.begin_search();
         for (key, depth) in [(1, 9), (2, 3), (3, 8), (4, 7), (5, 1)] {
-            view.store(key, 0, Entry { mv: None, value: 0, depth, bound: Bound::Exact });
+            view.store(key, 0, Entry { mv: None, value: 0, depth, bound: Bound::Exact, was_pv: false });
         }
         let kept: Vec<u64> = (1..=5).filter(|&key| view.probe(key, 0).is_some()).collect();
         assert_eq!(kept, [1, 3, 4, 5]);

@@ -7,6 +7,7 @@ use std::time::Instant;
 
 use super::eval::Evaluation;
 use super::plan::Plan;
+use super::search::tuning::Tuning;
 use super::search::{Memory, Search, Shared};
 use super::{Control, Level, Report, Request, Table, levels};
 use crate::rules::{Game, Move};
@@ -20,6 +21,8 @@ pub struct Engine {
     table: Arc<Table>,
     /// What every level judges by in place of its own, in an experiment.
     evaluation: Option<Evaluation>,
+    /// Likewise, the numbers that every level searches by.
+    tuning: Option<Tuning>,
     /// Level 20's, one for each thread used so far.
     memories: Vec<Memory>,
     /// That of the lower levels, once one has played.
@@ -29,11 +32,15 @@ pub struct Engine {
 impl Engine {
     /// An engine that keeps its level 20 results in `table`. It allocates nothing until it thinks.
     pub fn new(table: Arc<Table>) -> Self {
-        Self { table, evaluation: None, memories: Vec::new(), level_memory: Vec::new() }
+        Self { table, evaluation: None, tuning: None, memories: Vec::new(), level_memory: Vec::new() }
     }
 
     pub(crate) fn with_evaluation(table: Arc<Table>, evaluation: Evaluation) -> Self {
         Self { evaluation: Some(evaluation), ..Self::new(table) }
+    }
+
+    pub(crate) fn set_tuning(&mut self, tuning: Tuning) {
+        self.tuning = Some(tuning);
     }
 
     /// Forgets all earlier searches, the shared table included, so that the next one is repeatable.
@@ -74,6 +81,10 @@ impl Engine {
         let shared = Shared {
             request,
             plan: &plan,
+            tuning: self
+                .tuning
+                .as_ref()
+                .unwrap_or(Tuning::of(request.level, request.game.position().rules())),
             control,
             table: scratch.as_ref().unwrap_or(&self.table).begin_search(),
             started,
@@ -92,6 +103,7 @@ impl Engine {
             Search::new(&shared, &mut main[0], true).run(&mut progress)
         });
         report.nodes = shared.nodes.load(Relaxed);
+        shared.table.end_search(report.nodes);
         report
     }
 }

@@ -1,64 +1,135 @@
-//! Makes the opening book, from a search of each of the 400 positions after two plies.
+//! Makes the opening book.
+//!
+//! It grows from the start, always at the position that costs least to reach: each ply has a price, and so has
+//! each centipawn that a move gives away. Scores are then backed up from the ends of the lines.
 
+use std::collections::HashMap;
+use std::fmt::Write;
 use std::num::NonZeroUsize;
 use std::ops::ControlFlow;
 
 use super::analyst::Analyst;
 use super::workers;
-use crate::rules::{Game, Move, MoveError, Position, Rules};
+use crate::engine::book::BookMove;
+use crate::rules::{Game, Position, Rules};
 
-/// The number of lines in the book.
-pub const FIRST_MOVES: u32 = 20;
-/// A move is sound if it is at most this many centipawns worse than the best.
-const MARGIN: i32 = 40;
+/// How many moves are scored in a position, by its ply. The last number serves for all later plies.
+const LINES: [usize; 4] = [20, 8, 5, 4];
+/// The price of a ply, in centipawns given away.
+const PLY_COST: i32 = 6;
+/// So many positions are searched before the next are chosen. It is fixed, so that threads change nothing.
+const BATCH: usize = 16;
 
-/// The text of `src/engine/book.txt`.
-pub fn make(nodes: u64, concurrency: NonZeroUsize, mut progress: impl FnMut()) -> Result<String, MoveError> {
-    let firsts = &Position::start(Rules::Final).legal_moves();
-    let new_worker = || {
-        let mut analyst = Analyst::default();
-        move |number| answer(firsts[number as usize], &mut analyst, nodes)
-    };
-    let mut book = String::new();
-    workers::try_run(0..FIRST_MOVES, concurrency, new_worker, |line| {
-        book += &line;
-        progress();
-        ControlFlow::Continue(())
-    })?;
-    Ok(book)
+struct Entry {
+    game: Game,
+    /// Best first.
+    moves: Vec<BookMove>,
 }
 
-/// The book's line for one first move.
-fn answer(first: Move, analyst: &mut Analyst, nodes: u64) -> Result<String, MoveError> {
-    let mut game = Game::new(Position::start(Rules::Final));
-    game.push(first)?;
-    let mut scored = Vec::new();
-    for reply in game.position().legal_moves() {
-        game.push(reply)?;
-        scored.push((reply, -analyst.centipawns(&game, nodes)));
-        game.truncate(1);
+/// The text of `src/engine/book.txt`. `nodes` is for each move that is scored.
+pub fn make(positions: usize, nodes: u64, concurrency: NonZeroUsize, mut progress: impl FnMut()) -> String {
+    let mut entries = Vec::new();
+    while entries.len() < positions {
+        let mut batch = frontier(&entries);
+        batch.truncate(BATCH.min(positions - entries.len()));
+        if batch.is_empty() {
+            break;
+        }
+        let new_worker = || {
+            let (mut analyst, batch) = (Analyst::default(), &batch);
+            move |number| study(batch[number as usize].clone(), &mut analyst, nodes)
+        };
+        workers::run(0..batch.len() as u32, concurrency, new_worker, |entry| {
+            entries.push(entry);
+            progress();
+            ControlFlow::Continue(())
+        });
+        back_up(&mut entries);
     }
-    Ok(line(&game.start().san(first), game.position(), scored))
+    entries.iter().map(line).collect()
 }
 
-/// The sound ones of a position's scored moves, best first.
-fn line(name: &str, position: &Position, mut scored: Vec<(Move, i32)>) -> String {
-    let bar = scored.iter().map(|&(_, score)| score).max().unwrap_or(0) - MARGIN;
-    scored.retain(|&(_, score)| score >= bar);
-    scored.sort_by_key(|&(_, score)| -score);
-    let moves: Vec<String> = scored.into_iter().map(|(mv, _)| position.san(mv)).collect();
-    format!("{name}: {}\n", moves.join(" "))
+fn study(game: Game, analyst: &mut Analyst, nodes: u64) -> Entry {
+    let count = LINES[game.len().min(LINES.len() - 1)];
+    let lines = analyst.lines(&game, count, nodes.saturating_mul(count as u64));
+    let moves = lines.iter().map(|line| BookMove { mv: line.moves[0], centipawns: line.score.centipawns() });
+    Entry { moves: moves.collect(), game }
+}
+
+/// Gives each move that leads to a deeper entry that entry's score, and leaves the entries in order of depth.
+fn back_up(entries: &mut [Entry]) {
+    entries.sort_by_key(|entry| entry.game.len());
+    let mut scores = HashMap::new();
+    for Entry { game, moves } in entries.iter_mut().rev() {
+        for choice in moves.iter_mut() {
+            let reply = scores.get(&game.position().after(choice.mv).key());
+            choice.centipawns = reply.map_or(choice.centipawns, |score: &i32| -score);
+        }
+        moves.sort_by_key(|choice| -choice.centipawns);
+        scores.extend(moves.first().map(|best| (game.position().key(), best.centipawns)));
+    }
+}
+
+/// The unfinished games one move past the book, cheapest first. Every first move is free, since any may be met.
+fn frontier(entries: &[Entry]) -> Vec<Game> {
+    let start = Position::start(Rules::Final);
+    if entries.is_empty() {
+        return vec![Game::new(start)];
+    }
+    let mut costs: HashMap<u64, i32> =
+        entries.iter().map(|entry| (entry.game.position().key(), i32::MAX)).collect();
+    costs.insert(start.key(), 0);
+    let mut beyond = Vec::new();
+    for Entry { game, moves } in entries {
+        let so_far = costs[&game.position().key()];
+        for choice in moves {
+            let cost = so_far.saturating_add(PLY_COST + moves[0].centipawns - choice.centipawns);
+            let key = game.position().after(choice.mv).key();
+            match costs.get_mut(&key) {
+                Some(known) => *known = cost.min(*known),
+                None => beyond.push((if game.is_empty() { 0 } else { cost }, key, game, choice.mv)),
+            }
+        }
+    }
+    beyond.sort_by_key(|&(cost, ..)| cost);
+    let extend = |(cost, key, game, mv): (i32, u64, &Game, _)| {
+        let mut game = costs.insert(key, cost).is_none().then(|| game.clone())?;
+        (game.push(mv).is_ok() && game.outcome().is_none()).then_some(game)
+    };
+    beyond.into_iter().filter_map(extend).collect()
+}
+
+fn line(Entry { game, moves }: &Entry) -> String {
+    let mut line = format!("{:016x}", game.position().key());
+    for ply in game.plies() {
+        let _ = write!(line, " {}", ply.before.san(ply.mv));
+    }
+    let scored = |choice: &BookMove| format!("{} {}", game.position().san(choice.mv), choice.centipawns);
+    format!("{line}: {}\n", moves.iter().map(scored).collect::<Vec<_>>().join(", "))
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
 
+    fn entry(path: &str, scored: &[(&str, i32)]) -> Entry {
+        let mut game = Game::new(Position::start(Rules::Final));
+        game.push_line(path).unwrap();
+        let choice =
+            |&(san, centipawns)| BookMove { mv: game.position().parse_move(san).unwrap(), centipawns };
+        Entry { moves: scored.iter().map(choice).collect(), game }
+    }
+
     #[test]
-    fn a_line_keeps_the_moves_within_the_margin_and_puts_the_best_first() {
-        let start = Position::start(Rules::Final);
-        let scored = [("e4", 10), ("a3", 9), ("Nc3", 10 + MARGIN)];
-        let scored = scored.map(|(san, score)| (start.parse_move(san).unwrap(), score));
-        assert_eq!(line("start", &start, scored.to_vec()), "start: Nc3 e4\n");
+    fn a_refutation_reorders_the_moves_before_it_and_the_book_grows_along_the_new_best() {
+        let mut entries = [
+            entry("e4", &[("e5", 70), ("a6", -200)]),
+            entry("", &[("e4", 30), ("d4", 20)]),
+            entry("d4", &[("d5", -20), ("h6", -50)]),
+        ];
+        back_up(&mut entries);
+        assert!(line(&entries[0]).ends_with(": d4 20, e4 -70\n"));
+        let next: Vec<String> = frontier(&entries).iter().map(Game::uci).collect();
+        assert_eq!(next, ["d2d4 d7d5", "d2d4 h7h6", "e2e4 e7e5", "e2e4 a7a6"]);
     }
 }

@@ -1,25 +1,29 @@
 //! `trapchess lab book`.
 
+use std::io::Write;
 use std::num::NonZeroUsize;
 
 use super::session::Progress;
-use crate::lab::book::{FIRST_MOVES, make};
+use crate::lab::book::make;
 
-/// Print the opening book: the sound replies to every first move
+/// Print the opening book: the best moves of the likeliest positions, with their scores
 #[derive(Debug, clap::Args)]
 pub struct Args {
-    /// Nodes for each of the 400 positions after two plies
-    #[arg(long, value_name = "N", default_value_t = 2_000_000, value_parser = clap::value_parser!(u64).range(1..))]
+    /// How many positions the book holds
+    #[arg(long, value_name = "N", default_value_t = 1_024, value_parser = clap::value_parser!(u32).range(1..=1_000_000))]
+    positions: u32,
+    /// Nodes for each move that is scored
+    #[arg(long, value_name = "N", default_value_t = 100_000, value_parser = clap::value_parser!(u64).range(1..))]
     nodes: u64,
     /// How many positions to search at once
     #[arg(long, short = 'j', value_name = "N", default_value = "1")]
     concurrency: NonZeroUsize,
 }
 
-pub(super) fn run(args: Args) -> anyhow::Result<()> {
-    let mut progress = Progress::new(FIRST_MOVES);
-    let book = make(args.nodes, args.concurrency, || progress.advance(1, "first moves"))?;
+pub(super) fn run(args: &Args) -> anyhow::Result<()> {
+    let mut progress = Progress::new(args.positions);
+    let book =
+        make(args.positions as usize, args.nodes, args.concurrency, || progress.advance(1, "positions"));
     drop(progress);
-    print!("{book}");
-    Ok(())
+    Ok(std::io::stdout().write_all(book.as_bytes())?)
 }

@@ -45,7 +45,7 @@ pub(super) fn run(args: Args) -> anyhow::Result<()> {
         Tool::Match(args) => matches::run(*args),
         Tool::Selfplay(args) => selfplay::run(args),
         Tool::Train(args) => train::run(args),
-        Tool::Book(args) => book::run(args),
+        Tool::Book(args) => book::run(&args),
         Tool::Ladder(args) => ladder::run(args),
         Tool::Caution(args) => caution::run(args),
         Tool::Survey(args) => survey::run(args),

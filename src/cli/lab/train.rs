@@ -2,7 +2,9 @@
 
 use std::path::PathBuf;
 
+use crate::engine::eval::Evaluation;
 use crate::lab::train::{Progress, Recipe};
+use crate::rules::Rules;
 
 /// Train a network on self-play data; run it again to resume
 #[derive(Debug, clap::Args)]
@@ -14,8 +16,14 @@ pub struct Args {
     #[arg(long, value_name = "FILE")]
     output: PathBuf,
     /// Train the model of natural moves that levels 1 to 14 play by, in place of the evaluation
-    #[arg(long, conflicts_with = "result_share")]
+    #[arg(long, conflicts_with_all = ["result_share", "rules", "from"])]
     intuition: bool,
+    /// What the network is to play: orthodox learns from the games of ordinary chess, the others from the rest
+    #[arg(long, default_value = "final")]
+    rules: Rules,
+    /// Go on from this network, shipped or a file, in place of random weights
+    #[arg(long, value_name = "NETWORK", value_parser = Evaluation::named)]
+    from: Option<Evaluation>,
     /// Passes over the data
     #[arg(long, default_value_t = 6, value_parser = clap::value_parser!(u32).range(1..=10_000))]
     epochs: u32,
@@ -35,9 +43,9 @@ fn fraction(text: &str) -> Result<f32, &'static str> {
 }
 
 pub(super) fn run(args: Args) -> anyhow::Result<()> {
-    let Args { data: files, output, intuition, epochs, rate, result_share, seed } = args;
+    let Args { data: files, output, intuition, rules, from, epochs, rate, result_share, seed } = args;
     let bar = indicatif::ProgressBar::new(0);
-    let recipe = Recipe { files, epochs, rate, result_share, seed };
+    let recipe = Recipe { files, rules, from, epochs, rate, result_share, seed };
     let show = |progress| match progress {
         Progress::Batch { done, total } => {
             bar.set_length(total);

@@ -1,7 +1,7 @@
 //! The hidden layer of one position, computed from that of a nearby one.
 
 use super::Threats;
-use super::features::{self, PLANES, Planes, View};
+use super::features::{self, Planes, View};
 use super::network::{self, HIDDEN_UNIT, Network, OUTPUT_UNIT, Row, SCALE, WIDTH};
 use crate::rules::Color;
 
@@ -16,19 +16,19 @@ pub(super) struct Accumulator {
 impl Accumulator {
     /// The accumulator of an empty board.
     pub fn new(network: &Network) -> Self {
-        Self { sums: [network.bias; 2], planes: [0; 2 * PLANES] }
+        Self { sums: [network.bias; 2], planes: [0; _] }
     }
 
     /// Becomes the accumulator of the position, and returns its value for the side to move.
     #[inline(always)]
     pub fn evaluate(&mut self, base: &Self, network: &Network, threats: &Threats) -> i32 {
-        self.planes = features::planes(threats);
+        self.planes = features::planes(threats, network.has_extra_inputs());
         let views = Color::ALL.map(|color| View::of(color, &self.planes));
         if views == Color::ALL.map(|color| View::of(color, &base.planes)) {
             self.update(base.sums, &base.planes, network, views);
         } else {
             // A king has crossed the middle, which mirrors all that its side sees.
-            self.update([network.bias; 2], &[0; 2 * PLANES], network, views);
+            self.update([network.bias; 2], &[0; _], network, views);
         }
 
         let us = threats.diagram.side_to_move as usize;

@@ -3,22 +3,40 @@
 //! Each side has a stack of 64-bit planes, and every set bit is one input. A move can change whether
 //! any piece is stuck, so inputs are not tracked move by move: two stacks are compared instead.
 
-use super::Threats;
+use super::{Threats, counts};
 use crate::rules::{BitBoard, Color, File, Piece};
 
-/// Planes for each side. All but the last are sets of squares.
-pub const PLANES: usize = 24;
-pub const INPUTS: usize = 2 * PLANES * 64;
-const FACTS: usize = PLANES - 1;
+/// The planes of each side that every network has. All but the last are sets of squares.
+const BASIC: usize = 24;
+const FACTS: usize = BASIC - 1;
+/// The planes of each side that networks of the first format lack: passed pawns, and then counts.
+const EXTRA: usize = 4;
+const PLANES: usize = 2 * (BASIC + EXTRA);
+pub const BASIC_INPUTS: usize = 2 * BASIC * 64;
+pub const INPUTS: usize = PLANES * 64;
 
-/// White's planes, then Black's.
-pub type Planes = [u64; 2 * PLANES];
+/// White's basic planes and Black's, then the extra ones likewise.
+pub type Planes = [u64; PLANES];
+
+/// For each plane, the other side's plane of that kind, and the bits of an index that a view may flip.
+const TWINS: [(u8, u8); PLANES] = {
+    let (mut twins, mut plane) = ([(0, 0); PLANES], 0);
+    while plane < PLANES {
+        let (start, count) = if plane < 2 * BASIC { (0, BASIC) } else { (2 * BASIC, EXTRA) };
+        let kind = (plane - start) % count;
+        let is_squares = if start == 0 { kind != FACTS } else { kind == 0 };
+        twins[plane] =
+            ((start + (plane - start + count) % (2 * count)) as u8, if is_squares { 63 } else { 0 });
+        plane += 1;
+    }
+    twins
+};
 
 #[inline(always)]
-pub fn planes(threats: &Threats) -> Planes {
-    let mut planes = [0; 2 * PLANES];
+pub fn planes(threats: &Threats, with_extra: bool) -> Planes {
+    let mut planes = [0; PLANES];
     let doomed = threats.doomed();
-    for (color, stack) in Color::ALL.into_iter().zip(planes.chunks_exact_mut(PLANES)) {
+    for (color, stack) in Color::ALL.into_iter().zip(planes.chunks_exact_mut(BASIC)) {
         let diagram = &threats.diagram;
         for (kind, piece) in Piece::ALL.into_iter().enumerate() {
             let men = diagram.men(color, piece);
@@ -41,7 +59,21 @@ pub fn planes(threats: &Threats) -> Planes {
         stack[22] = (diagram.men(color, Piece::Pawn) & threats.attacked() & !doomed).0;
         stack[FACTS] = facts(threats, color);
     }
+    if with_extra {
+        planes[2 * BASIC..][..EXTRA].copy_from_slice(&extra(threats, Color::White));
+        planes[2 * BASIC + EXTRA..].copy_from_slice(&extra(threats, Color::Black));
+    }
     planes
+}
+
+#[inline(always)]
+fn extra(threats: &Threats, color: Color) -> [u64; EXTRA] {
+    [
+        counts::passed_pawns(&threats.diagram, color).0,
+        counts::mobility(threats, color),
+        counts::structure(threats, color),
+        counts::prospects(threats, color),
+    ]
 }
 
 /// How near `color` is to mating: the other king's flights, and the checks in hand given those.
@@ -76,7 +108,7 @@ pub struct View {
 impl View {
     #[inline(always)]
     pub fn of(color: Color, planes: &Planes) -> Self {
-        let king = planes[color as usize * PLANES + Piece::King as usize].trailing_zeros() as usize;
+        let king = planes[color as usize * BASIC + Piece::King as usize].trailing_zeros() as usize;
         let mirror = if king % 8 >= File::E as usize { 7 } else { 0 };
         Self { color, flip: mirror | (color as usize * 56) }
     }
@@ -84,9 +116,9 @@ impl View {
     /// The input for one bit of one plane.
     #[inline(always)]
     pub fn input(self, plane: usize, bit: usize) -> usize {
-        let (is_black, own) = (plane >= PLANES, if plane >= PLANES { plane - PLANES } else { plane });
-        let half = if is_black == (self.color == Color::Black) { 0 } else { PLANES };
-        (half + own) * 64 + if own == FACTS { bit } else { bit ^ self.flip }
+        let (twin, flippable) = TWINS[plane];
+        let seen = if self.color == Color::White { plane } else { twin.into() };
+        seen * 64 + (bit ^ (self.flip & usize::from(flippable)))
     }
 }
 

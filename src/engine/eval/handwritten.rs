@@ -1,6 +1,6 @@
 //! The hand-written evaluation.
 //!
-//! It plays orthodox games, of which the network knows nothing, drives a bare king to the edge, and
+//! It plays ordinary chess for the lower levels, drives a bare king to the edge, and
 //! teaches the first generation of self-play.
 
 use super::Threats;

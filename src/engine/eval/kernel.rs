@@ -1,4 +1,4 @@
-//! The only `unsafe` code: choosing vector instructions at run time, and prefetching.
+//! The only `unsafe` code: choosing vector instructions at run time, and hints about memory.
 //!
 //! A kernel is a plain loop, written so that the compiler vectorises it. [`Vectors::run`] compiles the
 //! same loop once for each instruction set, so the portable version is the scalar twin of the others.
@@ -77,4 +77,22 @@ pub fn prefetch<T>(target: &T) {
     }
     #[cfg(not(target_arch = "x86_64"))]
     let _ = target;
+}
+
+/// Asks for huge pages behind memory that is not yet in use. A table is read at random, so with small pages
+/// nearly every probe would also miss the processor's cache of addresses.
+pub fn prefer_huge_pages<T>(memory: &mut [std::mem::MaybeUninit<T>]) {
+    #[cfg(target_os = "linux")]
+    {
+        const HUGE_PAGE: usize = 2 << 20;
+        let start = memory.as_mut_ptr().cast::<u8>();
+        let skipped = start.align_offset(HUGE_PAGE);
+        let length = size_of_val(memory).saturating_sub(skipped) / HUGE_PAGE * HUGE_PAGE;
+        if length > 0 {
+            // SAFETY: the range lies within `memory`, and this advice changes none of its contents.
+            unsafe { libc::madvise(start.add(skipped).cast(), length, libc::MADV_HUGEPAGE) };
+        }
+    }
+    #[cfg(not(target_os = "linux"))]
+    let _ = memory;
 }

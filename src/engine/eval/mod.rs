@@ -1,6 +1,7 @@
-//! Static evaluation: a network for Trap Chess, and a hand-written one where that does not apply.
+//! Static evaluation: a network for Trap Chess, one for ordinary chess, and a hand-written one where none applies.
 
 mod accumulator;
+mod counts;
 pub mod features;
 mod handwritten;
 pub mod kernel;
@@ -26,6 +27,9 @@ const LIMIT: i32 = 8_000;
 #[derive(Debug, Clone)]
 pub enum Evaluation {
     Handwritten,
+    /// The networks built into the program. Each is read when it is first needed.
+    Shipped,
+    /// One network, and the hand-written evaluation under rules that it does not know.
     Network(Arc<Network>),
 }
 
@@ -39,13 +43,18 @@ pub enum LoadError {
 }
 
 impl Evaluation {
-    /// The network built into the program.
-    pub fn shipped() -> Self {
-        static SHIPPED: LazyLock<Evaluation> = LazyLock::new(|| {
-            Evaluation::from_bytes(include_bytes!("trapchess.net"))
-                .expect("the built-in network fits the engine")
-        });
-        SHIPPED.clone()
+    /// The network that judges positions under `rules`, if any does.
+    pub fn network(&self, rules: Rules) -> Option<&Arc<Network>> {
+        fn embedded(bytes: &[u8]) -> Arc<Network> {
+            Arc::new(Network::from_bytes(bytes).expect("a built-in network fits the engine"))
+        }
+        static TRAP: LazyLock<Arc<Network>> = LazyLock::new(|| embedded(include_bytes!("trapchess.net")));
+        static ORTHODOX: LazyLock<Arc<Network>> = LazyLock::new(|| embedded(include_bytes!("orthodox.net")));
+        match self {
+            Self::Handwritten => None,
+            Self::Shipped => Some(if rules == Rules::Orthodox { &ORTHODOX } else { &TRAP }),
+            Self::Network(network) => Some(network).filter(|network| network.knows(rules)),
+        }
     }
 
     /// The network in a file that the trainer wrote.
@@ -56,7 +65,7 @@ impl Evaluation {
     /// Reads `shipped`, `handwritten` or the path of a network.
     pub fn named(name: &str) -> Result<Self, LoadError> {
         match name {
-            "shipped" => Ok(Self::shipped()),
+            "shipped" => Ok(Self::Shipped),
             "handwritten" => Ok(Self::Handwritten),
             path => {
                 let mut bytes = Vec::new();
@@ -70,10 +79,8 @@ impl Evaluation {
 
     /// A number that tells evaluations apart.
     pub fn fingerprint(&self) -> u64 {
-        match self {
-            Self::Handwritten => 0,
-            Self::Network(network) => network.fingerprint,
-        }
+        let of = |rules| self.network(rules).map_or(0, |network| network.fingerprint);
+        of(Rules::Final) ^ of(Rules::Orthodox).rotate_left(1)
     }
 }
 
@@ -86,6 +93,8 @@ pub fn fingerprint(bytes: &[u8]) -> u64 {
 
 /// One thread's evaluation, with an accumulator for each ply.
 pub struct Evaluator {
+    evaluation: Evaluation,
+    /// That of the rules last prepared for.
     network: Option<Arc<Network>>,
     vectors: Vectors,
     /// The first is the empty board's; ply `n` has number `n + 1`.
@@ -96,13 +105,18 @@ pub struct Evaluator {
 
 impl Evaluator {
     pub fn new(evaluation: &Evaluation, plies: usize) -> Self {
-        let network = match evaluation {
-            Evaluation::Handwritten => None,
-            Evaluation::Network(network) => Some(Arc::clone(network)),
-        };
-        let accumulators =
-            network.as_ref().map_or_else(Vec::new, |network| vec![Accumulator::new(network); plies + 1]);
-        Self { network, vectors: Vectors::best(), accumulators, nearest: vec![0; plies + 1] }
+        let (evaluation, nearest) = (evaluation.clone(), vec![0; plies + 1]);
+        Self { evaluation, network: None, vectors: Vectors::best(), accumulators: Vec::new(), nearest }
+    }
+
+    /// Gets ready for positions under `rules`.
+    pub fn prepare(&mut self, rules: Rules) {
+        let network = self.evaluation.network(rules);
+        if network.map(Arc::as_ptr) != self.network.as_ref().map(Arc::as_ptr) {
+            self.accumulators =
+                network.map_or_else(Vec::new, |network| vec![Accumulator::new(network); self.nearest.len()]);
+            self.network = network.cloned();
+        }
     }
 
     /// Notes that the search goes from `ply` to a position below it.
@@ -116,7 +130,7 @@ impl Evaluator {
     pub fn evaluate(&mut self, position: &Position, threats: &Threats, ply: usize) -> i32 {
         let has_bare_king = Color::ALL.into_iter().any(|color| position.side(color).0.is_power_of_two());
         let value = match &self.network {
-            Some(network) if position.rules() != Rules::Orthodox && !has_bare_king => {
+            Some(network) if !has_bare_king => {
                 let (earlier, own) = self.accumulators.split_at_mut(ply + 1);
                 let base = &earlier[self.nearest[ply].min(ply)];
                 self.nearest[ply] = ply + 1;

@@ -1,5 +1,5 @@
 use super::*;
-use crate::rules::{Game, Piece};
+use crate::rules::{Game, Move, Piece};
 
 /// Positions of seeded random games, each following from the one before.
 fn random_games() -> impl Iterator<Item = Game> {
@@ -14,15 +14,18 @@ fn random_games() -> impl Iterator<Item = Game> {
 }
 
 fn afresh(evaluation: &Evaluation, vectors: Vectors, position: &Position) -> i32 {
-    Evaluator { vectors, ..Evaluator::new(evaluation, 1) }.evaluate(position, &Threats::of(position), 0)
+    let mut evaluator = Evaluator { vectors, ..Evaluator::new(evaluation, 1) };
+    evaluator.prepare(position.rules());
+    evaluator.evaluate(position, &Threats::of(position), 0)
 }
 
 #[test]
 fn every_instruction_set_updating_along_a_game_agrees_with_the_portable_kernel_starting_afresh() {
-    let (network, portable) = (Evaluation::shipped(), Vectors::available().next().unwrap());
+    let (network, portable) = (Evaluation::Shipped, Vectors::available().next().unwrap());
     for game in random_games() {
         for vectors in Vectors::available() {
             let mut evaluator = Evaluator { vectors, ..Evaluator::new(&network, game.len() + 1) };
+            evaluator.prepare(Rules::Final);
             for (ply, position) in game.positions().iter().enumerate() {
                 // The search skips positions too, those in check among them.
                 if ply % 7 != 3 {
@@ -46,7 +49,7 @@ fn with_colours_swapped(position: &Position) -> Position {
 
 #[test]
 fn both_evaluations_treat_the_colours_alike() {
-    for evaluation in [Evaluation::shipped(), Evaluation::Handwritten] {
+    for evaluation in [Evaluation::Shipped, Evaluation::Handwritten] {
         for position in random_games().flat_map(|game| game.positions().to_vec()).step_by(5) {
             let value = |position: &Position| afresh(&evaluation, Vectors::best(), position);
             assert_eq!(value(&position), value(&with_colours_swapped(&position)), "{position:?}");
@@ -62,6 +65,31 @@ fn the_threats_nearly_always_agree_with_the_rules_on_who_is_trapped() {
         wrong += (Threats::of(&position).stuck ^ position.trapped()).len();
     }
     assert!(wrong * 10 < pieces, "{wrong} of {pieces}");
+}
+
+#[test]
+fn at_full_strength_a_retreat_along_the_attackers_line_is_no_escape_and_a_discovered_check_is_a_check() {
+    let seen = |fen| {
+        let position = Position::from_fen(fen, Rules::Final).unwrap();
+        (Threats::new(Diagram::of(&position), true), position)
+    };
+    // A bishop that can only run down the diagonal, and a pawn with a rook behind it.
+    for fen in ["7k/8/3p4/2b5/1p6/8/5B2/6K1 w", "7k/3R4/8/3p4/8/8/8/K7 w"] {
+        let (threats, position) = seen(fen);
+        assert!(position.legal_moves().into_iter().any(|mv| position.victim(mv).is_some()), "{fen}");
+        assert!(!threats.is_calm() && Threats::of(&position).is_calm(), "{fen}");
+    }
+    for position in random_games().flat_map(|game| game.positions().to_vec()) {
+        let threats = Threats::new(Diagram::of(&position), true);
+        let is_plain =
+            |&mv: &Move| !position.is_castling(mv) && mv.promotion.is_none() && position.victim(mv).is_none();
+        for mv in position.legal_moves().into_iter().filter(is_plain) {
+            let piece = position.piece_on(mv.from).unwrap();
+            assert_eq!(threats.is_check(piece, mv), position.after(mv).is_check(), "{mv} in {position:?}");
+        }
+    }
+    let (threats, position) = seen("4k3/8/8/8/4N3/8/8/K3R3 w");
+    assert!(threats.is_check(Piece::Knight, position.parse_move("Nc3").unwrap()));
 }
 
 #[test]
@@ -89,7 +117,7 @@ fn a_network_of_the_first_release_opens_and_judges_as_it_did() {
 #[test]
 fn a_file_that_is_no_network_is_refused() {
     let shipped = include_bytes!("trapchess.net");
-    assert!(shipped.len() <= 2_000_000);
+    assert!(shipped.len() + include_bytes!("orthodox.net").len() <= 4_000_000);
     assert!(Evaluation::from_bytes(&shipped[..shipped.len() - 1]).is_err());
     assert!(Evaluation::from_bytes(&vec![0; shipped.len()]).is_err());
     let message = Evaluation::named("no-such.net").unwrap_err().to_string();

@@ -53,22 +53,26 @@ pub struct Threats {
     pub stuck: BitBoard,
     /// Knights, bishops, rooks and queens with exactly one.
     pub cramped: BitBoard,
+    /// Men of the side to move that give a discovered check by leaving their line.
+    pub screens: BitBoard,
 }
 
 impl Threats {
-    #[inline]
+    /// As the lower levels see a position.
     pub fn of(position: &Position) -> Self {
-        Self::new(Diagram::of(position))
+        Self::new(Diagram::of(position), false)
     }
 
-    #[inline]
-    pub fn new(diagram: Diagram) -> Self {
+    /// Unless it `sees_through` men that are about to move, it finds no discovered check, and takes a retreat
+    /// along the attacker's line for an escape.
+    #[inline(always)]
+    pub fn new(diagram: Diagram, sees_through: bool) -> Self {
         let occupied = diagram.occupied();
         let mut hits = [[BitBoard::EMPTY; 6]; 2];
         let mut checks = [[BitBoard::EMPTY; 6]; 2];
         let mut cover = [BitBoard::EMPTY; 2];
         let mut reaches = [Reaches::new(), Reaches::new()];
-        let mut pinned = BitBoard::EMPTY;
+        let (mut pinned, mut screens) = (BitBoard::EMPTY, BitBoard::EMPTY);
         for color in Color::ALL {
             let (side, target) = (color as usize, diagram.king(!color));
             // A king cannot hide behind itself.
@@ -91,19 +95,22 @@ impl Threats {
                 | (attacks::straights(target) & (diagram.men(color, Piece::Rook) | queens));
             for slider in sliders {
                 let screen = attacks::between(slider, target) & occupied;
-                pinned |= if screen.0.is_power_of_two() {
-                    screen & diagram.sides[1 - side]
-                } else {
-                    BitBoard::EMPTY
-                };
+                let screen = if screen.0.is_power_of_two() { screen } else { BitBoard::EMPTY };
+                pinned |= screen & diagram.sides[1 - side];
+                screens |= screen & diagram.sides[side];
             }
         }
 
         let (mut stuck, mut cramped) = (pinned, BitBoard::EMPTY);
         for color in Color::ALL {
             let safe = !occupied & !cover[!color as usize];
+            let [_, _, bishops, rooks, queens, _] = hits[!color as usize];
+            let in_line = if sees_through { bishops | rooks | queens } else { BitBoard::EMPTY };
             for &(square, reach) in &reaches[color as usize] {
-                let escapes = (reach & safe).0;
+                let behind = (square & in_line)
+                    .next_square()
+                    .map_or(BitBoard::EMPTY, |at| lines_on(&diagram, at, !color));
+                let escapes = (reach & safe & !behind).0;
                 let at_most_one = escapes & escapes.wrapping_sub(1) == 0;
                 stuck |= if escapes == 0 { square } else { BitBoard::EMPTY };
                 cramped |= if at_most_one { square } else { BitBoard::EMPTY };
@@ -111,8 +118,13 @@ impl Threats {
             let by_double_step = attacks::ahead(safe & Rank::Fourth.relative_to(color).bitboard(), !color);
             stuck |= diagram.men(color, Piece::Pawn)
                 & !attacks::ahead(safe | (by_double_step & !occupied), !color);
+            for pawn in diagram.men(color, Piece::Pawn) & (rooks | queens) & in_line & !stuck {
+                let is_chased = pawn.file().bitboard().is_subset(lines_on(&diagram, pawn, !color));
+                stuck |= if is_chased { pawn.bitboard() } else { BitBoard::EMPTY };
+            }
         }
-        Self { diagram, hits, cover, checks, stuck, cramped: cramped & !stuck }
+        screens &= if sees_through { diagram.sides[diagram.side_to_move as usize] } else { BitBoard::EMPTY };
+        Self { diagram, hits, cover, checks, stuck, cramped: cramped & !stuck, screens }
     }
 
     #[inline(always)]
@@ -168,11 +180,33 @@ impl Threats {
         self.checks[self.diagram.side_to_move as usize][piece as usize]
     }
 
-    /// Whether a move gives check with the piece that moves.
+    /// Whether the side to move seems to have a check.
+    #[inline(always)]
+    pub fn can_check(&self) -> bool {
+        let available = |&piece: &Piece| self.checks_available(self.diagram.side_to_move, piece);
+        !Piece::ALL[..5].iter().map(available).fold(self.screens, |all, some| all | some).is_empty()
+    }
+
+    /// Whether a move gives check, castling and en passant aside.
     #[inline(always)]
     pub fn is_check(&self, piece: Piece, mv: Move) -> bool {
         self.checking_squares(mv.promotion.unwrap_or(piece)).has(mv.to)
+            || (self.screens.has(mv.from)
+                && !attacks::line(mv.from, self.diagram.king(!self.diagram.side_to_move)).has(mv.to))
     }
+}
+
+/// The whole lines along which the bishops, rooks and queens of `color` attack `target`.
+#[inline(always)]
+fn lines_on(diagram: &Diagram, target: Square, color: Color) -> BitBoard {
+    let (occupied, [_, _, bishops, rooks, queens, _]) = (diagram.occupied(), diagram.pieces);
+    let sliders = (attacks::bishop(target, occupied) & (bishops | queens))
+        | (attacks::rook(target, occupied) & (rooks | queens));
+    let mut lines = BitBoard::EMPTY;
+    for slider in sliders & diagram.sides[color as usize] {
+        lines |= attacks::line(slider, target);
+    }
+    lines
 }
 
 /// The square and the attacks of each knight, bishop, rook and queen of one side.

@@ -19,5 +19,5 @@ pub fn evaluation(level: Level) -> Evaluation {
     static JUDGE: LazyLock<Evaluation> = LazyLock::new(|| {
         Evaluation::from_bytes(include_bytes!("judge.net")).expect("the levels' network fits the engine")
     });
-    if level == Level::MAX { Evaluation::shipped() } else { JUDGE.clone() }
+    if level == Level::MAX { Evaluation::Shipped } else { JUDGE.clone() }
 }

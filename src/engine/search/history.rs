@@ -1,10 +1,10 @@
-//! Remembers which quiet moves have been good, to try them early and search them deeper.
+//! Remembers which moves have been good, to try them early and search them deeper.
 
-use crate::rules::{Color, Move, Piece};
+use crate::rules::{BitBoard, Color, Move, Piece};
 
 const LIMIT: i32 = 16_384;
 /// Colour, piece and landing square.
-const PIECE_TOS: usize = 2 * 6 * 64;
+pub(super) const PIECE_TOS: usize = 2 * 6 * 64;
 
 /// A move as "this piece lands there".
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -14,61 +14,101 @@ impl PieceTo {
     /// Stands for a pass or no move: a white pawn never lands on a1.
     pub const NONE: Self = Self(0);
 
-    #[inline]
+    #[inline(always)]
     pub fn new(color: Color, piece: Piece, mv: Move) -> Self {
         Self((color as u16 * 6 + piece as u16) * 64 + mv.to as u16)
     }
+
+    #[inline(always)]
+    pub fn index(self) -> usize {
+        self.0.into()
+    }
 }
 
-/// The side to move, and the last two moves, latest first.
+/// What a move's history depends on, besides the move.
 #[derive(Debug, Clone, Copy)]
 pub(super) struct Context {
     pub color: Color,
+    /// The last two moves, latest first.
     pub recent: [PieceTo; 2],
+    /// The squares that the opponent attacks.
+    pub attacked: BitBoard,
+}
+
+impl Context {
+    #[inline(always)]
+    fn slot(self, mv: Move) -> usize {
+        let danger = 2 * usize::from(self.attacked.has(mv.from)) + usize::from(self.attacked.has(mv.to));
+        ((2 * danger + self.color as usize) * 64 + mv.from as usize) * 64 + mv.to as usize
+    }
 }
 
 pub(super) struct History {
-    /// By side, origin and landing square.
-    plain: Box<[[[i16; 64]; 64]; 2]>,
+    /// By side, origin and landing square, and whether those are attacked.
+    plain: Box<[i16; 8 * 64 * 64]>,
     /// By an earlier move and this one.
     continuation: Vec<[i16; PIECE_TOS]>,
+    /// By the move and its victim. A king stands for none.
+    captures: Box<[[i16; 6]; PIECE_TOS]>,
     is_clean: bool,
+}
+
+/// Moves a count toward the limit on the side of `bonus`, more slowly the nearer it is.
+#[inline(always)]
+pub(super) fn nudge(count: &mut i16, bonus: i32) {
+    let bonus = bonus.clamp(-LIMIT, LIMIT);
+    *count += (bonus - i32::from(*count) * bonus.abs() / LIMIT) as i16;
 }
 
 impl History {
     pub fn new() -> Self {
         Self {
-            plain: Box::new([[[0; 64]; 64]; 2]),
+            plain: Box::new([0; _]),
             continuation: vec![[0; PIECE_TOS]; PIECE_TOS],
+            captures: Box::new([[0; 6]; _]),
             is_clean: true,
         }
     }
 
     pub fn clear(&mut self) {
         if !std::mem::replace(&mut self.is_clean, true) {
-            self.plain.as_flattened_mut().as_flattened_mut().fill(0);
+            self.plain.fill(0);
             self.continuation.as_flattened_mut().fill(0);
+            self.captures.as_flattened_mut().fill(0);
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn score(&self, context: Context, piece: Piece, mv: Move) -> i32 {
-        let piece_to = usize::from(PieceTo::new(context.color, piece, mv).0);
-        let after = |earlier: PieceTo| i32::from(self.continuation[usize::from(earlier.0)][piece_to]);
-        i32::from(self.plain[context.color as usize][mv.from as usize][mv.to as usize])
-            + after(context.recent[0])
-            + after(context.recent[1])
+        let piece_to = PieceTo::new(context.color, piece, mv).index();
+        let after = |earlier: PieceTo| i32::from(self.continuation[earlier.index()][piece_to]);
+        i32::from(self.plain[context.slot(mv)]) + after(context.recent[0]) + after(context.recent[1])
     }
 
-    /// Moves the counts toward the limit on the side of `bonus`, more slowly the nearer they are.
     #[inline]
     pub fn update(&mut self, context: Context, piece: Piece, mv: Move, bonus: i32) {
-        let nudge = |count: &mut i16| *count += (bonus - i32::from(*count) * bonus.abs() / LIMIT) as i16;
-        let piece_to = usize::from(PieceTo::new(context.color, piece, mv).0);
-        self.is_clean = false;
-        nudge(&mut self.plain[context.color as usize][mv.from as usize][mv.to as usize]);
+        let piece_to = PieceTo::new(context.color, piece, mv).index();
+        self.update_plain(context, mv, bonus);
         for earlier in context.recent {
-            nudge(&mut self.continuation[usize::from(earlier.0)][piece_to]);
+            nudge(&mut self.continuation[earlier.index()][piece_to], bonus);
         }
+    }
+
+    /// Updates only the count that ignores the moves before.
+    #[inline]
+    pub fn update_plain(&mut self, context: Context, mv: Move, bonus: i32) {
+        self.is_clean = false;
+        nudge(&mut self.plain[context.slot(mv)], bonus);
+    }
+
+    #[inline(always)]
+    pub fn capture_score(&self, piece_to: PieceTo, victim: Option<Piece>) -> i32 {
+        self.captures[piece_to.index()][victim.unwrap_or(Piece::King) as usize].into()
+    }
+
+    #[inline]
+    pub fn update_capture(&mut self, piece_to: PieceTo, victim: Option<Piece>, bonus: i32) {
+        self.is_clean = false;
+        nudge(&mut self.captures[piece_to.index()][victim.unwrap_or(Piece::King) as usize], bonus);
     }
 }

@@ -3,27 +3,35 @@
 //! Every thread runs the same search over the same table; only the main one reports and keeps time.
 //! Once `stopped` is set, returned values mean nothing and nothing more is stored.
 
+mod correction;
 mod history;
 mod mate;
+mod moves;
 mod node;
 mod picker;
+mod pruning;
 mod quiescence;
 mod root;
-mod tuning;
+mod task;
+pub mod tuning;
 
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 use std::time::Instant;
 
 use arrayvec::ArrayVec;
 
+use self::correction::{Corrections, Likeness};
 use self::history::{Context, History, PieceTo};
+use self::picker::{Candidate, Picker};
 use self::tuning::Tuning;
-use super::eval::{Evaluation, Evaluator};
+use super::eval::kernel::Vectors;
+use super::eval::{Diagram, Evaluation, Evaluator, Threats};
+use super::exchange::Worths;
 use super::plan::Plan;
 use super::score::MAX_PLY;
 use super::table::TableView;
 use super::{Control, Request};
-use crate::rules::{Move, Piece, Position, Rules};
+use crate::rules::{BitBoard, Move, Piece, Position, Rules};
 
 /// How many nodes pass between looks at the clock.
 const POLL_INTERVAL: u64 = 256;
@@ -34,6 +42,7 @@ const FIRST_ITERATION_GRACE: u64 = 45_000;
 pub(super) struct Shared<'a> {
     pub request: &'a Request,
     pub plan: &'a Plan,
+    pub tuning: &'a Tuning,
     pub control: &'a Control,
     pub table: TableView<'a>,
     pub started: Instant,
@@ -45,6 +54,7 @@ pub(super) struct Shared<'a> {
 /// What one thread keeps from search to search.
 pub(super) struct Memory {
     history: History,
+    corrections: Corrections,
     evaluator: Evaluator,
     frames: Vec<Frame>,
 }
@@ -54,6 +64,8 @@ pub(super) struct Memory {
 struct Frame {
     /// The two moves that led here, latest first.
     recent: [PieceTo; 2],
+    /// The move that led here, if it was quiet and a node above the leaves played it.
+    quiet_arrival: Option<(Context, Candidate)>,
     /// The static evaluation; none in check.
     evaluation: Option<i32>,
     /// The quiet move that last caused a cut-off at this ply.
@@ -64,28 +76,44 @@ struct Frame {
 
 impl Memory {
     pub fn new(evaluation: &Evaluation) -> Self {
-        let frame =
-            Frame { recent: [PieceTo::NONE; 2], evaluation: None, killer: None, line: ArrayVec::new() };
+        let frame = Frame {
+            recent: [PieceTo::NONE; 2],
+            quiet_arrival: None,
+            evaluation: None,
+            killer: None,
+            line: ArrayVec::new(),
+        };
         let evaluator = Evaluator::new(evaluation, MAX_PLY + 1);
-        Self { history: History::new(), evaluator, frames: vec![frame; MAX_PLY + 2] }
+        Self {
+            history: History::new(),
+            corrections: Corrections::default(),
+            evaluator,
+            frames: vec![frame; MAX_PLY + 2],
+        }
     }
 
     pub fn clear(&mut self) {
         self.history.clear();
+        self.corrections.clear();
     }
 }
 
 /// One thread's search of one request.
 pub(super) struct Search<'a> {
     shared: &'a Shared<'a>,
-    tuning: &'static Tuning,
+    tuning: &'a Tuning,
+    worths: Worths,
+    vectors: Vectors,
     table: TableView<'a>,
     history: &'a mut History,
+    corrections: &'a mut Corrections,
     evaluator: &'a mut Evaluator,
     frames: &'a mut [Frame],
     is_main: bool,
     /// The key of every position before the current one, in the game and then in the search.
     keys: Vec<u64>,
+    /// How many of those came before the last pass. Nothing repeats across one.
+    last_pass: usize,
     /// Keeps rule sets apart in a shared table.
     salt: u64,
     nodes: u64,
@@ -105,12 +133,16 @@ impl<'a> Search<'a> {
             Rules::Orthodox => 0xbb67_ae85_84ca_a73b,
         };
         let reversible = game.len().saturating_sub(game.position().halfmove_clock().into());
+        memory.evaluator.prepare(game.position().rules());
         memory.frames.iter_mut().for_each(|frame| frame.killer = None);
         Self {
             shared,
-            tuning: Tuning::of(shared.request.level),
+            tuning: shared.tuning,
+            worths: shared.tuning.worths(),
+            vectors: Vectors::best(),
             table: shared.table,
             history: &mut memory.history,
+            corrections: &mut memory.corrections,
             evaluator: &mut memory.evaluator,
             frames: &mut memory.frames,
             is_main,
@@ -118,6 +150,7 @@ impl<'a> Search<'a> {
                 .iter()
                 .map(|earlier| earlier.key() ^ salt)
                 .collect(),
+            last_pass: 0,
             salt,
             nodes: 0,
             node_limit: shared.plan.nodes.min(shared.request.nodes.unwrap_or(u64::MAX)),
@@ -156,7 +189,7 @@ impl<'a> Search<'a> {
         if position.halfmove_clock() >= 100 {
             return !position.is_checkmate();
         }
-        let reach = self.keys.len().min(position.halfmove_clock().into());
+        let reach = (self.keys.len() - self.last_pass).min(position.halfmove_clock().into());
         let mut seen_before = false;
         for distance in (4..=reach).step_by(2) {
             if self.keys[self.keys.len() - distance] == key {
@@ -170,8 +203,35 @@ impl<'a> Search<'a> {
     }
 
     #[inline]
-    fn context(&self, position: &Position, ply: usize) -> Context {
-        Context { color: position.side_to_move(), recent: self.frames[ply].recent }
+    fn context(&self, position: &Position, threats: &Threats, ply: usize) -> Context {
+        let color = position.side_to_move();
+        let attacked =
+            if self.tuning.threat_history > 0 { threats.attacked_by(!color) } else { BitBoard::EMPTY };
+        Context { color, recent: self.frames[ply].recent, attacked }
+    }
+
+    #[inline]
+    fn threats(&self, position: &Position) -> Threats {
+        self.vectors.run(
+            #[inline(always)]
+            || Threats::new(Diagram::of(position), self.tuning.exact > 0),
+        )
+    }
+
+    /// The static evaluation, corrected by its past errors.
+    #[inline]
+    fn evaluate(&mut self, position: &Position, threats: &Threats, ply: usize) -> i32 {
+        let likeness = Likeness::of(position, self.frames[ply].recent);
+        self.corrections.get(likeness, self.tuning.correction)
+            + self.evaluator.evaluate(position, threats, ply)
+    }
+
+    #[inline]
+    fn pick(&self, picker: &mut Picker<'_>) -> Option<Candidate> {
+        self.vectors.run(
+            #[inline(always)]
+            || picker.next(self.history, self.tuning, &self.worths),
+        )
     }
 
     /// Plays a move from the node at `ply`, and readies the frame below.
@@ -186,6 +246,7 @@ impl<'a> Search<'a> {
     #[inline]
     fn enter(&mut self, ply: usize, piece_to: PieceTo) {
         self.frames[ply + 1].recent = [piece_to, self.frames[ply].recent[0]];
+        self.frames[ply + 1].quiet_arrival = None;
         self.frames[ply + 1].line.clear();
         self.evaluator.descend(ply);
     }

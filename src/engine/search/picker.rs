@@ -5,10 +5,10 @@
 
 use arrayvec::ArrayVec;
 
-use super::history::{Context, History};
+use super::history::{Context, History, PieceTo};
 use super::tuning::Tuning;
 use crate::engine::eval::Threats;
-use crate::engine::exchange;
+use crate::engine::exchange::Worths;
 use crate::rules::{BitBoard, Move, MoveSet, Piece, Position, Rank};
 
 /// More than the moves of any position that can arise in play.
@@ -100,15 +100,16 @@ impl<'a> Picker<'a> {
         if self.quiets != quiets {
             self.quiets = quiets;
             for (next, rank) in self.waiting.moves.iter().zip(&mut self.waiting.ranks) {
-                if !self.threats.is_check(next.piece, next.mv) && !is_noisy(self.position, next.mv) {
+                let is_spared = quiets == Quiets::Checks && self.threats.is_check(next.piece, next.mv);
+                if !is_spared && !is_noisy(self.position, next.mv) {
                     *rank = Queue::TAKEN;
                 }
             }
         }
     }
 
-    #[inline]
-    pub fn next(&mut self, history: &History, tuning: &Tuning) -> Option<Candidate> {
+    #[inline(always)]
+    pub fn next(&mut self, history: &History, tuning: &Tuning, worths: &Worths) -> Option<Candidate> {
         loop {
             match self.stage {
                 Stage::TableMove => {
@@ -119,13 +120,13 @@ impl<'a> Picker<'a> {
                 }
                 Stage::ScoreNoisy => {
                     self.stage = Stage::Noisy;
-                    self.score_noisy();
+                    self.score_noisy(history, worths);
                 }
                 Stage::Noisy => match self.waiting.take_best(LOSING / 2) {
                     Some(candidate) => return Some(candidate),
                     None => {
                         self.stage = Stage::Quiet;
-                        self.score_quiet(history, tuning);
+                        self.score_quiet(history, tuning, worths);
                     }
                 },
                 Stage::Quiet => return self.waiting.take_best(2 * LOSING),
@@ -133,15 +134,21 @@ impl<'a> Picker<'a> {
         }
     }
 
-    fn score_noisy(&mut self) {
+    #[inline(always)]
+    fn score_noisy(&mut self, history: &History, worths: &Worths) {
         let position = self.position;
         let guarded = self.threats.attacked_by(!position.side_to_move());
         let noisy = [Piece::King, Piece::Pawn].map(|piece| noisy_squares(position, piece));
-        for group in self.moves.get_or_insert_with(|| position.move_set()).groups() {
+        if self.moves.is_none() {
+            self.moves = Some(position.move_set());
+        }
+        for group in self.moves.iter().flat_map(MoveSet::groups) {
             group.each(noisy[usize::from(group.piece == Piece::Pawn)], |mv| {
-                let balance = exchange::balance(position, mv, group.piece, guarded);
+                let balance = worths.balance(position, mv, group.piece, guarded);
                 let is_poor = balance < 0 || mv.promotion.is_some_and(|piece| piece != Piece::Queen);
-                let order = if is_poor { LOSING + balance } else { 8 * exchange::gain(position, mv) };
+                let piece_to = PieceTo::new(self.context.color, group.piece, mv);
+                let order = if is_poor { LOSING + balance } else { 8 * worths.gain(position, mv) }
+                    + history.capture_score(piece_to, position.piece_on(mv.to)) / 8;
                 if Some(mv) != self.table_move {
                     self.waiting.push(Candidate { mv, piece: group.piece }, order - group.piece as i32);
                 }
@@ -149,23 +156,26 @@ impl<'a> Picker<'a> {
         }
     }
 
-    fn score_quiet(&mut self, history: &History, tuning: &Tuning) {
+    #[inline(always)]
+    fn score_quiet(&mut self, history: &History, tuning: &Tuning, worths: &Worths) {
         let Some(moves) = self.moves.as_ref().filter(|_| self.quiets != Quiets::None) else { return };
         let them = !self.position.side_to_move();
         let (guarded, doomed) = (self.threats.attacked_by(them), self.threats.doomed());
         for &group in moves.groups() {
             let piece = group.piece;
-            let checks = self.threats.checking_squares(piece);
-            let wanted = if self.quiets == Quiets::All { BitBoard::FULL } else { checks };
+            let may_discover = !self.threats.screens.is_disjoint(self.position.pieces(piece));
+            let is_any_wanted = self.quiets == Quiets::All || may_discover;
+            let wanted = if is_any_wanted { BitBoard::FULL } else { self.threats.checking_squares(piece) };
             let danger = if piece == Piece::Queen { -QUEEN_IN_DANGER } else { 0 };
-            let rescue = 12 * exchange::worth(piece);
+            let rescue = 12 * worths.of(piece);
             for to in group.to & wanted & !noisy_squares(self.position, piece) {
                 let mv = Move { from: group.origin(to), to, promotion: None };
+                let is_check = self.threats.is_check(piece, mv);
                 let order = history.score(self.context, piece, mv)
                     + if Some(mv) == self.killer { KILLER } else { 0 }
-                    + if checks.has(to) { tuning.check_order } else { 0 }
+                    + if is_check { tuning.check_order } else { 0 }
                     + if guarded.has(to) { danger } else { rescue * i32::from(doomed.has(mv.from)) };
-                if Some(mv) != self.table_move {
+                if Some(mv) != self.table_move && (is_check || self.quiets == Quiets::All) {
                     self.waiting.push(Candidate { mv, piece }, order);
                 }
             }

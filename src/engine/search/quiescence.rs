@@ -2,14 +2,20 @@
 
 use super::Search;
 use super::picker::{Candidate, Picker, Quiets, is_noisy};
-use crate::engine::eval::Threats;
-use crate::engine::exchange;
 use crate::engine::score::{MATE, MATE_BOUND, MAX_PLY, is_mate};
 use crate::engine::table::{Bound, Entry};
 use crate::rules::{Piece, Position, Rules};
 
 impl Search<'_> {
-    pub(super) fn quiesce(&mut self, position: &Position, mut alpha: i32, beta: i32, ply: usize) -> i32 {
+    /// `is_first` is for the first ply past the depth of the search.
+    pub(super) fn quiesce(
+        &mut self,
+        position: &Position,
+        mut alpha: i32,
+        beta: i32,
+        ply: usize,
+        is_first: bool,
+    ) -> i32 {
         let key = self.key(position);
         if self.visit(ply) || self.is_draw(position, key, ply) || ply >= MAX_PLY - 1 {
             return 0;
@@ -19,8 +25,8 @@ impl Search<'_> {
             return entry.value;
         }
 
-        let threats = Threats::of(position);
-        let stand_pat = (!position.is_check()).then(|| self.evaluator.evaluate(position, &threats, ply));
+        let threats = self.threats(position);
+        let stand_pat = (!position.is_check()).then(|| self.evaluate(position, &threats, ply));
         let mut best = stand_pat.unwrap_or(-MATE + ply as i32);
         if best >= beta {
             return best;
@@ -28,25 +34,28 @@ impl Search<'_> {
         alpha = alpha.max(best);
 
         let them = !position.side_to_move();
-        if stand_pat.is_some() && position.rules() != Rules::Orthodox && threats.is_calm() {
+        let may_mate = is_first
+            && (threats.flights(them).len() as i32) < self.tuning.mating_flights
+            && threats.can_check();
+        if stand_pat.is_some() && position.rules() != Rules::Orthodox && threats.is_calm() && !may_mate {
             return best;
         }
         let table_move =
             entry.and_then(|entry| entry.mv).filter(|&mv| stand_pat.is_none() || is_noisy(position, mv));
         let mut picker =
-            Picker::new(position, &threats, self.context(position, ply), None, [table_move, None]);
+            Picker::new(position, &threats, self.context(position, &threats, ply), None, [table_move, None]);
         if stand_pat.is_some() {
-            picker.restrict(Quiets::None);
+            picker.restrict(if may_mate { Quiets::Checks } else { Quiets::None });
         }
 
         let mut best_move = None;
-        while let Some(Candidate { mv, piece }) = picker.next(self.history, self.tuning) {
+        while let Some(Candidate { mv, piece }) = self.pick(&mut picker) {
             if let Some(stand_pat) = stand_pat {
                 let falls_short =
-                    stand_pat + exchange::gain(position, mv) + self.tuning.delta_margin <= alpha;
+                    stand_pat + self.worths.gain(position, mv) + self.tuning.delta_margin <= alpha;
                 if (falls_short && !threats.is_check(piece, mv))
                     || mv.promotion.is_some_and(|piece| piece != Piece::Queen)
-                    || exchange::balance(position, mv, piece, threats.attacked_by(them)) < 0
+                    || self.worths.balance(position, mv, piece, threats.attacked_by(them)) < 0
                 {
                     continue;
                 }
@@ -57,7 +66,7 @@ impl Search<'_> {
 
             let child = self.descend(position, ply, piece, mv);
             self.keys.push(key);
-            let value = -self.quiesce(&child, -beta, -alpha, ply + 1);
+            let value = -self.quiesce(&child, -beta, -alpha, ply + 1, false);
             self.keys.pop();
             if self.stopped {
                 return 0;
@@ -71,7 +80,8 @@ impl Search<'_> {
             }
         }
         let bound = if best >= beta { Bound::Lower } else { Bound::Upper };
-        self.table.store(key, ply, Entry { mv: best_move, value: best, depth: 0, bound });
+        let was_pv = entry.is_some_and(|entry| entry.was_pv);
+        self.table.store(key, ply, Entry { mv: best_move, value: best, depth: 0, bound, was_pv });
         best
     }
 }

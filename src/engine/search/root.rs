@@ -7,10 +7,10 @@ use std::cmp::Reverse;
 use std::sync::atomic::Ordering::Relaxed;
 
 use super::mate::SHORT_MATE;
-use super::node::{Task, lateness};
 use super::picker::is_noisy;
+use super::pruning::lateness;
+use super::task::Task;
 use super::{POLL_INTERVAL, Search};
-use crate::engine::eval::Threats;
 use crate::engine::plan::Bias;
 use crate::engine::score::{INFINITE, MATE, MATE_BOUND, is_mate};
 use crate::engine::{Line, Report, Score};
@@ -84,13 +84,13 @@ impl Search<'_> {
 
     /// The plan's moves, ordered by how the board looks after each.
     fn first_impressions(&mut self, position: &Position) -> Vec<RootMove> {
-        let evaluation = self.evaluator.evaluate(position, &Threats::of(position), 0);
+        let evaluation = self.evaluator.evaluate(position, &self.threats(position), 0);
         self.frames[0].evaluation = (!position.is_check()).then_some(evaluation);
         let plan = self.shared.plan;
         let judge = |&(mv, bias): &(Move, Bias)| {
             let piece = position.piece_on(mv.from).unwrap_or(Piece::Pawn);
             let child = self.descend(position, 0, piece, mv);
-            let value = -self.evaluator.evaluate(&child, &Threats::of(&child), 1);
+            let value = -self.evaluator.evaluate(&child, &self.threats(&child), 1);
             RootMove { mv, piece, bias, value, merit: merit(value, bias), line: vec![mv], nodes: 0 }
         };
         let mut moves: Vec<RootMove> = plan.moves.iter().map(judge).collect();
@@ -106,14 +106,16 @@ impl Search<'_> {
         let is_settled = self.depth >= FIRST_ASPIRATION_DEPTH && !is_mate(expected);
         let mut width = if is_settled { self.tuning.aspiration + expected.abs() / 16 } else { 2 * INFINITE };
         let (mut alpha, mut beta) = (expected - width, expected + width);
+        let mut fail_highs = 0;
         while !self.stopped {
             (alpha, beta) = (alpha.max(-INFINITE), beta.min(INFINITE));
-            let merit = self.search_root(position, moves, alpha, beta);
+            let depth = self.depth - fail_highs.min(self.tuning.aspiration_reduction);
+            let merit = self.search_root(position, moves, (alpha, beta), depth);
             width *= 2;
             if merit <= alpha {
-                alpha = merit - width;
+                (alpha, fail_highs) = (merit - width, 0);
             } else if merit >= beta {
-                beta = merit + width;
+                (beta, fail_highs) = (merit + width, if is_mate(merit) { 0 } else { fail_highs + 1 });
             } else {
                 break;
             }
@@ -121,28 +123,28 @@ impl Search<'_> {
     }
 
     /// A move that beats the others goes to the front at once, so a stop never loses it.
-    fn search_root(&mut self, position: &Position, moves: &mut [RootMove], mut alpha: i32, beta: i32) -> i32 {
+    fn search_root(
+        &mut self,
+        position: &Position,
+        moves: &mut [RootMove],
+        (mut alpha, beta): (i32, i32),
+        depth: i32,
+    ) -> i32 {
         let mut best = -INFINITE;
         for index in 0..moves.len() {
             let root = &mut moves[index];
             let (low, high) = (biased(alpha, -root.bias.bonus), biased(beta, -root.bias.bonus));
-            let task = Task {
-                alpha: low.min(high - 1),
-                beta: high,
-                depth: self.depth,
-                ply: 0,
-                cut_node: false,
-                excluded: None,
-            };
+            let task =
+                Task { alpha: low.min(high - 1), beta: high, depth, ply: 0, cut_node: false, excluded: None };
             let nodes_before = self.nodes;
             let child = self.descend(position, 0, root.piece, root.mv);
             let value = if index == 0 {
-                -self.search(&child, task.reply(self.depth - 1, false))
+                -self.search(&child, task.reply(depth - 1, false))
             } else {
                 let is_quiet = !is_noisy(position, root.mv) && !child.is_check();
                 let reduction =
-                    if is_quiet { lateness(self.tuning, self.depth, index as i32 + 1) / 1024 - 1 } else { 0 };
-                self.search_late(&child, task, self.depth - 1, reduction)
+                    if is_quiet { lateness(self.tuning, depth, index as i32 + 1) / 1024 - 1 } else { 0 };
+                self.search_late(&child, task, depth - 1, reduction)
             };
             root.nodes += self.nodes - nodes_before;
             if self.stopped {

@@ -1,72 +1,142 @@
-//! The search's numbers, in one place. Margins are in centipawns and depths in plies.
+//! The search's numbers, in one place. Margins are in centipawns, depths in plies, and reductions in 1024ths
+//! of a ply.
+//!
+//! Level 20 has one set for Trap Chess and one for ordinary chess. The lower levels must stay the players that
+//! they are, so a new technique needs a frozen number that switches it off.
 
 use crate::engine::Level;
+use crate::engine::exchange::Worths;
+use crate::rules::Rules;
 
-pub(super) struct Tuning {
+/// No search is this deep.
+const NEVER: i32 = 999;
+
+/// One of the numbers, for the tools that vary them.
+#[derive(Debug, Clone, Copy)]
+pub struct Parameter {
+    pub name: &'static str,
+    /// A change that is just large enough to matter. 0 for a switch or a depth, which `lab tune` leaves alone.
+    pub step: i32,
+    pub field: fn(&mut Tuning) -> &mut i32,
+}
+
+macro_rules! tuning {
+    ($($(#[$doc:meta])* $name:ident: $trap:expr, $orthodox:expr, $frozen:expr, $step:expr;)*) => {
+        #[derive(Debug, Clone, PartialEq, Eq)]
+        pub struct Tuning {
+            $($(#[$doc])* pub $name: i32,)*
+        }
+
+        const TRAP: Tuning = Tuning { $($name: $trap,)* };
+        const ORTHODOX: Tuning = Tuning { $($name: $orthodox,)* };
+        const FROZEN: Tuning = Tuning { $($name: $frozen,)* };
+
+        pub const PARAMETERS: &[Parameter] =
+            &[$(Parameter { name: stringify!($name), step: $step, field: |tuning| &mut tuning.$name },)*];
+    };
+}
+
+// Columns: Trap Chess, ordinary chess, levels 1 to 19, and the step for `lab tune`.
+tuning! {
+    /// 1 to see discovered checks and escapes that a line piece covers, and no repetition across a pass.
+    exact: 1, 1, 0, 0;
+    /// What each piece is worth to ordering and pruning.
+    pawn: 100, 100, 100, 25;
+    knight: 450, 320, 320, 70;
+    bishop: 350, 330, 330, 70;
+    rook: 420, 500, 500, 70;
+    queen: 500, 900, 900, 90;
+
     /// Half the first aspiration window.
-    pub aspiration: i32,
+    aspiration: 24, 20, 30, 6;
+    /// After failing high, the root is searched up to this much less deep.
+    aspiration_reduction: 2, 2, 0, 0;
+    /// How much the evaluation is corrected by its past errors, in 128ths.
+    correction: 64, 64, 0, 20;
+
     /// A node this shallow returns its evaluation if that beats beta by the margin for each ply.
-    pub reverse_futility_depth: i32,
-    pub reverse_futility_margin: i32,
+    reverse_futility_depth: 7, 7, 7, 0;
+    reverse_futility_margin: 80, 75, 90, 18;
+    /// A node this shallow is left to quiescence if it is below alpha by the margin for each ply.
+    razor_depth: 3, 3, 0, 0;
+    razor_margin: 350, 280, 0, 70;
     /// Passing is tried from this depth, and searched this much less deep.
-    pub null_move_depth: i32,
-    pub null_move_reduction: i32,
+    null_move_depth: 3, 3, 3, 0;
+    null_move_reduction: 3, 4, 3, 0;
+    /// From this depth, a capture that beats beta by the margin in a shallow search ends the node.
+    probcut_depth: 5, 5, NEVER, 0;
+    probcut_margin: 220, 200, 0, 40;
     /// From this depth, a node with no table move is searched one ply less.
-    pub internal_reduction_depth: i32,
+    internal_reduction_depth: 4, 4, 4, 0;
+
+    /// 1 if no quiet check is pruned. In Trap Chess the checking piece can rarely be taken, so a check that
+    /// would be a blunder in chess is often the start of a mate.
+    spares_checks: 1, 0, 1, 0;
     /// Quiet moves this shallow are skipped if the evaluation is this far below alpha.
-    pub futility_depth: i32,
-    pub futility_base: i32,
-    pub futility_margin: i32,
+    futility_depth: 6, 6, 6, 0;
+    futility_base: 100, 90, 100, 30;
+    futility_margin: 90, 80, 100, 20;
     /// Quiet moves are skipped after this many plus the square of the depth.
-    pub late_move_base: i32,
-    /// A late move is reduced by `base + ln(depth) * ln(number) * slope`, in 1024ths of a ply.
-    pub reduction_base: i32,
-    pub reduction_slope: i32,
-    /// Checks are reduced this much less, and moves by this much less for each 16,384 of history.
-    pub reduction_check: i32,
-    pub reduction_history: i32,
-    /// From this depth, a table move that beats all others by the margin for each ply is extended.
-    pub singular_depth: i32,
-    pub singular_margin: i32,
+    late_move_base: 4, 4, 4, 1;
+    /// A quiet move this shallow is skipped if its history is below 0 by the margin for each ply.
+    history_pruning_depth: 4, 4, 0, 0;
+    history_pruning_margin: 2500, 2500, 0, 700;
+    /// A move this shallow is skipped if it loses more by exchange than the margin for each ply.
+    exchange_depth: 0, 7, 0, 0;
+    exchange_margin: 80, 60, 0, 0;
+
+    /// A late move is reduced by `base + ln(depth) * ln(number) * slope`.
+    reduction_base: 800, 800, 800, 200;
+    reduction_slope: 440, 440, 440, 70;
+    /// It is reduced this much more where a cut-off is expected, and where the evaluation has not risen.
+    reduction_cut_node: 1200, 1400, 768, 300;
+    reduction_not_improving: 700, 700, 768, 250;
+    /// And this much less on the principal variation, where it once was, for a check, and for 16,384 of history.
+    reduction_pv: 500, 500, 768, 250;
+    reduction_was_pv: 600, 600, 0, 250;
+    reduction_check: 1024, 900, 1024, 250;
+    reduction_history: 1900, 1900, 1500, 400;
+    /// Captures and promotions are reduced this much less than quiet moves.
+    reduction_noisy: 1500, 1300, 1 << 20, 300;
+    /// A reduced move that beats the best so far by this much is searched again one ply deeper than usual.
+    deeper_margin: 70, 60, 1 << 20, 20;
+
+    /// From this depth, a table move that beats all others by the margin, in 16ths for each ply, is extended.
+    singular_depth: 6, 6, 6, 0;
+    singular_margin: 32, 24, 48, 8;
+    /// If it beats them by this much more, it is extended twice.
+    double_extension_margin: 30, 25, 1 << 20, 10;
     /// A check that leaves at most this many replies is extended.
-    pub check_extension_replies: i32,
-    /// History bonus for each ply of depth.
-    pub history_bonus: i32,
+    check_extension_replies: 1, 1, 1, 0;
+
+    /// History bonus for each ply of depth: of a quiet move, of a capture, and of the move before a node that
+    /// fails low.
+    history_bonus: 260, 260, 200, 60;
+    capture_bonus: 260, 260, 0, 60;
+    fail_low_bonus: 100, 100, 0, 40;
+    /// History bonus of a quiet move for each centipawn by which it raised the evaluation.
+    evaluation_bonus: 4, 4, 0, 2;
+    /// 1 to keep histories apart by whether a move leaves or enters an attacked square.
+    threat_history: 1, 1, 0, 0;
     /// Ordering bonus of a quiet check.
-    pub check_order: i32,
+    check_order: 8000, 4000, 8000, 2500;
+
     /// Quiescence skips a capture that stays this far below alpha.
-    pub delta_margin: i32,
+    delta_margin: 200, 170, 200, 50;
+    /// Its first ply also tries quiet checks against a king with fewer flights than this.
+    mating_flights: 1, 0, 0, 0;
 }
 
 impl Tuning {
-    pub fn of(level: Level) -> &'static Self {
-        if level == Level::MAX { &FULL_STRENGTH } else { &FROZEN }
+    pub fn of(level: Level, rules: Rules) -> &'static Self {
+        match (level == Level::MAX, rules) {
+            (false, _) => &FROZEN,
+            (true, Rules::Orthodox) => &ORTHODOX,
+            (true, Rules::Final | Rules::Original) => &TRAP,
+        }
+    }
+
+    pub(super) fn worths(&self) -> Worths {
+        Worths([self.pawn, self.knight, self.bishop, self.rook, self.queen, Worths::CHESS.0[5]])
     }
 }
-
-/// Level 20's numbers. Tune these, and give a new technique a number that switches it off in `FROZEN`.
-const FULL_STRENGTH: Tuning = Tuning { ..FROZEN };
-
-/// Those of the lower levels, which must stay the players that they are.
-const FROZEN: Tuning = Tuning {
-    aspiration: 30,
-    reverse_futility_depth: 7,
-    reverse_futility_margin: 90,
-    null_move_depth: 3,
-    null_move_reduction: 3,
-    internal_reduction_depth: 4,
-    futility_depth: 6,
-    futility_base: 100,
-    futility_margin: 100,
-    late_move_base: 4,
-    reduction_base: 800,
-    reduction_slope: 440,
-    reduction_check: 1024,
-    reduction_history: 1500,
-    singular_depth: 6,
-    singular_margin: 3,
-    check_extension_replies: 1,
-    history_bonus: 200,
-    check_order: 8000,
-    delta_margin: 200,
-};

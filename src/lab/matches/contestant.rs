@@ -5,10 +5,14 @@ use std::str::FromStr;
 use std::time::Duration;
 
 use crate::engine::eval::{Evaluation, LoadError};
+use crate::engine::tuning::{PARAMETERS, Parameter};
 use crate::engine::{Level, ParseLevelError, levels};
 
 /// No game is longer than a day, so sums of clock times cannot overflow.
 const LONGEST_CLOCK_SECONDS: f64 = 86_400.0;
+
+/// Enough to switch any technique off, and too little to overflow.
+const LARGEST_PARAMETER: i32 = 30_000;
 
 #[derive(Debug, Clone)]
 pub struct Contestant {
@@ -34,6 +38,8 @@ pub enum Kind {
 #[derive(Debug, Clone)]
 pub struct Strength {
     pub evaluation: Evaluation,
+    /// The numbers of its search that differ from its level's.
+    pub tuning: Vec<(Parameter, i32)>,
     pub level: Level,
     pub threads: usize,
     pub hash_mb: usize,
@@ -66,7 +72,9 @@ pub enum ContestantError {
     Level(#[from] ParseLevelError),
     #[error("name a player: level:N, random, or the command line of a UCI engine with its quotes closed")]
     Command,
-    #[error("{player} has no option {name}={value}; a level takes Threads and Hash, from 1, and Network")]
+    #[error(
+        "{player} has no option {name}={value}; a level takes Threads and Hash, from 1, Network, and the numbers that `lab tune` prints"
+    )]
     Option { player: String, name: String, value: String },
     #[error(transparent)]
     Network(#[from] LoadError),
@@ -107,7 +115,8 @@ impl Contestant {
 
     fn ours(level: Level, limits: Limits, seeded: bool, cautious: bool) -> Self {
         let evaluation = levels::evaluation(level);
-        let strength = Strength { evaluation, level, threads: 1, hash_mb: 16, seeded, cautious };
+        let strength =
+            Strength { evaluation, tuning: Vec::new(), level, threads: 1, hash_mb: 16, seeded, cautious };
         Self { name: format!("level:{level}"), kind: Kind::Ours(strength), limits }
     }
 
@@ -124,11 +133,15 @@ impl Contestant {
 
     pub fn set_option(&mut self, name: &str, value: &str) -> Result<(), ContestantError> {
         let number = value.parse::<u16>().ok().filter(|&number| number > 0).map(usize::from);
+        let parameter = PARAMETERS.iter().find(|parameter| parameter.name == name).copied();
+        let tuned = parameter
+            .zip(value.parse::<i32>().ok().filter(|number| (0..=LARGEST_PARAMETER).contains(number)));
         match (&mut self.kind, name.to_ascii_lowercase().as_str(), number) {
             (Kind::Uci { options, .. }, ..) => options.push((name.to_owned(), value.to_owned())),
             (Kind::Ours(strength), "threads", Some(threads)) => strength.threads = threads,
             (Kind::Ours(strength), "hash", Some(megabytes)) => strength.hash_mb = megabytes,
             (Kind::Ours(strength), "network", _) => strength.evaluation = Evaluation::named(value)?,
+            (Kind::Ours(strength), ..) if tuned.is_some() => strength.tuning.extend(tuned),
             _ => {
                 let (player, name, value) = (self.name.clone(), name.to_owned(), value.to_owned());
                 return Err(ContestantError::Option { player, name, value });

@@ -8,6 +8,7 @@ use fastrand::Rng;
 use super::answer::{Choice, Fault};
 use super::external::{External, StartError};
 use super::{Contestant, Kind, Limits, Strength};
+use crate::engine::tuning::Tuning;
 use crate::engine::{Budget, Clock, Control, Engine, Level, Request, Table};
 use crate::rules::{Game, Rules};
 
@@ -32,7 +33,7 @@ impl<'a> Player<'a> {
         self.seed = seed;
         match &self.contestant.kind {
             Kind::Random => {}
-            Kind::Ours(Strength { hash_mb, level, evaluation, .. }) => {
+            Kind::Ours(Strength { hash_mb, level, evaluation, tuning: changes, .. }) => {
                 let table = || {
                     let table = Table::new(*hash_mb);
                     if *level == Level::MAX {
@@ -40,9 +41,12 @@ impl<'a> Player<'a> {
                     }
                     Arc::new(table)
                 };
-                self.engine
-                    .get_or_insert_with(|| Engine::with_evaluation(table(), evaluation.clone()))
-                    .reset();
+                let engine =
+                    self.engine.get_or_insert_with(|| Engine::with_evaluation(table(), evaluation.clone()));
+                let mut tuning = Tuning::of(*level, rules).clone();
+                changes.iter().for_each(|&(parameter, value)| *(parameter.field)(&mut tuning) = value);
+                engine.set_tuning(tuning);
+                engine.reset();
             }
             Kind::Uci { command, options } => {
                 let patience = self.contestant.limits.patience;

@@ -21,7 +21,7 @@ use std::sync::Arc;
 use self::file::{Format, Header, ReadError, Reader, Record};
 use super::workers;
 use crate::engine::eval::Evaluation;
-use crate::engine::{Engine, Table};
+use crate::engine::{Engine, Level, Table, levels};
 use crate::rules::Rules;
 
 /// Unless rules are asked for, one game in so many is ordinary chess, which strangers may turn a game into.
@@ -76,6 +76,11 @@ impl Selfplay {
             other => other?,
         };
         let format = reader.header.format;
+        // The network that version 0.1 shipped is still the lower levels', so a file begun with it can go on.
+        let earlier = Self { teacher: levels::evaluation(Level::MIN), ..self.clone() };
+        if matches!(self.teacher, Evaluation::Shipped) && reader.header == earlier.header(format) {
+            return earlier.run(path, progress);
+        }
         if reader.header != self.header(format) {
             return Err(Error::Mismatch(path.to_owned(), reader.header));
         }

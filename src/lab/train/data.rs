@@ -3,12 +3,17 @@
 use std::path::{Path, PathBuf};
 
 use super::Error;
+use super::model::sigmoid;
+use crate::engine::eval::network::SCALE;
 use crate::lab::selfplay::file::{Reader, Record};
+use crate::lab::selfplay::played::Played;
 use crate::lab::selfplay::sample::{SIZE, Sample};
 use crate::rules::Rules;
 
 /// One game in so many is held out. Positions of one game are too alike to be split between the sets.
 const HELD_OUT: u32 = 50;
+/// How much each later ply counts in a label, against the one before it.
+const LAMBDA: f32 = 0.75;
 
 /// Encoded samples, each already checked.
 #[derive(Default)]
@@ -18,19 +23,24 @@ pub struct Data {
 }
 
 impl Data {
-    /// The calm positions of the games of Trap Chess. The network does not play ordinary chess.
-    pub fn load(paths: &[PathBuf]) -> Result<Self, Error> {
+    /// The calm positions of the games of ordinary chess, or else of those of Trap Chess.
+    pub fn load(paths: &[PathBuf], rules: Rules) -> Result<Self, Error> {
         let mut data = Self::default();
-        paths.iter().try_for_each(|path| data.add_file(path))?;
-        if data.training.is_empty() { Err(Error::NoData) } else { Ok(data) }
+        paths.iter().try_for_each(|path| data.add_file(path, rules == Rules::Orthodox))?;
+        if data.training.is_empty() { Err(Error::NoData(rules)) } else { Ok(data) }
     }
 
-    fn add_file(&mut self, path: &Path) -> Result<(), Error> {
+    fn add_file(&mut self, path: &Path, is_orthodox: bool) -> Result<(), Error> {
         for (record, number) in Reader::open(path)?.zip(0..) {
             match record? {
-                Record::Position(sample) => self.add(sample),
-                Record::Game(played) if played.game.agreed_rules() == Rules::Orthodox => {}
-                Record::Game(played) => played.samples(number).for_each(|sample| self.add(sample)),
+                Record::Position(sample) if !is_orthodox => self.add(sample),
+                Record::Game(mut played)
+                    if (played.game.agreed_rules() == Rules::Orthodox) == is_orthodox =>
+                {
+                    look_ahead(&mut played);
+                    played.samples(number).for_each(|sample| self.add(sample));
+                }
+                _ => {}
             }
         }
         Ok(())
@@ -39,5 +49,18 @@ impl Data {
     fn add(&mut self, sample: Sample) {
         let is_held_out = sample.game % HELD_OUT == HELD_OUT - 1;
         if is_held_out { &mut self.validation } else { &mut self.training }.push(sample.encode());
+    }
+}
+
+/// Replaces each score by a weighted mean of it, the later ones and the result, as TD(λ) does. What the game
+/// went on to show then stands in for a deeper search.
+pub fn look_ahead(played: &mut Played) {
+    let last_mover = !played.game.position().side_to_move();
+    let mut later = played.winner.map_or(0.5, |winner| f32::from(winner == last_mover));
+    for score in played.scores.iter_mut().rev().map_while(Option::as_mut) {
+        let own = sigmoid(f32::from(*score) / SCALE as f32);
+        let chances = (own + LAMBDA * (later - own)).clamp(1e-4, 1.0 - 1e-4);
+        *score = ((chances / (1.0 - chances)).ln() * SCALE as f32).round() as i16;
+        later = 1.0 - chances;
     }
 }

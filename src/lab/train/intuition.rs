@@ -109,7 +109,7 @@ pub(super) fn train(recipe: &Recipe, mut progress: impl FnMut(Progress)) -> Resu
         if number % HELD_OUT == HELD_OUT - 1 { &mut validation } else { &mut training }.extend(open);
     }
     if training.is_empty() {
-        return Err(Error::NoData);
+        return Err(Error::NoData(recipe.rules));
     }
 
     let mut random = Rng::with_seed(recipe.seed);

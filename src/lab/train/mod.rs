@@ -17,10 +17,11 @@ use std::path::{Path, PathBuf};
 use self::data::Data;
 use self::model::Weights;
 use self::optimiser::Optimiser;
-use crate::engine::eval::fingerprint;
 use crate::engine::eval::kernel::{Vectors, prefetch};
+use crate::engine::eval::{Evaluation, fingerprint};
 use crate::lab::selfplay::file::ReadError;
 use crate::lab::selfplay::sample::{SIZE, Sample};
+use crate::rules::Rules;
 
 const BATCH: usize = 4_096;
 
@@ -28,6 +29,10 @@ const BATCH: usize = 4_096;
 #[derive(Debug, Clone)]
 pub struct Recipe {
     pub files: Vec<PathBuf>,
+    /// What the network is to play. Games under other rules are left out.
+    pub rules: Rules,
+    /// A network to go on from, and to keep to where the data says little.
+    pub from: Option<Evaluation>,
     pub epochs: u32,
     /// The learning rate at its peak.
     pub rate: f32,
@@ -58,8 +63,10 @@ pub enum Error {
     Write { path: PathBuf, source: io::Error },
     #[error(transparent)]
     Data(#[from] ReadError),
-    #[error("the files hold no positions of Trap Chess: make some with `trapchess lab selfplay`")]
-    NoData,
+    #[error("the files hold no positions under the {0} rules: make some with `trapchess lab selfplay`")]
+    NoData(Rules),
+    #[error("--from names no network of the {0} rules")]
+    NoBase(Rules),
     #[error("{} is not a checkpoint of this data and recipe: delete it to start afresh", .0.display())]
     Checkpoint(PathBuf),
 }
@@ -67,16 +74,24 @@ pub enum Error {
 impl Recipe {
     /// Trains, writes the network to `output`, and returns the number of positions trained on.
     pub fn run(&self, output: &Path, mut progress: impl FnMut(Progress)) -> Result<usize, Error> {
-        let data = Data::load(&self.files)?;
+        let from = self
+            .from
+            .as_ref()
+            .map(|from| from.network(self.rules).ok_or(Error::NoBase(self.rules)))
+            .transpose()?;
+        let base = from.map_or_else(Weights::zero, |network| Weights::of(network));
+        let data = Data::load(&self.files, self.rules)?;
         let settings = format!("{} {} {} {}", self.epochs, self.rate, self.result_share, self.seed);
-        let identity = fingerprint(settings.as_bytes()) ^ fingerprint(data.training.as_flattened());
+        let identity = fingerprint(settings.as_bytes())
+            ^ fingerprint(data.training.as_flattened())
+            ^ from.map_or(0, |network| network.fingerprint);
         let checkpoint = output.with_added_extension("checkpoint");
         let mut optimiser = match fs::read(&checkpoint) {
-            Ok(bytes) => {
-                Optimiser::decode(&bytes, identity).ok_or_else(|| Error::Checkpoint(checkpoint.clone()))?
-            }
+            Ok(bytes) => Optimiser::decode(&bytes, identity, base)
+                .ok_or_else(|| Error::Checkpoint(checkpoint.clone()))?,
             Err(error) if error.kind() == io::ErrorKind::NotFound => {
-                Optimiser::new(Weights::random(&mut fastrand::Rng::with_seed(self.seed)))
+                let random = || Weights::random(&mut fastrand::Rng::with_seed(self.seed));
+                Optimiser::new(base, if from.is_some() { Weights::zero() } else { random() })
             }
             Err(source) => return Err(Error::Read { path: checkpoint, source }),
         };
@@ -88,7 +103,7 @@ impl Recipe {
             let validation_loss = self.validate(&data.validation, &optimiser.network);
             progress(Progress::Epoch { number: optimiser.epochs_done, training_loss, validation_loss });
         }
-        write(output, &optimiser.network.quantise())?;
+        write(output, &optimiser.network.quantise(self.rules))?;
         // The network is safe, so a checkpoint that will not go is only clutter.
         let _ = fs::remove_file(checkpoint);
         Ok(data.training.len())
@@ -125,7 +140,7 @@ impl Recipe {
                         optimiser.network.backward(&pass, slope, &mut gradient);
                         loss_sum += f64::from(loss);
                     }
-                    optimiser.step(&mut gradient, batch.len(), rate);
+                    optimiser.step(&mut gradient, (batch.len(), records.len()), rate);
                 },
             );
             progress(Progress::Batch { done: done + 1, total });

@@ -4,10 +4,11 @@
 
 use arrayvec::ArrayVec;
 
-use crate::engine::eval::features::{self, INPUTS, View};
+use crate::engine::eval::features::{self, BASIC_INPUTS, INPUTS, View};
 use crate::engine::eval::network::{self, BUCKETS, HIDDEN_UNIT, Network, OUTPUT_UNIT, SCALE, WIDTH};
 use crate::engine::eval::{Diagram, Threats};
 use crate::lab::selfplay::sample::Sample;
+use crate::rules::Rules;
 
 const BIAS: usize = INPUTS;
 const OUTPUTS: usize = BIAS + 1;
@@ -21,7 +22,27 @@ const ROWS: usize = BY_RANK + INPUTS / 8;
 /// The largest weight that quantises.
 pub const WEIGHT_LIMIT: f32 = 1.98;
 /// More inputs than any board of 32 men sets.
-const MAX_ACTIVE: usize = 256;
+const MAX_ACTIVE: usize = 320;
+
+/// Whether the networks of the first format had this row.
+pub fn is_basic(row: usize) -> bool {
+    let input = match row {
+        ..BIAS => row,
+        BIAS..BY_PLANE => 0,
+        BY_PLANE..BY_RANK => (row - BY_PLANE) * 64,
+        BY_RANK.. => (row - BY_RANK) * 8,
+    };
+    input < BASIC_INPUTS
+}
+
+/// What a stored weight of this row is multiplied by.
+fn unit(row: usize) -> f32 {
+    (match row {
+        ..OUTPUTS => HIDDEN_UNIT,
+        OUTPUTS..OUTPUT_BIAS => OUTPUT_UNIT,
+        _ => HIDDEN_UNIT * OUTPUT_UNIT,
+    }) as f32
+}
 
 #[derive(Clone, Copy)]
 #[repr(align(64))]
@@ -63,13 +84,33 @@ impl Weights {
         weights
     }
 
-    /// Writes to `whole` the network that these parameters stand for, the shared rows added in.
+    /// The weights of a network. Any inputs that it lacks have none.
+    pub fn of(network: &Network) -> Self {
+        let mut weights = Self::zero();
+        let others = [&network.bias].into_iter().chain(network.outputs.as_flattened()).map(|row| &row.0[..]);
+        let inputs = network.inputs.iter().map(|row| &row.0[..]).enumerate();
+        for (row, stored) in inputs.chain((BIAS..).zip(others.chain([&network.output_bias[..]]))) {
+            weights.0[row]
+                .0
+                .iter_mut()
+                .zip(stored)
+                .for_each(|(weight, &value)| *weight = f32::from(value) / unit(row));
+        }
+        weights
+    }
+
+    /// Writes to `whole` the network that these parameters stand for: `base`, plus they, plus the shared rows.
     #[inline(always)]
-    pub fn assemble(&self, whole: &mut Self) {
-        whole.0.copy_from_slice(&self.0);
-        for (input, row) in whole.0[..INPUTS].iter_mut().enumerate() {
-            add(row, &self.0[BY_PLANE + input / 64]);
-            add(row, &self.0[BY_RANK + input / 8]);
+    pub fn assemble(&self, base: &Self, whole: &mut Self) {
+        for (index, row) in whole.0[..BY_PLANE].iter_mut().enumerate() {
+            *row = self.0[index];
+            add(row, &base.0[index]);
+            if index < INPUTS {
+                add(row, &self.0[BY_PLANE + index / 64]);
+                add(row, &self.0[BY_RANK + index / 8]);
+            } else {
+                row.0 = row.0.map(|weight| weight.clamp(-WEIGHT_LIMIT, WEIGHT_LIMIT));
+            }
         }
     }
 
@@ -85,7 +126,7 @@ impl Weights {
 
     #[inline(always)]
     pub fn forward(&self, diagram: Diagram) -> Pass {
-        let planes = features::planes(&Threats::new(diagram));
+        let planes = features::planes(&Threats::new(diagram, true), true);
         let views = [diagram.side_to_move, !diagram.side_to_move].map(|color| View::of(color, &planes));
         let mut active = [ArrayVec::new(), ArrayVec::new()];
         features::each_bit(&planes, |plane, bit| {
@@ -135,15 +176,12 @@ impl Weights {
     }
 
     /// The network's file.
-    pub fn quantise(&self) -> Vec<u8> {
-        let unit = |row: usize| match row {
-            ..OUTPUTS => HIDDEN_UNIT,
-            OUTPUTS..OUTPUT_BIAS => OUTPUT_UNIT,
-            _ => HIDDEN_UNIT * OUTPUT_UNIT,
-        };
-        let rounded =
-            |(index, row): (usize, &Row)| row.0.map(|weight| (weight * unit(index) as f32).round() as i16);
-        Network::encode(self.0.iter().enumerate().flat_map(rounded).take(OUTPUT_BIAS * WIDTH + BUCKETS))
+    pub fn quantise(&self, rules: Rules) -> Vec<u8> {
+        let rounded = |(index, row): (usize, &Row)| row.0.map(|weight| (weight * unit(index)).round() as i16);
+        Network::encode(
+            rules,
+            self.0.iter().enumerate().flat_map(rounded).take(OUTPUT_BIAS * WIDTH + BUCKETS),
+        )
     }
 }
 
@@ -151,11 +189,15 @@ impl Weights {
 /// score with `result_share` of the game's result.
 #[inline(always)]
 pub fn loss(output: f32, sample: &Sample, result_share: f32) -> (f32, f32) {
-    let sigmoid = |logit: f32| 1.0 / (1.0 + (-logit).exp());
     let searched = sigmoid(f32::from(sample.score) / SCALE as f32);
     let label = searched + result_share * (f32::from(sample.result) / 2.0 - searched);
     let expected = sigmoid(output);
     ((expected - label).powi(2), 2.0 * (expected - label) * expected * (1.0 - expected))
+}
+
+#[inline(always)]
+pub fn sigmoid(logit: f32) -> f32 {
+    1.0 / (1.0 + (-logit).exp())
 }
 
 #[inline(always)]

@@ -1,18 +1,24 @@
 //! Adam with weight decay, and the checkpoint that lets it resume.
 
-use super::model::{WEIGHT_LIMIT, Weights};
+use super::model::{WEIGHT_LIMIT, Weights, is_basic};
 use crate::engine::eval::features::INPUTS;
 
-const MAGIC: &[u8; 8] = b"TRAPOPT1";
+const MAGIC: &[u8; 8] = b"TRAPOPT2";
+/// A checkpoint that lacks the rows of the extra inputs.
+const FIRST_FORMAT: &[u8; 8] = b"TRAPOPT1";
 const MOMENTUM: f32 = 0.9;
 const VARIANCE_MEMORY: f32 = 0.999;
-/// Keeps rarely seen inputs from fitting the few games that show them.
-const INPUT_DECAY: f32 = 3.0;
+/// Keeps rarely seen inputs from fitting the few games that show them. It is for a million positions, and
+/// falls with the root of their number.
+const INPUT_DECAY: f32 = 5.6;
+const MOST_INPUT_DECAY: f32 = 10.0;
 const DECAY: f32 = 0.05;
 /// In batches.
 const WARM_UP: f32 = 200.0;
 
 pub struct Optimiser {
+    /// What the parameters are added to, and so what decay draws the network toward.
+    base: Weights,
     parameters: Weights,
     /// The network that the parameters stand for.
     pub network: Weights,
@@ -22,21 +28,29 @@ pub struct Optimiser {
 }
 
 impl Optimiser {
-    pub fn new(parameters: Weights) -> Self {
+    pub fn new(base: Weights, parameters: Weights) -> Self {
         let mut network = Weights::zero();
-        parameters.assemble(&mut network);
-        Self { parameters, network, momentum: Weights::zero(), variance: Weights::zero(), epochs_done: 0 }
+        parameters.assemble(&base, &mut network);
+        Self {
+            base,
+            parameters,
+            network,
+            momentum: Weights::zero(),
+            variance: Weights::zero(),
+            epochs_done: 0,
+        }
     }
 
-    /// Applies the gradient summed over `batch` samples, and zeroes it.
+    /// Applies the gradient summed over `batch` samples out of `all`, and zeroes it.
     #[inline(always)]
-    pub fn step(&mut self, gradient: &mut Weights, batch: usize, rate: f32) {
+    pub fn step(&mut self, gradient: &mut Weights, (batch, all): (usize, usize), rate: f32) {
         gradient.share();
+        let input_decay = (INPUT_DECAY * (1e6 / all as f32).sqrt()).min(MOST_INPUT_DECAY);
         let moments = self.momentum.0.iter_mut().zip(&mut self.variance.0);
         for (row, ((weights, slopes), (momentum, variance))) in
             self.parameters.0.iter_mut().zip(&mut gradient.0).zip(moments).enumerate()
         {
-            let decay = if row < INPUTS { INPUT_DECAY } else { DECAY };
+            let decay = if row < INPUTS { input_decay } else { DECAY };
             for n in 0..weights.0.len() {
                 let slope = std::mem::take(&mut slopes.0[n]) / batch as f32;
                 let step = adam(slope, &mut momentum.0[n], &mut variance.0[n]) + decay * weights.0[n];
@@ -45,7 +59,7 @@ impl Optimiser {
                     if moved.abs() < 1e-12 { 0.0 } else { moved.clamp(-WEIGHT_LIMIT, WEIGHT_LIMIT) };
             }
         }
-        self.parameters.assemble(&mut self.network);
+        self.parameters.assemble(&self.base, &mut self.network);
     }
 
     /// `recipe` identifies the run, so that no other resumes from it.
@@ -56,18 +70,22 @@ impl Optimiser {
         bytes
     }
 
-    pub fn decode(bytes: &[u8], recipe: u64) -> Option<Self> {
-        let rest = bytes.strip_prefix(MAGIC)?.strip_prefix(&recipe.to_le_bytes())?;
+    pub fn decode(bytes: &[u8], recipe: u64, base: Weights) -> Option<Self> {
+        let (format, rest) =
+            bytes.split_first_chunk().filter(|(format, _)| [MAGIC, FIRST_FORMAT].contains(format))?;
+        let rest = rest.strip_prefix(&recipe.to_le_bytes())?;
         let (epochs_done, numbers) = rest.split_first_chunk()?;
         let mut numbers = numbers.as_chunks().0.iter().map(|&number| f32::from_le_bytes(number));
-        let mut state = Self { epochs_done: u32::from_le_bytes(*epochs_done), ..Self::new(Weights::zero()) };
+        let mut state =
+            Self { epochs_done: u32::from_le_bytes(*epochs_done), ..Self::new(base, Weights::zero()) };
         let rows = [&mut state.parameters, &mut state.momentum, &mut state.variance]
             .into_iter()
-            .flat_map(|part| &mut part.0);
-        for slot in rows.flat_map(|row| &mut row.0) {
+            .flat_map(|part| part.0.iter_mut().enumerate())
+            .filter(|&(index, _)| format == MAGIC || is_basic(index));
+        for slot in rows.flat_map(|(_, row)| &mut row.0) {
             *slot = numbers.next().filter(|number| number.is_finite())?;
         }
-        state.parameters.assemble(&mut state.network);
+        state.parameters.assemble(&state.base, &mut state.network);
         Some(state)
     }
 }

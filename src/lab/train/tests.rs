@@ -9,7 +9,7 @@ use crate::engine::levels::cues::Attention;
 use crate::engine::levels::intuition::Intuition;
 use crate::lab::selfplay::Selfplay;
 use crate::lab::selfplay::played::Played;
-use crate::rules::{Game, Position, Rules};
+use crate::rules::{Color, Game, Position};
 
 const RELEASED_DATA: &[u8] = include_bytes!("../../../tests/released/TRAPDAT1.bin");
 
@@ -19,7 +19,15 @@ fn recipe(folder: &Path) -> Recipe {
     Selfplay { teacher, games: 2, nodes: 50, rules, seed: 3, threads: NonZeroUsize::MIN }
         .run(&data, |_| {})
         .unwrap();
-    Recipe { files: vec![data], epochs: 3, rate: 0.01, result_share: 0.2, seed: 1 }
+    Recipe {
+        files: vec![data],
+        rules: Rules::Final,
+        from: None,
+        epochs: 3,
+        rate: 0.01,
+        result_share: 0.2,
+        seed: 1,
+    }
 }
 
 #[test]
@@ -51,14 +59,15 @@ fn the_loss_falls_and_an_interrupted_run_resumes_to_the_same_network() {
 fn the_quantised_network_agrees_with_the_float_one() {
     let mut weights = Weights::random(&mut fastrand::Rng::with_seed(5));
     weights.0.iter_mut().flat_map(|row| &mut row.0).for_each(|weight| *weight *= 4.0);
-    let mut evaluator = Evaluator::new(&Evaluation::from_bytes(&weights.quantise()).unwrap(), 1);
+    let mut evaluator = Evaluator::new(&Evaluation::from_bytes(&weights.quantise(Rules::Final)).unwrap(), 1);
+    evaluator.prepare(Rules::Final);
     let mut largest = 0f32;
     for fen in
         ["startpos", "r3k2r/p1ppqpb1/bn2pnp1/3PN3/1p2P3/2N2Q1p/PPPBBPPP/R3K2R b", "8/2p5/8/KP5r/1R5k/8/8/8 b"]
     {
         let position = Position::from_fen(fen, Rules::Final).unwrap();
         let float = weights.forward(Diagram::of(&position)).output * SCALE as f32;
-        let integer = evaluator.evaluate(&position, &Threats::of(&position), 0) as f32;
+        let integer = evaluator.evaluate(&position, &Threats::new(Diagram::of(&position), true), 0) as f32;
         assert!((float - integer).abs() < 40.0, "{fen}: {float} and {integer}");
         largest = largest.max(float.abs());
     }
@@ -71,8 +80,8 @@ fn the_gradient_is_the_slope_of_the_loss() {
     let sample =
         Sample { score: 900, result: 2, ..Sample::decode(&RELEASED_DATA.as_chunks().0[20]).unwrap() };
     let parameters = Weights::random(&mut fastrand::Rng::with_seed(2));
-    let mut network = Weights::zero();
-    parameters.assemble(&mut network);
+    let (base, mut network) = (Weights::zero(), Weights::zero());
+    parameters.assemble(&base, &mut network);
     let (pass, mut gradient) = (network.forward(sample.diagram), Weights::zero());
     network.backward(&pass, model::loss(pass.output, &sample, 0.2).1, &mut gradient);
     gradient.share();
@@ -89,7 +98,7 @@ fn the_gradient_is_the_slope_of_the_loss() {
         let mut loss_at = |step: f32| {
             let mut moved = parameters.clone();
             moved.0[row].0[column] += step;
-            moved.assemble(&mut network);
+            moved.assemble(&base, &mut network);
             model::loss(network.forward(sample.diagram).output, &sample, 0.2).0
         };
         let (measured, computed) =
@@ -108,7 +117,15 @@ fn a_run_of_the_first_release_resumes_from_its_data_and_checkpoint() {
     checkpoint.resize(5_397_524, 0);
     fs::write(output.with_added_extension("checkpoint"), &checkpoint).unwrap();
 
-    let recipe = Recipe { files: vec![data], epochs: 10_000, rate: 0.004, result_share: 0.1, seed: 1 };
+    let recipe = Recipe {
+        files: vec![data],
+        rules: Rules::Final,
+        from: None,
+        epochs: 10_000,
+        rate: 0.004,
+        result_share: 0.1,
+        seed: 1,
+    };
     let mut first = None;
     let interrupt = |progress| {
         first = Some(progress);
@@ -117,7 +134,35 @@ fn a_run_of_the_first_release_resumes_from_its_data_and_checkpoint() {
     assert!(catch_unwind(AssertUnwindSafe(|| recipe.run(&output, interrupt))).is_err());
     assert_eq!(first, Some(Progress::Batch { done: 2, total: 10_000 }));
     let identity = u64::from_le_bytes(checkpoint.as_chunks().0[1]);
-    assert!(Optimiser::decode(&checkpoint, identity).unwrap().encode(identity) == checkpoint);
+    let migrated = Optimiser::decode(&checkpoint, identity, Weights::zero()).unwrap().encode(identity);
+    let rows = (0..Weights::zero().0.len()).cycle().zip(migrated[20..].chunks(size_of::<model::Row>()));
+    let kept: Vec<&[u8]> = rows.filter(|&(row, _)| model::is_basic(row)).map(|(_, bytes)| bytes).collect();
+    assert!(kept.concat() == checkpoint[20..]);
+}
+
+#[test]
+fn going_on_from_a_network_at_no_rate_keeps_it_and_needs_one_of_the_same_rules() {
+    let folder = tempfile::tempdir().unwrap();
+    let output = folder.path().join("net");
+    let start = Weights::random(&mut fastrand::Rng::with_seed(5)).quantise(Rules::Final);
+    let from = Evaluation::from_bytes(&start).ok();
+    let recipe = Recipe { from, epochs: 1, rate: 0.0, ..recipe(folder.path()) };
+    recipe.run(&output, |_| {}).unwrap();
+    assert!(fs::read(&output).unwrap() == start);
+    let orthodox = Recipe { rules: Rules::Orthodox, ..recipe };
+    assert!(matches!(orthodox.run(&output, |_| {}), Err(Error::NoBase(_))));
+    assert!(matches!(Recipe { from: None, ..orthodox }.run(&output, |_| {}), Err(Error::NoData(_))));
+}
+
+#[test]
+fn a_label_leans_toward_what_the_game_went_on_to_show() {
+    let mut game = Game::new(Position::start(Rules::Final));
+    game.push_line("a3 a6 b3 b6").unwrap();
+    let scores = vec![None, Some(0), Some(0), Some(0)];
+    let mut played = Played { game, scores, winner: Some(Color::White) };
+    data::look_ahead(&mut played);
+    let [None, Some(first), Some(second), Some(last)] = played.scores[..] else { panic!("{played:?}") };
+    assert!(last < first && first < 0 && -first < second, "{:?}", played.scores);
 }
 
 #[test]

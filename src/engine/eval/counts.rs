@@ -1,0 +1,118 @@
+//! Things that a network could only learn to count from far more games than we can play.
+//!
+//! Each function gives eight counts for one side, a byte each, with one bit set for its size.
+
+use super::{Diagram, Threats};
+use crate::rules::{BitBoard, Color, File, Piece, attacks};
+
+#[inline(always)]
+fn pack(counts: [u32; 8]) -> u64 {
+    let mut plane = 0;
+    for (place, count) in (0..).zip(counts) {
+        plane |= 1 << (8 * place + count.min(7));
+    }
+    plane
+}
+
+/// `squares` and all that lie ahead of them.
+#[inline(always)]
+fn fill(squares: BitBoard, color: Color) -> BitBoard {
+    let spread = |bits: u64, by: u32| bits | if color == Color::White { bits << by } else { bits >> by };
+    BitBoard(spread(spread(spread(squares.0, 8), 16), 32))
+}
+
+/// `squares` moved one file to either side.
+#[inline(always)]
+fn sideways(squares: BitBoard) -> BitBoard {
+    BitBoard((squares & !File::A.bitboard()).0 >> 1 | (squares & !File::H.bitboard()).0 << 1)
+}
+
+/// `squares` and their neighbours.
+#[inline(always)]
+fn widen(squares: BitBoard) -> BitBoard {
+    let row = (squares | sideways(squares)).0;
+    BitBoard(row | row << 8 | row >> 8)
+}
+
+/// What knights on all of `squares` would attack.
+#[inline(always)]
+fn jumps(squares: BitBoard) -> BitBoard {
+    let one = sideways(squares).0;
+    let two = (squares.0 >> 2 & 0x3f3f_3f3f_3f3f_3f3f) | (squares.0 << 2 & 0xfcfc_fcfc_fcfc_fcfc);
+    BitBoard(one << 16 | one >> 16 | two << 8 | two >> 8)
+}
+
+#[inline(always)]
+pub fn passed_pawns(diagram: &Diagram, color: Color) -> BitBoard {
+    let stops = attacks::ahead(diagram.men(!color, Piece::Pawn), !color);
+    diagram.men(color, Piece::Pawn) & !fill(stops | sideways(stops), !color)
+}
+
+/// How freely each kind of piece moves, and how much of the other side's ground is attacked.
+#[inline(always)]
+pub fn mobility(threats: &Threats, color: Color) -> u64 {
+    let (diagram, side) = (&threats.diagram, color as usize);
+    let (empty, cover) = (!diagram.occupied(), threats.attacked_by(color));
+    let safe = empty & !threats.attacked_by(!color);
+    let [_, knights, bishops, rooks, queens, _] = threats.hits[side];
+    let far_half = BitBoard(if color == Color::White { !0 << 32 } else { !0 >> 32 });
+    pack([
+        (knights & safe).len().div_ceil(2),
+        (bishops & safe).len().div_ceil(2),
+        (rooks & safe).len().div_ceil(2),
+        (queens & safe).len().div_ceil(2),
+        (attacks::ahead(diagram.men(color, Piece::Pawn), color) & safe).len(),
+        (knights & empty).len().div_ceil(2),
+        (cover & far_half).len() / 3,
+        (cover & threats.hits[1 - side][Piece::King as usize]).len(),
+    ])
+}
+
+/// Isolated, doubled and guarded pawns, open files, pawns on the bishop's colour, and what chess would win.
+#[inline(always)]
+pub fn structure(threats: &Threats, color: Color) -> u64 {
+    let (diagram, side) = (&threats.diagram, color as usize);
+    let (pawns, theirs) = (diagram.men(color, Piece::Pawn), diagram.sides[1 - side]);
+    let files = fill(fill(pawns, color), !color);
+    let [by_pawns, by_knights, by_bishops, by_rooks, ..] = threats.hits[side];
+    let [_, knights, bishops, rooks, queens, _] = diagram.pieces;
+    let dearer = (by_pawns & (knights | bishops | rooks | queens))
+        | ((by_knights | by_bishops) & (rooks | queens))
+        | (by_rooks & queens);
+    let if_bishop_on = |shade: BitBoard| {
+        if shade.is_disjoint(diagram.men(color, Piece::Bishop)) { BitBoard::EMPTY } else { shade }
+    };
+    pack([
+        (pawns & !sideways(files)).len(),
+        (pawns & fill(attacks::ahead(pawns, color), color)).len(),
+        (pawns & by_pawns).len(),
+        (diagram.men(color, Piece::Rook) & !files).len(),
+        (pawns & (if_bishop_on(BitBoard::LIGHT_SQUARES) | if_bishop_on(BitBoard::DARK_SQUARES))).len(),
+        pawns.len(),
+        (theirs & dearer).len(),
+        (theirs & threats.attacked_by(color) & !threats.attacked_by(!color)).len(),
+    ])
+}
+
+/// What is a move or two away: attacks on men with no escape, knight checks, and the king's room and prey.
+#[inline(always)]
+pub fn prospects(threats: &Threats, color: Color) -> u64 {
+    let (diagram, side) = (&threats.diagram, color as usize);
+    let (empty, pawns) = (!diagram.occupied(), diagram.pieces[Piece::Pawn as usize]);
+    let pushes = attacks::ahead(diagram.men(color, Piece::Pawn), color) & empty;
+    let second_jumps = jumps(threats.hits[side][Piece::Knight as usize] & empty);
+    let targets = (second_jumps | attacks::of_pawns(pushes, color)) & diagram.sides[1 - side];
+    let near_king = widen(threats.hits[1 - side][Piece::King as usize]);
+    let room = widen(threats.flights(!color)) & empty & !threats.attacked_by(color);
+    let reach_of_king = widen(threats.hits[side][Piece::King as usize]);
+    pack([
+        (targets & threats.stuck & pawns).len(),
+        (targets & threats.stuck & !pawns).len(),
+        (targets & threats.cramped).len(),
+        (second_jumps & empty & threats.checks[side][Piece::Knight as usize]).len(),
+        (near_king & diagram.sides[side] & !pawns).len(),
+        (near_king & threats.attacked_by(color)).len() / 2,
+        room.len().div_ceil(2),
+        (reach_of_king & diagram.sides[1 - side] & !threats.hits[1 - side][Piece::Pawn as usize]).len(),
+    ])
+}

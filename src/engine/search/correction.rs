@@ -1,0 +1,59 @@
+//! Correction history: by how much the search has disagreed with the evaluation in positions like this one.
+
+use super::history::{PieceTo, nudge};
+use crate::rules::{Color, Piece, Position};
+
+const BITS: u32 = 12;
+/// The pawns, White's other men, Black's other men, and the last two moves.
+const KINDS: usize = 4;
+
+/// Where a position's errors are kept.
+#[derive(Clone, Copy)]
+pub(super) struct Likeness([u16; KINDS], Color);
+
+impl Likeness {
+    #[inline]
+    pub fn of(position: &Position, recent: [PieceTo; 2]) -> Self {
+        let slot = |a: u64, b: u64| {
+            let mixed = (a ^ a >> 31).wrapping_mul(0x9e37_79b9_7f4a_7c15) ^ b ^ b >> 29;
+            (mixed.wrapping_mul(0xbf58_476d_1ce4_e5b9) >> (64 - BITS)) as u16
+        };
+        let (pawns, knights) = (position.pieces(Piece::Pawn), position.pieces(Piece::Knight));
+        let [white, black] = Color::ALL.map(|color| position.side(color));
+        let slots = [
+            slot((pawns & white).0, (pawns & black).0),
+            slot((white & !pawns).0, (white & knights).0),
+            slot((black & !pawns).0, (black & knights).0),
+            slot(recent[0].index() as u64, recent[1].index() as u64),
+        ];
+        Self(slots, position.side_to_move())
+    }
+}
+
+/// Empty until it first learns, which the lower levels never have it do.
+#[derive(Default)]
+pub(super) struct Corrections(Vec<[[i16; 2]; KINDS]>);
+
+impl Corrections {
+    pub fn clear(&mut self) {
+        self.0.clear();
+    }
+
+    /// The usual error in centipawns, times `weight` in 128ths.
+    #[inline]
+    pub fn get(&self, Likeness(slots, color): Likeness, weight: i32) -> i32 {
+        let count =
+            |kind: usize| self.0.get(usize::from(slots[kind])).map_or(0, |row| row[kind][color as usize]);
+        (0..KINDS).map(|kind| i32::from(count(kind))).sum::<i32>() * weight / (128 * 128)
+    }
+
+    /// Notes that a search of `depth` plies found `error` centipawns more than the corrected evaluation.
+    #[inline]
+    pub fn update(&mut self, Likeness(slots, color): Likeness, error: i32, depth: i32) {
+        self.0.resize(1 << BITS, [[0; 2]; KINDS]);
+        let bonus = (2 * error * depth).clamp(-4_096, 4_096);
+        for (kind, slot) in slots.into_iter().enumerate() {
+            nudge(&mut self.0[usize::from(slot)][kind][color as usize], bonus);
+        }
+    }
+}

@@ -1,0 +1,78 @@
+//! Which moves are skipped, and which are searched less deep.
+
+use std::sync::LazyLock;
+
+use super::picker::Candidate;
+use super::task::{Node, Task};
+use super::tuning::Tuning;
+use crate::engine::exchange::Worths;
+
+/// Natural logarithms in 32nds.
+static LOGARITHMS: LazyLock<[i32; 64]> =
+    LazyLock::new(|| std::array::from_fn(|n| ((n.max(1) as f64).ln() * 32.0) as i32));
+
+/// A move whose turn has come.
+#[derive(Clone, Copy)]
+pub(super) struct Attempt {
+    pub candidate: Candidate,
+    /// Its place among the node's moves, from 1.
+    pub number: i32,
+    pub is_quiet: bool,
+    pub history: i32,
+}
+
+pub(super) enum Skip {
+    Nothing,
+    ThisMove,
+    /// This move and the quiet ones after it, but for any checks that are spared.
+    Quiets,
+}
+
+/// Late move pruning, futility pruning, history pruning and pruning by exchange.
+#[inline]
+pub(super) fn skip(tuning: &Tuning, worths: &Worths, node: &Node<'_>, task: Task, attempt: Attempt) -> Skip {
+    let Some(evaluation) = node.evaluation else { return Skip::Nothing };
+    let (Candidate { mv, piece }, depth) = (attempt.candidate, task.depth);
+    if attempt.is_quiet && !(tuning.spares_checks > 0 && node.threats.is_check(piece, mv)) {
+        let is_late =
+            attempt.number > (tuning.late_move_base + depth * depth) / (2 - i32::from(node.improving));
+        let hope = evaluation + tuning.futility_base + tuning.futility_margin * depth;
+        if is_late || (depth <= tuning.futility_depth && hope <= task.alpha) {
+            return Skip::Quiets;
+        }
+        if depth <= tuning.history_pruning_depth && attempt.history < -tuning.history_pruning_margin * depth {
+            return Skip::ThisMove;
+        }
+    }
+    let guarded = node.threats.attacked_by(!node.context.color);
+    let loses_too_much = depth <= tuning.exchange_depth
+        && worths.balance(node.position, mv, piece, guarded) < -tuning.exchange_margin * depth;
+    if loses_too_much { Skip::ThisMove } else { Skip::Nothing }
+}
+
+/// Late move reduction, in plies.
+#[inline]
+pub(super) fn reduction(
+    tuning: &Tuning,
+    node: &Node<'_>,
+    task: Task,
+    attempt: Attempt,
+    is_check: bool,
+) -> i32 {
+    let more = lateness(tuning, task.depth, attempt.number)
+        + i32::from(task.cut_node) * tuning.reduction_cut_node
+        + i32::from(!node.improving) * tuning.reduction_not_improving;
+    let less = i32::from(node.is_pv) * tuning.reduction_pv
+        + i32::from(node.was_pv) * tuning.reduction_was_pv
+        + i32::from(is_check) * tuning.reduction_check
+        + i32::from(!attempt.is_quiet) * tuning.reduction_noisy
+        + attempt.history * tuning.reduction_history / 16_384;
+    ((more - less) / 1024).max(0)
+}
+
+/// The plain reduction of the `number`th move, in 1024ths of a ply.
+#[inline]
+pub(super) fn lateness(tuning: &Tuning, depth: i32, number: i32) -> i32 {
+    let logarithm = |n: i32| LOGARITHMS[n.clamp(0, 63) as usize];
+    tuning.reduction_base + logarithm(depth) * logarithm(number) * tuning.reduction_slope / 1024
+}
