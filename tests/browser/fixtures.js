@@ -13,11 +13,23 @@ export function useSite(config) {
   });
   after(() => Promise.all([browser?.close(), server.remove()]));
 
-  /** `relayed` gives the visitor a `relay`, with which to spoil their network. */
-  const visit = async (test, device, { site = server, address = "", relayed = false } = {}) => {
+  /**
+   * `relayed` gives the visitor a `relay`, with which to spoil their network. `remembered` holds
+   * their preferences.
+   */
+  const visit = async (test, device, options = {}) => {
+    const { site = server, address = "", relayed = false, remembered = {} } = options;
     const relay = relayed || PAGE_FOLDER ? await Relay.before(site) : null;
     test.after(() => relay?.close());
-    const visitor = await Visitor.arrive(browser, (relay ?? site).url, device, address);
+    const origin = (relay ?? site).url;
+    const localStorage = Object.entries(remembered).map(([key, value]) => ({
+      name: `trapchess.${key}`,
+      value,
+    }));
+    const profile = localStorage.length > 0 && {
+      storageState: { origins: [{ origin, localStorage }] },
+    };
+    const visitor = await Visitor.arrive(browser, origin, { ...device, ...profile }, address);
     visitor.relay = relay;
     test.after(() => visitor.leave());
     return visitor;

@@ -2,6 +2,7 @@
 
 import assert from "node:assert/strict";
 import { existsSync } from "node:fs";
+import { readFile } from "node:fs/promises";
 import { delimiter, join } from "node:path";
 import axe from "axe-core";
 import { chromium } from "playwright-core";
@@ -19,9 +20,10 @@ export function executable(name, variable) {
   return path;
 }
 
+/** The headless shell draws no window of its own, which saves a third of the processor time. */
 export const launchChromium = () =>
   chromium.launch({
-    executablePath: executable("chromium", "CHROMIUM"),
+    executablePath: executable("chromium-headless-shell", "CHROMIUM"),
     args: ["--disable-gpu", "--disable-quic"],
   });
 
@@ -177,6 +179,17 @@ export class Visitor {
     await input.press("Enter");
   }
 
+  /** Waits until the chat has a line that says this, and that is not the visitor's own. */
+  isTold(text) {
+    return this.page.locator("trap-chat p:not(.mine)", { hasText: text }).first().waitFor();
+  }
+
+  /** Presses a button that saves a file, and returns the file's text. */
+  async downloads(name) {
+    const [file] = await Promise.all([this.page.waitForEvent("download"), this.press(name)]);
+    return readFile(await file.path(), "utf8");
+  }
+
   /** Waits until the coach says this. */
   async hears(text) {
     const coach = this.page.locator("trap-coach > p");
@@ -220,8 +233,10 @@ export class Visitor {
 
   /** Fails if axe-core finds fault with the page, or it does not fit. */
   async findsItAccessible() {
-    await this.page.evaluate(axe.source);
-    const { violations } = await this.page.evaluate(() => window.axe.run());
+    if (!(await this.page.evaluate(() => "axe" in window))) await this.page.evaluate(axe.source);
+    const { violations } = await this.page.evaluate(() =>
+      window.axe.run({ resultTypes: ["violations"] }),
+    );
     const found = violations.map(({ id, nodes }) => `${id}: ${nodes.map((node) => node.html)}`);
     assert.deepEqual(found, []);
     await this.findsItFits();
