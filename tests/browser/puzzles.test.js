@@ -34,7 +34,7 @@ test("a theme is chosen, a wrong try explained, and the whole line played by key
   await enters(visitor, "New puzzle");
   await page.waitForURL(/#puzzles\/\w{5}\?theme=mateIn2$/);
   await visitor.hears("mates in 2");
-  await page.goto(`${server.url}/#puzzles/${WORDY}?theme=mateIn2`);
+  await page.goto(`/#puzzles/${WORDY}?theme=mateIn2`);
   await visitor.reads(`Puzzle ${WORDY}`);
   const { fen, line, id } = await shownTo(visitor);
 
@@ -43,9 +43,13 @@ test("a theme is chosen, a wrong try explained, and the whole line played by key
     body: new URLSearchParams({ fen }),
   });
   const wrong = shown.legal.find(({ uci }) => uci !== line[0].uci);
+  const boardTop = () =>
+    page.locator("trap-board").evaluate((board) => board.getBoundingClientRect().top + scrollY);
+  const top = await boardTop();
   await visitor.types(wrong.uci);
   await visitor.hears(/Try again\s+\S.*\./);
   assert.match(await ratingOf(visitor), /^Your rating \d+\? −\d+$/);
+  assert.equal(await boardTop(), top);
   const rating = await ratingOf(visitor);
   await checkLayouts(visitor, "puzzle", ".solver");
   await visitor.types(line[0].uci);
@@ -75,6 +79,26 @@ test("an answer as good as the solution's is accepted, and wins points", async (
   assert.match(await ratingOf(visitor), /\+\d+$/);
 });
 
+test("a hint is not given before the server knows of it, and outlasts a reload", async (t) => {
+  const visitor = await visit(t, PHONE, { address: `puzzles/${WORDY}` });
+  const { page } = visitor;
+  const { line } = await shownTo(visitor);
+  await page.route("**/api/puzzle/batch/*", (route) => route.abort(), { times: 1 });
+  await enters(visitor, "Hint");
+  await visitor.hears("No hint");
+  assert.deepEqual(await visitor.marks("hint"), []);
+  await enters(visitor, "Hint");
+  await visitor.hears("no longer counts for your rating");
+
+  await page.reload();
+  await visitor.hears("Your move, as");
+  const rating = await ratingOf(visitor);
+  assert.match(rating, /^Your rating \d+\?$/);
+  for (const { uci } of [line[0], line[2]]) await visitor.types(uci);
+  await visitor.hears("Solved");
+  assert.equal(await ratingOf(visitor), rating);
+});
+
 test("the daily puzzle: a hint wins no points, and the solution shows the whole line", async (t) => {
   const visitor = await visit(t, DESKTOP, { address: "puzzles/daily" });
   const { id, line } = await shownTo(visitor);
@@ -82,6 +106,7 @@ test("the daily puzzle: a hint wins no points, and the solution shows the whole 
   for (const [index, { uci }] of line.entries()) {
     if (index % 2 === 1) continue;
     await enters(visitor, "Hint");
+    await visitor.hears("Move the");
     assert.deepEqual(await visitor.marks("hint"), [uci.slice(0, 2)]);
     await visitor.types(uci);
     await visitor.hears(index + 1 < line.length ? "Keep going" : "Solved, with a hint");

@@ -36,5 +36,12 @@ import { search } from "../../study/requests.js";
 /** @type {(path: string) => Promise<{ puzzle: Puzzle, user: Solver | null }>} */
 export const fetchPuzzle = (path) => call("GET", `api/puzzle/${path}`);
 
+/**
+ * Uses up the visitor's one rated try at a puzzle, and leaves both ratings as they are.
+ * @type {(id: string) => Promise<unknown>}
+ */
+export const waiveRating = (id) =>
+  call("POST", "api/puzzle/batch/mix", { solutions: [{ id, win: false, rated: false }] });
+
 /** @type {(id: string, answer: { moves: string } | { giveUp: true }, signal: AbortSignal) => Promise<Verdict>} */
 export const submit = (id, answer, signal) => search(`api/trap/puzzle/${id}`, answer, signal);

@@ -34,7 +34,7 @@ const THEMES = [
 const DIFFICULTIES = ["easiest", "easier", "normal", "harder", "hardest"];
 
 const ESTIMATE =
-  "A puzzle's rating starts as the engine's estimate, and moves as people try it here. Only your first try counts. These ratings compare with no other site's.";
+  "A puzzle's rating starts as the engine's estimate, and moves as people try it here. Only your first try counts, and none after a hint. These ratings compare with no other site's.";
 
 /** @param {Visit} visit */
 export async function show({ params: { id }, query, signal, mount }) {

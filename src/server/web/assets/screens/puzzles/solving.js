@@ -5,6 +5,7 @@
 /** @import { Move } from "../../types.js" */
 /** @import { Puzzle, Verdict } from "./requests.js" */
 import { arrow, mark } from "../../components/board/marks.js";
+import { Refusal } from "../../http.js";
 import { origin, placementOf } from "../../squares.js";
 import { ensureAccount } from "../../session.js";
 import { knock } from "../../sound.js";
@@ -12,7 +13,7 @@ import { Explorer } from "../../study/explorer.js";
 import { childFor, pathTo, treeOf } from "../../study/tree.js";
 import { plainMessage } from "../../study/wording.js";
 import { capitalised, opposite, spoken } from "../../words.js";
-import { submit } from "./requests.js";
+import { submit, waiveRating } from "./requests.js";
 
 /** Long enough to see one's own move before the reply. */
 const REPLY_MS = 350;
@@ -27,7 +28,7 @@ export class Solving {
   #scene;
   #hinted = false;
   #missed = false;
-  /** A move or a surrender is being judged. */
+  /** The server is being told of a move, a hint or a surrender. */
   #busy = false;
   /** @type {Promise<unknown> | undefined} */
   #account;
@@ -57,29 +58,25 @@ export class Solving {
     this.explorer = new Explorer(tree, host, signal);
   }
 
-  /** Marks the piece to move. The puzzle can then no longer raise the solver's rating. */
-  hint() {
+  /** Marks the piece to move, once the server knows that the puzzle no longer counts. */
+  async hint() {
     if (this.isOver || this.#busy) return;
+    if (!this.#hinted && !(await this.#tell(() => this.#waive(), "No hint"))) return;
     const square = origin(this.#puzzle.line[this.#played.length]);
     const role = placementOf(this.#tip.fen).get(square)?.role;
-    this.#hinted = true;
-    const text = `Move the ${role} on ${square}. With a hint, solving wins no rating points.`;
+    const text = `Move the ${role} on ${square}. This puzzle no longer counts for your rating.`;
     this.#show({ message: { tone: "turn", title: "Hint", text }, marks: mark("hint", square) });
   }
 
   async giveUp() {
     if (this.isOver || this.#busy) return;
     const { line, explanation } = this.#puzzle;
-    try {
-      await this.#exclusively(() => this.#submit({ giveUp: true }));
-    } catch (error) {
-      this.explorer.go(this.#tip);
-      return this.explorer.coach.complain("No solution yet", error);
-    }
+    if (!(await this.#tell(() => this.#submit({ giveUp: true }), "No solution yet"))) return;
     const rest = line.slice(this.#played.length);
     rest.reduce(childFor, this.#tip);
     this.isOver = true;
-    const title = `The solution ${rest.length > 1 ? "goes" : "is"} ${rest.map(({ san }) => san).join(" ")}`;
+    const verb = rest.length < line.length ? "goes on with" : rest[1] ? "starts with" : "is";
+    const title = `The solution ${verb} ${rest[0].san}`;
     const arrows = [arrow(rest[0].uci, "good")];
     this.#show({ message: { tone: "plain", title, text: explanation }, arrows });
   }
@@ -113,18 +110,30 @@ export class Solving {
     this.#show(this.#scene);
   }
 
+  /**
+   * Says whether the server took the news; if not, the coach says why.
+   * @param {() => Promise<unknown>} request
+   * @param {string} otherwise
+   */
+  async #tell(request, otherwise) {
+    try {
+      await this.#exclusively(request);
+      return true;
+    } catch (error) {
+      this.explorer.go(this.#tip);
+      this.explorer.coach.complain(otherwise, error);
+      return false;
+    }
+  }
+
   /** @param {Move} move */
   async #attempt(move) {
-    const { line, alternatives, explanation, color } = this.#puzzle;
+    const { line, color } = this.#puzzle;
     const played = this.#played;
-    const isLast = played.length === line.length - 1;
     const isMain = move.uci === line[played.length].uci;
-    // The server would count a solution as the solver's own, so one found with a hint is not sent.
-    const isUnrated = this.#hinted && isLast && (isMain || alternatives.includes(move.uci));
     const view = await this.explorer.after(move);
-    const { verdict, reply, text, squares } = isUnrated
-      ? { verdict: "solved", reply: null, text: explanation, squares: [] }
-      : await this.#submit({ moves: [...played, move.uci].join(" ") });
+    const moves = [...played, move.uci].join(" ");
+    const { verdict, reply, text, squares } = await this.#submit({ moves });
     if (verdict !== "right" && verdict !== "solved") {
       this.#missed = true;
       this.#scene = {
@@ -152,10 +161,23 @@ export class Solving {
     this.#scene = { message: { tone: "success", title: `Solved${how}`, text: `${equal}${text}` } };
   }
 
+  /** A visitor who cannot have an account can still solve, without a rating. */
+  #enrol() {
+    return (this.#account ??= ensureAccount().catch(() => (this.#account = undefined)));
+  }
+
+  async #waive() {
+    await this.#enrol();
+    await waiveRating(this.#puzzle.id).catch((error) => {
+      const hasNoRating = error instanceof Refusal && [401, 403].includes(error.status);
+      if (!hasNoRating) throw error;
+    });
+    this.#hinted = true;
+  }
+
   /** @param {{ moves: string } | { giveUp: true }} answer */
   async #submit(answer) {
-    // A visitor who cannot have an account can still solve, without a rating.
-    await (this.#account ??= ensureAccount().catch(() => {}));
+    await this.#enrol();
     const verdict = await submit(this.#puzzle.id, answer, this.#signal);
     this.#listener.rated(verdict);
     return verdict;
