@@ -1,9 +1,8 @@
 // The analysis board and the position editor.
 
 import assert from "node:assert/strict";
-import { readFile } from "node:fs/promises";
 import { test } from "node:test";
-import { useSite } from "./fixtures.js";
+import { otherServer, useSite } from "./fixtures.js";
 import { eventually } from "./server.js";
 import { checkLayouts, enters, valueOf, written } from "./student.js";
 import { DESKTOP, PHONE } from "./visitor.js";
@@ -30,10 +29,9 @@ const GAMES = `[White "<b>Ann</b> \\"A\\" Müller"]
 `;
 
 /** Opens the board with the engine off, so that it takes no time from the test. */
-async function quietBoard(t, device) {
-  const visitor = await visit(t, device, { address: "learn" });
-  await visitor.page.evaluate(() => localStorage.setItem("trapchess.analysisEngine", "off"));
-  await visitor.goesTo("Analysis");
+async function quietBoard(t, device, options) {
+  const remembered = { analysisEngine: "off" };
+  const visitor = await visit(t, device, { address: "analysis", remembered, ...options });
   await visitor.hears("White to move");
   return visitor;
 }
@@ -88,11 +86,7 @@ test("several games come in with their notes and errors, and go out whole", asyn
     .waitFor();
   const moves = ["d4", "d5", "1... Nf6", "2. c4", "2. Nf3", "c4!"];
   await written(visitor, ...moves);
-  const [download] = await Promise.all([
-    page.waitForEvent("download"),
-    visitor.press("Download PGN"),
-  ]);
-  const pgn = await readFile(await download.path(), "utf8");
+  const pgn = await visitor.downloads("Download PGN");
   assert.match(pgn, /^\[White "<b>Ann<\/b> \\"A\\" Müller"\]$/m);
   assert.match(pgn, /^1\. d4 \{<img src=x> solid\} 1\.\.\. d5 \( 1\.\.\. Nf6 .*\$1\s1-0\n$/ms);
 
@@ -115,6 +109,26 @@ test("several games come in with their notes and errors, and go out whole", asyn
   await page.goto("/#analysis?pgn=1.+e4+e4");
   await visitor.hears("The link could not be read");
   assert.equal(await valueOf(visitor, "PGN, moves or a FEN"), "1. e4 e4");
+});
+
+test("a link that names no rules has the site's, and the board's own links name theirs", async (t) => {
+  const site = await otherServer(t, 'rules = "original"', ["--no-bot"]);
+  const visitor = await quietBoard(t, PHONE, { site });
+  const { page } = visitor;
+  const opens = async (address, rules) => {
+    await page.goto("/#lobby");
+    await visitor.reads("Live games");
+    await page.goto(`/#${address}`);
+    await visitor.reads(`Analysis board · ${rules} rules`);
+  };
+  for (const query of [`fen=${MATE_IN_ONE}`, "color=black", "pgn=1.+d4"])
+    await opens(`analysis?${query}`, "Original");
+  await opens("analysis?pgn=1.+e4&rules=final", "Final");
+  await opens(new URL(await valueOf(visitor, "Link")).hash.slice(1), "Final");
+
+  await page.goto("/#review?pgn=1.+e4");
+  await visitor.link("Analysis board").click();
+  await visitor.reads("Analysis board · Original rules");
 });
 
 test("the engine's lines and the hint find a mate, and the bot plays on from a position", async (t) => {

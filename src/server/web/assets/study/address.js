@@ -46,11 +46,12 @@ export function addressKeeper(address, signal) {
 /**
  * Reads the game or position that an address holds.
  * @param {URLSearchParams} query
+ * @param {string} usualRules The site's, for an address that names none.
  * @param {AbortSignal} signal
  * @returns {Promise<{ tree: Tree, notes: string[] }>}
  */
-export async function treeIn(query, signal) {
+export async function treeIn(query, usualRules, signal) {
   const text = query.get("pgn") || query.get("fen") || START_FEN;
-  const { game } = await persist(signal, () => read(text, query.get("rules") ?? "final"));
+  const { game } = await persist(signal, () => read(text, query.get("rules") || usualRules));
   return { tree: importedTree(game), notes: game.notes };
 }

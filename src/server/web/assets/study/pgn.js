@@ -65,16 +65,16 @@ export function pgnOf(tree) {
 }
 
 /**
- * The tree in as few characters as will bring it back.
+ * The tree in as few characters as will bring it back, whatever the site's usual rules are by then.
  * @param {Tree} tree
  * @returns {Record<string, string>}
  */
 export function queryOf(tree) {
-  const unknown = new Map(Object.entries({ ...ROSTER, SetUp: "1", TrapRules: "final" }));
+  const { fen, rules } = tree.root;
+  const unknown = new Map(Object.entries({ ...ROSTER, SetUp: "1", TrapRules: rules }));
   const tags = [...tagsOf(tree)].filter(([name, value]) => unknown.get(name) !== value);
   const words = moveWords(tree);
-  if (words.length > 0) return { pgn: [...tags.map(tagLine), words.join(" ")].join("\n") };
-  const { fen, rules } = tree.root;
+  if (words.length > 0) return { pgn: [...tags.map(tagLine), words.join(" ")].join("\n"), rules };
   return { ...(fen !== START_FEN && { fen }), rules };
 }
 

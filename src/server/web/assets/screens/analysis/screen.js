@@ -47,7 +47,7 @@ export async function show({ query, signal, mount }) {
 async function opening(query, rules, signal) {
   const blank = { tree: treeOf(START_FEN, rules), notes: [] };
   try {
-    return query.size > 0 ? await treeIn(query, signal) : blank;
+    return query.size > 0 ? await treeIn(query, rules, signal) : blank;
   } catch (error) {
     if (error instanceof Refusal) return { ...blank, error };
     throw error;

@@ -32,7 +32,7 @@ const CASTLING = { K: "White O-O", Q: "White O-O-O", k: "Black O-O", q: "Black O
 /** @param {Visit} visit */
 export async function show({ query, signal, mount }) {
   const { bot, rules } = await currentSession(signal);
-  const editor = new Editor(query.get("rules") ?? rules, bot, signal);
+  const editor = new Editor(query.get("rules") || rules, bot, signal);
   mount(editor.element);
   editor.board.orient(query.get("color") === "black" ? "black" : "white");
   editor.enter(query.get("fen") || START_FEN);

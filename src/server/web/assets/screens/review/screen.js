@@ -20,9 +20,9 @@ import { Review } from "./review.js";
 
 /** @param {Visit} visit */
 export async function show({ params, query, signal, mount }) {
-  const { user, bot } = await currentSession(signal);
+  const { user, bot, rules: usualRules } = await currentSession(signal);
   const { id } = params;
-  const pasted = id ? null : (await treeIn(query, signal)).tree;
+  const pasted = id ? null : (await treeIn(query, usualRules, signal)).tree;
   const [path, body] = pasted
     ? ["api/trap/review", { moves: pgnOf(pasted) }]
     : [`api/trap/review/${encodeURIComponent(id)}`];
