@@ -8,8 +8,9 @@ import { DESKTOP, PHONE } from "./visitor.js";
 
 const { server, visit, scriptedGame } = useSite();
 
-test("eight tabs share one stream, and each follows the game", async (t) => {
-  const [visitor, opponent] = await scriptedGame(t, "Tabs", PHONE, { relayed: true });
+test("eight tabs share one stream, and each follows a game with a clock", async (t) => {
+  const terms = { "clock.limit": 1800, "clock.increment": 0 };
+  const [visitor, opponent] = await scriptedGame(t, "Tabs", PHONE, { relayed: true, terms });
   const tabs = [visitor];
   while (tabs.length < 8) tabs.push(await visitor.opensTab(visitor.address));
   await tabs[7].types("e4");
@@ -92,6 +93,13 @@ test("with the server away, a download stays on the site and a move waits for it
 
   await server.kill();
   await banner.waitFor();
+  const [cover, bar, menu] = await Promise.all(
+    [banner, visitor.page.locator(".stage-top"), visitor.button("Menu")].map(async (part) => {
+      await visitor.page.evaluate(() => scrollTo(0, 0));
+      return part.boundingBox();
+    }),
+  );
+  assert.ok(cover.y + cover.height <= bar.y && cover.x + cover.width <= menu.x);
   await visitor.enters(visitor.button("Download PGN"));
   await visitor.hears("The game was not downloaded");
   assert.equal(visitor.address, game);

@@ -1,7 +1,6 @@
 // Playing a game: against the built-in bot, or a scripted opponent where the replies matter.
 
 import assert from "node:assert/strict";
-import { readFile } from "node:fs/promises";
 import { test } from "node:test";
 import { useSite } from "./fixtures.js";
 import { eventually } from "./server.js";
@@ -23,9 +22,7 @@ test("a game against the bot is played to mate, saved, listed and played again",
   assert.deepEqual(await visitor.marks("check"), ["g8"]);
   assert.deepEqual(await visitor.marks("last-move"), ["b1", "b8"]);
 
-  const download = page.waitForEvent("download");
-  await visitor.press("Download PGN");
-  assert.match(await readFile(await (await download).path(), "utf8"), /Ra7.*Kg8.*Rb8#.*1-0/s);
+  assert.match(await visitor.downloads("Download PGN"), /Ra7.*Kg8.*Rb8#.*1-0/s);
 
   await page.getByRole("link", { name: "New game" }).click();
   await page.getByRole("link", { name: /TrapBot, level 1 Won by checkmate · 2 moves/ }).click();
@@ -37,7 +34,7 @@ test("a game against the bot is played to mate, saved, listed and played again",
   await visitor.moves(1);
 });
 
-test("a forbidden capture is not played, and its victim's escapes are drawn", async (t) => {
+test("a forbidden capture is not played, its victim's escapes are drawn, and !why explains it", async (t) => {
   const visitor = await visit(t);
   await visitor.startsGame({
     fen: "r1bqkb1r/pppp1ppp/2n2n2/1B2p3/4P3/5N2/PPPP1PPP/RNBQK2R w KQkq - 4 4",
@@ -52,6 +49,8 @@ test("a forbidden capture is not played, and its victim's escapes are drawn", as
   await visitor.hears(/knight on c6 isn't trapped/);
   assert.deepEqual(await visitor.marks("arrow"), ["c6a5", "c6b4", "c6b8", "c6e7"]);
   await visitor.sees("b5, white bishop");
+  await visitor.types("!why", "Chat message");
+  await visitor.isTold("The knight on c6 isn't trapped");
 
   await visitor.clicks("e1", "h1");
   assert.equal((await visitor.moves(2))[0], "O-O");
@@ -211,7 +210,7 @@ test("a hint is an arrow, which goes with the move", async (t) => {
   assert.deepEqual(await visitor.marks("hint"), []);
 });
 
-test("a changed level reaches the bar, the rematch and the list, and commands outlast the game", async (t) => {
+test("a changed level reaches the bar, the PGN, the rematch and the list, and commands outlast the game", async (t) => {
   const visitor = await visit(t, PHONE);
   const { page } = visitor;
   const [bar, chat] = [page.locator(".stage-top"), page.getByRole("log", { name: "Chat" })];
@@ -224,6 +223,7 @@ test("a changed level reaches the bar, the rematch and the list, and commands ou
   await visitor.press("Resign");
   await visitor.press("Yes, resign");
   await visitor.hears("You resigned");
+  assert.match(await visitor.downloads("Download PGN"), /^\[TrapLevel "12"\]$/m);
 
   await visitor.types("!help", "Chat message");
   await chat.locator(".mine:has-text('!help') ~ p", { hasText: "!rules" }).waitFor();
@@ -232,6 +232,32 @@ test("a changed level reaches the bar, the rematch and the list, and commands ou
   await bar.getByText(/^Level 12$/).waitFor();
   await visitor.goesTo("Play");
   await page.getByRole("link", { name: /level 12 Lost by resignation/ }).waitFor();
+});
+
+test("commands past the bot's burst are answered in turn, and the server's limit is named", async (t) => {
+  const visitor = await visit(t, PHONE);
+  const { page } = visitor;
+  await visitor.startsGame();
+  const sayAside = async (text) => {
+    const options = { headers: { "X-Trapchess": "1" }, form: { room: "player", text } };
+    return (await page.request.post(`/api/board/game/${visitor.address}/chat`, options)).ok();
+  };
+  const squares = ["a4", "b4", "c4", "d4", "e4"];
+  for (const square of squares) await sayAside(`!why ${square}`);
+  await visitor.types("!why f4", "Chat message");
+  await page.getByText("!why f4").waitFor();
+
+  const field = page.getByRole("textbox", { name: "Chat message" });
+  const refusal = page.getByText("Your message was not sent. You are chatting too fast");
+  const sent = page.locator(".mine", { hasText: "!rules" });
+  // The allowance grows back, so on a slow machine a line may get through.
+  for (let tries = 0; !(await refusal.isVisible()); tries++) {
+    while (await sayAside("hello"));
+    await visitor.types("!rules", "Chat message");
+    await refusal.or(sent.nth(tries)).waitFor();
+  }
+  assert.equal(await field.inputValue(), "!rules");
+  for (const square of [...squares, "f4"]) await visitor.isTold(`no piece on ${square}`);
 });
 
 test("older games come on request, and rows differ", async (t) => {

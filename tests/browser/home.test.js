@@ -88,7 +88,7 @@ test("a typed position is shown under the rules chosen, and its ending is named"
   const field = page.getByLabel("Starting position");
   await field.fill("8/8/8 w");
   await visitor.hears("No position to show");
-  await visitor.isWarned(/FEN/);
+  await visitor.isWarned(/^The FEN's board has 3 ranks: give 8, separated by \/\.$/);
 
   await field.fill(KNIGHT_MATE);
   await visitor.hears("Your starting position");
@@ -106,8 +106,35 @@ test("a typed position is shown under the rules chosen, and its ending is named"
   await page.getByText("More options · set position · original rules").click();
 });
 
-test("a busy bot is waited for, and one's own game is not blamed on it", async (t) => {
+test("a repaired FEN has its note in each form, and the game starts from the repair", async (t) => {
+  const fen = "6k1/5ppp/8/8/8/8/5PPP/3R2K1 w KQkq - 0 1";
+  const visitor = await visit(t, PHONE, { address: `challenge?${new URLSearchParams({ fen })}` });
+  const { page } = visitor;
+  const note = page.locator("form").getByRole("status").filter({ hasText: /castl/i });
+  await note.waitFor();
+  await page.getByLabel("Starting position").clear();
+  await note.waitFor({ state: "detached" });
+
+  await visitor.goesTo("Play");
+  await visitor.reads("New game");
+  await page.getByText("More options").click();
+  await page.getByLabel("Starting position").fill(fen);
+  await note.waitFor();
+  await visitor.isPictured("phone-repaired");
+  await visitor.press("Play");
+  await visitor.hears("Your move");
+  assert.match(await visitor.downloads("Download PGN"), /\[FEN "6k1.*3R2K1 w - - 0 1"\]/);
+});
+
+test("a busy bot is waited for, an idle game takes no place, and one's own is not blamed on it", async (t) => {
   const site = await otherServer(t, "[challenges]\nmax_games = 1");
+  const idler = await visit(t, PHONE, { site });
+  await idler.startsGame({ clock: "None" });
+  await idler.types("e4");
+  await idler.moves(2);
+  await idler.page.getByText(/^The game waits up to 21 days for a move\.$/).waitFor();
+  await idler.page.close();
+
   const [first, second] = [await visit(t, DESKTOP, { site }), await visit(t, DESKTOP, { site })];
   await first.startsGame({ clock: "10+5" });
   await second.asksForGame({ clock: "10+5" });

@@ -1,7 +1,6 @@
 // People playing each other, on phones: invitations, seeks, watching, names and results.
 
 import assert from "node:assert/strict";
-import { readFile } from "node:fs/promises";
 import { test } from "node:test";
 import { otherServer, useSite } from "./fixtures.js";
 import { eventually } from "./server.js";
@@ -66,6 +65,7 @@ test("an invitation is played through a restart, watched, and played again", asy
   await check(spectator, "watching");
   assert.equal(await spectator.page.getByText("just us").count(), 0);
   for (const { page } of [host, spectator]) {
+    assert.equal(await page.locator("main [href^='#analysis']").count(), 0);
     assert.equal(
       await page
         .getByRole("main")
@@ -80,6 +80,8 @@ test("an invitation is played through a restart, watched, and played again", asy
   await server.start();
   await play(host, friend, "Ne4", "a6", "Nd6#");
   await spectator.hears(/Guest-\d+ wins by checkmate/);
+  await spectator.page.reload();
+  await spectator.link("Review").waitFor();
   await friend.hears("wins by checkmate");
   await check(friend, "over");
 
@@ -150,6 +152,46 @@ test("members are challenged on any screen, and a rated game shows in their resu
   await bob.isWarned("Nobody here is called “<i>nobody</i>”");
 });
 
+test("a rated game against the bot gives a rating, unless a hint is taken", async (t) => {
+  const solo = await member(t, "Solo_with_a_long_name");
+  const { page } = solo;
+  const begin = async () => {
+    await solo.reads(/^Game with TrapBot.* rated$/);
+    await solo.hears("Your move");
+    await solo.types("h3");
+    await solo.moves(2);
+  };
+  const resign = async () => {
+    await solo.enters(solo.button("Resign"));
+    await solo.enters(solo.button("Yes, resign"));
+    await solo.hears("You resigned");
+  };
+  const points = page.locator(".stage-bottom .result");
+  await page.getByLabel("Rated").check();
+  await solo.asksForGame({ clock: "10+5" });
+  await begin();
+  await solo.enters(solo.button("Hint"));
+  await page.getByRole("group", { name: "Question" }).getByText("unrated?").waitFor();
+  await solo.isPictured("people-unrate");
+  await solo.enters(solo.button("Go on"));
+  await solo.hears("Hint:");
+  await resign();
+  assert.equal(await points.textContent(), "");
+
+  await solo.goesTo("Play");
+  await solo.asksForGame({ clock: "10+5" });
+  await begin();
+  await resign();
+  await points.getByText(/^−\d+$/).waitFor();
+  await solo.hasInView(".stage-bottom .result", ".stage-bottom .clock");
+  await solo.isPictured("people-rated");
+
+  server.command("accounts", "ban", "Solo_with_a_long_name");
+  await page.goto("/#signin");
+  await page.getByText("has been banned").waitFor();
+  await solo.isPictured("people-banned");
+});
+
 test("a seek is taken from the lobby, and the bot is offered when nobody comes", async (t) => {
   const [seeker, taker] = [await visit(t, PHONE), await visit(t, DESKTOP)];
   const seek = async () => {
@@ -161,6 +203,7 @@ test("a seek is taken from the lobby, and the bot is offered when nobody comes",
   const row = taker.page.getByRole("link", { name: /^Guest-\d+ 7\+5/ });
   await seeker.page.clock.install();
   await seek();
+  await seeker.page.getByText("Your game is listed in the lobby").waitFor();
   await row.waitFor();
   await taker.isPictured("people-home", true);
   await row.press("Enter");
@@ -219,9 +262,7 @@ test("a guest takes a name, signs in elsewhere, exports, signs out everywhere an
   await phone.hears("You resigned");
 
   await phone.goesTo("Cleo");
-  const saved = phone.page.waitForEvent("download");
-  await phone.press("Download your games");
-  assert.match(await readFile(await (await saved).path(), "utf8"), /White "Cleo".*1\. e4/s);
+  assert.match(await phone.downloads("Download your games"), /White "Cleo".*1\. e4/s);
   await phone.fillsIn({ "Current password": PASSWORD, "New password": "another password" });
   await phone.page.getByText("Your password is changed").waitFor();
   await check(phone, "account");

@@ -26,7 +26,9 @@ export class Refusal extends Rejection {}
  * @param {unknown} error
  */
 export const reason = (error) =>
-  (error instanceof Error ? error.message : String(error)).replace(/[^.?!]$/, "$&.");
+  (error instanceof Error ? error.message : String(error))
+    .replace(/^[a-z](?=[a-z]+ )/, (letter) => letter.toUpperCase())
+    .replace(/[^.?!]$/, "$&.");
 
 /** @param {unknown} cause */
 const lost = (cause) => {

@@ -75,8 +75,7 @@ function row(game, own) {
   const level = game.players[opposite(game.color)].title === "BOT" && game.trapLevel;
   const [kind, words] = result(game, own);
   const cause = kind !== "aborted" && BRIEF_CAUSES[game.ending?.reason ?? ""];
-  const points = ratingDiff && ` ${signed(ratingDiff[game.color])}`;
-  const outcome = html("b", { class: `result ${kind}` }, words, points);
+  const coloured = (/** @type {string} */ text) => html("b", { class: `result ${kind}` }, text);
   const text = html(
     "span",
     {},
@@ -84,9 +83,12 @@ function row(game, own) {
     html(
       "span",
       {},
-      outcome,
+      coloured(words),
       cause && ` ${cause}`,
-      ` · ${plural(Math.ceil(game.plies / 2), "move")} `,
+      " · ",
+      html("span", { class: "length" }, plural(Math.ceil(game.plies / 2), "move")),
+      " ",
+      ratingDiff && coloured(`${signed(ratingDiff[game.color])} `),
     ),
     html("small", {}, `${capitalised(game.color)} · ${conditions(game)} `),
     html("small", {}, times.format(game.createdAt)),

@@ -35,7 +35,7 @@ export class Lobby extends HTMLElement {
         "section",
         { class: "card padded" },
         title,
-        html("div", { class: "buttons even" }, ...ways),
+        html("div", { class: "buttons" }, ...ways),
         this.#seeks,
       ),
       html("section", { class: "card padded" }, html(heading, {}, "Live games"), this.#games),
@@ -56,7 +56,7 @@ export class Lobby extends HTMLElement {
     const offers = [...own, ...seeks.slice(0, this.#most)].map((offer) => offerRow(offer, mine));
     // With a mouse over the lists, rows keep their places: one that has gone is only greyed.
     const still = matchMedia("(hover: hover)").matches && this.matches(":hover");
-    this.#online.textContent = `${line.online} online`;
+    this.#online.textContent = line.online > 0 ? `${line.online} online` : "";
     arrange(this.#seeks, offers, still, "Nobody is waiting for a game.");
     arrange(this.#games, line.games.slice(0, this.#most).map(gameTile), still, "None just now.");
   }

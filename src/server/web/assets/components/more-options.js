@@ -2,13 +2,19 @@
 // it shows while it is folded, and nothing in it is remembered.
 
 import { html, setText } from "../dom.js";
+import { describe } from "../line.js";
 import { codeInput, field, select } from "./fields.js";
 
+const TYPING_PAUSE_MS = 300;
+
 /**
+ * `repairs` says what the server would change in the FEN. It belongs under the form's button, where
+ * it moves nothing.
  * @param {string} usualRules
  * @param {URLSearchParams} query May give `fen` and `rules`.
+ * @param {() => unknown} [changed] Called when the visitor pauses.
  */
-export function moreOptions(usualRules, query) {
+export function moreOptions(usualRules, query, changed) {
   const rules = select(
     [
       ["final", "Final"],
@@ -33,11 +39,25 @@ export function moreOptions(usualRules, query) {
     ];
     setText(unusual, ["", ...changes.filter(Boolean)].join(" · "));
   };
-  element.addEventListener("input", summarise);
+  const repairs = html("p", { class: "repairs", role: "status" });
+  const tellRepairs = async () => {
+    const text = fen.value.trim();
+    // A FEN that cannot be read is the form's to report.
+    const view = text ? await describe(text, rules.value).catch(() => null) : null;
+    if (text === fen.value.trim()) setText(repairs, view?.notes?.join(" ") ?? "");
+  };
+  let typing = 0;
+  element.addEventListener("input", () => {
+    summarise();
+    clearTimeout(typing);
+    typing = setTimeout(() => Promise.all([tellRepairs(), changed?.()]), TYPING_PAUSE_MS);
+  });
   summarise();
+  void tellRepairs();
   return {
     element,
     fen,
+    repairs,
     value: () => ({ trapRules: rules.value, initialFen: fen.value.trim() || "startpos" }),
   };
 }

@@ -2,7 +2,7 @@
 
 /** @import { Color, Placement, Role } from "../types.js" */
 import { fill, html, setText } from "../dom.js";
-import { capitalised, opposite, plural } from "../words.js";
+import { capitalised, opposite, plural, signed } from "../words.js";
 import { pieceIcon } from "./board/pieces.js";
 
 /** Below this the clock turns red and shows tenths. */
@@ -17,6 +17,7 @@ export class PlayerBar extends HTMLElement {
   color;
   #name = html("span", { class: "name" });
   #detail = html("small");
+  #points = html("b");
   #material = html("span", { class: "taken" });
   #clock = html("span", { class: "clock", role: "timer", hidden: true });
   #millisLeft = 0;
@@ -35,7 +36,7 @@ export class PlayerBar extends HTMLElement {
     this.#clock.ariaLabel = `${capitalised(color)}'s clock`;
     const side = html("span", { class: "unseen" }, `${capitalised(color)}: `);
     const king = pieceIcon({ color, role: "king" });
-    fill(this, {}, king, side, this.#name, this.#detail, this.#material, this.#clock);
+    fill(this, {}, king, side, this.#name, this.#detail, this.#points, this.#material, this.#clock);
   }
 
   connectedCallback() {
@@ -46,9 +47,14 @@ export class PlayerBar extends HTMLElement {
     clearInterval(this.#ticker);
   }
 
-  /** @param {string} detail A level or a rating. */
-  describe(detail) {
+  /**
+   * @param {string} detail A level or a rating.
+   * @param {number | null} points What the game has done to the rating.
+   */
+  describe(detail, points) {
     setText(this.#detail, detail);
+    setText(this.#points, points === null ? "" : signed(points));
+    this.#points.className = `result ${points !== null && points < 0 ? "lost" : "won"}`;
   }
 
   /**

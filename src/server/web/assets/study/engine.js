@@ -25,10 +25,11 @@ export class Engine {
   #status = html("small");
   #gauge = html("div");
   #rows = [new LineRow(), new LineRow(), new LineRow()];
+  #invitation = html("small", { class: "instead" }, "Switch it on to see the three best lines.");
   #why = html("span", { role: "alert" });
   #failure = html(
     "p",
-    { class: "failure", hidden: true },
+    { class: "instead failure", hidden: true },
     this.#why,
     button("Try again", () => this.#restart()),
   );
@@ -67,6 +68,7 @@ export class Engine {
       html("div", { class: "head" }, label, this.#status),
       html("div", { class: "gauge" }, this.#gauge),
       list,
+      this.#invitation,
       this.#failure,
     );
   }
@@ -143,6 +145,7 @@ export class Engine {
     setText(this.#status, status ?? (thinking ? "Thinking…" : this.#switch.checked ? "" : "Off"));
     this.element.classList.toggle("thinking", thinking);
     this.element.classList.toggle("blank", !best);
+    this.#invitation.hidden = this.#switch.checked;
     if (best) this.#gauge.style.width = `${best.chance}%`;
     this.#rows.forEach((row, index) => {
       const pv = this.#failure.hidden && shown?.pvs[index];

@@ -66,7 +66,7 @@ export async function show({ query, signal, mount }) {
   const fields = [to.element, whom, ...clock.elements, color.element, rated.element, more.element];
   const card = form("Play a person", fields, "Offer the game", create);
   const describe = () => setText(note, limitsBefore(session, clock.value(), false));
-  card.append(note);
+  card.append(more.repairs, note);
   card.addEventListener("input", describe);
   describe();
   mount(html("div", { class: "page narrow" }, card));

@@ -147,7 +147,7 @@ function invitationLink({ id, url }) {
 }
 
 /**
- * Once a seek has waited a while, offers the same game against the bot.
+ * Says that a seek is listed, and once it has waited a while, offers the same game against the bot.
  * @param {Challenge} challenge
  * @param {Session} session
  * @param {HTMLElement} body
@@ -166,11 +166,17 @@ function offerBot(challenge, { bot }, body, problem, signal) {
     (text) => setText(problem, text),
     signal,
   );
-  const offer = html("div", { class: "column", role: "status" });
+  const listed = html("p");
+  const offer = html("div", { class: "column", role: "status" }, listed);
   let timer = 0;
   watchLobby(signal, ({ seeks }) => {
-    if (timer || !bot.online || !seeks.some(({ id }) => id === challenge.id)) return;
-    timer = setTimeout(() => offer.append(html("p", {}, "Nobody has come yet."), play), LONELY_MS);
+    if (timer || !seeks.some(({ id }) => id === challenge.id)) return;
+    setText(listed, "Your game is listed in the lobby.");
+    if (!bot.online) return;
+    timer = setTimeout(() => {
+      listed.append(" Nobody has come yet.");
+      offer.append(play);
+    }, LONELY_MS);
   });
   // Nobody can play two such games at once, so the seek goes when the bot's game starts.
   play.addEventListener("click", () =>

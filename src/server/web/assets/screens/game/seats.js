@@ -6,7 +6,7 @@ import { turnOf } from "../../squares.js";
 import { PlayerBar } from "../../components/player-bar.js";
 import { html } from "../../dom.js";
 import { isRunning } from "../../endings.js";
-import { levelName, ratingOf, signed } from "../../words.js";
+import { levelName, ratingOf } from "../../words.js";
 import { hasBegun } from "./status.js";
 
 export class Seats {
@@ -41,7 +41,9 @@ export class Seats {
     const { state, trap, view } = standing;
     const ticking = isRunning(state.status) && hasBegun(standing) && !trap.paused;
     for (const bar of this.#bars) {
-      bar.describe(this.#detail(bar.color, standing));
+      const isAnchor = this.#full[bar.color].name === this.#bot.name;
+      const points = isAnchor ? null : (trap.ratingDiff?.[bar.color] ?? null);
+      bar.describe(this.#detail(bar.color, standing), points);
       if (!this.#full.clock && !this.#full.daysPerTurn) continue;
       const running = ticking && bar.color === turnOf(view.fen);
       bar.setClock(bar.color === "white" ? state.wtime : state.btime, running);
@@ -63,7 +65,6 @@ export class Seats {
       const level = trap.level && levelName(trap.level, this.#bot);
       return [level, trap.adaptive && "adaptive"].filter(Boolean).join(" · ");
     }
-    const change = trap.ratingDiff && signed(trap.ratingDiff[color]);
-    return [color === me && player.name, ratingOf(player), change].filter(Boolean).join(" ");
+    return [color === me && player.name, ratingOf(player)].filter(Boolean).join(" ");
   }
 }

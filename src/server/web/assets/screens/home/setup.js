@@ -19,7 +19,6 @@ import { recall, remember } from "../../preferences.js";
 import { levelName } from "../../words.js";
 
 const CLOCKS = ["None", "1+0", "3+2", "5+3", "10+5", "30+20"];
-const TYPING_PAUSE_MS = 300;
 
 /**
  * @param {Session} session
@@ -42,7 +41,7 @@ export function setupForm(session, query, preview, signal) {
     "rated",
     `up to level ${bot.ratings.length}, from the usual start`,
   );
-  const more = moreOptions(session.rules, query);
+  const more = moreOptions(session.rules, query, () => showPosition());
   const [problem, note] = [problemLine(), html("small")];
   const report = (/** @type {string} */ text) => {
     setText(problem, text);
@@ -72,18 +71,14 @@ export function setupForm(session, query, preview, signal) {
     else if (fen.ariaInvalid) setText(problem, "");
     fen.ariaInvalid = error ? "true" : null;
   };
-  let typing = 0;
-  more.element.addEventListener("input", () => {
-    clearTimeout(typing);
-    typing = setTimeout(showPosition, TYPING_PAUSE_MS);
-  });
   level.addEventListener("change", () => remember("level", level.value));
   color.element.addEventListener("change", () => remember("color", color.value()));
   clock.element.addEventListener("change", () => remember("clock", clock.value()));
 
   const fields = [field("Level", level), color.element, clock.element, rated.element, more.element];
   const title = html("h2", {}, "New game");
-  const form = html("form", { class: "card padded setup" }, title, ...fields, play, problem, note);
+  const form = html("form", { class: "card padded setup" }, title, ...fields, play);
+  form.append(problem, more.repairs, note);
   form.addEventListener("input", describeChoices);
   form.addEventListener("submit", (event) => event.preventDefault());
   if (!bot.online) setText(problem, `${bot.name} is offline at the moment.`);
