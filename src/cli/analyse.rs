@@ -59,19 +59,21 @@ pub(super) fn run(mut args: Args, global: &Global) -> anyhow::Result<()> {
         _ => &text,
     };
     thread::scope(|scope| {
-        let reviewer =
-            thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, || review_all(&args, text))?;
+        let reviewer = thread::Builder::new()
+            .stack_size(STACK_BYTES)
+            .spawn_scoped(scope, || review_all(&args, text, global))?;
         reviewer.join().map_err(|_| anyhow!("the engine has failed"))?
     })
 }
 
 /// A game that cannot be read is named, and fails the command once the others are done.
-fn review_all(args: &Args, text: &str) -> anyhow::Result<()> {
+fn review_all(args: &Args, text: &str, global: &Global) -> anyhow::Result<()> {
     let games = args.start.games(text)?;
     let total = games.clone().count();
     let style = ProgressStyle::with_template("{bar:30} {percent}%, {eta} left  {msg}")?;
     let bar = ProgressBar::new(total as u64 * STEPS).with_style(style);
     let mut engine = Engine::new(Arc::new(Table::new(STEP_HASH_MB)));
+    engine.use_endings(&global.endings());
     let mut failures = 0;
     for (index, tree) in games.enumerate() {
         let number = index + 1;

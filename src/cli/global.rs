@@ -1,9 +1,11 @@
 //! The options that every command takes, and the settings that they lead to.
 
+use std::io::{self, Write};
 use std::path::PathBuf;
 use std::sync::{Arc, OnceLock};
 
 use super::ownership::Visit;
+use crate::engine::tables::{self, Tables};
 use crate::rules::Rules;
 use crate::settings::{self, Environment, Essentials, Instance, Role, Settings};
 
@@ -59,6 +61,19 @@ impl Global {
         let found = Essentials::load(self.file().as_deref(), role, &Environment::of_this_process())?;
         self.visit.get_or_init(|| Visit::begin(&found.0.state_dir));
         Ok(found)
+    }
+
+    /// Where the endgame tables are, unless the config is too broken to say.
+    pub(super) fn tables_folder(&self) -> Option<PathBuf> {
+        let found = Essentials::load(self.file().as_deref(), Role::Bot, &Environment::of_this_process());
+        found.ok().map(|(essentials, _)| tables::folder_in(&essentials.state_dir))
+    }
+
+    /// The endgame tables, with a warning on stderr for each that is refused.
+    pub(super) fn endings(&self) -> Tables {
+        self.tables_folder().map_or_else(Tables::default, |folder| {
+            Tables::in_folder(folder, |refusal| drop(writeln!(io::stderr(), "warning: {refusal}")))
+        })
     }
 
     /// Reads the configured rules.

@@ -90,7 +90,7 @@ pub fn main() -> ExitCode {
         Ok(parsed) => parsed,
         Err(error) => return exit::report_usage(&error),
     };
-    if global.file().is_some() && matches!(command, Command::Uci(_) | Command::Lab(_)) {
+    if global.file().is_some() && matches!(&command, Command::Lab(args) if !args.reads_config()) {
         eprintln!("note: this command takes no settings from the config file");
     }
     exit::report(match command {
@@ -109,8 +109,8 @@ pub fn main() -> ExitCode {
         Command::Backup(args) => backup::run(args, &global),
         Command::Explain(args) => explain::run(args, &global),
         Command::Analyse(args) => analyse::run(args, &global),
-        Command::Uci(args) => uci::run(args),
-        Command::Lab(args) => lab::run(*args),
+        Command::Uci(args) => uci::run(args, &global),
+        Command::Lab(args) => lab::run(*args, &global),
         Command::Generate(args) => generate::run(args),
     })
 }

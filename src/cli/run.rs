@@ -31,7 +31,7 @@ pub(super) fn run(Args {}: Args, global: &Global) -> anyhow::Result<()> {
         let console = Console::open(global, Role::Bot, &settings, Signals::listen()?, Some(orders));
         let process = Process {
             notifier: Notifier::from_environment(),
-            pool: Pool::new(settings.engine.pool_size()),
+            pool: Pool::new(settings.engine.pool_size()).with_endings(&settings.state_dir),
             dropped_lines,
             site: None,
         };

@@ -48,7 +48,7 @@ pub(super) fn run(args: Args, global: &Global) -> anyhow::Result<()> {
     let limits = Limits::raise();
     tokio::runtime::Runtime::new()?.block_on(async {
         let signals = Signals::listen()?;
-        let pool = Pool::new(settings.engine.pool_size());
+        let pool = Pool::new(settings.engine.pool_size()).with_endings(&settings.state_dir);
         let server = Server::start(args.config(&settings), &settings.state_dir, pool.clone()).await?;
         let (orders, received) = mpsc::channel(console::BACKLOG);
         let console =

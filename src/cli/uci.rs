@@ -4,19 +4,21 @@ use std::ffi::OsString;
 use std::io;
 use std::path::Path;
 
+use super::global::Global;
 use crate::engine::uci;
 
 /// Be a UCI engine on stdin and stdout, for a GUI or another bridge
 ///
 /// The options are Hash, Threads, MultiPV, Ponder, Move Overhead, Rules, Difficulty and Seed. The config
-/// file plays no part. Started under the name trapchess-uci, the program needs no command.
+/// file only says where the state directory is, with its endgame tables. Started under the name
+/// trapchess-uci, the program needs no command.
 ///
 /// A chess GUI cannot keep the trap rule: to study a game, use the analysis board of `trapchess serve`.
 #[derive(Debug, clap::Args)]
 pub struct Args {}
 
-pub(super) fn run(Args {}: Args) -> anyhow::Result<()> {
-    Ok(uci::run(io::stdin().lock(), io::stdout())?)
+pub(super) fn run(Args {}: Args, global: &Global) -> anyhow::Result<()> {
+    Ok(uci::run(io::stdin().lock(), io::stdout(), global.tables_folder())?)
 }
 
 /// The process's arguments. A GUI can often give none, so the name `trapchess-uci` stands for the command.

@@ -32,6 +32,7 @@ mod request;
 mod score;
 mod search;
 mod table;
+pub(crate) mod tables;
 mod think;
 pub(crate) mod uci;
 

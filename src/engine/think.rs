@@ -8,6 +8,7 @@ use std::time::Instant;
 use super::eval::Evaluation;
 use super::plan::Plan;
 use super::search::{Memory, Search, Shared};
+use super::tables::{self, Prober, Tables};
 use super::{Control, Level, Report, Request, Table, levels};
 use crate::rules::{Game, Move};
 
@@ -24,16 +25,28 @@ pub struct Engine {
     memories: Vec<Memory>,
     /// That of the lower levels, once one has played.
     level_memory: Vec<Memory>,
+    /// Level 20's endgame tables.
+    endings: Tables,
 }
 
 impl Engine {
     /// An engine that keeps its level 20 results in `table`. It allocates nothing until it thinks.
     pub fn new(table: Arc<Table>) -> Self {
-        Self { table, evaluation: None, memories: Vec::new(), level_memory: Vec::new() }
+        Self {
+            table,
+            evaluation: None,
+            memories: Vec::new(),
+            level_memory: Vec::new(),
+            endings: Tables::default(),
+        }
     }
 
     pub(crate) fn with_evaluation(table: Arc<Table>, evaluation: Evaluation) -> Self {
         Self { evaluation: Some(evaluation), ..Self::new(table) }
+    }
+
+    pub(crate) fn use_endings(&mut self, endings: &Tables) {
+        self.endings = endings.clone();
     }
 
     /// Forgets all earlier searches, the shared table included, so that the next one is repeatable.
@@ -60,6 +73,19 @@ impl Engine {
         }
 
         let full_strength = request.level == Level::MAX;
+        let mut prober = full_strength.then(|| Prober::new(&self.endings, control));
+        if let Some(mut report) = prober.as_mut().and_then(|prober| tables::answer(prober, request, &plan)) {
+            report.elapsed = started.elapsed();
+            progress(&report);
+            return report;
+        }
+        let mut played_out = |mut report: Report| {
+            if let Some(prober) = &mut prober {
+                tables::play_out(prober, request.game.position(), &mut report);
+            }
+            report
+        };
+
         let threads = if full_strength { request.threads.clamp(1, MAX_THREADS) } else { 1 };
         let memories = if full_strength { &mut self.memories } else { &mut self.level_memory };
         while memories.len() < threads {
@@ -89,10 +115,10 @@ impl Engine {
                 // If the system refuses a thread, the search goes on with fewer.
                 let _ = helper.spawn_scoped(scope, || Search::new(&shared, memory, false).run(&mut |_| {}));
             }
-            Search::new(&shared, &mut main[0], true).run(&mut progress)
+            Search::new(&shared, &mut main[0], true).run(&mut |report| progress(&played_out(report.clone())))
         });
         report.nodes = shared.nodes.load(Relaxed);
-        report
+        played_out(report)
     }
 }
 

@@ -9,6 +9,7 @@ pub mod puzzles;
 pub mod selfplay;
 pub mod solve;
 pub mod survey;
+pub mod tables;
 pub mod train;
 
 mod analyst;

@@ -15,6 +15,7 @@ mod worker;
 #[cfg(test)]
 mod tests;
 
+use std::path::Path;
 use std::sync::Arc;
 
 use self::claim::Claim;
@@ -25,6 +26,7 @@ pub use self::job::Job;
 use self::job::Slot;
 pub use self::worker::STEP_HASH_MB;
 use self::worker::{Engines, Grant};
+use crate::engine::tables::{self, Tables};
 use crate::engine::{Control, Engine, Level, Report, Request};
 
 /// A handle on the threads. They end when the last clone and the last job are dropped.
@@ -32,26 +34,35 @@ use crate::engine::{Control, Engine, Level, Report, Request};
 /// An `account` is any name for whoever the work is done for. What the pool has to say of a job is
 /// logged in the span that was current when it was asked for.
 #[derive(Clone)]
-pub struct Pool(Shared);
+pub struct Pool {
+    shared: Shared,
+    endings: Tables,
+}
 
 impl Pool {
     /// Starts no thread and allocates no table yet.
     pub fn new(size: Size) -> Self {
-        Self(Shared::new(size))
+        Self { shared: Shared::new(size), endings: Tables::default() }
+    }
+
+    /// The same pool, with the endgame tables of a state directory. One that is refused is logged.
+    pub fn with_endings(self, state_dir: &Path) -> Self {
+        let endings = Tables::in_folder(tables::folder_in(state_dir), |refusal| tracing::warn!("{refusal}"));
+        Self { endings, ..self }
     }
 
     /// Searches under way finish with the table that they have.
     pub fn resize(&self, size: Size) {
-        self.0.lock().resize(size);
+        self.shared.lock().resize(size);
     }
 
     /// Has level 20's table allocated in the background now, rather than when level 20 first thinks.
     pub fn prepare(&self) {
-        self.0.lock().prepare();
+        self.shared.lock().prepare();
     }
 
     pub fn totals(&self) -> Totals {
-        self.0.lock().totals()
+        self.shared.lock().totals()
     }
 
     /// Searches within the request's limits. The pool chooses the number of threads.
@@ -83,13 +94,15 @@ impl Pool {
         let claim = Claim { kind, account: account.into(), budget: None, full_strength: false };
         let result = Slot::default();
         let slot = Arc::clone(&result);
+        let endings = self.endings.clone();
         let work = move |engines: &mut Engines, grant: &Grant| {
+            engines.private.use_endings(&endings);
             let value = step(&mut engines.private, &grant.control);
             let complete = !grant.control.is_stopped();
             *job::lock(&slot) = complete.then_some(value);
             worker::Outcome { complete, nodes: 0 }
         };
-        Job::submit(&self.0, claim, None, Box::new(work), result)
+        Job::submit(&self.shared, claim, None, Box::new(work), result)
     }
 
     fn search_aloud(
@@ -106,7 +119,9 @@ impl Pool {
         let best: Slot<Report> = Slot::default();
         let slot = Arc::clone(&best);
         let mut shown = 0;
+        let endings = self.endings.clone();
         let work = move |engines: &mut Engines, grant: &Grant| {
+            engines.shared.use_endings(&endings);
             (request.threads, request.budget) = (grant.threads, grant.budget);
             let report = engines.shared.think(&request, &grant.control, |report| {
                 if report.depth > shown {
@@ -123,7 +138,7 @@ impl Pool {
             *best = best.take().filter(|earlier| earlier.depth > report.depth).or(Some(report));
             worker::Outcome { complete, nodes }
         };
-        Job::submit(&self.0, claim, Some(position), Box::new(work), best)
+        Job::submit(&self.shared, claim, Some(position), Box::new(work), best)
     }
 }
 

@@ -1,9 +1,9 @@
 //! Forsyth-Edwards Notation, with errors that name the fault.
 
-use cozy_chess::{BoardBuilder, BoardBuilderError};
+use cozy_chess::{Board, BoardBuilder, BoardBuilderError};
 
 use super::text::excerpt;
-use super::{Color, File, Piece, Position, Rank, Rules, Square, attacks, color_name};
+use super::{Color, File, Piece, PlacedPiece, Position, Rank, Rules, Square, attacks, color_name};
 
 /// No real FEN is half as long.
 const MAX_LENGTH: usize = 256;
@@ -119,12 +119,22 @@ impl Position {
             BoardBuilderError::InvalidEnPassant => bad_en_passant(),
             _ => FenError::ImpossibleCheck,
         })?;
-        // The board crate overlooks touching kings, and its builder a triple check.
-        if attacks::king(board.king(Color::White)).has(board.king(Color::Black)) || board.checkers().len() > 2
-        {
+        if !has_possible_checks(&board) {
             return Err(FenError::ImpossibleCheck);
         }
         Ok(Self { board, rules })
+    }
+
+    /// The position of these men, if it is one, with no right to castle or take en passant.
+    pub(crate) fn of_men(men: &[PlacedPiece], mover: Color, rules: Rules) -> Option<Self> {
+        let mut builder = BoardBuilder::empty();
+        builder.side_to_move = mover;
+        for man in men {
+            if builder.square_mut(man.square).replace((man.piece, man.color)).is_some() {
+                return None;
+            }
+        }
+        builder.build().ok().filter(has_possible_checks).map(|board| Self { board, rules })
     }
 
     /// The position as a FEN. Castling rights are rook files if `KQkq` would not describe them.
@@ -149,6 +159,11 @@ impl Position {
     pub fn is_start(&self) -> bool {
         *self == Self::start(self.rules)
     }
+}
+
+/// The board crate overlooks touching kings, and its builder a triple check.
+fn has_possible_checks(board: &Board) -> bool {
+    !attacks::king(board.king(Color::White)).has(board.king(Color::Black)) && board.checkers().len() <= 2
 }
 
 fn color_of(letter: char) -> Color {

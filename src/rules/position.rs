@@ -154,6 +154,11 @@ impl Position {
             .fold(BitBoard::EMPTY, |all, men| all | men)
     }
 
+    /// Whether either side may still castle.
+    pub(crate) fn has_castling_rights(&self) -> bool {
+        Color::ALL.into_iter().any(|color| !self.castling_men(color).is_empty())
+    }
+
     /// Whether a move is castling.
     #[inline]
     pub fn is_castling(&self, mv: Move) -> bool {

@@ -13,7 +13,10 @@ mod session;
 mod solve;
 mod standings;
 mod survey;
+mod tables;
 mod train;
+
+use super::global::Global;
 
 /// Tools for engine work
 #[derive(Debug, clap::Args)]
@@ -35,10 +38,17 @@ enum Tool {
     Survey(survey::Args),
     Solve(solve::Args),
     Puzzles(puzzles::Args),
+    Tables(tables::Args),
     Load(load::Args),
 }
 
-pub(super) fn run(args: Args) -> anyhow::Result<()> {
+impl Args {
+    pub(super) fn reads_config(&self) -> bool {
+        matches!(self.tool, Tool::Tables(_))
+    }
+}
+
+pub(super) fn run(args: Args, global: &Global) -> anyhow::Result<()> {
     match args.tool {
         Tool::Bench(args) => bench::run(args),
         Tool::Perft(args) => perft::run(args),
@@ -51,6 +61,7 @@ pub(super) fn run(args: Args) -> anyhow::Result<()> {
         Tool::Survey(args) => survey::run(args),
         Tool::Solve(args) => solve::run(args),
         Tool::Puzzles(args) => puzzles::run(args),
+        Tool::Tables(args) => tables::run(args, global),
         Tool::Load(args) => load::run(args),
     }
 }

@@ -15,6 +15,7 @@ mod session;
 mod tests;
 
 use std::io::{self, BufRead, Read, Write};
+use std::path::PathBuf;
 use std::sync::mpsc;
 use std::thread;
 
@@ -27,12 +28,13 @@ const QUEUED_SEARCHES: usize = 256;
 const STACK_BYTES: usize = 32 << 20;
 
 /// Speaks UCI until `quit`, or until the input ends and the searches that have a limit are done.
-pub fn run(input: impl BufRead, output: impl Write + Send) -> io::Result<()> {
+/// `endings` is the folder of endgame tables.
+pub fn run(input: impl BufRead, output: impl Write + Send, endings: Option<PathBuf>) -> io::Result<()> {
     let output = Output::new(output);
     thread::scope(|scope| {
         let (jobs, queue) = mpsc::sync_channel(QUEUED_SEARCHES);
         let searcher = thread::Builder::new().name("search".into()).stack_size(STACK_BYTES);
-        searcher.spawn_scoped(scope, || searcher::serve(queue, &output))?;
+        searcher.spawn_scoped(scope, || searcher::serve(queue, &output, endings))?;
         read_commands(input, Session::new(jobs, &output), &output)
     })?;
     output.finish()

@@ -1,9 +1,11 @@
 //! The thread that searches, and words what it finds.
 
+use std::path::PathBuf;
 use std::sync::Arc;
-use std::sync::mpsc::Receiver;
+use std::sync::mpsc::{self, Receiver};
 
 use super::output::Output;
+use crate::engine::tables::Tables;
 use crate::engine::{Control, Engine, Level, Line, Report, Request, Score, Table, lines};
 use crate::rules::{Move, Position};
 
@@ -26,19 +28,27 @@ pub struct Search {
 }
 
 /// Does the jobs in order, until the session ends.
-pub fn serve(jobs: Receiver<Job>, output: &Output<'_>) {
+pub fn serve(jobs: Receiver<Job>, output: &Output<'_>, endings: Option<PathBuf>) {
+    let (complain, complaints) = mpsc::channel();
+    let endings = endings.map_or_else(Tables::default, |folder| {
+        Tables::in_folder(folder, move |refusal| drop(complain.send(refusal.to_string())))
+    });
     let mut engine = None;
     for job in jobs {
         match job {
-            Job::Restart(table) => engine = Some(Engine::new(table)),
-            Job::Search(search) => engine.iter_mut().for_each(|engine| answer(engine, &search, output)),
+            Job::Restart(table) => engine.insert(Engine::new(table)).use_endings(&endings),
+            Job::Search(search) => {
+                engine.iter_mut().for_each(|engine| answer(engine, &search, output, &complaints))
+            }
         }
     }
 }
 
-fn answer(engine: &mut Engine, Search { request, control, awaited, hold, .. }: &Search, output: &Output<'_>) {
+fn answer(engine: &mut Engine, search: &Search, output: &Output<'_>, complaints: &Receiver<String>) {
+    let Search { request, control, awaited, hold, .. } = search;
     awaited.iter().for_each(|table| table.allocate());
     let chosen = request.as_ref().map(|request| think(engine, request, control, output));
+    complaints.try_iter().for_each(|complaint| output.notice(format_args!("error: {complaint}")));
     hold.recv().ok();
     match chosen.as_deref() {
         Some([best, reply, ..]) => output.line(format_args!("bestmove {best} ponder {reply}")),

@@ -6,7 +6,7 @@ use std::thread;
 /// Everything said in answer to a script.
 fn answers(script: impl AsRef<[u8]>) -> String {
     let mut output = Vec::new();
-    super::run(b"setoption name Hash value 1\n".chain(script.as_ref()), &mut output).unwrap();
+    super::run(b"setoption name Hash value 1\n".chain(script.as_ref()), &mut output, None).unwrap();
     String::from_utf8(output).unwrap()
 }
 
@@ -17,7 +17,7 @@ fn best_moves(output: &str) -> Vec<&str> {
 /// Sends each step's commands, then reads on to the line that starts with its answer.
 fn converse(steps: &[(&str, &str)]) -> Vec<String> {
     let ((commands, mut keyboard), (screen, output)) = (io::pipe().unwrap(), io::pipe().unwrap());
-    let engine = thread::spawn(move || super::run(BufReader::new(commands), output));
+    let engine = thread::spawn(move || super::run(BufReader::new(commands), output, None));
     let mut lines = BufReader::new(screen).lines().map(Result::unwrap);
     let mut heard = Vec::new();
     for (commands, answer) in steps {
@@ -67,7 +67,7 @@ fn every_limit_ends_the_search_with_the_mate() {
 
 #[test]
 fn a_search_for_a_mate_that_is_not_there_ends() {
-    let heard = converse(&[("position fen 4k3/8/8/8/8/8/P7/K7 w\ngo mate 1", "bestmove")]);
+    let heard = converse(&[("position fen 4k3/8/8/p7/P7/8/P7/K7 w\ngo mate 1", "bestmove")]);
     assert!(heard[0].contains("info depth 8 ") && !heard[0].contains("info depth 9 "), "{heard:?}");
 }
 

@@ -5,3 +5,4 @@ mod bench;
 mod explain;
 mod matches;
 mod studies;
+mod tables;

@@ -1,21 +1,26 @@
 //! `trapchess explain`: a position, with the reason behind every verdict of the trap rule.
 
+mod ending;
+
 use std::fmt::{self, Write as _};
 use std::io::{self, Write as _};
 
 use serde_json::{Value, json};
 
+use self::ending::Ruling;
 use super::Global;
 use super::position::Line;
 use crate::rules::{Color, File, Game, Outcome, Position, Rank, Square, Verdict, color_name};
 
 /// Show a position: who is trapped, and why each forbidden capture is forbidden
+///
+/// With four men or fewer it also gives the result with best play, from the endgame tables.
 #[derive(Debug, clap::Args)]
 #[command(after_help = "Example:\n  trapchess explain 1. Nc3 Nf6 2. Ne4")]
 pub struct Args {
     #[command(flatten)]
     line: Line,
-    /// Print JSON, with `status`, `legal`, `trapped`, `forbidden` and `pieces`
+    /// Print JSON, with `status`, `legal`, `trapped`, `forbidden`, `pieces` and `ending`
     #[arg(long)]
     json: bool,
 }
@@ -23,7 +28,12 @@ pub struct Args {
 pub(super) fn run(mut args: Args, global: &Global) -> anyhow::Result<()> {
     args.line.default_rules(|| global.rules())?;
     let game = args.line.game()?;
-    let text = if args.json { format!("{:#}\n", as_json(&game)) } else { Explanation(&game).to_string() };
+    let ruling = Ruling::of(&game, global);
+    let text = if args.json {
+        format!("{:#}\n", as_json(&game, ruling))
+    } else {
+        Explanation(&game, ruling).to_string()
+    };
     Ok(io::stdout().write_all(text.as_bytes())?)
 }
 
@@ -32,7 +42,7 @@ fn verdicts(position: &Position) -> impl Iterator<Item = Verdict> {
     by_name.filter_map(|square| position.verdict(square))
 }
 
-fn as_json(game: &Game) -> Value {
+fn as_json(game: &Game, ruling: Option<Ruling<'_>>) -> Value {
     let position = game.position();
     let status = match game.outcome() {
         Some(Outcome::Checkmate { .. }) => "checkmate",
@@ -63,11 +73,12 @@ fn as_json(game: &Game) -> Value {
         "trapped": trapped.map(|verdict| verdict.subject.square.to_string()).collect::<Value>(),
         "forbidden": forbidden.collect::<Value>(),
         "pieces": pieces.collect::<Value>(),
+        "ending": ruling.map(|ruling| ruling.as_json()),
     })
 }
 
 /// The text for a person to read.
-struct Explanation<'a>(&'a Game);
+struct Explanation<'a>(&'a Game, Option<Ruling<'a>>);
 
 impl fmt::Display for Explanation<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -79,6 +90,12 @@ impl fmt::Display for Explanation<'_> {
             Some(outcome) => writeln!(f, "Under the {rules} rules: {outcome}.")?,
             None if position.is_check() => writeln!(f, "Under the {rules} rules: {mover} is in check.")?,
             None => writeln!(f, "Under the {rules} rules: {mover} to move.")?,
+        }
+        if let Some(ruling) = &self.1 {
+            writeln!(f, "{ruling}")?;
+            if let best @ [_, ..] = &ruling.best(Position::san)[..] {
+                section(f, "Best moves", best.chunks(14).map(|moves| moves.join(" ")))?;
+            }
         }
         for color in Color::ALL {
             let trapped = verdicts(position).filter(|it| it.is_trapped() && it.subject.color == color);

@@ -1,0 +1,85 @@
+//! What the endgame tables say of a position, in words and as JSON.
+
+use std::fmt;
+
+use serde_json::{Value, json};
+
+use crate::cli::global::Global;
+use crate::engine::Control;
+use crate::engine::tables::{self, Ending, Known, Prober, Setup};
+use crate::rules::{Game, Move, Position, color_name};
+
+/// A game that is not over and has at most four men.
+pub struct Ruling<'a> {
+    position: &'a Position,
+    ending: Ending,
+    /// The result and the best moves, unless a table is lacking.
+    solution: Option<(Known, Vec<Move>)>,
+}
+
+impl<'a> Ruling<'a> {
+    pub fn of(game: &'a Game, global: &Global) -> Option<Self> {
+        let position = game.position();
+        let (ending, _) = Setup::of(position).filter(|_| game.outcome().is_none())?.locate()?;
+        let solution = tables::solution(&mut Prober::new(&global.endings(), &Control::new()), game);
+        Some(Self { position, ending, solution })
+    }
+
+    /// The best moves, sorted, as `notation` writes them.
+    pub fn best(&self, notation: fn(&Position, Move) -> String) -> Vec<String> {
+        let moves = self.solution.iter().flat_map(|(_, moves)| moves);
+        let mut moves: Vec<String> = moves.map(|&mv| notation(self.position, mv)).collect();
+        moves.sort();
+        moves
+    }
+
+    pub fn as_json(&self) -> Value {
+        let known = self.solution.as_ref().map(|&(known, _)| known);
+        let mate = match known {
+            Some(known @ Known::Mate(plies)) => Some(known.sign() * i32::from(plies.div_ceil(2))),
+            _ => None,
+        };
+        json!({
+            "name": self.ending.to_string(),
+            "result": known.map(|known| ["loss", "draw", "win"][(known.sign() + 1) as usize]),
+            "mate": mate,
+            "best": self.best(Position::uci),
+            "text": self.to_string(),
+        })
+    }
+}
+
+impl fmt::Display for Ruling<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let (mover, rules) = (self.position.side_to_move(), self.position.rules());
+        let winner = |plies: u8| color_name(if plies % 2 == 1 { mover } else { !mover });
+        let moves = |plies: u8| format!("{} move{}", plies.div_ceil(2), if plies > 2 { "s" } else { "" });
+        match self.solution.as_ref().map(|&(known, _)| known) {
+            Some(Known::Draw) => write!(f, "With best play it is a draw."),
+            Some(Known::Mate(plies)) => {
+                write!(f, "With best play {} mates in {}.", winner(plies), moves(plies))
+            }
+            Some(Known::Slow { mate, .. }) => write!(
+                f,
+                "With best play {} wins, by a capture or pawn move in time for the fifty-move rule. Mate takes \
+                 at least {}.",
+                winner(mate),
+                moves(mate)
+            ),
+            Some(Known::Spoiled(plies)) => write!(
+                f,
+                "With best play it is a draw by the fifty-move rule, without which {} would mate in {}.",
+                winner(plies),
+                moves(plies)
+            ),
+            None if self.position.has_castling_rights() => {
+                write!(f, "The endgame tables do not cover a position in which castling is still allowed.")
+            }
+            None => write!(
+                f,
+                "The exact result needs a table, which `trapchess lab tables --rules {rules} {}` makes.",
+                self.ending
+            ),
+        }
+    }
+}

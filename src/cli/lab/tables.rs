@@ -1,0 +1,86 @@
+//! `trapchess lab tables`.
+
+use std::num::NonZeroUsize;
+
+use super::session::Progress;
+use crate::cli::global::Global;
+use crate::engine::tables::{self, Ending, Layout};
+use crate::lab::tables::{Figures, Finished, Order, with_successors};
+use crate::rules::{Color, Rules, color_name};
+use crate::settings::Role;
+
+/// Solve every ending of up to four men, for level 20, the analysis and `explain` to use
+///
+/// The tables go into `tables` in the state directory, where a running bot finds them by itself. Those that
+/// are there and whole are kept, so a run that was stopped goes on, and a damaged table is made again.
+#[derive(Debug, clap::Args)]
+#[command(
+    after_help = "Examples:\n  trapchess lab tables -j 2\n  trapchess lab tables --rules orthodox KQKR KBNK"
+)]
+pub struct Args {
+    /// Only these endings, and those that they can turn into
+    #[arg(value_name = "ENDING")]
+    endings: Vec<Ending>,
+    /// The rule set: final, original or orthodox [default: the config's]
+    #[arg(long)]
+    rules: Option<Rules>,
+    /// Then prove each table, by trying every legal move in every position
+    #[arg(long)]
+    check: bool,
+    /// How many endings to work on at once
+    #[arg(long, short = 'j', value_name = "N", default_value = "1")]
+    concurrency: NonZeroUsize,
+}
+
+pub(super) fn run(args: Args, global: &Global) -> anyhow::Result<()> {
+    let rules = args.rules.map_or_else(|| global.rules(), Ok)?;
+    let folder = tables::folder_in(&global.essentials(Role::Bot)?.state_dir);
+    let endings = if args.endings.is_empty() { Ending::all() } else { with_successors(&args.endings) };
+    // The bar counts thousands of indices, which is how the work is spread.
+    let work = |ending: Ending| (Layout::of(ending).size() / 1000) as u32;
+    let (mut progress, mut all) = (Progress::new(endings.iter().copied().map(work).sum()), Vec::new());
+    Order { folder: &folder, rules, check: args.check }.run(&endings, args.concurrency, |table| {
+        if let Some(refusal) = &table.refusal {
+            progress.warn(&format!("replaced {}, because {}", refusal.path.display(), refusal.fault));
+        }
+        let done = format!("{}, {} of {} endings", table.ending, all.len() + 1, endings.len());
+        progress.advance(work(table.ending), done);
+        all.push(table);
+    })?;
+    drop(progress);
+
+    println!("Under the {rules} rules, as percentages of the positions, with the longest mates in moves:\n");
+    println!("        White to move           Black to move");
+    println!("Ending   wins  draws  loses     wins  draws  loses   Longest mate");
+    all.iter().for_each(print_row);
+    let kept = all.iter().filter(|table| table.was_kept).count();
+    let megabytes = all.iter().map(|table| table.bytes).sum::<u64>() as f64 / 1e6;
+    println!(
+        "\nMade {} and kept {kept}: {megabytes:.1} MB in {}",
+        all.len() - kept,
+        folder.join(rules.name()).display()
+    );
+    let spoiled: u64 = all.iter().map(|table| table.figures.spoiled).sum();
+    println!("From a clock of 0, the fifty-move rule spoils {spoiled} wins.");
+    if args.check {
+        println!("Proved: every position's entry follows from its legal moves.");
+    }
+    Ok(())
+}
+
+fn print_row(Finished { ending, figures, .. }: &Finished) {
+    let [white, black] = Color::ALL.map(|mover| shares(figures, mover));
+    let mut mates = Color::ALL.into_iter().zip(&figures.longest).filter_map(|(color, longest)| {
+        longest
+            .as_ref()
+            .map(|longest| format!("{} in {:<3} {}", color_name(color), longest.moves, longest.fen))
+    });
+    let row = format!("{ending:6}{white}  {black}   ");
+    println!("{row}{}", mates.next().as_deref().unwrap_or("none"));
+    mates.for_each(|mate| println!("{:1$}{mate}", "", row.len()));
+}
+
+fn shares(figures: &Figures, mover: Color) -> String {
+    let (wins, losses) = (figures.share(mover, mover), figures.share(mover, !mover));
+    [wins, (100.0 - wins - losses).max(0.0), losses].map(|share| format!("{share:7.2}")).concat()
+}

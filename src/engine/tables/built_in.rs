@@ -1,0 +1,29 @@
+//! The tables that need no files: copies of what `lab tables` writes, as `lab tables --check` confirms.
+//!
+//! A lone bishop or knight needs no table, being dead material.
+
+use super::ending::Ending;
+use super::file::TableFile;
+use crate::rules::{Color, Piece, Rules};
+
+macro_rules! either {
+    ($rules:expr, $name:literal) => {
+        match $rules {
+            Rules::Original => include_bytes!(concat!("built-in/original/", $name, ".table")),
+            // A bare king takes as in chess, and has nothing to be taken.
+            Rules::Final | Rules::Orthodox => include_bytes!(concat!("built-in/final/", $name, ".table")),
+        }
+    };
+}
+
+/// The built-in table of an ending, if there is one.
+pub fn built_in(rules: Rules, ending: Ending) -> Option<TableFile> {
+    let bytes: &[u8] = match (ending.first, ending.second) {
+        (Piece::Queen, None) => either!(rules, "KQK"),
+        (Piece::Rook, None) => either!(rules, "KRK"),
+        (Piece::Pawn, None) => either!(rules, "KPK"),
+        (Piece::Knight, Some((Piece::Knight, Color::White))) => either!(rules, "KNNK"),
+        _ => return None,
+    };
+    Some(TableFile::built_in(rules, ending, bytes))
+}

@@ -1,0 +1,82 @@
+//! The material of an ending, and its name.
+
+use std::fmt;
+use std::str::FromStr;
+
+use crate::rules::{Color, Piece};
+
+/// The most men, kings included, that a table has.
+pub const MOST_MEN: u32 = 4;
+
+const STRONGEST_FIRST: [Piece; 5] = [Piece::Queen, Piece::Rook, Piece::Bishop, Piece::Knight, Piece::Pawn];
+
+/// What stands beside the kings, with colours such that White has the strongest man. Displays as `KQKR`.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub struct Ending {
+    /// White's strongest man.
+    pub first: Piece,
+    /// The other man, which is no stronger.
+    pub second: Option<(Piece, Color)>,
+}
+
+impl Ending {
+    /// Every ending, each after all those that it can turn into.
+    pub fn all() -> Vec<Self> {
+        let mut all = Vec::new();
+        for (rank, first) in STRONGEST_FIRST.into_iter().enumerate() {
+            all.push(Self { first, second: None });
+            for color in Color::ALL {
+                let weaker = &STRONGEST_FIRST[rank..];
+                all.extend(weaker.iter().map(|&piece| Self { first, second: Some((piece, color)) }));
+            }
+        }
+        all.sort_by_key(|ending| ending.stage());
+        all
+    }
+
+    /// The number of men and of pawns. An ending turns only into endings of an earlier stage.
+    pub fn stage(self) -> (usize, usize) {
+        let pawns = self.men().filter(|&(piece, _)| piece == Piece::Pawn);
+        (self.men().count(), pawns.count())
+    }
+
+    /// White's king, Black's king, and the others.
+    pub fn men(self) -> impl Iterator<Item = (Piece, Color)> {
+        [(Piece::King, Color::White), (Piece::King, Color::Black), (self.first, Color::White)]
+            .into_iter()
+            .chain(self.second)
+    }
+}
+
+impl fmt::Display for Ending {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let men = Color::ALL.into_iter().flat_map(|color| self.men().filter(move |man| man.1 == color));
+        f.pad(&men.map(|(piece, _)| char::from(piece).to_ascii_uppercase()).collect::<String>())
+    }
+}
+
+/// The text names no ending that has a table.
+#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+#[error("{0:?} is not an ending of three or four men: write each side's king and then its men, as in KQKR")]
+pub struct ParseEndingError(String);
+
+impl FromStr for Ending {
+    type Err = ParseEndingError;
+
+    /// Takes the sides and their men in any order, in either case, and with a `v` between them or not.
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        let sides = |name: &str| {
+            let men = |side: &str| {
+                let mut men: Vec<char> = side.chars().collect();
+                men.sort_unstable();
+                men
+            };
+            let mut sides: Vec<Vec<char>> = name.strip_prefix('K')?.split('K').map(men).collect();
+            sides.sort();
+            Some(sides)
+        };
+        let wanted = sides(&text.trim().to_ascii_uppercase().replacen(['V', '-'], "", 1));
+        let found = Self::all().into_iter().find(|ending| sides(&ending.to_string()) == wanted);
+        found.ok_or_else(|| ParseEndingError(text.chars().take(24).collect()))
+    }
+}

@@ -1,0 +1,225 @@
+//! The file of one table.
+//!
+//! | Bytes | Hold |
+//! |---|---|
+//! | 8 | `TRAPEND1` |
+//! | 16 | The ending and the rules, such as `KQKR final`, padded with spaces |
+//! | 4 for each block, and 4 more | Where each block starts, and where the last ends |
+//! | | The blocks: a zlib stream each, or nothing for a block of zeros |
+//! | 4 | The CRC-32 of all before it |
+//!
+//! Numbers are little-endian. Each run of [`BLOCK`] indices has two blocks, one for each [`Plane`].
+
+use std::fs::File;
+use std::io::{self, Read, Seek, SeekFrom};
+use std::path::{Path, PathBuf};
+use std::sync::{Mutex, PoisonError};
+
+use miniz_oxide::deflate::compress_to_vec_zlib;
+use miniz_oxide::inflate::decompress_slice_iter_to_slice;
+
+use super::ending::Ending;
+use super::entry::Entry;
+use super::index::Layout;
+use crate::rules::Rules;
+
+pub(super) const BLOCK: usize = 4096;
+const MAGIC: &[u8] = b"TRAPEND1";
+const HEADER: usize = 24;
+const COMPRESSION: u8 = 2;
+
+/// The two bytes that an entry is stored as.
+#[derive(Debug, Clone, Copy)]
+pub(super) enum Plane {
+    /// 0 for a draw, and otherwise one more than the plies to mate.
+    Mate,
+    /// The zeroing distance, or 0 where that is the distance to mate.
+    Zeroing,
+}
+
+impl Plane {
+    fn byte(self, entry: Entry) -> u8 {
+        match self {
+            Self::Mate => entry.code,
+            Self::Zeroing if entry == entry_of(entry.code, 0) => 0,
+            Self::Zeroing => entry.zeroing,
+        }
+    }
+
+    /// The number of the block that holds an index.
+    pub fn block(self, index: usize) -> usize {
+        2 * (index / BLOCK) + self as usize
+    }
+}
+
+/// The entry that has these bytes in the two planes.
+#[inline]
+pub(super) fn entry_of(code: u8, zeroing: u8) -> Entry {
+    code.checked_sub(1)
+        .map_or(Entry::DRAW, |mate| Entry::decided(mate, if zeroing == 0 { mate } else { zeroing }))
+}
+
+/// Why a table is not used.
+#[derive(Debug, thiserror::Error)]
+#[error(
+    "the endgame table {} is refused, because {fault}; `trapchess lab tables --rules {rules} {ending}` makes it \
+     again",
+    path.display()
+)]
+pub struct TableError {
+    pub path: PathBuf,
+    rules: Rules,
+    ending: Ending,
+    pub fault: Fault,
+}
+
+#[derive(Debug, thiserror::Error)]
+pub enum Fault {
+    #[error("it cannot be read ({0})")]
+    Unreadable(#[from] io::Error),
+    #[error("it is no table of this version of trapchess")]
+    Foreign,
+    #[error("it is the table of {0:?}")]
+    Misplaced(String),
+    #[error("it is cut short")]
+    Truncated,
+    #[error("it is damaged")]
+    Damaged,
+}
+
+/// The folder of tables in a state directory.
+pub fn folder_in(state_dir: &Path) -> PathBuf {
+    state_dir.join("tables")
+}
+
+/// Where a table belongs in the folder of tables.
+pub fn path_of(folder: &Path, rules: Rules, ending: Ending) -> PathBuf {
+    folder.join(rules.name()).join(format!("{ending}.table"))
+}
+
+fn header(rules: Rules, ending: Ending) -> Vec<u8> {
+    [MAGIC, format!("{:16}", format!("{ending} {rules}")).as_bytes()].concat()
+}
+
+/// The bytes of a table's file.
+pub fn encode(rules: Rules, ending: Ending, entries: &[Entry]) -> Vec<u8> {
+    let pack = |run: &[Entry], plane: Plane| {
+        let bytes: Vec<u8> = run.iter().map(|&entry| plane.byte(entry)).collect();
+        if bytes == [0; BLOCK] { Vec::new() } else { compress_to_vec_zlib(&bytes, COMPRESSION) }
+    };
+    let blocks: Vec<Vec<u8>> =
+        entries.chunks(BLOCK).flat_map(|run| [pack(run, Plane::Mate), pack(run, Plane::Zeroing)]).collect();
+    let mut file = header(rules, ending);
+    let mut offset = HEADER + 4 * (blocks.len() + 1);
+    for length in blocks.iter().map(Vec::len).chain([0]) {
+        file.extend((offset as u32).to_le_bytes());
+        offset += length;
+    }
+    file.extend(blocks.concat());
+    file.extend(crc32fast::hash(&file).to_le_bytes());
+    file
+}
+
+/// A table that can be read. It keeps none of its contents in memory.
+#[derive(Debug)]
+pub struct TableFile {
+    path: PathBuf,
+    rules: Rules,
+    ending: Ending,
+    source: Source,
+}
+
+#[derive(Debug)]
+enum Source {
+    BuiltIn(&'static [u8]),
+    Disk(Mutex<File>),
+}
+
+impl TableFile {
+    pub(super) fn built_in(rules: Rules, ending: Ending, bytes: &'static [u8]) -> Self {
+        Self { path: PathBuf::new(), rules, ending, source: Source::BuiltIn(bytes) }
+    }
+
+    /// Opens a table in the folder of tables, and reads it through to see that it is whole.
+    pub fn open(folder: &Path, rules: Rules, ending: Ending) -> Result<Self, TableError> {
+        let path = path_of(folder, rules, ending);
+        match verified(&path, rules, ending) {
+            Ok(source) => Ok(Self { path, rules, ending, source }),
+            Err(fault) => Err(TableError { path, rules, ending, fault }),
+        }
+    }
+
+    /// All its entries, by index.
+    pub fn entries(&self) -> Result<Vec<Entry>, TableError> {
+        let size = Layout::of(self.ending).size();
+        let mut entries = Vec::with_capacity(size);
+        for start in (0..size).step_by(BLOCK) {
+            let mates = self.block(Plane::Mate.block(start))?;
+            let zeroings = self.block(Plane::Zeroing.block(start))?;
+            entries.extend(mates.iter().zip(zeroings.iter()).map(|(&code, &byte)| entry_of(code, byte)));
+        }
+        Ok(entries)
+    }
+
+    /// Fails if the file has come to harm since it was opened.
+    pub(super) fn block(&self, number: usize) -> Result<Box<[u8]>, TableError> {
+        let refusal =
+            |fault| TableError { path: self.path.clone(), rules: self.rules, ending: self.ending, fault };
+        self.source.block(number).map_err(refusal)
+    }
+}
+
+fn verified(path: &Path, rules: Rules, ending: Ending) -> Result<Source, Fault> {
+    // Opening a pipe would wait for ever.
+    let length = Some(path.metadata()?).filter(|it| it.is_file()).ok_or(Fault::Foreign)?.len();
+    let source = Source::Disk(Mutex::new(File::open(path)?));
+    if !MAGIC.starts_with(&source.read(0, length.min(MAGIC.len() as u64) as usize)?) {
+        return Err(Fault::Foreign);
+    }
+    let found = source.read(0, HEADER)?;
+    if found != header(rules, ending) {
+        return Err(Fault::Misplaced(String::from_utf8_lossy(&found[MAGIC.len()..]).trim_end().to_owned()));
+    }
+    let end = source.number(HEADER + 4 * Plane::Mate.block(Layout::of(ending).size()))?;
+    if length != end as u64 + 4 {
+        return Err(if length <= end as u64 + 3 { Fault::Truncated } else { Fault::Damaged });
+    }
+    let (mut checksum, step) = (crc32fast::Hasher::new(), 16 * BLOCK);
+    for start in (0..end).step_by(step) {
+        checksum.update(&source.read(start, step.min(end - start))?);
+    }
+    if checksum.finalize() as usize == source.number(end)? { Ok(source) } else { Err(Fault::Damaged) }
+}
+
+impl Source {
+    fn block(&self, number: usize) -> Result<Box<[u8]>, Fault> {
+        let (start, end) = (self.number(HEADER + 4 * number)?, self.number(HEADER + 4 * number + 4)?);
+        let is_sane = |&length: &usize| start > HEADER && length <= 2 * BLOCK;
+        let packed = self.read(start, end.checked_sub(start).filter(is_sane).ok_or(Fault::Damaged)?)?;
+        let mut block = vec![0; BLOCK].into_boxed_slice();
+        let is_whole = packed.is_empty()
+            || decompress_slice_iter_to_slice(&mut block, [&packed[..]].into_iter(), true, false)
+                == Ok(BLOCK);
+        if is_whole { Ok(block) } else { Err(Fault::Damaged) }
+    }
+
+    fn number(&self, start: usize) -> Result<usize, Fault> {
+        Ok(self.read(start, 4)?.iter().rev().fold(0, |number, &byte| number << 8 | usize::from(byte)))
+    }
+
+    fn read(&self, start: usize, length: usize) -> Result<Vec<u8>, Fault> {
+        let mut file = match self {
+            Self::BuiltIn(all) => {
+                return Ok(all.get(start..start + length).ok_or(Fault::Truncated)?.to_vec());
+            }
+            Self::Disk(file) => file.lock().unwrap_or_else(PoisonError::into_inner),
+        };
+        let mut bytes = vec![0; length];
+        file.seek(SeekFrom::Start(start as u64))?;
+        match file.read_exact(&mut bytes) {
+            Ok(()) => Ok(bytes),
+            Err(error) if error.kind() == io::ErrorKind::UnexpectedEof => Err(Fault::Truncated),
+            Err(error) => Err(error.into()),
+        }
+    }
+}

@@ -1,0 +1,167 @@
+//! Where a position stands in its table.
+//!
+//! The board is mirrored until one man, the anchor, is in its own part of it: a pawn on files a to d, or
+//! without pawns White's king in the triangle a1-d1-d4. An index is then, from its highest bits down:
+//! the anchor, any other pawn, the side to move, and the other men, with six bits for a square. So the
+//! positions that share their pawns lie together. Some indices stand for no position.
+
+use arrayvec::ArrayVec;
+
+use super::ending::{Ending, MOST_MEN};
+use crate::rules::{Color, Piece, PlacedPiece, Position, Square};
+
+const TRIANGLE: [usize; 10] = [0, 1, 2, 3, 9, 10, 11, 18, 19, 27];
+const PAWN_ANCHORS: usize = 24;
+
+/// A few men and the side to move, which need not make a legal position.
+#[derive(Debug, Clone)]
+pub struct Setup {
+    /// White's king, Black's king, and the others.
+    pub men: ArrayVec<PlacedPiece, { MOST_MEN as usize }>,
+    pub mover: Color,
+}
+
+impl Setup {
+    /// `None` if the position has too many men. Its clock and its rights are left behind.
+    pub fn of(position: &Position) -> Option<Self> {
+        let others = position.occupied() ^ position.pieces(Piece::King);
+        let mut men = ArrayVec::new();
+        for square in Color::ALL.map(|color| position.king(color)).into_iter().chain(others) {
+            men.try_push(position.placed(square)?).ok()?;
+        }
+        Some(Self { men, mover: position.side_to_move() })
+    }
+
+    /// Its table and its index there; `None` for bare kings.
+    #[inline]
+    pub fn locate(mut self) -> Option<(Ending, usize)> {
+        if self.men.get(3).is_some_and(|second| second.piece > self.men[2].piece) {
+            self.men.swap(2, 3);
+        }
+        if self.men.get(2)?.color == Color::Black {
+            self.men.swap(0, 1);
+            self.mover = !self.mover;
+            for man in &mut self.men {
+                (man.color, man.square) = (!man.color, man.square.flip_rank());
+            }
+        }
+        let second = self.men.get(3).map(|man| (man.piece, man.color));
+        let ending = Ending { first: self.men[2].piece, second };
+        Some((ending, Layout::of(ending).index(&self)))
+    }
+}
+
+/// One of the eight ways to mirror the board.
+#[derive(Debug, Clone, Copy)]
+pub struct Symmetry {
+    /// Mirrors files, ranks or both, by exclusive or.
+    flip: usize,
+    /// Whether files and ranks then change places.
+    transposes: bool,
+}
+
+impl Symmetry {
+    /// The one that brings a king on `square` into the triangle.
+    #[inline]
+    pub fn of_king(square: Square) -> Self {
+        let square = square as usize;
+        let flip = (square >> 2 & 1) * 7 + (square >> 5) * 56;
+        Self { flip, transposes: (square ^ flip) >> 3 > (square ^ flip) & 7 }
+    }
+
+    #[inline]
+    fn of_pawn(square: Square) -> Self {
+        Self { flip: (square as usize >> 2 & 1) * 7, transposes: false }
+    }
+
+    #[inline]
+    pub fn apply(self, square: Square) -> Square {
+        Square::index(self.turn(square as usize ^ self.flip))
+    }
+
+    #[inline]
+    pub fn undo(self, square: Square) -> Square {
+        Square::index(self.turn(square as usize) ^ self.flip)
+    }
+
+    #[inline]
+    fn turn(self, square: usize) -> usize {
+        if self.transposes { square >> 3 | (square & 7) << 3 } else { square }
+    }
+}
+
+/// Which bits of an index say what, in one ending.
+#[derive(Debug, Clone, Copy)]
+pub struct Layout {
+    ending: Ending,
+    /// Which of the men is the anchor.
+    pub anchor: usize,
+    /// The lowest bit of each man's square.
+    pub shifts: [u32; MOST_MEN as usize],
+    /// The bit that is set when Black is to move.
+    pub mover_shift: u32,
+}
+
+impl Layout {
+    #[inline]
+    pub fn of(ending: Ending) -> Self {
+        let (anchor, shifts, mover_shift) = match (ending.first, ending.second) {
+            (Piece::Pawn, None) => (2, [6, 0, 13, 0], 12),
+            (Piece::Pawn, Some(_)) => (2, [6, 0, 19, 13], 12),
+            (_, Some((Piece::Pawn, _))) => (3, [12, 6, 0, 19], 18),
+            (_, Some(_)) => (0, [19, 12, 6, 0], 18),
+            (_, None) => (0, [13, 6, 0, 0], 12),
+        };
+        Self { ending, anchor, shifts, mover_shift }
+    }
+
+    #[inline]
+    pub fn has_pawns(&self) -> bool {
+        self.anchor != 0
+    }
+
+    /// The number of indices.
+    pub fn size(&self) -> usize {
+        (if self.has_pawns() { PAWN_ANCHORS } else { TRIANGLE.len() }) << self.shifts[self.anchor]
+    }
+
+    /// The men must be the ending's, in its order.
+    #[inline]
+    pub fn index(&self, setup: &Setup) -> usize {
+        let anchor = setup.men[self.anchor].square;
+        let symmetry = if self.has_pawns() { Symmetry::of_pawn(anchor) } else { Symmetry::of_king(anchor) };
+        let mut index = (setup.mover as usize) << self.mover_shift;
+        for (slot, man) in setup.men.iter().enumerate() {
+            let square = symmetry.apply(man.square);
+            let (file, rank) = (square.file() as usize, square.rank() as usize);
+            let field = match slot == self.anchor {
+                false => square as usize,
+                true if self.has_pawns() => 4 * (rank - 1) + file,
+                true => [0, 3, 5, 6][rank] + file,
+            };
+            index |= field << self.shifts[slot];
+        }
+        index
+    }
+
+    #[inline]
+    pub fn setup(&self, index: usize) -> Setup {
+        let mut men = ArrayVec::new();
+        let mut place = |slot: usize, piece, color| {
+            let field = index >> self.shifts[slot] & 63;
+            let square = match slot == self.anchor {
+                false => field,
+                true if self.has_pawns() => 8 * (field / 4 + 1) + field % 4,
+                true => TRIANGLE[field],
+            };
+            men.push(PlacedPiece { piece, color, square: Square::index(square) });
+        };
+        place(0, Piece::King, Color::White);
+        place(1, Piece::King, Color::Black);
+        place(2, self.ending.first, Color::White);
+        if let Some((piece, color)) = self.ending.second {
+            place(3, piece, color);
+        }
+        Setup { men, mover: Color::index(index >> self.mover_shift & 1) }
+    }
+}

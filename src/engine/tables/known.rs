@@ -1,0 +1,77 @@
+//! A table's entry as it stands with a position's clock.
+
+use super::entry::{Entry, FIFTY_MOVES};
+use crate::engine::score::MATE;
+
+/// The value of a certain win whose length is not known: above any evaluation, and below any mate.
+const WON: i32 = 25_000;
+
+/// The result with best play. Distances are in plies, and one to mate is odd if the side to move wins.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Known {
+    Draw,
+    /// Mate comes before the fifty-move rule could matter.
+    Mate(u8),
+    /// A win, but only by way of a capture or pawn move in time, so that `mate` is a lower bound.
+    Slow {
+        mate: u8,
+        zeroing: u8,
+    },
+    /// A draw by the fifty-move rule, without which it would be mate.
+    Spoiled(u8),
+}
+
+impl Known {
+    pub(super) fn new(entry: Entry, clock: u8) -> Self {
+        let left = FIFTY_MOVES.saturating_sub(clock);
+        match entry.mate() {
+            None => Self::Draw,
+            Some(mate) if mate <= left => Self::Mate(mate),
+            Some(mate) if entry.zeroing() <= left => Self::Slow { mate, zeroing: entry.zeroing() },
+            Some(mate) => Self::Spoiled(mate),
+        }
+    }
+
+    /// What a move to this position is worth to the side that makes it.
+    pub(super) fn before(self, is_zeroing: bool) -> Self {
+        match self {
+            Self::Draw => Self::Draw,
+            Self::Mate(mate) => Self::Mate(mate + 1),
+            Self::Slow { mate, zeroing } => {
+                Self::Slow { mate: mate + 1, zeroing: if is_zeroing { 1 } else { zeroing + 1 } }
+            }
+            Self::Spoiled(mate) => Self::Spoiled(mate + 1),
+        }
+    }
+
+    /// 1 if the side to move wins, -1 if it loses, and 0 for a draw.
+    pub fn sign(self) -> i32 {
+        match self {
+            Self::Mate(mate) | Self::Slow { mate, .. } => sign(mate),
+            Self::Draw | Self::Spoiled(_) => 0,
+        }
+    }
+
+    /// Its value to a search that is `ply` plies from its root.
+    pub(super) fn value(self, ply: usize) -> i32 {
+        let size = if let Self::Mate(mate) = self { MATE - i32::from(mate) } else { WON };
+        self.sign() * (size - ply as i32)
+    }
+
+    /// The kind of result and then its pace, greater if better for the side to move. A winner who always
+    /// takes the greatest makes progress, and stays within the fifty moves.
+    pub(super) fn rank(self) -> (i32, i32) {
+        match self {
+            Self::Draw => (0, 0),
+            Self::Mate(mate) => (2 * sign(mate), -sign(mate) * i32::from(mate)),
+            Self::Slow { mate, zeroing } => {
+                (sign(mate), -sign(mate) * (256 * i32::from(zeroing) + i32::from(mate)))
+            }
+            Self::Spoiled(mate) => (0, sign(mate) * (256 - i32::from(mate))),
+        }
+    }
+}
+
+fn sign(mate: u8) -> i32 {
+    if mate % 2 == 1 { 1 } else { -1 }
+}

@@ -1,0 +1,28 @@
+//! Endgame tables: the exact result of every position of up to four men, for level 20.
+//!
+//! A table holds two distances for each position: to mate, and to the next capture or pawn move, which
+//! is what the fifty-move rule counts. The endings of three men and two knights against a king are built
+//! in. The rest are files that `lab tables` makes, and are read a block at a time.
+
+mod built_in;
+mod ending;
+mod entry;
+mod file;
+mod index;
+mod known;
+mod prober;
+mod root;
+mod shelf;
+#[cfg(test)]
+mod tests;
+
+pub use built_in::built_in;
+pub use ending::Ending;
+pub use entry::{Entry, FIFTY_MOVES};
+pub use file::{TableError, TableFile, encode, folder_in, path_of};
+pub use index::{Layout, Setup, Symmetry};
+pub use known::Known;
+pub use prober::Prober;
+pub use root::solution;
+pub(super) use root::{answer, play_out};
+pub use shelf::Tables;

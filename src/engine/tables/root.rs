@@ -1,0 +1,109 @@
+//! Chooses a move from the tables alone, when they know the position after each.
+
+use std::cmp::Reverse;
+
+use super::ending::MOST_MEN;
+use super::known::Known;
+use super::prober::Prober;
+use crate::engine::plan::Plan;
+use crate::engine::score::MATE;
+use crate::engine::{Line, Report, Request, Score};
+use crate::rules::{Game, Move, Position};
+
+/// The report on a request, if it needs no search.
+pub fn answer(prober: &mut Prober<'_>, request: &Request, plan: &Plan) -> Option<Report> {
+    let position = request.game.position();
+    let mut choices = judge(prober, &request.game, plan.moves.iter().map(|&(mv, _)| mv))?;
+    // Caution may choose a slower win, and so it ends as soon as that has led in a circle.
+    let may_dawdle = seen_twice(&request.game).is_empty();
+    let is_reckless = |mv| plan.moves.iter().any(|&(other, bias)| other == mv && bias.ceiling.is_some());
+    let is_drawn = choices.iter().all(|(_, known)| known.sign() <= 0);
+    choices.sort_by_cached_key(|&(mv, known)| {
+        let (kind, pace) = known.rank();
+        let is_safe = kind < 0 || !may_dawdle || !is_reckless(mv);
+        let has_hope = is_drawn && kind == 0 && !prober.is_late();
+        Reverse((kind, is_safe, pace, has_hope.then(|| hope(prober, position, mv))))
+    });
+
+    let line =
+        |&(mv, known): &(Move, Known)| Line { score: Score::from_value(known.value(0)), moves: vec![mv] };
+    let lines = choices.iter().take(request.lines.max(1)).map(line).collect();
+    let mut report = Report { lines, nodes: choices.len() as u64, ..Report::default() };
+    play_out(prober, position, &mut report);
+    report.selective_depth = report.lines.iter().map(|line| line.moves.len() as u32).max()?;
+    report.depth = report.selective_depth.min(request.depth.unwrap_or(u32::MAX)).max(1);
+    Some(report)
+}
+
+/// The result of a game with best play, and every move that is best, if the tables have them.
+pub fn solution(prober: &mut Prober<'_>, game: &Game) -> Option<(Known, Vec<Move>)> {
+    let position = game.position();
+    let choices = judge(prober, game, position.legal_moves().into_iter())?;
+    let best = choices.iter().map(|&(_, known)| known).max_by_key(|known| known.rank())?;
+    let is_best = |known: Known| if best.sign() == 0 { known.sign() == 0 } else { known == best };
+    let moves = choices.iter().filter(|&&(_, known)| is_best(known)).map(|&(mv, _)| mv).collect();
+    // The surest mate need not be the shortest.
+    let known = match prober.known(position) {
+        Some(slow @ Known::Slow { mate, .. }) if best.sign() == slow.sign() && best != Known::Mate(mate) => {
+            slow
+        }
+        _ => best,
+    };
+    Some((known, moves))
+}
+
+/// Carries each mate of a report on to its end, as far as the tables and the time allow.
+pub fn play_out(prober: &mut Prober<'_>, root: &Position, report: &mut Report) {
+    for line in &mut report.lines {
+        let Score::Mate(moves) = line.score else { continue };
+        let plies = 2 * moves.unsigned_abs() as usize - usize::from(moves > 0);
+        let mut position = line.moves.iter().fold(root.clone(), |position, &mv| position.after(mv));
+        while line.moves.len() < plies && !prober.is_late() {
+            let ply = line.moves.len() + 1;
+            let goes_on = |&mv: &Move| {
+                prober.probe(&position.after(mv), ply).map(i32::abs) == Some(MATE - plies as i32)
+            };
+            let Some(mv) = position.move_set().iter().find(goes_on) else { break };
+            line.moves.push(mv);
+            position = position.after(mv);
+        }
+    }
+}
+
+/// What each move is worth. One that repeats a position for the third time draws, and so does one that
+/// lets the loser do that.
+fn judge(
+    prober: &mut Prober<'_>,
+    game: &Game,
+    moves: impl Iterator<Item = Move>,
+) -> Option<Vec<(Move, Known)>> {
+    let position = Some(game.position()).filter(|position| position.occupied().len() <= MOST_MEN)?;
+    let twice = seen_twice(game);
+    let repeats = |position: &Position| twice.contains(&position.key());
+    let worth = |mv| {
+        let next = position.after(mv);
+        let known = prober.known(&next)?.before(next.halfmove_clock() == 0);
+        let may_repeat = || !twice.is_empty() && next.move_set().iter().any(|it| repeats(&next.after(it)));
+        Some((mv, if repeats(&next) || (known.sign() > 0 && may_repeat()) { Known::Draw } else { known }))
+    };
+    moves.map(worth).collect()
+}
+
+/// The keys of the positions whose return would end the game.
+fn seen_twice(game: &Game) -> Vec<u64> {
+    let reversible = usize::from(game.position().halfmove_clock()) + 1;
+    let mut keys: Vec<u64> = game.positions().iter().rev().take(reversible).map(Position::key).collect();
+    keys.sort_unstable();
+    keys.windows(2).filter(|pair| pair[0] == pair[1]).map(|pair| pair[0]).collect()
+}
+
+/// Ranks a move that draws: it should give nothing away, take what it can, and leave much to get wrong.
+fn hope(prober: &mut Prober<'_>, position: &Position, mv: Move) -> (bool, bool, usize) {
+    let next = position.after(mv);
+    let replies = next.legal_moves();
+    let holds = |reply: &&Move| prober.known(&next.after(**reply)).is_none_or(|known| known.sign() <= 0);
+    let holding: Vec<Move> = replies.iter().filter(holds).copied().collect();
+    let gives_nothing = !replies.is_empty() && holding.iter().all(|&reply| next.victim(reply).is_none());
+    let losing_share = 100 * (replies.len() - holding.len()) / replies.len().max(1);
+    (gives_nothing, position.victim(mv).is_some(), losing_share)
+}

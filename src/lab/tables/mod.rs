@@ -1,0 +1,129 @@
+//! Makes the endgame tables by retrograde analysis, and checks them by a forward pass with the rules.
+
+mod check;
+mod figures;
+mod quiet;
+mod retreat;
+mod solve;
+mod stock;
+#[cfg(test)]
+mod tests;
+
+use std::num::NonZeroUsize;
+use std::ops::ControlFlow;
+use std::path::{Path, PathBuf};
+use std::{fs, io};
+
+pub use self::figures::Figures;
+use self::stock::{Stock, successors};
+use super::workers;
+use crate::engine::tables::{Ending, Entry, TableError, TableFile, built_in, encode, path_of};
+use crate::rules::Rules;
+
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    #[error(transparent)]
+    Table(#[from] TableError),
+    #[error("cannot write {}: {cause}", path.display())]
+    Write { path: PathBuf, cause: io::Error },
+    #[error("{} is wrong about {wrong}; delete it, and run this again", path.display())]
+    Wrong { path: PathBuf, wrong: String },
+    #[error("the built-in table of {0} differs from the one that was made")]
+    BuiltIn(Ending),
+}
+
+/// What to make.
+pub struct Order<'a> {
+    pub folder: &'a Path,
+    pub rules: Rules,
+    /// Whether to hold every position to the rules afterwards.
+    pub check: bool,
+}
+
+/// A table that is in the folder now.
+pub struct Finished {
+    pub ending: Ending,
+    /// Whether it was there already.
+    pub was_kept: bool,
+    /// Why a file that was there has been replaced.
+    pub refusal: Option<TableError>,
+    pub bytes: u64,
+    pub figures: Figures,
+}
+
+/// The endings wanted and all that they can turn into, in an order in which they can be solved.
+pub fn with_successors(wanted: &[Ending]) -> Vec<Ending> {
+    let (mut needed, mut all) = (wanted.to_vec(), Ending::all());
+    for &ending in all.iter().rev() {
+        if needed.contains(&ending) {
+            needed.extend(successors(ending));
+        }
+    }
+    all.retain(|ending| needed.contains(ending));
+    all
+}
+
+impl Order<'_> {
+    /// Makes those of `endings`, as [`with_successors`] lists them, that the folder does not hold whole.
+    pub fn run(
+        &self,
+        endings: &[Ending],
+        threads: NonZeroUsize,
+        mut finished: impl FnMut(Finished),
+    ) -> Result<(), Error> {
+        let folder = self.folder.join(self.rules.name());
+        fs::create_dir_all(&folder).map_err(|cause| Error::Write { path: folder, cause })?;
+        endings.chunk_by(|a, b| a.stage() == b.stage()).try_for_each(|stage| {
+            let worker = || |job: u32| self.make(stage[job as usize]);
+            workers::try_run(0..stage.len() as u32, threads, worker, |table| {
+                finished(table);
+                ControlFlow::Continue(())
+            })
+        })
+    }
+
+    fn make(&self, ending: Ending) -> Result<Finished, Error> {
+        let (rules, path) = (self.rules, path_of(self.folder, self.rules, ending));
+        let found = self.read(ending);
+        let was_kept = found.is_ok();
+        let mut stock = Stock::default();
+        if self.check || !was_kept {
+            for successor in successors(ending) {
+                stock.add(successor, self.read(successor)?);
+            }
+        }
+        let (entries, refusal) = match found {
+            Ok(entries) => (entries, None),
+            Err(refusal) => {
+                let refusal = path.exists().then_some(refusal);
+                let bytes = encode(rules, ending, &solve::solve(rules, ending, &stock));
+                write(&path, &bytes).map_err(|cause| Error::Write { path: path.clone(), cause })?;
+                (self.read(ending)?, refusal)
+            }
+        };
+        let figures = Figures::of(rules, ending, &entries);
+        if self.check {
+            let (indices, inside) = (0..entries.len(), built_in(rules, ending));
+            let differs = inside.map(|file| file.entries()).transpose()?.is_some_and(|it| it != entries);
+            stock.add(ending, entries);
+            if let Some(wrong) = check::first_fault(rules, ending, &stock, indices) {
+                return Err(Error::Wrong { path, wrong });
+            } else if differs {
+                return Err(Error::BuiltIn(ending));
+            }
+        }
+        let bytes = path.metadata().map_or(0, |file| file.len());
+        Ok(Finished { ending, was_kept, refusal, bytes, figures })
+    }
+
+    fn read(&self, ending: Ending) -> Result<Vec<Entry>, TableError> {
+        TableFile::open(self.folder, self.rules, ending)?.entries()
+    }
+}
+
+/// A reader sees the whole file or none of it, even if two of us are at work.
+fn write(path: &Path, bytes: &[u8]) -> io::Result<()> {
+    let draft = path.with_extension(format!("part-{}", std::process::id()));
+    let written = fs::write(&draft, bytes).and_then(|()| fs::rename(&draft, path));
+    written.inspect_err(|_| drop(fs::remove_file(&draft)))
+}

@@ -1,0 +1,58 @@
+//! Whole tables in memory: those that an ending can turn into.
+
+use crate::engine::tables::{Ending, Entry, Layout, Setup};
+use crate::rules::{Piece, Position, Square};
+
+pub const PROMOTIONS: [Piece; 4] = [Piece::Queen, Piece::Rook, Piece::Bishop, Piece::Knight];
+
+#[derive(Default)]
+pub struct Stock(Vec<(Ending, Vec<Entry>)>);
+
+impl Stock {
+    pub fn add(&mut self, ending: Ending, entries: Vec<Entry>) {
+        self.0.push((ending, entries));
+    }
+
+    /// # Panics
+    /// If it lacks the table.
+    #[inline]
+    pub fn table(&self, ending: Ending) -> &[Entry] {
+        &self.0.iter().find(|table| table.0 == ending).expect("every successor is in stock").1
+    }
+}
+
+/// The entry of a position, by a look-up that knows no right to take en passant.
+pub fn entry_of(position: &Position, look_up: &impl Fn(Setup) -> Entry) -> Option<Entry> {
+    if position.en_passant().is_some() && position.pieces(Piece::Pawn).len() > 1 {
+        Entry::by_moves(position, |next| entry_of(next, look_up))
+    } else {
+        Setup::of(position).map(look_up)
+    }
+}
+
+/// The endings that a capture, a promotion or both make of this one.
+pub fn successors(ending: Ending) -> Vec<Ending> {
+    let whole = Layout::of(ending).setup(0);
+    let without = |slot| {
+        let mut rest = whole.clone();
+        rest.men.remove(slot);
+        rest
+    };
+    let mut setups: Vec<Setup> = (2..whole.men.len()).map(without).chain([whole.clone()]).collect();
+    for setup in setups.clone() {
+        for slot in (0..setup.men.len()).filter(|&slot| setup.men[slot].piece == Piece::Pawn) {
+            setups.extend(PROMOTIONS.map(|piece| {
+                let mut promoted = setup.clone();
+                promoted.men[slot].piece = piece;
+                promoted
+            }));
+        }
+    }
+    // Only the material counts here, but a pawn must stand where a pawn can.
+    let material = |mut setup: Setup| {
+        setup.men.iter_mut().for_each(|man| man.square = Square::A2);
+        Some(setup.locate()?.0)
+    };
+    let reached: Vec<Ending> = setups.into_iter().filter_map(material).collect();
+    Ending::all().into_iter().filter(|other| *other != ending && reached.contains(other)).collect()
+}
