@@ -11,6 +11,7 @@ pub mod solve;
 pub mod survey;
 pub mod tables;
 pub mod train;
+pub mod tune;
 
 mod analyst;
 mod mates;

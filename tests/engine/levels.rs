@@ -105,16 +105,6 @@ fn a_beginner_spares_a_newcomer_the_opening_mate_and_only_sometimes_sees_a_later
 }
 
 #[test]
-fn full_strength_avoids_the_bad_replies_to_the_queens_knight_however_short_its_search() {
-    let (game, mut engine) = (game("startpos", Rules::Final, "Nc3"), engine());
-    for seed in 0..40 {
-        let request = request(&game, |r| (r.seed, r.depth) = (Some(seed), Some(3)));
-        let reply = game.position().san(engine.think(&request, &Control::new(), |_| {}).best_move().unwrap());
-        assert!(!["g6", "e6", "Nf6"].contains(&reply.as_str()), "{reply}");
-    }
-}
-
-#[test]
 fn a_club_player_neither_misses_nor_allows_a_mate_in_one() {
     let threatened = game("startpos", Rules::Final, "Nc3 Nf6 Ne4");
     for reply in choices(&threatened, 11, 10, false) {

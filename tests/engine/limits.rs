@@ -78,13 +78,3 @@ fn several_lines_come_best_first_and_each_can_be_played() {
         });
     }
 }
-
-#[test]
-fn the_books_only_move_is_still_searched_and_search_moves_override_it() {
-    let game = game("startpos", Rules::Final, "Nc3");
-    let limits = (Some(Budget::fixed(Duration::from_secs(3_600))), Some(4));
-    let report = think(&game, |r| (r.budget, r.depth) = limits);
-    assert_eq!((game.position().san(report.best_move().unwrap()).as_str(), report.depth), ("e5", 4));
-    let asked = vec![game.position().parse_move("g6").unwrap()];
-    assert_eq!(chosen(&game, |r| ((r.budget, r.depth), r.search_moves) = (limits, asked)), "g6");
-}

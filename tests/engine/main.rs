@@ -1,5 +1,6 @@
 //! The engine through its public API.
 
+mod book;
 mod levels;
 mod limits;
 mod play;

@@ -50,8 +50,8 @@ pub struct Args {
     /// Seconds for the game and for each move, such as 10+0.1
     #[arg(long, value_name = "S+S", default_value = ":", hide_default_value = true)]
     clock: Sides<TimeControl>,
-    /// A UCI option for both players; may be repeated. A level takes Threads, Hash and Network (a file,
-    /// shipped or handwritten)
+    /// A UCI option for both players; may be repeated. A level takes Threads, Hash, Network (a file,
+    /// shipped or handwritten) and the numbers that `lab tune` prints
     #[arg(long, value_name = "NAME=VALUE", value_parser = option)]
     option: Vec<(String, String)>,
     /// An option for the first player alone

@@ -15,6 +15,7 @@ mod standings;
 mod survey;
 mod tables;
 mod train;
+mod tune;
 
 use super::global::Global;
 
@@ -32,6 +33,7 @@ enum Tool {
     Match(Box<matches::Args>),
     Selfplay(selfplay::Args),
     Train(train::Args),
+    Tune(tune::Args),
     Book(book::Args),
     Ladder(ladder::Args),
     Caution(caution::Args),
@@ -55,6 +57,7 @@ pub(super) fn run(args: Args, global: &Global) -> anyhow::Result<()> {
         Tool::Match(args) => matches::run(*args),
         Tool::Selfplay(args) => selfplay::run(args),
         Tool::Train(args) => train::run(args),
+        Tool::Tune(args) => tune::run(args),
         Tool::Book(args) => book::run(&args),
         Tool::Ladder(args) => ladder::run(args),
         Tool::Caution(args) => caution::run(args),

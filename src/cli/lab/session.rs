@@ -62,7 +62,11 @@ impl Progress {
     }
 
     pub fn warn(&self, message: &str) {
-        self.bar.suspend(|| eprintln!("warning: {message}"));
+        self.note(format_args!("warning: {message}"));
+    }
+
+    pub fn note(&self, line: impl std::fmt::Display) {
+        self.bar.suspend(|| eprintln!("{line}"));
     }
 }
 

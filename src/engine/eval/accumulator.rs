@@ -1,7 +1,7 @@
 //! The hidden layer of one position, computed from that of a nearby one.
 
 use super::Threats;
-use super::features::{self, Planes, View};
+use super::features::{self, Changes, Planes, View};
 use super::network::{self, HIDDEN_UNIT, Network, OUTPUT_UNIT, Row, SCALE, WIDTH};
 use crate::rules::Color;
 
@@ -24,11 +24,21 @@ impl Accumulator {
     pub fn evaluate(&mut self, base: &Self, network: &Network, threats: &Threats) -> i32 {
         self.planes = features::planes(threats, network.has_extra_inputs());
         let views = Color::ALL.map(|color| View::of(color, &self.planes));
-        if views == Color::ALL.map(|color| View::of(color, &base.planes)) {
-            self.update(base.sums, &base.planes, network, views);
-        } else {
-            // A king has crossed the middle, which mirrors all that its side sees.
-            self.update([network.bias; 2], &[0; _], network, views);
+        // A king that crosses the middle mirrors all that its side sees.
+        let is_near = views == Color::ALL.map(|color| View::of(color, &base.planes));
+        let mut changes = Changes::new();
+        changes.find(if is_near { &base.planes } else { &[0; _] }, &self.planes);
+        for (side, view) in views.into_iter().enumerate() {
+            let mut sum = if is_near { base.sums[side] } else { network.bias };
+            for (plane, bit) in changes.iter() {
+                // Multiplying by the sign is cheaper than a branch that cannot be predicted.
+                let sign = (self.planes[plane] >> bit & 1) as i16 * 2 - 1;
+                let row = &network.inputs[view.input(plane, bit)];
+                for neuron in 0..WIDTH {
+                    sum.0[neuron] = sum.0[neuron].wrapping_add(row.0[neuron].wrapping_mul(sign));
+                }
+            }
+            self.sums[side] = sum;
         }
 
         let us = threats.diagram.side_to_move as usize;
@@ -38,26 +48,6 @@ impl Accumulator {
             + i64::from(activate(&self.sums[1 - us], theirs)))
             / i64::from(HIDDEN_UNIT);
         (sum as i32 + i32::from(network.output_bias[bucket])) * (SCALE / 4) / (HIDDEN_UNIT * OUTPUT_UNIT / 4)
-    }
-
-    #[inline(always)]
-    fn update(&mut self, mut sums: [Row; 2], before: &Planes, network: &Network, views: [View; 2]) {
-        let changed: Planes = std::array::from_fn(|plane| self.planes[plane] ^ before[plane]);
-        features::each_bit(
-            &changed,
-            #[inline(always)]
-            |plane, bit| {
-                // Multiplying by the sign is cheaper than a branch that cannot be predicted.
-                let sign = (self.planes[plane] >> bit & 1) as i16 * 2 - 1;
-                for (sum, view) in sums.iter_mut().zip(views) {
-                    let row = &network.inputs[view.input(plane, bit)];
-                    for neuron in 0..WIDTH {
-                        sum.0[neuron] = sum.0[neuron].wrapping_add(row.0[neuron].wrapping_mul(sign));
-                    }
-                }
-            },
-        );
-        self.sums = sums;
     }
 }
 

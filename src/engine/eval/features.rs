@@ -122,19 +122,47 @@ impl View {
     }
 }
 
-/// Calls `visit` with the plane and the bit of everything set in `planes`.
-#[inline(always)]
-pub fn each_bit(planes: &Planes, mut visit: impl FnMut(usize, usize)) {
-    // Most planes are empty, and a branch for each would be mispredicted.
-    let mut used =
-        planes.iter().enumerate().fold(0u64, |used, (plane, &bits)| used | u64::from(bits != 0) << plane);
-    while used != 0 {
-        let plane = used.trailing_zeros() as usize;
-        used &= used - 1;
-        let mut bits = planes[plane];
-        while bits != 0 {
-            visit(plane, bits.trailing_zeros() as usize);
-            bits &= bits - 1;
+/// More inputs than any board of 32 men sets, and than any two differ by.
+pub const MAX_CHANGES: usize = 512;
+
+/// The inputs by which two stacks differ.
+pub struct Changes {
+    inputs: [u16; MAX_CHANGES],
+    count: usize,
+}
+
+impl Changes {
+    #[inline(always)]
+    pub fn new() -> Self {
+        Self { inputs: [0; _], count: 0 }
+    }
+
+    /// Most planes do not differ, and most others by a bit or two. A branch for each would be mispredicted.
+    #[inline(always)]
+    pub fn find(&mut self, before: &Planes, after: &Planes) {
+        let mut differing = 0u64;
+        for plane in 0..PLANES {
+            differing |= u64::from(before[plane] != after[plane]) << plane;
         }
+        let mut count = 0;
+        while differing != 0 {
+            let plane = differing.trailing_zeros() as usize;
+            differing &= differing - 1;
+            let mut bits = before[plane] ^ after[plane];
+            while bits != 0 {
+                for _ in 0..4 {
+                    self.inputs[count % MAX_CHANGES] = plane as u16 * 64 + bits.trailing_zeros() as u16;
+                    count += usize::from(bits != 0);
+                    bits &= bits.wrapping_sub(1);
+                }
+            }
+        }
+        self.count = count.min(MAX_CHANGES);
+    }
+
+    /// The plane and the bit of each.
+    #[inline(always)]
+    pub fn iter(&self) -> impl Iterator<Item = (usize, usize)> {
+        self.inputs[..self.count].iter().map(|&input| (usize::from(input / 64), usize::from(input % 64)))
     }
 }

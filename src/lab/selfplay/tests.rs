@@ -71,6 +71,16 @@ fn a_file_of_positions_from_the_first_release_is_read_and_added_to() {
 }
 
 #[test]
+fn a_file_begun_with_the_network_that_the_first_release_shipped_goes_on_with_it() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("data");
+    let header = Header { format: Format::Positions, seed: 7, nodes: 1, teacher: 0x2d78_6116_da13_3a0c };
+    fs::write(&path, header.encode()).unwrap();
+    let plan = Selfplay { teacher: Evaluation::Shipped, nodes: 1, ..plan(1, 1) };
+    assert_eq!(plan.run(&path, |_| {}).unwrap().games, 1);
+}
+
+#[test]
 fn an_interrupted_run_on_two_threads_ends_in_the_same_file_as_a_whole_one() {
     let folder = tempfile::tempdir().unwrap();
     let (whole, broken) = (folder.path().join("whole"), folder.path().join("broken"));
@@ -112,7 +122,7 @@ fn a_sample_survives_its_format_and_a_mangled_one_never_panics() {
         }
         match Sample::decode(&bytes) {
             Some(read) => {
-                assert_ne!(features::planes(&Threats::new(read.diagram)), [0; 2 * features::PLANES])
+                assert_ne!(features::planes(&Threats::new(read.diagram, true), true), [0; _])
             }
             None => refused += 1,
         }

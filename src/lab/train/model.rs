@@ -4,7 +4,7 @@
 
 use arrayvec::ArrayVec;
 
-use crate::engine::eval::features::{self, BASIC_INPUTS, INPUTS, View};
+use crate::engine::eval::features::{self, BASIC_INPUTS, Changes, INPUTS, MAX_CHANGES, View};
 use crate::engine::eval::network::{self, BUCKETS, HIDDEN_UNIT, Network, OUTPUT_UNIT, SCALE, WIDTH};
 use crate::engine::eval::{Diagram, Threats};
 use crate::lab::selfplay::sample::Sample;
@@ -21,8 +21,6 @@ const BY_RANK: usize = BY_PLANE + INPUTS / 64;
 const ROWS: usize = BY_RANK + INPUTS / 8;
 /// The largest weight that quantises.
 pub const WEIGHT_LIMIT: f32 = 1.98;
-/// More inputs than any board of 32 men sets.
-const MAX_ACTIVE: usize = 320;
 
 /// Whether the networks of the first format had this row.
 pub fn is_basic(row: usize) -> bool {
@@ -54,7 +52,7 @@ pub struct Weights(pub Vec<Row>);
 
 /// What the forward pass leaves for the backward one. Pairs are the side to move, then the other.
 pub struct Pass {
-    active: [ArrayVec<u16, MAX_ACTIVE>; 2],
+    active: [ArrayVec<u16, MAX_CHANGES>; 2],
     hidden: [Row; 2],
     bucket: usize,
     /// The logit of the expected result.
@@ -129,11 +127,13 @@ impl Weights {
         let planes = features::planes(&Threats::new(diagram, true), true);
         let views = [diagram.side_to_move, !diagram.side_to_move].map(|color| View::of(color, &planes));
         let mut active = [ArrayVec::new(), ArrayVec::new()];
-        features::each_bit(&planes, |plane, bit| {
+        let mut set = Changes::new();
+        set.find(&[0; _], &planes);
+        for (plane, bit) in set.iter() {
             for (inputs, view) in active.iter_mut().zip(views) {
                 let _ = inputs.try_push(view.input(plane, bit) as u16);
             }
-        });
+        }
 
         let bucket = network::bucket(diagram.occupied().len());
         let mut hidden = [self.0[BIAS]; 2];

@@ -52,9 +52,19 @@ fn caution_accounts_for_every_game() {
 #[test]
 fn a_book_answers_every_first_move_whatever_the_threads() {
     let book = |options| lab(&Home::new(), options).success().stdout;
-    let made = book("book --nodes 50");
-    assert!(made.contains("\nNc3: ") && made.lines().count() == 20, "{made}");
-    assert_eq!(book("book --nodes 50 -j 3"), made);
+    let made = book("book --positions 22 --nodes 20");
+    assert!(made.contains(" Nc3: ") && made.lines().count() == 22, "{made}");
+    assert_eq!(book("book --positions 22 --nodes 20 -j 3"), made);
+}
+
+#[test]
+fn tuned_numbers_are_the_same_whatever_the_threads_and_a_match_takes_them() {
+    let tune = |options| lab(&Home::new(), options).success().stdout;
+    let tuned = tune("tune --games 4 --nodes 20");
+    assert_eq!(tune("tune --games 4 --nodes 20 -j 2"), tuned);
+    let setting = tuned.lines().find(|line| line.starts_with("razor_margin=")).unwrap();
+    lab(&Home::new(), &format!("match level:20 random --games 2 --nodes 20 --first-option {setting}"))
+        .success();
 }
 
 #[test]

@@ -1,0 +1,135 @@
+//! Tunes the search's numbers by SPSA.
+//!
+//! Each pair of games sets all the numbers a step up or down at random against the opposite choice, and every
+//! number then moves a little toward the side that won.
+
+use std::num::NonZeroUsize;
+use std::ops::ControlFlow;
+
+use super::matches::{Adjudication, Contestant, Kind, Limits, Match, StartError};
+use super::workers;
+use crate::engine::Level;
+use crate::engine::tuning::{PARAMETERS, Parameter, Tuning};
+use crate::rules::{Position, Rules};
+
+/// So many pairs are played before the numbers move. It is fixed, so that threads change nothing.
+const BATCH: u32 = 8;
+/// Over the root of the number of pairs, the share of a step that a point of lead is worth. Luck alone then
+/// moves a number by about half a step, however long the run.
+const GAIN: f64 = 0.7;
+const WINNING_LEAD: i32 = 800;
+const LEVEL_OPENING: u32 = 150;
+
+#[derive(Debug, Clone)]
+pub struct Spsa {
+    pub rules: Rules,
+    pub pairs: u32,
+    pub nodes: u64,
+    pub seed: u64,
+    pub threads: NonZeroUsize,
+}
+
+/// The numbers that are tuned, as they stand.
+#[derive(Debug, Clone)]
+pub struct Estimates(Vec<(Parameter, f64)>);
+
+impl Estimates {
+    fn of(rules: Rules) -> Self {
+        let mut tuning = Tuning::of(Level::MAX, rules).clone();
+        let tunable = PARAMETERS.iter().filter(|parameter| parameter.step > 0);
+        Self(tunable.map(|&parameter| (parameter, f64::from(*(parameter.field)(&mut tuning)))).collect())
+    }
+
+    pub fn rounded(&self) -> Vec<(Parameter, i32)> {
+        self.0.iter().map(|&(parameter, value)| (parameter, value.round() as i32)).collect()
+    }
+
+    /// Moves each number by `steps` in its own direction, which is 1 or -1.
+    fn shift(&mut self, directions: &[f64], steps: f64) {
+        for ((parameter, value), direction) in self.0.iter_mut().zip(directions) {
+            *value = (*value + direction * steps * f64::from(parameter.step)).max(0.0);
+        }
+    }
+}
+
+impl Spsa {
+    /// Calls `progress` after each pair.
+    pub fn run(&self, progress: impl FnMut(&Estimates)) -> Result<Estimates, StartError> {
+        self.climb(|sides, number| self.play(sides, number), progress)
+    }
+
+    /// `contest` gives the points by which the first of two sets of numbers wins a pair.
+    fn climb<E: Send>(
+        &self,
+        contest: impl Fn([Estimates; 2], u32) -> Result<f64, E> + Sync,
+        mut progress: impl FnMut(&Estimates),
+    ) -> Result<Estimates, E> {
+        let mut estimates = Estimates::of(self.rules);
+        for first in (0..self.pairs).step_by(BATCH as usize) {
+            let centre = estimates.clone();
+            let trial = |number| {
+                let mut random = workers::job_rng(!self.seed, number);
+                let directions: Vec<f64> =
+                    centre.0.iter().map(|_| if random.bool() { 1.0 } else { -1.0 }).collect();
+                let mut sides = [centre.clone(), centre.clone()];
+                sides[0].shift(&directions, 1.0);
+                sides[1].shift(&directions, -1.0);
+                contest(sides, number).map(|lead| (directions, lead))
+            };
+            workers::try_run(
+                first..self.pairs.min(first + BATCH),
+                self.threads,
+                || trial,
+                |(directions, lead)| {
+                    estimates.shift(&directions, lead * GAIN / f64::from(self.pairs).sqrt());
+                    progress(&estimates);
+                    ControlFlow::Continue(())
+                },
+            )?;
+        }
+        Ok(estimates)
+    }
+
+    fn play(&self, sides: [Estimates; 2], number: u32) -> Result<f64, StartError> {
+        let contestants = sides.map(|estimates| {
+            let mut contestant = Contestant::level(Level::MAX, Limits::nodes(self.nodes));
+            if let Kind::Ours(strength) = &mut contestant.kind {
+                // Clearing a large table would cost more than a short game.
+                (strength.tuning, strength.hash_mb) =
+                    (estimates.rounded(), 1 + (self.nodes / 10_000).min(63) as usize);
+            }
+            contestant
+        });
+        let mut contest = Match::new(contestants, self.seed);
+        contest.start = Position::start(self.rules);
+        contest.openings.level_within = Some(LEVEL_OPENING);
+        contest.adjudication = Some(Adjudication { winning_lead: WINNING_LEAD });
+        let mut lead = 0.0;
+        contest.run(number..number + 1, NonZeroUsize::MIN, |pair| {
+            lead = pair.points().iter().map(|points| points.share() - 0.5).sum();
+            ControlFlow::Continue(())
+        })?;
+        Ok(lead)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_number_that_decides_games_climbs_to_its_best_and_the_others_stay_near() {
+        let start = Estimates::of(Rules::Final).0;
+        let steps_moved = |estimates: &Estimates, index: usize| {
+            (estimates.0[index].1 - start[index].1) / f64::from(start[index].0.step)
+        };
+        let contest = |sides: [Estimates; 2], _| {
+            let [first, second] = sides.map(|side| (steps_moved(&side, 1) - 3.0).abs());
+            Ok::<_, ()>((second - first).clamp(-1.0, 1.0))
+        };
+        let spsa = Spsa { rules: Rules::Final, pairs: 800, nodes: 1, seed: 1, threads: NonZeroUsize::MIN };
+        let tuned = spsa.climb(contest, |_| {}).unwrap();
+        assert!((steps_moved(&tuned, 1) - 3.0).abs() < 0.2, "{tuned:?}");
+        assert!((2..start.len()).all(|index| steps_moved(&tuned, index).abs() < 1.2), "{tuned:?}");
+    }
+}

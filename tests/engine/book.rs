@@ -1,0 +1,45 @@
+//! How level 20 uses the opening book.
+
+use std::time::Duration;
+
+use trapchess::engine::{Budget, Control};
+use trapchess::rules::Rules;
+
+use crate::{chosen, engine, game, request, think};
+
+/// For each position of the first three plies, the moves that lead to it and those within 0.4 pawns of the best.
+fn early_lines() -> impl Iterator<Item = (&'static str, Vec<&'static str>)> {
+    let lines = include_str!("../../src/engine/book.txt").lines().map(|line| {
+        let (path, listed) = line[16..].split_once(": ").unwrap();
+        let scored: Vec<_> = listed.split(", ").map(|choice| choice.split_once(' ').unwrap()).collect();
+        let score = |choice: &(&str, &str)| choice.1.parse::<i32>().unwrap();
+        let sound = scored.iter().filter(|choice| score(choice) >= score(&scored[0]) - 40);
+        (path.trim(), sound.map(|choice| choice.0).collect())
+    });
+    lines.filter(|(path, _)| path.split(' ').count() <= 3)
+}
+
+#[test]
+fn full_strength_avoids_the_bad_replies_to_the_queens_knight_however_short_its_search() {
+    let (_, sound) = early_lines().find(|&(path, _)| path == "Nc3").unwrap();
+    let (game, mut engine) = (game("startpos", Rules::Final, "Nc3"), engine());
+    for seed in 0..40 {
+        let request = request(&game, |r| (r.seed, r.depth) = (Some(seed), Some(3)));
+        let reply = game.position().san(engine.think(&request, &Control::new(), |_| {}).best_move().unwrap());
+        assert!(sound.contains(&reply.as_str()), "{reply}");
+    }
+}
+
+#[test]
+fn the_books_only_move_is_still_searched_and_search_moves_override_it() {
+    let (path, sound) = early_lines().find(|(_, sound)| sound.len() == 1).unwrap();
+    let game = game("startpos", Rules::Final, path);
+    let (position, limits) = (game.position(), (Some(Budget::fixed(Duration::from_secs(3_600))), Some(4)));
+    let report = think(&game, |r| (r.budget, r.depth) = limits);
+    assert_eq!((position.san(report.best_move().unwrap()).as_str(), report.depth), (sound[0], 4));
+    let other = position.legal_moves().into_iter().find(|&mv| position.san(mv) != sound[0]).unwrap();
+    assert_eq!(
+        chosen(&game, |r| ((r.budget, r.depth), r.search_moves) = (limits, vec![other])),
+        position.san(other)
+    );
+}
