@@ -131,6 +131,52 @@ test("a link that names no rules has the site's, and the board's own links name 
   await visitor.reads("Analysis board · Original rules");
 });
 
+test("the book's moves are played by key and on a phone, and nothing moves when it runs out", async (t) => {
+  const visitor = await quietBoard(t, DESKTOP);
+  const { page } = visitor;
+  const card = page.getByRole("region", { name: "Opening book" });
+  const rows = card.getByRole("button");
+  const post = await page.request.post("/api/trap/position", { headers: { "X-Trapchess": "1" } });
+  const { book } = await post.json();
+  assert.ok(book.length > 2);
+  await rows.first().waitFor();
+  const listed = (await rows.allTextContents()).map((row) => /^(\S+) [+−]?\d+\.\d$/.exec(row)[1]);
+  assert.deepEqual(
+    listed,
+    book.map(({ san }) => san),
+  );
+
+  await rows.nth(2).hover();
+  assert.deepEqual(await visitor.marks("arrow.good"), [book[2].uci]);
+  await page.mouse.move(0, 0);
+  await rows.first().press("ArrowDown");
+  assert.deepEqual(await visitor.marks("arrow.good"), [book[1].uci]);
+  await page.keyboard.press("Enter");
+  await written(visitor, book[1].san);
+  await card.locator(":focus").waitFor();
+  await page.keyboard.press("ArrowLeft");
+  await visitor.hears("White to move");
+  await visitor.isPictured("desktop-book");
+
+  await page.setViewportSize(PHONE.viewport);
+  await card.waitFor({ state: "hidden" });
+  const places = () =>
+    page
+      .locator(".stage-intro, .stage-actions, .sheet")
+      .evaluateAll((all) => all.map((part) => [part.offsetTop, part.offsetHeight]));
+  const before = await places();
+  await visitor.press("Opening book");
+  await checkLayouts(visitor, "book", ".book button:first-child");
+  await rows.first().click();
+  await written(visitor, book[1].san, `1. ${book[0].san}`);
+  assert.deepEqual(await places(), before);
+  await pastes(visitor, "7k/8/8/8/8/8/R7/1R4K1 w - - 0 1");
+  await card.getByText("This position is not in the book.").waitFor();
+  assert.deepEqual(await places(), before);
+  await page.goto("/#analysis?rules=original");
+  await card.getByText("The book is for the final rules.").waitFor();
+});
+
 test("the engine's lines and the hint find a mate, and the bot plays on from a position", async (t) => {
   const address = `analysis?${new URLSearchParams({ fen: MATE_IN_ONE })}`;
   const visitor = await visit(t, DESKTOP, { address });

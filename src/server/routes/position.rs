@@ -3,7 +3,9 @@
 use axum::Json;
 use serde_json::{Value, json};
 
-use super::{State, pasted};
+use super::{State, aside, pasted, study};
+use crate::engine::book;
+use crate::rules::Game;
 use crate::server::domain::{ForbiddenCapture, Refusal};
 use crate::server::http::{Fields, Visitor};
 use crate::server::view::{coach, position};
@@ -20,5 +22,15 @@ pub async fn describe(app: State, visitor: Visitor, fields: Fields) -> Result<Js
 
     let plies = position::plies(&game, 0);
     game.truncate(fields.number("ply", 0..=game.len())?.unwrap_or(game.len()));
-    Ok(Json(json!({"plies": plies, "shown": position::shown(&game), "notes": coach::sentences(&tree.notes)})))
+    let (shown, notes) = (position::shown(&game), coach::sentences(&tree.notes));
+    let book = book_moves(&app, &visitor, &game).await?;
+    Ok(Json(json!({"plies": plies, "shown": shown, "notes": notes, "book": book})))
+}
+
+/// `None` for somebody who may have no analysis of this game.
+async fn book_moves(app: &State, visitor: &Visitor, game: &Game) -> Result<Option<Vec<Value>>, Refusal> {
+    let position = game.position().clone();
+    let moves = aside(move || coach::book(&position, &book::lookup(&position))).await?;
+    let is_open = moves.is_empty() || study::keep_fair(app, visitor, game).await.is_ok();
+    Ok(is_open.then_some(moves))
 }

@@ -4,7 +4,8 @@ use serde_json::{Map, Value, json};
 
 use crate::analysis::puzzle::{Puzzle, Standing};
 use crate::analysis::{Assessment, Eval, Step, Summary};
-use crate::engine::{Line, Report};
+use crate::engine::book::BookMove;
+use crate::engine::{Line, Report, Score};
 use crate::rules::{Game, GameTree, Move, Node, Position};
 use crate::translate::{sentence, wire_color};
 
@@ -59,6 +60,16 @@ pub fn lines(position: &Position, report: &Report, ranked: &[Line]) -> Value {
         pv
     });
     json!({"type": "lines", "depth": report.depth, "knodes": report.nodes / 1000, "pvs": pvs.collect::<Value>()})
+}
+
+pub fn book(position: &Position, moves: &[BookMove]) -> Vec<Value> {
+    let row = |scored: &BookMove| {
+        let Step { uci, san, fen } = Step::new(position, scored.mv);
+        let Eval { cp, chance, .. } =
+            Eval::new(Score::Centipawns(scored.centipawns), position.side_to_move());
+        json!({"uci": uci, "san": san, "fen": fen, "cp": cp, "chance": chance})
+    };
+    moves.iter().map(row).collect()
 }
 
 /// Lichess writes castling here as the king taking its rook.

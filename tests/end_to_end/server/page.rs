@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::site::{Site, alternate};
+use super::site::{Client, Site, alternate};
 
 #[tokio::test]
 async fn a_guest_stays_the_same_and_finds_their_earlier_games() {
@@ -60,6 +60,31 @@ async fn one_stream_carries_several_games_whole_and_outlasts_their_end() {
     stream.until(|line| line["text"] == "again?").await;
     guest.post(&format!("/api/board/game/{}/move/e4d6?ply=4", ids[0])).await.ok();
     guest.get(&format!("/api/trap/stream?games={}", "a,".repeat(33))).await.refused(400, "At most 32");
+}
+
+#[tokio::test]
+async fn the_book_is_scored_from_whites_side_and_withheld_from_a_player_of_the_position() {
+    let site = Site::without_bot("");
+    let (ann, bob) = (site.member(&["Ann"]), site.member(&["Bob"]));
+    let book = async |client: &Client, request: Value| {
+        client.send("/api/trap/position", request).await.ok()["book"].take()
+    };
+    let mut line: Vec<String> = Vec::new();
+    for sign in [-1, 1] {
+        let moves = book(&ann, json!({"moves": line})).await;
+        let scores = moves.as_array().unwrap().iter().map(|row| sign * row["cp"].as_i64().unwrap());
+        assert!(scores.is_sorted(), "{moves}");
+        line.push(moves[0]["uci"].as_str().unwrap().to_owned());
+        let after = ann.send("/api/trap/position", json!({"moves": line})).await.ok();
+        assert_eq!(moves[0]["fen"], after["plies"][line.len()]["fen"]);
+    }
+    assert_eq!(book(&ann, json!({"rules": "original"})).await, json!([]));
+
+    // The knights come home, so that this needs no more of the book than its start.
+    let id = ann.play(&bob, json!({})).await;
+    alternate([&ann, &bob], &id, "g1f3 g8f6 f3g1 f6g8").await;
+    assert_eq!(book(&ann, json!({})).await, Value::Null);
+    assert!(book(&site.anybody(), json!({})).await.as_array().unwrap().len() > 2);
 }
 
 #[tokio::test]

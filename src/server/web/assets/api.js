@@ -1,6 +1,6 @@
 // The routes that more than one screen uses (docs/api.md), with the types of their answers.
 
-/** @import { Analysis, Challenge, GameSummary, Ply, Session, Terms } from "./types.js" */
+/** @import { Analysis, Challenge, Extras, GameSummary, Ply, Session, Terms } from "./types.js" */
 import { call, stream } from "./http.js";
 
 /** @type {() => Promise<Session>} */
@@ -23,7 +23,7 @@ export function games(count, before, user) {
 /** @type {() => Promise<{ muted: string[], blocked: string[] }>} */
 export const relations = () => call("GET", "api/trap/relations");
 
-/** @type {(fen: string, rules: string, moves: string[]) => Promise<{ plies: Ply[], shown: Analysis, notes?: string[] }>} */
+/** @type {(fen: string, rules: string, moves: string[]) => Promise<{ plies: Ply[], shown: Analysis } & Extras>} */
 export const position = (fen, rules, moves) =>
   call("POST", "api/trap/position", { fen, rules, moves: moves.join(" ") });
 

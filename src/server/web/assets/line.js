@@ -22,8 +22,8 @@ export function bareView(position) {
  * @returns {Promise<View>}
  */
 export async function describe(fen, rules, moves = []) {
-  const { plies, shown, notes = [] } = await api.position(fen, rules, moves);
-  return { ...plies[plies.length - 1], ...shown, notes };
+  const { plies, shown, notes = [], book = [] } = await api.position(fen, rules, moves);
+  return { ...plies[plies.length - 1], ...shown, notes, book };
 }
 
 /** The positions of a game, with the marks of those that have been described. */

@@ -28,7 +28,11 @@
  * @property {Outcome | null} outcome
  */
 
-/** @typedef {Ply & Analysis & { notes?: string[] }} View Everything that the board shows, and what was repaired in its FEN. */
+/**
+ * @typedef {Move & { fen: string, cp: number, chance: number }} BookMove Scored from White's side.
+ * @typedef {{ notes?: string[], book?: BookMove[] | null }} Extras What was repaired in a FEN, and the book's moves, unless they are withheld.
+ * @typedef {Ply & Analysis & Extras} View Everything that the board shows.
+ */
 
 /**
  * @typedef {object} Bot

@@ -4,6 +4,7 @@ import { svg } from "../dom.js";
 
 const PATHS = {
   bin: "M4 7h16M9 7V4h6v3M6.5 7l1 13h9l1-13",
+  book: "M12 7C10 5 7 4.5 3 5v13c4-.5 7 0 9 2 2-2 5-2.5 9-2V5c-4-.5-7 0-9 2Zm0 0v13",
   bulb: "M9.5 18h5m-4 3h3M9 15c0-2-3-2.5-3-6a6 6 0 0 1 12 0c0 3.5-3 4-3 6Z",
   chart: "M4 4v16h16M8 15l4-5 3 3 5-7",
   copy: "M9 9h11v11H9ZM5 15H4V4h11v1",

@@ -19,6 +19,7 @@ import { allNodes, isMainLine, lineEnd, positionOf, treeOf } from "../../study/t
 import { isPlayable, versusButton } from "../../study/versus.js";
 import { RULE_NAMES, plainMessage } from "../../study/wording.js";
 import { spoken } from "../../words.js";
+import { Book } from "./book.js";
 import { Exporter } from "./exporter.js";
 import { Importer } from "./importer.js";
 
@@ -60,6 +61,7 @@ class Analysis {
   importer;
   #exporter = new Exporter();
   #engine;
+  #book;
   #heading = html("h2", {}, "Analysis board");
   /** The move hinted at, while the board stays where it was asked for. @type {string | null} */
   #hinted = null;
@@ -84,7 +86,10 @@ class Analysis {
     const host = {
       scene: (/** @type {Node} */ node) => ({
         message: plainMessage(node),
-        arrows: this.#hinted ? [arrow(this.#hinted, "hint")] : this.#engine.arrows,
+        arrows: [
+          ...(this.#hinted ? [arrow(this.#hinted, "hint")] : this.#engine.arrows),
+          ...this.#book.arrows,
+        ],
       }),
       arrived: (/** @type {Node} */ node) => this.#arrived(node),
       flipped: () => this.#arrived(this.explorer.node),
@@ -92,6 +97,7 @@ class Analysis {
     const explorer = (this.explorer = new Explorer(tree, host, signal));
     const { board, coach } = explorer;
     this.#engine = new Engine({ preference: "analysisEngine", on: true }, explorer, signal);
+    this.#book = new Book(explorer);
     this.importer = new Importer(explorer, signal);
     this.#keepAddress = addressKeeper(() => this.#address(), signal);
     this.#versus = versusButton(
@@ -131,10 +137,18 @@ class Analysis {
       intro: this.#engine.element,
       board,
       coach,
-      actions: html("div", { class: "controls" }, explorer.stepper, this.#undo, this.#hint),
+      actions: html(
+        "div",
+        { class: "controls" },
+        explorer.stepper,
+        this.#undo,
+        this.#book.switch,
+        this.#hint,
+      ),
       panel: [moves],
       aside: [ways, this.importer.element, this.#exporter.element],
     });
+    this.#book.place(ways, this.#engine.element, signal);
   }
 
   /** @param {Node} node */
@@ -153,6 +167,7 @@ class Analysis {
     const { fen, rules } = node;
     this.#editor.href = `#${addressOf("editor", { fen, rules, color: this.#color })}`;
     this.#engine.study(node);
+    this.#book.show(node);
     this.#exporter.show(tree, node, this.#address());
     this.#keepAddress();
   }
