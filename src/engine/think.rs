@@ -114,6 +114,7 @@ impl Engine {
                 .unwrap_or(Tuning::of(request.level, request.game.position().rules())),
             control,
             table: scratch.as_ref().unwrap_or(&self.table).begin_search(),
+            endings: full_strength.then_some(&self.endings),
             started,
             finished: AtomicBool::new(false),
             nodes: AtomicU64::new(0),

@@ -30,6 +30,7 @@ use super::exchange::Worths;
 use super::plan::Plan;
 use super::score::MAX_PLY;
 use super::table::TableView;
+use super::tables::{Prober, Tables};
 use super::{Control, Request};
 use crate::rules::{BitBoard, Move, Piece, Position, Rules};
 
@@ -45,6 +46,8 @@ pub(super) struct Shared<'a> {
     pub tuning: &'a Tuning,
     pub control: &'a Control,
     pub table: TableView<'a>,
+    /// None below level 20.
+    pub endings: Option<&'a Tables>,
     pub started: Instant,
     /// Set when the main thread is done.
     pub finished: AtomicBool,
@@ -105,6 +108,7 @@ pub(super) struct Search<'a> {
     worths: Worths,
     vectors: Vectors,
     table: TableView<'a>,
+    prober: Option<Prober<'a>>,
     history: &'a mut History,
     corrections: &'a mut Corrections,
     evaluator: &'a mut Evaluator,
@@ -141,6 +145,7 @@ impl<'a> Search<'a> {
             worths: shared.tuning.worths(),
             vectors: Vectors::best(),
             table: shared.table,
+            prober: shared.endings.map(|tables| Prober::new(tables, shared.control)),
             history: &mut memory.history,
             corrections: &mut memory.corrections,
             evaluator: &mut memory.evaluator,
@@ -180,6 +185,12 @@ impl<'a> Search<'a> {
     #[inline]
     fn key(&self, position: &Position) -> u64 {
         position.key() ^ self.salt
+    }
+
+    /// The position's exact value, if an endgame table has it.
+    #[inline]
+    fn solved(&mut self, position: &Position, ply: usize) -> Option<i32> {
+        self.prober.as_mut()?.probe(position, ply)
     }
 
     /// Whether the position is drawn by rule. A single repetition within the search counts, since

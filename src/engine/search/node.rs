@@ -21,6 +21,9 @@ impl Search<'_> {
         if self.visit(ply) || self.is_draw(position, key, ply) || ply >= MAX_PLY - 1 {
             return 0;
         }
+        if let Some(value) = self.solved(position, ply) {
+            return value;
+        }
 
         // Mate distance: nothing here can beat a mate already found nearer the root.
         let is_pv = task.is_pv();

@@ -20,6 +20,9 @@ impl Search<'_> {
         if self.visit(ply) || self.is_draw(position, key, ply) || ply >= MAX_PLY - 1 {
             return 0;
         }
+        if let Some(value) = self.solved(position, ply) {
+            return value;
+        }
         let entry = self.table.probe(key, ply);
         if let Some(entry) = entry.filter(|entry| beta - alpha == 1 && entry.settles(alpha, beta)) {
             return entry.value;

@@ -65,6 +65,20 @@ fn drawn_endings_score_as_draws_without_files() {
 }
 
 #[test]
+fn the_search_knows_what_a_capture_leads_to() {
+    for rules in [Rules::Final, Rules::Orthodox] {
+        let into_knights = think(&game("8/8/8/4k3/8/8/1q6/KNN5 w", rules), |_| {});
+        assert_eq!(into_knights.score(), Some(Score::Centipawns(0)));
+
+        let mut into_rook = game("8/8/8/4k3/8/8/1n6/KR6 w", rules);
+        let report = think(&into_rook, |_| {});
+        assert!(matches!(report.score(), Some(Score::Mate(10..))), "{report:?}");
+        report.lines[0].moves.iter().for_each(|&mv| into_rook.push(mv).unwrap());
+        assert_eq!(into_rook.outcome(), Some(Outcome::Checkmate { winner: Color::White }));
+    }
+}
+
+#[test]
 fn lower_levels_do_without_the_tables() {
     let report =
         think(&game("8/8/8/4k3/8/8/8/KNN5 w", Rules::Final), |it| it.level = Level::new(19).unwrap());
