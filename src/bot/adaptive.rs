@@ -21,6 +21,8 @@ pub const JUDGED_GAMES: usize = 5;
 pub const JUDGED_PLIES: std::ops::Range<usize> = 4..100;
 /// The level and the nodes of the search for the best move. That of the move played gets half.
 pub const JUDGE: (Level, u64) = (Level::new(19).unwrap(), 2_400);
+/// With more moves than this taken from hints, a win or a draw is not the opponent's own.
+pub const MOST_HINTS: usize = 2;
 /// With a score beyond this any move will do, and no move loses more than `WORST_LOSS`.
 const DECIDED: i32 = 2_000;
 const WORST_LOSS: i32 = 1_000;

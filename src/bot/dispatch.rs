@@ -178,8 +178,8 @@ impl Bot {
     fn deliver(&mut self, finished: &Finished) {
         match (&finished.request, &finished.result, finished.line) {
             (Request::Chat { game, .. }, result, Some(line)) => {
-                let delivered = result.is_ok() || finished.in_doubt;
-                self.visit(*game, |game, context| game.spoken(line, delivered, context));
+                let taken = result.is_ok() || finished.in_doubt;
+                self.visit(*game, |game, context| game.spoken(line, taken, context));
             }
             (Request::ChatHistory(game), Ok(Reply::Chat(history)), _) => {
                 self.visit(*game, |game, context| game.catch_up(history, context));

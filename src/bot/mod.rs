@@ -63,7 +63,7 @@ pub use journal::LobbyState;
 pub use memory::Memory;
 pub use phrases::PROFILE;
 pub use preference::TAKEBACKS_OFF;
-pub use record::{Departure, Eval, Notes, Offence, Ply, Record, Said, Score};
+pub use record::{Departure, Eval, Hint, Notes, Offence, Ply, Record, Said, Score};
 pub use settings::{Difficulty, Settings};
 pub use status::{GameStatus, Status};
 pub use time::Time;

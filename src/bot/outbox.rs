@@ -19,6 +19,8 @@ const ATTEMPTS: u32 = 4;
 pub(super) const RATE_LIMIT_PAUSE: Duration = seconds(60);
 /// A line that has waited this long is about a position long gone.
 const CHAT_LIFETIME: Duration = seconds(90);
+/// How long after its 200 a line may take to show on the stream.
+pub(super) const LONGEST_ECHO: Duration = seconds(5);
 const MOST_LINES: usize = 2048;
 /// Declines beyond this are dropped, and those challenges lapse by themselves.
 const MOST_ERRANDS: usize = 256;
@@ -63,6 +65,7 @@ pub(super) struct Outbox {
     not_before: Time,
     backoff: Backoff,
     lines_said: u64,
+    has_heard_echo: bool,
 }
 
 impl Entry {
@@ -94,6 +97,7 @@ impl Outbox {
             not_before: Time::default(),
             backoff: Backoff::new(millis(500), seconds(4), seed),
             lines_said: 0,
+            has_heard_echo: false,
         }
     }
 
@@ -134,9 +138,19 @@ impl Outbox {
 
     /// A game's stream has shown a line of ours, which proves its delivery whatever the reply says.
     pub fn echoed(&mut self, game: GameId, room: Room, text: &str) {
-        let echo = Request::Chat { game, room, text: text.to_owned() };
-        let waiting = self.settle(|entry| entry.attempts > 0 && entry.request == echo);
+        self.has_heard_echo = true;
+        let waiting = self.settle(|entry| match &entry.request {
+            Request::Chat { game: to, room: within, text: sent } if entry.attempts > 0 => {
+                (*to, *within) == (game, room) && is_echo(sent, text)
+            }
+            _ => false,
+        });
         self.finished.extend(waiting.map(|entry| entry.finish(Ok(Reply::Ok))));
+    }
+
+    /// Whether this account's streams are known to show its own lines.
+    pub fn has_heard_echo(&self) -> bool {
+        self.has_heard_echo
     }
 
     /// Stops all further attempts at the first entry that `picks`, and returns it unless it is under way.
@@ -211,6 +225,14 @@ impl Outbox {
         let pause = Some(self.not_before).filter(|&end| end > now && !self.is_idle());
         lines.map(|entry| entry.queued + CHAT_LIFETIME).chain(pause).min()
     }
+}
+
+/// Whether two texts are one line, whose capitals, spaces and punctuation the server may have tidied.
+pub(super) fn is_echo(sent: &str, heard: &str) -> bool {
+    fn letters(text: &str) -> impl Iterator<Item = char> {
+        text.chars().filter(|letter| letter.is_alphanumeric()).flat_map(char::to_lowercase)
+    }
+    letters(sent).eq(letters(heard))
 }
 
 /// A doubt does not count in favour of a line that was meant to be repeated.

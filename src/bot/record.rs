@@ -162,10 +162,21 @@ pub struct Notes {
     pub warnings: u32,
     /// The opponent has been shown a capture that the rule allows.
     pub shown_capture: bool,
+    /// The moves that `!hint` has named.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub hints: Vec<Hint>,
     /// Why the bot walked away from the game.
     pub left: Option<Departure>,
     /// Both rooms, in the order in which the bot learned of the lines.
     pub chat: Vec<Said>,
+}
+
+/// A move that the bot suggested to its opponent.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Hint {
+    /// How many plies had been played.
+    pub ply: usize,
+    pub uci: String,
 }
 
 /// A line of chat.

@@ -41,8 +41,11 @@ impl Appraiser {
         }
         let answered = view.board.len().saturating_sub(1).min(JUDGED_PLIES.end);
         let mut plies = view.board.plies().enumerate().take(answered).skip(self.next.max(JUDGED_PLIES.start));
-        let (index, ply) = plies
-            .find(|(_, ply)| !view.is_ours(ply.before.side_to_move()) && ply.before.move_set().len() > 1)?;
+        let (index, ply) = plies.find(|(index, ply)| {
+            let is_their_own = !view.is_ours(ply.before.side_to_move())
+                && view.hinted_plies().all(|hinted| hinted != *index);
+            is_their_own && ply.before.move_set().len() > 1
+        })?;
         let mut board = view.board.clone();
         board.truncate(index);
         (self.next, self.waiting) = (index + 1, Waiting::Best { board: board.clone(), played: ply.mv });

@@ -8,12 +8,12 @@ use std::time::Duration;
 
 use tracing::info;
 
-use super::decision::{Decision, Job, Note, Search, Topic};
+use super::decision::{Decision, Job, Line, Note, Search, Topic};
 use super::order::{Order, Speaker, Wish};
 use super::view::View;
 use super::{answers, coach};
 use crate::bot::time::{millis, seconds};
-use crate::bot::{Disclosure, Purpose, Refusal, Time, phrases};
+use crate::bot::{Disclosure, Hint, Purpose, Refusal, Time, phrases};
 use crate::engine::{Budget, Level, Report};
 use crate::wire::{ChatLine, Room};
 
@@ -31,6 +31,8 @@ pub struct Chat {
     queues: [Queue; 2],
     /// Where a hint is being sought for, and when it is given up.
     hint: Option<(Room, Time)>,
+    /// The latest answer to each question about the position.
+    answered: Vec<(Order, Vec<String>)>,
 }
 
 #[derive(Default)]
@@ -99,7 +101,7 @@ impl Chat {
         }
         while let Some(order) = self.queues.iter_mut().find_map(|queue| queue.pop(view.now)) {
             decisions.extend(self.seek_hint(order, view).into_iter().flatten());
-            decisions.extend(reply(order, view));
+            decisions.extend(self.reply(order, view));
         }
         decisions
     }
@@ -107,7 +109,28 @@ impl Chat {
     /// The game is over, so whatever is waiting is answered now.
     pub fn close(&mut self, view: &View) -> Vec<Decision> {
         let waiting = mem::take(&mut self.queues).into_iter().flat_map(|queue| queue.waiting);
-        waiting.flat_map(|order| reply(order, view)).collect()
+        waiting.flat_map(|order| self.reply(order, view)).collect()
+    }
+
+    /// An answer that went stale before it was sent is worded again, for the position as it then is.
+    pub fn unsaid(&mut self, line: &Line) {
+        let gave_it =
+            |(order, lines): &mut (Order, Vec<String>)| order.room == line.room && lines.contains(&line.text);
+        // A hint was asked for one move, and not for the next.
+        for (order, _) in self.answered.extract_if(.., gave_it).filter(|(order, _)| order.wish != Wish::Hint)
+        {
+            self.queues[order.room as usize].push(order);
+        }
+    }
+
+    fn reply(&mut self, order: Order, view: &View) -> Vec<Decision> {
+        let (lines, mut topic) = (answers::answer(order, view), Topic::Game);
+        if order.wish.is_about_the_position() {
+            self.answered.retain(|(earlier, _)| *earlier != order);
+            self.answered.push((order, lines.clone()));
+            topic = Topic::Answer;
+        }
+        lines.into_iter().map(|line| topic.say(order.room, line)).collect()
     }
 
     fn seek_hint(&mut self, order: Order, view: &View) -> Option<[Decision; 2]> {
@@ -129,6 +152,7 @@ impl Chat {
         match report.and_then(Report::best_move).filter(|&mv| position.is_legal(mv)) {
             Some(mv) => vec![
                 Decision::Disclose(Disclosure::Help),
+                Note::Hinted(Hint { ply: view.board.len(), uci: position.uci(mv) }).into(),
                 Topic::Position.say(room, phrases::hint(&position.san(mv))),
             ],
             None => vec![Topic::Position.say(room, phrases::TOO_BUSY)],
@@ -143,10 +167,6 @@ impl Chat {
     pub fn deadline(&self) -> Option<Time> {
         self.queues.iter().filter_map(Queue::deadline).chain(self.hint.map(|(_, until)| until)).min()
     }
-}
-
-fn reply(order: Order, view: &View) -> impl Iterator<Item = Decision> + use<> {
-    answers::answer(order, view).into_iter().map(move |line| Topic::Game.say(order.room, line))
 }
 
 /// What a command of the opponent's changes.

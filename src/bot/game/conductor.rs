@@ -10,7 +10,7 @@ use super::absence::Absence;
 use super::appraiser::Appraiser;
 use super::chat::Chat;
 use super::coach::Coach;
-use super::decision::{Decision, Job, Note, Topic, tell};
+use super::decision::{Decision, Job, Line, Note, Topic, tell};
 use super::ending::{self, Ending};
 use super::facts::Facts;
 use super::greeting;
@@ -22,7 +22,7 @@ use super::referee::Referee;
 use super::searches::Searches;
 use super::turn::Turn;
 use super::view::{Change, View};
-use super::voice::Voice;
+use super::voice::{Delivery, Voice};
 use crate::bot::context::Context;
 use crate::bot::outbox::LineId;
 use crate::bot::{
@@ -96,11 +96,11 @@ impl Conductor {
             self.abandon_turn(context);
             // The reason for a takeback is worth hearing even after it.
             let stale = if taken_back { Topic::Position } else { Topic::Offence };
-            self.voice.withdraw(&[stale, Topic::Request], context);
+            self.withdraw(&[stale, Topic::Request, Topic::Answer], context);
         }
         if moved && self.facts.view(context.now).our_turn() {
             self.parts.absence.opponent_moved();
-            self.voice.withdraw(&[Topic::Position], context);
+            self.withdraw(&[Topic::Position], context);
         }
         if !self.is_over() {
             self.ask(context, |parts, view| parts.offers.follow(update, view));
@@ -199,27 +199,21 @@ impl Conductor {
 
     pub fn chatted(&mut self, line: &ChatLine, context: &mut Context) {
         match Speaker::of(line, &self.facts.view(context.now)) {
-            // Ours are kept as they are delivered, and the server says its own in both rooms.
-            Speaker::Us => return,
+            Speaker::Us => {
+                let delivered = self.voice.echoed(line);
+                return self.settle_lines(delivered, context);
+            }
+            // The server says its own lines in both rooms.
             Speaker::System if line.room == Room::Spectator => return,
             _ => self.facts.transcribe(line.room, &line.username, &line.text),
         }
         self.ask(context, |parts, view| parts.chat.hear(line, view));
     }
 
-    /// Takes the fate of a line of ours.
-    pub fn spoken(&mut self, id: LineId, delivered: bool, context: &mut Context) {
-        let Some(line) = self.voice.finished(id) else { return };
-        if delivered {
-            self.facts.transcribe_ours(&line);
-        }
-        let is_last = !self.voice.waiting().any(|waiting| waiting.topic == line.topic);
-        if line.topic.is_the_referees() && !delivered {
-            self.voice.withdraw(&[line.topic], context);
-            self.parts.referee.undelivered(context.now);
-        } else if line.topic.is_the_referees() && is_last {
-            self.ask(context, |parts, view| parts.referee.delivered(line.topic, view));
-        }
+    /// See [`Voice::sent`].
+    pub fn spoken(&mut self, id: LineId, taken: bool, listening: bool, context: &mut Context) {
+        let settled = self.voice.sent(id, taken, listening, context.now);
+        self.settle_lines(settled, context);
     }
 
     /// The operator wants this game ended.
@@ -244,8 +238,16 @@ impl Conductor {
         context.observe(self.parts.turn.move_shown(lag, context.now));
     }
 
-    pub fn stream_reopened(&mut self) {
+    pub fn stream_reopened(&mut self, context: &mut Context) {
         self.parts.absence.stream_reopened();
+        let taken = self.voice.stream_reopened();
+        self.settle_lines(taken, context);
+    }
+
+    pub fn stream_spoke(&mut self, context: &mut Context) {
+        while let Some(discarded) = self.voice.overdue(context.now) {
+            self.settle_lines([discarded], context);
+        }
     }
 
     /// Decides whether the stream must be reopened, because it may have lost a move.
@@ -267,7 +269,7 @@ impl Conductor {
     pub fn finish(&mut self, context: &mut Context) {
         self.abandon_turn(context);
         context.actions.extend(self.searches.stop(Job::Appraisal));
-        self.voice.withdraw(&[Topic::Rule, Topic::Offence, Topic::Request], context);
+        self.withdraw(&[Topic::Rule, Topic::Offence, Topic::Request], context);
         self.ask(context, |parts, view| parts.chat.close(view));
         self.ask(context, |parts, view| ending::conclude(parts.absence.is_giving_up(), view));
         let record = self.facts.record();
@@ -367,13 +369,13 @@ impl Conductor {
             Decision::Refuse(refusal) => {
                 context.takeback_blocked |= refusal == Refusal::Blocked;
                 self.parts.ending.rule_dropped();
-                self.voice.withdraw(&[Topic::Rule, Topic::Offence, Topic::Request], context);
+                self.withdraw(&[Topic::Rule, Topic::Offence, Topic::Request], context);
                 self.ask(context, |parts, view| parts.referee.refuse(refusal, view));
             }
             Decision::Leave(_) if view.record.notes.left.is_some() => {}
             Decision::Leave(reason) => {
                 self.parts.referee.dismiss();
-                self.voice.withdraw(&[Topic::Offence, Topic::Request], context);
+                self.withdraw(&[Topic::Offence, Topic::Request], context);
                 self.ask(context, |_, _| [Note::Left(reason).into(), tell(phrases::departure(reason))]);
             }
             Decision::Disclose(fact) if view.enforced => {
@@ -394,6 +396,32 @@ impl Conductor {
             Decision::Observe(observation) => context.observe(observation),
         }
         None
+    }
+
+    /// Keeps the lines that were delivered, and tells the part that said each what became of it.
+    fn settle_lines(&mut self, lines: impl IntoIterator<Item = (Line, Delivery)>, context: &mut Context) {
+        for (line, delivery) in lines {
+            match delivery {
+                Delivery::Delivered => self.facts.transcribe_ours(&line),
+                Delivery::Failed => drop(self.ask(context, |parts, _| parts.coach.unsaid(&line))),
+                Delivery::Discarded => {}
+            }
+            let is_last = !self.voice.waiting().any(|waiting| waiting.topic == line.topic);
+            if line.topic.is_the_referees() && delivery != Delivery::Delivered {
+                self.withdraw(&[line.topic], context);
+                self.parts.referee.undelivered(context.now);
+            } else if line.topic.is_the_referees() && is_last {
+                self.ask(context, |parts, view| parts.referee.delivered(line.topic, view));
+            }
+        }
+    }
+
+    /// Drops the lines that have gone stale unsaid. Their parts may say them anew.
+    fn withdraw(&mut self, topics: &[Topic], context: &mut Context) {
+        for line in self.voice.withdraw(topics, context) {
+            self.parts.chat.unsaid(&line);
+            self.ask(context, |parts, _| parts.coach.unsaid(&line));
+        }
     }
 
     /// The position or its rules have changed, or the game is over.

@@ -1,6 +1,8 @@
 //! What a part may decide. This is all that a part can do to anything but its own state.
 
-use crate::bot::{Departure, Disclosure, GameCommand, Observation, Offence, Ply, Purpose, Refusal, Score};
+use crate::bot::{
+    Departure, Disclosure, GameCommand, Hint, Observation, Offence, Ply, Purpose, Refusal, Score,
+};
 use crate::engine::{Budget, Level};
 use crate::rules::{Game, Move};
 use crate::wire::Room;
@@ -40,6 +42,8 @@ pub enum Topic {
     Rule,
     /// The position. It is dropped once the opponent has acted.
     Position,
+    /// The position, in answer to a command. After any move it is dropped, and the command is answered anew.
+    Answer,
     /// The capture that is being refereed. It goes first, and is dropped if the capture stands.
     Offence,
     /// A request of the bot's. It goes first, and is dropped once that has been answered or withdrawn.
@@ -87,8 +91,10 @@ pub enum Note {
     TrapResult(Score),
     Left(Departure),
     Greeted,
-    Warned,
-    ShownCapture,
+    /// With `false`, that line of the coach's never went out after all.
+    Warned(bool),
+    ShownCapture(bool),
+    Hinted(Hint),
     /// The opponent turned the warnings on or off.
     Coach(bool),
     /// The game is a new one, not one resumed.

@@ -11,6 +11,7 @@ use super::decision::{Decision, Note, Topic, tell};
 use super::lane::Outcome;
 use super::timing::{self, Patience};
 use super::view::{Update, View};
+use crate::bot::adaptive::MOST_HINTS;
 use crate::bot::settings::Resign;
 use crate::bot::time::seconds;
 use crate::bot::{Departure, Eval, GameCommand, Refusal, Score, Time, phrases};
@@ -153,10 +154,11 @@ pub fn conclude(gave_up: bool, view: &View) -> Vec<Decision> {
     }
     let trap_result = view.record.trap_result.or(result.filter(|_| as_trap_chess));
     let unaided = as_trap_chess && !view.enforced && view.record.notes.offences == 0;
+    let is_earned = |score| score == Score::Win || view.hinted_plies().count() <= MOST_HINTS;
     let notes = [
         (unaided && view.board.len() >= PROOF_OF_KNOWING).then_some(Note::KnowsRule),
         trap_result.map(Note::TrapResult),
-        trap_result.filter(|_| view.record.notes.adaptive).map(Note::Played),
+        trap_result.filter(|&score| view.record.notes.adaptive && is_earned(score)).map(Note::Played),
         (as_trap_chess && view.board.len() >= CHANGE_OF_HEART).then_some(Note::WantsRule),
     ];
     decisions.extend(notes.into_iter().flatten().map(Decision::Note));

@@ -190,8 +190,11 @@ impl Facts {
             Note::TrapResult(score) => self.record.trap_result = self.record.trap_result.or(Some(score)),
             Note::Left(reason) => notes.left = Some(reason),
             Note::Greeted => notes.owes_greeting = false,
-            Note::Warned => notes.warnings += 1,
-            Note::ShownCapture => notes.shown_capture = true,
+            Note::Warned(true) => notes.warnings += 1,
+            Note::Warned(false) => notes.warnings = notes.warnings.saturating_sub(1),
+            Note::ShownCapture(shown) => notes.shown_capture = shown,
+            Note::Hinted(hint) if notes.hints.contains(&hint) => {}
+            Note::Hinted(hint) => notes.hints.push(hint),
             Note::Coach(on) => memory.coach = Some(on),
             Note::Started => memory.start_game(self.record.created_at),
             Note::KnowsRule => memory.knows_rule = true,

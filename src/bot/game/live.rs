@@ -221,6 +221,9 @@ impl LiveGame {
                 }
             }
         }
+        if let (Stage::Playing(conductor), true) = (&mut self.stage, self.stream.link.is_live()) {
+            conductor.stream_spoke(context);
+        }
     }
 
     /// Takes the chat's history, for what was said while the game was parked.
@@ -236,10 +239,11 @@ impl LiveGame {
         self.lane.answered(ticket, result.map(drop), context);
     }
 
-    /// Takes the fate of a line of chat.
-    pub fn spoken(&mut self, line: LineId, delivered: bool, context: &mut Context) {
+    /// Takes the news that the server has, or may have, `taken` a line of chat, or never will.
+    pub fn spoken(&mut self, line: LineId, taken: bool, context: &mut Context) {
+        let listening = self.stream.link.is_live() && context.outbox.has_heard_echo();
         if let Stage::Playing(conductor) = &mut self.stage {
-            conductor.spoken(line, delivered, context);
+            conductor.spoken(line, taken, listening, context);
         }
     }
 
@@ -371,7 +375,7 @@ impl LiveGame {
             self.lane.start_afresh();
         }
         if is_full {
-            conductor.stream_reopened();
+            conductor.stream_reopened(context);
             self.lane.refreshed();
             // The server says so again if they are still away.
             self.seat.deserted = false;

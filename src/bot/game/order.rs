@@ -36,6 +36,11 @@ pub enum Wish {
 }
 
 impl Wish {
+    /// Whether its answer may be untrue after the next move.
+    pub fn is_about_the_position(self) -> bool {
+        matches!(self, Self::Why | Self::WhySquare(Some(_)) | Self::Trapped | Self::Eval | Self::Hint)
+    }
+
     /// Whether only the opponent may have it, and only while the game lasts.
     pub fn is_privileged(self) -> bool {
         matches!(self, Self::SetLevel(_) | Self::Chess | Self::Trap | Self::Hint | Self::Coach(_))

@@ -117,6 +117,15 @@ impl View<'_> {
         self.state.status.is_over()
     }
 
+    /// The plies at which the opponent played the move that `!hint` had named.
+    pub fn hinted_plies(&self) -> impl Iterator<Item = usize> {
+        let followed = self.record.notes.hints.iter().filter(|hint| {
+            let played = self.board.moves().get(hint.ply);
+            played.is_some_and(|&mv| self.board.positions()[hint.ply].uci(mv) == hint.uci)
+        });
+        followed.map(|hint| hint.ply)
+    }
+
     pub fn status(&self, connected: bool) -> GameStatus {
         let record = self.record;
         GameStatus {

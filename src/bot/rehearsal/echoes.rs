@@ -1,12 +1,8 @@
 //! Follows the bot's lines to its opponent. Only its echo on the stream proves that a line was kept.
 
-use std::time::Duration;
-
 use super::checklist::{Assumption, Checklist, Fault};
-use crate::bot::time::seconds;
+use crate::bot::outbox::{LONGEST_ECHO, is_echo};
 use crate::bot::{Failure, Ticket, Time};
-
-const LONGEST_ECHO: Duration = seconds(5);
 
 const REMEDY: &str = "The server discards a line that has a link or looks like spam, and every line of an account \
     that is\nmuted or in kid mode. Look at the bot's account on the website, and at chat.greeting.";
@@ -46,10 +42,9 @@ impl Echoes {
         }
     }
 
-    /// The stream has shown a line of the bot's, which the server may have put in lower case.
+    /// The stream has shown a line of the bot's.
     pub fn echoed(&mut self, text: &str, checklist: &mut Checklist) {
-        let is_same = |sent: &mut Sent| sent.text.trim().to_lowercase() == text.trim().to_lowercase();
-        let Some(sent) = self.awaited.extract_if(.., is_same).next() else { return };
+        let Some(sent) = self.awaited.extract_if(.., |sent| is_echo(&sent.text, text)).next() else { return };
         self.kept.push(sent.text);
         checklist.note(Assumption::Chat, Ok("the stream echoes them".to_owned()));
     }

@@ -104,3 +104,20 @@ fn it_keeps_to_the_operators_limits() {
     });
     assert_eq!(lose(&mut scene, challenge(GAME, "Alice"), "hello"), level(6));
 }
+
+#[test]
+fn a_move_taken_from_a_hint_is_not_judged_and_a_win_made_of_them_does_not_count() {
+    for (hinted, judged) in [(&["e4"][..], Some(2)), (&["a3", "b3", "e4"], None)] {
+        let mut scene = adaptive();
+        scene.offer(challenge(GAME, "Alice"));
+        for pair in ["a3 a6", "b3 b6", "h3 a5", "e4 f6", "d4 g5", "Qh5"] {
+            // Every move has a hint, and the others are not followed.
+            let followed = hinted.iter().find(|san| pair.starts_with(**san));
+            scene.thinker.plan.push_back((*followed.unwrap_or(&"Nf3")).to_owned());
+            scene.ask("!hint");
+            scene.play(pair);
+        }
+        assert_eq!(scene.record().result(), Some(Score::Loss));
+        assert_eq!(scene.memory("alice").results.first().map(|played| played.quality.moves), judged);
+    }
+}

@@ -97,3 +97,14 @@ fn the_first_capture_that_is_allowed_is_pointed_out_with_its_true_reason() {
         assert_eq!((scene.times_said(reason), scene.times_said("lets you take it")), (1, 1), "{fen}");
     }
 }
+
+#[test]
+fn a_warning_that_went_stale_unsaid_is_given_again_and_counts_once() {
+    let mut scene = newcomer();
+    scene.mishaps.push((is_chat, Mishap::Fails(rate_limit(None))));
+    scene.play("e4 d5 a3 a6 h3 h6");
+    scene.wait(seconds(61));
+    let heard =
+        scene.table().visible_chat().into_iter().filter(|line| line.contains("My pawn on d5")).count();
+    assert_eq!((heard, scene.record().notes.warnings), (1, 1));
+}

@@ -250,3 +250,15 @@ fn a_command_after_the_game_is_answered_where_the_server_passes_it_on_and_change
     scene.reboot();
     assert!(ask(&mut scene, "!why").starts_with("This game is over"));
 }
+
+#[test]
+fn an_answer_that_waits_while_the_position_changes_is_worded_again() {
+    let mut scene = Scene::greeted(|_| {});
+    scene.mishaps.push((is_chat, Mishap::Fails(rate_limit(None))));
+    scene.say("!why e4");
+    scene.play("e4 a6");
+    scene.wait(seconds(61));
+    let heard = scene.table().visible_chat().into_iter().map(str::to_owned).collect::<Vec<_>>();
+    let answers: Vec<_> = heard.iter().filter(|line| line.contains("on e4")).collect();
+    assert!(matches!(answers[..], [answer] if answer.contains("pawn on e4")), "{heard:?}");
+}

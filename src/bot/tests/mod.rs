@@ -10,6 +10,7 @@ mod coaching;
 mod commands;
 mod control;
 mod convergence;
+mod echoes;
 mod endings;
 mod leaving;
 mod lifecycle;

@@ -2,10 +2,10 @@
 //!
 //! People's first forbidden capture is nearly always an inviting one, so a few warnings cover most of them.
 
-use super::decision::{Decision, Note, Topic};
+use super::decision::{Decision, Line, Note, Topic};
 use super::view::View;
 use crate::bot::phrases;
-use crate::rules::{BitBoard, Move, Piece, Position, Rules};
+use crate::rules::{BitBoard, Move, Piece, Position, Rules, Square};
 
 /// The most warnings in a game for somebody who has not asked for them.
 const MOST_WARNINGS: u32 = 4;
@@ -17,11 +17,13 @@ pub struct Coach {
     looked_at: Option<u64>,
     /// Where the pieces stand that have been the subject of a warning.
     warned: BitBoard,
+    /// What was said of that position, with the square of the piece if it was a warning.
+    tips: Vec<(String, Option<Square>)>,
 }
 
 impl Coach {
     pub fn new(view: &View) -> Self {
-        Self { newcomer: needs_teaching(view), looked_at: None, warned: BitBoard::EMPTY }
+        Self { newcomer: needs_teaching(view), looked_at: None, warned: BitBoard::EMPTY, tips: Vec::new() }
     }
 
     /// Looks once at each position in which the opponent is to move.
@@ -33,15 +35,31 @@ impl Coach {
             return Vec::new();
         }
         self.looked_at = Some(position.key());
+        self.tips.clear();
         // The ending explains a mate or a stalemate.
         if position.move_set().is_empty() {
             return Vec::new();
         }
         let mut decisions = if is_on(view) { self.warn(view) } else { Vec::new() };
-        if !notes.shown_capture {
-            decisions.extend(show_capture(position).into_iter().flatten());
+        if !notes.shown_capture
+            && let Some(line) = fair_game(position)
+        {
+            decisions.extend([Note::ShownCapture(true).into(), self.tell(line, None)]);
         }
         decisions
+    }
+
+    /// A tip that never went out does not count, and is given again if it holds in a later position.
+    pub fn unsaid(&mut self, line: &Line) -> Option<Decision> {
+        let (_, warned_of) = self.tips.extract_if(.., |(text, _)| *text == line.text).next()?;
+        let Some(square) = warned_of else { return Some(Note::ShownCapture(false).into()) };
+        self.warned &= !square.bitboard();
+        Some(Note::Warned(false).into())
+    }
+
+    fn tell(&mut self, line: String, warned_of: Option<Square>) -> Decision {
+        self.tips.push((line.clone(), warned_of));
+        Topic::Position.tell(line)
     }
 
     fn warn(&mut self, view: &View) -> Vec<Decision> {
@@ -60,7 +78,7 @@ impl Coach {
             if given == 0 && !was_asked && view.hears_opponent() {
                 line = format!("{line} {}", phrases::STOP_TIPS);
             }
-            decisions.extend([Note::Warned.into(), Topic::Position.tell(line)]);
+            decisions.extend([Note::Warned(true).into(), self.tell(line, Some(capture.victim.square))]);
             (self.warned, given) = (self.warned | capture.victim.square.bitboard(), given + 1);
         }
         decisions
@@ -78,14 +96,13 @@ fn needs_teaching(view: &View) -> bool {
 }
 
 /// Points out the best piece that may really be taken.
-fn show_capture(position: &Position) -> Option<[Decision; 2]> {
+fn fair_game(position: &Position) -> Option<String> {
     let moves = position.move_set();
     let victim = moves
         .iter()
         .filter_map(|mv| position.placed(position.victim(mv)?))
         .max_by_key(|victim| worth(victim.piece))?;
-    let line = phrases::fair_game(victim, position.trapped().has(victim.square));
-    Some([Note::ShownCapture.into(), Topic::Position.tell(line)])
+    Some(phrases::fair_game(victim, position.trapped().has(victim.square)))
 }
 
 /// Whether a chess player would want to make this capture: the victim is undefended, or worth the capturer.
