@@ -14,7 +14,8 @@ pub struct Snapshot {
     pub server: String,
     /// `None` until logged in.
     pub account: Option<String>,
-    /// Whether a challenge would be heard, and its game could be played. A pause is no ill health.
+    /// Whether a challenge would be heard, and its game could be played. A pause is no ill health, and
+    /// nor is a `bot.db` that cannot be written: a restart over that would lose the records held for it.
     pub healthy: bool,
     pub connected: bool,
     pub draining: bool,

@@ -3,6 +3,7 @@
 //! A damaged file is set aside and a new one begun. A deleted one is written back. One that fails is left
 //! alone for a while, and then opened afresh.
 
+use std::io::ErrorKind;
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
@@ -13,6 +14,9 @@ use crate::store::{self, Cause, Condition, Database};
 
 /// How long a failing database is left alone, and how often a sound one is looked for on the disk.
 pub const RETRY_INTERVAL: Duration = Duration::from_secs(5);
+
+/// How long a start waits for a disk that gives errors. Clocks may be running meanwhile.
+const READ_PATIENCE: Duration = Duration::from_secs(15);
 
 /// Pages are written once and seldom read again, so a larger cache would only hold memory.
 const CACHE_KIB: i64 = 256;
@@ -25,6 +29,8 @@ pub struct Keeper {
     looked_at: Instant,
     /// The open file has no name any more, so closing it would lose it.
     is_deleted: bool,
+    /// It has been opened since anybody asked, and so may be a new file.
+    was_opened: bool,
 }
 
 impl Keeper {
@@ -36,18 +42,25 @@ impl Keeper {
             failed_at: None,
             looked_at: Instant::now(),
             is_deleted: false,
+            was_opened: false,
         }
     }
 
-    /// Reads without opening the file as its owner, which may first have to upgrade it. A lock is waited out.
+    /// Reads without opening the file as its owner, which may first have to upgrade it. A lock is waited out,
+    /// and so for a while is an error of the disk, which may pass.
     pub fn read<T>(&self, work: impl Fn(&Connection) -> rusqlite::Result<T>) -> Result<T, store::Error> {
+        let began = Instant::now();
         loop {
             let outcome = store::read(&self.path, &SCHEMA)
                 .and_then(|reader| work(&reader).map_err(|error| store::Error::new(&self.path, error)));
-            match outcome {
-                Err(store::Error { cause: Cause::Locked, .. }) => std::thread::sleep(RETRY_INTERVAL / 50),
-                outcome => return outcome,
+            match &outcome {
+                Err(store::Error { cause: Cause::Locked, .. }) => {}
+                Err(error) if may_pass(&error.cause) && began.elapsed() < READ_PATIENCE => {
+                    self.condition.fail(format!("the bot waits for its records before it plays: {error}"));
+                }
+                _ => return outcome,
             }
+            std::thread::sleep(RETRY_INTERVAL / 50);
         }
     }
 
@@ -75,6 +88,10 @@ impl Keeper {
         if !self.is_deleted {
             self.condition.recover();
         }
+    }
+
+    pub fn take_opened(&mut self) -> bool {
+        std::mem::take(&mut self.was_opened)
     }
 
     pub fn is_resting(&self) -> bool {
@@ -121,6 +138,7 @@ impl Keeper {
             Some(database) => database,
             None => {
                 let database = Database::open(&self.path, &SCHEMA)?.shared();
+                self.was_opened = true;
                 shrink_cache(&database).map_err(failure)?;
                 database
             }
@@ -131,6 +149,13 @@ impl Keeper {
             self.database = Some(database);
         }
         result.map_err(failure)
+    }
+}
+
+fn may_pass(cause: &Cause) -> bool {
+    match cause {
+        Cause::Io(error) => error.kind() != ErrorKind::NotADirectory,
+        cause => matches!(cause, Cause::Disk(_)),
     }
 }
 

@@ -70,7 +70,10 @@ impl Recorder {
         if let Ok(recollection) = timeout(PATIENCE, &mut recollection).await {
             return recollection.unwrap_or_default();
         }
-        self.condition.fail("bot.db is slow or locked, and the bot waits for its records before it plays");
+        if self.condition.problem().is_none() {
+            self.condition
+                .fail("bot.db is slow or locked, and the bot waits for its records before it plays");
+        }
         recollection.await.unwrap_or_default()
     }
 }

@@ -131,6 +131,12 @@ async fn log_in(folder: &Path, server: &str, home: Home, name: &str) -> (Records
     (records, unfinished)
 }
 
+async fn is_stored(records: &mut Records) -> bool {
+    let (tell, stored) = tokio::sync::oneshot::channel();
+    records.then(move |is_stored| tell.send(is_stored).unwrap());
+    stored.await.unwrap()
+}
+
 async fn write_samples(folder: &Path, home: Home) {
     let (mut records, _) = log_in(folder, SERVER, home, "TrapBot").await;
     sample_games().into_iter().for_each(|record| records.save(Box::new(record)));
@@ -268,12 +274,48 @@ async fn a_newer_database_is_left_untouched() {
     let before = fs::read(&path).unwrap();
     let (mut records, _) = log_in(folder.path(), SERVER, Home::Remote, "TrapBot").await;
     records.save(Box::new(sample_games()[0].clone()));
-    let (tell, stored) = tokio::sync::oneshot::channel();
-    records.then(move |is_stored| tell.send(is_stored).unwrap());
-    assert!(!stored.await.unwrap());
+    assert!(!is_stored(&mut records).await);
     assert!(records.problem().unwrap().contains("a newer trapchess"));
     records.close().await;
     assert_eq!(fs::read(&path).unwrap(), before);
+}
+
+#[tokio::test]
+async fn blocks_are_written_to_the_file_that_replaces_a_damaged_one() {
+    let folder = TempDir::new().unwrap();
+    let path = folder.path().join(FILE_NAME);
+    write_samples(folder.path(), Home::Remote).await;
+    let (mut records, _) = log_in(folder.path(), SERVER, Home::Remote, "TrapBot").await;
+    assert!(is_stored(&mut records).await);
+    // The table now begins at a page of an index, which the next write finds out.
+    let damage = "PRAGMA writable_schema = ON; PRAGMA schema_version = 99; UPDATE sqlite_schema
+        SET rootpage = (SELECT rootpage FROM sqlite_schema WHERE name = 'games_by_id') WHERE name = 'games'";
+    rusqlite::Connection::open(&path).unwrap().execute_batch(damage).unwrap();
+    records.save(Box::new(sample_games()[0].clone()));
+    assert!(is_stored(&mut records).await);
+    assert!(records.condition().notices().concat().contains("set aside"));
+    records.close().await;
+    let connection = store::read(&path, &SCHEMA).unwrap();
+    assert_eq!(tables::lobby(&connection, &owner(), unexpected).unwrap(), sample_lobby());
+}
+
+#[cfg(unix)]
+#[tokio::test]
+async fn a_read_error_that_passes_costs_no_record_at_login() {
+    let (folder, elsewhere) = (TempDir::new().unwrap(), TempDir::new().unwrap());
+    let path = folder.path().join(FILE_NAME);
+    write_samples(elsewhere.path(), Home::Remote).await;
+    std::os::unix::fs::symlink(elsewhere.path(), &path).unwrap();
+    let records = Records::start(folder.path(), &SERVER.parse().unwrap(), Home::Remote).unwrap();
+    let mend = async {
+        while records.problem().is_none() {
+            tokio::time::sleep(Duration::from_millis(5)).await;
+        }
+        fs::rename(elsewhere.path().join(FILE_NAME), &path).unwrap();
+    };
+    let (recorder, account) = (records.recorder(), account("TrapBot"));
+    let (found, ()) = tokio::join!(recorder.log_in(&account), mend);
+    assert_eq!((&found.unfinished[..], found.lobby), (&sample_games()[2..], sample_lobby()));
 }
 
 #[test]

@@ -51,6 +51,8 @@ pub struct Writer {
     owner: Option<Owner>,
     /// `Some` whenever the database is to be written to, if only to learn whether it can be.
     unwritten: Option<Unwritten>,
+    /// The blocks and counts in force. They seldom change, so a new file would be long without them.
+    lobby: Option<Box<LobbyState>>,
     waiting: Vec<Box<dyn FnOnce(bool) + Send>>,
     answers: mpsc::Sender<Event>,
 }
@@ -58,7 +60,16 @@ pub struct Writer {
 impl Writer {
     pub fn new(path: PathBuf, server: String, answers: mpsc::Sender<Event>, condition: Condition) -> Self {
         let keeper = Keeper::new(path, condition.clone());
-        Self { keeper, condition, server, owner: None, unwritten: None, waiting: Vec::new(), answers }
+        Self {
+            keeper,
+            condition,
+            server,
+            owner: None,
+            unwritten: None,
+            lobby: None,
+            waiting: Vec::new(),
+            answers,
+        }
     }
 
     /// Works until the queue is closed. Jobs that have piled up share one transaction.
@@ -84,7 +95,9 @@ impl Writer {
         match job {
             Job::LogIn { id, name, reply } => {
                 let owner = Owner { server: self.server.clone(), id, name };
-                let _ = reply.send(self.recollect(&owner));
+                let found = self.recollect(&owner);
+                self.lobby = (found.lobby != LobbyState::default()).then(|| Box::new(found.lobby.clone()));
+                let _ = reply.send(found);
                 self.owner = Some(owner);
                 self.unwritten.get_or_insert_default();
             }
@@ -92,7 +105,10 @@ impl Writer {
             Job::Remember(opponent, memory) => {
                 hold(&mut self.unwritten.get_or_insert_default().memories, opponent, memory);
             }
-            Job::Keep(lobby) => self.unwritten.get_or_insert_default().lobby = Some(lobby),
+            Job::Keep(lobby) => {
+                self.lobby = Some(lobby.clone());
+                self.unwritten.get_or_insert_default().lobby = Some(lobby);
+            }
             Job::Recall(ticket, opponent) => {
                 if let Some(memory) = self.recall(opponent) {
                     let _ = self.answers.try_send(Event::Recalled(ticket, memory));
@@ -138,6 +154,14 @@ impl Writer {
     }
 
     fn flush(&mut self) {
+        self.write();
+        if self.keeper.take_opened() && self.lobby.is_some() {
+            self.unwritten.get_or_insert_default().lobby.clone_from(&self.lobby);
+            self.write();
+        }
+    }
+
+    fn write(&mut self) {
         if self.condition.problem().is_some() {
             self.unwritten.get_or_insert_default();
         }

@@ -176,7 +176,10 @@ fn a_limit_on_file_size_is_said_and_costs_no_move() {
         Daemon::start_in(Home::new(), &lichess, "", |command| *command = limited("-f 8", command));
     lichess.challenge("game0001", Setup::bot_as(White)).exchange_moves();
     daemon.wait_for_metric("trapchess_records_failing 1");
-    let (_, health) = daemon.get("/healthz");
+    daemon.wait_for_status("health without storing", |it| it["healthy"] == true && it["storing"] == false);
+    assert!(daemon.command(&["status"]).success().stdout.contains("not being recorded"));
+    let (code, health) = daemon.get("/healthz");
+    assert_eq!(code, 200);
     assert!(health.contains("not being recorded") && health.contains("limit on file size"), "{health}");
     daemon.process.signal(Signal::SIGTERM);
     lichess.table("game0001").with(|game| game.resign(Black));
