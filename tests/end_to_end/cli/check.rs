@@ -1,89 +1,20 @@
-//! `trapchess check`, against a stand-in for Lichess's account routes.
+//! `trapchess check`, against the model of Lichess.
 
-use std::sync::{Arc, Mutex};
-use std::time::{SystemTime, UNIX_EPOCH};
+use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
-use axum::extract::State;
-use axum::http::{StatusCode, Uri};
-use axum::{Json, Router};
-use serde_json::{Value, json};
-
+use crate::daemon::scripted::{Lichess, TOKEN};
+use crate::lichess::{Account, Challengers};
 use crate::support::{Finished, Home, run_with_input};
-
-const TOKEN: &str = "lip_Xq7RkP2mWv9TzL4bNc8D";
-
-#[derive(Clone)]
-struct Account {
-    token_is_valid: bool,
-    scopes: &'static str,
-    days_left: Option<u64>,
-    is_bot: bool,
-    has_played: bool,
-    takeback: u8,
-    challenge: u8,
-    bio: String,
-}
-
-impl Account {
-    fn ready() -> Self {
-        Self {
-            token_is_valid: true,
-            scopes: "preference:read,bot:play",
-            days_left: None,
-            is_bot: true,
-            has_played: false,
-            takeback: 2,
-            challenge: 5,
-            bio: "I play Trap Chess.".into(),
-        }
-    }
-}
-
-async fn answer(State(account): State<Arc<Mutex<Account>>>, uri: Uri) -> (StatusCode, Json<Value>) {
-    let mut account = account.lock().unwrap();
-    let now = SystemTime::now().duration_since(UNIX_EPOCH).unwrap().as_secs();
-    let body = match uri.path() {
-        "/api/token/test" => {
-            let expires = account.days_left.map(|days| (now + days * 86_400 + 3600) * 1000);
-            let info = json!({"userId": "trapper", "scopes": account.scopes, "expires": expires});
-            json!({TOKEN: account.token_is_valid.then_some(info)})
-        }
-        "/api/account" => {
-            let title = account.is_bot.then_some("BOT");
-            json!({"id": "trapper", "username": "Trapper", "title": title, "profile": {"bio": account.bio}})
-        }
-        "/api/account/preferences" => {
-            json!({"prefs": {"takeback": account.takeback, "challenge": account.challenge}})
-        }
-        "/api/bot/account/upgrade" if account.has_played => {
-            return (StatusCode::BAD_REQUEST, Json(json!({"error": "The account has games"})));
-        }
-        "/api/bot/account/upgrade" => {
-            // As on Lichess, the upgrade turns takebacks off.
-            (account.is_bot, account.takeback) = (true, 1);
-            json!({"ok": true})
-        }
-        _ => return (StatusCode::NOT_FOUND, Json(json!({"error": "Not found"}))),
-    };
-    (StatusCode::OK, Json(body))
-}
 
 /// Runs the command with `input` typed, and returns the account as it left it.
 fn check(account: Account, args: &[&str], input: &str) -> (Finished, Account) {
-    let account = Arc::new(Mutex::new(account));
-    let runtime = tokio::runtime::Runtime::new().unwrap();
-    let listener = runtime.block_on(tokio::net::TcpListener::bind("127.0.0.1:0")).unwrap();
-    let home = Home::new();
-    home.write("trapchess.toml", format!("lichess.url = \"{}\"", listener.local_addr().unwrap()));
+    let (lichess, home) = (Lichess::new(), Home::new());
+    lichess.with(|world| world.account = account);
+    home.write("trapchess.toml", format!("lichess.url = '{}'", lichess.url()));
     home.write("token", TOKEN);
-    runtime.spawn(
-        axum::serve(listener, Router::new().fallback(answer).with_state(account.clone())).into_future(),
-    );
-
     let finished = run_with_input(home.command(["check"]).args(args), input);
     assert!(!format!("{finished:?}").contains(TOKEN));
-    let account = account.lock().unwrap().clone();
-    (finished, account)
+    (finished, lichess.with(|world| world.account.clone()))
 }
 
 /// The grade and the subject of each finding.
@@ -95,7 +26,7 @@ fn grades(finished: &Finished) -> Vec<String> {
 
 #[test]
 fn a_ready_account_passes_every_check() {
-    let finished = check(Account::ready(), &[], "").0.success();
+    let finished = check(Account::default(), &[], "").0.success();
     let subjects =
         ["config", "search", "requests", "token", "scopes", "account", "takebacks", "challenges", "profile"];
     assert_eq!(grades(&finished), subjects.map(|subject| format!("ok {subject}")));
@@ -104,10 +35,11 @@ fn a_ready_account_passes_every_check() {
 
 #[test]
 fn each_fault_gets_its_remedy() {
-    let ready = Account::ready;
+    let ready = Account::default;
+    let soon = SystemTime::now().duration_since(UNIX_EPOCH).unwrap() + Duration::from_hours(5 * 24 + 1);
     let faults = [
-        (Account { token_is_valid: false, ..ready() }, 78, "FAIL token", "/account/oauth/token/create?"),
-        (Account { days_left: Some(5), ..ready() }, 0, "warn token", "expires in 5 days"),
+        (Account { revoked: true, ..ready() }, 78, "FAIL token", "/account/oauth/token/create?"),
+        (Account { expires: Some(soon.as_millis()), ..ready() }, 0, "warn token", "expires in 5 days"),
         (Account { scopes: "preference:read", ..ready() }, 78, "FAIL scopes", "scopes[]=bot:play"),
         (
             Account { scopes: "bot:play", ..ready() },
@@ -118,12 +50,17 @@ fn each_fault_gets_its_remedy() {
         (Account { is_bot: false, ..ready() }, 78, "FAIL account", "trapchess check --upgrade"),
         (Account { takeback: 1, ..ready() }, 1, "FAIL takebacks", "/account/preferences/game-behavior"),
         (
-            Account { challenge: 4, ..ready() },
+            Account { challenge: Challengers::Registered, ..ready() },
             0,
             "warn challenges",
             "challenges.anonymous = true does nothing",
         ),
-        (Account { challenge: 1, ..ready() }, 0, "warn challenges", "/account/preferences/privacy"),
+        (
+            Account { challenge: Challengers::Nobody, ..ready() },
+            0,
+            "warn challenges",
+            "/account/preferences/privacy",
+        ),
         (Account { bio: String::new(), ..ready() }, 0, "warn profile", "/account/profile"),
     ];
     for (account, code, finding, remedy) in faults {
@@ -137,7 +74,7 @@ fn each_fault_gets_its_remedy() {
 
 #[test]
 fn the_upgrade_needs_confirmation() {
-    let person = || Account { is_bot: false, ..Account::ready() };
+    let person = || Account { is_bot: false, ..Account::default() };
     for (args, input) in [(&[][..], "yes\n"), (&["--upgrade"], ""), (&["--upgrade"], "no\n")] {
         let (finished, account) = check(person(), args, input);
         assert_eq!((finished.code, account.is_bot), (78, false), "{finished:?}");
@@ -153,7 +90,7 @@ fn the_upgrade_needs_confirmation() {
 
 #[test]
 fn an_account_that_has_played_is_told_why_it_cannot_be_upgraded() {
-    let account = Account { is_bot: false, has_played: true, ..Account::ready() };
+    let account = Account { is_bot: false, has_played: true, ..Account::default() };
     let stdout = check(account, &["--upgrade", "--yes"], "").0.exits_with(78).stdout;
     assert!(stdout.contains("The account has games") && stdout.contains("new account"), "{stdout}");
 }

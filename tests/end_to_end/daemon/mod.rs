@@ -12,7 +12,7 @@ mod proxy;
 mod records;
 mod refereeing;
 mod rehearsal;
-mod scripted;
+pub mod scripted;
 #[cfg(unix)]
 mod service;
 
