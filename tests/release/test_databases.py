@@ -2,6 +2,7 @@
 
 import re
 import signal
+import subprocess
 from pathlib import Path
 
 from builds import CURRENT, RELEASED, Client, Home, ReleaseTest, leaves, messages, wait_until
@@ -72,6 +73,28 @@ class Databases(ReleaseTest):
 
     def test_after_a_crash(self) -> None:
         self.upgrade(signal.SIGKILL)
+
+    def test_rolling_back_by_the_manual(self) -> None:
+        manual = (Path(__file__).parents[2] / "docs/service.md").read_text()
+        [steps] = re.findall(r"^sudo (sh -ec 'for copy.*?^done')", manual, re.MULTILINE | re.DOTALL)
+        home = self.home()
+        ann = Client("", home.token(RELEASED, "Ann"))
+        with home.serve(RELEASED) as ann.url:
+            game = start(ann, CLOCK)
+            play_a_move(ann, game)
+        for _ in range(2):
+            before = archive(home, RELEASED)
+            # A crash leaves logs behind, which would damage the copies.
+            with home.serve(CURRENT, ending=signal.SIGKILL) as ann.url:
+                play_a_move(ann, game)
+                wait_until(lambda: archive(home, CURRENT) != before)
+            with self.assertRaises(ChildProcessError), home.serve(RELEASED):
+                pass
+            subprocess.run(steps.replace("/var/lib/trapchess*", "state"), shell=True, cwd=home.folder, check=True)
+            self.assertEqual(archive(home, RELEASED), before)
+            with home.serve(RELEASED) as ann.url:
+                play_a_move(ann, game)
+                wait_until(lambda: archive(home, RELEASED) != before)
 
     def upgrade(self, ending: signal.Signals) -> None:
         home = self.home()

@@ -1,6 +1,7 @@
 """Challenges a bot on the built-in server and plays seeded random moves until the game ends.
 
-Usage: play.py URL TOKEN BOT. It needs only the standard library, so it runs on a bare installation.
+Usage: play.py URL TOKEN BOT [start | GAME]. With `start` it leaves after two moves and prints the game's id; given
+such an id, it plays that game on. It needs only the standard library, so it runs on a bare installation.
 """
 
 import json
@@ -30,12 +31,15 @@ class Server:
         return list(self.lines(path, form))
 
 
-def play(server: Server, bot: str) -> str:
-    clock = {"clock.limit": "600", "clock.increment": "2"}
+def start(server: Server, bot: str) -> str:
+    clock = {"clock.limit": "1800", "clock.increment": "2"}
     challenge, *_, answer = server.post(f"/api/challenge/{bot}", color="white", keepAliveStream="true", **clock)
     if answer.get("done") != "accepted":
         sys.exit(f"{bot} did not accept: {answer}")
-    game = challenge["id"]
+    return challenge["id"]
+
+
+def play(server: Server, bot: str, game: str, leave_at: int | None = None) -> str:
     dice = random.Random(1)
     answered = -1
     for event in server.lines(f"/api/board/game/stream/{game}"):
@@ -47,6 +51,8 @@ def play(server: Server, bot: str) -> str:
             return f"game {game} against {bot}: {state['status']} after {plies} plies"
         if state["status"] != "started":
             sys.exit(f"the game ended by {state['status']} after {plies} plies")
+        if plies == leave_at:
+            return game
         if plies % 2 == 0 and plies > answered:
             answered = plies
             [position] = server.post("/api/trap/position", moves=state["moves"])
@@ -56,4 +62,6 @@ def play(server: Server, bot: str) -> str:
 
 
 if __name__ == "__main__":
-    print(play(Server(sys.argv[1], sys.argv[2]), sys.argv[3]))
+    site, opponent, wish = Server(sys.argv[1], sys.argv[2]), sys.argv[3], "".join(sys.argv[4:])
+    is_new = wish in ("", "start")
+    print(play(site, opponent, start(site, opponent) if is_new else wish, 4 if wish == "start" else None))
