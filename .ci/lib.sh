@@ -71,6 +71,13 @@ released_binary() {
     rm -rf "$target"
 }
 
+# bootstrap_debian TARGET OPTION...: makes a minimal Debian 12 with mmdebstrap, from this machine's mirror.
+bootstrap_debian() {
+    # shellcheck disable=SC2016
+    as_root mmdebstrap --quiet --variant=apt --aptopt='Acquire::Check-Valid-Until "false"' "${@:2}" bookworm "$1" \
+        "$(apt-get indextargets --format '$(REPO_URI)' 'Label: Debian' | sed -n 1p)"
+}
+
 # holds CLAIM JQ-FILTER: the claim about the lines of JSON in $runs is true, or the step fails.
 holds() {
     # shellcheck disable=SC2154
@@ -78,9 +85,9 @@ holds() {
     echo "ok: $1"
 }
 
-# Prints "NAME VERSION: LICENCE" for each crate that the binary is built from on Linux.
+# crates_in_binary TARGET: prints "NAME VERSION: LICENCE" for each crate that the binary is built from.
 crates_in_binary() {
-    cargo tree --locked --edges normal --target x86_64-unknown-linux-gnu --prefix none --format '{p}: {l}' |
+    cargo tree --locked --edges normal --target "$1" --prefix none --format '{p}: {l}' |
         sed -E 's/ \([^)]*\):/:/; s/ \(\*\)$//' | sort -u
 }
 
@@ -100,27 +107,24 @@ play_under() (
     python3 "$player" "$url" "$("$@" token Visitor)" TrapBot || fail "no whole game; the log: $(cat log)"
 )
 
-# steps SCRIPT...: runs them all, names what was skipped, and fails at the end if any did.
+# steps SCRIPT...: runs them all, and fails at the end if any did. What they skip is added to the file $SKIPPED.
 steps() {
     local script start failed=()
-    SKIPPED=$(mktemp)
-    export SKIPPED
     for script in "$@"; do
         echo "== $script"
         start=$SECONDS
         "$script" || failed+=("$script")
         echo "-- $script took $((SECONDS - start)) s"
     done
-    SKIPS=$(cat "$SKIPPED")
-    rm "$SKIPPED"
-    [ ${#failed[@]} = 0 ] || fail "${failed[*]}${SKIPS:+$'\n'$SKIPS}"
+    [ ${#failed[@]} = 0 ] || fail "${failed[*]}$([ ! -s "$SKIPPED" ] || { echo && cat "$SKIPPED"; })"
 }
 
 # The last words of a run in which nothing failed.
 summary() {
-    if [ -z "${SKIPS:-}" ]; then
-        echo "All checks passed in $SECONDS s, and none was skipped."
+    if [ -s "$SKIPPED" ]; then
+        echo "The checks that ran passed in $SECONDS s, but not all of them ran:"
+        cat "$SKIPPED"
     else
-        printf '%s\n' "The checks that ran passed in $SECONDS s, but not all of them ran:" "$SKIPS"
+        echo "All checks passed in $SECONDS s, and none was skipped."
     fi
 }
