@@ -40,3 +40,7 @@ mod wire;
 #[cfg(feature = "cli")]
 #[doc(hidden)]
 pub use cli::main;
+
+#[cfg(doctest)]
+#[doc = include_str!("../docs/library.md")]
+struct LibraryManual;
