@@ -180,6 +180,21 @@ impl Threats {
         self.checks[self.diagram.side_to_move as usize][piece as usize]
     }
 
+    /// From where each kind of piece of the side to move would attack a queen, or a piece with no escape.
+    #[inline(always)]
+    pub fn trapping_squares(&self) -> [BitBoard; 6] {
+        let (diagram, them) = (&self.diagram, !self.diagram.side_to_move);
+        let [pawns, _, _, _, queens, _] = diagram.pieces;
+        let prey = ((self.stuck & !pawns) | queens) & diagram.sides[them as usize] & !self.attacked_by(!them);
+        let [mut jumps, mut diagonal, mut straight] = [BitBoard::EMPTY; 3];
+        for square in prey {
+            jumps |= attacks::knight(square);
+            diagonal |= attacks::bishop(square, diagram.occupied());
+            straight |= attacks::rook(square, diagram.occupied());
+        }
+        [attacks::of_pawns(prey, them), jumps, diagonal, straight, diagonal | straight, BitBoard::EMPTY]
+    }
+
     /// Whether the side to move seems to have a check.
     #[inline(always)]
     pub fn can_check(&self) -> bool {

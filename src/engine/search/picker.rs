@@ -161,6 +161,11 @@ impl<'a> Picker<'a> {
         let Some(moves) = self.moves.as_ref().filter(|_| self.quiets != Quiets::None) else { return };
         let them = !self.position.side_to_move();
         let (guarded, doomed) = (self.threats.attacked_by(them), self.threats.doomed());
+        let traps = if self.quiets == Quiets::All && tuning.trap_order > 0 {
+            self.threats.trapping_squares()
+        } else {
+            [BitBoard::EMPTY; 6]
+        };
         for &group in moves.groups() {
             let piece = group.piece;
             let may_discover = !self.threats.screens.is_disjoint(self.position.pieces(piece));
@@ -174,6 +179,7 @@ impl<'a> Picker<'a> {
                 let order = history.score(self.context, piece, mv)
                     + if Some(mv) == self.killer { KILLER } else { 0 }
                     + if is_check { tuning.check_order } else { 0 }
+                    + if traps[piece as usize].has(to) { tuning.trap_order } else { 0 }
                     + if guarded.has(to) { danger } else { rescue * i32::from(doomed.has(mv.from)) };
                 if Some(mv) != self.table_move && (is_check || self.quiets == Quiets::All) {
                     self.waiting.push(Candidate { mv, piece }, order);

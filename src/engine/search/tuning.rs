@@ -120,6 +120,8 @@ tuning! {
     threat_history: 1, 1, 0, 0;
     /// Ordering bonus of a quiet check.
     check_order: 8000, 4000, 8000, 2500;
+    /// And of a quiet move that attacks a queen, or a piece with no escape.
+    trap_order: 6000, 0, 0, 2500;
 
     /// Quiescence skips a capture that stays this far below alpha.
     delta_margin: 200, 170, 200, 50;
