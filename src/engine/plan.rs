@@ -67,7 +67,8 @@ impl Plan {
             request.seed.unwrap_or(0).wrapping_mul(0x9e37_79b9_7f4a_7c15)
                 ^ position.key().wrapping_add(game.len() as u64),
         );
-        let book = if consults_book(request) { book::sound_moves(game) } else { Vec::new() };
+        let mut book = if consults_book(request) { book::sound_moves(game) } else { Vec::new() };
+        book.retain(|&mv| !is_cautious(request) || exposure(position, mv) == 0);
         let is_selection = !book.is_empty();
         let moves = if is_selection { book } else { candidates(request) };
         if let Some(habits) = style.habits {

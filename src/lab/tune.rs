@@ -36,8 +36,8 @@ pub struct Estimates(Vec<(Parameter, f64)>);
 impl Estimates {
     fn of(rules: Rules) -> Self {
         let mut tuning = Tuning::of(Level::MAX, rules).clone();
-        let tunable = PARAMETERS.iter().filter(|parameter| parameter.step > 0);
-        Self(tunable.map(|&parameter| (parameter, f64::from(*(parameter.field)(&mut tuning)))).collect())
+        let all = PARAMETERS.iter().map(|&parameter| (parameter, f64::from(*(parameter.field)(&mut tuning))));
+        Self(all.filter(|&(parameter, value)| parameter.step > 0 && value >= 0.0).collect())
     }
 
     pub fn rounded(&self) -> Vec<(Parameter, i32)> {

@@ -21,7 +21,7 @@ pub use self::threats::{Diagram, Threats};
 use crate::rules::{Color, Position, Rules};
 
 /// Keeps every evaluation well clear of the mate scores.
-const LIMIT: i32 = 8_000;
+pub const LIMIT: i32 = 8_000;
 
 /// Which evaluation an engine uses.
 #[derive(Debug, Clone)]

@@ -12,10 +12,11 @@ const KINDS: usize = 4;
 pub(super) struct Likeness([u16; KINDS], Color);
 
 impl Likeness {
+    /// `salt` keeps rule sets apart.
     #[inline]
-    pub fn of(position: &Position, recent: [PieceTo; 2]) -> Self {
+    pub fn of(position: &Position, recent: [PieceTo; 2], salt: u64) -> Self {
         let slot = |a: u64, b: u64| {
-            let mixed = (a ^ a >> 31).wrapping_mul(0x9e37_79b9_7f4a_7c15) ^ b ^ b >> 29;
+            let mixed = (a ^ a >> 31).wrapping_mul(0x9e37_79b9_7f4a_7c15) ^ b ^ b >> 29 ^ salt;
             (mixed.wrapping_mul(0xbf58_476d_1ce4_e5b9) >> (64 - BITS)) as u16
         };
         let (pawns, knights) = (position.pieces(Piece::Pawn), position.pieces(Piece::Knight));

@@ -57,7 +57,7 @@ pub(super) struct History {
 #[inline(always)]
 pub(super) fn nudge(count: &mut i16, bonus: i32) {
     let bonus = bonus.clamp(-LIMIT, LIMIT);
-    *count += (bonus - i32::from(*count) * bonus.abs() / LIMIT) as i16;
+    *count = (i32::from(*count) + bonus - i32::from(*count) * bonus.abs() / LIMIT) as i16;
 }
 
 impl History {

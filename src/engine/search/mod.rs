@@ -25,7 +25,7 @@ use self::history::{Context, History, PieceTo};
 use self::picker::{Candidate, Picker};
 use self::tuning::Tuning;
 use super::eval::kernel::Vectors;
-use super::eval::{Diagram, Evaluation, Evaluator, Threats};
+use super::eval::{Diagram, Evaluation, Evaluator, LIMIT, Threats};
 use super::exchange::Worths;
 use super::plan::Plan;
 use super::score::MAX_PLY;
@@ -69,6 +69,8 @@ struct Frame {
     recent: [PieceTo; 2],
     /// The move that led here, if it was quiet and a node above the leaves played it.
     quiet_arrival: Option<(Context, Candidate)>,
+    /// The plies by which that move is being reduced.
+    reduction: i32,
     /// The static evaluation; none in check.
     evaluation: Option<i32>,
     /// The quiet move that last caused a cut-off at this ply.
@@ -82,6 +84,7 @@ impl Memory {
         let frame = Frame {
             recent: [PieceTo::NONE; 2],
             quiet_arrival: None,
+            reduction: 0,
             evaluation: None,
             killer: None,
             line: ArrayVec::new(),
@@ -232,9 +235,9 @@ impl<'a> Search<'a> {
     /// The static evaluation, corrected by its past errors.
     #[inline]
     fn evaluate(&mut self, position: &Position, threats: &Threats, ply: usize) -> i32 {
-        let likeness = Likeness::of(position, self.frames[ply].recent);
-        self.corrections.get(likeness, self.tuning.correction)
-            + self.evaluator.evaluate(position, threats, ply)
+        let likeness = Likeness::of(position, self.frames[ply].recent, self.salt);
+        let correction = self.corrections.get(likeness, self.tuning.correction);
+        (self.evaluator.evaluate(position, threats, ply) + correction).clamp(-LIMIT, LIMIT)
     }
 
     #[inline]

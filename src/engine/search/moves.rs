@@ -8,6 +8,7 @@ use super::history::PieceTo;
 use super::picker::{Candidate, Picker, Quiets, is_noisy};
 use super::pruning::{self, Attempt, Skip};
 use super::task::{Node, Task};
+use crate::engine::eval::LIMIT;
 use crate::engine::score::{INFINITE, MATE, MATE_BOUND, is_mate};
 use crate::engine::table::{Bound, Entry};
 use crate::rules::{MoveSet, Position};
@@ -52,8 +53,9 @@ impl Search<'_> {
                 match pruning::skip(self.tuning, &self.worths, node, task, attempt) {
                     Skip::Nothing => {}
                     Skip::ThisMove => continue,
-                    Skip::Quiets => {
-                        picker.restrict(if self.tuning.spares_checks > 0 {
+                    Skip::Quiets(hope) => {
+                        best = hope.map_or(best, |hope| best.max(hope));
+                        picker.restrict(if self.tuning.spares_checks(node.threats, task.depth) {
                             Quiets::Checks
                         } else {
                             Quiets::None
@@ -142,7 +144,9 @@ impl Search<'_> {
     ) -> i32 {
         let narrow = task.above(task.alpha);
         let reduced = (depth - reduction).max(1).min(depth);
+        self.frames[task.ply + 1].reduction = depth - reduced;
         let mut value = -self.search(child, narrow.reply(reduced, reduced < depth || !task.cut_node));
+        self.frames[task.ply + 1].reduction = 0;
         if value > task.alpha && reduced < depth {
             let is_striking = value > task.alpha + self.tuning.deeper_margin + 4 * depth;
             depth += i32::from(is_striking && task.ply > 0 && (task.ply as i32) < self.depth);
@@ -212,10 +216,11 @@ impl Search<'_> {
         }
         if let Some(evaluation) = node.evaluation
             && self.tuning.correction > 0
+            && result.value.abs() <= LIMIT
             && result.mv.is_none_or(|mv| !is_noisy(node.position, mv))
             && result.settles(evaluation, evaluation)
         {
-            let likeness = Likeness::of(node.position, node.context.recent);
+            let likeness = Likeness::of(node.position, node.context.recent, self.salt);
             self.corrections.update(likeness, result.value - evaluation, result.depth);
         }
     }

@@ -57,7 +57,7 @@ impl Search<'_> {
             Node { position, threats: &threats, context, key, entry, evaluation, improving, is_pv, was_pv };
 
         if task.excluded.is_none() {
-            self.credit_swing(ply);
+            task.depth += self.review_last_move(task);
             if !is_pv && let Some(value) = self.cut_early(&node, task) {
                 return value;
             }
@@ -84,16 +84,24 @@ impl Search<'_> {
         self.try_moves(&node, task, replies)
     }
 
-    /// Tells the history what the quiet move that led here did to the evaluation.
+    /// Tells the history what the quiet move that led here did to the evaluation, and returns the plies by which
+    /// its reduction now looks wrong.
     #[inline]
-    fn credit_swing(&mut self, ply: usize) {
-        let (earlier, here) = (&self.frames[ply - 1], &self.frames[ply]);
-        if let (Some(before), Some(after), Some((context, Candidate { mv, .. }))) =
+    fn review_last_move(&mut self, task: Task) -> i32 {
+        let (earlier, here) = (&self.frames[task.ply - 1], &self.frames[task.ply]);
+        let (Some(before), Some(after), Some((context, Candidate { mv, .. }))) =
             (earlier.evaluation, here.evaluation, here.quiet_arrival)
-        {
-            let swing = (-after - before).clamp(-LARGEST_SWING, LARGEST_SWING);
-            self.history.update_plain(context, mv, swing * self.tuning.evaluation_bonus);
-        }
+        else {
+            return 0;
+        };
+        let (swing, tuning) = (-after - before, self.tuning);
+        self.history.update_plain(
+            context,
+            mv,
+            swing.clamp(-LARGEST_SWING, LARGEST_SWING) * tuning.evaluation_bonus,
+        );
+        i32::from(here.reduction >= tuning.hindsight_reduction && swing > 0)
+            - i32::from(here.reduction > 0 && task.depth > 1 && swing < -tuning.hindsight_margin)
     }
 
     /// Looks for proof enough that the node is outside the window, with less than a search of every move.
@@ -114,7 +122,7 @@ impl Search<'_> {
         // Razoring. Quiescence tries few quiet checks, so it cannot be trusted where there are any.
         if task.depth <= self.tuning.razor_depth
             && estimate + self.tuning.razor_margin * task.depth <= task.alpha
-            && !(self.tuning.spares_checks > 0 && node.threats.can_check())
+            && !(self.tuning.spares_checks(node.threats, task.depth) && node.threats.can_check())
         {
             let value = self.quiesce(node.position, task.alpha, task.beta, task.ply, true);
             if value <= task.alpha {

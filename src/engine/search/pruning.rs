@@ -25,7 +25,8 @@ pub(super) enum Skip {
     Nothing,
     ThisMove,
     /// This move and the quiet ones after it, but for any checks that are spared.
-    Quiets,
+    /// They are worth no more than this, if that is why.
+    Quiets(Option<i32>),
 }
 
 /// Late move pruning, futility pruning, history pruning and pruning by exchange.
@@ -33,12 +34,13 @@ pub(super) enum Skip {
 pub(super) fn skip(tuning: &Tuning, worths: &Worths, node: &Node<'_>, task: Task, attempt: Attempt) -> Skip {
     let Some(evaluation) = node.evaluation else { return Skip::Nothing };
     let (Candidate { mv, piece }, depth) = (attempt.candidate, task.depth);
-    if attempt.is_quiet && !(tuning.spares_checks > 0 && node.threats.is_check(piece, mv)) {
+    if attempt.is_quiet && !(tuning.spares_checks(node.threats, depth) && node.threats.is_check(piece, mv)) {
         let is_late =
             attempt.number > (tuning.late_move_base + depth * depth) / (2 - i32::from(node.improving));
         let hope = evaluation + tuning.futility_base + tuning.futility_margin * depth;
-        if is_late || (depth <= tuning.futility_depth && hope <= task.alpha) {
-            return Skip::Quiets;
+        let is_futile = depth <= tuning.futility_depth && hope <= task.alpha;
+        if is_late || is_futile {
+            return Skip::Quiets(Some(hope).filter(|_| is_futile && tuning.exact > 0));
         }
         if depth <= tuning.history_pruning_depth && attempt.history < -tuning.history_pruning_margin * depth {
             return Skip::ThisMove;

@@ -2,6 +2,7 @@
 
 use super::Search;
 use super::picker::{Candidate, Picker, Quiets, is_noisy};
+use crate::engine::eval::LIMIT;
 use crate::engine::score::{MATE, MATE_BOUND, MAX_PLY, is_mate};
 use crate::engine::table::{Bound, Entry};
 use crate::rules::{Piece, Position, Rules};
@@ -31,6 +32,9 @@ impl Search<'_> {
         let threats = self.threats(position);
         let stand_pat = (!position.is_check()).then(|| self.evaluate(position, &threats, ply));
         let mut best = stand_pat.unwrap_or(-MATE + ply as i32);
+        if let Some(entry) = entry.filter(|entry| self.tuning.exact > 0 && entry.value.abs() <= LIMIT) {
+            best = if stand_pat.is_some() && entry.settles(best, best) { entry.value } else { best };
+        }
         if best >= beta {
             return best;
         }
@@ -51,7 +55,7 @@ impl Search<'_> {
             picker.restrict(if may_mate { Quiets::Checks } else { Quiets::None });
         }
 
-        let mut best_move = None;
+        let (mut best_move, mut evasions) = (None, 0);
         while let Some(Candidate { mv, piece }) = self.pick(&mut picker) {
             if let Some(stand_pat) = stand_pat {
                 let falls_short =
@@ -63,8 +67,10 @@ impl Search<'_> {
                     continue;
                 }
             } else if best > -MATE_BOUND && !is_noisy(position, mv) && !is_mate(alpha) {
-                // One way out of check is known; the other quiet ones are much alike.
-                break;
+                evasions += 1;
+                if evasions >= self.tuning.quiet_evasions {
+                    break;
+                }
             }
 
             let child = self.descend(position, ply, piece, mv);

@@ -104,7 +104,8 @@ impl Search<'_> {
     fn aspire(&mut self, position: &Position, moves: &mut [RootMove]) {
         let expected = merit(moves[0].value, moves[0].bias);
         let is_settled = self.depth >= FIRST_ASPIRATION_DEPTH && !is_mate(expected);
-        let mut width = if is_settled { self.tuning.aspiration + expected.abs() / 16 } else { 2 * INFINITE };
+        let mut width =
+            if is_settled { self.tuning.aspiration.max(1) + expected.abs() / 16 } else { 2 * INFINITE };
         let (mut alpha, mut beta) = (expected - width, expected + width);
         let mut fail_highs = 0;
         while !self.stopped {

@@ -5,6 +5,7 @@
 //! they are, so a new technique needs a frozen number that switches it off.
 
 use crate::engine::Level;
+use crate::engine::eval::Threats;
 use crate::engine::exchange::Worths;
 use crate::rules::Rules;
 
@@ -38,7 +39,8 @@ macro_rules! tuning {
 
 // Columns: Trap Chess, ordinary chess, levels 1 to 19, and the step for `lab tune`.
 tuning! {
-    /// 1 to see discovered checks and escapes that a line piece covers, and no repetition across a pass.
+    /// 1 to see discovered checks and escapes that a line piece covers, to find no repetition across a pass, to
+    /// count pruned moves in a node's bound, and to let the table improve on standing pat.
     exact: 1, 1, 0, 0;
     /// What each piece is worth to ordering and pruning.
     pawn: 100, 100, 100, 25;
@@ -69,9 +71,9 @@ tuning! {
     /// From this depth, a node with no table move is searched one ply less.
     internal_reduction_depth: 4, 4, 4, 0;
 
-    /// 1 if no quiet check is pruned. In Trap Chess the checking piece can rarely be taken, so a check that
-    /// would be a blunder in chess is often the start of a mate.
-    spares_checks: 1, 0, 1, 0;
+    /// No quiet check is pruned if the king has fewer flights than this plus the depth. In Trap Chess the checking
+    /// piece can rarely be taken, so a check that would be a blunder in chess is often the start of a mate.
+    spared_flights: 3, -NEVER, 8, 1;
     /// Quiet moves this shallow are skipped if the evaluation is this far below alpha.
     futility_depth: 6, 6, 6, 0;
     futility_base: 100, 90, 100, 30;
@@ -82,8 +84,8 @@ tuning! {
     history_pruning_depth: 4, 4, 0, 0;
     history_pruning_margin: 2500, 2500, 0, 700;
     /// A move this shallow is skipped if it loses more by exchange than the margin for each ply.
-    exchange_depth: 0, 7, 0, 0;
-    exchange_margin: 80, 60, 0, 0;
+    exchange_depth: 3, 7, 0, 0;
+    exchange_margin: 120, 60, 0, 0;
 
     /// A late move is reduced by `base + ln(depth) * ln(number) * slope`.
     reduction_base: 800, 800, 800, 200;
@@ -101,8 +103,13 @@ tuning! {
     /// A reduced move that beats the best so far by this much is searched again one ply deeper than usual.
     deeper_margin: 70, 60, 1 << 20, 20;
 
+    /// A reduced node goes a ply less deep if its move lost this much by the evaluation. One reduced by this many
+    /// plies goes a ply deeper if its move gained.
+    hindsight_margin: 120, 120, 1 << 20, 40;
+    hindsight_reduction: 3, 3, NEVER, 0;
+
     /// From this depth, a table move that beats all others by the margin, in 16ths for each ply, is extended.
-    singular_depth: 6, 6, 6, 0;
+    singular_depth: 5, 5, 6, 0;
     singular_margin: 32, 24, 48, 8;
     /// If it beats them by this much more, it is extended twice.
     double_extension_margin: 30, 25, 1 << 20, 10;
@@ -127,6 +134,8 @@ tuning! {
     delta_margin: 200, 170, 200, 50;
     /// Its first ply also tries quiet checks against a king with fewer flights than this.
     mating_flights: 1, 0, 0, 0;
+    /// It stops trying quiet ways out of check after this many, since they are much alike.
+    quiet_evasions: 2, 1, 1, 0;
 }
 
 impl Tuning {
@@ -136,6 +145,10 @@ impl Tuning {
             (true, Rules::Orthodox) => &ORTHODOX,
             (true, Rules::Final | Rules::Original) => &TRAP,
         }
+    }
+
+    pub(super) fn spares_checks(&self, threats: &Threats, depth: i32) -> bool {
+        (threats.flights(!threats.diagram.side_to_move).len() as i32) < self.spared_flights + depth
     }
 
     pub(super) fn worths(&self) -> Worths {

@@ -27,8 +27,9 @@ use crate::rules::{Game, Position, Rules};
 const OPENING_PLIES: usize = 8;
 const OPENING_CHOICES: usize = 5;
 const OPENING_MARGIN: i32 = 50;
-/// Each first move is searched this many times longer than a move in a game.
+/// Each first move is searched this many times longer than a move in a game, as far as `FIRST_MOVE_NODES`.
 const FIRST_MOVE_EFFORT: u64 = 100;
+const FIRST_MOVE_NODES: u64 = 500_000;
 /// Games at odds need numbers more than depth, so they get a fraction of the nodes and end early.
 const ODDS_HASTE: u64 = 5;
 const ODDS_ADJUDICATION: Adjudication = Adjudication { winning_lead: 1_000 };
@@ -82,7 +83,7 @@ impl Survey {
                 let replies = analyst.lines(
                     &Game::new(start.after(mv)),
                     1,
-                    self.nodes.saturating_mul(FIRST_MOVE_EFFORT),
+                    self.nodes.saturating_mul(FIRST_MOVE_EFFORT).min(FIRST_MOVE_NODES).max(self.nodes),
                 );
                 replies.first().map(|reply| (start.san(mv), -reply.score))
             }
