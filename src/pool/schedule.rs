@@ -74,6 +74,8 @@ struct Entry<K> {
     /// Its place in the line, and when it was last given that or a thread.
     place: u64,
     placed: Instant,
+    /// What earlier runs have used of its turn, since making way does not end a turn.
+    turn_used: Duration,
     run: Option<Run>,
 }
 
@@ -124,7 +126,8 @@ impl<K: Copy + Eq> Schedule<K> {
     pub fn submit(&mut self, key: K, claim: Claim, now: Instant) {
         self.last_place += 1;
         let (due, place, spent) = (claim.due(now), self.last_place, Duration::ZERO);
-        self.jobs.push(Entry { key, claim, asked: now, due, spent, place, placed: now, run: None });
+        let (placed, turn_used) = (now, Duration::ZERO);
+        self.jobs.push(Entry { key, claim, asked: now, due, spent, place, placed, turn_used, run: None });
     }
 
     /// A search that is running, which the caller must stop, keeps its threads until it returns.
@@ -146,6 +149,7 @@ impl<K: Copy + Eq> Schedule<K> {
         let Some(job) = self.jobs.iter_mut().find(|job| job.key == key) else { return Fate::Discard };
         let Some(run) = job.run.take() else { return Fate::Discard };
         job.spent += now - run.since;
+        job.turn_used += now - job.placed;
         let fate = match run.stopping {
             Some((_, Fate::Discard)) => Fate::Discard,
             Some((_, Fate::RunAgain)) if !complete => Fate::RunAgain,
@@ -211,7 +215,7 @@ impl<K: Copy + Eq> Schedule<K> {
     fn turn_ends(&self, job: &Entry<K>) -> Option<Instant> {
         let waits = |other: &Entry<K>| other.claim.kind == Kind::Analysis && other.run.is_none();
         (job.claim.kind == Kind::Analysis && job.working().is_some() && self.jobs.iter().any(waits))
-            .then(|| job.placed + SLICE)
+            .then(|| job.placed + SLICE.saturating_sub(job.turn_used))
     }
 
     fn end_turns(&mut self, now: Instant) {
@@ -228,7 +232,8 @@ impl<K: Copy + Eq> Schedule<K> {
 
     fn send_to_the_back(&mut self, index: usize, now: Instant) {
         self.last_place += 1;
-        (self.jobs[index].place, self.jobs[index].placed) = (self.last_place, now);
+        let job = &mut self.jobs[index];
+        (job.place, job.placed, job.turn_used) = (self.last_place, now, Duration::ZERO);
     }
 
     /// Gets the first hint, or else the first analysis, a thread if a move with time to spare has it.

@@ -303,3 +303,21 @@ fn an_account_gains_nothing_by_asking_for_more_at_once() {
         assert!(clients.iter().all(|client| client.busy > ms(40_000)), "{claim:?}");
     }
 }
+
+#[test]
+fn an_analysis_that_keeps_making_way_still_comes_to_the_end_of_its_turn() {
+    let mut schedule = Schedule::new(1);
+    for key in ["first", "second"] {
+        schedule.submit(key, of(key, spare(Kind::Analysis)), at(0));
+    }
+    for round in 0..3 {
+        let now = 250 * round;
+        assert_eq!(steps(&mut schedule, now), ["start first on 1"]);
+        schedule.submit("move", quick_move(1000), at(now + 240));
+        assert_eq!(steps(&mut schedule, now + 240), ["stop first"]);
+        schedule.returned("first", false, at(now + 240));
+        assert_eq!(steps(&mut schedule, now + 240), ["start move on 1"]);
+        schedule.returned("move", true, at(now + 250));
+    }
+    assert_eq!(steps(&mut schedule, 750), ["start second on 1"]);
+}
