@@ -165,7 +165,17 @@ impl Game {
 
     /// The moves in UCI, separated by spaces.
     pub fn uci(&self) -> String {
-        self.plies().map(|ply| ply.before.uci(ply.mv)).collect::<Vec<_>>().join(" ")
+        // A server writes this out twice for every move, so it does without the formatter.
+        let mut text = String::with_capacity(5 * self.len() + 1);
+        for Ply { before, mv } in self.plies() {
+            for square in [mv.from, before.landing(mv)] {
+                text.extend([char::from(square.file()), char::from(square.rank())]);
+            }
+            text.extend(mv.promotion.map(char::from));
+            text.push(' ');
+        }
+        text.pop();
+        text
     }
 
     /// The forbidden capture that turned the game orthodox: its index in [`Game::moves`], and the reason.

@@ -183,7 +183,7 @@ impl Position {
     }
 
     /// Where the moving piece is said to land: for usual castling, two squares from the king's home.
-    fn landing(&self, mv: Move) -> Square {
+    pub(super) fn landing(&self, mv: Move) -> Square {
         match (self.is_castling(mv), mv.from.file(), mv.to.file()) {
             (true, File::E, File::H) => Square::new(File::G, mv.to.rank()),
             (true, File::E, File::A) => Square::new(File::C, mv.to.rank()),

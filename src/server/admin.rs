@@ -5,7 +5,8 @@
 use std::io::{self, Write};
 use std::net::SocketAddr;
 use std::path::{Path, PathBuf};
-use std::time::Duration;
+use std::thread;
+use std::time::{Duration, Instant};
 
 use rusqlite::Connection;
 use secrecy::SecretString;
@@ -16,14 +17,21 @@ use super::domain::{Account, Kind, Name};
 use super::storage::results::Tally;
 use super::storage::tokens::{Bearer, Ticket};
 use super::storage::{
-    FILE, Lease, OpenError, SCHEMA, Writer, accounts, atomically, lists, results, site, tokens,
+    FILE, Lease, OpenError, SCHEMA, Writer, accounts, atomically, games, lists, results, site, tokens,
 };
 use super::view::export::{self, Detail};
 use super::view::millis;
 use super::wall_time;
 use crate::store::{self, Cause, Condition};
+use crate::wire::UserId;
 
 const TICKET_LIFE: Duration = Duration::from_secs(7 * 86_400);
+
+/// How long a running server is given to end the games of an account that is removed.
+const SERVER_PATIENCE: Duration = Duration::from_secs(10);
+
+/// Between the steps of a removal, so that a running server's moves are stored.
+const PAUSE: Duration = Duration::from_millis(25);
 
 #[derive(Debug, thiserror::Error)]
 pub enum AdminError {
@@ -40,6 +48,10 @@ pub enum AdminError {
     NoSuchAccount(String),
     #[error("the name {0} is taken")]
     Taken(String),
+    #[error(
+        "{0} is shut out, but the server has not ended its games yet; it will, and then deletes the account"
+    )]
+    StillPlaying(String),
     #[error("{0} {1}")]
     Unfit(String, &'static str),
     #[error(transparent)]
@@ -170,15 +182,22 @@ impl Admin {
     /// A ban ends the account's games, challenges and streams, and refuses its tokens and its password.
     pub fn set_banned(&self, name: &str, banned: bool) -> Result<(), AdminError> {
         let account = self.find(name)?;
-        self.alter(&account, |db| accounts::set_banned(db, account.id, banned))
+        let done = self.alter(&account, |db| accounts::set_banned(db, account.id, banned))?;
+        done.then_some(()).ok_or_else(|| AdminError::Unfit(name.to_owned(), "is being deleted"))
     }
 
+    /// Its running games are lost, and rated, first. If this is interrupted, the server finishes it.
     pub fn remove(&self, name: &str) -> Result<(), AdminError> {
-        let account = self.find(name)?;
-        self.set_banned(name, true)?;
+        let (account, began) = (self.find(name)?, Instant::now());
+        self.alter(&account, |db| accounts::begin_removal(db, account.id))?;
+        while self.read(|db| games::is_playing(db, account.id))? && !self.end_games_of(account.id)? {
+            if began.elapsed() > SERVER_PATIENCE {
+                return Err(AdminError::StillPlaying(name.to_owned()));
+            }
+            thread::sleep(PAUSE);
+        }
         while !self.alter(&account, |db| accounts::erase_some(db, account.id))? {
-            // A running server's moves are stored in between.
-            std::thread::sleep(Duration::from_millis(25));
+            thread::sleep(PAUSE);
         }
         Ok(())
     }
@@ -197,6 +216,20 @@ impl Admin {
     /// How many rows could not be read so far. The log has named each.
     pub fn skipped(&self) -> u64 {
         self.condition.incidents()
+    }
+
+    /// Returns false, and does nothing, while the games are a running server's to end.
+    fn end_games_of(&self, user: UserId) -> Result<bool, store::Error> {
+        let Some(Ok(_lease)) = self.path.parent().map(Lease::take) else { return Ok(false) };
+        self.read(|db| {
+            for mut game in games::running(db, &self.condition)? {
+                let Some(side) = game.side_of(user) else { continue };
+                // The clocks have stood since the server stopped.
+                game.expel(side, game.clocks.turn_began);
+                games::update(db, &game, wall_time())?;
+            }
+            Ok(true)
+        })
     }
 
     fn find(&self, name: &str) -> Result<Account, AdminError> {

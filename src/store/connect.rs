@@ -147,6 +147,8 @@ fn inspect(path: &Path, schema: &Schema, sharing: Sharing) -> Result<(Connection
     }
 
     connection.set_db_config(DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, false)?;
+    // Otherwise a query on a table with a partial index may be planned afresh for each value bound to it.
+    connection.set_db_config(DbConfig::SQLITE_DBCONFIG_ENABLE_QPSG, true)?;
     connection.execute_batch("PRAGMA synchronous = NORMAL; PRAGMA foreign_keys = ON")?;
     Ok((connection, found))
 }

@@ -1,8 +1,11 @@
-//! The limits on guessing passwords, by address and by name.
+//! The limits on guessing passwords: by browser, by address and by name.
 //!
-//! No stranger can use up the owner's tries. A browser that has signed in before has an allowance of its
-//! own, and a name under attack still leaves a few tries to every address that has not used them.
+//! A browser that has signed in before has an allowance of its own, which no stranger can touch. For a new
+//! one, a browser's limits are tighter than its address's, so a neighbour leaves tries over, and a name under
+//! attack still leaves a few to every address. Only a program at the owner's own address that poses as many
+//! browsers can keep a new device out, since nothing tells the two apart; the operator's link then lets it in.
 
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::net::IpAddr;
 use std::time::Duration;
 
@@ -15,14 +18,29 @@ use crate::wire::UserId;
 pub enum Guesser {
     /// A browser that has known the account's password.
     Device,
-    Stranger(IpAddr),
+    Stranger(Browser),
+}
+
+/// One of the browsers at an address, by its own word.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub struct Browser {
+    address: IpAddr,
+    label: u64,
+}
+
+impl Browser {
+    pub fn new(address: IpAddr, label: &[u8]) -> Self {
+        Self { address, label: BuildHasherDefault::<DefaultHasher>::default().hash_one(label) }
+    }
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 enum Allowance {
     Device(UserId),
+    Browser(Browser),
+    BrowserAndName(Browser, UserId),
     Address(IpAddr),
-    Pair(IpAddr, UserId),
+    AddressAndName(IpAddr, UserId),
     Name(UserId),
     /// What an address has left for a name whose own allowance is used up.
     Reserve(IpAddr, UserId),
@@ -34,8 +52,10 @@ impl Allowance {
     fn rate(self) -> Rate {
         let (burst, seconds) = match self {
             Self::Device(_) => (10, 60),
+            Self::Browser(_) => (25, 60),
+            Self::BrowserAndName(..) => (5, 120),
             Self::Address(_) => (60, 30),
-            Self::Pair(..) => (5, 120),
+            Self::AddressAndName(..) => (12, 90),
             Self::Name(_) => (20, 60),
             Self::Reserve(..) => (2, 1800),
             Self::Passes(_) => (30, 10),
@@ -56,16 +76,22 @@ impl Guesses {
     pub fn begin(&self, guesser: Guesser, user: Option<UserId>) -> Result<Try, Refusal> {
         let needed = match (guesser, user) {
             (Guesser::Device, user) => user.map(Allowance::Device).into_iter().collect(),
-            (Guesser::Stranger(address), None) => vec![Allowance::Address(address)],
-            (Guesser::Stranger(address), Some(user)) => {
-                vec![Allowance::Pair(address, user), Allowance::Address(address), Allowance::Name(user)]
+            (Guesser::Stranger(browser), None) => {
+                vec![Allowance::Browser(browser), Allowance::Address(browser.address)]
             }
+            (Guesser::Stranger(browser), Some(user)) => vec![
+                Allowance::BrowserAndName(browser, user),
+                Allowance::Browser(browser),
+                Allowance::AddressAndName(browser.address, user),
+                Allowance::Address(browser.address),
+                Allowance::Name(user),
+            ],
         };
         let take = |allowance: Allowance| self.0.take(allowance, allowance.rate()).map(|()| allowance);
         let mut taken = Try(Vec::new());
         for allowance in needed {
             let granted = take(allowance).or_else(|wait| match (allowance, guesser) {
-                (Allowance::Name(user), Guesser::Stranger(address)) => {
+                (Allowance::Name(user), Guesser::Stranger(Browser { address, .. })) => {
                     take(Allowance::Reserve(address, user)).map_err(|longer| wait.min(longer))
                 }
                 _ => Err(wait),
@@ -96,17 +122,31 @@ impl Guesses {
 
 #[cfg(test)]
 mod tests {
-    use super::{Guesser, Guesses, IpAddr};
+    use super::{Browser, Guesser, Guesses, IpAddr, UserId};
+
+    fn browser(host: u8, label: u8) -> Guesser {
+        Guesser::Stranger(Browser::new(IpAddr::from([192, 0, 2, host]), &[label]))
+    }
+
+    fn tries(guesses: &Guesses, guesser: Guesser, name: &str) -> usize {
+        (0..100).filter(|_| guesses.begin(guesser, name.parse().ok()).is_ok()).count()
+    }
 
     #[test]
     fn guessing_is_slow_from_one_address_or_many_and_leaves_the_owner_a_way_in() {
-        let (guesses, ann) = (Guesses::default(), "ann".parse().ok());
-        let from = |host| Guesser::Stranger(IpAddr::from([192, 0, 2, host]));
-        let tries = |guesser, user| (0..100).filter(|_| guesses.begin(guesser, user).is_ok()).count();
-        assert_eq!((1..=6).map(|host| tries(from(host), ann)).collect::<Vec<_>>(), [5, 5, 5, 5, 2, 2]);
-        let sign_in = |_: &u32| guesses.begin(from(7), ann).map(|it| guesses.pass(it, ann.unwrap())).is_ok();
+        let (guesses, ann): (_, UserId) = (Guesses::default(), "ann".parse().unwrap());
+        let from = |host| browser(host, 0);
+        assert_eq!([1, 2, 3, 4, 5, 6].map(|host| tries(&guesses, from(host), "ann")), [5, 5, 5, 5, 2, 2]);
+        let sign_in = |_: &u32| guesses.begin(from(7), Some(ann)).map(|it| guesses.pass(it, ann)).is_ok();
         assert_eq!((0..100).filter(sign_in).count(), 32);
-        assert_eq!((tries(Guesser::Device, ann), tries(from(1), "bob".parse().ok())), (10, 5));
-        assert_eq!(tries(from(1), None), 50);
+        assert_eq!((tries(&guesses, Guesser::Device, "ann"), tries(&guesses, from(1), "bob")), (10, 5));
+    }
+
+    #[test]
+    fn a_neighbour_leaves_tries_over_and_posing_as_many_browsers_gains_little() {
+        let guesses = Guesses::default();
+        assert_eq!([tries(&guesses, browser(1, 0), "ann"), tries(&guesses, browser(1, 0), "")], [5, 20]);
+        assert_eq!([1, 2, 3].map(|label| tries(&guesses, browser(1, label), "ann")), [5, 2, 0]);
+        assert_eq!([4, 5, 6].map(|label| tries(&guesses, browser(1, label), "")), [25, 3, 0]);
     }
 }

@@ -4,6 +4,6 @@ mod guesses;
 mod password;
 mod token;
 
-pub use guesses::{Guesser, Guesses};
+pub use guesses::{Browser, Guesser, Guesses};
 pub use password::{Hasher, Password, device_mark};
 pub use token::{Caller, TokenHash, new_token};

@@ -151,6 +151,11 @@ impl Match {
         }
     }
 
+    /// Ends the game against a side whose account is banned or deleted.
+    pub fn expel(&mut self, side: Color, now: Moment) {
+        self.abandon(side, Reason::Removed.by(side), now);
+    }
+
     /// Carries out an act of `side`. `outstayed` is the [`patience`](Self::patience) that the opponent's
     /// absence has used up, if it has.
     pub fn obey(

@@ -25,8 +25,8 @@ pub enum Refusal {
     Denied(&'static str),
     #[error("This route does not take that method; the Allow header names those that it does")]
     WrongMethod,
-    #[error("A request's body may have at most {0} bytes")]
-    TooLarge(usize),
+    #[error("{0} may have at most {1} bytes")]
+    TooLarge(&'static str, usize),
     #[error("{text}")]
     Limit { text: String, wait: Duration },
     #[error("The server could not store this, so nothing has changed. Try again shortly")]

@@ -13,25 +13,21 @@ use crate::server::auth::{Caller, Guesses, Hasher, TokenHash};
 use crate::server::domain::{Account, Match, Moment, Refusal};
 use crate::server::hub::{Handle, Party};
 use crate::server::rate::SharedLimiter;
-use crate::server::storage::{Readers, Writer, accounts, atomically, games, tokens};
+use crate::server::storage::{Index, Readers, Writer, accounts, atomically, games, tokens};
 use crate::store::{self, Condition};
 use crate::wire::{GameId, UserId};
 
 /// The ways to read the database.
 pub struct Shelves {
     /// For tokens alone, so that a move never waits behind a listing.
-    door: Readers,
+    door: Index,
     library: Readers,
     condition: Condition,
 }
 
 impl Shelves {
     pub fn beside(writer: &Writer) -> Result<Self, store::Error> {
-        Ok(Self {
-            door: writer.readers(1)?,
-            library: writer.readers(2)?,
-            condition: writer.condition().clone(),
-        })
+        Ok(Self { door: writer.index()?, library: writer.readers(2), condition: writer.condition().clone() })
     }
 }
 
@@ -128,11 +124,11 @@ impl App {
         self.hub.ask(move |hub| hub.recheck(user)).await
     }
 
-    pub async fn holder(&self, token: TokenHash) -> Result<Option<Caller>, Refusal> {
+    pub fn holder(&self, token: TokenHash) -> Result<Option<Caller>, Refusal> {
         if token == self.bot.token {
             return Ok(Some(self.bot.clone()));
         }
-        let account = self.shelves.door.read(move |db| tokens::holder(db, token)).await?;
+        let account = self.shelves.door.look_up(|db| tokens::holder(db, token))?;
         Ok(account.map(|account| Caller { account, token, exempt: false }))
     }
 

@@ -19,8 +19,10 @@ pub enum Cookie {
     Session,
     /// The session's name in version 0.1.0. It is read, and never written: it may be another server's.
     Unmarked,
-    /// Shows that this browser has known a password, and outlasts signing out.
+    /// Shows which passwords this browser has known, and outlasts signing out.
     Device,
+    /// Tells a browser that has failed to sign in from the others at its address.
+    Tries,
 }
 
 pub fn is_from_page(headers: &HeaderMap) -> bool {
@@ -67,6 +69,7 @@ impl<'a> Cookies<'a> {
             Cookie::Session => format!("{stem}-{}", self.site_id),
             Cookie::Unmarked => stem.to_owned(),
             Cookie::Device => format!("{stem}-{}-device", self.site_id),
+            Cookie::Tries => format!("{stem}-{}-tries", self.site_id),
         }
     }
 }

@@ -21,9 +21,11 @@ use crate::server::hub::Party;
 use crate::server::rate::Rate;
 
 const MOST_BODY_BYTES: usize = 16 * 1024;
-/// The routes that take whole games, and the size of their bodies.
+/// The routes that take whole games.
 const PASTED: [&str; 2] = ["/api/trap/import", "/api/trap/review"];
-const MOST_PASTED_BYTES: usize = 512 * 1024;
+pub const MOST_TEXT_BYTES: usize = 512 * 1024;
+/// Escaping, in a form or in JSON, makes a text up to three times as long.
+const MOST_PASTED_BYTES: usize = 3 * MOST_TEXT_BYTES + MOST_BODY_BYTES;
 const BODY_PATIENCE: Duration = Duration::from_secs(10);
 
 /// How many seconds' worth of requests may come at once.
@@ -60,9 +62,10 @@ pub async fn secure(State(app): State<Arc<App>>, request: Request, next: Next) -
     response
 }
 
-/// Wraps the API: finds out who is asking, and refuses what is foreign, too frequent or too large.
+/// Wraps the API: finds out who is asking, and refuses what is foreign, too frequent or too large. A
+/// members-only site offers only its `public` routes to those without a name.
 pub async fn admit(
-    State(app): State<Arc<App>>,
+    State((app, public)): State<(Arc<App>, bool)>,
     Extension(peer): Extension<Peer>,
     request: Request,
     next: Next,
@@ -71,11 +74,15 @@ pub async fn admit(
     if !is_our_origin(&app, &head.headers) {
         return Err(Refusal::Denied("Requests from another site's pages are refused"));
     }
-    let visitor = Visitor::identify(&app, peer, &head.headers).await?;
+    let visitor = Visitor::identify(&app, peer, &head.headers)?;
     let allowance = allowance(&app, &visitor);
     if let Some((party, rate)) = allowance {
         let too_fast = Refusal::too_often("Too many requests. Try again later.");
         app.requests.take(party, rate).map_err(too_fast)?;
+    }
+    let is_named = visitor.caller.as_ref().is_ok_and(|caller| caller.account.kind != Kind::Guest);
+    if !public && !is_named && app.config().settings.members_only {
+        return Err(Refusal::SignedOut("This site is for its members; sign in first"));
     }
 
     head.extensions.insert(visitor);
@@ -85,20 +92,6 @@ pub async fn admit(
         app.requests.give_back(&party, rate);
     }
     Ok(response)
-}
-
-/// Wraps the routes that a members-only site keeps from everybody without a name.
-pub async fn keep_to_members(
-    State(app): State<Arc<App>>,
-    Extension(visitor): Extension<Visitor>,
-    request: Request,
-    next: Next,
-) -> Result<Response, Refusal> {
-    let is_named = visitor.caller.is_ok_and(|caller| caller.account.kind != Kind::Guest);
-    if app.config().settings.members_only && !is_named {
-        return Err(Refusal::SignedOut("This site is for its members; sign in first"));
-    }
-    Ok(next.run(request).await)
 }
 
 fn allowance(app: &App, visitor: &Visitor) -> Option<(Party, Rate)> {
@@ -121,11 +114,12 @@ fn allowance(app: &App, visitor: &Visitor) -> Option<(Party, Rate)> {
 
 /// Reads the whole body now, so that no route can be kept waiting for it.
 async fn read(body: Body, most: usize) -> Result<Body, Refusal> {
+    let too_large = Refusal::TooLarge("A request's body", most);
     if body.size_hint().lower() > most as u64 {
-        return Err(Refusal::TooLarge(most));
+        return Err(too_large);
     }
     match tokio::time::timeout(BODY_PATIENCE, axum::body::to_bytes(body, most)).await {
-        Ok(bytes) => bytes.map(Body::from).map_err(|_| Refusal::TooLarge(most)),
+        Ok(bytes) => bytes.map(Body::from).map_err(|_| too_large),
         Err(_) => Err(Refusal::invalid("The request's body did not arrive in time")),
     }
 }

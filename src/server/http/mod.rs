@@ -12,9 +12,11 @@ mod visitor;
 
 pub use app::{App, Shelves};
 pub use cookies::{Cookie, is_from_page};
+#[cfg(test)]
+pub use desk::Desk;
 pub use desk::Seat;
 pub use fields::{Fields, is_yes};
-pub use guard::{Uncounted, admit, keep_to_members, secure};
+pub use guard::{MOST_TEXT_BYTES, Uncounted, admit, secure};
 pub use listener::{raise_open_file_limit, serve};
 pub use reply::{ndjson, ok};
 pub use visitor::{BANNED, Visitor};

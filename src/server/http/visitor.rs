@@ -25,13 +25,13 @@ pub struct Visitor {
 }
 
 impl Visitor {
-    pub async fn identify(app: &App, Peer(peer): Peer, headers: &HeaderMap) -> Result<Self, Refusal> {
+    pub fn identify(app: &App, Peer(peer): Peer, headers: &HeaderMap) -> Result<Self, Refusal> {
         let address = network(origin(&app.config().settings, peer, headers));
         let cookie = |cookie| app.cookies().get(cookie, headers);
         let token = bearer(headers).or_else(|| cookie(Cookie::Session)).or_else(|| cookie(Cookie::Unmarked));
         let caller = match token {
             None => Err(Refusal::SignedOut("Missing authorization header")),
-            Some(token) => match app.holder(TokenHash::of(token)).await? {
+            Some(token) => match app.holder(TokenHash::of(token))? {
                 Some(caller) if caller.account.banned => Err(BANNED),
                 caller => caller.ok_or(Refusal::SignedOut("No such token")),
             },

@@ -75,7 +75,7 @@ impl Games {
         let mut game =
             (banned.is_some() || deserter.is_some() || now >= game.deadline()).then(|| game.clone())?;
         match (banned, deserter) {
-            (Some(side), _) => game.abandon(side, Reason::Removed.by(side), now),
+            (Some(side), _) => game.expel(side, now),
             (_, Some((side, limit))) => game.abandon(side, Reason::Absence.after(side, limit), now),
             _ => game.run_out(now),
         }

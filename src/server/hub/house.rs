@@ -151,8 +151,7 @@ impl Hub {
 
     pub fn decline(&mut self, user: UserId, id: GameId, reason: DeclineReason) -> Result<(), Refusal> {
         self.lobby.find(id, &self.audience, |challenge| challenge.is_for(user))?;
-        self.settle(id, Fate::Declined(reason));
-        Ok(())
+        self.settle(id, Fate::Declined(reason))
     }
 
     /// Withdraws a challenge, or aborts the game that it has just become.
@@ -161,8 +160,7 @@ impl Hub {
             return self.act(user, id, &Act::Abort).map(drop);
         }
         self.lobby.find(id, &self.audience, |challenge| challenge.owner.id == user)?;
-        self.settle(id, Fate::Canceled);
-        Ok(())
+        self.settle(id, Fate::Canceled)
     }
 
     /// Takes note of a change to an account or its tokens. A ban ends its games and challenges.
@@ -175,6 +173,16 @@ impl Hub {
         self.announce(News::Renamed(user));
         self.pulse.wake_by(self.pulse.now());
         Ok(())
+    }
+
+    /// Takes a step in a deletion that has begun, and returns whether the account is gone. Its running games
+    /// end first, so that they count. Each round takes a step too.
+    pub fn erase(&mut self, user: UserId) -> Result<bool, Refusal> {
+        for mut game in self.games.of(user).cloned().collect::<Vec<_>>() {
+            game.side_of(user).into_iter().for_each(|side| game.expel(side, self.pulse.now()));
+            self.commit(game)?;
+        }
+        self.writer.write(|db| atomically(db, |db| storage::accounts::erase_some(db, user)))
     }
 
     pub(super) fn announce(&mut self, news: News) {
@@ -241,7 +249,10 @@ impl Hub {
             }
         }
         for id in self.lobby.lapsed(&self.audience, self.pulse.now()) {
-            self.settle(id, Fate::Canceled);
+            let _ = self.settle(id, Fate::Canceled);
+        }
+        if let Ok(Some(user)) = self.writer.read(storage::accounts::next_removal) {
+            let _ = self.erase(user);
         }
         let keep_alive = self.pulse.begins_keep_alive();
         if keep_alive {
@@ -307,7 +318,7 @@ impl Hub {
         }
         self.write(|db| storage::games::add(db, &game))?;
         debug!(game = %game.id, white = %game.players.white.id, black = %game.players.black.id, "game started");
-        let settled = self.lobby.settle(game.id, Fate::Accepted);
+        let settled = self.lobby.settle(game.id, Fate::Accepted).into_iter().chain(self.lobby.unseat(&game));
         let started = self.games.start(game, self.pulse.now());
         [started].into_iter().chain(settled).for_each(|news| self.announce(news));
         Ok(())
@@ -322,9 +333,13 @@ impl Hub {
         Ok(())
     }
 
-    fn settle(&mut self, id: GameId, fate: Fate) {
-        let _ = self.writer.write(|db| storage::challenges::remove(db, id));
+    /// A stored challenge stands until it can be removed, or the next start would bring it back.
+    fn settle(&mut self, id: GameId, fate: Fate) -> Result<(), Refusal> {
+        if self.writer.read(|db| storage::challenges::exists(db, id))? {
+            self.writer.write(|db| storage::challenges::remove(db, id))?;
+        }
         self.lobby.settle(id, fate).into_iter().for_each(|news| self.announce(news));
+        Ok(())
     }
 
     /// Refuses a caller who has all the games and challenges that they may, not counting `except`.

@@ -146,6 +146,18 @@ impl Lobby {
         Some(News::Settled(Box::new(self.challenges.remove(index)), fate))
     }
 
+    /// Withdraws the seeks that the players of a new game with a running clock were waiting for on the page.
+    pub fn unseat(&mut self, game: &Match) -> Vec<News> {
+        let is_left = |it: &mut Challenge| {
+            let is_awaited = it.reach == Reach::Seek && matches!(it.life, Life::Attended(_));
+            is_awaited && game.clocks.is_real_time() && game.side_of(it.owner.id).is_some()
+        };
+        self.challenges
+            .extract_if(.., is_left)
+            .map(|it| News::Settled(Box::new(it), Fate::Canceled))
+            .collect()
+    }
+
     /// The challenges whose time is up, whose owner has gone, or that name a banned account.
     pub fn lapsed(&mut self, audience: &Audience, now: Moment) -> Vec<GameId> {
         let mut lapsed = Vec::new();

@@ -39,7 +39,7 @@ pub async fn playing(app: State, caller: Caller, fields: Fields) -> Result<Json<
 pub async fn test_tokens(app: State, body: String) -> Result<Json<Map<String, Value>>, Refusal> {
     let mut tested = Map::new();
     for token in list(&body, MOST_LOOKUPS)? {
-        let holder = app.holder(TokenHash::of(&token)).await?.filter(|holder| !holder.account.banned);
+        let holder = app.holder(TokenHash::of(&token))?.filter(|holder| !holder.account.banned);
         let info =
             holder.map(|it| TokenInfo { user_id: it.account.id, scopes: SCOPES.to_owned(), expires: None });
         tested.insert(token, json!(info));

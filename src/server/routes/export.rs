@@ -1,16 +1,17 @@
 //! Games to take away, one or many, as PGN or as Lichess's JSON.
 
+use std::sync::Arc;
 use std::time::Duration;
 
 use axum::body::Body;
-use axum::extract::Path;
-use axum::http::{HeaderMap, header};
+use axum::extract::{FromRequest, Path, Request};
+use axum::http::header;
 use axum::response::{IntoResponse, Response};
 use futures::stream;
 
 use super::{State, aside, game_id, list};
 use crate::server::domain::{Match, Refusal};
-use crate::server::http::{Fields, Visitor};
+use crate::server::http::{App, Fields, Visitor};
 use crate::server::hub::{Channel, Party};
 use crate::server::rate::Rate;
 use crate::server::storage::lists::{self, Query};
@@ -31,19 +32,37 @@ struct Format {
     site: String,
 }
 
-impl Format {
-    /// `clocks` is what holds when the request does not say.
-    fn asked(app: &State, headers: &HeaderMap, fields: &Fields, clocks: bool) -> Self {
-        let accept = headers.get(header::ACCEPT).and_then(|accept| accept.to_str().ok()).unwrap_or_default();
-        let detail = Detail {
-            moves: fields.switch("moves").unwrap_or(true),
-            clocks: fields.switch("clocks").unwrap_or(clocks),
-            pgn_in_json: fields.flag("pgnInJson"),
-            last_fen: fields.flag("lastFen"),
-        };
-        Self { json: accept.contains("json"), detail, site: app.site() }
-    }
+/// A request for games: its fields, and the format that it accepts.
+pub struct Order {
+    fields: Fields,
+    json: bool,
+    site: String,
+}
 
+impl FromRequest<Arc<App>> for Order {
+    type Rejection = Refusal;
+
+    async fn from_request(request: Request, app: &Arc<App>) -> Result<Self, Refusal> {
+        let accept = request.headers().get(header::ACCEPT).and_then(|accept| accept.to_str().ok());
+        let json = accept.is_some_and(|accept| accept.contains("json"));
+        Ok(Self { fields: Fields::from_request(request, app).await?, json, site: app.site() })
+    }
+}
+
+impl Order {
+    /// `clocks` is what holds when the request does not say.
+    fn format(&self, clocks: bool) -> Format {
+        let detail = Detail {
+            moves: self.fields.switch("moves").unwrap_or(true),
+            clocks: self.fields.switch("clocks").unwrap_or(clocks),
+            pgn_in_json: self.fields.flag("pgnInJson"),
+            last_fen: self.fields.flag("lastFen"),
+        };
+        Format { json: self.json, detail, site: self.site.clone() }
+    }
+}
+
+impl Format {
     fn one(&self, game: &Match) -> Response {
         if self.json {
             return axum::Json(export::json(game, &self.site, self.detail)).into_response();
@@ -67,42 +86,27 @@ impl Format {
     }
 }
 
-pub async fn game(
-    app: State,
-    Path(id): Path<String>,
-    headers: HeaderMap,
-    fields: Fields,
-) -> Result<Response, Refusal> {
-    let (game, format) = (app.game(game_id(&id)?).await?, Format::asked(&app, &headers, &fields, true));
-    aside(move || format.one(&game)).await
+pub async fn game(app: State, Path(id): Path<String>, order: Order) -> Result<Response, Refusal> {
+    let game = app.game(game_id(&id)?).await?;
+    aside(move || order.format(true).one(&game)).await
 }
 
 /// The game that an account is playing, or else its last.
-pub async fn current(
-    app: State,
-    Path(name): Path<String>,
-    headers: HeaderMap,
-    fields: Fields,
-) -> Result<Response, Refusal> {
+pub async fn current(app: State, Path(name): Path<String>, order: Order) -> Result<Response, Refusal> {
     let (user, condition) = (app.account(&name).await?.id, app.condition().clone());
     let game = match app.hub.ask(move |hub| Ok(hub.scene().latest_of(user).cloned())).await? {
         Some(running) => Some(running),
         None => app.read(move |db| lists::page(db, &Query::of(user), 1, &condition)).await?.0.pop(),
     };
-    let (game, format) = (game.ok_or(Refusal::NoSuch("game"))?, Format::asked(&app, &headers, &fields, true));
-    aside(move || format.one(&game)).await
+    let game = game.ok_or(Refusal::NoSuch("game"))?;
+    aside(move || order.format(true).one(&game)).await
 }
 
-pub async fn on_tv(
-    app: State,
-    Path(channel): Path<String>,
-    headers: HeaderMap,
-    fields: Fields,
-) -> Result<Response, Refusal> {
-    let (channel, most) = (Channel::named(&channel)?, fields.number("nb", 1..=30)?.unwrap_or(10));
+pub async fn on_tv(app: State, Path(channel): Path<String>, order: Order) -> Result<Response, Refusal> {
+    let (channel, most) = (Channel::named(&channel)?, order.fields.number("nb", 1..=30)?.unwrap_or(10));
     let games: Vec<Match> =
         app.hub.ask(move |hub| Ok(hub.scene().live(channel, most).into_iter().cloned().collect())).await?;
-    let format = Format::asked(&app, &headers, &fields, false);
+    let format = order.format(false);
     aside(move || format.answer(channel.0, format.many(games.iter()).into())).await
 }
 
@@ -110,10 +114,9 @@ pub async fn of_user(
     app: State,
     visitor: Visitor,
     Path(name): Path<String>,
-    headers: HeaderMap,
-    fields: Fields,
+    order: Order,
 ) -> Result<Response, Refusal> {
-    let (account, party) = (app.account(&name).await?, visitor.viewer().party());
+    let (account, party, fields) = (app.account(&name).await?, visitor.viewer().party(), &order.fields);
     let versus = match fields.text("vs") {
         Some(name) => Some(app.account(name).await?.id),
         None => None,
@@ -132,7 +135,7 @@ pub async fn of_user(
         ..Query::of(account.id)
     };
     let export = Export {
-        format: Format::asked(&app, &headers, &fields, false),
+        format: order.format(false),
         perfs: list(fields.text("perfType").unwrap_or_default(), 32)?,
         left: fields.number("max", 1..=usize::MAX)?.unwrap_or(usize::MAX),
         query: Some(query),

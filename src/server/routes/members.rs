@@ -1,33 +1,27 @@
 //! A name that lasts: registering, signing in and out, passwords, and deleting one's account.
 
-use axum::http::HeaderMap;
+use axum::extract::State;
 use axum::response::{AppendHeaders, IntoResponse, Response};
 use rusqlite::Connection;
 use secrecy::ExposeSecret;
 
-use super::State;
-use super::session::{count_newcomer, describe, require_page, show};
-use crate::server::auth::{Caller, Guesser, Password, TokenHash, device_mark, new_token};
-use crate::server::domain::{Account, Kind, Moment, Name, Refusal};
-use crate::server::http::{BANNED, Cookie, Fields, Visitor, ok};
+use super::form::{Form, WRONG};
+use super::session::{count_newcomer, describe, show};
+use crate::server::auth::{Caller, Password, TokenHash, new_token};
+use crate::server::domain::{Kind, Moment, Name, Refusal};
+use crate::server::http::{App, BANNED, Cookie, Visitor, ok};
 use crate::server::settings::Registration;
-use crate::server::storage::accounts;
 use crate::server::storage::tokens::{self, Bearer, Ticket};
+use crate::server::storage::{accounts, atomically};
 use crate::server::wall_time;
 use crate::translate::sentence;
 use crate::wire::UserId;
 
 const STALE_LINK: Refusal =
     Refusal::Denied("This link has been used, or has expired. Ask the site's operator for another");
-const WRONG: Refusal = Refusal::Denied("The name or the password is wrong");
 
-pub async fn register(
-    app: State,
-    visitor: Visitor,
-    headers: HeaderMap,
-    fields: Fields,
-) -> Result<Response, Refusal> {
-    require_page(&headers)?;
+pub async fn register(form: Form) -> Result<Response, Refusal> {
+    let Form { app, visitor, fields, .. } = &form;
     let guest = match &visitor.caller {
         Ok(caller) if caller.account.kind == Kind::Guest => Some(caller.account.id),
         Ok(_) => return Err(Refusal::invalid("You have a name already. Sign out to register another")),
@@ -61,7 +55,7 @@ pub async fn register(
     app.read(move |db| obstacle(db, &wanted, wall_time())).await?.map_or(Ok(()), Err)?;
     // An invitation lets a whole club register from one room.
     if guest.is_none() && ticket.is_none() {
-        count_newcomer(&app, &visitor)?;
+        count_newcomer(app, visitor)?;
     }
     let hash = app.hasher.hash(password).await?;
     let stored = hash.clone();
@@ -76,36 +70,31 @@ pub async fn register(
     });
     let user = registered.await??;
     if guest.is_none() {
-        return sign_in(&app, user, &hash).await;
+        return sign_in(&form, user, &hash).await;
     }
     // A guest keeps their session, so that signing out leaves no second one in this browser.
     app.recheck(user).await?;
-    let (account, device) =
-        (app.account(user.as_str()).await?, app.cookies().set(Cookie::Device, &device_mark(&hash)));
+    let (account, device) = (app.account(user.as_str()).await?, form.device_cookie(&hash));
+    let Form { app, visitor, headers, .. } = form;
     let visitor = Visitor { caller: visitor.caller.map(|caller| Caller { account, ..caller }), ..visitor };
-    Ok((AppendHeaders([device]), show(app, visitor, headers).await?).into_response())
+    Ok((AppendHeaders([device]), show(State(app), visitor, headers).await?).into_response())
 }
 
-pub async fn login(
-    app: State,
-    visitor: Visitor,
-    headers: HeaderMap,
-    fields: Fields,
-) -> Result<Response, Refusal> {
-    require_page(&headers)?;
-    let account = match app.account(fields.required("name")?).await {
-        Err(Refusal::NoSuch(_)) => {
-            return app.guesses.begin(Guesser::Stranger(visitor.address), None).and(Err(WRONG));
-        }
-        found => found?,
+pub async fn login(form: Form) -> Response {
+    let signed_in = async {
+        let account = match form.app.account(form.fields.required("name")?).await {
+            Err(Refusal::NoSuch(_)) => return form.app.guesses.begin(form.stranger(), None).and(Err(WRONG)),
+            found => found?,
+        };
+        let hash = form.check_password(account.id).await?;
+        if account.banned { Err(BANNED) } else { sign_in(&form, account.id, &hash).await }
     };
-    let hash = check_password(&app, &visitor, &headers, &account, fields.required("password")?).await?;
-    if account.banned { Err(BANNED) } else { sign_in(&app, account.id, &hash).await }
+    signed_in.await.unwrap_or_else(|refusal| (AppendHeaders(form.tries_cookie()), refusal).into_response())
 }
 
 /// Sets a password with the operator's link, and signs everybody else out of the account.
-pub async fn reset(app: State, headers: HeaderMap, fields: Fields) -> Result<Response, Refusal> {
-    require_page(&headers)?;
+pub async fn reset(form: Form) -> Result<Response, Refusal> {
+    let Form { app, fields, .. } = &form;
     let ticket = TokenHash::of(fields.required("ticket")?.trim());
     let Some(Ticket::Reset(user)) = app.read(move |db| tokens::ticket(db, ticket, wall_time())).await? else {
         return Err(STALE_LINK);
@@ -114,31 +103,18 @@ pub async fn reset(app: State, headers: HeaderMap, fields: Fields) -> Result<Res
     if account.banned {
         return Err(BANNED);
     }
-    replace_password(&app, user, Password::chosen(fields.required("password")?, &account.name)?, Some(ticket))
-        .await
+    let password = Password::chosen(fields.required("password")?, &account.name)?;
+    replace_password(&form, user, password, Some(ticket)).await
 }
 
-pub async fn change_password(
-    app: State,
-    visitor: Visitor,
-    caller: Caller,
-    headers: HeaderMap,
-    fields: Fields,
-) -> Result<Response, Refusal> {
-    require_page(&headers)?;
-    let password = Password::chosen(fields.required("newPassword")?, &caller.account.name)?;
-    check_password(&app, &visitor, &headers, &caller.account, fields.required("password")?).await?;
-    replace_password(&app, caller.account.id, password, None).await
+pub async fn change_password(Caller { account, .. }: Caller, form: Form) -> Result<Response, Refusal> {
+    let password = Password::chosen(form.fields.required("newPassword")?, &account.name)?;
+    form.check_password(account.id).await?;
+    replace_password(&form, account.id, password, None).await
 }
 
 /// Ends this browser's session, or with `everywhere` all of the account's. Programs' tokens stay.
-pub async fn logout(
-    app: State,
-    caller: Caller,
-    headers: HeaderMap,
-    fields: Fields,
-) -> Result<Response, Refusal> {
-    require_page(&headers)?;
+pub async fn logout(caller: Caller, Form { app, fields, .. }: Form) -> Result<Response, Refusal> {
     let (user, everywhere) = (caller.account.id, fields.flag("everywhere"));
     let ended = app.write(move |db, _| match everywhere {
         true => tokens::revoke_all(db, user, Bearer::Browser),
@@ -149,68 +125,36 @@ pub async fn logout(
     Ok(signed_out(&app))
 }
 
-pub async fn delete(
-    app: State,
-    visitor: Visitor,
-    caller: Caller,
-    headers: HeaderMap,
-    fields: Fields,
-) -> Result<Response, Refusal> {
-    require_page(&headers)?;
-    match caller.account.kind {
+/// Once the deletion has begun, the hub finishes it, even after a closed tab, a full disk or a crash.
+pub async fn delete(Caller { account, .. }: Caller, form: Form) -> Result<Response, Refusal> {
+    let (app, user) = (&form.app, account.id);
+    match account.kind {
         Kind::Guest => {}
-        Kind::Member => drop(
-            check_password(&app, &visitor, &headers, &caller.account, fields.required("password")?).await?,
-        ),
+        Kind::Member => drop(form.check_password(user).await?),
         Kind::Person | Kind::Bot => {
             return Err(Refusal::Denied("The site's operator made this account, and can remove it"));
         }
     }
-    // A task of its own, which a closed tab does not leave half done.
-    let (shared, user) = (app.0.clone(), caller.account.id);
-    let erased = tokio::spawn(async move {
-        shared.write(move |db, _| accounts::set_banned(db, user, true)).await?;
-        shared.recheck(user).await?;
-        while !shared.write(move |db, _| accounts::erase_some(db, user)).await? {}
-        Ok::<_, Refusal>(())
+    let begun = app.hub.ask(move |hub| {
+        hub.write(|db| atomically(db, |db| accounts::begin_removal(db, user)))
+            .map(|()| hub.recheck(user).ok())
     });
-    erased.await.map_err(|_panic| Refusal::Failed)??;
-    Ok(signed_out(&app))
-}
-
-/// Returns the stored hash if the guess is right.
-async fn check_password(
-    app: &State,
-    visitor: &Visitor,
-    headers: &HeaderMap,
-    account: &Account,
-    guess: &str,
-) -> Result<String, Refusal> {
-    let user = account.id;
-    let hash = app.read(move |db| accounts::password(db, user)).await?;
-    let mark = app.cookies().get(Cookie::Device, headers).map(TokenHash::of);
-    let known = hash.as_ref().is_some_and(|hash| mark == Some(TokenHash::of(&device_mark(hash))));
-    let guesser = if known { Guesser::Device } else { Guesser::Stranger(visitor.address) };
-    let attempt = app.guesses.begin(guesser, Some(user))?;
-    let hash = hash.ok_or(WRONG)?;
-    let verdict = app.hasher.matches(Password::guessed(guess), hash.clone()).await;
-    match verdict {
-        Ok(true) => app.guesses.pass(attempt, user),
-        Ok(false) => {}
-        Err(_) => app.guesses.forgive(attempt),
-    }
-    verdict?.then_some(hash).ok_or(WRONG)
+    begun.await?;
+    let delayed =
+        |_| Refusal::invalid("The account is closed, and will be deleted as soon as the server can store");
+    while !app.hub.ask(move |hub| hub.erase(user)).await.map_err(delayed)? {}
+    Ok(signed_out(app))
 }
 
 async fn replace_password(
-    app: &State,
+    form: &Form,
     user: UserId,
     password: Password,
     ticket: Option<TokenHash>,
 ) -> Result<Response, Refusal> {
-    let hash = app.hasher.hash(password).await?;
+    let hash = form.app.hasher.hash(password).await?;
     let stored = hash.clone();
-    let replaced = app.write(move |db, now| {
+    let replaced = form.app.write(move |db, now| {
         if let Some(ticket) = ticket {
             if tokens::ticket(db, ticket, now)?.is_none() {
                 return Ok(Err(STALE_LINK));
@@ -221,11 +165,12 @@ async fn replace_password(
         accounts::set_password(db, user, &stored).map(Ok)
     });
     replaced.await??;
-    sign_in(app, user, &hash).await
+    sign_in(form, user, &hash).await
 }
 
 /// Starts a session, unless the password has changed since `hash` was checked.
-async fn sign_in(app: &State, user: UserId, hash: &str) -> Result<Response, Refusal> {
+async fn sign_in(form: &Form, user: UserId, hash: &str) -> Result<Response, Refusal> {
+    let app = &form.app;
     let ((token, token_hash), checked) = (new_token().map_err(|_| Refusal::Failed)?, hash.to_owned());
     let account = app.write(move |db, now| {
         if accounts::password(db, user)? != Some(checked) {
@@ -236,11 +181,10 @@ async fn sign_in(app: &State, user: UserId, hash: &str) -> Result<Response, Refu
     });
     let account = account.await?.ok_or(WRONG)?;
     app.recheck(user).await?;
-    let cookies = [(Cookie::Session, token.expose_secret()), (Cookie::Device, &device_mark(hash))]
-        .map(|(cookie, value)| app.cookies().set(cookie, value));
+    let cookies = [app.cookies().set(Cookie::Session, token.expose_secret()), form.device_cookie(hash)];
     Ok((AppendHeaders(cookies), describe(app, Some(&account)).await?).into_response())
 }
 
-fn signed_out(app: &State) -> Response {
+fn signed_out(app: &App) -> Response {
     ([app.cookies().set(Cookie::Session, "")], ok()).into_response()
 }

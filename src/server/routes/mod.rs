@@ -6,6 +6,7 @@ mod accounts;
 mod analysis;
 mod challenges;
 mod export;
+mod form;
 mod games;
 mod members;
 mod page;
@@ -134,16 +135,16 @@ fn all() -> Vec<Route> {
 }
 
 pub fn router(app: &Arc<App>) -> Router {
-    let add = |router: Router<_>, Route { path, handler, public, .. }| {
-        let door = from_fn_with_state(app.clone(), http::keep_to_members);
-        router.route(path, if public { handler } else { handler.route_layer(door) })
+    let routes = |public| {
+        let chosen = all().into_iter().filter(|route| route.public == public);
+        let router = chosen.fold(Router::new(), |router, route| router.route(route.path, route.handler));
+        router.method_not_allowed_fallback(async || Refusal::WrongMethod)
     };
-    all()
-        .into_iter()
-        .fold(Router::new(), add)
+    let admit = |public| from_fn_with_state((app.clone(), public), http::admit);
+    routes(true)
         .fallback(async || Refusal::NoSuch("route"))
-        .method_not_allowed_fallback(async || Refusal::WrongMethod)
-        .layer(from_fn_with_state(app.clone(), http::admit))
+        .layer(admit(true))
+        .merge(routes(false).layer(admit(false)))
         .merge(web::router())
         .layer(from_fn_with_state(app.clone(), http::secure))
         .with_state(app.clone())

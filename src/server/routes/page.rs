@@ -27,20 +27,25 @@ pub async fn stream(app: State, visitor: Visitor, fields: Fields) -> Result<Resp
     let user = viewer.user();
     let opened = app.hub.ask(move |hub| {
         let feed = hub.open_page(viewer, &ids, lobby)?;
-        // Read here, so that no line is both in the history and on the stream, or in neither.
-        let said = |id| user.map_or(Ok(Vec::new()), |user| hub.read(|db| chat::history(db, id, user)));
-        let games = ids.iter().map(|&id| (id, hub.scene().game(id).cloned(), said(id).unwrap_or_default()));
+        // Where each chat ends now, so that no line is both in the history and on the stream, or in neither.
+        let latest = |id| user.and_then(|_| hub.read(|db| chat::latest(db, id)).ok()).unwrap_or(0);
+        let games = ids.iter().map(|&id| (id, hub.scene().game(id).cloned(), latest(id)));
         Ok((feed, games.collect::<Vec<_>>(), hub.scene().outlook()))
     });
     let (mut feed, known, outlook) = opened.await?;
 
     let mut games: Vec<(String, Result<Match, Refusal>, Vec<PastChatLine>)> = Vec::new();
-    for (id, running, chat) in known {
+    for (id, running, latest) in known {
         let game = match running {
             Some(game) => Ok(game),
             None => app.finished_game(id).await,
         };
-        games.push((id.to_string(), game, chat));
+        let is_seated = |&user: &_| game.as_ref().is_ok_and(|game| game.side_of(user).is_some());
+        let chat = match user.filter(is_seated).filter(|_| latest > 0) {
+            Some(user) => app.read(move |db| chat::history_until(db, id, user, latest)).await,
+            None => Ok(Vec::new()),
+        };
+        games.push((id.to_string(), game, chat.unwrap_or_default()));
     }
     games.extend(
         names.into_iter().filter_map(|name| game_id(&name).err().map(|it| (name, Err(it), Vec::new()))),

@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 use super::{State, aside, terms};
 use crate::rules::{GameTree, PgnError, PgnFault, PgnReader, Position, Rules};
 use crate::server::domain::{MOST_PLIES, Refusal};
-use crate::server::http::{Fields, Visitor};
+use crate::server::http::{Fields, MOST_TEXT_BYTES, Visitor};
 use crate::server::view::coach;
 use crate::translate::sentence;
 
@@ -30,6 +30,9 @@ impl Pasted {
         let rules = fields.choice("rules", &ALL_RULES)?.or(fields.choice("trapRules", &ALL_RULES)?);
         let (start, notes) = terms::start(fields, rules.unwrap_or_default())?;
         let text = ["text", "pgn", "moves"].into_iter().find_map(|key| fields.text(key)).unwrap_or_default();
+        if text.len() > MOST_TEXT_BYTES {
+            return Err(Refusal::TooLarge("A text", MOST_TEXT_BYTES));
+        }
         if text.len() > LONG_TEXT {
             app.desk.admit_long_text(visitor.asker())?;
         }

@@ -11,7 +11,7 @@ use serde_json::{Value, json};
 use super::State;
 use crate::server::auth::{TokenHash, new_token};
 use crate::server::domain::{Account, Kind, MOVE_WITHIN, Rating, Refusal, absence_limit, first_move_within};
-use crate::server::http::{BANNED, Cookie, Visitor, is_from_page};
+use crate::server::http::{App, BANNED, Cookie, Visitor, is_from_page};
 use crate::server::rate::Rate;
 use crate::server::storage::accounts;
 use crate::server::storage::tokens::{self, Bearer};
@@ -19,7 +19,7 @@ use crate::server::view::account;
 
 const HOUR: Duration = Duration::from_secs(3600);
 
-pub(super) async fn describe(app: &State, user: Option<&Account>) -> Result<Json<Value>, Refusal> {
+pub(super) async fn describe(app: &App, user: Option<&Account>) -> Result<Json<Value>, Refusal> {
     let (config, id) = (app.config(), app.bot.account.id);
     let (settings, limits) = (&config.settings, &config.settings.limits);
     let mut bot = json!(config.levels);
@@ -83,7 +83,7 @@ pub(super) fn require_page(headers: &HeaderMap) -> Result<(), Refusal> {
         .ok_or(Refusal::Denied("Signing in or out needs the header X-Trapchess: 1"))
 }
 
-pub(super) fn count_newcomer(app: &State, visitor: &Visitor) -> Result<(), Refusal> {
+pub(super) fn count_newcomer(app: &App, visitor: &Visitor) -> Result<(), Refusal> {
     let most = app.config().settings.limits.guests_per_address.get();
     let too_many =
         format!("Too many new guests from your address: the limit is {most} an hour. Try again later");

@@ -13,10 +13,11 @@ pub fn add(db: &Connection, account: &Account, now: Moment) -> Result<bool> {
     Ok(db.prepare_cached(sql)?.execute(values)? == 1)
 }
 
-/// Adds a guest with the shortest number that happens to be free.
+/// Adds a guest with the shortest number that happens never to have been used.
 pub fn add_guest(db: &Connection, now: Moment) -> Result<Account> {
+    let mut retired = db.prepare_cached("SELECT 1 FROM retired WHERE id = ?1")?;
     for guest in (4..20).filter_map(Account::guest) {
-        if add(db, &guest, now)? {
+        if !retired.exists([guest.id.as_str()])? && add(db, &guest, now)? {
             return Ok(guest);
         }
     }
@@ -59,12 +60,27 @@ pub fn password(db: &Connection, user: UserId) -> Result<Option<String>> {
     db.query_row(sql, [user.as_str()], |row| row.get(0)).optional().map(Option::flatten)
 }
 
-pub fn set_banned(db: &Connection, user: UserId, banned: bool) -> Result<()> {
-    db.execute("UPDATE accounts SET banned = ?2 WHERE id = ?1", params![user.as_str(), banned]).map(drop)
+/// Returns false for an account that is being deleted, which stays banned.
+pub fn set_banned(db: &Connection, user: UserId, banned: bool) -> Result<bool> {
+    let sql = "UPDATE accounts SET banned = ?2 WHERE id = ?1 AND id NOT IN removals";
+    Ok(db.execute(sql, params![user.as_str(), banned])? == 1)
+}
+
+/// Shuts an account out, and notes that it is to be deleted. Call it in a transaction.
+pub fn begin_removal(db: &Connection, user: UserId) -> Result<()> {
+    set_banned(db, user, true)?;
+    db.execute("INSERT OR IGNORE INTO removals SELECT id FROM accounts WHERE id = ?1", [user.as_str()])
+        .map(drop)
+}
+
+/// An account whose deletion has begun and not ended.
+pub fn next_removal(db: &Connection) -> Result<Option<UserId>> {
+    let mut select = db.prepare_cached("SELECT account FROM removals LIMIT 1")?;
+    select.query_row([], |row| parsed(row, "account", str::parse)).optional()
 }
 
 /// Takes one short step in deleting an account, and returns whether it is gone. Its games stay, for its
-/// opponents' sake, but without its name and its chat.
+/// opponents' sake, but without its name and its chat. End its running games first, or they count for nobody.
 pub fn erase_some(db: &Connection, user: UserId) -> Result<bool> {
     let some = "SELECT id FROM games WHERE white = ?1 OR black = ?1 LIMIT 50";
     let games: Vec<String> =

@@ -50,6 +50,10 @@ pub fn save(db: &Connection, challenge: &Challenge) -> Result<()> {
     db.prepare_cached(sql)?.execute([challenge.id.as_str(), &to_json(&body)?]).map(drop)
 }
 
+pub fn exists(db: &Connection, id: GameId) -> Result<bool> {
+    db.prepare_cached("SELECT 1 FROM challenges WHERE id = ?1")?.exists([id.as_str()])
+}
+
 pub fn remove(db: &Connection, id: GameId) -> Result<()> {
     db.prepare_cached("DELETE FROM challenges WHERE id = ?1")?.execute([id.as_str()]).map(drop)
 }

@@ -16,15 +16,26 @@ pub fn count(db: &Connection, id: GameId, author: UserId) -> Result<u32> {
     db.prepare_cached(sql)?.query_row([id.as_str(), author.as_str()], |row| row.get(0))
 }
 
+/// The number of the latest line, or 0.
+pub fn latest(db: &Connection, id: GameId) -> Result<u32> {
+    let sql = "SELECT coalesce(max(number), 0) FROM chat WHERE game = ?1";
+    db.prepare_cached(sql)?.query_row([id.as_str()], |row| row.get(0))
+}
+
 /// What the players have said to each other, oldest first, without those whom `reader` ignores.
 pub fn history(db: &Connection, id: GameId, reader: UserId) -> Result<Vec<PastChatLine>> {
+    history_until(db, id, reader, u32::MAX)
+}
+
+/// The same, as it was when the [`latest`] line had this number.
+pub fn history_until(db: &Connection, id: GameId, reader: UserId, latest: u32) -> Result<Vec<PastChatLine>> {
     let sql = "SELECT coalesce(name, author), text FROM chat LEFT JOIN accounts ON id = lower(author)
-        WHERE game = ?1 AND room = 'player'
+        WHERE game = ?1 AND number <= ?3 AND room = 'player'
         AND NOT EXISTS (SELECT 1 FROM relations WHERE account = ?2 AND other = lower(author)) ORDER BY number";
     let text = |row: &Row<'_>, index| {
         row.get_ref(index)
             .map(|text| String::from_utf8_lossy(text.as_bytes().unwrap_or_default()).into_owned())
     };
     let line = |row: &Row<'_>| Ok(PastChatLine { user: text(row, 0)?, text: text(row, 1)? });
-    db.prepare_cached(sql)?.query_map([id.as_str(), reader.as_str()], line)?.collect()
+    db.prepare_cached(sql)?.query_map((id.as_str(), reader.as_str(), latest), line)?.collect()
 }

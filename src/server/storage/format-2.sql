@@ -31,6 +31,8 @@ ALTER TABLE games ADD COLUMN black_rating INTEGER;
 ALTER TABLE games ADD COLUMN white_diff   INTEGER;  -- set with the result of a rated game
 ALTER TABLE games ADD COLUMN black_diff   INTEGER;
 
+CREATE INDEX games_between ON games (white, black, created_at);
+
 -- An account's rating after each of its rated games.
 CREATE TABLE ratings (
     account TEXT NOT NULL REFERENCES accounts ON DELETE CASCADE,
@@ -77,6 +79,17 @@ CREATE TABLE tickets (
 
 -- Accounts that were changed behind the running games' back, until the server has taken note.
 CREATE TABLE changes (account TEXT PRIMARY KEY) STRICT, WITHOUT ROWID;
+
+-- Accounts whose deletion has begun. The server finishes it, whoever began it.
+CREATE TABLE removals (account TEXT PRIMARY KEY REFERENCES accounts ON DELETE CASCADE) STRICT, WITHOUT ROWID;
+
+-- The ids of deleted guests and members. They are not issued again, since the bot remembers opponents by id.
+CREATE TABLE retired (id TEXT PRIMARY KEY) STRICT, WITHOUT ROWID;
+
+CREATE TRIGGER retire AFTER DELETE ON accounts WHEN old.kind IN ('guest', 'member')
+BEGIN
+    INSERT OR IGNORE INTO retired (id) VALUES (old.id);
+END;
 
 -- One row.
 CREATE TABLE site (

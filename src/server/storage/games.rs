@@ -7,7 +7,7 @@ use super::{accounts, challenges, results};
 use crate::rules::{self, Position, Rules};
 use crate::server::domain::{Clocks, Ending, Match, Moment, Rating, Sides, Terms};
 use crate::store::{self, Condition};
-use crate::wire::{Color, GameId, Status, TimeControl};
+use crate::wire::{Color, GameId, Status, TimeControl, UserId};
 
 /// Also forgets the challenge that the game comes from.
 pub fn add(db: &Connection, game: &Match) -> Result<()> {
@@ -102,6 +102,12 @@ pub fn by_id(db: &Connection, id: GameId, condition: &Condition) -> Result<Optio
 pub fn running(db: &Connection, condition: &Condition) -> Result<Vec<Match>> {
     let mut select = db.prepare("SELECT * FROM games WHERE status = 'started'")?;
     store::readable(select.query([])?, |row| read(db, row), complainer(condition)).collect()
+}
+
+pub fn is_playing(db: &Connection, user: UserId) -> Result<bool> {
+    let sql =
+        "SELECT 1 FROM games INDEXED BY games_running WHERE status = 'started' AND ?1 IN (white, black)";
+    db.prepare_cached(sql)?.exists([user.as_str()])
 }
 
 pub(super) fn complainer(condition: &Condition) -> impl Fn(String) {

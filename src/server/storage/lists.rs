@@ -3,10 +3,13 @@
 use rusqlite::{Connection, Result, Row, named_params};
 
 use super::columns::to_millis;
-use super::{games, results};
+use super::games;
 use crate::server::domain::{Match, Moment};
 use crate::store::{self, Condition};
 use crate::wire::{Color, UserId};
+
+/// How many rows are looked at for one page.
+const MOST_ROWS: usize = 1000;
 
 /// Which of an account's games are wanted, and how far the reader has come.
 #[derive(Debug, Clone)]
@@ -46,45 +49,25 @@ impl Query {
     }
 }
 
-/// The next games, and the query for those after them if there are any. Spoilt rows take no place.
+/// The next games, and the query that goes on from there if any rows are left. A page is short, or even
+/// empty, when `rated`, `ongoing` or `finished` turn many games away. Spoilt rows take no place.
 pub fn page(
     db: &Connection,
     query: &Query,
     most: usize,
     condition: &Condition,
 ) -> Result<(Vec<Match>, Option<Query>)> {
-    let (order, beyond) = if query.oldest_first { ("ASC", ">") } else { ("DESC", "<") };
-    let half = |own, other| {
-        format!(
-            "SELECT rowid AS number, * FROM games WHERE {own} = :user AND :as_{own}
-            AND created_at BETWEEN max(:since, iif(:unlisted, 0, (SELECT listed_since FROM site))) AND :until
-            AND (created_at != :edge OR rowid {beyond} :row) AND (listed OR :unlisted)
-            AND (:versus IS NULL OR {other} = :versus) AND iif(status = 'started', :ongoing, :finished)
-            AND (:rated IS NULL OR :rated = (rated AND unrated IS NULL))"
-        )
-    };
-    let (white, black) = (half("white", "black"), half("black", "white"));
-    let sql = format!("{white} UNION ALL {black} ORDER BY created_at {order}, number {order}");
-
     let (mut since, mut until) = (to_millis(query.since), to_millis(query.before) - 1);
     let (edge, row) = query.after.unwrap_or((-1, 0));
     if query.after.is_some() {
         *(if query.oldest_first { &mut since } else { &mut until }) = edge;
     }
-    // Games between two accounts are looked for among those of the one that has fewer.
-    let played = |user| results::tally(db, user).map(|(tally, _)| tally.games());
-    let (user, versus, color) = match query.versus {
-        Some(versus) if played(versus)? < played(query.user)? => {
-            (versus, Some(query.user), query.color.map(|color| !color))
-        }
-        versus => (query.user, versus, query.color),
-    };
-    let mut select = db.prepare_cached(&sql)?;
+    let mut select = db.prepare_cached(&sql(query))?;
     let rows = select.query(named_params! {
-        ":user": user.as_str(),
-        ":versus": versus.as_ref().map(UserId::as_str),
-        ":as_white": color != Some(Color::Black),
-        ":as_black": color != Some(Color::White),
+        ":user": query.user.as_str(),
+        ":versus": query.versus.as_ref().map(UserId::as_str),
+        ":as_white": query.color != Some(Color::Black),
+        ":as_black": query.color != Some(Color::White),
         ":since": since,
         ":until": until,
         ":edge": edge,
@@ -94,13 +77,40 @@ pub fn page(
         ":finished": query.finished,
         ":rated": query.rated,
     })?;
-    let read = |row: &Row<'_>| Ok((games::read(db, row)?, (row.get("created_at")?, row.get("number")?)));
-    let found = store::readable(rows, read, games::complainer(condition)).take(most + 1);
-    let mut found = found.collect::<Result<Vec<_>>>()?;
-    let more = found.len() > most;
-    found.truncate(most);
-    let next = more.then(|| Query { after: found.last().map(|&(_, place)| place), ..query.clone() });
-    Ok((found.into_iter().map(|(game, _)| game).collect(), next))
+    let read = |row: &Row<'_>| {
+        let game = row.get::<_, bool>("wanted")?.then(|| games::read(db, row)).transpose()?;
+        Ok((game, (row.get("created_at")?, row.get("number")?)))
+    };
+    let (mut found, mut after) = (Vec::new(), query.after);
+    for (seen, row) in store::readable(rows, read, games::complainer(condition)).enumerate() {
+        let (game, place) = row?;
+        if (game.is_some() && found.len() == most) || seen == MOST_ROWS {
+            return Ok((found, Some(Query { after, ..query.clone() })));
+        }
+        found.extend(game);
+        after = Some(place);
+    }
+    Ok((found, None))
+}
+
+/// Walks an index for each colour. What no index decides is left to the column `wanted`.
+pub(super) fn sql(query: &Query) -> String {
+    let (order, beyond) = if query.oldest_first { ("ASC", ">") } else { ("DESC", "<") };
+    let half = |own, other| {
+        let (index, opponent) = match query.versus {
+            Some(_) => ("games_between".to_owned(), format!("{other} = :versus")),
+            None => (format!("games_of_{own}"), ":versus IS NULL".to_owned()),
+        };
+        format!(
+            "SELECT rowid AS number, *, iif(status = 'started', :ongoing, :finished)
+                AND (:rated IS NULL OR :rated = (rated AND unrated IS NULL)) AS wanted
+            FROM games INDEXED BY {index} WHERE {own} = :user AND :as_{own} AND {opponent}
+            AND created_at BETWEEN max(:since, iif(:unlisted, 0, (SELECT listed_since FROM site))) AND :until
+            AND (created_at != :edge OR rowid {beyond} :row) AND (listed OR :unlisted)"
+        )
+    };
+    let (white, black) = (half("white", "black"), half("black", "white"));
+    format!("{white} UNION ALL {black} ORDER BY created_at {order}, number {order}")
 }
 
 /// Shows every stored game to `visit`, oldest first, until that fails.

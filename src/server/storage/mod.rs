@@ -24,7 +24,7 @@ pub mod tests;
 
 pub use columns::atomically;
 pub use lease::{Lease, LeaseError};
-pub use readers::Readers;
+pub use readers::{Index, Readers};
 pub use writer::{OpenError, Writer};
 
 use crate::store::Schema;

@@ -1,4 +1,4 @@
-//! Connections that only read, each on a thread of its own, so that no listing delays a move.
+//! Connections that only read, away from the hub's thread, so that no listing delays a move.
 
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicU64, Ordering};
@@ -11,7 +11,7 @@ use super::SCHEMA;
 use crate::server::domain::Refusal;
 use crate::store::{self, Condition};
 
-/// Clones share the connections, and take turns on them.
+/// Each reads on a thread of its own. Clones share the connections, and take turns on them.
 #[derive(Clone)]
 pub struct Readers(Arc<Shared>);
 
@@ -25,16 +25,10 @@ struct Shared {
 }
 
 impl Readers {
-    pub(super) fn open(
-        path: PathBuf,
-        count: usize,
-        generation: Arc<AtomicU64>,
-        condition: Condition,
-    ) -> Result<Self, store::Error> {
-        let current = generation.load(Ordering::Acquire);
-        let idle = (0..count).map(|_| connect(&path).map(|db| (current, db))).collect::<Result<_, _>>()?;
-        let (idle, turns) = (Mutex::new(idle), Arc::new(Semaphore::new(count)));
-        Ok(Self(Arc::new(Shared { path, idle, turns, generation, condition })))
+    /// Connects when a read first needs it.
+    pub(super) fn new(path: PathBuf, count: usize, generation: Arc<AtomicU64>, condition: Condition) -> Self {
+        let (idle, turns) = (Mutex::default(), Arc::new(Semaphore::new(count)));
+        Self(Arc::new(Shared { path, idle, turns, generation, condition }))
     }
 
     pub async fn read<T: Send + 'static>(
@@ -43,18 +37,36 @@ impl Readers {
     ) -> Result<T, Refusal> {
         let shared = self.0.clone();
         let turn = shared.turns.clone().acquire_owned().await;
-        let reading = tokio::task::spawn_blocking(move || {
-            let (generation, db) = shared.take()?;
-            let outcome = work(&db);
-            shared.idle().push((generation, db));
-            drop(turn);
-            outcome.map_err(|error| unreadable(&shared.condition, &error))
-        });
+        let reading = tokio::task::spawn_blocking(move || (shared.read(work), drop(turn)).0);
         reading.await.map_err(|_panic| Refusal::Failed)?
     }
 }
 
+/// A connection for looking up one row on the caller's own thread, which costs less than reaching another.
+/// It never waits for the writer.
+pub struct Index(Mutex<Readers>);
+
+impl Index {
+    /// Connects at once, so that games go on even when the process can open no more files.
+    pub(super) fn open(one: Readers) -> Result<Self, store::Error> {
+        let generation = one.0.generation.load(Ordering::Acquire);
+        one.0.idle().push((generation, connect(&one.0.path)?));
+        Ok(Self(Mutex::new(one)))
+    }
+
+    pub fn look_up<T>(&self, work: impl FnOnce(&Connection) -> rusqlite::Result<T>) -> Result<T, Refusal> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner).0.read(work)
+    }
+}
+
 impl Shared {
+    fn read<T>(&self, work: impl FnOnce(&Connection) -> rusqlite::Result<T>) -> Result<T, Refusal> {
+        let (generation, db) = self.take()?;
+        let outcome = work(&db);
+        self.idle().push((generation, db));
+        outcome.map_err(|error| unreadable(&self.condition, &error))
+    }
+
     fn take(&self) -> Result<(u64, Connection), Refusal> {
         let current = self.generation.load(Ordering::Acquire);
         let idle = self.idle().pop().filter(|&(generation, _)| generation == current);

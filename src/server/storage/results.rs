@@ -46,7 +46,7 @@ pub(super) fn record(db: &Connection, game: &Match, now: Moment) -> Result<Optio
         found +=
             db.prepare_cached(add)?.execute(params![game.players[side].id.as_str(), wins, draws, losses])?;
     }
-    // The operator has removed one of the players.
+    // One of the players was deleted while this game was out of play.
     if found < COLORS.len() || COLORS.iter().any(|&side| game.players[side].id.as_str() == Account::DELETED) {
         return Ok(None);
     }

@@ -1,7 +1,7 @@
 use std::fs;
 use std::time::Duration;
 
-use rusqlite::Connection;
+use rusqlite::{Connection, StatementStatus};
 use tempfile::TempDir;
 
 use super::lists::{self, Query};
@@ -14,7 +14,7 @@ use crate::server::auth::{Hasher, Password, TokenHash};
 use crate::server::domain::{Account, Act, Kind, Match, Moment, Rating, Reason};
 use crate::server::view;
 use crate::store::{self, Condition};
-use crate::wire::{Color, Status, TimeControl};
+use crate::wire::{Color, Room, Status, TimeControl};
 
 const YEAR: Duration = Duration::from_secs(365 * 86_400);
 const LATER: Moment = Duration::from_secs(2_000_000_000);
@@ -101,6 +101,77 @@ fn an_old_guest_who_tried_only_unrated_puzzles_is_kept() {
     super::coach::record(&db, guest.id, round, LATER - YEAR).unwrap();
     site::start(&db, LATER).unwrap();
     assert!(accounts::by_id(&db, guest.id).unwrap().is_some());
+}
+
+#[test]
+fn the_id_of_a_deleted_guest_is_not_issued_again() {
+    let (_folder, db) = format_1();
+    let [first, second] = [(); 2].map(|()| {
+        fastrand::seed(1);
+        let guest = accounts::add_guest(&db, LATER).unwrap();
+        assert!(accounts::erase_some(&db, guest.id).unwrap());
+        guest.id
+    });
+    assert_ne!(first, second);
+}
+
+#[test]
+fn looking_a_token_up_plans_no_query_afresh() {
+    let (_folder, db) = format_1();
+    for token in ["one", "two", "format one"] {
+        tokens::holder(&db, TokenHash::of(token)).unwrap();
+    }
+    let select = db.prepare_cached(tokens::HOLDER).unwrap();
+    assert_eq!([StatementStatus::Run, StatementStatus::RePrepare].map(|it| select.get_status(it)), [3, 0]);
+}
+
+#[test]
+fn a_chat_can_be_read_as_it_was() {
+    let (_folder, db) = format_1();
+    let [_, _, game] = games_of_the_bot(&db);
+    let (user, latest) = (game.players.white.id, chat::latest(&db, game.id).unwrap());
+    let before = chat::history(&db, game.id, user).unwrap();
+    chat::add(&db, game.id, Room::Player, user, "one more").unwrap();
+    assert_eq!(chat::history_until(&db, game.id, user, latest).unwrap(), before);
+    assert_eq!(chat::history(&db, game.id, user).unwrap().len(), before.len() + 1);
+}
+
+#[test]
+fn no_page_costs_more_for_an_account_with_more_games() {
+    let (_folder, db) = format_1();
+    let [_, running, mated] = games_of_the_bot(&db);
+    let (bot, ann) = (mated.players.black.id, "ann".parse().unwrap());
+    let all = Query { unlisted: true, ..Query::of(bot) };
+    let queries = [
+        Query { versus: Some(ann), ..all.clone() },
+        Query { rated: Some(true), ..all.clone() },
+        Query { finished: false, ..all.clone() },
+        all,
+    ];
+    let copies = "WITH RECURSIVE n(i) AS (SELECT 1 UNION SELECT i + 1 FROM n WHERE i < 1500)
+        INSERT INTO games (id, created_at, white, black, rules, rated, moves, readings, white_time, black_time,
+            turn_began, status)
+        SELECT printf('%08d', ?2 + i), ?3 + ?2 + i, white, black, rules, 0, '', '[]', 0, 0, 0, 'aborted'
+        FROM games, n WHERE id = ?1";
+    let [fewer, more] = [0, 1500].map(|from| {
+        db.execute(copies, (mated.id.as_str(), from, LATER.as_millis() as i64)).unwrap();
+        queries.each_ref().map(|query| {
+            lists::page(&db, query, 10, &Condition::default()).unwrap();
+            db.prepare_cached(&lists::sql(query)).unwrap().reset_status(StatementStatus::VmStep)
+        })
+    });
+    assert!(
+        fewer.iter().zip(more).all(|(&fewer, more)| (1..=fewer + 50).contains(&more)),
+        "{fewer:?} {more:?}"
+    );
+
+    let (mut query, mut found) = (Some(queries[2].clone()), Vec::new());
+    while let Some(next) = query {
+        let games;
+        (games, query) = lists::page(&db, &next, 10, &Condition::default()).unwrap();
+        found.extend(games.iter().map(|game| game.id));
+    }
+    assert_eq!(found, [running.id]);
 }
 
 #[test]

@@ -11,6 +11,9 @@ use crate::wire::UserId;
 /// Signing in once more than this ends an account's oldest session.
 const MOST_SESSIONS: u32 = 50;
 
+/// Nearly every request runs this.
+pub(super) const HOLDER: &str = "SELECT accounts.* FROM tokens JOIN accounts ON id = account WHERE hash = ?1";
+
 /// Who holds a token.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Bearer {
@@ -28,8 +31,7 @@ pub fn add(db: &Connection, user: UserId, hash: TokenHash, bearer: Bearer, now: 
 }
 
 pub fn holder(db: &Connection, hash: TokenHash) -> Result<Option<Account>> {
-    let sql = "SELECT accounts.* FROM tokens JOIN accounts ON id = account WHERE hash = ?1";
-    db.prepare_cached(sql)?.query_row([hash.0], accounts::read).optional()
+    db.prepare_cached(HOLDER)?.query_row([hash.0], accounts::read).optional()
 }
 
 pub fn end_session(db: &Connection, hash: TokenHash) -> Result<()> {

@@ -12,7 +12,7 @@ use rusqlite::{Connection, ffi};
 
 use super::columns::atomically;
 use super::lease::{Lease, LeaseError};
-use super::readers::{Readers, unreadable};
+use super::readers::{Index, Readers, unreadable};
 use super::{FILE, SCHEMA, site};
 use crate::server::domain::Refusal;
 use crate::store::{self, Condition, Database};
@@ -53,8 +53,12 @@ impl Writer {
         self.lease.sign(address);
     }
 
-    pub fn readers(&self, count: usize) -> Result<Readers, store::Error> {
-        Readers::open(self.folder.join(FILE), count, self.generation.clone(), self.condition.clone())
+    pub fn readers(&self, count: usize) -> Readers {
+        Readers::new(self.folder.join(FILE), count, self.generation.clone(), self.condition.clone())
+    }
+
+    pub fn index(&self) -> Result<Index, store::Error> {
+        Index::open(self.readers(1))
     }
 
     pub fn condition(&self) -> &Condition {

@@ -3,7 +3,7 @@
 use reqwest::Method;
 use serde_json::{Value, json};
 
-use super::site::{Client, Lines, Site, alternate};
+use super::site::{Answer, Client, Lines, Site, alternate};
 
 /// White mates in two, and after Rh2 no sooner.
 const ENDING: &str = "k7/8/2K5/8/8/8/8/7R w - - 0 1";
@@ -162,4 +162,17 @@ async fn puzzles_are_served_solved_and_rated_once() {
     let batch = guest.get("/api/puzzle/batch/savePiece?nb=2").await.ok();
     let report = json!({"solutions": [{"id": batch["puzzles"][1]["puzzle"]["id"], "win": true}]});
     assert_eq!(guest.send("/api/puzzle/batch/mix", report).await.ok()["user"]["played"], 3);
+}
+
+#[tokio::test]
+async fn the_limit_of_a_pasted_text_is_the_same_however_it_is_escaped() {
+    let site = Site::without_bot("");
+    let mut text = "\n".repeat(512 * 1024 - 5) + "1. e4";
+    site.page().send("/api/trap/import", json!({"text": text})).await.ok();
+    Answer::to(site.page().request(Method::POST, "/api/trap/import").form(&[("text", &text)])).await.ok();
+    text.push(' ');
+    site.page()
+        .send("/api/trap/import", json!({"text": text}))
+        .await
+        .refused(413, "A text may have at most 524288");
 }

@@ -78,6 +78,24 @@ async fn guesses_run_out_but_not_for_the_owners_browser_or_the_operators_link() 
 }
 
 #[tokio::test]
+async fn a_neighbour_who_guesses_keeps_out_no_new_device_and_a_browser_knows_several_accounts() {
+    let site = Site::without_bot("");
+    let shared = site.page().sign("register", credentials("Ann", "long enough")).await;
+    shared.post("/api/trap/logout").await.ok();
+    let shared = shared.sign("register", credentials("Bob", "long enough")).await;
+
+    let wrong = credentials("Ann", "not this one");
+    let first = site.page().request(Method::POST, "/api/trap/login").json(&wrong).send().await.unwrap();
+    let cookie = first.headers()["set-cookie"].to_str().unwrap().split(';').next().unwrap();
+    let neighbour = site.page().with("cookie", cookie);
+    while neighbour.send("/api/trap/login", wrong.clone()).await.status != 429 {}
+    site.page().sign("login", credentials("Ann", "long enough")).await;
+
+    while site.page().send("/api/trap/login", wrong.clone()).await.status != 429 {}
+    assert_eq!(name_of(&shared.sign("login", credentials("Ann", "long enough")).await).await, "Ann");
+}
+
+#[tokio::test]
 async fn a_club_lets_in_whom_it_has_invited() {
     let site = Site::without_bot("[serve]\nregistration = \"invite\"\nmembers_only = true");
     site.page().post("/api/trap/guest").await.refused(401, "members");
@@ -170,6 +188,22 @@ async fn the_operator_lists_renames_bans_removes_and_exports() {
         serde_json::from_str::<Value>(&accounts(&site, &["export", "--json"])).unwrap()["moves"],
         "e4 e5"
     );
+}
+
+#[tokio::test]
+async fn a_removed_player_loses_a_running_rated_game_whether_or_not_the_server_runs() {
+    let mut site = Site::without_bot("");
+    let bob = site.member(&["Bob"]);
+    for player in ["Ann", "Eve"].map(|name| site.member(&[name])) {
+        alternate([&player, &bob], &player.play(&bob, json!({"rated": true})).await, "e2e4 e7e5").await;
+    }
+    accounts(&site, &["remove", "Ann"]);
+    assert_eq!(bob.get("/api/user/Bob").await.ok()["perfs"]["trap"]["rating"], 1662);
+    site.process.kill();
+    accounts(&site, &["remove", "Eve"]);
+    site.restart(&["--no-bot"]);
+    let count = &site.anybody().get("/api/user/Bob").await.ok()["count"];
+    assert_eq!([&count["rated"], &count["win"]], [2, 2]);
 }
 
 #[tokio::test]

@@ -6,7 +6,7 @@ use super::club::{Club, heard, kinds, proposal, to};
 use crate::server::domain::tests::{BLITZ, play, seconds, terms};
 use crate::server::domain::{Act, Kind, Match, Moment, Refusal};
 use crate::server::storage::{Writer, chat};
-use crate::wire::{ColorChoice, Room, Status};
+use crate::wire::{ColorChoice, Room, Status, TimeControl};
 
 const FULL_DISK: &str = "CREATE TRIGGER full BEFORE UPDATE ON games BEGIN SELECT RAISE(FAIL, 'full'); END";
 
@@ -54,6 +54,26 @@ fn while_nothing_can_be_stored_no_move_is_made_and_the_clocks_stand() {
     club = club.restart(seconds(60));
     assert_eq!(club.full(id).state.wtime, seconds(173));
     club.hub.act(ann.account.id, id, &play("d2d4")).unwrap();
+}
+
+#[test]
+fn a_stored_challenge_is_cancelled_for_good_or_not_at_all() {
+    let mut club = Club::new();
+    let (ann, bob) = club.pair(Kind::Person);
+    let [stored, fleeting] = [TimeControl::Unlimited, BLITZ]
+        .map(|clock| club.hub.challenge(&ann, proposal(to(&bob), clock)).unwrap().0.id);
+    let stands = |club: &Club| club.hub.scene().challenge(stored, Some(ann.account.id)).is_ok();
+    club.tamper("CREATE TRIGGER full BEFORE DELETE ON challenges BEGIN SELECT RAISE(FAIL, 'full'); END");
+    assert_eq!(
+        [stored, fleeting].map(|id| club.hub.cancel(ann.account.id, id)),
+        [Err(Refusal::Unavailable), Ok(())]
+    );
+    assert!(stands(&club));
+
+    club.tamper("DROP TRIGGER full");
+    club.wait(1, &mut []);
+    club.hub.cancel(ann.account.id, stored).unwrap();
+    assert!(!stands(&club.restart(seconds(1))));
 }
 
 #[test]

@@ -1,5 +1,7 @@
 //! Games from start to end: who may act, absence, and chat.
 
+use std::thread;
+
 use serde_json::json;
 
 use super::club::{Club, heard, kinds, proposal, to};
@@ -7,8 +9,8 @@ use crate::server::Admin;
 use crate::server::domain::tests::{BLITZ, KNIGHT_MATE, play, seconds, terms};
 use crate::server::domain::{Act, Kind, Reason, Refusal, Terms};
 use crate::server::settings::Limits;
-use crate::server::storage::chat;
 use crate::server::storage::relations::{self, Relation};
+use crate::server::storage::{accounts, chat};
 use crate::wire::{Color, ColorChoice, DeclineReason, Room, Status, TimeControl};
 
 #[test]
@@ -138,11 +140,11 @@ fn a_command_after_the_game_reaches_the_house_bot_and_its_answer_the_page() {
 }
 
 #[test]
-fn a_game_of_an_account_that_was_removed_while_the_server_was_down_ends_unrated() {
+fn a_game_of_an_account_that_was_deleted_while_the_game_was_out_of_play_ends_unrated() {
     let mut club = Club::new();
     let (ann, bob) = club.pair(Kind::Member);
     let id = club.start_on(&ann, &bob, Terms { rated: true, ..terms(BLITZ) }, "e2e4 e7e5");
-    Admin::open(club.folder.path()).unwrap().remove("ann").unwrap();
+    while !club.hub.write(|db| accounts::erase_some(db, ann.account.id)).unwrap() {}
     club = club.restart(seconds(1));
     club.wait(1, &mut []);
     assert_eq!((club.result(id), club.game(id).rating_diff), ((Status::Timeout, Some(Color::Black)), None));
@@ -177,8 +179,13 @@ fn a_ban_or_a_removal_by_the_operator_ends_games_challenges_and_streams() {
         let (mut page, mut events) = (club.page(&ann, &[id]), club.hub.entrance().events(&bob).unwrap());
 
         let admin = Admin::open(club.folder.path()).unwrap();
-        if remove { admin.remove("ann") } else { admin.set_banned("ann", true) }.unwrap();
+        let command =
+            thread::spawn(move || if remove { admin.remove("ann") } else { admin.set_banned("ann", true) });
+        while !club.hub.read(|db| accounts::by_id(db, ann.account.id)).unwrap().unwrap().banned {
+            thread::yield_now();
+        }
         club.wait(1, &mut [&mut page]);
+        command.join().unwrap().unwrap();
         assert!(page.news.is_closed() && club.condition.problem().is_none());
         assert_eq!(kinds(&mut events)[2..], ["gameFinish", "challengeCanceled"]);
         let game = club.game(id);

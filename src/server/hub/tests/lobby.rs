@@ -116,3 +116,15 @@ fn two_people_who_both_ask_for_a_rematch_get_one_game() {
     }
     assert_eq!((club.hub.scene().running_games(), club.game(first.id).players.white), (1, bob.account));
 }
+
+#[test]
+fn a_seek_on_the_page_is_withdrawn_when_its_maker_starts_a_game_with_a_clock() {
+    let mut club = Club::new();
+    let (ann, bob) = club.pair(Kind::Member);
+    let seek =
+        club.hub.challenge(&ann, Proposal { stay: true, ..proposal(Reach::Seek, BLITZ) }).unwrap().0.id;
+    for (clock, stands) in [(TimeControl::Unlimited, true), (BLITZ, false)] {
+        club.start(&ann, &bob, clock, "");
+        assert_eq!(club.hub.scene().challenge(seek, None).is_ok(), stands);
+    }
+}

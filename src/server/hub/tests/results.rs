@@ -2,12 +2,12 @@
 
 use super::club::Club;
 use crate::server::auth::Caller;
-use crate::server::domain::tests::{BLITZ, KNIGHT_MATE, play, terms};
+use crate::server::domain::tests::{BLITZ, KNIGHT_MATE, play, seconds, terms};
 use crate::server::domain::{Act, Kind, Rating, Sides, Terms};
-use crate::server::storage::accounts;
 use crate::server::storage::lists::{self, Query};
 use crate::server::storage::results::{self, Tally};
-use crate::wire::{Color, GameId};
+use crate::server::storage::{accounts, chat};
+use crate::wire::{Color, GameId, Room};
 
 fn rated(level: Option<u8>) -> Terms {
     Terms { rated: true, level, ..terms(BLITZ) }
@@ -73,6 +73,22 @@ fn a_result_and_its_ratings_are_stored_together_or_not_at_all() {
     club.tamper("DROP TRIGGER full");
     club.hub.act(ann.account.id, id, &play("e4d6")).unwrap();
     assert_eq!([&ann, &bob].map(|player| rating(&club, player).games), [1, 1]);
+}
+
+#[test]
+fn a_deletion_that_was_interrupted_is_finished_and_its_running_game_rated() {
+    let mut club = Club::new();
+    let [ann, bob] = ["Ann", "Bob"].map(|name| club.member(name, Kind::Member));
+    let (id, user) = (club.start_on(&ann, &bob, rated(None), "e2e4 e7e5"), ann.account.id);
+    club.say(&ann, id, Room::Player, "goodbye").unwrap();
+    club.hub.write(|db| accounts::begin_removal(db, user)).unwrap();
+    assert_eq!(club.hub.write(|db| accounts::set_banned(db, user, false)), Ok(false));
+
+    club = club.restart(seconds(1));
+    club.wait(2, &mut []);
+    assert_eq!(club.hub.read(|db| accounts::by_id(db, user)), Ok(None));
+    assert_eq!((rating(&club, &bob).points(), &*club.game(id).players.white.name), (1662, "(deleted)"));
+    assert_eq!(club.hub.read(|db| chat::latest(db, id)), Ok(0));
 }
 
 #[test]
