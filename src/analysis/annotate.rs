@@ -4,6 +4,7 @@ use super::assessment::{Assessment, Judgement};
 use super::reason::purpose;
 use super::review::Review;
 use super::view::{Eval, Step, numbered};
+use crate::engine::Control;
 use crate::rules::GameTree;
 
 /// Opens the words that a review adds, so that the next review can replace them.
@@ -34,7 +35,7 @@ pub fn annotate(tree: &mut GameTree, review: &Review, plies: &[Assessment]) {
         let words = [
             score(Eval::new(look.score, position.side_to_move())),
             kept,
-            purpose(position, look.score, &look.line),
+            purpose(position, look.score, &look.line, &Control::new()),
             line,
         ];
         tree.annotate(0, String::new(), Vec::new());

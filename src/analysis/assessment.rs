@@ -6,7 +6,7 @@ use super::chances::{chance, one_ply_earlier};
 use super::look::{Look, ShortMate};
 use super::reason::{Reason, Slip};
 use super::view::{Eval, Step};
-use crate::engine::Score;
+use crate::engine::{Control, Score};
 use crate::rules::{Color, Move, Ply};
 
 /// The chances that a move must lose, in points out of 100, to earn each judgement. A piece
@@ -96,7 +96,7 @@ impl Evidence<'_> {
         }
     }
 
-    pub fn assess(&self, index: usize) -> Assessment {
+    pub fn assess(&self, index: usize, control: &Control) -> Assessment {
         let Ply { before: position, mv } = self.ply;
         let (side, forbidden) = (position.side_to_move(), position.forbidden(mv));
         let loss = if self.is_best() || forbidden.is_some() { 0.0 } else { self.fall().max(0.0) };
@@ -130,7 +130,10 @@ impl Evidence<'_> {
             best_san: best.map(|&best| position.san(best)),
             line: shown(position, self.before.score, &self.before.line),
             refutation: shown(&after, self.reply.0, &self.reply.1),
-            reason: forbidden.as_ref().map(Reason::forbidden).or_else(|| judgement.map(|_| slip.reason())),
+            reason: forbidden
+                .as_ref()
+                .map(Reason::forbidden)
+                .or_else(|| judgement.map(|_| slip.reason(control))),
             loss,
         }
     }

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::engine::{Control, Engine, Request, Score, lines};
-use crate::rules::{Game, MateSolver, Move};
+use crate::rules::{Game, Move};
 
 /// Mates in up to this many moves are never overlooked.
 pub(super) const SHORT_MATE: usize = 3;
@@ -58,7 +58,7 @@ impl Question {
             let score = if position.is_checkmate() { Score::Mate(0) } else { Score::Centipawns(0) };
             return look(score, Vec::new(), ShortMate::None);
         }
-        let mut solver = solver(&self.game, control);
+        let mut solver = lines::solver(&self.game, control);
         if let Some((length, first)) = solver.quickest(position, SHORT_MATE) {
             let played = self.played.filter(|&mv| position.is_legal(mv));
             let kept = played.filter(|&mv| solver.forces(position, mv, length));
@@ -89,7 +89,7 @@ impl Question {
     fn allowed_mate(&self, mv: Move, control: &Control) -> Option<usize> {
         let mut game = self.game.clone();
         game.push(mv).ok().filter(|()| game.outcome().is_none())?;
-        solver(&game, control).quickest(game.position(), SHORT_MATE).map(|(length, _)| length)
+        lines::solver(&game, control).quickest(game.position(), SHORT_MATE).map(|(length, _)| length)
     }
 
     fn search(&self, engine: &mut Engine, control: &Control, among: Vec<Move>) -> (Score, Vec<Move>) {
@@ -97,15 +97,9 @@ impl Question {
         (request.nodes, request.search_moves) = (Some(self.nodes), among);
         engine.reset();
         let report = engine.think(&request, control, |_| {});
-        let best = lines::completed(engine, &self.game, &report.lines).into_iter().next();
+        let best = lines::completed(engine, &self.game, &report.lines, control).into_iter().next();
         best.map_or((Score::Centipawns(0), Vec::new()), |line| (line.score, line.moves))
     }
-}
-
-/// On a board full of queens the exact test is slow, and a move must not wait for it.
-fn solver(game: &Game, control: &Control) -> MateSolver {
-    let control = control.clone();
-    MateSolver::after(game).until(move || control.is_stopped())
 }
 
 impl Look {

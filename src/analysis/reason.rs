@@ -7,9 +7,9 @@ use serde::Serialize;
 use super::look::Look;
 use super::motif::{Gain, threatened, untouchable_checker};
 use super::view::{numbered, walk};
-use crate::engine::Score;
+use crate::engine::{Control, Score, lines};
 use crate::rules::{
-    Forbidden, MateSolver, Move, Outcome, Piece, PlacedPiece, Position, Rules, Square, color_name, piece_name,
+    Forbidden, Game, Move, Outcome, Piece, PlacedPiece, Position, Rules, Square, color_name, piece_name,
 };
 
 /// A longer mate is named, and not spelled out.
@@ -68,7 +68,7 @@ pub(super) struct Slip<'a> {
 
 impl Slip<'_> {
     /// The first cause that fits, the plainest first.
-    pub fn reason(&self) -> Reason {
+    pub fn reason(&self, control: &Control) -> Reason {
         let after = self.position.after(self.mv);
         let loss =
             Gain::of(&after, self.refutation, after.side_to_move()).filter(|loss| self.was_avoidable(loss));
@@ -82,7 +82,7 @@ impl Slip<'_> {
             .or_else(|| self.check(&after, 2))
             .or_else(|| loss.as_ref().map(|loss| self.loss(&after, loss)))
             .or_else(|| missed.as_ref().map(|gain| self.missed_gain(&after, gain)))
-            .unwrap_or_else(|| self.other(&after))
+            .unwrap_or_else(|| self.other(&after, control))
     }
 
     /// What the move lets the opponent do, if that is plain. It does not name the better move.
@@ -205,10 +205,10 @@ impl Slip<'_> {
         Reason::new(kind, text, [victim.square])
     }
 
-    fn other(&self, after: &Position) -> Reason {
+    fn other(&self, after: &Position, control: &Control) -> Reason {
         let them = color_name(after.side_to_move());
-        let reply = aim(after, self.refutation).zip(self.refutation.first());
-        let text = match (reply, aim(self.position, &self.before.line)) {
+        let reply = aim(after, self.refutation, control).zip(self.refutation.first());
+        let text = match (reply, aim(self.position, &self.before.line, control)) {
             (Some((aim, &reply)), _) => format!("This lets {them} play {}, which {aim}.", after.san(reply)),
             (None, Some(aim)) => format!("This misses {}, which {aim}.", self.better()),
             (None, None) => {
@@ -248,7 +248,7 @@ fn first_untouchable(position: &Position, line: &[Move]) -> Option<(String, Forb
 }
 
 /// What the first move of a line does, to follow its name in a sentence.
-fn aim(position: &Position, line: &[Move]) -> Option<String> {
+fn aim(position: &Position, line: &[Move], control: &Control) -> Option<String> {
     let (_, mv) = walk(position, line).next()?;
     let (after, us) = (position.after(mv), position.side_to_move());
     let is_lost =
@@ -260,13 +260,20 @@ fn aim(position: &Position, line: &[Move]) -> Option<String> {
     let saved = threatened(position).into_iter().find(|piece| is_safe(piece) && !is_lost(piece));
     let threat = |position: &Position| {
         let passed = position.after_pass()?;
-        MateSolver::default().quickest(&passed, 2).map(|(_, threat)| passed.san(threat))
+        lines::solver(&Game::new(passed.clone()), control)
+            .quickest(&passed, 2)
+            .map(|(_, threat)| passed.san(threat))
     };
     if let Some(gain) = Gain::of(position, line, us) {
         let is_free =
             !position.trapped().has(gain.victim.square) && royal_exception(position, &gain).is_none();
         let is_trapped_now = after.trapped().has(gain.victim.square);
-        Some(format!("{} {}", if is_free && is_trapped_now { "traps and wins" } else { "wins" }, gain.victim))
+        let verb = match gain.index {
+            _ if is_free && is_trapped_now => "traps and wins",
+            0 => "wins",
+            _ => "goes on to win",
+        };
+        Some(format!("{verb} {}", gain.victim))
     } else if let Some(why) = untouchable_checker(&after) {
         Some(format!("gives a check that cannot be captured: {why}"))
     } else if let Some(san) = threat(position) {
@@ -279,8 +286,8 @@ fn aim(position: &Position, line: &[Move]) -> Option<String> {
     }
 }
 
-/// What the best line of a position is for, in a sentence or two.
-pub fn purpose(position: &Position, score: Score, line: &[Move]) -> String {
+/// What the best line of a position is for, in a sentence or two. Once `control` is stopped it misses threats.
+pub fn purpose(position: &Position, score: Score, line: &[Move], control: &Control) -> String {
     let Some(&first) = line.first() else { return "The game is over.".to_owned() };
     let san = position.san(first);
     match score {
@@ -297,7 +304,7 @@ pub fn purpose(position: &Position, score: Score, line: &[Move]) -> String {
         }
         _ if position.move_set().len() == 1 => format!("{san} is the only legal move."),
         Score::Mate(_) => format!("{san} holds out longest."),
-        Score::Centipawns(_) => match aim(position, line) {
+        Score::Centipawns(_) => match aim(position, line, control) {
             Some(aim) => format!("{san} {aim}."),
             None => format!("{san} is the best move that the engine finds."),
         },

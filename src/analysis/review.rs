@@ -6,6 +6,7 @@
 use super::assessment::{Assessment, BLUNDER, Evidence, INACCURACY};
 use super::chances::one_ply_earlier;
 use super::look::{Look, Question};
+use crate::engine::Control;
 use crate::rules::{Game, Ply};
 
 /// The nodes of a first look.
@@ -99,13 +100,14 @@ impl Review {
     }
 
     /// What is known of the move with this index, once both of its positions have had a look.
-    pub fn assessment(&self, index: usize) -> Option<Assessment> {
-        Some(self.evidence(index)?.assess(index))
+    /// Its reason may take a search, which `control` can cut short.
+    pub fn assessment(&self, index: usize, control: &Control) -> Option<Assessment> {
+        Some(self.evidence(index)?.assess(index, control))
     }
 
     /// Every move that can be assessed so far, in order.
-    pub fn assessments(&self) -> Vec<Assessment> {
-        (self.first..self.game.len()).filter_map(|index| self.assessment(index)).collect()
+    pub fn assessments(&self, control: &Control) -> Vec<Assessment> {
+        (self.first..self.game.len()).filter_map(|index| self.assessment(index, control)).collect()
     }
 
     fn slot_after(&self, index: usize) -> usize {

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::assessment::{Judgement, MateFlag};
 use super::look::{Look, ShortMate};
 use super::reason::{Kind, Reason, Slip};
-use super::{Assessment, Review, Summary, annotate, chance};
+use super::{Assessment, Review, Summary, annotate, chance, purpose};
 use crate::engine::{Control, Engine, Score, Table};
 use crate::lab::selfplay::file;
 use crate::rules::{GameTree, PgnReader, Position, Rules};
@@ -24,12 +24,12 @@ fn review(text: &str, nodes: u64) -> Review {
 }
 
 fn last(text: &str, nodes: u64) -> Assessment {
-    review(text, nodes).assessments().pop().unwrap()
+    review(text, nodes).assessments(&Control::new()).pop().unwrap()
 }
 
 #[test]
 fn the_move_that_allows_betzas_mate_is_a_blunder_with_its_reason() {
-    let plies = review("1. Nc3 Nf6 2. Ne4 a6 3. Nd6", 200).assessments();
+    let plies = review("1. Nc3 Nf6 2. Ne4 a6 3. Nd6", 200).assessments(&Control::new());
     let (blunder, reason) = (&plies[3], plies[3].reason.as_ref().unwrap());
     assert_eq!((blunder.judgement, blunder.mate), (Some(Judgement::Blunder), Some(MateFlag::Allowed)));
     assert_eq!((blunder.after.mate, blunder.refutation[0].san.as_str()), (Some(1), "Nd6#"));
@@ -67,18 +67,19 @@ fn a_move_is_not_blamed_for_a_mate_that_none_could_stop() {
 
 #[test]
 fn each_move_is_judged_by_the_rules_in_force() {
-    let broken = review("1. Nc3 Nf6 2. Ne4 Nxe4 3. Nf3 a6 4. Ng5 h6", 300).assessments();
+    let broken = review("1. Nc3 Nf6 2. Ne4 Nxe4 3. Nf3 a6 4. Ng5 h6", 300).assessments(&Control::new());
     assert_eq!((broken[3].judgement, broken[3].reason.as_ref().unwrap().kind), (None, Kind::Forbidden));
     assert_eq!((broken[3].rules, broken[4].rules), ("final", "orthodox"));
     assert!(matches!(broken[7].best_san.as_deref(), Some("Nxg5")), "{:?}", broken[7]);
 
     // The blunder was made in Trap Chess, although nothing came of it in chess.
-    let agreed = review("1. Nc3 Nf6 2. Ne4 a6 {Ordinary chess from here.} 3. Nd6+ exd6", 300).assessments();
+    let agreed = review("1. Nc3 Nf6 2. Ne4 a6 {Ordinary chess from here.} 3. Nd6+ exd6", 300)
+        .assessments(&Control::new());
     assert_eq!((agreed[3].mate, agreed[4].mate), (Some(MateFlag::Allowed), None));
     assert_eq!(agreed[4].judgement, Some(Judgement::Blunder));
 
     // A server that knows only chess lets the mated side take the knight.
-    let played_on = review("1. Nc3 Nf6 2. Ne4 a6 3. Nd6# exd6 4. e4", 100).assessments();
+    let played_on = review("1. Nc3 Nf6 2. Ne4 a6 3. Nd6# exd6 4. e4", 100).assessments(&Control::new());
     assert_eq!((played_on.len(), played_on[4].judgement, &played_on[5].best), (7, None, &None));
 }
 
@@ -89,7 +90,7 @@ fn reason(fen: &str, played: &str, better: &str) -> Reason {
     let (score, line) = (Score::Centipawns(0), better.moves().to_vec());
     let before = Look { score, line, short_mate: ShortMate::None, nodes: 0 };
     let (mv, refutation) = (played.moves()[0], &played.moves()[1..]);
-    Slip { position: played.start(), mv, before: &before, refutation, score }.reason()
+    Slip { position: played.start(), mv, before: &before, refutation, score }.reason(&Control::new())
 }
 
 #[test]
@@ -143,7 +144,10 @@ fn reasons_speak_of_escapes_traps_and_checks() {
 fn a_stored_review_says_the_same_and_fits_no_other_game() {
     let first = review("1. Nc3 Nf6 2. Ne4 a6 3. Nd6", 100);
     let again = Review::restore(first.game().clone(), &first.stored()).unwrap();
-    assert!(again.question().is_none() && again.assessments() == first.assessments());
+    assert!(
+        again.question().is_none()
+            && again.assessments(&Control::new()) == first.assessments(&Control::new())
+    );
     assert!(Review::restore(tree("1. e4").game(), &first.stored()).is_none());
 }
 
@@ -151,7 +155,7 @@ fn a_stored_review_says_the_same_and_fits_no_other_game() {
 fn annotations_keep_the_authors_and_do_not_pile_up() {
     let annotated = |text: &str| {
         let (mut tree, review) = (tree(text), review(text, 100));
-        annotate(&mut tree, &review, &review.assessments());
+        annotate(&mut tree, &review, &review.assessments(&Control::new()));
         tree.to_string()
     };
     let once = annotated("1. Nc3 {Mine.} Nf6 (1... e5) 2. Ne4 a6! 3. Nd6 1-0");
@@ -194,4 +198,14 @@ fn fit_the_winning_chances() {
             chance(Score::Centipawns(score))
         );
     }
+}
+
+#[test]
+fn the_search_for_a_threat_ends_with_its_control() {
+    let game = tree("1. Nc3 Nf6").game();
+    let (control, line) = (Control::new(), ["c3e4".parse().unwrap()]);
+    let text = || purpose(game.position(), Score::Centipawns(0), &line, &control);
+    assert_eq!(text(), "Ne4 threatens Nd6#.");
+    control.stop();
+    assert_eq!(text(), "Ne4 is the best move that the engine finds.");
 }

@@ -95,7 +95,7 @@ fn review_all(args: &Args, text: &str, global: &Global) -> anyhow::Result<()> {
             review.learn(question.answer(&mut engine, &Control::new()));
             bar.set_position(index as u64 * STEPS + (review.progress() * STEPS as f64) as u64);
         }
-        let plies = review.assessments();
+        let plies = review.assessments(&Control::new());
         let output = if args.json {
             format!("{}\n", as_json(number, &tree, &review, &plies))
         } else {
@@ -122,7 +122,7 @@ fn as_json(number: usize, tree: &GameTree, review: &Review, plies: &[Assessment]
             "eval": Eval::new(look.score, position.side_to_move()),
             "best": look.line.first().map(|&best| position.uci(best)),
             "line": Step::line(position, &look.line),
-            "text": purpose(position, look.score, &look.line),
+            "text": purpose(position, look.score, &look.line, &Control::new()),
         })
     });
     json!({

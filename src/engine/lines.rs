@@ -13,28 +13,36 @@ const SOLVED_MOVES: usize = 2;
 /// Nodes for carrying on a longer one. The table still holds its proof.
 const NODES: u64 = 5_000;
 
-/// The lines best first, with the last moves of any mate filled in.
-pub(crate) fn ranked(game: &Game, lines: &[Line]) -> Vec<Line> {
+/// A solver for what follows `game`. On a board full of queens it is slow, so `control` can stop it.
+pub(crate) fn solver(game: &Game, control: &Control) -> MateSolver {
+    let control = control.clone();
+    MateSolver::after(game).until(move || control.is_stopped())
+}
+
+/// The lines best first, with the last moves of any mate filled in unless `control` is stopped.
+pub(crate) fn ranked(game: &Game, lines: &[Line], control: &Control) -> Vec<Line> {
     let mut lines = lines.to_vec();
     lines.sort_by_key(|line| Reverse(line.score.centipawns()));
-    lines.iter_mut().for_each(|line| solve(game, line));
+    lines.iter_mut().for_each(|line| solve(game, line, control));
     lines
 }
 
 /// The same, searching on from the end of any mate that is still cut short.
-pub(crate) fn completed(engine: &mut Engine, game: &Game, lines: &[Line]) -> Vec<Line> {
-    let mut lines = ranked(game, lines);
+pub(crate) fn completed(engine: &mut Engine, game: &Game, lines: &[Line], control: &Control) -> Vec<Line> {
+    let mut lines = ranked(game, lines, control);
     for line in &mut lines {
         while let missing @ 1.. = missing_plies(line) {
             let mut request = Request::new(end_of(game, line));
             (request.nodes, request.depth) = (Some(NODES), Some(missing as u32 + 2));
-            let report = engine.think(&request, &Control::new(), |_| {});
+            let report = engine.think(&request, control, |_| {});
             // The side that mates is to move if an odd number of plies is missing.
             let goes_on =
                 |rest: &&Line| matches!(rest.score, Score::Mate(n) if (n > 0) == (missing % 2 == 1));
-            let Some(rest) = report.lines.first().filter(goes_on) else { break };
+            let Some(rest) = report.lines.first().filter(goes_on).filter(|_| !control.is_stopped()) else {
+                break;
+            };
             line.moves.extend(&rest.moves);
-            solve(game, line);
+            solve(game, line, control);
         }
     }
     lines
@@ -52,17 +60,34 @@ fn end_of(game: &Game, line: &Line) -> Game {
     game
 }
 
-fn solve(game: &Game, line: &mut Line) {
+fn solve(game: &Game, line: &mut Line, control: &Control) {
     let missing = missing_plies(line);
     if !(1..=2 * SOLVED_MOVES + 1).contains(&missing) {
         return;
     }
     let end = end_of(game, line);
-    let (mut solver, position, moves) = (MateSolver::after(&end), end.position(), missing.div_ceil(2));
+    let (mut solver, position, moves) = (solver(&end, control), end.position(), missing.div_ceil(2));
     line.moves.extend(match missing % 2 {
         0 => solver.defence(position, moves),
         _ => solver
             .quickest(position, moves)
             .map_or(Vec::new(), |(length, mv)| solver.line(position, mv, length)),
     });
+}
+
+#[cfg(test)]
+mod tests {
+    use super::{Control, Game, Line, Score, ranked};
+    use crate::rules::{Position, Rules};
+
+    #[test]
+    fn a_mate_is_played_out_unless_the_control_is_stopped() {
+        let game = Game::from_uci(Position::start(Rules::Final), "b1c3 g8f6 c3e4").unwrap();
+        let line = Line { score: Score::Mate(-1), moves: vec!["a7a6".parse().unwrap()] };
+        let control = Control::new();
+        let plies = || ranked(&game, std::slice::from_ref(&line), &control)[0].moves.len();
+        assert_eq!(plies(), 2);
+        control.stop();
+        assert_eq!(plies(), 1);
+    }
 }

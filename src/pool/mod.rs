@@ -27,7 +27,7 @@ use self::job::Slot;
 pub use self::worker::STEP_HASH_MB;
 use self::worker::{Engines, Grant};
 use crate::engine::tables::{self, Tables};
-use crate::engine::{Control, Engine, Level, Report, Request};
+use crate::engine::{Control, Engine, Level, Report, Request, lines};
 
 /// A handle on the threads. They end when the last clone and the last job are dropped.
 ///
@@ -65,7 +65,8 @@ impl Pool {
         self.shared.lock().totals()
     }
 
-    /// Searches within the request's limits. The pool chooses the number of threads.
+    /// Searches within the request's limits. The pool chooses the number of threads. The lines of an
+    /// analysis come ranked, with their mates played out.
     pub fn search(&self, kind: Kind, account: &str, request: Request) -> Job<Report> {
         self.search_aloud(kind, account, request, |_| {})
     }
@@ -120,15 +121,20 @@ impl Pool {
         let slot = Arc::clone(&best);
         let mut shown = 0;
         let endings = self.endings.clone();
+        let is_read = kind == Kind::Analysis;
         let work = move |engines: &mut Engines, grant: &Grant| {
             engines.shared.use_endings(&endings);
             (request.threads, request.budget) = (grant.threads, grant.budget);
-            let report = engines.shared.think(&request, &grant.control, |report| {
-                if report.depth > shown {
+            let rank = |report: &Report| lines::ranked(&request.game, &report.lines, &grant.control);
+            let mut report = engines.shared.think(&request, &grant.control, |report| {
+                if is_read && report.depth > shown {
                     shown = report.depth;
-                    progress(report);
+                    progress(&Report { lines: rank(report), ..report.clone() });
                 }
             });
+            if is_read {
+                report.lines = rank(&report);
+            }
             let (complete, nodes) = (!grant.control.is_stopped(), report.nodes);
             if full_strength {
                 // The next run picks up from the table, whereas a lower level starts afresh.

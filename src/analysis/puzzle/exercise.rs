@@ -6,8 +6,8 @@ use crate::analysis::look::Look;
 use crate::analysis::motif::{Gain, tempting_capture, threatened};
 use crate::analysis::reason::{Kind, Reason, Slip, purpose};
 use crate::analysis::view::numbered;
-use crate::engine::Score;
-use crate::rules::{Forbidden, Game, MateSolver, Move, Position, color_name};
+use crate::engine::{Control, Score, lines};
+use crate::rules::{Forbidden, Game, Move, Position, color_name};
 
 const ID_LETTERS: &[u8; 62] = b"0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz";
 
@@ -65,7 +65,9 @@ impl Puzzle {
     pub fn explanation(&self) -> String {
         let (position, line) = (self.position(), numbered(self.position(), &self.solution));
         let told = match self.theme {
-            Theme::Mate(moves) => Some(purpose(position, Score::Mate(moves as i32), &self.solution)),
+            Theme::Mate(moves) => {
+                Some(purpose(position, Score::Mate(moves as i32), &self.solution, &Control::new()))
+            }
             Theme::TrapPiece => Gain::of(position, &self.solution, position.side_to_move()).map(|gain| {
                 let checks = self.solution.first().is_some_and(|&first| position.after(first).is_check());
                 let how = if checks { " The check leaves no time to give it an escape." } else { "" };
@@ -103,7 +105,7 @@ impl Puzzle {
 
     /// The answer to a wrong try, and why the try fails, without giving the solution away. `tried` runs from
     /// the puzzle's position to the try, and `look` is at its end.
-    pub fn refute(&self, tried: &Game, look: &Look) -> (Option<Move>, Reason) {
+    pub fn refute(&self, tried: &Game, look: &Look, control: &Control) -> (Option<Move>, Reason) {
         let (after, best) = (tried.position(), look.line.first().copied());
         let them = color_name(after.side_to_move());
         let harm = tried.plies().next_back().and_then(|ply| {
@@ -118,7 +120,8 @@ impl Puzzle {
                 return (best, harm);
             }
             (Theme::Mate(moves), ..) => {
-                let (left, mut solver) = (moves - tried.len().div_ceil(2), MateSolver::default());
+                let (left, mut solver) =
+                    (moves - tried.len().div_ceil(2), lines::solver(&Game::new(after.clone()), control));
                 let holds = |&reply: &Move| solver.quickest(&after.after(reply), left).is_none();
                 let reply = best.into_iter().chain(after.legal_moves()).find(holds);
                 let san = reply.map_or_else(String::new, |reply| after.san(reply));

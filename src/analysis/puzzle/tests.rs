@@ -71,8 +71,11 @@ fn a_try_is_right_wrong_or_forbidden() {
         assert_eq!(puzzle.judge(&[wrong]), Some(Attempt::Wrong));
         let mut tried = Game::new(position.clone());
         tried.push(wrong).unwrap();
-        let (reply, why) = puzzle
-            .refute(&tried, &Question::new(tried.clone(), None, 100).answer(&mut engine, &Control::new()));
+        let (reply, why) = puzzle.refute(
+            &tried,
+            &Question::new(tried.clone(), None, 100).answer(&mut engine, &Control::new()),
+            &Control::new(),
+        );
         let after = tried.position().after(reply.unwrap());
         assert!(!after.legal_moves().into_iter().any(|mv| after.after(mv).is_checkmate()), "{why:?}");
         assert!(why.text.contains(&Position::san(tried.position(), reply.unwrap())), "{why:?}");

@@ -65,9 +65,10 @@ fn think(engine: &mut Engine, request: &Request, control: &Control, output: &Out
             control.stop();
         }
     };
-    let mut shown = None;
+    // After `stop` the lines are still shown whole.
+    let (mut shown, unhurried) = (None, Control::new());
     let report = engine.think(request, control, |report| {
-        let lines = lines::ranked(game, &report.lines);
+        let lines = lines::ranked(game, &report.lines, &unhurried);
         // The table gives a mate away before the search is deep enough to show how it goes.
         let is_early = |line: &Line| {
             lines::missing_plies(line) > 0
@@ -80,9 +81,9 @@ fn think(engine: &mut Engine, request: &Request, control: &Control, output: &Out
     });
     let is_strongest = request.level == Level::MAX;
     let lines = if is_strongest {
-        lines::completed(engine, game, &report.lines)
+        lines::completed(engine, game, &report.lines, &unhurried)
     } else {
-        lines::ranked(game, &report.lines)
+        lines::ranked(game, &report.lines, &unhurried)
     };
     if shown.is_none_or(|(nodes, shown)| nodes != report.nodes || shown != lines) {
         show(&report, &lines);

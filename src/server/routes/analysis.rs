@@ -5,9 +5,9 @@ use axum::response::Response;
 use serde_json::{Value, json};
 use tokio::sync::watch;
 
-use super::{State, aside, game_id, pasted, study};
+use super::{State, game_id, pasted, study};
 use crate::analysis::{Eval, Question, purpose};
-use crate::engine::{Report, Request, lines};
+use crate::engine::{Report, Request};
 use crate::pool::Kind;
 use crate::rules::Game;
 use crate::server::domain::{Act, Refusal};
@@ -32,11 +32,6 @@ fn request(game: &Game, lines: usize, nodes: u64) -> Request {
     request
 }
 
-/// Ranking plays mates out, which on a crowded board takes more than a moment.
-async fn shown(game: Game, report: Report) -> Result<Value, Refusal> {
-    aside(move || coach::lines(game.position(), &report, &lines::ranked(&game, &report.lines))).await
-}
-
 /// A line for each new depth.
 pub async fn live(app: State, visitor: Visitor, fields: Fields) -> Result<Response, Refusal> {
     let game = subject(&app, &visitor, &fields).await?;
@@ -44,7 +39,7 @@ pub async fn live(app: State, visitor: Visitor, fields: Fields) -> Result<Respon
     let seat = app.desk.seat(visitor.asker())?;
     Ok(study::stream(Vec::new(), |outlet| async move {
         if game.outcome().is_some() {
-            outlet.send(&shown(game, Report::default()).await?).await;
+            outlet.send(&coach::lines(game.position(), &Report::default())).await;
             return Ok(json!({"type": "done"}));
         }
         // A slow reader gets the latest depth, and never holds up the search.
@@ -57,11 +52,11 @@ pub async fn live(app: State, visitor: Visitor, fields: Fields) -> Result<Respon
                 report = &mut job => break report.ok_or(Refusal::Failed)?,
                 Ok(()) = deeper.changed() => {
                     let report = deeper.borrow_and_update().clone();
-                    outlet.send(&shown(game.clone(), report).await?).await;
+                    outlet.send(&coach::lines(game.position(), &report)).await;
                 }
             }
         };
-        outlet.send(&shown(game, last).await?).await;
+        outlet.send(&coach::lines(game.position(), &last)).await;
         drop(seat);
         Ok(json!({"type": "done"}))
     }))
@@ -81,8 +76,7 @@ pub async fn cloud_eval(app: State, visitor: Visitor, fields: Fields) -> Result<
     let seat = app.desk.seat(visitor.asker())?;
     let report = seat.pool.search(Kind::Analysis, &seat.account, request(&game, lines, CLOUD_NODES));
     let report = report.await.ok_or(Refusal::Failed)?;
-    aside(move || Json(coach::cloud_eval(game.position(), &report, &lines::ranked(&game, &report.lines))))
-        .await
+    Ok(Json(coach::cloud_eval(game.position(), &report)))
 }
 
 /// The best move in the visitor's running `game`, which then is not rated, or in any position.
@@ -93,9 +87,12 @@ pub async fn hint(app: State, visitor: Visitor, fields: Fields) -> Result<Json<V
         None => subject(&app, &visitor, &fields).await?,
     };
     let question = Question::new(game.clone(), None, HINT_NODES);
-    let look =
-        seat.pool.run(Kind::Hint, &seat.account, move |engine, control| question.answer(engine, control));
-    let (look, position) = (look.await.ok_or(Refusal::Failed)?, game.position());
+    let asked = game.position().clone();
+    let job = seat.pool.run(Kind::Hint, &seat.account, move |engine, control| {
+        let look = question.answer(engine, control);
+        (purpose(&asked, look.score, &look.line, control), look)
+    });
+    let ((text, look), position) = (job.await.ok_or(Refusal::Failed)?, game.position());
     let line = coach::steps(position, &look.line);
     let best = line.first().ok_or_else(|| Refusal::invalid("The game is over"))?;
     Ok(Json(json!({
@@ -106,7 +103,7 @@ pub async fn hint(app: State, visitor: Visitor, fields: Fields) -> Result<Json<V
         "fen": position.fen(),
         "eval": Eval::new(look.score, position.side_to_move()),
         "line": line,
-        "text": purpose(position, look.score, &look.line),
+        "text": text,
     })))
 }
 

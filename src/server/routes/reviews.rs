@@ -1,6 +1,8 @@
 //! Reviews of whole games, streamed as they are made, and of single moves.
 
-use std::collections::HashMap;
+use std::collections::BTreeMap;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::time::Duration;
 
 use axum::Json;
@@ -31,23 +33,24 @@ pub async fn of_game(app: State, visitor: Visitor, Path(id): Path<String>) -> Re
         return Err(Refusal::invalid("A game can be reviewed once it is over"));
     }
     let start = line(&coach::review_start(&game.history, &heading(&game), &[]));
-    let (history, kept) = (game.history.clone(), app.read(move |db| stored::review(db, id)).await?);
-    let restore = move || {
-        let plies = Review::restore(history, &kept?)?.assessments();
-        let lines =
-            plies.iter().rev().map(|ply| coach::review_ply(ply, 1.0)).chain([coach::review_done(&plies)]);
-        Some(lines.map(|message| line(&message)).collect::<Vec<_>>())
-    };
-    if let Some(lines) = aside(restore).await? {
-        return Ok(ndjson(Feed::finished([vec![start], lines].concat())));
+    let kept = app.read(move |db| stored::review(db, id)).await?;
+    if let Some(review) = kept.and_then(|kept| Review::restore(game.history.clone(), &kept)) {
+        let seat = app.desk.seat(visitor.asker())?;
+        let plies = seat.pool.run(Kind::Hint, &seat.account, move |_, control| review.assessments(control));
+        let plies = plies.await.ok_or(Refusal::Failed)?;
+        let lines = aside(move || {
+            let lines = plies.iter().rev().map(|ply| coach::review_ply(ply, 1.0));
+            [start].into_iter().chain(lines.chain([coach::review_done(&plies)]).map(|it| line(&it))).collect()
+        });
+        return Ok(ndjson(Feed::finished(lines.await?)));
     }
     let seat = app.desk.seat_for_review(visitor.asker())?;
     Ok(study::stream(vec![start], |outlet| async move {
-        let review = make(&seat, Review::new(game.history, DEFAULT_NODES), &outlet).await?;
+        let (review, plies) = make(&seat, Review::new(game.history, DEFAULT_NODES), &outlet).await?;
         let looks = review.stored();
         // The writer logs a failure, and a review that could not be kept is as good to read.
         let _ = app.write(move |db, _| stored::keep_review(db, id, &looks)).await;
-        aside(move || coach::review_done(&review.assessments())).await
+        Ok(coach::review_done(&plies))
     }))
 }
 
@@ -65,8 +68,8 @@ pub async fn of_text(app: State, visitor: Visitor, fields: Fields) -> Result<Res
     );
     let seat = app.desk.seat_for_review(visitor.asker())?;
     Ok(study::stream(vec![line(&start)], |outlet| async move {
-        let review = make(&seat, Review::new(game, DEFAULT_NODES), &outlet).await?;
-        aside(move || coach::review_done(&review.assessments())).await
+        let (_, plies) = make(&seat, Review::new(game, DEFAULT_NODES), &outlet).await?;
+        Ok(coach::review_done(&plies))
     }))
 }
 
@@ -81,8 +84,11 @@ pub async fn of_move(app: State, visitor: Visitor, fields: Fields) -> Result<Jso
     }
     game.push(mv).map_err(Refusal::invalid)?;
     let (seat, mut review) = (app.desk.seat(visitor.asker())?, Review::of_last_move(game, 2 * DEFAULT_NODES));
-    while step(&seat, Kind::Hint, &mut review).await?.is_some() {}
-    review.assessments().pop().map(Json).ok_or(Refusal::Failed)
+    let mut verdict = None;
+    while let Some(plies) = step(&seat, Kind::Hint, &mut review).await? {
+        verdict = plies.into_iter().next().or(verdict);
+    }
+    verdict.map(Json).ok_or(Refusal::Failed)
 }
 
 fn heading(game: &Match) -> Heading {
@@ -96,33 +102,78 @@ fn heading(game: &Match) -> Heading {
     Heading { white: name(Color::White), black: name(Color::Black), result: result.to_owned() }
 }
 
-/// Has the review's next question answered, and returns the moves that this bears on. `None` once it is done.
-async fn step(seat: &Seat, kind: Kind, review: &mut Review) -> Result<Option<Vec<usize>>, Refusal> {
+/// Has the review's next question answered, and returns the verdicts that this bears on. `None` once it is
+/// done. All of the work is the pool's, so it makes way for a move and ends with its reader.
+async fn step(seat: &Seat, kind: Kind, review: &mut Review) -> Result<Option<Vec<Assessment>>, Refusal> {
+    let has_thread = Arc::new(AtomicBool::new(false));
     let ask = |kind| {
-        let question = review.question()?;
-        Some(seat.pool.run(kind, &seat.account, move |engine, control| question.answer(engine, control)))
+        let (earlier, has_thread) = (review.clone(), has_thread.clone());
+        seat.pool.run(kind, &seat.account, move |engine, control| {
+            let (question, mut review) = (earlier.question()?, earlier.clone());
+            has_thread.store(true, Relaxed);
+            let indexes = review.learn(question.answer(engine, control));
+            let plies = indexes.into_iter().filter_map(|index| review.assessment(index, control)).collect();
+            has_thread.store(!control.is_stopped(), Relaxed);
+            Some((review, plies))
+        })
     };
-    let Some(job) = ask(kind) else { return Ok(None) };
-    let answer = match kind {
-        Kind::Review => match tokio::time::timeout(LONGEST_WAIT, job).await {
-            Ok(answer) => answer,
-            Err(_) => ask(Kind::Hint).ok_or(Refusal::Failed)?.await,
-        },
-        _ => job.await,
+    let mut job = ask(kind);
+    let answer = loop {
+        match tokio::time::timeout(LONGEST_WAIT, &mut job).await {
+            Ok(answer) => break answer,
+            Err(_) if kind == Kind::Hint || has_thread.load(Relaxed) => {}
+            Err(_) => {
+                drop(job);
+                break ask(Kind::Hint).await;
+            }
+        }
     };
-    Ok(Some(review.learn(answer.ok_or(Refusal::Failed)?)))
+    let Some((later, plies)) = answer.ok_or(Refusal::Failed)? else { return Ok(None) };
+    *review = later;
+    Ok(Some(plies))
 }
 
-/// Tells of each move when it is first judged, and again whenever that changes.
-async fn make(seat: &Seat, mut review: Review, outlet: &Outlet) -> Result<Review, Refusal> {
-    let mut told = HashMap::new();
-    while let Some(indexes) = step(seat, Kind::Review, &mut review).await? {
-        for ply in indexes.into_iter().filter_map(|index| review.assessment(index)) {
+/// Tells of each move when it is first judged, and again whenever that changes. Returns the last verdicts.
+async fn make(
+    seat: &Seat,
+    mut review: Review,
+    outlet: &Outlet,
+) -> Result<(Review, Vec<Assessment>), Refusal> {
+    let mut told = BTreeMap::new();
+    while let Some(plies) = step(seat, Kind::Review, &mut review).await? {
+        for ply in plies {
             if told.get(&ply.ply) != Some(&ply) {
                 outlet.send(&coach::review_ply(&ply, review.progress())).await;
                 told.insert(ply.ply, ply);
             }
         }
     }
-    Ok(review)
+    Ok((review, told.into_values().collect()))
+}
+
+#[cfg(test)]
+mod tests {
+    use std::net::Ipv4Addr;
+
+    use super::{Duration, Kind, Review, step};
+    use crate::engine::Request;
+    use crate::pool::{Pool, Size};
+    use crate::rules::{Game, Position, Rules};
+    use crate::server::http::Desk;
+    use crate::server::hub::Party;
+
+    #[tokio::test]
+    async fn a_review_goes_on_while_live_analysis_has_every_thread() {
+        let game = Game::from_uci(Position::start(Rules::Final), "b1c3 g8f6 c3e4 a7a6 e4d6").unwrap();
+        let (pool, address) = (Pool::new(Size { threads: 1, hash_mb: 1 }), Ipv4Addr::LOCALHOST.into());
+        let _endless = pool.analyse("bob", Request::new(Game::new(game.start().clone())), |_| {});
+        let seat = Desk::new(pool).seat((Party::Address(address), address)).unwrap();
+        let mut review = Review::new(game, 100);
+        let steps = async {
+            step(&seat, Kind::Review, &mut review).await.unwrap();
+            step(&seat, Kind::Review, &mut review).await.unwrap().unwrap()
+        };
+        let plies = tokio::time::timeout(Duration::from_secs(60), steps).await.expect("the review starves");
+        assert_eq!(plies[0].san, "Nd6#");
+    }
 }

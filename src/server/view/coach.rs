@@ -5,7 +5,7 @@ use serde_json::{Map, Value, json};
 use crate::analysis::puzzle::{Puzzle, Standing};
 use crate::analysis::{Assessment, Eval, Step, Summary};
 use crate::engine::book::BookMove;
-use crate::engine::{Line, Report, Score};
+use crate::engine::{Report, Score};
 use crate::rules::{Game, GameTree, Move, Node, Position};
 use crate::translate::{sentence, wire_color};
 
@@ -53,8 +53,8 @@ pub fn steps(position: &Position, moves: &[Move]) -> Vec<Step> {
     Step::line(position, &moves[..moves.len().min(LINE_PLIES)])
 }
 
-pub fn lines(position: &Position, report: &Report, ranked: &[Line]) -> Value {
-    let pvs = ranked.iter().map(|line| {
+pub fn lines(position: &Position, report: &Report) -> Value {
+    let pvs = report.lines.iter().map(|line| {
         let mut pv = json!(Eval::new(line.score, position.side_to_move()));
         pv["line"] = json!(steps(position, &line.moves));
         pv
@@ -73,8 +73,8 @@ pub fn book(position: &Position, moves: &[BookMove]) -> Vec<Value> {
 }
 
 /// Lichess writes castling here as the king taking its rook.
-pub fn cloud_eval(position: &Position, report: &Report, ranked: &[Line]) -> Value {
-    let pvs = ranked.iter().map(|line| {
+pub fn cloud_eval(position: &Position, report: &Report) -> Value {
+    let pvs = report.lines.iter().map(|line| {
         let Eval { cp, mate, .. } = Eval::new(line.score, position.side_to_move());
         let moves: Vec<String> = line.moves.iter().take(LINE_PLIES).map(Move::to_string).collect();
         super::without_nulls(json!({"moves": moves.join(" "), "cp": cp, "mate": mate}))
