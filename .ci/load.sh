@@ -5,12 +5,18 @@
 need jq
 
 # costs_no_more_than_the_release ARGUMENT...: under `lab load` with these arguments, CPU a move and memory are at
-# most 10% above the last release's. Each figure is the best of five, taken in turns, since a shared machine's
+# most 10% above the last release's. Each figure is the best of three, taken in turns, since a shared machine's
 # speed drifts.
 costs_no_more_than_the_release() {
     local runs='' build figure ratio missed=()
     released_binary
-    for _ in {1..5}; do
+    # Linux maps as much of a program as happens to be cached beside the pages that it uses, which depends on how
+    # the file was written, by up to 2 MB. So both are read from the disk afresh, as after a boot.
+    for build in "$TRAPCHESS_BIN" "$RELEASED_BIN"; do
+        sync "$build"
+        dd if="$build" iflag=nocache count=0 status=none
+    done
+    for _ in {1..3}; do
         for build in "$TRAPCHESS_BIN" "$RELEASED_BIN"; do
             runs+=$("$TRAPCHESS_BIN" lab load "$@" --binary "$build" --json)$'\n'
         done
