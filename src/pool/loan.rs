@@ -5,7 +5,7 @@
 
 use std::time::{Duration, Instant};
 
-/// The longest loan, and an analysis's turn when others are waiting.
+/// The longest loan, and an analysis's turn when one other is waiting.
 pub const SLICE: Duration = Duration::from_millis(600);
 
 /// A move that is due sooner than this lends nothing.

@@ -20,6 +20,9 @@ const LAST_CALL: Duration = Duration::from_millis(20);
 /// Even a late search gets this, since its move is far better than the fallback's.
 const LEAST: Duration = Duration::from_millis(2);
 
+/// An analysis needs this long to get anywhere.
+const SHORTEST_TURN: Duration = Duration::from_millis(60);
+
 /// Most urgent first. A number is a place in a line where accounts take turns.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 enum Rank {
@@ -211,11 +214,13 @@ impl<K: Copy + Eq> Schedule<K> {
         self.jobs.sort_by_key(|job| job.rank(&self.lenders, now));
     }
 
-    /// When a running analysis must let a waiting one have a turn. Other jobs end soon by themselves.
+    /// When a running analysis must let a waiting one have a turn. Other jobs end soon by themselves. The more
+    /// that wait, the shorter the turn, so that each shows its first lines soon.
     fn turn_ends(&self, job: &Entry<K>) -> Option<Instant> {
-        let waits = |other: &Entry<K>| other.claim.kind == Kind::Analysis && other.run.is_none();
-        (job.claim.kind == Kind::Analysis && job.working().is_some() && self.jobs.iter().any(waits))
-            .then(|| job.placed + SLICE.saturating_sub(job.turn_used))
+        job.working().filter(|_| job.claim.kind == Kind::Analysis)?;
+        let waits = |other: &&Entry<K>| other.claim.kind == Kind::Analysis && other.run.is_none();
+        let turn = SLICE.checked_div(self.jobs.iter().filter(waits).count() as u32)?.max(SHORTEST_TURN);
+        Some(job.placed + turn.saturating_sub(job.turn_used))
     }
 
     fn end_turns(&mut self, now: Instant) {

@@ -321,3 +321,9 @@ fn an_analysis_that_keeps_making_way_still_comes_to_the_end_of_its_turn() {
     }
     assert_eq!(steps(&mut schedule, 750), ["start second on 1"]);
 }
+
+#[test]
+fn ten_analyses_on_one_thread_all_have_a_turn_within_a_second() {
+    let claims = (0..10).map(|number| (of(&number.to_string(), spare(Kind::Analysis)), ENDLESS));
+    assert!(simulate(1, 1, claims).iter().all(|client| client.busy >= ms(60)));
+}
