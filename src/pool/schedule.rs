@@ -20,6 +20,9 @@ const LAST_CALL: Duration = Duration::from_millis(20);
 /// Even a late search gets this, since its move is far better than the fallback's.
 const LEAST: Duration = Duration::from_millis(2);
 
+/// An analysis needs this long to get anywhere.
+const SHORTEST_TURN: Duration = Duration::from_millis(60);
+
 /// Most urgent first. A number is a place in a line where accounts take turns.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 enum Rank {
@@ -74,6 +77,8 @@ struct Entry<K> {
     /// Its place in the line, and when it was last given that or a thread.
     place: u64,
     placed: Instant,
+    /// What earlier runs have used of its turn, since making way does not end a turn.
+    turn_used: Duration,
     run: Option<Run>,
 }
 
@@ -124,7 +129,8 @@ impl<K: Copy + Eq> Schedule<K> {
     pub fn submit(&mut self, key: K, claim: Claim, now: Instant) {
         self.last_place += 1;
         let (due, place, spent) = (claim.due(now), self.last_place, Duration::ZERO);
-        self.jobs.push(Entry { key, claim, asked: now, due, spent, place, placed: now, run: None });
+        let (placed, turn_used) = (now, Duration::ZERO);
+        self.jobs.push(Entry { key, claim, asked: now, due, spent, place, placed, turn_used, run: None });
     }
 
     /// A search that is running, which the caller must stop, keeps its threads until it returns.
@@ -146,6 +152,7 @@ impl<K: Copy + Eq> Schedule<K> {
         let Some(job) = self.jobs.iter_mut().find(|job| job.key == key) else { return Fate::Discard };
         let Some(run) = job.run.take() else { return Fate::Discard };
         job.spent += now - run.since;
+        job.turn_used += now - job.placed;
         let fate = match run.stopping {
             Some((_, Fate::Discard)) => Fate::Discard,
             Some((_, Fate::RunAgain)) if !complete => Fate::RunAgain,
@@ -207,11 +214,13 @@ impl<K: Copy + Eq> Schedule<K> {
         self.jobs.sort_by_key(|job| job.rank(&self.lenders, now));
     }
 
-    /// When a running analysis must let a waiting one have a turn. Other jobs end soon by themselves.
+    /// When a running analysis must let a waiting one have a turn. Other jobs end soon by themselves. The more
+    /// that wait, the shorter the turn, so that each shows its first lines soon.
     fn turn_ends(&self, job: &Entry<K>) -> Option<Instant> {
-        let waits = |other: &Entry<K>| other.claim.kind == Kind::Analysis && other.run.is_none();
-        (job.claim.kind == Kind::Analysis && job.working().is_some() && self.jobs.iter().any(waits))
-            .then(|| job.placed + SLICE)
+        job.working().filter(|_| job.claim.kind == Kind::Analysis)?;
+        let waits = |other: &&Entry<K>| other.claim.kind == Kind::Analysis && other.run.is_none();
+        let turn = SLICE.checked_div(self.jobs.iter().filter(waits).count() as u32)?.max(SHORTEST_TURN);
+        Some(job.placed + turn.saturating_sub(job.turn_used))
     }
 
     fn end_turns(&mut self, now: Instant) {
@@ -228,7 +237,8 @@ impl<K: Copy + Eq> Schedule<K> {
 
     fn send_to_the_back(&mut self, index: usize, now: Instant) {
         self.last_place += 1;
-        (self.jobs[index].place, self.jobs[index].placed) = (self.last_place, now);
+        let job = &mut self.jobs[index];
+        (job.place, job.placed, job.turn_used) = (self.last_place, now, Duration::ZERO);
     }
 
     /// Gets the first hint, or else the first analysis, a thread if a move with time to spare has it.
