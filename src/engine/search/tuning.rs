@@ -37,37 +37,37 @@ macro_rules! tuning {
     };
 }
 
-// Columns: Trap Chess, ordinary chess, levels 1 to 19, and the step for `lab tune`.
+// Columns: Trap Chess (from `lab tune --games 4000 --nodes 2500`), ordinary chess, levels 1 to 19, and the step for `lab tune`.
 tuning! {
     /// 1 to see discovered checks and escapes that a line piece covers, to find no repetition across a pass, to
     /// count pruned moves in a node's bound, and to let the table improve on standing pat.
     exact: 1, 1, 0, 0;
     /// What each piece is worth to ordering and pruning.
-    pawn: 100, 100, 100, 25;
-    knight: 450, 320, 320, 70;
-    bishop: 350, 330, 330, 70;
-    rook: 420, 500, 500, 70;
-    queen: 500, 900, 900, 90;
+    pawn: 96, 100, 100, 25;
+    knight: 471, 320, 320, 70;
+    bishop: 325, 330, 330, 70;
+    rook: 418, 500, 500, 70;
+    queen: 475, 900, 900, 90;
 
     /// Half the first aspiration window.
-    aspiration: 24, 20, 30, 6;
+    aspiration: 20, 20, 30, 6;
     /// After failing high, the root is searched up to this much less deep.
     aspiration_reduction: 2, 2, 0, 0;
     /// How much the evaluation is corrected by its past errors, in 128ths.
-    correction: 64, 64, 0, 20;
+    correction: 59, 64, 0, 20;
 
     /// A node this shallow returns its evaluation if that beats beta by the margin for each ply.
     reverse_futility_depth: 7, 7, 7, 0;
-    reverse_futility_margin: 80, 75, 90, 18;
+    reverse_futility_margin: 68, 75, 90, 18;
     /// A node this shallow is left to quiescence if it is below alpha by the margin for each ply.
     razor_depth: 3, 3, 0, 0;
-    razor_margin: 350, 280, 0, 70;
+    razor_margin: 399, 280, 0, 70;
     /// Passing is tried from this depth, and searched this much less deep.
     null_move_depth: 3, 3, 3, 0;
     null_move_reduction: 3, 4, 3, 0;
     /// From this depth, a capture that beats beta by the margin in a shallow search ends the node.
     probcut_depth: 5, 5, NEVER, 0;
-    probcut_margin: 220, 200, 0, 40;
+    probcut_margin: 213, 200, 0, 40;
     /// From this depth, a node with no table move is searched one ply less.
     internal_reduction_depth: 4, 4, 4, 0;
 
@@ -76,62 +76,62 @@ tuning! {
     spared_flights: 3, -NEVER, 8, 1;
     /// Quiet moves this shallow are skipped if the evaluation is this far below alpha.
     futility_depth: 6, 6, 6, 0;
-    futility_base: 100, 90, 100, 30;
-    futility_margin: 90, 80, 100, 20;
+    futility_base: 123, 90, 100, 30;
+    futility_margin: 75, 80, 100, 20;
     /// Quiet moves are skipped after this many plus the square of the depth.
-    late_move_base: 4, 4, 4, 1;
+    late_move_base: 5, 4, 4, 1;
     /// A quiet move this shallow is skipped if its history is below 0 by the margin for each ply.
     history_pruning_depth: 4, 4, 0, 0;
-    history_pruning_margin: 2500, 2500, 0, 700;
+    history_pruning_margin: 2582, 2500, 0, 700;
     /// A move this shallow is skipped if it loses more by exchange than the margin for each ply.
     exchange_depth: 3, 7, 0, 0;
     exchange_margin: 120, 60, 0, 0;
 
     /// A late move is reduced by `base + ln(depth) * ln(number) * slope`.
-    reduction_base: 800, 800, 800, 200;
-    reduction_slope: 440, 440, 440, 70;
+    reduction_base: 808, 800, 800, 200;
+    reduction_slope: 489, 440, 440, 70;
     /// It is reduced this much more where a cut-off is expected, and where the evaluation has not risen.
-    reduction_cut_node: 1200, 1400, 768, 300;
-    reduction_not_improving: 700, 700, 768, 250;
+    reduction_cut_node: 1202, 1400, 768, 300;
+    reduction_not_improving: 749, 700, 768, 250;
     /// And this much less on the principal variation, where it once was, for a check, and for 16,384 of history.
-    reduction_pv: 500, 500, 768, 250;
-    reduction_was_pv: 600, 600, 0, 250;
-    reduction_check: 1024, 900, 1024, 250;
-    reduction_history: 1900, 1900, 1500, 400;
+    reduction_pv: 330, 500, 768, 250;
+    reduction_was_pv: 465, 600, 0, 250;
+    reduction_check: 1182, 900, 1024, 250;
+    reduction_history: 2147, 1900, 1500, 400;
     /// Captures and promotions are reduced this much less than quiet moves.
-    reduction_noisy: 1500, 1300, 1 << 20, 300;
+    reduction_noisy: 1634, 1300, 1 << 20, 300;
     /// A reduced move that beats the best so far by this much is searched again one ply deeper than usual.
-    deeper_margin: 70, 60, 1 << 20, 20;
+    deeper_margin: 66, 60, 1 << 20, 20;
 
     /// A reduced node goes a ply less deep if its move lost this much by the evaluation. One reduced by this many
     /// plies goes a ply deeper if its move gained.
-    hindsight_margin: 120, 120, 1 << 20, 40;
+    hindsight_margin: 124, 120, 1 << 20, 40;
     hindsight_reduction: 3, 3, NEVER, 0;
 
     /// From this depth, a table move that beats all others by the margin, in 16ths for each ply, is extended.
     singular_depth: 5, 5, 6, 0;
-    singular_margin: 32, 24, 48, 8;
+    singular_margin: 27, 24, 48, 8;
     /// If it beats them by this much more, it is extended twice.
-    double_extension_margin: 30, 25, 1 << 20, 10;
+    double_extension_margin: 27, 25, 1 << 20, 10;
     /// A check that leaves at most this many replies is extended.
     check_extension_replies: 1, 1, 1, 0;
 
     /// History bonus for each ply of depth: of a quiet move, of a capture, and of the move before a node that
     /// fails low.
-    history_bonus: 260, 260, 200, 60;
-    capture_bonus: 260, 260, 0, 60;
-    fail_low_bonus: 100, 100, 0, 40;
+    history_bonus: 298, 260, 200, 60;
+    capture_bonus: 291, 260, 0, 60;
+    fail_low_bonus: 115, 100, 0, 40;
     /// History bonus of a quiet move for each centipawn by which it raised the evaluation.
     evaluation_bonus: 4, 4, 0, 2;
     /// 1 to keep histories apart by whether a move leaves or enters an attacked square.
     threat_history: 1, 1, 0, 0;
     /// Ordering bonus of a quiet check.
-    check_order: 8000, 4000, 8000, 2500;
+    check_order: 6415, 4000, 8000, 2500;
     /// And of a quiet move that attacks a queen, or a piece with no escape.
-    trap_order: 6000, 0, 0, 2500;
+    trap_order: 7546, 0, 0, 2500;
 
     /// Quiescence skips a capture that stays this far below alpha.
-    delta_margin: 200, 170, 200, 50;
+    delta_margin: 189, 170, 200, 50;
     /// Its first ply also tries quiet checks against a king with fewer flights than this.
     mating_flights: 1, 0, 0, 0;
     /// It stops trying quiet ways out of check after this many, since they are much alike.
