@@ -138,7 +138,8 @@ impl Outbox {
 
     /// A game's stream has shown a line of ours, which proves its delivery whatever the reply says.
     pub fn echoed(&mut self, game: GameId, room: Room, text: &str) {
-        self.has_heard_echo = true;
+        // Kid mode takes only the players' room from the stream.
+        self.has_heard_echo |= room == Room::Player;
         let waiting = self.settle(|entry| match &entry.request {
             Request::Chat { game: to, room: within, text: sent } if entry.attempts > 0 => {
                 (*to, *within) == (game, room) && is_echo(sent, text)
@@ -148,7 +149,7 @@ impl Outbox {
         self.finished.extend(waiting.map(|entry| entry.finish(Ok(Reply::Ok))));
     }
 
-    /// Whether this account's streams are known to show its own lines.
+    /// Whether this account's streams are known to show its own lines in the players' room.
     pub fn has_heard_echo(&self) -> bool {
         self.has_heard_echo
     }

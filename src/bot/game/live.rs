@@ -363,6 +363,10 @@ impl LiveGame {
         if !is_full && conductor.doubt(&state) {
             return self.stream.link.refresh(context);
         }
+        // First, since this stream will echo the lines that its own state gives rise to.
+        if is_full {
+            conductor.stream_reopened(context);
+        }
         let change = match conductor.follow(state, context) {
             Ok(change) => change,
             Err(error) => return self.stream.lose(&format!("its moves cannot be played: {error}"), context),
@@ -375,7 +379,6 @@ impl LiveGame {
             self.lane.start_afresh();
         }
         if is_full {
-            conductor.stream_reopened(context);
             self.lane.refreshed();
             // The server says so again if they are still away.
             self.seat.deserted = false;

@@ -2,7 +2,7 @@
 //!
 //! The server answers 200 to a line that it discards, so only the echo on the stream proves delivery. The
 //! 200 has to do where no echo could be heard: across a break in the stream, and on an account whose
-//! streams have never carried one, as in kid mode.
+//! streams have never carried one in the players' room, as in kid mode.
 
 use tracing::{debug, warn};
 

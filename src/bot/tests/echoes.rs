@@ -48,3 +48,30 @@ fn the_200_has_to_do_where_the_stream_breaks_or_has_never_echoed() {
         assert_eq!(scene.commands(), [YES], "{breaks}");
     }
 }
+
+#[test]
+fn in_kid_mode_the_rule_is_kept_although_only_the_spectators_room_echoes() {
+    let mut scene = Scene::playing(|_| {});
+    scene.table().drops_chat = true;
+    scene.wait(seconds(3));
+    let greeting = scene.said(Room::Spectator).remove(0);
+    scene.table().chat("TrapBot", Room::Spectator, &greeting);
+    scene.play(OFFENCE);
+    assert_eq!(scene.commands(), [YES]);
+}
+
+#[test]
+fn a_capture_that_a_new_stream_reveals_needs_the_echo_of_its_reason_too() {
+    for is_muted in [true, false] {
+        let mut scene = Scene::greeted(|_| {});
+        scene.play("e4 d5");
+        scene.silence(Some(id(GAME)));
+        scene.table().drops_chat = is_muted;
+        scene.play("exd5");
+        assert_eq!(scene.times_said("isn't allowed"), 0);
+        scene.wait(seconds(45));
+        assert_eq!(scene.commands().contains(&YES), !is_muted);
+        assert_eq!(has_recorded(&scene, "isn't allowed"), !is_muted);
+        assert_eq!(scene.record().fate() == Fate::Dropped(Refusal::Unexplained), is_muted);
+    }
+}
