@@ -30,6 +30,20 @@ pub struct LobbyState {
     capped_until: u64,
 }
 
+impl LobbyState {
+    /// Adds `earlier`, a stored state that this one began without. A block that both have is struck from
+    /// `earlier`, so that it can be lifted.
+    pub fn merge(&mut self, earlier: &mut Self) {
+        earlier.blocked.retain(|&user| self.blocked.insert(user));
+        for (&user, &until) in &earlier.declined {
+            self.declined.entry(user).and_modify(|own| *own = until.max(*own)).or_insert(until);
+        }
+        self.credits = earlier.credits.iter().chain(&self.credits).copied().collect();
+        self.bot_games = earlier.bot_games.iter().chain(&self.bot_games).copied().collect();
+        self.capped_until = self.capped_until.max(earlier.capped_until);
+    }
+}
+
 /// The state, read and written in the bot's own time.
 #[derive(Default)]
 pub(super) struct Journal {

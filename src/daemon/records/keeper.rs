@@ -4,7 +4,7 @@
 //! alone for a while, and then opened afresh.
 
 use std::io::ErrorKind;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use rusqlite::{Connection, ErrorCode};
@@ -55,7 +55,10 @@ impl Keeper {
                 .and_then(|reader| work(&reader).map_err(|error| store::Error::new(&self.path, error)));
             match &outcome {
                 Err(store::Error { cause: Cause::Locked, .. }) => {}
-                Err(error) if may_pass(&error.cause) && began.elapsed() < READ_PATIENCE => {
+                Err(error)
+                    if may_pass(&error.cause, || is_forbidden(&self.path))
+                        && began.elapsed() < READ_PATIENCE =>
+                {
                     self.condition.fail(format!("the bot waits for its records before it plays: {error}"));
                 }
                 _ => return outcome,
@@ -152,13 +155,52 @@ impl Keeper {
     }
 }
 
-fn may_pass(cause: &Cause) -> bool {
+/// Wrong permissions stay until somebody mends them. SQLite mostly reports them as it does a failing disk.
+fn may_pass(cause: &Cause, is_forbidden: impl Fn() -> bool) -> bool {
     match cause {
-        Cause::Io(error) => error.kind() != ErrorKind::NotADirectory,
-        cause => matches!(cause, Cause::Disk(_)),
+        Cause::Io(error) => !matches!(error.kind(), ErrorKind::NotADirectory | ErrorKind::PermissionDenied),
+        Cause::Disk(error) => {
+            !matches!(error.sqlite_error_code(), Some(ErrorCode::PermissionDenied | ErrorCode::ReadOnly))
+                && !is_forbidden()
+        }
+        _ => false,
     }
+}
+
+/// Asks without opening the file, since closing it would drop this process's locks on it.
+#[cfg(unix)]
+fn is_forbidden(path: &Path) -> bool {
+    nix::unistd::access(path, nix::unistd::AccessFlags::R_OK) == Err(nix::errno::Errno::EACCES)
+}
+
+#[cfg(not(unix))]
+fn is_forbidden(path: &Path) -> bool {
+    std::fs::File::open(path).is_err_and(|error| error.kind() == ErrorKind::PermissionDenied)
 }
 
 fn shrink_cache(connection: &Connection) -> rusqlite::Result<()> {
     connection.pragma_update(None, "cache_size", -CACHE_KIB)
+}
+
+#[cfg(test)]
+mod tests {
+    use rusqlite::ffi;
+
+    use super::*;
+
+    #[test]
+    fn a_start_waits_for_a_failing_disk_but_not_for_permission() {
+        let sqlite = |code| Cause::from(rusqlite::Error::SqliteFailure(ffi::Error::new(code), None));
+        for (cause, is_forbidden, waits) in [
+            (Cause::Io(ErrorKind::TimedOut.into()), false, true),
+            (sqlite(ffi::SQLITE_IOERR), false, true),
+            (sqlite(ffi::SQLITE_CANTOPEN), false, true),
+            (sqlite(ffi::SQLITE_CANTOPEN), true, false),
+            (sqlite(ffi::SQLITE_PERM), false, false),
+            (sqlite(ffi::SQLITE_READONLY), false, false),
+            (Cause::Io(ErrorKind::PermissionDenied.into()), false, false),
+        ] {
+            assert_eq!(may_pass(&cause, || is_forbidden), waits, "{cause}");
+        }
+    }
 }

@@ -43,6 +43,14 @@ struct Unwritten {
     lobby: Option<Box<LobbyState>>,
 }
 
+/// What the stored lobby has that the bot was not given at the start.
+enum Missed {
+    Nothing,
+    /// The row could not be read, and must be before it is replaced.
+    Unknown,
+    Found(Box<LobbyState>),
+}
+
 pub struct Writer {
     keeper: Keeper,
     condition: Condition,
@@ -53,6 +61,7 @@ pub struct Writer {
     unwritten: Option<Unwritten>,
     /// The blocks and counts in force. They seldom change, so a new file would be long without them.
     lobby: Option<Box<LobbyState>>,
+    missed: Missed,
     waiting: Vec<Box<dyn FnOnce(bool) + Send>>,
     answers: mpsc::Sender<Event>,
 }
@@ -67,6 +76,7 @@ impl Writer {
             owner: None,
             unwritten: None,
             lobby: None,
+            missed: Missed::Nothing,
             waiting: Vec::new(),
             answers,
         }
@@ -105,10 +115,7 @@ impl Writer {
             Job::Remember(opponent, memory) => {
                 hold(&mut self.unwritten.get_or_insert_default().memories, opponent, memory);
             }
-            Job::Keep(lobby) => {
-                self.lobby = Some(lobby.clone());
-                self.unwritten.get_or_insert_default().lobby = Some(lobby);
-            }
+            Job::Keep(lobby) => self.keep(lobby),
             Job::Recall(ticket, opponent) => {
                 if let Some(memory) = self.recall(opponent) {
                     let _ = self.answers.try_send(Event::Recalled(ticket, memory));
@@ -118,9 +125,40 @@ impl Writer {
         }
     }
 
-    fn recollect(&self, owner: &Owner) -> Recollection {
-        let complain =
-            |table| move |complaint| self.condition.notice(format!("bot.db, {table}: {complaint}"));
+    fn keep(&mut self, mut lobby: Box<LobbyState>) {
+        if let Missed::Found(missed) = &mut self.missed {
+            lobby.merge(missed);
+        }
+        self.lobby = Some(lobby.clone());
+        self.unwritten.get_or_insert_default().lobby = Some(lobby);
+    }
+
+    /// Says whether the stored lobby may be replaced, after reading it if the start could not.
+    fn catch_up(&mut self) -> bool {
+        let (Missed::Unknown, Some(owner), Some(lobby)) = (&self.missed, &self.owner, &self.lobby) else {
+            return true;
+        };
+        if self.keeper.is_resting() {
+            return false;
+        }
+        let complain = |complaint| self.condition.notice(format!("bot.db, lobbies: {complaint}"));
+        let Some(stored) = self.keeper.attempt(|connection| tables::lobby(connection, owner, complain))
+        else {
+            return false;
+        };
+        if stored != LobbyState::default() {
+            self.condition.notice(
+                "bot.db can be read again; the blocks and counts in it are kept, and apply from the next start",
+            );
+        }
+        self.missed = Missed::Found(Box::new(stored));
+        self.keep(lobby.clone());
+        true
+    }
+
+    fn recollect(&mut self, owner: &Owner) -> Recollection {
+        let condition = &self.condition;
+        let complain = |table| move |complaint| condition.notice(format!("bot.db, {table}: {complaint}"));
         let found = self.keeper.read(|connection| {
             let unfinished = tables::unfinished_games(connection, owner, complain("games"))?;
             Ok(Recollection { unfinished, lobby: tables::lobby(connection, owner, complain("lobbies"))? })
@@ -129,6 +167,7 @@ impl Writer {
             // Opening it as its owner says what is wrong with it, or begins a new one.
             if !matches!(error.cause, Cause::Missing) {
                 tracing::warn!("no record can be read, so any unfinished games resume without theirs");
+                self.missed = Missed::Unknown;
             }
             Recollection::default()
         })
@@ -165,6 +204,9 @@ impl Writer {
         if self.condition.problem().is_some() {
             self.unwritten.get_or_insert_default();
         }
+        if !self.catch_up() {
+            return;
+        }
         let (Some(owner), Some(unwritten), false) = (&self.owner, &self.unwritten, self.keeper.is_resting())
         else {
             return;
@@ -188,5 +230,38 @@ impl Writer {
 fn hold<K: Eq + Hash, V>(held: &mut HashMap<K, V>, key: K, value: V) {
     if held.len() < BACKLOG || held.contains_key(&key) {
         held.insert(key, value);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::{Value, json};
+
+    use super::*;
+    use crate::store;
+
+    #[test]
+    fn a_lobby_that_the_start_could_not_read_is_merged_into_every_save() {
+        let folder = tempfile::TempDir::new().unwrap();
+        let (path, id) = (folder.path().join("bot.db"), "trapbot".parse().unwrap());
+        let owner = Owner { server: "here".into(), id, name: "TrapBot".into() };
+        let lobby = |fields: Value| serde_json::from_value::<LobbyState>(fields).unwrap();
+        let connection = store::open(&path, &tables::SCHEMA).unwrap();
+        let stored = lobby(json!({"blocked": ["pest", "wren"], "bot_games": [1], "capped_until": 9}));
+        tables::save_lobby(&connection, &owner, &stored).unwrap();
+
+        connection.pragma_update(None, "user_version", 99).unwrap();
+        let mut writer = Writer::new(path, owner.server.clone(), mpsc::channel(1).0, Condition::default());
+        let (reply, mut found) = oneshot::channel();
+        writer.take(Job::LogIn { id, name: owner.name.clone(), reply });
+        assert_eq!(found.try_recv().unwrap().lobby, LobbyState::default());
+        connection.pragma_update(None, "user_version", 2).unwrap();
+
+        for (own, all) in [(vec!["lark", "wren"], vec!["lark", "pest", "wren"]), (vec![], vec!["pest"])] {
+            writer.take(Job::Keep(Box::new(lobby(json!({"blocked": own, "bot_games": [2]})))));
+            writer.flush();
+            let saved = tables::lobby(&connection, &owner, |complaint| panic!("{complaint}")).unwrap();
+            assert_eq!(saved, lobby(json!({"blocked": all, "bot_games": [1, 2], "capped_until": 9})));
+        }
     }
 }
