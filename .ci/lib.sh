@@ -39,6 +39,15 @@ need() {
     as_root env DEBIAN_FRONTEND=noninteractive apt-get -qq install --no-install-recommends "${missing[@]}" >/dev/null
 }
 
+# These install a browser, unless its variable names one or the PATH has it.
+need_chromium() {
+    [ -n "${CHROMIUM:-}" ] || command -v chromium-headless-shell >/dev/null || need chromium-headless-shell
+}
+
+need_firefox() {
+    [ -n "${FIREFOX:-}" ] || command -v firefox-esr >/dev/null || need firefox-esr
+}
+
 # Builds this checkout with optimisation, unless TRAPCHESS_BIN names a binary, and exports its path under that name.
 release_binary() {
     if [ -z "${TRAPCHESS_BIN:-}" ]; then
