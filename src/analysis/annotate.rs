@@ -4,7 +4,7 @@ use super::assessment::{Assessment, Judgement};
 use super::reason::purpose;
 use super::review::Review;
 use super::view::{Eval, Step, numbered};
-use crate::engine::Control;
+use crate::engine::{Control, Score};
 use crate::rules::GameTree;
 
 /// Opens the words that a review adds, so that the next review can replace them.
@@ -73,8 +73,8 @@ pub fn annotate(tree: &mut GameTree, review: &Review, plies: &[Assessment]) {
 
 fn score(eval: Eval) -> String {
     match (eval.cp, eval.mate) {
-        (Some(cp), _) => format!("[%eval {:.2}]", f64::from(cp) / 100.0),
-        (_, Some(moves)) if moves != 0 => format!("[%eval #{moves}]"),
+        (Some(cp), _) => Score::Centipawns(cp).pgn_comment(),
+        (_, Some(moves)) if moves != 0 => Score::Mate(moves).pgn_comment(),
         _ => String::new(),
     }
 }
@@ -82,7 +82,10 @@ fn score(eval: Eval) -> String {
 fn without_score(comment: &str) -> String {
     match comment.split_once("[%eval ").and_then(|(before, rest)| Some((before, rest.split_once(']')?.1))) {
         Some((before, after)) => format!("{before}{}", after.trim_start()),
-        None => comment.to_owned(),
+        None => {
+            let rest = Score::FORCED_WINS.iter().find_map(|words| comment.strip_prefix(words));
+            rest.map_or(comment, str::trim_start).to_owned()
+        }
     }
 }
 
@@ -97,5 +100,18 @@ fn add_variation(tree: &mut GameTree, mut node: usize, line: &[Step]) {
             Some(Ok(next)) => node = next,
             _ => return,
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::rules::Color;
+
+    #[test]
+    fn a_win_from_the_tables_is_put_in_words_that_the_next_review_replaces() {
+        let words = score(Eval::new(Score::Centipawns(24_990), Color::Black));
+        assert_eq!(words, "Black has a forced win.");
+        assert_eq!(without_score(&format!("{words} Mine.")), "Mine.");
     }
 }

@@ -6,7 +6,7 @@
 use std::time::Duration;
 
 use super::{Departure, Eval, Refusal};
-use crate::engine::Level;
+use crate::engine::{Level, Score};
 use crate::rules::{Escape, Forbidden, Piece, PlacedPiece, Rules, Square};
 use crate::wire::CHAT_LIMIT;
 
@@ -251,6 +251,9 @@ pub(super) fn eval(eval: Eval, to_opponent: bool) -> String {
         Eval::Mate(moves @ 1..) => format!("I had a mate in {moves}"),
         Eval::Mate(moves) => format!("{they} had a mate in {}", moves.unsigned_abs()),
         Eval::Centipawns(-24..=24) => "the game was about even".to_owned(),
+        Eval::Centipawns(score) if Score::Centipawns(score).is_decided() => {
+            format!("{} had a forced win", if score > 0 { "I" } else { they })
+        }
         Eval::Centipawns(score) => {
             let side = if score > 0 { "I was" } else { they_were };
             format!("{side} about {:.1} pawns ahead", f64::from(score).abs() / 100.0)

@@ -9,6 +9,10 @@ pub(super) const MATE: i32 = 32_000;
 pub(super) const INFINITE: i32 = MATE + 1;
 /// Values of this size or more are mates.
 pub(super) const MATE_BOUND: i32 = MATE - 2 * MAX_PLY as i32;
+/// The value of a certain win whose length is not known: above any evaluation, and below any mate.
+pub(super) const WON: i32 = 25_000;
+/// Values of this size or more are no estimates. The page knows this number too.
+const WON_BOUND: u32 = 20_000;
 
 pub(super) const fn is_mate(value: i32) -> bool {
     value.abs() >= MATE_BOUND
@@ -24,11 +28,30 @@ pub enum Score {
 }
 
 impl Score {
+    /// What a comment in PGN says for White and for Black, as `[%eval]` has no win of unknown length.
+    pub(crate) const FORCED_WINS: [&str; 2] = ["White has a forced win.", "Black has a forced win."];
+
     pub(super) const fn from_value(value: i32) -> Self {
         if is_mate(value) {
             Self::Mate(value.signum() * ((MATE - value.abs() + 1) / 2))
         } else {
             Self::Centipawns(value)
+        }
+    }
+
+    /// Whether the tables have decided the game without giving its length, so that no pawns are counted.
+    pub(crate) const fn is_decided(self) -> bool {
+        matches!(self, Self::Centipawns(value) if value.unsigned_abs() >= WON_BOUND)
+    }
+
+    /// White's score as a comment in PGN.
+    pub(crate) fn pgn_comment(self) -> String {
+        match self {
+            Self::Centipawns(value) if self.is_decided() => {
+                Self::FORCED_WINS[usize::from(value < 0)].to_owned()
+            }
+            Self::Centipawns(value) => format!("[%eval {:.2}]", f64::from(value) / 100.0),
+            Self::Mate(moves) => format!("[%eval #{moves}]"),
         }
     }
 

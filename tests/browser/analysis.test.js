@@ -2,6 +2,7 @@
 
 import assert from "node:assert/strict";
 import { test } from "node:test";
+import { chancesOf, scoreText } from "../../src/server/web/assets/study/scores.js";
 import { otherServer, useSite } from "./fixtures.js";
 import { eventually } from "./server.js";
 import { checkLayouts, enters, valueOf, written } from "./student.js";
@@ -252,4 +253,10 @@ test("the editor sets up a position by touch and keys, and says what it lacks", 
   await visitor.link("Analyse").click();
   await visitor.hears("Black to move");
   assert.equal(await valueOf(visitor, "FEN"), "7k/2q5/8/8/8/8/8/R3K3 b - - 0 1");
+});
+
+test("a win from the tables reads as a result, and not as pawns", () => {
+  const scores = [8000, 24990, -24990].map((cp) => ({ cp, chance: cp > 0 ? 100 : 0 }));
+  const texts = scores.map((score) => `${scoreText(score)} ${chancesOf(score, "white")}`);
+  assert.deepEqual(texts, ["+80.0 99%", "1–0 100%", "0–1 0%"]);
 });

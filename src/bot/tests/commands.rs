@@ -93,6 +93,16 @@ fn eval_gives_the_last_score() {
 }
 
 #[test]
+fn eval_counts_no_pawns_for_a_win_from_the_tables() {
+    for (score, words) in [(24_990, "I had a forced win"), (-24_990, "you had a forced win")] {
+        let mut scene = Scene::greeted(|_| {});
+        scene.thinker.score = engine::Score::Centipawns(score);
+        scene.play("e4");
+        assert!(scene.ask("!eval").contains(words));
+    }
+}
+
+#[test]
 fn help_from_the_engine_is_for_casual_games_and_can_be_switched_off() {
     let mut rated = Scene::idle(|settings| settings.challenges.rated = true);
     rated.offer(Challenge { rated: true, ..challenge(GAME, "Alice") });

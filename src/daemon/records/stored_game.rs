@@ -2,6 +2,7 @@
 
 use super::BUILT_IN;
 use crate::bot::{Eval, Ply, Record, Score};
+use crate::engine;
 use crate::rules::{Game, Position};
 use crate::translate::{Heading, clock_comment, termination};
 use crate::wire::{Color, TimeControl};
@@ -99,8 +100,8 @@ impl StoredGame {
         let for_white =
             |score: i32| if self.record.color == Color::White { score } else { score.saturating_neg() };
         let mut text = match ply.eval {
-            Some(Eval::Centipawns(score)) => format!("[%eval {:.2}] ", f64::from(for_white(score)) / 100.0),
-            Some(Eval::Mate(moves)) => format!("[%eval #{}] ", for_white(moves)),
+            Some(Eval::Centipawns(score)) => engine::Score::Centipawns(for_white(score)).pgn_comment() + " ",
+            Some(Eval::Mate(moves)) => engine::Score::Mate(for_white(moves)).pgn_comment() + " ",
             None => String::new(),
         };
         text.extend(ply.clock().filter(|_| self.record.clock.is_some()).map(clock_comment));

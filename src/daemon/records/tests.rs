@@ -319,6 +319,14 @@ async fn a_read_error_that_passes_costs_no_record_at_login() {
 }
 
 #[test]
+fn pgn_puts_a_win_from_the_tables_in_words() {
+    let [mut record, ..] = sample_games();
+    record.plies[1].eval = Some(Eval::Centipawns(-24_990));
+    let pgn = StoredGame { server: SERVER.into(), account: "TrapBot".into(), record }.pgn();
+    assert!(pgn.replace('\n', " ").contains("{ White has a forced win. [%clk 0:03:00] }"), "{pgn}");
+}
+
+#[test]
 fn pgn_has_both_results_clocks_and_scores_from_whites_side() {
     let [mate, orthodox, unfinished] = sample_games()
         .map(|record| StoredGame { server: SERVER.into(), account: "TrapBot".into(), record }.pgn());

@@ -1,10 +1,7 @@
 //! A table's entry as it stands with a position's clock.
 
 use super::entry::{Entry, FIFTY_MOVES};
-use crate::engine::score::MATE;
-
-/// The value of a certain win whose length is not known: above any evaluation, and below any mate.
-const WON: i32 = 25_000;
+use crate::engine::score::{MATE, WON};
 
 /// The result with best play. Distances are in plies, and one to mate is odd if the side to move wins.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]

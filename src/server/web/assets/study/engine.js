@@ -12,7 +12,7 @@ import { recall, remember } from "../preferences.js";
 import { LineRow } from "./line-row.js";
 import { lines } from "./requests.js";
 import { positionOf } from "./tree.js";
-import { chancesOf, scoreText } from "./wording.js";
+import { chancesOf, scoreText } from "./scores.js";
 
 /** A position that is only passed through costs no search. */
 const LINGER_MS = 250;

@@ -9,7 +9,7 @@ import { button } from "../../components/buttons.js";
 import { html, setText } from "../../dom.js";
 import { recall, remember } from "../../preferences.js";
 import { knock } from "../../sound.js";
-import { chancesOf, scoreText } from "../../study/wording.js";
+import { chancesOf, scoreText } from "../../study/scores.js";
 import { plural, spoken } from "../../words.js";
 
 /** The width at which the stage has its third column. */

@@ -3,7 +3,7 @@
 /** @import { Findings } from "./findings.js" */
 import { fill, html, setText, svg } from "../../dom.js";
 import { numbered } from "../../study/tree.js";
-import { chancesOf } from "../../study/wording.js";
+import { chancesOf } from "../../study/scores.js";
 
 export class Graph {
   element;

@@ -7,7 +7,8 @@
 /** @import { Findings } from "./findings.js" */
 import { arrow, mark } from "../../components/board/marks.js";
 import { numbered } from "../../study/tree.js";
-import { chancesOf, plainMessage } from "../../study/wording.js";
+import { chancesOf } from "../../study/scores.js";
+import { plainMessage } from "../../study/wording.js";
 import { capitalised } from "../../words.js";
 import { JUDGEMENTS, KINDS } from "./findings.js";
 
