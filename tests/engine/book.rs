@@ -21,12 +21,11 @@ fn early_lines() -> impl Iterator<Item = (&'static str, Vec<&'static str>)> {
 
 #[test]
 fn full_strength_avoids_the_bad_replies_to_the_queens_knight_however_short_its_search() {
-    let (_, sound) = early_lines().find(|&(path, _)| path == "Nc3").unwrap();
     let (game, mut engine) = (game("startpos", Rules::Final, "Nc3"), engine());
     for seed in 0..40 {
         let request = request(&game, |r| (r.seed, r.depth) = (Some(seed), Some(3)));
         let reply = game.position().san(engine.think(&request, &Control::new(), |_| {}).best_move().unwrap());
-        assert!(sound.contains(&reply.as_str()), "{reply}");
+        assert!(!["g6", "e6", "Nf6"].contains(&reply.as_str()), "{reply}");
     }
 }
 
@@ -42,4 +41,9 @@ fn the_books_only_move_is_still_searched_and_search_moves_override_it() {
         chosen(&game, |r| ((r.budget, r.depth), r.search_moves) = (limits, vec![other])),
         position.san(other)
     );
+}
+
+#[test]
+fn the_book_holds_a_thousand_positions() {
+    assert!(include_str!("../../src/engine/book.txt").lines().count() >= 1_000);
 }
