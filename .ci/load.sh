@@ -11,7 +11,8 @@ costs_no_more_than_the_release() {
     local runs='' build figure ratio missed=()
     released_binary
     # Linux maps as much of a program as happens to be cached beside the pages that it uses, which depends on how
-    # the file was written, by up to 2 MB. So both are read from the disk afresh, as after a boot.
+    # the file was written, by up to 2 MB. So both are read from the disk afresh, as after a boot. That fails for a
+    # file that another process is running.
     for build in "$TRAPCHESS_BIN" "$RELEASED_BIN"; do
         sync "$build"
         dd if="$build" iflag=nocache count=0 status=none

@@ -96,7 +96,8 @@ def play_one_game(home: Path) -> str:
     (home / "trapchess.toml").write_text(CONFIG)
     token = run(home, "token rare").strip()
     with serving(home) as (url, _):
-        play.play(play.Server(url, run(home, "token Visitor").strip()), "TrapBot")
+        server = play.Server(url, run(home, "token Visitor").strip())
+        play.play(server, "TrapBot", play.start(server, "TrapBot"))
         while json.loads(run(home, "games --json") or "{}").get("status", "started") == "started":
             time.sleep(0.1)
     return token
