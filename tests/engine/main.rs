@@ -5,6 +5,7 @@ mod levels;
 mod limits;
 mod play;
 
+use std::panic::catch_unwind;
 use std::sync::Arc;
 
 use trapchess::engine::{Control, Engine, Report, Request, Table};
@@ -33,4 +34,12 @@ fn think(game: &Game, adjust: impl FnOnce(&mut Request)) -> Report {
 
 fn chosen(game: &Game, adjust: impl FnOnce(&mut Request)) -> String {
     game.position().san(think(game, adjust).best_move().unwrap())
+}
+
+#[test]
+fn an_engine_can_be_moved_into_catch_unwind() {
+    let (mut engine, request) =
+        (engine(), request(&Game::new(Position::start(Rules::Final)), |r| r.depth = Some(1)));
+    let report = catch_unwind(move || engine.think(&request, &Control::new(), |_| {}));
+    assert!(report.unwrap().best_move().is_some());
 }

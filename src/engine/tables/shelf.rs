@@ -4,6 +4,7 @@
 //! added or mended beside a running bot, and a bad one is complained of once.
 
 use std::collections::HashMap;
+use std::panic::RefUnwindSafe;
 use std::path::PathBuf;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
@@ -21,7 +22,7 @@ pub struct Tables(Option<Arc<Shelf>>);
 
 struct Shelf {
     folder: PathBuf,
-    complain: Box<dyn Fn(&TableError) + Send + Sync>,
+    complain: Box<dyn Fn(&TableError) + Send + Sync + RefUnwindSafe>,
     volumes: Mutex<HashMap<(Rules, Ending), Arc<Volume>>>,
 }
 
@@ -48,7 +49,10 @@ impl Volume {
 impl Tables {
     /// Those in `folder` too, which is not looked at until a table is wanted. `complain` is told of each
     /// file that is refused, on any thread.
-    pub fn in_folder(folder: PathBuf, complain: impl Fn(&TableError) + Send + Sync + 'static) -> Self {
+    pub fn in_folder(
+        folder: PathBuf,
+        complain: impl Fn(&TableError) + Send + Sync + RefUnwindSafe + 'static,
+    ) -> Self {
         Self(Some(Arc::new(Shelf { folder, complain: Box::new(complain), volumes: Mutex::default() })))
     }
 
