@@ -5,20 +5,24 @@
 need jq
 
 # costs_no_more_than_the_release ARGUMENT...: under `lab load` with these arguments, CPU a move and memory are at
-# most 10% above the last release's. Each figure is the best of three, taken in turns, since a shared machine's
+# most 10% above the last release's. Each figure is the best of five, taken in turns, since a shared machine's
 # speed drifts.
-costs_no_more_than_the_release() {
+costs_no_more_than_the_release() (
     local runs='' build figure ratio missed=()
     released_binary
     # Linux maps as much of a program as happens to be cached beside the pages that it uses, which depends on how
-    # the file was written, by up to 2 MB. So both are read from the disk afresh, as after a boot. That fails for a
-    # file that another process is running.
-    for build in "$TRAPCHESS_BIN" "$RELEASED_BIN"; do
+    # the file was written, by up to 2 MB. So both are read from the disk afresh, as after a boot. That takes
+    # copies that no other process is running, in a folder that is not in memory, as /tmp may be.
+    copies=$(mktemp -d "$CACHE/load-XXXX")
+    trap 'rm -rf "$copies"' EXIT
+    cp "$TRAPCHESS_BIN" "$copies/ours"
+    cp "$RELEASED_BIN" "$copies/released"
+    for build in "$copies"/{ours,released}; do
         sync "$build"
         dd if="$build" iflag=nocache count=0 status=none
     done
-    for _ in {1..3}; do
-        for build in "$TRAPCHESS_BIN" "$RELEASED_BIN"; do
+    for _ in {1..5}; do
+        for build in "$copies"/{ours,released}; do
             runs+=$("$TRAPCHESS_BIN" lab load "$@" --binary "$build" --json)$'\n'
         done
     done
@@ -30,4 +34,4 @@ costs_no_more_than_the_release() {
         [ "$ratio" -le 110 ] || missed+=("$figure")
     done
     [ ${#missed[@]} = 0 ] || fail "over 110% of the release: ${missed[*]}"
-}
+)
