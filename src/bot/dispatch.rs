@@ -99,6 +99,7 @@ impl Bot {
                     self.visit(id, |game, context| game.recalled(ticket, memory, context));
                 }
             }
+            Event::Recovered(stored) => self.lobby.recover(*stored, &mut self.context),
             Event::Reload(settings) => {
                 self.context.traffic.set_limit(settings.requests_per_minute);
                 self.settings = Arc::from(settings);

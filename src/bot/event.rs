@@ -3,7 +3,7 @@
 use std::fmt;
 use std::time::Duration;
 
-use super::{Control, Memory, Settings, Ticket};
+use super::{Control, LobbyState, Memory, Settings, Ticket};
 use crate::engine::Report;
 use crate::wire;
 
@@ -28,6 +28,8 @@ pub enum Event {
     /// What is stored about an opponent: the default for a stranger. If the store cannot be read,
     /// no answer is the right one, and the bot then leaves that opponent's memory alone.
     Recalled(Ticket, Memory),
+    /// What an earlier run asked to [keep](super::Action::Keep), if it could not be read at the start.
+    Recovered(Box<LobbyState>),
     /// Settings for challenges and games from now on. Running games keep theirs.
     Reload(Box<Settings>),
     /// An order from the operator, and a number that comes back with its [answer](super::Action::Answer).

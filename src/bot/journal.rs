@@ -32,16 +32,20 @@ pub struct LobbyState {
 
 impl LobbyState {
     /// Adds `earlier`, a stored state that this one began without. A block that both have is struck from
-    /// `earlier`, so that it can be lifted.
+    /// `earlier`, so that it can be lifted. Nothing is counted twice, however often the two are merged.
     pub fn merge(&mut self, earlier: &mut Self) {
         earlier.blocked.retain(|&user| self.blocked.insert(user));
         for (&user, &until) in &earlier.declined {
             self.declined.entry(user).and_modify(|own| *own = until.max(*own)).or_insert(until);
         }
-        self.credits = earlier.credits.iter().chain(&self.credits).copied().collect();
-        self.bot_games = earlier.bot_games.iter().chain(&self.bot_games).copied().collect();
+        self.credits = joined(&earlier.credits, &self.credits);
+        self.bot_games = joined(&earlier.bot_games, &self.bot_games);
         self.capped_until = self.capped_until.max(earlier.capped_until);
     }
+}
+
+fn joined<T: Copy + PartialEq>(earlier: &VecDeque<T>, later: &VecDeque<T>) -> VecDeque<T> {
+    earlier.iter().chain(later.iter().filter(|entry| !earlier.contains(entry))).copied().collect()
 }
 
 /// The state, read and written in the bot's own time.
@@ -56,6 +60,10 @@ pub(super) struct Journal {
 impl Journal {
     pub fn restore(state: LobbyState, unix_time: Duration, now: Time) -> Self {
         Self { state, origin: unix_time.saturating_sub(now.0), changed: false }
+    }
+
+    pub fn recover(&mut self, mut stored: LobbyState, now: Time) {
+        self.edit(now).merge(&mut stored);
     }
 
     /// The state, if it has changed since it was last taken.

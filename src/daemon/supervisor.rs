@@ -108,7 +108,7 @@ impl Supervisor {
             tokio::select! {
                 event = next_from(&mut self.session) => self.handle(event),
                 event = self.thinking.next() => self.handle(event),
-                event = self.records.next_recalled() => self.handle(event),
+                event = self.records.next_recalled(), if self.session.is_some() => self.handle(event),
                 () = tokio::time::sleep(wait) => self.handle(Event::Tick),
                 Some(news) = self.news.recv() => self.hear(news)?,
                 order = orders.recv() => self.obey(order.unwrap_or(Order::Stop)),

@@ -19,6 +19,8 @@ mod throttle;
 use std::mem;
 use std::time::Duration;
 
+use tracing::info;
+
 use self::incoming::{BOT_CAP, Incoming, decline};
 use self::matchmaker::Matchmaker;
 use self::outgoing::Outgoing;
@@ -62,6 +64,14 @@ impl Lobby {
 
     pub fn restore(&mut self, state: LobbyState, unix_time: Duration, now: Time) {
         self.journal = Journal::restore(state, unix_time, now);
+    }
+
+    /// Takes up a stored state that has come too late for [`Lobby::restore`].
+    pub fn recover(&mut self, stored: LobbyState, context: &mut Context) {
+        info!("the stored blocks and counts could be read at last, and now apply");
+        self.journal.recover(stored, context.now);
+        let blocked = self.journal.blocked().clone();
+        self.turn_away(|seat| seat.opponent.is_some_and(|user| blocked.contains(&user)), BLOCKED, context);
     }
 
     pub fn queued(&self) -> usize {
@@ -212,7 +222,7 @@ impl Lobby {
         let cost = outgoing::cost(seat.bot) + self.outgoing.uncharged();
         let obstacle = (self.closed.then_some("the bot is shutting down"))
             .or((opponent == self.account).then_some("that is the bot itself"))
-            .or(self.is_blocked(opponent, settings).then_some("they are blocked"))
+            .or(is_blocked(opponent, &self.journal, settings).then_some("they are blocked"))
             .or(self.outgoing.awaits(opponent).then_some("a challenge to them is still open"))
             .or((seat.bot && self.journal.is_capped(now)).then_some(BOT_CAP))
             .or((!self.journal.can_afford(cost, CREDITS_A_DAY, now))
@@ -257,15 +267,13 @@ impl Lobby {
 
     fn make_match(&mut self, online: &[UserId], settings: &Settings, context: &mut Context) {
         let (account, journal) = (self.account, &self.journal);
-        let is_eligible = |bot: UserId| {
-            bot != account && !journal.blocked().contains(&bot) && !settings.challenges.block.contains(&bot)
-        };
+        let is_eligible = |bot: UserId| bot != account && !is_blocked(bot, journal, settings);
         let Some(opponent) = self.matchmaker.choose(online, is_eligible, journal, settings, context) else {
             return;
         };
         let invitation = Invitation { opponent, time_control: None, color: ColorChoice::Random };
         if let Err(why) = self.challenge(invitation, None, settings, context) {
-            tracing::info!("{why}");
+            info!("{why}");
             self.matchmaker.rest(context.now + seconds(600));
         }
     }
@@ -280,11 +288,11 @@ impl Lobby {
         self.outgoing.withdraw(picks);
     }
 
-    fn is_blocked(&self, user: UserId, settings: &Settings) -> bool {
-        self.journal.blocked().contains(&user) || settings.challenges.block.contains(&user)
-    }
-
     fn is_ours(&self, challenge: &Challenge) -> bool {
         challenge.challenger.as_ref().is_some_and(|from| from.id == Some(self.account))
     }
+}
+
+fn is_blocked(user: UserId, journal: &Journal, settings: &Settings) -> bool {
+    journal.blocked().contains(&user) || settings.challenges.block.contains(&user)
 }

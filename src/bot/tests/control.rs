@@ -66,6 +66,20 @@ fn a_block_outlasts_a_restart_and_ends_with_an_unblock() {
 }
 
 #[test]
+fn blocks_that_are_read_after_the_start_apply_at_once_and_can_be_lifted() {
+    let mut scene = one_slot();
+    order(&mut scene, Control::Block(user("Carol"))).unwrap();
+    scene.offer(challenge(GAME, "Alice"));
+    scene.offer(challenge("queued", "Bob"));
+    let stored = serde_json::from_str(r#"{"blocked": ["bob"]}"#).unwrap();
+    scene.tell_bot(Event::Recovered(stored));
+    scene.settle();
+    assert_eq!((scene.answer("queued"), scene.bot.status().blocked), (Some(Err(DeclineReason::Generic)), 2));
+    scene.reboot();
+    assert_eq!(order(&mut scene, Control::Unblock(user("Bob"))).unwrap(), "unblocked bob");
+}
+
+#[test]
 fn a_name_that_the_config_blocks_is_not_said_to_be_unblocked() {
     let mut scene = Scene::idle(|settings| settings.challenges.block = vec![user("Alice")]);
     assert!(order(&mut scene, Control::Unblock(user("Alice"))).unwrap_err().contains("challenges.block"));

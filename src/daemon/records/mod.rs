@@ -118,6 +118,7 @@ impl Records {
         self.submit(Job::Recall(ticket, opponent));
     }
 
+    /// Waits for what the writer has to tell the bot: a memory, or a lobby that the start could not read.
     pub async fn next_recalled(&mut self) -> Event {
         match self.recalled.recv().await {
             Some(event) => event,

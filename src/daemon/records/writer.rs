@@ -48,6 +48,7 @@ enum Missed {
     Nothing,
     /// The row could not be read, and must be before it is replaced.
     Unknown,
+    /// The bot has been told, but a save that it had queued already would lack it.
     Found(Box<LobbyState>),
 }
 
@@ -135,30 +136,27 @@ impl Writer {
 
     /// Says whether the stored lobby may be replaced, after reading it if the start could not.
     fn catch_up(&mut self) -> bool {
-        let (Missed::Unknown, Some(owner), Some(lobby)) = (&self.missed, &self.owner, &self.lobby) else {
-            return true;
-        };
+        let (Missed::Unknown, Some(owner)) = (&self.missed, &self.owner) else { return true };
         if self.keeper.is_resting() {
             return false;
         }
-        let complain = |complaint| self.condition.notice(format!("bot.db, lobbies: {complaint}"));
+        let complain = complaints("lobbies", &self.condition);
         let Some(stored) = self.keeper.attempt(|connection| tables::lobby(connection, owner, complain))
         else {
             return false;
         };
         if stored != LobbyState::default() {
-            self.condition.notice(
-                "bot.db can be read again; the blocks and counts in it are kept, and apply from the next start",
-            );
+            let _ = self.answers.try_send(Event::Recovered(Box::new(stored.clone())));
         }
         self.missed = Missed::Found(Box::new(stored));
-        self.keep(lobby.clone());
+        if let Some(lobby) = self.lobby.take() {
+            self.keep(lobby);
+        }
         true
     }
 
     fn recollect(&mut self, owner: &Owner) -> Recollection {
-        let condition = &self.condition;
-        let complain = |table| move |complaint| condition.notice(format!("bot.db, {table}: {complaint}"));
+        let complain = |table| complaints(table, &self.condition);
         let found = self.keeper.read(|connection| {
             let unfinished = tables::unfinished_games(connection, owner, complain("games"))?;
             Ok(Recollection { unfinished, lobby: tables::lobby(connection, owner, complain("lobbies"))? })
@@ -179,10 +177,7 @@ impl Writer {
         {
             return Some(memory.clone());
         }
-        let complain = |table| {
-            let condition = &self.condition;
-            move |complaint| condition.notice(format!("bot.db, {table}: {complaint}"))
-        };
+        let complain = |table| complaints(table, &self.condition);
         self.keeper.attempt(|connection| {
             let mut memory = tables::memory(connection, owner, opponent, complain("opponents"))?;
             if memory.needs_mending() {
@@ -227,6 +222,11 @@ impl Writer {
     }
 }
 
+/// Where the spoilt rows of a table are reported.
+fn complaints<'a>(table: &'static str, condition: &'a Condition) -> impl Fn(String) + Copy + 'a {
+    move |complaint| condition.notice(format!("bot.db, {table}: {complaint}"))
+}
+
 fn hold<K: Eq + Hash, V>(held: &mut HashMap<K, V>, key: K, value: V) {
     if held.len() < BACKLOG || held.contains_key(&key) {
         held.insert(key, value);
@@ -241,7 +241,7 @@ mod tests {
     use crate::store;
 
     #[test]
-    fn a_lobby_that_the_start_could_not_read_is_merged_into_every_save() {
+    fn a_lobby_that_the_start_could_not_read_is_given_to_the_bot_and_merged_into_every_save() {
         let folder = tempfile::TempDir::new().unwrap();
         let (path, id) = (folder.path().join("bot.db"), "trapbot".parse().unwrap());
         let owner = Owner { server: "here".into(), id, name: "TrapBot".into() };
@@ -251,14 +251,24 @@ mod tests {
         tables::save_lobby(&connection, &owner, &stored).unwrap();
 
         connection.pragma_update(None, "user_version", 99).unwrap();
-        let mut writer = Writer::new(path, owner.server.clone(), mpsc::channel(1).0, Condition::default());
+        let (answers, mut events) = mpsc::channel(2);
+        let mut writer = Writer::new(path, owner.server.clone(), answers, Condition::default());
         let (reply, mut found) = oneshot::channel();
         writer.take(Job::LogIn { id, name: owner.name.clone(), reply });
         assert_eq!(found.try_recv().unwrap().lobby, LobbyState::default());
         connection.pragma_update(None, "user_version", 2).unwrap();
 
-        for (own, all) in [(vec!["lark", "wren"], vec!["lark", "pest", "wren"]), (vec![], vec!["pest"])] {
-            writer.take(Job::Keep(Box::new(lobby(json!({"blocked": own, "bot_games": [2]})))));
+        writer.flush();
+        assert!(matches!(events.try_recv(), Ok(Event::Recovered(found)) if *found == stored));
+
+        // The first two saves were queued before the bot had heard.
+        for (own, games, all) in [
+            (vec!["lark", "wren"], vec![2], vec!["lark", "pest", "wren"]),
+            (vec![], vec![2], vec!["pest"]),
+            (vec!["pest"], vec![1, 2], vec!["pest"]),
+            (vec![], vec![1, 2], vec![]),
+        ] {
+            writer.take(Job::Keep(Box::new(lobby(json!({"blocked": own, "bot_games": games})))));
             writer.flush();
             let saved = tables::lobby(&connection, &owner, |complaint| panic!("{complaint}")).unwrap();
             assert_eq!(saved, lobby(json!({"blocked": all, "bot_games": [1, 2], "capped_until": 9})));
