@@ -162,7 +162,7 @@ pub struct Notes {
     pub warnings: u32,
     /// The opponent has been shown a capture that the rule allows.
     pub shown_capture: bool,
-    /// The moves that `!hint` has named.
+    /// The moves that `!hint`, or the built-in server's hint, has named.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub hints: Vec<Hint>,
     /// Why the bot walked away from the game.
@@ -171,7 +171,7 @@ pub struct Notes {
     pub chat: Vec<Said>,
 }
 
-/// A move that the bot suggested to its opponent.
+/// A move that was suggested to the opponent.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Hint {
     /// How many plies had been played.

@@ -15,6 +15,12 @@ pub enum GameEvent {
     GameState(GameState),
     ChatLine(ChatLine),
     OpponentGone(OpponentGone),
+    /// The built-in server has shown the opponent of its own bot a move, after `ply` plies. Lichess never
+    /// sends it.
+    TrapHint {
+        ply: usize,
+        uci: String,
+    },
     #[serde(other)]
     Unknown,
 }

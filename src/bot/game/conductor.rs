@@ -210,6 +210,11 @@ impl Conductor {
         self.ask(context, |parts, view| parts.chat.hear(line, view));
     }
 
+    /// See [`Facts::hinted`].
+    pub fn hinted(&mut self, ply: usize, uci: &str) {
+        self.facts.hinted(ply, uci);
+    }
+
     /// See [`Voice::sent`].
     pub fn spoken(&mut self, id: LineId, taken: bool, listening: bool, context: &mut Context) {
         let settled = self.voice.sent(id, taken, listening, context.now);

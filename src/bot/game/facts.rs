@@ -10,7 +10,7 @@ use super::proposals::Proposals;
 use super::view::{Change, Update, View};
 use crate::bot::adaptive::Quality;
 use crate::bot::lag::Lag;
-use crate::bot::{Eval, Memory, Ply, Record, Said, Score, Settings, Time};
+use crate::bot::{Eval, Hint, Memory, Ply, Record, Said, Score, Settings, Time};
 use crate::rules::{FenNote, Game, LineError, Move, Outcome, Position, Rules};
 use crate::translate::wire_color;
 use crate::wire::{Account, CHAT_LIMIT, GameState, Room};
@@ -158,6 +158,15 @@ impl Facts {
 
     pub fn transcribe_ours(&mut self, line: &Line) {
         self.transcribe(line.room, &Arc::clone(&self.terms.account).username, &line.text);
+    }
+
+    /// The server has given the opponent a hint. One for a position that has passed was not followed.
+    pub fn hinted(&mut self, ply: usize, uci: &str) {
+        let position = self.board.position();
+        let mv = position.parse_uci(uci).ok().filter(|&mv| ply == self.board.len() && position.is_legal(mv));
+        if let Some(uci) = mv.map(|mv| position.uci(mv)) {
+            self.note(Note::Hinted(Hint { ply, uci }));
+        }
     }
 
     pub fn withdrawal_failed(&mut self) {

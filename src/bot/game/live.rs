@@ -358,6 +358,7 @@ impl LiveGame {
                 self.seat.deserted = news.gone && !self.seat.real_time;
                 return conductor.opponent_gone(news, context.now);
             }
+            GameEvent::TrapHint { ply, uci } => return conductor.hinted(ply, &uci),
             GameEvent::Unknown => return,
         };
         if !is_full && conductor.doubt(&state) {

@@ -117,7 +117,7 @@ impl View<'_> {
         self.state.status.is_over()
     }
 
-    /// The plies at which the opponent played the move that `!hint` had named.
+    /// The plies at which the opponent played the move that a hint had named.
     pub fn hinted_plies(&self) -> impl Iterator<Item = usize> {
         let followed = self.record.notes.hints.iter().filter(|hint| {
             let played = self.board.moves().get(hint.ply);

@@ -121,3 +121,22 @@ fn a_move_taken_from_a_hint_is_not_judged_and_a_win_made_of_them_does_not_count(
         assert_eq!(scene.memory("alice").results.first().map(|played| played.quality.moves), judged);
     }
 }
+
+#[test]
+fn the_servers_own_hints_count_likewise_unless_they_came_too_late() {
+    for (lateness, results) in [(0, 0), (2, 1)] {
+        let mut scene = adaptive();
+        scene.offer(challenge(GAME, "Alice"));
+        for (turn, (pair, uci)) in
+            [("e4 f6", "e2e4"), ("d4 g5", "d2d4"), ("Qh5", "d1h5")].into_iter().enumerate()
+        {
+            let ply = (2 * turn).saturating_sub(lateness);
+            scene.table().lines.push(GameEvent::TrapHint { ply, uci: uci.to_owned() });
+            scene.play(pair);
+        }
+        assert_eq!(
+            (scene.record().result(), scene.memory("alice").results.len()),
+            (Some(Score::Loss), results)
+        );
+    }
+}

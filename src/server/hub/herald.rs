@@ -49,6 +49,12 @@ impl Herald {
             News::LateCommand { id, line, bot } => {
                 audience.tell(Topic::Events(bot), || Event::TrapChat { game_id: id, line });
             }
+            News::Hinted { id, ply, uci } => {
+                let players =
+                    scene.game(id).into_iter().flat_map(|game| COLORS.map(|side| &game.players[side]));
+                let bots: Vec<UserId> = players.filter(|it| it.is_house_bot()).map(|bot| bot.id).collect();
+                tell_at_board(id, &GameEvent::TrapHint { ply, uci }, &bots, audience);
+            }
             News::Proposed(challenge) => {
                 self.tell_parties(
                     &challenge,

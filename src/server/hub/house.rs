@@ -103,6 +103,11 @@ impl Hub {
         Ok(effect)
     }
 
+    /// Tells the house bot of a hint, since a level that adapts must not take that move for the player's own.
+    pub fn hinted(&mut self, id: GameId, ply: usize, uci: String) {
+        self.announce(News::Hinted { id, ply, uci });
+    }
+
     /// Makes a challenge, or starts the game if its counterpart is waiting. A held one's stream is returned too.
     pub fn challenge(
         &mut self,

@@ -32,6 +32,12 @@ pub enum News {
         line: ChatLine,
         bot: UserId,
     },
+    /// A player has been shown the best move after `ply` plies.
+    Hinted {
+        id: GameId,
+        ply: usize,
+        uci: String,
+    },
     /// A challenge has been made, or the first seat of an open one taken.
     Proposed(Box<Challenge>),
     Settled(Box<Challenge>, Fate),

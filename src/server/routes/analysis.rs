@@ -82,7 +82,8 @@ pub async fn cloud_eval(app: State, visitor: Visitor, fields: Fields) -> Result<
 /// The best move in the visitor's running `game`, which then is not rated, or in any position.
 pub async fn hint(app: State, visitor: Visitor, fields: Fields) -> Result<Json<Value>, Refusal> {
     let seat = app.desk.seat(visitor.asker())?;
-    let game = match fields.text("game").filter(|_| fields.text("moves").is_none()) {
+    let own = fields.text("game").filter(|_| fields.text("moves").is_none());
+    let game = match own {
         Some(id) => own_game(&app, &visitor, id).await?,
         None => subject(&app, &visitor, &fields).await?,
     };
@@ -95,6 +96,15 @@ pub async fn hint(app: State, visitor: Visitor, fields: Fields) -> Result<Json<V
     let ((text, look), position) = (job.await.ok_or(Refusal::Failed)?, game.position());
     let line = coach::steps(position, &look.line);
     let best = line.first().ok_or_else(|| Refusal::invalid("The game is over"))?;
+    if let Some(id) = own {
+        let (id, ply, uci) = (game_id(id)?, game.len(), best.uci.clone());
+        app.hub
+            .ask(move |hub| {
+                hub.hinted(id, ply, uci);
+                Ok(())
+            })
+            .await?;
+    }
     Ok(Json(json!({
         "uci": best.uci,
         "san": best.san,

@@ -96,6 +96,25 @@ async fn the_level_in_force_reaches_the_page_the_rating_and_the_pgn() {
         .await;
 }
 
+#[tokio::test]
+async fn the_bot_learns_of_a_hint_from_the_page() {
+    let mut site = Site::start(QUICK, &[]);
+    let guest = site.guest().await;
+    let terms = json!({"color": "white", "fen": "k7/8/1K6/8/8/8/8/7R w - - 0 1"});
+    let game = guest.send("/api/challenge/ai", terms).await.body;
+    let id = game["id"].as_str().unwrap();
+    let mut page = guest.stream(&format!("/api/trap/stream?games={id}")).await;
+    let says = |words| move |line: &Value| line["text"].as_str().is_some_and(|text| text.contains(words));
+    page.until(says("This is Trap Chess")).await;
+
+    assert_eq!(guest.send("/api/trap/hint", json!({"game": id})).await.ok()["uci"], "h1h8");
+    guest.post(&format!("/api/board/game/{id}/move/h1h8")).await.ok();
+    page.until(says("Thanks for the game")).await;
+    site.process.signal(Signal::SIGTERM);
+    site.process.wait().success();
+    assert!(site.has_stored(r#""hints":[{"ply":0,"uci":"h1h8"}]"#));
+}
+
 #[test]
 fn serve_says_what_it_runs_with_and_leaves_the_lichess_token_alone() {
     let home = Home::new();
