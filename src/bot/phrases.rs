@@ -73,6 +73,8 @@ pub(super) const WILL_REFEREE: &str =
 pub(super) const STAYS_CHESS: &str = "This game was set up as ordinary chess, and stays so.";
 pub(super) const BOTS_ARE_NOT_ASKED: &str =
     "Trap Chess it is, for as long as we both keep the rule: I don't ask bots for takebacks.";
+pub(super) const NOBODY_IS_ASKED: &str =
+    "Trap Chess it is, for as long as we both keep the rule: I'm set up not to ask for takebacks.";
 pub(super) const WILL_REFEREE_NEXT_TIME: &str =
     "The rule is off for the rest of this game, but the next will be Trap Chess again.";
 pub(super) const PLAYERS_ONLY: &str = "Only my opponent can ask for that.";

@@ -1,8 +1,8 @@
 //! The answer to each chat command. It follows from the view alone, once the command has had its effect.
 
-use super::coach;
 use super::order::{Order, Wish};
 use super::view::View;
+use super::{coach, timing};
 use crate::bot::phrases;
 use crate::engine::Level;
 use crate::rules::{Piece, Position, Rules, Square};
@@ -165,6 +165,7 @@ fn trap(view: &View) -> &'static str {
         (true, false) => phrases::ENFORCED,
         (false, true) => phrases::WILL_REFEREE_NEXT_TIME,
         (false, false) if view.record.opponent.is_bot() => phrases::BOTS_ARE_NOT_ASKED,
+        (false, false) if timing::is_never_asked(view) => phrases::NOBODY_IS_ASKED,
         (false, false) if view.takebacks_off => phrases::NO_TAKEBACKS,
         (false, false) => phrases::WILL_REFEREE,
     }

@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use super::decision::{Decision, Note, Topic, tell};
+use super::timing;
 use super::view::View;
 use crate::bot::time::seconds;
 use crate::bot::{Disclosure, Time, phrases};
@@ -48,7 +49,7 @@ pub fn greet(view: &View) -> Vec<Decision> {
 /// As much of the rule, and of how it is kept, as this opponent needs.
 fn lesson(view: &View) -> Vec<&'static str> {
     let (rule, memory) = (phrases::rule(view.record.rules), view.memory);
-    let is_refereed = !view.enforced && !view.record.opponent.is_bot();
+    let is_refereed = !view.enforced && !view.record.opponent.is_bot() && !timing::is_never_asked(view);
     let has_refused = is_refereed && memory.refused;
     let is_new = !memory.knows_rule && !has_refused;
     let takebacks = match (is_refereed && !has_refused, view.takebacks_off) {

@@ -13,15 +13,13 @@ use tracing::info;
 
 use super::decision::{Decision, Note, Topic, tell};
 use super::lane::Outcome;
-use super::timing::{self, Patience};
+use super::timing::{self, Patience, SHORTEST_WAIT};
 use super::view::{Update, View};
 use crate::bot::time::seconds;
 use crate::bot::{GameCommand, Observation, Offence, Refusal, Time, phrases};
 use crate::rules::{self, Forbidden};
 
 const MOST_OFFENCES: u32 = 10;
-/// Nobody can answer faster, so with less to spare the bot does not ask.
-const SHORTEST_WAIT: Duration = seconds(1);
 /// How long lines have to be delivered: the minute's pause after a 429, and a little more.
 const DELIVERY: Duration = seconds(75);
 

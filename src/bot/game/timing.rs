@@ -18,6 +18,8 @@ const OPENING_PLIES: usize = 8;
 const WAIT: Duration = seconds(30);
 const NEWCOMER_WAIT: Duration = seconds(60);
 const UNLIMITED_WAIT: Duration = seconds(24 * 3600);
+/// Nobody can answer faster, so with less to spare the bot does not ask.
+pub const SHORTEST_WAIT: Duration = seconds(1);
 /// What is kept back of days for a move, to withdraw the request and think.
 const RESERVE: Duration = seconds(600);
 
@@ -98,4 +100,9 @@ impl Patience {
 /// Whether the opponent might agree to what only the trap rule calls for.
 pub fn is_worth_asking(view: &View) -> bool {
     !view.record.opponent.is_bot() && !view.memory.refused
+}
+
+/// Whether the operator's wait leaves this opponent no time for a takeback, so that none is asked for.
+pub fn is_never_asked(view: &View) -> bool {
+    Patience::new(view).wait < SHORTEST_WAIT
 }

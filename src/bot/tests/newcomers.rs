@@ -281,3 +281,12 @@ fn with_its_own_takebacks_off_it_says_so_promises_none_and_holds_no_grudge() {
     scene.play(OFFENCE);
     assert_eq!(scene.commands(), [YES]);
 }
+
+#[test]
+fn with_no_wait_for_a_takeback_it_promises_none() {
+    let mut scene = Scene::greeted(|settings| settings.referee.wait = Some(Duration::ZERO));
+    assert!(scene.ask("!trap").contains("not to ask for takebacks"));
+    scene.play(OFFENCE);
+    assert_eq!((scene.record().fate(), scene.commands()), (Fate::Dropped(Refusal::NotAsked), vec![]));
+    assert_eq!(["The rule:", "I'll ask"].map(|words| scene.times_said(words)), [1, 0]);
+}
