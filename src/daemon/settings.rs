@@ -29,6 +29,28 @@ pub struct Settings {
     pub warnings: Vec<String>,
 }
 
+impl Settings {
+    /// Takes over what a running daemon can change. Returns a warning for each key that it cannot.
+    pub(super) fn reload(&mut self, new: Self) -> Vec<String> {
+        let is_another_server = new.lichess.url != self.lichess.url;
+        let fixed = [
+            ("lichess.url", is_another_server),
+            ("lichess.token_file", new.lichess.token_file != self.lichess.token_file),
+            ("lichess.proxy", new.lichess.proxy != self.lichess.proxy),
+            ("status.listen", new.status != self.status),
+            ("state_dir", new.state_dir != self.state_dir),
+        ];
+        let deferred: Vec<String> = (fixed.into_iter().filter(|&(_, changed)| changed))
+            .map(|(key, _)| format!("{key} has changed, which takes effect only at the next start"))
+            .collect();
+        // Another server's budget must not apply to the one that is still in use.
+        let requests_per_minute = if is_another_server { &self.bot } else { &new.bot }.requests_per_minute;
+        (self.bot, self.engine) = (bot::Settings { requests_per_minute, ..new.bot }, new.engine);
+        self.warnings = new.warnings.into_iter().chain(deferred.clone()).collect();
+        deferred
+    }
+}
+
 /// `[lichess]`: the server and the account.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -116,4 +138,28 @@ fn listen<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<SocketAdd
     listen_address(&text, StatusSettings::USUAL_PORT).map(Some).ok_or_else(|| {
         de::Error::custom(format!("{text:?} is not an address and port; write it like 127.0.0.1:8643"))
     })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn settings(lichess: LichessSettings) -> Settings {
+        let bot = bot::Settings { requests_per_minute: lichess.budget(), ..bot::Settings::default() };
+        let (engine, status, state_dir, warnings) = Default::default();
+        Settings { bot, lichess, engine, status, state_dir, warnings }
+    }
+
+    #[test]
+    fn a_reload_changes_the_budget_unless_that_is_another_servers() {
+        let mut running = settings(LichessSettings::default());
+        let elsewhere = LichessSettings { url: "127.0.0.1:1".parse().unwrap(), ..LichessSettings::default() };
+        assert!(running.reload(settings(elsewhere))[0].starts_with("lichess.url has changed"));
+        assert_eq!((running.bot.requests_per_minute, running.warnings.len()), (Some(LICHESS_REQUESTS), 1));
+        running.reload(settings(LichessSettings {
+            requests_per_minute: Some(60),
+            ..LichessSettings::default()
+        }));
+        assert_eq!((running.bot.requests_per_minute, running.warnings.len()), (Some(60), 0));
+    }
 }

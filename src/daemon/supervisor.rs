@@ -211,25 +211,14 @@ impl Supervisor {
     }
 
     fn reload(&mut self, new: Settings, reply: Reply) {
-        let fixed = [
-            ("lichess.url", new.lichess.url != self.settings.lichess.url),
-            ("lichess.token_file", new.lichess.token_file != self.settings.lichess.token_file),
-            ("lichess.proxy", new.lichess.proxy != self.settings.lichess.proxy),
-            ("status.listen", new.status != self.settings.status),
-            ("state_dir", new.state_dir != self.settings.state_dir),
-        ];
         let mut done = "reloaded the configuration, for new games".to_owned();
-        self.settings.warnings.clone_from(&new.warnings);
-        for (key, _) in fixed.into_iter().filter(|&(_, changed)| changed) {
-            let warning = format!("{key} has changed, which takes effect only at the next start");
+        for warning in self.settings.reload(new) {
             warn!("{warning}");
             done += &format!("\n{warning}");
-            self.settings.warnings.push(warning);
         }
         self.monitor.reload_failure = None;
-        self.thinking.configure(&new);
-        self.settings.bot = new.bot.clone();
-        self.handle(Event::Reload(Box::new(new.bot)));
+        self.thinking.configure(&self.settings);
+        self.handle(Event::Reload(Box::new(self.settings.bot.clone())));
         info!(difficulty = %self.settings.bot.difficulty, "reloaded the configuration, for new games");
         reply.send(Answer::Done(done));
     }
