@@ -142,7 +142,7 @@ pub enum Observation {
     /// A search was not answered in time, or not with a legal move.
     FallbackMove,
     ForbiddenCapture,
-    /// An opponent would not keep the rule.
+    /// The rule was given up, whether or not the opponent chose that.
     Refusal,
     /// A stream was lost and will be opened again.
     Reconnect,

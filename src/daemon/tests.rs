@@ -1,21 +1,23 @@
-//! Follows spoilt stream lines all the way: through the parser and the bot, and into PGN.
+//! The bot with the daemon's pure parts: spoilt stream lines on their way into PGN, and faults into the status.
 
 use std::collections::{BTreeSet, VecDeque};
 use std::time::Duration;
 
-use super::StoredGame;
+use super::monitor::{Machine, Monitor, View};
+use super::{LichessSettings, StoredGame};
 use crate::bot::{
-    Action, Bot, Event, GameCommand, Memory, Reply, Request, Settings, StreamEvent, Ticket, Time,
+    Action, Bot, Event, Failure, GameCommand, Memory, Reply, Request, Settings, StreamEvent, Ticket, Time,
 };
 use crate::engine::{Report, Score};
 use crate::lichess::Line;
 use crate::wire::samples::{EVENT_SAMPLES, SAMPLES, spoilt};
 
-/// A bot whose every request succeeds and has no effect.
+/// A bot whose every request has the same outcome, and no effect.
 struct Rig {
     bot: Bot,
     now: Time,
     streams: BTreeSet<Ticket>,
+    outcome: Result<Reply, Failure>,
     moves: usize,
     exports: usize,
 }
@@ -24,7 +26,14 @@ impl Rig {
     fn new(seed: u64) -> Self {
         let account = serde_json::from_str(r#"{"id":"trapbot","username":"TrapBot"}"#).unwrap();
         let bot = Bot::new(&account, Settings::default(), seed, Vec::new(), Time::default());
-        Self { bot, now: Time::default(), streams: BTreeSet::new(), moves: 0, exports: 0 }
+        Self {
+            bot,
+            now: Time::default(),
+            streams: BTreeSet::new(),
+            outcome: Ok(Reply::Ok),
+            moves: 0,
+            exports: 0,
+        }
     }
 
     fn handle(&mut self, event: Event) {
@@ -47,7 +56,7 @@ impl Rig {
             }
             Action::Send { ticket, request, .. } => {
                 self.moves += usize::from(matches!(request, Request::Play(_, GameCommand::Move { .. })));
-                return Some(Event::Answered(ticket, Ok(Reply::Ok)));
+                return Some(Event::Answered(ticket, self.outcome.clone()));
             }
             Action::Think { ticket, request, .. } => {
                 let report = Report::of_move(*request.game.position().legal_moves().first()?, Score::Mate(9));
@@ -97,4 +106,33 @@ fn no_line_makes_the_bot_panic_or_spin() {
         (moves, exports) = (moves + rig.moves, exports + rig.exports);
     }
     assert!(moves >= 20 && exports >= 20, "too few lines got as far as a game: {moves} and {exports}");
+}
+
+#[test]
+fn the_status_warns_while_requests_fail_beside_an_open_event_stream() {
+    let (engine, status, state_dir, warnings) = Default::default();
+    let (bot, lichess) = (Settings::default(), LichessSettings::default());
+    let settings = super::Settings { bot, lichess, engine, status, state_dir, warnings };
+    let (records, site, dropped_lines) = Default::default();
+    let monitor = Monitor::new(&settings.lichess.url, Machine { records, site, dropped_lines });
+    let mut rig = Rig::new(0);
+    for (outcome, seconds, warnings) in
+        [(Err(Failure::Unknown("reset".to_owned())), 20, 1), (Ok(Reply::Ok), 300, 0)]
+    {
+        rig.outcome = outcome;
+        for _ in 0..seconds {
+            rig.now = rig.now + Duration::from_secs(1);
+            let stream = rig.streams.first().map(|&ticket| Event::Stream(ticket, StreamEvent::KeepAlive));
+            rig.handle(stream.unwrap_or(Event::Tick));
+        }
+        let snapshot = monitor.snapshot(&View {
+            bot: Some(&rig.bot),
+            settings: &settings,
+            now: rig.now,
+            wall_clock: std::time::UNIX_EPOCH,
+            thinking: crate::pool::Totals::default(),
+            records_problem: None,
+        });
+        assert_eq!((snapshot.connected, snapshot.warnings.len()), (true, warnings), "{snapshot}");
+    }
 }

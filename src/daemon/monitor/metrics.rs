@@ -59,13 +59,7 @@ impl Metrics {
             }
             Observation::GameStarted => self.started.inc(),
             Observation::GameFinished(score) => {
-                let result = match score {
-                    Some(Score::Win) => "win",
-                    Some(Score::Draw) => "draw",
-                    Some(Score::Loss) => "loss",
-                    None => "none",
-                };
-                self.finished.get_or_create(&[("result", result)]).inc()
+                self.finished.get_or_create(&[("result", score.map_or("none", Score::name))]).inc()
             }
             Observation::MovePlayed { reply, lag } => {
                 self.reply.observe(reply.as_secs_f64());
@@ -102,11 +96,11 @@ impl Metrics {
     fn register_counts(&self, registry: &mut Registry, view: &View<'_>) {
         for (name, help, counter) in [
             ("challenges_accepted", "Challenges accepted", &self.accepted),
-            ("games_started", "Games started or resumed", &self.started),
+            ("games_started", "Games started, not counting those resumed", &self.started),
             ("moves", "Moves played", &self.moves),
             ("fallback_moves", "Moves played without a search, because it failed", &self.fallbacks),
             ("forbidden_captures", "Forbidden captures by opponents", &self.forbidden),
-            ("refusals", "Games in which the opponent would not keep the rule", &self.refusals),
+            ("refusals", "Games in which the rule was given up, whatever the cause", &self.refusals),
             ("reconnects", "Streams lost", &self.reconnects),
             ("rate_limits", "Answers with status 429", &self.rate_limits),
         ] {

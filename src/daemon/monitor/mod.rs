@@ -23,6 +23,7 @@ use crate::pool::Totals;
 use crate::store::Condition;
 
 const RIVAL: &str = "the event stream keeps being taken over: a second daemon seems to be using this token";
+const OUTAGE: &str = "the event stream is open, but the latest requests have all failed; the log says why";
 
 /// What the status server asks of the event loop.
 pub enum Question {
@@ -137,6 +138,7 @@ impl Monitor {
             expiry_warning(self.token_expiry, view.wall_clock),
             status.as_ref().is_some_and(|status| status.takebacks_off).then(|| bot::TAKEBACKS_OFF.to_owned()),
             status.as_ref().is_some_and(|status| status.rival_suspected).then(|| RIVAL.to_owned()),
+            status.as_ref().is_some_and(|status| connected && status.outage).then(|| OUTAGE.to_owned()),
             view.records_problem.clone(),
             site_problem.clone(),
             self.reload_failure.as_ref().map(|failure| format!("the last reload failed, and {failure}")),
