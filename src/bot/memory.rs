@@ -15,8 +15,8 @@ const REFUSAL_LIFETIME: u64 = 30 * 24 * 3600 * 1000;
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Memory {
-    /// They have accepted a takeback of ours, used a command other than `!help` and `!rules`, or kept the
-    /// rule for twenty moves.
+    /// They have accepted a takeback of ours, used a command about the rule other than `!rules`, or kept
+    /// the rule for twenty moves.
     pub knows_rule: bool,
     /// They chose to give up the rule, and have not shown since that they want it.
     pub refused: bool,

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::fate::{Fate, Fault, Refusal};
 use crate::engine::Level;
 use crate::rules::Rules;
-use crate::wire::{Clock, Color, GameId, Player, Room, Status};
+use crate::wire::{Clock, Color, GameId, Player, Room, Status, TimeControl};
 
 /// A game as the bot last saw it. A game resumes without its record, which adds only the level, the
 /// seed and what was agreed in chat.
@@ -43,6 +43,14 @@ impl Record {
     /// The bot's clock after its last move.
     pub(super) fn last_clock(&self) -> Option<Duration> {
         self.plies.iter().rev().find(|ply| ply.eval.is_some())?.clock()
+    }
+
+    pub fn time_control(&self) -> TimeControl {
+        match (self.clock, self.days_per_turn) {
+            (Some(clock), _) => TimeControl::Clock { limit: clock.initial, increment: clock.increment },
+            (None, Some(days_per_turn)) => TimeControl::Correspondence { days_per_turn },
+            (None, None) => TimeControl::Unlimited,
+        }
     }
 
     /// The server's result for the bot, if the game was played to one.

@@ -61,10 +61,15 @@ pub enum Speed {
     Unknown,
 }
 
+/// The time that a clock gives each side for forty moves.
+pub fn game_length(limit: Duration, increment: Duration) -> Duration {
+    limit.saturating_add(increment.saturating_mul(40))
+}
+
 impl Speed {
-    /// The class of a clock, judged by the length of a game of forty moves.
+    /// The class of a clock, judged by its [`game_length`].
     pub fn of_clock(limit: Duration, increment: Duration) -> Self {
-        match limit.saturating_add(increment.saturating_mul(40)).as_secs() {
+        match game_length(limit, increment).as_secs() {
             0..30 => Self::UltraBullet,
             30..180 => Self::Bullet,
             180..480 => Self::Blitz,

@@ -27,7 +27,7 @@ pub use challenge::{Challenge, ChallengeList, ChallengeStatus, DeclineReason, Ti
 pub use event::{Compat, Event, GameInfo, Opponent};
 pub use game::{ChatLine, Clock, GameEvent, GameFull, GameState, OpponentGone, PastChatLine, Perf, Player};
 pub use id::{GameId, UserId};
-pub use keyword::{Color, ColorChoice, Room, Speed, Status, Variant};
+pub use keyword::{Color, ColorChoice, Room, Speed, Status, Variant, game_length};
 pub use listen::listen_address;
 
 /// The title of an account that plays through the Bot API.

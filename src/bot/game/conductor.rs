@@ -25,6 +25,7 @@ use super::view::{Change, View};
 use super::voice::{Delivery, Voice};
 use crate::bot::context::Context;
 use crate::bot::outbox::LineId;
+use crate::bot::time::next_after;
 use crate::bot::{
     Departure, GameCommand, GameStatus, Observation, Record, Refusal, Request, Score, Ticket, Time, phrases,
 };
@@ -162,7 +163,7 @@ impl Conductor {
             chat.deadline(),
             greeting::deadline(view),
         ];
-        deadlines.into_iter().chain(absence.deadlines(view)).flatten().filter(|&moment| moment > now).min()
+        next_after(now, deadlines.into_iter().chain(absence.deadlines(view)))
     }
 
     /// Tells the part that sent a command what became of it.

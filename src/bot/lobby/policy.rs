@@ -4,7 +4,9 @@ use super::slots::Seat;
 use crate::bot::Settings;
 use crate::bot::settings::Challenges;
 use crate::rules::Position;
-use crate::wire::{Challenge, DeclineReason, Player, START_POSITION, Speed, TimeControl, Variant};
+use crate::wire::{
+    Challenge, DeclineReason, Player, START_POSITION, Speed, TimeControl, Variant, game_length,
+};
 
 /// The reason that the challenger is given, and the setting or cause that the log names.
 type Judgement = Result<(), (DeclineReason, &'static str)>;
@@ -70,7 +72,7 @@ fn judge_clock(time_control: TimeControl, wanted: &Challenges) -> Judgement {
             return require(played, DeclineReason::TooSlow, "challenges.correspondence");
         }
     };
-    let length = limit.saturating_add(increment.saturating_mul(40));
+    let length = game_length(limit, increment);
     require(length >= wanted.min_clock, DeclineReason::TooFast, "challenges.min_clock")?;
     require(length <= wanted.max_clock, DeclineReason::TooSlow, "challenges.max_clock")?;
     let speed = time_control.speed().min(Speed::Classical);

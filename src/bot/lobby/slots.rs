@@ -9,7 +9,7 @@ use crate::bot::settings::Challenges;
 use crate::bot::time::seconds;
 use crate::bot::traffic::{capacity, load_of};
 use crate::bot::{Record, Settings, Time};
-use crate::wire::{Challenge, GameId, GameInfo, Player, Speed, TimeControl, UserId};
+use crate::wire::{Challenge, GameId, GameInfo, Player, Speed, TimeControl, UserId, game_length};
 
 /// Games followed beyond the operator's limits: resumed ones, and those whose opponent has gone.
 pub const SPARE_GAMES: usize = 1000;
@@ -30,9 +30,7 @@ pub struct Seat {
 impl Seat {
     pub fn new(opponent: Option<UserId>, bot: bool, time_control: TimeControl) -> Self {
         let time = match time_control {
-            TimeControl::Clock { limit, increment } => {
-                Some(limit.saturating_add(increment.saturating_mul(40)))
-            }
+            TimeControl::Clock { limit, increment } => Some(game_length(limit, increment)),
             _ => None,
         };
         Self { opponent, bot, real_time: time.is_some(), load: load_of(time), deserted: false }
@@ -58,11 +56,7 @@ impl Seat {
     }
 
     pub fn of_record(record: &Record) -> Self {
-        let time_control = record.clock.map_or(TimeControl::Unlimited, |clock| TimeControl::Clock {
-            limit: clock.initial,
-            increment: clock.increment,
-        });
-        Self::new(record.opponent.id, record.opponent.is_bot(), time_control)
+        Self::new(record.opponent.id, record.opponent.is_bot(), record.time_control())
     }
 
     /// Whether the budget of requests could carry it beside games of this `load`.

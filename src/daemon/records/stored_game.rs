@@ -5,7 +5,7 @@ use crate::bot::{Eval, Ply, Record, Score};
 use crate::engine;
 use crate::rules::{Game, Position};
 use crate::translate::{Heading, clock_comment, termination};
-use crate::wire::{Color, TimeControl};
+use crate::wire::Color;
 
 /// A record, with where and by whom the game was played.
 #[derive(Debug)]
@@ -37,11 +37,6 @@ impl StoredGame {
             if record.color == Color::White { (account, &opponent) } else { (&opponent, account) };
         let site =
             if server == BUILT_IN { "trapchess serve".to_owned() } else { format!("{server}/{}", record.id) };
-        let time_control = match (record.clock, record.days_per_turn) {
-            (Some(clock), _) => TimeControl::Clock { limit: clock.initial, increment: clock.increment },
-            (None, Some(days_per_turn)) => TimeControl::Correspondence { days_per_turn },
-            (None, None) => TimeControl::Unlimited,
-        };
         let heading = Heading {
             event: if record.rated { "Rated Trap Chess game" } else { "Casual Trap Chess game" },
             site: &site,
@@ -49,7 +44,7 @@ impl StoredGame {
             created_at: record.created_at,
             white,
             black,
-            time_control,
+            time_control: record.time_control(),
             status: record.status,
             winner: record.winner,
         };
