@@ -29,6 +29,7 @@ pub use self::places::{Environment, FILE_NAME, Instance, SERVICE_STATE_ROOT};
 use self::reader::Reader;
 pub use self::sample::sample;
 pub use self::secret::{is_lichess_token, redact};
+pub use self::text::decode_unicode;
 pub use self::token::TOKEN_FILE_NAME;
 use crate::rules::Rules;
 use crate::{bot, daemon, server};
