@@ -32,7 +32,6 @@ pub use self::admin::{Admin, add_token, stored_bytes};
 use self::auth::Caller;
 use self::domain::{Account, Kind, Moment};
 pub use self::domain::{BOT_NAME, Name};
-pub use self::http::raise_open_file_limit;
 use self::http::{App, Shelves};
 use self::hub::{Handle, Hub};
 use self::settings::reachable;

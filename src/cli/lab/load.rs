@@ -6,8 +6,8 @@ use anyhow::{Context, ensure};
 use clap::value_parser;
 use indicatif::ProgressBar;
 
+use crate::cli::limits::Limits;
 use crate::lab::load::{self, Plan, Report, Subject};
-use crate::server;
 
 /// Measure reply time, CPU per move and memory with many games at once
 ///
@@ -59,7 +59,7 @@ pub(super) fn run(args: Args) -> anyhow::Result<()> {
     if let Some(binary) = binary {
         ensure!(binary.is_file(), "--binary: there is no file {}", binary.display());
     }
-    server::raise_open_file_limit();
+    Limits::raise();
     // One thread, so that the opponents leave the other cores to the process under test.
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
     if !args.json {

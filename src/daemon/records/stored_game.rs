@@ -3,7 +3,7 @@
 use super::BUILT_IN;
 use crate::bot::{Eval, Ply, Record, Score};
 use crate::engine;
-use crate::rules::{Game, Position};
+use crate::rules::{Game, ORTHODOX_FROM_HERE, Position};
 use crate::translate::{Heading, clock_comment, termination};
 use crate::wire::Color;
 
@@ -63,7 +63,7 @@ impl StoredGame {
             pgn = pgn.tag(&format!("{them}Elo"), rating);
         }
         if let Some(last) = record.notes.orthodox_from.and_then(|plies| plies.checked_sub(1)) {
-            pgn = pgn.comment(last, "Ordinary chess from here.");
+            pgn = pgn.comment(last, ORTHODOX_FROM_HERE);
         }
         for (index, ply) in record.plies.iter().enumerate() {
             if let Some(annotation) = self.annotation(ply) {

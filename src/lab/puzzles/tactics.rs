@@ -6,8 +6,8 @@ use crate::engine::{Line, Score};
 use crate::lab::analyst::Analyst;
 use crate::rules::{Game, MateSolver, Move, Piece, Position, Square};
 
-/// The nodes of the first screening search.
-const GLANCE: u64 = 1_200;
+/// For the first and shortest search.
+const SCREENING_NODES: u64 = 1_200;
 /// By how many centipawns the answer must beat every other move, and by how many points of winning chances.
 const MARGIN: (i32, f64) = (150, 10.0);
 /// The same where the rules do not single the answer out.
@@ -31,7 +31,7 @@ pub fn find(analyst: &mut Analyst, game: &Game, theme: Theme, nodes: u64) -> Opt
         let mut game = game.clone();
         game.truncate(plies);
         let mut best: Option<Line> = None;
-        for nodes in [GLANCE, nodes / 6, nodes] {
+        for nodes in [SCREENING_NODES, nodes / 6, nodes] {
             let [first, second] = &analyst.lines(&game, 2, nodes)[..] else { return None };
             let is_steady = best.is_none_or(|best| best.moves[0] == first.moves[0]);
             let holds =

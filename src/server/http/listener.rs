@@ -81,16 +81,3 @@ async fn converse(socket: TcpStream, peer: Peer, router: Router, _tally: Arc<()>
     // Peers hang up and time out all day; there is nothing in it for the operator.
     let _ = http.serve_connection(TokioIo::new(Box::pin(socket)), service).await;
 }
-
-/// Takes all the open files that the system allows: the usual 1,024 would run out at 200 games.
-pub fn raise_open_file_limit() {
-    #[cfg(unix)]
-    {
-        use nix::sys::resource::{Resource, getrlimit, setrlimit};
-        if let Ok((soft, hard)) = getrlimit(Resource::RLIMIT_NOFILE)
-            && soft < hard
-        {
-            let _ = setrlimit(Resource::RLIMIT_NOFILE, hard, hard);
-        }
-    }
-}

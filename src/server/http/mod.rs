@@ -17,6 +17,6 @@ pub use desk::Desk;
 pub use desk::Seat;
 pub use fields::{Fields, is_yes};
 pub use guard::{MOST_TEXT_BYTES, Uncounted, admit, secure};
-pub use listener::{raise_open_file_limit, serve};
+pub use listener::serve;
 pub use reply::{ndjson, ok};
 pub use visitor::{BANNED, Visitor};
