@@ -2,17 +2,17 @@
 
 use std::io::{self, BufWriter, Write};
 
-use anyhow::ensure;
+use anyhow::{bail, ensure};
 use secrecy::{ExposeSecret, SecretString};
 
 use super::{Global, logging};
-use crate::server::{Admin, Listen, Name, Registration};
+use crate::server::{self, Admin, Listen, Name, Registration};
 use crate::settings::{Role, Settings};
 use crate::translate::date_and_time;
 
 /// List and manage the accounts of the built-in server
 ///
-/// It works whether or not the server is running. An account is given by its name or its id.
+/// It works whether or not the server is running.
 #[derive(Debug, clap::Args)]
 pub struct Args {
     #[command(subcommand)]
@@ -31,17 +31,34 @@ enum Task {
         json: bool,
     },
     /// Give an account another name; its games and rating stay
-    Rename { name: String, new_name: Name },
+    Rename {
+        /// The account, by its name or its id
+        name: String,
+        /// 2 to 30 letters, digits, hyphens or underscores
+        new_name: Name,
+    },
     /// Print a link with which the account's owner sets a new password; it works once, for a week
-    Reset { name: String },
+    Reset {
+        /// The account, by its name or its id
+        name: String,
+    },
     /// Print a link with which one person registers; it works once, for a week
     Invite,
     /// Shut an account out, and end its games
-    Ban { name: String },
+    Ban {
+        /// The account, by its name or its id
+        name: String,
+    },
     /// Let a banned account in again
-    Unban { name: String },
+    Unban {
+        /// The account, by its name or its id
+        name: String,
+    },
     /// Delete an account for good; its games stay, without its name and its chat
-    Remove { name: String },
+    Remove {
+        /// The account, by its name or its id
+        name: String,
+    },
     /// Print every game of the site as PGN, oldest first
     Export {
         /// Print a line of JSON for each instead
@@ -59,12 +76,25 @@ pub(super) fn run(args: Args, global: &Global) -> anyhow::Result<()> {
         }
         Err(_) => Settings::with_state_dir(global.essentials(Role::Server)?.state_dir),
     };
+    let task = args.task.unwrap_or(Task::List { guests: false, json: false });
+    // Opening would make an empty database, and so hide that this is the wrong folder.
+    if matches!(settings.state_dir.join(server::FILE).try_exists(), Ok(false)) {
+        let nothing = format!("no server has stored anything in {} yet", settings.state_dir.display());
+        match task {
+            Task::Invite => {}
+            Task::List { .. } | Task::Export { .. } => {
+                eprintln!("note: {nothing}");
+                return Ok(());
+            }
+            _ => bail!("there is no such account: {nothing}"),
+        }
+    }
     logging::start(&settings.log)?;
     let admin = Admin::open(&settings.state_dir)?;
     let site =
         settings.serve.site(admin.address().unwrap_or(settings.serve.listen.unwrap_or(Listen::DEFAULT).0));
     let link = |screen, ticket: SecretString| println!("{site}/#{screen}/{}", ticket.expose_secret());
-    match args.task.unwrap_or(Task::List { guests: false, json: false }) {
+    match task {
         Task::List { guests, json } => list(&admin, guests, json)?,
         Task::Rename { name, new_name } => {
             admin.rename(&name, &new_name)?;

@@ -38,6 +38,14 @@ pub(super) fn run(args: Args, global: &Global) -> anyhow::Result<()> {
         (None, None) => (None, Vec::new()),
     };
 
+    if file.is_dir() {
+        let problem = anyhow!(
+            "{} is a folder; name a file, such as {}",
+            file.display(),
+            file.join(FILE_NAME).display()
+        );
+        return Err(exit::usage(problem));
+    }
     let is_new = create(&file, &settings::sample(&keys), 0o644)?;
     if is_new {
         println!("Wrote {}.\n", file.display());

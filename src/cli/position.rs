@@ -70,7 +70,7 @@ impl Line {
     /// The game so far, which keeps to its rules unless it is a PGN's record of one that did not.
     pub(super) fn game(&self) -> anyhow::Result<Game> {
         let text = self.text()?;
-        if text.trim().is_empty() {
+        if text.trim().is_empty() && self.game.is_none_or(|number| number == 1) {
             return Ok(Game::new(self.start.position()?));
         }
         let (number, mut games) = (self.game.unwrap_or(1), self.start.games(&text)?);

@@ -3,7 +3,7 @@
 use std::io::Write;
 use std::num::NonZeroUsize;
 
-use super::session::Progress;
+use super::session::{Progress, threads};
 use crate::lab::book::make;
 
 /// Print the opening book: the best moves of the likeliest positions, with their scores
@@ -16,7 +16,7 @@ pub struct Args {
     #[arg(long, value_name = "N", default_value_t = 50_000, value_parser = clap::value_parser!(u64).range(1..))]
     nodes: u64,
     /// How many positions to search at once
-    #[arg(long, short = 'j', value_name = "N", default_value = "1")]
+    #[arg(long, short = 'j', value_name = "N", default_value = "1", value_parser = threads)]
     concurrency: NonZeroUsize,
 }
 

@@ -1,12 +1,12 @@
 //! `trapchess lab puzzles`.
 
-use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, anyhow, ensure};
 
 use super::session::{Progress, Session};
 use crate::analysis::puzzle::{self, Entry, Theme};
+use crate::cli::pasted;
 use crate::lab::puzzles::{Mine, prove};
 
 /// Mine puzzles from the engine's games against itself, or prove the mates among them
@@ -47,9 +47,7 @@ pub(super) fn run(args: Args) -> anyhow::Result<()> {
 }
 
 fn prove_all(file: Option<&Path>) -> anyhow::Result<()> {
-    let read =
-        |path: &Path| fs::read_to_string(path).with_context(|| format!("cannot read {}", path.display()));
-    let text = file.map(read).transpose()?;
+    let text = file.map(pasted::read).transpose()?;
     let entries = puzzle::entries(text.as_deref().unwrap_or(puzzle::SHIPPED));
     let entries: Vec<Entry<'_>> =
         entries.collect::<Result<_, _>>().map_err(|line| anyhow!("{line:.40} is not a puzzle"))?;

@@ -21,14 +21,19 @@ pub struct Session {
     #[arg(long, default_value_t = 1)]
     pub seed: u64,
     /// How many games to play at once
-    #[arg(long, short = 'j', value_name = "N", default_value_t = 1, value_parser = clap::value_parser!(u16).range(1..=1024))]
-    concurrency: u16,
+    #[arg(long, short = 'j', value_name = "N", default_value = "1", value_parser = threads)]
+    concurrency: NonZeroUsize,
 }
 
 impl Session {
     pub fn concurrency(&self) -> NonZeroUsize {
-        NonZeroUsize::new(self.concurrency.into()).unwrap_or(NonZeroUsize::MIN)
+        self.concurrency
     }
+}
+
+/// Reads the value of `-j`.
+pub fn threads(text: &str) -> Result<NonZeroUsize, &'static str> {
+    text.parse().ok().filter(|count: &NonZeroUsize| count.get() <= 1024).ok_or("give a number from 1 to 1024")
 }
 
 /// Keeps a result for later, and stops the games if it is an error.

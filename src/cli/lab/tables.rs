@@ -2,7 +2,7 @@
 
 use std::num::NonZeroUsize;
 
-use super::session::Progress;
+use super::session::{Progress, threads};
 use crate::cli::global::Global;
 use crate::engine::tables::{self, Ending, Layout};
 use crate::lab::tables::{Figures, Finished, Order, with_successors};
@@ -28,13 +28,15 @@ pub struct Args {
     #[arg(long)]
     check: bool,
     /// How many endings to work on at once
-    #[arg(long, short = 'j', value_name = "N", default_value = "1")]
+    #[arg(long, short = 'j', value_name = "N", default_value = "1", value_parser = threads)]
     concurrency: NonZeroUsize,
 }
 
 pub(super) fn run(args: Args, global: &Global) -> anyhow::Result<()> {
     let rules = args.rules.map_or_else(|| global.rules(), Ok)?;
     let folder = tables::folder_in(&global.essentials(Role::Bot)?.state_dir);
+    #[cfg(unix)]
+    let_others_read(&folder);
     let endings = if args.endings.is_empty() { Ending::all() } else { with_successors(&args.endings) };
     // The bar counts thousands of indices, which is how the work is spread.
     let work = |ending: Ending| (Layout::of(ending).size() / 1000) as u32;
@@ -66,6 +68,17 @@ pub(super) fn run(args: Args, global: &Global) -> anyhow::Result<()> {
         println!("Proved: every position's entry follows from its legal moves.");
     }
     Ok(())
+}
+
+/// Under sudo the tables are root's, and the service that reads them is another user. The state directory
+/// itself is made first, so that it stays as private as the user's umask has it.
+#[cfg(unix)]
+fn let_others_read(folder: &std::path::Path) {
+    use nix::sys::stat::{Mode, umask};
+
+    // A failure is reported when the tables are written.
+    let _ = folder.parent().map(std::fs::create_dir_all);
+    umask(Mode::S_IWGRP | Mode::S_IWOTH);
 }
 
 fn print_row(Finished { ending, figures, .. }: &Finished) {

@@ -4,8 +4,26 @@ use std::process::Stdio;
 
 use crate::support::{Home, Process, run};
 
-const COMMANDS: [&str; 11] =
-    ["serve", "token", "run", "init", "check", "status", "games", "explain", "uci", "lab", "generate"];
+const COMMANDS: [&str; 18] = [
+    "serve",
+    "token",
+    "run",
+    "init",
+    "check",
+    "status",
+    "games",
+    "explain",
+    "uci",
+    "lab",
+    "generate",
+    "accounts",
+    "rehearse",
+    "control",
+    "challenge",
+    "stats",
+    "backup",
+    "analyse",
+];
 
 #[test]
 fn every_command_has_help_a_man_page_and_completions() {
@@ -103,4 +121,17 @@ fn the_log_can_be_json() {
         let entry: serde_json::Value = serde_json::from_str(line).unwrap();
         assert!(entry["timestamp"].is_string() && entry["message"].is_string(), "{line}");
     }
+}
+
+#[test]
+fn looking_for_accounts_makes_no_database() {
+    let home = Home::new();
+    home.write("trapchess.toml", "state_dir = \"state\"");
+    for task in ["list", "export"] {
+        let output = home.run(["accounts", task]).success();
+        assert!(output.stdout.is_empty() && output.stderr.contains("state yet"), "{output:?}");
+    }
+    assert!(home.run(["accounts", "ban", "Ann"]).exits_with(1).stderr.contains("no such account"));
+    assert!(!home.path().join("state").exists());
+    assert!(home.run(["accounts", "invite"]).success().stdout.contains("#join/"));
 }

@@ -57,3 +57,9 @@ fn a_services_config_names_its_state_directory_and_address() {
     assert_eq!(set_by("bot"), r#"state_dir = "/var/lib/trapchess"; listen = "127.0.0.1:8643""#);
     assert_eq!(set_by("server"), r#"state_dir = "/var/lib/trapchess-serve"; listen = "127.0.0.1:8642""#);
 }
+
+#[test]
+fn a_folder_is_no_config_file() {
+    let refusal = Home::new().run(["init", "--config", "."]).exits_with(2);
+    assert!(refusal.stdout.is_empty() && refusal.stderr.contains("is a folder"), "{refusal:?}");
+}

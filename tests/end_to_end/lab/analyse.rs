@@ -40,6 +40,7 @@ fn explain_takes_a_file_and_one_of_its_games() {
     home.write("games.pgn", GAMES);
     assert!(home.run(["explain", "games.pgn"]).success().stderr.contains("first of several"));
     assert!(home.run(["explain", "games.pgn", "--game", "3"]).success().stdout.contains("3R2k1/5ppp"));
+    assert!(home.run(["explain", "--game", "2"]).exits_with(1).stderr.contains("no game 2"));
     assert!(home.run(["explain", "missing.pgn"]).exits_with(1).stderr.contains("cannot read missing.pgn"));
 }
 

@@ -1,4 +1,4 @@
-//! `lab ladder`, `caution`, `book`, `survey` and `solve`, at the smallest sizes that show them working.
+//! `lab ladder`, `caution`, `book`, `survey`, `solve` and `puzzles`, at the smallest sizes that show them working.
 
 use std::fs;
 
@@ -91,4 +91,13 @@ fn solve_proves_a_mate_or_says_that_it_could_not() {
     assert!(proof.contains("rnbqkbnr/pppp1ppp/8/4p3/4P3/8/PPPP1PPP/RNBQKBNR w"), "{proof}");
     let unproved = lab(&home, "solve --winner black --nodes 1000").exits_with(1);
     assert!(unproved.stderr.contains("no proof that Black mates"), "{}", unproved.stderr);
+}
+
+#[test]
+fn puzzles_are_proved_from_a_file_that_windows_has_saved() {
+    let home = Home::new();
+    let mut lines = include_str!("../../../src/analysis/puzzle/puzzles.txt").lines();
+    let mate_in_one = lines.find(|line| line.split(' ').nth(2) == Some("1")).unwrap();
+    home.write("puzzles.txt", format!("\u{feff}# Mine\r\n{mate_in_one}\r\n"));
+    assert!(home.run(["lab", "puzzles", "--prove", "puzzles.txt"]).success().stdout.starts_with("Proved"));
 }

@@ -24,6 +24,20 @@ fn a_run_keeps_what_is_whole_and_makes_the_rest() {
     );
     assert!(tables().stdout.contains("Made 0 and kept 1"));
     assert!(home.run(["lab", "tables", "KQRKR"]).exits_with(2).stderr.contains("three or four men"));
+    assert!(home.run(["lab", "tables", "-j", "0"]).exits_with(2).stderr.contains("from 1 to 1024"));
+}
+
+#[cfg(unix)]
+#[test]
+fn a_service_can_read_the_tables_whatever_the_umask_of_their_maker() {
+    use std::os::unix::fs::MetadataExt;
+
+    let home = home();
+    let command = home.command(["lab", "tables", "--rules", "orthodox", "KNK"]);
+    run_with_input(crate::support::after("umask 077", &command), "").success();
+    let paths = ["state", "state/tables", "state/tables/orthodox", "state/tables/orthodox/KNK.table"];
+    let modes = paths.map(|path| home.path().join(path).metadata().unwrap().mode() & 0o777);
+    assert_eq!(modes, [0o700, 0o755, 0o755, 0o644]);
 }
 
 #[test]

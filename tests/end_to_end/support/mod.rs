@@ -30,8 +30,14 @@ pub fn eventually<T>(what: &str, mut ask: impl FnMut() -> Option<T>) -> T {
 /// The same command under the limit that `ulimit` sets with these options.
 #[cfg(unix)]
 pub fn limited(options: &str, command: &Command) -> Command {
+    after(&format!("ulimit {options}"), command)
+}
+
+/// The same command, started by a shell that has run `setup`.
+#[cfg(unix)]
+pub fn after(setup: &str, command: &Command) -> Command {
     let mut shell = Command::new("/bin/sh");
-    shell.args(["-c", &format!("ulimit {options} && exec \"$@\""), "sh"]);
+    shell.args(["-c", &format!("{setup} && exec \"$@\""), "sh"]);
     shell.arg(command.get_program()).args(command.get_args()).current_dir(command.get_current_dir().unwrap());
     shell.env_clear().envs(command.get_envs().filter_map(|(name, value)| Some((name, value?))));
     shell
