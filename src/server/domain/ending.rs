@@ -4,6 +4,7 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
+use crate::rules::Outcome;
 use crate::wire::{Color, Status};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -11,6 +12,21 @@ pub struct Ending {
     pub status: Status,
     pub winner: Option<Color>,
     pub cause: Cause,
+}
+
+impl Ending {
+    /// For a game of format 1, which kept no cause: as much of it as the status and the board make certain.
+    pub fn inferred(status: Status, winner: Option<Color>, outcome: Option<Outcome>) -> Self {
+        let cause = match (status, winner, outcome) {
+            (Status::Mate | Status::Stalemate | Status::Draw, _, Some(outcome)) => {
+                Reason::from(outcome).alone()
+            }
+            (Status::Resign, Some(winner), _) => Reason::Resign.by(!winner),
+            (Status::OutOfTime, Some(winner), _) => Reason::Flag.by(!winner),
+            _ => Reason::Unknown.alone(),
+        };
+        Self { status, winner, cause }
+    }
 }
 
 /// This is stored as JSON with its game, so the names of fields and reasons are part of the format.
@@ -50,10 +66,22 @@ pub enum Reason {
     ClaimedDraw,
     /// An account was banned or deleted.
     Removed,
-    /// Format 1 kept only the status.
+    /// Format 1 kept only the status, which here may stand for several reasons.
     #[default]
     #[serde(other)]
     Unknown,
+}
+
+impl From<Outcome> for Reason {
+    fn from(outcome: Outcome) -> Self {
+        match outcome {
+            Outcome::Checkmate { .. } => Self::Mate,
+            Outcome::Stalemate => Self::Stalemate,
+            Outcome::Repetition => Self::Repetition,
+            Outcome::FiftyMoves => Self::FiftyMoves,
+            Outcome::DeadMaterial => Self::DeadMaterial,
+        }
+    }
 }
 
 impl Reason {

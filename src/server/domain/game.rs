@@ -13,7 +13,7 @@ use super::rating::{Rating, Unrated};
 use super::refusal::{ForbiddenCapture, Refusal};
 use super::sides::{COLORS, Moment, Sides};
 use super::terms::{MOVE_WITHIN, Terms, absence_limit, first_move_within};
-use crate::rules::{self, Move, Outcome, Position};
+use crate::rules::{self, Move, Position};
 use crate::translate::wire_color;
 use crate::wire::{Color, GameId, Speed, Status, UserId};
 
@@ -232,14 +232,12 @@ impl Match {
         self.history.push(mv).map_err(Refusal::invalid)?;
         self.clocks.press(side, now);
         self.offers.moved(side, now);
-        let (status, reason) = match self.history.outcome() {
-            Some(Outcome::Checkmate { .. }) => (Status::Mate, Reason::Mate),
-            Some(Outcome::Stalemate) => (Status::Stalemate, Reason::Stalemate),
-            Some(Outcome::Repetition) => (Status::Draw, Reason::Repetition),
-            Some(Outcome::FiftyMoves) => (Status::Draw, Reason::FiftyMoves),
-            Some(Outcome::DeadMaterial) => (Status::Draw, Reason::DeadMaterial),
-            None if self.ply() >= MOST_PLIES => (Status::Draw, Reason::TooLong),
-            None => return Ok(()),
+        let too_long = (self.ply() >= MOST_PLIES).then_some(Reason::TooLong);
+        let Some(reason) = self.history.outcome().map(Reason::from).or(too_long) else { return Ok(()) };
+        let status = match reason {
+            Reason::Mate => Status::Mate,
+            Reason::Stalemate => Status::Stalemate,
+            _ => Status::Draw,
         };
         self.end(status, (status == Status::Mate).then_some(side), reason.alone(), now);
         Ok(())

@@ -5,7 +5,7 @@ use rusqlite::{Connection, Result, Row, named_params, params};
 use super::columns::{atomically, from_json, from_millis, parsed, to_json, to_millis};
 use super::{accounts, challenges, results};
 use crate::rules::{self, Position, Rules};
-use crate::server::domain::{Clocks, Ending, Match, Moment, Rating, Sides, Terms};
+use crate::server::domain::{Clocks, Ending, Match, Moment, Rating, Reason, Sides, Terms};
 use crate::store::{self, Condition};
 use crate::wire::{Color, GameId, Status, TimeControl, UserId};
 
@@ -133,8 +133,14 @@ pub(super) fn read(db: &Connection, row: &Row<'_>) -> Result<Match> {
     let winner: Option<String> = row.get("winner")?;
     let winner = winner.map(|side| if side == "white" { Color::White } else { Color::Black });
     let diff = row.get::<_, Option<i32>>("white_diff")?.zip(row.get("black_diff")?);
+    let history = parsed(row, "moves", |moves| rules::Game::from_uci(terms.start.clone(), moves))?;
+    let stored = Ending { status, winner, cause: from_json(row, "cause")? };
+    let ending = status.is_over().then(|| match stored.cause.reason {
+        Reason::Unknown => Ending::inferred(status, winner, history.outcome()),
+        _ => stored,
+    });
     Ok(Match {
-        history: parsed(row, "moves", |moves| rules::Game::from_uci(terms.start.clone(), moves))?,
+        history,
         clocks: Clocks {
             control: terms.time_control,
             banked: Sides { white: time("white_time")?, black: time("black_time")? },
@@ -142,7 +148,7 @@ pub(super) fn read(db: &Connection, row: &Row<'_>) -> Result<Match> {
             readings: from_json::<Vec<i64>>(row, "readings")?.into_iter().map(from_millis).collect(),
         },
         offers: from_json(row, "offers")?,
-        ending: status.is_over().then_some(Ending { status, winner, cause: from_json(row, "cause")? }),
+        ending,
         adaptive: row.get("adaptive")?,
         listed: row.get("listed")?,
         unrated: from_json(row, "unrated")?,

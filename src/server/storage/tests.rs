@@ -187,12 +187,30 @@ fn the_games_of_format_1_are_neither_listed_nor_rated() {
     let (_folder, db) = format_1();
     site::start(&db, LATER).unwrap();
     assert!(games_of(&db, "trapbot", false).is_empty());
-    let [_, mut running, mated] = games_of_the_bot(&db);
-    assert_eq!(mated.ending.unwrap().cause.reason, Reason::Unknown);
-
+    let [_, mut running, _] = games_of_the_bot(&db);
     running.obey(Color::White, &Act::Resign, None, LATER).unwrap();
     assert_eq!((running.terms.rated, games::update(&db, &running, LATER).unwrap()), (true, None));
     assert_eq!(accounts::find(&db, "ann").unwrap().unwrap().rating, Rating::NEW);
+}
+
+#[test]
+fn a_game_of_format_1_names_its_cause_where_that_is_certain() {
+    let (_folder, db) = format_1();
+    let [aborted, running, mated] = games_of_the_bot(&db);
+    assert_eq!(
+        [aborted, mated].map(|game| game.ending.unwrap().cause.reason),
+        [Reason::Unknown, Reason::Mate]
+    );
+    for (status, winner, cause) in [
+        ("resign", Some("black"), Reason::Resign.by(Color::White)),
+        ("outoftime", Some("white"), Reason::Flag.by(Color::Black)),
+        ("outoftime", None, Reason::Unknown.alone()),
+        ("timeout", Some("white"), Reason::Unknown.alone()),
+    ] {
+        let end = "UPDATE games SET status = ?2, winner = ?3 WHERE id = ?1";
+        db.execute(end, (running.id.as_str(), status, winner)).unwrap();
+        assert_eq!(games_of_the_bot(&db)[1].ending.unwrap().cause, cause, "{status}");
+    }
 }
 
 #[test]

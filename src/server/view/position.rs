@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use crate::rules::{Game, Outcome, Position, color_name};
-use crate::server::domain::ForbiddenCapture;
+use crate::server::domain::{ForbiddenCapture, Reason};
 use crate::translate::{sentence, wire_color};
 
 /// The game's positions, each with the move that led to it. The start is number 0.
@@ -35,17 +35,10 @@ pub fn shown(game: &Game) -> Value {
 }
 
 fn ending(position: &Position, outcome: Outcome) -> Value {
-    let kind = match outcome {
-        Outcome::Checkmate { .. } => "mate",
-        Outcome::Stalemate => "stalemate",
-        Outcome::Repetition => "repetition",
-        Outcome::FiftyMoves => "fiftyMoves",
-        Outcome::DeadMaterial => "deadMaterial",
-    };
     let ways_out = if position.move_set().is_empty() { position.forbidden_captures() } else { Vec::new() };
     let explanation = ways_out.first().map(|(mv, reason)| {
         let (side, san) = (color_name(position.side_to_move()), position.san(*mv));
         sentence(format_args!("in ordinary chess {side} would play {san}, but {reason}"))
     });
-    json!({"kind": kind, "winner": outcome.winner().map(wire_color), "explanation": explanation})
+    json!({"kind": Reason::from(outcome), "winner": outcome.winner().map(wire_color), "explanation": explanation})
 }
