@@ -45,7 +45,7 @@ impl Heading<'_> {
 }
 
 /// `*` for a game that is running, or was not played to a result.
-fn result_tag(status: Status, winner: Option<Color>) -> &'static str {
+pub fn result_tag(status: Status, winner: Option<Color>) -> &'static str {
     match (status, winner) {
         (Status::Created | Status::Started | Status::Aborted | Status::NoStart, _) => "*",
         (_, Some(Color::White)) => "1-0",

@@ -13,6 +13,7 @@ use super::desk::Asker;
 use crate::server::auth::{Caller, TokenHash};
 use crate::server::domain::Refusal;
 use crate::server::hub::Viewer;
+use crate::wire::UserId;
 
 pub const BANNED: Refusal = Refusal::Denied("This account is banned");
 
@@ -37,6 +38,10 @@ impl Visitor {
             },
         };
         Ok(Self { address, caller })
+    }
+
+    pub fn user(&self) -> Option<UserId> {
+        self.caller.as_ref().ok().map(|caller| caller.account.id)
     }
 
     pub fn asker(&self) -> Asker {

@@ -20,12 +20,6 @@ const CLOUD_NODES: u64 = 500_000;
 const HINT_NODES: u64 = 150_000;
 const MOST_LINES: usize = 5;
 
-async fn subject(app: &State, visitor: &Visitor, fields: &Fields) -> Result<Game, Refusal> {
-    let game = pasted::game(app, visitor, fields).await?.game();
-    study::keep_fair(app, visitor, &game).await?;
-    Ok(game)
-}
-
 fn request(game: &Game, lines: usize, nodes: u64) -> Request {
     let mut request = Request::new(game.clone());
     (request.lines, request.nodes) = (lines, Some(nodes));
@@ -34,7 +28,7 @@ fn request(game: &Game, lines: usize, nodes: u64) -> Request {
 
 /// A line for each new depth.
 pub async fn live(app: State, visitor: Visitor, fields: Fields) -> Result<Response, Refusal> {
-    let game = subject(&app, &visitor, &fields).await?;
+    let game = study::subject(&app, &visitor, &fields).await?;
     let request = request(&game, fields.number("multiPv", 1..=MOST_LINES)?.unwrap_or(3), LIVE_NODES);
     let seat = app.desk.seat(visitor.asker())?;
     Ok(study::stream(Vec::new(), |outlet| async move {
@@ -69,7 +63,7 @@ pub async fn cloud_eval(app: State, visitor: Visitor, fields: Fields) -> Result<
     }
     fields.choice("variant", &[("standard", ()), ("fromPosition", ())])?;
     let lines = fields.number("multiPv", 1..=255)?.unwrap_or(1).min(MOST_LINES);
-    let game = subject(&app, &visitor, &fields).await?;
+    let game = study::subject(&app, &visitor, &fields).await?;
     if game.position().move_set().is_empty() {
         return Err(Refusal::NoSuch("evaluation: the game is over"));
     }
@@ -82,10 +76,11 @@ pub async fn cloud_eval(app: State, visitor: Visitor, fields: Fields) -> Result<
 /// The best move in the visitor's running `game`, which then is not rated, or in any position.
 pub async fn hint(app: State, visitor: Visitor, fields: Fields) -> Result<Json<Value>, Refusal> {
     let seat = app.desk.seat(visitor.asker())?;
-    let own = fields.text("game").filter(|_| fields.text("moves").is_none());
+    // Beside a text, `game` is the number of one of its games.
+    let own = fields.text("game").filter(|_| pasted::text(&fields).is_none());
     let game = match own {
         Some(id) => own_game(&app, &visitor, id).await?,
-        None => subject(&app, &visitor, &fields).await?,
+        None => study::subject(&app, &visitor, &fields).await?,
     };
     let question = Question::new(game.clone(), None, HINT_NODES);
     let asked = game.position().clone();
@@ -120,8 +115,11 @@ pub async fn hint(app: State, visitor: Visitor, fields: Fields) -> Result<Json<V
 async fn own_game(app: &State, visitor: &Visitor, id: &str) -> Result<Game, Refusal> {
     let (id, user) = (game_id(id)?, visitor.caller.clone()?.account.id);
     let game = app.game(id).await?;
-    let is_waiting = game.side_of(user).is_some_and(|side| side != game.turn());
-    if is_waiting && game.ending.is_none() && !game.is_between_people() {
+    let side = game.side_of(user).ok_or(Refusal::NotYourGame)?;
+    if game.ending.is_some() {
+        return Err(Refusal::invalid("The game is over"));
+    }
+    if side != game.turn() && !game.is_between_people() {
         return Err(Refusal::invalid("A hint is for your own turn"));
     }
     app.hub.ask(move |hub| hub.act(user, id, &Act::TakeHint)).await?;

@@ -128,5 +128,5 @@ pub async fn show(
     Path(id): Path<String>,
 ) -> Result<Json<wire::Challenge>, Refusal> {
     let id = challenge_id(&id)?;
-    app.hub.ask(move |hub| hub.scene().challenge(id, visitor.viewer().user())).await.map(Json)
+    app.hub.ask(move |hub| hub.scene().challenge(id, visitor.user())).await.map(Json)
 }

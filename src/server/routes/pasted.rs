@@ -29,7 +29,7 @@ impl Pasted {
     fn of(app: &State, visitor: &Visitor, fields: &Fields) -> Result<Self, Refusal> {
         let rules = fields.choice("rules", &ALL_RULES)?.or(fields.choice("trapRules", &ALL_RULES)?);
         let (start, notes) = terms::start(fields, rules.unwrap_or_default())?;
-        let text = ["text", "pgn", "moves"].into_iter().find_map(|key| fields.text(key)).unwrap_or_default();
+        let text = text(fields).unwrap_or_default();
         if text.len() > MOST_TEXT_BYTES {
             return Err(Refusal::TooLarge("A text", MOST_TEXT_BYTES));
         }
@@ -58,6 +58,11 @@ impl Pasted {
             _ => Refusal::invalid(sentence(error)),
         }
     }
+}
+
+/// What a request has pasted, under any of its names.
+pub fn text(fields: &Fields) -> Option<&str> {
+    ["text", "pgn", "moves"].into_iter().find_map(|key| fields.text(key))
 }
 
 fn no_game(number: usize) -> Refusal {

@@ -45,7 +45,7 @@ pub async fn user(app: State, Path(name): Path<String>) -> Result<Json<Value>, R
 pub async fn profile(app: State, visitor: Visitor, Path(name): Path<String>) -> Result<Json<Value>, Refusal> {
     let account = app.account(&name).await?;
     let (mut profile, user) = (describe(&app, &account).await?, account.id);
-    let reader = visitor.viewer().user().filter(|&reader| reader != user);
+    let reader = visitor.user().filter(|&reader| reader != user);
     let described = app.read(move |db| {
         let history = results::history(db, user, GRAPH_POINTS)?.into_iter();
         profile["ratings"] =

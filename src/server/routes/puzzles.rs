@@ -18,7 +18,6 @@ use crate::server::http::{Fields, Visitor};
 use crate::server::storage::coach::{self as stored, Round};
 use crate::server::view::coach;
 use crate::translate::sentence;
-use crate::wire::UserId;
 
 /// How far from the solver's rating each difficulty aims.
 const DIFFICULTIES: [(&str, f64); 5] =
@@ -26,10 +25,6 @@ const DIFFICULTIES: [(&str, f64); 5] =
 const MOST_IN_BATCH: usize = 50;
 
 type Answer = Result<Json<Value>, Refusal>;
-
-fn user(visitor: &Visitor) -> Option<UserId> {
-    visitor.caller.as_ref().ok().map(|caller| caller.account.id)
-}
 
 fn find(id: &str) -> Result<Entry<'static>, Refusal> {
     puzzle::find(id).ok_or(Refusal::NoSuch("puzzle"))
@@ -41,7 +36,7 @@ async fn show(
     visitor: &Visitor,
     entries: Vec<Entry<'static>>,
 ) -> Result<(Vec<Value>, Value), Refusal> {
-    let user = user(visitor);
+    let user = visitor.user();
     let shown = app.read(move |db| {
         let mut puzzles = Vec::new();
         for entry in entries {
@@ -76,7 +71,7 @@ async fn choose(
         return Err(Refusal::invalid(format!("angle must be one of: mix, mate, {}", names.join(", "))));
     }
     let color = fields.choice("color", &[("white", Color::White), ("black", Color::Black)])?;
-    let (offset, user) = (fields.choice("difficulty", &DIFFICULTIES)?.unwrap_or(0.0), user(visitor));
+    let (offset, user) = (fields.choice("difficulty", &DIFFICULTIES)?.unwrap_or(0.0), visitor.user());
     let chosen = app.read(move |db| {
         let (solver, tried) = match user {
             Some(user) => (stored::solver(db, user)?, stored::tried(db, user)?),
@@ -209,7 +204,7 @@ pub async fn solve(app: State, visitor: Visitor, Path(id): Path<String>, fields:
     let is_over = matches!(attempt, None | Some(Attempt::Solved | Attempt::Wrong));
     let round =
         Round { id: entry.id, estimate: entry.rating, won: attempt == Some(Attempt::Solved), rated: true };
-    let change = match user(&visitor).filter(|_| is_over) {
+    let change = match visitor.user().filter(|_| is_over) {
         Some(user) => app.write(move |db, now| stored::record(db, user, round, now)).await?,
         None => None,
     };

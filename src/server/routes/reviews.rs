@@ -20,6 +20,7 @@ use crate::server::hub::Feed;
 use crate::server::storage::coach as stored;
 use crate::server::view::coach::{self, Heading};
 use crate::server::view::line;
+use crate::translate::result_tag;
 use crate::wire::Color;
 
 /// A step that has not had a thread by now is asked again as a hint, or a busy site would never review.
@@ -75,8 +76,7 @@ pub async fn of_text(app: State, visitor: Visitor, fields: Fields) -> Result<Res
 
 /// How good one `move` is, as when a mistake is tried again.
 pub async fn of_move(app: State, visitor: Visitor, fields: Fields) -> Result<Json<Assessment>, Refusal> {
-    let mut game = pasted::game(&app, &visitor, &fields).await?.game();
-    study::keep_fair(&app, &visitor, &game).await?;
+    let mut game = study::subject(&app, &visitor, &fields).await?;
     let text = fields.text("move").ok_or_else(|| Refusal::invalid("Give the move to judge in `move`"))?;
     let mv = game.position().parse_move(text).map_err(Refusal::invalid)?;
     if let Some(capture) = ForbiddenCapture::of(game.position(), mv) {
@@ -92,12 +92,7 @@ pub async fn of_move(app: State, visitor: Visitor, fields: Fields) -> Result<Jso
 }
 
 fn heading(game: &Match) -> Heading {
-    let result = match game.winner() {
-        Some(Color::White) => "1-0",
-        Some(Color::Black) => "0-1",
-        None if game.ply() < 2 && game.history.outcome().is_none() => "*",
-        None => "1/2-1/2",
-    };
+    let result = result_tag(game.status(), game.winner());
     let name = |color| Some(game.players[color].name.to_string());
     Heading { white: name(Color::White), black: name(Color::Black), result: result.to_owned() }
 }

@@ -7,10 +7,10 @@ use axum::response::Response;
 use serde_json::{Value, json};
 use tokio::sync::mpsc;
 
-use super::State;
+use super::{State, pasted};
 use crate::rules::Game;
 use crate::server::domain::{Match, Refusal};
-use crate::server::http::{Visitor, ndjson};
+use crate::server::http::{Fields, Visitor, ndjson};
 use crate::server::hub::Feed;
 use crate::server::view::line;
 
@@ -54,10 +54,17 @@ where
     ndjson(Feed { opening, news })
 }
 
+/// The game that a request brings, if it is [fair](keep_fair) to look at it.
+pub async fn subject(app: &State, visitor: &Visitor, fields: &Fields) -> Result<Game, Refusal> {
+    let game = pasted::game(app, visitor, fields).await?.game();
+    keep_fair(app, visitor, &game).await?;
+    Ok(game)
+}
+
 /// Refuses to look at a game that passes through the position now on the visitor's own board, against a
 /// person or for a rating. The first moves are everybody's.
 pub async fn keep_fair(app: &State, visitor: &Visitor, game: &Game) -> Result<(), Refusal> {
-    let Ok(user) = visitor.caller.as_ref().map(|caller| caller.account.id) else { return Ok(()) };
+    let Some(user) = visitor.user() else { return Ok(()) };
     let keys: Vec<u64> = game.positions().iter().map(|position| position.key()).collect();
     let is_asked = move |own: &Match| {
         (own.is_between_people() || own.is_rated())
@@ -67,7 +74,7 @@ pub async fn keep_fair(app: &State, visitor: &Visitor, game: &Game) -> Result<()
     let is_unfair = app.hub.ask(move |hub| Ok(hub.scene().games_of(user).any(is_asked))).await?;
     if is_unfair {
         return Err(Refusal::Denied(
-            "This position is on the board in a game that you are playing; finish it first",
+            "This position, or one on the way to it, stands in a game that you are playing; finish that first",
         ));
     }
     Ok(())

@@ -38,6 +38,7 @@ async fn a_finished_game_is_reviewed_and_stored_and_a_running_one_gets_no_help()
         ann.send(&format!("/api/trap/{route}"), position).await.refused(403, "a game that you are playing");
     }
     alternate([&ann, &bob], &id, "h1c1 b8a8 c1c8").await;
+    ann.send("/api/trap/hint", json!({"game": id})).await.refused(400, "The game is over");
 
     let (plies, done) = read_review(ann.stream(&path).await).await;
     assert_eq!([&plies[2]["mate"], &plies[2]["bestSan"]], ["missed", "Rh8#"]);
@@ -65,6 +66,8 @@ async fn a_position_gets_lines_a_cloud_evaluation_a_hint_and_a_verdict_on_a_try(
 
     let hint = visitor.send("/api/trap/hint", json!({"moves": "1. Nc3 Nf6 2. Ne4 a6"})).await.ok();
     assert_eq!([&hint["from"], &hint["to"], &hint["san"]], ["e4", "d6", "Nd6#"]);
+    let second = json!({"pgn": "1. e4 *\n\n1. Nc3 Nf6 2. Ne4 a6 *", "game": 2});
+    assert_eq!(visitor.send("/api/trap/hint", second).await.ok()["san"], "Nd6#");
     let tried =
         visitor.send("/api/trap/try", json!({"fen": ENDING, "moves": "Kb6 Kb8", "move": "Rc1"})).await.ok();
     assert_eq!([&tried["mate"], &tried["best"]], ["missed", "h1h8"]);
