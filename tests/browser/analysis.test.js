@@ -99,6 +99,10 @@ test("several games come in with their notes and errors, and go out whole", asyn
   await visitor.reads("Ed – Flo · Ordinary chess");
   await visitor.types("dxc6");
   await visitor.sees("c6, black pawn");
+  await visitor.hears("4... dxc6");
+  await visitor.clicks("e5");
+  await visitor.hears("This is ordinary chess");
+  assert.deepEqual(await visitor.marks("lock"), []);
   assert.equal(await visitor.button("Play the bot from here").isDisabled(), true);
 
   await pastes(visitor, pgn);

@@ -75,8 +75,9 @@ test("the home board starts at the start, and has an example, undo and reset", a
   await visitor.hears("White played knight takes e5");
   await visitor.clicks("d8", "e7");
   await visitor.hears("Black played queen to e7");
-  await visitor.enters(visitor.button("Undo"));
+  await visitor.button("Undo").dblclick();
   await visitor.sees("d8, black queen");
+  await visitor.hears("White played knight takes e5");
   await visitor.enters(visitor.button("Reset"));
   await visitor.sees("g1, white knight");
 });

@@ -130,6 +130,12 @@ test("members are challenged on any screen, and a rated game shows in their resu
   await bob.isPictured("people-alert");
   await bob.enters(bob.link("Your turn against Ann"));
   await play(bob, ann, "Nf6");
+  await bob.press("Takeback");
+  await bob.enters(bob.button("Go on"));
+  await ann.hears("A yes makes the game unrated");
+  await ann.hasInView("trap-coach > p");
+  await ann.press("Decline");
+  await bob.hears("Ann declined the takeback");
   await bob.press("Mute");
   await bob.page.getByText("Ann is muted").waitFor();
   await ann.types("unheard", "Chat message");
@@ -150,6 +156,17 @@ test("members are challenged on any screen, and a rated game shows in their resu
   await check(bob, "leaderboard");
   await bob.types("<i>nobody</i>", "Find a player");
   await bob.isWarned("Nobody here is called “<i>nobody</i>”");
+});
+
+test("a guest who opens a rated invitation is told that it would not count", async (t) => {
+  const host = await member(t, "Host");
+  await host.page.goto("/#challenge");
+  await host.page.getByLabel("Rated").check();
+  await host.press("Offer the game");
+  await host.reads("Waiting for an opponent");
+  const guest = await visit(t, PHONE, { address: host.address });
+  await guest.page.getByText("A game with a guest is never rated").waitFor();
+  await check(guest, "rated-invitation");
 });
 
 test("a rated game against the bot gives a rating, unless a hint is taken", async (t) => {

@@ -1,10 +1,11 @@
 // Asks the bot for a game, and opens it once the bot accepts.
 
-/** @import { Terms } from "./types.js" */
+/** @import { Bot, Terms } from "./types.js" */
 import * as api from "./api.js";
 import { button, relabel } from "./components/buttons.js";
 import { reason } from "./http.js";
 import { latestMine } from "./live/live.js";
+import { recall } from "./preferences.js";
 import { go } from "./router.js";
 import { ensureAccount } from "./session.js";
 
@@ -12,6 +13,15 @@ import { ensureAccount } from "./session.js";
 const PROMPT_MS = 2000;
 
 const FINISH_FIRST = "Finish or resign your game in progress first.";
+
+/**
+ * The level that the visitor last chose, if the bot still offers it. Null leaves the choice to the bot.
+ * @param {Bot} bot
+ */
+export function lastLevel({ minLevel, maxLevel }) {
+  const level = Number(recall("level"));
+  return level >= minLevel && level <= maxLevel ? level : null;
+}
 
 /**
  * A button that starts a game against the bot, and that withdraws the challenge if it is kept waiting.

@@ -23,7 +23,10 @@ export function bareView(position) {
  */
 export async function describe(fen, rules, moves = []) {
   const { plies, shown, notes = [], book = [] } = await api.position(fen, rules, moves);
-  return { ...plies[plies.length - 1], ...shown, notes, book };
+  // In ordinary chess the server lists what the final rules would trap, which must not show as locks.
+  const ordinary = rules === "orthodox";
+  const trapped = ordinary ? [] : shown.trapped;
+  return { ...plies[plies.length - 1], ...shown, trapped, ordinary, notes, book };
 }
 
 /** The positions of a game, with the marks of those that have been described. */

@@ -38,7 +38,7 @@ export function go(address, { replace = false } = {}) {
  */
 export const rewrite = (address) => history.replaceState(null, "", `#${address}`);
 
-export const noSuchPage = () =>
+const noSuchPage = () =>
   new Refusal("Nothing is at this address. Check that the whole link was copied.", 404);
 
 /**

@@ -31,7 +31,7 @@
 /**
  * @typedef {Move & { fen: string, cp: number, chance: number }} BookMove Scored from White's side.
  * @typedef {{ notes?: string[], book?: BookMove[] | null }} Extras What was repaired in a FEN, and the book's moves, unless they are withheld.
- * @typedef {Ply & Analysis & Extras} View Everything that the board shows.
+ * @typedef {Ply & Analysis & Extras & { ordinary?: boolean }} View Everything that the board shows, and whether it is ordinary chess.
  */
 
 /**

@@ -59,7 +59,7 @@ export function duration(seconds) {
 }
 
 /** @param {Conditions} terms */
-export function pace({ clock, daysPerTurn }) {
+function pace({ clock, daysPerTurn }) {
   if (daysPerTurn) return `${plural(daysPerTurn, "day")} a move`;
   if (!clock) return "No clock";
   return `${Number((clock.initial / 60_000).toFixed(2))}+${clock.increment / 1000}`;

@@ -4,9 +4,6 @@
 import { fill, html } from "../dom.js";
 import { entry } from "./entry.js";
 
-/** The names under which the server itself speaks. */
-const SYSTEM = ["lichess", "(server)"];
-
 export class Chat extends HTMLElement {
   /** @type {ChatLine[]} */
   #shown = [];
@@ -31,13 +28,13 @@ export class Chat extends HTMLElement {
   catchUp(history) {
     const fresh = history.slice(overlap(this.#shown, history));
     this.#shown = [...history];
-    this.#write(fresh);
+    this.#write(fresh.map((line) => this.#bubble(line)));
   }
 
   /** @param {ChatLine} line */
   add(line) {
     this.#shown.push(line);
-    this.#write([line]);
+    this.#write([this.#bubble(line)]);
   }
 
   /**
@@ -45,18 +42,17 @@ export class Chat extends HTMLElement {
    * @param {string} text
    */
   note(text) {
-    this.#write([{ user: SYSTEM[0], text }]);
+    this.#write([html("p", { class: "system" }, text)]);
   }
 
-  /** @param {ChatLine[]} lines */
+  /** @param {HTMLElement[]} lines */
   #write(lines) {
-    this.#log.append(...lines.map((line) => this.#bubble(line)));
+    this.#log.append(...lines);
     if (lines.length > 0) this.#log.scrollTop = this.#log.scrollHeight;
   }
 
   /** @param {ChatLine} line */
   #bubble({ user, text }) {
-    if (SYSTEM.includes(user)) return html("p", { class: "system" }, text);
     const mine = user === this.#myName;
     const speaker = html("b", { class: mine && "unseen" }, `${mine ? "You" : user} `);
     return html("p", { class: mine && "mine" }, speaker, html("bdi", {}, text));

@@ -5,8 +5,6 @@ import { fill, html } from "../dom.js";
 import { spoken } from "../words.js";
 import { moveNumberOf, turnOf } from "../squares.js";
 
-/** @typedef {{ symbol: string, kind: string }} Note Such as "??" and "blunder", which is also its class. */
-
 export class MoveList extends HTMLElement {
   #list = html("ol", { "aria-label": "Moves", "data-repeats": true });
   /** @type {HTMLButtonElement[]} */
@@ -24,13 +22,12 @@ export class MoveList extends HTMLElement {
   /**
    * @param {Ply[]} plies The start, then the position after each move.
    * @param {number} current
-   * @param {(Note | null | undefined)[]} notes For the moves, numbered as `plies` are.
    */
-  show(plies, current, notes = []) {
+  show(plies, current) {
     const list = this.#list;
     const hadFocus = list.contains(document.activeElement);
-    const wanted = JSON.stringify([plies[0]?.fen, plies.map((ply) => ply.uci), notes]);
-    if (wanted !== this.#written) this.#write(plies, notes);
+    const wanted = JSON.stringify([plies[0]?.fen, plies.map((ply) => ply.uci)]);
+    if (wanted !== this.#written) this.#write(plies);
     this.#written = wanted;
     this.#buttons.forEach((button, index) => {
       if (index + 1 === current) button.setAttribute("aria-current", "true");
@@ -46,25 +43,21 @@ export class MoveList extends HTMLElement {
     if (hadFocus) button.focus({ preventScroll: true });
   }
 
-  /**
-   * @param {Ply[]} plies
-   * @param {(Note | null | undefined)[]} notes
-   */
-  #write(plies, notes) {
+  /** @param {Ply[]} plies */
+  #write(plies) {
     /** @type {HTMLElement[]} */
     const rows = [];
     this.#buttons = plies.slice(1).map(({ san }, index) => {
       const before = plies[index].fen;
       const color = turnOf(before);
-      const note = notes[index + 1];
       if (color === "white" || index === 0) {
         rows.push(html("li", {}, html("span", {}, `${moveNumberOf(before)}`)));
       }
-      const label = `${san}: ${color} ${spoken(san ?? "")}${note ? `, ${note.kind}` : ""}`;
+      const label = `${san}: ${color} ${spoken(san ?? "")}`;
       const button = html(
         "button",
-        { type: "button", class: `by-${color} ${note?.kind ?? ""}`, "aria-label": label },
-        `${san}${note?.symbol ?? ""}`,
+        { type: "button", class: `by-${color}`, "aria-label": label },
+        san,
       );
       button.addEventListener("click", () => this.#go(index + 1));
       rows.at(-1)?.append(button);

@@ -2,9 +2,9 @@
 // it, is left to the screen that hosts it.
 
 /** @import { Drawings } from "../components/board/board.js" */
-/** @import { Note } from "../components/move-list.js" */
 /** @import { Message, Move } from "../types.js" */
 /** @import { Step } from "./requests.js" */
+/** @import { Note } from "./tree-view.js" */
 /** @import { Node, Tree } from "./tree.js" */
 import { Board } from "../components/board/board.js";
 import { button } from "../components/buttons.js";

@@ -1,11 +1,12 @@
 // <trap-tree>: a game's moves, two to a row, with comments and variations between the rows.
 
-/** @import { Note } from "../components/move-list.js" */
 /** @import { Node as Position } from "./tree.js" */
 import { moveNumberOf, turnOf } from "../squares.js";
 import { fill, html, setText } from "../dom.js";
 import { spoken } from "../words.js";
 import { glyphOf, lineThrough, numberBefore, variationsOf, written } from "./tree.js";
+
+/** @typedef {{ symbol: string, kind: string }} Note Such as "??" and "blunder", which is also its class. */
 
 /**
  * A comment without the commands, such as `[%clk 0:03:00]`, that programs leave in it.

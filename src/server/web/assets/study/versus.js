@@ -2,9 +2,8 @@
 
 /** @import { Coach } from "../components/coach.js" */
 /** @import { Bot } from "../types.js" */
-import { playButton } from "../challenge.js";
+import { lastLevel, playButton } from "../challenge.js";
 import { turnOf } from "../squares.js";
-import { recall } from "../preferences.js";
 import { START_FEN } from "./pgn.js";
 
 /**
@@ -24,8 +23,7 @@ export const isPlayable = ({ rules, view }) => rules !== "orthodox" && !view?.ou
 export function versusButton(label, position, { bot, coach }, signal) {
   const terms = () => {
     const { fen, rules, color = turnOf(fen) } = position();
-    const level = Number(recall("level"));
-    const trapLevel = level && level >= bot.minLevel && level <= bot.maxLevel ? level : null;
+    const trapLevel = lastLevel(bot);
     return { color, trapLevel, trapRules: rules, initialFen: fen === START_FEN ? "startpos" : fen };
   };
   const report = (/** @type {string} */ problem) =>

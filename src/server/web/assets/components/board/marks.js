@@ -81,6 +81,10 @@ export function escapeArrows(captures) {
  * @returns {Message}
  */
 export function verdict(view, square, { role }) {
+  if (view.ordinary) {
+    const text = "No piece has to be trapped before it is taken.";
+    return { tone: "plain", title: "This is ordinary chess", text };
+  }
   const trapped = view.trapped.includes(square);
   const now = victims(view).includes(square);
   const text = trapped

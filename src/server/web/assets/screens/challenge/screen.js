@@ -35,13 +35,13 @@ export async function show({ query, signal, mount }) {
     link: html(
       "p",
       { class: "empty" },
-      "You get a link to send. The first to accept it plays you.",
+      "You get a link to send, good for a day. The first to accept it plays you.",
     ),
     name: field("Their name", name),
     anyone: html(
       "p",
       { class: "empty" },
-      "Your game is listed in the lobby for as long as you are here.",
+      "Your game is listed in the lobby while you are here; one of days, for a day.",
     ),
   });
   const clock = clockFields();

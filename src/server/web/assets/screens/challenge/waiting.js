@@ -3,7 +3,7 @@
 /** @import { Visit } from "../../router.js" */
 /** @import { Challenge, Session } from "../../types.js" */
 import * as api from "../../api.js";
-import { playButton } from "../../challenge.js";
+import { lastLevel, playButton } from "../../challenge.js";
 import { button, linkButton, settle } from "../../components/buttons.js";
 import { Diagram } from "../../components/diagram.js";
 import { problemLine } from "../../components/fields.js";
@@ -12,9 +12,8 @@ import { html, setText } from "../../dom.js";
 import { limitsBefore } from "../../endings.js";
 import { Refusal, reason } from "../../http.js";
 import { watchChallenges, watchLobby, watchMine } from "../../live/live.js";
-import { recall } from "../../preferences.js";
 import { go } from "../../router.js";
-import { ensureAccount } from "../../session.js";
+import { ensureAccount, isNamed } from "../../session.js";
 import { chime } from "../../sound.js";
 import { setTitle } from "../../title.js";
 import { capitalised, conditions, conditionsOf, opposite, titled } from "../../words.js";
@@ -65,6 +64,7 @@ export function showChallenge(challenge, session, { signal, mount }) {
       {},
       `${conditions(terms)}. ${side ? `You play ${capitalised(side)}` : "Colours are drawn by lot"}.`,
     ),
+    terms.rated && !isNamed(session.user) && html("p", {}, "A game with a guest is never rated."),
     initialFen && new Diagram(initialFen, side ?? "white"),
     own && !destUser && invitationLink(challenge),
     html("div", { class: "buttons even" }, ...buttons),
@@ -158,7 +158,7 @@ function offerBot(challenge, { bot }, body, problem, signal) {
   const terms = () => ({
     ...conditionsOf(challenge),
     color: challenge.color,
-    trapLevel: Number(recall("level")) || null,
+    trapLevel: lastLevel(bot),
   });
   const play = playButton(
     `Play ${bot.name} instead`,

@@ -112,8 +112,9 @@ export class Actions {
       const [asked, asks] = [before, now].map(({ state }) =>
         isOffering(state, opposite(this.#me), offer),
       );
+      const cost = offer === "takeback" && now.trap.rated ? " A yes makes the game unrated." : "";
       if (asks && !asked)
-        tell(`${opponent} asks for a ${offer}`, "Answer below. A move declines it.");
+        tell(`${opponent} asks for a ${offer}`, `Answer below. A move declines it.${cost}`);
       if (asked && !asks) this.#coach.dropRemark();
       const [was, is] = [before, now].map(({ state }) => isOffering(state, this.#me, offer));
       if (is && !was) tell(`You asked for a ${offer}`, `Waiting for ${opponent} to answer.`);

@@ -1,6 +1,6 @@
 // What a review has found so far. Results come in any order, and a later one replaces an earlier.
 
-/** @import { Note } from "../../components/move-list.js" */
+/** @import { Note } from "../../study/tree-view.js" */
 /** @import { Assessment, Eval, Judgement } from "../../study/requests.js" */
 /** @import { Node, Tree } from "../../study/tree.js" */
 /** @import { Color } from "../../types.js" */
