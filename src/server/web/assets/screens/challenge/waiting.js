@@ -62,7 +62,7 @@ export function showChallenge(challenge, session, { signal, mount }) {
     html(
       "p",
       {},
-      `${conditions(terms)}. ${side ? `You play ${capitalised(side)}` : "Colours are drawn by lot"}.`,
+      `${conditions(terms)}. ${side ? `You play ${capitalised(side)}` : "The site picks the colours"}.`,
     ),
     terms.rated && !isNamed(session.user) && html("p", {}, "A game with a guest is never rated."),
     initialFen && new Diagram(initialFen, side ?? "white"),
