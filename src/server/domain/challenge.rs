@@ -42,7 +42,7 @@ pub struct Challenge {
     pub challenger: Option<Account>,
     pub reach: Reach,
     pub wish: ColorChoice,
-    /// The challenger's colour if they wish for either.
+    /// The challenger's colour if they wish for either: the one that is due to them, or else by chance.
     pub toss: Color,
     pub rematch_of: Option<GameId>,
     pub life: Life,
@@ -128,9 +128,9 @@ impl Challenge {
         their_wish: ColorChoice,
         now: Moment,
     ) -> Match {
-        let color = match (self.wish, their_wish, self.target()) {
-            (ColorChoice::Random, ColorChoice::White, None) => Color::Black,
-            (ColorChoice::Random, ColorChoice::Black, None) => Color::White,
+        let color = match (self.wish, their_wish) {
+            (ColorChoice::Random, ColorChoice::White) => Color::Black,
+            (ColorChoice::Random, ColorChoice::Black) => Color::White,
             _ => self.color(),
         };
         Match::new(self.id, self.terms.clone(), Sides::from(color, challenger, accepter), now)

@@ -6,6 +6,7 @@ use rusqlite::Connection;
 use tracing::{debug, warn};
 
 use super::audience::{Audience, Feed, Topic, Viewer};
+use super::colors;
 use super::games::Games;
 use super::herald::Herald;
 use super::lobby::{Acceptance, Lobby, Proposal};
@@ -14,7 +15,7 @@ use super::pulse::Pulse;
 use super::scene::Scene;
 use super::streams::Entrance;
 use crate::server::auth::Caller;
-use crate::server::domain::{Act, COLORS, Challenge, Effect, Life, Match, Moment, Refusal};
+use crate::server::domain::{Account, Act, COLORS, Challenge, Effect, Life, Match, Moment, Refusal};
 use crate::server::settings::Limits;
 use crate::server::storage::{self, Writer, atomically, relations, site};
 use crate::server::view::{self, line};
@@ -119,12 +120,14 @@ impl Hub {
         challenge.target().map_or(Ok(()), |target| self.allow_pair(owner.id, target.id))?;
         self.admit_game(caller, None)?;
         self.lobby.pace(owner, now)?;
+        let challenge = challenge.target().map_or(Ok(challenge.clone()), |it| self.facing(&challenge, it))?;
         let pairs =
             |it: &&Challenge| it.pairs_with(&challenge) && self.allow_pair(owner.id, it.owner.id).is_ok();
         let counterpart = self.lobby.standing(&self.audience).find(pairs).cloned();
 
         let held = challenge.life == Life::Held;
         if let Some(waiting) = counterpart {
+            let waiting = self.facing(&waiting, owner)?;
             self.begin(waiting.game(waiting.owner.clone(), owner.clone(), challenge.wish, now))?;
             let mut shown =
                 view::challenge::directed(&Challenge { id: waiting.id, ..challenge }, "out", &self.site);
@@ -147,7 +150,10 @@ impl Hub {
             self.lobby.find(id, &self.audience, |it| it.is_for(accepter.id) || it.target().is_none())?;
         self.admit_game(caller, Some(id))?;
         self.allow_pair(accepter.id, challenge.challenger.as_ref().unwrap_or(&challenge.owner).id)?;
-        match Lobby::consider(challenge, accepter, wish, self.pulse.now())? {
+        // One that names its opponent has shown them their colour already.
+        let challenge =
+            if challenge.target().is_some() { challenge.clone() } else { self.facing(challenge, accepter)? };
+        match Lobby::consider(&challenge, accepter, wish, self.pulse.now())? {
             Acceptance::Game(game) => self.begin(*game),
             Acceptance::Seat(challenge) => self.post(*challenge),
             Acceptance::Seated => Ok(()),
@@ -356,6 +362,12 @@ impl Hub {
             return Err(Refusal::too_many("games and challenges at once", most, "Finish one first"));
         }
         Ok(())
+    }
+
+    /// The challenge as it stands once its opponent is known.
+    fn facing(&self, challenge: &Challenge, other: &Account) -> Result<Challenge, Refusal> {
+        let due = self.writer.read(|db| colors::due(db, challenge, other))?;
+        Ok(Challenge { toss: due.unwrap_or(challenge.toss), ..challenge.clone() })
     }
 
     fn allow_pair(&self, one: UserId, other: UserId) -> Result<(), Refusal> {

@@ -111,6 +111,7 @@ impl Lobby {
         now: Moment,
     ) -> Result<Acceptance, Refusal> {
         let is_seek = challenge.reach == Reach::Seek;
+        let wish = if challenge.target().is_some() { ColorChoice::Random } else { wish };
         match &challenge.challenger {
             _ if is_seek && accepter.kind == Kind::Bot => {
                 Err(Refusal::invalid("Bots get their games by challenge"))

@@ -8,6 +8,7 @@
 
 mod audience;
 mod chat;
+mod colors;
 mod games;
 mod handle;
 mod herald;

@@ -7,6 +7,7 @@ pub mod accounts;
 pub mod challenges;
 pub mod chat;
 pub mod coach;
+pub mod colors;
 pub mod games;
 pub mod lists;
 pub mod relations;

@@ -1,6 +1,7 @@
 //! The hub with a real database and a clock that the test moves.
 
 mod club;
+mod colors;
 mod faults;
 mod games;
 mod lobby;

@@ -1,0 +1,33 @@
+//! Whose turn it is to have White. The first move is worth more than in chess, so rematches and rated
+//! games do not leave it to chance.
+
+use rusqlite::{Connection, Result};
+
+use crate::server::domain::{Account, Challenge, Kind};
+use crate::server::storage::colors::{in_game, latest_rated};
+use crate::wire::{Color, ColorChoice};
+
+/// The colour that is due to a challenger who has named none, against `other`. `None` leaves it to chance.
+pub(super) fn due(db: &Connection, challenge: &Challenge, other: &Account) -> Result<Option<Color>> {
+    let Some(own) = challenge.challenger.as_ref().filter(|_| challenge.wish == ColorChoice::Random) else {
+        return Ok(None);
+    };
+    if let Some(game) = challenge.rematch_of
+        && let Some(had) = in_game(db, game, own.id, other.id)?
+    {
+        return Ok(Some(!had));
+    }
+    if !challenge.terms.rated || own.kind == Kind::Guest || other.kind == Kind::Guest {
+        return Ok(None);
+    }
+    if let Some(had) = latest_rated(db, own.id, Some(other.id))? {
+        return Ok(Some(!had));
+    }
+    // The house bot has no rating of its own, so it is owed nothing.
+    let latest = |it: &Account| if it.is_house_bot() { Ok(None) } else { latest_rated(db, it.id, None) };
+    Ok(match (latest(own)?, latest(other)?) {
+        (ours, theirs) if ours == theirs => None,
+        (Some(had), _) => Some(!had),
+        (None, theirs) => theirs,
+    })
+}
