@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Score;
 use crate::engine::{self, Level};
+use crate::wire::Color;
 
 /// The level of a first game: most strangers are meeting the rule for the first time.
 const FIRST_LEVEL: u8 = 3;
@@ -15,6 +16,8 @@ const FIRST_LEVEL: u8 = 3;
 const LARGEST_RISE: u8 = 4;
 /// The weight of a game against the one after it. People learn, so old results fade.
 const FADE: f64 = 0.95;
+/// What White is worth to the full engine, in Elo. See [`first_move_edge`].
+const FULL_EDGE: f64 = 70.0;
 /// Moves are judged in an opponent's first so many games, and count until they have played twice as many.
 pub const JUDGED_GAMES: usize = 5;
 /// The plies that are judged. The first are a matter of taste.
@@ -38,6 +41,9 @@ pub struct Played {
     pub score: Score,
     #[serde(default)]
     pub quality: Quality,
+    /// The bot's colour. A result without one is weighed as if neither side had an edge.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub color: Option<Color>,
 }
 
 /// How well the opponent moved in one game.
@@ -97,7 +103,7 @@ pub fn next_level(games: &[Played]) -> Level {
 /// How well an opponent as strong as `strength` would explain the games.
 fn likelihood(games: &[Played], strength: Level) -> f64 {
     games.iter().fold(1.0, |earlier: f64, played| {
-        let expected = expected_score(nearest_level(played.level), strength);
+        let expected = expected_score(nearest_level(played.level), played.color, strength);
         let chance = match played.score {
             Score::Win => expected,
             Score::Draw => (expected * (1.0 - expected)).sqrt(),
@@ -109,9 +115,20 @@ fn likelihood(games: &[Played], strength: Level) -> f64 {
     })
 }
 
-/// The score that the ladder predicts for `level` against `other`.
-pub fn expected_score(level: Level, other: Level) -> f64 {
-    1.0 / (1.0 + 10f64.powf(f64::from(other.elo() - level.elo()) / 400.0))
+/// The score that the ladder predicts for `level`, playing `color`, against `other`.
+pub fn expected_score(level: Level, color: Option<Color>, other: Level) -> f64 {
+    let edge = match color {
+        Some(Color::White) => first_move_edge(level),
+        Some(Color::Black) => -first_move_edge(level),
+        None => 0.0,
+    };
+    1.0 / (1.0 + 10f64.powf((f64::from(other.elo() - level.elo()) - edge) / 400.0))
+}
+
+/// What White is worth at this level, in Elo. Weak players soon squander it, and the square of the level
+/// fits the games in `docs/difficulty.md`.
+fn first_move_edge(level: Level) -> f64 {
+    FULL_EDGE * (f64::from(level.number()) / f64::from(Level::MAX.number())).powi(2)
 }
 
 /// The level with this number, or the end of the ladder that it lies beyond.

@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::adaptive::{self, Played, Quality};
 use super::{Record, Refusal, Score};
 use crate::engine::Level;
+use crate::wire::Color;
 
 const GAMES_KEPT: usize = 30;
 /// A refusal holds for this many more games, and for no longer than this many milliseconds.
@@ -65,9 +66,9 @@ impl Memory {
         }
     }
 
-    pub(super) fn add_result(&mut self, level: Level, score: Score, quality: Quality) {
+    pub(super) fn add_result(&mut self, level: Level, color: Color, score: Score, quality: Quality) {
         self.results.drain(..self.results.len().saturating_sub(GAMES_KEPT - 1));
-        self.results.push(Played { level: level.number(), score, quality });
+        self.results.push(Played { level: level.number(), score, quality, color: Some(color) });
     }
 
     /// The level that `adaptive` gives them.

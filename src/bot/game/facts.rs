@@ -209,7 +209,9 @@ impl Facts {
             Note::KnowsRule => memory.knows_rule = true,
             Note::WantsRule => memory.forgive(),
             Note::Judged(error) => self.quality.add(error),
-            Note::Played(score) => memory.add_result(self.record.level, score, self.quality),
+            Note::Played(score) => {
+                memory.add_result(self.record.level, self.record.color, score, self.quality)
+            }
         }
     }
 

@@ -1,14 +1,15 @@
 //! The level that follows each opponent.
 
 use super::prelude::*;
-use crate::bot::adaptive::{Quality, expected_score};
+use crate::bot::adaptive::{Played, Quality, expected_score, next_level};
 use crate::bot::{Difficulty, Memory};
 
 /// Plays one game against an opponent of level `strength`, as the measured ladder predicts it.
 fn play_simulated(memory: &mut Memory, strength: Level, random: &mut fastrand::Rng) -> Score {
-    let level = memory.level();
-    let score = if random.f64() < expected_score(level, strength) { Score::Win } else { Score::Loss };
-    memory.add_result(level, score, Quality::default());
+    let (level, color) = (memory.level(), if random.bool() { Color::White } else { Color::Black });
+    let score =
+        if random.f64() < expected_score(level, Some(color), strength) { Score::Win } else { Score::Loss };
+    memory.add_result(level, color, score, Quality::default());
     score
 }
 
@@ -58,7 +59,7 @@ fn the_score_evens_out_follows_a_learner_and_the_memory_stays_small() {
 fn good_moves_raise_it_further_than_a_bare_win_but_never_after_a_loss() {
     let next = |score, errors| {
         let mut memory = Memory::default();
-        memory.add_result(level(3), score, Quality { moves: 25, errors });
+        memory.add_result(level(3), Color::Black, score, Quality { moves: 25, errors });
         memory.level().number()
     };
     assert!((4..=6).contains(&next(Score::Loss, 370)) && (10..=13).contains(&next(Score::Loss, 160)));
@@ -71,6 +72,30 @@ fn a_newcomers_moves_are_judged_and_remembered_with_the_result() {
     scene.offer(challenge(GAME, "Alice"));
     scene.play("a3 a6 b3 b6 h3 a5 e4 f6 d4 g5 Qh5");
     assert_eq!(scene.memory("alice").results[0].quality.moves, 3);
+    assert_eq!(scene.memory("alice").results[0].color, Some(Color::Black));
+}
+
+#[test]
+fn the_same_results_count_for_more_if_the_opponent_had_black() {
+    let next = |number, scores: &[Score], color| {
+        let played = |&score| Played { level: number, score, quality: Quality::default(), color };
+        next_level(&scores.iter().map(played).collect::<Vec<_>>())
+    };
+    let mut told_apart = 0;
+    for (number, losses) in (1..=20).flat_map(|number| (1..=5).map(move |losses| (number, losses))) {
+        let scores = [vec![Score::Win; 2], vec![Score::Loss; losses]].concat();
+        let levels = [Some(Color::Black), None, Some(Color::White)].map(|ours| next(number, &scores, ours));
+        assert!(levels.map(Level::number).is_sorted(), "level {number}: {levels:?}");
+        told_apart += usize::from(levels[0] != levels[2]);
+    }
+    assert!(told_apart >= 10, "{told_apart}");
+}
+
+#[test]
+fn results_stored_without_a_colour_are_read_and_kept_as_they_are() {
+    let stored = r#"{"level":7,"score":"loss","quality":{"moves":9,"errors":80}}"#;
+    let played: Played = serde_json::from_str(stored).unwrap();
+    assert_eq!((played.color, serde_json::to_string(&played).unwrap().as_str()), (None, stored));
 }
 
 #[test]

@@ -6,6 +6,7 @@ use crate::bot::Score;
 use crate::bot::adaptive::{self, JUDGE, JUDGED_PLIES, Played, Quality};
 use crate::engine::{Control, Engine, Level, Report, Request, Table};
 use crate::rules::{Color, Game, Move, Position, Rules};
+use crate::translate::wire_color;
 
 /// Stands in for level 20's time on the clock.
 const MOST_NODES: u64 = 100_000;
@@ -47,7 +48,7 @@ fn play(engine: &mut Engine, bot: Level, opponent: Level, random: &mut fastrand:
         Some(winner) if winner == theirs => Score::Loss,
         Some(_) => Score::Win,
     };
-    Played { level: bot.number(), score, quality }
+    Played { level: bot.number(), score, quality, color: Some(!wire_color(theirs)) }
 }
 
 #[test]
