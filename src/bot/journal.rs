@@ -1,4 +1,4 @@
-//! What the lobby must not forget in a restart: blocks, refusals, and the day's use of Lichess's limits.
+//! What the lobby must not forget in a restart: blocks, refusals, colours, and the day's use of Lichess's limits.
 
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use std::mem;
@@ -7,7 +7,7 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 
 use super::Time;
-use crate::wire::UserId;
+use crate::wire::{Color, ColorChoice, UserId};
 
 const MINUTE: u64 = 60;
 const DAY: u64 = 24 * 3600;
@@ -28,6 +28,9 @@ pub struct LobbyState {
     bot_games: VecDeque<u64>,
     /// Until when the server allows no games against bots.
     capped_until: u64,
+    /// The bot's colour in its latest game against each of `matchmaking.opponents`.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    colors: BTreeMap<UserId, Color>,
 }
 
 impl LobbyState {
@@ -37,6 +40,9 @@ impl LobbyState {
         earlier.blocked.retain(|&user| self.blocked.insert(user));
         for (&user, &until) in &earlier.declined {
             self.declined.entry(user).and_modify(|own| *own = until.max(*own)).or_insert(until);
+        }
+        for (&user, &color) in &earlier.colors {
+            self.colors.entry(user).or_insert(color);
         }
         self.credits = joined(&earlier.credits, &self.credits);
         self.bot_games = joined(&earlier.bot_games, &self.bot_games);
@@ -90,6 +96,24 @@ impl Journal {
     pub fn leave_alone(&mut self, user: UserId, wait: Duration, now: Time) {
         let until = self.date(now + wait);
         self.edit(now).declined.insert(user, until);
+    }
+
+    /// Notes the bot's colour against `opponent`, if that is one of the `listed`, and forgets all who are not.
+    pub fn note_color(&mut self, opponent: UserId, color: Color, listed: &[UserId], now: Time) {
+        if listed.contains(&opponent) {
+            let colors = &mut self.edit(now).colors;
+            colors.retain(|user, _| listed.contains(user));
+            colors.insert(opponent, color);
+        }
+    }
+
+    /// The colour that the bot did not have last time.
+    pub fn next_color(&self, opponent: UserId) -> ColorChoice {
+        match self.state.colors.get(&opponent) {
+            Some(Color::White) => ColorChoice::Black,
+            Some(Color::Black) => ColorChoice::White,
+            None => ColorChoice::Random,
+        }
     }
 
     /// Whether a challenge of this cost keeps within the minute's credits, and within `daily` for the day.

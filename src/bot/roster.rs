@@ -141,6 +141,7 @@ impl Roster {
             if self.games.len() >= limits.max_games + limits.max_correspondence + SPARE_GAMES {
                 return debug!(game = %id, "too many games to follow another");
             }
+            around.lobby.note_color(info, around.settings, now);
             self.follow(id, seat, left.filter(|_| seat.real_time), None, around);
         }
         // A game with a clock moves faster than the list, and watches its own stream.

@@ -30,7 +30,7 @@ use super::journal::{CREDITS_A_DAY, Journal};
 use super::outbox::Finished;
 use super::time::{next_after, seconds};
 use super::{Action, Answer, Invitation, LobbyState, Reply, Request, Settings, Time};
-use crate::wire::{Challenge, ColorChoice, DeclineReason, GameId, UserId};
+use crate::wire::{Challenge, DeclineReason, GameId, GameInfo, UserId};
 
 const BLOCKED: (DeclineReason, &str) = (DeclineReason::Generic, "blocked by the operator");
 const PAUSED: (DeclineReason, &str) = (DeclineReason::Later, "paused");
@@ -130,6 +130,13 @@ impl Lobby {
             self.journal.count_bot_game(context.now);
         }
         held.unwrap_or(seat)
+    }
+
+    /// The server has told of a game for the first time. Matchmaking alternates colours, whoever challenged.
+    pub fn note_color(&mut self, game: &GameInfo, settings: &Settings, now: Time) {
+        if let Some((opponent, color)) = game.opponent.id.zip(game.color) {
+            self.journal.note_color(opponent, color, &settings.matchmaking.opponents, now);
+        }
     }
 
     /// Both sides have moved.
@@ -271,7 +278,7 @@ impl Lobby {
         let Some(opponent) = self.matchmaker.choose(online, is_eligible, journal, settings, context) else {
             return;
         };
-        let invitation = Invitation { opponent, time_control: None, color: ColorChoice::Random };
+        let invitation = Invitation { opponent, time_control: None, color: journal.next_color(opponent) };
         if let Err(why) = self.challenge(invitation, None, settings, context) {
             info!("{why}");
             self.matchmaker.rest(context.now + seconds(600));

@@ -4,7 +4,7 @@ use super::control::order;
 use super::model::lichess::User;
 use super::prelude::*;
 use crate::bot::Control;
-use crate::wire::GameId;
+use crate::wire::{ColorChoice, GameId};
 
 const HOUR: Duration = seconds(3600);
 
@@ -65,6 +65,24 @@ fn it_challenges_a_listed_bot_only_when_it_has_been_idle() {
     accept(&mut scene, game);
     assert_eq!((challenged(&scene), scene.record().rated), (vec!["twin".to_owned()], false));
     assert_eq!(scene.table().challenge.time_control, clock(300, 3));
+}
+
+#[test]
+fn it_asks_for_the_colour_that_it_did_not_have_last_even_after_a_restart() {
+    let mut scene = seeking(&["Twin"]);
+    let (challenger, final_color) = (Some(bot_player("Twin")), Some(Color::Black));
+    scene.offer(Challenge { challenger, final_color, ..challenge(GAME, "Twin") });
+    for _ in 0..3 {
+        scene.opponent(GameCommand::Abort);
+        scene.reboot();
+        let game = next_challenge(&mut scene, seconds(200));
+        accept(&mut scene, game);
+    }
+    let asked = scene.requests().filter_map(|(_, request)| match *request {
+        Request::Challenge { color, .. } => Some(color),
+        _ => None,
+    });
+    assert_eq!(asked.collect::<Vec<_>>(), [ColorChoice::Black, ColorChoice::White, ColorChoice::Black]);
 }
 
 #[test]
