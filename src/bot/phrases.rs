@@ -48,7 +48,7 @@ pub(super) const STALEMATE: &str = "That's stalemate in Trap Chess: the only mov
 pub(super) const PLEASE_DRAW: &str = "Lichess can't see this stalemate, so please accept my draw offer.";
 
 pub(super) const NO_DRAW: &str = "Thanks, but I'd like to play on.";
-pub(super) const NO_SHOW: &str = "You haven't moved, so I'm aborting this game. Challenge me again any time!";
+pub(super) const NO_SHOW: &str = "You hadn't moved, so the game was aborted. Challenge me again any time!";
 pub(super) const IDLE: &str =
     "This game has stood still for a long time, so I'm giving it up. Challenge me again any time!";
 

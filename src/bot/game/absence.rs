@@ -8,7 +8,7 @@ use super::decision::{Decision, tell};
 use super::view::View;
 use crate::bot::time::seconds;
 use crate::bot::{GameCommand, Time, phrases};
-use crate::wire::OpponentGone;
+use crate::wire::{OpponentGone, Status};
 
 /// In a game of days a move, the challenger need not have been there when it was accepted.
 const FIRST_CORRESPONDENCE_MOVE: Duration = seconds(24 * 3600);
@@ -22,14 +22,14 @@ pub struct Absence {
     gone_since: Option<Time>,
     claim_at: Option<Time>,
     claims: u32,
-    /// The bot has said that it will wait no longer.
+    /// The bot will wait no longer.
     giving_up: bool,
     checked_at: Time,
 }
 
 /// What the bot does if the opponent has not moved by a moment.
 enum Remedy {
-    Leave { command: GameCommand, parting: &'static str, waited: Duration },
+    Leave { command: GameCommand, waited: Duration },
     Claim,
 }
 
@@ -71,13 +71,20 @@ impl Absence {
             Some((_, Remedy::Leave { command, .. })) if may_leave && self.giving_up => {
                 vec![Decision::Send(command)]
             }
-            Some((_, Remedy::Leave { command, parting, waited })) if may_leave => {
+            Some((_, Remedy::Leave { command, waited })) if may_leave => {
                 self.giving_up = true;
                 info!("the opponent has not moved for {}", humantime::format_duration(waited));
-                vec![tell(parting), Decision::Send(command)]
+                // A resignation is always allowed. An abort is not, so it is told of afterwards.
+                let parting = (command == GameCommand::Resign).then(|| tell(phrases::IDLE));
+                parting.into_iter().chain([Decision::Send(command)]).collect()
             }
             _ => Vec::new(),
         }
+    }
+
+    /// Tells a no-show why the game is over, once it is.
+    pub fn explain_abort(&self, view: &View) -> Option<Decision> {
+        (self.giving_up && view.state.status == Status::Aborted).then(|| tell(phrases::NO_SHOW))
     }
 
     /// Decides whether the stream should be checked for a move that it has lost: once for each stretch
@@ -101,9 +108,7 @@ impl Absence {
 
     fn remedy(&self, view: &View) -> Option<(Time, Remedy)> {
         let (settings, began) = (&view.settings.clock, view.turn_began);
-        let leave = |command, parting, since: Time, waited| {
-            Some((since + waited, Remedy::Leave { command, parting, waited }))
-        };
+        let leave = |command, since: Time, waited| Some((since + waited, Remedy::Leave { command, waited }));
         if view.our_turn() {
             None
         } else if view.board.len() < 2 {
@@ -113,12 +118,12 @@ impl Absence {
                 Some(gone) => (gone.max(began), settings.abort_after),
                 None => (began, settings.max_idle),
             };
-            leave(GameCommand::Abort, phrases::NO_SHOW, since, wait)
+            leave(GameCommand::Abort, since, wait)
         } else if view.record.clock.is_some() {
             let moment = self.claim_at.filter(|_| settings.claim_victory && self.claims < MOST_CLAIMS)?;
             Some((moment, Remedy::Claim))
         } else if view.record.days_per_turn.is_none() {
-            leave(GameCommand::Resign, phrases::IDLE, began, settings.max_idle)
+            leave(GameCommand::Resign, began, settings.max_idle)
         } else {
             None
         }
@@ -131,16 +136,20 @@ mod tests {
     use crate::bot::game::bench::{Bench, Done};
 
     #[test]
-    fn a_no_show_is_told_once_and_aborted_at_the_deadline() {
+    fn a_no_show_is_aborted_at_the_deadline_and_told_once_that_is_done() {
         let (mut absence, mut bench) = (Absence::default(), Bench::new());
         assert_eq!(bench.ask(|view| absence.act(true, view)), Done::default());
         bench.now = absence.deadlines(&bench.view())[0].unwrap();
         assert_eq!(bench.now, Time(seconds(50)));
         assert_eq!(bench.ask(|view| absence.act(false, view)), Done::default());
-        for lines in [1, 0] {
+        for _ in 0..2 {
             let done = bench.ask(|view| absence.act(true, view));
-            assert_eq!((done.sent, done.said.len()), (Some(GameCommand::Abort), lines));
+            assert_eq!((done.sent, done.said.len()), (Some(GameCommand::Abort), 0));
         }
+        assert_eq!(bench.ask(|view| absence.explain_abort(view)), Done::default());
+        bench.state.status = Status::Aborted;
+        bench.publish();
+        assert_eq!(bench.ask(|view| absence.explain_abort(view)).said, [phrases::NO_SHOW]);
     }
 
     #[test]

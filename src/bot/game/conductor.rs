@@ -283,6 +283,7 @@ impl Conductor {
             [record.result(), record.trap_result].map(|score| score.map_or("none", Score::name));
         info!(status = %record.status, result, trap_result, plies = record.plies.len(), "game over");
         context.observe(Observation::GameFinished(record.result()));
+        self.ask(context, |parts, view| parts.absence.explain_abort(view));
         self.ask(context, |_, view| greeting::goodbye(view));
         // Their fate comes too late for the record.
         self.voice.waiting().for_each(|line| self.facts.transcribe_ours(line));

@@ -152,6 +152,7 @@ fn a_no_show_is_aborted_within_a_minute_with_either_colour() {
         assert!(!scene.table().is_over());
         scene.wait(seconds(14));
         assert_eq!((scene.record().status, scene.record().trap_result), (Status::Aborted, None));
+        assert_eq!(scene.times_said("the game was aborted"), 1);
     }
 }
 
@@ -186,7 +187,7 @@ fn a_game_that_cannot_be_aborted_is_parked_and_may_still_come_to_life() {
         Scene::idle(|settings| (settings.challenges.no_abort, settings.challenges.max_games) = (true, 1));
     scene.offer(Challenge { rules: vec!["noAbort".to_owned()], ..challenge(GAME, "Alice") });
     scene.wait(seconds(3600));
-    assert_eq!(scene.commands(), [GameCommand::Abort]);
+    assert_eq!((scene.commands(), scene.times_said("abort")), (vec![GameCommand::Abort], 0));
     scene.server.challenge(challenge("second", "Bob"));
     scene.settle();
     scene.play("e4 e5");
