@@ -130,7 +130,8 @@ impl Chat {
             self.answered.push((order, lines.clone()));
             topic = Topic::Answer;
         }
-        lines.into_iter().map(|line| topic.say(order.room, line)).collect()
+        let help = gives_score(order, view).then_some(Decision::Disclose(Disclosure::Help));
+        help.into_iter().chain(lines.into_iter().map(|line| topic.say(order.room, line))).collect()
     }
 
     fn seek_hint(&mut self, order: Order, view: &View) -> Option<[Decision; 2]> {
@@ -169,6 +170,13 @@ impl Chat {
     }
 }
 
+/// Whether the answer tells the opponent a score while they can still use it. There may be one by now,
+/// though there was none when they asked.
+fn gives_score(order: Order, view: &View) -> bool {
+    let is_asked = order.wish == Wish::Eval && order.from_opponent && !view.is_over();
+    is_asked && answers::withheld(view.settings.chat.eval, view).is_none() && view.evals().next().is_some()
+}
+
 /// What a command of the opponent's changes.
 fn effect(wish: Wish, view: &View) -> Vec<Decision> {
     match wish {
@@ -182,12 +190,6 @@ fn effect(wish: Wish, view: &View) -> Vec<Decision> {
             decisions
                 .extend(is_news.then_some(Decision::Disclose(Disclosure::Level { level, adaptive: false })));
             decisions
-        }
-        Wish::Eval
-            if answers::withheld(view.settings.chat.eval, view).is_none()
-                && view.evals().next().is_some() =>
-        {
-            vec![Decision::Disclose(Disclosure::Help)]
         }
         Wish::Chess if !view.enforced && !view.is_rule_off() => vec![Decision::Refuse(Refusal::Requested)],
         Wish::Trap => vec![Note::WantsRule.into()],

@@ -240,6 +240,21 @@ fn our_server_is_told_the_level_in_force_and_of_any_help_and_lichess_nothing() {
 }
 
 #[test]
+fn a_score_counts_as_help_when_it_is_given_though_there_was_none_when_it_was_asked_for() {
+    let mut scene = on_our_server(Some(9), |_| {});
+    assert!(scene.ask("!eval").contains("too early"));
+    for text in ["!level", "!help", "!trapped", "!why", "!why e2", "!why d2", "!why c2", "!eval"] {
+        scene.table().chat("Alice", Room::Player, text);
+    }
+    scene.settle();
+    assert_eq!(disclosed(&scene), []);
+    scene.thinker.score = engine::Score::Centipawns(-130);
+    scene.play("e4 e5");
+    scene.wait(seconds(30));
+    assert_eq!((scene.times_said("1.3 pawns"), disclosed(&scene)), (1, vec![Disclosure::Help]));
+}
+
+#[test]
 fn a_command_after_the_game_is_answered_where_the_server_passes_it_on_and_changes_nothing() {
     let mut scene = on_our_server(Some(9), |_| {});
     scene.play("e4 d5");
