@@ -10,7 +10,7 @@ use std::time::Duration;
 use tracing::{debug, warn};
 
 use super::time::{millis, seconds};
-use super::{Backoff, Failure, Reply, Request, Ticket, Time};
+use super::{Backoff, Disclosure, Failure, Reply, Request, Ticket, Time};
 use crate::wire::{GameId, Room};
 
 pub(super) const TIMEOUT: Duration = seconds(5);
@@ -254,7 +254,10 @@ fn report(request: &Request, failure: &Failure) {
         }
         Request::Chat { game, .. } | Request::Play(game, _) => warn!(%game, "could not chat: {failure}"),
         // An older server has no such routes.
-        Request::Disclose(game, fact) => debug!(%game, "could not report {fact:?}: {failure}"),
+        Request::Disclose(game, Disclosure::Help) => debug!(%game, "could not report a hint: {failure}"),
+        Request::Disclose(game, Disclosure::Level { .. }) => {
+            debug!(%game, "could not report the level: {failure}");
+        }
         Request::ListGames => warn!("could not list the running games: {failure}"),
         Request::Cancel(id) => warn!(challenge = %id, "could not withdraw our challenge: {failure}"),
         Request::OnlineBots => warn!("could not list the bots online: {failure}"),

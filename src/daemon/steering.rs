@@ -7,6 +7,7 @@ use tracing::info;
 use super::records::Records;
 use crate::bot::{Control, Event, Invitation};
 use crate::control::{Answer, Reply, Steering};
+use crate::wire::{ColorChoice, TimeControl};
 
 /// The orders that the bot has yet to answer.
 #[derive(Default)]
@@ -17,7 +18,7 @@ pub struct Pending {
 
 impl Pending {
     pub fn submit(&mut self, steering: Steering, reply: Reply) -> Event {
-        info!(order = ?steering, "the operator has given an order");
+        info!("the operator asks the bot to {}", describe(steering));
         self.count += 1;
         self.orders.insert(self.count, (steering, reply));
         let control = match steering {
@@ -48,5 +49,49 @@ impl Pending {
             }),
             (outcome, _) => reply.send(outcome.map_or_else(Answer::Refused, Answer::Done)),
         }
+    }
+}
+
+fn describe(steering: Steering) -> String {
+    match steering {
+        Steering::Pause => "pause".to_owned(),
+        Steering::Resume => "resume".to_owned(),
+        Steering::Block(name) => format!("block {name}"),
+        Steering::Unblock(name) => format!("unblock {name}"),
+        Steering::End(game) => format!("end game {game}"),
+        Steering::Challenge { opponent, time_control, color } => {
+            let clock = match time_control {
+                Some(TimeControl::Clock { limit, increment }) => {
+                    format!(" at {}+{}", limit.as_secs_f32() / 60.0, increment.as_secs())
+                }
+                Some(TimeControl::Correspondence { .. }) => " by correspondence".to_owned(),
+                Some(TimeControl::Unlimited) => " without a clock".to_owned(),
+                Some(TimeControl::Unknown) | None => String::new(),
+            };
+            let side = match color {
+                ColorChoice::White => ", playing White",
+                ColorChoice::Black => ", playing Black",
+                ColorChoice::Random => "",
+            };
+            format!("challenge {opponent}{clock}{side}")
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::bot::settings::parse_clock;
+
+    #[test]
+    fn an_order_is_logged_in_plain_words() {
+        let opponent = "alice".parse().unwrap();
+        let challenge = |time_control, color| describe(Steering::Challenge { opponent, time_control, color });
+        assert_eq!(challenge(None, ColorChoice::Random), "challenge alice");
+        assert_eq!(
+            challenge(parse_clock("1.5+2").ok(), ColorChoice::Black),
+            "challenge alice at 1.5+2, playing Black"
+        );
+        assert_eq!(describe(Steering::Block(opponent)), "block alice");
     }
 }

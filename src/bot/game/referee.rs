@@ -197,7 +197,7 @@ impl Referee {
     pub fn refuse(&mut self, refusal: Refusal, view: &View) -> Vec<Decision> {
         let resigning = view.settings.referee.resigns();
         let sequel = if resigning { "resigning" } else { "playing chess" };
-        info!(?refusal, "the rule is given up ({}); {sequel}", refusal.describe());
+        info!(refusal = refusal.name(), "the rule is given up ({}); {sequel}", refusal.describe());
         self.dismiss();
         let mut decisions = vec![
             Decision::Observe(Observation::Refusal),
