@@ -8,7 +8,9 @@ use crate::lab::matches::push_random_move;
 use crate::rules::{Game, Position, Rules};
 
 const RANDOM_PLIES: RangeInclusive<usize> = 4..=11;
-const SAMPLED_PLIES: RangeInclusive<usize> = 8..=16;
+/// The engine has so few good moves that, without random ones first, half of the sampled games would be repeats.
+const RANDOM_BEFORE_SAMPLED: RangeInclusive<usize> = 2..=3;
+const SAMPLED_PLIES: RangeInclusive<usize> = 10..=18;
 /// A random opening is kept if neither side is further ahead than this after it.
 const FAIR_OPENING: i32 = 500;
 /// An ending has kings, up to so many pawns a side, and so many pieces.
@@ -28,16 +30,20 @@ impl Opening {
     /// Random moves show a network many kinds of position, and sampled ones show natural play. Endings are
     /// set up because few games last that long.
     pub fn draw(rules: Rules, random: &mut Rng) -> Self {
-        let mut game = Game::new(Position::start(rules));
-        match random.u32(..100) {
-            ..45 => Self { game, sampled_plies: random.usize(SAMPLED_PLIES), fair_within: i32::MAX },
-            45..85 => {
-                let plies = random.usize(RANDOM_PLIES);
-                while game.len() < plies && push_random_move(&mut game, random) {}
-                Self { game, sampled_plies: 0, fair_within: FAIR_OPENING }
+        let (random_plies, sampled_plies) = match random.u32(..100) {
+            ..45 => (random.usize(RANDOM_BEFORE_SAMPLED), random.usize(SAMPLED_PLIES)),
+            45..85 => (random.usize(RANDOM_PLIES), 0),
+            _ => {
+                return Self {
+                    game: Game::new(ending(rules, random)),
+                    sampled_plies: 0,
+                    fair_within: i32::MAX,
+                };
             }
-            _ => Self { game: Game::new(ending(rules, random)), sampled_plies: 0, fair_within: i32::MAX },
-        }
+        };
+        let mut game = Game::new(Position::start(rules));
+        while game.len() < random_plies && push_random_move(&mut game, random) {}
+        Self { game, sampled_plies, fair_within: FAIR_OPENING }
     }
 }
 

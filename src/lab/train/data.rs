@@ -1,10 +1,12 @@
 //! Loads self-play files, and holds whole games out for validation.
 
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use super::Error;
 use super::model::sigmoid;
 use crate::engine::eval::network::SCALE;
+use crate::engine::eval::{Diagram, fingerprint};
 use crate::lab::selfplay::file::{Reader, Record};
 use crate::lab::selfplay::played::Played;
 use crate::lab::selfplay::sample::{SIZE, Sample};
@@ -23,14 +25,16 @@ pub struct Data {
 }
 
 impl Data {
-    /// The calm positions of the games of ordinary chess, or else of those of Trap Chess.
+    /// The calm positions of the games of ordinary chess, or else of those of Trap Chess. Each counts once: a network
+    /// learns a repeated game by heart, and would then pass for good on the copy that is held out.
     pub fn load(paths: &[PathBuf], rules: Rules) -> Result<Self, Error> {
         let mut data = Self::default();
-        paths.iter().try_for_each(|path| data.add_file(path, rules == Rules::Orthodox))?;
+        let mut seen = HashSet::new();
+        paths.iter().try_for_each(|path| data.add_file(path, rules == Rules::Orthodox, &mut seen))?;
         if data.training.is_empty() { Err(Error::NoData(rules)) } else { Ok(data) }
     }
 
-    fn add_file(&mut self, path: &Path, is_orthodox: bool) -> Result<(), Error> {
+    fn add_file(&mut self, path: &Path, is_orthodox: bool, seen: &mut HashSet<u64>) -> Result<(), Error> {
         for (record, number) in Reader::open(path)?.zip(0..) {
             match record? {
                 Record::Position(sample) if !is_orthodox => self.add(sample),
@@ -38,7 +42,9 @@ impl Data {
                     if (played.game.agreed_rules() == Rules::Orthodox) == is_orthodox =>
                 {
                     look_ahead(&mut played);
-                    played.samples(number).for_each(|sample| self.add(sample));
+                    for sample in played.samples(number).filter(|sample| seen.insert(key(&sample.diagram))) {
+                        self.add(sample);
+                    }
                 }
                 _ => {}
             }
@@ -50,6 +56,11 @@ impl Data {
         let is_held_out = sample.game % HELD_OUT == HELD_OUT - 1;
         if is_held_out { &mut self.validation } else { &mut self.training }.push(sample.encode());
     }
+}
+
+fn key(diagram: &Diagram) -> u64 {
+    let boards = diagram.pieces.iter().chain(&diagram.sides);
+    boards.fold(diagram.side_to_move as u64, |key, board| fingerprint(&(key ^ board.0).to_le_bytes()))
 }
 
 /// Replaces each score by a weighted mean of it, the later ones and the result, as TD(λ) does. What the game
