@@ -33,6 +33,11 @@ pub fn ahead(squares: BitBoard, color: Color) -> BitBoard {
 /// The squares that any of `pawns` attacks.
 #[inline(always)]
 pub fn of_pawns(pawns: BitBoard, color: Color) -> BitBoard {
-    let front = ahead(pawns, color);
-    BitBoard((front & !File::A.bitboard()).0 >> 1 | (front & !File::H.bitboard()).0 << 1)
+    sideways(ahead(pawns, color))
+}
+
+/// `squares` moved one file to either side.
+#[inline(always)]
+pub fn sideways(squares: BitBoard) -> BitBoard {
+    BitBoard((squares & !File::A.bitboard()).0 >> 1 | (squares & !File::H.bitboard()).0 << 1)
 }

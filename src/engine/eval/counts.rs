@@ -3,7 +3,8 @@
 //! Each function gives eight counts for one side, a byte each, with one bit set for its size.
 
 use super::{Diagram, Threats};
-use crate::rules::{BitBoard, Color, File, Piece, attacks};
+use crate::rules::attacks::{self, sideways};
+use crate::rules::{BitBoard, Color, Piece};
 
 #[inline(always)]
 fn pack(counts: [u32; 8]) -> u64 {
@@ -19,12 +20,6 @@ fn pack(counts: [u32; 8]) -> u64 {
 fn fill(squares: BitBoard, color: Color) -> BitBoard {
     let spread = |bits: u64, by: u32| bits | if color == Color::White { bits << by } else { bits >> by };
     BitBoard(spread(spread(spread(squares.0, 8), 16), 32))
-}
-
-/// `squares` moved one file to either side.
-#[inline(always)]
-fn sideways(squares: BitBoard) -> BitBoard {
-    BitBoard((squares & !File::A.bitboard()).0 >> 1 | (squares & !File::H.bitboard()).0 << 1)
 }
 
 /// `squares` and their neighbours.

@@ -202,6 +202,15 @@ impl Threats {
         !Piece::ALL[..5].iter().map(available).fold(self.screens, |all, some| all | some).is_empty()
     }
 
+    /// Whether the king of the side to move has one flight at most, and a piece could check it.
+    #[inline(always)]
+    pub fn is_king_exposed(&self) -> bool {
+        let us = self.diagram.side_to_move;
+        let flights = self.flights(us).0;
+        flights & flights.wrapping_sub(1) == 0
+            && Piece::ALL[1..5].iter().any(|&piece| !self.checks_available(!us, piece).is_empty())
+    }
+
     /// Whether a move gives check, castling and en passant aside.
     #[inline(always)]
     pub fn is_check(&self, piece: Piece, mv: Move) -> bool {

@@ -235,8 +235,12 @@ impl<'a> Search<'a> {
     /// The static evaluation, corrected by its past errors.
     #[inline]
     fn evaluate(&mut self, position: &Position, threats: &Threats, ply: usize) -> i32 {
-        let likeness = Likeness::of(position, self.frames[ply].recent, self.salt);
-        let correction = self.corrections.get(likeness, self.tuning.correction);
+        let correction = match self.tuning.correction {
+            0 => 0,
+            weight => {
+                self.corrections.get(Likeness::of(position, self.frames[ply].recent, self.salt), weight)
+            }
+        };
         (self.evaluator.evaluate(position, threats, ply) + correction).clamp(-LIMIT, LIMIT)
     }
 

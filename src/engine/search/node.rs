@@ -37,18 +37,18 @@ impl Search<'_> {
         let entry = if task.excluded.is_none() { self.table.probe(key, ply) } else { None };
         if let Some(entry) = entry
             && !is_pv
-            && entry.depth >= task.depth
-            && entry.settles(task.alpha, task.beta)
             && position.halfmove_clock() < 90
+            && let Some(value) = self.cut_by_table(entry, task)
         {
-            return entry.value;
+            return value;
         }
 
         // Static evaluation.
         let threats = self.threats(position);
         let evaluation = (!position.is_check()).then(|| self.evaluate(position, &threats, ply));
         let before = ply.checked_sub(2).and_then(|earlier| self.frames[earlier].evaluation);
-        let improving = evaluation.is_some() && evaluation > before;
+        let improving =
+            evaluation > before || (self.tuning.improving_at_beta > 0 && evaluation >= Some(task.beta));
         self.frames[ply].evaluation = evaluation;
         self.frames[ply + 1].killer = None;
         let context = self.context(position, &threats, ply);
@@ -84,6 +84,19 @@ impl Search<'_> {
         self.try_moves(&node, task, replies)
     }
 
+    /// The node's value, if the table's entry is deep enough, or nearly so and far above beta.
+    #[inline]
+    fn cut_by_table(&self, entry: Entry, task: Task) -> Option<i32> {
+        let lacking = task.depth - entry.depth;
+        if lacking <= 0 {
+            return entry.settles(task.alpha, task.beta).then_some(entry.value);
+        }
+        let is_telling =
+            lacking <= 3 && entry.depth > 0 && entry.bound != Bound::Upper && !is_mate(entry.value);
+        let bar = task.beta + self.tuning.shallow_entry_margin * lacking;
+        (is_telling && !is_mate(task.beta) && entry.value >= bar).then_some(task.beta)
+    }
+
     /// Tells the history what the quiet move that led here did to the evaluation, and returns the plies by which
     /// its reduction now looks wrong.
     #[inline]
@@ -114,7 +127,9 @@ impl Search<'_> {
             .map_or(evaluation, |entry| entry.value);
 
         // Reverse futility.
-        let margin = self.tuning.reverse_futility_margin * (task.depth - i32::from(node.improving)).max(0);
+        let margin = self.tuning.reverse_futility_margin * (task.depth - i32::from(node.improving)).max(0)
+            + self.tuning.doubt_of_doomed(node.threats)
+            + i32::from(node.threats.is_king_exposed()) * self.tuning.exposed_king_margin;
         if task.depth <= self.tuning.reverse_futility_depth && estimate - margin >= task.beta {
             return Some((estimate + task.beta) / 2);
         }
@@ -138,7 +153,7 @@ impl Search<'_> {
         let position = node.position;
         let pieces = position.side(position.side_to_move()) & !position.pieces(Piece::Pawn);
         if task.depth < self.tuning.null_move_depth
-            || estimate < task.beta
+            || estimate < task.beta + self.tuning.null_move_margin
             || pieces.len() < 2
             || self.frames[task.ply].recent[0] == PieceTo::NONE
         {

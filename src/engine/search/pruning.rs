@@ -35,9 +35,13 @@ pub(super) fn skip(tuning: &Tuning, worths: &Worths, node: &Node<'_>, task: Task
     let Some(evaluation) = node.evaluation else { return Skip::Nothing };
     let (Candidate { mv, piece }, depth) = (attempt.candidate, task.depth);
     if attempt.is_quiet && !(tuning.spares_checks(node.threats, depth) && node.threats.is_check(piece, mv)) {
-        let is_late =
-            attempt.number > (tuning.late_move_base + depth * depth) / (2 - i32::from(node.improving));
-        let hope = evaluation + tuning.futility_base + tuning.futility_margin * depth;
+        let is_late = attempt.number
+            > (tuning.late_move_base + tuning.late_move_slope * depth * depth / 16)
+                / (2 - i32::from(node.improving));
+        let hope = evaluation
+            + tuning.futility_base
+            + tuning.futility_margin * depth
+            + tuning.doubt_of_doomed(node.threats);
         let is_futile = depth <= tuning.futility_depth && hope <= task.alpha;
         if is_late || is_futile {
             return Skip::Quiets(Some(hope).filter(|_| is_futile && tuning.exact > 0));

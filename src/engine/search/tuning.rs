@@ -7,7 +7,7 @@
 use crate::engine::Level;
 use crate::engine::eval::Threats;
 use crate::engine::exchange::Worths;
-use crate::rules::Rules;
+use crate::rules::{Piece, Rules};
 
 /// No search is this deep.
 const NEVER: i32 = 999;
@@ -37,7 +37,7 @@ macro_rules! tuning {
     };
 }
 
-// Columns: Trap Chess (from `lab tune --games 4000 --nodes 2500`), ordinary chess, levels 1 to 19, and the step for `lab tune`.
+// Columns: Trap Chess, ordinary chess, levels 1 to 19, and the step for `lab tune`.
 tuning! {
     /// 1 to see discovered checks and escapes that a line piece covers, to find no repetition across a pass, to
     /// count pruned moves in a node's bound, and to let the table improve on standing pat.
@@ -54,17 +54,25 @@ tuning! {
     /// After failing high, the root is searched up to this much less deep.
     aspiration_reduction: 2, 2, 0, 0;
     /// How much the evaluation is corrected by its past errors, in 128ths.
-    correction: 59, 64, 0, 20;
+    correction: 36, 64, 0, 20;
 
     /// A node this shallow returns its evaluation if that beats beta by the margin for each ply.
     reverse_futility_depth: 7, 7, 7, 0;
     reverse_futility_margin: 68, 75, 90, 18;
+    /// The margin is this much wider if the king is short of flights and can be checked, and if a piece can be taken.
+    exposed_king_margin: 70, 0, 0, 30;
+    doomed_margin: 90, 0, 0, 30;
+    /// A node ends if a search up to three plies too shallow beat beta by this much for each ply that it lacks.
+    shallow_entry_margin: 130, 1 << 20, 1 << 20, 30;
+    /// 1 to treat an evaluation that beats beta as one that has risen.
+    improving_at_beta: 1, 0, 0, 0;
     /// A node this shallow is left to quiescence if it is below alpha by the margin for each ply.
     razor_depth: 3, 3, 0, 0;
     razor_margin: 399, 280, 0, 70;
-    /// Passing is tried from this depth, and searched this much less deep.
+    /// Passing is tried from this depth, and searched this much less deep, if the evaluation beats beta by the margin.
     null_move_depth: 3, 3, 3, 0;
-    null_move_reduction: 3, 4, 3, 0;
+    null_move_margin: 70, 0, 0, 25;
+    null_move_reduction: 4, 4, 3, 0;
     /// From this depth, a capture that beats beta by the margin in a shallow search ends the node.
     probcut_depth: 5, 5, NEVER, 0;
     probcut_margin: 213, 200, 0, 40;
@@ -73,13 +81,14 @@ tuning! {
 
     /// No quiet check is pruned if the king has fewer flights than this plus the depth. In Trap Chess the checking
     /// piece can rarely be taken, so a check that would be a blunder in chess is often the start of a mate.
-    spared_flights: 3, -NEVER, 8, 1;
+    spared_flights: 4, -NEVER, 8, 1;
     /// Quiet moves this shallow are skipped if the evaluation is this far below alpha.
     futility_depth: 6, 6, 6, 0;
-    futility_base: 123, 90, 100, 30;
+    futility_base: 190, 90, 100, 30;
     futility_margin: 75, 80, 100, 20;
-    /// Quiet moves are skipped after this many plus the square of the depth.
-    late_move_base: 5, 4, 4, 1;
+    /// Quiet moves are skipped after this many plus the slope, in 16ths, times the square of the depth.
+    late_move_base: 9, 4, 4, 2;
+    late_move_slope: 22, 16, 16, 4;
     /// A quiet move this shallow is skipped if its history is below 0 by the margin for each ply.
     history_pruning_depth: 4, 4, 0, 0;
     history_pruning_margin: 2582, 2500, 0, 700;
@@ -89,15 +98,15 @@ tuning! {
 
     /// A late move is reduced by `base + ln(depth) * ln(number) * slope`.
     reduction_base: 808, 800, 800, 200;
-    reduction_slope: 489, 440, 440, 70;
+    reduction_slope: 600, 440, 440, 70;
     /// It is reduced this much more where a cut-off is expected, and where the evaluation has not risen.
-    reduction_cut_node: 1202, 1400, 768, 300;
-    reduction_not_improving: 749, 700, 768, 250;
+    reduction_cut_node: 1400, 1400, 768, 300;
+    reduction_not_improving: 350, 700, 768, 250;
     /// And this much less on the principal variation, where it once was, for a check, and for 16,384 of history.
     reduction_pv: 330, 500, 768, 250;
     reduction_was_pv: 465, 600, 0, 250;
     reduction_check: 1182, 900, 1024, 250;
-    reduction_history: 2147, 1900, 1500, 400;
+    reduction_history: 1700, 1900, 1500, 400;
     /// Captures and promotions are reduced this much less than quiet moves.
     reduction_noisy: 1634, 1300, 1 << 20, 300;
     /// A reduced move that beats the best so far by this much is searched again one ply deeper than usual.
@@ -118,11 +127,11 @@ tuning! {
 
     /// History bonus for each ply of depth: of a quiet move, of a capture, and of the move before a node that
     /// fails low.
-    history_bonus: 298, 260, 200, 60;
+    history_bonus: 400, 260, 200, 60;
     capture_bonus: 291, 260, 0, 60;
-    fail_low_bonus: 115, 100, 0, 40;
+    fail_low_bonus: 210, 100, 0, 40;
     /// History bonus of a quiet move for each centipawn by which it raised the evaluation.
-    evaluation_bonus: 4, 4, 0, 2;
+    evaluation_bonus: 5, 4, 0, 2;
     /// 1 to keep histories apart by whether a move leaves or enters an attacked square.
     threat_history: 1, 1, 0, 0;
     /// Ordering bonus of a quiet check.
@@ -149,6 +158,14 @@ impl Tuning {
 
     pub(super) fn spares_checks(&self, threats: &Threats, depth: i32) -> bool {
         (threats.flights(!threats.diagram.side_to_move).len() as i32) < self.spared_flights + depth
+    }
+
+    /// How much less the evaluation is to be trusted because a piece of the side to move can be taken.
+    #[inline]
+    pub(super) fn doubt_of_doomed(&self, threats: &Threats) -> i32 {
+        let diagram = &threats.diagram;
+        let pieces = diagram.sides[diagram.side_to_move as usize] & !diagram.pieces[Piece::Pawn as usize];
+        if threats.doomed().is_disjoint(pieces) { 0 } else { self.doomed_margin }
     }
 
     pub(super) fn worths(&self) -> Worths {
