@@ -22,7 +22,7 @@ impl Accumulator {
     /// Becomes the accumulator of the position, and returns its value for the side to move.
     #[inline(always)]
     pub fn evaluate(&mut self, base: &Self, network: &Network, threats: &Threats) -> i32 {
-        self.planes = features::planes(threats, network.has_extra_inputs());
+        self.planes = features::planes(threats, network.inputs.len());
         let views = Color::ALL.map(|color| View::of(color, &self.planes));
         // A king that crosses the middle mirrors all that its side sees.
         let is_near = views == Color::ALL.map(|color| View::of(color, &base.planes));

@@ -2,6 +2,7 @@
 //!
 //! Each function gives eight counts for one side, a byte each, with one bit set for its size.
 
+use super::kings::apart;
 use super::{Diagram, Threats};
 use crate::rules::attacks::{self, sideways};
 use crate::rules::{BitBoard, Color, Piece};
@@ -109,5 +110,32 @@ pub fn prospects(threats: &Threats, color: Color) -> u64 {
         (near_king & threats.attacked_by(color)).len() / 2,
         room.len().div_ceil(2),
         (reach_of_king & diagram.sides[1 - side] & !threats.hits[1 - side][Piece::Pawn as usize]).len(),
+    ])
+}
+
+/// Which pieces it has, the other side's men that are in trouble, its checks, and its foremost passed pawn.
+#[inline(always)]
+pub fn forces(threats: &Threats, color: Color) -> u64 {
+    let diagram = &threats.diagram;
+    let (theirs, pawns) = (diagram.sides[!color as usize], diagram.pieces[Piece::Pawn as usize]);
+    let both = |pair: BitBoard, single: BitBoard| 2 * pair.len().min(2) + single.len().min(1);
+    let checks = |piece| threats.checks_available(color, piece).len().min(2);
+    let doomed = theirs & threats.doomed();
+    let passed = passed_pawns(diagram, color);
+    let foremost = if color == Color::White { passed.flip_ranks() } else { passed }.next_square();
+    let race = foremost.map_or(0, |seen| {
+        let square = if color == Color::White { seen.flip_rank() } else { seen };
+        let is_outside = apart(square, diagram.king(!color)).0 > 2;
+        1 + u32::from(is_outside) + (square.rank().relative_to(color) as u32).saturating_sub(2) / 2 * 2
+    });
+    pack([
+        both(diagram.men(color, Piece::Knight), diagram.men(color, Piece::Queen)),
+        both(diagram.men(color, Piece::Bishop), diagram.men(color, Piece::Rook)),
+        (theirs & threats.cramped & threats.attacked_by(color)).len(),
+        (theirs & threats.stuck & !pawns).len(),
+        both(doomed & !pawns, doomed & pawns),
+        (doomed & !threats.attacked_by(!color)).len(),
+        checks(Piece::Knight) + checks(Piece::Bishop) + checks(Piece::Rook) + checks(Piece::Queen).min(1),
+        race,
     ])
 }

@@ -3,7 +3,7 @@
 //! Each side has a stack of 64-bit planes, and every set bit is one input. A move can change whether
 //! any piece is stuck, so inputs are not tracked move by move: two stacks are compared instead.
 
-use super::{Threats, counts};
+use super::{Threats, counts, kings};
 use crate::rules::{BitBoard, Color, File, Piece};
 
 /// The planes of each side that every network has. All but the last are sets of squares.
@@ -11,20 +11,28 @@ const BASIC: usize = 24;
 const FACTS: usize = BASIC - 1;
 /// The planes of each side that networks of the first format lack: passed pawns, and then counts.
 const EXTRA: usize = 4;
-const PLANES: usize = 2 * (BASIC + EXTRA);
+/// Those that the network of ordinary chess lacks too: men as the kings see them, and more counts.
+const RELATIVE: usize = 4;
+const FIRST_RELATIVE: usize = 2 * (BASIC + EXTRA);
+const PLANES: usize = FIRST_RELATIVE + 2 * RELATIVE;
 pub const BASIC_INPUTS: usize = 2 * BASIC * 64;
+pub const ABSOLUTE_INPUTS: usize = FIRST_RELATIVE * 64;
 pub const INPUTS: usize = PLANES * 64;
 
-/// White's basic planes and Black's, then the extra ones likewise.
+/// White's basic planes and Black's, then the extra and the relative ones likewise.
 pub type Planes = [u64; PLANES];
 
 /// For each plane, the other side's plane of that kind, and the bits of an index that a view may flip.
 const TWINS: [(u8, u8); PLANES] = {
     let (mut twins, mut plane) = ([(0, 0); PLANES], 0);
     while plane < PLANES {
-        let (start, count) = if plane < 2 * BASIC { (0, BASIC) } else { (2 * BASIC, EXTRA) };
+        let (start, count) = match plane {
+            FIRST_RELATIVE.. => (FIRST_RELATIVE, RELATIVE),
+            _ if plane >= 2 * BASIC => (2 * BASIC, EXTRA),
+            _ => (0, BASIC),
+        };
         let kind = (plane - start) % count;
-        let is_squares = if start == 0 { kind != FACTS } else { kind == 0 };
+        let is_squares = if start == 0 { kind != FACTS } else { kind == 0 && start < FIRST_RELATIVE };
         twins[plane] =
             ((start + (plane - start + count) % (2 * count)) as u8, if is_squares { 63 } else { 0 });
         plane += 1;
@@ -32,8 +40,9 @@ const TWINS: [(u8, u8); PLANES] = {
     twins
 };
 
+/// The planes beyond the first `inputs` bits stay empty.
 #[inline(always)]
-pub fn planes(threats: &Threats, with_extra: bool) -> Planes {
+pub fn planes(threats: &Threats, inputs: usize) -> Planes {
     let mut planes = [0; PLANES];
     let doomed = threats.doomed();
     for (color, stack) in Color::ALL.into_iter().zip(planes.chunks_exact_mut(BASIC)) {
@@ -59,9 +68,13 @@ pub fn planes(threats: &Threats, with_extra: bool) -> Planes {
         stack[22] = (diagram.men(color, Piece::Pawn) & threats.attacked() & !doomed).0;
         stack[FACTS] = facts(threats, color);
     }
-    if with_extra {
+    if inputs > BASIC_INPUTS {
         planes[2 * BASIC..][..EXTRA].copy_from_slice(&extra(threats, Color::White));
-        planes[2 * BASIC + EXTRA..].copy_from_slice(&extra(threats, Color::Black));
+        planes[2 * BASIC + EXTRA..][..EXTRA].copy_from_slice(&extra(threats, Color::Black));
+    }
+    if inputs > ABSOLUTE_INPUTS {
+        planes[FIRST_RELATIVE..][..RELATIVE].copy_from_slice(&relative(threats, Color::White));
+        planes[FIRST_RELATIVE + RELATIVE..].copy_from_slice(&relative(threats, Color::Black));
     }
     planes
 }
@@ -73,6 +86,17 @@ fn extra(threats: &Threats, color: Color) -> [u64; EXTRA] {
         counts::mobility(threats, color),
         counts::structure(threats, color),
         counts::prospects(threats, color),
+    ]
+}
+
+#[inline(always)]
+fn relative(threats: &Threats, color: Color) -> [u64; RELATIVE] {
+    let diagram = &threats.diagram;
+    [
+        kings::knights(diagram, color),
+        kings::line_pieces(diagram, color),
+        kings::pawns(diagram, color),
+        counts::forces(threats, color),
     ]
 }
 
@@ -127,7 +151,7 @@ pub const MAX_CHANGES: usize = 512;
 
 /// The inputs by which two stacks differ.
 pub struct Changes {
-    inputs: [u16; MAX_CHANGES],
+    inputs: [u16; MAX_CHANGES + 4],
     count: usize,
 }
 
@@ -150,9 +174,10 @@ impl Changes {
             differing &= differing - 1;
             let mut bits = before[plane] ^ after[plane];
             while bits != 0 {
-                for _ in 0..4 {
-                    self.inputs[count % MAX_CHANGES] = plane as u16 * 64 + bits.trailing_zeros() as u16;
-                    count += usize::from(bits != 0);
+                let slots = &mut self.inputs[count % MAX_CHANGES..][..4];
+                count += bits.count_ones().min(4) as usize;
+                for slot in slots {
+                    *slot = plane as u16 * 64 + bits.trailing_zeros() as u16;
                     bits &= bits.wrapping_sub(1);
                 }
             }

@@ -5,6 +5,7 @@ mod counts;
 pub mod features;
 mod handwritten;
 pub mod kernel;
+mod kings;
 pub mod network;
 #[cfg(test)]
 mod tests;

@@ -2,9 +2,10 @@
 //!
 //! Each side's view of the inputs feeds the same hidden layer. The two results, side to move first,
 //! are clipped, squared and summed into a score by one of several output layers, chosen by the number
-//! of men. A file is eight bytes that name its format, and then every weight as a little-endian `i16`, in the order of the fields.
+//! of men. A file is eight bytes that name its format, and then every weight as a little-endian `i16`, in the
+//! order of the fields. Its length says whether it has the relative inputs.
 
-use super::features::{BASIC_INPUTS, INPUTS};
+use super::features::{ABSOLUTE_INPUTS, BASIC_INPUTS, INPUTS};
 use crate::rules::Rules;
 
 pub const WIDTH: usize = 128;
@@ -63,10 +64,12 @@ impl Network {
 
     pub fn from_bytes(bytes: &[u8]) -> Result<Self, NetworkError> {
         let (&format, body) = bytes.split_first_chunk().ok_or(NetworkError)?;
-        let count = if format == FIRST_FORMAT { BASIC_INPUTS } else { INPUTS };
-        if ![TRAP, ORTHODOX, FIRST_FORMAT].contains(&format) || body.len() != body_bytes(count) {
-            return Err(NetworkError);
-        }
+        let counts: &[usize] = match format {
+            TRAP | ORTHODOX => &[ABSOLUTE_INPUTS, INPUTS],
+            FIRST_FORMAT => &[BASIC_INPUTS],
+            _ => &[],
+        };
+        let &count = counts.iter().find(|&&count| body.len() == body_bytes(count)).ok_or(NetworkError)?;
         let mut weights = body.chunks_exact(2).map(|pair| i16::from_le_bytes([pair[0], pair[1]]));
         let mut row = || Row(std::array::from_fn(|_| weights.next().unwrap_or(0)));
         let inputs = (0..count).map(|_| row()).collect();
@@ -89,11 +92,6 @@ impl Network {
     /// The network of the `final` rules also serves for `original`.
     pub fn knows(&self, rules: Rules) -> bool {
         self.is_orthodox == (rules == Rules::Orthodox)
-    }
-
-    #[inline(always)]
-    pub(super) fn has_extra_inputs(&self) -> bool {
-        self.inputs.len() == INPUTS
     }
 
     /// A network's file, from its weights in the order of the fields.

@@ -58,6 +58,20 @@ fn both_evaluations_treat_the_colours_alike() {
 }
 
 #[test]
+fn what_the_kings_see_moves_with_them() {
+    let seen = |fen| {
+        let diagram = Diagram::of(&Position::from_fen(fen, Rules::Final).unwrap());
+        [kings::knights, kings::line_pieces, kings::pawns].map(|plane| plane(&diagram, Color::White))
+    };
+    let attack = seen("8/6k1/8/4N2P/8/6R1/5P2/6K1 b");
+    // The same a rank higher and two files to the left, and then in a mirror.
+    assert_eq!(attack, seen("4k3/8/2N2P2/8/4R3/3P4/4K3/8 b"));
+    assert_eq!(attack, seen("8/1k6/8/P2N4/8/1R6/2P5/1K6 b"));
+    let other = seen("8/6k1/7P/8/4N3/7R/5P2/6K1 b");
+    assert!((0..3).all(|plane| attack[plane] != other[plane]));
+}
+
+#[test]
 fn the_threats_nearly_always_agree_with_the_rules_on_who_is_trapped() {
     let (mut pieces, mut wrong) = (0, 0);
     for position in random_games().flat_map(|game| game.positions().to_vec()).filter(|p| !p.is_check()) {

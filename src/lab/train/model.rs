@@ -16,7 +16,7 @@ const OUTPUTS: usize = BIAS + 1;
 const OUTPUT_BIAS: usize = OUTPUTS + 2 * BUCKETS;
 /// Rows that exist only in training. Each input's weights are its own plus one row shared by its plane
 /// and one by its rank of that plane, so what is learned on one square carries over to the others.
-const BY_PLANE: usize = OUTPUT_BIAS + 1;
+pub const BY_PLANE: usize = OUTPUT_BIAS + 1;
 const BY_RANK: usize = BY_PLANE + INPUTS / 64;
 const ROWS: usize = BY_RANK + INPUTS / 8;
 /// The largest weight that quantises.
@@ -124,7 +124,7 @@ impl Weights {
 
     #[inline(always)]
     pub fn forward(&self, diagram: Diagram) -> Pass {
-        let planes = features::planes(&Threats::new(diagram, true), true);
+        let planes = features::planes(&Threats::new(diagram, true), INPUTS);
         let views = [diagram.side_to_move, !diagram.side_to_move].map(|color| View::of(color, &planes));
         let mut active = [ArrayVec::new(), ArrayVec::new()];
         let mut set = Changes::new();

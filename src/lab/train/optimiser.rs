@@ -1,6 +1,6 @@
 //! Adam with weight decay, and the checkpoint that lets it resume.
 
-use super::model::{WEIGHT_LIMIT, Weights, is_basic};
+use super::model::{BY_PLANE, WEIGHT_LIMIT, Weights, is_basic};
 use crate::engine::eval::features::INPUTS;
 
 const MAGIC: &[u8; 8] = b"TRAPOPT2";
@@ -13,6 +13,8 @@ const VARIANCE_MEMORY: f32 = 0.999;
 const INPUT_DECAY: f32 = 5.6;
 const MOST_INPUT_DECAY: f32 = 10.0;
 const DECAY: f32 = 0.05;
+/// A shared row moves many inputs at once, so it learns at this share of the rate.
+const SHARED_RATE: f32 = 0.2;
 /// In batches.
 const WARM_UP: f32 = 200.0;
 
@@ -51,6 +53,7 @@ impl Optimiser {
             self.parameters.0.iter_mut().zip(&mut gradient.0).zip(moments).enumerate()
         {
             let decay = if row < INPUTS { input_decay } else { DECAY };
+            let rate = if row < BY_PLANE { rate } else { rate * SHARED_RATE };
             for n in 0..weights.0.len() {
                 let slope = std::mem::take(&mut slopes.0[n]) / batch as f32;
                 let step = adam(slope, &mut momentum.0[n], &mut variance.0[n]) + decay * weights.0[n];

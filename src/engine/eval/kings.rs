@@ -1,0 +1,58 @@
+//! Where one side's men stand as seen from the kings. What a network learns of an attack on one square then
+//! holds for a king on any other.
+
+use super::Diagram;
+use crate::rules::{BitBoard, Color, File, Piece, Square};
+
+/// The files and the ranks between two squares.
+#[inline(always)]
+pub fn apart(a: Square, b: Square) -> (u32, u32) {
+    let (a, b) = (a as u32, b as u32);
+    ((a % 8).abs_diff(b % 8), (a / 8).abs_diff(b / 8))
+}
+
+/// Each knight's offset from the other king, and half of that from its own. They fill opposite triangles.
+#[inline(always)]
+pub fn knights(diagram: &Diagram, color: Color) -> u64 {
+    let mut plane = 0;
+    for square in diagram.men(color, Piece::Knight) {
+        let (files, ranks) = apart(square, diagram.king(!color));
+        plane |= 1 << (8 * files.max(ranks) + files.min(ranks));
+        let (files, ranks) = apart(square, diagram.king(color));
+        plane |= 1 << (8 * (files.max(ranks) / 2) + files.min(ranks) / 2 + 4);
+    }
+    plane
+}
+
+/// The rough offsets of bishops, rooks and queens from the other king, in 20 bits for each kind.
+#[inline(always)]
+pub fn line_pieces(diagram: &Diagram, color: Color) -> u64 {
+    const BANDS: [u32; 8] = [0, 1, 2, 3, 3, 4, 4, 4];
+    let mut plane = 0;
+    for (first, piece) in [(0, Piece::Bishop), (20, Piece::Rook), (40, Piece::Queen)] {
+        for square in diagram.men(color, piece) {
+            let (files, ranks) = apart(square, diagram.king(!color));
+            plane |= 1 << (first + 4 * BANDS[ranks as usize % 8] + files.min(3));
+        }
+    }
+    plane
+}
+
+/// The pawns that shelter their own king, and beside them those that storm the other.
+#[inline(always)]
+pub fn pawns(diagram: &Diagram, color: Color) -> u64 {
+    let pawns = diagram.men(color, Piece::Pawn);
+    around(pawns, diagram.king(color), color) | around(pawns, diagram.king(!color), !color) << 4
+}
+
+/// A column for each of no, one and two files from the king of `color`, from a rank behind it to four ahead.
+#[inline(always)]
+fn around(men: BitBoard, king: Square, color: Color) -> u64 {
+    const SIX_RANKS: u64 = (1 << 48) - 1;
+    let men = if color == Color::White { men } else { men.flip_ranks() };
+    let (file, rank) = (king.file() as u32, king.rank().relative_to(color) as u32);
+    let column = |file: u32| if file < 8 { men.0 >> file & File::A.bitboard().0 } else { 0 };
+    let pair = |files: u32| (column(file + files) | column(file.wrapping_sub(files))) << files;
+    let folded = pair(0) | pair(1) | pair(2);
+    (u128::from(folded) << 8 >> (8 * rank)) as u64 & SIX_RANKS
+}
