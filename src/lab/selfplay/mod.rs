@@ -76,12 +76,12 @@ impl Selfplay {
             other => other?,
         };
         let format = reader.header.format;
-        // The network that version 0.1 shipped is still the lower levels', so a file begun with it can go on.
-        let earlier = Self { teacher: levels::evaluation(Level::MIN), ..self.clone() };
-        if matches!(self.teacher, Evaluation::Shipped) && reader.header == earlier.header(format) {
-            return earlier.run(path, progress);
-        }
         if reader.header != self.header(format) {
+            // The network that version 0.1 shipped is still the lower levels', so a file begun with it can go on.
+            let earlier = Self { teacher: levels::evaluation(Level::MIN), ..self.clone() };
+            if matches!(self.teacher, Evaluation::Shipped) && reader.header == earlier.header(format) {
+                return earlier.run(path, progress);
+            }
             return Err(Error::Mismatch(path.to_owned(), reader.header));
         }
         let (mut tally, length) = stored(reader)?;

@@ -30,8 +30,9 @@ fn whole_games_are_kept_from_every_kind_of_start_and_a_fifth_are_ordinary_chess(
     let count = |test: fn(&Played) -> bool| games.iter().filter(|played| test(played)).count();
     assert_eq!(count(|played| played.game.agreed_rules() == Rules::Orthodox), 3);
     assert!(count(|played| played.game.start().occupied().len() <= 14) > 0, "no ending");
-    assert!(count(|played| played.scores[0].is_none()) > 0, "no random opening");
-    assert!(count(|played| played.game.start().is_start() && played.scores[0].is_some()) > 0);
+    assert!(count(|played| played.scores.get(3) == Some(&None)) > 0, "no random opening");
+    let is_sampled = |played: &Played| played.scores[0].is_none() && played.scores[3].is_some();
+    assert!(count(is_sampled) > 0, "no sampled opening");
     assert!(count(|played| played.chosen().any(|(_, ply, _)| ply.before.victim(ply.mv).is_some())) > 0);
     for played in &games {
         assert_eq!(Played::decode(&played.encode()).as_ref(), Some(played));

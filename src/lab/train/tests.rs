@@ -56,6 +56,14 @@ fn the_loss_falls_and_an_interrupted_run_resumes_to_the_same_network() {
 }
 
 #[test]
+fn a_game_that_is_repeated_is_learned_once() {
+    let folder = tempfile::tempdir().unwrap();
+    let files = recipe(folder.path()).files;
+    let load = |files: &[PathBuf]| Data::load(files, Rules::Final).unwrap().training;
+    assert!(load(&[files.clone(), files.clone()].concat()) == load(&files));
+}
+
+#[test]
 fn the_quantised_network_agrees_with_the_float_one() {
     let mut weights = Weights::random(&mut fastrand::Rng::with_seed(5));
     weights.0.iter_mut().flat_map(|row| &mut row.0).for_each(|weight| *weight *= 4.0);
