@@ -11,6 +11,8 @@ use crate::lab::matches::{Elo, Tally};
 const STEP_PERCENT: RangeInclusive<f64> = 60.0..=85.0;
 /// Level 1 is to be barely above a random mover.
 const FIRST_STEP_PERCENT: RangeInclusive<f64> = 55.0..=80.0;
+/// Level 20 gains with the engine, while level 19 stands still.
+const LAST_STEP_PERCENT: RangeInclusive<f64> = 60.0..=100.0;
 /// In ordinary chess a level need only be clearly better than the one below.
 const ORTHODOX_STEP_PERCENT: RangeInclusive<f64> = 55.0..=100.0;
 const LEAST_GAMES: u32 = 200;
@@ -72,6 +74,7 @@ impl Results {
         let band = match level {
             _ if self.conditions.orthodox => ORTHODOX_STEP_PERCENT,
             Level::MIN => FIRST_STEP_PERCENT,
+            Level::MAX => LAST_STEP_PERCENT,
             _ => STEP_PERCENT,
         };
         let percent = (1000.0 * tally.score()).round() / 10.0;

@@ -60,6 +60,16 @@ fn in_ordinary_chess_a_level_must_only_beat_the_one_below() {
 }
 
 #[test]
+fn only_the_full_engine_may_be_far_above_the_level_below() {
+    let mut results = Results::new(CONDITIONS);
+    let is_out_of_band = [19, 20].map(|number| {
+        (0..100).for_each(|_| results.step(Rung::Level(level(number))).add([Win, Win]));
+        results.shortfalls(level(number)).iter().any(|shortfall| shortfall.contains("scores 100%"))
+    });
+    assert_eq!(is_out_of_band, [true, false]);
+}
+
+#[test]
 fn heights_add_up_as_far_as_the_first_gap() {
     let results = results(&[1, 2, 4]);
     let table = results.to_string();
