@@ -4,7 +4,7 @@
 //! What is left of the budget goes to deeper looks around the moves whose judgement is most in doubt.
 
 use super::assessment::{Assessment, BLUNDER, Evidence, INACCURACY};
-use super::chances::one_ply_earlier;
+use super::chances::{deflated, one_ply_earlier};
 use super::look::{Look, Question};
 use crate::engine::Control;
 use crate::rules::{Game, Ply};
@@ -94,7 +94,7 @@ impl Review {
     pub fn learn(&mut self, look: Look) -> Vec<usize> {
         let Some((slot, nodes)) = self.next() else { return Vec::new() };
         self.spent = self.spent.saturating_add(if look.is_final() { 0 } else { nodes });
-        self.looks[slot] = Some(look);
+        self.looks[slot] = Some(Look { score: deflated(look.score, nodes), ..look });
         let last = self.handover.filter(|_| slot > self.game.len()).unwrap_or(slot);
         (last.saturating_sub(2)..=last).rev().filter(|&index| self.evidence(index).is_some()).collect()
     }

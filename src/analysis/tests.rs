@@ -201,6 +201,16 @@ fn fit_the_winning_chances() {
 }
 
 #[test]
+fn a_deep_looks_lead_is_scaled_down_unless_it_is_certain() {
+    let deep = |score| super::chances::deflated(score, 128_000);
+    assert_eq!(deep(Score::Centipawns(-260)), Score::Centipawns(-220));
+    for certain in [Score::Mate(4), Score::Centipawns(25_000)] {
+        assert_eq!(deep(certain), certain);
+    }
+    assert_eq!(super::chances::deflated(Score::Centipawns(260), 100), Score::Centipawns(260));
+}
+
+#[test]
 fn the_search_for_a_threat_ends_with_its_control() {
     let game = tree("1. Nc3 Nf6").game();
     let (control, line) = (Control::new(), ["c3e4".parse().unwrap()]);
