@@ -69,6 +69,10 @@ impl Plan {
         );
         let mut book = if consults_book(request) { book::sound_moves(game) } else { Vec::new() };
         book.retain(|&mv| !is_cautious(request) || exposure(position, mv) == 0);
+        // Left to the search, nearly every game would follow its favourite line.
+        if request.seed.is_some() {
+            book = random.choice(book).into_iter().collect();
+        }
         let is_selection = !book.is_empty();
         let moves = if is_selection { book } else { candidates(request) };
         if let Some(habits) = style.habits {

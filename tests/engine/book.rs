@@ -1,5 +1,6 @@
 //! How level 20 uses the opening book.
 
+use std::collections::HashSet;
 use std::time::Duration;
 
 use trapchess::engine::{Budget, Control};
@@ -27,6 +28,21 @@ fn full_strength_avoids_the_bad_replies_to_the_queens_knight_however_short_its_s
         let reply = game.position().san(engine.think(&request, &Control::new(), |_| {}).best_move().unwrap());
         assert!(!["g6", "e6", "Nf6"].contains(&reply.as_str()), "{reply}");
     }
+}
+
+#[test]
+fn a_hundred_seeds_open_in_at_least_thirty_ways() {
+    let mut engine = engine();
+    let opening = |seed| {
+        let mut game = game("startpos", Rules::Final, "");
+        while game.len() < 4 {
+            let request = request(&game, |r| (r.seed, r.depth) = (Some(seed), Some(1)));
+            game.push(engine.think(&request, &Control::new(), |_| {}).best_move().unwrap()).unwrap();
+        }
+        game.uci()
+    };
+    let openings: HashSet<String> = (0..100).map(opening).collect();
+    assert!(openings.len() >= 30, "{openings:?}");
 }
 
 #[test]
