@@ -2,7 +2,6 @@
 //!
 //! Each function gives eight counts for one side, a byte each, with one bit set for its size.
 
-use super::kings::apart;
 use super::{Diagram, Threats};
 use crate::rules::attacks::{self, sideways};
 use crate::rules::{BitBoard, Color, Piece};
@@ -121,13 +120,6 @@ pub fn forces(threats: &Threats, color: Color) -> u64 {
     let both = |pair: BitBoard, single: BitBoard| 2 * pair.len().min(2) + single.len().min(1);
     let checks = |piece| threats.checks_available(color, piece).len().min(2);
     let doomed = theirs & threats.doomed();
-    let passed = passed_pawns(diagram, color);
-    let foremost = if color == Color::White { passed.flip_ranks() } else { passed }.next_square();
-    let race = foremost.map_or(0, |seen| {
-        let square = if color == Color::White { seen.flip_rank() } else { seen };
-        let is_outside = apart(square, diagram.king(!color)).0 > 2;
-        1 + u32::from(is_outside) + (square.rank().relative_to(color) as u32).saturating_sub(2) / 2 * 2
-    });
     pack([
         both(diagram.men(color, Piece::Knight), diagram.men(color, Piece::Queen)),
         both(diagram.men(color, Piece::Bishop), diagram.men(color, Piece::Rook)),
@@ -136,6 +128,18 @@ pub fn forces(threats: &Threats, color: Color) -> u64 {
         both(doomed & !pawns, doomed & pawns),
         (doomed & !threats.attacked_by(!color)).len(),
         checks(Piece::Knight) + checks(Piece::Bishop) + checks(Piece::Rook) + checks(Piece::Queen).min(1),
-        race,
+        race(diagram, color),
     ])
+}
+
+/// How far the foremost passed pawns have come, and whether one of them is far from the other king. 0 for none.
+#[inline(always)]
+fn race(diagram: &Diagram, color: Color) -> u32 {
+    let passed = passed_pawns(diagram, color);
+    let from_the_end = if color == Color::White { passed.flip_ranks() } else { passed };
+    let Some(first) = from_the_end.next_square() else { return 0 };
+    let king = diagram.king(!color).file().bitboard();
+    let near = king | sideways(king | sideways(king));
+    let is_outside = !(from_the_end & first.rank().bitboard()).is_subset(near);
+    1 + u32::from(is_outside) + 5u32.saturating_sub(first.rank() as u32) / 2 * 2
 }

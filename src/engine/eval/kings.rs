@@ -6,7 +6,7 @@ use crate::rules::{BitBoard, Color, File, Piece, Square};
 
 /// The files and the ranks between two squares.
 #[inline(always)]
-pub fn apart(a: Square, b: Square) -> (u32, u32) {
+fn apart(a: Square, b: Square) -> (u32, u32) {
     let (a, b) = (a as u32, b as u32);
     ((a % 8).abs_diff(b % 8), (a / 8).abs_diff(b / 8))
 }

@@ -58,6 +58,22 @@ fn both_evaluations_treat_the_colours_alike() {
 }
 
 #[test]
+fn the_network_judges_a_board_and_its_mirror_image_alike() {
+    let passers = Position::from_fen("6k1/8/P6P/8/8/8/8/4K3 w", Rules::Final).unwrap();
+    for position in random_games().flat_map(|game| game.positions().to_vec()).step_by(5).chain([passers]) {
+        let diagram = Diagram::of(&position);
+        let pieces = diagram.pieces.map(|men| men.flip_files());
+        let mirrored = Diagram { pieces, sides: diagram.sides.map(|men| men.flip_files()), ..diagram };
+        let [one, other] = [diagram, mirrored].map(|diagram| {
+            let network = Evaluation::Shipped.network(Rules::Final).unwrap();
+            let empty = Accumulator::new(network);
+            empty.clone().evaluate(&empty, network, &Threats::new(diagram, true))
+        });
+        assert_eq!(one, other, "{position:?}");
+    }
+}
+
+#[test]
 fn what_the_kings_see_moves_with_them() {
     let seen = |fen| {
         let diagram = Diagram::of(&Position::from_fen(fen, Rules::Final).unwrap());

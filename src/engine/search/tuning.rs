@@ -79,7 +79,7 @@ tuning! {
     /// From this depth, a node with no table move is searched one ply less.
     internal_reduction_depth: 4, 4, 4, 0;
 
-    /// No quiet check is pruned if the king has fewer flights than this plus the depth. In Trap Chess the checking
+    /// No quiet check is pruned as late or futile if the king has fewer flights than this plus the depth. In Trap Chess the checking
     /// piece can rarely be taken, so a check that would be a blunder in chess is often the start of a mate.
     spared_flights: 4, -NEVER, 8, 1;
     /// Quiet moves this shallow are skipped if the evaluation is this far below alpha.
