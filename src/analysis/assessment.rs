@@ -10,7 +10,7 @@ use crate::engine::{Control, Score};
 use crate::rules::{Color, Move, Ply};
 
 /// The chances that a move must lose, in points out of 100, to earn each judgement. A piece
-/// dropped from a level position loses about 27.
+/// dropped from a level position loses about 30.
 pub(super) const INACCURACY: f64 = 8.0;
 const MISTAKE: f64 = 16.0;
 pub(super) const BLUNDER: f64 = 25.0;

@@ -3,7 +3,7 @@
 use crate::engine::{Score, eval};
 
 /// The score at which the odds are e to one. The test `fit_the_winning_chances` measures it.
-const SCALE: f64 = 250.0;
+const SCALE: f64 = 220.0;
 
 /// The nodes of a search whose scores are taken as they are.
 const PLAIN_NODES: u64 = 8_000;

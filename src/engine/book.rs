@@ -8,6 +8,8 @@ use crate::rules::{Game, Move, Position, Rules};
 const BOOK: &str = include_str!("book.txt");
 /// A move is sound if it is at most this many centipawns worse than the best.
 const MARGIN: i32 = 40;
+/// So is a first move that keeps this lead. By the margin alone, every game would open alike.
+const FIRST_MOVE_EDGE: i32 = 25;
 /// Level 20 keeps to the book for this many plies. Later scores rest on too few lines to outweigh its own search.
 const PLAYED_PLIES: usize = 4;
 
@@ -39,6 +41,7 @@ pub(super) fn sound_moves(game: &Game) -> Vec<Move> {
     let is_early = game.start().is_start() && game.len() < PLAYED_PLIES;
     let moves = if is_early { lookup(game.position()) } else { Vec::new() };
     let bar = moves.first().map_or(0, |best| best.centipawns - MARGIN);
+    let bar = if game.is_empty() { bar.min(FIRST_MOVE_EDGE) } else { bar };
     moves.into_iter().filter(|choice| choice.centipawns >= bar).map(|choice| choice.mv).collect()
 }
 
