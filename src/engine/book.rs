@@ -7,7 +7,7 @@ use crate::rules::{Game, Move, Position, Rules};
 
 const BOOK: &str = include_str!("book.txt");
 /// A move is sound if it is at most this many centipawns worse than the best.
-const MARGIN: i32 = 40;
+const MARGIN: i32 = 30;
 /// So is a first move that keeps this lead. By the margin alone, every game would open alike.
 const FIRST_MOVE_EDGE: i32 = 25;
 /// Level 20 keeps to the book for this many plies. Later scores rest on too few lines to outweigh its own search.

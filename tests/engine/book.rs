@@ -8,13 +8,13 @@ use trapchess::rules::Rules;
 
 use crate::{chosen, engine, game, request, think};
 
-/// For each position after one to three plies, the moves that lead to it and those within 0.4 pawns of the best.
+/// For each position after one to three plies, the moves that lead to it and those within 0.3 pawns of the best.
 fn early_lines() -> impl Iterator<Item = (&'static str, Vec<&'static str>)> {
     let lines = include_str!("../../src/engine/book.txt").lines().map(|line| {
         let (path, listed) = line[16..].split_once(": ").unwrap();
         let scored: Vec<_> = listed.split(", ").map(|choice| choice.split_once(' ').unwrap()).collect();
         let score = |choice: &(&str, &str)| choice.1.parse::<i32>().unwrap();
-        let sound = scored.iter().filter(|choice| score(choice) >= score(&scored[0]) - 40);
+        let sound = scored.iter().filter(|choice| score(choice) >= score(&scored[0]) - 30);
         (path.trim(), sound.map(|choice| choice.0).collect())
     });
     lines.filter(|(path, _)| !path.is_empty() && path.split(' ').count() <= 3)
