@@ -12,8 +12,15 @@ impl Position {
     /// The same moves as [`Position::legal_moves`], without allocating.
     #[inline(always)]
     pub fn move_set(&self) -> MoveSet {
-        let us = self.side_to_move();
         let mut set = MoveSet::default();
+        self.fill(&mut set);
+        set
+    }
+
+    /// Puts the moves into an empty set. One that is returned is copied, at a twentieth of this function's cost.
+    #[inline(always)]
+    fn fill(&self, set: &mut MoveSet) {
+        let us = self.side_to_move();
         let (mut by_pawns, mut by_pieces, mut by_king) = (BitBoard::EMPTY, BitBoard::EMPTY, BitBoard::EMPTY);
         let plain_pawns = self.plain_pawns();
         for group in self.pawn_groups(plain_pawns) {
@@ -34,7 +41,7 @@ impl Position {
             },
         );
         if self.rules == Rules::Orthodox {
-            return set;
+            return;
         }
 
         let king_is_bound = self.rules == Rules::Original;
@@ -44,12 +51,12 @@ impl Position {
         let passer = attacks::ahead(passed, !us);
         victims |= passer;
         if victims.is_empty() {
-            return set;
+            return;
         }
 
         let free = self.free_victims(victims, self.covered(by_pieces));
         if free.is_empty() {
-            return set;
+            return;
         }
         let barred_to_pawns = if free.is_disjoint(passer) { free } else { free | passed };
         for group in &mut set.groups {
@@ -59,7 +66,6 @@ impl Position {
                 _ => free,
             };
         }
-        set
     }
 
     /// The pawns of the side to move that no check, pin, promotion or en passant concerns. They are
@@ -129,17 +135,19 @@ impl Position {
 
 /// Counts the legal move sequences of `depth` plies: the usual check of a move generator.
 pub fn perft(position: &Position, depth: u32) -> u64 {
-    match depth {
-        0 => 1,
-        1 => position.move_set().len() as u64,
-        _ => {
-            let mut nodes = 0;
-            for group in position.move_set().groups() {
-                group.each(BitBoard::FULL, |mv| nodes += perft(&position.after(mv), depth - 1));
-            }
-            nodes
-        }
+    if depth == 0 {
+        return 1;
     }
+    let mut set = MoveSet::default();
+    position.fill(&mut set);
+    if depth == 1 {
+        return set.len() as u64;
+    }
+    let mut nodes = 0;
+    for group in set.groups() {
+        group.each(BitBoard::FULL, |mv| nodes += perft(&position.after(mv), depth - 1));
+    }
+    nodes
 }
 
 /// The share of [`perft`] that begins with each legal move, counted as it is asked for. `depth` is at least 1.
