@@ -4,6 +4,7 @@
 //! teaches the first generation of self-play.
 
 use super::Threats;
+use super::counts::passed_pawns;
 use crate::rules::{BitBoard, Color, Piece, Rules, Square, attacks};
 
 const TEMPO: i32 = 15;
@@ -62,14 +63,10 @@ fn pieces(threats: &Threats, color: Color, rules: Rules, phase: i32) -> i32 {
 }
 
 fn pawns(threats: &Threats, color: Color, phase: i32) -> i32 {
-    let (ours, theirs) = (threats.diagram.men(color, Piece::Pawn), threats.diagram.men(!color, Piece::Pawn));
-    let mut barred = attacks::ahead(theirs, !color) | attacks::of_pawns(theirs, !color);
-    for _ in 0..5 {
-        barred |= attacks::ahead(barred, !color);
-    }
+    let (ours, free) = (threats.diagram.men(color, Piece::Pawn), passed_pawns(&threats.diagram, color));
     let judge = |square: Square| {
         let rank = square.rank().relative_to(color) as usize;
-        let passed = if barred.has(square) { 0 } else { PASSED_PAWN[rank] * (2 * FULL_PHASE - phase) / 32 };
+        let passed = if free.has(square) { PASSED_PAWN[rank] * (2 * FULL_PHASE - phase) / 32 } else { 0 };
         let doubled = (ours & square.file().bitboard()).len() > 1;
         let isolated = ours.is_disjoint(square.file().adjacent());
         passed + centrality(square) * 3 * phase / FULL_PHASE - 10 * (i32::from(doubled) + i32::from(isolated))

@@ -128,10 +128,11 @@ impl Search<'_> {
             .map_or(evaluation, |entry| entry.value);
 
         // Reverse futility.
-        let margin = self.tuning.reverse_futility_margin * (task.depth - i32::from(node.improving)).max(0)
-            + self.tuning.doubt_of_doomed(node.threats)
-            + i32::from(node.threats.is_king_exposed()) * self.tuning.exposed_king_margin;
-        if task.depth <= self.tuning.reverse_futility_depth && estimate - margin >= task.beta {
+        let margin = self.tuning.reverse_futility_margin * (task.depth - i32::from(node.improving)).max(0);
+        if task.depth <= self.tuning.reverse_futility_depth
+            && estimate - margin >= task.beta
+            && estimate - margin - self.tuning.doubt(node.threats) >= task.beta
+        {
             return Some((estimate + task.beta) / 2);
         }
 

@@ -79,8 +79,8 @@ tuning! {
     /// From this depth, a node with no table move is searched one ply less.
     internal_reduction_depth: 4, 4, 4, 0;
 
-    /// No quiet check is pruned as late or futile if the king has fewer flights than this plus the depth. In Trap Chess the checking
-    /// piece can rarely be taken, so a check that would be a blunder in chess is often the start of a mate.
+    /// No quiet check is pruned as late or futile if the king has fewer flights than this plus the depth.
+    /// In Trap Chess the checking piece can rarely be taken, so what is a blunder in chess often starts a mate.
     spared_flights: 4, -NEVER, 8, 1;
     /// Quiet moves this shallow are skipped if the evaluation is this far below alpha.
     futility_depth: 6, 6, 6, 0;
@@ -166,6 +166,13 @@ impl Tuning {
         let diagram = &threats.diagram;
         let pieces = diagram.sides[diagram.side_to_move as usize] & !diagram.pieces[Piece::Pawn as usize];
         if threats.doomed().is_disjoint(pieces) { 0 } else { self.doomed_margin }
+    }
+
+    /// The same, and because its king is short of flights and can be checked.
+    #[inline]
+    pub(super) fn doubt(&self, threats: &Threats) -> i32 {
+        let is_exposed = self.exposed_king_margin != 0 && threats.is_king_exposed();
+        self.doubt_of_doomed(threats) + i32::from(is_exposed) * self.exposed_king_margin
     }
 
     pub(super) fn worths(&self) -> Worths {
