@@ -66,6 +66,8 @@ pub enum Error {
     Lost(String),
     #[error("game {0} was lost on time")]
     Flagged(GameId),
+    #[error("the bot ended before it came online ({0})")]
+    Ended(std::process::ExitStatus),
     #[error("{0}")]
     Stalled(&'static str),
 }

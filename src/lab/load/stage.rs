@@ -85,7 +85,7 @@ impl Stage {
             serve.args((subject == Subject::Run).then_some("--no-bot")).stdout(Stdio::piped()).spawn()?,
         );
         let address = announced_address(&mut server.0)?;
-        let (subject, server) = match subject {
+        let (mut subject, server) = match subject {
             Subject::Serve => (server, None),
             Subject::Run => {
                 let mut run = trapchess(&measured, folder.path(), "run");
@@ -100,7 +100,7 @@ impl Stage {
             Ok(Client::new(&address, token)?)
         };
         let opponents = (0..opponents).map(opponent).collect::<Result<Vec<_>, Error>>()?;
-        let online = tokio::time::timeout(PATIENCE, bot_is_online(&opponents[0])).await;
+        let online = tokio::time::timeout(PATIENCE, bot_is_online(&opponents[0], &mut subject.0)).await;
         online.map_err(|_| Error::Stalled("the bot did not come online"))??;
         Ok(Self { opponents, subject, _server: server, folder, is_our_server: *serving == own })
     }
@@ -135,9 +135,12 @@ fn announced_address(server: &mut Child) -> Result<Address, Error> {
     address.ok_or(Error::Stalled("the server did not start"))
 }
 
-async fn bot_is_online(client: &Client) -> Result<(), Error> {
+async fn bot_is_online(client: &Client, bot: &mut Child) -> Result<(), Error> {
     while !matches!(client.stream::<Account>("/api/bot/online").await?.next().await?, Some(Line::Message(_)))
     {
+        if let Some(status) = bot.try_wait()? {
+            return Err(Error::Ended(status));
+        }
         tokio::time::sleep(Duration::from_millis(50)).await;
     }
     Ok(())

@@ -148,3 +148,9 @@ fn lab_load_measures_either_process() {
         assert!(report["moves"].as_u64() > Some(2) && report["peak_mb"].as_f64() > Some(1.0), "{report}");
     }
 }
+
+#[test]
+fn lab_load_says_so_if_the_measured_binary_ends() {
+    let output = Home::new().run(["lab", "load", "--games", "1", "--binary", "/usr/bin/false"]).exits_with(1);
+    assert!(output.stderr.contains("the bot ended before it came online"), "{}", output.stderr);
+}
