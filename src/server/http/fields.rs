@@ -11,6 +11,8 @@ use serde_json::Value;
 
 use crate::server::domain::Refusal;
 
+const NOT_FIELDS: &str = "The body must be a form or a JSON object. A PGN goes in one of its fields.";
+
 /// Every value as text. What is `null` or empty is left out.
 #[derive(Debug)]
 pub struct Fields(HashMap<String, String>);
@@ -23,7 +25,8 @@ impl<S: Send + Sync> FromRequest<S> for Fields {
         let body = Bytes::from_request(request, state).await.map_err(Refusal::invalid)?;
         // By its look, not its label: `curl -d` calls everything a form.
         match body.trim_ascii_start().first() {
-            Some(b'{' | b'[') => fields.extend(json(&body)?),
+            Some(b'{') => fields.extend(json(&body)?),
+            Some(b'[') => return Err(Refusal::invalid(NOT_FIELDS)),
             _ => fields.extend(form(&body)?),
         }
         fields.retain(|_, value| !value.is_empty());
