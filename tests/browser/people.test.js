@@ -288,6 +288,9 @@ test("a guest takes a name, signs in elsewhere, exports, signs out everywhere an
   await phone.reads("New game");
   await phone.page.goto("/#user/Cleo");
   await phone.isWarned("Nobody here is called");
+  await phone.page.goto(`/#${game}`);
+  await phone.page.getByText("(deleted)", { exact: true }).waitFor();
+  assert.equal(await phone.link("(deleted)").count(), 0);
 });
 
 test("a members-only site admits by the operator's links", async (t) => {

@@ -29,8 +29,9 @@ export function lastLevel({ minLevel, maxLevel }) {
  * @param {() => Terms} terms
  * @param {(problem: string) => void} report Is given "" when there is nothing more to report.
  * @param {AbortSignal} signal
+ * @param {(game: string) => void} started
  */
-export function playButton(label, terms, report, signal) {
+export function playButton(label, terms, report, signal, started = go) {
   /** @type {AbortController | null} */
   let pending = null;
   const ask = async () => {
@@ -41,7 +42,7 @@ export function playButton(label, terms, report, signal) {
     };
     report("");
     try {
-      go(await obtainGame(terms(), asking, waiting));
+      started(await obtainGame(terms(), asking, waiting));
     } catch (error) {
       if (!signal.aborted) report(asking.aborted ? "" : reason(error));
     } finally {

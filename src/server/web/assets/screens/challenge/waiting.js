@@ -160,12 +160,13 @@ function offerBot(challenge, { bot }, body, problem, signal) {
     color: challenge.color,
     trapLevel: lastLevel(bot),
   });
-  const play = playButton(
-    `Play ${bot.name} instead`,
-    terms,
-    (text) => setText(problem, text),
-    signal,
-  );
+  // Nobody can play two such games at once, so the seek goes when the bot's game starts.
+  const started = (/** @type {string} */ game) => {
+    go(game);
+    api.answer(challenge.id, "cancel").catch(() => {});
+  };
+  const report = (/** @type {string} */ text) => setText(problem, text);
+  const play = playButton(`Play ${bot.name} instead`, terms, report, signal, started);
   const listed = html("p");
   const offer = html("div", { class: "column", role: "status" }, listed);
   let timer = 0;
@@ -178,11 +179,5 @@ function offerBot(challenge, { bot }, body, problem, signal) {
       offer.append(play);
     }, LONELY_MS);
   });
-  // Nobody can play two such games at once, so the seek goes when the bot's game starts.
-  play.addEventListener("click", () =>
-    signal.addEventListener("abort", () => {
-      if (location.hash !== `#${challenge.id}`) api.answer(challenge.id, "cancel").catch(() => {});
-    }),
-  );
   body.append(offer);
 }

@@ -9,6 +9,9 @@ import { isRunning } from "../../endings.js";
 import { levelName, ratingOf } from "../../words.js";
 import { hasBegun } from "./status.js";
 
+/** The id that stands in a game for an account that has been deleted. */
+const DELETED = "_deleted";
+
 export class Seats {
   top = html("div");
   bottom = html("div");
@@ -24,9 +27,9 @@ export class Seats {
     this.#full = full;
     this.#bot = bot;
     this.#bars = /** @type {Color[]} */ (["white", "black"]).map((color) => {
-      const { name } = full[color];
-      const link =
-        name !== bot.name && html("a", { href: `#user/${encodeURIComponent(name)}` }, name);
+      const { id, name } = full[color];
+      const hasProfile = name !== bot.name && id !== DELETED;
+      const link = hasProfile && html("a", { href: `#user/${encodeURIComponent(name)}` }, name);
       return new PlayerBar(color, color === full.you ? "You" : link || name);
     });
   }
