@@ -55,7 +55,15 @@ enum Pattern {
     Castle {
         short: bool,
     },
+    /// A pawn's capture by its files alone: `ed`.
+    Files {
+        from: File,
+        to: File,
+        promotion: Option<Piece>,
+    },
     Step {
+        /// Whether it is marked as a capture. Only a pawn's move is held to that.
+        takes: bool,
         piece: Option<Piece>,
         file: Option<File>,
         rank: Option<Rank>,
@@ -66,7 +74,7 @@ enum Pattern {
 
 impl Pattern {
     /// Reads lower-case text with no punctuation; `piece` is what its leading letter named.
-    fn step(piece: Option<Piece>, text: &str) -> Option<Self> {
+    fn step(piece: Option<Piece>, text: &str, takes: bool) -> Option<Self> {
         let mut rest: Vec<char> = text.chars().collect();
         let promotion = match rest.last()? {
             'q' | 'r' | 'b' | 'n' => Piece::try_from(rest.pop()?).ok(),
@@ -78,10 +86,21 @@ impl Pattern {
         let mut file = rest.pop().map(File::try_from).transpose().ok()?;
         // Without a letter it is a pawn move, unless the origin is given in full as in UCI.
         let piece = piece.or((file.is_none() || rank.is_none()).then_some(Piece::Pawn));
-        if piece == Some(Piece::Pawn) {
+        if piece == Some(Piece::Pawn) && !takes {
             file = file.or(Some(to.file()));
         }
-        rest.is_empty().then_some(Self::Step { piece, file, rank, to, promotion })
+        rest.is_empty().then_some(Self::Step { takes, piece, file, rank, to, promotion })
+    }
+
+    fn files(text: &str) -> Option<Self> {
+        let mut letters = text.chars();
+        let (from, to) = (File::try_from(letters.next()?).ok()?, File::try_from(letters.next()?).ok()?);
+        let promotion = match letters.as_str() {
+            "" => None,
+            piece @ ("Q" | "R" | "B" | "N") => piece.to_ascii_lowercase().parse().ok(),
+            _ => return None,
+        };
+        ((from as u8).abs_diff(to as u8) == 1).then_some(Self::Files { from, to, promotion })
     }
 
     /// The ways to read a text, likeliest first: `b` may name a file or a bishop.
@@ -93,9 +112,14 @@ impl Pattern {
         if let castle @ ("oo" | "ooo") = lower.replace('0', "o").as_str() {
             return vec![Self::Castle { short: castle == "oo" }];
         }
+        // In `Bx6` a file is missing, and what is left must not pass for `b6`.
+        let taken = text.split_once(['x', 'X', ':', '×']).map(|(_, square)| square);
+        if taken.is_some_and(|square| square.starts_with(|c: char| c.is_ascii_digit())) {
+            return Vec::new();
+        }
         let piece = lower.chars().next().and_then(|letter| Piece::try_from(letter).ok());
-        let lettered = piece.and_then(|piece| Self::step(Some(piece), &lower[1..]));
-        let unlettered = Self::step(None, &lower);
+        let lettered = piece.and_then(|piece| Self::step(Some(piece), &lower[1..], taken.is_some()));
+        let unlettered = Self::step(None, &lower, taken.is_some()).or_else(|| Self::files(&bare));
         let readings = match bare.chars().next() {
             // `Bxc3` is never a pawn's move, but `B2B4` is.
             Some('B') if bare.chars().any(|c| c.is_ascii_lowercase()) => [lettered, None],
@@ -109,13 +133,19 @@ impl Pattern {
         let castles = position.is_castling(mv);
         match self {
             Self::Castle { short } => castles && short == (mv.to.file() > mv.from.file()),
-            Self::Step { piece, file, rank, to, promotion } => {
+            Self::Files { from, to, promotion } => {
+                position.piece_on(mv.from) == Some(Piece::Pawn)
+                    && (from, to) == (mv.from.file(), mv.to.file())
+                    && (promotion.is_none() || promotion == mv.promotion)
+            }
+            Self::Step { takes, piece, file, rank, to, promotion } => {
                 let lands = if castles {
                     piece.is_none() && (to == mv.to || to == position.landing(mv))
                 } else {
                     to == mv.to
                 };
                 lands
+                    && !(takes && piece == Some(Piece::Pawn) && mv.from.file() == to.file())
                     && piece.is_none_or(|piece| position.piece_on(mv.from) == Some(piece))
                     && file.is_none_or(|file| file == mv.from.file())
                     && rank.is_none_or(|rank| rank == mv.from.rank())

@@ -48,6 +48,10 @@ fn what_stands_in_and_around_the_moves_changes_nothing() {
         "Ann - Bob, Leeds 1999 (D06)\n\n1. d4 d5 2. c4 1-0\n\nThanks for looking!",
         "Here is my game: 1. d4 d5 2. c4",
         "1. d4 d5 The solid reply. 2. c4",
+        "1. d4 d5 This holds e4. 2. c4",
+        "1. d4 d5\nWhite can also try 2. Bf4 here.\n2. c4",
+        "1. d4\n1... Nf6 is also good.\n1... d5\n1... e6 keeps more open.\n2. c4",
+        "1. d4 d5\n2. Nf3 is quieter.\n2. c4",
         "| 1 | d4 | d5 |\n| 2 | c4 | |",
         "1. d2-d4 d7–d5 2. ♙ c4",
         "1. d4 d5 (1... -- 2. e4) 2. c4 (2... e6 3. Nc3)",
@@ -128,6 +132,28 @@ fn nothing_that_may_be_a_move_is_passed_over() {
     }
     let tree = one("1. e4 (1. d4 d4 2. c4) e5");
     assert!(tree.notes[0].contains("after 1. e4 was cut short: \"d4\""), "{:?}", tree.notes);
+}
+
+#[test]
+fn a_number_out_of_order_gets_a_note() {
+    let lost = one("1. e4 e5 2. Nf3 Nc6\n6. d3 d6 7. Be2");
+    assert_eq!(lost.notes, ["the number 6 after 2... Nc6 is out of order, so moves may be missing"]);
+    assert!(one("15. Nf3 Nf6").notes[0].starts_with("the number 15 before the first move"));
+    for text in [ANNOTATED, "1. e4 1. e5 2. Nf3", &format!("{BACK_RANK}\n31. h3 h6 32. Kh2")] {
+        assert_eq!(one(text).notes, [""; 0], "{text}");
+    }
+}
+
+#[test]
+fn a_pawns_capture_may_be_short_but_is_never_a_push() {
+    let before = position("r3k3/1P6/8/3p4/4P3/8/P2P4/4K3 w - - 0 1");
+    for (text, uci) in [("ed", "e4d5"), ("exd", "e4d5"), ("e:d", "e4d5"), ("Pxd5", "e4d5"), ("ba=N", "b7a8n")]
+    {
+        assert_eq!(before.parse_move(text).map(|mv| before.uci(mv)), Ok(uci.to_owned()), "{text}");
+    }
+    for text in ["dxd4", "xd4", "Pxa3", "ax3", "Bx8=Q", "ef", "ba", "be"] {
+        assert!(before.parse_move(text).is_err(), "{text}");
+    }
 }
 
 #[test]

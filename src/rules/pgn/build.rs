@@ -4,27 +4,11 @@
 
 use super::dialect::Dialect;
 use super::error::{MAX_DEPTH, MAX_MOVES, PgnFault};
+use super::prose;
 use super::tree::GameTree;
-use crate::rules::text::{Lexeme, Token, excerpt, is_move_shaped};
-use crate::rules::{Color, MoveError, Ply};
+use crate::rules::text::{Lexeme, Token, excerpt};
+use crate::rules::{Color, MoveError, Ply, Position};
 
-/// Words with which books and sites close a game.
-const ENDINGS: [&str; 14] = [
-    "white",
-    "black",
-    "resigns",
-    "resigned",
-    "draw",
-    "drawn",
-    "stalemate",
-    "and",
-    "etc",
-    "wins",
-    "won",
-    "time",
-    "game",
-    "result",
-];
 /// More notes than this tell the user nothing new.
 const MAX_NOTES: usize = 20;
 
@@ -45,6 +29,8 @@ pub struct Builder<'a> {
     branch: Branch,
     /// The lines that the current one interrupts, outermost first.
     outer: Vec<Branch>,
+    /// What the text's move numbers exceed the board's by. From a set position, its first number says.
+    numbering: Option<u16>,
 }
 
 impl<'a> Builder<'a> {
@@ -55,7 +41,9 @@ impl<'a> Builder<'a> {
         dialect: Dialect,
     ) -> Result<GameTree, (usize, PgnFault)> {
         let branch = Branch { node: 0, opening: None, is_cut: false };
-        let mut builder = Self { tree, dialect, tokens, branch, outer: Vec::new() };
+        let start = &tree.nodes()[0].position;
+        let numbering = (*start == Position::start(start.rules())).then_some(0);
+        let mut builder = Self { tree, dialect, tokens, branch, outer: Vec::new(), numbering };
         builder.tree.notes.extend(dialect.note());
         let mut index = 0;
         while let Some(lexeme) = tokens.get(index) {
@@ -103,6 +91,10 @@ impl<'a> Builder<'a> {
             {
                 self.tree.set_tag("Result", result);
             }
+            Token::Number(..) => {
+                return Ok(prose::aside(&self.tokens[index..], &self.due())
+                    .map_or(1, |length| self.remark(index, length)));
+            }
             Token::Word(word) => return self.word(word, index),
             _ => {}
         }
@@ -120,12 +112,23 @@ impl<'a> Builder<'a> {
         if self.tree.nodes().len() > MAX_MOVES {
             return Err(PgnFault::TooLong);
         }
-        let Err(cause) = self.play(word) else { return Ok(1) };
-        if let Some(length) = self.prose(word, index) {
-            let text = spelled(&self.tokens[index..index + length]);
-            self.tree.notes.push(format!("{:?} was read as a comment", excerpt(&text)));
-            self.comment(&text);
-            return Ok(length);
+        let node = self.branch.node;
+        let number = self.tokens[..index].last().and_then(|before| match before.token {
+            Token::Number(number, _) => Some(number),
+            _ => None,
+        });
+        let Err(cause) = self.play(word) else {
+            if let Some(number) = number.filter(|_| self.outer.is_empty()) {
+                self.count(number, node);
+            }
+            return Ok(1);
+        };
+        let is_apart =
+            |length| (self.tokens[index].starts_line && index > 0 && length > 1) || !self.outer.is_empty();
+        if number.is_none()
+            && let Some(length) = prose::remark(word, &self.tokens[index..], &self.due(), is_apart)
+        {
+            return Ok(self.remark(index, length));
         }
         let position = &self.tree.nodes()[self.branch.node].position;
         if let Some(main) = self.outer.first() {
@@ -154,38 +157,30 @@ impl<'a> Builder<'a> {
         Ok(())
     }
 
-    /// How many tokens from `index` are a remark with no braces. It must end, with its line or sentence,
-    /// before the number of the move that is due, which shows that none was missed; or else close the line and name no move.
-    fn prose(&self, word: &str, index: usize) -> Option<usize> {
-        let follows_number = index > 0 && matches!(self.tokens[index - 1].token, Token::Number(..));
-        if follows_number || word.contains(|c: char| c.is_ascii_digit()) || is_move_shaped(word) {
-            return None;
-        }
+    /// Reads `length` tokens as a comment, and returns that number.
+    fn remark(&mut self, index: usize, length: usize) -> usize {
+        let text = prose::spelled(&self.tokens[index..index + length]);
+        self.tree.notes.push(format!("{:?} was read as a comment", excerpt(&text)));
+        self.comment(&text);
+        length
+    }
+
+    /// The number of the next move, as the text would write it.
+    fn due(&self) -> Token {
         let position = &self.tree.nodes()[self.branch.node].position;
-        let due = Token::Number(position.move_number(), position.side_to_move() == Color::Black);
-        let is_plain =
-            |lexeme: &&Lexeme| !matches!(lexeme.token, Token::Open | Token::Close | Token::Result(_));
-        let run = self.tokens[index..].iter().take_while(is_plain);
-        let (mut names_move, mut ends_sentence) = (false, false);
-        let mut length = 0;
-        for lexeme in run {
-            match &lexeme.token {
-                token if *token == due => {
-                    return Some(length).filter(|_| lexeme.starts_line || ends_sentence);
-                }
-                Token::Word(word) => {
-                    names_move |= is_move_shaped(word);
-                    ends_sentence = word.ends_with('.');
-                }
-                Token::Glyph(_) => ends_sentence = true,
-                Token::Unclosed(_) => return None,
-                _ => {}
-            }
-            length += 1;
+        let number = position.move_number().wrapping_add(self.numbering.unwrap_or(0));
+        Token::Number(number, position.side_to_move() == Color::Black)
+    }
+
+    /// Notes a number in the main line that is not the one due, since a paste may have lost some lines.
+    fn count(&mut self, written: u16, node: usize) {
+        let offset = written.wrapping_sub(self.tree.nodes()[node].position.move_number());
+        if self.numbering.replace(offset).is_some_and(|expected| expected != offset) {
+            let place = self.place(node);
+            self.tree
+                .notes
+                .push(format!("the number {written} {place} is out of order, so moves may be missing"));
         }
-        let is_ending = ENDINGS.contains(&word.trim_end_matches(['.', ':']).to_lowercase().as_str());
-        let is_apart = (self.tokens[index].starts_line && index > 0 && length > 1) || !self.outer.is_empty();
-        ((is_ending || is_apart) && !names_move && word != "--").then_some(length)
     }
 
     fn place(&self, node: usize) -> String {
@@ -199,14 +194,4 @@ impl<'a> Builder<'a> {
             None => "before the first move".to_owned(),
         }
     }
-}
-
-/// The words among some tokens, as text again.
-pub fn spelled(tokens: &[Lexeme]) -> String {
-    let words = tokens.iter().filter_map(|lexeme| match &lexeme.token {
-        Token::Word(text) | Token::Comment(text) => Some(text.clone()),
-        Token::Number(number, is_black) => Some(format!("{number}{}", if *is_black { "..." } else { "." })),
-        _ => None,
-    });
-    words.collect::<Vec<_>>().join(" ")
 }

@@ -5,6 +5,7 @@ mod descriptive;
 mod dialect;
 mod error;
 mod layout;
+mod prose;
 mod read;
 mod tree;
 mod write;

@@ -2,9 +2,10 @@
 
 use std::iter::Peekable;
 
-use super::build::{Builder, spelled};
+use super::build::Builder;
 use super::dialect::Dialect;
 use super::error::{MAX_MOVES, MAX_TAGS, PgnError, PgnFault};
+use super::prose::spelled;
 use super::tree::GameTree;
 use crate::rules::text::{Lexeme, Lexer, Token, excerpt, is_move_shaped};
 use crate::rules::{FenNote, Position, Rules};

@@ -23,6 +23,8 @@ pub struct Lexeme {
     /// From 1.
     pub line: usize,
     pub starts_line: bool,
+    /// Whether it was written with a full stop, which a move loses.
+    pub has_stop: bool,
 }
 
 #[derive(Debug, Clone)]
@@ -66,11 +68,16 @@ impl<'a> Lexer<'a> {
 
     /// Takes `length` bytes, which hold these tokens.
     fn take(&mut self, length: usize, tokens: impl IntoIterator<Item = Token>) {
+        let (taken, rest) = self.rest.split_at(length);
         for token in tokens {
             let starts_line = std::mem::take(&mut self.starts_line);
-            self.ready.push_back(Lexeme { token, line: self.line, starts_line });
+            self.ready.push_back(Lexeme {
+                token,
+                line: self.line,
+                starts_line,
+                has_stop: taken.ends_with('.'),
+            });
         }
-        let (taken, rest) = self.rest.split_at(length);
         self.line += taken.matches(LINE_ENDS).count() - taken.matches("\r\n").count();
         self.rest = rest;
     }

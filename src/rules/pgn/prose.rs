@@ -1,0 +1,77 @@
+//! Finds the remarks that books and people put between moves with no braces.
+//!
+//! `due` is the number of the next move. A remark that ends just before it can have hidden no move of the game.
+
+use crate::rules::text::{Lexeme, Token, is_move_shaped};
+
+/// Words with which books and sites close a game.
+const ENDINGS: [&str; 14] = [
+    "white",
+    "black",
+    "resigns",
+    "resigned",
+    "draw",
+    "drawn",
+    "stalemate",
+    "and",
+    "etc",
+    "wins",
+    "won",
+    "time",
+    "game",
+    "result",
+];
+
+fn is_plain(lexeme: &Lexeme) -> bool {
+    !matches!(lexeme.token, Token::Open | Token::Close | Token::Result(_))
+}
+
+/// How many of `tokens`, which open with `word`, are a remark. It must end with its line or sentence before
+/// `due`; or else name no move, and either close the game or stand apart, as `is_apart` says by its length.
+pub fn remark(word: &str, tokens: &[Lexeme], due: &Token, is_apart: impl Fn(usize) -> bool) -> Option<usize> {
+    if word.contains(|c: char| c.is_ascii_digit()) || is_move_shaped(word) {
+        return None;
+    }
+    let (mut names_move, mut ends_sentence) = (false, false);
+    let mut length = 0;
+    for lexeme in tokens.iter().take_while(|lexeme| is_plain(lexeme)) {
+        match &lexeme.token {
+            token if token == due && (lexeme.starts_line || ends_sentence) => return Some(length),
+            token if token == due => names_move = true,
+            Token::Word(word) => {
+                names_move |= is_move_shaped(word);
+                ends_sentence = lexeme.has_stop;
+            }
+            Token::Glyph(_) => ends_sentence = true,
+            Token::Unclosed(_) => return None,
+            _ => {}
+        }
+        length += 1;
+    }
+    let is_ending = ENDINGS.contains(&word.trim_end_matches(['.', ':']).to_lowercase().as_str());
+    ((is_ending || is_apart(length)) && !names_move && word != "--").then_some(length)
+}
+
+/// The same for a remark that opens its line with a numbered move: `2. Nf3 is quieter.` The next line that
+/// opens with a number must open with `due`.
+pub fn aside(tokens: &[Lexeme], due: &Token) -> Option<usize> {
+    let (first, rest) = tokens.split_first().filter(|(first, _)| first.starts_line)?;
+    let ends =
+        |next: &Lexeme| !is_plain(next) || (next.starts_line && matches!(next.token, Token::Number(..)));
+    let end = rest.iter().position(ends).filter(|&end| rest[end].token == *due)?;
+    let is_prose = |lexeme: &Lexeme| matches!(&lexeme.token, Token::Word(word) if !is_move_shaped(word));
+    let is_unclosed = |lexeme: &Lexeme| matches!(lexeme.token, Token::Unclosed(_));
+    let words = &rest[..end];
+    (words.iter().any(|it| it.line == first.line && is_prose(it)) && !words.iter().any(is_unclosed))
+        .then_some(end + 1)
+}
+
+/// The words among some tokens, as text again.
+pub fn spelled(tokens: &[Lexeme]) -> String {
+    let words = tokens.iter().filter_map(|lexeme| match &lexeme.token {
+        Token::Word(text) | Token::Comment(text) => Some(text.clone()),
+        Token::Number(number, is_black) => Some(format!("{number}{}", if *is_black { "..." } else { "." })),
+        _ => None,
+    });
+    words.collect::<Vec<_>>().join(" ")
+}
