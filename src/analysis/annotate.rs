@@ -1,5 +1,7 @@
 //! Writes a review into its game, in the marks that PGN readers know.
 
+use std::ops::Range;
+
 use super::assessment::{Assessment, Judgement};
 use super::reason::purpose;
 use super::review::Review;
@@ -7,12 +9,13 @@ use super::view::{Eval, Step, numbered};
 use crate::engine::{Control, Score};
 use crate::rules::GameTree;
 
-/// Opens the words that a review adds, so that the next review can replace them.
+/// The words that a review adds open with one of these and end with `CLOSING`, so that the next can replace them.
 const VERDICTS: [(Judgement, &str, u8); 3] = [
     (Judgement::Inaccuracy, "Inaccuracy.", 6),
     (Judgement::Mistake, "Mistake.", 2),
     (Judgement::Blunder, "Blunder.", 4),
 ];
+const CLOSING: &str = " was best.";
 const ANNOTATOR: &str = "trapchess";
 
 /// Gives each move of the main line its score, and each judged one its glyph, reason and better line.
@@ -31,13 +34,9 @@ pub fn annotate(tree: &mut GameTree, review: &Review, plies: &[Assessment]) {
         } else {
             format!("Best play: {}", numbered(position, &look.line))
         };
-        let kept = if was_reviewed { String::new() } else { without_score(&old.comment) };
-        let words = [
-            score(Eval::new(look.score, position.side_to_move())),
-            kept,
-            purpose(position, look.score, &look.line, &Control::new()),
-            line,
-        ];
+        let ours = format!("{} {line}", purpose(position, look.score, &look.line, &Control::new()));
+        let kept = without_score(&old.comment).replace(ours.trim_end(), "");
+        let words = [score(Eval::new(look.score, position.side_to_move())), kept, ours];
         tree.annotate(0, String::new(), Vec::new());
         tree.add_comment(0, &words.join(" "));
     }
@@ -45,11 +44,9 @@ pub fn annotate(tree: &mut GameTree, review: &Review, plies: &[Assessment]) {
     for (node, ply) in main_line.into_iter().zip(plies) {
         let old = &tree.nodes()[node];
         let (mut kept, mut glyphs) = (without_score(&old.comment), old.glyphs.clone());
-        for (_, opening, glyph) in VERDICTS.into_iter().filter(|_| was_reviewed) {
-            if let Some(at) = kept.find(opening) {
-                kept.truncate(at);
-                glyphs.retain(|&other| other != glyph);
-            }
+        if let Some((span, glyph)) = old_verdict(&kept).filter(|_| was_reviewed) {
+            kept = format!("{} {}", kept[..span.start].trim(), kept[span.end..].trim());
+            glyphs.retain(|&other| other != glyph);
         }
         let mut words = vec![score(ply.after), kept.trim().to_owned()];
         if let Some((_, opening, glyph)) =
@@ -62,13 +59,21 @@ pub fn annotate(tree: &mut GameTree, review: &Review, plies: &[Assessment]) {
         }
         let is_said = ply.judgement.is_none() && kept.to_lowercase().contains("forbidden");
         words.extend(ply.reason.as_ref().filter(|_| !is_said).map(|reason| reason.text.clone()));
-        let is_named = ply.reason.as_ref().is_some_and(|reason| reason.text.starts_with("This misses"));
-        words.extend(ply.line.first().filter(|_| !is_named).map(|best| format!("{} was best.", best.san)));
+        words.extend(ply.line.first().map(|best| format!("{}{CLOSING}", best.san)));
         words.retain(|word| !word.is_empty());
         let parent = old.origin.map_or(0, |(parent, _)| parent);
         tree.annotate(node, words.join(" "), glyphs);
         add_variation(tree, parent, &ply.line);
     }
+}
+
+/// Where an earlier review's words stand in a comment, and the glyph that came with them.
+fn old_verdict(comment: &str) -> Option<(Range<usize>, u8)> {
+    comment.match_indices(CLOSING).find_map(|(end, _)| {
+        let openings =
+            VERDICTS.iter().filter_map(|&(_, opening, glyph)| Some((comment[..end].rfind(opening)?, glyph)));
+        openings.max().map(|(start, glyph)| (start..end + CLOSING.len(), glyph))
+    })
 }
 
 fn score(eval: Eval) -> String {

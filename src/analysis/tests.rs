@@ -163,6 +163,21 @@ fn annotations_keep_the_authors_and_do_not_pile_up() {
         assert!(once.replace('\n', " ").contains(part), "{part}: {once}");
     }
     assert_eq!(annotated(&once), once);
+
+    let edited = once
+        .replace('\n', " ")
+        .replace("was best.", "was best. I was tired.")
+        .replace("Mine.", "Mistake. Mine.");
+    let twice = annotated(&edited).replace('\n', " ");
+    assert!(
+        twice.contains("Mistake. Mine.") && twice.contains("I was tired. Blunder. This allows"),
+        "{twice}"
+    );
+    assert_eq!(twice.matches("Blunder.").count(), once.matches("Blunder.").count());
+
+    let position = annotated("[FEN \"6k1/5ppp/8/8/8/8/8/3R2K1 w\"] {White to play.} *");
+    assert!(position.contains("White to play. Rd8# is mate."), "{position}");
+    assert_eq!(annotated(&position), position);
 }
 
 /// Prints the scale that best predicts the results of self-play, and how the shipped one does.
