@@ -1,5 +1,5 @@
 // The main path in an ordinary Firefox, driven over WebDriver BiDi: the rule, a game against the
-// bot, a second tab, and a reload.
+// bot, a second tab, a reload and the review.
 
 import assert from "node:assert/strict";
 import { join } from "node:path";
@@ -21,7 +21,7 @@ const hears = (page, text) => says(page, "trap-coach", text);
 const click = (page, selector) => page.locator(`${selector}:not([aria-disabled=true])`).click();
 const square = (name) => `[role=gridcell][data-square=${name}]`;
 
-test("in Firefox, a visitor learns, plays to mate and finds the game again", async (t) => {
+test("in Firefox, a visitor learns, plays to mate, finds the game again and reviews it", async (t) => {
   const server = await otherServer(t);
   const relay = PAGE_FOLDER && (await Relay.before(server));
   t.after(() => relay && relay.close());
@@ -69,5 +69,9 @@ test("in Firefox, a visitor learns, plays to mate and finds the game again", asy
   await hears(tab, "You win by checkmate");
   await click(page, "trap-deck a[href='#']");
   await says(page, "trap-games", "Won by checkmate");
+
+  await tab.bringToFront();
+  await click(tab, "a[href^='#review/']");
+  await says(tab, ".tally", "100%");
   assert.deepEqual(faults, []);
 });

@@ -94,6 +94,17 @@ test("large text cuts neither the title nor a button, and the coach stays in vie
     await visitor.reads(heading);
     await nothingIsCut(address.split("/")[0]);
   }
+  const studies = {
+    "review?pgn=1.+Nc3+Nf6+2.+Ne4+a6+3.+Nd6": ".tally td b:has-text('%')",
+    analysis: "text=Edit the position",
+    editor: ".palette",
+    puzzles: "text=starts as the engine's estimate",
+  };
+  for (const [address, sign] of Object.entries(studies)) {
+    await page.goto(`/#${address}`);
+    await page.locator(sign).first().waitFor();
+    await nothingIsCut(address.split("?")[0]);
+  }
 });
 
 test("the theme is remembered", async (t) => {
