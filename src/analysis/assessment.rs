@@ -13,7 +13,7 @@ use crate::rules::{Color, Move, Ply};
 /// dropped from a level position loses about 30.
 pub(super) const INACCURACY: f64 = 8.0;
 const MISTAKE: f64 = 16.0;
-pub(super) const BLUNDER: f64 = 25.0;
+const BLUNDER: f64 = 25.0;
 /// A short mate that is allowed or missed is a blunder, unless the game was this near to decided anyway.
 const ALL_BUT_DECIDED: f64 = 5.0;
 /// The plies of a line that are worth showing, unless it is a mate.
@@ -96,14 +96,18 @@ impl Evidence<'_> {
         }
     }
 
+    /// The loss from which the move is a blunder.
+    pub fn blunder_line(&self) -> f64 {
+        if self.mate_flag().is_some() { ALL_BUT_DECIDED } else { BLUNDER }
+    }
+
     pub fn assess(&self, index: usize, control: &Control) -> Assessment {
         let Ply { before: position, mv } = self.ply;
         let (side, forbidden) = (position.side_to_move(), position.forbidden(mv));
         let loss = if self.is_best() || forbidden.is_some() { 0.0 } else { self.fall().max(0.0) };
         let mate = self.mate_flag().filter(|_| forbidden.is_none());
         let judgement = match loss {
-            BLUNDER.. => Some(Judgement::Blunder),
-            ALL_BUT_DECIDED.. if mate.is_some() => Some(Judgement::Blunder),
+            _ if loss >= self.blunder_line() => Some(Judgement::Blunder),
             MISTAKE.. => Some(Judgement::Mistake),
             _ => (loss >= INACCURACY || mate.is_some()).then_some(Judgement::Inaccuracy),
         };

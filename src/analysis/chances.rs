@@ -1,24 +1,9 @@
 //! Winning chances: what a score is worth in this game.
 
-use crate::engine::{Score, eval};
+use crate::engine::Score;
 
 /// The score at which the odds are e to one. The test `fit_the_winning_chances` measures it.
 const SCALE: f64 = 220.0;
-
-/// The nodes of a search whose scores are taken as they are.
-const PLAIN_NODES: u64 = 8_000;
-/// A longer search scores the same lead higher, by about one part in this many for each doubling of its nodes.
-const INFLATION: i32 = 22;
-
-/// A score from a search of `nodes`, on the scale of a plain one, so that looks of different depths can be compared.
-pub(super) fn deflated(score: Score, nodes: u64) -> Score {
-    match (score, (nodes / PLAIN_NODES).checked_ilog2()) {
-        (Score::Centipawns(value), Some(doublings)) if value.abs() <= eval::LIMIT => {
-            Score::Centipawns(value * INFLATION / (INFLATION + doublings as i32))
-        }
-        _ => score,
-    }
-}
 
 /// The expected result, from 0 to 100, of the side that has this score.
 pub fn chance(score: Score) -> f64 {

@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::estimate::Iterations;
 use crate::engine::{Control, Engine, Request, Score, lines};
 use crate::rules::{Game, Move};
 
@@ -15,6 +16,8 @@ pub struct Question {
     /// The move that was played there.
     played: Option<Move>,
     nodes: u64,
+    /// Whether the nodes are an aim rather than a limit.
+    is_elastic: bool,
 }
 
 /// What a look found, for the side to move.
@@ -26,8 +29,10 @@ pub struct Look {
     /// The best play; none if the game is over.
     pub line: Vec<Move>,
     pub(super) short_mate: ShortMate,
-    /// The nodes that it was allowed.
+    /// The nodes that it was asked for.
     pub(super) nodes: u64,
+    /// Those that it took. They are not stored.
+    pub(super) cost: u64,
 }
 
 /// What the exact test says.
@@ -45,13 +50,18 @@ pub(super) enum ShortMate {
 impl Question {
     /// About the last position of `game`.
     pub fn new(game: Game, played: Option<Move>, nodes: u64) -> Self {
-        Self { game, played, nodes }
+        Self { game, played, nodes, is_elastic: false }
+    }
+
+    /// Lets the search end with an iteration: from two thirds of its nodes up to twice them.
+    pub(super) fn elastic(self) -> Self {
+        Self { is_elastic: true, ..self }
     }
 
     /// The answer depends on the question alone, unless `control` cuts it short. It empties the engine's table.
     pub fn answer(&self, engine: &mut Engine, control: &Control) -> Look {
         let position = self.game.position();
-        let look = |score, line, short_mate| Look { score, line, short_mate, nodes: self.nodes };
+        let look = |score, line, short_mate| Look { score, line, short_mate, nodes: self.nodes, cost: 0 };
         // A server that knows only chess lets a game go on past a draw.
         let is_over = self.played.is_none() && self.game.outcome().is_some();
         if is_over || position.is_dead() || position.move_set().is_empty() {
@@ -70,9 +80,9 @@ impl Question {
             );
         }
 
-        let (score, line) = self.search(engine, control, Vec::new());
-        if line.first().is_none_or(|&best| self.allowed_mate(best, control).is_none()) {
-            return look(score, line, ShortMate::None);
+        let first = self.search(engine, control, Vec::new());
+        if first.line.first().is_none_or(|&best| self.allowed_mate(best, control).is_none()) {
+            return first;
         }
         // The search has overlooked a mate, or else there is no way out of it.
         let safe: Vec<Move> =
@@ -81,8 +91,8 @@ impl Question {
             let line = solver.defence(position, SHORT_MATE);
             return look(Score::Mate(-(line.len().max(2) as i32) / 2), line, ShortMate::Doomed);
         }
-        let (score, line) = self.search(engine, control, safe);
-        look(score, line, ShortMate::None)
+        let second = self.search(engine, control, safe);
+        Look { cost: first.cost + second.cost, ..second }
     }
 
     /// The length of the short mate that `mv` allows.
@@ -92,20 +102,28 @@ impl Question {
         lines::solver(&game, control).quickest(game.position(), SHORT_MATE).map(|(length, _)| length)
     }
 
-    fn search(&self, engine: &mut Engine, control: &Control, among: Vec<Move>) -> (Score, Vec<Move>) {
+    fn search(&self, engine: &mut Engine, control: &Control, among: Vec<Move>) -> Look {
         let mut request = Request::new(self.game.clone());
         (request.nodes, request.search_moves) = (Some(self.nodes), among);
+        if self.is_elastic {
+            (request.soft_nodes, request.nodes) =
+                (Some(self.nodes - self.nodes / 3), Some(self.nodes.saturating_mul(2)));
+        }
         engine.reset();
-        let report = engine.think(&request, control, |_| {});
+        let mut iterations = Iterations::default();
+        let report = engine.think(&request, control, |report| iterations.note(report));
+        iterations.note(&report);
         let best = lines::completed(engine, &self.game, &report.lines, control).into_iter().next();
-        best.map_or((Score::Centipawns(0), Vec::new()), |line| (line.score, line.moves))
+        let (last, line) = best.map_or((Score::Centipawns(0), Vec::new()), |line| (line.score, line.moves));
+        let score = iterations.mean().unwrap_or(last);
+        Look { score, line, short_mate: ShortMate::None, nodes: self.nodes, cost: report.nodes }
     }
 }
 
 impl Look {
     /// One that knows nothing.
     pub(super) fn blank() -> Self {
-        Self { score: Score::Centipawns(0), line: Vec::new(), short_mate: ShortMate::None, nodes: 0 }
+        Self { score: Score::Centipawns(0), line: Vec::new(), short_mate: ShortMate::None, nodes: 0, cost: 0 }
     }
 
     /// Whether no deeper look could change it.
@@ -141,6 +159,7 @@ impl TryFrom<Stored> for Look {
             line: line.split_whitespace().map(str::parse).collect::<Result<_, _>>()?,
             short_mate,
             nodes,
+            cost: 0,
         })
     }
 }

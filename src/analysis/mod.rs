@@ -6,6 +6,7 @@
 mod annotate;
 mod assessment;
 mod chances;
+mod estimate;
 mod look;
 mod motif;
 mod reason;

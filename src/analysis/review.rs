@@ -3,21 +3,24 @@
 //! Every position gets a first look, from the last to the first, since the end is what a player asks about.
 //! What is left of the budget goes to deeper looks around the moves whose judgement is most in doubt.
 
-use super::assessment::{Assessment, BLUNDER, Evidence, INACCURACY};
-use super::chances::{deflated, one_ply_earlier};
+use super::assessment::{Assessment, Evidence, INACCURACY};
+use super::chances::one_ply_earlier;
+use super::estimate::{blend, variance};
 use super::look::{Look, Question};
-use crate::engine::Control;
-use crate::rules::{Game, Ply};
+use crate::engine::{Control, Score};
+use crate::rules::{Game, Move, Ply};
 
 /// The nodes of a first look.
-pub const DEFAULT_NODES: u64 = 8_000;
+pub const DEFAULT_NODES: u64 = 3_000;
 /// The whole review may cost this many first looks for each position.
-const BUDGET: u64 = 4;
+const BUDGET: u64 = 11;
 /// A short game is given the budget of one of this many plies.
-const LEAST_PLIES: usize = 70;
+const LEAST_PLIES: usize = 80;
+/// The same, if its last move alone is judged.
+const SINGLE_MOVE_PLIES: usize = 3;
 /// Each deeper look has this many times the nodes of the one before, up to `DEEPEST` times the first's.
 const GROWTH: u64 = 4;
-const DEEPEST: u64 = 16;
+const DEEPEST: u64 = 64;
 
 /// Positions are known by slot: the number of plies played, and one more slot if the rules changed by
 /// agreement, for the position there under the rules that the move before it was made under.
@@ -87,14 +90,14 @@ impl Review {
             }
             None => game.truncate(slot),
         }
-        Some(Question::new(game, self.game.moves().get(slot).copied(), nodes))
+        Some(Question::new(game, self.game.moves().get(slot).copied(), nodes).elastic())
     }
 
     /// Takes the answer to the last question, and returns the indexes of the moves that it bears on.
     pub fn learn(&mut self, look: Look) -> Vec<usize> {
-        let Some((slot, nodes)) = self.next() else { return Vec::new() };
-        self.spent = self.spent.saturating_add(if look.is_final() { 0 } else { nodes });
-        self.looks[slot] = Some(Look { score: deflated(look.score, nodes), ..look });
+        let Some((slot, _)) = self.next() else { return Vec::new() };
+        self.spent = self.spent.saturating_add(look.cost);
+        self.looks[slot] = Some(look);
         let last = self.handover.filter(|_| slot > self.game.len()).unwrap_or(slot);
         (last.saturating_sub(2)..=last).rev().filter(|&index| self.evidence(index).is_some()).collect()
     }
@@ -117,25 +120,26 @@ impl Review {
     fn evidence(&self, index: usize) -> Option<Evidence<'_>> {
         let ply = self.game.plies().nth(index)?;
         let (before, after) = (self.looks[index].as_ref()?, self.looks[self.slot_after(index)].as_ref()?);
-        // The reply that was played is looked at a ply deeper, and may be better than the one that was found.
-        let played = self.game.plies().nth(index + 1).and_then(|reply| {
-            let is_comparable = reply.before.rules() == ply.before.rules() && reply.before.is_legal(reply.mv);
-            let next = self.looks[self.slot_after(index + 1)]
-                .as_ref()
-                .filter(|_| is_comparable && !after.is_final())?;
-            Some((one_ply_earlier(next.score), [&[reply.mv], &next.line[..]].concat()))
-        });
-        let played = played.filter(|(score, _)| score.centipawns() > after.score.centipawns());
-        Some(Evidence {
-            ply,
-            before,
-            after,
-            reply: played.unwrap_or_else(|| (after.score, after.line.clone())),
-        })
+        let reply = self.played_reply(index, after).unwrap_or_else(|| (after.score, after.line.clone()));
+        Some(Evidence { ply, before, after, reply })
+    }
+
+    /// The look after the game's next move is a second opinion, if that reply is as good as the one that was found.
+    fn played_reply(&self, index: usize, after: &Look) -> Option<(Score, Vec<Move>)> {
+        let reply = self.game.plies().nth(index + 1).filter(|_| !after.is_final())?;
+        let is_comparable =
+            reply.before.rules() == self.game.positions()[index].rules() && reply.before.is_legal(reply.mv);
+        let next = self.looks[self.slot_after(index + 1)].as_ref().filter(|_| is_comparable)?;
+        let score = one_ply_earlier(next.score);
+        let both = blend((after.score, after.nodes), (score, next.nodes));
+        if score.centipawns() > after.score.centipawns() {
+            return Some((both.unwrap_or(score), [&[reply.mv], &next.line[..]].concat()));
+        }
+        Some((both.filter(|_| after.line.first() == Some(&reply.mv))?, after.line.clone()))
     }
 
     fn budget(&self) -> u64 {
-        let plies = if self.first == 0 { self.game.len().max(LEAST_PLIES) } else { DEEPEST as usize / 2 };
+        let plies = if self.first == 0 { self.game.len().max(LEAST_PLIES) } else { SINGLE_MOVE_PLIES };
         self.nodes.saturating_mul(BUDGET * (plies as u64 + 1))
     }
 
@@ -149,18 +153,27 @@ impl Review {
         affordable.min_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, slot, nodes)| (slot, nodes))
     }
 
-    /// How clear a move's judgement is, and the slot and nodes that would make it clearer.
+    /// How clear a move's judgement is, and the slot and nodes that would make it clearer. Clarity is the loss's
+    /// distance from a blunder's in standard deviations, raised if the look would be dear or settle little.
     fn doubt(&self, index: usize) -> Option<(f64, usize, u64)> {
         let evidence = self.evidence(index).filter(|it| it.ply.before.is_legal(it.ply.mv))?;
-        let sides = [(index, evidence.before), (self.slot_after(index), evidence.after)];
-        let (slot, look) =
-            sides.into_iter().filter(|(_, look)| !look.is_final()).min_by_key(|(_, look)| look.nodes)?;
-        let nodes = look.nodes.saturating_mul(GROWTH);
+        let (fall, line) = (evidence.fall(), evidence.blunder_line());
         // Looks that disagree about the best move show that one of them is too shallow.
-        let fall = evidence.fall();
-        let is_open = fall.abs() >= INACCURACY / 2.0 && nodes <= self.nodes.saturating_mul(DEEPEST);
-        let distance =
-            if fall > BLUNDER { (fall - BLUNDER) / 2.0 } else { BLUNDER - fall.abs().min(BLUNDER) };
-        is_open.then(|| ((distance + 3.0) * (nodes as f64).sqrt(), slot, nodes))
+        if fall.abs() < INACCURACY.min(line) * 0.75 {
+            return None;
+        }
+        let spread = |look: &Look| {
+            if look.is_final() { 0.0 } else { variance(look.score, look.nodes as f64 / self.nodes as f64) }
+        };
+        let can_deepen = |look: &Look| !look.is_final() && look.nodes < self.nodes.saturating_mul(DEEPEST);
+        let worth = |look: &Look| spread(look) / (look.nodes as f64).sqrt();
+        let sides = [(index, evidence.before), (self.slot_after(index), evidence.after)];
+        let open = sides.into_iter().filter(|(_, look)| can_deepen(look));
+        let (slot, look) = open.max_by(|a, b| worth(a.1).total_cmp(&worth(b.1)))?;
+        // A false blunder is worse than a missed one, so those past the line are doubted a little more.
+        let distance = if fall > line { (fall - line) / 1.4 } else { line - fall.abs().min(line) };
+        let both = spread(evidence.before) + spread(evidence.after);
+        let nodes = look.nodes.saturating_mul(GROWTH);
+        Some(((distance / both.sqrt() + 0.6) * (nodes as f64 * both / spread(look)).sqrt(), slot, nodes))
     }
 }

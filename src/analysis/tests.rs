@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::assessment::{Judgement, MateFlag};
-use super::look::{Look, ShortMate};
+use super::look::Look;
 use super::reason::{Kind, Reason, Slip};
 use super::{Assessment, Review, Summary, annotate, chance, purpose};
 use crate::engine::{Control, Engine, Score, Table};
@@ -88,7 +88,7 @@ fn reason(fen: &str, played: &str, better: &str) -> Reason {
     let [played, better] = [played, better].map(|line| tree(&format!("{fen} {line}")).game());
     assert!([&played, &better].iter().all(|game| game.forbidden_capture().is_none()), "{fen}");
     let (score, line) = (Score::Centipawns(0), better.moves().to_vec());
-    let before = Look { score, line, short_mate: ShortMate::None, nodes: 0 };
+    let before = Look { score, line, ..Look::blank() };
     let (mv, refutation) = (played.moves()[0], &played.moves()[1..]);
     Slip { position: played.start(), mv, before: &before, refutation, score }.reason(&Control::new())
 }
@@ -213,16 +213,6 @@ fn fit_the_winning_chances() {
             chance(Score::Centipawns(score))
         );
     }
-}
-
-#[test]
-fn a_deep_looks_lead_is_scaled_down_unless_it_is_certain() {
-    let deep = |score| super::chances::deflated(score, 128_000);
-    assert_eq!(deep(Score::Centipawns(-260)), Score::Centipawns(-220));
-    for certain in [Score::Mate(4), Score::Centipawns(25_000)] {
-        assert_eq!(deep(certain), certain);
-    }
-    assert_eq!(super::chances::deflated(Score::Centipawns(260), 100), Score::Centipawns(260));
 }
 
 #[test]

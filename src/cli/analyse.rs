@@ -37,7 +37,7 @@ pub struct Args {
     file: Option<PathBuf>,
     #[command(flatten)]
     start: Start,
-    /// Nodes for the first look at each position; doubtful moves get up to 16 times as many
+    /// Nodes for the first look at each position; doubtful moves get up to 64 times as many
     #[arg(long, value_name = "N", default_value_t = DEFAULT_NODES, value_parser = clap::value_parser!(u64).range(1..=1_000_000_000))]
     nodes: u64,
     /// Print a line of JSON for each game, whose `plies` each have `uci`, `best` and `judgement`

@@ -19,6 +19,8 @@ pub struct Request {
     pub budget: Option<Budget>,
     /// The most nodes for each thread to search.
     pub nodes: Option<u64>,
+    /// No iteration is begun after this many nodes, so that none is cut short and wasted.
+    pub(crate) soft_nodes: Option<u64>,
     /// The deepest iteration.
     pub depth: Option<u32>,
     /// Stop on finding a mate in at most this many moves.
@@ -42,6 +44,7 @@ impl Request {
             seed: None,
             budget: None,
             nodes: None,
+            soft_nodes: None,
             depth: None,
             mate: None,
             search_moves: Vec::new(),

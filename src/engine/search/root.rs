@@ -195,7 +195,7 @@ impl Search<'_> {
         if request.mate.is_some_and(|within| value > 0 && i64::from(mate_plies) < 2 * i64::from(within)) {
             return true;
         }
-        if self.nodes >= self.node_limit {
+        if self.nodes >= self.node_limit.min(request.soft_nodes.unwrap_or(u64::MAX)) {
             return true;
         }
         // Analysis goes on, but a player moves once there is nothing left to decide.

@@ -194,7 +194,7 @@ pub async fn solve(app: State, visitor: Visitor, Path(id): Path<String>, fields:
         Some(Attempt::Wrong) => {
             let (seat, tried) = (app.desk.seat(visitor.asker())?, tried.clone());
             let job = seat.pool.run(Kind::Hint, &seat.account, move |engine, control| {
-                let look = Question::new(tried.clone(), None, 3 * DEFAULT_NODES).answer(engine, control);
+                let look = Question::new(tried.clone(), None, 8 * DEFAULT_NODES).answer(engine, control);
                 puzzle.refute(&tried, &look, control)
             });
             let (mv, why) = job.await.ok_or(Refusal::Failed)?;

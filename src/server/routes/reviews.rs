@@ -83,7 +83,7 @@ pub async fn of_move(app: State, visitor: Visitor, fields: Fields) -> Result<Jso
         return Err(Refusal::Forbidden(Box::new(capture)));
     }
     game.push(mv).map_err(Refusal::invalid)?;
-    let (seat, mut review) = (app.desk.seat(visitor.asker())?, Review::of_last_move(game, 2 * DEFAULT_NODES));
+    let (seat, mut review) = (app.desk.seat(visitor.asker())?, Review::of_last_move(game, 4 * DEFAULT_NODES));
     let mut verdict = None;
     while let Some(plies) = step(&seat, Kind::Hint, &mut review).await? {
         verdict = plies.into_iter().next().or(verdict);

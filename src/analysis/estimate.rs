@@ -1,0 +1,112 @@
+//! What a position is worth, from several opinions of it.
+//!
+//! The game is so sharp that a score swings by several points of chances from one iteration to the next, and a
+//! move's loss is the difference of two scores. A mean of the last iterations is steadier than the last alone.
+
+use super::chances::chance;
+use crate::engine::{Report, Score, eval};
+
+/// The nodes of the searches that the winning chances are fitted to.
+const FITTED_NODES: f64 = 2_000.0;
+/// A longer search scores the same lead higher, by about one part in this many for each doubling of its nodes.
+const INFLATION: f64 = 20.0;
+/// The weight of an iteration beside the next.
+const DECAY: f64 = 0.7;
+/// An iteration this many points of chances from the later ones had not seen what they have.
+const DISCOVERY: f64 = 16.0;
+
+/// The centipawns of a score that is neither a mate nor a certain win.
+fn guess(score: Score) -> Option<f64> {
+    match score {
+        Score::Centipawns(value) if value.abs() <= eval::LIMIT => Some(f64::from(value)),
+        _ => None,
+    }
+}
+
+fn rounded(centipawns: f64) -> Score {
+    Score::Centipawns(centipawns.round() as i32)
+}
+
+/// The scores of one search, shallowest first.
+#[derive(Debug, Default)]
+pub(super) struct Iterations(Vec<Iteration>);
+
+#[derive(Debug)]
+struct Iteration {
+    depth: u32,
+    nodes: u64,
+    score: Score,
+}
+
+impl Iterations {
+    /// A later report of the same depth replaces the earlier.
+    pub fn note(&mut self, report: &Report) {
+        if let Some(line) = report.lines.first() {
+            self.0.pop_if(|last| last.depth == report.depth);
+            self.0.push(Iteration { depth: report.depth, nodes: report.nodes, score: line.score });
+        }
+    }
+
+    /// On one scale for searches of any length. `None` unless the last score is a guess.
+    pub fn mean(&self) -> Option<Score> {
+        let deflated = |iteration: &Iteration| {
+            let doublings = (iteration.nodes as f64 / FITTED_NODES).log2().max(0.0);
+            Some(guess(iteration.score)? * INFLATION / (INFLATION + doublings))
+        };
+        let mut values = self.0.iter().rev().map_while(deflated);
+        let (mut mean, mut weight, mut total) = (values.next()?, 1.0, 1.0);
+        for value in values {
+            if (chance(rounded(value)) - chance(rounded(mean))).abs() > DISCOVERY {
+                break;
+            }
+            weight *= DECAY;
+            total += weight;
+            mean += (value - mean) * weight / total;
+        }
+        Some(rounded(mean))
+    }
+}
+
+/// Two opinions of one position, each with the nodes behind it. `None` unless both are guesses.
+pub(super) fn blend(first: (Score, u64), second: (Score, u64)) -> Option<Score> {
+    let [one, other] = [first, second].map(|(_, nodes)| (nodes.max(1) as f64).sqrt());
+    Some(rounded((guess(first.0)? * one + guess(second.0)? * other) / (one + other)))
+}
+
+/// The rough variance, in points of chances, of a score from a search that was `times` as long as a first look.
+/// A level position's is the least sure.
+pub(super) fn variance(score: Score, times: f64) -> f64 {
+    let balance = chance(score) * (100.0 - chance(score)) / 2_500.0;
+    (3.5 + 17.0 * balance) / times.powf(0.2)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::Score::{Centipawns, Mate};
+    use super::{Iteration, Iterations, Score, blend};
+
+    fn mean(nodes: u64, scores: &[Score]) -> Option<Score> {
+        Iterations((1..).zip(scores).map(|(depth, &score)| Iteration { depth, nodes, score }).collect())
+            .mean()
+    }
+
+    #[test]
+    fn a_swing_is_damped_but_a_discovery_is_not() {
+        assert_eq!(mean(100, &[Centipawns(0), Centipawns(85)]), Some(Centipawns(50)));
+        assert_eq!(mean(100, &[Centipawns(0), Centipawns(0), Centipawns(300)]), Some(Centipawns(300)));
+    }
+
+    #[test]
+    fn a_deep_lead_is_scaled_down_and_a_certain_one_is_left_alone() {
+        assert_eq!(mean(64_000, &[Centipawns(-250)]), Some(Centipawns(-200)));
+        for certain in [Mate(4), Centipawns(25_000)] {
+            assert_eq!(mean(64_000, &[Centipawns(900), certain]), None);
+            assert_eq!(blend((Centipawns(900), 1), (certain, 1)), None);
+        }
+    }
+
+    #[test]
+    fn the_deeper_of_two_opinions_counts_for_more() {
+        assert_eq!(blend((Centipawns(0), 1_000), (Centipawns(100), 16_000)), Some(Centipawns(80)));
+    }
+}
