@@ -44,7 +44,7 @@ pub fn annotate(tree: &mut GameTree, review: &Review, plies: &[Assessment]) {
     for (node, ply) in main_line.into_iter().zip(plies) {
         let old = &tree.nodes()[node];
         let (mut kept, mut glyphs) = (without_score(&old.comment), old.glyphs.clone());
-        if let Some((span, glyph)) = old_verdict(&kept).filter(|_| was_reviewed) {
+        if let Some((span, glyph)) = old_verdict(tree, node, &kept).filter(|_| was_reviewed) {
             kept = format!("{} {}", kept[..span.start].trim(), kept[span.end..].trim());
             glyphs.retain(|&other| other != glyph);
         }
@@ -67,13 +67,16 @@ pub fn annotate(tree: &mut GameTree, review: &Review, plies: &[Assessment]) {
     }
 }
 
-/// Where an earlier review's words stand in a comment, and the glyph that came with them.
-fn old_verdict(comment: &str) -> Option<(Range<usize>, u8)> {
-    comment.match_indices(CLOSING).find_map(|(end, _)| {
-        let openings =
-            VERDICTS.iter().filter_map(|&(_, opening, glyph)| Some((comment[..end].rfind(opening)?, glyph)));
-        openings.max().map(|(start, glyph)| (start..end + CLOSING.len(), glyph))
-    })
+/// Where an earlier review's words stand in the comment on a move, and the glyph that came with them. An author may
+/// write alike, so they must also have their glyph, and name a move that the game offers instead.
+fn old_verdict(tree: &GameTree, node: usize, comment: &str) -> Option<(Range<usize>, u8)> {
+    let (here, end) = (&tree.nodes()[node], comment.rfind(CLOSING)?);
+    let &(_, opening, glyph) = VERDICTS.iter().find(|verdict| here.glyphs.contains(&verdict.2))?;
+    let parent = &tree.nodes()[here.origin?.0];
+    let best = parent.position.parse_move(comment[..end].rsplit(' ').next()?).ok()?;
+    let is_offered =
+        parent.children.iter().any(|&child| tree.nodes()[child].origin.is_some_and(|it| it.1 == best));
+    is_offered.then_some((comment[..end].rfind(opening)?..end + CLOSING.len(), glyph))
 }
 
 fn score(eval: Eval) -> String {

@@ -22,6 +22,10 @@ const SINGLE_MOVE_PLIES: usize = 3;
 const GROWTH: u64 = 4;
 const DEEPEST: u64 = 64;
 
+fn budget(nodes: u64, plies: usize) -> u64 {
+    nodes.saturating_mul(BUDGET * (plies as u64 + 1))
+}
+
 /// Positions are known by slot: the number of plies played, and one more slot if the rules changed by
 /// agreement, for the position there under the rules that the move before it was made under.
 #[derive(Debug, Clone)]
@@ -30,6 +34,8 @@ pub struct Review {
     /// The index of the first move to be judged.
     first: usize,
     nodes: u64,
+    /// Those that the whole review may take. Its last look can overrun them.
+    budget: u64,
     /// The index of the move after which the rules changed by agreement.
     handover: Option<usize>,
     looks: Vec<Option<Look>>,
@@ -45,12 +51,24 @@ impl Review {
         };
         let handover = game.plies().enumerate().find_map(changes);
         let looks = vec![None; game.len() + 1 + usize::from(handover.is_some())];
-        Self { game, first: 0, nodes, handover, looks, spent: 0 }
+        Self {
+            budget: budget(nodes, game.len().max(LEAST_PLIES)),
+            game,
+            first: 0,
+            nodes,
+            handover,
+            looks,
+            spent: 0,
+        }
     }
 
     /// Judges the last move alone.
     pub fn of_last_move(game: Game, nodes: u64) -> Self {
-        Self { first: game.len().saturating_sub(1), ..Self::new(game, nodes) }
+        Self {
+            first: game.len().saturating_sub(1),
+            budget: budget(nodes, SINGLE_MOVE_PLIES),
+            ..Self::new(game, nodes)
+        }
     }
 
     /// A finished review again, from what [`Review::stored`] gave. `None` if that does not fit the game.
@@ -76,7 +94,7 @@ impl Review {
 
     /// From 0 to 1. A review whose judgements are all clear ends before it reaches 1.
     pub fn progress(&self) -> f64 {
-        (self.spent as f64 / self.budget().max(1) as f64).min(1.0)
+        (self.spent as f64 / self.budget.max(1) as f64).min(1.0)
     }
 
     /// The next thing to ask, until the review is done.
@@ -131,16 +149,11 @@ impl Review {
             reply.before.rules() == self.game.positions()[index].rules() && reply.before.is_legal(reply.mv);
         let next = self.looks[self.slot_after(index + 1)].as_ref().filter(|_| is_comparable)?;
         let score = one_ply_earlier(next.score);
-        let both = blend((after.score, after.nodes), (score, next.nodes));
+        let both = blend((after.score, after.nodes), (score, next.nodes)).filter(|_| !next.is_final());
         if score.centipawns() > after.score.centipawns() {
             return Some((both.unwrap_or(score), [&[reply.mv], &next.line[..]].concat()));
         }
         Some((both.filter(|_| after.line.first() == Some(&reply.mv))?, after.line.clone()))
-    }
-
-    fn budget(&self) -> u64 {
-        let plies = if self.first == 0 { self.game.len().max(LEAST_PLIES) } else { SINGLE_MOVE_PLIES };
-        self.nodes.saturating_mul(BUDGET * (plies as u64 + 1))
     }
 
     /// The slot to look at next, and the nodes for it.
@@ -149,7 +162,7 @@ impl Review {
             return Some((slot, self.nodes));
         }
         let doubts = (self.first..self.game.len()).filter_map(|index| self.doubt(index));
-        let affordable = doubts.filter(|&(_, _, nodes)| self.spent.saturating_add(nodes) <= self.budget());
+        let affordable = doubts.filter(|&(_, _, nodes)| self.spent.saturating_add(nodes) <= self.budget);
         affordable.min_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, slot, nodes)| (slot, nodes))
     }
 

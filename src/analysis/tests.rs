@@ -66,6 +66,12 @@ fn a_move_is_not_blamed_for_a_mate_that_none_could_stop() {
 }
 
 #[test]
+fn a_reply_that_draws_counts_in_full() {
+    let plies = review("7k/8/8/8/8/8/r7/4K3 b - - 0 1 Ra1+ Kd2 Rd1+ Kxd1", 200).assessments(&Control::new());
+    assert_eq!((plies[2].judgement, plies[2].after.cp), (Some(Judgement::Blunder), Some(0)));
+}
+
+#[test]
 fn each_move_is_judged_by_the_rules_in_force() {
     let broken = review("1. Nc3 Nf6 2. Ne4 Nxe4 3. Nf3 a6 4. Ng5 h6", 300).assessments(&Control::new());
     assert_eq!((broken[3].judgement, broken[3].reason.as_ref().unwrap().kind), (None, Kind::Forbidden));
@@ -174,6 +180,11 @@ fn annotations_keep_the_authors_and_do_not_pile_up() {
         "{twice}"
     );
     assert_eq!(twice.matches("Blunder.").count(), once.matches("Blunder.").count());
+
+    let alike = annotated(
+        "1. Nc3 Nf6? {Mistake. I think e5 was best.} 2. Ne4 a6 {Blunder. Maybe d6 was best.} 3. Nd6",
+    );
+    assert_eq!(annotated(&alike), alike);
 
     let position = annotated("[FEN \"6k1/5ppp/8/8/8/8/8/3R2K1 w\"] {White to play.} *");
     assert!(position.contains("White to play. Rd8# is mate."), "{position}");

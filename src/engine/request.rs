@@ -19,7 +19,7 @@ pub struct Request {
     pub budget: Option<Budget>,
     /// The most nodes for each thread to search.
     pub nodes: Option<u64>,
-    /// No iteration is begun after this many nodes, so that none is cut short and wasted.
+    /// No iteration is begun after this many nodes, so that `nodes` seldom cuts one short.
     pub(crate) soft_nodes: Option<u64>,
     /// The deepest iteration.
     pub depth: Option<u32>,

@@ -48,6 +48,7 @@ fn what_stands_in_and_around_the_moves_changes_nothing() {
         "Ann - Bob, Leeds 1999 (D06)\n\n1. d4 d5 2. c4 1-0\n\nThanks for looking!",
         "Here is my game: 1. d4 d5 2. c4",
         "1. d4 d5 The solid reply. 2. c4",
+        "1. d4 d5 *The solid reply.* 2. c4",
         "1. d4 d5 This holds e4. 2. c4",
         "1. d4 d5\nWhite can also try 2. Bf4 here.\n2. c4",
         "1. d4\n1... Nf6 is also good.\n1... d5\n1... e6 keeps more open.\n2. c4",
@@ -138,6 +139,8 @@ fn nothing_that_may_be_a_move_is_passed_over() {
 fn a_number_out_of_order_gets_a_note() {
     let lost = one("1. e4 e5 2. Nf3 Nc6\n6. d3 d6 7. Be2");
     assert_eq!(lost.notes, ["the number 6 after 2... Nc6 is out of order, so moves may be missing"]);
+    let mistyped = one("1. e4 e5\n3. Nf3 Nc6\n3. Bb5 a6 The Morphy defence.\n4. d3 d6");
+    assert_eq!((mistyped.game().len(), mistyped.notes.len()), (8, 2), "{:?}", mistyped.notes);
     assert!(one("15. Nf3 Nf6").notes[0].starts_with("the number 15 before the first move"));
     for text in [ANNOTATED, "1. e4 1. e5 2. Nf3", &format!("{BACK_RANK}\n31. h3 h6 32. Kh2")] {
         assert_eq!(one(text).notes, [""; 0], "{text}");

@@ -31,6 +31,8 @@ pub struct Builder<'a> {
     outer: Vec<Branch>,
     /// What the text's move numbers exceed the board's by. From a set position, its first number says.
     numbering: Option<u16>,
+    /// The same for the last number that was out of order, so that one gap gets one note.
+    stray: Option<u16>,
 }
 
 impl<'a> Builder<'a> {
@@ -43,7 +45,7 @@ impl<'a> Builder<'a> {
         let branch = Branch { node: 0, opening: None, is_cut: false };
         let start = &tree.nodes()[0].position;
         let numbering = (*start == Position::start(start.rules())).then_some(0);
-        let mut builder = Self { tree, dialect, tokens, branch, outer: Vec::new(), numbering };
+        let mut builder = Self { tree, dialect, tokens, branch, outer: Vec::new(), numbering, stray: None };
         builder.tree.notes.extend(dialect.note());
         let mut index = 0;
         while let Some(lexeme) = tokens.get(index) {
@@ -175,7 +177,7 @@ impl<'a> Builder<'a> {
     /// Notes a number in the main line that is not the one due, since a paste may have lost some lines.
     fn count(&mut self, written: u16, node: usize) {
         let offset = written.wrapping_sub(self.tree.nodes()[node].position.move_number());
-        if self.numbering.replace(offset).is_some_and(|expected| expected != offset) {
+        if *self.numbering.get_or_insert(offset) != offset && self.stray.replace(offset) != Some(offset) {
             let place = self.place(node);
             self.tree
                 .notes

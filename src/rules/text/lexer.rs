@@ -75,7 +75,7 @@ impl<'a> Lexer<'a> {
                 token,
                 line: self.line,
                 starts_line,
-                has_stop: taken.ends_with('.'),
+                has_stop: taken.trim_end_matches(['*', '_']).ends_with('.'),
             });
         }
         self.line += taken.matches(LINE_ENDS).count() - taken.matches("\r\n").count();

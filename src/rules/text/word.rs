@@ -152,6 +152,11 @@ pub fn is_move_shaped(word: &str) -> bool {
     let names_square = letters.windows(2).any(|pair| pair[0].is_alphabetic() && pair[1].is_ascii_digit());
     let is_capture = matches!(word.split_once('x'), Some((a, b))
         if [a, b].iter().all(|side| side.starts_with(['K', 'Q', 'R', 'B', 'N', 'P'])));
+    let is_short_capture = matches!(letters[..], ['a'..='h', 'x' | ':', 'a'..='h']);
     let lower = word.to_ascii_lowercase().replace('0', "o").replace('-', "");
-    letters.len() <= 12 && (names_square || is_capture || ["oo", "ooo", "castles"].contains(&lower.as_str()))
+    letters.len() <= 12
+        && (names_square
+            || is_capture
+            || is_short_capture
+            || ["oo", "ooo", "castles"].contains(&lower.as_str()))
 }
