@@ -13,8 +13,8 @@ pub(super) struct Start {
     /// Start from this position instead of the usual one
     #[arg(long)]
     fen: Option<String>,
-    /// The rule set: final, original or orthodox [default: a PGN's own; else final, or for `explain` and
-    /// `analyse` the config's]
+    /// The rule set: final, original or orthodox [default: final; `explain` and `analyse` take the config's,
+    /// and a game that is read keeps its own]
     #[arg(long)]
     rules: Option<Rules>,
     /// For a game that names none, when `--rules` does not either.

@@ -15,7 +15,8 @@ const TIMEOUT: Duration = Duration::from_secs(5);
 /// Ask the running daemon how it is
 ///
 /// It asks at status.listen if that is set, or else through the socket in state_dir. It exits with 0 when
-/// /healthz would give 200, and with 1 otherwise, as when no daemon is running.
+/// /healthz would give 200, with 78 if no config says where to ask, and with 1 otherwise, as when no daemon
+/// is running.
 #[derive(Debug, clap::Args)]
 pub struct Args {
     /// Print the answer as JSON
