@@ -123,8 +123,9 @@ async fn pasted_games_and_positions_are_read_on_every_route() {
     ann.send("/api/trap/import", json!({"text": "e4 *\n".repeat(201)}))
         .await
         .refused(400, "at most 200 games");
-    let bare = Answer::to(ann.request(Method::POST, "/api/trap/import").body(text)).await;
-    bare.refused(400, "A PGN goes in one of its fields");
+    let bare = |body: String| Answer::to(ann.request(Method::POST, "/api/trap/import").body(body));
+    bare(own.as_str().unwrap().to_owned()).await.refused(400, "A PGN goes in one of its fields");
+    bare(text).await.refused(400, "in `text`");
 }
 
 #[tokio::test]
