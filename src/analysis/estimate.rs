@@ -8,8 +8,8 @@ use crate::engine::{Report, Score, eval};
 
 /// The nodes of the searches that the winning chances are fitted to.
 const FITTED_NODES: f64 = 2_000.0;
-/// A longer search scores the same lead higher, by about one part in this many for each doubling of its nodes.
-const INFLATION: f64 = 20.0;
+/// A longer search scores the same lead higher, by about this factor for each doubling of its nodes.
+const INFLATION: f64 = 1.05;
 /// The weight of an iteration beside the next.
 const DECAY: f64 = 0.7;
 /// An iteration this many points of chances from the later ones had not seen what they have.
@@ -51,7 +51,7 @@ impl Iterations {
     pub fn mean(&self) -> Option<Score> {
         let deflated = |iteration: &Iteration| {
             let doublings = (iteration.nodes as f64 / FITTED_NODES).log2().max(0.0);
-            Some(guess(iteration.score)? * INFLATION / (INFLATION + doublings))
+            Some(guess(iteration.score)? / INFLATION.powf(doublings))
         };
         let mut values = self.0.iter().rev().map_while(deflated);
         let (mut mean, mut weight, mut total) = (values.next()?, 1.0, 1.0);
@@ -98,7 +98,7 @@ mod tests {
 
     #[test]
     fn a_deep_lead_is_scaled_down_and_a_certain_one_is_left_alone() {
-        assert_eq!(mean(64_000, &[Centipawns(-250)]), Some(Centipawns(-200)));
+        assert_eq!(mean(8_000, &[Centipawns(-441)]), Some(Centipawns(-400)));
         for certain in [Mate(4), Centipawns(25_000)] {
             assert_eq!(mean(64_000, &[Centipawns(900), certain]), None);
             assert_eq!(blend((Centipawns(900), 1), (certain, 1)), None);

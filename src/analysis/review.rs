@@ -183,8 +183,7 @@ impl Review {
         let sides = [(index, evidence.before), (self.slot_after(index), evidence.after)];
         let open = sides.into_iter().filter(|(_, look)| can_deepen(look));
         let (slot, look) = open.max_by(|a, b| worth(a.1).total_cmp(&worth(b.1)))?;
-        // A false blunder is worse than a missed one, so those past the line are doubted a little more.
-        let distance = if fall > line { (fall - line) / 1.4 } else { line - fall.abs().min(line) };
+        let distance = if fall > line { fall - line } else { line - fall.abs().min(line) };
         let both = spread(evidence.before) + spread(evidence.after);
         let nodes = look.nodes.saturating_mul(GROWTH);
         Some(((distance / both.sqrt() + 0.6) * (nodes as f64 * both / spread(look)).sqrt(), slot, nodes))
