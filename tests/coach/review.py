@@ -88,7 +88,7 @@ def mates(games: list[Json]) -> bool:
 
 
 def main() -> None:
-    pgn = play(9, 10, int(sys.argv[2]) if len(sys.argv) > 2 else 6)
+    pgn = play(9, 10, int(sys.argv[2]) if len(sys.argv) > 2 else 20)
     usual = review(pgn)
     if not all([cost(), mates(usual), agreement(pgn, usual)]):
         sys.exit(f"the targets are {MOST_SECONDS} s, every mate flagged, and {LEAST_AGREEMENT:.0%} agreement")
