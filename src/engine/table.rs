@@ -68,7 +68,12 @@ impl Table {
         Self::with_bytes(megabytes.clamp(1, MAX_MEGABYTES).saturating_mul(1 << 20))
     }
 
-    pub(super) fn with_bytes(bytes: usize) -> Self {
+    /// A table with two entries for each node, within `most_bytes`.
+    pub(super) fn for_nodes(nodes: u64, most_bytes: usize) -> Self {
+        Self::with_bytes(nodes.saturating_mul(16).clamp(1 << 12, most_bytes as u64) as usize)
+    }
+
+    fn with_bytes(bytes: usize) -> Self {
         let (generation, traffic, ordered) = (AtomicU8::new(0), AtomicU64::new(0), AtomicBool::new(false));
         Self { bytes, buckets: OnceLock::new(), generation, traffic, stopgap: None, ordered }
     }

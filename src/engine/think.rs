@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 use std::thread;
 use std::time::Instant;
 
-use super::eval::Evaluation;
+use super::eval::{Cache, Evaluation};
 use super::plan::Plan;
 use super::search::tuning::Tuning;
 use super::search::{Memory, Search, Shared};
@@ -16,6 +16,9 @@ use crate::rules::{Game, Move};
 const MAX_THREADS: usize = 256;
 /// The search recurses, with a move list in every frame.
 const STACK_BYTES: usize = 4 << 20;
+/// In bytes.
+const LARGEST_LEVEL_TABLE: usize = 1 << 20;
+const LARGEST_OWN_TABLE: usize = 8 << 20;
 
 /// A player. It serves one request at a time, of any game, level or rule set.
 pub struct Engine {
@@ -26,6 +29,8 @@ pub struct Engine {
     tuning: Option<Tuning>,
     /// Level 20's, one for each thread used so far.
     memories: Vec<Memory>,
+    /// Level 20's evaluations, which its threads share. The lower levels search too little to gain by one.
+    cache: Cache,
     /// That of the lower levels, once one has played.
     level_memory: Vec<Memory>,
     /// Level 20's endgame tables.
@@ -40,6 +45,7 @@ impl Engine {
             evaluation: None,
             tuning: None,
             memories: Vec::new(),
+            cache: Cache::default(),
             level_memory: Vec::new(),
             endings: Tables::default(),
         }
@@ -54,12 +60,19 @@ impl Engine {
     }
 
     pub(crate) fn set_tuning(&mut self, tuning: Tuning) {
-        self.tuning = Some(tuning);
+        (self.tuning, self.cache) = (Some(tuning), Cache::default());
     }
 
     /// Forgets all earlier searches, the shared table included, so that the next one is repeatable.
     pub fn reset(&mut self) {
         self.table.clear();
+        self.memories.iter_mut().for_each(Memory::clear);
+    }
+
+    /// The same, but with a new table of its own, no larger than a search of `nodes` needs. To clear a large one
+    /// would take longer than a short search.
+    pub(crate) fn restart(&mut self, nodes: u64) {
+        self.table = Arc::new(Table::for_nodes(nodes, LARGEST_OWN_TABLE));
         self.memories.iter_mut().for_each(Memory::clear);
     }
 
@@ -103,8 +116,12 @@ impl Engine {
         // A lower level starts each move from nothing, so that its play depends on the request alone.
         let scratch = (!full_strength).then(|| {
             memories[0].clear();
-            Table::with_bytes(plan.nodes.saturating_mul(16).clamp(1 << 12, 1 << 20) as usize)
+            Table::for_nodes(plan.nodes, LARGEST_LEVEL_TABLE)
         });
+        let no_cache = Cache::default();
+        if full_strength {
+            self.cache.make_room(threads);
+        }
         let shared = Shared {
             request,
             plan: &plan,
@@ -114,6 +131,7 @@ impl Engine {
                 .unwrap_or(Tuning::of(request.level, request.game.position().rules())),
             control,
             table: scratch.as_ref().unwrap_or(&self.table).begin_search(),
+            cache: if full_strength { &self.cache } else { &no_cache },
             endings: full_strength.then_some(&self.endings),
             started,
             finished: AtomicBool::new(false),

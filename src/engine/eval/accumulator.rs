@@ -22,7 +22,8 @@ impl Accumulator {
     /// Becomes the accumulator of the position, and returns its value for the side to move.
     #[inline(always)]
     pub fn evaluate(&mut self, base: &Self, network: &Network, threats: &Threats) -> i32 {
-        self.planes = features::planes(threats, network.inputs.len());
+        let rows = &network.inputs[..];
+        features::describe(threats, rows.len(), &mut self.planes);
         let views = Color::ALL.map(|color| View::of(color, &self.planes));
         // A king that crosses the middle mirrors all that its side sees.
         let is_near = views == Color::ALL.map(|color| View::of(color, &base.planes));
@@ -33,7 +34,7 @@ impl Accumulator {
             for (plane, bit) in changes.iter() {
                 // Multiplying by the sign is cheaper than a branch that cannot be predicted.
                 let sign = (self.planes[plane] >> bit & 1) as i16 * 2 - 1;
-                let row = &network.inputs[view.input(plane, bit)];
+                let row = &rows[view.input(plane, bit)];
                 for neuron in 0..WIDTH {
                     sum.0[neuron] = sum.0[neuron].wrapping_add(row.0[neuron].wrapping_mul(sign));
                 }

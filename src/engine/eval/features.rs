@@ -44,6 +44,13 @@ const TWINS: [(u8, u8); PLANES] = {
 #[inline(always)]
 pub fn planes(threats: &Threats, inputs: usize) -> Planes {
     let mut planes = [0; PLANES];
+    describe(threats, inputs, &mut planes);
+    planes
+}
+
+/// The same in place, which leaves the planes beyond the first `inputs` bits as they are.
+#[inline(always)]
+pub fn describe(threats: &Threats, inputs: usize, planes: &mut Planes) {
     let doomed = threats.doomed();
     for (color, stack) in Color::ALL.into_iter().zip(planes.chunks_exact_mut(BASIC)) {
         let diagram = &threats.diagram;
@@ -76,7 +83,6 @@ pub fn planes(threats: &Threats, inputs: usize) -> Planes {
         planes[FIRST_RELATIVE..][..RELATIVE].copy_from_slice(&relative(threats, Color::White));
         planes[FIRST_RELATIVE + RELATIVE..].copy_from_slice(&relative(threats, Color::Black));
     }
-    planes
 }
 
 #[inline(always)]

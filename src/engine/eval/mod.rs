@@ -1,6 +1,7 @@
 //! Static evaluation: a network for Trap Chess, one for ordinary chess, and a hand-written one where none applies.
 
 mod accumulator;
+mod cache;
 mod counts;
 pub mod features;
 mod handwritten;
@@ -16,6 +17,7 @@ use std::io::{self, Read};
 use std::sync::{Arc, LazyLock};
 
 use self::accumulator::Accumulator;
+pub use self::cache::Cache;
 use self::kernel::Vectors;
 use self::network::{Network, NetworkError};
 pub use self::threats::{Diagram, Threats};
@@ -113,10 +115,17 @@ impl Evaluator {
     /// Gets ready for positions under `rules`.
     pub fn prepare(&mut self, rules: Rules) {
         let network = self.evaluation.network(rules);
-        if network.map(Arc::as_ptr) != self.network.as_ref().map(Arc::as_ptr) {
+        if network.map(|it| it.fingerprint) != self.network.as_ref().map(|it| it.fingerprint) {
             self.accumulators =
                 network.map_or_else(Vec::new, |network| vec![Accumulator::new(network); self.nearest.len()]);
             self.network = network.cloned();
+        }
+    }
+
+    /// Takes a copy of that network. On some processors, two cores that read the same weights slow each other.
+    pub fn copy_network(&mut self) {
+        if let Some(network) = &mut self.network {
+            Arc::make_mut(network);
         }
     }
 
@@ -126,11 +135,37 @@ impl Evaluator {
         self.nearest[ply + 1] = self.nearest[ply];
     }
 
-    /// The value for the side to move, in centipawns. It fades as the fifty-move rule nears.
+    /// The value for the side to move, in centipawns.
     #[inline]
     pub fn evaluate(&mut self, position: &Position, threats: &Threats, ply: usize) -> i32 {
+        faded(self.judge(position, threats, ply), position)
+    }
+
+    /// The same, from `cache` if it has `key`.
+    #[inline]
+    pub fn recall(
+        &mut self,
+        cache: &Cache,
+        key: u64,
+        position: &Position,
+        threats: &Threats,
+        ply: usize,
+    ) -> i32 {
+        faded(cache.get_or(key, || self.judge(position, threats, ply)), position)
+    }
+
+    /// Computes the accumulator that [`Evaluator::recall`] skipped, so that the positions below have a near one.
+    #[inline]
+    pub fn catch_up(&mut self, position: &Position, threats: &Threats, ply: usize) {
+        if self.network.is_some() && self.nearest[ply] != ply + 1 {
+            self.judge(position, threats, ply);
+        }
+    }
+
+    #[inline]
+    fn judge(&mut self, position: &Position, threats: &Threats, ply: usize) -> i32 {
         let has_bare_king = Color::ALL.into_iter().any(|color| position.side(color).0.is_power_of_two());
-        let value = match &self.network {
+        match &self.network {
             Some(network) if !has_bare_king => {
                 let (earlier, own) = self.accumulators.split_at_mut(ply + 1);
                 let base = &earlier[self.nearest[ply].min(ply)];
@@ -141,7 +176,12 @@ impl Evaluator {
                 )
             }
             _ => handwritten::evaluate(threats, position.rules()),
-        };
-        (value * (256 - i32::from(position.halfmove_clock())) / 256).clamp(-LIMIT, LIMIT)
+        }
     }
+}
+
+/// A value fades as the fifty-move rule nears.
+#[inline]
+fn faded(value: i32, position: &Position) -> i32 {
+    (value * (256 - i32::from(position.halfmove_clock())) / 256).clamp(-LIMIT, LIMIT)
 }

@@ -38,6 +38,35 @@ fn every_instruction_set_updating_along_a_game_agrees_with_the_portable_kernel_s
     }
 }
 
+#[test]
+fn the_cache_and_a_copy_of_the_network_change_no_value() {
+    let mut cache = Cache::default();
+    cache.make_room(1);
+    for game in random_games() {
+        let mut evaluator = Evaluator::new(&Evaluation::Shipped, game.len() + 1);
+        evaluator.prepare(Rules::Final);
+        evaluator.copy_network();
+        // The first pass leaves every third position in the cache, so the second mixes hits and misses.
+        for stride in [3, 1] {
+            for (ply, position) in game.positions().iter().enumerate() {
+                let threats = Threats::of(position);
+                if ply % stride == 0 {
+                    let value = evaluator.recall(&cache, position.key(), position, &threats, ply);
+                    assert_eq!(
+                        value,
+                        afresh(&Evaluation::Shipped, Vectors::best(), position),
+                        "{position:?}"
+                    );
+                }
+                if ply % 2 == 0 {
+                    evaluator.catch_up(position, &threats, ply);
+                }
+                evaluator.descend(ply);
+            }
+        }
+    }
+}
+
 fn with_colours_swapped(position: &Position) -> Position {
     let fen = position.fen();
     let ranks: Vec<&str> = fen.split(' ').next().unwrap().rsplit('/').collect();

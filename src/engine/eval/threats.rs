@@ -77,14 +77,15 @@ impl Threats {
             let (side, target) = (color as usize, diagram.king(!color));
             // A king cannot hide behind itself.
             let blockers = occupied ^ target.bitboard();
-            let (hit, list) = (&mut hits[side], &mut reaches[side]);
-            hit[Piece::Knight as usize] = gather(&diagram, color, Piece::Knight, blockers, list);
-            hit[Piece::Bishop as usize] = gather(&diagram, color, Piece::Bishop, blockers, list);
-            hit[Piece::Rook as usize] = gather(&diagram, color, Piece::Rook, blockers, list);
-            hit[Piece::Queen as usize] = gather(&diagram, color, Piece::Queen, blockers, list);
-            hits[side][Piece::Pawn as usize] = attacks::of_pawns(diagram.men(color, Piece::Pawn), color);
-            hits[side][Piece::King as usize] = attacks::king(diagram.king(color));
-            cover[side] = hits[side].iter().fold(BitBoard::EMPTY, |all, &some| all | some);
+            let list = &mut reaches[side];
+            let knights = gather(&diagram, color, Piece::Knight, blockers, list);
+            let bishops = gather(&diagram, color, Piece::Bishop, blockers, list);
+            let rooks = gather(&diagram, color, Piece::Rook, blockers, list);
+            let queens = gather(&diagram, color, Piece::Queen, blockers, list);
+            let pawns = attacks::of_pawns(diagram.men(color, Piece::Pawn), color);
+            let king = attacks::king(diagram.king(color));
+            hits[side] = [pawns, knights, bishops, rooks, queens, king];
+            cover[side] = pawns | knights | bishops | rooks | queens | king;
 
             let (diagonal, straight) = (attacks::bishop(target, occupied), attacks::rook(target, occupied));
             let (pawn, knight) = (attacks::pawn(target, !color), attacks::knight(target));

@@ -25,7 +25,7 @@ use self::history::{Context, History, PieceTo};
 use self::picker::{Candidate, Picker};
 use self::tuning::Tuning;
 use super::eval::kernel::Vectors;
-use super::eval::{Diagram, Evaluation, Evaluator, LIMIT, Threats};
+use super::eval::{Cache, Diagram, Evaluation, Evaluator, LIMIT, Threats};
 use super::exchange::Worths;
 use super::plan::Plan;
 use super::score::MAX_PLY;
@@ -46,6 +46,7 @@ pub(super) struct Shared<'a> {
     pub tuning: &'a Tuning,
     pub control: &'a Control,
     pub table: TableView<'a>,
+    pub cache: &'a Cache,
     /// None below level 20.
     pub endings: Option<&'a Tables>,
     pub started: Instant,
@@ -111,6 +112,7 @@ pub(super) struct Search<'a> {
     worths: Worths,
     vectors: Vectors,
     table: TableView<'a>,
+    cache: &'a Cache,
     prober: Option<Prober<'a>>,
     history: &'a mut History,
     corrections: &'a mut Corrections,
@@ -141,6 +143,9 @@ impl<'a> Search<'a> {
         };
         let reversible = game.len().saturating_sub(game.position().halfmove_clock().into());
         memory.evaluator.prepare(game.position().rules());
+        if !is_main {
+            memory.evaluator.copy_network();
+        }
         memory.frames.iter_mut().for_each(|frame| frame.killer = None);
         Self {
             shared,
@@ -148,6 +153,7 @@ impl<'a> Search<'a> {
             worths: shared.tuning.worths(),
             vectors: Vectors::best(),
             table: shared.table,
+            cache: shared.cache,
             prober: shared.endings.map(|tables| Prober::new(tables, shared.control)),
             history: &mut memory.history,
             corrections: &mut memory.corrections,
@@ -241,7 +247,8 @@ impl<'a> Search<'a> {
                 self.corrections.get(Likeness::of(position, self.frames[ply].recent, self.salt), weight)
             }
         };
-        (self.evaluator.evaluate(position, threats, ply) + correction).clamp(-LIMIT, LIMIT)
+        let value = self.evaluator.recall(self.cache, self.key(position), position, threats, ply);
+        (value + correction).clamp(-LIMIT, LIMIT)
     }
 
     #[inline]
@@ -257,6 +264,7 @@ impl<'a> Search<'a> {
     fn descend(&mut self, position: &Position, ply: usize, piece: Piece, mv: Move) -> Position {
         let child = position.after(mv);
         self.table.prefetch(self.key(&child));
+        self.cache.prefetch(self.key(&child));
         self.enter(ply, PieceTo::new(position.side_to_move(), piece, mv));
         child
     }

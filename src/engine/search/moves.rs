@@ -72,6 +72,10 @@ impl Search<'_> {
                     Singularity::Cut(value) => return value,
                 }
             }
+            // Most nodes end with their first move, and for one alone it is not worth it.
+            if number > 1 && node.evaluation.is_some() {
+                self.evaluator.catch_up(position, node.threats, ply);
+            }
             let child = self.descend(position, ply, piece, mv);
             self.frames[ply + 1].quiet_arrival = is_quiet.then_some((node.context, candidate));
             self.keys.push(node.key);

@@ -43,8 +43,7 @@ impl Search<'_> {
             return value;
         }
 
-        // Static evaluation. The table does not keep it: to skip it here would only leave the children further from
-        // the nearest hidden layer.
+        // Static evaluation.
         let threats = self.threats(position);
         let evaluation = (!position.is_check()).then(|| self.evaluate(position, &threats, ply));
         let before = ply.checked_sub(2).and_then(|earlier| self.frames[earlier].evaluation);

@@ -1,0 +1,76 @@
+//! Remembers evaluations, since each iteration, and each thread, meets many of the positions that another has.
+//!
+//! An entry is one atomic word: 48 bits of the key and the value. The other bits of the key choose its place, so
+//! the cache changes how fast a search is and nothing else.
+
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+
+use super::kernel::prefetch;
+
+/// Half a MiB. More would find more, but push the network out of the processor's cache.
+const ENTRIES_PER_THREAD: usize = 1 << 16;
+const VALUE_BITS: u32 = 16;
+
+/// The values of one evaluation. It is empty, and keeps nothing, until it is given room.
+#[derive(Default)]
+pub struct Cache(Box<[AtomicU64]>);
+
+impl Cache {
+    /// Grows, and so forgets, if it is too small for this many threads.
+    pub fn make_room(&mut self, threads: usize) {
+        let entries = ENTRIES_PER_THREAD * threads.next_power_of_two();
+        if self.0.len() < entries {
+            self.0 = (0..entries).map(|_| AtomicU64::new(0)).collect();
+        }
+    }
+
+    #[inline]
+    fn slot(&self, key: u64) -> Option<&AtomicU64> {
+        self.0.get(key as usize & self.0.len().wrapping_sub(1))
+    }
+
+    #[inline]
+    pub fn prefetch(&self, key: u64) {
+        self.slot(key).into_iter().for_each(prefetch);
+    }
+
+    /// The value kept for `key`, or else that of `evaluate`, which is then kept.
+    #[inline]
+    pub fn get_or(&self, key: u64, evaluate: impl FnOnce() -> i32) -> i32 {
+        let (slot, label) = (self.slot(key), key >> VALUE_BITS);
+        if let Some(word) = slot.map(|slot| slot.load(Relaxed)).filter(|word| word >> VALUE_BITS == label) {
+            return i32::from(word as i16);
+        }
+        let value = evaluate();
+        if let (Some(slot), Ok(short)) = (slot, i16::try_from(value)) {
+            slot.store(label << VALUE_BITS | u64::from(short as u16), Relaxed);
+        }
+        value
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::Cache;
+
+    const KEY: u64 = 0x1234_5678_9abc_def0;
+
+    #[test]
+    fn a_value_comes_back_for_its_own_key_alone() {
+        let mut cache = Cache::default();
+        assert_eq!([-7, 1].map(|value| cache.get_or(KEY, || value)), [-7, 1]);
+        cache.make_room(1);
+        assert_eq!([-7, 1].map(|value| cache.get_or(KEY, || value)), [-7, -7]);
+        for bit in 0..64 {
+            cache.get_or(KEY, || -7);
+            assert_eq!(cache.get_or(KEY ^ 1 << bit, || bit), bit);
+        }
+    }
+
+    #[test]
+    fn a_value_that_does_not_fit_is_not_kept() {
+        let mut cache = Cache::default();
+        cache.make_room(3);
+        assert_eq!([40_000, 1].map(|value| cache.get_or(KEY, || value)), [40_000, 1]);
+    }
+}
