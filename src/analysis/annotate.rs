@@ -44,7 +44,7 @@ pub fn annotate(tree: &mut GameTree, review: &Review, plies: &[Assessment]) {
     for (node, ply) in main_line.into_iter().zip(plies) {
         let old = &tree.nodes()[node];
         let (mut kept, mut glyphs) = (without_score(&old.comment), old.glyphs.clone());
-        if let Some((span, glyph)) = old_verdict(tree, node, &kept).filter(|_| was_reviewed) {
+        if was_reviewed && let Some((span, glyph)) = old_verdict(tree, node, &kept) {
             kept = format!("{} {}", kept[..span.start].trim(), kept[span.end..].trim());
             glyphs.retain(|&other| other != glyph);
         }

@@ -14,6 +14,10 @@ const INFLATION: f64 = 1.05;
 const DECAY: f64 = 0.7;
 /// An iteration this many points of chances from the later ones had not seen what they have.
 const DISCOVERY: f64 = 16.0;
+/// The variance of a first look's chances in a decided position, and in a level one.
+const VARIANCES: [f64; 2] = [3.5, 20.5];
+/// It falls with this power of the nodes.
+const SETTLING: f64 = 0.2;
 
 /// The centipawns of a score that is neither a mate nor a certain win.
 fn guess(score: Score) -> Option<f64> {
@@ -74,10 +78,10 @@ pub(super) fn blend(first: (Score, u64), second: (Score, u64)) -> Option<Score> 
 }
 
 /// The rough variance, in points of chances, of a score from a search that was `times` as long as a first look.
-/// A level position's is the least sure.
 pub(super) fn variance(score: Score, times: f64) -> f64 {
     let balance = chance(score) * (100.0 - chance(score)) / 2_500.0;
-    (3.5 + 17.0 * balance) / times.powf(0.2)
+    let [decided, level] = VARIANCES;
+    (decided + (level - decided) * balance) / times.powf(SETTLING)
 }
 
 #[cfg(test)]

@@ -16,8 +16,11 @@ pub struct Question {
     /// The move that was played there.
     played: Option<Move>,
     nodes: u64,
-    /// Whether the nodes are an aim rather than a limit.
-    is_elastic: bool,
+    /// Whether the score will be set against those of other searches. The search then ends with an iteration, from
+    /// two thirds of its nodes up to twice them, and its score is their mean.
+    is_compared: bool,
+    /// Whether an earlier look has shown that the side to move has no short mate.
+    is_repeated: bool,
 }
 
 /// What a look found, for the side to move.
@@ -50,15 +53,14 @@ pub(super) enum ShortMate {
 impl Question {
     /// About the last position of `game`.
     pub fn new(game: Game, played: Option<Move>, nodes: u64) -> Self {
-        Self { game, played, nodes, is_elastic: false }
+        Self { game, played, nodes, is_compared: false, is_repeated: false }
     }
 
-    /// Lets the search end with an iteration: from two thirds of its nodes up to twice them.
-    pub(super) fn elastic(self) -> Self {
-        Self { is_elastic: true, ..self }
+    pub(super) fn for_review(self, is_repeated: bool) -> Self {
+        Self { is_compared: true, is_repeated, ..self }
     }
 
-    /// The answer depends on the question alone, unless `control` cuts it short. It empties the engine's table.
+    /// The answer depends on the question alone, unless `control` cuts it short. The engine gets a new table.
     pub fn answer(&self, engine: &mut Engine, control: &Control) -> Look {
         let position = self.game.position();
         let look = |score, line, short_mate| Look { score, line, short_mate, nodes: self.nodes, cost: 0 };
@@ -69,7 +71,9 @@ impl Question {
             return look(score, Vec::new(), ShortMate::None);
         }
         let mut solver = lines::solver(&self.game, control);
-        if let Some((length, first)) = solver.quickest(position, SHORT_MATE) {
+        if !self.is_repeated
+            && let Some((length, first)) = solver.quickest(position, SHORT_MATE)
+        {
             let played = self.played.filter(|&mv| position.is_legal(mv));
             let kept = played.filter(|&mv| solver.forces(position, mv, length));
             let short_mate = if kept == played { ShortMate::Kept } else { ShortMate::Missed };
@@ -89,7 +93,8 @@ impl Question {
             position.move_set().iter().filter(|&mv| self.allowed_mate(mv, control).is_none()).collect();
         if safe.is_empty() {
             let line = solver.defence(position, SHORT_MATE);
-            return look(Score::Mate(-(line.len().max(2) as i32) / 2), line, ShortMate::Doomed);
+            let score = Score::Mate(-(line.len().max(2) as i32) / 2);
+            return Look { cost: first.cost, ..look(score, line, ShortMate::Doomed) };
         }
         let second = self.search(engine, control, safe);
         Look { cost: first.cost + second.cost, ..second }
@@ -105,17 +110,17 @@ impl Question {
     fn search(&self, engine: &mut Engine, control: &Control, among: Vec<Move>) -> Look {
         let mut request = Request::new(self.game.clone());
         (request.nodes, request.search_moves) = (Some(self.nodes), among);
-        if self.is_elastic {
+        if self.is_compared {
             (request.soft_nodes, request.nodes) =
                 (Some(self.nodes - self.nodes / 3), Some(self.nodes.saturating_mul(2)));
         }
-        engine.reset();
+        engine.restart(self.nodes);
         let mut iterations = Iterations::default();
         let report = engine.think(&request, control, |report| iterations.note(report));
         iterations.note(&report);
         let best = lines::completed(engine, &self.game, &report.lines, control).into_iter().next();
         let (last, line) = best.map_or((Score::Centipawns(0), Vec::new()), |line| (line.score, line.moves));
-        let score = iterations.mean().unwrap_or(last);
+        let score = iterations.mean().filter(|_| self.is_compared).unwrap_or(last);
         Look { score, line, short_mate: ShortMate::None, nodes: self.nodes, cost: report.nodes }
     }
 }

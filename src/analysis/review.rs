@@ -11,9 +11,9 @@ use crate::engine::{Control, Score};
 use crate::rules::{Game, Move, Ply};
 
 /// The nodes of a first look.
-pub const DEFAULT_NODES: u64 = 3_000;
+pub const DEFAULT_NODES: u64 = 4_000;
 /// The whole review may cost this many first looks for each position.
-const BUDGET: u64 = 12;
+const BUDGET: u64 = 13;
 /// A short game is given the budget of one of this many plies.
 const LEAST_PLIES: usize = 80;
 /// The same, if its last move alone is judged.
@@ -21,6 +21,10 @@ const SINGLE_MOVE_PLIES: usize = 3;
 /// Each deeper look has this many times the nodes of the one before, up to `DEEPEST` times the first's.
 const GROWTH: u64 = 4;
 const DEEPEST: u64 = 64;
+/// A move that seems to lose less than this share of an inaccuracy asks for no deeper look.
+const HARMLESS: f64 = 0.75;
+/// In standard deviations. Without it, a move that stays on the blunder line would take the whole budget.
+const LEAST_DISTANCE: f64 = 0.6;
 
 fn budget(nodes: u64, plies: usize) -> u64 {
     nodes.saturating_mul(BUDGET * (plies as u64 + 1))
@@ -108,7 +112,8 @@ impl Review {
             }
             None => game.truncate(slot),
         }
-        Some(Question::new(game, self.game.moves().get(slot).copied(), nodes).elastic())
+        let question = Question::new(game, self.game.moves().get(slot).copied(), nodes);
+        Some(question.for_review(self.looks[slot].is_some()))
     }
 
     /// Takes the answer to the last question, and returns the indexes of the moves that it bears on.
@@ -172,7 +177,7 @@ impl Review {
         let evidence = self.evidence(index).filter(|it| it.ply.before.is_legal(it.ply.mv))?;
         let (fall, line) = (evidence.fall(), evidence.blunder_line());
         // Looks that disagree about the best move show that one of them is too shallow.
-        if fall.abs() < INACCURACY.min(line) * 0.75 {
+        if fall.abs() < INACCURACY.min(line) * HARMLESS {
             return None;
         }
         let spread = |look: &Look| {
@@ -186,6 +191,10 @@ impl Review {
         let distance = if fall > line { fall - line } else { line - fall.abs().min(line) };
         let both = spread(evidence.before) + spread(evidence.after);
         let nodes = look.nodes.saturating_mul(GROWTH);
-        Some(((distance / both.sqrt() + 0.6) * (nodes as f64 * both / spread(look)).sqrt(), slot, nodes))
+        Some((
+            (distance / both.sqrt() + LEAST_DISTANCE) * (nodes as f64 * both / spread(look)).sqrt(),
+            slot,
+            nodes,
+        ))
     }
 }

@@ -5,8 +5,8 @@ use std::sync::Arc;
 use super::assessment::{Judgement, MateFlag};
 use super::look::Look;
 use super::reason::{Kind, Reason, Slip};
-use super::{Assessment, Review, Summary, annotate, chance, purpose};
-use crate::engine::{Control, Engine, Score, Table};
+use super::{Assessment, Question, Review, Summary, annotate, chance, purpose};
+use crate::engine::{Control, Engine, Request, Score, Table};
 use crate::lab::selfplay::file;
 use crate::rules::{GameTree, PgnReader, Position, Rules};
 
@@ -67,8 +67,26 @@ fn a_move_is_not_blamed_for_a_mate_that_none_could_stop() {
 
 #[test]
 fn a_reply_that_draws_counts_in_full() {
-    let plies = review("7k/8/8/8/8/8/r7/4K3 b - - 0 1 Ra1+ Kd2 Rd1+ Kxd1", 200).assessments(&Control::new());
-    assert_eq!((plies[2].judgement, plies[2].after.cp), (Some(Judgement::Blunder), Some(0)));
+    let seen = review("7k/8/8/8/8/8/r7/4K3 b - - 0 1 Ra1+ Kd2 Rd1+ Kxd1", 200);
+    // As if the look after Rd1+ had overlooked the capture.
+    let mut looks: Vec<Look> = serde_json::from_str(&seen.stored()).unwrap();
+    looks[3] =
+        Look { score: Score::Centipawns(-900), line: vec!["d2e3".parse().unwrap()], ..looks[3].clone() };
+    let overlooked = Review::restore(seen.game().clone(), &serde_json::to_string(&looks).unwrap()).unwrap();
+    for plies in [seen, overlooked].map(|review| review.assessments(&Control::new())) {
+        assert_eq!((plies[2].judgement, plies[2].after.cp), (Some(Judgement::Blunder), Some(0)));
+    }
+}
+
+#[test]
+fn a_hint_has_the_score_of_its_search() {
+    let game = tree("r1bqkb1r/pppppppp/8/8/8/8/PPPPPPPP/RNBQKBNR w KQkq - 0 1").game();
+    let mut engine = Engine::new(Arc::new(Table::new(1)));
+    let look = Question::new(game.clone(), None, 8_000).answer(&mut engine, &Control::new());
+    let mut request = Request::new(game);
+    request.nodes = Some(8_000);
+    engine.restart(8_000);
+    assert_eq!(Some(look.score), engine.think(&request, &Control::new(), |_| {}).score());
 }
 
 #[test]

@@ -14,7 +14,6 @@ use super::pasted;
 use super::position::Start;
 use crate::analysis::{Assessment, DEFAULT_NODES, Eval, Review, Step, Summary, annotate, purpose};
 use crate::engine::{Control, Engine, Table};
-use crate::pool::STEP_HASH_MB;
 use crate::rules::GameTree;
 
 /// Room for a search at its full depth in an unoptimised build.
@@ -72,7 +71,7 @@ fn review_all(args: &Args, text: &str, global: &Global) -> anyhow::Result<()> {
     let total = games.clone().count();
     let style = ProgressStyle::with_template("{bar:30} {percent}%, {eta} left  {msg}")?;
     let bar = ProgressBar::new(total as u64 * STEPS).with_style(style);
-    let mut engine = Engine::new(Arc::new(Table::new(STEP_HASH_MB)));
+    let mut engine = Engine::new(Arc::new(Table::new(1)));
     engine.use_endings(&global.endings());
     let mut failures = 0;
     for (index, tree) in games.enumerate() {

@@ -24,7 +24,6 @@ use self::dispatcher::Shared;
 pub use self::dispatcher::{Size, Totals};
 pub use self::job::Job;
 use self::job::Slot;
-pub use self::worker::STEP_HASH_MB;
 use self::worker::{Engines, Grant};
 use crate::engine::tables::{self, Tables};
 use crate::engine::{Control, Engine, Level, Report, Request, lines};
@@ -84,7 +83,7 @@ impl Pool {
 
     /// One step of a review or a hint, which should be short: accounts take turns between steps.
     ///
-    /// The engine has a table of [`STEP_HASH_MB`] that no game uses. If the thread is needed, the
+    /// The engine has a small table that no game uses. If the thread is needed, the
     /// control is stopped, the result thrown away, and `step` later called again.
     pub fn run<T: Send + 'static>(
         &self,

@@ -8,9 +8,6 @@ use std::{io, thread};
 
 use crate::engine::{Budget, Control, Engine, Table};
 
-/// The size of the table that a review's steps have to themselves, in MiB.
-pub const STEP_HASH_MB: usize = 8;
-
 /// The search recurses, with a move list in every frame.
 const STACK_BYTES: usize = 4 << 20;
 
@@ -18,7 +15,7 @@ const STACK_BYTES: usize = 4 << 20;
 pub struct Engines {
     /// Uses the pool's table.
     pub shared: Engine,
-    /// Uses a table of the worker's own, which a job is free to clear.
+    /// Uses a table of the worker's own, which a job is free to clear or replace.
     pub private: Engine,
 }
 
@@ -58,7 +55,7 @@ pub struct Worker {
 impl Worker {
     pub fn spawn(table: Arc<Table>, finished: impl Fn(Finished) + Send + 'static) -> io::Result<Self> {
         let (runs, queue) = mpsc::sync_channel::<(u64, Work, Grant)>(1);
-        let private = Engine::new(Arc::new(Table::new(STEP_HASH_MB)));
+        let private = Engine::new(Arc::new(Table::new(1)));
         let mut engines = Engines { shared: Engine::new(Arc::clone(&table)), private };
         thread::Builder::new().name("search".to_owned()).stack_size(STACK_BYTES).spawn(move || {
             for (key, mut work, grant) in queue {

@@ -1,14 +1,16 @@
 """Measures the review: its cost, its agreement with a deeper one, and its flags for short mates.
 
-Usage: review.py BINARY [GAMES]. The games are between middle levels, which blunder as people do.
+Usage: review.py BINARY GAMES. The games are between middle levels, which blunder as people do.
 """
 
 import json
+import os
 import re
 import resource
 import subprocess
 import sys
 import tempfile
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
@@ -60,9 +62,16 @@ def agreement(pgn: str, usual: list[Json]) -> bool:
     nodes = int(re.findall(r"--nodes.*?default: (\d+)", run("analyse", "--help"), re.S)[0])
 
     def blunders(games: list[Json]) -> set[tuple[int, int]]:
-        return {(game["game"], ply["ply"]) for game in games for ply in game["plies"] if ply["judgement"] == "blunder"}
+        plies = ((number, ply) for number, game in enumerate(games) for ply in game["plies"])
+        return {(number, ply["ply"]) for number, ply in plies if ply["judgement"] == "blunder"}
 
-    found, deep = blunders(usual), blunders(review(pgn, "--nodes", str(DEEPER * nodes)))
+    def deeply(game: str) -> Json:
+        return review(game, "--nodes", str(DEEPER * nodes))[0]
+
+    with ThreadPoolExecutor(os.cpu_count()) as workers:
+        deeper = list(workers.map(deeply, re.split(r"(?=\[Event )", pgn)[1:]))
+    assert list(map(moves, deeper)) == list(map(moves, usual))
+    found, deep = blunders(usual), blunders(deeper)
     both = len(found & deep)
     print(f"Of {len(deep)} blunders at {DEEPER} times the nodes it finds {both}; of its own {len(found)}, {both} stand")
     return both >= LEAST_AGREEMENT * max(len(deep), len(found), 1)
@@ -88,7 +97,7 @@ def mates(games: list[Json]) -> bool:
 
 
 def main() -> None:
-    pgn = play(9, 10, int(sys.argv[2]) if len(sys.argv) > 2 else 20)
+    pgn = play(9, 10, int(sys.argv[2]))
     usual = review(pgn)
     if not all([cost(), mates(usual), agreement(pgn, usual)]):
         sys.exit(f"the targets are {MOST_SECONDS} s, every mate flagged, and {LEAST_AGREEMENT:.0%} agreement")
