@@ -13,7 +13,7 @@ use crate::rules::{Game, Move, Ply};
 /// The nodes of a first look.
 pub const DEFAULT_NODES: u64 = 4_000;
 /// The whole review may cost this many first looks for each position.
-const BUDGET: u64 = 13;
+const BUDGET: u64 = 12;
 /// A short game is given the budget of one of this many plies.
 const LEAST_PLIES: usize = 80;
 /// The same, if its last move alone is judged.
