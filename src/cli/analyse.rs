@@ -2,7 +2,6 @@
 
 use std::io::{self, IsTerminal, Write};
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 use std::thread;
 
 use anyhow::{anyhow, bail};
@@ -13,7 +12,7 @@ use super::global::Global;
 use super::pasted;
 use super::position::Start;
 use crate::analysis::{Assessment, DEFAULT_NODES, Eval, Review, Step, Summary, annotate, purpose};
-use crate::engine::{Control, Engine, Table};
+use crate::engine::{Control, Engine};
 use crate::rules::GameTree;
 
 /// Room for a search at its full depth in an unoptimised build.
@@ -71,7 +70,7 @@ fn review_all(args: &Args, text: &str, global: &Global) -> anyhow::Result<()> {
     let total = games.clone().count();
     let style = ProgressStyle::with_template("{bar:30} {percent}%, {eta} left  {msg}")?;
     let bar = ProgressBar::new(total as u64 * STEPS).with_style(style);
-    let mut engine = Engine::new(Arc::new(Table::new(1)));
+    let mut engine = Engine::for_analysis();
     engine.use_endings(&global.endings());
     let mut failures = 0;
     for (index, tree) in games.enumerate() {

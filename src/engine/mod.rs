@@ -23,6 +23,7 @@ mod control;
 pub(crate) mod eval;
 mod exchange;
 mod exposure;
+mod helpers;
 mod level;
 pub(crate) mod levels;
 pub(crate) mod lines;
@@ -38,6 +39,7 @@ pub(crate) mod uci;
 
 pub use budget::{Budget, Clock};
 pub use control::Control;
+pub(crate) use helpers::Helpers;
 pub use level::{Level, ParseLevelError};
 pub use report::{Line, Report};
 pub use request::Request;

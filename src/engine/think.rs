@@ -10,7 +10,7 @@ use super::plan::Plan;
 use super::search::tuning::Tuning;
 use super::search::{Memory, Search, Shared};
 use super::tables::{self, Prober, Tables};
-use super::{Control, Level, Report, Request, Table, levels};
+use super::{Control, Helpers, Level, Report, Request, Table, levels};
 use crate::rules::{Game, Move};
 
 const MAX_THREADS: usize = 256;
@@ -27,12 +27,13 @@ pub struct Engine {
     evaluation: Option<Evaluation>,
     /// Likewise, the numbers that every level searches by.
     tuning: Option<Tuning>,
-    /// Level 20's, one for each thread used so far.
-    memories: Vec<Memory>,
+    /// That of level 20's first thread, once it has played.
+    memory: Option<Memory>,
+    helpers: Helpers,
     /// Level 20's evaluations, which its threads share. The lower levels search too little to gain by one.
     cache: Cache,
     /// That of the lower levels, once one has played.
-    level_memory: Vec<Memory>,
+    level_memory: Option<Memory>,
     /// Level 20's endgame tables.
     endings: Tables,
 }
@@ -44,11 +45,21 @@ impl Engine {
             table,
             evaluation: None,
             tuning: None,
-            memories: Vec::new(),
+            memory: None,
+            helpers: Helpers::default(),
             cache: Cache::default(),
-            level_memory: Vec::new(),
+            level_memory: None,
             endings: Tables::default(),
         }
+    }
+
+    pub(crate) fn with_helpers(table: Arc<Table>, helpers: Helpers) -> Self {
+        Self { helpers, ..Self::new(table) }
+    }
+
+    /// One for searches that each begin with [`Engine::restart`], which gives it a table.
+    pub(crate) fn for_analysis() -> Self {
+        Self::new(Arc::new(Table::for_nodes(0, LARGEST_OWN_TABLE)))
     }
 
     pub(crate) fn with_evaluation(table: Arc<Table>, evaluation: Evaluation) -> Self {
@@ -66,14 +77,15 @@ impl Engine {
     /// Forgets all earlier searches, the shared table included, so that the next one is repeatable.
     pub fn reset(&mut self) {
         self.table.clear();
-        self.memories.iter_mut().for_each(Memory::clear);
+        self.memory.iter_mut().for_each(Memory::clear);
+        self.helpers.clear();
     }
 
     /// The same, but with a new table of its own, no larger than a search of `nodes` needs. To clear a large one
     /// would take longer than a short search.
     pub(crate) fn restart(&mut self, nodes: u64) {
         self.table = Arc::new(Table::for_nodes(nodes, LARGEST_OWN_TABLE));
-        self.memories.iter_mut().for_each(Memory::clear);
+        self.reset();
     }
 
     /// Thinks on the calling thread until a limit is reached or `control` ends it, and calls
@@ -108,14 +120,13 @@ impl Engine {
         };
 
         let threads = if full_strength { request.threads.clamp(1, MAX_THREADS) } else { 1 };
-        let memories = if full_strength { &mut self.memories } else { &mut self.level_memory };
-        while memories.len() < threads {
-            let evaluation = self.evaluation.clone().unwrap_or_else(|| levels::evaluation(request.level));
-            memories.push(Memory::new(&evaluation));
-        }
+        let new_memory =
+            || Memory::new(&self.evaluation.clone().unwrap_or_else(|| levels::evaluation(request.level)));
+        let memory = if full_strength { &mut self.memory } else { &mut self.level_memory };
+        let memory = memory.get_or_insert_with(new_memory);
         // A lower level starts each move from nothing, so that its play depends on the request alone.
         let scratch = (!full_strength).then(|| {
-            memories[0].clear();
+            memory.clear();
             Table::for_nodes(plan.nodes, LARGEST_LEVEL_TABLE)
         });
         let no_cache = Cache::default();
@@ -138,15 +149,15 @@ impl Engine {
             nodes: AtomicU64::new(0),
         };
 
-        let (main, helpers) = memories[..threads].split_at_mut(1);
+        let help = |memory: &mut Memory| drop(Search::new(&shared, memory, false).run(&mut |_| {}));
         let mut report = thread::scope(|scope| {
             let _release_helpers = Finish(&shared.finished);
-            for memory in helpers {
+            for _ in 1..threads {
                 let helper = thread::Builder::new().name("search helper".into()).stack_size(STACK_BYTES);
                 // If the system refuses a thread, the search goes on with fewer.
-                let _ = helper.spawn_scoped(scope, || Search::new(&shared, memory, false).run(&mut |_| {}));
+                let _ = helper.spawn_scoped(scope, || self.helpers.lend(new_memory, help));
             }
-            Search::new(&shared, &mut main[0], true).run(&mut |report| progress(&played_out(report.clone())))
+            Search::new(&shared, memory, true).run(&mut |report| progress(&played_out(report.clone())))
         });
         report.nodes = shared.nodes.load(Relaxed);
         shared.table.end_search(report.nodes);

@@ -16,7 +16,7 @@ use tracing::{Span, debug, error};
 use super::claim::{Claim, Kind};
 use super::schedule::{Fate, Schedule, Step};
 use super::worker::{Finished, Grant, Work, Worker};
-use crate::engine::{Budget, Control, Table};
+use crate::engine::{Budget, Control, Helpers, Table};
 use crate::rules::Position;
 
 /// With this many threads stuck in searches that will not stop, no more are started.
@@ -51,6 +51,7 @@ impl Shared {
                 this: Weak::clone(this),
                 schedule: Schedule::new(size.threads.max(1)),
                 table: Arc::new(Table::deferred(size.hash_mb)),
+                helpers: Helpers::default(),
                 hash_mb: size.hash_mb,
                 last_key: 0,
                 wanted: HashMap::new(),
@@ -74,6 +75,7 @@ pub struct Dispatcher {
     this: Weak<Mutex<Self>>,
     schedule: Schedule<u64>,
     table: Arc<Table>,
+    helpers: Helpers,
     hash_mb: usize,
     last_key: u64,
     wanted: HashMap<u64, Wanted>,
@@ -209,7 +211,7 @@ impl Dispatcher {
             }
             None => {
                 let this = Weak::clone(&self.this);
-                Worker::spawn(Arc::clone(&self.table), move |finished| {
+                Worker::spawn(Arc::clone(&self.table), self.helpers.clone(), move |finished| {
                     if let Some(shared) = this.upgrade().map(Shared) {
                         let mut dispatcher = shared.lock();
                         dispatcher.collect(finished);

@@ -83,7 +83,7 @@ impl Pool {
 
     /// One step of a review or a hint, which should be short: accounts take turns between steps.
     ///
-    /// The engine has a small table that no game uses. If the thread is needed, the
+    /// No game uses the engine or its table. If the thread is needed, the
     /// control is stopped, the result thrown away, and `step` later called again.
     pub fn run<T: Send + 'static>(
         &self,

@@ -6,7 +6,7 @@ use std::sync::mpsc::{self, SyncSender};
 use std::time::{Duration, Instant};
 use std::{io, thread};
 
-use crate::engine::{Budget, Control, Engine, Table};
+use crate::engine::{Budget, Control, Engine, Helpers, Table};
 
 /// The search recurses, with a move list in every frame.
 const STACK_BYTES: usize = 4 << 20;
@@ -15,7 +15,7 @@ const STACK_BYTES: usize = 4 << 20;
 pub struct Engines {
     /// Uses the pool's table.
     pub shared: Engine,
-    /// Uses a table of the worker's own, which a job is free to clear or replace.
+    /// For analysis, which gives it a new table for each search.
     pub private: Engine,
 }
 
@@ -53,10 +53,16 @@ pub struct Worker {
 }
 
 impl Worker {
-    pub fn spawn(table: Arc<Table>, finished: impl Fn(Finished) + Send + 'static) -> io::Result<Self> {
+    pub fn spawn(
+        table: Arc<Table>,
+        helpers: Helpers,
+        finished: impl Fn(Finished) + Send + 'static,
+    ) -> io::Result<Self> {
         let (runs, queue) = mpsc::sync_channel::<(u64, Work, Grant)>(1);
-        let private = Engine::new(Arc::new(Table::new(1)));
-        let mut engines = Engines { shared: Engine::new(Arc::clone(&table)), private };
+        let mut engines = Engines {
+            shared: Engine::with_helpers(Arc::clone(&table), helpers),
+            private: Engine::for_analysis(),
+        };
         thread::Builder::new().name("search".to_owned()).stack_size(STACK_BYTES).spawn(move || {
             for (key, mut work, grant) in queue {
                 let started = Instant::now();

@@ -7,8 +7,10 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use super::kernel::prefetch;
 
-/// Half a MiB. More would find more, but push the network out of the processor's cache.
+/// Half a MiB. Twice as much is no faster.
 const ENTRIES_PER_THREAD: usize = 1 << 16;
+/// A search allocates the cache on its clock, which can spare the millisecond that 2 MiB take.
+const MOST_ENTRIES: usize = 1 << 18;
 const VALUE_BITS: u32 = 16;
 
 /// The values of one evaluation. It is empty, and keeps nothing, until it is given room.
@@ -18,7 +20,7 @@ pub struct Cache(Box<[AtomicU64]>);
 impl Cache {
     /// Grows, and so forgets, if it is too small for this many threads.
     pub fn make_room(&mut self, threads: usize) {
-        let entries = ENTRIES_PER_THREAD * threads.next_power_of_two();
+        let entries = (ENTRIES_PER_THREAD * threads.next_power_of_two()).min(MOST_ENTRIES);
         if self.0.len() < entries {
             self.0 = (0..entries).map(|_| AtomicU64::new(0)).collect();
         }
@@ -65,6 +67,13 @@ mod tests {
             cache.get_or(KEY, || -7);
             assert_eq!(cache.get_or(KEY ^ 1 << bit, || bit), bit);
         }
+    }
+
+    #[test]
+    fn many_threads_get_no_more_than_a_move_can_wait_for() {
+        let mut cache = Cache::default();
+        cache.make_room(256);
+        assert_eq!(size_of_val(&*cache.0), 2 << 20);
     }
 
     #[test]

@@ -40,11 +40,11 @@ const TWINS: [(u8, u8); PLANES] = {
     twins
 };
 
-/// The planes beyond the first `inputs` bits stay empty.
+/// Every input of a position.
 #[inline(always)]
-pub fn planes(threats: &Threats, inputs: usize) -> Planes {
+pub fn planes(threats: &Threats) -> Planes {
     let mut planes = [0; PLANES];
-    describe(threats, inputs, &mut planes);
+    describe(threats, INPUTS, &mut planes);
     planes
 }
 

@@ -157,16 +157,15 @@ impl Evaluator {
     /// Computes the accumulator that [`Evaluator::recall`] skipped, so that the positions below have a near one.
     #[inline]
     pub fn catch_up(&mut self, position: &Position, threats: &Threats, ply: usize) {
-        if self.network.is_some() && self.nearest[ply] != ply + 1 {
+        if self.network.is_some() && self.nearest[ply] != ply + 1 && !has_bare_king(position) {
             self.judge(position, threats, ply);
         }
     }
 
     #[inline]
     fn judge(&mut self, position: &Position, threats: &Threats, ply: usize) -> i32 {
-        let has_bare_king = Color::ALL.into_iter().any(|color| position.side(color).0.is_power_of_two());
         match &self.network {
-            Some(network) if !has_bare_king => {
+            Some(network) if !has_bare_king(position) => {
                 let (earlier, own) = self.accumulators.split_at_mut(ply + 1);
                 let base = &earlier[self.nearest[ply].min(ply)];
                 self.nearest[ply] = ply + 1;
@@ -178,6 +177,11 @@ impl Evaluator {
             _ => handwritten::evaluate(threats, position.rules()),
         }
     }
+}
+
+#[inline]
+fn has_bare_king(position: &Position) -> bool {
+    Color::ALL.into_iter().any(|color| position.side(color).0.is_power_of_two())
 }
 
 /// A value fades as the fifty-move rule nears.

@@ -263,8 +263,9 @@ impl<'a> Search<'a> {
     #[inline]
     fn descend(&mut self, position: &Position, ply: usize, piece: Piece, mv: Move) -> Position {
         let child = position.after(mv);
-        self.table.prefetch(self.key(&child));
-        self.cache.prefetch(self.key(&child));
+        let key = self.key(&child);
+        self.table.prefetch(key);
+        self.cache.prefetch(key);
         self.enter(ply, PieceTo::new(position.side_to_move(), piece, mv));
         child
     }

@@ -123,7 +123,7 @@ fn a_sample_survives_its_format_and_a_mangled_one_never_panics() {
         }
         match Sample::decode(&bytes) {
             Some(read) => {
-                assert_ne!(features::planes(&Threats::new(read.diagram, true), features::INPUTS), [0; _])
+                assert_ne!(features::planes(&Threats::new(read.diagram, true)), [0; _])
             }
             None => refused += 1,
         }

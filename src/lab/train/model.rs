@@ -124,7 +124,7 @@ impl Weights {
 
     #[inline(always)]
     pub fn forward(&self, diagram: Diagram) -> Pass {
-        let planes = features::planes(&Threats::new(diagram, true), INPUTS);
+        let planes = features::planes(&Threats::new(diagram, true));
         let views = [diagram.side_to_move, !diagram.side_to_move].map(|color| View::of(color, &planes));
         let mut active = [ArrayVec::new(), ArrayVec::new()];
         let mut set = Changes::new();

@@ -1,0 +1,49 @@
+//! The memory of a search's further threads, between searches.
+
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use super::search::Memory;
+
+/// Engines that take turns at the same cores share one, so that memory grows with the cores and not their square.
+#[derive(Clone, Default)]
+pub struct Helpers(Arc<Mutex<Vec<Memory>>>);
+
+impl Helpers {
+    /// Lends `search` an idle memory, or else a new one.
+    pub(super) fn lend(&self, new: impl FnOnce() -> Memory, search: impl FnOnce(&mut Memory)) {
+        let idle = self.idle().pop();
+        let mut memory = idle.unwrap_or_else(new);
+        search(&mut memory);
+        self.idle().push(memory);
+    }
+
+    pub(super) fn clear(&self) {
+        self.idle().iter_mut().for_each(Memory::clear);
+    }
+
+    fn idle(&self) -> MutexGuard<'_, Vec<Memory>> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::engine::{Control, Engine, Request, Table};
+    use crate::rules::{Game, Position, Rules};
+
+    #[test]
+    fn engines_that_take_turns_use_the_same_memory() {
+        let (table, helpers) = (Arc::new(Table::new(1)), Helpers::default());
+        let mut request = Request::new(Game::new(Position::start(Rules::Final)));
+        (request.threads, request.depth) = (2, Some(2));
+        for _ in 0..3 {
+            Engine::with_helpers(Arc::clone(&table), helpers.clone()).think(
+                &request,
+                &Control::new(),
+                |_| {},
+            );
+            assert_eq!(helpers.idle().len(), 1);
+        }
+    }
+}
