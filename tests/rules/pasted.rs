@@ -148,6 +148,14 @@ fn a_number_out_of_order_gets_a_note() {
 }
 
 #[test]
+fn a_first_move_without_its_number_is_no_title() {
+    for first in ["ed ", "exd5 ", "exd5\n"] {
+        let tree = one(&format!("4k3/8/8/3p4/4P3/8/8/4K3 w - - 0 7\n{first}7... Kd7 8. Kd2"));
+        assert_eq!((tree.game().len(), tree.notes.len()), (3, 0), "{first}: {:?}", tree.notes);
+    }
+}
+
+#[test]
 fn a_pawns_capture_may_be_short_but_is_never_a_push() {
     let before = position("r3k3/1P6/8/3p4/4P3/8/P2P4/4K3 w - - 0 1");
     for (text, uci) in [("ed", "e4d5"), ("exd", "e4d5"), ("e:d", "e4d5"), ("Pxd5", "e4d5"), ("ba=N", "b7a8n")]

@@ -8,7 +8,7 @@ use super::error::{MAX_MOVES, MAX_TAGS, PgnError, PgnFault};
 use super::prose::spelled;
 use super::tree::GameTree;
 use crate::rules::text::{Lexeme, Lexer, Token, excerpt, is_move_shaped};
-use crate::rules::{FenNote, Position, Rules};
+use crate::rules::{Color, FenNote, Position, Rules};
 
 /// Room for a number, a glyph and comments with every move.
 const MAX_TOKENS: usize = 10 * MAX_MOVES;
@@ -131,7 +131,7 @@ impl<'a> PgnReader<'a> {
             return Err((sheet.line, PgnFault::TooLong));
         }
         let (start, notes) = self.start_of(sheet).map_err(|fault| (sheet.line, fault))?;
-        let (heading, moves) = sheet.moves.split_at(sheet.heading(start.move_number()).unwrap_or(0));
+        let (heading, moves) = sheet.moves.split_at(sheet.heading(&start).unwrap_or(0));
         let mut tree = GameTree::new(start);
         tree.notes.extend(notes.iter().map(FenNote::to_string));
         if !heading.is_empty() {
@@ -209,14 +209,19 @@ impl Sheet {
         Some(value.trim()).filter(|value| !matches!(*value, "" | "?") || name == "Event")
     }
 
-    /// How many tokens are a title, if one stands before a first move of this number.
-    fn heading(&self, first: u16) -> Option<usize> {
+    /// How many tokens are a title, if one stands before the first move from `position`.
+    fn heading(&self, position: &Position) -> Option<usize> {
+        let first = position.move_number();
         let is_first = |pair: &[Lexeme]| matches!(pair[0].token, Token::Number(number, _) if number == first);
         let start = self.moves.windows(2).position(|pair| is_first(pair) && is_move(&pair[1]))?;
         let title = self.moves[..start].iter().find(|lexeme| word(lexeme).is_some())?;
         let is_unclosed = |lexeme: &Lexeme| matches!(lexeme.token, Token::Unclosed(_));
+        // Black's number can follow a first move that has none.
+        let is_played = matches!(self.moves[start].token, Token::Number(_, true))
+            && position.side_to_move() == Color::White
+            && word(title).is_some_and(|word| position.parse_move(word).is_ok());
         // An opening's code, such as B20, has the shape of a move.
-        let is_title = !is_move(title) || self.moves[start].starts_line;
+        let is_title = !is_played && (!is_move(title) || self.moves[start].starts_line);
         (is_title && !self.moves[..start].iter().any(is_unclosed)).then_some(start)
     }
 
