@@ -16,6 +16,8 @@ const VERDICTS: [(Judgement, &str, u8); 3] = [
     (Judgement::Blunder, "Blunder.", 4),
 ];
 const CLOSING: &str = " was best.";
+/// What those about a game with no moves open and end with.
+const BEST_PLAY: [&str; 2] = ["Best play: ", ".)"];
 const ANNOTATOR: &str = "trapchess";
 
 /// Gives each move of the main line its score, and each judged one its glyph, reason and better line.
@@ -29,13 +31,14 @@ pub fn annotate(tree: &mut GameTree, review: &Review, plies: &[Assessment]) {
     }
     if let Some(look) = review.last_look().filter(|_| plies.is_empty()) {
         let (position, old) = (review.game().position(), &tree.nodes()[0]);
-        let line = if look.line.is_empty() {
-            String::new()
-        } else {
-            format!("Best play: {}", numbered(position, &look.line))
-        };
-        let ours = format!("{} {line}", purpose(position, look.score, &look.line, &Control::new()));
-        let kept = without_score(&old.comment).replace(ours.trim_end(), "");
+        let mut ours = purpose(position, look.score, &look.line, &Control::new());
+        if !look.line.is_empty() {
+            ours = format!("{}{} ({ours})", BEST_PLAY[0], numbered(position, &look.line));
+        }
+        let mut kept = without_score(&old.comment).replace(&ours, "");
+        if was_reviewed && let Some(span) = old_best_play(&kept) {
+            kept.replace_range(span, "");
+        }
         let words = [score(Eval::new(look.score, position.side_to_move())), kept, ours];
         tree.annotate(0, String::new(), Vec::new());
         tree.add_comment(0, &words.join(" "));
@@ -77,6 +80,13 @@ fn old_verdict(tree: &GameTree, node: usize, comment: &str) -> Option<(Range<usi
     let is_offered =
         parent.children.iter().any(|&child| tree.nodes()[child].origin.is_some_and(|it| it.1 == best));
     is_offered.then_some((comment[..end].rfind(opening)?..end + CLOSING.len(), glyph))
+}
+
+/// Where an earlier review's words stand in the comment on a position.
+fn old_best_play(comment: &str) -> Option<Range<usize>> {
+    let [opening, closing] = BEST_PLAY;
+    let start = comment.rfind(opening)?;
+    Some(start..start + comment[start..].find(closing)? + closing.len())
 }
 
 fn score(eval: Eval) -> String {

@@ -30,6 +30,13 @@ pub struct Gain {
 }
 
 impl Gain {
+    /// For a search's line, which can break off in an exchange: a last capture is taken back if it can be.
+    pub fn lasting(position: &Position, line: &[Move], side: Color) -> Option<Self> {
+        let last = walk(position, line).last().filter(|(before, _)| before.side_to_move() == side);
+        let reply = last.and_then(|(before, mv)| recapture(&before, mv));
+        Self::of(position, &[line, reply.as_slice()].concat(), side)
+    }
+
     pub fn of(position: &Position, line: &[Move], side: Color) -> Option<Self> {
         // One ply more, so that a recapture is seen.
         let plies: Vec<(Position, Move)> = walk(position, line).take(HORIZON + 1).collect();
@@ -37,7 +44,7 @@ impl Gain {
             let victim = before.placed(before.victim(*mv)?)?;
             Some((index, victim)).filter(|_| index < HORIZON || victim.color == side)
         });
-        let captures: Vec<(usize, PlacedPiece)> = captures.collect();
+        let captures = without_exchanges(captures.collect());
         let signed = |victim: PlacedPiece| {
             if victim.color == side { -worth(victim.piece) } else { worth(victim.piece) }
         };
@@ -53,6 +60,26 @@ impl Gain {
         let (before, capture) = &plies[index];
         Some(Self { victim, index, by_king: before.piece_on(capture.from) == Some(Piece::King), net })
     }
+}
+
+/// A reply that takes back, if `mv` is a capture.
+fn recapture(before: &Position, mv: Move) -> Option<Move> {
+    let after = before.victim(mv).map(|_| before.after(mv))?;
+    after.move_set().iter().find(|&reply| after.victim(reply) == Some(mv.to))
+}
+
+/// Leaves out each pair of captures in which the sides lose the same worth.
+fn without_exchanges(captures: Vec<(usize, PlacedPiece)>) -> Vec<(usize, PlacedPiece)> {
+    let mut left: Vec<(usize, PlacedPiece)> = Vec::new();
+    for (index, victim) in captures {
+        let is_match =
+            |other: PlacedPiece| other.color != victim.color && worth(other.piece) == worth(victim.piece);
+        match left.iter().rposition(|&(_, other)| is_match(other)) {
+            Some(earlier) => drop(left.remove(earlier)),
+            None => left.push((index, victim)),
+        }
+    }
+    left
 }
 
 /// Why the side to move may not take the piece that checks it, as it could in chess.

@@ -70,10 +70,10 @@ impl Slip<'_> {
     /// The first cause that fits, the plainest first.
     pub fn reason(&self, control: &Control) -> Reason {
         let after = self.position.after(self.mv);
-        let loss =
-            Gain::of(&after, self.refutation, after.side_to_move()).filter(|loss| self.was_avoidable(loss));
+        let loss = Gain::lasting(&after, self.refutation, after.side_to_move())
+            .filter(|loss| self.was_avoidable(loss));
         let is_piece = |gain: &&Gain| gain.victim.piece != Piece::Pawn;
-        let missed = Gain::of(self.position, &self.before.line, self.position.side_to_move());
+        let missed = Gain::lasting(self.position, &self.before.line, self.position.side_to_move());
         let missed = missed.filter(|gain| self.position.victim(self.mv) != Some(gain.victim.square));
         (self.ending(&after))
             .or_else(|| self.missed_mate())
@@ -88,8 +88,8 @@ impl Slip<'_> {
     /// What the move lets the opponent do, if that is plain. It does not name the better move.
     pub fn harm(&self) -> Option<Reason> {
         let after = self.position.after(self.mv);
-        let loss =
-            Gain::of(&after, self.refutation, after.side_to_move()).filter(|loss| self.was_avoidable(loss));
+        let loss = Gain::lasting(&after, self.refutation, after.side_to_move())
+            .filter(|loss| self.was_avoidable(loss));
         (self.ending(&after)).or_else(|| self.allowed_mate(&after)).or_else(|| self.check(&after, 0)).or_else(
             || loss.filter(|loss| loss.victim.piece != Piece::Pawn).map(|loss| self.loss(&after, &loss)),
         )
@@ -98,7 +98,7 @@ impl Slip<'_> {
     /// Whether the loss outweighs what the move took, and the better move loses less.
     fn was_avoidable(&self, loss: &Gain) -> bool {
         let (them, played) = (!self.position.side_to_move(), [&[self.mv], self.refutation].concat());
-        let net = |line: &[Move]| Gain::of(self.position, line, them).map_or(0, |gain| gain.net);
+        let net = |line: &[Move]| Gain::lasting(self.position, line, them).map_or(0, |gain| gain.net);
         let cost = if self.position.victim(self.mv).is_some() { net(&played) } else { loss.net };
         cost > net(&self.before.line)
     }
@@ -151,7 +151,8 @@ impl Slip<'_> {
         let (before, mv) = walk(after, self.refutation).nth(index)?;
         let why = untouchable_checker(&before.after(mv))?;
         let line = numbered(after, &self.refutation[..=index]);
-        let cost = Gain::of(after, self.refutation, after.side_to_move()).filter(|loss| loss.index > index);
+        let cost =
+            Gain::lasting(after, self.refutation, after.side_to_move()).filter(|loss| loss.index > index);
         let cost = cost.map_or_else(String::new, |loss| format!(" It costs {}.", loss.victim));
         let text = format!("This allows a check that cannot be captured. After {line}, {why}.{cost}");
         Some(Reason::new(Kind::UncapturableCheck, text, [why.victim.square]))
@@ -252,7 +253,7 @@ fn aim(position: &Position, line: &[Move], control: &Control) -> Option<String> 
     let (_, mv) = walk(position, line).next()?;
     let (after, us) = (position.after(mv), position.side_to_move());
     let is_lost =
-        |piece: &PlacedPiece| Gain::of(position, line, !us).is_some_and(|loss| loss.victim == *piece);
+        |piece: &PlacedPiece| Gain::lasting(position, line, !us).is_some_and(|loss| loss.victim == *piece);
     let is_safe = |piece: &PlacedPiece| {
         let square = if mv.from == piece.square { mv.to } else { piece.square };
         !after.is_check() && after.move_set().iter().all(|reply| after.victim(reply) != Some(square))
@@ -264,7 +265,7 @@ fn aim(position: &Position, line: &[Move], control: &Control) -> Option<String> 
             .quickest(&passed, 2)
             .map(|(_, threat)| passed.san(threat))
     };
-    if let Some(gain) = Gain::of(position, line, us) {
+    if let Some(gain) = Gain::lasting(position, line, us) {
         let is_free =
             !position.trapped().has(gain.victim.square) && royal_exception(position, &gain).is_none();
         let is_trapped_now = after.trapped().has(gain.victim.square);

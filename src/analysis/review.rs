@@ -21,7 +21,7 @@ const SINGLE_MOVE_PLIES: usize = 3;
 /// Each deeper look has this many times the nodes of the one before, up to `DEEPEST` times the first's.
 const GROWTH: u64 = 4;
 const DEEPEST: u64 = 64;
-/// A move that seems to lose less than this share of an inaccuracy asks for no deeper look.
+/// A move that seems to lose or gain less than this share of an inaccuracy asks for no deeper look.
 const HARMLESS: f64 = 0.75;
 /// In standard deviations. Without it, a move that stays on the blunder line would take the whole budget.
 const LEAST_DISTANCE: f64 = 0.6;

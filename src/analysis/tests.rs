@@ -118,6 +118,16 @@ fn reason(fen: &str, played: &str, better: &str) -> Reason {
 }
 
 #[test]
+fn an_exchange_is_not_called_a_loss() {
+    let queens = "3qk3/8/8/8/8/8/P7/3QK3 w";
+    // The line ends before the king takes back.
+    assert_eq!(reason(queens, "a3 Qxd1+", "Qe2+").kind, Kind::Other);
+    assert_eq!(reason(queens, "Kf2 Qxd1", "Qe2+").kind, Kind::LosesPiece);
+    let and_a_pawn = reason("3qk3/3b4/8/p7/P7/8/8/3QK3 w", "Qd2 Bxa4 Qxd8+ Kxd8 Kd2", "Qe2+");
+    assert!(and_a_pawn.text.contains("pawn") && !and_a_pawn.text.contains("queen"), "{and_a_pawn:?}");
+}
+
+#[test]
 fn reasons_speak_of_escapes_traps_and_checks() {
     for (fen, played, better, kind, words) in [
         (
@@ -205,8 +215,10 @@ fn annotations_keep_the_authors_and_do_not_pile_up() {
     assert_eq!(annotated(&alike), alike);
 
     let position = annotated("[FEN \"6k1/5ppp/8/8/8/8/8/3R2K1 w\"] {White to play.} *");
-    assert!(position.contains("White to play. Rd8# is mate."), "{position}");
+    assert!(position.contains("White to play. Best play: 1. Rd8# (Rd8# is mate.)"), "{position}");
     assert_eq!(annotated(&position), position);
+    let outdated = position.replace("1. Rd8# (Rd8# is mate.)", "1. Kf2 h6 (Kf2 saves time.) Really?");
+    assert_eq!(annotated(&outdated), annotated(&position.replace("to play.", "to play. Really?")));
 }
 
 /// Prints the scale that best predicts the results of self-play, and how the shipped one does.
