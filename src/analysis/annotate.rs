@@ -7,7 +7,7 @@ use super::reason::purpose;
 use super::review::Review;
 use super::view::{Eval, Step, numbered};
 use crate::engine::{Control, Score};
-use crate::rules::GameTree;
+use crate::rules::{Game, GameTree, Position};
 
 /// The words that a review adds open with one of these and end with `CLOSING`, so that the next can replace them.
 const VERDICTS: [(Judgement, &str, u8); 3] = [
@@ -35,8 +35,9 @@ pub fn annotate(tree: &mut GameTree, review: &Review, plies: &[Assessment]) {
         if !look.line.is_empty() {
             ours = format!("{}{} ({ours})", BEST_PLAY[0], numbered(position, &look.line));
         }
-        let mut kept = without_score(&old.comment).replace(&ours, "");
-        if was_reviewed && let Some(span) = old_best_play(&kept) {
+        let mut kept = without_score(&old.comment);
+        let same = kept.rfind(&ours).map(|start| start..start + ours.len());
+        if was_reviewed && let Some(span) = same.or_else(|| old_best_play(position, &kept)) {
             kept.replace_range(span, "");
         }
         let words = [score(Eval::new(look.score, position.side_to_move())), kept, ours];
@@ -82,11 +83,19 @@ fn old_verdict(tree: &GameTree, node: usize, comment: &str) -> Option<(Range<usi
     is_offered.then_some((comment[..end].rfind(opening)?..end + CLOSING.len(), glyph))
 }
 
-/// Where an earlier review's words stand in the comment on a position.
-fn old_best_play(comment: &str) -> Option<Range<usize>> {
+/// Where an earlier review's words stand in the comment on a position. An author may write alike, so they must
+/// hold a legal line, set out as a review sets it out.
+fn old_best_play(position: &Position, comment: &str) -> Option<Range<usize>> {
     let [opening, closing] = BEST_PLAY;
-    let start = comment.rfind(opening)?;
-    Some(start..start + comment[start..].find(closing)? + closing.len())
+    comment.rmatch_indices(opening).find_map(|(start, _)| {
+        let end = start + comment[start..].find(closing)?;
+        let (line, _) = comment[start + opening.len()..end].split_once(" (")?;
+        let mut game = Game::new(position.clone());
+        for word in line.split(' ').filter(|word| !word.ends_with('.')) {
+            game.push(game.position().parse_move(word).ok()?).ok()?;
+        }
+        (numbered(position, game.moves()) == line).then_some(start..end + closing.len())
+    })
 }
 
 fn score(eval: Eval) -> String {

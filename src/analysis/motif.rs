@@ -68,18 +68,19 @@ fn recapture(before: &Position, mv: Move) -> Option<Move> {
     after.move_set().iter().find(|&reply| after.victim(reply) == Some(mv.to))
 }
 
-/// Leaves out each pair of captures in which the sides lose the same worth.
-fn without_exchanges(captures: Vec<(usize, PlacedPiece)>) -> Vec<(usize, PlacedPiece)> {
-    let mut left: Vec<(usize, PlacedPiece)> = Vec::new();
-    for (index, victim) in captures {
-        let is_match =
-            |other: PlacedPiece| other.color != victim.color && worth(other.piece) == worth(victim.piece);
-        match left.iter().rposition(|&(_, other)| is_match(other)) {
-            Some(earlier) => drop(left.remove(earlier)),
-            None => left.push((index, victim)),
-        }
+/// Leaves out each pair of captures in which the sides lose the same worth: first those on one square, then the
+/// nearest in time.
+fn without_exchanges(mut captures: Vec<(usize, PlacedPiece)>) -> Vec<(usize, PlacedPiece)> {
+    loop {
+        let pairs = captures.iter().flat_map(|&early| captures.iter().map(move |&late| (early, late)));
+        let exchange = pairs
+            .filter(|((early, one), (late, other))| {
+                early < late && one.color != other.color && worth(one.piece) == worth(other.piece)
+            })
+            .min_by_key(|((early, one), (late, other))| (one.square != other.square, late - early));
+        let Some(((early, _), (late, _))) = exchange else { return captures };
+        captures.retain(|&(index, _)| index != early && index != late);
     }
-    left
 }
 
 /// Why the side to move may not take the piece that checks it, as it could in chess.

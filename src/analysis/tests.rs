@@ -125,6 +125,12 @@ fn an_exchange_is_not_called_a_loss() {
     assert_eq!(reason(queens, "Kf2 Qxd1", "Qe2+").kind, Kind::LosesPiece);
     let and_a_pawn = reason("3qk3/3b4/8/p7/P7/8/8/3QK3 w", "Qd2 Bxa4 Qxd8+ Kxd8 Kd2", "Qe2+");
     assert!(and_a_pawn.text.contains("pawn") && !and_a_pawn.text.contains("queen"), "{and_a_pawn:?}");
+
+    let game =
+        tree("[TrapRules \"orthodox\"] 1. Nc3 e6 2. Nb5 Nf6 3. d4 Nc6 4. Bg5 a6 5. Nxc7+ Qxc7 6. Bxf6 gxf6")
+            .game();
+    let text = purpose(&game.positions()[9], Score::Centipawns(0), &game.moves()[9..], &Control::new());
+    assert_eq!(text, "Qxc7 wins the knight on c7.");
 }
 
 #[test]
@@ -219,6 +225,11 @@ fn annotations_keep_the_authors_and_do_not_pile_up() {
     assert_eq!(annotated(&position), position);
     let outdated = position.replace("1. Rd8# (Rd8# is mate.)", "1. Kf2 h6 (Kf2 saves time.) Really?");
     assert_eq!(annotated(&outdated), annotated(&position.replace("to play.", "to play. Really?")));
+    for words in ["Best play: find it! (I missed it.)", "Best play: 1. Rd8# Mine (it is pretty.)"] {
+        let without_ours = annotated(&position.replace("Best play: 1. Rd8# (Rd8# is mate.)", words));
+        assert!(without_ours.replace('\n', " ").contains(words), "{without_ours}");
+        assert_eq!(annotated(&without_ours), without_ours);
+    }
 }
 
 /// Prints the scale that best predicts the results of self-play, and how the shipped one does.
