@@ -129,6 +129,8 @@ test("members are challenged on any screen, and a rated game shows in their resu
   await titleBecomes(bob, /^\(1\) Your turn/);
   await bob.isPictured("people-alert");
   await bob.enters(bob.link("Your turn against Ann"));
+  // The lesson also says "Your move" and takes typed moves, until the game replaces it.
+  await bob.reads("Game with Ann");
   await play(bob, ann, "Nf6");
   await bob.press("Takeback");
   await bob.enters(bob.button("Go on"));
