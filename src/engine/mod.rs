@@ -35,7 +35,8 @@ mod search;
 mod table;
 pub(crate) mod tables;
 mod think;
-pub(crate) mod uci;
+#[doc(hidden)]
+pub mod uci;
 
 pub use budget::{Budget, Clock};
 pub use control::Control;
