@@ -8,6 +8,7 @@ use anyhow::{Context, anyhow};
 use super::exit;
 use crate::daemon::{Archive, Selection};
 use crate::store::Cause;
+use crate::translate::parse_duration;
 use crate::wire::{GameId, UserId};
 
 const DAY: Duration = Duration::from_secs(24 * 60 * 60);
@@ -86,7 +87,12 @@ fn span(text: &str, now: Duration) -> Option<Span> {
         "today" => (midnight, DAY),
         "yesterday" => (midnight.saturating_sub(DAY), DAY),
         _ if text.as_bytes().get(4) != Some(&b'-') => {
-            let ago = humantime::parse_duration(text.trim_end_matches(" ago")).ok()?;
+            let length = text.trim_end_matches(" ago");
+            // A bare number is more likely a year or a count of days than of seconds.
+            if length.parse::<f64>().is_ok() {
+                return None;
+            }
+            let ago = parse_duration(length).ok()?;
             (now.saturating_sub(ago), Duration::ZERO)
         }
         _ => match stamp.len() {

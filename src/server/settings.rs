@@ -10,6 +10,7 @@ use serde::{Deserialize, Deserializer, Serialize, de};
 
 use super::auth::Caller;
 use super::domain::Kind;
+use crate::translate::parse_duration;
 
 /// Where the server listens and whom it believes.
 #[derive(Debug, Clone, Default, PartialEq, Deserialize)]
@@ -120,11 +121,11 @@ impl Limits {
 
 fn duration<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<Duration>, D::Error> {
     let text = String::deserialize(deserializer)?;
-    humantime::parse_duration(text.trim())
-        .ok()
-        .filter(|duration| (1..=365 * 86_400).contains(&duration.as_secs()))
-        .map(Some)
-        .ok_or_else(|| de::Error::custom(format!("{text:?} is not a time from \"1s\" to \"365d\"")))
+    let duration = parse_duration(&text).map_err(de::Error::custom)?;
+    if !(1..=365 * 86_400).contains(&duration.as_secs()) {
+        return Err(de::Error::custom(format!("{text:?} is not a time from \"1s\" to \"365d\"")));
+    }
+    Ok(Some(duration))
 }
 
 /// A value that `[serve]` cannot take.

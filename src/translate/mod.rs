@@ -1,10 +1,12 @@
 //! Says what [`rules`] knows in the terms of the API, of chat and of PGN, for the bot and the built-in
 //! server alike.
 
+mod duration;
 mod pgn;
 
 use std::fmt::Display;
 
+pub use self::duration::parse_duration;
 pub use self::pgn::{Heading, clock_comment, date_and_time, result_tag, termination, time_of};
 use crate::{rules, wire};
 

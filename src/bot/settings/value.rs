@@ -8,6 +8,7 @@ use serde::de::Error;
 use serde::{Deserialize, Deserializer};
 
 use crate::engine::Level;
+use crate::translate::parse_duration;
 use crate::wire::{Speed, TimeControl};
 
 pub(super) const SPEEDS: [Speed; 4] = [Speed::Bullet, Speed::Blitz, Speed::Rapid, Speed::Classical];
@@ -49,14 +50,7 @@ impl<'de> Deserialize<'de> for Difficulty {
 
 /// `"90s"`, `"2m"` and the like, or a bare number of seconds.
 pub(super) fn duration<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Duration, D::Error> {
-    let text = String::deserialize(deserializer)?;
-    let duration = match text.parse() {
-        Ok(seconds) => Duration::try_from_secs_f64(seconds).ok(),
-        // In lower case, because "2M" would otherwise mean two months.
-        Err(_) => humantime::parse_duration(&text.to_lowercase()).ok(),
-    };
-    let advice = r#"write it like "500ms", "30s", "2m" or "7d""#;
-    duration.ok_or_else(|| Error::custom(format!("{text:?} is not a length of time; {advice}")))
+    parse_duration(&String::deserialize(deserializer)?).map_err(Error::custom)
 }
 
 pub(super) fn some_duration<'de, D: Deserializer<'de>>(

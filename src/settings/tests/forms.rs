@@ -113,3 +113,14 @@ fn the_server_ignores_a_bad_lichess_table() {
     assert!(machine.load(Role::Server).is_ok());
     assert!(machine.load(Role::Bot).is_err());
 }
+
+#[test]
+fn every_key_reads_a_length_of_time_in_the_same_way() {
+    for text in ["\"10m\"", "\"10M\"", "\" 10 Minutes \"", "600"] {
+        let config = format!("serve.limits.guest_absence = {text}\nshutdown.drain = {text}");
+        let settings = Machine::with_config(config).settings();
+        let ten_minutes = std::time::Duration::from_secs(600);
+        assert_eq!(settings.serve.limits.guest_absence, Some(ten_minutes), "{text}");
+        assert_eq!(settings.shutdown.drain, ten_minutes, "{text}");
+    }
+}
