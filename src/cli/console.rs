@@ -1,13 +1,13 @@
 //! The operator's side of a running `run` or `serve`: signals and the control socket, as one sequence.
 
 use tokio::sync::mpsc;
-use tracing::error;
+use tracing::{error, warn};
 
 use super::Global;
 use super::signals::{Signal, Signals};
 use crate::control::{Answer, Identity, Listener, Reply, Request};
 use crate::daemon::Order;
-use crate::settings::{Role, Settings};
+use crate::settings::{Environment, Role, Settings};
 
 /// How many orders may wait for the bot.
 pub(super) const BACKLOG: usize = 32;
@@ -40,6 +40,9 @@ impl<'a> Console<'a> {
         signals: Signals,
         orders: Option<mpsc::Sender<Order>>,
     ) -> Self {
+        if let Some(warning) = Environment::of_this_process().ignored_variables_warning() {
+            warn!("{warning}");
+        }
         let config = settings.file.as_ref().map(|file| file.canonicalize().unwrap_or_else(|_| file.clone()));
         let identity = Identity { config, serves: role == Role::Server, has_bot: orders.is_some() };
         Self { global, role, identity, signals, listener: Listener::start(&settings.state_dir), orders }

@@ -39,6 +39,8 @@ use clap::{CommandFactory, Parser, Subcommand};
 
 use global::Global;
 
+use crate::settings::Environment;
+
 const AFTER_HELP: &str = "\
 With no command, trapchess serves: open the address that it prints, and play.
 
@@ -92,6 +94,12 @@ pub fn main() -> ExitCode {
     };
     if global.file().is_some() && matches!(&command, Command::Lab(args) if !args.reads_config()) {
         eprintln!("note: this command takes no settings from the config file");
+    }
+    // `run` and `serve` put the warning in their log.
+    if !matches!(command, Command::Run(_) | Command::Serve(_) | Command::Uci(_) | Command::Generate(_))
+        && let Some(warning) = Environment::of_this_process().ignored_variables_warning()
+    {
+        logging::say(&format!("warning: {warning}"));
     }
     exit::report(match command {
         Command::Serve(args) => serve::run(args, &global),

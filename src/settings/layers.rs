@@ -4,14 +4,8 @@ use std::path::Path;
 
 use config::{FileFormat, Format, Map, Value, ValueKind};
 
+use super::variables::{self, Variable};
 use super::{Environment, Error, redact, text};
-
-const PREFIX: &str = "TRAPCHESS_";
-/// Has our prefix but is no key: scripts name the binary with it.
-const NOT_A_KEY: &str = "TRAPCHESS_BIN";
-
-/// How deep tables nest, as in `serve.limits`.
-const DEEPEST_TABLE: usize = 2;
 
 /// The values of one table, by key.
 pub(super) type Table = Map<String, Value>;
@@ -101,20 +95,11 @@ fn normalise(table: Table) -> Result<Table, String> {
     Ok(normal)
 }
 
-/// The variables that are settings, each with its dotted key: `TRAPCHESS_LICHESS__URL` is `lichess.url`.
-fn variables(environment: &Environment) -> impl Iterator<Item = (&str, String, &str)> {
-    environment.variables.keys().filter(|name| *name != NOT_A_KEY).filter_map(|name| {
-        let key =
-            name.strip_prefix(PREFIX)?.to_lowercase().replace('.', "_").replacen("__", ".", DEEPEST_TABLE);
-        Some((name.as_str(), key, environment.variable(name)?))
-    })
-}
-
 /// The name of the variable that sets `key`, or a key in the table `key`.
 pub(super) fn variable_for<'a>(key: &str, environment: &'a Environment) -> Option<&'a str> {
     let is_within =
         |set: &str| set.strip_prefix(key).is_some_and(|rest| rest.is_empty() || rest.starts_with('.'));
-    variables(environment).find(|(_, set, _)| is_within(set)).map(|(name, ..)| name)
+    variables::settings(environment).find(|variable| is_within(&variable.key)).map(|variable| variable.name)
 }
 
 /// Lays the variables over a file's values. `found` is that file, unless it was named.
@@ -123,7 +108,7 @@ pub(super) fn assemble(mut table: Table, found: Option<&Path>, environment: &Env
     if found.is_some_and(|file| environment.is_closed_service(file)) {
         table.remove("state_dir");
     }
-    for (_, key, value) in variables(environment) {
+    for Variable { key, value, .. } in variables::settings(environment) {
         if let Some((table, name)) = holder(&mut table, &key) {
             table.insert(name.to_owned(), value.into());
         }

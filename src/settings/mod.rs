@@ -14,6 +14,7 @@ mod sample;
 mod secret;
 mod text;
 mod token;
+mod variables;
 
 #[cfg(test)]
 mod tests;

@@ -48,6 +48,54 @@ fn a_mistake_in_a_variable_names_the_variable() {
 }
 
 #[test]
+fn a_variable_of_other_software_is_ignored_with_a_warning() {
+    let of_services =
+        ["", "SERVE_", "STATUS_", "LICHESS_", "BOT_", "STATE_", "RULES_"].into_iter().flat_map(|service| {
+            [
+                "PORT",
+                "SERVICE_HOST",
+                "SERVICE_PORT",
+                "SERVICE_PORT_HTTP",
+                "PORT_8642_TCP",
+                "PORT_8642_TCP_ADDR",
+            ]
+            .map(|suffix| format!("{service}{suffix}"))
+        });
+    let others = ["VERSION", "IMAGE", "NAME", "HOME", "PAGE", "ENV_PATH", "DEPLOY_TOKEN", "CI__RUNNER"];
+    for name in of_services.chain(others.map(String::from)).map(|name| format!("TRAPCHESS_{name}")) {
+        let machine = Machine::new().variable(&name, "tcp://10.0.0.1:8642");
+        assert_eq!(machine.meaning(Role::Server), Machine::new().meaning(Role::Server), "{name}");
+        assert!(machine.environment.ignored_variables_warning().unwrap().ends_with(&name));
+    }
+    let ours = Machine::new().variable("TRAPCHESS_DIFFICULTY", "3").variable("TRAPCHESS_BIN", "trapchess");
+    assert_eq!(ours.environment.ignored_variables_warning(), None);
+}
+
+#[test]
+fn a_variable_that_nearly_names_a_key_is_an_error() {
+    for name in [
+        "DIFICULTY",
+        "DIFFICULTY_LEVEL",
+        "RULE",
+        "STATEDIR",
+        "STATE_DIRECTORY",
+        "MAX_GAMES",
+        "MAX_GMAES",
+        "CHALLENGE__MAX_GAMES",
+        "CHALLENGES_MAX_GAMES",
+        "SERVE_LISTEN",
+        "SERVE__PORT",
+        "SERVE_LIMITS_GAMES_PER_GUEST",
+        "ENGINE__SPEED",
+        "TOKEN",
+    ] {
+        let name = format!("TRAPCHESS_{name}");
+        let complaint = Machine::new().variable(&name, "1").complaint();
+        assert!(complaint.starts_with(&name) && complaint.contains("unknown key"), "{complaint}");
+    }
+}
+
+#[test]
 fn a_token_in_the_wrong_place_is_never_repeated() {
     let places = [
         "TOKEN",
@@ -80,7 +128,7 @@ fn a_file_that_is_no_config_is_refused() {
     assert!(Machine::with_config(vec![b'#'; 300_000]).complaint().contains("larger than 256 KiB"));
     assert!(Machine::with_config(b"SQLite format 3\0").complaint().contains("not UTF-8 text"));
     assert!(Machine::with_config(format!("a = {}", "[".repeat(100_000))).complaint().contains("line 1"));
-    let deep = Machine::new().variable(&format!("TRAPCHESS_{}", "A__".repeat(30_000)), "1");
+    let deep = Machine::new().variable(&format!("TRAPCHESS_SERVE__{}", "A__".repeat(30_000)), "1");
     assert!(deep.complaint().contains("unknown key"));
 }
 

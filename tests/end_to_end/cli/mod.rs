@@ -6,3 +6,4 @@ mod conventions;
 mod init;
 #[cfg(unix)]
 mod service;
+mod variables;
