@@ -15,6 +15,8 @@ mod rehearsal;
 pub mod scripted;
 #[cfg(unix)]
 mod service;
+#[cfg(target_os = "linux")]
+mod terminal;
 
 use std::io::{Read, Write};
 use std::net::TcpStream;
