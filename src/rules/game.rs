@@ -104,7 +104,12 @@ impl Game {
     /// # Errors
     /// If it is not one.
     pub fn push(&mut self, mv: Move) -> Result<(), MoveError> {
-        self.positions.push(self.position().checked_after(mv)?);
+        let next = self.position().checked_after(mv)?;
+        // A server holds many long games, so the list grows by an eighth where `push` would double it.
+        if self.positions.len() == self.positions.capacity() {
+            self.positions.reserve_exact(self.positions.len() / 8 + 8);
+        }
+        self.positions.push(next);
         self.moves.push(mv);
         Ok(())
     }

@@ -176,6 +176,16 @@ fn a_game_past_a_limit_is_refused() {
 }
 
 #[test]
+fn the_game_after_one_that_is_too_long_is_still_read() {
+    for separator in ["1-0 ", "\n", "\n[Event \"Next\"]\n"] {
+        let text = format!("1. e4 {} {separator}1. d4 d5 2. c4", "$1 ".repeat(100_100));
+        let games = read(&text);
+        assert_eq!(*games[0].as_ref().unwrap_err().fault, PgnFault::TooLong);
+        assert_eq!((games.len(), games[1].as_ref().unwrap().game().uci()), (2, OPENING.to_owned()));
+    }
+}
+
+#[test]
 fn our_own_pgn_is_read_with_its_start_and_the_rules_in_force() {
     let from_position = game("r3k3/8/8/8/8/8/8/4K2R b Kq - 3 20", Rules::Original, "O-O-O O-O");
     let broken = game("startpos", Rules::Final, "Nc3 Nf6 Ne4 Nxe4 d3");

@@ -45,22 +45,28 @@ pub struct PgnReader<'a> {
     start: Position,
     heeds_rules_tag: bool,
     games: usize,
+    /// The game that was last refused as too long, while the rest of it has yet to be skipped.
+    unfinished: Option<Sheet>,
 }
 
 /// The tokens of one game.
-#[derive(Default)]
+#[derive(Debug, Clone, Default)]
 struct Sheet {
     tags: Vec<(String, String)>,
     moves: Vec<Lexeme>,
     /// The line of the FEN, or else the first.
     line: usize,
     is_too_long: bool,
+    /// How many variations are open after the last token.
+    depth: usize,
+    has_words: bool,
+    has_first_move: bool,
 }
 
 impl<'a> PgnReader<'a> {
     /// A game starts from `start` unless it has a FEN, and under its rules unless it has a `TrapRules` tag.
     pub fn new(text: &'a str, start: Position) -> Self {
-        Self { tokens: Lexer::new(text).peekable(), start, heeds_rules_tag: true, games: 0 }
+        Self { tokens: Lexer::new(text).peekable(), start, heeds_rules_tag: true, games: 0, unfinished: None }
     }
 
     /// Reads every game under the rules of `start`, whatever its tags say.
@@ -69,35 +75,45 @@ impl<'a> PgnReader<'a> {
         Self { heeds_rules_tag: false, ..self }
     }
 
-    /// A game ends with its result, or where the next one's tags, position or first move begin.
+    /// Returns a game that is too long as soon as that is known. Its rest is read only if another is asked for.
     fn next_sheet(&mut self) -> Option<Sheet> {
+        if let Some(mut unfinished) = self.unfinished.take() {
+            while self.read_token(&mut unfinished) {}
+        }
         let mut sheet = Sheet { line: self.tokens.peek()?.line, ..Sheet::default() };
-        let (mut depth, mut has_words, mut has_first_move) = (0_usize, false, false);
-        while let Some(next) = self.tokens.peek() {
-            let opens_game = match &next.token {
-                Token::Tag(name, _) => {
-                    has_words || (["Event", "FEN"].contains(&&**name) && sheet.tag(name).is_some())
-                }
-                Token::Fen(_) => has_words || sheet.tag("FEN").is_some(),
-                Token::Number(1, false) => has_first_move && depth == 0 && next.starts_line,
-                _ => false,
-            };
-            let Some(lexeme) = self.tokens.next_if(|_| !opens_game) else { break };
-            let is_last = matches!(lexeme.token, Token::Result(_)) && depth == 0;
-            match lexeme.token {
-                Token::Open => depth += 1,
-                Token::Close => depth = depth.saturating_sub(1),
-                Token::Word(_) | Token::Unclosed(_) => has_words = true,
-                Token::Number(number, _) => has_first_move |= number == 1,
-                _ => {}
-            }
-            sheet.add(lexeme);
-            if is_last {
+        while self.read_token(&mut sheet) {
+            if sheet.is_too_long {
+                sheet.moves = Vec::new();
+                self.unfinished = Some(sheet.clone());
                 break;
             }
         }
         sheet.unwrap_list();
         Some(sheet)
+    }
+
+    /// Adds the next token to the game, and returns whether the game goes on. A game ends with its result, or
+    /// where the next one's tags, position or first move begin.
+    fn read_token(&mut self, sheet: &mut Sheet) -> bool {
+        let opens_game = |next: &Lexeme| match &next.token {
+            Token::Tag(name, _) => {
+                sheet.has_words || (["Event", "FEN"].contains(&&**name) && sheet.tag(name).is_some())
+            }
+            Token::Fen(_) => sheet.has_words || sheet.tag("FEN").is_some(),
+            Token::Number(1, false) => sheet.has_first_move && sheet.depth == 0 && next.starts_line,
+            _ => false,
+        };
+        let Some(lexeme) = self.tokens.next_if(|next| !opens_game(next)) else { return false };
+        let is_last = matches!(lexeme.token, Token::Result(_)) && sheet.depth == 0;
+        match lexeme.token {
+            Token::Open => sheet.depth += 1,
+            Token::Close => sheet.depth = sheet.depth.saturating_sub(1),
+            Token::Word(_) | Token::Unclosed(_) => sheet.has_words = true,
+            Token::Number(number, _) => sheet.has_first_move |= number == 1,
+            _ => {}
+        }
+        sheet.add(lexeme);
+        !is_last
     }
 
     fn start_of(&self, sheet: &Sheet) -> Result<(Position, Vec<FenNote>), PgnFault> {

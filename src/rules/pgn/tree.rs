@@ -96,10 +96,11 @@ impl GameTree {
     /// Adds to a node's comment. [`ORTHODOX_FROM_HERE`] changes the rules for the moves added later.
     pub fn add_comment(&mut self, node: usize, text: &str) {
         let node = &mut self.nodes[node];
+        let start = node.comment.len();
         for word in text.split_whitespace() {
             node.comment.extend([if node.comment.is_empty() { "" } else { " " }, word]);
         }
-        if text.split_whitespace().collect::<Vec<_>>().join(" ").contains(ORTHODOX_FROM_HERE) {
+        if node.comment[start..].contains(ORTHODOX_FROM_HERE) {
             node.position = node.position.with_rules(Rules::Orthodox);
         }
     }

@@ -1,5 +1,7 @@
 //! Finds the fields of a FEN in what surrounds it: a label, a tag, quotes, a link, EPD's operations.
 
+use super::word::MAX_WORD_BYTES;
+
 /// What separates fields, in a link or in prose.
 const GAPS: &str = "_+\"'`“”„‘’«»*()[]<>{}=:,\u{feff}\u{200b}";
 /// What ends the fields: EPD's operations, or the next parameter of a link.
@@ -66,6 +68,9 @@ impl FenText {
         }
         let mut fields = 0;
         for (word, word_end) in words.filter(|(word, _)| !word.is_empty()) {
+            if word.len() > MAX_WORD_BYTES {
+                break;
+            }
             let word = plain(word);
             let word = word.split(ENDS).next()?.trim_end_matches(|c| GAPS.contains(c));
             let word = word.strip_suffix("[/fen").unwrap_or(word);
@@ -111,7 +116,7 @@ fn without_address(word: &str) -> String {
 
 /// A faulty board counts too, so that its fault is named, unless it could be a link or a date.
 fn holds_board(word: &str) -> bool {
-    if !word.contains(['/', '%']) {
+    if word.len() > MAX_WORD_BYTES || !word.contains(['/', '%']) {
         return false;
     }
     let word = plain(word);

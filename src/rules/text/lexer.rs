@@ -61,6 +61,17 @@ fn opens_with_move(text: &str) -> bool {
     matches!(first, Some(Token::Word(word)) if is_move_shaped(&word) || word == "--")
 }
 
+/// Undoes the two escapes of a tag's value, for a quote and for a backslash.
+fn unescape(value: &str) -> String {
+    let mut text = String::with_capacity(value.len());
+    let mut chars = value.chars().peekable();
+    while let Some(c) = chars.next() {
+        let escaped = chars.next_if(|&next| c == '\\' && matches!(next, '\\' | '"'));
+        text.push(escaped.unwrap_or(c));
+    }
+    text
+}
+
 impl<'a> Lexer<'a> {
     pub fn new(text: &'a str) -> Self {
         Self { rest: text, line: 1, starts_line: true, after_gap: true, depth: 0, ready: VecDeque::new() }
@@ -212,9 +223,8 @@ impl<'a> Lexer<'a> {
         let length = rest.len() - value.len() + end + usize::from(value[end..].starts_with(']'));
         let text = value[..end].trim();
         let text = text.strip_prefix(QUOTES).map_or(text, |text| text.strip_suffix(QUOTES).unwrap_or(text));
-        let parts: Vec<String> = text.split("\\\\").map(|part| part.replace("\\\"", "\"")).collect();
         self.depth = 0;
-        self.take(length, [Token::Tag(name.to_owned(), parts.join("\\"))]);
+        self.take(length, [Token::Tag(name.to_owned(), unescape(text))]);
         true
     }
 

@@ -2,6 +2,12 @@
 //!
 //! A word is dropped only if it is known to be no move. Any other is passed on, to be refused by name.
 
+use super::excerpt::excerpt;
+
+/// A longer word is neither a move nor a link to a position, so it is not taken apart.
+pub const MAX_WORD_BYTES: usize = 2048;
+/// No notation needs more characters for a move.
+const MAX_MOVE_CHARS: usize = 12;
 /// A longer number with no dot after it is more likely a year, or a move in numeric notation.
 const LONGEST_BARE_NUMBER: usize = 3;
 const DASHES: [char; 5] = ['‐', '‑', '–', '—', '−'];
@@ -56,6 +62,9 @@ pub enum Token {
 
 /// The tokens that a word is made of.
 pub fn tokens(word: &str) -> Vec<Token> {
+    if word.len() > MAX_WORD_BYTES {
+        return vec![Token::Word(excerpt(word))];
+    }
     let word = word.replace(DASHES, "-");
     if let Some(result) = result(word.trim_end_matches('.')) {
         return vec![Token::Result(result)];
@@ -148,15 +157,14 @@ fn bare_move(text: &str) -> &str {
 
 /// Whether a word could be a move in some notation, or a slip for one, rather than prose.
 pub fn is_move_shaped(word: &str) -> bool {
-    let letters: Vec<char> = word.chars().collect();
+    let letters: Vec<char> = word.chars().take(MAX_MOVE_CHARS + 1).collect();
+    if letters.len() > MAX_MOVE_CHARS {
+        return false;
+    }
     let names_square = letters.windows(2).any(|pair| pair[0].is_alphabetic() && pair[1].is_ascii_digit());
     let is_capture = matches!(word.split_once('x'), Some((a, b))
         if [a, b].iter().all(|side| side.starts_with(['K', 'Q', 'R', 'B', 'N', 'P'])));
     let is_short_capture = matches!(letters[..], ['a'..='h', 'x' | ':', 'a'..='h']);
     let lower = word.to_ascii_lowercase().replace('0', "o").replace('-', "");
-    letters.len() <= 12
-        && (names_square
-            || is_capture
-            || is_short_capture
-            || ["oo", "ooo", "castles"].contains(&lower.as_str()))
+    names_square || is_capture || is_short_capture || ["oo", "ooo", "castles"].contains(&lower.as_str())
 }

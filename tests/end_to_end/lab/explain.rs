@@ -68,3 +68,20 @@ fn uci_finishes_a_search_that_was_piped_in() {
     let output = run_with_input(Home::new().command(["uci"]), script).success().stdout;
     assert!(output.contains("uciok\n") && output.ends_with("bestmove e4d6\n"), "{output}");
 }
+
+/// Each character of these could become a token, which takes many times the memory of the text.
+#[cfg(target_os = "linux")]
+#[test]
+fn a_huge_text_within_the_size_limit_is_refused_in_little_memory() {
+    let home = Home::new();
+    for (start, filler, mebibytes, error) in [
+        ("1. e4", "!", 6, "is not a move"),
+        ("1. e4 ", "! ", 60, "it is too long"),
+        ("a", "/", 16, "is not a move"),
+    ] {
+        home.write("huge.pgn", start.to_owned() + &filler.repeat((mebibytes << 20) / filler.len()));
+        let command = crate::support::limited("-v 262144", &home.command(["explain", "huge.pgn"]));
+        let stderr = crate::support::run(command).exits_with(1).stderr;
+        assert!(stderr.contains(error) && stderr.len() < 200, "{start}{filler}: {stderr:.200}");
+    }
+}
