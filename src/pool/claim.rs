@@ -31,6 +31,8 @@ pub struct Claim {
     /// Level 20 takes what time it is given, can use helper threads, and resumes from the table.
     /// A move at a lower level is over in milliseconds.
     pub full_strength: bool,
+    /// A move at a level that needs about a millisecond, where the levels just below 20 need tens of them.
+    pub instant: bool,
 }
 
 impl Claim {
@@ -49,7 +51,9 @@ impl Claim {
     /// Whether the two wait in the same line, in which accounts take turns.
     pub fn queues_with(&self, other: &Self) -> bool {
         match (self.kind, other.kind) {
-            (Kind::Move { .. }, Kind::Move { .. }) => self.full_strength == other.full_strength,
+            (Kind::Move { .. }, Kind::Move { .. }) => {
+                (self.full_strength, self.instant) == (other.full_strength, other.instant)
+            }
             (kind, other) => kind == other,
         }
     }

@@ -28,6 +28,9 @@ use self::worker::{Engines, Grant};
 use crate::engine::tables::{self, Tables};
 use crate::engine::{Control, Engine, Level, Report, Request, lines};
 
+/// The levels up to this one search at most a thousand nodes for a move.
+const HIGHEST_INSTANT_LEVEL: u8 = 12;
+
 /// A handle on the threads. They end when the last clone and the last job are dropped.
 ///
 /// An `account` is any name for whoever the work is done for. What the pool has to say of a job is
@@ -91,7 +94,8 @@ impl Pool {
         account: &str,
         mut step: impl FnMut(&mut Engine, &Control) -> T + Send + 'static,
     ) -> Job<T> {
-        let claim = Claim { kind, account: account.into(), budget: None, full_strength: false };
+        let claim =
+            Claim { kind, account: account.into(), budget: None, full_strength: false, instant: false };
         let result = Slot::default();
         let slot = Arc::clone(&result);
         let endings = self.endings.clone();
@@ -113,7 +117,8 @@ impl Pool {
         mut progress: impl FnMut(&Report) + Send + 'static,
     ) -> Job<Report> {
         let full_strength = request.level == Level::MAX;
-        let claim = Claim { kind, account: account.into(), budget: request.budget, full_strength };
+        let instant = request.level.number() <= HIGHEST_INSTANT_LEVEL;
+        let claim = Claim { kind, account: account.into(), budget: request.budget, full_strength, instant };
         let position = request.game.position().clone();
         // The deepest result of the runs so far.
         let best: Slot<Report> = Slot::default();

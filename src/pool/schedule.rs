@@ -27,7 +27,11 @@ const SHORTEST_TURN: Duration = Duration::from_millis(60);
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 enum Rank {
     LastCall(Instant),
+    /// A move below level 20 that is instant or has started. Such a search cannot resume, so an instant move
+    /// overtakes those that wait but does not stop one.
     QuickMove(u64),
+    /// Any other move below level 20.
+    WaitingMove(u64),
     /// By deadline. Those with like deadlines [share] the threads, and a job with a
     /// [loan](super::loan) ranks among them.
     LongMove(Instant),
@@ -89,7 +93,10 @@ impl<K: Copy + Eq> Entry<K> {
             (Some(due), ..) if due <= now + LAST_CALL => Rank::LastCall(due),
             (Some(due), ..) if self.claim.full_strength => Rank::LongMove(due),
             (_, Some(as_if_due), _) => Rank::LongMove(as_if_due),
-            (.., Kind::Move { .. }) => Rank::QuickMove(self.place),
+            (.., Kind::Move { .. }) if self.claim.instant || self.run.is_some() => {
+                Rank::QuickMove(self.place)
+            }
+            (.., Kind::Move { .. }) => Rank::WaitingMove(self.place),
             (.., Kind::Hint) => Rank::Hint(self.place),
             (.., Kind::Analysis) => Rank::Analysis(self.place),
             (.., Kind::Review) => Rank::Review(self.place),

@@ -28,7 +28,7 @@ fn quick_move(soft: u64) -> Claim {
 }
 
 fn spare(kind: Kind) -> Claim {
-    Claim { kind, account: "ann".into(), budget: None, full_strength: true }
+    Claim { kind, account: "ann".into(), budget: None, full_strength: true, instant: false }
 }
 
 fn of(account: &str, claim: Claim) -> Claim {
@@ -88,6 +88,21 @@ fn a_lower_level_takes_one_thread() {
     schedule.submit("weak", quick_move(1000), at(0));
     schedule.submit("strong", a_move(2000), at(0));
     assert_eq!(steps(&mut schedule, 0), ["start weak on 1", "start strong on 3"]);
+}
+
+#[test]
+fn a_low_level_overtakes_waiting_moves_of_higher_levels_but_stops_none() {
+    let mut schedule = Schedule::new(1);
+    for account in ["first", "second", "third"] {
+        schedule.submit(account, of(account, quick_move(1000)), at(0));
+    }
+    assert_eq!(steps(&mut schedule, 0), ["start first on 1"]);
+    schedule.submit("level 1", Claim { instant: true, ..quick_move(1000) }, at(5));
+    assert_eq!(steps(&mut schedule, 5), [""; 0]);
+    schedule.returned("first", true, at(30));
+    assert_eq!(steps(&mut schedule, 30), ["start level 1 on 1"]);
+    schedule.returned("level 1", true, at(31));
+    assert_eq!(steps(&mut schedule, 31), ["start second on 1"]);
 }
 
 #[test]
