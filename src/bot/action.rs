@@ -73,7 +73,8 @@ pub enum Request {
     },
     /// Withdraws a challenge of ours, or aborts its game if that has just begun.
     Cancel(GameId),
-    OnlineBots,
+    /// Which of these accounts are bots and online.
+    OnlineBots(Vec<UserId>),
     /// What has been said in the players' room.
     ChatHistory(GameId),
     Chat {

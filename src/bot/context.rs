@@ -6,10 +6,13 @@ use super::lag::Lag;
 use super::outbox::{self, Outbox};
 use super::traffic::{Need, Sender, Traffic};
 use super::{Action, Failure, Observation, Reply, Request, Ticket, Time};
-use crate::wire::GameId;
+use crate::wire::{Capabilities, GameId};
 
 pub(super) struct Context {
     pub now: Time,
+    /// The time since 1970 at the origin of [`Time`].
+    pub unix_origin: Duration,
+    pub server: Capabilities,
     pub actions: Vec<Action>,
     pub outbox: Outbox,
     pub traffic: Traffic,
@@ -17,6 +20,10 @@ pub(super) struct Context {
     pub lag: Lag,
     /// The account's own preference is known to forbid takebacks.
     pub takebacks_off: bool,
+    /// That preference is known to forbid them in rated games only.
+    pub rated_takebacks_off: bool,
+    /// The server has closed the event stream lately, as it does when another instance connects.
+    pub may_have_rival: bool,
     /// A proposal of ours never showed, so the preference deserves another look.
     pub takeback_blocked: bool,
     pub random: fastrand::Rng,
@@ -24,19 +31,28 @@ pub(super) struct Context {
 }
 
 impl Context {
-    pub fn new(seed: u64, now: Time) -> Self {
+    pub fn new(server: Capabilities, seed: u64, now: Time) -> Self {
         let mut random = fastrand::Rng::with_seed(seed);
         Self {
             now,
+            unix_origin: Duration::ZERO,
+            server,
             actions: Vec::new(),
             outbox: Outbox::new(random.u64(..)),
             traffic: Traffic::default(),
             lag: Lag::default(),
             takebacks_off: false,
+            rated_takebacks_off: false,
+            may_have_rival: false,
             takeback_blocked: false,
             random,
             serial: 0,
         }
+    }
+
+    /// The time since 1970.
+    pub fn unix_time(&self) -> Duration {
+        self.unix_origin + self.now.0
     }
 
     pub fn ticket(&mut self, game: Option<GameId>) -> Ticket {
@@ -76,6 +92,13 @@ impl Context {
             self.observe(Observation::RateLimited);
         }
         self.outbox.answered(ticket, result, self.now);
+    }
+
+    /// Asks for the list of running games, if the server has one.
+    pub fn list_games(&mut self) {
+        if self.server.tracks_games {
+            self.outbox.push(Request::ListGames, self.now);
+        }
     }
 
     pub fn observe(&mut self, observation: Observation) {

@@ -4,13 +4,13 @@ use std::mem;
 use std::sync::Arc;
 use std::time::Duration;
 
-use tracing::info;
+use tracing::{info, warn};
 
 use super::context::Context;
 use super::control::{Endings, Progress};
 use super::feed::{Feed, News};
 use super::game::LiveGame;
-use super::lobby::Lobby;
+use super::lobby::{Lobby, NO_OUTGOING_CHALLENGES};
 use super::outbox::Finished;
 use super::preference::Preference;
 use super::roster::{Roster, Surroundings};
@@ -18,11 +18,11 @@ use super::shutdown::Phase;
 use super::time::{next_after, seconds};
 use super::traffic::Sender;
 use super::{
-    Action, Answer, Control, Event, GameStatus, LobbyState, Record, Reply, Request, Settings, Status, Ticket,
-    Time,
+    Action, Answer, Control, Departure, Event, GameStatus, LobbyState, Record, Reply, Request, Settings,
+    Status, Ticket, Time,
 };
 use crate::engine::Report;
-use crate::wire::{self, Account, GameId};
+use crate::wire::{self, Account, Capabilities, GameId};
 
 /// The requests that the shell makes to log in and to test the token, which count against the budget.
 const LOGIN_REQUESTS: u32 = 2;
@@ -42,8 +42,18 @@ pub struct Bot {
 
 impl Bot {
     /// A bot that starts at its first event, and resumes the `unfinished` games of an earlier run.
-    pub fn new(account: &Account, settings: Settings, seed: u64, unfinished: Vec<Record>, now: Time) -> Self {
-        let mut context = Context::new(seed, now);
+    pub fn new(
+        account: &Account,
+        server: Capabilities,
+        settings: Settings,
+        seed: u64,
+        unfinished: Vec<Record>,
+        now: Time,
+    ) -> Self {
+        let mut context = Context::new(server, seed, now);
+        if !server.outgoing_challenges && !settings.matchmaking.opponents.is_empty() {
+            warn!("matchmaking.opponents has no effect, because {NO_OUTGOING_CHALLENGES}");
+        }
         context.traffic.set_limit(settings.requests_per_minute);
         (0..LOGIN_REQUESTS).for_each(|_| context.traffic.sent(now));
         let mut bot = Self {
@@ -65,6 +75,7 @@ impl Bot {
     /// Gives the bot, before its first event, what it last asked to [keep](Action::Keep), and the time
     /// since 1970.
     pub fn restore(&mut self, state: LobbyState, unix_time: Duration) {
+        self.context.unix_origin = unix_time.saturating_sub(self.context.now.0);
         self.lobby.restore(state, unix_time, self.context.now);
     }
 
@@ -207,6 +218,9 @@ impl Bot {
             Control::Resume => Some(lobby.set_paused(false, context)),
             Control::Block(user) => Some(lobby.block(user, context)),
             Control::Unblock(user) => Some(lobby.unblock(user, settings)),
+            Control::Challenge(_) if !context.server.outgoing_challenges => {
+                Some(Err(NO_OUTGOING_CHALLENGES.to_owned()))
+            }
             Control::Challenge(_) if !self.feed.is_connected() => {
                 Some(Err("the bot is not connected to its server".to_owned()))
             }
@@ -216,9 +230,12 @@ impl Bot {
             Control::End(id) if !self.roster.has(id) => {
                 Some(Err(format!("the bot is not playing a game {id}")))
             }
+            Control::End(id) if !self.roster.may_resign(id) => Some(Err(format!(
+                "game {id} is rated, and resigning within its first ten moves would count as sandbagging"
+            ))),
             Control::End(id) => {
                 self.endings.expect(order, id, context.now);
-                self.visit(id, LiveGame::end);
+                self.visit(id, |game, _| game.end(Departure::Operator));
                 None
             }
         }
@@ -248,6 +265,10 @@ impl Bot {
 
     /// Does everything that is due. One part may make work for another, so this ends when none has any.
     fn advance(&mut self) {
+        if matches!(self.phase, Phase::Draining { .. }) && self.roster.is_taken_over(&self.context) {
+            info!("another instance has taken over the games, so this one stops now");
+            return self.exit();
+        }
         loop {
             while self.step() {}
             self.advance_account();
@@ -289,7 +310,7 @@ impl Bot {
 
     fn advance_account(&mut self) {
         let context = &mut self.context;
-        if let Some(opened) = self.feed.take_replay(context.now) {
+        if let Some(opened) = self.feed.take_replay(context.now).filter(|_| context.server.replaces_streams) {
             self.lobby.replayed(opened);
         }
         self.feed.advance(context);
@@ -319,13 +340,18 @@ impl Bot {
         };
         self.phase = phase;
         if phase == Phase::Gone {
-            self.answer_endings(true);
-            self.lobby.abandon(&mut self.context);
-            self.context.actions.push(Action::Exit);
+            self.exit();
         } else {
             self.warn_opponents(Duration::ZERO);
         }
         phase != Phase::Gone
+    }
+
+    fn exit(&mut self) {
+        self.phase = Phase::Gone;
+        self.answer_endings(true);
+        self.lobby.abandon(&mut self.context);
+        self.context.actions.push(Action::Exit);
     }
 
     fn visit(&mut self, id: GameId, change: impl FnOnce(&mut LiveGame, &mut Context)) {

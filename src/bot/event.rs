@@ -83,13 +83,15 @@ pub enum Failure {
     Refused { status: u16, retry_after: Option<Duration>, message: String },
     /// The day's games between bots are used up, `ours` or the opponent's. It limits nothing else.
     BotCap { ours: bool, wait: Duration },
+    /// The server has not noticed yet that the game's last stream closed, and refuses another until it has.
+    StreamBusy,
 }
 
 impl Failure {
     pub(super) fn status(&self) -> Option<u16> {
         match self {
             Self::Refused { status, .. } => Some(*status),
-            Self::BotCap { .. } | Self::NotSent(_) | Self::Unknown(_) => None,
+            Self::BotCap { .. } | Self::NotSent(_) | Self::Unknown(_) | Self::StreamBusy => None,
         }
     }
 
@@ -115,7 +117,7 @@ impl Failure {
         const LONGEST: Duration = Duration::from_secs(3600);
         match self {
             Self::Refused { retry_after, .. } => retry_after.map(|wait| wait.min(LONGEST)),
-            Self::BotCap { .. } | Self::NotSent(_) | Self::Unknown(_) => None,
+            Self::BotCap { .. } | Self::NotSent(_) | Self::Unknown(_) | Self::StreamBusy => None,
         }
     }
 }
@@ -125,6 +127,9 @@ impl fmt::Display for Failure {
         match self {
             Self::NotSent(cause) | Self::Unknown(cause) => formatter.write_str(cause),
             Self::Refused { status, message, .. } => write!(formatter, "HTTP {status}: {message}"),
+            Self::StreamBusy => {
+                formatter.write_str("the server still has an earlier stream of this game open")
+            }
             Self::BotCap { ours, wait } => {
                 let (who, wait) =
                     (if *ours { "the bot" } else { "the opponent" }, humantime::format_duration(*wait));

@@ -28,6 +28,8 @@ pub enum Refusal {
     TakebacksOff,
     /// The explanation could not be delivered in time.
     Unexplained,
+    /// The bot was mated under the trap rule, too early to resign a rated game.
+    EarlyMate,
 }
 
 impl Refusal {
@@ -59,6 +61,7 @@ impl Refusal {
             Self::LeftStalemate => ("left_stalemate", "a stalemate was not agreed drawn"),
             Self::TakebacksOff => ("takebacks_off", "the bot's own takebacks were off"),
             Self::Unexplained => ("unexplained", "the explanation could not be delivered"),
+            Self::EarlyMate => ("early_mate", "the bot was mated too early to resign a rated game"),
         }
     }
 }

@@ -1,7 +1,8 @@
 //! The account's event stream.
 //!
 //! An open stream may still miss a line. Its every opening begins with the running games and the pending
-//! challenges, and needs no scope beyond playing, so it is replaced every few minutes.
+//! challenges, and needs no scope beyond playing, so it is replaced every few minutes where the server
+//! allows that.
 
 use std::time::Duration;
 
@@ -80,6 +81,7 @@ impl Feed {
             StreamEvent::Unreadable | StreamEvent::Game(_) => return Some(News::Garbled),
             StreamEvent::Ended => {
                 self.evictions += 1;
+                context.may_have_rival = context.server.replaces_streams;
                 if self.evictions == EVICTIONS {
                     warn!(
                         "the server keeps closing the event stream, as it does when a second daemon uses the same \
@@ -106,6 +108,7 @@ impl Feed {
         let now = context.now;
         if self.opened().is_some_and(|opened| now >= opened + UNCONTESTED) {
             self.evictions = 0;
+            context.may_have_rival = false;
         }
         if self.renewal(context).is_some_and(|due| now >= due)
             && context.traffic.request_turn(Sender::Stream(None), Need::Patient, now)
@@ -126,7 +129,8 @@ impl Feed {
 
     /// A working stream is not given up while the server would refuse the next.
     fn renewal(&self, context: &Context) -> Option<Time> {
-        let opened = self.opened().filter(|_| !context.traffic.has_outage())?;
+        let opened =
+            self.opened().filter(|_| context.server.replaces_streams && !context.traffic.has_outage())?;
         Some((opened + RENEWAL).max(context.outbox.paused_until()))
     }
 }

@@ -25,6 +25,12 @@ const OPENING_WINDOW: Duration = seconds(600);
 const FREE_OPENINGS: usize = 12;
 const SLOW_OPENING: Duration = seconds(40);
 
+/// A server that allows one stream for a game notices within seconds that the last one has closed. Until
+/// then the stream is requested at this interval, since the bot's clock may be running.
+const BUSY_RETRY: Duration = millis(300);
+/// After this long, a stream that is still busy counts as a failure like any other.
+const BUSY_WAIT: Duration = seconds(10);
+
 enum State {
     Waiting {
         until: Time,
@@ -56,6 +62,8 @@ pub(super) struct Link {
     problem: Option<String>,
     /// It has been lost since it was last live or woken.
     failing: bool,
+    /// Since when the server has refused the stream because an earlier one is open.
+    busy_since: Option<Time>,
 }
 
 impl Link {
@@ -72,6 +80,7 @@ impl Link {
             openings: VecDeque::new(),
             problem: None,
             failing: false,
+            busy_since: None,
         }
     }
 
@@ -96,6 +105,22 @@ impl Link {
         if let State::Live { since, .. } = self.state { Some(since) } else { None }
     }
 
+    /// When the request was sent for a stream that is not live yet.
+    pub fn opening_since(&self) -> Option<Time> {
+        if let State::Opening { since, .. } = self.state { Some(since) } else { None }
+    }
+
+    pub fn busy_since(&self) -> Option<Time> {
+        self.busy_since
+    }
+
+    /// Puts off the next attempt to open the stream until `moment`.
+    pub fn postpone(&mut self, moment: Time) {
+        if let State::Waiting { until } = &mut self.state {
+            *until = moment.max(*until);
+        }
+    }
+
     fn ticket(&self) -> Option<Ticket> {
         match self.state {
             State::Opening { ticket, .. } | State::Live { ticket, .. } => Some(ticket),
@@ -116,6 +141,7 @@ impl Link {
         if let State::Opening { ticket, .. } = self.state {
             (self.state, self.failing) =
                 (State::Live { ticket, since: context.now, heard: context.now }, false);
+            self.busy_since = None;
             context.traffic.heard(self.game, Ok(()));
             if self.problem.take().is_some() {
                 info!("{} is back", self.name());
@@ -144,8 +170,14 @@ impl Link {
 
     /// The stream has ended, broken or stopped making sense.
     pub fn lose(&mut self, failure: &Failure, context: &mut Context) {
+        let is_busy = *failure == Failure::StreamBusy;
+        context.traffic.heard(self.game, if is_busy { Ok(()) } else { Err(failure) });
+        if is_busy && context.now - *self.busy_since.get_or_insert(context.now) < BUSY_WAIT {
+            self.close(context);
+            self.state = State::Waiting { until: context.now + BUSY_RETRY };
+            return;
+        }
         let mut wait = self.give_up(context);
-        context.traffic.heard(self.game, Err(failure));
         if failure.is_rate_limit() {
             context.rate_limited(failure.retry_after());
             wait = match self.clock {

@@ -260,7 +260,7 @@ fn report(request: &Request, failure: &Failure) {
         }
         Request::ListGames => warn!("could not list the running games: {failure}"),
         Request::Cancel(id) => warn!(challenge = %id, "could not withdraw our challenge: {failure}"),
-        Request::OnlineBots => warn!("could not list the bots online: {failure}"),
+        Request::OnlineBots(_) => warn!("could not find out which bots are online: {failure}"),
         Request::ChatHistory(game) => debug!(%game, "could not read the chat: {failure}"),
         // Whoever asked says what that means.
         Request::Preferences | Request::Challenge { .. } => {}

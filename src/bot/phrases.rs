@@ -8,13 +8,23 @@ use std::time::Duration;
 use super::{Departure, Eval, Refusal};
 use crate::engine::{Level, Score};
 use crate::rules::{Escape, Forbidden, Piece, PlacedPiece, Rules, Square};
-use crate::wire::CHAT_LIMIT;
+use crate::wire::{CHAT_LIMIT, Capabilities};
+
+/// What the server is called at the start of a sentence.
+fn site(server: Capabilities) -> &'static str {
+    if server.is_lichess { "Lichess" } else { "This site" }
+}
 
 /// For the account's biography, which takes 400 characters.
-pub const PROFILE: &str = "I play Trap Chess: chess in which you may capture a piece only if it is trapped, with no \
-    safe square to move to. A queen can always be taken, and a king may take any undefended piece. Casual games \
-    only. Lichess doesn't know this rule, so if you capture a piece that could escape, I ask for a takeback: \
-    please accept it and play another move. Type !help in the chat for more.";
+pub fn profile(server: Capabilities) -> String {
+    format!(
+        "I play Trap Chess: chess in which you may capture a piece only if it is trapped, with no safe square to \
+         move to. A queen can always be taken, and a king may take any undefended piece. Casual games only. {} \
+         doesn't know this rule, so if you capture a piece that could escape, I ask for a takeback: please \
+         accept it and play another move. Type !help in the chat for more.",
+        site(server)
+    )
+}
 
 pub(super) const GREETING: &str =
     "Hi {opponent}! This is Trap Chess: chess with one extra rule. I'm playing at level {level} of 20.";
@@ -26,8 +36,6 @@ pub(super) const RULE: &str = "The rule: you may capture a piece only if it is t
 pub(super) const EXCEPTIONS: &str =
     "Two exceptions: a queen can always be captured, and a king may capture any undefended piece.";
 pub(super) const CHECKS: &str = "Checks work as usual, but a checking piece that isn't trapped can't simply be taken, so mate comes suddenly.";
-pub(super) const TAKEBACKS: &str = "Lichess doesn't know this rule, so if you take a piece that could escape, I'll ask for a takeback and you can play another move.";
-pub(super) const NO_TAKEBACKS: &str = "Lichess doesn't know this rule, and my own takebacks are switched off, so I can't undo a capture that breaks it.";
 pub(super) const HELP_OR_CHESS: &str = "Type !help for more, or !chess to play ordinary chess instead.";
 pub(super) const REFUSED_BEFORE: &str = "You turned that rule down in an earlier game, so if you break it I won't ask for a takeback. \
     Type !trap if you'd like me to ask.";
@@ -36,21 +44,23 @@ pub(super) const FOR_SPECTATORS: &str = "This is Trap Chess: a piece may be capt
 pub(super) const ASK_FOR_HELP: &str = "Type !help to see what you can ask me.";
 
 pub(super) const REMINDER: &str = "Trap Chess has one extra rule: you may capture a piece only if it is trapped, with no safe square to move to.";
-pub(super) const PLEASE_ACCEPT: &str = "Please accept my takeback request: press the tick next to the moves, or in the app the highlighted button in the bottom bar.";
+pub(super) const PLEASE_ACCEPT: &str = "Please accept my takeback request: press the back arrow next to the moves, or in the app the highlighted one in the bottom bar.";
+pub(super) const PLEASE_TAKE_BACK: &str =
+    "Please take that capture back: press your takeback button, the back arrow next to the moves.";
 pub(super) const SEE_TRAPPED: &str = "Type !trapped to see which pieces are trapped.";
 pub(super) const OWN_FORBIDDEN_CAPTURE: &str =
     "Sorry, my move arrived late and broke the trap rule. Let's play ordinary chess from here.";
 
-pub(super) const WELL_PLAYED: &str = "Lichess can't see this mate, so I resign. Well played!";
-pub(super) const PLEASE_RESIGN: &str = "Lichess can't see this mate, so please resign to end the game.";
 pub(super) const STALEMATE: &str = "That's stalemate in Trap Chess: the only moves left capture pieces that aren't \
     trapped.";
-pub(super) const PLEASE_DRAW: &str = "Lichess can't see this stalemate, so please accept my draw offer.";
+pub(super) const RESIGNED_UNSEEN: &str =
+    "I have resigned. If your board still shows the game running, reload the page.";
 
 pub(super) const NO_DRAW: &str = "Thanks, but I'd like to play on.";
 pub(super) const NO_SHOW: &str = "You hadn't moved, so the game was aborted. Challenge me again any time!";
 pub(super) const IDLE: &str =
     "This game has stood still for a long time, so I'm giving it up. Challenge me again any time!";
+pub(super) const TOO_MANY_GAMES: &str = "Sorry, I have too many games open, so I'm closing this one, which has stood still for a while. Challenge me again any time!";
 
 pub(super) const GOING_OFFLINE: &str =
     "Sorry, I have to go offline now. If I'm back in time, I'll pick this game up where we left it.";
@@ -98,20 +108,57 @@ pub(super) fn rule(rules: Rules) -> &'static [&'static str] {
     }
 }
 
+pub(super) fn takebacks(server: Capabilities) -> String {
+    format!(
+        "{} doesn't know this rule, so if you take a piece that could escape, I'll ask for a takeback and you can \
+         play another move.",
+        site(server)
+    )
+}
+
+pub(super) fn no_takebacks(server: Capabilities) -> String {
+    format!(
+        "{} doesn't know this rule, and my own takebacks are switched off, so I can't undo a capture that breaks it.",
+        site(server)
+    )
+}
+
+pub(super) fn well_played(server: Capabilities) -> String {
+    format!("{} can't see this mate, so I resign. Well played!", site(server))
+}
+
+pub(super) fn please_resign(server: Capabilities) -> String {
+    format!("{} can't see this mate, so please resign to end the game.", site(server))
+}
+
+pub(super) fn please_accept_draw(server: Capabilities) -> String {
+    format!("{} can't see this stalemate, so please accept my draw offer.", site(server))
+}
+
+pub(super) fn please_offer_draw(server: Capabilities) -> String {
+    format!(
+        "{} can't see this stalemate, and won't let me offer a draw now. Please offer one, and I'll accept.",
+        site(server)
+    )
+}
+
 /// Why the game cannot go on as Trap Chess, and what follows.
-pub(super) fn refusal(refusal: Refusal, resigning: bool) -> String {
+pub(super) fn refusal(refusal: Refusal, resigning: bool, server: Capabilities) -> String {
+    let site = site(server);
     let cause = match refusal {
         Refusal::Requested => "As you wish.",
         Refusal::Declined => "No takeback, so the capture stands.",
         Refusal::Ignored => "No answer to my takeback request, so the capture stands.",
         Refusal::NotAsked => "I'll let the capture stand.",
-        Refusal::Blocked => "Lichess won't let me ask for a takeback, so the capture stands.",
+        Refusal::Blocked => &format!("{site} won't let me ask for a takeback, so the capture stands."),
         Refusal::Repeated => "You want that capture, so it stands.",
         Refusal::TooMany => "That was the tenth such capture, so it stands.",
         Refusal::LeftMate => "That capture isn't allowed, so the Trap Chess game was mine.",
+        Refusal::LeftStalemate if !server.draw_offers => &format!("{site} doesn't let a bot agree a draw."),
         Refusal::LeftStalemate => "No draw, then.",
         Refusal::TakebacksOff => "My own takebacks are switched off, so the capture stands.",
         Refusal::Unexplained => "A capture broke the trap rule, but I couldn't tell you in time.",
+        Refusal::EarlyMate => "You win at Trap Chess! But I may not resign a rated game this early.",
     };
     let effect = if resigning {
         "I only play Trap Chess, so I resign."
@@ -125,9 +172,10 @@ pub(super) fn offence(why: &str) -> String {
     format!("That capture isn't allowed in Trap Chess, because {why}.")
 }
 
-pub(super) fn unless_accepted(resigning: bool) -> String {
+pub(super) fn unless_taken_back(resigning: bool, server: Capabilities) -> String {
     let otherwise = if resigning { "the game ends" } else { "we carry on as ordinary chess" };
-    format!("Then play another move. If you don't accept, {otherwise}.")
+    let refuse = if server.takeback_offers { "don't accept" } else { "don't take it back" };
+    format!("Then play another move. If you {refuse}, {otherwise}.")
 }
 
 /// `the knight on f6` as `My knight on f6`.
@@ -157,6 +205,8 @@ pub(super) fn fair_game(victim: PlacedPiece, trapped: bool) -> String {
 pub(super) fn departure(reason: Departure) -> &'static str {
     match reason {
         Departure::Operator => "Sorry, my operator has asked me to end this game.",
+        Departure::Idle => IDLE,
+        Departure::Declined => "Sorry, I can't play this game, so I'm ending it.",
         Departure::MovesRefused => {
             "Sorry, the server won't take any of my moves, so I have to give this game up."
         }
@@ -284,9 +334,9 @@ pub(super) fn check_template(template: &str) -> Result<(), String> {
     let length = line.chars().count();
     if length > CHAT_LIMIT {
         let counting = if line == template { "" } else { " with the longest names filled in" };
-        Err(format!("is {length} characters long{counting}; shorten it to Lichess's limit of {CHAT_LIMIT}"))
+        Err(format!("is {length} characters long{counting}; shorten it to the chat's limit of {CHAT_LIMIT}"))
     } else if has_link(&line) {
-        Err("looks like it has a link, and Lichess drops such lines from bots; remove it".to_owned())
+        Err("looks like it has a link, and servers drop such lines from bots; remove it".to_owned())
     } else if line.contains(['{', '}']) {
         Err("has an unknown placeholder; use {opponent}, {me} or {level}".to_owned())
     } else if line.contains(char::is_control) {

@@ -21,7 +21,7 @@ const WHILE_IN_DOUBT: Duration = seconds(300);
 const REST: Duration = seconds(30);
 
 pub(super) struct Preference {
-    /// `None` while a look is under way.
+    /// `None` while a look is under way, and on a server without this preference.
     next_look: Option<Time>,
     rested: Time,
     lacks_scope: bool,
@@ -38,6 +38,9 @@ impl Preference {
     }
 
     pub fn advance(&mut self, connected: bool, context: &mut Context) {
+        if !context.server.takeback_offers {
+            self.next_look = None;
+        }
         if mem::take(&mut context.takeback_blocked) {
             self.doubt();
         }
@@ -49,6 +52,7 @@ impl Preference {
     pub fn answered(&mut self, result: &Result<Reply, Failure>, context: &mut Context) {
         let wait = match result {
             Ok(Reply::Preferences(preferences)) => {
+                context.rated_takebacks_off = preferences.allows_takebacks_only_if_casual();
                 let off = preferences.forbids_takebacks();
                 match (mem::replace(&mut context.takebacks_off, off), off) {
                     (false, true) => warn!("{TAKEBACKS_OFF}"),

@@ -57,11 +57,22 @@ impl Record {
     pub fn result(&self) -> Option<Score> {
         match (self.status, self.winner) {
             (Status::Created | Status::Started | Status::Aborted | Status::NoStart, _) => None,
+            _ if self.is_abandoned() => None,
             (_, Some(winner)) if winner == self.color => Some(Score::Win),
             (_, Some(_)) => Some(Score::Loss),
             (Status::UnknownFinish, None) => None,
             (_, None) => Some(Score::Draw),
         }
+    }
+
+    /// Whether the bot resigned only to close a game that its opponent had left. That is nobody's win.
+    pub fn is_abandoned(&self) -> bool {
+        self.notes.left == Some(Departure::Idle)
+    }
+
+    /// Whether the game is over and the bot could not learn the result.
+    pub fn is_result_unknown(&self) -> bool {
+        self.status == Status::UnknownFinish && self.winner.is_none()
     }
 
     /// Whether both sides play ordinary chess, by now or from the start.
@@ -93,7 +104,7 @@ impl Record {
             _ if self.notes.left == Some(Departure::MovesRefused) => Some(Fault::MoveRefused),
             (Status::OutOfTime, Some(Score::Loss)) => Some(Fault::Flag),
             (Status::Timeout, Some(Score::Loss)) => Some(Fault::Absence),
-            (Status::UnknownFinish, None) => Some(Fault::Lost),
+            (Status::UnknownFinish, None) if !self.notes.result_withheld => Some(Fault::Lost),
             _ => None,
         }
     }
@@ -175,6 +186,12 @@ pub struct Notes {
     pub hints: Vec<Hint>,
     /// Why the bot walked away from the game.
     pub left: Option<Departure>,
+    /// The server ended the game without saying how.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub result_withheld: bool,
+    /// In a game without a running clock: when the bot last moved, in seconds since 1970.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub waiting_since: Option<u64>,
     /// Both rooms, in the order in which the bot learned of the lines.
     pub chat: Vec<Said>,
 }
@@ -206,6 +223,10 @@ pub enum Departure {
     Operator,
     /// The server refused every move that the bot tried.
     MovesRefused,
+    /// The opponent had left a game without a clock.
+    Idle,
+    /// The server started the game without asking, and the bot would have declined it.
+    Declined,
 }
 
 /// A forbidden capture by the opponent.

@@ -6,14 +6,14 @@ use std::collections::{BTreeSet, HashMap, HashSet, VecDeque};
 use std::sync::Arc;
 use std::time::Duration;
 
-use tracing::debug;
+use tracing::{debug, info};
 
 use super::context::Context;
-use super::game::{Afterwords, LiveGame};
-use super::lobby::{Lobby, SPARE_GAMES, Seat};
+use super::game::{Afterwords, LiveGame, Origin};
+use super::lobby::{Lobby, SPARE_GAMES, Seat, most_clockless_games};
 use super::rota::{Rota, Shift};
 use super::time::{next_after, seconds};
-use super::{GameStatus, Record, Request, Settings, Time};
+use super::{Departure, GameStatus, Record, Settings, Time};
 use crate::wire::{Account, GameId, GameInfo, Status};
 
 /// How often the games are compared with the server's list ...
@@ -85,6 +85,15 @@ impl Roster {
         self.games.values().any(LiveGame::is_ending)
     }
 
+    pub fn may_resign(&self, id: GameId) -> bool {
+        self.games.get(&id).is_none_or(LiveGame::may_resign)
+    }
+
+    /// Whether another instance seems to have taken the streams.
+    pub fn is_taken_over(&self, context: &Context) -> bool {
+        self.games.values().any(|game| game.is_taken_over(context))
+    }
+
     pub fn status_of(&self, id: GameId, now: Time) -> Option<GameStatus> {
         self.games.get(&id)?.status(now)
     }
@@ -124,6 +133,9 @@ impl Roster {
             for id in self.ids().into_iter().filter(|id| !listed.contains(id)) {
                 self.check(id, None, around);
             }
+        } else if listing.last().is_some_and(|game| !game.is_my_turn) {
+            // The most urgent games are listed first.
+            self.rota.vouch_for_dormant(around.context.now);
         }
         listing.iter().for_each(|game| self.listed(game, around));
     }
@@ -169,9 +181,17 @@ impl Roster {
         record: Option<Record>,
         around: &mut Surroundings,
     ) {
-        let seat = around.lobby.started(id, seat, around.settings, around.context);
+        let held = around.lobby.started(id, seat, around.settings, around.context);
+        let origin = match (held, &record) {
+            (Some(_), _) => Origin::Challenge,
+            (None, Some(_)) => Origin::Record,
+            (None, None) if around.context.now < self.roll_call_ends => Origin::Running,
+            (None, None) => Origin::Announced,
+        };
+        // Until its stream shows otherwise, a resumed game without a clock keeps nobody out.
+        let seat = held.unwrap_or(Seat { idle: !seat.real_time, ..seat });
         let (account, settings) = (Arc::clone(around.account), Arc::clone(around.settings));
-        let mut game = LiveGame::new(id, seat, record, account, settings, around.context);
+        let mut game = LiveGame::new(id, (seat, origin), record, account, settings, around.context);
         if !seat.real_time && around.settings.requests_per_minute.is_some() {
             game.park(around.context);
         }
@@ -187,14 +207,21 @@ impl Roster {
         change: impl FnOnce(&mut LiveGame, &mut Context),
     ) {
         let Some(game) = self.games.get_mut(&id) else { return };
-        let Surroundings { lobby, context, .. } = around;
+        let Surroundings { lobby, context, settings, .. } = around;
         let _span = game.span().entered();
         if let Some(moment) = game.alarm {
             self.alarms.remove(&(moment, id));
         }
         change(game, context);
+        if let Some((record, origin)) = game.take_loaded()
+            && origin != Origin::Record
+            && let Some(why) = lobby.objection_to_game(record, origin == Origin::Challenge, settings, context)
+        {
+            info!("aborting a game that the bot could not decline: {why}");
+            game.end(Departure::Declined);
+        }
         game.advance(lobby.slots.is_thinking(id), context);
-        lobby.slots.set(id, game.seat());
+        lobby.slots.set(id, game.seat(context.now));
         lobby.slots.set_need(id, game.slot_needed_by());
         if game.is_under_way() {
             lobby.under_way(id);
@@ -219,6 +246,9 @@ impl Roster {
                 Shift::Park(id) => self.visit(id, around, LiveGame::park),
                 Shift::Wake(id) => self.visit(id, around, |game, _| game.wake()),
             }
+        } else if let Some(id) = self.next_eviction(around) {
+            info!(game = %id, "closing the longest idle game, since there are too many to follow");
+            self.visit(id, around, LiveGame::evict);
         } else if now >= self.roll_call_ends
             && let Some(id) = around.lobby.slots.grant(&around.settings.challenges)
         {
@@ -229,12 +259,24 @@ impl Roster {
         true
     }
 
+    /// The game to close, if there are more without a clock than can be followed.
+    fn next_eviction(&self, around: &Surroundings) -> Option<GameId> {
+        let excess = around.lobby.slots.clockless().saturating_sub(most_clockless_games(around.settings));
+        if excess == 0 {
+            return None;
+        }
+        let now = around.context.now;
+        let evictable = self.games.iter().filter_map(|(&id, game)| Some((game.evictable_silence(now)?, id)));
+        let (closing, open): (Vec<_>, Vec<_>) = evictable.partition(|(_, id)| self.games[id].is_evicted());
+        open.into_iter().max().filter(|_| closing.len() < excess).map(|(_, id)| id)
+    }
+
     /// Asks for the list when that is due.
     pub fn advance(&mut self, connected: bool, context: &mut Context) {
         // A parked game is watched by the list alone, whatever has become of the event stream.
         if (connected || self.rota.has_parked()) && context.now >= self.next_list() {
             (self.listed_at, self.list_by) = (context.now, None);
-            context.outbox.push(Request::ListGames, context.now);
+            context.list_games();
         }
     }
 

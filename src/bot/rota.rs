@@ -16,6 +16,8 @@ const STREAMS: usize = 8;
 const UNVOUCHED: Duration = seconds(90);
 /// How long it may go without a look at its stream.
 const UNVISITED: Duration = seconds(240);
+/// The same for a dormant game.
+const DORMANT_UNVISITED: Duration = seconds(1800);
 const AFTER_FAILURE: Duration = seconds(30);
 /// Time for the server to see one stream closed before the next opens.
 const HANDOVER: Duration = millis(250);
@@ -27,6 +29,8 @@ pub(super) struct Standing {
     /// The bot has something to do in it.
     pub busy: bool,
     pub open_case: bool,
+    /// The opponent has been silent for an hour.
+    pub dormant: bool,
     pub last_activity: Time,
 }
 
@@ -100,6 +104,14 @@ impl Rota {
         }
     }
 
+    /// The list is cut short, but has every game in which the bot is to move. That is taken as proof enough
+    /// for the dormant games, which would otherwise cost a request each.
+    pub fn vouch_for_dormant(&mut self, now: Time) {
+        for entry in self.games.values_mut().filter(|entry| entry.standing.dormant) {
+            entry.move_check = now + UNVOUCHED;
+        }
+    }
+
     /// Something has happened in the game, which only its stream can show.
     pub fn call(&mut self, id: GameId, flag: Option<Time>, now: Time) {
         if let Some(entry) = self.games.get_mut(&id) {
@@ -145,7 +157,11 @@ impl Rota {
 
     fn park(&mut self, id: GameId, now: Time) -> Option<Shift> {
         let entry = self.games.get_mut(&id)?;
-        let wait = if entry.standing.stream == StreamState::Live { UNVISITED } else { AFTER_FAILURE };
+        let wait = match entry.standing.stream {
+            StreamState::Live if entry.standing.dormant => DORMANT_UNVISITED,
+            StreamState::Live => UNVISITED,
+            _ => AFTER_FAILURE,
+        };
         (entry.move_check, entry.visit, entry.flag) = (now + UNVOUCHED, now + wait, None);
         self.not_before = now + HANDOVER;
         Some(Shift::Park(id))

@@ -4,7 +4,7 @@ use std::fs::File;
 use std::io::{self, Write};
 use std::time::{Duration, SystemTime};
 
-use anyhow::{Context, anyhow, bail, ensure};
+use anyhow::{Context, anyhow, ensure};
 use tokio::sync::mpsc;
 use tokio::time::{Instant, sleep_until};
 
@@ -12,11 +12,11 @@ use super::remote::Remote;
 use super::signals::Signals;
 use super::{Global, exit, selection};
 use crate::bot::rehearsal::{Rehearsal, Venue};
-use crate::bot::{Action, Event, Time};
+use crate::bot::{Action, Event, NO_OUTGOING_CHALLENGES, Time};
 use crate::daemon::{self, Network};
 use crate::lichess::{Address, Client, PLAY_SCOPE};
 use crate::settings::{self, Settings};
-use crate::wire::{Account, UserId};
+use crate::wire::{Account, Capabilities, UserId};
 
 /// For the bot's last lines to arrive.
 const GRACE: Duration = Duration::from_secs(2);
@@ -37,13 +37,17 @@ pub(super) fn run(Args { name }: Args, global: &Global) -> anyhow::Result<()> {
     let settings = global.settings()?;
     let client = Client::through(settings.lichess.proxy.as_ref(), &settings.lichess.url, settings.token()?)?;
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
-    let account = runtime.block_on(log_in(&client, &settings.lichess.url))?;
+    let (account, server) = runtime.block_on(log_in(&client, &settings.lichess.url))?;
+    ensure!(
+        server.outgoing_challenges,
+        "a rehearsal cannot be held: {NO_OUTGOING_CHALLENGES}. Start the bot, and challenge it from your own account"
+    );
     if name == account.id {
         return Err(exit::usage(anyhow!("{name} is the bot itself; name your own account")));
     }
     refuse_beside_daemon(&settings, &account)?;
 
-    let venue = Venue { site: settings.lichess.url.to_string(), operator: name };
+    let venue = Venue { site: settings.lichess.url.to_string(), server, operator: name };
     let (version, bot) = (env!("CARGO_PKG_VERSION"), &account.username);
     let heading = format!("trapchess {version} rehearses {bot} against {name} on {}", venue.site);
     println!("{heading}\nYou make your own moves there. Ctrl-C ends it early.\n");
@@ -67,9 +71,12 @@ pub(super) fn run(Args { name }: Args, global: &Global) -> anyhow::Result<()> {
     Ok(())
 }
 
-async fn log_in(client: &Client, server: &Address) -> anyhow::Result<Account> {
-    let account = match client.account().await {
-        Err(error) if error.status() == Some(401) => {
+async fn log_in(client: &Client, server: &Address) -> anyhow::Result<(Account, Capabilities)> {
+    let (account, capabilities) = match client.log_in().await {
+        Err(error)
+            if error.status() == Some(401)
+                || error.is_unauthorized() && client.test_token().await == Ok(None) =>
+        {
             return Err(exit::config(daemon::Error::Revoked(server.clone())));
         }
         other => other.with_context(|| format!("cannot log in to {server}"))?,
@@ -80,26 +87,18 @@ async fn log_in(client: &Client, server: &Address) -> anyhow::Result<Account> {
     }
     match client.test_token().await {
         Ok(Some(info)) if !info.has_scope(PLAY_SCOPE) => Err(exit::config(daemon::Error::MissingScope)),
-        _ => Ok(account),
+        _ => Ok((account, capabilities)),
     }
 }
 
 /// Looks for a daemon on this machine. The rehearsal itself asks the server about any other.
 fn refuse_beside_daemon(settings: &Settings, account: &Account) -> anyhow::Result<()> {
-    let (name, server) = (&account.username, settings.lichess.url.to_string());
-    let config = settings.file.as_ref().and_then(|file| file.canonicalize().ok());
-    for remote in Remote::all_in(&settings.state_dir)?.iter().filter(|remote| remote.identity.has_bot) {
-        let status = remote.status()?;
-        // One that has yet to log in is known by its config.
-        let is_ours =
-            status.account.map_or(remote.identity.config == config, |its| its.eq_ignore_ascii_case(name));
-        if is_ours && status.server == server {
-            bail!(
-                "the daemon of {name} is running, and a rehearsal would take its event stream; stop it, \
-                 rehearse, and start it again"
-            );
-        }
-    }
+    ensure!(
+        Remote::status_of_account(settings, &account.username)?.is_none(),
+        "the daemon of {} is running, and a rehearsal would take its event stream; stop it, rehearse, and start \
+         it again",
+        account.username
+    );
     Ok(())
 }
 

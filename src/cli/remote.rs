@@ -7,7 +7,7 @@ use anyhow::{anyhow, bail, ensure};
 
 use crate::control::{self, Answer, Identity, Request};
 use crate::daemon::Snapshot;
-use crate::settings::Essentials;
+use crate::settings::{Essentials, Settings};
 
 /// A process that answers on its control socket.
 pub(super) struct Remote {
@@ -71,6 +71,23 @@ impl Remote {
             "{count} bots run with this configuration; give each a config file or a state_dir of its own"
         );
         Ok(all.remove(0))
+    }
+
+    /// The status of the bot on this machine that plays as `name` on the configured server, if one is running.
+    pub(super) fn status_of_account(settings: &Settings, name: &str) -> anyhow::Result<Option<Snapshot>> {
+        let config = settings.file.as_ref().and_then(|file| file.canonicalize().ok());
+        for remote in Self::all_in(&settings.state_dir)?.iter().filter(|remote| remote.identity.has_bot) {
+            let status = remote.status()?;
+            // A bot that has yet to log in is known by its config.
+            let is_ours = match &status.account {
+                Some(account) => account.eq_ignore_ascii_case(name),
+                None => remote.identity.config == config,
+            };
+            if is_ours && status.server == settings.lichess.url.to_string() {
+                return Ok(Some(status));
+            }
+        }
+        Ok(None)
     }
 
     pub(super) fn status(&self) -> anyhow::Result<Snapshot> {

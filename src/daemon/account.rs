@@ -1,6 +1,6 @@
 //! Logs in, for as long as that takes, and then keeps an eye on the token.
 //!
-//! A 401 alone proves nothing, since a proxy or a server in trouble can send one. The token is given
+//! A 401 or 403 alone proves nothing, since a proxy or a server in trouble can send one. The token is given
 //! up only when the server's own test of tokens disowns it.
 
 use std::convert::Infallible;
@@ -16,7 +16,7 @@ use super::records::{Recollection, Recorder};
 use crate::bot::Backoff;
 use crate::lichess::{self, Address, Client, PLAY_SCOPE, Proxy, Token};
 use crate::translate::time_of;
-use crate::wire::{Account, TokenInfo};
+use crate::wire::{Account, Capabilities, TokenInfo};
 
 const DAY: Duration = Duration::from_secs(24 * 60 * 60);
 
@@ -44,6 +44,7 @@ pub enum News {
     LoggedIn {
         client: Client,
         account: Account,
+        server: Capabilities,
         recollection: Box<Recollection>,
     },
     /// When the token expires, if ever.
@@ -56,7 +57,7 @@ pub struct Watcher {
     pub proxy: Option<Proxy>,
     pub token: Token,
     pub recorder: Recorder,
-    /// Rung when any request is answered with 401.
+    /// Rung when any request is answered with 401 or 403.
     pub doubt: Arc<Notify>,
     pub news: mpsc::Sender<News>,
 }
@@ -69,12 +70,12 @@ impl Watcher {
     }
 
     async fn watch(&self) -> Result<Infallible, Error> {
-        let (client, account) = self.log_in().await?;
+        let (client, account, server) = self.log_in().await?;
         if !account.is_bot() {
             return Err(Error::NotABot(account.username));
         }
         let recollection = Box::new(self.recorder.log_in(&account).await);
-        self.tell(News::LoggedIn { client: client.clone(), account, recollection }).await;
+        self.tell(News::LoggedIn { client: client.clone(), account, server, recollection }).await;
 
         let mut backoff = new_backoff();
         loop {
@@ -95,14 +96,14 @@ impl Watcher {
         }
     }
 
-    async fn log_in(&self) -> Result<(Client, Account), Error> {
+    async fn log_in(&self) -> Result<(Client, Account, Capabilities), Error> {
         let mut backoff = new_backoff();
         let mut last_problem = String::new();
         loop {
             let error = match Client::through(self.proxy.as_ref(), &self.address, self.token.clone()) {
-                Ok(client) => match client.account().await {
-                    Ok(account) => return Ok((client, account)),
-                    Err(error) if error.status() == Some(401) => {
+                Ok(client) => match client.log_in().await {
+                    Ok((account, server)) => return Ok((client, account, server)),
+                    Err(error) if error.is_unauthorized() => {
                         self.test_token(&client).await?.err().unwrap_or(error)
                     }
                     Err(error) => error,
@@ -162,16 +163,14 @@ pub fn expiry_warning(expiry: Option<SystemTime>, now: SystemTime) -> Option<Str
     };
     (left <= NOTICE).then(|| {
         let date = humantime::format_rfc3339_seconds(expiry);
-        format!(
-            "the token expires {when}, at {date}; make a new one with the link that `trapchess init` prints"
-        )
+        format!("the token expires {when}, at {date}; make a new one")
     })
 }
 
 async fn is_always_refused(client: &Client) -> bool {
     for _ in 0..REFUSALS_THAT_CONFIRM {
         sleep(Duration::from_secs(1)).await;
-        if client.account().await.err().and_then(|error| error.status()) != Some(401) {
+        if client.log_in().await.err().and_then(|error| error.status()) != Some(401) {
             return false;
         }
     }

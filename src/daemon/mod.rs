@@ -76,12 +76,10 @@ pub enum Order {
 pub enum Error {
     #[error(
         "{0} does not accept the token: it is mistyped, revoked or expired; \
-         make a new one with the link that `trapchess init` prints"
+         make a new one, as `trapchess check` describes"
     )]
     Revoked(Address),
-    #[error(
-        "the token lacks the scope {PLAY_SCOPE}; make a new one with the link that `trapchess init` prints"
-    )]
+    #[error("the token lacks the scope {PLAY_SCOPE}; make a new one, as `trapchess check` describes")]
     MissingScope,
     #[error("the account {0} is not a BOT; `trapchess check --upgrade` makes it one")]
     NotABot(String),

@@ -5,13 +5,13 @@
 use std::collections::HashMap;
 use std::time::Duration;
 
-use serde::de::DeserializeOwned;
+use futures::StreamExt;
 use tokio::sync::mpsc;
 use tokio::task::{AbortHandle, JoinSet};
 use tokio::time::timeout;
 
 use crate::bot::{Disclosure, Event, Failure, GameCommand, Reply, Request, StreamEvent, Ticket};
-use crate::lichess::{self, Client, Line, Stream};
+use crate::lichess::{self, Client, Line, Lines};
 
 /// A stream that outruns the bot is left unread beyond this, so a flood costs no memory.
 const BACKLOG: usize = 64;
@@ -93,7 +93,7 @@ async fn call(client: &Client, request: Request) -> Result<Reply, lichess::Error
     match request {
         Request::ListGames => return Ok(Reply::Games(client.playing().await?.now_playing)),
         Request::Preferences => return client.preferences().await.map(Reply::Preferences),
-        Request::OnlineBots => return client.online_bots().await.map(Reply::Bots),
+        Request::OnlineBots(among) => return client.online_bots(&among).await.map(Reply::Bots),
         Request::ChatHistory(game) => return client.chat_history(game).await.map(Reply::Chat),
         Request::Challenge { opponent, time_control, color } => {
             return Ok(Reply::Challenge(Box::new(client.challenge(opponent, time_control, color).await?)));
@@ -124,6 +124,7 @@ fn failure(error: lichess::Error) -> Failure {
             Failure::Refused { status, retry_after, message }
         }
         lichess::Error::BotCap { status, wait, .. } => Failure::BotCap { ours: status == 429, wait },
+        lichess::Error::StreamBusy => Failure::StreamBusy,
         lichess::Error::Unreachable(_) => Failure::NotSent(error.to_string()),
         lichess::Error::Interrupted(_) | lichess::Error::Malformed(_) => Failure::Unknown(error.to_string()),
     }
@@ -147,9 +148,9 @@ impl Relay {
         self.ticket
     }
 
-    async fn forward<T: DeserializeOwned>(
+    async fn forward<T>(
         &self,
-        opened: Result<Stream<T>, lichess::Error>,
+        opened: Result<Lines<T>, lichess::Error>,
         wrap: fn(T) -> StreamEvent,
     ) -> Result<(), lichess::Error> {
         let mut stream = opened?;
@@ -159,7 +160,7 @@ impl Relay {
                 self.client.renew_connections();
                 continue;
             };
-            let event = match line? {
+            let event = match line.transpose()? {
                 Some(Line::Message(message)) => wrap(message),
                 Some(Line::KeepAlive) => StreamEvent::KeepAlive,
                 Some(Line::Unreadable) => StreamEvent::Unreadable,

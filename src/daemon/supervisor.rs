@@ -170,11 +170,17 @@ impl Supervisor {
             News::Offline(problem) => self.monitor.login_problem = Some(problem),
             News::Expiry(expiry) => self.monitor.token_expiry = expiry,
             News::Fatal(error) => return Err(error),
-            News::LoggedIn { client, account, recollection } => {
+            News::LoggedIn { client, account, server, recollection } => {
                 info!(account = %account.username, difficulty = %self.settings.bot.difficulty, "logged in");
                 let settings = self.settings.bot.clone();
-                let mut bot =
-                    Bot::new(&account, settings, fastrand::u64(..), recollection.unfinished, self.now());
+                let mut bot = Bot::new(
+                    &account,
+                    server,
+                    settings,
+                    fastrand::u64(..),
+                    recollection.unfinished,
+                    self.now(),
+                );
                 bot.restore(recollection.lobby, UNIX_EPOCH.elapsed().unwrap_or_default());
                 self.session = Some(Session { bot, network: Network::new(client) });
                 self.monitor.account = Some(account.username);
@@ -246,5 +252,5 @@ fn doubts_the_token(event: &Event) -> bool {
     let (Event::Answered(_, Err(failure)) | Event::Stream(_, StreamEvent::Failed(failure))) = event else {
         return false;
     };
-    matches!(failure, Failure::Refused { status: 401, .. })
+    matches!(failure, Failure::Refused { status: 401 | 403, .. })
 }

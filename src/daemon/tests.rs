@@ -25,7 +25,14 @@ struct Rig {
 impl Rig {
     fn new(seed: u64) -> Self {
         let account = serde_json::from_str(r#"{"id":"trapbot","username":"TrapBot"}"#).unwrap();
-        let bot = Bot::new(&account, Settings::default(), seed, Vec::new(), Time::default());
+        let bot = Bot::new(
+            &account,
+            crate::wire::Capabilities::FULL,
+            Settings::default(),
+            seed,
+            Vec::new(),
+            Time::default(),
+        );
         Self {
             bot,
             now: Time::default(),

@@ -1,25 +1,28 @@
 //! The requests that a bot makes.
 
 use std::collections::HashMap;
-use std::sync::Arc;
-use std::time::Duration;
+use std::sync::{Arc, OnceLock};
+use std::time::{Duration, UNIX_EPOCH};
 
 use reqwest::{Method, RequestBuilder};
+use serde::Deserialize;
 use serde::de::DeserializeOwned;
+use serde_json::Value;
 
 use super::transport::{REQUEST_TIMEOUT, Transport};
-use super::{Address, Error, Line, Proxy, Stream, Token};
+use super::{Address, Error, Line, Lines, Proxy, Stream, Token, pychess};
 use crate::wire::{
-    Account, Challenge, ColorChoice, DeclineReason, Event, GameEvent, GameId, PastChatLine, Playing,
-    Preferences, Room, TimeControl, TokenInfo, UserId,
+    Account, BOT_TITLE, Capabilities, Challenge, ColorChoice, DeclineReason, Event, GameEvent, GameId,
+    PastChatLine, Playing, Preferences, Room, TimeControl, TokenInfo, UserId, UserStatus,
 };
-
-/// As many of the bots online as Lichess will list.
-const MOST_BOTS: usize = 512;
 
 /// One account on one server. Clones share their connections.
 #[derive(Clone)]
-pub struct Client(Arc<Transport>);
+pub struct Client {
+    transport: Arc<Transport>,
+    /// Set at login if the server speaks pychess's dialect.
+    pychess: Arc<OnceLock<pychess::Games>>,
+}
 
 impl Client {
     /// Fails only if the system has no certificates to check an `https` server with.
@@ -29,29 +32,65 @@ impl Client {
 
     /// Like [`Client::new`], with a proxy in place of any that the usual variables name.
     pub fn through(proxy: Option<&Proxy>, address: &Address, token: Token) -> Result<Self, Error> {
-        Ok(Self(Arc::new(Transport::new(address, proxy, token)?)))
+        Ok(Self { transport: Arc::new(Transport::new(address, proxy, token)?), pychess: Arc::default() })
     }
 
-    /// What the server knows of the token; `None` means that it is unknown, revoked or expired.
+    /// Fetches the account, and finds out which dialect the server speaks. Call it before opening a stream.
+    pub async fn log_in(&self) -> Result<(Account, Capabilities), Error> {
+        let json: Value = self.transport.fetch(self.request(Method::GET, "/api/account")).await?;
+        let account = Account::deserialize(&json)
+            .map_err(|error| Error::Malformed(self.transport.token.scrub(&error.to_string())))?;
+        if self.is_pychess(&json).await? {
+            self.pychess.get_or_init(|| pychess::Games::new(account.id));
+            return Ok((account, Capabilities::PYCHESS));
+        }
+        // Only our own server sends `trapKind`.
+        let enforces_rule = json.get("trapKind").is_some();
+        let is_lichess = self.transport.address.is_lichess();
+        Ok((
+            account,
+            Capabilities { is_lichess, enforces_rule, biography: !enforces_rule, ..Capabilities::FULL },
+        ))
+    }
+
+    /// pychess does not name itself, so it is recognised by its account: the id is the name, with its capitals,
+    /// and there are no ratings. If the name has no capitals, a working token that expired long ago decides.
+    async fn is_pychess(&self, account: &Value) -> Result<bool, Error> {
+        if account["id"] != account["username"] || account.get("perfs").is_some() {
+            return Ok(false);
+        }
+        if account["id"].as_str().is_some_and(|id| id.contains(|c: char| c.is_ascii_uppercase())) {
+            return Ok(true);
+        }
+        match self.token_info().await {
+            Ok(info) => Ok(info.and_then(|info| info.expires).is_some_and(is_past)),
+            Err(error) if error.status() == Some(404) => Ok(false),
+            Err(error) => Err(error),
+        }
+    }
+
+    /// What the server knows of the token; `None` means that it is unknown, revoked or expired. An expiry
+    /// that has passed while the token still works means nothing, and is left out.
     pub async fn test_token(&self) -> Result<Option<TokenInfo>, Error> {
-        let token = self.0.token.expose();
-        let request = self.request(Method::POST, "/api/token/test").body(token.to_owned());
-        let mut verdicts: HashMap<String, Option<TokenInfo>> = self.0.fetch(request).await?;
-        verdicts.remove(token).ok_or_else(|| Error::Malformed("it says nothing of the token".to_owned()))
+        let info = self.token_info().await?;
+        Ok(info.map(|info| TokenInfo { expires: info.expires.filter(|&expiry| !is_past(expiry)), ..info }))
     }
 
-    pub async fn account(&self) -> Result<Account, Error> {
-        self.0.fetch(self.request(Method::GET, "/api/account")).await
+    async fn token_info(&self) -> Result<Option<TokenInfo>, Error> {
+        let token = self.transport.token.expose();
+        let request = self.request(Method::POST, "/api/token/test").body(token.to_owned());
+        let mut verdicts: HashMap<String, Option<TokenInfo>> = self.transport.fetch(request).await?;
+        verdicts.remove(token).ok_or_else(|| Error::Malformed("it says nothing of the token".to_owned()))
     }
 
     /// Needs [`PREFERENCE_SCOPE`](super::PREFERENCE_SCOPE).
     pub async fn preferences(&self) -> Result<Preferences, Error> {
-        self.0.fetch(self.request(Method::GET, "/api/account/preferences")).await
+        self.transport.fetch(self.request(Method::GET, "/api/account/preferences")).await
     }
 
     /// As many of the running games as the server will list.
     pub async fn playing(&self) -> Result<Playing, Error> {
-        self.0.fetch(self.request(Method::GET, "/api/account/playing?nb=50")).await
+        self.transport.fetch(self.request(Method::GET, "/api/account/playing?nb=50")).await
     }
 
     /// Makes the account a BOT, for ever.
@@ -93,7 +132,9 @@ impl Client {
             TimeControl::Correspondence { days_per_turn } => form.push(("days", days_per_turn.to_string())),
             TimeControl::Unlimited | TimeControl::Unknown => {}
         }
-        self.0.fetch(self.request(Method::POST, &format!("/api/challenge/{opponent}")).form(&form)).await
+        self.transport
+            .fetch(self.request(Method::POST, &format!("/api/challenge/{opponent}")).form(&form))
+            .await
     }
 
     /// Withdraws a challenge of ours, or aborts its game if that has just begun.
@@ -101,24 +142,29 @@ impl Client {
         self.post(&format!("/api/challenge/{challenge}/cancel"), &[], REQUEST_TIMEOUT).await
     }
 
-    pub async fn online_bots(&self) -> Result<Vec<UserId>, Error> {
-        let mut lines = self.stream::<Account>(&format!("/api/bot/online?nb={MOST_BOTS}")).await?;
-        let mut bots = Vec::new();
-        while bots.len() < MOST_BOTS
-            && let Some(line) = lines.next().await?
-        {
-            if let Line::Message(account) = line
-                && account.is_bot()
-            {
-                bots.push(account.id);
-            }
-        }
-        Ok(bots)
+    /// Which of these accounts, at most 100, are bots and online. The list of all online bots would not do:
+    /// it is cut short, and leaves out those without a biography.
+    pub async fn online_bots(&self, accounts: &[UserId]) -> Result<Vec<UserId>, Error> {
+        let names: Vec<&str> = accounts.iter().map(UserId::as_str).collect();
+        let statuses = self.statuses(&names.join(",")).await?.into_iter();
+        let online = statuses.filter(|status| status.online && status.title.as_deref() == Some(BOT_TITLE));
+        Ok(online.map(|status| status.id).collect())
+    }
+
+    /// Whether the server shows the account as connected.
+    pub async fn is_online(&self, account: &Account) -> Result<bool, Error> {
+        // pychess needs the name with its capitals, and Lichess accepts it.
+        let statuses = self.statuses(&account.username).await?;
+        Ok(statuses.iter().any(|status| status.id == account.id && status.online))
+    }
+
+    async fn statuses(&self, names: &str) -> Result<Vec<UserStatus>, Error> {
+        self.transport.fetch(self.request(Method::GET, "/api/users/status").query(&[("ids", names)])).await
     }
 
     /// What has been said in the players' room.
     pub async fn chat_history(&self, game: GameId) -> Result<Vec<PastChatLine>, Error> {
-        self.0.fetch(self.request(Method::GET, &format!("/api/bot/game/{game}/chat"))).await
+        self.transport.fetch(self.request(Method::GET, &format!("/api/bot/game/{game}/chat"))).await
     }
 
     /// The server plays the move in whatever position is current when it arrives.
@@ -144,11 +190,20 @@ impl Client {
     }
 
     pub async fn abort(&self, game: GameId) -> Result<(), Error> {
-        self.command(game, "abort").await
+        let Some(games) = self.pychess.get() else { return self.command(game, "abort").await };
+        games.set_aborting(game, true);
+        self.command(game, "abort").await.inspect_err(|_| games.set_aborting(game, false))
     }
 
+    /// Before both sides have moved, this aborts the game.
     pub async fn resign(&self, game: GameId) -> Result<(), Error> {
-        self.command(game, "resign").await
+        let Some(games) = self.pychess.get() else { return self.command(game, "resign").await };
+        if games.is_abortable(game) {
+            return self.abort(game).await;
+        }
+        self.command(game, "resign").await?;
+        games.resigned(game);
+        Ok(())
     }
 
     pub async fn claim_victory(&self, game: GameId) -> Result<(), Error> {
@@ -165,18 +220,44 @@ impl Client {
         self.command(game, "hinted").await
     }
 
-    pub async fn events(&self) -> Result<Stream<Event>, Error> {
-        self.stream("/api/stream/event").await
+    pub async fn events(&self) -> Result<Lines<Event>, Error> {
+        let request = self.request(Method::GET, "/api/stream/event");
+        if self.pychess.get().is_none() {
+            return Ok(self.parse_lines(self.transport.stream(request).await?, Line::parse, Event::Unknown));
+        }
+        let (name, value) = pychess::VARIANTS_HEADER;
+        let stream = self.transport.stream(request.header(name, value)).await?;
+        Ok(self.parse_lines(stream, pychess::parse_event, Event::Unknown))
     }
 
-    pub async fn game(&self, id: GameId) -> Result<Stream<GameEvent>, Error> {
-        self.stream(&format!("/api/bot/game/stream/{id}")).await
+    pub async fn game(&self, id: GameId) -> Result<Lines<GameEvent>, Error> {
+        let stream = self.stream(&format!("/api/bot/game/stream/{id}")).await?;
+        match self.pychess.get() {
+            Some(games) => games.follow(id, stream, Arc::clone(&self.transport)).await,
+            None => Ok(self.parse_lines(stream, Line::parse, GameEvent::Unknown)),
+        }
+    }
+
+    /// Parses each line with `parse`, and logs the type of those that come out as `unknown`.
+    fn parse_lines<T>(&self, stream: Stream<T>, parse: fn(&[u8]) -> Line<T>, unknown: T) -> Lines<T>
+    where
+        T: DeserializeOwned + PartialEq + Send + 'static,
+    {
+        let transport = Arc::clone(&self.transport);
+        let unknown = Line::Message(unknown);
+        stream.parse_with(move |bytes| {
+            let line = parse(bytes);
+            if line == unknown {
+                transport.log_unknown_event(bytes);
+            }
+            line
+        })
     }
 
     /// Stops using the connections opened so far. After a change of address they are all dead, and
     /// each would cost another request a time-out.
     pub fn renew_connections(&self) {
-        self.0.renew_connections();
+        self.transport.renew_connections();
     }
 
     async fn command(&self, game: GameId, command: &str) -> Result<(), Error> {
@@ -185,14 +266,19 @@ impl Client {
 
     /// Sends a form to any route.
     pub async fn post(&self, path: &str, form: &[(&str, &str)], timeout: Duration) -> Result<(), Error> {
-        self.0.submit(self.request(Method::POST, path).form(form).timeout(timeout)).await
+        self.transport.submit(self.request(Method::POST, path).form(form).timeout(timeout)).await
     }
 
     pub async fn stream<T: DeserializeOwned>(&self, path: &str) -> Result<Stream<T>, Error> {
-        self.0.stream(self.request(Method::GET, path)).await
+        self.transport.stream(self.request(Method::GET, path)).await
     }
 
     fn request(&self, method: Method, path: &str) -> RequestBuilder {
-        self.0.request(method, path)
+        self.transport.request(method, path)
     }
+}
+
+/// Whether a time, in milliseconds since 1970, has passed.
+fn is_past(milliseconds: u64) -> bool {
+    UNIX_EPOCH.elapsed().is_ok_and(|now| Duration::from_millis(milliseconds) < now)
 }

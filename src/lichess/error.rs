@@ -32,6 +32,9 @@ pub enum Error {
     /// The server answered with success, and with something that is not the API's JSON.
     #[error("the server's answer cannot be read ({0}); check that lichess.url names a Lichess-style server")]
     Malformed(String),
+    /// The server allows one stream for a game, and has not noticed yet that the last one closed.
+    #[error("the server still has an earlier stream of this game open")]
+    StreamBusy,
 }
 
 impl Error {
@@ -41,6 +44,15 @@ impl Error {
             Self::Refused { status, .. } | Self::BotCap { status, .. } => Some(*status),
             _ => None,
         }
+    }
+
+    /// Whether the server may have refused the token. Lichess answers 401 to a bad one, and pychess 403.
+    pub fn is_unauthorized(&self) -> bool {
+        matches!(self.status(), Some(401 | 403))
+    }
+
+    pub(super) fn html_page() -> Self {
+        Self::Malformed("it is an HTML page".to_owned())
     }
 
     pub(super) fn transport(error: reqwest::Error, token: &Token) -> Self {
@@ -56,7 +68,10 @@ impl Error {
             Some(Value::String(text)) => text,
             Some(fields) => fields.to_string(),
             None if status.is_redirection() => "it redirects; set lichess.url to where it leads".to_owned(),
-            None => status.canonical_reason().unwrap_or("no reason given").to_owned(),
+            None if body.trim_ascii().is_empty() || looks_like_html(body) => {
+                status.canonical_reason().unwrap_or("no reason given").to_owned()
+            }
+            None => String::from_utf8_lossy(body).into_owned(),
         };
         let (status, message) = (status.as_u16(), token.scrub(&message));
         let wait = |seconds| Duration::from_secs(seconds).min(LONGEST_WAIT);
@@ -70,6 +85,10 @@ impl Error {
             }
         }
     }
+}
+
+pub(super) fn looks_like_html(text: &[u8]) -> bool {
+    text.trim_ascii_start().starts_with(b"<")
 }
 
 /// The innermost two causes. The outer ones only name the layers that passed the failure on.

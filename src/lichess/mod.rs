@@ -3,11 +3,15 @@
 //! It sends one request when asked and reports what became of it; whether and when to try again is
 //! the caller's decision. The token leaves only in requests to the configured server: no type here
 //! prints it, redirects are not followed, and it is struck from whatever the server says back.
+//!
+//! A server's dialect ends here. [`Client::log_in`] finds out which one the server speaks, and from then on
+//! callers see Lichess's events and a list of [`Capabilities`](crate::wire::Capabilities).
 
 mod address;
 mod client;
 mod error;
 mod proxy;
+mod pychess;
 mod stream;
 mod token;
 mod transport;
@@ -19,7 +23,7 @@ pub use address::Address;
 pub use client::Client;
 pub use error::Error;
 pub use proxy::Proxy;
-pub use stream::{Line, Stream};
+pub use stream::{Line, Lines, Stream};
 pub use token::{InvalidToken, Token};
 pub use transport::http_client;
 

@@ -11,7 +11,7 @@ use tokio_util::codec::{AnyDelimiterCodec, AnyDelimiterCodecError, FramedRead};
 use tokio_util::io::StreamReader;
 
 use super::Error;
-use super::error::root_cause;
+use super::error::{looks_like_html, root_cause};
 
 /// The longest game takes a few kilobytes a line.
 pub(super) const LINE_LIMIT: usize = 256 * 1024;
@@ -37,6 +37,9 @@ impl<T: DeserializeOwned> Line<T> {
     }
 }
 
+/// The lines of an open stream, in Lichess's dialect. Dropping it closes the connection.
+pub type Lines<T> = BoxStream<'static, Result<Line<T>, Error>>;
+
 /// An open stream of `T`. Dropping it closes the connection.
 pub struct Stream<T> {
     lines: FramedRead<StreamReader<BoxStream<'static, io::Result<Bytes>>, Bytes>, AnyDelimiterCodec>,
@@ -52,8 +55,23 @@ impl<T: DeserializeOwned> Stream<T> {
 
     /// Waits for the next line, however long that takes; `None` is a clean end. Cancelling loses nothing.
     pub async fn next(&mut self) -> Result<Option<Line<T>>, Error> {
+        Ok(self.next_bytes().await?.map(|bytes| Line::parse(&bytes)))
+    }
+
+    /// Parses each line with `parse`.
+    pub(super) fn parse_with(self, parse: impl Fn(&[u8]) -> Line<T> + Send + 'static) -> Lines<T>
+    where
+        T: 'static,
+    {
+        let next = async |mut stream: Self| Ok(stream.next_bytes().await?.map(|bytes| (bytes, stream)));
+        futures::stream::try_unfold(self, next).map_ok(move |bytes| parse(&bytes)).boxed()
+    }
+
+    /// Like [`Stream::next`], without parsing the line.
+    pub(super) async fn next_bytes(&mut self) -> Result<Option<Bytes>, Error> {
         match self.lines.try_next().await {
-            Ok(line) => Ok(line.map(|bytes| Line::parse(&bytes))),
+            Ok(Some(bytes)) if looks_like_html(&bytes) => Err(Error::html_page()),
+            Ok(line) => Ok(line),
             Err(AnyDelimiterCodecError::Io(error)) => Err(Error::Interrupted(root_cause(&error))),
             Err(AnyDelimiterCodecError::MaxChunkLengthExceeded) => {
                 Err(Error::Malformed(format!("a line is longer than {LINE_LIMIT} bytes")))

@@ -123,7 +123,7 @@ async fn failures_are_sorted_and_never_repeat_the_token() {
 
     let message = r#"{"token":["Bearer [token]"]}"#.to_owned();
     let limited = Error::Refused { status: 429, message, retry_after: Some(Duration::from_secs(7)) };
-    assert_eq!(client.account().await, Err(limited));
+    assert_eq!(client.log_in().await, Err(limited));
     assert!(matches!(client.test_token().await, Err(Error::Malformed(text)) if text.contains("[token]")));
     assert!(matches!(client.playing().await, Err(Error::Malformed(text)) if text.contains("longer than")));
     assert_eq!(client.preferences().await.unwrap_err().status(), Some(303));

@@ -33,11 +33,16 @@ impl Token {
         self.expose() == text
     }
 
-    /// Makes text from outside fit for a log: one short line, without the token.
+    /// Makes text from outside fit for a log: one short line, without the token, and with control characters
+    /// escaped.
     pub(super) fn scrub(&self, text: &str) -> String {
-        const LIMIT: usize = 300;
-        let visible: String = text.chars().filter(|c| !c.is_control()).collect();
-        visible.replace(self.expose(), "[token]").chars().take(LIMIT).collect()
+        const LIMIT: usize = 200;
+        // A token that is broken across lines is still a token.
+        let joined: String = text.chars().filter(|c| !c.is_control()).collect();
+        let is_broken = joined.matches(self.expose()).count() > text.matches(self.expose()).count();
+        let text = if is_broken { &joined } else { text }.trim().replace(self.expose(), "[token]");
+        let escape = |c: char| if c.is_control() { c.escape_default().collect() } else { vec![c] };
+        text.chars().flat_map(escape).take(LIMIT).collect()
     }
 }
 

@@ -1,11 +1,14 @@
 //! Carries a request to the server and its answer back: connections, proxy, time-outs and size limits.
 
+use std::collections::HashSet;
 use std::sync::{Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
-use reqwest::header::RETRY_AFTER;
+use reqwest::header::{CONTENT_TYPE, RETRY_AFTER};
 use reqwest::{Method, RequestBuilder, Response, redirect};
 use serde::de::DeserializeOwned;
+use serde_json::Value;
+use tracing::info;
 
 use super::error::root_cause;
 use super::{Address, Error, Proxy, Stream, Token};
@@ -23,18 +26,29 @@ const RENEWAL_INTERVAL: Duration = Duration::from_secs(1);
 
 const BODY_LIMIT: usize = 1024 * 1024;
 
+/// How many different unknown event types are logged.
+const MOST_UNKNOWN_TYPES: usize = 32;
+
 pub struct Transport {
     pub address: Address,
     pub token: Token,
     proxy: Option<Proxy>,
     /// The connection pool, and when it was made.
     pool: Mutex<(reqwest::Client, Instant)>,
+    /// The unknown event types that have been logged.
+    unknown_types: Mutex<HashSet<String>>,
 }
 
 impl Transport {
     pub fn new(address: &Address, proxy: Option<&Proxy>, token: Token) -> Result<Self, Error> {
         let pool = Mutex::new((build(address, proxy)?, Instant::now()));
-        Ok(Self { address: address.clone(), token, proxy: proxy.cloned(), pool })
+        Ok(Self {
+            address: address.clone(),
+            token,
+            proxy: proxy.cloned(),
+            pool,
+            unknown_types: Mutex::default(),
+        })
     }
 
     pub fn renew_connections(&self) {
@@ -75,7 +89,33 @@ impl Transport {
         }
     }
 
+    /// Fetches a web page.
+    pub async fn page(&self, request: RequestBuilder) -> Result<String, Error> {
+        let body = self.body(self.send_for_any_type(request).await?).await?;
+        Ok(String::from_utf8_lossy(&body).into_owned())
+    }
+
+    /// Logs the type of an event that we do not know, the first time that it comes.
+    pub fn log_unknown_event(&self, line: &[u8]) {
+        let event: Value = serde_json::from_slice(line).unwrap_or_default();
+        let name = self.token.scrub(event["type"].as_str().unwrap_or_default());
+        let mut logged = self.unknown_types.lock().unwrap_or_else(PoisonError::into_inner);
+        if logged.len() < MOST_UNKNOWN_TYPES && logged.insert(name.clone()) {
+            info!("ignoring events of the unknown type \"{name}\"");
+        }
+    }
+
+    /// Sends a request to the API, whose answer is never a web page.
     async fn send(&self, request: RequestBuilder) -> Result<Response, Error> {
+        let response = self.send_for_any_type(request).await?;
+        let content_type = response.headers().get(CONTENT_TYPE).and_then(|value| value.to_str().ok());
+        if content_type.is_some_and(|name| name.to_ascii_lowercase().contains("html")) {
+            return Err(Error::html_page());
+        }
+        Ok(response)
+    }
+
+    async fn send_for_any_type(&self, request: RequestBuilder) -> Result<Response, Error> {
         let response = request.send().await.map_err(|error| self.failure(error))?;
         let status = response.status();
         if status.is_success() {

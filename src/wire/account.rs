@@ -31,6 +31,16 @@ pub struct Profile {
     pub bio: String,
 }
 
+/// An item of the reply to `GET /api/users/status`.
+#[derive(Clone, Debug, PartialEq, Eq, Deserialize)]
+pub struct UserStatus {
+    pub id: UserId,
+    #[serde(default, deserialize_with = "lenient::name")]
+    pub title: Option<String>,
+    #[serde(default, deserialize_with = "lenient::or_default")]
+    pub online: bool,
+}
+
 /// The reply to `GET /api/account/preferences`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -58,6 +68,11 @@ impl Preferences {
     /// Whether they are never possible. A server that does not say is taken to do neither.
     pub fn forbids_takebacks(self) -> bool {
         self.prefs.takeback == 1
+    }
+
+    /// Whether takebacks are possible in casual games and not in rated ones.
+    pub fn allows_takebacks_only_if_casual(self) -> bool {
+        self.prefs.takeback == 2
     }
 }
 

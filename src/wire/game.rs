@@ -71,6 +71,18 @@ impl GameFull {
         Some(self.initial_fen.as_str()).filter(|fen| !fen.is_empty() && *fen != START_POSITION)
     }
 
+    /// The real-time clock. A server may leave `clock` out and run one all the same, which shows in times
+    /// that are too short for a correspondence game. The initial time is then the larger of the two.
+    pub fn running_clock(&self) -> Option<Clock> {
+        const LONGEST_REAL_TIME: Duration = Duration::from_secs(6 * 3600);
+        let initial = self.state.wtime.max(self.state.btime);
+        let is_real_time = self.days_per_turn.is_none()
+            && self.speed != Speed::Correspondence
+            && !initial.is_zero()
+            && initial <= LONGEST_REAL_TIME;
+        self.clock.or(is_real_time.then_some(Clock { initial, increment: self.state.winc }))
+    }
+
     pub fn player(&self, color: Color) -> &Player {
         match color {
             Color::White => &self.white,
@@ -186,11 +198,14 @@ pub struct Clock {
 pub struct Perf {
     #[serde(default, deserialize_with = "lenient::name")]
     pub name: String,
+    /// A character of Lichess's icon font. The API requires it in a challenge; we have no font, and send "".
+    #[serde(skip_deserializing)]
+    pub icon: String,
 }
 
 impl From<Speed> for Perf {
     fn from(speed: Speed) -> Self {
-        Self { name: speed.name().to_owned() }
+        Self { name: speed.name().to_owned(), icon: String::new() }
     }
 }
 

@@ -9,6 +9,7 @@
 //! safe in a URL path. Moves, FENs and rule sets stay text: this module knows no chess.
 
 mod account;
+mod capabilities;
 mod challenge;
 mod event;
 mod game;
@@ -22,7 +23,8 @@ pub mod samples;
 #[cfg(test)]
 mod tests;
 
-pub use account::{Account, Done, ErrorReply, Playing, Preferences, Prefs, TokenInfo};
+pub use account::{Account, Done, ErrorReply, Playing, Preferences, Prefs, TokenInfo, UserStatus};
+pub use capabilities::Capabilities;
 pub use challenge::{Challenge, ChallengeList, ChallengeStatus, DeclineReason, TimeControl};
 pub use event::{Compat, Event, GameInfo, Opponent};
 pub use game::{ChatLine, Clock, GameEvent, GameFull, GameState, OpponentGone, PastChatLine, Perf, Player};

@@ -30,7 +30,7 @@ pub struct Account {
     /// 1 never, 2 in casual games, 3 always.
     pub takeback: u8,
     pub challenge: Challengers,
-    /// Until then another program has the account connected.
+    /// Until then the account shows as online, which lasts for up to 30 seconds after a program has stopped.
     pub online_until: Duration,
     pub revoked: bool,
     /// Joined by commas.
@@ -92,6 +92,8 @@ impl Account {
 pub struct User {
     pub player: Player,
     pub is_online: bool,
+    /// Without one, a bot is left off the list of online bots.
+    pub has_biography: bool,
     pub takes_challenges: bool,
     /// Challenging a follower costs no credit.
     pub follows_bot: bool,
@@ -101,6 +103,13 @@ pub struct User {
 
 impl From<Player> for User {
     fn from(player: Player) -> Self {
-        Self { player, is_online: true, takes_challenges: true, follows_bot: false, is_capped: false }
+        Self {
+            player,
+            is_online: true,
+            has_biography: false,
+            takes_challenges: true,
+            follows_bot: false,
+            is_capped: false,
+        }
     }
 }

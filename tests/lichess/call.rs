@@ -14,6 +14,7 @@ pub enum Call {
     ListGames(usize),
     ListChallenges,
     OnlineBots,
+    Statuses(Vec<UserId>),
     Challenge(Invitation),
     Cancel(GameId),
     Accept(GameId),
@@ -65,6 +66,8 @@ pub enum Answer {
     Games(Vec<GameInfo>),
     Challenges(ChallengeList),
     Bots(Vec<wire::Player>),
+    /// Each account that exists, and whether it is online.
+    Statuses(Vec<(wire::Player, bool)>),
     Challenge(Box<wire::Challenge>),
     Chat(Vec<wire::PastChatLine>),
 }

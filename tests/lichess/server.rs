@@ -14,8 +14,11 @@ use crate::wire::{
 };
 
 const LONGEST_LIST: usize = 50;
-/// The bot's own challenge to a game with a clock then lapses, and no event says so.
-const LAPSE: Duration = Duration::from_secs(20);
+/// The bot's own challenge to a game with a clock can be accepted for this long. No event marks the end.
+const LAPSE: Duration = Duration::from_secs(3 * 3600);
+/// A new event stream begins with at most this many lines; older ones are dropped.
+const REPLAY_BUFFER: usize = 32;
+const CHAT_HISTORY: usize = 150;
 const PLAY: &[&str] = &["bot:play"];
 
 #[derive(Default)]
@@ -41,9 +44,13 @@ impl Server {
         self.users.insert(user.player.id.unwrap(), user);
     }
 
-    /// Challenges the bot, which hears nothing of it if its preference keeps the challenger out.
+    /// Challenges the bot, which hears nothing of it if its preference keeps the challenger out. An
+    /// earlier challenge from the same account is cancelled, with no event.
     pub fn challenge(&mut self, challenge: Challenge) {
         if self.account.admits(challenge.challenger.as_ref()) {
+            let sender = |it: &Challenge| it.challenger.as_ref().filter(|_| it.rematch_of.is_none())?.id;
+            self.challenges
+                .retain(|earlier| sender(earlier).is_none() || sender(earlier) != sender(&challenge));
             self.lines.push(announcement(&challenge));
             self.challenges.push(challenge);
         }
@@ -116,10 +123,12 @@ impl Server {
         Ok([full].into_iter().chain(table.is_over().then_some(News::End)).collect())
     }
 
-    /// What a new event stream begins with. The bot's own challenges are not among it.
+    /// What a new event stream begins with. The bot's own challenges and rematch offers are not among it.
     pub fn backlog(&self) -> Vec<wire::Event> {
         let running = self.running().map(|table| wire::Event::GameStart { game: table.info() });
-        running.chain(self.challenges.iter().map(announcement)).collect()
+        let stored = self.challenges.iter().filter(|challenge| challenge.rematch_of.is_none());
+        let mut lines: Vec<_> = running.chain(stored.map(announcement)).collect();
+        lines.split_off(lines.len().saturating_sub(REPLAY_BUFFER))
     }
 
     /// Takes what the streams have yet to carry: each game's, and then the event stream's.
@@ -161,8 +170,14 @@ impl Server {
             }
             Call::OnlineBots => {
                 let online = self.users.values().filter(|user| user.is_online && user.player.is_bot());
-                let own = (now < self.account.online_until).then(|| self.account.player());
-                Ok(Answer::Bots(online.map(|user| user.player.clone()).chain(own).collect()))
+                let listed = online.filter(|user| user.has_biography).map(|user| user.player.clone());
+                let is_listed = now < self.account.online_until && !self.account.bio.is_empty();
+                Ok(Answer::Bots(listed.chain(is_listed.then(|| self.account.player())).collect()))
+            }
+            Call::Statuses(ids) => {
+                let others = self.users.values().map(|user| (user.player.clone(), user.is_online));
+                let all = others.chain([(self.account.player(), now < self.account.online_until)]);
+                Ok(Answer::Statuses(all.filter(|(player, _)| player.is_among(&ids)).collect()))
             }
             _ if self.account.require(PLAY).is_err() => Err(Refused::new(403, "Missing scope: bot:play")),
             Call::Upgrade => self.account.upgrade().map(|()| Answer::Ok),
@@ -177,9 +192,9 @@ impl Server {
             }
             Call::ChatHistory(id) => {
                 let lines = self.table(id)?.players_chat().map(|(_, line)| line.clone());
-                Ok(Answer::Chat(
-                    lines.map(|line| PastChatLine { user: line.username, text: line.text }).collect(),
-                ))
+                let mut lines: Vec<_> =
+                    lines.map(|line| PastChatLine { user: line.username, text: line.text }).collect();
+                Ok(Answer::Chat(lines.split_off(lines.len().saturating_sub(CHAT_HISTORY))))
             }
             Call::Play(id, verb) => {
                 let table = self.table(id)?;
@@ -243,6 +258,7 @@ impl Server {
             ..Challenge::new(id, invitation.time_control)
         };
         self.lines.push(announcement(&challenge));
+        self.outgoing.retain(|(_, earlier)| earlier.dest_user != challenge.dest_user);
         self.outgoing.push((now, challenge.clone()));
         Ok(Box::new(challenge))
     }

@@ -8,8 +8,8 @@ use super::account::{BOT_NAME, player};
 use super::call::{Refused, Verb};
 use crate::rules::{self, Game, Move, Outcome, Position, Rules};
 use crate::wire::{
-    self, CHAT_LIMIT, Challenge, ChatLine, Clock, Color, GameEvent, GameFull, GameInfo, GameState, Player,
-    Room, Status, TimeControl,
+    self, CHAT_LIMIT, Challenge, ChatLine, Clock, Color, GameEvent, GameFull, GameInfo, GameState,
+    OpponentGone, Player, Room, Status, TimeControl,
 };
 
 /// The model's time zero, in milliseconds since 1970.
@@ -53,6 +53,8 @@ pub struct Table {
     pub lines: Vec<GameEvent>,
     pub(super) bot_allows_takebacks: bool,
     declines: u32,
+    /// The ply at which White and Black last offered a draw.
+    draw_offered_at: [Option<usize>; 2],
     /// White's and Black's clocks just after each move on the board.
     readings: Vec<(Duration, Duration)>,
 }
@@ -93,6 +95,7 @@ impl Table {
             lines: Vec::new(),
             bot_allows_takebacks: true,
             declines: 0,
+            draw_offered_at: [None; 2],
             readings: Vec::new(),
         }
     }
@@ -108,6 +111,26 @@ impl Table {
     /// How many moves on the board Trap Chess would not have allowed.
     pub fn forbidden_captures(&self) -> usize {
         self.board.plies().filter(|ply| !ply.before.with_rules(Rules::Final).is_legal(ply.mv)).count()
+    }
+
+    /// Whether the bot's account has lost a rated game quickly enough to be reported for it.
+    pub fn is_sandbagged(&self) -> bool {
+        self.challenge.rated && self.state.winner == Some(!self.bot) && self.board.len() <= 20
+    }
+
+    /// Whether the opponent's page shows the bot's takeback request. It shows one prompt, and a draw offer first.
+    pub fn shows_takeback_request(&self) -> bool {
+        self.state.offers_takeback(self.bot) && !self.state.wdraw && !self.state.bdraw
+    }
+
+    /// The opponent closes their page, or opens it again. Lichess reports that only on a real-time clock, and
+    /// only after two plies. A server that names its rules is our own, which always does.
+    pub fn set_gone(&mut self, gone: bool, claim_win_in_seconds: Option<u32>) {
+        let is_real_time = matches!(self.challenge.time_control, TimeControl::Clock { .. });
+        if is_real_time && self.board.len() >= 2 || self.challenge.trap_rules.is_some() {
+            self.opponent_gone = gone;
+            self.lines.push(GameEvent::OpponentGone(OpponentGone { gone, claim_win_in_seconds }));
+        }
     }
 
     /// What has been said in the players' room, and when.
@@ -243,8 +266,9 @@ impl Table {
             }
             Verb::Move { uci, offering_draw } => self.play(side, &uci, offering_draw)?,
             Verb::Draw(true) => {
-                *self.draw_mut(side) = true;
-                self.publish();
+                if self.offer_draw(side) {
+                    self.publish();
+                }
             }
             // A declined draw is not announced.
             Verb::Draw(false) => *self.draw_mut(!side) = false,
@@ -271,8 +295,9 @@ impl Table {
             _ => self.state.time(side) + self.state.increment(side),
         };
         self.readings.push((self.state.wtime, self.state.btime));
-        *self.draw_mut(side) |= offering_draw;
-        *self.draw_mut(!side) = false;
+        if offering_draw {
+            self.offer_draw(side);
+        }
         if self.state.offers_takeback(!side) {
             self.drop_proposal();
         }
@@ -282,7 +307,20 @@ impl Table {
             Some(_) if !self.plays_for_ever => self.end(Status::Draw, None),
             _ => self.publish(),
         }
+        // The move declines a draw offer only after it has been published, and nothing announces that.
+        *self.draw_mut(!side) = false;
         Ok(())
+    }
+
+    /// Says whether the offer counts: a player may make one in 20 plies.
+    fn offer_draw(&mut self, side: Color) -> bool {
+        let (last, ply) = (&mut self.draw_offered_at[side as usize], self.board.len());
+        let counts = last.is_none_or(|last| ply > last + 20);
+        if counts {
+            *last = Some(ply);
+            *self.draw_mut(side) = true;
+        }
+        counts
     }
 
     fn takeback(&mut self, side: Color, yes: bool) {
@@ -301,7 +339,7 @@ impl Table {
     }
 
     /// The clocks return to where they stood just after the proposer's last move.
-    fn rewind(&mut self, undone: usize) {
+    pub fn rewind(&mut self, undone: usize) {
         let plies = self.board.len() - undone;
         (self.state.wtime, self.state.btime) = self.readings[plies];
         self.readings.truncate(plies);

@@ -24,12 +24,14 @@ pub struct Absence {
     claims: u32,
     /// The bot will wait no longer.
     giving_up: bool,
+    /// The game is to be closed, because the bot has more than it can follow.
+    is_evicted: bool,
     checked_at: Time,
 }
 
 /// What the bot does if the opponent has not moved by a moment.
 enum Remedy {
-    Leave { command: GameCommand, waited: Duration },
+    Leave(GameCommand),
     Claim,
 }
 
@@ -56,6 +58,15 @@ impl Absence {
         self.gone_since = None;
     }
 
+    /// Closes an unlimited game now, unless the opponent turns out to have moved.
+    pub fn evict(&mut self) {
+        self.is_evicted = true;
+    }
+
+    pub fn is_evicted(&self) -> bool {
+        self.is_evicted
+    }
+
     pub fn is_giving_up(&self) -> bool {
         self.giving_up
     }
@@ -68,14 +79,16 @@ impl Absence {
                 (self.claim_at, self.claims) = (Some(view.now + BETWEEN_CLAIMS), self.claims + 1);
                 vec![Decision::Send(GameCommand::ClaimVictory)]
             }
-            Some((_, Remedy::Leave { command, .. })) if may_leave && self.giving_up => {
+            Some((_, Remedy::Leave(command))) if may_leave && self.giving_up => {
                 vec![Decision::Send(command)]
             }
-            Some((_, Remedy::Leave { command, waited })) if may_leave => {
+            Some((_, Remedy::Leave(command))) if may_leave => {
                 self.giving_up = true;
+                let waited = seconds((view.now - view.turn_began + view.earlier_wait).as_secs());
                 info!("the opponent has not moved for {}", humantime::format_duration(waited));
+                let parting = if self.is_evicted { phrases::TOO_MANY_GAMES } else { phrases::IDLE };
                 // A resignation is always allowed. An abort is not, so it is told of afterwards.
-                let parting = (command == GameCommand::Resign).then(|| tell(phrases::IDLE));
+                let parting = (command == GameCommand::Resign).then(|| tell(parting));
                 parting.into_iter().chain([Decision::Send(command)]).collect()
             }
             _ => Vec::new(),
@@ -102,28 +115,31 @@ impl Absence {
     }
 
     fn check_at(&self, view: &View) -> Option<Time> {
-        let clock = view.clock().filter(|_| !view.our_turn() && view.board.len() >= 2)?;
+        let is_waiting = !view.our_turn() && view.board.len() >= 2;
+        let clock = view.clock().filter(|_| is_waiting && view.server.replaces_streams)?;
         Some(view.state_at.max(self.checked_at) + QUIET.max(clock / 2))
     }
 
     fn remedy(&self, view: &View) -> Option<(Time, Remedy)> {
         let (settings, began) = (&view.settings.clock, view.turn_began);
-        let leave = |command, since: Time, waited| Some((since + waited, Remedy::Leave { command, waited }));
         if view.our_turn() {
             None
         } else if view.board.len() < 2 {
-            let (since, wait) = match self.gone_since {
-                _ if view.record.days_per_turn.is_some() => (began, FIRST_CORRESPONDENCE_MOVE),
-                _ if settings.abort_if_present => (began, settings.abort_after),
-                Some(gone) => (gone.max(began), settings.abort_after),
-                None => (began, settings.max_idle),
+            let moment = match self.gone_since {
+                _ if view.record.days_per_turn.is_some() => view.after_waiting(FIRST_CORRESPONDENCE_MOVE),
+                // Only our own server says whether a player is present before both have moved.
+                _ if settings.abort_if_present || !view.enforced => began + settings.abort_after,
+                _ if self.is_evicted => began,
+                Some(gone) => gone.max(began) + settings.abort_after,
+                None => view.after_waiting(settings.max_idle),
             };
-            leave(GameCommand::Abort, since, wait)
+            Some((moment, Remedy::Leave(GameCommand::Abort)))
         } else if view.record.clock.is_some() {
             let moment = self.claim_at.filter(|_| settings.claim_victory && self.claims < MOST_CLAIMS)?;
             Some((moment, Remedy::Claim))
-        } else if view.record.days_per_turn.is_none() {
-            leave(GameCommand::Resign, began, settings.max_idle)
+        } else if view.record.days_per_turn.is_none() && view.may_resign() {
+            let moment = if self.is_evicted { began } else { view.after_waiting(settings.max_idle) };
+            Some((moment, Remedy::Leave(GameCommand::Resign)))
         } else {
             None
         }

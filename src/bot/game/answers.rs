@@ -34,7 +34,7 @@ pub fn answer(order: Order, view: &View) -> Vec<String> {
         Wish::Chess if view.enforced => phrases::ENFORCED.to_owned(),
         // The referee has answered.
         Wish::Chess => return Vec::new(),
-        Wish::Trap => trap(view).to_owned(),
+        Wish::Trap => trap(view),
         Wish::Hint => return no_hint(view).into_iter().map(str::to_owned).collect(),
         Wish::Coach(_) if view.is_orthodox() => phrases::ALREADY_ORTHODOX.to_owned(),
         Wish::Coach(_) => if coach::is_on(view) { phrases::COACH_ON } else { phrases::COACH_OFF }.to_owned(),
@@ -159,16 +159,17 @@ fn eval(to_opponent: bool, view: &View) -> String {
     }
 }
 
-fn trap(view: &View) -> &'static str {
-    match (view.enforced, view.is_rule_off()) {
+fn trap(view: &View) -> String {
+    let line = match (view.enforced, view.is_rule_off()) {
         (true, true) => phrases::STAYS_CHESS,
         (true, false) => phrases::ENFORCED,
         (false, true) => phrases::WILL_REFEREE_NEXT_TIME,
         (false, false) if view.record.opponent.is_bot() => phrases::BOTS_ARE_NOT_ASKED,
         (false, false) if timing::is_never_asked(view) => phrases::NOBODY_IS_ASKED,
-        (false, false) if view.takebacks_off => phrases::NO_TAKEBACKS,
+        (false, false) if view.takebacks_off => return phrases::no_takebacks(view.server),
         (false, false) => phrases::WILL_REFEREE,
-    }
+    };
+    line.to_owned()
 }
 
 /// While a capture is being refereed, questions are about the position in which it was made.

@@ -1,7 +1,9 @@
 //! Finding what the opponent said while the game had no stream.
 //!
-//! A stream replays no chat, and the history has neither times nor ids, so lines are told apart by count.
+//! A stream replays no chat, and the history has neither times nor ids, so new lines are found by where
+//! the history stops overlapping with the last reading. Counting would not do: only the last 150 lines are kept.
 
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::mem;
 use std::time::Duration;
 
@@ -15,8 +17,8 @@ const MOST_HEARD: usize = 64;
 
 #[derive(Default)]
 pub struct Backlog {
-    /// How many lines of the opponent the history had when it was last read.
-    read: Option<usize>,
+    /// A hash of each line that the history had when it was last read.
+    read: Option<Vec<u64>>,
     /// Their lines that the stream has carried since then, or before that since our last line.
     heard: Vec<String>,
     rested: Time,
@@ -47,13 +49,16 @@ impl Backlog {
     pub fn missed(&mut self, history: &[PastChatLine], us: &str, them: &str) -> Vec<ChatLine> {
         let is_theirs = |line: &&PastChatLine| line.user.eq_ignore_ascii_case(them);
         let answered = history.iter().rposition(|line| line.user.eq_ignore_ascii_case(us)).unwrap_or(0);
-        let old = self.read.unwrap_or_else(|| history[..answered].iter().filter(is_theirs).count());
-        self.read = Some(history.iter().filter(is_theirs).count());
+        let hasher = BuildHasherDefault::<DefaultHasher>::default();
+        let hashes: Vec<u64> = history.iter().map(|line| hasher.hash_one((&line.user, &line.text))).collect();
+        let overlap = |read: &Vec<u64>| (0..=hashes.len()).rfind(|&lines| read.ends_with(&hashes[..lines]));
+        let old = self.read.as_ref().and_then(overlap).unwrap_or(answered);
+        self.read = Some(hashes);
         let mut heard = mem::take(&mut self.heard);
         let mut is_new = |line: &&PastChatLine| {
             heard.iter().position(|text| *text == line.text).map(|index| heard.remove(index)).is_none()
         };
-        let lines = history.iter().filter(is_theirs).skip(old).filter(|line| is_new(line));
+        let lines = history[old..].iter().filter(is_theirs).filter(|line| is_new(line));
         lines
             .map(|line| ChatLine { room: Room::Player, username: line.user.clone(), text: line.text.clone() })
             .collect()

@@ -11,7 +11,7 @@ use crate::bot::time::seconds;
 use crate::bot::{GameCommand, Memory, Notes, Record, Refusal, Settings, Time};
 use crate::engine::Level;
 use crate::rules::{Game, Position, Rules};
-use crate::wire::{Account, Clock, Color, GameState, Player, Status};
+use crate::wire::{Account, Capabilities, Clock, Color, GameState, Player, Status};
 
 /// The bot has Black against a newcomer, with ten minutes each.
 pub struct Bench {
@@ -63,6 +63,7 @@ impl Bench {
             Account { id: "bot".parse().unwrap(), username: "Bot".to_owned(), title: None, profile: None };
         let terms = Terms {
             account: Arc::new(account),
+            server: Capabilities::FULL,
             settings: Arc::new(Settings::default()),
             enforced: false,
             repairs: Vec::new(),

@@ -31,7 +31,7 @@ use crate::bot::{
 };
 use crate::engine::Report;
 use crate::rules::LineError;
-use crate::wire::{ChatLine, GameState, OpponentGone, Room};
+use crate::wire::{ChatLine, GameState, OpponentGone, Room, TimeControl};
 
 pub struct Conductor {
     facts: Facts,
@@ -92,7 +92,7 @@ impl Conductor {
     pub fn follow(&mut self, state: GameState, context: &mut Context) -> Result<Change, LineError> {
         let update = &self.facts.follow(state, self.parts.turn.choice(), context.now)?;
         let Change { moved, taken_back, .. } = update.change;
-        self.facts.learn_preference(context.takebacks_off);
+        self.learn_preference(context);
         if moved {
             self.abandon_turn(context);
             // The reason for a takeback is worth hearing even after it.
@@ -102,6 +102,9 @@ impl Conductor {
         if moved && self.facts.view(context.now).our_turn() {
             self.parts.absence.opponent_moved();
             self.withdraw(&[Topic::Position], context);
+        }
+        if moved && !self.facts.view(context.now).our_turn() && self.record().clock.is_none() {
+            self.facts.note(Note::WaitingSince(context.unix_time()));
         }
         if !self.is_over() {
             self.ask(context, |parts, view| parts.offers.follow(update, view));
@@ -118,7 +121,7 @@ impl Conductor {
         if !self.facts.is_in_step() {
             return None;
         }
-        self.facts.learn_preference(context.takebacks_off);
+        self.learn_preference(context);
         self.ask(context, |_, view| greeting::greet(view));
         let mut command = if ready { self.keep_rule(context) } else { None };
         self.ask(context, |parts, view| parts.turn.think(parts.has_to_move(view), has_slot, view));
@@ -133,14 +136,29 @@ impl Conductor {
         command
     }
 
+    fn learn_preference(&mut self, context: &Context) {
+        self.facts
+            .learn_preference(context.takebacks_off || context.rated_takebacks_off && self.record().rated);
+    }
+
     fn keep_rule(&mut self, context: &mut Context) -> Option<GameCommand> {
+        // The website shows one prompt at a time, and an open draw offer would hide the takeback request.
+        if self.parts.referee.has_case()
+            && let Some(answer) = self.ask(context, |parts, view| parts.offers.answer_draw(false, view))
+        {
+            return Some(answer);
+        }
         self.ask(context, |parts, view| parts.referee.rule(view))
             .or_else(|| {
                 self.ask(context, |parts, view| {
                     parts.ending.is_stalemate().then(|| parts.offers.seek_draw(view))?
                 })
             })
-            .or_else(|| self.ask(context, |parts, view| parts.ending.await_draw(view)))
+            .or_else(|| {
+                self.ask(context, |parts, view| {
+                    parts.ending.await_draw(parts.offers.is_draw_pending(view), view)
+                })
+            })
     }
 
     fn play_on(&mut self, context: &mut Context) -> Option<GameCommand> {
@@ -155,11 +173,13 @@ impl Conductor {
     /// When a part next has something to do, unless an event comes first. What is already due waits
     /// for the lane or the stream, whose events advance the game.
     pub fn deadline(&self, now: Time) -> Option<Time> {
-        let (Parts { referee, ending, turn, absence, chat, .. }, view) = (&self.parts, &self.facts.view(now));
+        let (Parts { referee, ending, turn, offers, absence, chat, .. }, view) =
+            (&self.parts, &self.facts.view(now));
         let deadlines = [
             referee.deadline(view),
             ending.deadline(),
             turn.deadline(view),
+            offers.deadline(),
             chat.deadline(),
             greeting::deadline(view),
         ];
@@ -222,9 +242,44 @@ impl Conductor {
         self.settle_lines(settled, context);
     }
 
-    /// The operator wants this game ended.
-    pub fn end(&mut self, context: &mut Context) {
-        self.carry_out(Decision::Leave(Departure::Operator), context);
+    /// Aborts or resigns the game, unless resigning is [not allowed](View::may_resign).
+    pub fn end(&mut self, reason: Departure, context: &mut Context) {
+        if self.may_resign() {
+            self.carry_out(Decision::Leave(reason), context);
+        }
+    }
+
+    pub fn may_resign(&self) -> bool {
+        self.facts.view(Time::default()).may_resign()
+    }
+
+    /// How long the bot has been waiting for the opponent, or `None` if the next step is its own.
+    pub fn waiting_for(&self, now: Time) -> Option<Duration> {
+        let view = self.facts.view(now);
+        if view.our_turn() {
+            self.has_open_case().then(|| now - view.turn_began)
+        } else {
+            Some(now - view.turn_began + view.earlier_wait)
+        }
+    }
+
+    /// Whether this is a casual, unlimited game that is waiting for the opponent's move.
+    pub fn may_be_evicted(&self) -> bool {
+        let view = &self.facts.view(Time::default());
+        view.record.time_control() == TimeControl::Unlimited
+            && !view.record.rated
+            && !view.our_turn()
+            && !self.has_open_case()
+            && self.parts.ending.may_leave(view)
+    }
+
+    /// See [`Absence::evict`].
+    pub fn evict(&mut self) {
+        self.parts.absence.evict();
+    }
+
+    pub fn is_evicted(&self) -> bool {
+        self.parts.absence.is_evicted()
     }
 
     /// The bot stops when the time that is `left` has passed.
@@ -246,6 +301,7 @@ impl Conductor {
 
     pub fn stream_reopened(&mut self, context: &mut Context) {
         self.parts.absence.stream_reopened();
+        self.parts.referee.stream_reopened(context.now);
         let taken = self.voice.stream_reopened();
         self.settle_lines(taken, context);
     }
@@ -256,9 +312,11 @@ impl Conductor {
         }
     }
 
-    /// Decides whether the stream must be reopened, because it may have lost a move.
-    pub fn check_stream(&mut self, now: Time) -> bool {
-        self.facts.is_in_step() && self.parts.absence.check_stream(&self.facts.view(now))
+    /// Decides whether the stream must be reopened, because it may have lost a move or left out a takeback.
+    pub fn check_stream(&mut self, is_live: bool, now: Time) -> bool {
+        let view = &self.facts.view(now);
+        self.facts.is_in_step()
+            && (self.parts.referee.check_stream(view) || is_live && self.parts.absence.check_stream(view))
     }
 
     /// See [`Facts::doubt`].
@@ -281,9 +339,11 @@ impl Conductor {
         let record = self.facts.record();
         let [result, trap_result] =
             [record.result(), record.trap_result].map(|score| score.map_or("none", Score::name));
+        let result = if record.is_result_unknown() { "unknown" } else { result };
         info!(status = %record.status, result, trap_result, plies = record.plies.len(), "game over");
         context.observe(Observation::GameFinished(record.result()));
         self.ask(context, |parts, view| parts.absence.explain_abort(view));
+        self.ask(context, |_, view| greeting::point_out_resignation(view));
         self.ask(context, |_, view| greeting::goodbye(view));
         // Their fate comes too late for the record.
         self.voice.waiting().for_each(|line| self.facts.transcribe_ours(line));

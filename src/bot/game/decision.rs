@@ -1,5 +1,7 @@
 //! What a part may decide. This is all that a part can do to anything but its own state.
 
+use std::time::Duration;
+
 use crate::bot::{
     Departure, Disclosure, GameCommand, Hint, Observation, Offence, Ply, Purpose, Refusal, Score,
 };
@@ -90,6 +92,10 @@ pub enum Note {
     /// The result as Trap Chess, unless there has been one.
     TrapResult(Score),
     Left(Departure),
+    /// The server ended the game without saying how.
+    ResultWithheld,
+    /// The opponent's turn began at this time since 1970.
+    WaitingSince(Duration),
     Greeted,
     /// With `false`, that line of the coach's never went out after all.
     Warned(bool),

@@ -58,9 +58,15 @@ impl Ending {
         let position = view.board.position();
         let Some((_, way_out)) = position.forbidden_captures().pop() else { return Vec::new() };
         let (end, lines) = match position.outcome() {
+            Some(rules::Outcome::Checkmate { .. }) if view.our_turn() && !view.may_resign() => {
+                return vec![tell(phrases::mate(&way_out.to_string())), Decision::Refuse(Refusal::EarlyMate)];
+            }
             Some(rules::Outcome::Checkmate { .. }) => {
-                let sequel = if view.our_turn() { phrases::WELL_PLAYED } else { phrases::PLEASE_RESIGN };
-                (UnseenEnd::Mate, vec![phrases::mate(&way_out.to_string()), sequel.to_owned()])
+                let sequel = if view.our_turn() { phrases::well_played } else { phrases::please_resign };
+                (UnseenEnd::Mate, vec![phrases::mate(&way_out.to_string()), sequel(view.server)])
+            }
+            Some(rules::Outcome::Stalemate) if !view.server.draw_offers => {
+                return vec![tell(phrases::STALEMATE), Decision::Refuse(Refusal::LeftStalemate)];
             }
             Some(rules::Outcome::Stalemate) => {
                 let is_brief = view.our_turn() && !timing::is_worth_asking(view);
@@ -93,22 +99,29 @@ impl Ending {
         self.unseen.is_some() || self.resignation(view).is_some()
     }
 
-    /// In a stalemate, points to the bot's draw offer once the stream shows it, and gives up in the end.
-    pub fn await_draw(&mut self, view: &View) -> Option<Decision> {
+    /// In a stalemate, points to the bot's draw offer once the stream shows it. If there is none and none
+    /// `is_pending`, asks the opponent to make the offer. Gives the rule up in the end.
+    pub fn await_draw(&mut self, is_pending: bool, view: &View) -> Option<Decision> {
         let Some(UnseenEnd::Stalemate { until, invited }) = &mut self.unseen else { return None };
         if view.has_reached(*until) {
             return Some(Decision::Refuse(Refusal::LeftStalemate));
         }
-        let invites = view.state.offers_draw(view.us()) && !mem::replace(invited, true);
-        invites.then(|| Topic::Request.tell(phrases::PLEASE_DRAW))
+        let is_offered = view.state.offers_draw(view.us());
+        if (is_pending && !is_offered) || mem::replace(invited, true) {
+            return None;
+        }
+        let request = if is_offered { phrases::please_accept_draw } else { phrases::please_offer_draw };
+        Some(Topic::Request.tell(request(view.server)))
     }
 
     pub fn resignation(&self, view: &View) -> Option<Decision> {
         let notes = &view.record.notes;
         let mated = matches!(self.unseen, Some(UnseenEnd::Mate)) && view.our_turn();
         let refused = notes.refusal.is_some() && notes.orthodox_from.is_none();
-        (self.may_leave(view) && (mated || refused || notes.left.is_some() || is_lost(view)))
-            .then_some(Decision::Send(GameCommand::Resign))
+        (self.may_leave(view)
+            && view.may_resign()
+            && (mated || refused || notes.left.is_some() || is_lost(view)))
+        .then_some(Decision::Send(GameCommand::Resign))
     }
 
     /// Takes the outcome of an abort or a resignation.
@@ -130,7 +143,10 @@ impl Ending {
 
     /// Whether the game can neither go on nor be ended.
     pub fn is_stuck(&self, view: &View) -> bool {
-        !self.may_leave(view) && (!view.our_turn() || view.record.notes.left == Some(Departure::MovesRefused))
+        if view.record.notes.left == Some(Departure::MovesRefused) {
+            return !self.may_leave(view) || !view.may_resign();
+        }
+        !self.may_leave(view) && !view.our_turn()
     }
 
     pub fn deadline(&self) -> Option<Time> {
@@ -156,6 +172,9 @@ pub fn conclude(gave_up: bool, view: &View) -> Vec<Decision> {
     let unaided = as_trap_chess && !view.enforced && view.record.notes.offences == 0;
     let is_earned = |score| score == Score::Win || view.hinted_plies().count() <= MOST_HINTS;
     let notes = [
+        (gave_up && walked_away && view.record.status == Status::Resign)
+            .then_some(Note::Left(Departure::Idle)),
+        view.record.is_result_unknown().then_some(Note::ResultWithheld),
         (unaided && view.board.len() >= PROOF_OF_KNOWING).then_some(Note::KnowsRule),
         trap_result.map(Note::TrapResult),
         trap_result.filter(|&score| view.record.notes.adaptive && is_earned(score)).map(Note::Played),
@@ -200,7 +219,10 @@ mod tests {
     fn a_mate_that_the_server_cannot_see_is_resigned_until_that_proves_hopeless() {
         let (mut ending, mut bench) = (Ending::default(), Bench::new());
         let update = bench.show("Nc3 Nf6 Ne4 a6 Nd6");
-        assert_eq!(bench.ask(|view| ending.follow(&update, view)).said[1], phrases::WELL_PLAYED);
+        assert_eq!(
+            bench.ask(|view| ending.follow(&update, view)).said[1],
+            phrases::well_played(bench.view().server)
+        );
         for _ in 0..MOST_RESIGNATIONS {
             assert_eq!(bench.ask(|view| ending.resignation(view)).sent, Some(GameCommand::Resign));
             ending.settled(&GameCommand::Resign, Outcome::NoEffect, &bench.view());

@@ -13,7 +13,7 @@ use crate::bot::lag::Lag;
 use crate::bot::{Eval, Hint, Memory, Ply, Record, Said, Score, Settings, Time};
 use crate::rules::{FenNote, Game, LineError, Move, Outcome, Position, Rules};
 use crate::translate::wire_color;
-use crate::wire::{Account, CHAT_LIMIT, GameState, Room};
+use crate::wire::{Account, CHAT_LIMIT, Capabilities, Color, GameState, Room};
 
 /// The most lines of chat that a record keeps, and the most of those from the spectators' room.
 const MOST_LINES: usize = 200;
@@ -22,6 +22,7 @@ const MOST_SPECTATORS_LINES: usize = 50;
 /// What stays the same for as long as this run plays the game.
 pub struct Terms {
     pub account: Arc<Account>,
+    pub server: Capabilities,
     pub settings: Arc<Settings>,
     pub enforced: bool,
     pub repairs: Vec<FenNote>,
@@ -51,6 +52,7 @@ pub struct Facts {
     state_at: Time,
     in_step: bool,
     turn_began: Time,
+    earlier_wait: Duration,
     lag: Lag,
     proposals: Proposals,
 }
@@ -89,6 +91,7 @@ impl Facts {
             state_at: now,
             in_step: false,
             turn_began: now,
+            earlier_wait: Duration::ZERO,
             lag,
             proposals: Proposals::default(),
         }
@@ -98,6 +101,7 @@ impl Facts {
         View {
             now,
             account: &self.terms.account,
+            server: self.terms.server,
             settings: &self.terms.settings,
             record: &self.record,
             memory: &self.memory,
@@ -111,6 +115,7 @@ impl Facts {
             state: &self.state,
             state_at: self.state_at,
             turn_began: self.turn_began,
+            earlier_wait: self.earlier_wait,
             lag: self.lag,
             cool_until: self.proposals.cool_until(),
             may_withdraw: self.state.offers_takeback(self.record.color) && self.proposals.may_withdraw(),
@@ -137,6 +142,13 @@ impl Facts {
     /// The first state came at `moment`, and the clock has run since.
     pub fn backdate(&mut self, moment: Time) {
         (self.state_at, self.turn_began) = (moment, moment);
+    }
+
+    /// Counts the time that the opponent's turn had lasted before this run. `unix_time` is the time since 1970.
+    pub fn restore_wait(&mut self, unix_time: Duration) {
+        if let Some(since) = self.record.notes.waiting_since {
+            self.earlier_wait = unix_time.saturating_sub(Duration::from_secs(since));
+        }
     }
 
     pub fn learn_lag(&mut self, lag: Duration) {
@@ -198,6 +210,8 @@ impl Facts {
             Note::Level(level) => (self.record.level, notes.adaptive) = (level, false),
             Note::TrapResult(score) => self.record.trap_result = self.record.trap_result.or(Some(score)),
             Note::Left(reason) => notes.left = Some(reason),
+            Note::ResultWithheld => notes.result_withheld = true,
+            Note::WaitingSince(unix_time) => notes.waiting_since = Some(unix_time.as_secs()),
             Note::Greeted => notes.owes_greeting = false,
             Note::Warned(true) => notes.warnings += 1,
             Note::Warned(false) => notes.warnings = notes.warnings.saturating_sub(1),
@@ -219,7 +233,7 @@ impl Facts {
     /// state does no harm. After an error the board is out of step until a state fits again.
     pub fn follow(
         &mut self,
-        state: GameState,
+        mut state: GameState,
         choice: Option<Choice>,
         now: Time,
     ) -> Result<Update, LineError> {
@@ -236,10 +250,12 @@ impl Facts {
             self.push(mv, uci, chosen.and_then(|choice| choice.eval));
         }
         self.note_clocks(&state, kept);
+        self.drop_declined_draw(&mut state, kept);
         let us = self.record.color;
         let change = Change {
             moved: !undone.is_empty() || !added.is_empty(),
             taken_back: !undone.is_empty(),
+            we_moved: self.has_moved_since(us, kept),
             we_propose: state.offers_takeback(us),
             they_propose: state.offers_takeback(!us),
         };
@@ -250,6 +266,7 @@ impl Facts {
         self.state_at = now;
         if change.moved {
             self.turn_began = now;
+            self.earlier_wait = Duration::ZERO;
         }
         self.proposals.follow(&previous, change, us, now);
         Ok(Update { change, previous, kept, undone })
@@ -259,9 +276,30 @@ impl Facts {
     /// an old line that came late.
     pub fn doubt(&mut self, state: &GameState) -> bool {
         let unasked = !self.state.wtakeback && !self.state.btakeback && !state.status.is_over();
-        let doubted = self.in_step && unasked && state.moves.split_whitespace().count() < self.board.len();
+        let is_shorter = state.moves.split_whitespace().count() < self.board.len();
+        let doubted = self.in_step && self.terms.server.takeback_offers && unasked && is_shorter;
         self.in_step &= !doubted;
         doubted
+    }
+
+    /// Whether `color` has made a move after the first `plies` plies.
+    fn has_moved_since(&self, color: Color, plies: usize) -> bool {
+        let positions = &self.board.positions()[plies..self.board.len()];
+        positions.iter().any(|position| wire_color(position.side_to_move()) == color)
+    }
+
+    /// A move declines the other side's draw offer. Lichess may still show the offer with that move, and
+    /// never corrects it.
+    fn drop_declined_draw(&self, state: &mut GameState, kept: usize) {
+        if self.terms.enforced {
+            return;
+        }
+        if self.state.wdraw && self.has_moved_since(Color::Black, kept) {
+            state.wdraw = false;
+        }
+        if self.state.bdraw && self.has_moved_since(Color::White, kept) {
+            state.bdraw = false;
+        }
     }
 
     fn plies_in_common(&self, words: &[&str]) -> usize {

@@ -9,7 +9,7 @@ use crate::bot::time::seconds;
 use crate::bot::{Disclosure, Time, phrases};
 use crate::rules::FenNote;
 use crate::translate::sentence;
-use crate::wire::Room;
+use crate::wire::{Room, Status};
 
 /// Lichess's page and app never show what was said before they had opened.
 const PAGE_OPENS: Duration = seconds(3);
@@ -47,14 +47,14 @@ pub fn greet(view: &View) -> Vec<Decision> {
 }
 
 /// As much of the rule, and of how it is kept, as this opponent needs.
-fn lesson(view: &View) -> Vec<&'static str> {
+fn lesson(view: &View) -> Vec<String> {
     let (rule, memory) = (phrases::rule(view.record.rules), view.memory);
     let is_refereed = !view.enforced && !view.record.opponent.is_bot() && !timing::is_never_asked(view);
     let has_refused = is_refereed && memory.refused;
     let is_new = !memory.knows_rule && !has_refused;
     let takebacks = match (is_refereed && !has_refused, view.takebacks_off) {
-        (true, true) => Some(phrases::NO_TAKEBACKS),
-        (true, false) if is_new => Some(phrases::TAKEBACKS),
+        (true, true) => Some(phrases::no_takebacks(view.server)),
+        (true, false) if is_new => Some(phrases::takebacks(view.server)),
         _ => None,
     };
     let tip = match (has_refused, is_new && view.offers_chess()) {
@@ -63,7 +63,8 @@ fn lesson(view: &View) -> Vec<&'static str> {
         (false, false) => phrases::ASK_FOR_HELP,
     };
     let rule = if is_new { rule } else { &rule[..1] };
-    rule.iter().copied().chain(takebacks).chain(view.hears_opponent().then_some(tip)).collect()
+    let tip = view.hears_opponent().then(|| tip.to_owned());
+    rule.iter().map(|&line| line.to_owned()).chain(takebacks).chain(tip).collect()
 }
 
 /// Tells a server that keeps the rule which level is in force, unless it has named that level itself.
@@ -72,9 +73,16 @@ pub fn disclose_level(named: Option<u8>, view: &View) -> Option<Decision> {
     (named != Some(level.number())).then_some(Decision::Disclose(Disclosure::Level { level, adaptive }))
 }
 
+/// Tells the opponent of a resignation that their page may not show.
+pub fn point_out_resignation(view: &View) -> Option<Decision> {
+    let has_resigned = view.record.status == Status::Resign && view.record.winner == Some(!view.us());
+    (has_resigned && !view.server.announces_resignation).then(|| tell(phrases::RESIGNED_UNSEEN))
+}
+
 /// The last words of a game that was played to a result, once that has been noted.
 pub fn goodbye(view: &View) -> Vec<Decision> {
-    if view.record.result().is_none() {
+    let was_played = view.record.is_result_unknown() && view.board.len() >= 2;
+    if view.record.result().is_none() && !was_played {
         return Vec::new();
     }
     let adapted = view.record.notes.adaptive && view.record.trap_result.is_some() && view.remembered;

@@ -13,18 +13,37 @@ use super::facts::Facts;
 use super::lane::{CommandLane, Outcome};
 use super::loader::{Loaded, Loader};
 use super::stream::GameStream;
+use super::view::is_sandbagging;
 use crate::bot::context::Context;
 use crate::bot::lobby::Seat;
 use crate::bot::outbox::LineId;
 use crate::bot::rota::Standing;
-use crate::bot::time::next_after;
+use crate::bot::time::{next_after, seconds};
 use crate::bot::traffic::Need;
 use crate::bot::{
-    Action, Failure, GameCommand, GameStatus, Memory, Record, Reply, Request, Settings, StreamEvent, Ticket,
-    Time,
+    Action, Departure, Failure, GameCommand, GameStatus, Memory, Record, Reply, Request, Settings,
+    StreamEvent, Ticket, Time,
 };
 use crate::engine::Report;
 use crate::wire::{Account, GameEvent, GameId, PastChatLine, Status};
+
+/// After this much silence from the opponent, a game without a running clock counts against no limit.
+const IDLE_AFTER: Duration = seconds(60);
+/// After this much, it is looked at less often, and may be closed if there are too many.
+const DORMANT_AFTER: Duration = seconds(3600);
+
+/// How the bot came to follow a game.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Origin {
+    /// This run accepted or sent its challenge.
+    Challenge,
+    /// The server announced it as it started, or listed it.
+    Announced,
+    /// It was already running when the event stream opened.
+    Running,
+    /// An earlier run stored it.
+    Record,
+}
 
 enum Stage {
     Loading,
@@ -51,9 +70,11 @@ pub struct LiveGame {
     /// When the bot's flag may fall, as far as is known before the stream has told.
     flag_at: Option<Time>,
     /// When the opponent last said something.
-    chatted_at: Time,
-    /// The operator wants the game ended.
-    is_unwanted: bool,
+    chatted_at: Option<Time>,
+    /// Why the game is to be ended as soon as it has been loaded.
+    departure: Option<Departure>,
+    /// Taken once the lobby has been shown the loaded game.
+    origin: Option<Origin>,
     /// What was known of the game at its end, if it may still be asked about.
     afterword: Option<Box<Facts>>,
     span: Span,
@@ -64,24 +85,26 @@ pub struct LiveGame {
 impl LiveGame {
     pub fn new(
         id: GameId,
-        seat: Seat,
+        (seat, origin): (Seat, Origin),
         stored: Option<Record>,
         account: Arc<Account>,
         settings: Arc<Settings>,
         context: &mut Context,
     ) -> Self {
+        let is_joining = matches!(origin, Origin::Running | Origin::Record) || context.may_have_rival;
         Self {
             id,
             loader: Loader::new(id, stored, Arc::clone(&account), settings),
             account,
             seat,
             stage: Stage::Loading,
-            stream: GameStream::new(id, context),
+            stream: GameStream::new(id, is_joining, context),
             lane: CommandLane::new(id, context),
             backlog: Backlog::default(),
             flag_at: None,
-            chatted_at: Time::default(),
-            is_unwanted: false,
+            chatted_at: None,
+            departure: None,
+            origin: Some(origin),
             afterword: None,
             span: info_span!(parent: None, "game", %id),
             alarm: None,
@@ -109,13 +132,53 @@ impl LiveGame {
     }
 
     /// What the game counts against. One that cannot go on and cannot be ended counts against nothing.
-    pub fn seat(&self) -> Option<Seat> {
+    pub fn seat(&self, now: Time) -> Option<Seat> {
         let occupies = match &self.stage {
             Stage::Loading => true,
             Stage::Playing(conductor) => !conductor.is_parked(),
             Stage::Unplayable { .. } | Stage::Done { .. } => false,
         };
-        (occupies && !self.stream.is_reported_over() && !self.stream.is_denied()).then_some(self.seat)
+        let idle = self.seat.idle || self.silence(now).is_some_and(|silence| silence >= IDLE_AFTER);
+        (occupies && !self.stream.is_reported_over() && !self.stream.is_denied())
+            .then_some(Seat { idle, ..self.seat })
+    }
+
+    /// How long the opponent in a game without a running clock has neither moved nor chatted, if it is their turn.
+    fn silence(&self, now: Time) -> Option<Duration> {
+        let waiting = self.conductor().filter(|_| !self.seat.real_time)?.waiting_for(now)?;
+        Some(self.chatted_at.map_or(waiting, |chatted| waiting.min(now - chatted)))
+    }
+
+    /// How long the opponent has been silent, if the game may be closed to make room for others.
+    pub fn evictable_silence(&self, now: Time) -> Option<Duration> {
+        self.conductor().filter(|conductor| conductor.may_be_evicted() && self.seat(now).is_some())?;
+        self.silence(now).filter(|&silence| silence >= DORMANT_AFTER)
+    }
+
+    pub fn evict(&mut self, _context: &mut Context) {
+        if let Stage::Playing(conductor) = &mut self.stage {
+            conductor.evict();
+        }
+    }
+
+    pub fn is_evicted(&self) -> bool {
+        self.conductor().is_some_and(Conductor::is_evicted)
+    }
+
+    pub fn may_resign(&self) -> bool {
+        self.conductor().is_none_or(Conductor::may_resign)
+    }
+
+    /// Whether another instance seems to have this game's stream now.
+    pub fn is_taken_over(&self, context: &Context) -> bool {
+        let handover = &self.stream.handover;
+        handover.is_lost_repeatedly() || handover.is_lost() && context.may_have_rival
+    }
+
+    /// The record and origin of a game that has just been loaded. They are given once.
+    pub fn take_loaded(&mut self) -> Option<(&Record, Origin)> {
+        let Stage::Playing(conductor) = &self.stage else { return None };
+        Some((conductor.record(), self.origin.take()?))
     }
 
     /// The deadline of a game without a running clock, while it has thinking to do.
@@ -137,10 +200,11 @@ impl LiveGame {
             stream: self.stream.state(),
             busy: (has_work || self.is_ending() || !self.lane.is_free()) && !self.stream.link.is_failing(),
             open_case: self.conductor().is_some_and(Conductor::has_open_case),
+            dormant: self.silence(now).is_some_and(|silence| silence >= DORMANT_AFTER),
             last_activity: self
                 .conductor()
                 .map_or(Time::default(), Conductor::last_activity)
-                .max(self.chatted_at),
+                .max(self.chatted_at.unwrap_or_default()),
         })
     }
 
@@ -198,8 +262,8 @@ impl LiveGame {
         match news {
             StreamEvent::Opened | StreamEvent::KeepAlive | StreamEvent::Account(_) => {}
             StreamEvent::Game(line @ GameEvent::GameFull(_)) => {
-                let (was_parked, before) =
-                    (self.stream.go_live(context), self.conductor().map(Conductor::last_activity));
+                let was_parked = self.stream.go_live(self.clock_at_risk(context.now), context);
+                let before = self.conductor().map(Conductor::last_activity);
                 self.read(line, context);
                 let moved = before != self.conductor().map(Conductor::last_activity);
                 let talks = !self.seat.bot && self.seat.opponent.is_some() && !self.is_done();
@@ -211,7 +275,7 @@ impl LiveGame {
             StreamEvent::Game(_) => {}
             // It may have been a move.
             StreamEvent::Unreadable => self.stream.lose("it sent a line that cannot be read", context),
-            StreamEvent::Ended => self.stream.lose("the server closed it", context),
+            StreamEvent::Ended => self.stream.closed(self.clock_at_risk(context.now), context),
             StreamEvent::Failed(failure) => {
                 let at_risk =
                     self.conductor().is_some_and(|conductor| conductor.clock_at_risk(context.now).is_some());
@@ -230,7 +294,7 @@ impl LiveGame {
     pub fn catch_up(&mut self, history: &[PastChatLine], context: &mut Context) {
         let Stage::Playing(conductor) = &mut self.stage else { return };
         for line in self.backlog.missed(history, &self.account.username, self.seat.name()) {
-            self.chatted_at = context.now;
+            self.chatted_at = Some(context.now);
             conductor.chatted(&line, context);
         }
     }
@@ -247,9 +311,9 @@ impl LiveGame {
         }
     }
 
-    /// Resigns or aborts at the operator's wish, as soon as the game has been loaded.
-    pub fn end(&mut self, _context: &mut Context) {
-        self.is_unwanted = true;
+    /// Resigns or aborts as soon as the game has been loaded.
+    pub fn end(&mut self, reason: Departure) {
+        self.departure = Some(reason);
     }
 
     /// Tells the opponent that the bot stops when the time that is `left` has passed.
@@ -280,17 +344,16 @@ impl LiveGame {
         self.stream.link.set_clock(clock);
         self.lane.set_clock(clock);
         let settled = self.lane.advance(&mut self.stream.link, context);
-        let ready =
-            !self.is_ending() && !self.stream.is_out_of_date() && self.lane.request_turn(need, context);
+        let ready = self.stream.allows_commands(now) && self.lane.request_turn(need, context);
         let command = match &mut self.stage {
             Stage::Playing(conductor) => {
                 if let Some((command, outcome)) = settled {
                     conductor.settled(&command, outcome, context);
                 }
-                if mem::take(&mut self.is_unwanted) {
-                    conductor.end(context);
+                if let Some(reason) = self.departure.take() {
+                    conductor.end(reason, context);
                 }
-                if self.stream.link.is_live() && conductor.check_stream(now) {
+                if conductor.check_stream(self.stream.link.is_live(), now) {
                     self.stream.check(context);
                 }
                 conductor.advance(ready, has_slot, context)
@@ -306,9 +369,19 @@ impl LiveGame {
         }
         self.stream.advance(need, context);
         let conductor = self.conductor().and_then(|conductor| conductor.deadline(now));
+        let silence = self.silence(now);
+        let [idle, dormant] =
+            [IDLE_AFTER, DORMANT_AFTER].map(|limit| Some(now + limit.checked_sub(silence?)?));
         self.alarm = next_after(
             now,
-            [conductor, self.loader.deadline(), self.lane.deadline(now), self.stream.deadline(now)],
+            [
+                conductor,
+                self.loader.deadline(),
+                self.lane.deadline(now),
+                self.stream.deadline(now),
+                idle,
+                dormant,
+            ],
         );
     }
 
@@ -319,12 +392,14 @@ impl LiveGame {
             _ => None,
         };
         let last = state.map(|state| state.status).filter(|status| status.is_over());
+        let must_not_resign = matches!(&line, GameEvent::GameFull(full) if full.trap_rules.is_none()
+            && is_sandbagging(full.rated, full.state.moves.split_whitespace().count()));
         match (&mut self.stage, line) {
             (Stage::Loading, line) => match self.loader.read(line, context) {
                 Ok(loaded) => self.begin(loaded, context),
                 Err(reason) => {
                     warn!("cannot play this game: {reason}");
-                    self.stage = Stage::Unplayable { resigned: false };
+                    self.stage = Stage::Unplayable { resigned: must_not_resign };
                 }
             },
             (Stage::Playing(_), line) => self.relay(line, context),
@@ -349,13 +424,13 @@ impl LiveGame {
                 if line.username.eq_ignore_ascii_case(&self.account.username) {
                     context.outbox.echoed(self.id, line.room, &line.text);
                 } else if line.username.eq_ignore_ascii_case(self.seat.name()) {
-                    self.chatted_at = context.now;
+                    self.chatted_at = Some(context.now);
                 }
                 self.backlog.hear(&line, &self.account.username, self.seat.name());
                 return conductor.chatted(&line, context);
             }
             GameEvent::OpponentGone(news) => {
-                self.seat.deserted = news.gone && !self.seat.real_time;
+                self.seat.idle = news.gone && !self.seat.real_time;
                 return conductor.opponent_gone(news, context.now);
             }
             GameEvent::TrapHint { ply, uci } => return conductor.hinted(ply, &uci),
@@ -372,6 +447,9 @@ impl LiveGame {
             Ok(change) => change,
             Err(error) => return self.stream.lose(&format!("its moves cannot be played: {error}"), context),
         };
+        if change.we_moved && is_full && self.lane.is_free() {
+            self.stream.handover.saw_rival_move();
+        }
         if let Some(lag) = self.lane.observe(change, context.now) {
             conductor.move_shown(lag, context);
         }
@@ -382,7 +460,7 @@ impl LiveGame {
         if is_full {
             self.lane.refreshed();
             // The server says so again if they are still away.
-            self.seat.deserted = false;
+            self.seat.idle = false;
         }
         if conductor.is_over() {
             conductor.finish(context);

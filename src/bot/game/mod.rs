@@ -21,6 +21,7 @@ mod decision;
 mod ending;
 mod facts;
 mod greeting;
+mod handover;
 mod lane;
 mod ledger;
 mod live;
@@ -38,4 +39,4 @@ mod view;
 mod voice;
 
 pub(super) use self::afterword::Afterwords;
-pub(super) use self::live::LiveGame;
+pub(super) use self::live::{LiveGame, Origin};

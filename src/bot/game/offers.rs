@@ -9,12 +9,14 @@ use super::decision::{Decision, Note, tell};
 use super::lane::Outcome;
 use super::view::{Update, View};
 use crate::bot::time::seconds;
-use crate::bot::{Eval, GameCommand, phrases};
+use crate::bot::{Eval, GameCommand, Time, phrases};
 
 /// With less on the clock an offer is declined by moving, which saves a round trip.
 const HURRY: Duration = seconds(20);
 /// Lichess ignores an offer that follows the last within this many plies.
 const PLIES_BETWEEN_OFFERS: usize = 20;
+/// How long the stream has to show a draw offer of ours.
+const OFFER_SHOWS: Duration = seconds(3);
 /// From this many centipawns behind, a draw is welcome at any stage.
 const WORSE: i32 = 150;
 
@@ -26,6 +28,8 @@ pub struct Offers {
     takeback_stale: bool,
     /// The ply of our last draw offer.
     offered_at: Option<usize>,
+    /// By when the stream should show the draw offer that was made in a stalemate.
+    offer_due: Option<Time>,
     /// A refusal is put into words once a game.
     explained_draw: bool,
     explained_takeback: bool,
@@ -45,6 +49,10 @@ impl Offers {
         // One that came of a stray proposal of ours is not the opponent's doing.
         if !change.taken_back || previous.offers_takeback(us) || update.undone_offence(view).is_some() {
             return Vec::new();
+        }
+        // Where the opponent needs no consent, there is no quota to tell them of.
+        if !view.server.takeback_offers {
+            return vec![Note::Takeback.into()];
         }
         let left = takeback_quota(view).checked_sub(view.record.notes.takebacks + 1);
         [Note::Takeback.into()].into_iter().chain(left.map(phrases::takeback_granted).map(tell)).collect()
@@ -78,36 +86,59 @@ impl Offers {
                 return decisions;
             }
         }
-        if view.state.offers_draw(them) && !mem::replace(&mut self.draw_answered, true) {
+        decisions.extend(self.answer_draw(is_hurried(view), view));
+        decisions
+    }
+
+    /// Answers a draw offer that is waiting. With `declines_by_moving`, a refusal needs no request.
+    pub fn answer_draw(&mut self, declines_by_moving: bool, view: &View) -> Vec<Decision> {
+        let mut decisions = Vec::new();
+        if view.state.offers_draw(!view.us()) && !mem::replace(&mut self.draw_answered, true) {
             let accept = wants_draw(view);
             if !accept && !mem::replace(&mut self.explained_draw, true) {
                 decisions.push(tell(phrases::NO_DRAW));
             }
-            decisions
-                .extend((accept || !is_hurried(view)).then_some(Decision::Send(GameCommand::Draw(accept))));
+            if accept || !declines_by_moving {
+                decisions.push(Decision::Send(GameCommand::Draw(accept)));
+            }
         }
         decisions
     }
 
-    /// Accepts the opponent's offer of a draw, or makes one, once in this position.
+    /// Accepts the opponent's offer of a draw, or makes one if the server would not ignore it.
     pub fn seek_draw(&mut self, view: &View) -> Option<Decision> {
         let (us, ply) = (view.us(), view.board.len());
         if view.state.offers_draw(!us) && !self.draw_answered {
             self.draw_answered = true;
-        } else if view.state.offers_draw(us) || self.offered_at == Some(ply) {
+        } else if view.state.offers_draw(us) || !self.may_offer_draw(view) {
             return None;
         }
         self.offered_at = Some(ply);
+        self.offer_due = Some(view.now + OFFER_SHOWS);
         Some(Decision::Send(GameCommand::Draw(true)))
+    }
+
+    /// Whether [`Offers::seek_draw`] has sent something that the stream may be about to show.
+    pub fn is_draw_pending(&self, view: &View) -> bool {
+        self.offer_due.is_some_and(|due| !view.has_reached(due))
+    }
+
+    pub fn deadline(&self) -> Option<Time> {
+        self.offer_due
+    }
+
+    fn may_offer_draw(&self, view: &View) -> bool {
+        view.server.draw_offers
+            && self.offered_at.is_none_or(|at| view.board.len() > at + PLIES_BETWEEN_OFFERS)
     }
 
     /// Decides whether the next move comes with a draw offer.
     pub fn offer_with_move(&mut self, view: &View) -> bool {
         let ply = view.board.len();
-        let too_soon = self.offered_at.is_some_and(|at| at != ply && ply <= at + PLIES_BETWEEN_OFFERS);
+        let is_resent = self.offered_at == Some(ply);
         // Against an open offer it would be an acceptance, which has been decided separately.
         let offers = view.settings.draws.offer
-            && !too_soon
+            && (is_resent || self.may_offer_draw(view))
             && !view.state.offers_draw(!view.us())
             && is_level(false, view);
         if offers {

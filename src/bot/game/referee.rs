@@ -6,6 +6,9 @@
 //!
 //! A case ends when the stream shows the capture gone, or in a refusal. An unanswered request is
 //! withdrawn first, so that a late acceptance cannot put our next move on another position.
+//!
+//! Where the server has no takeback offers, the opponent is asked to take the capture back themselves. That
+//! server does not announce a takeback, so the game is fetched afresh before the rule is given up.
 
 use std::time::Duration;
 
@@ -15,13 +18,15 @@ use super::decision::{Decision, Note, Topic, tell};
 use super::lane::Outcome;
 use super::timing::{self, Patience, SHORTEST_WAIT};
 use super::view::{Update, View};
-use crate::bot::time::seconds;
+use crate::bot::time::{seconds, share_of};
 use crate::bot::{GameCommand, Observation, Offence, Refusal, Time, phrases};
 use crate::rules::{self, Forbidden};
 
 const MOST_OFFENCES: u32 = 10;
 /// How long lines have to be delivered: the minute's pause after a 429, and a little more.
 const DELIVERY: Duration = seconds(75);
+/// The longest wait for a fresh state. The server may take six seconds to allow a new stream.
+const VERIFICATION: Duration = seconds(10);
 
 #[derive(Default)]
 pub struct Referee {
@@ -50,6 +55,8 @@ enum Step {
     Instructing,
     Waiting,
     Withdrawing(Refusal),
+    /// The stream is being reopened, to see whether the capture was taken back unannounced.
+    Verifying(Refusal),
 }
 
 impl Referee {
@@ -65,6 +72,9 @@ impl Referee {
     /// Closes the case if a new state has changed the moves, and thanks the opponent for a takeback.
     pub fn follow(&mut self, update: &Update, view: &View) -> Vec<Decision> {
         self.case.take_if(|_| update.change.moved);
+        if self.case.as_ref().is_some_and(|case| case.was_repeated_unannounced(update, view)) {
+            return vec![Decision::Refuse(Refusal::Repeated)];
+        }
         let Some(offence) = update.undone_offence(view) else { return Vec::new() };
         info!("the forbidden capture was taken back");
         let mut decisions = vec![Note::TakenBack.into()];
@@ -132,6 +142,27 @@ impl Referee {
         decisions
     }
 
+    /// Decides whether the stream must be reopened, because time is up and a takeback would not have shown.
+    pub fn check_stream(&mut self, view: &View) -> bool {
+        let Some(case) = &mut self.case else { return false };
+        let refusal = match case.step {
+            _ if view.server.takeback_offers || !view.has_reached(case.until) => return false,
+            Step::Waiting => Refusal::Ignored,
+            Step::Instructing => Refusal::Unexplained,
+            _ => return false,
+        };
+        case.step = Step::Verifying(refusal);
+        case.until = view.now + share_of(view.clock(), 4, Duration::ZERO, VERIFICATION);
+        true
+    }
+
+    /// The stream has been reopened, and its state is about to be followed.
+    pub fn stream_reopened(&mut self, now: Time) {
+        if let Some(case) = self.case.as_mut().filter(|case| matches!(case.step, Step::Verifying(_))) {
+            case.until = now;
+        }
+    }
+
     /// The next step of an open case. Called only when every earlier command has been settled.
     pub fn rule(&mut self, view: &View) -> Vec<Decision> {
         let Some(case) = &mut self.case else { return Vec::new() };
@@ -144,6 +175,9 @@ impl Referee {
             (Step::ToAsk | Step::Sent { .. }, _) if we_propose => return case.instruct(view),
             (Step::Explaining | Step::ToAsk, Some(obstacle)) => obstacle,
             (Step::Explaining, None) if expired => Refusal::Unexplained,
+            (Step::ToAsk, None) if !view.server.takeback_offers => return case.ask_to_take_back(view),
+            (Step::Verifying(refusal), _) if expired => refusal,
+            _ if !view.server.takeback_offers => return Vec::new(),
             (Step::ToAsk, None) if expired => Refusal::Blocked,
             (Step::ToAsk, None) if view.has_reached(view.cool_until) => return case.ask(false),
             (Step::Sent { .. } | Step::Instructing | Step::Waiting, _) if !we_propose => Refusal::Declined,
@@ -195,14 +229,14 @@ impl Referee {
 
     /// The rule will not be kept. Says so once, and applies `referee.on_refusal`.
     pub fn refuse(&mut self, refusal: Refusal, view: &View) -> Vec<Decision> {
-        let resigning = view.settings.referee.resigns();
+        let resigning = view.resigns_on_refusal();
         let sequel = if resigning { "resigning" } else { "playing chess" };
         info!(refusal = refusal.name(), "the rule is given up ({}); {sequel}", refusal.describe());
         self.dismiss();
         let mut decisions = vec![
             Decision::Observe(Observation::Refusal),
             Note::Refusal(refusal).into(),
-            tell(phrases::refusal(refusal, resigning)),
+            tell(phrases::refusal(refusal, resigning, view.server)),
         ];
         decisions.extend((!resigning).then_some(Note::Orthodox(view.board.len()).into()));
         decisions
@@ -265,8 +299,28 @@ impl Case {
             return vec![Note::Shown.into()];
         }
         self.deliver_in(Step::Instructing, view);
-        let otherwise = phrases::unless_accepted(view.settings.referee.resigns());
+        let otherwise = phrases::unless_taken_back(view.resigns_on_refusal(), view.server);
         vec![Note::Shown.into(), Topic::Request.tell(phrases::PLEASE_ACCEPT), Topic::Request.tell(otherwise)]
+    }
+
+    /// No prompt appears on the opponent's page, so they are told what to press every time.
+    fn ask_to_take_back(&mut self, view: &View) -> Vec<Decision> {
+        self.deliver_in(Step::Instructing, view);
+        let otherwise = phrases::unless_taken_back(view.resigns_on_refusal(), view.server);
+        vec![
+            Note::Asked.into(),
+            Note::Shown.into(),
+            Topic::Request.tell(phrases::PLEASE_TAKE_BACK),
+            Topic::Request.tell(otherwise),
+        ]
+    }
+
+    /// Whether the opponent took the capture back unannounced and made it again. Only their clock shows that.
+    fn was_repeated_unannounced(&self, update: &Update, view: &View) -> bool {
+        let them = !view.us();
+        !view.server.takeback_offers
+            && self.step == Step::Waiting
+            && update.previous.time(them) != view.state.time(them)
     }
 
     fn wait_in(&mut self, step: Step, view: &View) {

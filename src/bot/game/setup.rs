@@ -79,12 +79,15 @@ impl Setup {
             stored.unwrap_or_else(|| self.first_record(&memory.clone().unwrap_or_default(), &settings, seed));
         let terms = Terms {
             account,
+            server: context.server,
             settings,
             enforced: self.full.trap_rules.is_some(),
             repairs: self.repairs,
             named_level: self.full.trap_level,
         };
-        (Facts::new(terms, self.start, record, memory, context.lag.inherited(), context.now), self.full.state)
+        let mut facts = Facts::new(terms, self.start, record, memory, context.lag.inherited(), context.now);
+        facts.restore_wait(context.unix_time());
+        (facts, self.full.state)
     }
 
     /// The record of a game that has none yet. A level that the opponent asked for is never adapted.
@@ -104,7 +107,7 @@ impl Setup {
             color: self.color,
             opponent: self.opponent().clone(),
             rated: self.full.rated,
-            clock: self.full.clock,
+            clock: self.full.running_clock(),
             days_per_turn: self.full.days_per_turn,
             fen: self.full.fen().map(str::to_owned),
             rules: self.start.rules(),

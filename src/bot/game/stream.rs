@@ -3,6 +3,7 @@
 use std::mem;
 use std::time::Duration;
 
+use super::handover::Handover;
 use crate::bot::context::Context;
 use crate::bot::link::Link;
 use crate::bot::rota::StreamState;
@@ -17,9 +18,13 @@ const LAST_STATE: Duration = seconds(2);
 const DENIALS: u32 = 5;
 /// How much longer a game with a running clock is tried, since a proxy in trouble denies games too.
 const BENEFIT_OF_DOUBT: Duration = seconds(60);
+/// How long the server may say that another stream is open before that counts as a denial. It covers the
+/// time that another instance takes to drain.
+const LONGEST_BUSY: Duration = seconds(600);
 
 pub struct GameStream {
     pub link: Link,
+    pub handover: Handover,
     denials: u32,
     /// When the denials became too many.
     denied_at: Option<Time>,
@@ -32,9 +37,11 @@ pub struct GameStream {
 }
 
 impl GameStream {
-    pub fn new(game: GameId, context: &mut Context) -> Self {
+    /// `is_joining` says that another instance may be playing the game.
+    pub fn new(game: GameId, is_joining: bool, context: &mut Context) -> Self {
         Self {
             link: Link::new(Some(game), context),
+            handover: Handover::new(is_joining && context.server.replaces_streams),
             denials: 0,
             denied_at: None,
             reported_over: None,
@@ -81,7 +88,11 @@ impl GameStream {
     }
 
     /// The stream has begun with its `gameFull`. Says whether it had been parked.
-    pub fn go_live(&mut self, context: &mut Context) -> bool {
+    pub fn go_live(&mut self, clock: Option<Duration>, context: &mut Context) -> bool {
+        if let Some(requested) = self.link.opening_since() {
+            let round_trip = (context.now - requested).max(context.lag.worst());
+            self.handover.opened(round_trip, clock, context.now);
+        }
         self.link.go_live(context);
         (self.denials, self.denied_at) = (0, None);
         self.reported_over.take_if(|_| mem::take(&mut self.report_checked));
@@ -92,9 +103,27 @@ impl GameStream {
         self.link.lose(&Failure::Unknown(cause.to_owned()), context);
     }
 
+    /// The server has closed the stream of a running game, as it does when another instance opens it.
+    pub fn closed(&mut self, clock: Option<Duration>, context: &mut Context) {
+        self.lose("the server closed it", context);
+        if context.server.replaces_streams
+            && let Some(longest) = self.handover.lost(clock, context.now)
+        {
+            self.link.postpone(context.now + longest.mul_f64(0.5 + context.random.f64() / 2.0));
+        }
+    }
+
+    pub fn allows_commands(&self, now: Time) -> bool {
+        !self.is_reported_over()
+            && !self.out_of_date
+            && self.handover.allows_commands(self.link.is_live(), now)
+    }
+
     /// Takes a failure, and says whether the server has now denied the game for too long.
     pub fn fail(&mut self, failure: &Failure, clock_at_risk: bool, context: &mut Context) -> bool {
-        self.denials = if failure.is_final() { self.denials + 1 } else { 0 };
+        let is_stuck = *failure == Failure::StreamBusy
+            && self.link.busy_since().is_some_and(|since| context.now - since >= LONGEST_BUSY);
+        self.denials = if failure.is_final() || is_stuck { self.denials + 1 } else { 0 };
         if self.denials >= DENIALS {
             let denied_at = *self.denied_at.get_or_insert(context.now);
             if !clock_at_risk || context.now >= denied_at + BENEFIT_OF_DOUBT {
@@ -114,7 +143,7 @@ impl GameStream {
     }
 
     pub fn deadline(&self, now: Time) -> Option<Time> {
-        next_after(now, [self.link.deadline(), self.check_at()])
+        next_after(now, [self.link.deadline(), self.check_at(), Some(self.handover.deadline())])
     }
 
     fn check_at(&self) -> Option<Time> {

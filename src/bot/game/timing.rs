@@ -33,11 +33,17 @@ pub fn budget(view: &View) -> Budget {
             let remaining = clock - view.lag.worst().min(clock / 2);
             let clock = Clock { remaining, increment: view.state.increment(us), moves_to_go: None };
             Budget::for_move(clock, ply.max(2), view.lag.usual() + settings.overhead)
+                .at_most(settings.max_move)
         }
         (None, days) => {
             let budget = Budget { soft: settings.correspondence / 2, hard: settings.correspondence };
             let left = view.state.time(us).saturating_sub(view.now - view.state_at);
-            if days.is_some() { budget.at_most(left / 4) } else { budget }
+            match days {
+                Some(_) => budget.at_most(left / 4),
+                None if view.state.time(us).is_zero() => budget,
+                // An unlimited game shows weeks. A server that shows less may be running a clock after all.
+                None => budget.at_most(left / 20),
+            }
         }
     };
     if ply < 2 { budget.at_most(settings.first_move) } else { budget }

@@ -6,12 +6,19 @@ use crate::bot::lag::Lag;
 use crate::bot::{Eval, GameStatus, Memory, Offence, Ply, Record, Said, Settings, Time};
 use crate::rules::{self, FenNote, Game, Rules};
 use crate::translate::wire_color;
-use crate::wire::{Account, Color, GameState};
+use crate::wire::{Account, Capabilities, Color, GameState};
+
+/// Whether resigning after `plies` plies would count as sandbagging: Lichess takes a rated game that is lost
+/// within 20 plies for one thrown on purpose. Before the second ply, resigning only aborts the game.
+pub fn is_sandbagging(rated: bool, plies: usize) -> bool {
+    rated && (2..=20).contains(&plies)
+}
 
 #[derive(Clone, Copy)]
 pub struct View<'a> {
     pub now: Time,
     pub account: &'a Account,
+    pub server: Capabilities,
     pub settings: &'a Settings,
     pub record: &'a Record,
     /// What is known of the opponent.
@@ -34,6 +41,8 @@ pub struct View<'a> {
     pub state_at: Time,
     /// When the move list last changed.
     pub turn_began: Time,
+    /// How long this turn had lasted already when this run took the game up.
+    pub earlier_wait: Duration,
     pub lag: Lag,
     /// Until when the server ignores new takeback proposals.
     pub cool_until: Time,
@@ -48,6 +57,8 @@ pub struct Change {
     pub moved: bool,
     /// Some of it is gone.
     pub taken_back: bool,
+    /// It has a new move of the bot's side.
+    pub we_moved: bool,
     /// Who has a takeback proposal open.
     pub we_propose: bool,
     pub they_propose: bool,
@@ -111,6 +122,21 @@ impl View<'_> {
     /// stops rating a game in which they had any.
     pub fn is_strict(&self) -> bool {
         self.record.rated && !self.enforced
+    }
+
+    /// Whether the bot may resign now.
+    pub fn may_resign(&self) -> bool {
+        self.enforced || !is_sandbagging(self.record.rated, self.board.len())
+    }
+
+    /// Whether the bot would resign if the rule were given up now.
+    pub fn resigns_on_refusal(&self) -> bool {
+        self.settings.referee.resigns() && self.may_resign()
+    }
+
+    /// When this turn will have lasted for `duration`, counting across restarts.
+    pub fn after_waiting(&self, duration: Duration) -> Time {
+        self.turn_began + duration.saturating_sub(self.earlier_wait)
     }
 
     pub fn is_over(&self) -> bool {

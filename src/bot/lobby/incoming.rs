@@ -15,7 +15,7 @@ use crate::bot::context::Context;
 use crate::bot::outbox::Finished;
 use crate::bot::time::{next_after, seconds};
 use crate::bot::{Failure, Observation, Request, Settings, Time};
-use crate::wire::{Challenge, DeclineReason, GameId};
+use crate::wire::{Challenge, DeclineReason, GameId, UserId};
 
 /// How long after the answer to an accept its game may take to start.
 const RESERVATION: Duration = seconds(15);
@@ -29,6 +29,8 @@ struct Waiting {
     since: Time,
     /// When the event stream last mentioned it.
     heard: Time,
+    /// A new event stream does not repeat a rematch offer.
+    is_rematch: bool,
 }
 
 struct Reservation {
@@ -57,10 +59,35 @@ impl Incoming {
 
     /// Drops the challenges that were not mentioned since `moment`, whose cancellation we must have missed.
     pub fn forget_unheard(&mut self, moment: Time) {
-        for Waiting { id, .. } in self.queue.iter().filter(|waiting| waiting.heard < moment) {
-            debug!(challenge = %id, "the challenge is gone");
+        self.queue.retain(|waiting| {
+            let is_gone = waiting.heard < moment && !waiting.is_rematch;
+            if is_gone {
+                debug!(challenge = %waiting.id, "the challenge is gone");
+            }
+            !is_gone
+        });
+    }
+
+    /// Drops the challenge that `challenge` replaces. Lichess cancels a player's earlier challenge without
+    /// saying so, and on pychess they have left its page. Our own server keeps both.
+    pub fn drop_replaced(&mut self, challenge: &Challenge, slots: &mut Slots, context: &mut Context) {
+        let Some(player) = replacing_player(challenge) else { return };
+        self.queue.retain(|waiting| {
+            let is_replaced = waiting.seat.opponent == Some(player) && !waiting.is_rematch;
+            if is_replaced {
+                info!(challenge = %waiting.id, from = %player, "challenge replaced by a newer one");
+            }
+            !is_replaced
+        });
+        let unsent = self.reservations.extract_if(.., |reservation| {
+            reservation.seat.opponent == Some(player)
+                && reservation.lapses.is_none()
+                && context.outbox.withdraw(&Request::Accept(reservation.id))
+        });
+        for Reservation { id, .. } in unsent {
+            self.throttle.excuse(id);
+            slots.set(id, None);
         }
-        self.queue.retain(|waiting| waiting.heard >= moment);
     }
 
     pub fn admit(
@@ -72,10 +99,17 @@ impl Incoming {
     ) {
         let (id, seat, now) = (challenge.id, Seat::of_challenge(challenge), context.now);
         let waiting = self.queue.iter().filter(|waiting| waiting.seat.opponent == seat.opponent).count();
-        // A rematch may overtake the news that the game before it is over.
-        let playing = slots.games_of(seat.opponent).saturating_sub(challenge.rematch_of.iter().count());
+        let is_rematch = challenge.rematch_of.is_some();
+        // The challenge may have overtaken the news that their last game is over, or that it has replaced one
+        // that is being accepted. It then waits for that news in the queue.
+        let is_accepting = |it: &Reservation| it.seat.opponent == seat.opponent && it.lapses.is_none();
+        let may_replace = replacing_player(challenge).is_some() && self.reservations.iter().any(is_accepting);
+        let may_be_over = is_rematch || may_replace || !context.server.tracks_games;
+        let playing = slots.games_of(seat.opponent).saturating_sub(may_be_over.into());
         if self.throttle.holds_back(seat.opponent, |game| slots.holds(game), now) {
             decline(id, seat, DeclineReason::Later, "their last games were all aborted", context);
+        } else if slots.has_left_too_many(seat, settings) {
+            decline(id, seat, DeclineReason::Later, "they have left too many games without a clock", context);
         } else if playing + waiting >= settings.challenges.max_games_per_opponent {
             decline(id, seat, DeclineReason::Later, "challenges.max_games_per_opponent", context);
         } else {
@@ -83,7 +117,7 @@ impl Incoming {
                 None => self.accept(id, seat, slots, context),
                 Some(why) if self.queue.len() < settings.challenges.queue => {
                     info!(challenge = %id, from = seat.name(), "challenge queued: {why}");
-                    self.queue.push_back(Waiting { id, seat, since: now, heard: now });
+                    self.queue.push_back(Waiting { id, seat, since: now, heard: now, is_rematch });
                 }
                 Some(why) => {
                     decline(id, seat, DeclineReason::Later, &format!("{why}, and the queue is full"), context)
@@ -190,7 +224,7 @@ impl Incoming {
             warn!(challenge = %id, "an accepted challenge never became a game; its slot is free again");
             slots.set(id, None);
             self.throttle.excuse(id);
-            context.outbox.push(Request::ListGames, now);
+            context.list_games();
         }
         for _ in 0..self.queue.len() {
             let Some(waiting) = self.queue.pop_front() else { break };
@@ -229,6 +263,12 @@ impl Incoming {
         let index = self.reservations.iter().position(|reservation| reservation.id == id)?;
         Some(self.reservations.remove(index).seat)
     }
+}
+
+/// The player whose earlier challenge, if they have one, is replaced by this one.
+fn replacing_player(challenge: &Challenge) -> Option<UserId> {
+    let replaces = challenge.trap_rules.is_none() && challenge.rematch_of.is_none();
+    challenge.challenger.as_ref().filter(|_| replaces)?.id
 }
 
 pub fn decline(id: GameId, seat: Seat, reason: DeclineReason, why: &str, context: &mut Context) {

@@ -1,7 +1,7 @@
 //! When an idle bot looks for an opponent, and whom it picks.
 //!
-//! It picks only names that are both on the operator's list and on the server's list of bots online, so a
-//! person is never challenged, even one whose name was listed by mistake.
+//! It picks only names on the operator's list that the server shows as bots and online, so a person is never
+//! challenged, even one whose name was listed by mistake.
 
 use tracing::debug;
 
@@ -15,6 +15,8 @@ use crate::wire::UserId;
 const GAMES_A_DAY: usize = 80;
 /// Likewise the rest of the credits are left to the operator.
 const CREDITS: u32 = CREDITS_A_DAY * 3 / 4;
+/// How many accounts the server reports on in one request.
+const MOST_LOOKUPS: usize = 100;
 
 pub struct Matchmaker {
     /// When the bot will have been idle for long enough.
@@ -33,7 +35,7 @@ impl Matchmaker {
 
     pub fn advance(&mut self, idle: bool, journal: &Journal, settings: &Settings, context: &mut Context) {
         let (now, wanted) = (context.now, &settings.matchmaking);
-        if !idle || wanted.opponents.is_empty() {
+        if !idle || !context.server.outgoing_challenges || wanted.opponents.is_empty() {
             self.due = None;
             return;
         }
@@ -44,9 +46,11 @@ impl Matchmaker {
         }
         self.not_before = now + self.backoff.next_wait();
         let is_willing = |&opponent: &UserId| !journal.has_declined(opponent, now);
-        if has_allowance(journal, now) && wanted.opponents.iter().any(is_willing) {
+        let willing =
+            context.random.choose_multiple(wanted.opponents.iter().copied().filter(is_willing), MOST_LOOKUPS);
+        if has_allowance(journal, now) && !willing.is_empty() {
             self.looking = true;
-            context.outbox.push(Request::OnlineBots, now);
+            context.outbox.push(Request::OnlineBots(willing), now);
         }
     }
 

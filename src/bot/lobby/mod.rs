@@ -24,18 +24,21 @@ use tracing::info;
 use self::incoming::{BOT_CAP, Incoming, decline};
 use self::matchmaker::Matchmaker;
 use self::outgoing::Outgoing;
-pub(super) use self::slots::{SPARE_GAMES, Seat, Slots};
+pub(super) use self::slots::{SPARE_GAMES, Seat, Slots, most_clockless_games};
 use super::context::Context;
 use super::journal::{CREDITS_A_DAY, Journal};
 use super::outbox::Finished;
 use super::time::{next_after, seconds};
-use super::{Action, Answer, Invitation, LobbyState, Reply, Request, Settings, Time};
-use crate::wire::{Challenge, DeclineReason, GameId, GameInfo, UserId};
+use super::{Action, Answer, Invitation, LobbyState, Record, Reply, Request, Settings, Time};
+use crate::wire::{Challenge, DeclineReason, GameId, GameInfo, Player, UserId};
 
 const BLOCKED: (DeclineReason, &str) = (DeclineReason::Generic, "blocked by the operator");
 const PAUSED: (DeclineReason, &str) = (DeclineReason::Later, "paused");
 const CLOSED: (DeclineReason, &str) = (DeclineReason::Later, "shutting down");
 const CAPPED: (DeclineReason, &str) = (DeclineReason::Later, BOT_CAP);
+
+/// Why the bot sends no challenges on some servers.
+pub const NO_OUTGOING_CHALLENGES: &str = "this server does not let bots send challenges";
 
 pub(super) struct Lobby {
     account: UserId,
@@ -95,16 +98,55 @@ impl Lobby {
         if self.slots.holds(id) || self.incoming.heard_again(id, context.now) {
             return;
         }
-        let blocked = challenge.challenger.as_ref().is_some_and(|from| from.is_among(self.journal.blocked()));
-        let objection = (blocked.then_some(BLOCKED))
-            .or_else(|| policy::judge(challenge, settings).err())
-            .or(self.closed.then_some(CLOSED))
-            .or(self.paused.then_some(PAUSED))
-            .or((seat.bot && self.journal.is_capped(context.now)).then_some(CAPPED));
-        match objection {
+        self.incoming.drop_replaced(challenge, &mut self.slots, context);
+        match self.objection(challenge, settings, context.now) {
             Some((reason, why)) => decline(id, seat, reason, why, context),
             None => self.incoming.admit(challenge, &mut self.slots, settings, context),
         }
+    }
+
+    /// Why a game that has just been loaded should be aborted. That is only on a server that starts a rematch
+    /// without asking, and whose challenges leave out the starting position.
+    pub fn objection_to_game(
+        &self,
+        record: &Record,
+        was_accepted: bool,
+        settings: &Settings,
+        context: &Context,
+    ) -> Option<&'static str> {
+        if context.server.always_challenges || record.plies.len() >= 2 {
+            return None;
+        }
+        let challenge = Challenge {
+            challenger: Some(record.opponent.clone()),
+            initial_fen: record.fen.clone(),
+            // The earlier game is not known, and its id does not matter.
+            rematch_of: Some(record.id),
+            ..Challenge::new(record.id, record.time_control())
+        };
+        if was_accepted {
+            return policy::judge_position(&challenge, settings).err().map(|(_, why)| why);
+        }
+        let is_full =
+            self.slots.real_time_of_others(record.opponent.id, record.id) >= settings.challenges.max_games;
+        let objection = self.objection(&challenge, settings, context.now).map(|(_, why)| why);
+        objection.or(is_full.then_some("no slot within challenges.max_games"))
+    }
+
+    /// Why a challenge is declined, however much room there is.
+    fn objection(
+        &self,
+        challenge: &Challenge,
+        settings: &Settings,
+        now: Time,
+    ) -> Option<(DeclineReason, &'static str)> {
+        let challenger = challenge.challenger.as_ref();
+        let blocked = challenger.is_some_and(|from| from.is_among(self.journal.blocked()));
+        (blocked.then_some(BLOCKED))
+            .or_else(|| policy::judge(challenge, settings).err())
+            .or(self.closed.then_some(CLOSED))
+            .or(self.paused.then_some(PAUSED))
+            .or((challenger.is_some_and(Player::is_bot) && self.journal.is_capped(now)).then_some(CAPPED))
     }
 
     /// A challenge, to the bot or from it, was cancelled or `declined`.
@@ -121,15 +163,21 @@ impl Lobby {
         self.incoming.forget_unheard(opened);
     }
 
-    /// The game now looks after its own seat: the one held for it, or else the guess that is given.
-    pub fn started(&mut self, id: GameId, seat: Seat, settings: &Settings, context: &mut Context) -> Seat {
+    /// The game now looks after its own seat. Returns the one held for it; `seat` is a guess at it.
+    pub fn started(
+        &mut self,
+        id: GameId,
+        seat: Seat,
+        settings: &Settings,
+        context: &mut Context,
+    ) -> Option<Seat> {
         let held = self.incoming.started(id).or_else(|| self.outgoing.started(id, context));
         // A game that no seat was held for is a resumed one, unless it has overtaken our challenge's reply.
         let is_new = held.is_some() || seat.opponent.is_some_and(|opponent| self.outgoing.awaits(opponent));
         if is_new && held.unwrap_or(seat).bot && !settings.matchmaking.opponents.is_empty() {
             self.journal.count_bot_game(context.now);
         }
-        held.unwrap_or(seat)
+        held
     }
 
     /// The server has told of a game for the first time. Matchmaking alternates colours, whoever challenged.
@@ -169,7 +217,7 @@ impl Lobby {
                 }
             }
             Request::Cancel(id) => self.outgoing.cancel_answered(id, finished, &mut self.slots, context),
-            Request::OnlineBots => {
+            Request::OnlineBots(_) => {
                 let online = if let Ok(Reply::Bots(online)) = &finished.result { &online[..] } else { &[] };
                 return self.make_match(online, settings, context);
             }

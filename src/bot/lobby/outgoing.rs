@@ -18,7 +18,7 @@ use crate::wire::{Challenge, DeclineReason, GameId, Player, TimeControl, UserId}
 
 /// How long a request may wait in the outbox.
 const SENDING: Duration = seconds(15);
-/// Lichess lets a real-time challenge lapse after this.
+/// A real-time challenge is withdrawn after this. Left alone, it could be accepted hours later.
 const REAL_TIME: Duration = seconds(20);
 const HOUR: Duration = seconds(3600);
 const DAY: Duration = seconds(24 * 3600);
@@ -190,7 +190,7 @@ impl Outgoing {
             Failure::BotCap { ours: true, wait } => journal.cap(wait, now),
             Failure::BotCap { ours: false, wait } => journal.leave_alone(opponent, wait, now),
             Failure::Refused { .. } => journal.leave_alone(opponent, HOUR, now),
-            Failure::NotSent(_) | Failure::Unknown(_) => {}
+            Failure::NotSent(_) | Failure::Unknown(_) | Failure::StreamBusy => {}
         }
         pending.answer(Err(format!("could not challenge {opponent}: {failure}")), context);
         slots.set(self.pending.remove(index).id, None);
@@ -235,7 +235,7 @@ impl Outgoing {
             slots.set(id, None);
             // The game may have begun unheard.
             if finished.result.as_ref().is_err_and(|failure| failure.status() != Some(404)) {
-                context.outbox.push(Request::ListGames, context.now);
+                context.list_games();
             }
         }
     }

@@ -49,7 +49,7 @@ fn judge_player(player: &Player, settings: &Settings) -> Judgement {
     require(rating <= wanted.max_rating, DeclineReason::Generic, "challenges.max_rating")
 }
 
-fn judge_position(challenge: &Challenge, settings: &Settings) -> Judgement {
+pub fn judge_position(challenge: &Challenge, settings: &Settings) -> Judgement {
     let from_position = settings.challenges.from_position;
     let other = if from_position { DeclineReason::Variant } else { DeclineReason::Standard };
     require(challenge.variant != Variant::Other, other, "another variant")?;

@@ -1,7 +1,8 @@
 //! Counting who occupies what, at a cost that does not grow with the number of games.
 //!
 //! A real-time game holds a slot from its acceptance to its end. A game without a running clock holds
-//! one only while the bot thinks, and those that wait for one are served by deadline.
+//! one only while the bot thinks, and those that wait for one are served by deadline. Once its
+//! opponent has gone quiet it is *idle*, and counts only towards the number of games that can be followed.
 
 use std::collections::{BTreeSet, HashMap, HashSet};
 
@@ -11,8 +12,18 @@ use crate::bot::traffic::{capacity, load_of};
 use crate::bot::{Record, Settings, Time};
 use crate::wire::{Challenge, GameId, GameInfo, Player, Speed, TimeControl, UserId, game_length};
 
-/// Games followed beyond the operator's limits: resumed ones, and those whose opponent has gone.
+/// Games followed beyond the operator's limits: resumed ones, and idle ones.
 pub const SPARE_GAMES: usize = 1000;
+/// How many idle games one named player may have before they are refused another game without a clock.
+const IDLE_GAMES_PER_PLAYER: usize = 3;
+
+/// How many games without a running clock can be followed, idle ones included. Under a request limit, that is
+/// as many as could each be looked at once a minute.
+pub fn most_clockless_games(settings: &Settings) -> usize {
+    let configured = settings.challenges.max_correspondence;
+    let most = configured + SPARE_GAMES / 2;
+    settings.requests_per_minute.map_or(most, |limit| (capacity(limit) as usize).clamp(configured, most))
+}
 
 /// What a game, or the promise of one, counts against.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -23,8 +34,8 @@ pub struct Seat {
     pub real_time: bool,
     /// The requests a minute that it may need.
     pub load: u32,
-    /// It has no clock and the opponent has gone, perhaps for good, so it keeps nobody else out.
-    pub deserted: bool,
+    /// It has no clock and the opponent has gone quiet, perhaps for good, so it keeps nobody out.
+    pub idle: bool,
 }
 
 impl Seat {
@@ -33,7 +44,7 @@ impl Seat {
             TimeControl::Clock { limit, increment } => Some(game_length(limit, increment)),
             _ => None,
         };
-        Self { opponent, bot, real_time: time.is_some(), load: load_of(time), deserted: false }
+        Self { opponent, bot, real_time: time.is_some(), load: load_of(time), idle: false }
     }
 
     pub fn of_challenge(challenge: &Challenge) -> Self {
@@ -72,10 +83,11 @@ impl Seat {
 #[derive(Default)]
 pub struct Slots {
     seats: HashMap<GameId, Seat>,
-    by_opponent: HashMap<Option<UserId>, usize>,
+    /// The number of games by opponent and by whether they are idle.
+    by_opponent: HashMap<(Option<UserId>, bool), usize>,
     real_time: usize,
     real_time_bots: usize,
-    deserted: usize,
+    idle: usize,
     load: u32,
     thinking: HashSet<GameId>,
     waiting: BTreeSet<(Time, GameId)>,
@@ -87,19 +99,40 @@ impl Slots {
         self.seats.contains_key(&id)
     }
 
+    /// The opponent's games, apart from idle ones.
     pub fn games_of(&self, opponent: Option<UserId>) -> usize {
-        self.by_opponent.get(&opponent).copied().unwrap_or(0)
+        self.by_opponent.get(&(opponent, false)).copied().unwrap_or(0)
+    }
+
+    /// Whether `seat` is another game without a clock for a named player who has left too many.
+    pub fn has_left_too_many(&self, seat: Seat, settings: &Settings) -> bool {
+        let left = self.by_opponent.get(&(seat.opponent, true)).copied().unwrap_or(0);
+        let most = IDLE_GAMES_PER_PLAYER.max(settings.challenges.max_games_per_opponent);
+        !seat.real_time && seat.opponent.is_some() && left >= most
+    }
+
+    /// The games without a running clock, idle ones included.
+    pub fn clockless(&self) -> usize {
+        self.seats.len() - self.real_time
     }
 
     pub fn real_time(&self) -> usize {
         self.real_time
     }
 
+    /// The real-time games against anybody but `opponent`, leaving out the game `id`.
+    pub fn real_time_of_others(&self, opponent: Option<UserId>, id: GameId) -> usize {
+        self.seats
+            .iter()
+            .filter(|&(&game, seat)| game != id && seat.real_time && seat.opponent != opponent)
+            .count()
+    }
+
     /// What keeps `seat` out, if anything does.
     pub fn obstacle(&self, seat: Seat, settings: &Settings) -> Option<&'static str> {
         let limits = &settings.challenges;
         let for_bots = limits.max_games.saturating_sub(limits.human_slots);
-        let correspondence = self.seats.len() - self.real_time - self.deserted.min(SPARE_GAMES / 2);
+        let correspondence = self.clockless() - self.idle;
         let reached = [
             (seat.real_time && self.in_use() >= limits.max_games, "no slot within challenges.max_games"),
             (
@@ -114,6 +147,11 @@ impl Slots {
                 self.games_of(seat.opponent) >= limits.max_games_per_opponent,
                 "no slot within challenges.max_games_per_opponent",
             ),
+            // One too many are let in, which has an idle game closed if there is one that may be.
+            (
+                !seat.real_time && self.clockless() > most_clockless_games(settings),
+                "too many games without a clock to follow another",
+            ),
             (!seat.fits_budget(self.load, settings), "no room within lichess.requests_per_minute"),
         ];
         reached.into_iter().find_map(|(reached, why)| reached.then_some(why))
@@ -127,20 +165,20 @@ impl Slots {
         if let Some(old) = self.seats.remove(&id) {
             self.real_time -= usize::from(old.real_time);
             self.real_time_bots -= usize::from(old.real_time && old.bot);
-            self.deserted -= usize::from(old.deserted);
-            self.load -= old.load;
-            match self.games_of(old.opponent) {
-                0 | 1 => self.by_opponent.remove(&old.opponent),
-                games => self.by_opponent.insert(old.opponent, games - 1),
-            };
+            self.idle -= usize::from(old.idle);
+            self.load -= if old.idle { 0 } else { old.load };
+            let key = (old.opponent, old.idle);
+            if let Some(games @ 2..) = self.by_opponent.remove(&key) {
+                self.by_opponent.insert(key, games - 1);
+            }
         }
         if let Some(new) = seat {
             self.seats.insert(id, new);
             self.real_time += usize::from(new.real_time);
             self.real_time_bots += usize::from(new.real_time && new.bot);
-            self.deserted += usize::from(new.deserted);
-            self.load += new.load;
-            *self.by_opponent.entry(new.opponent).or_default() += 1;
+            self.idle += usize::from(new.idle);
+            self.load += if new.idle { 0 } else { new.load };
+            *self.by_opponent.entry((new.opponent, new.idle)).or_default() += 1;
         }
     }
 

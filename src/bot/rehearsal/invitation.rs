@@ -8,11 +8,11 @@ use crate::bot::time::seconds;
 use crate::bot::{Failure, Reply, Request, Time};
 use crate::wire::{self, ColorChoice, GameId, GameInfo, TimeControl, UserId};
 
-/// The server lists a bot as online for some seconds after it has stopped.
-const LOOKS: u32 = 5;
+/// The server lists a bot as online for up to 30 seconds after it has stopped.
+const LOOKS: u32 = 9;
 const BETWEEN_LOOKS: Duration = seconds(5);
 const CONNECTING: Duration = seconds(30);
-/// A challenge lapses after 20 seconds, and each costs 5 of the day's 200 credits.
+/// After 20 seconds a challenge leaves the list of challenges, so it is made again. Each costs 5 of the day's 200 credits.
 const CHALLENGES: usize = 6;
 const RENEWAL: Duration = seconds(22);
 /// Long enough for nobody to watch the clock.
@@ -127,7 +127,7 @@ impl Invitation {
                 let (name, address) = (venue.operator, format!("{}/{}", venue.site, challenge.id));
                 checklist.tell(match sent {
                     1 => format!("Signed in as {name}, accept the bot's challenge: {address}"),
-                    _ => format!("That challenge has lapsed. Accept this one: {address}"),
+                    _ => format!("A new challenge has replaced that one. Accept this one: {address}"),
                 });
                 self.challenges.push(challenge.id);
                 self.due = Some(now + RENEWAL);
@@ -135,9 +135,8 @@ impl Invitation {
             (Step::Challenging { .. }, Err(failure)) => {
                 let remedy = match failure.status() {
                     Some(400 | 404) => format!(
-                        "Check the name. Signed in to that account, let registered players challenge it:\n\
-                         {}/account/preferences/privacy",
-                        venue.site
+                        "Check the name. Signed in to that account, let registered players challenge it{}",
+                        venue.link("preferences/privacy")
                     ),
                     Some(429) => {
                         "The bot may challenge five people a minute, and forty a day. Try later.".to_owned()
@@ -161,7 +160,7 @@ impl Invitation {
             Step::Looking { looks: LOOKS } => rival(&format!("the server lists {} as connected", self.bot)),
             Step::Looking { looks } => {
                 self.step = Step::Looking { looks: looks + 1 };
-                return Some(Request::OnlineBots);
+                return Some(Request::OnlineBots(vec![self.bot]));
             }
             Step::Connecting => {
                 Fault::new("the event stream did not open", "Run `trapchess check`. The log has the cause.")

@@ -68,10 +68,10 @@ impl Rehearsal {
     pub fn new(account: &Account, settings: Settings, venue: Venue, now: Time) -> Self {
         Self {
             name: account.username.clone(),
-            venue,
             greeting: settings.chat.greeting.split('{').next().unwrap_or_default().to_owned(),
             phase: Phase::Running,
-            stage: Stage::new(account, settings, now),
+            stage: Stage::new(account, venue.server, settings, now),
+            venue,
             invitation: Invitation::new(account.id, now),
             witness: Witness::default(),
             echoes: Echoes::default(),

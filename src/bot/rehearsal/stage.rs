@@ -11,7 +11,7 @@ use crate::bot::settings::{Matchmaking, OnRefusal};
 use crate::bot::time::seconds;
 use crate::bot::{Action, Bot, Event, Memory, Purpose, Record, Reply, Settings, StreamEvent, Time};
 use crate::engine::{Line, Report, Score};
-use crate::wire::{self, Account, GameId};
+use crate::wire::{self, Account, Capabilities, GameId};
 
 /// How long the operator may take over a step, since they have a terminal to read as well.
 pub const PATIENCE: Duration = seconds(300);
@@ -22,13 +22,13 @@ pub struct Stage {
 }
 
 impl Stage {
-    pub fn new(account: &Account, mut settings: Settings, now: Time) -> Self {
+    pub fn new(account: &Account, server: Capabilities, mut settings: Settings, now: Time) -> Self {
         (settings.matchmaking, settings.ponder, settings.clock.pace) = (Matchmaking::default(), false, false);
         (settings.clock.abort_after, settings.clock.claim_victory) = (2 * PATIENCE, false);
         let referee = &mut settings.referee;
         (referee.wait, referee.newcomer_wait) = (Some(PATIENCE / 2), Some(PATIENCE / 2));
         referee.on_refusal = OnRefusal::Orthodox;
-        Self { bot: Bot::new(account, settings, 0, Vec::new(), now), record: None }
+        Self { bot: Bot::new(account, server, settings, 0, Vec::new(), now), record: None }
     }
 
     /// The game as the bot last saw it.

@@ -65,7 +65,7 @@ impl Witness {
                 if was_open.is_none() {
                     checklist.note(Assumption::Proposal, Ok("the stream shows its request".to_owned()));
                     checklist.tell(
-                        "Accept the takeback request: the tick beside the moves, or the app's lit button.",
+                        "Accept the takeback request: the back arrow beside the moves, or in the app's bottom bar.",
                     );
                 }
             }

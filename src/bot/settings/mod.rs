@@ -105,6 +105,7 @@ impl Settings {
         self.challenges.validate()?;
         self.matchmaking.validate()?;
         within("clock.first_move", clock.first_move, millis(10), seconds(20))?;
+        within("clock.max_move", clock.max_move, millis(10), seconds(3600))?;
         within("clock.correspondence", clock.correspondence, millis(10), seconds(60))?;
         within("clock.overhead", clock.overhead, Duration::ZERO, seconds(10))?;
         within("clock.abort_after", clock.abort_after, seconds(1), DAY)?;
@@ -131,6 +132,9 @@ pub struct Timing {
     /// The longest that the bot takes over its first move.
     #[serde(deserialize_with = "value::duration")]
     pub first_move: Duration,
+    /// The longest search for one move on a running clock.
+    #[serde(deserialize_with = "value::duration")]
+    pub max_move: Duration,
     /// The longest thought in a game without a running clock.
     #[serde(deserialize_with = "value::duration")]
     pub correspondence: Duration,
@@ -140,7 +144,7 @@ pub struct Timing {
     /// How long the opponent has for a first move.
     #[serde(deserialize_with = "value::duration")]
     pub abort_after: Duration,
-    /// Whether that holds even while the opponent is connected.
+    /// Whether that holds even while the server says that the opponent is connected.
     pub abort_if_present: bool,
     /// How long an unlimited game may stand still before the bot gives it up.
     #[serde(deserialize_with = "value::duration")]
@@ -154,6 +158,7 @@ impl Default for Timing {
         Self {
             pace: true,
             first_move: seconds(1),
+            max_move: seconds(60),
             correspondence: seconds(10),
             overhead: millis(30),
             abort_after: seconds(50),

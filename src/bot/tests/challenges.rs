@@ -153,8 +153,8 @@ fn one_opponent_gets_one_game_and_anonymous_players_are_one_opponent() {
         let mut scene = Scene::idle(|_| {});
         for game in ["a", "b"] {
             scene.server.challenge(Challenge { challenger: challenger.clone(), ..challenge(game, game) });
+            scene.settle();
         }
-        scene.settle();
         assert_eq!((scene.answer("a"), scene.answer("b")), (Some(Ok(())), Some(Err(DeclineReason::Later))));
     }
 }
@@ -315,4 +315,36 @@ fn a_list_knows_an_account_by_its_name_as_well_as_its_id() {
             Err(DeclineReason::Generic)
         );
     }
+}
+
+#[test]
+fn a_second_challenge_from_a_queued_player_replaces_the_first() {
+    let mut scene = Scene::playing(|settings| settings.challenges.max_games = 1);
+    for game in ["old", "new"] {
+        scene.server.challenge(challenge(game, "Bob"));
+        scene.settle();
+    }
+    scene.opponent(GameCommand::Abort);
+    assert_eq!([scene.answer("old"), scene.answer("new")], [None, Some(Ok(()))]);
+}
+
+#[test]
+fn a_second_challenge_replaces_one_that_is_being_accepted() {
+    let mut scene = Scene::idle(|_| {});
+    scene.mishaps.push((is_accept, Mishap::Late(seconds(2))));
+    scene.offer(challenge("old", "Bob"));
+    scene.offer(challenge("new", "Bob"));
+    scene.wait(seconds(3));
+    assert_eq!(Vec::from_iter(scene.server.tables.keys().copied()), [id("new")]);
+}
+
+#[test]
+fn a_queued_rematch_offer_outlasts_a_new_event_stream() {
+    let mut scene = Scene::playing(|settings| settings.challenges.max_games = 1);
+    scene.server.challenge(Challenge { rematch_of: Some(id("earlier")), ..challenge("rematch", "Bob") });
+    scene.settle();
+    scene.emit(None, &StreamEvent::Failed(reset()));
+    scene.wait(seconds(15));
+    scene.opponent(GameCommand::Abort);
+    assert_eq!((scene.opened(None).len(), scene.answer("rematch")), (2, Some(Ok(()))));
 }

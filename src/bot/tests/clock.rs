@@ -180,3 +180,12 @@ fn games_without_a_clock_are_all_served_in_one_slot_the_most_urgent_first() {
     assert!(scene.searches().iter().all(|search| search.1.budget.unwrap().hard <= seconds(60)));
     assert!(scene.server.running().all(|table| table.board.len() == 4));
 }
+
+#[test]
+fn hours_of_extra_time_do_not_make_a_move_take_longer_than_the_limit() {
+    let mut scene = Scene::playing(|settings| settings.difficulty = "max".parse().unwrap());
+    scene.play("e4 e5");
+    scene.table().state.btime += seconds(10 * 3600);
+    scene.play("a3");
+    assert_eq!(scene.last_search().budget.unwrap().hard, seconds(60));
+}

@@ -75,6 +75,26 @@ fn stalemated_it_offers_a_draw() {
 }
 
 #[test]
+fn stalemated_soon_after_its_own_draw_offer_it_asks_the_opponent_to_offer() {
+    // After a restart the bot has to find out that its offer is ignored.
+    for restarts in [false, true] {
+        let mut scene = Scene::idle(|settings| (settings.draws.from_move, settings.draws.moves) = (1, 1));
+        scene.thinker.score = engine::Score::Centipawns(0);
+        scene.offer_position("k7/8/8/7p/6NP/4Q3/8/3K4 w - - 0 1", Color::White);
+        scene.play("Ke1 Kb8 Kd1 Ka8");
+        assert!(scene.table().state.bdraw);
+        if restarts {
+            scene.reboot();
+        }
+        scene.play("Qb6");
+        scene.wait(seconds(4));
+        assert_eq!(["accept my draw offer", "Please offer one"].map(|words| scene.times_said(words)), [0, 1]);
+        scene.opponent(GameCommand::Draw(true));
+        assert_eq!(results(&scene), (Some(Score::Draw), Some(Score::Draw)));
+    }
+}
+
+#[test]
 fn a_draw_offer_not_taken_is_a_refusal() {
     let mut scene = stalemated();
     scene.wait(seconds(61));

@@ -3,13 +3,11 @@
 use super::prelude::*;
 use crate::bot::settings::Resign;
 use crate::engine::Score::{Centipawns, Mate};
-use crate::wire::OpponentGone;
 
 const QUIET_MOVES: &str = "a3 a6 b3 b6 c3 c6 d3 d6";
 
 fn gone(scene: &mut Scene, gone: bool, claim_win_in_seconds: Option<u32>) {
-    scene.table().opponent_gone = gone;
-    scene.table().lines.push(GameEvent::OpponentGone(OpponentGone { gone, claim_win_in_seconds }));
+    scene.table().set_gone(gone, claim_win_in_seconds);
     scene.settle();
 }
 
@@ -40,6 +38,17 @@ fn a_draw_is_accepted_only_when_level_for_long_or_worse() {
         assert_eq!(scene.commands(), [GameCommand::Draw(accepted)], "{score}");
         assert_eq!(scene.table().is_over(), accepted);
     }
+}
+
+#[test]
+fn an_offer_that_a_move_has_declined_is_not_answered_again() {
+    let mut scene = Scene::playing(|_| {});
+    scene.play("e4 e5");
+    // In time trouble the bot declines by moving.
+    scene.table().state.btime = seconds(15);
+    scene.opponent(GameCommand::Move { uci: "a2a3".to_owned(), offering_draw: true });
+    scene.wait(seconds(2));
+    assert_eq!((scene.table().board.len(), scene.commands()), (4, vec![]));
 }
 
 #[test]
@@ -169,7 +178,8 @@ fn with_days_for_a_move_a_no_show_is_given_one() {
 
 #[test]
 fn a_guest_who_is_connected_need_not_be_hurried() {
-    let mut scene = Scene::playing(|settings| settings.clock.abort_if_present = false);
+    let mut scene = Scene::idle(|settings| settings.clock.abort_if_present = false);
+    scene.offer(Challenge { trap_rules: Some("final".to_owned()), ..challenge(GAME, "Alice") });
     gone(&mut scene, true, None);
     // The guest comes back while the stream is down.
     scene.emit(Some(id(GAME)), &StreamEvent::Ended);
@@ -179,6 +189,17 @@ fn a_guest_who_is_connected_need_not_be_hurried() {
     assert_eq!(scene.commands(), []);
     scene.wait(seconds(10));
     assert_eq!(scene.commands(), [GameCommand::Abort]);
+}
+
+#[test]
+fn a_no_show_is_aborted_where_the_server_cannot_say_whether_they_are_present() {
+    for time_control in [clock(300, 0), TimeControl::Unlimited] {
+        let mut scene = Scene::idle(|settings| settings.clock.abort_if_present = false);
+        scene.offer(Challenge { time_control, ..challenge(GAME, "Alice") });
+        gone(&mut scene, true, None);
+        scene.wait(seconds(55));
+        assert_eq!(scene.record().status, Status::Aborted);
+    }
 }
 
 #[test]

@@ -48,7 +48,9 @@ fn by_default_it_challenges_nobody_and_never_a_person_or_a_bot_that_is_offline()
         scene.server.register(bot_player("TrapBot"));
         scene.wait(HOUR * 3);
         assert_eq!(challenged(&scene), [""; 0]);
-        assert!(scene.times_of(|request| *request == Request::OnlineBots).len() <= opponents.len() * 10);
+        assert!(
+            scene.times_of(|request| matches!(request, Request::OnlineBots(_))).len() <= opponents.len() * 10
+        );
     }
 }
 
@@ -177,4 +179,11 @@ fn two_of_our_bots_keep_the_rule_on_a_server_that_knows_only_chess() {
         assert!(scene.table().board.len() > 40 && relayed[0] > 0);
         assert_eq!((scene.table().forbidden_captures(), scene.record().notes.orthodox_from), (0, None));
     }
+}
+
+#[test]
+fn a_bot_without_a_biography_is_challenged_too() {
+    let mut scene = Scene::idle(|settings| settings.matchmaking.opponents = vec!["twin".parse().unwrap()]);
+    scene.server.register(super::model::lichess::User { has_biography: false, ..bot_player("Twin").into() });
+    scene.wait_until(seconds(900), |scene| !scene.server.outgoing.is_empty());
 }

@@ -4,6 +4,7 @@
 
 mod adaptive;
 mod budget;
+mod capabilities;
 mod challenges;
 mod clock;
 mod coaching;
@@ -19,6 +20,7 @@ mod matchmaking;
 mod model;
 mod newcomers;
 mod parking;
+mod rated;
 mod recovery;
 mod refereeing;
 mod rehearsal;
@@ -30,6 +32,8 @@ mod streams;
 mod teaching;
 mod timeouts;
 mod twins;
+mod two_instances;
+mod walkaways;
 
 /// What nearly every scenario needs.
 mod prelude {

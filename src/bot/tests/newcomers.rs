@@ -77,14 +77,14 @@ fn the_first_offence_brings_the_rule_the_reason_the_request_and_where_to_press_i
         said_at(&scene, "has one extra rule"),
         said_at(&scene, "isn't allowed"),
         request,
-        said_at(&scene, "press the tick"),
+        said_at(&scene, "press the back arrow"),
     ];
     assert!(times.is_sorted_by(|earlier, later| earlier < later), "{times:?}");
 
     scene.opponent(YES);
     scene.play("Nc3 a6 Nxd5");
     assert_eq!(
-        ["has one extra rule", "isn't allowed", "press the tick"].map(|words| scene.times_said(words)),
+        ["has one extra rule", "isn't allowed", "press the back arrow"].map(|words| scene.times_said(words)),
         [1, 2, 1]
     );
 }

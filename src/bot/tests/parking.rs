@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use super::budget::timed;
 use super::prelude::*;
-use crate::wire::{GameId, OpponentGone};
+use crate::wire::GameId;
 
 /// That many games of three days a move, each after 1. e4 e5 and each livelier than the one before.
 fn crowded(games: usize) -> Scene {
@@ -126,6 +126,24 @@ fn chat_is_caught_up_with_at_every_return() {
 }
 
 #[test]
+fn chat_is_caught_up_with_when_the_history_is_full() {
+    let mut scene = crowded(10);
+    turn_to_parked(&mut scene, false);
+    let name = scene.game.to_string();
+    (0..200).for_each(|number| scene.table().chat(&name, Room::Player, &format!("line {number}")));
+    scene.wait(seconds(300));
+    for game in Vec::from_iter(scene.server.tables.keys().copied().filter(|&game| game != id(&name))) {
+        scene.game = game;
+        scene.play("a3 a6");
+        scene.wait_until(seconds(120), |scene| scene.table().board.len() == 4);
+    }
+    scene.game = id(&name);
+    scene.wait_until(seconds(300), |scene| !streams(scene).0.contains(&scene.game));
+    scene.say("!trapped");
+    scene.wait_until(seconds(600), |scene| scene.times_said("Trapped now") == 1);
+}
+
+#[test]
 fn after_a_restart_every_game_is_served_through_eight_streams() {
     let mut scene = crowded(20);
     scene.reboot();
@@ -152,15 +170,14 @@ fn without_a_budget_every_game_has_its_stream() {
 #[test]
 fn a_game_without_a_clock_keeps_nobody_out_while_its_opponent_is_gone() {
     let mut scene = Scene::idle(|settings| settings.challenges.max_correspondence = 1);
-    let unlimited = |game| timed(game, TimeControl::Unlimited);
+    // Only our own server reports that.
+    let unlimited =
+        |game| Challenge { trap_rules: Some("final".to_owned()), ..timed(game, TimeControl::Unlimited) };
     scene.offer(unlimited(GAME));
     scene.server.challenge(unlimited("second"));
     scene.settle();
     assert_eq!(scene.answer("second"), None);
-    scene
-        .table()
-        .lines
-        .push(GameEvent::OpponentGone(OpponentGone { gone: true, claim_win_in_seconds: None }));
+    scene.table().set_gone(true, None);
     scene.settle();
     assert_eq!(scene.answer("second"), Some(Ok(())));
 }

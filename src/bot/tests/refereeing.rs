@@ -311,3 +311,18 @@ fn an_agreement_to_play_chess_survives_a_restart_and_a_takeback() {
     assert_eq!(scene.commands(), [YES]);
     assert_eq!(scene.table().board.len(), 4);
 }
+
+#[test]
+fn a_draw_offer_that_comes_with_the_capture_or_after_it_is_answered_so_that_the_request_shows() {
+    for with_capture in [true, false] {
+        let mut scene = Scene::greeted(|_| {});
+        scene.play("e4 d5");
+        scene.opponent(GameCommand::Move { uci: "e4d5".to_owned(), offering_draw: with_capture });
+        if !with_capture {
+            scene.opponent(GameCommand::Draw(true));
+        }
+        let decline = GameCommand::Draw(false);
+        assert_eq!(scene.commands(), if with_capture { [decline, YES] } else { [YES, decline] });
+        assert!(scene.table().shows_takeback_request());
+    }
+}

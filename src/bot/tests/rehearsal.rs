@@ -247,9 +247,9 @@ fn what_the_operator_leaves_undone_makes_it_incomplete_and_not_failed() {
 }
 
 #[test]
-fn a_challenge_that_lapses_is_made_again_but_not_for_ever() {
+fn an_unanswered_challenge_is_made_again_but_not_for_ever() {
     let mut operator = Operator::new(|_| {});
-    operator.follow_until("has lapsed");
+    operator.follow_until("has replaced that one");
     operator.accept_challenge();
     assert!(operator.finish().0.has_passed());
 
@@ -303,7 +303,7 @@ fn it_takes_no_stream_from_a_daemon_elsewhere() {
     assert_has(&operator.complaint(), &["a daemon seems to be running", "Stop the daemon"]);
     assert!(!operator.world.log.iter().any(|(_, action)| matches!(action, Action::Open(_))));
 
-    let just_stopped = |world: &mut World| world.server.account.online_until = seconds(10);
+    let just_stopped = |world: &mut World| world.server.account.online_until = seconds(30);
     assert!(Operator::seated(just_stopped, |_| {}).finish().0.has_passed());
 
     let mut operator = Operator::new(|world| world.openings = vec![(false, StreamEvent::Ended); 9]);

@@ -2,13 +2,14 @@
 
 use super::prelude::*;
 use crate::bot::settings::OnRefusal;
-use crate::bot::{PROFILE, phrases};
-use crate::wire::{CHAT_LIMIT, Player};
+use crate::bot::{phrases, profile};
+use crate::wire::{CHAT_LIMIT, Capabilities, Player};
 
 #[test]
 fn the_profile_text_fits_and_covers_the_rule_the_mode_and_the_takeback() {
-    assert!(PROFILE.chars().count() <= 400);
-    assert!(["only if it is trapped", "Casual", "takeback"].iter().all(|words| PROFILE.contains(words)));
+    let text = profile(Capabilities::FULL);
+    assert!(text.chars().count() <= 400);
+    assert!(["only if it is trapped", "Casual", "takeback"].iter().all(|words| text.contains(words)));
 }
 
 #[test]

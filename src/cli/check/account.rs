@@ -1,15 +1,17 @@
-//! The checks that ask the server: token, scopes, BOT title, preferences and profile.
+//! The checks that ask the server: token, scopes, BOT title, preferences and profile, and then the stream.
 
 use std::io;
 use std::time::SystemTime;
 
-use super::{Args, Findings};
+use super::{Args, Findings, stream};
 use crate::cli::Global;
 use crate::cli::init::token_link;
 use crate::lichess::{Address, Client, Error, PLAY_SCOPE, PREFERENCE_SCOPE, Proxy, Token};
 use crate::settings::Settings;
-use crate::wire::{Account, Preferences, TokenInfo};
+use crate::wire::{Account, Capabilities, Preferences, TokenInfo};
 use crate::{bot, daemon};
+
+const GAME_PREFERENCES: &str = "preferences/game-behavior";
 
 /// Fails only if the server cannot be asked. What it answers goes to `findings`.
 pub(super) async fn check(
@@ -25,7 +27,7 @@ pub(super) async fn check(
         let remedy = "Use https in lichess.url, unless you trust the network.";
         findings.warning("server", format_args!("{server} gets the token unencrypted"), remedy);
     }
-    let new_token = format!("Signed in as the bot, make a new token:\n{}", token_link(server));
+    let new_token = new_token_remedy(server);
     let Some(info) = client.test_token().await? else {
         let finding = format_args!("{server} does not know it: it is mistyped, revoked or expired");
         findings.fatal("token", finding, &new_token);
@@ -34,9 +36,10 @@ pub(super) async fn check(
     if let Some(proxy) = Proxy::toward(server, proxy) {
         findings.ok("proxy", format_args!("{server} answers through {proxy}"));
     }
-    check_token(&info, &new_token, findings);
+    check_expiry(&info, &new_token, findings);
 
-    let account = client.account().await?;
+    let (account, capabilities) = client.log_in().await?;
+    check_scopes(&info, capabilities, &new_token, findings);
     let name = &account.username;
     if account.is_bot() {
         findings.ok("account", format_args!("{name} is a BOT"));
@@ -47,27 +50,65 @@ pub(super) async fn check(
         findings.fatal("account", format_args!("{name} is not a BOT"), &remedy);
     }
 
-    // After the upgrade, which turns takebacks off.
-    let preferences = if info.has_scope(PREFERENCE_SCOPE) { Some(client.preferences().await?) } else { None };
-    if let Some(preferences) = preferences {
-        check_takebacks(server, preferences, findings);
+    if capabilities.takeback_offers {
+        // After the upgrade, which turns takebacks off.
+        let preferences =
+            if info.has_scope(PREFERENCE_SCOPE) { Some(client.preferences().await?) } else { None };
+        if let Some(preferences) = preferences {
+            check_takebacks(server, preferences, findings);
+        }
+        check_challengers(server, preferences, settings.challenges.anonymous, findings);
+        if settings.challenges.rated && !capabilities.enforces_rule {
+            check_rated(server, preferences, findings);
+        }
+    } else {
+        findings
+            .ok("takebacks", "players take a forbidden capture back themselves, when the bot asks in chat");
     }
-    check_challengers(server, preferences, settings.challenges.anonymous, findings);
-    check_profile(server, &account, findings);
+    if capabilities.biography {
+        check_profile(server, &account, capabilities, findings);
+    }
+    if !capabilities.outgoing_challenges && !settings.matchmaking.opponents.is_empty() {
+        let finding = format_args!("matchmaking.opponents does nothing: {}", bot::NO_OUTGOING_CHALLENGES);
+        findings.warning("challenges", finding, "");
+    }
+    if findings.can_start() {
+        stream::check(&client, &account, settings, findings).await?;
+    }
     Ok(())
 }
 
-fn check_token(info: &TokenInfo, new_token: &str, findings: &mut Findings) {
+fn new_token_remedy(server: &Address) -> String {
+    if server.is_lichess() {
+        format!("Signed in as the bot, make a new token:\n{}", token_link(server))
+    } else {
+        format!(
+            "Make a new token for the bot on that server, with the scopes {PLAY_SCOPE} and, if it has it, {PREFERENCE_SCOPE}."
+        )
+    }
+}
+
+/// Ends `advice` with a link to one of the account's pages, whose addresses we know only on Lichess.
+fn with_link(advice: &str, server: &Address, page: &str) -> String {
+    if server.is_lichess() { format!("{advice}:\n{server}/account/{page}") } else { format!("{advice}.") }
+}
+
+fn check_expiry(info: &TokenInfo, new_token: &str, findings: &Findings) {
     let expiry = info.expires.map(crate::translate::time_of);
     match (daemon::expiry_warning(expiry, SystemTime::now()), expiry) {
-        (Some(warning), _) => findings.warning("token", warning, ""),
+        (Some(warning), _) => findings.warning("token", warning, new_token),
         (None, Some(expiry)) => {
             findings.ok("token", format_args!("valid until {}", humantime::format_rfc3339_seconds(expiry)));
         }
-        (None, None) => findings.ok("token", "valid, and never expires"),
+        (None, None) => findings.ok("token", "valid, and no expiry is due"),
     }
+}
+
+fn check_scopes(info: &TokenInfo, capabilities: Capabilities, new_token: &str, findings: &mut Findings) {
     if !info.has_scope(PLAY_SCOPE) {
         findings.fatal("scopes", format_args!("without {PLAY_SCOPE} the bot cannot play"), new_token);
+    } else if !capabilities.takeback_offers {
+        findings.ok("scopes", PLAY_SCOPE);
     } else if !info.has_scope(PREFERENCE_SCOPE) {
         let finding = format_args!("without {PREFERENCE_SCOPE} nobody can tell you that takebacks are off");
         findings.warning("scopes", finding, new_token);
@@ -100,9 +141,7 @@ fn check_takebacks(server: &Address, preferences: Preferences, findings: &mut Fi
     if preferences.allows_takebacks() {
         findings.ok("takebacks", "allowed in casual games");
     } else {
-        let remedy = format!(
-            "Signed in as the bot, allow them in casual games:\n{server}/account/preferences/game-behavior"
-        );
+        let remedy = with_link("Signed in as the bot, allow them in casual games", server, GAME_PREFERENCES);
         findings.fault("takebacks", "off, so a forbidden capture cannot be undone", &remedy);
     }
 }
@@ -114,9 +153,8 @@ fn check_challengers(
     anonymous: bool,
     findings: &Findings,
 ) {
-    let remedy = format!(
-        "Signed in as the bot, set \"Let other players challenge you\" to Always:\n{server}/account/preferences/privacy"
-    );
+    let advice = "Signed in as the bot, set \"Let other players challenge you\" to Always";
+    let remedy = with_link(advice, server, "preferences/privacy");
     let finding = match preferences.map(|preferences| preferences.prefs.challenge) {
         Some(Some(1)) => "the account takes challenges from nobody",
         Some(Some(2)) => "the account takes challenges only from players of about its own rating",
@@ -134,12 +172,51 @@ fn check_challengers(
     findings.warning("challenges", finding, &remedy);
 }
 
-fn check_profile(server: &Address, account: &Account, findings: &Findings) {
+/// The server rates these games as ordinary chess, and may take a weak or rule-bound loss for a deliberate one.
+fn check_rated(server: &Address, preferences: Option<Preferences>, findings: &Findings) {
+    let remedy = "The bot never resigns a rated game within 20 plies, but at a low level or under the trap rule it can\n\
+                  still lose quickly, which the server may report as sandbagging. Set challenges.rated = false.";
+    findings.warning("rated", "challenges.rated = true puts the account at risk", remedy);
+    let finding = match preferences {
+        Some(preferences) if !preferences.allows_takebacks_only_if_casual() => {
+            "an opponent who allows takebacks in casual games only cannot be refereed in a rated game"
+        }
+        Some(_) => "the account allows takebacks in casual games only, so it cannot referee a rated game",
+        None => "if either player allows takebacks in casual games only, a rated game cannot be refereed",
+    };
+    let advice = "Signed in as the bot, set takebacks to Always";
+    let is_allowed = preferences.is_some_and(|preferences| preferences.prefs.takeback == 3);
+    findings.warning(
+        "rated",
+        finding,
+        &if is_allowed { String::new() } else { with_link(advice, server, GAME_PREFERENCES) },
+    );
+}
+
+fn check_profile(server: &Address, account: &Account, capabilities: Capabilities, findings: &Findings) {
     let biography = account.profile.as_ref().map(|profile| profile.bio.to_lowercase()).unwrap_or_default();
     if biography.contains("trap") {
-        findings.ok("profile", "it tells challengers of Trap Chess");
+        return findings.ok("profile", "it tells challengers of Trap Chess");
+    }
+    let finding = if biography.trim().is_empty() {
+        "the account has no biography, so it is on no list of online bots and strangers will not find it"
     } else {
-        let remedy = format!("Paste this into the biography at {server}/account/profile\n{}", bot::PROFILE);
-        findings.warning("profile", "it does not tell challengers the rule", &remedy);
+        "it does not tell challengers the rule"
+    };
+    let advice = with_link("Paste the text below into the account's biography", server, "profile");
+    findings.warning("profile", finding, &format!("{advice}\n{}", bot::profile(capabilities)));
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_lichess_gets_links() {
+        let remedies = |server: Address| new_token_remedy(&server) + &with_link("Do it", &server, "profile");
+        let on_lichess = remedies(Address::default());
+        assert!(on_lichess.contains("https://lichess.org/account/oauth/token/create?scopes[]=bot:play"));
+        assert!(on_lichess.ends_with("Do it:\nhttps://lichess.org/account/profile"));
+        assert!(!remedies("example.org".parse().unwrap()).contains("/account/"));
     }
 }

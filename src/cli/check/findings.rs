@@ -17,6 +17,16 @@ impl Findings {
         print("ok", subject, finding, "");
     }
 
+    /// A test was left out.
+    pub(super) fn skipped(&self, subject: &str, finding: impl Display) {
+        print("skip", subject, finding, "");
+    }
+
+    /// Whether the bot would start.
+    pub(super) fn can_start(&self) -> bool {
+        !self.cannot_start
+    }
+
     /// The bot works, but the operator should know.
     pub(super) fn warning(&self, subject: &str, finding: impl Display, remedy: &str) {
         print("warn", subject, finding, remedy);

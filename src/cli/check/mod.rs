@@ -2,6 +2,7 @@
 
 mod account;
 mod findings;
+mod stream;
 
 use std::sync::Arc;
 
@@ -11,10 +12,11 @@ use crate::engine::{Control, Engine, Request, Table};
 use crate::rules::{Game, Position};
 use crate::settings::Settings;
 
-/// Test the config, the token, the account and the engine, and say how to mend each fault
+/// Test the config, the token, the account and the engine, and say how to fix each fault
 ///
-/// It changes nothing unless given --upgrade. It exits with 78 if the bot could not start, and with 1 if
-/// it could not referee or the server could not be asked.
+/// It changes nothing unless given --upgrade. It opens the event stream as a test, unless the bot is running.
+/// It exits with 78 if the bot could not start, and with 1 if it could not play or referee, or the server
+/// could not be asked.
 #[derive(Debug, clap::Args)]
 pub struct Args {
     /// Make the account a BOT, after asking. This cannot be undone

@@ -48,7 +48,7 @@ impl Player {
         results: mpsc::Sender<Result<Replies, Error>>,
     ) {
         let series = async {
-            let mut events = self.client.events().await?;
+            let mut events = self.client.stream("/api/stream/event").await?;
             for number in 0..games {
                 let (id, stream) = self.challenge(&CHALLENGE, &mut events).await?;
                 if let Some(featured) = &self.featured {
@@ -72,7 +72,7 @@ impl Player {
         all_seated: Arc<Barrier>,
         enough: CancellationToken,
     ) -> Result<u32, Error> {
-        let (mut events, mut games) = (self.client.events().await?, 0);
+        let (mut events, mut games) = (self.client.stream("/api/stream/event").await?, 0);
         while !enough.is_cancelled() {
             let (id, stream) = self.challenge(&LEVEL_20_CHALLENGE, &mut events).await?;
             if games == 0 {

@@ -2,19 +2,26 @@
 
 use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
-use crate::daemon::scripted::{Lichess, TOKEN};
+use crate::daemon::scripted::{Fault, Lichess, TOKEN};
 use crate::lichess::{Account, Challengers};
 use crate::support::{Finished, Home, run_with_input};
 
 /// Runs the command with `input` typed, and returns the account as it left it.
 fn check(account: Account, args: &[&str], input: &str) -> (Finished, Account) {
-    let (lichess, home) = (Lichess::new(), Home::new());
+    let lichess = Lichess::new();
     lichess.with(|world| world.account = account);
-    home.write("trapchess.toml", format!("lichess.url = '{}'", lichess.url()));
+    let finished = check_on(&lichess, "", args, input);
+    (finished, lichess.with(|world| world.account.clone()))
+}
+
+fn check_on(lichess: &Lichess, config: &str, args: &[&str], input: &str) -> Finished {
+    let home = Home::new();
+    home.write("trapchess.toml", format!("lichess.url = '{}'\n{config}", lichess.url()));
     home.write("token", TOKEN);
     let finished = run_with_input(home.command(["check"]).args(args), input);
     assert!(!format!("{finished:?}").contains(TOKEN));
-    (finished, lichess.with(|world| world.account.clone()))
+    assert!(!finished.stdout.contains("Lichess ") && !finished.stdout.contains("/account/"), "{finished:?}");
+    finished
 }
 
 /// The grade and the subject of each finding.
@@ -27,8 +34,18 @@ fn grades(finished: &Finished) -> Vec<String> {
 #[test]
 fn a_ready_account_passes_every_check() {
     let finished = check(Account::default(), &[], "").0.success();
-    let subjects =
-        ["config", "search", "requests", "token", "scopes", "account", "takebacks", "challenges", "profile"];
+    let subjects = [
+        "config",
+        "search",
+        "requests",
+        "token",
+        "scopes",
+        "account",
+        "takebacks",
+        "challenges",
+        "profile",
+        "stream",
+    ];
     assert_eq!(grades(&finished), subjects.map(|subject| format!("ok {subject}")));
     assert!(finished.stdout.contains("trapchess run") && finished.stdout.contains("share its allowance"));
 }
@@ -38,30 +55,27 @@ fn each_fault_gets_its_remedy() {
     let ready = Account::default;
     let soon = SystemTime::now().duration_since(UNIX_EPOCH).unwrap() + Duration::from_hours(5 * 24 + 1);
     let faults = [
-        (Account { revoked: true, ..ready() }, 78, "FAIL token", "/account/oauth/token/create?"),
+        (Account { revoked: true, ..ready() }, 78, "FAIL token", "Make a new token"),
         (Account { expires: Some(soon.as_millis()), ..ready() }, 0, "warn token", "expires in 5 days"),
-        (Account { scopes: "preference:read", ..ready() }, 78, "FAIL scopes", "scopes[]=bot:play"),
+        (Account { scopes: "preference:read", ..ready() }, 78, "FAIL scopes", "with the scopes bot:play"),
         (
             Account { scopes: "bot:play", ..ready() },
             0,
             "warn scopes, warn challenges",
-            "scopes[]=preference:read",
+            "if it has it, preference:read",
         ),
         (Account { is_bot: false, ..ready() }, 78, "FAIL account", "trapchess check --upgrade"),
-        (Account { takeback: 1, ..ready() }, 1, "FAIL takebacks", "/account/preferences/game-behavior"),
+        (Account { takeback: 1, ..ready() }, 1, "FAIL takebacks", "allow them in casual games"),
         (
             Account { challenge: Challengers::Registered, ..ready() },
             0,
             "warn challenges",
             "challenges.anonymous = true does nothing",
         ),
-        (
-            Account { challenge: Challengers::Nobody, ..ready() },
-            0,
-            "warn challenges",
-            "/account/preferences/privacy",
-        ),
-        (Account { bio: String::new(), ..ready() }, 0, "warn profile", "/account/profile"),
+        (Account { challenge: Challengers::Nobody, ..ready() }, 0, "warn challenges", "to Always"),
+        (Account { bio: String::new(), ..ready() }, 0, "warn profile", "on no list of online bots"),
+        (Account { bio: "A bot.".to_owned(), ..ready() }, 0, "warn profile", "I play Trap Chess"),
+        (Account { expires: Some(1_358_000_000_000), ..ready() }, 0, "", "no expiry is due"),
     ];
     for (account, code, finding, remedy) in faults {
         let finished = check(account, &[], "").0.exits_with(code);
@@ -70,6 +84,47 @@ fn each_fault_gets_its_remedy() {
         assert_eq!(faults.join(", "), finding);
         assert!(finished.stdout.contains(remedy), "{}", finished.stdout);
     }
+}
+
+#[test]
+fn it_is_not_ready_unless_the_event_stream_works() {
+    for (fault, reason) in [
+        (Fault::Raw(400, "text/plain", "Send a\x1b[31m header.\n"), "400: Send a\\u{1b}[31m header.\n"),
+        (Fault::Raw(502, "text/html", "<html>Sorry</html>"), "502: Bad Gateway"),
+        (Fault::Raw(200, "text/html", "Sign in to the Wi-Fi"), "it is an HTML page"),
+        (Fault::Raw(200, "text/plain", "<html>\n"), "it is an HTML page"),
+        (Fault::Ignore, "closed it at once"),
+    ] {
+        let lichess = Lichess::new();
+        lichess.fault("/api/stream/event", 1, fault);
+        let finished = check_on(&lichess, "", &[], "").exits_with(1);
+        assert_eq!(grades(&finished).pop().unwrap(), "FAIL stream");
+        assert!(
+            finished.stdout.contains(reason) && !finished.stdout.contains("Ready"),
+            "{}",
+            finished.stdout
+        );
+    }
+}
+
+#[test]
+fn it_takes_no_stream_from_a_bot_that_is_online() {
+    let lichess = Lichess::new();
+    lichess.with(|world| world.account.online_until = Duration::MAX);
+    let stdout = check_on(&lichess, "", &[], "").success().stdout;
+    assert!(stdout.contains("not tested: the server shows TrapBot online"), "{stdout}");
+    assert_eq!(lichess.count("/api/stream/event"), 0);
+}
+
+#[test]
+fn the_risks_of_rated_games_are_explained() {
+    let lichess = Lichess::new();
+    lichess.with(|world| world.account.takeback = 2);
+    let stdout = check_on(&lichess, "challenges.rated = true", &[], "").success().stdout;
+    assert!(
+        stdout.contains("sandbagging") && stdout.contains("casual games only, so it cannot referee"),
+        "{stdout}"
+    );
 }
 
 #[test]

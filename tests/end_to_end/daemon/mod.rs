@@ -9,6 +9,7 @@ mod newcomers;
 #[cfg(unix)]
 mod operator;
 mod proxy;
+mod pychess;
 mod records;
 mod refereeing;
 mod rehearsal;

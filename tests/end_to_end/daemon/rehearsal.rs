@@ -87,7 +87,7 @@ fn it_names_takebacks_that_are_off() {
     session.answer(&table);
     let stdout = session.finish(1).stdout;
     assert!(stdout.contains("TrapBot, has takebacks off"), "{stdout}");
-    assert!(stdout.contains(&format!("{}/account/preferences/game-behavior", lichess.url())), "{stdout}");
+    assert!(stdout.contains("Signed in as TrapBot, allow takebacks in casual games."), "{stdout}");
 }
 
 #[test]

@@ -31,7 +31,7 @@ pub fn serve(server: &mut Server, request: &Request, now: Time) -> Result<Reply,
             Call::Challenge(Invitation { to: opponent, time_control, color, rated: false })
         }
         Request::Cancel(id) => Call::Cancel(id),
-        Request::OnlineBots => Call::OnlineBots,
+        Request::OnlineBots(among) => Call::Statuses(among),
         Request::ChatHistory(game) => Call::ChatHistory(game),
         Request::Chat { game, room, text } => Call::Chat(game, room, text),
         Request::Disclose(..) => return Ok(Reply::Ok),
@@ -43,7 +43,10 @@ pub fn serve(server: &mut Server, request: &Request, now: Time) -> Result<Reply,
             Reply::Preferences(Preferences { prefs: Prefs { takeback, challenge: Some(challenge) } })
         }
         Answer::Challenge(challenge) => Reply::Challenge(challenge),
-        Answer::Bots(bots) => Reply::Bots(bots.iter().filter_map(|bot| bot.id).collect()),
+        Answer::Statuses(users) => {
+            let bots = users.iter().filter(|(user, online)| *online && user.is_bot());
+            Reply::Bots(bots.filter_map(|(bot, _)| bot.id).collect())
+        }
         Answer::Chat(history) => Reply::Chat(history),
         _ => Reply::Ok,
     })

@@ -88,7 +88,40 @@ fn challenges_cost_credits_refused_or_not_and_lapse_in_silence() {
     assert_eq!(status(&mut server, invite("Robot"), seconds(60)), 200);
     let made = server.outgoing[0].1.id;
     server.news();
-    assert!(!server.accept(made, seconds(80)) && server.news().is_empty());
+    assert!(!server.accept(made, seconds(60 + 3 * 3600)) && server.news().is_empty());
+    assert_eq!(status(&mut server, invite("Robot"), seconds(20_000)), 200);
+    assert!(server.accept(server.outgoing[0].1.id, seconds(20_000 + 3600)));
+}
+
+#[test]
+fn a_second_challenge_cancels_the_first_in_silence_and_a_rematch_offer_is_not_replayed() {
+    let mut server = Server::default();
+    server.challenge(challenge("old", "Alice"));
+    server.challenge(challenge("new", "Alice"));
+    server.challenge(Challenge { rematch_of: Some(id(GAME)), ..challenge("rematch", "Bob") });
+    assert_eq!((server.news().len(), server.backlog().len()), (3, 1));
+    let answers = ["old", "new", "rematch"].map(|name| status(&mut server, Call::Accept(id(name)), NOW));
+    assert_eq!(answers, [404, 200, 200]);
+}
+
+#[test]
+fn a_draw_offer_counts_once_in_twenty_plies_and_outlives_its_refusal_on_the_stream() {
+    let mut server = under_way();
+    let table = server.table(id(GAME)).unwrap();
+    table.command(Color::White, Verb::Draw(true), NOW).unwrap();
+    table.command(Color::Black, Verb::play("a7a6"), NOW).unwrap();
+    assert!(matches!(table.lines.last(), Some(GameEvent::GameState(state)) if state.wdraw));
+    table.command(Color::White, Verb::Draw(true), NOW).unwrap();
+    assert!(!table.state.wdraw);
+}
+
+#[test]
+fn only_a_bot_with_a_biography_is_listed_but_any_has_a_status() {
+    let mut server = Server::default();
+    server.register(bot_player("Robot"));
+    assert!(matches!(server.answer(Call::OnlineBots, NOW), Ok(Answer::Bots(bots)) if bots.is_empty()));
+    let statuses = server.answer(Call::Statuses(vec!["robot".parse().unwrap()]), NOW);
+    assert!(matches!(statuses, Ok(Answer::Statuses(users)) if users == [(bot_player("Robot"), true)]));
 }
 
 #[test]

@@ -10,7 +10,7 @@ mod script;
 mod spending;
 mod world;
 
-pub use adapter::{refused, settings_on_lichess};
+pub use adapter::{refused, serve, settings_on_lichess};
 pub use lichess::{Table, player};
 pub use log::warnings_of;
 pub use script::{GAME, Scene, bot_player, challenge, clock, id, is_chat, is_move, is_takeback, settings};

@@ -8,7 +8,9 @@ use super::world::{Filter, World};
 use crate::bot::time::{millis, seconds};
 use crate::bot::{Action, Difficulty, GameCommand, Memory, Purpose, Record, Request, Settings, Time};
 use crate::engine::{self, Level};
-use crate::wire::{BOT_TITLE, Challenge, Color, DeclineReason, GameId, Player, Room, TimeControl};
+use crate::wire::{
+    BOT_TITLE, Capabilities, Challenge, Color, DeclineReason, GameId, Player, Room, TimeControl,
+};
 
 /// The id of a scenario's first game.
 pub const GAME: &str = "first";
@@ -80,6 +82,16 @@ impl Scene {
     pub fn idle(change: impl FnOnce(&mut Settings)) -> Self {
         let settings = settings(change);
         let mut scene = Self { world: World::new(settings.clone(), 1), settings, game: id(GAME) };
+        scene.wait(seconds(2));
+        scene
+    }
+
+    /// As [`Scene::idle`], on a server that the bot believes to have these capabilities.
+    pub fn on(server: Capabilities, change: impl FnOnce(&mut Settings)) -> Self {
+        let mut scene = Self::idle(change);
+        scene.capabilities = server;
+        scene.log.clear();
+        scene.reboot();
         scene.wait(seconds(2));
         scene
     }

@@ -14,7 +14,7 @@ use crate::bot::{
     Ticket, Time,
 };
 use crate::engine::{self, Line, Report, Score};
-use crate::wire::{Account, GameId, UserId};
+use crate::wire::{Account, Capabilities, GameId, UserId};
 
 const KEEP_ALIVE: Duration = seconds(7);
 
@@ -69,6 +69,8 @@ pub struct World {
     /// If there is one, it takes the place of the bot.
     pub rehearsal: Option<Rehearsal>,
     pub server: Server,
+    /// What the bot is told of the server, from its next restart on.
+    pub capabilities: Capabilities,
     pub thinker: Thinker,
     pub records: BTreeMap<GameId, Record>,
     pub memories: BTreeMap<UserId, Memory>,
@@ -95,6 +97,8 @@ pub struct World {
     next_keep_alive: Time,
 }
 
+const LICHESS: Capabilities = Capabilities { is_lichess: true, ..Capabilities::FULL };
+
 fn account() -> Account {
     Account { id: BOT_NAME.parse().unwrap(), username: BOT_NAME.to_owned(), title: None, profile: None }
 }
@@ -105,9 +109,10 @@ impl World {
         audit.restarted(&settings);
         Self {
             now: Time::default(),
-            bot: Bot::new(&account(), settings, seed, Vec::new(), Time::default()),
+            bot: Bot::new(&account(), LICHESS, settings, seed, Vec::new(), Time::default()),
             rehearsal: None,
             server: Server::default(),
+            capabilities: LICHESS,
             thinker: Thinker {
                 plan: VecDeque::new(),
                 score: Score::Centipawns(60),
@@ -136,7 +141,11 @@ impl World {
 
     /// A world in which the bot rehearses against `operator`.
     pub fn rehearsing(settings: Settings, operator: &str) -> Self {
-        let venue = Venue { site: "https://lichess.test".to_owned(), operator: operator.parse().unwrap() };
+        let venue = Venue {
+            site: "https://lichess.test".to_owned(),
+            server: LICHESS,
+            operator: operator.parse().unwrap(),
+        };
         let mut world = Self::new(settings.clone(), 1);
         world.rehearsal = Some(Rehearsal::new(&account(), settings, venue, world.now));
         world.audit.is_rehearsal = true;
@@ -180,7 +189,8 @@ impl World {
         self.carry_lines();
         self.audit.restarted(&settings);
         let unfinished = self.records.values().filter(|record| !record.status.is_over()).cloned().collect();
-        self.bot = Bot::new(&account(), settings, self.random.u64(..), unfinished, self.now);
+        self.bot =
+            Bot::new(&account(), self.capabilities, settings, self.random.u64(..), unfinished, self.now);
         self.bot.restore(self.lobby.clone(), self.now.0);
     }
 

@@ -8,6 +8,7 @@ mod operator;
 mod opponent;
 mod planted;
 mod run;
+mod walkaways;
 
 use self::run::{GAMES_PER_SEED, Run, Tally};
 use super::prelude::*;

@@ -4,7 +4,6 @@ use fastrand::Rng;
 
 use crate::bot::tests::model::Table;
 use crate::bot::tests::prelude::*;
-use crate::wire::{self, OpponentGone};
 
 /// Opponents resign here, since faults matter and endgames do not.
 const LONGEST_GAME: usize = 36;
@@ -26,11 +25,7 @@ pub fn act_for_opponent(table: &mut Table, now: Time, random: &mut Rng) {
                 if random.u8(..20) == 0 { "!chess" } else { text.unwrap() },
             );
         }
-        32 if random.u8(..4) == 0 => {
-            table.opponent_gone = !table.opponent_gone;
-            let news = OpponentGone { gone: table.opponent_gone, claim_win_in_seconds: Some(5) };
-            return table.lines.push(wire::GameEvent::OpponentGone(news));
-        }
+        32 if random.u8(..4) == 0 => return table.set_gone(!table.opponent_gone, Some(5)),
         33.. if table.to_move() == side => {
             let position = table.board.position();
             let moves = position.legal_moves();

@@ -31,12 +31,13 @@ fn converse(mut socket: TcpStream, shared: &Shared) -> io::Result<()> {
     socket.set_nodelay(true)?;
     let mut reader = BufReader::new(socket.try_clone()?);
     loop {
-        let (path, authorization, body) = read_request(&mut reader)?;
+        let (path, head, body) = read_request(&mut reader)?;
+        let authorization = header(&head, "authorization: ");
         sleep(shared.with(|world| one_way(world, path.contains("/move/"))));
         let (fault, answer) = shared.with(|world| {
             let fault = world.arrive(&path, &body);
             let takes_effect = matches!(fault, None | Some(Fault::ResetAfter));
-            (fault, takes_effect.then(|| world.respond(&path, &authorization, &body)))
+            (fault, takes_effect.then(|| world.respond(&path, authorization, &body)))
         });
         sleep(shared.with(|world| one_way(world, false)));
         let mut headers = String::new();
@@ -46,6 +47,10 @@ fn converse(mut socket: TcpStream, shared: &Shared) -> io::Result<()> {
             Some(Fault::RetryAfter(seconds)) => {
                 headers = format!("Retry-After: {seconds}\r\n");
                 refusal(429, "Too many requests")
+            }
+            Some(Fault::Raw(status, content_type, body)) => {
+                headers = format!("Content-Type: {content_type}\r\n");
+                Response::Json(status, body.to_owned())
             }
             Some(Fault::ResetBefore | Fault::ResetAfter) => return reset(socket),
             Some(Fault::Hang) => return io::copy(&mut reader, &mut io::sink()).map(drop),
@@ -68,15 +73,18 @@ fn refusal(status: u16, text: &str) -> Response {
     Response::Json(status, json!({"error": text}).to_string())
 }
 
-/// The path, the `Authorization` header and the body.
-fn read_request(reader: &mut impl BufRead) -> io::Result<(String, String, String)> {
+fn header<'a>(head: &'a [String], name: &str) -> &'a str {
+    head.iter().find_map(|line| line.strip_prefix(name)).unwrap_or_default()
+}
+
+/// The path, the lines of the head, and the body.
+pub fn read_request(reader: &mut impl BufRead) -> io::Result<(String, Vec<String>, String)> {
     let head: Vec<String> =
         reader.lines().map_while(Result::ok).take_while(|line| !line.is_empty()).collect();
     let path = head.first().and_then(|line| line.split(' ').nth(1)).ok_or(io::ErrorKind::UnexpectedEof)?;
-    let header = |name| head.iter().find_map(|line| line.strip_prefix(name)).unwrap_or_default();
     let mut body = String::new();
-    reader.take(header("content-length: ").parse().unwrap_or(0)).read_to_string(&mut body)?;
-    Ok((path.to_owned(), header("authorization: ").to_owned(), body))
+    reader.take(header(&head, "content-length: ").parse().unwrap_or(0)).read_to_string(&mut body)?;
+    Ok((path.to_owned(), head, body))
 }
 
 fn stream(mut socket: TcpStream, chunks: &Receiver<Chunk>, shared: &Shared) -> io::Result<()> {

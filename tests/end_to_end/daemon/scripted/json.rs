@@ -19,6 +19,9 @@ pub fn call(segments: &[&str], fields: &HashMap<String, String>) -> Option<Call>
         ["account", "playing"] => Call::ListGames(field("nb").map_or(Ok(9), str::parse).ok()?),
         ["bot", "account", "upgrade"] => Call::Upgrade,
         ["bot", "online"] => Call::OnlineBots,
+        ["users", "status"] => {
+            Call::Statuses(field("ids")?.split(',').filter_map(|id| id.parse().ok()).collect())
+        }
         ["challenge"] => Call::ListChallenges,
         ["challenge", name] => Call::Challenge(Invitation {
             to: name.parse().ok()?,
@@ -69,6 +72,14 @@ pub fn answer(answer: &Answer) -> String {
         Answer::Bots(bots) => {
             let line = |bot: &Player| json!({"id": bot.id, "username": bot.name, "title": bot.title});
             return bots.iter().map(|bot| format!("{}\n", line(bot))).collect();
+        }
+        Answer::Statuses(users) => {
+            // Lichess leaves out what is false.
+            let status = |(user, online): &(Player, bool)| match online {
+                true => json!({"id": user.id, "name": user.name, "title": user.title, "online": true}),
+                false => json!({"id": user.id, "name": user.name, "title": user.title}),
+            };
+            users.iter().map(status).collect()
         }
         Answer::Ok => json!({"ok": true}),
         Answer::Account { is_bot, bio } => json!({

@@ -13,6 +13,7 @@ use tokio::net::TcpSocket;
 
 pub use self::chunk::Chunk;
 pub use self::game::{Game, Setup};
+pub use self::http::read_request;
 use self::world::Shared;
 pub use self::world::{Fault, Lag, TOKEN, World};
 use crate::lichess::Verb;

@@ -21,6 +21,8 @@ pub const TOKEN: &str = "lip_s3cretOfTheTests";
 pub enum Fault {
     /// Refused with this status and a body that repeats the token.
     Status(u16),
+    /// Answered with this status, content type and body.
+    Raw(u16, &'static str, &'static str),
     /// 429 with this `Retry-After`.
     RetryAfter(u64),
     /// The connection is reset and the request has no effect.

@@ -1,0 +1,97 @@
+//! Keeps two instances of the bot on one account from both moving in the same turn, as in a rolling deploy.
+//!
+//! The server gives a game's stream to whoever opened it last, and closes the other one cleanly. So the
+//! stream serves as a lock. An instance that has lost it sends no commands. An instance that may have taken
+//! it from another waits until that one's last move, if any, has had time to show. And an instance whose
+//! stream is taken back straight away stays away for a while, which leaves the game to the other.
+
+use std::time::Duration;
+
+use crate::bot::Time;
+use crate::bot::time::{millis, seconds, share_of};
+
+/// How long after losing the stream another instance is assumed to exist.
+const MEMORY: Duration = seconds(60);
+/// Added to the network's delay, for the time that the server and the other instance take to react.
+const MARGIN: Duration = millis(100);
+/// An instance that loses a stream reopens it within this time.
+const QUICK_RETURN: Duration = seconds(1);
+/// If this many streams in a row are closed at once and nobody else moves, the server is closing them.
+const SERVER_FAULT: u32 = 4;
+
+#[derive(Default)]
+pub struct Handover {
+    /// The next stream may be taken from another instance, although we have not lost one.
+    is_joining: bool,
+    /// When the server last closed the stream of the running game.
+    lost_at: Option<Time>,
+    /// The stream has not been reopened since.
+    is_lost: bool,
+    /// It was lost twice within [`MEMORY`].
+    is_repeated: bool,
+    /// No command is sent before this.
+    safe_from: Time,
+    /// How many streams in a row were closed just after they had opened.
+    short_streams: u32,
+    /// A move for our side has appeared that we did not send.
+    has_seen_rival: bool,
+}
+
+impl Handover {
+    /// `is_joining` says that another instance may be playing the game.
+    pub fn new(is_joining: bool) -> Self {
+        Self { is_joining, ..Self::default() }
+    }
+
+    /// The stream has shown the game. `round_trip` is the longest that the network is expected to take.
+    pub fn opened(&mut self, round_trip: Duration, clock: Option<Duration>, now: Time) {
+        let limit = share_of(clock, 8, Duration::ZERO, seconds(3));
+        let wait = if self.needs_lock(now) { (round_trip + MARGIN).min(limit) } else { Duration::ZERO };
+        self.safe_from = now + wait;
+        self.is_joining = false;
+        self.is_lost = false;
+    }
+
+    /// The server has closed the stream cleanly. Returns the longest time to stay away, if the stream should
+    /// not be reopened at once.
+    pub fn lost(&mut self, clock: Option<Duration>, now: Time) -> Option<Duration> {
+        let was_short = self.is_lost || now < self.safe_from + QUICK_RETURN;
+        self.short_streams = if was_short { self.short_streams + 1 } else { 0 };
+        self.is_repeated = self.lost_at.is_some_and(|earlier| now - earlier < MEMORY);
+        self.lost_at = Some(now);
+        self.is_lost = true;
+        let stays_away = was_short && self.is_repeated && !self.is_server_fault();
+        let affordable = share_of(clock, 4, Duration::ZERO, Duration::MAX);
+        stays_away.then(|| share_of(clock, 16, seconds(4), seconds(16)).min(affordable))
+    }
+
+    pub fn saw_rival_move(&mut self) {
+        self.has_seen_rival = true;
+    }
+
+    /// Whether the stream is closed now because the server closed it.
+    pub fn is_lost(&self) -> bool {
+        self.is_lost
+    }
+
+    pub fn is_lost_repeatedly(&self) -> bool {
+        self.is_lost && self.is_repeated
+    }
+
+    pub fn allows_commands(&self, stream_is_live: bool, now: Time) -> bool {
+        now >= self.safe_from && (stream_is_live || !self.needs_lock(now))
+    }
+
+    pub fn deadline(&self) -> Time {
+        self.safe_from
+    }
+
+    fn needs_lock(&self, now: Time) -> bool {
+        let was_lost_lately = self.is_lost || self.lost_at.is_some_and(|lost| now - lost < MEMORY);
+        (self.is_joining || was_lost_lately) && !self.is_server_fault()
+    }
+
+    fn is_server_fault(&self) -> bool {
+        self.short_streams >= SERVER_FAULT && !self.has_seen_rival
+    }
+}

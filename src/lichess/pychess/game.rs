@@ -1,0 +1,278 @@
+//! Makes a pychess game stream behave like one of Lichess's.
+//!
+//! pychess keeps one queue of lines for each game, and a stream only empties that queue. This has three
+//! effects. Lines from before the stream opened come before its `gameFull`. The server notices that a stream
+//! has closed only when it takes the next line, which is lost, and until then it refuses another stream.
+//! And `gameFull` says "started" even if the lost line was the end of the game.
+
+use std::collections::{HashMap, VecDeque};
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, Mutex, PoisonError, Weak};
+use std::time::Duration;
+
+use futures::{FutureExt, StreamExt};
+use reqwest::Method;
+use tokio::sync::Notify;
+use tokio::time::{Instant, sleep_until};
+use tracing::{debug, warn};
+
+use super::lines::{GameLine, parse_game_line};
+use super::page;
+use crate::lichess::transport::Transport;
+use crate::lichess::{Error, Line, Lines, Stream};
+use crate::wire::{Color, GameEvent, GameFull, GameId, GameState, Status, UserId};
+
+/// A move may be waiting for the page when a stream opens, so the page gets little time.
+const PAGE_TIMEOUT: Duration = Duration::from_millis(1500);
+/// How often the page is requested for a result before that is recorded as unknown.
+const RESULT_ATTEMPTS: u32 = 3;
+/// The server allows an address 45 pages in 30 seconds, and a refused stream is retried faster than that.
+const PAGE_INTERVAL: Duration = Duration::from_secs(2);
+/// The server calls a flag 20 seconds after it has fallen.
+const FLAG_GRACE: Duration = Duration::from_secs(60);
+/// The most chat lines that are kept from before the `gameFull`.
+const MOST_EARLY_LINES: usize = 32;
+
+/// The account's games on a pychess server.
+pub struct Games {
+    account: UserId,
+    open: Mutex<HashMap<GameId, Weak<Shared>>>,
+    /// The earliest time for the next page request on behalf of a refused stream.
+    next_page: Mutex<Instant>,
+}
+
+/// What a game's stream shares with the requests that end that game.
+#[derive(Default)]
+struct Shared {
+    both_have_moved: AtomicBool,
+    /// The bot has asked for an abort, which the server always grants.
+    is_aborting: AtomicBool,
+    resigned: Notify,
+}
+
+impl Games {
+    pub fn new(account: UserId) -> Self {
+        Self { account, open: Mutex::default(), next_page: Mutex::new(Instant::now()) }
+    }
+
+    /// Whether the game's stream is open and shows fewer than two moves.
+    pub fn is_abortable(&self, id: GameId) -> bool {
+        self.shared(id).is_some_and(|shared| !shared.both_have_moved.load(Ordering::Relaxed))
+    }
+
+    /// Call this before asking for an abort, since the end of the game may come before the reply, and again
+    /// with `false` if the request fails.
+    pub fn set_aborting(&self, id: GameId, is_aborting: bool) {
+        if let Some(shared) = self.shared(id) {
+            shared.is_aborting.store(is_aborting, Ordering::Relaxed);
+        }
+    }
+
+    /// The server has accepted the bot's resignation. It tells nobody, so the stream must be ended from here.
+    pub fn resigned(&self, id: GameId) {
+        if let Some(shared) = self.shared(id) {
+            shared.resigned.notify_one();
+        }
+    }
+
+    /// Waits for the `gameFull` on a stream that has just opened, and returns the translated stream.
+    pub async fn follow(
+        &self,
+        id: GameId,
+        mut lines: Stream<GameEvent>,
+        transport: Arc<Transport>,
+    ) -> Result<Lines<GameEvent>, Error> {
+        let mut opening = Opening::default();
+        let mut full = loop {
+            // A refusal comes after the status 200, as a broken body or a line of plain text.
+            let Ok(Some(bytes)) = lines.next_bytes().await else { return self.refused(id, &transport).await };
+            if let Some(full) = opening.read(&bytes, &transport) {
+                break full;
+            }
+        };
+        let page = fetch_page(id, &transport).await;
+        // The first `gameFull` may have been left in the queue by an earlier stream.
+        while let Some(Ok(Some(bytes))) = lines.next_bytes().now_or_never() {
+            full = opening.read(&bytes, &transport).unwrap_or(full);
+        }
+        full.state = opening.state;
+        if let Some(page) = page {
+            full.clock = page.clock;
+            // The stream gives the clocks as of the last move, and the page as of now.
+            if page.state.status.is_over() || page.state.moves == full.state.moves {
+                full.state = page.state;
+            }
+        }
+
+        let shared = Arc::new(Shared::default());
+        let mut open = self.open.lock().unwrap_or_else(PoisonError::into_inner);
+        open.retain(|_, shared| shared.strong_count() > 0);
+        open.insert(id, Arc::downgrade(&shared));
+        let mut game = Game {
+            id,
+            color: if full.white.is(self.account) { Color::White } else { Color::Black },
+            transport,
+            lines,
+            shared,
+            state: GameState::default(),
+            overdue: Instant::now(),
+            has_ended: opening.has_ended,
+            pending: opening.chat,
+        };
+        game.note_state(full.state.clone());
+        game.pending.push_front(GameEvent::GameFull(full));
+        Ok(futures::stream::try_unfold(game, Game::next).boxed())
+    }
+
+    /// The stream of a game that the server has finished with is refused for ever, so the page is checked.
+    async fn refused(&self, id: GameId, transport: &Transport) -> Result<Lines<GameEvent>, Error> {
+        let page = if self.take_page_turn() { fetch_page(id, transport).await } else { None };
+        let finished = page.filter(|page| page.state.status.is_over()).ok_or(Error::StreamBusy)?;
+        Ok(futures::stream::iter([Ok(Line::Message(GameEvent::GameFull(Box::new(finished))))]).boxed())
+    }
+
+    fn take_page_turn(&self) -> bool {
+        let mut next_page = self.next_page.lock().unwrap_or_else(PoisonError::into_inner);
+        let is_due = Instant::now() >= *next_page;
+        if is_due {
+            *next_page = Instant::now() + PAGE_INTERVAL;
+        }
+        is_due
+    }
+
+    fn shared(&self, id: GameId) -> Option<Arc<Shared>> {
+        self.open.lock().unwrap_or_else(PoisonError::into_inner).get(&id)?.upgrade()
+    }
+}
+
+/// What the lines at the start of a stream add up to.
+#[derive(Default)]
+struct Opening {
+    state: GameState,
+    chat: VecDeque<GameEvent>,
+    has_ended: bool,
+}
+
+impl Opening {
+    /// Takes one line, and returns it if it is a `gameFull`.
+    fn read(&mut self, bytes: &[u8], transport: &Transport) -> Option<Box<GameFull>> {
+        match parse_game_line(bytes) {
+            GameLine::End => self.has_ended = true,
+            GameLine::Other(Line::Message(GameEvent::GameFull(full))) => {
+                self.state = full.state.clone();
+                return Some(full);
+            }
+            GameLine::Other(Line::Message(GameEvent::GameState(state))) => self.state = state,
+            GameLine::Other(Line::Message(line @ GameEvent::ChatLine(_))) => {
+                self.chat.truncate(MOST_EARLY_LINES - 1);
+                self.chat.push_back(line);
+            }
+            GameLine::Other(Line::Message(GameEvent::Unknown)) => transport.log_unknown_event(bytes),
+            GameLine::Other(_) => {}
+        }
+        None
+    }
+}
+
+/// An open stream.
+struct Game {
+    id: GameId,
+    /// The bot's side.
+    color: Color,
+    transport: Arc<Transport>,
+    lines: Stream<GameEvent>,
+    shared: Arc<Shared>,
+    /// The latest state that was passed on.
+    state: GameState,
+    /// By this time a flag must have fallen, unless there is another move.
+    overdue: Instant,
+    /// The server has said that the game is over.
+    has_ended: bool,
+    pending: VecDeque<GameEvent>,
+}
+
+impl Game {
+    async fn next(mut self) -> Result<Option<(Line<GameEvent>, Self)>, Error> {
+        loop {
+            if let Some(event) = self.pending.pop_front() {
+                return Ok(Some((Line::Message(event), self)));
+            }
+            if self.state.status.is_over() {
+                return Ok(None);
+            }
+            if self.has_ended {
+                let was_aborted = self.shared.is_aborting.load(Ordering::Relaxed);
+                self.finish(if was_aborted { Status::Aborted } else { Status::UnknownFinish }, None).await;
+                continue;
+            }
+            tokio::select! {
+                bytes = self.lines.next_bytes() => {
+                    let Some(bytes) = bytes? else { return Ok(None) };
+                    if let Some(line) = self.read(&bytes) {
+                        return Ok(Some((line, self)));
+                    }
+                }
+                () = self.shared.resigned.notified() => self.finish(Status::Resign, Some(!self.color)).await,
+                () = sleep_until(self.overdue) => self.check_overdue().await,
+            }
+        }
+    }
+
+    /// Returns the line to pass on, if there is one.
+    fn read(&mut self, bytes: &[u8]) -> Option<Line<GameEvent>> {
+        let GameLine::Other(line) = parse_game_line(bytes) else {
+            self.has_ended = true;
+            return None;
+        };
+        match &line {
+            Line::Message(GameEvent::GameFull(full)) => self.note_state(full.state.clone()),
+            Line::Message(GameEvent::GameState(state)) => self.note_state(state.clone()),
+            Line::Message(GameEvent::Unknown) => self.transport.log_unknown_event(bytes),
+            _ => {}
+        }
+        Some(line)
+    }
+
+    fn note_state(&mut self, state: GameState) {
+        let plies = state.moves.split_whitespace().count();
+        self.shared.both_have_moved.store(plies >= 2, Ordering::Relaxed);
+        self.overdue = Instant::now() + state.wtime + state.btime + FLAG_GRACE;
+        self.state = state;
+    }
+
+    fn publish(&mut self, state: GameState) {
+        self.note_state(state.clone());
+        self.pending.push_back(GameEvent::GameState(state));
+    }
+
+    /// Passes on the final state from the page, or else the last known moves with this status and winner.
+    async fn finish(&mut self, status: Status, winner: Option<Color>) {
+        for _ in 0..RESULT_ATTEMPTS {
+            let page = fetch_page(self.id, &self.transport).await;
+            if let Some(page) = page.filter(|page| page.state.status.is_over()) {
+                return self.publish(page.state);
+            }
+        }
+        self.publish(GameState { status, winner, ..self.state.clone() });
+    }
+
+    /// Both clocks have had time to run out, and the server has reported nothing.
+    async fn check_overdue(&mut self) {
+        match fetch_page(self.id, &self.transport).await {
+            Some(page) if page.state.status.is_over() => self.publish(page.state),
+            // A takeback has put the clocks back.
+            Some(_) => self.note_state(self.state.clone()),
+            None => {
+                warn!(game = %self.id, "both clocks have run out and the server has not reported the end");
+                self.has_ended = true;
+            }
+        }
+    }
+}
+
+async fn fetch_page(id: GameId, transport: &Transport) -> Option<GameFull> {
+    let request = transport.request(Method::GET, &format!("/embed/{id}")).timeout(PAGE_TIMEOUT);
+    let html = transport.page(request).await;
+    let html = html.inspect_err(|error| debug!(game = %id, "cannot fetch the game's page: {error}")).ok()?;
+    page::parse(&html, id)
+}

@@ -1,0 +1,237 @@
+//! The commands against a model of pychess-variants, with nothing configured but the address and the token.
+
+mod model;
+
+use serde_json::{Value, json};
+use trapchess::rules::Color::{Black, White};
+use trapchess::rules::{Move, Position, Rules};
+
+use self::model::Pychess;
+use super::run_command;
+use super::scripted::TOKEN;
+use crate::support::{Finished, Home, Process, eventually};
+
+const GAME: &str = "Game0001";
+
+struct Setup {
+    server: Pychess,
+    home: Home,
+}
+
+impl Setup {
+    fn new(name: &'static str, config: &str) -> Self {
+        let (server, home) = (Pychess::new(name), Home::new());
+        let quick = "difficulty = 1\nclock.pace = false\nstate_dir = 'state'";
+        home.write("trapchess.toml", format!("lichess.url = '{}'\n{quick}\n{config}", server.url));
+        home.write("token", TOKEN);
+        Self { server, home }
+    }
+
+    fn start_bot(&self) -> Process {
+        let mut process = Process::spawn(run_command(&self.home));
+        process.wait_for_log("logged in");
+        eventually("the bot to connect", || (self.run(&["status"]).code == 0).then_some(()));
+        process
+    }
+
+    fn run(&self, args: &[&str]) -> Finished {
+        self.home.run(args)
+    }
+
+    /// Waits for the opponent's turn, and returns the position as Trap Chess.
+    fn wait_for_turn(&self, id: &str) -> Position {
+        self.server.wait("the opponent's turn", |state| {
+            state.open_streams.contains(id) && !state.games[id].is_bots_turn()
+        });
+        self.server.with(|state| state.games[id].board.position().with_rules(Rules::Final))
+    }
+
+    fn play(&self, id: &str, choose: impl Fn(&Position) -> Move) {
+        let position = self.wait_for_turn(id);
+        self.server.with(|state| state.play(id, &position.uci(choose(&position))));
+    }
+
+    /// Plays a move that keeps the rule, and waits for the reply.
+    fn exchange_moves(&self, id: &str) {
+        self.play(id, |position| position.legal_moves()[0]);
+        self.wait_for_turn(id);
+    }
+
+    /// Starts a game in which the opponent, as Black, has just taken a knight that could escape.
+    fn start_with_forbidden_capture(&self) {
+        self.server.with(|state| {
+            state.start(GAME, "Ann", White);
+            ["b1c3", "g8f6", "c3e4"].iter().for_each(|uci| state.play(GAME, uci));
+        });
+        self.play(GAME, |position| position.forbidden_captures()[0].0);
+        self.wait_for_chat(GAME, "If you don't take it back");
+    }
+
+    fn wait_for_chat(&self, id: &str, words: &str) {
+        self.server.wait(words, |state| state.games[id].chat.iter().any(|line| line.contains(words)));
+    }
+
+    /// The record of a game, once it is over.
+    fn record(&self, id: &str) -> Value {
+        eventually("the game's record", || {
+            let record: Value = serde_json::from_str(&self.run(&["games", "--json", id]).stdout).ok()?;
+            (record["status"] != "started").then_some(record)
+        })
+    }
+}
+
+#[test]
+fn a_challenge_and_a_rematch_are_played_and_recorded() {
+    // A name without capitals makes the server harder to recognise.
+    for name in ["TrapBot", "trapbot"] {
+        let setup = Setup::new(name, "");
+        let bot = setup.start_bot();
+        setup.server.with(|state| {
+            (0..2).for_each(|_| state.push("", json!({"type": "somethingNew"})));
+            state.challenge(GAME, "Ann", Black);
+            state.challenge("Game0002", "Bob", White);
+        });
+        for id in [GAME, "Game0002"] {
+            setup.exchange_moves(id);
+            setup.server.with(|state| state.resign(id));
+        }
+        let record = setup.record(GAME);
+        for (field, value) in [
+            ("opponent", json!("Ann")),
+            ("result", json!("win")),
+            ("status", json!("resign")),
+            ("date", json!("2027-01-01T08:30:30Z")),
+            ("initial_seconds", json!(300)),
+            ("increment_seconds", json!(3)),
+        ] {
+            assert_eq!(record[field], value, "{field}");
+        }
+        setup.server.with(|state| state.start("Game0003", "Ann", White));
+        setup.exchange_moves("Game0003");
+        setup.wait_for_chat("Game0003", "This site doesn't know this rule");
+        assert!(setup.run(&["status"]).success().stdout.contains("left"));
+        assert!(setup.run(&["stats"]).success().stdout.contains("2, of whom 1 came back"));
+
+        let log = bot.log();
+        assert_eq!(log.matches("unknown type \"somethingNew\"").count(), 1);
+        assert!(!log.contains("WARN") && !log.contains("Lichess"), "{log}");
+    }
+}
+
+#[test]
+fn the_mating_move_and_the_result_come_from_the_page_and_are_unknown_without_it() {
+    for hides_pages in [false, true] {
+        let setup = Setup::new("TrapBot", "");
+        let _bot = setup.start_bot();
+        setup.server.with(|state| {
+            state.hides_pages = hides_pages;
+            state.start(GAME, "Ann", White);
+            ["f2f3", "e7e5", "g2g4"].iter().for_each(|uci| state.play(GAME, uci));
+        });
+        setup.wait_for_turn(GAME);
+        eventually("the game to load", || {
+            setup.run(&["status"]).stdout.contains("against Ann").then_some(())
+        });
+        setup.server.with(|state| state.play(GAME, "d8h4"));
+        let record = setup.record(GAME);
+        let seen = json!([
+            record["moves"].as_array().unwrap().len(),
+            record["status"],
+            record["result"],
+            record["fault"]
+        ]);
+        let expected = if hides_pages {
+            json!([3, "unknownFinish", null, null])
+        } else {
+            json!([4, "mate", "loss", null])
+        };
+        assert_eq!((seen, &record["increment_seconds"]), (expected, &json!(3)));
+    }
+}
+
+#[test]
+fn a_forbidden_capture_that_is_taken_back_keeps_the_rule() {
+    let setup = Setup::new("TrapBot", "");
+    let _bot = setup.start_bot();
+    setup.start_with_forbidden_capture();
+    setup.server.with(|state| state.take_back(GAME));
+    setup.exchange_moves(GAME);
+    setup.server.with(|state| state.resign(GAME));
+    assert_eq!(setup.record(GAME)["rule"], "corrected");
+}
+
+#[test]
+fn a_forbidden_capture_stands_only_after_a_fresh_look_at_the_game() {
+    let setup = Setup::new("TrapBot", "referee.wait = '2s'");
+    let bot = setup.start_bot();
+    setup.start_with_forbidden_capture();
+    setup.wait_for_chat(GAME, "the capture stands");
+    assert!(
+        setup.server.with(|state| state.requests.iter().filter(|path| path.contains("game/stream")).count())
+            > 1
+    );
+    setup.wait_for_turn(GAME);
+    assert!(!bot.log().contains("WARN"), "{}", bot.log());
+}
+
+#[test]
+fn after_a_crash_it_resumes_one_game_and_learns_the_result_of_another() {
+    let setup = Setup::new("TrapBot", "");
+    let mut bot = setup.start_bot();
+    for (id, name) in [(GAME, "Ann"), ("Game0002", "Bob")] {
+        setup.server.with(|state| state.challenge(id, name, Black));
+        setup.exchange_moves(id);
+    }
+    eventually("both records", || {
+        (setup.run(&["games", "--json"]).stdout.lines().count() == 2).then_some(())
+    });
+    bot.kill();
+    // The stream that the server takes to be open swallows the end of this game.
+    setup.server.with(|state| state.resign("Game0002"));
+    let _bot = setup.start_bot();
+    setup.exchange_moves(GAME);
+    assert_eq!(setup.record("Game0002")["result"], "win");
+}
+
+#[test]
+fn the_operator_can_end_a_game_although_the_server_announces_no_resignation() {
+    let setup = Setup::new("TrapBot", "");
+    let _bot = setup.start_bot();
+    setup.server.with(|state| {
+        state.hides_pages = true;
+        state.challenge(GAME, "Ann", Black);
+        state.challenge("Game0002", "Bob", Black);
+    });
+    setup.exchange_moves(GAME);
+    assert!(setup.run(&["control", "end", GAME]).success().stdout.contains("resign"));
+    setup.wait_for_chat(GAME, "I have resigned");
+    assert_eq!(setup.record(GAME)["result"], "loss");
+
+    setup.wait_for_turn("Game0002");
+    assert!(setup.run(&["control", "end", "Game0002"]).success().stdout.contains("aborted"));
+}
+
+#[test]
+fn check_passes_and_the_commands_that_cannot_work_say_so() {
+    let setup = Setup::new("TrapBot", "");
+    let stdout = setup.run(&["check"]).success().stdout;
+    assert!(stdout.contains("the event stream opens") && stdout.contains("Ready"), "{stdout}");
+    assert!(!["warn", "Lichess", "/account/"].iter().any(|words| stdout.contains(words)), "{stdout}");
+    setup.server.wait("the stream to close", |state| state.open_streams.is_empty());
+
+    let refusal = "does not let bots send challenges";
+    assert!(setup.run(&["rehearse", "ann"]).exits_with(1).stderr.contains(refusal));
+    let _bot = setup.start_bot();
+    assert!(setup.run(&["challenge", "ann"]).exits_with(1).stderr.contains(refusal));
+    assert!(setup.run(&["check"]).success().stdout.contains("not tested: the bot is running"));
+    assert!(!setup.run(&["status"]).success().stdout.contains("expires"));
+}
+
+#[test]
+fn a_bad_token_ends_the_daemon() {
+    let setup = Setup::new("TrapBot", "");
+    setup.server.with(|state| state.is_revoked = true);
+    for command in [&["run"][..], &["rehearse", "ann"]] {
+        assert!(setup.run(command).exits_with(78).stderr.contains("does not accept the token"));
+    }
+}
