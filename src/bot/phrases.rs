@@ -54,7 +54,7 @@ pub(super) const OWN_FORBIDDEN_CAPTURE: &str =
 pub(super) const STALEMATE: &str = "That's stalemate in Trap Chess: the only moves left capture pieces that aren't \
     trapped.";
 pub(super) const RESIGNED_UNSEEN: &str =
-    "I have resigned. If your board still shows the game running, reload the page.";
+    "I have resigned, so the win is yours. If your page says otherwise, reload it.";
 
 pub(super) const NO_DRAW: &str = "Thanks, but I'd like to play on.";
 pub(super) const NO_SHOW: &str = "You hadn't moved, so the game was aborted. Challenge me again any time!";

@@ -21,7 +21,7 @@ pub struct Capabilities {
     /// A new stream replaces the old one at once and repeats what is pending, so reopening a healthy stream
     /// loses nothing.
     pub replaces_streams: bool,
-    /// The opponent's page shows the bot's resignation without a reload.
+    /// The opponent's page shows the bot's resignation correctly without a reload.
     pub announces_resignation: bool,
     /// Every game starts with a challenge that gives all of its terms. If false, the bot can only turn some
     /// games down by aborting them.

@@ -206,13 +206,14 @@ impl Game {
                 continue;
             }
             tokio::select! {
+                biased;
+                () = self.shared.resigned.notified() => self.finish(Status::Resign, Some(!self.color)).await,
                 bytes = self.lines.next_bytes() => {
                     let Some(bytes) = bytes? else { return Ok(None) };
                     if let Some(line) = self.read(&bytes) {
                         return Ok(Some((line, self)));
                     }
                 }
-                () = self.shared.resigned.notified() => self.finish(Status::Resign, Some(!self.color)).await,
                 () = sleep_until(self.overdue) => self.check_overdue().await,
             }
         }

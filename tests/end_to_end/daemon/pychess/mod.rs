@@ -206,6 +206,8 @@ fn the_operator_can_end_a_game_although_the_server_announces_no_resignation() {
     assert!(setup.run(&["control", "end", GAME]).success().stdout.contains("resign"));
     setup.wait_for_chat(GAME, "I have resigned");
     assert_eq!(setup.record(GAME)["result"], "loss");
+    setup.server.wait("the result to be saved", |state| state.games[GAME].is_saved);
+    assert_eq!(setup.server.with(|state| state.games[GAME].outcome), (2, "1-0"));
 
     setup.wait_for_turn("Game0002");
     assert!(setup.run(&["control", "end", "Game0002"]).success().stdout.contains("aborted"));

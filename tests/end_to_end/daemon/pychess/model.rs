@@ -27,6 +27,8 @@ pub struct Match {
     opponent: String,
     /// pychess's status number, and the PGN result.
     pub outcome: (i32, &'static str),
+    /// The server has saved a result that came from the bot's request, and told the opponent.
+    pub is_saved: bool,
     pub chat: Vec<String>,
 }
 
@@ -55,7 +57,14 @@ impl Match {
     /// A game of 5+3.
     fn new(opponent: &str, bot: Color) -> Self {
         let board = Game::new(Position::start(Rules::Orthodox));
-        Self { board, bot, opponent: opponent.to_owned(), outcome: (RUNNING, "*"), chat: Vec::new() }
+        Self {
+            board,
+            bot,
+            opponent: opponent.to_owned(),
+            outcome: (RUNNING, "*"),
+            is_saved: false,
+            chat: Vec::new(),
+        }
     }
 
     pub fn is_bots_turn(&self) -> bool {
@@ -211,10 +220,13 @@ impl State {
                 let mut form: HashMap<String, String> = serde_urlencoded::from_str(body).unwrap();
                 game.chat.extend(form.remove("text"));
             }
-            // Nobody is told.
+            // Nobody is told, and nothing is saved.
             ["resign"] => game.lose(2, game.bot),
             ["abort"] => {
-                game.outcome = (0, "*");
+                if game.outcome.0 == RUNNING {
+                    game.outcome = (0, "*");
+                }
+                game.is_saved = true;
                 self.announce_end(id);
             }
             _ => return false,
