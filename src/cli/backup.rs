@@ -1,6 +1,5 @@
 //! `trapchess backup`.
 
-use std::fs::DirBuilder;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, ensure};
@@ -15,8 +14,7 @@ const SERVER_FOLDER: &str = "serve";
 /// Copy the databases to a folder, while they are in use or not
 ///
 /// Each copy is consistent, is checked, and is readable by its owner alone. No file is written over. To
-/// restore, stop the service, move its databases away with their -wal and -shm files, and put the copies in
-/// state_dir.
+/// restore, stop the service, move its databases away, and put the copies in state_dir.
 #[derive(Debug, clap::Args)]
 pub struct Args {
     /// Where the copies go; it is made if need be
@@ -38,7 +36,11 @@ pub(super) fn run(args: Args, global: &Global) -> anyhow::Result<()> {
 
     let mut failures = 0;
     for (database, copy) in &copies {
-        make_folder(copy.parent().unwrap_or(&args.folder))?;
+        let folder = copy.parent().unwrap_or(&args.folder);
+        // The server's subfolder may come first, and a folder that is made as a parent is not private.
+        store::create_private_folder(&args.folder)
+            .and_then(|()| store::create_private_folder(folder))
+            .with_context(|| format!("cannot make the folder {}", folder.display()))?;
         match store::back_up(database, copy) {
             Ok(()) => println!("Copied {} to {}", database.display(), copy.display()),
             Err(error) => {
@@ -76,14 +78,4 @@ fn databases(state_dir: &Path, folder: &Path) -> anyhow::Result<Vec<(PathBuf, Pa
         }
     }
     Ok(found)
-}
-
-fn make_folder(folder: &Path) -> anyhow::Result<()> {
-    let mut builder = DirBuilder::new();
-    #[cfg(unix)]
-    std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
-    builder
-        .recursive(true)
-        .create(folder)
-        .with_context(|| format!("cannot make the folder {}", folder.display()))
 }

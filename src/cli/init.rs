@@ -46,6 +46,12 @@ pub(super) fn run(args: Args, global: &Global) -> anyhow::Result<()> {
         );
         return Err(exit::usage(problem));
     }
+    // A unit's user is not root, and must be able to read its config however strict root's umask is.
+    #[cfg(unix)]
+    if unit.is_some() {
+        use nix::sys::stat::{Mode, umask};
+        umask(Mode::S_IWGRP | Mode::S_IWOTH);
+    }
     let is_new = create(&file, &settings::sample(&keys), 0o644)?;
     if is_new {
         println!("Wrote {}.\n", file.display());

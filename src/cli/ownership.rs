@@ -1,9 +1,19 @@
-//! Keeps a service's state directory its own when root runs a command on it.
+//! Keeps the files in a state directory private, and its owner's even when root runs a command on it.
 //!
 //! `sudo trapchess token` may create a database that the service must then write. Giving up root
 //! first is no way out: systemd keeps the directory under `/var/lib/private`, which only root may enter.
 
 use std::path::{Path, PathBuf};
+
+use crate::{daemon, server, store};
+
+/// Hides both databases and their copies from other users, since releases up to 0.2 left them readable.
+/// A process that starts may open only one of them, or neither until it has logged in.
+pub(super) fn make_databases_private(state_dir: &Path) {
+    for name in [daemon::DATABASE, server::FILE] {
+        store::make_private(&state_dir.join(name));
+    }
+}
 
 /// A state directory as it was before the command ran. Dropping it hands root's files back.
 #[derive(Debug)]

@@ -5,7 +5,7 @@ use tokio::sync::mpsc;
 use super::console::{self, Console, Demand};
 use super::limits::Limits;
 use super::signals::Signals;
-use super::{Global, exit, logging};
+use super::{Global, exit, logging, ownership};
 use crate::daemon::{self, Home, Notifier, Order, Process};
 use crate::pool::Pool;
 use crate::settings::Role;
@@ -25,6 +25,7 @@ pub(super) fn run(Args {}: Args, global: &Global) -> anyhow::Result<()> {
     let token = settings.token()?;
     let dropped_lines = logging::start(&settings.log)?;
     let limits = Limits::raise();
+    ownership::make_databases_private(&settings.state_dir);
     // Searches and the database have threads of their own, so one thread serves every connection.
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
     let result = runtime.block_on(async {

@@ -17,6 +17,7 @@ use tokio::time::{interval, sleep, timeout};
 use tracing::warn;
 
 use super::message::{Answer, Reply, Request};
+use crate::store;
 
 const MOST_PROCESSES: usize = 32;
 const MOST_CONNECTIONS: usize = 16;
@@ -112,7 +113,7 @@ struct Bound {
 impl Bound {
     /// Takes the first name that is free, or that a dead process has left behind.
     fn in_folder(folder: &Path) -> io::Result<Self> {
-        fs::create_dir_all(folder)?;
+        store::create_private_folder(folder)?;
         for path in names(folder) {
             match by_short_name(&path, |name| net::UnixStream::connect(name)) {
                 Err(error) if error.kind() == io::ErrorKind::ConnectionRefused => fs::remove_file(&path)?,

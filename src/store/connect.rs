@@ -6,15 +6,21 @@ use std::path::Path;
 use rusqlite::config::DbConfig;
 use rusqlite::{Connection, OpenFlags};
 use rusqlite_migration::{M, Migrations};
-use tracing::info;
+use tracing::{info, warn};
 
 use super::copy::{BUSY_TIMEOUT, EMPTIED, check, copy_into};
 use super::error::{Cause, Error};
-use super::files::{LOG, claim_folder, folder_of, if_present, remove_log, suffixed, unused_name};
+use super::files::{LOG, claim_folder, folder_of, if_present, remove_log, suffixed, sync_name, unused_name};
+use super::privacy::{make_private, private_file_options};
+use super::purge::{Rebuild, purge};
+use super::stale_log::set_aside_stale_log;
 
 /// A file up to this size is checked whole when its owner opens it. In a larger one, damage shows when it
 /// is met, or in a backup.
 const CHECKED_BYTES: u64 = 2 << 20;
+
+/// A write-ahead log that has grown behind a long read, such as a backup, is cut back to this size.
+const LOG_BYTES: i64 = 8 << 20;
 
 /// One kind of database.
 #[derive(Debug, Clone, Copy)]
@@ -31,7 +37,7 @@ impl Schema {
     }
 }
 
-/// Opens a database as its owner: creates it and its folder, checks it, and brings it up to date.
+/// Opens a database as its owner: creates it and its folder, makes it private, checks it, and upgrades it.
 pub fn open(path: &Path, schema: &Schema) -> Result<Connection, Error> {
     own(path, schema).map_err(|cause| Error::new(path, cause))
 }
@@ -63,20 +69,39 @@ fn own(path: &Path, schema: &Schema) -> Result<Connection, Cause> {
         create(path, schema)?;
     }
     let (mut connection, format) = inspect(path, schema, Sharing::Shared)?;
+    make_private(path);
     if path.metadata()?.len() <= CHECKED_BYTES {
         check(&connection)?;
     }
     connection.pragma_update(None, "journal_mode", "WAL")?;
+    connection.pragma_update(None, "journal_size_limit", LOG_BYTES)?;
     if format < schema.migrations.len() {
-        let name = unused_name(path, &format!("format-{format}"), ".bak");
-        copy_into(&connection, folder_of(path))?.persist(&name).map_err(|failed| failed.error)?;
-        // The next attempt makes its own copy, and a heap of them would fill the disk.
-        schema.apply(&mut connection).inspect_err(|_| drop(fs::remove_file(&name)))?;
-        info!("upgraded {}, and kept the old one as {}", path.display(), name.display());
+        upgrade(&mut connection, path, schema)?;
     }
     // The log is made at the first read, and its absence would later look like a deletion.
     connection.query_row("SELECT count(*) FROM sqlite_schema", [], |_| Ok(()))?;
     Ok(connection)
+}
+
+fn upgrade(connection: &mut Connection, path: &Path, schema: &Schema) -> Result<(), Cause> {
+    let claim = claim_folder(path)?;
+    // Another connection may have upgraded the file while this one waited for the folder.
+    let format: u32 = connection.pragma_query_value(None, "user_version", |row| row.get(0))?;
+    if format as usize >= schema.migrations.len() {
+        return Ok(());
+    }
+    let name = unused_name(path, &format!("format-{format}"), ".bak");
+    copy_into(connection, folder_of(path))?.persist(&name).map_err(|failed| failed.error)?;
+    sync_name(&name);
+    // The next attempt makes its own copy, and a heap of them would fill the disk.
+    schema.apply(connection).inspect_err(|_| drop(fs::remove_file(&name)))?;
+    drop(claim);
+    info!("upgraded {}, and kept the old one as {}", path.display(), name.display());
+    // Releases up to 0.2 left deleted and overwritten rows readable in the file's free space.
+    if let Err(cause) = purge(connection, Rebuild::Always) {
+        warn!("cannot clear the free space in {}: {}", path.display(), cause.fault());
+    }
+    Ok(())
 }
 
 /// A database gets its name only once it has its tables, so a file without any is known to have lost them.
@@ -88,6 +113,8 @@ fn create(path: &Path, schema: &Schema) -> Result<(), Cause> {
     let draft = suffixed(path, ".new");
     if_present(fs::remove_file(&draft))?;
     let fill = || {
+        // SQLite gives the log and its index the mode of the database.
+        private_file_options().open(&draft)?;
         let mut connection = Connection::open(&draft)?;
         connection.execute_batch("PRAGMA journal_mode = MEMORY; PRAGMA synchronous = NORMAL")?;
         connection.pragma_update(None, "application_id", schema.application_id)?;
@@ -97,7 +124,9 @@ fn create(path: &Path, schema: &Schema) -> Result<(), Cause> {
         })?;
         drop(connection);
         remove_log(path)?;
-        Ok(fs::rename(&draft, path)?)
+        fs::rename(&draft, path)?;
+        sync_name(path);
+        Ok(())
     };
     fill().inspect(|()| info!("began a new database, {}", path.display())).inspect_err(|_: &Cause| {
         let _ = fs::remove_file(&draft);
@@ -120,6 +149,7 @@ fn inspect(path: &Path, schema: &Schema, sharing: Sharing) -> Result<(Connection
     if path.metadata().is_ok_and(|file| file.is_file() && file.len() == 0) {
         return Err(Cause::Corrupt(EMPTIED.to_owned()));
     }
+    set_aside_stale_log(path)?;
     // Closing would otherwise fold a log that a crash left behind into a file that we refuse.
     let has_log = fs::metadata(suffixed(path, LOG)).is_ok_and(|log| log.len() > 0);
     let connection = Connection::open_with_flags(path, OpenFlags::default() - OpenFlags::SQLITE_OPEN_CREATE)?;
@@ -149,6 +179,7 @@ fn inspect(path: &Path, schema: &Schema, sharing: Sharing) -> Result<(Connection
     connection.set_db_config(DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, false)?;
     // Otherwise a query on a table with a partial index may be planned afresh for each value bound to it.
     connection.set_db_config(DbConfig::SQLITE_DBCONFIG_ENABLE_QPSG, true)?;
-    connection.execute_batch("PRAGMA synchronous = NORMAL; PRAGMA foreign_keys = ON")?;
+    connection
+        .execute_batch("PRAGMA synchronous = NORMAL; PRAGMA foreign_keys = ON; PRAGMA secure_delete = ON")?;
     Ok((connection, found))
 }

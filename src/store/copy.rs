@@ -7,7 +7,8 @@ use rusqlite::{Connection, OpenFlags};
 use tempfile::NamedTempFile;
 
 use super::error::{Cause, Error};
-use super::files::folder_of;
+use super::files::{folder_of, sync_name};
+use super::stale_log::set_aside_stale_log;
 
 pub(super) const BUSY_TIMEOUT: Duration = Duration::from_secs(5);
 
@@ -23,6 +24,7 @@ pub fn back_up(path: &Path, target: &Path) -> Result<(), Error> {
         if path.metadata()?.len() == 0 {
             return Err(Cause::Corrupt(EMPTIED.to_owned()));
         }
+        set_aside_stale_log(path)?;
         let connection =
             Connection::open_with_flags(path, OpenFlags::default() - OpenFlags::SQLITE_OPEN_CREATE)?;
         connection.busy_timeout(BUSY_TIMEOUT)?;
@@ -30,6 +32,7 @@ pub fn back_up(path: &Path, target: &Path) -> Result<(), Error> {
         let copy = copy_into(&connection, folder_of(target))?;
         check(&Connection::open(copy.path())?)?;
         copy.persist_noclobber(target).map_err(|failed| failed.error)?;
+        sync_name(target);
         Ok(())
     };
     // A full disk has no room for the log's index, which a connection that is alone keeps in memory.

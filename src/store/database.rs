@@ -4,7 +4,7 @@
 //! all is lost when it closes. [`Database::keep`] notices, and gives the data a name again.
 
 use std::env;
-use std::ops::{Deref, DerefMut};
+use std::ops::Deref;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
@@ -15,7 +15,10 @@ use super::condition::Condition;
 use super::connect::{Schema, open, visit};
 use super::copy::copy_into;
 use super::error::{Cause, Error};
-use super::files::{LOG, claim_folder, folder_of, remove_log, set_aside_as, suffixed, unused_name};
+use super::files::{
+    LOG, claim_folder, folder_of, remove_log, set_aside_as, suffixed, sync_name, unused_name,
+};
+use super::sync::Syncer;
 
 /// How often the spare copy is made afresh while the database cannot be written back.
 const SPARE_INTERVAL: Duration = Duration::from_secs(60);
@@ -24,6 +27,7 @@ const SPARE_INTERVAL: Duration = Duration::from_secs(60);
 #[derive(Debug)]
 pub struct Database {
     connection: Connection,
+    syncer: Syncer,
     path: PathBuf,
     schema: Schema,
     /// Which files it has open: the database and its log.
@@ -38,8 +42,25 @@ impl Database {
     /// Creates, checks and upgrades the file as [`open`] does.
     pub fn open(path: &Path, schema: &Schema) -> Result<Self, Error> {
         let connection = open(path, schema)?;
+        let syncer = Syncer::for_database(path).map_err(|cause| Error::new(path, cause))?;
         let (path, schema, files) = (path.to_owned(), *schema, identify_files(path));
-        Ok(Self { connection, path, schema, files, shared: false, written_back: None, spare: None })
+        Ok(Self { connection, syncer, path, schema, files, shared: false, written_back: None, spare: None })
+    }
+
+    /// Does work that may write. What it commits is synced to the disk within a second, on another thread.
+    pub fn write<T>(&mut self, work: impl FnOnce(&mut Connection) -> T) -> T {
+        let changes = self.connection.total_changes();
+        let outcome = work(&mut self.connection);
+        if self.connection.total_changes() != changes {
+            self.syncer.request();
+        }
+        outcome
+    }
+
+    /// Calls `sync` in place of syncing the log.
+    #[cfg(test)]
+    pub fn sync_with(&mut self, sync: impl FnMut() -> std::io::Result<()> + Send + 'static) {
+        self.syncer = Syncer::start(sync).unwrap();
     }
 
     /// Says that other processes write to it too. A file found in its place may then be their rescue, so
@@ -54,6 +75,10 @@ impl Database {
     /// held, tells `condition`, and returns `true`: this is then a new connection, and any others to the
     /// file must be opened again. After an error the old connection still works, but stores nothing for good.
     pub fn keep(&mut self, condition: &Condition) -> Result<bool, Error> {
+        if let Some(error) = self.syncer.take_failure() {
+            let path = self.path.display();
+            condition.notice(format!("cannot sync {path}, so a power cut may lose its last writes: {error}"));
+        }
         if self.is_in_place() {
             return Ok(false);
         }
@@ -100,8 +125,11 @@ impl Database {
             let aside = aside.map(|name| format!(", and the file in its place is now {}", name.display()));
             format!("all that it held has been written back{}", aside.unwrap_or_default())
         };
+        sync_name(&path);
         drop(claim);
-        self.connection = open(&path, &self.schema).map_err(|error| error.cause)?;
+        let connection = open(&path, &self.schema).map_err(|error| error.cause)?;
+        self.syncer = Syncer::for_database(&path)?;
+        self.connection = connection;
         (self.files, self.written_back, self.spare) = (identify_files(&path), None, None);
         Ok(outcome)
     }
@@ -134,12 +162,6 @@ impl Deref for Database {
 
     fn deref(&self) -> &Connection {
         &self.connection
-    }
-}
-
-impl DerefMut for Database {
-    fn deref_mut(&mut self) -> &mut Connection {
-        &mut self.connection
     }
 }
 

@@ -4,6 +4,8 @@ use std::fs::{self, File};
 use std::io;
 use std::path::{Path, PathBuf};
 
+use super::privacy::create_private_folder;
+
 pub(super) const LOG: &str = "-wal";
 const LOG_INDEX: &str = "-shm";
 
@@ -30,8 +32,13 @@ pub(super) fn remove_log(path: &Path) -> io::Result<()> {
 /// Makes the file's folder, and keeps other processes from putting a database in it until this is dropped.
 /// Where folders cannot be locked, that is done without.
 pub(super) fn claim_folder(path: &Path) -> io::Result<Option<File>> {
-    fs::create_dir_all(folder_of(path))?;
+    create_private_folder(folder_of(path))?;
     Ok(File::open(folder_of(path)).ok().filter(|folder| folder.lock().is_ok()))
+}
+
+/// Makes the name that a file has just been given survive a power cut, where folders can be synced.
+pub(super) fn sync_name(path: &Path) {
+    let _ = File::open(folder_of(path)).and_then(|folder| folder.sync_all());
 }
 
 pub(super) fn folder_of(path: &Path) -> &Path {

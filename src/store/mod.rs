@@ -3,8 +3,8 @@
 //!
 //! A file's format is its number of applied migrations. Only the process that owns a file migrates it,
 //! and only after taking a copy. A file that is newer than this program, or is not ours, is never
-//! written to. A commit survives the death of the process; a power cut may lose the last few. Opening
-//! takes no longer for a large file than for a small one.
+//! written to. A commit survives the death of the process at once, and a power cut after a second.
+//! Only a file's owner can read it. Opening takes no longer for a large file than for a small one.
 
 mod condition;
 mod connect;
@@ -12,7 +12,11 @@ mod copy;
 mod database;
 mod error;
 mod files;
+mod privacy;
+mod purge;
 mod rows;
+mod stale_log;
+mod sync;
 
 #[cfg(test)]
 mod tests;
@@ -23,4 +27,7 @@ pub use self::copy::back_up;
 pub use self::database::Database;
 pub use self::error::{Cause, Error};
 pub use self::files::set_aside;
-pub use self::rows::readable;
+pub use self::privacy::{create_private_folder, make_private, private_file_options};
+pub use self::purge::{Rebuild, purge};
+pub use self::rows::{read_in_batches, readable};
+pub use self::sync::sync_now;

@@ -1,6 +1,9 @@
-//! A row that cannot be read costs that row, and is named.
+//! Reading many rows. A row that cannot be read costs only that row, and is named.
 
-use rusqlite::{Row, Rows};
+use rusqlite::{Connection, Row, Rows};
+
+/// How many rows [`read_in_batches`] reads in one transaction.
+const BATCH: usize = 64;
 
 /// Whether the error lies in what one row holds, and not in the file or the disk.
 fn is_spoilt(error: &rusqlite::Error) -> bool {
@@ -29,6 +32,39 @@ pub fn readable<T>(
                 outcome => return Some(outcome),
             }
         }
+    })
+}
+
+/// Yields the rows of `table` with these rowids, in that order, as [`readable`] does. A row that has been
+/// deleted meanwhile is left out.
+///
+/// No transaction is open while the caller has a row, or while `complain` runs. So the caller may take its
+/// time, as when it prints to a pager. An open transaction would keep the write-ahead log from being
+/// reused, and the log would grow with every move.
+pub fn read_in_batches<T>(
+    connection: &Connection,
+    table: &str,
+    rowids: &[i64],
+    mut read: impl FnMut(&Row<'_>) -> rusqlite::Result<T>,
+    mut complain: impl FnMut(String),
+) -> impl Iterator<Item = rusqlite::Result<T>> {
+    let sql = format!("SELECT * FROM {table} WHERE rowid = ?1");
+    rowids.chunks(BATCH).flat_map(move |rowids| {
+        let mut items = Vec::new();
+        let mut complaints = Vec::new();
+        let mut read_batch = || {
+            let transaction = connection.unchecked_transaction()?;
+            let mut select = transaction.prepare_cached(&sql)?;
+            for rowid in rowids {
+                let rows = select.query([rowid])?;
+                let item = readable(rows, &mut read, |complaint| complaints.push(complaint)).next();
+                items.extend(item.transpose()?);
+            }
+            Ok(())
+        };
+        let failure = read_batch().err();
+        complaints.into_iter().for_each(&mut complain);
+        items.into_iter().map(Ok).chain(failure.map(Err))
     })
 }
 

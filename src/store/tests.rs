@@ -4,7 +4,9 @@ use std::path::PathBuf;
 use rusqlite::Connection;
 use tempfile::TempDir;
 
-use super::{Cause, Condition, Database, Schema, back_up, open, read, readable, set_aside, visit};
+use super::{
+    Cause, Condition, Database, Rebuild, Schema, back_up, open, purge, read, readable, set_aside, visit,
+};
 
 const CREATE: &str = "CREATE TABLE notes (text TEXT); INSERT INTO notes VALUES ('kept')";
 const FIRST: Schema = Schema { application_id: 7, migrations: &[CREATE] };
@@ -194,4 +196,61 @@ fn a_spoilt_row_is_named_and_skipped() {
     assert_eq!(sizes.collect::<Result<Vec<u8>, _>>().unwrap(), [1, 4]);
     assert_eq!(complaints[0], "the row b is spoilt, and is skipped (size: 999 is out of range)");
     assert!(complaints.len() == 2 && complaints[1].starts_with("the row c "));
+}
+
+#[test]
+fn a_backup_that_is_copied_over_a_crashed_database_is_not_damaged_by_its_log() {
+    let (folder, path) = file_of(&FIRST);
+    let restored = folder.path().join("restored.db");
+    let owner = open(&path, &FIRST).unwrap();
+    back_up(&path, &restored).unwrap();
+    add(&owner, "after the backup");
+    fs::copy(path.with_file_name("test.db-wal"), folder.path().join("restored.db-wal")).unwrap();
+
+    assert_eq!(text(&open(&restored, &FIRST).unwrap(), ALL), "kept");
+    assert!(folder.path().join("restored.db.stale-log").exists());
+
+    // The file that the log does belong to gets it.
+    for suffix in ["", "-wal"] {
+        let crashed = folder.path().join(format!("crashed.db{suffix}"));
+        fs::copy(path.with_file_name(format!("test.db{suffix}")), crashed).unwrap();
+    }
+    assert_eq!(text(&open(&folder.path().join("crashed.db"), &FIRST).unwrap(), ALL), "kept,after the backup");
+}
+
+#[test]
+fn a_purge_rebuilds_a_large_file_only_when_allowed_and_waits_for_no_reader_for_ever() {
+    let (_folder, path) = file_of(&FIRST);
+    let owner = open(&path, &FIRST).unwrap();
+    let holds = |text: &str| {
+        let files = [path.clone(), path.with_file_name("test.db-wal")].map(|file| fs::read(file).unwrap());
+        String::from_utf8_lossy(&files.concat()).contains(text)
+    };
+    // As an earlier release did it.
+    owner.pragma_update(None, "secure_delete", false).unwrap();
+    add(&owner, &"old secret ".repeat(200_000));
+    owner.execute("DELETE FROM notes WHERE text LIKE 'old%'", []).unwrap();
+    let eraser = visit(&path, &FIRST).unwrap();
+    add(&eraser, "new secret");
+    eraser.execute("DELETE FROM notes WHERE text LIKE 'new%'", []).unwrap();
+
+    owner.execute_batch("BEGIN; SELECT * FROM notes").unwrap();
+    assert!(matches!(purge(&eraser, Rebuild::IfSmall), Err(Cause::Locked)));
+    owner.execute_batch("COMMIT").unwrap();
+    assert!(!purge(&eraser, Rebuild::IfSmall).unwrap());
+    assert_eq!([holds("new secret"), holds("old secret")], [false, true]);
+    assert!(purge(&eraser, Rebuild::Always).unwrap());
+    assert_eq!([holds("old secret"), holds("kept")], [false, true]);
+}
+
+#[test]
+fn two_owners_that_open_an_old_file_at_once_upgrade_it_once() {
+    let (_folder, path) = file_of(&FIRST);
+    std::thread::scope(|threads| {
+        for _ in 0..2 {
+            threads.spawn(|| open(&path, &SECOND).unwrap());
+        }
+    });
+    assert!(path.with_file_name("test.db.format-1.bak").exists());
+    assert!(!path.with_file_name("test.db.format-1-2.bak").exists());
 }

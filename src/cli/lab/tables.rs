@@ -71,13 +71,13 @@ pub(super) fn run(args: Args, global: &Global) -> anyhow::Result<()> {
 }
 
 /// Under sudo the tables are root's, and the service that reads them is another user. The state directory
-/// itself is made first, so that it stays as private as the user's umask has it.
+/// itself is made first, since it must be private.
 #[cfg(unix)]
 fn let_others_read(folder: &std::path::Path) {
     use nix::sys::stat::{Mode, umask};
 
     // A failure is reported when the tables are written.
-    let _ = folder.parent().map(std::fs::create_dir_all);
+    let _ = folder.parent().map(crate::store::create_private_folder);
     umask(Mode::S_IWGRP | Mode::S_IWOTH);
 }
 

@@ -39,7 +39,7 @@ impl Selection {
         *self != Self { last: self.last, ..Self::default() }
     }
 
-    /// The query for the games, oldest first, and its parameters.
+    /// The query for the rowids of the games, oldest first, and its parameters.
     pub(super) fn query(&self) -> (String, Vec<Value>) {
         let moment = |milliseconds: u64| Value::from(i64::try_from(milliseconds).unwrap_or(i64::MAX));
         let name = |id: UserId| Value::from(id.to_string());
@@ -65,7 +65,7 @@ impl Selection {
                 "rowid IN (SELECT rowid FROM games WHERE {condition} ORDER BY created_at DESC, rowid DESC LIMIT {last})"
             );
         }
-        (format!("SELECT * FROM games WHERE {condition} ORDER BY created_at, rowid"), values)
+        (format!("SELECT rowid FROM games WHERE {condition} ORDER BY created_at, rowid"), values)
     }
 }
 
@@ -76,6 +76,7 @@ impl Archive {
     }
 
     /// Shows `visit` the games, oldest first and one at a time. A row that cannot be read goes to `complain`.
+    /// Both may take their time, since the database is not held meanwhile.
     pub fn for_each(
         &self,
         selection: &Selection,
@@ -89,8 +90,10 @@ impl Archive {
         let (sql, values) = selection.query();
         let walk = || -> rusqlite::Result<()> {
             let mut query = self.connection.prepare(&sql)?;
+            let rowids: Vec<i64> =
+                query.query_map(params_from_iter(values), |row| row.get(0))?.collect::<Result<_, _>>()?;
             let complain = |complaint| complain(format!("{}: {complaint}", self.path.display()));
-            store::readable(query.query(params_from_iter(values))?, read, complain)
+            store::read_in_batches(&self.connection, "games", &rowids, read, complain)
                 .try_for_each(|game| game.map(&mut visit))
         };
         walk().map_err(|error| store::Error::new(&self.path, error))

@@ -146,7 +146,7 @@ impl Keeper {
                 database
             }
         };
-        let result = work(&mut database);
+        let result = database.write(work);
         let can_read = |code| matches!(code, Some(ErrorCode::DiskFull | ErrorCode::DatabaseBusy));
         if self.is_deleted || result.as_ref().err().is_none_or(|error| can_read(error.sqlite_error_code())) {
             self.database = Some(database);
@@ -187,6 +187,18 @@ mod tests {
     use rusqlite::ffi;
 
     use super::*;
+
+    #[test]
+    fn a_write_is_synced_while_the_database_stays_open() {
+        let folder = tempfile::tempdir().unwrap();
+        let mut keeper = Keeper::new(folder.path().join("bot.db"), Condition::default());
+        keeper.attempt(|_| Ok(())).unwrap();
+        let (sync, synced) = std::sync::mpsc::channel();
+        keeper.database.as_mut().unwrap().sync_with(move || sync.send(()).map_err(std::io::Error::other));
+
+        keeper.attempt(|db| db.execute("INSERT INTO lobbies VALUES ('here', 'bot', '{}')", [])).unwrap();
+        synced.recv_timeout(Duration::from_secs(60)).unwrap();
+    }
 
     #[test]
     fn a_start_waits_for_a_failing_disk_but_not_for_permission() {

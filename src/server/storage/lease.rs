@@ -5,6 +5,8 @@ use std::io::{self, Write};
 use std::net::SocketAddr;
 use std::path::{Path, PathBuf};
 
+use crate::store;
+
 const LOCK_FILE: &str = "server.lock";
 
 /// The sole right to run the games in a folder. The system releases it when the process ends.
@@ -31,8 +33,8 @@ impl Lease {
     pub fn take(folder: &Path) -> Result<Self, LeaseError> {
         let path = folder.join(LOCK_FILE);
         let failed = |cause| LeaseError::Io { folder: folder.to_owned(), cause };
-        fs::create_dir_all(folder).map_err(failed)?;
-        let file = File::options().create(true).append(true).open(&path).map_err(failed)?;
+        store::create_private_folder(folder).map_err(failed)?;
+        let file = store::private_file_options().open(&path).map_err(failed)?;
         match file.try_lock() {
             Ok(()) => Ok(Self { file, address: None }),
             Err(TryLockError::Error(cause)) => Err(failed(cause)),

@@ -113,14 +113,17 @@ pub(super) fn sql(query: &Query) -> String {
     format!("{white} UNION ALL {black} ORDER BY created_at {order}, number {order}")
 }
 
-/// Shows every stored game to `visit`, oldest first, until that fails.
+/// Shows every stored game to `visit`, oldest first, until that fails. The database is not held while
+/// `visit` runs.
 pub fn each<E>(
     db: &Connection,
     condition: &Condition,
     mut visit: impl FnMut(&Match) -> Result<(), E>,
 ) -> Result<Result<(), E>> {
-    let mut select = db.prepare("SELECT * FROM games ORDER BY rowid")?;
-    for game in store::readable(select.query([])?, |row| games::read(db, row), games::complainer(condition)) {
+    let mut select = db.prepare("SELECT rowid FROM games ORDER BY rowid")?;
+    let rowids: Vec<i64> = select.query_map([], |row| row.get(0))?.collect::<Result<_>>()?;
+    let read = |row: &Row<'_>| games::read(db, row);
+    for game in store::read_in_batches(db, "games", &rowids, read, games::complainer(condition)) {
         if let Err(error) = visit(&game?) {
             return Ok(Err(error));
         }

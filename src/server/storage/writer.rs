@@ -79,7 +79,7 @@ impl Writer {
         if self.failing {
             return Err(Refusal::Unavailable);
         }
-        work(&self.db).map_err(|error| match error.sqlite_error() {
+        self.db.write(|db| work(db)).map_err(|error| match error.sqlite_error() {
             // The operator has just removed an account, and the hub has yet to learn of it.
             Some(cause) if cause.extended_code == ffi::SQLITE_CONSTRAINT_FOREIGNKEY => {
                 Refusal::NoSuch("user")
@@ -97,9 +97,9 @@ impl Writer {
         let _ = self.db.busy_timeout(Duration::ZERO);
         // A log that has been folded in is written over, which needs no new space.
         let _ = self.db.execute_batch("PRAGMA wal_checkpoint(PASSIVE)");
-        let tried = atomically(&self.db, |db| site::load_ballast(db).and_then(|()| work(db)));
+        let tried = self.db.write(|db| atomically(db, |db| site::load_ballast(db).and_then(|()| work(db))));
         let _ = self.db.busy_timeout(LOCK_PATIENCE);
-        match tried.and_then(|()| site::drop_ballast(&self.db)) {
+        match tried.and_then(|()| self.db.write(|db| site::drop_ballast(db))) {
             Ok(()) => {
                 self.failing = false;
                 self.condition.recover();
@@ -124,6 +124,12 @@ impl Writer {
                 false
             }
         }
+    }
+
+    /// Calls `sync` in place of syncing the log.
+    #[cfg(test)]
+    pub fn sync_with(&mut self, sync: impl FnMut() -> std::io::Result<()> + Send + 'static) {
+        self.db.sync_with(sync);
     }
 
     pub fn describe(&self, error: rusqlite::Error) -> store::Error {
