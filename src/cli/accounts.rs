@@ -6,7 +6,8 @@ use anyhow::{bail, ensure};
 use secrecy::{ExposeSecret, SecretString};
 
 use super::{Global, logging};
-use crate::server::{self, Admin, Listen, Name, Registration};
+use crate::daemon;
+use crate::server::{self, Admin, AdminError, Listen, Name, Registration};
 use crate::settings::{Role, Settings};
 use crate::translate::date_and_time;
 
@@ -30,14 +31,14 @@ enum Task {
         #[arg(long)]
         json: bool,
     },
-    /// Give an account another name; its games and rating stay
+    /// Give an account another name; its games and rating stay, and the old name stays taken
     Rename {
         /// The account, by its name or its id
         name: String,
         /// 2 to 30 letters, digits, hyphens or underscores
         new_name: Name,
     },
-    /// Print a link with which the account's owner sets a new password; it works once, for a week
+    /// End an account's password and sessions, and print a link that sets a new password, once and within a week
     Reset {
         /// The account, by its name or its id
         name: String,
@@ -54,7 +55,7 @@ enum Task {
         /// The account, by its name or its id
         name: String,
     },
-    /// Delete an account for good; its games stay, without its name and its chat
+    /// Delete an account for good; its games stay, without its name, its rating and their chat
     Remove {
         /// The account, by its name or its id
         name: String,
@@ -111,8 +112,16 @@ pub(super) fn run(args: Args, global: &Global) -> anyhow::Result<()> {
         }
         Task::Ban { name } => admin.set_banned(&name, true).map(|()| println!("{name} is banned"))?,
         Task::Unban { name } => admin.set_banned(&name, false).map(|()| println!("{name} is not banned"))?,
-        Task::Remove { name } => admin.remove(&name).map(|()| println!("{name} is deleted"))?,
-        Task::Export { json } => admin.export(&site, json, &mut BufWriter::new(io::stdout().lock()))?,
+        Task::Remove { name } => {
+            admin.remove(&name)?;
+            admin.erase_traces(daemon::erase_games)?;
+            println!("{name} is deleted");
+        }
+        Task::Export { json } => match admin.export(&site, json, &mut BufWriter::new(io::stdout().lock())) {
+            // The reader has seen enough, as in `trapchess accounts export | head`.
+            Err(AdminError::Output(error)) if error.kind() == io::ErrorKind::BrokenPipe => {}
+            exported => exported?,
+        },
     }
     if admin.skipped() > 0 {
         eprintln!("warning: spoilt rows left out: {}", admin.skipped());

@@ -15,7 +15,7 @@ use tracing::{info, warn};
 use super::console::{self, Console, Demand};
 use super::limits::Limits;
 use super::signals::Signals;
-use super::{Global, logging};
+use super::{Global, logging, ownership};
 use crate::bot::Difficulty;
 use crate::control::{Answer, Reply};
 use crate::daemon::{self, Home, Notifier, Order, Process};
@@ -46,10 +46,12 @@ pub(super) fn run(args: Args, global: &Global) -> anyhow::Result<()> {
     let settings = global.load(Role::Server)?;
     let dropped_lines = logging::start(&settings.log)?;
     let limits = Limits::raise();
+    ownership::make_databases_private(&settings.state_dir);
     tokio::runtime::Runtime::new()?.block_on(async {
         let signals = Signals::listen()?;
         let pool = Pool::new(settings.engine.pool_size()).with_endings(&settings.state_dir);
-        let server = Server::start(args.config(&settings), &settings.state_dir, pool.clone()).await?;
+        let config = args.config(&settings);
+        let server = Server::start(config, &settings.state_dir, pool.clone(), daemon::erase_games).await?;
         let (orders, received) = mpsc::channel(console::BACKLOG);
         let console =
             Console::open(global, Role::Server, &settings, signals, (!args.no_bot).then_some(orders));

@@ -14,6 +14,7 @@ mod steering;
 mod supervisor;
 mod systemd;
 mod thinking;
+mod wall_clock;
 
 #[cfg(test)]
 mod tests;
@@ -28,7 +29,7 @@ use tokio::sync::mpsc;
 pub use self::account::expiry_warning;
 pub use self::monitor::Snapshot;
 pub use self::network::Network;
-pub use self::records::{Archive, FILE_NAME as DATABASE, Results, Selection, Stats, StoredGame};
+pub use self::records::{Archive, FILE_NAME as DATABASE, Results, Selection, Stats, StoredGame, erase_games};
 pub use self::settings::{EngineSettings, LichessSettings, Settings, StatusSettings};
 use self::supervisor::Supervisor;
 pub use self::systemd::Notifier;

@@ -13,6 +13,7 @@ use super::network::Network;
 use super::records::Records;
 use super::steering::Pending;
 use super::thinking::Thinking;
+use super::wall_clock::WallClock;
 use super::{Error, Home, Notifier, Order, Process, Settings};
 use crate::bot::{Action, Bot, Event, Failure, StreamEvent, Time};
 use crate::control::{Answer, Reply};
@@ -49,6 +50,7 @@ pub struct Supervisor {
 struct Session {
     bot: Bot,
     network: Network,
+    wall_clock: WallClock,
 }
 
 impl Supervisor {
@@ -124,7 +126,7 @@ impl Supervisor {
         self.notifier.stopping();
         drop(self.thinking);
         self.tasks.shutdown().await;
-        if let Some(Session { bot, network }) = self.session {
+        if let Some(Session { bot, network, .. }) = self.session {
             network.shut_down(LAST_REQUESTS).await;
             match bot.status().games {
                 0 => info!("the bot has stopped"),
@@ -140,7 +142,8 @@ impl Supervisor {
 
     fn handle(&mut self, event: Event) {
         let now = self.now();
-        let Some(Session { bot, network }) = &mut self.session else { return };
+        let Some(Session { bot, network, wall_clock }) = &mut self.session else { return };
+        wall_clock.follow(bot, now, unix_time());
         if doubts_the_token(&event) {
             self.doubt.notify_one();
         }
@@ -157,7 +160,10 @@ impl Supervisor {
                 Action::Recall { ticket, opponent } => self.records.recall(ticket, opponent),
                 Action::Remember { opponent, memory } => self.records.remember(opponent, memory),
                 Action::Save(record) => self.records.save(record),
-                Action::Keep(lobby) => self.records.keep(lobby),
+                Action::Keep(lobby) => {
+                    wall_clock.note(&lobby);
+                    self.records.keep(lobby);
+                }
                 Action::Answer(number, outcome) => self.pending.answer(number, outcome, &mut self.records),
                 Action::Observe(observation) => self.monitor.observe(observation),
                 Action::Exit => self.finished = true,
@@ -181,8 +187,8 @@ impl Supervisor {
                     recollection.unfinished,
                     self.now(),
                 );
-                bot.restore(recollection.lobby, UNIX_EPOCH.elapsed().unwrap_or_default());
-                self.session = Some(Session { bot, network: Network::new(client) });
+                let wall_clock = WallClock::start(&mut bot, recollection.lobby, self.now(), unix_time());
+                self.session = Some(Session { bot, network: Network::new(client), wall_clock });
                 self.monitor.account = Some(account.username);
                 self.handle(Event::Tick);
             }
@@ -239,6 +245,10 @@ impl Supervisor {
             records_problem: self.records.problem(),
         }
     }
+}
+
+fn unix_time() -> Duration {
+    UNIX_EPOCH.elapsed().unwrap_or_default()
 }
 
 async fn next_from(session: &mut Option<Session>) -> Event {

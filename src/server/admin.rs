@@ -14,20 +14,22 @@ use serde::Serialize;
 
 use super::auth::new_token;
 use super::domain::{Account, Kind, Name};
+use super::erasure::{EraseBotGames, Eraser};
 use super::storage::results::Tally;
 use super::storage::tokens::{Bearer, Ticket};
 use super::storage::{
-    FILE, Lease, OpenError, SCHEMA, Writer, accounts, atomically, games, lists, results, site, tokens,
+    FILE, Lease, OpenError, SCHEMA, Writer, accounts, atomically, erasure, games, lists, results, site,
+    tokens,
 };
 use super::view::export::{self, Detail};
 use super::view::millis;
 use super::wall_time;
-use crate::store::{self, Cause, Condition};
+use crate::store::{self, Cause, Condition, Rebuild};
 use crate::wire::UserId;
 
 const TICKET_LIFE: Duration = Duration::from_secs(7 * 86_400);
 
-/// How long a running server is given to end the games of an account that is removed.
+/// How long a running server is given for each of its parts in removing an account.
 const SERVER_PATIENCE: Duration = Duration::from_secs(10);
 
 /// Between the steps of a removal, so that a running server's moves are stored.
@@ -52,6 +54,11 @@ pub enum AdminError {
         "{0} is shut out, but the server has not ended its games yet; it will, and then deletes the account"
     )]
     StillPlaying(String),
+    #[error(
+        "the account is deleted, but the server has not erased its traces from the files yet; \
+         it keeps trying, and its log names any fault"
+    )]
+    NotPurged,
     #[error("{0} {1}")]
     Unfit(String, &'static str),
     #[error(transparent)]
@@ -85,6 +92,9 @@ pub fn add_token(folder: &Path, name: &Name, bot: bool, replace: bool) -> Result
     let bot = bot || name.is_the_bots();
     Admin::open(folder)?.change(|db| {
         let known = accounts::find(db, name.as_str())?;
+        if known.is_none() && accounts::owner_of_name(db, name)?.is_some() {
+            return Ok(Err(AdminError::Taken(name.as_str().to_owned())));
+        }
         let account = known.clone().unwrap_or(Account::new(name, if bot { Kind::Bot } else { Kind::Person }));
         if !account.kind.is_trusted() {
             return Ok(Err(AdminError::Registered(account.name.to_string())));
@@ -135,7 +145,7 @@ impl Admin {
 
     /// Where the server last listened.
     pub fn address(&self) -> Option<SocketAddr> {
-        Lease::signature(self.path.parent()?)
+        Lease::signature(self.folder())
     }
 
     /// Oldest first.
@@ -165,18 +175,29 @@ impl Admin {
         renamed.then_some(()).ok_or_else(|| AdminError::Taken(new.as_str().to_owned()))
     }
 
-    /// A ticket with which the account's owner sets a new password. Until then the old one works.
+    /// A ticket with which the account's owner sets a new password. The old password and the account's
+    /// sessions end at once, since somebody else may have them.
     pub fn reset(&self, name: &str) -> Result<SecretString, AdminError> {
         match self.find(name)? {
             Account { banned: true, .. } => Err(AdminError::Banned(name.to_owned())),
-            Account { kind: Kind::Member | Kind::Person, id, .. } => self.ticket(Ticket::Reset(id)),
+            account @ Account { kind: Kind::Member | Kind::Person, id, .. } => {
+                let (secret, hash) = new_token().map_err(AdminError::Random)?;
+                self.alter(&account, |db| {
+                    accounts::clear_password(db, id)?;
+                    tokens::revoke_all(db, id, Bearer::Browser)?;
+                    tokens::add_ticket(db, hash, Ticket::Reset(id), wall_time() + TICKET_LIFE)
+                })?;
+                Ok(secret)
+            }
             _ => Err(AdminError::Unfit(name.to_owned(), "is a guest or a bot, and has no password")),
         }
     }
 
     /// A ticket with which one person registers.
     pub fn invite(&self) -> Result<SecretString, AdminError> {
-        self.ticket(Ticket::Registration)
+        let (secret, hash) = new_token().map_err(AdminError::Random)?;
+        self.change(|db| tokens::add_ticket(db, hash, Ticket::Registration, wall_time() + TICKET_LIFE))?;
+        Ok(secret)
     }
 
     /// A ban ends the account's games, challenges and streams, and refuses its tokens and its password.
@@ -196,7 +217,27 @@ impl Admin {
             }
             thread::sleep(PAUSE);
         }
-        while !self.alter(&account, |db| accounts::erase_some(db, account.id))? {
+        // Noting a change now could store the account's id again after the server has purged it.
+        while !self.change(|db| accounts::erase_some(db, account.id))? {
+            thread::sleep(PAUSE);
+        }
+        Ok(())
+    }
+
+    /// Erases what the files still hold of removed accounts, or waits for a running server to do that.
+    pub fn erase_traces(&self, erase_bot_games: EraseBotGames) -> Result<(), AdminError> {
+        let eraser = Eraser { folder: self.folder().to_owned(), erase_bot_games };
+        let deleted = self.read(erasure::progress)?.deleted;
+        let began = Instant::now();
+        while self.read(erasure::progress)?.purged < deleted {
+            if let Ok(_lease) = Lease::take(self.folder()) {
+                self.change(site::forget_all_changes)?;
+                let backlog = self.read(|db| erasure::backlog(db, deleted))?;
+                return Ok(eraser.erase(&backlog, Rebuild::Always)?);
+            }
+            if began.elapsed() > SERVER_PATIENCE {
+                return Err(AdminError::NotPurged);
+            }
             thread::sleep(PAUSE);
         }
         Ok(())
@@ -220,7 +261,7 @@ impl Admin {
 
     /// Returns false, and does nothing, while the games are a running server's to end.
     fn end_games_of(&self, user: UserId) -> Result<bool, store::Error> {
-        let Some(Ok(_lease)) = self.path.parent().map(Lease::take) else { return Ok(false) };
+        let Ok(_lease) = Lease::take(self.folder()) else { return Ok(false) };
         self.read(|db| {
             for mut game in games::running(db, &self.condition)? {
                 let Some(side) = game.side_of(user) else { continue };
@@ -232,6 +273,10 @@ impl Admin {
         })
     }
 
+    fn folder(&self) -> &Path {
+        self.path.parent().unwrap_or(Path::new("."))
+    }
+
     fn find(&self, name: &str) -> Result<Account, AdminError> {
         match self.read(|db| accounts::find(db, name))? {
             Some(account) if account.is_house_bot() => {
@@ -239,12 +284,6 @@ impl Admin {
             }
             found => found.ok_or_else(|| AdminError::NoSuchAccount(name.to_owned())),
         }
-    }
-
-    fn ticket(&self, ticket: Ticket) -> Result<SecretString, AdminError> {
-        let (secret, hash) = new_token().map_err(AdminError::Random)?;
-        self.change(|db| tokens::add_ticket(db, hash, ticket, wall_time() + TICKET_LIFE))?;
-        Ok(secret)
     }
 
     fn alter<T>(
@@ -256,7 +295,9 @@ impl Admin {
     }
 
     fn change<T>(&self, work: impl FnOnce(&Connection) -> rusqlite::Result<T>) -> Result<T, store::Error> {
-        self.read(|db| atomically(db, work))
+        let outcome = self.read(|db| atomically(db, work))?;
+        store::sync_now(&self.path).map_err(|cause| store::Error::new(&self.path, cause))?;
+        Ok(outcome)
     }
 
     fn read<T>(&self, work: impl FnOnce(&Connection) -> rusqlite::Result<T>) -> Result<T, store::Error> {

@@ -7,6 +7,7 @@
 mod admin;
 mod auth;
 mod domain;
+mod erasure;
 mod http;
 mod hub;
 mod rate;
@@ -28,10 +29,12 @@ use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;
 use tracing::warn;
 
-pub use self::admin::{Admin, add_token, stored_bytes};
+pub use self::admin::{Admin, AdminError, add_token, stored_bytes};
 use self::auth::Caller;
 use self::domain::{Account, Kind, Moment};
 pub use self::domain::{BOT_NAME, Name};
+pub use self::erasure::EraseBotGames;
+use self::erasure::Eraser;
 use self::http::{App, Shelves};
 use self::hub::{Handle, Hub};
 use self::settings::reachable;
@@ -97,7 +100,12 @@ pub struct Server {
 
 impl Server {
     /// Opens the database in `state_dir`, resumes its games and starts to listen.
-    pub async fn start(config: Config, state_dir: &Path, pool: Pool) -> Result<Self, Error> {
+    pub async fn start(
+        config: Config,
+        state_dir: &Path,
+        pool: Pool,
+        erase_bot_games: EraseBotGames,
+    ) -> Result<Self, Error> {
         let mut writer = Writer::open(state_dir).map_err(|error| match error {
             OpenError::Lease(error) => Error::Lease(error),
             OpenError::Store(error @ store::Error { cause: store::Cause::Corrupt(_), .. }) => {
@@ -126,6 +134,8 @@ impl Server {
         let hub = Handle::spawn(hub, &tasks, stop.clone());
         let app = Arc::new(App::new(hub, shelves, config, address, bot, site_id, pool));
         tasks.spawn(http::serve(listener, routes::router(&app), app.clone(), stop.clone()));
+        let eraser = Eraser { folder: state_dir.to_owned(), erase_bot_games };
+        tasks.spawn(stop.clone().run_until_cancelled_owned(eraser.run(app.clone())));
         Ok(Self { app, bot_token, stop, tasks })
     }
 

@@ -4,6 +4,7 @@
 //! is slow, full or broken costs records and never a move.
 
 mod archive;
+mod erasure;
 mod keeper;
 mod stats;
 mod stored_game;
@@ -23,6 +24,7 @@ use tokio::time::timeout;
 use tracing::warn;
 
 pub use self::archive::{Archive, Selection};
+pub use self::erasure::erase_games;
 pub use self::stats::{Results, Stats};
 pub use self::stored_game::StoredGame;
 pub use self::writer::Recollection;

@@ -16,7 +16,7 @@ use crate::wire::{Clock, UserId};
 
 pub const SCHEMA: Schema = Schema {
     application_id: i32::from_be_bytes(*b"TrBo"),
-    migrations: &[include_str!("format-1.sql"), include_str!("format-2.sql")],
+    migrations: &[include_str!("format-1.sql"), include_str!("format-2.sql"), include_str!("format-3.sql")],
 };
 
 /// The expression of the index `games_by_opponent`.

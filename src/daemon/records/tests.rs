@@ -6,18 +6,21 @@ use serde_json::json;
 use tempfile::TempDir;
 
 use super::tables::{self, Owner, SCHEMA};
-use super::{Archive, BUILT_IN, FILE_NAME, Home, Records, Selection, Stats, StoredGame};
-use crate::bot::{Eval, LobbyState, Memory, Notes, Offence, Ply, Record, Refusal, Score};
+use super::{Archive, BUILT_IN, FILE_NAME, Home, Records, Selection, Stats, StoredGame, erase_games};
+use crate::bot::{Eval, LobbyState, Memory, Notes, Offence, Ply, Record, Refusal, Said, Score};
 use crate::engine::Level;
 use crate::rules::Rules;
-use crate::store;
-use crate::wire::{Account, Clock, Color, Player, Status};
+use crate::store::{self, Rebuild};
+use crate::wire::{Account, Clock, Color, Player, Room, Status};
 
 /// Written by the first release from `sample_games` and `sample_memory`. Never write it again.
 const FORMAT_1: &[u8] = include_bytes!("format-1.db");
 
 /// Written from the same, and `sample_lobby`, by the first version to have format 2. Never write it again.
 const FORMAT_2: &[u8] = include_bytes!("format-2.db");
+
+/// Written by `serve`, the first version to have format 3, after two games and one deletion. Never write it again.
+const FORMAT_3: &[u8] = include_bytes!("format-3.db");
 
 const SERVER: &str = "http://127.0.0.1:8642";
 
@@ -184,6 +187,20 @@ async fn a_database_of_format_2_opens_whole() {
 }
 
 #[tokio::test]
+async fn a_database_of_format_3_opens_whole_and_knows_which_game_is_erased() {
+    let folder = TempDir::new().unwrap();
+    fs::write(folder.path().join(FILE_NAME), FORMAT_3).unwrap();
+    let [kept, erased] = stored_games(folder.path()).try_into().unwrap();
+    assert_eq!([kept.opponent(), erased.opponent()], ["Ann", "(deleted)"]);
+    assert!(kept.record.notes.chat[0].text.starts_with("Hi Ann!") && erased.record.notes.chat.is_empty());
+
+    let (mut records, _) = log_in(folder.path(), SERVER, Home::BuiltIn, "TrapBot").await;
+    records.save(Box::new(Record { id: erased.record.id, ..kept.record }));
+    records.close().await;
+    assert!(stored_games(folder.path())[1].record.notes.chat.is_empty());
+}
+
+#[tokio::test]
 async fn games_resume_from_format_1_and_a_spoilt_row_does_not_stop_its_upgrade() {
     let folder = TempDir::new().unwrap();
     let path = folder.path().join(FILE_NAME);
@@ -193,7 +210,7 @@ async fn games_resume_from_format_1_and_a_spoilt_row_does_not_stop_its_upgrade()
     let (records, unfinished) = log_in(folder.path(), SERVER, Home::Remote, "TrapBot").await;
     assert_eq!(unfinished, sample_games()[2..]);
     records.close().await;
-    assert_eq!(tables::format(&store::visit(&path, &SCHEMA).unwrap()).unwrap(), 2);
+    assert_eq!(tables::format(&store::visit(&path, &SCHEMA).unwrap()).unwrap(), 3);
 }
 
 #[test]
@@ -264,6 +281,55 @@ async fn records_belong_to_a_server_and_an_account() {
         records.close().await;
     }
     assert_eq!(stored_games(folder.path())[0].server, BUILT_IN);
+}
+
+#[tokio::test]
+async fn an_erased_game_stays_erased_when_the_bot_saves_it_again_and_other_servers_keep_their_namesake() {
+    let folder = TempDir::new().unwrap();
+    let [mut saved, ..] = sample_games();
+    saved.notes.chat.push(Said { ply: 0, room: Room::Player, by: "TrapBot".into(), text: "Hi Wren!".into() });
+    let unsaved = Record { id: "Unsaved1".parse().unwrap(), ..saved.clone() };
+    let wren = "wren".parse().unwrap();
+    let (mut remote, _) = log_in(folder.path(), SERVER, Home::Remote, "TrapBot").await;
+    let (mut built_in, _) = log_in(folder.path(), SERVER, Home::BuiltIn, "TrapBot").await;
+    for records in [&mut remote, &mut built_in] {
+        records.save(Box::new(saved.clone()));
+        records.remember(wren, sample_memory());
+        assert!(is_stored(records).await);
+    }
+    let connection = store::read(&folder.path().join(FILE_NAME), &SCHEMA).unwrap();
+    let memories = || {
+        [SERVER, BUILT_IN].map(|server| {
+            tables::memory(&connection, &Owner { server: server.into(), ..owner() }, wren, unexpected)
+                .unwrap()
+        })
+    };
+    let records = || stored_games(folder.path()).into_iter().map(|game| game.record).collect::<Vec<_>>();
+    let erased = |record: &Record| Record {
+        opponent: Player { name: Some("(deleted)".into()), ..Player::default() },
+        notes: Notes { chat: Vec::new(), ..record.notes.clone() },
+        ..record.clone()
+    };
+    assert_eq!(memories(), [sample_memory(), sample_memory()]);
+
+    erase_games(folder.path(), &[saved.id, unsaved.id], Rebuild::Always).unwrap();
+    assert_eq!(records(), [saved.clone(), erased(&saved)]);
+    assert_eq!(memories(), [sample_memory(), Memory::default()]);
+
+    for record in [&saved, &unsaved] {
+        built_in.save(Box::new(record.clone()));
+    }
+    built_in.remember(wren, sample_memory());
+    assert!(is_stored(&mut built_in).await);
+    assert_eq!(records(), [saved.clone(), erased(&saved), erased(&unsaved)]);
+    assert_eq!(memories(), [sample_memory(), Memory::default()]);
+
+    // The operator makes a new account of that name.
+    built_in.save(Box::new(Record { id: "NewWren1".parse().unwrap(), ..saved.clone() }));
+    built_in.remember(wren, sample_memory());
+    assert!(is_stored(&mut built_in).await);
+    erase_games(folder.path(), &[saved.id], Rebuild::Always).unwrap();
+    assert_eq!(memories(), [sample_memory(), sample_memory()]);
 }
 
 #[tokio::test]

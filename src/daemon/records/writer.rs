@@ -6,11 +6,12 @@ use std::hash::Hash;
 use std::path::PathBuf;
 use std::sync::mpsc::{Receiver, RecvTimeoutError};
 
+use rusqlite::TransactionBehavior;
 use tokio::sync::{mpsc, oneshot};
 
-use super::BACKLOG;
 use super::keeper::{Keeper, RETRY_INTERVAL};
 use super::tables::{self, Owner};
+use super::{BACKLOG, erasure};
 use crate::bot::{Event, LobbyState, Memory, Record, Ticket};
 use crate::store::{Cause, Condition};
 use crate::wire::{GameId, UserId};
@@ -207,10 +208,13 @@ impl Writer {
             return;
         };
         let written = self.keeper.attempt(|connection| {
-            let transaction = connection.transaction()?;
-            unwritten.games.values().try_for_each(|record| tables::save_game(&transaction, owner, record))?;
+            let transaction = connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
+            unwritten
+                .games
+                .values()
+                .try_for_each(|record| erasure::save_game(&transaction, owner, record))?;
             for (&opponent, memory) in &unwritten.memories {
-                tables::save_memory(&transaction, owner, opponent, memory)?;
+                erasure::save_memory(&transaction, owner, opponent, memory)?;
             }
             unwritten.lobby.iter().try_for_each(|lobby| tables::save_lobby(&transaction, owner, lobby))?;
             transaction.commit()
@@ -256,7 +260,7 @@ mod tests {
         let (reply, mut found) = oneshot::channel();
         writer.take(Job::LogIn { id, name: owner.name.clone(), reply });
         assert_eq!(found.try_recv().unwrap().lobby, LobbyState::default());
-        connection.pragma_update(None, "user_version", 2).unwrap();
+        connection.pragma_update(None, "user_version", tables::SCHEMA.migrations.len() as u32).unwrap();
 
         writer.flush();
         assert!(matches!(events.try_recv(), Ok(Event::Recovered(found)) if *found == stored));

@@ -1,6 +1,6 @@
 //! Accounts and their names.
 //!
-//! An account's id is its first name in lower case, and never changes. So a guest who takes a name keeps
+//! An account's id is its first name in lower case (`guest-4821` for a visitor), and never changes. So a guest who takes a name keeps
 //! their games, and all that the bot remembers of them.
 
 use std::str::FromStr;
@@ -76,6 +76,11 @@ impl Account {
 
     pub fn title(&self) -> Option<String> {
         (self.kind == Kind::Bot).then(|| BOT_TITLE.to_owned())
+    }
+
+    /// Whether this only stands in a game for an account that has been deleted.
+    pub fn is_deleted(&self) -> bool {
+        self.id.as_str() == Self::DELETED
     }
 
     /// Whether this is [`BOT_NAME`], which has a fixed rating for each level and none of its own.

@@ -27,7 +27,10 @@ pub struct Match {
     pub terms: Terms,
     /// With their ratings from before the game.
     pub players: Sides<Account>,
+    /// By the wall clock.
     pub created_at: Moment,
+    /// The date of the start or of the last move, takeback or result. Formats 1 and 2 did not store it.
+    pub last_move_at: Option<Moment>,
     pub history: rules::Game,
     pub clocks: Clocks,
     pub offers: Offers,
@@ -47,6 +50,7 @@ impl Match {
             id,
             players,
             created_at: now,
+            last_move_at: None,
             history: rules::Game::new(terms.start.clone()),
             clocks: Clocks::new(terms.time_control, now),
             offers: Offers::default(),
@@ -61,6 +65,10 @@ impl Match {
 
     pub fn ply(&self) -> usize {
         self.history.len()
+    }
+
+    pub fn last_move_date(&self) -> Moment {
+        self.last_move_at.unwrap_or(self.clocks.turn_began)
     }
 
     pub fn turn(&self) -> Color {

@@ -107,14 +107,14 @@ impl App {
         self.shelves.library.read(work).await
     }
 
-    /// Writes in one transaction. Every game waits meanwhile, so it must be little.
+    /// Writes in one transaction, for which `work` is given the date. Every game waits meanwhile, so it must be little.
     pub async fn write<T: Send + 'static>(
         &self,
         work: impl FnOnce(&Connection, Moment) -> rusqlite::Result<T> + Send + 'static,
     ) -> Result<T, Refusal> {
         let written = self.hub.ask(|hub| {
-            let now = hub.scene().now;
-            hub.write(|db| atomically(db, |db| work(db, now)))
+            let date = hub.date();
+            hub.write(|db| atomically(db, |db| work(db, date)))
         });
         written.await
     }

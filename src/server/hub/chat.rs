@@ -28,7 +28,11 @@ pub fn say(
         return Err(Refusal::invalid(format!("You have used this game's {MOST_LINES} chat lines")));
     }
     let ignored = hub.read(|db| relations::ignores(db, opponent.id, author.id))?;
-    hub.write(|db| chat::add(db, id, room, author.id, &text))?;
+    if !hub.write(|db| chat::add(db, id, room, author.id, &text))? {
+        // The built-in bot says goodbye by name, and its log should not report that as a fault.
+        let closed = Refusal::invalid("Your opponent has deleted their account, so this chat is closed");
+        return if caller.exempt { Ok(()) } else { Err(closed) };
+    }
 
     let hearers = [author].into_iter().chain((!ignored).then_some(opponent));
     let hearers = hearers.filter(|it| room == Room::Player || it.kind == Kind::Bot).map(|it| it.id).collect();

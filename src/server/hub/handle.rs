@@ -9,6 +9,7 @@ use tokio_util::task::TaskTracker;
 
 use super::house::Hub;
 use crate::server::domain::Refusal;
+use crate::server::wall_time;
 
 type Job = Box<dyn FnOnce(&mut Hub) + Send>;
 
@@ -27,7 +28,9 @@ impl Handle {
                 let round = began + hub.next_round().saturating_sub(origin);
                 let next = tokio::time::timeout_at(round.into(), stop.run_until_cancelled(jobs.recv()));
                 let job = runtime.block_on(next).map(Option::flatten);
-                shielded(|| hub.advance(origin + began.elapsed()));
+                let now = origin + began.elapsed();
+                hub.read_wall_clock(now, wall_time());
+                shielded(|| hub.advance(now));
                 match job {
                     Ok(Some(job)) => shielded(|| job(&mut hub)),
                     Ok(None) => return hub.heartbeat(),

@@ -68,6 +68,11 @@ impl Hub {
         }
     }
 
+    /// The present by the wall clock. Store and show this, and measure durations with the scene's `now`.
+    pub fn date(&self) -> Moment {
+        self.pulse.date_of(self.pulse.now())
+    }
+
     /// Stores something. Every game waits meanwhile, so it must be little.
     pub fn write<T>(&mut self, work: impl FnOnce(&Connection) -> rusqlite::Result<T>) -> Result<T, Refusal> {
         self.recover();
@@ -174,6 +179,21 @@ impl Hub {
         self.settle(id, Fate::Canceled)
     }
 
+    /// Withdraws an account's offers, declines those made to it, and frees the seats that it has taken.
+    pub fn withdraw_from_lobby(&mut self, user: UserId) -> Result<(), Refusal> {
+        let involved = self.lobby.all().filter(|it| it.is_from(user) || it.is_for(user));
+        for challenge in involved.cloned().collect::<Vec<_>>() {
+            if challenge.owner.id == user {
+                self.settle(challenge.id, Fate::Canceled)?;
+            } else if challenge.is_for(user) {
+                self.settle(challenge.id, Fate::Declined(DeclineReason::default()))?;
+            } else {
+                self.post(Challenge { challenger: None, wish: ColorChoice::Random, ..challenge })?;
+            }
+        }
+        Ok(())
+    }
+
     /// Takes note of a change to an account or its tokens. A ban ends its games and challenges.
     pub fn recheck(&mut self, user: UserId) -> Result<(), Refusal> {
         let account = self.writer.read(|db| storage::accounts::by_id(db, user))?;
@@ -203,6 +223,11 @@ impl Hub {
 
     pub(super) fn next_round(&self) -> Moment {
         self.pulse.next_round()
+    }
+
+    /// Notes that the wall clock shows `date` at the hub's time `now`.
+    pub(super) fn read_wall_clock(&mut self, now: Moment, date: Moment) {
+        self.pulse.read_wall_clock(now, date);
     }
 
     /// Sets the time, and does whatever has fallen due. Nobody is charged for time in which the server
@@ -309,8 +334,11 @@ impl Hub {
     }
 
     fn commit(&mut self, mut game: Match) -> Result<(), Refusal> {
-        let now = self.pulse.now();
-        game.rating_diff = self.write(|db| storage::games::update(db, &game, now))?;
+        let date = self.date();
+        if game.ending.is_some() || self.games.get(game.id).is_some_and(|before| before.ply() != game.ply()) {
+            game.last_move_at = Some(date);
+        }
+        game.rating_diff = self.write(|db| storage::games::update(db, &game, date))?;
         match game.ending {
             Some(ending) => debug!(game = %game.id, status = %ending.status, "game over"),
             None => self.pulse.wake_by(game.deadline()),
@@ -327,6 +355,8 @@ impl Hub {
             let stored = self.writer.read(|db| storage::accounts::by_id(db, player.id))?;
             *player = stored.filter(|account| !account.banned).ok_or(Refusal::NoSuch("user"))?;
         }
+        game.created_at = self.date();
+        game.last_move_at = Some(game.created_at);
         self.write(|db| storage::games::add(db, &game))?;
         debug!(game = %game.id, white = %game.players.white.id, black = %game.players.black.id, "game started");
         let settled = self.lobby.settle(game.id, Fate::Accepted).into_iter().chain(self.lobby.unseat(&game));
@@ -338,7 +368,12 @@ impl Hub {
     fn post(&mut self, challenge: Challenge) -> Result<(), Refusal> {
         // Even one that is not stored is refused while it could not become a game.
         let lasting = challenge.is_lasting(self.pulse.now());
-        self.write(|db| if lasting { storage::challenges::save(db, &challenge) } else { Ok(()) })?;
+        // The next start sets the hub's time by the wall clock, so the end is stored as a date.
+        let mut stored = challenge.clone();
+        if let Life::Until(end) = &mut stored.life {
+            *end = self.pulse.date_of(*end);
+        }
+        self.write(|db| if lasting { storage::challenges::save(db, &stored) } else { Ok(()) })?;
         let news = self.lobby.post(challenge);
         self.announce(news);
         Ok(())

@@ -1,4 +1,7 @@
 //! The hub's sense of time: what falls due, and whether the server has stood still.
+//!
+//! The hub's time begins at the date of its start and then follows the monotonic clock, so setting the system's
+//! clock flags nobody. After that, or after a suspend, it is no longer the date: use [`Pulse::date_of`].
 
 use std::time::Duration;
 
@@ -19,6 +22,8 @@ const STALL: Duration = Duration::from_secs(1);
 pub struct Pulse {
     /// The time of the request or round in hand.
     now: Moment,
+    /// The hub's time and the wall clock's, as they were last read together.
+    reading: (Moment, Moment),
     next_round: Moment,
     last_keep_alive: Moment,
     last_heartbeat: Moment,
@@ -26,11 +31,22 @@ pub struct Pulse {
 
 impl Pulse {
     pub fn new(now: Moment) -> Self {
-        Self { now, next_round: now + ROUND, last_keep_alive: now, last_heartbeat: now }
+        Self { now, reading: (now, now), next_round: now + ROUND, last_keep_alive: now, last_heartbeat: now }
     }
 
     pub fn now(&self) -> Moment {
         self.now
+    }
+
+    /// Notes that the wall clock shows `date` at the hub's time `now`.
+    pub fn read_wall_clock(&mut self, now: Moment, date: Moment) {
+        self.reading = (now, date);
+    }
+
+    /// What the wall clock shows at one of the hub's moments, if it does not jump again.
+    pub fn date_of(&self, moment: Moment) -> Moment {
+        let (read_at, date) = self.reading;
+        (date + moment).saturating_sub(read_at)
     }
 
     pub fn next_round(&self) -> Moment {

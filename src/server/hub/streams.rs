@@ -28,6 +28,11 @@ impl Entrance<'_> {
         self.audience.keep_to_members();
     }
 
+    /// Ends the page's streams that follow any of these games.
+    pub fn close_page_streams(&mut self, games: &[GameId]) {
+        games.iter().for_each(|&id| self.audience.close(Topic::Table(id)));
+    }
+
     pub fn lobby(&self) -> serde_json::Value {
         herald::lobby_line(self.scene, self.audience)
     }

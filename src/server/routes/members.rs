@@ -1,5 +1,7 @@
 //! A name that lasts: registering, signing in and out, passwords, and deleting one's account.
 
+use std::time::{Duration, Instant};
+
 use axum::extract::State;
 use axum::response::{AppendHeaders, IntoResponse, Response};
 use rusqlite::Connection;
@@ -12,13 +14,25 @@ use crate::server::domain::{Kind, Moment, Name, Refusal};
 use crate::server::http::{App, BANNED, Cookie, Visitor, ok};
 use crate::server::settings::Registration;
 use crate::server::storage::tokens::{self, Bearer, Ticket};
-use crate::server::storage::{accounts, atomically};
+use crate::server::storage::{accounts, atomically, erasure};
 use crate::server::wall_time;
 use crate::translate::sentence;
 use crate::wire::UserId;
 
 const STALE_LINK: Refusal =
     Refusal::Denied("This link has been used, or has expired. Ask the site's operator for another");
+
+/// How long the answer to a deletion waits for the files to be purged. After that they are purged unwatched.
+const PURGE_PATIENCE: Duration = Duration::from_secs(5);
+const PURGE_POLL: Duration = Duration::from_millis(100);
+
+/// What entitles somebody to set an account's password.
+enum Proof {
+    /// The ticket of the operator's reset link.
+    Link(TokenHash),
+    /// The stored hash that their old password matched.
+    OldPassword(String),
+}
 
 pub async fn register(form: Form) -> Result<Response, Refusal> {
     let Form { app, visitor, fields, .. } = &form;
@@ -46,10 +60,11 @@ pub async fn register(form: Form) -> Result<Response, Refusal> {
         {
             return Ok(Some(STALE_LINK));
         }
-        if guest.map(|guest| accounts::password(db, guest)).transpose()?.flatten().is_some() {
+        let stored = guest.map(|guest| accounts::by_id(db, guest)).transpose()?.flatten();
+        if stored.is_some_and(|account| account.kind != Kind::Guest) {
             return Ok(Some(Refusal::invalid("You have a name already")));
         }
-        Ok(accounts::find(db, name.as_str())?.map(|_| Refusal::invalid("That name is taken; choose another")))
+        Ok(accounts::owner_of_name(db, name)?.map(|_| Refusal::invalid("That name is taken; choose another")))
     };
     let wanted = name.clone();
     app.read(move |db| obstacle(db, &wanted, wall_time())).await?.map_or(Ok(()), Err)?;
@@ -87,7 +102,11 @@ pub async fn login(form: Form) -> Response {
             found => found?,
         };
         let hash = form.check_password(account.id).await?;
-        if account.banned { Err(BANNED) } else { sign_in(&form, account.id, &hash).await }
+        if account.banned {
+            return Err(BANNED);
+        }
+        leave_guest(&form).await?;
+        sign_in(&form, account.id, &hash).await
     };
     signed_in.await.unwrap_or_else(|refusal| (AppendHeaders(form.tries_cookie()), refusal).into_response())
 }
@@ -104,13 +123,14 @@ pub async fn reset(form: Form) -> Result<Response, Refusal> {
         return Err(BANNED);
     }
     let password = Password::chosen(fields.required("password")?, &account.name)?;
-    replace_password(&form, user, password, Some(ticket)).await
+    leave_guest(&form).await?;
+    replace_password(&form, user, password, Proof::Link(ticket)).await
 }
 
 pub async fn change_password(Caller { account, .. }: Caller, form: Form) -> Result<Response, Refusal> {
     let password = Password::chosen(form.fields.required("newPassword")?, &account.name)?;
-    form.check_password(account.id).await?;
-    replace_password(&form, account.id, password, None).await
+    let checked = form.check_password(account.id).await?;
+    replace_password(&form, account.id, password, Proof::OldPassword(checked)).await
 }
 
 /// Ends this browser's session, or with `everywhere` all of the account's. Programs' tokens stay.
@@ -143,23 +163,55 @@ pub async fn delete(Caller { account, .. }: Caller, form: Form) -> Result<Respon
     let delayed =
         |_| Refusal::invalid("The account is closed, and will be deleted as soon as the server can store");
     while !app.hub.ask(move |hub| hub.erase(user)).await.map_err(delayed)? {}
+    // The account is gone whatever becomes of this.
+    let _ = wait_for_purge(app).await;
     Ok(signed_out(app))
+}
+
+async fn wait_for_purge(app: &App) -> Result<(), Refusal> {
+    let deleted = app.read(erasure::progress).await?.deleted;
+    let began = Instant::now();
+    while app.read(erasure::progress).await?.purged < deleted && began.elapsed() < PURGE_PATIENCE {
+        tokio::time::sleep(PURGE_POLL).await;
+    }
+    Ok(())
+}
+
+/// Signing in replaces a guest's cookie, which is the only way to their seats. So their offers are withdrawn,
+/// and with `unlessPlaying` a guest who has a running game is refused. One turn of the hub does both, so
+/// that no offer becomes a game in between.
+async fn leave_guest(Form { app, visitor, fields, .. }: &Form) -> Result<(), Refusal> {
+    let guest = match &visitor.caller {
+        Ok(Caller { account, .. }) if account.kind == Kind::Guest => account.id,
+        _ => return Ok(()),
+    };
+    // On a site that has been closed to guests, they can neither finish nor resign.
+    let protects_games = fields.flag("unlessPlaying") && !app.config().settings.members_only;
+    let left = app.hub.ask(move |hub| {
+        if protects_games && hub.scene().is_playing(guest) {
+            return Err(Refusal::invalid("Finish or resign the games that you are playing as a guest first"));
+        }
+        hub.withdraw_from_lobby(guest)
+    });
+    left.await
 }
 
 async fn replace_password(
     form: &Form,
     user: UserId,
     password: Password,
-    ticket: Option<TokenHash>,
+    proof: Proof,
 ) -> Result<Response, Refusal> {
     let hash = form.app.hasher.hash(password).await?;
     let stored = hash.clone();
     let replaced = form.app.write(move |db, now| {
-        if let Some(ticket) = ticket {
-            if tokens::ticket(db, ticket, now)?.is_none() {
-                return Ok(Err(STALE_LINK));
+        // A reset or another change may have come while the new password was hashed.
+        match proof {
+            Proof::Link(ticket) if tokens::ticket(db, ticket, now)?.is_none() => return Ok(Err(STALE_LINK)),
+            Proof::OldPassword(checked) if accounts::password(db, user)?.as_ref() != Some(&checked) => {
+                return Ok(Err(WRONG));
             }
-            tokens::spend_ticket(db, ticket)?;
+            Proof::Link(_) | Proof::OldPassword(_) => {}
         }
         tokens::revoke_all(db, user, Bearer::Browser)?;
         accounts::set_password(db, user, &stored).map(Ok)

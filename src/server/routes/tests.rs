@@ -147,7 +147,10 @@ fn every_route_has_a_row_and_every_row_a_route() {
 #[tokio::test]
 async fn every_role_gets_from_every_route_what_the_table_says() {
     let folder = tempfile::tempdir().unwrap();
-    let server = Server::start(config(false), folder.path(), Pool::new(Size { threads: 1, hash_mb: 1 }))
+    let server =
+        Server::start(config(false), folder.path(), Pool::new(Size { threads: 1, hash_mb: 1 }), |_, _, _| {
+            Ok(true)
+        })
         .await
         .unwrap();
     tokio::spawn(accept_everything(server.app.clone()));

@@ -41,18 +41,36 @@ pub fn make_bot(db: &Connection, user: UserId) -> Result<bool> {
     Ok(db.execute(sql, [user.as_str()])? == 1)
 }
 
-/// Returns whether the name was free.
+/// The account that has this name, or had it before it was renamed. No other account may take it.
+pub fn owner_of_name(db: &Connection, name: &Name) -> Result<Option<UserId>> {
+    if let Some(account) = find(db, name.as_str())? {
+        return Ok(Some(account.id));
+    }
+    let mut select = db.prepare_cached("SELECT account FROM former_names WHERE name = ?1")?;
+    select.query_row([name.as_str()], |row| parsed(row, "account", str::parse)).optional()
+}
+
+/// Returns whether the name was free. The old name stays taken. Call it in a transaction.
 pub fn rename(db: &Connection, user: UserId, name: &Name) -> Result<bool> {
-    if find(db, name.as_str())?.is_some_and(|holder| holder.id != user) {
+    if owner_of_name(db, name)?.is_some_and(|owner| owner != user) {
         return Ok(false);
     }
+    let keep = "INSERT OR IGNORE INTO former_names SELECT name, id FROM accounts
+        WHERE id = ?1 AND kind != 'guest'";
+    db.execute(keep, [user.as_str()])?;
     db.execute("UPDATE accounts SET name = ?2 WHERE id = ?1", [user.as_str(), name.as_str()]).map(|_| true)
 }
 
-/// Sets the hash of a password, which makes a guest a member.
+/// Sets the hash of a password, which makes a guest a member, and cancels the account's reset link.
 pub fn set_password(db: &Connection, user: UserId, hash: &str) -> Result<()> {
+    db.execute("DELETE FROM tickets WHERE account = ?1", [user.as_str()])?;
     let sql = "UPDATE accounts SET password = ?2, kind = iif(kind = 'guest', 'member', kind) WHERE id = ?1";
     db.execute(sql, [user.as_str(), hash]).map(drop)
+}
+
+/// No password works for the account until a new one is set.
+pub fn clear_password(db: &Connection, user: UserId) -> Result<()> {
+    db.execute("UPDATE accounts SET password = NULL WHERE id = ?1", [user.as_str()]).map(drop)
 }
 
 pub fn password(db: &Connection, user: UserId) -> Result<Option<String>> {
@@ -80,21 +98,29 @@ pub fn next_removal(db: &Connection) -> Result<Option<UserId>> {
 }
 
 /// Takes one short step in deleting an account, and returns whether it is gone. Its games stay, for its
-/// opponents' sake, but without its name and its chat. End its running games first, or they count for nobody.
+/// opponents' sake, but without its name and rating. Their chat goes entirely, since the other side's lines
+/// name the player too. End its running games first, or they count for nobody.
 pub fn erase_some(db: &Connection, user: UserId) -> Result<bool> {
     let some = "SELECT id FROM games WHERE white = ?1 OR black = ?1 LIMIT 50";
     let games: Vec<String> =
         db.prepare_cached(some)?.query_map([user.as_str()], |row| row.get(0))?.collect::<Result<_>>()?;
     for game in &games {
         let values = [user.as_str(), game, Account::DELETED];
-        let seats = "UPDATE games SET white = iif(white = ?1, ?3, white), black = iif(black = ?1, ?3, black)
-            WHERE id = ?2";
-        db.prepare_cached(seats)?.execute(values)?;
-        let chat = "DELETE FROM chat WHERE game = ?2 AND lower(author) = ?1";
-        db.prepare_cached(chat)?.execute([user.as_str(), game])?;
+        for side in ["white", "black"] {
+            let seat = format!(
+                "UPDATE games SET {side} = ?3, {side}_rating = NULL, {side}_diff = NULL
+                WHERE id = ?2 AND {side} = ?1"
+            );
+            db.prepare_cached(&seat)?.execute(values)?;
+        }
+        db.prepare_cached("DELETE FROM chat WHERE game = ?1")?.execute([game])?;
+        db.prepare_cached("INSERT OR IGNORE INTO erased_games (game) VALUES (?1)")?.execute([game])?;
     }
-    if games.is_empty() {
-        db.execute("DELETE FROM accounts WHERE id = ?1", [user.as_str()])?;
+    if games.is_empty() && db.execute("DELETE FROM accounts WHERE id = ?1", [user.as_str()])? == 1 {
+        let challenges = "DELETE FROM challenges WHERE
+            CASE WHEN json_valid(body) THEN ?1 IN (body ->> 'owner', body ->> 'challenger', body ->> 'target') END";
+        db.execute(challenges, [user.as_str()])?;
+        db.execute("UPDATE site SET deletions = deletions + 1", [])?;
     }
     Ok(games.is_empty())
 }

@@ -2,13 +2,16 @@
 
 use rusqlite::{Connection, Result, Row};
 
+use crate::server::domain::Account;
 use crate::wire::{GameId, PastChatLine, Room, UserId};
 
-pub fn add(db: &Connection, id: GameId, room: Room, author: UserId, text: &str) -> Result<()> {
+/// Returns false, and stores nothing, if one of the game's players has been deleted.
+pub fn add(db: &Connection, id: GameId, room: Room, author: UserId, text: &str) -> Result<bool> {
     let sql = "INSERT INTO chat (game, number, room, author, text)
-        SELECT ?1, coalesce(max(number), 0) + 1, ?2, ?3, ?4 FROM chat WHERE game = ?1";
+        SELECT id, (SELECT coalesce(max(number), 0) + 1 FROM chat WHERE game = ?1), ?2, ?3, ?4
+        FROM games WHERE id = ?1 AND ?5 NOT IN (white, black)";
     let room = if room == Room::Player { "player" } else { "spectator" };
-    db.prepare_cached(sql)?.execute([id.as_str(), room, author.as_str(), text]).map(drop)
+    Ok(db.prepare_cached(sql)?.execute([id.as_str(), room, author.as_str(), text, Account::DELETED])? == 1)
 }
 
 pub fn count(db: &Connection, id: GameId, author: UserId) -> Result<u32> {

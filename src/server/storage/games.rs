@@ -13,10 +13,10 @@ use crate::wire::{Color, GameId, Status, TimeControl, UserId};
 pub fn add(db: &Connection, game: &Match) -> Result<()> {
     let sql = "INSERT INTO games (id, created_at, white, black, rules, initial_fen, level, rated, initial,
             increment, days, moves, readings, white_time, black_time, turn_began, status, listed, unrated,
-            white_rating, black_rating)
+            white_rating, black_rating, last_move_at)
         VALUES (:id, :created_at, :white, :black, :rules, :initial_fen, :level, :rated, :initial,
             :increment, :days, '', '[]', :time, :time, :turn_began, 'started', 1, :unrated,
-            :white_rating, :black_rating)";
+            :white_rating, :black_rating, :created_at)";
     let terms = &game.terms;
     let rating = |side| Some(game.players[side].rating).filter(|it| it.games > 0).map(|it| it.points());
     let values = named_params! {
@@ -39,6 +39,9 @@ pub fn add(db: &Connection, game: &Match) -> Result<()> {
     };
     atomically(db, |db| {
         db.prepare_cached(sql)?.execute(values)?;
+        // The wall clock may have been set back since the site's first start.
+        let listed = "UPDATE site SET listed_since = ?1 WHERE listed_since > ?1";
+        db.prepare_cached(listed)?.execute([to_millis(game.created_at)])?;
         challenges::remove(db, game.id)
     })
 }
@@ -64,7 +67,7 @@ pub fn update(db: &Connection, game: &Match, now: Moment) -> Result<Option<Sides
 fn progress(db: &Connection, game: &Match) -> Result<()> {
     let sql = "UPDATE games SET moves = :moves, readings = :readings, white_time = :white_time,
         black_time = :black_time, turn_began = :turn_began, offers = :offers, level = :level,
-        adaptive = :adaptive, unrated = :unrated WHERE id = :id";
+        adaptive = :adaptive, unrated = :unrated, last_move_at = :last_move_at WHERE id = :id";
     let readings: Vec<i64> = game.clocks.readings.iter().copied().map(to_millis).collect();
     let values = named_params! {
         ":id": game.id.as_str(),
@@ -76,6 +79,7 @@ fn progress(db: &Connection, game: &Match) -> Result<()> {
         ":offers": (game.offers != Default::default()).then(|| to_json(&game.offers)).transpose()?,
         ":level": game.terms.level,
         ":adaptive": game.adaptive,
+        ":last_move_at": game.last_move_at.map(to_millis),
         ":unrated": game.unrated.as_ref().map(to_json).transpose()?,
     };
     db.prepare_cached(sql)?.execute(values).map(drop)
@@ -132,7 +136,9 @@ pub(super) fn read(db: &Connection, row: &Row<'_>) -> Result<Match> {
     let status = parsed(row, "status", known)?;
     let winner: Option<String> = row.get("winner")?;
     let winner = winner.map(|side| if side == "white" { Color::White } else { Color::Black });
-    let diff = row.get::<_, Option<i32>>("white_diff")?.zip(row.get("black_diff")?);
+    // A deleted player's change of rating has been erased, but the opponent's stands.
+    let diff: [Option<i32>; 2] = [row.get("white_diff")?, row.get("black_diff")?];
+    let diff = (diff != [None, None]).then(|| diff.map(Option::unwrap_or_default));
     let history = parsed(row, "moves", |moves| rules::Game::from_uci(terms.start.clone(), moves))?;
     let stored = Ending { status, winner, cause: from_json(row, "cause")? };
     let ending = status.is_over().then(|| match stored.cause.reason {
@@ -150,9 +156,10 @@ pub(super) fn read(db: &Connection, row: &Row<'_>) -> Result<Match> {
         offers: from_json(row, "offers")?,
         ending,
         adaptive: row.get("adaptive")?,
+        last_move_at: row.get::<_, Option<i64>>("last_move_at")?.map(from_millis),
         listed: row.get("listed")?,
         unrated: from_json(row, "unrated")?,
-        rating_diff: diff.map(|(white, black)| Sides { white, black }),
+        rating_diff: diff.map(|[white, black]| Sides { white, black }),
         ..Match::new(parsed(row, "id", str::parse)?, terms, players, time("created_at")?)
     })
 }

@@ -8,6 +8,7 @@ pub mod challenges;
 pub mod chat;
 pub mod coach;
 pub mod colors;
+pub mod erasure;
 pub mod games;
 pub mod lists;
 pub mod relations;
@@ -34,5 +35,5 @@ pub const FILE: &str = "server.db";
 
 pub const SCHEMA: Schema = Schema {
     application_id: i32::from_be_bytes(*b"TrpS"),
-    migrations: &[include_str!("format-1.sql"), include_str!("format-2.sql")],
+    migrations: &[include_str!("format-1.sql"), include_str!("format-2.sql"), include_str!("format-3.sql")],
 };

@@ -40,7 +40,7 @@ pub fn heartbeat(db: &Connection, now: Moment) -> Result<()> {
     db.prepare_cached("UPDATE heartbeat SET at = ?1")?.execute([to_millis(now)]).map(drop)
 }
 
-/// Has the running server look at an account again, or the next one to start.
+/// Has a running server look at an account again.
 pub fn note_change(db: &Connection, user: UserId) -> Result<()> {
     db.execute("INSERT OR IGNORE INTO changes (account) VALUES (?1)", [user.as_str()]).map(drop)
 }
@@ -52,6 +52,11 @@ pub fn changes(db: &Connection) -> Result<Vec<UserId>> {
 
 pub fn forget_change(db: &Connection, user: UserId) -> Result<()> {
     db.execute("DELETE FROM changes WHERE account = ?1", [user.as_str()]).map(drop)
+}
+
+/// For a server that is not running, since the next one reads every account afresh.
+pub fn forget_all_changes(db: &Connection) -> Result<()> {
+    db.execute("DELETE FROM changes", []).map(drop)
 }
 
 pub(super) fn load_ballast(db: &Connection) -> Result<()> {

@@ -6,13 +6,13 @@ use tempfile::TempDir;
 
 use super::lists::{self, Query};
 use super::tokens::{self, Bearer};
-use super::{FILE, SCHEMA, accounts, challenges, chat, games, relations, results, site};
+use super::{FILE, SCHEMA, Writer, accounts, challenges, chat, erasure, games, relations, results, site};
 use crate::rules::Rules;
 use crate::server::add_token;
 use crate::server::admin::AdminError;
 use crate::server::auth::{Hasher, Password, TokenHash};
 use crate::server::domain::{Account, Act, Kind, Match, Moment, Rating, Reason};
-use crate::server::view;
+use crate::server::view::{self, millis};
 use crate::store::{self, Condition};
 use crate::wire::{Color, Room, Status, TimeControl};
 
@@ -242,4 +242,63 @@ async fn format_2_opens_whole() {
         panic!("one challenge")
     };
     assert_eq!((invitation.terms.days_per_turn(), invitation.owner.id), (Some(3), ann.id));
+}
+
+/// As with format 1, never regenerate the file.
+#[test]
+fn format_3_opens_whole() {
+    let folder = folder_with(include_bytes!("format-3.db"));
+    let db = store::open(&folder.path().join(FILE), &SCHEMA).unwrap();
+    let [erased, kept] = &games_of(&db, "trapbot", false)[..] else { panic!("two games") };
+    assert_eq!((&*kept.players.white.name, millis(kept.last_move_date())), ("Annie", 1_798_801_190_108));
+    assert_eq!(accounts::owner_of_name(&db, &"anna".parse().unwrap()), Ok(Some(kept.players.white.id)));
+    assert_eq!(view::game::rating_diff(erased).map(|diff| (diff.white, diff.black)), Some((None, Some(0))));
+    let progress = erasure::progress(&db).unwrap();
+    assert_eq!((progress.deleted, progress.purged, progress.rebuilt), (1, 1, 1));
+}
+
+#[test]
+fn the_upgrade_to_format_3_completes_an_earlier_deletion() {
+    let folder = folder_with(include_bytes!("format-2.db"));
+    let path = folder.path().join(FILE);
+    // Ann has played the bot, and format 2's deletion has run.
+    let deletion = "UPDATE games SET black = 'trapbot', white_rating = 1777;
+        UPDATE chat SET text = replace(hex(zeroblob(2000)), '00', 'a secret');
+        INSERT INTO chat SELECT id, 9, 'player', 'trapbot', 'Hi Ann!' FROM games;
+        DELETE FROM chat WHERE author != 'trapbot';
+        UPDATE games SET white = '_deleted';
+        DELETE FROM accounts WHERE name = 'Ann'";
+    Connection::open(&path).unwrap().execute_batch(deletion).unwrap();
+    let holds = |text| String::from_utf8_lossy(&fs::read(&path).unwrap()).contains(text);
+    assert!(holds("Hi Ann") && holds("a secret"));
+
+    let db = store::open(&path, &SCHEMA).unwrap();
+    assert_eq!(["Ann", "a secret", "$argon2id$"].map(holds), [false; 3]);
+    let ratings = "SELECT white_rating, white_diff, black_diff FROM games";
+    let ratings: (Option<u32>, Option<i32>, i32) = db.query_row(ratings, [], |row| row.try_into()).unwrap();
+    assert_eq!(ratings, (None, None, -162));
+    let progress = erasure::progress(&db).unwrap();
+    assert!(progress.purged < progress.deleted);
+    assert_eq!(
+        erasure::backlog(&db, progress.deleted).unwrap().bot_games,
+        [games_of(&db, "trapbot", true)[0].id]
+    );
+}
+
+#[test]
+fn a_write_is_synced_while_the_server_runs_and_a_failure_to_sync_is_reported() {
+    let folder = tempfile::tempdir().unwrap();
+    let mut writer = Writer::open(folder.path()).unwrap();
+    let (sync, synced) = std::sync::mpsc::channel();
+    writer.sync_with(move || {
+        let _ = sync.send(());
+        Err(std::io::Error::other("the disk has gone"))
+    });
+    // The second sync shows that the first has returned.
+    for _ in 0..2 {
+        writer.write(|db| site::heartbeat(db, LATER)).unwrap();
+        synced.recv_timeout(Duration::from_secs(60)).unwrap();
+    }
+    assert!(writer.keep());
+    assert!(writer.condition().notices()[0].contains("the disk has gone"));
 }

@@ -42,13 +42,17 @@ pub fn pgn(game: &Match, site: &str, detail: Detail) -> String {
     if let Some(level) = game.terms.level {
         pgn = pgn.tag("TrapLevel", level);
     }
-    if let Some(diff) = game.rating_diff {
-        let elo = Sides::each(|side| game::player(game, side).rating.unwrap_or_default());
-        pgn = pgn
-            .tag("WhiteElo", elo.white)
-            .tag("BlackElo", elo.black)
-            .tag("WhiteRatingDiff", format!("{:+}", diff.white))
-            .tag("BlackRatingDiff", format!("{:+}", diff.black));
+    if let Some(diff) = game::rating_diff(game) {
+        for (side, tag) in [(Color::White, "WhiteElo"), (Color::Black, "BlackElo")] {
+            if let Some(rating) = game::player(game, side).rating {
+                pgn = pgn.tag(tag, rating);
+            }
+        }
+        for (side, tag) in [(Color::White, "WhiteRatingDiff"), (Color::Black, "BlackRatingDiff")] {
+            if let Some(points) = diff[side] {
+                pgn = pgn.tag(tag, format!("{points:+}"));
+            }
+        }
     }
     let readings = game.clocks.readings.iter().take(history.len()).filter(|_| detail.has_clocks(game));
     for (ply, &left) in readings.enumerate() {
@@ -72,7 +76,7 @@ pub fn json(game: &Match, site: &str, detail: Detail) -> Value {
         "speed": speed,
         "perf": speed,
         "createdAt": millis(game.created_at),
-        "lastMoveAt": millis(game.clocks.turn_began),
+        "lastMoveAt": millis(game.last_move_date()),
         "status": game.status(),
         "winner": game.winner(),
         "players": Sides::each(|side| seat(game, side)),
@@ -94,7 +98,7 @@ pub fn seat(game: &Match, side: Color) -> Value {
     without_nulls(json!({
         "rating": user.rating,
         "provisional": user.provisional.then_some(true),
-        "ratingDiff": game.rating_diff.map(|diff| diff[side]),
+        "ratingDiff": game::rating_diff(game).and_then(|diff| diff[side]),
         "user": user,
     }))
 }

@@ -2,13 +2,20 @@
 
 use super::account::rated_player;
 use super::millis;
-use crate::server::domain::{Match, Moment};
+use crate::server::domain::{Match, Moment, Sides};
 use crate::translate::wire_color;
 use crate::wire::{self, Color, Compat, GameFull, GameInfo, GameState, Opponent, Player, TimeControl};
 
 pub fn player(game: &Match, side: Color) -> Player {
     let account = &game.players[side];
-    rated_player(account, &game.anchor(side).unwrap_or(account.rating))
+    let player = rated_player(account, &game.anchor(side).unwrap_or(account.rating));
+    if account.is_deleted() { Player { rating: None, provisional: false, ..player } } else { player }
+}
+
+/// What a rated game has done to each side's rating. A deleted player has none.
+pub fn rating_diff(game: &Match) -> Option<Sides<Option<i32>>> {
+    let diff = game.rating_diff?;
+    Some(Sides::each(|side| (!game.players[side].is_deleted()).then_some(diff[side])))
 }
 
 /// The `rated` of the API, which games of format 1 keep as the label that it was.

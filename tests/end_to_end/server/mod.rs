@@ -3,11 +3,16 @@
 mod api;
 mod bot;
 mod coach;
+mod deletion;
 mod guards;
+mod identity;
 mod lifecycle;
 mod machine;
 mod members;
 #[cfg(unix)]
 mod operator;
 mod page;
+#[cfg(unix)]
+mod privacy;
 mod site;
+mod slow_readers;

@@ -2,6 +2,7 @@
 
 mod club;
 mod colors;
+mod dates;
 mod faults;
 mod games;
 mod lobby;

@@ -1,0 +1,108 @@
+//! Finishes the deletion of accounts: erases the bot's records of their games, and purges the files.
+//!
+//! A running server does this on a thread and a connection of its own. While none runs, `accounts remove` does.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::thread;
+use std::time::{Duration, Instant};
+
+use super::http::App;
+use super::hub::Channel;
+use super::storage::erasure::{self, Backlog, Progress};
+use super::storage::{FILE, SCHEMA, atomically};
+use crate::store::{self, Cause, Rebuild};
+use crate::wire::GameId;
+
+/// How often the server looks for deletions. However many accounts are deleted, it purges no more often.
+const INTERVAL: Duration = Duration::from_secs(1);
+
+/// The wait after a failure, unless the cause was only a long read such as a backup.
+const RETRY_INTERVAL: Duration = Duration::from_secs(60);
+
+/// The least time between two rebuilds of large files, since any visitor can delete an account.
+const REBUILD_INTERVAL: Duration = Duration::from_secs(600);
+
+/// How many games leave the backlog in one transaction, and the pause in which moves are stored.
+const BATCH: usize = 500;
+const PAUSE: Duration = Duration::from_millis(10);
+
+/// Erases the opponent and the chat from the bot's records of these games in a state directory, and then
+/// does as [`store::purge`]. The bot is only a client of the server, so the caller supplies this.
+pub type EraseBotGames = fn(&Path, &[GameId], Rebuild) -> Result<bool, store::Error>;
+
+/// The way to both databases in a state directory.
+#[derive(Clone)]
+pub(super) struct Eraser {
+    pub folder: PathBuf,
+    pub erase_bot_games: EraseBotGames,
+}
+
+impl Eraser {
+    /// Works off a backlog. It is safe to repeat after a failure.
+    pub fn erase(&self, backlog: &Backlog, rebuild: Rebuild) -> Result<(), store::Error> {
+        let path = self.folder.join(FILE);
+        let db = store::visit(&path, &SCHEMA)?;
+        // One database is purged even if the other cannot be.
+        let of_server = store::purge(&db, rebuild).map_err(|cause| store::Error::new(&path, cause));
+        let of_bot = (self.erase_bot_games)(&self.folder, &backlog.bot_games, rebuild);
+        let rebuilt = of_server? & of_bot?;
+
+        let note = || -> Result<(), Cause> {
+            for games in backlog.games.chunks(BATCH) {
+                atomically(&db, |db| erasure::remove_from_backlog(db, games))?;
+                thread::sleep(PAUSE);
+            }
+            erasure::note_purge(&db, backlog.deleted, rebuilt)?;
+            Ok(store::sync_now(&path)?)
+        };
+        note().map_err(|cause| store::Error::new(&path, cause))
+    }
+
+    /// Follows the deletions of a running server, for ever.
+    pub async fn run(self, app: Arc<App>) {
+        let mut last_rebuild: Option<Instant> = None;
+        loop {
+            tokio::time::sleep(INTERVAL).await;
+            let may_rebuild = last_rebuild.is_none_or(|then| then.elapsed() >= REBUILD_INTERVAL);
+            let Some((backlog, rebuild)) = next_task(&app, may_rebuild).await else { continue };
+            if rebuild == Rebuild::Always {
+                last_rebuild = Some(Instant::now());
+            }
+            let eraser = self.clone();
+            let erased = tokio::task::spawn_blocking(move || eraser.erase(&backlog, rebuild)).await;
+            if let Ok(Err(error)) = erased
+                && !matches!(error.cause, Cause::Locked)
+            {
+                app.condition().notice(format!("traces of a deleted account remain for now: {error}"));
+                tokio::time::sleep(RETRY_INTERVAL).await;
+            }
+        }
+    }
+}
+
+/// What there is to do now, if anything. The hub and the readers report their own failures.
+async fn next_task(app: &App, may_rebuild: bool) -> Option<(Backlog, Rebuild)> {
+    let due = app.hub.ask(move |hub| {
+        let Progress { deleted, purged, rebuilt, awaits_hub } = hub.read(erasure::progress)?;
+        Ok(if awaits_hub || rebuilt == deleted {
+            None
+        } else if may_rebuild && hub.scene().live(Channel::BEST, 1).is_empty() {
+            // Nobody has moved for ten minutes, so a long rebuild is unlikely to keep a move waiting.
+            Some((deleted, Rebuild::Always))
+        } else {
+            (purged < deleted).then_some((deleted, Rebuild::IfSmall))
+        })
+    });
+    let (deleted, rebuild) = due.await.ok()??;
+    let backlog = app.read(move |db| erasure::backlog(db, deleted)).await.ok()?;
+
+    // A page that shows one of these games connects again, and gets it without the player.
+    let games = backlog.games.clone();
+    let closed = app.hub.ask(move |hub| {
+        hub.entrance().close_page_streams(&games);
+        Ok(())
+    });
+    closed.await.ok()?;
+    Some((backlog, rebuild))
+}
