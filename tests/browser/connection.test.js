@@ -38,6 +38,27 @@ test("positions are pushed, also to a browser without shared workers", async (t)
   );
 });
 
+test("without shared workers, a game in a hidden tab keeps its player present", async (t) => {
+  const visitor = await visit(t, DESKTOP, { relayed: true });
+  const { page, relay } = visitor;
+  await page.context().addInitScript(() => delete window.SharedWorker);
+  await page.reload();
+  await visitor.playsAgainst("Hidden", server.account("Hidden"));
+  const followsGame = (what) =>
+    eventually(what, () => {
+      const streams = relay.requests.filter((request) => request.includes("trap/stream"));
+      return streams.at(-1)?.includes(visitor.address);
+    });
+
+  await page.evaluate(() => Object.defineProperty(document, "hidden", { value: true }));
+  relay.requests.length = 0;
+  const tab = await visitor.opensTab("learn");
+  await followsGame("the tab in view to follow the game");
+  relay.requests.length = 0;
+  await tab.page.close({ runBeforeUnload: true });
+  await followsGame("the hidden tab to follow its game again");
+});
+
 test("a move sent into a dead connection stops looking played, and arrives later", async (t) => {
   const [visitor, opponent] = await scriptedGame(t, "Dead", PHONE, { relayed: true });
   visitor.relay.goDead();

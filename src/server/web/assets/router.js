@@ -1,9 +1,10 @@
 // Shows the screen that the address's fragment names. A screen builds its own elements, and gets a
-// signal that aborts when it is left.
+// signal that aborts when it is left. When a session ends, the screen is built again without it.
 
 import { button, linkButton } from "./components/buttons.js";
 import { html } from "./dom.js";
 import { Refusal, reason, send } from "./http.js";
+import { onSessionEnd } from "./session.js";
 import { setTitle } from "./title.js";
 
 /**
@@ -80,6 +81,7 @@ export function startRouter(outlet, routes) {
     }
   };
   addEventListener("hashchange", () => route(true));
+  onSessionEnd(() => route(true));
   void route(false);
 }
 

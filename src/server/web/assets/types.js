@@ -99,7 +99,7 @@
  * @property {string | null} lastMove
  * @property {Ending | null} ending
  * @property {Record<Color, Player>} players
- * @property {Record<Color, number> | null} ratingDiff
+ * @property {Record<Color, number | null> | null} ratingDiff Null for a deleted player.
  */
 
 /** @typedef {Conditions & Played} GameSummary */
@@ -113,7 +113,7 @@
  * @property {boolean} adaptive
  * @property {boolean} hint Whether hints and analysis are allowed.
  * @property {boolean} rated
- * @property {Record<Color, number> | null} ratingDiff
+ * @property {Record<Color, number | null> | null} ratingDiff Null for a deleted player.
  * @property {boolean} paused
  * @property {{ absence: Record<Color, number | null>, move: number | null }} limits In seconds.
  * @property {Ending | null} ending

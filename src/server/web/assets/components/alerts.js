@@ -62,7 +62,12 @@ export class Alerts extends HTMLElement {
  */
 function point(link, label, ids, description) {
   link.hidden = !description;
-  if (!description) return;
+  if (!description) {
+    // They name an opponent, who must not outlast the session even in a hidden link.
+    for (const name of ["href", "title", "aria-label"]) link.removeAttribute(name);
+    link.replaceChildren();
+    return;
+  }
   if (link.hash !== `#${ids[0]}`) settle(link);
   link.href = `#${ids[0]}`;
   link.title = link.ariaLabel = description;

@@ -71,7 +71,8 @@ function result({ status, winner, color, lastFen }, own) {
  * @param {boolean} own
  */
 function row(game, own) {
-  const { opponent, ratingDiff } = game;
+  const { opponent } = game;
+  const points = game.ratingDiff?.[game.color] ?? null;
   const level = game.players[opposite(game.color)].title === "BOT" && game.trapLevel;
   const [kind, words] = result(game, own);
   const cause = kind !== "aborted" && BRIEF_CAUSES[game.ending?.reason ?? ""];
@@ -88,7 +89,7 @@ function row(game, own) {
       " · ",
       html("span", { class: "length" }, plural(Math.ceil(game.plies / 2), "move")),
       " ",
-      ratingDiff && coloured(`${signed(ratingDiff[game.color])} `),
+      points !== null && coloured(`${signed(points)} `),
     ),
     html("small", {}, `${capitalised(game.color)} · ${conditions(game)} `),
     html("small", {}, times.format(game.createdAt)),

@@ -16,6 +16,8 @@ let mine = null;
 let port = null;
 /** Whether this tab has signed off: it is closing, or has made way for another. */
 let asleep = false;
+/** Whether this tab has a stream of its own, because the browser has no shared workers. */
+let alone = false;
 let reopening = false;
 let queued = false;
 
@@ -29,8 +31,10 @@ function order(reopen = false) {
   queued = true;
   queueMicrotask(() => {
     const all = [...watchers];
+    // A hidden tab that has made way for this one may hold a game, and its player must not count as absent.
+    const seats = alone && mine ? mine.games.map(({ gameId }) => gameId) : [];
     const wants = {
-      games: all.flatMap(({ game }) => game ?? []),
+      games: [...seats, ...all.flatMap(({ game }) => game ?? [])],
       lobby: all.some(({ lobby }) => lobby),
     };
     port?.postMessage(/** @type {Order} */ ({ wants: asleep ? null : wants, reopen: reopening }));
@@ -42,7 +46,10 @@ function order(reopen = false) {
 function receive({ data: { line, trouble, refusal, ping } }) {
   if (ping) order();
   if (trouble !== undefined) reportTrouble(watchers, trouble);
-  if (line?.type === "mine") mine = line;
+  if (line?.type === "mine") {
+    mine = line;
+    if (alone) order();
+  }
   for (const watcher of [...watchers]) {
     if (line && watchers.has(watcher)) watcher.hear(line);
     if (refusal) watcher.refused?.(new Refusal(...refusal));
@@ -63,12 +70,19 @@ function attach(opened) {
 
 /** Without a shared worker each tab has its own stream, and hidden tabs make way for the one in view. */
 function goAlone() {
+  alone = true;
   const { port1, port2 } = new MessageChannel();
   new Switchboard().admit(port1);
   attach(port2);
   const tabs = new BroadcastChannel("trapchess");
   const claim = () => document.hidden || (tabs.postMessage("in view"), sleep(false));
-  tabs.onmessage = () => sleep(document.hidden);
+  tabs.onmessage = ({ data }) => {
+    if (data === "in view") sleep(document.hidden);
+    else if (document.hidden) sleep(false);
+    else claim();
+  };
+  // The hidden tabs then take up their streams again, unless another tab is in view.
+  addEventListener("pagehide", () => tabs.postMessage("closed"));
   document.addEventListener("visibilitychange", claim);
   claim();
 }

@@ -81,6 +81,11 @@ export class Switchboard {
       } catch (error) {
         if (signal.aborted) return;
         const refused = error instanceof Refusal;
+        // A members-only site refuses the stream once the session has ended, so it cannot say so itself.
+        if (refused && error.status === 401) {
+          this.#latest.clear();
+          this.#pass({ type: "mine", user: null, games: [], in: [], out: [] });
+        }
         this.#tell(
           refused
             ? { trouble: null, refusal: [error.message, error.status] }

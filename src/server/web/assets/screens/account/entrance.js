@@ -2,14 +2,13 @@
 
 /** @import { Visit } from "../../router.js" */
 /** @import { Session } from "../../types.js" */
-import * as api from "../../api.js";
+import { linkButton } from "../../components/buttons.js";
 import { codeInput, field, form } from "../../components/fields.js";
-import { persist } from "../../connection.js";
 import { html } from "../../dom.js";
+import { watchMine } from "../../live/live.js";
 import { go } from "../../router.js";
-import { isNamed } from "../../session.js";
+import { changeAccount, isNamed, readSession } from "../../session.js";
 import { knownPassword, newPassword } from "./passwords.js";
-import { changeAccount } from "./requests.js";
 
 /**
  * @typedef {object} Way
@@ -17,11 +16,12 @@ import { changeAccount } from "./requests.js";
  * @property {string} ticket From the operator's link, or empty.
  * @property {(screen: string, words: string) => HTMLElement} link To another way in.
  * @property {() => void} done
+ * @property {AbortSignal} signal
  */
 
 /** @param {Visit} visit */
 export async function show({ params, query, signal, mount }) {
-  const session = await persist(signal, api.session);
+  const session = await readSession(signal);
   const then = query.get("then") ?? "";
   if (isNamed(session.user) && params.way !== "reset")
     return go(then || "account", { replace: true });
@@ -33,6 +33,7 @@ export async function show({ params, query, signal, mount }) {
       html("a", { href: `#${screen}${then && `?then=${encodeURIComponent(then)}`}` }, words),
     // Replacing the address also takes a used link out of the history.
     done: () => void (signal.aborted || go(then, { replace: true })),
+    signal,
   };
   const card = params.way === "signin" ? signIn : params.way === "reset" ? reset : signUp;
   mount(html("div", { class: "page narrow" }, card(way)));
@@ -40,17 +41,42 @@ export async function show({ params, query, signal, mount }) {
 
 const nameInput = () => codeInput({ autocomplete: "username", required: true, maxlength: 30 });
 
+/**
+ * Links to a guest's running games. Signing in would cost them their seats, so the server refuses it
+ * until the games are over.
+ * @param {Way} way
+ */
+function guestGames({ signal }) {
+  const notice = html("div", { class: "column", hidden: true });
+  watchMine(signal, ({ user, games }) => {
+    const running = user?.kind === "guest" ? games : [];
+    notice.hidden = running.length === 0;
+    const advice = `You are playing as a guest. Finish or resign ${running.length > 1 ? "these games" : "this game"} before you sign in.`;
+    const links = running.map(({ gameId, opponent }) =>
+      linkButton(`Your game with ${opponent.username}`, `#${gameId}`, { class: "notable" }),
+    );
+    notice.replaceChildren(html("p", {}, advice), ...links);
+  });
+  return notice;
+}
+
 /** @param {Way} way */
-function signIn({ session, link, done }) {
+function signIn(way) {
+  const { session, link, done } = way;
   const [name, password] = [nameInput(), knownPassword()];
   const fields = [
     session.membersOnly && html("p", {}, "This site is for its members."),
     session.banned && html("p", {}, "The account that this browser held has been banned."),
+    guestGames(way),
     field("Name", name),
     password.element,
   ];
   const card = form("Sign in", fields, "Sign in", () =>
-    changeAccount("login", { name: name.value.trim(), password: password.input.value }).then(done),
+    changeAccount("login", {
+      name: name.value.trim(),
+      password: password.input.value,
+      unlessPlaying: true,
+    }).then(done),
   );
   const newcomers = {
     open: html("p", {}, "No account yet? ", link("signup", "Choose a name")),
@@ -59,7 +85,7 @@ function signIn({ session, link, done }) {
   };
   const guest =
     session.user &&
-    ` The games that you played here as ${session.user.name} do not come along when you sign in.`;
+    ` The games that you played here as ${session.user.name} do not come along when you sign in, and your open offers are withdrawn.`;
   card.append(
     newcomers[session.registration],
     html(
@@ -114,13 +140,17 @@ function signUp({ session, ticket, link, done }) {
 }
 
 /** @param {Way} way */
-function reset({ ticket, done }) {
+function reset(way) {
+  const { ticket, done } = way;
   const password = newPassword("New password");
   const fields = [
     html("p", {}, "This signs you in here, and out everywhere else."),
+    guestGames(way),
     password.element,
   ];
   return form("Set a new password", fields, "Set the password", () =>
-    changeAccount("reset", { ticket, password: password.input.value }).then(done),
+    changeAccount("reset", { ticket, password: password.input.value, unlessPlaying: true }).then(
+      done,
+    ),
   );
 }

@@ -11,9 +11,8 @@ import { persist } from "../../connection.js";
 import { html, setText } from "../../dom.js";
 import { Refusal, reason } from "../../http.js";
 import { go } from "../../router.js";
-import { currentSession, isNamed } from "../../session.js";
+import { changeAccount, currentSession, isNamed } from "../../session.js";
 import { knownPassword, newPassword } from "./passwords.js";
-import { changeAccount } from "./requests.js";
 
 /** @param {Visit} visit */
 export async function show({ signal, mount }) {
@@ -37,9 +36,11 @@ function overview(user) {
     button(label, () => action().catch((error) => setText(problem, reason(error))));
   const signOut = (/** @type {boolean} */ everywhere) => () =>
     changeAccount("logout", { everywhere }).then(() => go(""));
+  // As on Lichess, the route leaves out running games and clock times unless they are asked for.
+  const everyGame = `api/games/user/${user.id}?ongoing=true&clocks=true`;
   const buttons = [
     linkButton("Your profile", `#user/${user.name}`),
-    act("Download your games", () => download(`api/games/user/${user.name}`, `${user.name}.pgn`)),
+    act("Download your games", () => download(everyGame, `${user.name}.pgn`)),
     ...(isNamed(user)
       ? [act("Sign out", signOut(false)), act("Sign out everywhere", signOut(true))]
       : [linkButton("Choose a name", "#signup", { class: "primary" })]),
@@ -95,7 +96,7 @@ function deletionForm(user) {
   const what = html(
     "p",
     {},
-    "Your name, rating and chat go from this site. Games that you are playing end, and your opponents keep the moves of your games, without your name. The operator still has the bot’s own record of your games against it.",
+    "Your name, password and rating, and the chat of your games, are erased from this site and its bot. Games that you are playing end, and your opponents keep the moves of your games. The operator may still have backups, logs, and the records of bots that run separately.",
   );
   const card = form(
     "Delete the account",

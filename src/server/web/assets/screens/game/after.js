@@ -9,6 +9,7 @@ import { html } from "../../dom.js";
 import { watchMine } from "../../live/live.js";
 import { go } from "../../router.js";
 import { opposite } from "../../words.js";
+import { isDeleted } from "./seats.js";
 
 /**
  * @param {GameFull} full
@@ -30,6 +31,7 @@ export function afterRow(full, latest, againstBot, coach, signal) {
     problem ? coach.complain("No rematch yet", problem) : coach.dropRemark();
   const rematch =
     you &&
+    !isDeleted(full[opposite(you)]) &&
     (againstBot
       ? playButton("Rematch", terms, report, signal)
       : rematchButton(full[opposite(you)].name, terms, coach, signal));

@@ -18,7 +18,7 @@ import { Actions } from "./actions.js";
 import { afterRow } from "./after.js";
 import { Courier } from "./courier.js";
 import { giveHint } from "./hint.js";
-import { Seats } from "./seats.js";
+import { Seats, isDeleted } from "./seats.js";
 import { Sheet } from "./sheet.js";
 import { lookingBack, statusOf } from "./status.js";
 import { playersChat } from "./talk.js";
@@ -84,7 +84,8 @@ export class Game {
     const hint = this.#againstBot ? () => this.#hint() : null;
     this.#actions = me && new Actions(full.id, me, coach, { hint, after });
     this.#gallery = me ? null : { deck: new Deck(after), after };
-    this.#chat = me && playersChat(full, me, this.#againstBot);
+    const hasChat = me !== null && !isDeleted(full[opposite(me)]);
+    this.#chat = hasChat ? playersChat(full, me, this.#againstBot) : null;
     const { top, bottom } = this.#seats;
     const actions = (this.#actions ?? this.#gallery)?.deck;
     this.element = stage("game", {

@@ -30,6 +30,13 @@ export async function show(visit) {
 }
 
 /**
+ * What the screen is built for. Signing in or out, here or in another tab, turns a player into a
+ * spectator or back, and a player who deletes their account takes their name and the chat along.
+ * @param {import("../../types.js").GameFull} full
+ */
+const seatingOf = ({ you, white, black }) => `${you} ${white.id} ${black.id}`;
+
+/**
  * Shows the game for as long as the visit lasts. Returns only if there is no such game.
  * @param {Visit} visit
  * @param {Bot} bot
@@ -40,12 +47,13 @@ function follow({ params, signal: leaving, mount }, bot) {
   /** @type {Game | undefined} */
   let game;
   let seat = new AbortController();
+  let seating = "";
   return new Promise((missing, fail) => {
     /** @param {import("../../types.js").GameEvent} event */
     const hear = (event) => {
       if (event.type === "noGame") return missing(null);
-      // Signing in or out, here or in another tab, turns a player into a spectator or back.
-      if (event.type === "gameFull" && event.you !== game?.me) {
+      if (event.type === "gameFull" && seatingOf(event) !== seating) {
+        seating = seatingOf(event);
         seat.abort();
         seat = new AbortController();
         game = new Game(event, bot, AbortSignal.any([signal, seat.signal]));

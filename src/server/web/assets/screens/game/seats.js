@@ -1,6 +1,6 @@
 // The two players' bars: who they are, and their clocks.
 
-/** @import { Bot, Color, GameFull, Placement } from "../../types.js" */
+/** @import { Bot, Color, GameFull, Placement, Player } from "../../types.js" */
 /** @import { Standing } from "./status.js" */
 import { turnOf } from "../../squares.js";
 import { PlayerBar } from "../../components/player-bar.js";
@@ -9,8 +9,11 @@ import { isRunning } from "../../endings.js";
 import { levelName, ratingOf } from "../../words.js";
 import { hasBegun } from "./status.js";
 
-/** The id that stands in a game for an account that has been deleted. */
-const DELETED = "_deleted";
+/**
+ * Whether this only stands in a game for an account that has been deleted.
+ * @param {Player} player
+ */
+export const isDeleted = ({ id }) => id === "_deleted";
 
 export class Seats {
   top = html("div");
@@ -27,8 +30,8 @@ export class Seats {
     this.#full = full;
     this.#bot = bot;
     this.#bars = /** @type {Color[]} */ (["white", "black"]).map((color) => {
-      const { id, name } = full[color];
-      const hasProfile = name !== bot.name && id !== DELETED;
+      const { name } = full[color];
+      const hasProfile = name !== bot.name && !isDeleted(full[color]);
       const link = hasProfile && html("a", { href: `#user/${encodeURIComponent(name)}` }, name);
       return new PlayerBar(color, color === full.you ? "You" : link || name);
     });
