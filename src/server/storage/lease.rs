@@ -35,6 +35,8 @@ impl Lease {
         let failed = |cause| LeaseError::Io { folder: folder.to_owned(), cause };
         store::create_private_folder(folder).map_err(failed)?;
         let file = store::private_file_options().open(&path).map_err(failed)?;
+        // Any user who can open the file can lock it, and so keep the server from starting.
+        store::make_private(&path);
         match file.try_lock() {
             Ok(()) => Ok(Self { file, address: None }),
             Err(TryLockError::Error(cause)) => Err(failed(cause)),

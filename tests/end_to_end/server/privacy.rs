@@ -76,6 +76,9 @@ fn a_start_hides_old_databases_and_their_copies_but_leaves_the_users_folder_and_
         ] {
             set_mode(&home.write(&format!("data/state/{name}"), contents), 0o644);
         }
+        if args != ["run"] {
+            set_mode(&home.write("data/state/server.lock", ""), 0o644);
+        }
         set_mode(&state, 0o755);
 
         let mut process = start(&home, args);
