@@ -27,11 +27,10 @@ const SHORTEST_TURN: Duration = Duration::from_millis(60);
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 enum Rank {
     LastCall(Instant),
-    /// A move below level 20 that is instant or has started. Such a search cannot resume, so an instant move
-    /// overtakes those that wait but does not stop one.
+    /// An instant move, or another below level 20 that keeps its thread because it cannot resume.
     QuickMove(u64),
     /// Any other move below level 20.
-    WaitingMove(u64),
+    SlowerMove(u64),
     /// By deadline. Those with like deadlines [share] the threads, and a job with a
     /// [loan](super::loan) ranks among them.
     LongMove(Instant),
@@ -87,16 +86,16 @@ struct Entry<K> {
 }
 
 impl<K: Copy + Eq> Entry<K> {
-    fn rank(&self, lenders: &[(Kind, Lender<K>)], now: Instant) -> Rank {
+    /// `makes_way` is the running move that an instant one may stop.
+    fn rank(&self, lenders: &[(Kind, Lender<K>)], makes_way: Option<K>, now: Instant) -> Rank {
         let loan = lenders.iter().find_map(|(_, lender)| lender.ranks_as(self.key));
+        let keeps_thread = self.run.is_some() && makes_way != Some(self.key);
         match (self.due, loan, self.claim.kind) {
             (Some(due), ..) if due <= now + LAST_CALL => Rank::LastCall(due),
             (Some(due), ..) if self.claim.full_strength => Rank::LongMove(due),
             (_, Some(as_if_due), _) => Rank::LongMove(as_if_due),
-            (.., Kind::Move { .. }) if self.claim.instant || self.run.is_some() => {
-                Rank::QuickMove(self.place)
-            }
-            (.., Kind::Move { .. }) => Rank::WaitingMove(self.place),
+            (.., Kind::Move { .. }) if self.claim.instant || keeps_thread => Rank::QuickMove(self.place),
+            (.., Kind::Move { .. }) => Rank::SlowerMove(self.place),
             (.., Kind::Hint) => Rank::Hint(self.place),
             (.., Kind::Analysis) => Rank::Analysis(self.place),
             (.., Kind::Review) => Rank::Review(self.place),
@@ -218,7 +217,15 @@ impl<K: Copy + Eq> Schedule<K> {
     }
 
     fn sort(&mut self, now: Instant) {
-        self.jobs.sort_by_key(|job| job.rank(&self.lenders, now));
+        // A move below level 20 starts afresh when it is stopped. So only the one that started last makes way for
+        // an instant move, and only while another such move keeps running.
+        let is_slower = |job: &&Entry<K>| job.due.is_some() && !job.claim.instant && !job.claim.full_strength;
+        let running =
+            self.jobs.iter().filter(is_slower).filter_map(|job| Some((job.run?.since, job.place, job.key)));
+        let are_several = running.clone().count() > 1;
+        let latest = running.max_by_key(|&(since, place, _)| (since, place));
+        let makes_way = latest.filter(|_| are_several).map(|(.., key)| key);
+        self.jobs.sort_by_key(|job| job.rank(&self.lenders, makes_way, now));
     }
 
     /// When a running analysis must let a waiting one have a turn. Other jobs end soon by themselves. The more

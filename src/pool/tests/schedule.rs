@@ -91,7 +91,7 @@ fn a_lower_level_takes_one_thread() {
 }
 
 #[test]
-fn a_low_level_overtakes_waiting_moves_of_higher_levels_but_stops_none() {
+fn a_low_level_overtakes_waiting_moves_of_higher_levels_on_a_single_thread() {
     let mut schedule = Schedule::new(1);
     for account in ["first", "second", "third"] {
         schedule.submit(account, of(account, quick_move(1000)), at(0));
@@ -103,6 +103,25 @@ fn a_low_level_overtakes_waiting_moves_of_higher_levels_but_stops_none() {
     assert_eq!(steps(&mut schedule, 30), ["start level 1 on 1"]);
     schedule.returned("level 1", true, at(31));
     assert_eq!(steps(&mut schedule, 31), ["start second on 1"]);
+}
+
+#[test]
+fn of_several_higher_levels_only_the_latest_makes_way_for_low_ones() {
+    let mut schedule = Schedule::new(2);
+    for (account, now) in [("first", 0), ("second", 1), ("third", 2)] {
+        schedule.submit(account, of(account, quick_move(1000)), at(now));
+        steps(&mut schedule, now);
+    }
+    for key in ["level 1", "level 2"] {
+        schedule.submit(key, Claim { instant: true, ..quick_move(1000) }, at(5));
+    }
+    assert_eq!(steps(&mut schedule, 5), ["stop second"]);
+    assert_eq!(schedule.returned("second", false, at(6)), Fate::RunAgain);
+    assert_eq!(steps(&mut schedule, 6), ["start level 1 on 1"]);
+    schedule.returned("level 1", true, at(7));
+    assert_eq!(steps(&mut schedule, 7), ["start level 2 on 1"]);
+    schedule.returned("level 2", true, at(8));
+    assert_eq!(steps(&mut schedule, 8), ["start second on 1"]);
 }
 
 #[test]
