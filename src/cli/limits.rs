@@ -3,6 +3,7 @@
 
 use tracing::warn;
 
+use crate::bot::settings::Challenges;
 use crate::daemon::{self, Home};
 
 /// For the databases, the listeners, the event stream, and the requests that belong to no game.
@@ -37,27 +38,33 @@ impl Limits {
         Self::default()
     }
 
-    /// Takes on no more games than there are files for, since a game without a connection is lost on time.
-    pub(super) fn fit(self, mut settings: daemon::Settings, home: Home) -> daemon::Settings {
-        // A stream and a request. The built-in server holds their other ends, and the opponent's too.
-        let per_game = if home == Home::BuiltIn { 7 } else { 2 };
-        let challenges = &mut settings.bot.challenges;
-        let needed =
-            FILES_BESIDE_GAMES.saturating_add((challenges.max_games as u64).saturating_mul(per_game));
-        if let Some(files) = self.open_files {
-            let room =
-                usize::try_from(files.saturating_sub(FILES_BESIDE_GAMES) / per_game).unwrap_or(usize::MAX);
-            if files < needed {
-                settings.warnings.push(format!(
-                    "the limit on open files is {files}, and challenges.max_games = {} needs {needed}, so the bot \
-                     plays at most {} at once; raise it with `ulimit -n` or LimitNOFILE",
-                    challenges.max_games,
-                    room.max(1),
-                ));
-                challenges.max_games = room.max(1);
-                challenges.human_slots = challenges.human_slots.min(challenges.max_games - 1);
-                challenges.max_correspondence = challenges.max_correspondence.min(challenges.max_games);
+    /// How many games with and without a running clock the bot takes on. It is no more than there are files for,
+    /// since a game without a connection is lost on time.
+    pub(super) fn bot_slots(self, challenges: &Challenges, home: Home) -> (usize, usize) {
+        match self.open_files.filter(|&files| files < files_needed(challenges, home)) {
+            Some(files) => {
+                let room = files.saturating_sub(FILES_BESIDE_GAMES) / files_per_game(home);
+                let games = usize::try_from(room).unwrap_or(usize::MAX).max(1);
+                (games, challenges.max_correspondence.min(games))
             }
+            None => (challenges.max_games, challenges.max_correspondence),
+        }
+    }
+
+    /// Lowers the settings to [`Self::bot_slots`], and warns of what is too low.
+    pub(super) fn fit(self, mut settings: daemon::Settings, home: Home) -> daemon::Settings {
+        let challenges = &mut settings.bot.challenges;
+        let needed = files_needed(challenges, home);
+        if let Some(files) = self.open_files.filter(|&files| files < needed) {
+            let (games, correspondence) = self.bot_slots(challenges, home);
+            settings.warnings.push(format!(
+                "the limit on open files is {files}, and challenges.max_games = {} needs {needed}, so the bot \
+                 plays at most {games} at once; raise it with `ulimit -n` or LimitNOFILE",
+                challenges.max_games,
+            ));
+            challenges.max_games = games;
+            challenges.human_slots = challenges.human_slots.min(games - 1);
+            challenges.max_correspondence = correspondence;
         }
         settings.warnings.extend(self.file_size_warning());
         settings.warnings.iter().for_each(|warning| warn!("{warning}"));
@@ -83,6 +90,15 @@ impl Limits {
             )
         })
     }
+}
+
+/// A stream and a request. The built-in server holds their other ends, and the opponent's too.
+fn files_per_game(home: Home) -> u64 {
+    if home == Home::BuiltIn { 7 } else { 2 }
+}
+
+fn files_needed(challenges: &Challenges, home: Home) -> u64 {
+    FILES_BESIDE_GAMES.saturating_add((challenges.max_games as u64).saturating_mul(files_per_game(home)))
 }
 
 /// Makes a write past the limit on file size fail as on a full disk, where it would end the process

@@ -19,6 +19,7 @@ mod status;
 mod token;
 mod uci;
 
+mod allocator;
 mod console;
 mod exit;
 mod global;

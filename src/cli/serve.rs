@@ -15,13 +15,13 @@ use tracing::{info, warn};
 use super::console::{self, Console, Demand};
 use super::limits::Limits;
 use super::signals::Signals;
-use super::{Global, logging, ownership};
+use super::{Global, allocator, logging, ownership};
 use crate::bot::Difficulty;
 use crate::control::{Answer, Reply};
 use crate::daemon::{self, Home, Notifier, Order, Process};
 use crate::engine::Level;
 use crate::pool::Pool;
-use crate::server::{self, BOT_NAME, LevelName, Levels, Listen, Server};
+use crate::server::{self, BOT_NAME, BotSlots, LevelName, Levels, Listen, Server};
 use crate::settings::{Role, Settings};
 
 /// How often the server is asked how it is, once all is up.
@@ -43,6 +43,7 @@ pub struct Args {
 }
 
 pub(super) fn run(args: Args, global: &Global) -> anyhow::Result<()> {
+    allocator::return_freed_memory();
     let settings = global.load(Role::Server)?;
     let dropped_lines = logging::start(&settings.log)?;
     let limits = Limits::raise();
@@ -50,7 +51,7 @@ pub(super) fn run(args: Args, global: &Global) -> anyhow::Result<()> {
     tokio::runtime::Runtime::new()?.block_on(async {
         let signals = Signals::listen()?;
         let pool = Pool::new(settings.engine.pool_size()).with_endings(&settings.state_dir);
-        let config = args.config(&settings);
+        let config = args.config(&settings, limits);
         let server = Server::start(config, &settings.state_dir, pool.clone(), daemon::erase_games).await?;
         let (orders, received) = mpsc::channel(console::BACKLOG);
         let console =
@@ -71,13 +72,14 @@ pub(super) fn run(args: Args, global: &Global) -> anyhow::Result<()> {
 }
 
 impl Args {
-    fn config(&self, settings: &Settings) -> server::Config {
+    fn config(&self, settings: &Settings, limits: Limits) -> server::Config {
         let (lowest, highest) = (settings.challenges.min_level, settings.challenges.max_level);
+        let mut serve = settings.serve.clone();
+        serve.listen = self.listen.or(serve.listen);
+        let (real_time, correspondence) = limits.bot_slots(&settings.challenges, Home::BuiltIn);
+        serve.limits.bot_slots = BotSlots { real_time, correspondence };
         server::Config {
-            settings: server::Settings {
-                listen: self.listen.or(settings.serve.listen),
-                ..settings.serve.clone()
-            },
+            settings: serve,
             rules: settings.rules,
             levels: Levels {
                 level: match settings.difficulty {
@@ -173,7 +175,7 @@ impl Running<'_> {
     }
 
     async fn reload(&self, settings: &Settings, reply: Reply, console: &Console<'_>) -> anyhow::Result<()> {
-        self.server.reconfigure(self.args.config(settings)).await?;
+        self.server.reconfigure(self.args.config(settings, self.limits)).await?;
         if self.args.no_bot {
             self.pool.resize(settings.engine.pool_size());
             info!("reloaded the configuration");

@@ -29,11 +29,7 @@ impl<Party> Default for Limiter<Party> {
 impl<Party: Eq + Hash> Limiter<Party> {
     /// Takes one use from the party's allowance, or says how long it has to wait.
     pub fn take(&mut self, party: Party, rate: Rate, now: Duration) -> Result<(), Duration> {
-        if self.full_at.len() == self.full_at.capacity() {
-            self.full_at.retain(|_, full_at| *full_at > now);
-            self.full_at.reserve(self.full_at.len());
-        }
-        let full_at = self.full_at.entry(party).or_default();
+        let full_at = self.entry(party, now);
         let after = now.max(*full_at) + rate.interval;
         let wait = after.saturating_sub(now + rate.interval * rate.burst);
         if !wait.is_zero() {
@@ -48,6 +44,28 @@ impl<Party: Eq + Hash> Limiter<Party> {
         if let Some(full_at) = self.full_at.get_mut(party) {
             *full_at = full_at.saturating_sub(rate.interval);
         }
+    }
+
+    /// Says how long the party has to wait if it has overdrawn its allowance with [`Self::charge`].
+    pub fn check(&self, party: &Party, rate: Rate, now: Duration) -> Result<(), Duration> {
+        let full_at = self.full_at.get(party).copied().unwrap_or_default();
+        let wait = full_at.saturating_sub(now + rate.interval * rate.burst);
+        if wait.is_zero() { Ok(()) } else { Err(wait) }
+    }
+
+    /// Counts uses that have already happened. They can overdraw the allowance by up to one more burst.
+    pub fn charge(&mut self, party: Party, rate: Rate, uses: u32, now: Duration) {
+        let full_at = self.entry(party, now);
+        let latest = now + rate.interval * rate.burst * 2;
+        *full_at = latest.min(now.max(*full_at) + rate.interval * uses);
+    }
+
+    fn entry(&mut self, party: Party, now: Duration) -> &mut Duration {
+        if self.full_at.len() == self.full_at.capacity() {
+            self.full_at.retain(|_, full_at| *full_at > now);
+            self.full_at.reserve(self.full_at.len());
+        }
+        self.full_at.entry(party).or_default()
     }
 }
 
@@ -73,6 +91,14 @@ impl<Party: Eq + Hash> SharedLimiter<Party> {
         self.lock().give_back(party, rate);
     }
 
+    pub fn check(&self, party: &Party, rate: Rate) -> Result<(), Duration> {
+        self.lock().check(party, rate, self.began.elapsed())
+    }
+
+    pub fn charge(&self, party: Party, rate: Rate, uses: u32) {
+        self.lock().charge(party, rate, uses, self.began.elapsed());
+    }
+
     fn lock(&self) -> MutexGuard<'_, Limiter<Party>> {
         self.limiter.lock().unwrap_or_else(PoisonError::into_inner)
     }
@@ -95,6 +121,16 @@ mod tests {
         );
         assert_eq!(take('b', 0), Ok(()));
         assert_eq!([take('a', 1), take('a', 1)], [Ok(()), Err(SECOND)]);
+    }
+
+    #[test]
+    fn a_charge_can_overdraw_the_allowance_by_one_burst() {
+        let mut limiter = Limiter::default();
+        limiter.charge('a', RATE, 3, Duration::ZERO);
+        assert_eq!(limiter.check(&'a', RATE, Duration::ZERO), Ok(()));
+        limiter.charge('a', RATE, 1000, Duration::ZERO);
+        assert_eq!(limiter.check(&'a', RATE, SECOND), Err(2 * SECOND));
+        assert_eq!(limiter.check(&'a', RATE, 3 * SECOND), Ok(()));
     }
 
     #[test]

@@ -76,6 +76,16 @@ pub struct Limits {
     /// How long a guest may be away before the game ends. Unset, that depends on the clock.
     #[serde(deserialize_with = "duration")]
     pub guest_absence: Option<Duration>,
+    /// Not a key of this table: it is copied from `[challenges]`.
+    #[serde(skip)]
+    pub bot_slots: BotSlots,
+}
+
+/// How many games the site's bot plays at once, which visitors have to share.
+#[derive(Debug, Clone, Copy, Default, PartialEq)]
+pub struct BotSlots {
+    pub real_time: usize,
+    pub correspondence: usize,
 }
 
 impl Default for Limits {
@@ -89,6 +99,7 @@ impl Default for Limits {
             games_per_account: count(64),
             connections_per_address: count(256),
             guest_absence: None,
+            bot_slots: BotSlots::default(),
         }
     }
 }

@@ -35,6 +35,9 @@ pub use self::token::TOKEN_FILE_NAME;
 use crate::rules::Rules;
 use crate::{bot, daemon, server};
 
+/// Any visitor can make the server allocate the engine's table, so it has to leave room for the visitors.
+const SERVE_HASH_MB: (&str, &str) = ("engine.hash_mb", "32");
+
 /// What the settings are for, which decides some defaults.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
 pub enum Role {
@@ -97,6 +100,7 @@ impl Settings {
         let mut table = layers::assemble(table, file.as_deref().filter(|_| named.is_none()), &environment);
         if role == Role::Server {
             layers::apply_defaults(&mut table, &bot::settings::SERVE_DEFAULTS);
+            layers::apply_defaults(&mut table, &[SERVE_HASH_MB]);
             // The server only asks whether a token is set.
             layers::keep_only(&mut table, "lichess.token_file");
         }

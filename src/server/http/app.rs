@@ -7,6 +7,8 @@ use rusqlite::Connection;
 
 use super::cookies::Cookies;
 use super::desk::Desk;
+use super::quotas::Quotas;
+use super::turns::Turns;
 use crate::pool::Pool;
 use crate::server::Config;
 use crate::server::auth::{Caller, Guesses, Hasher, TokenHash};
@@ -43,7 +45,11 @@ pub struct App {
     pub new_guests: SharedLimiter<IpAddr>,
     pub chatter: SharedLimiter<UserId>,
     pub exports: SharedLimiter<Party>,
+    pub quotas: Quotas,
+    pub(super) turns: Turns,
     pub(super) requests: SharedLimiter<Party>,
+    /// Counts the answers that no other limit does: the page's files, and early refusals.
+    pub(super) cheap_answers: SharedLimiter<IpAddr>,
     shelves: Shelves,
     site_id: String,
     config: RwLock<Arc<Config>>,
@@ -71,7 +77,10 @@ impl App {
             new_guests,
             chatter,
             exports,
+            quotas: Quotas::default(),
+            turns: Turns::default(),
             requests,
+            cheap_answers: SharedLimiter::default(),
             shelves,
             site_id,
             config,

@@ -8,6 +8,7 @@ use crate::pool::Pool;
 use crate::server::domain::Refusal;
 use crate::server::hub::Party;
 use crate::server::rate::{Rate, SharedLimiter};
+use crate::server::share::Hold;
 
 /// How many searches may be asked for at once: by a visitor, from an address, and on the site.
 const MOST_OWN: usize = 3;
@@ -34,6 +35,8 @@ pub struct Seat {
     pub pool: Pool,
     /// The name under which the pool gives the visitor their turns.
     pub account: String,
+    /// The memory that the search holds.
+    pub memory: Option<Hold>,
     holder: Asker,
     taken: Taken,
 }
@@ -63,7 +66,7 @@ impl Desk {
         }
         taken.push(holder);
         let account = format!("{:?}", holder.0);
-        Ok(Seat { pool: self.pool.clone(), account, holder, taken: Arc::clone(&self.taken) })
+        Ok(Seat { pool: self.pool.clone(), account, memory: None, holder, taken: Arc::clone(&self.taken) })
     }
 
     /// A seat for a whole review, of which a visitor has only so many.

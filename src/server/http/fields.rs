@@ -9,9 +9,14 @@ use axum::body::Bytes;
 use axum::extract::{FromRequest, Request};
 use serde_json::Value;
 
+use super::meter::MOST_BODY_BYTES;
+use super::turns::aside;
 use crate::server::domain::Refusal;
 
 const NOT_FIELDS: &str = "The body must be a form or a JSON object. A PGN goes in one of its fields.";
+
+/// The most fields in a form, or values in a JSON body. Each takes far more memory than its text does.
+const MAX_VALUES: usize = 4096;
 
 /// Every value as text. What is `null` or empty is left out.
 #[derive(Debug)]
@@ -23,26 +28,56 @@ impl<S: Send + Sync> FromRequest<S> for Fields {
     async fn from_request(request: Request, state: &S) -> Result<Self, Refusal> {
         let mut fields = form(request.uri().query().unwrap_or_default().as_bytes())?;
         let body = Bytes::from_request(request, state).await.map_err(Refusal::invalid)?;
-        // By its look, not its label: `curl -d` calls everything a form.
-        match body.trim_ascii_start().first() {
-            Some(b'{') => fields.extend(json(&body)?),
-            Some(b'[') => return Err(Refusal::invalid(NOT_FIELDS)),
-            _ => fields.extend(form(&body)?),
-        }
+        let is_large = body.len() > MOST_BODY_BYTES;
+        let parse = move || parse_body(&body);
+        fields.extend(if is_large { aside(parse).await?? } else { parse()? });
         fields.retain(|_, value| !value.is_empty());
         Ok(Self(fields))
     }
 }
 
+/// Goes by the body's look, not its label, since `curl -d` calls everything a form.
+fn parse_body(body: &[u8]) -> Result<HashMap<String, String>, Refusal> {
+    match body.trim_ascii_start().first() {
+        Some(b'{') => json(body),
+        Some(b'[') => Err(Refusal::invalid(NOT_FIELDS)),
+        _ => form(body),
+    }
+}
+
+fn check_count(values: usize) -> Result<(), Refusal> {
+    if values > MAX_VALUES {
+        return Err(Refusal::invalid(format!("A request may have at most {MAX_VALUES} fields and values")));
+    }
+    Ok(())
+}
+
+/// Counts the members of all objects and arrays without building them. An empty one counts as one.
+fn count_json_values(text: &[u8]) -> usize {
+    let (mut count, mut in_string) = (0, false);
+    let mut bytes = text.iter();
+    while let Some(byte) = bytes.next() {
+        match byte {
+            b'"' => in_string = !in_string,
+            b'\\' if in_string => drop(bytes.next()),
+            b'{' | b'[' | b',' if !in_string => count += 1,
+            _ => {}
+        }
+    }
+    count
+}
+
 fn form(text: &[u8]) -> Result<HashMap<String, String>, Refusal> {
+    check_count(text.split(|&byte| byte == b'&').count())?;
     serde_urlencoded::from_bytes(text)
         .map_err(|error| Refusal::invalid(format!("The form cannot be read: {error}")))
 }
 
-fn json(text: &[u8]) -> Result<impl Iterator<Item = (String, String)>, Refusal> {
+fn json(text: &[u8]) -> Result<HashMap<String, String>, Refusal> {
+    check_count(count_json_values(text))?;
     let object: HashMap<String, Value> = serde_json::from_slice(text)
         .map_err(|error| Refusal::invalid(format!("The body is not a JSON object: {error}")))?;
-    Ok(object.into_iter().map(|(key, value)| (key, as_text(value))))
+    Ok(object.into_iter().map(|(key, value)| (key, as_text(value))).collect())
 }
 
 fn as_text(value: Value) -> String {

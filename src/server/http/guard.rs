@@ -1,32 +1,29 @@
-//! The checks that come before any route: the site, the caller, the rate and the size.
+//! The checks that come before any route: the site, the caller and the rate.
 
 use std::net::IpAddr;
 use std::sync::Arc;
 use std::time::Duration;
 
 use axum::Extension;
-use axum::body::{Body, HttpBody};
 use axum::extract::{Request, State};
 use axum::http::uri::Authority;
 use axum::http::{HeaderMap, HeaderName, HeaderValue, header};
 use axum::middleware::Next;
 use axum::response::{IntoResponse, Response};
 
-use super::address::Peer;
+use super::address::{Peer, network, origin};
 use super::app::App;
+use super::meter::Served;
 use super::visitor::Visitor;
 use crate::server::auth::Caller;
 use crate::server::domain::{Kind, Refusal};
 use crate::server::hub::Party;
 use crate::server::rate::Rate;
 
-const MOST_BODY_BYTES: usize = 16 * 1024;
-/// The routes that take whole games.
-const PASTED: [&str; 2] = ["/api/trap/import", "/api/trap/review"];
-pub const MOST_TEXT_BYTES: usize = 512 * 1024;
-/// Escaping, in a form or in JSON, makes a text up to three times as long.
-const MOST_PASTED_BYTES: usize = 3 * MOST_TEXT_BYTES + MOST_BODY_BYTES;
-const BODY_PATIENCE: Duration = Duration::from_secs(10);
+/// The page's files and early refusals cost little each, but a flood of them would still keep the threads busy
+/// that carry the moves. Beyond this rate from one address, each is sent after [`FLOOD_DELAY`].
+const CHEAP_ANSWERS: Rate = Rate { interval: Duration::from_millis(1), burst: 5000 };
+const FLOOD_DELAY: Duration = Duration::from_millis(250);
 
 /// How many seconds' worth of requests may come at once.
 const BURST_SECONDS: u32 = 5;
@@ -48,21 +45,31 @@ const SECURITY_HEADERS: [(HeaderName, &str); 6] = [
 #[derive(Debug, Clone, Copy)]
 pub struct Uncounted;
 
-/// Wraps every route: answers to the server's own names only, and adds the security headers.
-pub async fn secure(State(app): State<Arc<App>>, request: Request, next: Next) -> Response {
+/// Wraps every route: answers to the server's own names only, slows a flood down, and adds the security headers.
+pub async fn secure(
+    State(app): State<Arc<App>>,
+    Extension(Peer(peer)): Extension<Peer>,
+    request: Request,
+    next: Next,
+) -> Response {
+    let address = network(origin(&app.config().settings, peer, request.headers()));
     let mut response = if is_our_host(&app, request.headers()) {
         next.run(request).await
     } else {
         Refusal::Denied("This server does not go by that host name. Its operator can set serve.public_url")
             .into_response()
     };
+    let is_cheap = response.extensions().get::<Served>().is_none();
+    if is_cheap && app.cheap_answers.take(address, CHEAP_ANSWERS).is_err() {
+        tokio::time::sleep(FLOOD_DELAY).await;
+    }
     for (name, value) in SECURITY_HEADERS {
         response.headers_mut().entry(name).or_insert(HeaderValue::from_static(value));
     }
     response
 }
 
-/// Wraps the API: finds out who is asking, and refuses what is foreign, too frequent or too large. A
+/// Wraps the API: finds out who is asking, and refuses what is foreign or too frequent. A
 /// members-only site offers only its `public` routes to those without a name.
 pub async fn admit(
     State((app, public)): State<(Arc<App>, bool)>,
@@ -86,8 +93,7 @@ pub async fn admit(
     }
 
     head.extensions.insert(visitor);
-    let most = if PASTED.contains(&head.uri.path()) { MOST_PASTED_BYTES } else { MOST_BODY_BYTES };
-    let response = next.run(Request::from_parts(head, read(body, most).await?)).await;
+    let response = next.run(Request::from_parts(head, body)).await;
     if let Some((party, rate)) = allowance.filter(|_| response.extensions().get::<Uncounted>().is_some()) {
         app.requests.give_back(&party, rate);
     }
@@ -110,18 +116,6 @@ fn allowance(app: &App, visitor: &Visitor) -> Option<(Party, Rate)> {
             burst: per_second.saturating_mul(BURST_SECONDS),
         },
     ))
-}
-
-/// Reads the whole body now, so that no route can be kept waiting for it.
-async fn read(body: Body, most: usize) -> Result<Body, Refusal> {
-    let too_large = Refusal::TooLarge("A request's body", most);
-    if body.size_hint().lower() > most as u64 {
-        return Err(too_large);
-    }
-    match tokio::time::timeout(BODY_PATIENCE, axum::body::to_bytes(body, most)).await {
-        Ok(bytes) => bytes.map(Body::from).map_err(|_| too_large),
-        Err(_) => Err(Refusal::invalid("The request's body did not arrive in time")),
-    }
 }
 
 /// A page elsewhere can point a name of its own at 127.0.0.1, so names are checked. Only a server that

@@ -68,6 +68,9 @@ async fn converse(socket: TcpStream, peer: Peer, router: Router, _tally: Arc<()>
     // Keep-alives to a phone that has lost its network would otherwise be retried for a quarter of an hour.
     #[cfg(target_os = "linux")]
     let _ = socket2::SockRef::from(&socket).set_tcp_user_timeout(Some(PATIENCE));
+    // The kernel would otherwise buffer megabytes for each peer that does not read.
+    #[cfg(target_os = "linux")]
+    let _ = socket2::SockRef::from(&socket).set_tcp_notsent_lowat(2 * BUFFER as u32);
     let mut socket = TimeoutWriter::new(socket);
     socket.set_timeout(Some(PATIENCE));
 

@@ -2,13 +2,14 @@
 
 use std::convert::Infallible;
 
-use axum::Json;
 use axum::body::Body;
 use axum::http::{HeaderName, StatusCode, header};
 use axum::response::{IntoResponse, Response};
+use axum::{Extension, Json};
 use futures::{StreamExt, stream};
 use serde_json::json;
 
+use super::meter::OpeningBytes;
 use crate::server::domain::Refusal;
 use crate::server::hub::Feed;
 use crate::wire::Done;
@@ -19,13 +20,14 @@ pub fn ok() -> Json<Done> {
 
 /// Streams a feed, a chunk to a line.
 pub fn ndjson(Feed { opening, mut news }: Feed) -> Response {
+    let opening_bytes = OpeningBytes(opening.iter().map(|line| line.len()).sum());
     let lines = stream::iter(opening).chain(stream::poll_fn(move |context| news.poll_recv(context)));
     let headers = [
         (header::CONTENT_TYPE, "application/x-ndjson"),
         // Tells nginx to pass each line on at once, however it is configured.
         (HeaderName::from_static("x-accel-buffering"), "no"),
     ];
-    (headers, Body::from_stream(lines.map(Ok::<_, Infallible>))).into_response()
+    (headers, Extension(opening_bytes), Body::from_stream(lines.map(Ok::<_, Infallible>))).into_response()
 }
 
 impl IntoResponse for Refusal {

@@ -10,6 +10,7 @@ use super::address::{Peer, network, origin};
 use super::app::App;
 use super::cookies::Cookie;
 use super::desk::Asker;
+use super::turns::Turn;
 use crate::server::auth::{Caller, TokenHash};
 use crate::server::domain::Refusal;
 use crate::server::hub::Viewer;
@@ -23,6 +24,8 @@ pub struct Visitor {
     pub address: IpAddr,
     /// Or the reason why nobody is signed in.
     pub caller: Result<Caller, Refusal>,
+    /// The address's turn to be served, which this request has.
+    pub turn: Turn,
 }
 
 impl Visitor {
@@ -37,11 +40,17 @@ impl Visitor {
                 caller => caller.ok_or(Refusal::SignedOut("No such token")),
             },
         };
-        Ok(Self { address, caller })
+        Ok(Self { address, caller, turn: Turn::default() })
     }
 
     pub fn user(&self) -> Option<UserId> {
         self.caller.as_ref().ok().map(|caller| caller.account.id)
+    }
+
+    /// The address whose shares this request draws on. An account with a token is exempt from shares.
+    pub fn limited_address(&self) -> Option<IpAddr> {
+        let has_token = self.caller.as_ref().is_ok_and(|caller| caller.account.kind.is_trusted());
+        (!has_token).then_some(self.address)
     }
 
     pub fn asker(&self) -> Asker {

@@ -12,8 +12,14 @@ use tokio::sync::mpsc;
 
 use crate::server::auth::{Caller, TokenHash};
 use crate::server::domain::{Account, Kind};
+use crate::server::share::Ledger;
 use crate::server::view::line;
 use crate::wire::{GameId, UserId};
+
+/// Once visitors' streams hold this many unread bytes together, those that are behind are cut off.
+const MAX_UNREAD_BYTES: usize = 4 << 20;
+/// A stream with fewer unread bytes than this is keeping up, and is never cut off to make room.
+const SMALL_BACKLOG_BYTES: usize = 16 << 10;
 
 /// What a stream reports on. The page's stream has several.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
@@ -94,6 +100,21 @@ struct Stream {
     sender: mpsc::Sender<Bytes>,
 }
 
+impl Stream {
+    /// Returns false if the reader has gone, or has fallen too far behind. `number` is this stream's.
+    fn send(&self, line: &Bytes, number: u64, unread: &Ledger<u64>) -> bool {
+        let has_read_all = self.sender.capacity() == self.sender.max_capacity();
+        if has_read_all || self.viewer.account().is_some_and(|account| account.kind.is_trusted()) {
+            return self.sender.try_send(line.clone()).is_ok();
+        }
+        let usage = unread.usage(number);
+        if usage.total >= MAX_UNREAD_BYTES && usage.own >= SMALL_BACKLOG_BYTES {
+            return false;
+        }
+        self.sender.try_send(unread.hold(number, line.len()).attach_to(line.clone())).is_ok()
+    }
+}
+
 /// The two indexes may name streams that have ended, until the next keep-alive.
 #[derive(Debug, Default)]
 pub struct Audience {
@@ -101,6 +122,8 @@ pub struct Audience {
     by_topic: HashMap<Topic, Vec<u64>>,
     by_party: HashMap<Party, Vec<u64>>,
     opened: u64,
+    /// The bytes that wait in each stream, including those that are cut off but still connected.
+    unread: Ledger<u64>,
 }
 
 impl Audience {
@@ -144,7 +167,7 @@ impl Audience {
         let line = line(&message());
         for number in self.by_topic.get(&topic).into_iter().flatten() {
             let stream = self.streams.get(number).filter(|stream| hears(stream.viewer.user()));
-            if stream.is_some_and(|stream| stream.sender.try_send(line.clone()).is_err()) {
+            if stream.is_some_and(|stream| !stream.send(&line, *number, &self.unread)) {
                 self.streams.remove(number);
             }
         }

@@ -1,5 +1,6 @@
 //! The one place that puts the parts in order: decide, store, make current, announce.
 
+use std::net::IpAddr;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use rusqlite::Connection;
@@ -82,6 +83,14 @@ impl Hub {
     /// Reads what must not change before the next line on a stream. It too must be little.
     pub fn read<T>(&self, work: impl FnOnce(&Connection) -> rusqlite::Result<T>) -> Result<T, Refusal> {
         self.writer.read(work)
+    }
+
+    /// Counts an account's games and challenges against the address that it has come from. Addresses are not
+    /// stored, so after a restart this is how they become known again.
+    pub fn note_address(&mut self, user: UserId, address: Option<IpAddr>) {
+        if let Some(address) = address {
+            self.lobby.note_address(user, address, &self.games);
+        }
     }
 
     /// Opens a running game's stream for one of its players.
@@ -287,6 +296,7 @@ impl Hub {
         for id in self.lobby.lapsed(&self.audience, self.pulse.now()) {
             let _ = self.settle(id, Fate::Canceled);
         }
+        self.lobby.forget_addresses(&self.games);
         if let Ok(Some(user)) = self.writer.read(storage::accounts::next_removal) {
             let _ = self.erase(user);
         }

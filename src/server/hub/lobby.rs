@@ -1,8 +1,11 @@
 //! The open challenges and seeks: which stand, who may take them, and which pair.
 
+use std::net::IpAddr;
 use std::time::Duration;
 
+use super::addresses::Addresses;
 use super::audience::{Audience, Topic};
+use super::games::Games;
 use super::news::{Fate, News};
 use crate::server::domain::{Account, COLORS, Challenge, Kind, Life, Match, Moment, Reach, Refusal, Terms};
 use crate::server::rate::{Limiter, Rate};
@@ -67,6 +70,7 @@ pub struct Lobby {
     /// Oldest first.
     challenges: Vec<Challenge>,
     challengers: Limiter<UserId>,
+    pub(super) addresses: Addresses,
 }
 
 impl Lobby {
@@ -101,6 +105,18 @@ impl Lobby {
         } else {
             self.challengers.take(owner.id, VISITOR_RATE, now).map_err(too_fast)
         }
+    }
+
+    /// Counts an account's games and challenges against an address, unless they count against one already.
+    pub fn note_address(&mut self, user: UserId, address: IpAddr, games: &Games) {
+        let challenges = self.challenges.iter().filter(|it| it.is_from(user)).map(|it| it.id);
+        self.addresses.note(challenges.chain(games.of(user).map(|game| game.id)), user, address);
+    }
+
+    /// Forgets the addresses of games and challenges that have ended.
+    pub fn forget_addresses(&mut self, games: &Games) {
+        let challenges = self.challenges.iter().map(|challenge| challenge.id);
+        self.addresses.keep_only(challenges.chain(games.all().map(|game| game.id)));
     }
 
     /// `wish` counts only where the challenge names nobody.

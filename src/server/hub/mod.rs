@@ -6,6 +6,7 @@
 //! been told is on disk, and a write that fails changes nothing. One thread owns it all, and requests take
 //! turns on it through a [`Handle`].
 
+mod addresses;
 mod audience;
 mod chat;
 mod colors;
@@ -17,6 +18,7 @@ mod lobby;
 mod news;
 mod pulse;
 mod scene;
+mod shares;
 mod streams;
 
 #[cfg(test)]

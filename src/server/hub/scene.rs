@@ -143,9 +143,11 @@ impl<'a> Scene<'a> {
 
     /// The page's line about everybody.
     pub(super) fn lobby_line(self, online: usize) -> Value {
-        let seeks = self.lobby.all().filter(|it| it.reach == Reach::Seek).take(LOBBY_SEEKS);
+        let seeks = self.lobby.all().filter(|it| it.reach == Reach::Seek).collect();
+        let seeks = self.lobby.addresses.fair_seeks(seeks, LOBBY_SEEKS).into_iter();
         let seeks: Vec<_> = seeks.map(|seek| view::challenge::of(seek, self.site)).collect();
-        let games = self.live(Channel::BEST, LOBBY_GAMES).into_iter();
+        let games =
+            self.lobby.addresses.fair_games(self.live(Channel::BEST, usize::MAX), LOBBY_GAMES).into_iter();
         let games: Vec<_> = games.map(|game| view::page::summary(game, Color::White)).collect();
         json!({"type": "lobby", "seeks": seeks, "games": games, "online": online})
     }

@@ -30,7 +30,7 @@ fn request(game: &Game, lines: usize, nodes: u64) -> Request {
 pub async fn live(app: State, visitor: Visitor, fields: Fields) -> Result<Response, Refusal> {
     let game = study::subject(&app, &visitor, &fields).await?;
     let request = request(&game, fields.number("multiPv", 1..=MOST_LINES)?.unwrap_or(3), LIVE_NODES);
-    let seat = app.desk.seat(visitor.asker())?;
+    let seat = study::seat_to_search(&app, &visitor, &game)?;
     Ok(study::stream(Vec::new(), |outlet| async move {
         if game.outcome().is_some() {
             outlet.send(&coach::lines(game.position(), &Report::default())).await;
@@ -67,7 +67,7 @@ pub async fn cloud_eval(app: State, visitor: Visitor, fields: Fields) -> Result<
     if game.position().move_set().is_empty() {
         return Err(Refusal::NoSuch("evaluation: the game is over"));
     }
-    let seat = app.desk.seat(visitor.asker())?;
+    let seat = study::seat_to_search(&app, &visitor, &game)?;
     let report = seat.pool.search(Kind::Analysis, &seat.account, request(&game, lines, CLOUD_NODES));
     let report = report.await.ok_or(Refusal::Failed)?;
     Ok(Json(coach::cloud_eval(game.position(), &report)))
@@ -75,13 +75,18 @@ pub async fn cloud_eval(app: State, visitor: Visitor, fields: Fields) -> Result<
 
 /// The best move in the visitor's running `game`, which then is not rated, or in any position.
 pub async fn hint(app: State, visitor: Visitor, fields: Fields) -> Result<Json<Value>, Refusal> {
-    let seat = app.desk.seat(visitor.asker())?;
     // Beside a text, `game` is the number of one of its games.
     let own = fields.text("game").filter(|_| pasted::text(&fields).is_none());
     let game = match own {
         Some(id) => own_game(&app, &visitor, id).await?,
         None => study::subject(&app, &visitor, &fields).await?,
     };
+    let seat = study::seat_to_search(&app, &visitor, &game)?;
+    // Only now, so that a hint which is refused leaves the game rated.
+    if let Some(id) = own {
+        let (id, user) = (game_id(id)?, visitor.caller.clone()?.account.id);
+        app.hub.ask(move |hub| hub.act(user, id, &Act::TakeHint)).await?;
+    }
     let question = Question::new(game.clone(), None, HINT_NODES);
     let asked = game.position().clone();
     let job = seat.pool.run(Kind::Hint, &seat.account, move |engine, control| {
@@ -122,6 +127,5 @@ async fn own_game(app: &State, visitor: &Visitor, id: &str) -> Result<Game, Refu
     if side != game.turn() && !game.is_between_people() {
         return Err(Refusal::invalid("A hint is for your own turn"));
     }
-    app.hub.ask(move |hub| hub.act(user, id, &Act::TakeHint)).await?;
     Ok(game.history)
 }

@@ -10,8 +10,8 @@ use axum::response::{IntoResponse, Response};
 use super::{State, terms};
 use crate::server::auth::Caller;
 use crate::server::domain::{BOT_NAME, Kind, Reach, Refusal};
-use crate::server::http::{Fields, Visitor, ndjson, ok};
-use crate::server::hub::Proposal;
+use crate::server::http::{Fields, Stored, Visitor, ndjson, ok};
+use crate::server::hub::{Feed, Proposal};
 use crate::server::view::line;
 use crate::wire::{self, ChallengeList, DeclineReason, Done, GameId, TimeControl};
 
@@ -36,13 +36,28 @@ fn challenge_id(text: &str) -> Result<GameId, Refusal> {
     text.parse().map_err(|_| Refusal::NoSuch("challenge"))
 }
 
+/// Makes a challenge if the caller's address has room for it. A held one's stream is returned too.
+async fn submit(
+    app: &State,
+    caller: Caller,
+    visitor: &Visitor,
+    proposal: Proposal,
+) -> Result<(wire::Challenge, Option<Feed>), Refusal> {
+    let address = visitor.limited_address();
+    app.quotas.check_disk(address)?;
+    let made = app.hub.ask(move |hub| hub.challenge_from(address, &caller, proposal)).await?;
+    app.quotas.charge_disk(address, Stored::Game);
+    Ok(made)
+}
+
 async fn propose(
     app: State,
     caller: Caller,
+    visitor: Visitor,
     proposal: Proposal,
     fields: &Fields,
 ) -> Result<Response, Refusal> {
-    let (challenge, feed) = app.hub.ask(move |hub| hub.challenge(&caller, proposal)).await?;
+    let (challenge, feed) = submit(&app, caller, &visitor, proposal).await?;
     let answer = terms::with_notes(challenge, fields);
     let Some(mut feed) = feed else { return Ok(Json(answer).into_response()) };
     if let Some(first) = feed.opening.first_mut() {
@@ -54,6 +69,7 @@ async fn propose(
 pub async fn create(
     app: State,
     caller: Caller,
+    visitor: Visitor,
     Path(name): Path<String>,
     fields: Fields,
 ) -> Result<Response, Refusal> {
@@ -63,32 +79,38 @@ pub async fn create(
         found => found?,
     };
     let proposal = proposal(&app, Reach::Named(target), &fields)?;
-    propose(app, caller, proposal, &fields).await
+    propose(app, caller, visitor, proposal, &fields).await
 }
 
-pub async fn open(app: State, caller: Caller, fields: Fields) -> Result<Response, Refusal> {
+pub async fn open(app: State, caller: Caller, visitor: Visitor, fields: Fields) -> Result<Response, Refusal> {
     let proposal = proposal(&app, Reach::Open, &fields)?;
-    propose(app, caller, proposal, &fields).await
+    propose(app, caller, visitor, proposal, &fields).await
 }
 
-pub async fn seek(app: State, caller: Caller, fields: Fields) -> Result<Response, Refusal> {
+pub async fn seek(app: State, caller: Caller, visitor: Visitor, fields: Fields) -> Result<Response, Refusal> {
     if caller.account.kind == Kind::Bot {
         return Err(Refusal::invalid("Bots get their games by challenge"));
     }
     let proposal = proposal(&app, Reach::Seek, &fields)?;
     let held = !proposal.stay && matches!(proposal.terms.time_control, TimeControl::Clock { .. });
-    propose(app, caller, Proposal { held, ..proposal }, &fields).await
+    propose(app, caller, visitor, Proposal { held, ..proposal }, &fields).await
 }
 
 /// Challenges the bot and waits for its answer, since callers expect a game at once.
-pub async fn against_the_bot(app: State, caller: Caller, fields: Fields) -> Result<Response, Refusal> {
+pub async fn against_the_bot(
+    app: State,
+    caller: Caller,
+    visitor: Visitor,
+    fields: Fields,
+) -> Result<Response, Refusal> {
     let mut proposal =
         Proposal { held: true, ..proposal(&app, Reach::Named(app.bot.account.clone()), &fields)? };
     let level = fields.number("level", 1..=AI_LEVELS.len())?.map(|level| AI_LEVELS[level - 1]);
     proposal.terms.level = proposal.terms.level.or(level);
 
     let user = caller.account.id;
-    let (challenge, feed) = app.hub.ask(move |hub| hub.challenge(&caller, proposal)).await?;
+    let (challenge, feed) = submit(&app, caller, &visitor, proposal).await?;
+    visitor.turn.end();
     if let Some(mut feed) = feed {
         let _ = tokio::time::timeout(AI_PATIENCE, async { while feed.news.recv().await.is_some() {} }).await;
     }
@@ -103,19 +125,28 @@ pub async fn against_the_bot(app: State, caller: Caller, fields: Fields) -> Resu
 pub async fn answer(
     app: State,
     caller: Caller,
+    visitor: Visitor,
     Path((id, answer)): Path<(String, String)>,
     fields: Fields,
 ) -> Result<Json<Done>, Refusal> {
     let (id, user) = (challenge_id(&id)?, caller.account.id);
+    let (address, starts_game) = (visitor.limited_address(), answer == "accept");
+    if starts_game {
+        app.quotas.check_disk(address)?;
+    }
     let answered = app.hub.ask(move |hub| match answer.as_str() {
-        "accept" => hub.accept(&caller, id, terms::wish(&fields)?),
+        "accept" => hub.accept_from(address, &caller, id, terms::wish(&fields)?),
         "decline" => {
             hub.decline(user, id, DeclineReason::from_key(fields.text("reason").unwrap_or_default()))
         }
         "cancel" => hub.cancel(user, id),
         _ => Err(Refusal::NoSuch("command")),
     });
-    answered.await.map(|()| ok())
+    answered.await?;
+    if starts_game {
+        app.quotas.charge_disk(address, Stored::Game);
+    }
+    Ok(ok())
 }
 
 pub async fn list(app: State, caller: Caller) -> Result<Json<ChallengeList>, Refusal> {

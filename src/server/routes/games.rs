@@ -12,7 +12,7 @@ use serde_json::json;
 use super::{State, game_id};
 use crate::server::auth::Caller;
 use crate::server::domain::{Act, Effect, Kind, MOST_PLIES, Match, Refusal};
-use crate::server::http::{Fields, Uncounted, is_yes, ndjson, ok};
+use crate::server::http::{Fields, Stored, Uncounted, Visitor, is_yes, ndjson, ok};
 use crate::server::hub::{self, Feed};
 use crate::server::rate::Rate;
 use crate::server::storage::chat;
@@ -49,13 +49,19 @@ fn seated(game: Match, caller: &Caller) -> Result<(Match, Color), Refusal> {
 pub async fn stream(
     app: State,
     Player(caller): Player,
+    visitor: Visitor,
     Path(id): Path<String>,
     headers: HeaderMap,
 ) -> Result<Response, Refusal> {
     let (id, follower) = (game_id(&id)?, caller.clone());
     let client =
         headers.get(header::USER_AGENT).and_then(|agent| agent.to_str().ok()).unwrap_or_default().to_owned();
-    match app.hub.ask(move |hub| hub.follow(&follower, id, &client)).await {
+    let address = visitor.limited_address();
+    let followed = app.hub.ask(move |hub| {
+        hub.note_address(follower.account.id, address);
+        hub.follow(&follower, id, &client)
+    });
+    match followed.await {
         Err(Refusal::NoSuch(_)) => {
             let (game, _) = seated(app.finished_game(id).await?, &caller)?;
             let full = GameEvent::GameFull(Box::new(view::game::full(&game, game.clocks.turn_began)));
@@ -68,6 +74,7 @@ pub async fn stream(
 pub async fn command(
     app: State,
     Player(caller): Player,
+    visitor: Visitor,
     Path((id, words)): Path<(String, String)>,
     fields: Fields,
 ) -> Result<Response, Refusal> {
@@ -94,8 +101,12 @@ pub async fn command(
         _ => return Err(Refusal::NoSuch("command")),
     };
     // The operator has vouched for a token's holder, whose moves come no faster than the replies.
-    let uncounted = matches!(act, Act::Move { .. }) && caller.account.kind.is_trusted();
-    let answer = obey(app, caller, &id, act).await?;
+    let is_move = matches!(act, Act::Move { .. });
+    let uncounted = is_move && caller.account.kind.is_trusted();
+    let answer = obey(&app, caller, &id, act).await?;
+    if is_move {
+        app.quotas.charge_disk(visitor.limited_address(), Stored::Move);
+    }
     Ok((uncounted.then_some(Extension(Uncounted)), answer).into_response())
 }
 
@@ -106,10 +117,10 @@ pub async fn add_time(
 ) -> Result<Response, Refusal> {
     let seconds = seconds.parse().ok().filter(|seconds| (5..=60).contains(seconds));
     let gift = seconds.map(Duration::from_secs).ok_or_else(|| Refusal::invalid("Give 5 to 60 seconds"))?;
-    obey(app, caller, &id, Act::GiveTime(gift)).await
+    obey(&app, caller, &id, Act::GiveTime(gift)).await
 }
 
-async fn obey(app: State, caller: Caller, id: &str, act: Act) -> Result<Response, Refusal> {
+async fn obey(app: &State, caller: Caller, id: &str, act: Act) -> Result<Response, Refusal> {
     let (id, user) = (game_id(id)?, caller.account.id);
     let effect = match app.hub.ask(move |hub| Ok((hub.act(user, id, &act), act))).await? {
         (Err(Refusal::NoSuch("game")), act) => {
@@ -129,12 +140,14 @@ async fn obey(app: State, caller: Caller, id: &str, act: Act) -> Result<Response
 pub async fn say(
     app: State,
     Player(caller): Player,
+    visitor: Visitor,
     Path(id): Path<String>,
     fields: Fields,
 ) -> Result<Json<Done>, Refusal> {
     let rooms = [("player", Room::Player), ("spectator", Room::Spectator)];
     let room = fields.choice("room", &rooms)?.unwrap_or(Room::Player);
     let (game, side) = seated(app.game(game_id(&id)?).await?, &caller)?;
+    app.quotas.check_disk(visitor.limited_address())?;
     if caller.account.kind != Kind::Bot {
         let too_fast = Refusal::too_often("You are chatting too fast; wait a moment");
         app.chatter.take(caller.account.id, CHAT_RATE).map_err(too_fast)?;
@@ -142,7 +155,9 @@ pub async fn say(
     let said = app.hub.ask(move |hub| {
         hub::say(hub, &caller, game.id, &game.players[!side], room, fields.text("text").unwrap_or_default())
     });
-    said.await.map(|()| ok())
+    said.await?;
+    app.quotas.charge_disk(visitor.limited_address(), Stored::ChatLine);
+    Ok(ok())
 }
 
 pub async fn chat(

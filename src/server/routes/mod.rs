@@ -31,7 +31,7 @@ use axum::middleware::from_fn_with_state;
 use axum::routing::{self, MethodRouter};
 
 use super::domain::Refusal;
-use super::http::{self, App};
+use super::http::{self, App, Lane, aside};
 use super::web;
 use crate::wire::GameId;
 
@@ -47,26 +47,37 @@ struct Route {
     handler: MethodRouter<Arc<App>>,
     /// Whether even a members-only site offers it to everybody.
     public: bool,
+    /// The queue in which one address's requests take turns.
+    lane: Lane,
 }
 
 impl Route {
     fn get<T: 'static>(path: &'static str, handler: impl Handler<T, Arc<App>>) -> Self {
-        Self { method: "GET", path, handler: routing::get(handler), public: false }
+        Self { method: "GET", path, handler: routing::get(handler), public: false, lane: Lane::General }
     }
 
     fn post<T: 'static>(path: &'static str, handler: impl Handler<T, Arc<App>>) -> Self {
-        Self { method: "POST", path, handler: routing::post(handler), public: false }
+        Self { method: "POST", path, handler: routing::post(handler), public: false, lane: Lane::General }
     }
 
     fn public(self) -> Self {
         Self { public: true, ..self }
     }
+
+    /// For a route that a player waits for. It must be cheap, and its answer small.
+    fn urgent(self) -> Self {
+        Self { lane: Lane::Play, ..self }
+    }
+
+    fn hashes_password(self) -> Self {
+        Self { lane: Lane::Password, ..self }
+    }
 }
 
 fn all() -> Vec<Route> {
     vec![
-        Route::get("/healthz", session::health).public(),
-        Route::get("/api/account", accounts::account),
+        Route::get("/healthz", session::health).public().urgent(),
+        Route::get("/api/account", accounts::account).urgent(),
         Route::get("/api/account/playing", accounts::playing),
         Route::get("/api/account/preferences", accounts::preferences),
         Route::post("/api/token/test", accounts::test_tokens),
@@ -75,21 +86,21 @@ fn all() -> Vec<Route> {
         Route::get("/api/users/status", accounts::statuses),
         Route::get("/api/stream/event", accounts::events),
         Route::get("/api/challenge", challenges::list),
-        Route::post("/api/challenge/ai", challenges::against_the_bot),
-        Route::post("/api/challenge/open", challenges::open),
-        Route::post("/api/challenge/{subject}", challenges::create),
+        Route::post("/api/challenge/ai", challenges::against_the_bot).urgent(),
+        Route::post("/api/challenge/open", challenges::open).urgent(),
+        Route::post("/api/challenge/{subject}", challenges::create).urgent(),
         Route::get("/api/challenge/{subject}/show", challenges::show),
-        Route::post("/api/challenge/{subject}/{answer}", challenges::answer),
-        Route::post("/api/board/seek", challenges::seek),
-        Route::get("/api/bot/game/stream/{id}", games::stream),
+        Route::post("/api/challenge/{subject}/{answer}", challenges::answer).urgent(),
+        Route::post("/api/board/seek", challenges::seek).urgent(),
+        Route::get("/api/bot/game/stream/{id}", games::stream).urgent(),
         Route::get("/api/bot/game/{id}/chat", games::chat),
-        Route::post("/api/bot/game/{id}/chat", games::say),
-        Route::post("/api/bot/game/{id}/{*command}", games::command),
-        Route::get("/api/board/game/stream/{id}", games::stream),
+        Route::post("/api/bot/game/{id}/chat", games::say).urgent(),
+        Route::post("/api/bot/game/{id}/{*command}", games::command).urgent(),
+        Route::get("/api/board/game/stream/{id}", games::stream).urgent(),
         Route::get("/api/board/game/{id}/chat", games::chat),
-        Route::post("/api/board/game/{id}/chat", games::say),
-        Route::post("/api/board/game/{id}/{*command}", games::command),
-        Route::post("/api/round/{id}/add-time/{seconds}", games::add_time),
+        Route::post("/api/board/game/{id}/chat", games::say).urgent(),
+        Route::post("/api/board/game/{id}/{*command}", games::command).urgent(),
+        Route::post("/api/round/{id}/add-time/{seconds}", games::add_time).urgent(),
         Route::get("/game/export/{id}", export::game),
         Route::get("/api/games/user/{name}", export::of_user),
         Route::get("/api/user/{name}/current-game", export::current),
@@ -106,14 +117,14 @@ fn all() -> Vec<Route> {
         Route::post("/api/rel/{change}/{name}", profiles::relate),
         Route::get("/api/trap/relations", profiles::relations),
         Route::get("/api/trap/profile/{name}", profiles::profile),
-        Route::get("/api/trap/session", session::show).public(),
-        Route::post("/api/trap/guest", session::guest),
-        Route::post("/api/trap/register", members::register).public(),
-        Route::post("/api/trap/login", members::login).public(),
-        Route::post("/api/trap/reset", members::reset).public(),
-        Route::post("/api/trap/logout", members::logout).public(),
-        Route::post("/api/trap/password", members::change_password),
-        Route::post("/api/trap/delete", members::delete).public(),
+        Route::get("/api/trap/session", session::show).public().urgent(),
+        Route::post("/api/trap/guest", session::guest).urgent(),
+        Route::post("/api/trap/register", members::register).public().hashes_password(),
+        Route::post("/api/trap/login", members::login).public().hashes_password(),
+        Route::post("/api/trap/reset", members::reset).public().hashes_password(),
+        Route::post("/api/trap/logout", members::logout).public().urgent(),
+        Route::post("/api/trap/password", members::change_password).hashes_password(),
+        Route::post("/api/trap/delete", members::delete).public().hashes_password(),
         Route::get("/api/trap/stream", page::stream),
         Route::get("/api/trap/lobby", page::lobby),
         Route::get("/api/trap/games", page::games),
@@ -137,7 +148,10 @@ fn all() -> Vec<Route> {
 pub fn router(app: &Arc<App>) -> Router {
     let routes = |public| {
         let chosen = all().into_iter().filter(|route| route.public == public);
-        let router = chosen.fold(Router::new(), |router, route| router.route(route.path, route.handler));
+        let router = chosen.fold(Router::new(), |router, route| {
+            let meter = from_fn_with_state((app.clone(), route.lane), http::meter);
+            router.route(route.path, route.handler.route_layer(meter))
+        });
         router.method_not_allowed_fallback(async || Refusal::WrongMethod)
     };
     let admit = |public| from_fn_with_state((app.clone(), public), http::admit);
@@ -162,9 +176,4 @@ fn list(text: &str, most: usize) -> Result<Vec<String>, Refusal> {
         return Err(Refusal::invalid(format!("At most {most} can be looked up at once")));
     }
     Ok(items)
-}
-
-/// Does what takes more than a moment, away from the threads that carry the moves.
-async fn aside<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'static) -> Result<T, Refusal> {
-    tokio::task::spawn_blocking(work).await.map_err(|_panic| Refusal::Failed)
 }

@@ -7,15 +7,18 @@ use axum::response::Response;
 use serde_json::{Value, json};
 
 use super::{State, aside, game_id, list};
-use crate::server::domain::{Match, Refusal};
+use crate::server::domain::Refusal;
 use crate::server::http::{Fields, Visitor, ndjson};
 use crate::server::storage::chat;
 use crate::server::storage::lists::{self, Query};
 use crate::server::view::{line, page};
-use crate::wire::{GameId, PastChatLine};
+use crate::wire::GameId;
 
 /// How many games one stream may follow.
 const MOST_GAMES: usize = 32;
+
+/// A list is read in parts, since a whole game takes far more memory than its row in the list.
+const GAMES_PER_READ: usize = 20;
 
 /// One stream for all of a browser's tabs, since a browser opens only six connections to a site.
 pub async fn stream(app: State, visitor: Visitor, fields: Fields) -> Result<Response, Refusal> {
@@ -23,9 +26,13 @@ pub async fn stream(app: State, visitor: Visitor, fields: Fields) -> Result<Resp
     names.sort();
     names.dedup();
     let ids: Vec<GameId> = names.iter().filter_map(|name| name.parse().ok()).collect();
+    let address = visitor.limited_address();
     let (viewer, lobby) = (visitor.viewer(), fields.flag("lobby"));
     let user = viewer.user();
     let opened = app.hub.ask(move |hub| {
+        if let Some(user) = user {
+            hub.note_address(user, address);
+        }
         let feed = hub.open_page(viewer, &ids, lobby)?;
         // Where each chat ends now, so that no line is both in the history and on the stream, or in neither.
         let latest = |id| user.and_then(|_| hub.read(|db| chat::latest(db, id)).ok()).unwrap_or(0);
@@ -34,27 +41,35 @@ pub async fn stream(app: State, visitor: Visitor, fields: Fields) -> Result<Resp
     });
     let (mut feed, known, outlook) = opened.await?;
 
-    let mut games: Vec<(String, Result<Match, Refusal>, Vec<PastChatLine>)> = Vec::new();
+    let no_game = |id: &str, refusal: Refusal| {
+        line(&json!({"type": "noGame", "gameId": id, "error": refusal.to_string()}))
+    };
+    // One game at a time, so that a request for many long games is refused before it has taken their memory.
+    let (mut lines, mut memory) = (Vec::new(), Vec::new());
     for (id, running, latest) in known {
         let game = match running {
             Some(game) => Ok(game),
             None => app.finished_game(id).await,
         };
-        let is_seated = |&user: &_| game.as_ref().is_ok_and(|game| game.side_of(user).is_some());
-        let chat = match user.filter(is_seated).filter(|_| latest > 0) {
-            Some(user) => app.read(move |db| chat::history_until(db, id, user, latest)).await,
-            None => Ok(Vec::new()),
+        let game = match game {
+            Ok(game) => game,
+            Err(refusal) => {
+                lines.push(no_game(id.as_str(), refusal));
+                continue;
+            }
         };
-        games.push((id.to_string(), game, chat.unwrap_or_default()));
+        let side = user.and_then(|user| game.side_of(user));
+        let chat = match user.filter(|_| side.is_some() && latest > 0) {
+            Some(user) => {
+                app.read(move |db| chat::history_until(db, id, user, latest)).await.unwrap_or_default()
+            }
+            None => Vec::new(),
+        };
+        let described = aside(move || line(&page::full(&game, side, &chat, outlook))).await?;
+        memory.push(app.quotas.reserve_memory(address, described.len())?);
+        lines.push(described);
     }
-    games.extend(
-        names.into_iter().filter_map(|name| game_id(&name).err().map(|it| (name, Err(it), Vec::new()))),
-    );
-    let describe = move |(id, game, chat): (String, Result<Match, Refusal>, Vec<PastChatLine>)| match game {
-        Ok(game) => line(&page::full(&game, user.and_then(|user| game.side_of(user)), &chat, outlook)),
-        Err(refusal) => line(&json!({"type": "noGame", "gameId": id, "error": refusal.to_string()})),
-    };
-    let lines = aside(move || games.into_iter().map(describe).collect::<Vec<_>>()).await?;
+    lines.extend(names.iter().filter_map(|name| Some(no_game(name, game_id(name).err()?))));
     feed.opening.splice(1..1, lines);
     Ok(ndjson(feed))
 }
@@ -78,9 +93,15 @@ pub async fn games(app: State, visitor: Visitor, fields: Fields) -> Result<Json<
     let query = Query { unlisted: own == Ok(user), before, versus, ..Query::of(user) };
     let condition = app.condition().clone();
     let listed = app.read(move |db| {
-        let (games, next) = lists::page(db, &query, most, &condition)?;
-        let rows = games.iter().filter_map(|game| Some(page::summary(game, game.side_of(user)?)));
-        Ok(Json(json!({"games": rows.collect::<Vec<_>>(), "more": next.is_some()})))
+        let (mut rows, mut next) = (Vec::new(), Some(query));
+        while rows.len() < most
+            && let Some(query) = next.take()
+        {
+            let (games, rest) = lists::page(db, &query, GAMES_PER_READ.min(most - rows.len()), &condition)?;
+            rows.extend(games.iter().filter_map(|game| Some(page::summary(game, game.side_of(user)?))));
+            next = rest;
+        }
+        Ok(Json(json!({"games": rows, "more": next.is_some()})))
     });
     listed.await
 }

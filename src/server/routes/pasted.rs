@@ -1,9 +1,11 @@
 //! Reads the games and positions that a request brings, in whatever form they were pasted.
 
 use axum::Json;
+use axum::response::{IntoResponse, Response};
+use serde::Serialize;
 use serde_json::{Value, json};
 
-use super::{State, aside, terms};
+use super::{State, terms};
 use crate::rules::{GameTree, PgnError, PgnFault, PgnReader, Position, Rules};
 use crate::server::domain::{MOST_PLIES, Refusal};
 use crate::server::http::{Fields, MOST_TEXT_BYTES, Visitor};
@@ -84,11 +86,17 @@ pub async fn game(app: &State, visitor: &Visitor, fields: &Fields) -> Result<Gam
         }
         Ok(tree)
     };
-    aside(read).await?
+    visitor.turn.aside(read).await?
+}
+
+#[derive(Serialize)]
+struct Imported<Tree> {
+    games: Vec<Value>,
+    game: Tree,
 }
 
 /// Lists the games of a text, and gives one of them whole.
-pub async fn import(app: State, visitor: Visitor, fields: Fields) -> Result<Json<Value>, Refusal> {
+pub async fn import(app: State, visitor: Visitor, fields: Fields) -> Result<Response, Refusal> {
     let pasted = Pasted::of(&app, &visitor, &fields)?;
     if pasted.text.trim().is_empty() && fields.text("fen").is_none() {
         return Err(Refusal::invalid("Give the PGN, the moves or the FEN in `text`"));
@@ -110,13 +118,13 @@ pub async fn import(app: State, visitor: Visitor, fields: Fields) -> Result<Json
         }
         match (chosen, first_error) {
             (Some((number, tree)), _) => {
-                Ok(Json(json!({"games": listed, "game": coach::tree(number, &tree)})))
+                Ok(Json(Imported { games: listed, game: coach::tree(number, &tree) }).into_response())
             }
             (None, Some(error)) => Err(Refusal::invalid(sentence(error))),
             (None, None) => Err(no_game(pasted.number.unwrap_or(1))),
         }
     };
-    aside(read).await?
+    visitor.turn.aside(read).await?
 }
 
 fn listing(number: usize, tree: &Result<GameTree, PgnError>) -> Value {

@@ -5,7 +5,6 @@ use serde_json::{Value, json};
 
 use super::{State, aside, pasted, study};
 use crate::engine::book;
-use crate::rules::Game;
 use crate::server::domain::{ForbiddenCapture, Refusal};
 use crate::server::http::{Fields, Visitor};
 use crate::server::view::{coach, position};
@@ -20,17 +19,18 @@ pub async fn describe(app: State, visitor: Visitor, fields: Fields) -> Result<Js
         return Err(Refusal::Forbidden(Box::new(capture)));
     }
 
-    let plies = position::plies(&game, 0);
-    game.truncate(fields.number("ply", 0..=game.len())?.unwrap_or(game.len()));
-    let (shown, notes) = (position::shown(&game), coach::sentences(&tree.notes));
-    let book = book_moves(&app, &visitor, &game).await?;
-    Ok(Json(json!({"plies": plies, "shown": shown, "notes": notes, "book": book})))
-}
-
-/// `None` for somebody who may have no analysis of this game.
-async fn book_moves(app: &State, visitor: &Visitor, game: &Game) -> Result<Option<Vec<Value>>, Refusal> {
-    let position = game.position().clone();
-    let moves = aside(move || coach::book(&position, &book::lookup(&position))).await?;
-    let is_open = moves.is_empty() || study::keep_fair(app, visitor, game).await.is_ok();
-    Ok(is_open.then_some(moves))
+    let shown_ply = fields.number("ply", 0..=game.len())?.unwrap_or(game.len());
+    let described = aside(move || {
+        let plies = position::plies(&game, 0);
+        game.truncate(shown_ply);
+        let book = coach::book(game.position(), &book::lookup(game.position()));
+        (game, plies, book)
+    });
+    let (game, plies, book) = described.await?;
+    // Somebody who may have no analysis of this game gets no book either.
+    let is_open = book.is_empty() || study::keep_fair(&app, &visitor, &game).await.is_ok();
+    let mut answer = json!({"shown": position::shown(&game), "notes": coach::sentences(&tree.notes)});
+    answer["plies"] = plies.into();
+    answer["book"] = is_open.then_some(book).into();
+    Ok(Json(answer))
 }

@@ -7,7 +7,7 @@ use serde_json::{Map, Value, json};
 use super::State;
 use crate::server::auth::Caller;
 use crate::server::domain::{Account, Refusal};
-use crate::server::http::{Visitor, ok};
+use crate::server::http::{Stored, Visitor, ok};
 use crate::server::storage::relations::{self, Relation};
 use crate::server::storage::results;
 use crate::server::view::account::{self, PERFS};
@@ -125,6 +125,7 @@ pub async fn leaderboard(
 pub async fn relate(
     app: State,
     caller: Caller,
+    visitor: Visitor,
     Path((change, name)): Path<(String, String)>,
 ) -> Result<Json<Done>, Refusal> {
     let (relation, holds) = match change.as_str() {
@@ -137,6 +138,10 @@ pub async fn relate(
     let (user, other) = (caller.account.id, app.account(&name).await?.id);
     if user == other {
         return Err(Refusal::invalid(format!("You cannot {change} yourself")));
+    }
+    if holds {
+        app.quotas.check_disk(visitor.limited_address())?;
+        app.quotas.charge_disk(visitor.limited_address(), Stored::Rows(1));
     }
     app.write(move |db, _| relations::set(db, user, other, relation, holds)).await?;
     if (relation, holds) == (Relation::Block, true) {

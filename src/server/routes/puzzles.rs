@@ -3,18 +3,18 @@
 use std::collections::HashSet;
 use std::time::SystemTime;
 
-use axum::Json;
 use axum::extract::Path;
+use axum::{Extension, Json};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::State;
+use super::{State, aside, study};
 use crate::analysis::puzzle::{self, Attempt, Entry, Standing, Theme};
 use crate::analysis::{DEFAULT_NODES, Question, Step};
 use crate::pool::Kind;
 use crate::rules::{Color, Game};
 use crate::server::domain::Refusal;
-use crate::server::http::{Fields, Visitor};
+use crate::server::http::{Committed, Fields, Stored, Visitor};
 use crate::server::storage::coach::{self as stored, Round};
 use crate::server::view::coach;
 use crate::translate::sentence;
@@ -137,7 +137,12 @@ struct Solution {
 }
 
 /// Takes a client's word for how its user did, as Lichess does.
-pub async fn report(app: State, visitor: Visitor, Path(angle): Path<String>, fields: Fields) -> Answer {
+pub async fn report(
+    app: State,
+    visitor: Visitor,
+    Path(angle): Path<String>,
+    fields: Fields,
+) -> Result<(Extension<Committed>, Json<Value>), Refusal> {
     let user = visitor.caller.clone()?.account.id;
     let text = fields.text("solutions").unwrap_or_default();
     let solutions: Result<Vec<Solution>, _> = serde_json::Deserializer::from_str(text).into_iter().collect();
@@ -159,6 +164,8 @@ pub async fn report(app: State, visitor: Visitor, Path(angle): Path<String>, fie
     // So that a request which is refused changes nothing.
     fields.number("nb", 0..=MOST_IN_BATCH)?;
     choose(&app, &visitor, &angle, &fields, 0).await?;
+    app.quotas.check_disk(visitor.limited_address())?;
+    app.quotas.charge_disk(visitor.limited_address(), Stored::Rows(rounds.len()));
     let recorded = app.write(move |db, now| {
         let record = |round: Round| {
             let change = stored::record(db, user, round, now)?;
@@ -169,7 +176,7 @@ pub async fn report(app: State, visitor: Visitor, Path(angle): Path<String>, fie
     let rounds = recorded.await?;
     let mut answer = batch_of(&app, &visitor, &angle, &fields, 0).await?;
     answer["rounds"] = rounds;
-    Ok(Json(answer))
+    Ok((Extension(Committed), Json(answer)))
 }
 
 /// Judges the last of the `moves` from the puzzle's position, or takes it that the solver will `giveUp`.
@@ -177,9 +184,9 @@ pub async fn solve(app: State, visitor: Visitor, Path(id): Path<String>, fields:
     let entry = find(&id)?;
     let puzzle = entry.puzzle().ok_or(Refusal::Failed)?;
     let mut tried = Game::new(puzzle.position().clone());
-    tried
-        .push_line(fields.text("moves").unwrap_or_default())
-        .map_err(|error| Refusal::invalid(error.cause))?;
+    let moves = fields.text("moves").unwrap_or_default().to_owned();
+    let played = aside(move || tried.push_line(&moves).map(|()| tried)).await?;
+    let tried = played.map_err(|error| Refusal::invalid(error.cause))?;
     let astray =
         || Refusal::invalid("moves must follow the solution, both sides', and end with the solver's try");
     let attempt =
@@ -192,7 +199,7 @@ pub async fn solve(app: State, visitor: Visitor, Path(id): Path<String>, fields:
             ("forbidden", sentence(why), vec![why.victim.square.to_string()], None)
         }
         Some(Attempt::Wrong) => {
-            let (seat, tried) = (app.desk.seat(visitor.asker())?, tried.clone());
+            let (seat, tried) = (study::seat_to_search(&app, &visitor, &tried)?, tried.clone());
             let job = seat.pool.run(Kind::Hint, &seat.account, move |engine, control| {
                 let look = Question::new(tried.clone(), None, 8 * DEFAULT_NODES).answer(engine, control);
                 puzzle.refute(&tried, &look, control)
@@ -205,7 +212,11 @@ pub async fn solve(app: State, visitor: Visitor, Path(id): Path<String>, fields:
     let round =
         Round { id: entry.id, estimate: entry.rating, won: attempt == Some(Attempt::Solved), rated: true };
     let change = match visitor.user().filter(|_| is_over) {
-        Some(user) => app.write(move |db, now| stored::record(db, user, round, now)).await?,
+        Some(user) => {
+            app.quotas.check_disk(visitor.limited_address())?;
+            app.quotas.charge_disk(visitor.limited_address(), Stored::Rows(1));
+            app.write(move |db, now| stored::record(db, user, round, now)).await?
+        }
         None => None,
     };
     let (reply, (_, user)) =

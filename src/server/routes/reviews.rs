@@ -9,13 +9,13 @@ use axum::Json;
 use axum::extract::Path;
 use axum::response::Response;
 
-use super::study::{self, Outlet};
+use super::study::{self, Outlet, REVIEW_BYTES_PER_PLY};
 use super::{State, aside, game_id, pasted};
 use crate::analysis::{Assessment, DEFAULT_NODES, Review};
 use crate::pool::Kind;
 use crate::rules::Outcome;
 use crate::server::domain::{ForbiddenCapture, Match, Refusal};
-use crate::server::http::{Fields, Seat, Visitor, ndjson};
+use crate::server::http::{Fields, Seat, Stored, Visitor, ndjson};
 use crate::server::hub::Feed;
 use crate::server::storage::coach as stored;
 use crate::server::view::coach::{self, Heading};
@@ -33,10 +33,15 @@ pub async fn of_game(app: State, visitor: Visitor, Path(id): Path<String>) -> Re
     if game.ending.is_none() {
         return Err(Refusal::invalid("A game can be reviewed once it is over"));
     }
-    let start = line(&coach::review_start(&game.history, &heading(&game), &[]));
     let kept = app.read(move |db| stored::review(db, id)).await?;
-    if let Some(review) = kept.and_then(|kept| Review::restore(game.history.clone(), &kept)) {
-        let seat = app.desk.seat(visitor.asker())?;
+    let prepared = aside(move || {
+        let start = line(&coach::review_start(&game.history, &heading(&game), &[]));
+        (start, kept.and_then(|kept| Review::restore(game.history.clone(), &kept)), game.history)
+    });
+    let (start, kept, game) = prepared.await?;
+    let bytes = game.len() * REVIEW_BYTES_PER_PLY;
+    if let Some(review) = kept {
+        let seat = study::start_search(&app, &visitor, app.desk.seat(visitor.asker())?, bytes)?;
         let plies = seat.pool.run(Kind::Hint, &seat.account, move |_, control| review.assessments(control));
         let plies = plies.await.ok_or(Refusal::Failed)?;
         let lines = aside(move || {
@@ -45,12 +50,16 @@ pub async fn of_game(app: State, visitor: Visitor, Path(id): Path<String>) -> Re
         });
         return Ok(ndjson(Feed::finished(lines.await?)));
     }
-    let seat = app.desk.seat_for_review(visitor.asker())?;
+    let seat = study::start_search(&app, &visitor, app.desk.seat_for_review(visitor.asker())?, bytes)?;
+    let address = visitor.limited_address();
     Ok(study::stream(vec![start], |outlet| async move {
-        let (review, plies) = make(&seat, Review::new(game.history, DEFAULT_NODES), &outlet).await?;
-        let looks = review.stored();
+        let (review, plies) = make(&seat, Review::new(game, DEFAULT_NODES), &outlet).await?;
         // The writer logs a failure, and a review that could not be kept is as good to read.
-        let _ = app.write(move |db, _| stored::keep_review(db, id, &looks)).await;
+        if app.quotas.check_disk(address).is_ok() {
+            let looks = review.stored();
+            app.quotas.charge_disk(address, Stored::Review(looks.len()));
+            let _ = app.write(move |db, _| stored::keep_review(db, id, &looks)).await;
+        }
         Ok(coach::review_done(&plies))
     }))
 }
@@ -60,15 +69,16 @@ pub async fn of_text(app: State, visitor: Visitor, fields: Fields) -> Result<Res
     let tree = pasted::game(&app, &visitor, &fields).await?;
     let game = tree.game();
     study::keep_fair(&app, &visitor, &game).await?;
-    let result = tree.tag("Result").or(game.outcome().map(Outcome::result)).unwrap_or("*").to_owned();
-    let name = |color| tree.tag(color).map(str::to_owned);
-    let start = coach::review_start(
-        &game,
-        &Heading { white: name("White"), black: name("Black"), result },
-        &tree.notes,
-    );
+    let prepared = aside(move || {
+        let result = tree.tag("Result").or(game.outcome().map(Outcome::result)).unwrap_or("*").to_owned();
+        let name = |color| tree.tag(color).map(str::to_owned);
+        let heading = Heading { white: name("White"), black: name("Black"), result };
+        (line(&coach::review_start(&game, &heading, &tree.notes)), game)
+    });
+    let (start, game) = prepared.await?;
     let seat = app.desk.seat_for_review(visitor.asker())?;
-    Ok(study::stream(vec![line(&start)], |outlet| async move {
+    let seat = study::start_search(&app, &visitor, seat, game.len() * REVIEW_BYTES_PER_PLY)?;
+    Ok(study::stream(vec![start], |outlet| async move {
         let (_, plies) = make(&seat, Review::new(game, DEFAULT_NODES), &outlet).await?;
         Ok(coach::review_done(&plies))
     }))
@@ -83,7 +93,8 @@ pub async fn of_move(app: State, visitor: Visitor, fields: Fields) -> Result<Jso
         return Err(Refusal::Forbidden(Box::new(capture)));
     }
     game.push(mv).map_err(Refusal::invalid)?;
-    let (seat, mut review) = (app.desk.seat(visitor.asker())?, Review::of_last_move(game, 4 * DEFAULT_NODES));
+    let seat = study::seat_to_search(&app, &visitor, &game)?;
+    let mut review = Review::of_last_move(game, 4 * DEFAULT_NODES);
     let mut verdict = None;
     while let Some(plies) = step(&seat, Kind::Hint, &mut review).await? {
         verdict = plies.into_iter().next().or(verdict);

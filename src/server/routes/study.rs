@@ -10,13 +10,36 @@ use tokio::sync::mpsc;
 use super::{State, pasted};
 use crate::rules::Game;
 use crate::server::domain::{Match, Refusal};
-use crate::server::http::{Fields, Visitor, ndjson};
+use crate::server::http::{Fields, Seat, Visitor, ndjson};
 use crate::server::hub::Feed;
 use crate::server::view::line;
 
 /// How often a blank line shows that a search which waits for its turn is still alive.
 const KEEP_ALIVE: Duration = Duration::from_secs(5);
 const WAITING_LINES: usize = 32;
+
+/// The memory that a search holds for each ply of its game: a few copies of the position.
+const SEARCH_BYTES_PER_PLY: usize = 512;
+/// A review also keeps a verdict on each ply, with its lines.
+pub const REVIEW_BYTES_PER_PLY: usize = 2560;
+
+/// Counts the memory of a search that is about to start, and ends the request's turn, since the pool has a
+/// queue of its own.
+pub fn start_search(app: &State, visitor: &Visitor, mut seat: Seat, bytes: usize) -> Result<Seat, Refusal> {
+    let address = visitor.limited_address();
+    seat.memory = Some(app.quotas.reserve_memory(address, bytes)?);
+    // In the pool, all guests and members of an address wait in line as one.
+    if let Some(address) = address {
+        seat.account = address.to_string();
+    }
+    visitor.turn.end();
+    Ok(seat)
+}
+
+/// Takes a seat to search the last position of `game`, and [starts the search](start_search).
+pub fn seat_to_search(app: &State, visitor: &Visitor, game: &Game) -> Result<Seat, Refusal> {
+    start_search(app, visitor, app.desk.seat(visitor.asker())?, game.len() * SEARCH_BYTES_PER_PLY)
+}
 
 /// Where a search sends its news.
 pub struct Outlet(mpsc::Sender<Bytes>);

@@ -1,5 +1,6 @@
 //! Reviews, the engine's lines, imported games and puzzles as the API shows them.
 
+use serde::{Serialize, Serializer};
 use serde_json::{Map, Value, json};
 
 use crate::analysis::puzzle::{Puzzle, Standing};
@@ -82,8 +83,31 @@ pub fn cloud_eval(position: &Position, report: &Report) -> Value {
     json!({"fen": position.fen(), "knodes": report.nodes / 1000, "depth": report.depth, "pvs": pvs.collect::<Value>()})
 }
 
-pub fn tree(number: usize, tree: &GameTree) -> Value {
+pub fn tree(number: usize, tree: &GameTree) -> impl Serialize {
+    #[derive(Serialize)]
+    struct Tree<'a> {
+        number: usize,
+        tags: Map<String, Value>,
+        rules: &'static str,
+        fen: String,
+        notes: Vec<String>,
+        #[serde(serialize_with = "serialize_nodes")]
+        nodes: &'a [Node],
+    }
+
     let nodes = tree.nodes();
+    Tree {
+        number,
+        tags: tree.tags().iter().map(|(name, value)| (name.clone(), json!(value))).collect(),
+        rules: nodes[0].position.rules().name(),
+        fen: nodes[0].position.fen(),
+        notes: sentences(&tree.notes),
+        nodes,
+    }
+}
+
+/// Writes one node at a time, since a `Value` of them all would take ten times the memory of its text.
+fn serialize_nodes<S: Serializer>(nodes: &[Node], serializer: S) -> Result<S::Ok, S::Error> {
     let describe = |Node { origin, position, children, comment, glyphs, .. }: &Node| {
         let before = origin.map(|(parent, mv)| (&nodes[parent].position, mv));
         json!({
@@ -98,16 +122,7 @@ pub fn tree(number: usize, tree: &GameTree) -> Value {
             "nags": glyphs,
         })
     };
-    let tags: Map<String, Value> =
-        tree.tags().iter().map(|(name, value)| (name.clone(), json!(value))).collect();
-    json!({
-        "number": number,
-        "tags": tags,
-        "rules": nodes[0].position.rules().name(),
-        "fen": nodes[0].position.fen(),
-        "notes": sentences(&tree.notes),
-        "nodes": nodes.iter().map(describe).collect::<Value>(),
-    })
+    serializer.collect_seq(nodes.iter().map(describe))
 }
 
 /// The game is the engine's against itself, so its players and clock are only there for Lichess's clients.

@@ -14,5 +14,6 @@ mod operator;
 mod page;
 #[cfg(unix)]
 mod privacy;
+mod shares;
 mod site;
 mod slow_readers;

@@ -7,4 +7,5 @@ mod faults;
 mod games;
 mod lobby;
 mod results;
+mod shares;
 mod streams;

@@ -1,0 +1,17 @@
+//! Makes the C library's allocator return freed memory to the system.
+
+/// By default glibc keeps a heap for each thread, and after one large block has been freed it keeps such blocks
+/// in those heaps. Every thread that had once hashed a password would then hold its 19 MB for good.
+#[cfg(all(target_os = "linux", target_env = "gnu"))]
+#[allow(unsafe_code, reason = "the allocator has no safe interface")]
+pub(super) fn return_freed_memory() {
+    let settings =
+        [(libc::M_MMAP_THRESHOLD, 256 << 10), (libc::M_TRIM_THRESHOLD, 1 << 20), (libc::M_ARENA_MAX, 2)];
+    for (parameter, value) in settings {
+        // SAFETY: the call takes two integers, and only changes the allocator's settings under its own lock.
+        unsafe { libc::mallopt(parameter, value) };
+    }
+}
+
+#[cfg(not(all(target_os = "linux", target_env = "gnu")))]
+pub(super) fn return_freed_memory() {}

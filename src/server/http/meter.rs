@@ -1,0 +1,168 @@
+//! Charges a request to its address, from the first byte of its body to the last byte of its answer.
+
+use std::net::IpAddr;
+use std::sync::Arc;
+use std::time::Duration;
+
+use axum::body::{Body, BodyDataStream, HttpBody};
+use axum::extract::{Request, State};
+use axum::middleware::Next;
+use axum::response::Response;
+use futures::{StreamExt, TryStreamExt, stream};
+
+use super::app::App;
+use super::turns::Lane;
+use super::visitor::Visitor;
+use crate::server::domain::Refusal;
+use crate::server::share::Hold;
+
+pub(super) const MOST_BODY_BYTES: usize = 16 * 1024;
+/// The routes that take whole games.
+const PASTED: [&str; 2] = ["/api/trap/import", "/api/trap/review"];
+pub const MOST_TEXT_BYTES: usize = 512 * 1024;
+/// Escaping, in a form or in JSON, makes a text up to three times as long.
+const MOST_PASTED_BYTES: usize = 3 * MOST_TEXT_BYTES + MOST_BODY_BYTES;
+const BODY_PATIENCE: Duration = Duration::from_secs(10);
+
+/// An answer up to this size goes straight to the socket, so it is not counted.
+const SMALL_ANSWER: u64 = 4096;
+/// What an export holds between two reads: a page of the longest games, with their clocks.
+const EXPORT_PAGE_BYTES: usize = 512 * 1024;
+
+/// Marks an answer that its route has made, as opposed to a refusal that cost next to nothing.
+#[derive(Debug, Clone, Copy)]
+pub(super) struct Served;
+
+/// Marks a stream of events, and gives the size of the lines that it begins with.
+#[derive(Debug, Clone, Copy)]
+pub(super) struct OpeningBytes(pub usize);
+
+/// Marks the answer to a request that has changed something, so that it is sent however large it is.
+#[derive(Debug, Clone, Copy)]
+pub struct Committed;
+
+/// Wraps a route: reads the body, waits for the address's turn in `lane`, and counts the memory that the body
+/// and the answer hold.
+pub async fn meter(
+    State((app, lane)): State<(Arc<App>, Lane)>,
+    request: Request,
+    next: Next,
+) -> Result<Response, Refusal> {
+    let (mut head, body) = request.into_parts();
+    let most = if PASTED.contains(&head.uri.path()) { MOST_PASTED_BYTES } else { MOST_BODY_BYTES };
+    let visitor = head.extensions.get_mut::<Visitor>().ok_or(Refusal::Failed)?;
+    let address = visitor.limited_address();
+    let is_house_bot = visitor.caller.as_ref().is_ok_and(|caller| caller.exempt);
+
+    let (body, _body_memory) = read_body(&app, address, body, most).await?;
+    if let Some(address) = address {
+        visitor.turn = app.turns.take(address, lane).await?;
+    }
+    let turn = visitor.turn.clone();
+    let response = next.run(Request::from_parts(head, body)).await;
+    let may_refuse = lane == Lane::General && !is_house_bot;
+    let response = count_answer(&app, address, may_refuse, response).await;
+    turn.end();
+
+    let mut response = response?;
+    response.extensions_mut().insert(Served);
+    Ok(response)
+}
+
+/// Reads the whole body now, so that no route can be kept waiting for it.
+async fn read_body(
+    app: &App,
+    address: Option<IpAddr>,
+    body: Body,
+    most: usize,
+) -> Result<(Body, Option<Hold>), Refusal> {
+    let too_large = Refusal::TooLarge("A request's body", most);
+    let expected = match body.size_hint().exact() {
+        Some(0) => return Ok((body, None)),
+        Some(length) if length > most as u64 => return Err(too_large),
+        Some(length) => length as usize,
+        None => most,
+    };
+    // A body that is refused is still read, or the client would see a reset instead of the reason.
+    let memory = app.quotas.reserve_memory(address, expected);
+    let mut kept = Vec::with_capacity(if memory.is_ok() { expected } else { 0 });
+    let read = async {
+        let (mut chunks, mut length) = (body.into_data_stream(), 0);
+        while let Some(chunk) = chunks.next().await {
+            let chunk = chunk.map_err(|_| Refusal::invalid("The request's body is incomplete"))?;
+            length += chunk.len();
+            if length > most {
+                return Err(too_large);
+            }
+            if memory.is_ok() {
+                kept.extend_from_slice(&chunk);
+            }
+        }
+        Ok(())
+    };
+    let too_slow = |_| Refusal::invalid("The request's body did not arrive in time");
+    tokio::time::timeout(BODY_PATIENCE, read).await.map_err(too_slow)??;
+    Ok((Body::from(kept), Some(memory?)))
+}
+
+/// Counts an answer's memory until it has been written to the socket.
+async fn count_answer(
+    app: &Arc<App>,
+    address: Option<IpAddr>,
+    may_refuse: bool,
+    response: Response,
+) -> Result<Response, Refusal> {
+    let size = response.body().size_hint().exact();
+    if size.is_some_and(|size| size <= SMALL_ANSWER) {
+        return Ok(response);
+    }
+    let (head, body) = response.into_parts();
+    let may_refuse = may_refuse && head.extensions.get::<Committed>().is_none();
+    let reserve = |bytes| {
+        if may_refuse {
+            app.quotas.reserve_memory(address, bytes)
+        } else {
+            Ok(app.quotas.hold_memory(address, bytes))
+        }
+    };
+    let body = match (size, head.extensions.get::<OpeningBytes>()) {
+        (Some(_), _) => {
+            let bytes = axum::body::to_bytes(body, usize::MAX).await.map_err(|_| Refusal::Failed)?;
+            let memory = reserve(bytes.len())?;
+            Body::from(memory.attach_to(bytes))
+        }
+        (None, Some(&OpeningBytes(bytes))) => {
+            let per_address = app.config().settings.limits.connections_per_address.get() as usize;
+            let place = app.quotas.reserve_stream(address.filter(|_| may_refuse), per_address)?;
+            counted_stream(body.into_data_stream(), reserve(bytes)?, place)
+        }
+        (None, None) => {
+            counted_export(app.clone(), address, body.into_data_stream(), reserve(EXPORT_PAGE_BYTES)?)
+        }
+    };
+    Ok(Response::from_parts(head, body))
+}
+
+/// Releases the memory of the opening lines as they are sent. The hub bounds the later lines itself.
+fn counted_stream(lines: BodyDataStream, mut opening: Hold, place: Hold) -> Body {
+    Body::from_stream(lines.map_ok(move |line| {
+        let _until_the_stream_ends = &place;
+        match opening.split_off(line.len()) {
+            Some(memory) => memory.attach_to(line),
+            None => line,
+        }
+    }))
+}
+
+/// An export makes each page when the last has been sent, so each page takes a turn of its own.
+fn counted_export(app: Arc<App>, address: Option<IpAddr>, pages: BodyDataStream, memory: Hold) -> Body {
+    Body::from_stream(stream::unfold((app, pages, memory), move |(app, mut pages, memory)| async move {
+        let turn = match address {
+            Some(address) => app.turns.wait(address, Lane::General).await,
+            None => Default::default(),
+        };
+        let page = pages.next().await;
+        turn.end();
+        Some((page?, (app, pages, memory)))
+    }))
+}

@@ -1,0 +1,158 @@
+//! How much memory, how many streams and how much disk space an address may use.
+//!
+//! Each method takes the address as [`Visitor::limited_address`](super::Visitor::limited_address) gives it, so
+//! `None` stands for an account with a token, which has no share to keep to.
+
+use std::net::IpAddr;
+use std::time::Duration;
+
+use crate::server::domain::Refusal;
+use crate::server::rate::{Rate, SharedLimiter};
+use crate::server::share::{Hold, Ledger, Share};
+
+const KIB: usize = 1024;
+const MIB: usize = 1024 * KIB;
+
+/// The bytes held by request bodies, searches, and answers that have not been sent yet.
+const MEMORY: Share = Share { scarce_at: 10 * MIB, per_address: MIB };
+/// Beyond this nobody gets more.
+const MAX_MEMORY: usize = 48 * MIB;
+/// An amount up to this is always granted, so that the page keeps working for everybody at a busy address.
+const SMALL_AMOUNT: usize = 16 * KIB;
+
+/// With this many open streams on the site, an address behind a proxy gets no more than a direct one could.
+const STREAMS_SCARCE_AT: usize = 1024;
+
+/// In bytes: 24 MB at once, and 120 MB a day. Running games can overdraw it by another 24 MB, since a move is
+/// never refused. So an address adds at most 168 MB in a day.
+const DISK: Rate = Rate { interval: Duration::from_micros(720), burst: 24_000_000 };
+
+/// Something that a request adds to the disk.
+#[derive(Debug, Clone, Copy)]
+pub enum Stored {
+    /// A challenge, or the game that comes of it, without its moves.
+    Game,
+    /// A move and the bot's reply.
+    Move,
+    /// A line of chat and the bot's answer.
+    ChatLine,
+    /// Small rows, such as a block or an attempt at a puzzle.
+    Rows(usize),
+    /// A review of this many bytes.
+    Review(usize),
+}
+
+impl Stored {
+    /// An upper estimate that covers both databases, their indexes and the log.
+    fn bytes(self) -> usize {
+        match self {
+            Self::Game => 8 * KIB,
+            Self::Move => 256,
+            Self::ChatLine => 3 * KIB,
+            Self::Rows(count) => 256 * count,
+            Self::Review(bytes) => bytes + 4 * KIB,
+        }
+    }
+}
+
+#[derive(Debug, Default)]
+pub struct Quotas {
+    memory: Ledger,
+    streams: Ledger,
+    disk: SharedLimiter<IpAddr>,
+}
+
+impl Quotas {
+    /// Counts memory until the hold is dropped, or refuses it.
+    pub fn reserve_memory(&self, address: Option<IpAddr>, bytes: usize) -> Result<Hold, Refusal> {
+        if bytes > SMALL_AMOUNT {
+            let usage = self.memory.usage(address);
+            let retry = Duration::from_secs(2);
+            if address.is_some() && !MEMORY.allows_more(usage) {
+                let text =
+                    "Too many large requests from your address are in progress. Try again in a moment.";
+                return Err(Refusal::too_often(text)(retry));
+            }
+            if usage.total >= MAX_MEMORY {
+                let text = "Too many large requests are in progress on this site. Try again in a moment.";
+                return Err(Refusal::too_often(text)(retry));
+            }
+        }
+        Ok(self.hold_memory(address, bytes))
+    }
+
+    /// Counts memory that it is too late to refuse.
+    pub fn hold_memory(&self, address: Option<IpAddr>, bytes: usize) -> Hold {
+        self.memory.hold(address, bytes)
+    }
+
+    /// Counts an open stream until the hold is dropped, or refuses it.
+    pub fn reserve_stream(&self, address: Option<IpAddr>, per_address: usize) -> Result<Hold, Refusal> {
+        let share = Share { scarce_at: STREAMS_SCARCE_AT, per_address };
+        if address.is_some() && !share.allows_more(self.streams.usage(address)) {
+            let what = "open streams from your address while the site is busy";
+            return Err(Refusal::too_many(what, per_address, "Close a tab or a connection"));
+        }
+        Ok(self.streams.hold(address, 1))
+    }
+
+    /// Refuses an address that has used up its disk space for now.
+    pub fn check_disk(&self, address: Option<IpAddr>) -> Result<(), Refusal> {
+        let Some(address) = address else { return Ok(()) };
+        let text = "Your address has stored as much on this site as it may for now. Try again later.";
+        self.disk.check(&address, DISK).map_err(Refusal::too_often(text))
+    }
+
+    pub fn charge_disk(&self, address: Option<IpAddr>, stored: Stored) {
+        if let Some(address) = address {
+            self.disk.charge(address, DISK, u32::try_from(stored.bytes()).unwrap_or(u32::MAX));
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::{DISK, Duration, IpAddr, MIB, Quotas, STREAMS_SCARCE_AT, Stored};
+    use crate::server::rate::Limiter;
+
+    const BUSY: Option<IpAddr> = Some(IpAddr::V4(std::net::Ipv4Addr::new(192, 0, 2, 1)));
+    const OTHER: Option<IpAddr> = Some(IpAddr::V4(std::net::Ipv4Addr::new(192, 0, 2, 2)));
+
+    #[test]
+    fn an_address_that_holds_the_memory_leaves_room_for_others_and_for_its_own_small_requests() {
+        let quotas = Quotas::default();
+        let take_all = |address| (0..100).map_while(|_| quotas.reserve_memory(address, MIB).ok()).collect();
+        let mut held: Vec<Vec<_>> = [BUSY, OTHER, None].into_iter().map(take_all).collect();
+        assert_eq!(held.iter().map(Vec::len).collect::<Vec<_>>(), [10, 1, 37]);
+        assert!(quotas.reserve_memory(BUSY, 1000).is_ok());
+        held.clear();
+        assert!(quotas.reserve_memory(BUSY, MIB).is_ok());
+    }
+
+    #[test]
+    fn streams_are_shared_out_once_they_are_scarce() {
+        let quotas = Quotas::default();
+        let take_all = |address| (0..2000).map_while(|_| quotas.reserve_stream(address, 256).ok()).collect();
+        let held: Vec<Vec<_>> = [BUSY, OTHER, None].into_iter().map(take_all).collect();
+        assert_eq!(held.iter().map(Vec::len).collect::<Vec<_>>(), [STREAMS_SCARCE_AT, 256, 2000]);
+    }
+
+    #[test]
+    fn an_address_is_charged_under_200_mb_a_day_and_a_club_is_never_refused() {
+        let (mut disk, mut charged) = (Limiter::default(), 0);
+        let game = (Stored::Game.bytes() + 40 * Stored::Move.bytes()) as u32;
+        for now in (0..86_400).map(Duration::from_secs) {
+            while disk.check(&"flood", DISK, now).is_ok() {
+                disk.charge("flood", DISK, game, now);
+                charged += game;
+            }
+            // Twenty boards of five-minute games, all day.
+            if now.as_secs() % 15 == 0 {
+                assert_eq!(disk.check(&"club", DISK, now), Ok(()));
+                disk.charge("club", DISK, game, now);
+            }
+        }
+        let overdraft = DISK.burst;
+        assert!((140_000_000..200_000_000).contains(&(charged + overdraft)), "{charged}");
+    }
+}

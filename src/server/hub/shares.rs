@@ -1,0 +1,116 @@
+//! Each address's [fair share](Share) of the bot's slots, of the site's games, and of a player's challenges.
+
+use std::net::IpAddr;
+
+use super::audience::Feed;
+use super::house::Hub;
+use super::lobby::Proposal;
+use super::scene::Scene;
+use crate::server::auth::Caller;
+use crate::server::domain::{Account, COLORS, Challenge, Match, Reach, Refusal, Terms};
+use crate::server::share::{Share, Usage};
+use crate::wire::{self, ColorChoice, GameId};
+
+/// Running games and open challenges, which are all kept in memory. The longest game takes about 90 kB.
+const GAMES: Share = Share { scarce_at: 256, per_address: 128 };
+/// The challenges that wait for one account's answer.
+const CHALLENGES_TO_ONE_ACCOUNT: Share = Share::of(64);
+
+impl Hub {
+    /// [Makes a challenge](Hub::challenge) within the shares of `address`, which is `None` for an account that
+    /// is exempt from them.
+    pub fn challenge_from(
+        &mut self,
+        address: Option<IpAddr>,
+        caller: &Caller,
+        proposal: Proposal,
+    ) -> Result<(wire::Challenge, Option<Feed>), Refusal> {
+        if let Some(address) = address {
+            self.scene().check_share_to_challenge(address, &proposal)?;
+        }
+        let made = self.challenge(caller, proposal)?;
+        self.note_address(caller.account.id, address);
+        Ok(made)
+    }
+
+    /// [Accepts a challenge](Hub::accept) within the shares of `address`.
+    pub fn accept_from(
+        &mut self,
+        address: Option<IpAddr>,
+        caller: &Caller,
+        id: GameId,
+        wish: ColorChoice,
+    ) -> Result<(), Refusal> {
+        if let Some(address) = address {
+            self.scene().check_share_to_accept(address, id)?;
+        }
+        self.accept(caller, id, wish)?;
+        self.note_address(caller.account.id, address);
+        Ok(())
+    }
+}
+
+impl Scene<'_> {
+    /// Refuses a new challenge if it needs something scarce of which the address has its share already.
+    fn check_share_to_challenge(self, address: IpAddr, proposal: &Proposal) -> Result<(), Refusal> {
+        match &proposal.reach {
+            Reach::Named(bot) if bot.is_house_bot() => {
+                self.check_share_of_bot(address, bot, &proposal.terms)?
+            }
+            Reach::Named(target) => {
+                let usage = self.usage(address, |_| false, |challenge| challenge.is_for(target.id));
+                let what = format!("challenges to {} from your address", target.name);
+                check(CHALLENGES_TO_ONE_ACCOUNT, usage, &what, "Wait for an answer, or withdraw one")?;
+            }
+            Reach::Open | Reach::Seek => {}
+        }
+        check_share_of_games(self.usage(address, |_| true, |_| true))
+    }
+
+    /// The challenge that is accepted becomes the game, so it does not count.
+    fn check_share_to_accept(self, address: IpAddr, id: GameId) -> Result<(), Refusal> {
+        check_share_of_games(self.usage(address, |_| true, |challenge| challenge.id != id))
+    }
+
+    /// The bot has separate slots for games with and without a running clock.
+    fn check_share_of_bot(self, address: IpAddr, bot: &Account, terms: &Terms) -> Result<(), Refusal> {
+        let has_clock = terms.clock().is_some();
+        let is_same_kind = |terms: &Terms| terms.clock().is_some() == has_clock;
+        let usage = self.usage(
+            address,
+            |game| game.side_of(bot.id).is_some() && is_same_kind(&game.terms),
+            |challenge| challenge.is_for(bot.id) && is_same_kind(&challenge.terms),
+        );
+        let slots = self.limits.bot_slots;
+        let share = Share::of(if has_clock { slots.real_time } else { slots.correspondence });
+        let what = format!("games against {} from your address while it is nearly full", bot.name);
+        check(share, usage, &what, "Try again when one of them has ended")
+    }
+
+    fn usage(
+        self,
+        address: IpAddr,
+        counts_game: impl Fn(&Match) -> bool,
+        counts_challenge: impl Fn(&Challenge) -> bool,
+    ) -> Usage {
+        let is_own = |id, account| self.lobby.addresses.of(id, account) == Some(address);
+        let games = self.games.all().filter(|game| counts_game(game));
+        let games = games.map(|game| COLORS.iter().any(|&side| is_own(game.id, &game.players[side])));
+        let challenges = self.lobby.all().filter(|challenge| counts_challenge(challenge));
+        let challenges = challenges.map(|it| it.parties().any(|account| is_own(it.id, account)));
+        let mut usage = Usage::default();
+        for is_own in games.chain(challenges) {
+            usage.total += 1;
+            usage.own += usize::from(is_own);
+        }
+        usage
+    }
+}
+
+fn check_share_of_games(usage: Usage) -> Result<(), Refusal> {
+    check(GAMES, usage, "games and challenges from your address while the site is busy", "Finish one first")
+}
+
+fn check(share: Share, usage: Usage, what: &str, remedy: &str) -> Result<(), Refusal> {
+    if share.allows_more(usage) { Ok(()) } else { Err(Refusal::too_many(what, share.per_address, remedy)) }
+}

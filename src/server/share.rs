@@ -1,0 +1,150 @@
+//! Fair shares of what all visitors use together.
+//!
+//! Guests are free, so a limit for each account does not bound what one visitor can take. Shares are therefore
+//! counted by address. A club, or a whole site behind a proxy, can also be one address, so a share binds only
+//! while the resource is scarce. Addresses are kept in memory only.
+
+use std::collections::HashMap;
+use std::hash::Hash;
+use std::net::IpAddr;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use axum::body::Bytes;
+
+/// How one resource is divided among addresses.
+#[derive(Debug, Clone, Copy)]
+pub struct Share {
+    /// The resource is scarce once this much of it is in use.
+    pub scarce_at: usize,
+    /// While it is scarce, an address that holds this much gets no more.
+    pub per_address: usize,
+}
+
+/// How much of a resource is in use.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub struct Usage {
+    pub total: usize,
+    /// The part that the asking address holds.
+    pub own: usize,
+}
+
+impl Share {
+    /// Keeps the last quarter of `capacity` for addresses that hold less than a sixteenth. A capacity below
+    /// four is too small to divide.
+    pub const fn of(capacity: usize) -> Self {
+        let reserve = capacity / 4;
+        let scarce_at = if reserve == 0 { usize::MAX } else { capacity - reserve };
+        Self { scarce_at, per_address: capacity.div_ceil(16) }
+    }
+
+    pub fn allows_more(self, usage: Usage) -> bool {
+        usage.total < self.scarce_at || usage.own < self.per_address
+    }
+}
+
+/// Counts how much of a resource each holder has. By default a holder is an address, or `None` for all accounts
+/// that are exempt.
+#[derive(Debug, Clone, Default)]
+pub struct Ledger<Holder = Option<IpAddr>>(Arc<Mutex<Amounts<Holder>>>);
+
+#[derive(Debug, Default)]
+struct Amounts<Holder> {
+    total: usize,
+    by_holder: HashMap<Holder, usize>,
+}
+
+/// An amount that counts in a [`Ledger`] until this is dropped.
+#[derive(Debug)]
+pub struct Hold<Holder: Copy + Eq + Hash = Option<IpAddr>> {
+    ledger: Ledger<Holder>,
+    holder: Holder,
+    amount: usize,
+}
+
+impl<Holder: Copy + Eq + Hash> Ledger<Holder> {
+    pub fn usage(&self, holder: Holder) -> Usage {
+        let amounts = self.lock();
+        Usage { total: amounts.total, own: amounts.by_holder.get(&holder).copied().unwrap_or(0) }
+    }
+
+    pub fn hold(&self, holder: Holder, amount: usize) -> Hold<Holder> {
+        if amount > 0 {
+            let mut amounts = self.lock();
+            amounts.total += amount;
+            *amounts.by_holder.entry(holder).or_default() += amount;
+        }
+        Hold { ledger: self.clone(), holder, amount }
+    }
+
+    fn lock(&self) -> MutexGuard<'_, Amounts<Holder>> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+impl<Holder: Copy + Eq + Hash + Send + 'static> Hold<Holder> {
+    /// Moves up to `amount` into a hold of its own. Returns `None` if nothing is left.
+    pub fn split_off(&mut self, amount: usize) -> Option<Self> {
+        let amount = amount.min(self.amount);
+        if amount == 0 {
+            return None;
+        }
+        self.amount -= amount;
+        Some(Self { ledger: self.ledger.clone(), holder: self.holder, amount })
+    }
+
+    /// Returns the same bytes, which keep this hold until they have been sent or dropped.
+    pub fn attach_to(self, bytes: Bytes) -> Bytes {
+        struct Attached<T> {
+            bytes: Bytes,
+            _hold: T,
+        }
+
+        impl<T> AsRef<[u8]> for Attached<T> {
+            fn as_ref(&self) -> &[u8] {
+                &self.bytes
+            }
+        }
+
+        Bytes::from_owner(Attached { bytes, _hold: self })
+    }
+}
+
+impl<Holder: Copy + Eq + Hash> Drop for Hold<Holder> {
+    fn drop(&mut self) {
+        if self.amount == 0 {
+            return;
+        }
+        let mut amounts = self.ledger.lock();
+        amounts.total -= self.amount;
+        let own = amounts.by_holder.entry(self.holder).or_default();
+        *own -= self.amount;
+        if *own == 0 {
+            amounts.by_holder.remove(&self.holder);
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::{IpAddr, Ledger, Share, Usage};
+
+    #[test]
+    fn a_share_binds_only_while_the_resource_is_scarce() {
+        let allows = |capacity, total, own| Share::of(capacity).allows_more(Usage { total, own });
+        assert!(allows(64, 47, 47) && !allows(64, 48, 48));
+        assert!(allows(64, 60, 3) && !allows(64, 60, 4));
+        assert!(allows(4, 3, 0) && !allows(4, 3, 1));
+        assert!(allows(1, 5, 5));
+    }
+
+    #[test]
+    fn an_address_is_forgotten_with_its_last_hold() {
+        let (ledger, address) = (Ledger::default(), Some(IpAddr::from([192, 0, 2, 1])));
+        let (mut first, _unattributed) = (ledger.hold(address, 10), ledger.hold(None, 5));
+        let part = first.split_off(4);
+        drop(first);
+        assert_eq!(ledger.usage(address), Usage { total: 9, own: 4 });
+        drop(part);
+        assert!(!ledger.lock().by_holder.contains_key(&address));
+    }
+}
