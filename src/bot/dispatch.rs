@@ -72,8 +72,8 @@ impl Bot {
         bot
     }
 
-    /// Gives the bot, before its first event, what it last asked to [keep](Action::Keep), and the time
-    /// since 1970.
+    /// Gives the bot what it last asked to [keep](Action::Keep), and the time since 1970. Call this before
+    /// the first event, and again whenever the wall clock has jumped.
     pub fn restore(&mut self, state: LobbyState, unix_time: Duration) {
         self.context.unix_origin = unix_time.saturating_sub(self.context.now.0);
         self.lobby.restore(state, unix_time, self.context.now);
@@ -265,7 +265,7 @@ impl Bot {
 
     /// Does everything that is due. One part may make work for another, so this ends when none has any.
     fn advance(&mut self) {
-        if matches!(self.phase, Phase::Draining { .. }) && self.roster.is_taken_over(&self.context) {
+        if matches!(self.phase, Phase::Draining { .. }) && self.roster.is_taken_over() {
             info!("another instance has taken over the games, so this one stops now");
             return self.exit();
         }
@@ -309,6 +309,12 @@ impl Bot {
     }
 
     fn advance_account(&mut self) {
+        // Without a list of games, only the game's own stream can show that its start went unheard.
+        if !self.context.server.tracks_games {
+            for (id, seat) in self.lobby.overdue_games(self.context.now) {
+                self.with_roster(|roster, around| roster.assume_started(id, seat, around));
+            }
+        }
         let context = &mut self.context;
         if let Some(opened) = self.feed.take_replay(context.now).filter(|_| context.server.replaces_streams) {
             self.lobby.replayed(opened);

@@ -67,7 +67,7 @@ impl Record {
 
     /// Whether the bot resigned only to close a game that its opponent had left. That is nobody's win.
     pub fn is_abandoned(&self) -> bool {
-        self.notes.left == Some(Departure::Idle)
+        self.notes.left == Some(Departure::Idle) && self.status == Status::Resign
     }
 
     /// Whether the game is over and the bot could not learn the result.

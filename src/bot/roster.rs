@@ -90,8 +90,8 @@ impl Roster {
     }
 
     /// Whether another instance seems to have taken the streams.
-    pub fn is_taken_over(&self, context: &Context) -> bool {
-        self.games.values().any(|game| game.is_taken_over(context))
+    pub fn is_taken_over(&self) -> bool {
+        self.games.values().any(LiveGame::is_taken_over)
     }
 
     pub fn status_of(&self, id: GameId, now: Time) -> Option<GameStatus> {
@@ -138,6 +138,11 @@ impl Roster {
             self.rota.vouch_for_dormant(around.context.now);
         }
         listing.iter().for_each(|game| self.listed(game, around));
+    }
+
+    /// Follows the game of an accepted challenge, although the server has not announced it.
+    pub fn assume_started(&mut self, id: GameId, seat: Seat, around: &mut Surroundings) {
+        self.follow(id, seat, None, None, around);
     }
 
     /// Has the list fetched by `moment`.

@@ -79,6 +79,8 @@ fn print_game(game: &StoredGame) {
     let (date, time) = date_and_time(record.created_at);
     let result = match record.result() {
         Some(score) => format!("{} ({})", score.name(), record.status),
+        None if record.is_abandoned() => "abandoned".to_owned(),
+        None if record.is_result_unknown() => "unknown".to_owned(),
         None if record.status.is_over() => record.status.to_string(),
         None => "playing".to_owned(),
     };
@@ -139,6 +141,7 @@ fn as_json(game: &StoredGame) -> Value {
         "moves": moves,
         "status": record.status,
         "result": record.result(),
+        "abandoned": record.is_abandoned(),
         "trap_result": record.trap_result,
         "rule": record.fate().name(),
         "rule_cause": record.fate().cause().map(|cause| cause.name()),

@@ -38,7 +38,7 @@ pub(super) fn run(args: Args, global: &Global) -> anyhow::Result<()> {
 }
 
 fn print_stats(stats: &Stats) {
-    let Results { games, wins, draws, losses, aborted, unfinished } = stats.results;
+    let Results { games, wins, draws, losses, aborted, abandoned, unknown, unfinished } = stats.results;
     let day = |date: &Option<String>| format!("{:.10}", date.as_deref().unwrap_or_default());
     println!("Period:    {} to {}", day(&stats.first_game), day(&stats.last_game));
     println!("Accounts:  {}", list(&stats.accounts));
@@ -47,8 +47,14 @@ fn print_stats(stats: &Stats) {
         stats.players, stats.returning_players, stats.bots
     );
     println!("Games:     {games}, of which {} against anonymous players", stats.anonymous_games);
+    let rare_results: String = [(abandoned, "abandoned"), (unknown, "unknown")]
+        .iter()
+        .filter(|&&(count, _)| count > 0)
+        .map(|(count, name)| format!(", {count} {name}"))
+        .collect();
     println!(
-        "Results:   {wins} won, {draws} drawn, {losses} lost, {aborted} aborted, {unfinished} unfinished"
+        "Results:   {wins} won, {draws} drawn, {losses} lost, {aborted} aborted, {unfinished} unfinished\
+         {rare_results}"
     );
     match stats.lost_to_faults {
         0 => println!("Faults:    no game was lost to one"),

@@ -203,11 +203,8 @@ impl Client {
         }
         self.command(game, "resign").await?;
         games.resigned(game);
-        // pychess neither saves nor announces a bot's resignation. It would later restore the game as running,
-        // and let the opponent start no other. Aborting a finished game does both, and keeps its result.
-        if let Err(error) = self.command(game, "abort").await {
-            tracing::debug!(%game, "the resignation may not have been saved: {error}");
-        }
+        // As a task, it goes on if the caller stops waiting.
+        let _ = tokio::spawn(pychess::save_resignation(game, Arc::clone(&self.transport))).await;
         Ok(())
     }
 

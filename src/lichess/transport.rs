@@ -26,6 +26,9 @@ const RENEWAL_INTERVAL: Duration = Duration::from_secs(1);
 
 const BODY_LIMIT: usize = 1024 * 1024;
 
+/// A pychess page includes the definition of every variant that its users have published.
+const PAGE_LIMIT: usize = 16 * 1024 * 1024;
+
 /// How many different unknown event types are logged.
 const MOST_UNKNOWN_TYPES: usize = 32;
 
@@ -69,12 +72,12 @@ impl Transport {
     pub async fn submit(&self, request: RequestBuilder) -> Result<(), Error> {
         let response = self.send(request).await?;
         // The body is read only so that the connection can be used again.
-        let _ = self.body(response).await;
+        let _ = self.body(response, BODY_LIMIT).await;
         Ok(())
     }
 
     pub async fn fetch<T: DeserializeOwned>(&self, request: RequestBuilder) -> Result<T, Error> {
-        let body = self.body(self.send(request.timeout(REQUEST_TIMEOUT)).await?).await?;
+        let body = self.body(self.send(request.timeout(REQUEST_TIMEOUT)).await?, BODY_LIMIT).await?;
         serde_json::from_slice(&body).map_err(|error| Error::Malformed(self.token.scrub(&error.to_string())))
     }
 
@@ -91,7 +94,7 @@ impl Transport {
 
     /// Fetches a web page.
     pub async fn page(&self, request: RequestBuilder) -> Result<String, Error> {
-        let body = self.body(self.send_for_any_type(request).await?).await?;
+        let body = self.body(self.send_for_any_type(request).await?, PAGE_LIMIT).await?;
         Ok(String::from_utf8_lossy(&body).into_owned())
     }
 
@@ -122,16 +125,16 @@ impl Transport {
             return Ok(response);
         }
         let wait = response.headers().get(RETRY_AFTER).and_then(|value| value.to_str().ok()?.parse().ok());
-        let body = self.body(response).await.unwrap_or_default();
+        let body = self.body(response, BODY_LIMIT).await.unwrap_or_default();
         Err(Error::refusal(status, wait, &body, &self.token))
     }
 
-    async fn body(&self, mut response: Response) -> Result<Vec<u8>, Error> {
+    async fn body(&self, mut response: Response, limit: usize) -> Result<Vec<u8>, Error> {
         let mut body = Vec::new();
         while let Some(chunk) = response.chunk().await.map_err(|error| self.failure(error))? {
             body.extend_from_slice(&chunk);
-            if body.len() > BODY_LIMIT {
-                return Err(Error::Malformed(format!("it is longer than {BODY_LIMIT} bytes")));
+            if body.len() > limit {
+                return Err(Error::Malformed(format!("it is longer than {limit} bytes")));
             }
         }
         Ok(body)

@@ -40,6 +40,9 @@ pub struct Challenge {
     pub initial_fen: Option<String>,
     #[serde(default, deserialize_with = "lenient::or_default", skip_serializing_if = "Option::is_none")]
     pub rematch_of: Option<GameId>,
+    /// Written for a challenge that anybody with its link can accept. Never read.
+    #[serde(flatten, skip_deserializing)]
+    pub open_links: Option<OpenLinks>,
     /// `in` or `out`, in replies only; events leave it out.
     #[serde(default, deserialize_with = "lenient::or_default", skip_serializing_if = "Option::is_none")]
     pub direction: Option<String>,
@@ -76,6 +79,7 @@ impl Challenge {
             perf: time_control.speed().into(),
             initial_fen: None,
             rematch_of: None,
+            open_links: None,
             direction: None,
             rules: Vec::new(),
             decline_reason: None,
@@ -83,6 +87,23 @@ impl Challenge {
             trap_rules: None,
             trap_level: None,
         }
+    }
+}
+
+/// The links that accept an open challenge with one colour.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct OpenLinks {
+    url_white: String,
+    url_black: String,
+    /// Lichess lists here who may accept. Empty means anybody.
+    open: serde_json::Map<String, serde_json::Value>,
+}
+
+impl OpenLinks {
+    pub fn new(url: &str) -> Self {
+        let [url_white, url_black] = ["white", "black"].map(|color| format!("{url}?color={color}"));
+        Self { url_white, url_black, open: serde_json::Map::new() }
     }
 }
 

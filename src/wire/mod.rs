@@ -25,7 +25,7 @@ mod tests;
 
 pub use account::{Account, Done, ErrorReply, Playing, Preferences, Prefs, TokenInfo, UserStatus};
 pub use capabilities::Capabilities;
-pub use challenge::{Challenge, ChallengeList, ChallengeStatus, DeclineReason, TimeControl};
+pub use challenge::{Challenge, ChallengeList, ChallengeStatus, DeclineReason, OpenLinks, TimeControl};
 pub use event::{Compat, Event, GameInfo, Opponent};
 pub use game::{ChatLine, Clock, GameEvent, GameFull, GameState, OpponentGone, PastChatLine, Perf, Player};
 pub use id::{GameId, UserId};

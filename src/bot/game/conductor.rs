@@ -103,7 +103,8 @@ impl Conductor {
             self.parts.absence.opponent_moved();
             self.withdraw(&[Topic::Position], context);
         }
-        if moved && !self.facts.view(context.now).our_turn() && self.record().clock.is_none() {
+        let starts_waiting = moved || self.record().notes.waiting_since.is_none();
+        if starts_waiting && !self.facts.view(context.now).our_turn() && self.record().clock.is_none() {
             self.facts.note(Note::WaitingSince(context.unix_time()));
         }
         if !self.is_over() {

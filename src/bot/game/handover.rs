@@ -16,6 +16,8 @@ const MEMORY: Duration = seconds(60);
 const MARGIN: Duration = millis(100);
 /// An instance that loses a stream reopens it within this time.
 const QUICK_RETURN: Duration = seconds(1);
+/// No instance can take a stream back this soon, since it backs off first.
+const IMMEDIATE: Duration = millis(50);
 /// If this many streams in a row are closed at once and nobody else moves, the server is closing them.
 const SERVER_FAULT: u32 = 4;
 
@@ -27,8 +29,9 @@ pub struct Handover {
     lost_at: Option<Time>,
     /// The stream has not been reopened since.
     is_lost: bool,
-    /// It was lost twice within [`MEMORY`].
-    is_repeated: bool,
+    /// It was taken straight back after we had reopened it, which a restart of a proxy would not do.
+    is_contested: bool,
+    opened_at: Time,
     /// No command is sent before this.
     safe_from: Time,
     /// How many streams in a row were closed just after they had opened.
@@ -47,20 +50,23 @@ impl Handover {
     pub fn opened(&mut self, round_trip: Duration, clock: Option<Duration>, now: Time) {
         let limit = share_of(clock, 8, Duration::ZERO, seconds(3));
         let wait = if self.needs_lock(now) { (round_trip + MARGIN).min(limit) } else { Duration::ZERO };
+        self.opened_at = now;
         self.safe_from = now + wait;
         self.is_joining = false;
         self.is_lost = false;
     }
 
-    /// The server has closed the stream cleanly. Returns the longest time to stay away, if the stream should
-    /// not be reopened at once.
-    pub fn lost(&mut self, clock: Option<Duration>, now: Time) -> Option<Duration> {
+    /// The server has closed the stream cleanly. `may_have_rival` says that it has closed the event stream
+    /// too. Returns the longest time to stay away, if the stream should not be reopened at once.
+    pub fn lost(&mut self, may_have_rival: bool, clock: Option<Duration>, now: Time) -> Option<Duration> {
         let was_short = self.is_lost || now < self.safe_from + QUICK_RETURN;
-        self.short_streams = if was_short { self.short_streams + 1 } else { 0 };
-        self.is_repeated = self.lost_at.is_some_and(|earlier| now - earlier < MEMORY);
+        let was_immediate = self.is_lost || now < self.opened_at + IMMEDIATE;
+        let suggests_fault = if may_have_rival { was_immediate } else { was_short };
+        self.short_streams = if suggests_fault { self.short_streams + 1 } else { 0 };
+        self.is_contested = was_short && self.lost_at.is_some_and(|earlier| now - earlier < MEMORY);
         self.lost_at = Some(now);
         self.is_lost = true;
-        let stays_away = was_short && self.is_repeated && !self.is_server_fault();
+        let stays_away = self.is_contested && !self.is_server_fault();
         let affordable = share_of(clock, 4, Duration::ZERO, Duration::MAX);
         stays_away.then(|| share_of(clock, 16, seconds(4), seconds(16)).min(affordable))
     }
@@ -69,13 +75,9 @@ impl Handover {
         self.has_seen_rival = true;
     }
 
-    /// Whether the stream is closed now because the server closed it.
-    pub fn is_lost(&self) -> bool {
-        self.is_lost
-    }
-
-    pub fn is_lost_repeatedly(&self) -> bool {
-        self.is_lost && self.is_repeated
+    /// Whether another instance has the stream now.
+    pub fn is_taken_over(&self) -> bool {
+        self.is_lost && (self.is_contested || self.has_seen_rival) && !self.is_server_fault()
     }
 
     pub fn allows_commands(&self, stream_is_live: bool, now: Time) -> bool {

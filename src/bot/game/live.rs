@@ -66,6 +66,8 @@ pub struct LiveGame {
     stage: Stage,
     stream: GameStream,
     lane: CommandLane,
+    /// The last command was sent while the stream was closed, so its echo says nothing about the lag.
+    sent_without_stream: bool,
     backlog: Backlog,
     /// When the bot's flag may fall, as far as is known before the stream has told.
     flag_at: Option<Time>,
@@ -100,6 +102,7 @@ impl LiveGame {
             stage: Stage::Loading,
             stream: GameStream::new(id, is_joining, context),
             lane: CommandLane::new(id, context),
+            sent_without_stream: false,
             backlog: Backlog::default(),
             flag_at: None,
             chatted_at: None,
@@ -170,9 +173,8 @@ impl LiveGame {
     }
 
     /// Whether another instance seems to have this game's stream now.
-    pub fn is_taken_over(&self, context: &Context) -> bool {
-        let handover = &self.stream.handover;
-        handover.is_lost_repeatedly() || handover.is_lost() && context.may_have_rival
+    pub fn is_taken_over(&self) -> bool {
+        self.stream.handover.is_taken_over()
     }
 
     /// The record and origin of a game that has just been loaded. They are given once.
@@ -365,6 +367,7 @@ impl LiveGame {
             Stage::Loading | Stage::Done { .. } => None,
         };
         if let Some(command) = command {
+            self.sent_without_stream = !self.stream.link.is_live();
             self.lane.send(command, context);
         }
         self.stream.advance(need, context);
@@ -451,7 +454,7 @@ impl LiveGame {
             self.stream.handover.saw_rival_move();
         }
         if let Some(lag) = self.lane.observe(change, context.now) {
-            conductor.move_shown(lag, context);
+            conductor.move_shown(if self.sent_without_stream { context.lag.usual() } else { lag }, context);
         }
         if change.moved {
             self.stream.link.trust();

@@ -107,7 +107,7 @@ impl GameStream {
     pub fn closed(&mut self, clock: Option<Duration>, context: &mut Context) {
         self.lose("the server closed it", context);
         if context.server.replaces_streams
-            && let Some(longest) = self.handover.lost(clock, context.now)
+            && let Some(longest) = self.handover.lost(context.may_have_rival, clock, context.now)
         {
             self.link.postpone(context.now + longest.mul_f64(0.5 + context.random.f64() / 2.0));
         }

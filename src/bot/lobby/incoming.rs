@@ -40,6 +40,12 @@ struct Reservation {
     lapses: Option<Time>,
 }
 
+impl Reservation {
+    fn has_lapsed(&self, now: Time) -> bool {
+        self.lapses.is_some_and(|end| now >= end)
+    }
+}
+
 #[derive(Default)]
 pub struct Incoming {
     queue: VecDeque<Waiting>,
@@ -139,6 +145,11 @@ impl Incoming {
         self.take_reservation(id)
     }
 
+    pub fn overdue(&self, now: Time) -> Vec<(GameId, Seat)> {
+        let overdue = self.reservations.iter().filter(|reservation| reservation.has_lapsed(now));
+        overdue.map(|reservation| (reservation.id, reservation.seat)).collect()
+    }
+
     /// Both sides have moved.
     pub fn under_way(&mut self, id: GameId) {
         self.throttle.under_way(id);
@@ -219,8 +230,9 @@ impl Incoming {
         context: &mut Context,
     ) {
         let now = context.now;
-        let has_lapsed = |reservation: &mut Reservation| reservation.lapses.is_some_and(|end| now >= end);
-        for Reservation { id, .. } in self.reservations.extract_if(.., has_lapsed) {
+        for Reservation { id, .. } in
+            self.reservations.extract_if(.., |reservation| reservation.has_lapsed(now))
+        {
             warn!(challenge = %id, "an accepted challenge never became a game; its slot is free again");
             slots.set(id, None);
             self.throttle.excuse(id);

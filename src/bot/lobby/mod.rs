@@ -180,6 +180,11 @@ impl Lobby {
         held
     }
 
+    /// The accepted challenges whose games should have been announced by now.
+    pub fn overdue_games(&self, now: Time) -> Vec<(GameId, Seat)> {
+        self.incoming.overdue(now)
+    }
+
     /// The server has told of a game for the first time. Matchmaking alternates colours, whoever challenged.
     pub fn note_color(&mut self, game: &GameInfo, settings: &Settings, now: Time) {
         if let Some((opponent, color)) = game.opponent.id.zip(game.color) {

@@ -120,12 +120,11 @@ impl Slots {
         self.real_time
     }
 
-    /// The real-time games against anybody but `opponent`, leaving out the game `id`.
+    /// The real-time games against anybody but `opponent`, leaving out the game `id`. Anonymous players
+    /// cannot be told apart, so all of their games count.
     pub fn real_time_of_others(&self, opponent: Option<UserId>, id: GameId) -> usize {
-        self.seats
-            .iter()
-            .filter(|&(&game, seat)| game != id && seat.real_time && seat.opponent != opponent)
-            .count()
+        let is_other = |seat: &Seat| opponent.is_none() || seat.opponent != opponent;
+        self.seats.iter().filter(|&(&game, seat)| game != id && seat.real_time && is_other(seat)).count()
     }
 
     /// What keeps `seat` out, if anything does.

@@ -122,6 +122,22 @@ fn a_game_that_starts_unasked_is_aborted_if_its_challenge_would_have_been_declin
 }
 
 #[test]
+fn a_game_whose_start_goes_unheard_is_played_without_a_list_of_games() {
+    let mut scene = Scene::on(Capabilities::PYCHESS, |_| {});
+    scene.tamper = Some(Box::new(|event, _| match event {
+        Event::Stream(ticket, StreamEvent::Account(crate::wire::Event::GameStart { .. })) => {
+            Event::Stream(ticket, StreamEvent::KeepAlive)
+        }
+        event => event,
+    }));
+    scene.offer(challenge(GAME, "Alice"));
+    assert_eq!(scene.opened(Some(id(GAME))).len(), 0);
+    scene.wait(seconds(16));
+    scene.play("e4 e5");
+    assert_eq!(scene.line(), "e4 e5");
+}
+
+#[test]
 fn a_result_that_the_server_withholds_is_unknown_and_no_fault() {
     let mut scene = playing_on(Capabilities::PYCHESS);
     scene.play("e4 e5");

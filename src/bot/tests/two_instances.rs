@@ -28,6 +28,8 @@ struct Deployment {
     streams: BTreeMap<Option<GameId>, (usize, Ticket)>,
     /// Everything that each instance has done, with the length of the game at the time.
     log: Vec<(usize, usize, Action)>,
+    /// The opponent does not move before this.
+    opponent_thinks_until: Time,
     random: fastrand::Rng,
 }
 
@@ -42,6 +44,7 @@ impl Deployment {
             scheduled: 0,
             streams: BTreeMap::new(),
             log: Vec::new(),
+            opponent_thinks_until: Time::default(),
             random: fastrand::Rng::with_seed(seed),
         };
         deployment.server.limits.address.most = usize::MAX;
@@ -94,7 +97,8 @@ impl Deployment {
     fn move_for_opponent(&mut self) {
         let Some(table) = self.server.tables.get_mut(&id(GAME)) else { return };
         table.plays_for_ever = true;
-        if table.to_move() != table.bot && !table.is_over() && self.random.u8(..20) == 0 {
+        let is_ready = self.now >= self.opponent_thinks_until;
+        if is_ready && table.to_move() != table.bot && !table.is_over() && self.random.u8(..20) == 0 {
             let position = table.board.position();
             let quiet: Vec<_> =
                 position.legal_moves().into_iter().filter(|&mv| position.victim(mv).is_none()).collect();
@@ -194,6 +198,35 @@ fn two_instances_never_both_move_in_one_turn_and_do_not_fight_over_the_stream() 
 }
 
 #[test]
+fn the_lock_holds_however_long_the_opponent_thinks() {
+    for seed in 0..20 {
+        let mut deployment = Deployment::new(seed);
+        deployment.opponent_thinks_until = deployment.now + seconds(100);
+        deployment.run(seconds(2));
+        deployment.start_instance();
+        deployment.run(seconds(110));
+        deployment.assert_one_move_a_turn(seed);
+        let openings = deployment.count(0, opens_game) + deployment.count(1, opens_game);
+        assert!(openings <= 30, "seed {seed}: {openings} openings in two minutes");
+    }
+}
+
+#[test]
+fn a_draining_instance_plays_on_when_a_proxy_closes_its_streams() {
+    let mut deployment = Deployment::new(0);
+    deployment.tell(0, Event::Shutdown);
+    for _ in 0..2 {
+        for game in [None, Some(id(GAME))] {
+            deployment.carry(game, StreamEvent::Ended);
+        }
+        let before = deployment.plies();
+        deployment.run(seconds(8));
+        assert!(deployment.plies() >= before + 4);
+    }
+    assert_eq!(deployment.count(0, |action| matches!(action, Action::Exit)), 0);
+}
+
+#[test]
 fn a_draining_instance_leaves_as_soon_as_its_streams_are_taken() {
     for seed in 0..20 {
         let mut deployment = Deployment::new(seed);
@@ -201,7 +234,8 @@ fn a_draining_instance_leaves_as_soon_as_its_streams_are_taken() {
         deployment.start_instance();
         deployment.run(millis(seed * 50));
         deployment.tell(0, Event::Shutdown);
-        deployment.run(seconds(2));
+        // Three handovers of the game's stream, at this lag.
+        deployment.run(millis(2500));
         assert_eq!(deployment.count(0, |action| matches!(action, Action::Exit)), 1, "seed {seed}");
         let before = deployment.plies();
         deployment.run(seconds(20));
@@ -219,6 +253,7 @@ fn a_server_that_closes_every_stream_at_once_is_not_taken_for_another_instance_f
     let command = scene.move_of("a3");
     scene.opponent_hastily(&command);
     scene.wait_until(seconds(60), |scene| {
+        scene.emit(None, &StreamEvent::Ended);
         scene.emit(Some(id(GAME)), &StreamEvent::Ended);
         scene.table().board.len() == 4
     });

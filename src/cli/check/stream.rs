@@ -11,8 +11,8 @@ use crate::lichess::{Client, Error, Line};
 use crate::settings::Settings;
 use crate::wire::Account;
 
-/// How long the stream is watched. An idle stream may send nothing for seven seconds, which is no fault.
-const WATCH: Duration = Duration::from_secs(1);
+/// How long to wait for the first line. An idle stream sends a keep-alive every seven seconds.
+const WATCH: Duration = Duration::from_secs(10);
 
 const REMEDY: &str = "The bot would hear no challenges. Check lichess.url, and any proxy in between.";
 
@@ -59,7 +59,10 @@ pub(super) async fn check(
 async fn open(client: &Client) -> Result<(), String> {
     let mut lines = client.events().await.map_err(|error| error.to_string())?;
     match timeout(WATCH, lines.next()).await {
-        Err(_) | Ok(Some(Ok(Line::Message(_) | Line::KeepAlive))) => Ok(()),
+        Ok(Some(Ok(Line::Message(_) | Line::KeepAlive))) => Ok(()),
+        Err(_) => {
+            Err(format!("it sent nothing for {} seconds, as if it were being buffered", WATCH.as_secs()))
+        }
         Ok(Some(Ok(Line::Unreadable))) => Err("its first line is not an event".to_owned()),
         Ok(Some(Err(error))) => Err(error.to_string()),
         Ok(None) => Err("the server closed it at once".to_owned()),

@@ -43,8 +43,11 @@ pub struct Results {
     pub wins: u64,
     pub draws: u64,
     pub losses: u64,
-    /// Over without a result.
     pub aborted: u64,
+    /// Closed by the bot because the opponent had left.
+    pub abandoned: u64,
+    /// Over, with a result that the bot could not learn.
+    pub unknown: u64,
     pub unfinished: u64,
 }
 
@@ -55,6 +58,8 @@ impl Results {
             Some(Score::Win) => &mut self.wins,
             Some(Score::Draw) => &mut self.draws,
             Some(Score::Loss) => &mut self.losses,
+            None if record.is_abandoned() => &mut self.abandoned,
+            None if record.is_result_unknown() => &mut self.unknown,
             None if record.status.is_over() => &mut self.aborted,
             None => &mut self.unfinished,
         } += 1;

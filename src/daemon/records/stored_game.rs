@@ -5,7 +5,7 @@ use crate::bot::{Eval, Ply, Record, Score};
 use crate::engine;
 use crate::rules::{Game, ORTHODOX_FROM_HERE, Position};
 use crate::translate::{Heading, clock_comment, termination};
-use crate::wire::Color;
+use crate::wire::{Color, Status};
 
 /// A record, with where and by whom the game was played.
 #[derive(Debug)]
@@ -37,6 +37,8 @@ impl StoredGame {
             if record.color == Color::White { (account, &opponent) } else { (&opponent, account) };
         let site =
             if server == BUILT_IN { "trapchess serve".to_owned() } else { format!("{server}/{}", record.id) };
+        // PGN has one way to say that a game was abandoned and has no result.
+        let status = if record.is_abandoned() { Status::Aborted } else { record.status };
         let heading = Heading {
             event: if record.rated { "Rated Trap Chess game" } else { "Casual Trap Chess game" },
             site: &site,
@@ -45,13 +47,13 @@ impl StoredGame {
             white,
             black,
             time_control: record.time_control(),
-            status: record.status,
+            status,
             winner: record.winner,
         };
         let mut pgn = heading
             .over(&game)
             // The archive spells it as the PGN standard does.
-            .tag("Termination", termination(record.status).to_lowercase())
+            .tag("Termination", termination(status).to_lowercase())
             .tag("TrapResult", self.result_tag(record.trap_result))
             .tag("TrapLevel", record.level.number())
             .tag("TrapSeed", record.seed)

@@ -7,7 +7,7 @@ use tempfile::TempDir;
 
 use super::tables::{self, Owner, SCHEMA};
 use super::{Archive, BUILT_IN, FILE_NAME, Home, Records, Selection, Stats, StoredGame, erase_games};
-use crate::bot::{Eval, LobbyState, Memory, Notes, Offence, Ply, Record, Refusal, Said, Score};
+use crate::bot::{Departure, Eval, LobbyState, Memory, Notes, Offence, Ply, Record, Refusal, Said, Score};
 use crate::engine::Level;
 use crate::rules::Rules;
 use crate::store::{self, Rebuild};
@@ -390,6 +390,14 @@ fn pgn_puts_a_win_from_the_tables_in_words() {
     record.plies[1].eval = Some(Eval::Centipawns(-24_990));
     let pgn = StoredGame { server: SERVER.into(), account: "TrapBot".into(), record }.pgn();
     assert!(pgn.replace('\n', " ").contains("{ White has a forced win. [%clk 0:03:00] }"), "{pgn}");
+}
+
+#[test]
+fn pgn_gives_nobody_the_win_in_an_abandoned_game() {
+    let [mut record, ..] = sample_games();
+    (record.status, record.notes.left) = (Status::Resign, Some(Departure::Idle));
+    let pgn = StoredGame { server: SERVER.into(), account: "TrapBot".into(), record }.pgn();
+    assert!(pgn.contains("[Result \"*\"]") && pgn.contains("[Termination \"abandoned\"]"), "{pgn}");
 }
 
 #[test]

@@ -13,7 +13,7 @@ use std::time::Duration;
 use futures::{FutureExt, StreamExt};
 use reqwest::Method;
 use tokio::sync::Notify;
-use tokio::time::{Instant, sleep_until};
+use tokio::time::{Instant, sleep, sleep_until};
 use tracing::{debug, warn};
 
 use super::lines::{GameLine, parse_game_line};
@@ -24,8 +24,10 @@ use crate::wire::{Color, GameEvent, GameFull, GameId, GameState, Status, UserId}
 
 /// A move may be waiting for the page when a stream opens, so the page gets little time.
 const PAGE_TIMEOUT: Duration = Duration::from_millis(1500);
-/// How often the page is requested for a result before that is recorded as unknown.
-const RESULT_ATTEMPTS: u32 = 3;
+/// Nothing waits for the page of a finished game.
+const RESULT_TIMEOUT: Duration = Duration::from_secs(5);
+/// The pause before each attempt to read or save a result.
+const RESULT_PAUSES: [Duration; 3] = [Duration::ZERO, Duration::from_secs(1), Duration::from_secs(4)];
 /// The server allows an address 45 pages in 30 seconds, and a refused stream is retried faster than that.
 const PAGE_INTERVAL: Duration = Duration::from_secs(2);
 /// The server calls a flag 20 seconds after it has fallen.
@@ -90,7 +92,7 @@ impl Games {
                 break full;
             }
         };
-        let page = fetch_page(id, &transport).await;
+        let page = fetch_page(id, &transport, PAGE_TIMEOUT).await;
         // The first `gameFull` may have been left in the queue by an earlier stream.
         while let Some(Ok(Some(bytes))) = lines.next_bytes().now_or_never() {
             full = opening.read(&bytes, &transport).unwrap_or(full);
@@ -124,11 +126,19 @@ impl Games {
         Ok(futures::stream::try_unfold(game, Game::next).boxed())
     }
 
-    /// The stream of a game that the server has finished with is refused for ever, so the page is checked.
+    /// Gives the game's page in place of a refused stream, in two cases. The stream of a finished game is
+    /// refused for ever. And if the bot has just closed the stream itself, it needs the state sooner than the
+    /// server allows another. In any other case, a second instance may be playing the game.
     async fn refused(&self, id: GameId, transport: &Transport) -> Result<Lines<GameEvent>, Error> {
-        let page = if self.take_page_turn() { fetch_page(id, transport).await } else { None };
-        let finished = page.filter(|page| page.state.status.is_over()).ok_or(Error::StreamBusy)?;
-        Ok(futures::stream::iter([Ok(Line::Message(GameEvent::GameFull(Box::new(finished))))]).boxed())
+        let was_ours = self.open.lock().unwrap_or_else(PoisonError::into_inner).remove(&id).is_some();
+        if !was_ours && !self.take_page_turn() {
+            return Err(Error::StreamBusy);
+        }
+        let page = fetch_page(id, transport, PAGE_TIMEOUT).await;
+        let page = page.filter(|page| was_ours || page.state.status.is_over()).ok_or(Error::StreamBusy)?;
+        let end = (!page.state.status.is_over()).then_some(Err(Error::StreamBusy));
+        let line = Ok(Line::Message(GameEvent::GameFull(Box::new(page))));
+        Ok(futures::stream::iter([line].into_iter().chain(end)).boxed())
     }
 
     fn take_page_turn(&self) -> bool {
@@ -248,18 +258,24 @@ impl Game {
 
     /// Passes on the final state from the page, or else the last known moves with this status and winner.
     async fn finish(&mut self, status: Status, winner: Option<Color>) {
-        for _ in 0..RESULT_ATTEMPTS {
-            let page = fetch_page(self.id, &self.transport).await;
+        let is_unknown = status == Status::UnknownFinish;
+        let attempts = if is_unknown { RESULT_PAUSES.len() } else { 1 };
+        for &pause in &RESULT_PAUSES[..attempts] {
+            sleep(pause).await;
+            let page = fetch_page(self.id, &self.transport, RESULT_TIMEOUT).await;
             if let Some(page) = page.filter(|page| page.state.status.is_over()) {
                 return self.publish(page.state);
             }
+        }
+        if is_unknown {
+            warn!(game = %self.id, "cannot read the result from the game's page, so it is recorded as unknown");
         }
         self.publish(GameState { status, winner, ..self.state.clone() });
     }
 
     /// Both clocks have had time to run out, and the server has reported nothing.
     async fn check_overdue(&mut self) {
-        match fetch_page(self.id, &self.transport).await {
+        match fetch_page(self.id, &self.transport, RESULT_TIMEOUT).await {
             Some(page) if page.state.status.is_over() => self.publish(page.state),
             // A takeback has put the clocks back.
             Some(_) => self.note_state(self.state.clone()),
@@ -271,9 +287,26 @@ impl Game {
     }
 }
 
-async fn fetch_page(id: GameId, transport: &Transport) -> Option<GameFull> {
-    let request = transport.request(Method::GET, &format!("/embed/{id}")).timeout(PAGE_TIMEOUT);
+async fn fetch_page(id: GameId, transport: &Transport, timeout: Duration) -> Option<GameFull> {
+    let request = transport.request(Method::GET, &format!("/embed/{id}")).timeout(timeout);
     let html = transport.page(request).await;
     let html = html.inspect_err(|error| debug!(game = %id, "cannot fetch the game's page: {error}")).ok()?;
     page::parse(&html, id)
+}
+
+/// pychess neither saves nor announces a bot's resignation. It would later restore the game as running, and
+/// let the opponent start no other. Aborting a finished game does both, and keeps its result.
+pub async fn save_resignation(id: GameId, transport: Arc<Transport>) {
+    let mut outcome = Ok(());
+    for pause in RESULT_PAUSES {
+        sleep(pause).await;
+        let request = transport.request(Method::POST, &format!("/api/bot/game/{id}/abort"));
+        outcome = transport.submit(request.timeout(RESULT_TIMEOUT)).await;
+        if outcome.is_ok() {
+            break;
+        }
+    }
+    if let Err(error) = outcome {
+        warn!(game = %id, "the server may not have saved the resignation: {error}");
+    }
 }

@@ -86,6 +86,11 @@ impl<'a> Scene<'a> {
         self.games.of(user).filter(|game| game.listed).max_by_key(|game| game.clocks.turn_began)
     }
 
+    /// How many listed games an account is playing.
+    pub fn count_listed(self, user: UserId) -> usize {
+        self.games.of(user).filter(|game| game.listed).count()
+    }
+
     /// An account's running games, the most urgent first.
     pub fn playing(self, user: UserId) -> Vec<GameInfo> {
         let info = |game: &Match| Some(view::game::info(game, game.side_of(user)?, self.now));

@@ -20,8 +20,8 @@ const SCOPES: &str = "bot:play,board:play,challenge:read,challenge:write,prefere
 /// The most names or tokens that are looked up for one request.
 const MOST_LOOKUPS: usize = 100;
 
-pub async fn account(caller: Caller) -> Json<Value> {
-    Json(profile(&caller.account))
+pub async fn account(app: State, caller: Caller) -> Json<Value> {
+    Json(profile(&caller.account, &app.site()))
 }
 
 pub async fn preferences(_: Caller) -> Json<Preferences> {
@@ -63,7 +63,7 @@ pub async fn online_bots(app: State, fields: Fields) -> Result<Response, Refusal
         app.hub.ask(|hub| Ok(hub.entrance().online().filter(|it| it.kind == Kind::Bot).cloned().collect()));
     let mut bots: Vec<Account> = bots.await?;
     bots.sort_by_key(|bot| bot.id);
-    Ok(ndjson(Feed::finished(bots.iter().take(most).map(|bot| line(&profile(bot))).collect())))
+    Ok(ndjson(Feed::finished(bots.iter().take(most).map(|bot| line(&profile(bot, &app.site()))).collect())))
 }
 
 pub async fn statuses(app: State, fields: Fields) -> Result<Json<Vec<Value>>, Refusal> {

@@ -18,18 +18,25 @@ use crate::wire::Done;
 /// How many of an account's latest rated games its graph shows.
 const GRAPH_POINTS: u32 = 500;
 
-async fn describe(app: &State, account: &Account) -> Result<Value, Refusal> {
+async fn describe(app: &State, account: &Account, visitor: &Visitor) -> Result<Value, Refusal> {
     let user = account.id;
-    let (tally, created_at) = app.read(move |db| results::tally(db, user)).await?;
-    let live = app.hub.ask(move |hub| {
-        Ok((hub.entrance().is_online(user), hub.scene().latest_of(user).map(|game| game.id)))
+    let reader = visitor.user().filter(|&reader| reader != user);
+    let stored = app.read(move |db| {
+        let against_reader = reader.map(|reader| results::head_to_head(db, reader, user)).transpose()?;
+        Ok((results::tally(db, user)?, against_reader.map_or(0, |tally| tally.games())))
     });
-    let (online, playing) = live.await?;
-    let mut profile = account::profile(account);
+    let ((tally, created_at), games_with_reader) = stored.await?;
+    let live = app.hub.ask(move |hub| {
+        let latest = hub.scene().latest_of(user).map(|game| game.id);
+        Ok((hub.entrance().is_online(user), latest, hub.scene().count_listed(user)))
+    });
+    let (online, playing, running_games) = live.await?;
+    let mut profile = account::profile(account, &app.site());
     profile["createdAt"] = millis(created_at).into();
     profile["online"] = online.into();
     profile["count"] = json!({
         "all": tally.games(), "rated": account.rating.games, "win": tally.wins, "draw": tally.draws, "loss": tally.losses,
+        "playing": running_games, "me": games_with_reader, "bookmark": 0, "import": 0,
     });
     if let Some(id) = playing {
         profile["playing"] = link(&app.site(), id).into();
@@ -37,14 +44,14 @@ async fn describe(app: &State, account: &Account) -> Result<Value, Refusal> {
     Ok(profile)
 }
 
-pub async fn user(app: State, Path(name): Path<String>) -> Result<Json<Value>, Refusal> {
-    describe(&app, &app.account(&name).await?).await.map(Json)
+pub async fn user(app: State, visitor: Visitor, Path(name): Path<String>) -> Result<Json<Value>, Refusal> {
+    describe(&app, &app.account(&name).await?, &visitor).await.map(Json)
 }
 
 /// All that a profile's screen shows, apart from the games.
 pub async fn profile(app: State, visitor: Visitor, Path(name): Path<String>) -> Result<Json<Value>, Refusal> {
     let account = app.account(&name).await?;
-    let (mut profile, user) = (describe(&app, &account).await?, account.id);
+    let (mut profile, user) = (describe(&app, &account, &visitor).await?, account.id);
     let reader = visitor.user().filter(|&reader| reader != user);
     let described = app.read(move |db| {
         let history = results::history(db, user, GRAPH_POINTS)?.into_iter();

@@ -35,13 +35,14 @@ pub fn perf(rating: &Rating) -> Value {
     }))
 }
 
-pub fn profile(account: &Account) -> Value {
+pub fn profile(account: &Account, site: &str) -> Value {
     let keys = PERFS.iter().filter(|_| account.rating.games > 0);
     let perfs: Map<String, Value> = keys.map(|&key| (key.to_owned(), perf(&account.rating))).collect();
     without_nulls(json!({
         "id": account.id,
         "username": &*account.name,
         "title": account.title(),
+        "url": format!("{site}/#user/{}", account.name),
         "perfs": perfs,
         "disabled": account.banned.then_some(true),
         "trapKind": account.kind,

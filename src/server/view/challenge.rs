@@ -2,13 +2,15 @@
 
 use super::account::player;
 use super::link;
-use crate::server::domain::Challenge;
-use crate::wire::{self, Compat, DeclineReason, Event};
+use crate::server::domain::{Challenge, Reach};
+use crate::wire::{self, Compat, DeclineReason, Event, OpenLinks};
 
 pub fn of(challenge: &Challenge, site: &str) -> wire::Challenge {
     let terms = &challenge.terms;
+    let url = link(site, challenge.id);
     wire::Challenge {
-        url: link(site, challenge.id),
+        open_links: matches!(challenge.reach, Reach::Open).then(|| OpenLinks::new(&url)),
+        url,
         challenger: challenge.challenger.as_ref().map(player),
         dest_user: challenge.target().map(player),
         variant: terms.variant(),

@@ -94,6 +94,7 @@ fn it_is_not_ready_unless_the_event_stream_works() {
         (Fault::Raw(200, "text/html", "Sign in to the Wi-Fi"), "it is an HTML page"),
         (Fault::Raw(200, "text/plain", "<html>\n"), "it is an HTML page"),
         (Fault::Ignore, "closed it at once"),
+        (Fault::Silence, "sent nothing for 10 seconds"),
     ] {
         let lichess = Lichess::new();
         lichess.fault("/api/stream/event", 1, fault);

@@ -146,3 +146,23 @@ async fn bad_requests_are_told_what_is_wrong() {
     site.holder("wrong").get("/api/account").await.refused(401, "No such token");
     site.anybody().get("/api/stream/event").await.refused(401, "Missing authorization");
 }
+
+#[tokio::test]
+async fn replies_have_the_fields_that_the_lichess_schema_requires() {
+    let site = Site::without_bot("");
+    let (ann, bob) = (site.member(&["Ann"]), site.member(&["Bob"]));
+    let open = ann.post("/api/challenge/open").await.ok();
+    let (id, url) = (open["id"].as_str().unwrap(), open["url"].as_str().unwrap());
+    assert_eq!(
+        json!([open["urlWhite"], open["urlBlack"], open["open"], open["perf"]["icon"]]),
+        json!([format!("{url}?color=white"), format!("{url}?color=black"), {}, ""])
+    );
+    bob.post(&format!("/api/challenge/{id}/accept?color=black")).await.ok();
+    ann.post(&format!("/api/challenge/{id}/accept")).await.ok();
+    assert_eq!(bob.get("/api/account/playing").await.ok()["nowPlaying"][0]["color"], "black");
+
+    assert!(ann.get("/api/account").await.ok()["url"].as_str().unwrap().ends_with("/#user/Ann"));
+    let user = ann.get("/api/user/bob").await.ok();
+    assert!(user["url"].as_str().unwrap().ends_with("/#user/Bob"));
+    assert_eq!(["playing", "me", "bookmark", "import"].map(|name| &user["count"][name]), [1, 0, 0, 0]);
+}

@@ -57,8 +57,9 @@ export const offer = (path, terms) =>
 /** @type {(id: string) => Promise<Challenge>} */
 export const challenge = (id) => call("GET", `api/challenge/${id}/show`);
 
-/** @type {(id: string, answer: "accept" | "decline" | "cancel") => Promise<unknown>} */
-export const answer = (id, how) => call("POST", `api/challenge/${id}/${how}`);
+/** @type {(id: string, answer: "accept" | "decline" | "cancel", color?: "white" | "black") => Promise<unknown>} */
+export const answer = (id, how, color) =>
+  call("POST", `api/challenge/${id}/${how}${color ? `?color=${color}` : ""}`);
 
 /**
  * Yields the challenge, then its answer. Hanging up withdraws it.

@@ -132,7 +132,10 @@ fn the_mating_move_and_the_result_come_from_the_page_and_are_unknown_without_it(
         eventually("the game to load", || {
             setup.run(&["status"]).stdout.contains("against Ann").then_some(())
         });
-        setup.server.with(|state| state.play(GAME, "d8h4"));
+        setup.server.with(|state| {
+            state.failures = 1;
+            state.play(GAME, "d8h4");
+        });
         let record = setup.record(GAME);
         let seen = json!([
             record["moves"].as_array().unwrap().len(),
@@ -146,6 +149,9 @@ fn the_mating_move_and_the_result_come_from_the_page_and_are_unknown_without_it(
             json!([4, "mate", "loss", null])
         };
         assert_eq!((seen, &record["increment_seconds"]), (expected, &json!(3)));
+        for command in ["games", "stats"] {
+            assert_eq!(setup.run(&[command]).success().stdout.contains(" unknown"), hides_pages, "{command}");
+        }
     }
 }
 
@@ -172,6 +178,22 @@ fn a_forbidden_capture_stands_only_after_a_fresh_look_at_the_game() {
     );
     setup.wait_for_turn(GAME);
     assert!(!bot.log().contains("WARN"), "{}", bot.log());
+}
+
+#[test]
+fn the_page_shows_a_takeback_while_the_server_refuses_a_new_stream() {
+    let setup = Setup::new("TrapBot", "referee.wait = '2s'");
+    let mut bot = setup.start_bot();
+    setup.start_with_forbidden_capture();
+    setup.server.with(|state| {
+        state.refuses_streams = true;
+        state.take_back(GAME);
+    });
+    bot.wait_for_log("taken back");
+    setup.server.with(|state| state.refuses_streams = false);
+    setup.exchange_moves(GAME);
+    setup.server.with(|state| state.resign(GAME));
+    assert_eq!(setup.record(GAME)["rule"], "corrected");
 }
 
 #[test]
@@ -203,6 +225,8 @@ fn the_operator_can_end_a_game_although_the_server_announces_no_resignation() {
         state.challenge("Game0002", "Bob", Black);
     });
     setup.exchange_moves(GAME);
+    // One failure for the page, and one for the abort that saves the resignation.
+    setup.server.with(|state| state.failures = 2);
     assert!(setup.run(&["control", "end", GAME]).success().stdout.contains("resign"));
     setup.wait_for_chat(GAME, "I have resigned");
     assert_eq!(setup.record(GAME)["result"], "loss");

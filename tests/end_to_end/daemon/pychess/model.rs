@@ -39,6 +39,10 @@ pub struct State {
     pub is_revoked: bool,
     /// A game's page answers 404.
     pub hides_pages: bool,
+    /// Every new game stream is refused, as if the last one were still open.
+    pub refuses_streams: bool,
+    /// How many of the next requests for a page or an abort are answered with 503.
+    pub failures: u32,
     pub games: BTreeMap<String, Match>,
     /// The path of every request so far.
     pub requests: Vec<String>,
@@ -159,6 +163,10 @@ impl State {
         let path = target.split('?').next().unwrap();
         let segments: Vec<&str> = path.split('/').skip(1).collect();
         match segments[..] {
+            ["embed", _] | ["api", "bot", "game", _, "abort"] if self.failures > 0 => {
+                self.failures -= 1;
+                Answer::Text(503, "Service Unavailable")
+            }
             ["api", "token", "test"] => {
                 let info =
                     json!({"scopes": "bot:play", "userId": self.name, "expires": 1_358_000_000_000_u64});
@@ -192,7 +200,11 @@ impl State {
                 Answer::Json(json!({"ok": true}))
             }
             ["api", "challenge", _, "decline"] => Answer::Json(json!({"ok": true})),
-            ["api", "bot", "game", "stream", id] if self.open_streams.contains(id) => Answer::Conflict,
+            ["api", "bot", "game", "stream", id]
+                if self.refuses_streams || self.open_streams.contains(id) =>
+            {
+                Answer::Conflict
+            }
             ["api", "bot", "game", "stream", id] => {
                 let game = &self.games[id];
                 let [white, black] = game.names(self.name);

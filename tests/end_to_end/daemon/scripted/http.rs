@@ -54,6 +54,10 @@ fn converse(mut socket: TcpStream, shared: &Shared) -> io::Result<()> {
             }
             Some(Fault::ResetBefore | Fault::ResetAfter) => return reset(socket),
             Some(Fault::Hang) => return io::copy(&mut reader, &mut io::sink()).map(drop),
+            Some(Fault::Silence) => {
+                socket.write_all(b"HTTP/1.1 200 OK\r\nTransfer-Encoding: chunked\r\n\r\n")?;
+                return io::copy(&mut reader, &mut io::sink()).map(drop);
+            }
             Some(Fault::Ignore) => {
                 socket.write_all(b"HTTP/1.1 200 OK\r\nContent-Length: 0\r\n\r\n")?;
                 continue;

@@ -31,6 +31,8 @@ pub enum Fault {
     ResetAfter,
     /// Never answered.
     Hang,
+    /// The headers of a stream, and then nothing, as from a proxy that buffers it.
+    Silence,
     /// 200 with an empty body, and no effect.
     Ignore,
 }

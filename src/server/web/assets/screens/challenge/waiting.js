@@ -26,11 +26,14 @@ const LONELY_MS = 10_000;
  * @param {Session} session
  * @param {Visit} visit
  */
-export function showChallenge(challenge, session, { signal, mount }) {
+export function showChallenge(challenge, session, { query, signal, mount }) {
   const { id, challenger, destUser, color, initialFen } = challenge;
   const own = challenger !== null && challenger.id === session.user?.id;
   const terms = conditionsOf(challenge);
-  const side = color === "random" ? null : own || !challenger ? color : opposite(color);
+  // The link may name a colour for whoever takes the first seat.
+  const named = challenger ? null : query.get("color");
+  const wish = named === "white" || named === "black" ? named : undefined;
+  const side = wish ?? (color === "random" ? null : own || !challenger ? color : opposite(color));
   const heading = html("h2", {}, headline(challenge, own));
   const problem = problemLine();
   const attempt = (/** @type {() => Promise<unknown>} */ action) => () =>
@@ -47,7 +50,7 @@ export function showChallenge(challenge, session, { signal, mount }) {
   };
   const accept = async () => {
     await ensureAccount();
-    await api.answer(id, "accept");
+    await api.answer(id, "accept", wish);
     if (!signal.aborted) go(id);
   };
   const buttons = own
