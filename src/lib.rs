@@ -19,6 +19,8 @@ mod cli;
 #[cfg(feature = "cli")]
 mod control;
 #[cfg(feature = "cli")]
+mod convert;
+#[cfg(feature = "cli")]
 mod daemon;
 #[cfg(feature = "cli")]
 mod lab;
@@ -32,8 +34,6 @@ mod server;
 mod settings;
 #[cfg(feature = "cli")]
 mod store;
-#[cfg(feature = "cli")]
-mod translate;
 #[cfg(feature = "cli")]
 mod wire;
 

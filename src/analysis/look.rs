@@ -11,7 +11,7 @@ pub(super) const SHORT_MATE: usize = 3;
 
 /// A position to look at.
 #[derive(Debug, Clone)]
-pub struct Question {
+pub struct SearchRequest {
     game: Game,
     /// The move that was played there.
     played: Option<Move>,
@@ -50,7 +50,7 @@ pub(super) enum ShortMate {
     Doomed,
 }
 
-impl Question {
+impl SearchRequest {
     /// About the last position of `game`.
     pub fn new(game: Game, played: Option<Move>, nodes: u64) -> Self {
         Self { game, played, nodes, is_compared: false, is_repeated: false }

@@ -1,6 +1,6 @@
 //! What a coach knows: how a game went, why a move fails, and puzzles.
 //!
-//! All of it is pure. A [`Review`] asks [`Question`]s and is told the answers, so whoever owns the threads
+//! All of it is pure. A [`Review`] asks [`SearchRequest`]s and is told the answers, so whoever owns the threads
 //! decides where and when the engine runs.
 
 mod annotate;
@@ -20,7 +20,7 @@ pub mod puzzle;
 pub use annotate::annotate;
 pub use assessment::{Assessment, Summary};
 pub use chances::chance;
-pub use look::Question;
+pub use look::SearchRequest;
 pub use motif::{Gain, tempting_capture, threatened};
 pub use reason::purpose;
 pub use review::{DEFAULT_NODES, Review};

@@ -6,7 +6,7 @@
 use super::assessment::{Assessment, Evidence, INACCURACY};
 use super::chances::one_ply_earlier;
 use super::estimate::{blend, variance};
-use super::look::{Look, Question};
+use super::look::{Look, SearchRequest};
 use crate::engine::{Control, Score};
 use crate::rules::{Game, Move, Ply};
 
@@ -102,7 +102,7 @@ impl Review {
     }
 
     /// The next thing to ask, until the review is done.
-    pub fn question(&self) -> Option<Question> {
+    pub fn question(&self) -> Option<SearchRequest> {
         let (slot, nodes) = self.next()?;
         let mut game = self.game.clone();
         match self.handover.filter(|_| slot > game.len()) {
@@ -112,7 +112,7 @@ impl Review {
             }
             None => game.truncate(slot),
         }
-        let question = Question::new(game, self.game.moves().get(slot).copied(), nodes);
+        let question = SearchRequest::new(game, self.game.moves().get(slot).copied(), nodes);
         Some(question.for_review(self.looks[slot].is_some()))
     }
 

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::assessment::{Judgement, MateFlag};
 use super::look::Look;
 use super::reason::{Kind, Reason, Slip};
-use super::{Assessment, Question, Review, Summary, annotate, chance, purpose};
+use super::{Assessment, Review, SearchRequest, Summary, annotate, chance, purpose};
 use crate::engine::{Control, Engine, Request, Score, Table};
 use crate::lab::selfplay::file;
 use crate::rules::{GameTree, PgnReader, Position, Rules};
@@ -82,7 +82,7 @@ fn a_reply_that_draws_counts_in_full() {
 fn a_hint_has_the_score_of_its_search() {
     let game = tree("r1bqkb1r/pppppppp/8/8/8/8/PPPPPPPP/RNBQKBNR w KQkq - 0 1").game();
     let mut engine = Engine::new(Arc::new(Table::new(1)));
-    let look = Question::new(game.clone(), None, 8_000).answer(&mut engine, &Control::new());
+    let look = SearchRequest::new(game.clone(), None, 8_000).answer(&mut engine, &Control::new());
     let mut request = Request::new(game);
     request.nodes = Some(8_000);
     engine.restart(8_000);

@@ -3,13 +3,13 @@
 use std::fmt;
 use std::time::Duration;
 
-use super::{Answer, LobbyState, Memory, Record, Score, Time};
+use super::{Answer, LobbyState, OpponentProfile, Record, Score, Time};
 use crate::engine;
 use crate::wire::{ColorChoice, DeclineReason, GameId, Room, TimeControl, UserId};
 
 /// Names a stream, request, search or look-up, and comes back with each event about it. No two are alike.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct Ticket {
+pub struct RequestId {
     /// The game that is waiting for the answer, or `None` for the account as a whole.
     pub game: Option<GameId>,
     pub(super) serial: u64,
@@ -19,27 +19,27 @@ pub struct Ticket {
 #[derive(Clone, Debug)]
 pub enum Action {
     /// Opens the stream of the ticket's game, or the event stream if it has none.
-    Open(Ticket),
+    Open(RequestId),
     /// Drops a stream.
-    Close(Ticket),
+    Close(RequestId),
     /// Sends a request once, gives up on it after `timeout`, and answers with the outcome.
-    Send { ticket: Ticket, request: Request, timeout: Duration },
+    Send { request_id: RequestId, request: Request, timeout: Duration },
     /// Starts a search.
-    Think { ticket: Ticket, request: Box<engine::Request>, purpose: Purpose },
+    Think { request_id: RequestId, request: Box<engine::Request>, purpose: Purpose },
     /// Stops a search whose result is no longer wanted.
-    Cancel(Ticket),
+    Cancel(RequestId),
     /// Looks up an opponent.
-    Recall { ticket: Ticket, opponent: UserId },
+    LoadOpponent { request_id: RequestId, opponent: UserId },
     /// Replaces what is stored about an opponent.
-    Remember { opponent: UserId, memory: Memory },
+    SaveOpponent { opponent: UserId, memory: OpponentProfile },
     /// Stores a game, replacing any earlier record of it.
     Save(Box<Record>),
     /// Replaces what is stored of the lobby, for the next run to [restore](super::Bot::restore).
-    Keep(Box<LobbyState>),
+    SaveLobby(Box<LobbyState>),
     /// The one answer to an [order](super::Event::Control).
     Answer(u64, Answer),
     /// Something to count or measure.
-    Observe(Observation),
+    Measure(Metric),
     /// Draining is over. Nothing follows.
     Exit,
 }
@@ -52,7 +52,7 @@ pub enum Purpose {
     /// For `!hint` or `!eval`. Yields to any move that is due soon, and may go unanswered.
     Hint,
     /// Judges a move of the opponent's for `adaptive`. Yields to all that anybody waits for.
-    Appraisal,
+    SkillEstimate,
     /// Fills the table on the opponent's time. Takes only an idle worker, and needs no answer.
     Ponder,
 }
@@ -129,7 +129,7 @@ impl fmt::Display for GameCommand {
 
 /// A fact for the metrics.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Observation {
+pub enum Metric {
     ChallengeAccepted,
     ChallengeDeclined(DeclineReason),
     GameStarted,

@@ -5,7 +5,7 @@ use std::time::Duration;
 use super::lag::Lag;
 use super::outbox::{self, Outbox};
 use super::traffic::{Need, Sender, Traffic};
-use super::{Action, Failure, Observation, Reply, Request, Ticket, Time};
+use super::{Action, Failure, Metric, Reply, Request, RequestId, Time};
 use crate::wire::{Capabilities, GameId};
 
 pub(super) struct Context {
@@ -55,25 +55,25 @@ impl Context {
         self.unix_origin + self.now.0
     }
 
-    pub fn ticket(&mut self, game: Option<GameId>) -> Ticket {
+    pub fn request_id(&mut self, game: Option<GameId>) -> RequestId {
         self.serial += 1;
-        Ticket { game, serial: self.serial }
+        RequestId { game, serial: self.serial }
     }
 
     /// Opens the stream of `game`, or the event stream. The traffic must have granted it.
-    pub fn open(&mut self, game: Option<GameId>) -> Ticket {
-        let ticket = self.ticket(game);
+    pub fn open(&mut self, game: Option<GameId>) -> RequestId {
+        let request_id = self.request_id(game);
         self.traffic.sent(self.now);
-        self.actions.push(Action::Open(ticket));
-        ticket
+        self.actions.push(Action::Open(request_id));
+        request_id
     }
 
     /// Sends a request, which the traffic must have granted.
-    pub fn send(&mut self, game: Option<GameId>, request: Request, timeout: Duration) -> Ticket {
-        let ticket = self.ticket(game);
+    pub fn send(&mut self, game: Option<GameId>, request: Request, timeout: Duration) -> RequestId {
+        let request_id = self.request_id(game);
         self.traffic.sent(self.now);
-        self.actions.push(Action::Send { ticket, request, timeout });
-        ticket
+        self.actions.push(Action::Send { request_id, request, timeout });
+        request_id
     }
 
     /// Sends the outbox's next request, if both it and the traffic are ready.
@@ -82,16 +82,16 @@ impl Context {
         let need = if urgent { Need::Prompt } else { Need::Patient };
         if self.traffic.request_turn(Sender::Outbox, need, self.now) {
             let request = request.clone();
-            let ticket = self.send(None, request, outbox::TIMEOUT);
-            self.outbox.sent(ticket);
+            let request_id = self.send(None, request, outbox::TIMEOUT);
+            self.outbox.sent(request_id);
         }
     }
 
-    pub fn outbox_answered(&mut self, ticket: Ticket, result: Result<Reply, Failure>) {
+    pub fn outbox_answered(&mut self, request_id: RequestId, result: Result<Reply, Failure>) {
         if result.as_ref().is_err_and(Failure::is_rate_limit) {
-            self.observe(Observation::RateLimited);
+            self.observe(Metric::RateLimited);
         }
-        self.outbox.answered(ticket, result, self.now);
+        self.outbox.answered(request_id, result, self.now);
     }
 
     /// Asks for the list of running games, if the server has one.
@@ -101,13 +101,13 @@ impl Context {
         }
     }
 
-    pub fn observe(&mut self, observation: Observation) {
-        self.actions.push(Action::Observe(observation));
+    pub fn observe(&mut self, metric: Metric) {
+        self.actions.push(Action::Measure(metric));
     }
 
     /// After any 429, whatever can wait does, which leaves the allowance to the moves.
     pub fn rate_limited(&mut self, retry_after: Option<Duration>) {
         self.outbox.hold(self.now, retry_after);
-        self.observe(Observation::RateLimited);
+        self.observe(Metric::RateLimited);
     }
 }

@@ -18,8 +18,8 @@ use super::shutdown::Phase;
 use super::time::{next_after, seconds};
 use super::traffic::Sender;
 use super::{
-    Action, Answer, Control, Departure, Event, GameStatus, LobbyState, Record, Reply, Request, Settings,
-    Status, Ticket, Time,
+    Action, Answer, Control, Event, GameStatus, LobbyState, Record, Reply, Request, RequestId, ResignReason,
+    Settings, Status, Time,
 };
 use crate::engine::Report;
 use crate::wire::{self, Account, Capabilities, GameId};
@@ -72,7 +72,7 @@ impl Bot {
         bot
     }
 
-    /// Gives the bot what it last asked to [keep](Action::Keep), and the time since 1970. Call this before
+    /// Gives the bot what it last asked to [keep](Action::SaveLobby), and the time since 1970. Call this before
     /// the first event, and again whenever the wall clock has jumped.
     pub fn restore(&mut self, state: LobbyState, unix_time: Duration) {
         self.context.unix_origin = unix_time.saturating_sub(self.context.now.0);
@@ -87,27 +87,27 @@ impl Bot {
         self.context.now = self.context.now.max(now);
         match event {
             Event::Tick => {}
-            Event::Stream(ticket, news) => match ticket.game {
-                Some(id) => self.visit(id, |game, context| game.hear(ticket, news, context)),
-                None => match self.feed.hear(ticket, news, &mut self.context) {
+            Event::Stream(request_id, news) => match request_id.game {
+                Some(id) => self.visit(id, |game, context| game.hear(request_id, news, context)),
+                None => match self.feed.hear(request_id, news, &mut self.context) {
                     Some(News::Line(line)) => self.read(line),
                     // It may have been a game's start, which the list will show.
                     Some(News::Garbled) => self.roster.list_by(self.context.now + seconds(5)),
                     None => {}
                 },
             },
-            Event::Answered(ticket, result) => {
-                self.context.traffic.heard(ticket.game, result.as_ref().map(drop));
-                match ticket.game {
-                    Some(id) => self.visit(id, |game, context| game.answered(ticket, result, context)),
-                    None => self.context.outbox_answered(ticket, result),
+            Event::Answered(request_id, result) => {
+                self.context.traffic.heard(request_id.game, result.as_ref().map(drop));
+                match request_id.game {
+                    Some(id) => self.visit(id, |game, context| game.answered(request_id, result, context)),
+                    None => self.context.outbox_answered(request_id, result),
                 }
             }
-            Event::Searched(ticket, report) => self.searched(ticket, Some(&report)),
-            Event::SearchFailed(ticket) => self.searched(ticket, None),
-            Event::Recalled(ticket, memory) => {
-                if let Some(id) = ticket.game {
-                    self.visit(id, |game, context| game.recalled(ticket, memory, context));
+            Event::Searched(request_id, report) => self.searched(request_id, Some(&report)),
+            Event::SearchFailed(request_id) => self.searched(request_id, None),
+            Event::OpponentLoaded(request_id, memory) => {
+                if let Some(id) = request_id.game {
+                    self.visit(id, |game, context| game.recalled(request_id, memory, context));
                 }
             }
             Event::Recovered(stored) => self.lobby.recover(*stored, &mut self.context),
@@ -204,9 +204,9 @@ impl Bot {
         }
     }
 
-    fn searched(&mut self, ticket: Ticket, report: Option<&Report>) {
-        if let Some(id) = ticket.game {
-            self.visit(id, |game, context| game.searched(ticket, report, context));
+    fn searched(&mut self, request_id: RequestId, report: Option<&Report>) {
+        if let Some(id) = request_id.game {
+            self.visit(id, |game, context| game.searched(request_id, report, context));
         }
     }
 
@@ -235,7 +235,7 @@ impl Bot {
             ))),
             Control::End(id) => {
                 self.endings.expect(order, id, context.now);
-                self.visit(id, |game, _| game.end(Departure::Operator));
+                self.visit(id, |game, _| game.end(ResignReason::Operator));
                 None
             }
         }

@@ -3,7 +3,7 @@
 use std::fmt;
 use std::time::Duration;
 
-use super::{Control, LobbyState, Memory, Settings, Ticket};
+use super::{Control, LobbyState, OpponentProfile, RequestId, Settings};
 use crate::engine::Report;
 use crate::wire;
 
@@ -18,17 +18,17 @@ pub enum Event {
     /// The next deadline has come. A spare tick does no harm.
     Tick,
     /// News of a stream that the bot opened.
-    Stream(Ticket, StreamEvent),
+    Stream(RequestId, StreamEvent),
     /// The outcome of a request.
-    Answered(Ticket, Result<Reply, Failure>),
+    Answered(RequestId, Result<Reply, Failure>),
     /// The result of a search.
-    Searched(Ticket, Box<Report>),
+    Searched(RequestId, Box<Report>),
     /// A search panicked or overran.
-    SearchFailed(Ticket),
+    SearchFailed(RequestId),
     /// What is stored about an opponent: the default for a stranger. If the store cannot be read,
     /// no answer is the right one, and the bot then leaves that opponent's memory alone.
-    Recalled(Ticket, Memory),
-    /// What an earlier run asked to [keep](super::Action::Keep), if it could not be read at the start.
+    OpponentLoaded(RequestId, OpponentProfile),
+    /// What an earlier run asked to [keep](super::Action::SaveLobby), if it could not be read at the start.
     Recovered(Box<LobbyState>),
     /// Settings for challenges and games from now on. Running games keep theirs.
     Reload(Box<Settings>),

@@ -68,7 +68,7 @@ impl Refusal {
 
 /// What became of the trap rule in a game, so far if it is still running.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Fate {
+pub enum RuleOutcome {
     /// No forbidden capture was made.
     Kept,
     /// Some were, and none was let stand.
@@ -83,7 +83,7 @@ pub enum Fate {
     Unplayed,
 }
 
-impl Fate {
+impl RuleOutcome {
     pub fn name(self) -> &'static str {
         match self {
             Self::Kept => "kept",

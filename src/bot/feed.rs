@@ -12,7 +12,7 @@ use super::context::Context;
 use super::link::Link;
 use super::time::{next_after, seconds};
 use super::traffic::{Need, Sender};
-use super::{Failure, StreamEvent, Ticket, Time};
+use super::{Failure, RequestId, StreamEvent, Time};
 use crate::wire;
 
 const RENEWAL: Duration = seconds(240);
@@ -68,8 +68,8 @@ impl Feed {
         self.link.live_since()
     }
 
-    pub fn hear(&mut self, ticket: Ticket, news: StreamEvent, context: &mut Context) -> Option<News> {
-        if !self.link.hears(ticket, context.now) {
+    pub fn hear(&mut self, request_id: RequestId, news: StreamEvent, context: &mut Context) -> Option<News> {
+        if !self.link.hears(request_id, context.now) {
             return None;
         }
         match news {

@@ -12,7 +12,7 @@ use super::context::Context;
 use super::outbox::RATE_LIMIT_PAUSE;
 use super::time::{millis, seconds, share_of};
 use super::traffic::{Need, Sender};
-use super::{Action, Backoff, Failure, Observation, Ticket, Time};
+use super::{Action, Backoff, Failure, Metric, RequestId, Time};
 use crate::wire::GameId;
 
 /// Keep-alives come every seven seconds.
@@ -36,11 +36,11 @@ enum State {
         until: Time,
     },
     Opening {
-        ticket: Ticket,
+        request_id: RequestId,
         since: Time,
     },
     Live {
-        ticket: Ticket,
+        request_id: RequestId,
         since: Time,
         heard: Time,
     },
@@ -121,16 +121,16 @@ impl Link {
         }
     }
 
-    fn ticket(&self) -> Option<Ticket> {
+    fn request_id(&self) -> Option<RequestId> {
         match self.state {
-            State::Opening { ticket, .. } | State::Live { ticket, .. } => Some(ticket),
+            State::Opening { request_id, .. } | State::Live { request_id, .. } => Some(request_id),
             State::Waiting { .. } | State::Parked { .. } | State::Closed => None,
         }
     }
 
     /// Notes a sign of life, and says whether it came from the current stream.
-    pub fn hears(&mut self, ticket: Ticket, now: Time) -> bool {
-        let current = self.ticket() == Some(ticket);
+    pub fn hears(&mut self, request_id: RequestId, now: Time) -> bool {
+        let current = self.request_id() == Some(request_id);
         if current && let State::Live { heard, .. } = &mut self.state {
             *heard = now;
         }
@@ -138,9 +138,9 @@ impl Link {
     }
 
     pub fn go_live(&mut self, context: &mut Context) {
-        if let State::Opening { ticket, .. } = self.state {
+        if let State::Opening { request_id, .. } = self.state {
             (self.state, self.failing) =
-                (State::Live { ticket, since: context.now, heard: context.now }, false);
+                (State::Live { request_id, since: context.now, heard: context.now }, false);
             self.busy_since = None;
             context.traffic.heard(self.game, Ok(()));
             if self.problem.take().is_some() {
@@ -160,7 +160,7 @@ impl Link {
 
     /// Replaces the stream, so that the next `gameFull` shows the server's state as of now or later.
     pub fn refresh(&mut self, context: &mut Context) {
-        if self.ticket().is_some() {
+        if self.request_id().is_some() {
             debug!("reopening {} to check the state", self.name());
             let wait = self.give_up(context);
             let wait = if self.backoff.failures() == 1 { Duration::ZERO } else { wait };
@@ -200,12 +200,12 @@ impl Link {
         }
         (self.problem, self.failing) = (Some(problem), true);
         self.state = State::Waiting { until: context.now + wait };
-        context.observe(Observation::Reconnect);
+        context.observe(Metric::Reconnect);
     }
 
     /// Drops the stream for good.
     pub fn close(&mut self, context: &mut Context) {
-        context.actions.extend(self.ticket().map(Action::Close));
+        context.actions.extend(self.request_id().map(Action::Close));
         self.state = State::Closed;
     }
 
@@ -227,7 +227,7 @@ impl Link {
 
     pub fn advance(&mut self, need: Need, context: &mut Context) {
         let now = context.now;
-        if self.ticket().is_some() && self.deadline().is_some_and(|deadline| now >= deadline) {
+        if self.request_id().is_some() && self.deadline().is_some_and(|deadline| now >= deadline) {
             self.lose(&Failure::Unknown("the server has gone silent".to_owned()), context);
         }
         if matches!(self.state, State::Waiting { until } if now >= until)
@@ -252,7 +252,7 @@ impl Link {
             self.openings.retain(|&opened| context.now - opened < OPENING_WINDOW);
             self.openings.push_back(context.now);
         }
-        self.state = State::Opening { ticket: context.open(self.game), since: context.now };
+        self.state = State::Opening { request_id: context.open(self.game), since: context.now };
     }
 
     /// Closes the stream, counts a failure and gives the usual wait after it.

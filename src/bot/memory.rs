@@ -15,14 +15,14 @@ const REFUSAL_LIFETIME: u64 = 30 * 24 * 3600 * 1000;
 /// Fields are only ever added, with a default, so it can be stored as JSON.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default)]
-pub struct Memory {
+pub struct OpponentProfile {
     /// They have accepted a takeback of ours, used a command about the rule other than `!rules`, or kept
     /// the rule for twenty moves.
     pub knows_rule: bool,
     /// They chose to give up the rule, and have not shown since that they want it.
     pub refused: bool,
     /// When the game began in which they did, in milliseconds since 1970. A refusal that has no date
-    /// may not have been their choice, and [needs mending](Memory::needs_mending).
+    /// may not have been their choice, and [needs mending](OpponentProfile::needs_mending).
     pub refused_at: Option<u64>,
     pub games_since_refusal: u32,
     /// What they last chose with `!coach`.
@@ -31,7 +31,7 @@ pub struct Memory {
     pub results: Vec<Played>,
 }
 
-impl Memory {
+impl OpponentProfile {
     /// They have refused the rule in the game that began at `created_at`.
     pub(super) fn refuse(&mut self, created_at: u64) {
         (self.refused, self.refused_at, self.games_since_refusal) = (true, Some(created_at), 0);

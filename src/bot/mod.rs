@@ -51,20 +51,20 @@ mod tests;
 mod time;
 mod traffic;
 
-pub use action::{Action, Disclosure, GameCommand, Observation, Purpose, Request, Ticket};
+pub use action::{Action, Disclosure, GameCommand, Metric, Purpose, Request, RequestId};
 pub use backoff::Backoff;
 pub use control::{Answer, Control, Invitation};
 pub use dispatch::Bot;
 pub use event::{Event, Failure, Reply, StreamEvent};
 #[cfg(test)]
 pub use fate::Fault;
-pub use fate::{Fate, Refusal};
+pub use fate::{Refusal, RuleOutcome};
 pub use journal::LobbyState;
 pub use lobby::NO_OUTGOING_CHALLENGES;
-pub use memory::Memory;
+pub use memory::OpponentProfile;
 pub use phrases::profile;
 pub use preference::TAKEBACKS_OFF;
-pub use record::{Departure, Eval, Hint, Notes, Offence, Ply, Record, Said, Score};
+pub use record::{Eval, Hint, Notes, Ply, Record, ResignReason, Said, Score, Violation};
 pub use settings::{Difficulty, Settings};
 pub use status::{GameStatus, Status};
 pub use time::Time;

@@ -10,7 +10,7 @@ use std::time::Duration;
 use tracing::{debug, warn};
 
 use super::time::{millis, seconds};
-use super::{Backoff, Disclosure, Failure, Reply, Request, Ticket, Time};
+use super::{Backoff, Disclosure, Failure, Reply, Request, RequestId, Time};
 use crate::wire::{GameId, Room};
 
 pub(super) const TIMEOUT: Duration = seconds(5);
@@ -60,7 +60,7 @@ pub(super) struct Finished {
 
 pub(super) struct Outbox {
     queues: [VecDeque<Entry>; 3],
-    under_way: Option<(Ticket, Entry)>,
+    under_way: Option<(RequestId, Entry)>,
     finished: VecDeque<Finished>,
     not_before: Time,
     backoff: Backoff,
@@ -183,13 +183,13 @@ impl Outbox {
     }
 
     /// The [next](Outbox::next) request has been sent.
-    pub fn sent(&mut self, ticket: Ticket) {
+    pub fn sent(&mut self, request_id: RequestId) {
         let entry = self.queues.iter_mut().find_map(VecDeque::pop_front);
-        self.under_way = entry.map(|entry| (ticket, Entry { attempts: entry.attempts + 1, ..entry }));
+        self.under_way = entry.map(|entry| (request_id, Entry { attempts: entry.attempts + 1, ..entry }));
     }
 
-    pub fn answered(&mut self, ticket: Ticket, result: Result<Reply, Failure>, now: Time) {
-        let Some((_, mut entry)) = self.under_way.take_if(|(sent, _)| *sent == ticket) else { return };
+    pub fn answered(&mut self, request_id: RequestId, result: Result<Reply, Failure>, now: Time) {
+        let Some((_, mut entry)) = self.under_way.take_if(|(sent, _)| *sent == request_id) else { return };
         match &result {
             Ok(_) => self.backoff.reset(),
             Err(failure) => {

@@ -5,7 +5,7 @@
 
 use std::time::Duration;
 
-use super::{Departure, Eval, Refusal};
+use super::{Eval, Refusal, ResignReason};
 use crate::engine::{Level, Score};
 use crate::rules::{Escape, Forbidden, Piece, PlacedPiece, Rules, Square};
 use crate::wire::{CHAT_LIMIT, Capabilities};
@@ -202,12 +202,12 @@ pub(super) fn fair_game(victim: PlacedPiece, trapped: bool) -> String {
     format!("{} {reason}, so the rule lets you take it.", mine(victim))
 }
 
-pub(super) fn departure(reason: Departure) -> &'static str {
+pub(super) fn departure(reason: ResignReason) -> &'static str {
     match reason {
-        Departure::Operator => "Sorry, my operator has asked me to end this game.",
-        Departure::Idle => IDLE,
-        Departure::Declined => "Sorry, I can't play this game, so I'm ending it.",
-        Departure::MovesRefused => {
+        ResignReason::Operator => "Sorry, my operator has asked me to end this game.",
+        ResignReason::Idle => IDLE,
+        ResignReason::Declined => "Sorry, I can't play this game, so I'm ending it.",
+        ResignReason::MovesRefused => {
             "Sorry, the server won't take any of my moves, so I have to give this game up."
         }
     }

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-use super::fate::{Fate, Fault, Refusal};
+use super::fate::{Fault, Refusal, RuleOutcome};
 use crate::engine::Level;
 use crate::rules::Rules;
 use crate::wire::{Clock, Color, GameId, Player, Room, Status, TimeControl};
@@ -67,7 +67,7 @@ impl Record {
 
     /// Whether the bot resigned only to close a game that its opponent had left. That is nobody's win.
     pub fn is_abandoned(&self) -> bool {
-        self.notes.left == Some(Departure::Idle) && self.status == Status::Resign
+        self.notes.left == Some(ResignReason::Idle) && self.status == Status::Resign
     }
 
     /// Whether the game is over and the bot could not learn the result.
@@ -80,28 +80,28 @@ impl Record {
         self.notes.orthodox_from.is_some() || self.rules == Rules::Orthodox
     }
 
-    pub fn fate(&self) -> Fate {
+    pub fn fate(&self) -> RuleOutcome {
         let notes = &self.notes;
         match notes.refusal {
-            _ if matches!(self.status, Status::Aborted | Status::NoStart) => Fate::Unplayed,
-            Some(cause) if cause.is_deliberate() => Fate::Refused(cause),
-            Some(cause) => Fate::Dropped(cause),
-            None if self.is_orthodox() => Fate::Chess,
+            _ if matches!(self.status, Status::Aborted | Status::NoStart) => RuleOutcome::Unplayed,
+            Some(cause) if cause.is_deliberate() => RuleOutcome::Refused(cause),
+            Some(cause) => RuleOutcome::Dropped(cause),
+            None if self.is_orthodox() => RuleOutcome::Chess,
             // A game can end while a request is open.
             None if self.status.is_over()
                 && notes.last_offence.as_ref().is_some_and(|last| !last.taken_back) =>
             {
-                Fate::Dropped(Refusal::Ignored)
+                RuleOutcome::Dropped(Refusal::Ignored)
             }
-            None if notes.offences > 0 => Fate::Corrected,
-            None => Fate::Kept,
+            None if notes.offences > 0 => RuleOutcome::Corrected,
+            None => RuleOutcome::Kept,
         }
     }
 
     /// The fault that cost the bot this game, if one did.
     pub fn fault(&self) -> Option<Fault> {
         match (self.status, self.result()) {
-            _ if self.notes.left == Some(Departure::MovesRefused) => Some(Fault::MoveRefused),
+            _ if self.notes.left == Some(ResignReason::MovesRefused) => Some(Fault::MoveRefused),
             (Status::OutOfTime, Some(Score::Loss)) => Some(Fault::Flag),
             (Status::Timeout, Some(Score::Loss)) => Some(Fault::Absence),
             (Status::UnknownFinish, None) if !self.notes.result_withheld => Some(Fault::Lost),
@@ -166,7 +166,7 @@ pub struct Notes {
     pub adaptive: bool,
     /// How many forbidden captures the opponent has made.
     pub offences: u32,
-    pub last_offence: Option<Offence>,
+    pub last_offence: Option<Violation>,
     /// Takebacks granted out of the opponent's quota.
     pub takebacks: u32,
     /// Why the opponent is taken not to keep the rule.
@@ -185,7 +185,7 @@ pub struct Notes {
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub hints: Vec<Hint>,
     /// Why the bot walked away from the game.
-    pub left: Option<Departure>,
+    pub left: Option<ResignReason>,
     /// The server ended the game without saying how.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub result_withheld: bool,
@@ -218,7 +218,7 @@ pub struct Said {
 /// The reasons for resigning that have nothing to do with the board.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Departure {
+pub enum ResignReason {
     /// The operator ended the game.
     Operator,
     /// The server refused every move that the bot tried.
@@ -232,7 +232,7 @@ pub enum Departure {
 /// A forbidden capture by the opponent.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default)]
-pub struct Offence {
+pub struct Violation {
     /// The length of the game with the capture as its last move.
     pub ply: usize,
     pub uci: String,

@@ -13,7 +13,7 @@ use super::game::{Afterwords, LiveGame, Origin};
 use super::lobby::{Lobby, SPARE_GAMES, Seat, most_clockless_games};
 use super::rota::{Rota, Shift};
 use super::time::{next_after, seconds};
-use super::{Departure, GameStatus, Record, Settings, Time};
+use super::{GameStatus, Record, ResignReason, Settings, Time};
 use crate::wire::{Account, GameId, GameInfo, Status};
 
 /// How often the games are compared with the server's list ...
@@ -223,7 +223,7 @@ impl Roster {
             && let Some(why) = lobby.objection_to_game(record, origin == Origin::Challenge, settings, context)
         {
             info!("aborting a game that the bot could not decline: {why}");
-            game.end(Departure::Declined);
+            game.end(ResignReason::Declined);
         }
         game.advance(lobby.slots.is_thinking(id), context);
         lobby.slots.set(id, game.seat(context.now));

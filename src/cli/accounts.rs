@@ -6,10 +6,10 @@ use anyhow::{bail, ensure};
 use secrecy::{ExposeSecret, SecretString};
 
 use super::{Global, logging};
+use crate::convert::date_and_time;
 use crate::daemon;
 use crate::server::{self, Admin, AdminError, Listen, Name, Registration};
 use crate::settings::{Role, Settings};
-use crate::translate::date_and_time;
 
 /// List and manage the accounts of the built-in server
 ///

@@ -6,9 +6,9 @@ use serde_json::{Value, json};
 use super::Global;
 use super::selection::{self, Filter};
 use crate::bot::{Record, Score};
+use crate::convert::date_and_time;
 use crate::daemon::{Selection, StoredGame};
 use crate::settings::Role;
-use crate::translate::date_and_time;
 use crate::wire::{Color, GameId};
 
 /// List or export the games that the bot has played

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use std::sync::{Arc, OnceLock};
 
 use super::ownership::Visit;
-use crate::engine::tables::{self, Tables};
+use crate::engine::tablebase::{self, Tables};
 use crate::rules::Rules;
 use crate::settings::{self, Environment, Essentials, Instance, Role, Settings};
 
@@ -66,7 +66,7 @@ impl Global {
     /// Where the endgame tables are, unless the config is too broken to say.
     pub(super) fn tables_folder(&self) -> Option<PathBuf> {
         let found = Essentials::load(self.file().as_deref(), Role::Bot, &Environment::of_this_process());
-        found.ok().map(|(essentials, _)| tables::folder_in(&essentials.state_dir))
+        found.ok().map(|(essentials, _)| tablebase::folder_in(&essentials.state_dir))
     }
 
     /// The endgame tables, with a warning on stderr for each that is refused.

@@ -114,9 +114,9 @@ async fn play(rehearsal: &mut Rehearsal, mut network: Network, signals: &mut Sig
         }
         for action in actions {
             match action {
-                Action::Open(ticket) => network.open(ticket),
-                Action::Close(ticket) => network.close(ticket),
-                Action::Send { ticket, request, timeout } => network.send(ticket, request, timeout),
+                Action::Open(request_id) => network.open(request_id),
+                Action::Close(request_id) => network.close(request_id),
+                Action::Send { request_id, request, timeout } => network.send(request_id, request, timeout),
                 Action::Exit => {
                     network.shut_down(GRACE).await;
                     return was_interrupted;

@@ -6,9 +6,9 @@ use std::time::{Duration, SystemTime, UNIX_EPOCH};
 use anyhow::{Context, anyhow};
 
 use super::exit;
+use crate::convert::parse_duration;
 use crate::daemon::{Archive, Selection};
 use crate::store::Cause;
-use crate::translate::parse_duration;
 use crate::wire::{GameId, UserId};
 
 const DAY: Duration = Duration::from_secs(24 * 60 * 60);
@@ -114,7 +114,7 @@ fn span(text: &str, now: Duration) -> Option<Span> {
 #[cfg(test)]
 mod tests {
     use super::{Duration, game, span};
-    use crate::translate::date_and_time;
+    use crate::convert::date_and_time;
 
     #[test]
     fn a_date_stands_for_all_the_time_that_it_names() {

@@ -14,8 +14,8 @@ use tracing::{debug, warn};
 use super::Error;
 use super::records::{Recollection, Recorder};
 use crate::bot::Backoff;
+use crate::convert::time_of;
 use crate::lichess::{self, Address, Client, PLAY_SCOPE, Proxy, Token};
-use crate::translate::time_of;
 use crate::wire::{Account, Capabilities, TokenInfo};
 
 const DAY: Duration = Duration::from_secs(24 * 60 * 60);

@@ -36,7 +36,7 @@ pub use self::systemd::Notifier;
 use crate::control::{Reply, Steering};
 use crate::lichess::{Address, PLAY_SCOPE, Token};
 use crate::pool::Pool;
-use crate::store::Condition;
+use crate::store::Health;
 
 /// Where the bot plays.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -54,7 +54,7 @@ pub struct Process {
     /// Counts the lines of the log that stderr would not take.
     pub dropped_lines: Arc<AtomicU64>,
     /// The database of this process's own server, if that is where the bot plays.
-    pub site: Option<Condition>,
+    pub site: Option<Health>,
 }
 
 /// What the operator can ask of a running daemon.

@@ -10,7 +10,7 @@ use tokio::sync::mpsc;
 use tokio::task::{AbortHandle, JoinSet};
 use tokio::time::timeout;
 
-use crate::bot::{Disclosure, Event, Failure, GameCommand, Reply, Request, StreamEvent, Ticket};
+use crate::bot::{Disclosure, Event, Failure, GameCommand, Reply, Request, RequestId, StreamEvent};
 use crate::lichess::{self, Client, Line, Lines};
 
 /// A stream that outruns the bot is left unread beyond this, so a flood costs no memory.
@@ -21,8 +21,8 @@ const SUSPICIOUS_SILENCE: Duration = Duration::from_secs(10);
 
 pub struct Network {
     client: Client,
-    streams: JoinSet<Ticket>,
-    open: HashMap<Ticket, AbortHandle>,
+    streams: JoinSet<RequestId>,
+    open: HashMap<RequestId, AbortHandle>,
     requests: JoinSet<Event>,
     sender: mpsc::Sender<Event>,
     lines: mpsc::Receiver<Event>,
@@ -41,25 +41,25 @@ impl Network {
         }
     }
 
-    pub fn open(&mut self, ticket: Ticket) {
-        let relay = Relay { client: self.client.clone(), ticket, events: self.sender.clone() };
-        self.open.insert(ticket, self.streams.spawn(relay.run()));
+    pub fn open(&mut self, request_id: RequestId) {
+        let relay = Relay { client: self.client.clone(), request_id, events: self.sender.clone() };
+        self.open.insert(request_id, self.streams.spawn(relay.run()));
     }
 
-    pub fn close(&mut self, ticket: Ticket) {
-        if let Some(stream) = self.open.remove(&ticket) {
+    pub fn close(&mut self, request_id: RequestId) {
+        if let Some(stream) = self.open.remove(&request_id) {
             stream.abort();
         }
     }
 
-    pub fn send(&mut self, ticket: Ticket, request: Request, patience: Duration) {
+    pub fn send(&mut self, request_id: RequestId, request: Request, patience: Duration) {
         let client = self.client.clone();
         self.requests.spawn(async move {
             let outcome = timeout(patience, call(&client, request)).await.unwrap_or_else(|_| {
                 client.renew_connections();
                 Err(lichess::Error::Interrupted(format!("no answer within {patience:.1?}")))
             });
-            Event::Answered(ticket, outcome.map_err(failure))
+            Event::Answered(request_id, outcome.map_err(failure))
         });
     }
 
@@ -73,8 +73,8 @@ impl Network {
                     Err(error) => tracing::error!(%error, "a request was lost"),
                 },
                 Some(stream) = self.streams.join_next() => {
-                    if let Ok(ticket) = stream {
-                        self.open.remove(&ticket);
+                    if let Ok(request_id) = stream {
+                        self.open.remove(&request_id);
                     }
                 }
             }
@@ -133,19 +133,19 @@ fn failure(error: lichess::Error) -> Failure {
 /// Passes one stream on to the bot.
 struct Relay {
     client: Client,
-    ticket: Ticket,
+    request_id: RequestId,
     events: mpsc::Sender<Event>,
 }
 
 impl Relay {
-    async fn run(self) -> Ticket {
-        let end = match self.ticket.game {
+    async fn run(self) -> RequestId {
+        let end = match self.request_id.game {
             Some(game) => self.forward(self.client.game(game).await, StreamEvent::Game).await,
             None => self.forward(self.client.events().await, StreamEvent::Account).await,
         };
         self.tell(end.map_or_else(|error| StreamEvent::Failed(failure(error)), |()| StreamEvent::Ended))
             .await;
-        self.ticket
+        self.request_id
     }
 
     async fn forward<T>(
@@ -172,6 +172,6 @@ impl Relay {
 
     async fn tell(&self, event: StreamEvent) {
         // The receiver outlives every stream.
-        let _ = self.events.send(Event::Stream(self.ticket, event)).await;
+        let _ = self.events.send(Event::Stream(self.request_id, event)).await;
     }
 }

@@ -149,23 +149,23 @@ impl Supervisor {
         }
         for action in bot.handle(event, now) {
             match action {
-                Action::Open(ticket) => network.open(ticket),
-                Action::Close(ticket) => network.close(ticket),
-                Action::Send { ticket, request, timeout } => network.send(ticket, request, timeout),
-                Action::Think { ticket, request, purpose } => {
-                    let opponent = ticket.game.and_then(|id| bot.opponent(id)).unwrap_or_default();
-                    self.thinking.start(ticket, *request, purpose, &opponent, now);
+                Action::Open(request_id) => network.open(request_id),
+                Action::Close(request_id) => network.close(request_id),
+                Action::Send { request_id, request, timeout } => network.send(request_id, request, timeout),
+                Action::Think { request_id, request, purpose } => {
+                    let opponent = request_id.game.and_then(|id| bot.opponent(id)).unwrap_or_default();
+                    self.thinking.start(request_id, *request, purpose, &opponent, now);
                 }
-                Action::Cancel(ticket) => self.thinking.cancel(ticket),
-                Action::Recall { ticket, opponent } => self.records.recall(ticket, opponent),
-                Action::Remember { opponent, memory } => self.records.remember(opponent, memory),
+                Action::Cancel(request_id) => self.thinking.cancel(request_id),
+                Action::LoadOpponent { request_id, opponent } => self.records.recall(request_id, opponent),
+                Action::SaveOpponent { opponent, memory } => self.records.remember(opponent, memory),
                 Action::Save(record) => self.records.save(record),
-                Action::Keep(lobby) => {
+                Action::SaveLobby(lobby) => {
                     wall_clock.note(&lobby);
                     self.records.keep(lobby);
                 }
                 Action::Answer(number, outcome) => self.pending.answer(number, outcome, &mut self.records),
-                Action::Observe(observation) => self.monitor.observe(observation),
+                Action::Measure(metric) => self.monitor.observe(metric),
                 Action::Exit => self.finished = true,
             }
         }

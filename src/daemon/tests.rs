@@ -6,7 +6,8 @@ use std::time::Duration;
 use super::monitor::{Machine, Monitor, View};
 use super::{LichessSettings, StoredGame};
 use crate::bot::{
-    Action, Bot, Event, Failure, GameCommand, Memory, Reply, Request, Settings, StreamEvent, Ticket, Time,
+    Action, Bot, Event, Failure, GameCommand, OpponentProfile, Reply, Request, RequestId, Settings,
+    StreamEvent, Time,
 };
 use crate::engine::{Report, Score};
 use crate::lichess::Line;
@@ -16,7 +17,7 @@ use crate::wire::samples::{EVENT_SAMPLES, SAMPLES, spoilt};
 struct Rig {
     bot: Bot,
     now: Time,
-    streams: BTreeSet<Ticket>,
+    streams: BTreeSet<RequestId>,
     outcome: Result<Reply, Failure>,
     moves: usize,
     exports: usize,
@@ -57,20 +58,22 @@ impl Rig {
 
     fn act(&mut self, action: Action) -> Option<Event> {
         match action {
-            Action::Open(ticket) => {
-                self.streams.insert(ticket);
-                return Some(Event::Stream(ticket, StreamEvent::Opened));
+            Action::Open(request_id) => {
+                self.streams.insert(request_id);
+                return Some(Event::Stream(request_id, StreamEvent::Opened));
             }
-            Action::Send { ticket, request, .. } => {
+            Action::Send { request_id, request, .. } => {
                 self.moves += usize::from(matches!(request, Request::Play(_, GameCommand::Move { .. })));
-                return Some(Event::Answered(ticket, self.outcome.clone()));
+                return Some(Event::Answered(request_id, self.outcome.clone()));
             }
-            Action::Think { ticket, request, .. } => {
+            Action::Think { request_id, request, .. } => {
                 let report = Report::of_move(*request.game.position().legal_moves().first()?, Score::Mate(9));
-                return Some(Event::Searched(ticket, Box::new(report)));
+                return Some(Event::Searched(request_id, Box::new(report)));
             }
-            Action::Recall { ticket, .. } => return Some(Event::Recalled(ticket, Memory::default())),
-            Action::Close(ticket) => self.streams.retain(|&open| open != ticket),
+            Action::LoadOpponent { request_id, .. } => {
+                return Some(Event::OpponentLoaded(request_id, OpponentProfile::default()));
+            }
+            Action::Close(request_id) => self.streams.retain(|&open| open != request_id),
             Action::Save(record) => {
                 let pgn = StoredGame { server: String::new(), account: String::new(), record: *record }.pgn();
                 assert_eq!(pgn.matches("\n\n").count(), 2, "{pgn}");
@@ -98,17 +101,17 @@ fn no_line_makes_the_bot_panic_or_spin() {
         for _ in 0..80 {
             rig.now = rig.now + Duration::from_millis(1 << random.u8(..14));
             rig.handle(Event::Tick);
-            let Some(&ticket) = random.choice(&rig.streams) else { continue };
+            let Some(&request_id) = random.choice(&rig.streams) else { continue };
             let lines =
-                if ticket.game.is_some() { &samples[EVENT_SAMPLES..] } else { &samples[..EVENT_SAMPLES] };
+                if request_id.game.is_some() { &samples[EVENT_SAMPLES..] } else { &samples[..EVENT_SAMPLES] };
             let line = random.choice(lines).unwrap();
             let bytes =
                 if random.u8(..3) == 0 { line.as_bytes().to_vec() } else { spoilt(line, &mut random) };
-            let event = match ticket.game {
+            let event = match request_id.game {
                 Some(_) => event_of(&bytes, StreamEvent::Game),
                 None => event_of(&bytes, StreamEvent::Account),
             };
-            rig.handle(Event::Stream(ticket, event));
+            rig.handle(Event::Stream(request_id, event));
         }
         (moves, exports) = (moves + rig.moves, exports + rig.exports);
     }
@@ -129,7 +132,8 @@ fn the_status_warns_while_requests_fail_beside_an_open_event_stream() {
         rig.outcome = outcome;
         for _ in 0..seconds {
             rig.now = rig.now + Duration::from_secs(1);
-            let stream = rig.streams.first().map(|&ticket| Event::Stream(ticket, StreamEvent::KeepAlive));
+            let stream =
+                rig.streams.first().map(|&request_id| Event::Stream(request_id, StreamEvent::KeepAlive));
             rig.handle(stream.unwrap_or(Event::Tick));
         }
         let snapshot = monitor.snapshot(&View {

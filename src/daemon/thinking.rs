@@ -7,14 +7,14 @@ use futures::FutureExt;
 use tracing::{Span, info_span};
 
 use super::settings::Settings;
-use crate::bot::{Difficulty, Event, Purpose, Ticket, Time};
+use crate::bot::{Difficulty, Event, Purpose, RequestId, Time};
 use crate::engine::{Level, Report, Request};
 use crate::pool::{Job, Kind, Pool, Totals};
 
 /// Dropping it stops the searches.
 pub struct Thinking {
     pool: Pool,
-    jobs: Vec<(Ticket, Job<Report>)>,
+    jobs: Vec<(RequestId, Job<Report>)>,
 }
 
 impl Thinking {
@@ -32,19 +32,26 @@ impl Thinking {
     }
 
     /// The threads are shared out by `opponent`.
-    pub fn start(&mut self, ticket: Ticket, request: Request, purpose: Purpose, opponent: &str, now: Time) {
+    pub fn start(
+        &mut self,
+        request_id: RequestId,
+        request: Request,
+        purpose: Purpose,
+        opponent: &str,
+        now: Time,
+    ) {
         let kind = match purpose {
             Purpose::Move { due } => Kind::Move { within: due - now },
             Purpose::Hint => Kind::Hint,
-            Purpose::Appraisal => Kind::Review,
+            Purpose::SkillEstimate => Kind::Review,
             Purpose::Ponder => Kind::Ponder,
         };
-        let _span = ticket.game.map_or_else(Span::none, |id| info_span!("game", %id)).entered();
-        self.jobs.push((ticket, self.pool.search(kind, opponent, request)));
+        let _span = request_id.game.map_or_else(Span::none, |id| info_span!("game", %id)).entered();
+        self.jobs.push((request_id, self.pool.search(kind, opponent, request)));
     }
 
-    pub fn cancel(&mut self, ticket: Ticket) {
-        self.jobs.retain(|&(started, _)| started != ticket);
+    pub fn cancel(&mut self, request_id: RequestId) {
+        self.jobs.retain(|&(started, _)| started != request_id);
     }
 
     pub fn totals(&self) -> Totals {
@@ -53,13 +60,15 @@ impl Thinking {
 
     /// Waits for a search to end. Cancelling loses nothing.
     pub async fn next(&mut self) -> Event {
-        let (ticket, report) = poll_fn(|context| {
-            let mut polls =
-                self.jobs.iter_mut().map(|(ticket, job)| job.poll_unpin(context).map(|end| (*ticket, end)));
+        let (request_id, report) = poll_fn(|context| {
+            let mut polls = self
+                .jobs
+                .iter_mut()
+                .map(|(request_id, job)| job.poll_unpin(context).map(|end| (*request_id, end)));
             polls.find(Poll::is_ready).unwrap_or(Poll::Pending)
         })
         .await;
-        self.cancel(ticket);
-        report.map_or(Event::SearchFailed(ticket), |report| Event::Searched(ticket, Box::new(report)))
+        self.cancel(request_id);
+        report.map_or(Event::SearchFailed(request_id), |report| Event::Searched(request_id, Box::new(report)))
     }
 }

@@ -68,7 +68,7 @@ mod tests {
             clock.follow(&mut bot, now, Duration::from_secs(START + seconds + suspended));
             let actions = bot.handle(Event::Recovered(Box::new(lobby(json!({"blocked": [name]})))), now);
             let kept = actions.into_iter().find_map(|action| match action {
-                Action::Keep(lobby) => Some(*lobby),
+                Action::SaveLobby(lobby) => Some(*lobby),
                 _ => None,
             });
             kept.inspect(|lobby| clock.note(lobby)).unwrap()

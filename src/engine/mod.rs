@@ -32,9 +32,9 @@ mod report;
 mod request;
 mod score;
 mod search;
-mod table;
-pub(crate) mod tables;
+pub(crate) mod tablebase;
 mod think;
+mod transposition;
 #[doc(hidden)]
 pub mod uci;
 
@@ -46,5 +46,5 @@ pub use report::{Line, Report};
 pub use request::Request;
 pub use score::Score;
 pub(crate) use search::tuning;
-pub use table::Table;
 pub use think::{Engine, fallback};
+pub use transposition::Table;

@@ -9,7 +9,7 @@ use super::eval::{Cache, Evaluation};
 use super::plan::Plan;
 use super::search::tuning::Tuning;
 use super::search::{Memory, Search, Shared};
-use super::tables::{self, Prober, Tables};
+use super::tablebase::{self, Prober, Tables};
 use super::{Control, Helpers, Level, Report, Request, Table, levels};
 use crate::rules::{Game, Move};
 
@@ -107,14 +107,15 @@ impl Engine {
 
         let full_strength = request.level == Level::MAX;
         let mut prober = full_strength.then(|| Prober::new(&self.endings, control));
-        if let Some(mut report) = prober.as_mut().and_then(|prober| tables::answer(prober, request, &plan)) {
+        if let Some(mut report) = prober.as_mut().and_then(|prober| tablebase::answer(prober, request, &plan))
+        {
             report.elapsed = started.elapsed();
             progress(&report);
             return report;
         }
         let mut played_out = |mut report: Report| {
             if let Some(prober) = &mut prober {
-                tables::play_out(prober, request.game.position(), &mut report);
+                tablebase::play_out(prober, request.game.position(), &mut report);
             }
             report
         };

@@ -25,7 +25,7 @@ pub use self::dispatcher::{Size, Totals};
 pub use self::job::Job;
 use self::job::Slot;
 use self::worker::{Engines, Grant};
-use crate::engine::tables::{self, Tables};
+use crate::engine::tablebase::{self, Tables};
 use crate::engine::{Control, Engine, Level, Report, Request, lines};
 
 /// The levels up to this one search at most a thousand nodes for a move.
@@ -49,7 +49,8 @@ impl Pool {
 
     /// The same pool, with the endgame tables of a state directory. One that is refused is logged.
     pub fn with_endings(self, state_dir: &Path) -> Self {
-        let endings = Tables::in_folder(tables::folder_in(state_dir), |refusal| tracing::warn!("{refusal}"));
+        let endings =
+            Tables::in_folder(tablebase::folder_in(state_dir), |refusal| tracing::warn!("{refusal}"));
         Self { endings, ..self }
     }
 

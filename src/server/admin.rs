@@ -24,7 +24,7 @@ use super::storage::{
 use super::view::export::{self, Detail};
 use super::view::millis;
 use super::wall_time;
-use crate::store::{self, Cause, Condition, Rebuild};
+use crate::store::{self, Cause, Health, Rebuild};
 use crate::wire::UserId;
 
 const TICKET_LIFE: Duration = Duration::from_secs(7 * 86_400);
@@ -125,7 +125,7 @@ pub struct Admin {
     db: Connection,
     path: PathBuf,
     /// Is told of the rows that are skipped.
-    condition: Condition,
+    condition: Health,
 }
 
 impl Admin {
@@ -140,7 +140,7 @@ impl Admin {
             },
             visited => visited,
         };
-        db.map(|db| Self { db, path, condition: Condition::default() })
+        db.map(|db| Self { db, path, condition: Health::default() })
     }
 
     /// Where the server last listened.

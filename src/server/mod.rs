@@ -44,7 +44,7 @@ pub use self::storage::FILE;
 use self::storage::{LeaseError, OpenError, Writer};
 use crate::pool::Pool;
 use crate::rules::Rules;
-use crate::store::{self, Condition};
+use crate::store::{self, Health};
 
 /// All that the server is told from outside. Everything but the address can change while it runs.
 #[derive(Debug, Clone)]
@@ -141,7 +141,7 @@ impl Server {
     }
 
     /// Whether the server can store, and what has gone wrong with its data.
-    pub fn condition(&self) -> Condition {
+    pub fn condition(&self) -> Health {
         self.app.condition().clone()
     }
 

@@ -10,7 +10,7 @@ use serde::{Deserialize, Deserializer, Serialize, de};
 
 use super::auth::Caller;
 use super::domain::Kind;
-use crate::translate::parse_duration;
+use crate::convert::parse_duration;
 
 /// Where the server listens and whom it believes.
 #[derive(Debug, Clone, Default, PartialEq, Deserialize)]

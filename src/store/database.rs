@@ -11,13 +11,13 @@ use std::time::{Duration, Instant};
 use rusqlite::Connection;
 use rusqlite::config::DbConfig;
 
-use super::condition::Condition;
 use super::connect::{Schema, open, visit};
 use super::copy::copy_into;
 use super::error::{Cause, Error};
 use super::files::{
     LOG, claim_folder, folder_of, remove_log, set_aside_as, suffixed, sync_name, unused_name,
 };
+use super::health::Health;
 use super::sync::Syncer;
 
 /// How often the spare copy is made afresh while the database cannot be written back.
@@ -72,9 +72,9 @@ impl Database {
     }
 
     /// Looks whether the files are still there, which costs little. If not, it writes back all that they
-    /// held, tells `condition`, and returns `true`: this is then a new connection, and any others to the
+    /// held, tells `health`, and returns `true`: this is then a new connection, and any others to the
     /// file must be opened again. After an error the old connection still works, but stores nothing for good.
-    pub fn keep(&mut self, condition: &Condition) -> Result<bool, Error> {
+    pub fn keep(&mut self, condition: &Health) -> Result<bool, Error> {
         if let Some(error) = self.syncer.take_failure() {
             let path = self.path.display();
             condition.notice(format!("cannot sync {path}, so a power cut may lose its last writes: {error}"));
@@ -150,7 +150,7 @@ impl Database {
 
 impl Drop for Database {
     fn drop(&mut self) {
-        if let Err(error) = self.keep(&Condition::default()) {
+        if let Err(error) = self.keep(&Health::default()) {
             let _ = self.make_spare();
             tracing::error!("{error}");
         }

@@ -6,12 +6,12 @@
 //! written to. A commit survives the death of the process at once, and a power cut after a second.
 //! Only a file's owner can read it. Opening takes no longer for a large file than for a small one.
 
-mod condition;
 mod connect;
 mod copy;
 mod database;
 mod error;
 mod files;
+mod health;
 mod privacy;
 mod purge;
 mod rows;
@@ -21,12 +21,12 @@ mod sync;
 #[cfg(test)]
 mod tests;
 
-pub use self::condition::Condition;
 pub use self::connect::{Schema, open, read, visit};
 pub use self::copy::back_up;
 pub use self::database::Database;
 pub use self::error::{Cause, Error};
 pub use self::files::set_aside;
+pub use self::health::Health;
 pub use self::privacy::{create_private_folder, make_private, private_file_options};
 pub use self::purge::{Rebuild, purge};
 pub use self::rows::{read_in_batches, readable};

@@ -5,7 +5,7 @@ use rusqlite::Connection;
 use tempfile::TempDir;
 
 use super::{
-    Cause, Condition, Database, Rebuild, Schema, back_up, open, purge, read, readable, set_aside, visit,
+    Cause, Database, Health, Rebuild, Schema, back_up, open, purge, read, readable, set_aside, visit,
 };
 
 const CREATE: &str = "CREATE TABLE notes (text TEXT); INSERT INTO notes VALUES ('kept')";
@@ -148,7 +148,7 @@ fn whatever_is_deleted_or_replaced_the_open_database_is_written_back() {
         },
     ];
     for mishap in mishaps {
-        let ((_folder, path), condition) = (file_of(&FIRST), Condition::default());
+        let ((_folder, path), condition) = (file_of(&FIRST), Health::default());
         let mut database = Database::open(&path, &FIRST).unwrap();
         add(&database, "before");
         assert!(!database.keep(&condition).unwrap());
@@ -176,7 +176,7 @@ fn closing_saves_a_deletion_that_was_not_noticed_yet() {
 #[cfg(unix)]
 #[test]
 fn two_owners_of_a_deleted_file_settle_on_one_copy() {
-    let ((_folder, path), condition) = (file_of(&FIRST), Condition::default());
+    let ((_folder, path), condition) = (file_of(&FIRST), Health::default());
     let mut owners = [(); 2].map(|()| Database::open(&path, &FIRST).unwrap().shared());
     fs::remove_dir_all(path.parent().unwrap()).unwrap();
     for rescued in [true, false] {

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::sync::Arc;
 
 use super::{Attempt, Entry, Puzzle, SHIPPED, Standing, Theme, daily, entries, find, pick};
-use crate::analysis::{Gain, Question, tempting_capture, threatened};
+use crate::analysis::{Gain, SearchRequest, tempting_capture, threatened};
 use crate::engine::{Control, Engine, Table};
 use crate::rules::{Game, Position};
 
@@ -73,7 +73,7 @@ fn a_try_is_right_wrong_or_forbidden() {
         tried.push(wrong).unwrap();
         let (reply, why) = puzzle.refute(
             &tried,
-            &Question::new(tried.clone(), None, 100).answer(&mut engine, &Control::new()),
+            &SearchRequest::new(tried.clone(), None, 100).answer(&mut engine, &Control::new()),
             &Control::new(),
         );
         let after = tried.position().after(reply.unwrap());

@@ -4,9 +4,9 @@ use super::order::{Order, Wish};
 use super::view::View;
 use super::{coach, timing};
 use crate::bot::phrases;
+use crate::convert::sentence;
 use crate::engine::Level;
 use crate::rules::{Piece, Position, Rules, Square};
-use crate::translate::sentence;
 
 /// The most captures that `!why` explains where the server did not say which was tried.
 const MOST_CANDIDATES: usize = 3;

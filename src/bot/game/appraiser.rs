@@ -73,7 +73,7 @@ fn search(board: Game, nodes: u64) -> Search {
     // The nodes end it long before the time does.
     Search {
         nodes: Some(nodes),
-        ..Search::new(board, JUDGE.0, Budget::fixed(millis(500)), Purpose::Appraisal)
+        ..Search::new(board, JUDGE.0, Budget::fixed(millis(500)), Purpose::SkillEstimate)
     }
 }
 

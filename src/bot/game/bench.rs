@@ -8,7 +8,7 @@ use super::facts::{Facts, Terms};
 use super::view::{Update, View};
 use crate::bot::lag::Lag;
 use crate::bot::time::seconds;
-use crate::bot::{GameCommand, Memory, Notes, Record, Refusal, Settings, Time};
+use crate::bot::{GameCommand, Notes, OpponentProfile, Record, Refusal, Settings, Time};
 use crate::engine::Level;
 use crate::rules::{Game, Position, Rules};
 use crate::wire::{Account, Capabilities, Clock, Color, GameState, Player, Status};
@@ -70,7 +70,7 @@ impl Bench {
             named_level: None,
         };
         let (start, now) = (Position::start(Rules::Final), Time::default());
-        let facts = Facts::new(terms, start, record, Some(Memory::default()), Lag::default(), now);
+        let facts = Facts::new(terms, start, record, Some(OpponentProfile::default()), Lag::default(), now);
         let mut bench =
             Self { facts, now, state: GameState { wtime: initial, btime: initial, ..GameState::default() } };
         bench.publish();

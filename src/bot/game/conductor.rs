@@ -27,7 +27,7 @@ use crate::bot::context::Context;
 use crate::bot::outbox::LineId;
 use crate::bot::time::next_after;
 use crate::bot::{
-    Departure, GameCommand, GameStatus, Observation, Record, Refusal, Request, Score, Ticket, Time, phrases,
+    GameCommand, GameStatus, Metric, Record, Refusal, Request, RequestId, ResignReason, Score, Time, phrases,
 };
 use crate::engine::Report;
 use crate::rules::LineError;
@@ -78,7 +78,7 @@ impl Conductor {
         info!(opponent, ?color, level, seed, "game {}", if resumed { "resumed" } else { "started" });
         let ledger = Ledger::new(resumed, &facts.view(context.now));
         if !resumed {
-            context.observe(Observation::GameStarted);
+            context.observe(Metric::GameStarted);
             facts.note(Note::Started);
         }
         let (parts, named_level) = (Parts::new(&facts.view(context.now)), facts.named_level());
@@ -96,7 +96,7 @@ impl Conductor {
         if moved {
             self.abandon_turn(context);
             // The reason for a takeback is worth hearing even after it.
-            let stale = if taken_back { Topic::Position } else { Topic::Offence };
+            let stale = if taken_back { Topic::Position } else { Topic::Violation };
             self.withdraw(&[stale, Topic::Request, Topic::Answer], context);
         }
         if moved && self.facts.view(context.now).our_turn() {
@@ -209,12 +209,12 @@ impl Conductor {
     }
 
     /// Takes a search's report, or the news that there will be none.
-    pub fn searched(&mut self, ticket: Ticket, report: Option<&Report>, context: &mut Context) {
-        let job = self.searches.ended(ticket);
+    pub fn searched(&mut self, request_id: RequestId, report: Option<&Report>, context: &mut Context) {
+        let job = self.searches.ended(request_id);
         self.ask(context, |parts, view| match job {
             Some(Job::Move) => parts.turn.searched(report, view).into_iter().collect(),
             Some(Job::Hint) => parts.chat.searched(report, view),
-            Some(Job::Appraisal) => parts.appraiser.searched(report).into_iter().collect(),
+            Some(Job::SkillEstimate) => parts.appraiser.searched(report).into_iter().collect(),
             Some(Job::Ponder) | None => Vec::new(),
         });
     }
@@ -244,7 +244,7 @@ impl Conductor {
     }
 
     /// Aborts or resigns the game, unless resigning is [not allowed](View::may_resign).
-    pub fn end(&mut self, reason: Departure, context: &mut Context) {
+    pub fn end(&mut self, reason: ResignReason, context: &mut Context) {
         if self.may_resign() {
             self.carry_out(Decision::Leave(reason), context);
         }
@@ -333,8 +333,8 @@ impl Conductor {
     /// Closes a game that the stream shows to be over.
     pub fn finish(&mut self, context: &mut Context) {
         self.abandon_turn(context);
-        context.actions.extend(self.searches.stop(Job::Appraisal));
-        self.withdraw(&[Topic::Rule, Topic::Offence, Topic::Request], context);
+        context.actions.extend(self.searches.stop(Job::SkillEstimate));
+        self.withdraw(&[Topic::Rule, Topic::Violation, Topic::Request], context);
         self.ask(context, |parts, view| parts.chat.close(view));
         self.ask(context, |parts, view| ending::conclude(parts.absence.is_giving_up(), view));
         let record = self.facts.record();
@@ -342,7 +342,7 @@ impl Conductor {
             [record.result(), record.trap_result].map(|score| score.map_or("none", Score::name));
         let result = if record.is_result_unknown() { "unknown" } else { result };
         info!(status = %record.status, result, trap_result, plies = record.plies.len(), "game over");
-        context.observe(Observation::GameFinished(record.result()));
+        context.observe(Metric::GameFinished(record.result()));
         self.ask(context, |parts, view| parts.absence.explain_abort(view));
         self.ask(context, |_, view| greeting::point_out_resignation(view));
         self.ask(context, |_, view| greeting::goodbye(view));
@@ -354,8 +354,8 @@ impl Conductor {
     /// Stops playing a game whose end cannot be learned.
     pub fn abandon(mut self, context: &mut Context) -> Record {
         self.abandon_turn(context);
-        context.actions.extend(self.searches.stop(Job::Appraisal));
-        context.observe(Observation::GameFinished(None));
+        context.actions.extend(self.searches.stop(Job::SkillEstimate));
+        context.observe(Metric::GameFinished(None));
         self.facts.view(context.now).whole_record()
     }
 
@@ -437,13 +437,13 @@ impl Conductor {
             Decision::Refuse(refusal) => {
                 context.takeback_blocked |= refusal == Refusal::Blocked;
                 self.parts.ending.rule_dropped();
-                self.withdraw(&[Topic::Rule, Topic::Offence, Topic::Request], context);
+                self.withdraw(&[Topic::Rule, Topic::Violation, Topic::Request], context);
                 self.ask(context, |parts, view| parts.referee.refuse(refusal, view));
             }
             Decision::Leave(_) if view.record.notes.left.is_some() => {}
             Decision::Leave(reason) => {
                 self.parts.referee.dismiss();
-                self.withdraw(&[Topic::Offence, Topic::Request], context);
+                self.withdraw(&[Topic::Violation, Topic::Request], context);
                 self.ask(context, |_, _| [Note::Left(reason).into(), tell(phrases::departure(reason))]);
             }
             Decision::Disclose(fact) if view.enforced => {
@@ -452,8 +452,8 @@ impl Conductor {
             Decision::Disclose(_) => {}
             Decision::Replay(ply) => self.parts.turn.replay(&ply, view),
             Decision::Search(search) => {
-                let ticket = context.ticket(Some(view.record.id));
-                context.actions.push(self.searches.start(*search, ticket, view));
+                let request_id = context.request_id(Some(view.record.id));
+                context.actions.push(self.searches.start(*search, request_id, view));
             }
             Decision::Stop(job) => {
                 if job == Job::Ponder {
@@ -461,7 +461,7 @@ impl Conductor {
                 }
                 context.actions.extend(self.searches.stop(job));
             }
-            Decision::Observe(observation) => context.observe(observation),
+            Decision::Measure(metric) => context.observe(metric),
         }
         None
     }

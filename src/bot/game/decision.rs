@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use crate::bot::{
-    Departure, Disclosure, GameCommand, Hint, Observation, Offence, Ply, Purpose, Refusal, Score,
+    Disclosure, GameCommand, Hint, Metric, Ply, Purpose, Refusal, ResignReason, Score, Violation,
 };
 use crate::engine::{Budget, Level};
 use crate::rules::{Game, Move};
@@ -18,14 +18,14 @@ pub enum Decision {
     /// Gives up the rule in this game.
     Refuse(Refusal),
     /// Resigns for a reason that is not on the board.
-    Leave(Departure),
+    Leave(ResignReason),
     /// Tells a server that keeps the rule something that it cannot see.
     Disclose(Disclosure),
     /// Plays a move of ours again, at once, after a takeback has removed it.
     Replay(Ply),
     Search(Box<Search>),
     Stop(Job),
-    Observe(Observation),
+    Measure(Metric),
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -47,14 +47,14 @@ pub enum Topic {
     /// The position, in answer to a command. After any move it is dropped, and the command is answered anew.
     Answer,
     /// The capture that is being refereed. It goes first, and is dropped if the capture stands.
-    Offence,
+    Violation,
     /// A request of the bot's. It goes first, and is dropped once that has been answered or withdrawn.
     Request,
 }
 
 impl Topic {
     pub fn is_the_referees(self) -> bool {
-        matches!(self, Self::Offence | Self::Request)
+        matches!(self, Self::Violation | Self::Request)
     }
 
     pub fn say(self, room: Room, text: impl Into<String>) -> Decision {
@@ -75,8 +75,8 @@ pub fn tell(text: impl Into<String>) -> Decision {
 /// A change to the game's record, or to what is remembered of the opponent.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Note {
-    Offence(Offence),
-    /// The steps of the last offence: see [`Offence`].
+    Violation(Violation),
+    /// The steps of the last offence: see [`Violation`].
     Explained,
     Asked,
     Shown,
@@ -91,7 +91,7 @@ pub enum Note {
     Level(Level),
     /// The result as Trap Chess, unless there has been one.
     TrapResult(Score),
-    Left(Departure),
+    Left(ResignReason),
     /// The server ended the game without saying how.
     ResultWithheld,
     /// The opponent's turn began at this time since 1970.
@@ -126,7 +126,7 @@ pub enum Job {
     Move,
     Ponder,
     Hint,
-    Appraisal,
+    SkillEstimate,
 }
 
 #[derive(Clone, Debug)]

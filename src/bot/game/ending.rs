@@ -14,9 +14,9 @@ use super::view::{Update, View};
 use crate::bot::adaptive::MOST_HINTS;
 use crate::bot::settings::Resign;
 use crate::bot::time::seconds;
-use crate::bot::{Departure, Eval, GameCommand, Refusal, Score, Time, phrases};
+use crate::bot::{Eval, GameCommand, Refusal, ResignReason, Score, Time, phrases};
+use crate::convert::wire_color;
 use crate::rules::{self, Rules};
-use crate::translate::wire_color;
 use crate::wire::Status;
 
 /// A whole game of this many plies without a refusal shows that the opponent wants the rule after all.
@@ -143,7 +143,7 @@ impl Ending {
 
     /// Whether the game can neither go on nor be ended.
     pub fn is_stuck(&self, view: &View) -> bool {
-        if view.record.notes.left == Some(Departure::MovesRefused) {
+        if view.record.notes.left == Some(ResignReason::MovesRefused) {
             return !self.may_leave(view) || !view.may_resign();
         }
         !self.may_leave(view) && !view.our_turn()
@@ -173,7 +173,7 @@ pub fn conclude(gave_up: bool, view: &View) -> Vec<Decision> {
     let is_earned = |score| score == Score::Win || view.hinted_plies().count() <= MOST_HINTS;
     let notes = [
         (gave_up && walked_away && view.record.status == Status::Resign)
-            .then_some(Note::Left(Departure::Idle)),
+            .then_some(Note::Left(ResignReason::Idle)),
         view.record.is_result_unknown().then_some(Note::ResultWithheld),
         (unaided && view.board.len() >= PROOF_OF_KNOWING).then_some(Note::KnowsRule),
         trap_result.map(Note::TrapResult),

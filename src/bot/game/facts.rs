@@ -10,9 +10,9 @@ use super::proposals::Proposals;
 use super::view::{Change, Update, View};
 use crate::bot::adaptive::Quality;
 use crate::bot::lag::Lag;
-use crate::bot::{Eval, Hint, Memory, Ply, Record, Said, Score, Settings, Time};
+use crate::bot::{Eval, Hint, OpponentProfile, Ply, Record, Said, Score, Settings, Time};
+use crate::convert::wire_color;
 use crate::rules::{FenNote, Game, LineError, Move, Outcome, Position, Rules};
-use crate::translate::wire_color;
 use crate::wire::{Account, CHAT_LIMIT, Capabilities, Color, GameState, Room};
 
 /// The most lines of chat that a record keeps, and the most of those from the spectators' room.
@@ -41,7 +41,7 @@ pub struct Choice {
 pub struct Facts {
     terms: Terms,
     record: Record,
-    memory: Memory,
+    memory: OpponentProfile,
     remembered: bool,
     quality: Quality,
     takebacks_off: bool,
@@ -63,7 +63,7 @@ impl Facts {
         terms: Terms,
         start: Position,
         mut record: Record,
-        memory: Option<Memory>,
+        memory: Option<OpponentProfile>,
         lag: Lag,
         now: Time,
     ) -> Self {
@@ -188,7 +188,7 @@ impl Facts {
     pub fn note(&mut self, note: Note) {
         let (notes, memory) = (&mut self.record.notes, &mut self.memory);
         match note {
-            Note::Offence(offence) => {
+            Note::Violation(offence) => {
                 (notes.offences, notes.last_offence) = (notes.offences + 1, Some(offence))
             }
             Note::Explained => notes.last_offence.iter_mut().for_each(|offence| offence.explained = true),

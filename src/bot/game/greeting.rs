@@ -7,8 +7,8 @@ use super::timing;
 use super::view::View;
 use crate::bot::time::seconds;
 use crate::bot::{Disclosure, Time, phrases};
+use crate::convert::sentence;
 use crate::rules::FenNote;
-use crate::translate::sentence;
 use crate::wire::{Room, Status};
 
 /// Lichess's page and app never show what was said before they had opened.

@@ -13,7 +13,7 @@ use crate::bot::context::Context;
 use crate::bot::link::Link;
 use crate::bot::time::{millis, next_after, seconds, share_of};
 use crate::bot::traffic::{Need, Sender};
-use crate::bot::{Backoff, Failure, GameCommand, Request, Ticket, Time};
+use crate::bot::{Backoff, Failure, GameCommand, Request, RequestId, Time};
 use crate::wire::GameId;
 
 /// How long the lane still waits for the reply to a move that the stream has already shown.
@@ -31,7 +31,7 @@ pub enum Outcome {
 
 enum State {
     Free,
-    Sent(Ticket),
+    Sent(RequestId),
     /// The server said yes, and the stream has yet to agree.
     Confirming {
         until: Time,
@@ -89,13 +89,13 @@ impl CommandLane {
     pub fn send(&mut self, command: GameCommand, context: &mut Context) {
         debug!("sending {command}");
         let timeout = share_of(self.clock, 4, seconds(2), seconds(10));
-        let ticket = context.send(Some(self.game), Request::Play(self.game, command.clone()), timeout);
+        let request_id = context.send(Some(self.game), Request::Play(self.game, command.clone()), timeout);
         (self.state, self.command, self.sent, self.shown) =
-            (State::Sent(ticket), Some(command), context.now, None);
+            (State::Sent(request_id), Some(command), context.now, None);
     }
 
-    pub fn answered(&mut self, ticket: Ticket, result: Result<(), Failure>, context: &mut Context) {
-        if !matches!(self.state, State::Sent(sent) if sent == ticket) {
+    pub fn answered(&mut self, request_id: RequestId, result: Result<(), Failure>, context: &mut Context) {
+        if !matches!(self.state, State::Sent(sent) if sent == request_id) {
             return;
         }
         self.state = match result {

@@ -4,13 +4,13 @@
 //! would give the move again after a restart. Nor is a line of chat, in a game with a running clock.
 
 use super::view::View;
-use crate::bot::{Action, Memory, Notes, Score};
+use crate::bot::{Action, Notes, OpponentProfile, Score};
 use crate::engine::Level;
 use crate::wire::Status;
 
 pub struct Ledger {
     record: Option<(Gist, Notes)>,
-    memory: Memory,
+    memory: OpponentProfile,
 }
 
 /// Whatever can change in a record, its notes apart.
@@ -69,7 +69,7 @@ impl Ledger {
     fn settle_memory(&mut self, view: &View) -> Option<Action> {
         let opponent = view.record.opponent.id.filter(|_| view.remembered && self.memory != *view.memory)?;
         self.memory = view.memory.clone();
-        Some(Action::Remember { opponent, memory: self.memory.clone() })
+        Some(Action::SaveOpponent { opponent, memory: self.memory.clone() })
     }
 }
 

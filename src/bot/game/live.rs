@@ -21,8 +21,8 @@ use crate::bot::rota::Standing;
 use crate::bot::time::{next_after, seconds};
 use crate::bot::traffic::Need;
 use crate::bot::{
-    Action, Departure, Failure, GameCommand, GameStatus, Memory, Record, Reply, Request, Settings,
-    StreamEvent, Ticket, Time,
+    Action, Failure, GameCommand, GameStatus, OpponentProfile, Record, Reply, Request, RequestId,
+    ResignReason, Settings, StreamEvent, Time,
 };
 use crate::engine::Report;
 use crate::wire::{Account, GameEvent, GameId, PastChatLine, Status};
@@ -74,7 +74,7 @@ pub struct LiveGame {
     /// When the opponent last said something.
     chatted_at: Option<Time>,
     /// Why the game is to be ended as soon as it has been loaded.
-    departure: Option<Departure>,
+    departure: Option<ResignReason>,
     /// Taken once the lobby has been shown the loaded game.
     origin: Option<Origin>,
     /// What was known of the game at its end, if it may still be asked about.
@@ -257,8 +257,8 @@ impl LiveGame {
         self.stream.link.wake();
     }
 
-    pub fn hear(&mut self, ticket: Ticket, news: StreamEvent, context: &mut Context) {
-        if !self.stream.link.hears(ticket, context.now) {
+    pub fn hear(&mut self, request_id: RequestId, news: StreamEvent, context: &mut Context) {
+        if !self.stream.link.hears(request_id, context.now) {
             return;
         }
         match news {
@@ -301,8 +301,8 @@ impl LiveGame {
         }
     }
 
-    pub fn answered(&mut self, ticket: Ticket, result: Result<Reply, Failure>, context: &mut Context) {
-        self.lane.answered(ticket, result.map(drop), context);
+    pub fn answered(&mut self, request_id: RequestId, result: Result<Reply, Failure>, context: &mut Context) {
+        self.lane.answered(request_id, result.map(drop), context);
     }
 
     /// Takes the news that the server has, or may have, `taken` a line of chat, or never will.
@@ -314,7 +314,7 @@ impl LiveGame {
     }
 
     /// Resigns or aborts as soon as the game has been loaded.
-    pub fn end(&mut self, reason: Departure) {
+    pub fn end(&mut self, reason: ResignReason) {
         self.departure = Some(reason);
     }
 
@@ -325,14 +325,14 @@ impl LiveGame {
         }
     }
 
-    pub fn searched(&mut self, ticket: Ticket, report: Option<&Report>, context: &mut Context) {
+    pub fn searched(&mut self, request_id: RequestId, report: Option<&Report>, context: &mut Context) {
         if let Stage::Playing(conductor) = &mut self.stage {
-            conductor.searched(ticket, report, context);
+            conductor.searched(request_id, report, context);
         }
     }
 
-    pub fn recalled(&mut self, ticket: Ticket, memory: Memory, context: &mut Context) {
-        let loaded = self.loader.recalled(ticket, memory, context);
+    pub fn recalled(&mut self, request_id: RequestId, memory: OpponentProfile, context: &mut Context) {
+        let loaded = self.loader.recalled(request_id, memory, context);
         self.begin(loaded, context);
     }
 

@@ -9,7 +9,7 @@ use super::conductor::Conductor;
 use super::setup::{Setup, Unplayable};
 use crate::bot::context::Context;
 use crate::bot::time::millis;
-use crate::bot::{Action, Memory, Record, Settings, Ticket, Time};
+use crate::bot::{Action, OpponentProfile, Record, RequestId, Settings, Time};
 use crate::wire::{Account, GameEvent, GameId};
 
 /// How long the store has to recall an opponent. After that they are treated as a stranger.
@@ -22,12 +22,12 @@ pub struct Loader {
     settings: Arc<Settings>,
     /// The record from an earlier run, until the game is loaded.
     stored: Option<Record>,
-    recall: Option<Box<Recall>>,
+    recall: Option<Box<LoadOpponent>>,
 }
 
 /// The wait for the opponent's memory, and the lines that come meanwhile.
-struct Recall {
-    ticket: Ticket,
+struct LoadOpponent {
+    request_id: RequestId,
     since: Time,
     setup: Setup,
     held: Vec<GameEvent>,
@@ -55,9 +55,12 @@ impl Loader {
             }
             (None, GameEvent::GameFull(full)) => {
                 let setup = Setup::new(self.id, *full, self.stored.as_ref(), &self.account, &self.settings)?;
-                let (ticket, opponent) = (context.ticket(Some(self.id)), setup.opponent().id);
-                context.actions.extend(opponent.map(|opponent| Action::Recall { ticket, opponent }));
-                self.recall = Some(Box::new(Recall { ticket, since: context.now, setup, held: Vec::new() }));
+                let (request_id, opponent) = (context.request_id(Some(self.id)), setup.opponent().id);
+                context
+                    .actions
+                    .extend(opponent.map(|opponent| Action::LoadOpponent { request_id, opponent }));
+                self.recall =
+                    Some(Box::new(LoadOpponent { request_id, since: context.now, setup, held: Vec::new() }));
                 opponent.is_none()
             }
             (None, _) => false,
@@ -65,8 +68,13 @@ impl Loader {
         Ok(if is_ready { self.finish(None, context) } else { None })
     }
 
-    pub fn recalled(&mut self, ticket: Ticket, memory: Memory, context: &mut Context) -> Option<Loaded> {
-        self.recall.as_ref().filter(|recall| recall.ticket == ticket)?;
+    pub fn recalled(
+        &mut self,
+        request_id: RequestId,
+        memory: OpponentProfile,
+        context: &mut Context,
+    ) -> Option<Loaded> {
+        self.recall.as_ref().filter(|recall| recall.request_id == request_id)?;
         self.finish(Some(memory), context)
     }
 
@@ -86,8 +94,8 @@ impl Loader {
         self.stored.take()
     }
 
-    fn finish(&mut self, memory: Option<Memory>, context: &mut Context) -> Option<Loaded> {
-        let Recall { since, setup, held, .. } = *self.recall.take()?;
+    fn finish(&mut self, memory: Option<OpponentProfile>, context: &mut Context) -> Option<Loaded> {
+        let LoadOpponent { since, setup, held, .. } = *self.recall.take()?;
         let (account, settings) = (Arc::clone(&self.account), Arc::clone(&self.settings));
         let resumed = self.stored.is_some();
         let (facts, state) = setup.into_facts(self.stored.take(), memory, account, settings, context);

@@ -19,7 +19,7 @@ use super::lane::Outcome;
 use super::timing::{self, Patience, SHORTEST_WAIT};
 use super::view::{Update, View};
 use crate::bot::time::{seconds, share_of};
-use crate::bot::{GameCommand, Observation, Offence, Refusal, Time, phrases};
+use crate::bot::{GameCommand, Metric, Refusal, Time, Violation, phrases};
 use crate::rules::{self, Forbidden};
 
 const MOST_OFFENCES: u32 = 10;
@@ -121,8 +121,8 @@ impl Referee {
         }
         info!("forbidden capture {uci}: {why}");
         let mut decisions = vec![
-            Decision::Observe(Observation::ForbiddenCapture),
-            Note::Offence(Offence { ply, uci, why: why.clone(), ..Offence::default() }).into(),
+            Decision::Measure(Metric::ForbiddenCapture),
+            Note::Violation(Violation { ply, uci, why: why.clone(), ..Violation::default() }).into(),
         ];
         let (refusal, explains) = match view.board.positions()[ply - 1].outcome() {
             Some(rules::Outcome::Checkmate { .. }) => (Some(Refusal::LeftMate), false),
@@ -135,7 +135,7 @@ impl Referee {
         };
         if explains {
             let topic =
-                if refusal.or(case.obstacle(view)).is_some() { Topic::Position } else { Topic::Offence };
+                if refusal.or(case.obstacle(view)).is_some() { Topic::Position } else { Topic::Violation };
             decisions.extend(case.explain(&why, notes.offences == 0, topic, view));
         }
         decisions.extend(refusal.map(Decision::Refuse));
@@ -209,13 +209,15 @@ impl Referee {
     /// All that the referee had to say about `topic` has been delivered.
     pub fn delivered(&mut self, topic: Topic, view: &View) -> Option<Decision> {
         match (&mut self.case, topic) {
-            (Some(case), Topic::Offence) if case.step == Step::Explaining => case.wait_in(Step::ToAsk, view),
+            (Some(case), Topic::Violation) if case.step == Step::Explaining => {
+                case.wait_in(Step::ToAsk, view)
+            }
             (Some(case), Topic::Request) if case.step == Step::Instructing => {
                 case.wait_in(Step::Waiting, view)
             }
             _ => {}
         }
-        (topic == Topic::Offence).then_some(Note::Explained.into())
+        (topic == Topic::Violation).then_some(Note::Explained.into())
     }
 
     /// A line of the referee's will never be delivered.
@@ -234,7 +236,7 @@ impl Referee {
         info!(refusal = refusal.name(), "the rule is given up ({}); {sequel}", refusal.describe());
         self.dismiss();
         let mut decisions = vec![
-            Decision::Observe(Observation::Refusal),
+            Decision::Measure(Metric::Refusal),
             Note::Refusal(refusal).into(),
             tell(phrases::refusal(refusal, resigning, view.server)),
         ];
@@ -266,13 +268,13 @@ impl Case {
     }
 
     /// Takes up a case that an earlier run has opened.
-    fn resume(&mut self, offence: &Offence, view: &View) -> Vec<Decision> {
+    fn resume(&mut self, offence: &Violation, view: &View) -> Vec<Decision> {
         if !offence.explained && !offence.asked {
-            return self.explain(&offence.why, view.record.notes.offences == 1, Topic::Offence, view);
+            return self.explain(&offence.why, view.record.notes.offences == 1, Topic::Violation, view);
         }
         let step = match offence {
-            Offence { withdrawn: true, .. } => Step::Withdrawing(Refusal::Ignored),
-            Offence { shown: true, .. } => Step::Waiting,
+            Violation { withdrawn: true, .. } => Step::Withdrawing(Refusal::Ignored),
+            Violation { shown: true, .. } => Step::Waiting,
             _ => Step::ToAsk,
         };
         self.wait_in(step, view);
@@ -351,7 +353,7 @@ mod tests {
         let (mut referee, mut bench) = offended();
         assert_eq!(bench.ask(|view| referee.rule(view)), Done::default());
         bench.now = Time(seconds(10));
-        bench.ask(|view| referee.delivered(Topic::Offence, view));
+        bench.ask(|view| referee.delivered(Topic::Violation, view));
         assert_eq!(bench.ask(|view| referee.rule(view)), Done { sent: YES, ..Done::default() });
 
         bench.state.btakeback = true;

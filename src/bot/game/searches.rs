@@ -2,23 +2,23 @@
 
 use super::decision::{Job, Search};
 use super::view::View;
-use crate::bot::{Action, Purpose, Ticket};
+use crate::bot::{Action, Purpose, RequestId};
 use crate::engine::Request;
 use crate::rules::Rules;
 
 #[derive(Default)]
 pub struct Searches {
-    running: Vec<(Job, Ticket)>,
+    running: Vec<(Job, RequestId)>,
 }
 
 impl Searches {
-    pub fn start(&mut self, search: Search, ticket: Ticket, view: &View) -> Action {
+    pub fn start(&mut self, search: Search, request_id: RequestId, view: &View) -> Action {
         let Search { board, level, budget, purpose, among, nodes } = search;
         let job = match purpose {
             Purpose::Move { .. } => Job::Move,
             Purpose::Ponder => Job::Ponder,
             Purpose::Hint => Job::Hint,
-            Purpose::Appraisal => Job::Appraisal,
+            Purpose::SkillEstimate => Job::SkillEstimate,
         };
         // A stranger may well take whatever hangs, and the game then goes on as ordinary chess.
         let may_turn_orthodox =
@@ -29,8 +29,8 @@ impl Searches {
         if matches!(job, Job::Move | Job::Ponder) {
             (request.seed, request.cautious) = (Some(view.record.seed), may_turn_orthodox);
         }
-        self.running.push((job, ticket));
-        Action::Think { ticket, request: Box::new(request), purpose }
+        self.running.push((job, request_id));
+        Action::Think { request_id, request: Box::new(request), purpose }
     }
 
     pub fn stop(&mut self, job: Job) -> Option<Action> {
@@ -39,8 +39,8 @@ impl Searches {
     }
 
     /// Which search has ended, if it is still wanted.
-    pub fn ended(&mut self, ticket: Ticket) -> Option<Job> {
-        let index = self.running.iter().position(|&(_, asked)| asked == ticket)?;
+    pub fn ended(&mut self, request_id: RequestId) -> Option<Job> {
+        let index = self.running.iter().position(|&(_, asked)| asked == request_id)?;
         Some(self.running.swap_remove(index).0)
     }
 }

@@ -7,9 +7,9 @@ use tracing::info;
 use super::facts::{Facts, Terms};
 use crate::bot::adaptive::nearest_level;
 use crate::bot::context::Context;
-use crate::bot::{Difficulty, Memory, Notes, Record, Settings};
+use crate::bot::{Difficulty, Notes, OpponentProfile, Record, Settings};
+use crate::convert::wire_color;
 use crate::rules::{FenError, FenNote, Position};
-use crate::translate::wire_color;
 use crate::wire::{Account, Color, GameFull, GameId, GameState, Player, Status, UserId, Variant};
 
 #[derive(Debug, thiserror::Error)]
@@ -68,7 +68,7 @@ impl Setup {
     pub fn into_facts(
         self,
         stored: Option<Record>,
-        memory: Option<Memory>,
+        memory: Option<OpponentProfile>,
         account: Arc<Account>,
         settings: Arc<Settings>,
         context: &mut Context,
@@ -91,7 +91,7 @@ impl Setup {
     }
 
     /// The record of a game that has none yet. A level that the opponent asked for is never adapted.
-    fn first_record(&self, memory: &Memory, settings: &Settings, seed: u64) -> Record {
+    fn first_record(&self, memory: &OpponentProfile, settings: &Settings, seed: u64) -> Record {
         let limits = &settings.challenges;
         let (level, adaptive) = match (self.full.trap_level, settings.difficulty) {
             (Some(asked), _) => (limits.limit_level(nearest_level(asked)), false),

@@ -12,7 +12,7 @@ use super::facts::Choice;
 use super::timing;
 use super::view::View;
 use crate::bot::time::{millis, seconds};
-use crate::bot::{Departure, Eval, Observation, Ply, Purpose, Time};
+use crate::bot::{Eval, Metric, Ply, Purpose, ResignReason, Time};
 use crate::engine::{self, Budget, Level, Report, Score};
 use crate::rules::Move;
 
@@ -118,7 +118,7 @@ impl Turn {
             if let Some(mv) = fallback.or_else(|| self.untried(view).pop()) {
                 self.decide(mv, None, view.now, view);
             }
-            return Some(Decision::Observe(Observation::FallbackMove));
+            return Some(Decision::Measure(Metric::FallbackMove));
         };
         debug!(san = position.san(mv), depth = report.depth, nodes = report.nodes, "decided");
         self.expected = report.ponder_move().map(|reply| (view.board.len() + 1, reply));
@@ -151,12 +151,12 @@ impl Turn {
         let sequel = if is_spent { "leaving the game" } else { "trying another move" };
         warn!("the server will not take {}; {sequel}", view.board.position().uci(mv));
         (self.phase, self.refusals) = (if is_spent { Phase::Spent } else { Phase::Idle }, 0);
-        is_spent.then_some(Decision::Leave(Departure::MovesRefused))
+        is_spent.then_some(Decision::Leave(ResignReason::MovesRefused))
     }
 
     /// The stream has shown a move `lag` after it was sent.
-    pub fn move_shown(&self, lag: Duration, now: Time) -> Observation {
-        Observation::MovePlayed { reply: now - self.answering_since, lag }
+    pub fn move_shown(&self, lag: Duration, now: Time) -> Metric {
+        Metric::MovePlayed { reply: now - self.answering_since, lag }
     }
 
     pub fn deadline(&self, view: &View) -> Option<Time> {

@@ -3,9 +3,9 @@
 use std::time::Duration;
 
 use crate::bot::lag::Lag;
-use crate::bot::{Eval, GameStatus, Memory, Offence, Ply, Record, Said, Settings, Time};
+use crate::bot::{Eval, GameStatus, OpponentProfile, Ply, Record, Said, Settings, Time, Violation};
+use crate::convert::wire_color;
 use crate::rules::{self, FenNote, Game, Rules};
-use crate::translate::wire_color;
 use crate::wire::{Account, Capabilities, Color, GameState};
 
 /// Whether resigning after `plies` plies would count as sandbagging: Lichess takes a rated game that is lost
@@ -22,7 +22,7 @@ pub struct View<'a> {
     pub settings: &'a Settings,
     pub record: &'a Record,
     /// What is known of the opponent.
-    pub memory: &'a Memory,
+    pub memory: &'a OpponentProfile,
     /// The memory came from the store, and so will be there next time.
     pub remembered: bool,
     /// The server keeps the trap rule itself, so there is nothing to referee.
@@ -75,7 +75,7 @@ pub struct Update {
 
 impl Update {
     /// The forbidden capture that this has taken back.
-    pub fn undone_offence<'a>(&self, view: &View<'a>) -> Option<&'a Offence> {
+    pub fn undone_offence<'a>(&self, view: &View<'a>) -> Option<&'a Violation> {
         let offence = view.record.notes.last_offence.as_ref().filter(|offence| !offence.taken_back)?;
         (self.change.taken_back && offence.ply == self.kept + self.undone.len()).then_some(offence)
     }

@@ -14,7 +14,7 @@ use super::throttle::Throttle;
 use crate::bot::context::Context;
 use crate::bot::outbox::Finished;
 use crate::bot::time::{next_after, seconds};
-use crate::bot::{Failure, Observation, Request, Settings, Time};
+use crate::bot::{Failure, Metric, Request, Settings, Time};
 use crate::wire::{Challenge, DeclineReason, GameId, UserId};
 
 /// How long after the answer to an accept its game may take to start.
@@ -262,7 +262,7 @@ impl Incoming {
         self.reservations.push(Reservation { id, seat, lapses: None });
         self.throttle.accepted(id, seat.opponent, context.now);
         context.outbox.push(Request::Accept(id), context.now);
-        context.observe(Observation::ChallengeAccepted);
+        context.observe(Metric::ChallengeAccepted);
     }
 
     fn release(&mut self, id: GameId, slots: &mut Slots) {
@@ -286,5 +286,5 @@ fn replacing_player(challenge: &Challenge) -> Option<UserId> {
 pub fn decline(id: GameId, seat: Seat, reason: DeclineReason, why: &str, context: &mut Context) {
     info!(challenge = %id, from = seat.name(), reason = reason.key(), "challenge declined: {why}");
     context.outbox.push(Request::Decline(id, reason), context.now);
-    context.observe(Observation::ChallengeDeclined(reason));
+    context.observe(Metric::ChallengeDeclined(reason));
 }

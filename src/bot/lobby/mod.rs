@@ -317,7 +317,7 @@ impl Lobby {
 
     /// Has the state stored if it has changed.
     pub fn store(&mut self, context: &mut Context) {
-        context.actions.extend(self.journal.take_change().map(|state| Action::Keep(Box::new(state))));
+        context.actions.extend(self.journal.take_change().map(|state| Action::SaveLobby(Box::new(state))));
     }
 
     pub fn deadline(&self, settings: &Settings, now: Time) -> Option<Time> {

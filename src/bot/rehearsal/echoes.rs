@@ -2,13 +2,13 @@
 
 use super::checklist::{Assumption, Checklist, Fault};
 use crate::bot::outbox::{LONGEST_ECHO, is_echo};
-use crate::bot::{Failure, Ticket, Time};
+use crate::bot::{Failure, RequestId, Time};
 
 const REMEDY: &str = "The server discards a line that has a link or looks like spam, and every line of an account \
     that is\nmuted or in kid mode. Look at the bot's account on the website, and at chat.greeting.";
 
 struct Sent {
-    ticket: Ticket,
+    request_id: RequestId,
     text: String,
     /// Set once the server has said yes.
     lost_at: Option<Time>,
@@ -21,18 +21,18 @@ pub struct Echoes {
 }
 
 impl Echoes {
-    pub fn sent(&mut self, ticket: Ticket, text: &str) {
-        self.awaited.push(Sent { ticket, text: text.to_owned(), lost_at: None });
+    pub fn sent(&mut self, request_id: RequestId, text: &str) {
+        self.awaited.push(Sent { request_id, text: text.to_owned(), lost_at: None });
     }
 
     pub fn answered(
         &mut self,
-        ticket: Ticket,
+        request_id: RequestId,
         failure: Option<&Failure>,
         checklist: &mut Checklist,
         now: Time,
     ) {
-        let Some(index) = self.awaited.iter().position(|sent| sent.ticket == ticket) else { return };
+        let Some(index) = self.awaited.iter().position(|sent| sent.request_id == request_id) else { return };
         let Some(failure) = failure else { return self.awaited[index].lost_at = Some(now + LONGEST_ECHO) };
         let text = self.awaited.remove(index).text;
         // After any other failure the bot tries again, or the network is to blame.

@@ -24,7 +24,7 @@ use self::transcript::Transcript;
 pub use self::venue::Venue;
 use self::witness::Witness;
 use super::time::seconds;
-use super::{Action, Event, Failure, GameCommand, Reply, Request, Settings, StreamEvent, Ticket, Time};
+use super::{Action, Event, Failure, GameCommand, Reply, Request, RequestId, Settings, StreamEvent, Time};
 use crate::wire::{self, Account, GameEvent, GameState, Room};
 
 /// With its case settled and nothing sent for this long, the bot has had its say.
@@ -56,9 +56,9 @@ pub struct Rehearsal {
     /// Lines for the terminal.
     news: Vec<String>,
     /// The rehearsal's own latest request.
-    ticket: Ticket,
+    request_id: RequestId,
     /// The bot's latest event stream, and how often the server has closed one.
-    events: (Option<Ticket>, u32),
+    events: (Option<RequestId>, u32),
     requests: usize,
     last_sent: Time,
     last_state: Time,
@@ -78,7 +78,7 @@ impl Rehearsal {
             checklist: Checklist::default(),
             transcript: Transcript::default(),
             news: Vec::new(),
-            ticket: Ticket { game: None, serial: FIRST_TICKET },
+            request_id: RequestId { game: None, serial: FIRST_TICKET },
             events: (None, 0),
             requests: 0,
             last_sent: now,
@@ -99,7 +99,9 @@ impl Rehearsal {
         }
         let mut actions = Vec::new();
         match event {
-            Event::Answered(ticket, _) if ticket == self.ticket && self.phase == Phase::Leaving => {
+            Event::Answered(request_id, _)
+                if request_id == self.request_id && self.phase == Phase::Leaving =>
+            {
                 self.phase = Phase::Over;
             }
             Event::Shutdown if self.phase == Phase::Leaving => self.phase = Phase::Over,
@@ -159,8 +161,8 @@ impl Rehearsal {
     fn observe(&mut self, event: &Event, now: Time) -> Option<GameState> {
         let checklist = &mut self.checklist;
         match event {
-            Event::Answered(ticket, result) if *ticket != self.ticket => {
-                self.echoes.answered(*ticket, result.as_ref().err(), checklist, now);
+            Event::Answered(request_id, result) if *request_id != self.request_id => {
+                self.echoes.answered(*request_id, result.as_ref().err(), checklist, now);
                 match result {
                     Ok(Reply::Preferences(preferences))
                         if preferences.allows_takebacks() || preferences.forbids_takebacks() =>
@@ -176,11 +178,11 @@ impl Rehearsal {
                     Ok(_) => {}
                 }
             }
-            Event::Stream(ticket @ Ticket { game: None, .. }, news) => match news {
+            Event::Stream(request_id @ RequestId { game: None, .. }, news) => match news {
                 StreamEvent::Opened => self.invitation.connected(now),
                 StreamEvent::Account(line) => self.invitation.hear(line, &self.venue, checklist),
                 StreamEvent::Failed(failure) => note_rate_limit(failure, checklist),
-                StreamEvent::Ended if self.events.0 == Some(*ticket) => {
+                StreamEvent::Ended if self.events.0 == Some(*request_id) => {
                     self.events.1 += 1;
                     if self.events.1 > 1 {
                         checklist.stop(invitation::rival("the server keeps closing the event stream"));
@@ -229,7 +231,7 @@ impl Rehearsal {
     /// Passes an event to the invitation or to the bot, and then looks at what the bot made of it.
     fn perform(&mut self, event: Event, state: Option<&GameState>, now: Time) -> Vec<Action> {
         let event = match event {
-            Event::Answered(ticket, result) if ticket == self.ticket => {
+            Event::Answered(request_id, result) if request_id == self.request_id => {
                 let started = self.invitation.answered(result, &self.venue, &mut self.checklist, now);
                 started.zip(self.events.0).map_or(Event::Tick, |(game, events)| {
                     Event::Stream(events, StreamEvent::Account(wire::Event::GameStart { game }))
@@ -295,8 +297,8 @@ impl Rehearsal {
     }
 
     fn send(&mut self, request: Request, now: Time) -> Action {
-        self.ticket.serial += 1;
-        let action = Action::Send { ticket: self.ticket, request, timeout: TIMEOUT };
+        self.request_id.serial += 1;
+        let action = Action::Send { request_id: self.request_id, request, timeout: TIMEOUT };
         self.follow(&action, now);
         action
     }
@@ -304,9 +306,9 @@ impl Rehearsal {
     fn follow(&mut self, action: &Action, now: Time) {
         self.transcript.action(action, now);
         match action {
-            Action::Open(ticket @ Ticket { game: None, .. }) => self.events.0 = Some(*ticket),
-            Action::Send { ticket, request: Request::Chat { room: Room::Player, text, .. }, .. } => {
-                self.echoes.sent(*ticket, text);
+            Action::Open(request_id @ RequestId { game: None, .. }) => self.events.0 = Some(*request_id),
+            Action::Send { request_id, request: Request::Chat { room: Room::Player, text, .. }, .. } => {
+                self.echoes.sent(*request_id, text);
             }
             _ => {}
         }

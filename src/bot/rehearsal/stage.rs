@@ -9,7 +9,7 @@ use std::time::Duration;
 use super::guide;
 use crate::bot::settings::{Matchmaking, OnRefusal};
 use crate::bot::time::seconds;
-use crate::bot::{Action, Bot, Event, Memory, Purpose, Record, Reply, Settings, StreamEvent, Time};
+use crate::bot::{Action, Bot, Event, OpponentProfile, Purpose, Record, Reply, Settings, StreamEvent, Time};
 use crate::engine::{Line, Report, Score};
 use crate::wire::{self, Account, Capabilities, GameId};
 
@@ -46,16 +46,16 @@ impl Stage {
         while let Some(event) = events.pop_front() {
             for action in self.bot.handle(event, now) {
                 match action {
-                    Action::Think { ticket, request, purpose: Purpose::Move { .. } } => {
+                    Action::Think { request_id, request, purpose: Purpose::Move { .. } } => {
                         let moves = guide::bait(request.game.position()).into_iter().collect();
                         let lines = vec![Line { score: Score::Centipawns(100), moves }];
                         events.push_back(Event::Searched(
-                            ticket,
+                            request_id,
                             Box::new(Report { lines, ..Report::default() }),
                         ));
                     }
-                    Action::Recall { ticket, .. } => {
-                        events.push_back(Event::Recalled(ticket, Memory::default()))
+                    Action::LoadOpponent { request_id, .. } => {
+                        events.push_back(Event::OpponentLoaded(request_id, OpponentProfile::default()))
                     }
                     Action::Save(record) => self.record = Some(*record),
                     Action::Open(_) | Action::Close(_) | Action::Send { .. } => actions.push(action),
@@ -70,17 +70,20 @@ impl Stage {
 /// Takes out of an event whatever is not about `game`.
 fn confine(event: Event, game: Option<GameId>) -> Event {
     match event {
-        Event::Stream(ticket, StreamEvent::Account(line)) => {
+        Event::Stream(request_id, StreamEvent::Account(line)) => {
             let is_ours = matches!(
                 &line,
                 wire::Event::GameStart { game: info } | wire::Event::GameFinish { game: info }
                     if Some(info.game_id) == game
             );
-            Event::Stream(ticket, if is_ours { StreamEvent::Account(line) } else { StreamEvent::KeepAlive })
+            Event::Stream(
+                request_id,
+                if is_ours { StreamEvent::Account(line) } else { StreamEvent::KeepAlive },
+            )
         }
-        Event::Answered(ticket, Ok(Reply::Games(mut games))) => {
+        Event::Answered(request_id, Ok(Reply::Games(mut games))) => {
             games.retain(|info| Some(info.game_id) == game);
-            Event::Answered(ticket, Ok(Reply::Games(games)))
+            Event::Answered(request_id, Ok(Reply::Games(games)))
         }
         event => event,
     }

@@ -5,7 +5,7 @@
 
 use std::fmt::{Display, Write};
 
-use crate::bot::{Action, Event, Reply, StreamEvent, Ticket, Time};
+use crate::bot::{Action, Event, Reply, RequestId, StreamEvent, Time};
 use crate::wire::{self, GameEvent, GameState};
 
 /// A server that floods its streams costs no more than this.
@@ -28,10 +28,10 @@ impl Transcript {
 
     pub fn action(&mut self, action: &Action, now: Time) {
         match action {
-            Action::Open(ticket) => self.note(format_args!("> open {}", stream(*ticket)), now),
-            Action::Close(ticket) => self.note(format_args!("> close {}", stream(*ticket)), now),
-            Action::Send { ticket, request, .. } => {
-                self.note(format_args!("> #{} {request:?}", ticket.serial), now)
+            Action::Open(request_id) => self.note(format_args!("> open {}", stream(*request_id)), now),
+            Action::Close(request_id) => self.note(format_args!("> close {}", stream(*request_id)), now),
+            Action::Send { request_id, request, .. } => {
+                self.note(format_args!("> #{} {request:?}", request_id.serial), now)
             }
             _ => {}
         }
@@ -39,19 +39,19 @@ impl Transcript {
 
     pub fn event(&mut self, event: &Event, bot: &str, now: Time) {
         let line = match event {
-            Event::Answered(Ticket { serial, .. }, result) => match result {
+            Event::Answered(RequestId { serial, .. }, result) => match result {
                 Ok(Reply::Preferences(preferences)) => format!("#{serial} {preferences:?}"),
                 Ok(_) => format!("#{serial} ok"),
                 Err(failure) => format!("#{serial} {failure}"),
             },
-            Event::Stream(ticket, news) => {
+            Event::Stream(request_id, news) => {
                 let what = match news {
                     StreamEvent::KeepAlive => return,
                     StreamEvent::Account(line) => account_line(line),
                     StreamEvent::Game(line) => game_line(line, bot),
                     other => format!("{other:?}"),
                 };
-                format!("{}: {what}", stream(*ticket))
+                format!("{}: {what}", stream(*request_id))
             }
             _ => return,
         };
@@ -59,8 +59,8 @@ impl Transcript {
     }
 }
 
-fn stream(ticket: Ticket) -> String {
-    ticket.game.map_or_else(|| "events".to_owned(), |game| format!("game {game}"))
+fn stream(request_id: RequestId) -> String {
+    request_id.game.map_or_else(|| "events".to_owned(), |game| format!("game {game}"))
 }
 
 fn account_line(line: &wire::Event) -> String {

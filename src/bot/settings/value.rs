@@ -7,8 +7,8 @@ use std::time::Duration;
 use serde::de::Error;
 use serde::{Deserialize, Deserializer};
 
+use crate::convert::parse_duration;
 use crate::engine::Level;
-use crate::translate::parse_duration;
 use crate::wire::{Speed, TimeControl};
 
 pub(super) const SPEEDS: [Speed; 4] = [Speed::Bullet, Speed::Blitz, Speed::Rapid, Speed::Classical];

@@ -2,10 +2,10 @@
 
 use super::prelude::*;
 use crate::bot::adaptive::{Played, Quality, expected_score, next_level};
-use crate::bot::{Difficulty, Memory};
+use crate::bot::{Difficulty, OpponentProfile};
 
 /// Plays one game against an opponent of level `strength`, as the measured ladder predicts it.
-fn play_simulated(memory: &mut Memory, strength: Level, random: &mut fastrand::Rng) -> Score {
+fn play_simulated(memory: &mut OpponentProfile, strength: Level, random: &mut fastrand::Rng) -> Score {
     let (level, color) = (memory.level(), if random.bool() { Color::White } else { Color::Black });
     let score =
         if random.f64() < expected_score(level, Some(color), strength) { Score::Win } else { Score::Loss };
@@ -31,7 +31,7 @@ fn ten_games_bring_it_within_two_levels_in_four_runs_of_five() {
     const RUNS: u64 = 500;
     for strength in [3, 10, 16] {
         let is_close = |&seed: &u64| {
-            let (mut memory, mut random) = (Memory::default(), fastrand::Rng::with_seed(seed));
+            let (mut memory, mut random) = (OpponentProfile::default(), fastrand::Rng::with_seed(seed));
             for _ in 0..10 {
                 play_simulated(&mut memory, level(strength), &mut random);
             }
@@ -45,7 +45,7 @@ fn ten_games_bring_it_within_two_levels_in_four_runs_of_five() {
 
 #[test]
 fn the_score_evens_out_follows_a_learner_and_the_memory_stays_small() {
-    let (mut memory, mut random) = (Memory::default(), fastrand::Rng::with_seed(1));
+    let (mut memory, mut random) = (OpponentProfile::default(), fastrand::Rng::with_seed(1));
     for strength in [5, 9] {
         let wins = (0..400)
             .filter(|_| play_simulated(&mut memory, level(strength), &mut random) == Score::Win)
@@ -58,7 +58,7 @@ fn the_score_evens_out_follows_a_learner_and_the_memory_stays_small() {
 #[test]
 fn good_moves_raise_it_further_than_a_bare_win_but_never_after_a_loss() {
     let next = |score, errors| {
-        let mut memory = Memory::default();
+        let mut memory = OpponentProfile::default();
         memory.add_result(level(3), Color::Black, score, Quality { moves: 25, errors });
         memory.level().number()
     };

@@ -125,8 +125,8 @@ fn a_game_that_starts_unasked_is_aborted_if_its_challenge_would_have_been_declin
 fn a_game_whose_start_goes_unheard_is_played_without_a_list_of_games() {
     let mut scene = Scene::on(Capabilities::PYCHESS, |_| {});
     scene.tamper = Some(Box::new(|event, _| match event {
-        Event::Stream(ticket, StreamEvent::Account(crate::wire::Event::GameStart { .. })) => {
-            Event::Stream(ticket, StreamEvent::KeepAlive)
+        Event::Stream(request_id, StreamEvent::Account(crate::wire::Event::GameStart { .. })) => {
+            Event::Stream(request_id, StreamEvent::KeepAlive)
         }
         event => event,
     }));

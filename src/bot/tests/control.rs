@@ -116,9 +116,9 @@ fn a_challenge_holds_a_slot_and_becomes_a_casual_game() {
 
 #[test]
 fn a_challenge_that_comes_to_nothing_gives_its_slot_back() {
-    type Fate = fn(&mut Scene);
+    type RuleOutcome = fn(&mut Scene);
     let is_challenge: fn(&Request) -> bool = |request| matches!(request, Request::Challenge { .. });
-    let fates: [(Option<Mishap>, bool, Fate); 6] = [
+    let fates: [(Option<Mishap>, bool, RuleOutcome); 6] = [
         (None, true, |_| {}),
         (None, true, |scene| scene.server.decline(id("out00001"), DeclineReason::Generic)),
         (Some(Mishap::ReplyHangs), true, |_| {}),

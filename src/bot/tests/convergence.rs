@@ -4,9 +4,9 @@ use std::sync::Arc;
 
 use crate::bot::Score;
 use crate::bot::adaptive::{self, JUDGE, JUDGED_PLIES, Played, Quality};
+use crate::convert::wire_color;
 use crate::engine::{Control, Engine, Level, Report, Request, Table};
 use crate::rules::{Color, Game, Move, Position, Rules};
-use crate::translate::wire_color;
 
 /// Stands in for level 20's time on the clock.
 const MOST_NODES: u64 = 100_000;

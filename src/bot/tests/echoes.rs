@@ -1,7 +1,7 @@
 //! A line of chat is delivered when the stream shows it, and not when the server says 200.
 
 use super::prelude::*;
-use crate::bot::Fate;
+use crate::bot::RuleOutcome;
 
 fn has_recorded(scene: &Scene, words: &str) -> bool {
     scene.record().notes.chat.iter().any(|said| said.text.contains(words))
@@ -13,7 +13,10 @@ fn a_reason_that_the_server_discards_brings_no_request_no_grudge_and_no_line_in_
     scene.table().drops_chat = true;
     scene.play(OFFENCE);
     let warnings = warnings_of(|| scene.wait(seconds(15)));
-    assert_eq!((scene.record().fate(), scene.commands()), (Fate::Dropped(Refusal::Unexplained), vec![]));
+    assert_eq!(
+        (scene.record().fate(), scene.commands()),
+        (RuleOutcome::Dropped(Refusal::Unexplained), vec![])
+    );
     assert_eq!((scene.table().board.len(), scene.memory("alice").refused), (4, false));
     assert!(has_recorded(&scene, "Hi Alice") && !has_recorded(&scene, "isn't allowed"));
     assert!(warnings.contains("discarded a line"), "{warnings}");
@@ -72,6 +75,6 @@ fn a_capture_that_a_new_stream_reveals_needs_the_echo_of_its_reason_too() {
         scene.wait(seconds(45));
         assert_eq!(scene.commands().contains(&YES), !is_muted);
         assert_eq!(has_recorded(&scene, "isn't allowed"), !is_muted);
-        assert_eq!(scene.record().fate() == Fate::Dropped(Refusal::Unexplained), is_muted);
+        assert_eq!(scene.record().fate() == RuleOutcome::Dropped(Refusal::Unexplained), is_muted);
     }
 }

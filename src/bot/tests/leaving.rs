@@ -1,7 +1,7 @@
 //! Leaving a game before its end, and what a record says afterwards of the game and its chat.
 
 use super::prelude::*;
-use crate::bot::{Control, Fate, Fault};
+use crate::bot::{Control, Fault, RuleOutcome};
 
 fn moves_sent(scene: &Scene) -> Vec<String> {
     let uci = |(_, request): (Time, &Request)| match request {
@@ -87,19 +87,19 @@ fn a_record_says_what_became_of_the_rule() {
         assert_eq!(scene.record().fault(), None);
         scene.record().fate()
     };
-    assert_eq!(fate(|_| {}), Fate::Unplayed);
-    assert_eq!(fate(|scene| scene.play("e4 e5")), Fate::Kept);
-    assert_eq!(fate(|scene| scene.play(OFFENCE)), Fate::Dropped(Refusal::Ignored));
+    assert_eq!(fate(|_| {}), RuleOutcome::Unplayed);
+    assert_eq!(fate(|scene| scene.play("e4 e5")), RuleOutcome::Kept);
+    assert_eq!(fate(|scene| scene.play(OFFENCE)), RuleOutcome::Dropped(Refusal::Ignored));
     let corrected = |scene: &mut Scene| {
         scene.play(OFFENCE);
         scene.opponent(YES);
     };
-    assert_eq!(fate(corrected), Fate::Corrected);
+    assert_eq!(fate(corrected), RuleOutcome::Corrected);
     let requested = |scene: &mut Scene| {
         scene.play("e4 e5");
         scene.say("!chess");
     };
-    assert_eq!(fate(requested), Fate::Refused(Refusal::Requested));
+    assert_eq!(fate(requested), RuleOutcome::Refused(Refusal::Requested));
 }
 
 #[test]

@@ -45,8 +45,7 @@ mod prelude {
     };
     pub(super) use crate::bot::time::{millis, seconds};
     pub use crate::bot::{
-        Action, Event, Failure, GameCommand, Observation, Refusal, Request, Score, Settings, StreamEvent,
-        Time,
+        Action, Event, Failure, GameCommand, Metric, Refusal, Request, Score, Settings, StreamEvent, Time,
     };
     pub use crate::engine::{self, Level};
     pub use crate::rules::Rules;

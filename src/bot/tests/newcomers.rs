@@ -1,7 +1,7 @@
 //! A stranger's first game: when they are told what, how long they have, and what is held against them.
 
 use super::prelude::*;
-use crate::bot::{Fate, Memory, Record};
+use crate::bot::{OpponentProfile, Record, RuleOutcome};
 
 const DAY: u64 = 24 * 3600;
 const DAYS: TimeControl = TimeControl::Correspondence { days_per_turn: 3 };
@@ -129,7 +129,7 @@ fn a_request_that_was_blocked_or_not_noticed_is_not_held_against_them() {
         scene.table().allows_takebacks = !blocked;
         scene.play(OFFENCE);
         scene.wait(seconds(65));
-        assert_eq!(scene.record().fate(), Fate::Dropped(cause));
+        assert_eq!(scene.record().fate(), RuleOutcome::Dropped(cause));
         assert_eq!(
             scene.times_said("lease accept"),
             usize::from(!blocked),
@@ -146,7 +146,7 @@ fn a_deliberate_refusal_fades_after_three_games_or_a_month() {
         let mut scene = rapid();
         scene.play(OFFENCE);
         scene.opponent(NO);
-        assert_eq!(scene.record().fate(), Fate::Refused(Refusal::Declined));
+        assert_eq!(scene.record().fate(), RuleOutcome::Refused(Refusal::Declined));
         scene
     };
     let mut scene = declined();
@@ -176,7 +176,7 @@ fn a_stored_refusal_is_mended_where_the_records_show_its_cause() {
             record.notes.refusal = Some(cause);
             record
         };
-        let mut memory: Memory =
+        let mut memory: OpponentProfile =
             serde_json::from_str(r#"{"knows_rule":true,"refused":true,"results":[]}"#).unwrap();
         assert!(memory.needs_mending());
         memory.mend(&causes.iter().zip(0..).map(game).collect::<Vec<_>>());
@@ -195,7 +195,7 @@ fn after_a_429_the_request_waits_for_its_reason_and_the_wait_for_both() {
     assert!(said_at(&scene, "isn't allowed") < scene.times_of(is_takeback)[0]);
     scene.wait(seconds(55));
     scene.opponent(YES);
-    assert_eq!((scene.line().as_str(), scene.record().fate()), ("e4 d5", Fate::Corrected));
+    assert_eq!((scene.line().as_str(), scene.record().fate()), ("e4 d5", RuleOutcome::Corrected));
     assert!(!scene.table().visible_chat().concat().contains("can't be taken"), "the warning had gone stale");
 }
 
@@ -209,7 +209,10 @@ fn if_the_reason_cannot_be_delivered_it_plays_on_drops_the_lines_and_holds_no_gr
         let waited = scene.wait_until(seconds(100), |scene| scene.record().notes.refusal.is_some());
         assert!(waited.abs_diff(seconds(gives_up)) < seconds(2), "{waited:?}");
         scene.wait(seconds(40));
-        assert_eq!((scene.record().fate(), scene.commands()), (Fate::Dropped(Refusal::Unexplained), vec![]));
+        assert_eq!(
+            (scene.record().fate(), scene.commands()),
+            (RuleOutcome::Dropped(Refusal::Unexplained), vec![])
+        );
         assert_eq!((scene.table().board.len(), scene.memory("alice").refused), (4, false));
         assert_eq!(
             ["isn't allowed", "accept", "couldn't tell you in time"].map(|words| scene.times_said(words)),
@@ -237,7 +240,7 @@ fn a_restart_does_not_turn_the_bots_own_withdrawal_into_a_decline() {
     scene.reboot();
     assert_eq!(
         (scene.record().fate(), scene.memory("alice").refused),
-        (Fate::Dropped(Refusal::Ignored), false)
+        (RuleOutcome::Dropped(Refusal::Ignored), false)
     );
 }
 
@@ -269,7 +272,10 @@ fn with_its_own_takebacks_off_it_says_so_promises_none_and_holds_no_grudge() {
     scene.wait(seconds(3));
     assert!(scene.ask("!trap").contains("my own takebacks are switched off"));
     scene.play(OFFENCE);
-    assert_eq!((scene.record().fate(), scene.commands()), (Fate::Dropped(Refusal::TakebacksOff), vec![]));
+    assert_eq!(
+        (scene.record().fate(), scene.commands()),
+        (RuleOutcome::Dropped(Refusal::TakebacksOff), vec![])
+    );
     let counts = ["takebacks are switched off", "isn't allowed", "I'll ask", "accept"]
         .map(|words| scene.times_said(words));
     assert_eq!(counts, [3, 1, 0, 0]);
@@ -287,6 +293,6 @@ fn with_no_wait_for_a_takeback_it_promises_none() {
     let mut scene = Scene::greeted(|settings| settings.referee.wait = Some(Duration::ZERO));
     assert!(scene.ask("!trap").contains("not to ask for takebacks"));
     scene.play(OFFENCE);
-    assert_eq!((scene.record().fate(), scene.commands()), (Fate::Dropped(Refusal::NotAsked), vec![]));
+    assert_eq!((scene.record().fate(), scene.commands()), (RuleOutcome::Dropped(Refusal::NotAsked), vec![]));
     assert_eq!(["The rule:", "I'll ask"].map(|words| scene.times_said(words)), [1, 0]);
 }

@@ -25,8 +25,8 @@ fn streams(scene: &Scene) -> (BTreeSet<GameId>, usize) {
     let (mut open, mut most) = (BTreeSet::new(), 0);
     for (_, action) in &scene.log {
         match action {
-            Action::Open(ticket) => open.extend(ticket.game),
-            Action::Close(ticket) => open.retain(|&game| Some(game) != ticket.game),
+            Action::Open(request_id) => open.extend(request_id.game),
+            Action::Close(request_id) => open.retain(|&game| Some(game) != request_id.game),
             _ => {}
         }
         most = most.max(open.len());

@@ -268,7 +268,7 @@ fn a_game_that_starts_before_its_challenge_is_known_is_played() {
     operator.accept_challenge();
     let start = operator.world.server.lines.pop().unwrap();
     let events = operator.world.log.iter().find_map(|(_, action)| match action {
-        Action::Open(ticket) => Some(*ticket),
+        Action::Open(request_id) => Some(*request_id),
         _ => None,
     });
     operator.world.tell_bot(Event::Stream(events.unwrap(), StreamEvent::Account(start)));

@@ -118,7 +118,7 @@ fn a_search_that_fails_or_never_ends_costs_one_fallback_move() {
         scene.thinker.effort = 1000.0;
         scene.play("e4");
         let search = scene.log.iter().find_map(|(_, action)| match action {
-            Action::Think { ticket, purpose: Purpose::Move { .. }, .. } => Some(*ticket),
+            Action::Think { request_id, purpose: Purpose::Move { .. }, .. } => Some(*request_id),
             _ => None,
         });
         if reported {
@@ -129,7 +129,7 @@ fn a_search_that_fails_or_never_ends_costs_one_fallback_move() {
         scene.thinker.effort = 0.01;
         scene.play("a3");
         assert_eq!(scene.table().board.len(), 4);
-        assert_eq!(scene.count(|action| matches!(action, Action::Observe(Observation::FallbackMove))), 1);
+        assert_eq!(scene.count(|action| matches!(action, Action::Measure(Metric::FallbackMove))), 1);
     }
 }
 

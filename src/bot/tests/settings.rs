@@ -4,7 +4,7 @@ use serde_json::{from_str, from_value, json};
 
 use super::prelude::*;
 use crate::bot::settings::{Challenges, Timing};
-use crate::bot::{Difficulty, Eval, Memory, Notes, Ply};
+use crate::bot::{Difficulty, Eval, Notes, OpponentProfile, Ply};
 
 fn complaint(change: impl FnOnce(&mut Settings)) -> String {
     let mut settings = Settings::default();
@@ -52,7 +52,7 @@ fn values_are_read_as_people_write_them() {
 
 #[test]
 fn stored_json_is_read_with_fields_missing_or_added() {
-    let memory: Memory =
+    let memory: OpponentProfile =
         from_str(r#"{"knows_rule":true,"results":[{"level":200,"score":"loss"}],"new":1}"#).unwrap();
     assert!(memory.knows_rule && !memory.refused && memory.level() > level(10));
     let notes: Notes = from_str(r#"{"refusal":"left_mate","last_offence":{"ply":3}}"#).unwrap();

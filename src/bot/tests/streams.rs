@@ -11,7 +11,7 @@ fn gaps(times: &[Time]) -> Vec<Duration> {
 fn a_silent_event_stream_is_noticed_and_the_waiting_challenge_accepted() {
     let mut scene = Scene::idle(|_| {});
     scene.wait(seconds(3600));
-    let reconnects = scene.count(|action| matches!(action, Action::Observe(Observation::Reconnect)));
+    let reconnects = scene.count(|action| matches!(action, Action::Measure(Metric::Reconnect)));
     assert_eq!(reconnects, 0, "keep-alives are enough");
     scene.silence(None);
     scene.server.challenge(challenge(GAME, "Alice"));
@@ -210,7 +210,10 @@ fn games_beyond_the_capped_list_are_not_taken_for_over() {
     scene.wait(seconds(700));
     assert_eq!(scene.times_of(|request| *request == Request::ListGames).len(), 2);
     assert_eq!(scene.bot.status().games, 60);
-    assert_eq!(scene.count(|action| matches!(action, Action::Close(ticket) if ticket.game.is_some())), 0);
+    assert_eq!(
+        scene.count(|action| matches!(action, Action::Close(request_id) if request_id.game.is_some())),
+        0
+    );
 }
 
 #[test]

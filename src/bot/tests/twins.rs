@@ -1,7 +1,7 @@
 //! Two of our bots against each other, on a server that knows only chess.
 
 use super::prelude::*;
-use crate::bot::Fate;
+use crate::bot::RuleOutcome;
 
 /// Each bot has a model of its own, and what one sends is played to the other as its opponent's.
 fn meet(fen: Option<&str>, plans: [&str; 2]) -> [Scene; 2] {
@@ -40,27 +40,30 @@ fn meet(fen: Option<&str>, plans: [&str; 2]) -> [Scene; 2] {
     scenes
 }
 
-fn verdicts(scenes: &[Scene; 2]) -> [(Fate, Option<Score>); 2] {
+fn verdicts(scenes: &[Scene; 2]) -> [(RuleOutcome, Option<Score>); 2] {
     scenes.each_ref().map(|scene| (scene.record().fate(), scene.record().trap_result))
 }
 
 #[test]
 fn they_settle_a_mate_that_the_server_cannot_see() {
     let scenes = meet(None, ["Nc3 Ne4 Nd6", "Nf6 a6"]);
-    assert_eq!(verdicts(&scenes), [(Fate::Kept, Some(Score::Win)), (Fate::Kept, Some(Score::Loss))]);
+    assert_eq!(
+        verdicts(&scenes),
+        [(RuleOutcome::Kept, Some(Score::Win)), (RuleOutcome::Kept, Some(Score::Loss))]
+    );
 }
 
 #[test]
 fn they_agree_a_draw_in_a_stalemate_that_the_server_cannot_see() {
     let scenes = meet(Some("1k6/8/8/1Q5p/6NP/8/8/4K3 b - - 0 1"), ["Qb6", "Ka8"]);
-    assert_eq!(verdicts(&scenes), [(Fate::Kept, Some(Score::Draw)); 2]);
+    assert_eq!(verdicts(&scenes), [(RuleOutcome::Kept, Some(Score::Draw)); 2]);
     assert!(scenes.iter().all(|scene| scene.record().status == Status::Draw));
 }
 
 #[test]
 fn in_a_whole_game_they_recognise_each_other_and_neither_answers_the_others_chat() {
     for scene in &mut meet(None, ["e4 Nf3 Bc4 d3 Nc3 h3 a3 Be3 Qd2", "e5 Nc6 Bc5 d6 Nf6 h6 a6 Be6 Qd7"]) {
-        assert_eq!(scene.record().fate(), Fate::Kept);
+        assert_eq!(scene.record().fate(), RuleOutcome::Kept);
         assert!(scene.record().trap_result.is_some() && scene.memory("twin").knows_rule);
         assert!(!scene.last_search().cautious && scene.times_of(is_chat).len() < 12);
     }

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::model::lichess::{BOT_NAME, Server, Verb};
 use super::model::serve;
 use super::prelude::*;
-use crate::bot::{Bot, Memory, Ticket};
+use crate::bot::{Bot, OpponentProfile, RequestId};
 use crate::engine::Report;
 use crate::wire::{Account, Capabilities, GameId};
 
@@ -14,8 +14,8 @@ const LAG: Duration = millis(200);
 
 enum Item {
     Deliver(Event),
-    Open(Ticket),
-    Request(Ticket, Request),
+    Open(RequestId),
+    Request(RequestId, Request),
 }
 
 struct Deployment {
@@ -25,7 +25,7 @@ struct Deployment {
     agenda: BTreeMap<(Time, usize), (usize, Item)>,
     scheduled: usize,
     /// Which instance holds each stream.
-    streams: BTreeMap<Option<GameId>, (usize, Ticket)>,
+    streams: BTreeMap<Option<GameId>, (usize, RequestId)>,
     /// Everything that each instance has done, with the length of the game at the time.
     log: Vec<(usize, usize, Action)>,
     /// The opponent does not move before this.
@@ -110,48 +110,48 @@ impl Deployment {
     fn happen(&mut self, instance: usize, item: Item) {
         match item {
             Item::Deliver(event) => self.tell(instance, event),
-            Item::Open(ticket) => {
-                self.carry(ticket.game, StreamEvent::Ended);
-                self.streams.insert(ticket.game, (instance, ticket));
-                self.carry(ticket.game, StreamEvent::Opened);
-                for news in self.server.open(ticket.game, self.now).unwrap() {
-                    self.carry(ticket.game, news.into());
+            Item::Open(request_id) => {
+                self.carry(request_id.game, StreamEvent::Ended);
+                self.streams.insert(request_id.game, (instance, request_id));
+                self.carry(request_id.game, StreamEvent::Opened);
+                for news in self.server.open(request_id.game, self.now).unwrap() {
+                    self.carry(request_id.game, news.into());
                 }
             }
-            Item::Request(ticket, request) => {
+            Item::Request(request_id, request) => {
                 let result = serve(&mut self.server, &request, self.now);
-                self.schedule(LAG, instance, Item::Deliver(Event::Answered(ticket, result)));
+                self.schedule(LAG, instance, Item::Deliver(Event::Answered(request_id, result)));
             }
         }
     }
 
     fn carry(&mut self, game: Option<GameId>, news: StreamEvent) {
-        if let Some(&(instance, ticket)) = self.streams.get(&game) {
-            self.schedule(LAG, instance, Item::Deliver(Event::Stream(ticket, news)));
+        if let Some(&(instance, request_id)) = self.streams.get(&game) {
+            self.schedule(LAG, instance, Item::Deliver(Event::Stream(request_id, news)));
         }
     }
 
     fn tell(&mut self, instance: usize, event: Event) {
         for action in self.bots[instance].handle(event, self.now) {
             match &action {
-                Action::Open(ticket) => self.schedule(LAG, instance, Item::Open(*ticket)),
-                Action::Send { ticket, request, .. } => {
-                    self.schedule(LAG, instance, Item::Request(*ticket, request.clone()))
+                Action::Open(request_id) => self.schedule(LAG, instance, Item::Open(*request_id)),
+                Action::Send { request_id, request, .. } => {
+                    self.schedule(LAG, instance, Item::Request(*request_id, request.clone()))
                 }
-                Action::Think { ticket, request, .. } => {
+                Action::Think { request_id, request, .. } => {
                     let position = request.game.position();
                     let mut moves = position.legal_moves();
                     self.random.shuffle(&mut moves);
                     let mv = moves.into_iter().min_by_key(|&mv| position.after(mv).is_check()).unwrap();
                     let report = Box::new(Report::of_move(mv, engine::Score::Centipawns(60)));
                     let thought = millis(self.random.u64(..400));
-                    self.schedule(thought, instance, Item::Deliver(Event::Searched(*ticket, report)));
+                    self.schedule(thought, instance, Item::Deliver(Event::Searched(*request_id, report)));
                 }
-                Action::Recall { ticket, .. } => {
+                Action::LoadOpponent { request_id, .. } => {
                     self.schedule(
                         Duration::ZERO,
                         instance,
-                        Item::Deliver(Event::Recalled(*ticket, Memory::default())),
+                        Item::Deliver(Event::OpponentLoaded(*request_id, OpponentProfile::default())),
                     );
                 }
                 _ => {}
@@ -178,7 +178,7 @@ impl Deployment {
 }
 
 fn opens_game(action: &Action) -> bool {
-    matches!(action, Action::Open(ticket) if ticket.game.is_some())
+    matches!(action, Action::Open(request_id) if request_id.game.is_some())
 }
 
 #[test]

@@ -2,7 +2,7 @@
 
 use super::budget::timed;
 use super::prelude::*;
-use crate::bot::Departure;
+use crate::bot::ResignReason;
 use crate::wire::Player;
 
 const HOUR: Duration = seconds(3600);
@@ -126,7 +126,10 @@ fn beyond_what_can_be_followed_the_longest_idle_casual_unlimited_game_is_closed_
     assert!(running(&scene).len() == 15 && !running(&scene).contains(&"left0".to_owned()));
     scene.game = id("left0");
     let record = scene.record();
-    assert_eq!((record.notes.left, record.result(), record.trap_result), (Some(Departure::Idle), None, None));
+    assert_eq!(
+        (record.notes.left, record.result(), record.trap_result),
+        (Some(ResignReason::Idle), None, None)
+    );
     assert_eq!(scene.times_said("too many games open"), 1);
 }
 

@@ -94,7 +94,7 @@ fn with_link(advice: &str, server: &Address, page: &str) -> String {
 }
 
 fn check_expiry(info: &TokenInfo, new_token: &str, findings: &Findings) {
-    let expiry = info.expires.map(crate::translate::time_of);
+    let expiry = info.expires.map(crate::convert::time_of);
     match (daemon::expiry_warning(expiry, SystemTime::now()), expiry) {
         (Some(warning), _) => findings.warning("token", warning, new_token),
         (None, Some(expiry)) => {

@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 
 use crate::cli::global::Global;
 use crate::engine::Control;
-use crate::engine::tables::{self, Ending, Known, Prober, Setup};
+use crate::engine::tablebase::{self, Ending, Known, Prober, Setup};
 use crate::rules::{Game, Move, Position, color_name};
 
 /// A game that is not over and has at most four men.
@@ -21,7 +21,7 @@ impl<'a> Ruling<'a> {
     pub fn of(game: &'a Game, global: &Global) -> Option<Self> {
         let position = game.position();
         let (ending, _) = Setup::of(position).filter(|_| game.outcome().is_none())?.locate()?;
-        let solution = tables::solution(&mut Prober::new(&global.endings(), &Control::new()), game);
+        let solution = tablebase::solution(&mut Prober::new(&global.endings(), &Control::new()), game);
         Some(Self { position, ending, solution })
     }
 

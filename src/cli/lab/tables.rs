@@ -4,7 +4,7 @@ use std::num::NonZeroUsize;
 
 use super::session::{Progress, threads};
 use crate::cli::global::Global;
-use crate::engine::tables::{self, Ending, Layout};
+use crate::engine::tablebase::{self, Ending, Layout};
 use crate::lab::tables::{Figures, Finished, Order, with_successors};
 use crate::rules::{Color, Rules, color_name};
 use crate::settings::Role;
@@ -34,7 +34,7 @@ pub struct Args {
 
 pub(super) fn run(args: Args, global: &Global) -> anyhow::Result<()> {
     let rules = args.rules.map_or_else(|| global.rules(), Ok)?;
-    let folder = tables::folder_in(&global.essentials(Role::Bot)?.state_dir);
+    let folder = tablebase::folder_in(&global.essentials(Role::Bot)?.state_dir);
     #[cfg(unix)]
     let_others_read(&folder);
     let endings = if args.endings.is_empty() { Ending::all() } else { with_successors(&args.endings) };

@@ -12,9 +12,9 @@ use prometheus_client::metrics::info::Info;
 use prometheus_client::registry::Registry;
 
 use super::{Monitor, Snapshot, View};
-use crate::bot::{Observation, Score};
+use crate::bot::{Metric, Score};
 use crate::daemon::account::expiry_warning;
-use crate::store::Condition;
+use crate::store::Health;
 
 type Labelled = Family<[(&'static str, &'static str); 1], Counter>;
 
@@ -51,26 +51,26 @@ impl Metrics {
         }
     }
 
-    pub fn observe(&self, observation: Observation) {
-        match observation {
-            Observation::ChallengeAccepted => self.accepted.inc(),
-            Observation::ChallengeDeclined(reason) => {
+    pub fn observe(&self, metric: Metric) {
+        match metric {
+            Metric::ChallengeAccepted => self.accepted.inc(),
+            Metric::ChallengeDeclined(reason) => {
                 self.declined.get_or_create(&[("reason", reason.key())]).inc()
             }
-            Observation::GameStarted => self.started.inc(),
-            Observation::GameFinished(score) => {
+            Metric::GameStarted => self.started.inc(),
+            Metric::GameFinished(score) => {
                 self.finished.get_or_create(&[("result", score.map_or("none", Score::name))]).inc()
             }
-            Observation::MovePlayed { reply, lag } => {
+            Metric::MovePlayed { reply, lag } => {
                 self.reply.observe(reply.as_secs_f64());
                 self.lag.observe(lag.as_secs_f64());
                 self.moves.inc()
             }
-            Observation::FallbackMove => self.fallbacks.inc(),
-            Observation::ForbiddenCapture => self.forbidden.inc(),
-            Observation::Refusal => self.refusals.inc(),
-            Observation::Reconnect => self.reconnects.inc(),
-            Observation::RateLimited => self.rate_limits.inc(),
+            Metric::FallbackMove => self.fallbacks.inc(),
+            Metric::ForbiddenCapture => self.forbidden.inc(),
+            Metric::Refusal => self.refusals.inc(),
+            Metric::Reconnect => self.reconnects.inc(),
+            Metric::RateLimited => self.rate_limits.inc(),
         };
     }
 
@@ -78,7 +78,7 @@ impl Metrics {
         let mut registry = Registry::with_prefix("trapchess");
         registry.register("build", "The version", Info::new([("version", env!("CARGO_PKG_VERSION"))]));
         register_state(&mut registry, snapshot, monitor, view);
-        let incidents = ConstCounter::new(monitor.machine.databases().map(Condition::incidents).sum::<u64>());
+        let incidents = ConstCounter::new(monitor.machine.databases().map(Health::incidents).sum::<u64>());
         registry.register(
             "storage_incidents",
             "Databases found deleted or damaged, and spoilt rows met",

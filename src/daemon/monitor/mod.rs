@@ -17,10 +17,10 @@ use self::metrics::Metrics;
 pub use self::snapshot::Snapshot;
 use super::Settings;
 use super::account::expiry_warning;
-use crate::bot::{self, Bot, Observation, Time};
+use crate::bot::{self, Bot, Metric, Time};
 use crate::lichess::Address;
 use crate::pool::Totals;
-use crate::store::Condition;
+use crate::store::Health;
 
 const RIVAL: &str = "the event stream keeps being taken over: a second daemon seems to be using this token";
 const OUTAGE: &str = "the event stream is open, but the latest requests have all failed; the log says why";
@@ -44,9 +44,9 @@ pub struct View<'a> {
 
 /// What other threads report of the disk and the log.
 pub struct Machine {
-    pub records: Condition,
+    pub records: Health,
     /// The built-in server's database, under `serve`.
-    pub site: Option<Condition>,
+    pub site: Option<Health>,
     pub dropped_lines: Arc<AtomicU64>,
 }
 
@@ -55,7 +55,7 @@ impl Machine {
         self.site.as_ref()?.problem()
     }
 
-    fn databases(&self) -> impl Iterator<Item = &Condition> {
+    fn databases(&self) -> impl Iterator<Item = &Health> {
         self.site.iter().chain([&self.records])
     }
 
@@ -90,8 +90,8 @@ impl Monitor {
         }
     }
 
-    pub fn observe(&mut self, observation: Observation) {
-        self.metrics.observe(observation);
+    pub fn observe(&mut self, metric: Metric) {
+        self.metrics.observe(metric);
     }
 
     /// One line for `systemctl status`.
@@ -145,7 +145,7 @@ impl Monitor {
             (dropped > 0)
                 .then(|| format!("{dropped} lines of the log were dropped, since stderr took no more")),
         ];
-        let notices = self.machine.databases().flat_map(Condition::notices);
+        let notices = self.machine.databases().flat_map(Health::notices);
         Snapshot {
             version: env!("CARGO_PKG_VERSION").to_owned(),
             server: self.server.clone(),

@@ -10,7 +10,7 @@ use rusqlite::{Connection, OptionalExtension, TransactionBehavior};
 
 use super::tables::{self, OPPONENT_ID, Owner, SCHEMA};
 use super::{BUILT_IN, FILE_NAME};
-use crate::bot::{Memory, Record};
+use crate::bot::{OpponentProfile, Record};
 use crate::store::{self, Cause, Rebuild};
 use crate::wire::{GameId, Player, UserId};
 
@@ -82,7 +82,7 @@ pub fn save_memory(
     connection: &Connection,
     owner: &Owner,
     opponent: UserId,
-    memory: &Memory,
+    memory: &OpponentProfile,
 ) -> rusqlite::Result<()> {
     if owner.server == BUILT_IN && !has_games(connection, opponent.as_str())? {
         return Ok(());

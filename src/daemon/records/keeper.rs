@@ -10,7 +10,7 @@ use std::time::{Duration, Instant};
 use rusqlite::{Connection, ErrorCode};
 
 use super::tables::SCHEMA;
-use crate::store::{self, Cause, Condition, Database};
+use crate::store::{self, Cause, Database, Health};
 
 /// How long a failing database is left alone, and how often a sound one is looked for on the disk.
 pub const RETRY_INTERVAL: Duration = Duration::from_secs(5);
@@ -24,7 +24,7 @@ const CACHE_KIB: i64 = 256;
 pub struct Keeper {
     path: PathBuf,
     database: Option<Database>,
-    condition: Condition,
+    condition: Health,
     failed_at: Option<Instant>,
     looked_at: Instant,
     /// The open file has no name any more, so closing it would lose it.
@@ -34,7 +34,7 @@ pub struct Keeper {
 }
 
 impl Keeper {
-    pub fn new(path: PathBuf, condition: Condition) -> Self {
+    pub fn new(path: PathBuf, condition: Health) -> Self {
         Self {
             path,
             database: None,
@@ -191,7 +191,7 @@ mod tests {
     #[test]
     fn a_write_is_synced_while_the_database_stays_open() {
         let folder = tempfile::tempdir().unwrap();
-        let mut keeper = Keeper::new(folder.path().join("bot.db"), Condition::default());
+        let mut keeper = Keeper::new(folder.path().join("bot.db"), Health::default());
         keeper.attempt(|_| Ok(())).unwrap();
         let (sync, synced) = std::sync::mpsc::channel();
         keeper.database.as_mut().unwrap().sync_with(move || sync.send(()).map_err(std::io::Error::other));

@@ -30,9 +30,9 @@ pub use self::stored_game::StoredGame;
 pub use self::writer::Recollection;
 use self::writer::{Job, Writer};
 use super::Home;
-use crate::bot::{Event, LobbyState, Memory, Record, Ticket};
+use crate::bot::{Event, LobbyState, OpponentProfile, Record, RequestId};
 use crate::lichess::Address;
-use crate::store::Condition;
+use crate::store::Health;
 use crate::wire::{Account, UserId};
 
 pub const FILE_NAME: &str = "bot.db";
@@ -60,7 +60,7 @@ pub struct Records {
 #[derive(Clone)]
 pub struct Recorder {
     jobs: SyncSender<Job>,
-    condition: Condition,
+    condition: Health,
 }
 
 impl Recorder {
@@ -85,7 +85,7 @@ impl Records {
         let server = if home == Home::BuiltIn { BUILT_IN.to_owned() } else { server.to_string() };
         let (jobs, queue) = blocking::sync_channel(BACKLOG);
         let (answers, recalled) = mpsc::channel(BACKLOG);
-        let (condition, (end, ended)) = (Condition::default(), oneshot::channel());
+        let (condition, (end, ended)) = (Health::default(), oneshot::channel());
         let writer = Writer::new(state_dir.join(FILE_NAME), server, answers, condition.clone());
         thread::Builder::new().name("records".to_owned()).spawn(move || {
             writer.run(&queue);
@@ -102,8 +102,8 @@ impl Records {
         self.submit(Job::Save(record));
     }
 
-    pub fn remember(&mut self, opponent: UserId, memory: Memory) {
-        self.submit(Job::Remember(opponent, memory));
+    pub fn remember(&mut self, opponent: UserId, memory: OpponentProfile) {
+        self.submit(Job::SaveOpponent(opponent, memory));
     }
 
     pub fn keep(&mut self, lobby: Box<LobbyState>) {
@@ -116,8 +116,8 @@ impl Records {
     }
 
     /// Answered through [`Records::next_recalled`], unless the database cannot be read.
-    pub fn recall(&mut self, ticket: Ticket, opponent: UserId) {
-        self.submit(Job::Recall(ticket, opponent));
+    pub fn recall(&mut self, request_id: RequestId, opponent: UserId) {
+        self.submit(Job::LoadOpponent(request_id, opponent));
     }
 
     /// Waits for what the writer has to tell the bot: a memory, or a lobby that the start could not read.
@@ -133,7 +133,7 @@ impl Records {
         self.condition().problem().or_else(|| self.overflowing.then(|| NOT_KEEPING_UP.to_owned()))
     }
 
-    pub fn condition(&self) -> &Condition {
+    pub fn condition(&self) -> &Health {
         &self.recorder.condition
     }
 

@@ -6,9 +6,9 @@ use serde::Serialize;
 
 use super::archive::{Archive, Selection};
 use super::stored_game::StoredGame;
-use crate::bot::{Fate, Record, Score};
+use crate::bot::{Record, RuleOutcome, Score};
+use crate::convert::date_and_time;
 use crate::store;
-use crate::translate::date_and_time;
 use crate::wire::UserId;
 
 /// Fields are only ever added.
@@ -102,7 +102,7 @@ impl Stats {
                 stats.bots += u64::from(game.record.opponent.is_bot());
                 0
             });
-            *games += u64::from(game.record.fate() != Fate::Unplayed);
+            *games += u64::from(game.record.fate() != RuleOutcome::Unplayed);
         };
         archive.for_each(selection, count, |complaint| {
             unreadable += 1;
@@ -127,7 +127,7 @@ impl Stats {
         self.levels.entry(record.level.number()).or_default().add(record);
 
         let fate = record.fate();
-        if fate != Fate::Unplayed {
+        if fate != RuleOutcome::Unplayed {
             *self.rule.entry(fate.name()).or_default() += 1;
         }
         if let Some(cause) = fate.cause() {

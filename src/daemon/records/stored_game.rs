@@ -2,9 +2,9 @@
 
 use super::BUILT_IN;
 use crate::bot::{Eval, Ply, Record, Score};
+use crate::convert::{PgnHeader, clock_comment, termination};
 use crate::engine;
 use crate::rules::{Game, ORTHODOX_FROM_HERE, Position};
-use crate::translate::{Heading, clock_comment, termination};
 use crate::wire::{Color, Status};
 
 /// A record, with where and by whom the game was played.
@@ -39,7 +39,7 @@ impl StoredGame {
             if server == BUILT_IN { "trapchess serve".to_owned() } else { format!("{server}/{}", record.id) };
         // PGN has one way to say that a game was abandoned and has no result.
         let status = if record.is_abandoned() { Status::Aborted } else { record.status };
-        let heading = Heading {
+        let heading = PgnHeader {
             event: if record.rated { "Rated Trap Chess game" } else { "Casual Trap Chess game" },
             site: &site,
             id: Some(record.id),

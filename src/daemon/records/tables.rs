@@ -9,7 +9,7 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
-use crate::bot::{LobbyState, Memory, Record};
+use crate::bot::{LobbyState, OpponentProfile, Record};
 use crate::engine::Level;
 use crate::store::{Schema, readable};
 use crate::wire::{Clock, UserId};
@@ -133,7 +133,7 @@ pub fn save_memory(
     connection: &Connection,
     owner: &Owner,
     opponent: UserId,
-    memory: &Memory,
+    memory: &OpponentProfile,
 ) -> rusqlite::Result<()> {
     let mut statement =
         connection.prepare_cached("INSERT OR REPLACE INTO opponents VALUES (?1, ?2, ?3, ?4)")?;
@@ -147,11 +147,13 @@ pub fn memory(
     owner: &Owner,
     opponent: UserId,
     complain: impl FnMut(String),
-) -> rusqlite::Result<Memory> {
+) -> rusqlite::Result<OpponentProfile> {
     let mut query = connection
         .prepare_cached("SELECT id, memory FROM opponents WHERE server = ?1 AND account = ?2 AND id = ?3")?;
     let rows = query.query((&owner.server, owner.id.as_str(), opponent.as_str()))?;
-    readable(rows, |row| text(row, "memory"), complain).next().unwrap_or_else(|| Ok(Memory::default()))
+    readable(rows, |row| text(row, "memory"), complain)
+        .next()
+        .unwrap_or_else(|| Ok(OpponentProfile::default()))
 }
 
 pub fn save_lobby(connection: &Connection, owner: &Owner, lobby: &LobbyState) -> rusqlite::Result<()> {

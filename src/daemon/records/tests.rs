@@ -7,7 +7,9 @@ use tempfile::TempDir;
 
 use super::tables::{self, Owner, SCHEMA};
 use super::{Archive, BUILT_IN, FILE_NAME, Home, Records, Selection, Stats, StoredGame, erase_games};
-use crate::bot::{Departure, Eval, LobbyState, Memory, Notes, Offence, Ply, Record, Refusal, Said, Score};
+use crate::bot::{
+    Eval, LobbyState, Notes, OpponentProfile, Ply, Record, Refusal, ResignReason, Said, Score, Violation,
+};
 use crate::engine::Level;
 use crate::rules::Rules;
 use crate::store::{self, Rebuild};
@@ -63,8 +65,13 @@ fn sample_games() -> [Record; 3] {
     };
     (mate.plies[1].eval, mate.plies[1].clock_ms) = (Some(Eval::Centipawns(25)), Some(180_000));
     (mate.plies[3].eval, mate.plies[3].clock_ms) = (Some(Eval::Mate(-1)), Some(65_400));
-    let offence =
-        Offence { ply: 4, uci: "f6e4".into(), why: "it could run".into(), asked: true, ..Offence::default() };
+    let offence = Violation {
+        ply: 4,
+        uci: "f6e4".into(),
+        why: "it could run".into(),
+        asked: true,
+        ..Violation::default()
+    };
     let orthodox = Record {
         id: "Sample02".parse().unwrap(),
         color: Color::White,
@@ -101,7 +108,7 @@ fn sample_games() -> [Record; 3] {
     [mate, orthodox, unfinished]
 }
 
-fn sample_memory() -> Memory {
+fn sample_memory() -> OpponentProfile {
     serde_json::from_value(
         json!({"knows_rule": true, "refused": true, "results": [{"level": 3, "score": "draw"}]}),
     )
@@ -159,7 +166,7 @@ fn assert_holds_the_samples(folder: &Path) {
     assert_eq!(tables::unfinished_games(&connection, &owner(), unexpected).unwrap(), sample_games()[2..]);
     let memory =
         |name: &str| tables::memory(&connection, &owner(), name.parse().unwrap(), unexpected).unwrap();
-    assert_eq!((memory("wren"), memory("stranger")), (sample_memory(), Memory::default()));
+    assert_eq!((memory("wren"), memory("stranger")), (sample_memory(), OpponentProfile::default()));
 }
 
 #[tokio::test]
@@ -314,7 +321,7 @@ async fn an_erased_game_stays_erased_when_the_bot_saves_it_again_and_other_serve
 
     erase_games(folder.path(), &[saved.id, unsaved.id], Rebuild::Always).unwrap();
     assert_eq!(records(), [saved.clone(), erased(&saved)]);
-    assert_eq!(memories(), [sample_memory(), Memory::default()]);
+    assert_eq!(memories(), [sample_memory(), OpponentProfile::default()]);
 
     for record in [&saved, &unsaved] {
         built_in.save(Box::new(record.clone()));
@@ -322,7 +329,7 @@ async fn an_erased_game_stays_erased_when_the_bot_saves_it_again_and_other_serve
     built_in.remember(wren, sample_memory());
     assert!(is_stored(&mut built_in).await);
     assert_eq!(records(), [saved.clone(), erased(&saved), erased(&unsaved)]);
-    assert_eq!(memories(), [sample_memory(), Memory::default()]);
+    assert_eq!(memories(), [sample_memory(), OpponentProfile::default()]);
 
     // The operator makes a new account of that name.
     built_in.save(Box::new(Record { id: "NewWren1".parse().unwrap(), ..saved.clone() }));
@@ -395,7 +402,7 @@ fn pgn_puts_a_win_from_the_tables_in_words() {
 #[test]
 fn pgn_gives_nobody_the_win_in_an_abandoned_game() {
     let [mut record, ..] = sample_games();
-    (record.status, record.notes.left) = (Status::Resign, Some(Departure::Idle));
+    (record.status, record.notes.left) = (Status::Resign, Some(ResignReason::Idle));
     let pgn = StoredGame { server: SERVER.into(), account: "TrapBot".into(), record }.pgn();
     assert!(pgn.contains("[Result \"*\"]") && pgn.contains("[Termination \"abandoned\"]"), "{pgn}");
 }

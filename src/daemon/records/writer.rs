@@ -12,8 +12,8 @@ use tokio::sync::{mpsc, oneshot};
 use super::keeper::{Keeper, RETRY_INTERVAL};
 use super::tables::{self, Owner};
 use super::{BACKLOG, erasure};
-use crate::bot::{Event, LobbyState, Memory, Record, Ticket};
-use crate::store::{Cause, Condition};
+use crate::bot::{Event, LobbyState, OpponentProfile, Record, RequestId};
+use crate::store::{Cause, Health};
 use crate::wire::{GameId, UserId};
 
 pub enum Job {
@@ -23,9 +23,9 @@ pub enum Job {
         reply: oneshot::Sender<Recollection>,
     },
     Save(Box<Record>),
-    Remember(UserId, Memory),
+    SaveOpponent(UserId, OpponentProfile),
     Keep(Box<LobbyState>),
-    Recall(Ticket, UserId),
+    LoadOpponent(RequestId, UserId),
     /// Called once the jobs before it have been tried, with whether they are stored.
     Then(Box<dyn FnOnce(bool) + Send>),
 }
@@ -40,7 +40,7 @@ pub struct Recollection {
 #[derive(Default)]
 struct Unwritten {
     games: HashMap<GameId, Box<Record>>,
-    memories: HashMap<UserId, Memory>,
+    memories: HashMap<UserId, OpponentProfile>,
     lobby: Option<Box<LobbyState>>,
 }
 
@@ -55,7 +55,7 @@ enum Missed {
 
 pub struct Writer {
     keeper: Keeper,
-    condition: Condition,
+    condition: Health,
     server: String,
     /// `None` until logged in.
     owner: Option<Owner>,
@@ -69,7 +69,7 @@ pub struct Writer {
 }
 
 impl Writer {
-    pub fn new(path: PathBuf, server: String, answers: mpsc::Sender<Event>, condition: Condition) -> Self {
+    pub fn new(path: PathBuf, server: String, answers: mpsc::Sender<Event>, condition: Health) -> Self {
         let keeper = Keeper::new(path, condition.clone());
         Self {
             keeper,
@@ -114,13 +114,13 @@ impl Writer {
                 self.unwritten.get_or_insert_default();
             }
             Job::Save(record) => hold(&mut self.unwritten.get_or_insert_default().games, record.id, record),
-            Job::Remember(opponent, memory) => {
+            Job::SaveOpponent(opponent, memory) => {
                 hold(&mut self.unwritten.get_or_insert_default().memories, opponent, memory);
             }
             Job::Keep(lobby) => self.keep(lobby),
-            Job::Recall(ticket, opponent) => {
+            Job::LoadOpponent(request_id, opponent) => {
                 if let Some(memory) = self.recall(opponent) {
-                    let _ = self.answers.try_send(Event::Recalled(ticket, memory));
+                    let _ = self.answers.try_send(Event::OpponentLoaded(request_id, memory));
                 }
             }
             Job::Then(waiter) => self.waiting.push(waiter),
@@ -172,7 +172,7 @@ impl Writer {
         })
     }
 
-    fn recall(&mut self, opponent: UserId) -> Option<Memory> {
+    fn recall(&mut self, opponent: UserId) -> Option<OpponentProfile> {
         let owner = self.owner.as_ref()?;
         if let Some(memory) = self.unwritten.as_ref().and_then(|unwritten| unwritten.memories.get(&opponent))
         {
@@ -227,7 +227,7 @@ impl Writer {
 }
 
 /// Where the spoilt rows of a table are reported.
-fn complaints<'a>(table: &'static str, condition: &'a Condition) -> impl Fn(String) + Copy + 'a {
+fn complaints<'a>(table: &'static str, condition: &'a Health) -> impl Fn(String) + Copy + 'a {
     move |complaint| condition.notice(format!("bot.db, {table}: {complaint}"))
 }
 
@@ -256,7 +256,7 @@ mod tests {
 
         connection.pragma_update(None, "user_version", 99).unwrap();
         let (answers, mut events) = mpsc::channel(2);
-        let mut writer = Writer::new(path, owner.server.clone(), answers, Condition::default());
+        let mut writer = Writer::new(path, owner.server.clone(), answers, Health::default());
         let (reply, mut found) = oneshot::channel();
         writer.take(Job::LogIn { id, name: owner.name.clone(), reply });
         assert_eq!(found.try_recv().unwrap().lobby, LobbyState::default());

@@ -29,8 +29,8 @@ use super::eval::{Cache, Diagram, Evaluation, Evaluator, LIMIT, Threats};
 use super::exchange::Worths;
 use super::plan::Plan;
 use super::score::MAX_PLY;
-use super::table::TableView;
-use super::tables::{Prober, Tables};
+use super::tablebase::{Prober, Tables};
+use super::transposition::TableView;
 use super::{Control, Request};
 use crate::rules::{BitBoard, Move, Piece, Position, Rules};
 

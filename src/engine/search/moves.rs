@@ -10,7 +10,7 @@ use super::pruning::{self, Attempt, Skip};
 use super::task::{Node, Task};
 use crate::engine::eval::LIMIT;
 use crate::engine::score::{INFINITE, MATE, MATE_BOUND, is_mate};
-use crate::engine::table::{Bound, Entry};
+use crate::engine::transposition::{Bound, Entry};
 use crate::rules::{MoveSet, Position};
 
 /// Histories gain no more for a search deeper than this.

@@ -5,7 +5,7 @@ use super::history::PieceTo;
 use super::picker::{Candidate, Picker, Quiets, is_noisy};
 use super::task::{Node, Task};
 use crate::engine::score::{MATE, MAX_PLY, is_mate};
-use crate::engine::table::{Bound, Entry};
+use crate::engine::transposition::{Bound, Entry};
 use crate::rules::{Piece, Position};
 
 /// The most centipawns by which one move's history can gain or lose for what it did to the evaluation.

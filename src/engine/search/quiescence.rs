@@ -4,7 +4,7 @@ use super::Search;
 use super::picker::{Candidate, Picker, Quiets, is_noisy};
 use crate::engine::eval::LIMIT;
 use crate::engine::score::{MATE, MATE_BOUND, MAX_PLY, is_mate};
-use crate::engine::table::{Bound, Entry};
+use crate::engine::transposition::{Bound, Entry};
 use crate::rules::{Piece, Position, Rules};
 
 impl Search<'_> {

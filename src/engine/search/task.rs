@@ -2,7 +2,7 @@
 
 use super::history::Context;
 use crate::engine::eval::Threats;
-use crate::engine::table::Entry;
+use crate::engine::transposition::Entry;
 use crate::rules::{Move, Position};
 
 /// What a caller asks of a node.

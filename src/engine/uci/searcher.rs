@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::sync::mpsc::{self, Receiver};
 
 use super::output::Output;
-use crate::engine::tables::Tables;
+use crate::engine::tablebase::Tables;
 use crate::engine::{Control, Engine, Level, Line, Report, Request, Score, Table, lines};
 use crate::rules::{Move, Position};
 

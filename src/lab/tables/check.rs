@@ -4,7 +4,7 @@
 //! from `rules` here, and nothing from the solver's own move generation.
 
 use super::stock::{Stock, entry_of};
-use crate::engine::tables::{Ending, Entry, Layout, Setup};
+use crate::engine::tablebase::{Ending, Entry, Layout, Setup};
 use crate::rules::{Position, Rules};
 
 /// The FEN of the first position among `indices` whose entry is wrong. The stock must hold the ending too.

@@ -1,7 +1,7 @@
 //! What a table says of its ending as a whole.
 
 use super::quiet;
-use crate::engine::tables::{Ending, Entry, Layout};
+use crate::engine::tablebase::{Ending, Entry, Layout};
 use crate::rules::{Color, Position, Rules};
 
 /// Counts of legal positions, each with a clock of 0 and no right to castle or take en passant.

@@ -17,7 +17,7 @@ use std::{fs, io};
 pub use self::figures::Figures;
 use self::stock::{Stock, successors};
 use super::workers;
-use crate::engine::tables::{Ending, Entry, TableError, TableFile, built_in, encode, path_of};
+use crate::engine::tablebase::{Ending, Entry, TableError, TableFile, built_in, encode, path_of};
 use crate::rules::Rules;
 
 #[derive(Debug, thiserror::Error)]

@@ -1,7 +1,7 @@
 //! What is the same under every rule set: which setups are positions, and where a man may go without
 //! leaving its king attacked. Whether it may capture there is for the rules to say.
 
-use crate::engine::tables::Setup;
+use crate::engine::tablebase::Setup;
 use crate::rules::{BitBoard, Piece, PlacedPiece, Rank, attacks};
 
 #[inline]

@@ -4,7 +4,7 @@
 //! taking one back needs no rules: the rules show only in which positions are mates, and in the exits.
 
 use super::quiet;
-use crate::engine::tables::{Layout, Symmetry};
+use crate::engine::tablebase::{Layout, Symmetry};
 use crate::rules::{Piece, Square, attacks};
 
 const WON: u8 = 255;

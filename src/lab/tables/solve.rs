@@ -7,7 +7,7 @@
 use super::quiet;
 use super::retreat::{Cell, spread};
 use super::stock::{PROMOTIONS, Stock, entry_of};
-use crate::engine::tables::{Ending, Entry, FIFTY_MOVES, Layout, Setup};
+use crate::engine::tablebase::{Ending, Entry, FIFTY_MOVES, Layout, Setup};
 use crate::rules::{BitBoard, Move, Piece, PlacedPiece, Position, Rank, Rules, Square, attacks};
 
 /// The entries by index. An index that is no position repeats the entry before it, which packs best.

@@ -1,6 +1,6 @@
 //! Whole tables in memory: those that an ending can turn into.
 
-use crate::engine::tables::{Ending, Entry, Layout, Setup};
+use crate::engine::tablebase::{Ending, Entry, Layout, Setup};
 use crate::rules::{Piece, Position, Square};
 
 pub const PROMOTIONS: [Piece; 4] = [Piece::Queen, Piece::Rook, Piece::Bishop, Piece::Knight];

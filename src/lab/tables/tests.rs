@@ -7,7 +7,7 @@ use super::check::first_fault;
 use super::solve::solve;
 use super::stock::{Stock, successors};
 use super::with_successors;
-use crate::engine::tables::{Ending, Entry, Layout, Setup, Tables, built_in, encode, path_of};
+use crate::engine::tablebase::{Ending, Entry, Layout, Setup, Tables, built_in, encode, path_of};
 use crate::engine::{Control, Engine, Request, Score, Table};
 use crate::rules::{Game, Position, Rules};
 

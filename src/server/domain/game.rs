@@ -13,8 +13,8 @@ use super::rating::{Rating, Unrated};
 use super::refusal::{ForbiddenCapture, Refusal};
 use super::sides::{COLORS, Moment, Sides};
 use super::terms::{MOVE_WITHIN, Terms, absence_limit, first_move_within};
+use crate::convert::wire_color;
 use crate::rules::{self, Move, Position};
-use crate::translate::wire_color;
 use crate::wire::{Color, GameId, Speed, Status, UserId};
 
 /// A game is drawn when it gets this long.

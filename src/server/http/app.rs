@@ -16,7 +16,7 @@ use crate::server::domain::{Account, Match, Moment, Refusal};
 use crate::server::hub::{Handle, Party};
 use crate::server::rate::SharedLimiter;
 use crate::server::storage::{Index, Readers, Writer, accounts, atomically, games, tokens};
-use crate::store::{self, Condition};
+use crate::store::{self, Health};
 use crate::wire::{GameId, UserId};
 
 /// The ways to read the database.
@@ -24,7 +24,7 @@ pub struct Shelves {
     /// For tokens alone, so that a move never waits behind a listing.
     door: Index,
     library: Readers,
-    condition: Condition,
+    condition: Health,
 }
 
 impl Shelves {
@@ -104,7 +104,7 @@ impl App {
         Cookies::new(&self.config().settings, &self.site_id)
     }
 
-    pub fn condition(&self) -> &Condition {
+    pub fn condition(&self) -> &Health {
         &self.shelves.condition
     }
 

@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 use tokio::sync::watch;
 
 use super::{State, game_id, pasted, study};
-use crate::analysis::{Eval, Question, purpose};
+use crate::analysis::{Eval, SearchRequest, purpose};
 use crate::engine::{Report, Request};
 use crate::pool::Kind;
 use crate::rules::Game;
@@ -87,7 +87,7 @@ pub async fn hint(app: State, visitor: Visitor, fields: Fields) -> Result<Json<V
         let (id, user) = (game_id(id)?, visitor.caller.clone()?.account.id);
         app.hub.ask(move |hub| hub.act(user, id, &Act::TakeHint)).await?;
     }
-    let question = Question::new(game.clone(), None, HINT_NODES);
+    let question = SearchRequest::new(game.clone(), None, HINT_NODES);
     let asked = game.position().clone();
     let job = seat.pool.run(Kind::Hint, &seat.account, move |engine, control| {
         let look = question.answer(engine, control);

@@ -9,6 +9,7 @@ use secrecy::ExposeSecret;
 
 use super::form::{Form, WRONG};
 use super::session::{count_newcomer, describe, show};
+use crate::convert::sentence;
 use crate::server::auth::{Caller, Password, TokenHash, new_token};
 use crate::server::domain::{Kind, Moment, Name, Refusal};
 use crate::server::http::{App, BANNED, Cookie, Visitor, ok};
@@ -16,7 +17,6 @@ use crate::server::settings::Registration;
 use crate::server::storage::tokens::{self, Bearer, Ticket};
 use crate::server::storage::{accounts, atomically, erasure};
 use crate::server::wall_time;
-use crate::translate::sentence;
 use crate::wire::UserId;
 
 const STALE_LINK: Refusal =

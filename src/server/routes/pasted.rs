@@ -6,11 +6,11 @@ use serde::Serialize;
 use serde_json::{Value, json};
 
 use super::{State, terms};
+use crate::convert::sentence;
 use crate::rules::{GameTree, PgnError, PgnFault, PgnReader, Position, Rules};
 use crate::server::domain::{MOST_PLIES, Refusal};
 use crate::server::http::{Fields, MOST_TEXT_BYTES, Visitor};
 use crate::server::view::coach;
-use crate::translate::sentence;
 
 const ALL_RULES: [(&str, Rules); 3] =
     [("final", Rules::Final), ("original", Rules::Original), ("orthodox", Rules::Orthodox)];

@@ -5,6 +5,7 @@ use axum::extract::Path;
 use serde_json::{Map, Value, json};
 
 use super::State;
+use crate::convert::date_and_time;
 use crate::server::auth::Caller;
 use crate::server::domain::{Account, Refusal};
 use crate::server::http::{Stored, Visitor, ok};
@@ -12,7 +13,6 @@ use crate::server::storage::relations::{self, Relation};
 use crate::server::storage::results;
 use crate::server::view::account::{self, PERFS};
 use crate::server::view::{link, millis};
-use crate::translate::date_and_time;
 use crate::wire::Done;
 
 /// How many of an account's latest rated games its graph shows.

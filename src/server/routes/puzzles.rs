@@ -10,14 +10,14 @@ use serde_json::{Value, json};
 
 use super::{State, aside, study};
 use crate::analysis::puzzle::{self, Attempt, Entry, Standing, Theme};
-use crate::analysis::{DEFAULT_NODES, Question, Step};
+use crate::analysis::{DEFAULT_NODES, SearchRequest, Step};
+use crate::convert::sentence;
 use crate::pool::Kind;
 use crate::rules::{Color, Game};
 use crate::server::domain::Refusal;
 use crate::server::http::{Committed, Fields, Stored, Visitor};
 use crate::server::storage::coach::{self as stored, Round};
 use crate::server::view::coach;
-use crate::translate::sentence;
 
 /// How far from the solver's rating each difficulty aims.
 const DIFFICULTIES: [(&str, f64); 5] =
@@ -201,7 +201,7 @@ pub async fn solve(app: State, visitor: Visitor, Path(id): Path<String>, fields:
         Some(Attempt::Wrong) => {
             let (seat, tried) = (study::seat_to_search(&app, &visitor, &tried)?, tried.clone());
             let job = seat.pool.run(Kind::Hint, &seat.account, move |engine, control| {
-                let look = Question::new(tried.clone(), None, 8 * DEFAULT_NODES).answer(engine, control);
+                let look = SearchRequest::new(tried.clone(), None, 8 * DEFAULT_NODES).answer(engine, control);
                 puzzle.refute(&tried, &look, control)
             });
             let (mv, why) = job.await.ok_or(Refusal::Failed)?;

@@ -12,6 +12,7 @@ use axum::response::Response;
 use super::study::{self, Outlet, REVIEW_BYTES_PER_PLY};
 use super::{State, aside, game_id, pasted};
 use crate::analysis::{Assessment, DEFAULT_NODES, Review};
+use crate::convert::result_tag;
 use crate::pool::Kind;
 use crate::rules::Outcome;
 use crate::server::domain::{ForbiddenCapture, Match, Refusal};
@@ -20,7 +21,6 @@ use crate::server::hub::Feed;
 use crate::server::storage::coach as stored;
 use crate::server::view::coach::{self, Heading};
 use crate::server::view::line;
-use crate::translate::result_tag;
 use crate::wire::Color;
 
 /// A step that has not had a thread by now is asked again as a hint, or a busy site would never review.

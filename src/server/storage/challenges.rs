@@ -7,7 +7,7 @@ use super::accounts;
 use super::columns::{parsed, to_json};
 use crate::rules::Position;
 use crate::server::domain::{Challenge, Life, Moment, Reach, Terms};
-use crate::store::{self, Condition};
+use crate::store::{self, Health};
 use crate::wire::{Color, ColorChoice, GameId, TimeControl, UserId};
 
 /// The names of these fields are part of the format.
@@ -59,7 +59,7 @@ pub fn remove(db: &Connection, id: GameId) -> Result<()> {
 }
 
 /// Oldest first.
-pub fn all(db: &Connection, condition: &Condition) -> Result<Vec<Challenge>> {
+pub fn all(db: &Connection, condition: &Health) -> Result<Vec<Challenge>> {
     let mut select = db.prepare("SELECT * FROM challenges ORDER BY rowid")?;
     let complain = |text| condition.notice(format!("among the server's challenges, {text}"));
     let challenges = store::readable(select.query([])?, |row| read(db, row), complain);

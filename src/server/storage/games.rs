@@ -6,7 +6,7 @@ use super::columns::{atomically, from_json, from_millis, parsed, to_json, to_mil
 use super::{accounts, challenges, results};
 use crate::rules::{self, Position, Rules};
 use crate::server::domain::{Clocks, Ending, Match, Moment, Rating, Reason, Sides, Terms};
-use crate::store::{self, Condition};
+use crate::store::{self, Health};
 use crate::wire::{Color, GameId, Status, TimeControl, UserId};
 
 /// Also forgets the challenge that the game comes from.
@@ -96,14 +96,14 @@ pub fn exists(db: &Connection, id: GameId) -> Result<bool> {
 }
 
 /// `None` also for a spoilt row, of which `condition` is told.
-pub fn by_id(db: &Connection, id: GameId, condition: &Condition) -> Result<Option<Match>> {
+pub fn by_id(db: &Connection, id: GameId, condition: &Health) -> Result<Option<Match>> {
     let mut select = db.prepare_cached("SELECT * FROM games WHERE id = ?1")?;
     store::readable(select.query([id.as_str()])?, |row| read(db, row), complainer(condition))
         .next()
         .transpose()
 }
 
-pub fn running(db: &Connection, condition: &Condition) -> Result<Vec<Match>> {
+pub fn running(db: &Connection, condition: &Health) -> Result<Vec<Match>> {
     let mut select = db.prepare("SELECT * FROM games WHERE status = 'started'")?;
     store::readable(select.query([])?, |row| read(db, row), complainer(condition)).collect()
 }
@@ -114,7 +114,7 @@ pub fn is_playing(db: &Connection, user: UserId) -> Result<bool> {
     db.prepare_cached(sql)?.exists([user.as_str()])
 }
 
-pub(super) fn complainer(condition: &Condition) -> impl Fn(String) {
+pub(super) fn complainer(condition: &Health) -> impl Fn(String) {
     |text| condition.notice(format!("among the server's games, {text}"))
 }
 

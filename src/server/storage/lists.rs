@@ -5,7 +5,7 @@ use rusqlite::{Connection, Result, Row, named_params};
 use super::columns::to_millis;
 use super::games;
 use crate::server::domain::{Match, Moment};
-use crate::store::{self, Condition};
+use crate::store::{self, Health};
 use crate::wire::{Color, UserId};
 
 /// How many rows are looked at for one page.
@@ -55,7 +55,7 @@ pub fn page(
     db: &Connection,
     query: &Query,
     most: usize,
-    condition: &Condition,
+    condition: &Health,
 ) -> Result<(Vec<Match>, Option<Query>)> {
     let (mut since, mut until) = (to_millis(query.since), to_millis(query.before) - 1);
     let (edge, row) = query.after.unwrap_or((-1, 0));
@@ -117,7 +117,7 @@ pub(super) fn sql(query: &Query) -> String {
 /// `visit` runs.
 pub fn each<E>(
     db: &Connection,
-    condition: &Condition,
+    condition: &Health,
     mut visit: impl FnMut(&Match) -> Result<(), E>,
 ) -> Result<Result<(), E>> {
     let mut select = db.prepare("SELECT rowid FROM games ORDER BY rowid")?;

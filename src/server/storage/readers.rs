@@ -9,7 +9,7 @@ use tokio::sync::Semaphore;
 
 use super::SCHEMA;
 use crate::server::domain::Refusal;
-use crate::store::{self, Condition};
+use crate::store::{self, Health};
 
 /// Each reads on a thread of its own. Clones share the connections, and take turns on them.
 #[derive(Clone)]
@@ -21,12 +21,12 @@ struct Shared {
     idle: Mutex<Vec<(u64, Connection)>>,
     turns: Arc<Semaphore>,
     generation: Arc<AtomicU64>,
-    condition: Condition,
+    condition: Health,
 }
 
 impl Readers {
     /// Connects when a read first needs it.
-    pub(super) fn new(path: PathBuf, count: usize, generation: Arc<AtomicU64>, condition: Condition) -> Self {
+    pub(super) fn new(path: PathBuf, count: usize, generation: Arc<AtomicU64>, condition: Health) -> Self {
         let (idle, turns) = (Mutex::default(), Arc::new(Semaphore::new(count)));
         Self(Arc::new(Shared { path, idle, turns, generation, condition }))
     }
@@ -91,7 +91,7 @@ fn connect(path: &Path) -> Result<Connection, store::Error> {
     Ok(db)
 }
 
-pub(super) fn unreadable(condition: &Condition, error: &rusqlite::Error) -> Refusal {
+pub(super) fn unreadable(condition: &Health, error: &rusqlite::Error) -> Refusal {
     condition.notice(format!("cannot read from the server's database: {error}"));
     Refusal::Unreadable
 }

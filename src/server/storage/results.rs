@@ -8,7 +8,7 @@ use serde::Serialize;
 use super::accounts;
 use super::columns::{from_millis, to_millis};
 use crate::server::domain::{Account, COLORS, Match, Moment, Rating, Sides};
-use crate::store::{self, Condition};
+use crate::store::{self, Health};
 use crate::wire::{Color, Status, UserId};
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize)]
@@ -113,7 +113,7 @@ pub fn history(db: &Connection, user: UserId, most: u32) -> Result<Vec<(Moment, 
 }
 
 /// The people with the highest ratings.
-pub fn leaders(db: &Connection, most: u32, condition: &Condition) -> Result<Vec<Account>> {
+pub fn leaders(db: &Connection, most: u32, condition: &Health) -> Result<Vec<Account>> {
     let sql = "SELECT * FROM accounts WHERE rated_games > 0 AND NOT banned AND kind != 'bot'
         ORDER BY rating DESC LIMIT ?1";
     let mut select = db.prepare_cached(sql)?;
@@ -122,13 +122,13 @@ pub fn leaders(db: &Connection, most: u32, condition: &Condition) -> Result<Vec<
 }
 
 /// Every account with its results and when it was made, oldest first.
-pub fn everybody(db: &Connection, condition: &Condition) -> Result<Vec<(Account, Tally, Moment)>> {
+pub fn everybody(db: &Connection, condition: &Health) -> Result<Vec<(Account, Tally, Moment)>> {
     let mut select = db.prepare("SELECT * FROM accounts WHERE id != ?1 ORDER BY created_at, id")?;
     let read =
         |row: &Row<'_>| Ok((accounts::read(row)?, Tally::read(row)?, from_millis(row.get("created_at")?)));
     store::readable(select.query([Account::DELETED])?, read, complainer(condition)).collect()
 }
 
-fn complainer(condition: &Condition) -> impl Fn(String) {
+fn complainer(condition: &Health) -> impl Fn(String) {
     |text| condition.notice(format!("among the server's accounts, {text}"))
 }

@@ -13,7 +13,7 @@ use crate::server::admin::AdminError;
 use crate::server::auth::{Hasher, Password, TokenHash};
 use crate::server::domain::{Account, Act, Kind, Match, Moment, Rating, Reason};
 use crate::server::view::{self, millis};
-use crate::store::{self, Condition};
+use crate::store::{self, Health};
 use crate::wire::{Color, Room, Status, TimeControl};
 
 const YEAR: Duration = Duration::from_secs(365 * 86_400);
@@ -34,7 +34,7 @@ fn format_1() -> (TempDir, Connection) {
 
 fn games_of(db: &Connection, user: &str, unlisted: bool) -> Vec<Match> {
     let query = Query { unlisted, ..Query::of(user.parse().unwrap()) };
-    lists::page(db, &query, 10, &Condition::default()).unwrap().0
+    lists::page(db, &query, 10, &Health::default()).unwrap().0
 }
 
 fn games_of_the_bot(db: &Connection) -> [Match; 3] {
@@ -60,7 +60,7 @@ fn format_1_opens_whole() {
     assert_eq!(chat::count(&db, mated.id, mated.players.black.id).unwrap(), 2);
 
     site::start(&db, LATER).unwrap();
-    let [running] = &games::running(&db, &Condition::default()).unwrap()[..] else {
+    let [running] = &games::running(&db, &Health::default()).unwrap()[..] else {
         panic!("one game should resume")
     };
     let full = view::game::full(running, LATER);
@@ -156,7 +156,7 @@ fn no_page_costs_more_for_an_account_with_more_games() {
     let [fewer, more] = [0, 1500].map(|from| {
         db.execute(copies, (mated.id.as_str(), from, LATER.as_millis() as i64)).unwrap();
         queries.each_ref().map(|query| {
-            lists::page(&db, query, 10, &Condition::default()).unwrap();
+            lists::page(&db, query, 10, &Health::default()).unwrap();
             db.prepare_cached(&lists::sql(query)).unwrap().reset_status(StatementStatus::VmStep)
         })
     });
@@ -168,7 +168,7 @@ fn no_page_costs_more_for_an_account_with_more_games() {
     let (mut query, mut found) = (Some(queries[2].clone()), Vec::new());
     while let Some(next) = query {
         let games;
-        (games, query) = lists::page(&db, &next, 10, &Condition::default()).unwrap();
+        (games, query) = lists::page(&db, &next, 10, &Health::default()).unwrap();
         found.extend(games.iter().map(|game| game.id));
     }
     assert_eq!(found, [running.id]);
@@ -238,7 +238,7 @@ async fn format_2_opens_whole() {
     assert_eq!(chat::history(&db, game.id, bob.id).unwrap()[0].user, "Ann");
     assert_eq!(results::head_to_head(&db, ann.id, bob.id).unwrap().wins, 1);
     assert!(relations::ignores(&db, ann.id, bob.id).unwrap());
-    let [invitation] = &challenges::all(&db, &Condition::default()).unwrap()[..] else {
+    let [invitation] = &challenges::all(&db, &Health::default()).unwrap()[..] else {
         panic!("one challenge")
     };
     assert_eq!((invitation.terms.days_per_turn(), invitation.owner.id), (Some(3), ann.id));

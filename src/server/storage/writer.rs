@@ -15,7 +15,7 @@ use super::lease::{Lease, LeaseError};
 use super::readers::{Index, Readers, unreadable};
 use super::{FILE, SCHEMA, site};
 use crate::server::domain::Refusal;
-use crate::store::{self, Condition, Database};
+use crate::store::{self, Database, Health};
 
 /// How long a write waits for an operator's command that is writing too. Every game waits with it.
 const LOCK_PATIENCE: Duration = Duration::from_secs(2);
@@ -24,7 +24,7 @@ pub struct Writer {
     db: Database,
     folder: PathBuf,
     lease: Lease,
-    condition: Condition,
+    condition: Health,
     failing: bool,
     /// Counts the times that the file was written back, after which readers must open it again.
     generation: Arc<AtomicU64>,
@@ -61,7 +61,7 @@ impl Writer {
         Index::open(self.readers(1))
     }
 
-    pub fn condition(&self) -> &Condition {
+    pub fn condition(&self) -> &Health {
         &self.condition
     }
 

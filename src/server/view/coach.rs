@@ -5,10 +5,10 @@ use serde_json::{Map, Value, json};
 
 use crate::analysis::puzzle::{Puzzle, Standing};
 use crate::analysis::{Assessment, Eval, Step, Summary};
+use crate::convert::{sentence, wire_color};
 use crate::engine::book::BookMove;
 use crate::engine::{Report, Score};
 use crate::rules::{Game, GameTree, Move, Node, Position};
-use crate::translate::{sentence, wire_color};
 
 /// The plies of a line that a reader can follow.
 const LINE_PLIES: usize = 16;

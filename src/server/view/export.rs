@@ -3,8 +3,8 @@
 use serde_json::{Value, json};
 
 use super::{game, link, millis, without_nulls};
+use crate::convert::{PgnHeader, clock_comment};
 use crate::server::domain::{Match, Sides};
-use crate::translate::{Heading, clock_comment};
 use crate::wire::Color;
 
 /// What an export holds.
@@ -25,7 +25,7 @@ impl Detail {
 }
 
 pub fn pgn(game: &Match, site: &str, detail: Detail) -> String {
-    let heading = Heading {
+    let heading = PgnHeader {
         event: "Trap Chess",
         site: &link(site, game.id),
         id: None,

@@ -2,8 +2,8 @@
 
 use super::account::rated_player;
 use super::millis;
+use crate::convert::wire_color;
 use crate::server::domain::{Match, Moment, Sides};
-use crate::translate::wire_color;
 use crate::wire::{self, Color, Compat, GameFull, GameInfo, GameState, Opponent, Player, TimeControl};
 
 pub fn player(game: &Match, side: Color) -> Player {

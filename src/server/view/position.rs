@@ -2,9 +2,9 @@
 
 use serde_json::{Value, json};
 
+use crate::convert::{sentence, wire_color};
 use crate::rules::{Game, Outcome, Position, color_name};
 use crate::server::domain::{ForbiddenCapture, Reason};
-use crate::translate::{sentence, wire_color};
 
 /// The game's positions, each with the move that led to it. The start is number 0.
 pub fn plies(game: &Game, from: usize) -> Vec<Value> {

@@ -3,8 +3,8 @@
 use serde_json::{Value, json};
 
 use super::{export, game, millis, without_nulls};
+use crate::convert::wire_color;
 use crate::server::domain::{COLORS, Match, Moment, Sides};
-use crate::translate::wire_color;
 use crate::wire::{Color, TimeControl};
 
 /// The first and the last line of a game's stream.

@@ -3,8 +3,8 @@
 use super::*;
 use crate::bot::Record;
 use crate::bot::game::bench::Bench;
+use crate::convert::wire_color;
 use crate::rules::{Color, Forbidden, Game};
-use crate::translate::wire_color;
 
 /// The first forbidden capture of `color` in a game of ordinary chess: whether there had been a
 /// warning about that piece where it stood. Also the number of warnings before it, or in the whole game.

@@ -7,7 +7,7 @@ use super::lichess::Server;
 use super::spending::Spending;
 use crate::bot::time::seconds;
 use crate::bot::{
-    Action, Event, GameCommand, Observation, Record, Request, Settings, StreamEvent, Ticket, Time, phrases,
+    Action, Event, GameCommand, Metric, Record, Request, RequestId, Settings, StreamEvent, Time, phrases,
 };
 use crate::rules::{Game, Move, Position, Rules};
 use crate::wire::{CHAT_LIMIT, GameEvent, GameId, GameState, TimeControl};
@@ -21,15 +21,15 @@ struct Seen {
 
 #[derive(Default)]
 pub struct Audit {
-    open: BTreeSet<Ticket>,
+    open: BTreeSet<RequestId>,
     seen: BTreeMap<GameId, Seen>,
     saved: BTreeMap<GameId, Record>,
     /// Each move that a search chose, with the key of its position.
     chosen: HashSet<(u64, Move)>,
     fell_back: bool,
     /// The move list for which each move under way was meant.
-    meant_for: BTreeMap<Ticket, String>,
-    shared_lane: Option<Ticket>,
+    meant_for: BTreeMap<RequestId, String>,
+    shared_lane: Option<RequestId>,
     openings: VecDeque<Time>,
     pub spending: Spending,
     /// A rehearsal keeps its searches and records to itself, and has a lane of its own.
@@ -50,13 +50,13 @@ impl Audit {
 
     pub fn event(&mut self, event: &Event, now: Time) {
         match event {
-            Event::Stream(ticket @ Ticket { game: Some(id), .. }, StreamEvent::Game(line))
-                if self.open.contains(ticket) =>
+            Event::Stream(request_id @ RequestId { game: Some(id), .. }, StreamEvent::Game(line))
+                if self.open.contains(request_id) =>
             {
                 self.line(*id, line, now);
             }
             Event::Reload(settings) => self.spending.budget = settings.requests_per_minute,
-            Event::Answered(ticket, _) => drop(self.shared_lane.take_if(|sent| sent == ticket)),
+            Event::Answered(request_id, _) => drop(self.shared_lane.take_if(|sent| sent == request_id)),
             _ => {}
         }
     }
@@ -75,26 +75,31 @@ impl Audit {
     }
 
     pub fn action(&mut self, action: &Action, server: &Server, now: Time) {
-        if let Action::Open(ticket) | Action::Send { ticket, .. } = action {
-            self.spending.spend(ticket.game.and_then(|id| self.least_clock(id, server, now)), now);
+        if let Action::Open(request_id) | Action::Send { request_id, .. } = action {
+            self.spending.spend(request_id.game.and_then(|id| self.least_clock(id, server, now)), now);
         }
         match action {
-            Action::Open(ticket) => {
-                assert!(!self.open.iter().any(|open| open.game == ticket.game), "a second stream at {now:?}");
-                self.open.insert(*ticket);
+            Action::Open(request_id) => {
+                assert!(
+                    !self.open.iter().any(|open| open.game == request_id.game),
+                    "a second stream at {now:?}"
+                );
+                self.open.insert(*request_id);
             }
-            Action::Close(ticket) => drop(self.open.remove(ticket)),
+            Action::Close(request_id) => drop(self.open.remove(request_id)),
             Action::Save(record) => drop(self.saved.insert(record.id, (**record).clone())),
-            Action::Observe(Observation::FallbackMove) => self.fell_back = true,
-            Action::Send { ticket, request: Request::Play(id, GameCommand::Move { uci, .. }), .. } => {
+            Action::Measure(Metric::FallbackMove) => self.fell_back = true,
+            Action::Send {
+                request_id, request: Request::Play(id, GameCommand::Move { uci, .. }), ..
+            } => {
                 if !self.is_rehearsal {
                     self.check_move(*id, uci);
                 }
-                self.meant_for.insert(*ticket, self.seen[id].state.moves.clone());
+                self.meant_for.insert(*request_id, self.seen[id].state.moves.clone());
             }
             Action::Send { request: Request::Play(..), .. } => {}
-            Action::Send { ticket, request, .. } => {
-                let is_alone = self.shared_lane.replace(*ticket).is_none();
+            Action::Send { request_id, request, .. } => {
+                let is_alone = self.shared_lane.replace(*request_id).is_none();
                 assert!(is_alone || self.is_rehearsal, "two requests in the shared lane");
                 if let Request::Chat { text, .. } = request {
                     // A line of exactly the limit is taken to have been cut off.
@@ -142,8 +147,8 @@ impl Audit {
     }
 
     /// A request has reached the server.
-    pub fn arrived(&mut self, ticket: Ticket, server: &Server) {
-        if let (Some(meant_for), Some(id)) = (self.meant_for.remove(&ticket), ticket.game) {
+    pub fn arrived(&mut self, request_id: RequestId, server: &Server) {
+        if let (Some(meant_for), Some(id)) = (self.meant_for.remove(&request_id), request_id.game) {
             let table = &server.tables[&id];
             let is_refused = table.is_over() || table.to_move() != table.bot;
             assert!(is_refused || table.state.moves == meant_for, "{id}: a move landed on another position");

@@ -6,7 +6,9 @@ use std::time::Duration;
 use super::lichess::{Table, player};
 use super::world::{Filter, World};
 use crate::bot::time::{millis, seconds};
-use crate::bot::{Action, Difficulty, GameCommand, Memory, Purpose, Record, Request, Settings, Time};
+use crate::bot::{
+    Action, Difficulty, GameCommand, OpponentProfile, Purpose, Record, Request, Settings, Time,
+};
 use crate::engine::{self, Level};
 use crate::wire::{
     BOT_TITLE, Capabilities, Challenge, Color, DeclineReason, GameId, Player, Room, TimeControl,
@@ -207,7 +209,7 @@ impl Scene {
         &self.records[&self.game]
     }
 
-    pub fn memory(&mut self, name: &str) -> &mut Memory {
+    pub fn memory(&mut self, name: &str) -> &mut OpponentProfile {
         self.memories.entry(name.parse().unwrap()).or_default()
     }
 
@@ -256,13 +258,13 @@ impl Scene {
 
     /// When the stream of `game`, or the event stream, was opened.
     pub fn opened(&self, game: Option<GameId>) -> Vec<Time> {
-        let opens = |action: &Action| matches!(action, Action::Open(ticket) if ticket.game == game);
+        let opens = |action: &Action| matches!(action, Action::Open(request_id) if request_id.game == game);
         self.log.iter().filter(|(_, action)| opens(action)).map(|&(moment, _)| moment).collect()
     }
 
     pub fn searches(&self) -> Vec<(GameId, &engine::Request, Purpose)> {
         let searches = self.log.iter().filter_map(|(_, action)| match action {
-            Action::Think { ticket, request, purpose } => Some((ticket.game?, &**request, *purpose)),
+            Action::Think { request_id, request, purpose } => Some((request_id.game?, &**request, *purpose)),
             _ => None,
         });
         searches.collect()

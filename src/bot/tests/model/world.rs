@@ -10,8 +10,8 @@ use super::lichess::{BOT_NAME, Server};
 use crate::bot::rehearsal::{Rehearsal, Venue};
 use crate::bot::time::{millis, seconds};
 use crate::bot::{
-    Action, Bot, Event, Failure, LobbyState, Memory, Purpose, Record, Reply, Request, Settings, StreamEvent,
-    Ticket, Time,
+    Action, Bot, Event, Failure, LobbyState, OpponentProfile, Purpose, Record, Reply, Request, RequestId,
+    Settings, StreamEvent, Time,
 };
 use crate::engine::{self, Line, Report, Score};
 use crate::wire::{Account, Capabilities, GameId, UserId};
@@ -53,8 +53,8 @@ pub struct Thinker {
 
 enum Item {
     Deliver(Event),
-    Connect(Ticket),
-    Arrive { ticket: Ticket, request: Request, mishap: Option<Mishap>, gives_up: Time },
+    Connect(RequestId),
+    Arrive { request_id: RequestId, request: Request, mishap: Option<Mishap>, gives_up: Time },
 }
 
 struct Stream {
@@ -73,7 +73,7 @@ pub struct World {
     pub capabilities: Capabilities,
     pub thinker: Thinker,
     pub records: BTreeMap<GameId, Record>,
-    pub memories: BTreeMap<UserId, Memory>,
+    pub memories: BTreeMap<UserId, OpponentProfile>,
     pub lobby: LobbyState,
     pub store_works: bool,
     /// Each way takes from the first to the second.
@@ -93,7 +93,7 @@ pub struct World {
     pub random: fastrand::Rng,
     agenda: BTreeMap<(Time, u64), Item>,
     serial: u64,
-    streams: BTreeMap<Ticket, Stream>,
+    streams: BTreeMap<RequestId, Stream>,
     next_keep_alive: Time,
 }
 
@@ -216,16 +216,16 @@ impl World {
     pub fn silence(&mut self, game: Option<GameId>) {
         self.streams
             .iter_mut()
-            .filter(|(ticket, _)| ticket.game == game)
+            .filter(|(request_id, _)| request_id.game == game)
             .for_each(|(_, stream)| stream.silent = true);
     }
 
     /// Sends `news` down the stream of `game`, or the event stream.
     pub fn emit(&mut self, game: Option<GameId>, news: &StreamEvent) {
-        let tickets: Vec<Ticket> =
-            self.streams.keys().filter(|ticket| ticket.game == game).copied().collect();
-        for ticket in tickets {
-            self.carry(ticket, news.clone());
+        let tickets: Vec<RequestId> =
+            self.streams.keys().filter(|request_id| request_id.game == game).copied().collect();
+        for request_id in tickets {
+            self.carry(request_id, news.clone());
         }
     }
 
@@ -233,13 +233,13 @@ impl World {
         self.rehearsal.as_ref().map_or_else(|| self.bot.next_deadline(), Rehearsal::next_deadline)
     }
 
-    fn carry(&mut self, ticket: Ticket, news: StreamEvent) {
+    fn carry(&mut self, request_id: RequestId, news: StreamEvent) {
         let arrival = self.now + self.one_way();
-        let Some(stream) = self.streams.get_mut(&ticket).filter(|stream| !stream.silent) else { return };
+        let Some(stream) = self.streams.get_mut(&request_id).filter(|stream| !stream.silent) else { return };
         stream.clear_at = stream.clear_at.max(arrival);
         stream.silent = matches!(news, StreamEvent::Ended | StreamEvent::Failed(_));
         let moment = stream.clear_at;
-        self.schedule(moment, Item::Deliver(Event::Stream(ticket, news)));
+        self.schedule(moment, Item::Deliver(Event::Stream(request_id, news)));
     }
 
     fn carry_lines(&mut self) {
@@ -251,8 +251,8 @@ impl World {
     fn keep_alive(&mut self) {
         self.next_keep_alive = self.now + KEEP_ALIVE;
         self.server.advance(self.now);
-        for ticket in self.streams.keys().copied().collect::<Vec<_>>() {
-            self.carry(ticket, StreamEvent::KeepAlive);
+        for request_id in self.streams.keys().copied().collect::<Vec<_>>() {
+            self.carry(request_id, StreamEvent::KeepAlive);
         }
     }
 
@@ -270,48 +270,50 @@ impl World {
         let unreachable = self.offline.then(|| Failure::NotSent("connection refused".to_owned()));
         let outage = unreachable.or_else(|| self.outage.clone());
         let (moment, item) = match action.clone() {
-            Action::Open(ticket) if let Some(failure) = outage.clone() => {
-                (arrival, Item::Deliver(Event::Stream(ticket, StreamEvent::Failed(failure))))
+            Action::Open(request_id) if let Some(failure) = outage.clone() => {
+                (arrival, Item::Deliver(Event::Stream(request_id, StreamEvent::Failed(failure))))
             }
-            Action::Open(ticket) => (arrival, Item::Connect(ticket)),
-            Action::Close(ticket) => {
-                self.agenda.retain(|_, item| !matches!(item, Item::Connect(opening) if *opening == ticket));
-                self.streams.remove(&ticket);
+            Action::Open(request_id) => (arrival, Item::Connect(request_id)),
+            Action::Close(request_id) => {
+                self.agenda
+                    .retain(|_, item| !matches!(item, Item::Connect(opening) if *opening == request_id));
+                self.streams.remove(&request_id);
                 return;
             }
-            Action::Send { ticket, .. } if let Some(failure) = outage => {
-                (arrival, Item::Deliver(Event::Answered(ticket, Err(failure))))
+            Action::Send { request_id, .. } if let Some(failure) = outage => {
+                (arrival, Item::Deliver(Event::Answered(request_id, Err(failure))))
             }
-            Action::Send { ticket, request, timeout } => {
+            Action::Send { request_id, request, timeout } => {
                 let index = self.mishaps.iter().position(|(filter, _)| filter(&request));
                 let mishap = index.map(|index| self.mishaps.remove(index).1);
                 let extra = if let Some(Mishap::Late(extra)) = mishap { extra } else { Duration::ZERO };
-                (arrival + extra, Item::Arrive { ticket, request, mishap, gives_up: self.now + timeout })
+                (arrival + extra, Item::Arrive { request_id, request, mishap, gives_up: self.now + timeout })
             }
             Action::Think { purpose: Purpose::Ponder, .. } => return,
-            Action::Think { ticket, request, purpose: Purpose::Appraisal } => {
-                (self.now + millis(3), Item::Deliver(Event::Searched(ticket, Box::new(appraise(&request)))))
-            }
-            Action::Think { ticket, request, .. } => {
+            Action::Think { request_id, request, purpose: Purpose::SkillEstimate } => (
+                self.now + millis(3),
+                Item::Deliver(Event::Searched(request_id, Box::new(appraise(&request)))),
+            ),
+            Action::Think { request_id, request, .. } => {
                 let budget = request.budget.unwrap();
                 let spent = budget.soft.mul_f64(self.thinker.effort);
                 let spent =
                     if self.thinker.effort < 1000.0 { spent.min(budget.hard) } else { seconds(1 << 30) };
                 // A cancelled search is answered all the same, as one may be that ends at that moment.
-                (self.now + spent, Item::Deliver(Event::Searched(ticket, Box::new(self.think(&request)))))
+                (self.now + spent, Item::Deliver(Event::Searched(request_id, Box::new(self.think(&request)))))
             }
-            Action::Recall { ticket, opponent } if self.store_works => {
+            Action::LoadOpponent { request_id, opponent } if self.store_works => {
                 let memory = self.memories.get(&opponent).cloned().unwrap_or_default();
-                (self.now + millis(1), Item::Deliver(Event::Recalled(ticket, memory)))
+                (self.now + millis(1), Item::Deliver(Event::OpponentLoaded(request_id, memory)))
             }
-            Action::Remember { opponent, memory } => return drop(self.memories.insert(opponent, memory)),
+            Action::SaveOpponent { opponent, memory } => return drop(self.memories.insert(opponent, memory)),
             Action::Save(record) if self.store_works => return drop(self.records.insert(record.id, *record)),
-            Action::Keep(state) => return self.lobby = *state,
+            Action::SaveLobby(state) => return self.lobby = *state,
             Action::Save(_)
             | Action::Answer(..)
-            | Action::Recall { .. }
+            | Action::LoadOpponent { .. }
             | Action::Cancel(_)
-            | Action::Observe(_)
+            | Action::Measure(_)
             | Action::Exit => return,
         };
         self.schedule(moment, item);
@@ -332,19 +334,19 @@ impl World {
     fn happen(&mut self, item: Item) {
         match item {
             Item::Deliver(event) => self.tell_bot(event),
-            Item::Connect(ticket) => self.connect(ticket),
-            Item::Arrive { ticket, request, mishap, gives_up } => {
-                self.arrive(ticket, &request, mishap, gives_up)
+            Item::Connect(request_id) => self.connect(request_id),
+            Item::Arrive { request_id, request, mishap, gives_up } => {
+                self.arrive(request_id, &request, mishap, gives_up)
             }
         }
     }
 
-    fn connect(&mut self, ticket: Ticket) {
-        let index = self.openings.iter().position(|&(of_game, _)| of_game == ticket.game.is_some());
+    fn connect(&mut self, request_id: RequestId) {
+        let index = self.openings.iter().position(|&(of_game, _)| of_game == request_id.game.is_some());
         let opening = match index.map(|index| self.openings.remove(index).1) {
             Some(StreamEvent::Failed(failure)) => Err(failure),
             Some(end) => Ok(vec![end]),
-            None => match self.server.open(ticket.game, self.now) {
+            None => match self.server.open(request_id.game, self.now) {
                 Ok(news) => Ok(news.into_iter().map(StreamEvent::from).collect()),
                 Err(refused) => Err(refused.into()),
             },
@@ -353,19 +355,19 @@ impl World {
             Ok(news) => [vec![StreamEvent::Opened], news].concat(),
             Err(failure) => vec![StreamEvent::Failed(failure)],
         };
-        if ticket.game.is_none() {
+        if request_id.game.is_none() {
             self.audit.event_stream_opened(self.now);
         }
-        self.streams.insert(ticket, Stream { silent: false, clear_at: self.now });
-        news.into_iter().for_each(|news| self.carry(ticket, news));
+        self.streams.insert(request_id, Stream { silent: false, clear_at: self.now });
+        news.into_iter().for_each(|news| self.carry(request_id, news));
     }
 
-    fn arrive(&mut self, ticket: Ticket, request: &Request, mishap: Option<Mishap>, gives_up: Time) {
+    fn arrive(&mut self, request_id: RequestId, request: &Request, mishap: Option<Mishap>, gives_up: Time) {
         let result = match &mishap {
             Some(Mishap::Fails(failure)) => Err(failure.clone()),
             Some(Mishap::Ignored | Mishap::Hangs) => Ok(Reply::Ok),
             _ => {
-                self.audit.arrived(ticket, &self.server);
+                self.audit.arrived(request_id, &self.server);
                 serve(&mut self.server, request, self.now)
             }
         };
@@ -377,7 +379,7 @@ impl World {
             }
             _ => (back, result),
         };
-        self.schedule(moment, Item::Deliver(Event::Answered(ticket, result)));
+        self.schedule(moment, Item::Deliver(Event::Answered(request_id, result)));
     }
 }
 

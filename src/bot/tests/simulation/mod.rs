@@ -52,7 +52,9 @@ fn replay_one_seed() {
     for (Time(moment), action) in &run.world.log {
         match action {
             Action::Save(record) => println!("{moment:.2?} Save({}, {:?})", record.id, record.plies.last()),
-            Action::Think { ticket, purpose, .. } => println!("{moment:.2?} Think({ticket:?}, {purpose:?})"),
+            Action::Think { request_id, purpose, .. } => {
+                println!("{moment:.2?} Think({request_id:?}, {purpose:?})")
+            }
             action => println!("{moment:.2?} {action:?}"),
         }
     }

@@ -24,8 +24,8 @@ const BUGS: &[Bug] = &[
 /// Takes a request of unknown fate for one that never left.
 fn blind_resend(_: Settings) -> Tamper {
     Box::new(|event, _| match event {
-        Event::Answered(ticket, Err(Failure::Unknown(cause))) => {
-            Event::Answered(ticket, Err(Failure::NotSent(cause)))
+        Event::Answered(request_id, Err(Failure::Unknown(cause))) => {
+            Event::Answered(request_id, Err(Failure::NotSent(cause)))
         }
         event => event,
     })
@@ -36,8 +36,10 @@ fn stale_search(_: Settings) -> Tamper {
     Box::new(|event, log| {
         let Event::Searched(asked, report) = event else { return event };
         let latest = log.iter().rev().find_map(|(_, action)| match action {
-            Action::Think { ticket, purpose: Purpose::Move { .. }, .. } if ticket.game == asked.game => {
-                Some(*ticket)
+            Action::Think { request_id, purpose: Purpose::Move { .. }, .. }
+                if request_id.game == asked.game =>
+            {
+                Some(*request_id)
             }
             _ => None,
         });

@@ -13,12 +13,12 @@ use crate::server::settings::Limits;
 use crate::server::storage::tokens::Bearer;
 use crate::server::storage::{FILE, Writer, accounts, games, tokens};
 use crate::server::view;
-use crate::store::Condition;
+use crate::store::Health;
 use crate::wire::{Color, ColorChoice, GameFull, GameId, Room, Status, TimeControl};
 
 pub struct Club {
     pub hub: Hub,
-    pub condition: Condition,
+    pub condition: Health,
     pub folder: TempDir,
 }
 

@@ -10,7 +10,7 @@ const NOTICES_KEPT: usize = 5;
 
 /// Clones share one state. Each change is logged, once.
 #[derive(Clone, Debug, Default)]
-pub struct Condition(Arc<Mutex<State>>);
+pub struct Health(Arc<Mutex<State>>);
 
 #[derive(Debug, Default)]
 struct State {
@@ -20,8 +20,8 @@ struct State {
     incidents: u64,
 }
 
-impl Condition {
-    /// Nothing can be stored, for this reason, until [`Condition::recover`].
+impl Health {
+    /// Nothing can be stored, for this reason, until [`Health::recover`].
     pub fn fail(&self, problem: impl Into<String>) {
         let problem = problem.into();
         if self.state().problem.replace(problem.clone()).as_ref() != Some(&problem) {

@@ -6,7 +6,7 @@ use crate::rules::{Game, Pgn};
 use crate::wire::{Color, GameId, Status, TimeControl};
 
 /// What every exported game says of itself.
-pub struct Heading<'a> {
+pub struct PgnHeader<'a> {
     pub event: &'a str,
     pub site: &'a str,
     /// For a `GameId` tag.
@@ -20,7 +20,7 @@ pub struct Heading<'a> {
     pub winner: Option<Color>,
 }
 
-impl Heading<'_> {
+impl PgnHeader<'_> {
     /// The game under this heading. The caller may add tags and comments, or replace them.
     pub fn over<'g>(&self, game: &'g Game) -> Pgn<'g> {
         let (date, time) = date_and_time(self.created_at);

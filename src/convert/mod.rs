@@ -7,7 +7,7 @@ mod pgn;
 use std::fmt::Display;
 
 pub use self::duration::parse_duration;
-pub use self::pgn::{Heading, clock_comment, date_and_time, result_tag, termination, time_of};
+pub use self::pgn::{PgnHeader, clock_comment, date_and_time, result_tag, termination, time_of};
 use crate::{rules, wire};
 
 pub fn wire_color(color: rules::Color) -> wire::Color {
