@@ -1,6 +1,6 @@
-//! What the operator does to the server's accounts, from another process, whether or not it is running.
+//! The operator's account commands. They run in a separate process, whether or not the server is running.
 //!
-//! A running server takes note of each change within a second.
+//! A running server notices each change within a second.
 
 use std::io::{self, Write};
 use std::net::SocketAddr;
@@ -29,10 +29,11 @@ use crate::wire::UserId;
 
 const TICKET_LIFE: Duration = Duration::from_secs(7 * 86_400);
 
-/// How long a running server is given for each of its parts in removing an account.
+/// How long to wait for a running server to end a removed account's games, and again to purge the files.
 const SERVER_PATIENCE: Duration = Duration::from_secs(10);
 
-/// Between the steps of a removal, so that a running server's moves are stored.
+/// The pause between the steps of a removal, in which a running server can take the write lock to store
+/// moves.
 const PAUSE: Duration = Duration::from_millis(25);
 
 #[derive(Debug, thiserror::Error)]
@@ -69,7 +70,7 @@ pub enum AdminError {
     Random(getrandom::Error),
 }
 
-/// A row of the list of accounts.
+/// One row of `trapchess accounts list`.
 #[derive(Debug, Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Entry {
@@ -77,7 +78,7 @@ pub struct Entry {
     pub name: String,
     pub kind: &'static str,
     pub banned: bool,
-    /// `None` until it has played a rated game.
+    /// `None` until the account has played a rated game.
     pub rating: Option<u32>,
     #[serde(flatten)]
     pub results: Tally,
@@ -85,8 +86,8 @@ pub struct Entry {
     pub created_at: u64,
 }
 
-/// Adds a token, and its account if that is new, to the database in `folder`. With `replace`, the
-/// account's other tokens stop working.
+/// Adds a token to the database in `folder`, and creates the account if it does not exist. With `replace`,
+/// the account's other tokens are revoked.
 pub fn add_token(folder: &Path, name: &Name, bot: bool, replace: bool) -> Result<SecretString, AdminError> {
     let (token, hash) = new_token().map_err(AdminError::Random)?;
     let bot = bot || name.is_the_bots();
@@ -115,21 +116,21 @@ pub fn add_token(folder: &Path, name: &Name, bot: bool, replace: bool) -> Result
     })?
 }
 
-/// The size of the database in `folder`, once its log has been folded in.
+/// The size in bytes of the database in `folder`, as it will be after a WAL checkpoint.
 pub fn stored_bytes(folder: &Path) -> Result<u64, store::Error> {
     Admin::open(folder)?.read(site::bytes)
 }
 
-/// The server's database, as the operator's commands see it.
+/// A connection to the server's database for the operator's commands.
 pub struct Admin {
     db: Connection,
     path: PathBuf,
-    /// Is told of the rows that are skipped.
+    /// Counts and logs the corrupt rows that are skipped.
     condition: Health,
 }
 
 impl Admin {
-    /// Creates the database if need be, and upgrades it unless a server is using it.
+    /// Creates the database if it is missing, and upgrades its schema unless a server is using it.
     pub fn open(folder: &Path) -> Result<Self, store::Error> {
         let path = folder.join(FILE);
         let db = match store::visit(&path, &SCHEMA) {
@@ -148,7 +149,7 @@ impl Admin {
         Lease::signature(self.folder())
     }
 
-    /// Oldest first.
+    /// All accounts, oldest first.
     pub fn accounts(&self) -> Result<Vec<Entry>, AdminError> {
         let entry = |(account, results, created_at): (Account, Tally, _)| Entry {
             id: account.id.to_string(),
@@ -175,8 +176,8 @@ impl Admin {
         renamed.then_some(()).ok_or_else(|| AdminError::Taken(new.as_str().to_owned()))
     }
 
-    /// A ticket with which the account's owner sets a new password. The old password and the account's
-    /// sessions end at once, since somebody else may have them.
+    /// Returns a one-time ticket with which the account's owner sets a new password. The old password and the
+    /// account's sessions stop working at once, since somebody else may have them.
     pub fn reset(&self, name: &str) -> Result<SecretString, AdminError> {
         match self.find(name)? {
             Account { banned: true, .. } => Err(AdminError::Banned(name.to_owned())),
@@ -193,7 +194,7 @@ impl Admin {
         }
     }
 
-    /// A ticket with which one person registers.
+    /// Returns a one-time ticket with which one person can register.
     pub fn invite(&self) -> Result<SecretString, AdminError> {
         let (secret, hash) = new_token().map_err(AdminError::Random)?;
         self.change(|db| tokens::add_ticket(db, hash, Ticket::Registration, wall_time() + TICKET_LIFE))?;
@@ -207,7 +208,8 @@ impl Admin {
         done.then_some(()).ok_or_else(|| AdminError::Unfit(name.to_owned(), "is being deleted"))
     }
 
-    /// Its running games are lost, and rated, first. If this is interrupted, the server finishes it.
+    /// Deletes an account. It first forfeits its running games, and those results are rated as usual. If this
+    /// command is interrupted, the server finishes the deletion.
     pub fn remove(&self, name: &str) -> Result<(), AdminError> {
         let (account, began) = (self.find(name)?, Instant::now());
         self.alter(&account, |db| accounts::begin_removal(db, account.id))?;
@@ -217,14 +219,16 @@ impl Admin {
             }
             thread::sleep(PAUSE);
         }
-        // Noting a change now could store the account's id again after the server has purged it.
+        // Do not use `alter` here: its row in `changes` could store the account's id again after the server
+        // has purged the id.
         while !self.change(|db| accounts::erase_some(db, account.id))? {
             thread::sleep(PAUSE);
         }
         Ok(())
     }
 
-    /// Erases what the files still hold of removed accounts, or waits for a running server to do that.
+    /// Erases the remains of deleted accounts from the database files, or waits for a running server to do
+    /// so.
     pub fn erase_traces(&self, erase_bot_games: EraseBotGames) -> Result<(), AdminError> {
         let eraser = Eraser { folder: self.folder().to_owned(), erase_bot_games };
         let deleted = self.read(erasure::progress)?.deleted;
@@ -254,18 +258,19 @@ impl Admin {
         written?.and_then(|()| out.flush()).map_err(AdminError::Output)
     }
 
-    /// How many rows could not be read so far. The log has named each.
+    /// How many corrupt rows have been skipped so far. Each is named in the log.
     pub fn skipped(&self) -> u64 {
         self.condition.incidents()
     }
 
-    /// Returns false, and does nothing, while the games are a running server's to end.
+    /// Forfeits the account's running games. If a server is running, the games are left to it and this
+    /// returns false.
     fn end_games_of(&self, user: UserId) -> Result<bool, store::Error> {
         let Ok(_lease) = Lease::take(self.folder()) else { return Ok(false) };
         self.read(|db| {
             for mut game in games::running(db, &self.condition)? {
                 let Some(side) = game.side_of(user) else { continue };
-                // The clocks have stood since the server stopped.
+                // The clocks have been paused since the server stopped, so no time is charged.
                 game.expel(side, game.clocks.turn_began);
                 games::update(db, &game, wall_time())?;
             }

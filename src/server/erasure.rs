@@ -1,6 +1,7 @@
 //! Finishes the deletion of accounts: erases the bot's records of their games, and purges the files.
 //!
-//! A running server does this on a thread and a connection of its own. While none runs, `accounts remove` does.
+//! A running server does this on a blocking thread with its own connection. If no server is running,
+//! `accounts remove` does it.
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -14,24 +15,29 @@ use super::storage::{FILE, SCHEMA, atomically};
 use crate::store::{self, Cause, Rebuild};
 use crate::wire::GameId;
 
-/// How often the server looks for deletions. However many accounts are deleted, it purges no more often.
+/// How often the server checks for deleted accounts. It purges at most this often, however many accounts are
+/// deleted.
 const INTERVAL: Duration = Duration::from_secs(1);
 
-/// The wait after a failure, unless the cause was only a long read such as a backup.
+/// The wait after a failed purge. It does not apply if the database was only locked by a long read, such as a
+/// backup.
 const RETRY_INTERVAL: Duration = Duration::from_secs(60);
 
-/// The least time between two rebuilds of large files, since any visitor can delete an account.
+/// The minimum time between two rebuilds of large database files. Any visitor can cause a rebuild by deleting
+/// an account.
 const REBUILD_INTERVAL: Duration = Duration::from_secs(600);
 
-/// How many games leave the backlog in one transaction, and the pause in which moves are stored.
+/// How many games are removed from the backlog in one transaction. The `PAUSE` between batches lets the hub
+/// store moves.
 const BATCH: usize = 500;
 const PAUSE: Duration = Duration::from_millis(10);
 
-/// Erases the opponent and the chat from the bot's records of these games in a state directory, and then
-/// does as [`store::purge`]. The bot is only a client of the server, so the caller supplies this.
+/// A function that erases the opponent and the chat from these games in the state directory's `bot.db`, and
+/// then runs [`store::purge`] on that file. The server must not depend on the bot's code, so the caller
+/// supplies it.
 pub type EraseBotGames = fn(&Path, &[GameId], Rebuild) -> Result<bool, store::Error>;
 
-/// The way to both databases in a state directory.
+/// Erases the remains of deleted accounts from both databases in a state directory.
 #[derive(Clone)]
 pub(super) struct Eraser {
     pub folder: PathBuf,
@@ -39,11 +45,12 @@ pub(super) struct Eraser {
 }
 
 impl Eraser {
-    /// Works off a backlog. It is safe to repeat after a failure.
+    /// Purges both databases, and then marks `backlog` as done. It is safe to call again after a failure.
     pub fn erase(&self, backlog: &Backlog, rebuild: Rebuild) -> Result<(), store::Error> {
         let path = self.folder.join(FILE);
         let db = store::visit(&path, &SCHEMA)?;
-        // One database is purged even if the other cannot be.
+        // Try both purges before returning an error, so that one database is purged even if the other cannot
+        // be.
         let of_server = store::purge(&db, rebuild).map_err(|cause| store::Error::new(&path, cause));
         let of_bot = (self.erase_bot_games)(&self.folder, &backlog.bot_games, rebuild);
         let rebuilt = of_server? & of_bot?;
@@ -59,7 +66,7 @@ impl Eraser {
         note().map_err(|cause| store::Error::new(&path, cause))
     }
 
-    /// Follows the deletions of a running server, for ever.
+    /// Polls a running server's database for deleted accounts and erases their remains. Never returns.
     pub async fn run(self, app: Arc<App>) {
         let mut last_rebuild: Option<Instant> = None;
         loop {
@@ -81,7 +88,7 @@ impl Eraser {
     }
 }
 
-/// What there is to do now, if anything. The hub and the readers report their own failures.
+/// The purge that is due now, if any. Errors are dropped here, since the hub and the readers log them.
 async fn next_task(app: &App, may_rebuild: bool) -> Option<(Backlog, Rebuild)> {
     let due = app.hub.ask(move |hub| {
         let Progress { deleted, purged, rebuilt, awaits_hub } = hub.read(erasure::progress)?;
@@ -97,7 +104,8 @@ async fn next_task(app: &App, may_rebuild: bool) -> Option<(Backlog, Rebuild)> {
     let (deleted, rebuild) = due.await.ok()??;
     let backlog = app.read(move |db| erasure::backlog(db, deleted)).await.ok()?;
 
-    // A page that shows one of these games connects again, and gets it without the player.
+    // Close the pages' streams of these games. Each page reconnects, and gets the game without the deleted
+    // player.
     let games = backlog.games.clone();
     let closed = app.hub.ask(move |hub| {
         hub.entrance().close_page_streams(&games);

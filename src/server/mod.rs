@@ -1,8 +1,9 @@
 //! The built-in server: Lichess's Bot and Board APIs for Trap Chess, and the page that uses them.
 //!
-//! A request goes down one line: `http` admits it, `routes` reads it, `hub` has `domain` decide on it and
-//! `storage` keep it, and the hub's streams announce it in the words of `view`. The bot is a client like any
-//! other, whose token happens to live in memory.
+//! A request passes through these modules in order: `http` admits it, `routes` parses it, and `hub` applies
+//! it, using `domain` for the logic and `storage` to store the result. The hub then broadcasts the change in
+//! the JSON that `view` builds. The built-in bot is an ordinary client, except that its token is kept in
+//! memory.
 
 mod admin;
 mod auth;
@@ -46,11 +47,11 @@ use crate::pool::Pool;
 use crate::rules::Rules;
 use crate::store::{self, Health};
 
-/// All that the server is told from outside. Everything but the address can change while it runs.
+/// The server's configuration. Everything except the listening address can be changed while the server runs.
 #[derive(Debug, Clone)]
 pub struct Config {
     pub settings: Settings,
-    /// For challenges that name none.
+    /// The rule set for challenges that do not specify one.
     pub rules: Rules,
     pub levels: Levels,
 }
@@ -72,7 +73,7 @@ pub struct LevelName {
     pub name: &'static str,
 }
 
-/// Why the server cannot start, or go on.
+/// Why the server cannot start, or cannot continue.
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
     #[error("cannot listen on {address}: {cause}; choose another address with --listen or serve.listen")]
@@ -140,22 +141,23 @@ impl Server {
         Ok(Self { app, bot_token, stop, tasks })
     }
 
-    /// Whether the server can store, and what has gone wrong with its data.
+    /// Whether the server can write to its database, and any problems found in its data.
     pub fn condition(&self) -> Health {
         self.app.condition().clone()
     }
 
-    /// Where a program on this machine connects.
+    /// The address at which a program on this machine can connect.
     pub fn address(&self) -> SocketAddr {
         reachable(self.app.address)
     }
 
-    /// Signs in as [`BOT_NAME`], free of all limits, until the server stops.
+    /// The token that signs in as [`BOT_NAME`], exempt from all limits. It is valid until the server stops.
     pub fn bot_token(&self) -> &SecretString {
         &self.bot_token
     }
 
-    /// Asks the hub itself, so an answer also shows that the server is responsive.
+    /// The server's current activity. The query runs on the hub's thread, so a reply also shows that the hub
+    /// is responsive.
     pub async fn activity(&self) -> Result<Activity, Error> {
         let bot = self.app.bot.account.id;
         let activity = self.app.hub.ask(move |hub| {
@@ -181,7 +183,7 @@ impl Server {
         applied.await.map_err(|_| Error::Stopped)
     }
 
-    /// Stops the clocks and closes every connection. The games go on at the next start.
+    /// Pauses the clocks and closes every connection. The games resume at the next start.
     pub async fn shut_down(&self) {
         self.stop.cancel();
         self.tasks.close();
@@ -195,14 +197,15 @@ impl Drop for Server {
     }
 }
 
-/// What a server is doing.
+/// How many games a server is running, and whether its bot is connected.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct Activity {
     pub games: usize,
     pub bot_online: bool,
 }
 
-/// An address that was asked for is never swapped for another, since a proxy may point at it.
+/// Binds the listening socket. Only the default address falls back to a free port, since a proxy may point at
+/// a configured address.
 async fn bind(listen: Option<Listen>) -> Result<(TcpListener, SocketAddr), Error> {
     let Listen(address) = listen.unwrap_or(Listen::DEFAULT);
     let bound = match TcpListener::bind(address).await {

@@ -1,7 +1,8 @@
-//! Rate limits: how often each of many parties may do something.
+//! Keyed rate limits: how often each of many clients may do something.
 //!
-//! Each party has one number, the time at which its allowance will be full again (the "generic cell
-//! rate algorithm"). Parties whose allowance is full are forgotten, so the table holds recent ones only.
+//! This is the generic cell rate algorithm (GCRA), which behaves like a token bucket. Each key has one
+//! number: the time at which its allowance will be full again. Keys with a full allowance are forgotten, so
+//! the table holds only recently active keys.
 
 use std::collections::HashMap;
 use std::hash::Hash;
@@ -27,7 +28,7 @@ impl<Party> Default for Limiter<Party> {
 }
 
 impl<Party: Eq + Hash> Limiter<Party> {
-    /// Takes one use from the party's allowance, or says how long it has to wait.
+    /// Takes one use from the key's allowance, or returns how long the caller has to wait.
     pub fn take(&mut self, party: Party, rate: Rate, now: Duration) -> Result<(), Duration> {
         let full_at = self.entry(party, now);
         let after = now.max(*full_at) + rate.interval;
@@ -39,14 +40,14 @@ impl<Party: Eq + Hash> Limiter<Party> {
         Ok(())
     }
 
-    /// Returns a use that turned out not to count.
+    /// Refunds one use.
     pub fn give_back(&mut self, party: &Party, rate: Rate) {
         if let Some(full_at) = self.full_at.get_mut(party) {
             *full_at = full_at.saturating_sub(rate.interval);
         }
     }
 
-    /// Says how long the party has to wait if it has overdrawn its allowance with [`Self::charge`].
+    /// Returns how long the caller has to wait if the key has overdrawn its allowance with [`Self::charge`].
     pub fn check(&self, party: &Party, rate: Rate, now: Duration) -> Result<(), Duration> {
         let full_at = self.full_at.get(party).copied().unwrap_or_default();
         let wait = full_at.saturating_sub(now + rate.interval * rate.burst);
@@ -69,7 +70,7 @@ impl<Party: Eq + Hash> Limiter<Party> {
     }
 }
 
-/// A limiter that requests share, on the system's clock.
+/// A rate limiter behind a mutex, which reads the monotonic clock itself.
 #[derive(Debug)]
 pub struct SharedLimiter<Party> {
     limiter: Mutex<Limiter<Party>>,

@@ -12,33 +12,33 @@ use super::auth::Caller;
 use super::domain::Kind;
 use crate::convert::parse_duration;
 
-/// Where the server listens and whom it believes.
+/// The `[serve]` table: where the server listens, which proxies it trusts, and who may use it.
 #[derive(Debug, Clone, Default, PartialEq, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Settings {
     /// Unset means [`Listen::DEFAULT`], or a free port if that is busy.
     pub listen: Option<Listen>,
-    /// The address that visitors type, when that has a host name.
+    /// The URL that visitors open. It is needed when that URL has a host name.
     pub public_url: Option<PublicUrl>,
-    /// The reverse proxies whose `X-Forwarded-For` is believed.
+    /// The reverse proxies whose `X-Forwarded-For` header is trusted.
     pub trusted_proxies: Vec<IpAddr>,
     /// Who may choose a name and a password.
     pub registration: Registration,
-    /// Whether the site is closed to everybody without a name.
+    /// Whether the site is closed to guests and anonymous visitors.
     pub members_only: bool,
     /// What one visitor may use.
     pub limits: Limits,
 }
 
 impl Settings {
-    /// The address of the page, for a server that listens at `address`.
+    /// The site's base URL, for a server that listens at `address`.
     pub fn site(&self, address: SocketAddr) -> String {
         let public = self.public_url.as_ref();
         public.map_or_else(|| format!("http://{}", reachable(address)), |url| url.origin.clone())
     }
 }
 
-/// `0.0.0.0` can be listened on, but not opened.
+/// Replaces a wildcard address such as `0.0.0.0`, which a client cannot connect to, with loopback.
 pub fn reachable(address: SocketAddr) -> SocketAddr {
     match address.ip() {
         IpAddr::V4(ip) if ip.is_unspecified() => (Ipv4Addr::LOCALHOST, address.port()).into(),
@@ -61,19 +61,21 @@ pub enum Registration {
 #[derive(Debug, Clone, PartialEq, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Limits {
-    /// For each account, and for each address without one. Five seconds' worth may come at once.
+    /// The rate limit for each account, and for each address's anonymous requests. The burst is five seconds'
+    /// worth.
     pub requests_per_second: NonZeroU32,
     /// New guests from one address in an hour.
     pub guests_per_address: NonZeroU32,
-    /// Running games and open challenges together.
+    /// A guest's running games and open challenges together.
     pub games_per_guest: NonZeroU32,
-    /// Open streams of all kinds.
+    /// A guest's open streams of all kinds.
     pub streams_per_guest: NonZeroU32,
     /// As `games_per_guest`, for accounts made by `trapchess token`.
     pub games_per_account: NonZeroU32,
     /// Open connections from one address that is not a trusted proxy or the server's own.
     pub connections_per_address: NonZeroU32,
-    /// How long a guest may be away before the game ends. Unset, that depends on the clock.
+    /// How long a guest may be disconnected before their game ends. If unset, the limit depends on the time
+    /// control.
     #[serde(deserialize_with = "duration")]
     pub guest_absence: Option<Duration>,
     /// Not a key of this table: it is copied from `[challenges]`.
@@ -104,11 +106,11 @@ impl Default for Limits {
     }
 }
 
-/// How many times a guest's games a member may have, since games of days pile up.
+/// A member may have this many times as many games as a guest, since correspondence games accumulate.
 const MEMBER_SHARE: usize = 4;
 
 impl Limits {
-    /// Running games and open challenges together.
+    /// The caller's limit on running games and open challenges together.
     pub fn most_games(&self, caller: &Caller) -> usize {
         if caller.exempt { usize::MAX } else { self.games_for(caller.account.kind) }
     }

@@ -1,8 +1,8 @@
-//! Fair shares of what all visitors use together.
+//! Divides shared resources fairly among IP addresses.
 //!
-//! Guests are free, so a limit for each account does not bound what one visitor can take. Shares are therefore
-//! counted by address. A club, or a whole site behind a proxy, can also be one address, so a share binds only
-//! while the resource is scarce. Addresses are kept in memory only.
+//! Anybody can create guests, so a limit per account does not bound what one visitor can take. Shares are
+//! therefore counted by address. A club, or a whole site behind a proxy, can also be one address, so a share
+//! is enforced only while the resource is scarce. Addresses are kept in memory only.
 
 use std::collections::HashMap;
 use std::hash::Hash;
@@ -16,7 +16,7 @@ use axum::body::Bytes;
 pub struct Share {
     /// The resource is scarce once this much of it is in use.
     pub scarce_at: usize,
-    /// While it is scarce, an address that holds this much gets no more.
+    /// While the resource is scarce, an address that holds this much gets no more.
     pub per_address: usize,
 }
 
@@ -29,8 +29,8 @@ pub struct Usage {
 }
 
 impl Share {
-    /// Keeps the last quarter of `capacity` for addresses that hold less than a sixteenth. A capacity below
-    /// four is too small to divide.
+    /// Reserves the last quarter of `capacity` for addresses that hold less than a sixteenth of it. A
+    /// capacity below four is too small to divide, so it is not limited.
     pub const fn of(capacity: usize) -> Self {
         let reserve = capacity / 4;
         let scarce_at = if reserve == 0 { usize::MAX } else { capacity - reserve };
@@ -53,7 +53,7 @@ struct Amounts<Holder> {
     by_holder: HashMap<Holder, usize>,
 }
 
-/// An amount that counts in a [`Ledger`] until this is dropped.
+/// An amount of a resource that a [`UsageCounter`] counts as in use until this value is dropped.
 #[derive(Debug)]
 pub struct Hold<Holder: Copy + Eq + Hash = Option<IpAddr>> {
     ledger: Ledger<Holder>,
@@ -82,7 +82,7 @@ impl<Holder: Copy + Eq + Hash> Ledger<Holder> {
 }
 
 impl<Holder: Copy + Eq + Hash + Send + 'static> Hold<Holder> {
-    /// Moves up to `amount` into a hold of its own. Returns `None` if nothing is left.
+    /// Moves up to `amount` into a new reservation. Returns `None` if nothing is left.
     pub fn split_off(&mut self, amount: usize) -> Option<Self> {
         let amount = amount.min(self.amount);
         if amount == 0 {
@@ -92,7 +92,7 @@ impl<Holder: Copy + Eq + Hash + Send + 'static> Hold<Holder> {
         Some(Self { ledger: self.ledger.clone(), holder: self.holder, amount })
     }
 
-    /// Returns the same bytes, which keep this hold until they have been sent or dropped.
+    /// Returns the same bytes, which keep this reservation alive until they have been sent or dropped.
     pub fn attach_to(self, bytes: Bytes) -> Bytes {
         struct Attached<T> {
             bytes: Bytes,

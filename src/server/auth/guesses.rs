@@ -1,9 +1,12 @@
-//! The limits on guessing passwords: by browser, by address and by name.
+//! Rate limits on login attempts: by browser, by address and by account.
 //!
-//! A browser that has signed in before has an allowance of its own, which no stranger can touch. For a new
-//! one, a browser's limits are tighter than its address's, so a neighbour leaves tries over, and a name under
-//! attack still leaves a few to every address. Only a program at the owner's own address that poses as many
-//! browsers can keep a new device out, since nothing tells the two apart; the operator's link then lets it in.
+//! A browser that has signed in before has its own limit, which no attacker can use up. For unknown browsers,
+//! the limit per browser is tighter than the limit per address, so one browser cannot lock out its
+//! neighbours. When an account's limit is used up, each address still has a small reserve of attempts for
+//! that account.
+//!
+//! Only a program at the owner's own address that poses as many browsers can lock out a new device, since the
+//! server cannot tell the two apart. The operator's reset link then lets the owner in.
 
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::net::IpAddr;
@@ -13,15 +16,15 @@ use crate::server::domain::Refusal;
 use crate::server::rate::{Rate, SharedLimiter};
 use crate::wire::UserId;
 
-/// Who tries a password.
+/// Who is attempting to log in.
 #[derive(Debug, Clone, Copy)]
 pub enum Guesser {
-    /// A browser that has known the account's password.
+    /// A browser whose cookie proves that it has entered the account's current password before.
     Device,
     Stranger(Browser),
 }
 
-/// One of the browsers at an address, by its own word.
+/// Identifies a browser by its address and by a label that the browser supplies itself, and so can forge.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Browser {
     address: IpAddr,
@@ -42,9 +45,10 @@ enum Allowance {
     Address(IpAddr),
     AddressAndName(IpAddr, UserId),
     Name(UserId),
-    /// What an address has left for a name whose own allowance is used up.
+    /// An address's spare attempts for an account whose [`Self::Name`] limit is used up.
     Reserve(IpAddr, UserId),
-    /// The right passwords that are forgiven. Each costs a hash, so they cannot be free without end.
+    /// How many successful logins are refunded. Each costs a password hash, so they cannot be free without
+    /// limit.
     Passes(UserId),
 }
 
@@ -67,12 +71,13 @@ impl Allowance {
 #[derive(Debug, Default)]
 pub struct Guesses(SharedLimiter<Allowance>);
 
-/// A try that counts against its allowances, unless it is forgiven.
+/// The rate limits that one login attempt has been charged to, kept so that the attempt can be refunded.
 #[derive(Debug)]
 pub struct Try(Vec<Allowance>);
 
 impl Guesses {
-    /// `user` is `None` for a try that is about no account.
+    /// Charges an attempt to every limit that applies, or refuses it. `user` is `None` if the name matches no
+    /// account.
     pub fn begin(&self, guesser: Guesser, user: Option<UserId>) -> Result<Try, Refusal> {
         let needed = match (guesser, user) {
             (Guesser::Device, user) => user.map(Allowance::Device).into_iter().collect(),
@@ -108,7 +113,7 @@ impl Guesses {
         Ok(taken)
     }
 
-    /// Notes that the password of `user` was right.
+    /// Refunds an attempt whose password was right, unless `user` has logged in too often lately.
     pub fn pass(&self, attempt: Try, user: UserId) {
         if self.0.take(Allowance::Passes(user), Allowance::Passes(user).rate()).is_ok() {
             self.forgive(attempt);

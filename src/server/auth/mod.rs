@@ -1,4 +1,4 @@
-//! Proving who one is: tokens, passwords, and the limits on guessing them.
+//! Authentication: tokens, passwords, and the rate limits on login attempts.
 
 mod guesses;
 mod password;

@@ -1,6 +1,6 @@
 //! Passwords, hashed with Argon2id.
 //!
-//! A hash takes 19 MB and tens of milliseconds, so one is made at a time, on a thread of its own.
+//! A hash takes 19 MB and tens of milliseconds, so only one is computed at a time, on a blocking thread.
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -16,14 +16,14 @@ use crate::server::domain::Refusal;
 
 const LENGTH: std::ops::RangeInclusive<usize> = 8..=200;
 
-/// More requests than this are refused instead of kept waiting.
+/// How many requests may wait for the hasher. Further requests get a 429.
 const MOST_WAITING: usize = 64;
 
 #[derive(Debug)]
 pub struct Password(SecretString);
 
 impl Password {
-    /// One that somebody wants to set for the account `name`.
+    /// Validates a new password for the account `name`.
     pub fn chosen(text: &str, name: &str) -> Result<Self, Refusal> {
         if !LENGTH.contains(&text.chars().count()) {
             return Err(Refusal::invalid(format!(
@@ -56,7 +56,7 @@ impl Default for Hasher {
 }
 
 impl Hasher {
-    /// A salted hash, as a PHC string.
+    /// Returns a salted hash, as a PHC string.
     pub async fn hash(&self, Password(password): Password) -> Result<String, Refusal> {
         let hash = move || Argon2::default().hash_password(password.expose_secret().as_bytes());
         self.in_turn(hash).await?.map(|hash| hash.to_string()).map_err(|_| Refusal::Failed)
@@ -80,8 +80,8 @@ impl Hasher {
     }
 }
 
-/// What a browser keeps to show that it has once known this password. The salt is in `hash` and nowhere
-/// else, so the mark cannot be made, or used to test guesses, without the database.
+/// The value that a browser keeps in its device cookie to prove that it has entered this password before. The
+/// salt exists only in `hash`, so without the database the value cannot be forged or used to test guesses.
 pub fn device_mark(hash: &str) -> String {
     format!("{:.32x}", Sha256::digest(hash))
 }

@@ -1,4 +1,4 @@
-//! Tokens, which stand for an account in a header or a cookie, or for a link that works once.
+//! Secret tokens: bearer tokens, session cookies, and the tickets in one-time links.
 //!
 //! A token is 192 random bits, so a plain SHA-256 of it is safe to store and to look up.
 
@@ -9,7 +9,7 @@ use sha2::{Digest, Sha256};
 
 use crate::server::domain::Account;
 
-/// All that the server keeps of a token.
+/// The SHA-256 of a token. The server never stores the token itself.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct TokenHash(pub [u8; 32]);
 
@@ -31,11 +31,12 @@ pub fn new_token() -> Result<(SecretString, TokenHash), getrandom::Error> {
     Ok((token, hash))
 }
 
-/// Whoever made a request, and by which token.
+/// The authenticated account behind a request, and the token that it used.
 #[derive(Debug, Clone)]
 pub struct Caller {
     pub account: Account,
     pub token: TokenHash,
-    /// True of the built-in bot's own token only, never of its account or address.
+    /// Whether the caller is exempt from all limits. True only for the built-in bot's in-memory token, and
+    /// not for other tokens of the bot's account or for requests from the bot's address.
     pub exempt: bool,
 }

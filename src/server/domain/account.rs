@@ -1,7 +1,7 @@
 //! Accounts and their names.
 //!
-//! An account's id is its first name in lower case (`guest-4821` for a visitor), and never changes. So a guest who takes a name keeps
-//! their games, and all that the bot remembers of them.
+//! An account's id is its original name in lower case (`guest-4821` for a guest), and never changes. So a
+//! guest who registers a name keeps their games, and the bot's memory of them.
 
 use std::str::FromStr;
 use std::sync::Arc;
@@ -11,7 +11,7 @@ use serde::Serialize;
 use super::rating::Rating;
 use crate::wire::{BOT_TITLE, UserId};
 
-/// The account of the built-in bot, and the one that the page challenges.
+/// The name of the built-in bot's account, which the page sends its challenges to.
 pub const BOT_NAME: &str = "TrapBot";
 
 const GUEST_PREFIX: &str = "Guest-";
@@ -22,13 +22,13 @@ const RESERVED: [&str; 3] = ["ai", "open", "lichess"];
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Kind {
-    /// Made by the page, and held by a cookie.
+    /// Created anonymously by the page, and identified only by a cookie.
     Guest,
     /// A guest who has chosen a name and a password.
     Member,
-    /// Made by the operator.
+    /// A person's account that the operator created with `trapchess token`.
     Person,
-    /// Made by the operator, for a program.
+    /// A program's account that the operator created with `trapchess token`.
     Bot,
 }
 
@@ -44,7 +44,8 @@ impl Kind {
         }
     }
 
-    /// Whether the operator has vouched for the account. Anybody can become a guest or a member.
+    /// Whether the operator created the account. Guests and members are not trusted, since anybody can become
+    /// one.
     pub fn is_trusted(self) -> bool {
         matches!(self, Self::Person | Self::Bot)
     }
@@ -60,14 +61,15 @@ pub struct Account {
 }
 
 impl Account {
-    /// Takes the seats of every account that has been deleted. No name gives this id.
+    /// The id of the placeholder account that replaces a deleted player in stored games. No valid name maps
+    /// to this id.
     pub const DELETED: &str = "_deleted";
 
     pub fn new(name: &Name, kind: Kind) -> Self {
         Self { id: name.id, name: name.text.as_str().into(), kind, rating: Rating::NEW, banned: false }
     }
 
-    /// A guest with a random number of so many digits, which may be taken already.
+    /// A guest whose name ends in `digits` random digits. The name may be taken already.
     pub fn guest(digits: usize) -> Option<Self> {
         let number: String = (0..digits).map(|_| fastrand::digit(10)).collect();
         let text = format!("{GUEST_PREFIX}{number}");
@@ -78,18 +80,19 @@ impl Account {
         (self.kind == Kind::Bot).then(|| BOT_TITLE.to_owned())
     }
 
-    /// Whether this only stands in a game for an account that has been deleted.
+    /// Whether this is the placeholder for a deleted player.
     pub fn is_deleted(&self) -> bool {
         self.id.as_str() == Self::DELETED
     }
 
-    /// Whether this is [`BOT_NAME`], which has a fixed rating for each level and none of its own.
+    /// Whether this is the account [`BOT_NAME`]. It has a fixed rating for each level instead of a rating of
+    /// its own.
     pub fn is_house_bot(&self) -> bool {
         self.id.as_str().eq_ignore_ascii_case(BOT_NAME)
     }
 }
 
-/// A name that an account may be given.
+/// A validated account name.
 #[derive(Debug, Clone)]
 pub struct Name {
     id: UserId,
@@ -110,7 +113,8 @@ impl Name {
         BOT_NAME.parse().expect("the bot's name is a valid name")
     }
 
-    /// Reads a name that a visitor chooses, who must not pass for the bot, a guest or the site.
+    /// Parses a name that a visitor wants to register, and rejects names that imitate the bot, a guest or the
+    /// site's staff.
     pub fn chosen(text: &str) -> Result<Self, InvalidName> {
         let name: Self = text.parse()?;
         let letters = name.id.as_str().replace(['-', '_'], "").replace('0', "o");

@@ -1,4 +1,4 @@
-//! What a player can ask for in a game, and what comes of it.
+//! The actions that a player can request in a game, and their results.
 
 use std::time::Duration;
 
@@ -11,41 +11,41 @@ pub enum Act {
     Move {
         uci: String,
         offering_draw: bool,
-        /// How many plies the sender has seen, which makes it safe to send the move again.
+        /// The number of plies that the sender has seen. With it, sending the move twice is safe.
         ply: Option<usize>,
     },
     Abort,
     Resign,
     Draw(bool),
     Takeback(bool),
-    /// Ends a game that the opponent has left, as a win or else as a draw.
+    /// Ends a game that the opponent has left: as a win if `victory`, and otherwise as a draw.
     Claim {
         victory: bool,
     },
     GiveTime(Duration),
-    /// A bot says at which level it plays.
+    /// A bot reports the level at which it is playing.
     SetLevel {
         level: u8,
         adaptive: bool,
     },
-    /// A player takes a hint, or a bot says that it has given one.
+    /// A player takes a hint, or a bot reports that it has given a hint.
     TakeHint,
 }
 
-/// What became of an act that was not refused.
+/// The result of an action that was not refused.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Effect {
     Changed,
-    /// It was granted, and changes nothing.
+    /// The action succeeded, but there was nothing to change.
     Granted,
-    /// Lichess answers 200 to these too, and clients expect it.
+    /// The action was ignored for this reason. The response is still 200, as Lichess's clients expect.
     Ignored(&'static str),
-    /// The game's time had run out, so it has ended instead.
+    /// The game's deadline had already passed, so the game ended instead of the action being applied.
     Overtaken,
 }
 
 impl Act {
-    /// The answer once the time for this act has passed.
+    /// The response to this action when it comes too late, as when the game is over.
     pub(super) fn too_late(&self) -> Result<Effect, Refusal> {
         match self {
             Self::Move { .. } => Err(Refusal::invalid(NOT_YOUR_TURN)),

@@ -12,23 +12,23 @@ use crate::wire::{Color, ColorChoice, GameId, Speed, TimeControl, UserId};
 const REAL_TIME_LIFE: Duration = Duration::from_secs(20);
 const LONG_LIFE: Duration = Duration::from_secs(86_400);
 
-/// Whom a challenge is meant for.
+/// Who may accept a challenge.
 #[derive(Debug, Clone, PartialEq)]
 pub enum Reach {
     Named(Account),
-    /// Whoever has its link.
+    /// Anybody who has the challenge's link.
     Open,
-    /// Whoever finds it in the lobby, or seeks the same game.
+    /// Anybody who finds the challenge in the lobby, or who seeks a game on the same terms.
     Seek,
 }
 
-/// How long a challenge stands.
+/// When a challenge expires.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Life {
     Until(Moment),
-    /// As long as the request that made it.
+    /// When the HTTP request that created the challenge closes.
     Held,
-    /// As long as its owner is online, who last was at this moment.
+    /// Shortly after the owner goes offline. Holds the time at which the owner was last online.
     Attended(Moment),
 }
 
@@ -36,13 +36,14 @@ pub enum Life {
 pub struct Challenge {
     pub id: GameId,
     pub terms: Terms,
-    /// Who made it, and may cancel it.
+    /// The account that created the challenge, and may cancel it.
     pub owner: Account,
-    /// The owner, except in an open challenge that they do not stay for: there it is whoever accepts first.
+    /// The player in the first seat. Normally the owner, but in an open challenge that the owner does not
+    /// play in, this is `None` until somebody accepts.
     pub challenger: Option<Account>,
     pub reach: Reach,
     pub wish: ColorChoice,
-    /// The challenger's colour if they wish for either: the one that is due to them, or else by chance.
+    /// The challenger's colour if they chose "random": the colour that they are due, or else a coin toss.
     pub toss: Color,
     pub rematch_of: Option<GameId>,
     pub life: Life,
@@ -63,12 +64,13 @@ impl Challenge {
         }
     }
 
-    /// Whether a game from it could be rated, as far as its players are known.
+    /// Whether the game could be rated, judging by the position and the players known so far.
     pub fn can_be_rated(&self) -> bool {
         self.terms.start.is_start() && self.parties().all(|account| account.kind != Kind::Guest)
     }
 
-    /// Its life when no request holds it. `stay` means that its owner waits for it on the page.
+    /// The expiry of a challenge that is not tied to an open request. `owner_waits` means that the owner
+    /// waits on the page to play it.
     pub fn unheld_life(&self, stay: bool, guest_absence: Option<Duration>, now: Moment) -> Life {
         let span = match (&self.reach, self.terms.time_control) {
             (Reach::Open, _) | (_, TimeControl::Correspondence { .. }) if stay => LONG_LIFE,
@@ -79,7 +81,7 @@ impl Challenge {
         Life::Until(now + span)
     }
 
-    /// Whether it stands for long enough to be worth keeping over a restart.
+    /// Whether the challenge expires late enough to be worth storing, so that it survives a restart.
     pub fn is_lasting(&self, now: Moment) -> bool {
         matches!(self.life, Life::Until(end) if end > now + REAL_TIME_LIFE)
     }
@@ -91,7 +93,7 @@ impl Challenge {
         }
     }
 
-    /// Everybody whom it names.
+    /// The owner, the challenger and the target, where known. An account may appear twice.
     pub fn parties(&self) -> impl Iterator<Item = &Account> {
         [Some(&self.owner), self.challenger.as_ref(), self.target()].into_iter().flatten()
     }
@@ -100,13 +102,13 @@ impl Challenge {
         self.target().is_some_and(|target| target.id == user)
     }
 
-    /// Whether the account has made it or taken its first seat.
+    /// Whether `user` created the challenge or has taken its first seat.
     pub fn is_from(&self, user: UserId) -> bool {
         self.owner.id == user || self.challenger.as_ref().is_some_and(|seated| seated.id == user)
     }
 
-    /// Whether two challenges ask for the same game from opposite sides: equal seeks, or both players'
-    /// wish for a rematch.
+    /// Whether two challenges can be paired into a game: seeks on the same terms, or both players' rematch
+    /// offers.
     pub fn pairs_with(&self, other: &Self) -> bool {
         let game =
             |it: &Self| (it.terms.time_control, it.terms.rated, it.terms.start.rules(), it.terms.start.fen());
@@ -120,7 +122,7 @@ impl Challenge {
         meet && (self.wish != other.wish || self.wish == ColorChoice::Random) && game(self) == game(other)
     }
 
-    /// The game that begins when `accepter` takes the seat facing `challenger`.
+    /// Creates the game that starts when `accepter` accepts the challenge of `challenger`.
     pub fn game(
         &self,
         challenger: Account,

@@ -1,7 +1,7 @@
 //! A game's two clocks.
 //!
-//! As on Lichess, they stand still until both sides have moved. The clock is told of every move, so it
-//! knows the ply, but the game says whose turn it is.
+//! As on Lichess, the clocks do not run until both sides have moved. They record every move and so know the
+//! ply, but the caller must say whose turn it is.
 
 use std::time::Duration;
 
@@ -10,16 +10,16 @@ use crate::wire::{Color, GameState, TimeControl};
 
 const DAY: Duration = Duration::from_secs(86_400);
 
-/// What a game with an increment and no initial time starts with, at least.
+/// The minimum starting time in a game that has an increment but no initial time, such as 0+1.
 const LEAST_INITIAL: Duration = Duration::from_secs(3);
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Clocks {
     pub control: TimeControl,
-    /// What each side had when this turn began.
+    /// Each side's remaining time at the start of the current turn.
     pub banked: Sides<Duration>,
     pub turn_began: Moment,
-    /// For each ply, what its mover had left after it.
+    /// For each ply, the mover's remaining time after that move.
     pub readings: Vec<Duration>,
 }
 
@@ -43,13 +43,13 @@ impl Clocks {
         self.readings.len() >= 2 && self.control != TimeControl::Unlimited
     }
 
-    /// What the side to move has left.
+    /// The remaining time of `turn`, the side to move.
     pub fn left(&self, turn: Color, now: Moment) -> Duration {
         let used = if self.is_running() { now.saturating_sub(self.turn_began) } else { Duration::ZERO };
         self.banked[turn].saturating_sub(used)
     }
 
-    /// When the flag of the side to move falls.
+    /// When the side to move runs out of time. `None` if the clocks are not running.
     pub fn flag_falls(&self, turn: Color) -> Option<Moment> {
         self.is_running().then(|| self.turn_began + self.banked[turn])
     }
@@ -63,13 +63,13 @@ impl Clocks {
         self.turn_began = now;
     }
 
-    /// Charges the side to move for the turn in which the game ends.
+    /// Stops the clocks at the end of the game, charging the side to move for the unfinished turn.
     pub fn stop(&mut self, turn: Color, now: Moment) {
         self.banked[turn] = self.left(turn, now);
         self.turn_began = now;
     }
 
-    /// Goes back to how the clocks stood after `ply` plies, when `turn` was to move.
+    /// Restores the clocks to their state after `ply` plies, when `turn` was to move.
     pub fn rewind(&mut self, ply: usize, turn: Color, now: Moment) {
         self.readings.truncate(ply);
         let mut latest = self.readings.iter().rev().copied();

@@ -1,4 +1,4 @@
-//! How a game ended: the status that Lichess's API knows, and the cause that it has no word for.
+//! How a game ended: the status in Lichess's API, and a more precise cause that the API cannot express.
 
 use std::time::Duration;
 
@@ -15,7 +15,8 @@ pub struct Ending {
 }
 
 impl Ending {
-    /// For a game of format 1, which kept no cause: as much of it as the status and the board make certain.
+    /// Database format 1 did not store the cause. This infers it from the status and the final position where
+    /// they make it certain.
     pub fn inferred(status: Status, winner: Option<Color>, outcome: Option<Outcome>) -> Self {
         let cause = match (status, winner, outcome) {
             (Status::Mate | Status::Stalemate | Status::Draw, _, Some(outcome)) => {
@@ -29,14 +30,14 @@ impl Ending {
     }
 }
 
-/// This is stored as JSON with its game, so the names of fields and reasons are part of the format.
+/// Why a game ended. Stored as JSON with the game, so the names of the fields and reasons must not change.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Cause {
     pub reason: Reason,
-    /// Who resigned, aborted, ran out of time, left or was removed.
+    /// The side that resigned, aborted, ran out of time, left or was removed.
     pub by: Option<Color>,
-    /// The limit that ran out.
+    /// The length of the time limit that expired, if one did.
     pub seconds: Option<u64>,
 }
 
@@ -55,18 +56,19 @@ pub enum Reason {
     /// A side did not make its first move.
     NoStart,
     Flag,
-    /// A flag fell, but the other side could never mate.
+    /// A side ran out of time, but the other side could never mate.
     FlagNoMate,
-    /// A flag fell while the other side was offering a draw.
+    /// A side ran out of time while the other side was offering a draw.
     FlagDrawOffered,
     Absence,
-    /// A side did not move in a game without a clock.
+    /// A side took too long to move in a game without a clock.
     Idle,
-    /// A side left, and the other chose a draw.
+    /// A side left, and the other side claimed a draw instead of the win.
     ClaimedDraw,
     /// An account was banned or deleted.
     Removed,
-    /// Format 1 kept only the status, which here may stand for several reasons.
+    /// The game is from database format 1, which stored only a status, and this status has several possible
+    /// reasons.
     #[default]
     #[serde(other)]
     Unknown,

@@ -1,6 +1,6 @@
 //! One game: what its players may do, and how it ends.
 //!
-//! A refused act changes nothing. The history holds only moves that the rules allow.
+//! A refused action changes nothing. The history holds only legal moves.
 
 use std::time::Duration;
 
@@ -17,27 +17,29 @@ use crate::convert::wire_color;
 use crate::rules::{self, Move, Position};
 use crate::wire::{Color, GameId, Speed, Status, UserId};
 
-/// A game is drawn when it gets this long.
+/// A game is drawn when it reaches this many plies.
 pub const MOST_PLIES: usize = 600;
 
-/// A game between two accounts: the moves, and all that is around them.
+/// A game between two accounts on this server: the moves, clocks, offers and result.
 #[derive(Debug, Clone)]
 pub struct Match {
     pub id: GameId,
     pub terms: Terms,
-    /// With their ratings from before the game.
+    /// The two accounts, with their ratings from before the game.
     pub players: Sides<Account>,
-    /// By the wall clock.
+    /// The wall-clock time at which the game started.
     pub created_at: Moment,
-    /// The date of the start or of the last move, takeback or result. Formats 1 and 2 did not store it.
+    /// The wall-clock time of the start, or of the latest move, takeback or result. Database formats 1 and 2
+    /// did not store it.
     pub last_move_at: Option<Moment>,
     pub history: rules::Game,
     pub clocks: Clocks,
     pub offers: Offers,
     pub ending: Option<Ending>,
-    /// Whether the bot chose its level to suit its opponent.
+    /// Whether the bot is adapting its level to its opponent's strength.
     pub adaptive: bool,
-    /// False for the games of format 1, whose players were promised that only the id finds them.
+    /// Whether the game appears in public lists. False for games from database format 1, whose players were
+    /// promised that a game can be found only by its id.
     pub listed: bool,
     pub unrated: Option<Unrated>,
     pub rating_diff: Option<Sides<i32>>,
@@ -91,17 +93,18 @@ impl Match {
         COLORS.iter().all(|&side| self.players[side].kind != Kind::Bot)
     }
 
-    /// Whether the result changes ratings. In format 1, `rated` was only a label.
+    /// Whether the result changes ratings. In database format 1, `rated` was only a label, so those games
+    /// never do.
     pub fn is_rated(&self) -> bool {
         self.terms.rated && self.listed && self.unrated.is_none()
     }
 
-    /// The fixed rating of a side that the house bot plays.
+    /// The fixed rating of the built-in bot's level, if the bot plays `side` and the level has such a rating.
     pub fn anchor(&self, side: Color) -> Option<Rating> {
         self.terms.level.filter(|_| self.players[side].is_house_bot()).and_then(Rating::anchor)
     }
 
-    /// The time allowed for the move in hand, if no clock runs.
+    /// The time allowed for the current move when no clock is running. `None` while a clock runs.
     pub fn idle_limit(&self) -> Option<Duration> {
         let limit = if self.ply() < 2 { first_move_within(self.clocks.is_real_time()) } else { MOVE_WITHIN };
         self.clocks.flag_falls(self.turn()).is_none().then_some(limit)
@@ -112,17 +115,19 @@ impl Match {
         self.clocks.turn_began + self.idle_limit().unwrap_or(self.clocks.banked[self.turn()])
     }
 
-    /// After what absence of `side` the game ends by itself.
+    /// How long `side` may be disconnected before the game ends automatically. `None` means no limit.
     pub fn absence_limit(&self, side: Color, guest_absence: Option<Duration>) -> Option<Duration> {
         match self.players[side].kind {
             Kind::Guest => absence_limit(self.clocks.is_real_time(), guest_absence),
-            // Taking a name must not make the bot less patient.
+            // A member keeps the default guest limit against a bot, so that an absent member does not hold
+            // the bot's slot.
             Kind::Member if !self.is_between_people() => absence_limit(self.clocks.is_real_time(), None),
             _ => None,
         }
     }
 
-    /// After what absence of `side` the opponent may claim the game, as things stand.
+    /// How long `side` must be disconnected before the opponent may claim the game. `None` if no claim is
+    /// possible in the current state.
     pub fn patience(&self, side: Color, guest_absence: Option<Duration>) -> Option<Duration> {
         let seconds = match (self.absence_limit(side, guest_absence), self.terms.time_control.speed()) {
             _ if self.ply() < 2 => return None,
@@ -150,7 +155,8 @@ impl Match {
         self.end(Status::OutOfTime, winner, reason.by(late), now);
     }
 
-    /// Ends the game against a side that has left.
+    /// Ends the game as a forfeit by `side`. It is aborted instead if both sides have not yet moved, and
+    /// drawn if the opponent could never mate.
     pub fn abandon(&mut self, side: Color, cause: Cause, now: Moment) {
         if self.ply() < 2 {
             self.end(Status::Aborted, None, cause, now);
@@ -159,13 +165,13 @@ impl Match {
         }
     }
 
-    /// Ends the game against a side whose account is banned or deleted.
+    /// Ends the game as a forfeit by `side`, whose account is banned or deleted.
     pub fn expel(&mut self, side: Color, now: Moment) {
         self.abandon(side, Reason::Removed.by(side), now);
     }
 
-    /// Carries out an act of `side`. `outstayed` is the [`patience`](Self::patience) that the opponent's
-    /// absence has used up, if it has.
+    /// Applies an action of `side`. If the opponent has been away for longer than the
+    /// [`claim_delay`](Self::claim_delay), `exceeded_absence` holds that delay.
     pub fn obey(
         &mut self,
         side: Color,
@@ -214,7 +220,7 @@ impl Match {
         Ok(Effect::Changed)
     }
 
-    /// Whether the act is a move of `side` that already stands where it was meant for.
+    /// Whether the action repeats a move that `side` has already played at the ply that the action names.
     fn has_played(&self, side: Color, act: &Act) -> bool {
         let Act::Move { uci, ply: Some(ply), .. } = act else { return false };
         self.history.plies().nth(*ply).is_some_and(|played| {
@@ -279,7 +285,8 @@ impl Match {
         Effect::Changed
     }
 
-    /// Until both sides have moved, another level is only another choice of opponent.
+    /// A change of level makes the game unrated, but only once both sides have moved. Before that, it amounts
+    /// to choosing another opponent.
     fn set_level(&mut self, side: Color, level: u8, adaptive: bool) -> Result<Effect, Refusal> {
         if self.players[side].kind != Kind::Bot {
             return Err(Refusal::Denied("Only a bot has a level"));

@@ -1,6 +1,6 @@
-//! Draw offers and takeback proposals, with Lichess's guards against pestering.
+//! Draw offers and takeback proposals, with Lichess's limits on repeating them.
 //!
-//! This is stored as JSON with its game, so the names of the fields are part of the format.
+//! [`Offers`] is stored as JSON with its game, so the serialised field names must not change.
 
 use std::time::Duration;
 
@@ -19,16 +19,17 @@ pub struct Offers {
     pub takeback: Option<Takeback>,
     /// The ply of each side's last draw offer.
     draw_offered: Sides<Option<usize>>,
-    /// How many of each side's proposals in a row came to nothing.
+    /// How many of each side's takeback proposals in a row were declined or withdrawn.
     rebuffs: Sides<u32>,
-    /// Until when each side's proposals are ignored.
+    /// The time until which each side's takeback proposals are ignored.
     muted_until: Sides<Moment>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Takeback {
     pub by: Color,
-    /// The length of the game once it is accepted. Fixed when proposed, whatever is played since.
+    /// The number of plies left after the takeback. Set when the takeback is proposed, and not changed by
+    /// later moves.
     pub to_ply: usize,
 }
 
@@ -46,7 +47,7 @@ impl Offers {
         Ok(())
     }
 
-    /// Proposes to take back the side's last move, or says why that is ignored.
+    /// Proposes to take back the last move of `side`, or returns the reason why the proposal is ignored.
     pub fn propose_takeback(
         &mut self,
         side: Color,
@@ -75,7 +76,7 @@ impl Offers {
         Some(takeback.to_ply)
     }
 
-    /// Declines or withdraws the proposal. Returns whether there was one.
+    /// Declines or withdraws the takeback proposal. Returns whether there was a proposal.
     pub fn drop_takeback(&mut self, now: Moment) -> bool {
         let Some(Takeback { by, .. }) = self.takeback.take() else { return false };
         self.rebuffs[by] = (self.rebuffs[by] + 1).min(10);

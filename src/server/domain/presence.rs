@@ -1,4 +1,4 @@
-//! Whether a player is at the board, which means having a stream of the game open.
+//! Whether a player is present in a game, which means that they have a stream of the game open.
 //!
 //! Presence is not stored: after a restart everybody's absence starts afresh.
 
@@ -15,7 +15,7 @@ const REMINDER: Duration = Duration::from_secs(5);
 #[derive(Debug, Clone, Copy)]
 pub struct Presence {
     last_seen: Moment,
-    /// What the opponent was last told of this absence, and when.
+    /// The last message that the opponent was sent about this absence, and when it was sent.
     reported: Option<(OpponentGone, Moment)>,
 }
 
@@ -24,29 +24,31 @@ impl Presence {
         Self { last_seen: now, reported: None }
     }
 
-    /// The limit, if the player has been away for so long.
+    /// Returns `limit` if the player has been away for at least that long.
     pub fn outstayed(&self, limit: Option<Duration>, now: Moment) -> Option<Duration> {
         limit.filter(|&limit| now.saturating_sub(self.last_seen) >= limit)
     }
 
-    /// What an opponent who has only now come to the board must be told.
+    /// The current absence message, for an opponent who has only just opened the game's stream.
     pub fn report(&self) -> Option<OpponentGone> {
         self.reported.map(|(news, _)| news)
     }
 
-    /// Leaves a time in which the server stood still out of the absence.
+    /// Excludes a server pause from the length of the player's absence.
     pub fn postpone(&mut self, pause: Duration) {
         self.last_seen += pause;
     }
 
-    /// Notes that the player is here. Returns what to tell the opponent.
+    /// Records that the player is present. Returns a message for the opponent if an absence had been
+    /// reported.
     pub fn seen(&mut self, now: Moment) -> Option<OpponentGone> {
         self.last_seen = now;
         self.reported.take().map(|_| OpponentGone { gone: false, claim_win_in_seconds: None })
     }
 
-    /// Notes that the player is not here, and may be claimed against after `patience`. Returns what to
-    /// tell the opponent: a countdown is repeated, but an absence that may last for weeks is told once.
+    /// Records that the player is absent, and that the opponent may claim the game after `claim_delay`.
+    /// Returns a message for the opponent if one is due. A countdown is repeated every few seconds, but an
+    /// absence without a countdown, which may last for weeks, is reported only once.
     pub fn missed(&mut self, patience: Option<Duration>, now: Moment) -> Option<OpponentGone> {
         let absence = now.saturating_sub(self.last_seen);
         let wait = patience.map(|patience| patience.saturating_sub(absence).as_secs_f64().ceil() as u32);

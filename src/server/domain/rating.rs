@@ -1,4 +1,5 @@
-//! Glicko-2 ratings. There is one for each account, whatever the clock, and it changes after each game.
+//! Glicko-2 ratings. Each account has a single rating for all time controls, which is updated after each
+//! rated game.
 
 use serde::{Deserialize, Serialize};
 use skillratings::Outcomes;
@@ -13,10 +14,11 @@ const ANCHORS: [u16; 19] = [
     3800,
 ];
 
-/// Glicko-2's unit, in rating points.
+/// Rating points per unit of Glicko-2's internal scale.
 const SCALE: f64 = 173.7178;
 
-/// A rating grows less certain by one rating period for each of these without a game.
+/// The length of a Glicko-2 rating period. A rating's deviation grows with each period that passes without a
+/// game.
 const PERIOD_DAYS: f64 = 5.0;
 
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -24,9 +26,9 @@ pub struct Rating {
     pub value: f64,
     pub deviation: f64,
     pub volatility: f64,
-    /// How many rated games it rests on.
+    /// The number of rated games played.
     pub games: u32,
-    /// When the last of them ended.
+    /// When the last rated game ended.
     pub at: Moment,
 }
 
@@ -34,7 +36,8 @@ impl Rating {
     pub const NEW: Self =
         Self { value: 1500.0, deviation: 350.0, volatility: 0.06, games: 0, at: Moment::ZERO };
 
-    /// The fixed rating of one of the bot's levels. Level 20 has none, since it changes with the machine.
+    /// The fixed rating of one of the bot's levels. Level 20 has none, since its strength depends on the
+    /// machine.
     pub fn anchor(level: u8) -> Option<Self> {
         let value = f64::from(*ANCHORS.get(usize::from(level).checked_sub(1)?)?);
         Some(Self { value, deviation: 45.0, ..Self::NEW })
@@ -48,7 +51,7 @@ impl Rating {
         self.deviation > 110.0
     }
 
-    /// The rating after a game that was won (`Some(true)`), lost or drawn.
+    /// The rating after a game that was won (`Some(true)`), lost (`Some(false)`) or drawn (`None`).
     pub fn after(&self, opponent: &Self, won: Option<bool>, now: Moment) -> Self {
         let outcome = won.map_or(Outcomes::DRAW, |won| if won { Outcomes::WIN } else { Outcomes::LOSS });
         let (new, _) = glicko2(&self.aged(now), &opponent.aged(now), &outcome, &Glicko2Config::new());
@@ -70,7 +73,8 @@ impl Rating {
     }
 }
 
-/// Why a game that was asked for as rated is not. The names are stored.
+/// Why a game that was requested as rated does not count as rated. The variants' names are stored in the
+/// database.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub enum Unrated {

@@ -1,4 +1,4 @@
-//! Why a request is not carried out. Each message is written to be shown to a player as it is.
+//! The errors that the API returns. Each message is written to be shown to a player unchanged.
 
 use std::time::Duration;
 
@@ -9,7 +9,7 @@ use crate::rules::{Move, Position};
 
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
 pub enum Refusal {
-    /// The request makes no sense, or none just now.
+    /// 400: the request is malformed, or not possible in the current state.
     #[error("{0}")]
     Invalid(String),
     #[error("{}", .0.text)]
@@ -20,7 +20,7 @@ pub enum Refusal {
     NotYourGame,
     #[error("{0}")]
     SignedOut(&'static str),
-    /// The request comes from where, or from whom, it must not.
+    /// 403: the request is not allowed from this origin or for this caller.
     #[error("{0}")]
     Denied(&'static str),
     #[error("This route does not take that method; the Allow header names those that it does")]
@@ -42,12 +42,12 @@ impl Refusal {
         Self::Invalid(text.to_string())
     }
 
-    /// For a limit on a rate, which says how long to wait.
+    /// Returns a function that builds a 429 from the wait that a rate limiter reports.
     pub fn too_often(text: impl ToString) -> impl FnOnce(Duration) -> Self {
         move |wait| Self::Limit { text: text.to_string(), wait }
     }
 
-    /// A limit on what may be open at once, which waiting alone does not lift.
+    /// A 429 for a limit on how many things may be open at once, which waiting alone does not lift.
     pub fn too_many(things: &str, most: usize, remedy: &str) -> Self {
         Self::Limit {
             text: format!("Too many {things}: the limit is {most}. {remedy}"),

@@ -1,4 +1,4 @@
-//! Moments, and values that a game has one of for each colour.
+//! Two small shared types: timestamps, and a pair of values indexed by colour.
 
 use std::ops::{Index, IndexMut};
 use std::time::Duration;

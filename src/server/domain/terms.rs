@@ -1,4 +1,4 @@
-//! What the players agree on, and how long a game on those terms waits for them.
+//! The terms of a game, and the time limits that apply when no clock is running.
 
 use std::time::Duration;
 
@@ -15,25 +15,26 @@ pub fn first_move_within(real_time: bool) -> Duration {
     Duration::from_secs(if real_time { DAY } else { 3 * DAY })
 }
 
-/// How long a guest may be away from a game. Unless the operator says otherwise, a game without a
-/// real-time clock waits for them as for anybody.
+/// How long a guest may be disconnected from a game. Unless the operator has set `guest_absence`, there is a
+/// limit only in real-time games.
 pub fn absence_limit(real_time: bool, guest_absence: Option<Duration>) -> Option<Duration> {
     guest_absence.or(real_time.then_some(Duration::from_secs(600)))
 }
 
 #[derive(Debug, Clone)]
 pub struct Terms {
-    /// Carries the rule set.
+    /// The starting position, which also holds the rule set.
     pub start: Position,
     pub time_control: TimeControl,
-    /// What was asked for. [`Match::is_rated`](super::Match::is_rated) says whether a game counts.
+    /// Whether a rated game was requested. [`HostedGame::is_rated`](super::HostedGame::is_rated) says whether
+    /// the game really counts.
     pub rated: bool,
-    /// The level that the challenger asks of a bot, and in a game the level in force.
+    /// In a challenge, the level requested of a bot. In a game, the bot's current level.
     pub level: Option<u8>,
 }
 
 impl Terms {
-    /// The starting position, unless it is the usual one.
+    /// The FEN of the starting position, or `None` for the standard start.
     pub fn initial_fen(&self) -> Option<String> {
         (!self.start.is_start()).then(|| self.start.fen())
     }

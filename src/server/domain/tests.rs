@@ -25,7 +25,7 @@ pub fn play(uci: &str) -> Act {
     Act::Move { uci: uci.to_owned(), offering_draw: false, ply: None }
 }
 
-/// A game and a clock that the test moves.
+/// A game under test, with a fake clock.
 struct Board {
     game: Match,
     now: Moment,
@@ -49,7 +49,7 @@ impl Board {
         Self::new(Terms { start: Position::from_fen(fen, Rules::Final).unwrap(), ..terms(BLITZ) }, moves)
     }
 
-    /// Each move takes ten seconds.
+    /// Plays the moves, taking ten seconds for each.
     fn play(&mut self, moves: &str) {
         for uci in moves.split_whitespace() {
             self.now += seconds(10);

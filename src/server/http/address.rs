@@ -1,4 +1,4 @@
-//! Which address a request comes from, as far as proxies can be believed.
+//! Finds the client's IP address, using `X-Forwarded-For` only from trusted proxies.
 
 use std::net::{IpAddr, Ipv6Addr, SocketAddr};
 use std::sync::Once;
@@ -8,7 +8,7 @@ use tracing::warn;
 
 use crate::server::Settings;
 
-/// The other end of a connection, which may be a proxy.
+/// The IP address at the other end of the TCP connection, which may be a proxy.
 #[derive(Debug, Clone, Copy)]
 pub struct Peer(pub IpAddr);
 
@@ -16,8 +16,8 @@ pub fn is_trusted(settings: &Settings, address: IpAddr) -> bool {
     settings.trusted_proxies.iter().any(|proxy| proxy.to_canonical() == address)
 }
 
-/// Follows `X-Forwarded-For` from the right for as long as trusted proxies wrote it. Anything further
-/// left is the client's own word.
+/// The client's address. Reads `X-Forwarded-For` from the right for as long as the entries were written by
+/// trusted proxies. Entries further left could be forged by the client.
 pub fn origin(settings: &Settings, peer: IpAddr, headers: &HeaderMap) -> IpAddr {
     let hops = headers
         .get_all("x-forwarded-for")
@@ -45,7 +45,8 @@ pub fn origin(settings: &Settings, peer: IpAddr, headers: &HeaderMap) -> IpAddr 
     address
 }
 
-/// The address that limits apply to. One IPv6 subscriber has a whole /64.
+/// The key for per-address limits: an IPv4 address, or the /64 of an IPv6 address, since one subscriber has a
+/// whole /64.
 pub fn network(address: IpAddr) -> IpAddr {
     match address {
         IpAddr::V4(_) => address,

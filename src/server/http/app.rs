@@ -1,4 +1,4 @@
-//! What all requests share, and their ways to the hub and the database.
+//! The state that all requests share, and their access to the hub and the database.
 
 use std::net::{IpAddr, SocketAddr};
 use std::sync::{Arc, PoisonError, RwLock};
@@ -19,9 +19,9 @@ use crate::server::storage::{Index, Readers, Writer, accounts, atomically, games
 use crate::store::{self, Health};
 use crate::wire::{GameId, UserId};
 
-/// The ways to read the database.
+/// The read-only database connections.
 pub struct Shelves {
-    /// For tokens alone, so that a move never waits behind a listing.
+    /// Used only to look up tokens, so that authenticating a move never waits behind a slow query.
     door: Index,
     library: Readers,
     condition: Health,
@@ -37,7 +37,7 @@ pub struct App {
     pub hub: Handle,
     /// Where the server listens.
     pub address: SocketAddr,
-    /// The built-in bot, whose token is known here and not to the database.
+    /// The built-in bot's identity. Its token is kept in memory only, and is not in the database.
     pub bot: Caller,
     pub desk: Desk,
     pub hasher: Hasher,
@@ -48,7 +48,8 @@ pub struct App {
     pub quotas: Quotas,
     pub(super) turns: Turns,
     pub(super) requests: SharedLimiter<Party>,
-    /// Counts the answers that no other limit does: the page's files, and early refusals.
+    /// Rate-limits the responses that no other limit covers: static files, and requests rejected before their
+    /// route.
     pub(super) cheap_answers: SharedLimiter<IpAddr>,
     shelves: Shelves,
     site_id: String,
@@ -95,7 +96,7 @@ impl App {
         *self.config.write().unwrap_or_else(PoisonError::into_inner) = Arc::new(config);
     }
 
-    /// The address of the page.
+    /// The site's base URL.
     pub fn site(&self) -> String {
         self.config().settings.site(self.address)
     }
@@ -108,7 +109,7 @@ impl App {
         &self.shelves.condition
     }
 
-    /// Reads on a connection and a thread apart from the games'.
+    /// Runs a query on the reader pool, so that it does not delay the hub.
     pub async fn read<T: Send + 'static>(
         &self,
         work: impl FnOnce(&Connection) -> rusqlite::Result<T> + Send + 'static,
@@ -116,7 +117,8 @@ impl App {
         self.shelves.library.read(work).await
     }
 
-    /// Writes in one transaction, for which `work` is given the date. Every game waits meanwhile, so it must be little.
+    /// Runs `work` in one transaction on the hub's thread, passing it the wall-clock time. Every game waits
+    /// meanwhile, so `work` must be quick.
     pub async fn write<T: Send + 'static>(
         &self,
         work: impl FnOnce(&Connection, Moment) -> rusqlite::Result<T> + Send + 'static,
@@ -128,7 +130,8 @@ impl App {
         written.await
     }
 
-    /// Has the games, challenges and streams of an account take note of a change to it.
+    /// Tells the hub that an account has changed, so that it updates the account's games, challenges and
+    /// streams.
     pub async fn recheck(&self, user: UserId) -> Result<(), Refusal> {
         self.hub.ask(move |hub| hub.recheck(user)).await
     }
@@ -147,7 +150,7 @@ impl App {
         self.read(move |db| accounts::find(db, &name)).await?.ok_or(Refusal::NoSuch("user"))
     }
 
-    /// A game as it stands, running or finished.
+    /// The current state of a game, whether running or finished.
     pub async fn game(&self, id: GameId) -> Result<Match, Refusal> {
         match self.hub.ask(move |hub| Ok(hub.scene().game(id).cloned())).await? {
             Some(running) => Ok(running),
@@ -155,7 +158,7 @@ impl App {
         }
     }
 
-    /// A game that the hub has just said it does not have.
+    /// Loads a game from the database, after the hub has reported that the game is not running.
     pub async fn finished_game(&self, id: GameId) -> Result<Match, Refusal> {
         let condition = self.condition().clone();
         let stored = self.read(move |db| Ok((games::by_id(db, id, &condition)?, games::exists(db, id)?)));

@@ -1,8 +1,8 @@
 //! The site's cookies.
 //!
-//! A cookie counts only beside the page's own header. Another site cannot add a header without a CORS
-//! preflight, and the server grants none. Browsers share cookies between the ports of a host, so the names
-//! carry the site's id.
+//! Cookies are read only from requests that also carry the page's `X-Trapchess` header. This prevents CSRF:
+//! another site cannot add a header without a CORS preflight, and the server grants none. Browsers share
+//! cookies between the ports of a host, so each cookie's name includes the site's id.
 
 use axum::http::{HeaderMap, HeaderName, header};
 
@@ -15,13 +15,15 @@ const LIFE: u32 = 400 * 86_400;
 
 #[derive(Debug, Clone, Copy)]
 pub enum Cookie {
-    /// Holds the token.
+    /// Holds the session token.
     Session,
-    /// The session's name in version 0.1.0. It is read, and never written: it may be another server's.
+    /// The session cookie of version 0.1.0, whose name has no site id. It is read but never written, since it
+    /// may belong to another server on the same host.
     Unmarked,
-    /// Shows which passwords this browser has known, and outlasts signing out.
+    /// Proves which passwords this browser has entered correctly before. It is kept after signing out.
     Device,
-    /// Tells a browser that has failed to sign in from the others at its address.
+    /// A random label, set after a failed login, that distinguishes this browser from others at the same
+    /// address.
     Tries,
 }
 
@@ -43,7 +45,8 @@ impl<'a> Cookies<'a> {
     }
 
     pub fn get<'h>(&self, cookie: Cookie, headers: &'h HeaderMap) -> Option<&'h str> {
-        // Other programs on the same host share the header, and their cookies need not be text.
+        // Parse bytes, because other programs on the same host share this header, and their cookies need not
+        // be UTF-8.
         let values = headers.get_all(header::COOKIE).iter().filter(|_| is_from_page(headers));
         let pairs = values.flat_map(|value| value.as_bytes().split(|&byte| byte == b';'));
         let mut pairs = pairs.filter_map(|pair| str::from_utf8(pair).ok()?.trim().split_once('='));
@@ -51,7 +54,7 @@ impl<'a> Cookies<'a> {
         pairs.find(|(name, _)| *name == wanted).map(|(_, value)| value)
     }
 
-    /// The header that sets a cookie, or with no value deletes it.
+    /// The header that sets a cookie. An empty `value` deletes the cookie.
     pub fn set(&self, cookie: Cookie, value: &str) -> (HeaderName, String) {
         let (life, secure) =
             (if value.is_empty() { 0 } else { LIFE }, if self.https { "; Secure" } else { "" });
@@ -62,7 +65,8 @@ impl<'a> Cookies<'a> {
         )
     }
 
-    /// The prefix keeps a site on a sibling domain from planting a cookie of its own.
+    /// The cookie's name. Over HTTPS, the `__Host-` prefix stops a site on a sibling domain from planting the
+    /// cookie.
     fn name(&self, cookie: Cookie) -> String {
         let stem = if self.https { "__Host-trapchess" } else { "trapchess" };
         match cookie {

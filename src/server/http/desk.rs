@@ -1,4 +1,4 @@
-//! The way to the engine for those who are not playing it, and how much of it each may have.
+//! Limits on visitors' use of the engine for analysis, hints and reviews.
 
 use std::net::IpAddr;
 use std::sync::{Arc, Mutex, PoisonError};
@@ -10,7 +10,7 @@ use crate::server::hub::Party;
 use crate::server::rate::{Rate, SharedLimiter};
 use crate::server::share::Hold;
 
-/// How many searches may be asked for at once: by a visitor, from an address, and on the site.
+/// The maximum numbers of simultaneous searches: for one client, for one address, and for the whole site.
 const MOST_OWN: usize = 3;
 const MOST_PER_ADDRESS: usize = 60;
 const MOST_IN_ALL: usize = 200;
@@ -18,7 +18,7 @@ const MOST_IN_ALL: usize = 200;
 const REVIEWS: Rate = Rate { interval: Duration::from_secs(20), burst: 20 };
 const LONG_TEXTS: Rate = Rate { interval: Duration::from_secs(3), burst: 10 };
 
-/// Whose allowance a search draws on, and from where it was asked for.
+/// The client that a search is charged to, and the address that the request came from.
 pub type Asker = (Party, IpAddr);
 
 type Taken = Arc<Mutex<Vec<Asker>>>;
@@ -30,12 +30,12 @@ pub struct Desk {
     long_texts: SharedLimiter<Party>,
 }
 
-/// The right to one search at a time, until it is dropped.
+/// Permission to run one search at a time. It counts against the limits until it is dropped.
 pub struct Seat {
     pub pool: Pool,
-    /// The name under which the pool gives the visitor their turns.
+    /// The key by which the pool shares its threads fairly among visitors.
     pub account: String,
-    /// The memory that the search holds.
+    /// The memory reserved for the search.
     pub memory: Option<Hold>,
     holder: Asker,
     taken: Taken,
@@ -69,14 +69,14 @@ impl Desk {
         Ok(Seat { pool: self.pool.clone(), account, memory: None, holder, taken: Arc::clone(&self.taken) })
     }
 
-    /// A seat for a whole review, of which a visitor has only so many.
+    /// A permit for reviewing a whole game, which also counts against the client's rate limit on reviews.
     pub fn seat_for_review(&self, holder: Asker) -> Result<Seat, Refusal> {
         let seat = self.seat(holder)?;
         self.reviews.take(holder.0, REVIEWS).map_err(too_often("new reviews", REVIEWS))?;
         Ok(seat)
     }
 
-    /// Counts a text that takes long to read.
+    /// Counts a long pasted text, which is slow to parse, against the client's rate limit.
     pub fn admit_long_text(&self, holder: Asker) -> Result<(), Refusal> {
         self.long_texts.take(holder.0, LONG_TEXTS).map_err(too_often("long texts", LONG_TEXTS))
     }

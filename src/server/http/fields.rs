@@ -15,10 +15,11 @@ use crate::server::domain::Refusal;
 
 const NOT_FIELDS: &str = "The body must be a form or a JSON object. A PGN goes in one of its fields.";
 
-/// The most fields in a form, or values in a JSON body. Each takes far more memory than its text does.
+/// The maximum number of fields in a form, or of values in a JSON body. Each takes far more memory once
+/// parsed than as text.
 const MAX_VALUES: usize = 4096;
 
-/// Every value as text. What is `null` or empty is left out.
+/// The request's parameters, with every value as text. Null and empty values are left out.
 #[derive(Debug)]
 pub struct Fields(HashMap<String, String>);
 
@@ -36,7 +37,7 @@ impl<S: Send + Sync> FromRequest<S> for Fields {
     }
 }
 
-/// Goes by the body's look, not its label, since `curl -d` calls everything a form.
+/// Detects JSON by the first byte and not by `Content-Type`, since `curl -d` labels every body as a form.
 fn parse_body(body: &[u8]) -> Result<HashMap<String, String>, Refusal> {
     match body.trim_ascii_start().first() {
         Some(b'{') => json(body),
@@ -52,7 +53,8 @@ fn check_count(values: usize) -> Result<(), Refusal> {
     Ok(())
 }
 
-/// Counts the members of all objects and arrays without building them. An empty one counts as one.
+/// Counts the members of all objects and arrays without building them. An empty object or array counts as
+/// one.
 fn count_json_values(text: &[u8]) -> usize {
     let (mut count, mut in_string) = (0, false);
     let mut bytes = text.iter();
@@ -89,7 +91,7 @@ fn as_text(value: Value) -> String {
     }
 }
 
-/// Any other word means no, as on Lichess.
+/// Whether a parameter's value means true. Any unrecognised word means false, as on Lichess.
 pub fn is_yes(word: &str) -> bool {
     ["yes", "true", "1", "on"].iter().any(|yes| yes.eq_ignore_ascii_case(word))
 }
@@ -124,7 +126,7 @@ impl Fields {
         self.text(key).map(parse).transpose()
     }
 
-    /// Reads one of some words, in any letter case.
+    /// Reads a parameter that must be one of the words in `choices`, in any letter case.
     pub fn choice<T: Copy>(&self, key: &str, choices: &[(&str, T)]) -> Result<Option<T>, Refusal> {
         let choose = |text: &str| {
             let chosen = choices.iter().find(|(word, _)| word.eq_ignore_ascii_case(text.trim()));

@@ -1,4 +1,4 @@
-//! The checks that come before any route: the site, the caller and the rate.
+//! Middleware that runs before any route: host and origin checks, authentication and rate limits.
 
 use std::net::IpAddr;
 use std::sync::Arc;
@@ -20,18 +20,18 @@ use crate::server::domain::{Kind, Refusal};
 use crate::server::hub::Party;
 use crate::server::rate::Rate;
 
-/// The page's files and early refusals cost little each, but a flood of them would still keep the threads busy
-/// that carry the moves. Beyond this rate from one address, each is sent after [`FLOOD_DELAY`].
+/// Static files and early rejections are cheap, but a flood of them would still occupy the threads that
+/// handle moves. When one address exceeds this rate, each such response is delayed by [`FLOOD_DELAY`].
 const CHEAP_ANSWERS: Rate = Rate { interval: Duration::from_millis(1), burst: 5000 };
 const FLOOD_DELAY: Duration = Duration::from_millis(250);
 
 /// How many seconds' worth of requests may come at once.
 const BURST_SECONDS: u32 = 5;
 
-/// A bot plays many games where a person plays one.
+/// A bot's request limit is this many times a person's, since a bot plays many games at once.
 const BOT_ALLOWANCE: u32 = 10;
 
-/// For every answer that does not set its own, as the page's files do.
+/// Added to every response that does not set the header itself, as the page's static files do.
 const SECURITY_HEADERS: [(HeaderName, &str); 6] = [
     (header::CONTENT_SECURITY_POLICY, "default-src 'none'; frame-ancestors 'none'"),
     (header::X_CONTENT_TYPE_OPTIONS, "nosniff"),
@@ -41,11 +41,11 @@ const SECURITY_HEADERS: [(HeaderName, &str); 6] = [
     (HeaderName::from_static("cross-origin-opener-policy"), "same-origin"),
 ];
 
-/// Marks an answer whose request does not count against the rate.
+/// A response extension: the request is refunded to the caller's rate limit.
 #[derive(Debug, Clone, Copy)]
 pub struct Uncounted;
 
-/// Wraps every route: answers to the server's own names only, slows a flood down, and adds the security headers.
+/// Middleware for every route: rejects unknown host names, slows down floods, and adds the security headers.
 pub async fn secure(
     State(app): State<Arc<App>>,
     Extension(Peer(peer)): Extension<Peer>,
@@ -69,8 +69,8 @@ pub async fn secure(
     response
 }
 
-/// Wraps the API: finds out who is asking, and refuses what is foreign or too frequent. A
-/// members-only site offers only its `public` routes to those without a name.
+/// Middleware for the API: identifies the caller, and rejects cross-origin requests and requests over the
+/// rate limit. On a members-only site, guests and anonymous visitors may use only the `public` routes.
 pub async fn admit(
     State((app, public)): State<(Arc<App>, bool)>,
     Extension(peer): Extension<Peer>,
@@ -118,8 +118,8 @@ fn allowance(app: &App, visitor: &Visitor) -> Option<(Party, Rate)> {
     ))
 }
 
-/// A page elsewhere can point a name of its own at 127.0.0.1, so names are checked. Only a server that
-/// was opened to a network, and not told its name, has to take any.
+/// Checks the `Host` header to prevent DNS rebinding, where another site points its own name at 127.0.0.1.
+/// Any name is accepted only if the server listens beyond loopback and has no `public_url`.
 fn is_our_host(app: &App, headers: &HeaderMap) -> bool {
     let Some(host) = headers.get(header::HOST) else { return true };
     let Ok(authority) = Authority::try_from(host.as_bytes()) else { return false };

@@ -1,4 +1,4 @@
-//! Accepts connections, and bounds what each can hold.
+//! Accepts connections, and limits the time and memory that each connection can use.
 //!
 //! `axum::serve` has no time-outs, so a peer that sends or reads nothing would be kept for ever.
 
@@ -23,10 +23,11 @@ use super::address::{Peer, is_trusted, network};
 use super::app::App;
 use crate::server::settings::reachable;
 
-/// How long a peer may take over a request's head, stay idle between requests, or leave a reply unread.
+/// How long a peer may take to send a request's headers, stay idle between requests, or leave a response
+/// unread.
 const PATIENCE: Duration = Duration::from_secs(30);
 
-/// The most that a request's head may have, and that is queued for a reader.
+/// The maximum bytes in a request's headers, and in a connection's write buffer.
 const BUFFER: usize = 32 * 1024;
 
 const TOO_MANY: &[u8] = b"HTTP/1.1 429 Too Many Requests\r\nconnection: close\r\nretry-after: 10\r\n\
@@ -35,7 +36,8 @@ const TOO_MANY: &[u8] = b"HTTP/1.1 429 Too Many Requests\r\nconnection: close\r\
 /// Serves until `stop`, then drops every connection.
 pub async fn serve(listener: TcpListener, router: Router, app: Arc<App>, stop: CancellationToken) {
     let mut connections = JoinSet::new();
-    // Each connection holds a clone of its network's `Arc`, so the strong count is the tally.
+    // Each connection holds a clone of its network's `Arc`, so the strong count gives the number of
+    // connections.
     let mut networks: HashMap<IpAddr, Arc<()>> = HashMap::new();
     while let Some(accepted) = stop.run_until_cancelled(listener.accept()).await {
         while connections.try_join_next().is_some() {}
@@ -52,7 +54,8 @@ pub async fn serve(listener: TcpListener, router: Router, app: Arc<App>, stop: C
         }
         let settings = &app.config().settings;
         let tally = networks.entry(network(peer)).or_default();
-        // A proxy, and the server's own address, stand for many clients that cannot be told apart yet.
+        // A proxy or the server's own address carries many clients, which cannot be told apart before the
+        // headers are read.
         let shared = peer == reachable(app.address).ip() || is_trusted(settings, peer);
         if !shared && Arc::strong_count(tally) > settings.limits.connections_per_address.get() as usize {
             let _ = socket.into_std().and_then(|mut socket| socket.write(TOO_MANY));
@@ -81,6 +84,6 @@ async fn converse(socket: TcpStream, peer: Peer, router: Router, _tally: Arc<()>
     });
     let mut http = http1::Builder::new();
     http.timer(TokioTimer::new()).header_read_timeout(PATIENCE).max_buf_size(BUFFER);
-    // Peers hang up and time out all day; there is nothing in it for the operator.
+    // Ignore errors: disconnects and time-outs are routine, and not worth logging.
     let _ = http.serve_connection(TokioIo::new(Box::pin(socket)), service).await;
 }

@@ -1,4 +1,5 @@
-//! Charges a request to its address, from the first byte of its body to the last byte of its answer.
+//! Middleware that charges each request's time and memory to its address, from the first byte of the body to
+//! the last byte of the response.
 
 use std::net::IpAddr;
 use std::sync::Arc;
@@ -17,32 +18,33 @@ use crate::server::domain::Refusal;
 use crate::server::share::Hold;
 
 pub(super) const MOST_BODY_BYTES: usize = 16 * 1024;
-/// The routes that take whole games.
+/// The routes that accept whole pasted games, and so have a larger limit on the body.
 const PASTED: [&str; 2] = ["/api/trap/import", "/api/trap/review"];
 pub const MOST_TEXT_BYTES: usize = 512 * 1024;
 /// Escaping, in a form or in JSON, makes a text up to three times as long.
 const MOST_PASTED_BYTES: usize = 3 * MOST_TEXT_BYTES + MOST_BODY_BYTES;
 const BODY_PATIENCE: Duration = Duration::from_secs(10);
 
-/// An answer up to this size goes straight to the socket, so it is not counted.
+/// A response up to this many bytes goes straight to the socket, so its memory is not counted.
 const SMALL_ANSWER: u64 = 4096;
-/// What an export holds between two reads: a page of the longest games, with their clocks.
+/// The memory reserved for a streamed export: one page of the longest possible games, with their clock times.
 const EXPORT_PAGE_BYTES: usize = 512 * 1024;
 
-/// Marks an answer that its route has made, as opposed to a refusal that cost next to nothing.
+/// A response extension: the request reached its route, and was not cheaply rejected before it.
 #[derive(Debug, Clone, Copy)]
 pub(super) struct Served;
 
-/// Marks a stream of events, and gives the size of the lines that it begins with.
+/// A response extension for an event stream: the size in bytes of the stream's initial lines.
 #[derive(Debug, Clone, Copy)]
 pub(super) struct OpeningBytes(pub usize);
 
-/// Marks the answer to a request that has changed something, so that it is sent however large it is.
+/// A response extension: the request has changed stored data, so the response is sent even if it exceeds the
+/// memory quota.
 #[derive(Debug, Clone, Copy)]
 pub struct Committed;
 
-/// Wraps a route: reads the body, waits for the address's turn in `lane`, and counts the memory that the body
-/// and the answer hold.
+/// Middleware for one route: reads the body, waits in the address's queue for `class`, and counts the memory
+/// that the body and the response hold.
 pub async fn meter(
     State((app, lane)): State<(Arc<App>, Lane)>,
     request: Request,
@@ -69,7 +71,7 @@ pub async fn meter(
     Ok(response)
 }
 
-/// Reads the whole body now, so that no route can be kept waiting for it.
+/// Reads the whole body up front, so that a slow client cannot keep a route waiting.
 async fn read_body(
     app: &App,
     address: Option<IpAddr>,
@@ -83,7 +85,8 @@ async fn read_body(
         Some(length) => length as usize,
         None => most,
     };
-    // A body that is refused is still read, or the client would see a reset instead of the reason.
+    // Read the body even if its memory was refused, or the client would see a connection reset instead of the
+    // error.
     let memory = app.quotas.reserve_memory(address, expected);
     let mut kept = Vec::with_capacity(if memory.is_ok() { expected } else { 0 });
     let read = async {
@@ -105,7 +108,7 @@ async fn read_body(
     Ok((Body::from(kept), Some(memory?)))
 }
 
-/// Counts an answer's memory until it has been written to the socket.
+/// Counts a response's memory until the response has been written to the socket.
 async fn count_answer(
     app: &Arc<App>,
     address: Option<IpAddr>,
@@ -143,7 +146,8 @@ async fn count_answer(
     Ok(Response::from_parts(head, body))
 }
 
-/// Releases the memory of the opening lines as they are sent. The hub bounds the later lines itself.
+/// Releases the memory reserved for a stream's initial lines as they are sent. The hub limits the later lines
+/// itself.
 fn counted_stream(lines: BodyDataStream, mut opening: Hold, place: Hold) -> Body {
     Body::from_stream(lines.map_ok(move |line| {
         let _until_the_stream_ends = &place;
@@ -154,7 +158,8 @@ fn counted_stream(lines: BodyDataStream, mut opening: Hold, place: Hold) -> Body
     }))
 }
 
-/// An export makes each page when the last has been sent, so each page takes a turn of its own.
+/// Makes each page of an export wait in the address's queue, since a page is generated only after the
+/// previous page has been sent.
 fn counted_export(app: Arc<App>, address: Option<IpAddr>, pages: BodyDataStream, memory: Hold) -> Body {
     Body::from_stream(stream::unfold((app, pages, memory), move |(app, mut pages, memory)| async move {
         let turn = match address {

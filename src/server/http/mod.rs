@@ -1,4 +1,5 @@
-//! What every request passes on its way to a route, and what every answer is made of.
+//! The HTTP layer: the listener, the middleware that runs before each route, and helpers for building
+//! responses.
 
 mod address;
 mod app;

@@ -1,7 +1,7 @@
 //! How much memory, how many streams and how much disk space an address may use.
 //!
-//! Each method takes the address as [`Visitor::limited_address`](super::Visitor::limited_address) gives it, so
-//! `None` stands for an account with a token, which has no share to keep to.
+//! Each method takes the address from [`Visitor::limited_address`](super::Visitor::limited_address). `None`
+//! means an account that the operator created, which is exempt from the per-address limits.
 
 use std::net::IpAddr;
 use std::time::Duration;
@@ -13,37 +13,40 @@ use crate::server::share::{Hold, Ledger, Share};
 const KIB: usize = 1024;
 const MIB: usize = 1024 * KIB;
 
-/// The bytes held by request bodies, searches, and answers that have not been sent yet.
+/// The fair share of the bytes held by request bodies, searches, and responses that have not been sent yet.
 const MEMORY: Share = Share { scarce_at: 10 * MIB, per_address: MIB };
-/// Beyond this nobody gets more.
+/// Once this many bytes are held in total, large reservations are refused for everybody.
 const MAX_MEMORY: usize = 48 * MIB;
-/// An amount up to this is always granted, so that the page keeps working for everybody at a busy address.
+/// A reservation of up to this many bytes is always granted, so that the page keeps working for everybody at
+/// a busy address.
 const SMALL_AMOUNT: usize = 16 * KIB;
 
-/// With this many open streams on the site, an address behind a proxy gets no more than a direct one could.
+/// Once the site has this many open streams, an address behind a proxy is limited to
+/// `connections_per_address` streams, as a directly connected address always is.
 const STREAMS_SCARCE_AT: usize = 1024;
 
-/// In bytes: 24 MB at once, and 120 MB a day. Running games can overdraw it by another 24 MB, since a move is
-/// never refused. So an address adds at most 168 MB in a day.
+/// An address's disk allowance, counted in bytes: a burst of 24 MB, refilled at 120 MB a day. Running games
+/// can overdraw it by another 24 MB, since a move is never refused. So an address adds at most 168 MB in a
+/// day.
 const DISK: Rate = Rate { interval: Duration::from_micros(720), burst: 24_000_000 };
 
-/// Something that a request adds to the disk.
+/// Something that a request stores, for charging to the address's disk allowance.
 #[derive(Debug, Clone, Copy)]
 pub enum Stored {
-    /// A challenge, or the game that comes of it, without its moves.
+    /// A challenge, or the game that it becomes, without the moves.
     Game,
     /// A move and the bot's reply.
     Move,
     /// A line of chat and the bot's answer.
     ChatLine,
-    /// Small rows, such as a block or an attempt at a puzzle.
+    /// This many small rows, such as a blocked player or a puzzle attempt.
     Rows(usize),
     /// A review of this many bytes.
     Review(usize),
 }
 
 impl Stored {
-    /// An upper estimate that covers both databases, their indexes and the log.
+    /// An upper estimate of the size, which covers both databases, their indexes and the write-ahead log.
     fn bytes(self) -> usize {
         match self {
             Self::Game => 8 * KIB,
@@ -63,7 +66,7 @@ pub struct Quotas {
 }
 
 impl Quotas {
-    /// Counts memory until the hold is dropped, or refuses it.
+    /// Reserves memory until the reservation is dropped, or refuses with a 429.
     pub fn reserve_memory(&self, address: Option<IpAddr>, bytes: usize) -> Result<Hold, Refusal> {
         if bytes > SMALL_AMOUNT {
             let usage = self.memory.usage(address);
@@ -81,12 +84,12 @@ impl Quotas {
         Ok(self.hold_memory(address, bytes))
     }
 
-    /// Counts memory that it is too late to refuse.
+    /// Reserves memory without checking the limits, for a response that can no longer be refused.
     pub fn hold_memory(&self, address: Option<IpAddr>, bytes: usize) -> Hold {
         self.memory.hold(address, bytes)
     }
 
-    /// Counts an open stream until the hold is dropped, or refuses it.
+    /// Counts an open stream until the reservation is dropped, or refuses with a 429.
     pub fn reserve_stream(&self, address: Option<IpAddr>, per_address: usize) -> Result<Hold, Refusal> {
         let share = Share { scarce_at: STREAMS_SCARCE_AT, per_address };
         if address.is_some() && !share.allows_more(self.streams.usage(address)) {

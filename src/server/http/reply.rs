@@ -1,4 +1,4 @@
-//! The three kinds of answer: done, refused, and a stream.
+//! The three kinds of response: success, error, and an NDJSON stream.
 
 use std::convert::Infallible;
 
@@ -18,7 +18,7 @@ pub fn ok() -> Json<Done> {
     Json(Done { ok: true })
 }
 
-/// Streams a feed, a chunk to a line.
+/// Streams a subscription as NDJSON, with one HTTP chunk for each line.
 pub fn ndjson(Feed { opening, mut news }: Feed) -> Response {
     let opening_bytes = OpeningBytes(opening.iter().map(|line| line.len()).sum());
     let lines = stream::iter(opening).chain(stream::poll_fn(move |context| news.poll_recv(context)));

@@ -1,9 +1,9 @@
 //! Bounds the work that one address has in flight.
 //!
-//! The requests of an address take turns, so however many it sends, only a few are ever ahead of another
-//! address's request: on the hub, on the database readers, and on the threads of [`aside`]. Cheap requests pass
-//! through quickly. A queue forms only when an address asks for more than the server can do, and a request
-//! that waits too long in it is refused.
+//! Each address has its own queues. However many requests it sends, only a few are ever ahead of another
+//! address's request on the hub, on the database readers, or on the threads of [`run_blocking`]. Cheap
+//! requests pass through quickly. A queue forms only when an address asks for more than the server can do,
+//! and a request that waits too long in a queue gets a 429.
 
 use std::collections::HashMap;
 use std::net::IpAddr;
@@ -15,17 +15,19 @@ use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 
 use crate::server::domain::Refusal;
 
-/// A queue of at most this many requests is never cut short, so one slow request gets no other refused.
+/// Requests never time out in a queue of at most this length, so a single slow request does not get the next
+/// ones refused.
 const SHORT_QUEUE: usize = 8;
 
-/// When a client hangs up, its job may still be queued on the hub or a reader. Its turn lasts this much longer,
-/// so that hanging up is no way to queue more jobs.
+/// When a client disconnects, its job may still be queued on the hub or a reader. Its permit is held for this
+/// much longer, so that a client cannot queue more jobs by disconnecting.
 const HANG_UP_PENALTY: Duration = Duration::from_millis(100);
 
-/// The threads of [`aside`]. One address occupies at most one.
+/// Limits the threads that [`run_blocking`] uses. One address occupies at most one of them.
 static WORKERS: Semaphore = Semaphore::const_new(2);
 
-/// An address has a separate queue for each kind of request, so that its moves never wait for its own imports.
+/// An address has a separate queue for each class of request, so that its moves never wait for its own
+/// imports.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Lane {
     /// Moves, offers, chat and challenges.
@@ -54,11 +56,13 @@ impl Lane {
     }
 }
 
-/// The queues of all addresses. Each request in a queue holds a clone of its semaphore's `Arc`.
+/// The request queues of all addresses. Each request in a queue holds a clone of the `Arc` of the queue's
+/// semaphore.
 #[derive(Debug, Default)]
 pub struct Turns(Mutex<HashMap<(IpAddr, Lane), Arc<Semaphore>>>);
 
-/// The right to be served now. It lasts until [`Turn::end`], or else until the last clone is dropped.
+/// A request's permission to run, taken from its address's queue. It is held until
+/// [`RequestPermit::release`], or else until the last clone is dropped.
 #[derive(Debug, Clone, Default)]
 pub struct Turn(Option<Arc<Permit>>);
 
@@ -66,7 +70,8 @@ pub struct Turn(Option<Arc<Permit>>);
 struct Permit(Mutex<Option<OwnedSemaphorePermit>>);
 
 impl Turns {
-    /// Waits for the address's turn, and refuses the request if its queue is long and slow.
+    /// Waits for a permit from the address's queue. Refuses the request if the wait times out while the queue
+    /// is long.
     pub async fn take(&self, address: IpAddr, lane: Lane) -> Result<Turn, Refusal> {
         let queue = self.queue(address, lane);
         let watched = Arc::downgrade(&queue);
@@ -75,7 +80,7 @@ impl Turns {
             if let Ok(permit) = tokio::time::timeout(lane.patience(), &mut permit).await {
                 return Ok(Turn::new(permit.ok()));
             }
-            // The table holds one clone.
+            // Subtract the clone that the map itself holds.
             if watched.strong_count() - 1 > SHORT_QUEUE {
                 let text = "Too many requests from your address are waiting. Try again in a moment.";
                 return Err(Refusal::too_often(text)(lane.patience()));
@@ -83,7 +88,8 @@ impl Turns {
         }
     }
 
-    /// Waits for the address's turn however long it takes, for an answer that has already begun.
+    /// Waits for a permit with no time-out, for a response that has already started and can no longer be
+    /// refused.
     pub async fn wait(&self, address: IpAddr, lane: Lane) -> Turn {
         Turn::new(self.queue(address, lane).acquire_owned().await.ok())
     }
@@ -111,7 +117,8 @@ impl Turn {
         }
     }
 
-    /// Like [`aside`], for work that can take long. The turn lasts until it is done, even if the client hangs up.
+    /// Like [`run_blocking`], for work that can take long. The permit is held until the work ends, even if
+    /// the client disconnects.
     pub async fn aside<T: Send + 'static>(
         &self,
         work: impl FnOnce() -> T + Send + 'static,
@@ -144,7 +151,7 @@ impl Drop for Permit {
     }
 }
 
-/// Does what takes more than a moment, away from the threads that carry the moves.
+/// Runs CPU-heavy work on a blocking thread, so that it does not delay the async threads that handle moves.
 pub async fn aside<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'static) -> Result<T, Refusal> {
     let worker = WORKERS.acquire().await;
     let job = tokio::task::spawn_blocking(move || {

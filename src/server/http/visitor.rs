@@ -1,4 +1,4 @@
-//! Who is asking: their address, and their account if they have shown one.
+//! Who is making a request: their address, and their account if they are signed in.
 
 use std::net::IpAddr;
 
@@ -20,11 +20,11 @@ pub const BANNED: Refusal = Refusal::Denied("This account is banned");
 
 #[derive(Debug, Clone)]
 pub struct Visitor {
-    /// As [`network`] groups it.
+    /// The client's address, reduced by [`network`] to the key for per-address limits.
     pub address: IpAddr,
-    /// Or the reason why nobody is signed in.
+    /// The signed-in account, or the error that explains why there is none.
     pub caller: Result<Caller, Refusal>,
-    /// The address's turn to be served, which this request has.
+    /// This request's permit from its address's queue.
     pub turn: Turn,
 }
 
@@ -47,7 +47,8 @@ impl Visitor {
         self.caller.as_ref().ok().map(|caller| caller.account.id)
     }
 
-    /// The address whose shares this request draws on. An account with a token is exempt from shares.
+    /// The address that this request's quotas are charged to. `None` for an account that the operator
+    /// created, which is exempt.
     pub fn limited_address(&self) -> Option<IpAddr> {
         let has_token = self.caller.as_ref().is_ok_and(|caller| caller.account.kind.is_trusted());
         (!has_token).then_some(self.address)

@@ -1,4 +1,5 @@
-//! Which address holds which game or challenge, and how addresses share the places in the lobby.
+//! Records which IP address each game and challenge is charged to, and shares the lobby's list fairly among
+//! addresses.
 //!
 //! An address is kept in memory only, and only while its game or challenge lasts.
 
@@ -9,19 +10,20 @@ use super::audience::Party;
 use crate::server::domain::{Account, Challenge, Match};
 use crate::wire::{GameId, UserId};
 
-/// The address from which each seat in a game or a challenge was taken. A game has its challenge's id.
+/// The IP address from which each player joined a game or challenge. A game has the same id as its challenge.
 #[derive(Debug, Default)]
 pub struct Addresses(HashMap<(GameId, UserId), IpAddr>);
 
 impl Addresses {
-    /// A seat keeps its first address, so that it cannot be passed on to make room for another.
+    /// Records the address of `user` in these games and challenges. The first address recorded is kept, so
+    /// that a player cannot free up an address's share by reconnecting from elsewhere.
     pub fn note(&mut self, seats: impl Iterator<Item = GameId>, user: UserId, address: IpAddr) {
         for id in seats {
             self.0.entry((id, user)).or_insert(address);
         }
     }
 
-    /// Forgets all but the seats of these games and challenges.
+    /// Forgets the addresses of all games and challenges except `ids`.
     pub fn keep_only(&mut self, ids: impl Iterator<Item = GameId>) {
         if !self.0.is_empty() {
             let ids: HashSet<GameId> = ids.collect();
@@ -33,12 +35,14 @@ impl Addresses {
         self.0.get(&(id, account.id)).copied()
     }
 
-    /// The seeks that get one of the lobby's `places`.
+    /// Picks at most `places` seeks to show in the lobby, sharing the places fairly among their owners'
+    /// addresses.
     pub fn fair_seeks<'a>(&self, seeks: Vec<&'a Challenge>, places: usize) -> Vec<&'a Challenge> {
         pick_fairly(seeks, places, |seek| self.party(seek.id, &seek.owner))
     }
 
-    /// The games that get one of the lobby's `places`. A game counts for a guest or member if it has one.
+    /// Picks at most `places` games to show in the lobby. A game is attributed to a guest or member if one is
+    /// playing in it.
     pub fn fair_games<'a>(&self, games: Vec<&'a Match>, places: usize) -> Vec<&'a Match> {
         pick_fairly(games, places, |game| {
             let (white, black) = (&game.players.white, &game.players.black);
@@ -47,7 +51,8 @@ impl Addresses {
         })
     }
 
-    /// After a restart a visitor's address is unknown until they return. All such visitors count as `None`.
+    /// Who an item in the lobby is attributed to. After a restart a visitor's address is unknown until they
+    /// reconnect, and all such visitors are grouped under `None`.
     fn party(&self, id: GameId, account: &Account) -> Option<Party> {
         if account.kind.is_trusted() {
             return Some(Party::Account(account.id));
@@ -56,7 +61,8 @@ impl Addresses {
     }
 }
 
-/// Picks every party's first item, then every party's second, and so on. The items keep their order.
+/// Picks every client's first item, then every client's second, and so on, until `places` are filled. The
+/// items keep their order.
 fn pick_fairly<T: Copy>(items: Vec<T>, places: usize, party: impl Fn(T) -> Option<Party>) -> Vec<T> {
     if items.len() <= places {
         return items;

@@ -1,7 +1,7 @@
-//! The open streams, and who hears what.
+//! The open streams, and the topics that each one subscribes to.
 //!
-//! Sending never waits. A reader who falls too far behind is cut off, and gets the whole state again
-//! on reconnecting, so nobody is ever left with a stream that has silently lost a line.
+//! Sending never blocks. A client that falls too far behind is disconnected, and gets the full state again
+//! when it reconnects. So a stream never silently skips a line.
 
 use std::collections::HashMap;
 use std::net::IpAddr;
@@ -16,40 +16,42 @@ use crate::server::share::Ledger;
 use crate::server::view::line;
 use crate::wire::{GameId, UserId};
 
-/// Once visitors' streams hold this many unread bytes together, those that are behind are cut off.
+/// Once the streams of guests, members and anonymous visitors hold this many unread bytes in total, the
+/// streams that are behind are closed.
 const MAX_UNREAD_BYTES: usize = 4 << 20;
-/// A stream with fewer unread bytes than this is keeping up, and is never cut off to make room.
+/// A stream with fewer unread bytes than this is keeping up, and is never closed to free memory.
 const SMALL_BACKLOG_BYTES: usize = 16 << 10;
 
-/// What a stream reports on. The page's stream has several.
+/// What a stream subscribes to. The page's stream subscribes to several topics.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Topic {
     /// An account's event stream.
     Events(UserId),
-    /// A game, for a player's program.
+    /// A game's stream in the Bot or Board API, for one of its players.
     Board(GameId),
-    /// The fate of a challenge that its owner's connection holds open.
+    /// The outcome of a challenge, for the owner's request that is keeping the challenge open.
     Challenge(GameId),
     /// An account's games and challenges, for the page.
     Page(UserId),
-    /// The page of somebody who has not signed in.
+    /// The page of a visitor who has not signed in.
     Visitors,
     /// A game, for the page.
     Table(GameId),
     Lobby,
-    /// A game, for a spectator's program.
+    /// A game's stream in Lichess's spectator API.
     Gallery(GameId),
     Tv(&'static str),
 }
 
-/// Whose allowance a request or a stream draws on.
+/// The key that a request or a stream is rate-limited by: the account if there is one, and otherwise the
+/// address.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Party {
     Account(UserId),
     Address(IpAddr),
 }
 
-/// Whoever reads a stream.
+/// The client that reads a stream.
 #[derive(Debug, Clone)]
 pub enum Viewer {
     Known(Caller),
@@ -79,14 +81,14 @@ impl Viewer {
 /// The reading end of a stream.
 #[derive(Debug)]
 pub struct Feed {
-    /// The state when the stream was opened.
+    /// The lines that are sent first, which describe the state when the stream was opened.
     pub opening: Vec<Bytes>,
-    /// What has happened since. It ends when the stream does.
+    /// The later lines. The channel closes when the stream ends.
     pub news: mpsc::Receiver<Bytes>,
 }
 
 impl Feed {
-    /// A stream with nothing more to come.
+    /// A stream that ends after its initial lines.
     pub fn finished(opening: Vec<Bytes>) -> Self {
         Self { opening, news: mpsc::channel(1).1 }
     }
@@ -95,13 +97,14 @@ impl Feed {
 #[derive(Debug)]
 struct Stream {
     viewer: Viewer,
-    /// A second stream of the same party on the same topic with the same mark replaces this one.
+    /// A new stream with the same client, topic and `replace_key` replaces this stream.
     mark: Option<TokenHash>,
     sender: mpsc::Sender<Bytes>,
 }
 
 impl Stream {
-    /// Returns false if the reader has gone, or has fallen too far behind. `number` is this stream's.
+    /// Queues a line. Returns false if the client has disconnected or fallen too far behind. `number` is this
+    /// stream's key in `unread`.
     fn send(&self, line: &Bytes, number: u64, unread: &Ledger<u64>) -> bool {
         let has_read_all = self.sender.capacity() == self.sender.max_capacity();
         if has_read_all || self.viewer.account().is_some_and(|account| account.kind.is_trusted()) {
@@ -115,20 +118,23 @@ impl Stream {
     }
 }
 
-/// The two indexes may name streams that have ended, until the next keep-alive.
+/// All open streams. The two indexes may still list streams that have ended, until the next keep-alive prunes
+/// them.
 #[derive(Debug, Default)]
 pub struct Audience {
     streams: HashMap<u64, Stream>,
     by_topic: HashMap<Topic, Vec<u64>>,
     by_party: HashMap<Party, Vec<u64>>,
     opened: u64,
-    /// The bytes that wait in each stream, including those that are cut off but still connected.
+    /// The unread bytes in each stream, including streams that were closed here but whose clients are still
+    /// connected.
     unread: Ledger<u64>,
 }
 
 impl Audience {
     pub fn join(&mut self, topics: &[Topic], viewer: Viewer, mark: Option<TokenHash>) -> Feed {
-        // Hundreds of challenges can reach a bot within one turn of its connection's task.
+        // An event stream needs a long queue: a bot can get hundreds of challenges before its connection's
+        // task next runs.
         let backlog = if matches!(topics, [Topic::Events(_)]) { 2048 } else { 64 * topics.len().max(1) };
         let (sender, news) = mpsc::channel(backlog);
         self.opened += 1;
@@ -140,7 +146,8 @@ impl Audience {
         Feed { opening: Vec::new(), news }
     }
 
-    /// Ends the streams that a new one with this mark replaces.
+    /// Closes the client's streams on `topic` that have this `replace_key`, before a new stream replaces
+    /// them.
     pub fn evict(&mut self, topic: Topic, party: Party, mark: TokenHash) {
         for number in self.by_topic.get(&topic).into_iter().flatten() {
             if self.streams.get(number).is_some_and(|it| it.viewer.party() == party && it.mark == Some(mark))
@@ -150,7 +157,7 @@ impl Audience {
         }
     }
 
-    /// The message is made only if somebody listens.
+    /// Sends a line to every stream on `topic`. `message` is called only if the topic has a subscriber.
     pub fn tell<M: Serialize>(&mut self, topic: Topic, message: impl FnOnce() -> M) {
         self.tell_some(topic, message, |_| true);
     }
@@ -173,15 +180,15 @@ impl Audience {
         }
     }
 
-    /// Ends a topic's streams once their readers have had what was sent.
+    /// Closes a topic's streams. Their clients still receive the lines that are already queued.
     pub fn close(&mut self, topic: Topic) {
         for number in self.by_topic.remove(&topic).into_iter().flatten() {
             self.streams.remove(&number);
         }
     }
 
-    /// Brings an account's streams up to date with what their tokens stand for, and ends those that stand
-    /// for nothing.
+    /// Updates the account in each of the streams of `user`, and closes the streams whose tokens are no
+    /// longer valid.
     pub fn recheck(&mut self, user: UserId, holder: impl Fn(TokenHash) -> Option<Account>) {
         for number in self.by_party.get(&Party::Account(user)).into_iter().flatten() {
             let Some(Stream { viewer: Viewer::Known(caller), .. }) = self.streams.get_mut(number) else {
@@ -195,12 +202,12 @@ impl Audience {
         }
     }
 
-    /// Ends the streams of everybody without a name.
+    /// Closes the streams of guests and anonymous visitors.
     pub fn keep_to_members(&mut self) {
         self.streams.retain(|_, stream| stream.viewer.account().is_some_and(|it| it.kind != Kind::Guest));
     }
 
-    /// Sends every stream a blank line, and forgets those that are closed.
+    /// Sends every stream a blank line, and forgets the streams that are closed.
     pub fn keep_alive(&mut self) {
         self.streams.retain(|_, stream| stream.sender.try_send(Bytes::from_static(b"\n")).is_ok());
         let prune = |numbers: &mut Vec<u64>| {

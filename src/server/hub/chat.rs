@@ -1,4 +1,4 @@
-//! A line of chat: whether it may be said, and who hears it.
+//! Validates a line of chat, stores it, and decides who receives it.
 
 use super::house::Hub;
 use super::news::News;
@@ -7,10 +7,10 @@ use crate::server::domain::{Account, Kind, Refusal};
 use crate::server::storage::{chat, relations};
 use crate::wire::{CHAT_LIMIT, ChatLine, GameId, Room};
 
-/// For each player in one game.
+/// The maximum number of chat lines for each player in one game.
 const MOST_LINES: u32 = 200;
 
-/// Says something in a game, running or finished, that `caller` plays against `opponent`.
+/// Posts a chat line in a game, running or finished, that `caller` plays against `opponent`.
 pub fn say(
     hub: &mut Hub,
     caller: &Caller,
@@ -29,7 +29,8 @@ pub fn say(
     }
     let ignored = hub.read(|db| relations::ignores(db, opponent.id, author.id))?;
     if !hub.write(|db| chat::add(db, id, room, author.id, &text))? {
-        // The built-in bot says goodbye by name, and its log should not report that as a fault.
+        // The built-in bot says goodbye at the end of a game. Give it no error, which it would log as a
+        // fault.
         let closed = Refusal::invalid("Your opponent has deleted their account, so this chat is closed");
         return if caller.exempt { Ok(()) } else { Err(closed) };
     }

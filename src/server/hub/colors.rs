@@ -1,5 +1,5 @@
-//! Whose turn it is to have White. The first move is worth more than in chess, so rematches and rated
-//! games do not leave it to chance.
+//! Decides who gets White. The first move is worth more than in ordinary chess, so rematches and rated games
+//! alternate colours instead of choosing at random.
 
 use rusqlite::{Connection, Result};
 
@@ -7,7 +7,8 @@ use crate::server::domain::{Account, Challenge, Kind};
 use crate::server::storage::colors::{in_game, latest_rated};
 use crate::wire::{Color, ColorChoice};
 
-/// The colour that is due to a challenger who has named none, against `other`. `None` leaves it to chance.
+/// The colour that a challenger who chose "random" is due against `other`. `None` means that a coin toss
+/// decides.
 pub(super) fn due(db: &Connection, challenge: &Challenge, other: &Account) -> Result<Option<Color>> {
     let Some(own) = challenge.challenger.as_ref().filter(|_| challenge.wish == ColorChoice::Random) else {
         return Ok(None);
@@ -23,7 +24,7 @@ pub(super) fn due(db: &Connection, challenge: &Challenge, other: &Account) -> Re
     if let Some(had) = latest_rated(db, own.id, Some(other.id))? {
         return Ok(Some(!had));
     }
-    // The house bot has no rating of its own, so it is owed nothing.
+    // The built-in bot has no rating of its own, so its earlier colours do not count.
     let latest = |it: &Account| if it.is_house_bot() { Ok(None) } else { latest_rated(db, it.id, None) };
     Ok(match (latest(own)?, latest(other)?) {
         (ours, theirs) if ours == theirs => None,

@@ -1,4 +1,4 @@
-//! The running games, and who is sitting at them. Finished ones are in the database only.
+//! The running games, and whether their players are present. Finished games are in the database only.
 
 use std::collections::{HashMap, HashSet};
 use std::time::Duration;
@@ -39,18 +39,19 @@ impl Games {
         self.seats.get(&user).map_or(0, HashSet::len)
     }
 
-    /// The one door to a running game's stream and acts: only its players pass.
+    /// The running game and the colour that `user` plays in it. This is the access check for a game's stream
+    /// and actions: it fails for anybody but the two players.
     pub fn seat(&self, id: GameId, user: UserId) -> Result<(&Match, Color), Refusal> {
         let game = self.get(id).ok_or(Refusal::NoSuch("game"))?;
         Ok((game, game.side_of(user).ok_or(Refusal::NotYourGame)?))
     }
 
-    /// What the opponent of `side` has been told of its absence.
+    /// The last message that the opponent was sent about the current absence of `side`, if any.
     pub fn absence(&self, id: GameId, side: Color) -> Option<OpponentGone> {
         self.tables.get(&id)?.presence[side].report()
     }
 
-    /// The game as it would be after an act.
+    /// Applies an action to a copy of the game, and returns the copy.
     pub fn consider(
         &self,
         id: GameId,
@@ -65,7 +66,8 @@ impl Games {
         game.obey(side, act, outstayed, now).map(|effect| (game, effect))
     }
 
-    /// The game as it ends, if its time or a player's absence has run out.
+    /// An ended copy of the game, if its deadline has passed, a player has been away for too long, or a
+    /// player is banned.
     pub fn overdue(&self, id: GameId, guest_absence: Option<Duration>, now: Moment) -> Option<Match> {
         let Table { game, presence } = self.tables.get(&id)?;
         let outstayed =
@@ -91,7 +93,7 @@ impl Games {
         News::Started(id)
     }
 
-    /// Makes a change current, once it is stored.
+    /// Replaces a game with its new state, which the caller has already stored. An ended game is removed.
     pub fn replace(&mut self, game: Match) -> News {
         let (id, before) = (game.id, self.get(game.id).map_or(0, Match::ply));
         let (known, moved) = (before.min(game.ply()) + 1, before != game.ply());
@@ -107,7 +109,7 @@ impl Games {
         }
     }
 
-    /// Takes a game out of play as it is stored, until the next start.
+    /// Takes a game out of play until the server restarts. Its stored state is left unchanged.
     pub fn set_aside(&mut self, id: GameId) -> News {
         self.remove(id);
         News::SetAside(id)
@@ -128,7 +130,7 @@ impl Games {
         news.map(|news| News::Presence(id, side, news))
     }
 
-    /// Charges nobody for a time in which the server stood still.
+    /// Excludes a server pause from every clock and every absence.
     pub fn postpone(&mut self, pause: Duration) {
         for Table { game, presence } in self.tables.values_mut() {
             game.clocks.turn_began = game.clocks.turn_began.saturating_add(pause);
@@ -136,7 +138,7 @@ impl Games {
         }
     }
 
-    /// Takes note of an account's new name, kind or ban. One that is gone counts as banned.
+    /// Updates an account's name, kind and ban in its games. A deleted account (`None`) counts as banned.
     pub fn recheck(&mut self, user: UserId, account: Option<&Account>) {
         for id in self.seats.get(&user).into_iter().flatten() {
             let Some(Table { game, .. }) = self.tables.get_mut(id) else { continue };

@@ -1,4 +1,4 @@
-//! The hub's thread, and the way to it.
+//! The hub's thread, and the handle through which requests run work on that thread.
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::time::Instant;
@@ -17,12 +17,13 @@ type Job = Box<dyn FnOnce(&mut Hub) + Send>;
 pub struct Handle(mpsc::Sender<Job>);
 
 impl Handle {
-    /// Runs the hub until `stop`. Its streams end with it.
+    /// Runs the hub on a blocking thread until `stop` is cancelled. All streams end when the hub does.
     pub fn spawn(mut hub: Hub, tasks: &TaskTracker, stop: CancellationToken) -> Self {
         let (sender, mut jobs) = mpsc::channel::<Job>(1024);
         let runtime = tokio::runtime::Handle::current();
         tasks.spawn_blocking(move || {
-            // The hub's time only runs on from its start, so setting the system's clock flags nobody.
+            // The hub's time is its start time plus monotonic time, so changing the system clock makes nobody
+            // lose on time.
             let (began, origin) = (Instant::now(), hub.scene().now);
             loop {
                 let round = began + hub.next_round().saturating_sub(origin);
@@ -42,7 +43,7 @@ impl Handle {
         Self(sender)
     }
 
-    /// Does some work on the hub, when its turn comes.
+    /// Queues `work` to run on the hub's thread, and waits for its result.
     pub async fn ask<T: Send + 'static>(
         &self,
         work: impl FnOnce(&mut Hub) -> Result<T, Refusal> + Send + 'static,
@@ -54,7 +55,8 @@ impl Handle {
     }
 }
 
-/// A bug in one request must not cost every game. The panic is logged, and the caller gets a 500.
+/// Catches a panic, so that a bug in one request does not stop every game. The panic is logged, and the
+/// caller gets a 500.
 fn shielded(work: impl FnOnce()) {
     let _ = catch_unwind(AssertUnwindSafe(work));
 }

@@ -1,4 +1,4 @@
-//! Turns news into lines, for each kind of stream in its own words.
+//! Turns hub events into NDJSON lines, in the format of each kind of stream.
 
 use std::collections::{HashMap, HashSet};
 
@@ -13,11 +13,11 @@ use crate::wire::{self, ChallengeStatus, Event, GameEvent, GameId, GameInfo, Use
 
 #[derive(Default)]
 pub struct Herald {
-    /// The accounts whose page has yet to hear of a change.
+    /// The accounts whose pages need a new account line at the next flush.
     stale_pages: HashSet<UserId>,
     stale_lobby: bool,
     last_lobby: Value,
-    /// The game that each channel stays with until it ends.
+    /// The game that each TV channel is showing. A channel keeps its game for as long as the game is live.
     featured: HashMap<&'static str, GameId>,
 }
 
@@ -75,7 +75,7 @@ impl Herald {
         }
     }
 
-    /// Gives each page one line for all that has changed for its account.
+    /// Sends each changed account's pages one line, however many changes there were since the last flush.
     pub fn flush(&mut self, scene: Scene<'_>, audience: &mut Audience) {
         for user in self.stale_pages.drain() {
             let account = audience.listeners(Topic::Page(user)).find_map(Viewer::account).cloned();
@@ -83,7 +83,8 @@ impl Herald {
         }
     }
 
-    /// Brings the lobby and the channels up to date. Moves alone reach the lobby only when `thorough`.
+    /// Updates the lobby's streams and the TV channels. The lobby is rebuilt only if a game or seek has
+    /// started or ended, or if `force_lobby` is set; that is how new moves reach it.
     pub fn round(&mut self, thorough: bool, scene: Scene<'_>, audience: &mut Audience) {
         if (std::mem::take(&mut self.stale_lobby) || thorough)
             && audience.listeners(Topic::Lobby).next().is_some()
@@ -101,13 +102,14 @@ impl Herald {
         }
     }
 
-    /// The lobby for a newcomer to it, after which the last line says nothing of what everybody has seen.
+    /// The lobby line for a new subscriber. Also forgets the last line sent, because subscribers may now have
+    /// seen different lines.
     pub fn greet_lobby(&mut self, scene: Scene<'_>, audience: &Audience) -> Value {
         self.last_lobby = Value::Null;
         lobby_line(scene, audience)
     }
 
-    /// The game on a channel. If it is a new one, those who watch are told.
+    /// The game that a TV channel is showing. If a new game has to be chosen, the channel's viewers are told.
     pub fn feature<'a>(
         &mut self,
         channel: Channel,
@@ -187,7 +189,8 @@ impl Herald {
         self.tell_parties(challenge, event, audience);
     }
 
-    /// The event stream hears only of challenges that name somebody, as on Lichess.
+    /// Sends a challenge's event to the accounts involved. As on Lichess, the event stream gets only
+    /// challenges that name an opponent.
     fn tell_parties(&mut self, challenge: &Challenge, event: Option<Event>, audience: &mut Audience) {
         self.stale_lobby |= challenge.reach == Reach::Seek;
         let parties: HashSet<UserId> = challenge.parties().map(|account| account.id).collect();
@@ -209,7 +212,8 @@ fn tell_at_board(id: GameId, event: &GameEvent, hearers: &[UserId], audience: &m
     audience.tell_some(Topic::Table(id), || page::about(id, event), hears);
 }
 
-/// The page's streams stay open, for their other games and for what the players still say.
+/// Closes a game's API streams. The page's streams stay open, since they also carry other games and the chat
+/// after the game.
 fn close(id: GameId, audience: &mut Audience) {
     audience.close(Topic::Board(id));
     audience.close(Topic::Gallery(id));

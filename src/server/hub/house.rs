@@ -1,4 +1,4 @@
-//! The one place that puts the parts in order: decide, store, make current, announce.
+//! The [`Hub`] itself. It runs each change through the same steps: decide, store, apply in memory, broadcast.
 
 use std::net::IpAddr;
 use std::panic::{AssertUnwindSafe, catch_unwind};
@@ -31,12 +31,12 @@ pub struct Hub {
     pulse: Pulse,
     limits: Limits,
     site: String,
-    /// Whether the streams were last told that the clocks stand.
+    /// Whether the streams were last told that the clocks are paused.
     paused: bool,
 }
 
 impl Hub {
-    /// Takes up the games and challenges that stood when the server last stopped.
+    /// Resumes the games and challenges that were open when the server last stopped.
     pub fn new(mut writer: Writer, limits: Limits, site: String, now: Moment) -> Result<Self, Refusal> {
         let condition = writer.condition().clone();
         let (running, challenges) = writer.write(|db| {
@@ -69,24 +69,26 @@ impl Hub {
         }
     }
 
-    /// The present by the wall clock. Store and show this, and measure durations with the scene's `now`.
+    /// The current wall-clock time. Use this for dates that are stored or shown, and [`Snapshot::now`] to
+    /// measure durations.
     pub fn date(&self) -> Moment {
         self.pulse.date_of(self.pulse.now())
     }
 
-    /// Stores something. Every game waits meanwhile, so it must be little.
+    /// Writes to the database. Every game waits meanwhile, so `work` must be quick.
     pub fn write<T>(&mut self, work: impl FnOnce(&Connection) -> rusqlite::Result<T>) -> Result<T, Refusal> {
         self.recover();
         self.writer.write(work)
     }
 
-    /// Reads what must not change before the next line on a stream. It too must be little.
+    /// Reads on the hub's own connection, for data that must be consistent with the streams. Every game waits
+    /// meanwhile, so `work` must be quick.
     pub fn read<T>(&self, work: impl FnOnce(&Connection) -> rusqlite::Result<T>) -> Result<T, Refusal> {
         self.writer.read(work)
     }
 
-    /// Counts an account's games and challenges against the address that it has come from. Addresses are not
-    /// stored, so after a restart this is how they become known again.
+    /// Charges an account's games and challenges to the address that it has connected from. Addresses are not
+    /// stored, so this is also how they become known again after a restart.
     pub fn note_address(&mut self, user: UserId, address: Option<IpAddr>) {
         if let Some(address) = address {
             self.lobby.note_address(user, address, &self.games);
@@ -107,7 +109,7 @@ impl Hub {
         Ok(feed)
     }
 
-    /// Carries out an act in a running game.
+    /// Applies a player's action to a running game, and stores and broadcasts any change.
     pub fn act(&mut self, user: UserId, id: GameId, act: &Act) -> Result<Effect, Refusal> {
         self.greet(user, id);
         let (game, effect) =
@@ -118,12 +120,14 @@ impl Hub {
         Ok(effect)
     }
 
-    /// Tells the house bot of a hint, since a level that adapts must not take that move for the player's own.
+    /// Tells the built-in bot that its opponent got a hint, so that an adaptive level does not judge the
+    /// player's skill by that move.
     pub fn hinted(&mut self, id: GameId, ply: usize, uci: String) {
         self.announce(News::Hinted { id, ply, uci });
     }
 
-    /// Makes a challenge, or starts the game if its counterpart is waiting. A held one's stream is returned too.
+    /// Creates a challenge, or starts the game at once if a matching challenge is waiting. Also returns a
+    /// stream if the request keeps the challenge open.
     pub fn challenge(
         &mut self,
         caller: &Caller,
@@ -157,14 +161,15 @@ impl Hub {
         Ok((shown, feed))
     }
 
-    /// Starts the game, or takes the first seat of an open challenge.
+    /// Accepts a challenge. This starts the game, or takes the first seat of an open challenge that has no
+    /// player yet.
     pub fn accept(&mut self, caller: &Caller, id: GameId, wish: ColorChoice) -> Result<(), Refusal> {
         let accepter = &caller.account;
         let challenge =
             self.lobby.find(id, &self.audience, |it| it.is_for(accepter.id) || it.target().is_none())?;
         self.admit_game(caller, Some(id))?;
         self.allow_pair(accepter.id, challenge.challenger.as_ref().unwrap_or(&challenge.owner).id)?;
-        // One that names its opponent has shown them their colour already.
+        // A challenge to a named opponent has already shown them their colour, so the colour must not change.
         let challenge =
             if challenge.target().is_some() { challenge.clone() } else { self.facing(challenge, accepter)? };
         match Lobby::consider(&challenge, accepter, wish, self.pulse.now())? {
@@ -179,7 +184,7 @@ impl Hub {
         self.settle(id, Fate::Declined(reason))
     }
 
-    /// Withdraws a challenge, or aborts the game that it has just become.
+    /// Cancels a challenge. If the challenge has just been accepted, aborts its game instead.
     pub fn cancel(&mut self, user: UserId, id: GameId) -> Result<(), Refusal> {
         if self.games.get(id).is_some() {
             return self.act(user, id, &Act::Abort).map(drop);
@@ -188,7 +193,8 @@ impl Hub {
         self.settle(id, Fate::Canceled)
     }
 
-    /// Withdraws an account's offers, declines those made to it, and frees the seats that it has taken.
+    /// Cancels an account's challenges, declines the challenges sent to it, and frees its seats in open
+    /// challenges.
     pub fn withdraw_from_lobby(&mut self, user: UserId) -> Result<(), Refusal> {
         let involved = self.lobby.all().filter(|it| it.is_from(user) || it.is_for(user));
         for challenge in involved.cloned().collect::<Vec<_>>() {
@@ -203,7 +209,8 @@ impl Hub {
         Ok(())
     }
 
-    /// Takes note of a change to an account or its tokens. A ban ends its games and challenges.
+    /// Reloads an account after it or its tokens have changed. If it is banned, the next tick ends its games
+    /// and challenges.
     pub fn recheck(&mut self, user: UserId) -> Result<(), Refusal> {
         let account = self.writer.read(|db| storage::accounts::by_id(db, user))?;
         let holder = |token| self.writer.read(|db| storage::tokens::holder(db, token)).ok().flatten();
@@ -215,8 +222,8 @@ impl Hub {
         Ok(())
     }
 
-    /// Takes a step in a deletion that has begun, and returns whether the account is gone. Its running games
-    /// end first, so that they count. Each round takes a step too.
+    /// Does one step of deleting an account, and returns whether the account is gone. Its running games are
+    /// forfeited first, so that their results count. Each tick also does one step of any unfinished deletion.
     pub fn erase(&mut self, user: UserId) -> Result<bool, Refusal> {
         for mut game in self.games.of(user).cloned().collect::<Vec<_>>() {
             game.side_of(user).into_iter().for_each(|side| game.expel(side, self.pulse.now()));
@@ -234,13 +241,13 @@ impl Hub {
         self.pulse.next_round()
     }
 
-    /// Notes that the wall clock shows `date` at the hub's time `now`.
+    /// Records that the wall clock shows `date` when the hub's monotonic time is `now`.
     pub(super) fn read_wall_clock(&mut self, now: Moment, date: Moment) {
         self.pulse.read_wall_clock(now, date);
     }
 
-    /// Sets the time, and does whatever has fallen due. Nobody is charged for time in which the server
-    /// stood still or could not store.
+    /// Advances the hub's time, and runs a tick if one is due. Time during which the server was stalled or
+    /// could not write is not charged to any clock.
     pub(super) fn advance(&mut self, now: Moment) {
         let (passed, stalled) = self.pulse.advance(now);
         if stalled || self.writer.is_failing() {
@@ -257,7 +264,7 @@ impl Hub {
         }
     }
 
-    /// Tells the streams what the last request or round has left to tell.
+    /// Sends the updates that the last request or tick has left pending.
     pub(super) fn flush(&mut self) {
         if self.paused != self.writer.is_failing() {
             self.paused = !self.paused;
@@ -267,12 +274,13 @@ impl Hub {
         herald.flush(scene, audience);
     }
 
-    /// A missed heartbeat only gives players some time back at the next start.
+    /// Stores the time up to which the clocks have run. A failure is ignored, since it only gives players
+    /// some time back at the next start.
     pub(super) fn heartbeat(&mut self) {
         let _ = self.writer.write(|db| site::heartbeat(db, self.pulse.now()));
     }
 
-    /// Makes a game current that no act could have led to.
+    /// Replaces a running game with a state that no action could have produced.
     #[cfg(test)]
     pub(super) fn plant(&mut self, game: Match) {
         self.games.replace(game);
@@ -311,7 +319,8 @@ impl Hub {
         herald.round(keep_alive, scene, audience);
     }
 
-    /// Looks at one board: who is there, and whether a time or an absence has run out.
+    /// Updates the presence of one game's players, and ends the game if a time limit or an absence limit has
+    /// expired.
     fn watch(&mut self, id: GameId) {
         let Some(game) = self.games.get(id) else { return };
         let (deadline, players) = (game.deadline(), COLORS.map(|side| (side, game.players[side].id)));
@@ -324,13 +333,13 @@ impl Hub {
         }
         match self.games.overdue(id, guest_absence, now) {
             _ if self.writer.is_failing() => {}
-            // A failure has been logged, and a later round tries again.
+            // If the commit fails, the writer has logged the error, and a later tick tries again.
             Some(game) => drop(self.commit(game)),
             None => self.pulse.wake_by(deadline),
         }
     }
 
-    /// Tries whether storing works again, and if so stores where the clocks have stood.
+    /// If writes are failing, tests whether they work again, and if so stores the paused clocks.
     fn recover(&mut self) {
         if self.writer.is_failing() {
             self.writer.recover(|db| store_turns(db, &self.games, self.pulse.now()));
@@ -359,7 +368,7 @@ impl Hub {
     }
 
     fn begin(&mut self, mut game: Match) -> Result<(), Refusal> {
-        // A challenge may have waited while its players' ratings changed.
+        // Reload the players, since their ratings may have changed while the challenge waited.
         for side in COLORS {
             let player = &mut game.players[side];
             let stored = self.writer.read(|db| storage::accounts::by_id(db, player.id))?;
@@ -376,9 +385,11 @@ impl Hub {
     }
 
     fn post(&mut self, challenge: Challenge) -> Result<(), Refusal> {
-        // Even one that is not stored is refused while it could not become a game.
+        // Call `write` even for a challenge that is not stored, so that it is refused while the database
+        // cannot store its game.
         let lasting = challenge.is_lasting(self.pulse.now());
-        // The next start sets the hub's time by the wall clock, so the end is stored as a date.
+        // The hub's time is reset to the wall clock at the next start, so store the expiry as a wall-clock
+        // time.
         let mut stored = challenge.clone();
         if let Life::Until(end) = &mut stored.life {
             *end = self.pulse.date_of(*end);
@@ -389,7 +400,8 @@ impl Hub {
         Ok(())
     }
 
-    /// A stored challenge stands until it can be removed, or the next start would bring it back.
+    /// Ends a challenge. If its stored row cannot be deleted, the challenge stays open, since the next start
+    /// would restore it anyway.
     fn settle(&mut self, id: GameId, fate: Fate) -> Result<(), Refusal> {
         if self.writer.read(|db| storage::challenges::exists(db, id))? {
             self.writer.write(|db| storage::challenges::remove(db, id))?;
@@ -398,7 +410,7 @@ impl Hub {
         Ok(())
     }
 
-    /// Refuses a caller who has all the games and challenges that they may, not counting `except`.
+    /// Refuses a caller who is at their limit of games and challenges. The challenge `except` is not counted.
     fn admit_game(&self, caller: &Caller, except: Option<GameId>) -> Result<(), Refusal> {
         let (user, most) = (caller.account.id, self.limits.most_games(caller));
         let challenges =
@@ -409,7 +421,7 @@ impl Hub {
         Ok(())
     }
 
-    /// The challenge as it stands once its opponent is known.
+    /// A copy of the challenge, with the colour that the challenger is due against `other`.
     fn facing(&self, challenge: &Challenge, other: &Account) -> Result<Challenge, Refusal> {
         let due = self.writer.read(|db| colors::due(db, challenge, other))?;
         Ok(Challenge { toss: due.unwrap_or(challenge.toss), ..challenge.clone() })
@@ -433,7 +445,8 @@ impl Hub {
     }
 }
 
-/// Stores when each game's turn began, together with the heartbeat that a restart measures it against.
+/// Stores when each game's current turn began, together with the heartbeat from which a restart computes the
+/// time used.
 fn store_turns(db: &Connection, games: &Games, now: Moment) -> rusqlite::Result<()> {
     games.all().try_for_each(|game| storage::games::move_turn(db, game))?;
     site::heartbeat(db, now)

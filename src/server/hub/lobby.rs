@@ -1,4 +1,4 @@
-//! The open challenges and seeks: which stand, who may take them, and which pair.
+//! The open challenges and seeks: who may accept them, and when they expire.
 
 use std::net::IpAddr;
 use std::time::Duration;
@@ -11,22 +11,23 @@ use crate::server::domain::{Account, COLORS, Challenge, Kind, Life, Match, Momen
 use crate::server::rate::{Limiter, Rate};
 use crate::wire::{ColorChoice, GameId, UserId};
 
-/// Every game is stored for good, so a visitor must not be able to start and abort them without end.
+/// The rate limit on a guest's or member's challenges. Every game is stored for ever, so a visitor must not
+/// be able to start and abort games without limit.
 const VISITOR_RATE: Rate = Rate { interval: Duration::from_secs(30), burst: 30 };
 
-/// How long a challenge waits for an owner who has gone offline.
+/// How long a [`Expiry::WhileOnline`] challenge stays open after its owner has gone offline.
 const GRACE: Duration = Duration::from_secs(30);
 
-/// A request for a challenge.
+/// A request to create a challenge.
 #[derive(Debug, Clone)]
 pub struct Proposal {
     pub reach: Reach,
     pub terms: Terms,
     pub wish: ColorChoice,
     pub rematch_of: Option<GameId>,
-    /// Whether the challenge lasts as long as the request's stream.
+    /// Whether the request stays open as a stream, and the challenge ends when that stream closes.
     pub held: bool,
-    /// Whether its owner waits for it on the page, and takes a seat even in an open one.
+    /// Whether the owner waits on the page to play, and so takes the first seat even in an open challenge.
     pub stay: bool,
 }
 
@@ -57,17 +58,17 @@ impl Proposal {
     }
 }
 
-/// What comes of accepting a challenge.
+/// The result of accepting a challenge.
 pub(super) enum Acceptance {
     Game(Box<Match>),
-    /// The first seat of an open challenge is taken.
+    /// The accepter has taken the first seat of an open challenge, which now waits for a second player.
     Seat(Box<Challenge>),
     Seated,
 }
 
 #[derive(Default)]
 pub struct Lobby {
-    /// Oldest first.
+    /// The open challenges, oldest first.
     challenges: Vec<Challenge>,
     challengers: Limiter<UserId>,
     pub(super) addresses: Addresses,
@@ -82,13 +83,15 @@ impl Lobby {
         self.challenges.iter()
     }
 
-    /// A held challenge ends with its connection, at once, and not only at the next round.
+    /// The challenges that can still be accepted. A challenge that is tied to a connection is left out as
+    /// soon as the connection closes, before the next tick removes it.
     pub fn standing<'a>(&'a self, audience: &'a Audience) -> impl Iterator<Item = &'a Challenge> {
         self.all()
             .filter(|it| it.life != Life::Held || audience.is_listening(Topic::Challenge(it.id), it.owner.id))
     }
 
-    /// A challenge that is not the caller's business does not exist for them.
+    /// Finds an active challenge. A challenge that fails `allowed` gets the same 404 as one that does not
+    /// exist.
     pub fn find<'a>(
         &'a self,
         id: GameId,
@@ -107,7 +110,7 @@ impl Lobby {
         }
     }
 
-    /// Counts an account's games and challenges against an address, unless they count against one already.
+    /// Charges an account's games and challenges to `address`, except those already charged to an address.
     pub fn note_address(&mut self, user: UserId, address: IpAddr, games: &Games) {
         let challenges = self.challenges.iter().filter(|it| it.is_from(user)).map(|it| it.id);
         self.addresses.note(challenges.chain(games.of(user).map(|game| game.id)), user, address);
@@ -119,7 +122,8 @@ impl Lobby {
         self.addresses.keep_only(challenges.chain(games.all().map(|game| game.id)));
     }
 
-    /// `wish` counts only where the challenge names nobody.
+    /// Works out the result of accepting a challenge, without changing anything. The accepter's
+    /// `color_choice` is ignored if the challenge names its opponent.
     pub(super) fn consider(
         challenge: &Challenge,
         accepter: &Account,
@@ -149,7 +153,7 @@ impl Lobby {
         }
     }
 
-    /// Adds a challenge, or puts it in the place of its earlier self.
+    /// Adds a challenge, or replaces the challenge with the same id.
     pub fn post(&mut self, challenge: Challenge) -> News {
         match self.challenges.iter_mut().find(|it| it.id == challenge.id) {
             Some(earlier) => *earlier = challenge.clone(),
@@ -163,7 +167,7 @@ impl Lobby {
         Some(News::Settled(Box::new(self.challenges.remove(index)), fate))
     }
 
-    /// Withdraws the seeks that the players of a new game with a running clock were waiting for on the page.
+    /// When a real-time game starts, cancels the seeks that its players were waiting for on the page.
     pub fn unseat(&mut self, game: &Match) -> Vec<News> {
         let is_left = |it: &mut Challenge| {
             let is_awaited = it.reach == Reach::Seek && matches!(it.life, Life::Attended(_));
@@ -175,7 +179,7 @@ impl Lobby {
             .collect()
     }
 
-    /// The challenges whose time is up, whose owner has gone, or that name a banned account.
+    /// The challenges that have timed out, whose owner has disconnected, or that involve a banned account.
     pub fn lapsed(&mut self, audience: &Audience, now: Moment) -> Vec<GameId> {
         let mut lapsed = Vec::new();
         for challenge in &mut self.challenges {
@@ -195,7 +199,7 @@ impl Lobby {
         lapsed
     }
 
-    /// Lets no challenge lapse for a time in which the server stood still.
+    /// Extends every challenge's expiry by the length of a server pause.
     pub fn postpone(&mut self, pause: Duration) {
         for challenge in &mut self.challenges {
             if let Life::Until(moment) | Life::Attended(moment) = &mut challenge.life {
@@ -204,7 +208,8 @@ impl Lobby {
         }
     }
 
-    /// Takes note of an account's new name, kind or ban. One that is gone counts as banned.
+    /// Updates an account's name, kind and ban in its challenges. A deleted account (`None`) counts as
+    /// banned.
     pub fn recheck(&mut self, user: UserId, account: Option<&Account>) {
         for Challenge { owner, challenger, reach, .. } in &mut self.challenges {
             let target = if let Reach::Named(target) = reach { Some(target) } else { None };

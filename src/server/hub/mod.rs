@@ -1,10 +1,15 @@
 //! The server's live state: running games, open challenges and the streams that follow them.
 //!
-//! `games`, `lobby` and `audience` each own their part, and know nothing of the disk. The [`Hub`] puts
-//! them in order, and every change goes the same way: a part decides on a copy, the writer stores it, the
-//! part makes it current and returns [`news`], and the `herald` tells the audience. So what a client has
-//! been told is on disk, and a write that fails changes nothing. One thread owns it all, and requests take
-//! turns on it through a [`Handle`].
+//! `games`, `lobby` and `subscribers` each own one part of the state, and never touch the database. The
+//! [`Hub`] coordinates them, and every change takes the same steps:
+//!
+//! 1. A part computes the change on a copy.
+//! 2. The writer stores the copy.
+//! 3. The part applies the change, and returns one of the [`events`].
+//! 4. The `broadcaster` sends the event to the subscribers.
+//!
+//! So anything that a client has been told is already stored, and a failed write changes nothing. One thread
+//! owns all of this state, and requests queue work for it through a [`HubHandle`].
 
 mod addresses;
 mod audience;

@@ -1,4 +1,4 @@
-//! What has happened, as the hub's parts report it.
+//! The events that the hub's parts report, for the broadcaster to send to the streams.
 
 use crate::server::domain::{Challenge, Match};
 use crate::wire::{ChatLine, Color, DeclineReason, GameId, OpponentGone, UserId};
@@ -6,27 +6,28 @@ use crate::wire::{ChatLine, Color, DeclineReason, GameId, OpponentGone, UserId};
 #[derive(Debug)]
 pub enum News {
     Started(GameId),
-    /// A running game has changed. Its first `known` positions are as they were.
+    /// A running game has changed. Its first `known` positions are unchanged, so clients need only the rest.
     Changed {
         id: GameId,
         known: usize,
-        /// Whether its moves have.
+        /// Whether a move was played or taken back.
         moved: bool,
     },
     Ended {
         game: Box<Match>,
         known: usize,
     },
-    /// A game has been taken out of play, unfinished.
+    /// An unfinished game has been taken out of play after a panic.
     SetAside(GameId),
-    /// A side has left the board, or come back.
+    /// A player has disconnected from the game, or come back.
     Presence(GameId, Color, OpponentGone),
     Chat {
         id: GameId,
         line: ChatLine,
         hearers: Vec<UserId>,
     },
-    /// A command in the chat of a finished game, whose bot has no stream of it any more.
+    /// A chat command in a finished game. The bot no longer has that game's stream open, so the command goes
+    /// to its event stream.
     LateCommand {
         id: GameId,
         line: ChatLine,
@@ -38,12 +39,12 @@ pub enum News {
         ply: usize,
         uci: String,
     },
-    /// A challenge has been made, or the first seat of an open one taken.
+    /// A challenge has been created, or the players in an open challenge have changed.
     Proposed(Box<Challenge>),
     Settled(Box<Challenge>, Fate),
-    /// An account's name or kind has changed.
+    /// An account has changed, for example its name or kind.
     Renamed(UserId),
-    /// The clocks have begun to stand, or have stood and go on.
+    /// The clocks have been paused, or have resumed after a pause.
     Paused,
 }
 

@@ -1,28 +1,31 @@
-//! The hub's sense of time: what falls due, and whether the server has stood still.
+//! The hub's clock: schedules ticks, keep-alives and heartbeats, and detects when the server has stalled.
 //!
-//! The hub's time begins at the date of its start and then follows the monotonic clock, so setting the system's
-//! clock flags nobody. After that, or after a suspend, it is no longer the date: use [`Pulse::date_of`].
+//! The hub's time starts at the wall-clock time and then follows the monotonic clock, so changing the system
+//! clock makes nobody lose on time. After such a change, or after a suspend, the hub's time differs from the
+//! wall clock: convert it with [`Timers::date_of`].
 
 use std::time::Duration;
 
 use crate::server::domain::Moment;
 
-/// How often absences and lapsed challenges are looked for. Flags fall on time regardless.
+/// How often the hub checks for absent players and expired challenges. A game's deadline brings the next tick
+/// forward, so losses on time are not delayed.
 const ROUND: Duration = Duration::from_secs(1);
 
 const KEEP_ALIVE: Duration = Duration::from_secs(5);
 
-/// The heartbeat's interval while no real-time clock runs, which spares the disk.
+/// The interval between heartbeats while no real-time game is running. It is long, to avoid needless disk
+/// writes.
 const RESTING_HEARTBEAT: Duration = Duration::from_secs(30);
 
-/// A round that is this late shows that the process was stopped, or the machine or its disk stalled.
+/// A tick that is this late shows that the process was stopped, or that the machine or its disk stalled.
 const STALL: Duration = Duration::from_secs(1);
 
 #[derive(Debug)]
 pub struct Pulse {
-    /// The time of the request or round in hand.
+    /// The hub's time for the current request or tick.
     now: Moment,
-    /// The hub's time and the wall clock's, as they were last read together.
+    /// The hub's time and the wall-clock time, as they were last read together.
     reading: (Moment, Moment),
     next_round: Moment,
     last_keep_alive: Moment,
@@ -38,12 +41,12 @@ impl Pulse {
         self.now
     }
 
-    /// Notes that the wall clock shows `date` at the hub's time `now`.
+    /// Records that the wall clock shows `date` when the hub's time is `now`.
     pub fn read_wall_clock(&mut self, now: Moment, date: Moment) {
         self.reading = (now, date);
     }
 
-    /// What the wall clock shows at one of the hub's moments, if it does not jump again.
+    /// Converts the hub's time to wall-clock time, assuming that the wall clock does not jump again.
     pub fn date_of(&self, moment: Moment) -> Moment {
         let (read_at, date) = self.reading;
         (date + moment).saturating_sub(read_at)
@@ -53,13 +56,13 @@ impl Pulse {
         self.next_round
     }
 
-    /// Sets the time. Returns how much has passed, and whether the server stood still for it.
+    /// Sets the time. Returns how much time has passed, and whether the server was stalled during it.
     pub fn advance(&mut self, now: Moment) -> (Duration, bool) {
         let stalled = now > self.next_round.max(self.now) + STALL;
         (now.saturating_sub(std::mem::replace(&mut self.now, now)), stalled)
     }
 
-    /// Brings the next round forward, if need be.
+    /// Makes sure that the next tick runs no later than `deadline`.
     pub fn wake_by(&mut self, deadline: Moment) {
         self.next_round = self.next_round.min(deadline);
     }

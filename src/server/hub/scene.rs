@@ -1,4 +1,4 @@
-//! A read-only view of the games and the lobby, and the answers that are made from it.
+//! A read-only view of the running games and the lobby, with the queries that routes make on it.
 
 use std::cmp::Reverse;
 use std::time::Duration;
@@ -13,13 +13,13 @@ use crate::server::view::page::Outlook;
 use crate::server::view::{self, account};
 use crate::wire::{self, ChallengeList, Color, GameId, GameInfo, UserId};
 
-/// A game in which nobody has moved for this long is not worth watching.
+/// A game in which nobody has moved for this long is not shown in the lobby or on TV.
 const LIVELY: Duration = Duration::from_secs(600);
 
 const LOBBY_GAMES: usize = 12;
 const LOBBY_SEEKS: usize = 40;
 
-/// One of Lichess's TV channels: a speed, `best` for any game, or `bot` for those with a bot.
+/// One of Lichess's TV channels: a speed such as `blitz`, `best` for any game, or `bot` for games with a bot.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct Channel(pub &'static str);
 
@@ -53,7 +53,7 @@ pub struct Scene<'a> {
     pub(super) games: &'a Games,
     pub(super) lobby: &'a Lobby,
     pub(super) limits: &'a Limits,
-    /// The address of the page.
+    /// The site's base URL.
     pub site: &'a str,
     pub now: Moment,
     pub(super) paused: bool,
@@ -68,7 +68,7 @@ impl<'a> Scene<'a> {
         self.games.len()
     }
 
-    /// A running game.
+    /// Finds a running game.
     pub fn game(self, id: GameId) -> Option<&'a Match> {
         self.games.get(id)
     }
@@ -81,12 +81,12 @@ impl<'a> Scene<'a> {
         self.games.count_of(user) > 0
     }
 
-    /// The listed game in which an account, or its opponent, has moved last.
+    /// The account's publicly listed running game with the most recent move by either side.
     pub fn latest_of(self, user: UserId) -> Option<&'a Match> {
         self.games.of(user).filter(|game| game.listed).max_by_key(|game| game.clocks.turn_began)
     }
 
-    /// How many listed games an account is playing.
+    /// How many publicly listed games an account is playing.
     pub fn count_listed(self, user: UserId) -> usize {
         self.games.of(user).filter(|game| game.listed).count()
     }
@@ -99,7 +99,8 @@ impl<'a> Scene<'a> {
         games
     }
 
-    /// The games to watch, best first: people's before the bot's, and then by the people's ratings.
+    /// The games for spectators, best first: games between people come before games with a bot, and then
+    /// higher human ratings come first.
     pub fn live(self, channel: Channel, most: usize) -> Vec<&'a Match> {
         let is_live = |game: &&Match| game.listed && self.now.saturating_sub(game.clocks.turn_began) < LIVELY;
         let mut games: Vec<_> = self.games.all().filter(is_live).filter(|game| channel.shows(game)).collect();
@@ -115,7 +116,8 @@ impl<'a> Scene<'a> {
         games
     }
 
-    /// With `seeks`, the outgoing ones include the account's seeks and the open ones that it has joined.
+    /// An account's incoming and outgoing challenges. With `seeks`, the outgoing list includes its seeks and
+    /// the open challenges that it has joined.
     pub fn challenges_of(self, user: UserId, seeks: bool) -> ChallengeList {
         let list = |direction, belongs: &dyn Fn(&Challenge) -> bool| {
             let challenges = self.lobby.all().filter(|challenge| belongs(challenge));
@@ -127,7 +129,7 @@ impl<'a> Scene<'a> {
         ChallengeList { incoming: list("in", &|it| it.is_for(user)), outgoing: list("out", &is_own) }
     }
 
-    /// A challenge to one account is shown only to its two parties.
+    /// Finds a challenge. A challenge to a named account is visible only to the two accounts involved.
     pub fn challenge(self, id: GameId, user: Option<UserId>) -> Result<wire::Challenge, Refusal> {
         let shown =
             |it: &&Challenge| it.target().is_none() || it.parties().any(|party| Some(party.id) == user);
@@ -135,7 +137,7 @@ impl<'a> Scene<'a> {
         challenge.map(|it| view::challenge::of(it, self.site)).ok_or(Refusal::NoSuch("challenge"))
     }
 
-    /// The page's line about its own account.
+    /// The page's `mine` line: the account with its games and challenges.
     pub(super) fn mine(self, user: Option<&Account>) -> Value {
         let games = user.map(|user| self.playing(user.id)).unwrap_or_default();
         let mut line = json!(user.map(|user| self.challenges_of(user.id, true)).unwrap_or_default());
@@ -146,7 +148,7 @@ impl<'a> Scene<'a> {
         line
     }
 
-    /// The page's line about everybody.
+    /// The page's `lobby` line: the seeks, the games to watch, and the number of people online.
     pub(super) fn lobby_line(self, online: usize) -> Value {
         let seeks = self.lobby.all().filter(|it| it.reach == Reach::Seek).collect();
         let seeks = self.lobby.addresses.fair_seeks(seeks, LOBBY_SEEKS).into_iter();

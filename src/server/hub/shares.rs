@@ -1,4 +1,5 @@
-//! Each address's [fair share](Share) of the bot's slots, of the site's games, and of a player's challenges.
+//! Each address's [fair share](FairShare) of the bot's slots, of the site's games, and of the challenges sent
+//! to one player.
 
 use std::net::IpAddr;
 
@@ -11,14 +12,15 @@ use crate::server::domain::{Account, COLORS, Challenge, Match, Reach, Refusal, T
 use crate::server::share::{Share, Usage};
 use crate::wire::{self, ColorChoice, GameId};
 
-/// Running games and open challenges, which are all kept in memory. The longest game takes about 90 kB.
+/// The share of running games and open challenges, which are all kept in memory. The longest game takes about
+/// 90 kB.
 const GAMES: Share = Share { scarce_at: 256, per_address: 128 };
-/// The challenges that wait for one account's answer.
+/// The share of the challenges that are waiting for one account's answer.
 const CHALLENGES_TO_ONE_ACCOUNT: Share = Share::of(64);
 
 impl Hub {
-    /// [Makes a challenge](Hub::challenge) within the shares of `address`, which is `None` for an account that
-    /// is exempt from them.
+    /// [Creates a challenge](Hub::challenge) unless `address` has used up its fair share. `address` is `None`
+    /// for an account that is exempt.
     pub fn challenge_from(
         &mut self,
         address: Option<IpAddr>,
@@ -33,7 +35,7 @@ impl Hub {
         Ok(made)
     }
 
-    /// [Accepts a challenge](Hub::accept) within the shares of `address`.
+    /// [Accepts a challenge](Hub::accept) unless `address` has used up its fair share.
     pub fn accept_from(
         &mut self,
         address: Option<IpAddr>,
@@ -51,7 +53,7 @@ impl Hub {
 }
 
 impl Scene<'_> {
-    /// Refuses a new challenge if it needs something scarce of which the address has its share already.
+    /// Refuses a new challenge if it needs a scarce resource of which the address already has its share.
     fn check_share_to_challenge(self, address: IpAddr, proposal: &Proposal) -> Result<(), Refusal> {
         match &proposal.reach {
             Reach::Named(bot) if bot.is_house_bot() => {
@@ -67,7 +69,7 @@ impl Scene<'_> {
         check_share_of_games(self.usage(address, |_| true, |_| true))
     }
 
-    /// The challenge that is accepted becomes the game, so it does not count.
+    /// The accepted challenge turns into the game, so that challenge is left out of the count.
     fn check_share_to_accept(self, address: IpAddr, id: GameId) -> Result<(), Refusal> {
         check_share_of_games(self.usage(address, |_| true, |challenge| challenge.id != id))
     }

@@ -1,4 +1,4 @@
-//! Opening a stream: whether there is room for it, and what it begins with.
+//! Opens streams: checks the client's limit on open streams, and builds each stream's initial lines.
 
 use super::audience::{Audience, Feed, Topic, Viewer};
 use super::herald::{self, Herald};
@@ -8,7 +8,7 @@ use crate::server::domain::{Account, Match, Refusal};
 use crate::server::view::{self, line, page, spectate};
 use crate::wire::{Event, GameEvent, GameId, UserId};
 
-/// The way to the audience, for those who come to join it.
+/// Borrows the parts of the hub that are needed to open, close and inspect streams.
 pub struct Entrance<'a> {
     pub(super) audience: &'a mut Audience,
     pub(super) herald: &'a mut Herald,
@@ -28,7 +28,7 @@ impl Entrance<'_> {
         self.audience.keep_to_members();
     }
 
-    /// Ends the page's streams that follow any of these games.
+    /// Closes the page streams that follow any of these games.
     pub fn close_page_streams(&mut self, games: &[GameId]) {
         games.iter().for_each(|&id| self.audience.close(Topic::Table(id)));
     }
@@ -37,7 +37,7 @@ impl Entrance<'_> {
         herald::lobby_line(self.scene, self.audience)
     }
 
-    /// An account's event stream, which begins with its running games and incoming challenges.
+    /// Opens an account's event stream, which begins with its running games and incoming challenges.
     pub fn events(&mut self, caller: &Caller) -> Result<Feed, Refusal> {
         let (user, scene) = (caller.account.id, self.scene);
         let games = scene.playing(user).into_iter().map(|game| Event::GameStart { game });
@@ -48,7 +48,8 @@ impl Entrance<'_> {
         Ok(Feed { opening: events.map(|event| line(&event)).collect(), ..feed })
     }
 
-    /// A running game's stream for one of its players. `client` tells their programs apart.
+    /// Opens a running game's stream for one of its players. `client` is the user agent, which distinguishes
+    /// the player's programs.
     pub(super) fn board(&mut self, caller: &Caller, id: GameId, client: &str) -> Result<Feed, Refusal> {
         let (game, side) = self.scene.games.seat(id, caller.account.id)?;
         let full = GameEvent::GameFull(Box::new(view::game::full(game, self.scene.now)));
@@ -62,7 +63,8 @@ impl Entrance<'_> {
         self.admit(&[Topic::Challenge(id)], Viewer::Known(caller.clone()), None)
     }
 
-    /// The page's stream. Describing a whole game takes time, so the caller puts each before the opening.
+    /// Opens the page's stream. Serialising a whole game is slow, so the caller adds the games to the initial
+    /// lines, off the hub's thread.
     pub(super) fn page(&mut self, viewer: Viewer, games: &[GameId], lobby: bool) -> Result<Feed, Refusal> {
         let mut opening = vec![line(&self.scene.mine(viewer.account()))];
         let seats = games.iter().filter_map(|&id| self.scene.games.seat(id, viewer.user()?).ok());
@@ -78,7 +80,7 @@ impl Entrance<'_> {
         Ok(Feed { opening, ..feed })
     }
 
-    /// A running game's stream for a spectator's program, and the game as it stands.
+    /// Opens a running game's stream in the spectator API, and returns it with a copy of the game.
     pub fn gallery(&mut self, viewer: Viewer, id: GameId) -> Result<(Feed, Match), Refusal> {
         let game = self.scene.game(id).ok_or(Refusal::NoSuch("game"))?;
         Ok((self.admit(&[Topic::Gallery(id)], viewer, None)?, game.clone()))
@@ -97,7 +99,9 @@ impl Entrance<'_> {
         })
     }
 
-    /// A program's stream replaces its earlier one with the same mark, but each tab of a visitor keeps its own.
+    /// Subscribes a viewer who is within the limit on open streams. For an account that the operator created,
+    /// the new stream replaces an earlier stream with the same `replace_key`. Each tab of a guest or member
+    /// keeps its own stream.
     fn admit(&mut self, topics: &[Topic], viewer: Viewer, mark: Option<TokenHash>) -> Result<Feed, Refusal> {
         let limits = self.scene.limits;
         let (most, mark) = match &viewer {

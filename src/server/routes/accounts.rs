@@ -1,4 +1,4 @@
-//! One's own account, tokens, who is online, and the event stream.
+//! Routes for the caller's own account, token checks, who is online, and the event stream.
 
 use axum::Json;
 use axum::response::Response;
@@ -14,10 +14,10 @@ use crate::server::view::account::{player, profile};
 use crate::server::view::line;
 use crate::wire::{Done, Playing, Preferences, Prefs, TokenInfo};
 
-/// What every token may do.
+/// The OAuth scopes that are reported for every token.
 const SCOPES: &str = "bot:play,board:play,challenge:read,challenge:write,preference:read";
 
-/// The most names or tokens that are looked up for one request.
+/// The maximum number of names or tokens in one request.
 const MOST_LOOKUPS: usize = 100;
 
 pub async fn account(app: State, caller: Caller) -> Json<Value> {

@@ -1,4 +1,4 @@
-//! The engine's view of one position: live lines, Lichess's cloud evaluation, and a hint.
+//! Routes that analyse one position: live engine lines, Lichess's cloud evaluation, and hints.
 
 use axum::Json;
 use axum::response::Response;
@@ -14,7 +14,7 @@ use crate::server::domain::{Act, Refusal};
 use crate::server::http::{Fields, Visitor};
 use crate::server::view::coach;
 
-/// The nodes after which each kind of search ends by itself.
+/// The node limit for each kind of search.
 const LIVE_NODES: u64 = 10_000_000;
 const CLOUD_NODES: u64 = 500_000;
 const HINT_NODES: u64 = 150_000;
@@ -26,7 +26,7 @@ fn request(game: &Game, lines: usize, nodes: u64) -> Request {
     request
 }
 
-/// A line for each new depth.
+/// Streams live analysis, with one line for each completed depth.
 pub async fn live(app: State, visitor: Visitor, fields: Fields) -> Result<Response, Refusal> {
     let game = study::subject(&app, &visitor, &fields).await?;
     let request = request(&game, fields.number("multiPv", 1..=MOST_LINES)?.unwrap_or(3), LIVE_NODES);
@@ -56,7 +56,7 @@ pub async fn live(app: State, visitor: Visitor, fields: Fields) -> Result<Respon
     }))
 }
 
-/// Where Lichess looks a position up, this searches it.
+/// Lichess's cloud evaluation. Lichess looks the position up in a cache, but this server searches it.
 pub async fn cloud_eval(app: State, visitor: Visitor, fields: Fields) -> Result<Json<Value>, Refusal> {
     if fields.text("fen").is_none() {
         return Err(Refusal::invalid("Give the position in `fen`"));
@@ -73,16 +73,16 @@ pub async fn cloud_eval(app: State, visitor: Visitor, fields: Fields) -> Result<
     Ok(Json(coach::cloud_eval(game.position(), &report)))
 }
 
-/// The best move in the visitor's running `game`, which then is not rated, or in any position.
+/// The best move in a given position, or in the visitor's running `game`, which then becomes unrated.
 pub async fn hint(app: State, visitor: Visitor, fields: Fields) -> Result<Json<Value>, Refusal> {
-    // Beside a text, `game` is the number of one of its games.
+    // If the request has a pasted text, `game` is the number of a game in that text, and not a game's id.
     let own = fields.text("game").filter(|_| pasted::text(&fields).is_none());
     let game = match own {
         Some(id) => own_game(&app, &visitor, id).await?,
         None => study::subject(&app, &visitor, &fields).await?,
     };
     let seat = study::seat_to_search(&app, &visitor, &game)?;
-    // Only now, so that a hint which is refused leaves the game rated.
+    // Make the game unrated only after the search has been admitted, so that a refused hint leaves it rated.
     if let Some(id) = own {
         let (id, user) = (game_id(id)?, visitor.caller.clone()?.account.id);
         app.hub.ask(move |hub| hub.act(user, id, &Act::TakeHint)).await?;

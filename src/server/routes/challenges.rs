@@ -15,7 +15,7 @@ use crate::server::hub::{Feed, Proposal};
 use crate::server::view::line;
 use crate::wire::{self, ChallengeList, DeclineReason, Done, GameId, TimeControl};
 
-/// The bot's levels that stand in for the eight of Lichess's AI.
+/// The bot's level for each of the eight levels of Lichess's AI.
 const AI_LEVELS: [u8; 8] = [1, 4, 7, 9, 11, 14, 17, 20];
 
 /// How long `/api/challenge/ai` waits for the bot to accept.
@@ -36,7 +36,8 @@ fn challenge_id(text: &str) -> Result<GameId, Refusal> {
     text.parse().map_err(|_| Refusal::NoSuch("challenge"))
 }
 
-/// Makes a challenge if the caller's address has room for it. A held one's stream is returned too.
+/// Creates a challenge if the caller's address is within its quotas. Also returns a stream if the request
+/// keeps the challenge open.
 async fn submit(
     app: &State,
     caller: Caller,

@@ -1,4 +1,4 @@
-//! Games to take away, one or many, as PGN or as Lichess's JSON.
+//! Routes that export one game or many, as PGN or as Lichess's JSON.
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -21,10 +21,11 @@ use crate::wire::Color;
 /// How many games are read at a time.
 const PAGE: usize = 25;
 
-/// The pages of all exports by one party. An export waits for its turn, and is not refused.
+/// The rate limit on export pages, shared by all of one client's exports. An export over the limit waits, and
+/// is not refused.
 const PAGE_RATE: Rate = Rate { interval: Duration::from_millis(50), burst: 40 };
 
-/// How games are to be written.
+/// The output format of an export.
 #[derive(Clone)]
 struct Format {
     json: bool,
@@ -32,7 +33,7 @@ struct Format {
     site: String,
 }
 
-/// A request for games: its fields, and the format that it accepts.
+/// An export request: its parameters, and whether its `Accept` header asks for JSON.
 pub struct Order {
     fields: Fields,
     json: bool,
@@ -50,7 +51,7 @@ impl FromRequest<Arc<App>> for Order {
 }
 
 impl Order {
-    /// `clocks` is what holds when the request does not say.
+    /// The requested format. `clocks` is the default for the parameter of that name.
     fn format(&self, clocks: bool) -> Format {
         let detail = Detail {
             moves: self.fields.switch("moves").unwrap_or(true),
@@ -91,7 +92,7 @@ pub async fn game(app: State, Path(id): Path<String>, order: Order) -> Result<Re
     aside(move || order.format(true).one(&game)).await
 }
 
-/// The game that an account is playing, or else its last.
+/// Exports the game that an account is playing, or else its most recent game.
 pub async fn current(app: State, Path(name): Path<String>, order: Order) -> Result<Response, Refusal> {
     let (user, condition) = (app.account(&name).await?.id, app.condition().clone());
     let game = match app.hub.ask(move |hub| Ok(hub.scene().latest_of(user).cloned())).await? {
@@ -145,10 +146,10 @@ pub async fn of_user(
     Ok(format.answer(&account.name, Body::from_stream(pages)))
 }
 
-/// An export of an account's games, as far as it has come.
+/// The state of a streamed export of one account's games.
 struct Export {
     format: Format,
-    /// The speeds wanted, or none for all.
+    /// The speeds to export. Empty means all speeds.
     perfs: Vec<String>,
     left: usize,
     query: Option<Query>,

@@ -1,4 +1,5 @@
-//! A form that the page sends about an account, and what its browser is known for.
+//! The extractor for the page's account forms, with the password check and the cookies that identify a
+//! browser.
 
 use std::sync::Arc;
 
@@ -14,7 +15,7 @@ use crate::wire::UserId;
 
 pub const WRONG: Refusal = Refusal::Denied("The name or the password is wrong");
 
-/// How many passwords a browser is remembered for, as when a family or a club shares it.
+/// How many passwords a browser's device cookie remembers. A family or a club may share one browser.
 const MOST_MARKS: usize = 30;
 
 pub struct Form {
@@ -36,7 +37,8 @@ impl FromRequest<Arc<App>> for Form {
 }
 
 impl Form {
-    /// Returns the stored hash if the field `password` is right.
+    /// Checks the `password` parameter under the login rate limits, and returns the stored hash if the
+    /// password is right.
     pub async fn check_password(&self, user: UserId) -> Result<String, Refusal> {
         let (app, guess) = (&self.app, Password::guessed(self.fields.required("password")?));
         let hash = app.read(move |db| accounts::password(db, user)).await?;
@@ -53,20 +55,23 @@ impl Form {
         verdict?.then_some(hash).ok_or(WRONG)
     }
 
-    /// Until a browser has failed once and has its cookie, its make is all that tells it from others.
+    /// Identifies an unknown browser by its [`Cookie::LoginTries`], or by its user agent until a failed login
+    /// has set that cookie.
     pub fn stranger(&self) -> Guesser {
         let make = self.headers.get(header::USER_AGENT).map(|agent| agent.as_bytes());
         let label = self.cookie(Cookie::Tries).map(str::as_bytes).or(make).unwrap_or_default();
         Guesser::Stranger(Browser::new(self.visitor.address, label))
     }
 
-    /// The cookie for a browser that has failed to sign in, unless it has one.
+    /// The header that gives a browser its random label after a failed login. `None` if the browser has a
+    /// label already.
     pub fn tries_cookie(&self) -> Option<(HeaderName, String)> {
         let label = || format!("{:016x}", fastrand::u64(..));
         self.cookie(Cookie::Tries).is_none().then(|| self.app.cookies().set(Cookie::Tries, &label()))
     }
 
-    /// The cookie that shows that this browser has known the password with this hash, and its earlier ones.
+    /// The header that adds the password with this hash to the browser's device cookie, keeping the earlier
+    /// passwords.
     pub fn device_cookie(&self, hash: &str) -> (HeaderName, String) {
         let mark = device_mark(hash);
         let earlier = self.marks().filter(|held| *held != mark && held.len() == mark.len());

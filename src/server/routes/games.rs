@@ -19,10 +19,11 @@ use crate::server::storage::chat;
 use crate::server::view::{self, line};
 use crate::wire::{Color, Done, GameEvent, PastChatLine, Room};
 
-/// Bots are not held to this, as on Lichess.
+/// The rate limit on chat. Bots are exempt, as on Lichess.
 const CHAT_RATE: Rate = Rate { interval: Duration::from_secs(2), burst: 10 };
 
-/// A caller who uses the API for their kind of account.
+/// An extractor for a caller who is using the right API: `/api/bot` for a bot, and `/api/board` for anybody
+/// else.
 pub struct Player(Caller);
 
 impl<S: Sync> FromRequestParts<S> for Player {
@@ -40,7 +41,7 @@ impl<S: Sync> FromRequestParts<S> for Player {
     }
 }
 
-/// Only a game's players get its stream, its acts and its chat.
+/// Returns the game with the caller's colour. Only a game's players may use its stream, actions and chat.
 fn seated(game: Match, caller: &Caller) -> Result<(Match, Color), Refusal> {
     let side = game.side_of(caller.account.id).ok_or(Refusal::NotYourGame)?;
     Ok((game, side))
@@ -100,7 +101,8 @@ pub async fn command(
         ["berserk"] => return Err(Refusal::invalid("Berserk is for tournaments, and this server has none")),
         _ => return Err(Refusal::NoSuch("command")),
     };
-    // The operator has vouched for a token's holder, whose moves come no faster than the replies.
+    // A trusted account's moves are not rate-limited, since each move has to wait for the opponent's reply
+    // anyway.
     let is_move = matches!(act, Act::Move { .. });
     let uncounted = is_move && caller.account.kind.is_trusted();
     let answer = obey(&app, caller, &id, act).await?;

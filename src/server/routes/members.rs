@@ -1,4 +1,4 @@
-//! A name that lasts: registering, signing in and out, passwords, and deleting one's account.
+//! Routes for members: registering, signing in and out, passwords, and deleting one's account.
 
 use std::time::{Duration, Instant};
 
@@ -22,7 +22,8 @@ use crate::wire::UserId;
 const STALE_LINK: Refusal =
     Refusal::Denied("This link has been used, or has expired. Ask the site's operator for another");
 
-/// How long the answer to a deletion waits for the files to be purged. After that they are purged unwatched.
+/// How long the response to a deletion waits for the files to be purged. After that, the purge continues in
+/// the background.
 const PURGE_PATIENCE: Duration = Duration::from_secs(5);
 const PURGE_POLL: Duration = Duration::from_millis(100);
 
@@ -53,7 +54,8 @@ pub async fn register(form: Form) -> Result<Response, Refusal> {
     let name =
         Name::chosen(fields.required("name")?).map_err(|invalid| Refusal::invalid(sentence(invalid)))?;
     let password = Password::chosen(fields.required("password")?, name.as_str())?;
-    // Once before the work of hashing, and once more when nothing can come between.
+    // Checked twice: before the slow password hash, and again inside the write transaction, where nothing can
+    // race with it.
     let obstacle = move |db: &Connection, name: &Name, now: Moment| -> rusqlite::Result<Option<Refusal>> {
         if let Some(ticket) = ticket
             && tokens::ticket(db, ticket, now)? != Some(Ticket::Registration)
@@ -68,7 +70,8 @@ pub async fn register(form: Form) -> Result<Response, Refusal> {
     };
     let wanted = name.clone();
     app.read(move |db| obstacle(db, &wanted, wall_time())).await?.map_or(Ok(()), Err)?;
-    // An invitation lets a whole club register from one room.
+    // Registering with an invitation skips the per-address limit, so that a whole club can register from one
+    // room.
     if guest.is_none() && ticket.is_none() {
         count_newcomer(app, visitor)?;
     }
@@ -87,7 +90,7 @@ pub async fn register(form: Form) -> Result<Response, Refusal> {
     if guest.is_none() {
         return sign_in(&form, user, &hash).await;
     }
-    // A guest keeps their session, so that signing out leaves no second one in this browser.
+    // A guest keeps their existing session. A second session would stay valid after this browser signs out.
     app.recheck(user).await?;
     let (account, device) = (app.account(user.as_str()).await?, form.device_cookie(&hash));
     let Form { app, visitor, headers, .. } = form;
@@ -111,7 +114,7 @@ pub async fn login(form: Form) -> Response {
     signed_in.await.unwrap_or_else(|refusal| (AppendHeaders(form.tries_cookie()), refusal).into_response())
 }
 
-/// Sets a password with the operator's link, and signs everybody else out of the account.
+/// Sets a password with the operator's reset link, and ends all of the account's other sessions.
 pub async fn reset(form: Form) -> Result<Response, Refusal> {
     let Form { app, fields, .. } = &form;
     let ticket = TokenHash::of(fields.required("ticket")?.trim());
@@ -133,7 +136,7 @@ pub async fn change_password(Caller { account, .. }: Caller, form: Form) -> Resu
     replace_password(&form, account.id, password, Proof::OldPassword(checked)).await
 }
 
-/// Ends this browser's session, or with `everywhere` all of the account's. Programs' tokens stay.
+/// Ends this browser's session, or with `everywhere` all of the account's sessions. API tokens stay valid.
 pub async fn logout(caller: Caller, Form { app, fields, .. }: Form) -> Result<Response, Refusal> {
     let (user, everywhere) = (caller.account.id, fields.flag("everywhere"));
     let ended = app.write(move |db, _| match everywhere {
@@ -145,7 +148,8 @@ pub async fn logout(caller: Caller, Form { app, fields, .. }: Form) -> Result<Re
     Ok(signed_out(&app))
 }
 
-/// Once the deletion has begun, the hub finishes it, even after a closed tab, a full disk or a crash.
+/// Deletes the caller's account. Once the deletion has begun, the hub finishes it, even after a closed tab, a
+/// full disk or a crash.
 pub async fn delete(Caller { account, .. }: Caller, form: Form) -> Result<Response, Refusal> {
     let (app, user) = (&form.app, account.id);
     match account.kind {
@@ -163,7 +167,7 @@ pub async fn delete(Caller { account, .. }: Caller, form: Form) -> Result<Respon
     let delayed =
         |_| Refusal::invalid("The account is closed, and will be deleted as soon as the server can store");
     while !app.hub.ask(move |hub| hub.erase(user)).await.map_err(delayed)? {}
-    // The account is gone whatever becomes of this.
+    // The account is already deleted, so an error while waiting does not matter.
     let _ = wait_for_purge(app).await;
     Ok(signed_out(app))
 }
@@ -177,15 +181,16 @@ async fn wait_for_purge(app: &App) -> Result<(), Refusal> {
     Ok(())
 }
 
-/// Signing in replaces a guest's cookie, which is the only way to their seats. So their offers are withdrawn,
-/// and with `unlessPlaying` a guest who has a running game is refused. One turn of the hub does both, so
-/// that no offer becomes a game in between.
+/// Prepares a guest for signing in to another account. That replaces the guest's cookie, which is their only
+/// access to their games. So their challenges are withdrawn, and with `unlessPlaying` a guest who has a
+/// running game is refused. Both happen in one job on the hub, so that no challenge can become a game in
+/// between.
 async fn leave_guest(Form { app, visitor, fields, .. }: &Form) -> Result<(), Refusal> {
     let guest = match &visitor.caller {
         Ok(Caller { account, .. }) if account.kind == Kind::Guest => account.id,
         _ => return Ok(()),
     };
-    // On a site that has been closed to guests, they can neither finish nor resign.
+    // On a members-only site a guest can neither finish nor resign a game, so refusing would lock them out.
     let protects_games = fields.flag("unlessPlaying") && !app.config().settings.members_only;
     let left = app.hub.ask(move |hub| {
         if protects_games && hub.scene().is_playing(guest) {
@@ -205,7 +210,8 @@ async fn replace_password(
     let hash = form.app.hasher.hash(password).await?;
     let stored = hash.clone();
     let replaced = form.app.write(move |db, now| {
-        // A reset or another change may have come while the new password was hashed.
+        // Check again, since a reset or another change may have happened while the new password was being
+        // hashed.
         match proof {
             Proof::Link(ticket) if tokens::ticket(db, ticket, now)?.is_none() => return Ok(Err(STALE_LINK)),
             Proof::OldPassword(checked) if accounts::password(db, user)?.as_ref() != Some(&checked) => {

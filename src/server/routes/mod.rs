@@ -1,4 +1,4 @@
-//! The routes. Each reads its request, asks the hub or the database, and words the answer.
+//! The API's routes. Each handler parses its request, calls the hub or the database, and builds the response.
 //!
 //! Every route is a line of [`all`], and needs a row in `access.txt`, which says who may use it.
 
@@ -45,9 +45,9 @@ struct Route {
     method: &'static str,
     path: &'static str,
     handler: MethodRouter<Arc<App>>,
-    /// Whether even a members-only site offers it to everybody.
+    /// Whether guests and anonymous visitors may use the route even on a members-only site.
     public: bool,
-    /// The queue in which one address's requests take turns.
+    /// Which of its address's queues a request for this route waits in.
     lane: Lane,
 }
 
@@ -64,7 +64,8 @@ impl Route {
         Self { public: true, ..self }
     }
 
-    /// For a route that a player waits for. It must be cheap, and its answer small.
+    /// Puts the route in the queue for moves. Use this only for a cheap route with a small response that a
+    /// player is waiting for.
     fn urgent(self) -> Self {
         Self { lane: Lane::Play, ..self }
     }
@@ -168,7 +169,7 @@ fn game_id(text: &str) -> Result<GameId, Refusal> {
     text.parse().map_err(|_| Refusal::NoSuch("game"))
 }
 
-/// The items of a list with commas, if there are not too many.
+/// Splits a comma-separated list, and refuses a list of more than `max` items.
 fn list(text: &str, most: usize) -> Result<Vec<String>, Refusal> {
     let items: Vec<String> =
         text.split(',').map(str::trim).filter(|item| !item.is_empty()).map(String::from).collect();

@@ -1,4 +1,4 @@
-//! The page's own routes: its one stream, the lobby, and lists of games.
+//! The routes that only the page uses: its combined stream, the lobby, and lists of games.
 
 use std::time::Duration;
 
@@ -17,7 +17,7 @@ use crate::wire::GameId;
 /// How many games one stream may follow.
 const MOST_GAMES: usize = 32;
 
-/// A list is read in parts, since a whole game takes far more memory than its row in the list.
+/// A list is read this many games at a time, since a loaded game takes far more memory than its summary.
 const GAMES_PER_READ: usize = 20;
 
 /// One stream for all of a browser's tabs, since a browser opens only six connections to a site.
@@ -34,7 +34,8 @@ pub async fn stream(app: State, visitor: Visitor, fields: Fields) -> Result<Resp
             hub.note_address(user, address);
         }
         let feed = hub.open_page(viewer, &ids, lobby)?;
-        // Where each chat ends now, so that no line is both in the history and on the stream, or in neither.
+        // Record each chat's last line number now, so that every line is in exactly one of the history and
+        // the stream.
         let latest = |id| user.and_then(|_| hub.read(|db| chat::latest(db, id)).ok()).unwrap_or(0);
         let games = ids.iter().map(|&id| (id, hub.scene().game(id).cloned(), latest(id)));
         Ok((feed, games.collect::<Vec<_>>(), hub.scene().outlook()))
@@ -44,7 +45,8 @@ pub async fn stream(app: State, visitor: Visitor, fields: Fields) -> Result<Resp
     let no_game = |id: &str, refusal: Refusal| {
         line(&json!({"type": "noGame", "gameId": id, "error": refusal.to_string()}))
     };
-    // One game at a time, so that a request for many long games is refused before it has taken their memory.
+    // Serialise one game at a time, so that a request for many long games is refused before it has used much
+    // memory.
     let (mut lines, mut memory) = (Vec::new(), Vec::new());
     for (id, running, latest) in known {
         let game = match running {

@@ -1,4 +1,4 @@
-//! Reads the games and positions that a request brings, in whatever form they were pasted.
+//! Parses the games and positions that a request contains, as PGN, FEN or a list of moves.
 
 use axum::Json;
 use axum::response::{IntoResponse, Response};
@@ -15,15 +15,15 @@ use crate::server::view::coach;
 const ALL_RULES: [(&str, Rules); 3] =
     [("final", Rules::Final), ("original", Rules::Original), ("orthodox", Rules::Orthodox)];
 const MOST_GAMES: usize = 200;
-/// A text of more bytes than this draws on an allowance of its own.
+/// A text of more bytes than this counts against a separate rate limit.
 const LONG_TEXT: usize = 16 * 1024;
 
-/// The text of a request, and where its games start unless they say.
+/// A pasted text, and the starting position for its games that have no FEN tag.
 struct Pasted {
     text: String,
     start: Position,
     notes: Vec<String>,
-    /// Which game is wanted, from 1.
+    /// Which game of the text is wanted, counting from 1.
     number: Option<usize>,
 }
 
@@ -43,7 +43,7 @@ impl Pasted {
         Ok(Self { text: text.to_owned(), start, notes, number })
     }
 
-    /// An empty text is one game with no moves.
+    /// Parses the text's games. An empty text is one game with no moves.
     fn games(&self) -> impl Iterator<Item = Result<GameTree, PgnError>> {
         let text = if self.text.trim().is_empty() { "*" } else { &self.text };
         PgnReader::new(text, self.start.clone()).map(|tree| {
@@ -53,7 +53,8 @@ impl Pasted {
         })
     }
 
-    /// A plain list of moves is the page's or a program's, which needs no game or line named.
+    /// Converts a parse error. A bare list of moves comes from the page or a program, so its error leaves out
+    /// the game and line numbers.
     fn refusal(&self, error: &PgnError) -> Refusal {
         match &*error.fault {
             PgnFault::Move { cause, .. } if !self.text.contains(['.', '[', '\n']) => Refusal::invalid(cause),
@@ -62,7 +63,7 @@ impl Pasted {
     }
 }
 
-/// What a request has pasted, under any of its names.
+/// The pasted text, from whichever parameter holds it.
 pub fn text(fields: &Fields) -> Option<&str> {
     ["text", "pgn", "moves"].into_iter().find_map(|key| fields.text(key))
 }
@@ -71,7 +72,8 @@ fn no_game(number: usize) -> Refusal {
     Refusal::invalid(format!("The text has no game {number}"))
 }
 
-/// The one game that a request is about: `fen`, `moves` and `rules`, or a PGN and the number of a `game` in it.
+/// Parses the single game that a request is about: either `fen`, `moves` and `rules`, or a PGN and the number
+/// of a `game` in it.
 pub async fn game(app: &State, visitor: &Visitor, fields: &Fields) -> Result<GameTree, Refusal> {
     let pasted = Pasted::of(app, visitor, fields)?;
     let read = move || {
@@ -95,7 +97,7 @@ struct Imported<Tree> {
     game: Tree,
 }
 
-/// Lists the games of a text, and gives one of them whole.
+/// Lists the games in a text, and returns one of them in full.
 pub async fn import(app: State, visitor: Visitor, fields: Fields) -> Result<Response, Refusal> {
     let pasted = Pasted::of(&app, &visitor, &fields)?;
     if pasted.text.trim().is_empty() && fields.text("fen").is_none() {

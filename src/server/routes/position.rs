@@ -9,7 +9,8 @@ use crate::server::domain::{ForbiddenCapture, Refusal};
 use crate::server::http::{Fields, Visitor};
 use crate::server::view::{coach, position};
 
-/// A forbidden capture is refused as a move, but stands in the record of a game that had one.
+/// Describes the position after the request's moves. A forbidden capture is refused, unless the text is the
+/// record of a game in which that capture was really played.
 pub async fn describe(app: State, visitor: Visitor, fields: Fields) -> Result<Json<Value>, Refusal> {
     let tree = pasted::game(&app, &visitor, &fields).await?;
     let mut game = tree.game();
@@ -27,7 +28,7 @@ pub async fn describe(app: State, visitor: Visitor, fields: Fields) -> Result<Js
         (game, plies, book)
     });
     let (game, plies, book) = described.await?;
-    // Somebody who may have no analysis of this game gets no book either.
+    // If the fair-play check would deny this visitor analysis, withhold the opening book too.
     let is_open = book.is_empty() || study::keep_fair(&app, &visitor, &game).await.is_ok();
     let mut answer = json!({"shown": position::shown(&game), "notes": coach::sentences(&tree.notes)});
     answer["plies"] = plies.into();

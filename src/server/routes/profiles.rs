@@ -1,4 +1,4 @@
-//! Other people: profiles, ratings, the leaderboard, and muting or blocking them.
+//! Routes about other players: profiles, ratings, the leaderboard, muting and blocking.
 
 use axum::Json;
 use axum::extract::Path;
@@ -48,7 +48,7 @@ pub async fn user(app: State, visitor: Visitor, Path(name): Path<String>) -> Res
     describe(&app, &app.account(&name).await?, &visitor).await.map(Json)
 }
 
-/// All that a profile's screen shows, apart from the games.
+/// Everything that the page shows on a profile, except the list of games.
 pub async fn profile(app: State, visitor: Visitor, Path(name): Path<String>) -> Result<Json<Value>, Refusal> {
     let account = app.account(&name).await?;
     let (mut profile, user) = (describe(&app, &account, &visitor).await?, account.id);
@@ -158,7 +158,7 @@ pub async fn relate(
                 incoming.filter(|it| it.challenger.as_ref().is_some_and(|from| from.id == Some(other)));
             theirs.try_for_each(|challenge| hub.decline(user, challenge.id, Default::default()))
         });
-        // One that has lapsed meanwhile needs no answer.
+        // Ignore errors, since a challenge that has expired meanwhile needs no answer.
         let _ = declined.await;
     }
     Ok(ok())

@@ -19,7 +19,7 @@ use crate::server::http::{Committed, Fields, Stored, Visitor};
 use crate::server::storage::coach::{self as stored, Round};
 use crate::server::view::coach;
 
-/// How far from the solver's rating each difficulty aims.
+/// For each difficulty, the target puzzle rating minus the solver's rating.
 const DIFFICULTIES: [(&str, f64); 5] =
     [("easiest", -600.0), ("easier", -300.0), ("normal", 0.0), ("harder", 300.0), ("hardest", 600.0)];
 const MOST_IN_BATCH: usize = 50;
@@ -30,7 +30,7 @@ fn find(id: &str) -> Result<Entry<'static>, Refusal> {
     puzzle::find(id).ok_or(Refusal::NoSuch("puzzle"))
 }
 
-/// The puzzles as the API shows them, and the visitor's rating.
+/// Returns the puzzles' JSON, and the visitor's puzzle rating.
 async fn show(
     app: &State,
     visitor: &Visitor,
@@ -55,7 +55,8 @@ async fn show_one(app: &State, visitor: &Visitor, entry: Option<Entry<'static>>)
     Ok(Json(puzzle))
 }
 
-/// Puzzles near the visitor's rating that they have not tried, or any once they have tried them all.
+/// Chooses puzzles near the visitor's rating that they have not tried. Once they have tried them all, puzzles
+/// are repeated.
 async fn choose(
     app: &State,
     visitor: &Visitor,
@@ -103,7 +104,7 @@ pub async fn next(app: State, visitor: Visitor, fields: Fields) -> Answer {
     show_one(&app, &visitor, chosen.pop()).await
 }
 
-/// It changes at midnight UTC.
+/// The puzzle of the day, which changes at midnight UTC.
 pub async fn daily(app: State, visitor: Visitor) -> Answer {
     let day = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_secs() / 86_400;
     show_one(&app, &visitor, puzzle::daily(day)).await
@@ -136,7 +137,7 @@ struct Solution {
     rated: Option<bool>,
 }
 
-/// Takes a client's word for how its user did, as Lichess does.
+/// Records the results that a client reports for its user, without verifying them, as Lichess does.
 pub async fn report(
     app: State,
     visitor: Visitor,
@@ -161,7 +162,7 @@ pub async fn report(
         })
     };
     let rounds: Vec<Round> = solutions.into_iter().map(round).collect::<Result<_, _>>()?;
-    // So that a request which is refused changes nothing.
+    // Validate the remaining parameters before writing, so that a refused request changes nothing.
     fields.number("nb", 0..=MOST_IN_BATCH)?;
     choose(&app, &visitor, &angle, &fields, 0).await?;
     app.quotas.check_disk(visitor.limited_address())?;
@@ -179,7 +180,8 @@ pub async fn report(
     Ok((Extension(Committed), Json(answer)))
 }
 
-/// Judges the last of the `moves` from the puzzle's position, or takes it that the solver will `giveUp`.
+/// Judges the last of the `moves` played from the puzzle's position. With `giveUp`, records a failure
+/// instead.
 pub async fn solve(app: State, visitor: Visitor, Path(id): Path<String>, fields: Fields) -> Answer {
     let entry = find(&id)?;
     let puzzle = entry.puzzle().ok_or(Refusal::Failed)?;

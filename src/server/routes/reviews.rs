@@ -1,4 +1,4 @@
-//! Reviews of whole games, streamed as they are made, and of single moves.
+//! Routes that review a whole game, streaming the results as they are found, or a single move.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -23,10 +23,11 @@ use crate::server::view::coach::{self, Heading};
 use crate::server::view::line;
 use crate::wire::Color;
 
-/// A step that has not had a thread by now is asked again as a hint, or a busy site would never review.
+/// A review step that has waited this long for a thread is resubmitted at a hint's priority. Otherwise
+/// reviews would starve on a busy site.
 const LONGEST_WAIT: Duration = Duration::from_millis(250);
 
-/// The review of a game of this site. It is made once, and stored.
+/// Reviews a game played on this site. The review is computed once, and then stored.
 pub async fn of_game(app: State, visitor: Visitor, Path(id): Path<String>) -> Result<Response, Refusal> {
     let id = game_id(&id)?;
     let game = app.game(id).await?;
@@ -54,7 +55,7 @@ pub async fn of_game(app: State, visitor: Visitor, Path(id): Path<String>) -> Re
     let address = visitor.limited_address();
     Ok(study::stream(vec![start], |outlet| async move {
         let (review, plies) = make(&seat, Review::new(game, DEFAULT_NODES), &outlet).await?;
-        // The writer logs a failure, and a review that could not be kept is as good to read.
+        // Ignore a failure to store the review: the writer logs it, and the client still gets the review.
         if app.quotas.check_disk(address).is_ok() {
             let looks = review.stored();
             app.quotas.charge_disk(address, Stored::Review(looks.len()));
@@ -64,7 +65,7 @@ pub async fn of_game(app: State, visitor: Visitor, Path(id): Path<String>) -> Re
     }))
 }
 
-/// The review of a game that the request brings.
+/// Reviews a game that is pasted in the request.
 pub async fn of_text(app: State, visitor: Visitor, fields: Fields) -> Result<Response, Refusal> {
     let tree = pasted::game(&app, &visitor, &fields).await?;
     let game = tree.game();
@@ -84,7 +85,7 @@ pub async fn of_text(app: State, visitor: Visitor, fields: Fields) -> Result<Res
     }))
 }
 
-/// How good one `move` is, as when a mistake is tried again.
+/// Judges a single `move`, as when a player retries a mistake.
 pub async fn of_move(app: State, visitor: Visitor, fields: Fields) -> Result<Json<Assessment>, Refusal> {
     let mut game = study::subject(&app, &visitor, &fields).await?;
     let text = fields.text("move").ok_or_else(|| Refusal::invalid("Give the move to judge in `move`"))?;
@@ -108,8 +109,9 @@ fn heading(game: &Match) -> Heading {
     Heading { white: name(Color::White), black: name(Color::Black), result: result.to_owned() }
 }
 
-/// Has the review's next question answered, and returns the verdicts that this bears on. `None` once it is
-/// done. All of the work is the pool's, so it makes way for a move and ends with its reader.
+/// Runs the review's next search, and returns the assessments that it changes, or `None` when the review is
+/// complete. All of the work runs in the pool, so it yields to the bot's moves and stops when the client
+/// disconnects.
 async fn step(seat: &Seat, kind: Kind, review: &mut Review) -> Result<Option<Vec<Assessment>>, Refusal> {
     let has_thread = Arc::new(AtomicBool::new(false));
     let ask = |kind| {
@@ -139,7 +141,8 @@ async fn step(seat: &Seat, kind: Kind, review: &mut Review) -> Result<Option<Vec
     Ok(Some(plies))
 }
 
-/// Tells of each move when it is first judged, and again whenever that changes. Returns the last verdicts.
+/// Runs a review to the end. Streams each move's assessment when it is first known, and again whenever it
+/// changes. Returns the final assessments.
 async fn make(
     seat: &Seat,
     mut review: Review,

@@ -1,4 +1,4 @@
-//! Who is asking and what the site offers, becoming a guest, and the server's health.
+//! Routes for the current session and the site's settings, for creating a guest, and for the health check.
 
 use std::time::Duration;
 
@@ -48,7 +48,8 @@ pub(super) async fn describe(app: &App, user: Option<&Account>) -> Result<Json<V
     })))
 }
 
-/// Sets the cookie afresh, which keeps it from expiring and moves an unmarked one to the site's own name.
+/// Describes the session. Also sets the session cookie again, which renews its expiry and copies a legacy
+/// cookie to the current name.
 pub async fn show(app: State, visitor: Visitor, headers: HeaderMap) -> Result<Response, Refusal> {
     let caller = visitor.caller.as_ref().ok();
     let held =
@@ -76,7 +77,7 @@ pub async fn guest(app: State, visitor: Visitor, headers: HeaderMap) -> Result<R
     Ok(([app.cookies().set(Cookie::Session, token.expose_secret())], session).into_response())
 }
 
-/// Another site must not be able to sign a browser in, or out.
+/// Requires the page's own header, so that another site cannot sign a browser in or out.
 pub(super) fn require_page(headers: &HeaderMap) -> Result<(), Refusal> {
     is_from_page(headers)
         .then_some(())
@@ -92,7 +93,7 @@ pub(super) fn count_newcomer(app: &App, visitor: &Visitor) -> Result<(), Refusal
         .map_err(Refusal::too_often(too_many))
 }
 
-/// Anybody may ask, so the cause of a failure is left to the log.
+/// The health check. It is public, so the cause of a failure appears only in the log.
 pub async fn health(app: State) -> Result<(StatusCode, &'static str), Refusal> {
     Ok(match app.hub.ask(|hub| Ok(hub.scene().outlook().paused)).await? {
         true => (StatusCode::SERVICE_UNAVAILABLE, "the server cannot store, so its clocks stand\n"),

@@ -1,4 +1,5 @@
-//! What the routes that search have in common: a stream that ends with its reader, and fair play.
+//! Helpers for the routes that run the engine: quotas, a stream that stops its search on disconnect, and the
+//! fair-play check.
 
 use std::time::Duration;
 
@@ -14,21 +15,21 @@ use crate::server::http::{Fields, Seat, Visitor, ndjson};
 use crate::server::hub::Feed;
 use crate::server::view::line;
 
-/// How often a blank line shows that a search which waits for its turn is still alive.
+/// How often a blank line is sent, to keep the connection alive while a search waits for a thread.
 const KEEP_ALIVE: Duration = Duration::from_secs(5);
 const WAITING_LINES: usize = 32;
 
 /// The memory that a search holds for each ply of its game: a few copies of the position.
 const SEARCH_BYTES_PER_PLY: usize = 512;
-/// A review also keeps a verdict on each ply, with its lines.
+/// The memory that a review holds for each ply. It also keeps each ply's assessment and engine lines.
 pub const REVIEW_BYTES_PER_PLY: usize = 2560;
 
-/// Counts the memory of a search that is about to start, and ends the request's turn, since the pool has a
-/// queue of its own.
+/// Reserves memory for a search that is about to start. Also releases the request's permit, since the pool
+/// has its own queue.
 pub fn start_search(app: &State, visitor: &Visitor, mut seat: Seat, bytes: usize) -> Result<Seat, Refusal> {
     let address = visitor.limited_address();
     seat.memory = Some(app.quotas.reserve_memory(address, bytes)?);
-    // In the pool, all guests and members of an address wait in line as one.
+    // The pool treats all guests and members at one address as a single client.
     if let Some(address) = address {
         seat.account = address.to_string();
     }
@@ -36,23 +37,23 @@ pub fn start_search(app: &State, visitor: &Visitor, mut seat: Seat, bytes: usize
     Ok(seat)
 }
 
-/// Takes a seat to search the last position of `game`, and [starts the search](start_search).
+/// Takes a permit to search the last position of `game`, and calls [`start_search`].
 pub fn seat_to_search(app: &State, visitor: &Visitor, game: &Game) -> Result<Seat, Refusal> {
     start_search(app, visitor, app.desk.seat(visitor.asker())?, game.len() * SEARCH_BYTES_PER_PLY)
 }
 
-/// Where a search sends its news.
+/// Sends a search's NDJSON lines to the client.
 pub struct Outlet(mpsc::Sender<Bytes>);
 
 impl Outlet {
-    /// If the reader has gone, the work is about to be dropped.
+    /// Ignores a closed channel: if the client has disconnected, the search is about to be dropped anyway.
     pub async fn send(&self, message: &Value) {
         let _ = self.0.send(line(message)).await;
     }
 }
 
-/// Streams `opening`, what `work` sends, and the line that it returns. When the reader goes, the work is
-/// dropped, which stops its search and frees its seat.
+/// Streams `initial_lines`, then the lines that `work` sends, then the line that `work` returns. If the
+/// client disconnects, `work` is dropped, which stops its search and releases its permit.
 pub fn stream<Work>(opening: Vec<Bytes>, work: impl FnOnce(Outlet) -> Work) -> Response
 where
     Work: Future<Output = Result<Value, Refusal>> + Send + 'static,
@@ -77,15 +78,15 @@ where
     ndjson(Feed { opening, news })
 }
 
-/// The game that a request brings, if it is [fair](keep_fair) to look at it.
+/// Parses the request's game, and applies the [fair-play check](check_fair_play).
 pub async fn subject(app: &State, visitor: &Visitor, fields: &Fields) -> Result<Game, Refusal> {
     let game = pasted::game(app, visitor, fields).await?.game();
     keep_fair(app, visitor, &game).await?;
     Ok(game)
 }
 
-/// Refuses to look at a game that passes through the position now on the visitor's own board, against a
-/// person or for a rating. The first moves are everybody's.
+/// Refuses to analyse a game that contains the current position of one of the visitor's running games, if
+/// that running game is rated or against a person. Positions before both sides have moved are always allowed.
 pub async fn keep_fair(app: &State, visitor: &Visitor, game: &Game) -> Result<(), Refusal> {
     let Some(user) = visitor.user() else { return Ok(()) };
     let keys: Vec<u64> = game.positions().iter().map(|position| position.key()).collect();

@@ -29,7 +29,7 @@ pub fn terms(fields: &Fields, default_rules: Rules) -> Result<Terms, Refusal> {
     })
 }
 
-/// The position in `fen`, and what was repaired in it.
+/// Parses the `fen` parameter, and returns the position with notes on what was repaired in it.
 pub fn start(fields: &Fields, rules: Rules) -> Result<(Position, Vec<FenNote>), Refusal> {
     match fields.text("fen").map(str::trim) {
         None | Some("" | START_POSITION) => Ok((Position::start(rules), Vec::new())),
@@ -37,7 +37,7 @@ pub fn start(fields: &Fields, rules: Rules) -> Result<(Position, Vec<FenNote>), 
     }
 }
 
-/// Adds to an answer the `notes` on the request's `fen`, if there are any.
+/// Adds to a response the `notes` on what was repaired in the request's `fen`, if there are any.
 pub fn with_notes(answer: impl Serialize, fields: &Fields) -> Value {
     let mut answer = json!(answer);
     if let Some((_, notes)) = start(fields, Rules::default()).ok().filter(|(_, notes)| !notes.is_empty()) {

@@ -1,4 +1,4 @@
-//! Who may do what: every row of `access.txt`, tried over HTTP in every role.
+//! Access control: sends every row of `access.txt` over HTTP in every role, and checks the status.
 
 use std::collections::BTreeSet;
 use std::num::NonZeroU32;
@@ -26,7 +26,7 @@ struct Row {
     method: &'static str,
     route: &'static str,
     statuses: Vec<&'static str>,
-    /// The route's parameters, and then any query.
+    /// Example values for the route's path parameters, followed by a query string if there is one.
     example: Vec<&'static str>,
 }
 
@@ -58,7 +58,7 @@ fn config(members_only: bool) -> Config {
     Config { settings, rules: Rules::Final, levels }
 }
 
-/// New accounts, games and challenges for one request, and the words that the rows use for them.
+/// Fresh accounts, games and challenges for one request, and the value of each placeholder in `access.txt`.
 struct Stage {
     token: Option<String>,
     words: Vec<(&'static str, String)>,
@@ -122,7 +122,7 @@ fn stage(hub: &mut Hub, role: &str, number: usize, password: &str) -> Result<Sta
     Ok(Stage { token: actor.map(|actor| actor.account.name.to_string()), words, _watching })
 }
 
-/// Stands in for the bot, for the route that waits for its answer.
+/// Plays the part of the bot by accepting every challenge, for the route that waits for the bot's answer.
 async fn accept_everything(app: Arc<App>) {
     let bot = app.bot.clone();
     let mut events = app.hub.ask(move |hub| hub.entrance().events(&bot)).await.unwrap();

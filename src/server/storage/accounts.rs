@@ -1,4 +1,4 @@
-//! Accounts.
+//! SQL for accounts: creating, renaming, passwords, bans and deletion.
 
 use rusqlite::{Connection, OptionalExtension, Result, Row, params};
 
@@ -6,14 +6,15 @@ use super::columns::{from_millis, parsed, to_millis};
 use crate::server::domain::{Account, Kind, Moment, Name, Rating};
 use crate::wire::UserId;
 
-/// Returns whether the name was free, as a name and as an id.
+/// Inserts an account. Returns false, and does nothing, if its name or id is taken.
 pub fn add(db: &Connection, account: &Account, now: Moment) -> Result<bool> {
     let sql = "INSERT OR IGNORE INTO accounts (id, name, kind, created_at) VALUES (?1, ?2, ?3, ?4)";
     let values = params![account.id.as_str(), &*account.name, account.kind.word(), to_millis(now)];
     Ok(db.prepare_cached(sql)?.execute(values)? == 1)
 }
 
-/// Adds a guest with the shortest number that happens never to have been used.
+/// Adds a guest with a random four-digit number, trying one more digit each time that the number has been
+/// used before.
 pub fn add_guest(db: &Connection, now: Moment) -> Result<Account> {
     let mut retired = db.prepare_cached("SELECT 1 FROM retired WHERE id = ?1")?;
     for guest in (4..20).filter_map(Account::guest) {
@@ -28,13 +29,15 @@ pub fn by_id(db: &Connection, user: UserId) -> Result<Option<Account>> {
     db.prepare_cached("SELECT * FROM accounts WHERE id = ?1")?.query_row([user.as_str()], read).optional()
 }
 
-/// Finds an account by its name or its id, in any letter case. No name is another account's id.
+/// Finds an account by its name or its id, in any letter case. The match is unique, since no name equals
+/// another account's id.
 pub fn find(db: &Connection, name: &str) -> Result<Option<Account>> {
     let sql = "SELECT * FROM accounts WHERE (id = lower(?1) OR name = ?1 COLLATE NOCASE) AND id != ?2";
     db.prepare_cached(sql)?.query_row([name.trim(), Account::DELETED], read).optional()
 }
 
-/// Returns whether the account is a bot now. Only one that the operator made and that has not played can be.
+/// Upgrades an account to a bot, and returns whether it is a bot now. Only an account that the operator
+/// created and that has never played can be upgraded.
 pub fn make_bot(db: &Connection, user: UserId) -> Result<bool> {
     let sql = "UPDATE accounts SET kind = 'bot' WHERE id = ?1 AND (kind = 'bot'
         OR kind = 'person' AND NOT EXISTS (SELECT 1 FROM games WHERE white = ?1 OR black = ?1))";
@@ -50,7 +53,8 @@ pub fn owner_of_name(db: &Connection, name: &Name) -> Result<Option<UserId>> {
     select.query_row([name.as_str()], |row| parsed(row, "account", str::parse)).optional()
 }
 
-/// Returns whether the name was free. The old name stays taken. Call it in a transaction.
+/// Renames an account, and returns false if the new name is taken. The old name stays reserved. Call this in
+/// a transaction.
 pub fn rename(db: &Connection, user: UserId, name: &Name) -> Result<bool> {
     if owner_of_name(db, name)?.is_some_and(|owner| owner != user) {
         return Ok(false);
@@ -61,7 +65,7 @@ pub fn rename(db: &Connection, user: UserId, name: &Name) -> Result<bool> {
     db.execute("UPDATE accounts SET name = ?2 WHERE id = ?1", [user.as_str(), name.as_str()]).map(|_| true)
 }
 
-/// Sets the hash of a password, which makes a guest a member, and cancels the account's reset link.
+/// Sets the password hash. This also turns a guest into a member, and cancels the account's reset link.
 pub fn set_password(db: &Connection, user: UserId, hash: &str) -> Result<()> {
     db.execute("DELETE FROM tickets WHERE account = ?1", [user.as_str()])?;
     let sql = "UPDATE accounts SET password = ?2, kind = iif(kind = 'guest', 'member', kind) WHERE id = ?1";
@@ -78,13 +82,13 @@ pub fn password(db: &Connection, user: UserId) -> Result<Option<String>> {
     db.query_row(sql, [user.as_str()], |row| row.get(0)).optional().map(Option::flatten)
 }
 
-/// Returns false for an account that is being deleted, which stays banned.
+/// Bans or unbans an account. Returns false for an account that is being deleted, which stays banned.
 pub fn set_banned(db: &Connection, user: UserId, banned: bool) -> Result<bool> {
     let sql = "UPDATE accounts SET banned = ?2 WHERE id = ?1 AND id NOT IN removals";
     Ok(db.execute(sql, params![user.as_str(), banned])? == 1)
 }
 
-/// Shuts an account out, and notes that it is to be deleted. Call it in a transaction.
+/// Bans an account and queues it for deletion. Call this in a transaction.
 pub fn begin_removal(db: &Connection, user: UserId) -> Result<()> {
     set_banned(db, user, true)?;
     db.execute("INSERT OR IGNORE INTO removals SELECT id FROM accounts WHERE id = ?1", [user.as_str()])
@@ -97,9 +101,10 @@ pub fn next_removal(db: &Connection) -> Result<Option<UserId>> {
     select.query_row([], |row| parsed(row, "account", str::parse)).optional()
 }
 
-/// Takes one short step in deleting an account, and returns whether it is gone. Its games stay, for its
-/// opponents' sake, but without its name and rating. Their chat goes entirely, since the other side's lines
-/// name the player too. End its running games first, or they count for nobody.
+/// Does one short step of deleting an account, and returns whether the account is gone. Its games are kept
+/// for its opponents, but without its name and rating. All chat in those games is deleted, since the
+/// opponent's lines may name the player too. End the account's running games first, or their results count
+/// for neither player.
 pub fn erase_some(db: &Connection, user: UserId) -> Result<bool> {
     let some = "SELECT id FROM games WHERE white = ?1 OR black = ?1 LIMIT 50";
     let games: Vec<String> =

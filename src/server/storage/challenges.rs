@@ -1,4 +1,4 @@
-//! The challenges that outlast a restart, such as an invitation whose link has been sent.
+//! Stores the challenges that must survive a restart, such as an invitation whose link has been sent.
 
 use rusqlite::{Connection, Result, Row};
 use serde::{Deserialize, Serialize};
@@ -10,7 +10,7 @@ use crate::server::domain::{Challenge, Life, Moment, Reach, Terms};
 use crate::store::{self, Health};
 use crate::wire::{Color, ColorChoice, GameId, TimeControl, UserId};
 
-/// The names of these fields are part of the format.
+/// The JSON in the `body` column. The serialised field names must not change.
 #[derive(Serialize, Deserialize)]
 struct Body {
     fen: String,
@@ -28,7 +28,7 @@ struct Body {
     lapses: Moment,
 }
 
-/// Does nothing for one that ends with a connection.
+/// Stores a challenge. Does nothing for a challenge that has no fixed expiry time.
 pub fn save(db: &Connection, challenge: &Challenge) -> Result<()> {
     let (Life::Until(lapses), terms) = (challenge.life, &challenge.terms) else { return Ok(()) };
     let body = Body {
@@ -58,7 +58,7 @@ pub fn remove(db: &Connection, id: GameId) -> Result<()> {
     db.prepare_cached("DELETE FROM challenges WHERE id = ?1")?.execute([id.as_str()]).map(drop)
 }
 
-/// Oldest first.
+/// All stored challenges, oldest first.
 pub fn all(db: &Connection, condition: &Health) -> Result<Vec<Challenge>> {
     let mut select = db.prepare("SELECT * FROM challenges ORDER BY rowid")?;
     let complain = |text| condition.notice(format!("among the server's challenges, {text}"));
@@ -66,7 +66,7 @@ pub fn all(db: &Connection, condition: &Health) -> Result<Vec<Challenge>> {
     challenges.filter_map(Result::transpose).collect()
 }
 
-/// `None` if one of its accounts is gone.
+/// Reads a challenge. Returns `None` if its owner or target has been deleted.
 fn read(db: &Connection, row: &Row<'_>) -> Result<Option<Challenge>> {
     let (body, start) = parsed(row, "body", |text| -> Result<_, Box<dyn std::error::Error + Send + Sync>> {
         let body: Body = serde_json::from_str(text)?;

@@ -19,18 +19,18 @@ pub fn count(db: &Connection, id: GameId, author: UserId) -> Result<u32> {
     db.prepare_cached(sql)?.query_row([id.as_str(), author.as_str()], |row| row.get(0))
 }
 
-/// The number of the latest line, or 0.
+/// The number of the game's latest chat line, or 0 if there is none.
 pub fn latest(db: &Connection, id: GameId) -> Result<u32> {
     let sql = "SELECT coalesce(max(number), 0) FROM chat WHERE game = ?1";
     db.prepare_cached(sql)?.query_row([id.as_str()], |row| row.get(0))
 }
 
-/// What the players have said to each other, oldest first, without those whom `reader` ignores.
+/// The players' chat, oldest first, without the lines of anybody whom `reader` has muted or blocked.
 pub fn history(db: &Connection, id: GameId, reader: UserId) -> Result<Vec<PastChatLine>> {
     history_until(db, id, reader, u32::MAX)
 }
 
-/// The same, as it was when the [`latest`] line had this number.
+/// Like [`history`], but only up to the line whose number is `latest`.
 pub fn history_until(db: &Connection, id: GameId, reader: UserId, latest: u32) -> Result<Vec<PastChatLine>> {
     let sql = "SELECT coalesce(name, author), text FROM chat LEFT JOIN accounts ON id = lower(author)
         WHERE game = ?1 AND number <= ?3 AND room = 'player'

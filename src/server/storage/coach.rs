@@ -8,7 +8,8 @@ use crate::analysis::puzzle::Standing;
 use crate::server::domain::Moment;
 use crate::wire::{GameId, UserId};
 
-/// Of what a review stores. One of another version is made again when it is asked for.
+/// The version of the stored review format. A review of another version is recomputed when it is next
+/// requested.
 const REVIEW_VERSION: u32 = 1;
 
 pub fn review(db: &Connection, game: GameId) -> Result<Option<String>> {
@@ -16,7 +17,7 @@ pub fn review(db: &Connection, game: GameId) -> Result<Option<String>> {
     db.prepare_cached(sql)?.query_row(params![game.as_str(), REVIEW_VERSION], |row| row.get(0)).optional()
 }
 
-/// Does nothing if the game has been deleted meanwhile.
+/// Stores a game's review. Does nothing if the game has been deleted meanwhile.
 pub fn keep_review(db: &Connection, game: GameId, review: &str) -> Result<()> {
     let sql =
         "INSERT OR REPLACE INTO reviews (game, version, plies) SELECT id, ?2, ?3 FROM games WHERE id = ?1";
@@ -32,7 +33,7 @@ pub fn solver(db: &Connection, user: UserId) -> Result<Standing> {
     Ok(db.prepare_cached(sql)?.query_row([user.as_str()], standing).optional()?.unwrap_or(Standing::NEWCOMER))
 }
 
-/// `estimate` stands until somebody has tried the puzzle.
+/// A puzzle's rating. Returns `estimate` until somebody has tried the puzzle.
 pub fn puzzle(db: &Connection, id: &str, estimate: u16) -> Result<Standing> {
     let sql = "SELECT rating, plays FROM puzzle_ratings WHERE puzzle = ?1";
     Ok(db.prepare_cached(sql)?.query_row([id], standing).optional()?.unwrap_or(Standing::estimated(estimate)))
@@ -49,7 +50,7 @@ pub fn tried(db: &Connection, user: UserId) -> Result<HashSet<String>> {
     query.query_map([user.as_str()], |row| row.get(0))?.collect()
 }
 
-/// How somebody did at a puzzle.
+/// One account's result on one puzzle.
 #[derive(Debug, Clone, Copy)]
 pub struct Round {
     pub id: &'static str,
@@ -58,7 +59,8 @@ pub struct Round {
     pub rated: bool,
 }
 
-/// Returns the change in the solver's rating. Only the first attempt at a puzzle is kept and rated.
+/// Records an attempt, and returns the change in the solver's rating. Only the first attempt at a puzzle is
+/// stored and rated.
 pub fn record(db: &Connection, user: UserId, round: Round, now: Moment) -> Result<Option<i32>> {
     let sql = "INSERT OR IGNORE INTO puzzle_attempts (account, puzzle, won, at) VALUES (?1, ?2, ?3, ?4)";
     let is_first = db.execute(sql, params![user.as_str(), round.id, round.won, now.as_millis() as i64])? == 1;

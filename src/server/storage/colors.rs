@@ -1,20 +1,22 @@
-//! Who had which colour lately. The hub asks, so each answer reads only a few rows.
+//! Which colour a player had in recent games. These queries run on the hub's thread, so each reads only a few
+//! rows.
 
 use rusqlite::{Connection, OptionalExtension, Result};
 
 use crate::wire::{Color, GameId, UserId};
 
-/// How many games back a rated one is looked for.
+/// How many of the latest games are searched for a rated game.
 const LOOKED_AT: usize = 30;
 
-/// The colour of `user` in a game, if that was against `other`.
+/// The colour of `user` in game `id`, if that game was against `other`.
 pub fn in_game(db: &Connection, id: GameId, user: UserId, other: UserId) -> Result<Option<Color>> {
     let sql = "SELECT white = ?2 FROM games WHERE id = ?1 AND ?2 IN (white, black) AND ?3 IN (white, black)";
     let values = [id.as_str(), user.as_str(), other.as_str()];
     db.prepare_cached(sql)?.query_row(values, |row| row.get(0).map(color)).optional()
 }
 
-/// The colour of `user` in their latest game that is or was rated, against `versus` or else anybody.
+/// The colour of `user` in their latest rated game, running or finished. With `versus`, only games against
+/// that account count.
 pub fn latest_rated(db: &Connection, user: UserId, versus: Option<UserId>) -> Result<Option<Color>> {
     let mut select = db.prepare_cached(&latest_sql(versus.is_some()))?;
     let mut rows = select.query((user.as_str(), versus.as_ref().map(UserId::as_str)))?;
@@ -26,7 +28,7 @@ pub fn latest_rated(db: &Connection, user: UserId, versus: Option<UserId>) -> Re
     Ok(None)
 }
 
-/// Walks an index for each colour, newest first.
+/// SQL that merges two index scans, one for each colour, newest first.
 fn latest_sql(is_pair: bool) -> String {
     let half = |own, other| {
         let (index, opponent) = match is_pair {

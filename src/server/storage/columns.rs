@@ -1,4 +1,4 @@
-//! Values on their way into a row and out of it.
+//! Helpers for converting column values, and for running transactions.
 
 use std::time::Duration;
 
@@ -30,12 +30,12 @@ pub fn to_json(value: &impl Serialize) -> Result<String> {
     serde_json::to_string(value).map_err(|error| Error::ToSqlConversionFailure(error.into()))
 }
 
-/// Reads a JSON column, in which null stands for the default.
+/// Reads a JSON column. SQL `NULL` gives the default value.
 pub fn from_json<T: DeserializeOwned + Default>(row: &Row<'_>, column: &str) -> Result<T> {
     parsed(row, column, |text| if text.is_empty() { Ok(T::default()) } else { serde_json::from_str(text) })
 }
 
-/// Does some writes whole or not at all.
+/// Runs `work` in a write transaction, and commits only if `work` succeeds.
 pub fn atomically<T>(db: &Connection, work: impl FnOnce(&Connection) -> Result<T>) -> Result<T> {
     let transaction = Transaction::new_unchecked(db, TransactionBehavior::Immediate)?;
     let outcome = work(&transaction)?;

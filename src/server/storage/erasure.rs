@@ -1,4 +1,5 @@
-//! What is left to do after accounts have been deleted. It is stored, so that a crash only delays it.
+//! Tracks the clean-up that remains after accounts have been deleted. The state is stored, so a crash only
+//! delays the clean-up.
 
 use rusqlite::{Connection, Result};
 
@@ -6,16 +7,16 @@ use super::columns::parsed;
 use crate::server::domain::BOT_NAME;
 use crate::wire::GameId;
 
-/// Counts of deleted accounts.
+/// How many deleted accounts have reached each stage of erasure.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct Progress {
     pub deleted: i64,
-    /// How many of them the bot's records and the write-ahead logs have been purged of.
+    /// How many deleted accounts have been purged from the bot's records and from the write-ahead logs.
     pub purged: i64,
-    /// How many of them had been deleted when both files were last rebuilt.
+    /// How many accounts had been deleted when both database files were last rebuilt.
     pub rebuilt: i64,
-    /// Whether `changes` still holds the id of a deleted account, which may be its name. The hub removes
-    /// that row in its next round, and a purge has to come after that.
+    /// Whether the `changes` table still holds the id of a deleted account, which may be its name. The hub
+    /// removes that row in its next tick, and the purge must wait until then.
     pub awaits_hub: bool,
 }
 
@@ -32,18 +33,19 @@ pub fn progress(db: &Connection) -> Result<Progress> {
     })
 }
 
-/// The work that was waiting at one moment.
+/// The games that still have to be erased because one of their players was deleted.
 #[derive(Debug)]
 pub struct Backlog {
-    /// [`Progress::deleted`] at that moment.
+    /// [`ErasureProgress::deleted`] when the backlog was read.
     pub deleted: i64,
-    /// The games that have lost a player.
+    /// The games in which a player has been deleted.
     pub games: Vec<GameId>,
-    /// Those of them that the site's own bot played.
+    /// The subset of `games` that the built-in bot played.
     pub bot_games: Vec<GameId>,
 }
 
-/// `deleted` must have been read first, so that it counts no account whose games are missing here.
+/// Reads the backlog. Read `deleted` before calling this, so that it counts no account whose games are
+/// missing from the result.
 pub fn backlog(db: &Connection, deleted: i64) -> Result<Backlog> {
     let sql = "SELECT game, lower(?1) IN (white, black) FROM erased_games CROSS JOIN games ON id = game";
     let mut select = db.prepare(sql)?;
@@ -64,7 +66,7 @@ pub fn remove_from_backlog(db: &Connection, games: &[GameId]) -> Result<()> {
     games.iter().try_for_each(|game| delete.execute([game.as_str()]).map(drop))
 }
 
-/// Notes that the files have been purged of the first `deleted` accounts.
+/// Records that the first `deleted` accounts have been purged from the files.
 pub fn note_purge(db: &Connection, deleted: i64, rebuilt: bool) -> Result<()> {
     let sql = "UPDATE site SET purged_deletions = ?1, rebuilt_deletions = iif(?2, ?1, rebuilt_deletions)";
     db.execute(sql, (deleted, rebuilt)).map(drop)

@@ -9,7 +9,7 @@ use crate::server::domain::{Clocks, Ending, Match, Moment, Rating, Reason, Sides
 use crate::store::{self, Health};
 use crate::wire::{Color, GameId, Status, TimeControl, UserId};
 
-/// Also forgets the challenge that the game comes from.
+/// Inserts a new game, and deletes the challenge that it came from.
 pub fn add(db: &Connection, game: &Match) -> Result<()> {
     let sql = "INSERT INTO games (id, created_at, white, black, rules, initial_fen, level, rated, initial,
             increment, days, moves, readings, white_time, black_time, turn_began, status, listed, unrated,
@@ -46,12 +46,14 @@ pub fn add(db: &Connection, game: &Match) -> Result<()> {
     })
 }
 
-/// Stores a change. A result and its effect on the ratings are stored together, and the latter is returned.
+/// Stores a game's new state. If the game has ended, its result and the rating changes are stored in one
+/// transaction, and the rating changes are returned.
 pub fn update(db: &Connection, game: &Match, now: Moment) -> Result<Option<Sides<i32>>> {
     let Some(Ending { status, winner, cause }) = game.ending else {
         return progress(db, game).map(|()| None);
     };
-    // Apart, because naming the status would rewrite a page of its index on every move.
+    // A separate statement, because setting `status` on every move would rewrite a page of its index each
+    // time.
     let sql = "UPDATE games SET status = ?2, winner = ?3, cause = ?4, white_diff = ?5, black_diff = ?6
         WHERE id = ?1";
     let winner = winner.map(|side| if side == Color::White { "white" } else { "black" });
@@ -85,7 +87,7 @@ fn progress(db: &Connection, game: &Match) -> Result<()> {
     db.prepare_cached(sql)?.execute(values).map(drop)
 }
 
-/// Stores the start of the turn in hand, after the clocks have stood.
+/// Stores when the current turn began, after a pause has shifted that time.
 pub fn move_turn(db: &Connection, game: &Match) -> Result<()> {
     let mut update = db.prepare_cached("UPDATE games SET turn_began = ?2 WHERE id = ?1")?;
     update.execute(params![game.id.as_str(), to_millis(game.clocks.turn_began)]).map(drop)
@@ -95,7 +97,7 @@ pub fn exists(db: &Connection, id: GameId) -> Result<bool> {
     db.prepare_cached("SELECT 1 FROM games WHERE id = ?1")?.exists([id.as_str()])
 }
 
-/// `None` also for a spoilt row, of which `condition` is told.
+/// Loads a game. A corrupt row is reported to `health`, and gives `None`.
 pub fn by_id(db: &Connection, id: GameId, condition: &Health) -> Result<Option<Match>> {
     let mut select = db.prepare_cached("SELECT * FROM games WHERE id = ?1")?;
     store::readable(select.query([id.as_str()])?, |row| read(db, row), complainer(condition))
@@ -136,7 +138,7 @@ pub(super) fn read(db: &Connection, row: &Row<'_>) -> Result<Match> {
     let status = parsed(row, "status", known)?;
     let winner: Option<String> = row.get("winner")?;
     let winner = winner.map(|side| if side == "white" { Color::White } else { Color::Black });
-    // A deleted player's change of rating has been erased, but the opponent's stands.
+    // A deleted player's rating change has been erased, but the opponent's is still there.
     let diff: [Option<i32>; 2] = [row.get("white_diff")?, row.get("black_diff")?];
     let diff = (diff != [None, None]).then(|| diff.map(Option::unwrap_or_default));
     let history = parsed(row, "moves", |moves| rules::Game::from_uci(terms.start.clone(), moves))?;

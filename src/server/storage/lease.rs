@@ -1,4 +1,4 @@
-//! The lock that keeps a second server out of a folder.
+//! The lock file that stops two servers from using the same state directory.
 
 use std::fs::{self, File, TryLockError};
 use std::io::{self, Write};
@@ -9,14 +9,14 @@ use crate::store;
 
 const LOCK_FILE: &str = "server.lock";
 
-/// The sole right to run the games in a folder. The system releases it when the process ends.
+/// An exclusive lock on a state directory. The operating system releases it when the process ends.
 #[derive(Debug)]
 pub struct Lease {
     file: File,
     address: Option<SocketAddr>,
 }
 
-/// Why a folder cannot be leased.
+/// Why a state directory cannot be locked.
 #[derive(Debug, thiserror::Error)]
 pub enum LeaseError {
     #[error(
@@ -48,18 +48,19 @@ impl Lease {
         }
     }
 
-    /// Leaves the server's address for whoever tries to start a second one. It is only a courtesy.
+    /// Writes the server's address into the lock file, for the error message of a second server. Failures are
+    /// ignored.
     pub fn sign(&mut self, address: SocketAddr) {
         self.address = Some(address);
         let _ = self.file.set_len(0).and_then(|()| write!(self.file, "http://{address}"));
     }
 
-    /// The address that the folder's last server has left.
+    /// The address that the most recent server wrote into the lock file.
     pub fn signature(folder: &Path) -> Option<SocketAddr> {
         fs::read_to_string(folder.join(LOCK_FILE)).ok()?.strip_prefix("http://")?.parse().ok()
     }
 
-    /// Takes the folder again, if its lock has been deleted.
+    /// Takes the lock again if the lock file has been deleted.
     pub fn renew(&mut self, folder: &Path) {
         if !folder.join(LOCK_FILE).exists()
             && let Ok(mut lease) = Self::take(folder)

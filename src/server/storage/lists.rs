@@ -8,17 +8,17 @@ use crate::server::domain::{Match, Moment};
 use crate::store::{self, Health};
 use crate::wire::{Color, UserId};
 
-/// How many rows are looked at for one page.
+/// The maximum number of rows examined for one page.
 const MOST_ROWS: usize = 1000;
 
-/// Which of an account's games are wanted, and how far the reader has come.
+/// A filter on one account's games, with a cursor for paging.
 #[derive(Debug, Clone)]
 pub struct Query {
     pub user: UserId,
-    /// Whether the games of format 1 count, as they do for the account itself.
+    /// Whether to include the unlisted games from database format 1, which only the account itself may see.
     pub unlisted: bool,
     pub since: Moment,
-    /// The first moment that does not count.
+    /// The exclusive upper bound on a game's start time.
     pub before: Moment,
     pub versus: Option<UserId>,
     pub color: Option<Color>,
@@ -26,7 +26,7 @@ pub struct Query {
     pub ongoing: bool,
     pub finished: bool,
     pub oldest_first: bool,
-    /// The last row seen, as its `created_at` and `rowid`.
+    /// The cursor: the `created_at` and `rowid` of the last row examined.
     pub after: Option<(i64, i64)>,
 }
 
@@ -49,8 +49,8 @@ impl Query {
     }
 }
 
-/// The next games, and the query that goes on from there if any rows are left. A page is short, or even
-/// empty, when `rated`, `ongoing` or `finished` turn many games away. Spoilt rows take no place.
+/// Returns the next page of games, and the query for the following page if any rows are left. A page can be
+/// short or even empty when `rated`, `ongoing` or `finished` filter out many games. Corrupt rows are skipped.
 pub fn page(
     db: &Connection,
     query: &Query,
@@ -93,7 +93,8 @@ pub fn page(
     Ok((found, None))
 }
 
-/// Walks an index for each colour. What no index decides is left to the column `wanted`.
+/// SQL that merges two index scans, one for each colour. Filters that no index covers are returned in the
+/// column `wanted`.
 pub(super) fn sql(query: &Query) -> String {
     let (order, beyond) = if query.oldest_first { ("ASC", ">") } else { ("DESC", "<") };
     let half = |own, other| {
@@ -113,8 +114,8 @@ pub(super) fn sql(query: &Query) -> String {
     format!("{white} UNION ALL {black} ORDER BY created_at {order}, number {order}")
 }
 
-/// Shows every stored game to `visit`, oldest first, until that fails. The database is not held while
-/// `visit` runs.
+/// Calls `visit` for every stored game, oldest first, and stops at its first error. No read transaction is
+/// open while `visit` runs.
 pub fn each<E>(
     db: &Connection,
     condition: &Health,

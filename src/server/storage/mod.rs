@@ -1,7 +1,8 @@
-//! The server's database. One [`Writer`] changes it, on the hub's thread, and [`Readers`] work beside it.
+//! The server's database. One [`Writer`] writes on the hub's thread, and a [`ReaderPool`] reads on other
+//! threads.
 //!
-//! The other files hold the SQL, as functions of a connection. A game is one row, rewritten on each
-//! change, so a change is stored whole or not at all.
+//! The other files hold the SQL, as functions that take a connection. A game is one row that is rewritten on
+//! each change, so every change is atomic.
 
 pub mod accounts;
 pub mod challenges;

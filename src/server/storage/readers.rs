@@ -1,4 +1,4 @@
-//! Connections that only read, away from the hub's thread, so that no listing delays a move.
+//! Read-only connections that run off the hub's thread, so that a slow query never delays a move.
 
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicU64, Ordering};
@@ -11,13 +11,13 @@ use super::SCHEMA;
 use crate::server::domain::Refusal;
 use crate::store::{self, Health};
 
-/// Each reads on a thread of its own. Clones share the connections, and take turns on them.
+/// A pool of read-only connections. Each query runs on a blocking thread. Clones share the same connections.
 #[derive(Clone)]
 pub struct Readers(Arc<Shared>);
 
 struct Shared {
     path: PathBuf,
-    /// Each with the generation of the file that it has open.
+    /// The idle connections, each with the generation of the database file that it opened.
     idle: Mutex<Vec<(u64, Connection)>>,
     turns: Arc<Semaphore>,
     generation: Arc<AtomicU64>,
@@ -25,7 +25,7 @@ struct Shared {
 }
 
 impl Readers {
-    /// Connects when a read first needs it.
+    /// Creates a pool of up to `count` connections, each of which is opened when it is first needed.
     pub(super) fn new(path: PathBuf, count: usize, generation: Arc<AtomicU64>, condition: Health) -> Self {
         let (idle, turns) = (Mutex::default(), Arc::new(Semaphore::new(count)));
         Self(Arc::new(Shared { path, idle, turns, generation, condition }))
@@ -42,12 +42,12 @@ impl Readers {
     }
 }
 
-/// A connection for looking up one row on the caller's own thread, which costs less than reaching another.
-/// It never waits for the writer.
+/// A read-only connection for looking up one row on the caller's own thread, which is cheaper than switching
+/// threads. It never waits for the writer.
 pub struct Index(Mutex<Readers>);
 
 impl Index {
-    /// Connects at once, so that games go on even when the process can open no more files.
+    /// Connects at once, so that games continue even if the process later runs out of file descriptors.
     pub(super) fn open(one: Readers) -> Result<Self, store::Error> {
         let generation = one.0.generation.load(Ordering::Acquire);
         one.0.idle().push((generation, connect(&one.0.path)?));
@@ -83,8 +83,8 @@ impl Shared {
 
 fn connect(path: &Path) -> Result<Connection, store::Error> {
     let db = store::visit(path, &SCHEMA)?;
-    // Every write empties a reader's cache, so a large one would only take memory. And closing must not
-    // touch a log that belongs to a file written back since.
+    // Keep the cache small, since every write invalidates it. Do not checkpoint on close, because the
+    // write-ahead log may by then belong to a restored database file.
     db.execute_batch("PRAGMA query_only = ON; PRAGMA cache_size = -256")
         .and_then(|()| db.set_db_config(rusqlite::config::DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, true))
         .map_err(|error| store::Error { path: path.to_owned(), cause: error.into() })?;

@@ -6,9 +6,9 @@ use crate::wire::UserId;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Relation {
-    /// Their chat is not shown.
+    /// The other player's chat is hidden.
     Mute,
-    /// Nor do the two get a game with each other.
+    /// The other player's chat is hidden, and the two cannot start a game with each other.
     Block,
 }
 
@@ -27,7 +27,7 @@ pub fn set(db: &Connection, user: UserId, other: UserId, relation: Relation, hol
     db.execute(sql, [user.as_str(), other.as_str(), relation.word()]).map(drop)
 }
 
-/// The names of those to whom an account has this relation.
+/// The names of the players whom `user` has muted or blocked, according to `relation`.
 pub fn names(db: &Connection, user: UserId, relation: Relation) -> Result<Vec<String>> {
     let sql = "SELECT name FROM relations JOIN accounts ON id = other
         WHERE account = ?1 AND relations.kind = ?2 ORDER BY name COLLATE NOCASE";
@@ -40,7 +40,7 @@ pub fn ignores(db: &Connection, user: UserId, other: UserId) -> Result<bool> {
     db.prepare_cached(sql)?.exists([user.as_str(), other.as_str()])
 }
 
-/// Whether either has blocked the other.
+/// Whether either account has blocked the other.
 pub fn are_apart(db: &Connection, one: UserId, other: UserId) -> Result<bool> {
     let sql = "SELECT 1 FROM relations
         WHERE kind = 'block' AND (account = ?1 AND other = ?2 OR account = ?2 AND other = ?1)";

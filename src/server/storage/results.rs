@@ -1,6 +1,6 @@
-//! What finished games add up to: ratings, tallies and head-to-head scores.
+//! Totals over finished games: ratings, counts of wins, draws and losses, and head-to-head scores.
 //!
-//! They are kept up to date with each result, so reading them costs the same however many games there are.
+//! The totals are updated with each result, so reading them costs the same however many games there are.
 
 use rusqlite::{Connection, OptionalExtension, Result, Row, params};
 use serde::Serialize;
@@ -33,8 +33,8 @@ impl Tally {
     }
 }
 
-/// Counts a game that has just ended, and returns what it did to the ratings. Call it in the transaction
-/// that stores the result.
+/// Adds a game that has just ended to the totals, and returns the rating changes. Call this in the
+/// transaction that stores the result.
 pub(super) fn record(db: &Connection, game: &Match, now: Moment) -> Result<Option<Sides<i32>>> {
     if !game.listed || game.status() == Status::Aborted {
         return Ok(None);
@@ -46,7 +46,7 @@ pub(super) fn record(db: &Connection, game: &Match, now: Moment) -> Result<Optio
         found +=
             db.prepare_cached(add)?.execute(params![game.players[side].id.as_str(), wins, draws, losses])?;
     }
-    // One of the players was deleted while this game was out of play.
+    // One of the players was deleted while this game was suspended.
     if found < COLORS.len() || COLORS.iter().any(|&side| game.players[side].id.as_str() == Account::DELETED) {
         return Ok(None);
     }
@@ -59,7 +59,8 @@ pub(super) fn record(db: &Connection, game: &Match, now: Moment) -> Result<Optio
     game.is_rated().then(|| rate(db, game, now)).transpose()
 }
 
-/// Starts from the ratings as they are now, since other games may have ended during this one.
+/// Updates both ratings. It starts from the stored ratings, since other games may have ended during this
+/// game.
 fn rate(db: &Connection, game: &Match, now: Moment) -> Result<Sides<i32>> {
     let current = |side| match game.anchor(side) {
         Some(anchor) => Ok(anchor),
@@ -88,7 +89,7 @@ fn rate(db: &Connection, game: &Match, now: Moment) -> Result<Sides<i32>> {
     Ok(diff)
 }
 
-/// An account's results, and when it was made.
+/// An account's results, and the time at which the account was created.
 pub fn tally(db: &Connection, user: UserId) -> Result<(Tally, Moment)> {
     let mut select =
         db.prepare_cached("SELECT wins, draws, losses, created_at FROM accounts WHERE id = ?1")?;
@@ -121,7 +122,7 @@ pub fn leaders(db: &Connection, most: u32, condition: &Health) -> Result<Vec<Acc
     store::readable(rows, accounts::read, complainer(condition)).collect()
 }
 
-/// Every account with its results and when it was made, oldest first.
+/// Every account with its results and creation time, oldest first.
 pub fn everybody(db: &Connection, condition: &Health) -> Result<Vec<(Account, Tally, Moment)>> {
     let mut select = db.prepare("SELECT * FROM accounts WHERE id != ?1 ORDER BY created_at, id")?;
     let read =

@@ -1,4 +1,5 @@
-//! What is stored of the site as a whole, and of its running.
+//! SQL for site-wide state: the site's id, start-up, the heartbeat, and change notices from the operator's
+//! commands.
 
 use std::time::Duration;
 
@@ -11,13 +12,14 @@ use crate::wire::UserId;
 /// How long a guest who never played is kept.
 const IDLE_GUEST_LIFE: Duration = Duration::from_secs(30 * 86_400);
 
-/// Tells this site from others on the same host.
+/// The site's id, which distinguishes its cookies from those of other sites on the same host.
 pub fn id(db: &Connection) -> Result<String> {
     db.query_row("SELECT id FROM site", [], |row| row.get(0))
 }
 
-/// Moves every running game's turn forward by the time since the last heartbeat, and clears out what has
-/// expired. It reads nothing that an earlier start has dealt with.
+/// Runs at start-up. Shifts the start of every running game's turn by the time since the last heartbeat, so
+/// that downtime is not charged, and deletes expired guests and tickets. Guests that an earlier start has
+/// examined are not read again.
 pub fn start(db: &Connection, now: Moment) -> Result<()> {
     let downtime = "UPDATE games SET turn_began = ?1 - max(0, (SELECT at FROM heartbeat) - turn_began)
         WHERE status = 'started'";
@@ -35,12 +37,12 @@ pub fn start(db: &Connection, now: Moment) -> Result<()> {
     })
 }
 
-/// Notes that the clocks have run until `now`.
+/// Records that the clocks have run until `now`.
 pub fn heartbeat(db: &Connection, now: Moment) -> Result<()> {
     db.prepare_cached("UPDATE heartbeat SET at = ?1")?.execute([to_millis(now)]).map(drop)
 }
 
-/// Has a running server look at an account again.
+/// Asks a running server to reload this account.
 pub fn note_change(db: &Connection, user: UserId) -> Result<()> {
     db.execute("INSERT OR IGNORE INTO changes (account) VALUES (?1)", [user.as_str()]).map(drop)
 }
@@ -54,7 +56,8 @@ pub fn forget_change(db: &Connection, user: UserId) -> Result<()> {
     db.execute("DELETE FROM changes WHERE account = ?1", [user.as_str()]).map(drop)
 }
 
-/// For a server that is not running, since the next one reads every account afresh.
+/// Clears the change notices. Use this only when no server is running: the next server reloads every account
+/// anyway.
 pub fn forget_all_changes(db: &Connection) -> Result<()> {
     db.execute("DELETE FROM changes", []).map(drop)
 }
@@ -67,7 +70,7 @@ pub(super) fn drop_ballast(db: &Connection) -> Result<()> {
     db.execute_batch("UPDATE site SET ballast = NULL")
 }
 
-/// The size of the database, once its log has been folded in.
+/// The size of the database in bytes, as it will be after a WAL checkpoint.
 pub fn bytes(db: &Connection) -> Result<u64> {
     let sql = "SELECT page_count * page_size FROM pragma_page_count, pragma_page_size";
     db.query_row(sql, [], |row| row.get(0).map(i64::unsigned_abs))

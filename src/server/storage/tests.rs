@@ -25,7 +25,8 @@ fn folder_with(file: &[u8]) -> TempDir {
     folder
 }
 
-/// A file that the first release wrote. Every later one must read all of it, so never regenerate it.
+/// Opens a database that the first release wrote. Every later release must be able to read it, so never
+/// regenerate the file.
 fn format_1() -> (TempDir, Connection) {
     let folder = folder_with(include_bytes!("format-1.db"));
     let db = store::open(&folder.path().join(FILE), &SCHEMA).unwrap();
@@ -261,7 +262,7 @@ fn format_3_opens_whole() {
 fn the_upgrade_to_format_3_completes_an_earlier_deletion() {
     let folder = folder_with(include_bytes!("format-2.db"));
     let path = folder.path().join(FILE);
-    // Ann has played the bot, and format 2's deletion has run.
+    // Recreate the state after format 2 has deleted Ann, who had played the bot.
     let deletion = "UPDATE games SET black = 'trapbot', white_rating = 1777;
         UPDATE chat SET text = replace(hex(zeroblob(2000)), '00', 'a secret');
         INSERT INTO chat SELECT id, 9, 'player', 'trapbot', 'Hi Ann!' FROM games;

@@ -1,4 +1,4 @@
-//! Tokens, browsers' sessions, and the tickets behind links that work once. Only their hashes are stored.
+//! API tokens, browser sessions, and the tickets in one-time links. Only their hashes are stored.
 
 use rusqlite::{Connection, OptionalExtension, Result, params};
 
@@ -8,13 +8,13 @@ use crate::server::auth::TokenHash;
 use crate::server::domain::{Account, Moment};
 use crate::wire::UserId;
 
-/// Signing in once more than this ends an account's oldest session.
+/// The maximum number of sessions for one account. Another login ends the oldest session.
 const MOST_SESSIONS: u32 = 50;
 
-/// Nearly every request runs this.
+/// Finds the account that a token belongs to. Nearly every request runs this query.
 pub(super) const HOLDER: &str = "SELECT accounts.* FROM tokens JOIN accounts ON id = account WHERE hash = ?1";
 
-/// Who holds a token.
+/// Whether a token is a program's API token or a browser's session.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Bearer {
     Program,
@@ -43,14 +43,14 @@ pub fn revoke_all(db: &Connection, user: UserId, bearer: Bearer) -> Result<()> {
     db.execute(sql, params![user.as_str(), bearer == Bearer::Browser]).map(drop)
 }
 
-/// What a ticket is good for.
+/// What a one-time ticket allows its holder to do.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Ticket {
     Registration,
     Reset(UserId),
 }
 
-/// An account's new ticket replaces its earlier one.
+/// Stores a ticket. A reset ticket replaces the account's earlier reset ticket.
 pub fn add_ticket(db: &Connection, hash: TokenHash, ticket: Ticket, expires: Moment) -> Result<()> {
     let user = if let Ticket::Reset(user) = &ticket { Some(user.as_str()) } else { None };
     db.execute("DELETE FROM tickets WHERE account = ?1", [user])?;

@@ -1,6 +1,7 @@
-//! The one connection that writes, and whether it can.
+//! The only connection that writes, and its recovery after a failed write.
 //!
-//! After a write has failed, nothing more is tried until [`Writer::recover`] has shown that there is room.
+//! After a write has failed, all writes are refused until [`Writer::recover`] has shown that the disk has
+//! room.
 
 use std::net::SocketAddr;
 use std::path::{Path, PathBuf};
@@ -17,7 +18,7 @@ use super::{FILE, SCHEMA, site};
 use crate::server::domain::Refusal;
 use crate::store::{self, Database, Health};
 
-/// How long a write waits for an operator's command that is writing too. Every game waits with it.
+/// How long a write waits for the lock while an operator's command is writing. Every game waits meanwhile.
 const LOCK_PATIENCE: Duration = Duration::from_secs(2);
 
 pub struct Writer {
@@ -26,7 +27,8 @@ pub struct Writer {
     lease: Lease,
     condition: Health,
     failing: bool,
-    /// Counts the times that the file was written back, after which readers must open it again.
+    /// How many times the database file has been restored after being deleted. Readers reopen the file when
+    /// this changes.
     generation: Arc<AtomicU64>,
 }
 
@@ -39,7 +41,7 @@ pub enum OpenError {
 }
 
 impl Writer {
-    /// Takes `folder` and opens the database in it.
+    /// Locks `folder` and opens the database in it.
     pub fn open(folder: &Path) -> Result<Self, OpenError> {
         let lease = Lease::take(folder)?;
         let db = Database::open(&folder.join(FILE), &SCHEMA)?;
@@ -48,7 +50,7 @@ impl Writer {
         Ok(Self { db, folder: folder.to_owned(), lease, condition, failing: false, generation })
     }
 
-    /// Leaves the server's address for whoever tries to start a second one.
+    /// Writes the server's address into the lock file, for the error message of a second server.
     pub fn sign(&mut self, address: SocketAddr) {
         self.lease.sign(address);
     }
@@ -69,18 +71,20 @@ impl Writer {
         self.failing
     }
 
-    /// For what must not change between the reading and a write. Keep it to a few rows.
+    /// Reads on the writer's connection, for data that must not change before a following write. Read only a
+    /// few rows.
     pub fn read<T>(&self, work: impl FnOnce(&Connection) -> rusqlite::Result<T>) -> Result<T, Refusal> {
         work(&self.db).map_err(|error| unreadable(&self.condition, &error))
     }
 
-    /// The operator gets the cause of a failure, and the player only the fact.
+    /// Runs a write. The cause of a failure is reported to the operator, and the player gets only a generic
+    /// error.
     pub fn write<T>(&mut self, work: impl FnOnce(&Connection) -> rusqlite::Result<T>) -> Result<T, Refusal> {
         if self.failing {
             return Err(Refusal::Unavailable);
         }
         self.db.write(|db| work(db)).map_err(|error| match error.sqlite_error() {
-            // The operator has just removed an account, and the hub has yet to learn of it.
+            // The operator has just removed an account, and the hub has not noticed yet.
             Some(cause) if cause.extended_code == ffi::SQLITE_CONSTRAINT_FOREIGNKEY => {
                 Refusal::NoSuch("user")
             }
@@ -89,13 +93,15 @@ impl Writer {
         })
     }
 
-    /// Tries whether writing works again, with `work` and more than any move needs.
+    /// Tests whether writing works again, by running `work` together with a probe write that is larger than
+    /// any move.
     pub fn recover(&mut self, work: impl FnOnce(&Connection) -> rusqlite::Result<()>) {
         if !self.keep() {
             return;
         }
         let _ = self.db.busy_timeout(Duration::ZERO);
-        // A log that has been folded in is written over, which needs no new space.
+        // After a checkpoint the write-ahead log is reused from its start, so the write needs no new disk
+        // space.
         let _ = self.db.execute_batch("PRAGMA wal_checkpoint(PASSIVE)");
         let tried = self.db.write(|db| atomically(db, |db| site::load_ballast(db).and_then(|()| work(db))));
         let _ = self.db.busy_timeout(LOCK_PATIENCE);
@@ -108,7 +114,7 @@ impl Writer {
         }
     }
 
-    /// Writes the database back if its files have been deleted. Returns whether they are in place now.
+    /// Restores the database if its files have been deleted. Returns whether the files exist now.
     pub fn keep(&mut self) -> bool {
         match self.db.keep(&self.condition) {
             Ok(written_back) => {
@@ -126,7 +132,7 @@ impl Writer {
         }
     }
 
-    /// Calls `sync` in place of syncing the log.
+    /// Makes the database call `sync` instead of syncing the write-ahead log.
     #[cfg(test)]
     pub fn sync_with(&mut self, sync: impl FnMut() -> std::io::Result<()> + Send + 'static) {
         self.db.sync_with(sync);
@@ -144,7 +150,8 @@ impl Writer {
 }
 
 impl Drop for Writer {
-    /// The readers outlive this connection and fold in no log, yet a stopped server's file must be whole by itself.
+    /// Checkpoints the write-ahead log, so that a stopped server's database file is complete by itself.
+    /// SQLite would not do so, because the readers outlive this connection and never checkpoint.
     fn drop(&mut self) {
         if self.keep() {
             let _ = self.db.execute_batch("PRAGMA wal_checkpoint(TRUNCATE)");

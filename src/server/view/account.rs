@@ -1,4 +1,4 @@
-//! An account, as a player and as a profile.
+//! An account's JSON, as a player in a game and as a profile.
 
 use serde_json::{Map, Value, json};
 
@@ -6,7 +6,8 @@ use super::without_nulls;
 use crate::server::domain::{Account, Rating};
 use crate::wire::Player;
 
-/// An account has one rating. Clients look for one by speed, so it stands under each of these keys.
+/// An account has a single rating. Clients look ratings up by speed, so it is repeated under each of these
+/// keys.
 pub const PERFS: [&str; 7] =
     ["trap", "ultraBullet", "bullet", "blitz", "rapid", "classical", "correspondence"];
 
@@ -49,7 +50,7 @@ pub fn profile(account: &Account, site: &str) -> Value {
     }))
 }
 
-/// The account as its own page knows it.
+/// The JSON with which the page is told about its own account.
 pub fn own(account: &Account) -> Value {
     json!({"id": account.id, "name": &*account.name, "kind": account.kind})
 }

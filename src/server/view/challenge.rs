@@ -1,4 +1,4 @@
-//! A challenge, and the words for declining one.
+//! A challenge's JSON, and the text for each reason to decline.
 
 use super::account::player;
 use super::link;
@@ -25,7 +25,7 @@ pub fn of(challenge: &Challenge, site: &str) -> wire::Challenge {
     }
 }
 
-/// As one of its parties finds it in a reply: `direction` is `in` or `out`.
+/// A challenge as one of its players sees it: `direction` is `in` for the target and `out` for the sender.
 pub fn directed(challenge: &Challenge, direction: &str, site: &str) -> wire::Challenge {
     wire::Challenge { direction: Some(direction.to_owned()), ..of(challenge, site) }
 }

@@ -10,7 +10,7 @@ use crate::engine::book::BookMove;
 use crate::engine::{Report, Score};
 use crate::rules::{Game, GameTree, Move, Node, Position};
 
-/// The plies of a line that a reader can follow.
+/// The maximum number of plies shown of an engine line.
 const LINE_PLIES: usize = 16;
 
 /// Who played a game that is reviewed, and how it ended.
@@ -73,7 +73,7 @@ pub fn book(position: &Position, moves: &[BookMove]) -> Vec<Value> {
     moves.iter().map(row).collect()
 }
 
-/// Lichess writes castling here as the king taking its rook.
+/// The response of the cloud evaluation. In this route, Lichess writes castling as the king taking its rook.
 pub fn cloud_eval(position: &Position, report: &Report) -> Value {
     let pvs = report.lines.iter().map(|line| {
         let Eval { cp, mate, .. } = Eval::new(line.score, position.side_to_move());
@@ -106,7 +106,8 @@ pub fn tree(number: usize, tree: &GameTree) -> impl Serialize {
     }
 }
 
-/// Writes one node at a time, since a `Value` of them all would take ten times the memory of its text.
+/// Serialises one node at a time, since a `Value` of the whole tree would take ten times the memory of its
+/// text.
 fn serialize_nodes<S: Serializer>(nodes: &[Node], serializer: S) -> Result<S::Ok, S::Error> {
     let describe = |Node { origin, position, children, comment, glyphs, .. }: &Node| {
         let before = origin.map(|(parent, mv)| (&nodes[parent].position, mv));
@@ -125,7 +126,8 @@ fn serialize_nodes<S: Serializer>(nodes: &[Node], serializer: S) -> Result<S::Ok
     serializer.collect_seq(nodes.iter().map(describe))
 }
 
-/// The game is the engine's against itself, so its players and clock are only there for Lichess's clients.
+/// A puzzle's JSON. Puzzles come from the engine's self-play, so the players and clock are placeholders for
+/// Lichess's clients.
 pub fn puzzle(puzzle: &Puzzle, standing: Standing) -> Value {
     let (id, position) = (puzzle.id(), puzzle.position());
     let line = Step::line(position, &puzzle.solution);

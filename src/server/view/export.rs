@@ -7,7 +7,7 @@ use crate::convert::{PgnHeader, clock_comment};
 use crate::server::domain::{Match, Sides};
 use crate::wire::Color;
 
-/// What an export holds.
+/// Which optional parts an exported game includes.
 #[derive(Debug, Clone, Copy)]
 pub struct Detail {
     pub moves: bool,

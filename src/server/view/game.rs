@@ -12,13 +12,13 @@ pub fn player(game: &Match, side: Color) -> Player {
     if account.is_deleted() { Player { rating: None, provisional: false, ..player } } else { player }
 }
 
-/// What a rated game has done to each side's rating. A deleted player has none.
+/// Each side's rating change in a rated game. A deleted player's change is `None`.
 pub fn rating_diff(game: &Match) -> Option<Sides<Option<i32>>> {
     let diff = game.rating_diff?;
     Some(Sides::each(|side| (!game.players[side].is_deleted()).then_some(diff[side])))
 }
 
-/// The `rated` of the API, which games of format 1 keep as the label that it was.
+/// The API's `rated` field. Games from database format 1 keep this label, although they never change ratings.
 pub fn rated(game: &Match) -> bool {
     game.terms.rated && game.unrated.is_none()
 }
@@ -72,19 +72,20 @@ pub fn full(game: &Match, now: Moment) -> GameFull {
     }
 }
 
-/// A bot that resumes a game would take its own choice of level for the opponent's, and stop adapting.
+/// The level to report to the bot. `None` in an adaptive game: a bot that resumes the game would mistake its
+/// own choice of level for the opponent's request, and stop adapting.
 fn asked_level(game: &Match) -> Option<u8> {
     game.terms.level.filter(|_| !game.adaptive)
 }
 
-/// The game as `side` finds it in events and lists.
+/// The summary of a game for events and lists, from the point of view of `side`.
 pub fn info(game: &Match, side: Color, now: Moment) -> GameInfo {
     let (terms, speed) = (&game.terms, game.terms.time_control.speed());
     let opponent = player(game, !side);
     let starts = wire_color(terms.start.side_to_move()) == side;
     let timed = terms.time_control != TimeControl::Unlimited;
     GameInfo {
-        // Lichess's last four characters are a key to the seat. Here they unlock nothing.
+        // On Lichess, the last four characters of `fullId` are a player's secret. Here they grant nothing.
         full_id: Some(format!("{}{}", game.id, if side == Color::White { "wwww" } else { "bbbb" })),
         color: Some(side),
         fen: game.history.position().fen(),

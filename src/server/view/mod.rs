@@ -23,7 +23,7 @@ pub fn line(message: &impl Serialize) -> Bytes {
     line.into()
 }
 
-/// The page's address for a game or a challenge.
+/// The URL at which the page shows a game or a challenge.
 pub fn link(site: &str, id: GameId) -> String {
     format!("{site}/#{id}")
 }
@@ -32,7 +32,7 @@ pub fn millis(moment: Moment) -> u64 {
     moment.as_millis() as u64
 }
 
-/// Lichess leaves out the fields that have no value.
+/// Removes an object's null fields, as Lichess does.
 fn without_nulls(mut object: Value) -> Value {
     if let Some(fields) = object.as_object_mut() {
         fields.retain(|_, value| !value.is_null());

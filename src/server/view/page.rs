@@ -8,16 +8,16 @@ use super::{game, millis, position};
 use crate::server::domain::{Match, Moment, Sides};
 use crate::wire::{Color, GameEvent, GameId, PastChatLine, START_POSITION};
 
-/// What holds for every game at one moment.
+/// The server-wide values that are needed to render any game for the page.
 #[derive(Debug, Clone, Copy)]
 pub struct Outlook {
     pub now: Moment,
     pub guest_absence: Option<Duration>,
-    /// Whether the clocks stand, because nothing can be stored.
+    /// Whether the clocks are paused because the database cannot be written.
     pub paused: bool,
 }
 
-/// A line of a game's own stream, marked for a stream that carries several games.
+/// A game event with its `gameId` added, for the page's stream, which carries several games.
 pub fn about(id: GameId, event: &GameEvent) -> Value {
     let mut line = json!(event);
     line["gameId"] = json!(id);
@@ -33,7 +33,7 @@ pub fn full(game: &Match, you: Option<Color>, chat: &[PastChatLine], outlook: Ou
     line
 }
 
-/// The game for a reader who has its first `known` positions.
+/// A game's state, for a client that already has its first `known` positions.
 pub fn state(game: &Match, known: usize, outlook: Outlook) -> Value {
     let mut line = about(game.id, &GameEvent::GameState(game::state(game, outlook.now)));
     line["trap"] = trap(game, known, outlook);

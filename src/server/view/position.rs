@@ -6,7 +6,8 @@ use crate::convert::{sentence, wire_color};
 use crate::rules::{Game, Outcome, Position, color_name};
 use crate::server::domain::{ForbiddenCapture, Reason};
 
-/// The game's positions, each with the move that led to it. The start is number 0.
+/// The game's positions from number `from` on, each with the move that led to it. The starting position is
+/// number 0.
 pub fn plies(game: &Game, from: usize) -> Vec<Value> {
     let moves = [None].into_iter().chain(game.plies().map(Some));
     let plies = game.positions().iter().zip(moves).skip(from).map(|(position, ply)| {
@@ -17,7 +18,7 @@ pub fn plies(game: &Game, from: usize) -> Vec<Value> {
     plies.collect()
 }
 
-/// The game's last position: its moves, its traps, and how it ends the game.
+/// The game's last position: its legal moves, trapped pieces, forbidden captures and outcome.
 pub fn shown(game: &Game) -> Value {
     let (position, outcome) = (game.position(), game.outcome());
     let legal = if outcome.is_none() { position.legal_moves() } else { Vec::new() };

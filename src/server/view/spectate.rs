@@ -31,7 +31,7 @@ pub fn description(game: &Match) -> Value {
     }))
 }
 
-/// The position after so many plies, with the clocks as they stood then.
+/// The position after `ply` plies, with the clock times at that point.
 pub fn position(game: &Match, ply: usize) -> Value {
     let mut clocks = game.clocks.clone();
     let position = &game.history.positions()[ply];
@@ -46,7 +46,7 @@ pub fn position(game: &Match, ply: usize) -> Value {
     }))
 }
 
-/// The side that TV shows at the bottom: a person's before a bot's, and then the higher rated.
+/// The side that TV shows at the bottom: a person rather than a bot, and otherwise the higher-rated player.
 fn star(game: &Match) -> Color {
     let rank = |side| (game.players[side].title().is_none(), game::player(game, side).rating);
     if rank(Color::Black) > rank(Color::White) { Color::Black } else { Color::White }
@@ -58,7 +58,7 @@ pub fn channel(game: &Match) -> Value {
     json!({"rating": user.rating, "user": user, "gameId": game.id, "color": color})
 }
 
-/// The line with which a channel turns to a game.
+/// The line that tells a TV channel's viewers that it has switched to this game.
 pub fn featured(game: &Match, now: Moment) -> Value {
     let players = COLORS.map(|color| {
         let (user, seconds) = (game::player(game, color), game::time_left(game, color, now).as_secs());

@@ -1,8 +1,8 @@
 //! The browser page: static files, embedded in the binary.
 //!
-//! The page is plain ES modules with no build step. It knows no chess rules, and loads nothing but
-//! these files and the server's API, which the content security policy enforces. Its screens are
-//! told apart by the address's fragment, so `/` is its only document.
+//! The page is plain ES modules with no build step. It knows no chess rules, and loads nothing but these
+//! files and the server's API, which the content security policy enforces. The URL's fragment selects the
+//! screen, so `/` is the only HTML document.
 
 use axum::Router;
 use axum::http::{HeaderMap, StatusCode, header};
@@ -16,7 +16,8 @@ const CONTENT_SECURITY_POLICY: &str = "default-src 'none'; script-src 'self'; st
     img-src 'self'; connect-src 'self'; base-uri 'none'; form-action 'none'; \
     frame-ancestors 'none'";
 
-/// Cargo notices a change to any of these files, and so a new one as soon as another refers to it.
+/// Cargo rebuilds when one of these files changes. It does not watch for new files, but adding a file means
+/// editing another to refer to it.
 static ASSETS: Dir = include_dir!("$CARGO_MANIFEST_DIR/src/server/web/assets");
 
 const INDEX: File = File { name: "index.html", content: include_bytes!("index.html") };
@@ -37,7 +38,7 @@ pub fn router<S: Clone + Send + Sync + 'static>() -> Router<S> {
     })
 }
 
-/// Leaves out what is of no type that the page uses, such as an editor's backup.
+/// All files in `folder` and its subfolders, except those of unknown types, such as an editor's backups.
 fn files_in(folder: &'static Dir) -> Vec<File> {
     let here = folder
         .files()
@@ -55,7 +56,8 @@ impl File {
             (header::CONTENT_SECURITY_POLICY, CONTENT_SECURITY_POLICY),
             (header::X_CONTENT_TYPE_OPTIONS, "nosniff"),
         ];
-        // A proxy that compresses marks the tag as weak, so look for it inside the header.
+        // A proxy that compresses the response makes the ETag weak (`W/"..."`), so search for the tag inside
+        // the header.
         let cached = request.get(header::IF_NONE_MATCH).and_then(|value| value.to_str().ok());
         if cached.is_some_and(|tags| tags.contains(tag)) {
             (StatusCode::NOT_MODIFIED, headers).into_response()

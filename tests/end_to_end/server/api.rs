@@ -1,4 +1,4 @@
-//! The Bot and Board APIs, in the dialects of the clients that exist.
+//! The Bot and Board APIs, called in the various styles that real clients use.
 
 use reqwest::Method;
 use serde_json::{Value, json};

@@ -7,7 +7,8 @@ use crate::support::{Home, Process, Signal};
 
 const QUICK: &str = "difficulty = 1\nclock.pace = false\n";
 
-/// Waits for White's turn and makes a random move, as the page would. Returns the state that it answered.
+/// Waits for White's turn and makes a random move, as the page would. Returns the game's state from before
+/// the move.
 async fn reply(
     player: &Client,
     id: &str,

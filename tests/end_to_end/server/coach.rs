@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 
 use super::site::{Answer, Client, Lines, Site, alternate};
 
-/// White mates in two, and after Rh2 no sooner.
+/// White mates in two.
 const ENDING: &str = "k7/8/2K5/8/8/8/8/7R w - - 0 1";
 const BACK_RANK: &str = "6k1/5ppp/8/8/8/8/5PPP/3R2K1 w KQkq - 0 1";
 
@@ -13,7 +13,7 @@ async fn open(client: &Client, path: &str, body: Value) -> Lines {
     Lines::of(client.request(Method::POST, path).json(&body)).await
 }
 
-/// The last word on each ply of a review, in order, and its closing line.
+/// Reads a review's stream. Returns the final assessment of each ply, in order, and the closing line.
 async fn read_review(mut lines: Lines) -> (Vec<Value>, Value) {
     let mut plies = vec![Value::Null; lines.next().await["moves"].as_array().unwrap().len()];
     loop {
@@ -45,7 +45,7 @@ async fn a_finished_game_is_reviewed_and_stored_and_a_running_one_gets_no_help()
     assert_eq!((&plies[4]["judgement"], &done["white"]["inaccuracies"]), (&Value::Null, &json!(1)));
     site.process.kill();
     site.restart(&["--no-bot"]);
-    // More than the limit on new reviews, so these come from the store.
+    // 22 requests exceed the limit on new reviews, so they pass only if the stored review is used.
     for _ in 0..22 {
         assert_eq!(read_review(site.anybody().stream(&path).await).await, (plies.clone(), done.clone()));
     }

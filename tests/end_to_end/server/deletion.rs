@@ -11,14 +11,16 @@ const NAME: &str = "Zenobia";
 const PASSWORD: &str = "long enough";
 const SECRET: &str = "my cat is called Quux";
 
-/// Whatever identifies the player. An account with a token has its name in lower case as its id.
+/// Strings that identify the player. An account created with `trapchess token` has its lower-case name as its
+/// id.
 const TRACES: [&str; 4] = [NAME, "zenobia", SECRET, "$argon2id$"];
 
 async fn register(site: &Site) -> Client {
     site.page().sign("register", json!({"name": NAME, "password": PASSWORD})).await
 }
 
-/// Starts a rated game against the bot, in which both have moved and chatted, and the bot has saved that.
+/// Starts a rated game against the bot, and waits until both have moved and chatted and the bot has stored
+/// the chat.
 async fn play_the_bot(site: &Site, player: &Client) -> String {
     let game = player.send("/api/challenge/ai", json!({"color": "white", "rated": true})).await.body;
     let id = game["id"].as_str().unwrap();
@@ -33,7 +35,7 @@ async fn play_the_bot(site: &Site, player: &Client) -> String {
     id.to_owned()
 }
 
-/// A finished and a running game against the bot, and an open challenge.
+/// Creates a finished game and a running game against the bot, and an open challenge.
 async fn leave_traces(site: &Site, player: &Client) -> [String; 2] {
     let finished = play_the_bot(site, player).await;
     player.post(&format!("/api/board/game/{finished}/resign")).await.ok();

@@ -1,4 +1,4 @@
-//! What makes the server safe in public.
+//! The protections that a public server needs: CSRF, host checks, rate limits and size limits.
 
 use std::io::{Read, Write};
 use std::net::TcpStream;

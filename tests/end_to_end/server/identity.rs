@@ -37,7 +37,8 @@ async fn a_reset_ends_the_sessions_and_the_old_password_at_once() {
 async fn a_password_change_cancels_a_link_that_an_earlier_release_issued() {
     let site = Site::without_bot("");
     let owner = site.page().sign("register", credentials("Ann")).await;
-    // Release 0.2 stored a ticket and left the password and the sessions. An invitation's row is the same.
+    // Release 0.2 stored a reset ticket but kept the password and sessions. Imitate that by assigning an
+    // invitation's ticket to the account.
     let link = site.home.run(["accounts", "invite"]).success().stdout;
     let db = rusqlite::Connection::open(site.home.path().join("state/server.db")).unwrap();
     db.execute("UPDATE tickets SET account = (SELECT id FROM accounts WHERE name = 'Ann')", []).unwrap();

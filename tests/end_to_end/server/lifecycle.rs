@@ -59,7 +59,7 @@ fn only_the_default_address_gives_way_when_busy() {
     let refused = home.run(["serve", "--listen", &taken.local_addr().unwrap().to_string()]).exits_with(1);
     assert!(refused.stderr.contains("choose another address"), "{}", refused.stderr);
 
-    // If this fails, something else keeps the port busy for us.
+    // If this bind fails, another process has the port, which serves the test equally well.
     let _default = TcpListener::bind("127.0.0.1:8642");
     let line = Process::spawn(home.command(["serve", "--no-bot"])).wait_for_stdout("http://127.0.0.1:");
     assert!(!line.ends_with(":8642"), "{line}");

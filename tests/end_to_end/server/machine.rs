@@ -1,4 +1,4 @@
-//! A machine that misbehaves under a running server.
+//! Faults of the machine under a running server: a stopped process, a full disk, deleted files and crashes.
 
 use std::fs;
 use std::process::Command;
@@ -31,7 +31,7 @@ async fn at_a_limit_on_the_size_of_files_the_server_lives_and_says_so() {
     site.process.signal(Signal::SIGTERM);
     site.process.wait().success();
 
-    // In blocks of 512 bytes: room for the start, and not for long.
+    // The limit is in blocks of 512 bytes: enough for the server to start, but soon exceeded.
     let limited = "ulimit -f 160 && exec \"$0\" serve --no-bot --listen 127.0.0.1:0";
     let mut shell = Command::new("/bin/sh");
     shell.args(["-c", limited, env!("CARGO_BIN_EXE_trapchess")]).current_dir(site.home.path());
@@ -108,7 +108,8 @@ async fn a_spoilt_game_is_named_and_costs_only_itself() {
     assert!(export.stdout.contains(&ids[0]) && export.stderr.contains(&ids[1]), "{export:?}");
 }
 
-/// Plays rated games until the server is gone. Returns each game's id with the plies that were answered.
+/// Plays rated games until the server is killed. Returns each game's id with the number of moves that the
+/// server acknowledged.
 async fn play_until_killed(players: [Client; 2], names: [String; 2]) -> Vec<(String, usize)> {
     let post = async |side: usize, path: String| -> Option<Value> {
         players[side]
@@ -139,7 +140,7 @@ async fn play_until_killed(players: [Client; 2], names: [String; 2]) -> Vec<(Str
     answered
 }
 
-/// `KILLS` sets the number of rounds.
+/// The environment variable `KILLS` sets how many times the server is killed.
 #[tokio::test]
 async fn killing_it_again_and_again_loses_no_answered_move_and_rates_each_game_once() {
     let kills = std::env::var("KILLS").map_or(4, |kills| kills.parse().unwrap());

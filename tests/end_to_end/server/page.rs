@@ -1,4 +1,4 @@
-//! The routes that the page has for itself.
+//! The routes that only the page uses.
 
 use serde_json::{Value, json};
 
@@ -80,7 +80,7 @@ async fn the_book_is_scored_from_whites_side_and_withheld_from_a_player_of_the_p
     }
     assert_eq!(book(&ann, json!({"rules": "original"})).await, json!([]));
 
-    // The knights come home, so that this needs no more of the book than its start.
+    // The knights return to their squares, so that the test needs only the book's starting position.
     let id = ann.play(&bob, json!({})).await;
     alternate([&ann, &bob], &id, "g1f3 g8f6 f3g1 f6g8").await;
     assert_eq!(book(&ann, json!({})).await, Value::Null);

@@ -1,4 +1,4 @@
-//! Who on the machine can read the files.
+//! File permissions: other users of the machine must not be able to read the server's data.
 
 use std::fs::{self, Permissions};
 use std::os::unix::fs::PermissionsExt;

@@ -1,4 +1,5 @@
-//! What one address can take from other visitors. A trusted proxy on loopback names the addresses.
+//! One address cannot crowd out other visitors. The tests set addresses with `X-Forwarded-For` from a trusted
+//! proxy on loopback.
 
 use futures::future::join_all;
 use reqwest::Method;
@@ -48,7 +49,7 @@ async fn a_flood_of_imports_is_cut_short_and_everybody_else_is_served() {
     let (neighbour, ann) = (guest_from(&site, CROWDED).await, site.member(&["Ann"]));
     let game = neighbour.play(&ann, json!({})).await;
 
-    // The answers are not read, so those that are granted stay in the server's memory.
+    // The responses are not read, so the successful ones stay in the server's memory.
     let flood = join_all((0..200).map(|_| import(&crowd).send()));
     let others = async {
         neighbour.post(&format!("/api/board/game/{game}/move/e2e4")).await.ok();
@@ -80,7 +81,7 @@ async fn a_body_that_is_slow_to_arrive_counts_against_its_address() {
         let mut socket =
             tokio::net::TcpStream::connect(site.url.trim_start_matches("http://")).await.unwrap();
         socket.write_all(head.as_bytes()).await.unwrap();
-        // The server asks for the body once it has made room for it.
+        // The server sends "100 Continue" once it has reserved memory for the body.
         socket.read_exact(&mut [0; "HTTP/1.1 100".len()]).await.unwrap();
         uploads.push(socket);
     }
@@ -122,7 +123,7 @@ async fn an_address_that_has_used_up_its_disk_space_can_finish_its_games_but_sta
         assert!(accepted < 3100, "24 MB are 2,930 games");
     }
     assert!(accepted > 2900, "{accepted}");
-    // These overdraw the allowance by a further minute.
+    // Moves are never refused, so these overdraw the disk allowance by another minute's worth.
     for _ in 0..320 {
         guest.post(&first_move).await.ok();
     }

@@ -23,7 +23,7 @@ impl Site {
         Self { process, url, home }
     }
 
-    /// Starts a new process on the same data, once the last has ended.
+    /// Starts a new process on the same data. The previous process must have ended.
     pub fn restart(&mut self, flags: &[&str]) {
         (self.process, self.url) = serve(&self.home, flags);
     }
@@ -51,7 +51,7 @@ impl Site {
         self.anybody().with("authorization", &format!("Bearer {token}"))
     }
 
-    /// `args` are those of `trapchess token`.
+    /// Creates an account by running `trapchess token` with `args`, and returns a client with its token.
     pub fn member(&self, args: &[&str]) -> Client {
         self.holder(&self.token(args))
     }
@@ -103,7 +103,8 @@ impl Client {
         Answer::to(self.request(Method::POST, path).json(&body)).await
     }
 
-    /// Uses one of the page's ways to sign in, and returns a browser with the cookies that it has set.
+    /// Posts to one of the page's sign-in routes, and returns a browser with the cookies that the response
+    /// has set.
     pub async fn sign(&self, way: &str, body: Value) -> Self {
         let response =
             self.request(Method::POST, &format!("/api/trap/{way}")).json(&body).send().await.unwrap();
@@ -131,7 +132,7 @@ impl Client {
     }
 }
 
-/// Plays moves in turn, starting with the first of two people.
+/// Plays the moves alternately for the two players, starting with the first player.
 pub async fn alternate(players: [&Client; 2], id: &str, moves: &str) {
     for (uci, player) in moves.split_whitespace().zip(players.into_iter().cycle()) {
         player.post(&format!("/api/board/game/{id}/move/{uci}")).await.ok();
@@ -141,7 +142,7 @@ pub async fn alternate(players: [&Client; 2], id: &str, moves: &str) {
 #[derive(Debug)]
 pub struct Answer {
     pub status: u16,
-    /// JSON, or else the text as a string.
+    /// The body as JSON, or as a JSON string if it is not valid JSON.
     pub body: Value,
 }
 
@@ -179,7 +180,7 @@ impl Lines {
         Self { response, buffer: Vec::new() }
     }
 
-    /// `Null` for a keep-alive, and `None` at the end.
+    /// Reads the next line. Returns `Null` for a keep-alive, and `None` at the end of the stream.
     pub async fn line(&mut self) -> Option<Value> {
         while !self.buffer.contains(&b'\n') {
             self.buffer.extend(self.response.chunk().await.unwrap()?);

@@ -1,4 +1,4 @@
-//! A hub, and short ways to use it.
+//! A test fixture: a hub on a temporary database, with helper methods.
 
 use std::time::Duration;
 
@@ -31,7 +31,7 @@ pub fn to(caller: &Caller) -> Reach {
     Reach::Named(caller.account.clone())
 }
 
-/// What has arrived on a stream since the last look, without keep-alives.
+/// The lines that have arrived on a stream since the last call, without keep-alives.
 pub fn heard(feed: &mut Feed) -> Vec<Value> {
     let lines = feed.opening.drain(..).chain(std::iter::from_fn(|| feed.news.try_recv().ok()));
     lines.filter(|line| line.len() > 1).map(|line| serde_json::from_slice(&line).unwrap()).collect()
@@ -52,7 +52,7 @@ impl Club {
         Self { hub: Hub::new(writer, Limits::default(), String::new(), now).unwrap(), condition, folder }
     }
 
-    /// As after a crash.
+    /// Restarts the hub after `downtime` without a clean shutdown, as after a crash.
     pub fn restart(self, downtime: Duration) -> Self {
         let now = self.now() + downtime;
         drop(self.hub);
@@ -63,7 +63,7 @@ impl Club {
         self.hub.scene().now
     }
 
-    /// Runs SQL behind the hub's back.
+    /// Runs SQL on a separate connection, without telling the hub.
     pub fn tamper(&self, sql: &str) {
         rusqlite::Connection::open(self.folder.path().join(FILE)).unwrap().execute_batch(sql).unwrap();
     }
@@ -110,7 +110,8 @@ impl Club {
         self.hub.open_page(Viewer::Known(caller.clone()), games, false).unwrap()
     }
 
-    /// Lets time pass while somebody reads these streams, and returns what the first one brought.
+    /// Advances time by `count` seconds while reading these streams, and returns the lines from the first
+    /// stream.
     pub fn wait(&mut self, count: u64, feeds: &mut [&mut Feed]) -> Vec<Value> {
         let mut first = Vec::new();
         for _ in 0..count {

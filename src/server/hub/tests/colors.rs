@@ -1,4 +1,5 @@
-//! Who has White when nobody has said. Each test repeats, so that chance cannot pass it.
+//! Who gets White when neither player has chosen a colour. Each test repeats, so that it cannot pass by
+//! chance.
 
 use super::club::{Club, proposal, to};
 use crate::server::auth::Caller;
@@ -25,7 +26,8 @@ fn side(club: &Club, id: GameId, player: &Caller) -> Color {
     club.game(id).side_of(player.account.id).unwrap()
 }
 
-/// The challenger's colour in a game that is then aborted, and so changes nothing.
+/// Starts a game and returns the challenger's colour. The game is aborted, so it does not affect later
+/// colours.
 fn offered(club: &mut Club, from: &Caller, other: &Caller, proposal: Proposal) -> Color {
     let challenge = club.hub.challenge(from, proposal).unwrap().0;
     club.hub.accept(other, challenge.id, ColorChoice::Random).unwrap();

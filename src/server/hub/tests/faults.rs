@@ -1,4 +1,4 @@
-//! A machine that misbehaves, and a bug in one game.
+//! Restarts, a full disk, a stalled process, corrupt rows, and a panic in one game.
 
 use std::fs;
 
@@ -98,7 +98,7 @@ fn a_panic_in_one_game_stops_no_other() {
     let (ann, bob) = club.pair(Kind::Person);
     let [broken, sound] = [(); 2].map(|()| club.start(&ann, &bob, BLITZ, "e2e4 e7e5"));
     let mut stream = club.hub.follow(&bob, broken, "").unwrap();
-    // Working out its deadline overflows.
+    // Computing this game's deadline overflows, and so panics.
     club.hub.plant(Match::new(broken, terms(BLITZ), club.game(broken).players, Moment::MAX));
 
     club.wait(180, &mut []);

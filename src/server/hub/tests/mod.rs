@@ -1,4 +1,4 @@
-//! The hub with a real database and a clock that the test moves.
+//! Tests of the hub, with a real database and a fake clock.
 
 mod club;
 mod colors;

@@ -28,7 +28,7 @@ fn a_rated_game_between_named_accounts_moves_both_ratings_and_no_other_game_does
     club.start_on(&ann, &guest, rated(None), KNIGHT_MATE);
     assert_eq!(rating(&club, &ann), Rating::NEW);
 
-    // The figure is that of Glickman's formulas for two new players.
+    // 162 points is what Glickman's formulas give for a game between two new players.
     let id = club.start_on(&bob, &ann, rated(None), KNIGHT_MATE);
     assert_eq!(club.game(id).rating_diff, Some(Sides { white: 162, black: -162 }));
     assert_eq!([club.full(id).white.rating, Some(rating(&club, &bob).points())], [Some(1500), Some(1662)]);

@@ -1,4 +1,4 @@
-//! What one address may take of the bot, the games, the lobby and the memory for streams.
+//! One address's fair share of the bot's slots, the games, the lobby and the memory for streams.
 
 use std::net::IpAddr;
 
@@ -26,7 +26,7 @@ fn guest(club: &mut Club) -> Caller {
     club.member(&format!("visitor{number}"), Kind::Guest)
 }
 
-/// Has new guests from one address make this challenge until one is refused for the address's share.
+/// Creates guests at one address who each make this challenge, until a challenge exceeds the address's share.
 fn challenge_until_refused(
     club: &mut Club,
     address: Option<IpAddr>,
@@ -108,7 +108,7 @@ fn an_address_that_fills_the_site_with_seeks_hides_no_other_seek() {
     let shown = ids(&club.hub.entrance().lobby()["seeks"]);
     assert_eq!((shown.len(), shown[0], shown[39]), (40, crowd[0].1, id));
 
-    // Nor can it take the seeks of others while it is over its share.
+    // While the crowded address is over its share, it cannot accept other people's seeks either.
     club.hub.challenge_from(OTHER, &ann, seek).unwrap();
     let taken = club.hub.accept_from(CROWDED, &crowd[0].0, id, ColorChoice::Random);
     assert!(matches!(taken, Err(Refusal::Limit { .. })), "{taken:?}");

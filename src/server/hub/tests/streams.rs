@@ -1,4 +1,4 @@
-//! Who hears what, on each kind of stream.
+//! Which lines each kind of stream receives.
 
 use serde_json::json;
 
