@@ -1,4 +1,5 @@
-//! What is said over the socket. A command may be newer or older than the daemon, so things are only added.
+//! The messages of the control socket. The `trapchess` command that sends them may be newer or older than the
+//! daemon, so variants and fields may be added, but never renamed or removed.
 
 use std::path::PathBuf;
 
@@ -7,17 +8,18 @@ use tokio::sync::oneshot;
 
 use crate::wire::{ColorChoice, GameId, TimeControl, UserId};
 
+/// What a `trapchess` command asks of the running process.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Request {
     Identify,
     Status,
-    /// As SIGHUP, but it is answered.
+    /// Reloads the configuration, like SIGHUP, and reports whether that worked.
     Reload,
     Steer(Steering),
 }
 
-/// An order for the bot.
+/// An operator's command that is passed on to the bot.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Steering {
@@ -29,34 +31,35 @@ pub enum Steering {
     Challenge { opponent: UserId, time_control: Option<TimeControl>, color: ColorChoice },
 }
 
+/// The running process's response to a [`Request`].
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Answer {
-    /// What has been done.
+    /// Success, with a message for the operator.
     Done(String),
-    /// Why it has not.
+    /// Failure, with the reason.
     Refused(String),
     /// The body of `/status`.
     Status(serde_json::Value),
     Identity(Identity),
 }
 
-/// Tells apart the processes that share a `state_dir`.
+/// Describes a running process, so that a command can choose among several that share a `state_dir`.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Identity {
     pub config: Option<PathBuf>,
-    /// It is `serve`, and not `run`.
+    /// True for `trapchess serve`, and false for `trapchess run`.
     pub serves: bool,
     pub has_bot: bool,
 }
 
-/// The way back to whoever asked. The default leads to nobody.
+/// Sends the [`Answer`] to the client that made a request. The default value discards the answer.
 #[derive(Debug, Default)]
 pub struct Reply(pub(super) Option<oneshot::Sender<Answer>>);
 
 impl Reply {
     pub fn send(self, answer: Answer) {
-        // An asker that has gone needs no answer.
-        let _ = self.0.map(|asker| asker.send(answer));
+        // Sending fails only if the client has disconnected.
+        let _ = self.0.map(|sender| sender.send(answer));
     }
 }

@@ -1,4 +1,4 @@
-//! Without Unix sockets, nothing listens and nothing is found.
+//! A stub for platforms without Unix sockets: the listener gets no requests, and no sockets are found.
 
 use std::io;
 use std::path::{Path, PathBuf};

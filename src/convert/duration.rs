@@ -1,4 +1,4 @@
-//! The one parser for lengths of time, in the configuration and on the command line.
+//! Parses durations, for both the configuration and the command line.
 
 use std::time::Duration;
 

@@ -1,5 +1,5 @@
-//! Says what [`rules`] knows in the terms of the API, of chat and of PGN, for the bot and the built-in
-//! server alike.
+//! Conversions that the bot and the built-in server share: from the types of [`rules`] to API types, chat
+//! sentences and PGN, and from text to durations.
 
 mod duration;
 mod pgn;
@@ -17,7 +17,7 @@ pub fn wire_color(color: rules::Color) -> wire::Color {
     }
 }
 
-/// A clause of `rules`, as a sentence of its own.
+/// Turns a clause, such as an explanation from `rules`, into a sentence: adds a capital and a full stop.
 pub fn sentence(clause: impl Display) -> String {
     let mut text = format!("{clause}.");
     if let Some(initial) = text.get_mut(..1) {

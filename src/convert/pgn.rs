@@ -1,11 +1,11 @@
-//! The tags and comments of a game that was played on a server.
+//! PGN tags and comments for a game that was played on a server.
 
 use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
 use crate::rules::{Game, Pgn};
 use crate::wire::{Color, GameId, Status, TimeControl};
 
-/// What every exported game says of itself.
+/// The data for the PGN tags that every exported game has.
 pub struct PgnHeader<'a> {
     pub event: &'a str,
     pub site: &'a str,
@@ -21,7 +21,7 @@ pub struct PgnHeader<'a> {
 }
 
 impl PgnHeader<'_> {
-    /// The game under this heading. The caller may add tags and comments, or replace them.
+    /// Builds the PGN of `game` with these tags. The caller may add or replace tags and comments.
     pub fn over<'g>(&self, game: &'g Game) -> Pgn<'g> {
         let (date, time) = date_and_time(self.created_at);
         let time_control = match self.time_control {
@@ -44,7 +44,7 @@ impl PgnHeader<'_> {
     }
 }
 
-/// `*` for a game that is running, or was not played to a result.
+/// The PGN `Result` tag, which is `*` for a game that is running or ended without a result.
 pub fn result_tag(status: Status, winner: Option<Color>) -> &'static str {
     match (status, winner) {
         (Status::Created | Status::Started | Status::Aborted | Status::NoStart, _) => "*",
@@ -66,20 +66,21 @@ pub fn termination(status: Status) -> &'static str {
     }
 }
 
-/// What the mover had left, as `[%clk 0:03:00]`.
+/// The PGN comment for a player's remaining time after a move, such as `[%clk 0:03:00]`.
 pub fn clock_comment(left: Duration) -> String {
     let seconds = left.as_secs();
     format!("[%clk {}:{:02}:{:02}]", seconds / 3600, seconds / 60 % 60, seconds % 60)
 }
 
-/// A count of milliseconds since 1970 in UTC, as `2001-02-03` and `04:05:06`.
+/// Formats milliseconds since 1970 as a UTC date and time, such as `2001-02-03` and `04:05:06`.
 pub fn date_and_time(milliseconds: u64) -> (String, String) {
     let stamp = humantime::format_rfc3339_seconds(time_of(milliseconds)).to_string();
     let (date, time) = stamp.trim_end_matches('Z').split_once('T').unwrap_or_default();
     (date.to_owned(), time.to_owned())
 }
 
-/// A server's count of milliseconds since 1970, kept within the years that have four digits.
+/// Converts milliseconds since 1970 to a time, capped at the end of the year 9999 so that it can be
+/// formatted.
 pub fn time_of(milliseconds: u64) -> SystemTime {
     const LATEST: u64 = 253_402_300_799_000;
     UNIX_EPOCH + Duration::from_millis(milliseconds.min(LATEST))

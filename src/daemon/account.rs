@@ -1,7 +1,7 @@
-//! Logs in, for as long as that takes, and then keeps an eye on the token.
+//! Logs in, retrying until that succeeds, and then checks the token periodically.
 //!
-//! A 401 or 403 alone proves nothing, since a proxy or a server in trouble can send one. The token is given
-//! up only when the server's own test of tokens disowns it.
+//! A 401 or 403 does not prove that the token is bad, since a proxy or a failing server can send those too.
+//! The daemon gives up only when the server's `/api/token/test` rejects the token.
 
 use std::convert::Infallible;
 use std::sync::Arc;
@@ -12,7 +12,7 @@ use tokio::time::{sleep, timeout};
 use tracing::{debug, warn};
 
 use super::Error;
-use super::records::{Recollection, Recorder};
+use super::records::{RestoredState, WriterHandle};
 use crate::bot::Backoff;
 use crate::convert::time_of;
 use crate::lichess::{self, Address, Client, PLAY_SCOPE, Proxy, Token};
@@ -21,52 +21,54 @@ use crate::wire::{Account, Capabilities, TokenInfo};
 const DAY: Duration = Duration::from_secs(24 * 60 * 60);
 
 /// How long before the token expires the warnings begin.
-const NOTICE: Duration = DAY.saturating_mul(14);
+const EXPIRY_WARNING_PERIOD: Duration = DAY.saturating_mul(14);
 
-/// How often the token is looked at when nothing is amiss.
+/// How often the token is checked while no request fails with 401 or 403.
 const CHECK_INTERVAL: Duration = Duration::from_secs(12 * 60 * 60);
 
-/// Waits of half this or more keep within the 30 looks at an account that Lichess allows in 5 minutes.
-const LONGEST_BACKOFF: Duration = Duration::from_secs(30);
+/// The longest backoff. Lichess allows 30 account requests in 5 minutes, so even half of this is slow enough.
+const MAX_BACKOFF: Duration = Duration::from_secs(30);
 
-/// An attempt that never reaches the server counts against no limit, and clocks may be running.
-const LONGEST_WAIT_OFFLINE: Duration = Duration::from_secs(5);
+/// The longest backoff while the server is unreachable. Such attempts count against no rate limit, and the
+/// bot's clocks may be running.
+const MAX_BACKOFF_OFFLINE: Duration = Duration::from_secs(5);
 
 const RATE_LIMIT_PAUSE: Duration = Duration::from_secs(60);
 
-/// On a server with no test of tokens, this many refusals in a row stand in for one.
-const REFUSALS_THAT_CONFIRM: u32 = 3;
+/// On a server without `/api/token/test`, this many 401s in a row prove that the token is bad.
+const CONFIRMING_401S: u32 = 3;
 
-/// What the watcher has found out.
-pub enum News {
+/// What the [`AccountWatcher`] reports to the event loop.
+pub enum AccountEvent {
     /// Logging in failed for this reason, and will be tried again.
     Offline(String),
     LoggedIn {
         client: Client,
         account: Account,
         server: Capabilities,
-        recollection: Box<Recollection>,
+        restored: Box<RestoredState>,
     },
     /// When the token expires, if ever.
     Expiry(Option<SystemTime>),
     Fatal(Error),
 }
 
-pub struct Watcher {
+/// The background task that logs in and then checks the token.
+pub struct AccountWatcher {
     pub address: Address,
     pub proxy: Option<Proxy>,
     pub token: Token,
-    pub recorder: Recorder,
-    /// Rung when any request is answered with 401 or 403.
-    pub doubt: Arc<Notify>,
-    pub news: mpsc::Sender<News>,
+    pub writer_handle: WriterHandle,
+    /// Notified when any request is answered with 401 or 403.
+    pub auth_failed: Arc<Notify>,
+    pub events: mpsc::Sender<AccountEvent>,
 }
 
-impl Watcher {
-    /// Runs until the account proves useless.
+impl AccountWatcher {
+    /// Runs until the account turns out to be unable to play, and then reports why.
     pub async fn run(self) {
         let Err(error) = self.watch().await;
-        self.tell(News::Fatal(error)).await;
+        self.report(AccountEvent::Fatal(error)).await;
     }
 
     async fn watch(&self) -> Result<Infallible, Error> {
@@ -74,25 +76,25 @@ impl Watcher {
         if !account.is_bot() {
             return Err(Error::NotABot(account.username));
         }
-        let recollection = Box::new(self.recorder.log_in(&account).await);
-        self.tell(News::LoggedIn { client: client.clone(), account, server, recollection }).await;
+        let restored = Box::new(self.writer_handle.log_in(&account).await);
+        self.report(AccountEvent::LoggedIn { client: client.clone(), account, server, restored }).await;
 
         let mut backoff = new_backoff();
         loop {
             match self.test_token(&client).await? {
                 Ok(info) => {
                     backoff.reset();
-                    self.review(&info).await?;
-                    sleep(LONGEST_WAIT_OFFLINE).await;
+                    self.check_token_info(&info).await?;
+                    sleep(MAX_BACKOFF_OFFLINE).await;
                 }
-                Err(error) if error.status() == Some(404) => sleep(LONGEST_BACKOFF).await,
+                Err(error) if error.status() == Some(404) => sleep(MAX_BACKOFF).await,
                 Err(error) => {
                     debug!(%error, "cannot test the token");
                     sleep(wait_after(&error, &mut backoff)).await;
                     continue;
                 }
             }
-            let _ = timeout(CHECK_INTERVAL, self.doubt.notified()).await;
+            let _ = timeout(CHECK_INTERVAL, self.auth_failed.notified()).await;
         }
     }
 
@@ -114,14 +116,15 @@ impl Watcher {
             let problem = error.to_string();
             if problem != last_problem {
                 warn!(server = %self.address, "cannot log in, and will keep trying: {problem}");
-                self.tell(News::Offline(problem.clone())).await;
+                self.report(AccountEvent::Offline(problem.clone())).await;
                 last_problem = problem;
             }
             sleep(wait).await;
         }
     }
 
-    /// The outer error is a token confirmed as useless; the inner one is a test that gave no verdict.
+    /// The outer error means that the token is certainly bad. The inner error means that the test itself
+    /// failed.
     async fn test_token(&self, client: &Client) -> Result<Result<TokenInfo, lichess::Error>, Error> {
         match client.test_token().await {
             Ok(Some(info)) => Ok(Ok(info)),
@@ -133,8 +136,8 @@ impl Watcher {
         }
     }
 
-    /// Warns of whatever the operator should mend before it costs games.
-    async fn review(&self, info: &TokenInfo) -> Result<(), Error> {
+    /// Fails if the token lacks the scope to play, and warns if the token expires soon.
+    async fn check_token_info(&self, info: &TokenInfo) -> Result<(), Error> {
         if !info.has_scope(PLAY_SCOPE) {
             return Err(Error::MissingScope);
         }
@@ -142,17 +145,17 @@ impl Watcher {
         if let Some(warning) = expiry_warning(expiry, SystemTime::now()) {
             warn!("{warning}");
         }
-        self.tell(News::Expiry(expiry)).await;
+        self.report(AccountEvent::Expiry(expiry)).await;
         Ok(())
     }
 
-    async fn tell(&self, news: News) {
-        // With the supervisor gone, this task is about to be dropped.
-        let _ = self.news.send(news).await;
+    async fn report(&self, events: AccountEvent) {
+        // Sending fails only if the supervisor has stopped, and then this task is about to be dropped.
+        let _ = self.events.send(events).await;
     }
 }
 
-/// What to tell the operator of a token that expires soon.
+/// The warning for the operator, if the token expires within 14 days.
 pub fn expiry_warning(expiry: Option<SystemTime>, now: SystemTime) -> Option<String> {
     let expiry = expiry?;
     let left = expiry.duration_since(now).unwrap_or_default();
@@ -161,14 +164,14 @@ pub fn expiry_warning(expiry: Option<SystemTime>, now: SystemTime) -> Option<Str
         1 => "in 1 day".to_owned(),
         days => format!("in {days} days"),
     };
-    (left <= NOTICE).then(|| {
+    (left <= EXPIRY_WARNING_PERIOD).then(|| {
         let date = humantime::format_rfc3339_seconds(expiry);
         format!("the token expires {when}, at {date}; make a new one")
     })
 }
 
 async fn is_always_refused(client: &Client) -> bool {
-    for _ in 0..REFUSALS_THAT_CONFIRM {
+    for _ in 0..CONFIRMING_401S {
         sleep(Duration::from_secs(1)).await;
         if client.log_in().await.err().and_then(|error| error.status()) != Some(401) {
             return false;
@@ -178,7 +181,7 @@ async fn is_always_refused(client: &Client) -> bool {
 }
 
 fn new_backoff() -> Backoff {
-    Backoff::new(Duration::from_millis(500), LONGEST_BACKOFF, fastrand::u64(..))
+    Backoff::new(Duration::from_millis(500), MAX_BACKOFF, fastrand::u64(..))
 }
 
 fn wait_after(error: &lichess::Error, backoff: &mut Backoff) -> Duration {
@@ -187,9 +190,7 @@ fn wait_after(error: &lichess::Error, backoff: &mut Backoff) -> Duration {
         lichess::Error::Refused { status: 429, retry_after, .. } => {
             retry_after.unwrap_or_default().max(RATE_LIMIT_PAUSE)
         }
-        lichess::Error::Unreachable(_) => {
-            wait.mul_f64(LONGEST_WAIT_OFFLINE.div_duration_f64(LONGEST_BACKOFF))
-        }
+        lichess::Error::Unreachable(_) => wait.mul_f64(MAX_BACKOFF_OFFLINE.div_duration_f64(MAX_BACKOFF)),
         _ => wait,
     }
 }

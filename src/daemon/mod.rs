@@ -1,19 +1,19 @@
-//! The shell around the [bot](crate::bot): it does the I/O and the thinking that the bot asks for,
-//! and tells it what happened.
+//! Runs the [bot](crate::bot), which does no I/O itself. The daemon performs the bot's actions (requests,
+//! searches and saves), and passes their results back to the bot as events.
 //!
-//! One event loop, the [supervisor], owns the bot and never waits on anything but its next event.
-//! Streams and requests run as tasks ([network]), searches in the pool ([thinking]), and the
-//! database on a thread of its own ([records]), so none of them can hold up another game's move.
+//! One event loop, the [supervisor], owns the bot and never blocks. Streams and requests run as tokio tasks
+//! ([network]), searches run in the thread pool ([searches]), and the database has its own thread
+//! ([records]). So slow work for one game cannot delay a move in another.
 
 mod account;
+mod commands;
 mod monitor;
 mod network;
 mod records;
+mod searches;
 mod settings;
-mod steering;
 mod supervisor;
 mod systemd;
-mod thinking;
 mod wall_clock;
 
 #[cfg(test)]
@@ -38,7 +38,7 @@ use crate::lichess::{Address, PLAY_SCOPE, Token};
 use crate::pool::Pool;
 use crate::store::Health;
 
-/// Where the bot plays.
+/// Whether the bot plays on a remote server or on the built-in one.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Home {
     /// A server that another process runs.
@@ -51,28 +51,28 @@ pub enum Home {
 pub struct Process {
     pub notifier: Notifier,
     pub pool: Pool,
-    /// Counts the lines of the log that stderr would not take.
+    /// The number of log lines that were dropped because stderr was blocked.
     pub dropped_lines: Arc<AtomicU64>,
-    /// The database of this process's own server, if that is where the bot plays.
+    /// The health of the built-in server's database. `None` if the bot plays on a remote server.
     pub site: Option<Health>,
 }
 
-/// What the operator can ask of a running daemon.
+/// A command for the running daemon, from a signal or from the control socket.
 #[derive(Debug)]
 pub enum Order {
     /// Use these settings for new games.
     Reload(Box<Settings>, Reply),
-    /// Show this failure until a reload succeeds.
+    /// Reloading failed with this message, which the status shows until a reload succeeds.
     ReloadFailed(String),
     Status(Reply),
     Steer(Steering, Reply),
-    /// Take no new games, and stop once the real-time ones are over or their time is up.
+    /// Accept no new games, and stop once the real-time games are over or `shutdown.drain` has passed.
     Drain,
     /// Stop now. The next start resumes the games.
     Stop,
 }
 
-/// The few things that end a daemon. Everything else is waited out.
+/// The errors that stop the daemon. After any other failure, the daemon keeps retrying.
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
     #[error(
@@ -91,21 +91,21 @@ pub enum Error {
 }
 
 impl Error {
-    /// Whether only the operator can mend it, so that a restart is useless.
+    /// Whether the operator must fix the cause, so that a restart would not help.
     pub fn is_configuration(&self) -> bool {
         matches!(self, Self::Revoked(_) | Self::MissingScope | Self::NotABot(_))
     }
 }
 
-/// Plays until ordered to stop, or until `orders` is closed.
+/// Plays until told to stop, or until `commands` is closed.
 pub async fn run(
     settings: Settings,
     token: Token,
     process: Process,
-    orders: mpsc::Receiver<Order>,
+    commands: mpsc::Receiver<Order>,
 ) -> Result<(), Error> {
     let mut supervisor = Supervisor::start(settings, token, process).await?;
-    let result = supervisor.run(orders).await;
+    let result = supervisor.run(commands).await;
     supervisor.stop().await;
     result
 }

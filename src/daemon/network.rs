@@ -1,6 +1,6 @@
-//! Runs the bot's streams and requests, each as a task, and turns what they see into its events.
+//! Runs each of the bot's streams and HTTP requests as a task, and turns the results into events for the bot.
 //!
-//! Nothing here queues, retries or gives up on a stream: those are the bot's decisions.
+//! This module never queues, retries or abandons a stream: the bot decides those things.
 
 use std::collections::HashMap;
 use std::time::Duration;
@@ -13,10 +13,12 @@ use tokio::time::timeout;
 use crate::bot::{Disclosure, Event, Failure, GameCommand, Reply, Request, RequestId, StreamEvent};
 use crate::lichess::{self, Client, Line, Lines};
 
-/// A stream that outruns the bot is left unread beyond this, so a flood costs no memory.
-const BACKLOG: usize = 64;
+/// The most stream events that wait for the bot. Beyond this, the streams are not read, so memory stays
+/// bounded.
+const EVENT_QUEUE_CAPACITY: usize = 64;
 
-/// Keep-alives come every 7 seconds. A stream that misses one may mean that every connection is dead.
+/// Servers send a keep-alive every 7 s. After this much silence on a stream, the pooled connections may all
+/// be dead, so they are replaced.
 const SUSPICIOUS_SILENCE: Duration = Duration::from_secs(10);
 
 pub struct Network {
@@ -30,7 +32,7 @@ pub struct Network {
 
 impl Network {
     pub fn new(client: Client) -> Self {
-        let (sender, lines) = mpsc::channel(BACKLOG);
+        let (sender, lines) = mpsc::channel(EVENT_QUEUE_CAPACITY);
         Self {
             client,
             streams: JoinSet::new(),
@@ -42,8 +44,8 @@ impl Network {
     }
 
     pub fn open(&mut self, request_id: RequestId) {
-        let relay = Relay { client: self.client.clone(), request_id, events: self.sender.clone() };
-        self.open.insert(request_id, self.streams.spawn(relay.run()));
+        let reader = StreamReader { client: self.client.clone(), request_id, events: self.sender.clone() };
+        self.open.insert(request_id, self.streams.spawn(reader.run()));
     }
 
     pub fn close(&mut self, request_id: RequestId) {
@@ -52,18 +54,18 @@ impl Network {
         }
     }
 
-    pub fn send(&mut self, request_id: RequestId, request: Request, patience: Duration) {
+    pub fn send(&mut self, request_id: RequestId, request: Request, time_limit: Duration) {
         let client = self.client.clone();
         self.requests.spawn(async move {
-            let outcome = timeout(patience, call(&client, request)).await.unwrap_or_else(|_| {
+            let outcome = timeout(time_limit, call(&client, request)).await.unwrap_or_else(|_| {
                 client.renew_connections();
-                Err(lichess::Error::Interrupted(format!("no answer within {patience:.1?}")))
+                Err(lichess::Error::Interrupted(format!("no answer within {time_limit:.1?}")))
             });
             Event::Answered(request_id, outcome.map_err(failure))
         });
     }
 
-    /// Waits for the next line or answer. Cancelling loses nothing.
+    /// Waits for the next stream line or response. Cancel-safe.
     pub async fn next(&mut self) -> Event {
         loop {
             tokio::select! {
@@ -81,7 +83,7 @@ impl Network {
         }
     }
 
-    /// Closes the streams, and gives the requests that are under way a moment to arrive.
+    /// Closes the streams, and waits up to `grace` for the requests in flight to finish.
     pub async fn shut_down(mut self, grace: Duration) {
         self.streams.shutdown().await;
         let _ = timeout(grace, async { while self.requests.join_next().await.is_some() {} }).await;
@@ -130,20 +132,20 @@ fn failure(error: lichess::Error) -> Failure {
     }
 }
 
-/// Passes one stream on to the bot.
-struct Relay {
+/// The task that reads one stream and forwards its lines to the bot.
+struct StreamReader {
     client: Client,
     request_id: RequestId,
     events: mpsc::Sender<Event>,
 }
 
-impl Relay {
+impl StreamReader {
     async fn run(self) -> RequestId {
         let end = match self.request_id.game {
             Some(game) => self.forward(self.client.game(game).await, StreamEvent::Game).await,
             None => self.forward(self.client.events().await, StreamEvent::Account).await,
         };
-        self.tell(end.map_or_else(|error| StreamEvent::Failed(failure(error)), |()| StreamEvent::Ended))
+        self.report(end.map_or_else(|error| StreamEvent::Failed(failure(error)), |()| StreamEvent::Ended))
             .await;
         self.request_id
     }
@@ -154,7 +156,7 @@ impl Relay {
         wrap: fn(T) -> StreamEvent,
     ) -> Result<(), lichess::Error> {
         let mut stream = opened?;
-        self.tell(StreamEvent::Opened).await;
+        self.report(StreamEvent::Opened).await;
         loop {
             let Ok(line) = timeout(SUSPICIOUS_SILENCE, stream.next()).await else {
                 self.client.renew_connections();
@@ -166,11 +168,11 @@ impl Relay {
                 Some(Line::Unreadable) => StreamEvent::Unreadable,
                 None => return Ok(()),
             };
-            self.tell(event).await;
+            self.report(event).await;
         }
     }
 
-    async fn tell(&self, event: StreamEvent) {
+    async fn report(&self, event: StreamEvent) {
         // The receiver outlives every stream.
         let _ = self.events.send(Event::Stream(self.request_id, event)).await;
     }

@@ -1,4 +1,4 @@
-//! What a daemon is started with, and the tables `[lichess]`, `[engine]` and `[status]`.
+//! The daemon's settings, including the configuration tables `[lichess]`, `[engine]` and `[status]`.
 
 use std::net::SocketAddr;
 use std::num::NonZero;
@@ -12,10 +12,10 @@ use crate::lichess::{Address, Proxy};
 use crate::pool;
 use crate::wire::listen_address;
 
-/// Lichess's front end has been seen to allow 180.
-const LICHESS_REQUESTS: u32 = 150;
-const MOST_THREADS: usize = 256;
-const MOST_HASH_MB: usize = 65_536;
+/// The default limit on requests a minute for lichess.org, whose front end has been seen to allow 180.
+const LICHESS_REQUESTS_PER_MINUTE: u32 = 150;
+const MAX_THREADS: usize = 256;
+const MAX_HASH_MB: usize = 65_536;
 
 #[derive(Clone, Debug)]
 pub struct Settings {
@@ -23,29 +23,31 @@ pub struct Settings {
     pub lichess: LichessSettings,
     pub engine: EngineSettings,
     pub status: StatusSettings,
-    /// The folder for the records. It is created when needed.
+    /// The folder that holds `bot.db`. The daemon creates the folder when needed.
     pub state_dir: PathBuf,
-    /// What the operator should know of these settings, for the status.
+    /// Warnings about these settings, which the status shows.
     pub warnings: Vec<String>,
 }
 
 impl Settings {
-    /// Takes over what a running daemon can change. Returns a warning for each key that it cannot.
+    /// Applies the new settings that can change at run time. Returns a warning for each changed key that
+    /// needs a restart.
     pub(super) fn reload(&mut self, new: Self) -> Vec<String> {
         let is_another_server = new.lichess.url != self.lichess.url;
-        let fixed = [
+        let needs_restart = [
             ("lichess.url", is_another_server),
             ("lichess.token_file", new.lichess.token_file != self.lichess.token_file),
             ("lichess.proxy", new.lichess.proxy != self.lichess.proxy),
             ("status.listen", new.status != self.status),
             ("state_dir", new.state_dir != self.state_dir),
         ];
-        let deferred: Vec<String> = (fixed.into_iter().filter(|&(_, changed)| changed))
+        let deferred: Vec<String> = (needs_restart.into_iter().filter(|&(_, changed)| changed))
             .map(|(key, _)| format!("{key} has changed, which takes effect only at the next start"))
             .collect();
-        // Another server's budget must not apply to the one that is still in use.
+        // A new URL takes effect only after a restart, so until then the old server's rate limit stays.
         let requests_per_minute = if is_another_server { &self.bot } else { &new.bot }.requests_per_minute;
-        (self.bot, self.engine) = (bot::Settings { requests_per_minute, ..new.bot }, new.engine);
+        self.bot = bot::Settings { requests_per_minute, ..new.bot };
+        self.engine = new.engine;
         self.warnings = new.warnings.into_iter().chain(deferred.clone()).collect();
         deferred
     }
@@ -59,25 +61,28 @@ pub struct LichessSettings {
     pub url: Address,
     /// A file that holds the token and nothing else.
     pub token_file: Option<PathBuf>,
-    /// 0 for no limit. Unset, it depends on the server.
+    /// The rate limit, or 0 for none. If unset, only lichess.org has a limit.
     pub requests_per_minute: Option<u32>,
-    /// Takes the place of the usual variables.
+    /// Overrides the proxy environment variables, such as `ALL_PROXY`.
     #[serde(deserialize_with = "proxy")]
     pub proxy: Option<Proxy>,
 }
 
 impl LichessSettings {
-    /// The requests a minute that the bot keeps within, if there is a limit.
+    /// The rate limit in force, in requests a minute, or `None` for no limit.
     pub fn budget(&self) -> Option<u32> {
-        let usual = self.url.is_lichess().then_some(LICHESS_REQUESTS);
+        let usual = self.url.is_lichess().then_some(LICHESS_REQUESTS_PER_MINUTE);
         self.requests_per_minute.or(usual).filter(|&limit| limit > 0)
     }
 }
 
-/// Empty text leaves it to the variables.
+/// An empty string means that the proxy environment variables apply.
 fn proxy<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<Proxy>, D::Error> {
     let text = String::deserialize(deserializer)?;
-    (!text.trim().is_empty()).then(|| text.parse().map_err(de::Error::custom)).transpose()
+    if text.trim().is_empty() {
+        return Ok(None);
+    }
+    text.parse().map(Some).map_err(de::Error::custom)
 }
 
 /// `[engine]`: the CPU and memory that all games share.
@@ -85,10 +90,10 @@ fn proxy<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<Proxy>, D:
 #[serde(default, deny_unknown_fields)]
 pub struct EngineSettings {
     /// The most threads that search at once.
-    #[serde(deserialize_with = "up_to::<MOST_THREADS, _>")]
+    #[serde(deserialize_with = "up_to::<MAX_THREADS, _>")]
     pub threads: usize,
-    /// The size of level 20's table, which is allocated in the background once it is needed.
-    #[serde(deserialize_with = "up_to::<MOST_HASH_MB, _>")]
+    /// The size of level 20's transposition table, which is allocated in the background when first needed.
+    #[serde(deserialize_with = "up_to::<MAX_HASH_MB, _>")]
     pub hash_mb: usize,
     /// At level 20, think on the opponent's time with threads that no move needs.
     pub ponder: bool,
@@ -103,16 +108,16 @@ impl EngineSettings {
 impl Default for EngineSettings {
     fn default() -> Self {
         let cores = thread::available_parallelism().map_or(1, NonZero::get);
-        Self { threads: cores.min(MOST_THREADS), hash_mb: 64, ponder: false }
+        Self { threads: cores.min(MAX_THREADS), hash_mb: 64, ponder: false }
     }
 }
 
-fn up_to<'de, const MOST: usize, D: Deserializer<'de>>(deserializer: D) -> Result<usize, D::Error> {
+fn up_to<'de, const MAX: usize, D: Deserializer<'de>>(deserializer: D) -> Result<usize, D::Error> {
     let number = i64::deserialize(deserializer)?;
     usize::try_from(number)
         .ok()
-        .filter(|number| (1..=MOST).contains(number))
-        .ok_or_else(|| de::Error::custom(format!("{number} is out of range; choose from 1 to {MOST}")))
+        .filter(|number| (1..=MAX).contains(number))
+        .ok_or_else(|| de::Error::custom(format!("{number} is out of range; choose from 1 to {MAX}")))
 }
 
 /// `[status]`: monitoring.
@@ -125,11 +130,11 @@ pub struct StatusSettings {
 }
 
 impl StatusSettings {
-    /// The port of the unit `trapchess`, and of an address that names none.
+    /// The port that the systemd unit `trapchess` uses, and the default for an address without a port.
     pub const USUAL_PORT: u16 = 8643;
 }
 
-/// Empty text means off.
+/// An empty string turns the status server off.
 fn listen<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<SocketAddr>, D::Error> {
     let text = String::deserialize(deserializer)?;
     if text.trim().is_empty() {
@@ -155,7 +160,10 @@ mod tests {
         let mut running = settings(LichessSettings::default());
         let elsewhere = LichessSettings { url: "127.0.0.1:1".parse().unwrap(), ..LichessSettings::default() };
         assert!(running.reload(settings(elsewhere))[0].starts_with("lichess.url has changed"));
-        assert_eq!((running.bot.requests_per_minute, running.warnings.len()), (Some(LICHESS_REQUESTS), 1));
+        assert_eq!(
+            (running.bot.requests_per_minute, running.warnings.len()),
+            (Some(LICHESS_REQUESTS_PER_MINUTE), 1)
+        );
         running.reload(settings(LichessSettings {
             requests_per_minute: Some(60),
             ..LichessSettings::default()

@@ -1,4 +1,4 @@
-//! The event loop: waits for whatever happens next, tells the bot, and does what it asks.
+//! The daemon's event loop: waits for the next event, passes it to the bot, and performs the bot's actions.
 
 use std::sync::Arc;
 use std::time::{Duration, Instant, SystemTime, UNIX_EPOCH};
@@ -7,56 +7,57 @@ use tokio::sync::{Notify, mpsc};
 use tokio::task::JoinSet;
 use tracing::{info, warn};
 
-use super::account::{News, Watcher};
-use super::monitor::{self, Machine, Monitor, Question};
+use super::account::{AccountEvent, AccountWatcher};
+use super::commands::PendingCommands;
+use super::monitor::{self, HostHealth, Monitor, StatusRequest};
 use super::network::Network;
 use super::records::Records;
-use super::steering::Pending;
-use super::thinking::Thinking;
-use super::wall_clock::WallClock;
+use super::searches::Searches;
+use super::wall_clock::WallClockSync;
 use super::{Error, Home, Notifier, Order, Process, Settings};
 use crate::bot::{Action, Bot, Event, Failure, StreamEvent, Time};
 use crate::control::{Answer, Reply};
 use crate::lichess::Token;
 
-/// How long a last request, such as a move, may take after the order to stop.
-const LAST_REQUESTS: Duration = Duration::from_millis(500);
+/// At shutdown, how long to wait for requests in flight, such as a move.
+const SHUTDOWN_GRACE: Duration = Duration::from_millis(500);
 
-/// What stopping may take beyond `shutdown.drain`: last words, last requests and the records.
-const AFTER_DRAINING: Duration = Duration::from_secs(30);
+/// The time that systemd must allow beyond `shutdown.drain`, for the last chat lines, requests and saves.
+const EXTRA_STOP_TIME: Duration = Duration::from_secs(30);
 
-/// Sleeps are cut to this, since a deadline may lie further off than a timer can.
-const LONGEST_SLEEP: Duration = Duration::from_secs(3600);
+/// The longest sleep. The bot's next deadline may be further off than a timer can represent.
+const MAX_SLEEP: Duration = Duration::from_secs(3600);
 
 pub struct Supervisor {
     settings: Settings,
-    /// The origin of the bot's [`Time`].
+    /// The instant from which the bot's [`Time`] is counted.
     origin: Instant,
     /// `None` until logged in.
     session: Option<Session>,
-    thinking: Thinking,
+    searches: Searches,
     records: Records,
-    pending: Pending,
+    pending: PendingCommands,
     monitor: Monitor,
     notifier: Notifier,
-    /// The account's watcher and the status server.
+    /// The tasks of the account watcher and of the status server.
     tasks: JoinSet<()>,
-    news: mpsc::Receiver<News>,
-    doubt: Arc<Notify>,
-    questions: mpsc::Receiver<Question>,
+    account_events: mpsc::Receiver<AccountEvent>,
+    auth_failed: Arc<Notify>,
+    status_requests: mpsc::Receiver<StatusRequest>,
     finished: bool,
 }
 
+/// The parts of the daemon that exist only after a successful login.
 struct Session {
     bot: Bot,
     network: Network,
-    wall_clock: WallClock,
+    wall_clock: WallClockSync,
 }
 
 impl Supervisor {
     pub async fn start(settings: Settings, token: Token, process: Process) -> Result<Self, Error> {
-        let Process { notifier, pool, dropped_lines, site } = process;
-        let home = if site.is_some() { Home::BuiltIn } else { Home::Remote };
+        let Process { notifier, pool, dropped_lines, site: server_db } = process;
+        let home = if server_db.is_some() { Home::BuiltIn } else { Home::Remote };
         let address = settings.lichess.url.clone();
         info!(
             server = %address,
@@ -70,51 +71,63 @@ impl Supervisor {
             warn!("lichess.url is plain http, so the token crosses the network unencrypted");
         }
         let mut tasks = JoinSet::new();
-        let (ask, questions) = mpsc::channel(8);
+        let (status_sender, status_requests) = mpsc::channel(8);
         if let Some(address) = settings.status.listen {
             let listener = monitor::bind(address).await.map_err(|cause| Error::Listen { address, cause })?;
-            tasks.spawn(monitor::serve(listener, ask));
+            tasks.spawn(monitor::serve(listener, status_sender));
         }
         let records = Records::start(&settings.state_dir, &address, home).map_err(Error::Thread)?;
-        let monitor =
-            Monitor::new(&address, Machine { records: records.condition().clone(), site, dropped_lines });
-        let (tell, news) = mpsc::channel(8);
-        let doubt = Arc::new(Notify::new());
-        let recorder = records.recorder();
+        let monitor = Monitor::new(
+            &address,
+            HostHealth { records: records.health().clone(), server_db, dropped_lines },
+        );
+        let (account_sender, account_events) = mpsc::channel(8);
+        let auth_failed = Arc::new(Notify::new());
+        let writer_handle = records.writer_handle();
         let proxy = settings.lichess.proxy.clone();
-        tasks.spawn(Watcher { address, proxy, token, recorder, doubt: Arc::clone(&doubt), news: tell }.run());
+        tasks.spawn(
+            AccountWatcher {
+                address,
+                proxy,
+                token,
+                writer_handle,
+                auth_failed: Arc::clone(&auth_failed),
+                events: account_sender,
+            }
+            .run(),
+        );
         notifier.ready();
         Ok(Self {
             origin: Instant::now(),
             session: None,
-            thinking: Thinking::new(pool, &settings),
+            searches: Searches::new(pool, &settings),
             settings,
             records,
-            pending: Pending::default(),
+            pending: PendingCommands::default(),
             monitor,
             notifier,
             tasks,
-            news,
-            doubt,
-            questions,
+            account_events,
+            auth_failed,
+            status_requests,
             finished: false,
         })
     }
 
-    pub async fn run(&mut self, mut orders: mpsc::Receiver<Order>) -> Result<(), Error> {
+    pub async fn run(&mut self, mut commands: mpsc::Receiver<Order>) -> Result<(), Error> {
         while !self.finished {
             let status = self.session.as_ref().map(|session| session.bot.status());
             self.notifier.status(&self.monitor.summary(status.as_ref()));
             let deadline = self.session.as_ref().and_then(|session| session.bot.next_deadline());
-            let wait = deadline.map_or(LONGEST_SLEEP, |deadline| (deadline - self.now()).min(LONGEST_SLEEP));
+            let wait = deadline.map_or(MAX_SLEEP, |deadline| (deadline - self.now()).min(MAX_SLEEP));
             tokio::select! {
-                event = next_from(&mut self.session) => self.handle(event),
-                event = self.thinking.next() => self.handle(event),
-                event = self.records.next_recalled(), if self.session.is_some() => self.handle(event),
+                event = next_network_event(&mut self.session) => self.handle(event),
+                event = self.searches.next() => self.handle(event),
+                event = self.records.next_loaded(), if self.session.is_some() => self.handle(event),
                 () = tokio::time::sleep(wait) => self.handle(Event::Tick),
-                Some(news) = self.news.recv() => self.hear(news)?,
-                order = orders.recv() => self.obey(order.unwrap_or(Order::Stop)),
-                Some(question) = self.questions.recv() => self.monitor.answer(question, &self.view()),
+                Some(event) = self.account_events.recv() => self.handle_account_event(event)?,
+                command = commands.recv() => self.handle_command(command.unwrap_or(Order::Stop)),
+                Some(request) = self.status_requests.recv() => self.monitor.answer(request, &self.view()),
                 () = self.notifier.feed_watchdog() => {}
             }
         }
@@ -124,10 +137,10 @@ impl Supervisor {
     /// Ends every task and search, and writes out the records.
     pub async fn stop(mut self) {
         self.notifier.stopping();
-        drop(self.thinking);
+        drop(self.searches);
         self.tasks.shutdown().await;
         if let Some(Session { bot, network, .. }) = self.session {
-            network.shut_down(LAST_REQUESTS).await;
+            network.shut_down(SHUTDOWN_GRACE).await;
             match bot.status().games {
                 0 => info!("the bot has stopped"),
                 games => info!(games, "the bot has stopped; its next start resumes the unfinished games"),
@@ -143,9 +156,9 @@ impl Supervisor {
     fn handle(&mut self, event: Event) {
         let now = self.now();
         let Some(Session { bot, network, wall_clock }) = &mut self.session else { return };
-        wall_clock.follow(bot, now, unix_time());
-        if doubts_the_token(&event) {
-            self.doubt.notify_one();
+        wall_clock.sync(bot, now, unix_time());
+        if is_auth_failure(&event) {
+            self.auth_failed.notify_one();
         }
         for action in bot.handle(event, now) {
             match action {
@@ -154,15 +167,17 @@ impl Supervisor {
                 Action::Send { request_id, request, timeout } => network.send(request_id, request, timeout),
                 Action::Think { request_id, request, purpose } => {
                     let opponent = request_id.game.and_then(|id| bot.opponent(id)).unwrap_or_default();
-                    self.thinking.start(request_id, *request, purpose, &opponent, now);
+                    self.searches.start(request_id, *request, purpose, &opponent, now);
                 }
-                Action::Cancel(request_id) => self.thinking.cancel(request_id),
-                Action::LoadOpponent { request_id, opponent } => self.records.recall(request_id, opponent),
-                Action::SaveOpponent { opponent, memory } => self.records.remember(opponent, memory),
+                Action::Cancel(request_id) => self.searches.cancel(request_id),
+                Action::LoadOpponent { request_id, opponent } => {
+                    self.records.load_opponent(request_id, opponent)
+                }
+                Action::SaveOpponent { opponent, memory } => self.records.save_opponent(opponent, memory),
                 Action::Save(record) => self.records.save(record),
                 Action::SaveLobby(lobby) => {
-                    wall_clock.note(&lobby);
-                    self.records.keep(lobby);
+                    wall_clock.set_lobby(&lobby);
+                    self.records.save_lobby(lobby);
                 }
                 Action::Answer(number, outcome) => self.pending.answer(number, outcome, &mut self.records),
                 Action::Measure(metric) => self.monitor.observe(metric),
@@ -171,23 +186,17 @@ impl Supervisor {
         }
     }
 
-    fn hear(&mut self, news: News) -> Result<(), Error> {
-        match news {
-            News::Offline(problem) => self.monitor.login_problem = Some(problem),
-            News::Expiry(expiry) => self.monitor.token_expiry = expiry,
-            News::Fatal(error) => return Err(error),
-            News::LoggedIn { client, account, server, recollection } => {
+    fn handle_account_event(&mut self, event: AccountEvent) -> Result<(), Error> {
+        match event {
+            AccountEvent::Offline(problem) => self.monitor.login_problem = Some(problem),
+            AccountEvent::Expiry(expiry) => self.monitor.token_expiry = expiry,
+            AccountEvent::Fatal(error) => return Err(error),
+            AccountEvent::LoggedIn { client, account, server, restored } => {
                 info!(account = %account.username, difficulty = %self.settings.bot.difficulty, "logged in");
                 let settings = self.settings.bot.clone();
-                let mut bot = Bot::new(
-                    &account,
-                    server,
-                    settings,
-                    fastrand::u64(..),
-                    recollection.unfinished,
-                    self.now(),
-                );
-                let wall_clock = WallClock::start(&mut bot, recollection.lobby, self.now(), unix_time());
+                let mut bot =
+                    Bot::new(&account, server, settings, fastrand::u64(..), restored.unfinished, self.now());
+                let wall_clock = WallClockSync::start(&mut bot, restored.lobby, self.now(), unix_time());
                 self.session = Some(Session { bot, network: Network::new(client), wall_clock });
                 self.monitor.account = Some(account.username);
                 self.handle(Event::Tick);
@@ -196,16 +205,16 @@ impl Supervisor {
         Ok(())
     }
 
-    fn obey(&mut self, order: Order) {
-        match order {
+    fn handle_command(&mut self, command: Order) {
+        match command {
             Order::Reload(settings, reply) => self.reload(*settings, reply),
             Order::ReloadFailed(failure) => self.monitor.reload_failure = Some(failure),
             Order::Status(reply) => {
                 let snapshot = serde_json::to_value(self.monitor.snapshot(&self.view()));
                 reply.send(snapshot.map_or_else(|error| Answer::Refused(error.to_string()), Answer::Status));
             }
-            Order::Steer(steering, reply) if self.session.is_some() => {
-                let event = self.pending.submit(steering, reply);
+            Order::Steer(bot_command, reply) if self.session.is_some() => {
+                let event = self.pending.submit(bot_command, reply);
                 self.handle(event);
             }
             Order::Steer(_, reply) => {
@@ -215,7 +224,8 @@ impl Supervisor {
             }
             Order::Drain if self.session.is_some() => {
                 self.notifier.stopping();
-                self.notifier.extend_timeout(self.settings.bot.shutdown.drain.saturating_add(AFTER_DRAINING));
+                self.notifier
+                    .extend_timeout(self.settings.bot.shutdown.drain.saturating_add(EXTRA_STOP_TIME));
                 self.handle(Event::Shutdown);
             }
             Order::Drain | Order::Stop => self.finished = true,
@@ -229,19 +239,19 @@ impl Supervisor {
             done += &format!("\n{warning}");
         }
         self.monitor.reload_failure = None;
-        self.thinking.configure(&self.settings);
+        self.searches.configure(&self.settings);
         self.handle(Event::Reload(Box::new(self.settings.bot.clone())));
         info!(difficulty = %self.settings.bot.difficulty, "reloaded the configuration, for new games");
         reply.send(Answer::Done(done));
     }
 
-    fn view(&self) -> monitor::View<'_> {
-        monitor::View {
+    fn view(&self) -> monitor::DaemonView<'_> {
+        monitor::DaemonView {
             bot: self.session.as_ref().map(|session| &session.bot),
             settings: &self.settings,
             now: self.now(),
             wall_clock: SystemTime::now(),
-            thinking: self.thinking.totals(),
+            pool_stats: self.searches.totals(),
             records_problem: self.records.problem(),
         }
     }
@@ -251,14 +261,14 @@ fn unix_time() -> Duration {
     UNIX_EPOCH.elapsed().unwrap_or_default()
 }
 
-async fn next_from(session: &mut Option<Session>) -> Event {
+async fn next_network_event(session: &mut Option<Session>) -> Event {
     match session {
         Some(session) => session.network.next().await,
         None => std::future::pending().await,
     }
 }
 
-fn doubts_the_token(event: &Event) -> bool {
+fn is_auth_failure(event: &Event) -> bool {
     let (Event::Answered(_, Err(failure)) | Event::Stream(_, StreamEvent::Failed(failure))) = event else {
         return false;
     };

@@ -1,22 +1,24 @@
-//! Tells systemd how the service is. Outside a `Type=notify` unit, and off Unix, it does nothing.
+//! Reports the service's state to systemd. Does nothing outside a `Type=notify` unit, or on other platforms
+//! than Unix.
 
 use std::time::Duration;
 
 use tokio::time::{self, Instant};
 
-/// The line to the service manager. A process should have only one that is enabled.
+/// Sends `sd_notify` messages to systemd. A process should have only one enabled notifier.
 #[derive(Debug, Default)]
 pub struct Notifier {
     enabled: bool,
-    /// How often the watchdog is fed, and when next.
+    /// The interval between watchdog pings, and when the next ping is due.
     watchdog: Option<(Duration, Instant)>,
     status: String,
 }
 
 impl Notifier {
-    /// Speaks to the service manager, if one started this process. `default()` speaks to nobody.
+    /// A notifier that reports to systemd, if systemd started this process. `default()` gives a disabled
+    /// notifier.
     pub fn from_environment() -> Self {
-        // Three meals to a time-out, so that one late one is no harm.
+        // Ping three times in each watchdog timeout, so that one late ping does no harm.
         let watchdog = platform::watchdog_timeout().map(|timeout| (timeout / 3, Instant::now()));
         Self { enabled: true, watchdog, status: String::new() }
     }
@@ -29,7 +31,7 @@ impl Notifier {
         self.send("STOPPING=1");
     }
 
-    /// Asks to be given this long to stop, in place of the unit's `TimeoutStopSec`, if that is shorter.
+    /// Asks systemd to allow `time` for stopping, if the unit's `TimeoutStopSec` is shorter.
     pub fn extend_timeout(&self, time: Duration) {
         self.send(&format!("EXTEND_TIMEOUT_USEC={}", time.as_micros().min(i64::MAX.unsigned_abs().into())));
     }
@@ -42,8 +44,8 @@ impl Notifier {
         }
     }
 
-    /// Waits until the watchdog is due, and feeds it. Make this an arm of the `select!` in the event
-    /// loop, so that a loop that hangs gets the service restarted. Cancelling loses nothing.
+    /// Waits until the next watchdog ping is due, and sends it. Call this in the event loop's `select!`, so
+    /// that systemd restarts the service if the loop hangs. Cancel-safe.
     pub async fn feed_watchdog(&mut self) {
         let Some((period, due)) = self.watchdog else { return std::future::pending().await };
         time::sleep_until(due).await;

@@ -1,9 +1,10 @@
-//! The bot with the daemon's pure parts: spoilt stream lines on their way into PGN, and faults into the status.
+//! Tests the bot together with the daemon's I/O-free parts: corrupt stream lines must still give valid PGN,
+//! and failing requests must show in the status.
 
 use std::collections::{BTreeSet, VecDeque};
 use std::time::Duration;
 
-use super::monitor::{Machine, Monitor, View};
+use super::monitor::{DaemonView, HostHealth, Monitor};
 use super::{LichessSettings, StoredGame};
 use crate::bot::{
     Action, Bot, Event, Failure, GameCommand, OpponentProfile, Reply, Request, RequestId, Settings,
@@ -11,10 +12,10 @@ use crate::bot::{
 };
 use crate::engine::{Report, Score};
 use crate::lichess::Line;
-use crate::wire::samples::{EVENT_SAMPLES, SAMPLES, spoilt};
+use crate::wire::samples::{EVENT_SAMPLES, SAMPLES, corrupt_line};
 
-/// A bot whose every request has the same outcome, and no effect.
-struct Rig {
+/// A bot with a fake network, which answers every request with `outcome`.
+struct Harness {
     bot: Bot,
     now: Time,
     streams: BTreeSet<RequestId>,
@@ -23,7 +24,7 @@ struct Rig {
     exports: usize,
 }
 
-impl Rig {
+impl Harness {
     fn new(seed: u64) -> Self {
         let account = serde_json::from_str(r#"{"id":"trapbot","username":"TrapBot"}"#).unwrap();
         let bot = Bot::new(
@@ -97,23 +98,23 @@ fn no_line_makes_the_bot_panic_or_spin() {
     let samples: Vec<&str> = SAMPLES.lines().collect();
     let (mut moves, mut exports) = (0, 0);
     for seed in 0..200 {
-        let (mut rig, mut random) = (Rig::new(seed), fastrand::Rng::with_seed(seed));
+        let (mut harness, mut random) = (Harness::new(seed), fastrand::Rng::with_seed(seed));
         for _ in 0..80 {
-            rig.now = rig.now + Duration::from_millis(1 << random.u8(..14));
-            rig.handle(Event::Tick);
-            let Some(&request_id) = random.choice(&rig.streams) else { continue };
+            harness.now = harness.now + Duration::from_millis(1 << random.u8(..14));
+            harness.handle(Event::Tick);
+            let Some(&request_id) = random.choice(&harness.streams) else { continue };
             let lines =
                 if request_id.game.is_some() { &samples[EVENT_SAMPLES..] } else { &samples[..EVENT_SAMPLES] };
             let line = random.choice(lines).unwrap();
             let bytes =
-                if random.u8(..3) == 0 { line.as_bytes().to_vec() } else { spoilt(line, &mut random) };
+                if random.u8(..3) == 0 { line.as_bytes().to_vec() } else { corrupt_line(line, &mut random) };
             let event = match request_id.game {
                 Some(_) => event_of(&bytes, StreamEvent::Game),
                 None => event_of(&bytes, StreamEvent::Account),
             };
-            rig.handle(Event::Stream(request_id, event));
+            harness.handle(Event::Stream(request_id, event));
         }
-        (moves, exports) = (moves + rig.moves, exports + rig.exports);
+        (moves, exports) = (moves + harness.moves, exports + harness.exports);
     }
     assert!(moves >= 20 && exports >= 20, "too few lines got as far as a game: {moves} and {exports}");
 }
@@ -123,25 +124,25 @@ fn the_status_warns_while_requests_fail_beside_an_open_event_stream() {
     let (engine, status, state_dir, warnings) = Default::default();
     let (bot, lichess) = (Settings::default(), LichessSettings::default());
     let settings = super::Settings { bot, lichess, engine, status, state_dir, warnings };
-    let (records, site, dropped_lines) = Default::default();
-    let monitor = Monitor::new(&settings.lichess.url, Machine { records, site, dropped_lines });
-    let mut rig = Rig::new(0);
+    let (records, server_db, dropped_lines) = Default::default();
+    let monitor = Monitor::new(&settings.lichess.url, HostHealth { records, server_db, dropped_lines });
+    let mut harness = Harness::new(0);
     for (outcome, seconds, warnings) in
         [(Err(Failure::Unknown("reset".to_owned())), 20, 1), (Ok(Reply::Ok), 300, 0)]
     {
-        rig.outcome = outcome;
+        harness.outcome = outcome;
         for _ in 0..seconds {
-            rig.now = rig.now + Duration::from_secs(1);
+            harness.now = harness.now + Duration::from_secs(1);
             let stream =
-                rig.streams.first().map(|&request_id| Event::Stream(request_id, StreamEvent::KeepAlive));
-            rig.handle(stream.unwrap_or(Event::Tick));
+                harness.streams.first().map(|&request_id| Event::Stream(request_id, StreamEvent::KeepAlive));
+            harness.handle(stream.unwrap_or(Event::Tick));
         }
-        let snapshot = monitor.snapshot(&View {
-            bot: Some(&rig.bot),
+        let snapshot = monitor.snapshot(&DaemonView {
+            bot: Some(&harness.bot),
             settings: &settings,
-            now: rig.now,
+            now: harness.now,
             wall_clock: std::time::UNIX_EPOCH,
-            thinking: crate::pool::Totals::default(),
+            pool_stats: crate::pool::PoolStats::default(),
             records_problem: None,
         });
         assert_eq!((snapshot.connected, snapshot.warnings.len()), (true, warnings), "{snapshot}");

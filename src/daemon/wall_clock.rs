@@ -1,33 +1,33 @@
 //! Keeps the dates that the bot stores in step with the wall clock.
 //!
-//! The bot works out a date by adding its monotonic [`Time`] to the date at which it was restored. After a
-//! suspend, or when the system's clock is set, that sum is wrong. The bot is then restored again, with the
-//! state that it last asked to keep.
+//! The bot computes a date by adding its monotonic [`Time`] to the date that `Bot::restore` gave it. That sum
+//! is wrong after a suspend, or after the system clock is set. This module notices the jump and calls
+//! `Bot::restore` again, with the right date and the lobby state that the bot last saved.
 
 use std::time::Duration;
 
 use crate::bot::{Bot, LobbyState, Time};
 
-/// A smaller difference does not matter to dates that are stored in seconds.
+/// Smaller jumps of the wall clock are ignored, since dates are stored in whole seconds.
 const TOLERANCE: Duration = Duration::from_secs(2);
 
-pub struct WallClock {
-    /// The time since 1970 at the origin of the bot's time, as the bot was last told.
+pub struct WallClockSync {
+    /// The Unix time at which the bot's [`Time`] was zero, as the bot was last told.
     origin: Duration,
-    /// The time of the bot's latest event, which it takes for the present.
+    /// The time of the bot's latest event, which the bot treats as the current time.
     latest_event: Time,
     lobby: LobbyState,
 }
 
-impl WallClock {
-    /// Restores a bot that was created at `now`. `unix_time` is the time since 1970.
+impl WallClockSync {
+    /// Gives the stored lobby state and the date to a bot that was created at `now`.
     pub fn start(bot: &mut Bot, lobby: LobbyState, now: Time, unix_time: Duration) -> Self {
         bot.restore(lobby.clone(), unix_time);
         Self { origin: unix_time.saturating_sub(now.0), latest_event: now, lobby }
     }
 
-    /// Call this before each of the bot's events.
-    pub fn follow(&mut self, bot: &mut Bot, now: Time, unix_time: Duration) {
+    /// Corrects the bot's date if the wall clock has jumped. Call this before passing each event to the bot.
+    pub fn sync(&mut self, bot: &mut Bot, now: Time, unix_time: Duration) {
         let origin = unix_time.saturating_sub(now.0);
         if origin.abs_diff(self.origin) > TOLERANCE {
             self.origin = origin;
@@ -36,8 +36,8 @@ impl WallClock {
         self.latest_event = now;
     }
 
-    /// Call this with each state that the bot asks to keep.
-    pub fn note(&mut self, lobby: &LobbyState) {
+    /// Call this with each lobby state that the bot saves.
+    pub fn set_lobby(&mut self, lobby: &LobbyState) {
         self.lobby.clone_from(lobby);
     }
 }
@@ -60,18 +60,18 @@ mod tests {
         let mut bot =
             Bot::new(&account, Capabilities::FULL, Settings::default(), 1, Vec::new(), Time::default());
         let stored = lobby(json!({"bot_games": [START]}));
-        let mut clock = WallClock::start(&mut bot, stored, Time::default(), Duration::from_secs(START));
+        let mut clock = WallClockSync::start(&mut bot, stored, Time::default(), Duration::from_secs(START));
 
         // Each change to the lobby drops the games that are over a day old.
         let mut block = |name: &str, seconds: u64, suspended: u64| {
             let now = Time(Duration::from_secs(seconds));
-            clock.follow(&mut bot, now, Duration::from_secs(START + seconds + suspended));
+            clock.sync(&mut bot, now, Duration::from_secs(START + seconds + suspended));
             let actions = bot.handle(Event::Recovered(Box::new(lobby(json!({"blocked": [name]})))), now);
             let kept = actions.into_iter().find_map(|action| match action {
                 Action::SaveLobby(lobby) => Some(*lobby),
                 _ => None,
             });
-            kept.inspect(|lobby| clock.note(lobby)).unwrap()
+            kept.inspect(|lobby| clock.set_lobby(lobby)).unwrap()
         };
         assert_eq!(block("ann", 10, 0), lobby(json!({"blocked": ["ann"], "bot_games": [START]})));
         assert_eq!(block("bob", 20, DAY), lobby(json!({"blocked": ["ann", "bob"]})));

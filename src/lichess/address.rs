@@ -26,7 +26,7 @@ impl Address {
         self.loopback
     }
 
-    /// Whether it is the real site, whose front end limits requests.
+    /// Whether the host is lichess.org, whose front end limits the rate of requests.
     pub fn is_lichess(&self) -> bool {
         let url = Url::parse(&self.base).ok();
         let host = url.as_ref().and_then(Url::host_str).unwrap_or_default().trim_end_matches('.');
@@ -59,7 +59,7 @@ impl From<SocketAddr> for Address {
 impl FromStr for Address {
     type Err = InvalidAddress;
 
-    /// With no scheme, this machine is reached by `http` and any other by `https`.
+    /// If the text has no scheme, a loopback host gets `http` and any other host `https`.
     fn from_str(text: &str) -> Result<Self, InvalidAddress> {
         let invalid = |cause: &str| InvalidAddress(cause.to_owned());
         let parse =

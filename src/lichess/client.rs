@@ -16,12 +16,12 @@ use crate::wire::{
     PastChatLine, Playing, Preferences, Room, TimeControl, TokenInfo, UserId, UserStatus,
 };
 
-/// One account on one server. Clones share their connections.
+/// The API client for one account on one server. Clones share their connections.
 #[derive(Clone)]
 pub struct Client {
     transport: Arc<Transport>,
     /// Set at login if the server speaks pychess's dialect.
-    pychess: Arc<OnceLock<pychess::Games>>,
+    pychess: Arc<OnceLock<pychess::OpenGames>>,
 }
 
 impl Client {
@@ -30,7 +30,7 @@ impl Client {
         Self::through(None, address, token)
     }
 
-    /// Like [`Client::new`], with a proxy in place of any that the usual variables name.
+    /// Like [`Client::new`], but `proxy` overrides the proxy environment variables.
     pub fn through(proxy: Option<&Proxy>, address: &Address, token: Token) -> Result<Self, Error> {
         Ok(Self { transport: Arc::new(Transport::new(address, proxy, token)?), pychess: Arc::default() })
     }
@@ -39,9 +39,9 @@ impl Client {
     pub async fn log_in(&self) -> Result<(Account, Capabilities), Error> {
         let json: Value = self.transport.fetch(self.request(Method::GET, "/api/account")).await?;
         let account = Account::deserialize(&json)
-            .map_err(|error| Error::Malformed(self.transport.token.scrub(&error.to_string())))?;
+            .map_err(|error| Error::Malformed(self.transport.token.redact(&error.to_string())))?;
         if self.is_pychess(&json).await? {
-            self.pychess.get_or_init(|| pychess::Games::new(account.id));
+            self.pychess.get_or_init(|| pychess::OpenGames::new(account.id));
             return Ok((account, Capabilities::PYCHESS));
         }
         // Only our own server sends `trapKind`.
@@ -53,8 +53,9 @@ impl Client {
         ))
     }
 
-    /// pychess does not name itself, so it is recognised by its account: the id is the name, with its capitals,
-    /// and there are no ratings. If the name has no capitals, a working token that expired long ago decides.
+    /// pychess does not identify itself, so it is recognised from the account's JSON: the id equals the
+    /// username, capitals included, and there are no ratings. If the name has no capitals, the token test
+    /// decides: pychess reports a working token as long expired.
     async fn is_pychess(&self, account: &Value) -> Result<bool, Error> {
         if account["id"] != account["username"] || account.get("perfs").is_some() {
             return Ok(false);
@@ -69,8 +70,8 @@ impl Client {
         }
     }
 
-    /// What the server knows of the token; `None` means that it is unknown, revoked or expired. An expiry
-    /// that has passed while the token still works means nothing, and is left out.
+    /// Asks the server about the token. `None` means that the token is unknown, revoked or expired. If a
+    /// working token has an expiry date in the past, as on pychess, the date is dropped.
     pub async fn test_token(&self) -> Result<Option<TokenInfo>, Error> {
         let info = self.token_info().await?;
         Ok(info.map(|info| TokenInfo { expires: info.expires.filter(|&expiry| !is_past(expiry)), ..info }))
@@ -79,8 +80,8 @@ impl Client {
     async fn token_info(&self) -> Result<Option<TokenInfo>, Error> {
         let token = self.transport.token.expose();
         let request = self.request(Method::POST, "/api/token/test").body(token.to_owned());
-        let mut verdicts: HashMap<String, Option<TokenInfo>> = self.transport.fetch(request).await?;
-        verdicts.remove(token).ok_or_else(|| Error::Malformed("it says nothing of the token".to_owned()))
+        let mut tokens: HashMap<String, Option<TokenInfo>> = self.transport.fetch(request).await?;
+        tokens.remove(token).ok_or_else(|| Error::Malformed("it says nothing of the token".to_owned()))
     }
 
     /// Needs [`PREFERENCE_SCOPE`](super::PREFERENCE_SCOPE).
@@ -142,8 +143,8 @@ impl Client {
         self.post(&format!("/api/challenge/{challenge}/cancel"), &[], REQUEST_TIMEOUT).await
     }
 
-    /// Which of these accounts, at most 100, are bots and online. The list of all online bots would not do:
-    /// it is cut short, and leaves out those without a biography.
+    /// Returns those of `accounts` (at most 100) that are bots and online. Lichess's list of all online bots
+    /// is not used, because it is truncated and omits bots without a biography.
     pub async fn online_bots(&self, accounts: &[UserId]) -> Result<Vec<UserId>, Error> {
         let names: Vec<&str> = accounts.iter().map(UserId::as_str).collect();
         let statuses = self.statuses(&names.join(",")).await?.into_iter();
@@ -162,7 +163,7 @@ impl Client {
         self.transport.fetch(self.request(Method::GET, "/api/users/status").query(&[("ids", names)])).await
     }
 
-    /// What has been said in the players' room.
+    /// The chat so far in the players' room.
     pub async fn chat_history(&self, game: GameId) -> Result<Vec<PastChatLine>, Error> {
         self.transport.fetch(self.request(Method::GET, &format!("/api/bot/game/{game}/chat"))).await
     }
@@ -203,7 +204,7 @@ impl Client {
         }
         self.command(game, "resign").await?;
         games.resigned(game);
-        // As a task, it goes on if the caller stops waiting.
+        // Spawned as a task, so that the request is completed even if the caller stops waiting.
         let _ = tokio::spawn(pychess::save_resignation(game, Arc::clone(&self.transport))).await;
         Ok(())
     }
@@ -256,8 +257,8 @@ impl Client {
         })
     }
 
-    /// Stops using the connections opened so far. After a change of address they are all dead, and
-    /// each would cost another request a time-out.
+    /// Discards the pooled connections. After this machine's IP address changes they are all dead, and each
+    /// would make one more request time out.
     pub fn renew_connections(&self) {
         self.transport.renew_connections();
     }

@@ -1,4 +1,4 @@
-//! What can become of a request, sorted by what the caller can know about its effect.
+//! The ways in which a request can fail, classified by whether the request may have taken effect.
 
 use std::time::Duration;
 
@@ -8,13 +8,13 @@ use serde_json::Value;
 use super::Token;
 use crate::wire::ErrorReply;
 
-/// The longest wait that a server can ask of us.
-const LONGEST_WAIT: Duration = Duration::from_secs(24 * 60 * 60);
+/// The cap on a `Retry-After` or a rate limit's wait.
+const MAX_WAIT: Duration = Duration::from_secs(24 * 60 * 60);
 
 /// How Lichess names its limit on games between bots.
 const BOT_CAP: &str = "bot.vsBot.day";
 
-/// Every message in it is one line, without the token.
+/// A failed request. Every message is a single line, and never contains the token.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum Error {
     /// The request never left: DNS, the connection or TLS failed.
@@ -26,7 +26,8 @@ pub enum Error {
     /// The server answered with a status other than success.
     #[error("the server answered {status}: {message}")]
     Refused { status: u16, message: String, retry_after: Option<Duration> },
-    /// The day's games between bots are used up: ours if the status is 429, and else the opponent's.
+    /// The daily limit on games between bots is reached: our limit if the status is 429, and otherwise the
+    /// opponent's.
     #[error("the server answered {status}: {message}")]
     BotCap { status: u16, message: String, wait: Duration },
     /// The server answered with success, and with something that is not the API's JSON.
@@ -57,7 +58,7 @@ impl Error {
 
     pub(super) fn transport(error: reqwest::Error, token: &Token) -> Self {
         let unsent = error.is_connect() || error.is_builder();
-        let cause = token.scrub(&root_cause(&error.without_url()));
+        let cause = token.redact(&root_cause(&error.without_url()));
         if unsent { Self::Unreachable(cause) } else { Self::Interrupted(cause) }
     }
 
@@ -73,8 +74,8 @@ impl Error {
             }
             None => String::from_utf8_lossy(body).into_owned(),
         };
-        let (status, message) = (status.as_u16(), token.scrub(&message));
-        let wait = |seconds| Duration::from_secs(seconds).min(LONGEST_WAIT);
+        let (status, message) = (status.as_u16(), token.redact(&message));
+        let wait = |seconds| Duration::from_secs(seconds).min(MAX_WAIT);
         match limit {
             Some(limit) if limit.key == BOT_CAP => {
                 Self::BotCap { status, message, wait: wait(limit.seconds) }
@@ -91,7 +92,7 @@ pub(super) fn looks_like_html(text: &[u8]) -> bool {
     text.trim_ascii_start().starts_with(b"<")
 }
 
-/// The innermost two causes. The outer ones only name the layers that passed the failure on.
+/// The two innermost causes of an error. The outer causes only name the layers that passed it on.
 pub(super) fn root_cause(error: &(dyn std::error::Error + 'static)) -> String {
     let mut chain: Vec<String> =
         std::iter::successors(Some(error), |error| error.source()).map(ToString::to_string).collect();

@@ -1,11 +1,11 @@
 //! The HTTP client for Lichess, and for any server that speaks its API.
 //!
-//! It sends one request when asked and reports what became of it; whether and when to try again is
-//! the caller's decision. The token leaves only in requests to the configured server: no type here
-//! prints it, redirects are not followed, and it is struck from whatever the server says back.
+//! The client sends each request once and reports the outcome; the caller decides about retries. The token is
+//! sent only to the configured server: no type here prints the token, redirects are not followed, and the
+//! token is redacted from any text that the server returns.
 //!
-//! A server's dialect ends here. [`Client::log_in`] finds out which one the server speaks, and from then on
-//! callers see Lichess's events and a list of [`Capabilities`](crate::wire::Capabilities).
+//! Differences between servers are hidden here. [`Client::log_in`] detects the kind of server, and from then
+//! on callers see only Lichess's events and a list of [`Capabilities`](crate::wire::Capabilities).
 
 mod address;
 mod client;

@@ -11,7 +11,7 @@ use super::Address;
 
 const SCHEMES: [&str; 6] = ["http", "https", "socks5", "socks5h", "socks4", "socks4a"];
 
-/// It prints as its scheme, host and port alone.
+/// A proxy's URL. Only the scheme, host and port are ever printed.
 #[derive(Clone, Debug)]
 pub struct Proxy {
     url: SecretString,
@@ -28,8 +28,8 @@ impl Proxy {
         self.url.expose_secret()
     }
 
-    /// The proxy through which `server` is reached, fit to print: the `configured` one, or else the one
-    /// that the usual variables name. Those do not apply to a server on this machine.
+    /// The printable address of the proxy for `server`: the `configured` proxy, or else the one from the
+    /// environment variables. The variables do not apply to a loopback server.
     pub fn toward(server: &Address, configured: Option<&Self>) -> Option<String> {
         let from_variables = || {
             let found = Matcher::from_env().intercept(&server.to_string().parse().ok()?)?;
@@ -42,7 +42,7 @@ impl Proxy {
 impl FromStr for Proxy {
     type Err = InvalidProxy;
 
-    /// With no scheme it is an HTTP proxy.
+    /// Text without a scheme means an HTTP proxy.
     fn from_str(text: &str) -> Result<Self, InvalidProxy> {
         const ESCAPE: &str = "it has more than a host and a port, or a password that needs %-escapes";
         let text = text.trim();

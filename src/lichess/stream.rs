@@ -13,10 +13,10 @@ use tokio_util::io::StreamReader;
 use super::Error;
 use super::error::{looks_like_html, root_cause};
 
-/// The longest game takes a few kilobytes a line.
+/// The longest line that is accepted, in bytes. Even a very long game needs only a few kilobytes.
 pub(super) const LINE_LIMIT: usize = 256 * 1024;
 
-/// Room for a usual line, kept small because there is a stream for each game.
+/// The read buffer's initial size: enough for a typical line, and small because every game has a stream.
 const INITIAL_BUFFER: usize = 1024;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -53,7 +53,7 @@ impl<T: DeserializeOwned> Stream<T> {
         Self { lines: FramedRead::with_capacity(body, codec, INITIAL_BUFFER), message: PhantomData }
     }
 
-    /// Waits for the next line, however long that takes; `None` is a clean end. Cancelling loses nothing.
+    /// Waits for the next line, without a timeout. `None` means that the stream ended cleanly. Cancel-safe.
     pub async fn next(&mut self) -> Result<Option<Line<T>>, Error> {
         Ok(self.next_bytes().await?.map(|bytes| Line::parse(&bytes)))
     }

@@ -6,7 +6,7 @@ use secrecy::{ExposeSecret, SecretString};
 
 const LENGTH_LIMIT: usize = 4096;
 
-/// It has no `Display`, and its `Debug` hides it.
+/// An API token. It has no `Display`, and its `Debug` output hides the secret.
 #[derive(Clone, Debug)]
 pub struct Token(SecretString);
 
@@ -33,11 +33,11 @@ impl Token {
         self.expose() == text
     }
 
-    /// Makes text from outside fit for a log: one short line, without the token, and with control characters
+    /// Makes untrusted text safe to log: one short line, with the token redacted and control characters
     /// escaped.
-    pub(super) fn scrub(&self, text: &str) -> String {
+    pub(super) fn redact(&self, text: &str) -> String {
         const LIMIT: usize = 200;
-        // A token that is broken across lines is still a token.
+        // Also redact a token that is split across lines.
         let joined: String = text.chars().filter(|c| !c.is_control()).collect();
         let is_broken = joined.matches(self.expose()).count() > text.matches(self.expose()).count();
         let text = if is_broken { &joined } else { text }.trim().replace(self.expose(), "[token]");

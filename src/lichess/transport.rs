@@ -1,4 +1,4 @@
-//! Carries a request to the server and its answer back: connections, proxy, time-outs and size limits.
+//! Sends HTTP requests and reads the responses: connections, proxy, timeouts and size limits.
 
 use std::collections::HashSet;
 use std::sync::{Mutex, PoisonError};
@@ -15,22 +15,25 @@ use super::{Address, Error, Proxy, Stream, Token};
 
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(8);
 
-/// For a whole request, or for a stream until its headers have come.
+/// The timeout for a whole request, or for a stream's response headers.
 pub const REQUEST_TIMEOUT: Duration = Duration::from_secs(10);
 
-/// Shorter than servers keep an idle connection, so that we seldom write to one that is closing.
+/// How long an idle connection is kept. Servers keep theirs longer, so we seldom write to a connection that
+/// is closing.
 const IDLE_TIMEOUT: Duration = Duration::from_secs(25);
 
-/// Many games notice the same outage at once, and one new pool serves them all.
+/// The least interval between replacements of the connection pool, since many games notice the same outage at
+/// once.
 const RENEWAL_INTERVAL: Duration = Duration::from_secs(1);
 
 const BODY_LIMIT: usize = 1024 * 1024;
 
-/// A pychess page includes the definition of every variant that its users have published.
+/// The size limit for a web page. A pychess page is large: it defines every variant that users have
+/// published.
 const PAGE_LIMIT: usize = 16 * 1024 * 1024;
 
 /// How many different unknown event types are logged.
-const MOST_UNKNOWN_TYPES: usize = 32;
+const MAX_UNKNOWN_TYPES: usize = 32;
 
 pub struct Transport {
     pub address: Address,
@@ -68,7 +71,7 @@ impl Transport {
         pool.0.request(method, format!("{}{path}", self.address)).bearer_auth(self.token.expose())
     }
 
-    /// Sends a request whose status says it all.
+    /// Sends a request for which only the response's status matters.
     pub async fn submit(&self, request: RequestBuilder) -> Result<(), Error> {
         let response = self.send(request).await?;
         // The body is read only so that the connection can be used again.
@@ -78,7 +81,7 @@ impl Transport {
 
     pub async fn fetch<T: DeserializeOwned>(&self, request: RequestBuilder) -> Result<T, Error> {
         let body = self.body(self.send(request.timeout(REQUEST_TIMEOUT)).await?, BODY_LIMIT).await?;
-        serde_json::from_slice(&body).map_err(|error| Error::Malformed(self.token.scrub(&error.to_string())))
+        serde_json::from_slice(&body).map_err(|error| Error::Malformed(self.token.redact(&error.to_string())))
     }
 
     pub async fn stream<T: DeserializeOwned>(&self, request: RequestBuilder) -> Result<Stream<T>, Error> {
@@ -101,9 +104,9 @@ impl Transport {
     /// Logs the type of an event that we do not know, the first time that it comes.
     pub fn log_unknown_event(&self, line: &[u8]) {
         let event: Value = serde_json::from_slice(line).unwrap_or_default();
-        let name = self.token.scrub(event["type"].as_str().unwrap_or_default());
+        let name = self.token.redact(event["type"].as_str().unwrap_or_default());
         let mut logged = self.unknown_types.lock().unwrap_or_else(PoisonError::into_inner);
-        if logged.len() < MOST_UNKNOWN_TYPES && logged.insert(name.clone()) {
+        if logged.len() < MAX_UNKNOWN_TYPES && logged.insert(name.clone()) {
             info!("ignoring events of the unknown type \"{name}\"");
         }
     }
@@ -169,7 +172,7 @@ fn build(address: &Address, proxy: Option<&Proxy>) -> Result<reqwest::Client, Er
         .connect_timeout(CONNECT_TIMEOUT)
         .pool_idle_timeout(IDLE_TIMEOUT);
     if let Some(proxy) = proxy {
-        // The library's own message would repeat the password.
+        // reqwest's own error message would include the proxy's password.
         let unusable = |_| Error::Unreachable(format!("the proxy {proxy} cannot be used"));
         builder = builder.proxy(reqwest::Proxy::all(proxy.expose()).map_err(unusable)?);
     } else if address.is_loopback() {

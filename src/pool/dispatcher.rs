@@ -1,8 +1,8 @@
-//! Carries out the schedule.
+//! Starts and stops jobs on worker threads, as the schedule decides.
 //!
-//! Whoever changes anything takes the steps that follow, under one lock that is never held during a
-//! search. So a move passes from its caller to a worker and back with no thread in between, and the
-//! timer thread wakes only when a deadline arrives.
+//! The dispatcher has no thread of its own. Any thread that submits, cancels or finishes a job also performs
+//! the schedule's next steps, under one lock that is never held during a search. So a move goes straight from
+//! its caller to a worker and back, and the timer thread wakes only for deadlines.
 
 use std::collections::{HashMap, HashSet};
 use std::io;
@@ -13,38 +13,38 @@ use std::time::{Duration, Instant};
 use futures::channel::oneshot;
 use tracing::{Span, debug, error};
 
-use super::claim::{Claim, Kind};
-use super::schedule::{Fate, Schedule, Step};
-use super::worker::{Finished, Grant, Work, Worker};
+use super::schedule::{AfterRun, Schedule, ScheduleStep};
+use super::spec::{JobSpec, Kind};
+use super::worker::{FinishedRun, JobFn, RunLimits, Worker};
 use crate::engine::{Budget, Control, Helpers, Table};
 use crate::rules::Position;
 
-/// With this many threads stuck in searches that will not stop, no more are started.
-const MOST_LOST: usize = 8;
+/// Once this many threads are stuck in searches that will not stop, no replacement threads are started.
+const MAX_STUCK_THREADS: usize = 8;
 
 /// The CPU and memory that all jobs share.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Size {
     /// The most threads that search at once.
     pub threads: usize,
-    /// The size of level 20's table, in MiB.
+    /// The size of level 20's transposition table, in MiB.
     pub hash_mb: usize,
 }
 
-/// The work done so far.
+/// Counters of all the work that the pool has done.
 #[derive(Clone, Copy, Debug, Default)]
-pub struct Totals {
-    /// Summed over threads.
+pub struct PoolStats {
+    /// Time spent on jobs, summed over threads.
     pub busy: Duration,
-    /// Of searches; the steps of reviews count their own.
+    /// Nodes searched by `Pool::search` and `Pool::analyse`. Jobs from `Pool::run` are not counted.
     pub nodes: u64,
     pub preemptions: u64,
 }
 
 #[derive(Clone)]
-pub struct Shared(Arc<Mutex<Dispatcher>>);
+pub struct SharedDispatcher(Arc<Mutex<Dispatcher>>);
 
-impl Shared {
+impl SharedDispatcher {
     pub fn new(size: Size) -> Self {
         Self(Arc::new_cyclic(|this| {
             Mutex::new(Dispatcher {
@@ -54,13 +54,13 @@ impl Shared {
                 helpers: Helpers::default(),
                 hash_mb: size.hash_mb,
                 last_key: 0,
-                wanted: HashMap::new(),
+                jobs: HashMap::new(),
                 running: HashMap::new(),
                 idle: Vec::new(),
-                lost: HashSet::new(),
+                stuck: HashSet::new(),
                 timer: None,
-                alarm: None,
-                totals: Totals::default(),
+                wake_at: None,
+                totals: PoolStats::default(),
             })
         }))
     }
@@ -71,27 +71,28 @@ impl Shared {
 }
 
 pub struct Dispatcher {
-    /// For the threads, which must not keep the pool alive.
+    /// A weak reference for the worker and timer threads, which must not keep the pool alive.
     this: Weak<Mutex<Self>>,
     schedule: Schedule<u64>,
     table: Arc<Table>,
     helpers: Helpers,
     hash_mb: usize,
     last_key: u64,
-    wanted: HashMap<u64, Wanted>,
+    jobs: HashMap<u64, ActiveJob>,
     running: HashMap<u64, (Worker, Control)>,
     idle: Vec<Worker>,
-    lost: HashSet<u64>,
+    stuck: HashSet<u64>,
     timer: Option<Thread>,
-    /// When the timer will wake by itself.
-    alarm: Option<Instant>,
-    totals: Totals,
+    /// When the timer thread will next wake without being unparked.
+    wake_at: Option<Instant>,
+    totals: PoolStats,
 }
 
-struct Wanted {
-    /// `None` while a worker has it.
-    work: Option<Work>,
-    /// For the log.
+/// A job that has been submitted, and has neither ended nor been cancelled.
+struct ActiveJob {
+    /// `None` while a worker is running the job.
+    work: Option<JobFn>,
+    /// The position being searched, which is logged if the job fails.
     position: Option<Position>,
     span: Span,
     _ended: oneshot::Sender<()>,
@@ -101,7 +102,8 @@ impl Dispatcher {
     pub fn resize(&mut self, size: Size) {
         self.schedule.threads = size.threads.max(1);
         if self.hash_mb != size.hash_mb {
-            (self.table, self.hash_mb) = (Arc::new(Table::deferred(size.hash_mb)), size.hash_mb);
+            self.table = Arc::new(Table::deferred(size.hash_mb));
+            self.hash_mb = size.hash_mb;
         }
         self.idle.clear();
         self.advance();
@@ -111,57 +113,57 @@ impl Dispatcher {
         self.table.allocate_in_background();
     }
 
-    pub fn totals(&self) -> Totals {
+    pub fn totals(&self) -> PoolStats {
         self.totals
     }
 
     /// Returns the job's key, and a channel that closes when it ends.
     pub fn submit(
         &mut self,
-        claim: Claim,
+        spec: JobSpec,
         position: Option<Position>,
-        work: Work,
+        work: JobFn,
     ) -> (u64, oneshot::Receiver<()>) {
-        // A hint is too short to need the large table, so a bot of a low level stays small.
-        if claim.full_strength && claim.kind != Kind::Hint {
+        // A hint is too short to need the large transposition table, so a low-level bot never allocates it.
+        if spec.full_strength && spec.kind != Kind::Hint {
             self.prepare();
         }
         self.last_key += 1;
         let (key, (_ended, ended)) = (self.last_key, oneshot::channel());
-        self.wanted.insert(key, Wanted { work: Some(work), position, span: Span::current(), _ended });
-        self.schedule.submit(key, claim, Instant::now());
+        self.jobs.insert(key, ActiveJob { work: Some(work), position, span: Span::current(), _ended });
+        self.schedule.submit(key, spec, Instant::now());
         self.advance();
         (key, ended)
     }
 
     pub fn cancel(&mut self, key: u64) {
         self.schedule.cancel(key, Instant::now());
-        self.wanted.remove(&key);
+        self.jobs.remove(&key);
         self.stop(key);
         self.advance();
     }
 
-    /// Starts and stops what is due, and sees that the timer wakes in time for more.
+    /// Performs all the schedule's steps that are due, and sets the timer for the next deadline.
     fn advance(&mut self) {
         let now = Instant::now();
         while let Some(step) = self.schedule.step(now) {
             match step {
-                Step::Start { key, threads, budget } => {
+                ScheduleStep::Start { key, threads, budget } => {
                     if let Err(cause) = self.start(key, threads, budget) {
                         self.fail(key, &format!("could not be started: {cause}"));
                     }
                 }
-                Step::Stop(key) => self.stop(key),
-                Step::GiveUp(key) => {
+                ScheduleStep::Stop(key) => self.stop(key),
+                ScheduleStep::GiveUp(key) => {
                     self.running.remove(&key);
-                    self.lost.insert(key);
+                    self.stuck.insert(key);
                     self.fail(key, "did not stop in time");
                 }
             }
         }
         let next = self.schedule.next_deadline(now);
-        if next.is_some_and(|next| self.alarm.is_none_or(|alarm| next < alarm)) {
-            self.alarm = next;
+        if next.is_some_and(|next| self.wake_at.is_none_or(|wake_at| next < wake_at)) {
+            self.wake_at = next;
             self.wake_timer();
         }
     }
@@ -171,18 +173,19 @@ impl Dispatcher {
             return timer.unpark();
         }
         let this = Weak::clone(&self.this);
-        match thread::Builder::new().name("search timer".to_owned()).spawn(move || keep_time(&this)) {
+        match thread::Builder::new().name("search timer".to_owned()).spawn(move || run_timer(&this)) {
             Ok(timer) => self.timer = Some(timer.thread().clone()),
-            // Searches still keep to their own budgets, and the next job tries again.
+            // Without the timer, searches still obey their own time limits. The next job tries to start the
+            // thread again.
             Err(cause) => {
                 error!("cannot start the thread that times searches: {cause}");
-                self.alarm = None;
+                self.wake_at = None;
             }
         }
     }
 
-    fn collect(&mut self, Finished { key, work, outcome, busy }: Finished) {
-        self.lost.remove(&key);
+    fn collect(&mut self, FinishedRun { key, work, outcome, busy }: FinishedRun) {
+        self.stuck.remove(&key);
         self.totals.busy += busy;
         let Some((worker, _)) = self.running.remove(&key) else { return };
         let Some(outcome) = outcome else { return self.fail(key, "panicked") };
@@ -190,29 +193,29 @@ impl Dispatcher {
             self.idle.push(worker);
         }
         self.totals.nodes += outcome.nodes;
-        let fate = self.schedule.returned(key, outcome.complete, Instant::now());
-        match self.wanted.get_mut(&key) {
-            Some(wanted) if fate == Fate::RunAgain => {
-                debug!(parent: &wanted.span, "the search makes way for a more urgent one");
+        let after_run = self.schedule.returned(key, outcome.complete, Instant::now());
+        match self.jobs.get_mut(&key) {
+            Some(job) if after_run == AfterRun::RunAgain => {
+                debug!(parent: &job.span, "the search makes way for a more urgent one");
                 self.totals.preemptions += 1;
-                wanted.work = Some(work);
+                job.work = Some(work);
             }
-            _ => drop(self.wanted.remove(&key)),
+            _ => drop(self.jobs.remove(&key)),
         }
     }
 
     fn start(&mut self, key: u64, threads: usize, budget: Option<Budget>) -> io::Result<()> {
-        let work = self.wanted.get_mut(&key).and_then(|wanted| wanted.work.take());
+        let work = self.jobs.get_mut(&key).and_then(|job| job.work.take());
         let work = work.ok_or(io::ErrorKind::NotFound)?;
         let worker = match self.idle.pop() {
             Some(worker) => worker,
-            None if self.running.len() + self.lost.len() >= self.schedule.threads + MOST_LOST => {
+            None if self.running.len() + self.stuck.len() >= self.schedule.threads + MAX_STUCK_THREADS => {
                 return Err(io::Error::other("too many threads are stuck"));
             }
             None => {
                 let this = Weak::clone(&self.this);
                 Worker::spawn(Arc::clone(&self.table), self.helpers.clone(), move |finished| {
-                    if let Some(shared) = this.upgrade().map(Shared) {
+                    if let Some(shared) = this.upgrade().map(SharedDispatcher) {
                         let mut dispatcher = shared.lock();
                         dispatcher.collect(finished);
                         dispatcher.advance();
@@ -221,7 +224,7 @@ impl Dispatcher {
             }
         };
         let control = Control::new();
-        worker.start(key, work, Grant { threads, budget, control: control.clone() });
+        worker.start(key, work, RunLimits { threads, budget, control: control.clone() });
         self.running.insert(key, (worker, control));
         Ok(())
     }
@@ -234,7 +237,7 @@ impl Dispatcher {
 
     fn fail(&mut self, key: u64, how: &str) {
         self.schedule.remove(key, Instant::now());
-        if let Some(Wanted { position, span, .. }) = self.wanted.remove(&key) {
+        if let Some(ActiveJob { position, span, .. }) = self.jobs.remove(&key) {
             error!(parent: &span, fen = position.map(|position| position.fen()), "the search {how}");
         }
     }
@@ -247,17 +250,17 @@ impl Drop for Dispatcher {
 }
 
 /// The timer thread, which ends with the pool.
-fn keep_time(dispatcher: &Weak<Mutex<Dispatcher>>) {
-    let ring = |shared: Shared| {
+fn run_timer(dispatcher: &Weak<Mutex<Dispatcher>>) {
+    let fire = |shared: SharedDispatcher| {
         let mut dispatcher = shared.lock();
-        if dispatcher.alarm.take_if(|alarm| *alarm <= Instant::now()).is_some() {
+        if dispatcher.wake_at.take_if(|wake_at| *wake_at <= Instant::now()).is_some() {
             dispatcher.advance();
         }
-        dispatcher.alarm
+        dispatcher.wake_at
     };
-    while let Some(alarm) = dispatcher.upgrade().map(Shared).map(ring) {
-        match alarm {
-            Some(alarm) => thread::park_timeout(alarm.saturating_duration_since(Instant::now())),
+    while let Some(wake_at) = dispatcher.upgrade().map(SharedDispatcher).map(fire) {
+        match wake_at {
+            Some(wake_at) => thread::park_timeout(wake_at.saturating_duration_since(Instant::now())),
             None => thread::park(),
         }
     }

@@ -1,4 +1,4 @@
-//! The caller's end of a piece of work.
+//! The handle through which a caller awaits or cancels a job.
 
 use std::pin::Pin;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
@@ -7,38 +7,38 @@ use std::task::{Context, Poll};
 use futures::FutureExt;
 use futures::channel::oneshot;
 
-use super::claim::Claim;
-use super::dispatcher::Shared;
-use super::worker::Work;
+use super::dispatcher::SharedDispatcher;
+use super::spec::JobSpec;
+use super::worker::JobFn;
 use crate::rules::Position;
 
-/// Where the work leaves its result. What is there when the job ends is its answer.
-pub type Slot<T> = Arc<Mutex<Option<T>>>;
+/// Where a job stores its result. The caller gets whatever value is there when the job ends.
+pub type ResultSlot<T> = Arc<Mutex<Option<T>>>;
 
-pub fn lock<T>(slot: &Slot<T>) -> MutexGuard<'_, Option<T>> {
+pub fn lock<T>(slot: &ResultSlot<T>) -> MutexGuard<'_, Option<T>> {
     slot.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
-/// A future of the result, which is `None` if the work panicked or hung before it had one.
+/// A future of a job's result, which is `None` if the job panicked or hung before producing one.
 #[must_use = "dropping a job stops it"]
-pub struct Job<T> {
-    pool: Shared,
-    /// `None` once it has ended.
+pub struct JobHandle<T> {
+    pool: SharedDispatcher,
+    /// `None` once the job has ended.
     key: Option<u64>,
-    /// Nothing is sent: the dispatcher drops its end.
+    /// Never receives a value: the dispatcher drops the sender when the job ends.
     ended: oneshot::Receiver<()>,
-    result: Slot<T>,
+    result: ResultSlot<T>,
 }
 
-impl<T> Job<T> {
+impl<T> JobHandle<T> {
     pub(super) fn submit(
-        pool: &Shared,
-        claim: Claim,
+        pool: &SharedDispatcher,
+        spec: JobSpec,
         position: Option<Position>,
-        work: Work,
-        result: Slot<T>,
+        work: JobFn,
+        result: ResultSlot<T>,
     ) -> Self {
-        let (key, ended) = pool.lock().submit(claim, position, work);
+        let (key, ended) = pool.lock().submit(spec, position, work);
         Self { pool: pool.clone(), key: Some(key), ended, result }
     }
 
@@ -49,7 +49,7 @@ impl<T> Job<T> {
     }
 }
 
-impl<T> Future for Job<T> {
+impl<T> Future for JobHandle<T> {
     type Output = Option<T>;
 
     fn poll(mut self: Pin<&mut Self>, context: &mut Context<'_>) -> Poll<Option<T>> {
@@ -60,7 +60,7 @@ impl<T> Future for Job<T> {
     }
 }
 
-impl<T> Drop for Job<T> {
+impl<T> Drop for JobHandle<T> {
     fn drop(&mut self) {
         if let Some(key) = self.key {
             self.pool.lock().cancel(key);

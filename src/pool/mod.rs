@@ -1,15 +1,16 @@
-//! The threads that think, within one budget of CPU and memory for everybody who holds a [`Pool`].
+//! The thread pool for searches. The bot and the server share one [`Pool`], and so one limit on CPU and
+//! memory.
 //!
-//! The [schedule] says what runs when, and is told the time. The [dispatcher] carries that out on
-//! [worker] threads, which it starts as they are needed. Every job that is not dropped comes to an
-//! end; one that panics or will not stop costs only itself and its worker.
+//! The [schedule] decides which job runs when, and never reads the clock itself. The [dispatcher] runs the
+//! jobs on [worker] threads, which it starts on demand. Every job that is not dropped eventually ends. A job
+//! that panics or will not stop loses its worker, and does not affect other jobs.
 
-mod claim;
 mod dispatcher;
+mod fair_share;
 mod job;
-mod loan;
 mod schedule;
-mod share;
+mod spec;
+mod time_slice;
 mod worker;
 
 #[cfg(test)]
@@ -18,138 +19,140 @@ mod tests;
 use std::path::Path;
 use std::sync::Arc;
 
-use self::claim::Claim;
-pub use self::claim::Kind;
-use self::dispatcher::Shared;
-pub use self::dispatcher::{Size, Totals};
-pub use self::job::Job;
-use self::job::Slot;
-use self::worker::{Engines, Grant};
+use self::dispatcher::SharedDispatcher;
+pub use self::dispatcher::{PoolStats, Size};
+pub use self::job::JobHandle;
+use self::job::ResultSlot;
+use self::spec::JobSpec;
+pub use self::spec::Kind;
+use self::worker::{RunLimits, WorkerEngines};
 use crate::engine::tablebase::{self, Tables};
 use crate::engine::{Control, Engine, Level, Report, Request, lines};
 
 /// The levels up to this one search at most a thousand nodes for a move.
 const HIGHEST_INSTANT_LEVEL: u8 = 12;
 
-/// A handle on the threads. They end when the last clone and the last job are dropped.
+/// A handle to the pool. The threads end when the last clone and the last job are dropped.
 ///
-/// An `account` is any name for whoever the work is done for. What the pool has to say of a job is
-/// logged in the span that was current when it was asked for.
+/// An `account` names the user that a job is for, so that threads can be shared fairly. Messages about a job
+/// are logged in the tracing span that was current when the job was submitted.
 #[derive(Clone)]
 pub struct Pool {
-    shared: Shared,
-    endings: Tables,
+    shared: SharedDispatcher,
+    tablebases: Tables,
 }
 
 impl Pool {
-    /// Starts no thread and allocates no table yet.
+    /// Creates a pool. Threads and the transposition table are allocated later, on demand.
     pub fn new(size: Size) -> Self {
-        Self { shared: Shared::new(size), endings: Tables::default() }
+        Self { shared: SharedDispatcher::new(size), tablebases: Tables::default() }
     }
 
-    /// The same pool, with the endgame tables of a state directory. One that is refused is logged.
+    /// Makes the pool use the endgame tablebases in `state_dir`. An invalid file is logged and skipped.
     pub fn with_endings(self, state_dir: &Path) -> Self {
-        let endings =
+        let tablebases =
             Tables::in_folder(tablebase::folder_in(state_dir), |refusal| tracing::warn!("{refusal}"));
-        Self { endings, ..self }
+        Self { tablebases, ..self }
     }
 
-    /// Searches under way finish with the table that they have.
+    /// Changes the limits. Running searches finish with the old transposition table.
     pub fn resize(&self, size: Size) {
         self.shared.lock().resize(size);
     }
 
-    /// Has level 20's table allocated in the background now, rather than when level 20 first thinks.
+    /// Starts allocating level 20's transposition table in the background, rather than at the first level-20
+    /// search.
     pub fn prepare(&self) {
         self.shared.lock().prepare();
     }
 
-    pub fn totals(&self) -> Totals {
+    pub fn totals(&self) -> PoolStats {
         self.shared.lock().totals()
     }
 
-    /// Searches within the request's limits. The pool chooses the number of threads. The lines of an
-    /// analysis come ranked, with their mates played out.
-    pub fn search(&self, kind: Kind, account: &str, request: Request) -> Job<Report> {
-        self.search_aloud(kind, account, request, |_| {})
+    /// Searches within the request's limits. The pool chooses the number of threads. For an analysis, the
+    /// lines are ranked, and mating lines are extended to the mate.
+    pub fn search(&self, kind: Kind, account: &str, request: Request) -> JobHandle<Report> {
+        self.search_with_progress(kind, account, request, |_| {})
     }
 
-    /// Live analysis: calls `progress` on the searching thread after each iteration, never with a
-    /// lesser depth than before.
+    /// Live analysis: calls `progress` on the search thread whenever an iteration reaches a new depth.
     pub fn analyse(
         &self,
         account: &str,
         request: Request,
         progress: impl FnMut(&Report) + Send + 'static,
-    ) -> Job<Report> {
-        self.search_aloud(Kind::Analysis, account, request, progress)
+    ) -> JobHandle<Report> {
+        self.search_with_progress(Kind::Analysis, account, request, progress)
     }
 
-    /// One step of a review or a hint, which should be short: accounts take turns between steps.
+    /// Runs one step of a review or a hint. Keep steps short, because accounts take turns only between steps.
     ///
-    /// No game uses the engine or its table. If the thread is needed, the
-    /// control is stopped, the result thrown away, and `step` later called again.
+    /// `step` gets an engine and a transposition table that no game uses. If a more urgent job needs the
+    /// thread, the [`Control`] is stopped, the result is discarded, and `step` is called again later.
     pub fn run<T: Send + 'static>(
         &self,
         kind: Kind,
         account: &str,
         mut step: impl FnMut(&mut Engine, &Control) -> T + Send + 'static,
-    ) -> Job<T> {
-        let claim =
-            Claim { kind, account: account.into(), budget: None, full_strength: false, instant: false };
-        let result = Slot::default();
+    ) -> JobHandle<T> {
+        let spec =
+            JobSpec { kind, account: account.into(), budget: None, full_strength: false, instant: false };
+        let result = ResultSlot::default();
         let slot = Arc::clone(&result);
-        let endings = self.endings.clone();
-        let work = move |engines: &mut Engines, grant: &Grant| {
-            engines.private.use_endings(&endings);
-            let value = step(&mut engines.private, &grant.control);
-            let complete = !grant.control.is_stopped();
+        let tablebases = self.tablebases.clone();
+        let work = move |engines: &mut WorkerEngines, limits: &RunLimits| {
+            engines.private.use_endings(&tablebases);
+            let value = step(&mut engines.private, &limits.control);
+            let complete = !limits.control.is_stopped();
             *job::lock(&slot) = complete.then_some(value);
-            worker::Outcome { complete, nodes: 0 }
+            worker::RunResult { complete, nodes: 0 }
         };
-        Job::submit(&self.shared, claim, None, Box::new(work), result)
+        JobHandle::submit(&self.shared, spec, None, Box::new(work), result)
     }
 
-    fn search_aloud(
+    fn search_with_progress(
         &self,
         kind: Kind,
         account: &str,
         mut request: Request,
         mut progress: impl FnMut(&Report) + Send + 'static,
-    ) -> Job<Report> {
+    ) -> JobHandle<Report> {
         let full_strength = request.level == Level::MAX;
         let instant = request.level.number() <= HIGHEST_INSTANT_LEVEL;
-        let claim = Claim { kind, account: account.into(), budget: request.budget, full_strength, instant };
+        let spec = JobSpec { kind, account: account.into(), budget: request.budget, full_strength, instant };
         let position = request.game.position().clone();
         // The deepest result of the runs so far.
-        let best: Slot<Report> = Slot::default();
+        let best: ResultSlot<Report> = ResultSlot::default();
         let slot = Arc::clone(&best);
         let mut shown = 0;
-        let endings = self.endings.clone();
-        let is_read = kind == Kind::Analysis;
-        let work = move |engines: &mut Engines, grant: &Grant| {
-            engines.shared.use_endings(&endings);
-            (request.threads, request.budget) = (grant.threads, grant.budget);
-            let rank = |report: &Report| lines::ranked(&request.game, &report.lines, &grant.control);
-            let mut report = engines.shared.think(&request, &grant.control, |report| {
-                if is_read && report.depth > shown {
+        let tablebases = self.tablebases.clone();
+        let is_analysis = kind == Kind::Analysis;
+        let work = move |engines: &mut WorkerEngines, limits: &RunLimits| {
+            engines.shared.use_endings(&tablebases);
+            request.threads = limits.threads;
+            request.budget = limits.budget;
+            let rank = |report: &Report| lines::ranked(&request.game, &report.lines, &limits.control);
+            let mut report = engines.shared.think(&request, &limits.control, |report| {
+                if is_analysis && report.depth > shown {
                     shown = report.depth;
                     progress(&Report { lines: rank(report), ..report.clone() });
                 }
             });
-            if is_read {
+            if is_analysis {
                 report.lines = rank(&report);
             }
-            let (complete, nodes) = (!grant.control.is_stopped(), report.nodes);
+            let (complete, nodes) = (!limits.control.is_stopped(), report.nodes);
             if full_strength {
-                // The next run picks up from the table, whereas a lower level starts afresh.
+                // After preemption, level 20 resumes from the transposition table, so the nodes spent count
+                // against its limit. A lower level starts again with its full limit.
                 request.nodes = request.nodes.map(|limit| limit.saturating_sub(nodes).max(1));
             }
             let mut best = job::lock(&slot);
             *best = best.take().filter(|earlier| earlier.depth > report.depth).or(Some(report));
-            worker::Outcome { complete, nodes }
+            worker::RunResult { complete, nodes }
         };
-        Job::submit(&self.shared, claim, Some(position), Box::new(work), best)
+        JobHandle::submit(&self.shared, spec, Some(position), Box::new(work), best)
     }
 }
 

@@ -1,4 +1,5 @@
-//! The three ways to open a database: as its owner, as a visitor that may write, and as a reader.
+//! The three ways to open a database: as the process that owns and migrates it, as another process that may
+//! write, and read-only.
 
 use std::fs;
 use std::path::Path;
@@ -10,24 +11,26 @@ use tracing::{info, warn};
 
 use super::copy::{BUSY_TIMEOUT, EMPTIED, check, copy_into};
 use super::error::{Cause, Error};
-use super::files::{LOG, claim_folder, folder_of, if_present, remove_log, suffixed, sync_name, unused_name};
+use super::files::{
+    WAL_SUFFIX, folder_of, ignore_not_found, lock_folder, remove_wal, suffixed, sync_folder, unused_name,
+};
 use super::privacy::{make_private, private_file_options};
 use super::purge::{Rebuild, purge};
 use super::stale_log::set_aside_stale_log;
 
-/// A file up to this size is checked whole when its owner opens it. In a larger one, damage shows when it
-/// is met, or in a backup.
-const CHECKED_BYTES: u64 = 2 << 20;
+/// The owner runs an integrity check on opening a file up to this size. In a larger file, corruption is found
+/// when a query or a backup reads the page.
+const MAX_CHECKED_BYTES: u64 = 2 << 20;
 
 /// A write-ahead log that has grown behind a long read, such as a backup, is cut back to this size.
-const LOG_BYTES: i64 = 8 << 20;
+const MAX_WAL_BYTES: i64 = 8 << 20;
 
-/// One kind of database.
+/// The identity and the migrations of one kind of database.
 #[derive(Debug, Clone, Copy)]
 pub struct Schema {
     /// Stored as SQLite's `application_id`, so that one kind of file is never taken for another.
     pub application_id: i32,
-    /// The SQL that leads from each format to the next. Append only.
+    /// The SQL that upgrades each format to the next. Only append to this list.
     pub migrations: &'static [&'static str],
 }
 
@@ -39,23 +42,23 @@ impl Schema {
 
 /// Opens a database as its owner: creates it and its folder, makes it private, checks it, and upgrades it.
 pub fn open(path: &Path, schema: &Schema) -> Result<Connection, Error> {
-    own(path, schema).map_err(|cause| Error::new(path, cause))
+    open_as_owner(path, schema).map_err(|cause| Error::new(path, cause))
 }
 
 /// Opens a database that another process may own. Nothing is created or migrated.
 pub fn visit(path: &Path, schema: &Schema) -> Result<Connection, Error> {
-    match inspect(path, schema, Sharing::Shared) {
+    match inspect(path, schema, LockingMode::Shared) {
         Ok((_, found)) if found < schema.migrations.len() => Err(Error::new(path, Cause::Older { found })),
         Ok((connection, _)) => Ok(connection),
         Err(cause) => Err(Error::new(path, cause)),
     }
 }
 
-/// Opens a database only to read it, in this format or any older one, and on a full disk too.
+/// Opens a database read-only. Accepts older formats, and works on a full disk.
 pub fn read(path: &Path, schema: &Schema) -> Result<Connection, Error> {
     let connect = || {
-        let (connection, _) = inspect(path, schema, Sharing::Shared).or_else(|cause| match cause {
-            Cause::Disk(_) => inspect(path, schema, Sharing::Alone).or(Err(cause)),
+        let (connection, _) = inspect(path, schema, LockingMode::Shared).or_else(|cause| match cause {
+            Cause::Disk(_) => inspect(path, schema, LockingMode::Exclusive).or(Err(cause)),
             _ => Err(cause),
         })?;
         connection.pragma_update(None, "query_only", true)?;
@@ -64,27 +67,28 @@ pub fn read(path: &Path, schema: &Schema) -> Result<Connection, Error> {
     connect().map_err(|cause: Cause| Error::new(path, cause))
 }
 
-fn own(path: &Path, schema: &Schema) -> Result<Connection, Cause> {
+fn open_as_owner(path: &Path, schema: &Schema) -> Result<Connection, Cause> {
     if !path.exists() {
         create(path, schema)?;
     }
-    let (mut connection, format) = inspect(path, schema, Sharing::Shared)?;
+    let (mut connection, format) = inspect(path, schema, LockingMode::Shared)?;
     make_private(path);
-    if path.metadata()?.len() <= CHECKED_BYTES {
+    if path.metadata()?.len() <= MAX_CHECKED_BYTES {
         check(&connection)?;
     }
     connection.pragma_update(None, "journal_mode", "WAL")?;
-    connection.pragma_update(None, "journal_size_limit", LOG_BYTES)?;
+    connection.pragma_update(None, "journal_size_limit", MAX_WAL_BYTES)?;
     if format < schema.migrations.len() {
         upgrade(&mut connection, path, schema)?;
     }
-    // The log is made at the first read, and its absence would later look like a deletion.
+    // SQLite creates the write-ahead log at the first read. Without this read, the missing log would later be
+    // taken for a deletion.
     connection.query_row("SELECT count(*) FROM sqlite_schema", [], |_| Ok(()))?;
     Ok(connection)
 }
 
 fn upgrade(connection: &mut Connection, path: &Path, schema: &Schema) -> Result<(), Cause> {
-    let claim = claim_folder(path)?;
+    let folder_lock = lock_folder(path)?;
     // Another connection may have upgraded the file while this one waited for the folder.
     let format: u32 = connection.pragma_query_value(None, "user_version", |row| row.get(0))?;
     if format as usize >= schema.migrations.len() {
@@ -92,10 +96,10 @@ fn upgrade(connection: &mut Connection, path: &Path, schema: &Schema) -> Result<
     }
     let name = unused_name(path, &format!("format-{format}"), ".bak");
     copy_into(connection, folder_of(path))?.persist(&name).map_err(|failed| failed.error)?;
-    sync_name(&name);
-    // The next attempt makes its own copy, and a heap of them would fill the disk.
+    sync_folder(&name);
+    // If the migration fails, delete the backup: every attempt makes one, and they would fill the disk.
     schema.apply(connection).inspect_err(|_| drop(fs::remove_file(&name)))?;
-    drop(claim);
+    drop(folder_lock);
     info!("upgraded {}, and kept the old one as {}", path.display(), name.display());
     // Releases up to 0.2 left deleted and overwritten rows readable in the file's free space.
     if let Err(cause) = purge(connection, Rebuild::Always) {
@@ -104,18 +108,19 @@ fn upgrade(connection: &mut Connection, path: &Path, schema: &Schema) -> Result<
     Ok(())
 }
 
-/// A database gets its name only once it has its tables, so a file without any is known to have lost them.
+/// Builds the new database under a temporary name, and then renames it. So a file without tables is always
+/// corrupt, and never half created.
 fn create(path: &Path, schema: &Schema) -> Result<(), Cause> {
-    let _claim = claim_folder(path)?;
+    let _folder_lock = lock_folder(path)?;
     if path.try_exists()? {
         return Ok(());
     }
-    let draft = suffixed(path, ".new");
-    if_present(fs::remove_file(&draft))?;
+    let temporary = suffixed(path, ".new");
+    ignore_not_found(fs::remove_file(&temporary))?;
     let fill = || {
-        // SQLite gives the log and its index the mode of the database.
-        private_file_options().open(&draft)?;
-        let mut connection = Connection::open(&draft)?;
+        // SQLite gives the `-wal` and `-shm` files the same permissions as the database.
+        private_file_options().open(&temporary)?;
+        let mut connection = Connection::open(&temporary)?;
         connection.execute_batch("PRAGMA journal_mode = MEMORY; PRAGMA synchronous = NORMAL")?;
         connection.pragma_update(None, "application_id", schema.application_id)?;
         schema.apply(&mut connection).map_err(|cause| match cause {
@@ -123,39 +128,41 @@ fn create(path: &Path, schema: &Schema) -> Result<(), Cause> {
             cause => cause,
         })?;
         drop(connection);
-        remove_log(path)?;
-        fs::rename(&draft, path)?;
-        sync_name(path);
+        remove_wal(path)?;
+        fs::rename(&temporary, path)?;
+        sync_folder(path);
         Ok(())
     };
     fill().inspect(|()| info!("began a new database, {}", path.display())).inspect_err(|_: &Cause| {
-        let _ = fs::remove_file(&draft);
+        let _ = fs::remove_file(&temporary);
     })
 }
 
 #[derive(PartialEq)]
-enum Sharing {
+enum LockingMode {
     Shared,
-    /// Keeps the log's index in memory, where it takes no disk space, and so locks others out.
-    Alone,
+    /// SQLite's exclusive locking mode. It needs no `-shm` file, so it works on a full disk, but it locks out
+    /// other connections.
+    Exclusive,
 }
 
 /// Connects and reads the format, without writing to the file.
-fn inspect(path: &Path, schema: &Schema, sharing: Sharing) -> Result<(Connection, usize), Cause> {
+fn inspect(path: &Path, schema: &Schema, locking_mode: LockingMode) -> Result<(Connection, usize), Cause> {
     if !path.try_exists()? {
         return Err(Cause::Missing);
     }
-    // SQLite would take it for a new one, and delete its log.
+    // SQLite would treat an empty file as a new database, and delete its write-ahead log.
     if path.metadata().is_ok_and(|file| file.is_file() && file.len() == 0) {
         return Err(Cause::Corrupt(EMPTIED.to_owned()));
     }
     set_aside_stale_log(path)?;
-    // Closing would otherwise fold a log that a crash left behind into a file that we refuse.
-    let has_log = fs::metadata(suffixed(path, LOG)).is_ok_and(|log| log.len() > 0);
+    // A file that is rejected below must stay untouched, so closing must not checkpoint a log that a crash
+    // left behind.
+    let has_log = fs::metadata(suffixed(path, WAL_SUFFIX)).is_ok_and(|log| log.len() > 0);
     let connection = Connection::open_with_flags(path, OpenFlags::default() - OpenFlags::SQLITE_OPEN_CREATE)?;
     connection.set_db_config(DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, has_log)?;
     connection.busy_timeout(BUSY_TIMEOUT)?;
-    if sharing == Sharing::Alone {
+    if locking_mode == LockingMode::Exclusive {
         connection.pragma_update(None, "locking_mode", "EXCLUSIVE")?;
     }
 

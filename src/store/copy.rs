@@ -1,4 +1,4 @@
-//! Consistent copies of a database that is in use. A copy has its name only once it is whole.
+//! Consistent copies of a database that is in use. A copy gets its final name only when it is complete.
 
 use std::path::Path;
 use std::time::Duration;
@@ -7,7 +7,7 @@ use rusqlite::{Connection, OpenFlags};
 use tempfile::NamedTempFile;
 
 use super::error::{Cause, Error};
-use super::files::{folder_of, sync_name};
+use super::files::{folder_of, sync_folder};
 use super::stale_log::set_aside_stale_log;
 
 pub(super) const BUSY_TIMEOUT: Duration = Duration::from_secs(5);
@@ -32,16 +32,17 @@ pub fn back_up(path: &Path, target: &Path) -> Result<(), Error> {
         let copy = copy_into(&connection, folder_of(target))?;
         check(&Connection::open(copy.path())?)?;
         copy.persist_noclobber(target).map_err(|failed| failed.error)?;
-        sync_name(target);
+        sync_folder(target);
         Ok(())
     };
-    // A full disk has no room for the log's index, which a connection that is alone keeps in memory.
-    let alone =
+    // A full disk has no room for the `-shm` file, which exclusive locking mode does not need.
+    let retry_exclusive =
         |cause| if matches!(cause, Cause::Disk(_)) { copy("EXCLUSIVE").or(Err(cause)) } else { Err(cause) };
-    copy("NORMAL").or_else(alone).map_err(|cause| Error::new(path, cause))
+    copy("NORMAL").or_else(retry_exclusive).map_err(|cause| Error::new(path, cause))
 }
 
-/// What the connection sees, as a file in `folder` that is deleted unless it is given a name.
+/// Copies the connection's database to a temporary file in `folder`, which is deleted unless the caller
+/// persists it.
 pub(super) fn copy_into(connection: &Connection, folder: &Path) -> Result<NamedTempFile, Cause> {
     let copy = tempfile::Builder::new().prefix("trapchess-").suffix(".part").tempfile_in(folder)?;
     connection.execute("VACUUM INTO ?1", [copy.path().to_string_lossy()])?;
@@ -49,7 +50,7 @@ pub(super) fn copy_into(connection: &Connection, folder: &Path) -> Result<NamedT
     Ok(copy)
 }
 
-/// Reads the whole file.
+/// Runs SQLite's `quick_check`, which reads the whole file.
 pub(super) fn check(connection: &Connection) -> Result<(), Cause> {
     let health: String = connection.query_row("PRAGMA quick_check(1)", [], |row| row.get(0))?;
     if health == "ok" { Ok(()) } else { Err(Cause::Corrupt(health.replace('\n', " "))) }

@@ -1,7 +1,8 @@
-//! A database that its owner keeps open for months, and that must outlive the deletion of its files.
+//! A long-lived connection whose data survives the deletion of the database's files.
 //!
-//! An open file stays readable and writable after it has lost its name, so SQLite notices nothing, and
-//! all is lost when it closes. [`Database::keep`] notices, and gives the data a name again.
+//! On Unix, a deleted file stays readable and writable while it is open. SQLite notices nothing, and the data
+//! is lost when the connection closes. [`Database::keep`] detects the deletion, and writes the data to a new
+//! file.
 
 use std::env;
 use std::ops::Deref;
@@ -15,26 +16,26 @@ use super::connect::{Schema, open, visit};
 use super::copy::copy_into;
 use super::error::{Cause, Error};
 use super::files::{
-    LOG, claim_folder, folder_of, remove_log, set_aside_as, suffixed, sync_name, unused_name,
+    WAL_SUFFIX, folder_of, lock_folder, remove_wal, set_aside_as, suffixed, sync_folder, unused_name,
 };
 use super::health::Health;
 use super::sync::Syncer;
 
-/// How often the spare copy is made afresh while the database cannot be written back.
-const SPARE_INTERVAL: Duration = Duration::from_secs(60);
+/// How often the emergency copy is refreshed while a deleted database cannot be restored.
+const EMERGENCY_COPY_INTERVAL: Duration = Duration::from_secs(60);
 
-/// The owner's connection.
+/// The connection of the process that owns a database.
 #[derive(Debug)]
 pub struct Database {
     connection: Connection,
     syncer: Syncer,
     path: PathBuf,
     schema: Schema,
-    /// Which files it has open: the database and its log.
-    files: [Option<Identity>; 2],
+    /// The identities of the open files: the database and its write-ahead log.
+    files: [Option<FileId>; 2],
     shared: bool,
-    /// The copy that was written back but could not be opened, which the next one may replace.
-    written_back: Option<Identity>,
+    /// A restored file that then failed to open. The next attempt may overwrite this file.
+    restored_file: Option<FileId>,
     spare: Option<(PathBuf, Instant)>,
 }
 
@@ -44,10 +45,10 @@ impl Database {
         let connection = open(path, schema)?;
         let syncer = Syncer::for_database(path).map_err(|cause| Error::new(path, cause))?;
         let (path, schema, files) = (path.to_owned(), *schema, identify_files(path));
-        Ok(Self { connection, syncer, path, schema, files, shared: false, written_back: None, spare: None })
+        Ok(Self { connection, syncer, path, schema, files, shared: false, restored_file: None, spare: None })
     }
 
-    /// Does work that may write. What it commits is synced to the disk within a second, on another thread.
+    /// Runs `work`, which may write. Another thread syncs its commits to the disk within a second.
     pub fn write<T>(&mut self, work: impl FnOnce(&mut Connection) -> T) -> T {
         let changes = self.connection.total_changes();
         let outcome = work(&mut self.connection);
@@ -63,35 +64,36 @@ impl Database {
         self.syncer = Syncer::start(sync).unwrap();
     }
 
-    /// Says that other processes write to it too. A file found in its place may then be their rescue, so
-    /// that one is adopted and ours is put beside it, and not the other way round.
+    /// Declares that other processes write to this database too. After a deletion, a new file at the path may
+    /// then be another process's restored copy. So that file is adopted, and our data is saved beside it.
     #[must_use]
     pub fn shared(mut self) -> Self {
         self.shared = true;
         self
     }
 
-    /// Looks whether the files are still there, which costs little. If not, it writes back all that they
-    /// held, tells `health`, and returns `true`: this is then a new connection, and any others to the
-    /// file must be opened again. After an error the old connection still works, but stores nothing for good.
-    pub fn keep(&mut self, condition: &Health) -> Result<bool, Error> {
+    /// Cheaply checks that the database's files still exist. If they do not, restores them from the open
+    /// connection, reports that to `health`, and returns `true`. The caller must then reopen any other
+    /// connections to the file. After an error the old connection still works, but its data is lost when it
+    /// closes.
+    pub fn keep(&mut self, health: &Health) -> Result<bool, Error> {
         if let Some(error) = self.syncer.take_failure() {
             let path = self.path.display();
-            condition.notice(format!("cannot sync {path}, so a power cut may lose its last writes: {error}"));
+            health.notice(format!("cannot sync {path}, so a power cut may lose its last writes: {error}"));
         }
         if self.is_in_place() {
             return Ok(false);
         }
-        match self.write_back() {
+        match self.restore() {
             Ok(outcome) => {
                 let path = self.path.display();
-                condition.notice(format!("{path} was deleted or replaced while in use; {outcome}"));
+                health.notice(format!("{path} was deleted or replaced while in use; {outcome}"));
                 Ok(true)
             }
             Err(cause @ Cause::Corrupt(_)) => Err(Error::new(&self.path, cause)),
             Err(cause) => {
-                if self.spare.as_ref().is_none_or(|(_, made)| made.elapsed() >= SPARE_INTERVAL) {
-                    let _ = self.make_spare();
+                if self.spare.as_ref().is_none_or(|(_, made)| made.elapsed() >= EMERGENCY_COPY_INTERVAL) {
+                    let _ = self.save_emergency_copy();
                 }
                 let spare = self.spare.as_ref().map(|(spare, _)| spare.clone());
                 Err(Error::new(&self.path, Cause::Deleted { cause: Box::new(cause), spare }))
@@ -103,13 +105,13 @@ impl Database {
         identify_files(&self.path) == self.files
     }
 
-    /// Says what it has done.
-    fn write_back(&mut self) -> Result<String, Cause> {
+    /// Writes the open database to a new file. Returns a description of what was done, for the log.
+    fn restore(&mut self) -> Result<String, Cause> {
         let path = self.path.clone();
-        let claim = claim_folder(&path)?;
-        let found = identify(&path).filter(|&found| Some(found) != self.written_back);
+        let folder_lock = lock_folder(&path)?;
+        let found = identify(&path).filter(|&found| Some(found) != self.restored_file);
         let adopts = self.shared && found.is_some() && found != self.files[0];
-        let adopted = adopts.then(|| visit(&path, &self.schema).ok()).flatten();
+        let adopted = if adopts { visit(&path, &self.schema).ok() } else { None };
         let copy = copy_into(&self.connection, folder_of(&path))?;
         // Closing must not touch a log that now belongs to another file.
         self.connection.set_db_config(DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, true)?;
@@ -119,23 +121,26 @@ impl Database {
             format!("the file in its place is now used, and what was open is saved as {}", name.display())
         } else {
             let aside = found.map(|_| set_aside_as(&path, "replaced")).transpose()?;
-            remove_log(&path)?;
+            remove_wal(&path)?;
             copy.persist(&path).map_err(|failed| failed.error)?;
-            self.written_back = identify(&path);
+            self.restored_file = identify(&path);
             let aside = aside.map(|name| format!(", and the file in its place is now {}", name.display()));
             format!("all that it held has been written back{}", aside.unwrap_or_default())
         };
-        sync_name(&path);
-        drop(claim);
+        sync_folder(&path);
+        drop(folder_lock);
         let connection = open(&path, &self.schema).map_err(|error| error.cause)?;
         self.syncer = Syncer::for_database(&path)?;
         self.connection = connection;
-        (self.files, self.written_back, self.spare) = (identify_files(&path), None, None);
+        self.files = identify_files(&path);
+        self.restored_file = None;
+        self.spare = None;
         Ok(outcome)
     }
 
-    /// A sandbox forbids making the state directory again, so a unit has a cache directory for this.
-    fn make_spare(&mut self) -> Result<(), Cause> {
+    /// Saves an emergency copy in the cache or temporary directory. systemd's sandbox forbids recreating the
+    /// state directory, so the units provide `CACHE_DIRECTORY` for this.
+    fn save_emergency_copy(&mut self) -> Result<(), Cause> {
         let folder = env::var_os("CACHE_DIRECTORY").map_or_else(env::temp_dir, PathBuf::from);
         let copy = copy_into(&self.connection, &folder)?;
         let name = self.spare.as_ref().map_or_else(
@@ -151,7 +156,7 @@ impl Database {
 impl Drop for Database {
     fn drop(&mut self) {
         if let Err(error) = self.keep(&Health::default()) {
-            let _ = self.make_spare();
+            let _ = self.save_emergency_copy();
             tracing::error!("{error}");
         }
     }
@@ -165,27 +170,28 @@ impl Deref for Database {
     }
 }
 
-/// Tells one file from another of the same name.
+/// Distinguishes a file from a later file with the same path.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-struct Identity {
+struct FileId {
     device: u64,
     inode: u64,
 }
 
-/// An emptied database counts as gone. Its log is often empty.
-fn identify_files(path: &Path) -> [Option<Identity>; 2] {
+/// Identifies the database and its write-ahead log. A database of zero bytes counts as deleted, but an empty
+/// log is normal.
+fn identify_files(path: &Path) -> [Option<FileId>; 2] {
     let has_pages = path.metadata().is_ok_and(|file| file.len() > 0);
-    [identify(path).filter(|_| has_pages), identify(&suffixed(path, LOG))]
+    [identify(path).filter(|_| has_pages), identify(&suffixed(path, WAL_SUFFIX))]
 }
 
 #[cfg(unix)]
-fn identify(path: &Path) -> Option<Identity> {
+fn identify(path: &Path) -> Option<FileId> {
     use std::os::unix::fs::MetadataExt;
-    path.metadata().ok().map(|file| Identity { device: file.dev(), inode: file.ino() })
+    path.metadata().ok().map(|file| FileId { device: file.dev(), inode: file.ino() })
 }
 
-/// Elsewhere an open file cannot be deleted.
+/// On other platforms an open file cannot be deleted or replaced, so its existence is enough.
 #[cfg(not(unix))]
-fn identify(path: &Path) -> Option<Identity> {
-    path.exists().then_some(Identity { device: 0, inode: 0 })
+fn identify(path: &Path) -> Option<FileId> {
+    path.exists().then_some(FileId { device: 0, inode: 0 })
 }

@@ -1,4 +1,4 @@
-//! Why a database cannot be used. The disk is blamed only for what a disk can do.
+//! The errors of opening and using a database. Only I/O errors come with advice about the disk.
 
 use std::io;
 use std::path::{Path, PathBuf};
@@ -12,9 +12,7 @@ const DISK_ADVICE: &str =
 #[derive(Debug, thiserror::Error)]
 #[error("cannot use the database {}: {cause}", path.display())]
 pub struct Error {
-    /// The file.
     pub path: PathBuf,
-    /// What is wrong with it.
     pub cause: Cause,
 }
 
@@ -55,7 +53,7 @@ pub enum Cause {
 }
 
 impl Cause {
-    /// What is wrong, without advice that holds only for a file in `state_dir`.
+    /// The error's message without the advice about `state_dir`, for files that are elsewhere.
     pub fn fault(&self) -> String {
         match self {
             Self::Io(error) => error.to_string(),

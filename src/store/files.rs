@@ -1,4 +1,5 @@
-//! A database as files: its own, and the log and the log's index beside it.
+//! Operations on a database's files: the main file, the write-ahead log (`-wal`) and the log's index
+//! (`-shm`).
 
 use std::fs::{self, File};
 use std::io;
@@ -6,8 +7,8 @@ use std::path::{Path, PathBuf};
 
 use super::privacy::create_private_folder;
 
-pub(super) const LOG: &str = "-wal";
-const LOG_INDEX: &str = "-shm";
+pub(super) const WAL_SUFFIX: &str = "-wal";
+const SHM_SUFFIX: &str = "-shm";
 
 /// Renames a damaged database, with its log, so that a new one can take its place. Returns the new name.
 /// Close every connection to it first.
@@ -17,27 +18,31 @@ pub fn set_aside(path: &Path) -> io::Result<PathBuf> {
 
 pub(super) fn set_aside_as(path: &Path, label: &str) -> io::Result<PathBuf> {
     let target = unused_name(path, label, "");
-    for suffix in [LOG, LOG_INDEX] {
-        if_present(fs::rename(suffixed(path, suffix), suffixed(&target, suffix)))?;
+    for suffix in [WAL_SUFFIX, SHM_SUFFIX] {
+        ignore_not_found(fs::rename(suffixed(path, suffix), suffixed(&target, suffix)))?;
     }
     fs::rename(path, &target)?;
     Ok(target)
 }
 
-/// A log that has outlived its database would be played into the next one of that name, and damage it.
-pub(super) fn remove_log(path: &Path) -> io::Result<()> {
-    [LOG, LOG_INDEX].iter().try_for_each(|suffix| if_present(fs::remove_file(suffixed(path, suffix))))
+/// Deletes the write-ahead log. SQLite would apply a leftover log to the next database of the same name, and
+/// corrupt it.
+pub(super) fn remove_wal(path: &Path) -> io::Result<()> {
+    [WAL_SUFFIX, SHM_SUFFIX]
+        .iter()
+        .try_for_each(|suffix| ignore_not_found(fs::remove_file(suffixed(path, suffix))))
 }
 
-/// Makes the file's folder, and keeps other processes from putting a database in it until this is dropped.
-/// Where folders cannot be locked, that is done without.
-pub(super) fn claim_folder(path: &Path) -> io::Result<Option<File>> {
+/// Creates the file's folder and locks it, so that no other process creates a database there until the result
+/// is dropped. Returns `None` if the file system cannot lock folders.
+pub(super) fn lock_folder(path: &Path) -> io::Result<Option<File>> {
     create_private_folder(folder_of(path))?;
     Ok(File::open(folder_of(path)).ok().filter(|folder| folder.lock().is_ok()))
 }
 
-/// Makes the name that a file has just been given survive a power cut, where folders can be synced.
-pub(super) fn sync_name(path: &Path) {
+/// Syncs the file's folder, so that a rename survives a power cut. Does nothing where folders cannot be
+/// synced.
+pub(super) fn sync_folder(path: &Path) {
     let _ = File::open(folder_of(path)).and_then(|folder| folder.sync_all());
 }
 
@@ -45,7 +50,8 @@ pub(super) fn folder_of(path: &Path) -> &Path {
     path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
 }
 
-/// `PATH.LABEL`, or `PATH.LABEL-2` and so on, followed by `extension`.
+/// The first path that does not exist among `PATH.LABEL`, `PATH.LABEL-2` and so on, each followed by
+/// `extension`.
 pub(super) fn unused_name(path: &Path, label: &str, extension: &str) -> PathBuf {
     let mut name = suffixed(path, &format!(".{label}{extension}"));
     let mut number = 1;
@@ -62,6 +68,6 @@ pub(super) fn suffixed(path: &Path, suffix: &str) -> PathBuf {
     name.into()
 }
 
-pub(super) fn if_present(outcome: io::Result<()>) -> io::Result<()> {
+pub(super) fn ignore_not_found(outcome: io::Result<()>) -> io::Result<()> {
     outcome.or_else(|error| if error.kind() == io::ErrorKind::NotFound { Ok(()) } else { Err(error) })
 }

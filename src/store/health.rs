@@ -1,4 +1,4 @@
-//! How a database is faring, as its writer tells the log and whoever monitors it.
+//! A database's health, which its writer reports and the log and the status show.
 
 use std::collections::VecDeque;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
@@ -8,12 +8,12 @@ use tracing::{error, info};
 
 const NOTICES_KEPT: usize = 5;
 
-/// Clones share one state. Each change is logged, once.
+/// A database's current problem and recent incidents. Clones share one state, and each change is logged once.
 #[derive(Clone, Debug, Default)]
-pub struct Health(Arc<Mutex<State>>);
+pub struct Health(Arc<Mutex<HealthState>>);
 
 #[derive(Debug, Default)]
-struct State {
+struct HealthState {
     problem: Option<String>,
     /// What happened and when, oldest first.
     notices: VecDeque<(String, SystemTime)>,
@@ -21,7 +21,7 @@ struct State {
 }
 
 impl Health {
-    /// Nothing can be stored, for this reason, until [`Health::recover`].
+    /// Reports that nothing can be stored, until [`Health::recover`] is called.
     pub fn fail(&self, problem: impl Into<String>) {
         let problem = problem.into();
         if self.state().problem.replace(problem.clone()).as_ref() != Some(&problem) {
@@ -35,7 +35,7 @@ impl Health {
         }
     }
 
-    /// Something went wrong and was worked around, and the operator should look into it.
+    /// Reports an incident that was worked around, but that the operator should look into.
     pub fn notice(&self, text: impl Into<String>) {
         let text = text.into();
         let mut state = self.state();
@@ -65,7 +65,7 @@ impl Health {
         self.state().incidents
     }
 
-    fn state(&self) -> MutexGuard<'_, State> {
+    fn state(&self) -> MutexGuard<'_, HealthState> {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }

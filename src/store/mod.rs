@@ -1,4 +1,4 @@
-//! Opens, migrates, copies and watches over SQLite files. The daemon and the server each bring their own
+//! Opens, migrates, backs up and monitors SQLite files. The daemon and the server each supply their own
 //! [`Schema`].
 //!
 //! A file's format is its number of applied migrations. Only the process that owns a file migrates it,

@@ -42,7 +42,8 @@ pub fn make_private(path: &Path) {
                 continue;
             };
             let mode = file.permissions().mode();
-            // This goes by name: closing a descriptor of the file would drop this process's locks on it.
+            // Set the mode by path, because closing a descriptor of the file would drop this process's locks
+            // on it.
             if mode & 0o077 != 0
                 && let Err(error) =
                     fs::set_permissions(entry.path(), fs::Permissions::from_mode(mode & 0o700))
@@ -54,6 +55,6 @@ pub fn make_private(path: &Path) {
     }
 }
 
-/// Only Unix has modes.
+/// Does nothing, since only Unix has file modes.
 #[cfg(not(unix))]
 pub fn make_private(_path: &Path) {}

@@ -17,14 +17,14 @@ use super::error::Cause;
 const SMALL_BYTES: i64 = 1 << 20;
 
 /// How long to keep trying to empty the log while other connections read from it.
-const PATIENCE: Duration = Duration::from_secs(3);
+const TIMEOUT: Duration = Duration::from_secs(3);
 
-const PAUSE: Duration = Duration::from_millis(20);
+const RETRY_INTERVAL: Duration = Duration::from_millis(20);
 
 /// When a purge may rebuild the file. Nobody else can write during a rebuild.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Rebuild {
-    /// Games are being played, so only if it is quick.
+    /// Rebuild only a small file, for which it is quick. Use this while games are being played.
     IfSmall,
     Always,
 }
@@ -37,16 +37,17 @@ pub fn purge(connection: &Connection, rebuild: Rebuild) -> Result<bool, Cause> {
     // A rebuild needs room for a second copy. The log is emptied even if there is none.
     let rebuilt = if rebuilds { connection.execute_batch("VACUUM") } else { Ok(()) };
 
-    // SQLite's own waiting would hold the write lock, and so stop every game for as long as a reader reads.
+    // SQLite's busy handler would hold the write lock while it waits for readers, which would block every
+    // game.
     connection.busy_timeout(Duration::ZERO)?;
-    let emptied = empty_log(connection);
+    let emptied = truncate_wal(connection);
     connection.busy_timeout(BUSY_TIMEOUT)?;
     emptied?;
     rebuilt?;
     Ok(rebuilds)
 }
 
-fn empty_log(connection: &Connection) -> Result<(), Cause> {
+fn truncate_wal(connection: &Connection) -> Result<(), Cause> {
     let is_blocked = |pragma| connection.query_row(pragma, [], |row| row.get::<_, bool>(0));
     let began = Instant::now();
     loop {
@@ -54,9 +55,9 @@ fn empty_log(connection: &Connection) -> Result<(), Cause> {
         if !is_blocked("PRAGMA wal_checkpoint(PASSIVE)")? && !is_blocked("PRAGMA wal_checkpoint(TRUNCATE)")? {
             return Ok(());
         }
-        if began.elapsed() >= PATIENCE {
+        if began.elapsed() >= TIMEOUT {
             return Err(Cause::Locked);
         }
-        thread::sleep(PAUSE);
+        thread::sleep(RETRY_INTERVAL);
     }
 }

@@ -1,12 +1,12 @@
-//! Reading many rows. A row that cannot be read costs only that row, and is named.
+//! Reads many rows, skipping and reporting any row that is corrupt.
 
 use rusqlite::{Connection, Row, Rows};
 
 /// How many rows [`read_in_batches`] reads in one transaction.
 const BATCH: usize = 64;
 
-/// Whether the error lies in what one row holds, and not in the file or the disk.
-fn is_spoilt(error: &rusqlite::Error) -> bool {
+/// Whether the error is caused by one row's contents, rather than by the file or the disk.
+fn is_corrupt_row(error: &rusqlite::Error) -> bool {
     use rusqlite::Error::{FromSqlConversionFailure, IntegralValueOutOfRange, InvalidColumnType, Utf8Error};
     matches!(
         error,
@@ -14,12 +14,12 @@ fn is_spoilt(error: &rusqlite::Error) -> bool {
     )
 }
 
-/// The rows as `read` makes them, one at a time. A spoilt one is skipped, and `complain` is given a
-/// sentence that names it by its column `id`.
+/// Converts each row with `read`. A corrupt row is skipped, and `on_corrupt` gets a message with the row's
+/// `id` column.
 pub fn readable<T>(
     mut rows: Rows<'_>,
     mut read: impl FnMut(&Row<'_>) -> rusqlite::Result<T>,
-    mut complain: impl FnMut(String),
+    mut on_corrupt: impl FnMut(String),
 ) -> impl Iterator<Item = rusqlite::Result<T>> {
     std::iter::from_fn(move || {
         loop {
@@ -28,7 +28,7 @@ pub fn readable<T>(
                 Err(error) => return Some(Err(error)),
             };
             match read(row) {
-                Err(error) if is_spoilt(&error) => complain(describe(row, &error)),
+                Err(error) if is_corrupt_row(&error) => on_corrupt(describe(row, &error)),
                 outcome => return Some(outcome),
             }
         }
@@ -38,7 +38,7 @@ pub fn readable<T>(
 /// Yields the rows of `table` with these rowids, in that order, as [`readable`] does. A row that has been
 /// deleted meanwhile is left out.
 ///
-/// No transaction is open while the caller has a row, or while `complain` runs. So the caller may take its
+/// No transaction is open while the caller has a row, or while `on_corrupt` runs. So the caller may take its
 /// time, as when it prints to a pager. An open transaction would keep the write-ahead log from being
 /// reused, and the log would grow with every move.
 pub fn read_in_batches<T>(
@@ -46,24 +46,24 @@ pub fn read_in_batches<T>(
     table: &str,
     rowids: &[i64],
     mut read: impl FnMut(&Row<'_>) -> rusqlite::Result<T>,
-    mut complain: impl FnMut(String),
+    mut on_corrupt: impl FnMut(String),
 ) -> impl Iterator<Item = rusqlite::Result<T>> {
     let sql = format!("SELECT * FROM {table} WHERE rowid = ?1");
     rowids.chunks(BATCH).flat_map(move |rowids| {
         let mut items = Vec::new();
-        let mut complaints = Vec::new();
+        let mut messages = Vec::new();
         let mut read_batch = || {
             let transaction = connection.unchecked_transaction()?;
             let mut select = transaction.prepare_cached(&sql)?;
             for rowid in rowids {
                 let rows = select.query([rowid])?;
-                let item = readable(rows, &mut read, |complaint| complaints.push(complaint)).next();
+                let item = readable(rows, &mut read, |message| messages.push(message)).next();
                 items.extend(item.transpose()?);
             }
             Ok(())
         };
         let failure = read_batch().err();
-        complaints.into_iter().for_each(&mut complain);
+        messages.into_iter().for_each(&mut on_corrupt);
         items.into_iter().map(Ok).chain(failure.map(Err))
     })
 }

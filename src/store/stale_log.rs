@@ -12,7 +12,7 @@ use std::sync::{Mutex, PoisonError};
 
 use tracing::warn;
 
-use super::files::{LOG, claim_folder, remove_log, suffixed, unused_name};
+use super::files::{WAL_SUFFIX, lock_folder, remove_wal, suffixed, unused_name};
 
 /// The offset of the "file format write version" in SQLite's header: 1 for a rollback journal, 2 for WAL.
 const WRITE_VERSION: usize = 18;
@@ -26,12 +26,12 @@ pub(super) fn set_aside_stale_log(path: &Path) -> io::Result<()> {
     let path = path.canonicalize()?;
     let mut checked = CHECKED.lock().unwrap_or_else(PoisonError::into_inner);
     if !checked.contains(&path) && has_stale_log(&path) {
-        let _claim = claim_folder(&path)?;
+        let _folder_lock = lock_folder(&path)?;
         // Another process may have dealt with it, and begun a log of its own.
         if has_stale_log(&path) {
             let name = unused_name(&path, "stale-log", "");
-            fs::rename(suffixed(&path, LOG), &name)?;
-            remove_log(&path)?;
+            fs::rename(suffixed(&path, WAL_SUFFIX), &name)?;
+            remove_wal(&path)?;
             warn!(
                 "{} was restored over another database, whose log is now {}",
                 path.display(),
@@ -45,7 +45,7 @@ pub(super) fn set_aside_stale_log(path: &Path) -> io::Result<()> {
 
 fn has_stale_log(path: &Path) -> bool {
     let mut header = [0; WRITE_VERSION + 1];
-    fs::metadata(suffixed(path, LOG)).is_ok_and(|log| log.len() > 0)
+    fs::metadata(suffixed(path, WAL_SUFFIX)).is_ok_and(|log| log.len() > 0)
         && File::open(path).and_then(|mut file| file.read_exact(&mut header)).is_ok()
         && header.starts_with(b"SQLite format 3")
         && header[WRITE_VERSION] == 1

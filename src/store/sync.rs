@@ -12,23 +12,24 @@ use std::sync::{Arc, Mutex, PoisonError};
 use std::thread::{self, JoinHandle};
 use std::time::Duration;
 
-use super::files::{LOG, suffixed};
+use super::files::{WAL_SUFFIX, suffixed};
 
-/// How long writes are gathered for one sync. The rest of the promised second is left to the disk.
+/// How long to collect writes before one sync. Commits must be on disk within a second, which leaves 500 ms
+/// for the sync.
 const DELAY: Duration = Duration::from_millis(500);
 
 /// Syncs what has been committed to the open database at `path`, and waits for the disk. Unlike a commit
 /// that syncs, it holds no lock meanwhile, so another process's writes go on.
 pub fn sync_now(path: &Path) -> io::Result<()> {
-    match open_log(path) {
+    match open_wal(path) {
         // A database that is not in WAL mode yet, such as a restored backup, syncs in each commit.
         Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(()),
         log => log?.sync_data(),
     }
 }
 
-fn open_log(path: &Path) -> io::Result<File> {
-    File::options().write(true).open(suffixed(&path.canonicalize()?, LOG))
+fn open_wal(path: &Path) -> io::Result<File> {
+    File::options().write(true).open(suffixed(&path.canonicalize()?, WAL_SUFFIX))
 }
 
 /// A thread that syncs after writes, and sleeps while there are none. Dropping it syncs at once.
@@ -38,11 +39,12 @@ pub(super) struct Syncer {
     requests: SyncSender<()>,
     failure: Arc<Mutex<Option<io::Error>>>,
     /// Fields are dropped in order, so `requests` is closed before the thread is waited for.
-    _worker: Worker,
+    _thread: SyncThread,
 }
 
+/// Stops and joins the sync thread when dropped.
 #[derive(Debug)]
-struct Worker {
+struct SyncThread {
     stop: Sender<()>,
     thread: Option<JoinHandle<()>>,
 }
@@ -50,7 +52,7 @@ struct Worker {
 impl Syncer {
     /// Starts the thread for the open database at `path`.
     pub fn for_database(path: &Path) -> io::Result<Self> {
-        let log = open_log(path)?;
+        let log = open_wal(path)?;
         Self::start(move || log.sync_data())
     }
 
@@ -72,7 +74,7 @@ impl Syncer {
                 }
             }
         })?;
-        Ok(Self { requests, failure, _worker: Worker { stop, thread: Some(thread) } })
+        Ok(Self { requests, failure, _thread: SyncThread { stop, thread: Some(thread) } })
     }
 
     /// Asks for a sync of everything that has been written so far. It never waits.
@@ -86,7 +88,7 @@ impl Syncer {
     }
 }
 
-impl Drop for Worker {
+impl Drop for SyncThread {
     fn drop(&mut self) {
         let _ = self.stop.send(());
         if let Some(thread) = self.thread.take() {
@@ -99,7 +101,7 @@ impl Drop for Worker {
 mod tests {
     use super::*;
 
-    const PATIENCE: Duration = Duration::from_secs(60);
+    const TIMEOUT: Duration = Duration::from_secs(60);
 
     #[test]
     fn a_write_never_waits_for_a_sync_and_one_made_during_a_sync_gets_the_next() {
@@ -112,12 +114,12 @@ mod tests {
         .unwrap();
 
         syncer.request();
-        assert_ne!(begun.recv_timeout(PATIENCE).unwrap(), thread::current().id());
+        assert_ne!(begun.recv_timeout(TIMEOUT).unwrap(), thread::current().id());
         // The disk hangs, and the writer goes on.
         (0..1000).for_each(|_| syncer.request());
         finish.send(Err(io::ErrorKind::StorageFull.into())).unwrap();
 
-        begun.recv_timeout(PATIENCE).unwrap();
+        begun.recv_timeout(TIMEOUT).unwrap();
         assert_eq!(syncer.take_failure().unwrap().kind(), io::ErrorKind::StorageFull);
         finish.send(Ok(())).unwrap();
         drop(syncer);

@@ -148,17 +148,17 @@ fn whatever_is_deleted_or_replaced_the_open_database_is_written_back() {
         },
     ];
     for mishap in mishaps {
-        let ((_folder, path), condition) = (file_of(&FIRST), Health::default());
+        let ((_folder, path), health) = (file_of(&FIRST), Health::default());
         let mut database = Database::open(&path, &FIRST).unwrap();
         add(&database, "before");
-        assert!(!database.keep(&condition).unwrap());
+        assert!(!database.keep(&health).unwrap());
         mishap(&path);
         add(&database, "unnoticed");
-        assert!(database.keep(&condition).unwrap());
+        assert!(database.keep(&health).unwrap());
         add(&database, "after");
-        assert!(!database.keep(&condition).unwrap());
+        assert!(!database.keep(&health).unwrap());
         assert_eq!(text(&visit(&path, &FIRST).unwrap(), ALL), "kept,before,unnoticed,after");
-        assert!(matches!(&condition.notices()[..], [notice] if notice.contains("written back")));
+        assert!(matches!(&health.notices()[..], [notice] if notice.contains("written back")));
     }
 }
 
@@ -176,26 +176,26 @@ fn closing_saves_a_deletion_that_was_not_noticed_yet() {
 #[cfg(unix)]
 #[test]
 fn two_owners_of_a_deleted_file_settle_on_one_copy() {
-    let ((_folder, path), condition) = (file_of(&FIRST), Health::default());
+    let ((_folder, path), health) = (file_of(&FIRST), Health::default());
     let mut owners = [(); 2].map(|()| Database::open(&path, &FIRST).unwrap().shared());
     fs::remove_dir_all(path.parent().unwrap()).unwrap();
     for rescued in [true, false] {
-        owners.iter_mut().for_each(|owner| assert_eq!(owner.keep(&condition).unwrap(), rescued));
+        owners.iter_mut().for_each(|owner| assert_eq!(owner.keep(&health).unwrap(), rescued));
     }
     owners.iter().for_each(|owner| add(owner, "more"));
     assert_eq!(text(&visit(&path, &FIRST).unwrap(), ALL), "kept,more,more");
 }
 
 #[test]
-fn a_spoilt_row_is_named_and_skipped() {
+fn a_corrupt_row_is_named_and_skipped() {
     let connection = Connection::open_in_memory().unwrap();
     let sql =
         "SELECT column1 AS id, column2 AS size FROM (VALUES ('a', 1), ('b', 999), ('c', 'x'), ('d', 4))";
-    let (mut query, mut complaints) = (connection.prepare(sql).unwrap(), Vec::new());
-    let sizes = readable(query.query([]).unwrap(), |row| row.get("size"), |text| complaints.push(text));
+    let (mut query, mut messages) = (connection.prepare(sql).unwrap(), Vec::new());
+    let sizes = readable(query.query([]).unwrap(), |row| row.get("size"), |text| messages.push(text));
     assert_eq!(sizes.collect::<Result<Vec<u8>, _>>().unwrap(), [1, 4]);
-    assert_eq!(complaints[0], "the row b is spoilt, and is skipped (size: 999 is out of range)");
-    assert!(complaints.len() == 2 && complaints[1].starts_with("the row c "));
+    assert_eq!(messages[0], "the row b is spoilt, and is skipped (size: 999 is out of range)");
+    assert!(messages.len() == 2 && messages[1].starts_with("the row c "));
 }
 
 #[test]
@@ -210,7 +210,7 @@ fn a_backup_that_is_copied_over_a_crashed_database_is_not_damaged_by_its_log() {
     assert_eq!(text(&open(&restored, &FIRST).unwrap(), ALL), "kept");
     assert!(folder.path().join("restored.db.stale-log").exists());
 
-    // The file that the log does belong to gets it.
+    // The same log is applied to the database that it does belong to.
     for suffix in ["", "-wal"] {
         let crashed = folder.path().join(format!("crashed.db{suffix}"));
         fs::copy(path.with_file_name(format!("test.db{suffix}")), crashed).unwrap();
@@ -226,7 +226,7 @@ fn a_purge_rebuilds_a_large_file_only_when_allowed_and_waits_for_no_reader_for_e
         let files = [path.clone(), path.with_file_name("test.db-wal")].map(|file| fs::read(file).unwrap());
         String::from_utf8_lossy(&files.concat()).contains(text)
     };
-    // As an earlier release did it.
+    // Releases up to 0.2 ran without `secure_delete`.
     owner.pragma_update(None, "secure_delete", false).unwrap();
     add(&owner, &"old secret ".repeat(200_000));
     owner.execute("DELETE FROM notes WHERE text LIKE 'old%'", []).unwrap();

@@ -65,7 +65,8 @@ impl Preferences {
         self.prefs.takeback >= 2
     }
 
-    /// Whether they are never possible. A server that does not say is taken to do neither.
+    /// Whether takebacks are turned off. If the server omits the preference, both this and `allows_takebacks`
+    /// are false.
     pub fn forbids_takebacks(self) -> bool {
         self.prefs.takeback == 1
     }
@@ -91,7 +92,7 @@ pub struct Playing {
 #[serde(rename_all = "camelCase")]
 pub struct TokenInfo {
     pub user_id: UserId,
-    /// Joined by commas.
+    /// The token's scopes, separated by commas.
     #[serde(default, deserialize_with = "lenient::or_default")]
     pub scopes: String,
     /// Milliseconds since 1970, or `None` for never.
@@ -125,7 +126,7 @@ pub struct RateLimit {
     pub seconds: u64,
 }
 
-/// The reply to a command that was heard. It does not prove that the command had any effect.
+/// The reply to a command that the server accepted. It does not prove that the command had any effect.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Done {
     pub ok: bool,

@@ -40,7 +40,7 @@ pub struct Challenge {
     pub initial_fen: Option<String>,
     #[serde(default, deserialize_with = "lenient::or_default", skip_serializing_if = "Option::is_none")]
     pub rematch_of: Option<GameId>,
-    /// Written for a challenge that anybody with its link can accept. Never read.
+    /// Present in an open challenge, which anybody with the link can accept. Only serialised, never parsed.
     #[serde(flatten, skip_deserializing)]
     pub open_links: Option<OpenLinks>,
     /// `in` or `out`, in replies only; events leave it out.
@@ -62,7 +62,7 @@ pub struct Challenge {
 }
 
 impl Challenge {
-    /// A casual standard challenge between nobody yet, to be filled in with `..`.
+    /// A casual standard challenge with no players set, as a base for struct update syntax.
     pub fn new(id: GameId, time_control: TimeControl) -> Self {
         Self {
             id,
@@ -155,7 +155,7 @@ impl TimeControl {
         }
     }
 
-    /// Writes a clock with its `show`, such as `5+3`.
+    /// Serialises the time control, adding a `show` field such as `5+3` for a clock.
     fn with_label<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         let mut fields = serde_json::json!(self);
         if let Self::Clock { limit, increment } = self {

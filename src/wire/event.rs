@@ -15,7 +15,7 @@ pub enum Event {
     GameFinish {
         game: GameInfo,
     },
-    /// Incoming, or one of the account's own.
+    /// A challenge that the account has received or sent.
     Challenge {
         challenge: Box<Challenge>,
         #[serde(default, deserialize_with = "lenient::or_default", skip_serializing_if = "Option::is_none")]
@@ -44,7 +44,7 @@ pub struct GameInfo {
     /// Written as both `gameId` and `id`, since clients differ in which they read.
     #[serde(flatten, with = "both_ids")]
     pub game_id: GameId,
-    /// Written for clients that expect it. Never read, since on Lichess it is a secret.
+    /// Serialised for clients that expect it. Never parsed, since on Lichess this id is a secret.
     #[serde(skip_deserializing, skip_serializing_if = "Option::is_none")]
     pub full_id: Option<String>,
     #[serde(default, deserialize_with = "lenient::or_default", skip_serializing_if = "Option::is_none")]
@@ -85,7 +85,7 @@ pub struct GameInfo {
 }
 
 impl GameInfo {
-    /// A running game of which only the id is known, to be filled in with `..`.
+    /// A running game with only its id set, as a base for struct update syntax.
     pub fn new(game_id: GameId) -> Self {
         Self {
             game_id,
@@ -126,7 +126,7 @@ pub struct Opponent {
     pub ai: Option<u8>,
 }
 
-/// Which of the two APIs can play a game.
+/// Whether a game can be played through the Bot API, and through the Board API.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Compat {

@@ -15,8 +15,8 @@ pub enum GameEvent {
     GameState(GameState),
     ChatLine(ChatLine),
     OpponentGone(OpponentGone),
-    /// The built-in server has shown the opponent of its own bot a move, after `ply` plies. Lichess never
-    /// sends it.
+    /// The built-in server has shown the bot's opponent the move `uci` as a hint, after `ply` plies. Lichess
+    /// never sends this event.
     TrapHint {
         ply: usize,
         uci: String,
@@ -71,8 +71,9 @@ impl GameFull {
         Some(self.initial_fen.as_str()).filter(|fen| !fen.is_empty() && *fen != START_POSITION)
     }
 
-    /// The real-time clock. A server may leave `clock` out and run one all the same, which shows in times
-    /// that are too short for a correspondence game. The initial time is then the larger of the two.
+    /// The game's real-time clock, if it has one. Some servers omit `clock`, so a clock is also assumed if
+    /// both players have at most six hours left. The larger of the two times is then taken as the initial
+    /// time.
     pub fn running_clock(&self) -> Option<Clock> {
         const LONGEST_REAL_TIME: Duration = Duration::from_secs(6 * 3600);
         let initial = self.state.wtime.max(self.state.btime);
@@ -91,7 +92,8 @@ impl GameFull {
     }
 }
 
-/// What changes during a game. An offer's letter names the side that makes it.
+/// The part of a game that changes during play. The prefixes `w` and `b` mean White and Black; on an offer,
+/// they name the side that makes it.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct GameState {
@@ -147,7 +149,8 @@ impl GameState {
     }
 }
 
-/// A side of a game or challenge. The AI has only a level, and an anonymous player nothing.
+/// A player in a game or challenge. The server's AI has only `ai_level`, and an anonymous player has no field
+/// set.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Player {
@@ -159,7 +162,7 @@ pub struct Player {
     pub title: Option<String>,
     #[serde(default, deserialize_with = "lenient::or_default", skip_serializing_if = "Option::is_none")]
     pub rating: Option<u32>,
-    /// Written even when false, since our server's first clients could count on finding it.
+    /// Serialised even when false, because existing clients of the built-in server may rely on the field.
     #[serde(default, deserialize_with = "lenient::or_default")]
     pub provisional: bool,
     #[serde(default, deserialize_with = "lenient::or_default", skip_serializing_if = "Option::is_none")]

@@ -1,4 +1,4 @@
-//! The API's small vocabularies: colours, rooms, speeds, variants and game statuses.
+//! The API's enumerations: colours, chat rooms, speeds, variants and game statuses.
 
 use std::fmt;
 use std::ops::Not;
@@ -41,7 +41,7 @@ pub enum ColorChoice {
 #[serde(rename_all = "lowercase")]
 pub enum Room {
     Player,
-    /// Also any room that we do not know, so that a stranger is never taken for a player.
+    /// Also stands for any unknown room, so that a spectator is never mistaken for a player.
     #[default]
     Spectator,
 }
@@ -99,7 +99,7 @@ pub enum Variant {
     #[default]
     Standard,
     FromPosition,
-    /// Any that we do not play.
+    /// Any variant that the bot does not play.
     Other,
 }
 
@@ -133,7 +133,7 @@ impl<'de> Deserialize<'de> for Variant {
     }
 }
 
-/// How a game stands. Written as its name; read from that or from `{id, name}`.
+/// A game's status. Serialised as its name, and parsed from either the name or `{id, name}`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub enum Status {
     Created = 10,

@@ -1,4 +1,5 @@
-//! Field adapters that keep one odd value from costing the whole message.
+//! Serde field adapters that tolerate unexpected values, so that one bad field does not make a whole message
+//! unreadable.
 
 use std::time::Duration;
 
@@ -6,11 +7,11 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use serde_json::Value;
 
-/// No account has a longer name.
+/// Names are cut to this many characters. No real account has a longer name.
 const NAME_LIMIT: usize = 40;
 
 /// Times are capped at about thirty years, so that adding one to an `Instant` cannot overflow.
-const LONGEST: Duration = Duration::from_secs(1_000_000_000);
+const MAX_DURATION: Duration = Duration::from_secs(1_000_000_000);
 
 /// Reads a field, or gives its default if it is `null` or has another shape.
 pub fn or_default<'de, D, T>(deserializer: D) -> Result<T, D::Error>
@@ -21,7 +22,7 @@ where
     Ok(T::deserialize(Value::deserialize(deserializer)?).unwrap_or_default())
 }
 
-/// Reads the items of a list that can be read.
+/// Reads a list, skipping the items that cannot be parsed.
 pub fn items<'de, D: Deserializer<'de>, T: DeserializeOwned>(deserializer: D) -> Result<Vec<T>, D::Error> {
     let values = Vec::<Value>::deserialize(deserializer)?;
     Ok(values.into_iter().filter_map(|value| T::deserialize(value).ok()).collect())
@@ -38,9 +39,10 @@ pub fn is_false(flag: &bool) -> bool {
     !flag
 }
 
-/// Any JSON number as a time. A clock that has run out may be reported below zero.
+/// Converts any number of milliseconds to a duration. A negative number, as for a clock that has run out,
+/// gives zero.
 fn duration(milliseconds: f64) -> Duration {
-    Duration::from_millis(milliseconds as u64).min(LONGEST)
+    Duration::from_millis(milliseconds as u64).min(MAX_DURATION)
 }
 
 /// A `Duration` written as milliseconds.

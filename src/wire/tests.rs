@@ -6,7 +6,7 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
-use super::samples::{EVENT_SAMPLES, SAMPLES, spoilt};
+use super::samples::{EVENT_SAMPLES, SAMPLES, corrupt_line};
 use super::{
     Account, Challenge, ChallengeList, Color, DeclineReason, Done, ErrorReply, Event, GameEvent, GameId,
     GameInfo, GameState, PastChatLine, Playing, Preferences, Speed, Status, TimeControl, TokenInfo, UserId,
@@ -109,11 +109,11 @@ fn ids_cannot_leave_their_place_in_a_path() {
 }
 
 #[test]
-fn spoilt_lines_are_refused_or_read_as_something_that_can_be_written() {
+fn corrupt_lines_are_refused_or_read_as_something_that_can_be_written() {
     let mut random = fastrand::Rng::with_seed(1);
     let (mut accepted, mut refused) = (0, 0);
     for (index, line) in SAMPLES.lines().enumerate().cycle().take(3000) {
-        let bytes = spoilt(line, &mut random);
+        let bytes = corrupt_line(line, &mut random);
         let written = if index < EVENT_SAMPLES {
             serde_json::from_slice(&bytes)
                 .map(|event: Event| read::<Event>(&json!(event).to_string()) == event)
@@ -132,7 +132,8 @@ fn spoilt_lines_are_refused_or_read_as_something_that_can_be_written() {
     assert!(accepted > 500 && refused > 500, "{accepted} and {refused}");
 }
 
-/// Every field that a type writes must agree with the example, or forgiveness would hide a misreading.
+/// Asserts that every serialised field matches the example. Lenient parsing would otherwise hide a field that
+/// was misread.
 #[track_caller]
 fn assert_agrees(written: &Value, example: &Value, path: &str) {
     match (written, example) {

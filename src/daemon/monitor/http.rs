@@ -1,4 +1,5 @@
-//! The status server. It only reads, and its clients can tie up nothing that games need.
+//! The HTTP server for `/healthz`, `/status` and `/metrics`. The routes are read-only, and connections are
+//! limited in number and duration, so that clients cannot use up resources that games need.
 
 use std::io;
 use std::net::SocketAddr;
@@ -18,16 +19,16 @@ use tokio::sync::{mpsc, oneshot};
 use tokio::task::JoinSet;
 use tokio::time::{sleep, timeout};
 
-use super::{Question, Snapshot};
+use super::{Snapshot, StatusRequest};
 
-const MOST_CONNECTIONS: usize = 64;
+const MAX_CONNECTIONS: usize = 64;
 
-/// A connection carries one request, and gets this long for it.
+/// Each connection carries one request, which must be completed within this time.
 const CONNECTION_TIMEOUT: Duration = Duration::from_secs(5);
 
 const OPEN_METRICS: &str = "application/openmetrics-text; version=1.0.0; charset=utf-8";
 
-type Asker = mpsc::Sender<Question>;
+type RequestSender = mpsc::Sender<StatusRequest>;
 
 pub async fn bind(address: SocketAddr) -> io::Result<TcpListener> {
     let listener = TcpListener::bind(address).await?;
@@ -36,17 +37,17 @@ pub async fn bind(address: SocketAddr) -> io::Result<TcpListener> {
 }
 
 /// Serves until dropped.
-pub async fn serve(listener: TcpListener, asker: Asker) {
+pub async fn serve(listener: TcpListener, requests: RequestSender) {
     let routes = Router::new()
         .route("/healthz", get(health))
         .route("/status", get(status))
         .route("/metrics", get(metrics))
         .fallback((StatusCode::NOT_FOUND, "try /healthz, /status or /metrics\n"))
-        .with_state(asker);
+        .with_state(requests);
     let mut connections = JoinSet::new();
     loop {
         tokio::select! {
-            accepted = listener.accept(), if connections.len() < MOST_CONNECTIONS => match accepted {
+            accepted = listener.accept(), if connections.len() < MAX_CONNECTIONS => match accepted {
                 Ok((socket, _)) => {
                     let service = TowerToHyperService::new(routes.clone());
                     let exchange = http1::Builder::new().keep_alive(false).serve_connection(TokioIo::new(socket), service);
@@ -60,23 +61,26 @@ pub async fn serve(listener: TcpListener, asker: Asker) {
     }
 }
 
-async fn health(State(asker): State<Asker>) -> Result<impl IntoResponse, StatusCode> {
-    let snapshot = ask(&asker, Question::Snapshot).await?;
+async fn health(State(requests): State<RequestSender>) -> Result<impl IntoResponse, StatusCode> {
+    let snapshot = ask(&requests, StatusRequest::Snapshot).await?;
     let code = if snapshot.healthy { StatusCode::OK } else { StatusCode::SERVICE_UNAVAILABLE };
     let warnings: String = snapshot.warnings.iter().map(|warning| format!("warning: {warning}\n")).collect();
     Ok((code, format!("{}\n{warnings}", snapshot.headline())))
 }
 
-async fn status(State(asker): State<Asker>) -> Result<Json<Snapshot>, StatusCode> {
-    ask(&asker, Question::Snapshot).await.map(Json)
+async fn status(State(requests): State<RequestSender>) -> Result<Json<Snapshot>, StatusCode> {
+    ask(&requests, StatusRequest::Snapshot).await.map(Json)
 }
 
-async fn metrics(State(asker): State<Asker>) -> Result<impl IntoResponse, StatusCode> {
-    Ok(([(CONTENT_TYPE, OPEN_METRICS)], ask(&asker, Question::Metrics).await?))
+async fn metrics(State(requests): State<RequestSender>) -> Result<impl IntoResponse, StatusCode> {
+    Ok(([(CONTENT_TYPE, OPEN_METRICS)], ask(&requests, StatusRequest::Metrics).await?))
 }
 
-async fn ask<T>(asker: &Asker, question: fn(oneshot::Sender<T>) -> Question) -> Result<T, StatusCode> {
+async fn ask<T>(
+    requests: &RequestSender,
+    request: fn(oneshot::Sender<T>) -> StatusRequest,
+) -> Result<T, StatusCode> {
     let (reply, answer) = oneshot::channel();
-    asker.send(question(reply)).await.map_err(|_| StatusCode::SERVICE_UNAVAILABLE)?;
+    requests.send(request(reply)).await.map_err(|_| StatusCode::SERVICE_UNAVAILABLE)?;
     answer.await.map_err(|_| StatusCode::SERVICE_UNAVAILABLE)
 }

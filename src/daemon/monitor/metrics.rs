@@ -1,4 +1,5 @@
-//! The body of `/metrics`. No label names a game or a person, so the number of series is fixed.
+//! The body of `/metrics`. No label contains a game id or a player's name, so the number of time series is
+//! bounded.
 
 use std::sync::atomic::AtomicU64;
 use std::time::UNIX_EPOCH;
@@ -11,18 +12,18 @@ use prometheus_client::metrics::histogram::{Histogram, exponential_buckets};
 use prometheus_client::metrics::info::Info;
 use prometheus_client::registry::Registry;
 
-use super::{Monitor, Snapshot, View};
+use super::{DaemonView, Monitor, Snapshot};
 use crate::bot::{Metric, Score};
 use crate::daemon::account::expiry_warning;
 use crate::store::Health;
 
-type Labelled = Family<[(&'static str, &'static str); 1], Counter>;
+type LabelledCounter = Family<[(&'static str, &'static str); 1], Counter>;
 
 pub struct Metrics {
     accepted: Counter,
-    declined: Labelled,
+    declined: LabelledCounter,
     started: Counter,
-    finished: Labelled,
+    finished: LabelledCounter,
     moves: Counter,
     reply: Histogram,
     lag: Histogram,
@@ -37,9 +38,9 @@ impl Metrics {
     pub fn new() -> Self {
         Self {
             accepted: Counter::default(),
-            declined: Labelled::default(),
+            declined: LabelledCounter::default(),
             started: Counter::default(),
-            finished: Labelled::default(),
+            finished: LabelledCounter::default(),
             moves: Counter::default(),
             reply: Histogram::new(exponential_buckets(1.0 / 256.0, 2.0, 15)),
             lag: Histogram::new(exponential_buckets(1.0 / 256.0, 2.0, 11)),
@@ -74,17 +75,17 @@ impl Metrics {
         };
     }
 
-    pub fn render(&self, snapshot: &Snapshot, monitor: &Monitor, view: &View<'_>) -> String {
+    pub fn render(&self, snapshot: &Snapshot, monitor: &Monitor, view: &DaemonView<'_>) -> String {
         let mut registry = Registry::with_prefix("trapchess");
         registry.register("build", "The version", Info::new([("version", env!("CARGO_PKG_VERSION"))]));
         register_state(&mut registry, snapshot, monitor, view);
-        let incidents = ConstCounter::new(monitor.machine.databases().map(Health::incidents).sum::<u64>());
+        let incidents = ConstCounter::new(monitor.host.databases().map(Health::incidents).sum::<u64>());
         registry.register(
             "storage_incidents",
             "Databases found deleted or damaged, and spoilt rows met",
             incidents,
         );
-        let dropped = ConstCounter::new(monitor.machine.dropped_lines());
+        let dropped = ConstCounter::new(monitor.host.dropped_lines());
         registry.register("log_lines_dropped", "Lines of the log that stderr would not take", dropped);
         self.register_counts(&mut registry, view);
         let mut text = String::new();
@@ -93,7 +94,7 @@ impl Metrics {
         text
     }
 
-    fn register_counts(&self, registry: &mut Registry, view: &View<'_>) {
+    fn register_counts(&self, registry: &mut Registry, view: &DaemonView<'_>) {
         for (name, help, counter) in [
             ("challenges_accepted", "Challenges accepted", &self.accepted),
             ("games_started", "Games started, not counting those resumed", &self.started),
@@ -114,7 +115,7 @@ impl Metrics {
             self.reply.clone(),
         );
         registry.register("lag_seconds", "From sending a move to its showing", self.lag.clone());
-        let totals = view.thinking;
+        let totals = view.pool_stats;
         registry.register(
             "search_seconds",
             "Thread time spent searching",
@@ -129,7 +130,7 @@ impl Metrics {
     }
 }
 
-fn register_state(registry: &mut Registry, snapshot: &Snapshot, monitor: &Monitor, view: &View<'_>) {
+fn register_state(registry: &mut Registry, snapshot: &Snapshot, monitor: &Monitor, view: &DaemonView<'_>) {
     let mut gauge = |name: &str, help: &str, value: u64| {
         let gauge = Gauge::<u64, AtomicU64>::default();
         gauge.set(value);
@@ -143,11 +144,11 @@ fn register_state(registry: &mut Registry, snapshot: &Snapshot, monitor: &Monito
     gauge("games_running", "Games being played", snapshot.games.len() as u64);
     gauge("challenges_queued", "Challenges waiting for a slot", snapshot.queued as u64);
     gauge("records_failing", "Whether games cannot be recorded", view.records_problem.is_some().into());
-    if let Some(site) = &monitor.machine.site {
+    if let Some(server_db) = &monitor.host.server_db {
         gauge(
             "server_storage_failing",
             "Whether the built-in server cannot store",
-            site.problem().is_some().into(),
+            server_db.problem().is_some().into(),
         );
     }
     gauge("paused", "Whether the operator has paused the bot", snapshot.paused.into());

@@ -1,6 +1,6 @@
-//! How the daemon is: `/healthz`, `/status`, `/metrics` and the line for systemd.
+//! Reports the daemon's state: `/healthz`, `/status`, `/metrics` and the status line for systemd.
 //!
-//! Every answer is made by the event loop itself, so a daemon that hangs cannot look healthy.
+//! The event loop itself produces every response, so a daemon that hangs cannot look healthy.
 
 mod http;
 mod metrics;
@@ -19,44 +19,46 @@ use super::Settings;
 use super::account::expiry_warning;
 use crate::bot::{self, Bot, Metric, Time};
 use crate::lichess::Address;
-use crate::pool::Totals;
+use crate::pool::PoolStats;
 use crate::store::Health;
 
-const RIVAL: &str = "the event stream keeps being taken over: a second daemon seems to be using this token";
-const OUTAGE: &str = "the event stream is open, but the latest requests have all failed; the log says why";
+const SECOND_DAEMON_WARNING: &str =
+    "the event stream keeps being taken over: a second daemon seems to be using this token";
+const OUTAGE_WARNING: &str =
+    "the event stream is open, but the latest requests have all failed; the log says why";
 
-/// What the status server asks of the event loop.
-pub enum Question {
+/// A request from the status HTTP server to the event loop, with the channel for the response.
+pub enum StatusRequest {
     Snapshot(oneshot::Sender<Snapshot>),
     Metrics(oneshot::Sender<String>),
 }
 
-/// The rest of the daemon at one moment.
-pub struct View<'a> {
+/// A read-only view of the daemon's current state, from which the status is built.
+pub struct DaemonView<'a> {
     /// `None` until logged in.
     pub bot: Option<&'a Bot>,
     pub settings: &'a Settings,
     pub now: Time,
     pub wall_clock: SystemTime,
-    pub thinking: Totals,
+    pub pool_stats: PoolStats,
     pub records_problem: Option<String>,
 }
 
-/// What other threads report of the disk and the log.
-pub struct Machine {
+/// The health of the databases and of the log, which other threads update.
+pub struct HostHealth {
     pub records: Health,
     /// The built-in server's database, under `serve`.
-    pub site: Option<Health>,
+    pub server_db: Option<Health>,
     pub dropped_lines: Arc<AtomicU64>,
 }
 
-impl Machine {
-    fn site_problem(&self) -> Option<String> {
-        self.site.as_ref()?.problem()
+impl HostHealth {
+    fn server_db_problem(&self) -> Option<String> {
+        self.server_db.as_ref()?.problem()
     }
 
     fn databases(&self) -> impl Iterator<Item = &Health> {
-        self.site.iter().chain([&self.records])
+        self.server_db.iter().chain([&self.records])
     }
 
     fn dropped_lines(&self) -> u64 {
@@ -64,7 +66,7 @@ impl Machine {
     }
 }
 
-/// What is known of the account, and the counts so far.
+/// Holds the login state and the metrics, and builds the status reports.
 pub struct Monitor {
     server: String,
     pub account: Option<String>,
@@ -73,19 +75,19 @@ pub struct Monitor {
     pub token_expiry: Option<SystemTime>,
     /// Why the last reload failed, if it did.
     pub reload_failure: Option<String>,
-    machine: Machine,
+    host: HostHealth,
     metrics: Metrics,
 }
 
 impl Monitor {
-    pub fn new(server: &Address, machine: Machine) -> Self {
+    pub fn new(server: &Address, host: HostHealth) -> Self {
         Self {
             server: server.to_string(),
             account: None,
             login_problem: None,
             token_expiry: None,
             reload_failure: None,
-            machine,
+            host,
             metrics: Metrics::new(),
         }
     }
@@ -112,46 +114,52 @@ impl Monitor {
         let notices = [
             (expiring, "; the token expires soon"),
             (self.reload_failure.is_some(), "; the last reload failed"),
-            (self.machine.records.problem().is_some(), "; games are not being recorded"),
+            (self.host.records.problem().is_some(), "; games are not being recorded"),
         ];
         let notice: String = notices.iter().filter(|(holds, _)| *holds).map(|&(_, text)| text).collect();
         format!("{account} is {state}: {} playing, {} waiting{notice}", status.games, status.queued)
     }
 
-    pub fn answer(&self, question: Question, view: &View<'_>) {
+    pub fn answer(&self, request: StatusRequest, view: &DaemonView<'_>) {
         let snapshot = self.snapshot(view);
-        // An asker that has gone needs no answer.
-        match question {
-            Question::Snapshot(reply) => drop(reply.send(snapshot)),
-            Question::Metrics(reply) => drop(reply.send(self.metrics.render(&snapshot, self, view))),
+        // Sending fails only if the HTTP client has disconnected.
+        match request {
+            StatusRequest::Snapshot(reply) => drop(reply.send(snapshot)),
+            StatusRequest::Metrics(reply) => drop(reply.send(self.metrics.render(&snapshot, self, view))),
         }
     }
 
-    pub fn snapshot(&self, view: &View<'_>) -> Snapshot {
+    pub fn snapshot(&self, view: &DaemonView<'_>) -> Snapshot {
         let status = view.bot.map(Bot::status);
         let connected = status.as_ref().is_some_and(|status| status.connected);
         let draining = status.as_ref().is_some_and(|status| status.draining);
         let since = view.now - status.as_ref().map_or(Time::default(), |status| status.since);
         let date = |time| humantime::format_rfc3339_seconds(time).to_string();
-        let (site_problem, dropped) = (self.machine.site_problem(), self.machine.dropped_lines());
+        let (server_db_problem, dropped) = (self.host.server_db_problem(), self.host.dropped_lines());
         let warnings = [
             expiry_warning(self.token_expiry, view.wall_clock),
             status.as_ref().is_some_and(|status| status.takebacks_off).then(|| bot::TAKEBACKS_OFF.to_owned()),
-            status.as_ref().is_some_and(|status| status.rival_suspected).then(|| RIVAL.to_owned()),
-            status.as_ref().is_some_and(|status| connected && status.outage).then(|| OUTAGE.to_owned()),
+            status
+                .as_ref()
+                .is_some_and(|status| status.rival_suspected)
+                .then(|| SECOND_DAEMON_WARNING.to_owned()),
+            status
+                .as_ref()
+                .is_some_and(|status| connected && status.outage)
+                .then(|| OUTAGE_WARNING.to_owned()),
             view.records_problem.clone(),
-            site_problem.clone(),
+            server_db_problem.clone(),
             self.reload_failure.as_ref().map(|failure| format!("the last reload failed, and {failure}")),
             (dropped > 0)
                 .then(|| format!("{dropped} lines of the log were dropped, since stderr took no more")),
         ];
-        let notices = self.machine.databases().flat_map(Health::notices);
+        let notices = self.host.databases().flat_map(Health::notices);
         Snapshot {
             version: env!("CARGO_PKG_VERSION").to_owned(),
             server: self.server.clone(),
             account: self.account.clone(),
-            healthy: connected && !draining && site_problem.is_none(),
-            storing: site_problem.is_none() && view.records_problem.is_none(),
+            healthy: connected && !draining && server_db_problem.is_none(),
+            storing: server_db_problem.is_none() && view.records_problem.is_none(),
             paused: status.as_ref().is_some_and(|status| status.paused),
             blocked: status.as_ref().map_or(0, |status| status.blocked),
             connected,

@@ -1,4 +1,5 @@
-//! The body of `/status`, and its wording for people. Fields are only ever added.
+//! The JSON body of `/status`, and its text form for `trapchess status`. Fields may be added, but never
+//! renamed or removed.
 
 use std::fmt;
 use std::time::Duration;
@@ -14,8 +15,9 @@ pub struct Snapshot {
     pub server: String,
     /// `None` until logged in.
     pub account: Option<String>,
-    /// Whether a challenge would be heard, and its game could be played. A pause is no ill health, and
-    /// nor is a `bot.db` that cannot be written: a restart over that would lose the records held for it.
+    /// Whether the bot is connected, is not shutting down, and its server can store games. A paused bot
+    /// counts as healthy. So does a bot that cannot write `bot.db`, because a restart would lose the records
+    /// that wait in memory.
     pub healthy: bool,
     pub connected: bool,
     pub draining: bool,
@@ -25,11 +27,11 @@ pub struct Snapshot {
     #[serde(default)]
     pub blocked: usize,
     /// Whether every database can be written.
-    #[serde(default = "yes")]
+    #[serde(default = "default_true")]
     pub storing: bool,
     /// When `connected` last changed.
     pub since: String,
-    /// Why it is not connected.
+    /// Why the bot is not connected.
     pub problem: Option<String>,
     pub uptime_seconds: u64,
     pub difficulty: String,
@@ -40,7 +42,7 @@ pub struct Snapshot {
     pub games: Vec<RunningGame>,
 }
 
-fn yes() -> bool {
+fn default_true() -> bool {
     true
 }
 

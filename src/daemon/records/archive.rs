@@ -1,5 +1,5 @@
-//! Reads the records from outside the daemon, in any format. Each way to select has an index, so a query
-//! costs what it returns, however large the file.
+//! Reads stored games for commands such as `trapchess games`, from a `bot.db` of any format. Every filter has
+//! an index, so a query's cost depends on the games returned and not on the file's size.
 
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
@@ -13,7 +13,7 @@ use super::tables::{self, OPPONENT_ID, SCHEMA};
 use crate::store;
 use crate::wire::{GameId, UserId};
 
-/// The database of a daemon that may be running.
+/// A read-only connection to `bot.db`. The daemon may be running meanwhile.
 pub struct Archive {
     connection: Connection,
     path: PathBuf,
@@ -25,16 +25,16 @@ pub struct Selection {
     pub ids: Vec<GameId>,
     pub opponent: Option<UserId>,
     pub account: Option<UserId>,
-    /// The first moment of the period, in milliseconds since 1970.
+    /// The start of the period (inclusive), in milliseconds since 1970.
     pub from: Option<u64>,
-    /// The first moment after it.
+    /// The end of the period (exclusive), in milliseconds since 1970.
     pub before: Option<u64>,
-    /// Of those, only the latest so many.
+    /// Keeps only this many of the matching games, the latest ones.
     pub last: Option<u32>,
 }
 
 impl Selection {
-    /// Whether it asks for more than the latest games.
+    /// Whether any filter other than `last` is set.
     pub fn is_narrowed(&self) -> bool {
         *self != Self { last: self.last, ..Self::default() }
     }
@@ -43,7 +43,8 @@ impl Selection {
     pub(super) fn query(&self) -> (String, Vec<Value>) {
         let moment = |milliseconds: u64| Value::from(i64::try_from(milliseconds).unwrap_or(i64::MAX));
         let name = |id: UserId| Value::from(id.to_string());
-        // A `+` keeps the planner off that index, for a narrower one.
+        // A `+` before a column stops SQLite from using that column's index, so that it picks a more
+        // selective one.
         let by_id = if self.ids.is_empty() { "" } else { "+" };
         let by_opponent = if self.opponent.is_none() { by_id } else { "+" };
         let (mut terms, mut values): (Vec<String>, Vec<Value>) = [
@@ -75,13 +76,13 @@ impl Archive {
         Ok(Self { connection: store::read(&path, &SCHEMA)?, path })
     }
 
-    /// Shows `visit` the games, oldest first and one at a time. A row that cannot be read goes to `complain`.
-    /// Both may take their time, since the database is not held meanwhile.
+    /// Calls `visit` for each selected game, oldest first, and `on_corrupt` for each row that cannot be read.
+    /// Both may be slow, since no transaction is open while they run.
     pub fn for_each(
         &self,
         selection: &Selection,
         mut visit: impl FnMut(StoredGame),
-        mut complain: impl FnMut(String),
+        mut on_corrupt: impl FnMut(String),
     ) -> Result<(), store::Error> {
         let read = |row: &Row<'_>| {
             let record = tables::read_game(row)?;
@@ -92,8 +93,8 @@ impl Archive {
             let mut query = self.connection.prepare(&sql)?;
             let rowids: Vec<i64> =
                 query.query_map(params_from_iter(values), |row| row.get(0))?.collect::<Result<_, _>>()?;
-            let complain = |complaint| complain(format!("{}: {complaint}", self.path.display()));
-            store::read_in_batches(&self.connection, "games", &rowids, read, complain)
+            let on_corrupt = |message| on_corrupt(format!("{}: {message}", self.path.display()));
+            store::read_in_batches(&self.connection, "games", &rowids, read, on_corrupt)
                 .try_for_each(|game| game.map(&mut visit))
         };
         walk().map_err(|error| store::Error::new(&self.path, error))
@@ -110,8 +111,9 @@ impl Archive {
         let Some(from) = selection.from.map(u64::cast_signed) else { return Ok(0) };
         let account = selection.account.map(|id| id.to_string());
         let count = || -> rusqlite::Result<u64> {
-            if tables::format(&self.connection)? == 1 {
-                // Without the index of opponents, one pass costs less than a search for each.
+            if tables::schema_version(&self.connection)? == 1 {
+                // Format 1 has no index of opponents, so one table scan is cheaper than a query for each
+                // player.
                 let sql = format!("SELECT DISTINCT server, {OPPONENT_ID} FROM games WHERE {EARLIER}");
                 let mut query = self.connection.prepare(&sql)?;
                 let earlier: HashSet<(String, Option<String>)> = query

@@ -1,27 +1,27 @@
-//! Forgets the players who have deleted their accounts on the built-in server.
+//! Erases from `bot.db` the players who have deleted their accounts on the built-in server.
 //!
-//! The server names their games, and only rows of the built-in server are touched, so a player of the same
-//! name on Lichess is safe. The bot may be running, and may save such a game once more. It then finds the game
-//! in `erased_games`, and [saves it](save_game) without the player.
+//! The server supplies the ids of the player's games. Only rows of the built-in server are changed, so a
+//! player of the same name on Lichess is unaffected. A running bot may save such a game again. [`save_game`]
+//! then finds the id in `erased_games`, and leaves the player out.
 
 use std::path::Path;
 
 use rusqlite::{Connection, OptionalExtension, TransactionBehavior};
 
-use super::tables::{self, OPPONENT_ID, Owner, SCHEMA};
+use super::tables::{self, BotAccount, OPPONENT_ID, SCHEMA};
 use super::{BUILT_IN, FILE_NAME};
 use crate::bot::{OpponentProfile, Record};
 use crate::store::{self, Cause, Rebuild};
 use crate::wire::{GameId, Player, UserId};
 
-/// What the server calls a deleted account too.
+/// The name that replaces a deleted player's. The server uses the same name.
 const DELETED: &str = "(deleted)";
 
 /// How many games are erased in one transaction.
 const BATCH: usize = 100;
 
-/// Erases the opponent's name and rating and all chat from these games of the built-in server, and what the
-/// bot remembers of the opponent. Then it does as [`store::purge`].
+/// Erases the opponent's name and rating and all chat from these games of the built-in server, and deletes
+/// the opponent's profile. Then calls [`store::purge`], and returns its result.
 pub fn erase_games(state_dir: &Path, games: &[GameId], rebuild: Rebuild) -> Result<bool, store::Error> {
     let path = state_dir.join(FILE_NAME);
     let mut connection = match store::visit(&path, &SCHEMA) {
@@ -47,7 +47,7 @@ fn erase_game(connection: &Connection, game: GameId) -> rusqlite::Result<()> {
     let found = connection.query_row(&select, [BUILT_IN, game.as_str()], |row| row.get(0)).optional()?;
     let opponent: Option<String> = found.flatten();
 
-    // This is SQL, and not a change to a `Record`, so that a row that cannot be read is erased too.
+    // Editing the row in SQL also erases a corrupt row, which could not be loaded as a `Record`.
     let anonymise = "UPDATE games INDEXED BY games_by_id SET
             opponent = json_object('name', ?3, 'title', iif(json_valid(opponent), opponent ->> 'title', NULL)),
             notes = iif(json_valid(notes), json_set(notes, '$.chat', json_array()), '{}')
@@ -62,7 +62,7 @@ fn erase_game(connection: &Connection, game: GameId) -> rusqlite::Result<()> {
 }
 
 /// Saves a game, without its opponent and its chat if it has been erased.
-pub fn save_game(connection: &Connection, owner: &Owner, record: &Record) -> rusqlite::Result<()> {
+pub fn save_game(connection: &Connection, owner: &BotAccount, record: &Record) -> rusqlite::Result<()> {
     let is_erased = owner.server == BUILT_IN
         && connection
             .prepare_cached("SELECT 1 FROM erased_games WHERE id = ?1")?
@@ -77,21 +77,21 @@ pub fn save_game(connection: &Connection, owner: &Owner, record: &Record) -> rus
     tables::save_game(connection, owner, &record)
 }
 
-/// Saves what is remembered of an opponent, unless their games have been erased. Save the games first.
-pub fn save_memory(
+/// Saves an opponent's profile, unless the opponent's games have been erased. Save the games first.
+pub fn save_profile(
     connection: &Connection,
-    owner: &Owner,
+    owner: &BotAccount,
     opponent: UserId,
-    memory: &OpponentProfile,
+    profile: &OpponentProfile,
 ) -> rusqlite::Result<()> {
     if owner.server == BUILT_IN && !has_games(connection, opponent.as_str())? {
         return Ok(());
     }
-    tables::save_memory(connection, owner, opponent, memory)
+    tables::save_profile(connection, owner, opponent, profile)
 }
 
-/// Whether a game on the built-in server names this opponent. The operator can give the id of a deleted
-/// account to a new one, which is then remembered again.
+/// Whether any stored game on the built-in server has this opponent. The operator can give a deleted
+/// account's id to a new account, whose profile is then saved as usual.
 fn has_games(connection: &Connection, opponent: &str) -> rusqlite::Result<bool> {
     let sql =
         format!("SELECT 1 FROM games INDEXED BY games_by_opponent WHERE server = ?1 AND {OPPONENT_ID} = ?2");

@@ -1,11 +1,11 @@
-//! The games played and what is remembered of opponents, in `bot.db`.
+//! Stores the bot's games, its opponents' profiles and its lobby state in `bot.db`.
 //!
-//! The event loop only ever puts a job on a queue; the [writer] thread does the rest. So a disk that
-//! is slow, full or broken costs records and never a move.
+//! The event loop only queues jobs, and the [writer] thread runs them. So a slow, full or broken disk can
+//! lose records, but never delays a move.
 
 mod archive;
+mod db_handle;
 mod erasure;
-mod keeper;
 mod stats;
 mod stored_game;
 mod tables;
@@ -27,8 +27,8 @@ pub use self::archive::{Archive, Selection};
 pub use self::erasure::erase_games;
 pub use self::stats::{Results, Stats};
 pub use self::stored_game::StoredGame;
-pub use self::writer::Recollection;
-use self::writer::{Job, Writer};
+pub use self::writer::RestoredState;
+use self::writer::{Writer, WriterJob};
 use super::Home;
 use crate::bot::{Event, LobbyState, OpponentProfile, Record, RequestId};
 use crate::lichess::Address;
@@ -37,92 +37,96 @@ use crate::wire::{Account, UserId};
 
 pub const FILE_NAME: &str = "bot.db";
 
-/// Stands for the built-in server's address, which may change.
+/// Stored in place of the built-in server's address, which may change between starts.
 const BUILT_IN: &str = "built-in";
 
-/// The most jobs that wait for the writer, and the most records that it holds for a failing disk.
-const BACKLOG: usize = 1024;
+/// The capacity of the writer's queue, and the most unsaved games or profiles that the writer keeps while the
+/// disk fails.
+const QUEUE_CAPACITY: usize = 1024;
 
-/// How long stopping waits for the disk, and starting waits without a word.
-const PATIENCE: Duration = Duration::from_secs(5);
+/// How long shutdown waits for the disk, and how long startup waits before it reports a slow disk.
+const DISK_TIMEOUT: Duration = Duration::from_secs(5);
 
 const NOT_KEEPING_UP: &str = "the disk is not keeping up, so records are being lost; games go on";
 
+/// The event loop's handle to the writer thread.
 pub struct Records {
-    recorder: Recorder,
-    recalled: mpsc::Receiver<Event>,
+    writer_handle: WriterHandle,
+    loaded: mpsc::Receiver<Event>,
     /// Closes when the writer has ended.
     ended: oneshot::Receiver<()>,
     overflowing: bool,
 }
 
-/// The way to the writer, for the task that logs in.
+/// A handle to the writer thread for the task that logs in.
 #[derive(Clone)]
-pub struct Recorder {
-    jobs: SyncSender<Job>,
-    condition: Health,
+pub struct WriterHandle {
+    jobs: SyncSender<WriterJob>,
+    health: Health,
 }
 
-impl Recorder {
-    /// Says whose records follow, and gives what that account left off with. A slow disk is waited for,
-    /// since a game that resumes without its record changes its level.
-    pub async fn log_in(&self, account: &Account) -> Recollection {
-        let (reply, mut recollection) = oneshot::channel();
-        let _ = self.jobs.try_send(Job::LogIn { id: account.id, name: account.username.clone(), reply });
-        if let Ok(recollection) = timeout(PATIENCE, &mut recollection).await {
-            return recollection.unwrap_or_default();
+impl WriterHandle {
+    /// Tells the writer which account is playing, and loads that account's unfinished games and lobby state.
+    /// Waits for a slow disk, because a game that resumes without its record may change its level.
+    pub async fn log_in(&self, account: &Account) -> RestoredState {
+        let (reply, mut restored) = oneshot::channel();
+        let _ =
+            self.jobs.try_send(WriterJob::LogIn { id: account.id, name: account.username.clone(), reply });
+        if let Ok(restored) = timeout(DISK_TIMEOUT, &mut restored).await {
+            return restored.unwrap_or_default();
         }
-        if self.condition.problem().is_none() {
-            self.condition
-                .fail("bot.db is slow or locked, and the bot waits for its records before it plays");
+        if self.health.problem().is_none() {
+            self.health.fail("bot.db is slow or locked, and the bot waits for its records before it plays");
         }
-        recollection.await.unwrap_or_default()
+        restored.await.unwrap_or_default()
     }
 }
 
 impl Records {
     pub fn start(state_dir: &Path, server: &Address, home: Home) -> io::Result<Self> {
         let server = if home == Home::BuiltIn { BUILT_IN.to_owned() } else { server.to_string() };
-        let (jobs, queue) = blocking::sync_channel(BACKLOG);
-        let (answers, recalled) = mpsc::channel(BACKLOG);
-        let (condition, (end, ended)) = (Health::default(), oneshot::channel());
-        let writer = Writer::new(state_dir.join(FILE_NAME), server, answers, condition.clone());
+        let (jobs, queue) = blocking::sync_channel(QUEUE_CAPACITY);
+        let (events, loaded) = mpsc::channel(QUEUE_CAPACITY);
+        let (health, (end, ended)) = (Health::default(), oneshot::channel());
+        let writer = Writer::new(state_dir.join(FILE_NAME), server, events, health.clone());
         thread::Builder::new().name("records".to_owned()).spawn(move || {
             writer.run(&queue);
             let _ = end.send(());
         })?;
-        Ok(Self { recorder: Recorder { jobs, condition }, recalled, ended, overflowing: false })
+        Ok(Self { writer_handle: WriterHandle { jobs, health }, loaded, ended, overflowing: false })
     }
 
-    pub fn recorder(&self) -> Recorder {
-        self.recorder.clone()
+    pub fn writer_handle(&self) -> WriterHandle {
+        self.writer_handle.clone()
     }
 
     pub fn save(&mut self, record: Box<Record>) {
-        self.submit(Job::Save(record));
+        self.submit(WriterJob::Save(record));
     }
 
-    pub fn remember(&mut self, opponent: UserId, memory: OpponentProfile) {
-        self.submit(Job::SaveOpponent(opponent, memory));
+    pub fn save_opponent(&mut self, opponent: UserId, profile: OpponentProfile) {
+        self.submit(WriterJob::SaveOpponent(opponent, profile));
     }
 
-    pub fn keep(&mut self, lobby: Box<LobbyState>) {
-        self.submit(Job::Keep(lobby));
+    pub fn save_lobby(&mut self, lobby: Box<LobbyState>) {
+        self.submit(WriterJob::SaveLobby(lobby));
     }
 
-    /// Calls `waiter`, on another thread, with whether all that came before is stored.
-    pub fn then(&mut self, waiter: impl FnOnce(bool) + Send + 'static) {
-        self.submit(Job::Then(Box::new(waiter)));
+    /// Calls `callback` on the writer thread, with whether everything queued so far has been stored.
+    pub fn after_flush(&mut self, callback: impl FnOnce(bool) + Send + 'static) {
+        self.submit(WriterJob::AfterFlush(Box::new(callback)));
     }
 
-    /// Answered through [`Records::next_recalled`], unless the database cannot be read.
-    pub fn recall(&mut self, request_id: RequestId, opponent: UserId) {
-        self.submit(Job::LoadOpponent(request_id, opponent));
+    /// Loads an opponent's profile, which [`Records::next_loaded`] then returns. Nothing is returned if the
+    /// database cannot be read.
+    pub fn load_opponent(&mut self, request_id: RequestId, opponent: UserId) {
+        self.submit(WriterJob::LoadOpponent(request_id, opponent));
     }
 
-    /// Waits for what the writer has to tell the bot: a memory, or a lobby that the start could not read.
-    pub async fn next_recalled(&mut self) -> Event {
-        match self.recalled.recv().await {
+    /// Waits for data that the writer has loaded for the bot: an opponent's profile, or a lobby state that
+    /// could not be read at startup.
+    pub async fn next_loaded(&mut self) -> Event {
+        match self.loaded.recv().await {
             Some(event) => event,
             None => std::future::pending().await,
         }
@@ -130,23 +134,23 @@ impl Records {
 
     /// Why games are not being recorded, if they are not.
     pub fn problem(&self) -> Option<String> {
-        self.condition().problem().or_else(|| self.overflowing.then(|| NOT_KEEPING_UP.to_owned()))
+        self.health().problem().or_else(|| self.overflowing.then(|| NOT_KEEPING_UP.to_owned()))
     }
 
-    pub fn condition(&self) -> &Health {
-        &self.recorder.condition
+    pub fn health(&self) -> &Health {
+        &self.writer_handle.health
     }
 
-    /// Waits for what is queued to be written. Every other [`Recorder`] must be gone.
+    /// Waits for the queued jobs to be written. Drop every [`WriterHandle`] first.
     pub async fn close(self) {
-        drop(self.recorder);
-        if timeout(PATIENCE, self.ended).await.is_err() {
+        drop(self.writer_handle);
+        if timeout(DISK_TIMEOUT, self.ended).await.is_err() {
             warn!("the database does not answer, so the last records may be lost");
         }
     }
 
-    fn submit(&mut self, job: Job) {
-        let lost = self.recorder.jobs.try_send(job).is_err();
+    fn submit(&mut self, job: WriterJob) {
+        let lost = self.writer_handle.jobs.try_send(job).is_err();
         if lost && !self.overflowing {
             warn!("{NOT_KEEPING_UP}");
         }

@@ -1,4 +1,5 @@
-//! Who came, who came back, and what became of the rule, counted in one pass over the games.
+//! The figures for `trapchess stats`: players, results, and whether opponents kept the trap rule. They are
+//! counted in one pass over the games.
 
 use std::collections::{BTreeMap, HashMap};
 
@@ -11,32 +12,33 @@ use crate::convert::date_and_time;
 use crate::store;
 use crate::wire::UserId;
 
-/// Fields are only ever added.
+/// Also the JSON output, so fields may be added, but never renamed or removed.
 #[derive(Debug, Serialize)]
 pub struct Stats {
     pub first_game: Option<String>,
     pub last_game: Option<String>,
-    /// Games by the bot's account.
+    /// The number of games for each of the bot's accounts.
     pub accounts: BTreeMap<String, u64>,
-    /// Opponents with a name. One name on two servers is two players.
+    /// The number of distinct opponents who have an account. The same name on two servers counts twice.
     pub players: u64,
-    /// Those who have played a game after their first, which may lie before the period. An aborted game is none.
+    /// Players with at least two games, of which the first may lie before the selected period. Aborted games
+    /// do not count.
     pub returning_players: u64,
     pub bots: u64,
     pub anonymous_games: u64,
     #[serde(flatten)]
     pub results: Results,
     pub levels: BTreeMap<u8, Results>,
-    /// Games by the rule's fate, aborted ones aside.
+    /// The number of games for each [`RuleOutcome`], not counting aborted games.
     pub rule: BTreeMap<&'static str, u64>,
-    /// For each fate that has causes, games by cause.
+    /// For each [`RuleOutcome`] that has causes, the number of games for each cause.
     pub rule_causes: BTreeMap<&'static str, BTreeMap<&'static str, u64>>,
     pub lost_to_faults: u64,
     pub faults: BTreeMap<&'static str, u64>,
     pub unreadable_games: u64,
 }
 
-/// The server's results, from the bot's side.
+/// Numbers of games by the result that the server recorded, from the bot's point of view.
 #[derive(Clone, Copy, Debug, Default, Serialize)]
 pub struct Results {
     pub games: u64,
@@ -78,7 +80,7 @@ impl Default for Stats {
             anonymous_games: 0,
             results: Results::default(),
             levels: BTreeMap::new(),
-            rule: ["kept", "corrected", "refused"].map(|fate| (fate, 0)).into(),
+            rule: ["kept", "corrected", "refused"].map(|outcome| (outcome, 0)).into(),
             rule_causes: BTreeMap::new(),
             lost_to_faults: 0,
             faults: BTreeMap::new(),
@@ -91,7 +93,7 @@ impl Stats {
     pub fn count(
         archive: &Archive,
         selection: &Selection,
-        mut complain: impl FnMut(String),
+        mut on_corrupt: impl FnMut(String),
     ) -> Result<Self, store::Error> {
         let (mut stats, mut unreadable) = (Self::default(), 0);
         let mut played: HashMap<(String, UserId), u64> = HashMap::new();
@@ -104,9 +106,9 @@ impl Stats {
             });
             *games += u64::from(game.record.fate() != RuleOutcome::Unplayed);
         };
-        archive.for_each(selection, count, |complaint| {
+        archive.for_each(selection, count, |message| {
             unreadable += 1;
-            complain(complaint);
+            on_corrupt(message);
         })?;
         stats.unreadable_games = unreadable;
         stats.players = played.len() as u64;
@@ -126,12 +128,12 @@ impl Stats {
         self.results.add(record);
         self.levels.entry(record.level.number()).or_default().add(record);
 
-        let fate = record.fate();
-        if fate != RuleOutcome::Unplayed {
-            *self.rule.entry(fate.name()).or_default() += 1;
+        let outcome = record.fate();
+        if outcome != RuleOutcome::Unplayed {
+            *self.rule.entry(outcome.name()).or_default() += 1;
         }
-        if let Some(cause) = fate.cause() {
-            *self.rule_causes.entry(fate.name()).or_default().entry(cause.name()).or_default() += 1;
+        if let Some(cause) = outcome.cause() {
+            *self.rule_causes.entry(outcome.name()).or_default().entry(cause.name()).or_default() += 1;
         }
         if let Some(fault) = record.fault() {
             self.lost_to_faults += 1;

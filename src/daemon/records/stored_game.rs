@@ -1,4 +1,4 @@
-//! A record as it comes out of the database, and as PGN.
+//! A game as it is read from `bot.db`, and its export as PGN.
 
 use super::BUILT_IN;
 use crate::bot::{Eval, Ply, Record, Score};
@@ -7,7 +7,7 @@ use crate::engine;
 use crate::rules::{Game, ORTHODOX_FROM_HERE, Position};
 use crate::wire::{Color, Status};
 
-/// A record, with where and by whom the game was played.
+/// A game's record, with the server and the bot account that played it.
 #[derive(Debug)]
 pub struct StoredGame {
     pub server: String,
@@ -16,7 +16,7 @@ pub struct StoredGame {
 }
 
 impl StoredGame {
-    /// `TrapBot@lichess.org`, since one name on two servers is two accounts.
+    /// Such as `TrapBot@lichess.org`. The server is included because the same name can exist on two servers.
     pub fn account_and_server(&self) -> String {
         format!("{}@{}", self.account, self.server.split_once("://").map_or(&*self.server, |(_, host)| host))
     }
@@ -27,7 +27,8 @@ impl StoredGame {
         opponent.name.clone().or(ai).unwrap_or_else(|| "Anonymous".to_owned())
     }
 
-    /// `Result` is the server's, and `TrapResult` the game's first result as Trap Chess.
+    /// The game as PGN. The `Result` tag is the server's result. `TrapResult` is the first result that the
+    /// game reached under the trap rule.
     pub fn pgn(&self) -> String {
         let Self { record, server, account } = self;
         let game = self.replay();
@@ -37,9 +38,9 @@ impl StoredGame {
             if record.color == Color::White { (account, &opponent) } else { (&opponent, account) };
         let site =
             if server == BUILT_IN { "trapchess serve".to_owned() } else { format!("{server}/{}", record.id) };
-        // PGN has one way to say that a game was abandoned and has no result.
+        // An abandoned game is exported like an aborted one: result `*` and termination "abandoned".
         let status = if record.is_abandoned() { Status::Aborted } else { record.status };
-        let heading = PgnHeader {
+        let header = PgnHeader {
             event: if record.rated { "Rated Trap Chess game" } else { "Casual Trap Chess game" },
             site: &site,
             id: Some(record.id),
@@ -50,9 +51,9 @@ impl StoredGame {
             status,
             winner: record.winner,
         };
-        let mut pgn = heading
+        let mut pgn = header
             .over(&game)
-            // The archive spells it as the PGN standard does.
+            // The PGN standard spells this tag's values in lower case.
             .tag("Termination", termination(status).to_lowercase())
             .tag("TrapResult", self.result_tag(record.trap_result))
             .tag("TrapLevel", record.level.number())
@@ -75,7 +76,7 @@ impl StoredGame {
         pgn.to_string()
     }
 
-    /// The moves, as far as they can be played.
+    /// Replays the stored moves, stopping at the first one that is illegal.
     fn replay(&self) -> Game {
         let record = &self.record;
         let start = record.fen.as_deref().map_or(Ok(Position::start(record.rules)), |fen| {
@@ -84,7 +85,8 @@ impl StoredGame {
         let Ok(start) = start else { return Game::new(Position::start(record.rules)) };
         let mut game = Game::new(start);
         let _ = record.plies.iter().try_for_each(|ply| game.push(game.position().parse_uci(&ply.uci)?));
-        // A forbidden capture changes the rules by itself, and keeps its mark that way.
+        // Replaying a forbidden capture already switches the game to ordinary chess, and marks the move as
+        // forbidden. So only an earlier switch needs to be applied here.
         let changed_at = game.forbidden_capture().map_or(usize::MAX, |(index, _)| index);
         if let Some(plies) = record.notes.orthodox_from.filter(|&plies| plies > 0 && plies < changed_at) {
             game.turn_orthodox_at(plies);
@@ -92,7 +94,7 @@ impl StoredGame {
         game
     }
 
-    /// The score from White's side and the clock, in the notation that PGN readers know.
+    /// The PGN comment for a move: `[%eval ..]` from White's point of view, and `[%clk ..]`.
     fn annotation(&self, ply: &Ply) -> Option<String> {
         let for_white =
             |score: i32| if self.record.color == Color::White { score } else { score.saturating_neg() };

@@ -1,4 +1,4 @@
-//! Records and memories as rows.
+//! The SQL that saves and loads games, opponents' profiles and the lobby state.
 
 use std::str::FromStr;
 use std::time::Duration;
@@ -22,17 +22,17 @@ pub const SCHEMA: Schema = Schema {
 /// The expression of the index `games_by_opponent`.
 pub const OPPONENT_ID: &str = "(CASE WHEN json_valid(opponent) THEN json_extract(opponent, '$.id') END)";
 
-/// How many of an opponent's games are looked at to mend what is remembered of them.
-const GAMES_FOR_MENDING: u32 = 50;
+/// How many of an opponent's latest games are read to repair the opponent's profile.
+const GAMES_FOR_REPAIR: u32 = 50;
 
-/// Whose records these are.
-pub struct Owner {
+/// The server and the bot account that a row belongs to.
+pub struct BotAccount {
     pub server: String,
     pub id: UserId,
     pub name: String,
 }
 
-pub fn save_game(connection: &Connection, owner: &Owner, record: &Record) -> rusqlite::Result<()> {
+pub fn save_game(connection: &Connection, owner: &BotAccount, record: &Record) -> rusqlite::Result<()> {
     // The update leaves the indexed date alone, so saving a move writes no index page.
     const UPSERT: &str = "
         INSERT INTO games VALUES (
@@ -49,8 +49,8 @@ pub fn save_game(connection: &Connection, owner: &Owner, record: &Record) -> rus
         ":id": record.id.as_str(),
         ":account_name": owner.name,
         ":created_at": record.created_at.cast_signed(),
-        ":color": Text(record.color),
-        ":opponent": Text(&record.opponent),
+        ":color": SerdeColumn(record.color),
+        ":opponent": SerdeColumn(&record.opponent),
         ":rated": record.rated,
         ":initial_ms": record.clock.map(|clock| milliseconds(clock.initial)),
         ":increment_ms": record.clock.map(|clock| milliseconds(clock.increment)),
@@ -59,43 +59,43 @@ pub fn save_game(connection: &Connection, owner: &Owner, record: &Record) -> rus
         ":rules": record.rules.name(),
         ":level": record.level.number(),
         ":seed": record.seed.cast_signed(),
-        ":plies": Text(&record.plies),
+        ":plies": SerdeColumn(&record.plies),
         ":status": record.status.name(),
-        ":winner": record.winner.map(Text),
-        ":result": record.result().map(Text),
-        ":trap_result": record.trap_result.map(Text),
-        ":notes": Text(&record.notes),
+        ":winner": record.winner.map(SerdeColumn),
+        ":result": record.result().map(SerdeColumn),
+        ":trap_result": record.trap_result.map(SerdeColumn),
+        ":notes": SerdeColumn(&record.notes),
     })?;
     Ok(())
 }
 
-pub fn format(connection: &Connection) -> rusqlite::Result<i64> {
+pub fn schema_version(connection: &Connection) -> rusqlite::Result<i64> {
     connection.pragma_query_value(None, "user_version", |row| row.get(0))
 }
 
 pub fn unfinished_games(
     connection: &Connection,
-    owner: &Owner,
-    complain: impl FnMut(String),
+    owner: &BotAccount,
+    on_corrupt: impl FnMut(String),
 ) -> rusqlite::Result<Vec<Record>> {
     let mut query = connection.prepare(
         "SELECT * FROM games INDEXED BY unfinished_games
          WHERE server = ?1 AND account = ?2 AND status IN ('created', 'started')",
     )?;
-    readable(query.query((&owner.server, owner.id.as_str()))?, read_game, complain).collect()
+    readable(query.query((&owner.server, owner.id.as_str()))?, read_game, on_corrupt).collect()
 }
 
 pub fn latest_games(
     connection: &Connection,
-    owner: &Owner,
+    owner: &BotAccount,
     opponent: UserId,
-    complain: impl FnMut(String),
+    on_corrupt: impl FnMut(String),
 ) -> rusqlite::Result<Vec<Record>> {
     let mut query = connection.prepare(&format!(
         "SELECT * FROM games INDEXED BY games_by_opponent WHERE server = ?1 AND account = ?2 AND {OPPONENT_ID} = ?3
-         ORDER BY created_at DESC LIMIT {GAMES_FOR_MENDING}"
+         ORDER BY created_at DESC LIMIT {GAMES_FOR_REPAIR}"
     ))?;
-    readable(query.query((&owner.server, owner.id.as_str(), opponent.as_str()))?, read_game, complain)
+    readable(query.query((&owner.server, owner.id.as_str(), opponent.as_str()))?, read_game, on_corrupt)
         .collect()
 }
 
@@ -115,7 +115,7 @@ pub fn read_game(row: &Row<'_>) -> rusqlite::Result<Record> {
             .map(|(initial, increment)| Clock { initial, increment }),
         days_per_turn: row.get("days")?,
         fen: row.get("fen")?,
-        rules: row.get("rules").map(|Word(rules)| rules)?,
+        rules: row.get("rules").map(|ParsedColumn(rules)| rules)?,
         level: Level::new(level).ok_or(rusqlite::Error::IntegralValueOutOfRange(
             row.as_ref().column_index("level")?,
             level.into(),
@@ -129,62 +129,62 @@ pub fn read_game(row: &Row<'_>) -> rusqlite::Result<Record> {
     })
 }
 
-pub fn save_memory(
+pub fn save_profile(
     connection: &Connection,
-    owner: &Owner,
+    owner: &BotAccount,
     opponent: UserId,
-    memory: &OpponentProfile,
+    profile: &OpponentProfile,
 ) -> rusqlite::Result<()> {
     let mut statement =
         connection.prepare_cached("INSERT OR REPLACE INTO opponents VALUES (?1, ?2, ?3, ?4)")?;
-    statement.execute((&owner.server, owner.id.as_str(), opponent.as_str(), Text(memory)))?;
+    statement.execute((&owner.server, owner.id.as_str(), opponent.as_str(), SerdeColumn(profile)))?;
     Ok(())
 }
 
-/// The default for a stranger, and for a row that cannot be read.
-pub fn memory(
+/// Loads an opponent's profile. Returns the default for an unknown opponent or a corrupt row.
+pub fn load_profile(
     connection: &Connection,
-    owner: &Owner,
+    owner: &BotAccount,
     opponent: UserId,
-    complain: impl FnMut(String),
+    on_corrupt: impl FnMut(String),
 ) -> rusqlite::Result<OpponentProfile> {
     let mut query = connection
         .prepare_cached("SELECT id, memory FROM opponents WHERE server = ?1 AND account = ?2 AND id = ?3")?;
     let rows = query.query((&owner.server, owner.id.as_str(), opponent.as_str()))?;
-    readable(rows, |row| text(row, "memory"), complain)
+    readable(rows, |row| text(row, "memory"), on_corrupt)
         .next()
         .unwrap_or_else(|| Ok(OpponentProfile::default()))
 }
 
-pub fn save_lobby(connection: &Connection, owner: &Owner, lobby: &LobbyState) -> rusqlite::Result<()> {
+pub fn save_lobby(connection: &Connection, owner: &BotAccount, lobby: &LobbyState) -> rusqlite::Result<()> {
     let mut statement = connection
         .prepare_cached("INSERT OR REPLACE INTO lobbies (server, id, lobby) VALUES (?1, ?2, ?3)")?;
-    statement.execute((&owner.server, owner.id.as_str(), Text(lobby)))?;
+    statement.execute((&owner.server, owner.id.as_str(), SerdeColumn(lobby)))?;
     Ok(())
 }
 
-/// The default for a new account, and for a row that cannot be read.
-pub fn lobby(
+/// Loads the lobby state. Returns the default for a new account or a corrupt row.
+pub fn load_lobby(
     connection: &Connection,
-    owner: &Owner,
-    complain: impl FnMut(String),
+    owner: &BotAccount,
+    on_corrupt: impl FnMut(String),
 ) -> rusqlite::Result<LobbyState> {
-    if format(connection)? == 1 {
+    if schema_version(connection)? == 1 {
         return Ok(LobbyState::default());
     }
     let mut query = connection.prepare("SELECT id, lobby FROM lobbies WHERE server = ?1 AND id = ?2")?;
     let rows = query.query((&owner.server, owner.id.as_str()))?;
-    readable(rows, |row| text(row, "lobby"), complain).next().unwrap_or_else(|| Ok(LobbyState::default()))
+    readable(rows, |row| text(row, "lobby"), on_corrupt).next().unwrap_or_else(|| Ok(LobbyState::default()))
 }
 
 fn text<T: DeserializeOwned>(row: &Row<'_>, column: &str) -> rusqlite::Result<T> {
-    row.get(column).map(|Text(value)| value)
+    row.get(column).map(|SerdeColumn(value)| value)
 }
 
-/// A serde value in a text column: a keyword as its bare word, and a list or object as JSON.
-struct Text<T>(T);
+/// A text column that is converted with serde: an enum as a bare word, and a list or struct as JSON.
+struct SerdeColumn<T>(T);
 
-impl<T: Serialize> ToSql for Text<T> {
+impl<T: Serialize> ToSql for SerdeColumn<T> {
     fn to_sql(&self) -> rusqlite::Result<ToSqlOutput<'_>> {
         let json = serde_json::to_string(&self.0)
             .map_err(|error| rusqlite::Error::ToSqlConversionFailure(error.into()))?;
@@ -192,7 +192,7 @@ impl<T: Serialize> ToSql for Text<T> {
     }
 }
 
-impl<T: DeserializeOwned> FromSql for Text<T> {
+impl<T: DeserializeOwned> FromSql for SerdeColumn<T> {
     fn column_result(value: ValueRef<'_>) -> FromSqlResult<Self> {
         let parsed = match value.as_str_or_null()? {
             Some(json) if json.starts_with(['[', '{']) => serde_json::from_str(json),
@@ -202,10 +202,10 @@ impl<T: DeserializeOwned> FromSql for Text<T> {
     }
 }
 
-/// A value that is parsed from a text column.
-struct Word<T>(T);
+/// A text column that is parsed with `FromStr`.
+struct ParsedColumn<T>(T);
 
-impl<T: FromStr<Err: std::error::Error + Send + Sync + 'static>> FromSql for Word<T> {
+impl<T: FromStr<Err: std::error::Error + Send + Sync + 'static>> FromSql for ParsedColumn<T> {
     fn column_result(value: ValueRef<'_>) -> FromSqlResult<Self> {
         value.as_str()?.parse().map(Self).map_err(FromSqlError::other)
     }

@@ -5,7 +5,7 @@ use std::time::Duration;
 use serde_json::json;
 use tempfile::TempDir;
 
-use super::tables::{self, Owner, SCHEMA};
+use super::tables::{self, BotAccount, SCHEMA};
 use super::{Archive, BUILT_IN, FILE_NAME, Home, Records, Selection, Stats, StoredGame, erase_games};
 use crate::bot::{
     Eval, LobbyState, Notes, OpponentProfile, Ply, Record, Refusal, ResignReason, Said, Score, Violation,
@@ -15,13 +15,15 @@ use crate::rules::Rules;
 use crate::store::{self, Rebuild};
 use crate::wire::{Account, Clock, Color, Player, Room, Status};
 
-/// Written by the first release from `sample_games` and `sample_memory`. Never write it again.
+/// Written by the first release from `sample_games` and `sample_profile`. Never regenerate this file.
 const FORMAT_1: &[u8] = include_bytes!("format-1.db");
 
-/// Written from the same, and `sample_lobby`, by the first version to have format 2. Never write it again.
+/// Written by the first version with format 2, from the same samples and `sample_lobby`. Never regenerate
+/// this file.
 const FORMAT_2: &[u8] = include_bytes!("format-2.db");
 
-/// Written by `serve`, the first version to have format 3, after two games and one deletion. Never write it again.
+/// Written by `serve` in the first version with format 3, after two games and one account deletion. Never
+/// regenerate this file.
 const FORMAT_3: &[u8] = include_bytes!("format-3.db");
 
 const SERVER: &str = "http://127.0.0.1:8642";
@@ -30,8 +32,8 @@ fn account(name: &str) -> Account {
     Account { id: name.parse().unwrap(), username: name.to_owned(), title: None, profile: None }
 }
 
-fn owner() -> Owner {
-    Owner { server: SERVER.to_owned(), id: "trapbot".parse().unwrap(), name: "TrapBot".to_owned() }
+fn owner() -> BotAccount {
+    BotAccount { server: SERVER.to_owned(), id: "trapbot".parse().unwrap(), name: "TrapBot".to_owned() }
 }
 
 fn plies(moves: &str) -> Vec<Ply> {
@@ -108,7 +110,7 @@ fn sample_games() -> [Record; 3] {
     [mate, orthodox, unfinished]
 }
 
-fn sample_memory() -> OpponentProfile {
+fn sample_profile() -> OpponentProfile {
     serde_json::from_value(
         json!({"knows_rule": true, "refused": true, "results": [{"level": 3, "score": "draw"}]}),
     )
@@ -121,37 +123,37 @@ fn sample_lobby() -> LobbyState {
     lobby
 }
 
-fn unexpected(complaint: String) {
-    panic!("{complaint}");
+fn fail_on_corrupt(message: String) {
+    panic!("{message}");
 }
 
 fn stored_games(folder: &Path) -> Vec<StoredGame> {
     let mut games = Vec::new();
     Archive::open(folder)
         .unwrap()
-        .for_each(&Selection::default(), |game| games.push(game), unexpected)
+        .for_each(&Selection::default(), |game| games.push(game), fail_on_corrupt)
         .unwrap();
     games
 }
 
-/// Starts the records as a daemon would, and gives the games to resume.
+/// Starts the writer thread as the daemon does, and returns the games to resume.
 async fn log_in(folder: &Path, server: &str, home: Home, name: &str) -> (Records, Vec<Record>) {
     let records = Records::start(folder, &server.parse().unwrap(), home).unwrap();
-    let unfinished = records.recorder().log_in(&account(name)).await.unfinished;
+    let unfinished = records.writer_handle().log_in(&account(name)).await.unfinished;
     (records, unfinished)
 }
 
 async fn is_stored(records: &mut Records) -> bool {
     let (tell, stored) = tokio::sync::oneshot::channel();
-    records.then(move |is_stored| tell.send(is_stored).unwrap());
+    records.after_flush(move |is_stored| tell.send(is_stored).unwrap());
     stored.await.unwrap()
 }
 
 async fn write_samples(folder: &Path, home: Home) {
     let (mut records, _) = log_in(folder, SERVER, home, "TrapBot").await;
     sample_games().into_iter().for_each(|record| records.save(Box::new(record)));
-    records.remember("wren".parse().unwrap(), sample_memory());
-    records.keep(Box::new(sample_lobby()));
+    records.save_opponent("wren".parse().unwrap(), sample_profile());
+    records.save_lobby(Box::new(sample_lobby()));
     records.close().await;
 }
 
@@ -163,10 +165,14 @@ fn assert_holds_the_samples(folder: &Path) {
     let mut records: Vec<Record> = games.into_iter().map(|game| game.record).collect();
     records.sort_by_key(|record| record.id);
     assert_eq!(records, sample_games());
-    assert_eq!(tables::unfinished_games(&connection, &owner(), unexpected).unwrap(), sample_games()[2..]);
-    let memory =
-        |name: &str| tables::memory(&connection, &owner(), name.parse().unwrap(), unexpected).unwrap();
-    assert_eq!((memory("wren"), memory("stranger")), (sample_memory(), OpponentProfile::default()));
+    assert_eq!(
+        tables::unfinished_games(&connection, &owner(), fail_on_corrupt).unwrap(),
+        sample_games()[2..]
+    );
+    let profile = |name: &str| {
+        tables::load_profile(&connection, &owner(), name.parse().unwrap(), fail_on_corrupt).unwrap()
+    };
+    assert_eq!((profile("wren"), profile("stranger")), (sample_profile(), OpponentProfile::default()));
 }
 
 #[tokio::test]
@@ -189,7 +195,7 @@ async fn a_database_of_format_2_opens_whole() {
     fs::write(folder.path().join(FILE_NAME), FORMAT_2).unwrap();
     assert_holds_the_samples(folder.path());
     let records = Records::start(folder.path(), &SERVER.parse().unwrap(), Home::Remote).unwrap();
-    assert_eq!(records.recorder().log_in(&account("TrapBot")).await.lobby, sample_lobby());
+    assert_eq!(records.writer_handle().log_in(&account("TrapBot")).await.lobby, sample_lobby());
     records.close().await;
 }
 
@@ -208,16 +214,16 @@ async fn a_database_of_format_3_opens_whole_and_knows_which_game_is_erased() {
 }
 
 #[tokio::test]
-async fn games_resume_from_format_1_and_a_spoilt_row_does_not_stop_its_upgrade() {
+async fn games_resume_from_format_1_and_a_corrupt_row_does_not_stop_its_upgrade() {
     let folder = TempDir::new().unwrap();
     let path = folder.path().join(FILE_NAME);
     fs::write(&path, FORMAT_1).unwrap();
-    let spoil = "UPDATE games SET opponent = '{\"id' WHERE id = 'Sample01'";
-    rusqlite::Connection::open(&path).unwrap().execute(spoil, []).unwrap();
+    let corrupt = "UPDATE games SET opponent = '{\"id' WHERE id = 'Sample01'";
+    rusqlite::Connection::open(&path).unwrap().execute(corrupt, []).unwrap();
     let (records, unfinished) = log_in(folder.path(), SERVER, Home::Remote, "TrapBot").await;
     assert_eq!(unfinished, sample_games()[2..]);
     records.close().await;
-    assert_eq!(tables::format(&store::visit(&path, &SCHEMA).unwrap()).unwrap(), 3);
+    assert_eq!(tables::schema_version(&store::visit(&path, &SCHEMA).unwrap()).unwrap(), 3);
 }
 
 #[test]
@@ -269,7 +275,8 @@ async fn a_player_who_came_before_the_period_has_come_back() {
     records.close().await;
     for from in [None, Some(5)] {
         let selection = Selection { from, ..Selection::default() };
-        let stats = Stats::count(&Archive::open(folder.path()).unwrap(), &selection, unexpected).unwrap();
+        let stats =
+            Stats::count(&Archive::open(folder.path()).unwrap(), &selection, fail_on_corrupt).unwrap();
         assert_eq!((stats.players, stats.returning_players), (2, 1));
     }
 }
@@ -301,14 +308,19 @@ async fn an_erased_game_stays_erased_when_the_bot_saves_it_again_and_other_serve
     let (mut built_in, _) = log_in(folder.path(), SERVER, Home::BuiltIn, "TrapBot").await;
     for records in [&mut remote, &mut built_in] {
         records.save(Box::new(saved.clone()));
-        records.remember(wren, sample_memory());
+        records.save_opponent(wren, sample_profile());
         assert!(is_stored(records).await);
     }
     let connection = store::read(&folder.path().join(FILE_NAME), &SCHEMA).unwrap();
-    let memories = || {
+    let profiles = || {
         [SERVER, BUILT_IN].map(|server| {
-            tables::memory(&connection, &Owner { server: server.into(), ..owner() }, wren, unexpected)
-                .unwrap()
+            tables::load_profile(
+                &connection,
+                &BotAccount { server: server.into(), ..owner() },
+                wren,
+                fail_on_corrupt,
+            )
+            .unwrap()
         })
     };
     let records = || stored_games(folder.path()).into_iter().map(|game| game.record).collect::<Vec<_>>();
@@ -317,26 +329,26 @@ async fn an_erased_game_stays_erased_when_the_bot_saves_it_again_and_other_serve
         notes: Notes { chat: Vec::new(), ..record.notes.clone() },
         ..record.clone()
     };
-    assert_eq!(memories(), [sample_memory(), sample_memory()]);
+    assert_eq!(profiles(), [sample_profile(), sample_profile()]);
 
     erase_games(folder.path(), &[saved.id, unsaved.id], Rebuild::Always).unwrap();
     assert_eq!(records(), [saved.clone(), erased(&saved)]);
-    assert_eq!(memories(), [sample_memory(), OpponentProfile::default()]);
+    assert_eq!(profiles(), [sample_profile(), OpponentProfile::default()]);
 
     for record in [&saved, &unsaved] {
         built_in.save(Box::new(record.clone()));
     }
-    built_in.remember(wren, sample_memory());
+    built_in.save_opponent(wren, sample_profile());
     assert!(is_stored(&mut built_in).await);
     assert_eq!(records(), [saved.clone(), erased(&saved), erased(&unsaved)]);
-    assert_eq!(memories(), [sample_memory(), OpponentProfile::default()]);
+    assert_eq!(profiles(), [sample_profile(), OpponentProfile::default()]);
 
     // The operator makes a new account of that name.
     built_in.save(Box::new(Record { id: "NewWren1".parse().unwrap(), ..saved.clone() }));
-    built_in.remember(wren, sample_memory());
+    built_in.save_opponent(wren, sample_profile());
     assert!(is_stored(&mut built_in).await);
     erase_games(folder.path(), &[saved.id], Rebuild::Always).unwrap();
-    assert_eq!(memories(), [sample_memory(), sample_memory()]);
+    assert_eq!(profiles(), [sample_profile(), sample_profile()]);
 }
 
 #[tokio::test]
@@ -360,16 +372,16 @@ async fn blocks_are_written_to_the_file_that_replaces_a_damaged_one() {
     write_samples(folder.path(), Home::Remote).await;
     let (mut records, _) = log_in(folder.path(), SERVER, Home::Remote, "TrapBot").await;
     assert!(is_stored(&mut records).await);
-    // The table now begins at a page of an index, which the next write finds out.
+    // Corrupt the file by pointing the `games` table at an index's root page. The next write detects this.
     let damage = "PRAGMA writable_schema = ON; PRAGMA schema_version = 99; UPDATE sqlite_schema
         SET rootpage = (SELECT rootpage FROM sqlite_schema WHERE name = 'games_by_id') WHERE name = 'games'";
     rusqlite::Connection::open(&path).unwrap().execute_batch(damage).unwrap();
     records.save(Box::new(sample_games()[0].clone()));
     assert!(is_stored(&mut records).await);
-    assert!(records.condition().notices().concat().contains("set aside"));
+    assert!(records.health().notices().concat().contains("set aside"));
     records.close().await;
     let connection = store::read(&path, &SCHEMA).unwrap();
-    assert_eq!(tables::lobby(&connection, &owner(), unexpected).unwrap(), sample_lobby());
+    assert_eq!(tables::load_lobby(&connection, &owner(), fail_on_corrupt).unwrap(), sample_lobby());
 }
 
 #[cfg(unix)]
@@ -380,14 +392,14 @@ async fn a_read_error_that_passes_costs_no_record_at_login() {
     write_samples(elsewhere.path(), Home::Remote).await;
     std::os::unix::fs::symlink(elsewhere.path(), &path).unwrap();
     let records = Records::start(folder.path(), &SERVER.parse().unwrap(), Home::Remote).unwrap();
-    let mend = async {
+    let repair = async {
         while records.problem().is_none() {
             tokio::time::sleep(Duration::from_millis(5)).await;
         }
         fs::rename(elsewhere.path().join(FILE_NAME), &path).unwrap();
     };
-    let (recorder, account) = (records.recorder(), account("TrapBot"));
-    let (found, ()) = tokio::join!(recorder.log_in(&account), mend);
+    let (writer_handle, account) = (records.writer_handle(), account("TrapBot"));
+    let (found, ()) = tokio::join!(writer_handle.log_in(&account), repair);
     assert_eq!((&found.unfinished[..], found.lobby), (&sample_games()[2..], sample_lobby()));
 }
 

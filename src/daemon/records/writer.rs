@@ -1,5 +1,5 @@
-//! The thread that owns the database. What cannot be written is kept, within a limit, and tried again, so
-//! a short outage loses nothing.
+//! The thread that owns `bot.db`. Data that cannot be written stays in memory, up to a limit, and is retried.
+//! So a short disk failure loses nothing.
 
 use std::collections::HashMap;
 use std::hash::Hash;
@@ -9,230 +9,237 @@ use std::sync::mpsc::{Receiver, RecvTimeoutError};
 use rusqlite::TransactionBehavior;
 use tokio::sync::{mpsc, oneshot};
 
-use super::keeper::{Keeper, RETRY_INTERVAL};
-use super::tables::{self, Owner};
-use super::{BACKLOG, erasure};
+use super::db_handle::{DbHandle, RETRY_INTERVAL};
+use super::tables::{self, BotAccount};
+use super::{QUEUE_CAPACITY, erasure};
 use crate::bot::{Event, LobbyState, OpponentProfile, Record, RequestId};
 use crate::store::{Cause, Health};
 use crate::wire::{GameId, UserId};
 
-pub enum Job {
+/// An item in the writer thread's queue.
+pub enum WriterJob {
     LogIn {
         id: UserId,
         name: String,
-        reply: oneshot::Sender<Recollection>,
+        reply: oneshot::Sender<RestoredState>,
     },
     Save(Box<Record>),
     SaveOpponent(UserId, OpponentProfile),
-    Keep(Box<LobbyState>),
+    SaveLobby(Box<LobbyState>),
     LoadOpponent(RequestId, UserId),
-    /// Called once the jobs before it have been tried, with whether they are stored.
-    Then(Box<dyn FnOnce(bool) + Send>),
+    /// Called after the earlier jobs have been attempted, with whether they were all stored.
+    AfterFlush(Box<dyn FnOnce(bool) + Send>),
 }
 
-/// What an account takes up again at a start.
+/// The stored state that the bot resumes from at startup.
 #[derive(Debug, Default)]
-pub struct Recollection {
+pub struct RestoredState {
     pub unfinished: Vec<Record>,
     pub lobby: LobbyState,
 }
 
+/// Changes that have not been written to the database yet.
 #[derive(Default)]
-struct Unwritten {
+struct PendingWrites {
     games: HashMap<GameId, Box<Record>>,
-    memories: HashMap<UserId, OpponentProfile>,
+    profiles: HashMap<UserId, OpponentProfile>,
     lobby: Option<Box<LobbyState>>,
 }
 
-/// What the stored lobby has that the bot was not given at the start.
-enum Missed {
+/// Whether the database holds a lobby state that the bot did not get at startup.
+enum UnreadLobby {
     Nothing,
-    /// The row could not be read, and must be before it is replaced.
+    /// The row could not be read at startup, and must be read before it is overwritten.
     Unknown,
-    /// The bot has been told, but a save that it had queued already would lack it.
+    /// The row has now been read and sent to the bot. Saves that the bot queued earlier lack this state, so
+    /// it is merged into them.
     Found(Box<LobbyState>),
 }
 
 pub struct Writer {
-    keeper: Keeper,
-    condition: Health,
+    db: DbHandle,
+    health: Health,
     server: String,
     /// `None` until logged in.
-    owner: Option<Owner>,
-    /// `Some` whenever the database is to be written to, if only to learn whether it can be.
-    unwritten: Option<Unwritten>,
-    /// The blocks and counts in force. They seldom change, so a new file would be long without them.
+    owner: Option<BotAccount>,
+    /// `Some` while a write is due. An empty write tests whether the database is writable.
+    pending: Option<PendingWrites>,
+    /// The current lobby state: blocked players and game counts. The bot seldom saves it, so the writer keeps
+    /// this copy to put into a newly created file.
     lobby: Option<Box<LobbyState>>,
-    missed: Missed,
-    waiting: Vec<Box<dyn FnOnce(bool) + Send>>,
-    answers: mpsc::Sender<Event>,
+    unread_lobby: UnreadLobby,
+    callbacks: Vec<Box<dyn FnOnce(bool) + Send>>,
+    events: mpsc::Sender<Event>,
 }
 
 impl Writer {
-    pub fn new(path: PathBuf, server: String, answers: mpsc::Sender<Event>, condition: Health) -> Self {
-        let keeper = Keeper::new(path, condition.clone());
+    pub fn new(path: PathBuf, server: String, events: mpsc::Sender<Event>, health: Health) -> Self {
+        let db = DbHandle::new(path, health.clone());
         Self {
-            keeper,
-            condition,
+            db,
+            health,
             server,
             owner: None,
-            unwritten: None,
+            pending: None,
             lobby: None,
-            missed: Missed::Nothing,
-            waiting: Vec::new(),
-            answers,
+            unread_lobby: UnreadLobby::Nothing,
+            callbacks: Vec::new(),
+            events,
         }
     }
 
-    /// Works until the queue is closed. Jobs that have piled up share one transaction.
-    pub fn run(mut self, queue: &Receiver<Job>) {
+    /// Runs until the queue is closed. Jobs that are queued together share one transaction.
+    pub fn run(mut self, queue: &Receiver<WriterJob>) {
         loop {
             match queue.recv_timeout(RETRY_INTERVAL) {
-                Ok(job) => {
-                    [job].into_iter().chain(queue.try_iter().take(BACKLOG)).for_each(|job| self.take(job))
-                }
+                Ok(job) => [job]
+                    .into_iter()
+                    .chain(queue.try_iter().take(QUEUE_CAPACITY))
+                    .for_each(|job| self.handle(job)),
                 Err(RecvTimeoutError::Timeout) => {}
                 Err(RecvTimeoutError::Disconnected) => break,
             }
-            self.keeper.watch();
+            self.db.check_file();
             self.flush();
-            let is_stored = self.unwritten.is_none() && self.condition.problem().is_none();
-            self.waiting.drain(..).for_each(|waiter| waiter(is_stored));
+            let is_stored = self.pending.is_none() && self.health.problem().is_none();
+            self.callbacks.drain(..).for_each(|callback| callback(is_stored));
         }
-        self.keeper.wake();
+        self.db.end_backoff();
         self.flush();
     }
 
-    fn take(&mut self, job: Job) {
+    fn handle(&mut self, job: WriterJob) {
         match job {
-            Job::LogIn { id, name, reply } => {
-                let owner = Owner { server: self.server.clone(), id, name };
-                let found = self.recollect(&owner);
+            WriterJob::LogIn { id, name, reply } => {
+                let owner = BotAccount { server: self.server.clone(), id, name };
+                let found = self.load_state(&owner);
                 self.lobby = (found.lobby != LobbyState::default()).then(|| Box::new(found.lobby.clone()));
                 let _ = reply.send(found);
                 self.owner = Some(owner);
-                self.unwritten.get_or_insert_default();
+                self.pending.get_or_insert_default();
             }
-            Job::Save(record) => hold(&mut self.unwritten.get_or_insert_default().games, record.id, record),
-            Job::SaveOpponent(opponent, memory) => {
-                hold(&mut self.unwritten.get_or_insert_default().memories, opponent, memory);
+            WriterJob::Save(record) => {
+                insert_bounded(&mut self.pending.get_or_insert_default().games, record.id, record)
             }
-            Job::Keep(lobby) => self.keep(lobby),
-            Job::LoadOpponent(request_id, opponent) => {
-                if let Some(memory) = self.recall(opponent) {
-                    let _ = self.answers.try_send(Event::OpponentLoaded(request_id, memory));
+            WriterJob::SaveOpponent(opponent, profile) => {
+                insert_bounded(&mut self.pending.get_or_insert_default().profiles, opponent, profile);
+            }
+            WriterJob::SaveLobby(lobby) => self.save_lobby(lobby),
+            WriterJob::LoadOpponent(request_id, opponent) => {
+                if let Some(profile) = self.load_opponent(opponent) {
+                    let _ = self.events.try_send(Event::OpponentLoaded(request_id, profile));
                 }
             }
-            Job::Then(waiter) => self.waiting.push(waiter),
+            WriterJob::AfterFlush(callback) => self.callbacks.push(callback),
         }
     }
 
-    fn keep(&mut self, mut lobby: Box<LobbyState>) {
-        if let Missed::Found(missed) = &mut self.missed {
-            lobby.merge(missed);
+    fn save_lobby(&mut self, mut lobby: Box<LobbyState>) {
+        if let UnreadLobby::Found(unread_lobby) = &mut self.unread_lobby {
+            lobby.merge(unread_lobby);
         }
         self.lobby = Some(lobby.clone());
-        self.unwritten.get_or_insert_default().lobby = Some(lobby);
+        self.pending.get_or_insert_default().lobby = Some(lobby);
     }
 
-    /// Says whether the stored lobby may be replaced, after reading it if the start could not.
-    fn catch_up(&mut self) -> bool {
-        let (Missed::Unknown, Some(owner)) = (&self.missed, &self.owner) else { return true };
-        if self.keeper.is_resting() {
+    /// Reads the stored lobby state if that failed at startup. Returns whether the row may now be
+    /// overwritten.
+    fn read_unread_lobby(&mut self) -> bool {
+        let (UnreadLobby::Unknown, Some(owner)) = (&self.unread_lobby, &self.owner) else { return true };
+        if self.db.is_backing_off() {
             return false;
         }
-        let complain = complaints("lobbies", &self.condition);
-        let Some(stored) = self.keeper.attempt(|connection| tables::lobby(connection, owner, complain))
+        let on_corrupt = corruption_reporter("lobbies", &self.health);
+        let Some(stored) = self.db.attempt(|connection| tables::load_lobby(connection, owner, on_corrupt))
         else {
             return false;
         };
         if stored != LobbyState::default() {
-            let _ = self.answers.try_send(Event::Recovered(Box::new(stored.clone())));
+            let _ = self.events.try_send(Event::Recovered(Box::new(stored.clone())));
         }
-        self.missed = Missed::Found(Box::new(stored));
+        self.unread_lobby = UnreadLobby::Found(Box::new(stored));
         if let Some(lobby) = self.lobby.take() {
-            self.keep(lobby);
+            self.save_lobby(lobby);
         }
         true
     }
 
-    fn recollect(&mut self, owner: &Owner) -> Recollection {
-        let complain = |table| complaints(table, &self.condition);
-        let found = self.keeper.read(|connection| {
-            let unfinished = tables::unfinished_games(connection, owner, complain("games"))?;
-            Ok(Recollection { unfinished, lobby: tables::lobby(connection, owner, complain("lobbies"))? })
+    fn load_state(&mut self, owner: &BotAccount) -> RestoredState {
+        let on_corrupt = |table| corruption_reporter(table, &self.health);
+        let found = self.db.read(|connection| {
+            let unfinished = tables::unfinished_games(connection, owner, on_corrupt("games"))?;
+            Ok(RestoredState {
+                unfinished,
+                lobby: tables::load_lobby(connection, owner, on_corrupt("lobbies"))?,
+            })
         });
         found.unwrap_or_else(|error| {
-            // Opening it as its owner says what is wrong with it, or begins a new one.
+            // The first write will report what is wrong with the file, or create a new one.
             if !matches!(error.cause, Cause::Missing) {
                 tracing::warn!("no record can be read, so any unfinished games resume without theirs");
-                self.missed = Missed::Unknown;
+                self.unread_lobby = UnreadLobby::Unknown;
             }
-            Recollection::default()
+            RestoredState::default()
         })
     }
 
-    fn recall(&mut self, opponent: UserId) -> Option<OpponentProfile> {
+    fn load_opponent(&mut self, opponent: UserId) -> Option<OpponentProfile> {
         let owner = self.owner.as_ref()?;
-        if let Some(memory) = self.unwritten.as_ref().and_then(|unwritten| unwritten.memories.get(&opponent))
-        {
-            return Some(memory.clone());
+        if let Some(profile) = self.pending.as_ref().and_then(|pending| pending.profiles.get(&opponent)) {
+            return Some(profile.clone());
         }
-        let complain = |table| complaints(table, &self.condition);
-        self.keeper.attempt(|connection| {
-            let mut memory = tables::memory(connection, owner, opponent, complain("opponents"))?;
-            if memory.needs_mending() {
-                memory.mend(&tables::latest_games(connection, owner, opponent, complain("games"))?);
+        let on_corrupt = |table| corruption_reporter(table, &self.health);
+        self.db.attempt(|connection| {
+            let mut profile = tables::load_profile(connection, owner, opponent, on_corrupt("opponents"))?;
+            if profile.needs_mending() {
+                profile.mend(&tables::latest_games(connection, owner, opponent, on_corrupt("games"))?);
             }
-            Ok(memory)
+            Ok(profile)
         })
     }
 
     fn flush(&mut self) {
         self.write();
-        if self.keeper.take_opened() && self.lobby.is_some() {
-            self.unwritten.get_or_insert_default().lobby.clone_from(&self.lobby);
+        if self.db.take_opened() && self.lobby.is_some() {
+            self.pending.get_or_insert_default().lobby.clone_from(&self.lobby);
             self.write();
         }
     }
 
     fn write(&mut self) {
-        if self.condition.problem().is_some() {
-            self.unwritten.get_or_insert_default();
+        if self.health.problem().is_some() {
+            self.pending.get_or_insert_default();
         }
-        if !self.catch_up() {
+        if !self.read_unread_lobby() {
             return;
         }
-        let (Some(owner), Some(unwritten), false) = (&self.owner, &self.unwritten, self.keeper.is_resting())
+        let (Some(owner), Some(pending), false) = (&self.owner, &self.pending, self.db.is_backing_off())
         else {
             return;
         };
-        let written = self.keeper.attempt(|connection| {
+        let written = self.db.attempt(|connection| {
             let transaction = connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
-            unwritten
-                .games
-                .values()
-                .try_for_each(|record| erasure::save_game(&transaction, owner, record))?;
-            for (&opponent, memory) in &unwritten.memories {
-                erasure::save_memory(&transaction, owner, opponent, memory)?;
+            pending.games.values().try_for_each(|record| erasure::save_game(&transaction, owner, record))?;
+            for (&opponent, profile) in &pending.profiles {
+                erasure::save_profile(&transaction, owner, opponent, profile)?;
             }
-            unwritten.lobby.iter().try_for_each(|lobby| tables::save_lobby(&transaction, owner, lobby))?;
+            pending.lobby.iter().try_for_each(|lobby| tables::save_lobby(&transaction, owner, lobby))?;
             transaction.commit()
         });
         if written.is_some() {
-            self.unwritten = None;
-            self.keeper.recover();
+            self.pending = None;
+            self.db.recover();
         }
     }
 }
 
-/// Where the spoilt rows of a table are reported.
-fn complaints<'a>(table: &'static str, condition: &'a Health) -> impl Fn(String) + Copy + 'a {
-    move |complaint| condition.notice(format!("bot.db, {table}: {complaint}"))
+/// Returns a callback that reports a corrupt row of `table` to `health`.
+fn corruption_reporter<'a>(table: &'static str, health: &'a Health) -> impl Fn(String) + Copy + 'a {
+    move |message| health.notice(format!("bot.db, {table}: {message}"))
 }
 
-fn hold<K: Eq + Hash, V>(held: &mut HashMap<K, V>, key: K, value: V) {
-    if held.len() < BACKLOG || held.contains_key(&key) {
+fn insert_bounded<K: Eq + Hash, V>(held: &mut HashMap<K, V>, key: K, value: V) {
+    if held.len() < QUEUE_CAPACITY || held.contains_key(&key) {
         held.insert(key, value);
     }
 }
@@ -248,33 +255,33 @@ mod tests {
     fn a_lobby_that_the_start_could_not_read_is_given_to_the_bot_and_merged_into_every_save() {
         let folder = tempfile::TempDir::new().unwrap();
         let (path, id) = (folder.path().join("bot.db"), "trapbot".parse().unwrap());
-        let owner = Owner { server: "here".into(), id, name: "TrapBot".into() };
+        let owner = BotAccount { server: "here".into(), id, name: "TrapBot".into() };
         let lobby = |fields: Value| serde_json::from_value::<LobbyState>(fields).unwrap();
         let connection = store::open(&path, &tables::SCHEMA).unwrap();
         let stored = lobby(json!({"blocked": ["pest", "wren"], "bot_games": [1], "capped_until": 9}));
         tables::save_lobby(&connection, &owner, &stored).unwrap();
 
         connection.pragma_update(None, "user_version", 99).unwrap();
-        let (answers, mut events) = mpsc::channel(2);
-        let mut writer = Writer::new(path, owner.server.clone(), answers, Health::default());
+        let (sender, mut events) = mpsc::channel(2);
+        let mut writer = Writer::new(path, owner.server.clone(), sender, Health::default());
         let (reply, mut found) = oneshot::channel();
-        writer.take(Job::LogIn { id, name: owner.name.clone(), reply });
+        writer.handle(WriterJob::LogIn { id, name: owner.name.clone(), reply });
         assert_eq!(found.try_recv().unwrap().lobby, LobbyState::default());
         connection.pragma_update(None, "user_version", tables::SCHEMA.migrations.len() as u32).unwrap();
 
         writer.flush();
         assert!(matches!(events.try_recv(), Ok(Event::Recovered(found)) if *found == stored));
 
-        // The first two saves were queued before the bot had heard.
+        // The first two saves were queued before the bot received the stored lobby state.
         for (own, games, all) in [
             (vec!["lark", "wren"], vec![2], vec!["lark", "pest", "wren"]),
             (vec![], vec![2], vec!["pest"]),
             (vec!["pest"], vec![1, 2], vec!["pest"]),
             (vec![], vec![1, 2], vec![]),
         ] {
-            writer.take(Job::Keep(Box::new(lobby(json!({"blocked": own, "bot_games": games})))));
+            writer.handle(WriterJob::SaveLobby(Box::new(lobby(json!({"blocked": own, "bot_games": games})))));
             writer.flush();
-            let saved = tables::lobby(&connection, &owner, |complaint| panic!("{complaint}")).unwrap();
+            let saved = tables::load_lobby(&connection, &owner, |message| panic!("{message}")).unwrap();
             assert_eq!(saved, lobby(json!({"blocked": all, "bot_games": [1, 2], "capped_until": 9})));
         }
     }

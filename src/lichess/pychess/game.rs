@@ -22,58 +22,61 @@ use crate::lichess::transport::Transport;
 use crate::lichess::{Error, Line, Lines, Stream};
 use crate::wire::{Color, GameEvent, GameFull, GameId, GameState, Status, UserId};
 
-/// A move may be waiting for the page when a stream opens, so the page gets little time.
+/// The timeout for fetching the game's page when a stream opens. It is short because the bot may have to
+/// move.
 const PAGE_TIMEOUT: Duration = Duration::from_millis(1500);
-/// Nothing waits for the page of a finished game.
+/// The timeout for reading or saving a finished game's result, which is not urgent.
 const RESULT_TIMEOUT: Duration = Duration::from_secs(5);
 /// The pause before each attempt to read or save a result.
 const RESULT_PAUSES: [Duration; 3] = [Duration::ZERO, Duration::from_secs(1), Duration::from_secs(4)];
-/// The server allows an address 45 pages in 30 seconds, and a refused stream is retried faster than that.
+/// The least interval between page requests for refused streams. pychess allows an address 45 pages in 30 s,
+/// and the bot retries a stream faster than that.
 const PAGE_INTERVAL: Duration = Duration::from_secs(2);
-/// The server calls a flag 20 seconds after it has fallen.
+/// How long past both clocks running out to wait for the game's end. pychess declares a loss on time 20 s
+/// late.
 const FLAG_GRACE: Duration = Duration::from_secs(60);
 /// The most chat lines that are kept from before the `gameFull`.
-const MOST_EARLY_LINES: usize = 32;
+const MAX_EARLY_CHAT_LINES: usize = 32;
 
-/// The account's games on a pychess server.
-pub struct Games {
+/// Tracks the account's open game streams on a pychess server.
+pub struct OpenGames {
     account: UserId,
-    open: Mutex<HashMap<GameId, Weak<Shared>>>,
+    open: Mutex<HashMap<GameId, Weak<StreamFlags>>>,
     /// The earliest time for the next page request on behalf of a refused stream.
     next_page: Mutex<Instant>,
 }
 
 /// What a game's stream shares with the requests that end that game.
 #[derive(Default)]
-struct Shared {
+struct StreamFlags {
     both_have_moved: AtomicBool,
     /// The bot has asked for an abort, which the server always grants.
     is_aborting: AtomicBool,
     resigned: Notify,
 }
 
-impl Games {
+impl OpenGames {
     pub fn new(account: UserId) -> Self {
         Self { account, open: Mutex::default(), next_page: Mutex::new(Instant::now()) }
     }
 
     /// Whether the game's stream is open and shows fewer than two moves.
     pub fn is_abortable(&self, id: GameId) -> bool {
-        self.shared(id).is_some_and(|shared| !shared.both_have_moved.load(Ordering::Relaxed))
+        self.flags(id).is_some_and(|flags| !flags.both_have_moved.load(Ordering::Relaxed))
     }
 
     /// Call this before asking for an abort, since the end of the game may come before the reply, and again
     /// with `false` if the request fails.
     pub fn set_aborting(&self, id: GameId, is_aborting: bool) {
-        if let Some(shared) = self.shared(id) {
-            shared.is_aborting.store(is_aborting, Ordering::Relaxed);
+        if let Some(flags) = self.flags(id) {
+            flags.is_aborting.store(is_aborting, Ordering::Relaxed);
         }
     }
 
     /// The server has accepted the bot's resignation. It tells nobody, so the stream must be ended from here.
     pub fn resigned(&self, id: GameId) {
-        if let Some(shared) = self.shared(id) {
-            shared.resigned.notify_one();
+        if let Some(flags) = self.flags(id) {
+            flags.resigned.notify_one();
         }
     }
 
@@ -84,20 +87,20 @@ impl Games {
         mut lines: Stream<GameEvent>,
         transport: Arc<Transport>,
     ) -> Result<Lines<GameEvent>, Error> {
-        let mut opening = Opening::default();
+        let mut prelude = StreamPrelude::default();
         let mut full = loop {
             // A refusal comes after the status 200, as a broken body or a line of plain text.
             let Ok(Some(bytes)) = lines.next_bytes().await else { return self.refused(id, &transport).await };
-            if let Some(full) = opening.read(&bytes, &transport) {
+            if let Some(full) = prelude.read(&bytes, &transport) {
                 break full;
             }
         };
         let page = fetch_page(id, &transport, PAGE_TIMEOUT).await;
         // The first `gameFull` may have been left in the queue by an earlier stream.
         while let Some(Ok(Some(bytes))) = lines.next_bytes().now_or_never() {
-            full = opening.read(&bytes, &transport).unwrap_or(full);
+            full = prelude.read(&bytes, &transport).unwrap_or(full);
         }
-        full.state = opening.state;
+        full.state = prelude.state;
         if let Some(page) = page {
             full.clock = page.clock;
             // The stream gives the clocks as of the last move, and the page as of now.
@@ -106,32 +109,33 @@ impl Games {
             }
         }
 
-        let shared = Arc::new(Shared::default());
+        let flags = Arc::new(StreamFlags::default());
         let mut open = self.open.lock().unwrap_or_else(PoisonError::into_inner);
-        open.retain(|_, shared| shared.strong_count() > 0);
-        open.insert(id, Arc::downgrade(&shared));
-        let mut game = Game {
+        open.retain(|_, flags| flags.strong_count() > 0);
+        open.insert(id, Arc::downgrade(&flags));
+        let mut game = GameStream {
             id,
             color: if full.white.is(self.account) { Color::White } else { Color::Black },
             transport,
             lines,
-            shared,
+            flags,
             state: GameState::default(),
             overdue: Instant::now(),
-            has_ended: opening.has_ended,
-            pending: opening.chat,
+            has_ended: prelude.has_ended,
+            pending: prelude.chat,
         };
-        game.note_state(full.state.clone());
+        game.update_state(full.state.clone());
         game.pending.push_front(GameEvent::GameFull(full));
-        Ok(futures::stream::try_unfold(game, Game::next).boxed())
+        Ok(futures::stream::try_unfold(game, GameStream::next).boxed())
     }
 
-    /// Gives the game's page in place of a refused stream, in two cases. The stream of a finished game is
-    /// refused for ever. And if the bot has just closed the stream itself, it needs the state sooner than the
-    /// server allows another. In any other case, a second instance may be playing the game.
+    /// Handles a refused stream. In two cases the state is read from the game's page instead: the game is
+    /// over, so its stream will always be refused; or the bot has just closed the stream itself, and needs
+    /// the state before the server allows a new one. Otherwise this fails, since a second instance of the bot
+    /// may be playing the game.
     async fn refused(&self, id: GameId, transport: &Transport) -> Result<Lines<GameEvent>, Error> {
         let was_ours = self.open.lock().unwrap_or_else(PoisonError::into_inner).remove(&id).is_some();
-        if !was_ours && !self.take_page_turn() {
+        if !was_ours && !self.try_reserve_page_request() {
             return Err(Error::StreamBusy);
         }
         let page = fetch_page(id, transport, PAGE_TIMEOUT).await;
@@ -141,7 +145,7 @@ impl Games {
         Ok(futures::stream::iter([line].into_iter().chain(end)).boxed())
     }
 
-    fn take_page_turn(&self) -> bool {
+    fn try_reserve_page_request(&self) -> bool {
         let mut next_page = self.next_page.lock().unwrap_or_else(PoisonError::into_inner);
         let is_due = Instant::now() >= *next_page;
         if is_due {
@@ -150,20 +154,20 @@ impl Games {
         is_due
     }
 
-    fn shared(&self, id: GameId) -> Option<Arc<Shared>> {
+    fn flags(&self, id: GameId) -> Option<Arc<StreamFlags>> {
         self.open.lock().unwrap_or_else(PoisonError::into_inner).get(&id)?.upgrade()
     }
 }
 
-/// What the lines at the start of a stream add up to.
+/// The state collected from the lines at the start of a stream, up to its `gameFull`.
 #[derive(Default)]
-struct Opening {
+struct StreamPrelude {
     state: GameState,
     chat: VecDeque<GameEvent>,
     has_ended: bool,
 }
 
-impl Opening {
+impl StreamPrelude {
     /// Takes one line, and returns it if it is a `gameFull`.
     fn read(&mut self, bytes: &[u8], transport: &Transport) -> Option<Box<GameFull>> {
         match parse_game_line(bytes) {
@@ -174,7 +178,7 @@ impl Opening {
             }
             GameLine::Other(Line::Message(GameEvent::GameState(state))) => self.state = state,
             GameLine::Other(Line::Message(line @ GameEvent::ChatLine(_))) => {
-                self.chat.truncate(MOST_EARLY_LINES - 1);
+                self.chat.truncate(MAX_EARLY_CHAT_LINES - 1);
                 self.chat.push_back(line);
             }
             GameLine::Other(Line::Message(GameEvent::Unknown)) => transport.log_unknown_event(bytes),
@@ -184,24 +188,24 @@ impl Opening {
     }
 }
 
-/// An open stream.
-struct Game {
+/// An open pychess game stream, which yields events as Lichess would send them.
+struct GameStream {
     id: GameId,
     /// The bot's side.
     color: Color,
     transport: Arc<Transport>,
     lines: Stream<GameEvent>,
-    shared: Arc<Shared>,
+    flags: Arc<StreamFlags>,
     /// The latest state that was passed on.
     state: GameState,
-    /// By this time a flag must have fallen, unless there is another move.
+    /// When both clocks will have run out, plus [`FLAG_GRACE`], unless another move is made.
     overdue: Instant,
     /// The server has said that the game is over.
     has_ended: bool,
     pending: VecDeque<GameEvent>,
 }
 
-impl Game {
+impl GameStream {
     async fn next(mut self) -> Result<Option<(Line<GameEvent>, Self)>, Error> {
         loop {
             if let Some(event) = self.pending.pop_front() {
@@ -211,13 +215,13 @@ impl Game {
                 return Ok(None);
             }
             if self.has_ended {
-                let was_aborted = self.shared.is_aborting.load(Ordering::Relaxed);
+                let was_aborted = self.flags.is_aborting.load(Ordering::Relaxed);
                 self.finish(if was_aborted { Status::Aborted } else { Status::UnknownFinish }, None).await;
                 continue;
             }
             tokio::select! {
                 biased;
-                () = self.shared.resigned.notified() => self.finish(Status::Resign, Some(!self.color)).await,
+                () = self.flags.resigned.notified() => self.finish(Status::Resign, Some(!self.color)).await,
                 bytes = self.lines.next_bytes() => {
                     let Some(bytes) = bytes? else { return Ok(None) };
                     if let Some(line) = self.read(&bytes) {
@@ -236,23 +240,23 @@ impl Game {
             return None;
         };
         match &line {
-            Line::Message(GameEvent::GameFull(full)) => self.note_state(full.state.clone()),
-            Line::Message(GameEvent::GameState(state)) => self.note_state(state.clone()),
+            Line::Message(GameEvent::GameFull(full)) => self.update_state(full.state.clone()),
+            Line::Message(GameEvent::GameState(state)) => self.update_state(state.clone()),
             Line::Message(GameEvent::Unknown) => self.transport.log_unknown_event(bytes),
             _ => {}
         }
         Some(line)
     }
 
-    fn note_state(&mut self, state: GameState) {
+    fn update_state(&mut self, state: GameState) {
         let plies = state.moves.split_whitespace().count();
-        self.shared.both_have_moved.store(plies >= 2, Ordering::Relaxed);
+        self.flags.both_have_moved.store(plies >= 2, Ordering::Relaxed);
         self.overdue = Instant::now() + state.wtime + state.btime + FLAG_GRACE;
         self.state = state;
     }
 
     fn publish(&mut self, state: GameState) {
-        self.note_state(state.clone());
+        self.update_state(state.clone());
         self.pending.push_back(GameEvent::GameState(state));
     }
 
@@ -278,7 +282,7 @@ impl Game {
         match fetch_page(self.id, &self.transport, RESULT_TIMEOUT).await {
             Some(page) if page.state.status.is_over() => self.publish(page.state),
             // A takeback has put the clocks back.
-            Some(_) => self.note_state(self.state.clone()),
+            Some(_) => self.update_state(self.state.clone()),
             None => {
                 warn!(game = %self.id, "both clocks have run out and the server has not reported the end");
                 self.has_ended = true;
@@ -294,8 +298,9 @@ async fn fetch_page(id: GameId, transport: &Transport, timeout: Duration) -> Opt
     page::parse(&html, id)
 }
 
-/// pychess neither saves nor announces a bot's resignation. It would later restore the game as running, and
-/// let the opponent start no other. Aborting a finished game does both, and keeps its result.
+/// Makes pychess save the bot's resignation and tell the opponent, by aborting the finished game, which keeps
+/// its result. Otherwise pychess would later restore the game as running, and let the opponent start no
+/// other.
 pub async fn save_resignation(id: GameId, transport: Arc<Transport>) {
     let mut outcome = Ok(());
     for pause in RESULT_PAUSES {

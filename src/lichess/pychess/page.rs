@@ -15,18 +15,18 @@ use crate::wire::{Clock, Color, GameFull, GameId, Status};
 /// The JSON in the attribute `data-board`.
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
-struct Board {
+struct BoardJson {
     game_id: GameId,
     status: i32,
     result: String,
     /// The starting position, and then one step for each move.
-    steps: Vec<Step>,
-    /// White's and Black's milliseconds, as of now.
+    steps: Vec<StepJson>,
+    /// White's and Black's remaining time in milliseconds, when the page was served.
     clocks: [f64; 2],
 }
 
 #[derive(Deserialize)]
-struct Step {
+struct StepJson {
     #[serde(rename = "move")]
     uci: Option<String>,
 }
@@ -37,7 +37,7 @@ pub(super) fn parse(html: &str, id: GameId) -> Option<GameFull> {
         let (_, rest) = html.split_once(&format!(" data-{name}=\""))?;
         Some(html_escape::decode_html_entities(rest.split_once('"')?.0))
     };
-    let board: Board = serde_json::from_str(&attribute("board")?).ok()?;
+    let board: BoardJson = serde_json::from_str(&attribute("board")?).ok()?;
     if board.game_id != id {
         return None;
     }

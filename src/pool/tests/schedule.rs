@@ -5,8 +5,8 @@ use std::sync::LazyLock;
 use std::time::{Duration, Instant};
 
 use crate::engine::Budget;
-use crate::pool::claim::{Claim, Kind};
-use crate::pool::schedule::{Fate, GRACE, Schedule, Step};
+use crate::pool::schedule::{AfterRun, GRACE, Schedule, ScheduleStep};
+use crate::pool::spec::{JobSpec, Kind};
 
 fn ms(count: u64) -> Duration {
     Duration::from_millis(count)
@@ -18,29 +18,29 @@ fn at(count: u64) -> Instant {
 }
 
 /// A move at level 20 that aims at `soft` and may take four times as long.
-fn a_move(soft: u64) -> Claim {
+fn a_move(soft: u64) -> JobSpec {
     let budget = Some(Budget { soft: ms(soft), hard: ms(4 * soft) });
-    Claim { budget, ..spare(Kind::Move { within: ms(4 * soft) }) }
+    JobSpec { budget, ..untimed(Kind::Move { within: ms(4 * soft) }) }
 }
 
-fn quick_move(soft: u64) -> Claim {
-    Claim { full_strength: false, ..a_move(soft) }
+fn quick_move(soft: u64) -> JobSpec {
+    JobSpec { full_strength: false, ..a_move(soft) }
 }
 
-fn spare(kind: Kind) -> Claim {
-    Claim { kind, account: "ann".into(), budget: None, full_strength: true, instant: false }
+fn untimed(kind: Kind) -> JobSpec {
+    JobSpec { kind, account: "ann".into(), budget: None, full_strength: true, instant: false }
 }
 
-fn of(account: &str, claim: Claim) -> Claim {
-    Claim { account: account.into(), ..claim }
+fn for_account(account: &str, spec: JobSpec) -> JobSpec {
+    JobSpec { account: account.into(), ..spec }
 }
 
-/// The steps due at `now`, in short.
+/// Takes the steps that are due at `now`, and describes each in a few words.
 fn steps(schedule: &mut Schedule<&'static str>, now: u64) -> Vec<String> {
     let describe = |step| match step {
-        Step::Start { key, threads, .. } => format!("start {key} on {threads}"),
-        Step::Stop(key) => format!("stop {key}"),
-        Step::GiveUp(key) => format!("give up {key}"),
+        ScheduleStep::Start { key, threads, .. } => format!("start {key} on {threads}"),
+        ScheduleStep::Stop(key) => format!("stop {key}"),
+        ScheduleStep::GiveUp(key) => format!("give up {key}"),
     };
     std::iter::from_fn(|| schedule.step(at(now))).map(describe).collect()
 }
@@ -52,12 +52,12 @@ fn a_bullet_move_takes_the_thread_of_a_classical_search_which_then_goes_on() {
     assert_eq!(steps(&mut schedule, 0), ["start classical on 1"]);
     schedule.submit("bullet", a_move(1000), at(5000));
     assert_eq!(steps(&mut schedule, 5000), ["stop classical"]);
-    assert_eq!(schedule.returned("classical", false, at(5001)), Fate::RunAgain);
+    assert_eq!(schedule.returned("classical", false, at(5001)), AfterRun::RunAgain);
     assert_eq!(steps(&mut schedule, 5001), ["start bullet on 1"]);
     assert_eq!(schedule.next_deadline(at(5001)), Some(at(9000)), "the bullet move keeps all its time");
-    assert_eq!(schedule.returned("bullet", true, at(6000)), Fate::Answer);
+    assert_eq!(schedule.returned("bullet", true, at(6000)), AfterRun::Deliver);
     let budget = Some(Budget { soft: ms(54_000), hard: ms(234_000) });
-    assert_eq!(schedule.step(at(6000)), Some(Step::Start { key: "classical", threads: 1, budget }));
+    assert_eq!(schedule.step(at(6000)), Some(ScheduleStep::Start { key: "classical", threads: 1, budget }));
 }
 
 #[test]
@@ -67,7 +67,7 @@ fn a_classical_search_near_its_deadline_answers_at_once_for_a_bullet_move() {
     steps(&mut schedule, 0);
     schedule.submit("bullet", a_move(1000), at(37_000));
     assert_eq!(steps(&mut schedule, 37_000), ["stop classical"]);
-    assert_eq!(schedule.returned("classical", false, at(37_001)), Fate::Answer);
+    assert_eq!(schedule.returned("classical", false, at(37_001)), AfterRun::Deliver);
     assert_eq!(steps(&mut schedule, 37_001), ["start bullet on 1"]);
 }
 
@@ -94,10 +94,10 @@ fn a_lower_level_takes_one_thread() {
 fn a_low_level_overtakes_waiting_moves_of_higher_levels_on_a_single_thread() {
     let mut schedule = Schedule::new(1);
     for account in ["first", "second", "third"] {
-        schedule.submit(account, of(account, quick_move(1000)), at(0));
+        schedule.submit(account, for_account(account, quick_move(1000)), at(0));
     }
     assert_eq!(steps(&mut schedule, 0), ["start first on 1"]);
-    schedule.submit("level 1", Claim { instant: true, ..quick_move(1000) }, at(5));
+    schedule.submit("level 1", JobSpec { instant: true, ..quick_move(1000) }, at(5));
     assert_eq!(steps(&mut schedule, 5), [""; 0]);
     schedule.returned("first", true, at(30));
     assert_eq!(steps(&mut schedule, 30), ["start level 1 on 1"]);
@@ -109,14 +109,14 @@ fn a_low_level_overtakes_waiting_moves_of_higher_levels_on_a_single_thread() {
 fn of_several_higher_levels_only_the_latest_makes_way_for_low_ones() {
     let mut schedule = Schedule::new(2);
     for (account, now) in [("first", 0), ("second", 1), ("third", 2)] {
-        schedule.submit(account, of(account, quick_move(1000)), at(now));
+        schedule.submit(account, for_account(account, quick_move(1000)), at(now));
         steps(&mut schedule, now);
     }
     for key in ["level 1", "level 2"] {
-        schedule.submit(key, Claim { instant: true, ..quick_move(1000) }, at(5));
+        schedule.submit(key, JobSpec { instant: true, ..quick_move(1000) }, at(5));
     }
     assert_eq!(steps(&mut schedule, 5), ["stop second"]);
-    assert_eq!(schedule.returned("second", false, at(6)), Fate::RunAgain);
+    assert_eq!(schedule.returned("second", false, at(6)), AfterRun::RunAgain);
     assert_eq!(steps(&mut schedule, 6), ["start level 1 on 1"]);
     schedule.returned("level 1", true, at(7));
     assert_eq!(steps(&mut schedule, 7), ["start level 2 on 1"]);
@@ -127,9 +127,9 @@ fn of_several_higher_levels_only_the_latest_makes_way_for_low_ones() {
 #[test]
 fn pondering_yields_to_a_hint_and_a_hint_to_a_short_move() {
     let mut schedule = Schedule::new(1);
-    schedule.submit("ponder", spare(Kind::Ponder), at(0));
+    schedule.submit("ponder", untimed(Kind::Ponder), at(0));
     assert_eq!(steps(&mut schedule, 0), ["start ponder on 1"]);
-    schedule.submit("hint", spare(Kind::Hint), at(1));
+    schedule.submit("hint", untimed(Kind::Hint), at(1));
     assert_eq!(steps(&mut schedule, 1), ["stop ponder"]);
     schedule.returned("ponder", false, at(2));
     assert_eq!(steps(&mut schedule, 2), ["start hint on 1"]);
@@ -147,15 +147,15 @@ fn eight_like_moves_share_two_threads_and_end_when_one_alone_would() {
     while thought.len() < 100 {
         while let Some(step) = schedule.step(now) {
             match step {
-                Step::Start { key, .. } => started[key] = Some(now),
-                Step::Stop(key) => {
-                    assert_eq!(schedule.returned(key, false, now), Fate::Answer);
+                ScheduleStep::Start { key, .. } => started[key] = Some(now),
+                ScheduleStep::Stop(key) => {
+                    assert_eq!(schedule.returned(key, false, now), AfterRun::Deliver);
                     thought.push(now - started[key].unwrap());
                     // The opponent replies at once.
                     schedule.submit(next_key, a_move(1000), now);
                     next_key += 1;
                 }
-                Step::GiveUp(key) => panic!("gave up {key}"),
+                ScheduleStep::GiveUp(key) => panic!("gave up {key}"),
             }
         }
         now = schedule.next_deadline(now).unwrap();
@@ -175,7 +175,7 @@ fn a_cancelled_search_holds_its_thread_until_it_returns_or_is_given_up() {
     assert!(steps(&mut schedule, 10).is_empty());
     assert_eq!(schedule.next_deadline(at(10)), Some(at(10) + GRACE));
     assert_eq!(steps(&mut schedule, 1000), ["give up running", "start next on 1"]);
-    assert_eq!(schedule.returned("running", false, at(2000)), Fate::Discard);
+    assert_eq!(schedule.returned("running", false, at(2000)), AfterRun::Discard);
 }
 
 #[test]
@@ -188,7 +188,7 @@ fn a_search_that_is_slow_to_make_way_delays_others_little_and_keeps_its_move() {
     assert_eq!(steps(&mut schedule, GRACE.as_millis() as u64), ["start bullet on 1"]);
     schedule.returned("bullet", true, at(1000));
     assert_eq!(schedule.next_deadline(at(1000)), Some(at(240_000) + GRACE));
-    assert_eq!(schedule.returned("classical", false, at(2000)), Fate::RunAgain);
+    assert_eq!(schedule.returned("classical", false, at(2000)), AfterRun::RunAgain);
     assert_eq!(steps(&mut schedule, 2000), ["start classical on 1"]);
 }
 
@@ -202,28 +202,28 @@ fn random_loads_keep_to_the_threads_and_meet_every_deadline() {
         for now in (0..6000).step_by(5) {
             if now < 2000 && random.u32(..12) == 0 {
                 let soft = random.u64(20..900);
-                let claim = match random.u32(..6) {
-                    0 => spare(
+                let spec = match random.u32(..6) {
+                    0 => untimed(
                         random.choice([Kind::Hint, Kind::Analysis, Kind::Review, Kind::Ponder]).unwrap(),
                     ),
-                    _ => Claim { full_strength: random.bool(), ..a_move(soft) },
+                    _ => JobSpec { full_strength: random.bool(), ..a_move(soft) },
                 };
-                due.extend(claim.budget.map(|budget| (now, at(now) + budget.hard)));
-                schedule.submit(now, claim, at(now));
+                due.extend(spec.budget.map(|budget| (now, at(now) + budget.hard)));
+                schedule.submit(now, spec, at(now));
             }
             while let Some(step) = schedule.step(at(now)) {
                 match step {
-                    Step::Start { key, threads, .. } => running.push((key, threads)),
-                    Step::Stop(key) => {
+                    ScheduleStep::Start { key, threads, .. } => running.push((key, threads)),
+                    ScheduleStep::Stop(key) => {
                         running.retain(|run| run.0 != key);
-                        if schedule.returned(key, false, at(now)) == Fate::Answer {
+                        if schedule.returned(key, false, at(now)) == AfterRun::Deliver {
                             assert!(
                                 at(now) <= due.remove(&key).unwrap() + ms(20),
                                 "seed {seed}: {key} is late"
                             );
                         }
                     }
-                    Step::GiveUp(key) => panic!("seed {seed}: gave up {key}"),
+                    ScheduleStep::GiveUp(key) => panic!("seed {seed}: gave up {key}"),
                 }
                 assert!(running.iter().map(|run| run.1).sum::<usize>() <= threads, "seed {seed}");
             }
@@ -232,14 +232,16 @@ fn random_loads_keep_to_the_threads_and_meet_every_deadline() {
     }
 }
 
-/// Somebody who asks for the same thing again as soon as they have their answer.
+/// A simulated user who submits the same job again as soon as it ends.
 struct Client {
-    claim: Claim,
-    /// The thread time that one answer takes, unless its budget ends first.
+    spec: JobSpec,
+    /// The thread time that one job needs, unless its time limit ends it first.
     need: Duration,
-    /// Of the present question: when it was asked, the work done, and when its run ends.
-    asked: Instant,
+    /// When the current job was submitted.
+    submitted: Instant,
+    /// The thread time that the current job has had.
     done: Duration,
+    /// The start and the end of the current run.
     run: Option<(Instant, Instant)>,
     longest_wait: Duration,
     answers: u32,
@@ -248,22 +250,22 @@ struct Client {
 
 const ENDLESS: u64 = 1 << 30;
 
-/// Plays out `seconds` for clients given as a claim and a need in milliseconds.
-fn simulate(threads: usize, seconds: u64, clients: impl IntoIterator<Item = (Claim, u64)>) -> Vec<Client> {
+/// Simulates `seconds` of load. Each client is given as its job, and the milliseconds that the job needs.
+fn simulate(threads: usize, seconds: u64, clients: impl IntoIterator<Item = (JobSpec, u64)>) -> Vec<Client> {
     let (mut schedule, mut now, zero) = (Schedule::new(threads), at(0), Duration::ZERO);
-    let client = |(claim, need)| {
-        let (need, asked) = (ms(need), now);
-        Client { claim, need, asked, done: zero, run: None, longest_wait: zero, answers: 0, busy: zero }
+    let client = |(spec, need)| {
+        let (need, submitted) = (ms(need), now);
+        Client { spec, need, submitted, done: zero, run: None, longest_wait: zero, answers: 0, busy: zero }
     };
     let mut clients: Vec<Client> = clients.into_iter().map(client).collect();
-    clients.iter().enumerate().for_each(|(key, client)| schedule.submit(key, client.claim.clone(), now));
+    clients.iter().enumerate().for_each(|(key, client)| schedule.submit(key, client.spec.clone(), now));
     while now < at(1000 * seconds) {
         let ended = clients.iter().position(|client| client.run.is_some_and(|(_, end)| end <= now));
         let (key, complete) = match ended.ok_or_else(|| schedule.step(now)) {
             Ok(key) => (key, true),
-            Err(Some(Step::Stop(key))) => (key, false),
-            Err(Some(Step::GiveUp(key))) => panic!("gave up {key}"),
-            Err(Some(Step::Start { key, budget, .. })) => {
+            Err(Some(ScheduleStep::Stop(key))) => (key, false),
+            Err(Some(ScheduleStep::GiveUp(key))) => panic!("gave up {key}"),
+            Err(Some(ScheduleStep::Start { key, budget, .. })) => {
                 let limit = budget.map_or(Duration::MAX, |budget| budget.soft.min(budget.hard));
                 clients[key].run = Some((now, now + (clients[key].need - clients[key].done).min(limit)));
                 continue;
@@ -277,18 +279,18 @@ fn simulate(threads: usize, seconds: u64, clients: impl IntoIterator<Item = (Cla
         let client = &mut clients[key];
         let ran = now - client.run.take().unwrap().0;
         (client.done, client.busy) = (client.done + ran, client.busy + ran);
-        if schedule.returned(key, complete, now) == Fate::Answer {
-            client.longest_wait = client.longest_wait.max(now - client.asked);
-            (client.answers, client.asked, client.done) = (client.answers + 1, now, zero);
-            schedule.submit(key, client.claim.clone(), now);
+        if schedule.returned(key, complete, now) == AfterRun::Deliver {
+            client.longest_wait = client.longest_wait.max(now - client.submitted);
+            (client.answers, client.submitted, client.done) = (client.answers + 1, now, zero);
+            schedule.submit(key, client.spec.clone(), now);
         }
     }
     clients
 }
 
 /// Level 20 at 10+5, each game against another account.
-fn long_games(count: usize) -> impl Iterator<Item = (Claim, u64)> {
-    (0..count).map(|game| (of(&game.to_string(), a_move(28_000)), ENDLESS))
+fn long_games(count: usize) -> impl Iterator<Item = (JobSpec, u64)> {
+    (0..count).map(|game| (for_account(&game.to_string(), a_move(28_000)), ENDLESS))
 }
 
 #[test]
@@ -300,7 +302,7 @@ fn a_level_1_move_never_waits_for_long_games() {
 
 #[test]
 fn level_20_keeps_its_deadline_though_quick_moves_never_let_up() {
-    let quick = (0..8).map(|game| (of(&game.to_string(), quick_move(90_000)), 40));
+    let quick = (0..8).map(|game| (for_account(&game.to_string(), quick_move(90_000)), 40));
     let clients = simulate(1, 60, quick.chain([(a_move(1000), ENDLESS)]));
     assert!(clients[8].answers >= 14 && clients[8].longest_wait <= ms(4000));
 }
@@ -308,7 +310,7 @@ fn level_20_keeps_its_deadline_though_quick_moves_never_let_up() {
 #[test]
 fn hints_and_analysis_borrow_from_long_games_a_quarter_of_a_thread_at_most() {
     for (kind, need) in [(Kind::Hint, 250), (Kind::Analysis, 500), (Kind::Analysis, ENDLESS)] {
-        let clients = simulate(2, 600, long_games(4).chain([(spare(kind), need)]));
+        let clients = simulate(2, 600, long_games(4).chain([(untimed(kind), need)]));
         assert!((ms(140_000)..ms(155_000)).contains(&clients[4].busy), "{kind:?}: {:?}", clients[4].busy);
         assert!(clients[4].longest_wait <= ms(4 * need), "{kind:?}: {:?}", clients[4].longest_wait);
         assert!(clients[..4].iter().all(|game| game.answers >= 17 && game.longest_wait < ms(2 * 28_000)));
@@ -317,9 +319,9 @@ fn hints_and_analysis_borrow_from_long_games_a_quarter_of_a_thread_at_most() {
 
 #[test]
 fn each_kind_shuts_out_those_below_it() {
-    let kinds = [Kind::Hint, Kind::Analysis, Kind::Review, Kind::Ponder].map(spare);
-    let claims: Vec<Claim> = [quick_move(1000), a_move(500)].into_iter().chain(kinds).collect();
-    for (upper, lower) in claims[1..].iter().zip(&claims[2..]).chain([(&claims[0], &claims[2])]) {
+    let kinds = [Kind::Hint, Kind::Analysis, Kind::Review, Kind::Ponder].map(untimed);
+    let specs: Vec<JobSpec> = [quick_move(1000), a_move(500)].into_iter().chain(kinds).collect();
+    for (upper, lower) in specs[1..].iter().zip(&specs[2..]).chain([(&specs[0], &specs[2])]) {
         let clients = simulate(1, 10, [(lower.clone(), 100), (upper.clone(), 100)]);
         assert_eq!((clients[0].answers, clients[1].answers), (0, 99), "{upper:?} before {lower:?}");
     }
@@ -328,13 +330,13 @@ fn each_kind_shuts_out_those_below_it() {
 #[test]
 fn an_account_gains_nothing_by_asking_for_more_at_once() {
     let kinds = [(Kind::Hint, 100), (Kind::Analysis, ENDLESS), (Kind::Review, 100)];
-    let kinds = kinds.map(|(kind, need)| (spare(kind), need));
-    for (claim, need) in kinds.into_iter().chain([(quick_move(90_000), 40), (a_move(1000), ENDLESS)]) {
+    let kinds = kinds.map(|(kind, need)| (untimed(kind), need));
+    for (spec, need) in kinds.into_iter().chain([(quick_move(90_000), 40), (a_move(1000), ENDLESS)]) {
         let accounts = ["greedy"; 6].into_iter().chain(["modest"]);
-        let clients = simulate(1, 600, accounts.map(|account| (of(account, claim.clone()), need)));
+        let clients = simulate(1, 600, accounts.map(|account| (for_account(account, spec.clone()), need)));
         let share = clients[6].busy.as_secs_f64() / 600.0;
-        assert!((0.45..0.55).contains(&share), "{claim:?}: {share}");
-        assert!(clients.iter().all(|client| client.busy > ms(40_000)), "{claim:?}");
+        assert!((0.45..0.55).contains(&share), "{spec:?}: {share}");
+        assert!(clients.iter().all(|client| client.busy > ms(40_000)), "{spec:?}");
     }
 }
 
@@ -342,7 +344,7 @@ fn an_account_gains_nothing_by_asking_for_more_at_once() {
 fn an_analysis_that_keeps_making_way_still_comes_to_the_end_of_its_turn() {
     let mut schedule = Schedule::new(1);
     for key in ["first", "second"] {
-        schedule.submit(key, of(key, spare(Kind::Analysis)), at(0));
+        schedule.submit(key, for_account(key, untimed(Kind::Analysis)), at(0));
     }
     for round in 0..3 {
         let now = 250 * round;
@@ -358,6 +360,6 @@ fn an_analysis_that_keeps_making_way_still_comes_to_the_end_of_its_turn() {
 
 #[test]
 fn ten_analyses_on_one_thread_all_have_a_turn_within_a_second() {
-    let claims = (0..10).map(|number| (of(&number.to_string(), spare(Kind::Analysis)), ENDLESS));
-    assert!(simulate(1, 1, claims).iter().all(|client| client.busy >= ms(60)));
+    let specs = (0..10).map(|number| (for_account(&number.to_string(), untimed(Kind::Analysis)), ENDLESS));
+    assert!(simulate(1, 1, specs).iter().all(|client| client.busy >= ms(60)));
 }

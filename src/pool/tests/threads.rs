@@ -5,7 +5,7 @@ use std::thread;
 use std::time::Duration;
 
 use crate::engine::{Control, Level, Report, Request};
-use crate::pool::{Job, Kind, Pool, Size};
+use crate::pool::{JobHandle, Kind, Pool, Size};
 use crate::rules::{Game, Position, Rules};
 
 const MOVE: Kind = Kind::Move { within: Duration::from_secs(600) };
@@ -18,13 +18,13 @@ fn endless() -> Request {
     Request::new(Game::new(Position::start(Rules::Final)))
 }
 
-fn quick_move(pool: &Pool) -> Job<Report> {
+fn quick_move(pool: &Pool) -> JobHandle<Report> {
     let mut request = endless();
     request.level = Level::MIN;
     pool.search(MOVE, "ann", request)
 }
 
-fn has_a_move(job: Job<Report>) -> bool {
+fn has_a_move(job: JobHandle<Report>) -> bool {
     job.wait().and_then(|report| report.best_move()).is_some()
 }
 
@@ -84,21 +84,21 @@ fn a_step_that_made_way_is_run_again_and_its_first_result_thrown_away() {
 
 #[test]
 fn dropping_a_job_stops_it() {
-    let (pool, (tell, told)) = (one_thread(), mpsc::channel());
+    let (pool, (tell, stopped_at)) = (one_thread(), mpsc::channel());
     drop(pool.run(Kind::Review, "bob", move |_, control| {
         until_stopped(control);
         tell.send("stopped")
     }));
-    assert_eq!(told.iter().collect::<Vec<_>>(), ["stopped"]);
+    assert_eq!(stopped_at.iter().collect::<Vec<_>>(), ["stopped"]);
 }
 
 #[test]
 fn live_analysis_reports_each_depth_once_though_it_makes_way() {
-    let (pool, (tell, told)) = (one_thread(), mpsc::channel());
+    let (pool, (tell, stopped_at)) = (one_thread(), mpsc::channel());
     let analysis = pool.analyse("bob", endless(), move |report| tell.send(report.depth).unwrap_or_default());
-    assert_eq!(told.iter().take(2).collect::<Vec<_>>(), [1, 2]);
+    assert_eq!(stopped_at.iter().take(2).collect::<Vec<_>>(), [1, 2]);
     assert!(has_a_move(quick_move(&pool)));
-    assert_eq!(told.iter().take(3).collect::<Vec<_>>(), [3, 4, 5]);
+    assert_eq!(stopped_at.iter().take(3).collect::<Vec<_>>(), [3, 4, 5]);
     drop(analysis);
-    assert!(told.iter().all(|depth| depth > 5));
+    assert!(stopped_at.iter().all(|depth| depth > 5));
 }

@@ -2,20 +2,20 @@
 
 use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
-use super::scripted::World;
+use super::scripted::ServerState;
 use super::{Daemon, Fault, Lichess, Setup, White};
 
 #[test]
 fn an_account_that_cannot_play_ends_the_daemon_with_the_remedy() {
-    type Spoil = fn(&mut World);
-    let cases: [(Spoil, &str); 3] = [
+    type BreakAccount = fn(&mut ServerState);
+    let cases: [(BreakAccount, &str); 3] = [
         (|world| world.account.revoked = true, "revoked or expired; make a new one"),
         (|world| world.account.scopes = "preference:read", "lacks the scope bot:play"),
         (|world| world.account.is_bot = false, "trapchess check --upgrade"),
     ];
-    for (spoil, remedy) in cases {
+    for (break_account, remedy) in cases {
         let lichess = Lichess::new();
-        lichess.with(spoil);
+        lichess.with(break_account);
         let stderr = Daemon::start(&lichess, "").process.wait().exits_with(78).stderr;
         assert!(stderr.lines().last().unwrap().contains(remedy), "{stderr}");
     }

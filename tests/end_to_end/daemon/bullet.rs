@@ -11,21 +11,21 @@ use std::time::Duration;
 
 use trapchess::rules::{Color, Position, Rank};
 
-use super::scripted::{Lag, Table};
+use super::scripted::{Lag, OpponentSeat};
 use super::{Black, Daemon, Home, Lichess, Setup, TOKEN, White, configure, launch};
 use crate::support::Process;
 
-const AT_ONCE: usize = 8;
+const CONCURRENT_GAMES: usize = 8;
 const LAST_MOVE: usize = 80;
 const OPPONENT_NODES: u32 = 8000;
 
-/// Taken off every move's time, so that lag never passes for thought.
+/// Subtracted from every move's time, so that lag is never counted as thinking.
 const LONGEST_ORDINARY_LAG: Duration = Duration::from_millis(300);
 
-struct Played {
+struct GameSummary {
     flagged: bool,
     moves: usize,
-    /// In the first forty moves.
+    /// The bot's thinking time in the first forty moves.
     thinking: Duration,
     left: Duration,
 }
@@ -54,7 +54,7 @@ fn harmless_moves(position: &Position) -> String {
         .join(" ")
 }
 
-fn play(table: &Table<'_>, bot: Color, opponent: &mut Process) -> Played {
+fn play(table: &OpponentSeat<'_>, bot: Color, opponent: &mut Process) -> GameSummary {
     loop {
         table.wait_for_turn();
         let (over, position, moves) = table.with(|game| (game.is_over(), game.position(), game.moves()));
@@ -70,7 +70,7 @@ fn play(table: &Table<'_>, bot: Color, opponent: &mut Process) -> Played {
         let best = opponent.wait_for_stdout("bestmove");
         table.with(|game| game.play(!bot, best.split(' ').nth(1).unwrap()));
     }
-    table.with(|game| Played {
+    table.with(|game| GameSummary {
         flagged: game.time_left(bot).is_zero(),
         moves: game.moves().len().div_ceil(2),
         thinking: game
@@ -115,14 +115,14 @@ fn no_loss_on_time_at_bullet_with_lag() {
             };
             let table = lichess.challenge(&id, setup);
             let played = play(&table, bot, &mut opponent);
-            let (Played { moves, thinking, left, .. }, status) = (&played, table.wait_for_end());
+            let (GameSummary { moves, thinking, left, .. }, status) = (&played, table.wait_for_end());
             println!("{id}: {status} at move {moves}, {thinking:.1?} of thought by move 40, {left:.1?} left");
             played
         });
         games.collect::<Vec<_>>()
     };
-    let mut games: Vec<Played> = std::thread::scope(|scope| {
-        let seats: Vec<_> = (0..AT_ONCE).map(|_| scope.spawn(seat)).collect();
+    let mut games: Vec<GameSummary> = std::thread::scope(|scope| {
+        let seats: Vec<_> = (0..CONCURRENT_GAMES).map(|_| scope.spawn(seat)).collect();
         seats.into_iter().flat_map(|seat| seat.join().unwrap()).collect()
     });
 

@@ -1,4 +1,4 @@
-//! A machine that misbehaves: a log that nobody reads, files that vanish or rot, and tight limits.
+//! Faults of the host: a log that nobody reads, files that are deleted or corrupt, and tight resource limits.
 
 use std::fs;
 use std::io::{BufRead, BufReader, Read, Write};
@@ -14,7 +14,8 @@ fn has_warning(status: &serde_json::Value, text: &str) -> bool {
     status["warnings"].as_array().unwrap().iter().any(|warning| warning.as_str().unwrap().contains(text))
 }
 
-/// A daemon whose stderr is full, the end of that pipe that nobody reads, and some lines already dropped.
+/// Starts a daemon whose stderr pipe is full, and waits until it has dropped log lines. Also returns the
+/// pipe's unread end.
 fn with_a_full_log(lichess: &Lichess) -> (Daemon, impl BufRead + use<>) {
     let home = Home::new();
     configure(&home, lichess, "");
@@ -82,7 +83,7 @@ fn a_state_dir_that_cannot_be_made_again_leaves_a_spare_copy() {
     });
     lichess.challenge("game0001", Setup::bot_as(White));
     daemon.wait_for_pgn("game0001");
-    // No folder can be made through a link that leads nowhere.
+    // `state` is now a dangling symlink, so the daemon cannot create the folder again.
     fs::rename(daemon.home.path().join("elsewhere"), daemon.home.path().join("bin")).unwrap();
 
     let alarm = daemon.process.wait_for_log("cannot be written back");
@@ -119,7 +120,7 @@ fn games_wait_for_their_records_however_long_those_take() {
 }
 
 #[test]
-fn a_spoilt_row_is_named_and_costs_no_other() {
+fn a_corrupt_row_is_reported_and_other_rows_are_read() {
     let lichess = Lichess::new();
     let mut daemon = Daemon::start(&lichess, "");
     let tables = ["game0001", "game0002"].map(|id| lichess.challenge(id, Setup::bot_as(White).against(id)));

@@ -2,16 +2,16 @@
 
 use trapchess::rules::Rules;
 
-use super::scripted::{Game, Table};
+use super::scripted::{LockedGame, OpponentSeat};
 use super::{Black, Daemon, Lichess, Setup, White};
 use crate::support::Process;
 
-/// The newcomer resigns here.
+/// The newcomer resigns after this many plies.
 const LONGEST_GAME: usize = 80;
 
-/// Has White, and takes their moves from a weak engine that plays ordinary chess.
+/// An opponent who plays White, with moves from a weak engine that plays ordinary chess.
 struct Newcomer<'a> {
-    table: Table<'a>,
+    table: OpponentSeat<'a>,
     engine: Process,
 }
 
@@ -54,9 +54,10 @@ impl<'a> Newcomer<'a> {
         Some(!position.is_legal(position.parse_uci(uci).unwrap()))
     }
 
-    /// Plays chess up to the first forbidden capture, and says whether there is one to referee.
+    /// Plays ordinary chess up to the first forbidden capture. Returns false if the game ends before or with
+    /// that capture.
     fn offend(&mut self) -> bool {
-        let is_mated = |game: &mut Game| game.position().move_set().is_empty();
+        let is_mated = |game: &mut LockedGame| game.position().move_set().is_empty();
         loop {
             self.table.wait_for_turn();
             match if self.table.with(is_mated) { None } else { self.play(Rules::Orthodox) } {

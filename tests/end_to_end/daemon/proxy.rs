@@ -11,19 +11,19 @@ use super::Daemon;
 use super::scripted::{Lichess, Setup, TOKEN};
 use crate::support::{Home, run};
 
-/// The variables do not apply to `localhost` itself.
+/// The server's host name. It cannot be `localhost`, for which the proxy environment variables are ignored.
 const HOST: &str = "lichess.localhost";
 const PASSWORD: &str = "s3cret@pass";
 const ESCAPED: &str = "s3cret%40pass";
 
 /// A SOCKS5 proxy that wants a password, and leads every connection to the scripted server.
-struct Socks {
+struct SocksProxy {
     address: String,
     /// The host that each connection asked for.
     hosts: Arc<Mutex<Vec<String>>>,
 }
 
-impl Socks {
+impl SocksProxy {
     fn before(lichess: &Lichess) -> Self {
         let listener = TcpListener::bind("127.0.0.1:0").unwrap();
         let socks = Self { address: listener.local_addr().unwrap().to_string(), hosts: Arc::default() };
@@ -76,10 +76,10 @@ fn url_of(lichess: &Lichess) -> String {
 fn plays_through_the_proxy_that_a_variable_or_the_config_names() {
     for configured in [false, true] {
         let lichess = Lichess::new();
-        let socks = Socks::before(&lichess);
+        let socks = SocksProxy::before(&lichess);
         let config =
             if configured { format!("lichess.proxy = '{}'", socks.url(ESCAPED)) } else { String::new() };
-        // The config wins, so there the variable may be wrong.
+        // The config overrides the variable, so with a configured proxy the variable gets a wrong password.
         let variable = socks.url(if configured { "wrong" } else { ESCAPED });
         let mut daemon = Daemon::start_in(Home::new(), &lichess, &config, |command| {
             command.env("TRAPCHESS_LICHESS__URL", url_of(&lichess)).env("ALL_PROXY", &variable);
@@ -96,7 +96,7 @@ fn plays_through_the_proxy_that_a_variable_or_the_config_names() {
 #[test]
 fn check_names_the_proxy_and_never_its_password() {
     let lichess = Lichess::new();
-    let socks = Socks::before(&lichess);
+    let socks = SocksProxy::before(&lichess);
     let (shown, home) = (format!("socks5h://{}", socks.address), Home::new());
     let cases = [
         (format!("proxy = '{}'", socks.url(ESCAPED)), 0, format!("answers through {shown}")),

@@ -1,8 +1,8 @@
-//! `trapchess rehearse`, with the test at the terminal and at the operator's board.
+//! `trapchess rehearse`. The test acts as the operator, both at the terminal and on the board.
 
 use std::fs;
 
-use super::scripted::{Game, Table};
+use super::scripted::{LockedGame, OpponentSeat};
 use super::{Daemon, Home, Lichess, TOKEN, White, configure};
 use crate::lichess::player;
 use crate::support::{Finished, Process, run};
@@ -13,14 +13,17 @@ fn command(home: &Home, name: &str) -> std::process::Command {
     command
 }
 
-struct Session {
+struct Rehearsal {
     process: Process,
     home: Home,
 }
 
-impl Session {
+impl Rehearsal {
     /// Accepts the challenge, lets `prepare` change the game, and plays up to the forbidden capture.
-    fn offend(lichess: &Lichess, prepare: impl FnOnce(&mut crate::lichess::Table)) -> (Self, Table<'_>) {
+    fn offend(
+        lichess: &Lichess,
+        prepare: impl FnOnce(&mut crate::lichess::Table),
+    ) -> (Self, OpponentSeat<'_>) {
         let home = Home::new();
         configure(&home, lichess, "");
         lichess.with(|world| world.register(player("Alice")));
@@ -41,20 +44,20 @@ impl Session {
         (Self { process, home }, table)
     }
 
-    fn accept_takeback(&mut self, table: &Table<'_>) {
+    fn accept_takeback(&mut self, table: &OpponentSeat<'_>) {
         self.process.wait_for_stdout("Accept the takeback");
         table.with(|game| game.answer_takeback(White, true));
     }
 
-    /// Answers the question truly, after a slip of the finger.
-    fn answer(&mut self, table: &Table<'_>) {
+    /// Answers truthfully whether the greeting is visible in the chat, after first mistyping the answer.
+    fn answer(&mut self, table: &OpponentSeat<'_>) {
         let greeting = self.process.wait_for_stdout("  Hi Alice");
-        let is_shown = table.with(|game: &mut Game| game.visible_chat().contains(&greeting.trim()));
+        let is_shown = table.with(|game: &mut LockedGame| game.visible_chat().contains(&greeting.trim()));
         self.process.send("yse");
         self.process.send(if is_shown { " Yes\r" } else { "no" });
     }
 
-    /// How it ended, once its log is seen to have the verdict and no secret.
+    /// Waits for the process to exit with `code`, and checks that its log file has the verdict and no secret.
     fn finish(mut self, code: i32) -> Finished {
         let finished = self.process.wait().exits_with(code);
         let name = finished.stdout.trim_end().rsplit(' ').next().unwrap();
@@ -70,12 +73,12 @@ impl Session {
 #[test]
 fn it_passes_and_plays_only_the_bots_moves() {
     let lichess = Lichess::new();
-    // This refusal repeats the token, which the log must not.
+    // The body of this 503 contains the token, which must not reach the log.
     lichess.fault("/move/", 1, super::Fault::Status(503));
-    let (mut session, table) = Session::offend(&lichess, |_| {});
-    session.accept_takeback(&table);
-    session.answer(&table);
-    assert!(session.finish(0).stdout.contains("Verdict: passed"));
+    let (mut rehearsal, table) = Rehearsal::offend(&lichess, |_| {});
+    rehearsal.accept_takeback(&table);
+    rehearsal.answer(&table);
+    assert!(rehearsal.finish(0).stdout.contains("Verdict: passed"));
     assert_eq!((table.wait_for_end(), lichess.count("/move/")), ("resign", lichess.count("/move/d7d5")));
 }
 
@@ -83,9 +86,9 @@ fn it_passes_and_plays_only_the_bots_moves() {
 fn it_names_takebacks_that_are_off() {
     let lichess = Lichess::new();
     lichess.with(|world| world.account.takeback = 1);
-    let (mut session, table) = Session::offend(&lichess, |_| {});
-    session.answer(&table);
-    let stdout = session.finish(1).stdout;
+    let (mut rehearsal, table) = Rehearsal::offend(&lichess, |_| {});
+    rehearsal.answer(&table);
+    let stdout = rehearsal.finish(1).stdout;
     assert!(stdout.contains("TrapBot, has takebacks off"), "{stdout}");
     assert!(stdout.contains("Signed in as TrapBot, allow takebacks in casual games."), "{stdout}");
 }
@@ -93,9 +96,9 @@ fn it_names_takebacks_that_are_off() {
 #[test]
 fn it_names_chat_that_is_dropped() {
     let lichess = Lichess::new();
-    let (mut session, table) = Session::offend(&lichess, |table| table.drops_chat = true);
-    session.accept_takeback(&table);
-    let stdout = session.finish(1).stdout;
+    let (mut rehearsal, table) = Rehearsal::offend(&lichess, |table| table.drops_chat = true);
+    rehearsal.accept_takeback(&table);
+    let stdout = rehearsal.finish(1).stdout;
     assert!(stdout.contains("chat is dropped") && stdout.contains("ok    A BOT may propose"), "{stdout}");
 }
 

@@ -57,7 +57,8 @@ fn closing_the_terminal_finishes_the_running_games_and_exits() {
 
     drop(terminal);
     daemon.process.wait_for_log("a second signal");
-    // A shell passes the hang-up on, which must not cut the games short.
+    // A shell forwards SIGHUP to its children. That must not count as the second signal, which stops the
+    // daemon at once.
     daemon.process.signal(Signal::SIGHUP);
     table.exchange_moves();
     table.with(|game| game.resign(Black));

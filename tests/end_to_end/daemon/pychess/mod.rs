@@ -13,12 +13,12 @@ use crate::support::{Finished, Home, Process, eventually};
 
 const GAME: &str = "Game0001";
 
-struct Setup {
+struct Fixture {
     server: Pychess,
     home: Home,
 }
 
-impl Setup {
+impl Fixture {
     fn new(name: &'static str, config: &str) -> Self {
         let (server, home) = (Pychess::new(name), Home::new());
         let quick = "difficulty = 1\nclock.pace = false\nstate_dir = 'state'";
@@ -84,18 +84,18 @@ impl Setup {
 fn a_challenge_and_a_rematch_are_played_and_recorded() {
     // A name without capitals makes the server harder to recognise.
     for name in ["TrapBot", "trapbot"] {
-        let setup = Setup::new(name, "");
-        let bot = setup.start_bot();
-        setup.server.with(|state| {
+        let fixture = Fixture::new(name, "");
+        let bot = fixture.start_bot();
+        fixture.server.with(|state| {
             (0..2).for_each(|_| state.push("", json!({"type": "somethingNew"})));
             state.challenge(GAME, "Ann", Black);
             state.challenge("Game0002", "Bob", White);
         });
         for id in [GAME, "Game0002"] {
-            setup.exchange_moves(id);
-            setup.server.with(|state| state.resign(id));
+            fixture.exchange_moves(id);
+            fixture.server.with(|state| state.resign(id));
         }
-        let record = setup.record(GAME);
+        let record = fixture.record(GAME);
         for (field, value) in [
             ("opponent", json!("Ann")),
             ("result", json!("win")),
@@ -106,11 +106,11 @@ fn a_challenge_and_a_rematch_are_played_and_recorded() {
         ] {
             assert_eq!(record[field], value, "{field}");
         }
-        setup.server.with(|state| state.start("Game0003", "Ann", White));
-        setup.exchange_moves("Game0003");
-        setup.wait_for_chat("Game0003", "This site doesn't know this rule");
-        assert!(setup.run(&["status"]).success().stdout.contains("left"));
-        assert!(setup.run(&["stats"]).success().stdout.contains("2, of whom 1 came back"));
+        fixture.server.with(|state| state.start("Game0003", "Ann", White));
+        fixture.exchange_moves("Game0003");
+        fixture.wait_for_chat("Game0003", "This site doesn't know this rule");
+        assert!(fixture.run(&["status"]).success().stdout.contains("left"));
+        assert!(fixture.run(&["stats"]).success().stdout.contains("2, of whom 1 came back"));
 
         let log = bot.log();
         assert_eq!(log.matches("unknown type \"somethingNew\"").count(), 1);
@@ -121,22 +121,22 @@ fn a_challenge_and_a_rematch_are_played_and_recorded() {
 #[test]
 fn the_mating_move_and_the_result_come_from_the_page_and_are_unknown_without_it() {
     for hides_pages in [false, true] {
-        let setup = Setup::new("TrapBot", "");
-        let _bot = setup.start_bot();
-        setup.server.with(|state| {
+        let fixture = Fixture::new("TrapBot", "");
+        let _bot = fixture.start_bot();
+        fixture.server.with(|state| {
             state.hides_pages = hides_pages;
             state.start(GAME, "Ann", White);
             ["f2f3", "e7e5", "g2g4"].iter().for_each(|uci| state.play(GAME, uci));
         });
-        setup.wait_for_turn(GAME);
+        fixture.wait_for_turn(GAME);
         eventually("the game to load", || {
-            setup.run(&["status"]).stdout.contains("against Ann").then_some(())
+            fixture.run(&["status"]).stdout.contains("against Ann").then_some(())
         });
-        setup.server.with(|state| {
+        fixture.server.with(|state| {
             state.failures = 1;
             state.play(GAME, "d8h4");
         });
-        let record = setup.record(GAME);
+        let record = fixture.record(GAME);
         let seen = json!([
             record["moves"].as_array().unwrap().len(),
             record["status"],
@@ -150,114 +150,122 @@ fn the_mating_move_and_the_result_come_from_the_page_and_are_unknown_without_it(
         };
         assert_eq!((seen, &record["increment_seconds"]), (expected, &json!(3)));
         for command in ["games", "stats"] {
-            assert_eq!(setup.run(&[command]).success().stdout.contains(" unknown"), hides_pages, "{command}");
+            assert_eq!(
+                fixture.run(&[command]).success().stdout.contains(" unknown"),
+                hides_pages,
+                "{command}"
+            );
         }
     }
 }
 
 #[test]
 fn a_forbidden_capture_that_is_taken_back_keeps_the_rule() {
-    let setup = Setup::new("TrapBot", "");
-    let _bot = setup.start_bot();
-    setup.start_with_forbidden_capture();
-    setup.server.with(|state| state.take_back(GAME));
-    setup.exchange_moves(GAME);
-    setup.server.with(|state| state.resign(GAME));
-    assert_eq!(setup.record(GAME)["rule"], "corrected");
+    let fixture = Fixture::new("TrapBot", "");
+    let _bot = fixture.start_bot();
+    fixture.start_with_forbidden_capture();
+    fixture.server.with(|state| state.take_back(GAME));
+    fixture.exchange_moves(GAME);
+    fixture.server.with(|state| state.resign(GAME));
+    assert_eq!(fixture.record(GAME)["rule"], "corrected");
 }
 
 #[test]
 fn a_forbidden_capture_stands_only_after_a_fresh_look_at_the_game() {
-    let setup = Setup::new("TrapBot", "referee.wait = '2s'");
-    let bot = setup.start_bot();
-    setup.start_with_forbidden_capture();
-    setup.wait_for_chat(GAME, "the capture stands");
+    let fixture = Fixture::new("TrapBot", "referee.wait = '2s'");
+    let bot = fixture.start_bot();
+    fixture.start_with_forbidden_capture();
+    fixture.wait_for_chat(GAME, "the capture stands");
     assert!(
-        setup.server.with(|state| state.requests.iter().filter(|path| path.contains("game/stream")).count())
+        fixture.server.with(|state| state
+            .requests
+            .iter()
+            .filter(|path| path.contains("game/stream"))
+            .count())
             > 1
     );
-    setup.wait_for_turn(GAME);
+    fixture.wait_for_turn(GAME);
     assert!(!bot.log().contains("WARN"), "{}", bot.log());
 }
 
 #[test]
 fn the_page_shows_a_takeback_while_the_server_refuses_a_new_stream() {
-    let setup = Setup::new("TrapBot", "referee.wait = '2s'");
-    let mut bot = setup.start_bot();
-    setup.start_with_forbidden_capture();
-    setup.server.with(|state| {
+    let fixture = Fixture::new("TrapBot", "referee.wait = '2s'");
+    let mut bot = fixture.start_bot();
+    fixture.start_with_forbidden_capture();
+    fixture.server.with(|state| {
         state.refuses_streams = true;
         state.take_back(GAME);
     });
     bot.wait_for_log("taken back");
-    setup.server.with(|state| state.refuses_streams = false);
-    setup.exchange_moves(GAME);
-    setup.server.with(|state| state.resign(GAME));
-    assert_eq!(setup.record(GAME)["rule"], "corrected");
+    fixture.server.with(|state| state.refuses_streams = false);
+    fixture.exchange_moves(GAME);
+    fixture.server.with(|state| state.resign(GAME));
+    assert_eq!(fixture.record(GAME)["rule"], "corrected");
 }
 
 #[test]
 fn after_a_crash_it_resumes_one_game_and_learns_the_result_of_another() {
-    let setup = Setup::new("TrapBot", "");
-    let mut bot = setup.start_bot();
+    let fixture = Fixture::new("TrapBot", "");
+    let mut bot = fixture.start_bot();
     for (id, name) in [(GAME, "Ann"), ("Game0002", "Bob")] {
-        setup.server.with(|state| state.challenge(id, name, Black));
-        setup.exchange_moves(id);
+        fixture.server.with(|state| state.challenge(id, name, Black));
+        fixture.exchange_moves(id);
     }
     eventually("both records", || {
-        (setup.run(&["games", "--json"]).stdout.lines().count() == 2).then_some(())
+        (fixture.run(&["games", "--json"]).stdout.lines().count() == 2).then_some(())
     });
     bot.kill();
-    // The stream that the server takes to be open swallows the end of this game.
-    setup.server.with(|state| state.resign("Game0002"));
-    let _bot = setup.start_bot();
-    setup.exchange_moves(GAME);
-    assert_eq!(setup.record("Game0002")["result"], "win");
+    // The server has not noticed that the old stream closed, so this game's `gameEnd` line is lost.
+    fixture.server.with(|state| state.resign("Game0002"));
+    let _bot = fixture.start_bot();
+    fixture.exchange_moves(GAME);
+    assert_eq!(fixture.record("Game0002")["result"], "win");
 }
 
 #[test]
 fn the_operator_can_end_a_game_although_the_server_announces_no_resignation() {
-    let setup = Setup::new("TrapBot", "");
-    let _bot = setup.start_bot();
-    setup.server.with(|state| {
+    let fixture = Fixture::new("TrapBot", "");
+    let _bot = fixture.start_bot();
+    fixture.server.with(|state| {
         state.hides_pages = true;
         state.challenge(GAME, "Ann", Black);
         state.challenge("Game0002", "Bob", Black);
     });
-    setup.exchange_moves(GAME);
+    fixture.exchange_moves(GAME);
     // One failure for the page, and one for the abort that saves the resignation.
-    setup.server.with(|state| state.failures = 2);
-    assert!(setup.run(&["control", "end", GAME]).success().stdout.contains("resign"));
-    setup.wait_for_chat(GAME, "I have resigned");
-    assert_eq!(setup.record(GAME)["result"], "loss");
-    setup.server.wait("the result to be saved", |state| state.games[GAME].is_saved);
-    assert_eq!(setup.server.with(|state| state.games[GAME].outcome), (2, "1-0"));
+    fixture.server.with(|state| state.failures = 2);
+    assert!(fixture.run(&["control", "end", GAME]).success().stdout.contains("resign"));
+    fixture.wait_for_chat(GAME, "I have resigned");
+    assert_eq!(fixture.record(GAME)["result"], "loss");
+    fixture.server.wait("the result to be saved", |state| state.games[GAME].is_saved);
+    assert_eq!(fixture.server.with(|state| state.games[GAME].outcome), (2, "1-0"));
 
-    setup.wait_for_turn("Game0002");
-    assert!(setup.run(&["control", "end", "Game0002"]).success().stdout.contains("aborted"));
+    fixture.wait_for_turn("Game0002");
+    assert!(fixture.run(&["control", "end", "Game0002"]).success().stdout.contains("aborted"));
 }
 
 #[test]
 fn check_passes_and_the_commands_that_cannot_work_say_so() {
-    let setup = Setup::new("TrapBot", "");
-    let stdout = setup.run(&["check"]).success().stdout;
+    let fixture = Fixture::new("TrapBot", "");
+    let stdout = fixture.run(&["check"]).success().stdout;
     assert!(stdout.contains("the event stream opens") && stdout.contains("Ready"), "{stdout}");
     assert!(!["warn", "Lichess", "/account/"].iter().any(|words| stdout.contains(words)), "{stdout}");
-    setup.server.wait("the stream to close", |state| state.open_streams.is_empty());
+    fixture.server.wait("the stream to close", |state| state.open_streams.is_empty());
 
     let refusal = "does not let bots send challenges";
-    assert!(setup.run(&["rehearse", "ann"]).exits_with(1).stderr.contains(refusal));
-    let _bot = setup.start_bot();
-    assert!(setup.run(&["challenge", "ann"]).exits_with(1).stderr.contains(refusal));
-    assert!(setup.run(&["check"]).success().stdout.contains("not tested: the bot is running"));
-    assert!(!setup.run(&["status"]).success().stdout.contains("expires"));
+    assert!(fixture.run(&["rehearse", "ann"]).exits_with(1).stderr.contains(refusal));
+    let _bot = fixture.start_bot();
+    assert!(fixture.run(&["challenge", "ann"]).exits_with(1).stderr.contains(refusal));
+    assert!(fixture.run(&["check"]).success().stdout.contains("not tested: the bot is running"));
+    assert!(!fixture.run(&["status"]).success().stdout.contains("expires"));
 }
 
 #[test]
 fn a_bad_token_ends_the_daemon() {
-    let setup = Setup::new("TrapBot", "");
-    setup.server.with(|state| state.is_revoked = true);
+    let fixture = Fixture::new("TrapBot", "");
+    fixture.server.with(|state| state.is_revoked = true);
     for command in [&["run"][..], &["rehearse", "ann"]] {
-        assert!(setup.run(command).exits_with(78).stderr.contains("does not accept the token"));
+        assert!(fixture.run(command).exits_with(78).stderr.contains("does not accept the token"));
     }
 }

@@ -1,7 +1,7 @@
 //! A small model of pychess-variants' Bot API, with the differences that `docs/pychess.md` lists.
 //!
-//! As there, each stream empties a queue. A stream that the bot has closed stays open on the server until it
-//! takes another line, which is lost.
+//! As on pychess, each stream empties a queue. When the bot closes a stream, the server notices only on
+//! taking the next line from the queue, and that line is lost.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap, VecDeque};
 use std::io::{self, BufReader, Write};
@@ -21,7 +21,7 @@ const PING: Duration = Duration::from_millis(500);
 const EVENTS: &str = "";
 const RUNNING: i32 = -1;
 
-pub struct Match {
+pub struct ModelGame {
     pub board: Game,
     pub bot: Color,
     opponent: String,
@@ -33,7 +33,7 @@ pub struct Match {
 }
 
 #[derive(Default)]
-pub struct State {
+pub struct PychessState {
     /// The bot's name.
     pub name: &'static str,
     pub is_revoked: bool,
@@ -43,21 +43,21 @@ pub struct State {
     pub refuses_streams: bool,
     /// How many of the next requests for a page or an abort are answered with 503.
     pub failures: u32,
-    pub games: BTreeMap<String, Match>,
+    pub games: BTreeMap<String, ModelGame>,
     /// The path of every request so far.
     pub requests: Vec<String>,
     pub open_streams: BTreeSet<String>,
-    challenges: BTreeMap<String, Match>,
+    challenges: BTreeMap<String, ModelGame>,
     queues: HashMap<String, VecDeque<Value>>,
 }
 
 #[derive(Clone)]
 pub struct Pychess {
     pub url: String,
-    shared: Arc<(Mutex<State>, Condvar)>,
+    shared: Arc<(Mutex<PychessState>, Condvar)>,
 }
 
-impl Match {
+impl ModelGame {
     /// A game of 5+3.
     fn new(opponent: &str, bot: Color) -> Self {
         let board = Game::new(Position::start(Rules::Orthodox));
@@ -91,10 +91,10 @@ impl Match {
     }
 }
 
-/// What the bot's opponents do.
-impl State {
+/// The actions of the bot's opponents.
+impl PychessState {
     pub fn challenge(&mut self, id: &str, from: &str, bot: Color) {
-        self.challenges.insert(id.to_owned(), Match::new(from, bot));
+        self.challenges.insert(id.to_owned(), ModelGame::new(from, bot));
         let challenge = json!({
             "id": id, "challenger": {"name": from, "rating": 1500, "title": ""}, "variant": {"key": "standard"},
             "rated": false, "timeControl": {"type": "clock", "limit": 300, "increment": 3}, "speed": "blitz",
@@ -104,7 +104,7 @@ impl State {
 
     /// Starts a game without a challenge, as a rematch does.
     pub fn start(&mut self, id: &str, against: &str, bot: Color) {
-        self.games.insert(id.to_owned(), Match::new(against, bot));
+        self.games.insert(id.to_owned(), ModelGame::new(against, bot));
         self.announce(id);
     }
 
@@ -146,64 +146,64 @@ impl State {
     }
 }
 
-/// What the bot is answered.
-enum Answer {
+/// The model's response to a request.
+enum Response {
     Json(Value),
     Text(u16, &'static str),
     Html(u16, String),
     /// The stream with this key.
     Stream(String),
-    /// A second status line, where the body of a 200 should begin.
+    /// How pychess refuses a stream: a 200 whose body starts with a second status line, 409.
     Conflict,
 }
 
-impl State {
-    fn answer(&mut self, target: &str, head: &[String], body: &str) -> Answer {
+impl PychessState {
+    fn answer(&mut self, target: &str, head: &[String], body: &str) -> Response {
         let has_header = |start: &str| head.iter().any(|line| line.starts_with(start));
         let path = target.split('?').next().unwrap();
         let segments: Vec<&str> = path.split('/').skip(1).collect();
         match segments[..] {
             ["embed", _] | ["api", "bot", "game", _, "abort"] if self.failures > 0 => {
                 self.failures -= 1;
-                Answer::Text(503, "Service Unavailable")
+                Response::Text(503, "Service Unavailable")
             }
             ["api", "token", "test"] => {
                 let info =
                     json!({"scopes": "bot:play", "userId": self.name, "expires": 1_358_000_000_000_u64});
-                Answer::Json(json!({body: (body == TOKEN && !self.is_revoked).then_some(info)}))
+                Response::Json(json!({body: (body == TOKEN && !self.is_revoked).then_some(info)}))
             }
             ["api", "users", "status"] => {
                 let online = target.ends_with(self.name) && self.open_streams.contains(EVENTS);
-                Answer::Json(json!([{"id": self.name, "online": online}]))
+                Response::Json(json!([{"id": self.name, "online": online}]))
             }
             ["embed", id] if !self.hides_pages && self.games.contains_key(id) => {
-                Answer::Html(200, self.page(id))
+                Response::Html(200, self.page(id))
             }
             ["api", ..] if self.is_revoked || !has_header(&format!("authorization: Bearer {TOKEN}")) => {
-                Answer::Text(403, "403: Forbidden")
+                Response::Text(403, "403: Forbidden")
             }
             ["api", "account"] => {
-                Answer::Json(json!({"id": self.name, "username": self.name, "title": "BOT"}))
+                Response::Json(json!({"id": self.name, "username": self.name, "title": "BOT"}))
             }
             ["api", "stream", "event"] if !has_header(r#"x-pychess-bot-capabilities: {"version":1,"#) => {
-                Answer::Text(400, "Missing required X-PyChess-Bot-Capabilities header.")
+                Response::Text(400, "Missing required X-PyChess-Bot-Capabilities header.")
             }
             ["api", "stream", "event"] => {
                 let running = self.games.iter().filter(|(_, game)| game.outcome.0 == RUNNING);
                 let ids = running.map(|(id, _)| id.clone()).filter(|id| !self.open_streams.contains(id));
                 Vec::from_iter(ids).iter().for_each(|id| self.announce(id));
-                Answer::Stream(EVENTS.to_owned())
+                Response::Stream(EVENTS.to_owned())
             }
             ["api", "challenge", id, "accept"] if self.challenges.contains_key(id) => {
                 self.games.extend(self.challenges.remove_entry(id));
                 self.announce(id);
-                Answer::Json(json!({"ok": true}))
+                Response::Json(json!({"ok": true}))
             }
-            ["api", "challenge", _, "decline"] => Answer::Json(json!({"ok": true})),
+            ["api", "challenge", _, "decline"] => Response::Json(json!({"ok": true})),
             ["api", "bot", "game", "stream", id]
                 if self.refuses_streams || self.open_streams.contains(id) =>
             {
-                Answer::Conflict
+                Response::Conflict
             }
             ["api", "bot", "game", "stream", id] => {
                 let game = &self.games[id];
@@ -213,16 +213,16 @@ impl State {
                     "black": {"name": black}, "initialFen": "", "createdAt": 1_798_792_230, "state": game.state(),
                 });
                 self.push(id, full);
-                Answer::Stream(id.to_owned())
+                Response::Stream(id.to_owned())
             }
             ["api", "bot", "game", id, ref command @ ..] if self.command(id, command, body) => {
-                Answer::Json(json!({"ok": true}))
+                Response::Json(json!({"ok": true}))
             }
-            _ => Answer::Html(404, "<!DOCTYPE html>\n<html>Page not found</html>".to_owned()),
+            _ => Response::Html(404, "<!DOCTYPE html>\n<html>Page not found</html>".to_owned()),
         }
     }
 
-    /// Says whether there is such a route.
+    /// Performs a game command. Returns false if pychess has no such route.
     fn command(&mut self, id: &str, command: &[&str], body: &str) -> bool {
         let game = self.games.get_mut(id).unwrap();
         match *command {
@@ -232,7 +232,7 @@ impl State {
                 let mut form: HashMap<String, String> = serde_urlencoded::from_str(body).unwrap();
                 game.chat.extend(form.remove("text"));
             }
-            // Nobody is told, and nothing is saved.
+            // pychess neither announces nor saves a bot's resignation.
             ["resign"] => game.lose(2, game.bot),
             ["abort"] => {
                 if game.outcome.0 == RUNNING {
@@ -266,7 +266,7 @@ impl State {
 impl Pychess {
     pub fn new(name: &'static str) -> Self {
         let listener = TcpListener::bind("127.0.0.1:0").unwrap();
-        let state = Mutex::new(State { name, ..State::default() });
+        let state = Mutex::new(PychessState { name, ..PychessState::default() });
         let url = format!("http://{}", listener.local_addr().unwrap());
         let pychess = Self { url, shared: Arc::new((state, Condvar::new())) };
         let server = pychess.clone();
@@ -279,20 +279,20 @@ impl Pychess {
         pychess
     }
 
-    pub fn with<T>(&self, change: impl FnOnce(&mut State) -> T) -> T {
+    pub fn with<T>(&self, change: impl FnOnce(&mut PychessState) -> T) -> T {
         let result = change(&mut self.lock());
         self.shared.1.notify_all();
         result
     }
 
     #[track_caller]
-    pub fn wait(&self, what: &str, holds: impl Fn(&State) -> bool) {
+    pub fn wait(&self, what: &str, holds: impl Fn(&PychessState) -> bool) {
         let (state, waited) =
             self.shared.1.wait_timeout_while(self.lock(), PATIENCE, |state| !holds(state)).unwrap();
         assert!(!waited.timed_out(), "gave up waiting for {what}, after:\n{}", state.requests.join("\n"));
     }
 
-    fn lock(&self) -> MutexGuard<'_, State> {
+    fn lock(&self) -> MutexGuard<'_, PychessState> {
         self.shared.0.lock().unwrap()
     }
 
@@ -302,7 +302,7 @@ impl Pychess {
         let answer = self.with(|state| {
             state.requests.push(target.clone());
             let answer = state.answer(&target, &head, &body);
-            if let Answer::Stream(key) = &answer {
+            if let Response::Stream(key) = &answer {
                 state.open_streams.insert(key.clone());
             }
             answer
@@ -310,11 +310,11 @@ impl Pychess {
         let chunked =
             "HTTP/1.1 200 OK\r\nContent-Type: application/x-ndjson\r\nTransfer-Encoding: chunked\r\n\r\n";
         let (status, kind, body) = match answer {
-            Answer::Json(value) => (200, "application/json", value.to_string()),
-            Answer::Text(status, text) => (status, "text/plain", text.to_owned()),
-            Answer::Html(status, html) => (status, "text/html; charset=utf-8", html),
-            Answer::Conflict => return write!(socket, "{chunked}HTTP/1.1 409 Conflict\r\n\r\n"),
-            Answer::Stream(key) => {
+            Response::Json(value) => (200, "application/json", value.to_string()),
+            Response::Text(status, text) => (status, "text/plain", text.to_owned()),
+            Response::Html(status, html) => (status, "text/html; charset=utf-8", html),
+            Response::Conflict => return write!(socket, "{chunked}HTTP/1.1 409 Conflict\r\n\r\n"),
+            Response::Stream(key) => {
                 let result = socket.write_all(chunked.as_bytes()).and_then(|()| self.stream(&key, socket));
                 self.with(|state| state.open_streams.remove(&key));
                 return result;
@@ -327,7 +327,7 @@ impl Pychess {
     fn stream(&self, key: &str, mut socket: TcpStream) -> io::Result<()> {
         socket.set_nonblocking(true)?;
         loop {
-            let is_empty = |state: &mut State| state.queues.get(key).is_none_or(VecDeque::is_empty);
+            let is_empty = |state: &mut PychessState| state.queues.get(key).is_none_or(VecDeque::is_empty);
             let (mut state, _) = self.shared.1.wait_timeout_while(self.lock(), PING, is_empty).unwrap();
             let line =
                 state.queues.get_mut(key).and_then(VecDeque::pop_front).unwrap_or(json!({"type": "ping"}));

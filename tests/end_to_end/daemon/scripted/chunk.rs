@@ -1,4 +1,4 @@
-//! What a stream does next.
+//! What the scripted server does next on a stream: send bytes, end it cleanly, or reset the connection.
 
 use std::sync::mpsc::Sender;
 use std::time::Instant;
@@ -15,7 +15,7 @@ impl Chunk {
         Self::Data(text.into(), Instant::now())
     }
 
-    /// It is lost if the stream is not open.
+    /// Sends the chunk, or discards it if the stream is not open.
     pub(super) fn send_to(self, stream: Option<&Sender<Self>>) {
         drop(stream.map(|stream| stream.send(self)));
     }

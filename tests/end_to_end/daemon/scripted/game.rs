@@ -1,4 +1,4 @@
-//! The opponent's hands and eyes at one of the model's games.
+//! Sets up a game on the scripted server, inspects it, and acts in it as the bot's opponent.
 
 use std::ops::{Deref, DerefMut};
 use std::sync::mpsc::Sender;
@@ -8,21 +8,18 @@ use trapchess::rules::{Color, Position, Rules};
 
 use super::chunk::Chunk;
 use crate::lichess::{BOT_NAME, Happening, Table, Verb, player};
-use crate::wire::{self, Challenge, Player, Room, TimeControl, Variant};
+use crate::wire::{self, Challenge, Room, TimeControl, Variant};
 
-/// How a game begins.
+/// The players, clock and starting position of a test game.
 #[derive(Clone)]
 pub struct Setup {
     pub bot: Color,
     pub opponent: String,
-    pub title: Option<&'static str>,
     /// Each side's time; `None` is an unlimited game.
     pub clock: Option<Duration>,
     pub fen: Option<&'static str>,
-    /// Played before the bot sees the game.
+    /// Moves in UCI that are played before the bot sees the game.
     pub moves: &'static str,
-    /// The opponent's preference.
-    pub takebacks: bool,
     /// The opponent answers every move at once.
     pub instant: bool,
 }
@@ -33,11 +30,9 @@ impl Setup {
         Self {
             bot,
             opponent: "Alice".to_owned(),
-            title: None,
             clock: Some(Duration::from_secs(600)),
             fen: None,
             moves: "",
-            takebacks: true,
             instant: false,
         }
     }
@@ -53,7 +48,7 @@ impl Setup {
     pub(super) fn challenge(&self, id: &str) -> Challenge {
         let clock = self.clock.map(|limit| TimeControl::Clock { limit, increment: Duration::ZERO });
         Challenge {
-            challenger: Some(Player { title: self.title.map(str::to_owned), ..player(&self.opponent) }),
+            challenger: Some(player(&self.opponent)),
             dest_user: Some(player(BOT_NAME)),
             final_color: Some(side(!self.bot)),
             variant: if self.fen.is_some() { Variant::FromPosition } else { Variant::Standard },
@@ -62,22 +57,21 @@ impl Setup {
         }
     }
 
-    /// Applies what a challenge cannot say.
+    /// Plays `moves`, which a challenge cannot express.
     pub(super) fn prepare(&self, table: &mut Table) {
-        table.allows_takebacks = self.takebacks;
         for uci in self.moves.split_whitespace() {
             table.command(table.to_move(), Verb::play(uci), table.clock_at).unwrap();
         }
     }
 }
 
-/// A game whose clock has been brought up to date.
-pub struct Game<'a> {
+/// Access to one game while the server's state is locked. The game's clocks are up to date.
+pub struct LockedGame<'a> {
     pub(super) table: &'a mut Table,
     pub(super) stream: Option<&'a Sender<Chunk>>,
 }
 
-impl Deref for Game<'_> {
+impl Deref for LockedGame<'_> {
     type Target = Table;
 
     fn deref(&self) -> &Table {
@@ -85,14 +79,14 @@ impl Deref for Game<'_> {
     }
 }
 
-impl DerefMut for Game<'_> {
+impl DerefMut for LockedGame<'_> {
     fn deref_mut(&mut self) -> &mut Table {
         self.table
     }
 }
 
-impl Game<'_> {
-    /// As they were sent.
+impl LockedGame<'_> {
+    /// The moves in UCI, spelt as the players sent them.
     pub fn moves(&self) -> Vec<String> {
         self.state.moves.split_whitespace().map(str::to_owned).collect()
     }
@@ -106,11 +100,6 @@ impl Game<'_> {
         Color::ALL.into_iter().find(|&color| self.state.offers_takeback(side(color)))
     }
 
-    /// Who is offering a draw.
-    pub fn draw(&self) -> Option<Color> {
-        Color::ALL.into_iter().find(|&color| self.state.offers_draw(side(color)))
-    }
-
     pub fn is_bots_turn(&self) -> bool {
         self.to_move() == self.bot
     }
@@ -120,7 +109,7 @@ impl Game<'_> {
         self.board.position().with_rules(Rules::Final)
     }
 
-    /// The bot's lines to its opponent that hold this text.
+    /// The bot's chat lines in the players' room that contain `text`.
     pub fn said(&self, text: &str) -> Vec<String> {
         let lines = self.players_chat().filter(|(_, line)| line.username == BOT_NAME);
         lines.map(|(_, line)| line.text.clone()).filter(|line| line.contains(text)).collect()
@@ -168,7 +157,7 @@ impl Game<'_> {
         format!("{}\n(the game's status: {})", lines.join("\n"), self.status())
     }
 
-    /// Whether the move was possible.
+    /// Plays a move, and returns whether the server accepted it.
     pub fn play(&mut self, color: Color, uci: &str) -> bool {
         self.act(side(color), Verb::play(uci))
     }
@@ -180,26 +169,23 @@ impl Game<'_> {
         assert!(self.act(!self.bot, first.unwrap_or(Verb::Resign)));
     }
 
-    /// Accepts the other side's proposal or makes one; or else ends whichever is open.
+    /// With `yes`, proposes a takeback or accepts the other side's proposal. Otherwise declines or withdraws
+    /// the open proposal.
     pub fn answer_takeback(&mut self, color: Color, yes: bool) {
         self.act(side(color), Verb::Takeback(yes));
-    }
-
-    pub fn answer_draw(&mut self, color: Color, yes: bool) {
-        self.act(side(color), Verb::Draw(yes));
     }
 
     pub fn resign(&mut self, color: Color) {
         self.act(side(color), Verb::Resign);
     }
 
-    /// A line from the opponent.
+    /// Sends a chat line as the opponent.
     pub fn say(&mut self, text: &str) {
         let name = self.opponent.name.clone().unwrap_or_default();
         self.chat(&name, Room::Player, text);
     }
 
-    /// Puts something on the game's stream that the model knows nothing of.
+    /// Sends a raw chunk on the game's stream, bypassing the model of Lichess.
     pub fn send(&self, chunk: Chunk) {
         chunk.send_to(self.stream);
     }

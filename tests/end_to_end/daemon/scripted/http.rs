@@ -10,36 +10,36 @@ use std::time::Duration;
 use serde_json::json;
 
 use super::chunk::Chunk;
-use super::world::{Fault, Lag, Response, Shared, World};
+use super::state::{Fault, Lag, Response, ServerState, SharedState};
 
 const KEEP_ALIVE: Duration = Duration::from_secs(2);
 
-fn one_way(world: &mut World, is_move: bool) -> Duration {
+fn one_way_lag(world: &mut ServerState, is_move: bool) -> Duration {
     let Some(Lag(random)) = &mut world.lag else { return Duration::ZERO };
     let spike = if is_move && random.u32(..50) == 0 { 1500 } else { 0 };
     Duration::from_millis(random.u64(50..=150) + spike)
 }
 
-pub(super) fn accept(listener: &TcpListener, shared: &Weak<Shared>) {
+pub(super) fn accept(listener: &TcpListener, shared: &Weak<SharedState>) {
     for socket in listener.incoming().flatten() {
         let Some(shared) = shared.upgrade() else { return };
-        spawn(move || converse(socket, &shared));
+        spawn(move || serve_connection(socket, &shared));
     }
 }
 
-fn converse(mut socket: TcpStream, shared: &Shared) -> io::Result<()> {
+fn serve_connection(mut socket: TcpStream, shared: &SharedState) -> io::Result<()> {
     socket.set_nodelay(true)?;
     let mut reader = BufReader::new(socket.try_clone()?);
     loop {
         let (path, head, body) = read_request(&mut reader)?;
         let authorization = header(&head, "authorization: ");
-        sleep(shared.with(|world| one_way(world, path.contains("/move/"))));
+        sleep(shared.with(|world| one_way_lag(world, path.contains("/move/"))));
         let (fault, answer) = shared.with(|world| {
-            let fault = world.arrive(&path, &body);
+            let fault = world.record_request(&path, &body);
             let takes_effect = matches!(fault, None | Some(Fault::ResetAfter));
             (fault, takes_effect.then(|| world.respond(&path, authorization, &body)))
         });
-        sleep(shared.with(|world| one_way(world, false)));
+        sleep(shared.with(|world| one_way_lag(world, false)));
         let mut headers = String::new();
         let answer = match fault {
             None => answer.unwrap(),
@@ -91,16 +91,16 @@ pub fn read_request(reader: &mut impl BufRead) -> io::Result<(String, Vec<String
     Ok((path.to_owned(), head, body))
 }
 
-fn stream(mut socket: TcpStream, chunks: &Receiver<Chunk>, shared: &Shared) -> io::Result<()> {
+fn stream(mut socket: TcpStream, chunks: &Receiver<Chunk>, shared: &SharedState) -> io::Result<()> {
     socket.write_all(b"HTTP/1.1 200 OK\r\nTransfer-Encoding: chunked\r\nConnection: close\r\n\r\n")?;
     loop {
         let bytes = match chunks.recv_timeout(KEEP_ALIVE) {
             Ok(Chunk::Data(bytes, sent)) => {
-                sleep(shared.with(|world| one_way(world, false)).saturating_sub(sent.elapsed()));
+                sleep(shared.with(|world| one_way_lag(world, false)).saturating_sub(sent.elapsed()));
                 bytes
             }
             Err(RecvTimeoutError::Timeout) => {
-                // A look at the world lets its flags fall.
+                // Locking the state advances the clocks, so that games can end on time.
                 shared.with(|_| {});
                 b"\n".to_vec()
             }

@@ -1,4 +1,4 @@
-//! The model's calls and answers as HTTP has them.
+//! Translates HTTP requests into calls of the Lichess model, and the model's answers into JSON.
 //!
 //! The JSON is written out here rather than by the product's types, so that the two can disagree.
 

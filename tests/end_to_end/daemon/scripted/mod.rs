@@ -1,10 +1,10 @@
-//! The model of Lichess on a real socket. A test plays the opponent, and stages faults.
+//! The model of Lichess, served on a loopback socket. A test plays the bot's opponent, and injects faults.
 
 mod chunk;
 mod game;
 mod http;
 mod json;
-mod world;
+mod state;
 
 use std::net::{Ipv4Addr, SocketAddr};
 use std::sync::Arc;
@@ -12,15 +12,15 @@ use std::sync::Arc;
 use tokio::net::TcpSocket;
 
 pub use self::chunk::Chunk;
-pub use self::game::{Game, Setup};
+pub use self::game::{LockedGame, Setup};
 pub use self::http::read_request;
-use self::world::Shared;
-pub use self::world::{Fault, Lag, TOKEN, World};
+use self::state::SharedState;
+pub use self::state::{Fault, Lag, ServerState, TOKEN};
 use crate::lichess::Verb;
 use crate::wire::GameId;
 
 pub struct Lichess {
-    shared: Arc<Shared>,
+    shared: Arc<SharedState>,
     address: SocketAddr,
     /// Bound and not yet listening, so that connections are refused.
     closed_port: Option<TcpSocket>,
@@ -53,13 +53,13 @@ impl Lichess {
     }
 
     /// Reads or changes the server's state.
-    pub fn with<T>(&self, change: impl FnOnce(&mut World) -> T) -> T {
+    pub fn with<T>(&self, change: impl FnOnce(&mut ServerState) -> T) -> T {
         self.shared.with(change)
     }
 
-    /// Waits for the server's state to be so.
+    /// Waits until `holds` is true of the server's state.
     #[track_caller]
-    pub fn wait(&self, what: &str, holds: impl Fn(&World) -> bool) {
+    pub fn wait(&self, what: &str, holds: impl Fn(&ServerState) -> bool) {
         self.shared.wait(what, |world| holds(world));
     }
 
@@ -74,31 +74,31 @@ impl Lichess {
         self.with(|world| world.times(text).len())
     }
 
-    /// The next `times` requests whose path has `text` meet this fault.
+    /// Injects `fault` into the next `times` requests whose path contains `text`.
     pub fn fault(&self, text: &str, times: usize, fault: Fault) {
         self.with(|world| world.faults.push((text.to_owned(), times, fault)));
     }
 
     /// Sends a challenge, which becomes this game if it is accepted.
-    pub fn challenge(&self, id: &str, setup: Setup) -> Table<'_> {
+    pub fn challenge(&self, id: &str, setup: Setup) -> OpponentSeat<'_> {
         self.with(|world| world.challenge(&[(id, setup)]));
         self.table(id)
     }
 
-    /// Starts a game without asking.
-    pub fn start(&self, id: &str, setup: Setup) -> Table<'_> {
+    /// Starts a game without a challenge.
+    pub fn start(&self, id: &str, setup: Setup) -> OpponentSeat<'_> {
         self.with(|world| world.start(id, setup));
         self.table(id)
     }
 
-    pub fn table(&self, id: &str) -> Table<'_> {
-        Table { lichess: self, id: id.parse().unwrap() }
+    pub fn table(&self, id: &str) -> OpponentSeat<'_> {
+        OpponentSeat { lichess: self, id: id.parse().unwrap() }
     }
 }
 
 impl Drop for Lichess {
     fn drop(&mut self) {
-        self.with(World::go_down);
+        self.with(ServerState::go_down);
         // Wakes the accepting thread, which then ends.
         self.shared = Arc::default();
         let _ = std::net::TcpStream::connect(self.address);
@@ -106,18 +106,18 @@ impl Drop for Lichess {
 }
 
 /// The opponent's seat at one game.
-pub struct Table<'a> {
+pub struct OpponentSeat<'a> {
     lichess: &'a Lichess,
     id: GameId,
 }
 
-impl Table<'_> {
-    pub fn with<T>(&self, change: impl FnOnce(&mut Game) -> T) -> T {
+impl OpponentSeat<'_> {
+    pub fn with<T>(&self, change: impl FnOnce(&mut LockedGame) -> T) -> T {
         self.lichess.with(|world| change(&mut world.game(self.id).unwrap()))
     }
 
     #[track_caller]
-    pub fn wait(&self, what: &str, holds: impl Fn(&Game) -> bool) {
+    pub fn wait(&self, what: &str, holds: impl Fn(&LockedGame) -> bool) {
         self.lichess.shared.wait(what, |world| world.game(self.id).is_some_and(|game| holds(&game)));
     }
 

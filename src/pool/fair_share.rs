@@ -2,8 +2,9 @@
 
 use std::collections::HashMap;
 
-/// The part of a thread for each move of `account`, where `rivals` has the account of every move
-/// that wants one. What an account with few games cannot use goes to the others.
+/// The fraction of a thread that each of `account`'s moves gets. `rivals` lists the account of every move
+/// that wants a thread. Accounts get equal shares, and any share that an account cannot use goes to the
+/// others (max-min fairness).
 pub fn per_move<'a>(account: &str, rivals: impl Iterator<Item = &'a str>, threads: usize) -> f64 {
     let mut moves = HashMap::<&str, usize>::new();
     rivals.for_each(|rival| *moves.entry(rival).or_default() += 1);

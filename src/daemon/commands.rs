@@ -1,4 +1,4 @@
-//! The operator's orders on their way to the bot, and its answers on their way back.
+//! Passes the operator's commands to the bot, and the bot's answers back to the control socket.
 
 use std::collections::HashMap;
 
@@ -9,19 +9,19 @@ use crate::bot::{Control, Event, Invitation};
 use crate::control::{Answer, Reply, Steering};
 use crate::wire::{ColorChoice, TimeControl};
 
-/// The orders that the bot has yet to answer.
+/// The operator's commands that the bot has not answered yet, by sequence number.
 #[derive(Default)]
-pub struct Pending {
-    count: u64,
-    orders: HashMap<u64, (Steering, Reply)>,
+pub struct PendingCommands {
+    last_number: u64,
+    commands: HashMap<u64, (Steering, Reply)>,
 }
 
-impl Pending {
-    pub fn submit(&mut self, steering: Steering, reply: Reply) -> Event {
-        info!("the operator asks the bot to {}", describe(steering));
-        self.count += 1;
-        self.orders.insert(self.count, (steering, reply));
-        let control = match steering {
+impl PendingCommands {
+    pub fn submit(&mut self, command: Steering, reply: Reply) -> Event {
+        info!("the operator asks the bot to {}", describe(command));
+        self.last_number += 1;
+        self.commands.insert(self.last_number, (command, reply));
+        let control = match command {
             Steering::Pause => Control::Pause,
             Steering::Resume => Control::Resume,
             Steering::Block(name) => Control::Block(name),
@@ -31,14 +31,15 @@ impl Pending {
                 Control::Challenge(Invitation { opponent, time_control, color })
             }
         };
-        Event::Control(self.count, control)
+        Event::Control(self.last_number, control)
     }
 
-    /// What must outlast a restart is confirmed only once it is stored.
+    /// Answers the operator. A block or unblock must survive a restart, so it is confirmed only once it is
+    /// stored.
     pub fn answer(&mut self, number: u64, outcome: Result<String, String>, records: &mut Records) {
-        let Some((steering, reply)) = self.orders.remove(&number) else { return };
-        match (outcome, steering) {
-            (Ok(done), Steering::Block(_) | Steering::Unblock(_)) => records.then(move |is_stored| {
+        let Some((command, reply)) = self.commands.remove(&number) else { return };
+        match (outcome, command) {
+            (Ok(done), Steering::Block(_) | Steering::Unblock(_)) => records.after_flush(move |is_stored| {
                 reply.send(if is_stored {
                     Answer::Done(done)
                 } else {
@@ -52,8 +53,8 @@ impl Pending {
     }
 }
 
-fn describe(steering: Steering) -> String {
-    match steering {
+fn describe(command: Steering) -> String {
+    match command {
         Steering::Pause => "pause".to_owned(),
         Steering::Resume => "resume".to_owned(),
         Steering::Block(name) => format!("block {name}"),
@@ -84,7 +85,7 @@ mod tests {
     use crate::bot::settings::parse_clock;
 
     #[test]
-    fn an_order_is_logged_in_plain_words() {
+    fn a_command_is_logged_in_plain_words() {
         let opponent = "alice".parse().unwrap();
         let challenge = |time_control, color| describe(Steering::Challenge { opponent, time_control, color });
         assert_eq!(challenge(None, ColorChoice::Random), "challenge alice");

@@ -9,19 +9,19 @@ use tracing::{Span, info_span};
 use super::settings::Settings;
 use crate::bot::{Difficulty, Event, Purpose, RequestId, Time};
 use crate::engine::{Level, Report, Request};
-use crate::pool::{Job, Kind, Pool, Totals};
+use crate::pool::{JobHandle, Kind, Pool, PoolStats};
 
-/// Dropping it stops the searches.
-pub struct Thinking {
+/// The bot's running searches. Dropping this stops them.
+pub struct Searches {
     pool: Pool,
-    jobs: Vec<(RequestId, Job<Report>)>,
+    jobs: Vec<(RequestId, JobHandle<Report>)>,
 }
 
-impl Thinking {
+impl Searches {
     pub fn new(pool: Pool, settings: &Settings) -> Self {
-        let thinking = Self { pool, jobs: Vec::new() };
-        thinking.configure(settings);
-        thinking
+        let searches = Self { pool, jobs: Vec::new() };
+        searches.configure(settings);
+        searches
     }
 
     pub fn configure(&self, settings: &Settings) {
@@ -31,7 +31,8 @@ impl Thinking {
         }
     }
 
-    /// The threads are shared out by `opponent`.
+    /// Starts a search. The pool shares its threads fairly between opponents, so it needs the `opponent`'s
+    /// name.
     pub fn start(
         &mut self,
         request_id: RequestId,
@@ -54,11 +55,11 @@ impl Thinking {
         self.jobs.retain(|&(started, _)| started != request_id);
     }
 
-    pub fn totals(&self) -> Totals {
+    pub fn totals(&self) -> PoolStats {
         self.pool.totals()
     }
 
-    /// Waits for a search to end. Cancelling loses nothing.
+    /// Waits for a search to end. Cancel-safe.
     pub async fn next(&mut self) -> Event {
         let (request_id, report) = poll_fn(|context| {
             let mut polls = self

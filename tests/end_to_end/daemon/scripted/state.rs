@@ -1,4 +1,5 @@
-//! The model on the real clock, with its open streams, the requests so far, and the faults to come.
+//! The scripted server's state: the Lichess model on the real clock, the open streams, the requests received,
+//! and the faults to inject.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::ops::{Deref, DerefMut};
@@ -9,7 +10,7 @@ use std::time::{Duration, Instant};
 use serde_json::json;
 
 use super::chunk::Chunk;
-use super::game::{Game, Setup};
+use super::game::{LockedGame, Setup};
 use super::json;
 use crate::lichess::{BOT_NAME, News, Refused, Server};
 use crate::support::PATIENCE;
@@ -45,14 +46,14 @@ pub(super) enum Response {
     Stream(Receiver<Chunk>),
 }
 
-pub struct World {
+pub struct ServerState {
     server: Server,
     /// Every connection is reset.
     pub down: bool,
     pub lag: Option<Lag>,
     pub(super) faults: Vec<(String, usize, Fault)>,
     began: Instant,
-    /// Of the games that have yet to start.
+    /// The setups of the games that have not started yet.
     setups: BTreeMap<GameId, Setup>,
     /// The games whose opponent answers at once.
     instant: BTreeSet<GameId>,
@@ -60,10 +61,11 @@ pub struct World {
     requests: Vec<(Instant, String)>,
 }
 
-impl Default for World {
+impl Default for ServerState {
     fn default() -> Self {
         let mut server = Server::default();
-        // The bot keeps no budget on loopback, and these tests play faster than people do.
+        // The bot has no rate limit on loopback, and these tests play faster than people do, so the server's
+        // limit is off too.
         server.limits.address.most = usize::MAX;
         Self {
             server,
@@ -79,7 +81,7 @@ impl Default for World {
     }
 }
 
-impl Deref for World {
+impl Deref for ServerState {
     type Target = Server;
 
     fn deref(&self) -> &Server {
@@ -87,13 +89,13 @@ impl Deref for World {
     }
 }
 
-impl DerefMut for World {
+impl DerefMut for ServerState {
     fn deref_mut(&mut self) -> &mut Server {
         &mut self.server
     }
 }
 
-impl World {
+impl ServerState {
     /// The time, as the model counts it.
     pub fn now(&self) -> Duration {
         self.began.elapsed()
@@ -108,7 +110,7 @@ impl World {
         self.requests.iter().map(|(_, request)| format!("{request}\n")).collect()
     }
 
-    /// Puts something on the event stream that the model knows nothing of.
+    /// Sends a raw chunk on the event stream, bypassing the model of Lichess.
     pub fn send(&self, chunk: Chunk) {
         chunk.send_to(self.streams.get(&None));
     }
@@ -135,7 +137,7 @@ impl World {
         self.instant.insert(id.parse().unwrap());
     }
 
-    /// Says again that a game has started.
+    /// Sends a game's `gameStart` event again.
     pub fn announce(&mut self, id: &str) {
         let game = self.server.tables[&id.parse().unwrap()].info();
         self.server.lines.push(Event::GameStart { game });
@@ -151,11 +153,11 @@ impl World {
         std::mem::take(&mut self.streams).values().for_each(|stream| Chunk::Reset.send_to(Some(stream)));
     }
 
-    pub(super) fn game(&mut self, id: GameId) -> Option<Game<'_>> {
-        Some(Game { table: self.server.table(id).ok()?, stream: self.streams.get(&Some(id)) })
+    pub(super) fn game(&mut self, id: GameId) -> Option<LockedGame<'_>> {
+        Some(LockedGame { table: self.server.table(id).ok()?, stream: self.streams.get(&Some(id)) })
     }
 
-    /// Runs the clocks, lets `change` act, and sends the streams what came of it.
+    /// Advances the clocks, runs `change`, and sends the resulting events to the streams.
     pub(super) fn step<T>(&mut self, change: impl FnOnce(&mut Self) -> T) -> T {
         self.server.advance(self.began.elapsed());
         let result = change(self);
@@ -172,11 +174,11 @@ impl World {
             }
         }
         let news = self.server.news();
-        self.carry(news);
+        self.send_to_streams(news);
         result
     }
 
-    fn carry(&self, news: Vec<(Option<GameId>, News)>) {
+    fn send_to_streams(&self, news: Vec<(Option<GameId>, News)>) {
         let mut events = String::new();
         for (game, news) in news {
             let stream = self.streams.get(&game);
@@ -191,8 +193,8 @@ impl World {
         }
     }
 
-    /// Notes a request, and says which fault it meets.
-    pub(super) fn arrive(&mut self, path: &str, body: &str) -> Option<Fault> {
+    /// Records a request, and returns the fault to inject into it, if any.
+    pub(super) fn record_request(&mut self, path: &str, body: &str) -> Option<Fault> {
         self.requests.push((Instant::now(), format!("{path} {body}")));
         if self.down {
             return Some(Fault::ResetBefore);
@@ -235,27 +237,27 @@ impl World {
         let first = self.server.open(game, self.began.elapsed())?;
         let (sender, chunks) = mpsc::channel();
         Chunk::End.send_to(self.streams.insert(game, sender).as_ref());
-        self.carry(first.into_iter().map(|news| (game, news)).collect());
+        self.send_to_streams(first.into_iter().map(|news| (game, news)).collect());
         Ok(Response::Stream(chunks))
     }
 }
 
-/// The world, as the test and the threads of its connections share it.
+/// The server's state, shared between the test and the connections' threads.
 #[derive(Default)]
-pub(super) struct Shared {
-    world: Mutex<World>,
+pub(super) struct SharedState {
+    world: Mutex<ServerState>,
     changed: Condvar,
 }
 
-impl Shared {
-    pub fn with<T>(&self, change: impl FnOnce(&mut World) -> T) -> T {
+impl SharedState {
+    pub fn with<T>(&self, change: impl FnOnce(&mut ServerState) -> T) -> T {
         let result = self.world.lock().unwrap_or_else(PoisonError::into_inner).step(change);
         self.changed.notify_all();
         result
     }
 
     #[track_caller]
-    pub fn wait(&self, what: &str, holds: impl Fn(&mut World) -> bool) {
+    pub fn wait(&self, what: &str, holds: impl Fn(&mut ServerState) -> bool) {
         let world = self.world.lock().unwrap_or_else(PoisonError::into_inner);
         let waited = self.changed.wait_timeout_while(world, PATIENCE, |world| !holds(world));
         let (world, result) = waited.unwrap_or_else(PoisonError::into_inner);

@@ -1,7 +1,7 @@
-//! Keeps a usable `bot.db` at hand for the writer, whatever befalls the file, and says when it cannot.
+//! The writer thread's connection to `bot.db`, which recovers from failures and reports them.
 //!
-//! A damaged file is set aside and a new one begun. A deleted one is written back. One that fails is left
-//! alone for a while, and then opened afresh.
+//! A corrupt file is renamed, and a new database is created. A deleted file is restored from the open
+//! connection. After any other failure, the file is opened again after [`RETRY_INTERVAL`].
 
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
@@ -12,42 +12,44 @@ use rusqlite::{Connection, ErrorCode};
 use super::tables::SCHEMA;
 use crate::store::{self, Cause, Database, Health};
 
-/// How long a failing database is left alone, and how often a sound one is looked for on the disk.
+/// How long to wait before retrying after a failure, and how often to check that the file still exists.
 pub const RETRY_INTERVAL: Duration = Duration::from_secs(5);
 
-/// How long a start waits for a disk that gives errors. Clocks may be running meanwhile.
-const READ_PATIENCE: Duration = Duration::from_secs(15);
+/// How long to retry after disk errors at startup. The bot's clocks may be running meanwhile.
+const READ_RETRY_LIMIT: Duration = Duration::from_secs(15);
 
-/// Pages are written once and seldom read again, so a larger cache would only hold memory.
+/// SQLite's page cache. Pages are written once and seldom read again, so a larger cache would waste memory.
 const CACHE_KIB: i64 = 256;
 
-pub struct Keeper {
+/// A connection to `bot.db` that is opened on demand, and again after a failure.
+pub struct DbHandle {
     path: PathBuf,
     database: Option<Database>,
-    condition: Health,
+    health: Health,
     failed_at: Option<Instant>,
-    looked_at: Instant,
-    /// The open file has no name any more, so closing it would lose it.
+    checked_at: Instant,
+    /// The file has been deleted and could not be restored, so closing the connection would lose its data.
     is_deleted: bool,
-    /// It has been opened since anybody asked, and so may be a new file.
+    /// The database has been opened since the last call of `take_opened`, so the file may be a new, empty
+    /// one.
     was_opened: bool,
 }
 
-impl Keeper {
-    pub fn new(path: PathBuf, condition: Health) -> Self {
+impl DbHandle {
+    pub fn new(path: PathBuf, health: Health) -> Self {
         Self {
             path,
             database: None,
-            condition,
+            health,
             failed_at: None,
-            looked_at: Instant::now(),
+            checked_at: Instant::now(),
             is_deleted: false,
             was_opened: false,
         }
     }
 
-    /// Reads without opening the file as its owner, which may first have to upgrade it. A lock is waited out,
-    /// and so for a while is an error of the disk, which may pass.
+    /// Runs `work` on a read-only connection, which avoids waiting for a migration. Retries without limit
+    /// while the file is locked, and for `READ_RETRY_LIMIT` after a disk error.
     pub fn read<T>(&self, work: impl Fn(&Connection) -> rusqlite::Result<T>) -> Result<T, store::Error> {
         let began = Instant::now();
         loop {
@@ -56,10 +58,10 @@ impl Keeper {
             match &outcome {
                 Err(store::Error { cause: Cause::Locked, .. }) => {}
                 Err(error)
-                    if may_pass(&error.cause, || is_forbidden(&self.path))
-                        && began.elapsed() < READ_PATIENCE =>
+                    if is_transient(&error.cause, || is_forbidden(&self.path))
+                        && began.elapsed() < READ_RETRY_LIMIT =>
                 {
-                    self.condition.fail(format!("the bot waits for its records before it plays: {error}"));
+                    self.health.fail(format!("the bot waits for its records before it plays: {error}"));
                 }
                 _ => return outcome,
             }
@@ -67,29 +69,31 @@ impl Keeper {
         }
     }
 
-    /// Does something with the database, opening it if need be. `None` means that it failed, and why is told.
+    /// Runs `work`, opening the database if necessary. On failure, reports the error to `health` and returns
+    /// `None`.
     pub fn attempt<T>(&mut self, work: impl Fn(&mut Connection) -> rusqlite::Result<T>) -> Option<T> {
-        if self.is_resting() && self.database.is_none() {
+        if self.is_backing_off() && self.database.is_none() {
             return None;
         }
         let mut outcome = self.with_database(&work);
         if let Err(error @ store::Error { cause: Cause::Corrupt(_), .. }) = &outcome
             && let Ok(kept) = store::set_aside(&self.path)
         {
-            self.condition
+            self.health
                 .notice(format!("{error}; it is set aside as {}, and a new one is begun", kept.display()));
             outcome = self.with_database(&work);
         }
-        outcome
-            .inspect_err(|error| self.fail(error))
-            .inspect_err(|_| self.failed_at = Some(Instant::now()))
-            .ok()
+        if let Err(error) = &outcome {
+            self.fail(error);
+            self.failed_at = Some(Instant::now());
+        }
+        outcome.ok()
     }
 
-    /// Says that a write has succeeded.
+    /// Clears the reported problem. Call this after a successful write.
     pub fn recover(&self) {
         if !self.is_deleted {
-            self.condition.recover();
+            self.health.recover();
         }
     }
 
@@ -97,23 +101,23 @@ impl Keeper {
         std::mem::take(&mut self.was_opened)
     }
 
-    pub fn is_resting(&self) -> bool {
+    pub fn is_backing_off(&self) -> bool {
         self.failed_at.is_some_and(|failed_at| failed_at.elapsed() < RETRY_INTERVAL)
     }
 
-    pub fn wake(&mut self) {
+    pub fn end_backoff(&mut self) {
         self.failed_at = None;
     }
 
-    /// Looks, now and then, whether the file is still there.
-    pub fn watch(&mut self) {
-        let Some(database) = self.database.as_mut().filter(|_| self.looked_at.elapsed() >= RETRY_INTERVAL)
+    /// Restores the file if it has been deleted. Checks at most once in each [`RETRY_INTERVAL`].
+    pub fn check_file(&mut self) {
+        let Some(database) = self.database.as_mut().filter(|_| self.checked_at.elapsed() >= RETRY_INTERVAL)
         else {
             return;
         };
-        self.looked_at = Instant::now();
+        self.checked_at = Instant::now();
         self.is_deleted = false;
-        match database.keep(&self.condition) {
+        match database.keep(&self.health) {
             Ok(true) => drop(shrink_cache(database)),
             Ok(false) => {}
             Err(error) => {
@@ -126,12 +130,13 @@ impl Keeper {
 
     fn fail(&self, error: &store::Error) {
         if !self.is_deleted {
-            self.condition.fail(format!("games go on, but are not being recorded: {error}"));
+            self.health.fail(format!("games go on, but are not being recorded: {error}"));
         }
     }
 
-    /// A connection that fails is closed, so that the next attempt starts afresh, unless it is only
-    /// the writing that failed: opponents can still be looked up on a full disk.
+    /// Runs `work`, and closes the connection on failure so that the next attempt opens a new one. The
+    /// connection stays open if the disk is full or the file is busy, because opponents' profiles can still
+    /// be read then.
     fn with_database<T>(
         &mut self,
         work: impl Fn(&mut Connection) -> rusqlite::Result<T>,
@@ -155,8 +160,9 @@ impl Keeper {
     }
 }
 
-/// Wrong permissions stay until somebody mends them. SQLite mostly reports them as it does a failing disk.
-fn may_pass(cause: &Cause, is_forbidden: impl Fn() -> bool) -> bool {
+/// Whether the error may go away by itself. Wrong permissions do not, but SQLite mostly reports them as disk
+/// errors, so `is_forbidden` checks for them.
+fn is_transient(cause: &Cause, is_forbidden: impl Fn() -> bool) -> bool {
     match cause {
         Cause::Io(error) => !matches!(error.kind(), ErrorKind::NotADirectory | ErrorKind::PermissionDenied),
         Cause::Disk(error) => {
@@ -167,7 +173,7 @@ fn may_pass(cause: &Cause, is_forbidden: impl Fn() -> bool) -> bool {
     }
 }
 
-/// Asks without opening the file, since closing it would drop this process's locks on it.
+/// Checks read permission without opening the file, since closing a file drops this process's locks on it.
 #[cfg(unix)]
 fn is_forbidden(path: &Path) -> bool {
     nix::unistd::access(path, nix::unistd::AccessFlags::R_OK) == Err(nix::errno::Errno::EACCES)
@@ -191,12 +197,12 @@ mod tests {
     #[test]
     fn a_write_is_synced_while_the_database_stays_open() {
         let folder = tempfile::tempdir().unwrap();
-        let mut keeper = Keeper::new(folder.path().join("bot.db"), Health::default());
-        keeper.attempt(|_| Ok(())).unwrap();
+        let mut db = DbHandle::new(folder.path().join("bot.db"), Health::default());
+        db.attempt(|_| Ok(())).unwrap();
         let (sync, synced) = std::sync::mpsc::channel();
-        keeper.database.as_mut().unwrap().sync_with(move || sync.send(()).map_err(std::io::Error::other));
+        db.database.as_mut().unwrap().sync_with(move || sync.send(()).map_err(std::io::Error::other));
 
-        keeper.attempt(|db| db.execute("INSERT INTO lobbies VALUES ('here', 'bot', '{}')", [])).unwrap();
+        db.attempt(|db| db.execute("INSERT INTO lobbies VALUES ('here', 'bot', '{}')", [])).unwrap();
         synced.recv_timeout(Duration::from_secs(60)).unwrap();
     }
 
@@ -212,7 +218,7 @@ mod tests {
             (sqlite(ffi::SQLITE_READONLY), false, false),
             (Cause::Io(ErrorKind::PermissionDenied.into()), false, false),
         ] {
-            assert_eq!(may_pass(&cause, || is_forbidden), waits, "{cause}");
+            assert_eq!(is_transient(&cause, || is_forbidden), waits, "{cause}");
         }
     }
 }
