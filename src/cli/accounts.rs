@@ -1,4 +1,4 @@
-//! `trapchess accounts`.
+//! `trapchess accounts`: lists and manages the accounts of the built-in server.
 
 use std::io::{self, BufWriter, Write};
 
@@ -17,11 +17,11 @@ use crate::settings::{Role, Settings};
 #[derive(Debug, clap::Args)]
 pub struct Args {
     #[command(subcommand)]
-    task: Option<Task>,
+    command: Option<AccountsCommand>,
 }
 
 #[derive(Debug, clap::Subcommand)]
-enum Task {
+enum AccountsCommand {
     /// List the accounts, oldest first; this is the default
     List {
         /// Include the guests
@@ -71,38 +71,42 @@ enum Task {
 pub(super) fn run(args: Args, global: &Global) -> anyhow::Result<()> {
     let settings = match global.load(Role::Server) {
         Ok(settings) => settings,
-        // A link that is made from a guess at the site's address would lead nowhere.
-        Err(fault) if matches!(args.task, Some(Task::Reset { .. } | Task::Invite)) => {
-            return Err(fault.into());
+        // These subcommands print a link to the site. Without a valid config, the site's address would be a
+        // guess.
+        Err(error)
+            if matches!(args.command, Some(AccountsCommand::Reset { .. } | AccountsCommand::Invite)) =>
+        {
+            return Err(error.into());
         }
         Err(_) => Settings::with_state_dir(global.essentials(Role::Server)?.state_dir),
     };
-    let task = args.task.unwrap_or(Task::List { guests: false, json: false });
-    // Opening would make an empty database, and so hide that this is the wrong folder.
+    let command = args.command.unwrap_or(AccountsCommand::List { guests: false, json: false });
+    // Opening a missing database would create an empty one, and hide the fact that `state_dir` is wrong.
     if matches!(settings.state_dir.join(server::FILE).try_exists(), Ok(false)) {
-        let nothing = format!("no server has stored anything in {} yet", settings.state_dir.display());
-        match task {
-            Task::Invite => {}
-            Task::List { .. } | Task::Export { .. } => {
-                eprintln!("note: {nothing}");
+        let no_database_note =
+            format!("no server has stored anything in {} yet", settings.state_dir.display());
+        match command {
+            AccountsCommand::Invite => {}
+            AccountsCommand::List { .. } | AccountsCommand::Export { .. } => {
+                eprintln!("note: {no_database_note}");
                 return Ok(());
             }
-            _ => bail!("there is no such account: {nothing}"),
+            _ => bail!("there is no such account: {no_database_note}"),
         }
     }
     logging::start(&settings.log)?;
     let admin = Admin::open(&settings.state_dir)?;
     let site =
         settings.serve.site(admin.address().unwrap_or(settings.serve.listen.unwrap_or(Listen::DEFAULT).0));
-    let link = |screen, ticket: SecretString| println!("{site}/#{screen}/{}", ticket.expose_secret());
-    match task {
-        Task::List { guests, json } => list(&admin, guests, json)?,
-        Task::Rename { name, new_name } => {
+    let link = |screen, secret: SecretString| println!("{site}/#{screen}/{}", secret.expose_secret());
+    match command {
+        AccountsCommand::List { guests, json } => list(&admin, guests, json)?,
+        AccountsCommand::Rename { name, new_name } => {
             admin.rename(&name, &new_name)?;
             println!("{name} is now {}", new_name.as_str());
         }
-        Task::Reset { name } => link("reset", admin.reset(&name)?),
-        Task::Invite => {
+        AccountsCommand::Reset { name } => link("reset", admin.reset(&name)?),
+        AccountsCommand::Invite => {
             let closed = settings.serve.registration == Registration::Closed;
             ensure!(
                 !closed,
@@ -110,18 +114,24 @@ pub(super) fn run(args: Args, global: &Global) -> anyhow::Result<()> {
             );
             link("join", admin.invite()?);
         }
-        Task::Ban { name } => admin.set_banned(&name, true).map(|()| println!("{name} is banned"))?,
-        Task::Unban { name } => admin.set_banned(&name, false).map(|()| println!("{name} is not banned"))?,
-        Task::Remove { name } => {
+        AccountsCommand::Ban { name } => {
+            admin.set_banned(&name, true).map(|()| println!("{name} is banned"))?
+        }
+        AccountsCommand::Unban { name } => {
+            admin.set_banned(&name, false).map(|()| println!("{name} is not banned"))?
+        }
+        AccountsCommand::Remove { name } => {
             admin.remove(&name)?;
             admin.erase_traces(daemon::erase_games)?;
             println!("{name} is deleted");
         }
-        Task::Export { json } => match admin.export(&site, json, &mut BufWriter::new(io::stdout().lock())) {
-            // The reader has seen enough, as in `trapchess accounts export | head`.
-            Err(AdminError::Output(error)) if error.kind() == io::ErrorKind::BrokenPipe => {}
-            exported => exported?,
-        },
+        AccountsCommand::Export { json } => {
+            match admin.export(&site, json, &mut BufWriter::new(io::stdout().lock())) {
+                // The program reading stdout has exited, as in `trapchess accounts export | head`.
+                Err(AdminError::Output(error)) if error.kind() == io::ErrorKind::BrokenPipe => {}
+                exported => exported?,
+            }
+        }
     }
     if admin.skipped() > 0 {
         eprintln!("warning: spoilt rows left out: {}", admin.skipped());
@@ -144,8 +154,11 @@ fn list(admin: &Admin, guests: bool, json: bool) -> anyhow::Result<()> {
             continue;
         }
         let rating = entry.rating.map_or("-".to_owned(), |rating| rating.to_string());
-        let (name, kind, games) = (&entry.name, entry.kind, entry.results.games());
-        let (since, banned) = (date_and_time(entry.created_at).0, if entry.banned { "  banned" } else { "" });
+        let name = &entry.name;
+        let kind = entry.kind;
+        let games = entry.results.games();
+        let (since, _) = date_and_time(entry.created_at);
+        let banned = if entry.banned { "  banned" } else { "" };
         writeln!(out, "{name:width$}  {kind:6}  {rating:>6}  {games:>5}  {since}{banned}")?;
     }
     if !json && entries.len() < all {

@@ -1,7 +1,8 @@
 //! Makes the C library's allocator return freed memory to the system.
 
-/// By default glibc keeps a heap for each thread, and after one large block has been freed it keeps such blocks
-/// in those heaps. Every thread that had once hashed a password would then hold its 19 MB for good.
+/// Tunes glibc's `malloc`. By default glibc has one arena per thread, and once a large block has been freed,
+/// it keeps later blocks of that size in the arenas. Every thread that had ever hashed a password would then
+/// hold 19 MB permanently.
 #[cfg(all(target_os = "linux", target_env = "gnu"))]
 #[allow(unsafe_code, reason = "the allocator has no safe interface")]
 pub(super) fn return_freed_memory() {

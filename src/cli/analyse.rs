@@ -1,4 +1,4 @@
-//! `trapchess analyse`: the review of each game in a PGN.
+//! `trapchess analyse`: reviews each game of a PGN with the engine.
 
 use std::io::{self, IsTerminal, Write};
 use std::path::{Path, PathBuf};
@@ -15,12 +15,12 @@ use crate::analysis::{Assessment, DEFAULT_NODES, Eval, Review, Step, Summary, an
 use crate::engine::{Control, Engine};
 use crate::rules::GameTree;
 
-/// Room for a search at its full depth in an unoptimised build.
+/// Stack size of the review thread: enough for a search at maximum depth in an unoptimised build.
 const STACK_BYTES: usize = 32 << 20;
-/// The steps of the progress bar for one game.
-const STEPS: u64 = 100;
-/// A position with no moves has the whole review to itself, so it gets this many times the nodes.
-const LONE_POSITION: u64 = 50;
+/// The number of progress bar steps for each game.
+const PROGRESS_STEPS: u64 = 100;
+/// A game without moves has only one position to search, so the search gets this many times `--nodes`.
+const SINGLE_POSITION_NODE_FACTOR: u64 = 50;
 
 /// Review games: mark each inaccuracy, mistake and blunder, with the better move and the reason
 ///
@@ -64,12 +64,13 @@ pub(super) fn run(mut args: Args, global: &Global) -> anyhow::Result<()> {
     })
 }
 
-/// A game that cannot be read is named, and fails the command once the others are done.
+/// Reviews and prints every game in `text`. A game that cannot be parsed is reported on stderr, and the
+/// command fails after the other games have been reviewed.
 fn review_all(args: &Args, text: &str, global: &Global) -> anyhow::Result<()> {
     let games = args.start.games(text)?;
     let total = games.clone().count();
     let style = ProgressStyle::with_template("{bar:30} {percent}%, {eta} left  {msg}")?;
-    let bar = ProgressBar::new(total as u64 * STEPS).with_style(style);
+    let bar = ProgressBar::new(total as u64 * PROGRESS_STEPS).with_style(style);
     let mut engine = Engine::for_analysis();
     engine.use_endings(&global.endings());
     let mut failures = 0;
@@ -87,11 +88,13 @@ fn review_all(args: &Args, text: &str, global: &Global) -> anyhow::Result<()> {
         tree.notes.iter().for_each(|note| bar.suspend(|| eprintln!("note: game {number}: {note}")));
         bar.set_message(format!("game {number} of {total}"));
         let game = tree.game();
-        let nodes = if game.is_empty() { args.nodes * LONE_POSITION } else { args.nodes };
+        let nodes = if game.is_empty() { args.nodes * SINGLE_POSITION_NODE_FACTOR } else { args.nodes };
         let mut review = Review::new(game, nodes);
         while let Some(question) = review.question() {
             review.learn(question.answer(&mut engine, &Control::new()));
-            bar.set_position(index as u64 * STEPS + (review.progress() * STEPS as f64) as u64);
+            bar.set_position(
+                index as u64 * PROGRESS_STEPS + (review.progress() * PROGRESS_STEPS as f64) as u64,
+            );
         }
         let plies = review.assessments(&Control::new());
         let output = if args.json {
@@ -110,7 +113,8 @@ fn review_all(args: &Args, text: &str, global: &Global) -> anyhow::Result<()> {
 }
 
 fn as_json(number: usize, tree: &GameTree, review: &Review, plies: &[Assessment]) -> Value {
-    let ([white, black], game) = (Summary::of(plies), review.game());
+    let [white, black] = Summary::of(plies);
+    let game = review.game();
     let tags: Map<String, Value> =
         tree.tags().iter().map(|(name, value)| (name.clone(), json!(value))).collect();
     let position = game.position();

@@ -1,4 +1,4 @@
-//! `trapchess backup`.
+//! `trapchess backup`: copies the bot's and the server's databases to a folder.
 
 use std::path::{Path, PathBuf};
 
@@ -8,7 +8,8 @@ use super::Global;
 use crate::settings::Role;
 use crate::{daemon, server, store};
 
-/// Holds the copies of a built-in server whose `state_dir` is not the bot's.
+/// The backup subfolder for the databases of the built-in server, used when its `state_dir` differs from the
+/// bot's.
 const SERVER_FOLDER: &str = "serve";
 
 /// Copy the databases to a folder, while they are in use or not
@@ -22,22 +23,23 @@ pub struct Args {
 }
 
 pub(super) fn run(args: Args, global: &Global) -> anyhow::Result<()> {
-    let (of_bot, of_server) =
-        (global.essentials(Role::Bot)?.state_dir, global.essentials(Role::Server)?.state_dir);
-    let mut copies = databases(&of_bot, &args.folder)?;
-    if of_server != of_bot {
-        copies.extend(databases(&of_server, &args.folder.join(SERVER_FOLDER))?);
+    let bot_dir = global.essentials(Role::Bot)?.state_dir;
+    let server_dir = global.essentials(Role::Server)?.state_dir;
+    let mut copies = plan_copies(&bot_dir, &args.folder)?;
+    if server_dir != bot_dir {
+        copies.extend(plan_copies(&server_dir, &args.folder.join(SERVER_FOLDER))?);
     }
     ensure!(
         !copies.is_empty(),
         "there is no database in {} to copy; is that the state_dir?",
-        of_bot.display()
+        bot_dir.display()
     );
 
     let mut failures = 0;
     for (database, copy) in &copies {
         let folder = copy.parent().unwrap_or(&args.folder);
-        // The server's subfolder may come first, and a folder that is made as a parent is not private.
+        // Create the backup folder explicitly. If it were created only as the parent of the server's
+        // subfolder, it would not get private permissions.
         store::create_private_folder(&args.folder)
             .and_then(|()| store::create_private_folder(folder))
             .with_context(|| format!("cannot make the folder {}", folder.display()))?;
@@ -62,13 +64,15 @@ pub(super) fn run(args: Args, global: &Global) -> anyhow::Result<()> {
     Ok(())
 }
 
-/// Each database in `state_dir`, with the name of its copy.
-fn databases(state_dir: &Path, folder: &Path) -> anyhow::Result<Vec<(PathBuf, PathBuf)>> {
+/// Returns (source, destination) for each database in `state_dir`. Fails if a destination already exists.
+fn plan_copies(state_dir: &Path, folder: &Path) -> anyhow::Result<Vec<(PathBuf, PathBuf)>> {
     let mut found = Vec::new();
     for name in [daemon::DATABASE, server::FILE] {
-        let (database, copy) = (state_dir.join(name), folder.join(name));
-        let closed = || format!("cannot look into {}; if it is a service's, use sudo", state_dir.display());
-        if database.try_exists().with_context(closed)? {
+        let database = state_dir.join(name);
+        let copy = folder.join(name);
+        let no_access =
+            || format!("cannot look into {}; if it is a service's, use sudo", state_dir.display());
+        if database.try_exists().with_context(no_access)? {
             ensure!(
                 !copy.exists(),
                 "{} exists already, and was left as it is; name a new folder",

@@ -1,6 +1,6 @@
-//! `trapchess challenge`.
+//! `trapchess challenge`: tells the running bot to challenge a player.
 
-use super::remote::Remote;
+use super::daemon_client::DaemonClient;
 use super::{Global, selection};
 use crate::bot::settings::parse_clock;
 use crate::control::{Request, Steering};
@@ -13,18 +13,18 @@ use crate::wire::{ColorChoice, TimeControl, UserId};
 #[derive(Debug, clap::Args)]
 pub struct Args {
     /// The player or bot
-    #[arg(value_parser = selection::user)]
+    #[arg(value_parser = selection::parse_user)]
     name: UserId,
     /// Minutes and seconds of increment, like 5+3 [default: matchmaking.clock]
     #[arg(long, value_parser = clock)]
     clock: Option<TimeControl>,
     /// The bot's side
     #[arg(long, alias = "colour", value_enum, ignore_case = true, default_value = "random")]
-    color: Side,
+    color: ColorArg,
 }
 
 #[derive(Clone, Copy, Debug, clap::ValueEnum)]
-enum Side {
+enum ColorArg {
     White,
     Black,
     Random,
@@ -36,10 +36,10 @@ fn clock(text: &str) -> anyhow::Result<TimeControl> {
 
 pub(super) fn run(args: Args, global: &Global) -> anyhow::Result<()> {
     let color = match args.color {
-        Side::White => ColorChoice::White,
-        Side::Black => ColorChoice::Black,
-        Side::Random => ColorChoice::Random,
+        ColorArg::White => ColorChoice::White,
+        ColorArg::Black => ColorChoice::Black,
+        ColorArg::Random => ColorChoice::Random,
     };
     let challenge = Steering::Challenge { opponent: args.name, time_control: args.clock, color };
-    Remote::bot_of(&global.essentials(Role::Bot)?)?.carry_out(&Request::Steer(challenge))
+    DaemonClient::find_bot(&global.essentials(Role::Bot)?)?.execute(&Request::Steer(challenge))
 }

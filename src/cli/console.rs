@@ -1,4 +1,5 @@
-//! The operator's side of a running `run` or `serve`: signals and the control socket, as one sequence.
+//! Merges the operator's input to `run` or `serve`, Unix signals and control socket requests, into one
+//! stream.
 
 use tokio::sync::mpsc;
 use tracing::{error, warn};
@@ -9,26 +10,28 @@ use crate::control::{Answer, Identity, Listener, Reply, Request};
 use crate::daemon::Order;
 use crate::settings::{Environment, Role, Settings};
 
-/// How many orders may wait for the bot.
+/// Capacity of the channel that carries the operator's commands to the bot.
 pub(super) const BACKLOG: usize = 32;
 
-/// What only the command itself can see to.
+/// An operator's request that `run` or `serve` must handle itself, because it cannot just be forwarded to the
+/// bot.
 pub(super) enum Demand {
-    /// Finish the work in hand, then exit.
+    /// Shut down gracefully.
     Finish,
     /// Exit now.
     Quit,
-    /// Use these settings, and say so.
+    /// Apply these newly loaded settings, and confirm through the `Reply`.
     Reload(Box<Settings>, Reply),
 }
 
+/// Listens for signals and for requests on the control socket.
 pub(super) struct Console<'a> {
     global: &'a Global,
     role: Role,
     identity: Identity,
     signals: Signals,
     listener: Listener,
-    /// `None` if there is no bot.
+    /// The channel to the bot. `None` under `serve --no-bot`.
     orders: Option<mpsc::Sender<Order>>,
 }
 
@@ -48,7 +51,8 @@ impl<'a> Console<'a> {
         Self { global, role, identity, signals, listener: Listener::start(&settings.state_dir), orders }
     }
 
-    /// Waits for the next demand, and meanwhile passes on what is for the bot. Cancelling loses nothing.
+    /// Waits for the next request that the caller must handle, and meanwhile forwards the bot's requests to
+    /// the bot. Cancel safe: dropping the future loses no request.
     pub(super) async fn next(&mut self) -> Demand {
         loop {
             let (request, reply) = tokio::select! {
@@ -81,14 +85,16 @@ impl<'a> Console<'a> {
         }
     }
 
-    /// Waits for room, so that the order is not lost. A bot that takes no more is writing its last records.
+    /// Sends a command to the bot, waiting if the channel is full. A closed channel is ignored: it means that
+    /// the bot is already shutting down.
     pub(super) async fn order(&self, order: Order) {
         if let Some(orders) = &self.orders {
             let _ = orders.send(order).await;
         }
     }
 
-    /// A reply that is dropped tells the asker that the bot is busy.
+    /// Sends a command to the bot without waiting. If the channel is full, the command's `Reply` is dropped,
+    /// which tells the client that the bot is busy.
     fn pass_on(&self, order: Order) {
         if let Some(orders) = &self.orders {
             let _ = orders.try_send(order);

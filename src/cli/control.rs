@@ -1,8 +1,8 @@
-//! `trapchess control`.
+//! `trapchess control`: sends a command to the running bot through its control socket.
 
 use std::path::Path;
 
-use super::remote::Remote;
+use super::daemon_client::DaemonClient;
 use super::{Global, selection};
 use crate::control::{Request, Steering};
 use crate::settings::Role;
@@ -15,11 +15,11 @@ use crate::wire::{GameId, UserId};
 #[derive(Debug, clap::Args)]
 pub struct Args {
     #[command(subcommand)]
-    order: Order,
+    command: ControlCommand,
 }
 
 #[derive(Debug, clap::Subcommand)]
-enum Order {
+enum ControlCommand {
     /// Start no new games until `resume` or a restart; running games go on
     Pause,
     /// Take challenges again
@@ -27,19 +27,19 @@ enum Order {
     /// Decline this player's challenges from now on, after a restart too
     Block {
         /// The player
-        #[arg(value_parser = selection::user)]
+        #[arg(value_parser = selection::parse_user)]
         name: UserId,
     },
     /// Lift a block
     Unblock {
         /// The player
-        #[arg(value_parser = selection::user)]
+        #[arg(value_parser = selection::parse_user)]
         name: UserId,
     },
     /// End a game: abort it if that is still allowed, or else resign
     End {
         /// The game's id, as `trapchess status` shows it, or its address
-        #[arg(value_parser = selection::game)]
+        #[arg(value_parser = selection::parse_game_id)]
         game: GameId,
     },
     /// Apply the config file to new games, as SIGHUP does, and fail if it is broken
@@ -47,25 +47,27 @@ enum Order {
 }
 
 pub(super) fn run(args: Args, global: &Global) -> anyhow::Result<()> {
-    let steering = match args.order {
-        Order::Pause => Steering::Pause,
-        Order::Resume => Steering::Resume,
-        Order::Block { name } => Steering::Block(name),
-        Order::Unblock { name } => Steering::Unblock(name),
-        Order::End { game } => Steering::End(game),
-        Order::Reload => return reload(global),
+    let steering = match args.command {
+        ControlCommand::Pause => Steering::Pause,
+        ControlCommand::Resume => Steering::Resume,
+        ControlCommand::Block { name } => Steering::Block(name),
+        ControlCommand::Unblock { name } => Steering::Unblock(name),
+        ControlCommand::End { game } => Steering::End(game),
+        ControlCommand::Reload => return reload(global),
     };
-    Remote::bot_of(&global.essentials(Role::Bot)?)?.carry_out(&Request::Steer(steering))
+    DaemonClient::find_bot(&global.essentials(Role::Bot)?)?.execute(&Request::Steer(steering))
 }
 
-/// Within a unit the daemon is found without the config file, which may be past reading.
+/// Tells every matching daemon to reload its config. Inside a systemd unit, the daemon is found through
+/// `STATE_DIRECTORY`, because the config file may be too broken to parse.
 fn reload(global: &Global) -> anyhow::Result<()> {
-    let of_unit =
-        std::env::var_os("STATE_DIRECTORY").map(|folder| Remote::all_in(Path::new(&folder))).transpose()?;
-    let daemons = match of_unit.filter(|daemons| !daemons.is_empty()) {
+    let in_unit = std::env::var_os("STATE_DIRECTORY")
+        .map(|folder| DaemonClient::find_all_in(Path::new(&folder)))
+        .transpose()?;
+    let daemons = match in_unit.filter(|daemons| !daemons.is_empty()) {
         Some(daemons) => daemons,
-        None => Remote::of(&global.essentials_and_fault(Role::Bot)?.0)?,
+        None => DaemonClient::find(&global.essentials_and_error(Role::Bot)?.0)?,
     };
-    let outcomes: Vec<_> = daemons.iter().map(|daemon| daemon.carry_out(&Request::Reload)).collect();
+    let outcomes: Vec<_> = daemons.iter().map(|daemon| daemon.execute(&Request::Reload)).collect();
     outcomes.into_iter().collect()
 }

@@ -1,10 +1,10 @@
-//! `trapchess games`.
+//! `trapchess games`: lists or exports the bot's recorded games.
 
 use anyhow::ensure;
 use serde_json::{Value, json};
 
 use super::Global;
-use super::selection::{self, Filter};
+use super::selection::{self, GameFilter};
 use crate::bot::{Record, Score};
 use crate::convert::date_and_time;
 use crate::daemon::{Selection, StoredGame};
@@ -19,7 +19,7 @@ use crate::wire::{Color, GameId};
 #[derive(Debug, clap::Args)]
 pub struct Args {
     /// Only these games, by id or address
-    #[arg(value_name = "GAME", value_parser = selection::game)]
+    #[arg(value_name = "GAME", value_parser = selection::parse_game_id)]
     ids: Vec<GameId>,
     /// Write PGN, with clocks and the bot's scores
     #[arg(long)]
@@ -31,7 +31,7 @@ pub struct Args {
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
     last: Option<u32>,
     #[command(flatten)]
-    filter: Filter,
+    filter: GameFilter,
 }
 
 const COLUMNS: [&str; 11] =
@@ -40,8 +40,9 @@ const COLUMNS: [&str; 11] =
 pub(super) fn run(args: Args, global: &Global) -> anyhow::Result<()> {
     let selection = Selection { ids: args.ids.clone(), last: args.last, ..args.filter.selection()? };
     let state_dir = global.essentials(Role::Bot)?.state_dir;
-    let (mut shown, mut missing) = (0, args.ids);
-    let archive = selection::archive(&state_dir)?;
+    let mut shown = 0;
+    let mut missing = args.ids;
+    let archive = selection::open_archive(&state_dir)?;
     if let Some(archive) = &archive {
         let show = |game: StoredGame| {
             if args.pgn {
@@ -117,7 +118,7 @@ fn clock(record: &Record) -> String {
     }
 }
 
-/// Fields are only ever added.
+/// One game of the `--json` output. Users' scripts read it, so never rename or remove a field.
 fn as_json(game: &StoredGame) -> Value {
     let record = &game.record;
     let (date, time) = date_and_time(record.created_at);

@@ -1,4 +1,4 @@
-//! `trapchess generate`.
+//! `trapchess generate`: writes shell completions and man pages.
 
 use std::io::{self, Write};
 use std::path::PathBuf;
@@ -11,11 +11,11 @@ use clap_complete::Shell;
 #[derive(Debug, clap::Args)]
 pub struct Args {
     #[command(subcommand)]
-    what: What,
+    command: GenerateCommand,
 }
 
 #[derive(Debug, clap::Subcommand)]
-enum What {
+enum GenerateCommand {
     /// Print the completion script for a shell
     Completions {
         /// The shell that will read the script
@@ -29,16 +29,16 @@ enum What {
 }
 
 pub(super) fn run(args: Args) -> anyhow::Result<()> {
-    let mut command = super::Cli::command();
-    match args.what {
-        What::Completions { shell } => {
-            // The generator panics when a write fails, so it gets a buffer.
+    let mut cli = super::Cli::command();
+    match args.command {
+        GenerateCommand::Completions { shell } => {
+            // `clap_complete` panics when a write fails, so generate into a buffer first.
             let mut script = Vec::new();
-            clap_complete::generate(shell, &mut command, "trapchess", &mut script);
+            clap_complete::generate(shell, &mut cli, "trapchess", &mut script);
             Ok(io::stdout().write_all(&script)?)
         }
-        What::Man { folder } => std::fs::create_dir_all(&folder)
-            .and_then(|()| clap_mangen::generate_to(command, &folder))
+        GenerateCommand::Man { folder } => std::fs::create_dir_all(&folder)
+            .and_then(|()| clap_mangen::generate_to(cli, &folder))
             .with_context(|| format!("cannot write the man pages to {}", folder.display())),
     }
 }

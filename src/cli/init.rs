@@ -1,4 +1,4 @@
-//! `trapchess init`.
+//! `trapchess init`: writes a sample config file and prints the setup steps.
 
 use std::fs::{self, OpenOptions};
 use std::io::{self, Write};
@@ -11,7 +11,7 @@ use crate::daemon::StatusSettings;
 use crate::lichess::{Address, PLAY_SCOPE, PREFERENCE_SCOPE};
 use crate::settings::{self, FILE_NAME, Instance, Role, TOKEN_FILE_NAME};
 
-/// The status port of the unit `trapchess`. Instances take the ports above it.
+/// The status port of `trapchess.service`. Instances (`trapchess@NAME`) use the ports above it.
 const STATUS_PORT: u16 = StatusSettings::USUAL_PORT;
 
 /// Write the commented sample config, and show how to get a token
@@ -26,8 +26,8 @@ pub struct Args {
 
 pub(super) fn run(args: Args, global: &Global) -> anyhow::Result<()> {
     let instance = global.instance.as_ref();
-    let usual = || args.service.map_or_else(|| PathBuf::from(FILE_NAME), Role::service_file);
-    let file = global.file().unwrap_or_else(usual);
+    let default_file = || args.service.map_or_else(|| PathBuf::from(FILE_NAME), Role::service_file);
+    let file = global.file().unwrap_or_else(default_file);
     let (unit, keys) = match (instance, args.service) {
         (Some(_), Some(Role::Server)) => return Err(exit::usage(anyhow!("only the bot has instances"))),
         (Some(instance), _) => (Some(format!("trapchess@{instance}")), instance_keys(instance)),
@@ -46,7 +46,7 @@ pub(super) fn run(args: Args, global: &Global) -> anyhow::Result<()> {
         );
         return Err(exit::usage(problem));
     }
-    // A unit's user is not root, and must be able to read its config however strict root's umask is.
+    // The service does not run as root, so its config must be world-readable even if root's umask is strict.
     #[cfg(unix)]
     if unit.is_some() {
         use nix::sys::stat::{Mode, umask};
@@ -61,7 +61,8 @@ pub(super) fn run(args: Args, global: &Global) -> anyhow::Result<()> {
     } else {
         let token_file = file.with_file_name(TOKEN_FILE_NAME);
         if is_new {
-            // Made here so that the token is pasted into a file that others cannot read.
+            // Create the empty token file now, so that the user pastes the token into a file that others
+            // cannot read.
             create(&token_file, "", 0o600)?;
         }
         print_steps(global, unit.as_deref(), &token_file);
@@ -72,7 +73,7 @@ pub(super) fn run(args: Args, global: &Global) -> anyhow::Result<()> {
     Ok(())
 }
 
-/// The page that makes a token, with the scopes filled in.
+/// The URL of the page that creates an API token, with the required scopes preselected.
 pub(super) fn token_link(server: &Address) -> String {
     format!(
         "{server}/account/oauth/token/create?scopes[]={PLAY_SCOPE}&scopes[]={PREFERENCE_SCOPE}&description=trapchess"
@@ -96,24 +97,28 @@ fn print_steps(global: &Global, unit: Option<&str>, token_file: &Path) {
     );
 }
 
-type Keys = Vec<(&'static str, String)>;
+/// Config keys, in dotted form, and the values to write for them in the sample config.
+type ConfigValues = Vec<(&'static str, String)>;
 
-/// With these in the file, `sudo trapchess games` and `status` look where the unit is.
-fn bot_keys(state_dir: &Path, status_port: u16) -> Keys {
+/// The keys for a bot service. They let `sudo trapchess games` and `status` find the service's data and
+/// status port.
+fn bot_keys(state_dir: &Path, status_port: u16) -> ConfigValues {
     vec![
         ("state_dir", state_dir.display().to_string()),
         ("status.listen", format!("127.0.0.1:{status_port}")),
     ]
 }
 
-/// A service must not wander to a free port, so its address is set.
-fn server_keys() -> Keys {
+/// The keys for the server's service. `serve.listen` is set because otherwise `serve` picks another port when
+/// the default is busy.
+fn server_keys() -> ConfigValues {
     let state_dir = Role::Server.service_state_dir().display().to_string();
     vec![("state_dir", state_dir), ("serve.listen", crate::server::Listen::DEFAULT.0.to_string())]
 }
 
-/// An instance gets the first status port that no other instance's config mentions.
-fn instance_keys(instance: &Instance) -> Keys {
+/// The keys for `trapchess@NAME`. The instance gets the first status port that appears in no other instance's
+/// config.
+fn instance_keys(instance: &Instance) -> ConfigValues {
     let own = instance.config_file();
     let folders = own.ancestors().nth(2).and_then(|all| all.read_dir().ok()).into_iter().flatten().flatten();
     let others: String =
@@ -122,7 +127,8 @@ fn instance_keys(instance: &Instance) -> Keys {
     bot_keys(&instance.state_dir(), port.unwrap_or(u16::MAX))
 }
 
-/// Writes a file that does not exist yet, and says whether it was new.
+/// Creates a file with these contents and Unix mode. Returns `false`, and changes nothing, if the file
+/// exists.
 #[cfg_attr(not(unix), expect(unused_variables, reason = "only Unix has modes"))]
 fn create(path: &Path, text: &str, mode: u32) -> anyhow::Result<bool> {
     let mut options = OpenOptions::new();
@@ -130,10 +136,14 @@ fn create(path: &Path, text: &str, mode: u32) -> anyhow::Result<bool> {
     #[cfg(unix)]
     std::os::unix::fs::OpenOptionsExt::mode(&mut options, mode);
 
-    let cannot = || format!("cannot write {}; name another place with --config, or use sudo", path.display());
-    fs::create_dir_all(path.parent().unwrap_or(Path::new("."))).with_context(cannot)?;
+    let cannot_write =
+        || format!("cannot write {}; name another place with --config, or use sudo", path.display());
+    fs::create_dir_all(path.parent().unwrap_or(Path::new("."))).with_context(cannot_write)?;
     match options.open(path) {
         Err(error) if error.kind() == io::ErrorKind::AlreadyExists => Ok(false),
-        file => file.and_then(|mut file| file.write_all(text.as_bytes())).map(|()| true).with_context(cannot),
+        file => file
+            .and_then(|mut file| file.write_all(text.as_bytes()))
+            .map(|()| true)
+            .with_context(cannot_write),
     }
 }

@@ -1,21 +1,23 @@
-//! The system's limits on open files and on the size of a file. They are raised as far as allowed, and
-//! what is still too low is said.
+//! The process's resource limits (rlimits) on open files and on file size. Each is raised to its hard limit,
+//! and the operator is warned if that is still too low.
 
 use tracing::warn;
 
 use crate::bot::settings::Challenges;
 use crate::daemon::{self, Home};
 
-/// For the databases, the listeners, the event stream, and the requests that belong to no game.
-const FILES_BESIDE_GAMES: u64 = 32;
+/// File descriptors reserved for the databases, the listening sockets, the event stream, and requests that
+/// belong to no game.
+const RESERVED_FILES: u64 = 32;
 
-/// Below this, a server is soon full.
-const FILES_FOR_A_SITE: u64 = 1024;
+/// A server without a bot warns if its limit on open files is below this number.
+const MIN_FILES_FOR_SERVER: u64 = 1024;
 
-/// `None` is no limit.
+/// The rlimits in force. `None` means unlimited.
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Limits {
     open_files: Option<u64>,
+    /// In bytes.
     file_size: Option<u64>,
 }
 
@@ -38,12 +40,12 @@ impl Limits {
         Self::default()
     }
 
-    /// How many games with and without a running clock the bot takes on. It is no more than there are files for,
-    /// since a game without a connection is lost on time.
+    /// The maximum numbers of (real-time, correspondence) games for the bot: the configured numbers, reduced
+    /// to fit the limit on open files. A game that cannot get a connection would be lost on time.
     pub(super) fn bot_slots(self, challenges: &Challenges, home: Home) -> (usize, usize) {
         match self.open_files.filter(|&files| files < files_needed(challenges, home)) {
             Some(files) => {
-                let room = files.saturating_sub(FILES_BESIDE_GAMES) / files_per_game(home);
+                let room = files.saturating_sub(RESERVED_FILES) / files_per_game(home);
                 let games = usize::try_from(room).unwrap_or(usize::MAX).max(1);
                 (games, challenges.max_correspondence.min(games))
             }
@@ -51,7 +53,8 @@ impl Limits {
         }
     }
 
-    /// Lowers the settings to [`Self::bot_slots`], and warns of what is too low.
+    /// Reduces the game limits in `settings` to [`Self::bot_slots`]. Adds a warning to `settings` for each
+    /// rlimit that is too low, and logs the warnings.
     pub(super) fn fit(self, mut settings: daemon::Settings, home: Home) -> daemon::Settings {
         let challenges = &mut settings.bot.challenges;
         let needed = files_needed(challenges, home);
@@ -71,9 +74,9 @@ impl Limits {
         settings
     }
 
-    /// What to tell the operator of a server that has no bot.
-    pub(super) fn for_visitors(self) -> Vec<String> {
-        let files = self.open_files.filter(|&files| files < FILES_FOR_A_SITE).map(|files| {
+    /// Warnings about low rlimits, for a server that runs without a bot.
+    pub(super) fn server_warnings(self) -> Vec<String> {
+        let files = self.open_files.filter(|&files| files < MIN_FILES_FOR_SERVER).map(|files| {
             format!(
                 "the limit on open files is {files}, and each visitor needs about three; raise it with `ulimit -n` \
                  or LimitNOFILE"
@@ -92,18 +95,19 @@ impl Limits {
     }
 }
 
-/// A stream and a request. The built-in server holds their other ends, and the opponent's too.
+/// File descriptors needed for each game: one for its stream and one for a request. With the built-in server,
+/// this process also holds the server's end of both, and the opponent's connections.
 fn files_per_game(home: Home) -> u64 {
     if home == Home::BuiltIn { 7 } else { 2 }
 }
 
 fn files_needed(challenges: &Challenges, home: Home) -> u64 {
-    FILES_BESIDE_GAMES.saturating_add((challenges.max_games as u64).saturating_mul(files_per_game(home)))
+    RESERVED_FILES.saturating_add((challenges.max_games as u64).saturating_mul(files_per_game(home)))
 }
 
-/// Makes a write past the limit on file size fail as on a full disk, where it would end the process
-/// without a word. Threads inherit this, so it must come before any.
-pub(super) fn survive_large_files() {
+/// Blocks SIGXFSZ, so that a write beyond the file size limit returns an error, as on a full disk, instead of
+/// silently killing the process. Threads inherit the signal mask, so call this before starting any thread.
+pub(super) fn block_sigxfsz() {
     #[cfg(unix)]
     let _ = nix::sys::signal::SigSet::from(nix::sys::signal::Signal::SIGXFSZ).thread_block();
 }

@@ -1,5 +1,8 @@
-//! The log's own thread. Whoever logs only queues a line, so a stderr that nobody reads costs lines,
-//! which are counted, and never a move.
+//! A bounded queue between the code that logs and a thread that writes to stderr. Logging never blocks: if
+//! nobody reads stderr, lines are dropped and counted, and the bot keeps playing.
+//!
+//! `tracing-appender` is not a substitute. It does not count failed writes, and if its queue is full at exit,
+//! it prints to stdout, which blocks for ever when stdout and stderr are the same unread pipe.
 
 use std::io::{self, Write};
 use std::sync::atomic::{AtomicU64, Ordering};
@@ -7,34 +10,36 @@ use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 use std::{collections::VecDeque, thread};
 
-/// A reader that takes no line for this long has stopped reading.
-const STUCK: Duration = Duration::from_secs(1);
+/// If one write blocks for this long, the reader of stderr is assumed to have stopped.
+const STALL_TIMEOUT: Duration = Duration::from_secs(1);
 
-/// How much waits for a reader that has stopped, and for one that is only slow.
-const BYTES_WHEN_STUCK: usize = 16 << 10;
-const MOST_BYTES: usize = 2 << 20;
+/// New lines are dropped once this many bytes are queued for a reader that has stopped.
+const MAX_BYTES_WHEN_STALLED: usize = 16 << 10;
+/// New lines are dropped once this many bytes are queued for a reader that is only slow.
+const MAX_BYTES: usize = 2 << 20;
 
-/// The longest that the process stays for its last lines.
-const LAST_LINES: Duration = Duration::from_secs(5);
+/// The longest time to wait at exit for the queued lines to be written.
+const FLUSH_TIMEOUT: Duration = Duration::from_secs(5);
 
 #[derive(Default)]
 pub(super) struct LogQueue {
-    state: Mutex<State>,
+    state: Mutex<QueueState>,
     changed: Condvar,
+    /// The number of lines lost because the queue was full or a write failed.
     pub dropped: Arc<AtomicU64>,
 }
 
 #[derive(Default)]
-struct State {
+struct QueueState {
     lines: VecDeque<Vec<u8>>,
     bytes: usize,
-    /// When the write that is under way began.
-    writing: Option<Instant>,
+    /// When the current write began. `None` between writes.
+    write_started: Option<Instant>,
 }
 
-impl State {
-    fn is_stuck(&self) -> bool {
-        self.writing.is_some_and(|since| since.elapsed() >= STUCK)
+impl QueueState {
+    fn is_stalled(&self) -> bool {
+        self.write_started.is_some_and(|since| since.elapsed() >= STALL_TIMEOUT)
     }
 }
 
@@ -42,13 +47,14 @@ impl LogQueue {
     pub(super) fn start(output: impl Write + Send + 'static) -> io::Result<Arc<Self>> {
         let queue = Arc::new(Self::default());
         let shared = Arc::clone(&queue);
-        thread::Builder::new().name("log".to_owned()).spawn(move || shared.pass_on(output))?;
+        thread::Builder::new().name("log".to_owned()).spawn(move || shared.write_lines(output))?;
         Ok(queue)
     }
 
     pub(super) fn push(&self, line: &[u8]) {
         let mut state = self.state();
-        if state.bytes >= if state.is_stuck() { BYTES_WHEN_STUCK } else { MOST_BYTES } {
+        let limit = if state.is_stalled() { MAX_BYTES_WHEN_STALLED } else { MAX_BYTES };
+        if state.bytes >= limit {
             self.dropped.fetch_add(1, Ordering::Relaxed);
         } else {
             state.bytes += line.len();
@@ -57,28 +63,34 @@ impl LogQueue {
         }
     }
 
-    /// Waits until all is written, unless the reader has stopped.
+    /// Waits until every queued line is written, the reader has stopped, or [`FLUSH_TIMEOUT`] has passed.
     pub(super) fn drain(&self) {
-        let (start, mut state) = (Instant::now(), self.state());
-        while state.bytes > 0 && !state.is_stuck() && start.elapsed() < LAST_LINES {
-            state = self.changed.wait_timeout(state, STUCK / 10).unwrap_or_else(PoisonError::into_inner).0;
+        let start = Instant::now();
+        let mut state = self.state();
+        while state.bytes > 0 && !state.is_stalled() && start.elapsed() < FLUSH_TIMEOUT {
+            state = self
+                .changed
+                .wait_timeout(state, STALL_TIMEOUT / 10)
+                .unwrap_or_else(PoisonError::into_inner)
+                .0;
         }
     }
 
-    fn pass_on(&self, mut output: impl Write) {
+    /// The writer thread's loop. When the queue empties after lines were dropped, logs how many were lost.
+    fn write_lines(&self, mut output: impl Write) {
         let mut reported = 0;
         loop {
             let waiting = self.changed.wait_while(self.state(), |state| state.lines.is_empty());
             let mut state = waiting.unwrap_or_else(PoisonError::into_inner);
             let line = state.lines.pop_front().unwrap_or_default();
-            state.writing = Some(Instant::now());
+            state.write_started = Some(Instant::now());
             drop(state);
 
             let written = output.write_all(&line).is_ok();
             let dropped = self.dropped.fetch_add(u64::from(!written), Ordering::Relaxed);
             let is_last = {
                 let mut state = self.state();
-                state.writing = None;
+                state.write_started = None;
                 state.lines.is_empty()
             };
             if written && is_last && dropped > reported {
@@ -93,12 +105,12 @@ impl LogQueue {
         }
     }
 
-    fn state(&self) -> MutexGuard<'_, State> {
+    fn state(&self) -> MutexGuard<'_, QueueState> {
         self.state.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 
-/// The formatter writes each line in one call.
+/// `tracing_subscriber` writes each log line with a single call, so each call queues one whole line.
 impl Write for &LogQueue {
     fn write(&mut self, line: &[u8]) -> io::Result<usize> {
         self.push(line);

@@ -1,4 +1,5 @@
-//! Where the log goes and what it looks like. It always goes to stderr, since stdout is for results.
+//! Sets up `tracing`: the log's format and filter. The log always goes to stderr, since stdout is for
+//! results.
 
 use std::fmt;
 use std::io::{self, IsTerminal, Write};
@@ -15,16 +16,17 @@ use tracing_subscriber::util::SubscriberInitExt;
 use tracing_subscriber::{EnvFilter, Layer};
 
 use super::log_queue::LogQueue;
-use crate::settings::{Log, LogFormat, LogLevel};
+use crate::settings::{LogFormat, LogLevel, LogSettings};
 
 static QUEUE: OnceLock<Arc<LogQueue>> = OnceLock::new();
 
-/// Starts logging, once, and gives the count of lines that stderr would not take.
-pub(super) fn start(log: &Log) -> io::Result<Arc<AtomicU64>> {
+/// Starts logging; call it only once. Returns the counter of log lines that had to be dropped.
+pub(super) fn start(log: &LogSettings) -> io::Result<Arc<AtomicU64>> {
     let queue = LogQueue::start(io::stderr())?;
     let queue = QUEUE.get_or_init(|| queue);
     let colour = io::stderr().is_terminal() && std::env::var_os("NO_COLOR").is_none_or(|set| set.is_empty());
-    // Reporting a failed write would be another write to stderr, and that one panics.
+    // Internal errors are off because `tracing_subscriber` reports a failed write with `eprintln!`, which
+    // panics if stderr is closed.
     let base = tracing_subscriber::fmt::layer()
         .with_writer(Arc::clone(queue))
         .with_target(false)
@@ -32,7 +34,7 @@ pub(super) fn start(log: &Log) -> io::Result<Arc<AtomicU64>> {
         .log_internal_errors(false);
     let layer = match log.format {
         LogFormat::Json => base.json().flatten_event(true).with_span_list(false).boxed(),
-        LogFormat::Auto if stderr_is_the_journal() => base.event_format(Journal::new()).boxed(),
+        LogFormat::Auto if stderr_is_the_journal() => base.event_format(JournalFormat::new()).boxed(),
         LogFormat::Auto | LogFormat::Text => base.boxed(),
     };
     let _ = tracing_subscriber::registry().with(layer).with(filter(log.level)).try_init();
@@ -43,22 +45,25 @@ pub(super) fn is_started() -> bool {
     QUEUE.get().is_some()
 }
 
-/// Writes a line to stderr: behind the log if there is one, so that it cannot block.
-pub(super) fn say(text: &str) {
+/// Writes a line to stderr. Once logging has started, the line goes through the log queue and cannot block.
+pub(super) fn print_to_stderr(text: &str) {
     let line = format!("{text}\n");
     match QUEUE.get() {
         Some(queue) => queue.push(line.as_bytes()),
-        // With stderr closed, the exit code is all that is left to say it with.
+        // If stderr is closed, there is nowhere to report that, so the error is ignored.
         None => drop(io::stderr().write_all(line.as_bytes())),
     }
 }
 
-/// Gives the log's last lines time to get out.
+/// Waits a limited time for the queued log lines to be written. Call it before the process exits.
 pub(super) fn finish() {
-    QUEUE.get().inspect(|queue| queue.drain());
+    if let Some(queue) = QUEUE.get() {
+        queue.drain();
+    }
 }
 
-/// `log.level` is for our own messages; libraries only warn. `RUST_LOG` replaces both.
+/// `log.level` applies to this crate, and dependencies log at most warnings and errors. `RUST_LOG` overrides
+/// both.
 fn filter(level: LogLevel) -> EnvFilter {
     let level = match level {
         LogLevel::Error => LevelFilter::ERROR,
@@ -72,8 +77,9 @@ fn filter(level: LogLevel) -> EnvFilter {
     EnvFilter::builder().parse_lossy(directives.unwrap_or_else(configured))
 }
 
-/// systemd names the journal's stream by device and inode, because the variable is inherited by
-/// processes whose stderr has been redirected since.
+/// Whether stderr is connected to the systemd journal. `JOURNAL_STREAM` holds the journal stream's device and
+/// inode. They must be compared with stderr's, because a process whose stderr was redirected still inherits
+/// the variable.
 #[cfg(unix)]
 fn stderr_is_the_journal() -> bool {
     let Ok(journal) = std::env::var("JOURNAL_STREAM") else { return false };
@@ -86,16 +92,17 @@ fn stderr_is_the_journal() -> bool {
     false
 }
 
-/// Lines for the journal, which adds the time itself and reads the priority from a prefix.
-struct Journal(Format<Full, ()>);
+/// The log format for the systemd journal: no timestamp, since the journal adds one, and a `<N>` prefix with
+/// the syslog priority.
+struct JournalFormat(Format<Full, ()>);
 
-impl Journal {
+impl JournalFormat {
     fn new() -> Self {
         Self(Format::default().without_time().with_level(false).with_target(false))
     }
 }
 
-impl<S, N> FormatEvent<S, N> for Journal
+impl<S, N> FormatEvent<S, N> for JournalFormat
 where
     S: Subscriber + for<'a> LookupSpan<'a>,
     N: for<'a> FormatFields<'a> + 'static,

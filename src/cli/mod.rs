@@ -1,4 +1,4 @@
-//! The command line: one file a command, and what the commands share.
+//! The command line: one file or folder for each subcommand, and the helpers that the subcommands share.
 
 mod accounts;
 mod analyse;
@@ -21,6 +21,7 @@ mod uci;
 
 mod allocator;
 mod console;
+mod daemon_client;
 mod exit;
 mod global;
 mod limits;
@@ -29,7 +30,6 @@ mod logging;
 mod ownership;
 mod pasted;
 mod position;
-mod remote;
 mod selection;
 mod signals;
 
@@ -87,8 +87,8 @@ enum Command {
 
 /// Runs the `trapchess` command with the process's arguments.
 pub fn main() -> ExitCode {
-    limits::survive_large_files();
-    exit::end_quietly_when_stdout_closes();
+    limits::block_sigxfsz();
+    exit::install_panic_hook();
     let (command, global) = match parse() {
         Ok(parsed) => parsed,
         Err(error) => return exit::report_usage(&error),
@@ -96,11 +96,11 @@ pub fn main() -> ExitCode {
     if global.file().is_some() && matches!(&command, Command::Lab(args) if !args.reads_config()) {
         eprintln!("note: this command takes no settings from the config file");
     }
-    // `run` and `serve` put the warning in their log.
+    // `run` and `serve` write the warning about ignored variables to their log instead.
     if !matches!(command, Command::Run(_) | Command::Serve(_) | Command::Uci(_) | Command::Generate(_))
         && let Some(warning) = Environment::of_this_process().ignored_variables_warning()
     {
-        logging::say(&format!("warning: {warning}"));
+        logging::print_to_stderr(&format!("warning: {warning}"));
     }
     exit::report(match command {
         Command::Serve(args) => serve::run(args, &global),
@@ -124,7 +124,7 @@ pub fn main() -> ExitCode {
     })
 }
 
-/// With no command, the options are those of `serve`.
+/// Parses the command line. Without a subcommand, the command is `serve` and takes `serve`'s options.
 fn parse() -> Result<(Command, Global), clap::Error> {
     let Cli { serve, global, command } = Cli::try_parse_from(uci::arguments())?;
     if command.is_some() && serve != serve::Args::default() {

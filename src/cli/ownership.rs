@@ -1,40 +1,44 @@
-//! Keeps the files in a state directory private, and its owner's even when root runs a command on it.
+//! Keeps the files in a state directory private, and owned by the directory's owner even when root runs a
+//! command.
 //!
-//! `sudo trapchess token` may create a database that the service must then write. Giving up root
-//! first is no way out: systemd keeps the directory under `/var/lib/private`, which only root may enter.
+//! `sudo trapchess token` may create a database that the service must then write to. Dropping root privileges
+//! first would not work: systemd keeps the directory under `/var/lib/private`, which only root may enter.
 
 use std::path::{Path, PathBuf};
 
 use crate::{daemon, server, store};
 
-/// Hides both databases and their copies from other users, since releases up to 0.2 left them readable.
-/// A process that starts may open only one of them, or neither until it has logged in.
+/// Makes both databases and their copies unreadable to other users, since releases up to 0.2 left them
+/// readable. This is done at startup because a process may open only one database, or none until it has
+/// logged in.
 pub(super) fn make_databases_private(state_dir: &Path) {
     for name in [daemon::DATABASE, server::FILE] {
         store::make_private(&state_dir.join(name));
     }
 }
 
-/// A state directory as it was before the command ran. Dropping it hands root's files back.
+/// When dropped in a process that runs as root, gives root's files in the state directory to the directory's
+/// owner.
 #[derive(Debug)]
 #[cfg_attr(not(unix), expect(dead_code, reason = "only Unix has owners to restore"))]
-pub(super) struct Visit {
+pub(super) struct OwnershipGuard {
     directory: PathBuf,
+    /// Whether the directory existed before the command ran.
     existed: bool,
 }
 
-impl Visit {
-    pub(super) fn begin(directory: &Path) -> Self {
+impl OwnershipGuard {
+    pub(super) fn new(directory: &Path) -> Self {
         Self { directory: directory.to_owned(), existed: directory.exists() }
     }
 }
 
 #[cfg(unix)]
-impl Drop for Visit {
+impl Drop for OwnershipGuard {
     fn drop(&mut self) {
         if nix::unistd::geteuid().is_root()
             && self.directory.exists()
-            && let Err(error) = self.hand_back()
+            && let Err(error) = self.restore_owner()
         {
             eprintln!("warning: cannot give the files in {} to its owner: {error}", self.directory.display());
         }
@@ -42,11 +46,12 @@ impl Drop for Visit {
 }
 
 #[cfg(unix)]
-impl Visit {
-    /// Holds a directory until its service first starts, when systemd gives it to the service's user.
+impl OwnershipGuard {
+    /// The id of the user and group `nobody`. A new service directory belongs to `nobody` until the service
+    /// first starts, when systemd gives it to the service's user.
     const NOBODY: u32 = 65534;
 
-    fn hand_back(&self) -> std::io::Result<()> {
+    fn restore_owner(&self) -> std::io::Result<()> {
         use std::os::unix::fs::{MetadataExt, chown, lchown};
 
         if !self.existed && self.directory.starts_with(crate::settings::SERVICE_STATE_ROOT) {
@@ -58,7 +63,8 @@ impl Visit {
         }
         for entry in self.directory.read_dir()? {
             let entry = entry?;
-            // The service may delete a file at any moment. A link may lead to a file that is not its own.
+            // Skip a file that the service has just deleted. Skip links too: they may lead to a file that the
+            // service must not own.
             if entry.metadata().is_ok_and(|file| file.uid() == 0 && file.is_file() && file.nlink() == 1) {
                 lchown(entry.path(), Some(owner.uid()), Some(owner.gid()))?;
             }

@@ -1,17 +1,17 @@
-//! Reads a file of games or positions, or stdin, however it was saved.
+//! Reads a file of games or positions, or stdin, and detects its text encoding.
 
 use std::fs::File;
 use std::io::{self, IsTerminal, Read};
 use std::path::Path;
 
 use anyhow::{Context, ensure};
-
-use crate::settings::decode_unicode;
+use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
 
 const MAX_MIB: u64 = 64;
 
-/// What Windows-1252 has from byte 0x80 on, where Latin-1 has control codes.
-const WINDOWS_SIGNS: &str = "€\u{81}‚ƒ„…†‡ˆ‰Š‹Œ\u{8d}Ž\u{8f}\u{90}‘’“”•–—˜™š›œ\u{9d}žŸ";
+/// A Western European top-level domain. As a hint, it makes `chardetng` prefer Windows-1252, the superset of
+/// PGN's standard Latin-1. Without the hint, a short file with `Loïc` or `±` is taken for another encoding.
+const LATIN_1_HINT: &[u8] = b"fr";
 
 /// The text of a file, or of stdin for `-`, without a byte order mark.
 pub(super) fn read(path: &Path) -> anyhow::Result<String> {
@@ -21,9 +21,12 @@ pub(super) fn read(path: &Path) -> anyhow::Result<String> {
         eprintln!("Paste the moves or the PGN, and press Ctrl-D on a line of its own.");
     }
     let mut bytes = Vec::new();
-    let mut load = |source: &mut dyn Read| source.take((MAX_MIB << 20) + 1).read_to_end(&mut bytes);
-    let loaded =
-        if is_stdin { load(&mut io::stdin()) } else { File::open(path).and_then(|mut file| load(&mut file)) };
+    let limit = (MAX_MIB << 20) + 1;
+    let loaded = if is_stdin {
+        io::stdin().take(limit).read_to_end(&mut bytes)
+    } else {
+        File::open(path).and_then(|file| file.take(limit).read_to_end(&mut bytes))
+    };
     loaded.with_context(|| format!("cannot read {name}"))?;
     ensure!(bytes.len() as u64 <= MAX_MIB << 20, "{name} is larger than {MAX_MIB} MiB: split it");
     let text = decode(&bytes);
@@ -34,14 +37,12 @@ pub(super) fn read(path: &Path) -> anyhow::Result<String> {
     Ok(text)
 }
 
-/// What is not Unicode is read as PGN's own encoding, Latin-1, in the form that Windows gives it.
+/// Decodes `bytes` in the encoding that `chardetng` guesses. A byte order mark overrides the guess.
 fn decode(bytes: &[u8]) -> String {
-    if let Some(body) = bytes.strip_prefix("\u{feff}".as_bytes()) {
-        return String::from_utf8_lossy(body).into_owned();
-    }
-    let sign = |byte: u8| WINDOWS_SIGNS.chars().nth(byte.checked_sub(0x80)?.into());
-    decode_unicode(bytes)
-        .unwrap_or_else(|| bytes.iter().map(|&byte| sign(byte).unwrap_or(byte.into())).collect())
+    let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
+    detector.feed(bytes, true);
+    let (text, _, _) = detector.guess(Some(LATIN_1_HINT), Utf8Detection::Allow).decode(bytes);
+    text.into_owned()
 }
 
 #[cfg(test)]
@@ -60,5 +61,21 @@ mod tests {
             assert_eq!(decode(bytes), text);
         }
         assert_eq!(decode(b"\xef\xbb\xbf{\xff} e4"), "{\u{fffd}} e4");
+    }
+
+    #[test]
+    fn short_latin_1_text_is_not_taken_for_another_encoding() {
+        for text in [
+            "Zoë",
+            "½-½",
+            "1. e4 e5 ½-½\n",
+            "1. e4 ± e5",
+            "1.\u{a0}e4\u{a0}e5",
+            "[White \"Zoë\"]\n\n1. e4 e5 *\n",
+            "[White \"Loïc\"]\n[Black \"Ólafsson, Friðrik\"]\n\n1. e4 e5 ½-½\n",
+        ] {
+            let latin_1: Vec<u8> = text.chars().map(|c| u8::try_from(c).unwrap()).collect();
+            assert_eq!(decode(&latin_1), text);
+        }
     }
 }

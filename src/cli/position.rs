@@ -7,7 +7,7 @@ use anyhow::{Context, bail, ensure};
 use super::pasted;
 use crate::rules::{Game, PgnReader, Position, Rules};
 
-/// A position as every command takes one.
+/// The options `--fen` and `--rules`, which select a starting position.
 #[derive(Debug, clap::Args)]
 pub(super) struct Start {
     /// Start from this position instead of the usual one
@@ -17,12 +17,12 @@ pub(super) struct Start {
     /// and a game that is read keeps its own]
     #[arg(long)]
     rules: Option<Rules>,
-    /// For a game that names none, when `--rules` does not either.
+    /// The rule set to use when neither the game nor `--rules` names one.
     #[arg(skip)]
     default_rules: Rules,
 }
 
-/// A position and moves from it.
+/// The arguments that select a starting position and the moves played from it.
 #[derive(Debug, clap::Args)]
 pub(super) struct Line {
     #[command(flatten)]
@@ -36,7 +36,7 @@ pub(super) struct Line {
 }
 
 impl Start {
-    /// Asks `rules` for the default rule set, unless the command line names one.
+    /// Sets the default rule set: that of `--rules` if given, and otherwise the result of calling `rules`.
     pub(super) fn default_rules<E>(&mut self, rules: impl FnOnce() -> Result<Rules, E>) -> Result<(), E> {
         self.default_rules = self.rules.map_or_else(rules, Ok)?;
         Ok(())
@@ -46,7 +46,7 @@ impl Start {
         self.fen.is_some()
     }
 
-    /// Says on stderr what it repairs.
+    /// Parses the starting position. Each correction made to the FEN is noted on stderr.
     pub(super) fn position(&self) -> anyhow::Result<Position> {
         let fen = self.fen.as_deref().unwrap_or("startpos");
         let (position, notes) =
@@ -55,7 +55,7 @@ impl Start {
         Ok(position)
     }
 
-    /// The games of a text, from this position unless they have their own.
+    /// Parses the games in `text`. A game without a position of its own starts from [`Self::position`].
     pub(super) fn games<'a>(&self, text: &'a str) -> anyhow::Result<PgnReader<'a>> {
         let reader = PgnReader::new(text, self.position()?);
         Ok(if self.rules.is_some() { reader.ignoring_rules_tags() } else { reader })
@@ -67,13 +67,15 @@ impl Line {
         self.start.default_rules(rules)
     }
 
-    /// The game so far, which keeps to its rules unless it is a PGN's record of one that did not.
+    /// Parses the moves into a game. A forbidden capture is an error, except in the PGN record of a played
+    /// game, which continues as ordinary chess.
     pub(super) fn game(&self) -> anyhow::Result<Game> {
         let text = self.text()?;
         if text.trim().is_empty() && self.game.is_none_or(|number| number == 1) {
             return Ok(Game::new(self.start.position()?));
         }
-        let (number, mut games) = (self.game.unwrap_or(1), self.start.games(&text)?);
+        let number = self.game.unwrap_or(1);
+        let mut games = self.start.games(&text)?;
         let tree =
             games.nth(number as usize - 1).with_context(|| format!("the text has no game {number}"))??;
         tree.notes.iter().for_each(|note| eprintln!("note: {note}"));
@@ -82,7 +84,8 @@ impl Line {
         }
         let game = tree.game();
         if let Some((index, reason)) = game.forbidden_capture() {
-            let (ply, capture) = (index + 1, game.positions()[index].san(game.moves()[index]));
+            let ply = index + 1;
+            let capture = game.positions()[index].san(game.moves()[index]);
             if !tree.is_record() {
                 bail!(
                     "ply {ply}: {capture} is forbidden, because {reason}. Play another move, or add `--rules orthodox`"
@@ -97,7 +100,7 @@ impl Line {
     }
 
     fn text(&self) -> anyhow::Result<String> {
-        // No move is read from a file that happens to bear its name.
+        // A plain move such as `e4` is never treated as a file name, even if such a file exists.
         let is_file = |name: &str| {
             let is_pgn = name.to_ascii_lowercase().ends_with(".pgn") && !name.contains(char::is_whitespace);
             name == "-" || is_pgn || (name.contains(['.', '/']) && Path::new(name).exists())

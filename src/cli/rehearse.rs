@@ -1,4 +1,5 @@
-//! `trapchess rehearse`.
+//! `trapchess rehearse`: plays a guided test game against the operator, to check the bot's assumptions about
+//! the server.
 
 use std::fs::File;
 use std::io::{self, Write};
@@ -8,7 +9,7 @@ use anyhow::{Context, anyhow, ensure};
 use tokio::sync::mpsc;
 use tokio::time::{Instant, sleep_until};
 
-use super::remote::Remote;
+use super::daemon_client::DaemonClient;
 use super::signals::Signals;
 use super::{Global, exit, selection};
 use crate::bot::rehearsal::{Rehearsal, Venue};
@@ -18,8 +19,8 @@ use crate::lichess::{Address, Client, PLAY_SCOPE};
 use crate::settings::{self, Settings};
 use crate::wire::{Account, Capabilities, UserId};
 
-/// For the bot's last lines to arrive.
-const GRACE: Duration = Duration::from_secs(2);
+/// How long to wait at exit for pending requests, such as the bot's last chat messages.
+const SHUTDOWN_GRACE: Duration = Duration::from_secs(2);
 
 /// Play a guided first game with your own account, and check what the bot assumes of the server
 ///
@@ -29,7 +30,7 @@ const GRACE: Duration = Duration::from_secs(2);
 #[derive(Debug, clap::Args)]
 pub struct Args {
     /// Your own account on the server, not the bot's
-    #[arg(value_parser = selection::user)]
+    #[arg(value_parser = selection::parse_user)]
     name: UserId,
 }
 
@@ -45,10 +46,11 @@ pub(super) fn run(Args { name }: Args, global: &Global) -> anyhow::Result<()> {
     if name == account.id {
         return Err(exit::usage(anyhow!("{name} is the bot itself; name your own account")));
     }
-    refuse_beside_daemon(&settings, &account)?;
+    ensure_no_local_daemon(&settings, &account)?;
 
     let venue = Venue { site: settings.lichess.url.to_string(), server, operator: name };
-    let (version, bot) = (env!("CARGO_PKG_VERSION"), &account.username);
+    let version = env!("CARGO_PKG_VERSION");
+    let bot = &account.username;
     let heading = format!("trapchess {version} rehearses {bot} against {name} on {}", venue.site);
     println!("{heading}\nYou make your own moves there. Ctrl-C ends it early.\n");
     let mut rehearsal = Rehearsal::new(&account, settings.daemon().bot, venue, Time::default());
@@ -59,13 +61,14 @@ pub(super) fn run(Args { name }: Args, global: &Global) -> anyhow::Result<()> {
             return anyhow::Ok(None);
         };
         println!("\nThe bot's greeting began:\n  {greeting}");
-        Ok(ask("Without a reload, does the game's chat on your page show that line?", &mut signals).await)
+        Ok(ask_yes_or_no("Without a reload, does the game's chat on your page show that line?", &mut signals)
+            .await)
     });
-    // A DNS look-up cannot be cancelled, and must not hold up the exit.
+    // Do not wait for blocking tasks: a DNS lookup cannot be cancelled, and would delay the exit.
     runtime.shutdown_background();
 
     let (checklist, log) = rehearsal.conclude(saw_greeting?);
-    let saved = save(&format!("{heading}\n{log}"));
+    let saved = save_log(&format!("{heading}\n{log}"));
     println!("\n{checklist}\n{saved}");
     ensure!(checklist.has_passed(), "the rehearsal did not pass");
     Ok(())
@@ -81,7 +84,7 @@ async fn log_in(client: &Client, server: &Address) -> anyhow::Result<(Account, C
         }
         other => other.with_context(|| format!("cannot log in to {server}"))?,
     };
-    // This also keeps it from ever playing for a person's account.
+    // This check also ensures that the engine never plays on a human's account.
     if !account.is_bot() {
         return Err(exit::config(daemon::Error::NotABot(account.username)));
     }
@@ -91,10 +94,11 @@ async fn log_in(client: &Client, server: &Address) -> anyhow::Result<(Account, C
     }
 }
 
-/// Looks for a daemon on this machine. The rehearsal itself asks the server about any other.
-fn refuse_beside_daemon(settings: &Settings, account: &Account) -> anyhow::Result<()> {
+/// Fails if a daemon on this machine is playing on the account. The rehearsal itself detects daemons
+/// elsewhere by asking the server.
+fn ensure_no_local_daemon(settings: &Settings, account: &Account) -> anyhow::Result<()> {
     ensure!(
-        Remote::status_of_account(settings, &account.username)?.is_none(),
+        DaemonClient::status_of_account(settings, &account.username)?.is_none(),
         "the daemon of {} is running, and a rehearsal would take its event stream; stop it, rehearse, and start \
          it again",
         account.username
@@ -102,14 +106,16 @@ fn refuse_beside_daemon(settings: &Settings, account: &Account) -> anyhow::Resul
     Ok(())
 }
 
-/// Does what the rehearsal asks until it is over. Returns whether a signal ended it.
+/// Runs the rehearsal's event loop to the end. Returns `true` if a signal interrupted it.
 async fn play(rehearsal: &mut Rehearsal, mut network: Network, signals: &mut Signals) -> bool {
-    let (origin, mut event, mut was_interrupted) = (Instant::now(), Event::Tick, false);
+    let origin = Instant::now();
+    let mut event = Event::Tick;
+    let mut was_interrupted = false;
     loop {
         was_interrupted |= matches!(event, Event::Shutdown);
         let actions = rehearsal.handle(event, Time(origin.elapsed()));
         for line in rehearsal.take_news() {
-            // The game must be given up even if nobody reads this.
+            // Ignore write errors: the rehearsal must still end its game if stdout is closed.
             let _ = writeln!(io::stdout(), "{line}");
         }
         for action in actions {
@@ -118,7 +124,7 @@ async fn play(rehearsal: &mut Rehearsal, mut network: Network, signals: &mut Sig
                 Action::Close(request_id) => network.close(request_id),
                 Action::Send { request_id, request, timeout } => network.send(request_id, request, timeout),
                 Action::Exit => {
-                    network.shut_down(GRACE).await;
+                    network.shut_down(SHUTDOWN_GRACE).await;
                     return was_interrupted;
                 }
                 _ => {}
@@ -133,10 +139,10 @@ async fn play(rehearsal: &mut Rehearsal, mut network: Network, signals: &mut Sig
     }
 }
 
-/// Asks until the answer is yes or no. There is none if the input ends, or a signal comes.
-async fn ask(question: &str, signals: &mut Signals) -> Option<bool> {
+/// Repeats the question until the user answers yes or no. Returns `None` if stdin ends or a signal arrives.
+async fn ask_yes_or_no(question: &str, signals: &mut Signals) -> Option<bool> {
     let (sender, mut lines) = mpsc::channel(1);
-    // Reading the terminal cannot be cancelled, so this thread ends with the process.
+    // A read from stdin cannot be cancelled, so this thread is left running until the process exits.
     std::thread::spawn(move || {
         io::stdin().lines().map_while(Result::ok).try_for_each(|line| sender.blocking_send(line))
     });
@@ -154,8 +160,9 @@ async fn ask(question: &str, signals: &mut Signals) -> Option<bool> {
     }
 }
 
-/// Writes the log to a new file, and returns what to say of that.
-fn save(log: &str) -> String {
+/// Writes the log, without secrets, to a new file. Returns a message for the user with the file's name or, if
+/// the write fails, with the log itself.
+fn save_log(log: &str) -> String {
     let log = settings::redact(log);
     let time = humantime::format_rfc3339_seconds(SystemTime::now()).to_string().replace(['-', ':'], "");
     let name = format!("rehearsal-{time}-{}.log", std::process::id());

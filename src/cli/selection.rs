@@ -1,4 +1,5 @@
-//! The options that choose among the recorded games, and the way to those games.
+//! The options that filter recorded games for `games` and `stats`, and the parsers for user names, game ids
+//! and dates.
 
 use std::path::Path;
 use std::time::{Duration, SystemTime, UNIX_EPOCH};
@@ -14,25 +15,26 @@ use crate::wire::{GameId, UserId};
 const DAY: Duration = Duration::from_secs(24 * 60 * 60);
 
 #[derive(Debug, clap::Args)]
-pub(super) struct Filter {
+pub(super) struct GameFilter {
     /// Only games begun since then, in UTC: 2027-01-31, "2027-01-31 18:00", today, yesterday, or 7d for the
     /// last seven days
-    #[arg(long, value_name = "WHEN", value_parser = when)]
-    since: Option<Span>,
+    #[arg(long, value_name = "WHEN", value_parser = parse_when)]
+    since: Option<TimeRange>,
     /// Only games begun up to then; a day or a month counts whole
-    #[arg(long, value_name = "WHEN", value_parser = when)]
-    until: Option<Span>,
+    #[arg(long, value_name = "WHEN", value_parser = parse_when)]
+    until: Option<TimeRange>,
     /// Only games against this player
-    #[arg(long, value_name = "NAME", value_parser = user)]
+    #[arg(long, value_name = "NAME", value_parser = parse_user)]
     opponent: Option<UserId>,
     /// Only games of this account of the bot
-    #[arg(long, value_name = "NAME", value_parser = user)]
+    #[arg(long, value_name = "NAME", value_parser = parse_user)]
     account: Option<UserId>,
 }
 
-impl Filter {
+impl GameFilter {
     pub(super) fn selection(&self) -> anyhow::Result<Selection> {
-        let (from, before) = (self.since.map(|span| span.start), self.until.map(|span| span.end));
+        let from = self.since.map(|range| range.start);
+        let before = self.until.map(|range| range.end);
         if from.zip(before).is_some_and(|(from, before)| from >= before) {
             return Err(exit::usage(anyhow!("--since is later than --until, so no game could match")));
         }
@@ -40,42 +42,43 @@ impl Filter {
     }
 }
 
-/// `None` if nothing has been recorded yet.
-pub(super) fn archive(state_dir: &Path) -> anyhow::Result<Option<Archive>> {
+/// Opens the database of recorded games. `None` if the database does not exist yet.
+pub(super) fn open_archive(state_dir: &Path) -> anyhow::Result<Option<Archive>> {
     match Archive::open(state_dir) {
         Err(error) if matches!(error.cause, Cause::Missing) => Ok(None),
         archive => Ok(Some(archive?)),
     }
 }
 
-/// A name as people write it, with or without an `@`.
-pub(super) fn user(text: &str) -> anyhow::Result<UserId> {
+/// Parses a user name, with or without a leading `@`.
+pub(super) fn parse_user(text: &str) -> anyhow::Result<UserId> {
     Ok(text.trim().trim_start_matches('@').parse()?)
 }
 
-/// A game's id, or its address as a browser shows it.
-pub(super) fn game(text: &str) -> anyhow::Result<GameId> {
+/// Parses a game id, or extracts the id from a game's URL.
+pub(super) fn parse_game_id(text: &str) -> anyhow::Result<GameId> {
     let path = text.trim().split(['#', '?']).next().unwrap_or_default();
     let id = path.rsplit('/').find(|part| !["", "white", "black"].contains(part)).unwrap_or_default();
-    // A player's own address on Lichess has four more letters.
+    // On Lichess, the URL that a player sees has four extra characters after the 8-character game id.
     let id = if id.len() == 12 && path.contains('/') { id.get(..8).unwrap_or(id) } else { id };
     Ok(id.parse()?)
 }
 
-/// The time that a date stands for, in milliseconds since 1970. It includes its start and not its end.
+/// The interval `start..end` that a date argument covers, in milliseconds since the Unix epoch.
 #[derive(Clone, Copy, Debug, PartialEq)]
-struct Span {
+struct TimeRange {
     start: u64,
     end: u64,
 }
 
-fn when(text: &str) -> anyhow::Result<Span> {
-    span(&text.trim().to_lowercase(), UNIX_EPOCH.elapsed().unwrap_or_default()).context(
+fn parse_when(text: &str) -> anyhow::Result<TimeRange> {
+    parse_range(&text.trim().to_lowercase(), UNIX_EPOCH.elapsed().unwrap_or_default()).context(
         "write a date like 2027-01-31, a time in UTC like \"2027-01-31 18:00\", or a length of time like 7d or 12h",
     )
 }
 
-fn span(text: &str, now: Duration) -> Option<Span> {
+/// Parses a lower-case date, time or duration. `now` is the time since the Unix epoch.
+fn parse_range(text: &str, now: Duration) -> Option<TimeRange> {
     let since_1970 = |stamp: &str| {
         humantime::parse_rfc3339_weak(stamp)
             .ok()
@@ -88,7 +91,8 @@ fn span(text: &str, now: Duration) -> Option<Span> {
         "yesterday" => (midnight.saturating_sub(DAY), DAY),
         _ if text.as_bytes().get(4) != Some(&b'-') => {
             let length = text.trim_end_matches(" ago");
-            // A bare number is more likely a year or a count of days than of seconds.
+            // Reject a number without a unit. It would be parsed as seconds, but probably means a year or a
+            // number of days.
             if length.parse::<f64>().is_ok() {
                 return None;
             }
@@ -103,24 +107,24 @@ fn span(text: &str, now: Duration) -> Option<Span> {
             }
             10 => (since_1970(&format!("{stamp} 00:00:00"))?, DAY),
             16 => (since_1970(&format!("{stamp}:00"))?, Duration::from_secs(60)),
-            // The parser would pass over an offset from UTC.
+            // Reject a UTC offset, which `humantime` would silently ignore.
             _ if stamp.get(19..)?.contains(['+', '-']) => return None,
             _ => (since_1970(&stamp)?, Duration::from_secs(1)),
         },
     };
-    Some(Span { start: start.as_millis() as u64, end: (start + length).as_millis() as u64 })
+    Some(TimeRange { start: start.as_millis() as u64, end: (start + length).as_millis() as u64 })
 }
 
 #[cfg(test)]
 mod tests {
-    use super::{Duration, game, span};
+    use super::{Duration, parse_game_id, parse_range};
     use crate::convert::date_and_time;
 
     #[test]
     fn a_date_stands_for_all_the_time_that_it_names() {
         let now = Duration::from_secs(1_767_323_045);
         let read = |text| {
-            let ends = span(text, now).map(|span| [span.start, span.end].map(date_and_time))?;
+            let ends = parse_range(text, now).map(|range| [range.start, range.end].map(date_and_time))?;
             Some(ends.map(|(date, time)| format!("{date} {time}")).join(" to "))
         };
         for (text, expected) in [
@@ -142,7 +146,7 @@ mod tests {
     #[test]
     fn a_game_is_named_by_its_id_or_its_address() {
         for text in ["AbCd1234", "https://lichess.org/AbCd1234/black#12", "lichess.org/AbCd1234wxyz"] {
-            assert_eq!(game(text).unwrap().as_str(), "AbCd1234");
+            assert_eq!(parse_game_id(text).unwrap().as_str(), "AbCd1234");
         }
     }
 }

@@ -1,4 +1,4 @@
-//! `trapchess serve`: the built-in server and, as its client, the bot.
+//! `trapchess serve`: runs the built-in server and a bot that connects to it over HTTP.
 
 use std::future::pending;
 use std::net::SocketAddr;
@@ -24,8 +24,8 @@ use crate::pool::Pool;
 use crate::server::{self, BOT_NAME, BotSlots, LevelName, Levels, Listen, Server};
 use crate::settings::{Role, Settings};
 
-/// How often the server is asked how it is, once all is up.
-const PULSE: Duration = Duration::from_secs(1);
+/// How often the server's activity is polled for systemd's status line, once startup is complete.
+const POLL_INTERVAL: Duration = Duration::from_secs(1);
 
 /// Serve a board in the browser, with the bot as opponent
 ///
@@ -56,12 +56,13 @@ pub(super) fn run(args: Args, global: &Global) -> anyhow::Result<()> {
         let (orders, received) = mpsc::channel(console::BACKLOG);
         let console =
             Console::open(global, Role::Server, &settings, signals, (!args.no_bot).then_some(orders));
-        let running = Running { args: &args, server: &server, pool, limits };
+        let running = RunningServer { args: &args, server: &server, pool, limits };
         let mut bot = pin!(running.bot(&settings, dropped_lines, received));
         let result = tokio::select! {
             ended = &mut bot => ended.and(Err(anyhow!("the bot has stopped unexpectedly"))),
-            watched = running.watch(&settings, console) => match watched {
-                // The bot goes first, so that it does not take the server's end for an outage.
+            watched = running.supervise(&settings, console) => match watched {
+                // Stop the bot before the server, so that the bot does not mistake the shutdown for an
+                // outage.
                 Ok(()) if !args.no_bot => bot.await,
                 watched => watched,
             },
@@ -73,7 +74,8 @@ pub(super) fn run(args: Args, global: &Global) -> anyhow::Result<()> {
 
 impl Args {
     fn config(&self, settings: &Settings, limits: Limits) -> server::Config {
-        let (lowest, highest) = (settings.challenges.min_level, settings.challenges.max_level);
+        let lowest = settings.challenges.min_level;
+        let highest = settings.challenges.max_level;
         let mut serve = settings.serve.clone();
         serve.listen = self.listen.or(serve.listen);
         let (real_time, correspondence) = limits.bot_slots(&settings.challenges, Home::BuiltIn);
@@ -95,7 +97,7 @@ impl Args {
         }
     }
 
-    fn announce(&self, settings: &Settings, address: SocketAddr) {
+    fn print_startup_message(&self, settings: &Settings, address: SocketAddr) {
         let mut lines = vec![format!("Trap Chess is ready: open http://{address}")];
         lines.extend(settings.serve.public_url.iter().map(|url| format!("Public:  {}", url.origin)));
         lines.push(match &settings.file {
@@ -114,21 +116,21 @@ impl Args {
                     .to_owned(),
             );
         }
-        // In one write, for a reader who takes the address and closes the pipe.
+        // Print everything in one write, because a script may read the first line and then close the pipe.
         print!("{}", lines.join("\n") + "\n");
     }
 }
 
-/// The server, and what it shares with its bot.
-struct Running<'a> {
+/// The running server, and the resources that it shares with its bot.
+struct RunningServer<'a> {
     args: &'a Args,
     server: &'a Server,
     pool: Pool,
     limits: Limits,
 }
 
-impl Running<'_> {
-    /// Plays until `orders` is closed.
+impl RunningServer<'_> {
+    /// Runs the bot until its command channel is closed. With `--no-bot`, never returns.
     async fn bot(
         &self,
         settings: &Settings,
@@ -136,7 +138,7 @@ impl Running<'_> {
         orders: mpsc::Receiver<Order>,
     ) -> anyhow::Result<()> {
         if self.args.no_bot {
-            self.limits.for_visitors().iter().for_each(|warning| warn!("{warning}"));
+            self.limits.server_warnings().iter().for_each(|warning| warn!("{warning}"));
             return pending().await;
         }
         let token = self.server.bot_token().expose_secret().parse()?;
@@ -145,17 +147,20 @@ impl Running<'_> {
         daemon::run(self.bot_settings(settings), token, process, orders).await.context("the bot cannot go on")
     }
 
-    /// Announces the server, and then minds the operator and systemd until told to stop.
-    async fn watch(&self, settings: &Settings, mut console: Console<'_>) -> anyhow::Result<()> {
+    /// Prints the startup message once the server is ready. Then handles the operator's requests and notifies
+    /// systemd, until told to stop.
+    async fn supervise(&self, settings: &Settings, mut console: Console<'_>) -> anyhow::Result<()> {
         let mut notifier = Notifier::from_environment();
-        let (address, condition) = (self.server.address(), self.server.condition());
+        let address = self.server.address();
+        let condition = self.server.condition();
         let mut announced = false;
         loop {
-            // This waits for the server's own thread, so the watchdog starves if that hangs.
+            // This call waits for the hub's thread. If that thread hangs, the watchdog is no longer fed, and
+            // systemd restarts the service.
             let activity = self.server.activity().await?;
             if !announced && (activity.bot_online || self.args.no_bot) {
                 announced = true;
-                self.args.announce(settings, address);
+                self.args.print_startup_message(settings, address);
                 notifier.ready();
             }
             let trouble = condition.problem().map(|problem| format!("; {problem}")).unwrap_or_default();
@@ -163,7 +168,7 @@ impl Running<'_> {
             let demand = tokio::select! {
                 demand = console.next() => demand,
                 () = notifier.feed_watchdog() => continue,
-                () = tokio::time::sleep(if announced { PULSE } else { PULSE / 100 }) => continue,
+                () = tokio::time::sleep(if announced { POLL_INTERVAL } else { POLL_INTERVAL / 100 }) => continue,
             };
             let Demand::Reload(settings, reply) = demand else {
                 notifier.stopping();

@@ -1,13 +1,14 @@
-//! `trapchess stats`.
+//! `trapchess stats`: summarises the bot's recorded games.
 
 use std::collections::BTreeMap;
 
 use super::Global;
-use super::selection::{self, Filter};
+use super::selection::{self, GameFilter};
 use crate::daemon::{Results, Stats};
 use crate::settings::Role;
 
-const BEST_FIRST: [&str; 4] = ["kept", "corrected", "dropped", "refused"];
+/// The order of the rows in the table of rule outcomes.
+const RULE_OUTCOME_ORDER: [&str; 4] = ["kept", "corrected", "dropped", "refused"];
 
 /// Count who came, who came back, and who kept the rule
 ///
@@ -18,13 +19,13 @@ pub struct Args {
     #[arg(long)]
     json: bool,
     #[command(flatten)]
-    filter: Filter,
+    filter: GameFilter,
 }
 
 pub(super) fn run(args: Args, global: &Global) -> anyhow::Result<()> {
     let selection = args.filter.selection()?;
     let state_dir = global.essentials(Role::Bot)?.state_dir;
-    let archive = selection::archive(&state_dir)?;
+    let archive = selection::open_archive(&state_dir)?;
     let count = |archive| Stats::count(archive, &selection, |complaint| eprintln!("warning: {complaint}"));
     let stats = archive.as_ref().map(count).transpose()?.unwrap_or_default();
     if args.json {
@@ -41,7 +42,7 @@ fn print_stats(stats: &Stats) {
     let Results { games, wins, draws, losses, aborted, abandoned, unknown, unfinished } = stats.results;
     let day = |date: &Option<String>| format!("{:.10}", date.as_deref().unwrap_or_default());
     println!("Period:    {} to {}", day(&stats.first_game), day(&stats.last_game));
-    println!("Accounts:  {}", list(&stats.accounts));
+    println!("Accounts:  {}", format_counts(&stats.accounts));
     println!(
         "Players:   {}, of whom {} came back and {} are bots",
         stats.players, stats.returning_players, stats.bots
@@ -58,15 +59,17 @@ fn print_stats(stats: &Stats) {
     );
     match stats.lost_to_faults {
         0 => println!("Faults:    no game was lost to one"),
-        lost => println!("Faults:    {lost} lost to them: {}", list(&stats.faults)),
+        lost => println!("Faults:    {lost} lost to them: {}", format_counts(&stats.faults)),
     }
 
     println!("\nRULE       GAMES  SHARE  WHY");
     let played: u64 = stats.rule.values().sum();
-    let mut fates: Vec<_> = stats.rule.iter().collect();
-    fates.sort_by_key(|&(fate, _)| BEST_FIRST.iter().position(|known| known == fate).unwrap_or(usize::MAX));
-    for (fate, &count) in fates {
-        let why = stats.rule_causes.get(fate).map(list).unwrap_or_default();
+    let mut outcomes: Vec<_> = stats.rule.iter().collect();
+    outcomes.sort_by_key(|&(fate, _)| {
+        RULE_OUTCOME_ORDER.iter().position(|known| known == fate).unwrap_or(usize::MAX)
+    });
+    for (fate, &count) in outcomes {
+        let why = stats.rule_causes.get(fate).map(format_counts).unwrap_or_default();
         let share = count as f64 * 100.0 / played.max(1) as f64;
         println!("{}", format!("{fate:9}  {count:>5}  {share:>4.0}%  {why}").trim_end());
     }
@@ -77,8 +80,8 @@ fn print_stats(stats: &Stats) {
     }
 }
 
-/// `declined (3), ignored (1)`, the commonest first.
-fn list<K: AsRef<str>>(counts: &BTreeMap<K, u64>) -> String {
+/// Formats counts like `declined (3), ignored (1)`, largest count first.
+fn format_counts<K: AsRef<str>>(counts: &BTreeMap<K, u64>) -> String {
     let mut counts: Vec<_> = counts.iter().collect();
     counts.sort_by_key(|&(_, count)| std::cmp::Reverse(count));
     counts.iter().map(|(name, count)| format!("{} ({count})", name.as_ref())).collect::<Vec<_>>().join(", ")

@@ -1,11 +1,11 @@
-//! `trapchess status`.
+//! `trapchess status`: prints the status of the running daemon.
 
 use std::time::Duration;
 
 use anyhow::{Context, anyhow, ensure};
 
 use super::Global;
-use super::remote::Remote;
+use super::daemon_client::DaemonClient;
 use crate::daemon::Snapshot;
 use crate::lichess::{self, Address};
 use crate::settings::Role;
@@ -26,12 +26,13 @@ pub struct Args {
 
 pub(super) fn run(args: Args, global: &Global) -> anyhow::Result<()> {
     let essentials = global.essentials(Role::Bot)?;
-    let through_socket = || Remote::bot_of(&essentials)?.status();
+    let through_socket = || DaemonClient::find_bot(&essentials)?.status();
     let snapshot = match essentials.status.listen {
         Some(listen) => {
             let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
-            // The address may have been set, or changed, since the daemon started.
-            runtime.block_on(ask(&listen.into())).or_else(|error| through_socket().or(Err(error)))?
+            // Fall back on the control socket, since `status.listen` may have been set or changed after the
+            // daemon started.
+            runtime.block_on(fetch_status(&listen.into())).or_else(|error| through_socket().or(Err(error)))?
         }
         None => through_socket()?,
     };
@@ -44,7 +45,7 @@ pub(super) fn run(args: Args, global: &Global) -> anyhow::Result<()> {
     Ok(())
 }
 
-async fn ask(address: &Address) -> anyhow::Result<Snapshot> {
+async fn fetch_status(address: &Address) -> anyhow::Result<Snapshot> {
     let request = lichess::http_client(address)?.get(format!("{address}/status")).timeout(TIMEOUT);
     let response = request.send().await.map_err(|error| {
         let cause = anyhow::Error::new(error).root_cause().to_string();

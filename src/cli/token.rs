@@ -1,4 +1,4 @@
-//! `trapchess token`.
+//! `trapchess token`: creates an API token for the built-in server.
 
 use secrecy::ExposeSecret;
 
@@ -25,7 +25,8 @@ pub struct Args {
     replace: bool,
 }
 
-/// Names are public, so a token that is given for one must not become one.
+/// Parses an account name. A Lichess token pasted here by mistake is rejected, because account names are
+/// public.
 fn name(text: &str) -> anyhow::Result<Name> {
     anyhow::ensure!(
         !is_lichess_token(text.trim()),

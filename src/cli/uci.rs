@@ -1,4 +1,4 @@
-//! `trapchess uci`.
+//! `trapchess uci`: runs the engine over the UCI protocol.
 
 use std::ffi::OsString;
 use std::io;
@@ -21,7 +21,8 @@ pub(super) fn run(Args {}: Args, global: &Global) -> anyhow::Result<()> {
     Ok(uci::run(io::stdin().lock(), io::stdout(), global.tables_folder())?)
 }
 
-/// The process's arguments. A GUI can often give none, so the name `trapchess-uci` stands for the command.
+/// The process's arguments, with `uci` inserted if the binary is named `trapchess-uci`. Many chess GUIs
+/// cannot pass arguments to an engine.
 pub(super) fn arguments() -> Vec<OsString> {
     let mut arguments: Vec<OsString> = std::env::args_os().collect();
     let name = arguments.first().and_then(|program| Path::new(program).file_stem());

@@ -1,11 +1,11 @@
-//! What can be wrong with the configuration or the token. No message repeats a secret.
+//! Errors in the configuration or the token. No error message contains a secret.
 
 use std::io;
 use std::path::PathBuf;
 
 use crate::lichess::InvalidToken;
 
-/// A configuration or token with which the program cannot start.
+/// A problem with the configuration or the token that stops the program from starting.
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
     #[error("the config file {} does not exist; `trapchess init` with the same options writes it", .0.display())]
@@ -14,7 +14,8 @@ pub enum Error {
     Unreadable { path: PathBuf, cause: io::Error },
     #[error("{}: {problem}", path.display())]
     Syntax { path: PathBuf, problem: String },
-    /// `origin` is the file or the variable that gave the value.
+    /// A key is unknown or has an invalid value. `origin` is the file or environment variable that set the
+    /// key.
     #[error("{origin}: `{key}`: {problem}")]
     Invalid { origin: String, key: String, problem: String },
     #[error("there is no home folder to keep games in; set `state_dir` or TRAPCHESS_STATE_DIR")]
@@ -32,7 +33,7 @@ pub enum Error {
 }
 
 impl Error {
-    /// Whether the faulty entry is `wanted`, or seems to be meant for it.
+    /// Whether this error concerns the key `wanted`, or a misspelling of that key.
     pub fn is_about(&self, wanted: &str) -> bool {
         matches!(self, Self::Invalid { key, problem, .. }
             if key.ends_with(wanted) || problem.contains(&format!("`{wanted}`?")))

@@ -5,12 +5,12 @@ use serde::Deserialize;
 /// How much is logged, and in what form.
 #[derive(Clone, Debug, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
-pub struct Log {
+pub struct LogSettings {
     pub level: LogLevel,
     pub format: LogFormat,
 }
 
-/// The least important messages that are logged.
+/// The lowest severity that is logged.
 #[derive(Clone, Copy, Debug, Default, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum LogLevel {
@@ -26,7 +26,7 @@ pub enum LogLevel {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum LogFormat {
-    /// Text, with priorities in place of times when it goes to the journal.
+    /// Text. When stderr is the systemd journal, lines have a syslog priority instead of a timestamp.
     #[default]
     Auto,
     Text,

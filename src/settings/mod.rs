@@ -1,15 +1,16 @@
-//! Defaults, then the config file, then `TRAPCHESS_*` variables, as validated settings.
+//! Loads and validates the settings. `TRAPCHESS_*` environment variables override the config file, which
+//! overrides the defaults.
 //!
-//! Each module declares the table that it needs; this one only finds, reads and assembles them. Every
-//! error names the file or variable and the key, and none repeats a secret.
+//! Each module declares the struct for its own config table; this module only finds, parses and combines the
+//! values. Every error names the key and the file or variable that set it, and no error contains a secret.
 
-mod advice;
+mod deserializer;
 mod error;
 mod essentials;
-mod layers;
+mod hints;
 mod log;
-mod places;
-mod reader;
+mod merge;
+mod paths;
 mod sample;
 mod secret;
 mod text;
@@ -23,22 +24,23 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Deserializer, de};
 
+use self::deserializer::ValueDeserializer;
 pub use self::error::Error;
-pub use self::essentials::Essentials;
-pub use self::log::{Log, LogFormat, LogLevel};
-pub use self::places::{Environment, FILE_NAME, Instance, SERVICE_STATE_ROOT};
-use self::reader::Reader;
+pub use self::essentials::EssentialSettings;
+pub use self::log::{LogFormat, LogLevel, LogSettings};
+pub use self::paths::{Environment, FILE_NAME, Instance, SERVICE_STATE_ROOT};
 pub use self::sample::sample;
 pub use self::secret::{is_lichess_token, redact};
-pub use self::text::decode_unicode;
 pub use self::token::TOKEN_FILE_NAME;
 use crate::rules::Rules;
 use crate::{bot, daemon, server};
 
-/// Any visitor can make the server allocate the engine's table, so it has to leave room for the visitors.
+/// The default size of the transposition table under `serve`. Any visitor can cause the table to be
+/// allocated, so it is kept small to leave memory for serving visitors.
 const SERVE_HASH_MB: (&str, &str) = ("engine.hash_mb", "32");
 
-/// What the settings are for, which decides some defaults.
+/// Which service the settings are loaded for. The role decides the default config file and some default
+/// values.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
 pub enum Role {
     /// The bot on Lichess
@@ -52,7 +54,7 @@ pub enum Role {
 #[serde(default, deny_unknown_fields)]
 pub struct Settings {
     pub difficulty: bot::Difficulty,
-    #[serde(deserialize_with = "trap_rules")]
+    #[serde(deserialize_with = "deserialize_trap_rules")]
     pub rules: Rules,
     /// The folder for the databases. It may not exist yet.
     pub state_dir: PathBuf,
@@ -66,7 +68,7 @@ pub struct Settings {
     pub draws: bot::settings::Draws,
     pub shutdown: bot::settings::Shutdown,
     pub status: daemon::StatusSettings,
-    pub log: Log,
+    pub log: LogSettings,
     pub serve: server::Settings,
 
     /// The config file that was read.
@@ -77,50 +79,52 @@ pub struct Settings {
 }
 
 impl Settings {
-    /// Reads the named file, or else the one in the usual places, and the variables.
+    /// Loads the settings from the environment variables and the config file `named`. If `named` is `None`,
+    /// the default locations are searched.
     pub fn load(named: Option<&Path>, role: Role, environment: Environment) -> Result<Self, Error> {
         let mut settings = Self::read(named, role, environment)?;
         settings.resolve_paths()?;
         Ok(settings)
     }
 
-    /// The defaults, but for the folder.
+    /// The default settings with the given state directory.
     pub fn with_state_dir(state_dir: PathBuf) -> Self {
         Self { state_dir, ..Self::default() }
     }
 
-    /// The configured rules alone, which can be had without a folder for data.
+    /// Loads only the rule set. Unlike [`Self::load`], this works when no state directory can be determined.
     pub fn load_rules(named: Option<&Path>, environment: Environment) -> Result<Rules, Error> {
         Ok(Self::read(named, Role::Bot, environment)?.rules)
     }
 
     fn read(named: Option<&Path>, role: Role, environment: Environment) -> Result<Self, Error> {
         let file = environment.config_file(named, role)?;
-        let table = file.as_deref().map(layers::of_file).transpose()?.unwrap_or_default();
-        let mut table = layers::assemble(table, file.as_deref().filter(|_| named.is_none()), &environment);
+        let table = file.as_deref().map(merge::parse_file).transpose()?.unwrap_or_default();
+        let mut table =
+            merge::apply_variables(table, file.as_deref().filter(|_| named.is_none()), &environment);
         if role == Role::Server {
-            layers::apply_defaults(&mut table, &bot::settings::SERVE_DEFAULTS);
-            layers::apply_defaults(&mut table, &[SERVE_HASH_MB]);
-            // The server only asks whether a token is set.
-            layers::keep_only(&mut table, "lichess.token_file");
+            merge::apply_defaults(&mut table, &bot::settings::SERVE_DEFAULTS);
+            merge::apply_defaults(&mut table, &[SERVE_HASH_MB]);
+            // `serve` ignores `[lichess]`, except to tell the user that a token is set.
+            merge::keep_only(&mut table, "lichess.token_file");
         }
-        Self::of_table(table, file, environment)
+        Self::from_table(table, file, environment)
     }
 
-    fn of_table(
-        table: layers::Table,
+    fn from_table(
+        table: merge::Table,
         file: Option<PathBuf>,
         environment: Environment,
     ) -> Result<Self, Error> {
         let found = Self { file, environment, ..Self::default() };
-        let read = Self::deserialize(&Reader::root(table.into()))
-            .map_err(|mismatch| found.invalid(mismatch.key.as_deref().unwrap_or_default(), &mismatch))?;
+        let read = Self::deserialize(&ValueDeserializer::root(table.into()))
+            .map_err(|error| found.invalid(error.key.as_deref().unwrap_or_default(), &error))?;
         let settings = Self { file: found.file, environment: found.environment, ..read };
         settings.validate()?;
         Ok(settings)
     }
 
-    /// The part that the daemon needs.
+    /// The subset of the settings that the daemon needs.
     pub fn daemon(&self) -> daemon::Settings {
         daemon::Settings {
             bot: self.bot(),
@@ -148,10 +152,11 @@ impl Settings {
         }
     }
 
-    /// Checks what the types cannot.
+    /// Checks the constraints that deserialisation does not enforce.
     fn validate(&self) -> Result<(), Error> {
         self.bot().validate().map_err(|invalid| self.invalid(invalid.key, invalid.problem))?;
-        // The log would show either of these, in the error about an unknown host or a missing file.
+        // Reject a token pasted into `lichess.url` or `lichess.token_file`. It would otherwise appear in the
+        // log, in an error about an unknown host or a missing file.
         if self.lichess.url.to_string().split('/').any(secret::resembles_a_token) {
             return Err(
                 self.invalid("lichess.url", "this looks like a token; write it like https://lichess.org")
@@ -167,17 +172,18 @@ impl Settings {
     }
 
     fn invalid(&self, key: &str, problem: impl ToString) -> Error {
-        let variable = layers::variable_for(key, &self.environment).map(str::to_owned);
+        let variable = merge::variable_for(key, &self.environment).map(str::to_owned);
         let origin = variable.or_else(|| self.file.as_ref().map(|file| file.display().to_string()));
         let origin = origin.unwrap_or_else(|| "the TRAPCHESS_ variables".to_owned());
         Error::Invalid { origin, key: key.to_owned(), problem: redact(&problem.to_string()) }
     }
 
-    /// A relative path starts at the config file's folder, or at the working folder if a variable gave it.
+    /// Resolves `state_dir` and `lichess.token_file`. A relative path starts at the config file's folder, or
+    /// at the working directory if an environment variable set the path.
     fn resolve_paths(&mut self) -> Result<(), Error> {
         let environment = &self.environment;
         let resolve = |key: &str, path: &Path| {
-            let file = self.file.as_deref().filter(|_| layers::variable_for(key, environment).is_none());
+            let file = self.file.as_deref().filter(|_| merge::variable_for(key, environment).is_none());
             environment.resolve(path, file.and_then(Path::parent).unwrap_or(&environment.working_folder))
         };
         self.state_dir = if self.state_dir.as_os_str().is_empty() {
@@ -191,8 +197,8 @@ impl Settings {
     }
 }
 
-/// The rules that may be configured: ordinary chess is not among them.
-fn trap_rules<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Rules, D::Error> {
+/// Deserialises the `rules` key, which accepts the Trap Chess rule sets but not ordinary chess.
+fn deserialize_trap_rules<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Rules, D::Error> {
     let name = String::deserialize(deserializer)?;
     let rules = name.parse().ok().filter(|rules| *rules != Rules::Orthodox);
     rules.ok_or_else(|| de::Error::custom(format!("expected one of final, original, found `{name}`")))

@@ -1,10 +1,12 @@
-//! The commented sample config. Tests hold it to the settings, so it also serves as the list of keys.
+//! The commented sample config. Tests check that it has exactly the keys of `Settings`, so it also serves as
+//! the list of valid keys.
 
 use std::fmt::Write;
 
 const TEXT: &str = include_str!("../../config/trapchess.toml");
 
-/// A line of the sample, with its dotted key and its value if it shows one.
+/// Each line of the sample. A commented-out setting, `#name = value`, comes with its dotted key and its
+/// value.
 fn lines() -> impl Iterator<Item = (&'static str, Option<(String, &'static str)>)> {
     let mut prefix = String::new();
     TEXT.lines().map(move |line| {
@@ -22,7 +24,7 @@ pub(super) fn entries() -> impl Iterator<Item = (String, &'static str)> {
     lines().filter_map(|(_, entry)| entry)
 }
 
-/// The sample with the given dotted keys set to the given text.
+/// The text of the sample config, with each dotted key in `set` uncommented and given its value.
 pub fn sample(set: &[(&str, String)]) -> String {
     let mut text = String::new();
     for (line, entry) in lines() {

@@ -1,7 +1,7 @@
-//! Recognises a token that was put where something else belongs, so that no message repeats it.
+//! Detects an API token that the user pasted in the wrong place, so that error messages can hide it.
 
 const LICHESS_PREFIXES: [&str; 2] = ["lip_", "lio_"];
-const SHORTEST_TOKEN: usize = 16;
+const MIN_TOKEN_LENGTH: usize = 16;
 
 /// Hides every word that could be a token, and every URL's password, in a message that quotes the user's text.
 pub fn redact(message: &str) -> String {
@@ -21,17 +21,19 @@ fn without_credentials(word: &str) -> String {
     parts.map_or_else(|| word.to_owned(), |(scheme, host)| format!("{scheme}://<hidden>@{host}"))
 }
 
-/// Tokens hold a long run of letters and digits, where keys have short words between underscores.
+/// Whether `word` could be a token: it has a Lichess prefix or a long random-looking run of letters and
+/// digits. Config keys, in contrast, are short words joined by underscores.
 pub(super) fn resembles_a_token(word: &str) -> bool {
-    // A number, with or without its unit, is no token however long it is.
+    // Digits followed by lower-case letters, such as a number with a unit, do not count as a token at any
+    // length.
     let is_plain = |run: &str| run.bytes().skip_while(u8::is_ascii_digit).all(|b| b.is_ascii_lowercase());
-    let is_random = |run: &str| run.len() >= SHORTEST_TOKEN && !is_plain(run);
+    let is_random = |run: &str| run.len() >= MIN_TOKEN_LENGTH && !is_plain(run);
     word.chars().all(|c| c.is_ascii_alphanumeric() || c == '_')
         && (LICHESS_PREFIXES.iter().any(|prefix| word.starts_with(prefix)) || word.split('_').any(is_random))
 }
 
-/// Whether a word can hardly be anything but a token from Lichess.
+/// Whether `word` is almost certainly a Lichess token. Stricter than [`resembles_a_token`].
 pub fn is_lichess_token(word: &str) -> bool {
     let rest = LICHESS_PREFIXES.iter().find_map(|prefix| word.strip_prefix(prefix));
-    rest.is_some_and(|rest| rest.len() >= SHORTEST_TOKEN && rest.bytes().all(|b| b.is_ascii_alphanumeric()))
+    rest.is_some_and(|rest| rest.len() >= MIN_TOKEN_LENGTH && rest.bytes().all(|b| b.is_ascii_alphanumeric()))
 }

@@ -11,8 +11,8 @@ const VARIABLE: &str = "LICHESS_BOT_TOKEN";
 pub const TOKEN_FILE_NAME: &str = "token";
 
 impl Settings {
-    /// Reads the token from the first place that is set: the variable, `lichess.token_file`, the systemd
-    /// credential, the file beside the config.
+    /// Reads the token from the first of these that is set: `LICHESS_BOT_TOKEN`, `lichess.token_file`, the
+    /// systemd credential, the file `token` beside the config file.
     pub fn token(&self) -> Result<Token, Error> {
         if let Some(value) = self.environment.variable(VARIABLE) {
             return parse(value).map_err(|problem| Error::BadToken { origin: VARIABLE.into(), problem });
@@ -21,7 +21,7 @@ impl Settings {
         let credential = credentials.map(|folder| folder.join(TOKEN_FILE_NAME)).filter(|path| path.exists());
         let beside = self.token_beside_config();
         match (self.lichess.token_file.as_deref().map(read), credential) {
-            // A file that only root may read is just what systemd copies into a credential.
+            // If only root may read the token file, use the copy that systemd provides as a credential.
             (Some(Err(Error::Unreadable { cause, .. })), Some(credential))
                 if cause.kind() == ErrorKind::PermissionDenied =>
             {
@@ -50,7 +50,7 @@ impl Settings {
 fn read(path: &Path) -> Result<Token, Error> {
     let origin = format!("the token file {}", path.display());
     let text = text::read(path).map_err(|error| match error {
-        // A name that leads to no file may be the token itself.
+        // The name of a missing file may be the token itself, pasted by mistake, so redact the name.
         Error::Unreadable { path, cause } if cause.kind() == ErrorKind::NotFound => {
             let name = redact(&path.file_name().unwrap_or_default().to_string_lossy());
             Error::Unreadable { path: path.with_file_name(name), cause }
@@ -60,13 +60,15 @@ fn read(path: &Path) -> Result<Token, Error> {
     parse(&text).map_err(|problem| Error::BadToken { origin, problem })
 }
 
-/// The path of systemd's copy would mislead: it is the original that must be mended.
+/// Reads the token from a systemd credential. An error about its contents refers to the original file, which
+/// is the one to fix, and not to systemd's copy.
 fn read_credential(path: &Path) -> Result<Token, Error> {
     let origin = "the token file that the unit's LoadCredential names".to_owned();
     parse(&text::read(path)?).map_err(|problem| Error::BadToken { origin, problem })
 }
 
-/// Takes the token out of what people save around it: comments, and a header or an assignment.
+/// Parses a token, ignoring what people often save with it: comments, quotes, an `Authorization:` header name
+/// or a shell assignment.
 fn parse(text: &str) -> Result<Token, InvalidToken> {
     let is_gap = |c: char| c.is_whitespace() || "\"'`=:\u{200b}“”‘’".contains(c);
     let labels = ["export", VARIABLE, "token", "authorization"];

@@ -4,20 +4,20 @@
 //! `TRAPCHESS_PORT` and similar variables. Those are ignored with a warning. A variable that resembles a real
 //! key is passed on, so that a misspelling stops the start instead of leaving the default in force.
 
-use super::{Environment, advice, redact, sample};
+use super::{Environment, hints, redact, sample};
 
 const PREFIX: &str = "TRAPCHESS_";
 /// Scripts use this variable to name the binary, so it gets no warning.
 const BINARY_VARIABLE: &str = "TRAPCHESS_BIN";
 
-/// How deep tables nest, as in `serve.limits`.
-const DEEPEST_TABLE: usize = 2;
+/// The maximum nesting depth of config tables, reached by `serve.limits`.
+const MAX_TABLE_DEPTH: usize = 2;
 
-/// Keys that people try for the token. They are refused with advice on where the token goes.
+/// Keys under which users may try to set the token. They cause an error that says where the token belongs.
 const TOKEN_KEYS: [&str; 4] = ["token", "bot_token", "lichess_token", "lichess_bot_token"];
 
-/// A variable that has our prefix and a value.
-pub(super) struct Variable<'a> {
+/// A non-empty `TRAPCHESS_*` environment variable.
+pub(super) struct EnvVariable<'a> {
     pub name: &'a str,
     /// The dotted key: `TRAPCHESS_LICHESS__URL` is `lichess.url`.
     pub key: String,
@@ -25,7 +25,7 @@ pub(super) struct Variable<'a> {
 }
 
 /// The variables that are settings, or near misses of settings.
-pub(super) fn settings(environment: &Environment) -> impl Iterator<Item = Variable<'_>> {
+pub(super) fn settings(environment: &Environment) -> impl Iterator<Item = EnvVariable<'_>> {
     with_prefix(environment).filter(|variable| is_meant_as_setting(&variable.key))
 }
 
@@ -41,11 +41,11 @@ impl Environment {
     }
 }
 
-fn with_prefix(environment: &Environment) -> impl Iterator<Item = Variable<'_>> {
+fn with_prefix(environment: &Environment) -> impl Iterator<Item = EnvVariable<'_>> {
     environment.variables.keys().filter(|name| *name != BINARY_VARIABLE).filter_map(|name| {
         let key =
-            name.strip_prefix(PREFIX)?.to_lowercase().replace('.', "_").replacen("__", ".", DEEPEST_TABLE);
-        Some(Variable { name, key, value: environment.variable(name)? })
+            name.strip_prefix(PREFIX)?.to_lowercase().replace('.', "_").replacen("__", ".", MAX_TABLE_DEPTH);
+        Some(EnvVariable { name, key, value: environment.variable(name)? })
     })
 }
 
@@ -64,7 +64,7 @@ fn is_service_link(key: &str) -> bool {
 /// Whether `key` is `real_key`, a misspelling of it, its name without the table, or in the same table.
 fn resembles(key: &str, real_key: &str) -> bool {
     let Some((real_table, _)) = real_key.split_once('.') else {
-        return is_misspelling(key, real_key) || advice::nearest(key, &[real_key]).is_some();
+        return is_misspelling(key, real_key) || hints::nearest(key, &[real_key]).is_some();
     };
     let table = key.split('.').next().unwrap_or(key);
     let real_name = real_key.rsplit('.').next().unwrap_or(real_key);
@@ -73,7 +73,7 @@ fn resembles(key: &str, real_key: &str) -> bool {
         || is_misspelling(&key.replace('.', "_"), &real_key.replace('.', "_"))
 }
 
-/// Allows one wrong letter for every five in `real`, and two at most.
+/// Whether the edit distance from `word` to `real` is at most min(length of `real` / 5, 2).
 fn is_misspelling(word: &str, real: &str) -> bool {
     let allowed = (real.len() / 5).min(2);
     word.len().abs_diff(real.len()) <= allowed && strsim::osa_distance(word, real) <= allowed

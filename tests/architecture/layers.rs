@@ -1,31 +1,33 @@
-//! Holds the source to the table of who may use what in `docs/architecture.md`.
+//! Checks every module's imports against the table "Who may use what" in `docs/architecture.md`.
 
 use std::collections::BTreeSet;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use crate::source::{ROOT, files, mentions};
+use crate::source::{ROOT, files, used_paths};
 
-struct Row {
+/// One row of the table: what a top-level module may and may not import.
+struct ModuleRules {
     module: String,
     may_use: Vec<String>,
     must_not_use: Vec<String>,
     alone_uses: Vec<String>,
 }
 
-fn table() -> Vec<Row> {
+fn table() -> Vec<ModuleRules> {
     let page = fs::read_to_string(Path::new(ROOT).join("docs/architecture.md")).unwrap();
     let lines = page.lines().skip_while(|line| !line.starts_with("| Module | May use")).skip(2);
     let row = |line: &str| {
         let names = |cell: &str| cell.split('`').skip(1).step_by(2).map(str::to_owned).collect::<Vec<_>>();
         let mut cells = line.split('|').skip(1).map(names);
         let [module, may_use, must_not_use, alone_uses] = std::array::from_fn(|_| cells.next().unwrap());
-        Row { module: module.concat(), may_use, must_not_use, alone_uses }
+        ModuleRules { module: module.concat(), may_use, must_not_use, alone_uses }
     };
     lines.take_while(|line| line.starts_with('|')).map(row).collect()
 }
 
-/// The path from the crate's root, if it starts at `crate` or climbs to it.
+/// Converts `path`, as written in `file`, to a path from the crate root. `None` unless `path` starts with
+/// `crate::` or with enough `super::` to reach the root.
 fn from_root<'a>(path: &'a str, file: &Path) -> Option<&'a str> {
     let depth = file.components().count() - usize::from(file.ends_with("mod.rs"));
     path.strip_prefix("crate::").or_else(|| path.strip_prefix(&"super::".repeat(depth)))
@@ -39,15 +41,16 @@ fn module_of(file: &Path) -> String {
     file.with_extension("").iter().next().unwrap().to_str().unwrap().to_owned()
 }
 
-/// The paths in a file that the table does not allow it.
-fn breaches(table: &[Row], file: &Path, source: &str) -> Vec<String> {
+/// The paths that `source`, the contents of `file`, uses in violation of the table.
+fn violations(table: &[ModuleRules], file: &Path, source: &str) -> Vec<String> {
     let row = table.iter().find(|row| row.module == module_of(file)).unwrap();
     let others = table.iter().filter(|other| other.module != row.module);
     let reserved: Vec<&String> = others.flat_map(|other| &other.alone_uses).collect();
     let is_ours = |path: &str| table.iter().any(|row| is_under(path, &row.module));
 
-    let mut found: Vec<String> = mentions(source).into_iter().map(|mention| mention.path).collect();
-    // After `use crate::engine`, it is the paths that start with `engine` that say what is used.
+    let mut found: Vec<String> = used_paths(source).into_iter().map(|used| used.path).collect();
+    // If only some items of a module are allowed, `use crate::engine` itself is fine, and the paths that
+    // start with `engine::` are checked instead.
     let imported: Vec<String> = found
         .iter()
         .filter_map(|path| Some(from_root(path, file)?.trim_end_matches("::self").to_owned()))
@@ -78,19 +81,19 @@ fn the_table_has_a_row_for_each_module() {
 }
 
 #[test]
-fn every_module_keeps_to_its_row() {
+fn every_module_follows_its_rules() {
     let table = table();
     let mut report = Vec::new();
     for file in module_files() {
         let source = fs::read_to_string(Path::new(ROOT).join("src").join(&file)).unwrap();
-        let breaches = breaches(&table, &file, &source);
-        report.extend(breaches.iter().map(|path| format!("src/{} uses {path}", file.display())));
+        let violations = violations(&table, &file, &source);
+        report.extend(violations.iter().map(|path| format!("src/{} uses {path}", file.display())));
     }
     assert!(report.is_empty(), "against docs/architecture.md:\n{}", report.join("\n"));
 }
 
 #[test]
-fn a_breach_is_found_however_it_is_spelled() {
+fn a_violation_is_found_however_it_is_spelled() {
     let source = r#"
         use crate::{rules::Game, engine::{self, Level, Engine as Brain}};
         use std::{fs, time::Duration};
@@ -106,5 +109,5 @@ fn a_breach_is_found_however_it_is_spelled() {
         "cozy_chess::Board",
         "engine::Table",
     ];
-    assert_eq!(breaches(&table(), Path::new("bot/lobby.rs"), source), expected);
+    assert_eq!(violations(&table(), Path::new("bot/lobby.rs"), source), expected);
 }

@@ -1,5 +1,5 @@
-//! Holds the source to `docs/architecture.md`.
+//! Checks that the source follows the dependency rules in `docs/architecture.md`.
 
-mod circles;
+mod cycles;
 mod layers;
 mod source;

@@ -1,4 +1,4 @@
-//! Finds the source files, and the paths that Rust source mentions.
+//! Lists the source files, and extracts the `a::b` paths that Rust source uses.
 
 use std::mem::take;
 use std::path::{Path, PathBuf};
@@ -9,7 +9,8 @@ pub const ROOT: &str = env!("CARGO_MANIFEST_DIR");
 
 /// The files with this extension that are not tests, relative to `src/`.
 pub fn files(extension: &str) -> Vec<PathBuf> {
-    let (mut files, mut folders) = (Vec::new(), vec![PathBuf::new()]);
+    let mut files = Vec::new();
+    let mut folders = vec![PathBuf::new()];
     while let Some(folder) = folders.pop() {
         for entry in Path::new(ROOT).join("src").join(&folder).read_dir().unwrap().map(Result::unwrap) {
             let path = folder.join(entry.file_name());
@@ -26,50 +27,51 @@ pub fn files(extension: &str) -> Vec<PathBuf> {
     files
 }
 
-/// A path of several segments. `a::{b, c}` is spelled out as `a::b` and `a::c`.
+/// A path with at least two segments, found in Rust source. `a::{b, c}` is expanded to `a::b` and `a::c`.
 #[derive(Debug)]
-pub struct Mention {
+pub struct UsedPath {
     pub path: String,
-    /// The name that a `use` gives it.
+    /// The name under which a `use` declaration imports the path. `None` outside a `use`.
     pub imported_as: Option<String>,
-    /// Whether it is inside `mod tests { .. }`.
+    /// Whether the path is inside `mod tests { .. }`.
     pub in_tests: bool,
 }
 
-pub fn mentions(source: &str) -> Vec<Mention> {
+pub fn used_paths(source: &str) -> Vec<UsedPath> {
     let mut found = Vec::new();
-    read(source.parse().unwrap(), Place::default(), &mut found);
+    read(source.parse().unwrap(), ParseContext::default(), &mut found);
     found
 }
 
 #[derive(Clone, Copy, Default)]
-struct Place<'a> {
+struct ParseContext<'a> {
     prefix: &'a str,
     in_use: bool,
     in_tests: bool,
 }
 
-fn read(tokens: TokenStream, mut place: Place<'_>, found: &mut Vec<Mention>) {
+fn read(tokens: TokenStream, mut context: ParseContext<'_>, found: &mut Vec<UsedPath>) {
     let mut path = String::new();
-    let finish = |path: &mut String, alias: Option<String>, place: Place<'_>, found: &mut Vec<Mention>| {
-        let whole = format!("{}{path}", place.prefix);
-        if !take(path).is_empty() && whole.contains("::") {
-            let last = || whole.trim_end_matches("::self").rsplit("::").next().map(str::to_owned);
-            let imported_as = alias.or_else(last).filter(|_| place.in_use);
-            found.push(Mention { path: whole, imported_as, in_tests: place.in_tests });
-        }
-    };
+    let finish =
+        |path: &mut String, alias: Option<String>, context: ParseContext<'_>, found: &mut Vec<UsedPath>| {
+            let whole = format!("{}{path}", context.prefix);
+            if !take(path).is_empty() && whole.contains("::") {
+                let last = || whole.trim_end_matches("::self").rsplit("::").next().map(str::to_owned);
+                let imported_as = alias.or_else(last).filter(|_| context.in_use);
+                found.push(UsedPath { path: whole, imported_as, in_tests: context.in_tests });
+            }
+        };
     let mut tokens = tokens.into_iter();
     while let Some(token) = tokens.next() {
         match token {
-            TokenTree::Ident(word) if word == "as" && place.in_use => {
-                finish(&mut path, tokens.next().map(|alias| alias.to_string()), place, found);
+            TokenTree::Ident(word) if word == "as" && context.in_use => {
+                finish(&mut path, tokens.next().map(|alias| alias.to_string()), context, found);
             }
             TokenTree::Ident(word) => {
                 if !path.ends_with("::") {
-                    finish(&mut path, None, place, found);
+                    finish(&mut path, None, context, found);
                 }
-                place.in_use |= word == "use";
+                context.in_use |= word == "use";
                 path += &word.to_string();
             }
             TokenTree::Punct(colon)
@@ -80,21 +82,22 @@ fn read(tokens: TokenStream, mut place: Place<'_>, found: &mut Vec<Mention>) {
             TokenTree::Group(group) if group.delimiter() == Delimiter::Brace && path.ends_with("::") => {
                 read(
                     group.stream(),
-                    Place { prefix: &format!("{}{}", place.prefix, take(&mut path)), ..place },
+                    ParseContext { prefix: &format!("{}{}", context.prefix, take(&mut path)), ..context },
                     found,
                 );
             }
             TokenTree::Group(group) => {
-                let in_tests = place.in_tests || (path == "tests" && group.delimiter() == Delimiter::Brace);
-                finish(&mut path, None, place, found);
-                read(group.stream(), Place { prefix: "", in_tests, ..place }, found);
+                let in_tests = context.in_tests || (path == "tests" && group.delimiter() == Delimiter::Brace);
+                finish(&mut path, None, context, found);
+                read(group.stream(), ParseContext { prefix: "", in_tests, ..context }, found);
             }
             other => {
-                finish(&mut path, None, place, found);
-                // `use<..>` in a type is no import.
-                place.in_use &= !matches!(other, TokenTree::Punct(end) if ";<".contains(end.as_char()));
+                finish(&mut path, None, context, found);
+                // A `;` ends the import. A `<` means that the keyword began a `use<..>` bound, which is not
+                // an import.
+                context.in_use &= !matches!(other, TokenTree::Punct(end) if ";<".contains(end.as_char()));
             }
         }
     }
-    finish(&mut path, None, place, found);
+    finish(&mut path, None, context, found);
 }

@@ -8,7 +8,7 @@ mod lichess;
 mod server;
 mod support;
 
-// What the model of Lichess is written in.
+// The mock Lichess server needs `crate::wire` and `crate::rules`.
 #[allow(dead_code, unused_imports, reason = "the model uses a part of it")]
 #[path = "../../src/wire/mod.rs"]
 mod wire;

@@ -1,9 +1,10 @@
-//! The checks that ask the server: token, scopes, BOT title, preferences and profile, and then the stream.
+//! The checks that query the server: token, scopes, BOT title, preferences, profile, and finally the event
+//! stream.
 
 use std::io;
 use std::time::SystemTime;
 
-use super::{Args, Findings, stream};
+use super::{Args, CheckResults, stream};
 use crate::cli::Global;
 use crate::cli::init::token_link;
 use crate::lichess::{Address, Client, Error, PLAY_SCOPE, PREFERENCE_SCOPE, Proxy, Token};
@@ -13,67 +14,69 @@ use crate::{bot, daemon};
 
 const GAME_PREFERENCES: &str = "preferences/game-behavior";
 
-/// Fails only if the server cannot be asked. What it answers goes to `findings`.
+/// Runs the account checks and records the results in `results`. Returns an error only if a request to the
+/// server fails.
 pub(super) async fn check(
     settings: &Settings,
     token: Token,
     args: &Args,
     global: &Global,
-    findings: &mut Findings,
+    results: &mut CheckResults,
 ) -> Result<(), Error> {
-    let (server, proxy) = (&settings.lichess.url, settings.lichess.proxy.as_ref());
+    let server = &settings.lichess.url;
+    let proxy = settings.lichess.proxy.as_ref();
     let client = Client::through(proxy, server, token)?;
     if !server.is_encrypted() && !server.is_loopback() {
         let remedy = "Use https in lichess.url, unless you trust the network.";
-        findings.warning("server", format_args!("{server} gets the token unencrypted"), remedy);
+        results.warning("server", format_args!("{server} gets the token unencrypted"), remedy);
     }
     let new_token = new_token_remedy(server);
     let Some(info) = client.test_token().await? else {
         let finding = format_args!("{server} does not know it: it is mistyped, revoked or expired");
-        findings.fatal("token", finding, &new_token);
+        results.fatal("token", finding, &new_token);
         return Ok(());
     };
     if let Some(proxy) = Proxy::toward(server, proxy) {
-        findings.ok("proxy", format_args!("{server} answers through {proxy}"));
+        results.ok("proxy", format_args!("{server} answers through {proxy}"));
     }
-    check_expiry(&info, &new_token, findings);
+    check_expiry(&info, &new_token, results);
 
     let (account, capabilities) = client.log_in().await?;
-    check_scopes(&info, capabilities, &new_token, findings);
+    check_scopes(&info, capabilities, &new_token, results);
     let name = &account.username;
     if account.is_bot() {
-        findings.ok("account", format_args!("{name} is a BOT"));
-    } else if args.upgrade && info.has_scope(PLAY_SCOPE) && (args.yes || is_confirmed(name)) {
-        upgrade(&client, name, findings).await?;
+        results.ok("account", format_args!("{name} is a BOT"));
+    } else if args.upgrade && info.has_scope(PLAY_SCOPE) && (args.yes || confirm_upgrade(name)) {
+        upgrade(&client, name, results).await?;
     } else {
         let remedy = format!("If it has never played a game: {}", global.command_line("check --upgrade"));
-        findings.fatal("account", format_args!("{name} is not a BOT"), &remedy);
+        results.fatal("account", format_args!("{name} is not a BOT"), &remedy);
     }
 
     if capabilities.takeback_offers {
-        // After the upgrade, which turns takebacks off.
+        // Read the preferences only now, because the upgrade to BOT turns takebacks off.
         let preferences =
             if info.has_scope(PREFERENCE_SCOPE) { Some(client.preferences().await?) } else { None };
         if let Some(preferences) = preferences {
-            check_takebacks(server, preferences, findings);
+            check_takebacks(server, preferences, results);
         }
-        check_challengers(server, preferences, settings.challenges.anonymous, findings);
+        check_challengers(server, preferences, settings.challenges.anonymous, results);
         if settings.challenges.rated && !capabilities.enforces_rule {
-            check_rated(server, preferences, findings);
+            check_rated(server, preferences, results);
         }
     } else {
-        findings
+        results
             .ok("takebacks", "players take a forbidden capture back themselves, when the bot asks in chat");
     }
     if capabilities.biography {
-        check_profile(server, &account, capabilities, findings);
+        check_profile(server, &account, capabilities, results);
     }
     if !capabilities.outgoing_challenges && !settings.matchmaking.opponents.is_empty() {
         let finding = format_args!("matchmaking.opponents does nothing: {}", bot::NO_OUTGOING_CHALLENGES);
-        findings.warning("challenges", finding, "");
+        results.warning("challenges", finding, "");
     }
-    if findings.can_start() {
-        stream::check(&client, &account, settings, findings).await?;
+    if results.can_start() {
+        stream::check(&client, &account, settings, results).await?;
     }
     Ok(())
 }
@@ -88,36 +91,37 @@ fn new_token_remedy(server: &Address) -> String {
     }
 }
 
-/// Ends `advice` with a link to one of the account's pages, whose addresses we know only on Lichess.
+/// Appends to `advice` a link to the account's settings page `page`. Other servers than Lichess get no link,
+/// because their URLs are unknown.
 fn with_link(advice: &str, server: &Address, page: &str) -> String {
     if server.is_lichess() { format!("{advice}:\n{server}/account/{page}") } else { format!("{advice}.") }
 }
 
-fn check_expiry(info: &TokenInfo, new_token: &str, findings: &Findings) {
+fn check_expiry(info: &TokenInfo, new_token: &str, results: &CheckResults) {
     let expiry = info.expires.map(crate::convert::time_of);
     match (daemon::expiry_warning(expiry, SystemTime::now()), expiry) {
-        (Some(warning), _) => findings.warning("token", warning, new_token),
+        (Some(warning), _) => results.warning("token", warning, new_token),
         (None, Some(expiry)) => {
-            findings.ok("token", format_args!("valid until {}", humantime::format_rfc3339_seconds(expiry)));
+            results.ok("token", format_args!("valid until {}", humantime::format_rfc3339_seconds(expiry)));
         }
-        (None, None) => findings.ok("token", "valid, and no expiry is due"),
+        (None, None) => results.ok("token", "valid, and no expiry is due"),
     }
 }
 
-fn check_scopes(info: &TokenInfo, capabilities: Capabilities, new_token: &str, findings: &mut Findings) {
+fn check_scopes(info: &TokenInfo, capabilities: Capabilities, new_token: &str, results: &mut CheckResults) {
     if !info.has_scope(PLAY_SCOPE) {
-        findings.fatal("scopes", format_args!("without {PLAY_SCOPE} the bot cannot play"), new_token);
+        results.fatal("scopes", format_args!("without {PLAY_SCOPE} the bot cannot play"), new_token);
     } else if !capabilities.takeback_offers {
-        findings.ok("scopes", PLAY_SCOPE);
+        results.ok("scopes", PLAY_SCOPE);
     } else if !info.has_scope(PREFERENCE_SCOPE) {
         let finding = format_args!("without {PREFERENCE_SCOPE} nobody can tell you that takebacks are off");
-        findings.warning("scopes", finding, new_token);
+        results.warning("scopes", finding, new_token);
     } else {
-        findings.ok("scopes", format_args!("{PLAY_SCOPE}, {PREFERENCE_SCOPE}"));
+        results.ok("scopes", format_args!("{PLAY_SCOPE}, {PREFERENCE_SCOPE}"));
     }
 }
 
-fn is_confirmed(name: &str) -> bool {
+fn confirm_upgrade(name: &str) -> bool {
     eprint!("\nMake {name} a BOT? It can then never play as a person, and this cannot be undone. [yes/no] ");
     let mut answer = String::new();
     let is_read = io::stdin().read_line(&mut answer).is_ok();
@@ -125,33 +129,34 @@ fn is_confirmed(name: &str) -> bool {
     is_read && ["y", "yes"].contains(&answer.trim().to_lowercase().as_str())
 }
 
-async fn upgrade(client: &Client, name: &str, findings: &mut Findings) -> Result<(), Error> {
+async fn upgrade(client: &Client, name: &str, results: &mut CheckResults) -> Result<(), Error> {
     match client.upgrade().await {
-        Ok(()) => findings.ok("account", format_args!("{name} is now a BOT")),
+        Ok(()) => results.ok("account", format_args!("{name} is now a BOT")),
         Err(refusal) if refusal.status() == Some(400) => {
             let remedy = "Only an account that has never played can be upgraded. Make a new account and a token for it.";
-            findings.fatal("account", format_args!("{name} cannot become a BOT: {refusal}"), remedy);
+            results.fatal("account", format_args!("{name} cannot become a BOT: {refusal}"), remedy);
         }
         Err(error) => return Err(error),
     }
     Ok(())
 }
 
-fn check_takebacks(server: &Address, preferences: Preferences, findings: &mut Findings) {
+fn check_takebacks(server: &Address, preferences: Preferences, results: &mut CheckResults) {
     if preferences.allows_takebacks() {
-        findings.ok("takebacks", "allowed in casual games");
+        results.ok("takebacks", "allowed in casual games");
     } else {
         let remedy = with_link("Signed in as the bot, allow them in casual games", server, GAME_PREFERENCES);
-        findings.fault("takebacks", "off, so a forbidden capture cannot be undone", &remedy);
+        results.failure("takebacks", "off, so a forbidden capture cannot be undone", &remedy);
     }
 }
 
-/// The server turns challengers away by the account's preference, and the bot never hears of them.
+/// Checks who the account's preferences allow to challenge it. The server rejects other challengers without
+/// notifying the bot.
 fn check_challengers(
     server: &Address,
     preferences: Option<Preferences>,
     anonymous: bool,
-    findings: &Findings,
+    results: &CheckResults,
 ) {
     let advice = "Signed in as the bot, set \"Let other players challenge you\" to Always";
     let remedy = with_link(advice, server, "preferences/privacy");
@@ -165,18 +170,19 @@ fn check_challengers(
         None if anonymous => {
             "challenges.anonymous = true may do nothing: a new account takes challenges only from registered users"
         }
-        Some(Some(4)) => return findings.ok("challenges", "the account takes them from registered users"),
-        Some(Some(5)) => return findings.ok("challenges", "the account takes them from anybody"),
+        Some(Some(4)) => return results.ok("challenges", "the account takes them from registered users"),
+        Some(Some(5)) => return results.ok("challenges", "the account takes them from anybody"),
         _ => return,
     };
-    findings.warning("challenges", finding, &remedy);
+    results.warning("challenges", finding, &remedy);
 }
 
-/// The server rates these games as ordinary chess, and may take a weak or rule-bound loss for a deliberate one.
-fn check_rated(server: &Address, preferences: Option<Preferences>, findings: &Findings) {
+/// Warns about `challenges.rated = true`. The server rates the games as ordinary chess, and may mistake a
+/// loss caused by a low level or by the trap rule for sandbagging.
+fn check_rated(server: &Address, preferences: Option<Preferences>, results: &CheckResults) {
     let remedy = "The bot never resigns a rated game within 20 plies, but at a low level or under the trap rule it can\n\
                   still lose quickly, which the server may report as sandbagging. Set challenges.rated = false.";
-    findings.warning("rated", "challenges.rated = true puts the account at risk", remedy);
+    results.warning("rated", "challenges.rated = true puts the account at risk", remedy);
     let finding = match preferences {
         Some(preferences) if !preferences.allows_takebacks_only_if_casual() => {
             "an opponent who allows takebacks in casual games only cannot be refereed in a rated game"
@@ -186,17 +192,17 @@ fn check_rated(server: &Address, preferences: Option<Preferences>, findings: &Fi
     };
     let advice = "Signed in as the bot, set takebacks to Always";
     let is_allowed = preferences.is_some_and(|preferences| preferences.prefs.takeback == 3);
-    findings.warning(
+    results.warning(
         "rated",
         finding,
         &if is_allowed { String::new() } else { with_link(advice, server, GAME_PREFERENCES) },
     );
 }
 
-fn check_profile(server: &Address, account: &Account, capabilities: Capabilities, findings: &Findings) {
+fn check_profile(server: &Address, account: &Account, capabilities: Capabilities, results: &CheckResults) {
     let biography = account.profile.as_ref().map(|profile| profile.bio.to_lowercase()).unwrap_or_default();
     if biography.contains("trap") {
-        return findings.ok("profile", "it tells challengers of Trap Chess");
+        return results.ok("profile", "it tells challengers of Trap Chess");
     }
     let finding = if biography.trim().is_empty() {
         "the account has no biography, so it is on no list of online bots and strangers will not find it"
@@ -204,7 +210,7 @@ fn check_profile(server: &Address, account: &Account, capabilities: Capabilities
         "it does not tell challengers the rule"
     };
     let advice = with_link("Paste the text below into the account's biography", server, "profile");
-    findings.warning("profile", finding, &format!("{advice}\n{}", bot::profile(capabilities)));
+    results.warning("profile", finding, &format!("{advice}\n{}", bot::profile(capabilities)));
 }
 
 #[cfg(test)]

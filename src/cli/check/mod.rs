@@ -1,12 +1,12 @@
-//! `trapchess check`.
+//! `trapchess check`: diagnoses the config, the engine, the token and the account.
 
 mod account;
-mod findings;
+mod results;
 mod stream;
 
 use std::sync::Arc;
 
-use self::findings::Findings;
+use self::results::CheckResults;
 use super::Global;
 use crate::engine::{Control, Engine, Request, Table};
 use crate::rules::{Game, Position};
@@ -29,56 +29,54 @@ pub struct Args {
 
 pub(super) fn run(args: Args, global: &Global) -> anyhow::Result<()> {
     let settings = global.settings()?;
-    let mut findings = Findings::default();
+    let mut results = CheckResults::default();
     let file =
         settings.file.as_ref().map_or("no file, so the defaults".into(), |file| file.to_string_lossy());
-    findings
+    results
         .ok("config", format_args!("{file}; difficulty {}, {} rules", settings.difficulty, settings.rules));
-    test_search(&settings, &mut findings);
-    check_budget(&settings, &findings);
+    test_search(&settings, &mut results);
+    check_rate_limit(&settings, &results);
 
     match settings.token() {
         Ok(token) => {
             let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
             let server = &settings.lichess.url;
             if let Err(error) =
-                runtime.block_on(account::check(&settings, token, &args, global, &mut findings))
+                runtime.block_on(account::check(&settings, token, &args, global, &mut results))
             {
                 let remedy = "Check lichess.url and the network, and try again in a minute.";
-                findings.fault("server", format_args!("{server}: {error}"), remedy);
+                results.failure("server", format_args!("{server}: {error}"), remedy);
             }
         }
-        Err(error) => findings.fatal("token", error, ""),
+        Err(error) => results.fatal("token", error, ""),
     }
-    findings.verdict()?;
+    results.exit_result()?;
     println!("\nReady. Start the bot with `{}`, or as a service.", global.command_line("run"));
     Ok(())
 }
 
-fn check_budget(settings: &Settings, findings: &Findings) {
-    /// What Lichess's front end has been seen to allow an address.
-    const ALLOWANCE: u32 = 180;
+fn check_rate_limit(settings: &Settings, results: &CheckResults) {
+    /// Requests per minute that Lichess has been observed to allow from one IP address.
+    const LICHESS_LIMIT: u32 = 180;
     const SHARED: &str =
         "instances on one address share its allowance, so divide lichess.requests_per_minute among them";
     match (settings.lichess.budget(), settings.lichess.url.is_lichess()) {
-        (limit, true) if limit.is_none_or(|limit| limit > ALLOWANCE) => {
+        (limit, true) if limit.is_none_or(|limit| limit > LICHESS_LIMIT) => {
             let finding = format_args!(
-                "Lichess has allowed {ALLOWANCE} a minute, and blocks those who keep passing that"
+                "Lichess has allowed {LICHESS_LIMIT} a minute, and blocks those who keep passing that"
             );
-            findings.warning(
+            results.warning(
                 "requests",
                 finding,
                 &format!("Remove lichess.requests_per_minute, or lower it;\n{SHARED}."),
             );
         }
-        (Some(limit), _) => findings.ok("requests", format_args!("at most {limit} a minute; {SHARED}")),
-        (None, _) => {
-            findings.ok("requests", format_args!("no limit is set; if the server has one, {SHARED}"))
-        }
+        (Some(limit), _) => results.ok("requests", format_args!("at most {limit} a minute; {SHARED}")),
+        (None, _) => results.ok("requests", format_args!("no limit is set; if the server has one, {SHARED}")),
     }
 }
 
-fn test_search(settings: &Settings, findings: &mut Findings) {
+fn test_search(settings: &Settings, results: &mut CheckResults) {
     const NODES: u64 = 20_000;
     let position = Position::start(settings.rules);
     let mut request = Request::new(Game::new(position.clone()));
@@ -88,13 +86,13 @@ fn test_search(settings: &Settings, findings: &mut Findings) {
         Some(mv) => {
             let speed = report.nodes as f64 / report.elapsed.as_secs_f64().max(1e-6) / 1000.0;
             let san = position.san(mv);
-            findings.ok(
+            results.ok(
                 "search",
                 format_args!("1. {san} at depth {}, {speed:.0} thousand nodes a second", report.depth),
             );
         }
         None => {
-            findings.fault("search", "the engine found no move", "Install trapchess again, and report this.")
+            results.failure("search", "the engine found no move", "Install trapchess again, and report this.")
         }
     }
 }

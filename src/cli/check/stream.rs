@@ -1,36 +1,38 @@
-//! Opens the event stream as a test, since a bot that cannot open it hears no challenges.
+//! Checks that the account's event stream opens. Without the stream, the bot receives no challenges.
 
 use std::time::Duration;
 
 use futures::StreamExt;
 use tokio::time::timeout;
 
-use super::Findings;
-use crate::cli::remote::Remote;
+use super::CheckResults;
+use crate::cli::daemon_client::DaemonClient;
 use crate::lichess::{Client, Error, Line};
 use crate::settings::Settings;
 use crate::wire::Account;
 
 /// How long to wait for the first line. An idle stream sends a keep-alive every seven seconds.
-const WATCH: Duration = Duration::from_secs(10);
+const FIRST_LINE_TIMEOUT: Duration = Duration::from_secs(10);
 
 const REMEDY: &str = "The bot would hear no challenges. Check lichess.url, and any proxy in between.";
 
-/// Fails only if the server cannot be asked whether the account is online.
+/// Tests the event stream, unless a bot is already using it: opening a second stream would disconnect that
+/// bot. Returns an error only if the request for the account's online status fails.
 pub(super) async fn check(
     client: &Client,
     account: &Account,
     settings: &Settings,
-    findings: &mut Findings,
+    results: &mut CheckResults,
 ) -> Result<(), Error> {
-    // Another user's bot cannot be asked, but the server knows if it is connected.
-    if let Ok(Some(status)) = Remote::status_of_account(settings, &account.username) {
+    // Ask a local daemon first. A daemon that runs as another Unix user cannot be reached, but the server's
+    // online status, checked below, reveals it.
+    if let Ok(Some(status)) = DaemonClient::status_of_account(settings, &account.username) {
         match status.problem.filter(|_| !status.connected) {
             Some(problem) => {
-                findings.fault("stream", format_args!("the running bot cannot open it: {problem}"), REMEDY);
+                results.failure("stream", format_args!("the running bot cannot open it: {problem}"), REMEDY);
             }
             None => {
-                findings.skipped("stream", "not tested: the bot is running, and a test would disconnect it")
+                results.skipped("stream", "not tested: the bot is running, and a test would disconnect it")
             }
         }
         return Ok(());
@@ -40,7 +42,7 @@ pub(super) async fn check(
             let name = &account.username;
             let finding =
                 format_args!("not tested: the server shows {name} online, and a test would disconnect it");
-            findings.skipped("stream", finding);
+            results.skipped("stream", finding);
             return Ok(());
         }
         Ok(false) => {}
@@ -48,9 +50,9 @@ pub(super) async fn check(
         Err(error) => return Err(error),
     }
     match open(client).await {
-        Ok(()) => findings.ok("stream", "the event stream opens"),
+        Ok(()) => results.ok("stream", "the event stream opens"),
         Err(problem) => {
-            findings.fault("stream", format_args!("the event stream does not work: {problem}"), REMEDY)
+            results.failure("stream", format_args!("the event stream does not work: {problem}"), REMEDY)
         }
     }
     Ok(())
@@ -58,11 +60,12 @@ pub(super) async fn check(
 
 async fn open(client: &Client) -> Result<(), String> {
     let mut lines = client.events().await.map_err(|error| error.to_string())?;
-    match timeout(WATCH, lines.next()).await {
+    match timeout(FIRST_LINE_TIMEOUT, lines.next()).await {
         Ok(Some(Ok(Line::Message(_) | Line::KeepAlive))) => Ok(()),
-        Err(_) => {
-            Err(format!("it sent nothing for {} seconds, as if it were being buffered", WATCH.as_secs()))
-        }
+        Err(_) => Err(format!(
+            "it sent nothing for {} seconds, as if it were being buffered",
+            FIRST_LINE_TIMEOUT.as_secs()
+        )),
         Ok(Some(Ok(Line::Unreadable))) => Err("its first line is not an event".to_owned()),
         Ok(Some(Err(error))) => Err(error.to_string()),
         Ok(None) => Err("the server closed it at once".to_owned()),

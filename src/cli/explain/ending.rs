@@ -1,4 +1,4 @@
-//! What the endgame tables say of a position, in words and as JSON.
+//! The tablebase result for a position, as text and as JSON.
 
 use std::fmt;
 
@@ -9,15 +9,15 @@ use crate::engine::Control;
 use crate::engine::tablebase::{self, Ending, Known, Prober, Setup};
 use crate::rules::{Game, Move, Position, color_name};
 
-/// A game that is not over and has at most four men.
-pub struct Ruling<'a> {
+/// The tablebase result for an unfinished game with at most four pieces.
+pub struct TablebaseResult<'a> {
     position: &'a Position,
     ending: Ending,
-    /// The result and the best moves, unless a table is lacking.
+    /// The result and the best moves. `None` if a table is missing or castling is still allowed.
     solution: Option<(Known, Vec<Move>)>,
 }
 
-impl<'a> Ruling<'a> {
+impl<'a> TablebaseResult<'a> {
     pub fn of(game: &'a Game, global: &Global) -> Option<Self> {
         let position = game.position();
         let (ending, _) = Setup::of(position).filter(|_| game.outcome().is_none())?.locate()?;
@@ -25,7 +25,7 @@ impl<'a> Ruling<'a> {
         Some(Self { position, ending, solution })
     }
 
-    /// The best moves, sorted, as `notation` writes them.
+    /// The best moves, formatted by `notation` and sorted alphabetically.
     pub fn best(&self, notation: fn(&Position, Move) -> String) -> Vec<String> {
         let moves = self.solution.iter().flat_map(|(_, moves)| moves);
         let mut moves: Vec<String> = moves.map(|&mv| notation(self.position, mv)).collect();
@@ -49,9 +49,10 @@ impl<'a> Ruling<'a> {
     }
 }
 
-impl fmt::Display for Ruling<'_> {
+impl fmt::Display for TablebaseResult<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let (mover, rules) = (self.position.side_to_move(), self.position.rules());
+        let mover = self.position.side_to_move();
+        let rules = self.position.rules();
         let winner = |plies: u8| color_name(if plies % 2 == 1 { mover } else { !mover });
         let moves = |plies: u8| format!("{} move{}", plies.div_ceil(2), if plies > 2 { "s" } else { "" });
         match self.solution.as_ref().map(|&(known, _)| known) {

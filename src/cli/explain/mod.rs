@@ -1,4 +1,5 @@
-//! `trapchess explain`: a position, with the reason behind every verdict of the trap rule.
+//! `trapchess explain`: shows a position, and explains which pieces are trapped and which captures are
+//! forbidden.
 
 mod ending;
 
@@ -7,7 +8,7 @@ use std::io::{self, Write as _};
 
 use serde_json::{Value, json};
 
-use self::ending::Ruling;
+use self::ending::TablebaseResult;
 use super::Global;
 use super::position::Line;
 use crate::rules::{Color, File, Game, Outcome, Position, Rank, Square, Verdict, color_name};
@@ -28,11 +29,11 @@ pub struct Args {
 pub(super) fn run(mut args: Args, global: &Global) -> anyhow::Result<()> {
     args.line.default_rules(|| global.rules())?;
     let game = args.line.game()?;
-    let ruling = Ruling::of(&game, global);
+    let tablebase = TablebaseResult::of(&game, global);
     let text = if args.json {
-        format!("{:#}\n", as_json(&game, ruling))
+        format!("{:#}\n", as_json(&game, tablebase))
     } else {
-        Explanation(&game, ruling).to_string()
+        Explanation { game: &game, tablebase }.to_string()
     };
     Ok(io::stdout().write_all(text.as_bytes())?)
 }
@@ -42,7 +43,7 @@ fn verdicts(position: &Position) -> impl Iterator<Item = Verdict> {
     by_name.filter_map(|square| position.verdict(square))
 }
 
-fn as_json(game: &Game, ruling: Option<Ruling<'_>>) -> Value {
+fn as_json(game: &Game, tablebase: Option<TablebaseResult<'_>>) -> Value {
     let position = game.position();
     let status = match game.outcome() {
         Some(Outcome::Checkmate { .. }) => "checkmate",
@@ -73,27 +74,31 @@ fn as_json(game: &Game, ruling: Option<Ruling<'_>>) -> Value {
         "trapped": trapped.map(|verdict| verdict.subject.square.to_string()).collect::<Value>(),
         "forbidden": forbidden.collect::<Value>(),
         "pieces": pieces.collect::<Value>(),
-        "ending": ruling.map(|ruling| ruling.as_json()),
+        "ending": tablebase.map(|tablebase| tablebase.as_json()),
     })
 }
 
-/// The text for a person to read.
-struct Explanation<'a>(&'a Game, Option<Ruling<'a>>);
+/// The human-readable output of `explain`.
+struct Explanation<'a> {
+    game: &'a Game,
+    tablebase: Option<TablebaseResult<'a>>,
+}
 
 impl fmt::Display for Explanation<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let position = self.0.position();
+        let position = self.game.position();
         draw_board(f, position)?;
         writeln!(f, "\n{}", position.fen())?;
-        let (rules, mover) = (position.rules(), color_name(position.side_to_move()));
-        match self.0.outcome() {
+        let rules = position.rules();
+        let mover = color_name(position.side_to_move());
+        match self.game.outcome() {
             Some(outcome) => writeln!(f, "Under the {rules} rules: {outcome}.")?,
             None if position.is_check() => writeln!(f, "Under the {rules} rules: {mover} is in check.")?,
             None => writeln!(f, "Under the {rules} rules: {mover} to move.")?,
         }
-        if let Some(ruling) = &self.1 {
-            writeln!(f, "{ruling}")?;
-            if let best @ [_, ..] = &ruling.best(Position::san)[..] {
+        if let Some(tablebase) = &self.tablebase {
+            writeln!(f, "{tablebase}")?;
+            if let best @ [_, ..] = &tablebase.best(Position::san)[..] {
                 section(f, "Best moves", best.chunks(14).map(|moves| moves.join(" ")))?;
             }
         }
@@ -125,7 +130,7 @@ fn draw_board(f: &mut fmt::Formatter<'_>, position: &Position) -> fmt::Result {
     writeln!(f, "   a  b  c  d  e  f  g  h    White in capitals, [trapped] in brackets")
 }
 
-/// The verdict's sentence, and under it the moves that the sentence only sums up.
+/// The verdict as a sentence. If the piece has several unsafe moves, an indented line for each move follows.
 fn with_dead_ends(verdict: Verdict) -> Vec<String> {
     let mut lines = vec![verdict.to_string()];
     if verdict.dead_ends.len() > 1 {

@@ -1,6 +1,6 @@
-//! A config that cannot be used is refused with its place, its cause and the remedy.
+//! The error for an invalid config gives the location, the cause and the fix.
 
-use super::{Machine, Role, SECRET};
+use super::{FakeMachine, Role, SECRET};
 use crate::settings::sample;
 
 #[test]
@@ -30,21 +30,22 @@ fn a_mistake_is_named_with_its_remedy() {
         ("[engine]\nhash_mb = 1000000000000000000", "1000000000000000000 is out of range"),
     ];
     for (text, expected) in mistakes {
-        let complaint = Machine::with_config(text).complaint();
-        assert!(complaint.starts_with("/work/trapchess.toml: "), "{complaint}");
-        assert!(complaint.contains(expected), "{text}: {complaint}");
+        let error_text = FakeMachine::with_config(text).error_text();
+        assert!(error_text.starts_with("/work/trapchess.toml: "), "{error_text}");
+        assert!(error_text.contains(expected), "{text}: {error_text}");
     }
 }
 
 #[test]
 fn a_mistake_in_a_variable_names_the_variable() {
-    let complaint = |name, value| Machine::with_config("difficulty = 3").variable(name, value).complaint();
-    assert!(complaint("TRAPCHESS_DIFFICULTY", "hard").starts_with("TRAPCHESS_DIFFICULTY: `difficulty`: "));
+    let error_text =
+        |name, value| FakeMachine::with_config("difficulty = 3").variable(name, value).error_text();
+    assert!(error_text("TRAPCHESS_DIFFICULTY", "hard").starts_with("TRAPCHESS_DIFFICULTY: `difficulty`: "));
     assert!(
-        complaint("TRAPCHESS_CHALLENGES__MAX_GAMES", "0").starts_with("TRAPCHESS_CHALLENGES__MAX_GAMES: ")
+        error_text("TRAPCHESS_CHALLENGES__MAX_GAMES", "0").starts_with("TRAPCHESS_CHALLENGES__MAX_GAMES: ")
     );
-    assert!(complaint("TRAPCHESS_LICHESS_URL", "x").ends_with("TRAPCHESS_LICHESS__URL"));
-    assert!(complaint("TRAPCHESS_LOG", "debug").starts_with("TRAPCHESS_LOG: `log`: expected a table"));
+    assert!(error_text("TRAPCHESS_LICHESS_URL", "x").ends_with("TRAPCHESS_LICHESS__URL"));
+    assert!(error_text("TRAPCHESS_LOG", "debug").starts_with("TRAPCHESS_LOG: `log`: expected a table"));
 }
 
 #[test]
@@ -63,11 +64,16 @@ fn a_variable_of_other_software_is_ignored_with_a_warning() {
         });
     let others = ["VERSION", "IMAGE", "NAME", "HOME", "PAGE", "ENV_PATH", "DEPLOY_TOKEN", "CI__RUNNER"];
     for name in of_services.chain(others.map(String::from)).map(|name| format!("TRAPCHESS_{name}")) {
-        let machine = Machine::new().variable(&name, "tcp://10.0.0.1:8642");
-        assert_eq!(machine.meaning(Role::Server), Machine::new().meaning(Role::Server), "{name}");
+        let machine = FakeMachine::new().variable(&name, "tcp://10.0.0.1:8642");
+        assert_eq!(
+            machine.settings_text(Role::Server),
+            FakeMachine::new().settings_text(Role::Server),
+            "{name}"
+        );
         assert!(machine.environment.ignored_variables_warning().unwrap().ends_with(&name));
     }
-    let ours = Machine::new().variable("TRAPCHESS_DIFFICULTY", "3").variable("TRAPCHESS_BIN", "trapchess");
+    let ours =
+        FakeMachine::new().variable("TRAPCHESS_DIFFICULTY", "3").variable("TRAPCHESS_BIN", "trapchess");
     assert_eq!(ours.environment.ignored_variables_warning(), None);
 }
 
@@ -90,8 +96,8 @@ fn a_variable_that_nearly_names_a_key_is_an_error() {
         "TOKEN",
     ] {
         let name = format!("TRAPCHESS_{name}");
-        let complaint = Machine::new().variable(&name, "1").complaint();
-        assert!(complaint.starts_with(&name) && complaint.contains("unknown key"), "{complaint}");
+        let error_text = FakeMachine::new().variable(&name, "1").error_text();
+        assert!(error_text.starts_with(&name) && error_text.contains("unknown key"), "{error_text}");
     }
 }
 
@@ -115,34 +121,38 @@ fn a_token_in_the_wrong_place_is_never_repeated() {
     let random_part = SECRET.strip_prefix("lip_").unwrap();
     for token in [SECRET, random_part] {
         for place in places {
-            let complaint = Machine::with_config(place.replace("TOKEN", token)).complaint();
-            assert!(!complaint.to_lowercase().contains(&random_part[..8].to_lowercase()), "{complaint}");
+            let error_text = FakeMachine::with_config(place.replace("TOKEN", token)).error_text();
+            assert!(!error_text.to_lowercase().contains(&random_part[..8].to_lowercase()), "{error_text}");
         }
     }
-    assert!(Machine::with_config(format!("lichess.url = \"{SECRET}\"")).complaint().contains("like a token"));
-    assert!(Machine::with_config("token = \"x\"").complaint().contains("LICHESS_BOT_TOKEN"));
+    assert!(
+        FakeMachine::with_config(format!("lichess.url = \"{SECRET}\"")).error_text().contains("like a token")
+    );
+    assert!(FakeMachine::with_config("token = \"x\"").error_text().contains("LICHESS_BOT_TOKEN"));
 }
 
 #[test]
 fn a_file_that_is_no_config_is_refused() {
-    assert!(Machine::with_config(vec![b'#'; 300_000]).complaint().contains("larger than 256 KiB"));
-    assert!(Machine::with_config(b"SQLite format 3\0").complaint().contains("not UTF-8 text"));
-    assert!(Machine::with_config(format!("a = {}", "[".repeat(100_000))).complaint().contains("line 1"));
-    let deep = Machine::new().variable(&format!("TRAPCHESS_SERVE__{}", "A__".repeat(30_000)), "1");
-    assert!(deep.complaint().contains("unknown key"));
+    assert!(FakeMachine::with_config(vec![b'#'; 300_000]).error_text().contains("larger than 256 KiB"));
+    assert!(FakeMachine::with_config(b"SQLite format 3\0").error_text().contains("not UTF-8 text"));
+    assert!(FakeMachine::with_config(b"# Zo\xeb").error_text().contains("not UTF-8 text"));
+    assert!(FakeMachine::with_config(b"\xff\xfe#\0#").error_text().contains("not UTF-8 text"));
+    assert!(FakeMachine::with_config(format!("a = {}", "[".repeat(100_000))).error_text().contains("line 1"));
+    let deep = FakeMachine::new().variable(&format!("TRAPCHESS_SERVE__{}", "A__".repeat(30_000)), "1");
+    assert!(deep.error_text().contains("unknown key"));
 }
 
 #[test]
 fn a_damaged_sample_is_read_or_refused_in_one_line() {
-    let mut dice = fastrand::Rng::with_seed(8);
+    let mut rng = fastrand::Rng::with_seed(8);
     let whole: String = sample::entries().map(|(key, value)| format!("{key} = {value}\n")).collect();
-    let debris = ["\"", "[", "]", "=", ".", "-", "\n", "99999999999999999999", "1e999", "é", "{", "\\", "0"];
+    let junk = ["\"", "[", "]", "=", ".", "-", "\n", "99999999999999999999", "1e999", "é", "{", "\\", "0"];
     let mut refused = 0;
     for _ in 0..300 {
         let mut text = whole.clone();
-        let place = text.floor_char_boundary(dice.usize(..text.len()));
-        text.insert_str(place, debris[dice.usize(..debris.len())]);
-        if let Err(error) = Machine::with_config(&text).load(Role::Bot) {
+        let place = text.floor_char_boundary(rng.usize(..text.len()));
+        text.insert_str(place, junk[rng.usize(..junk.len())]);
+        if let Err(error) = FakeMachine::with_config(&text).load(Role::Bot) {
             assert_eq!(error.to_string().lines().count(), 1, "{error}");
             refused += 1;
         }

@@ -1,9 +1,9 @@
-//! The settings, read on a made-up machine.
+//! Tests that load the settings from a temporary folder and a fake environment.
 
+mod docs_agree;
 mod forms;
-mod in_step;
 mod mistakes;
-mod places;
+mod paths;
 mod tokens;
 
 use std::fs;
@@ -15,13 +15,13 @@ use super::{Environment, Error, Role, Settings};
 
 const SECRET: &str = "lip_Xq7RkP2mWv9TzL4bNc8D";
 
-/// A machine in a temporary folder, with `work`, `home` and `etc` in it.
-struct Machine {
+/// A fake machine: environment variables, and a temporary folder that holds `work`, `home` and `etc`.
+struct FakeMachine {
     root: TempDir,
     environment: Environment,
 }
 
-impl Machine {
+impl FakeMachine {
     fn new() -> Self {
         let root = TempDir::new().unwrap();
         let environment = Environment {
@@ -62,16 +62,17 @@ impl Machine {
         self.load(Role::Bot).unwrap()
     }
 
-    /// All the settings as text that can be compared between machines.
-    fn meaning(&self, role: Role) -> String {
-        self.portable(format!("{:#?}", Settings { file: None, ..self.load(role).unwrap() }))
+    /// The loaded settings as text, without the temporary folder's path, so that two machines can be
+    /// compared.
+    fn settings_text(&self, role: Role) -> String {
+        self.without_root(format!("{:#?}", Settings { file: None, ..self.load(role).unwrap() }))
     }
 
-    fn complaint(&self) -> String {
-        self.portable(self.load(Role::Bot).unwrap_err().to_string())
+    fn error_text(&self) -> String {
+        self.without_root(self.load(Role::Bot).unwrap_err().to_string())
     }
 
-    fn portable(&self, text: String) -> String {
+    fn without_root(&self, text: String) -> String {
         text.replace(self.root.path().to_str().unwrap(), "")
     }
 }

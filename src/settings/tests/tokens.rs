@@ -1,23 +1,23 @@
 //! Where the token is found, and in what forms.
 
-use super::{Machine, SECRET, utf16};
+use super::{FakeMachine, SECRET, utf16};
 
-fn holds(machine: &Machine, token: &str) -> bool {
+fn has_token(machine: &FakeMachine, token: &str) -> bool {
     machine.settings().token().unwrap().is(token)
 }
 
 #[test]
 fn the_first_place_that_is_set_gives_the_token() {
-    let machine = Machine::with_config("").file("work/token", "beside");
-    assert!(holds(&machine, "beside"));
+    let machine = FakeMachine::with_config("").file("work/token", "beside");
+    assert!(has_token(&machine, "beside"));
     let credentials = machine.path("credentials");
     let machine = machine.variable("CREDENTIALS_DIRECTORY", credentials.to_str().unwrap());
     let machine = machine.file("credentials/token", "credential");
-    assert!(holds(&machine, "credential"));
+    assert!(has_token(&machine, "credential"));
     let machine =
         machine.file("work/trapchess.toml", "lichess.token_file = \"mine\"").file("work/mine", "named");
-    assert!(holds(&machine, "named"));
-    assert!(holds(&machine.variable("LICHESS_BOT_TOKEN", "variable"), "variable"));
+    assert!(has_token(&machine, "named"));
+    assert!(has_token(&machine.variable("LICHESS_BOT_TOKEN", "variable"), "variable"));
 }
 
 #[test]
@@ -34,10 +34,13 @@ fn what_surrounds_the_token_does_not_matter() {
         "@  # my bot",
     ];
     for form in forms.map(|form| form.replace('@', SECRET)) {
-        assert!(holds(&Machine::new().file("work/token", &form), SECRET), "{form:?}");
-        assert!(holds(&Machine::new().file("work/token", utf16(&form)), SECRET), "{form:?} in UTF-16");
+        assert!(has_token(&FakeMachine::new().file("work/token", &form), SECRET), "{form:?}");
         assert!(
-            holds(&Machine::new().variable("LICHESS_BOT_TOKEN", &form), SECRET),
+            has_token(&FakeMachine::new().file("work/token", utf16(&form)), SECRET),
+            "{form:?} in UTF-16"
+        );
+        assert!(
+            has_token(&FakeMachine::new().variable("LICHESS_BOT_TOKEN", &form), SECRET),
             "{form:?} in the variable"
         );
     }
@@ -45,12 +48,15 @@ fn what_surrounds_the_token_does_not_matter() {
 
 #[test]
 fn a_bad_token_is_refused_with_its_place_and_without_its_text() {
-    let complaint = |machine: Machine| machine.portable(machine.settings().token().unwrap_err().to_string());
+    let error_text =
+        |machine: FakeMachine| machine.without_root(machine.settings().token().unwrap_err().to_string());
     assert!(
-        complaint(Machine::new()).starts_with("no token: put it in /work/token, or set LICHESS_BOT_TOKEN")
+        error_text(FakeMachine::new())
+            .starts_with("no token: put it in /work/token, or set LICHESS_BOT_TOKEN")
     );
     assert!(
-        complaint(Machine::with_config("lichess.token_file = \"gone\"")).contains("cannot read /work/gone")
+        error_text(FakeMachine::with_config("lichess.token_file = \"gone\""))
+            .contains("cannot read /work/gone")
     );
 
     let texts = [
@@ -60,21 +66,21 @@ fn a_bad_token_is_refused_with_its_place_and_without_its_text() {
         (SECRET.repeat(200), "longer than"),
     ];
     for (text, cause) in texts {
-        let complaint = complaint(Machine::new().file("work/token", text));
-        assert!(complaint.contains("/work/token") && complaint.contains(cause), "{complaint}");
-        assert!(complaint.contains("trapchess init") && !complaint.contains(SECRET), "{complaint}");
+        let error_text = error_text(FakeMachine::new().file("work/token", text));
+        assert!(error_text.contains("/work/token") && error_text.contains(cause), "{error_text}");
+        assert!(error_text.contains("trapchess init") && !error_text.contains(SECRET), "{error_text}");
     }
 }
 
 #[test]
 fn a_token_given_as_the_name_of_a_file_is_not_repeated() {
-    let machine = Machine::with_config(format!("lichess.token_file = \"./{SECRET}\""));
-    let complaint = machine.settings().token().unwrap_err().to_string();
-    assert!(complaint.contains("<hidden>") && !complaint.contains(SECRET), "{complaint}");
+    let machine = FakeMachine::with_config(format!("lichess.token_file = \"./{SECRET}\""));
+    let error_text = machine.settings().token().unwrap_err().to_string();
+    assert!(error_text.contains("<hidden>") && !error_text.contains(SECRET), "{error_text}");
 }
 
 #[test]
 fn printed_settings_do_not_show_the_token() {
-    let settings = Machine::new().variable("LICHESS_BOT_TOKEN", SECRET).settings();
+    let settings = FakeMachine::new().variable("LICHESS_BOT_TOKEN", SECRET).settings();
     assert!(!format!("{settings:?} {:?}", settings.token()).contains(SECRET));
 }

@@ -1,4 +1,4 @@
-//! `games` and `stats` over a database of the first release, which they read as it is.
+//! `games` and `stats` on a database from the first release, which they read without migrating it.
 
 use std::fs;
 
@@ -6,7 +6,8 @@ use serde_json::{Value, json};
 
 use crate::support::Home;
 
-/// The fixture's three games of 2 January 2026, and a second game of Wren's a week later on another account.
+/// A home folder whose `bot.db` has the fixture's three games from 2 January 2026, plus a second game against
+/// Wren, played a week later by another bot account.
 fn home() -> Home {
     let home = Home::new();
     home.write("trapchess.toml", "state_dir = '.'");
@@ -60,7 +61,7 @@ fn a_game_shows_its_account_and_what_became_of_the_rule() {
 }
 
 #[test]
-fn stats_count_players_results_fates_and_faults() {
+fn stats_count_players_results_rule_outcomes_and_faults() {
     let home = home();
     let stats = |options: &[&str]| -> Value {
         serde_json::from_str(&home.run(["stats", "--json"].iter().chain(options)).success().stdout).unwrap()

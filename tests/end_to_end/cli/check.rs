@@ -1,4 +1,4 @@
-//! `trapchess check`, against the model of Lichess.
+//! `trapchess check`, against the mock Lichess server.
 
 use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
@@ -6,7 +6,7 @@ use crate::daemon::scripted::{Fault, Lichess, TOKEN};
 use crate::lichess::{Account, Challengers};
 use crate::support::{Finished, Home, run_with_input};
 
-/// Runs the command with `input` typed, and returns the account as it left it.
+/// Runs `trapchess check` with `input` on stdin. Returns the output and the account's state afterwards.
 fn check(account: Account, args: &[&str], input: &str) -> (Finished, Account) {
     let lichess = Lichess::new();
     lichess.with(|world| world.account = account);
@@ -24,8 +24,8 @@ fn check_on(lichess: &Lichess, config: &str, args: &[&str], input: &str) -> Fini
     finished
 }
 
-/// The grade and the subject of each finding.
-fn grades(finished: &Finished) -> Vec<String> {
+/// The first two words of each result line, such as `ok token` or `FAIL scopes`.
+fn result_labels(finished: &Finished) -> Vec<String> {
     let findings =
         finished.stdout.lines().filter(|line| ["ok ", "warn ", "FAIL "].iter().any(|g| line.starts_with(g)));
     findings.map(|line| line.split_whitespace().take(2).collect::<Vec<_>>().join(" ")).collect()
@@ -46,7 +46,7 @@ fn a_ready_account_passes_every_check() {
         "profile",
         "stream",
     ];
-    assert_eq!(grades(&finished), subjects.map(|subject| format!("ok {subject}")));
+    assert_eq!(result_labels(&finished), subjects.map(|subject| format!("ok {subject}")));
     assert!(finished.stdout.contains("trapchess run") && finished.stdout.contains("share its allowance"));
 }
 
@@ -80,7 +80,7 @@ fn each_fault_gets_its_remedy() {
     for (account, code, finding, remedy) in faults {
         let finished = check(account, &[], "").0.exits_with(code);
         let faults: Vec<String> =
-            grades(&finished).into_iter().filter(|grade| !grade.starts_with("ok")).collect();
+            result_labels(&finished).into_iter().filter(|grade| !grade.starts_with("ok")).collect();
         assert_eq!(faults.join(", "), finding);
         assert!(finished.stdout.contains(remedy), "{}", finished.stdout);
     }
@@ -99,7 +99,7 @@ fn it_is_not_ready_unless_the_event_stream_works() {
         let lichess = Lichess::new();
         lichess.fault("/api/stream/event", 1, fault);
         let finished = check_on(&lichess, "", &[], "").exits_with(1);
-        assert_eq!(grades(&finished).pop().unwrap(), "FAIL stream");
+        assert_eq!(result_labels(&finished).pop().unwrap(), "FAIL stream");
         assert!(
             finished.stdout.contains(reason) && !finished.stdout.contains("Ready"),
             "{}",
@@ -140,7 +140,7 @@ fn the_upgrade_needs_confirmation() {
     {
         let (finished, account) = check(person(), args, input);
         assert!(account.is_bot, "{finished:?}");
-        assert_eq!(grades(&finished)[5..7], ["ok account", "FAIL takebacks"]);
+        assert_eq!(result_labels(&finished)[5..7], ["ok account", "FAIL takebacks"]);
     }
 }
 
@@ -155,11 +155,11 @@ fn an_account_that_has_played_is_told_why_it_cannot_be_upgraded() {
 fn no_token_is_a_bad_configuration_and_no_server_is_not() {
     let home = Home::new();
     assert_eq!(
-        grades(&home.run(["check"]).exits_with(78)),
+        result_labels(&home.run(["check"]).exits_with(78)),
         ["ok config", "ok search", "ok requests", "FAIL token"]
     );
     home.write(".config/trapchess/token", TOKEN);
     let offline = home.run(["check"]).exits_with(1);
-    assert_eq!(grades(&offline), ["ok config", "ok search", "ok requests", "FAIL server"]);
+    assert_eq!(result_labels(&offline), ["ok config", "ok search", "ok requests", "FAIL server"]);
     assert!(offline.stdout.contains("lichess.url"));
 }

@@ -1,4 +1,4 @@
-//! What all commands share, and the commands that set a bot up.
+//! Tests of the behaviour that all subcommands share, and of `init`, `check`, `games` and `stats`.
 
 mod archive;
 mod check;

@@ -1,4 +1,4 @@
-//! What the binary does for systemd's sake. `tests/service` tries it under the real one.
+//! The binary's systemd integration, tested without systemd. `tests/service` tests it under a real systemd.
 
 use std::fs::{self, File};
 use std::os::unix::fs::{MetadataExt, chown};
@@ -43,7 +43,7 @@ fn the_journal_gets_priorities_in_place_of_times() {
     let mut command = home.command(["run"]);
     command.env("LICHESS_BOT_TOKEN", "any").env("JOURNAL_STREAM", identity);
 
-    // The variable alone proves nothing: this child's stderr is a pipe.
+    // `JOURNAL_STREAM` alone must not select the journal format: this child's stderr is a pipe.
     assert!(Process::spawn(&mut command).wait_for_log("WARN").starts_with("20"));
 
     let _daemon = Process::spawn_logging_to(command, journal);

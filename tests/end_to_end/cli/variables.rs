@@ -1,4 +1,4 @@
-//! Variables that have our prefix but belong to other software.
+//! `TRAPCHESS_*` environment variables that other software sets.
 
 use crate::support::{Home, Process, run};
 

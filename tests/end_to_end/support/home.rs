@@ -12,8 +12,9 @@ use super::Finished;
 pub struct Home(TempDir);
 
 impl Home {
-    /// Its user config names a closed loopback port, so that a test that forgets `lichess.url` reaches
-    /// neither Lichess nor an installed service's config. A `trapchess.toml` takes its place.
+    /// Creates the folder with a user config whose `lichess.url` is a closed loopback port. A test that
+    /// forgets to set the URL therefore neither contacts Lichess nor reads an installed service's config. A
+    /// `trapchess.toml` that the test writes replaces this config.
     pub fn new() -> Self {
         let home = Self(TempDir::new().unwrap());
         home.write(".config/trapchess/trapchess.toml", "[lichess]\nurl = \"http://127.0.0.1:1\"\n");
@@ -32,14 +33,14 @@ impl Home {
         path
     }
 
-    /// The binary with these arguments and none of the caller's variables.
+    /// A command that runs the binary in this folder, with no environment variables but `HOME`.
     pub fn command(&self, args: impl IntoIterator<Item = impl AsRef<OsStr>>) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_trapchess"));
         command.args(args).current_dir(self.path()).env_clear().env("HOME", self.path());
         command
     }
 
-    /// Runs the binary to its end.
+    /// Runs the binary and waits for it to exit.
     #[track_caller]
     pub fn run(&self, args: impl IntoIterator<Item = impl AsRef<OsStr>>) -> Finished {
         super::run(&mut self.command(args))

@@ -1,4 +1,4 @@
-//! Runs the built binary in a folder of its own, and waits for what it says.
+//! Helpers that run the built binary in a temporary folder and wait for its output.
 
 mod home;
 mod process;
@@ -11,10 +11,10 @@ pub use home::Home;
 pub use nix::sys::signal::Signal;
 pub use process::{Finished, Process, run, run_with_input};
 
-/// How long a test waits for anything. Only a failing test waits this long.
+/// The timeout for every wait in these tests. Only a failing test waits this long.
 pub const PATIENCE: Duration = Duration::from_secs(120);
 
-/// Asks until there is an answer, for states that no event announces.
+/// Polls `ask` until it returns `Some`, and panics on timeout. Use it for states that no event announces.
 #[track_caller]
 pub fn eventually<T>(what: &str, mut ask: impl FnMut() -> Option<T>) -> T {
     let deadline = Instant::now() + PATIENCE;
@@ -27,13 +27,13 @@ pub fn eventually<T>(what: &str, mut ask: impl FnMut() -> Option<T>) -> T {
     }
 }
 
-/// The same command under the limit that `ulimit` sets with these options.
+/// Wraps `command` so that it runs after `ulimit OPTIONS`.
 #[cfg(unix)]
 pub fn limited(options: &str, command: &Command) -> Command {
     after(&format!("ulimit {options}"), command)
 }
 
-/// The same command, started by a shell that has run `setup`.
+/// Wraps `command` in a shell that runs `setup` first.
 #[cfg(unix)]
 pub fn after(setup: &str, command: &Command) -> Command {
     let mut shell = Command::new("/bin/sh");

@@ -1,10 +1,10 @@
-//! Guesses what somebody meant by a key that does not exist.
+//! Suggests a fix for an unknown config key.
 
 use super::sample;
 
-/// The remedy for the key `name` in a table that has the keys `known`.
+/// The hint for the unknown key `name`, found in a table whose valid keys are `known`.
 pub(super) fn for_unknown_key(name: &str, known: &[&str]) -> String {
-    let homes: Vec<String> = sample::entries().filter_map(|(key, _)| home_of(name, &key)).collect();
+    let homes: Vec<String> = sample::entries().filter_map(|(key, _)| correct_location(name, &key)).collect();
     if name.ends_with("token") {
         "a token does not go here: put it in LICHESS_BOT_TOKEN, or in the file that `lichess.token_file` names".into()
     } else if !homes.is_empty() {
@@ -16,8 +16,8 @@ pub(super) fn for_unknown_key(name: &str, known: &[&str]) -> String {
     }
 }
 
-/// Where `name` must stand to be the dotted key `key`.
-fn home_of(name: &str, key: &str) -> Option<String> {
+/// If `name` is the valid dotted key `key` written in the wrong place, says where it belongs.
+fn correct_location(name: &str, key: &str) -> Option<String> {
     match key.rsplit_once('.') {
         Some((table, last)) if last == name => Some(format!("under [{table}]")),
         Some(_) if key.replace('.', "_") == name => {
@@ -28,9 +28,12 @@ fn home_of(name: &str, key: &str) -> Option<String> {
     }
 }
 
-/// The known word that `word` is most likely a slip for.
+/// The word in `known` that `word` is most likely a misspelling of, if any is similar enough.
 pub(super) fn nearest<'a>(word: &str, known: &[&'a str]) -> Option<&'a str> {
-    const ALIKE: f64 = 0.85;
+    const MIN_SIMILARITY: f64 = 0.85;
     let scored = known.iter().map(|candidate| (strsim::jaro_winkler(word, candidate), *candidate));
-    scored.filter(|(score, _)| *score >= ALIKE).max_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, word)| word)
+    scored
+        .filter(|(score, _)| *score >= MIN_SIMILARITY)
+        .max_by(|a, b| a.0.total_cmp(&b.0))
+        .map(|(_, word)| word)
 }

@@ -1,23 +1,25 @@
-//! Lays the variables over the file, as one tree of values.
+//! Parses the config file, and merges it with environment variables and defaults into one tree of values.
 
 use std::path::Path;
 
 use config::{FileFormat, Format, Map, Value, ValueKind};
 
-use super::variables::{self, Variable};
+use super::variables::{self, EnvVariable};
 use super::{Environment, Error, redact, text};
 
-/// The values of one table, by key.
+/// A TOML table: values by key.
 pub(super) type Table = Map<String, Value>;
 
-/// The file's values.
-pub(super) fn of_file(path: &Path) -> Result<Table, Error> {
+/// Reads and parses a config file.
+pub(super) fn parse_file(path: &Path) -> Result<Table, Error> {
     parse(&text::read(path)?).map_err(|problem| Error::Syntax { path: path.to_owned(), problem })
 }
 
-/// The values of a file that is not TOML, less each line that breaks it. `None` if such a line sets `needed`.
-pub(super) fn of_sound_lines(path: &Path, needed: &str) -> Option<Table> {
-    let (mut table, mut heading) = (Table::new(), "");
+/// Parses a file with syntax errors line by line, skipping the invalid lines. Returns `None` if an invalid
+/// line sets the key `needed`.
+pub(super) fn parse_valid_lines(path: &Path, needed: &str) -> Option<Table> {
+    let mut table = Table::new();
+    let mut heading = "";
     let text = text::read(path).ok()?;
     for line in text.lines().map(str::trim) {
         if line.starts_with('[') {
@@ -26,14 +28,14 @@ pub(super) fn of_sound_lines(path: &Path, needed: &str) -> Option<Table> {
         }
         match parse(&format!("{heading}\n{line}")) {
             Ok(values) => merge(&mut table, values),
-            Err(_) if normal_spelling(line).starts_with(needed) => return None,
+            Err(_) if normalise_key(line).starts_with(needed) => return None,
             Err(_) => {}
         }
     }
     Some(table)
 }
 
-/// Of a key that is given twice, the first value stays.
+/// Merges `values` into `table` recursively. If both have a key, the value in `table` wins.
 fn merge(table: &mut Table, values: Table) {
     for (key, value) in values {
         match (table.get_mut(&key).map(|known| &mut known.kind), value.kind) {
@@ -45,13 +47,13 @@ fn merge(table: &mut Table, values: Table) {
 }
 
 fn parse(text: &str) -> Result<Table, String> {
-    let table = FileFormat::Toml.parse(None, &text.lines().map(tidy).collect::<String>());
+    let table = FileFormat::Toml.parse(None, &text.lines().map(fix_harmless_mistakes).collect::<String>());
     normalise(table.map_err(|cause| describe_syntax_error(&cause.to_string()))?)
 }
 
-/// Mends two things that TOML refuses and a reader cannot see the harm in: the no-break spaces of text
-/// copied from a web page, and `True` for `true`. Quoted text stays as it is.
-fn tidy(line: &str) -> String {
+/// Fixes two harmless mistakes that TOML rejects: no-break spaces, as in text copied from a web page, and
+/// `True` for `true`. Quoted text is not changed.
+fn fix_harmless_mistakes(line: &str) -> String {
     let (bare, rest) = line.split_at(line.find(['"', '\'', '#']).unwrap_or(line.len()));
     let mut bare = bare.replace('\u{a0}', " ");
     if let Some((key, value)) = bare.split_once('=')
@@ -62,8 +64,8 @@ fn tidy(line: &str) -> String {
     format!("{bare}{}\n", rest.trim_end())
 }
 
-/// Keeps the place and the cause of the parser's message, and leaves out the line that it quotes, which
-/// may hold a secret.
+/// Shortens the TOML parser's error to its position and cause, and adds a hint. The source line that the
+/// parser quotes is omitted, because it may contain a secret.
 fn describe_syntax_error(message: &str) -> String {
     let place = message.lines().next().and_then(|line| line.strip_prefix("TOML parse error at "));
     let cause = redact(message.lines().last().unwrap_or_default());
@@ -75,8 +77,8 @@ fn describe_syntax_error(message: &str) -> String {
     format!("{}: {cause} ({remedy})", place.unwrap_or("not TOML"))
 }
 
-/// Keys are compared in lower case, with `-` or a space for `_`.
-pub(super) fn normal_spelling(word: &str) -> String {
+/// The form in which keys are compared: lower case, with `-` and spaces replaced by `_`.
+pub(super) fn normalise_key(word: &str) -> String {
     word.trim().to_lowercase().replace(['-', ' '], "_")
 }
 
@@ -86,8 +88,8 @@ fn normalise(table: Table) -> Result<Table, String> {
         if let ValueKind::Table(inner) = &mut value.kind {
             *inner = normalise(std::mem::take(inner))?;
         }
-        // Lower case would disguise a token that stands where a key should.
-        let key = normal_spelling(&redact(&key));
+        // Redact first: a token pasted as a key might not be recognised after conversion to lower case.
+        let key = normalise_key(&redact(&key));
         if normal.insert(key.clone(), value).is_some() {
             return Err(format!("`{key}` is given twice, in different spellings; remove one"));
         }
@@ -95,33 +97,36 @@ fn normalise(table: Table) -> Result<Table, String> {
     Ok(normal)
 }
 
-/// The name of the variable that sets `key`, or a key in the table `key`.
+/// The name of the environment variable that sets `key` or, if `key` is a table, any key inside it.
 pub(super) fn variable_for<'a>(key: &str, environment: &'a Environment) -> Option<&'a str> {
     let is_within =
         |set: &str| set.strip_prefix(key).is_some_and(|rest| rest.is_empty() || rest.starts_with('.'));
     variables::settings(environment).find(|variable| is_within(&variable.key)).map(|variable| variable.name)
 }
 
-/// Lays the variables over a file's values. `found` is that file, unless it was named.
-pub(super) fn assemble(mut table: Table, found: Option<&Path>, environment: &Environment) -> Table {
-    // Installing the package must not stop an ordinary user's `trapchess` from serving.
-    if found.is_some_and(|file| environment.is_closed_service(file)) {
+/// Overrides the config file's values with the `TRAPCHESS_*` variables. `found` is the file's path if it was
+/// found in a default location, and `None` if the user named it.
+pub(super) fn apply_variables(mut table: Table, found: Option<&Path>, environment: &Environment) -> Table {
+    // An ordinary user cannot write to a service's state directory. Ignore that setting, so that `trapchess`
+    // still works for the user after the package is installed.
+    if found.is_some_and(|file| environment.is_inaccessible_service_config(file)) {
         table.remove("state_dir");
     }
-    for Variable { key, value, .. } in variables::settings(environment) {
-        if let Some((table, name)) = holder(&mut table, &key) {
+    for EnvVariable { key, value, .. } in variables::settings(environment) {
+        if let Some((table, name)) = parent_table(&mut table, &key) {
             table.insert(name.to_owned(), value.into());
         }
     }
     table
 }
 
-/// The values of these dotted keys, and no others.
+/// A copy of `table` with only the given dotted keys.
 pub(super) fn pick(table: &Table, keys: &[&str]) -> Table {
-    let (mut all, mut picked) = (table.clone(), Table::new());
+    let mut all = table.clone();
+    let mut picked = Table::new();
     for key in keys {
-        if let Some(value) = holder(&mut all, key).and_then(|(table, name)| table.remove(name))
-            && let Some((table, name)) = holder(&mut picked, key)
+        if let Some(value) = parent_table(&mut all, key).and_then(|(table, name)| table.remove(name))
+            && let Some((table, name)) = parent_table(&mut picked, key)
         {
             table.insert(name.to_owned(), value);
         }
@@ -129,28 +134,28 @@ pub(super) fn pick(table: &Table, keys: &[&str]) -> Table {
     picked
 }
 
-/// Lays dotted keys under the values.
+/// Sets each dotted key in `defaults` that has no value yet.
 pub(super) fn apply_defaults(table: &mut Table, defaults: &[(&str, &str)]) {
     for &(key, value) in defaults {
-        if let Some((table, name)) = holder(table, key) {
+        if let Some((table, name)) = parent_table(table, key) {
             table.entry(name.to_owned()).or_insert_with(|| value.into());
         }
     }
 }
 
-/// Empties the table of a dotted key but for that key.
+/// Removes every other key from the table that contains the dotted key `key`.
 pub(super) fn keep_only(table: &mut Table, key: &str) {
-    if let Some((table, name)) = holder(table, key) {
+    if let Some((table, name)) = parent_table(table, key) {
         table.retain(|other, _| other == name);
     }
 }
 
-/// The table that holds a dotted key, made if need be, and the key's name in it. `None` if a plain value
-/// stands in the way, which reading then refuses.
-fn holder<'t, 'k>(table: &'t mut Table, key: &'k str) -> Option<(&'t mut Table, &'k str)> {
+/// For the dotted key `a.b.c`, returns the table `a.b`, created if missing, and the name `c`. Returns `None`
+/// if `a` or `a.b` is not a table; deserialisation reports that error later.
+fn parent_table<'t, 'k>(table: &'t mut Table, key: &'k str) -> Option<(&'t mut Table, &'k str)> {
     let Some((parent, rest)) = key.split_once('.') else { return Some((table, key)) };
     match &mut table.entry(parent.to_owned()).or_insert_with(|| Table::new().into()).kind {
-        ValueKind::Table(inner) => holder(inner, rest),
+        ValueKind::Table(inner) => parent_table(inner, rest),
         _ => None,
     }
 }

@@ -1,4 +1,4 @@
-//! Where the config file and the state directory are.
+//! The default locations of the config file and the state directory.
 
 use std::collections::BTreeMap;
 use std::fmt;
@@ -16,12 +16,12 @@ pub const SERVICE_STATE_ROOT: &str = "/var/lib";
 const SYSTEM_FOLDER: &str = "/etc/trapchess";
 
 impl Role {
-    /// The config file of this role's unit.
+    /// The config file of this role's systemd unit.
     pub fn service_file(self) -> PathBuf {
         Path::new(SYSTEM_FOLDER).join(self.service_file_name())
     }
 
-    /// The state directory of this role's unit.
+    /// The state directory of this role's systemd unit.
     pub fn service_state_dir(self) -> PathBuf {
         Path::new(SERVICE_STATE_ROOT).join(match self {
             Self::Bot => "trapchess",
@@ -29,7 +29,8 @@ impl Role {
         })
     }
 
-    /// The server faces the public, so it shares no user, directory or file with the bot's token.
+    /// The server has its own config file. It is exposed to the public, so it shares no user, directory or
+    /// file with the bot, which holds the Lichess token.
     fn service_file_name(self) -> &'static str {
         match self {
             Self::Bot => FILE_NAME,
@@ -38,7 +39,7 @@ impl Role {
     }
 }
 
-/// All that the settings depend on besides files, so that tests can supply their own.
+/// The process's environment variables, standard directories and root status. Tests substitute their own.
 #[derive(Clone, Default)]
 pub struct Environment {
     pub(super) variables: BTreeMap<String, String>,
@@ -71,12 +72,13 @@ impl Environment {
         }
     }
 
-    /// A variable's value. An empty one counts as unset.
+    /// The value of an environment variable. A blank value counts as unset.
     pub(super) fn variable(&self, name: &str) -> Option<&str> {
         self.variables.get(name).map(String::as_str).filter(|value| !value.trim().is_empty())
     }
 
-    /// The named config file, which must exist, or else the one in the usual places.
+    /// The config file to read: `named`, which must exist, or else the first file found in the default
+    /// locations.
     pub(super) fn config_file(&self, named: Option<&Path>, role: Role) -> Result<Option<PathBuf>, Error> {
         match named.map(|path| self.resolve(path, &self.working_folder)) {
             Some(path) if path.try_exists().is_ok_and(|exists| !exists) => Err(Error::MissingFile(path)),
@@ -92,12 +94,14 @@ impl Environment {
             Some(self.system_config.join(role.service_file_name())),
             Some(self.system_config.join(FILE_NAME)),
         ];
-        // A dangling link counts, so that it is reported and not passed over.
+        // A dangling symlink counts as found, so that the user gets an error instead of another file's
+        // settings.
         candidates.into_iter().flatten().find(|path| path.symlink_metadata().is_ok())
     }
 
-    /// Whether the file is a service's, whose state directory is closed to this process.
-    pub(super) fn is_closed_service(&self, file: &Path) -> bool {
+    /// Whether `file` is the config of a system service whose state directory this process cannot access,
+    /// because the process is neither root nor the service itself.
+    pub(super) fn is_inaccessible_service_config(&self, file: &Path) -> bool {
         file.starts_with(&self.system_config) && !self.is_root && self.variable("STATE_DIRECTORY").is_none()
     }
 
@@ -107,7 +111,7 @@ impl Environment {
         of_service.or_else(|| self.user_state.clone())
     }
 
-    /// Expands `~`, and takes a relative path from `base`.
+    /// Expands `~`, and resolves a relative path against `base`.
     pub(super) fn resolve(&self, path: &Path, base: &Path) -> PathBuf {
         match (path.strip_prefix("~"), &self.home) {
             (Ok(rest), Some(home)) => home.join(rest),
@@ -116,7 +120,7 @@ impl Environment {
     }
 }
 
-/// Shows no variables: one of them may be the token.
+/// Omits the environment variables, because one of them may hold the token.
 impl fmt::Debug for Environment {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         formatter.debug_struct("Environment").finish_non_exhaustive()
@@ -128,7 +132,8 @@ impl fmt::Debug for Environment {
 pub struct Instance(String);
 
 impl Instance {
-    /// systemd allows a user name 31 characters, and the unit names its user `trapchess-bot-NAME`.
+    /// The longest instance name. systemd limits user names to 31 characters, and the unit's user is
+    /// `trapchess-bot-NAME`.
     const MAX_LENGTH: usize = 17;
 
     pub fn config_file(&self) -> PathBuf {

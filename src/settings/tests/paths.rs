@@ -1,13 +1,13 @@
-//! Which file is read, and where the paths in it lead.
+//! Which config file is loaded, and how the paths in it are resolved.
 
 use std::path::Path;
 
-use super::{Error, Machine, Role, Settings};
+use super::{Error, FakeMachine, Role, Settings};
 use crate::settings::Instance;
 
 #[test]
 fn the_nearest_file_is_read() {
-    let mut machine = Machine::new();
+    let mut machine = FakeMachine::new();
     assert_eq!(machine.settings().file, None);
     for name in ["etc/trapchess.toml", "home/config/trapchess.toml", "work/trapchess.toml"] {
         machine = machine.file(name, "");
@@ -17,14 +17,14 @@ fn the_nearest_file_is_read() {
 
 #[test]
 fn a_named_file_must_exist() {
-    let machine = Machine::with_config("");
+    let machine = FakeMachine::with_config("");
     let result = Settings::load(Some(Path::new("other.toml")), Role::Bot, machine.environment.clone());
     assert!(matches!(result, Err(Error::MissingFile(path)) if path == machine.path("work/other.toml")));
 }
 
 #[test]
 fn root_gets_each_services_data_and_others_their_own() {
-    let mut machine = Machine::new()
+    let mut machine = FakeMachine::new()
         .file("etc/trapchess.toml", "state_dir = \"/var/lib/bot\"")
         .file("etc/serve.toml", "state_dir = \"/var/lib/server\"");
     assert_eq!(machine.load(Role::Server).unwrap().state_dir, machine.path("home/state"));
@@ -35,7 +35,7 @@ fn root_gets_each_services_data_and_others_their_own() {
 
 #[test]
 fn the_state_directory_is_the_configured_one_else_systemds_else_the_users() {
-    let mut machine = Machine::new();
+    let mut machine = FakeMachine::new();
     assert_eq!(machine.settings().state_dir, machine.path("home/state"));
     machine.environment.user_state = None;
     assert!(matches!(machine.load(Role::Bot), Err(Error::NoStateDirectory)));
@@ -47,7 +47,7 @@ fn the_state_directory_is_the_configured_one_else_systemds_else_the_users() {
 
 #[test]
 fn a_relative_path_starts_where_it_was_written() {
-    let machine = Machine::new()
+    let machine = FakeMachine::new()
         .file("home/config/trapchess.toml", "lichess.token_file = \"secret\"")
         .variable("TRAPCHESS_STATE_DIR", "games");
     assert_eq!(machine.settings().lichess.token_file, Some(machine.path("home/config/secret")));

@@ -1,4 +1,5 @@
-//! Finds the running `run` or `serve` that a config file describes, and speaks to it.
+//! Finds the running `run` or `serve` process that belongs to a config file, and sends requests to its
+//! control socket.
 
 use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
@@ -7,25 +8,25 @@ use anyhow::{anyhow, bail, ensure};
 
 use crate::control::{self, Answer, Identity, Request};
 use crate::daemon::Snapshot;
-use crate::settings::{Essentials, Settings};
+use crate::settings::{EssentialSettings, Settings};
 
-/// A process that answers on its control socket.
-pub(super) struct Remote {
+/// A client for the control socket of one running `run` or `serve` process.
+pub(super) struct DaemonClient {
     socket: PathBuf,
     pub identity: Identity,
 }
 
-impl Remote {
-    /// Every process that keeps its data in `state_dir`.
-    pub(super) fn all_in(state_dir: &Path) -> anyhow::Result<Vec<Self>> {
+impl DaemonClient {
+    /// Finds every running daemon that has a control socket in `state_dir`.
+    pub(super) fn find_all_in(state_dir: &Path) -> anyhow::Result<Vec<Self>> {
         let mut found = Vec::new();
-        for socket in control::sockets(state_dir).map_err(|error| unreachable(state_dir, &error))? {
+        for socket in control::sockets(state_dir).map_err(|error| connection_error(state_dir, &error))? {
             match control::ask(&socket, &Request::Identify) {
                 Ok(Answer::Identity(identity)) => found.push(Self { socket, identity }),
                 Err(error)
                     if ![ErrorKind::ConnectionRefused, ErrorKind::NotFound].contains(&error.kind()) =>
                 {
-                    return Err(unreachable(&socket, &error));
+                    return Err(connection_error(&socket, &error));
                 }
                 _ => {}
             }
@@ -33,20 +34,21 @@ impl Remote {
         Ok(found)
     }
 
-    /// The processes of this configuration, which are at least one.
-    pub(super) fn of(essentials: &Essentials) -> anyhow::Result<Vec<Self>> {
+    /// Finds the running daemons that use this configuration. Fails if there are none.
+    pub(super) fn find(essentials: &EssentialSettings) -> anyhow::Result<Vec<Self>> {
         let folder = essentials.state_dir.display();
         let file = essentials.file.as_ref().and_then(|file| file.canonicalize().ok());
-        let (own, others): (Vec<Self>, Vec<Self>) = Self::all_in(&essentials.state_dir)?
+        let (own, others): (Vec<Self>, Vec<Self>) = Self::find_all_in(&essentials.state_dir)?
             .into_iter()
-            .partition(|remote| remote.identity.config == file);
+            .partition(|client| client.identity.config == file);
         if !own.is_empty() {
             return Ok(own);
         }
         match &others[..] {
             [] => bail!("no daemon answers in {folder}; start it with `trapchess run`, or see its log"),
-            // Any config may lead to the default folder, so there it takes the same file to be the same bot.
-            [only] if essentials.is_state_dir_chosen || file.is_none() || only.identity.config.is_none() => {
+            // Accept the only daemon even though its config file differs, unless both sides have a config
+            // file and use the default state directory. Unrelated configs can share that directory.
+            [only] if essentials.has_custom_state_dir || file.is_none() || only.identity.config.is_none() => {
                 Ok(others)
             }
             _ => {
@@ -59,12 +61,13 @@ impl Remote {
         }
     }
 
-    /// The bot of this configuration: that of `run`, if `serve` is running beside it.
-    pub(super) fn bot_of(essentials: &Essentials) -> anyhow::Result<Self> {
-        let mut all = Self::of(essentials)?;
-        let rank = |remote: &Self| (remote.identity.has_bot, !remote.identity.serves);
+    /// Finds the one bot that uses this configuration. If both `run` and `serve` are running, `run` is
+    /// preferred.
+    pub(super) fn find_bot(essentials: &EssentialSettings) -> anyhow::Result<Self> {
+        let mut all = Self::find(essentials)?;
+        let rank = |client: &Self| (client.identity.has_bot, !client.identity.serves);
         let best = all.iter().map(rank).max();
-        all.retain(|remote| Some(rank(remote)) == best);
+        all.retain(|client| Some(rank(client)) == best);
         let count = all.len();
         ensure!(
             count == 1,
@@ -76,12 +79,13 @@ impl Remote {
     /// The status of the bot on this machine that plays as `name` on the configured server, if one is running.
     pub(super) fn status_of_account(settings: &Settings, name: &str) -> anyhow::Result<Option<Snapshot>> {
         let config = settings.file.as_ref().and_then(|file| file.canonicalize().ok());
-        for remote in Self::all_in(&settings.state_dir)?.iter().filter(|remote| remote.identity.has_bot) {
-            let status = remote.status()?;
-            // A bot that has yet to log in is known by its config.
+        for client in Self::find_all_in(&settings.state_dir)?.iter().filter(|client| client.identity.has_bot)
+        {
+            let status = client.status()?;
+            // A bot that has not logged in yet has no account name, so compare config files instead.
             let is_ours = match &status.account {
                 Some(account) => account.eq_ignore_ascii_case(name),
-                None => remote.identity.config == config,
+                None => client.identity.config == config,
             };
             if is_ours && status.server == settings.lichess.url.to_string() {
                 return Ok(Some(status));
@@ -97,22 +101,22 @@ impl Remote {
         }
     }
 
-    /// Has the request carried out, and prints what was done.
-    pub(super) fn carry_out(&self, request: &Request) -> anyhow::Result<()> {
+    /// Sends the request, and prints the daemon's confirmation.
+    pub(super) fn execute(&self, request: &Request) -> anyhow::Result<()> {
         let Answer::Done(done) = self.ask(request)? else { bail!("the daemon did not say what it has done") };
         println!("{done}");
         Ok(())
     }
 
     fn ask(&self, request: &Request) -> anyhow::Result<Answer> {
-        match control::ask(&self.socket, request).map_err(|error| unreachable(&self.socket, &error))? {
+        match control::ask(&self.socket, request).map_err(|error| connection_error(&self.socket, &error))? {
             Answer::Refused(why) => bail!("{why}"),
             answer => Ok(answer),
         }
     }
 }
 
-fn unreachable(place: &Path, error: &io::Error) -> anyhow::Error {
+fn connection_error(place: &Path, error: &io::Error) -> anyhow::Error {
     let advice = match error.kind() {
         ErrorKind::PermissionDenied => "only the daemon's own user and root may ask it, so use sudo",
         _ => "see its log",

@@ -1,4 +1,4 @@
-//! Prints each finding as it is made, and remembers the worst.
+//! Prints the result of each check immediately, and counts the failures to choose the exit code.
 
 use std::fmt::Display;
 
@@ -7,48 +7,49 @@ use anyhow::anyhow;
 use crate::cli::exit;
 
 #[derive(Default)]
-pub(super) struct Findings {
-    faults: usize,
+pub(super) struct CheckResults {
+    failures: usize,
     cannot_start: bool,
 }
 
-impl Findings {
+impl CheckResults {
     pub(super) fn ok(&self, subject: &str, finding: impl Display) {
         print("ok", subject, finding, "");
     }
 
-    /// A test was left out.
+    /// Reports a check that was not run.
     pub(super) fn skipped(&self, subject: &str, finding: impl Display) {
         print("skip", subject, finding, "");
     }
 
-    /// Whether the bot would start.
+    /// Whether no check so far has found a problem that would stop the bot from starting.
     pub(super) fn can_start(&self) -> bool {
         !self.cannot_start
     }
 
-    /// The bot works, but the operator should know.
+    /// Reports a problem that does not stop the bot from working.
     pub(super) fn warning(&self, subject: &str, finding: impl Display, remedy: &str) {
         print("warn", subject, finding, remedy);
     }
 
-    /// The bot would start, but not do its job.
-    pub(super) fn fault(&mut self, subject: &str, finding: impl Display, remedy: &str) {
-        self.faults += 1;
+    /// Reports a problem with which the bot would start, but could not play or referee.
+    pub(super) fn failure(&mut self, subject: &str, finding: impl Display, remedy: &str) {
+        self.failures += 1;
         print("FAIL", subject, finding, remedy);
     }
 
-    /// The bot would refuse to start.
+    /// Reports a problem with which the bot would refuse to start.
     pub(super) fn fatal(&mut self, subject: &str, finding: impl Display, remedy: &str) {
         self.cannot_start = true;
-        self.fault(subject, finding, remedy);
+        self.failure(subject, finding, remedy);
     }
 
-    pub(super) fn verdict(&self) -> anyhow::Result<()> {
-        let error = match self.faults {
+    /// The command's result: an error if any check failed, with exit code 78 if the bot could not start.
+    pub(super) fn exit_result(&self) -> anyhow::Result<()> {
+        let error = match self.failures {
             0 => return Ok(()),
             1 => anyhow!("1 check failed"),
-            faults => anyhow!("{faults} checks failed"),
+            failures => anyhow!("{failures} checks failed"),
         };
         Err(if self.cannot_start { exit::config(error) } else { error })
     }

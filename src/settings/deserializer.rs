@@ -1,64 +1,64 @@
-//! Reads the tree of values into the structs that modules declare.
+//! A serde `Deserializer` that turns the tree of config values into the settings structs.
 //!
-//! It is lenient about spelling (`"4"` is 4, `Final` is `final`, `a, b` is a list) and strict about
-//! meaning. The `config` crate's own reader is the reverse: it takes 2.6 for 3 and 7 for true.
+//! It is lenient about spelling (`"4"` is 4, `Final` is `final`, `a, b` is a list) and strict about meaning.
+//! The `config` crate's own deserialiser does the opposite: it accepts 2.6 as 3, and 7 as true.
 
 use std::fmt;
 
 use config::{Value, ValueKind};
 use serde::de::{self, Deserializer, Error as _, IntoDeserializer, Visitor};
 
-use super::advice;
-use super::layers::normal_spelling;
+use super::hints;
+use super::merge::normalise_key;
 
-/// A value that does not fit, with its dotted key.
+/// An invalid config value or unknown key. `key` is the dotted key, once known.
 #[derive(Debug, thiserror::Error)]
 #[error("{message}")]
-pub(super) struct Mismatch {
+pub(super) struct ValueError {
     pub key: Option<String>,
     message: String,
 }
 
-impl de::Error for Mismatch {
+impl de::Error for ValueError {
     fn custom<T: fmt::Display>(message: T) -> Self {
         Self { key: None, message: message.to_string() }
     }
 }
 
-/// A value and its dotted key.
-pub(super) struct Reader {
+/// Deserialises one config value, and keeps its dotted key for error messages.
+pub(super) struct ValueDeserializer {
     key: String,
     value: Value,
 }
 
-impl Reader {
+impl ValueDeserializer {
     pub(super) fn root(value: Value) -> Self {
         Self { key: String::new(), value }
     }
 
-    fn expected(&self, what: &str) -> Mismatch {
+    fn expected(&self, what: &str) -> ValueError {
         let found = match &self.value.kind {
             ValueKind::Table(_) => "a table".to_owned(),
             ValueKind::Array(_) => "a list".to_owned(),
             plain => format!("`{plain}`"),
         };
-        Mismatch::custom(format!("expected {what}, found {found}"))
+        ValueError::custom(format!("expected {what}, found {found}"))
     }
 
-    /// A plain value as it was written.
-    fn text(&self, what: &str) -> Result<String, Mismatch> {
+    /// A scalar value as text. For a table or list, the error says that `what` was expected.
+    fn text(&self, what: &str) -> Result<String, ValueError> {
         match &self.value.kind {
             ValueKind::Table(_) | ValueKind::Array(_) => Err(self.expected(what)),
             plain => Ok(plain.to_string()),
         }
     }
 
-    fn number<T: std::str::FromStr>(&self, what: &str) -> Result<T, Mismatch> {
+    fn number<T: std::str::FromStr>(&self, what: &str) -> Result<T, ValueError> {
         self.text(what)?.trim().parse().map_err(|_| self.expected(what))
     }
 
-    /// Names this value as the error's place, unless a value inside it is named already.
-    fn locate(&self, mut error: Mismatch) -> Mismatch {
+    /// Attaches this value's key to the error, unless a nested value has already attached its own.
+    fn attach_key(&self, mut error: ValueError) -> ValueError {
         if error.key.is_none() && !self.key.is_empty() {
             error.key = Some(self.key.clone());
         }
@@ -66,49 +66,54 @@ impl Reader {
     }
 }
 
-/// The entries of a table. Errors get their place here, so that those of validating types get one too.
-struct Entries {
-    rest: std::vec::IntoIter<(String, Reader)>,
-    current: Option<Reader>,
+/// Serde's access to the entries of a table. Keys are attached to errors here, so that errors from a type's
+/// own validation get a key too.
+struct TableAccess {
+    rest: std::vec::IntoIter<(String, ValueDeserializer)>,
+    current: Option<ValueDeserializer>,
 }
 
-impl<'de> de::MapAccess<'de> for Entries {
-    type Error = Mismatch;
+impl<'de> de::MapAccess<'de> for TableAccess {
+    type Error = ValueError;
 
-    fn next_key_seed<K: de::DeserializeSeed<'de>>(&mut self, seed: K) -> Result<Option<K::Value>, Mismatch> {
-        let Some((name, reader)) = self.rest.next() else { return Ok(None) };
-        self.current = Some(reader);
+    fn next_key_seed<K: de::DeserializeSeed<'de>>(
+        &mut self,
+        seed: K,
+    ) -> Result<Option<K::Value>, ValueError> {
+        let Some((name, deserializer)) = self.rest.next() else { return Ok(None) };
+        self.current = Some(deserializer);
         seed.deserialize(name.into_deserializer()).map(Some)
     }
 
-    fn next_value_seed<V: de::DeserializeSeed<'de>>(&mut self, seed: V) -> Result<V::Value, Mismatch> {
-        let reader = self.current.take().ok_or_else(|| Mismatch::custom("a value without a key"))?;
-        seed.deserialize(&reader).map_err(|error| reader.locate(error))
+    fn next_value_seed<V: de::DeserializeSeed<'de>>(&mut self, seed: V) -> Result<V::Value, ValueError> {
+        let deserializer = self.current.take().ok_or_else(|| ValueError::custom("a value without a key"))?;
+        seed.deserialize(&deserializer).map_err(|error| deserializer.attach_key(error))
     }
 }
 
-/// The entries of a list, numbered, so that an error can name the one at fault.
-struct Items<I>(I);
+/// Serde's access to the items of a list. The items are numbered so that an error can say which one is
+/// invalid.
+struct ListAccess<I>(I);
 
-impl<'de, I: Iterator<Item = (usize, Value)>> de::SeqAccess<'de> for Items<I> {
-    type Error = Mismatch;
+impl<'de, I: Iterator<Item = (usize, Value)>> de::SeqAccess<'de> for ListAccess<I> {
+    type Error = ValueError;
 
     fn next_element_seed<T: de::DeserializeSeed<'de>>(
         &mut self,
         seed: T,
-    ) -> Result<Option<T::Value>, Mismatch> {
+    ) -> Result<Option<T::Value>, ValueError> {
         let Some((number, value)) = self.0.next() else { return Ok(None) };
-        let item = Reader::root(value);
+        let item = ValueDeserializer::root(value);
         seed.deserialize(&item).map(Some).map_err(|error| {
             let text = item.text("").map(|text| format!(", {text:?}")).unwrap_or_default();
-            Mismatch::custom(format!("entry {number}{text}: {error}"))
+            ValueError::custom(format!("entry {number}{text}: {error}"))
         })
     }
 }
 
 macro_rules! whole_numbers {
     ($($method:ident $visit:ident $type:ty),*) => {$(
-        fn $method<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Mismatch> {
+        fn $method<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, ValueError> {
             let what = match <$type>::MIN {
                 0 if <$type>::BITS < 32 => format!("a whole number from 0 to {}", <$type>::MAX),
                 0 => "a whole number, not negative".to_owned(),
@@ -119,8 +124,8 @@ macro_rules! whole_numbers {
     )*};
 }
 
-impl<'de> Deserializer<'de> for &Reader {
-    type Error = Mismatch;
+impl<'de> Deserializer<'de> for &ValueDeserializer {
+    type Error = ValueError;
 
     whole_numbers! {
         deserialize_u8 visit_u8 u8, deserialize_u16 visit_u16 u16, deserialize_u32 visit_u32 u32,
@@ -132,7 +137,7 @@ impl<'de> Deserializer<'de> for &Reader {
         f32 f64 char bytes byte_buf unit unit_struct tuple tuple_struct map identifier ignored_any
     }
 
-    fn deserialize_any<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Mismatch> {
+    fn deserialize_any<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, ValueError> {
         match &self.value.kind {
             ValueKind::Boolean(value) => visitor.visit_bool(*value),
             ValueKind::I64(value) => visitor.visit_i64(*value),
@@ -142,34 +147,38 @@ impl<'de> Deserializer<'de> for &Reader {
         }
     }
 
-    fn deserialize_bool<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Mismatch> {
-        match normal_spelling(&self.text("true or false")?).as_str() {
+    fn deserialize_bool<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, ValueError> {
+        match normalise_key(&self.text("true or false")?).as_str() {
             "true" | "yes" | "on" | "1" => visitor.visit_bool(true),
             "false" | "no" | "off" | "0" => visitor.visit_bool(false),
             _ => Err(self.expected("true or false")),
         }
     }
 
-    fn deserialize_str<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Mismatch> {
+    fn deserialize_str<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, ValueError> {
         visitor.visit_str(self.text("text")?.trim())
     }
 
-    fn deserialize_string<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Mismatch> {
+    fn deserialize_string<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, ValueError> {
         self.deserialize_str(visitor)
     }
 
-    fn deserialize_option<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Mismatch> {
+    fn deserialize_option<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, ValueError> {
         match &self.value.kind {
             ValueKind::String(text) if text.trim().is_empty() => visitor.visit_none(),
             _ => visitor.visit_some(self),
         }
     }
 
-    fn deserialize_newtype_struct<V: Visitor<'de>>(self, _: &str, visitor: V) -> Result<V::Value, Mismatch> {
+    fn deserialize_newtype_struct<V: Visitor<'de>>(
+        self,
+        _: &str,
+        visitor: V,
+    ) -> Result<V::Value, ValueError> {
         visitor.visit_newtype_struct(self)
     }
 
-    fn deserialize_seq<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Mismatch> {
+    fn deserialize_seq<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, ValueError> {
         let values = match &self.value.kind {
             ValueKind::Array(values) => values.clone(),
             _ => {
@@ -178,7 +187,7 @@ impl<'de> Deserializer<'de> for &Reader {
                 items.filter(|item| !item.is_empty()).map(Value::from).collect()
             }
         };
-        visitor.visit_seq(Items((1..).zip(values)))
+        visitor.visit_seq(ListAccess((1..).zip(values)))
     }
 
     fn deserialize_struct<V: Visitor<'de>>(
@@ -186,22 +195,23 @@ impl<'de> Deserializer<'de> for &Reader {
         _: &str,
         fields: &'static [&'static str],
         visitor: V,
-    ) -> Result<V::Value, Mismatch> {
+    ) -> Result<V::Value, ValueError> {
         let ValueKind::Table(table) = &self.value.kind else {
             return Err(self.expected(&format!("a table with the keys {}", fields.join(", "))));
         };
         let mut entries = Vec::new();
         for (name, value) in table {
             let key = if self.key.is_empty() { name.clone() } else { format!("{}.{name}", self.key) };
-            entries.push((name.clone(), Reader { key, value: value.clone() }));
+            entries.push((name.clone(), ValueDeserializer { key, value: value.clone() }));
         }
-        // The table has no order of its own, and the same file should always give the same message.
+        // The table is a hash map, so sort the keys to make the same file always give the same error.
         entries.sort_by(|a, b| a.0.cmp(&b.0));
-        if let Some((name, reader)) = entries.iter().find(|(name, _)| !fields.contains(&name.as_str())) {
-            let advice = advice::for_unknown_key(name, fields);
-            return Err(reader.locate(Mismatch::custom(format!("unknown key; {advice}"))));
+        if let Some((name, deserializer)) = entries.iter().find(|(name, _)| !fields.contains(&name.as_str()))
+        {
+            let hint = hints::for_unknown_key(name, fields);
+            return Err(deserializer.attach_key(ValueError::custom(format!("unknown key; {hint}"))));
         }
-        visitor.visit_map(Entries { rest: entries.into_iter(), current: None })
+        visitor.visit_map(TableAccess { rest: entries.into_iter(), current: None })
     }
 
     fn deserialize_enum<V: Visitor<'de>>(
@@ -209,10 +219,10 @@ impl<'de> Deserializer<'de> for &Reader {
         _: &str,
         variants: &'static [&'static str],
         visitor: V,
-    ) -> Result<V::Value, Mismatch> {
+    ) -> Result<V::Value, ValueError> {
         let choices = format!("one of {}", variants.join(", "));
-        let word = normal_spelling(&self.text(&choices)?);
-        let variant = variants.iter().find(|variant| normal_spelling(variant) == word);
+        let word = normalise_key(&self.text(&choices)?);
+        let variant = variants.iter().find(|variant| normalise_key(variant) == word);
         visitor.visit_enum(variant.ok_or_else(|| self.expected(&choices))?.into_deserializer())
     }
 }

@@ -1,74 +1,77 @@
-//! The files and subfolders of one folder do not import each other in a circle, in Rust or on the page.
+//! Checks that the files and subfolders of each folder have no import cycles, in Rust or in the page's
+//! JavaScript.
 //!
-//! A subfolder counts as one, with all that is in it. A folder's `mod.rs` is no sibling, but a name
-//! that it imports or re-exports belongs to the file that it comes from.
+//! A subfolder and all its contents count as one node. A folder's `mod.rs` is not a node: using a name that
+//! `mod.rs` imports or re-exports counts as importing the file that defines the name.
 
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use crate::source::{Mention, ROOT, files, mentions};
+use crate::source::{ROOT, UsedPath, files, used_paths};
 
-/// A module, or a file without its extension, as the steps to it from `src/`.
-type Module = Vec<String>;
+/// The components of a module's path below `src/`, without a file extension.
+type ModulePath = Vec<String>;
 
-/// For each file or folder, the siblings that it imports, each with an import that shows it.
+/// Maps each file or folder to the siblings that it imports, with one example import for each sibling.
 #[derive(Default)]
-struct Imports(BTreeMap<Module, BTreeMap<Module, String>>);
+struct ImportGraph(BTreeMap<ModulePath, BTreeMap<ModulePath, String>>);
 
-impl Imports {
-    fn add(&mut self, from: &[String], to: &[String], evidence: String) {
+impl ImportGraph {
+    fn add(&mut self, from: &[String], to: &[String], example: String) {
         if let Some(fork) = from.iter().zip(to).position(|(from, to)| from != to) {
-            self.0.entry(from[..=fork].to_vec()).or_default().entry(to[..=fork].to_vec()).or_insert(evidence);
+            self.0.entry(from[..=fork].to_vec()).or_default().entry(to[..=fork].to_vec()).or_insert(example);
         }
     }
 
-    /// The shortest circle through each sibling that is on one, as the imports that close it.
-    fn circles(&self) -> BTreeSet<BTreeSet<&str>> {
-        self.0.keys().filter_map(|start| self.circle_through(start)).collect()
+    /// For each node that is on a cycle, the imports that form its shortest cycle.
+    fn cycles(&self) -> BTreeSet<BTreeSet<&str>> {
+        self.0.keys().filter_map(|start| self.cycle_through(start)).collect()
     }
 
-    fn circle_through(&self, start: &Module) -> Option<BTreeSet<&str>> {
-        let (mut seen, mut ways) = (BTreeSet::new(), VecDeque::from([(start, BTreeSet::new())]));
-        while let Some((here, way)) = ways.pop_front() {
-            for (next, evidence) in
+    fn cycle_through(&self, start: &ModulePath) -> Option<BTreeSet<&str>> {
+        let mut seen = BTreeSet::new();
+        let mut queue = VecDeque::from([(start, BTreeSet::new())]);
+        while let Some((here, trail)) = queue.pop_front() {
+            for (next, example) in
                 self.0.get(here).into_iter().flatten().filter(|&(next, _)| seen.insert(next))
             {
-                let way = way.iter().copied().chain([&**evidence]).collect();
+                let trail = trail.iter().copied().chain([&**example]).collect();
                 if next == start {
-                    return Some(way);
+                    return Some(trail);
                 }
-                ways.push_back((next, way));
+                queue.push_back((next, trail));
             }
         }
         None
     }
 
     fn report(&self) -> String {
-        self.circles()
+        self.cycles()
             .into_iter()
-            .map(|circle| Vec::from_iter(circle).join("\n"))
+            .map(|cycle| Vec::from_iter(cycle).join("\n"))
             .collect::<Vec<_>>()
             .join("\n\n")
     }
 }
 
-fn steps(file: &Path) -> Module {
+fn path_components(file: &Path) -> ModulePath {
     file.with_extension("").iter().map(|step| step.to_str().unwrap().to_owned()).collect()
 }
 
-/// What each Rust module mentions outside its tests.
-struct Crate(BTreeMap<Module, Vec<Mention>>);
+/// The paths that each Rust module uses outside its tests.
+struct CratePaths(BTreeMap<ModulePath, Vec<UsedPath>>);
 
-impl Crate {
-    /// The module that `path` leads to from `here`, or `None` outside the crate. Imported names are
-    /// followed only in the modules around `user`: what a sibling re-exports is taken from that sibling.
-    fn resolve(&self, mut here: Module, path: &str, user: &[String]) -> Option<Module> {
+impl CratePaths {
+    /// Resolves `path`, written in the module `here`, to a module. `None` for a path outside the crate.
+    /// Imports are followed only in `user` and its ancestors, so a name that a sibling re-exports belongs to
+    /// that sibling.
+    fn resolve(&self, mut here: ModulePath, path: &str, user: &[String]) -> Option<ModulePath> {
         for (index, step) in path.split("::").enumerate() {
             let child = [&here[..], &[step.to_owned()]].concat();
-            let is_import = |mention: &&Mention| {
-                // `use anyhow::anyhow` would lead to itself.
-                mention.imported_as.as_deref() == Some(step) && mention.path.split("::").next() != Some(step)
+            let is_import = |used: &&UsedPath| {
+                // Skip an import such as `use anyhow::anyhow`, which would resolve to itself for ever.
+                used.imported_as.as_deref() == Some(step) && used.path.split("::").next() != Some(step)
             };
             match step {
                 "crate" => here.clear(),
@@ -86,18 +89,19 @@ impl Crate {
     }
 }
 
-fn rust_imports(sources: &[(PathBuf, String)]) -> Imports {
+fn rust_imports(sources: &[(PathBuf, String)]) -> ImportGraph {
     let module = |file: &Path| {
-        let mut module = steps(file);
+        let mut module = path_components(file);
         module.pop_if(|last| last == "mod" || file == Path::new("lib.rs"));
         module
     };
-    let outside_tests = |source| mentions(source).into_iter().filter(|mention| !mention.in_tests).collect();
-    let modules = Crate(sources.iter().map(|(file, source)| (module(file), outside_tests(source))).collect());
-    let mut imports = Imports::default();
+    let outside_tests = |source| used_paths(source).into_iter().filter(|used| !used.in_tests).collect();
+    let modules =
+        CratePaths(sources.iter().map(|(file, source)| (module(file), outside_tests(source))).collect());
+    let mut imports = ImportGraph::default();
     for (file, _) in sources {
         let user = module(file);
-        for Mention { path, .. } in &modules.0[&user] {
+        for UsedPath { path, .. } in &modules.0[&user] {
             if let Some(used) = modules.resolve(user.clone(), path, &user) {
                 imports.add(&user, &used, format!("{} uses {path}", file.display()));
             }
@@ -106,9 +110,9 @@ fn rust_imports(sources: &[(PathBuf, String)]) -> Imports {
     imports
 }
 
-/// JSDoc's imports of types are comments, and do not count.
-fn script_imports(sources: &[(PathBuf, String)]) -> Imports {
-    let mut imports = Imports::default();
+/// The import graph of the JavaScript files. JSDoc type imports are comments, and are ignored.
+fn script_imports(sources: &[(PathBuf, String)]) -> ImportGraph {
+    let mut imports = ImportGraph::default();
     for (file, source) in sources {
         let is_code = |line: &&str| !["//", "/*", "*"].iter().any(|mark| line.trim_start().starts_with(mark));
         for line in source.lines().filter(is_code) {
@@ -124,7 +128,11 @@ fn script_imports(sources: &[(PathBuf, String)]) -> Imports {
                     _ => used.push(step),
                 }
             }
-            imports.add(&steps(file), &steps(&used), format!("{} imports {path}", file.display()));
+            imports.add(
+                &path_components(file),
+                &path_components(&used),
+                format!("{} imports {path}", file.display()),
+            );
         }
     }
     imports
@@ -136,26 +144,26 @@ fn sources(extension: &str) -> Vec<(PathBuf, String)> {
     files(extension).into_iter().map(read).collect()
 }
 
-fn made_up(files: &[(&str, &str)]) -> Vec<(PathBuf, String)> {
+fn fake_sources(files: &[(&str, &str)]) -> Vec<(PathBuf, String)> {
     files.iter().map(|&(file, source)| (file.into(), source.to_owned())).collect()
 }
 
 #[test]
-fn no_rust_siblings_import_each_other_in_a_circle() {
+fn rust_siblings_have_no_import_cycles() {
     let imports = rust_imports(&sources("rs"));
     assert!(imports.0.len() > 50, "the imports were not read");
-    assert!(imports.circles().is_empty(), "each paragraph is a circle:\n\n{}", imports.report());
+    assert!(imports.cycles().is_empty(), "each paragraph is a cycle:\n\n{}", imports.report());
 }
 
 #[test]
-fn no_modules_of_the_page_import_each_other_in_a_circle() {
+fn javascript_modules_have_no_import_cycles() {
     let imports = script_imports(&sources("js"));
     assert!(imports.0.len() > 10, "the imports were not read");
-    assert!(imports.circles().is_empty(), "each paragraph is a circle:\n\n{}", imports.report());
+    assert!(imports.cycles().is_empty(), "each paragraph is a cycle:\n\n{}", imports.report());
 }
 
 #[test]
-fn a_rust_circle_is_found_however_it_is_closed() {
+fn a_rust_cycle_is_found_through_any_form_of_import() {
     let report = |last: &str| {
         let files = [
             ("lib.rs", "mod game; use game::Turn as Move;"),
@@ -165,12 +173,12 @@ fn a_rust_circle_is_found_however_it_is_closed() {
             ("game/chat/line.rs", "fn say() { crate::game::offers::make() }"),
             ("game/offers.rs", last),
         ];
-        rust_imports(&made_up(&files)).report()
+        rust_imports(&fake_sources(&files)).report()
     };
-    let circle = "game/chat/line.rs uses crate::game::offers::make\n\
+    let cycle = "game/chat/line.rs uses crate::game::offers::make\n\
                   game/offers.rs uses super::Turn\n\
                   game/turn.rs uses super::chat::Chat";
-    assert_eq!(report("use super::{Own, Turn};"), circle);
+    assert_eq!(report("use super::{Own, Turn};"), cycle);
     let closing = [
         "use super::turn::Turn as Other;",
         "use super::turn::*;",
@@ -190,12 +198,12 @@ fn a_rust_circle_is_found_however_it_is_closed() {
 }
 
 #[test]
-fn a_circle_on_the_page_is_found() {
+fn a_javascript_cycle_is_found() {
     let report = |screen: &str| {
         let router = "import {\n  show,\n} from \"./screens/game.js\";";
-        script_imports(&made_up(&[("router.js", router), ("screens/lobby.js", screen)])).report()
+        script_imports(&fake_sources(&[("router.js", router), ("screens/lobby.js", screen)])).report()
     };
-    let circle = "router.js imports ./screens/game.js\nscreens/lobby.js imports ../router.js";
-    assert_eq!(report("await import(\"../router.js\");"), circle);
+    let cycle = "router.js imports ./screens/game.js\nscreens/lobby.js imports ../router.js";
+    assert_eq!(report("await import(\"../router.js\");"), cycle);
     assert_eq!(report("/** @import { Route } from \"../router.js\" */"), "");
 }
