@@ -5,7 +5,7 @@ import { test } from "node:test";
 import { chancesOf, scoreText } from "../../src/server/web/assets/study/scores.js";
 import { otherServer, useSite } from "./fixtures.js";
 import { eventually } from "./server.js";
-import { checkLayouts, enters, valueOf, written } from "./student.js";
+import { checkLayouts, pressEnterOn, valueOf, waitForTreeMoves } from "./study-helpers.js";
 import { DESKTOP, PHONE } from "./visitor.js";
 
 const { visit } = useSite();
@@ -29,115 +29,115 @@ const GAMES = `[White "<b>Ann</b> \\"A\\" Müller"]
 1. e4 e5 2. Nf3 Nc6 3. Bb5 Nf6 4. Bxc6 *
 `;
 
-/** Opens the board with the engine off, so that it takes no time from the test. */
-async function quietBoard(t, device, options) {
-  const remembered = { analysisEngine: "off" };
-  const visitor = await visit(t, device, { address: "analysis", remembered, ...options });
-  await visitor.hears("White to move");
+/** Opens the analysis screen with the engine off, so that no search slows the test down. */
+async function openBoardWithoutEngine(t, device, options) {
+  const preferences = { analysisEngine: "off" };
+  const visitor = await visit(t, device, { address: "analysis", preferences, ...options });
+  await visitor.waitForStatus("White to move");
   return visitor;
 }
 
-async function pastes(visitor, text) {
+async function importText(visitor, text) {
   await visitor.page.getByLabel("PGN, moves or a FEN").fill(text);
-  await enters(visitor, "Load");
+  await pressEnterOn(visitor, "Load");
 }
 
 test("by keyboard: both sides, variations, undo, and a link that brings all of it back", async (t) => {
-  const visitor = await quietBoard(t, DESKTOP);
+  const visitor = await openBoardWithoutEngine(t, DESKTOP);
   const { keyboard } = visitor.page;
-  for (const move of ["e4", "e5", "Nf3"]) await visitor.types(move);
-  await written(visitor, "e4", "e5", "Nf3");
-  await enters(visitor, "e5: black pawn to e5");
+  for (const move of ["e4", "e5", "Nf3"]) await visitor.typeText(move);
+  await waitForTreeMoves(visitor, "e4", "e5", "Nf3");
+  await pressEnterOn(visitor, "e5: black pawn to e5");
   await keyboard.press("ArrowLeft");
-  await visitor.types("c5");
-  await written(visitor, "e4", "e5", "1... c5", "Nf3");
-  await enters(visitor, "Make this the main line");
-  await written(visitor, "e4", "c5", "1... e5", "2. Nf3");
+  await visitor.typeText("c5");
+  await waitForTreeMoves(visitor, "e4", "e5", "1... c5", "Nf3");
+  await pressEnterOn(visitor, "Make this the main line");
+  await waitForTreeMoves(visitor, "e4", "c5", "1... e5", "2. Nf3");
   await keyboard.press("ArrowDown");
-  await visitor.hears("1... e5");
-  await enters(visitor, "Delete from here");
-  await written(visitor, "e4", "c5");
+  await visitor.waitForStatus("1... e5");
+  await pressEnterOn(visitor, "Delete from here");
+  await waitForTreeMoves(visitor, "e4", "c5");
   await keyboard.press("Control+z");
-  await written(visitor, "e4", "c5", "1... e5", "2. Nf3");
+  await waitForTreeMoves(visitor, "e4", "c5", "1... e5", "2. Nf3");
   await visitor.button("Undo").dblclick();
-  await written(visitor, "e4", "e5", "1... c5", "Nf3");
+  await waitForTreeMoves(visitor, "e4", "e5", "1... c5", "Nf3");
 
-  await enters(visitor, "Flip the board");
+  await pressEnterOn(visitor, "Flip the board");
   const link = await valueOf(visitor, "Link");
   await eventually("the address to follow", () => visitor.page.url() === link);
-  const friend = await visitor.opensTab(new URL(link).hash.slice(1));
-  await written(friend, "e4", "e5", "1... c5", "Nf3");
-  await friend.hears("1... c5");
+  const friend = await visitor.openTab(new URL(link).hash.slice(1));
+  await waitForTreeMoves(friend, "e4", "e5", "1... c5", "Nf3");
+  await friend.waitForStatus("1... c5");
   assert.equal(await friend.page.getByRole("gridcell").first().getAttribute("data-square"), "h1");
 });
 
 test("several games come in with their notes and errors, and go out whole", async (t) => {
-  const visitor = await quietBoard(t, PHONE);
+  const visitor = await openBoardWithoutEngine(t, PHONE);
   const { page } = visitor;
   const buffer = Buffer.from(GAMES, "latin1");
   await page
     .locator("[type=file]")
     .setInputFiles({ name: "a.pgn", mimeType: "text/plain", buffer });
-  await visitor.hears("Loaded game 1 of 3");
-  await visitor.reads('<b>Ann</b> "A" Müller – Bob');
+  await visitor.waitForStatus("Loaded game 1 of 3");
+  await visitor.waitForHeading('<b>Ann</b> "A" Müller – Bob');
   await page.locator("trap-tree").getByText("<img src=x> solid").waitFor();
   await page
     .locator(".notes")
     .getByText(/game 2.*Ke3/i)
     .waitFor();
   const moves = ["d4", "d5", "1... Nf6", "2. c4", "2. Nf3", "c4!"];
-  await written(visitor, ...moves);
-  const pgn = await visitor.downloads("Download PGN");
+  await waitForTreeMoves(visitor, ...moves);
+  const pgn = await visitor.download("Download PGN");
   assert.match(pgn, /^\[White "<b>Ann<\/b> \\"A\\" Müller"\]$/m);
   assert.match(pgn, /^1\. d4 \{<img src=x> solid\} 1\.\.\. d5 \( 1\.\.\. Nf6 .*\$1\s1-0\n$/ms);
 
   await page.getByLabel("Game", { exact: true }).selectOption("2");
-  await visitor.isWarned(/game 2.*Ke3/i);
-  await written(visitor, ...moves);
+  await visitor.waitForAlert(/game 2.*Ke3/i);
+  await waitForTreeMoves(visitor, ...moves);
   await page.getByLabel("Game", { exact: true }).selectOption("3");
-  await visitor.hears("Loaded game 3 of 3");
-  await visitor.reads("Ed – Flo · Ordinary chess");
-  await visitor.types("dxc6");
-  await visitor.sees("c6, black pawn");
-  await visitor.hears("4... dxc6");
-  await visitor.clicks("e5");
-  await visitor.hears("This is ordinary chess");
+  await visitor.waitForStatus("Loaded game 3 of 3");
+  await visitor.waitForHeading("Ed – Flo · Ordinary chess");
+  await visitor.typeText("dxc6");
+  await visitor.waitForSquare("c6, black pawn");
+  await visitor.waitForStatus("4... dxc6");
+  await visitor.clickSquares("e5");
+  await visitor.waitForStatus("This is ordinary chess");
   assert.deepEqual(await visitor.marks("lock"), []);
   assert.equal(await visitor.button("Play the bot from here").isDisabled(), true);
 
-  await pastes(visitor, pgn);
-  await written(visitor, ...moves);
+  await importText(visitor, pgn);
+  await waitForTreeMoves(visitor, ...moves);
   assert.equal(await valueOf(visitor, "PGN"), pgn);
   await page.goto(`/#analysis?fen=6k1/5ppp/8/8/8/8/5PPP/3R2K1+w+KQkq+-+0+1`);
-  await visitor.hears(/with repairs.*castl/is);
+  await visitor.waitForStatus(/with repairs.*castl/is);
   assert.equal(await valueOf(visitor, "FEN"), "6k1/5ppp/8/8/8/8/5PPP/3R2K1 w - - 0 1");
   await page.goto("/#analysis?pgn=1.+e4+e4");
-  await visitor.hears("The link could not be read");
+  await visitor.waitForStatus("The link could not be read");
   assert.equal(await valueOf(visitor, "PGN, moves or a FEN"), "1. e4 e4");
 });
 
 test("a link that names no rules has the site's, and the board's own links name theirs", async (t) => {
   const site = await otherServer(t, 'rules = "original"', ["--no-bot"]);
-  const visitor = await quietBoard(t, PHONE, { site });
+  const visitor = await openBoardWithoutEngine(t, PHONE, { site });
   const { page } = visitor;
-  const opens = async (address, rules) => {
+  const expectRules = async (address, rules) => {
     await page.goto("/#lobby");
-    await visitor.reads("Live games");
+    await visitor.waitForHeading("Live games");
     await page.goto(`/#${address}`);
-    await visitor.reads(`Analysis board · ${rules} rules`);
+    await visitor.waitForHeading(`Analysis board · ${rules} rules`);
   };
   for (const query of [`fen=${MATE_IN_ONE}`, "color=black", "pgn=1.+d4"])
-    await opens(`analysis?${query}`, "Original");
-  await opens("analysis?pgn=1.+e4&rules=final", "Final");
-  await opens(new URL(await valueOf(visitor, "Link")).hash.slice(1), "Final");
+    await expectRules(`analysis?${query}`, "Original");
+  await expectRules("analysis?pgn=1.+e4&rules=final", "Final");
+  await expectRules(new URL(await valueOf(visitor, "Link")).hash.slice(1), "Final");
 
   await page.goto("/#review?pgn=1.+e4");
   await visitor.link("Analysis board").click();
-  await visitor.reads("Analysis board · Original rules");
+  await visitor.waitForHeading("Analysis board · Original rules");
 });
 
 test("the book's moves are played by key and on a phone, and nothing moves when it runs out", async (t) => {
-  const visitor = await quietBoard(t, DESKTOP);
+  const visitor = await openBoardWithoutEngine(t, DESKTOP);
   const { page } = visitor;
   const card = page.getByRole("region", { name: "Opening book" });
   const rows = card.getByRole("button");
@@ -157,27 +157,27 @@ test("the book's moves are played by key and on a phone, and nothing moves when 
   await rows.first().press("ArrowDown");
   assert.deepEqual(await visitor.marks("arrow.good"), [book[1].uci]);
   await page.keyboard.press("Enter");
-  await written(visitor, book[1].san);
+  await waitForTreeMoves(visitor, book[1].san);
   await card.locator(":focus").waitFor();
   await page.keyboard.press("ArrowLeft");
-  await visitor.hears("White to move");
-  await visitor.isPictured("desktop-book");
+  await visitor.waitForStatus("White to move");
+  await visitor.screenshot("desktop-book");
 
   await page.setViewportSize(PHONE.viewport);
   await card.waitFor({ state: "hidden" });
-  const places = () =>
+  const positions = () =>
     page
-      .locator(".stage-intro, .stage-actions, .sheet")
+      .locator(".layout-intro, .layout-actions, .moves-card")
       .evaluateAll((all) => all.map((part) => [part.offsetTop, part.offsetHeight]));
-  const before = await places();
+  const before = await positions();
   await visitor.press("Opening book");
   await checkLayouts(visitor, "book", ".book button:first-child");
   await rows.first().click();
-  await written(visitor, book[1].san, `1. ${book[0].san}`);
-  assert.deepEqual(await places(), before);
-  await pastes(visitor, "7k/8/8/8/8/8/R7/1R4K1 w - - 0 1");
+  await waitForTreeMoves(visitor, book[1].san, `1. ${book[0].san}`);
+  assert.deepEqual(await positions(), before);
+  await importText(visitor, "7k/8/8/8/8/8/R7/1R4K1 w - - 0 1");
   await card.getByText("This position is not in the book.").waitFor();
-  assert.deepEqual(await places(), before);
+  assert.deepEqual(await positions(), before);
   await page.goto("/#analysis?rules=original");
   await card.getByText("The book is for the final rules.").waitFor();
 });
@@ -190,18 +190,18 @@ test("the engine's lines and the hint find a mate, and the bot plays on from a p
     .first()
     .filter({ hasText: /^#1 3\. N[df]6#$/ });
   await best.waitFor();
-  await enters(visitor, "Hint");
-  await visitor.hears(/Hint: knight to [df]6, checkmate/);
+  await pressEnterOn(visitor, "Hint");
+  await visitor.waitForStatus(/Hint: knight to [df]6, checkmate/);
   assert.match((await visitor.marks("hint")).join(), /^e4[df]6$/);
   await checkLayouts(visitor, "analysis", ".engine .line:first-child");
   await best.press("Enter");
-  await visitor.hears("White wins by checkmate");
+  await visitor.waitForStatus("White wins by checkmate");
   assert.deepEqual(await visitor.marks("hint"), []);
   assert.match(await valueOf(visitor, "PGN"), /\[FEN "rnbq.*6# 1-0\n$/s);
   await visitor.press("Undo");
   await visitor.button("Play the bot from here").dblclick();
-  await visitor.hears("Your move");
-  await visitor.sees("e4, white knight");
+  await visitor.waitForStatus("Your move");
+  await visitor.waitForSquare("e4, white knight");
   const { games } = await (
     await visitor.page.request.get("/api/trap/games", { headers: { "X-Trapchess": "1" } })
   ).json();
@@ -209,7 +209,7 @@ test("the engine's lines and the hint find a mate, and the bot plays on from a p
 });
 
 test("a search stops when the position changes, the tab is hidden or the screen is left", async (t) => {
-  const visitor = await quietBoard(t, DESKTOP);
+  const visitor = await openBoardWithoutEngine(t, DESKTOP);
   const { page } = visitor;
   const isSearch = (request) => request.url().endsWith("/lines");
   const hide = (value) =>
@@ -217,30 +217,30 @@ test("a search stops when the position changes, the tab is hidden or the screen 
       Object.defineProperty(document, "hidden", { value: hidden, configurable: true });
       document.dispatchEvent(new Event("visibilitychange"));
     }, value);
-  const causes = (act, ...events) =>
+  const expectEvents = (act, ...events) =>
     Promise.all([...events.map((event) => page.waitForEvent(event, isSearch)), act()]);
   const refusal = { status: 429, json: { error: "Too many searches at once" } };
   let refusing = true;
-  // Held unanswered, a search cannot end by itself.
+  // When not refusing, the route never responds, so a search ends only if the page cancels it.
   await page.route("**/lines", (route) => refusing && route.fulfill(refusal));
   await page.getByLabel("Engine", { exact: true }).check();
-  await visitor.isWarned("Too many searches at once.");
+  await visitor.waitForAlert("Too many searches at once.");
   refusing = false;
-  await causes(() => visitor.press("Try again"), "request");
-  await causes(() => visitor.types("e4"), "requestfailed", "request");
-  await causes(() => hide(true), "requestfailed");
-  await causes(() => hide(false), "request");
-  await causes(() => visitor.goesTo("Learn"), "requestfailed");
+  await expectEvents(() => visitor.press("Try again"), "request");
+  await expectEvents(() => visitor.typeText("e4"), "requestfailed", "request");
+  await expectEvents(() => hide(true), "requestfailed");
+  await expectEvents(() => hide(false), "request");
+  await expectEvents(() => visitor.followHeaderLink("Learn"), "requestfailed");
 });
 
 test("the editor sets up a position by touch and keys, and says what it lacks", async (t) => {
-  const visitor = await quietBoard(t, PHONE);
+  const visitor = await openBoardWithoutEngine(t, PHONE);
   const { page } = visitor;
   await visitor.link("Edit the position").click();
-  await visitor.hears("The position is ready");
+  await visitor.waitForStatus("The position is ready");
   await checkLayouts(visitor, "editor", ".palette");
   await visitor.press("Clear");
-  await visitor.hears(/Not a position yet.*king/s);
+  await visitor.waitForStatus(/Not a position yet.*king/s);
   assert.equal(await visitor.link("Analyse").isDisabled(), true);
   await page.getByRole("radio", { name: "White king" }).tap();
   await visitor.square("e1").tap();
@@ -250,12 +250,12 @@ test("the editor sets up a position by touch and keys, and says what it lacks", 
   await visitor.square("b2").press("Delete");
   await page.getByRole("radio", { name: "Move pieces" }).tap();
   for (const square of ["a2", "a1"]) await visitor.square(square).press("Enter");
-  await visitor.drags("c2", "c7");
+  await visitor.drag("c2", "c7");
   await page.getByLabel("White O-O", { exact: true }).check();
-  await visitor.hears(/with repairs.*castl/is);
+  await visitor.waitForStatus(/with repairs.*castl/is);
   await page.getByLabel("To move").selectOption("b");
   await visitor.link("Analyse").click();
-  await visitor.hears("Black to move");
+  await visitor.waitForStatus("Black to move");
   assert.equal(await valueOf(visitor, "FEN"), "7k/2q5/8/8/8/8/8/R3K3 b - - 0 1");
 });
 

@@ -1,8 +1,8 @@
-// The sentence for each way in which a game can end, from each seat.
+// The sentence for each way in which a game can end, for either player.
 
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { causeOf } from "../../src/server/web/assets/endings.js";
+import { describeEnding } from "../../src/server/web/assets/endings.js";
 import { useSite } from "./fixtures.js";
 import { PHONE } from "./visitor.js";
 
@@ -31,16 +31,16 @@ test("each reason has its own true sentence", () => {
     ["somethingNew", "black", null, false, ""],
   ];
   for (const [reason, by, seconds, drawn, sentence] of cases) {
-    assert.equal(causeOf({ reason, by, seconds }, drawn, name), sentence);
+    assert.equal(describeEnding({ reason, by, seconds }, drawn, name), sentence);
   }
 });
 
 test("a flag with a draw offer open is named as such", async (t) => {
   const terms = { "clock.limit": 4, "clock.increment": 0 };
   const [visitor, opponent] = await scriptedGame(t, "Kind", PHONE, { terms });
-  await visitor.types("e4");
-  await visitor.moves(1);
+  await visitor.typeText("e4");
+  await visitor.waitForMoves(1);
   await opponent("move/e7e5");
   await opponent("draw/yes");
-  await visitor.hears(/Draw, ½–½\s*You ran out of time, but Kind had a draw offer open/);
+  await visitor.waitForStatus(/Draw, ½–½\s*You ran out of time, but Kind had a draw offer open/);
 });

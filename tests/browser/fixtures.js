@@ -1,7 +1,8 @@
-// One browser and one server for a test file, and visitors who leave when their test ends.
+// Fixtures: one browser and one server for each test file, and visitors that are closed when their
+// test ends.
 
 import { after, before } from "node:test";
-import { PAGE_FOLDER, Relay } from "./relay.js";
+import { PAGE_FOLDER, FaultProxy } from "./proxy.js";
 import { Server } from "./server.js";
 import { Visitor, launchChromium } from "./visitor.js";
 
@@ -14,35 +15,38 @@ export function useSite(config) {
   after(() => Promise.all([browser?.close(), server.remove()]));
 
   /**
-   * `relayed` gives the visitor a `relay`, with which to spoil their network. `remembered` holds
-   * their preferences.
+   * Opens the page as a new visitor. With `proxied`, `visitor.proxy` can inject network faults.
+   * `preferences` is preloaded into `localStorage`.
    */
   const visit = async (test, device, options = {}) => {
-    const { site = server, address = "", relayed = false, remembered = {} } = options;
-    const relay = relayed || PAGE_FOLDER ? await Relay.before(site) : null;
-    test.after(() => relay?.close());
-    const origin = (relay ?? site).url;
-    const localStorage = Object.entries(remembered).map(([key, value]) => ({
+    const { site = server, address = "", proxied = false, preferences = {} } = options;
+    const proxy = proxied || PAGE_FOLDER ? await FaultProxy.start(site) : null;
+    test.after(() => proxy?.close());
+    const origin = (proxy ?? site).url;
+    const localStorage = Object.entries(preferences).map(([key, value]) => ({
       name: `trapchess.${key}`,
       value,
     }));
     const profile = localStorage.length > 0 && {
       storageState: { origins: [{ origin, localStorage }] },
     };
-    const visitor = await Visitor.arrive(browser, origin, { ...device, ...profile }, address);
-    visitor.relay = relay;
-    test.after(() => visitor.leave());
+    const visitor = await Visitor.open(browser, origin, { ...device, ...profile }, address);
+    visitor.proxy = proxy;
+    test.after(() => visitor.close());
     return visitor;
   };
-  /** A visitor in a game against an account that the test plays, and that account's way to act. */
+  /**
+   * Starts a game between a new visitor and an account that the test controls. Returns the visitor,
+   * and a function that sends game commands as the opponent.
+   */
   const scriptedGame = async (test, name, device, { terms, ...options } = {}) => {
     const visitor = await visit(test, device, options);
-    return [visitor, await visitor.playsAgainst(name, server.account(name), terms)];
+    return [visitor, await visitor.playAgainst(name, server.account(name), terms)];
   };
   return { server, visit, scriptedGame };
 }
 
-/** A server with other settings, for one test. */
+/** Starts a separate server with its own config, for one test. */
 export function otherServer(test, config, flags) {
   const server = new Server(config, flags);
   test.after(() => server.remove());

@@ -1,4 +1,4 @@
-// Before a game: the addresses, the form, the board beside it, and a bot that cannot play.
+// The home screen: routing, the new-game form, the demo board, and a bot that is busy or offline.
 
 import assert from "node:assert/strict";
 import { test } from "node:test";
@@ -17,10 +17,10 @@ test("an address that is nothing says so, eight letters or not", async (t) => {
     await page.getByRole("heading", { name: "No such page" }).waitFor();
     assert.equal(await page.getByRole("grid").count(), 0);
     await visitor.link("Go to the start").click();
-    await visitor.sees("e2, white pawn");
+    await visitor.waitForSquare("e2, white pawn");
   }
   await page.goto("/#learn/2");
-  await visitor.sees("a8, black knight");
+  await visitor.waitForSquare("a8, black knight");
 });
 
 test("level, colour and clock are remembered; a position and other rules are not", async (t) => {
@@ -28,9 +28,9 @@ test("level, colour and clock are remembered; a position and other rules are not
   const { page } = visitor;
   assert.equal(await page.getByLabel("Level", { exact: true }).inputValue(), "11");
   const fen = "4k3/8/5n2/3Q4/8/8/8/4K3 b - - 0 1";
-  await visitor.startsGame({ level: "3", color: "Black", clock: "10+5", rules: "original", fen });
-  await visitor.types("Nxd5");
-  await visitor.hears("queen on d5 isn't trapped");
+  await visitor.startBotGame({ level: "3", color: "Black", clock: "10+5", rules: "original", fen });
+  await visitor.typeText("Nxd5");
+  await visitor.waitForStatus("queen on d5 isn't trapped");
   await visitor.press("Abort");
 
   await visitor.link("New game").click();
@@ -51,35 +51,35 @@ test("a limit is shown before the game and in it, and named in the result", asyn
   const warning = page.getByText("If you leave the game for 3 seconds");
   await warning.waitFor();
   await page.getByText("waits up to 21 days").waitFor();
-  await visitor.startsGame();
-  await visitor.types("e4");
-  await visitor.moves(2);
+  await visitor.startBotGame();
+  await visitor.typeText("e4");
+  await visitor.waitForMoves(2);
   await warning.waitFor();
-  await visitor.goesTo("Learn");
+  await visitor.followHeaderLink("Learn");
   const reminder = page.getByRole("link", { name: "Your turn" });
   await reminder.waitFor();
   await reminder.waitFor({ state: "hidden" });
   await page.goBack();
-  await visitor.hears("You were away for 3 seconds");
+  await visitor.waitForStatus("You were away for 3 seconds");
 });
 
 test("the home board starts at the start, and has an example, undo and reset", async (t) => {
   const visitor = await visit(t);
-  await visitor.hears("Try the rule here");
-  await visitor.sees("e2, white pawn");
+  await visitor.waitForStatus("Try the rule here");
+  await visitor.waitForSquare("e2, white pawn");
   await visitor.press("Example");
-  await visitor.hears("White may take the pawn");
-  await visitor.drags("b5", "c6");
-  await visitor.hears("That capture is not allowed");
-  await visitor.drags("f3", "e5");
-  await visitor.hears("White played knight takes e5");
-  await visitor.clicks("d8", "e7");
-  await visitor.hears("Black played queen to e7");
+  await visitor.waitForStatus("White may take the pawn");
+  await visitor.drag("b5", "c6");
+  await visitor.waitForStatus("That capture is not allowed");
+  await visitor.drag("f3", "e5");
+  await visitor.waitForStatus("White played knight takes e5");
+  await visitor.clickSquares("d8", "e7");
+  await visitor.waitForStatus("Black played queen to e7");
   await visitor.button("Undo").dblclick();
-  await visitor.sees("d8, black queen");
-  await visitor.hears("White played knight takes e5");
-  await visitor.enters(visitor.button("Reset"));
-  await visitor.sees("g1, white knight");
+  await visitor.waitForSquare("d8, black queen");
+  await visitor.waitForStatus("White played knight takes e5");
+  await visitor.pressEnter(visitor.button("Reset"));
+  await visitor.waitForSquare("g1, white knight");
 });
 
 test("a typed position is shown under the rules chosen, and its ending is named", async (t) => {
@@ -88,22 +88,22 @@ test("a typed position is shown under the rules chosen, and its ending is named"
   await page.getByText("More options").click();
   const field = page.getByLabel("Starting position");
   await field.fill("8/8/8 w");
-  await visitor.hears("No position to show");
-  await visitor.isWarned(/^The FEN's board has 3 ranks: give 8, separated by \/\.$/);
+  await visitor.waitForStatus("No position to show");
+  await visitor.waitForAlert(/^The FEN's board has 3 ranks: give 8, separated by \/\.$/);
 
   await field.fill(KNIGHT_MATE);
-  await visitor.hears("Your starting position");
-  await visitor.clicks("e4", "d6");
-  await visitor.hears(/White wins by checkmate.*In ordinary chess/s);
+  await visitor.waitForStatus("Your starting position");
+  await visitor.clickSquares("e4", "d6");
+  await visitor.waitForStatus(/White wins by checkmate.*In ordinary chess/s);
 
   await field.fill("7k/8/8/6Q1/8/8/8/K7 w - - 0 1");
-  await visitor.hears("Your starting position");
-  await visitor.clicks("g5", "g6");
-  await visitor.hears(/Draw.*Stalemate/s);
+  await visitor.waitForStatus("Your starting position");
+  await visitor.clickSquares("g5", "g6");
+  await visitor.waitForStatus(/Draw.*Stalemate/s);
 
   await page.getByLabel("Rules").selectOption("original");
   await page.getByText("there is no royal exception").waitFor();
-  // Folded away, the options still show that they apply.
+  // The summary line lists the non-default options, so they show even when it is collapsed.
   await page.getByText("More options · set position · original rules").click();
 });
 
@@ -116,55 +116,55 @@ test("a repaired FEN has its note in each form, and the game starts from the rep
   await page.getByLabel("Starting position").clear();
   await note.waitFor({ state: "detached" });
 
-  await visitor.goesTo("Play");
-  await visitor.reads("New game");
+  await visitor.followHeaderLink("Play");
+  await visitor.waitForHeading("New game");
   await page.getByText("More options").click();
   await page.getByLabel("Starting position").fill(fen);
   await note.waitFor();
-  await visitor.isPictured("phone-repaired");
+  await visitor.screenshot("phone-repaired");
   await visitor.press("Play");
-  await visitor.hears("Your move");
-  assert.match(await visitor.downloads("Download PGN"), /\[FEN "6k1.*3R2K1 w - - 0 1"\]/);
+  await visitor.waitForStatus("Your move");
+  assert.match(await visitor.download("Download PGN"), /\[FEN "6k1.*3R2K1 w - - 0 1"\]/);
 });
 
 test("a busy bot is waited for, an idle game takes no place, and one's own is not blamed on it", async (t) => {
   const site = await otherServer(t, "[challenges]\nmax_games = 1");
   const idler = await visit(t, PHONE, { site });
-  await idler.startsGame({ clock: "None" });
-  await idler.types("e4");
-  await idler.moves(2);
+  await idler.startBotGame({ clock: "None" });
+  await idler.typeText("e4");
+  await idler.waitForMoves(2);
   await idler.page.getByText(/^The game waits up to 21 days for a move\.$/).waitFor();
   await idler.page.close();
 
   const [first, second] = [await visit(t, DESKTOP, { site }), await visit(t, DESKTOP, { site })];
-  await first.startsGame({ clock: "10+5" });
-  await second.asksForGame({ clock: "10+5" });
-  await second.isWarned("TrapBot is busy");
+  await first.startBotGame({ clock: "10+5" });
+  await second.requestBotGame({ clock: "10+5" });
+  await second.waitForAlert("TrapBot is busy");
   await first.press("Abort");
-  await first.hears("Game aborted");
-  await second.hears("Your move");
+  await first.waitForStatus("Game aborted");
+  await second.waitForStatus("Your move");
 
   const aborted = second.address;
   await second.press("Abort");
   await second.link("New game").click();
-  await second.startsGame({ clock: "10+5" });
-  await second.goesTo("Play");
-  await second.asksForGame();
-  await second.isWarned("Finish or resign your game in progress");
+  await second.startBotGame({ clock: "10+5" });
+  await second.followHeaderLink("Play");
+  await second.requestBotGame();
+  await second.waitForAlert("Finish or resign your game in progress");
   await second.page.goto(`/#${aborted}`);
   await second.press("Rematch");
-  await second.hears("Finish or resign your game in progress");
+  await second.waitForStatus("Finish or resign your game in progress");
 });
 
 test("a declined challenge gives the bot's reason", async (t) => {
   const site = await otherServer(t, "[challenges]\ncorrespondence = false");
   const visitor = await visit(t, DESKTOP, { site });
-  await visitor.asksForGame({ clock: "None" });
-  await visitor.isWarned(/TrapBot declined\. \w+/);
+  await visitor.requestBotGame({ clock: "None" });
+  await visitor.waitForAlert(/TrapBot declined\. \w+/);
 });
 
 test("an absent bot is named as such", async (t) => {
   const visitor = await visit(t, DESKTOP, { site: await otherServer(t, "", ["--no-bot"]) });
-  await visitor.asksForGame();
-  await visitor.isWarned("TrapBot is offline. Try again");
+  await visitor.requestBotGame();
+  await visitor.waitForAlert("TrapBot is offline. Try again");
 });

@@ -1,4 +1,5 @@
-// Small screens, large text and both themes: what belongs together is in view, and axe-core passes.
+// Small screens, large text and both themes: the board and its controls are visible together, and
+// axe-core's accessibility checks pass.
 
 import assert from "node:assert/strict";
 import { test } from "node:test";
@@ -16,35 +17,35 @@ for (const [name, device, colorScheme] of [
 ]) {
   test(`${name}, ${colorScheme}: board, explanation and buttons are in view together`, async (t) => {
     const visitor = await visit(t, { ...device, colorScheme });
-    const together = ["trap-board", "trap-coach > p", ".stage-actions"];
+    const together = ["trap-board", "trap-status-box > p", ".layout-actions"];
     const check = async (screen, ...selectors) => {
       await visitor.page.evaluate(() => scrollTo(0, 0));
-      await visitor.isPictured(`${name}-${screen}`);
-      await visitor.hasInView(...selectors);
-      await visitor.findsItAccessible();
+      await visitor.screenshot(`${name}-${screen}`);
+      await visitor.assertInView(...selectors);
+      await visitor.assertAccessible();
     };
-    await visitor.hears("Try the rule here");
+    await visitor.waitForStatus("Try the rule here");
     await check("home", ".setup .large");
 
-    await visitor.goesTo("Learn");
+    await visitor.followHeaderLink("Learn");
     await visitor.page.getByRole("link", { name: /Step 4/ }).click();
-    await visitor.sees("e4, white knight");
-    await visitor.clicks("e4", "d6");
-    await visitor.hears("In ordinary chess");
+    await visitor.waitForSquare("e4, white knight");
+    await visitor.clickSquares("e4", "d6");
+    await visitor.waitForStatus("In ordinary chess");
     await check("lesson", ".task", ...together);
 
-    await visitor.goesTo("Play");
-    await visitor.startsGame({ clock: "10+5", fen: SPANISH });
-    await visitor.types("d3");
-    await visitor.moves(2);
+    await visitor.followHeaderLink("Play");
+    await visitor.startBotGame({ clock: "10+5", fen: SPANISH });
+    await visitor.typeText("d3");
+    await visitor.waitForMoves(2);
     await visitor.press("Takeback");
-    await visitor.moves(0);
-    await visitor.clicks("b5", "c6");
-    await visitor.hears("That capture is not allowed");
-    await check("game", ".stage-top", ".stage-bottom", ...together);
+    await visitor.waitForMoves(0);
+    await visitor.clickSquares("b5", "c6");
+    await visitor.waitForStatus("That capture is not allowed");
+    await check("game", ".layout-top", ".layout-bottom", ...together);
 
-    await visitor.types("d3");
-    await visitor.moves(2);
+    await visitor.typeText("d3");
+    await visitor.waitForMoves(2);
     await visitor.press("Resign");
     await check("question", ".question", ...together);
     await visitor.press("Yes, resign");
@@ -54,12 +55,12 @@ for (const [name, device, colorScheme] of [
   });
 }
 
-test("large text cuts neither the title nor a button, and the coach stays in view", async (t) => {
+test("large text cuts neither the title nor a button, and the status box stays in view", async (t) => {
   const visitor = await visit(t, PHONE);
   const { page } = visitor;
   await page.evaluate(() => (document.documentElement.style.fontSize = "200%"));
   const nothingIsCut = async (screen) => {
-    await visitor.isPictured(`large-${screen}`, true);
+    await visitor.screenshot(`large-${screen}`, true);
     const cut = await page.locator("h1, .button, .choices label").evaluateAll((all) =>
       all
         .filter((part) => part.checkVisibility({ visibilityProperty: true }))
@@ -71,16 +72,16 @@ test("large text cuts neither the title nor a button, and the coach stays in vie
         .map((part) => part.outerHTML),
     );
     assert.deepEqual(cut, []);
-    await visitor.findsItFits();
+    await visitor.assertNoOverflow();
   };
   await nothingIsCut("home");
-  await visitor.startsGame({ clock: "10+5", fen: SPANISH });
-  await visitor.types("Bxc6");
-  await visitor.hears("That capture is not allowed");
+  await visitor.startBotGame({ clock: "10+5", fen: SPANISH });
+  await visitor.typeText("Bxc6");
+  await visitor.waitForStatus("That capture is not allowed");
   await nothingIsCut("game");
-  await visitor.hasInView("trap-coach > p");
-  await visitor.goesTo("Learn");
-  await visitor.sees("d5, black knight");
+  await visitor.assertInView("trap-status-box > p");
+  await visitor.followHeaderLink("Learn");
+  await visitor.waitForSquare("d5, black knight");
   await nothingIsCut("lesson");
   const headings = {
     challenge: "Play a person",
@@ -91,7 +92,7 @@ test("large text cuts neither the title nor a button, and the coach stays in vie
   };
   for (const [address, heading] of Object.entries(headings)) {
     await page.goto(`/#${address}`);
-    await visitor.reads(heading);
+    await visitor.waitForHeading(heading);
     await nothingIsCut(address.split("/")[0]);
   }
   const studies = {
@@ -111,7 +112,7 @@ test("the theme is remembered", async (t) => {
   const visitor = await visit(t, { ...DESKTOP, colorScheme: "light" });
   await visitor.press("Dark theme");
   await visitor.page.reload();
-  await visitor.sees("e2, white pawn");
+  await visitor.waitForSquare("e2, white pawn");
   assert.equal(
     await visitor.page.evaluate(() => getComputedStyle(document.body).colorScheme),
     "dark",

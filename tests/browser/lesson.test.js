@@ -1,4 +1,4 @@
-// The lesson: each step is true, and says why a wrong try fails.
+// The lesson: each step can be solved, and explains why a wrong move fails.
 
 import assert from "node:assert/strict";
 import { test } from "node:test";
@@ -8,7 +8,10 @@ import { PHONE } from "./visitor.js";
 
 const { visit } = useSite();
 
-/** For each step, wrong tries with their answers, and a square's name once it is solved. */
+/**
+ * For each step: wrong moves with the expected explanation, and a square's accessible name once the
+ * step is solved.
+ */
 const TRIES = [
   [{ h3: "Move the rook onto the knight" }, "d5, black knight"],
   [
@@ -33,29 +36,29 @@ test("the lesson is offered until it is seen, and is played through by keyboard"
   const invitation = page.getByRole("link", { name: "Take the lesson" });
   await invitation.press("Enter");
   assert.equal(TRIES.length, STEPS.length);
-  for (const [index, { title, answer, praise }] of STEPS.entries()) {
+  for (const [index, { title, answer, successTitle }] of STEPS.entries()) {
     const [tries, solved] = TRIES[index];
     await page.getByRole("heading", { name: title }).waitFor();
     for (const [move, why] of Object.entries(tries)) {
-      await visitor.types(move);
-      await visitor.hears(why);
+      await visitor.typeText(move);
+      await visitor.waitForStatus(why);
     }
-    await visitor.enters(visitor.button("Show me"));
+    await visitor.pressEnter(visitor.button("Show me"));
     assert.deepEqual(await visitor.marks("hint"), [answer]);
     for (const square of answer.match(/../g)) await visitor.square(square).press("Enter");
-    await visitor.hears(praise);
-    await visitor.sees(solved);
-    await visitor.enters(visitor.button(index + 1 < STEPS.length ? "Next" : "Play a game"));
+    await visitor.waitForStatus(successTitle);
+    await visitor.waitForSquare(solved);
+    await visitor.pressEnter(visitor.button(index + 1 < STEPS.length ? "Next" : "Play a game"));
   }
-  await visitor.hears("Try the rule here");
+  await visitor.waitForStatus("Try the rule here");
   assert.equal(await invitation.count(), 0);
 });
 
 test("Show me after a solved step starts it afresh", async (t) => {
   const visitor = await visit(t, PHONE, { address: "learn/4" });
   for (const name of ["e4", "d6"]) await visitor.square(name).tap();
-  await visitor.hears("Checkmate");
+  await visitor.waitForStatus("Checkmate");
   await visitor.press("Show me");
   await visitor.square("e4").tap();
-  await visitor.hears("Your move, as White");
+  await visitor.waitForStatus("Your move, as White");
 });

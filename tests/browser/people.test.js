@@ -10,15 +10,15 @@ const { server, visit } = useSite();
 
 const PASSWORD = "a long password";
 
-async function check(visitor, screen) {
-  await visitor.isPictured(`people-${screen}`, true);
-  await visitor.findsItAccessible();
+async function checkScreen(visitor, screen) {
+  await visitor.screenshot(`people-${screen}`, true);
+  await visitor.assertAccessible();
 }
 
 async function member(t, name, options) {
   const visitor = await visit(t, PHONE, { address: "signup", ...options });
-  await visitor.fillsIn({ Name: name, Password: PASSWORD });
-  await visitor.reads("New game");
+  await visitor.submitForm({ Name: name, Password: PASSWORD });
+  await visitor.waitForHeading("New game");
   return visitor;
 }
 
@@ -26,43 +26,43 @@ async function member(t, name, options) {
 async function play(white, black, ...moves) {
   for (const [index, move] of moves.entries()) {
     const mover = index % 2 ? black : white;
-    await mover.hears("Your move");
-    await mover.types(move);
+    await mover.waitForStatus("Your move");
+    await mover.typeText(move);
     await (index % 2 ? white : black).page.getByRole("button", { name: `${move}:` }).waitFor();
   }
 }
 
-const titleBecomes = ({ page }, pattern) =>
+const waitForTitle = ({ page }, pattern) =>
   eventually(`the title ${pattern}`, async () => pattern.test(await page.title()));
 
 test("an invitation is played through a restart, watched, and played again", async (t) => {
   const host = await visit(t, PHONE);
-  await host.enters(host.link("Play a friend"));
-  await host.reads("Play a person");
+  await host.pressEnter(host.link("Play a friend"));
+  await host.waitForHeading("Play a person");
   await host.page.getByRole("radio", { name: "White" }).check();
   await host.page.getByRole("radio", { name: "Days" }).check();
-  await check(host, "challenge");
-  await host.fillsIn({ "Days a move": "2" });
+  await checkScreen(host, "challenge");
+  await host.submitForm({ "Days a move": "2" });
   const link = await host.page.getByLabel("Link to send").inputValue();
   await host.press("Copy");
-  await check(host, "waiting");
+  await checkScreen(host, "waiting");
 
   const address = new URL(link).hash.slice(1);
   const friend = await visit(t, PHONE, { address });
   await friend.page.getByText("2 days a move. You play Black.").waitFor();
-  await check(friend, "invitation");
-  await friend.enters(friend.button("Accept"));
+  await checkScreen(friend, "invitation");
+  await friend.pressEnter(friend.button("Accept"));
   await play(host, friend, "Nc3", "Nf6");
-  await friend.types("<b>just us</b>", "Chat message");
+  await friend.typeText("<b>just us</b>", "Chat message");
   await host.page.getByText("<b>just us</b>").waitFor();
 
   const spectator = await visit(t, PHONE, { address: "lobby" });
   const tile = spectator.page.getByRole("link", { name: /Guest-\d+ – Guest-\d+ 2 days a move/ });
   await tile.waitFor();
-  await check(spectator, "lobby");
+  await checkScreen(spectator, "lobby");
   await tile.click();
-  await spectator.moves(2);
-  await check(spectator, "watching");
+  await spectator.waitForMoves(2);
+  await checkScreen(spectator, "watching");
   assert.equal(await spectator.page.getByText("just us").count(), 0);
   for (const { page } of [host, spectator]) {
     assert.equal(await page.locator("main [href^='#analysis']").count(), 0);
@@ -79,85 +79,101 @@ test("an invitation is played through a restart, watched, and played again", asy
   await server.kill();
   await server.start();
   await play(host, friend, "Ne4", "a6", "Nd6#");
-  await spectator.hears(/Guest-\d+ wins by checkmate/);
+  await spectator.waitForStatus(/Guest-\d+ wins by checkmate/);
   await spectator.page.reload();
   await spectator.link("Review").waitFor();
-  await friend.hears("wins by checkmate");
-  await check(friend, "over");
+  await friend.waitForStatus("wins by checkmate");
+  await checkScreen(friend, "over");
 
-  // Both press at the same moment: before either can hear of the other's offer.
+  // Both press Rematch at the same moment, before either page receives the other's offer.
   for (const player of [host, friend]) await player.button("Rematch").click({ trial: true });
   await Promise.all(
     [host, friend].map(({ page }) =>
-      page.locator("trap-deck .shown .primary").dispatchEvent("click"),
+      page.locator("trap-row-switcher .shown .primary").dispatchEvent("click"),
     ),
   );
-  await friend.hears("You play White");
-  await host.hears("to move");
+  await friend.waitForStatus("You play White");
+  await host.waitForStatus("to move");
   assert.equal(host.address, friend.address);
 
   await friend.press("Abort");
   await host.press("Rematch");
-  await friend.hears("offers a rematch");
+  await friend.waitForStatus("offers a rematch");
   await friend.press("Accept rematch");
-  await host.hears("You play White");
+  await host.waitForStatus("You play White");
 });
 
 test("members are challenged on any screen, and a rated game shows in their results", async (t) => {
   const [ann, bob] = [await member(t, "Ann"), await member(t, "Bob")];
-  await bob.goesTo("Learn");
+  await bob.followHeaderLink("Learn");
   const challenge = async () => {
     await ann.page.goto("/#user/bob");
     await ann.link("Challenge").click();
     await ann.page.getByRole("radio", { name: "White" }).check();
     await ann.page.getByLabel("Rated").check();
     await ann.press("Offer the game");
-    await titleBecomes(bob, /^\(1\) Challenge from Ann/);
+    await waitForTitle(bob, /^\(1\) Challenge from Ann/);
     await bob.link("Challenge from Ann").click();
-    await bob.reads("Ann challenges you");
+    await bob.waitForHeading("Ann challenges you");
   };
   await challenge();
   await bob.press("Decline");
-  await ann.reads("Bob declined");
+  await ann.waitForHeading("Bob declined");
   await challenge();
   await bob.press("Accept");
-  await bob.hears("Ann to move");
+  await bob.waitForStatus("Ann to move");
 
-  await bob.goesTo("Learn");
-  await ann.hears("Your move");
-  await ann.types("Nc3");
-  await titleBecomes(bob, /^\(1\) Your turn/);
-  await bob.isPictured("people-alert");
-  await bob.enters(bob.link("Your turn against Ann"));
-  // The lesson also says "Your move" and takes typed moves, until the game replaces it.
-  await bob.reads("Game with Ann");
+  await bob.followHeaderLink("Learn");
+  await ann.waitForStatus("Your move");
+  await ann.typeText("Nc3");
+  await waitForTitle(bob, /^\(1\) Your turn/);
+  await bob.screenshot("people-alert");
+  await bob.pressEnter(bob.link("Your turn against Ann"));
+  // Wait for the game's heading, because the lesson screen also says "Your move" and accepts typed
+  // moves.
+  await bob.waitForHeading("Game with Ann");
   await play(bob, ann, "Nf6");
   await bob.press("Takeback");
-  await bob.enters(bob.button("Go on"));
-  await ann.hears("A yes makes the game unrated");
-  await ann.hasInView("trap-coach > p");
+  await bob.pressEnter(bob.button("Go on"));
+  await ann.waitForStatus("A yes makes the game unrated");
+  await ann.assertInView("trap-status-box > p");
   await ann.press("Decline");
-  await bob.hears("Ann declined the takeback");
+  await bob.waitForStatus("Ann declined the takeback");
   await bob.press("Mute");
   await bob.page.getByText("Ann is muted").waitFor();
-  await ann.types("unheard", "Chat message");
+  await ann.typeText("unheard", "Chat message");
   await ann.page.getByText("unheard").waitFor();
   await play(ann, bob, "Ne4", "a6", "Nd6#");
   assert.equal(await bob.page.getByText("unheard").count(), 0);
-  await ann.page.locator(".stage-bottom").getByText(/\+\d+/).waitFor();
+  await ann.page.locator(".layout-bottom").getByText(/\+\d+/).waitFor();
 
   await bob.link("Ann").click();
   await bob.page.getByText("0 won, 0 drawn and 1 lost").waitFor();
   await bob.page.getByRole("img", { name: "Rating over 1 game" }).waitFor();
   await bob.press("Block");
   await bob.page.getByText("Ann is blocked").waitFor();
-  await check(bob, "profile");
-  await bob.goesTo("Players");
-  await bob.reads("Leaderboard");
+  await checkScreen(bob, "profile");
+  await bob.followHeaderLink("Players");
+  await bob.waitForHeading("Leaderboard");
   assert.deepEqual(await bob.page.getByRole("rowheader").allInnerTexts(), ["Ann", "Bob"]);
-  await check(bob, "leaderboard");
-  await bob.types("<i>nobody</i>", "Find a player");
-  await bob.isWarned("Nobody here is called “<i>nobody</i>”");
+  await checkScreen(bob, "leaderboard");
+  await bob.typeText("<i>nobody</i>", "Find a player");
+  await bob.waitForAlert("Nobody here is called “<i>nobody</i>”");
+});
+
+test("the visitor who accepts an open challenge at its urlBlack plays Black", async (t) => {
+  const { id, urlBlack } = await server.account("Organiser")("challenge/open");
+  const black = await visit(t, PHONE, { address: new URL(urlBlack).hash.slice(1) });
+  await black.page.getByText("You play Black.").waitFor();
+  await black.press("Accept");
+  await black.waitForHeading("Waiting for an opponent");
+  await black.page.getByText("You play Black.").waitFor();
+
+  const white = await visit(t, PHONE, { address: id });
+  await white.page.getByText("You play White.").waitFor();
+  await white.press("Accept");
+  await white.waitForStatus("You play White");
+  await black.page.locator(".layout-bottom", { hasText: "Black: You" }).waitFor();
 });
 
 test("a guest who opens a rated invitation is told that it would not count", async (t) => {
@@ -165,50 +181,50 @@ test("a guest who opens a rated invitation is told that it would not count", asy
   await host.page.goto("/#challenge");
   await host.page.getByLabel("Rated").check();
   await host.press("Offer the game");
-  await host.reads("Waiting for an opponent");
+  await host.waitForHeading("Waiting for an opponent");
   const guest = await visit(t, PHONE, { address: host.address });
   await guest.page.getByText("A game with a guest is never rated").waitFor();
-  await check(guest, "rated-invitation");
+  await checkScreen(guest, "rated-invitation");
 });
 
 test("a rated game against the bot gives a rating, unless a hint is taken", async (t) => {
   const solo = await member(t, "Solo_with_a_long_name");
   const { page } = solo;
   const begin = async () => {
-    await solo.reads(/^Game with TrapBot.* rated$/);
-    await solo.hears("Your move");
-    await solo.types("h3");
-    await solo.moves(2);
+    await solo.waitForHeading(/^Game with TrapBot.* rated$/);
+    await solo.waitForStatus("Your move");
+    await solo.typeText("h3");
+    await solo.waitForMoves(2);
   };
   const resign = async () => {
-    await solo.enters(solo.button("Resign"));
-    await solo.enters(solo.button("Yes, resign"));
-    await solo.hears("You resigned");
+    await solo.pressEnter(solo.button("Resign"));
+    await solo.pressEnter(solo.button("Yes, resign"));
+    await solo.waitForStatus("You resigned");
   };
-  const points = page.locator(".stage-bottom .result");
+  const points = page.locator(".layout-bottom .result");
   await page.getByLabel("Rated").check();
-  await solo.asksForGame({ clock: "10+5" });
+  await solo.requestBotGame({ clock: "10+5" });
   await begin();
-  await solo.enters(solo.button("Hint"));
+  await solo.pressEnter(solo.button("Hint"));
   await page.getByRole("group", { name: "Question" }).getByText("unrated?").waitFor();
-  await solo.isPictured("people-unrate");
-  await solo.enters(solo.button("Go on"));
-  await solo.hears("Hint:");
+  await solo.screenshot("people-unrate");
+  await solo.pressEnter(solo.button("Go on"));
+  await solo.waitForStatus("Hint:");
   await resign();
   assert.equal(await points.textContent(), "");
 
-  await solo.goesTo("Play");
-  await solo.asksForGame({ clock: "10+5" });
+  await solo.followHeaderLink("Play");
+  await solo.requestBotGame({ clock: "10+5" });
   await begin();
   await resign();
   await points.getByText(/^−\d+$/).waitFor();
-  await solo.hasInView(".stage-bottom .result", ".stage-bottom .clock");
-  await solo.isPictured("people-rated");
+  await solo.assertInView(".layout-bottom .result", ".layout-bottom .clock");
+  await solo.screenshot("people-rated");
 
   server.command("accounts", "ban", "Solo_with_a_long_name");
   await page.goto("/#signin");
   await page.getByText("has been banned").waitFor();
-  await solo.isPictured("people-banned");
+  await solo.screenshot("people-banned");
 });
 
 test("a seek is taken from the lobby, and the bot is offered when nobody comes", async (t) => {
@@ -216,21 +232,21 @@ test("a seek is taken from the lobby, and the bot is offered when nobody comes",
   const seek = async () => {
     await seeker.page.goto("/#challenge?to=anyone");
     await seeker.page.getByRole("radio", { name: "White" }).check();
-    await seeker.fillsIn({ "Minutes each": "7" });
-    await seeker.reads("Waiting for an opponent");
+    await seeker.submitForm({ "Minutes each": "7" });
+    await seeker.waitForHeading("Waiting for an opponent");
   };
   const row = taker.page.getByRole("link", { name: /^Guest-\d+ 7\+5/ });
   await seeker.page.clock.install();
   await seek();
   await seeker.page.getByText("Your game is listed in the lobby").waitFor();
   await row.waitFor();
-  await taker.isPictured("people-home", true);
+  await taker.screenshot("people-home", true);
   await row.press("Enter");
   await taker.press("Accept");
-  await seeker.hears("You play White");
+  await seeker.waitForStatus("You play White");
   await seeker.press("Abort");
 
-  await taker.goesTo("Play");
+  await taker.followHeaderLink("Play");
   await seek();
   await row.waitFor();
   const bot = seeker.button("Play TrapBot instead");
@@ -239,57 +255,57 @@ test("a seek is taken from the lobby, and the bot is offered when nobody comes",
     return bot.isVisible();
   });
   await bot.click();
-  await seeker.reads("Game with TrapBot · 7+5");
+  await seeker.waitForHeading("Game with TrapBot · 7+5");
   await row.waitFor({ state: "detached" });
 });
 
 test("a guest takes a name, signs in elsewhere, exports, signs out everywhere and leaves", async (t) => {
   const phone = await visit(t, PHONE);
-  await phone.startsGame();
-  await phone.types("e4");
-  await phone.moves(2);
+  await phone.startBotGame();
+  await phone.typeText("e4");
+  await phone.waitForMoves(2);
   const game = phone.address;
-  await phone.goesTo("Sign in");
-  await phone.reads("Sign in");
-  await check(phone, "signin");
+  await phone.followHeaderLink("Sign in");
+  await phone.waitForHeading("Sign in");
+  await checkScreen(phone, "signin");
   await phone.link("Choose a name").click();
-  await phone.reads("Choose a name");
-  await phone.fillsIn({ Name: "TrapBot", Password: PASSWORD });
-  await phone.isWarned(/\w/);
-  await check(phone, "signup");
-  await phone.fillsIn({ Name: "Cleo" });
-  await phone.hears("Your move");
+  await phone.waitForHeading("Choose a name");
+  await phone.submitForm({ Name: "TrapBot", Password: PASSWORD });
+  await phone.waitForAlert(/\w/);
+  await checkScreen(phone, "signup");
+  await phone.submitForm({ Name: "Cleo" });
+  await phone.waitForStatus("Your move");
 
   const laptop = await visit(t, DESKTOP, { address: game });
-  await laptop.hears("Cleo to move");
-  await laptop.goesTo("Sign in");
-  await laptop.fillsIn({ Name: "cleo", Password: "a wrong guess" });
-  await laptop.isWarned("The name or the password is wrong");
-  await laptop.fillsIn({ Password: PASSWORD });
-  await laptop.hears("Your move");
-  await laptop.types("a3");
-  await phone.moves(4);
+  await laptop.waitForStatus("Cleo to move");
+  await laptop.followHeaderLink("Sign in");
+  await laptop.submitForm({ Name: "cleo", Password: "a wrong guess" });
+  await laptop.waitForAlert("The name or the password is wrong");
+  await laptop.submitForm({ Password: PASSWORD });
+  await laptop.waitForStatus("Your move");
+  await laptop.typeText("a3");
+  await phone.waitForMoves(4);
 
-  await laptop.goesTo("Cleo");
+  await laptop.followHeaderLink("Cleo");
   await laptop.press("Sign out everywhere");
-  await phone.hears("Cleo to move");
-  await phone.goesTo("Sign in");
-  await phone.fillsIn({ Name: "Cleo", Password: PASSWORD });
-  await phone.hears("Your move");
+  await phone.waitForStatus("Cleo to move");
+  await phone.followHeaderLink("Sign in");
+  await phone.submitForm({ Name: "Cleo", Password: PASSWORD });
+  await phone.waitForStatus("Your move");
   await phone.press("Resign");
   await phone.press("Yes, resign");
-  await phone.hears("You resigned");
+  await phone.waitForStatus("You resigned");
 
-  await phone.goesTo("Cleo");
-  assert.match(await phone.downloads("Download your games"), /White "Cleo".*1\. e4/s);
-  await phone.fillsIn({ "Current password": PASSWORD, "New password": "another password" });
+  await phone.followHeaderLink("Cleo");
+  assert.match(await phone.download("Download your games"), /White "Cleo".*1\. e4/s);
+  await phone.submitForm({ "Current password": PASSWORD, "New password": "another password" });
   await phone.page.getByText("Your password is changed").waitFor();
-  await check(phone, "account");
+  await checkScreen(phone, "account");
   await phone.page.getByLabel("cannot be undone").check();
-  await phone.fillsIn({ "Your password": "another password" });
-  await phone.reads("New game");
+  await phone.submitForm({ "Your password": "another password" });
+  await phone.waitForHeading("New game");
   await phone.page.goto("/#user/Cleo");
-  await phone.isWarned("Nobody here is called");
+  await phone.waitForAlert("Nobody here is called");
   await phone.page.goto(`/#${game}`);
   await phone.page.getByText("(deleted)", { exact: true }).waitFor();
   assert.equal(await phone.link("(deleted)").count(), 0);
@@ -301,12 +317,12 @@ test("a members-only site admits by the operator's links", async (t) => {
   const visitor = await visit(t, PHONE, { site, address: "learn" });
   await visitor.page.getByText("This site is for its members").waitFor();
   await visitor.page.goto(`/#${linkFrom("invite")}`);
-  await visitor.reads("Choose a name");
-  await visitor.fillsIn({ Name: "Dora", Password: PASSWORD });
-  await visitor.startsGame();
+  await visitor.waitForHeading("Choose a name");
+  await visitor.submitForm({ Name: "Dora", Password: PASSWORD });
+  await visitor.startBotGame();
 
   const other = await visit(t, PHONE, { site, address: linkFrom("reset", "Dora") });
-  await other.fillsIn({ "New password": "another password" });
+  await other.submitForm({ "New password": "another password" });
   await other.link("Back to your game in progress").waitFor();
-  await visitor.reads("Sign in");
+  await visitor.waitForHeading("Sign in");
 });

@@ -1,4 +1,4 @@
-// A `trapchess serve` of the tests' own, on a free loopback port with an empty state folder.
+// Runs `trapchess serve` for the tests, on a free loopback port with an empty state folder.
 
 import assert from "node:assert/strict";
 import { execFileSync, spawn } from "node:child_process";
@@ -8,13 +8,13 @@ import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 import { setTimeout as pause } from "node:timers/promises";
 
-export const PATIENCE_MS = Number(process.env.PATIENCE_MS ?? 45_000);
+export const TIMEOUT_MS = Number(process.env.PATIENCE_MS ?? 45_000);
 
 const BINARY = resolve(process.env.TRAPCHESS_BIN ?? "target/release/trapchess");
 
-/** Polls until `probe` gives something, and returns that. */
+/** Polls until `probe` returns a truthy value, and returns that value. */
 export async function eventually(what, probe) {
-  const deadline = Date.now() + PATIENCE_MS;
+  const deadline = Date.now() + TIMEOUT_MS;
   for (;;) {
     const found = await probe();
     if (found) return found;
@@ -67,12 +67,14 @@ export class Server {
     rmSync(this.#home, { recursive: true });
   }
 
-  /** Runs an operator's command on this server's folder, and returns what it prints. */
+  /**
+   * Runs a `trapchess` subcommand on this server's state folder, and returns its standard output.
+   */
   command(...words) {
     return `${execFileSync(BINARY, words, { ...this.#options, stdio: "pipe" })}`;
   }
 
-  /** A new account, as a function that posts to the API in its name. */
+  /** Creates an account, and returns a function that POSTs as it and returns the JSON response. */
   account(name) {
     const token = this.command("token", name);
     return async (path, fields = {}) => {
@@ -81,7 +83,9 @@ export class Server {
         headers: { Authorization: `Bearer ${token.trim()}` },
         body: new URLSearchParams(fields),
       });
-      assert.ok(response.ok, `${path}: ${await response.text()}`);
+      const body = await response.text();
+      assert.ok(response.ok, `${path}: ${body}`);
+      return JSON.parse(body);
     };
   }
 }

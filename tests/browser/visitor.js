@@ -1,4 +1,4 @@
-// A person at the page, in a browser profile of their own.
+// The page object for the tests: one visitor, in a browser profile of their own.
 
 import assert from "node:assert/strict";
 import { existsSync } from "node:fs";
@@ -6,13 +6,13 @@ import { readFile } from "node:fs/promises";
 import { delimiter, join } from "node:path";
 import axe from "axe-core";
 import { chromium } from "playwright-core";
-import { PATIENCE_MS } from "./server.js";
+import { TIMEOUT_MS } from "./server.js";
 
 export const DESKTOP = { viewport: { width: 1280, height: 760 } };
 export const PHONE = { viewport: { width: 360, height: 560 }, hasTouch: true, isMobile: true };
 export const SIDEWAYS = { ...PHONE, viewport: { width: 844, height: 390 } };
 
-/** The browser named by an environment variable, or else found on the path. */
+/** The path of a browser: the value of the environment `variable`, or else `name` found on PATH. */
 export function executable(name, variable) {
   const onPath = process.env.PATH.split(delimiter).map((folder) => join(folder, name));
   const path = process.env[variable] ?? onPath.find(existsSync);
@@ -20,7 +20,7 @@ export function executable(name, variable) {
   return path;
 }
 
-/** The headless shell draws no window of its own, which saves a third of the processor time. */
+/** Launches Chromium's headless shell, which draws no window and so uses a third less CPU. */
 export const launchChromium = () =>
   chromium.launch({
     executablePath: executable("chromium-headless-shell", "CHROMIUM"),
@@ -29,40 +29,43 @@ export const launchChromium = () =>
 
 export class Visitor {
   /** Uncaught errors, breaches of the content security policy, and requests to other hosts. */
-  faults = [];
+  errors = [];
 
-  static async arrive(browser, url, device = DESKTOP, address = "") {
+  static async open(browser, url, device = DESKTOP, address = "") {
     const context = await browser.newContext({ ...device, baseURL: url });
-    context.setDefaultTimeout(PATIENCE_MS);
+    context.setDefaultTimeout(TIMEOUT_MS);
     return new Visitor().#open(context, url, address);
   }
 
-  /** The same person in another tab. */
-  opensTab(address) {
-    const tab = Object.assign(new Visitor(), { faults: this.faults });
+  /** Opens another tab in the same browser profile. */
+  openTab(address) {
+    const tab = Object.assign(new Visitor(), { errors: this.errors });
     return tab.#open(this.page.context(), this.url, address);
   }
 
   async #open(context, url, address) {
     const page = (this.page = await context.newPage());
-    const fault = (text) => this.faults.push(text);
+    const recordError = (text) => this.errors.push(text);
     this.url = url;
-    page.on("pageerror", (error) => fault(error.stack));
-    page.on("console", (line) => /Content.Security.Policy/.test(line.text()) && fault(line.text()));
-    page.on("request", (request) => request.url().includes(url) || fault(request.url()));
+    page.on("pageerror", (error) => recordError(error.stack));
+    page.on(
+      "console",
+      (line) => /Content.Security.Policy/.test(line.text()) && recordError(line.text()),
+    );
+    page.on("request", (request) => request.url().includes(url) || recordError(request.url()));
     await page.goto(`/#${address}`);
     await page.locator("main h2").first().waitFor();
     return this;
   }
 
-  /** What follows the `#`. */
+  /** The URL fragment, without the `#`. */
   get address() {
     return new URL(this.page.url()).hash.slice(1);
   }
 
-  async leave() {
+  async close() {
     await this.page.context().close();
-    assert.deepEqual(this.faults, []);
+    assert.deepEqual(this.errors, []);
   }
 
   button(name) {
@@ -77,24 +80,24 @@ export class Visitor {
     return this.button(name).click();
   }
 
-  /** Presses Enter on a button or link, once it has rested. */
-  async enters(control) {
+  /** Presses Enter on a button or link, after waiting for its cooldown to end. */
+  async pressEnter(control) {
     await control.and(this.page.locator(":not([aria-disabled=true])")).press("Enter");
   }
 
-  /** Follows a link of the masthead, through its menu if it has folded. */
-  async goesTo(name) {
+  /** Clicks a link in the header, opening the menu first on a narrow screen. */
+  async followHeaderLink(name) {
     if (await this.button("Menu").isVisible()) await this.press("Menu");
     await this.page.getByRole("banner").getByRole("link", { name, exact: true }).click();
   }
 
-  /** Waits until an alert says this. */
-  isWarned(text) {
+  /** Waits until an element with the role `alert` contains `text`. */
+  waitForAlert(text) {
     return this.page.getByRole("alert").filter({ hasText: text }).waitFor();
   }
 
-  /** Saves a picture of each theme in the folder $SCREENSHOTS, if that is set. */
-  async isPictured(name, fullPage = false) {
+  /** Saves a screenshot in each theme to the folder $SCREENSHOTS, if that is set. */
+  async screenshot(name, fullPage = false) {
     const folder = process.env.SCREENSHOTS;
     for (const theme of folder ? ["light", "dark"] : []) {
       await this.page.evaluate(
@@ -106,7 +109,7 @@ export class Visitor {
   }
 
   /** Fills in the home screen's form and presses Play. */
-  async asksForGame({ level = "1", color = "White", clock = "None", rules, fen } = {}) {
+  async requestBotGame({ level = "1", color = "White", clock = "None", rules, fen } = {}) {
     const { page } = this;
     await page.getByLabel("Level", { exact: true }).selectOption(level);
     await page.getByRole("radio", { name: color }).check();
@@ -117,13 +120,16 @@ export class Visitor {
     await this.press("Play");
   }
 
-  async startsGame(choices) {
-    await this.asksForGame(choices);
-    await this.hears("Your move");
+  async startBotGame(choices) {
+    await this.requestBotGame(choices);
+    await this.waitForStatus("Your move");
   }
 
-  /** Starts a game, as White, against an account that the test plays, and returns its id. */
-  async challenges(name, account, terms = {}) {
+  /**
+   * Challenges an account that the test controls, as White, and has it accept. Returns the game's
+   * id.
+   */
+  async challenge(name, account, terms = {}) {
     const ask = async ([opponent, fields]) => {
       const post = { method: "POST", headers: { "X-Trapchess": "1" } };
       await fetch("api/trap/guest", post);
@@ -135,16 +141,19 @@ export class Visitor {
     return id;
   }
 
-  /** Starts such a game and opens it; returns the account's way to act in it. */
-  async playsAgainst(name, account, terms) {
-    const id = await this.challenges(name, account, terms);
+  /**
+   * Starts a game as `challenge` does, and opens it. Returns a function that sends game commands as
+   * the opponent.
+   */
+  async playAgainst(name, account, terms) {
+    const id = await this.challenge(name, account, terms);
     await this.page.goto(`/#${id}`);
-    await this.hears("Your move");
+    await this.waitForStatus("Your move");
     return (action, fields) => account(`board/game/${id}/${action}`, fields);
   }
 
-  /** Fills in fields by their labels, and presses Enter in the last. */
-  async fillsIn(fields) {
+  /** Fills in fields by their labels, and presses Enter in the last field. */
+  async submitForm(fields) {
     const entries = Object.entries(fields).map(([label, text]) => [
       this.page.getByLabel(new RegExp(`^${label}`)),
       text,
@@ -154,7 +163,7 @@ export class Visitor {
     await entries.at(-1)[0].press("Enter");
   }
 
-  reads(heading) {
+  waitForHeading(heading) {
     return this.page.getByRole("heading", { name: heading }).waitFor();
   }
 
@@ -162,63 +171,68 @@ export class Visitor {
     return this.page.locator(`[role=gridcell][data-square=${name}]`);
   }
 
-  async clicks(...squares) {
+  async clickSquares(...squares) {
     for (const square of squares) await this.square(square).click();
   }
 
-  async drags(from, to) {
+  async drag(from, to) {
     await this.square(from).hover();
     await this.page.mouse.down();
     await this.square(to).hover();
     await this.page.mouse.up();
   }
 
-  async types(text, field = "Type a move") {
+  async typeText(text, field = "Type a move") {
     const input = this.page.getByRole("textbox", { name: field });
     await input.fill(text);
     await input.press("Enter");
   }
 
-  /** Waits until the chat has a line that says this, and that is not the visitor's own. */
-  isTold(text) {
+  /** Waits until the chat has a line that contains `text` and is not the visitor's own. */
+  waitForChat(text) {
     return this.page.locator("trap-chat p:not(.mine)", { hasText: text }).first().waitFor();
   }
 
   /** Presses a button that saves a file, and returns the file's text. */
-  async downloads(name) {
+  async download(name) {
     const [file] = await Promise.all([this.page.waitForEvent("download"), this.press(name)]);
     return readFile(await file.path(), "utf8");
   }
 
-  /** Waits until the coach says this. */
-  async hears(text) {
-    const coach = this.page.locator("trap-coach > p");
-    await coach
+  /** Waits until the status box contains `text`. */
+  async waitForStatus(text) {
+    const statusBox = this.page.locator("trap-status-box > p");
+    await statusBox
       .filter({ hasText: text })
       .waitFor()
-      .catch(async () => assert.fail(`expected "${text}", heard "${await coach.innerText()}"`));
+      .catch(async () => assert.fail(`expected "${text}", heard "${await statusBox.innerText()}"`));
   }
 
-  /** Waits until a square's accessible name starts with this, such as "e4, white pawn". */
-  sees(label) {
+  /** Waits until a square's accessible name starts with `label`, such as "e4, white pawn". */
+  waitForSquare(label) {
     return this.page.getByRole("gridcell", { name: new RegExp(`^${label}`) }).waitFor();
   }
 
   /** Waits until the move list has exactly `count` moves, and returns them. */
-  async moves(count) {
+  async waitForMoves(count) {
     const listed = (wanted) => document.querySelectorAll("trap-moves button").length === wanted;
     await this.page.waitForFunction(listed, count);
     return this.page.locator("trap-moves button").allTextContents();
   }
 
-  /** The squares of the board's marks of one kind, or the moves of its arrows, sorted. */
+  /**
+   * The squares that have a mark of this `kind`, or the moves of the arrows of this `kind`, sorted.
+   */
   marks(kind) {
-    const places = (shapes) => shapes.map(({ dataset }) => dataset.square ?? dataset.move).sort();
-    return this.page.locator(`trap-board .${kind}`).evaluateAll(places);
+    const positions = (shapes) =>
+      shapes.map(({ dataset }) => dataset.square ?? dataset.move).sort();
+    return this.page.locator(`trap-board .${kind}`).evaluateAll(positions);
   }
 
-  /** Fails unless each is whole on the screen without scrolling, and none of its text is cut off. */
-  async hasInView(...selectors) {
+  /**
+   * Asserts that each selector's element is fully visible without scrolling, with no text cut off.
+   */
+  async assertInView(...selectors) {
     const { page } = this;
     await page.evaluate(() => scrollTo(0, 0));
     for (const selector of selectors) {
@@ -231,19 +245,19 @@ export class Visitor {
     }
   }
 
-  /** Fails if axe-core finds fault with the page, or it does not fit. */
-  async findsItAccessible() {
+  /** Asserts that axe-core finds no accessibility violations, and that nothing overflows. */
+  async assertAccessible() {
     if (!(await this.page.evaluate(() => "axe" in window))) await this.page.evaluate(axe.source);
     const { violations } = await this.page.evaluate(() =>
       window.axe.run({ resultTypes: ["violations"] }),
     );
     const found = violations.map(({ id, nodes }) => `${id}: ${nodes.map((node) => node.html)}`);
     assert.deepEqual(found, []);
-    await this.findsItFits();
+    await this.assertNoOverflow();
   }
 
-  /** Fails if anything sticks out of the page or of a card. */
-  async findsItFits() {
+  /** Asserts that nothing overflows the page or a card horizontally. */
+  async assertNoOverflow() {
     const width = await this.page.evaluate(() => document.documentElement.scrollWidth);
     assert.equal(width, this.page.viewportSize().width);
     const overfull = (cards) =>

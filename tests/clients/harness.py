@@ -1,4 +1,4 @@
-"""Runs the binary named by $TRAPCHESS_BIN in a temporary folder, for tests with other people's software."""
+"""Runs the binary named by $TRAPCHESS_BIN in a temporary folder, for tests against third-party software."""
 
 import os
 import re
@@ -10,7 +10,7 @@ import unittest
 from collections.abc import Callable
 from pathlib import Path
 
-PATIENCE = 120
+TIMEOUT_SECONDS = 120
 
 
 class ServerTest(unittest.TestCase):
@@ -19,9 +19,9 @@ class ServerTest(unittest.TestCase):
     def setUp(self) -> None:
         self.binary = Path(os.environ["TRAPCHESS_BIN"]).resolve()
         self.folder = Path(self.enterContext(tempfile.TemporaryDirectory()))
-        # berserk has no time-outs of its own.
+        # The berserk client has no timeouts, so an alarm fails a test that hangs.
         signal.signal(signal.SIGALRM, lambda *_: self.fail("the test took too long"))
-        signal.alarm(PATIENCE)
+        signal.alarm(TIMEOUT_SECONDS)
         self.addCleanup(signal.alarm, 0)
 
     def start(self, *command: str | Path, **variables: str) -> subprocess.Popen[str]:
@@ -31,7 +31,7 @@ class ServerTest(unittest.TestCase):
         return process
 
     def serve(self, config: str, *flags: str) -> str:
-        """Starts the server, and returns its address."""
+        """Starts the server, and returns its URL."""
         common = 'state_dir = "state"\nlog.level = "warn"\nshutdown.drain = "0s"\n'
         (self.folder / "trapchess.toml").write_text(common + config)
         server = self.start(self.binary, "serve", "--listen", "127.0.0.1:0", *flags)

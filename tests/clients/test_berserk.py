@@ -1,4 +1,4 @@
-"""Lichess's own Python client plays on the built-in server."""
+"""Checks that berserk, Lichess's Python client, works with the built-in server."""
 
 import random
 
@@ -22,7 +22,7 @@ class Berserk(ServerTest):
         started = next(event for event in client.board.stream_incoming_events() if event["type"] == "gameStart")
         self.assertEqual(started["game"]["gameId"], game)
 
-        chance, answered = random.Random(1), None
+        rng, answered = random.Random(1), None
         for event in client.board.stream_game_state(game):
             if event["type"] not in ("gameFull", "gameState"):
                 continue
@@ -33,7 +33,7 @@ class Berserk(ServerTest):
                 for capture in shown["forbidden"][:1]:
                     with self.assertRaisesRegex(berserk.exceptions.ResponseError, "trapped"):
                         client.board.make_move(game, capture["uci"])
-                client.board.make_move(game, chance.choice(shown["legal"])["uci"])
+                client.board.make_move(game, rng.choice(shown["legal"])["uci"])
                 answered = moves
 
         self.assertIn(state["status"], ("mate", "stalemate", "draw"))
@@ -42,10 +42,10 @@ class Berserk(ServerTest):
         self.assertEqual(client.board.get_game_chat(game)[0]["user"], "TrapBot")
         print(f"{state['status']} after {len(moves.split())} plies")
 
-    def test_a_game_against_the_bot_of_serve(self):
+    def test_a_game_against_the_built_in_bot(self):
         self.play_the_bot(self.serve(CONFIG))
 
-    def test_a_game_against_a_separate_run(self):
+    def test_a_game_against_a_bot_in_a_separate_process(self):
         url = self.serve(CONFIG, "--no-bot")
         self.start(self.binary, "run", TRAPCHESS_LICHESS__URL=url, LICHESS_BOT_TOKEN=self.token("TrapBot", "--bot"))
         self.play_the_bot(url)
@@ -55,7 +55,7 @@ class Berserk(ServerTest):
         (alice, _), (bob, _) = self.client(url, "Alice"), self.client(url, "Bob")
         session = self.enterContext(requests.Session())
         session.trust_env = False
-        anybody = berserk.Client(session, base_url=url)
+        public = berserk.Client(session, base_url=url)
 
         def start(**terms):
             game = alice.challenges.create("Bob", color="white", **terms)["id"]
@@ -64,14 +64,14 @@ class Berserk(ServerTest):
 
         game = start(rated=True, clock_limit=300, clock_increment=2)
         alice.board.make_move(game, "b1c3")
-        watched, tv = anybody.games.stream_game_moves(game), anybody.tv.stream_current_game()
+        watched, tv = public.games.stream_game_moves(game), public.tv.stream_current_game()
         self.assertEqual(next(watched)["players"]["white"]["user"]["name"], "Alice")
         self.assertEqual(next(tv)["d"]["id"], game)
-        self.assertEqual(next(anybody.tv.stream_current_game_of_channel("blitz"))["t"], "featured")
-        self.assertEqual(anybody.tv.get_current_games()["best"]["gameId"], game)
-        self.assertEqual([it["moves"] for it in anybody.tv.get_best_ongoing("blitz")], ["Nc3"])
-        self.assertIn("1. Nc3", anybody.tv.get_best_ongoing("blitz", as_pgn=True))
-        self.assertEqual(next(anybody.games.export_ongoing_by_player("bob"))["id"], game)
+        self.assertEqual(next(public.tv.stream_current_game_of_channel("blitz"))["t"], "featured")
+        self.assertEqual(public.tv.get_current_games()["best"]["gameId"], game)
+        self.assertEqual([it["moves"] for it in public.tv.get_best_ongoing("blitz")], ["Nc3"])
+        self.assertIn("1. Nc3", public.tv.get_best_ongoing("blitz", as_pgn=True))
+        self.assertEqual(next(public.games.export_ongoing_by_player("bob"))["id"], game)
 
         for player, move in zip([bob, alice] * 2, ["g8f6", "c3e4", "a7a6", "e4d6"]):
             player.board.make_move(game, move)
@@ -84,7 +84,7 @@ class Berserk(ServerTest):
             alice.board.abort_game(other)
 
         def exported(**filters):
-            return [it["id"] for it in anybody.games.export_by_player("Alice", **filters)]
+            return [it["id"] for it in public.games.export_by_player("Alice", **filters)]
 
         self.assertEqual(exported(), casual[:0:-1] + [game])
         self.assertEqual(exported(sort="dateAsc", max=2, ongoing=True), [game, casual[0]])
@@ -92,14 +92,14 @@ class Berserk(ServerTest):
         for filters in [{"rated": True}, {"perf_type": "blitz,rapid"}, {"vs": "bob", "rated": True, "color": "white"}]:
             self.assertEqual(exported(**filters), [game], filters)
         self.assertEqual(exported(color="black") + exported(until=1) + exported(since=2**42), [])
-        self.assertEqual(len(list(anybody.games.export_by_player("Bob", as_pgn=True))), 30)
+        self.assertEqual(len(list(public.games.export_by_player("Bob", as_pgn=True))), 30)
 
-        leaders = [(it["username"], it["perfs"]["blitz"]["rating"]) for it in anybody.users.get_leaderboard("blitz")]
+        leaders = [(it["username"], it["perfs"]["blitz"]["rating"]) for it in public.users.get_leaderboard("blitz")]
         self.assertEqual(leaders, [("Alice", 1662), ("Bob", 1338)])
-        self.assertEqual(anybody.users.get_all_top_10()["rapid"][0]["id"], "alice")
-        self.assertEqual(anybody.users.get_public_data("alice")["count"]["win"], 1)
-        self.assertEqual(anybody.users.get_rating_history("alice")[0]["points"][0].rating, 1662)
-        self.assertEqual(anybody.users.get_crosstable("alice", "bob"), {"users": {"alice": 1, "bob": 0}, "nbGames": 1})
+        self.assertEqual(public.users.get_all_top_10()["rapid"][0]["id"], "alice")
+        self.assertEqual(public.users.get_public_data("alice")["count"]["win"], 1)
+        self.assertEqual(public.users.get_rating_history("alice")[0]["points"][0].rating, 1662)
+        self.assertEqual(public.users.get_crosstable("alice", "bob"), {"users": {"alice": 1, "bob": 0}, "nbGames": 1})
 
     def test_the_other_calls_of_both_apis(self):
         url = self.serve("", "--no-bot")

@@ -1,4 +1,4 @@
-"""The manual's reverse-proxy set-up works, with only its ports and certificate changed."""
+"""Checks that the nginx config in docs/hosting.md works, with only its ports and certificate changed."""
 
 import http.client
 import json
@@ -32,9 +32,9 @@ class Nginx(ServerTest):
 
         site = example("nginx").replace("443", f"127.0.0.1:{self.port}").replace("http://127.0.0.1:8642", url)
         site = site.replace(f"/etc/letsencrypt/live/{HOST}/", "")
-        scratch = "".join(f"{kind}_temp_path tmp;" for kind in ("client_body", "proxy", "fastcgi", "uwsgi", "scgi"))
+        temp_paths = "".join(f"{kind}_temp_path tmp;" for kind in ("client_body", "proxy", "fastcgi", "uwsgi", "scgi"))
         main = "daemon off; master_process off; pid nginx.pid; error_log stderr; events {}"
-        (self.folder / "nginx.conf").write_text(f"{main} http {{ access_log off; {scratch}\n{site} }}")
+        (self.folder / "nginx.conf").write_text(f"{main} http {{ access_log off; {temp_paths}\n{site} }}")
         self.start(shutil.which("nginx") or "/usr/sbin/nginx", "-p", self.folder, "-c", "nginx.conf", "-e", "stderr")
         self.wait_until((self.folder / "nginx.pid").exists)
 
@@ -52,7 +52,7 @@ class Nginx(ServerTest):
         first, last = (json.loads(line) for line in challenge if line.strip())
         self.assertEqual((first["url"], last), (f"https://{HOST}/#{first['id']}", {"done": "accepted"}))
 
-        # The move waits for the stream's first line, so a proxy that held lines back would hang here.
+        # The move is sent only after the stream's first line arrives, so a buffering proxy would hang here.
         stream = self.request("GET", f"/api/board/game/stream/{first['id']}", Cookie=cookie)
         self.assertEqual(json.loads(stream.readline())["type"], "gameFull")
         self.assertEqual(self.request("POST", f"/api/board/game/{first['id']}/move/e2e4", Cookie=cookie).status, 200)

@@ -1,7 +1,8 @@
-"""Measures what starting and listing cost with few stored games and with ten times as many.
+"""Checks that the CPU time of starting the server and of listing games does not grow with the database.
 
-Usage: measure.py BINARY [FEW]. One real game is played and then copied, in both databases, a minute apart.
-The oldest few copies belong to a player who has no others, so that a query which scans for them is found out.
+Usage: measure.py BINARY [FEW]. Measures with FEW stored games, and with ten times as many. One real game is played,
+and then copied in both databases, with creation times a minute apart. The oldest copies belong to the player `rare`,
+who has no other games, so a query that scans the table for them shows up as slow.
 """
 
 import json
@@ -24,13 +25,13 @@ sys.path.insert(0, str(Path(__file__).parents[1] / "service"))
 import play  # noqa: E402
 
 # A game of the usual length, so that the databases have the usual size.
-play.LONGEST_GAME = 60
+play.MAX_PLIES = 60
 
 BINARY = os.path.abspath(sys.argv[1])
 FEW = int(sys.argv[2]) if len(sys.argv) > 2 else 10_000
 CONFIG = 'difficulty = 1\nstate_dir = "state"\nclock.pace = false\nserve.limits.requests_per_second = 1000\n'
 RARE_GAMES = 30
-CROWD = 500
+OPPONENTS = 500
 
 COMMANDS = [
     "games --last 20",
@@ -63,7 +64,7 @@ def run(home: Path, command: str) -> str:
 
 @contextmanager
 def serving(home: Path) -> Iterator[tuple[str, int]]:
-    """The address and the process, once the server is up and its bot has read its records."""
+    """Runs the server. Yields its URL and process id once it is up and its bot has read its records."""
     with open(home / "log", "w") as log:
         process = subprocess.Popen(
             [BINARY, "serve", "--listen", "127.0.0.1:0"], cwd=home, stdout=subprocess.PIPE, stderr=log, text=True
@@ -79,13 +80,13 @@ def serving(home: Path) -> Iterator[tuple[str, int]]:
 
 
 def copy_game(database: Path, count: int, changes: dict[str, str]) -> None:
-    """Makes `count` games of the one there is. `changes` gives columns as SQL over `i` and `player`."""
+    """Copies the only game until there are `count`. `changes` maps columns to SQL expressions of `i` and `player`."""
     changes = {"id": "printf('g%07d', i)", "created_at": f"created_at - ({count} - i) * 60000", **changes}
     with closing(sqlite3.connect(database)) as connection, connection:
         columns = [row[1] for row in connection.execute("PRAGMA table_info(games)")]
         connection.execute(
             f"""WITH RECURSIVE numbers(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM numbers WHERE i < {count - 1}),
-                copies AS (SELECT i, iif(i <= {RARE_GAMES}, 'rare', 'p' || (i % {CROWD})) AS player FROM numbers)
+                copies AS (SELECT i, iif(i <= {RARE_GAMES}, 'rare', 'p' || (i % {OPPONENTS})) AS player FROM numbers)
                 INSERT INTO games ({", ".join(columns)})
                 SELECT {", ".join(changes.get(column, column) for column in columns)} FROM copies, games"""
         )
@@ -105,8 +106,8 @@ def play_one_game(home: Path) -> str:
 
 def fill(home: Path, count: int) -> None:
     with closing(sqlite3.connect(home / "state/server.db")) as connection, connection:
-        crowd = [{"id": f"p{number}"} for number in range(CROWD)]
-        connection.executemany("INSERT INTO accounts (id, name, kind, created_at) VALUES (:id, :id, 'person', 0)", crowd)
+        rows = [{"id": f"p{number}"} for number in range(OPPONENTS)]
+        connection.executemany("INSERT INTO accounts (id, name, kind, created_at) VALUES (:id, :id, 'person', 0)", rows)
         connection.execute("UPDATE accounts SET rated_games = 1, deviation = 60 WHERE id LIKE 'p%'")
         connection.execute("UPDATE site SET listed_since = 0")
     copy_game(home / "state/bot.db", count, {"opponent": "json_object('id', player, 'name', player)"})
@@ -115,7 +116,7 @@ def fill(home: Path, count: int) -> None:
 
 
 def cpu_of_children(work: Callable[[], object], tries: int = 5) -> float:
-    """The least of several tries, in milliseconds."""
+    """The CPU time of the child processes that `work` runs, in milliseconds: the minimum over `tries` runs."""
 
     def once() -> float:
         before = resource.getrusage(resource.RUSAGE_CHILDREN)
@@ -126,15 +127,15 @@ def cpu_of_children(work: Callable[[], object], tries: int = 5) -> float:
     return min(once() for _ in range(tries))
 
 
-def cpu_of(pid: int) -> float:
-    """So far, in milliseconds, from the process's own CPU clock."""
+def cpu_of_process(pid: int) -> float:
+    """The CPU time that process `pid` has used so far, in milliseconds, from its Linux CPU clock."""
     return time.clock_gettime(~pid << 3 | 2) * 1000
 
 
 def cpu_of_request(opener: urllib.request.OpenerDirector, url: str, pid: int) -> float:
-    before = cpu_of(pid)
+    before = cpu_of_process(pid)
     assert opener.open(url).read(), f"{url} lists nothing"
-    return cpu_of(pid) - before
+    return cpu_of_process(pid) - before
 
 
 def measure(original: Path, token: str, count: int) -> dict[str, float]:
@@ -165,5 +166,6 @@ missed = []
 for name, cost in few.items():
     allowed = cost * (15 if name == "stats" else 1.5) + (1 if name.startswith("GET") else 10)
     print(f"{name:48}{cost:10.1f}{many[name]:10.1f}{'' if many[name] <= allowed else f'  over {allowed:.1f}'}")
-    missed += [name] * (many[name] > allowed)
+    if many[name] > allowed:
+        missed.append(name)
 sys.exit(f"these grow with the database: {'; '.join(missed)}" if missed else 0)

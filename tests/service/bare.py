@@ -1,7 +1,7 @@
-"""A static binary finds names, certificates and users with nothing but a few files in /etc.
+"""Checks that a static binary finds host names, certificates and users with only a few files in /etc.
 
 Usage: unshare -rmn python3 bare.py COMMAND...
-In those namespaces it has a loopback of its own, and can put a folder of its own in the place of /etc.
+The namespaces give this script a private loopback interface, and let it mount a folder over /etc.
 """
 
 import fcntl
@@ -18,10 +18,10 @@ from pathlib import Path
 
 HOST = "chess.test"
 TOKEN = "lip_unknown"
-REACHED = "does not know it"
+BAD_TOKEN = "does not know it"
 
 
-class Site(http.server.BaseHTTPRequestHandler):
+class FakeLichess(http.server.BaseHTTPRequestHandler):
     def do_POST(self) -> None:
         self.rfile.read(int(self.headers["Content-Length"]))
         body = json.dumps({TOKEN: None}).encode()
@@ -34,16 +34,16 @@ class Site(http.server.BaseHTTPRequestHandler):
         pass
 
 
-def answer_names(server: socket.socket) -> None:
-    """Gives 127.0.0.1 for every name, and no address of another kind."""
+def serve_dns(server: socket.socket) -> None:
+    """Answers every A query with 127.0.0.1, and every other query with no record."""
     while True:
-        query, asker = server.recvfrom(512)
+        query, client = server.recvfrom(512)
         question = query[12 : query.index(0, 12) + 5]
         record = struct.pack("!3HIH4B", 0xC00C, 1, 1, 60, 4, 127, 0, 0, 1) if question[-4:-2] == b"\0\1" else b""
-        server.sendto(query[:2] + struct.pack("!5H", 0x8180, 1, bool(record), 0, 0) + question + record, asker)
+        server.sendto(query[:2] + struct.pack("!5H", 0x8180, 1, bool(record), 0, 0) + question + record, client)
 
 
-def certify(folder: Path) -> ssl.SSLContext:
+def make_certificates(folder: Path) -> ssl.SSLContext:
     def openssl(name: str, options: str) -> None:
         key = "req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes"
         command = f"openssl {key} -subj /CN={name} -keyout {name}.key -out {name}.pem {options}"
@@ -52,7 +52,7 @@ def certify(folder: Path) -> ssl.SSLContext:
     openssl("root", "")
     leaf = f"-addext subjectAltName=DNS:{HOST} -addext basicConstraints=CA:FALSE"
     openssl("site", f"-CA root.pem -CAkey root.key {leaf}")
-    openssl("stranger", "")
+    openssl("other_root", "")
     context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
     context.load_cert_chain(folder / "site.pem", folder / "site.key")
     return context
@@ -61,13 +61,13 @@ def certify(folder: Path) -> ssl.SSLContext:
 def main(command: list[str], folder: Path) -> None:
     if [name for _, name in socket.if_nameindex() if name.startswith(("eth", "en", "wl"))]:
         sys.exit(__doc__)
-    names = socket.socket(socket.AF_INET, socket.SOCK_DGRAM)
+    dns_socket = socket.socket(socket.AF_INET, socket.SOCK_DGRAM)
     set_flags, up = 0x8914, 1
-    fcntl.ioctl(names, set_flags, struct.pack("16sH22x", b"lo", up))
-    names.bind(("127.0.0.53", 53))
-    site = http.server.HTTPServer(("127.0.0.1", 443), Site)
-    site.socket = certify(folder).wrap_socket(site.socket, server_side=True)
-    threading.Thread(target=answer_names, args=[names], daemon=True).start()
+    fcntl.ioctl(dns_socket, set_flags, struct.pack("16sH22x", b"lo", up))
+    dns_socket.bind(("127.0.0.53", 53))
+    site = http.server.HTTPServer(("127.0.0.1", 443), FakeLichess)
+    site.socket = make_certificates(folder).wrap_socket(site.socket, server_side=True)
+    threading.Thread(target=serve_dns, args=[dns_socket], daemon=True).start()
     threading.Thread(target=site.serve_forever, daemon=True).start()
 
     def run(files: dict[str, str], *arguments: str) -> str:
@@ -80,17 +80,17 @@ def main(command: list[str], folder: Path) -> None:
         finished = subprocess.run(inside, cwd=folder, env=variables, capture_output=True, text=True)
         return finished.stdout + finished.stderr
 
-    root, stranger = ((folder / f"{name}.pem").read_text() for name in ("root", "stranger"))
+    root, other_root = ((folder / f"{name}.pem").read_text() for name in ("root", "other_root"))
     dns, debian = {"resolv.conf": "nameserver 127.0.0.53\n"}, "ssl/certs/ca-certificates.crt"
-    for claim, files, expected in [
-        ("DNS, and Debian's certificates", dns | {debian: root}, REACHED),
-        ("/etc/hosts, and Red Hat's", {"hosts": f"127.0.0.1 {HOST}\n", "pki/tls/certs/ca-bundle.crt": root}, REACHED),
-        ("a certificate of another root is refused", dns | {debian: stranger}, "UnknownIssuer"),
+    for case, files, expected in [
+        ("DNS, and Debian's certificates", dns | {debian: root}, BAD_TOKEN),
+        ("/etc/hosts, and Red Hat's", {"hosts": f"127.0.0.1 {HOST}\n", "pki/tls/certs/ca-bundle.crt": root}, BAD_TOKEN),
+        ("a certificate of another root is refused", dns | {debian: other_root}, "UnknownIssuer"),
         ("without certificates it says what to install", dns, "install the ca-certificates package"),
     ]:
         output = run(files, "check")
-        assert expected in output, f"{claim}:\n{output}"
-        print(f"ok: {claim}")
+        assert expected in output, f"{case}:\n{output}"
+        print(f"ok: {case}")
 
     output = run({}, "token", "Ann")
     assert (folder / "home/.local/state/trapchess/server.db").exists(), output

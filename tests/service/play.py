@@ -1,7 +1,7 @@
 """Challenges a bot on the built-in server and plays seeded random moves until the game ends.
 
 Usage: play.py URL TOKEN BOT [start | GAME]. With `start` it leaves after two moves and prints the game's id; given
-such an id, it plays that game on. It needs only the standard library, so it runs on a bare installation.
+such an id, it resumes that game. It needs only the standard library, so it runs on a bare installation.
 """
 
 import json
@@ -13,7 +13,7 @@ from collections.abc import Iterator
 from typing import Any
 
 ENDINGS_ON_THE_BOARD = {"mate", "stalemate", "draw"}
-LONGEST_GAME = 300
+MAX_PLIES = 300
 
 
 class Server:
@@ -40,14 +40,14 @@ def start(server: Server, bot: str) -> str:
 
 
 def play(server: Server, bot: str, game: str, leave_at: int | None = None) -> str:
-    dice = random.Random(1)
+    rng = random.Random(1)
     answered = -1
     for event in server.lines(f"/api/board/game/stream/{game}"):
         state = event.get("state", event)
         if state.get("type") != "gameState":
             continue
         plies = len(state["moves"].split())
-        if state["status"] in ENDINGS_ON_THE_BOARD or plies >= LONGEST_GAME and state["status"] == "resign":
+        if state["status"] in ENDINGS_ON_THE_BOARD or plies >= MAX_PLIES and state["status"] == "resign":
             return f"game {game} against {bot}: {state['status']} after {plies} plies"
         if state["status"] != "started":
             sys.exit(f"the game ended by {state['status']} after {plies} plies")
@@ -56,12 +56,14 @@ def play(server: Server, bot: str, game: str, leave_at: int | None = None) -> st
         if plies % 2 == 0 and plies > answered:
             answered = plies
             [position] = server.post("/api/trap/position", moves=state["moves"])
-            move = dice.choice(position["shown"]["legal"])["uci"]
-            server.post(f"/api/board/game/{game}/" + ("resign" if plies >= LONGEST_GAME else f"move/{move}"))
+            move = rng.choice(position["shown"]["legal"])["uci"]
+            server.post(f"/api/board/game/{game}/" + ("resign" if plies >= MAX_PLIES else f"move/{move}"))
     sys.exit("the stream closed before the game ended")
 
 
 if __name__ == "__main__":
-    site, opponent, wish = Server(sys.argv[1], sys.argv[2]), sys.argv[3], "".join(sys.argv[4:])
-    is_new = wish in ("", "start")
-    print(play(site, opponent, start(site, opponent) if is_new else wish, 4 if wish == "start" else None))
+    site = Server(sys.argv[1], sys.argv[2])
+    opponent = sys.argv[3]
+    mode = "".join(sys.argv[4:])
+    is_new = mode in ("", "start")
+    print(play(site, opponent, start(site, opponent) if is_new else mode, 4 if mode == "start" else None))

@@ -1,33 +1,37 @@
-// Retries through a lost connection or a server restart, with a banner for as long as it lasts.
+// Retries requests through a lost connection or a server restart, and shows a "Reconnecting" banner
+// meanwhile.
 
 import { html, setText } from "./dom.js";
-import { Refusal, backOff, reason } from "./http.js";
+import { PermanentHttpError, backOff, errorMessage } from "./http.js";
 
 export const banner = html("p", { class: "banner", role: "alert", hidden: true });
 
-/** What each thing that is retrying last met. @type {Map<object, string>} */
-const troubles = new Map();
+/**
+ * The latest error message of each request or stream that is being retried.
+ * @type {Map<object, string>}
+ */
+const errors = new Map();
 
 /**
  * @param {object} source
- * @param {string | null} trouble Null once it is over.
+ * @param {string | null} error Null once `source` has recovered or given up.
  */
-export function reportTrouble(source, trouble) {
-  if (trouble) troubles.set(source, trouble);
-  else troubles.delete(source);
-  const [first] = troubles.values();
+export function setConnectionError(source, error) {
+  if (error) errors.set(source, error);
+  else errors.delete(source);
+  const [first] = errors.values();
   if (first) setText(banner, `${first} Reconnecting…`);
   banner.hidden = !first;
 }
 
 /**
- * Runs `attempt` until it succeeds, is refused, or `signal` aborts; only success returns.
+ * Retries `attempt` until it succeeds. Throws on a `PermanentHttpError`, or when `signal` aborts.
  * @template T
  * @param {AbortSignal} signal
  * @param {() => Promise<T>} attempt
  * @returns {Promise<T>}
  */
-export async function persist(signal, attempt) {
+export async function withRetries(signal, attempt) {
   const source = {};
   try {
     for (let failures = 1; ; failures++) {
@@ -37,12 +41,12 @@ export async function persist(signal, attempt) {
         signal.throwIfAborted();
         return result;
       } catch (error) {
-        if (error instanceof Refusal || signal.aborted) throw error;
-        reportTrouble(source, reason(error));
+        if (error instanceof PermanentHttpError || signal.aborted) throw error;
+        setConnectionError(source, errorMessage(error));
       }
       await backOff(failures);
     }
   } finally {
-    reportTrouble(source, null);
+    setConnectionError(source, null);
   }
 }

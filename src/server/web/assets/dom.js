@@ -3,11 +3,12 @@
 /**
  * @typedef {Record<string, string | number | boolean | null | undefined>} Attributes
  *   True sets an empty attribute; false, null and undefined leave it out.
- * @typedef {Node | string | false | null | undefined} Child Only nodes and text are appended.
+ * @typedef {Node | string | false | null | undefined} Child
+ *   A node or text to append. Falsy values are skipped.
  */
 
 /** @type {(children: Child[]) => (Node | string)[]} */
-export const present = (children) => children.flatMap((child) => (child ? [child] : []));
+export const withoutEmpty = (children) => children.flatMap((child) => (child ? [child] : []));
 
 /**
  * @template {Element} T
@@ -21,7 +22,7 @@ export function fill(element, attributes, ...children) {
     if (value === false || value === null || value === undefined) continue;
     element.setAttribute(name, value === true ? "" : `${value}`);
   }
-  element.append(...present(children));
+  element.append(...withoutEmpty(children));
   return element;
 }
 
@@ -48,7 +49,7 @@ export function svg(tag, attributes = {}, ...children) {
 }
 
 /**
- * Sets an element's text unless it is already so, since a screen reader would repeat it.
+ * Sets an element's text only if it differs, because a screen reader would announce it again.
  * @param {Element} element
  * @param {string} text
  */
@@ -58,11 +59,15 @@ export function setText(element, text) {
 
 let lastId = 0;
 
-/** An id for an `aria-*` attribute to refer to, so that a component can stand twice on a screen. */
+/**
+ * Returns a new element id for `aria-*` and `for` attributes, so that a component can appear twice
+ * on a screen.
+ */
 export const uniqueId = () => `part-${++lastId}`;
 
 /**
- * Calls `action` for a key pressed anywhere but in a field or on something that has a use for it.
+ * Calls `action` when `key` is pressed, unless the focus is in a form field, a modifier is held, or
+ * another handler has used the key.
  * @param {string} key
  * @param {AbortSignal} signal
  * @param {() => void} action

@@ -1,6 +1,7 @@
-// Words for how a game ended. The server names the reason, so nothing here is a guess.
+// Sentences that say how a game ended, from the reason that the server sends, and which time limits
+// can end one.
 
-/** @import { Color, Conditions, Ending, Message, Outcome, Session } from "./types.js" */
+/** @import { Color, GameSettings, GameEndReason, StatusMessage, PositionOutcome, Session } from "./types.js" */
 import { turnOf } from "./squares.js";
 import { capitalised, duration, opposite } from "./words.js";
 
@@ -10,8 +11,8 @@ export const isRunning = (status) => status === "started" || status === "created
 /** @param {string} status */
 export const isAborted = (status) => status === "aborted" || status === "noStart";
 
-/** A few words for a list of games. @type {Record<string, string>} */
-export const BRIEF_CAUSES = {
+/** A short phrase for each ending reason, for lists of games. @type {Record<string, string>} */
+export const SHORT_END_REASONS = {
   mate: "by checkmate",
   stalemate: "by stalemate",
   repetition: "by repetition",
@@ -29,7 +30,7 @@ export const BRIEF_CAUSES = {
 };
 
 /** @type {Record<string, string>} */
-const IMPERSONAL = {
+const FIXED_SENTENCES = {
   mate: "Checkmate.",
   stalemate: "Stalemate: the side to move has no legal move, and is not in check.",
   repetition: "The same position came up three times.",
@@ -41,13 +42,14 @@ const IMPERSONAL = {
 };
 
 /**
- * @param {{ reason: string } & Partial<Ending>} ending
+ * @param {{ reason: string } & Partial<GameEndReason>} ending
  * @param {boolean} drawn
- * @param {(color: Color) => string} name "You" for the reader.
+ * @param {(color: Color) => string} name Gives a player's name, or "You" for the visitor.
  */
-export function causeOf({ reason, by, seconds }, drawn, name) {
-  if (!by || reason in IMPERSONAL) return IMPERSONAL[reason] ?? "";
-  const [who, other] = [name(by), name(opposite(by)).replace(/^You$/, "you")];
+export function describeEnding({ reason, by, seconds }, drawn, name) {
+  if (!by || reason in FIXED_SENTENCES) return FIXED_SENTENCES[reason] ?? "";
+  const who = name(by);
+  const other = name(opposite(by)).replace(/^You$/, "you");
   const limit = seconds ? duration(seconds) : null;
   const noMate = `, but ${other} had too few pieces to mate`;
   const away = limit ? `${who} ${who === "You" ? "were" : "was"} away for ${limit}` : `${who} left`;
@@ -67,14 +69,14 @@ export function causeOf({ reason, by, seconds }, drawn, name) {
 }
 
 /**
- * How the rules end a game in this position.
+ * The status message for a position in which the game is over: checkmate or a draw.
  * @param {string} fen
- * @param {Outcome} outcome
- * @returns {Message}
+ * @param {PositionOutcome} outcome
+ * @returns {StatusMessage}
  */
-export function positionEnding(fen, { kind, winner, explanation }) {
+export function outcomeMessage(fen, { kind, winner, explanation }) {
   if (!winner) {
-    const cause = causeOf({ reason: kind }, true, capitalised);
+    const cause = describeEnding({ reason: kind }, true, capitalised);
     return { tone: "plain", title: "Draw", text: `${cause} ${explanation ?? ""}` };
   }
   const text = explanation ?? `${capitalised(turnOf(fen))} is in check, and has no legal move.`;
@@ -82,12 +84,12 @@ export function positionEnding(fen, { kind, winner, explanation }) {
 }
 
 /**
- * What will end a game by itself, to be read before it does.
- * @param {number | null} absence In seconds.
+ * Describes the time limits that end a game automatically, to warn the player in advance.
+ * @param {number | null} absence All three limits are in seconds, or null if they do not apply.
  * @param {number | null} move
  * @param {number | null} firstMove
  */
-export function limitsOf(absence, move, firstMove) {
+export function describeLimits(absence, move, firstMove) {
   const sentences = [
     firstMove && `A first move must come within ${duration(firstMove)}.`,
     move && `The game waits up to ${duration(move)} for a move.`,
@@ -97,19 +99,24 @@ export function limitsOf(absence, move, firstMove) {
 }
 
 /**
- * The limits of a game that is yet to start.
+ * Describes the time limits that would apply to a new game with these settings.
  * @param {Session} session
- * @param {Pick<Conditions, "clock" | "daysPerTurn">} terms
+ * @param {Pick<GameSettings, "clock" | "daysPerTurn">} terms
  * @param {boolean} againstBot
  */
-export function limitsBefore({ user, limits }, { clock, daysPerTurn }, againstBot) {
+export function describeNewGameLimits({ user, limits }, { clock, daysPerTurn }, againstBot) {
   const kind = clock ? "clock" : "noClock";
-  // Only a guest loses by absence alone, except against the bot, which makes no claims.
-  const bound = !user || user.kind === "guest" || (user.kind === "member" && againstBot && clock);
+  // A guest forfeits automatically by staying away. A member does so only in a timed game against
+  // the bot, because the bot never claims a win.
+  const forfeitsByAbsence =
+    !user || user.kind === "guest" || (user.kind === "member" && againstBot && clock);
   const move = clock || daysPerTurn ? null : limits.move;
   const claim =
-    !bound && clock && !againstBot
+    !forfeitsByAbsence && clock && !againstBot
       ? " If you leave on your turn, your opponent can soon claim the game."
       : "";
-  return limitsOf(bound ? limits.absence[kind] : null, move, limits.firstMove[kind]) + claim;
+  return (
+    describeLimits(forfeitsByAbsence ? limits.absence[kind] : null, move, limits.firstMove[kind]) +
+    claim
+  );
 }

@@ -1,12 +1,15 @@
-// What this browser remembers.
+// The visitor's preferences, kept in `localStorage`.
 
-/** Stands in for storage where the browser forbids it. @type {Map<string, string>} */
-const thisVisit = new Map();
+/**
+ * Holds preferences until the page closes, if the browser forbids `localStorage`.
+ * @type {Map<string, string>}
+ */
+const memoryFallback = new Map();
 
 /** @param {string} key */
-export function recall(key) {
+export function loadPreference(key) {
   try {
-    return thisVisit.get(key) ?? localStorage.getItem(`trapchess.${key}`);
+    return memoryFallback.get(key) ?? localStorage.getItem(`trapchess.${key}`);
   } catch {
     return null;
   }
@@ -16,13 +19,13 @@ export function recall(key) {
  * @param {string} key
  * @param {string} value
  */
-export function remember(key, value) {
+export function savePreference(key, value) {
   try {
     localStorage.setItem(`trapchess.${key}`, value);
-    thisVisit.delete(key);
+    memoryFallback.delete(key);
   } catch {
-    thisVisit.set(key, value);
+    memoryFallback.set(key, value);
   }
 }
 
-export const soundIsOn = () => recall("sound") !== "off";
+export const soundIsOn = () => loadPreference("sound") !== "off";

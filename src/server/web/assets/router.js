@@ -1,56 +1,59 @@
-// Shows the screen that the address's fragment names. A screen builds its own elements, and gets a
-// signal that aborts when it is left. When a session ends, the screen is built again without it.
+// Shows the screen that the URL fragment names. A screen builds its own elements, and gets a signal
+// that aborts when the visitor leaves it. When a session ends, the screen is rebuilt, so that none
+// of the old account's data stays visible.
 
 import { button, linkButton } from "./components/buttons.js";
 import { html } from "./dom.js";
-import { Refusal, reason, send } from "./http.js";
+import { PermanentHttpError, errorMessage, send } from "./http.js";
 import { onSessionEnd } from "./session.js";
 import { setTitle } from "./title.js";
 
 /**
- * @typedef {object} Visit What a screen is given.
- * @property {Record<string, string>} params The parts of the address that its route names.
- * @property {URLSearchParams} query What follows a `?` in the fragment.
+ * @typedef {object} ScreenContext The argument of a screen's `show` function.
+ * @property {Record<string, string>} params The named groups of the route's pattern.
+ * @property {URLSearchParams} query The parameters after a `?` in the fragment.
  * @property {AbortSignal} signal
  * @property {(content: HTMLElement) => void} mount Shows the screen. Its first `h2` takes the focus.
  */
 
 /**
  * @typedef {object} Route
- * @property {RegExp} path Its named groups become `params`.
+ * @property {RegExp} path Matches the URL fragment. Its named groups become `params`.
  * @property {string} title
- * @property {() => Promise<{ show: (visit: Visit) => unknown }>} screen What `show` throws is shown instead of it.
+ * @property {() => Promise<{ show: (visit: ScreenContext) => unknown }>} screen
+ *   Loads the screen's module. If `show` throws, an error page is shown.
  */
 
 /**
  * Opens another screen.
- * @param {string} address Without the `#`.
- * @param {{ replace?: boolean }} options With `replace`, Back skips the present screen.
+ * @param {string} address The URL fragment, without the `#`.
+ * @param {{ replace?: boolean }} options With `replace`, the Back button skips the current screen.
  */
-export function go(address, { replace = false } = {}) {
+export function navigate(address, { replace = false } = {}) {
   if (location.hash.slice(1) === address) dispatchEvent(new HashChangeEvent("hashchange"));
   else if (replace) location.replace(`#${address}`);
   else location.hash = address;
 }
 
 /**
- * Changes the address to match what the screen now shows, and leaves the screen be.
+ * Changes the URL fragment without rebuilding the screen or adding a history entry.
  * @param {string} address
  */
-export const rewrite = (address) => history.replaceState(null, "", `#${address}`);
+export const replaceFragment = (address) => history.replaceState(null, "", `#${address}`);
 
 const noSuchPage = () =>
-  new Refusal("Nothing is at this address. Check that the whole link was copied.", 404);
+  new PermanentHttpError("Nothing is at this address. Check that the whole link was copied.", 404);
 
 /**
  * @param {HTMLElement} outlet
- * @param {Route[]} routes The first that matches is taken.
+ * @param {Route[]} routes The first route that matches is used.
  */
 export function startRouter(outlet, routes) {
-  let visit = new AbortController();
+  let controller = new AbortController();
   const route = async (/** @type {boolean} */ navigated) => {
-    visit.abort();
-    const { signal } = (visit = new AbortController());
+    controller.abort();
+    controller = new AbortController();
+    const { signal } = controller;
     const mount = (/** @type {HTMLElement} */ content) => {
       if (signal.aborted) return;
       outlet.replaceChildren(content);
@@ -73,11 +76,13 @@ export function startRouter(outlet, routes) {
       await show({ params, query: new URLSearchParams(query), signal, mount });
     } catch (error) {
       if (signal.aborted) return;
-      if (error instanceof Refusal && error.status === 401) {
-        return go(`signin?then=${encodeURIComponent(location.hash.slice(1))}`, { replace: true });
+      if (error instanceof PermanentHttpError && error.status === 401) {
+        return navigate(`signin?then=${encodeURIComponent(location.hash.slice(1))}`, {
+          replace: true,
+        });
       }
-      mount(failure(error));
-      visit.abort();
+      mount(errorPage(error));
+      controller.abort();
     }
   };
   addEventListener("hashchange", () => route(true));
@@ -96,19 +101,20 @@ function decoded(groups) {
 }
 
 /** @param {unknown} error */
-function failure(error) {
-  const refused = error instanceof Refusal;
+function errorPage(error) {
+  const refused = error instanceof PermanentHttpError;
   const title = refused && error.status === 404 ? "No such page" : "This page cannot be shown";
-  const cause = html("p", { role: "alert" }, reason(error));
-  // A module that failed to load stays failed until a reload, which must not land on an error page.
+  const cause = html("p", { role: "alert" }, errorMessage(error));
+  // The browser does not retry a failed module import until the page reloads. Reload only if the
+  // server answers, to avoid the browser's own error page.
   const retry = () =>
     send("GET", "api/trap/session").then(
       () => location.reload(),
-      (again) => (cause.textContent = reason(again)),
+      (again) => (cause.textContent = errorMessage(again)),
     );
   setTitle(title);
-  const ways = [!refused && button("Try again", retry), linkButton("Go to the start", "#")];
-  const buttons = html("div", { class: "buttons" }, ...ways);
+  const actions = [!refused && button("Try again", retry), linkButton("Go to the start", "#")];
+  const buttons = html("div", { class: "buttons" }, ...actions);
   return html(
     "div",
     { class: "page narrow" },

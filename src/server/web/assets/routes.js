@@ -1,14 +1,14 @@
-// Every address of the page, and the masthead's links. To add a screen, add its folder under
-// screens/, a line here, and a link to its style sheet in index.html.
+// The page's routes, and the header's links. To add a screen, add its folder under screens/, a
+// route here, and a link to its style sheet in index.html.
 
 /** @import { Route } from "./router.js" */
 import * as game from "./screens/game/screen.js";
 import * as home from "./screens/home/screen.js";
 
-const entrance = () => import("./screens/account/entrance.js");
+const authScreen = () => import("./screens/account/auth.js");
 
 /**
- * The two screens of a first game come with the page; the others are fetched when asked for.
+ * The home and game screens load with the page. The other screens are imported on demand.
  * @type {Route[]}
  */
 export const ROUTES = [
@@ -51,14 +51,15 @@ export const ROUTES = [
     screen: () => import("./screens/players/profile.js"),
   },
   { path: /^account$/, title: "Your account", screen: () => import("./screens/account/screen.js") },
-  { path: /^(?<way>signin)$/, title: "Sign in", screen: entrance },
+  { path: /^(?<way>signin)$/, title: "Sign in", screen: authScreen },
   {
     path: /^(?<way>signup|join)(?:\/(?<ticket>[^/]+))?$/,
     title: "Choose a name",
-    screen: entrance,
+    screen: authScreen,
   },
-  { path: /^(?<way>reset)\/(?<ticket>[^/]+)$/, title: "Set a new password", screen: entrance },
-  // Last, so that a word of eight letters above is not taken for an id. The server says if it is one.
+  { path: /^(?<way>reset)\/(?<ticket>[^/]+)$/, title: "Set a new password", screen: authScreen },
+  // A game or challenge id. This route is last, so that eight-letter routes such as "analysis"
+  // match first.
   { path: /^(?<id>[A-Za-z0-9]{8})$/, title: "", screen: async () => game },
 ];
 

@@ -1,10 +1,10 @@
-// Who is visiting, and what the site offers.
+// The visitor's session: their account, and the site's settings.
 
 /** @import { Session, User } from "./types.js" */
 import * as api from "./api.js";
-import { persist } from "./connection.js";
-import { Refusal, call } from "./http.js";
-import { latestMine, reconnect, watchMine } from "./live/live.js";
+import { withRetries } from "./connection.js";
+import { PermanentHttpError, call } from "./http.js";
+import { latestAccount, reconnect, watchAccount } from "./live/live.js";
 
 /** The id of the account whose data the screen may be showing. @type {string | null} */
 let shownAccount = null;
@@ -15,38 +15,41 @@ let changesInFlight = 0;
 export const isNamed = (user) => user !== null && user.kind !== "guest";
 
 /**
- * Asks the server, through a lost connection if need be. The answer is not kept: the bot comes and
- * goes, and another tab may sign in.
+ * Fetches the session, retrying through a lost connection. The result is not cached, because the
+ * bot can go offline and another tab can sign in.
  * @param {AbortSignal} signal
  */
 export async function readSession(signal) {
-  const session = await persist(signal, api.session);
+  const session = await withRetries(signal, api.session);
   shownAccount = session.user?.id ?? null;
   return session;
 }
 
 /**
- * Reads the session, and throws if the site does not admit the visitor.
+ * Fetches the session. Throws a 401 error if the site is members-only and the visitor is not signed
+ * in.
  * @param {AbortSignal} signal
  */
 export async function currentSession(signal) {
   const session = await readSession(signal);
-  if (session.membersOnly && !isNamed(session.user)) throw new Refusal("Sign in first.", 401);
+  if (session.membersOnly && !isNamed(session.user))
+    throw new PermanentHttpError("Sign in first.", 401);
   return session;
 }
 
 /**
- * Makes the visitor a guest, unless they have an account already.
+ * Creates a guest account, unless the visitor already has an account.
  * @returns {Promise<Session>}
  */
 export async function ensureAccount() {
   const session = await api.becomeGuest();
-  if (session.user?.id !== latestMine()?.user?.id) reconnect();
+  if (session.user?.id !== latestAccount()?.user?.id) reconnect();
   return session;
 }
 
 /**
- * Sends a request that changes who the visitor is, and renews the stream, which tells the other tabs.
+ * Sends a request that changes the visitor's account, then reopens the event stream, which notifies
+ * the other tabs.
  * @param {"register" | "login" | "reset" | "logout" | "password" | "delete"} what
  * @param {Record<string, string | boolean | null>} fields
  */
@@ -61,13 +64,14 @@ export async function changeAccount(what, fields) {
 }
 
 /**
- * Calls `ended` whenever the session that the screen was built for is over: after a sign-out in any
- * tab or browser, a ban, a reset or a deletion.
+ * Calls `ended` whenever the session that the screen was built for ends: after a sign-out in any
+ * tab or browser, a ban, a password reset or an account deletion.
  * @param {() => void} ended
  */
 export function onSessionEnd(ended) {
-  watchMine(null, ({ user }) => {
-    // A change of password ends this session and starts the next. The renewed stream has the outcome.
+  watchAccount(null, ({ user }) => {
+    // A password change ends one session and starts another. Ignore events until the request is
+    // done; the reopened stream then reports the final account.
     if (changesInFlight > 0) return;
     const hasEnded = shownAccount !== null && shownAccount !== user?.id;
     shownAccount = user?.id ?? null;

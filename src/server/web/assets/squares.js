@@ -1,23 +1,24 @@
-// Names and places of squares, and the little that the page reads from a FEN.
+// Converts between square names and screen cells, and reads the pieces, turn and move number from a
+// FEN.
 
-/** @import { Color, Placement, Square } from "./types.js" */
+/** @import { Color, PiecePlacement, Square } from "./types.js" */
 import { ROLES } from "./words.js";
 
-/** @typedef {{ column: number, row: number }} Cell Counted from the top left of the screen. */
+/** @typedef {{ column: number, row: number }} ScreenCell A square's column and row, from 0 at the top left of the board as displayed. */
 
 const FILES = "abcdefgh";
 
-/** @type {Cell[]} */
+/** @type {ScreenCell[]} */
 export const CELLS = Array.from({ length: 64 }, (_, index) => ({
   column: index % 8,
   row: index >> 3,
 }));
 
-/** @type {(cell: Cell, bottom: Color) => Square} */
+/** @type {(cell: ScreenCell, bottom: Color) => Square} */
 export const squareAt = ({ column, row }, bottom) =>
   bottom === "white" ? `${FILES[column]}${8 - row}` : `${FILES[7 - column]}${row + 1}`;
 
-/** @type {(square: Square, bottom: Color) => Cell} */
+/** @type {(square: Square, bottom: Color) => ScreenCell} */
 export function cellOf(square, bottom) {
   const file = FILES.indexOf(square[0]);
   const rank = Number(square[1]) - 1;
@@ -36,10 +37,10 @@ export const turnOf = (fen) => (fen.split(" ")[1] === "b" ? "black" : "white");
 /** @type {(fen: string) => number} */
 export const moveNumberOf = (fen) => Number(fen.split(" ")[5]);
 
-/** @type {(fen: string) => Placement} */
+/** @type {(fen: string) => PiecePlacement} */
 export function placementOf(fen) {
   const letters = fen.split(" ")[0].replace(/\d/g, (count) => ".".repeat(Number(count)));
-  /** @type {Placement} */
+  /** @type {PiecePlacement} */
   const placement = new Map();
   [...letters.replaceAll("/", "")].forEach((letter, index) => {
     const role = ROLES[letter.toLowerCase()];

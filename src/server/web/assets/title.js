@@ -1,4 +1,4 @@
-// The tab's title: what needs the visitor elsewhere, then the screen, then the site.
+// The tab's title: any alert, then the screen's title, then the site's name.
 
 let screen = "";
 let alert = "";

@@ -1,14 +1,14 @@
-// The shapes of the server's JSON (docs/api.md) and of what the page builds from it.
+// The types of the server's JSON (docs/api.md), and of the values that the page builds from it.
 
 /**
  * @typedef {"white" | "black"} Color
  * @typedef {"pawn" | "knight" | "bishop" | "rook" | "queen" | "king"} Role
  * @typedef {{ color: Color, role: Role }} Piece
  * @typedef {string} Square A name such as "e4".
- * @typedef {Map<Square, Piece>} Placement
+ * @typedef {Map<Square, Piece>} PiecePlacement
  * @typedef {{ uci: string, san: string }} Move
- * @typedef {Move & { victim: Square, escapes: Square[], text: string }} Forbidden
- * @typedef {{ kind: string, winner: Color | null, explanation: string | null }} Outcome
+ * @typedef {Move & { victim: Square, escapes: Square[], text: string }} ForbiddenCapture
+ * @typedef {{ kind: string, winner: Color | null, explanation: string | null }} PositionOutcome
  * @typedef {{ initial: number, increment: number }} TimeControl In milliseconds.
  */
 
@@ -21,34 +21,39 @@
  */
 
 /**
- * @typedef {object} Analysis What the rules say about a position.
+ * @typedef {object} PositionRules
+ *   A position's legal moves, trapped pieces, forbidden captures and outcome.
  * @property {Move[]} legal
  * @property {Square[]} trapped
- * @property {Forbidden[]} forbidden
- * @property {Outcome | null} outcome
+ * @property {ForbiddenCapture[]} forbidden
+ * @property {PositionOutcome | null} outcome
  */
 
 /**
- * @typedef {Move & { fen: string, cp: number, chance: number }} BookMove Scored from White's side.
- * @typedef {{ notes?: string[], book?: BookMove[] | null }} Extras What was repaired in a FEN, and the book's moves, unless they are withheld.
- * @typedef {Ply & Analysis & Extras & { ordinary?: boolean }} View Everything that the board shows, and whether it is ordinary chess.
+ * @typedef {Move & { fen: string, cp: number, chance: number }} BookMove
+ *   An opening book move, scored from White's side.
+ * @typedef {{ notes?: string[], book?: BookMove[] | null }} PositionExtras
+ *   `notes` says what the server corrected in the FEN. `book` lists the opening book's moves, or is
+ *   null if they are withheld.
+ * @typedef {Ply & PositionRules & PositionExtras & { ordinary?: boolean }} PositionView
+ *   Everything that the board needs to show a position. `ordinary` is true in ordinary chess.
  */
 
 /**
- * @typedef {object} Bot
+ * @typedef {object} BotInfo
  * @property {string} name
  * @property {boolean} online
- * @property {number | null} level Null when the bot adapts to its opponent.
+ * @property {number | null} level The default level, or null if the bot adapts to its opponent.
  * @property {number} minLevel
  * @property {number} maxLevel
  * @property {{ level: number, name: string }[]} levelNames
- * @property {number[]} ratings Of the levels that have one, from the first.
+ * @property {number[]} ratings The fixed rating of each rated level, starting with level 1.
  */
 
 /** @typedef {{ id: string, name: string, kind: "guest" | "member" | "person" | "bot" }} User */
 
 /**
- * @typedef {object} SiteLimits What ends a game by itself, in seconds.
+ * @typedef {object} SiteLimits The time limits that end a game automatically, in seconds.
  * @property {{ clock: number | null, noClock: number | null }} absence
  * @property {{ clock: number, noClock: number }} firstMove
  * @property {number} move
@@ -59,16 +64,16 @@
  * @property {User | null} user
  * @property {boolean} [banned]
  * @property {string} rules
- * @property {Bot} bot
+ * @property {BotInfo} bot
  * @property {SiteLimits} limits
  * @property {"open" | "invite" | "closed"} registration
  * @property {boolean} membersOnly
  */
 
-/** @typedef {{ rating: number, games: number, prov?: boolean }} Perf */
+/** @typedef {{ rating: number, games: number, prov?: boolean }} PerfRating */
 
 /**
- * @typedef {object} Conditions What a game is played under.
+ * @typedef {object} GameSettings A game's rules, time control, starting position and rated flag.
  * @property {string} trapRules
  * @property {TimeControl | null} [clock]
  * @property {number | null} [daysPerTurn]
@@ -76,17 +81,17 @@
  * @property {boolean} [rated]
  */
 
-/** @typedef {Conditions & { color: string, trapLevel?: number | null, rematchOf?: string }} Terms */
+/** @typedef {GameSettings & { color: string, trapLevel?: number | null, rematchOf?: string }} ChallengeParams */
 
 /**
- * @typedef {object} Ending
+ * @typedef {object} GameEndReason
  * @property {string} reason
  * @property {Color | null} by Who resigned, aborted, left or ran out of time.
- * @property {number | null} seconds The limit that ran out.
+ * @property {number | null} seconds The length of the time limit that ended the game.
  */
 
 /**
- * @typedef {object} Played
+ * @typedef {object} GameSummaryFields
  * @property {string} id
  * @property {number} createdAt
  * @property {Color} color
@@ -97,30 +102,34 @@
  * @property {number | null} trapLevel
  * @property {string} lastFen
  * @property {string | null} lastMove
- * @property {Ending | null} ending
+ * @property {GameEndReason | null} ending
  * @property {Record<Color, Player>} players
- * @property {Record<Color, number | null> | null} ratingDiff Null for a deleted player.
+ * @property {Record<Color, number | null> | null} ratingDiff
+ *   Each player's rating change. Null for a deleted player.
  */
 
-/** @typedef {Conditions & Played} GameSummary */
+/** @typedef {GameSettings & GameSummaryFields} GameSummary */
 
 /**
- * @typedef {object} Push What the server adds to a game's state for the page.
- * @property {number} from How many of the plies sent before still stand.
- * @property {Ply[]} plies The ones after those.
- * @property {Analysis} shown
- * @property {number | null} level The bot's, as it is now.
+ * @typedef {object} GameExtras
+ *   The `trap` field that the server adds to Lichess's game state for this page.
+ * @property {number} from How many of the previously sent plies to keep.
+ * @property {Ply[]} plies The new plies, to append after the first `from`.
+ * @property {PositionRules} shown
+ * @property {number | null} level The bot's current level.
  * @property {boolean} adaptive
  * @property {boolean} hint Whether hints and analysis are allowed.
  * @property {boolean} rated
- * @property {Record<Color, number | null> | null} ratingDiff Null for a deleted player.
+ * @property {Record<Color, number | null> | null} ratingDiff
+ *   Each player's rating change. Null for a deleted player.
  * @property {boolean} paused
- * @property {{ absence: Record<Color, number | null>, move: number | null }} limits In seconds.
- * @property {Ending | null} ending
+ * @property {{ absence: Record<Color, number | null>, move: number | null }} limits
+ *   The time limits for being away and for a move, in seconds.
+ * @property {GameEndReason | null} ending
  */
 
 /**
- * @typedef {object} State
+ * @typedef {object} GameStateFields
  * @property {string} moves
  * @property {number} wtime
  * @property {number} btime
@@ -132,40 +141,42 @@
  * @property {boolean} [btakeback]
  */
 
-/** @typedef {State & { type: "gameState", trap: Push }} GameState */
+/** @typedef {GameStateFields & { type: "gameState", trap: GameExtras }} GameStateEvent */
 
 /** @typedef {{ id: string, name: string, title?: string | null, rating?: number, provisional?: boolean }} Player */
 
 /**
- * @typedef {object} Table
+ * @typedef {object} GameFullFields
  * @property {"gameFull"} type
  * @property {string} id
  * @property {Player} white
  * @property {Player} black
- * @property {Color | null} you Null for a spectator.
+ * @property {Color | null} you The visitor's colour, or null for a spectator.
  * @property {ChatLine[]} [chat]
- * @property {State} state
- * @property {Push} trap
+ * @property {GameStateFields} state
+ * @property {GameExtras} trap
  */
 
 /**
- * @typedef {Conditions & Table} GameFull
+ * @typedef {GameSettings & GameFullFields} GameFull
  * @typedef {{ type: "opponentGone", gone: boolean, claimWinInSeconds?: number }} OpponentGone
- * @typedef {{ type: "chatLine", username: string, text: string }} Said
- * @typedef {GameFull | GameState | OpponentGone | Said | { type: "noGame", error: string }} GameEvent
+ * @typedef {{ type: "chatLine", username: string, text: string }} ChatEvent
+ * @typedef {GameFull | GameStateEvent | OpponentGone | ChatEvent | { type: "noGame", error: string }} GameEvent
  * @typedef {{ user: string, text: string }} ChatLine
  */
 
 /**
- * @typedef {object} Challenge Also a seek or an invitation, which have no `destUser`.
+ * @typedef {object} Challenge
+ *   A challenge, a seek or an invitation link. Only a challenge has a `destUser`.
  * @property {string} id
  * @property {string} url
  * @property {string} status
  * @property {Player | null} challenger
  * @property {Player | null} destUser
  * @property {boolean} rated
- * @property {{ type: string, limit?: number, increment?: number, daysPerTurn?: number }} timeControl In seconds.
- * @property {Color | "random"} color The challenger's.
+ * @property {{ type: string, limit?: number, increment?: number, daysPerTurn?: number }} timeControl
+ *   `limit` and `increment` are in seconds.
+ * @property {Color | "random"} color The challenger's colour.
  * @property {string} trapRules
  * @property {string} [initialFen]
  * @property {string} [rematchOf]
@@ -174,22 +185,24 @@
  */
 
 /**
- * @typedef {object} Mine
+ * @typedef {object} AccountEvent
  * @property {"mine"} type
  * @property {User | null} user
- * @property {{ gameId: string, isMyTurn: boolean, opponent: { username: string } }[]} games The most urgent first.
+ * @property {{ gameId: string, isMyTurn: boolean, opponent: { username: string } }[]} games
+ *   The visitor's running games, most urgent first.
  * @property {Challenge[]} in
  * @property {Challenge[]} out
  */
 
 /**
- * @typedef {{ type: "lobby", seeks: Challenge[], games: GameSummary[], online: number }} LobbyLine
- * @typedef {{ type: "challenge" | "challengeDeclined" | "challengeCanceled", challenge: Challenge }} ChallengeNews
- * @typedef {Mine | LobbyLine | ChallengeNews | (GameEvent & { gameId: string })} Line Of the page's stream.
+ * @typedef {{ type: "lobby", seeks: Challenge[], games: GameSummary[], online: number }} LobbyEvent
+ * @typedef {{ type: "challenge" | "challengeDeclined" | "challengeCanceled", challenge: Challenge }} ChallengeEvent
+ * @typedef {AccountEvent | LobbyEvent | ChallengeEvent | (GameEvent & { gameId: string })} StreamEvent
+ *   Any event on the page's stream.
  */
 
 /**
- * @typedef {object} Message What the coach says.
+ * @typedef {object} StatusMessage A message for the status box.
  * @property {"plain" | "turn" | "success" | "escape" | "problem"} tone
  * @property {string} title
  * @property {string} text

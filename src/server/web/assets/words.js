@@ -1,6 +1,6 @@
-// Puts moves, levels and game terms into words.
+// Formats moves, levels, ratings and game settings as text.
 
-/** @import { Bot, Challenge, Color, Conditions, Player, Role } from "./types.js" */
+/** @import { BotInfo, Challenge, Color, GameSettings, Player, Role } from "./types.js" */
 
 /** @type {Record<string, Role>} */
 export const ROLES = { p: "pawn", n: "knight", b: "bishop", r: "rook", q: "queen", k: "king" };
@@ -12,14 +12,14 @@ export const capitalised = (text) => text.charAt(0).toUpperCase() + text.slice(1
 export const opposite = (color) => (color === "white" ? "black" : "white");
 
 /** @param {string[]} items */
-export const alternatives = (items) =>
+export const joinWithOr = (items) =>
   new Intl.ListFormat("en-GB", { type: "disjunction" }).format(items);
 
 /**
- * Reads SAN aloud: "Nbxd2+" is "knight b takes d2, check".
+ * Spells out SAN: "Nbxd2+" becomes "knight from b takes d2, check".
  * @param {string} san
  */
-export function spoken(san) {
+export function spokenMove(san) {
   const ending = san.endsWith("#") ? ", checkmate" : san.endsWith("+") ? ", check" : "";
   if (san.startsWith("O-O"))
     return `castles ${san.startsWith("O-O-O") ? "long" : "short"}${ending}`;
@@ -38,7 +38,7 @@ export function spoken(san) {
 
 /**
  * @param {number} level
- * @param {Bot} bot
+ * @param {BotInfo} bot
  */
 export function levelName(level, bot) {
   const name = bot.levelNames.find((named) => named.level === level)?.name;
@@ -49,7 +49,7 @@ export function levelName(level, bot) {
 export const plural = (count, noun) => `${count} ${noun}${count === 1 ? "" : "s"}`;
 
 /**
- * A limit in the largest unit that states it exactly: "10 minutes", "21 days".
+ * Formats a duration in the largest unit that divides it exactly: "10 minutes", "21 days".
  * @param {number} seconds
  */
 export function duration(seconds) {
@@ -58,17 +58,17 @@ export function duration(seconds) {
   return unit && size ? plural(seconds / size, unit) : plural(seconds, "second");
 }
 
-/** @param {Conditions} terms */
-function pace({ clock, daysPerTurn }) {
+/** @param {GameSettings} terms */
+function timeControlText({ clock, daysPerTurn }) {
   if (daysPerTurn) return `${plural(daysPerTurn, "day")} a move`;
   if (!clock) return "No clock";
   return `${Number((clock.initial / 60_000).toFixed(2))}+${clock.increment / 1000}`;
 }
 
-/** @param {Conditions} terms */
-export function conditions(terms) {
+/** @param {GameSettings} terms */
+export function describeSettings(terms) {
   const parts = [
-    pace(terms),
+    timeControlText(terms),
     terms.rated && "rated",
     terms.trapRules === "original" && "original rules",
     terms.initialFen !== "startpos" && "set position",
@@ -76,22 +76,23 @@ export function conditions(terms) {
   return parts.filter(Boolean).join(" · ");
 }
 
-/** @type {(challenge: Challenge) => Conditions} */
-export const conditionsOf = ({ timeControl, trapRules, initialFen = "startpos", rated }) => {
+/** @type {(challenge: Challenge) => GameSettings} */
+export const settingsOf = ({ timeControl, trapRules, initialFen = "startpos", rated }) => {
   const { limit, increment = 0, daysPerTurn } = timeControl;
   const clock = limit === undefined ? null : { initial: limit * 1000, increment: increment * 1000 };
   return { clock, daysPerTurn, trapRules, initialFen, rated };
 };
 
 /**
- * A rating that has been earned, with a question mark while it is provisional; otherwise nothing.
+ * A player's rating, with a question mark while it is provisional. Empty if the player has none, or
+ * still has the provisional 1500 of a new account.
  * @param {Pick<Player, "rating" | "provisional">} player
  */
 export const ratingOf = ({ rating, provisional }) =>
   !rating || (provisional && rating === 1500) ? "" : `${rating}${provisional ? "?" : ""}`;
 
 /** @param {Player} player */
-export const titled = (player) =>
+export const nameWithRating = (player) =>
   ratingOf(player) ? `${player.name} (${ratingOf(player)})` : player.name;
 
 /** @param {number} change */

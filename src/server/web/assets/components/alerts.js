@@ -1,41 +1,45 @@
-// <trap-alerts>: what waits for the visitor elsewhere, on every screen and in the tab's title.
+// <trap-alerts>: header links to incoming challenges and to games in which it is the visitor's
+// turn. The same alerts appear in the tab's title.
 
-/** @import { Mine } from "../types.js" */
+/** @import { AccountEvent } from "../types.js" */
 import { fill, html, setText } from "../dom.js";
-import { latestMine, watchMine } from "../live/live.js";
-import { chime } from "../sound.js";
+import { latestAccount, watchAccount } from "../live/live.js";
+import { playAlertSound } from "../sound.js";
 import { setTitleAlert } from "../title.js";
-import { settle } from "./buttons.js";
+import { ignoreClicksBriefly } from "./buttons.js";
 
 export class Alerts extends HTMLElement {
   #challenge = html("a", { class: "challenge", hidden: true });
   #turn = html("a", { hidden: true });
-  #spoken = html("span", { class: "unseen", role: "status" });
-  /** The challenges that have been sounded. @type {Set<string> | null} */
-  #heard = null;
+  #liveRegion = html("span", { class: "visually-hidden", role: "status" });
+  /**
+   * Ids of the challenges already seen, so that each plays the alert sound only once.
+   * @type {Set<string> | null}
+   */
+  #knownChallenges = null;
 
   constructor() {
     super();
-    fill(this, {}, this.#challenge, this.#turn, this.#spoken);
-    watchMine(null, (mine) => this.#show(mine));
-    addEventListener("hashchange", () => this.#show(latestMine()));
+    fill(this, {}, this.#challenge, this.#turn, this.#liveRegion);
+    watchAccount(null, (account) => this.#show(account));
+    addEventListener("hashchange", () => this.#show(latestAccount()));
   }
 
-  /** @param {Mine | null} mine */
-  #show(mine) {
-    if (!mine) return;
+  /** @param {AccountEvent | null} account */
+  #show(account) {
+    if (!account) return;
     const here = location.hash.slice(1);
-    const turns = mine.games.filter((game) => game.isMyTurn && game.gameId !== here);
-    const challenges = mine.in.filter((challenge) => challenge.id !== here);
+    const turns = account.games.filter((game) => game.isMyTurn && game.gameId !== here);
+    const challenges = account.in.filter((challenge) => challenge.id !== here);
     const from = challenges.length > 0 && `Challenge from ${challenges[0].challenger?.name}`;
-    point(
+    updateLink(
       this.#challenge,
       "Challenge",
       challenges.map(({ id }) => id),
       from,
     );
     const against = turns.length > 0 && `Your turn against ${turns[0].opponent.username}`;
-    point(
+    updateLink(
       this.#turn,
       "Your turn",
       turns.map(({ gameId }) => gameId),
@@ -46,29 +50,30 @@ export class Alerts extends HTMLElement {
     setTitleAlert(
       count > 0 ? `(${count}) ${[from, against && "Your turn"].filter(Boolean).join(" · ")}` : "",
     );
-    setText(this.#spoken, [from, against].filter(Boolean).join(". "));
-    const heard = this.#heard;
-    if (heard && mine.in.some(({ id }) => !heard.has(id))) chime();
-    this.#heard = new Set(mine.in.map(({ id }) => id));
+    setText(this.#liveRegion, [from, against].filter(Boolean).join(". "));
+    const known = this.#knownChallenges;
+    if (known && account.in.some(({ id }) => !known.has(id))) playAlertSound();
+    this.#knownChallenges = new Set(account.in.map(({ id }) => id));
   }
 }
 
 /**
- * Points a link at the first of some games or challenges, or hides it.
+ * Points `link` at the first game or challenge in `ids`. Hides the link if there is no description.
  * @param {HTMLAnchorElement} link
  * @param {string} label
  * @param {string[]} ids
  * @param {string | false} description
  */
-function point(link, label, ids, description) {
+function updateLink(link, label, ids, description) {
   link.hidden = !description;
   if (!description) {
-    // They name an opponent, who must not outlast the session even in a hidden link.
+    // These attributes name an opponent. After a sign-out, even a hidden link must not keep the
+    // name.
     for (const name of ["href", "title", "aria-label"]) link.removeAttribute(name);
     link.replaceChildren();
     return;
   }
-  if (link.hash !== `#${ids[0]}`) settle(link);
+  if (link.hash !== `#${ids[0]}`) ignoreClicksBriefly(link);
   link.href = `#${ids[0]}`;
   link.title = link.ariaLabel = description;
   setText(link, label);

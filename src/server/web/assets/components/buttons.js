@@ -1,107 +1,117 @@
-// Buttons, and the guards that keep one gesture from doing two things.
+// Buttons, and the guards that keep a double click or a held key from acting twice.
 
 /** @import { IconName } from "./icons.js" */
 import { html } from "../dom.js";
 import { icon } from "./icons.js";
 
-/** Longer than a double click, and than it takes to notice that a button has changed. */
-const REST_MS = 500;
+/**
+ * How long a button ignores presses after it acts or changes. Longer than a double click, and long
+ * enough for the user to notice the change.
+ */
+const COOLDOWN_MS = 500;
 
 /**
- * @typedef {object} Look
+ * @typedef {object} ButtonOptions
  * @property {IconName} [icon]
  * @property {string} [class] `primary`, `quiet` or `large`.
- * @property {boolean} [bare] Shows the icon alone; the label is then its name and tooltip.
- * @property {boolean} [repeats] May be pressed again at once, as when stepping through moves.
+ * @property {boolean} [iconOnly]
+ *   Shows only the icon. The label becomes the accessible name and the tooltip.
+ * @property {boolean} [repeats] Has no cooldown, as for stepping through moves.
  */
 
 /**
- * Why each control ignores presses just now: it is `unavailable`, its action is `running`, or it has
- * only just `changed`, which stops the pointer but not the keyboard.
+ * The reasons for which each control now ignores presses: it is `unavailable`, its action is
+ * `running`, or it has just `changed`. `changed` blocks the pointer but not the keyboard.
  * @type {WeakMap<Element, Set<{ why: "unavailable" | "running" | "changed" }>>}
  */
-const holds = new WeakMap();
+const blockers = new WeakMap();
 const UNAVAILABLE = /** @type {const} */ ({ why: "unavailable" });
 
 /**
  * @param {Element} control
  * @param {{ why: "unavailable" | "running" | "changed" }} cause
- * @param {boolean} holding
+ * @param {boolean} blocked
  */
-function hold(control, cause, holding) {
-  const causes = holds.get(control) ?? new Set();
-  holds.set(control, causes);
-  if (holding) causes.add(cause);
+function setBlocked(control, cause, blocked) {
+  const causes = blockers.get(control) ?? new Set();
+  blockers.set(control, causes);
+  if (blocked) causes.add(cause);
   else causes.delete(cause);
   control.setAttribute("aria-disabled", `${causes.size > 0}`);
 }
 
 /** @type {(control: Element, byPointer: boolean) => boolean} */
-const isHeld = (control, byPointer) =>
-  [...(holds.get(control) ?? [])].some(({ why }) => byPointer || why !== "changed");
+const isBlocked = (control, byPointer) =>
+  [...(blockers.get(control) ?? [])].some(({ why }) => byPointer || why !== "changed");
 
 /**
- * Holds a control until `work` is done and a moment has passed. It looks the same and keeps the focus.
+ * Makes `control` ignore presses until `work` is done and `COOLDOWN_MS` has passed. The control
+ * looks the same and keeps the focus.
  * @param {Element} control
  * @param {"running" | "changed"} why
  * @param {() => unknown} work
  */
-async function rest(control, why, work) {
+async function blockDuring(control, why, work) {
   const cause = { why };
-  hold(control, cause, true);
+  setBlocked(control, cause, true);
   try {
-    await Promise.all([new Promise((resume) => setTimeout(resume, REST_MS)), work()]);
+    await Promise.all([new Promise((resume) => setTimeout(resume, COOLDOWN_MS)), work()]);
   } finally {
-    hold(control, cause, false);
+    setBlocked(control, cause, false);
   }
 }
 
 /**
- * Has a control that has just appeared or changed its meaning ignore a click meant for the old one.
+ * Makes a control that has just appeared or changed its meaning ignore clicks for `COOLDOWN_MS`,
+ * since they were aimed at what was there before.
  * @param {Element} control
  */
-export const settle = (control) => void rest(control, "changed", () => {});
+export const ignoreClicksBriefly = (control) => void blockDuring(control, "changed", () => {});
 
 /**
- * Greys a control out. Unlike `disabled`, this does not take the keyboard's place away.
+ * Enables or greys out a control. Unlike with `disabled`, the control keeps the keyboard focus.
  * @param {Element} control
  * @param {boolean} available
  */
 export function setAvailable(control, available) {
   control.classList.toggle("unavailable", !available);
-  hold(control, UNAVAILABLE, !available);
+  setBlocked(control, UNAVAILABLE, !available);
 }
 
 /**
- * Runs a control's action, during which and for a moment after which the control does nothing.
+ * Runs `action` unless `control` is blocked. The control then ignores presses until the action is
+ * done and `COOLDOWN_MS` has passed.
  * @param {Element} control
  * @param {() => unknown} action
  */
-export function once(control, action) {
-  if (!isHeld(control, false)) void rest(control, "running", action);
+export function runWithCooldown(control, action) {
+  if (!isBlocked(control, false)) void blockDuring(control, "running", action);
 }
 
-/** @type {(label: string, look: Look) => [import("../dom.js").Attributes, ...import("../dom.js").Child[]]} */
-const dressed = (label, look) => [
+/** @type {(label: string, look: ButtonOptions) => [import("../dom.js").Attributes, ...import("../dom.js").Child[]]} */
+const buttonContent = (label, options) => [
   {
-    class: ["button", look.class ?? (look.bare ? "quiet" : "")].join(" ").trim(),
-    "aria-label": look.bare && label,
-    title: look.bare && label,
-    "data-repeats": look.repeats,
+    class: ["button", options.class ?? (options.iconOnly ? "quiet" : "")].join(" ").trim(),
+    "aria-label": options.iconOnly && label,
+    title: options.iconOnly && label,
+    "data-repeats": options.repeats,
   },
-  look.icon && icon(look.icon),
-  !look.bare && html("span", {}, label),
+  options.icon && icon(options.icon),
+  !options.iconOnly && html("span", {}, label),
 ];
 
 /**
  * @param {string} label
- * @param {() => unknown} action If it returns a promise, the button rests until that settles.
- * @param {Look} look
+ * @param {() => unknown} action
+ *   If this returns a promise, the button ignores presses until it settles.
+ * @param {ButtonOptions} options
  */
-export function button(label, action, look = {}) {
-  const element = html("button", ...dressed(label, look));
+export function button(label, action, options = {}) {
+  const element = html("button", ...buttonContent(label, options));
   element.type = "button";
-  element.addEventListener("click", () => (look.repeats ? action() : once(element, action)));
+  element.addEventListener("click", () =>
+    options.repeats ? action() : runWithCooldown(element, action),
+  );
   return element;
 }
 
@@ -109,27 +119,28 @@ export function button(label, action, look = {}) {
  * A link that looks like a button.
  * @param {string} label
  * @param {string} href
- * @param {Look} look
+ * @param {ButtonOptions} options
  */
-export function linkButton(label, href, look = {}) {
-  return Object.assign(html("a", ...dressed(label, look)), { href });
+export function linkButton(label, href, options = {}) {
+  return Object.assign(html("a", ...buttonContent(label, options)), { href });
 }
 
 /**
- * Changes the words of a button made here.
+ * Changes the label of a button made by `button` or `linkButton`, and briefly ignores clicks on it.
  * @param {Element} control
  * @param {string} label
  */
-export function relabel(control, label) {
+export function setLabel(control, label) {
   const words = control.querySelector("span");
   if (!words || words.textContent === label) return;
   words.textContent = label;
-  settle(control);
+  ignoreClicksBriefly(control);
 }
 
 /**
- * Swallows, on the whole page, the second half of a double click, the repeats of a held Enter, and
- * presses on what is unavailable. Whatever has come under the pointer meanwhile is safe too.
+ * Installs page-wide handlers that discard the second click of a double click, the repeats of a
+ * held Enter, and presses on blocked controls. This also protects a control that appears under the
+ * pointer between the two clicks.
  */
 export function guardPresses() {
   /** @type {(event: Event, again: boolean, byPointer: boolean) => void} */
@@ -137,7 +148,7 @@ export function guardPresses() {
     const control = event.target instanceof Element && event.target.closest("button, a");
     if (!control) return;
     const repeated = again && !control.closest("[data-repeats]");
-    if (!repeated && !isHeld(control, byPointer)) return;
+    if (!repeated && !isBlocked(control, byPointer)) return;
     event.preventDefault();
     event.stopPropagation();
   };

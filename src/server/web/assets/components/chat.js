@@ -1,52 +1,57 @@
-// <trap-chat>: a game's chat. Each connection brings the whole history, so no line is lost or doubled.
+// <trap-chat>: a game's chat. Each reconnection delivers the whole history, which is merged with
+// the lines shown, so that none is lost or duplicated.
 
 /** @import { ChatLine } from "../types.js" */
 import { fill, html } from "../dom.js";
-import { entry } from "./entry.js";
+import { lineForm } from "./line-form.js";
 
 export class Chat extends HTMLElement {
   /** @type {ChatLine[]} */
   #shown = [];
   #log = html("div", { class: "lines", role: "log", "aria-label": "Chat", tabindex: 0 });
-  /** Has room for a button. */
+  /** The chat's heading row, to which a screen may append a button. */
   head = html("div", { class: "card-head" }, html("h3", {}, "Chat"));
   #myName;
 
   /**
    * @param {string} myName
    * @param {string} placeholder
-   * @param {(text: string) => Promise<boolean>} send Says whether the line was taken.
+   * @param {(text: string) => Promise<boolean>} send
+   *   Resolves to whether the server accepted the line.
    */
   constructor(myName, placeholder, send) {
     super();
     this.#myName = myName;
-    const form = entry({ label: "Chat message", send: "Send", placeholder, maxlength: 140 }, send);
+    const form = lineForm(
+      { label: "Chat message", send: "Send", placeholder, maxlength: 140 },
+      send,
+    );
     fill(this, { class: "card" }, this.head, this.#log, form);
   }
 
   /** @param {ChatLine[]} history */
-  catchUp(history) {
-    const fresh = history.slice(overlap(this.#shown, history));
+  syncHistory(history) {
+    const fresh = history.slice(countAlreadyShown(this.#shown, history));
     this.#shown = [...history];
-    this.#write(fresh.map((line) => this.#bubble(line)));
+    this.#appendLines(fresh.map((line) => this.#bubble(line)));
   }
 
   /** @param {ChatLine} line */
   add(line) {
     this.#shown.push(line);
-    this.#write([this.#bubble(line)]);
+    this.#appendLines([this.#bubble(line)]);
   }
 
   /**
-   * Shows a line that is the page's own, and no part of the history.
+   * Shows a notice from the page itself, which is not part of the chat history.
    * @param {string} text
    */
-  note(text) {
-    this.#write([html("p", { class: "system" }, text)]);
+  addSystemLine(text) {
+    this.#appendLines([html("p", { class: "system" }, text)]);
   }
 
   /** @param {HTMLElement[]} lines */
-  #write(lines) {
+  #appendLines(lines) {
     this.#log.append(...lines);
     if (lines.length > 0) this.#log.scrollTop = this.#log.scrollHeight;
   }
@@ -54,17 +59,18 @@ export class Chat extends HTMLElement {
   /** @param {ChatLine} line */
   #bubble({ user, text }) {
     const mine = user === this.#myName;
-    const speaker = html("b", { class: mine && "unseen" }, `${mine ? "You" : user} `);
+    const speaker = html("b", { class: mine && "visually-hidden" }, `${mine ? "You" : user} `);
     return html("p", { class: mine && "mine" }, speaker, html("bdi", {}, text));
   }
 }
 
 /**
- * How many of `history` are already shown. It may lack lines that were only passed on, not stored.
+ * How many lines at the start of `history` are already shown. `history` may lack shown lines that
+ * the server forwarded without storing.
  * @param {ChatLine[]} shown
  * @param {ChatLine[]} history
  */
-function overlap(shown, history) {
+function countAlreadyShown(shown, history) {
   let count = 0;
   for (const { user, text } of shown) {
     if (user === history[count]?.user && text === history[count].text) count++;

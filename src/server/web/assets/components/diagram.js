@@ -2,7 +2,7 @@
 
 /** @import { Color } from "../types.js" */
 import { lastMoveMarks } from "./board/marks.js";
-import { Picture } from "./board/picture.js";
+import { BoardSvg } from "./board/board-svg.js";
 import { placementOf } from "../squares.js";
 
 export class Diagram extends HTMLElement {
@@ -13,11 +13,11 @@ export class Diagram extends HTMLElement {
    */
   constructor(fen, bottom, lastMove = null) {
     super();
-    const picture = new Picture();
-    picture.orient(bottom, false);
-    picture.place(placementOf(fen), false);
-    picture.annotate(lastMoveMarks(lastMove), []);
-    this.append(picture.element);
+    const boardSvg = new BoardSvg();
+    boardSvg.orient(bottom, false);
+    boardSvg.place(placementOf(fen), false);
+    boardSvg.annotate(lastMoveMarks(lastMove), []);
+    this.append(boardSvg.element);
   }
 }
 

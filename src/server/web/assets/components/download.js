@@ -1,9 +1,10 @@
-// Saves a file without leaving the page, which a plain link would do if the server were away.
+// Downloads a file without leaving the page. A plain link would navigate to an error page if the
+// server were down.
 
 import { html } from "../dom.js";
 import { send } from "../http.js";
 
-const KEEP_MS = 60_000;
+const URL_LIFETIME_MS = 60_000;
 
 /**
  * @param {Blob} content
@@ -12,12 +13,12 @@ const KEEP_MS = 60_000;
 export function save(content, name) {
   const href = URL.createObjectURL(content);
   html("a", { href, download: name }).click();
-  setTimeout(() => URL.revokeObjectURL(href), KEEP_MS);
+  setTimeout(() => URL.revokeObjectURL(href), URL_LIFETIME_MS);
 }
 
 /**
  * @param {string} path
- * @param {string} name Used unless the server names the file.
+ * @param {string} name The file name to use if the server sends none.
  */
 export async function download(path, name) {
   const response = await send("GET", path);

@@ -2,48 +2,50 @@
 
 /** @import { Attributes, Child } from "../dom.js" */
 import { html, setText, svg, uniqueId } from "../dom.js";
-import { reason } from "../http.js";
-import { recall, remember } from "../preferences.js";
+import { errorMessage } from "../http.js";
+import { loadPreference, savePreference } from "../preferences.js";
 import { pieceShape } from "./board/pieces.js";
-import { once } from "./buttons.js";
+import { runWithCooldown } from "./buttons.js";
 
 /**
  * @param {string} label
  * @param {HTMLElement} control
- * @param {string} [aside] A few more words after the label.
+ * @param {string} [hint] Small text after the label.
  */
-export function field(label, control, aside) {
+export function field(label, control, hint) {
   control.id ||= uniqueId();
-  const words = html("label", { for: control.id }, label, aside && html("small", {}, ` ${aside}`));
+  const words = html("label", { for: control.id }, label, hint && html("small", {}, ` ${hint}`));
   return html("div", { class: "field" }, words, control);
 }
 
 /**
- * A field for text that is not prose: a name, a FEN.
+ * An input without autocompletion or spell checking, for text such as a user name or a FEN.
  * @param {Attributes} attributes
  */
 export const codeInput = (attributes = {}) =>
   html("input", { autocomplete: "off", autocapitalize: "off", spellcheck: "false", ...attributes });
 
 /**
- * Starts on the first of `wanted` that it offers, or else on its first option.
+ * A drop-down list. Its initial value is the first of `preferred` that is among the options, or
+ * else the first option.
  * @param {[value: string, label: string][]} options
- * @param {(string | null)[]} wanted
+ * @param {(string | null)[]} preferred
  */
-export function select(options, ...wanted) {
+export function select(options, ...preferred) {
   const element = html("select", {}, ...options.map(([value, label]) => new Option(label, value)));
-  element.value = firstOffered(options, wanted);
+  element.value = initialValue(options, preferred);
   return element;
 }
 
 /**
- * A row of radio buttons, started as `select` is.
+ * A row of radio buttons. The initial value is chosen as in `select`.
  * @param {Child[]} legend
  * @param {[value: string, ...label: Child[]][]} options
- * @param {(string | null)[]} wanted
+ * @param {(string | null)[]} preferred
  */
-export function choices(legend, options, ...wanted) {
-  const [name, chosen] = [uniqueId(), firstOffered(options, wanted)];
+export function radioGroup(legend, options, ...preferred) {
+  const name = uniqueId();
+  const chosen = initialValue(options, preferred);
   const inputs = options.map(([value]) =>
     html("input", { type: "radio", name, value, checked: value === chosen }),
   );
@@ -54,51 +56,56 @@ export function choices(legend, options, ...wanted) {
   };
 }
 
-/** @param {(string | null)[]} wanted */
-export function colorChoices(...wanted) {
+/** @param {(string | null)[]} preferred */
+export function colorRadioGroup(...preferred) {
   /** @type {(...shapes: SVGElement[]) => SVGElement} */
   const picture = (...shapes) =>
     svg("svg", { viewBox: "0 0 100 100", "aria-hidden": "true" }, ...shapes);
   /** @param {import("../types.js").Color} color */
   const king = (color) => pieceShape({ color, role: "king" });
   const halved = picture(king("black"), svg("svg", { width: 50 }, king("white")));
-  return choices(
+  return radioGroup(
     ["Play as"],
     [
       ["white", picture(king("white")), "White"],
       ["random", halved, "Random"],
       ["black", picture(king("black")), "Black"],
     ],
-    ...wanted,
+    ...preferred,
   );
 }
 
 /**
- * The choice of a rated game, which only a named account is offered. It is remembered.
+ * The "Rated" checkbox, which guests do not get. Its state is saved under the preference `key`.
  * @param {import("../types.js").User | null} user
  * @param {string} key
- * @param {string} proviso
+ * @param {string} condition
  */
-export function ratedSwitch(user, key, proviso) {
+export function ratedSwitch(user, key, condition) {
   const named = user !== null && user.kind !== "guest";
-  const input = html("input", { type: "checkbox", checked: named && recall(key) === "yes" });
-  input.addEventListener("change", () => remember(key, input.checked ? "yes" : "no"));
-  const terms = html("small", {}, proviso);
+  const input = html("input", {
+    type: "checkbox",
+    checked: named && loadPreference(key) === "yes",
+  });
+  input.addEventListener("change", () => savePreference(key, input.checked ? "yes" : "no"));
+  const terms = html("small", {}, condition);
   const element =
     named && html("label", { class: "switch" }, input, html("span", {}, "Rated ", terms));
   return { element, value: () => input.checked };
 }
 
 /**
- * A card with one button, which rests while `submit` runs. What that throws is shown under it.
+ * A form card with one submit button, which ignores presses while `submit` runs. An error from
+ * `submit` is shown under the button.
  * @param {string} title
  * @param {Child[]} fields
  * @param {string} label
- * @param {() => Promise<string | void>} submit May answer with a sentence that says what was done.
+ * @param {() => Promise<string | void>} submit May resolve to a success message to show.
  */
 export function form(title, fields, label, submit) {
   const send = html("button", { class: "primary large" }, label);
-  const [problem, done] = [problemLine(), html("p", { class: "done", role: "status" })];
+  const problem = problemLine();
+  const done = html("p", { class: "done", role: "status" });
   const element = html(
     "form",
     { class: "card padded" },
@@ -113,21 +120,21 @@ export function form(title, fields, label, submit) {
     await submit().then(
       (sentence) => setText(done, sentence ?? ""),
       (error) => {
-        setText(problem, reason(error));
+        setText(problem, errorMessage(error));
         problem.scrollIntoView({ block: "nearest" });
       },
     );
   };
   element.addEventListener("submit", (event) => {
     event.preventDefault();
-    once(send, run);
+    runWithCooldown(send, run);
   });
   return element;
 }
 
-/** A place for what went wrong, which screen readers hear. It takes no room while it is empty. */
+/** An element for error messages, which screen readers announce. It takes no space while empty. */
 export const problemLine = () => html("p", { class: "problem", role: "alert" });
 
 /** @type {(options: [string, ...unknown[]][], wanted: (string | null)[]) => string} */
-const firstOffered = (options, wanted) =>
-  wanted.find((value) => options.some(([offered]) => offered === value)) ?? options[0][0];
+const initialValue = (options, preferred) =>
+  preferred.find((value) => options.some(([offered]) => offered === value)) ?? options[0][0];

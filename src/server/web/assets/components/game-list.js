@@ -1,30 +1,30 @@
-// <trap-games>: somebody's games, newest first, with more on request.
+// <trap-games>: a list of one player's games, newest first, with a button that loads older ones.
 
 /** @import { GameSummary } from "../types.js" */
 import { fill, html, setText } from "../dom.js";
-import { BRIEF_CAUSES, isAborted, isRunning } from "../endings.js";
-import { reason } from "../http.js";
-import { capitalised, conditions, opposite, plural, signed } from "../words.js";
+import { SHORT_END_REASONS, isAborted, isRunning } from "../endings.js";
+import { errorMessage } from "../http.js";
+import { capitalised, describeSettings, opposite, plural, signed } from "../words.js";
 import { turnOf } from "../squares.js";
 import { button } from "./buttons.js";
 import { Diagram } from "./diagram.js";
 
-/** @typedef {{ games: GameSummary[], more: boolean }} Page */
+/** @typedef {{ games: GameSummary[], more: boolean }} GamesPage */
 
 const times = new Intl.DateTimeFormat("en-GB", { dateStyle: "medium", timeStyle: "short" });
 
 export class GameList extends HTMLElement {
   #list = html("ul");
   #note = html("p", { class: "empty", role: "status" });
-  #older = button("Older games", () => this.#extend());
+  #older = button("Older games", () => this.#loadOlder());
   #oldest = 0;
   #fetchOlder;
   #own;
 
   /**
-   * @param {Page} first
-   * @param {(before: number) => Promise<Page>} fetchOlder
-   * @param {boolean} own Whether they are the reader's.
+   * @param {GamesPage} first
+   * @param {(before: number) => Promise<GamesPage>} fetchOlder
+   * @param {boolean} own Whether the games are the visitor's own.
    */
   constructor(first, fetchOlder, own) {
     super();
@@ -35,18 +35,18 @@ export class GameList extends HTMLElement {
     if (first.games.length === 0) setText(this.#note, "None yet.");
   }
 
-  async #extend() {
+  async #loadOlder() {
     try {
       const page = await this.#fetchOlder(this.#oldest);
       this.#add(page)[0]?.focus();
       const count = plural(this.#list.childElementCount, "game");
       setText(this.#note, page.more ? `The latest ${count}.` : `That is all: ${count}.`);
     } catch (error) {
-      setText(this.#note, `No older games were loaded. ${reason(error)}`);
+      setText(this.#note, `No older games were loaded. ${errorMessage(error)}`);
     }
   }
 
-  /** @param {Page} page */
+  /** @param {GamesPage} page */
   #add({ games, more }) {
     const links = games.map((game) => row(game, this.#own));
     this.#list.append(...links.map((link) => html("li", {}, link)));
@@ -75,7 +75,7 @@ function row(game, own) {
   const points = game.ratingDiff?.[game.color] ?? null;
   const level = game.players[opposite(game.color)].title === "BOT" && game.trapLevel;
   const [kind, words] = result(game, own);
-  const cause = kind !== "aborted" && BRIEF_CAUSES[game.ending?.reason ?? ""];
+  const cause = kind !== "aborted" && SHORT_END_REASONS[game.ending?.reason ?? ""];
   const coloured = (/** @type {string} */ text) => html("b", { class: `result ${kind}` }, text);
   const text = html(
     "span",
@@ -91,7 +91,7 @@ function row(game, own) {
       " ",
       points !== null && coloured(`${signed(points)} `),
     ),
-    html("small", {}, `${capitalised(game.color)} · ${conditions(game)} `),
+    html("small", {}, `${capitalised(game.color)} · ${describeSettings(game)} `),
     html("small", {}, times.format(game.createdAt)),
   );
   return html(

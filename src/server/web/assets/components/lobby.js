@@ -1,9 +1,9 @@
 // <trap-lobby>: who is looking for a game, and the games being played.
 
-/** @import { Challenge, GameSummary, LobbyLine, Mine } from "../types.js" */
+/** @import { Challenge, GameSummary, LobbyEvent, AccountEvent } from "../types.js" */
 import { fill, html } from "../dom.js";
-import { latestMine, watchLobby, watchMine } from "../live/live.js";
-import { conditions, conditionsOf, titled } from "../words.js";
+import { latestAccount, watchLobby, watchAccount } from "../live/live.js";
+import { describeSettings, settingsOf, nameWithRating } from "../words.js";
 import { linkButton } from "./buttons.js";
 import { Diagram } from "./diagram.js";
 
@@ -11,23 +11,28 @@ export class Lobby extends HTMLElement {
   #online = html("small");
   #seeks = html("ul", { class: "rows", "aria-label": "Open games" });
   #games = html("ul", { class: "gallery", "aria-label": "Live games" });
-  /** @type {LobbyLine | null} */
-  #line = null;
-  #most;
+  /** @type {LobbyEvent | null} */
+  #latest = null;
+  #maxRows;
 
   /**
    * @param {"h2" | "h3"} heading
-   * @param {number} most Of each list.
+   * @param {number} maxRows The limit on the seeks shown, and separately on the games.
    * @param {AbortSignal} signal
    */
-  constructor(heading, most, signal) {
+  constructor(heading, maxRows, signal) {
     super();
-    this.#most = most;
-    const ways = [
+    this.#maxRows = maxRows;
+    const links = [
       linkButton("Play a friend", "#challenge"),
       linkButton("Find an opponent", "#challenge?to=anyone"),
     ];
-    const title = html("div", { class: "titled" }, html(heading, {}, "Play people"), this.#online);
+    const title = html(
+      "div",
+      { class: "title-row" },
+      html(heading, {}, "Play people"),
+      this.#online,
+    );
     fill(
       this,
       { class: "column" },
@@ -35,41 +40,51 @@ export class Lobby extends HTMLElement {
         "section",
         { class: "card padded" },
         title,
-        html("div", { class: "buttons" }, ...ways),
+        html("div", { class: "buttons" }, ...links),
         this.#seeks,
       ),
       html("section", { class: "card padded" }, html(heading, {}, "Live games"), this.#games),
     );
-    watchLobby(signal, (line) => {
-      this.#line = line;
+    watchLobby(signal, (lobby) => {
+      this.#latest = lobby;
       this.#draw();
     });
-    watchMine(signal, () => this.#draw());
+    watchAccount(signal, () => this.#draw());
     this.addEventListener("pointerleave", () => this.#draw());
   }
 
   #draw() {
-    const [line, mine] = [this.#line, latestMine()];
-    if (!line) return;
-    const own = [...(mine?.in ?? []), ...(mine?.out ?? [])];
-    const seeks = line.seeks.filter(({ id }) => !own.some((challenge) => challenge.id === id));
-    const offers = [...own, ...seeks.slice(0, this.#most)].map((offer) => offerRow(offer, mine));
-    // With a mouse over the lists, rows keep their places: one that has gone is only greyed.
-    const still = matchMedia("(hover: hover)").matches && this.matches(":hover");
-    this.#online.textContent = line.online > 0 ? `${line.online} online` : "";
-    arrange(this.#seeks, offers, still, "Nobody is waiting for a game.");
-    arrange(this.#games, line.games.slice(0, this.#most).map(gameTile), still, "None just now.");
+    const lobby = this.#latest;
+    const account = latestAccount();
+    if (!lobby) return;
+    const own = [...(account?.in ?? []), ...(account?.out ?? [])];
+    const seeks = lobby.seeks.filter(({ id }) => !own.some((challenge) => challenge.id === id));
+    const offers = [...own, ...seeks.slice(0, this.#maxRows)].map((offer) =>
+      offerRow(offer, account),
+    );
+    // While the mouse is over the lobby, rows must not move, so a row that has gone is only greyed
+    // out.
+    const keepRows = matchMedia("(hover: hover)").matches && this.matches(":hover");
+    this.#online.textContent = lobby.online > 0 ? `${lobby.online} online` : "";
+    updateList(this.#seeks, offers, keepRows, "Nobody is waiting for a game.");
+    updateList(
+      this.#games,
+      lobby.games.slice(0, this.#maxRows).map(gameTile),
+      keepRows,
+      "None just now.",
+    );
   }
 }
 
 /**
- * Brings a list up to date. A link that stays is the same element, so that it keeps the focus.
+ * Updates `list` to show `links`. A link that was already listed keeps its element, and so its
+ * focus.
  * @param {HTMLElement} list
  * @param {HTMLAnchorElement[]} links
- * @param {boolean} still
- * @param {string} otherwise
+ * @param {boolean} keepRows
+ * @param {string} emptyText
  */
-function arrange(list, links, still, otherwise) {
+function updateList(list, links, keepRows, emptyText) {
   const fresh = new Map(links.map((link) => [link.hash, link]));
   list.querySelector(".empty")?.remove();
   for (const old of list.querySelectorAll("a")) {
@@ -77,29 +92,29 @@ function arrange(list, links, still, otherwise) {
     fresh.delete(old.hash);
     old.classList.toggle("unavailable", !link);
     if (link) old.replaceChildren(...link.childNodes);
-    else if (!still) old.parentElement?.remove();
+    else if (!keepRows) old.parentElement?.remove();
   }
   list.append(...[...fresh.values()].map((link) => html("li", {}, link)));
-  if (list.childElementCount === 0) list.append(html("li", { class: "empty" }, otherwise));
+  if (list.childElementCount === 0) list.append(html("li", { class: "empty" }, emptyText));
 }
 
 /**
  * @param {Challenge} challenge
- * @param {Mine | null} mine
+ * @param {AccountEvent | null} account
  */
-function offerRow(challenge, mine) {
+function offerRow(challenge, account) {
   const { id, challenger, destUser, direction } = challenge;
-  const own = challenger?.id === mine?.user?.id;
+  const own = challenger?.id === account?.user?.id;
   const who =
     own || !challenger
       ? `You, waiting${destUser ? ` for ${destUser.name}` : ""}`
-      : titled(challenger);
+      : nameWithRating(challenger);
   const name = html("strong", {}, direction === "in" ? `${who} challenges you ` : `${who} `);
   return html(
     "a",
     { href: `#${id}` },
     name,
-    html("small", {}, conditions(conditionsOf(challenge))),
+    html("small", {}, describeSettings(settingsOf(challenge))),
   );
 }
 
@@ -111,7 +126,7 @@ function gameTile(game) {
     { href: `#${game.id}` },
     new Diagram(game.lastFen, "white", game.lastMove),
     html("strong", {}, `${white.name} – ${black.name} `),
-    html("small", {}, conditions(game)),
+    html("small", {}, describeSettings(game)),
   );
 }
 

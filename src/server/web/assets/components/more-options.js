@@ -1,18 +1,18 @@
-// The folded part of a form for a game: the rules and the starting position. Whatever is unusual in
-// it shows while it is folded, and nothing in it is remembered.
+// The collapsed "More options" part of a new-game form: the rules and the starting position. Its
+// summary line shows any non-default choice. These choices are not saved as preferences.
 
 import { html, setText } from "../dom.js";
-import { describe } from "../line.js";
+import { fetchView } from "../position-views.js";
 import { codeInput, field, select } from "./fields.js";
 
 const TYPING_PAUSE_MS = 300;
 
 /**
- * `repairs` says what the server would change in the FEN. It belongs under the form's button, where
- * it moves nothing.
+ * Builds the options. The returned `repairs` element says what the server would correct in the FEN.
+ * Put it under the form's button, where its text cannot shift any control.
  * @param {string} usualRules
- * @param {URLSearchParams} query May give `fen` and `rules`.
- * @param {() => unknown} [changed] Called when the visitor pauses.
+ * @param {URLSearchParams} query Its `fen` and `rules` set the initial values.
+ * @param {() => unknown} [changed] Called after an edit, once the visitor stops typing.
  */
 export function moreOptions(usualRules, query, changed) {
   const rules = select(
@@ -24,11 +24,11 @@ export function moreOptions(usualRules, query, changed) {
     usualRules,
   );
   const fen = codeInput({ placeholder: "The usual start", value: query.get("fen") });
-  const unusual = html("b");
+  const summary = html("b");
   const element = html(
     "details",
     { open: query.has("fen") || query.has("rules") },
-    html("summary", {}, "More options", unusual),
+    html("summary", {}, "More options", summary),
     field("Rules", rules),
     field("Starting position", fen, "FEN"),
   );
@@ -37,23 +37,23 @@ export function moreOptions(usualRules, query, changed) {
       fen.value.trim() && "set position",
       rules.value !== usualRules && `${rules.value} rules`,
     ];
-    setText(unusual, ["", ...changes.filter(Boolean)].join(" · "));
+    setText(summary, ["", ...changes.filter(Boolean)].join(" · "));
   };
   const repairs = html("p", { class: "repairs", role: "status" });
-  const tellRepairs = async () => {
+  const showRepairs = async () => {
     const text = fen.value.trim();
-    // A FEN that cannot be read is the form's to report.
-    const view = text ? await describe(text, rules.value).catch(() => null) : null;
+    // The form reports an invalid FEN, so the error is ignored here.
+    const view = text ? await fetchView(text, rules.value).catch(() => null) : null;
     if (text === fen.value.trim()) setText(repairs, view?.notes?.join(" ") ?? "");
   };
   let typing = 0;
   element.addEventListener("input", () => {
     summarise();
     clearTimeout(typing);
-    typing = setTimeout(() => Promise.all([tellRepairs(), changed?.()]), TYPING_PAUSE_MS);
+    typing = setTimeout(() => Promise.all([showRepairs(), changed?.()]), TYPING_PAUSE_MS);
   });
   summarise();
-  void tellRepairs();
+  void showRepairs();
   return {
     element,
     fen,

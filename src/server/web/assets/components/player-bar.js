@@ -1,11 +1,11 @@
-// <trap-player>: a player's name, extra material and clock, for a bar over or under a board.
+// <trap-player>: the bar above or below a board, with a player's name, material lead and clock.
 
-/** @import { Color, Placement, Role } from "../types.js" */
+/** @import { Color, PiecePlacement, Role } from "../types.js" */
 import { fill, html, setText } from "../dom.js";
 import { capitalised, opposite, plural, signed } from "../words.js";
 import { pieceIcon } from "./board/pieces.js";
 
-/** Below this the clock turns red and shows tenths. */
+/** With less time left than this, the clock turns red and shows tenths of a second. */
 const LOW_MS = 10_000;
 const TICK_MS = 100;
 
@@ -17,11 +17,14 @@ export class PlayerBar extends HTMLElement {
   color;
   #name = html("span", { class: "name" });
   #detail = html("small");
-  #points = html("b");
+  #ratingChange = html("b");
   #material = html("span", { class: "taken" });
   #clock = html("span", { class: "clock", role: "timer", hidden: true });
   #millisLeft = 0;
-  /** When the running clock was last read from the server. @type {number | null} */
+  /**
+   * `performance.now()` when the server last reported the clock. Null while the clock is stopped.
+   * @type {number | null}
+   */
   #runningSince = null;
   #ticker = 0;
 
@@ -34,13 +37,25 @@ export class PlayerBar extends HTMLElement {
     this.#name.append(name);
     this.color = color;
     this.#clock.ariaLabel = `${capitalised(color)}'s clock`;
-    const side = html("span", { class: "unseen" }, `${capitalised(color)}: `);
+    const side = html("span", { class: "visually-hidden" }, `${capitalised(color)}: `);
     const king = pieceIcon({ color, role: "king" });
-    fill(this, {}, king, side, this.#name, this.#detail, this.#points, this.#material, this.#clock);
+    fill(
+      this,
+      {},
+      king,
+      side,
+      this.#name,
+      this.#detail,
+      this.#ratingChange,
+      this.#material,
+      this.#clock,
+    );
   }
 
   connectedCallback() {
-    this.#ticker = setInterval(() => this.#runningSince === null || this.#tick(), TICK_MS);
+    this.#ticker = setInterval(() => {
+      if (this.#runningSince !== null) this.#tick();
+    }, TICK_MS);
   }
 
   disconnectedCallback() {
@@ -48,13 +63,13 @@ export class PlayerBar extends HTMLElement {
   }
 
   /**
-   * @param {string} detail A level or a rating.
-   * @param {number | null} points What the game has done to the rating.
+   * @param {string} detail The bot's level, or a player's rating.
+   * @param {number | null} ratingChange Rating points won or lost in this game.
    */
-  describe(detail, points) {
+  describe(detail, ratingChange) {
     setText(this.#detail, detail);
-    setText(this.#points, points === null ? "" : signed(points));
-    this.#points.className = `result ${points !== null && points < 0 ? "lost" : "won"}`;
+    setText(this.#ratingChange, ratingChange === null ? "" : signed(ratingChange));
+    this.#ratingChange.className = `result ${ratingChange !== null && ratingChange < 0 ? "lost" : "won"}`;
   }
 
   /**
@@ -70,8 +85,8 @@ export class PlayerBar extends HTMLElement {
   }
 
   /**
-   * Shows the enemy pieces that this player is ahead by.
-   * @param {Placement} placement
+   * Shows this player's material lead, as icons of the opponent's pieces.
+   * @param {PiecePlacement} placement
    */
   showMaterial(placement) {
     const icons = BY_VALUE.flatMap((role) => {
@@ -85,13 +100,13 @@ export class PlayerBar extends HTMLElement {
   #tick() {
     const spent = this.#runningSince === null ? 0 : performance.now() - this.#runningSince;
     const millis = Math.max(0, this.#millisLeft - spent);
-    setText(this.#clock, reading(millis));
+    setText(this.#clock, formatClock(millis));
     this.#clock.classList.toggle("low", millis < LOW_MS);
   }
 }
 
 /** @param {number} millis */
-function reading(millis) {
+function formatClock(millis) {
   const [hours, minutes, seconds] = [3_600_000, 60_000, 1000].map((unit) =>
     Math.floor(millis / unit),
   );

@@ -1,17 +1,17 @@
-// The button that mutes or blocks another player, and undoes it.
+// The button that toggles muting or blocking another player.
 
-import { call, reason } from "../http.js";
+import { call, errorMessage } from "../http.js";
 import { capitalised } from "../words.js";
-import { button, relabel } from "./buttons.js";
+import { button, setLabel } from "./buttons.js";
 
 /**
  * @param {"mute" | "block"} relation
  * @param {string} name
- * @param {boolean} holds
- * @param {(sentence: string) => void} tell
+ * @param {boolean} active
+ * @param {(sentence: string) => void} report
  */
-export function relationButton(relation, name, holds, tell) {
-  const verb = () => `${holds ? "un" : ""}${relation}`;
+export function relationButton(relation, name, active, report) {
+  const verb = () => `${active ? "un" : ""}${relation}`;
   const effect =
     relation === "mute"
       ? "You will not see what they write"
@@ -20,12 +20,12 @@ export function relationButton(relation, name, holds, tell) {
     try {
       await call("POST", `api/rel/${verb()}/${encodeURIComponent(name)}`);
     } catch (error) {
-      return tell(reason(error));
+      return report(errorMessage(error));
     }
-    holds = !holds;
-    relabel(control, capitalised(verb()));
+    active = !active;
+    setLabel(control, capitalised(verb()));
     const state = relation === "mute" ? "muted" : "blocked";
-    tell(holds ? `${name} is ${state}. ${effect}.` : `${name} is no longer ${state}.`);
+    report(active ? `${name} is ${state}. ${effect}.` : `${name} is no longer ${state}.`);
   };
   const control = button(capitalised(verb()), toggle, { class: "relation" });
   return control;

@@ -1,16 +1,16 @@
-// <trap-rule>: the rule in a few lines, under the rules chosen.
+// <trap-rule>: a card that summarises the Trap Chess rule, for the final or the original rules.
 
 /** @import { Child } from "../dom.js" */
 import { fill, html, svg } from "../dom.js";
 
 /** @type {(look: string, symbol: string, ...words: Child[]) => HTMLElement} */
-const point = (look, symbol, ...words) =>
+const bullet = (className, symbol, ...words) =>
   html(
     "li",
     {},
     svg(
       "svg",
-      { class: `key ${look}`, viewBox: "0 0 100 100", "aria-hidden": "true" },
+      { class: `key ${className}`, viewBox: "0 0 100 100", "aria-hidden": "true" },
       svg("use", { href: `#${symbol}` }),
     ),
     html("p", {}, ...words),
@@ -52,16 +52,22 @@ export class RuleCard extends HTMLElement {
       html(
         "ul",
         {},
-        point(
+        bullet(
           "escape",
           "escape",
           "An ",
           term("escape"),
           " is a legal move to a square that no enemy attacks. One is enough to be free.",
         ),
-        point("lock", "lock", "A piece with no escape is ", term("trapped"), ", and wears a lock."),
-        point("lock threatened", "lock", "The lock turns red when the piece can be taken now."),
-        point("white", "queen", ...royalty),
+        bullet(
+          "lock",
+          "lock",
+          "A piece with no escape is ",
+          term("trapped"),
+          ", and wears a lock.",
+        ),
+        bullet("lock threatened", "lock", "The lock turns red when the piece can be taken now."),
+        bullet("white", "queen", ...royalty),
       ),
       html("small", {}, "Invented by Ralph Betza, 2001."),
     );

@@ -1,7 +1,7 @@
-// Text to take elsewhere, such as a link, with a button that copies it.
+// A read-only field, such as a link to share, with a button that copies it.
 
 import { html } from "../dom.js";
-import { button, relabel } from "./buttons.js";
+import { button, setLabel } from "./buttons.js";
 import { field } from "./fields.js";
 
 /**
@@ -14,16 +14,16 @@ export function shareField(label, text = "", control = html("input")) {
   control.addEventListener("focus", () => control.select());
   const copy = button("Copy", async () => {
     control.select();
-    // The clipboard's API is missing on a site without TLS, such as a club's own network.
+    // `navigator.clipboard` is missing on a site without TLS, such as one on a local network.
     const copied = await navigator.clipboard?.writeText(control.value).then(
       () => true,
       () => false,
     );
-    if (copied || document.execCommand("copy")) relabel(copy, "Copied");
+    if (copied || document.execCommand("copy")) setLabel(copy, "Copied");
   });
   Object.assign(copy, { ariaLive: "polite", ariaDescription: label });
   const set = (/** @type {string} */ value) => {
-    if (value !== control.value) relabel(copy, "Copy");
+    if (value !== control.value) setLabel(copy, "Copy");
     control.value = value;
   };
   return { element: html("div", { class: "share" }, field(label, control), copy), set };

@@ -1,4 +1,5 @@
-// <trap-stepper>: the buttons and keys that step through moves, with room for more buttons.
+// <trap-stepper>: the buttons and keyboard shortcuts that step through a game's moves. A screen may
+// add more buttons.
 
 import { fill, onKey } from "../dom.js";
 import { button, setAvailable } from "./buttons.js";
@@ -11,21 +12,21 @@ const STEPS = [
   { label: "Latest position", icon: "last", key: "End", step: Infinity },
 ];
 
-export class Stepper extends HTMLElement {
+export class MoveStepper extends HTMLElement {
   #buttons;
   #current = 0;
   #length = 0;
 
   /**
-   * @param {(ply: number) => void} go
-   * @param {AbortSignal} signal Ends the keys' work.
+   * @param {(ply: number) => void} onSelect
+   * @param {AbortSignal} signal Removes the keyboard shortcuts when it aborts.
    */
-  constructor(go, signal) {
+  constructor(onSelect, signal) {
     super();
     this.#buttons = STEPS.map(({ label, icon, key, step }) => {
-      const take = () => this.#target(step) !== this.#current && go(this.#target(step));
+      const take = () => this.#target(step) !== this.#current && onSelect(this.#target(step));
       onKey(key, signal, take);
-      return button(label, take, { icon, bare: true, repeats: true });
+      return button(label, take, { icon, iconOnly: true, repeats: true });
     });
     fill(this, { role: "group", "aria-label": "Step through the game" }, ...this.#buttons);
   }
@@ -49,4 +50,4 @@ export class Stepper extends HTMLElement {
   }
 }
 
-customElements.define("trap-stepper", Stepper);
+customElements.define("trap-stepper", MoveStepper);

@@ -1,160 +1,191 @@
-// What the server pushes, as this tab sees it: the visitor's own affairs, games, and the lobby.
+// This tab's subscriptions to the events that the server pushes: the visitor's account, games, and
+// the lobby.
 
-/** @import { ChallengeNews, GameEvent, Line, LobbyLine, Mine } from "../types.js" */
-/** @import { Notice, Order } from "./switchboard.js" */
-import { reportTrouble } from "../connection.js";
-import { Refusal } from "../http.js";
-import { Switchboard } from "./switchboard.js";
+/** @import { ChallengeEvent, GameEvent, StreamEvent, LobbyEvent, AccountEvent } from "../types.js" */
+/** @import { MessageToTab, MessageFromTab } from "./stream-mux.js" */
+import { setConnectionError } from "../connection.js";
+import { PermanentHttpError } from "../http.js";
+import { StreamMux } from "./stream-mux.js";
 
-/** @typedef {{ game?: string, lobby?: boolean, hear: (line: Line) => void, refused?: (why: Refusal) => void }} Watcher */
+/** @typedef {{ game?: string, lobby?: boolean, onEvent: (event: StreamEvent) => void, onRefused?: (why: PermanentHttpError) => void }} Subscriber */
 
-/** @type {Set<Watcher>} */
-const watchers = new Set();
-/** @type {Mine | null} */
-let mine = null;
+/** @type {Set<Subscriber>} */
+const subscribers = new Set();
+/** @type {AccountEvent | null} */
+let account = null;
 /** @type {MessagePort | null} */
 let port = null;
-/** Whether this tab has signed off: it is closing, or has made way for another. */
-let asleep = false;
+/**
+ * Whether this tab has dropped its subscription, because it is closing or is hidden while another
+ * tab holds the stream.
+ */
+let suspended = false;
 /** Whether this tab has a stream of its own, because the browser has no shared workers. */
-let alone = false;
+let hasOwnStream = false;
 let reopening = false;
 let queued = false;
 
 /**
- * Tells the switchboard what this tab wants, once for all that changes at one moment.
+ * Sends this tab's subscription to the `StreamMux`. Calls made before the next microtask are merged
+ * into one message.
  * @param {boolean} reopen
  */
-function order(reopen = false) {
+function sendSubscription(reopen = false) {
   reopening ||= reopen;
   if (queued) return;
   queued = true;
   queueMicrotask(() => {
-    const all = [...watchers];
-    // A hidden tab that has made way for this one may hold a game, and its player must not count as absent.
-    const seats = alone && mine ? mine.games.map(({ gameId }) => gameId) : [];
-    const wants = {
-      games: [...seats, ...all.flatMap(({ game }) => game ?? [])],
+    const all = [...subscribers];
+    // Without a shared worker, hidden tabs close their streams. This tab then subscribes to all of
+    // the visitor's games, so that the server does not count the visitor as absent from them.
+    const ownGames = hasOwnStream && account ? account.games.map(({ gameId }) => gameId) : [];
+    const subscription = {
+      games: [...ownGames, ...all.flatMap(({ game }) => game ?? [])],
       lobby: all.some(({ lobby }) => lobby),
     };
-    port?.postMessage(/** @type {Order} */ ({ wants: asleep ? null : wants, reopen: reopening }));
+    port?.postMessage(
+      /** @type {MessageFromTab} */ ({
+        subscription: suspended ? null : subscription,
+        reopen: reopening,
+      }),
+    );
     queued = reopening = false;
   });
 }
 
-/** @param {MessageEvent<Notice>} message */
-function receive({ data: { line, trouble, refusal, ping } }) {
-  if (ping) order();
-  if (trouble !== undefined) reportTrouble(watchers, trouble);
-  if (line?.type === "mine") {
-    mine = line;
-    if (alone) order();
+/** @param {MessageEvent<MessageToTab>} message */
+function receive({ data: { event, connectionError, refusal, ping } }) {
+  if (ping) sendSubscription();
+  if (connectionError !== undefined) setConnectionError(subscribers, connectionError);
+  if (event?.type === "mine") {
+    account = event;
+    if (hasOwnStream) sendSubscription();
   }
-  for (const watcher of [...watchers]) {
-    if (line && watchers.has(watcher)) watcher.hear(line);
-    if (refusal) watcher.refused?.(new Refusal(...refusal));
+  for (const subscriber of [...subscribers]) {
+    if (event && subscribers.has(subscriber)) subscriber.onEvent(event);
+    if (refusal) subscriber.onRefused?.(new PermanentHttpError(...refusal));
   }
 }
 
 /** @param {boolean} wanted */
-function sleep(wanted) {
-  asleep = wanted;
-  order();
+function setSuspended(wanted) {
+  suspended = wanted;
+  sendSubscription();
 }
 
 /** @param {MessagePort} opened */
 function attach(opened) {
-  (port = opened).onmessage = receive;
-  order();
+  port = opened;
+  port.onmessage = receive;
+  sendSubscription();
 }
 
-/** Without a shared worker each tab has its own stream, and hidden tabs make way for the one in view. */
-function goAlone() {
-  alone = true;
+/**
+ * The fallback for a browser without shared workers: each tab opens its own stream, and hidden tabs
+ * close theirs while another tab is visible.
+ */
+function useOwnStream() {
+  hasOwnStream = true;
   const { port1, port2 } = new MessageChannel();
-  new Switchboard().admit(port1);
+  new StreamMux().addTab(port1);
   attach(port2);
   const tabs = new BroadcastChannel("trapchess");
-  const claim = () => document.hidden || (tabs.postMessage("in view"), sleep(false));
-  tabs.onmessage = ({ data }) => {
-    if (data === "in view") sleep(document.hidden);
-    else if (document.hidden) sleep(false);
-    else claim();
+  const claimStream = () => {
+    if (document.hidden) return;
+    tabs.postMessage("in view");
+    setSuspended(false);
   };
-  // The hidden tabs then take up their streams again, unless another tab is in view.
+  tabs.onmessage = ({ data }) => {
+    if (data === "in view") setSuspended(document.hidden);
+    else if (document.hidden) setSuspended(false);
+    else claimStream();
+  };
+  // When this tab closes, the hidden tabs reopen their streams, unless another tab is visible.
   addEventListener("pagehide", () => tabs.postMessage("closed"));
-  document.addEventListener("visibilitychange", claim);
-  claim();
+  document.addEventListener("visibilitychange", claimStream);
+  claimStream();
 }
 
 export function startLive() {
   try {
     const worker = new SharedWorker(new URL("worker.js", import.meta.url), { type: "module" });
-    worker.onerror = goAlone;
+    worker.onerror = useOwnStream;
     attach(worker.port);
   } catch {
-    goAlone();
+    useOwnStream();
   }
-  addEventListener("pagehide", () => sleep(true));
-  addEventListener("pageshow", () => sleep(false));
+  addEventListener("pagehide", () => setSuspended(true));
+  addEventListener("pageshow", () => setSuspended(false));
   addEventListener("online", reconnect);
 }
 
-/** Replaces the stream, because it may be dead or the visitor has become somebody else. */
-export const reconnect = () => order(true);
-
-/** The visitor's own affairs, as last heard. */
-export const latestMine = () => mine;
+/**
+ * Reopens the event stream. Call this if the connection may be dead, or the visitor's account has
+ * changed.
+ */
+export const reconnect = () => sendSubscription(true);
 
 /**
- * @param {AbortSignal | null} signal Null for as long as the page is open.
- * @param {Watcher} watcher
+ * The latest `AccountEvent`: the visitor's account, running games and challenges. Null before the
+ * first.
  */
-function watch(signal, watcher) {
+export const latestAccount = () => account;
+
+/**
+ * @param {AbortSignal | null} signal
+ *   Unsubscribes when it aborts. Null subscribes for as long as the page is open.
+ * @param {Subscriber} subscriber
+ */
+function watch(signal, subscriber) {
   if (signal?.aborted) return;
-  watchers.add(watcher);
-  signal?.addEventListener("abort", () => watchers.delete(watcher) && order());
-  order(watcher.game !== undefined);
+  subscribers.add(subscriber);
+  signal?.addEventListener("abort", () => {
+    if (subscribers.delete(subscriber)) sendSubscription();
+  });
+  sendSubscription(subscriber.game !== undefined);
 }
 
 /**
- * Hears a game: the whole of it first and after every reconnection, then each change.
+ * Subscribes to a game. `onEvent` gets a `gameFull` first and after every reconnection, then each
+ * change.
  * @param {string} id
  * @param {AbortSignal} signal
- * @param {(event: GameEvent) => void} hear
- * @param {(why: Refusal) => void} refused
+ * @param {(event: GameEvent) => void} onEvent
+ * @param {(why: PermanentHttpError) => void} onRefused
  */
-export function watchGame(id, signal, hear, refused) {
+export function watchGame(id, signal, onEvent, onRefused) {
   watch(signal, {
     game: id,
-    refused,
-    hear: (line) => "gameId" in line && line.gameId === id && hear(line),
+    onRefused,
+    onEvent: (event) => "gameId" in event && event.gameId === id && onEvent(event),
   });
 }
 
 /**
- * Hears the visitor's account, games and challenges: at once if they are known, and at each change.
+ * Subscribes to the visitor's account, games and challenges. `onEvent` is called at once if they
+ * are known, and on each change.
  * @param {AbortSignal | null} signal
- * @param {(mine: Mine) => void} hear
+ * @param {(mine: AccountEvent) => void} onEvent
  */
-export function watchMine(signal, hear) {
-  watch(signal, { hear: (line) => line.type === "mine" && hear(line) });
-  if (mine) hear(mine);
+export function watchAccount(signal, onEvent) {
+  watch(signal, { onEvent: (event) => event.type === "mine" && onEvent(event) });
+  if (account) onEvent(account);
 }
 
 /**
- * Hears of challenges that are declined or withdrawn. One may be missed, so `watchMine` is the truth.
+ * Subscribes to challenges being made, declined or cancelled. An event can be missed, so use
+ * `watchAccount` for the current list.
  * @param {AbortSignal} signal
- * @param {(news: ChallengeNews) => void} hear
+ * @param {(news: ChallengeEvent) => void} onEvent
  */
-export function watchChallenges(signal, hear) {
-  watch(signal, { hear: (line) => "challenge" in line && hear(line) });
+export function watchChallenges(signal, onEvent) {
+  watch(signal, { onEvent: (event) => "challenge" in event && onEvent(event) });
 }
 
 /**
  * @param {AbortSignal} signal
- * @param {(lobby: LobbyLine) => void} hear
+ * @param {(lobby: LobbyEvent) => void} onEvent
  */
-export function watchLobby(signal, hear) {
-  watch(signal, { lobby: true, hear: (line) => line.type === "lobby" && hear(line) });
+export function watchLobby(signal, onEvent) {
+  watch(signal, { lobby: true, onEvent: (event) => event.type === "lobby" && onEvent(event) });
 }

@@ -1,8 +1,6 @@
-// The shared worker: one switchboard for all of a browser's tabs.
+// The shared worker: one `StreamMux` for all of a browser's tabs.
 
-import { Switchboard } from "./switchboard.js";
+import { StreamMux } from "./stream-mux.js";
 
-const switchboard = new Switchboard();
-addEventListener("connect", (event) =>
-  switchboard.admit(/** @type {MessageEvent} */ (event).ports[0]),
-);
+const mux = new StreamMux();
+addEventListener("connect", (event) => mux.addTab(/** @type {MessageEvent} */ (event).ports[0]));

@@ -1,58 +1,62 @@
-// The card of the engine's lines. The server searches only while somebody can be looking: another
-// position, a hidden tab or the end of the visit hangs up.
+// The card that shows the engine's best lines. The server searches only while the result is
+// visible: changing the position, hiding the tab or leaving the screen cancels the search.
 
-/** @import { Arrow } from "../components/board/picture.js" */
-/** @import { Lines, Step } from "./requests.js" */
-/** @import { Node } from "./tree.js" */
+/** @import { Arrow } from "../components/board/board-svg.js" */
+/** @import { EngineLines, LineMove } from "./requests.js" */
+/** @import { TreeNode } from "./tree.js" */
 import { arrow } from "../components/board/marks.js";
 import { button } from "../components/buttons.js";
 import { html, setText } from "../dom.js";
-import { reason } from "../http.js";
-import { recall, remember } from "../preferences.js";
-import { LineRow } from "./line-row.js";
-import { lines } from "./requests.js";
+import { errorMessage } from "../http.js";
+import { loadPreference, savePreference } from "../preferences.js";
+import { VariationRow } from "./variation-row.js";
+import { streamLines } from "./requests.js";
 import { positionOf } from "./tree.js";
 import { chancesOf, scoreText } from "./scores.js";
 
-/** A position that is only passed through costs no search. */
-const LINGER_MS = 250;
-/** The lines hold still for this long after the pointer has moved over them. */
-const AIMING_MS = 700;
+/** The delay before a search starts, so that stepping quickly through positions starts none. */
+const SEARCH_DELAY_MS = 250;
+/**
+ * The lines do not update for this long after the pointer moves over them, so that the user can
+ * click a move.
+ */
+const FREEZE_MS = 700;
 
-export class Engine {
+export class EngineLinesCard {
   element;
   #switch = html("input", { type: "checkbox" });
   #status = html("small");
   #gauge = html("div");
-  #rows = [new LineRow(), new LineRow(), new LineRow()];
-  #invitation = html("small", { class: "instead" }, "Switch it on to see the three best lines.");
-  #why = html("span", { role: "alert" });
+  #rows = [new VariationRow(), new VariationRow(), new VariationRow()];
+  #offHint = html("small", { class: "placeholder" }, "Switch it on to see the three best lines.");
+  #errorText = html("span", { role: "alert" });
   #failure = html(
     "p",
-    { class: "instead failure", hidden: true },
-    this.#why,
+    { class: "placeholder failure", hidden: true },
+    this.#errorText,
     button("Try again", () => this.#restart()),
   );
-  /** @type {Node | null} */
+  /** @type {TreeNode | null} */
   #node = null;
-  /** @type {WeakMap<Node, Lines & { done?: boolean }>} */
-  #found = new WeakMap();
+  /** @type {WeakMap<TreeNode, EngineLines & { done?: boolean }>} */
+  #results = new WeakMap();
   #search = new AbortController();
-  #aiming = 0;
+  #freezeTimer = 0;
   #host;
   #signal;
 
   /**
-   * @param {{ preference: string, on: boolean }} start The switch is remembered under `preference`.
-   * @param {{ play: (from: Node, steps: Step[]) => void, refresh: () => void }} host
+   * @param {{ preference: string, on: boolean }} start
+   *   The on/off switch is saved under `preference`, and defaults to `on`.
+   * @param {{ play: (from: TreeNode, steps: LineMove[]) => void, refresh: () => void }} host
    * @param {AbortSignal} signal
    */
   constructor({ preference, on }, host, signal) {
     this.#host = host;
     this.#signal = signal;
-    this.#switch.checked = (recall(preference) ?? (on ? "on" : "off")) === "on";
+    this.#switch.checked = (loadPreference(preference) ?? (on ? "on" : "off")) === "on";
     this.#switch.addEventListener("change", () => {
-      remember(preference, this.#switch.checked ? "on" : "off");
+      savePreference(preference, this.#switch.checked ? "on" : "off");
       this.#restart();
       host.refresh();
     });
@@ -61,20 +65,20 @@ export class Engine {
     const label = html("label", { class: "switch" }, this.#switch, "Engine");
     const list = html("div", { class: "lines" }, ...this.#rows.map((row) => row.element));
     for (const type of ["pointermove", "pointerdown"])
-      list.addEventListener(type, () => this.#aim());
+      list.addEventListener(type, () => this.#freeze());
     this.element = html(
       "section",
       { class: "card engine", "aria-label": "Engine lines" },
       html("div", { class: "head" }, label, this.#status),
       html("div", { class: "gauge" }, this.#gauge),
       list,
-      this.#invitation,
+      this.#offHint,
       this.#failure,
     );
   }
 
-  /** @param {Node | null} node With none, the card gives nothing away. */
-  study(node) {
+  /** @param {TreeNode | null} node Null hides the engine's lines, as during a retry. */
+  setPosition(node) {
     if (node === this.#node && !node?.view?.outcome) return;
     this.#node = node;
     this.#restart();
@@ -86,66 +90,70 @@ export class Engine {
     return best ? [arrow(best.uci, "faint")] : [];
   }
 
-  get #wanted() {
+  get #nodeToSearch() {
     return this.#switch.checked && !this.#node?.view?.outcome ? this.#node : null;
   }
 
   get #shown() {
-    const node = this.#wanted;
-    return node ? this.#found.get(node) : undefined;
+    const node = this.#nodeToSearch;
+    return node ? this.#results.get(node) : undefined;
   }
 
   #restart() {
     this.#search.abort();
     this.#failure.hidden = true;
-    this.#stopAiming();
-    const node = this.#wanted;
+    this.#unfreeze();
+    const node = this.#nodeToSearch;
     if (!node || this.#shown?.done || document.hidden) return;
-    const signal = AbortSignal.any([this.#signal, (this.#search = new AbortController()).signal]);
-    setTimeout(() => signal.aborted || this.#run(node, signal), LINGER_MS);
+    this.#search = new AbortController();
+    const signal = AbortSignal.any([this.#signal, this.#search.signal]);
+    setTimeout(() => {
+      if (!signal.aborted) void this.#run(node, signal);
+    }, SEARCH_DELAY_MS);
   }
 
   /**
-   * @param {Node} node
+   * @param {TreeNode} node
    * @param {AbortSignal} signal
    */
   async #run(node, signal) {
     try {
-      for await (const result of lines(positionOf(node), signal)) {
-        const known = this.#found.get(node) ?? { depth: 0, pvs: [] };
-        if (result.type === "done") this.#found.set(node, { ...known, done: true });
-        else if (result.depth >= known.depth) this.#found.set(node, result);
-        if (!this.#aiming || known.depth === 0) this.#draw();
+      for await (const result of streamLines(positionOf(node), signal)) {
+        const known = this.#results.get(node) ?? { depth: 0, pvs: [] };
+        if (result.type === "done") this.#results.set(node, { ...known, done: true });
+        else if (result.depth >= known.depth) this.#results.set(node, result);
+        if (!this.#freezeTimer || known.depth === 0) this.#draw();
         this.#host.refresh();
       }
     } catch (error) {
       if (signal.aborted) return;
       this.#failure.hidden = false;
-      setText(this.#why, reason(error));
+      setText(this.#errorText, errorMessage(error));
       this.#draw();
     }
   }
 
-  #aim() {
-    clearTimeout(this.#aiming);
-    this.#aiming = setTimeout(() => this.#stopAiming(), AIMING_MS);
+  #freeze() {
+    clearTimeout(this.#freezeTimer);
+    this.#freezeTimer = setTimeout(() => this.#unfreeze(), FREEZE_MS);
   }
 
-  #stopAiming() {
-    clearTimeout(this.#aiming);
-    this.#aiming = 0;
+  #unfreeze() {
+    clearTimeout(this.#freezeTimer);
+    this.#freezeTimer = 0;
     this.#draw();
   }
 
   #draw() {
-    const [node, shown] = [this.#wanted, this.#shown];
+    const node = this.#nodeToSearch;
+    const shown = this.#shown;
     const best = shown?.pvs[0];
     const thinking = node !== null && !shown?.done && Boolean(this.#failure.hidden);
     const status = best && `White ${chancesOf(best, "white")} · depth ${shown.depth}`;
     setText(this.#status, status ?? (thinking ? "Thinking…" : this.#switch.checked ? "" : "Off"));
     this.element.classList.toggle("thinking", thinking);
     this.element.classList.toggle("blank", !best);
-    this.#invitation.hidden = this.#switch.checked;
+    this.#offHint.hidden = this.#switch.checked;
     if (best) this.#gauge.style.width = `${best.chance}%`;
     this.#rows.forEach((row, index) => {
       const pv = this.#failure.hidden && shown?.pvs[index];

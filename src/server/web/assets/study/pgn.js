@@ -1,14 +1,14 @@
-// Writes a tree as PGN, and as the query of an address. The server reads both back.
+// Writes a game tree as PGN, or as URL parameters. The server can import both.
 
-/** @import { Node, Tree } from "./tree.js" */
-import { lineEnd, numberBefore, written } from "./tree.js";
+/** @import { TreeNode, GameTree } from "./tree.js" */
+import { lineEnd, moveNumberPrefix, flattenLine } from "./tree.js";
 
 export const START_FEN = "rnbqkbnr/pppppppp/8/8/8/8/PPPPPPPP/RNBQKBNR w KQkq - 0 1";
 
 const LINE_WIDTH = 79;
 
-/** The seven tags that every game has, and how each is left unknown. */
-const ROSTER = {
+/** The seven tags that PGN requires, each with its value for "unknown". */
+const SEVEN_TAG_ROSTER = {
   Event: "?",
   Site: "?",
   Date: "????.??.??",
@@ -18,10 +18,10 @@ const ROSTER = {
   Result: "*",
 };
 
-/** @param {Tree} tree */
+/** @param {GameTree} tree */
 function tagsOf({ root, tags, end }) {
   const last = lineEnd(root);
-  const all = new Map(Object.entries({ ...ROSTER, ...tags, TrapRules: root.rules }));
+  const all = new Map(Object.entries({ ...SEVEN_TAG_ROSTER, ...tags, TrapRules: root.rules }));
   const outdated = ["SetUp", "FEN", ...(last === end ? [] : ["Termination", "PlyCount"])];
   for (const name of outdated) all.delete(name);
   if (root.fen !== START_FEN) all.set("SetUp", "1").set("FEN", root.fen);
@@ -35,28 +35,29 @@ function tagsOf({ root, tags, end }) {
 const tagLine = ([name, value]) =>
   `[${name} "${value.replace(/["\\]/g, "\\$&").replace(/\p{Cc}/gu, " ")}"]`;
 
-/** @type {(node: Node) => string[]} */
+/** @type {(node: TreeNode) => string[]} */
 const commentWords = ({ comment }) =>
   comment ? `{${comment.trim().replaceAll("}", ")")}}`.split(/\s+/) : [];
 
-/** @param {Tree} tree */
+/** @param {GameTree} tree */
 function moveWords({ root }) {
-  /** @type {(node: Node, opens: boolean) => string[]} */
+  /** @type {(node: TreeNode, opens: boolean) => string[]} */
   const move = (node, opens) => [
-    `${numberBefore(node.parent?.fen ?? "", opens)}${node.san}`,
+    `${moveNumberPrefix(node.parent?.fen ?? "", opens)}${node.san}`,
     ...node.nags.map((nag) => `$${nag}`),
     ...commentWords(node),
   ];
-  const moves = written(root.children[0], move, (words) => ["(", ...words, ")"]);
+  const moves = flattenLine(root.children[0], move, (words) => ["(", ...words, ")"]);
   return [...commentWords(root), ...moves];
 }
 
-/** @param {Tree} tree */
+/** @param {GameTree} tree */
 export function pgnOf(tree) {
   const tags = tagsOf(tree);
   const lines = [""];
   for (const word of [...moveWords(tree), tags.get("Result") ?? "*"]) {
-    // A reader skips a line that starts with a percent sign, and may take a bracket for a tag.
+    // Never start a line with `%` or `[`: a PGN parser skips the first kind of line, and may read
+    // the second as a tag.
     const fits = lines[lines.length - 1].length + word.length < LINE_WIDTH || /^[%[]/.test(word);
     if (fits) lines[lines.length - 1] += ` ${word}`;
     else lines.push(word);
@@ -65,13 +66,14 @@ export function pgnOf(tree) {
 }
 
 /**
- * The tree in as few characters as will bring it back, whatever the site's usual rules are by then.
- * @param {Tree} tree
+ * The shortest URL parameters that restore `tree`. They always name the rules, because the site's
+ * default may change.
+ * @param {GameTree} tree
  * @returns {Record<string, string>}
  */
 export function queryOf(tree) {
   const { fen, rules } = tree.root;
-  const unknown = new Map(Object.entries({ ...ROSTER, SetUp: "1", TrapRules: rules }));
+  const unknown = new Map(Object.entries({ ...SEVEN_TAG_ROSTER, SetUp: "1", TrapRules: rules }));
   const tags = [...tagsOf(tree)].filter(([name, value]) => unknown.get(name) !== value);
   const words = moveWords(tree);
   if (words.length > 0) return { pgn: [...tags.map(tagLine), words.join(" ")].join("\n"), rules };
@@ -80,9 +82,10 @@ export function queryOf(tree) {
 
 /**
  * @param {string} path
- * @param {Record<string, string | number | false | null>} fields Those that are empty or zero are left out.
+ * @param {Record<string, string | number | false | null>} fields
+ *   Query parameters. Falsy values are left out.
  */
-export function addressOf(path, fields) {
+export function buildFragment(path, fields) {
   const given = Object.entries(fields).flatMap(([name, value]) =>
     value ? [[name, `${value}`]] : [],
   );

@@ -1,47 +1,47 @@
 // <trap-tree>: a game's moves, two to a row, with comments and variations between the rows.
 
-/** @import { Node as Position } from "./tree.js" */
+/** @import { TreeNode } from "./tree.js" */
 import { moveNumberOf, turnOf } from "../squares.js";
 import { fill, html, setText } from "../dom.js";
-import { spoken } from "../words.js";
-import { glyphOf, lineThrough, numberBefore, variationsOf, written } from "./tree.js";
+import { spokenMove } from "../words.js";
+import { glyphOf, lineThrough, moveNumberPrefix, variationsOf, flattenLine } from "./tree.js";
 
-/** @typedef {{ symbol: string, kind: string }} Note Such as "??" and "blunder", which is also its class. */
+/** @typedef {{ symbol: string, kind: string }} MoveAnnotation For example, symbol "??" and kind "blunder". `kind` is also a CSS class. */
 
 /**
- * A comment without the commands, such as `[%clk 0:03:00]`, that programs leave in it.
- * @param {Position} node
+ * A node's PGN comment, without embedded commands such as `[%clk 0:03:00]`.
+ * @param {TreeNode} node
  */
-export const remarkOf = ({ comment }) => comment.replace(/\[%[^\]]*\]/g, "").trim();
+export const visibleComment = ({ comment }) => comment.replace(/\[%[^\]]*\]/g, "").trim();
 
-export class TreeView extends HTMLElement {
+export class MoveTreeView extends HTMLElement {
   #list = html("ol", { "aria-label": "Moves", "data-repeats": true });
-  /** @type {Map<Position, { button: HTMLButtonElement, number: string }>} */
+  /** @type {Map<TreeNode, { button: HTMLButtonElement, number: string }>} */
   #moves = new Map();
   /** @type {HTMLButtonElement | undefined} */
-  #stop;
+  #tabStop;
   #hadFocus = false;
-  #go;
+  #onSelect;
 
-  /** @param {(node: Position) => void} go */
-  constructor(go) {
+  /** @param {(node: TreeNode) => void} onSelect */
+  constructor(onSelect) {
     super();
-    this.#go = go;
+    this.#onSelect = onSelect;
     fill(this, {}, this.#list);
   }
 
-  /** @param {Position} root */
-  write(root) {
+  /** @param {TreeNode} root */
+  render(root) {
     this.#hadFocus = this.contains(document.activeElement);
     this.#moves.clear();
     /** @type {HTMLElement[]} */
     const rows = [];
-    const interrupt = (/** @type {(Node | string)[]} */ parts) =>
+    const addFullRow = (/** @type {(Node | string)[]} */ parts) =>
       rows.push(html("li", { class: "between" }, html("p", {}, ...parts)));
-    /** @type {(node: Position, opens: boolean) => (Node | string)[]} */
+    /** @type {(node: TreeNode, opens: boolean) => (Node | string)[]} */
     const inline = (node, opens) => [
-      this.#button(node, numberBefore(node.parent?.fen ?? "", opens)),
-      ...(remarkOf(node) ? [html("i", {}, remarkOf(node))] : []),
+      this.#button(node, moveNumberPrefix(node.parent?.fen ?? "", opens)),
+      ...(visibleComment(node) ? [html("i", {}, visibleComment(node))] : []),
     ];
     for (const node of lineThrough(root)) {
       const before = node.parent?.fen;
@@ -49,56 +49,61 @@ export class TreeView extends HTMLElement {
         rows.push(html("li", {}, html("span", {}, `${moveNumberOf(before)}`)));
       }
       if (before) rows.at(-1)?.append(this.#button(node, ""));
-      if (remarkOf(node)) interrupt([html("i", {}, remarkOf(node))]);
+      if (visibleComment(node)) addFullRow([html("i", {}, visibleComment(node))]);
       for (const other of variationsOf(node)) {
-        interrupt(written(other, inline, (parts) => [" (", ...parts, ") "]));
+        addFullRow(flattenLine(other, inline, (parts) => [" (", ...parts, ") "]));
       }
     }
     this.#list.replaceChildren(...rows);
   }
 
   /**
-   * Writes a move's judgement in place, so that a click on it is not lost.
-   * @param {Position} node
-   * @param {Note | null} note
+   * Updates a move's annotation without replacing its button, so that a click in progress is not
+   * lost.
+   * @param {TreeNode} node
+   * @param {MoveAnnotation | null} note
    */
   annotate(node, note) {
     const move = this.#moves.get(node);
     if (!move) return;
-    const [color, san] = [turnOf(node.parent?.fen ?? ""), node.san ?? ""];
+    const color = turnOf(node.parent?.fen ?? "");
+    const san = node.san ?? "";
     const text = `${move.number}${san}${note?.symbol ?? glyphOf(node)}`;
     setText(move.button, text);
     move.button.className = `by-${color} ${note?.kind ?? ""}`;
-    move.button.ariaLabel = `${text}: ${color} ${spoken(san)}${note ? `, ${note.kind}` : ""}`;
+    move.button.ariaLabel = `${text}: ${color} ${spokenMove(san)}${note ? `, ${note.kind}` : ""}`;
   }
 
-  /** @param {Position} node */
+  /** @param {TreeNode} node */
   select(node) {
     const list = this.#list;
     const hadFocus = this.#hadFocus || this.contains(document.activeElement);
     this.#hadFocus = false;
-    this.#stop?.removeAttribute("aria-current");
-    this.#stop?.setAttribute("tabindex", "-1");
-    const stop = (this.#stop = this.#moves.get(node.parent ? node : node.children[0])?.button);
-    if (!stop) return;
-    // One stop in the tab order, however long the game; the arrow keys do the rest.
-    fill(stop, { tabindex: 0, "aria-current": node.parent && "true" });
-    const lowest = stop.offsetTop + stop.offsetHeight - list.clientHeight;
-    list.scrollTop = node.parent ? Math.min(stop.offsetTop, Math.max(list.scrollTop, lowest)) : 0;
-    if (hadFocus) stop.focus({ preventScroll: true });
+    this.#tabStop?.removeAttribute("aria-current");
+    this.#tabStop?.setAttribute("tabindex", "-1");
+    const tabStop = this.#moves.get(node.parent ? node : node.children[0])?.button;
+    this.#tabStop = tabStop;
+    if (!tabStop) return;
+    // Only the current move is in the tab order. The arrow keys reach the other moves.
+    fill(tabStop, { tabindex: 0, "aria-current": node.parent && "true" });
+    const lowest = tabStop.offsetTop + tabStop.offsetHeight - list.clientHeight;
+    list.scrollTop = node.parent
+      ? Math.min(tabStop.offsetTop, Math.max(list.scrollTop, lowest))
+      : 0;
+    if (hadFocus) tabStop.focus({ preventScroll: true });
   }
 
   /**
-   * @param {Position} node
+   * @param {TreeNode} node
    * @param {string} number
    */
   #button(node, number) {
     const button = html("button", { type: "button", tabindex: -1 });
-    button.addEventListener("click", () => this.#go(node));
+    button.addEventListener("click", () => this.#onSelect(node));
     this.#moves.set(node, { button, number });
     this.annotate(node, null);
     return button;
   }
 }
 
-customElements.define("trap-tree", TreeView);
+customElements.define("trap-tree", MoveTreeView);

@@ -1,53 +1,59 @@
 // A game with its variations. A node is a position, and the move that led to it.
 
-/** @import { View } from "../types.js" */
-/** @import { ImportedGame, Position, Step } from "./requests.js" */
+/** @import { PositionView } from "../types.js" */
+/** @import { ImportedGame, PositionWithHistory, LineMove } from "./requests.js" */
 import { moveNumberOf, turnOf } from "../squares.js";
 
 /**
- * @typedef {object} Node
- * @property {Node | null} parent
- * @property {Node[]} children The first continues the line; the others are variations.
+ * @typedef {object} TreeNode
+ * @property {TreeNode | null} parent
+ * @property {TreeNode[]} children The first child continues the line; the others are variations.
  * @property {string} fen
  * @property {string | null} uci
  * @property {string | null} san
- * @property {string} rules Those in force here: "orthodox" after a forbidden capture.
+ * @property {string} rules
+ *   The rules in force at this position: "orthodox" after a forbidden capture.
  * @property {string} comment
  * @property {number[]} nags
- * @property {View} [view] Once the server has described the position.
+ * @property {PositionView} [view] Set once it has been fetched from the server.
  */
 
 /**
- * @typedef {object} Tree
- * @property {Node} root
+ * @typedef {object} GameTree
+ * @property {TreeNode} root
  * @property {Record<string, string>} tags
- * @property {Node} end Where the main line ended when the tags were written.
+ * @property {TreeNode} end
+ *   The end of the main line at the time that `tags` were set. The Result tag holds only while the
+ *   main line still ends here.
  */
 
-/** No repetition reaches further back than the fifty-move rule allows. */
+/**
+ * How many plies of history to send with a position. Because of the fifty-move rule, older
+ * positions cannot be repeated.
+ */
 const HISTORY_PLIES = 120;
 
 /** The annotation glyphs `$1` to `$6`. */
 const GLYPHS = ["", "!", "?", "!!", "??", "!?", "?!"];
 
-/** @type {(node: Node) => string} */
+/** @type {(node: TreeNode) => string} */
 export const glyphOf = ({ nags }) => nags.map((nag) => GLYPHS[nag]).find(Boolean) ?? "";
 
 /**
  * @param {string} fen
  * @param {string} rules
- * @param {Step[]} moves
+ * @param {LineMove[]} moves
  * @param {Record<string, string>} tags
- * @returns {Tree}
+ * @returns {GameTree}
  */
 export function treeOf(fen, rules, moves = [], tags = {}) {
   const root = nodeOf(null, { fen, uci: null, san: null }, rules);
-  return { root, tags, end: moves.reduce(childFor, root) };
+  return { root, tags, end: moves.reduce(getOrAddChild, root) };
 }
 
 /**
  * @param {ImportedGame} game
- * @returns {Tree}
+ * @returns {GameTree}
  */
 export function importedTree({ nodes, tags }) {
   const made = nodes.map(({ comment, nags, rules, ...ply }) => ({
@@ -62,7 +68,7 @@ export function importedTree({ nodes, tags }) {
   return { root: made[0], tags, end: lineEnd(made[0]) };
 }
 
-/** @type {(parent: Node | null, ply: Pick<Node, "fen" | "uci" | "san">, rules: string) => Node} */
+/** @type {(parent: TreeNode | null, ply: Pick<TreeNode, "fen" | "uci" | "san">, rules: string) => TreeNode} */
 const nodeOf = (parent, { fen, uci, san }, rules) => ({
   parent,
   children: [],
@@ -74,49 +80,50 @@ const nodeOf = (parent, { fen, uci, san }, rules) => ({
   nags: [],
 });
 
-/** @type {(parent: Node, uci: string) => Node | undefined} */
-export const knownChild = (parent, uci) => parent.children.find((child) => child.uci === uci);
+/** @type {(parent: TreeNode, uci: string) => TreeNode | undefined} */
+export const findChild = (parent, uci) => parent.children.find((child) => child.uci === uci);
 
 /**
- * The position after a move, which is added unless the tree has it.
- * @param {Node} parent
- * @param {Step} step
+ * Returns the child of `parent` for the move `step`, adding it if the tree does not have it.
+ * @param {TreeNode} parent
+ * @param {LineMove} step
  */
-export function childFor(parent, step) {
-  const child = knownChild(parent, step.uci) ?? nodeOf(parent, step, parent.rules);
+export function getOrAddChild(parent, step) {
+  const child = findChild(parent, step.uci) ?? nodeOf(parent, step, parent.rules);
   if (!parent.children.includes(child)) parent.children.push(child);
   return child;
 }
 
 /**
- * From the start to this node.
- * @param {Node} node
+ * The nodes from the root to `node`, inclusive.
+ * @param {TreeNode} node
  */
 export function pathTo(node) {
   const path = [];
-  for (let at = /** @type {Node | null} */ (node); at; at = at.parent) path.push(at);
+  for (let at = /** @type {TreeNode | null} */ (node); at; at = at.parent) path.push(at);
   return path.reverse();
 }
 
-/** @param {Node} node */
+/** @param {TreeNode} node */
 export function lineEnd(node) {
   while (node.children[0]) node = node.children[0];
   return node;
 }
 
 /**
- * From the start, through this node, to the end of its line.
- * @param {Node} node
+ * The nodes from the root, through `node`, to the end of its line.
+ * @param {TreeNode} node
  */
 export const lineThrough = (node) => pathTo(lineEnd(node));
 
-/** @param {Node} node */
+/** @param {TreeNode} node */
 export const isMainLine = (node) =>
   pathTo(node).every((step) => !step.parent || step.parent.children[0] === step);
 
 /**
- * Every node, in an order that writing the tree out and reading it back does not change.
- * @param {Tree} tree
+ * Every node, breadth first. The order survives a round trip through PGN, so a URL can name a node
+ * by its index.
+ * @param {GameTree} tree
  */
 export function allNodes({ root }) {
   const nodes = [root];
@@ -125,9 +132,10 @@ export function allNodes({ root }) {
 }
 
 /**
- * What the server needs to know of a node: its past, as far back as the rules were the same.
- * @param {Node} node
- * @returns {Position}
+ * The position to send to the server for `node`: an earlier FEN and the moves since, going back at
+ * most `HISTORY_PLIES` and not past a change of rules.
+ * @param {TreeNode} node
+ * @returns {PositionWithHistory}
  */
 export function positionOf(node) {
   const { rules } = node;
@@ -139,37 +147,40 @@ export function positionOf(node) {
 /**
  * The number to write before a move from this position: "12. " or "12... ".
  * @param {string} fen
- * @param {boolean} opens Black's moves are numbered only where a line opens or resumes.
+ * @param {boolean} opens
+ *   Whether the move starts or resumes a line. A move of Black's is numbered only then.
  */
-export const numberBefore = (fen, opens = true) =>
+export const moveNumberPrefix = (fen, opens = true) =>
   turnOf(fen) === "white" ? `${moveNumberOf(fen)}. ` : opens ? `${moveNumberOf(fen)}... ` : "";
 
-/** @type {(node: Node) => string} */
-export const numbered = ({ parent, san }) => (parent ? `${numberBefore(parent.fen)}${san}` : "");
+/** @type {(node: TreeNode) => string} */
+export const numberedSan = ({ parent, san }) =>
+  parent ? `${moveNumberPrefix(parent.fen)}${san}` : "";
 
 /**
- * Walks a line in the order of a score sheet, with each variation after the move that it replaces.
+ * Lists a line's moves in PGN order, with each variation after the move that it replaces. `move`
+ * formats one move, and `bracket` wraps a variation.
  * @template T
- * @param {Node} first
- * @param {(node: Node, opens: boolean) => T[]} move
+ * @param {TreeNode} first
+ * @param {(node: TreeNode, opens: boolean) => T[]} move
  * @param {(parts: T[]) => T[]} bracket
  * @returns {T[]}
  */
-export function written(first, move, bracket) {
+export function flattenLine(first, move, bracket) {
   /** @type {T[]} */
   const parts = [];
   for (let node = first, opens = true; node; node = node.children[0]) {
     parts.push(...move(node, opens));
     const others = variationsOf(node);
-    for (const other of others) parts.push(...bracket(written(other, move, bracket)));
+    for (const other of others) parts.push(...bracket(flattenLine(other, move, bracket)));
     opens = others.length > 0 || node.comment !== "";
   }
   return parts;
 }
 
 /**
- * The moves that could have been played instead of this one, if it continues its line.
- * @param {Node} node
+ * The alternatives to `node`: its siblings if it is the first child, otherwise none.
+ * @param {TreeNode} node
  */
 export const variationsOf = (node) =>
   node.parent?.children[0] === node ? node.parent.children.slice(1) : [];

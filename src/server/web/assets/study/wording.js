@@ -1,12 +1,12 @@
-// Puts positions into words.
+// The names of the rule sets, and the default status message for a position being studied.
 
-/** @import { Message } from "../types.js" */
-/** @import { Node } from "./tree.js" */
+/** @import { StatusMessage } from "../types.js" */
+/** @import { TreeNode } from "./tree.js" */
 import { turnOf } from "../squares.js";
-import { positionEnding } from "../endings.js";
+import { outcomeMessage } from "../endings.js";
 import { capitalised } from "../words.js";
-import { remarkOf } from "./tree-view.js";
-import { glyphOf, numbered } from "./tree.js";
+import { visibleComment } from "./tree-view.js";
+import { glyphOf, numberedSan } from "./tree.js";
 
 /** @type {Record<string, string>} */
 export const RULE_NAMES = {
@@ -16,20 +16,21 @@ export const RULE_NAMES = {
 };
 
 /**
- * How a position stands, when there is nothing else to say of it.
- * @param {Node} node
- * @returns {Message}
+ * The status message for a position when the screen has nothing more specific to say.
+ * @param {TreeNode} node
+ * @returns {StatusMessage}
  */
-export function plainMessage(node) {
+export function defaultMessage(node) {
   const { view, parent, fen, rules } = node;
-  if (view?.outcome) return positionEnding(fen, view.outcome);
+  if (view?.outcome) return outcomeMessage(fen, view.outcome);
   const turn = `${capitalised(turnOf(fen))} to move`;
   const changed = parent && parent.rules !== rules ? "The rest is ordinary chess." : "";
   if (!parent) {
     const text =
-      remarkOf(node) || "Move either side. Step back and try another move to start a variation.";
+      visibleComment(node) ||
+      "Move either side. Step back and try another move to start a variation.";
     return { tone: "plain", title: turn, text };
   }
-  const text = remarkOf(node) || `${turn}. ${changed}`.trim();
-  return { tone: "plain", title: `${numbered(node)}${glyphOf(node)}`, text };
+  const text = visibleComment(node) || `${turn}. ${changed}`.trim();
+  return { tone: "plain", title: `${numberedSan(node)}${glyphOf(node)}`, text };
 }

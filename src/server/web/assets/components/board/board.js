@@ -1,51 +1,62 @@
-// <trap-board>: what is selected, and what a gesture comes to. A screen may hold several.
-// It knows no rules. A move is legal or forbidden only because the view lists it so.
+// <trap-board>: an interactive board, which tracks the selected piece and turns gestures into
+// moves. It knows no chess rules: a move is legal or forbidden only because the `PositionView`
+// lists it so. A screen may hold several boards.
 
-/** @import { Color, Forbidden, Move, Placement, Square, View } from "../../types.js" */
-/** @import { Coach } from "../coach.js" */
-/** @import { Arrow, Mark } from "./picture.js" */
-import { bareView } from "../../line.js";
-import { ROLES, alternatives, capitalised } from "../../words.js";
+/** @import { Color, ForbiddenCapture, Move, PiecePlacement, Square, PositionView } from "../../types.js" */
+/** @import { StatusBox } from "../status-box.js" */
+/** @import { Arrow, SquareMark } from "./board-svg.js" */
+import { placeholderView } from "../../position-views.js";
+import { ROLES, joinWithOr, capitalised } from "../../words.js";
 import { watchGestures } from "./gestures.js";
-import { Grid } from "./grid.js";
-import { escapeArrows, mark, positionMarks, selectionMarks, verdict } from "./marks.js";
-import { between, named } from "./moves.js";
-import { Picture } from "./picture.js";
+import { SquareGrid } from "./grid.js";
+import { escapeArrows, mark, positionMarks, selectionMarks, trapStatusMessage } from "./marks.js";
+import { movesBetween, movesMatching } from "./moves.js";
+import { BoardSvg } from "./board-svg.js";
 import { askPromotion } from "./promotion.js";
 import { cellOf, destination, origin, placementOf, turnOf } from "../../squares.js";
 
 /**
- * @typedef {object} Listener
- * @property {(move: Move) => void} [move] The screen must then show a new view, or the old one again.
- * @property {(capture: Forbidden) => void} [forbidden]
+ * @typedef {object} BoardListener
+ * @property {(move: Move) => void} [move]
+ *   Called with a legal move. The screen must then call `show`, with the new position or the old
+ *   one.
+ * @property {(capture: ForbiddenCapture) => void} [forbidden]
  */
 
 /**
- * @typedef {object} Editor Takes the gestures as they come, with no regard to moves.
+ * @typedef {object} EditorHandlers
+ *   The position editor's handlers, which get raw taps and drops in place of moves.
  * @property {(square: Square) => void} tap
- * @property {(from: Square, to: Square | undefined) => void} drop `to` is missing off the board.
+ * @property {(from: Square, to: Square | undefined) => void} drop
+ *   `to` is undefined if the piece was dropped off the board.
  */
 
 /**
- * @typedef {object} Drawings What a screen adds to the board's own marks.
+ * @typedef {object} BoardAnnotations Arrows and marks that a screen adds to the board's own marks.
  * @property {Arrow[]} [arrows]
- * @property {Mark[]} [marks]
+ * @property {SquareMark[]} [marks]
  */
 
 /**
- * @typedef {object} Mode
- * @property {Color | "both" | null} [player] Whose pieces can be picked up. One colour can also move in advance.
- * @property {Editor} [editor]
- * @property {Forbidden[]} [illustrated] Captures whose escapes are drawn. By default, those that make a mate.
+ * @typedef {object} BoardMode
+ * @property {Color | "both" | null} [player]
+ *   Whose pieces can be picked up. A single colour can also premove.
+ * @property {EditorHandlers} [editor]
+ * @property {ForbiddenCapture[]} [shownEscapes]
+ *   Forbidden captures for which the target piece's escape arrows are drawn. By default these are
+ *   drawn only when forbidden captures explain the game's outcome.
  */
 
 export class Board extends HTMLElement {
-  #coach;
+  #statusBox;
   #listener;
-  #picture = new Picture();
-  #grid = new Grid();
-  #view = bareView("");
-  /** Runs one move ahead of the view while that move is on its way. @type {Placement} */
+  #svg = new BoardSvg();
+  #grid = new SquareGrid();
+  #view = placeholderView("");
+  /**
+   * The pieces as drawn. One move ahead of the server while the player's move is unconfirmed.
+   * @type {PiecePlacement}
+   */
   #placement = new Map();
   /** @type {Color} */
   #bottom = "white";
@@ -53,34 +64,42 @@ export class Board extends HTMLElement {
   #player = null;
   /** @type {Square | null} */
   #selected = null;
-  /** A move made in advance, tried when the player's turn comes. @type {[Square, Square] | null} */
+  /** The premove, which is tried when the player's turn comes. @type {[Square, Square] | null} */
   #premove = null;
-  /** Captures whose escapes belong to the view, as in a mate. @type {Forbidden[]} */
-  #illustrated = [];
-  /** The capture just tried, whose escapes show until the next touch. @type {Forbidden | null} */
-  #tried = null;
-  /** @type {Drawings} */
-  #drawings = {};
-  /** @type {Editor | undefined} */
+  /**
+   * Forbidden captures whose escape arrows stay for as long as this position shows, as in a mate.
+   * @type {ForbiddenCapture[]}
+   */
+  #shownEscapes = [];
+  /**
+   * The forbidden capture that the player just tried. Its escape arrows show until the next
+   * gesture.
+   * @type {ForbiddenCapture | null}
+   */
+  #triedCapture = null;
+  /** @type {BoardAnnotations} */
+  #annotations = {};
+  /** @type {EditorHandlers | undefined} */
   #editor;
   #awaitingView = false;
   #closePromotion = () => {};
 
   /**
-   * @param {Coach} coach Says why a capture is forbidden, or a typed move not understood.
-   * @param {Listener} listener
+   * @param {StatusBox} statusBox
+   *   Explains why a capture is forbidden, or why a typed move was not played.
+   * @param {BoardListener} listener
    */
-  constructor(coach, listener = {}) {
+  constructor(statusBox, listener = {}) {
     super();
-    this.#coach = coach;
+    this.#statusBox = statusBox;
     this.#listener = listener;
-    this.append(this.#picture.element, this.#grid.element);
+    this.append(this.#svg.element, this.#grid.element);
     this.orient("white");
     watchGestures(this.#grid.element, {
       tap: (square) => (this.#editor ? this.#editor.tap(square) : this.#tap(square)),
-      release: (square, again) => this.#release(square, again),
-      grasp: (square) => this.#grasp(square),
-      carry: (square, point) => square === this.#selected && this.#picture.carry(square, point),
+      release: (square, wasSelected) => this.#release(square, wasSelected),
+      pickUp: (square) => this.#pickUp(square),
+      drag: (square, point) => square === this.#selected && this.#svg.drag(square, point),
       drop: (from, to) => this.#drop(from, to),
       cancel: () => this.#select(null),
     });
@@ -94,35 +113,35 @@ export class Board extends HTMLElement {
   orient(bottom) {
     this.#closePromotion();
     this.#bottom = bottom;
-    this.#picture.orient(bottom);
-    this.#picture.place(this.#placement, false);
+    this.#svg.orient(bottom);
+    this.#svg.place(this.#placement, false);
     this.#draw();
   }
 
   /**
-   * Shows a position. A piece in the player's hand stays there, and a move made in advance is tried.
-   * @param {View} view
-   * @param {Mode & Drawings} options
+   * Shows a position. A selected or dragged piece stays selected, and a pending premove is tried.
+   * @param {PositionView} view
+   * @param {BoardMode & BoardAnnotations} options
    */
-  show(view, { player = null, editor, illustrated, ...drawings } = {}) {
+  show(view, { player = null, editor, shownEscapes, ...annotations } = {}) {
     this.#closePromotion();
     this.#view = view;
     this.#placement = placementOf(view.fen);
     this.#player = player === "both" ? turnOf(view.fen) : player;
     this.#editor = editor;
-    this.#illustrated = illustrated ?? (view.outcome?.explanation ? view.forbidden : []);
-    this.#tried = null;
-    this.#drawings = drawings;
+    this.#shownEscapes = shownEscapes ?? (view.outcome?.explanation ? view.forbidden : []);
+    this.#triedCapture = null;
+    this.#annotations = annotations;
     this.#awaitingView = false;
     if (this.#selected && !this.#isMine(this.#selected)) this.#selected = null;
     if (!player || player === "both") this.#premove = null;
-    this.#picture.place(this.#placement, true);
+    this.#svg.place(this.#placement, true);
     this.#draw();
     if (this.#premove && this.#isMyTurn) {
-      const moves = between(this.#candidates, ...this.#premove);
+      const moves = movesBetween(this.#candidates, ...this.#premove);
       this.#premove = null;
       const unambiguous = moves.filter((move) => (move.uci[4] ?? "q") === "q");
-      if (!this.#attempt(unambiguous, true)) this.#draw();
+      if (!this.#tryMove(unambiguous, true)) this.#draw();
     }
   }
 
@@ -131,24 +150,25 @@ export class Board extends HTMLElement {
   }
 
   /**
-   * Replaces the screen's arrows and marks, which last until the next view or move.
-   * @param {Drawings} drawings
+   * Replaces the screen's arrows and marks. They last until the next `show` or move.
+   * @param {BoardAnnotations} annotations
    */
-  annotate(drawings) {
-    this.#drawings = drawings;
+  annotate(annotations) {
+    this.#annotations = annotations;
     this.#draw();
   }
 
   /**
-   * Plays a typed move, and says whether it was understood.
+   * Plays a typed move. Returns false, and shows the reason, if the text does not identify a move
+   * that the player can try.
    * @param {string} text
    */
   type(text) {
-    const found = named(this.#candidates, text);
+    const found = movesMatching(this.#candidates, text);
     const legal = found.filter((move) => !("victim" in move));
     const moves = legal.length > 0 ? legal : found;
     const refuse = (/** @type {string} */ why) => {
-      this.#coach.complain(`“${text}” was not played`, why);
+      this.#statusBox.showError(`“${text}” was not played`, why);
       return false;
     };
     if (this.#view.outcome) return refuse("The game is over in this position.");
@@ -158,17 +178,17 @@ export class Board extends HTMLElement {
     if (moves.length === 0)
       return refuse("No legal move is written so. Type one like Nf3, g1f3 or O-O.");
     if (new Set(moves.map(origin)).size > 1) {
-      return refuse(`It could mean ${alternatives(moves.map((move) => move.san))}.`);
+      return refuse(`It could mean ${joinWithOr(moves.map((move) => move.san))}.`);
     }
     this.#select(null);
-    return this.#attempt(moves, true);
+    return this.#tryMove(moves, true);
   }
 
   get #isMyTurn() {
     return this.#player === turnOf(this.#view.fen) && !this.#awaitingView;
   }
 
-  /** @returns {(Move | Forbidden)[]} */
+  /** @returns {(Move | ForbiddenCapture)[]} */
   get #candidates() {
     return [...this.#view.legal, ...this.#view.forbidden];
   }
@@ -180,9 +200,9 @@ export class Board extends HTMLElement {
   }
 
   /** @param {Square} square */
-  #grasp(square) {
+  #pickUp(square) {
     const castles =
-      this.#selected && this.#isMyTurn && between(this.#view.legal, this.#selected, square)[0];
+      this.#selected && this.#isMyTurn && movesBetween(this.#view.legal, this.#selected, square)[0];
     if (castles || !this.#isMine(square)) return false;
     this.#select(square);
     return true;
@@ -192,17 +212,17 @@ export class Board extends HTMLElement {
   #tap(square) {
     const from = this.#selected;
     if (square === from) this.#select(null);
-    else if (this.#grasp(square)) this.#announceMoves(square);
+    else if (this.#pickUp(square)) this.#announceMoves(square);
     else if (!from || !this.#move(from, square, true)) this.#inspect(square);
   }
 
   /**
-   * A piece was pressed and let go where it stood.
+   * Handles a piece that was pressed and released without being dragged.
    * @param {Square} square
-   * @param {boolean} again Whether it was selected before.
+   * @param {boolean} wasSelected Whether the piece was already selected before the press.
    */
-  #release(square, again) {
-    if (again || this.#editor) this.#select(null);
+  #release(square, wasSelected) {
+    if (wasSelected || this.#editor) this.#select(null);
     this.#editor?.tap(square);
   }
 
@@ -211,7 +231,7 @@ export class Board extends HTMLElement {
    * @param {Square | undefined} to
    */
   #drop(from, to) {
-    this.#picture.emptyHand();
+    this.#svg.endDrag();
     if (from !== this.#selected || to === from) return;
     if (this.#editor) {
       this.#select(null);
@@ -221,24 +241,26 @@ export class Board extends HTMLElement {
   }
 
   /**
-   * Says whether anything came of the move.
+   * Tries the move, or stores it as a premove. Returns false if no legal or forbidden move connects
+   * the squares.
    * @param {Square} from
    * @param {Square} to
    * @param {boolean} slide
    */
   #move(from, to, slide) {
     this.#select(null);
-    if (this.#isMyTurn) return this.#attempt(between(this.#candidates, from, to), slide);
+    if (this.#isMyTurn) return this.#tryMove(movesBetween(this.#candidates, from, to), slide);
     this.#premove = [from, to];
     this.#draw();
     return true;
   }
 
   /**
-   * @param {(Move | Forbidden)[]} moves All between the same two squares.
+   * @param {(Move | ForbiddenCapture)[]} moves
+   *   Moves with the same origin and destination: several only for a promotion.
    * @param {boolean} slide
    */
-  #attempt(moves, slide) {
+  #tryMove(moves, slide) {
     const [move] = moves;
     if (!move || !this.#player) return false;
     if ("victim" in move) {
@@ -255,7 +277,8 @@ export class Board extends HTMLElement {
   }
 
   /**
-   * Moves the piece at once. The next view adds the rest: a castling rook, a pawn taken en passant.
+   * Moves the piece without waiting for the server. The next `show` moves a castling rook or
+   * removes a pawn taken en passant.
    * @param {Move} move
    * @param {boolean} slide
    */
@@ -270,43 +293,45 @@ export class Board extends HTMLElement {
     );
     this.#view = { ...this.#view, ...move, check: null, legal: [], forbidden: [], trapped };
     this.#awaitingView = true;
-    this.#drawings = {};
-    this.#illustrated = [];
-    this.#picture.place(this.#placement, slide);
+    this.#annotations = {};
+    this.#shownEscapes = [];
+    this.#svg.place(this.#placement, slide);
     this.#draw();
     this.#listener.move?.(move);
   }
 
   /**
-   * Says why a piece that the player cannot move is trapped or free.
+   * Explains why a piece that the player cannot move is trapped or free.
    * @param {Square} square
    */
   #inspect(square) {
     this.#select(null);
     const piece = this.#placement.get(square);
-    // A view with neither moves nor an outcome is still waiting for its marks.
+    // With neither legal moves nor an outcome, the view is a placeholder that the server has not
+    // filled in yet.
     if (this.#view.legal.length === 0 && !this.#view.outcome) return;
     const capture = this.#view.forbidden.find(({ victim }) => victim === square);
     if (capture) this.#explain(capture, `The ${piece?.role} on ${square} is free`);
-    else if (piece && piece.role !== "king") this.#coach.remark(verdict(this.#view, square, piece));
+    else if (piece && piece.role !== "king")
+      this.#statusBox.showNotice(trapStatusMessage(this.#view, square, piece));
   }
 
   /**
-   * @param {Forbidden} capture
+   * @param {ForbiddenCapture} capture
    * @param {string} title
    */
   #explain(capture, title) {
-    this.#tried = capture;
+    this.#triedCapture = capture;
     this.#draw();
-    this.#coach.remark({ tone: "escape", title, text: capture.text });
+    this.#statusBox.showNotice({ tone: "escape", title, text: capture.text });
   }
 
   /** @param {Square | null} square */
   #select(square) {
     this.#closePromotion();
     this.#selected = square;
-    this.#premove = this.#tried = null;
-    this.#coach.dropRemark();
+    this.#premove = this.#triedCapture = null;
+    this.#statusBox.clearNotice();
     this.#draw();
   }
 
@@ -316,23 +341,23 @@ export class Board extends HTMLElement {
       this.#view.legal.filter((move) => origin(move) === square).map(destination),
     );
     const choice =
-      targets.size > 0 ? `It can go to ${alternatives([...targets])}.` : "It cannot move now.";
-    this.#coach.announce(
+      targets.size > 0 ? `It can go to ${joinWithOr([...targets])}.` : "It cannot move now.";
+    this.#statusBox.announce(
       `${capitalised(this.#placement.get(square)?.role ?? "")} picked up. ${choice}`,
     );
   }
 
   #draw() {
-    const explained = this.#tried ? [this.#tried] : this.#illustrated;
+    const explained = this.#triedCapture ? [this.#triedCapture] : this.#shownEscapes;
     const marks = [
       ...positionMarks(this.#view),
       ...mark("free", ...explained.map(({ victim }) => victim)),
-      ...(this.#drawings.marks ?? []),
+      ...(this.#annotations.marks ?? []),
       ...mark("premove", ...(this.#premove ?? [])),
       ...(this.#selected ? selectionMarks(this.#view, this.#selected) : []),
     ];
-    if (!this.#selected) this.#picture.emptyHand();
-    this.#picture.annotate(marks, [...escapeArrows(explained), ...(this.#drawings.arrows ?? [])]);
+    if (!this.#selected) this.#svg.endDrag();
+    this.#svg.annotate(marks, [...escapeArrows(explained), ...(this.#annotations.arrows ?? [])]);
     this.#grid.label(this.#bottom, this.#placement, marks, (square) => this.#isMine(square));
   }
 }

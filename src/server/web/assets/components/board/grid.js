@@ -1,8 +1,8 @@
-// The 64 buttons over the picture, which make the board work by keyboard and screen reader.
-// Only one is in the tab order; the arrow keys move it.
+// The 64 transparent buttons over the board's SVG, which make it work by keyboard and screen
+// reader. Only one button is in the tab order; the arrow keys move the focus to the others.
 
-/** @import { Color, Placement, Square } from "../../types.js" */
-/** @import { Mark, MarkKind } from "./picture.js" */
+/** @import { Color, PiecePlacement, Square } from "../../types.js" */
+/** @import { SquareMark, MarkKind } from "./board-svg.js" */
 import { html } from "../../dom.js";
 import { CELLS, squareAt } from "../../squares.js";
 
@@ -21,7 +21,7 @@ const MARK_WORDS = {
 };
 
 /** @type {Record<string, [number, number]>} */
-const STEPS = {
+const KEY_STEPS = {
   ArrowLeft: [-1, 0],
   ArrowRight: [1, 0],
   ArrowUp: [0, -1],
@@ -32,12 +32,12 @@ const STEPS = {
   PageDown: [0, 7],
 };
 
-/** The bottom player's centre pawn: the likeliest place to start. */
-const FIRST_STOP = 52;
+/** The index of the square that Tab focuses at first: a centre pawn of the bottom player. */
+const INITIAL_TAB_STOP = 52;
 
-export class Grid {
+export class SquareGrid {
   #buttons = CELLS.map(() => html("button", { type: "button", role: "gridcell", tabindex: -1 }));
-  #stop = FIRST_STOP;
+  #tabStop = INITIAL_TAB_STOP;
 
   element = html("div", {
     class: "squares",
@@ -53,22 +53,22 @@ export class Grid {
       this.element.append(html("div", { role: "row" }, ...this.#buttons.slice(first, first + 8)));
     }
     this.#buttons.forEach((button, index) =>
-      button.addEventListener("focus", () => this.#stopAt(index)),
+      button.addEventListener("focus", () => this.#setTabStop(index)),
     );
-    this.#stopAt(FIRST_STOP);
+    this.#setTabStop(INITIAL_TAB_STOP);
     this.element.addEventListener("keydown", (event) => {
-      const step = STEPS[event.key];
+      const step = KEY_STEPS[event.key];
       if (!step || event.altKey || event.ctrlKey || event.metaKey) return;
       event.preventDefault();
-      const { column, row } = CELLS[this.#stop];
-      this.#buttons[8 * onBoard(row + step[1]) + onBoard(column + step[0])].focus();
+      const { column, row } = CELLS[this.#tabStop];
+      this.#buttons[8 * clampToBoard(row + step[1]) + clampToBoard(column + step[0])].focus();
     });
   }
 
   /**
    * @param {Color} bottom
-   * @param {Placement} placement
-   * @param {Mark[]} marks
+   * @param {PiecePlacement} placement
+   * @param {SquareMark[]} marks
    * @param {(square: Square) => boolean} isMovable
    */
   label(bottom, placement, marks, isMovable) {
@@ -90,15 +90,15 @@ export class Grid {
   }
 
   /** @param {number} index */
-  #stopAt(index) {
-    this.#buttons[this.#stop].tabIndex = -1;
+  #setTabStop(index) {
+    this.#buttons[this.#tabStop].tabIndex = -1;
     this.#buttons[index].tabIndex = 0;
-    this.#stop = index;
+    this.#tabStop = index;
   }
 }
 
 /** @param {number} line */
-const onBoard = (line) => Math.max(0, Math.min(7, line));
+const clampToBoard = (line) => Math.max(0, Math.min(7, line));
 
 /** @type {(element: EventTarget | null) => Square | undefined} */
 export const squareOf = (element) =>

@@ -1,21 +1,22 @@
-// Works out the marks, arrows and sentences that show the rule on the board.
+// Computes the marks, arrows and messages that show on the board which pieces are trapped.
 
-/** @import { Forbidden, Message, Piece, Square, View } from "../../types.js" */
-/** @import { Arrow, Mark, MarkKind } from "./picture.js" */
+/** @import { ForbiddenCapture, StatusMessage, Piece, Square, PositionView } from "../../types.js" */
+/** @import { Arrow, SquareMark, MarkKind } from "./board-svg.js" */
 import { destination, origin, placementOf } from "../../squares.js";
 
-/** @type {(kind: MarkKind, ...squares: (Square | null)[]) => Mark[]} */
+/** @type {(kind: MarkKind, ...squares: (Square | null)[]) => SquareMark[]} */
 export const mark = (kind, ...squares) =>
   [...new Set(squares)].filter((square) => square !== null).map((square) => ({ square, kind }));
 
 /**
  * The squares of the pieces that the side to move can capture.
- * @param {View} view
+ * @param {PositionView} view
  */
-export function victims({ fen, legal }) {
+export function capturableSquares({ fen, legal }) {
   const placement = placementOf(fen);
   const captures = legal.filter((move) => move.san.includes("x"));
-  // A capture that lands on an empty square is en passant, and takes the pawn beside its origin.
+  // A capture that lands on an empty square is en passant: the captured pawn is beside the origin
+  // square.
   const squares = captures.map((move) =>
     placement.has(destination(move)) ? destination(move) : destination(move)[0] + origin(move)[1],
   );
@@ -30,12 +31,12 @@ export const lastMoveMarks = (uci) =>
 export const arrow = (uci, kind) => ({ from: origin({ uci }), to: destination({ uci }), kind });
 
 /**
- * The last move, check and the locks.
- * @param {View} view
+ * Marks for the last move, a king in check, and the lock icons on trapped pieces.
+ * @param {PositionView} view
  */
 export function positionMarks(view) {
   const { uci, check, trapped } = view;
-  const threatened = victims(view);
+  const threatened = capturableSquares(view);
   return [
     ...lastMoveMarks(uci),
     ...mark("check", check),
@@ -46,8 +47,8 @@ export function positionMarks(view) {
 }
 
 /**
- * Where the piece on `from` may go, and which captures it may not make.
- * @param {View} view
+ * Marks for the selected piece on `from`: its legal destinations and its forbidden captures.
+ * @param {PositionView} view
  * @param {Square} from
  */
 export function selectionMarks({ fen, legal, forbidden }, from) {
@@ -62,8 +63,8 @@ export function selectionMarks({ fen, legal, forbidden }, from) {
 }
 
 /**
- * An arrow from each victim to each of its escapes.
- * @param {Forbidden[]} captures
+ * For each forbidden capture, arrows from the target piece to each square it can escape to.
+ * @param {ForbiddenCapture[]} captures
  * @returns {Arrow[]}
  */
 export function escapeArrows(captures) {
@@ -74,19 +75,20 @@ export function escapeArrows(captures) {
 }
 
 /**
- * What to tell a player who asks about a piece that no forbidden capture explains.
- * @param {View} view
+ * The message that says whether the piece on `square` is trapped or free. Used when no forbidden
+ * capture targets the piece.
+ * @param {PositionView} view
  * @param {Square} square
  * @param {Piece} piece
- * @returns {Message}
+ * @returns {StatusMessage}
  */
-export function verdict(view, square, { role }) {
+export function trapStatusMessage(view, square, { role }) {
   if (view.ordinary) {
     const text = "No piece has to be trapped before it is taken.";
     return { tone: "plain", title: "This is ordinary chess", text };
   }
   const trapped = view.trapped.includes(square);
-  const now = victims(view).includes(square);
+  const now = capturableSquares(view).includes(square);
   const text = trapped
     ? `It has no safe move${now ? ", so it can be taken now" : ". While that lasts, the rule does not protect it"}.`
     : `It has a safe move${now ? ", but the royal exception lets it be taken" : ""}.`;

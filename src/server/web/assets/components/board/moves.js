@@ -1,16 +1,17 @@
-// Looks up what the player did or typed among the moves that the server listed.
+// Finds the move that the player dragged or typed among the moves that the server listed.
 
 /** @import { Move, Square } from "../../types.js" */
 import { destination, origin } from "../../squares.js";
 
 /**
- * The moves between two squares: several for a promotion. Castling also answers to its rook's square.
+ * The moves from `from` to `to`: several for a promotion. Moving the king onto its rook also
+ * matches castling.
  * @template {Move} T
  * @param {T[]} moves
  * @param {Square} from
  * @param {Square} to
  */
-export function between(moves, from, to) {
+export function movesBetween(moves, from, to) {
   const rookSquare = (/** @type {Move} */ { san }) =>
     san.startsWith("O-O") && `${san.startsWith("O-O-O") ? "a" : "h"}${from[1]}`;
   return moves.filter(
@@ -19,11 +20,11 @@ export function between(moves, from, to) {
 }
 
 /** @param {string} text */
-const bare = (text) => text.replace(/e\.?p\.?$|[-\sx:=+#!?]/gi, "").replaceAll("0", "O");
+const normalize = (text) => text.replace(/e\.?p\.?$|[-\sx:=+#!?]/gi, "").replaceAll("0", "O");
 
 /**
- * Ways to write a move: SAN and UCI, with the origin spelt out to any degree, and with or without
- * the promotion piece.
+ * The accepted spellings of a move: SAN and UCI, with none, part or all of the origin square, and
+ * with or without the promotion piece.
  * @param {Move} move
  */
 function spellings(move) {
@@ -34,18 +35,19 @@ function spellings(move) {
     move.san,
     move.uci,
     ...origins.map((part) => letter + part + destination(move)),
-  ].map(bare);
+  ].map(normalize);
   return move.uci.length > 4 ? forms.flatMap((form) => [form, form.slice(0, -1)]) : forms;
 }
 
 /**
- * The moves that `text` could mean. Case matters only where it tells a bishop from the b-pawn.
+ * The moves that `text` could mean. Case is ignored unless there is an exact match, which tells a
+ * bishop (`B`) from the b-pawn (`b`).
  * @template {Move} T
  * @param {T[]} moves
  * @param {string} text
  */
-export function named(moves, text) {
-  const wanted = bare(text);
+export function movesMatching(moves, text) {
+  const wanted = normalize(text);
   const exact = moves.filter((move) => spellings(move).includes(wanted));
   if (exact.length > 0) return exact;
   return moves.filter((move) =>

@@ -1,23 +1,23 @@
 // Asks which piece a pawn becomes, in a column of buttons over the promotion square.
 
 /** @import { Color, Move } from "../../types.js" */
-/** @import { Cell } from "../../squares.js" */
+/** @import { ScreenCell } from "../../squares.js" */
 import { html } from "../../dom.js";
 import { ROLES, capitalised } from "../../words.js";
 import { pieceIcon } from "./pieces.js";
 
-/** Likeliest first. */
+/** The promotion pieces, most common first. */
 const LETTERS = ["q", "n", "r", "b"];
 
 /**
  * @param {HTMLElement} board
  * @param {Color} color
- * @param {Cell} cell
- * @param {Move[]} moves One for each piece.
- * @param {(move: Move | undefined) => void} answer Is given nothing if the player backs out.
- * @returns {() => void} Closes the choice without an answer.
+ * @param {ScreenCell} cell
+ * @param {Move[]} moves One move for each promotion piece.
+ * @param {(move: Move | undefined) => void} onChoice Gets undefined if the player cancels.
+ * @returns {() => void} Closes the dialog without calling `onChoice`.
  */
-export function askPromotion(board, color, cell, moves, answer) {
+export function askPromotion(board, color, cell, moves, onChoice) {
   const focusedBefore = document.activeElement;
   const close = () => {
     const hadFocus = dialog.contains(document.activeElement);
@@ -27,7 +27,7 @@ export function askPromotion(board, color, cell, moves, answer) {
   };
   const choose = (/** @type {string} */ letter) => {
     close();
-    answer(moves.find((move) => move.uci[4] === letter));
+    onChoice(moves.find((move) => move.uci[4] === letter));
   };
 
   const buttons = LETTERS.map((letter) => {
@@ -58,7 +58,7 @@ export function askPromotion(board, color, cell, moves, answer) {
     event.preventDefault();
   });
   board.append(dialog);
-  // The press that opened the choice has yet to focus its own square.
+  // Deferred, because the press that opened the dialog is about to focus its own square.
   setTimeout(() => buttons[0].focus({ preventScroll: true }));
   return close;
 }

@@ -1,10 +1,10 @@
-// The fields for passwords, named so that a password manager knows them.
+// Password fields, with the `autocomplete` values that password managers recognise.
 
 import { field } from "../../components/fields.js";
 import { html } from "../../dom.js";
 
 /** @param {string} label */
-export function knownPassword(label = "Password") {
+export function currentPasswordField(label = "Password") {
   const input = html("input", {
     type: "password",
     autocomplete: "current-password",
@@ -14,10 +14,11 @@ export function knownPassword(label = "Password") {
 }
 
 /**
- * There is no e-mail to recover a mistyped one by, so it can be looked at.
+ * A field for a new password, with a "Show it" checkbox, because a mistyped password cannot be
+ * recovered by e-mail.
  * @param {string} label
  */
-export function newPassword(label) {
+export function newPasswordField(label) {
   const input = html("input", {
     type: "password",
     autocomplete: "new-password",

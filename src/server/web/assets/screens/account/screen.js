@@ -1,27 +1,28 @@
-// The visitor's own account: their data, password, sessions, the people they shun, and the way out.
+// The account screen: download games, change the password, sign out, unmute or unblock players, and
+// delete the account.
 
-/** @import { Visit } from "../../router.js" */
+/** @import { ScreenContext } from "../../router.js" */
 /** @import { User } from "../../types.js" */
 import * as api from "../../api.js";
 import { button, linkButton } from "../../components/buttons.js";
 import { download } from "../../components/download.js";
 import { form, problemLine } from "../../components/fields.js";
 import { relationButton } from "../../components/relation.js";
-import { persist } from "../../connection.js";
+import { withRetries } from "../../connection.js";
 import { html, setText } from "../../dom.js";
-import { Refusal, reason } from "../../http.js";
-import { go } from "../../router.js";
+import { PermanentHttpError, errorMessage } from "../../http.js";
+import { navigate } from "../../router.js";
 import { changeAccount, currentSession, isNamed } from "../../session.js";
-import { knownPassword, newPassword } from "./passwords.js";
+import { currentPasswordField, newPasswordField } from "./passwords.js";
 
-/** @param {Visit} visit */
+/** @param {ScreenContext} context */
 export async function show({ signal, mount }) {
   const { user } = await currentSession(signal);
-  if (!user) throw new Refusal("Sign in first.", 401);
-  const relations = await persist(signal, api.relations);
+  if (!user) throw new PermanentHttpError("Sign in first.", 401);
+  const relations = await withRetries(signal, api.relations);
   const cards = [
     overview(user),
-    relations.muted.length + relations.blocked.length > 0 && shunned(relations),
+    relations.muted.length + relations.blocked.length > 0 && mutedAndBlockedCard(relations),
     isNamed(user) && passwordForm(),
     (user.kind === "guest" || user.kind === "member") && deletionForm(user),
   ];
@@ -33,9 +34,9 @@ function overview(user) {
   const problem = problemLine();
   /** @type {(label: string, action: () => Promise<unknown>) => HTMLElement} */
   const act = (label, action) =>
-    button(label, () => action().catch((error) => setText(problem, reason(error))));
+    button(label, () => action().catch((error) => setText(problem, errorMessage(error))));
   const signOut = (/** @type {boolean} */ everywhere) => () =>
-    changeAccount("logout", { everywhere }).then(() => go(""));
+    changeAccount("logout", { everywhere }).then(() => navigate(""));
   // As on Lichess, the route leaves out running games and clock times unless they are asked for.
   const everyGame = `api/games/user/${user.id}?ongoing=true&clocks=true`;
   const buttons = [
@@ -55,15 +56,15 @@ function overview(user) {
 }
 
 /** @param {{ muted: string[], blocked: string[] }} relations */
-function shunned({ muted, blocked }) {
-  const said = html("p", { role: "status" });
+function mutedAndBlockedCard({ muted, blocked }) {
+  const statusLine = html("p", { role: "status" });
   /** @type {(relation: "mute" | "block") => (name: string) => HTMLElement} */
   const row = (relation) => (name) =>
     html(
       "li",
-      { class: "titled" },
+      { class: "title-row" },
       html("a", { href: `#user/${name}` }, name),
-      relationButton(relation, name, true, (text) => setText(said, text)),
+      relationButton(relation, name, true, (text) => setText(statusLine, text)),
     );
   const list = html(
     "ul",
@@ -71,11 +72,18 @@ function shunned({ muted, blocked }) {
     ...blocked.map(row("block")),
     ...muted.map(row("mute")),
   );
-  return html("section", { class: "card padded" }, html("h2", {}, "Muted and blocked"), list, said);
+  return html(
+    "section",
+    { class: "card padded" },
+    html("h2", {}, "Muted and blocked"),
+    list,
+    statusLine,
+  );
 }
 
 function passwordForm() {
-  const [old, fresh] = [knownPassword("Current password"), newPassword("New password")];
+  const old = currentPasswordField("Current password");
+  const fresh = newPasswordField("New password");
   const card = form("Password", [old.element, fresh.element], "Change the password", async () => {
     await changeAccount("password", { password: old.input.value, newPassword: fresh.input.value });
     old.input.value = fresh.input.value = "";
@@ -86,7 +94,7 @@ function passwordForm() {
 
 /** @param {User} user */
 function deletionForm(user) {
-  const password = isNamed(user) ? knownPassword("Your password") : null;
+  const password = isNamed(user) ? currentPasswordField("Your password") : null;
   const sure = html(
     "label",
     { class: "switch" },
@@ -102,7 +110,8 @@ function deletionForm(user) {
     "Delete the account",
     [what, password?.element, sure],
     "Delete it for good",
-    () => changeAccount("delete", { password: password?.input.value ?? null }).then(() => go("")),
+    () =>
+      changeAccount("delete", { password: password?.input.value ?? null }).then(() => navigate("")),
   );
   card.classList.add("dangerous");
   return card;

@@ -1,39 +1,44 @@
-// The card of the opening book's moves. Its height is fixed, in the book and out of it.
+// The card that lists the opening book's moves. Its height is fixed, even when the position is not
+// in the book.
 
-/** @import { Arrow } from "../../components/board/picture.js" */
-/** @import { Explorer } from "../../study/explorer.js" */
-/** @import { Node } from "../../study/tree.js" */
+/** @import { Arrow } from "../../components/board/board-svg.js" */
+/** @import { AnalysisBoard } from "../../study/analysis-board.js" */
+/** @import { TreeNode } from "../../study/tree.js" */
 /** @import { BookMove } from "../../types.js" */
 import { arrow } from "../../components/board/marks.js";
 import { button } from "../../components/buttons.js";
 import { html, setText } from "../../dom.js";
-import { recall, remember } from "../../preferences.js";
-import { knock } from "../../sound.js";
+import { loadPreference, savePreference } from "../../preferences.js";
+import { playMoveSound } from "../../sound.js";
 import { chancesOf, scoreText } from "../../study/scores.js";
-import { plural, spoken } from "../../words.js";
+import { plural, spokenMove } from "../../words.js";
 
-/** The width at which the stage has its third column. */
+/** The width from which the board layout has a third column. */
 const WIDE = "(width >= 75rem)";
 
-export class Book {
-  /** Swaps the engine's lines and the book, on a screen that has room for only one of them. */
-  switch = button("Opening book", () => this.#swap(), { icon: "book", bare: true, repeats: true });
+export class OpeningBookCard {
+  /** Switches between the engine's card and the book's, on a screen with room for only one. */
+  switch = button("Opening book", () => this.#toggle(), {
+    icon: "book",
+    iconOnly: true,
+    repeats: true,
+  });
   #card;
   #arrange = () => {};
   #count = html("small");
   #list = html("div", { class: "moves", tabindex: -1 });
   /** @type {Map<HTMLElement, BookMove>} */
   #rows = new Map();
-  /** @type {Node["view"] | null} */
+  /** @type {TreeNode["view"] | null} */
   #view = null;
-  #explorer;
+  #analysisBoard;
 
-  /** @param {Explorer} explorer */
-  constructor(explorer) {
-    this.#explorer = explorer;
-    this.#list.addEventListener("keydown", (event) => this.#step(event));
+  /** @param {AnalysisBoard} analysisBoard */
+  constructor(analysisBoard) {
+    this.#analysisBoard = analysisBoard;
+    this.#list.addEventListener("keydown", (event) => this.#onArrowKey(event));
     for (const type of ["pointerover", "pointerleave", "focusin", "focusout"])
-      this.#list.addEventListener(type, () => explorer.refresh());
+      this.#list.addEventListener(type, () => analysisBoard.refresh());
     this.#card = html(
       "section",
       { class: "card book", "aria-label": "Opening book" },
@@ -43,15 +48,16 @@ export class Book {
   }
 
   /**
-   * Keeps the card at the head of the third column, or else in turns with the engine's.
-   * @param {HTMLElement} column The first card of that column.
+   * On a wide screen, puts the book's card at the top of the third column. Otherwise the book and
+   * the engine's card share one place, and `switch` chooses between them.
+   * @param {HTMLElement} column The first card of the third column.
    * @param {HTMLElement} engine
    * @param {AbortSignal} signal
    */
   place(column, engine, signal) {
     const wide = matchMedia(WIDE);
     this.#arrange = () => {
-      const chosen = recall("book") === "on";
+      const chosen = loadPreference("book") === "on";
       (wide.matches ? column : engine).before(this.#card);
       engine.hidden = !wide.matches && chosen;
       this.#card.hidden = !wide.matches && !chosen;
@@ -63,26 +69,28 @@ export class Book {
   }
 
   /**
-   * The move under the mouse, or under the keyboard.
+   * An arrow for the book move that is hovered or has the keyboard focus.
    * @returns {Arrow[]}
    */
   get arrows() {
     const states = [":focus-visible"];
     if (matchMedia("(hover: hover)").matches) states.unshift(":hover");
     const rows = [...this.#rows];
-    const [aimed] = states.flatMap((state) => rows.filter(([row]) => row.matches(state)));
-    return aimed ? [arrow(aimed[1].uci, "good")] : [];
+    const [highlighted] = states.flatMap((state) => rows.filter(([row]) => row.matches(state)));
+    return highlighted ? [arrow(highlighted[1].uci, "good")] : [];
   }
 
   /**
-   * The keyboard's place stays in the card, so that Enter after Enter follows the best line.
-   * @param {Node} node
+   * Lists the book moves of `node`. If the list had the focus, its first move gets it, so that
+   * pressing Enter repeatedly follows the best line.
+   * @param {TreeNode} node
    */
   show(node) {
     const { view } = node;
     if (view === this.#view) return;
     this.#view = view;
-    const [list, moves] = [this.#list, view?.book ?? []];
+    const list = this.#list;
+    const moves = view?.book ?? [];
     const hadFocus = list.contains(document.activeElement);
     const rows = moves.map((move, index) => this.#row(node, move, index === 0));
     this.#rows = new Map(rows.map((row, index) => [row, moves[index]]));
@@ -95,12 +103,13 @@ export class Book {
   }
 
   /**
-   * @param {Node} node
+   * @param {TreeNode} node
    * @param {BookMove} move
-   * @param {boolean} isFirst Tab stops at that one alone.
+   * @param {boolean} isFirst Only the first row is in the tab order.
    */
   #row(node, move, isFirst) {
-    const [score, chances] = [scoreText(move), `White's chances ${chancesOf(move, "white")}`];
+    const score = scoreText(move);
+    const chances = `White's chances ${chancesOf(move, "white")}`;
     const white = html("span");
     white.style.width = `${move.chance}%`;
     const row = html(
@@ -108,7 +117,7 @@ export class Book {
       {
         type: "button",
         tabindex: isFirst ? 0 : -1,
-        "aria-label": `${move.san} ${score}: ${spoken(move.san)}, ${chances}`,
+        "aria-label": `${move.san} ${score}: ${spokenMove(move.san)}, ${chances}`,
       },
       html("b", {}, move.san),
       " ",
@@ -116,19 +125,19 @@ export class Book {
       html("span", { class: "gauge", title: chances }, white),
     );
     row.addEventListener("click", () => {
-      knock(move.san);
-      this.#explorer.play(node, [move]);
+      playMoveSound(move.san);
+      this.#analysisBoard.play(node, [move]);
     });
     return row;
   }
 
-  #swap() {
-    remember("book", this.switch.ariaPressed === "true" ? "off" : "on");
+  #toggle() {
+    savePreference("book", this.switch.ariaPressed === "true" ? "off" : "on");
     this.#arrange();
   }
 
   /** @param {KeyboardEvent} event */
-  #step(event) {
+  #onArrowKey(event) {
     const offset = { ArrowDown: 1, ArrowUp: -1 }[event.key];
     const rows = [...this.#rows.keys()];
     if (!offset || rows.length === 0) return;
@@ -138,7 +147,7 @@ export class Book {
   }
 }
 
-/** @param {Node} node */
+/** @param {TreeNode} node */
 function whyEmpty({ view, rules }) {
   if (view?.book === null) return "The book is closed while you are playing this position.";
   if (rules !== "final") return "The book is for the final rules.";

@@ -1,13 +1,13 @@
-// The card from which the analysis is taken elsewhere: a link, the FEN, and the PGN.
+// The "Share" card, which exports the analysis as a link, a FEN or PGN.
 
-/** @import { Node, Tree } from "../../study/tree.js" */
+/** @import { TreeNode, GameTree } from "../../study/tree.js" */
 import { button } from "../../components/buttons.js";
 import { save } from "../../components/download.js";
 import { shareField } from "../../components/share-field.js";
 import { html } from "../../dom.js";
 import { pgnOf } from "../../study/pgn.js";
 
-export class Exporter {
+export class ExportCard {
   #link = shareField("Link");
   #fen = shareField("FEN");
   #text = html("textarea", { rows: 4 });
@@ -15,15 +15,15 @@ export class Exporter {
 
   element = html(
     "section",
-    { class: "card padded exchange" },
+    { class: "card padded import-export" },
     html("h3", {}, "Share"),
     ...[this.#link, this.#fen, this.#pgn].map(({ element }) => element),
     button("Download PGN", () => this.#download(), { icon: "save" }),
   );
 
   /**
-   * @param {Tree} tree
-   * @param {Node} node
+   * @param {GameTree} tree
+   * @param {TreeNode} node
    * @param {string} address
    */
   show(tree, node, address) {

@@ -1,159 +1,171 @@
-// The analysis board: both sides' moves, variations, and the engine's lines.
+// The analysis screen: the visitor moves both sides, adds variations, and sees the engine's lines.
 
-/** @import { Visit } from "../../router.js" */
-/** @import { Node, Tree } from "../../study/tree.js" */
-/** @import { Bot } from "../../types.js" */
+/** @import { ScreenContext } from "../../router.js" */
+/** @import { TreeNode, GameTree } from "../../study/tree.js" */
+/** @import { BotInfo } from "../../types.js" */
 import { arrow } from "../../components/board/marks.js";
 import { button, linkButton, setAvailable } from "../../components/buttons.js";
-import { stage } from "../../components/stage.js";
+import { boardLayout } from "../../components/board-layout.js";
 import { html, setText } from "../../dom.js";
-import { Refusal } from "../../http.js";
-import { go } from "../../router.js";
+import { PermanentHttpError } from "../../http.js";
+import { navigate } from "../../router.js";
 import { currentSession } from "../../session.js";
-import { addressKeeper, treeIn } from "../../study/address.js";
-import { Engine } from "../../study/engine.js";
-import { Explorer } from "../../study/explorer.js";
-import { START_FEN, addressOf, queryOf } from "../../study/pgn.js";
+import { fragmentSync, treeFromQuery } from "../../study/fragment.js";
+import { EngineLinesCard } from "../../study/engine.js";
+import { AnalysisBoard } from "../../study/analysis-board.js";
+import { START_FEN, buildFragment, queryOf } from "../../study/pgn.js";
 import { hint } from "../../study/requests.js";
 import { allNodes, isMainLine, lineEnd, positionOf, treeOf } from "../../study/tree.js";
-import { isPlayable, versusButton } from "../../study/versus.js";
-import { RULE_NAMES, plainMessage } from "../../study/wording.js";
-import { spoken } from "../../words.js";
-import { Book } from "./book.js";
-import { Exporter } from "./exporter.js";
-import { Importer } from "./importer.js";
+import { isPlayable, playFromPositionButton } from "../../study/play-from-position.js";
+import { RULE_NAMES, defaultMessage } from "../../study/wording.js";
+import { spokenMove } from "../../words.js";
+import { OpeningBookCard } from "./book.js";
+import { ExportCard } from "./exporter.js";
+import { ImportCard } from "./importer.js";
 
-/** @param {Visit} visit */
+/** @param {ScreenContext} context */
 export async function show({ query, signal, mount }) {
   const { bot, rules } = await currentSession(signal);
-  const { tree, notes, error } = await opening(query, rules, signal);
-  const screen = new Analysis(tree, bot, signal);
-  const { explorer, importer } = screen;
+  const { tree, notes, error } = await initialTree(query, rules, signal);
+  const screen = new AnalysisScreen(tree, bot, signal);
+  const { analysisBoard, importer } = screen;
   mount(screen.element);
-  explorer.board.orient(query.get("color") === "black" ? "black" : "white");
+  analysisBoard.board.orient(query.get("color") === "black" ? "black" : "white");
   const at = query.has("at") && allNodes(tree)[Number(query.get("at"))];
-  explorer.load(tree, at || lineEnd(tree.root));
+  analysisBoard.load(tree, at || lineEnd(tree.root));
   const given = query.get("pgn") ?? query.get("fen") ?? "";
-  if (error) importer.refuse("The link could not be read", error, given);
+  if (error) importer.showError("The link could not be read", error, given);
   else if (notes.length > 0) importer.report("Loaded, with repairs", notes);
 }
 
 /**
- * What the address holds. If that cannot be read, the usual start and the reason.
+ * Loads the game or position in the URL's query. If the server rejects it, returns the starting
+ * position and the error.
  * @param {URLSearchParams} query
- * @param {string} rules The site's usual ones.
+ * @param {string} rules The site's default rules.
  * @param {AbortSignal} signal
- * @returns {Promise<{ tree: Tree, notes: string[], error?: Refusal }>}
+ * @returns {Promise<{ tree: GameTree, notes: string[], error?: PermanentHttpError }>}
  */
-async function opening(query, rules, signal) {
+async function initialTree(query, rules, signal) {
   const blank = { tree: treeOf(START_FEN, rules), notes: [] };
   try {
-    return query.size > 0 ? await treeIn(query, rules, signal) : blank;
+    return query.size > 0 ? await treeFromQuery(query, rules, signal) : blank;
   } catch (error) {
-    if (error instanceof Refusal) return { ...blank, error };
+    if (error instanceof PermanentHttpError) return { ...blank, error };
     throw error;
   }
 }
 
-class Analysis {
+class AnalysisScreen {
   element;
-  explorer;
+  analysisBoard;
   importer;
-  #exporter = new Exporter();
+  #exporter = new ExportCard();
   #engine;
   #book;
   #heading = html("h2", {}, "Analysis board");
-  /** The move hinted at, while the board stays where it was asked for. @type {string | null} */
-  #hinted = null;
+  /**
+   * The hinted move in UCI. Cleared when the board moves to another position.
+   * @type {string | null}
+   */
+  #hintedMove = null;
   #hint = button("Hint", () => this.#giveHint(), { icon: "bulb" });
-  #undo = button("Undo", () => this.explorer.undo(), { icon: "undo", bare: true });
-  #prune = button("Delete from here", () => this.explorer.prune(), { icon: "bin", bare: true });
-  #promote = button("Make this the main line", () => this.explorer.promote(), {
+  #undo = button("Undo", () => this.analysisBoard.undo(), { icon: "undo", iconOnly: true });
+  #prune = button("Delete from here", () => this.analysisBoard.prune(), {
+    icon: "bin",
+    iconOnly: true,
+  });
+  #promote = button("Make this the main line", () => this.analysisBoard.promote(), {
     icon: "raise",
-    bare: true,
+    iconOnly: true,
   });
   #review = button("Review the game", () => this.#openReview(), { icon: "chart" });
   #editor = linkButton("Edit the position", "#editor", { icon: "pencil" });
-  #versus;
-  #keepAddress;
+  #playBot;
+  #syncFragment;
 
   /**
-   * @param {Tree} tree
-   * @param {Bot} bot
+   * @param {GameTree} tree
+   * @param {BotInfo} bot
    * @param {AbortSignal} signal
    */
   constructor(tree, bot, signal) {
-    const host = {
-      scene: (/** @type {Node} */ node) => ({
-        message: plainMessage(node),
+    const hooks = {
+      display: (/** @type {TreeNode} */ node) => ({
+        message: defaultMessage(node),
         arrows: [
-          ...(this.#hinted ? [arrow(this.#hinted, "hint")] : this.#engine.arrows),
+          ...(this.#hintedMove ? [arrow(this.#hintedMove, "hint")] : this.#engine.arrows),
           ...this.#book.arrows,
         ],
       }),
-      arrived: (/** @type {Node} */ node) => this.#arrived(node),
-      flipped: () => this.#arrived(this.explorer.node),
+      onPositionShown: (/** @type {TreeNode} */ node) => this.#onPositionShown(node),
+      onFlip: () => this.#onPositionShown(this.analysisBoard.node),
     };
-    const explorer = (this.explorer = new Explorer(tree, host, signal));
-    const { board, coach } = explorer;
-    this.#engine = new Engine({ preference: "analysisEngine", on: true }, explorer, signal);
-    this.#book = new Book(explorer);
-    this.importer = new Importer(explorer, signal);
-    this.#keepAddress = addressKeeper(() => this.#address(), signal);
-    this.#versus = versusButton(
+    const analysisBoard = new AnalysisBoard(tree, hooks, signal);
+    this.analysisBoard = analysisBoard;
+    const { board, statusBox } = analysisBoard;
+    this.#engine = new EngineLinesCard(
+      { preference: "analysisEngine", on: true },
+      analysisBoard,
+      signal,
+    );
+    this.#book = new OpeningBookCard(analysisBoard);
+    this.importer = new ImportCard(analysisBoard, signal);
+    this.#syncFragment = fragmentSync(() => this.#address(), signal);
+    this.#playBot = playFromPositionButton(
       "Play the bot from here",
-      () => explorer.node,
-      { bot, coach },
+      () => analysisBoard.node,
+      { bot, statusBox },
       signal,
     );
     addEventListener("keydown", (event) => this.#undoByKey(event), { signal });
 
     const clear = () => {
-      const blank = treeOf(START_FEN, explorer.tree.root.rules);
-      explorer.load(blank, blank.root);
+      const blank = treeOf(START_FEN, analysisBoard.tree.root.rules);
+      analysisBoard.load(blank, blank.root);
     };
-    const tools = [explorer.flip, this.#promote, this.#prune];
+    const tools = [analysisBoard.flip, this.#promote, this.#prune];
     const moves = html(
       "section",
-      { class: "card sheet grows" },
+      { class: "card moves-card grows" },
       html("div", { class: "card-head" }, this.#heading),
-      explorer.moves,
+      analysisBoard.moves,
       html(
         "div",
         { class: "toolbar" },
         ...tools,
-        button("New board", clear, { icon: "reset", bare: true }),
+        button("New board", clear, { icon: "reset", iconOnly: true }),
       ),
-      explorer.entry,
+      analysisBoard.moveForm,
     );
-    const ways = html(
+    const links = html(
       "div",
-      { class: "card padded ways" },
-      this.#versus,
+      { class: "card padded link-list" },
+      this.#playBot,
       this.#review,
       this.#editor,
     );
-    this.element = stage("study analysis", {
+    this.element = boardLayout("study analysis", {
       intro: this.#engine.element,
       board,
-      coach,
+      statusBox,
       actions: html(
         "div",
         { class: "controls" },
-        explorer.stepper,
+        analysisBoard.stepper,
         this.#undo,
         this.#book.switch,
         this.#hint,
       ),
       panel: [moves],
-      aside: [ways, this.importer.element, this.#exporter.element],
+      aside: [links, this.importer.element, this.#exporter.element],
     });
-    this.#book.place(ways, this.#engine.element, signal);
+    this.#book.place(links, this.#engine.element, signal);
   }
 
-  /** @param {Node} node */
-  #arrived(node) {
-    const { tree, canUndo } = this.explorer;
+  /** @param {TreeNode} node */
+  #onPositionShown(node) {
+    const { tree, canUndo } = this.analysisBoard;
     const { White, Black } = tree.tags;
     const isNamed = [White, Black].some((name) => name && name !== "?");
     const title = isNamed ? `${White ?? "?"} – ${Black ?? "?"}` : "Analysis board";
@@ -162,42 +174,42 @@ class Analysis {
     setAvailable(this.#prune, node.parent !== null);
     setAvailable(this.#promote, !isMainLine(node));
     setAvailable(this.#hint, !node.view?.outcome);
-    setAvailable(this.#versus, isPlayable(node));
+    setAvailable(this.#playBot, isPlayable(node));
     setAvailable(this.#review, tree.root.children.length > 0);
     const { fen, rules } = node;
-    this.#editor.href = `#${addressOf("editor", { fen, rules, color: this.#color })}`;
-    this.#engine.study(node);
+    this.#editor.href = `#${buildFragment("editor", { fen, rules, color: this.#color })}`;
+    this.#engine.setPosition(node);
     this.#book.show(node);
     this.#exporter.show(tree, node, this.#address());
-    this.#keepAddress();
+    this.#syncFragment();
   }
 
   get #color() {
-    return this.explorer.board.bottom === "black" && "black";
+    return this.analysisBoard.board.bottom === "black" && "black";
   }
 
   #address() {
-    const { tree, node } = this.explorer;
+    const { tree, node } = this.analysisBoard;
     const at = node !== lineEnd(tree.root) && `${allNodes(tree).indexOf(node)}`;
-    return addressOf("analysis", { ...queryOf(tree), at, color: this.#color });
+    return buildFragment("analysis", { ...queryOf(tree), at, color: this.#color });
   }
 
   #openReview() {
-    go(addressOf("review", { ...queryOf(this.explorer.tree), color: this.#color }));
+    navigate(buildFragment("review", { ...queryOf(this.analysisBoard.tree), color: this.#color }));
   }
 
   async #giveHint() {
-    const { explorer } = this;
-    const { coach, node, stay } = explorer;
-    coach.remark({ tone: "plain", title: "Looking for a good move…", text: "" });
+    const { analysisBoard } = this;
+    const { statusBox, node, positionSignal } = analysisBoard;
+    statusBox.showNotice({ tone: "plain", title: "Looking for a good move…", text: "" });
     try {
-      const { uci, san, text } = await hint(positionOf(node), stay);
-      this.#hinted = uci;
-      stay.addEventListener("abort", () => (this.#hinted = null));
-      explorer.refresh();
-      coach.remark({ tone: "turn", title: `Hint: ${spoken(san)}`, text });
+      const { uci, san, text } = await hint(positionOf(node), positionSignal);
+      this.#hintedMove = uci;
+      positionSignal.addEventListener("abort", () => (this.#hintedMove = null));
+      analysisBoard.refresh();
+      statusBox.showNotice({ tone: "turn", title: `Hint: ${spokenMove(san)}`, text });
     } catch (error) {
-      if (!stay.aborted) coach.complain("No hint", error);
+      if (!positionSignal.aborted) statusBox.showError("No hint", error);
     }
   }
 
@@ -207,6 +219,6 @@ class Analysis {
     const typing = target instanceof Element && target.matches("input, textarea");
     if (key !== "z" || !(ctrlKey || metaKey) || shiftKey || typing) return;
     event.preventDefault();
-    this.explorer.undo();
+    this.analysisBoard.undo();
   }
 }

@@ -1,27 +1,27 @@
-// The form that offers a game to a person: by a link, by name, or to whoever is in the lobby.
+// The form that challenges a person: by an invitation link, by name, or by a seek in the lobby.
 
-/** @import { Visit } from "../../router.js" */
-/** @import { Terms } from "../../types.js" */
+/** @import { ScreenContext } from "../../router.js" */
+/** @import { ChallengeParams } from "../../types.js" */
 import * as api from "../../api.js";
 import {
-  choices,
+  radioGroup,
   codeInput,
-  colorChoices,
+  colorRadioGroup,
   field,
   form,
   ratedSwitch,
 } from "../../components/fields.js";
 import { moreOptions } from "../../components/more-options.js";
 import { html, setText } from "../../dom.js";
-import { limitsBefore } from "../../endings.js";
-import { recall, remember } from "../../preferences.js";
-import { go } from "../../router.js";
+import { describeNewGameLimits } from "../../endings.js";
+import { loadPreference, savePreference } from "../../preferences.js";
+import { navigate } from "../../router.js";
 import { currentSession, ensureAccount } from "../../session.js";
 
-/** @param {Visit} visit */
+/** @param {ScreenContext} context */
 export async function show({ query, signal, mount }) {
   const session = await currentSession(signal);
-  const to = choices(
+  const to = radioGroup(
     ["Opponent"],
     [
       ["link", "By link"],
@@ -31,7 +31,7 @@ export async function show({ query, signal, mount }) {
     query.has("user") ? "name" : query.get("to"),
   );
   const name = codeInput({ value: query.get("user"), required: true, maxlength: 30 });
-  const whom = variants(to, {
+  const opponentPanels = panelsFor(to, {
     link: html(
       "p",
       { class: "empty" },
@@ -45,27 +45,37 @@ export async function show({ query, signal, mount }) {
     ),
   });
   const clock = clockFields();
-  const color = colorChoices(query.get("color"), recall("people.color"), "random");
+  const color = colorRadioGroup(query.get("color"), loadPreference("people.color"), "random");
   const rated = ratedSwitch(session.user, "people.rated", "with a member, from the usual start");
   const more = moreOptions(session.rules, query);
   const note = html("small");
 
   const create = async () => {
-    /** @type {Terms} */
+    /** @type {ChallengeParams} */
     const terms = { color: color.value(), ...clock.value(), ...more.value(), rated: rated.value() };
-    remember("people.color", terms.color);
+    savePreference("people.color", terms.color);
     await ensureAccount();
     const paths = {
       link: "challenge/open",
       anyone: "board/seek",
       name: api.challengePath(name.value.trim()),
     };
-    const { id } = await api.offer(paths[/** @type {keyof typeof paths} */ (to.value())], terms);
-    if (!signal.aborted) go(id);
+    const { id } = await api.createChallenge(
+      paths[/** @type {keyof typeof paths} */ (to.value())],
+      terms,
+    );
+    if (!signal.aborted) navigate(id);
   };
-  const fields = [to.element, whom, ...clock.elements, color.element, rated.element, more.element];
+  const fields = [
+    to.element,
+    opponentPanels,
+    ...clock.elements,
+    color.element,
+    rated.element,
+    more.element,
+  ];
   const card = form("Play a person", fields, "Offer the game", create);
-  const describe = () => setText(note, limitsBefore(session, clock.value(), false));
+  const describe = () => setText(note, describeNewGameLimits(session, clock.value(), false));
   card.append(more.repairs, note);
   card.addEventListener("input", describe);
   describe();
@@ -73,11 +83,12 @@ export async function show({ query, signal, mount }) {
 }
 
 /**
- * Shows the part that goes with a choice. All lie in one place, so that nothing below them moves.
- * @param {ReturnType<typeof choices>} choice
+ * Shows the panel that belongs to the selected radio button. The panels overlap, so that switching
+ * does not shift the fields below.
+ * @param {ReturnType<typeof radioGroup>} choice
  * @param {Record<string, HTMLElement>} parts
  */
-function variants(choice, parts) {
+function panelsFor(choice, parts) {
   const sets = Object.entries(parts).map(([value, part]) =>
     html("fieldset", { name: value }, part),
   );
@@ -86,7 +97,7 @@ function variants(choice, parts) {
   };
   choice.element.addEventListener("input", follow);
   follow();
-  return html("div", { class: "variants" }, ...sets);
+  return html("div", { class: "choice-panels" }, ...sets);
 }
 
 function clockFields() {
@@ -95,26 +106,29 @@ function clockFields() {
     const input = html("input", {
       type: "number",
       required: true,
-      value: recall(key) ?? usual,
+      value: loadPreference(key) ?? usual,
       ...range,
     });
-    input.addEventListener("change", () => input.validity.valid && remember(key, input.value));
+    input.addEventListener(
+      "change",
+      () => input.validity.valid && savePreference(key, input.value),
+    );
     return input;
   };
   const minutes = number("people.minutes", 10, { min: 0, max: 180, step: 0.25 });
   const seconds = number("people.increment", 5, { min: 0, max: 180 });
   const days = number("people.days", 3, { min: 1, max: 14 });
-  const kind = choices(
+  const kind = radioGroup(
     ["Clock"],
     [
       ["clock", "Minutes"],
       ["days", "Days"],
       ["none", "None"],
     ],
-    recall("people.clock"),
+    loadPreference("people.clock"),
   );
-  kind.element.addEventListener("change", () => remember("people.clock", kind.value()));
-  const details = variants(kind, {
+  kind.element.addEventListener("change", () => savePreference("people.clock", kind.value()));
+  const details = panelsFor(kind, {
     clock: html(
       "div",
       { class: "pair" },

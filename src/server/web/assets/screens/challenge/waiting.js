@@ -1,63 +1,73 @@
-// A game that has been offered and has not begun: for its maker to wait on, and for others to take.
+// The screen of a challenge whose game has not started. The challenger waits here, and others can
+// accept or decline.
 
-/** @import { Visit } from "../../router.js" */
+/** @import { ScreenContext } from "../../router.js" */
 /** @import { Challenge, Session } from "../../types.js" */
 import * as api from "../../api.js";
-import { lastLevel, playButton } from "../../challenge.js";
-import { button, linkButton, settle } from "../../components/buttons.js";
+import { lastLevel, playButton } from "../../play-bot.js";
+import { button, linkButton, ignoreClicksBriefly } from "../../components/buttons.js";
 import { Diagram } from "../../components/diagram.js";
 import { problemLine } from "../../components/fields.js";
 import { shareField } from "../../components/share-field.js";
 import { html, setText } from "../../dom.js";
-import { limitsBefore } from "../../endings.js";
-import { Refusal, reason } from "../../http.js";
-import { watchChallenges, watchLobby, watchMine } from "../../live/live.js";
-import { go } from "../../router.js";
+import { describeNewGameLimits } from "../../endings.js";
+import { PermanentHttpError, errorMessage } from "../../http.js";
+import { watchChallenges, watchLobby, watchAccount } from "../../live/live.js";
+import { navigate } from "../../router.js";
 import { ensureAccount, isNamed } from "../../session.js";
-import { chime } from "../../sound.js";
+import { playAlertSound } from "../../sound.js";
 import { setTitle } from "../../title.js";
-import { capitalised, conditions, conditionsOf, opposite, titled } from "../../words.js";
+import {
+  capitalised,
+  describeSettings,
+  settingsOf,
+  opposite,
+  nameWithRating,
+} from "../../words.js";
 
-/** How long somebody waits in the lobby before the bot is offered. */
-const LONELY_MS = 10_000;
+/** How long a seek waits in the lobby before the page suggests playing the bot instead. */
+const OFFER_BOT_AFTER_MS = 10_000;
 
 /**
  * @param {Challenge} challenge
  * @param {Session} session
- * @param {Visit} visit
+ * @param {ScreenContext} context
  */
 export function showChallenge(challenge, session, { query, signal, mount }) {
   const { id, challenger, destUser, color, initialFen } = challenge;
   const own = challenger !== null && challenger.id === session.user?.id;
-  const terms = conditionsOf(challenge);
-  // The link may name a colour for whoever takes the first seat.
-  const named = challenger ? null : query.get("color");
-  const wish = named === "white" || named === "black" ? named : undefined;
-  const side = wish ?? (color === "random" ? null : own || !challenger ? color : opposite(color));
+  const terms = settingsOf(challenge);
+  // If an open challenge has no player yet, `?color=` in its link chooses the colour of the first
+  // to accept.
+  const queryColor = challenger ? null : query.get("color");
+  const requestedColor = queryColor === "white" || queryColor === "black" ? queryColor : undefined;
+  const side =
+    requestedColor ?? (color === "random" ? null : own || !challenger ? color : opposite(color));
   const heading = html("h2", {}, headline(challenge, own));
   const problem = problemLine();
-  const attempt = (/** @type {() => Promise<unknown>} */ action) => () =>
+  const reportingErrors = (/** @type {() => Promise<unknown>} */ action) => () =>
     action().catch((error) => {
-      // Somebody else was quicker, or it was withdrawn. The address shows which.
-      if (error instanceof Refusal && error.status === 404) go(id);
-      else setText(problem, reason(error));
+      // A 404 means that somebody else accepted first, or the challenge was cancelled. Reload the
+      // screen to show which.
+      if (error instanceof PermanentHttpError && error.status === 404) navigate(id);
+      else setText(problem, errorMessage(error));
     });
   let leaving = false;
   const leave = (/** @type {"cancel" | "decline"} */ how) => async () => {
     leaving = true;
-    await api.answer(id, how).finally(() => (leaving = false));
-    go("");
+    await api.answerChallenge(id, how).finally(() => (leaving = false));
+    navigate("");
   };
   const accept = async () => {
     await ensureAccount();
-    await api.answer(id, "accept", wish);
-    if (!signal.aborted) go(id);
+    await api.answerChallenge(id, "accept", requestedColor);
+    if (!signal.aborted) navigate(id);
   };
   const buttons = own
-    ? [button("Withdraw", attempt(leave("cancel")))]
+    ? [button("Withdraw", reportingErrors(leave("cancel")))]
     : [
-        button("Accept", attempt(accept), { class: "primary" }),
-        destUser && button("Decline", attempt(leave("decline"))),
+        button("Accept", reportingErrors(accept), { class: "primary" }),
+        destUser && button("Decline", reportingErrors(leave("decline"))),
       ];
   const body = html(
     "div",
@@ -65,14 +75,14 @@ export function showChallenge(challenge, session, { query, signal, mount }) {
     html(
       "p",
       {},
-      `${conditions(terms)}. ${side ? `You play ${capitalised(side)}` : "The site picks the colours"}.`,
+      `${describeSettings(terms)}. ${side ? `You play ${capitalised(side)}` : "The site picks the colours"}.`,
     ),
     terms.rated && !isNamed(session.user) && html("p", {}, "A game with a guest is never rated."),
     initialFen && new Diagram(initialFen, side ?? "white"),
     own && !destUser && invitationLink(challenge),
     html("div", { class: "buttons even" }, ...buttons),
     problem,
-    html("small", {}, limitsBefore(session, terms, false)),
+    html("small", {}, describeNewGameLimits(session, terms, false)),
     !session.user &&
       html(
         "p",
@@ -91,13 +101,13 @@ export function showChallenge(challenge, session, { query, signal, mount }) {
   );
   if (own) offerBot(challenge, session, body, problem, signal);
 
-  followFate(id, signal, (title, text) => {
+  watchOutcome(id, signal, (title, text) => {
     if (leaving) return;
-    const onward = linkButton("Go to the start", "#");
+    const homeLink = linkButton("Go to the start", "#");
     setText(heading, title);
     setTitle(title);
-    body.replaceChildren(html("p", { role: "alert" }, text), onward);
-    settle(onward);
+    body.replaceChildren(html("p", { role: "alert" }, text), homeLink);
+    ignoreClicksBriefly(homeLink);
   });
 }
 
@@ -105,33 +115,34 @@ export function showChallenge(challenge, session, { query, signal, mount }) {
 function headline({ challenger, destUser }, own) {
   if (own) return `Waiting for ${destUser?.name ?? "an opponent"}`;
   if (!challenger) return "An open game";
-  return `${titled(challenger)} ${destUser ? "challenges you" : "offers a game"}`;
+  return `${nameWithRating(challenger)} ${destUser ? "challenges you" : "offers a game"}`;
 }
 
 /**
- * Opens the game when it starts, or says why it will not.
+ * Opens the game when it starts. Calls `closed` with the reason if the challenge is declined or
+ * cancelled.
  * @param {string} id
  * @param {AbortSignal} signal
  * @param {(title: string, text: string) => void} closed
  */
-function followFate(id, signal, closed) {
-  let standing = false;
-  let fate = ["No longer on offer", "This offer is closed."];
+function watchOutcome(id, signal, closed) {
+  let wasOpen = false;
+  let outcome = ["No longer on offer", "This offer is closed."];
   watchChallenges(signal, ({ type, challenge: { id: which, destUser, declineReason } }) => {
     if (which !== id || type !== "challengeDeclined") return;
-    fate = [
+    outcome = [
       `${destUser?.name} declined`,
       destUser?.title === "BOT" ? (declineReason ?? "") : "There will be no game this time.",
     ];
   });
-  watchMine(signal, (mine) => {
-    if (mine.games.some((game) => game.gameId === id)) {
-      chime();
-      return go(id);
+  watchAccount(signal, (account) => {
+    if (account.games.some((game) => game.gameId === id)) {
+      playAlertSound();
+      return navigate(id);
     }
-    const stands = [...mine.in, ...mine.out].some((challenge) => challenge.id === id);
-    if (standing && !stands) closed(fate[0], fate[1]);
-    standing = stands;
+    const isOpen = [...account.in, ...account.out].some((challenge) => challenge.id === id);
+    if (wasOpen && !isOpen) closed(outcome[0], outcome[1]);
+    wasOpen = isOpen;
   });
 }
 
@@ -140,7 +151,8 @@ const isLocal = (url) => /^(localhost|127\.[\d.]+|\[::1\])$/.test(new URL(url).h
 
 /** @param {Challenge} challenge */
 function invitationLink({ id, url }) {
-  // The address by which the visitor came is best, unless it is one that leads only to their own computer.
+  // Prefer the URL that the visitor is using. If that is localhost and the server's own URL is not,
+  // use the server's.
   const here = new URL(`#${id}`, location.href).href;
   const address = isLocal(here) && !isLocal(url) ? url : here;
   const note = isLocal(address)
@@ -150,7 +162,8 @@ function invitationLink({ id, url }) {
 }
 
 /**
- * Says that a seek is listed, and once it has waited a while, offers the same game against the bot.
+ * If the challenge is a seek, says that it is listed in the lobby. After `OFFER_BOT_AFTER_MS`, adds
+ * a button that plays the bot with the same settings.
  * @param {Challenge} challenge
  * @param {Session} session
  * @param {HTMLElement} body
@@ -159,14 +172,15 @@ function invitationLink({ id, url }) {
  */
 function offerBot(challenge, { bot }, body, problem, signal) {
   const terms = () => ({
-    ...conditionsOf(challenge),
+    ...settingsOf(challenge),
     color: challenge.color,
     trapLevel: lastLevel(bot),
   });
-  // Nobody can play two such games at once, so the seek goes when the bot's game starts.
+  // Cancel the seek when the game against the bot starts, so that the visitor is not put in two
+  // games.
   const started = (/** @type {string} */ game) => {
-    go(game);
-    api.answer(challenge.id, "cancel").catch(() => {});
+    navigate(game);
+    api.answerChallenge(challenge.id, "cancel").catch(() => {});
   };
   const report = (/** @type {string} */ text) => setText(problem, text);
   const play = playButton(`Play ${bot.name} instead`, terms, report, signal, started);
@@ -180,7 +194,7 @@ function offerBot(challenge, { bot }, body, problem, signal) {
     timer = setTimeout(() => {
       listed.append(" Nobody has come yet.");
       offer.append(play);
-    }, LONELY_MS);
+    }, OFFER_BOT_AFTER_MS);
   });
   body.append(offer);
 }

@@ -1,18 +1,21 @@
-// A position being set up, which need not be a legal one yet.
+// The position being set up in the editor, which need not be legal yet.
 
-/** @import { Piece, Placement } from "../../types.js" */
+/** @import { Piece, PiecePlacement } from "../../types.js" */
 import { CELLS, placementOf, squareAt } from "../../squares.js";
 
 /**
- * @typedef {object} Draft
- * @property {Placement} placement
+ * @typedef {object} DraftPosition
+ * @property {PiecePlacement} placement
  * @property {string} turn "w" or "b".
  * @property {string} castling
- * @property {string} rest The en passant square and the counters.
+ * @property {string} rest The last FEN fields: the en passant square and the move counters.
  */
 
-/** Nothing has happened before a position that was set up by hand. */
-export const NO_PAST = "- 0 1";
+/**
+ * The last FEN fields of a position set up by hand: no en passant square, and the counters at their
+ * start.
+ */
+export const NO_HISTORY = "- 0 1";
 
 /** @type {(piece: Piece) => string} */
 export function letterOf({ color, role }) {
@@ -22,7 +25,7 @@ export function letterOf({ color, role }) {
 
 /**
  * @param {string} fen
- * @returns {Draft | null} Null unless it starts with eight ranks of eight squares.
+ * @returns {DraftPosition | null} Null unless the FEN starts with eight ranks of eight squares.
  */
 export function draftOf(fen) {
   const [board, turn, castling = "", ...rest] = fen.trim().split(/\s+/);
@@ -32,11 +35,11 @@ export function draftOf(fen) {
     placement: placementOf(board),
     turn: turn === "b" ? "b" : "w",
     castling: castling.replace(/[^KQkq]/g, ""),
-    rest: rest.join(" ") || NO_PAST,
+    rest: rest.join(" ") || NO_HISTORY,
   };
 }
 
-/** @param {Draft} draft */
+/** @param {DraftPosition} draft */
 export function fenOf({ placement, turn, castling, rest }) {
   const squares = CELLS.map((cell) => {
     const piece = placement.get(squareAt(cell, "white"));

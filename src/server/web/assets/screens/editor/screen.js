@@ -1,47 +1,47 @@
-// The position editor. The server says whether the position can be played, and what it would repair.
+// The position editor. The server validates the position, and reports what it would correct.
 
-/** @import { Visit } from "../../router.js" */
-/** @import { Bot, Piece, Square, View } from "../../types.js" */
-/** @import { Draft } from "./draft.js" */
+/** @import { ScreenContext } from "../../router.js" */
+/** @import { BotInfo, Piece, Square, PositionView } from "../../types.js" */
+/** @import { DraftPosition } from "./draft.js" */
 import { Board } from "../../components/board/board.js";
 import { squareOf } from "../../components/board/grid.js";
 import { mark } from "../../components/board/marks.js";
 import { button, linkButton, setAvailable } from "../../components/buttons.js";
-import { Coach } from "../../components/coach.js";
+import { StatusBox } from "../../components/status-box.js";
 import { codeInput, field, select } from "../../components/fields.js";
-import { stage } from "../../components/stage.js";
-import { persist } from "../../connection.js";
+import { boardLayout } from "../../components/board-layout.js";
+import { withRetries } from "../../connection.js";
 import { html } from "../../dom.js";
-import { positionEnding } from "../../endings.js";
-import { reason } from "../../http.js";
-import { bareView, describe } from "../../line.js";
+import { outcomeMessage } from "../../endings.js";
+import { errorMessage } from "../../http.js";
+import { placeholderView, fetchView } from "../../position-views.js";
 import { currentSession } from "../../session.js";
-import { addressKeeper } from "../../study/address.js";
-import { START_FEN, addressOf } from "../../study/pgn.js";
-import { read } from "../../study/requests.js";
-import { isPlayable, versusButton } from "../../study/versus.js";
+import { fragmentSync } from "../../study/fragment.js";
+import { START_FEN, buildFragment } from "../../study/pgn.js";
+import { importGames } from "../../study/requests.js";
+import { isPlayable, playFromPositionButton } from "../../study/play-from-position.js";
 import { RULE_NAMES } from "../../study/wording.js";
 import { opposite } from "../../words.js";
-import { NO_PAST, draftOf, fenOf, letterOf } from "./draft.js";
+import { NO_HISTORY, draftOf, fenOf, letterOf } from "./draft.js";
 import { PIECES, palette } from "./palette.js";
 
 const EMPTY_FEN = "8/8/8/8/8/8/8/8 w - - 0 1";
-const PAUSE_MS = 250;
+const VALIDATE_DELAY_MS = 250;
 const CASTLING = { K: "White O-O", Q: "White O-O-O", k: "Black O-O", q: "Black O-O-O" };
 
-/** @param {Visit} visit */
+/** @param {ScreenContext} context */
 export async function show({ query, signal, mount }) {
   const { bot, rules } = await currentSession(signal);
-  const editor = new Editor(query.get("rules") || rules, bot, signal);
+  const editor = new PositionEditor(query.get("rules") || rules, bot, signal);
   mount(editor.element);
   editor.board.orient(query.get("color") === "black" ? "black" : "white");
-  editor.enter(query.get("fen") || START_FEN);
+  editor.setPosition(query.get("fen") || START_FEN);
 }
 
-class Editor {
+class PositionEditor {
   element;
-  #coach = new Coach();
-  board = new Board(this.#coach);
+  #statusBox = new StatusBox();
+  board = new Board(this.#statusBox);
   #tools = palette();
   #turn = select([
     ["w", "White"],
@@ -51,40 +51,44 @@ class Editor {
   #rules;
   #fen = codeInput();
   #analyse = linkButton("Analyse", "#analysis");
-  #versus;
-  /** @type {Draft} */
-  #draft = { placement: new Map(), turn: "w", castling: "", rest: NO_PAST };
-  /** The position as the server has accepted it. @type {View | null} */
-  #accepted = null;
-  /** The piece picked up by a tap or a key. @type {Square | null} */
-  #held = null;
-  #checking = new AbortController();
-  #keepAddress;
+  #playBot;
+  /** @type {DraftPosition} */
+  #draft = { placement: new Map(), turn: "w", castling: "", rest: NO_HISTORY };
+  /**
+   * The position as validated by the server. Null while it is unchecked or invalid.
+   * @type {PositionView | null}
+   */
+  #validated = null;
+  /** The square of the piece that was selected by a tap or a key. @type {Square | null} */
+  #selected = null;
+  #validation = new AbortController();
+  #syncFragment;
   #signal;
 
   /**
    * @param {string} rules
-   * @param {Bot} bot
+   * @param {BotInfo} bot
    * @param {AbortSignal} signal
    */
   constructor(rules, bot, signal) {
-    const [board, coach] = [this.board, this.#coach];
+    const board = this.board;
+    const statusBox = this.#statusBox;
     this.#signal = signal;
     this.#rules = select(Object.entries(RULE_NAMES), rules);
-    this.#keepAddress = addressKeeper(() => this.#address("editor", this.#fen.value), signal);
-    const position = () => ({ fen: this.#accepted?.fen ?? "", rules: this.#rules.value });
-    this.#versus = versusButton("Play the bot", position, { bot, coach }, signal);
-    this.#fen.addEventListener("input", () => this.enter(this.#fen.value));
-    this.#rules.addEventListener("change", () => this.enter(this.#fen.value));
+    this.#syncFragment = fragmentSync(() => this.#address("editor", this.#fen.value), signal);
+    const position = () => ({ fen: this.#validated?.fen ?? "", rules: this.#rules.value });
+    this.#playBot = playFromPositionButton("Play the bot", position, { bot, statusBox }, signal);
+    this.#fen.addEventListener("input", () => this.setPosition(this.#fen.value));
+    this.#rules.addEventListener("change", () => this.setPosition(this.#fen.value));
     for (const input of [this.#turn, ...this.#castling]) {
       input.addEventListener("change", () => this.#changed());
     }
-    this.#tools.element.addEventListener("change", () => this.#hold(null));
-    board.addEventListener("keydown", (event) => this.#press(event));
+    this.#tools.element.addEventListener("change", () => this.#select(null));
+    board.addEventListener("keydown", (event) => this.#onKey(event));
 
     const flip = () => {
       board.orient(opposite(board.bottom));
-      this.enter(this.#fen.value);
+      this.setPosition(this.#fen.value);
     };
     const rights = Object.values(CASTLING).map((name, index) =>
       html("label", { class: "switch" }, this.#castling[index], name),
@@ -99,81 +103,92 @@ class Editor {
       html(
         "div",
         { class: "buttons even" },
-        button("Start", () => this.enter(START_FEN), { icon: "reset" }),
-        button("Clear", () => this.enter(EMPTY_FEN), { icon: "bin" }),
+        button("Start", () => this.setPosition(START_FEN), { icon: "reset" }),
+        button("Clear", () => this.setPosition(EMPTY_FEN), { icon: "bin" }),
         button("Flip", flip, { icon: "flip" }),
       ),
     );
-    this.element = stage("editor", {
+    this.element = boardLayout("editor", {
       intro: this.#tools.element,
       board,
-      coach,
-      actions: html("div", { class: "buttons even" }, this.#analyse, this.#versus),
+      statusBox,
+      actions: html("div", { class: "buttons even" }, this.#analyse, this.#playBot),
       panel: [settings],
     });
   }
 
   /**
-   * Takes a whole position, in any form that the server reads.
+   * Replaces the whole position with `text`, in any format that the server can import.
    * @param {string} text
    */
-  enter(text) {
+  setPosition(text) {
     if (this.#fen.value !== text) this.#fen.value = text;
-    this.#adopt(text);
-    this.#accept(null);
-    this.#keepAddress();
-    this.#checking.abort();
-    const signal = AbortSignal.any([this.#signal, (this.#checking = new AbortController()).signal]);
-    this.#coach.state({ tone: "plain", title: "Checking the position…", text: "" });
-    setTimeout(() => this.#check(text, signal), PAUSE_MS);
+    this.#loadDraft(text);
+    this.#setValidated(null);
+    this.#syncFragment();
+    this.#validation.abort();
+    this.#validation = new AbortController();
+    const signal = AbortSignal.any([this.#signal, this.#validation.signal]);
+    this.#statusBox.setStatus({ tone: "plain", title: "Checking the position…", text: "" });
+    setTimeout(() => this.#validate(text, signal), VALIDATE_DELAY_MS);
   }
 
   /** @param {string} fen */
-  #adopt(fen) {
-    const { turn, castling } = (this.#draft = draftOf(fen) ?? this.#draft);
+  #loadDraft(fen) {
+    this.#draft = draftOf(fen) ?? this.#draft;
+    const { turn, castling } = this.#draft;
     this.#turn.value = turn;
     for (const box of this.#castling) box.checked = castling.includes(box.value);
   }
 
   #changed() {
     const castling = this.#castling.map((box) => (box.checked ? box.value : "")).join("");
-    this.#held = null;
-    this.enter(fenOf({ ...this.#draft, turn: this.#turn.value, castling, rest: NO_PAST }));
+    this.#selected = null;
+    this.setPosition(fenOf({ ...this.#draft, turn: this.#turn.value, castling, rest: NO_HISTORY }));
   }
 
   /**
    * @param {string} text
    * @param {AbortSignal} signal
    */
-  async #check(text, signal) {
+  async #validate(text, signal) {
     const rules = this.#rules.value;
     try {
-      const { nodes, notes } = (await persist(signal, () => read(text.trim() || EMPTY_FEN, rules)))
-        .game;
-      const view = await persist(signal, () => describe(nodes[0].fen, rules));
-      if (!draftOf(text)) this.#adopt(view.fen);
-      this.#accept(view);
+      const { nodes, notes } = (
+        await withRetries(signal, () => importGames(text.trim() || EMPTY_FEN, rules))
+      ).game;
+      const view = await withRetries(signal, () => fetchView(nodes[0].fen, rules));
+      if (!draftOf(text)) this.#loadDraft(view.fen);
+      this.#setValidated(view);
       const [title, advice] = [
         "The position is ready",
         "Choose a tool, then a square. Drag a piece off the board to remove it.",
       ];
-      if (view.outcome) this.#coach.state(positionEnding(view.fen, view.outcome));
-      else if (notes.length === 0) this.#coach.state({ tone: "turn", title, text: advice });
+      if (view.outcome) this.#statusBox.setStatus(outcomeMessage(view.fen, view.outcome));
+      else if (notes.length === 0) this.#statusBox.setStatus({ tone: "turn", title, text: advice });
       else
-        this.#coach.state({ tone: "escape", title: "Ready, with repairs", text: notes.join(" ") });
+        this.#statusBox.setStatus({
+          tone: "escape",
+          title: "Ready, with repairs",
+          text: notes.join(" "),
+        });
     } catch (error) {
       if (signal.aborted) return;
-      this.#coach.state({ tone: "problem", title: "Not a position yet", text: reason(error) });
+      this.#statusBox.setStatus({
+        tone: "problem",
+        title: "Not a position yet",
+        text: errorMessage(error),
+      });
     }
   }
 
-  /** @param {View | null} view */
-  #accept(view) {
-    this.#accepted = view;
+  /** @param {PositionView | null} view */
+  #setValidated(view) {
+    this.#validated = view;
     this.#analyse.href = `#${this.#address("analysis", view?.fen ?? this.#fen.value)}`;
     setAvailable(this.#analyse, view !== null);
-    setAvailable(this.#versus, view !== null && isPlayable({ rules: this.#rules.value, view }));
-    this.#hold(this.#held);
+    setAvailable(this.#playBot, view !== null && isPlayable({ rules: this.#rules.value, view }));
+    this.#select(this.#selected);
   }
 
   /**
@@ -182,32 +197,33 @@ class Editor {
    */
   #address(path, fen) {
     const color = this.board.bottom === "black" && "black";
-    return addressOf(path, { fen, rules: this.#rules.value, color });
+    return buildFragment(path, { fen, rules: this.#rules.value, color });
   }
 
   /** @param {Square | null} square */
-  #hold(square) {
-    this.#held = square;
-    this.board.show(this.#accepted ?? bareView(fenOf(this.#draft)), {
-      editor: { tap: (at) => this.#tap(at), drop: (from, to) => this.#carry(from, to) },
+  #select(square) {
+    this.#selected = square;
+    this.board.show(this.#validated ?? placeholderView(fenOf(this.#draft)), {
+      editor: { tap: (at) => this.#tap(at), drop: (from, to) => this.#movePiece(from, to) },
       marks: mark("selected", square),
     });
   }
 
   /** @param {Square} square */
   #tap(square) {
-    const [tool, there] = [this.#tools.value(), this.#draft.placement.get(square)];
+    const tool = this.#tools.value();
+    const there = this.#draft.placement.get(square);
     if (tool !== "move") {
       this.#put(square, there && letterOf(there) === tool ? undefined : PIECES.get(tool));
-    } else if (this.#held && this.#held !== square) this.#carry(this.#held, square);
-    else this.#hold(there && !this.#held ? square : null);
+    } else if (this.#selected && this.#selected !== square) this.#movePiece(this.#selected, square);
+    else this.#select(there && !this.#selected ? square : null);
   }
 
   /**
    * @param {Square} from
    * @param {Square | undefined} to
    */
-  #carry(from, to) {
+  #movePiece(from, to) {
     const piece = this.#draft.placement.get(from);
     this.#draft.placement.delete(from);
     if (to && piece) this.#put(to, piece);
@@ -222,17 +238,17 @@ class Editor {
     if (piece) this.#draft.placement.set(square, piece);
     else this.#draft.placement.delete(square);
     this.#changed();
-    this.#coach.announce(`${square}, ${piece ? `${piece.color} ${piece.role}` : "empty"}`);
+    this.#statusBox.announce(`${square}, ${piece ? `${piece.color} ${piece.role}` : "empty"}`);
   }
 
   /**
-   * A piece's letter puts it on the focused square, as in a FEN; Delete empties the square.
+   * Typing a FEN letter puts that piece on the focused square. Delete empties the square.
    * @param {KeyboardEvent} event
    */
-  #press({ key, target, ctrlKey, altKey, metaKey }) {
+  #onKey({ key, target, ctrlKey, altKey, metaKey }) {
     const square = squareOf(target);
     if (!square || ctrlKey || altKey || metaKey) return;
-    if (key === "Escape") this.#hold(null);
+    if (key === "Escape") this.#select(null);
     else if (PIECES.has(key) || key === "Delete" || key === "Backspace") {
       this.#put(square, PIECES.get(key));
     }

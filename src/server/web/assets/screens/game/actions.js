@@ -1,34 +1,34 @@
-// A player's buttons: hint, takeback, draw and resign, and in their place any question that needs a
-// yes or a no.
+// A player's buttons during a game: hint, takeback, draw and resign. A yes/no prompt replaces them
+// while an offer or a confirmation is pending.
 
-/** @import { Coach } from "../../components/coach.js" */
-/** @import { Color, State } from "../../types.js" */
-/** @import { Standing } from "./status.js" */
+/** @import { StatusBox } from "../../components/status-box.js" */
+/** @import { Color, GameStateFields } from "../../types.js" */
+/** @import { GameSnapshot } from "./status.js" */
 import * as api from "../../api.js";
 import { turnOf } from "../../squares.js";
-import { button, relabel, setAvailable, settle } from "../../components/buttons.js";
-import { Deck } from "../../components/deck.js";
+import { button, setLabel, setAvailable, ignoreClicksBriefly } from "../../components/buttons.js";
+import { RowSwitcher } from "../../components/row-switcher.js";
 import { html, setText } from "../../dom.js";
 import { isRunning } from "../../endings.js";
-import { Rejection } from "../../http.js";
+import { HttpError } from "../../http.js";
 import { opposite } from "../../words.js";
 import { hasBegun } from "./status.js";
 
 /**
- * @typedef {"draw" | "takeback"} Offer
- * @typedef {[label: string, action?: () => unknown]} Answer
- * @typedef {{ text: string, yes: Answer, no: Answer }} Question
+ * @typedef {"draw" | "takeback"} OfferKind
+ * @typedef {[label: string, action?: () => unknown]} PromptButton
+ * @typedef {{ text: string, yes: PromptButton, no: PromptButton }} YesNoPrompt
  */
 
-/** @type {Offer[]} */
+/** @type {OfferKind[]} */
 const OFFERS = ["draw", "takeback"];
 
-/** @type {(state: State, color: Color, offer: Offer) => boolean} */
+/** @type {(state: GameStateFields, color: Color, offer: OfferKind) => boolean} */
 const isOffering = (state, color, offer) =>
   state[`${color === "white" ? "w" : "b"}${offer}`] === true;
 
-export class Actions {
-  deck;
+export class GameActions {
+  rowSwitcher;
   #buttons = {
     hint: button("Hint", () => this.#unlessRated(this.#hint), { icon: "bulb" }),
     takeback: button("Takeback", () => this.#unlessRated(() => this.#send("takeback/yes")), {
@@ -40,8 +40,8 @@ export class Actions {
   #text = html("p");
   #yes = button("Yes", () => this.#answer(this.#question?.yes), { class: "primary" });
   #no = button("No", () => this.#answer(this.#question?.no));
-  #playing = html("div", { class: "buttons even tools" }, ...Object.values(this.#buttons));
-  #asking = html(
+  #playingRow = html("div", { class: "buttons even tools" }, ...Object.values(this.#buttons));
+  #questionRow = html(
     "div",
     { class: "question", role: "group", "aria-label": "Question" },
     this.#text,
@@ -49,64 +49,67 @@ export class Actions {
     this.#no,
   );
 
-  /** @type {Standing | null} */
-  #standing = null;
-  /** @type {Question | null} */
+  /** @type {GameSnapshot | null} */
+  #snapshot = null;
+  /** @type {YesNoPrompt | null} */
   #question = null;
-  /** The player's own second thought, which stays until they answer it. @type {Question | null} */
-  #doubt = null;
+  /**
+   * A pending confirmation of the player's own action, such as resigning. It stays until answered.
+   * @type {YesNoPrompt | null}
+   */
+  #confirmation = null;
   #claimable = false;
   #gameId;
   #me;
-  #coach;
+  #statusBox;
   #hint;
-  #after;
+  #postGameRow;
 
   /**
    * @param {string} gameId
    * @param {Color} me
-   * @param {Coach} coach
+   * @param {StatusBox} statusBox
    * @param {{ hint: (() => unknown) | null, after: HTMLElement }} parts `after` is the row for a finished game.
    */
-  constructor(gameId, me, coach, { hint, after }) {
+  constructor(gameId, me, statusBox, { hint, after }) {
     this.#gameId = gameId;
     this.#me = me;
-    this.#coach = coach;
+    this.#statusBox = statusBox;
     this.#hint = hint ?? (() => {});
     this.#buttons.hint.hidden = !hint;
-    this.#after = after;
-    this.deck = new Deck(this.#playing, this.#asking, after);
+    this.#postGameRow = after;
+    this.rowSwitcher = new RowSwitcher(this.#playingRow, this.#questionRow, after);
   }
 
-  /** @param {Standing} standing */
-  update(standing) {
-    const before = this.#standing;
-    this.#standing = standing;
+  /** @param {GameSnapshot} snapshot */
+  update(snapshot) {
+    const before = this.#snapshot;
+    this.#snapshot = snapshot;
     this.#draw();
-    if (before && isRunning(standing.state.status)) this.#tellNews(before, standing);
+    if (before && isRunning(snapshot.state.status)) this.#announceChanges(before, snapshot);
   }
 
-  /** @param {boolean} claimable Whether the opponent has been away long enough to lose by it. */
+  /** @param {boolean} claimable Whether the opponent has been away long enough for the player to claim the win. */
   allowClaim(claimable) {
     this.#claimable = claimable;
     this.#draw();
   }
 
   /**
-   * @param {Standing} before
-   * @param {Standing} now
+   * @param {GameSnapshot} before
+   * @param {GameSnapshot} now
    */
-  #tellNews(before, now) {
+  #announceChanges(before, now) {
     const opponent = now.name(opposite(this.#me));
-    const tell = (/** @type {string} */ title, /** @type {string} */ text) =>
-      this.#coach.remark({ tone: "plain", title, text });
+    const notify = (/** @type {string} */ title, /** @type {string} */ text) =>
+      this.#statusBox.showNotice({ tone: "plain", title, text });
     if (now.plies < before.plies) {
-      return tell(
+      return notify(
         "Move taken back",
         `${turnOf(now.view.fen) === this.#me ? "You are" : `${opponent} is`} to move.`,
       );
     }
-    // An offer that lapses with a move needs no word: the move is the news.
+    // A move cancels open offers. Do not report that as a refusal.
     if (now.state.moves !== before.state.moves) return;
     for (const offer of OFFERS) {
       const [asked, asks] = [before, now].map(({ state }) =>
@@ -114,57 +117,61 @@ export class Actions {
       );
       const cost = offer === "takeback" && now.trap.rated ? " A yes makes the game unrated." : "";
       if (asks && !asked)
-        tell(`${opponent} asks for a ${offer}`, `Answer below. A move declines it.${cost}`);
-      if (asked && !asks) this.#coach.dropRemark();
+        notify(`${opponent} asks for a ${offer}`, `Answer below. A move declines it.${cost}`);
+      if (asked && !asks) this.#statusBox.clearNotice();
       const [was, is] = [before, now].map(({ state }) => isOffering(state, this.#me, offer));
-      if (is && !was) tell(`You asked for a ${offer}`, `Waiting for ${opponent} to answer.`);
-      if (was && !is) tell(`${opponent} declined the ${offer}`, "The game goes on.");
+      if (is && !was) notify(`You asked for a ${offer}`, `Waiting for ${opponent} to answer.`);
+      if (was && !is) notify(`${opponent} declined the ${offer}`, "The game goes on.");
     }
   }
 
   #draw() {
-    const standing = this.#standing;
-    if (!standing) return;
-    const { state, view, trap } = standing;
+    const snapshot = this.#snapshot;
+    if (!snapshot) return;
+    const { state, view, trap } = snapshot;
     for (const offer of OFFERS) {
-      setAvailable(this.#buttons[offer], hasBegun(standing) && !isOffering(state, this.#me, offer));
+      setAvailable(this.#buttons[offer], hasBegun(snapshot) && !isOffering(state, this.#me, offer));
     }
     setAvailable(this.#buttons.hint, trap.hint && turnOf(view.fen) === this.#me);
-    relabel(this.#buttons.resign, hasBegun(standing) ? "Resign" : "Abort");
+    setLabel(this.#buttons.resign, hasBegun(snapshot) ? "Resign" : "Abort");
 
     const question = isRunning(state.status)
-      ? (this.#doubt ?? this.#opponentsQuestion(state))
+      ? (this.#confirmation ?? this.#opponentsQuestion(state))
       : null;
     if (question && question.text !== this.#question?.text) {
-      this.#coach.announce(question.text);
+      this.#statusBox.announce(question.text);
       setText(this.#text, question.text);
-      relabel(this.#yes, question.yes[0]);
-      relabel(this.#no, question.no[0]);
-      for (const control of [this.#yes, this.#no]) settle(control);
+      setLabel(this.#yes, question.yes[0]);
+      setLabel(this.#no, question.no[0]);
+      for (const control of [this.#yes, this.#no]) ignoreClicksBriefly(control);
     }
     this.#question = question;
-    this.deck.show(question ? this.#asking : isRunning(state.status) ? this.#playing : this.#after);
+    this.rowSwitcher.show(
+      question ? this.#questionRow : isRunning(state.status) ? this.#playingRow : this.#postGameRow,
+    );
   }
 
   /**
-   * @param {State} state
-   * @returns {Question | null}
+   * @param {GameStateFields} state
+   * @returns {YesNoPrompt | null}
    */
   #opponentsQuestion(state) {
-    /** @type {(label: string, action: string) => Answer} */
+    /** @type {(label: string, action: string) => PromptButton} */
     const answer = (label, action) => [label, () => this.#send(action)];
     if (this.#claimable) {
-      const [yes, no] = [answer("Claim the win", "claim-victory"), answer("Draw", "claim-draw")];
+      const yes = answer("Claim the win", "claim-victory");
+      const no = answer("Draw", "claim-draw");
       return { text: "Your opponent has left.", yes, no };
     }
     const offer = OFFERS.find((kind) => isOffering(state, opposite(this.#me), kind));
     if (!offer) return null;
-    const [yes, no] = [answer("Accept", `${offer}/yes`), answer("Decline", `${offer}/no`)];
+    const yes = answer("Accept", `${offer}/yes`);
+    const no = answer("Decline", `${offer}/no`);
     return { text: offer === "draw" ? "Agree to a draw?" : "Allow a takeback?", yes, no };
   }
 
   #resign() {
-    if (this.#standing && !hasBegun(this.#standing)) return this.#send("abort");
+    if (this.#snapshot && !hasBegun(this.#snapshot)) return this.#send("abort");
     this.#ask({
       text: "Resign this game?",
       yes: ["Yes, resign", () => this.#send("resign")],
@@ -176,35 +183,36 @@ export class Actions {
    * @param {() => unknown} action
    */
   #unlessRated(action) {
-    if (!this.#standing?.trap.rated) return action();
+    if (!this.#snapshot?.trap.rated) return action();
     this.#ask({ text: "Make this game unrated?", yes: ["Go on", action], no: ["Cancel"] });
   }
 
-  /** @param {Question} question */
+  /** @param {YesNoPrompt} question */
   #ask(question) {
-    this.#doubt = question;
+    this.#confirmation = question;
     this.#draw();
   }
 
-  /** @param {Answer | undefined} answer */
+  /** @param {PromptButton | undefined} answer */
   #answer(answer) {
-    this.#doubt = null;
+    this.#confirmation = null;
     this.#draw();
     return answer?.[1]?.();
   }
 
   /** @param {string} action */
   async #send(action) {
-    const before = this.#standing;
+    const before = this.#snapshot;
     try {
-      const { ignored } = await api.command(this.#gameId, action);
-      if (ignored && isRunning(this.#standing?.state.status ?? ""))
-        this.#coach.complain("Not just now", ignored);
+      const { ignored } = await api.gameCommand(this.#gameId, action);
+      if (ignored && isRunning(this.#snapshot?.state.status ?? ""))
+        this.#statusBox.showError("Not just now", ignored);
     } catch (error) {
-      if (!isRunning(this.#standing?.state.status ?? "")) return;
-      if (error instanceof Rejection) this.#coach.complain("That was refused", error);
-      // With no answer it may yet have arrived, and then the stream says so.
-      else if (this.#standing === before) this.#coach.complain("No answer to that", error);
+      if (!isRunning(this.#snapshot?.state.status ?? "")) return;
+      if (error instanceof HttpError) this.#statusBox.showError("That was refused", error);
+      // The request got no response, but may have arrived. Show an error only if the stream has
+      // reported no change since.
+      else if (this.#snapshot === before) this.#statusBox.showError("No answer to that", error);
     }
   }
 }

@@ -1,100 +1,111 @@
-// One game on the screen: keeps the board, the clocks and the other parts in step with the stream.
+// The view of one game. It updates the board, clocks, moves, buttons and chat from the game's
+// events.
 
-/** @import { Bot, Color, GameEvent, GameFull, Message, Push, State } from "../../types.js" */
-/** @import { Standing } from "./status.js" */
+/** @import { BotInfo, Color, GameEvent, GameFull, StatusMessage, GameExtras, GameStateFields } from "../../types.js" */
+/** @import { GameSnapshot } from "./status.js" */
 import { Board } from "../../components/board/board.js";
 import { arrow } from "../../components/board/marks.js";
 import { placementOf } from "../../squares.js";
 import { linkButton } from "../../components/buttons.js";
-import { Coach } from "../../components/coach.js";
-import { Deck } from "../../components/deck.js";
-import { stage } from "../../components/stage.js";
+import { StatusBox } from "../../components/status-box.js";
+import { RowSwitcher } from "../../components/row-switcher.js";
+import { boardLayout } from "../../components/board-layout.js";
 import { isAborted, isRunning } from "../../endings.js";
-import { Line } from "../../line.js";
-import { knock } from "../../sound.js";
+import { PositionHistory } from "../../position-views.js";
+import { playMoveSound } from "../../sound.js";
 import { setTitle } from "../../title.js";
 import { opposite } from "../../words.js";
-import { Actions } from "./actions.js";
-import { afterRow } from "./after.js";
-import { Courier } from "./courier.js";
+import { GameActions } from "./actions.js";
+import { postGameRow } from "./post-game.js";
+import { MoveSender } from "./move-sender.js";
 import { giveHint } from "./hint.js";
-import { Seats, isDeleted } from "./seats.js";
-import { Sheet } from "./sheet.js";
-import { lookingBack, statusOf } from "./status.js";
-import { playersChat } from "./talk.js";
+import { PlayerBars, isDeleted } from "./player-bars.js";
+import { MovesCard } from "./moves-card.js";
+import { earlierPositionMessage, statusOf } from "./status.js";
+import { playersChat } from "./chat.js";
 
-/** Stepping faster than this passes positions by without asking the server about them. */
-const LINGER_MS = 80;
+/**
+ * How long a position must stay on the board before its view is fetched, so that fast stepping
+ * sends no requests.
+ */
+const FETCH_DELAY_MS = 80;
 
-export class Game {
+export class GameView {
   element;
   /** @readonly @type {Color | null} */
   me;
-  /** @type {Standing | null} */
-  #standing = null;
-  /** The earlier position being looked at, or null to follow the game. @type {number | null} */
-  #reviewed = null;
-  #lingering = 0;
-  #coach = new Coach();
-  #board = new Board(this.#coach, { move: (move) => this.#send(move) });
+  /** @type {GameSnapshot | null} */
+  #snapshot = null;
+  /**
+   * The ply of the earlier position on the board, or null while the board shows the current
+   * position.
+   * @type {number | null}
+   */
+  #viewedPly = null;
+  #fetchTimer = 0;
+  #statusBox = new StatusBox();
+  #board = new Board(this.#statusBox, { move: (move) => this.#send(move) });
   #full;
   #againstBot;
-  #line;
-  #courier;
-  #seats;
-  #sheet;
+  #history;
+  #moveSender;
+  #playerBars;
+  #movesCard;
   #actions;
-  /** A spectator gets the buttons only once the game is over. */
-  #gallery;
+  /** A spectator's buttons, which are shown only once the game is over. */
+  #spectatorButtons;
   #review;
   #chat;
   #signal;
 
   /**
    * @param {GameFull} full
-   * @param {Bot} bot
+   * @param {BotInfo} bot
    * @param {AbortSignal} signal
    */
   constructor(full, bot, signal) {
-    const [me, board, coach] = [(this.me = full.you), this.#board, this.#coach];
+    const me = full.you;
+    const board = this.#board;
+    const statusBox = this.#statusBox;
+    this.me = me;
     this.#full = full;
     this.#signal = signal;
     this.#review = linkButton("Review", `#review/${full.id}`);
     this.#againstBot = me !== null && full[opposite(me)].name === bot.name;
-    this.#line = new Line(full.trapRules);
-    this.#seats = new Seats(full, bot);
+    this.#history = new PositionHistory(full.trapRules);
+    this.#playerBars = new PlayerBars(full, bot);
     const rejected = (/** @type {unknown} */ error) => {
       board.dropPremove();
       this.#draw();
-      coach.complain("Your move was refused", error);
+      statusBox.showError("Your move was refused", error);
     };
-    this.#courier = new Courier(full.id, { late: () => this.#draw(), rejected }, signal);
-    const look = (/** @type {number} */ ply) => this.#look(ply);
+    this.#moveSender = new MoveSender(full.id, { late: () => this.#draw(), rejected }, signal);
+    const goToPly = (/** @type {number} */ ply) => this.#goToPly(ply);
     const flip = () => this.#orient(opposite(board.bottom));
-    this.#sheet = new Sheet(full, { board, coach, look, flip }, signal);
+    this.#movesCard = new MovesCard(full, { board, statusBox, goToPly, flip }, signal);
 
-    const after = afterRow(
+    const after = postGameRow(
       full,
-      () => this.#standing?.trap ?? full.trap,
+      () => this.#snapshot?.trap ?? full.trap,
       this.#againstBot,
-      coach,
+      statusBox,
       signal,
     );
     after.lastChild?.before(this.#review);
     const hint = this.#againstBot ? () => this.#hint() : null;
-    this.#actions = me && new Actions(full.id, me, coach, { hint, after });
-    this.#gallery = me ? null : { deck: new Deck(after), after };
+    this.#actions = me && new GameActions(full.id, me, statusBox, { hint, after });
+    this.#spectatorButtons = me ? null : { rowSwitcher: new RowSwitcher(after), after };
     const hasChat = me !== null && !isDeleted(full[opposite(me)]);
     this.#chat = hasChat ? playersChat(full, me, this.#againstBot) : null;
-    const { top, bottom } = this.#seats;
-    const actions = (this.#actions ?? this.#gallery)?.deck;
-    this.element = stage("game", {
+    const { top, bottom } = this.#playerBars;
+    const actions = (this.#actions ?? this.#spectatorButtons)?.rowSwitcher;
+    this.element = boardLayout("game", {
       top,
       board,
       bottom,
-      coach,
+      statusBox,
       actions,
-      panel: [this.#sheet.element],
+      panel: [this.#movesCard.element],
       aside: [this.#chat],
     });
     this.#orient(me ?? "white");
@@ -103,126 +114,132 @@ export class Game {
   /** @param {GameEvent} event */
   handle(event) {
     if (event.type === "gameFull") {
-      // If the opponent is still away, a new connection says so next.
+      // Assume that the opponent is present. If not, the server sends `opponentGone` right after
+      // `gameFull`.
       this.handle({ type: "opponentGone", gone: false });
-      this.#chat?.catchUp(event.chat ?? []);
+      this.#chat?.syncHistory(event.chat ?? []);
       this.#update(event.state, event.trap);
     } else if (event.type === "gameState") {
       this.#update(event, event.trap);
     } else if (event.type === "chatLine") {
       this.#chat?.add({ user: event.username, text: event.text });
-    } else if (event.type === "opponentGone" && this.#standing) {
+    } else if (event.type === "opponentGone" && this.#snapshot) {
       this.#actions?.allowClaim(event.gone && event.claimWinInSeconds === 0);
-      this.#stand({ ...this.#standing, opponentGone: event.gone });
+      this.#applySnapshot({ ...this.#snapshot, opponentGone: event.gone });
     }
   }
 
   /**
-   * @param {State} state
-   * @param {Push} trap
+   * @param {GameStateFields} state
+   * @param {GameExtras} trap
    */
   #update(state, trap) {
-    const line = this.#line;
-    const moved = state.moves !== this.#standing?.state.moves;
-    if (moved || state.status !== this.#standing?.state.status) {
-      line.set([...line.plies.slice(0, trap.from), ...trap.plies], trap.shown);
+    const history = this.#history;
+    const moved = state.moves !== this.#snapshot?.state.moves;
+    if (moved || state.status !== this.#snapshot?.state.status) {
+      history.set([...history.plies.slice(0, trap.from), ...trap.plies], trap.shown);
     }
     const { me } = this;
-    /** @type {Standing} */
-    const standing = {
+    /** @type {GameSnapshot} */
+    const snapshot = {
       state,
       trap,
-      view: line.view(line.length),
-      plies: line.length,
+      view: history.view(history.length),
+      plies: history.length,
       me,
       name: (color) => (color === me ? "You" : this.#full[color].name),
       againstBot: this.#againstBot,
-      opponentGone: this.#standing?.opponentGone ?? false,
+      opponentGone: this.#snapshot?.opponentGone ?? false,
     };
-    this.#seats.update(standing);
-    this.#stand(standing);
+    this.#playerBars.update(snapshot);
+    this.#applySnapshot(snapshot);
   }
 
-  /** @param {Standing} now */
-  #stand(now) {
-    const before = this.#standing;
-    this.#standing = now;
-    this.#sheet.update(now);
+  /** @param {GameSnapshot} now */
+  #applySnapshot(now) {
+    const before = this.#snapshot;
+    this.#snapshot = now;
+    this.#movesCard.update(now);
     if (now.view !== before?.view) {
-      if (before && now.plies > before.plies && !this.#courier.move) knock(now.view.san ?? "");
+      if (before && now.plies > before.plies && !this.#moveSender.move)
+        playMoveSound(now.view.san ?? "");
       if (before && now.plies < before.plies) this.#board.dropPremove();
-      this.#courier.forget();
-      // A spectator who is looking back stays there; a player is brought to the new position.
-      if (this.me || (this.#reviewed ?? 0) >= now.plies) this.#reviewed = null;
+      this.#moveSender.clear();
+      // A player jumps to the new position. A spectator who is viewing an earlier position stays
+      // there.
+      if (this.me || (this.#viewedPly ?? 0) >= now.plies) this.#viewedPly = null;
       this.#draw();
     } else if (statusOf(now).title !== statusOf(before).title) {
-      // The board is left be: the player may be choosing a promotion.
-      this.#tell(now);
+      // Update only the status. Redrawing the board would close an open promotion dialog.
+      this.#showStatus(now);
     }
     this.#review.hidden = now.plies === 0 || isAborted(now.state.status);
     this.#actions?.update(now);
-    if (!isRunning(now.state.status)) this.#gallery?.deck.show(this.#gallery.after);
+    if (!isRunning(now.state.status))
+      this.#spectatorButtons?.rowSwitcher.show(this.#spectatorButtons.after);
   }
 
   #draw() {
-    const standing = this.#standing;
-    if (!standing || this.#signal.aborted) return;
-    const ply = this.#reviewed ?? standing.plies;
-    const view = this.#line.view(ply);
-    const pending = this.#reviewed === null && this.#courier.move;
-    this.#tell(standing);
-    this.#sheet.show(this.#line.plies, ply);
-    this.#seats.showMaterial(placementOf(view.fen));
-    const playing = this.#reviewed === null && isRunning(standing.state.status) && !pending;
+    const snapshot = this.#snapshot;
+    if (!snapshot || this.#signal.aborted) return;
+    const ply = this.#viewedPly ?? snapshot.plies;
+    const view = this.#history.view(ply);
+    const pending = this.#viewedPly === null && this.#moveSender.move;
+    this.#showStatus(snapshot);
+    this.#movesCard.show(this.#history.plies, ply);
+    this.#playerBars.showMaterial(placementOf(view.fen));
+    const playing = this.#viewedPly === null && isRunning(snapshot.state.status) && !pending;
     this.#board.show(view, {
       player: playing ? this.me : null,
       arrows: pending ? [arrow(pending.uci, "faint")] : [],
     });
   }
 
-  /** @param {Standing} standing */
-  #tell(standing) {
-    const { move, late } = this.#courier;
+  /** @param {GameSnapshot} snapshot */
+  #showStatus(snapshot) {
+    const { move, late } = this.#moveSender;
     const text = `The server has not confirmed ${move?.san}. It is sent again until it does.`;
-    /** @type {Message} */
+    /** @type {StatusMessage} */
     const status = late
       ? { tone: "problem", title: "Sending your move", text }
-      : statusOf(standing);
-    const playing = this.me !== null && isRunning(standing.state.status);
+      : statusOf(snapshot);
+    const playing = this.me !== null && isRunning(snapshot.state.status);
     setTitle(status.title);
-    this.#coach.state(
-      this.#reviewed === null ? status : lookingBack(this.#line.plies, this.#reviewed, playing),
+    this.#statusBox.setStatus(
+      this.#viewedPly === null
+        ? status
+        : earlierPositionMessage(this.#history.plies, this.#viewedPly, playing),
     );
   }
 
   /** @param {number} ply */
-  #look(ply) {
-    this.#reviewed = ply < this.#line.length ? ply : null;
+  #goToPly(ply) {
+    this.#viewedPly = ply < this.#history.length ? ply : null;
     this.#draw();
-    clearTimeout(this.#lingering);
-    this.#lingering = setTimeout(async () => {
-      // Without its marks the position still shows, so a failure needs no word.
-      const learnt = await this.#line.analyse(ply).catch(() => false);
-      if (learnt && this.#reviewed === ply) this.#draw();
-    }, LINGER_MS);
+    clearTimeout(this.#fetchTimer);
+    this.#fetchTimer = setTimeout(async () => {
+      // Ignore a failure: the position still shows, only without its lock icons.
+      const loaded = await this.#history.loadView(ply).catch(() => false);
+      if (loaded && this.#viewedPly === ply) this.#draw();
+    }, FETCH_DELAY_MS);
   }
 
   /** @param {import("../../types.js").Move} move */
   #send(move) {
-    knock(move.san);
-    void this.#courier.send(move, this.#line.length);
+    playMoveSound(move.san);
+    void this.#moveSender.send(move, this.#history.length);
   }
 
   #hint() {
-    if (this.#reviewed !== null) this.#look(this.#line.length);
+    if (this.#viewedPly !== null) this.#goToPly(this.#history.length);
     const fenToMove = () =>
-      (this.#reviewed === null && !this.#courier.move && this.#standing?.view.fen) || null;
-    return giveHint(this.#full.id, this.#board, this.#coach, fenToMove);
+      (this.#viewedPly === null && !this.#moveSender.move && this.#snapshot?.view.fen) || null;
+    return giveHint(this.#full.id, this.#board, this.#statusBox, fenToMove);
   }
 
   /** @param {Color} bottom */
   #orient(bottom) {
     this.#board.orient(bottom);
-    this.#seats.orient(bottom);
+    this.#playerBars.orient(bottom);
   }
 }

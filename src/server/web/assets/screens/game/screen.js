@@ -1,66 +1,67 @@
-// An id's address: a game, for its players and for whoever watches, or the offer that will become
-// one. The stream is the truth: every connection starts with the whole game, so a reload or a restart
-// needs nothing from this browser.
+// The screen at `#<id>`: a game, for players and spectators, or the challenge that has this id.
+// Every connection to the stream starts with the whole game, so the browser stores nothing to
+// survive a reload or a server restart.
 
-/** @import { Visit } from "../../router.js" */
-/** @import { Bot } from "../../types.js" */
+/** @import { ScreenContext } from "../../router.js" */
+/** @import { BotInfo } from "../../types.js" */
 import * as api from "../../api.js";
-import { persist } from "../../connection.js";
-import { Refusal } from "../../http.js";
+import { withRetries } from "../../connection.js";
+import { PermanentHttpError } from "../../http.js";
 import { watchGame } from "../../live/live.js";
 import { currentSession } from "../../session.js";
 import { showChallenge } from "../challenge/waiting.js";
-import { Game } from "./game.js";
+import { GameView } from "./game.js";
 
-const NOTHING =
+const NO_GAME_MESSAGE =
   "No game is at this address. If it was an invitation, it is no longer open. Otherwise check that the whole link was copied.";
 
-/** @param {Visit} visit */
-export async function show(visit) {
-  const { params, signal } = visit;
+/** @param {ScreenContext} context */
+export async function show(context) {
+  const { params, signal } = context;
   const session = await currentSession(signal);
-  await follow(visit, session.bot);
-  const challenge = await persist(signal, () => api.challenge(params.id)).catch((error) => {
-    if (!(error instanceof Refusal) || error.status !== 404) throw error;
+  await followGame(context, session.bot);
+  const challenge = await withRetries(signal, () => api.challenge(params.id)).catch((error) => {
+    if (!(error instanceof PermanentHttpError) || error.status !== 404) throw error;
   });
-  if (challenge) return showChallenge(challenge, session, visit);
-  // It may have been accepted between the two questions.
-  await follow(visit, session.bot);
-  throw new Refusal(NOTHING, 404);
+  if (challenge) return showChallenge(challenge, session, context);
+  // The challenge may have been accepted between the two lookups, so look for the game again.
+  await followGame(context, session.bot);
+  throw new PermanentHttpError(NO_GAME_MESSAGE, 404);
 }
 
 /**
- * What the screen is built for. Signing in or out, here or in another tab, turns a player into a
- * spectator or back, and a player who deletes their account takes their name and the chat along.
+ * A key for who is playing. The game's view is rebuilt when the key changes: signing in or out, in
+ * any tab, turns a spectator into a player or back, and deleting an account removes that player's
+ * name and the chat.
  * @param {import("../../types.js").GameFull} full
  */
-const seatingOf = ({ you, white, black }) => `${you} ${white.id} ${black.id}`;
+const playersKey = ({ you, white, black }) => `${you} ${white.id} ${black.id}`;
 
 /**
- * Shows the game for as long as the visit lasts. Returns only if there is no such game.
- * @param {Visit} visit
- * @param {Bot} bot
+ * Shows the game until the visitor leaves the screen. Resolves only if there is no such game.
+ * @param {ScreenContext} context
+ * @param {BotInfo} bot
  */
-function follow({ params, signal: leaving, mount }, bot) {
+function followGame({ params, signal: leaving, mount }, bot) {
   const watching = new AbortController();
   const signal = AbortSignal.any([leaving, watching.signal]);
-  /** @type {Game | undefined} */
+  /** @type {GameView | undefined} */
   let game;
-  let seat = new AbortController();
-  let seating = "";
-  return new Promise((missing, fail) => {
+  let viewLifetime = new AbortController();
+  let shownKey = "";
+  return new Promise((resolve, reject) => {
     /** @param {import("../../types.js").GameEvent} event */
-    const hear = (event) => {
-      if (event.type === "noGame") return missing(null);
-      if (event.type === "gameFull" && seatingOf(event) !== seating) {
-        seating = seatingOf(event);
-        seat.abort();
-        seat = new AbortController();
-        game = new Game(event, bot, AbortSignal.any([signal, seat.signal]));
+    const onEvent = (event) => {
+      if (event.type === "noGame") return resolve(null);
+      if (event.type === "gameFull" && playersKey(event) !== shownKey) {
+        shownKey = playersKey(event);
+        viewLifetime.abort();
+        viewLifetime = new AbortController();
+        game = new GameView(event, bot, AbortSignal.any([signal, viewLifetime.signal]));
         mount(game.element);
       }
       game?.handle(event);
     };
-    watchGame(params.id, signal, hear, fail);
+    watchGame(params.id, signal, onEvent, reject);
   }).finally(() => watching.abort());
 }

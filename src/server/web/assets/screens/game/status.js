@@ -1,46 +1,47 @@
-// Words how a game stands: whose move it is, or how it ended.
+// The status messages of a game: whose move it is, or how it ended.
 
-/** @import { Color, Message, Push, State, View } from "../../types.js" */
-import { victims } from "../../components/board/marks.js";
+/** @import { Color, StatusMessage, GameExtras, GameStateFields, PositionView } from "../../types.js" */
+import { capturableSquares } from "../../components/board/marks.js";
 import { moveNumberOf, placementOf, turnOf } from "../../squares.js";
-import { causeOf, isAborted, isRunning } from "../../endings.js";
-import { alternatives, capitalised, opposite, spoken } from "../../words.js";
+import { describeEnding, isAborted, isRunning } from "../../endings.js";
+import { joinWithOr, capitalised, opposite, spokenMove } from "../../words.js";
 
 /**
- * @typedef {object} Standing A game as it is now, from one seat.
- * @property {State} state
- * @property {Push} trap
- * @property {View} view The last position.
- * @property {number} plies How many moves have been played.
- * @property {Color | null} me Null for a spectator.
- * @property {(color: Color) => string} name "You" for the reader.
+ * @typedef {object} GameSnapshot The current state of a game, as one player or spectator sees it.
+ * @property {GameStateFields} state
+ * @property {GameExtras} trap
+ * @property {PositionView} view The current position.
+ * @property {number} plies The number of plies played.
+ * @property {Color | null} me The visitor's colour, or null for a spectator.
+ * @property {(color: Color) => string} name Gives a player's name, or "You" for the visitor.
  * @property {boolean} againstBot
  * @property {boolean} opponentGone
  */
 
 /**
- * Until both sides have moved, no clock runs, nothing can be offered, and leaving aborts the game.
- * @param {Standing} standing
+ * Whether both sides have moved. Before that, no clock runs, nothing can be offered, and leaving
+ * aborts the game.
+ * @param {GameSnapshot} snapshot
  */
 export const hasBegun = ({ plies }) => plies >= 2;
 
 /**
- * @param {Standing} standing
- * @returns {Message}
+ * @param {GameSnapshot} snapshot
+ * @returns {StatusMessage}
  */
-export function statusOf(standing) {
-  const { state, trap, view, me, name } = standing;
+export function statusOf(snapshot) {
+  const { state, trap, view, me, name } = snapshot;
   const turn = turnOf(view.fen);
-  const played = view.san ? `${name(opposite(turn))} played ${spoken(view.san)}.` : "";
-  if (!isRunning(state.status)) return ending(standing, played);
+  const played = view.san ? `${name(opposite(turn))} played ${spokenMove(view.san)}.` : "";
+  if (!isRunning(state.status)) return resultMessage(snapshot, played);
   if (trap.paused) {
     const text = "The server cannot store moves just now. The clocks stand until it can.";
     return { tone: "problem", title: "The game is paused", text };
   }
   if (turn !== me) {
-    const doing = standing.opponentGone
+    const doing = snapshot.opponentGone
       ? "is away"
-      : standing.againstBot
+      : snapshot.againstBot
         ? "is thinking"
         : "to move";
     return { tone: "plain", title: `${name(turn)} ${doing}`, text: played };
@@ -52,26 +53,29 @@ export function statusOf(standing) {
 }
 
 /**
- * Points out where the rule bites in this position.
- * @param {View} view
+ * A tip for the player to move: which pieces can be captured, or why a capture is forbidden while
+ * in check.
+ * @param {PositionView} view
  */
 function advice(view) {
   const placement = placementOf(view.fen);
-  const targets = victims(view).map((square) => `the ${placement.get(square)?.role} on ${square}`);
+  const targets = capturableSquares(view).map(
+    (square) => `the ${placement.get(square)?.role} on ${square}`,
+  );
   if (view.check && view.forbidden.length > 0) return view.forbidden[0].text;
   if (targets.length > 3) return `You may take any of ${targets.length} pieces.`;
-  if (targets.length > 0) return `You may take ${alternatives(targets)}.`;
+  if (targets.length > 0) return `You may take ${joinWithOr(targets)}.`;
   return view.san ? "" : "Only a piece with a lock is trapped.";
 }
 
 /**
- * @param {Standing} standing
+ * @param {GameSnapshot} snapshot
  * @param {string} played
- * @returns {Message}
+ * @returns {StatusMessage}
  */
-function ending({ state: { status, winner }, trap, view: { outcome }, me, name }, played) {
+function resultMessage({ state: { status, winner }, trap, view: { outcome }, me, name }, played) {
   const aborted = isAborted(status);
-  const cause = trap.ending ? causeOf(trap.ending, !winner && !aborted, name) : "";
+  const cause = trap.ending ? describeEnding(trap.ending, !winner && !aborted, name) : "";
   if (aborted) return { tone: "plain", title: "Game aborted", text: `${cause} It has no result.` };
   if (!winner) {
     return { tone: "plain", title: "Draw, ½–½", text: `${cause} ${outcome?.explanation ?? ""}` };
@@ -87,17 +91,17 @@ function ending({ state: { status, winner }, trap, view: { outcome }, me, name }
 
 /**
  * @param {import("../../types.js").Ply[]} plies
- * @param {number} ply An earlier one than the last.
+ * @param {number} ply The ply being viewed, which is before the current position.
  * @param {boolean} playing
- * @returns {Message}
+ * @returns {StatusMessage}
  */
-export function lookingBack(plies, ply, playing) {
-  const onward = playing ? "Step to the latest position to play on." : "";
-  if (ply === 0) return { tone: "plain", title: "The starting position", text: onward };
+export function earlierPositionMessage(plies, ply, playing) {
+  const prompt = playing ? "Step to the latest position to play on." : "";
+  if (ply === 0) return { tone: "plain", title: "The starting position", text: prompt };
   const before = plies[ply - 1].fen;
   return {
     tone: "plain",
     title: `Looking back at move ${moveNumberOf(before)}`,
-    text: `${capitalised(turnOf(before))} played ${spoken(plies[ply].san ?? "")}. ${onward}`,
+    text: `${capitalised(turnOf(before))} played ${spokenMove(plies[ply].san ?? "")}. ${prompt}`,
   };
 }

@@ -1,11 +1,11 @@
-// The form that starts a game against the bot. It remembers the level, the colour and the clock;
-// a position or other rules hold for one game only.
+// The form that starts a game against the bot. The level, colour and clock are saved as
+// preferences. A custom position or rules apply to one game only.
 
-/** @import { Session, Terms } from "../../types.js" */
-import { playButton } from "../../challenge.js";
+/** @import { Session, ChallengeParams } from "../../types.js" */
+import { playButton } from "../../play-bot.js";
 import {
-  choices,
-  colorChoices,
+  radioGroup,
+  colorRadioGroup,
   field,
   problemLine,
   ratedSwitch,
@@ -13,28 +13,29 @@ import {
 } from "../../components/fields.js";
 import { moreOptions } from "../../components/more-options.js";
 import { html, setText } from "../../dom.js";
-import { limitsBefore } from "../../endings.js";
-import { reason } from "../../http.js";
-import { recall, remember } from "../../preferences.js";
+import { describeNewGameLimits } from "../../endings.js";
+import { errorMessage } from "../../http.js";
+import { loadPreference, savePreference } from "../../preferences.js";
 import { levelName } from "../../words.js";
 
 const CLOCKS = ["None", "1+0", "3+2", "5+3", "10+5", "30+20"];
 
 /**
  * @param {Session} session
- * @param {URLSearchParams} query May give `fen`, `rules` and `color`.
- * @param {(fen: string, rules: string) => Promise<unknown>} preview Answers with what is wrong, if anything.
+ * @param {URLSearchParams} query Its `fen`, `rules` and `color` set the initial values.
+ * @param {(fen: string, rules: string) => Promise<unknown>} preview
+ *   Shows a position on the demo board. Resolves to an error if it is invalid.
  * @param {AbortSignal} signal
  */
 export function setupForm(session, query, preview, signal) {
   const { bot } = session;
-  const level = select(levelOptions(bot), recall("level"), `${bot.level ?? "adaptive"}`);
-  const color = colorChoices(query.get("color"), recall("color"));
+  const level = select(levelOptions(bot), loadPreference("level"), `${bot.level ?? "adaptive"}`);
+  const color = colorRadioGroup(query.get("color"), loadPreference("color"));
   const clockLegend = ["Clock ", html("small", {}, "minutes + seconds a move")];
-  const clock = choices(
+  const clock = radioGroup(
     clockLegend,
     CLOCKS.map((name) => [name, name]),
-    recall("clock"),
+    loadPreference("clock"),
   );
   const rated = ratedSwitch(
     session.user,
@@ -42,13 +43,14 @@ export function setupForm(session, query, preview, signal) {
     `up to level ${bot.ratings.length}, from the usual start`,
   );
   const more = moreOptions(session.rules, query, () => showPosition());
-  const [problem, note] = [problemLine(), html("small")];
+  const problem = problemLine();
+  const note = html("small");
   const report = (/** @type {string} */ text) => {
     setText(problem, text);
     if (text) problem.scrollIntoView({ block: "nearest" });
   };
 
-  /** @returns {Terms} */
+  /** @returns {ChallengeParams} */
   const terms = () => {
     const [minutes, seconds] = clock.value().split("+").map(Number);
     return {
@@ -63,17 +65,17 @@ export function setupForm(session, query, preview, signal) {
   play.classList.add("large");
   play.type = "submit";
 
-  const describeChoices = () => setText(note, limitsBefore(session, terms(), true));
+  const describeChoices = () => setText(note, describeNewGameLimits(session, terms(), true));
   const showPosition = async () => {
     const { fen } = more;
     const error = await preview(fen.value.trim(), more.value().trapRules);
-    if (error) setText(problem, reason(error));
+    if (error) setText(problem, errorMessage(error));
     else if (fen.ariaInvalid) setText(problem, "");
     fen.ariaInvalid = error ? "true" : null;
   };
-  level.addEventListener("change", () => remember("level", level.value));
-  color.element.addEventListener("change", () => remember("color", color.value()));
-  clock.element.addEventListener("change", () => remember("clock", clock.value()));
+  level.addEventListener("change", () => savePreference("level", level.value));
+  color.element.addEventListener("change", () => savePreference("color", color.value()));
+  clock.element.addEventListener("change", () => savePreference("clock", clock.value()));
 
   const fields = [field("Level", level), color.element, clock.element, rated.element, more.element];
   const title = html("h2", {}, "New game");

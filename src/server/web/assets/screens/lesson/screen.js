@@ -1,58 +1,65 @@
-// The lesson: one position a step, each with one move to find.
+// The lesson screen. Each step has one position, with one move to find.
 
-/** @import { Visit } from "../../router.js" */
+/** @import { ScreenContext } from "../../router.js" */
 /** @import { Move } from "../../types.js" */
 import { Board } from "../../components/board/board.js";
 import { arrow } from "../../components/board/marks.js";
 import { destination, origin } from "../../squares.js";
 import { button } from "../../components/buttons.js";
-import { Coach } from "../../components/coach.js";
-import { moveEntry } from "../../components/entry.js";
+import { StatusBox } from "../../components/status-box.js";
+import { moveForm } from "../../components/line-form.js";
 import { RuleCard } from "../../components/rule-card.js";
-import { stage } from "../../components/stage.js";
-import { persist } from "../../connection.js";
+import { boardLayout } from "../../components/board-layout.js";
+import { withRetries } from "../../connection.js";
 import { html } from "../../dom.js";
-import { describe } from "../../line.js";
-import { remember } from "../../preferences.js";
-import { go } from "../../router.js";
-import { knock } from "../../sound.js";
+import { fetchView } from "../../position-views.js";
+import { savePreference } from "../../preferences.js";
+import { navigate } from "../../router.js";
+import { playMoveSound } from "../../sound.js";
 import { STEPS, mateIn } from "./steps.js";
 
-/** @param {Visit} visit */
+/** @param {ScreenContext} context */
 export async function show({ params, signal, mount }) {
   const number = STEPS[Number(params.step) - 1] ? Number(params.step) : 1;
   const step = STEPS[number - 1];
-  const start = await persist(signal, () => describe(step.fen, "final"));
-  remember("lesson", "seen");
+  const start = await withRetries(signal, () => fetchView(step.fen, "final"));
+  savePreference("lesson", "seen");
 
-  const coach = new Coach();
-  const board = new Board(coach, {
-    move: (move) => judge(move).catch((error) => signal.aborted || fail(error)),
+  const statusBox = new StatusBox();
+  const board = new Board(statusBox, {
+    move: (move) =>
+      judge(move).catch((error) => {
+        if (!signal.aborted) fail(error);
+      }),
     forbidden: (capture) => capture.uci === step.answer && succeed(capture.text),
   });
   const isLast = number === STEPS.length;
   const next = button(isLast ? "Play a game" : "Next", () =>
-    go(isLast ? "" : `learn/${number + 1}`),
+    navigate(isLast ? "" : `learn/${number + 1}`),
   );
 
   const setUp = () => {
     const text = "Drag a piece, or select it and then its target.";
-    coach.state({ tone: "turn", title: "Your move, as White", text });
+    statusBox.setStatus({ tone: "turn", title: "Your move, as White", text });
     board.show(start, { player: "white" });
   };
   const succeed = (/** @type {string} */ explanation) => {
-    coach.state({ tone: "success", title: step.praise, text: step.moral ?? explanation });
+    statusBox.setStatus({
+      tone: "success",
+      title: step.successTitle,
+      text: step.successText ?? explanation,
+    });
     next.classList.add("primary");
   };
   const fail = (/** @type {unknown} */ error) => {
     setUp();
-    coach.complain("The move was not played", error);
+    statusBox.showError("The move was not played", error);
   };
   const judge = async (/** @type {Move} */ move) => {
-    knock(move.san);
-    const after = await persist(signal, () => describe(step.fen, "final", [move.uci]));
-    const fault = step.fault(move, after);
-    if (fault === null) {
+    playMoveSound(move.san);
+    const after = await withRetries(signal, () => fetchView(step.fen, "final", [move.uci]));
+    const whyWrong = step.whyWrong(move, after);
+    if (whyWrong === null) {
       board.show(after);
       return succeed(after.outcome?.explanation ?? "");
     }
@@ -61,29 +68,29 @@ export async function show({ params, signal, mount }) {
     board.annotate({
       arrows: [arrow(move.uci, "faint"), ...(mate ? [arrow(mate.uci, "bad")] : [])],
     });
-    coach.remark({ tone: "problem", title: `Not ${move.san}. Try again`, text: fault });
+    statusBox.showNotice({ tone: "problem", title: `Not ${move.san}. Try again`, text: whyWrong });
   };
   const hint = button("Show me", () => {
     const answer = { uci: step.answer };
     setUp();
     board.annotate({ arrows: [arrow(step.answer, "hint")] });
     const text = `Move from ${origin(answer)} to ${destination(answer)}.`;
-    coach.remark({ tone: "turn", title: "Hint", text });
+    statusBox.showNotice({ tone: "turn", title: "Hint", text });
   });
 
   const links = STEPS.map((_, index) => stepLink(index + 1, number));
   mount(
-    stage("lesson", {
+    boardLayout("lesson", {
       intro: html("div", { class: "task" }, html("h2", {}, step.title), html("p", {}, step.text)),
       board,
-      coach,
+      statusBox,
       actions: html("div", { class: "buttons even" }, hint, next),
       panel: [
         html(
           "div",
           { class: "card" },
           html("ol", { class: "steps", "aria-label": "Lesson steps" }, ...links),
-          moveEntry(board),
+          moveForm(board),
         ),
       ],
       aside: [new RuleCard("final")],

@@ -1,21 +1,24 @@
-// A player's rating after each rated game.
+// The graph of a player's rating after each rated game.
 
 import { html, svg } from "../../dom.js";
 import { plural } from "../../words.js";
 
-/** The grid's lines are this far apart, or a multiple of it. */
-const STEP = 50;
-const MOST_LINES = 5;
+/** The distance between grid lines is a multiple of this many rating points. */
+const GRID_STEP = 50;
+const MAX_GRID_LINES = 5;
 
 const dates = new Intl.DateTimeFormat("en-GB", { dateStyle: "medium" });
 
 /** @param {{ at: number, rating: number }[]} points Oldest first; at least one. */
 export function ratingGraph(points) {
   const ratings = points.map(({ rating }) => rating);
-  const [least, most] = [Math.min(...ratings), Math.max(...ratings)];
-  const step = STEP * Math.ceil((most - least + 1) / STEP / (MOST_LINES - 1));
-  const [low, high] = [Math.floor((least - 1) / step) * step, Math.ceil((most + 1) / step) * step];
-  // In percent, so that the picture stretches while its text and its lines do not.
+  const least = Math.min(...ratings);
+  const most = Math.max(...ratings);
+  const step = GRID_STEP * Math.ceil((most - least + 1) / GRID_STEP / (MAX_GRID_LINES - 1));
+  const low = Math.floor((least - 1) / step) * step;
+  const high = Math.ceil((most + 1) / step) * step;
+  // Coordinates are percentages, so that the graph stretches without distorting its text or
+  // strokes.
   const x = (/** @type {number} */ index) =>
     `${points.length > 1 ? (100 * index) / (points.length - 1) : 50}%`;
   const y = (/** @type {number} */ rating) => `${(100 * (high - rating)) / (high - low)}%`;
@@ -25,7 +28,7 @@ export function ratingGraph(points) {
     svg("line", { class: "grid", x1: 0, x2: "100%", y1: y(level), y2: y(level) }),
     svg("text", { x: -8, y: y(level) }, `${level}`),
   ]);
-  const course = ratings
+  const segments = ratings
     .slice(1)
     .map((rating, index) =>
       svg("line", { x1: x(index), y1: y(ratings[index]), x2: x(index + 1), y2: y(rating) }),
@@ -42,7 +45,7 @@ export function ratingGraph(points) {
   return html(
     "figure",
     { class: "rating-graph" },
-    svg("svg", { role: "img", "aria-label": summary }, ...grid, ...course, ...dots),
+    svg("svg", { role: "img", "aria-label": summary }, ...grid, ...segments, ...dots),
     html(
       "figcaption",
       {},

@@ -1,23 +1,23 @@
 // The leaderboard, and a way to find a player by name.
 
-/** @import { Visit } from "../../router.js" */
-/** @import { Perf } from "../../types.js" */
-import { entry } from "../../components/entry.js";
-import { persist } from "../../connection.js";
+/** @import { ScreenContext } from "../../router.js" */
+/** @import { PerfRating } from "../../types.js" */
+import { lineForm } from "../../components/line-form.js";
+import { withRetries } from "../../connection.js";
 import { html } from "../../dom.js";
 import { call } from "../../http.js";
-import { go } from "../../router.js";
+import { navigate } from "../../router.js";
 import { currentSession } from "../../session.js";
 
-/** @typedef {{ id: string, username: string, online: boolean, perfs: { trap: Perf } }} Leader */
+/** @typedef {{ id: string, username: string, online: boolean, perfs: { trap: PerfRating } }} LeaderboardEntry */
 
-/** @type {() => Promise<{ users: Leader[] }>} */
+/** @type {() => Promise<{ users: LeaderboardEntry[] }>} */
 const leaders = () => call("GET", "api/player/top/100/trap");
 
-/** @param {Visit} visit */
+/** @param {ScreenContext} context */
 export async function show({ signal, mount }) {
   const { user, bot } = await currentSession(signal);
-  const { users } = await persist(signal, leaders);
+  const { users } = await withRetries(signal, leaders);
   const head = html(
     "tr",
     {},
@@ -37,7 +37,10 @@ export async function show({ signal, mount }) {
     placeholder: "Find a player by name",
     maxlength: 30,
   };
-  const search = entry(words, (name) => (go(`user/${encodeURIComponent(name)}`), true));
+  const search = lineForm(words, (name) => {
+    navigate(`user/${encodeURIComponent(name)}`);
+    return true;
+  });
   search.classList.add("card");
   const board = html(
     "section",
@@ -49,7 +52,7 @@ export async function show({ signal, mount }) {
   mount(html("div", { class: "page narrow" }, search, board));
 }
 
-/** @type {(leader: Leader, place: number, own: boolean) => HTMLElement} */
+/** @type {(leader: LeaderboardEntry, place: number, own: boolean) => HTMLElement} */
 function row({ username, online, perfs: { trap } }, place, own) {
   const presence = online && html("span", { class: "online", role: "img", "aria-label": "online" });
   const cells = [

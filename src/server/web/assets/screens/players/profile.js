@@ -1,14 +1,15 @@
-// A player: their rating and its history, their results, the visitor's score against them, and their games.
+// A player's profile: rating, rating history, results, the visitor's score against the player, and
+// games.
 
-/** @import { Visit } from "../../router.js" */
-/** @import { Perf, Session } from "../../types.js" */
+/** @import { ScreenContext } from "../../router.js" */
+/** @import { PerfRating, Session } from "../../types.js" */
 import * as api from "../../api.js";
 import { linkButton } from "../../components/buttons.js";
 import { GameList } from "../../components/game-list.js";
 import { relationButton } from "../../components/relation.js";
-import { persist } from "../../connection.js";
+import { withRetries } from "../../connection.js";
 import { html, setText } from "../../dom.js";
-import { Refusal, call } from "../../http.js";
+import { PermanentHttpError, call } from "../../http.js";
 import { currentSession } from "../../session.js";
 import { setTitle } from "../../title.js";
 import { plural } from "../../words.js";
@@ -20,9 +21,9 @@ import { ratingGraph } from "./graph.js";
  * @property {string} username
  * @property {boolean} online
  * @property {boolean} [disabled]
- * @property {string} [playing] The link to a running game.
+ * @property {string} [playing] The URL of the player's running game.
  * @property {number} createdAt
- * @property {{ trap?: Perf }} perfs
+ * @property {{ trap?: PerfRating }} perfs
  * @property {{ win: number, draw: number, loss: number }} count
  * @property {{ at: number, rating: number }[]} ratings
  * @property {{ wins: number, draws: number, losses: number } | null} yourScore
@@ -30,24 +31,24 @@ import { ratingGraph } from "./graph.js";
  * @property {boolean} blocked
  */
 
-const GAMES_A_PAGE = 12;
+const GAMES_PER_PAGE = 12;
 const months = new Intl.DateTimeFormat("en-GB", { month: "long", year: "numeric" });
 
 /** @type {(name: string) => Promise<Profile>} */
 const profileOf = (name) => call("GET", `api/trap/profile/${encodeURIComponent(name)}`);
 
-/** @param {Visit} visit */
+/** @param {ScreenContext} context */
 export async function show({ params, signal, mount }) {
   const session = await currentSession(signal);
-  const profile = await persist(signal, () => profileOf(params.name)).catch((error) => {
-    const unknown = error instanceof Refusal && error.status === 404;
-    throw unknown ? new Refusal(`Nobody here is called “${params.name}”.`, 404) : error;
+  const profile = await withRetries(signal, () => profileOf(params.name)).catch((error) => {
+    const unknown = error instanceof PermanentHttpError && error.status === 404;
+    throw unknown ? new PermanentHttpError(`Nobody here is called “${params.name}”.`, 404) : error;
   });
   const { username, perfs, count, ratings, yourScore } = profile;
   const older = (/** @type {number | undefined} */ before) =>
-    api.games(GAMES_A_PAGE, before, username);
+    api.games(GAMES_PER_PAGE, before, username);
   const games = new GameList(
-    await persist(signal, () => older(undefined)),
+    await withRetries(signal, () => older(undefined)),
     older,
     profile.id === session.user?.id,
   );
@@ -61,10 +62,10 @@ export async function show({ params, signal, mount }) {
   ].map(([term, value]) => html("div", {}, html("dt", {}, `${term}`), html("dd", {}, `${value}`)));
   const presence = profile.disabled ? "Banned" : profile.online ? "Online" : "Offline";
   const about = html("small", {}, `${presence} · here since ${months.format(profile.createdAt)}`);
-  const met = yourScore && yourScore.wins + yourScore.draws + yourScore.losses;
+  const gamesTogether = yourScore && yourScore.wins + yourScore.draws + yourScore.losses;
   const score =
-    !!met &&
-    `Your score against ${username}: ${yourScore.wins} won, ${yourScore.draws} drawn and ${yourScore.losses} lost, in ${plural(met, "game")}.`;
+    !!gamesTogether &&
+    `Your score against ${username}: ${yourScore.wins} won, ${yourScore.draws} drawn and ${yourScore.losses} lost, in ${plural(gamesTogether, "game")}.`;
   setTitle(username);
   mount(
     html(
@@ -73,10 +74,10 @@ export async function show({ params, signal, mount }) {
       html(
         "section",
         { class: "card padded" },
-        html("div", { class: "titled" }, html("h2", {}, username), about),
+        html("div", { class: "title-row" }, html("h2", {}, username), about),
         html("dl", {}, ...figures),
         score && html("p", {}, score),
-        ...dealings(profile, session),
+        ...actionButtons(profile, session),
         ratings.length > 0 && ratingGraph(ratings),
       ),
       html("section", { class: "card padded" }, html("h3", {}, "Games"), games),
@@ -85,22 +86,23 @@ export async function show({ params, signal, mount }) {
 }
 
 /**
- * What the visitor can do about this player.
+ * The profile's buttons: challenge, watch, mute and block, or a link to the visitor's own account.
  * @param {Profile} profile
  * @param {Session} session
  */
-function dealings({ id, username, playing, disabled, muted, blocked }, { user, bot }) {
-  const said = html("p", { class: "done", role: "status" });
-  const tell = (/** @type {string} */ text) => setText(said, text);
-  const [own, isBot] = [id === user?.id, username === bot.name];
+function actionButtons({ id, username, playing, disabled, muted, blocked }, { user, bot }) {
+  const statusLine = html("p", { class: "done", role: "status" });
+  const report = (/** @type {string} */ text) => setText(statusLine, text);
+  const own = id === user?.id;
+  const isBot = username === bot.name;
   const buttons = [
     own && linkButton("Your account", "#account"),
     !own &&
       !disabled &&
       linkButton("Challenge", isBot ? "#" : `#challenge?user=${username}`, { class: "primary" }),
     !own && playing && linkButton("Watch", new URL(playing).hash),
-    user && !own && !isBot && relationButton("mute", username, muted, tell),
-    user && !own && !isBot && relationButton("block", username, blocked, tell),
+    user && !own && !isBot && relationButton("mute", username, muted, report),
+    user && !own && !isBot && relationButton("block", username, blocked, report),
   ];
-  return [html("div", { class: "buttons even" }, ...buttons), said];
+  return [html("div", { class: "buttons even" }, ...buttons), statusLine];
 }

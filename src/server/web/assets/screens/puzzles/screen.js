@@ -1,22 +1,23 @@
-// Puzzles: the next one near the solver's rating, the day's, or the one that the address names.
+// The puzzle screen. It shows a puzzle near the solver's rating, the daily puzzle, or the puzzle
+// that the URL names.
 
-/** @import { Visit } from "../../router.js" */
-/** @import { Puzzle, Solver } from "./requests.js" */
+/** @import { ScreenContext } from "../../router.js" */
+/** @import { Puzzle, PuzzleRating } from "./requests.js" */
 import { button, linkButton } from "../../components/buttons.js";
-import { Deck } from "../../components/deck.js";
+import { RowSwitcher } from "../../components/row-switcher.js";
 import { field, select } from "../../components/fields.js";
 import { shareField } from "../../components/share-field.js";
-import { stage } from "../../components/stage.js";
-import { persist } from "../../connection.js";
+import { boardLayout } from "../../components/board-layout.js";
+import { withRetries } from "../../connection.js";
 import { html, setText } from "../../dom.js";
-import { recall, remember } from "../../preferences.js";
-import { go, rewrite } from "../../router.js";
+import { loadPreference, savePreference } from "../../preferences.js";
+import { navigate, replaceFragment } from "../../router.js";
 import { currentSession } from "../../session.js";
-import { addressOf, queryOf } from "../../study/pgn.js";
+import { buildFragment, queryOf } from "../../study/pgn.js";
 import { allNodes } from "../../study/tree.js";
 import { capitalised, plural, signed } from "../../words.js";
 import { fetchPuzzle } from "./requests.js";
-import { Solving } from "./solving.js";
+import { PuzzleAttempt } from "./attempt.js";
 
 /** @type {[angle: string, label: string][]} */
 const THEMES = [
@@ -36,39 +37,39 @@ const DIFFICULTIES = ["easiest", "easier", "normal", "harder", "hardest"];
 const ESTIMATE =
   "A puzzle's rating starts as the engine's estimate, and moves as people try it here. Only your first try counts, and none after a hint. These ratings compare with no other site's.";
 
-/** @param {Visit} visit */
+/** @param {ScreenContext} context */
 export async function show({ params: { id }, query, signal, mount }) {
   await currentSession(signal);
   const theme = select(THEMES, query.get("theme"));
   const difficulty = select(
     DIFFICULTIES.map((name) => [name, capitalised(name)]),
-    recall("puzzleDifficulty"),
+    loadPreference("puzzleDifficulty"),
     "normal",
   );
-  difficulty.addEventListener("change", () => remember("puzzleDifficulty", difficulty.value));
+  difficulty.addEventListener("change", () => savePreference("puzzleDifficulty", difficulty.value));
   const themed = (/** @type {string} */ path) =>
-    addressOf(path, { theme: theme.value !== "mix" && theme.value });
+    buildFragment(path, { theme: theme.value !== "mix" && theme.value });
   const wanted = new URLSearchParams({ angle: theme.value, difficulty: difficulty.value });
   const path = id ? encodeURIComponent(id) : `next?${wanted}`;
-  const { puzzle, user } = await persist(signal, () => fetchPuzzle(path));
-  if (!id) rewrite(themed(`puzzles/${puzzle.id}`));
+  const { puzzle, user } = await withRetries(signal, () => fetchPuzzle(path));
+  if (!id) replaceFragment(themed(`puzzles/${puzzle.id}`));
 
   const rating = ratingLine(user);
-  const next = () => go(themed("puzzles"));
+  const next = () => navigate(themed("puzzles"));
   const analyse = linkButton("Analyse", "#analysis");
   const changed = () => {
-    const { tree, node } = explorer;
+    const { tree, node } = analysisBoard;
     const place = { at: `${allNodes(tree).indexOf(node)}`, color: puzzle.color };
-    analyse.href = `#${addressOf("analysis", { ...queryOf(tree), ...place })}`;
-    deck.show(solving.isOver ? after : during);
+    analyse.href = `#${buildFragment("analysis", { ...queryOf(tree), ...place })}`;
+    rowSwitcher.show(attempt.isOver ? after : during);
   };
-  const solving = new Solving(puzzle, { changed, rated: rating.update }, signal);
-  const { explorer } = solving;
+  const attempt = new PuzzleAttempt(puzzle, { changed, rated: rating.update }, signal);
+  const { analysisBoard } = attempt;
   const during = html(
     "div",
     { class: "buttons even" },
-    button("Hint", () => solving.hint(), { icon: "bulb" }),
-    button("Solution", () => solving.giveUp()),
+    button("Hint", () => attempt.hint(), { icon: "bulb" }),
+    button("Solution", () => attempt.giveUp()),
     button("Skip", next),
   );
   const after = html(
@@ -77,8 +78,8 @@ export async function show({ params: { id }, query, signal, mount }) {
     analyse,
     button("Next puzzle", next, { class: "primary" }),
   );
-  const deck = new Deck(during, after);
-  explorer.stepper.prepend(explorer.flip);
+  const rowSwitcher = new RowSwitcher(during, after);
+  analysisBoard.stepper.prepend(analysisBoard.flip);
 
   const choice = html(
     "section",
@@ -95,34 +96,35 @@ export async function show({ params: { id }, query, signal, mount }) {
   );
   const title = html("h2", {}, id === "daily" ? "Daily puzzle" : `Puzzle ${puzzle.id}`);
   mount(
-    stage("study puzzle", {
-      intro: html("div", { class: "titled" }, title, rating.element),
-      board: explorer.board,
-      coach: explorer.coach,
-      actions: deck,
+    boardLayout("study puzzle", {
+      intro: html("div", { class: "title-row" }, title, rating.element),
+      board: analysisBoard.board,
+      statusBox: analysisBoard.statusBox,
+      actions: rowSwitcher,
       panel: [
         html(
           "section",
-          { class: "card sheet grows" },
-          explorer.moves,
-          explorer.stepper,
-          explorer.entry,
+          { class: "card moves-card grows" },
+          analysisBoard.moves,
+          analysisBoard.stepper,
+          analysisBoard.moveForm,
         ),
       ],
       aside: [choice, about(puzzle)],
     }),
   );
-  explorer.board.orient(puzzle.color);
-  explorer.load(explorer.tree, explorer.tree.root);
+  analysisBoard.board.orient(puzzle.color);
+  analysisBoard.load(analysisBoard.tree, analysisBoard.tree.root);
 }
 
 /**
- * The solver's rating, and what this puzzle has done to it.
- * @param {Solver | null} solver
+ * Shows the solver's rating, and the points won or lost on this puzzle.
+ * @param {PuzzleRating | null} solver
  */
 function ratingLine(solver) {
-  const [figure, change] = [html("span"), html("b")];
-  /** @param {{ user: Solver | null, ratingDiff: number | null }} news */
+  const figure = html("span");
+  const change = html("b");
+  /** @param {{ user: PuzzleRating | null, ratingDiff: number | null }} news */
   const update = ({ user, ratingDiff }) => {
     if (user) setText(figure, `Your rating ${user.rating}${user.provisional ? "?" : ""} `);
     if (ratingDiff === null) return;

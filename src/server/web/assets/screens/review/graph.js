@@ -1,11 +1,11 @@
-// The graph of White's chances over a game. It is also a slider that goes to a move.
+// The graph of White's winning chances over a game. Clicking or dragging on it goes to that move.
 
-/** @import { Findings } from "./findings.js" */
+/** @import { ReviewResults } from "./results.js" */
 import { fill, html, setText, svg } from "../../dom.js";
-import { numbered } from "../../study/tree.js";
+import { numberedSan } from "../../study/tree.js";
 import { chancesOf } from "../../study/scores.js";
 
-export class Graph {
+export class WinChanceGraph {
   element;
   #plot = svg("g");
   #cursor = svg("path", { class: "cursor" });
@@ -13,16 +13,16 @@ export class Graph {
   #slider;
   #reading = html("span");
   #progress = html("span");
-  #findings;
+  #results;
   #ply = 0;
 
   /**
-   * @param {Findings} findings
+   * @param {ReviewResults} results
    * @param {(ply: number) => void} go
    */
-  constructor(findings, go) {
-    const last = findings.nodes.length - 1;
-    this.#findings = findings;
+  constructor(results, go) {
+    const last = results.nodes.length - 1;
+    this.#results = results;
     const picture = svg(
       "svg",
       { viewBox: `0 0 ${last} 100`, preserveAspectRatio: "none", "aria-hidden": "true" },
@@ -32,29 +32,30 @@ export class Graph {
       this.#dots,
     );
     const range = { "aria-valuemin": 0, "aria-valuemax": last };
-    const slider = (this.#slider = html(
+    const slider = html(
       "div",
       { role: "slider", tabindex: 0, "aria-label": "Winning chances, move by move", ...range },
       picture,
-    ));
-    const point = (/** @type {MouseEvent} */ { clientX }) => {
+    );
+    this.#slider = slider;
+    const plyAt = (/** @type {MouseEvent} */ { clientX }) => {
       const { left, width } = picture.getBoundingClientRect();
       return Math.max(0, Math.min(last, Math.round(((clientX - left) / width) * last)));
     };
-    slider.addEventListener("click", (event) => go(point(event)));
+    slider.addEventListener("click", (event) => go(plyAt(event)));
     slider.addEventListener("pointermove", (event) => {
-      if (event.buttons === 1 && point(event) !== this.#ply) go(point(event));
+      if (event.buttons === 1 && plyAt(event) !== this.#ply) go(plyAt(event));
     });
     const caption = html("small", {}, this.#reading, this.#progress);
     this.element = html("div", { class: "card chances" }, slider, caption);
   }
 
-  /** @param {number} ply The move of the game at which the board stands, or left it. */
+  /** @param {number} ply The ply on the board or, in a variation, the ply at which it left the game. */
   draw(ply = this.#ply) {
-    const findings = this.#findings;
-    const { nodes, accuracy, progress, failure } = findings;
-    const heights = nodes.map((_, index) => 100 - (findings.score(index)?.chance ?? NaN));
-    // A move whose ends are not both known yet leaves a gap.
+    const results = this.#results;
+    const { nodes, accuracy, progress, failure } = results;
+    const heights = nodes.map((_, index) => 100 - (results.score(index)?.chance ?? NaN));
+    // Leave a gap for a move unless the positions before and after it both have a score.
     const known = [...heights.keys()].filter((x) => !isNaN(heights[x] + heights[x - 1]));
     const area = (/** @type {string} */ side, /** @type {number} */ edge) => {
       const strip = (/** @type {number} */ x) =>
@@ -63,8 +64,8 @@ export class Graph {
     };
     this.#plot.replaceChildren(area("white-area", 100), area("black-area", 0));
     this.#dots.replaceChildren(
-      ...findings
-        .faults(null)
+      ...results
+        .mistakes(null)
         .flatMap(({ ply: x, judgement }) =>
           ["halo", `dot ${judgement}`].map((kind) =>
             svg("path", { class: kind, d: `M${x} ${heights[x]}h0` }),
@@ -73,9 +74,9 @@ export class Graph {
     );
 
     this.#ply = ply;
-    const score = findings.score(ply);
+    const score = results.score(ply);
     const reading = score ? `White's chances ${chancesOf(score, "white")}` : "White's chances";
-    const place = ply > 0 ? `after ${numbered(nodes[ply])}` : "at the start";
+    const place = ply > 0 ? `after ${numberedSan(nodes[ply])}` : "at the start";
     const words = `${reading} ${place}${score ? "" : ": not known yet"}`;
     fill(this.#cursor, { d: `M${ply} 0V100` });
     fill(this.#slider, { "aria-valuenow": ply, "aria-valuetext": words });

@@ -1,18 +1,22 @@
-// Another go at a faulty move: the position before it, and the engine's verdict on each try.
+// Lets the player retry a mistake: shows the position before it, and has the engine judge each move
+// tried.
 
-/** @import { Explorer, Scene } from "../../study/explorer.js" */
-/** @import { Assessment } from "../../study/requests.js" */
-/** @import { Node } from "../../study/tree.js" */
+/** @import { AnalysisBoard, PositionDisplay } from "../../study/analysis-board.js" */
+/** @import { MoveAssessment } from "../../study/requests.js" */
+/** @import { TreeNode } from "../../study/tree.js" */
 /** @import { Move } from "../../types.js" */
 import { arrow } from "../../components/board/marks.js";
 import { assess } from "../../study/requests.js";
-import { childFor, knownChild, positionOf } from "../../study/tree.js";
+import { getOrAddChild, findChild, positionOf } from "../../study/tree.js";
 import { capitalised } from "../../words.js";
-import { JUDGEMENTS } from "./findings.js";
-import { swing } from "./scenes.js";
+import { JUDGEMENTS } from "./results.js";
+import { describeChanceChange } from "./commentary.js";
 
-/** The reasons that say what a move allows. The others name the better move, which is the answer. */
-const HARMS = [
+/**
+ * The kinds of explanation that say only what a bad move allows. The other kinds name the better
+ * move, and would give away the answer.
+ */
+const REASONS_SAFE_TO_SHOW = [
   "allowsMate",
   "uncapturableCheck",
   "lastEscape",
@@ -21,74 +25,79 @@ const HARMS = [
   "stalemate",
 ];
 
-export class Retry {
-  fault;
-  /** The position before the fault. */
+export class MistakeRetry {
+  mistake;
+  /** The position before the mistake. */
   start;
-  /** Where the board stands for as long as the retry lasts. */
+  /** The node on the board. Moving to any other node ends the retry. */
   node;
-  /** @type {Scene} */
-  scene;
-  #explorer;
+  /** @type {PositionDisplay} */
+  display;
+  #analysisBoard;
 
   /**
-   * @param {Explorer} explorer
-   * @param {Node} start
-   * @param {Assessment} fault
+   * @param {AnalysisBoard} analysisBoard
+   * @param {TreeNode} start
+   * @param {MoveAssessment} mistake
    */
-  constructor(explorer, start, fault) {
-    this.#explorer = explorer;
+  constructor(analysisBoard, start, mistake) {
+    this.#analysisBoard = analysisBoard;
     this.start = start;
     this.node = start;
-    this.fault = fault;
-    const title = `Find a better move for ${capitalised(fault.color)}`;
-    const text = `${fault.san} was ${JUDGEMENTS[fault.judgement ?? "mistake"].one}. Try one here, or play on against the bot.`;
-    this.scene = { message: { tone: "turn", title, text }, arrows: [arrow(fault.uci, "bad")] };
+    this.mistake = mistake;
+    const title = `Find a better move for ${capitalised(mistake.color)}`;
+    const text = `${mistake.san} was ${JUDGEMENTS[mistake.judgement ?? "mistake"].one}. Try one here, or play on against the bot.`;
+    this.display = { message: { tone: "turn", title, text }, arrows: [arrow(mistake.uci, "bad")] };
   }
 
   /** @param {Move} move */
   async attempt(move) {
-    const [explorer, { fault, start }] = [this.#explorer, this];
-    const { stay } = explorer;
-    explorer.coach.remark({ tone: "plain", title: `Weighing ${move.san}…`, text: "" });
-    // The review's own verdicts stand, since a second search might not agree with them.
-    const isKnown = move.uci === fault.uci || move.uci === fault.best;
-    const verdict = isKnown ? fault : await assess(positionOf(start), move.uci, stay);
-    if (move.uci !== fault.best && verdict.judgement) return this.#fail(verdict);
-    const view = await explorer.after(move);
+    const analysisBoard = this.#analysisBoard;
+    const { mistake, start } = this;
+    const { positionSignal } = analysisBoard;
+    analysisBoard.statusBox.showNotice({ tone: "plain", title: `Weighing ${move.san}…`, text: "" });
+    // For the played move and the best move, reuse the review's verdict, because a second search
+    // might disagree with it.
+    const isKnown = move.uci === mistake.uci || move.uci === mistake.best;
+    const verdict = isKnown ? mistake : await assess(positionOf(start), move.uci, positionSignal);
+    if (move.uci !== mistake.best && verdict.judgement) return this.#fail(verdict);
+    const view = await analysisBoard.fetchViewAfter(move);
     const text =
-      move.uci === fault.best
+      move.uci === mistake.best
         ? "It is the engine's choice."
-        : `${swing(verdict)} The review chose ${fault.bestSan}.`;
+        : `${describeChanceChange(verdict)} The review chose ${mistake.bestSan}.`;
     const message = { title: `${move.san} is ${isKnown ? "right" : "good too"}`, text };
-    this.scene = { message: { tone: "success", ...message }, locked: true };
-    const isNew = !knownChild(start, move.uci);
-    this.node = Object.assign(childFor(start, view), { view });
-    explorer.go(this.node, isNew);
+    this.display = { message: { tone: "success", ...message }, locked: true };
+    const isNew = !findChild(start, move.uci);
+    this.node = Object.assign(getOrAddChild(start, view), { view });
+    analysisBoard.go(this.node, isNew);
   }
 
   reveal() {
-    const { uci, best, bestSan, reason } = this.fault;
-    const text = reason ? `As for ${this.fault.san}: ${reason.text}` : "";
+    const { uci, best, bestSan, reason } = this.mistake;
+    const text = reason ? `As for ${this.mistake.san}: ${reason.text}` : "";
     const arrows = [arrow(uci, "bad"), ...(best ? [arrow(best, "good")] : [])];
-    this.#return({ message: { tone: "turn", title: `${bestSan} was better`, text }, arrows });
+    this.#backToStart({ message: { tone: "turn", title: `${bestSan} was better`, text }, arrows });
   }
 
-  /** @param {Assessment} verdict */
+  /** @param {MoveAssessment} verdict */
   #fail(verdict) {
     const { uci, san, reason, refutation } = verdict;
-    const spoils = !reason || !HARMS.includes(reason.kind);
-    const text = spoils ? `There is a stronger move. ${swing(verdict)}` : reason.text;
-    const reply = spoils ? [] : refutation.slice(0, 1).map((step) => arrow(step.uci, "bad"));
-    this.#return({
+    const revealsAnswer = !reason || !REASONS_SAFE_TO_SHOW.includes(reason.kind);
+    const text = revealsAnswer
+      ? `There is a stronger move. ${describeChanceChange(verdict)}`
+      : reason.text;
+    const reply = revealsAnswer ? [] : refutation.slice(0, 1).map((step) => arrow(step.uci, "bad"));
+    this.#backToStart({
       message: { tone: "problem", title: `Not ${san}. Try again`, text },
       arrows: [arrow(uci, "faint"), ...reply],
     });
   }
 
-  /** @param {Scene} scene */
-  #return(scene) {
-    this.scene = scene;
-    this.#explorer.go((this.node = this.start));
+  /** @param {PositionDisplay} display */
+  #backToStart(display) {
+    this.display = display;
+    this.node = this.start;
+    this.#analysisBoard.go(this.start);
   }
 }

@@ -1,105 +1,117 @@
-// A review on the screen: the game on a board, with what the engine has found of each move.
+// The view of a game review: the board, the graph, and the engine's assessment of each move.
 
-/** @import { Host } from "../../study/explorer.js" */
-/** @import { Assessment } from "../../study/requests.js" */
-/** @import { Node, Tree } from "../../study/tree.js" */
-/** @import { Bot, Color } from "../../types.js" */
+/** @import { AnalysisBoardHooks } from "../../study/analysis-board.js" */
+/** @import { MoveAssessment } from "../../study/requests.js" */
+/** @import { TreeNode, GameTree } from "../../study/tree.js" */
+/** @import { BotInfo, Color } from "../../types.js" */
 import { button, linkButton, setAvailable } from "../../components/buttons.js";
-import { Deck } from "../../components/deck.js";
-import { stage } from "../../components/stage.js";
+import { RowSwitcher } from "../../components/row-switcher.js";
+import { boardLayout } from "../../components/board-layout.js";
 import { html } from "../../dom.js";
-import { addressKeeper } from "../../study/address.js";
-import { Engine } from "../../study/engine.js";
-import { Explorer } from "../../study/explorer.js";
-import { LineRow } from "../../study/line-row.js";
-import { addressOf, queryOf } from "../../study/pgn.js";
+import { fragmentSync } from "../../study/fragment.js";
+import { EngineLinesCard } from "../../study/engine.js";
+import { AnalysisBoard } from "../../study/analysis-board.js";
+import { VariationRow } from "../../study/variation-row.js";
+import { buildFragment, queryOf } from "../../study/pgn.js";
 import { allNodes, pathTo } from "../../study/tree.js";
-import { isPlayable, versusButton } from "../../study/versus.js";
-import { Findings } from "./findings.js";
-import { Graph } from "./graph.js";
-import { Retry } from "./retry.js";
-import { sceneAt } from "./scenes.js";
+import { isPlayable, playFromPositionButton } from "../../study/play-from-position.js";
+import { ReviewResults } from "./results.js";
+import { WinChanceGraph } from "./graph.js";
+import { MistakeRetry } from "./retry.js";
+import { displayAt } from "./commentary.js";
 import { summary } from "./summary.js";
 
 /**
- * @typedef {object} Setting
- * @property {string} id Empty unless the game was played on this site.
- * @property {Color | null} me Whose mistakes are gone through; null for both sides'.
- * @property {Bot} bot
+ * @typedef {object} ReviewOptions
+ * @property {string} id The game's id, or empty for an imported game.
+ * @property {Color | null} me The side whose mistakes the buttons step through, or null for both.
+ * @property {BotInfo} bot
  * @property {URLSearchParams} query
- * @property {() => Promise<void>} resume Asks for the review again.
+ * @property {() => Promise<void>} resume Requests the review again after a failure.
  */
 
-export class Review {
+export class ReviewView {
   element;
-  #setting;
-  #findings;
-  #explorer;
+  #options;
+  #results;
+  #analysisBoard;
   #engine;
   #graph;
   #summary;
-  #better = new LineRow();
-  #punishment = new LineRow();
-  /** @type {Retry | null} */
+  #better = new VariationRow();
+  #refutation = new VariationRow();
+  /** @type {MistakeRetry | null} */
   #retry = null;
-  #next = button("Next mistake", () => this.#goToNext(this.#faults), { repeats: true });
-  #again = button(
+  #next = button("Next mistake", () => this.#goToNext(this.#mistakes), { repeats: true });
+  #retryButton = button(
     "Retry",
-    () => this.#startRetry(this.#shownFault ?? this.#faultAfter(this.#ply)),
+    () => this.#startRetry(this.#shownMistake ?? this.#mistakeAfter(this.#ply)),
     { class: "primary" },
   );
   #nextRetry = button("Next", () =>
-    this.#startRetry(this.#faultAfter(this.#retry?.fault.ply ?? 0)),
+    this.#startRetry(this.#mistakeAfter(this.#retry?.mistake.ply ?? 0)),
   );
   #resume = button("Resume the review", () => this.#askAgain(), { class: "primary" });
   #analyse = linkButton("Analysis board", "#analysis");
-  #versus;
+  #playBot;
   #rows;
-  #deck;
-  #keepAddress;
-  #drawing = 0;
+  #rowSwitcher;
+  #syncFragment;
+  #animationFrame = 0;
 
   /**
-   * @param {Tree} tree
-   * @param {Setting} setting
+   * @param {GameTree} tree
+   * @param {ReviewOptions} options
    * @param {AbortSignal} signal
    */
-  constructor(tree, setting, signal) {
-    this.#setting = setting;
-    const findings = (this.#findings = new Findings(tree));
-    const explorer = (this.#explorer = new Explorer(tree, this.#host(), signal));
-    const { board, coach } = explorer;
-    this.#engine = new Engine({ preference: "reviewEngine", on: false }, explorer, signal);
-    this.#graph = new Graph(findings, (ply) => explorer.go(findings.nodes[ply]));
+  constructor(tree, options, signal) {
+    this.#options = options;
+    const results = new ReviewResults(tree);
+    this.#results = results;
+    const analysisBoard = new AnalysisBoard(tree, this.#hooks(), signal);
+    this.#analysisBoard = analysisBoard;
+    const { board, statusBox } = analysisBoard;
+    this.#engine = new EngineLinesCard(
+      { preference: "reviewEngine", on: false },
+      analysisBoard,
+      signal,
+    );
+    this.#graph = new WinChanceGraph(results, (ply) => analysisBoard.go(results.nodes[ply]));
     const named = (/** @type {string} */ tag) => (tree.tags[tag] ?? "?").replace(/^\??$/, tag);
     const names = { white: named("White"), black: named("Black") };
     this.#summary = summary(
-      findings,
-      { ...names, ...(setting.me && { [setting.me]: "You" }) },
-      (among) => this.#goToNext(among),
+      results,
+      { ...names, ...(options.me && { [options.me]: "You" }) },
+      (candidates) => this.#goToNext(candidates),
     );
-    const [path, game] = setting.id ? [`review/${setting.id}`, {}] : ["review", queryOf(tree)];
-    const address = () => addressOf(path, { ...game, ply: this.#ply, color: this.#color });
-    this.#keepAddress = addressKeeper(address, signal);
+    const [path, game] = options.id ? [`review/${options.id}`, {}] : ["review", queryOf(tree)];
+    const address = () => buildFragment(path, { ...game, ply: this.#ply, color: this.#color });
+    this.#syncFragment = fragmentSync(address, signal);
 
-    const position = () => ({ ...explorer.node, color: this.#retry?.fault.color });
-    const site = { bot: setting.bot, coach };
-    this.#versus = ["Play the bot", "Play the bot from here"].map((label) =>
-      versusButton(label, position, site, signal),
+    const position = () => ({ ...analysisBoard.node, color: this.#retry?.mistake.color });
+    const site = { bot: options.bot, statusBox };
+    this.#playBot = ["Play the bot", "Play the bot from here"].map((label) =>
+      playFromPositionButton(label, position, site, signal),
     );
     this.#rows = {
-      browsing: html("div", { class: "controls" }, explorer.stepper, this.#next, this.#again),
+      browsing: html(
+        "div",
+        { class: "controls" },
+        analysisBoard.stepper,
+        this.#next,
+        this.#retryButton,
+      ),
       retrying: html(
         "div",
         { class: "controls" },
         button("Answer", () => this.#retry?.reveal()),
-        this.#versus[0],
+        this.#playBot[0],
         this.#nextRetry,
-        button("Done", () => explorer.go(findings.nodes[this.#retry?.fault.ply ?? 0])),
+        button("Done", () => analysisBoard.go(results.nodes[this.#retry?.mistake.ply ?? 0])),
       ),
       stopped: html("div", { class: "controls" }, this.#resume),
     };
-    this.#deck = new Deck(...Object.values(this.#rows));
+    this.#rowSwitcher = new RowSwitcher(...Object.values(this.#rows));
 
     const result = tree.tags.Result?.replace("*", "").replaceAll("1/2", "½");
     const title = html(
@@ -110,10 +122,10 @@ export class Review {
     );
     const sheet = html(
       "section",
-      { class: "card sheet grows" },
-      html("div", { class: "lines" }, this.#better.element, this.#punishment.element),
-      explorer.moves,
-      html("div", { class: "with-flip" }, explorer.entry, explorer.flip),
+      { class: "card moves-card grows" },
+      html("div", { class: "lines" }, this.#better.element, this.#refutation.element),
+      analysisBoard.moves,
+      html("div", { class: "with-flip" }, analysisBoard.moveForm, analysisBoard.flip),
     );
     const tally = html(
       "section",
@@ -121,166 +133,186 @@ export class Review {
       html("div", { class: "card-head" }, title),
       this.#summary.element,
     );
-    const back = setting.id && linkButton("Back to the game", `#${setting.id}`);
-    const ways = html("div", { class: "card padded ways" }, this.#versus[1], this.#analyse, back);
-    this.element = stage("study review", {
+    const back = options.id && linkButton("Back to the game", `#${options.id}`);
+    const links = html(
+      "div",
+      { class: "card padded link-list" },
+      this.#playBot[1],
+      this.#analyse,
+      back,
+    );
+    this.element = boardLayout("study review", {
       intro: this.#graph.element,
       board,
-      coach,
-      actions: this.#deck,
+      statusBox,
+      actions: this.#rowSwitcher,
       panel: [sheet],
-      aside: [tally, this.#engine.element, ways],
+      aside: [tally, this.#engine.element, links],
     });
   }
 
-  /** Shows the move that the address names, once the screen is mounted. */
+  /** Goes to the ply that the URL names. Call this after the screen is mounted. */
   start() {
-    const { query, me } = this.#setting;
-    const [explorer, { nodes }] = [this.#explorer, this.#findings];
-    explorer.board.orient((query.get("color") ?? me) === "black" ? "black" : "white");
-    explorer.load(explorer.tree, nodes[Number(query.get("ply"))] ?? nodes[0]);
+    const { query, me } = this.#options;
+    const analysisBoard = this.#analysisBoard;
+    const { nodes } = this.#results;
+    analysisBoard.board.orient((query.get("color") ?? me) === "black" ? "black" : "white");
+    analysisBoard.load(analysisBoard.tree, nodes[Number(query.get("ply"))] ?? nodes[0]);
   }
 
   /**
-   * @param {Assessment} assessment
+   * @param {MoveAssessment} assessment
    * @param {number} progress
    */
-  learn(assessment, progress) {
-    const node = this.#findings.learn(assessment);
-    this.#findings.progress = progress;
-    this.#explorer.moves.annotate(node, this.#findings.note(node));
-    // A stored review comes all at once, and is drawn once.
-    this.#drawing ||= requestAnimationFrame(() => this.#redraw());
+  addAssessment(assessment, progress) {
+    const node = this.#results.addAssessment(assessment);
+    this.#results.progress = progress;
+    this.#analysisBoard.moves.annotate(node, this.#results.note(node));
+    // A cached review arrives all at once, so redraw at most once per animation frame.
+    this.#animationFrame ||= requestAnimationFrame(() => this.#redraw());
   }
 
   /** @param {Record<Color, number | null>} accuracy */
   finish(accuracy) {
-    this.#findings.accuracy = accuracy;
+    this.#results.accuracy = accuracy;
     this.#redraw();
   }
 
   /** @param {string} why */
   stop(why) {
-    this.#findings.failure = why;
+    this.#results.failure = why;
     this.#redraw();
-    this.#explorer.coach.complain("The review stopped", why);
+    this.#analysisBoard.statusBox.showError("The review stopped", why);
   }
 
-  /** @returns {Host} */
-  #host() {
+  /** @returns {AnalysisBoardHooks} */
+  #hooks() {
     return {
-      scene: (node) => {
-        const scene = this.#retry?.scene ?? sceneAt(this.#findings, node, this.#setting.me);
-        return { arrows: this.#engine.arrows, ...scene };
+      display: (node) => {
+        const display = this.#retry?.display ?? displayAt(this.#results, node, this.#options.me);
+        return { arrows: this.#engine.arrows, ...display };
       },
-      arrived: (node) => this.#arrived(node),
+      onPositionShown: (node) => this.#onPositionShown(node),
       attempt: (move) => this.#retry?.attempt(move) ?? null,
-      note: (node) => this.#findings.note(node),
-      flipped: () => this.#arrived(this.#explorer.node),
+      note: (node) => this.#results.note(node),
+      onFlip: () => this.#onPositionShown(this.#analysisBoard.node),
     };
   }
 
-  /** The move of the game at which the board stands, or left it. */
+  /** The ply on the board or, in a variation, the ply at which it left the game. */
   get #ply() {
-    const { nodes } = this.#findings;
-    return pathTo(this.#explorer.node).findLastIndex((node, ply) => node === nodes[ply]);
+    const { nodes } = this.#results;
+    return pathTo(this.#analysisBoard.node).findLastIndex((node, ply) => node === nodes[ply]);
   }
 
-  get #faults() {
-    return this.#findings.faults(this.#setting.me);
+  get #mistakes() {
+    return this.#results.mistakes(this.#options.me);
   }
 
   get #color() {
-    const { bottom } = this.#explorer.board;
-    return bottom !== (this.#setting.me ?? "white") && bottom;
+    const { bottom } = this.#analysisBoard.board;
+    return bottom !== (this.#options.me ?? "white") && bottom;
   }
 
-  /** @param {Node} node */
-  #arrived(node) {
+  /** @param {TreeNode} node */
+  #onPositionShown(node) {
     if (node !== this.#retry?.node) this.#retry = null;
-    const { tree, board } = this.#explorer;
+    const { tree, board } = this.#analysisBoard;
     const place = { at: `${allNodes(tree).indexOf(node)}`, color: board.bottom };
-    this.#analyse.href = `#${addressOf("analysis", { ...queryOf(tree), ...place })}`;
-    for (const control of this.#versus) setAvailable(control, isPlayable(node));
-    this.#engine.study(this.#retry ? null : node);
-    this.#keepAddress();
+    this.#analyse.href = `#${buildFragment("analysis", { ...queryOf(tree), ...place })}`;
+    for (const control of this.#playBot) setAvailable(control, isPlayable(node));
+    this.#engine.setPosition(this.#retry ? null : node);
+    this.#syncFragment();
     this.#draw();
   }
 
   #redraw() {
-    cancelAnimationFrame(this.#drawing);
-    this.#drawing = 0;
+    cancelAnimationFrame(this.#animationFrame);
+    this.#animationFrame = 0;
     this.#draw();
-    this.#explorer.refresh();
+    this.#analysisBoard.refresh();
   }
 
   #draw() {
     const { browsing, retrying, stopped } = this.#rows;
-    const faults = this.#faults;
+    const mistakes = this.#mistakes;
     this.#graph.draw(this.#ply);
     this.#summary.draw();
-    this.#deck.show(this.#retry ? retrying : this.#findings.failure ? stopped : browsing);
-    setAvailable(this.#next, faults.length > 0);
-    setAvailable(this.#again, faults.length > 0 || this.#shownFault !== undefined);
+    this.#rowSwitcher.show(this.#retry ? retrying : this.#results.failure ? stopped : browsing);
+    setAvailable(this.#next, mistakes.length > 0);
+    setAvailable(this.#retryButton, mistakes.length > 0 || this.#shownMistake !== undefined);
     setAvailable(
       this.#nextRetry,
-      faults.some(({ ply }) => ply > (this.#retry?.fault.ply ?? 0)),
+      mistakes.some(({ ply }) => ply > (this.#retry?.mistake.ply ?? 0)),
     );
     this.#drawLines();
   }
 
-  /** The fault on the board, or the one along whose lines the player is walking. */
-  get #shownFault() {
+  /**
+   * The mistake on the board, or the mistake whose better line or refutation the player is stepping
+   * through.
+   */
+  get #shownMistake() {
     const ply = this.#ply;
-    const [branch, instead] = [pathTo(this.#explorer.node)[ply + 1], this.#faultAt(ply + 1)];
-    return branch && instead?.best === branch.uci ? instead : this.#faultAt(ply);
+    const branch = pathTo(this.#analysisBoard.node)[ply + 1];
+    const instead = this.#mistakeAt(ply + 1);
+    return branch && instead?.best === branch.uci ? instead : this.#mistakeAt(ply);
   }
 
   #drawLines() {
-    const [explorer, { nodes }, fault] = [this.#explorer, this.#findings, this.#shownFault];
-    if (!fault || this.#retry) {
-      for (const row of [this.#better, this.#punishment]) row.clear();
+    const analysisBoard = this.#analysisBoard;
+    const { nodes } = this.#results;
+    const mistake = this.#shownMistake;
+    if (!mistake || this.#retry) {
+      for (const row of [this.#better, this.#refutation]) row.clear();
       return;
     }
-    const { line, refutation } = fault;
-    const [before, after] = [nodes[fault.ply - 1], nodes[fault.ply]];
-    this.#better.show("Better", before.fen, line, (index) => explorer.play(before, line, index));
-    this.#punishment.show(`After ${fault.san}`, after.fen, refutation, (index) =>
-      explorer.play(after, refutation, index),
+    const { line, refutation } = mistake;
+    const before = nodes[mistake.ply - 1];
+    const after = nodes[mistake.ply];
+    this.#better.show("Better", before.fen, line, (index) =>
+      analysisBoard.play(before, line, index),
+    );
+    this.#refutation.show(`After ${mistake.san}`, after.fen, refutation, (index) =>
+      analysisBoard.play(after, refutation, index),
     );
   }
 
   /** @param {number} ply */
-  #faultAt(ply) {
-    const found = this.#findings.of(this.#findings.nodes[ply]);
+  #mistakeAt(ply) {
+    const found = this.#results.assessmentOf(this.#results.nodes[ply]);
     return found?.judgement ? found : undefined;
   }
 
   /**
-   * After the last of the faults comes the first.
+   * The first of `candidates` after the ply `after`, wrapping round to the start of the game.
    * @param {number} after
-   * @param {Assessment[]} among
+   * @param {MoveAssessment[]} candidates
    */
-  #faultAfter(after, among = this.#faults) {
-    return among.find(({ ply }) => ply > after) ?? among.at(0);
+  #mistakeAfter(after, candidates = this.#mistakes) {
+    return candidates.find(({ ply }) => ply > after) ?? candidates.at(0);
   }
 
-  /** @param {Assessment[]} among */
-  #goToNext(among) {
-    const next = this.#faultAfter(this.#ply, among);
-    if (next) this.#explorer.go(this.#findings.nodes[next.ply]);
+  /** @param {MoveAssessment[]} candidates */
+  #goToNext(candidates) {
+    const next = this.#mistakeAfter(this.#ply, candidates);
+    if (next) this.#analysisBoard.go(this.#results.nodes[next.ply]);
   }
 
-  /** @param {Assessment | undefined} fault */
-  #startRetry(fault) {
-    if (!fault) return;
-    this.#retry = new Retry(this.#explorer, this.#findings.nodes[fault.ply - 1], fault);
-    this.#explorer.go(this.#retry.start);
+  /** @param {MoveAssessment | undefined} mistake */
+  #startRetry(mistake) {
+    if (!mistake) return;
+    this.#retry = new MistakeRetry(
+      this.#analysisBoard,
+      this.#results.nodes[mistake.ply - 1],
+      mistake,
+    );
+    this.#analysisBoard.go(this.#retry.start);
   }
 
   #askAgain() {
-    this.#findings.failure = "";
-    this.#explorer.go(this.#explorer.node);
-    void this.#setting.resume();
+    this.#results.failure = "";
+    this.#analysisBoard.go(this.#analysisBoard.node);
+    void this.#options.resume();
   }
 }

@@ -1,22 +1,23 @@
-// The table of each player's faults. A count goes to the next move that it counts.
+// The table that counts each player's inaccuracies, mistakes and blunders. Clicking a count goes to
+// the next such move.
 
-/** @import { Assessment } from "../../study/requests.js" */
+/** @import { MoveAssessment } from "../../study/requests.js" */
 /** @import { Color } from "../../types.js" */
-/** @import { Findings } from "./findings.js" */
+/** @import { ReviewResults } from "./results.js" */
 import { button, setAvailable } from "../../components/buttons.js";
 import { html, setText } from "../../dom.js";
 import { capitalised } from "../../words.js";
-import { JUDGEMENTS, KINDS } from "./findings.js";
+import { JUDGEMENTS, KINDS } from "./results.js";
 
 /** @type {Color[]} */
 const COLORS = ["white", "black"];
 
 /**
- * @param {Findings} findings
+ * @param {ReviewResults} results
  * @param {Record<Color, string>} names
- * @param {(among: Assessment[]) => void} goToNext
+ * @param {(among: MoveAssessment[]) => void} goToNext
  */
-export function summary(findings, names, goToNext) {
+export function summary(results, names, goToNext) {
   /** @type {(() => void)[]} */
   const updates = [];
   const row = (/** @type {Node[]} */ label, /** @type {(color: Color) => Node} */ cell) =>
@@ -33,9 +34,9 @@ export function summary(findings, names, goToNext) {
       new Text(capitalised(many)),
     ];
     return row(label, (color) => {
-      const count = button("0", () => goToNext(findings.faults(color, kind)), { repeats: true });
+      const count = button("0", () => goToNext(results.mistakes(color, kind)), { repeats: true });
       updates.push(() => {
-        const { length } = findings.faults(color, kind);
+        const { length } = results.mistakes(color, kind);
         setText(count.children[0], `${length}`);
         count.ariaLabel = `${capitalised(color)}'s ${many}: ${length}`;
         setAvailable(count, length > 0);
@@ -46,7 +47,7 @@ export function summary(findings, names, goToNext) {
   const accuracy = row([new Text("Accuracy")], (color) => {
     const figure = html("b");
     updates.push(() => {
-      const known = findings.accuracy?.[color] ?? null;
+      const known = results.accuracy?.[color] ?? null;
       setText(figure, known === null ? "–" : `${known}%`);
     });
     return figure;

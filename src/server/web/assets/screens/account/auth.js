@@ -1,54 +1,58 @@
-// The ways in: signing in, choosing a name (by invitation or not), and the operator's reset link.
+// The screens for signing in, signing up (with or without an invitation), and resetting a password
+// with the operator's link.
 
-/** @import { Visit } from "../../router.js" */
+/** @import { ScreenContext } from "../../router.js" */
 /** @import { Session } from "../../types.js" */
 import { linkButton } from "../../components/buttons.js";
 import { codeInput, field, form } from "../../components/fields.js";
 import { html } from "../../dom.js";
-import { watchMine } from "../../live/live.js";
-import { go } from "../../router.js";
+import { watchAccount } from "../../live/live.js";
+import { navigate } from "../../router.js";
 import { changeAccount, isNamed, readSession } from "../../session.js";
-import { knownPassword, newPassword } from "./passwords.js";
+import { currentPasswordField, newPasswordField } from "./passwords.js";
 
 /**
- * @typedef {object} Way
+ * @typedef {object} AuthFormContext
  * @property {Session} session
- * @property {string} ticket From the operator's link, or empty.
- * @property {(screen: string, words: string) => HTMLElement} link To another way in.
+ * @property {string} ticket The token from the operator's invitation or reset link, or empty.
+ * @property {(screen: string, words: string) => HTMLElement} link
+ *   Builds a link to the sign-in or sign-up screen.
  * @property {() => void} done
  * @property {AbortSignal} signal
  */
 
-/** @param {Visit} visit */
+/** @param {ScreenContext} context */
 export async function show({ params, query, signal, mount }) {
   const session = await readSession(signal);
   const then = query.get("then") ?? "";
   if (isNamed(session.user) && params.way !== "reset")
-    return go(then || "account", { replace: true });
-  /** @type {Way} */
-  const way = {
+    return navigate(then || "account", { replace: true });
+  /** @type {AuthFormContext} */
+  const context = {
     session,
     ticket: params.ticket ?? "",
     link: (screen, words) =>
       html("a", { href: `#${screen}${then && `?then=${encodeURIComponent(then)}`}` }, words),
-    // Replacing the address also takes a used link out of the history.
-    done: () => void (signal.aborted || go(then, { replace: true })),
+    // `replace` also removes a used invitation or reset link from the browser's history.
+    done: () => {
+      if (!signal.aborted) navigate(then, { replace: true });
+    },
     signal,
   };
   const card = params.way === "signin" ? signIn : params.way === "reset" ? reset : signUp;
-  mount(html("div", { class: "page narrow" }, card(way)));
+  mount(html("div", { class: "page narrow" }, card(context)));
 }
 
 const nameInput = () => codeInput({ autocomplete: "username", required: true, maxlength: 30 });
 
 /**
- * Links to a guest's running games. Signing in would cost them their seats, so the server refuses it
- * until the games are over.
- * @param {Way} way
+ * A notice with links to a guest's running games. The guest would lose access to them by signing
+ * in, so the server refuses a sign-in until they are over.
+ * @param {AuthFormContext} context
  */
 function guestGames({ signal }) {
   const notice = html("div", { class: "column", hidden: true });
-  watchMine(signal, ({ user, games }) => {
+  watchAccount(signal, ({ user, games }) => {
     const running = user?.kind === "guest" ? games : [];
     notice.hidden = running.length === 0;
     const advice = `You are playing as a guest. Finish or resign ${running.length > 1 ? "these games" : "this game"} before you sign in.`;
@@ -60,14 +64,15 @@ function guestGames({ signal }) {
   return notice;
 }
 
-/** @param {Way} way */
-function signIn(way) {
-  const { session, link, done } = way;
-  const [name, password] = [nameInput(), knownPassword()];
+/** @param {AuthFormContext} context */
+function signIn(context) {
+  const { session, link, done } = context;
+  const name = nameInput();
+  const password = currentPasswordField();
   const fields = [
     session.membersOnly && html("p", {}, "This site is for its members."),
     session.banned && html("p", {}, "The account that this browser held has been banned."),
-    guestGames(way),
+    guestGames(context),
     field("Name", name),
     password.element,
   ];
@@ -98,7 +103,7 @@ function signIn(way) {
   return card;
 }
 
-/** @param {Way} way */
+/** @param {AuthFormContext} context */
 function signUp({ session, ticket, link, done }) {
   const member = html("p", {}, "Have a name already? ", link("signin", "Sign in"));
   if (session.registration === "closed" || (session.registration === "invite" && !ticket)) {
@@ -114,7 +119,8 @@ function signUp({ session, ticket, link, done }) {
       member,
     );
   }
-  const [name, password] = [nameInput(), newPassword("Password")];
+  const name = nameInput();
+  const password = newPasswordField("Password");
   const kept = session.user ? " You keep your games, your puzzles and your level." : "";
   const fields = [
     html("p", {}, `With a name you can sign in elsewhere, and play rated games.${kept}`),
@@ -139,13 +145,13 @@ function signUp({ session, ticket, link, done }) {
   return card;
 }
 
-/** @param {Way} way */
-function reset(way) {
-  const { ticket, done } = way;
-  const password = newPassword("New password");
+/** @param {AuthFormContext} context */
+function reset(context) {
+  const { ticket, done } = context;
+  const password = newPasswordField("New password");
   const fields = [
     html("p", {}, "This signs you in here, and out everywhere else."),
-    guestGames(way),
+    guestGames(context),
     password.element,
   ];
   return form("Set a new password", fields, "Set the password", () =>

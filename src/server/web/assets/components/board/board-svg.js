@@ -1,46 +1,53 @@
-// Draws the board as SVG. It decides nothing: it is told what to show.
+// Draws the board, pieces, marks and arrows as SVG. It has no game logic.
 
-/** @import { Color, Piece, Placement, Square } from "../../types.js" */
+/** @import { Color, Piece, PiecePlacement, Square } from "../../types.js" */
 import { svg } from "../../dom.js";
 import { pieceShape } from "./pieces.js";
 import { CELLS, cellOf, squareAt } from "../../squares.js";
 
 /**
  * @typedef {"last-move" | "selected" | "premove" | "free" | "check" | "destination" | "capture" | "forbidden" | "trapped" | "threatened" | "good" | "bad" | "hint"} MarkKind
- * @typedef {{ square: Square, kind: MarkKind }} Mark
+ * @typedef {{ square: Square, kind: MarkKind }} SquareMark
  * @typedef {{ from: Square, to: Square, kind: "escape" | "hint" | "good" | "bad" | "faint" }} Arrow
- * @typedef {{ x: number, y: number }} Point In the picture's units.
+ * @typedef {{ x: number, y: number }} Point In SVG units.
  */
 
-/** The side of a square, in the picture's units. */
-export const SQUARE = 100;
+/** The side of a square, in SVG units. */
+export const SQUARE_SIZE = 100;
 const SLIDE_MS = 180;
 
-const stillness = matchMedia("(prefers-reduced-motion: reduce)");
+const reducedMotion = matchMedia("(prefers-reduced-motion: reduce)");
 
 /** @type {(point: Point) => string} */
 const translation = ({ x, y }) => `translate(${x}px, ${y}px)`;
 
-export class Picture {
+export class BoardSvg {
   #squares = svg("g");
   #underPieces = svg("g");
   #pieces = svg("g");
   #arrows = svg("g", { class: "arrows" });
   #overPieces = svg("g");
-  #hand = svg("g");
-  /** @type {Placement} */
+  #dragLayer = svg("g");
+  /** @type {PiecePlacement} */
   #placement = new Map();
   /** @type {Color} */
   #bottom = "white";
 
   element = svg(
     "svg",
-    { viewBox: `0 0 ${8 * SQUARE} ${8 * SQUARE}`, "aria-hidden": "true" },
-    ...[this.#squares, this.#underPieces, this.#pieces, this.#arrows, this.#overPieces, this.#hand],
+    { viewBox: `0 0 ${8 * SQUARE_SIZE} ${8 * SQUARE_SIZE}`, "aria-hidden": "true" },
+    ...[
+      this.#squares,
+      this.#underPieces,
+      this.#pieces,
+      this.#arrows,
+      this.#overPieces,
+      this.#dragLayer,
+    ],
   );
 
   /**
-   * Draws an empty board with this side at the bottom.
+   * Draws an empty board with the colour `bottom` at the bottom.
    * @param {Color} bottom
    * @param {boolean} coordinates
    */
@@ -56,7 +63,7 @@ export class Picture {
       const label = { class: dark ? "coordinate on-dark" : "coordinate" };
       if (dark)
         this.#squares.append(
-          svg("rect", { class: "dark-square", x, y, width: SQUARE, height: SQUARE }),
+          svg("rect", { class: "dark-square", x, y, width: SQUARE_SIZE, height: SQUARE_SIZE }),
         );
       if (coordinates && cell.column === 0)
         this.#squares.append(svg("text", { ...label, x: x + 4, y: y + 19 }, rank));
@@ -66,8 +73,9 @@ export class Picture {
   }
 
   /**
-   * Shows the pieces, sliding each newcomer from where its like has just left.
-   * @param {Placement} placement
+   * Shows the pieces. With `slide`, a piece on a new square is animated from the square that an
+   * identical piece has just left.
+   * @param {PiecePlacement} placement
    * @param {boolean} slide
    */
   place(placement, slide) {
@@ -80,16 +88,17 @@ export class Picture {
       shape.dataset.square = square;
       shape.style.transform = translation(this.#corner(square));
       this.#pieces.append(shape);
-      // More arrivals than castling makes is a jump to another position, not a move.
-      const source = arrivals.length <= 2 && departures.find(([, left]) => alike(left, piece));
-      if (!source || !slide || stillness.matches) continue;
+      // No move puts more than two pieces on new squares (castling), so more than two are not
+      // animated.
+      const source = arrivals.length <= 2 && departures.find(([, left]) => samePiece(left, piece));
+      if (!source || !slide || reducedMotion.matches) continue;
       const transform = [translation(this.#corner(source[0])), shape.style.transform];
       shape.animate({ transform }, { duration: SLIDE_MS, easing: "ease-out" });
     }
   }
 
   /**
-   * @param {Mark[]} marks
+   * @param {SquareMark[]} marks
    * @param {Arrow[]} arrows
    */
   annotate(marks, arrows) {
@@ -104,25 +113,28 @@ export class Picture {
   }
 
   /**
-   * Shows the piece from `square` in the hand, outlining the square beneath it.
+   * Draws the piece from `square` under the pointer during a drag, and outlines the square beneath
+   * it.
    * @param {Square} square
    * @param {Point} point
    */
-  carry(square, point) {
+  drag(square, point) {
     const piece = this.#placement.get(square);
     if (!piece) return;
     this.#pieceOn(square)?.classList.add("lifted");
     const shape = pieceShape(piece);
     shape.style.transform = `${translation(point)} scale(1.12) translate(-50px, -50px)`;
-    const [x, y] = [point.x, point.y].map((along) => Math.floor(along / SQUARE) * SQUARE + 3);
-    this.#hand.replaceChildren(
+    const [x, y] = [point.x, point.y].map(
+      (along) => Math.floor(along / SQUARE_SIZE) * SQUARE_SIZE + 3,
+    );
+    this.#dragLayer.replaceChildren(
       svg("rect", { class: "hovered", x, y, width: 94, height: 94 }),
       shape,
     );
   }
 
-  emptyHand() {
-    this.#hand.replaceChildren();
+  endDrag() {
+    this.#dragLayer.replaceChildren();
     this.#pieces.querySelector(".lifted")?.classList.remove("lifted");
   }
 
@@ -134,29 +146,30 @@ export class Picture {
   /** @param {Square} square */
   #corner(square) {
     const { column, row } = cellOf(square, this.#bottom);
-    return { x: column * SQUARE, y: row * SQUARE };
+    return { x: column * SQUARE_SIZE, y: row * SQUARE_SIZE };
   }
 
   /** @param {Arrow} arrow */
   #arrowShape({ from, to, kind }) {
-    const [start, end] = [this.#corner(from), this.#corner(to)];
+    const start = this.#corner(from);
+    const end = this.#corner(to);
     const tip = Math.hypot(end.x - start.x, end.y - start.y) + 4;
     const degrees = (Math.atan2(end.y - start.y, end.x - start.x) * 180) / Math.PI;
     return svg("path", {
       class: `arrow ${kind}`,
       "data-move": from + to,
       d: `M36-6.5H${tip - 34}V-20L${tip} 0 ${tip - 34} 20V6.5H36a6.5 6.5 0 0 1 0-13Z`,
-      transform: `translate(${start.x + SQUARE / 2} ${start.y + SQUARE / 2}) rotate(${degrees})`,
+      transform: `translate(${start.x + SQUARE_SIZE / 2} ${start.y + SQUARE_SIZE / 2}) rotate(${degrees})`,
     });
   }
 }
 
 /** @type {(one: Piece, other: Piece | undefined) => boolean} */
-const alike = (one, other) => one.color === other?.color && one.role === other.role;
+const samePiece = (one, other) => one.color === other?.color && one.role === other.role;
 
-/** @type {(placement: Placement, other: Placement) => [Square, Piece][]} */
+/** @type {(placement: PiecePlacement, other: PiecePlacement) => [Square, Piece][]} */
 const changes = (placement, other) =>
-  [...placement].filter(([square, piece]) => !alike(piece, other.get(square)));
+  [...placement].filter(([square, piece]) => !samePiece(piece, other.get(square)));
 
 /**
  * @param {MarkKind} kind
@@ -166,7 +179,7 @@ const changes = (placement, other) =>
 function markShape(kind, { x, y }) {
   const circle = (/** @type {number} */ r) =>
     svg("circle", { class: kind, cx: x + 50, cy: y + 50, r });
-  // Drawn from the square's top right corner, so that the style sheet can scale it in place.
+  // The lock icon's origin is the square's top right corner, so that CSS can scale it in place.
   const lock = (/** @type {number} */ size) =>
     svg(
       "g",
@@ -186,6 +199,6 @@ function markShape(kind, { x, y }) {
     case "check":
       return circle(58);
     default:
-      return svg("rect", { class: kind, x, y, width: SQUARE, height: SQUARE });
+      return svg("rect", { class: kind, x, y, width: SQUARE_SIZE, height: SQUARE_SIZE });
   }
 }

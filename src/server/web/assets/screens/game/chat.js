@@ -1,10 +1,10 @@
-// The players' chat: sending, and muting an opponent.
+// The players' chat card, which sends messages and has a button to mute the opponent.
 
 /** @import { Color, GameFull } from "../../types.js" */
 import * as api from "../../api.js";
 import { Chat } from "../../components/chat.js";
 import { relationButton } from "../../components/relation.js";
-import { Rejection, reason } from "../../http.js";
+import { HttpError, errorMessage } from "../../http.js";
 import { opposite } from "../../words.js";
 
 /**
@@ -15,11 +15,11 @@ import { opposite } from "../../words.js";
 export function playersChat(full, me, againstBot) {
   const say = async (/** @type {string} */ text) => {
     try {
-      await api.say(full.id, text);
+      await api.sendChat(full.id, text);
       return true;
     } catch (error) {
-      const fate = error instanceof Rejection ? "was not sent" : "may not have been sent";
-      chat.note(`Your message ${fate}. ${reason(error)}`);
+      const outcome = error instanceof HttpError ? "was not sent" : "may not have been sent";
+      chat.addSystemLine(`Your message ${outcome}. ${errorMessage(error)}`);
       return false;
     }
   };
@@ -31,9 +31,11 @@ export function playersChat(full, me, againstBot) {
   const { name } = full[opposite(me)];
   const offerMuting = async () => {
     const { muted } = await api.relations();
-    chat.head.append(relationButton("mute", name, muted.includes(name), (text) => chat.note(text)));
+    chat.head.append(
+      relationButton("mute", name, muted.includes(name), (text) => chat.addSystemLine(text)),
+    );
   };
-  // The profile has the same button, so a failure here needs no word.
+  // Ignore a failure: the opponent's profile has the same mute button.
   if (!againstBot) offerMuting().catch(() => {});
   return chat;
 }

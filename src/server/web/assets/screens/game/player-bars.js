@@ -1,7 +1,7 @@
-// The two players' bars: who they are, and their clocks.
+// The bars above and below the board, with each player's name, rating and clock.
 
-/** @import { Bot, Color, GameFull, Placement, Player } from "../../types.js" */
-/** @import { Standing } from "./status.js" */
+/** @import { BotInfo, Color, GameFull, PiecePlacement, Player } from "../../types.js" */
+/** @import { GameSnapshot } from "./status.js" */
 import { turnOf } from "../../squares.js";
 import { PlayerBar } from "../../components/player-bar.js";
 import { html } from "../../dom.js";
@@ -10,12 +10,12 @@ import { levelName, ratingOf } from "../../words.js";
 import { hasBegun } from "./status.js";
 
 /**
- * Whether this only stands in a game for an account that has been deleted.
+ * Whether `player` is the placeholder for a deleted account.
  * @param {Player} player
  */
 export const isDeleted = ({ id }) => id === "_deleted";
 
-export class Seats {
+export class PlayerBars {
   top = html("div");
   bottom = html("div");
   #bars;
@@ -24,7 +24,7 @@ export class Seats {
 
   /**
    * @param {GameFull} full
-   * @param {Bot} bot
+   * @param {BotInfo} bot
    */
   constructor(full, bot) {
     this.#full = full;
@@ -42,28 +42,28 @@ export class Seats {
     for (const bar of this.#bars) (bar.color === bottom ? this.bottom : this.top).append(bar);
   }
 
-  /** @param {Standing} standing */
-  update(standing) {
-    const { state, trap, view } = standing;
-    const ticking = isRunning(state.status) && hasBegun(standing) && !trap.paused;
+  /** @param {GameSnapshot} snapshot */
+  update(snapshot) {
+    const { state, trap, view } = snapshot;
+    const ticking = isRunning(state.status) && hasBegun(snapshot) && !trap.paused;
     for (const bar of this.#bars) {
-      const isAnchor = this.#full[bar.color].name === this.#bot.name;
-      const points = isAnchor ? null : (trap.ratingDiff?.[bar.color] ?? null);
-      bar.describe(this.#detail(bar.color, standing), points);
+      const isBot = this.#full[bar.color].name === this.#bot.name;
+      const ratingChange = isBot ? null : (trap.ratingDiff?.[bar.color] ?? null);
+      bar.describe(this.#detail(bar.color, snapshot), ratingChange);
       if (!this.#full.clock && !this.#full.daysPerTurn) continue;
       const running = ticking && bar.color === turnOf(view.fen);
       bar.setClock(bar.color === "white" ? state.wtime : state.btime, running);
     }
   }
 
-  /** @param {Placement} placement */
+  /** @param {PiecePlacement} placement */
   showMaterial(placement) {
     for (const bar of this.#bars) bar.showMaterial(placement);
   }
 
   /**
    * @param {Color} color
-   * @param {Standing} standing
+   * @param {GameSnapshot} snapshot
    */
   #detail(color, { me, trap }) {
     const player = this.#full[color];

@@ -1,12 +1,12 @@
-// <trap-masthead>: the site's name, its links, and the switches for theme and sound. On a narrow
+// <trap-header>: the site's name, its links, and the switches for theme and sound. On a narrow
 // screen, or with large text, the links and switches fold into a menu.
 
 /** @import { Child } from "../dom.js" */
 import { fill, html } from "../dom.js";
-import { recall, remember, soundIsOn } from "../preferences.js";
+import { loadPreference, savePreference, soundIsOn } from "../preferences.js";
 import { button } from "./buttons.js";
 
-export class Masthead extends HTMLElement {
+export class SiteHeader extends HTMLElement {
   /**
    * @param {[label: string, address: string][]} links
    * @param {{ alerts?: Child, account?: Child }} parts
@@ -23,7 +23,7 @@ export class Masthead extends HTMLElement {
     /** @type {HTMLElement} */
     const opener = button("Menu", () => open(!isOpen()), {
       icon: "menu",
-      bare: true,
+      iconOnly: true,
       repeats: true,
     });
     const logo = html("img", { src: "assets/icon.svg", alt: "", width: 30, height: 30 });
@@ -53,24 +53,25 @@ export class Masthead extends HTMLElement {
 
 function switches() {
   const system = matchMedia("(prefers-color-scheme: dark)");
-  const isDark = () => (recall("theme") ? recall("theme") === "dark" : system.matches);
+  const isDark = () =>
+    loadPreference("theme") ? loadPreference("theme") === "dark" : system.matches;
   const apply = () => {
     document.documentElement.dataset.theme = isDark() ? "dark" : "light";
     theme.setAttribute("aria-pressed", `${isDark()}`);
     sound.setAttribute("aria-pressed", `${soundIsOn()}`);
   };
   const choose = (/** @type {string} */ key, /** @type {string} */ value) => {
-    remember(key, value);
+    savePreference(key, value);
     apply();
   };
-  const look = { bare: true, repeats: true };
+  const options = { iconOnly: true, repeats: true };
   const theme = button("Dark theme", () => choose("theme", isDark() ? "light" : "dark"), {
-    ...look,
+    ...options,
     icon: "moon",
     class: "quiet theme",
   });
   const sound = button("Sound", () => choose("sound", soundIsOn() ? "off" : "on"), {
-    ...look,
+    ...options,
     icon: "speaker",
     class: "quiet sound",
   });
@@ -80,4 +81,4 @@ function switches() {
   return [sound, theme];
 }
 
-customElements.define("trap-masthead", Masthead);
+customElements.define("trap-header", SiteHeader);

@@ -1,14 +1,15 @@
-// A line of play on one row. Pressing it goes to its first move, and clicking a move to that one.
+// A button that shows a variation on one row. Clicking a move goes to that move; pressing the row
+// in any other way goes to the first move.
 
-/** @import { Step } from "./requests.js" */
+/** @import { LineMove } from "./requests.js" */
 import { html } from "../dom.js";
-import { numberBefore } from "./tree.js";
+import { moveNumberPrefix } from "./tree.js";
 
-export class LineRow {
-  element = html("button", { type: "button", class: "line vacant" });
+export class VariationRow {
+  element = html("button", { type: "button", class: "line blank-line" });
   /** @type {((index: number) => void) | null} */
   #choose = null;
-  #written = "";
+  #renderedKey = "";
 
   constructor() {
     this.element.addEventListener("click", ({ target }) => {
@@ -20,36 +21,38 @@ export class LineRow {
 
   /**
    * @param {string} label
-   * @param {string} fen Where the line starts.
-   * @param {Step[]} steps
+   * @param {string} fen The position before the first move.
+   * @param {LineMove[]} steps
    * @param {(index: number) => void} choose
    */
   show(label, fen, steps, choose) {
     if (steps.length === 0) return this.clear();
     const words = steps.map(
-      ({ san }, index) => `${numberBefore(steps[index - 1]?.fen ?? fen, index === 0)}${san}`,
+      ({ san }, index) => `${moveNumberPrefix(steps[index - 1]?.fen ?? fen, index === 0)}${san}`,
     );
     this.#choose = choose;
-    this.#write(label, words);
+    this.#render(label, words);
   }
 
-  /** The row keeps its place, and the focus if it has it. */
+  /** Empties the row. It keeps its space in the layout, and the focus. */
   clear() {
     this.#choose = null;
-    this.#write("", []);
+    this.#render("", []);
   }
 
   /**
    * @param {string} label
    * @param {string[]} words
    */
-  #write(label, words) {
+  #render(label, words) {
     const { element } = this;
-    element.classList.toggle("vacant", !label);
+    element.classList.toggle("blank-line", !label);
     element.tabIndex = label ? 0 : -1;
     element.ariaLabel = label ? null : "No line";
     element.ariaDisabled = `${!label}`;
-    if (this.#written === (this.#written = `${label} ${words}`)) return;
+    const key = `${label} ${words}`;
+    if (key === this.#renderedKey) return;
+    this.#renderedKey = key;
     const moves = words.flatMap((word) => [" ", html("span", {}, word)]);
     element.replaceChildren(html("b", {}, label), ...moves);
   }
