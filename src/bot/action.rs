@@ -1,4 +1,4 @@
-//! What the bot asks to have done.
+//! The bot's output: actions for the daemon to carry out.
 
 use std::fmt;
 use std::time::Duration;
@@ -7,7 +7,7 @@ use super::{Answer, LobbyState, OpponentProfile, Record, Score, Time};
 use crate::engine;
 use crate::wire::{ColorChoice, DeclineReason, GameId, Room, TimeControl, UserId};
 
-/// Names a stream, request, search or look-up, and comes back with each event about it. No two are alike.
+/// The unique id of a stream, request, search or database look-up. Every event about it carries the same id.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct RequestId {
     /// The game that is waiting for the answer, or `None` for the account as a whole.
@@ -15,10 +15,10 @@ pub struct RequestId {
     pub(super) serial: u64,
 }
 
-/// Something to do at once, in the order given. The bot does all queueing, waiting and retrying.
+/// Something for the daemon to do at once, in the order given. The bot does all queueing, waiting and retrying.
 #[derive(Clone, Debug)]
 pub enum Action {
-    /// Opens the stream of the ticket's game, or the event stream if it has none.
+    /// Opens the stream of the id's game, or the account's event stream if the id has no game.
     Open(RequestId),
     /// Drops a stream.
     Close(RequestId),
@@ -28,32 +28,33 @@ pub enum Action {
     Think { request_id: RequestId, request: Box<engine::Request>, purpose: Purpose },
     /// Stops a search whose result is no longer wanted.
     Cancel(RequestId),
-    /// Looks up an opponent.
+    /// Reads an opponent's profile from the database.
     LoadOpponent { request_id: RequestId, opponent: UserId },
     /// Replaces what is stored about an opponent.
     SaveOpponent { opponent: UserId, memory: OpponentProfile },
     /// Stores a game, replacing any earlier record of it.
     Save(Box<Record>),
-    /// Replaces what is stored of the lobby, for the next run to [restore](super::Bot::restore).
+    /// Replaces the stored lobby state, which the next run will [restore](super::Bot::restore).
     SaveLobby(Box<LobbyState>),
-    /// The one answer to an [order](super::Event::Control).
+    /// The reply to the [operator's command](super::Event::Control) with this number. Each gets exactly one.
     Answer(u64, Answer),
     /// Something to count or measure.
     Measure(Metric),
-    /// Draining is over. Nothing follows.
+    /// Shutdown is complete. No action follows.
     Exit,
 }
 
-/// Why a search is wanted, which decides its claim on the workers.
+/// Why a search is wanted, which decides its priority in the thread pool.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Purpose {
-    /// For a move, to be answered by `due`. The nearest goes first.
+    /// For a move that is needed by `due`. The search with the earliest deadline runs first.
     Move { due: Time },
     /// For `!hint` or `!eval`. Yields to any move that is due soon, and may go unanswered.
     Hint,
-    /// Judges a move of the opponent's for `adaptive`. Yields to all that anybody waits for.
+    /// Rates one of the opponent's moves for the adaptive difficulty. Yields to every search that a player waits
+    /// for.
     SkillEstimate,
-    /// Fills the table on the opponent's time. Takes only an idle worker, and needs no answer.
+    /// Fills the transposition table on the opponent's time. Takes only an idle worker, and needs no answer.
     Ponder,
 }
 
@@ -75,7 +76,7 @@ pub enum Request {
     Cancel(GameId),
     /// Which of these accounts are bots and online.
     OnlineBots(Vec<UserId>),
-    /// What has been said in the players' room.
+    /// Fetches the chat history of the players' room.
     ChatHistory(GameId),
     Chat {
         game: GameId,
@@ -83,11 +84,11 @@ pub enum Request {
         text: String,
     },
     Play(GameId, GameCommand),
-    /// Only for a server that keeps the trap rule itself.
+    /// Only for a server that enforces the trap rule itself.
     Disclose(GameId, Disclosure),
 }
 
-/// What the built-in server shows or rates a game by, and cannot see for itself.
+/// A fact that the bot reports to the built-in server, which needs it to display or rate the game.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Disclosure {
     /// The level in force, and whether `adaptive` chose it.

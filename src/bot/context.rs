@@ -1,30 +1,31 @@
-//! What every part of the bot has at hand while it handles an event.
+//! The shared state that the lobby, the games and the streams use while the bot handles an event.
 
 use std::time::Duration;
 
-use super::lag::Lag;
-use super::outbox::{self, Outbox};
-use super::traffic::{Need, Sender, Traffic};
+use super::http::outbox::{self, Outbox};
+use super::http::rate_limiter::{Priority, RateLimiter, Requester};
+use super::time::lag::Lag;
 use super::{Action, Failure, Metric, Reply, Request, RequestId, Time};
 use crate::wire::{Capabilities, GameId};
 
+/// The current time, the output actions, and the request queue and rate limiter that all games share.
 pub(super) struct Context {
     pub now: Time,
-    /// The time since 1970 at the origin of [`Time`].
+    /// The Unix time at which [`Time`] is zero.
     pub unix_origin: Duration,
     pub server: Capabilities,
     pub actions: Vec<Action>,
     pub outbox: Outbox,
-    pub traffic: Traffic,
-    /// The lag over all games, from which a new game starts.
+    pub rate_limiter: RateLimiter,
+    /// The network lag measured over all games. A new game starts from this estimate.
     pub lag: Lag,
     /// The account's own preference is known to forbid takebacks.
     pub takebacks_off: bool,
-    /// That preference is known to forbid them in rated games only.
+    /// The account's preference is known to forbid takebacks in rated games only.
     pub rated_takebacks_off: bool,
     /// The server has closed the event stream lately, as it does when another instance connects.
     pub may_have_rival: bool,
-    /// A proposal of ours never showed, so the preference deserves another look.
+    /// The stream never showed a takeback proposal of ours, so the account's preference should be read again.
     pub takeback_blocked: bool,
     pub random: fastrand::Rng,
     serial: u64,
@@ -39,7 +40,7 @@ impl Context {
             server,
             actions: Vec::new(),
             outbox: Outbox::new(random.u64(..)),
-            traffic: Traffic::default(),
+            rate_limiter: RateLimiter::default(),
             lag: Lag::default(),
             takebacks_off: false,
             rated_takebacks_off: false,
@@ -50,7 +51,7 @@ impl Context {
         }
     }
 
-    /// The time since 1970.
+    /// The current Unix time.
     pub fn unix_time(&self) -> Duration {
         self.unix_origin + self.now.0
     }
@@ -60,27 +61,27 @@ impl Context {
         RequestId { game, serial: self.serial }
     }
 
-    /// Opens the stream of `game`, or the event stream. The traffic must have granted it.
+    /// Opens the stream of `game`, or the event stream. The rate limiter must have allowed the request.
     pub fn open(&mut self, game: Option<GameId>) -> RequestId {
         let request_id = self.request_id(game);
-        self.traffic.sent(self.now);
+        self.rate_limiter.sent(self.now);
         self.actions.push(Action::Open(request_id));
         request_id
     }
 
-    /// Sends a request, which the traffic must have granted.
+    /// Sends a request, which the rate limiter must have allowed.
     pub fn send(&mut self, game: Option<GameId>, request: Request, timeout: Duration) -> RequestId {
         let request_id = self.request_id(game);
-        self.traffic.sent(self.now);
+        self.rate_limiter.sent(self.now);
         self.actions.push(Action::Send { request_id, request, timeout });
         request_id
     }
 
-    /// Sends the outbox's next request, if both it and the traffic are ready.
+    /// Sends the outbox's next request, if the outbox is ready and the rate limiter allows it.
     pub fn advance_outbox(&mut self) {
         let Some((request, urgent)) = self.outbox.next(self.now) else { return };
-        let need = if urgent { Need::Prompt } else { Need::Patient };
-        if self.traffic.request_turn(Sender::Outbox, need, self.now) {
+        let priority = if urgent { Priority::High } else { Priority::Low };
+        if self.rate_limiter.request_turn(Requester::Outbox, priority, self.now) {
             let request = request.clone();
             let request_id = self.send(None, request, outbox::TIMEOUT);
             self.outbox.sent(request_id);
@@ -105,7 +106,7 @@ impl Context {
         self.actions.push(Action::Measure(metric));
     }
 
-    /// After any 429, whatever can wait does, which leaves the allowance to the moves.
+    /// Pauses the outbox after a 429, which leaves the server's remaining quota to moves.
     pub fn rate_limited(&mut self, retry_after: Option<Duration>) {
         self.outbox.hold(self.now, retry_after);
         self.observe(Metric::RateLimited);

@@ -1,4 +1,4 @@
-//! What the operator can ask of a running bot, and the orders whose answer has to wait.
+//! The operator's commands to a running bot.
 
 use std::time::Duration;
 
@@ -6,10 +6,10 @@ use super::Time;
 use super::time::seconds;
 use crate::wire::{ColorChoice, GameId, Status, TimeControl, UserId};
 
-/// How long a game has to show that it has ended.
-const PATIENCE: Duration = seconds(20);
+/// How long the bot waits for a game to end before it tells the operator that it has not.
+const END_TIMEOUT: Duration = seconds(20);
 
-/// An order from the operator.
+/// A command from the operator.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Control {
     /// Take no new games until [`Control::Resume`] or a restart.
@@ -22,7 +22,7 @@ pub enum Control {
     Challenge(Invitation),
 }
 
-/// A casual challenge of the bot's own.
+/// A casual challenge that the bot is to send.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Invitation {
     pub opponent: UserId,
@@ -35,42 +35,46 @@ pub struct Invitation {
 /// A sentence for the operator: what was done, or why not.
 pub type Answer = Result<String, String>;
 
-/// The orders to end a game, each answered only when the game's stream has shown the end.
+/// The operator's pending commands to end a game. Each is answered when the game's stream shows the end.
 #[derive(Default)]
-pub(super) struct Endings(Vec<(u64, GameId, Time)>);
+pub(super) struct PendingEndCommands(Vec<(u64, GameId, Time)>);
 
-/// What has become of a game.
-pub(super) enum Progress {
+/// Whether a game that the operator asked to end has ended.
+pub(super) enum GameProgress {
     Running,
     Over(Status),
-    /// The bot no longer follows it, and has not seen it end.
+    /// The bot has dropped the game without seeing it end.
     Lost,
 }
 
-impl Endings {
-    pub fn expect(&mut self, order: u64, game: GameId, now: Time) {
-        self.0.push((order, game, now + PATIENCE));
+impl PendingEndCommands {
+    pub fn expect(&mut self, control_id: u64, game: GameId, now: Time) {
+        self.0.push((control_id, game, now + END_TIMEOUT));
     }
 
-    /// The answers that can be given now. When the bot is `leaving`, that is all of them.
+    /// Removes and returns the answers that can be given now. If the bot is `leaving`, that is all of them.
     pub fn settle(
         &mut self,
-        fate: impl Fn(GameId) -> Progress,
+        progress: impl Fn(GameId) -> GameProgress,
         leaving: bool,
         now: Time,
     ) -> Vec<(u64, Answer)> {
         let mut answers = Vec::new();
-        self.0.retain(|&(order, game, until)| {
-            let answer = match fate(game) {
-                Progress::Over(status) => Ok(format!("game {game} is over: {status}")),
-                Progress::Lost => Err(format!("the server denies game {game}, so the bot has dropped it")),
-                Progress::Running if leaving => Err(format!("the bot stopped before game {game} had ended")),
-                Progress::Running if now < until => return true,
-                Progress::Running => {
+        self.0.retain(|&(control_id, game, until)| {
+            let answer = match progress(game) {
+                GameProgress::Over(status) => Ok(format!("game {game} is over: {status}")),
+                GameProgress::Lost => {
+                    Err(format!("the server denies game {game}, so the bot has dropped it"))
+                }
+                GameProgress::Running if leaving => {
+                    Err(format!("the bot stopped before game {game} had ended"))
+                }
+                GameProgress::Running if now < until => return true,
+                GameProgress::Running => {
                     Err(format!("game {game} has not ended yet; the log says what the server said"))
                 }
             };
-            answers.push((order, answer));
+            answers.push((control_id, answer));
             false
         });
         answers

@@ -1,4 +1,4 @@
-//! What the bot is told.
+//! The bot's input: events from the daemon.
 
 use std::fmt;
 use std::time::Duration;
@@ -7,8 +7,8 @@ use super::{Control, LobbyState, OpponentProfile, RequestId, Settings};
 use crate::engine::Report;
 use crate::wire;
 
-/// Something that happened. An event whose ticket the bot has finished with is ignored, so the
-/// caller need not mind races with [`Close`](super::Action::Close) or [`Cancel`](super::Action::Cancel).
+/// Something that happened. An event whose request id is no longer in use is ignored, so the caller need not
+/// worry about races with [`Close`](super::Action::Close) or [`Cancel`](super::Action::Cancel).
 #[derive(Clone, Debug)]
 #[expect(
     clippy::large_enum_variant,
@@ -17,7 +17,7 @@ use crate::wire;
 pub enum Event {
     /// The next deadline has come. A spare tick does no harm.
     Tick,
-    /// News of a stream that the bot opened.
+    /// Something happened on a stream that the bot opened.
     Stream(RequestId, StreamEvent),
     /// The outcome of a request.
     Answered(RequestId, Result<Reply, Failure>),
@@ -25,16 +25,16 @@ pub enum Event {
     Searched(RequestId, Box<Report>),
     /// A search panicked or overran.
     SearchFailed(RequestId),
-    /// What is stored about an opponent: the default for a stranger. If the store cannot be read,
-    /// no answer is the right one, and the bot then leaves that opponent's memory alone.
+    /// An opponent's stored profile, or the default profile for a new opponent. If the database cannot be read,
+    /// send no event: the bot then does not overwrite that opponent's profile.
     OpponentLoaded(RequestId, OpponentProfile),
-    /// What an earlier run asked to [keep](super::Action::SaveLobby), if it could not be read at the start.
+    /// The [saved](super::Action::SaveLobby) lobby state, arriving late because it could not be read at startup.
     Recovered(Box<LobbyState>),
     /// Settings for challenges and games from now on. Running games keep theirs.
     Reload(Box<Settings>),
-    /// An order from the operator, and a number that comes back with its [answer](super::Action::Answer).
+    /// A command from the operator, with a number that comes back in its [answer](super::Action::Answer).
     Control(u64, Control),
-    /// The first starts draining, and the second ends it.
+    /// The first `Shutdown` stops new games and lets running ones finish. A second one exits at once.
     Shutdown,
 }
 
@@ -51,9 +51,9 @@ pub enum StreamEvent {
     Game(wire::GameEvent),
     /// A line that could not be parsed.
     Unreadable,
-    /// The server ended it cleanly.
+    /// The server closed the stream cleanly.
     Ended,
-    /// It could not be opened, or it broke.
+    /// The stream could not be opened, or it broke.
     Failed(Failure),
 }
 
@@ -81,7 +81,8 @@ pub enum Failure {
     Unknown(String),
     /// The server answered with a status other than success.
     Refused { status: u16, retry_after: Option<Duration>, message: String },
-    /// The day's games between bots are used up, `ours` or the opponent's. It limits nothing else.
+    /// The daily limit on games between bots has been reached, by our account if `ours`, else by the opponent's.
+    /// Other requests are not affected.
     BotCap { ours: bool, wait: Duration },
     /// The server has not noticed yet that the game's last stream closed, and refuses another until it has.
     StreamBusy,
@@ -107,12 +108,13 @@ impl Failure {
                 .is_some_and(|status| (400..500).contains(&status) && !matches!(status, 401 | 408 | 429))
     }
 
-    /// Whether the request may have taken effect all the same. A 5xx can come from a proxy that gave up.
+    /// Whether the request may have taken effect despite the failure. A 5xx can come from a proxy that timed
+    /// out.
     pub(super) fn may_have_acted(&self) -> bool {
         matches!(self, Self::Unknown(_) | Self::Refused { status: 500.., .. })
     }
 
-    /// The wait that the server asked for, within reason.
+    /// The `Retry-After` that the server asked for, capped at an hour.
     pub(super) fn retry_after(&self) -> Option<Duration> {
         const LONGEST: Duration = Duration::from_secs(3600);
         match self {

@@ -96,7 +96,7 @@ pub(super) const TOO_BUSY: &str = "Sorry, I'm too busy for a hint just now.";
 pub(super) const NO_OPINION: &str = "It's too early to say.";
 pub(super) const UNKNOWN_COMMAND: &str = "I don't know that command. Type !help for the list.";
 
-/// The longest name that is filled in.
+/// Names in a greeting are cut to this many characters.
 const NAME_LIMIT: usize = 30;
 
 /// The rule in full, a line at a time.
@@ -192,7 +192,7 @@ pub(super) fn warning(capture: &Forbidden) -> String {
     format!("{} can still escape{escape}, so it can't be taken.", mine(capture.victim))
 }
 
-/// Why `victim` may be captured. One that is not `trapped` is a queen, or falls to the king.
+/// Why `victim` may be captured. If it is not `trapped`, it is a queen or the king can take it.
 pub(super) fn fair_game(victim: PlacedPiece, trapped: bool) -> String {
     let reason = match victim.piece {
         _ if trapped => "is trapped, with no safe move",
@@ -213,7 +213,7 @@ pub(super) fn departure(reason: ResignReason) -> &'static str {
     }
 }
 
-/// The bot will play on for the time that is `left`.
+/// Announces that the bot will play on for `left` before it shuts down.
 pub(super) fn shutting_down(left: Duration) -> String {
     let (count, unit) = match left.as_secs() {
         seconds @ ..120 => (seconds.max(1), "second"),
@@ -233,7 +233,7 @@ pub(super) fn taken_back(replayed: bool) -> &'static str {
     }
 }
 
-/// `why` is about a capture that would have met the check in chess.
+/// Announces a Trap Chess mate. `why` explains why the capture that would stop the check in chess is forbidden.
 pub(super) fn mate(why: &str) -> String {
     format!("That's checkmate in Trap Chess! Only a capture would help, but {why}.")
 }
@@ -314,7 +314,8 @@ pub(super) fn eval(eval: Eval, to_opponent: bool) -> String {
     format!("By my latest count, {opinion}.")
 }
 
-/// Fills in an operator's line. Names lose whatever could make a link or a placeholder of them.
+/// Fills in the placeholders of an operator's template. Names lose any character that could form a link or a
+/// placeholder.
 pub(super) fn fill(template: &str, opponent: Option<&str>, me: &str, level: Level) -> String {
     let plain = |name: &str| -> String {
         let allowed = |letter: &char| letter.is_ascii_alphanumeric() || matches!(letter, '_' | '-' | ' ');
@@ -327,7 +328,8 @@ pub(super) fn fill(template: &str, opponent: Option<&str>, me: &str, level: Leve
         .replace("{level}", &level.number().to_string())
 }
 
-/// Checks that an operator's line will arrive, whatever is filled in. An error reads on from the key.
+/// Checks that the server will accept an operator's template, whatever is filled in. An error is the rest of a
+/// sentence that begins with the setting's key.
 pub(super) fn check_template(template: &str) -> Result<(), String> {
     let name = "x".repeat(NAME_LIMIT);
     let line = fill(template, Some(&name), &name, Level::MAX);
@@ -346,7 +348,8 @@ pub(super) fn check_template(template: &str) -> Result<(), String> {
     }
 }
 
-/// Errs on the side of seeing a link: a scheme, or a full stop between a word and two more letters.
+/// Whether a line may contain a link: `://`, or a full stop between a word and two more letters. False alarms
+/// are accepted.
 pub(super) fn has_link(line: &str) -> bool {
     let is_domain = |text: &[u8]| {
         text[0].is_ascii_alphanumeric() && text[1] == b'.' && text[2..].iter().all(u8::is_ascii_alphabetic)

@@ -15,36 +15,39 @@ use super::{Failure, Reply, Request, Time};
 pub const TAKEBACKS_OFF: &str = "the account has takebacks off, so a forbidden capture cannot be undone; \
      allow them on the website, under Preferences, Game behavior";
 
+/// How often the preference is read while takebacks are allowed.
 const WHILE_ALLOWED: Duration = seconds(3600);
 const WHILE_IN_DOUBT: Duration = seconds(300);
-/// The least time between two looks, however many cues there are.
-const REST: Duration = seconds(30);
+/// The least time between two reads of the preference, however often one is asked for.
+const MIN_INTERVAL: Duration = seconds(30);
 
-pub(super) struct Preference {
-    /// `None` while a look is under way, and on a server without this preference.
-    next_look: Option<Time>,
-    rested: Time,
+/// Polls the account's setting that allows takebacks.
+pub(super) struct TakebackPreference {
+    /// When to read the preference next. `None` while a request is in flight, and on a server without this
+    /// preference.
+    next_read: Option<Time>,
+    not_before: Time,
     lacks_scope: bool,
 }
 
-impl Preference {
+impl TakebackPreference {
     pub fn new(now: Time) -> Self {
-        Self { next_look: Some(now), rested: now, lacks_scope: false }
+        Self { next_read: Some(now), not_before: now, lacks_scope: false }
     }
 
-    /// Brings the next look forward.
-    pub fn doubt(&mut self) {
-        self.next_look = self.next_look.map(|moment| moment.min(self.rested));
+    /// Schedules the next read as soon as allowed.
+    pub fn recheck_soon(&mut self) {
+        self.next_read = self.next_read.map(|moment| moment.min(self.not_before));
     }
 
     pub fn advance(&mut self, connected: bool, context: &mut Context) {
         if !context.server.takeback_offers {
-            self.next_look = None;
+            self.next_read = None;
         }
         if mem::take(&mut context.takeback_blocked) {
-            self.doubt();
+            self.recheck_soon();
         }
-        if self.next_look.take_if(|moment| connected && context.now >= *moment).is_some() {
+        if self.next_read.take_if(|moment| connected && context.now >= *moment).is_some() {
             context.outbox.push(Request::Preferences, context.now);
         }
     }
@@ -72,10 +75,10 @@ impl Preference {
                 WHILE_IN_DOUBT
             }
         };
-        (self.next_look, self.rested) = (Some(context.now + wait), context.now + REST);
+        (self.next_read, self.not_before) = (Some(context.now + wait), context.now + MIN_INTERVAL);
     }
 
     pub fn deadline(&self) -> Option<Time> {
-        self.next_look
+        self.next_read
     }
 }

@@ -1,16 +1,16 @@
-//! What is kept of a game.
+//! The stored record of a game.
 
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-use super::fate::{Fault, Refusal, RuleOutcome};
+use super::outcome::{Fault, Refusal, RuleOutcome};
 use crate::engine::Level;
 use crate::rules::Rules;
 use crate::wire::{Clock, Color, GameId, Player, Room, Status, TimeControl};
 
-/// A game as the bot last saw it. A game resumes without its record, which adds only the level, the
-/// seed and what was agreed in chat.
+/// A game as the bot last saw it. A game can resume without its record, which adds only the level, the seed and
+/// what was agreed in chat.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Record {
     pub id: GameId,
@@ -30,11 +30,11 @@ pub struct Record {
     pub level: Level,
     pub seed: u64,
     pub plies: Vec<Ply>,
-    /// The server's word; the game is unfinished until this [is over](Status::is_over).
+    /// The status according to the server. The game is unfinished until this [is over](Status::is_over).
     pub status: Status,
     /// The winner according to the server.
     pub winner: Option<Color>,
-    /// The first result that the game had as Trap Chess. One that turned orthodox before any has none.
+    /// The game's first result under Trap Chess rules. `None` if it became ordinary chess before it had one.
     pub trap_result: Option<Score>,
     pub notes: Notes,
 }
@@ -118,7 +118,7 @@ pub struct Ply {
     /// The mover's clock after the move, in milliseconds, if the bot saw it.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub clock_ms: Option<u64>,
-    /// What the bot thought of its own move.
+    /// The bot's evaluation, on its own moves only.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub eval: Option<Eval>,
 }
@@ -129,7 +129,7 @@ impl Ply {
     }
 }
 
-/// The engine's opinion, from the bot's side.
+/// The engine's evaluation, from the bot's side.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Eval {
@@ -169,13 +169,13 @@ pub struct Notes {
     pub last_offence: Option<Violation>,
     /// Takebacks granted out of the opponent's quota.
     pub takebacks: u32,
-    /// Why the opponent is taken not to keep the rule.
+    /// Why the rule was dropped, if it was.
     pub refusal: Option<Refusal>,
     /// The number of plies after which the game became ordinary chess.
     pub orthodox_from: Option<usize>,
     /// The game is new, and the bot has yet to greet.
     pub owes_greeting: bool,
-    /// How many of the bot's takeback requests the stream has shown.
+    /// How many of the bot's takeback requests have appeared on the stream.
     pub requests: u32,
     /// How many forbidden captures the opponent was warned of beforehand.
     pub warnings: u32,
@@ -184,7 +184,7 @@ pub struct Notes {
     /// The moves that `!hint`, or the built-in server's hint, has named.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub hints: Vec<Hint>,
-    /// Why the bot walked away from the game.
+    /// Why the bot resigned, if it was not because of the position.
     pub left: Option<ResignReason>,
     /// The server ended the game without saying how.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
@@ -204,7 +204,7 @@ pub struct Hint {
     pub uci: String,
 }
 
-/// A line of chat.
+/// A chat line in a game's stored transcript.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Said {
     /// How many plies had been played.
@@ -236,15 +236,15 @@ pub struct Violation {
     /// The length of the game with the capture as its last move.
     pub ply: usize,
     pub uci: String,
-    /// The sentence that says what escape the victim had.
+    /// The explanation of how the captured piece could have escaped.
     pub why: String,
-    /// That sentence has been delivered.
+    /// The explanation has been delivered in chat.
     pub explained: bool,
     /// The bot has asked for a takeback.
     pub asked: bool,
-    /// The stream has shown that request.
+    /// The takeback request has appeared on the stream.
     pub shown: bool,
-    /// The bot has withdrawn it, so its absence is no sign that it was declined.
+    /// The bot has withdrawn the request, so its absence does not mean that it was declined.
     pub withdrawn: bool,
     pub taken_back: bool,
 }

@@ -1,15 +1,16 @@
-//! The stages of stopping: real-time games are played on for a while, and then come the last words.
+//! The phases of shutdown: real-time games are played on for a while, then the last chat lines are sent.
 
 use std::time::Duration;
 
 use super::Time;
 use super::time::seconds;
 
-/// Time for last words and declines once draining is over.
-const FAREWELL: Duration = seconds(2);
+/// How long the bot may take to send its last chat lines and declines before it exits.
+const FLUSH_TIMEOUT: Duration = seconds(2);
 
+/// How far the bot has got with shutting down.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
-pub(super) enum Phase {
+pub(super) enum ShutdownPhase {
     #[default]
     Running,
     Draining {
@@ -18,18 +19,18 @@ pub(super) enum Phase {
     Leaving {
         until: Time,
     },
-    Gone,
+    Exited,
 }
 
-impl Phase {
-    /// The phase that is due, if it is another: given whether any real-time game is still `playing`, and
-    /// whether anything is `unsaid`.
-    pub fn next(self, playing: bool, unsaid: impl FnOnce() -> bool, now: Time) -> Option<Self> {
+impl ShutdownPhase {
+    /// The next phase, if it is due. `playing` says whether a real-time game is still running, and `unsent`
+    /// whether any request or final state is still pending.
+    pub fn next(self, playing: bool, unsent: impl FnOnce() -> bool, now: Time) -> Option<Self> {
         match self {
             Self::Draining { until } if !playing || now >= until => {
-                Some(Self::Leaving { until: now + FAREWELL })
+                Some(Self::Leaving { until: now + FLUSH_TIMEOUT })
             }
-            Self::Leaving { until } if now >= until || !unsaid() => Some(Self::Gone),
+            Self::Leaving { until } if now >= until || !unsent() => Some(Self::Exited),
             _ => None,
         }
     }
@@ -37,7 +38,7 @@ impl Phase {
     pub fn deadline(self) -> Option<Time> {
         match self {
             Self::Draining { until } | Self::Leaving { until } => Some(until),
-            Self::Running | Self::Gone => None,
+            Self::Running | Self::Exited => None,
         }
     }
 }

@@ -6,7 +6,7 @@ use super::Time;
 use crate::engine::Level;
 use crate::wire::{Color, GameId};
 
-/// How the bot is, in figures that cost the same however many games are running.
+/// The bot's overall status. Computing it takes the same time however many games are running.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Status {
     /// Whether the event stream is open.
@@ -15,14 +15,14 @@ pub struct Status {
     pub since: Time,
     /// Why the event stream was last lost, while it is down.
     pub problem: Option<String>,
-    /// The event stream keeps being ended as it is when a second daemon uses the same token.
+    /// The server keeps closing the event stream, as it does when a second daemon uses the same token.
     pub rival_suspected: bool,
     /// Requests keep failing, and only a probe is sent now and then.
     pub outage: bool,
     /// The account's own preference is known to forbid takebacks.
     pub takebacks_off: bool,
     pub paused: bool,
-    /// How many names the operator has blocked with an order.
+    /// How many names the operator has blocked through the control socket.
     pub blocked: usize,
     pub draining: bool,
     pub games: usize,
@@ -32,7 +32,7 @@ pub struct Status {
     pub lag: Duration,
 }
 
-/// How one game stands.
+/// The status of one running game.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct GameStatus {
     pub id: GameId,

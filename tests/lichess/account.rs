@@ -11,7 +11,7 @@ pub fn player(name: &str) -> Player {
     Player { id: name.parse().ok(), name: Some(name.to_owned()), rating: Some(1500), ..Player::default() }
 }
 
-/// Whose challenges an account takes, by Lichess's numbers.
+/// The account's preference for who may challenge it, with Lichess's numeric codes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Challengers {
     Nobody = 1,
@@ -21,7 +21,7 @@ pub enum Challengers {
     Anybody = 5,
 }
 
-/// By default, as an operator who has followed the manual leaves it.
+/// The bot's account. The default is one set up as the manual says.
 #[derive(Clone, Debug)]
 pub struct Account {
     pub is_bot: bool,
@@ -33,7 +33,7 @@ pub struct Account {
     /// Until then the account shows as online, which lasts for up to 30 seconds after a program has stopped.
     pub online_until: Duration,
     pub revoked: bool,
-    /// Joined by commas.
+    /// The token's scopes, separated by commas.
     pub scopes: &'static str,
     /// When the token expires, in milliseconds since 1970.
     pub expires: Option<u128>,
@@ -60,7 +60,7 @@ impl Account {
         Player { title: self.is_bot.then(|| BOT_TITLE.to_owned()), ..player(BOT_NAME) }
     }
 
-    /// Any one of the scopes is enough.
+    /// Refuses the request unless the token has at least one of `scopes`.
     pub(super) fn require(&self, scopes: &[&str]) -> Result<(), Refused> {
         let held = self.scopes.split(',').any(|scope| scopes.contains(&scope));
         held.then_some(()).ok_or(Refused::new(403, "Missing scope"))
@@ -97,7 +97,7 @@ pub struct User {
     pub takes_challenges: bool,
     /// Challenging a follower costs no credit.
     pub follows_bot: bool,
-    /// A bot that has had its day's games against bots.
+    /// Whether this bot has reached its daily limit of games against bots.
     pub is_capped: bool,
 }
 

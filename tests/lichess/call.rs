@@ -1,4 +1,4 @@
-//! What the model is asked, and what it answers.
+//! The requests that the Lichess model takes, and its responses.
 
 use std::time::Duration;
 
@@ -10,7 +10,7 @@ pub enum Call {
     Account,
     Preferences,
     Upgrade,
-    /// With the most that are wanted.
+    /// Lists at most this many running games.
     ListGames(usize),
     ListChallenges,
     OnlineBots,
@@ -29,7 +29,7 @@ pub enum Call {
 pub struct Invitation {
     pub to: UserId,
     pub time_control: TimeControl,
-    /// The bot's side, if it has a wish.
+    /// The bot's colour, or `None` for random.
     pub color: Option<Color>,
     pub rated: bool,
 }
@@ -58,7 +58,7 @@ pub enum Answer {
         is_bot: bool,
         bio: String,
     },
-    /// With Lichess's numbers.
+    /// The values are Lichess's numeric codes.
     Preferences {
         takeback: u8,
         challenge: u8,
@@ -72,7 +72,7 @@ pub enum Answer {
     Chat(Vec<wire::PastChatLine>),
 }
 
-/// An answer other than success.
+/// An HTTP error response.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Refused {
     pub status: u16,
@@ -90,11 +90,11 @@ impl Refused {
     }
 }
 
-/// What a stream carries.
+/// What the server sends on a stream.
 #[derive(Clone, Debug)]
 pub enum News {
     Account(wire::Event),
     Game(GameEvent),
-    /// The server closes it.
+    /// The server closes the stream.
     End,
 }

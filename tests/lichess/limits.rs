@@ -8,13 +8,13 @@ use super::call::Refused;
 const MINUTE: Duration = Duration::from_secs(60);
 const DAY: Duration = Duration::from_secs(86_400);
 
-/// Counts what has happened within a sliding span of time.
+/// A sliding-window counter for one rate limit.
 #[derive(Clone, Debug)]
 pub struct Window {
     span: Duration,
-    /// How much it allows.
+    /// The most that the window allows.
     pub most: usize,
-    /// The most that it has held.
+    /// The highest count that the window has reached.
     pub peak: usize,
     times: VecDeque<Duration>,
 }
@@ -29,7 +29,7 @@ impl Window {
         self.times.len()
     }
 
-    /// Counts `cost` more, whether or not that is allowed.
+    /// Adds `cost` to the count, even if that exceeds the limit.
     pub fn spend(&mut self, cost: usize, now: Duration) -> Result<(), Refused> {
         self.times.extend(std::iter::repeat_n(now, cost));
         let count = self.count(now);
@@ -37,19 +37,20 @@ impl Window {
         (count <= self.most).then_some(()).ok_or(Refused::TOO_MANY)
     }
 
-    /// How long it stays full, if it is.
+    /// If the window is full, how long until it has room.
     pub fn full_for(&mut self, now: Duration) -> Option<Duration> {
         (self.count(now) >= self.most).then(|| *self.times.front().unwrap_or(&now) + self.span - now)
     }
 }
 
+/// The model's rate limits.
 #[derive(Clone, Debug)]
 pub struct Limits {
     /// Every request from the bot's address, moves and streams included. The figure dates from 2020.
     pub address: Window,
     pub account_reads: Window,
     pub event_streams: Window,
-    /// For the challenges that the bot makes.
+    /// The credits for the challenges that the bot sends.
     pub credits_a_minute: Window,
     pub credits_a_day: Window,
     pub games_against_bots: Window,

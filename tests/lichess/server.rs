@@ -14,21 +14,22 @@ use crate::wire::{
 };
 
 const LONGEST_LIST: usize = 50;
-/// The bot's own challenge to a game with a clock can be accepted for this long. No event marks the end.
+/// The bot's own challenge to a game with a clock can be accepted for this long. No event announces its expiry.
 const LAPSE: Duration = Duration::from_secs(3 * 3600);
 /// A new event stream begins with at most this many lines; older ones are dropped.
 const REPLAY_BUFFER: usize = 32;
 const CHAT_HISTORY: usize = 150;
 const PLAY: &[&str] = &["bot:play"];
 
+/// The model of Lichess: the bot's account, its challenges and its games.
 #[derive(Default)]
 pub struct Server {
     pub account: Account,
     pub limits: Limits,
     pub users: BTreeMap<UserId, User>,
-    /// Those that wait for the bot's answer.
+    /// The challenges that wait for the bot's answer.
     pub challenges: Vec<Challenge>,
-    /// The bot's own, each with the time when it was made.
+    /// The bot's own challenges, each with the time when it was sent.
     pub outgoing: Vec<(Duration, Challenge)>,
     pub tables: BTreeMap<GameId, Table>,
     /// Lines that the event stream has yet to carry.
@@ -97,7 +98,7 @@ impl Server {
         Ok(table)
     }
 
-    /// Lets flags fall and challenges lapse.
+    /// Ends games whose clock has run out, and expires old challenges.
     pub fn advance(&mut self, now: impl Into<Duration>) {
         let now = now.into();
         self.tables.values_mut().for_each(|table| table.run_clock(now));
@@ -105,7 +106,7 @@ impl Server {
     }
 }
 
-/// What the bot does, and hears.
+/// What the bot does, and what its streams carry.
 impl Server {
     /// Opens the stream of `game`, or the event stream, and returns what it begins with.
     pub fn open(&mut self, game: Option<GameId>, now: impl Into<Duration>) -> Result<Vec<News>, Refused> {
@@ -203,7 +204,7 @@ impl Server {
         }
     }
 
-    /// The front end, and then the token.
+    /// Checks the rate limit, and then the token.
     fn admit(&mut self, now: Duration) -> Result<(), Refused> {
         self.limits.address.spend(1, now)?;
         (!self.account.revoked).then_some(()).ok_or(Refused::new(401, "No such token"))

@@ -14,7 +14,7 @@ use crate::wire::{
 
 /// The model's time zero, in milliseconds since 1970.
 const ORIGIN: u64 = 1_767_323_045_000;
-/// The page's default in [`Table::page_opens_at`].
+/// The default of [`Table::page_opens_at`].
 const PAGE_LOAD: Duration = Duration::from_secs(2);
 
 /// An entry in a game's history.
@@ -25,6 +25,7 @@ pub enum Happening {
     Chat(ChatLine),
 }
 
+/// One game on the Lichess model.
 pub struct Table {
     pub challenge: Challenge,
     pub bot: Color,
@@ -35,14 +36,14 @@ pub struct Table {
     pub state: GameState,
     pub clock_at: Duration,
     pub started_at: Duration,
-    /// The opponent's preference.
+    /// Whether the opponent's account allows takebacks.
     pub allows_takebacks: bool,
     pub opponent_gone: bool,
     /// The opponent's page never shows what was said before this, until it is reloaded.
     pub page_opens_at: Duration,
     /// The bot's chat is answered with 200 and discarded, as the spam filter does.
     pub drops_chat: bool,
-    /// Picks out, by their UCI, moves of the bot that are answered with 400.
+    /// Selects, by their UCI, moves of the bot that are answered with 400.
     pub refuses_moves: fn(&str) -> bool,
     /// Neither repetition nor the fifty-move rule ends the game.
     pub plays_for_ever: bool,
@@ -156,7 +157,7 @@ impl Table {
             TimeControl::Correspondence { days_per_turn } => (None, Some(days_per_turn)),
             TimeControl::Unlimited | TimeControl::Unknown => (None, None),
         };
-        // Whatever Lichess does not send is left as reading leaves it.
+        // Fields that Lichess does not send keep their deserialisation defaults.
         let bare = serde_json::from_value(json!({"id": challenge.id, "state": {"moves": ""}})).unwrap();
         GameFull {
             variant: challenge.variant,

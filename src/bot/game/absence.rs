@@ -1,42 +1,44 @@
-//! Opponents who never start, who leave, or who let a game stand still.
+//! Handles opponents who never make a first move, who disconnect, or who stop moving.
 
 use std::time::Duration;
 
 use tracing::info;
 
 use super::decision::{Decision, tell};
-use super::view::View;
+use super::view::GameView;
 use crate::bot::time::seconds;
 use crate::bot::{GameCommand, Time, phrases};
 use crate::wire::{OpponentGone, Status};
 
-/// In a game of days a move, the challenger need not have been there when it was accepted.
+/// The wait for a first move in a correspondence game, whose challenger may have been offline when it was
+/// accepted.
 const FIRST_CORRESPONDENCE_MOVE: Duration = seconds(24 * 3600);
 const MOST_CLAIMS: u32 = 4;
 const BETWEEN_CLAIMS: Duration = seconds(5);
-/// The least silence of the opponent after which the stream is suspected of having lost their move.
-const QUIET: Duration = seconds(15);
+/// The opponent must be silent for at least this long before the bot suspects that the stream lost their move.
+const MIN_SILENCE: Duration = seconds(15);
 
+/// Aborts, claims or resigns a game whose opponent is absent.
 #[derive(Default)]
-pub struct Absence {
+pub struct AbsenceHandler {
     gone_since: Option<Time>,
     claim_at: Option<Time>,
     claims: u32,
-    /// The bot will wait no longer.
+    /// The bot has decided to stop waiting, and to abort or resign.
     giving_up: bool,
     /// The game is to be closed, because the bot has more than it can follow.
     is_evicted: bool,
     checked_at: Time,
 }
 
-/// What the bot does if the opponent has not moved by a moment.
-enum Remedy {
+/// What the bot does if the opponent has not moved by a deadline.
+enum AbsenceAction {
     Leave(GameCommand),
     Claim,
 }
 
-impl Absence {
-    pub fn hear(&mut self, news: OpponentGone, now: Time) {
+impl AbsenceHandler {
+    pub fn receive(&mut self, news: OpponentGone, now: Time) {
         if !news.gone {
             (self.gone_since, self.claim_at, self.claims) = (None, None, 0);
             return;
@@ -52,8 +54,8 @@ impl Absence {
         *self = Self { checked_at: self.checked_at, ..Self::default() };
     }
 
-    /// The opponent may have returned while the stream was down; if not, the server soon says so again.
-    /// A claim is kept, since a mistaken one costs nothing.
+    /// Forgets that the opponent is gone, since they may have returned while the stream was down; if not, the
+    /// server soon says so again. A scheduled victory claim is kept, since a mistaken one costs nothing.
     pub fn stream_reopened(&mut self) {
         self.gone_since = None;
     }
@@ -71,23 +73,25 @@ impl Absence {
         self.giving_up
     }
 
-    /// Ends a game that has been waited for long enough. `may_leave` allows an abort or a resignation.
-    pub fn act(&mut self, may_leave: bool, view: &View) -> Vec<Decision> {
-        match self.remedy(view).filter(|&(moment, _)| view.has_reached(moment)) {
-            Some((_, Remedy::Claim)) => {
+    /// Ends the game if the opponent's time to show up has run out. `may_leave` allows an abort or a
+    /// resignation.
+    pub fn act(&mut self, may_leave: bool, view: &GameView) -> Vec<Decision> {
+        match self.next_action(view).filter(|&(moment, _)| view.has_reached(moment)) {
+            Some((_, AbsenceAction::Claim)) => {
                 info!("the opponent has left; claiming the win");
                 (self.claim_at, self.claims) = (Some(view.now + BETWEEN_CLAIMS), self.claims + 1);
                 vec![Decision::Send(GameCommand::ClaimVictory)]
             }
-            Some((_, Remedy::Leave(command))) if may_leave && self.giving_up => {
+            Some((_, AbsenceAction::Leave(command))) if may_leave && self.giving_up => {
                 vec![Decision::Send(command)]
             }
-            Some((_, Remedy::Leave(command))) if may_leave => {
+            Some((_, AbsenceAction::Leave(command))) if may_leave => {
                 self.giving_up = true;
                 let waited = seconds((view.now - view.turn_began + view.earlier_wait).as_secs());
                 info!("the opponent has not moved for {}", humantime::format_duration(waited));
                 let parting = if self.is_evicted { phrases::TOO_MANY_GAMES } else { phrases::IDLE };
-                // A resignation is always allowed. An abort is not, so it is told of afterwards.
+                // A resignation always succeeds, so it is announced now. An abort may fail, so it is explained
+                // afterwards.
                 let parting = (command == GameCommand::Resign).then(|| tell(parting));
                 parting.into_iter().chain([Decision::Send(command)]).collect()
             }
@@ -95,14 +99,14 @@ impl Absence {
         }
     }
 
-    /// Tells a no-show why the game is over, once it is.
-    pub fn explain_abort(&self, view: &View) -> Option<Decision> {
+    /// Once the game has been aborted, tells an opponent who never moved why.
+    pub fn explain_abort(&self, view: &GameView) -> Option<Decision> {
         (self.giving_up && view.state.status == Status::Aborted).then(|| tell(phrases::NO_SHOW))
     }
 
-    /// Decides whether the stream should be checked for a move that it has lost: once for each stretch
-    /// of silence that would have cost half of our clock.
-    pub fn check_stream(&mut self, view: &View) -> bool {
+    /// Whether to reopen the stream now, in case it lost the opponent's move. True once for each silence that
+    /// lasts half of our remaining clock.
+    pub fn check_stream(&mut self, view: &GameView) -> bool {
         let due = self.check_at(view).is_some_and(|moment| view.has_reached(moment));
         if due {
             self.checked_at = view.now;
@@ -110,17 +114,17 @@ impl Absence {
         due
     }
 
-    pub fn deadlines(&self, view: &View) -> [Option<Time>; 2] {
-        [self.remedy(view).map(|(moment, _)| moment), self.check_at(view)]
+    pub fn deadlines(&self, view: &GameView) -> [Option<Time>; 2] {
+        [self.next_action(view).map(|(moment, _)| moment), self.check_at(view)]
     }
 
-    fn check_at(&self, view: &View) -> Option<Time> {
+    fn check_at(&self, view: &GameView) -> Option<Time> {
         let is_waiting = !view.our_turn() && view.board.len() >= 2;
         let clock = view.clock().filter(|_| is_waiting && view.server.replaces_streams)?;
-        Some(view.state_at.max(self.checked_at) + QUIET.max(clock / 2))
+        Some(view.state_at.max(self.checked_at) + MIN_SILENCE.max(clock / 2))
     }
 
-    fn remedy(&self, view: &View) -> Option<(Time, Remedy)> {
+    fn next_action(&self, view: &GameView) -> Option<(Time, AbsenceAction)> {
         let (settings, began) = (&view.settings.clock, view.turn_began);
         if view.our_turn() {
             None
@@ -133,13 +137,13 @@ impl Absence {
                 Some(gone) => gone.max(began) + settings.abort_after,
                 None => view.after_waiting(settings.max_idle),
             };
-            Some((moment, Remedy::Leave(GameCommand::Abort)))
+            Some((moment, AbsenceAction::Leave(GameCommand::Abort)))
         } else if view.record.clock.is_some() {
             let moment = self.claim_at.filter(|_| settings.claim_victory && self.claims < MOST_CLAIMS)?;
-            Some((moment, Remedy::Claim))
+            Some((moment, AbsenceAction::Claim))
         } else if view.record.days_per_turn.is_none() && view.may_resign() {
             let moment = if self.is_evicted { began } else { view.after_waiting(settings.max_idle) };
-            Some((moment, Remedy::Leave(GameCommand::Resign)))
+            Some((moment, AbsenceAction::Leave(GameCommand::Resign)))
         } else {
             None
         }
@@ -149,32 +153,32 @@ impl Absence {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::bot::game::bench::{Bench, Done};
+    use crate::bot::game::fixture::{Decided, Fixture};
 
     #[test]
     fn a_no_show_is_aborted_at_the_deadline_and_told_once_that_is_done() {
-        let (mut absence, mut bench) = (Absence::default(), Bench::new());
-        assert_eq!(bench.ask(|view| absence.act(true, view)), Done::default());
-        bench.now = absence.deadlines(&bench.view())[0].unwrap();
-        assert_eq!(bench.now, Time(seconds(50)));
-        assert_eq!(bench.ask(|view| absence.act(false, view)), Done::default());
+        let (mut absence, mut fixture) = (AbsenceHandler::default(), Fixture::new());
+        assert_eq!(fixture.ask(|view| absence.act(true, view)), Decided::default());
+        fixture.now = absence.deadlines(&fixture.view())[0].unwrap();
+        assert_eq!(fixture.now, Time(seconds(50)));
+        assert_eq!(fixture.ask(|view| absence.act(false, view)), Decided::default());
         for _ in 0..2 {
-            let done = bench.ask(|view| absence.act(true, view));
+            let done = fixture.ask(|view| absence.act(true, view));
             assert_eq!((done.sent, done.said.len()), (Some(GameCommand::Abort), 0));
         }
-        assert_eq!(bench.ask(|view| absence.explain_abort(view)), Done::default());
-        bench.state.status = Status::Aborted;
-        bench.publish();
-        assert_eq!(bench.ask(|view| absence.explain_abort(view)).said, [phrases::NO_SHOW]);
+        assert_eq!(fixture.ask(|view| absence.explain_abort(view)), Decided::default());
+        fixture.state.status = Status::Aborted;
+        fixture.publish();
+        assert_eq!(fixture.ask(|view| absence.explain_abort(view)).said, [phrases::NO_SHOW]);
     }
 
     #[test]
     fn a_move_cancels_a_claim() {
-        let (mut absence, mut bench) = (Absence::default(), Bench::new());
-        bench.show("e4 e5");
-        absence.hear(OpponentGone { gone: true, claim_win_in_seconds: Some(10) }, bench.now);
-        assert_eq!(absence.deadlines(&bench.view())[0], Some(Time(seconds(10))));
+        let (mut absence, mut fixture) = (AbsenceHandler::default(), Fixture::new());
+        fixture.show("e4 e5");
+        absence.receive(OpponentGone { gone: true, claim_win_in_seconds: Some(10) }, fixture.now);
+        assert_eq!(absence.deadlines(&fixture.view())[0], Some(Time(seconds(10))));
         absence.opponent_moved();
-        assert_eq!(absence.deadlines(&bench.view())[0], None);
+        assert_eq!(absence.deadlines(&fixture.view())[0], None);
     }
 }

@@ -1,4 +1,4 @@
-//! What a part may decide. This is all that a part can do to anything but its own state.
+//! The decisions that a part of a game can return. They are its only way to affect anything but its own state.
 
 use std::time::Duration;
 
@@ -9,56 +9,59 @@ use crate::engine::{Budget, Level};
 use crate::rules::{Game, Move};
 use crate::wire::Room;
 
+/// Something that a part asks the controller to do.
 #[derive(Clone, Debug)]
 pub enum Decision {
-    /// Only in answer to a call that the conductor makes while the lane is free.
+    /// Sends a command. Valid only in answer to a call that the controller makes while no command is in flight.
     Send(GameCommand),
-    Say(Line),
-    Note(Note),
-    /// Gives up the rule in this game.
+    Say(OutgoingLine),
+    Record(RecordChange),
+    /// Drops the trap rule in this game.
     Refuse(Refusal),
-    /// Resigns for a reason that is not on the board.
+    /// Resigns for a reason other than the position.
     Leave(ResignReason),
-    /// Tells a server that keeps the rule something that it cannot see.
+    /// Reports a fact to a server that enforces the rule. Ignored on other servers.
     Disclose(Disclosure),
     /// Plays a move of ours again, at once, after a takeback has removed it.
     Replay(Ply),
-    Search(Box<Search>),
-    Stop(Job),
+    Search(Box<SearchSpec>),
+    Stop(SearchKind),
     Measure(Metric),
 }
 
+/// A chat line that the bot wants to send.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Line {
+pub struct OutgoingLine {
     pub room: Room,
     pub text: String,
-    pub topic: Topic,
+    pub topic: ChatTopic,
 }
 
-/// What a line is about, which decides how urgent it is and when it has gone stale.
+/// What a chat line is about, which decides its priority and when it is dropped unsent as stale.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Topic {
-    /// The game as a whole. It stays true.
+pub enum ChatTopic {
+    /// The game as a whole. Never stale.
     Game,
-    /// The trap rule. It is dropped if that is given up.
+    /// The trap rule. Stale once the rule has been dropped.
     Rule,
-    /// The position. It is dropped once the opponent has acted.
+    /// The position. Stale once the opponent has moved or taken a move back.
     Position,
-    /// The position, in answer to a command. After any move it is dropped, and the command is answered anew.
+    /// The answer to a command about the position. Stale after any move; the command is then answered again.
     Answer,
-    /// The capture that is being refereed. It goes first, and is dropped if the capture stands.
+    /// The explanation of a forbidden capture. Sent first, and stale if the capture is allowed to stand.
     Violation,
-    /// A request of the bot's. It goes first, and is dropped once that has been answered or withdrawn.
+    /// The bot's request for a takeback or a draw. Sent first, and stale once the request is answered or
+    /// withdrawn.
     Request,
 }
 
-impl Topic {
-    pub fn is_the_referees(self) -> bool {
+impl ChatTopic {
+    pub fn is_from_referee(self) -> bool {
         matches!(self, Self::Violation | Self::Request)
     }
 
     pub fn say(self, room: Room, text: impl Into<String>) -> Decision {
-        Decision::Say(Line { room, text: text.into(), topic: self })
+        Decision::Say(OutgoingLine { room, text: text.into(), topic: self })
     }
 
     /// A line for the opponent.
@@ -67,37 +70,37 @@ impl Topic {
     }
 }
 
-/// A line for the opponent that stays true.
+/// A line for the opponent that never goes stale.
 pub fn tell(text: impl Into<String>) -> Decision {
-    Topic::Game.tell(text)
+    ChatTopic::Game.tell(text)
 }
 
-/// A change to the game's record, or to what is remembered of the opponent.
+/// A change to the game's record or to the opponent's profile.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Note {
+pub enum RecordChange {
     Violation(Violation),
-    /// The steps of the last offence: see [`Violation`].
+    /// This variant and the next four set the flag of the same name on the last [`Violation`].
     Explained,
     Asked,
     Shown,
     Withdrawn,
     TakenBack,
-    /// A takeback out of the opponent's quota.
+    /// Counts a takeback against the opponent's quota.
     Takeback,
     Refusal(Refusal),
     /// The game is ordinary chess after this many plies.
     Orthodox(usize),
     /// The opponent chose a level.
     Level(Level),
-    /// The result as Trap Chess, unless there has been one.
+    /// The result under Trap Chess rules. Ignored if the game already has one.
     TrapResult(Score),
     Left(ResignReason),
     /// The server ended the game without saying how.
     ResultWithheld,
-    /// The opponent's turn began at this time since 1970.
+    /// The opponent's turn began at this Unix time.
     WaitingSince(Duration),
     Greeted,
-    /// With `false`, that line of the coach's never went out after all.
+    /// Counts a warning from the coach. `false` uncounts one that was never sent.
     Warned(bool),
     ShownCapture(bool),
     Hinted(Hint),
@@ -108,46 +111,47 @@ pub enum Note {
     KnowsRule,
     /// The opponent has shown that an earlier refusal no longer holds.
     WantsRule,
-    /// The error of one move of the opponent's.
+    /// The error of one of the opponent's moves, for the adaptive difficulty.
     Judged(u16),
     /// A result that counts toward the opponent's next level.
     Played(Score),
 }
 
-impl From<Note> for Decision {
-    fn from(note: Note) -> Self {
-        Self::Note(note)
+impl From<RecordChange> for Decision {
+    fn from(note: RecordChange) -> Self {
+        Self::Record(note)
     }
 }
 
-/// A game has at most one search of each kind.
+/// What a search is for. A game runs at most one search of each kind.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Job {
+pub enum SearchKind {
     Move,
     Ponder,
     Hint,
     SkillEstimate,
 }
 
+/// A search that a part wants started.
 #[derive(Clone, Debug)]
-pub struct Search {
+pub struct SearchSpec {
     pub board: Game,
     pub level: Level,
     pub budget: Budget,
     pub purpose: Purpose,
-    /// The moves to choose from, or none for all.
+    /// The moves to choose from. If empty, all legal moves are searched.
     pub among: Vec<Move>,
     pub nodes: Option<u64>,
 }
 
-impl Search {
+impl SearchSpec {
     pub fn new(board: Game, level: Level, budget: Budget, purpose: Purpose) -> Self {
         Self { board, level, budget, purpose, among: Vec::new(), nodes: None }
     }
 }
 
-impl From<Search> for Decision {
-    fn from(search: Search) -> Self {
+impl From<SearchSpec> for Decision {
+    fn from(search: SearchSpec) -> Self {
         Self::Search(Box::new(search))
     }
 }

@@ -1,4 +1,5 @@
-//! Joins a game's stream and its lane of commands to the conductor, and tells the roster what it needs.
+//! Connects a game's stream and its command sender to its controller, and reports what the game needs to
+//! `Games`.
 
 use std::mem;
 use std::sync::Arc;
@@ -6,20 +7,20 @@ use std::time::Duration;
 
 use tracing::{Span, info_span, warn};
 
-use super::afterword::Afterwords;
-use super::backlog::Backlog;
-use super::conductor::Conductor;
-use super::facts::Facts;
-use super::lane::{CommandLane, Outcome};
-use super::loader::{Loaded, Loader};
+use super::chat::missed::MissedChat;
+use super::chat::post_game::PostGameChat;
+use super::commands::{CommandOutcome, CommandSender};
+use super::controller::GameController;
+use super::loader::{GameLoader, LoadedGame};
+use super::model::GameModel;
 use super::stream::GameStream;
 use super::view::is_sandbagging;
 use crate::bot::context::Context;
-use crate::bot::lobby::Seat;
-use crate::bot::outbox::LineId;
-use crate::bot::rota::Standing;
+use crate::bot::http::outbox::LineId;
+use crate::bot::http::rate_limiter::Priority;
+use crate::bot::lobby::SlotUsage;
+use crate::bot::streams::scheduler::StreamNeed;
 use crate::bot::time::{next_after, seconds};
-use crate::bot::traffic::Need;
 use crate::bot::{
     Action, Failure, GameCommand, GameStatus, OpponentProfile, Record, Reply, Request, RequestId,
     ResignReason, Settings, StreamEvent, Time,
@@ -27,14 +28,14 @@ use crate::bot::{
 use crate::engine::Report;
 use crate::wire::{Account, GameEvent, GameId, PastChatLine, Status};
 
-/// After this much silence from the opponent, a game without a running clock counts against no limit.
+/// After the opponent has been silent this long, a game without a running clock counts against no limit.
 const IDLE_AFTER: Duration = seconds(60);
-/// After this much, it is looked at less often, and may be closed if there are too many.
+/// After the opponent has been silent this long, the game is checked less often, and may be closed to make room.
 const DORMANT_AFTER: Duration = seconds(3600);
 
-/// How the bot came to follow a game.
+/// How the bot learned of a game.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Origin {
+pub enum GameOrigin {
     /// This run accepted or sent its challenge.
     Challenge,
     /// The server announced it as it started, or listed it.
@@ -45,72 +46,74 @@ pub enum Origin {
     Record,
 }
 
-enum Stage {
+/// Where a game is in its life: loading, playing or done.
+enum GameStage {
     Loading,
-    Playing(Box<Conductor>),
+    Playing(Box<GameController>),
     /// Not a game that we can play. It is resigned, and watched until it ends.
     Unplayable {
         resigned: bool,
     },
-    /// Over, with the status that the stream showed; without one it has been given up.
+    /// Over. `status` is what the stream showed, or `None` if the bot dropped the game without seeing its end.
     Done {
         status: Option<Status>,
     },
 }
 
+/// One running game, with its stream, its command in flight and, once loaded, its controller.
 pub struct LiveGame {
     id: GameId,
     account: Arc<Account>,
-    loader: Loader,
-    seat: Seat,
-    stage: Stage,
+    loader: GameLoader,
+    slot: SlotUsage,
+    stage: GameStage,
     stream: GameStream,
-    lane: CommandLane,
+    commands: CommandSender,
     /// The last command was sent while the stream was closed, so its echo says nothing about the lag.
     sent_without_stream: bool,
-    backlog: Backlog,
-    /// When the bot's flag may fall, as far as is known before the stream has told.
+    missed_chat: MissedChat,
+    /// When the bot's time may run out, as estimated before the stream has sent the clocks.
     flag_at: Option<Time>,
     /// When the opponent last said something.
     chatted_at: Option<Time>,
     /// Why the game is to be ended as soon as it has been loaded.
-    departure: Option<ResignReason>,
-    /// Taken once the lobby has been shown the loaded game.
-    origin: Option<Origin>,
-    /// What was known of the game at its end, if it may still be asked about.
-    afterword: Option<Box<Facts>>,
+    resign_reason: Option<ResignReason>,
+    /// Cleared once the lobby has checked the loaded game.
+    origin: Option<GameOrigin>,
+    /// The model of the finished game, kept if the server passes on chat commands after the game.
+    finished_model: Option<Box<GameModel>>,
     span: Span,
     /// When the game next wants to be advanced.
-    pub alarm: Option<Time>,
+    pub wake_at: Option<Time>,
 }
 
 impl LiveGame {
     pub fn new(
         id: GameId,
-        (seat, origin): (Seat, Origin),
+        (slot, origin): (SlotUsage, GameOrigin),
         stored: Option<Record>,
         account: Arc<Account>,
         settings: Arc<Settings>,
         context: &mut Context,
     ) -> Self {
-        let is_joining = matches!(origin, Origin::Running | Origin::Record) || context.may_have_rival;
+        let is_joining = matches!(origin, GameOrigin::Running | GameOrigin::Record) || context.may_have_rival;
         Self {
             id,
-            loader: Loader::new(id, stored, Arc::clone(&account), settings),
+            loader: GameLoader::new(id, stored, Arc::clone(&account), settings),
             account,
-            seat,
-            stage: Stage::Loading,
+            slot,
+            stage: GameStage::Loading,
             stream: GameStream::new(id, is_joining, context),
-            lane: CommandLane::new(id, context),
+            commands: CommandSender::new(id, context),
             sent_without_stream: false,
-            backlog: Backlog::default(),
+            missed_chat: MissedChat::default(),
             flag_at: None,
             chatted_at: None,
-            departure: None,
+            resign_reason: None,
             origin: Some(origin),
-            afterword: None,
+            finished_model: None,
             span: info_span!(parent: None, "game", %id),
-            alarm: None,
+            wake_at: None,
         }
     }
 
@@ -118,109 +121,112 @@ impl LiveGame {
         self.span.clone()
     }
 
-    fn conductor(&self) -> Option<&Conductor> {
-        if let Stage::Playing(conductor) = &self.stage { Some(conductor) } else { None }
+    fn controller(&self) -> Option<&GameController> {
+        if let GameStage::Playing(controller) = &self.stage { Some(controller) } else { None }
     }
 
-    /// Gives the bot's clock as a listing or a record has it, which bounds the waits for the first stream.
+    /// Sets the bot's clock from the server's list or a record. It limits the waits until the first stream is
+    /// open.
     pub fn expect_clock(&mut self, clock: Option<Duration>, now: Time) {
         self.flag_at = clock.map(|clock| now + clock);
     }
 
     fn clock_at_risk(&self, now: Time) -> Option<Duration> {
-        match self.conductor() {
-            Some(conductor) => conductor.clock_at_risk(now),
+        match self.controller() {
+            Some(controller) => controller.clock_at_risk(now),
             None => self.flag_at.filter(|&flag| flag > now).map(|flag| flag - now),
         }
     }
 
-    /// What the game counts against. One that cannot go on and cannot be ended counts against nothing.
-    pub fn seat(&self, now: Time) -> Option<Seat> {
+    /// The slot that the game occupies. A game that can neither go on nor be ended occupies none.
+    pub fn slot(&self, now: Time) -> Option<SlotUsage> {
         let occupies = match &self.stage {
-            Stage::Loading => true,
-            Stage::Playing(conductor) => !conductor.is_parked(),
-            Stage::Unplayable { .. } | Stage::Done { .. } => false,
+            GameStage::Loading => true,
+            GameStage::Playing(controller) => !controller.is_stuck(),
+            GameStage::Unplayable { .. } | GameStage::Done { .. } => false,
         };
-        let idle = self.seat.idle || self.silence(now).is_some_and(|silence| silence >= IDLE_AFTER);
+        let idle = self.slot.idle || self.silence(now).is_some_and(|silence| silence >= IDLE_AFTER);
         (occupies && !self.stream.is_reported_over() && !self.stream.is_denied())
-            .then_some(Seat { idle, ..self.seat })
+            .then_some(SlotUsage { idle, ..self.slot })
     }
 
     /// How long the opponent in a game without a running clock has neither moved nor chatted, if it is their turn.
     fn silence(&self, now: Time) -> Option<Duration> {
-        let waiting = self.conductor().filter(|_| !self.seat.real_time)?.waiting_for(now)?;
-        Some(self.chatted_at.map_or(waiting, |chatted| waiting.min(now - chatted)))
+        let waiting = self.controller().filter(|_| !self.slot.real_time)?.waiting_for(now)?;
+        Some(self.chatted_at.map_or(waiting, |on_chat_line| waiting.min(now - on_chat_line)))
     }
 
     /// How long the opponent has been silent, if the game may be closed to make room for others.
     pub fn evictable_silence(&self, now: Time) -> Option<Duration> {
-        self.conductor().filter(|conductor| conductor.may_be_evicted() && self.seat(now).is_some())?;
+        self.controller().filter(|controller| controller.may_be_evicted() && self.slot(now).is_some())?;
         self.silence(now).filter(|&silence| silence >= DORMANT_AFTER)
     }
 
     pub fn evict(&mut self, _context: &mut Context) {
-        if let Stage::Playing(conductor) = &mut self.stage {
-            conductor.evict();
+        if let GameStage::Playing(controller) = &mut self.stage {
+            controller.evict();
         }
     }
 
     pub fn is_evicted(&self) -> bool {
-        self.conductor().is_some_and(Conductor::is_evicted)
+        self.controller().is_some_and(GameController::is_evicted)
     }
 
     pub fn may_resign(&self) -> bool {
-        self.conductor().is_none_or(Conductor::may_resign)
+        self.controller().is_none_or(GameController::may_resign)
     }
 
     /// Whether another instance seems to have this game's stream now.
     pub fn is_taken_over(&self) -> bool {
-        self.stream.handover.is_taken_over()
+        self.stream.stream_lock.is_taken_over()
     }
 
-    /// The record and origin of a game that has just been loaded. They are given once.
-    pub fn take_loaded(&mut self) -> Option<(&Record, Origin)> {
-        let Stage::Playing(conductor) = &self.stage else { return None };
-        Some((conductor.record(), self.origin.take()?))
+    /// The record and origin of a game that has just been loaded. Returns them only once.
+    pub fn take_loaded(&mut self) -> Option<(&Record, GameOrigin)> {
+        let GameStage::Playing(controller) = &self.stage else { return None };
+        Some((controller.record(), self.origin.take()?))
     }
 
-    /// The deadline of a game without a running clock, while it has thinking to do.
+    /// For a game without a running clock that needs a slot to search: its deadline.
     pub fn slot_needed_by(&self) -> Option<Time> {
-        self.conductor().filter(|_| !self.stream.is_out_of_date())?.slot_needed_by()
+        self.controller().filter(|_| !self.stream.is_out_of_date())?.slot_needed_by()
     }
 
-    /// The claim to a stream of a game without a clock.
-    pub fn standing(&self, now: Time) -> Option<Standing> {
-        if self.is_done() || self.seat.real_time && !self.stream.link.is_parked() {
+    /// How urgently this correspondence game needs one of the eight streams. `None` for real-time and finished
+    /// games.
+    pub fn stream_need(&self, now: Time) -> Option<StreamNeed> {
+        if self.is_done() || self.slot.real_time && !self.stream.reconnector.is_parked() {
             return None;
         }
         let has_work = match &self.stage {
-            Stage::Playing(conductor) => conductor.needs_stream(now),
-            Stage::Unplayable { resigned } => !resigned,
-            Stage::Loading | Stage::Done { .. } => true,
+            GameStage::Playing(controller) => controller.needs_stream(now),
+            GameStage::Unplayable { resigned } => !resigned,
+            GameStage::Loading | GameStage::Done { .. } => true,
         };
-        Some(Standing {
+        Some(StreamNeed {
             stream: self.stream.state(),
-            busy: (has_work || self.is_ending() || !self.lane.is_free()) && !self.stream.link.is_failing(),
-            open_case: self.conductor().is_some_and(Conductor::has_open_case),
+            busy: (has_work || self.is_ending() || !self.commands.is_free())
+                && !self.stream.reconnector.is_failing(),
+            awaits_opponent: self.controller().is_some_and(GameController::awaits_opponent),
             dormant: self.silence(now).is_some_and(|silence| silence >= DORMANT_AFTER),
             last_activity: self
-                .conductor()
-                .map_or(Time::default(), Conductor::last_activity)
+                .controller()
+                .map_or(Time::default(), GameController::last_activity)
                 .max(self.chatted_at.unwrap_or_default()),
         })
     }
 
     pub fn status(&self, now: Time) -> Option<GameStatus> {
-        Some(self.conductor()?.status(self.stream.link.is_live(), now))
+        Some(self.controller()?.status(self.stream.reconnector.is_live(), now))
     }
 
     pub fn is_real_time(&self) -> bool {
-        self.seat.real_time
+        self.slot.real_time
     }
 
     /// Whether both sides have moved.
     pub fn is_under_way(&self) -> bool {
-        self.conductor().is_some_and(|conductor| conductor.record().plies.len() >= 2)
+        self.controller().is_some_and(|controller| controller.record().plies.len() >= 2)
     }
 
     pub fn is_ending(&self) -> bool {
@@ -228,159 +234,166 @@ impl LiveGame {
     }
 
     pub fn is_done(&self) -> bool {
-        matches!(self.stage, Stage::Done { .. })
+        matches!(self.stage, GameStage::Done { .. })
     }
 
-    /// Lets go of a game that is done. Gives how it ended, if its stream has shown that.
-    pub fn retire(self, afterwords: &mut Afterwords) -> Option<Status> {
-        if let Some(facts) = self.afterword {
-            afterwords.keep(*facts);
+    /// Consumes a finished game. Returns how it ended, if its stream showed that.
+    pub fn retire(self, post_game_chat: &mut PostGameChat) -> Option<Status> {
+        if let Some(model) = self.finished_model {
+            post_game_chat.keep(*model);
         }
-        if let Stage::Done { status } = self.stage { status } else { None }
+        if let GameStage::Done { status } = self.stage { status } else { None }
     }
 
     pub fn reported_over(&mut self, now: Time) {
         self.stream.report_over(now);
     }
 
-    /// Asks the game's own stream how the game stands.
+    /// Reopens the game's stream to get its current state.
     pub fn check(&mut self, context: &mut Context) {
         self.stream.check(context);
     }
 
-    /// Closes the stream for now. No command is sent until the game has been woken and seen afresh.
+    /// Closes the stream for now. No command is sent until the game has been woken and a new stream has sent its
+    /// state.
     pub fn park(&mut self, context: &mut Context) {
         self.stream.park(context);
     }
 
     pub fn wake(&mut self) {
-        self.stream.link.wake();
+        self.stream.reconnector.wake();
     }
 
-    pub fn hear(&mut self, request_id: RequestId, news: StreamEvent, context: &mut Context) {
-        if !self.stream.link.hears(request_id, context.now) {
+    pub fn receive(&mut self, request_id: RequestId, news: StreamEvent, context: &mut Context) {
+        if !self.stream.reconnector.is_current(request_id, context.now) {
             return;
         }
         match news {
             StreamEvent::Opened | StreamEvent::KeepAlive | StreamEvent::Account(_) => {}
             StreamEvent::Game(line @ GameEvent::GameFull(_)) => {
                 let was_parked = self.stream.go_live(self.clock_at_risk(context.now), context);
-                let before = self.conductor().map(Conductor::last_activity);
+                let before = self.controller().map(GameController::last_activity);
                 self.read(line, context);
-                let moved = before != self.conductor().map(Conductor::last_activity);
-                let talks = !self.seat.bot && self.seat.opponent.is_some() && !self.is_done();
-                if was_parked && before.is_some() && talks && self.backlog.take_turn(moved, context.now) {
+                let moved = before != self.controller().map(GameController::last_activity);
+                let talks = !self.slot.bot && self.slot.opponent.is_some() && !self.is_done();
+                if was_parked
+                    && before.is_some()
+                    && talks
+                    && self.missed_chat.should_fetch(moved, context.now)
+                {
                     context.outbox.push(Request::ChatHistory(self.id), context.now);
                 }
             }
-            StreamEvent::Game(line) if self.stream.link.is_live() => self.read(line, context),
+            StreamEvent::Game(line) if self.stream.reconnector.is_live() => self.read(line, context),
             StreamEvent::Game(_) => {}
-            // It may have been a move.
+            // The unreadable line may have been a move.
             StreamEvent::Unreadable => self.stream.lose("it sent a line that cannot be read", context),
             StreamEvent::Ended => self.stream.closed(self.clock_at_risk(context.now), context),
             StreamEvent::Failed(failure) => {
-                let at_risk =
-                    self.conductor().is_some_and(|conductor| conductor.clock_at_risk(context.now).is_some());
+                let at_risk = self
+                    .controller()
+                    .is_some_and(|controller| controller.clock_at_risk(context.now).is_some());
                 if self.stream.fail(&failure, at_risk, context) {
                     warn!("giving the game up, since the server denies it: {failure}");
                     self.abandon(None, context);
                 }
             }
         }
-        if let (Stage::Playing(conductor), true) = (&mut self.stage, self.stream.link.is_live()) {
-            conductor.stream_spoke(context);
+        if let (GameStage::Playing(controller), true) = (&mut self.stage, self.stream.reconnector.is_live()) {
+            controller.expire_unechoed_chat(context);
         }
     }
 
-    /// Takes the chat's history, for what was said while the game was parked.
+    /// Takes the chat history, and handles what the opponent said while the game had no stream.
     pub fn catch_up(&mut self, history: &[PastChatLine], context: &mut Context) {
-        let Stage::Playing(conductor) = &mut self.stage else { return };
-        for line in self.backlog.missed(history, &self.account.username, self.seat.name()) {
+        let GameStage::Playing(controller) = &mut self.stage else { return };
+        for line in self.missed_chat.missed(history, &self.account.username, self.slot.name()) {
             self.chatted_at = Some(context.now);
-            conductor.chatted(&line, context);
+            controller.on_chat_line(&line, context);
         }
     }
 
     pub fn answered(&mut self, request_id: RequestId, result: Result<Reply, Failure>, context: &mut Context) {
-        self.lane.answered(request_id, result.map(drop), context);
+        self.commands.answered(request_id, result.map(drop), context);
     }
 
-    /// Takes the news that the server has, or may have, `taken` a line of chat, or never will.
-    pub fn spoken(&mut self, line: LineId, taken: bool, context: &mut Context) {
-        let listening = self.stream.link.is_live() && context.outbox.has_heard_echo();
-        if let Stage::Playing(conductor) = &mut self.stage {
-            conductor.spoken(line, taken, listening, context);
+    /// Takes the outbox's result for a chat line. `taken` is true if the server has, or may have, received it.
+    pub fn chat_line_finished(&mut self, line: LineId, taken: bool, context: &mut Context) {
+        let listening = self.stream.reconnector.is_live() && context.outbox.has_heard_echo();
+        if let GameStage::Playing(controller) = &mut self.stage {
+            controller.chat_line_finished(line, taken, listening, context);
         }
     }
 
     /// Resigns or aborts as soon as the game has been loaded.
     pub fn end(&mut self, reason: ResignReason) {
-        self.departure = Some(reason);
+        self.resign_reason = Some(reason);
     }
 
-    /// Tells the opponent that the bot stops when the time that is `left` has passed.
+    /// Tells the opponent that the bot will shut down after `left`.
     pub fn shutdown(&mut self, left: Duration, context: &mut Context) {
-        if let Stage::Playing(conductor) = &mut self.stage {
-            conductor.shutdown(left, context);
+        if let GameStage::Playing(controller) = &mut self.stage {
+            controller.shutdown(left, context);
         }
     }
 
     pub fn searched(&mut self, request_id: RequestId, report: Option<&Report>, context: &mut Context) {
-        if let Stage::Playing(conductor) = &mut self.stage {
-            conductor.searched(request_id, report, context);
+        if let GameStage::Playing(controller) = &mut self.stage {
+            controller.searched(request_id, report, context);
         }
     }
 
-    pub fn recalled(&mut self, request_id: RequestId, memory: OpponentProfile, context: &mut Context) {
-        let loaded = self.loader.recalled(request_id, memory, context);
+    pub fn profile_loaded(&mut self, request_id: RequestId, profile: OpponentProfile, context: &mut Context) {
+        let loaded = self.loader.profile_loaded(request_id, profile, context);
         self.begin(loaded, context);
     }
 
-    /// Does whatever is due. `has_slot` lets a game without a running clock think.
+    /// Does whatever is due. `has_slot` lets a game without a running clock search.
     pub fn advance(&mut self, has_slot: bool, context: &mut Context) {
         let now = context.now;
         let loaded = self.loader.advance(context);
         self.begin(loaded, context);
         let clock = self.clock_at_risk(now);
-        let need = clock.map_or(if self.seat.real_time { Need::Prompt } else { Need::Patient }, Need::Clock);
-        self.stream.link.set_clock(clock);
-        self.lane.set_clock(clock);
-        let settled = self.lane.advance(&mut self.stream.link, context);
-        let ready = self.stream.allows_commands(now) && self.lane.request_turn(need, context);
+        let priority =
+            clock.map_or(if self.slot.real_time { Priority::High } else { Priority::Low }, Priority::Clock);
+        self.stream.reconnector.set_clock(clock);
+        self.commands.set_clock(clock);
+        let settled = self.commands.advance(&mut self.stream.reconnector, context);
+        let ready = self.stream.allows_commands(now) && self.commands.request_turn(priority, context);
         let command = match &mut self.stage {
-            Stage::Playing(conductor) => {
+            GameStage::Playing(controller) => {
                 if let Some((command, outcome)) = settled {
-                    conductor.settled(&command, outcome, context);
+                    controller.settled(&command, outcome, context);
                 }
-                if let Some(reason) = self.departure.take() {
-                    conductor.end(reason, context);
+                if let Some(reason) = self.resign_reason.take() {
+                    controller.end(reason, context);
                 }
-                if conductor.check_stream(self.stream.link.is_live(), now) {
+                if controller.check_stream(self.stream.reconnector.is_live(), now) {
                     self.stream.check(context);
                 }
-                conductor.advance(ready, has_slot, context)
+                controller.advance(ready, has_slot, context)
             }
-            Stage::Unplayable { resigned } => {
-                *resigned |= settled.is_some_and(|(_, outcome)| outcome != Outcome::Lost);
+            GameStage::Unplayable { resigned } => {
+                *resigned |= settled.is_some_and(|(_, outcome)| outcome != CommandOutcome::Lost);
                 (ready && !*resigned).then_some(GameCommand::Resign)
             }
-            Stage::Loading | Stage::Done { .. } => None,
+            GameStage::Loading | GameStage::Done { .. } => None,
         };
         if let Some(command) = command {
-            self.sent_without_stream = !self.stream.link.is_live();
-            self.lane.send(command, context);
+            self.sent_without_stream = !self.stream.reconnector.is_live();
+            self.commands.send(command, context);
         }
-        self.stream.advance(need, context);
-        let conductor = self.conductor().and_then(|conductor| conductor.deadline(now));
+        self.stream.advance(priority, context);
+        let controller = self.controller().and_then(|controller| controller.deadline(now));
         let silence = self.silence(now);
         let [idle, dormant] =
             [IDLE_AFTER, DORMANT_AFTER].map(|limit| Some(now + limit.checked_sub(silence?)?));
-        self.alarm = next_after(
+        self.wake_at = next_after(
             now,
             [
-                conductor,
+                controller,
                 self.loader.deadline(),
-                self.lane.deadline(now),
+                self.commands.deadline(now),
                 self.stream.deadline(now),
                 idle,
                 dormant,
@@ -398,90 +411,90 @@ impl LiveGame {
         let must_not_resign = matches!(&line, GameEvent::GameFull(full) if full.trap_rules.is_none()
             && is_sandbagging(full.rated, full.state.moves.split_whitespace().count()));
         match (&mut self.stage, line) {
-            (Stage::Loading, line) => match self.loader.read(line, context) {
+            (GameStage::Loading, line) => match self.loader.read(line, context) {
                 Ok(loaded) => self.begin(loaded, context),
                 Err(reason) => {
                     warn!("cannot play this game: {reason}");
-                    self.stage = Stage::Unplayable { resigned: must_not_resign };
+                    self.stage = GameStage::Unplayable { resigned: must_not_resign };
                 }
             },
-            (Stage::Playing(_), line) => self.relay(line, context),
-            (Stage::Unplayable { .. }, GameEvent::GameFull(_)) => self.lane.refreshed(),
+            (GameStage::Playing(_), line) => self.relay(line, context),
+            (GameStage::Unplayable { .. }, GameEvent::GameFull(_)) => self.commands.refreshed(),
             _ => {}
         }
         match self.stage {
-            Stage::Done { .. } => {}
-            Stage::Loading if last.is_some() => self.stream.link.close(context),
+            GameStage::Done { .. } => {}
+            GameStage::Loading if last.is_some() => self.stream.reconnector.close(context),
             _ if last.is_some() => self.abandon(last, context),
             _ => {}
         }
     }
 
-    /// Passes a line on to the conductor, and what it changed to the lane.
+    /// Passes a line of the stream to the controller, and any resulting change to the command sender.
     fn relay(&mut self, line: GameEvent, context: &mut Context) {
-        let Stage::Playing(conductor) = &mut self.stage else { return };
+        let GameStage::Playing(controller) = &mut self.stage else { return };
         let (state, is_full) = match line {
             GameEvent::GameFull(full) => (full.state, true),
             GameEvent::GameState(state) => (state, false),
             GameEvent::ChatLine(line) => {
                 if line.username.eq_ignore_ascii_case(&self.account.username) {
                     context.outbox.echoed(self.id, line.room, &line.text);
-                } else if line.username.eq_ignore_ascii_case(self.seat.name()) {
+                } else if line.username.eq_ignore_ascii_case(self.slot.name()) {
                     self.chatted_at = Some(context.now);
                 }
-                self.backlog.hear(&line, &self.account.username, self.seat.name());
-                return conductor.chatted(&line, context);
+                self.missed_chat.receive(&line, &self.account.username, self.slot.name());
+                return controller.on_chat_line(&line, context);
             }
             GameEvent::OpponentGone(news) => {
-                self.seat.idle = news.gone && !self.seat.real_time;
-                return conductor.opponent_gone(news, context.now);
+                self.slot.idle = news.gone && !self.slot.real_time;
+                return controller.opponent_gone(news, context.now);
             }
-            GameEvent::TrapHint { ply, uci } => return conductor.hinted(ply, &uci),
+            GameEvent::TrapHint { ply, uci } => return controller.hinted(ply, &uci),
             GameEvent::Unknown => return,
         };
-        if !is_full && conductor.doubt(&state) {
-            return self.stream.link.refresh(context);
+        if !is_full && controller.is_suspect(&state) {
+            return self.stream.reconnector.refresh(context);
         }
-        // First, since this stream will echo the lines that its own state gives rise to.
+        // This must come first, since the new stream will echo any chat lines that its state causes.
         if is_full {
-            conductor.stream_reopened(context);
+            controller.stream_reopened(context);
         }
-        let change = match conductor.follow(state, context) {
+        let change = match controller.apply_state(state, context) {
             Ok(change) => change,
             Err(error) => return self.stream.lose(&format!("its moves cannot be played: {error}"), context),
         };
-        if change.we_moved && is_full && self.lane.is_free() {
-            self.stream.handover.saw_rival_move();
+        if change.we_moved && is_full && self.commands.is_free() {
+            self.stream.stream_lock.saw_rival_move();
         }
-        if let Some(lag) = self.lane.observe(change, context.now) {
-            conductor.move_shown(if self.sent_without_stream { context.lag.usual() } else { lag }, context);
+        if let Some(lag) = self.commands.observe(change, context.now) {
+            controller.move_shown(if self.sent_without_stream { context.lag.usual() } else { lag }, context);
         }
         if change.moved {
-            self.stream.link.trust();
-            self.lane.start_afresh();
+            self.stream.reconnector.reset_backoff();
+            self.commands.reset_backoff();
         }
         if is_full {
-            self.lane.refreshed();
-            // The server says so again if they are still away.
-            self.seat.idle = false;
+            self.commands.refreshed();
+            // If the opponent is still away, the server will say so again.
+            self.slot.idle = false;
         }
-        if conductor.is_over() {
-            conductor.finish(context);
-            self.stream.link.close(context);
-            let done = Stage::Done { status: Some(conductor.record().status) };
-            if let Stage::Playing(conductor) = mem::replace(&mut self.stage, done) {
-                self.afterword = conductor.into_afterword();
+        if controller.is_over() {
+            controller.finish(context);
+            self.stream.reconnector.close(context);
+            let done = GameStage::Done { status: Some(controller.record().status) };
+            if let GameStage::Playing(controller) = mem::replace(&mut self.stage, done) {
+                self.finished_model = controller.into_finished_model();
             }
         }
     }
 
-    fn begin(&mut self, loaded: Option<Loaded>, context: &mut Context) {
-        let Some(Loaded { conductor, first: (state, since), held }) = loaded else { return };
-        self.seat = Seat::of_record(conductor.record());
-        self.stage = Stage::Playing(Box::new(conductor));
+    fn begin(&mut self, loaded: Option<LoadedGame>, context: &mut Context) {
+        let Some(LoadedGame { controller, first: (state, since), held }) = loaded else { return };
+        self.slot = SlotUsage::of_record(controller.record());
+        self.stage = GameStage::Playing(Box::new(controller));
         self.read(state, context);
-        if let Stage::Playing(conductor) = &mut self.stage {
-            conductor.backdate(since);
+        if let GameStage::Playing(controller) = &mut self.stage {
+            controller.backdate(since);
         }
         for line in held {
             self.read(line, context);
@@ -490,9 +503,9 @@ impl LiveGame {
 
     /// Ends a game whose last moves we cannot know, so that its record is not resumed for ever.
     fn abandon(&mut self, status: Option<Status>, context: &mut Context) {
-        self.stream.link.close(context);
-        let record = match mem::replace(&mut self.stage, Stage::Done { status }) {
-            Stage::Playing(conductor) => Some(conductor.abandon(context)),
+        self.stream.reconnector.close(context);
+        let record = match mem::replace(&mut self.stage, GameStage::Done { status }) {
+            GameStage::Playing(controller) => Some(controller.abandon(context)),
             _ => self.loader.abandon(),
         };
         let record = record.map(|record| Record { status: Status::UnknownFinish, ..record });

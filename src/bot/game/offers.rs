@@ -5,39 +5,41 @@
 use std::mem;
 use std::time::Duration;
 
-use super::decision::{Decision, Note, tell};
-use super::lane::Outcome;
-use super::view::{Update, View};
+use super::commands::CommandOutcome;
+use super::decision::{Decision, RecordChange, tell};
+use super::view::{GameView, StateUpdate};
 use crate::bot::time::seconds;
 use crate::bot::{Eval, GameCommand, Time, phrases};
 
-/// With less on the clock an offer is declined by moving, which saves a round trip.
-const HURRY: Duration = seconds(20);
+/// With less than this on the clock, the bot declines an offer by moving, which saves a round trip.
+const LOW_CLOCK: Duration = seconds(20);
 /// Lichess ignores an offer that follows the last within this many plies.
 const PLIES_BETWEEN_OFFERS: usize = 20;
-/// How long the stream has to show a draw offer of ours.
-const OFFER_SHOWS: Duration = seconds(3);
-/// From this many centipawns behind, a draw is welcome at any stage.
+/// How long a draw offer of ours may take to appear on the stream.
+const OFFER_TIMEOUT: Duration = seconds(3);
+/// When the bot is this many centipawns behind, it accepts a draw at any stage of the game.
 const WORSE: i32 = 150;
 
+/// Answers the opponent's draw and takeback offers, and makes the bot's draw offers.
 #[derive(Default)]
-pub struct Offers {
+pub struct OfferHandler {
     draw_answered: bool,
     takeback_answered: bool,
-    /// The opponent moved after asking, and servers differ on how much would then be taken back.
+    /// The opponent moved after proposing a takeback, and servers differ on how many plies would then be taken
+    /// back.
     takeback_stale: bool,
     /// The ply of our last draw offer.
     offered_at: Option<usize>,
     /// By when the stream should show the draw offer that was made in a stalemate.
     offer_due: Option<Time>,
-    /// A refusal is put into words once a game.
+    /// The bot explains in chat why it declines only once a game.
     explained_draw: bool,
     explained_takeback: bool,
 }
 
-impl Offers {
+impl OfferHandler {
     /// Takes a new state, and counts a takeback that was not about a forbidden capture.
-    pub fn follow(&mut self, update: &Update, view: &View) -> Vec<Decision> {
+    pub fn apply_state(&mut self, update: &StateUpdate, view: &GameView) -> Vec<Decision> {
         let (us, change, previous) = (view.us(), update.change, &update.previous);
         let moved_on = previous.offers_takeback(!us) && change.moved && view.our_turn();
         self.takeback_stale = change.they_propose && (self.takeback_stale || moved_on);
@@ -46,30 +48,36 @@ impl Offers {
         if view.state.offers_draw(us) && !previous.offers_draw(us) {
             self.offered_at = Some(view.board.len());
         }
-        // One that came of a stray proposal of ours is not the opponent's doing.
+        // A takeback that came from a leftover proposal of ours does not count against the opponent.
         if !change.taken_back || previous.offers_takeback(us) || update.undone_offence(view).is_some() {
             return Vec::new();
         }
         // Where the opponent needs no consent, there is no quota to tell them of.
         if !view.server.takeback_offers {
-            return vec![Note::Takeback.into()];
+            return vec![RecordChange::Takeback.into()];
         }
         let left = takeback_quota(view).checked_sub(view.record.notes.takebacks + 1);
-        [Note::Takeback.into()].into_iter().chain(left.map(phrases::takeback_granted).map(tell)).collect()
+        [RecordChange::Takeback.into()]
+            .into_iter()
+            .chain(left.map(phrases::takeback_granted).map(tell))
+            .collect()
     }
 
-    pub fn settled(&mut self, command: &GameCommand, outcome: Outcome) {
+    pub fn settled(&mut self, command: &GameCommand, outcome: CommandOutcome) {
         match (command, outcome) {
-            (GameCommand::Draw(_), Outcome::Lost) => (self.draw_answered, self.offered_at) = (false, None),
-            (GameCommand::Takeback(_), Outcome::Lost) => self.takeback_answered = false,
+            (GameCommand::Draw(_), CommandOutcome::Lost) => {
+                (self.draw_answered, self.offered_at) = (false, None)
+            }
+            (GameCommand::Takeback(_), CommandOutcome::Lost) => self.takeback_answered = false,
             _ => {}
         }
     }
 
     /// Answers an offer that is waiting.
-    pub fn answer(&mut self, view: &View) -> Vec<Decision> {
+    pub fn answer(&mut self, view: &GameView) -> Vec<Decision> {
         let them = !view.us();
-        // An acceptance becomes a proposal if the opponent has just withdrawn theirs.
+        // Withdraw any proposal of ours. Accepting just after the opponent withdrew theirs creates one by
+        // accident.
         if view.may_withdraw {
             return vec![Decision::Send(GameCommand::Takeback(false))];
         }
@@ -90,8 +98,8 @@ impl Offers {
         decisions
     }
 
-    /// Answers a draw offer that is waiting. With `declines_by_moving`, a refusal needs no request.
-    pub fn answer_draw(&mut self, declines_by_moving: bool, view: &View) -> Vec<Decision> {
+    /// Answers a pending draw offer. With `declines_by_moving`, no request is sent to decline it.
+    pub fn answer_draw(&mut self, declines_by_moving: bool, view: &GameView) -> Vec<Decision> {
         let mut decisions = Vec::new();
         if view.state.offers_draw(!view.us()) && !mem::replace(&mut self.draw_answered, true) {
             let accept = wants_draw(view);
@@ -106,7 +114,7 @@ impl Offers {
     }
 
     /// Accepts the opponent's offer of a draw, or makes one if the server would not ignore it.
-    pub fn seek_draw(&mut self, view: &View) -> Option<Decision> {
+    pub fn seek_draw(&mut self, view: &GameView) -> Option<Decision> {
         let (us, ply) = (view.us(), view.board.len());
         if view.state.offers_draw(!us) && !self.draw_answered {
             self.draw_answered = true;
@@ -114,12 +122,12 @@ impl Offers {
             return None;
         }
         self.offered_at = Some(ply);
-        self.offer_due = Some(view.now + OFFER_SHOWS);
+        self.offer_due = Some(view.now + OFFER_TIMEOUT);
         Some(Decision::Send(GameCommand::Draw(true)))
     }
 
-    /// Whether [`Offers::seek_draw`] has sent something that the stream may be about to show.
-    pub fn is_draw_pending(&self, view: &View) -> bool {
+    /// Whether [`OfferHandler::seek_draw`] has sent something that the stream may be about to show.
+    pub fn is_draw_pending(&self, view: &GameView) -> bool {
         self.offer_due.is_some_and(|due| !view.has_reached(due))
     }
 
@@ -127,16 +135,17 @@ impl Offers {
         self.offer_due
     }
 
-    fn may_offer_draw(&self, view: &View) -> bool {
+    fn may_offer_draw(&self, view: &GameView) -> bool {
         view.server.draw_offers
             && self.offered_at.is_none_or(|at| view.board.len() > at + PLIES_BETWEEN_OFFERS)
     }
 
     /// Decides whether the next move comes with a draw offer.
-    pub fn offer_with_move(&mut self, view: &View) -> bool {
+    pub fn offer_with_move(&mut self, view: &GameView) -> bool {
         let ply = view.board.len();
         let is_resent = self.offered_at == Some(ply);
-        // Against an open offer it would be an acceptance, which has been decided separately.
+        // While the opponent's offer is open, offering would accept it, and `answer_draw` has decided that
+        // already.
         let offers = view.settings.draws.offer
             && (is_resent || self.may_offer_draw(view))
             && !view.state.offers_draw(!view.us())
@@ -148,15 +157,15 @@ impl Offers {
     }
 }
 
-fn takeback_quota(view: &View) -> u32 {
-    match (view.is_strict(), view.record.opponent.is_bot()) {
+fn takeback_quota(view: &GameView) -> u32 {
+    match (view.forbids_help(), view.record.opponent.is_bot()) {
         (true, _) => 0,
         (false, true) => view.settings.referee.bot_takebacks,
         (false, false) => view.settings.referee.takebacks,
     }
 }
 
-fn wants_draw(view: &View) -> bool {
+fn wants_draw(view: &GameView) -> bool {
     let worse = |eval| match eval {
         Eval::Centipawns(score) => score <= -WORSE,
         Eval::Mate(moves) => moves < 0,
@@ -165,7 +174,7 @@ fn wants_draw(view: &View) -> bool {
 }
 
 /// Whether the game has been level for long enough, counting a worse position as level if `or_worse`.
-fn is_level(or_worse: bool, view: &View) -> bool {
+fn is_level(or_worse: bool, view: &GameView) -> bool {
     let settings = &view.settings.draws;
     let margin = i32::from(settings.score);
     let level =
@@ -173,39 +182,39 @@ fn is_level(or_worse: bool, view: &View) -> bool {
     view.board.len() / 2 + 1 >= settings.from_move && view.evals_have_been(settings.moves, level)
 }
 
-fn is_hurried(view: &View) -> bool {
-    view.our_turn() && view.clock().is_some_and(|clock| clock < HURRY)
+fn is_hurried(view: &GameView) -> bool {
+    view.our_turn() && view.clock().is_some_and(|clock| clock < LOW_CLOCK)
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::bot::game::bench::{Bench, Done};
+    use crate::bot::game::fixture::{Decided, Fixture};
 
     #[test]
     fn an_offer_is_answered_once_unless_the_answer_was_lost() {
-        let (mut offers, mut bench) = (Offers::default(), Bench::new());
-        bench.state.wdraw = true;
-        let update = bench.show("e4 e5");
-        bench.ask(|view| offers.follow(&update, view));
-        let declined = bench.ask(|view| offers.answer(view));
+        let (mut offers, mut fixture) = (OfferHandler::default(), Fixture::new());
+        fixture.state.wdraw = true;
+        let update = fixture.show("e4 e5");
+        fixture.ask(|view| offers.apply_state(&update, view));
+        let declined = fixture.ask(|view| offers.answer(view));
         assert_eq!((declined.sent, declined.said.len()), (Some(GameCommand::Draw(false)), 1));
-        assert_eq!(bench.ask(|view| offers.answer(view)), Done::default());
-        offers.settled(&GameCommand::Draw(false), Outcome::Lost);
-        let again = bench.ask(|view| offers.answer(view));
+        assert_eq!(fixture.ask(|view| offers.answer(view)), Decided::default());
+        offers.settled(&GameCommand::Draw(false), CommandOutcome::Lost);
+        let again = fixture.ask(|view| offers.answer(view));
         assert_eq!((again.sent, again.said.len()), (Some(GameCommand::Draw(false)), 0));
     }
 
     #[test]
     fn only_a_takeback_that_the_opponent_asked_for_comes_out_of_their_quota() {
         for (we_proposed, counted) in [(false, 1), (true, 0)] {
-            let (mut offers, mut bench) = (Offers::default(), Bench::new());
-            (bench.state.btakeback, bench.state.wtakeback) = (we_proposed, !we_proposed);
-            bench.show("e4 e5 a3 a6");
-            (bench.state.btakeback, bench.state.wtakeback) = (false, false);
-            let update = bench.show("e4 e5");
-            let said = bench.ask(|view| offers.follow(&update, view)).said;
-            assert_eq!((bench.view().record.notes.takebacks as usize, said.len()), (counted, counted));
+            let (mut offers, mut fixture) = (OfferHandler::default(), Fixture::new());
+            (fixture.state.btakeback, fixture.state.wtakeback) = (we_proposed, !we_proposed);
+            fixture.show("e4 e5 a3 a6");
+            (fixture.state.btakeback, fixture.state.wtakeback) = (false, false);
+            let update = fixture.show("e4 e5");
+            let said = fixture.ask(|view| offers.apply_state(&update, view)).said;
+            assert_eq!((fixture.view().record.notes.takebacks as usize, said.len()), (counted, counted));
         }
     }
 }

@@ -1,10 +1,11 @@
-//! Holding the trap rule on a server that knows only chess.
+//! Enforces the trap rule on a server that knows only ordinary chess.
 //!
-//! A forbidden capture on the last ply opens a case, and the bot does not move while one is open. Each
-//! [`Step`] waits for the one before it to be proved, so nobody meets a request without its reason, is
-//! asked to accept one that is not there, or loses time to a line that has not arrived.
+//! A forbidden capture on the last ply starts a [`TakebackFlow`], during which the bot does not move. Each
+//! [`TakebackStep`] waits until the previous one is confirmed. So the opponent never sees a request before its
+//! explanation, is never told to accept a request that is not there, and loses no time to a chat line that has
+//! not arrived.
 //!
-//! A case ends when the stream shows the capture gone, or in a refusal. An unanswered request is
+//! The flow ends when the stream shows the capture gone, or when the rule is dropped. An unanswered request is
 //! withdrawn first, so that a late acceptance cannot put our next move on another position.
 //!
 //! Where the server has no takeback offers, the opponent is asked to take the capture back themselves. That
@@ -14,40 +15,44 @@ use std::time::Duration;
 
 use tracing::info;
 
-use super::decision::{Decision, Note, Topic, tell};
-use super::lane::Outcome;
-use super::timing::{self, Patience, SHORTEST_WAIT};
-use super::view::{Update, View};
+use super::commands::CommandOutcome;
+use super::decision::{ChatTopic, Decision, RecordChange, tell};
+use super::timing::{self, OpponentTimeout, SHORTEST_WAIT};
+use super::view::{GameView, StateUpdate};
 use crate::bot::time::{seconds, share_of};
 use crate::bot::{GameCommand, Metric, Refusal, Time, Violation, phrases};
 use crate::rules::{self, Forbidden};
 
 const MOST_OFFENCES: u32 = 10;
-/// How long lines have to be delivered: the minute's pause after a 429, and a little more.
-const DELIVERY: Duration = seconds(75);
+/// How long the referee's chat lines may take to be delivered: the minute's pause after a 429, and a little
+/// more.
+const DELIVERY_TIMEOUT: Duration = seconds(75);
 /// The longest wait for a fresh state. The server may take six seconds to allow a new stream.
-const VERIFICATION: Duration = seconds(10);
+const VERIFICATION_TIMEOUT: Duration = seconds(10);
 
+/// Detects the opponent's forbidden captures, and asks for them to be taken back.
 #[derive(Default)]
 pub struct Referee {
-    case: Option<Case>,
+    flow: Option<TakebackFlow>,
 }
 
-struct Case {
+/// The process of getting one forbidden capture taken back.
+struct TakebackFlow {
     opened: Time,
-    patience: Patience,
-    step: Step,
-    /// When the step is given up.
+    timeout: OpponentTimeout,
+    step: TakebackStep,
+    /// When the current step times out.
     until: Time,
 }
 
+/// How far a [`TakebackFlow`] has got.
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Step {
+enum TakebackStep {
     /// The explanation is on its way.
     Explaining,
-    /// It has arrived, and the request may go.
+    /// The explanation has been delivered, so the takeback may be proposed.
     ToAsk,
-    /// `takeback/yes` has gone, as a proposal or to accept the offender's own.
+    /// `takeback/yes` has been sent, as our proposal or to accept the opponent's.
     Sent {
         accepting: bool,
     },
@@ -60,30 +65,32 @@ enum Step {
 }
 
 impl Referee {
-    pub fn has_case(&self) -> bool {
-        self.case.is_some()
+    pub fn is_seeking_takeback(&self) -> bool {
+        self.flow.is_some()
     }
 
-    /// Whether the next step of a case is the bot's.
-    pub fn is_busy(&self, view: &View) -> bool {
-        self.case.as_ref().is_some_and(|case| case.step != Step::Waiting || view.has_reached(case.until))
+    /// Whether the takeback flow is waiting for the bot rather than for the opponent.
+    pub fn is_busy(&self, view: &GameView) -> bool {
+        self.flow
+            .as_ref()
+            .is_some_and(|flow| flow.step != TakebackStep::Waiting || view.has_reached(flow.until))
     }
 
-    /// Closes the case if a new state has changed the moves, and thanks the opponent for a takeback.
-    pub fn follow(&mut self, update: &Update, view: &View) -> Vec<Decision> {
-        self.case.take_if(|_| update.change.moved);
-        if self.case.as_ref().is_some_and(|case| case.was_repeated_unannounced(update, view)) {
+    /// Ends the takeback flow if a new state has changed the moves, and thanks the opponent for a takeback.
+    pub fn apply_state(&mut self, update: &StateUpdate, view: &GameView) -> Vec<Decision> {
+        self.flow.take_if(|_| update.change.moved);
+        if self.flow.as_ref().is_some_and(|flow| flow.was_repeated_unannounced(update, view)) {
             return vec![Decision::Refuse(Refusal::Repeated)];
         }
         let Some(offence) = update.undone_offence(view) else { return Vec::new() };
         info!("the forbidden capture was taken back");
-        let mut decisions = vec![Note::TakenBack.into()];
-        decisions.extend(offence.asked.then_some(Note::KnowsRule.into()));
+        let mut decisions = vec![RecordChange::TakenBack.into()];
+        decisions.extend(offence.asked.then_some(RecordChange::KnowsRule.into()));
         // A takeback that we proposed removes our own last move too.
         let is_fresh = view.board.len() == update.kept;
         let replays = is_fresh && view.our_turn();
         if is_fresh && view.record.notes.offences == 1 && !view.is_rule_off() {
-            decisions.push(Topic::Position.tell(phrases::taken_back(replays)));
+            decisions.push(ChatTopic::Position.tell(phrases::taken_back(replays)));
             decisions.extend(view.hears_opponent().then(|| tell(phrases::SEE_TRAPPED)));
         }
         decisions.extend(replays.then(|| Decision::Replay(update.undone[0].clone())));
@@ -91,38 +98,39 @@ impl Referee {
     }
 
     /// Looks at the board for a forbidden capture.
-    pub fn inspect(&mut self, view: &View) -> Vec<Decision> {
-        let is_settled = view.is_rule_off() || view.record.notes.left.is_some() || self.has_case();
+    pub fn inspect(&mut self, view: &GameView) -> Vec<Decision> {
+        let is_settled = view.is_rule_off() || view.record.notes.left.is_some() || self.is_seeking_takeback();
         let Some((index, forbidden)) = view.board.forbidden_capture().filter(|_| !is_settled) else {
             return Vec::new();
         };
         let is_last = index + 1 == view.board.len();
         let is_ours = view.is_ours(view.board.positions()[index].side_to_move());
         if is_last && !is_ours && !view.enforced {
-            return self.open_case(&forbidden, view);
+            return self.start_flow(&forbidden, view);
         }
-        // Play has gone on, so an earlier run must have let it stand; or a repeated move went astray.
+        // Either play has gone on, so an earlier run let the capture stand, or our own resent move landed on
+        // another position.
         let apology = (is_last && is_ours).then(|| tell(phrases::OWN_FORBIDDEN_CAPTURE));
-        [Note::Orthodox(index + 1).into()].into_iter().chain(apology).collect()
+        [RecordChange::Orthodox(index + 1).into()].into_iter().chain(apology).collect()
     }
 
-    fn open_case(&mut self, forbidden: &Forbidden, view: &View) -> Vec<Decision> {
+    fn start_flow(&mut self, forbidden: &Forbidden, view: &GameView) -> Vec<Decision> {
         let (ply, notes) = (view.board.len(), &view.record.notes);
         let (uci, why) = (view.record.plies[ply - 1].uci.clone(), forbidden.in_hindsight());
         let same = notes.last_offence.as_ref().filter(|last| last.ply == ply && last.uci == uci);
-        let case = self.case.insert(Case {
+        let flow = self.flow.insert(TakebackFlow {
             opened: view.now,
-            patience: Patience::new(view),
-            step: Step::Explaining,
+            timeout: OpponentTimeout::new(view),
+            step: TakebackStep::Explaining,
             until: view.now,
         });
         if let Some(offence) = same.filter(|offence| !offence.taken_back) {
-            return case.resume(offence, view);
+            return flow.resume(offence, view);
         }
         info!("forbidden capture {uci}: {why}");
         let mut decisions = vec![
             Decision::Measure(Metric::ForbiddenCapture),
-            Note::Violation(Violation { ply, uci, why: why.clone(), ..Violation::default() }).into(),
+            RecordChange::Violation(Violation { ply, uci, why: why.clone(), ..Violation::default() }).into(),
         ];
         let (refusal, explains) = match view.board.positions()[ply - 1].outcome() {
             Some(rules::Outcome::Checkmate { .. }) => (Some(Refusal::LeftMate), false),
@@ -134,257 +142,276 @@ impl Referee {
             _ => (None, true),
         };
         if explains {
-            let topic =
-                if refusal.or(case.obstacle(view)).is_some() { Topic::Position } else { Topic::Violation };
-            decisions.extend(case.explain(&why, notes.offences == 0, topic, view));
+            let topic = if refusal.or(flow.obstacle(view)).is_some() {
+                ChatTopic::Position
+            } else {
+                ChatTopic::Violation
+            };
+            decisions.extend(flow.explain(&why, notes.offences == 0, topic, view));
         }
         decisions.extend(refusal.map(Decision::Refuse));
         decisions
     }
 
     /// Decides whether the stream must be reopened, because time is up and a takeback would not have shown.
-    pub fn check_stream(&mut self, view: &View) -> bool {
-        let Some(case) = &mut self.case else { return false };
-        let refusal = match case.step {
-            _ if view.server.takeback_offers || !view.has_reached(case.until) => return false,
-            Step::Waiting => Refusal::Ignored,
-            Step::Instructing => Refusal::Unexplained,
+    pub fn check_stream(&mut self, view: &GameView) -> bool {
+        let Some(flow) = &mut self.flow else { return false };
+        let refusal = match flow.step {
+            _ if view.server.takeback_offers || !view.has_reached(flow.until) => return false,
+            TakebackStep::Waiting => Refusal::Ignored,
+            TakebackStep::Instructing => Refusal::Unexplained,
             _ => return false,
         };
-        case.step = Step::Verifying(refusal);
-        case.until = view.now + share_of(view.clock(), 4, Duration::ZERO, VERIFICATION);
+        flow.step = TakebackStep::Verifying(refusal);
+        flow.until = view.now + share_of(view.clock(), 4, Duration::ZERO, VERIFICATION_TIMEOUT);
         true
     }
 
-    /// The stream has been reopened, and its state is about to be followed.
+    /// Call when the stream has been reopened, before its state is applied.
     pub fn stream_reopened(&mut self, now: Time) {
-        if let Some(case) = self.case.as_mut().filter(|case| matches!(case.step, Step::Verifying(_))) {
-            case.until = now;
+        if let Some(flow) = self.flow.as_mut().filter(|flow| matches!(flow.step, TakebackStep::Verifying(_)))
+        {
+            flow.until = now;
         }
     }
 
-    /// The next step of an open case. Called only when every earlier command has been settled.
-    pub fn rule(&mut self, view: &View) -> Vec<Decision> {
-        let Some(case) = &mut self.case else { return Vec::new() };
+    /// Takes the next step of the takeback flow. Called only while no command is in flight.
+    pub fn rule(&mut self, view: &GameView) -> Vec<Decision> {
+        let Some(flow) = &mut self.flow else { return Vec::new() };
         let (we_propose, they_propose) =
             (view.state.offers_takeback(view.us()), view.state.offers_takeback(!view.us()));
-        let expired = view.has_reached(case.until);
-        let refusal = match (case.step, case.obstacle(view)) {
-            (Step::Explaining | Step::ToAsk, _) if they_propose => return case.ask(true),
-            // A proposal of ours from before is still open, and will serve.
-            (Step::ToAsk | Step::Sent { .. }, _) if we_propose => return case.instruct(view),
-            (Step::Explaining | Step::ToAsk, Some(obstacle)) => obstacle,
-            (Step::Explaining, None) if expired => Refusal::Unexplained,
-            (Step::ToAsk, None) if !view.server.takeback_offers => return case.ask_to_take_back(view),
-            (Step::Verifying(refusal), _) if expired => refusal,
+        let expired = view.has_reached(flow.until);
+        let refusal = match (flow.step, flow.obstacle(view)) {
+            (TakebackStep::Explaining | TakebackStep::ToAsk, _) if they_propose => return flow.ask(true),
+            // An earlier proposal of ours is still open, so no new one is needed.
+            (TakebackStep::ToAsk | TakebackStep::Sent { .. }, _) if we_propose => return flow.instruct(view),
+            (TakebackStep::Explaining | TakebackStep::ToAsk, Some(obstacle)) => obstacle,
+            (TakebackStep::Explaining, None) if expired => Refusal::Unexplained,
+            (TakebackStep::ToAsk, None) if !view.server.takeback_offers => {
+                return flow.ask_to_take_back(view);
+            }
+            (TakebackStep::Verifying(refusal), _) if expired => refusal,
             _ if !view.server.takeback_offers => return Vec::new(),
-            (Step::ToAsk, None) if expired => Refusal::Blocked,
-            (Step::ToAsk, None) if view.has_reached(view.cool_until) => return case.ask(false),
-            (Step::Sent { .. } | Step::Instructing | Step::Waiting, _) if !we_propose => Refusal::Declined,
-            (Step::Instructing, _) if expired => Refusal::Unexplained,
-            (Step::Waiting, _) if expired => Refusal::Ignored,
-            (Step::Withdrawing(refusal), _) => refusal,
+            (TakebackStep::ToAsk, None) if expired => Refusal::Blocked,
+            (TakebackStep::ToAsk, None) if view.has_reached(view.cooldown_until) => return flow.ask(false),
+            (TakebackStep::Sent { .. } | TakebackStep::Instructing | TakebackStep::Waiting, _)
+                if !we_propose =>
+            {
+                Refusal::Declined
+            }
+            (TakebackStep::Instructing, _) if expired => Refusal::Unexplained,
+            (TakebackStep::Waiting, _) if expired => Refusal::Ignored,
+            (TakebackStep::Withdrawing(refusal), _) => refusal,
             _ => return Vec::new(),
         };
         if view.may_withdraw {
-            case.step = Step::Withdrawing(refusal);
-            return vec![Note::Withdrawn.into(), Decision::Send(GameCommand::Takeback(false))];
+            flow.step = TakebackStep::Withdrawing(refusal);
+            return vec![RecordChange::Withdrawn.into(), Decision::Send(GameCommand::Takeback(false))];
         }
         vec![Decision::Refuse(refusal)]
     }
 
-    /// Takes the outcome of the case's `takeback/yes`.
-    pub fn settled(&mut self, outcome: Outcome, view: &View) -> Option<Decision> {
-        let case = self.case.as_mut()?;
-        let Step::Sent { accepting } = case.step else { return None };
+    /// Takes the outcome of the flow's `takeback/yes`.
+    pub fn settled(&mut self, outcome: CommandOutcome, view: &GameView) -> Option<Decision> {
+        let flow = self.flow.as_mut()?;
+        let TakebackStep::Sent { accepting } = flow.step else { return None };
         let overtaken = !accepting && view.state.offers_takeback(!view.us());
         match outcome {
-            Outcome::Done => {}
-            Outcome::NoEffect if !overtaken => return Some(Decision::Refuse(Refusal::Blocked)),
-            Outcome::NoEffect | Outcome::Lost => case.step = Step::ToAsk,
+            CommandOutcome::Done => {}
+            CommandOutcome::NoEffect if !overtaken => return Some(Decision::Refuse(Refusal::Blocked)),
+            CommandOutcome::NoEffect | CommandOutcome::Lost => flow.step = TakebackStep::ToAsk,
         }
         None
     }
 
     /// All that the referee had to say about `topic` has been delivered.
-    pub fn delivered(&mut self, topic: Topic, view: &View) -> Option<Decision> {
-        match (&mut self.case, topic) {
-            (Some(case), Topic::Violation) if case.step == Step::Explaining => {
-                case.wait_in(Step::ToAsk, view)
+    pub fn delivered(&mut self, topic: ChatTopic, view: &GameView) -> Option<Decision> {
+        match (&mut self.flow, topic) {
+            (Some(flow), ChatTopic::Violation) if flow.step == TakebackStep::Explaining => {
+                flow.wait_in(TakebackStep::ToAsk, view)
             }
-            (Some(case), Topic::Request) if case.step == Step::Instructing => {
-                case.wait_in(Step::Waiting, view)
+            (Some(flow), ChatTopic::Request) if flow.step == TakebackStep::Instructing => {
+                flow.wait_in(TakebackStep::Waiting, view)
             }
             _ => {}
         }
-        (topic == Topic::Violation).then_some(Note::Explained.into())
+        (topic == ChatTopic::Violation).then_some(RecordChange::Explained.into())
     }
 
-    /// A line of the referee's will never be delivered.
+    /// Times out the current step, because one of the referee's chat lines will never be delivered.
     pub fn undelivered(&mut self, now: Time) {
-        if let Some(case) =
-            self.case.as_mut().filter(|case| matches!(case.step, Step::Explaining | Step::Instructing))
+        if let Some(flow) = self
+            .flow
+            .as_mut()
+            .filter(|flow| matches!(flow.step, TakebackStep::Explaining | TakebackStep::Instructing))
         {
-            case.until = now;
+            flow.until = now;
         }
     }
 
-    /// The rule will not be kept. Says so once, and applies `referee.on_refusal`.
-    pub fn refuse(&mut self, refusal: Refusal, view: &View) -> Vec<Decision> {
+    /// Drops the rule for this game: says so once, and applies `referee.on_refusal`.
+    pub fn refuse(&mut self, refusal: Refusal, view: &GameView) -> Vec<Decision> {
         let resigning = view.resigns_on_refusal();
         let sequel = if resigning { "resigning" } else { "playing chess" };
         info!(refusal = refusal.name(), "the rule is given up ({}); {sequel}", refusal.describe());
         self.dismiss();
         let mut decisions = vec![
             Decision::Measure(Metric::Refusal),
-            Note::Refusal(refusal).into(),
+            RecordChange::Refusal(refusal).into(),
             tell(phrases::refusal(refusal, resigning, view.server)),
         ];
-        decisions.extend((!resigning).then_some(Note::Orthodox(view.board.len()).into()));
+        decisions.extend((!resigning).then_some(RecordChange::Orthodox(view.board.len()).into()));
         decisions
     }
 
     pub fn dismiss(&mut self) {
-        self.case = None;
+        self.flow = None;
     }
 
-    pub fn deadline(&self, view: &View) -> Option<Time> {
-        let case = self.case.as_ref()?;
-        let is_cooling = case.step == Step::ToAsk && !view.has_reached(view.cool_until);
-        Some(if is_cooling { view.cool_until.min(case.until) } else { case.until })
+    pub fn deadline(&self, view: &GameView) -> Option<Time> {
+        let flow = self.flow.as_ref()?;
+        let is_cooling = flow.step == TakebackStep::ToAsk && !view.has_reached(view.cooldown_until);
+        Some(if is_cooling { view.cooldown_until.min(flow.until) } else { flow.until })
     }
 }
 
-impl Case {
-    /// Why a takeback will not be proposed, if it will not.
-    fn obstacle(&self, view: &View) -> Option<Refusal> {
-        if !timing::is_worth_asking(view) || self.patience.after(self.opened) - self.opened < SHORTEST_WAIT {
+impl TakebackFlow {
+    /// The reason not to propose a takeback, or `None` if there is none.
+    fn obstacle(&self, view: &GameView) -> Option<Refusal> {
+        if !timing::is_worth_asking(view) || self.timeout.after(self.opened) - self.opened < SHORTEST_WAIT {
             Some(Refusal::NotAsked)
         } else if view.takebacks_off {
             Some(Refusal::TakebacksOff)
         } else {
-            (view.cool_until >= self.patience.after(self.opened)).then_some(Refusal::Blocked)
+            (view.cooldown_until >= self.timeout.after(self.opened)).then_some(Refusal::Blocked)
         }
     }
 
-    /// Takes up a case that an earlier run has opened.
-    fn resume(&mut self, offence: &Violation, view: &View) -> Vec<Decision> {
+    /// Continues a flow that was started before a restart.
+    fn resume(&mut self, offence: &Violation, view: &GameView) -> Vec<Decision> {
         if !offence.explained && !offence.asked {
-            return self.explain(&offence.why, view.record.notes.offences == 1, Topic::Violation, view);
+            return self.explain(&offence.why, view.record.notes.offences == 1, ChatTopic::Violation, view);
         }
         let step = match offence {
-            Violation { withdrawn: true, .. } => Step::Withdrawing(Refusal::Ignored),
-            Violation { shown: true, .. } => Step::Waiting,
-            _ => Step::ToAsk,
+            Violation { withdrawn: true, .. } => TakebackStep::Withdrawing(Refusal::Ignored),
+            Violation { shown: true, .. } => TakebackStep::Waiting,
+            _ => TakebackStep::ToAsk,
         };
         self.wait_in(step, view);
         Vec::new()
     }
 
-    /// The greeting may have gone unread, so a newcomer's `first` offence brings the rule again.
-    fn explain(&mut self, why: &str, first: bool, topic: Topic, view: &View) -> Vec<Decision> {
-        self.deliver_in(Step::Explaining, view);
-        let reminder = (first && !view.memory.knows_rule && timing::is_worth_asking(view))
+    /// Explains the forbidden capture. A newcomer's `first` one also repeats the rule, since they may have
+    /// missed the greeting.
+    fn explain(&mut self, why: &str, first: bool, topic: ChatTopic, view: &GameView) -> Vec<Decision> {
+        self.deliver_in(TakebackStep::Explaining, view);
+        let reminder = (first && !view.profile.knows_rule && timing::is_worth_asking(view))
             .then(|| phrases::REMINDER.to_owned());
         reminder.into_iter().chain([phrases::offence(why)]).map(|line| topic.tell(line)).collect()
     }
 
     fn ask(&mut self, accepting: bool) -> Vec<Decision> {
-        self.step = Step::Sent { accepting };
-        vec![Note::Asked.into(), Decision::Send(GameCommand::Takeback(true))]
+        self.step = TakebackStep::Sent { accepting };
+        vec![RecordChange::Asked.into(), Decision::Send(GameCommand::Takeback(true))]
     }
 
-    /// Somebody who has met a request in this game knows where to press, unless that was days ago.
-    fn instruct(&mut self, view: &View) -> Vec<Decision> {
+    /// Tells the opponent how to accept the takeback. This is skipped if they have already seen a request in
+    /// this real-time game.
+    fn instruct(&mut self, view: &GameView) -> Vec<Decision> {
         if view.record.notes.requests > 0 && view.record.clock.is_some() {
-            self.wait_in(Step::Waiting, view);
-            return vec![Note::Shown.into()];
+            self.wait_in(TakebackStep::Waiting, view);
+            return vec![RecordChange::Shown.into()];
         }
-        self.deliver_in(Step::Instructing, view);
-        let otherwise = phrases::unless_taken_back(view.resigns_on_refusal(), view.server);
-        vec![Note::Shown.into(), Topic::Request.tell(phrases::PLEASE_ACCEPT), Topic::Request.tell(otherwise)]
-    }
-
-    /// No prompt appears on the opponent's page, so they are told what to press every time.
-    fn ask_to_take_back(&mut self, view: &View) -> Vec<Decision> {
-        self.deliver_in(Step::Instructing, view);
+        self.deliver_in(TakebackStep::Instructing, view);
         let otherwise = phrases::unless_taken_back(view.resigns_on_refusal(), view.server);
         vec![
-            Note::Asked.into(),
-            Note::Shown.into(),
-            Topic::Request.tell(phrases::PLEASE_TAKE_BACK),
-            Topic::Request.tell(otherwise),
+            RecordChange::Shown.into(),
+            ChatTopic::Request.tell(phrases::PLEASE_ACCEPT),
+            ChatTopic::Request.tell(otherwise),
+        ]
+    }
+
+    /// Asks the opponent to take the move back themselves. No prompt appears on their page, so they are told
+    /// what to press every time.
+    fn ask_to_take_back(&mut self, view: &GameView) -> Vec<Decision> {
+        self.deliver_in(TakebackStep::Instructing, view);
+        let otherwise = phrases::unless_taken_back(view.resigns_on_refusal(), view.server);
+        vec![
+            RecordChange::Asked.into(),
+            RecordChange::Shown.into(),
+            ChatTopic::Request.tell(phrases::PLEASE_TAKE_BACK),
+            ChatTopic::Request.tell(otherwise),
         ]
     }
 
     /// Whether the opponent took the capture back unannounced and made it again. Only their clock shows that.
-    fn was_repeated_unannounced(&self, update: &Update, view: &View) -> bool {
+    fn was_repeated_unannounced(&self, update: &StateUpdate, view: &GameView) -> bool {
         let them = !view.us();
         !view.server.takeback_offers
-            && self.step == Step::Waiting
+            && self.step == TakebackStep::Waiting
             && update.previous.time(them) != view.state.time(them)
     }
 
-    fn wait_in(&mut self, step: Step, view: &View) {
-        (self.step, self.until) = (step, self.patience.after(view.now));
+    fn wait_in(&mut self, step: TakebackStep, view: &GameView) {
+        (self.step, self.until) = (step, self.timeout.after(view.now));
     }
 
-    fn deliver_in(&mut self, step: Step, view: &View) {
-        (self.step, self.until) = (step, (view.now + DELIVERY).min(self.patience.limit));
+    fn deliver_in(&mut self, step: TakebackStep, view: &GameView) {
+        (self.step, self.until) = (step, (view.now + DELIVERY_TIMEOUT).min(self.timeout.limit));
     }
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::bot::game::bench::{Bench, Done};
+    use crate::bot::game::fixture::{Decided, Fixture};
 
     const YES: Option<GameCommand> = Some(GameCommand::Takeback(true));
 
-    fn offended() -> (Referee, Bench) {
-        let (mut referee, mut bench) = (Referee::default(), Bench::new());
-        bench.show("e4 d5 exd5");
-        assert_eq!(bench.ask(|view| referee.inspect(view)).said.len(), 2);
-        (referee, bench)
+    fn offended() -> (Referee, Fixture) {
+        let (mut referee, mut fixture) = (Referee::default(), Fixture::new());
+        fixture.show("e4 d5 exd5");
+        assert_eq!(fixture.ask(|view| referee.inspect(view)).said.len(), 2);
+        (referee, fixture)
     }
 
     #[test]
     fn each_step_waits_for_the_one_before_and_the_wait_for_the_last() {
-        let (mut referee, mut bench) = offended();
-        assert_eq!(bench.ask(|view| referee.rule(view)), Done::default());
-        bench.now = Time(seconds(10));
-        bench.ask(|view| referee.delivered(Topic::Violation, view));
-        assert_eq!(bench.ask(|view| referee.rule(view)), Done { sent: YES, ..Done::default() });
+        let (mut referee, mut fixture) = offended();
+        assert_eq!(fixture.ask(|view| referee.rule(view)), Decided::default());
+        fixture.now = Time(seconds(10));
+        fixture.ask(|view| referee.delivered(ChatTopic::Violation, view));
+        assert_eq!(fixture.ask(|view| referee.rule(view)), Decided { sent: YES, ..Decided::default() });
 
-        bench.state.btakeback = true;
-        bench.publish();
-        assert_eq!(bench.ask(|view| referee.rule(view)).said[0], phrases::PLEASE_ACCEPT);
-        bench.now = Time(seconds(20));
-        bench.ask(|view| referee.delivered(Topic::Request, view));
-        assert_eq!(referee.deadline(&bench.view()), Some(Time(seconds(80))));
+        fixture.state.btakeback = true;
+        fixture.publish();
+        assert_eq!(fixture.ask(|view| referee.rule(view)).said[0], phrases::PLEASE_ACCEPT);
+        fixture.now = Time(seconds(20));
+        fixture.ask(|view| referee.delivered(ChatTopic::Request, view));
+        assert_eq!(referee.deadline(&fixture.view()), Some(Time(seconds(80))));
 
-        bench.now = Time(seconds(80));
-        assert_eq!(bench.ask(|view| referee.rule(view)).sent, Some(GameCommand::Takeback(false)));
-        bench.state.btakeback = false;
-        bench.publish();
-        assert_eq!(bench.ask(|view| referee.rule(view)).refused, Some(Refusal::Ignored));
+        fixture.now = Time(seconds(80));
+        assert_eq!(fixture.ask(|view| referee.rule(view)).sent, Some(GameCommand::Takeback(false)));
+        fixture.state.btakeback = false;
+        fixture.publish();
+        assert_eq!(fixture.ask(|view| referee.rule(view)).refused, Some(Refusal::Ignored));
     }
 
     #[test]
     fn an_explanation_that_is_lost_ends_the_case_without_a_request() {
-        let (mut referee, mut bench) = offended();
-        referee.undelivered(bench.now);
+        let (mut referee, mut fixture) = offended();
+        referee.undelivered(fixture.now);
         let refused = Some(Refusal::Unexplained);
-        assert_eq!(bench.ask(|view| referee.rule(view)), Done { refused, ..Done::default() });
+        assert_eq!(fixture.ask(|view| referee.rule(view)), Decided { refused, ..Decided::default() });
     }
 
     #[test]
     fn a_capture_that_was_never_explained_may_be_repeated() {
-        let (mut referee, mut bench) = offended();
-        let update = bench.show("e4 d5");
-        bench.ask(|view| referee.follow(&update, view));
-        bench.show("e4 d5 exd5");
-        assert_eq!(bench.ask(|view| referee.inspect(view)).refused, None);
-        assert!(referee.has_case());
+        let (mut referee, mut fixture) = offended();
+        let update = fixture.show("e4 d5");
+        fixture.ask(|view| referee.apply_state(&update, view));
+        fixture.show("e4 d5 exd5");
+        assert_eq!(fixture.ask(|view| referee.inspect(view)).refused, None);
+        assert!(referee.is_seeking_takeback());
     }
 }

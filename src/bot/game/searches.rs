@@ -1,45 +1,45 @@
-//! The searches that a game has under way. The report of one that was stopped reaches no part.
+//! Tracks a game's running searches. The result of a stopped search is discarded.
 
-use super::decision::{Job, Search};
-use super::view::View;
+use super::decision::{SearchKind, SearchSpec};
+use super::view::GameView;
 use crate::bot::{Action, Purpose, RequestId};
 use crate::engine::Request;
 use crate::rules::Rules;
 
 #[derive(Default)]
-pub struct Searches {
-    running: Vec<(Job, RequestId)>,
+pub struct RunningSearches {
+    running: Vec<(SearchKind, RequestId)>,
 }
 
-impl Searches {
-    pub fn start(&mut self, search: Search, request_id: RequestId, view: &View) -> Action {
-        let Search { board, level, budget, purpose, among, nodes } = search;
-        let job = match purpose {
-            Purpose::Move { .. } => Job::Move,
-            Purpose::Ponder => Job::Ponder,
-            Purpose::Hint => Job::Hint,
-            Purpose::SkillEstimate => Job::SkillEstimate,
+impl RunningSearches {
+    pub fn start(&mut self, search: SearchSpec, request_id: RequestId, view: &GameView) -> Action {
+        let SearchSpec { board, level, budget, purpose, among, nodes } = search;
+        let kind = match purpose {
+            Purpose::Move { .. } => SearchKind::Move,
+            Purpose::Ponder => SearchKind::Ponder,
+            Purpose::Hint => SearchKind::Hint,
+            Purpose::SkillEstimate => SearchKind::SkillEstimate,
         };
-        // A stranger may well take whatever hangs, and the game then goes on as ordinary chess.
+        // A newcomer may well take whatever hangs, and the game then goes on as ordinary chess.
         let may_turn_orthodox =
-            !view.enforced && !view.memory.knows_rule && board.position().rules() != Rules::Orthodox;
+            !view.enforced && !view.profile.knows_rule && board.position().rules() != Rules::Orthodox;
         let mut request = Request::new(board);
         (request.level, request.budget, request.search_moves) = (level, Some(budget), among);
         request.nodes = nodes;
-        if matches!(job, Job::Move | Job::Ponder) {
+        if matches!(kind, SearchKind::Move | SearchKind::Ponder) {
             (request.seed, request.cautious) = (Some(view.record.seed), may_turn_orthodox);
         }
-        self.running.push((job, request_id));
+        self.running.push((kind, request_id));
         Action::Think { request_id, request: Box::new(request), purpose }
     }
 
-    pub fn stop(&mut self, job: Job) -> Option<Action> {
-        let index = self.running.iter().position(|&(running, _)| running == job)?;
+    pub fn stop(&mut self, kind: SearchKind) -> Option<Action> {
+        let index = self.running.iter().position(|&(running, _)| running == kind)?;
         Some(Action::Cancel(self.running.swap_remove(index).1))
     }
 
-    /// Which search has ended, if it is still wanted.
-    pub fn ended(&mut self, request_id: RequestId) -> Option<Job> {
+    /// Removes a finished search, and returns its kind. `None` if it had been stopped.
+    pub fn ended(&mut self, request_id: RequestId) -> Option<SearchKind> {
         let index = self.running.iter().position(|&(_, asked)| asked == request_id)?;
         Some(self.running.swap_remove(index).0)
     }

@@ -1,10 +1,10 @@
-//! Turning a game's description into its first record, or into the reason why it cannot be played.
+//! Turns a game's `gameFull` into its first record, or into the reason why it cannot be played.
 
 use std::sync::Arc;
 
 use tracing::info;
 
-use super::facts::{Facts, Terms};
+use super::model::{GameConfig, GameModel};
 use crate::bot::adaptive::nearest_level;
 use crate::bot::context::Context;
 use crate::bot::{Difficulty, Notes, OpponentProfile, Record, Settings};
@@ -12,6 +12,7 @@ use crate::convert::wire_color;
 use crate::rules::{FenError, FenNote, Position};
 use crate::wire::{Account, Color, GameFull, GameId, GameState, Player, Status, UserId, Variant};
 
+/// Why the bot cannot play a game.
 #[derive(Debug, thiserror::Error)]
 pub enum Unplayable {
     #[error("the bot is not one of its players")]
@@ -24,8 +25,8 @@ pub enum Unplayable {
     Position(#[from] FenError),
 }
 
-/// A game that can be played.
-pub struct Setup {
+/// The validated description of a game that the bot can play.
+pub struct GameSetup {
     id: GameId,
     color: Color,
     start: Position,
@@ -33,7 +34,7 @@ pub struct Setup {
     full: GameFull,
 }
 
-impl Setup {
+impl GameSetup {
     pub fn new(
         id: GameId,
         full: GameFull,
@@ -64,20 +65,20 @@ impl Setup {
         self.full.player(!self.color)
     }
 
-    /// What is known as the game starts or resumes, and the state that must be followed first.
-    pub fn into_facts(
+    /// Builds the game's model, and returns it with the state that must be applied first.
+    pub fn into_model(
         self,
         stored: Option<Record>,
-        memory: Option<OpponentProfile>,
+        profile: Option<OpponentProfile>,
         account: Arc<Account>,
         settings: Arc<Settings>,
         context: &mut Context,
-    ) -> (Facts, GameState) {
+    ) -> (GameModel, GameState) {
         // 53 bits survive JSON and SQLite unchanged.
         let seed = context.random.u64(..1 << 53);
-        let record =
-            stored.unwrap_or_else(|| self.first_record(&memory.clone().unwrap_or_default(), &settings, seed));
-        let terms = Terms {
+        let record = stored
+            .unwrap_or_else(|| self.first_record(&profile.clone().unwrap_or_default(), &settings, seed));
+        let config = GameConfig {
             account,
             server: context.server,
             settings,
@@ -85,20 +86,21 @@ impl Setup {
             repairs: self.repairs,
             named_level: self.full.trap_level,
         };
-        let mut facts = Facts::new(terms, self.start, record, memory, context.lag.inherited(), context.now);
-        facts.restore_wait(context.unix_time());
-        (facts, self.full.state)
+        let mut model =
+            GameModel::new(config, self.start, record, profile, context.lag.inherited(), context.now);
+        model.restore_wait(context.unix_time());
+        (model, self.full.state)
     }
 
     /// The record of a game that has none yet. A level that the opponent asked for is never adapted.
-    fn first_record(&self, memory: &OpponentProfile, settings: &Settings, seed: u64) -> Record {
+    fn first_record(&self, profile: &OpponentProfile, settings: &Settings, seed: u64) -> Record {
         let limits = &settings.challenges;
         let (level, adaptive) = match (self.full.trap_level, settings.difficulty) {
             (Some(asked), _) => (limits.limit_level(nearest_level(asked)), false),
             (None, Difficulty::Fixed(level)) => (level, false),
-            (None, Difficulty::Adaptive) => (limits.limit_level(memory.level()), true),
+            (None, Difficulty::Adaptive) => (limits.limit_level(profile.level()), true),
         };
-        // A game in which the bot has moved is an earlier run's, which has greeted.
+        // If our side has already moved, an earlier run of the bot has sent the greeting.
         let before_our_move = usize::from(wire_color(self.start.side_to_move()) != self.color);
         let owes_greeting = self.full.state.moves.split_whitespace().count() <= before_our_move;
         Record {

@@ -1,38 +1,38 @@
-//! A game's own stream, and what its state says of the game: denied, reported over, or out of date.
+//! A game's own stream, and whether the game is denied by the server, reported over, or out of date.
 
 use std::mem;
 use std::time::Duration;
 
-use super::handover::Handover;
+use super::stream_lock::StreamLock;
 use crate::bot::context::Context;
-use crate::bot::link::Link;
-use crate::bot::rota::StreamState;
+use crate::bot::http::rate_limiter::Priority;
+use crate::bot::streams::reconnector::Reconnector;
+use crate::bot::streams::scheduler::StreamState;
 use crate::bot::time::{next_after, seconds};
-use crate::bot::traffic::Need;
 use crate::bot::{Failure, Time};
 use crate::wire::GameId;
 
-/// How long the stream has to confirm an end that the event stream reported.
-const LAST_STATE: Duration = seconds(2);
-/// How often in a row the server may deny that the game exists.
+/// How long the game's stream has to confirm an end that the event stream reported, before it is reopened.
+const FINAL_STATE_TIMEOUT: Duration = seconds(2);
+/// After the server has refused the game's stream this many times in a row, the game is dropped.
 const DENIALS: u32 = 5;
-/// How much longer a game with a running clock is tried, since a proxy in trouble denies games too.
-const BENEFIT_OF_DOUBT: Duration = seconds(60);
+/// How much longer a game with a running clock is retried, since a failing proxy refuses games too.
+const DENIAL_GRACE: Duration = seconds(60);
 /// How long the server may say that another stream is open before that counts as a denial. It covers the
 /// time that another instance takes to drain.
 const LONGEST_BUSY: Duration = seconds(600);
 
 pub struct GameStream {
-    pub link: Link,
-    pub handover: Handover,
+    pub reconnector: Reconnector,
+    pub stream_lock: StreamLock,
     denials: u32,
-    /// When the denials became too many.
+    /// When the number of denials reached `DENIALS`.
     denied_at: Option<Time>,
     /// When the event stream said that the game was over.
     reported_over: Option<Time>,
     /// Whether the stream has been reopened to check that report.
     report_checked: bool,
-    /// It has been parked, and has not shown the game since.
+    /// The stream was closed to save requests, and no new one has sent the game's state since.
     out_of_date: bool,
 }
 
@@ -40,8 +40,8 @@ impl GameStream {
     /// `is_joining` says that another instance may be playing the game.
     pub fn new(game: GameId, is_joining: bool, context: &mut Context) -> Self {
         Self {
-            link: Link::new(Some(game), context),
-            handover: Handover::new(is_joining && context.server.replaces_streams),
+            reconnector: Reconnector::new(Some(game), context),
+            stream_lock: StreamLock::new(is_joining && context.server.replaces_streams),
             denials: 0,
             denied_at: None,
             reported_over: None,
@@ -51,7 +51,7 @@ impl GameStream {
     }
 
     pub fn state(&self) -> StreamState {
-        match (self.link.is_parked(), self.link.is_live(), self.link.is_failing()) {
+        match (self.reconnector.is_parked(), self.reconnector.is_live(), self.reconnector.is_failing()) {
             (true, ..) => StreamState::Parked,
             (_, true, _) => StreamState::Live,
             (.., true) => StreamState::Failing,
@@ -75,78 +75,78 @@ impl GameStream {
         self.reported_over.get_or_insert(now);
     }
 
-    /// Has the stream show afresh how the game stands.
+    /// Reopens a live stream to get the game's current state.
     pub fn check(&mut self, context: &mut Context) {
-        if self.link.is_live() {
-            self.link.refresh(context);
+        if self.reconnector.is_live() {
+            self.reconnector.refresh(context);
         }
     }
 
     pub fn park(&mut self, context: &mut Context) {
-        self.link.park(context);
+        self.reconnector.park(context);
         self.out_of_date = true;
     }
 
-    /// The stream has begun with its `gameFull`. Says whether it had been parked.
+    /// Call when the stream has sent its `gameFull`. Returns whether the stream had been parked.
     pub fn go_live(&mut self, clock: Option<Duration>, context: &mut Context) -> bool {
-        if let Some(requested) = self.link.opening_since() {
+        if let Some(requested) = self.reconnector.opening_since() {
             let round_trip = (context.now - requested).max(context.lag.worst());
-            self.handover.opened(round_trip, clock, context.now);
+            self.stream_lock.opened(round_trip, clock, context.now);
         }
-        self.link.go_live(context);
+        self.reconnector.go_live(context);
         (self.denials, self.denied_at) = (0, None);
         self.reported_over.take_if(|_| mem::take(&mut self.report_checked));
         mem::take(&mut self.out_of_date)
     }
 
     pub fn lose(&mut self, cause: &str, context: &mut Context) {
-        self.link.lose(&Failure::Unknown(cause.to_owned()), context);
+        self.reconnector.lose(&Failure::Unknown(cause.to_owned()), context);
     }
 
-    /// The server has closed the stream of a running game, as it does when another instance opens it.
+    /// Call when the server has closed the stream of a running game, as it does when another instance opens it.
     pub fn closed(&mut self, clock: Option<Duration>, context: &mut Context) {
         self.lose("the server closed it", context);
         if context.server.replaces_streams
-            && let Some(longest) = self.handover.lost(context.may_have_rival, clock, context.now)
+            && let Some(longest) = self.stream_lock.lost(context.may_have_rival, clock, context.now)
         {
-            self.link.postpone(context.now + longest.mul_f64(0.5 + context.random.f64() / 2.0));
+            self.reconnector.postpone(context.now + longest.mul_f64(0.5 + context.random.f64() / 2.0));
         }
     }
 
     pub fn allows_commands(&self, now: Time) -> bool {
         !self.is_reported_over()
             && !self.out_of_date
-            && self.handover.allows_commands(self.link.is_live(), now)
+            && self.stream_lock.allows_commands(self.reconnector.is_live(), now)
     }
 
     /// Takes a failure, and says whether the server has now denied the game for too long.
     pub fn fail(&mut self, failure: &Failure, clock_at_risk: bool, context: &mut Context) -> bool {
         let is_stuck = *failure == Failure::StreamBusy
-            && self.link.busy_since().is_some_and(|since| context.now - since >= LONGEST_BUSY);
+            && self.reconnector.busy_since().is_some_and(|since| context.now - since >= LONGEST_BUSY);
         self.denials = if failure.is_final() || is_stuck { self.denials + 1 } else { 0 };
         if self.denials >= DENIALS {
             let denied_at = *self.denied_at.get_or_insert(context.now);
-            if !clock_at_risk || context.now >= denied_at + BENEFIT_OF_DOUBT {
+            if !clock_at_risk || context.now >= denied_at + DENIAL_GRACE {
                 return true;
             }
         }
-        self.link.lose(failure, context);
+        self.reconnector.lose(failure, context);
         false
     }
 
-    pub fn advance(&mut self, need: Need, context: &mut Context) {
+    pub fn advance(&mut self, priority: Priority, context: &mut Context) {
         if self.check_at().is_some_and(|moment| context.now >= moment) {
             self.report_checked = true;
             self.check(context);
         }
-        self.link.advance(need, context);
+        self.reconnector.advance(priority, context);
     }
 
     pub fn deadline(&self, now: Time) -> Option<Time> {
-        next_after(now, [self.link.deadline(), self.check_at(), Some(self.handover.deadline())])
+        next_after(now, [self.reconnector.deadline(), self.check_at(), Some(self.stream_lock.deadline())])
     }
 
     fn check_at(&self) -> Option<Time> {
-        self.reported_over.filter(|_| !self.report_checked).map(|reported| reported + LAST_STATE)
+        self.reported_over.filter(|_| !self.report_checked).map(|reported| reported + FINAL_STATE_TIMEOUT)
     }
 }

@@ -1,8 +1,9 @@
-//! How long a move may take, how long it should seem to, and how long the opponent is waited for.
+//! How long the bot searches for a move, how long it pauses before sending it, and how long it waits for the
+//! opponent.
 
 use std::time::Duration;
 
-use super::view::View;
+use super::view::GameView;
 use crate::bot::Time;
 use crate::bot::time::seconds;
 use crate::engine::{Budget, Clock, Level};
@@ -14,17 +15,18 @@ const USUAL_PAUSE: Duration = seconds(3);
 const TIME_TROUBLE: Duration = seconds(15);
 /// People play their first moves from habit.
 const OPENING_PLIES: usize = 8;
-/// The waits for a takeback unless the operator has set one. A newcomer has to notice, read and understand.
+/// The wait for a takeback unless the operator has set one. A newcomer gets longer, to notice, read and
+/// understand.
 const WAIT: Duration = seconds(30);
 const NEWCOMER_WAIT: Duration = seconds(60);
 const UNLIMITED_WAIT: Duration = seconds(24 * 3600);
-/// Nobody can answer faster, so with less to spare the bot does not ask.
+/// Nobody can answer faster than this, so if the bot cannot wait this long it asks for no takeback.
 pub const SHORTEST_WAIT: Duration = seconds(1);
-/// What is kept back of days for a move, to withdraw the request and think.
+/// In a correspondence game, the time that the bot keeps in hand to withdraw its request and search.
 const RESERVE: Duration = seconds(600);
 
 /// The time for the move that is due now.
-pub fn budget(view: &View) -> Budget {
+pub fn budget(view: &GameView) -> Budget {
     let settings = &view.settings.clock;
     let (us, ply) = (view.us(), view.board.len());
     let budget = match (view.clock(), view.record.days_per_turn) {
@@ -51,7 +53,7 @@ pub fn budget(view: &View) -> Budget {
 
 /// How long after the turn began `mv` should be sent, so that it looks thought about. The pause
 /// comes out of the time that the full engine would have spent, so it never risks the clock.
-pub fn pause(mv: Move, doubt: f32, view: &View) -> Duration {
+pub fn pause(mv: Move, doubt: f32, view: &GameView) -> Duration {
     let short_of_time = view.clock().is_some_and(|clock| clock < TIME_TROUBLE);
     if !view.settings.clock.pace || view.record.level == Level::MAX || short_of_time {
         return Duration::ZERO;
@@ -63,25 +65,25 @@ pub fn pause(mv: Move, doubt: f32, view: &View) -> Duration {
     let doubt = if doubt.is_finite() { f64::from(doubt.clamp(0.0, 1.0)) } else { 0.0 };
     let effort = if recaptures { 0.2 } else { 0.4 + 1.4 * doubt };
     let habit = if ply < OPENING_PLIES { 0.5 } else { 1.0 };
-    let whim = 0.75 + fastrand::Rng::with_seed(view.record.seed ^ ply as u64).f64() / 2.0;
+    let jitter = 0.75 + fastrand::Rng::with_seed(view.record.seed ^ ply as u64).f64() / 2.0;
     let affordable = budget(view).soft;
-    USUAL_PAUSE.min(affordable / 2).mul_f64(effort * habit * whim).min(affordable)
+    USUAL_PAUSE.min(affordable / 2).mul_f64(effort * habit * jitter).min(affordable)
 }
 
-/// How long the opponent is waited for.
+/// How long the bot waits for the opponent to accept a takeback or a draw.
 #[derive(Clone, Copy, Debug)]
-pub struct Patience {
-    /// From the moment that they have been told what is wanted.
+pub struct OpponentTimeout {
+    /// The length of the wait, from the moment that the opponent has been told what to do.
     pub wait: Duration,
-    /// When the bot's own time allows no more.
+    /// The latest end of the wait that the bot's own clock allows.
     pub limit: Time,
 }
 
-impl Patience {
-    /// For a wait that begins now. It is the same for everybody, but see [`is_worth_asking`].
-    pub fn new(view: &View) -> Self {
+impl OpponentTimeout {
+    /// The timeout for a wait that begins now. See [`is_worth_asking`] for whether to wait at all.
+    pub fn new(view: &GameView) -> Self {
         let settings = &view.settings.referee;
-        let is_newcomer = !view.memory.knows_rule && !view.record.opponent.is_bot();
+        let is_newcomer = !view.profile.knows_rule && !view.record.opponent.is_bot();
         let configured =
             settings.wait.into_iter().chain(settings.newcomer_wait.filter(|_| is_newcomer)).min();
         let (usual, share) = match (view.clock(), view.record.days_per_turn) {
@@ -103,12 +105,12 @@ impl Patience {
     }
 }
 
-/// Whether the opponent might agree to what only the trap rule calls for.
-pub fn is_worth_asking(view: &View) -> bool {
-    !view.record.opponent.is_bot() && !view.memory.refused
+/// Whether the opponent might agree to a takeback or a draw that only the trap rule calls for.
+pub fn is_worth_asking(view: &GameView) -> bool {
+    !view.record.opponent.is_bot() && !view.profile.refused
 }
 
 /// Whether the operator's wait leaves this opponent no time for a takeback, so that none is asked for.
-pub fn is_never_asked(view: &View) -> bool {
-    Patience::new(view).wait < SHORTEST_WAIT
+pub fn is_never_asked(view: &GameView) -> bool {
+    OpponentTimeout::new(view).wait < SHORTEST_WAIT
 }

@@ -1,8 +1,8 @@
-//! What a part is shown of its game. Nothing can be changed through it.
+//! The read-only view of a game that the controller passes to each part.
 
 use std::time::Duration;
 
-use crate::bot::lag::Lag;
+use crate::bot::time::lag::Lag;
 use crate::bot::{Eval, GameStatus, OpponentProfile, Ply, Record, Said, Settings, Time, Violation};
 use crate::convert::wire_color;
 use crate::rules::{self, FenNote, Game, Rules};
@@ -14,74 +14,75 @@ pub fn is_sandbagging(rated: bool, plies: usize) -> bool {
     rated && (2..=20).contains(&plies)
 }
 
+/// A read-only snapshot of a game and its settings.
 #[derive(Clone, Copy)]
-pub struct View<'a> {
+pub struct GameView<'a> {
     pub now: Time,
     pub account: &'a Account,
     pub server: Capabilities,
     pub settings: &'a Settings,
     pub record: &'a Record,
     /// What is known of the opponent.
-    pub memory: &'a OpponentProfile,
-    /// The memory came from the store, and so will be there next time.
-    pub remembered: bool,
-    /// The server keeps the trap rule itself, so there is nothing to referee.
+    pub profile: &'a OpponentProfile,
+    /// The profile was read from the database, so changes to it will be saved.
+    pub profile_is_stored: bool,
+    /// The server enforces the trap rule itself, so there is nothing to referee.
     pub enforced: bool,
     /// The bot's own account is known not to allow takebacks.
     pub takebacks_off: bool,
     /// The game's chat, which is kept apart from the record until that is stored.
     pub transcript: &'a [Said],
-    /// When this run took the game up.
+    /// When this process loaded the game.
     pub loaded_at: Time,
-    /// What the starting position claimed and its board rules out.
+    /// The corrections made to the starting FEN, such as castling rights that its board rules out.
     pub repairs: &'a [FenNote],
     pub board: &'a Game,
-    /// The latest state, and when it came.
+    /// The latest state from the stream. It arrived at `state_at`.
     pub state: &'a GameState,
     pub state_at: Time,
     /// When the move list last changed.
     pub turn_began: Time,
-    /// How long this turn had lasted already when this run took the game up.
+    /// How long this turn had already lasted when this process loaded the game.
     pub earlier_wait: Duration,
     pub lag: Lag,
     /// Until when the server ignores new takeback proposals.
-    pub cool_until: Time,
-    /// A takeback proposal of ours is open, and withdrawing it has not proved hopeless.
+    pub cooldown_until: Time,
+    /// A takeback proposal of ours is open, and we have attempts left to withdraw it.
     pub may_withdraw: bool,
 }
 
-/// What a new state shows.
+/// How a new state from the stream differs from the previous one.
 #[derive(Clone, Copy, Debug)]
-pub struct Change {
-    /// The move list is not what it was.
+pub struct StateDiff {
+    /// The move list has changed, by a move or a takeback.
     pub moved: bool,
-    /// Some of it is gone.
+    /// Moves were removed from the list.
     pub taken_back: bool,
-    /// It has a new move of the bot's side.
+    /// The list has a new move by the bot's side.
     pub we_moved: bool,
     /// Who has a takeback proposal open.
     pub we_propose: bool,
     pub they_propose: bool,
 }
 
-/// A change, with what it replaced.
-pub struct Update {
-    pub change: Change,
+/// The result of applying a new state: what changed, and what it replaced.
+pub struct StateUpdate {
+    pub change: StateDiff,
     pub previous: GameState,
-    /// How many plies stayed, and those that were taken back.
+    /// How many plies of the old move list remain. `undone` has the others.
     pub kept: usize,
     pub undone: Vec<Ply>,
 }
 
-impl Update {
-    /// The forbidden capture that this has taken back.
-    pub fn undone_offence<'a>(&self, view: &View<'a>) -> Option<&'a Violation> {
+impl StateUpdate {
+    /// The forbidden capture that this update took back, if any.
+    pub fn undone_offence<'a>(&self, view: &GameView<'a>) -> Option<&'a Violation> {
         let offence = view.record.notes.last_offence.as_ref().filter(|offence| !offence.taken_back)?;
         (self.change.taken_back && offence.ply == self.kept + self.undone.len()).then_some(offence)
     }
 }
 
-impl View<'_> {
+impl GameView<'_> {
     pub fn us(&self) -> Color {
         self.record.color
     }
@@ -108,7 +109,7 @@ impl View<'_> {
         self.is_orthodox() || self.record.notes.refusal.is_some()
     }
 
-    /// Whether the last move is a forbidden capture that has been neither undone nor let stand.
+    /// Whether the last move is a forbidden capture that has been neither taken back nor allowed to stand.
     pub fn is_contested(&self) -> bool {
         !self.is_rule_off() && self.board.position().rules() == Rules::Orthodox
     }
@@ -118,9 +119,9 @@ impl View<'_> {
         self.record.opponent.id.is_some()
     }
 
-    /// Whether the opponent must do without takebacks and the engine's help. A server that keeps the rule
-    /// stops rating a game in which they had any.
-    pub fn is_strict(&self) -> bool {
+    /// Whether takebacks and the engine's help are forbidden because the game is rated. They are allowed on the
+    /// built-in server, which makes such a game unrated instead.
+    pub fn forbids_help(&self) -> bool {
         self.record.rated && !self.enforced
     }
 
@@ -186,18 +187,19 @@ impl View<'_> {
         self.record.clock.map(|_| self.state.time(self.us()).saturating_sub(spent))
     }
 
-    /// The bot's clock for as long as haste can save the game: until both flags would have fallen.
+    /// The bot's clock while it may be running. `None` once both clocks would have run out since the last state,
+    /// when hurrying can no longer save the game.
     pub fn clock_at_risk(&self) -> Option<Duration> {
         let both = self.state.wtime.saturating_add(self.state.btime);
         self.clock().filter(|clock| !clock.is_zero() && self.now - self.state_at <= both)
     }
 
-    /// The bot's opinions of its moves, latest first.
+    /// The bot's evaluations of its own moves, latest first.
     pub fn evals(&self) -> impl Iterator<Item = Eval> {
         self.record.plies.iter().rev().filter_map(|ply| ply.eval)
     }
 
-    /// Whether the bot has made `moves` moves, and the opinion of each of the latest passes `test`.
+    /// Whether the bot has at least `moves` evaluations, and the latest `moves` of them all pass `test`.
     pub fn evals_have_been(&self, moves: usize, test: impl Fn(Eval) -> bool) -> bool {
         self.evals().take(moves).take_while(|&eval| test(eval)).count() == moves
     }

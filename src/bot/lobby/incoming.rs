@@ -1,7 +1,7 @@
 //! Challenges to the bot that it is willing to play: accepted at once, or queued for a slot.
 //!
-//! A slot is reserved when a challenge is accepted, not when its game starts, so a burst cannot pass
-//! a limit. A reservation whose game never starts lapses.
+//! A slot is reserved when a challenge is accepted, not when its game starts, so a burst of challenges cannot
+//! exceed a limit. A reservation expires if its game never starts.
 
 use std::collections::VecDeque;
 use std::mem;
@@ -9,51 +9,54 @@ use std::time::Duration;
 
 use tracing::{debug, info, warn};
 
-use super::slots::{Seat, Slots};
-use super::throttle::Throttle;
+use super::slots::{SlotUsage, Slots};
+use super::throttle::AbortThrottle;
 use crate::bot::context::Context;
-use crate::bot::outbox::Finished;
+use crate::bot::http::outbox::FinishedRequest;
 use crate::bot::time::{next_after, seconds};
 use crate::bot::{Failure, Metric, Request, Settings, Time};
 use crate::wire::{Challenge, DeclineReason, GameId, UserId};
 
-/// How long after the answer to an accept its game may take to start.
+/// How long a game may take to start after the server has answered our accept.
 const RESERVATION: Duration = seconds(15);
 /// How long bots are turned away after a 429 that names no time.
 const BOT_CAP_PAUSE: Duration = seconds(600);
 pub const BOT_CAP: &str = "the server limits games against bots";
 
-struct Waiting {
+/// A challenge that is waiting for a free slot.
+struct QueuedChallenge {
     id: GameId,
-    seat: Seat,
+    slot: SlotUsage,
     since: Time,
-    /// When the event stream last mentioned it.
+    /// When the event stream last mentioned the challenge.
     heard: Time,
     /// A new event stream does not repeat a rematch offer.
     is_rematch: bool,
 }
 
+/// The slot held for an accepted challenge whose game has not started yet.
 struct Reservation {
     id: GameId,
-    seat: Seat,
-    /// `None` until the accept has been answered.
-    lapses: Option<Time>,
+    slot: SlotUsage,
+    /// When the reservation expires. `None` until the server has answered our accept.
+    expires: Option<Time>,
 }
 
 impl Reservation {
-    fn has_lapsed(&self, now: Time) -> bool {
-        self.lapses.is_some_and(|end| now >= end)
+    fn has_expired(&self, now: Time) -> bool {
+        self.expires.is_some_and(|end| now >= end)
     }
 }
 
+/// The challenges to the bot that are queued, or accepted but not yet started.
 #[derive(Default)]
-pub struct Incoming {
-    queue: VecDeque<Waiting>,
+pub struct IncomingChallenges {
+    queue: VecDeque<QueuedChallenge>,
     reservations: Vec<Reservation>,
-    throttle: Throttle,
+    throttle: AbortThrottle,
 }
 
-impl Incoming {
+impl IncomingChallenges {
     pub fn queued(&self) -> usize {
         self.queue.len()
     }
@@ -74,20 +77,20 @@ impl Incoming {
         });
     }
 
-    /// Drops the challenge that `challenge` replaces. Lichess cancels a player's earlier challenge without
-    /// saying so, and on pychess they have left its page. Our own server keeps both.
+    /// Drops the same player's earlier challenge. Lichess cancels it without saying so, and on pychess the
+    /// player has left its page. The built-in server keeps both challenges.
     pub fn drop_replaced(&mut self, challenge: &Challenge, slots: &mut Slots, context: &mut Context) {
         let Some(player) = replacing_player(challenge) else { return };
         self.queue.retain(|waiting| {
-            let is_replaced = waiting.seat.opponent == Some(player) && !waiting.is_rematch;
+            let is_replaced = waiting.slot.opponent == Some(player) && !waiting.is_rematch;
             if is_replaced {
                 info!(challenge = %waiting.id, from = %player, "challenge replaced by a newer one");
             }
             !is_replaced
         });
         let unsent = self.reservations.extract_if(.., |reservation| {
-            reservation.seat.opponent == Some(player)
-                && reservation.lapses.is_none()
+            reservation.slot.opponent == Some(player)
+                && reservation.expires.is_none()
                 && context.outbox.withdraw(&Request::Accept(reservation.id))
         });
         for Reservation { id, .. } in unsent {
@@ -103,71 +106,73 @@ impl Incoming {
         settings: &Settings,
         context: &mut Context,
     ) {
-        let (id, seat, now) = (challenge.id, Seat::of_challenge(challenge), context.now);
-        let waiting = self.queue.iter().filter(|waiting| waiting.seat.opponent == seat.opponent).count();
+        let (id, slot, now) = (challenge.id, SlotUsage::of_challenge(challenge), context.now);
+        let waiting = self.queue.iter().filter(|waiting| waiting.slot.opponent == slot.opponent).count();
         let is_rematch = challenge.rematch_of.is_some();
-        // The challenge may have overtaken the news that their last game is over, or that it has replaced one
-        // that is being accepted. It then waits for that news in the queue.
-        let is_accepting = |it: &Reservation| it.seat.opponent == seat.opponent && it.lapses.is_none();
+        // This challenge may arrive before the news that the player's last game is over, or that it has replaced
+        // a challenge that we are accepting. It then waits in the queue for that news.
+        let is_accepting = |it: &Reservation| it.slot.opponent == slot.opponent && it.expires.is_none();
         let may_replace = replacing_player(challenge).is_some() && self.reservations.iter().any(is_accepting);
         let may_be_over = is_rematch || may_replace || !context.server.tracks_games;
-        let playing = slots.games_of(seat.opponent).saturating_sub(may_be_over.into());
-        if self.throttle.holds_back(seat.opponent, |game| slots.holds(game), now) {
-            decline(id, seat, DeclineReason::Later, "their last games were all aborted", context);
-        } else if slots.has_left_too_many(seat, settings) {
-            decline(id, seat, DeclineReason::Later, "they have left too many games without a clock", context);
+        let playing = slots.games_of(slot.opponent).saturating_sub(may_be_over.into());
+        if self.throttle.holds_back(slot.opponent, |game| slots.holds(game), now) {
+            decline(id, slot, DeclineReason::Later, "their last games were all aborted", context);
+        } else if slots.has_left_too_many(slot, settings) {
+            decline(id, slot, DeclineReason::Later, "they have left too many games without a clock", context);
         } else if playing + waiting >= settings.challenges.max_games_per_opponent {
-            decline(id, seat, DeclineReason::Later, "challenges.max_games_per_opponent", context);
+            decline(id, slot, DeclineReason::Later, "challenges.max_games_per_opponent", context);
         } else {
-            match slots.obstacle(seat, settings) {
-                None => self.accept(id, seat, slots, context),
+            match slots.blocking_limit(slot, settings) {
+                None => self.accept(id, slot, slots, context),
                 Some(why) if self.queue.len() < settings.challenges.queue => {
-                    info!(challenge = %id, from = seat.name(), "challenge queued: {why}");
-                    self.queue.push_back(Waiting { id, seat, since: now, heard: now, is_rematch });
+                    info!(challenge = %id, from = slot.name(), "challenge queued: {why}");
+                    self.queue.push_back(QueuedChallenge { id, slot, since: now, heard: now, is_rematch });
                 }
                 Some(why) => {
-                    decline(id, seat, DeclineReason::Later, &format!("{why}, and the queue is full"), context)
+                    decline(id, slot, DeclineReason::Later, &format!("{why}, and the queue is full"), context)
                 }
             }
         }
     }
 
-    /// The challenge was cancelled, or declined by somebody else who holds the account.
+    /// Forgets a challenge that was cancelled, or declined by somebody else who uses the account.
     pub fn withdrawn(&mut self, id: GameId, slots: &mut Slots, context: &mut Context) {
         self.queue.retain(|waiting| waiting.id != id);
         context.outbox.withdraw(&Request::Accept(id));
         self.release(id, slots);
     }
 
-    /// The game now looks after its own seat. Returns the one that was reserved for it.
-    pub fn started(&mut self, id: GameId) -> Option<Seat> {
+    /// Forgets a challenge whose game has started, and returns the slot that was reserved for it.
+    pub fn started(&mut self, id: GameId) -> Option<SlotUsage> {
         self.queue.retain(|waiting| waiting.id != id);
         self.take_reservation(id)
     }
 
-    pub fn overdue(&self, now: Time) -> Vec<(GameId, Seat)> {
-        let overdue = self.reservations.iter().filter(|reservation| reservation.has_lapsed(now));
-        overdue.map(|reservation| (reservation.id, reservation.seat)).collect()
+    pub fn overdue(&self, now: Time) -> Vec<(GameId, SlotUsage)> {
+        let overdue = self.reservations.iter().filter(|reservation| reservation.has_expired(now));
+        overdue.map(|reservation| (reservation.id, reservation.slot)).collect()
     }
 
-    /// Both sides have moved.
+    /// Call when both sides have moved in the game, which then no longer counts as aborted.
     pub fn under_way(&mut self, id: GameId) {
         self.throttle.under_way(id);
     }
 
-    /// Takes the answer to an accept. Returns for how long, if it shows that no bot can be played.
+    /// Takes the answer to an accept. If it shows that the server allows no games against bots, returns for how
+    /// long.
     pub fn accept_answered(
         &mut self,
         id: GameId,
-        finished: &Finished,
+        finished: &FinishedRequest,
         slots: &mut Slots,
         context: &mut Context,
     ) -> Option<Duration> {
         let failure = finished.result.as_ref().err();
         let limit = failure.filter(|failure| failure.is_rate_limit());
         let reservation = self.reservations.iter_mut().find(|reservation| reservation.id == id);
-        // A bare 429 about a bot may be the cap too, whose hours must not be waited out by people.
-        let of_a_bot = reservation.as_ref().is_some_and(|reservation| reservation.seat.bot);
+        // A 429 for a bot's challenge may mean the daily cap on bot games, whose long wait must not hold up
+        // people.
+        let of_a_bot = reservation.as_ref().is_some_and(|reservation| reservation.slot.bot);
         if let Some(limit) = limit {
             context.outbox.hold(context.now, limit.retry_after().filter(|_| !of_a_bot));
         }
@@ -187,32 +192,32 @@ impl Incoming {
                 return None;
             }
             (_, None) => {
-                reservation.lapses = Some(context.now + RESERVATION);
+                reservation.expires = Some(context.now + RESERVATION);
                 return None;
             }
         };
-        decline(id, reservation.seat, DeclineReason::Later, BOT_CAP, context);
+        decline(id, reservation.slot, DeclineReason::Later, BOT_CAP, context);
         self.throttle.excuse(id);
         self.release(id, slots);
         cap
     }
 
-    /// Declines every challenge that `picks`, unless its acceptance has been sent.
-    pub fn turn_away(
+    /// Declines every challenge for which `picks` is true, unless its accept has already been sent.
+    pub fn decline_all(
         &mut self,
-        picks: impl Fn(&Seat) -> bool,
+        picks: impl Fn(&SlotUsage) -> bool,
         (reason, why): (DeclineReason, &str),
         slots: &mut Slots,
         context: &mut Context,
     ) {
-        for Waiting { id, seat, .. } in self.queue.iter().filter(|waiting| picks(&waiting.seat)) {
-            decline(*id, *seat, reason, why, context);
+        for QueuedChallenge { id, slot, .. } in self.queue.iter().filter(|waiting| picks(&waiting.slot)) {
+            decline(*id, *slot, reason, why, context);
         }
-        self.queue.retain(|waiting| !picks(&waiting.seat));
+        self.queue.retain(|waiting| !picks(&waiting.slot));
         for reservation in mem::take(&mut self.reservations) {
-            let Reservation { id, seat, .. } = reservation;
-            if picks(&seat) && context.outbox.withdraw(&Request::Accept(id)) {
-                decline(id, seat, reason, why, context);
+            let Reservation { id, slot, .. } = reservation;
+            if picks(&slot) && context.outbox.withdraw(&Request::Accept(id)) {
+                decline(id, slot, reason, why, context);
                 self.throttle.excuse(id);
                 slots.set(id, None);
             } else {
@@ -221,7 +226,8 @@ impl Incoming {
         }
     }
 
-    /// Nothing is accepted while `connected` is false, since the game's start would go unheard.
+    /// Expires reservations, and accepts or declines queued challenges. Nothing is accepted unless `connected`,
+    /// since the bot would miss the game's start.
     pub fn advance(
         &mut self,
         connected: bool,
@@ -231,7 +237,7 @@ impl Incoming {
     ) {
         let now = context.now;
         for Reservation { id, .. } in
-            self.reservations.extract_if(.., |reservation| reservation.has_lapsed(now))
+            self.reservations.extract_if(.., |reservation| reservation.has_expired(now))
         {
             warn!(challenge = %id, "an accepted challenge never became a game; its slot is free again");
             slots.set(id, None);
@@ -240,11 +246,12 @@ impl Incoming {
         }
         for _ in 0..self.queue.len() {
             let Some(waiting) = self.queue.pop_front() else { break };
-            let obstacle = slots.obstacle(waiting.seat, settings).or((!connected).then_some("not connected"));
-            match obstacle {
-                None => self.accept(waiting.id, waiting.seat, slots, context),
+            let blocking_limit =
+                slots.blocking_limit(waiting.slot, settings).or((!connected).then_some("not connected"));
+            match blocking_limit {
+                None => self.accept(waiting.id, waiting.slot, slots, context),
                 Some(why) if now >= waiting.since + settings.challenges.queue_wait => {
-                    decline(waiting.id, waiting.seat, DeclineReason::Later, why, context);
+                    decline(waiting.id, waiting.slot, DeclineReason::Later, why, context);
                 }
                 Some(_) => self.queue.push_back(waiting),
             }
@@ -253,14 +260,14 @@ impl Incoming {
 
     pub fn deadline(&self, settings: &Settings, now: Time) -> Option<Time> {
         let queue = self.queue.front().map(|waiting| waiting.since + settings.challenges.queue_wait);
-        next_after(now, self.reservations.iter().map(|reservation| reservation.lapses).chain([queue]))
+        next_after(now, self.reservations.iter().map(|reservation| reservation.expires).chain([queue]))
     }
 
-    fn accept(&mut self, id: GameId, seat: Seat, slots: &mut Slots, context: &mut Context) {
-        info!(challenge = %id, from = seat.name(), "challenge accepted");
-        slots.set(id, Some(seat));
-        self.reservations.push(Reservation { id, seat, lapses: None });
-        self.throttle.accepted(id, seat.opponent, context.now);
+    fn accept(&mut self, id: GameId, slot: SlotUsage, slots: &mut Slots, context: &mut Context) {
+        info!(challenge = %id, from = slot.name(), "challenge accepted");
+        slots.set(id, Some(slot));
+        self.reservations.push(Reservation { id, slot, expires: None });
+        self.throttle.accepted(id, slot.opponent, context.now);
         context.outbox.push(Request::Accept(id), context.now);
         context.observe(Metric::ChallengeAccepted);
     }
@@ -271,9 +278,9 @@ impl Incoming {
         }
     }
 
-    fn take_reservation(&mut self, id: GameId) -> Option<Seat> {
+    fn take_reservation(&mut self, id: GameId) -> Option<SlotUsage> {
         let index = self.reservations.iter().position(|reservation| reservation.id == id)?;
-        Some(self.reservations.remove(index).seat)
+        Some(self.reservations.remove(index).slot)
     }
 }
 
@@ -283,8 +290,8 @@ fn replacing_player(challenge: &Challenge) -> Option<UserId> {
     challenge.challenger.as_ref().filter(|_| replaces)?.id
 }
 
-pub fn decline(id: GameId, seat: Seat, reason: DeclineReason, why: &str, context: &mut Context) {
-    info!(challenge = %id, from = seat.name(), reason = reason.key(), "challenge declined: {why}");
+pub fn decline(id: GameId, slot: SlotUsage, reason: DeclineReason, why: &str, context: &mut Context) {
+    info!(challenge = %id, from = slot.name(), reason = reason.key(), "challenge declined: {why}");
     context.outbox.push(Request::Decline(id, reason), context.now);
     context.observe(Metric::ChallengeDeclined(reason));
 }

@@ -5,24 +5,26 @@
 
 use tracing::debug;
 
+use super::store::{CREDITS_A_DAY, LobbyStore};
 use crate::bot::context::Context;
-use crate::bot::journal::{CREDITS_A_DAY, Journal};
 use crate::bot::time::seconds;
 use crate::bot::{Backoff, Request, Settings, Time};
 use crate::wire::UserId;
 
-/// Of Lichess's hundred games a day between bots, the rest are left for those who challenge us.
+/// Matchmaking stops at this many of Lichess's hundred daily games between bots. The rest are for bots that
+/// challenge us.
 const GAMES_A_DAY: usize = 80;
-/// Likewise the rest of the credits are left to the operator.
+/// The daily challenge credits that matchmaking may spend. The rest are left for the operator's challenges.
 const CREDITS: u32 = CREDITS_A_DAY * 3 / 4;
 /// How many accounts the server reports on in one request.
 const MOST_LOOKUPS: usize = 100;
 
+/// Challenges other bots while the bot is idle.
 pub struct Matchmaker {
     /// When the bot will have been idle for long enough.
     due: Option<Time>,
     looking: bool,
-    /// After a look that found nobody.
+    /// The end of the backoff after a search for an opponent that found nobody.
     not_before: Time,
     backoff: Backoff,
 }
@@ -33,7 +35,7 @@ impl Matchmaker {
         Self { due: None, looking: false, not_before: Time::default(), backoff }
     }
 
-    pub fn advance(&mut self, idle: bool, journal: &Journal, settings: &Settings, context: &mut Context) {
+    pub fn advance(&mut self, idle: bool, store: &LobbyStore, settings: &Settings, context: &mut Context) {
         let (now, wanted) = (context.now, &settings.matchmaking);
         if !idle || !context.server.outgoing_challenges || wanted.opponents.is_empty() {
             self.due = None;
@@ -45,10 +47,10 @@ impl Matchmaker {
             return;
         }
         self.not_before = now + self.backoff.next_wait();
-        let is_willing = |&opponent: &UserId| !journal.has_declined(opponent, now);
+        let is_willing = |&opponent: &UserId| !store.has_declined(opponent, now);
         let willing =
             context.random.choose_multiple(wanted.opponents.iter().copied().filter(is_willing), MOST_LOOKUPS);
-        if has_allowance(journal, now) && !willing.is_empty() {
+        if has_allowance(store, now) && !willing.is_empty() {
             self.looking = true;
             context.outbox.push(Request::OnlineBots(willing), now);
         }
@@ -59,15 +61,15 @@ impl Matchmaker {
         &mut self,
         online: &[UserId],
         is_eligible: impl Fn(UserId) -> bool,
-        journal: &Journal,
+        store: &LobbyStore,
         settings: &Settings,
         context: &mut Context,
     ) -> Option<UserId> {
         let now = context.now;
         self.looking = false;
-        self.due.filter(|&due| now >= due && has_allowance(journal, now))?;
+        self.due.filter(|&due| now >= due && has_allowance(store, now))?;
         let candidates: Vec<UserId> = (settings.matchmaking.opponents.iter().copied())
-            .filter(|&bot| online.contains(&bot) && is_eligible(bot) && !journal.has_declined(bot, now))
+            .filter(|&bot| online.contains(&bot) && is_eligible(bot) && !store.has_declined(bot, now))
             .collect();
         let choice = context.random.choice(candidates);
         match choice {
@@ -87,8 +89,6 @@ impl Matchmaker {
     }
 }
 
-fn has_allowance(journal: &Journal, now: Time) -> bool {
-    !journal.is_capped(now)
-        && journal.bot_games_today(now) < GAMES_A_DAY
-        && journal.can_afford(1, CREDITS, now)
+fn has_allowance(store: &LobbyStore, now: Time) -> bool {
+    !store.is_capped(now) && store.bot_games_today(now) < GAMES_A_DAY && store.can_afford(1, CREDITS, now)
 }

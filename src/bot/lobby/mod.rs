@@ -1,19 +1,20 @@
-//! Whom the bot plays: challenges to it and from it, and the operator's say in both.
+//! Whom the bot plays: incoming and outgoing challenges, and the operator's commands about them.
 //!
 //! | Part | Decides |
 //! |---|---|
 //! | `policy` | Whether the settings want a challenge at all |
-//! | `incoming`, `throttle` | Whether it is accepted now, queued, or put off |
+//! | `incoming`, `throttle` | Whether it is accepted now, queued, or declined for now |
 //! | `matchmaker`, `outgoing` | When and whom to challenge, and what became of that |
-//! | `slots` | Whether there is room, in slots and in the budget of requests |
+//! | `slots` | Whether there is room, in game slots and under the request limit |
 //!
-//! What must outlast a restart goes through the [`Journal`].
+//! State that must survive a restart is kept in the [`LobbyStore`].
 
 mod incoming;
 mod matchmaker;
 mod outgoing;
 mod policy;
 mod slots;
+mod store;
 mod throttle;
 
 use std::mem;
@@ -21,15 +22,16 @@ use std::time::Duration;
 
 use tracing::info;
 
-use self::incoming::{BOT_CAP, Incoming, decline};
+use self::incoming::{BOT_CAP, IncomingChallenges, decline};
 use self::matchmaker::Matchmaker;
-use self::outgoing::Outgoing;
-pub(super) use self::slots::{SPARE_GAMES, Seat, Slots, most_clockless_games};
+use self::outgoing::OutgoingChallenges;
+pub(super) use self::slots::{SPARE_GAMES, SlotUsage, Slots, most_clockless_games};
+pub use self::store::LobbyState;
+use self::store::{CREDITS_A_DAY, LobbyStore};
 use super::context::Context;
-use super::journal::{CREDITS_A_DAY, Journal};
-use super::outbox::Finished;
+use super::http::outbox::FinishedRequest;
 use super::time::{next_after, seconds};
-use super::{Action, Answer, Invitation, LobbyState, Record, Reply, Request, Settings, Time};
+use super::{Action, Answer, Invitation, Record, Reply, Request, Settings, Time};
 use crate::wire::{Challenge, DeclineReason, GameId, GameInfo, Player, UserId};
 
 const BLOCKED: (DeclineReason, &str) = (DeclineReason::Generic, "blocked by the operator");
@@ -40,13 +42,14 @@ const CAPPED: (DeclineReason, &str) = (DeclineReason::Later, BOT_CAP);
 /// Why the bot sends no challenges on some servers.
 pub const NO_OUTGOING_CHALLENGES: &str = "this server does not let bots send challenges";
 
+/// Decides which challenges the bot accepts and sends.
 pub(super) struct Lobby {
     account: UserId,
     pub slots: Slots,
-    incoming: Incoming,
-    outgoing: Outgoing,
+    incoming: IncomingChallenges,
+    outgoing: OutgoingChallenges,
     matchmaker: Matchmaker,
-    journal: Journal,
+    store: LobbyStore,
     paused: bool,
     closed: bool,
 }
@@ -56,25 +59,25 @@ impl Lobby {
         Self {
             account,
             slots: Slots::default(),
-            incoming: Incoming::default(),
-            outgoing: Outgoing::default(),
+            incoming: IncomingChallenges::default(),
+            outgoing: OutgoingChallenges::default(),
             matchmaker: Matchmaker::new(seed),
-            journal: Journal::default(),
+            store: LobbyStore::default(),
             paused: false,
             closed: false,
         }
     }
 
     pub fn restore(&mut self, state: LobbyState, unix_time: Duration, now: Time) {
-        self.journal = Journal::restore(state, unix_time, now);
+        self.store = LobbyStore::restore(state, unix_time, now);
     }
 
-    /// Takes up a stored state that has come too late for [`Lobby::restore`].
+    /// Merges in a stored state that arrived too late for [`Lobby::restore`].
     pub fn recover(&mut self, stored: LobbyState, context: &mut Context) {
         info!("the stored blocks and counts could be read at last, and now apply");
-        self.journal.recover(stored, context.now);
-        let blocked = self.journal.blocked().clone();
-        self.turn_away(|seat| seat.opponent.is_some_and(|user| blocked.contains(&user)), BLOCKED, context);
+        self.store.recover(stored, context.now);
+        let blocked = self.store.blocked().clone();
+        self.decline_all(|slot| slot.opponent.is_some_and(|user| blocked.contains(&user)), BLOCKED, context);
     }
 
     pub fn queued(&self) -> usize {
@@ -86,28 +89,28 @@ impl Lobby {
     }
 
     pub fn blocked(&self) -> usize {
-        self.journal.blocked().len()
+        self.store.blocked().len()
     }
 
-    /// The event stream tells of a challenge, as it does of every pending one whenever it is opened.
+    /// Handles a challenge from the event stream. A new stream repeats every pending challenge.
     pub fn challenged(&mut self, challenge: &Challenge, settings: &Settings, context: &mut Context) {
         if self.is_ours(challenge) {
-            return self.outgoing.created(challenge, &mut self.slots, &mut self.journal, context);
+            return self.outgoing.created(challenge, &mut self.slots, &mut self.store, context);
         }
-        let (id, seat) = (challenge.id, Seat::of_challenge(challenge));
+        let (id, slot) = (challenge.id, SlotUsage::of_challenge(challenge));
         if self.slots.holds(id) || self.incoming.heard_again(id, context.now) {
             return;
         }
         self.incoming.drop_replaced(challenge, &mut self.slots, context);
-        match self.objection(challenge, settings, context.now) {
-            Some((reason, why)) => decline(id, seat, reason, why, context),
+        match self.decline_reason(challenge, settings, context.now) {
+            Some((reason, why)) => decline(id, slot, reason, why, context),
             None => self.incoming.admit(challenge, &mut self.slots, settings, context),
         }
     }
 
-    /// Why a game that has just been loaded should be aborted. That is only on a server that starts a rematch
-    /// without asking, and whose challenges leave out the starting position.
-    pub fn objection_to_game(
+    /// The reason to abort a game that has just been loaded, if any. This applies only on a server that starts
+    /// rematches without asking, and whose challenges leave out the starting position.
+    pub fn abort_reason(
         &self,
         record: &Record,
         was_accepted: bool,
@@ -129,75 +132,77 @@ impl Lobby {
         }
         let is_full =
             self.slots.real_time_of_others(record.opponent.id, record.id) >= settings.challenges.max_games;
-        let objection = self.objection(&challenge, settings, context.now).map(|(_, why)| why);
-        objection.or(is_full.then_some("no slot within challenges.max_games"))
+        let decline_reason = self.decline_reason(&challenge, settings, context.now).map(|(_, why)| why);
+        decline_reason.or(is_full.then_some("no slot within challenges.max_games"))
     }
 
-    /// Why a challenge is declined, however much room there is.
-    fn objection(
+    /// The reason to decline a challenge even if there is a free slot, if any.
+    fn decline_reason(
         &self,
         challenge: &Challenge,
         settings: &Settings,
         now: Time,
     ) -> Option<(DeclineReason, &'static str)> {
         let challenger = challenge.challenger.as_ref();
-        let blocked = challenger.is_some_and(|from| from.is_among(self.journal.blocked()));
+        let blocked = challenger.is_some_and(|from| from.is_among(self.store.blocked()));
         (blocked.then_some(BLOCKED))
             .or_else(|| policy::judge(challenge, settings).err())
             .or(self.closed.then_some(CLOSED))
             .or(self.paused.then_some(PAUSED))
-            .or((challenger.is_some_and(Player::is_bot) && self.journal.is_capped(now)).then_some(CAPPED))
+            .or((challenger.is_some_and(Player::is_bot) && self.store.is_capped(now)).then_some(CAPPED))
     }
 
     /// A challenge, to the bot or from it, was cancelled or `declined`.
     pub fn ended(&mut self, challenge: &Challenge, declined: bool, context: &mut Context) {
         if self.is_ours(challenge) {
-            self.outgoing.ended(challenge, declined, &mut self.slots, &mut self.journal, context);
+            self.outgoing.ended(challenge, declined, &mut self.slots, &mut self.store, context);
         } else {
             self.incoming.withdrawn(challenge.id, &mut self.slots, context);
         }
     }
 
-    /// The event stream, opened at `opened`, has repeated every pending challenge.
+    /// Call when the event stream, opened at `opened`, has replayed every pending challenge.
     pub fn replayed(&mut self, opened: Time) {
         self.incoming.forget_unheard(opened);
     }
 
-    /// The game now looks after its own seat. Returns the one held for it; `seat` is a guess at it.
+    /// Call when a game starts. Returns the slot that was reserved for it, if any; `slot` is the caller's
+    /// estimate.
     pub fn started(
         &mut self,
         id: GameId,
-        seat: Seat,
+        slot: SlotUsage,
         settings: &Settings,
         context: &mut Context,
-    ) -> Option<Seat> {
+    ) -> Option<SlotUsage> {
         let held = self.incoming.started(id).or_else(|| self.outgoing.started(id, context));
-        // A game that no seat was held for is a resumed one, unless it has overtaken our challenge's reply.
-        let is_new = held.is_some() || seat.opponent.is_some_and(|opponent| self.outgoing.awaits(opponent));
-        if is_new && held.unwrap_or(seat).bot && !settings.matchmaking.opponents.is_empty() {
-            self.journal.count_bot_game(context.now);
+        // A game with no reserved slot is a resumed one, unless its start arrived before the reply to our
+        // challenge.
+        let is_new = held.is_some() || slot.opponent.is_some_and(|opponent| self.outgoing.awaits(opponent));
+        if is_new && held.unwrap_or(slot).bot && !settings.matchmaking.opponents.is_empty() {
+            self.store.count_bot_game(context.now);
         }
         held
     }
 
     /// The accepted challenges whose games should have been announced by now.
-    pub fn overdue_games(&self, now: Time) -> Vec<(GameId, Seat)> {
+    pub fn overdue_games(&self, now: Time) -> Vec<(GameId, SlotUsage)> {
         self.incoming.overdue(now)
     }
 
-    /// The server has told of a game for the first time. Matchmaking alternates colours, whoever challenged.
+    /// Records the bot's colour in a newly announced game. Matchmaking alternates colours, whoever challenged.
     pub fn note_color(&mut self, game: &GameInfo, settings: &Settings, now: Time) {
         if let Some((opponent, color)) = game.opponent.id.zip(game.color) {
-            self.journal.note_color(opponent, color, &settings.matchmaking.opponents, now);
+            self.store.note_color(opponent, color, &settings.matchmaking.opponents, now);
         }
     }
 
-    /// Both sides have moved.
+    /// Call when both sides have moved in the game, which then no longer counts as aborted.
     pub fn under_way(&mut self, id: GameId) {
         self.incoming.under_way(id);
     }
 
-    /// A game is over, perhaps one whose start went unheard.
+    /// Frees any slot still reserved for a finished game, whose start the bot may have missed.
     pub fn finished(&mut self, id: GameId, context: &mut Context) {
         self.incoming.withdrawn(id, &mut self.slots, context);
         if self.outgoing.started(id, context).is_some() {
@@ -206,16 +211,16 @@ impl Lobby {
     }
 
     /// Takes the outcome of one of the lobby's requests.
-    pub fn answered(&mut self, finished: &Finished, settings: &Settings, context: &mut Context) {
+    pub fn answered(&mut self, finished: &FinishedRequest, settings: &Settings, context: &mut Context) {
         let now = context.now;
         match finished.request {
             Request::Accept(id) => {
                 if let Some(wait) = self.incoming.accept_answered(id, finished, &mut self.slots, context) {
-                    self.journal.cap(wait, now);
+                    self.store.cap(wait, now);
                 }
             }
             Request::Challenge { opponent, .. } => {
-                self.outgoing.answered(opponent, finished, &mut self.slots, &mut self.journal, context);
+                self.outgoing.answered(opponent, finished, &mut self.slots, &mut self.store, context);
                 if let Some(limit) = finished.result.as_ref().err().filter(|failure| failure.is_rate_limit())
                 {
                     self.matchmaker.rest(now + limit.retry_after().unwrap_or(seconds(3600)));
@@ -228,8 +233,8 @@ impl Lobby {
             }
             _ => return,
         }
-        if self.journal.is_capped(now) {
-            self.incoming.turn_away(|seat| seat.bot, CAPPED, &mut self.slots, context);
+        if self.store.is_capped(now) {
+            self.incoming.decline_all(|slot| slot.bot, CAPPED, &mut self.slots, context);
         }
     }
 
@@ -238,7 +243,7 @@ impl Lobby {
             return Err("the bot is shutting down, and takes no new games".to_owned());
         }
         if paused {
-            self.turn_away(|_| true, PAUSED, context);
+            self.decline_all(|_| true, PAUSED, context);
         }
         Ok(match (mem::replace(&mut self.paused, paused), paused) {
             (false, true) => {
@@ -252,72 +257,73 @@ impl Lobby {
     }
 
     pub fn block(&mut self, user: UserId, context: &mut Context) -> Answer {
-        if !self.journal.set_blocked(user, true) {
+        if !self.store.set_blocked(user, true) {
             return Ok(format!("{user} was blocked already"));
         }
-        self.turn_away(|seat| seat.opponent == Some(user), BLOCKED, context);
+        self.decline_all(|slot| slot.opponent == Some(user), BLOCKED, context);
         Ok(format!("blocked {user}: their challenges are declined, and any game already begun goes on"))
     }
 
     pub fn unblock(&mut self, user: UserId, settings: &Settings) -> Answer {
-        match (self.journal.set_blocked(user, false), settings.challenges.block.contains(&user)) {
+        match (self.store.set_blocked(user, false), settings.challenges.block.contains(&user)) {
             (_, true) => Err(format!("{user} is in challenges.block; take the name out there, and reload")),
             (true, false) => Ok(format!("unblocked {user}")),
             (false, false) => Ok(format!("{user} was not blocked")),
         }
     }
 
-    /// Sends a challenge, or says why not. An `order` is answered once the server has taken or refused it.
+    /// Sends a challenge, or says why not. The operator's command `control_id` is answered once the server has
+    /// replied.
     pub fn challenge(
         &mut self,
         invitation: Invitation,
-        order: Option<u64>,
+        control_id: Option<u64>,
         settings: &Settings,
         context: &mut Context,
     ) -> Result<(), String> {
         let (opponent, now) = (invitation.opponent, context.now);
         let time_control = invitation.time_control.unwrap_or(settings.matchmaking.clock);
-        let seat =
-            Seat::new(Some(opponent), settings.matchmaking.opponents.contains(&opponent), time_control);
-        let cost = outgoing::cost(seat.bot) + self.outgoing.uncharged();
-        let obstacle = (self.closed.then_some("the bot is shutting down"))
+        let slot =
+            SlotUsage::new(Some(opponent), settings.matchmaking.opponents.contains(&opponent), time_control);
+        let cost = outgoing::cost(slot.bot) + self.outgoing.uncharged();
+        let blocking_limit = (self.closed.then_some("the bot is shutting down"))
             .or((opponent == self.account).then_some("that is the bot itself"))
-            .or(is_blocked(opponent, &self.journal, settings).then_some("they are blocked"))
+            .or(is_blocked(opponent, &self.store, settings).then_some("they are blocked"))
             .or(self.outgoing.awaits(opponent).then_some("a challenge to them is still open"))
-            .or((seat.bot && self.journal.is_capped(now)).then_some(BOT_CAP))
-            .or((!self.journal.can_afford(cost, CREDITS_A_DAY, now))
+            .or((slot.bot && self.store.is_capped(now)).then_some(BOT_CAP))
+            .or((!self.store.can_afford(cost, CREDITS_A_DAY, now))
                 .then_some("the credits for challenges are spent: 25 a minute and 200 a day, 5 for a person"))
-            .or_else(|| self.slots.obstacle(seat, settings));
-        if let Some(why) = obstacle {
+            .or_else(|| self.slots.blocking_limit(slot, settings));
+        if let Some(why) = blocking_limit {
             return Err(format!("cannot challenge {opponent}: {why}"));
         }
-        self.outgoing.send((invitation, time_control), seat, order, &mut self.slots, context);
+        self.outgoing.send((invitation, time_control), slot, control_id, &mut self.slots, context);
         Ok(())
     }
 
-    /// Turns away every challenge not yet accepted, and all that follow.
+    /// Declines every challenge not yet accepted, and all future ones.
     pub fn close(&mut self, context: &mut Context) {
         self.closed = true;
-        self.turn_away(|_| true, CLOSED, context);
+        self.decline_all(|_| true, CLOSED, context);
     }
 
-    /// The bot is about to exit.
+    /// Answers the operator's pending commands, since the bot is about to exit.
     pub fn abandon(&mut self, context: &mut Context) {
         self.outgoing.abandon(context);
     }
 
     pub fn advance(&mut self, connected: bool, settings: &Settings, context: &mut Context) {
-        self.outgoing.advance(&mut self.slots, &mut self.journal, context);
+        self.outgoing.advance(&mut self.slots, &mut self.store, context);
         self.incoming.advance(connected, &mut self.slots, settings, context);
         let busy = self.slots.real_time() > 0 || self.queued() > 0 || !self.outgoing.is_idle();
         let idle = connected && !(busy || self.paused || self.closed);
-        self.matchmaker.advance(idle, &self.journal, settings, context);
+        self.matchmaker.advance(idle, &self.store, settings, context);
         self.store(context);
     }
 
-    /// Has the state stored if it has changed.
+    /// Saves the lobby's state if it has changed.
     pub fn store(&mut self, context: &mut Context) {
-        context.actions.extend(self.journal.take_change().map(|state| Action::SaveLobby(Box::new(state))));
+        context.actions.extend(self.store.take_change().map(|state| Action::SaveLobby(Box::new(state))));
     }
 
     pub fn deadline(&self, settings: &Settings, now: Time) -> Option<Time> {
@@ -326,25 +332,25 @@ impl Lobby {
     }
 
     fn make_match(&mut self, online: &[UserId], settings: &Settings, context: &mut Context) {
-        let (account, journal) = (self.account, &self.journal);
-        let is_eligible = |bot: UserId| bot != account && !is_blocked(bot, journal, settings);
-        let Some(opponent) = self.matchmaker.choose(online, is_eligible, journal, settings, context) else {
+        let (account, store) = (self.account, &self.store);
+        let is_eligible = |bot: UserId| bot != account && !is_blocked(bot, store, settings);
+        let Some(opponent) = self.matchmaker.choose(online, is_eligible, store, settings, context) else {
             return;
         };
-        let invitation = Invitation { opponent, time_control: None, color: journal.next_color(opponent) };
+        let invitation = Invitation { opponent, time_control: None, color: store.next_color(opponent) };
         if let Err(why) = self.challenge(invitation, None, settings, context) {
             info!("{why}");
             self.matchmaker.rest(context.now + seconds(600));
         }
     }
 
-    fn turn_away(
+    fn decline_all(
         &mut self,
-        picks: impl Fn(&Seat) -> bool,
+        picks: impl Fn(&SlotUsage) -> bool,
         why: (DeclineReason, &str),
         context: &mut Context,
     ) {
-        self.incoming.turn_away(&picks, why, &mut self.slots, context);
+        self.incoming.decline_all(&picks, why, &mut self.slots, context);
         self.outgoing.withdraw(picks);
     }
 
@@ -353,6 +359,6 @@ impl Lobby {
     }
 }
 
-fn is_blocked(user: UserId, journal: &Journal, settings: &Settings) -> bool {
-    journal.blocked().contains(&user) || settings.challenges.block.contains(&user)
+fn is_blocked(user: UserId, store: &LobbyStore, settings: &Settings) -> bool {
+    store.blocked().contains(&user) || settings.challenges.block.contains(&user)
 }

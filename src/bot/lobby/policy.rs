@@ -1,6 +1,6 @@
-//! Whether a challenge is one that the operator wants, and if not, the reason that helps its sender most.
+//! Checks a challenge against the settings, and picks the decline reason that helps its sender most.
 
-use super::slots::Seat;
+use super::slots::SlotUsage;
 use crate::bot::Settings;
 use crate::bot::settings::Challenges;
 use crate::rules::Position;
@@ -8,22 +8,23 @@ use crate::wire::{
     Challenge, DeclineReason, Player, START_POSITION, Speed, TimeControl, Variant, game_length,
 };
 
-/// The reason that the challenger is given, and the setting or cause that the log names.
-type Judgement = Result<(), (DeclineReason, &'static str)>;
+/// `Ok` to accept. Otherwise the reason that the challenger is given, and the setting or cause that the log
+/// names.
+type PolicyResult = Result<(), (DeclineReason, &'static str)>;
 
-fn require(holds: bool, reason: DeclineReason, cause: &'static str) -> Judgement {
+fn require(holds: bool, reason: DeclineReason, cause: &'static str) -> PolicyResult {
     if holds { Ok(()) } else { Err((reason, cause)) }
 }
 
-pub fn judge(challenge: &Challenge, settings: &Settings) -> Judgement {
+pub fn judge(challenge: &Challenge, settings: &Settings) -> PolicyResult {
     let wanted = &settings.challenges;
-    // Rated is the dialog's default, so this is the one fault that most challengers have to mend.
+    // Checked first: Lichess's dialog defaults to rated, so this is what most challengers have to change.
     require(!challenge.rated || wanted.rated, DeclineReason::Casual, "challenges.rated")?;
     judge_player(challenge.challenger.as_ref().unwrap_or(&Player::default()), settings)?;
     require(challenge.rated || wanted.casual, DeclineReason::Rated, "challenges.casual")?;
     judge_position(challenge, settings)?;
     judge_clock(challenge.time_control, wanted)?;
-    let affordable = Seat::of_challenge(challenge).fits_budget(0, settings);
+    let affordable = SlotUsage::of_challenge(challenge).fits_budget(0, settings);
     require(affordable, DeclineReason::TooFast, "lichess.requests_per_minute")?;
     require(
         challenge.rematch_of.is_none() || wanted.rematches,
@@ -34,7 +35,7 @@ pub fn judge(challenge: &Challenge, settings: &Settings) -> Judgement {
     require(abortable || wanted.no_abort, DeclineReason::Generic, "challenges.no_abort")
 }
 
-fn judge_player(player: &Player, settings: &Settings) -> Judgement {
+fn judge_player(player: &Player, settings: &Settings) -> PolicyResult {
     let wanted = &settings.challenges;
     require(!player.is_among(&wanted.block), DeclineReason::Generic, "challenges.block")?;
     if player.is_among(&wanted.allow) || player.is_bot() && player.is_among(&settings.matchmaking.opponents) {
@@ -49,7 +50,7 @@ fn judge_player(player: &Player, settings: &Settings) -> Judgement {
     require(rating <= wanted.max_rating, DeclineReason::Generic, "challenges.max_rating")
 }
 
-pub fn judge_position(challenge: &Challenge, settings: &Settings) -> Judgement {
+pub fn judge_position(challenge: &Challenge, settings: &Settings) -> PolicyResult {
     let from_position = settings.challenges.from_position;
     let other = if from_position { DeclineReason::Variant } else { DeclineReason::Standard };
     require(challenge.variant != Variant::Other, other, "another variant")?;
@@ -63,7 +64,7 @@ pub fn judge_position(challenge: &Challenge, settings: &Settings) -> Judgement {
     require(position.outcome().is_none(), DeclineReason::Standard, "the position is already over")
 }
 
-fn judge_clock(time_control: TimeControl, wanted: &Challenges) -> Judgement {
+fn judge_clock(time_control: TimeControl, wanted: &Challenges) -> PolicyResult {
     let (limit, increment) = match time_control {
         TimeControl::Clock { limit, increment } => (limit, increment),
         TimeControl::Unknown => return Err((DeclineReason::TimeControl, "unknown time control")),

@@ -1,44 +1,44 @@
-//! Counting who occupies what, at a cost that does not grow with the number of games.
+//! Counts the game slots in use, at a cost that does not grow with the number of games.
 //!
-//! A real-time game holds a slot from its acceptance to its end. A game without a running clock holds
-//! one only while the bot thinks, and those that wait for one are served by deadline. Once its
-//! opponent has gone quiet it is *idle*, and counts only towards the number of games that can be followed.
+//! A real-time game holds a slot from its acceptance to its end. A game without a running clock holds one only
+//! while the bot searches, and the games that wait for a slot are served by deadline. Once the opponent has gone
+//! quiet, such a game is *idle*, and counts only toward the number of games that can be tracked.
 
 use std::collections::{BTreeSet, HashMap, HashSet};
 
+use crate::bot::http::token_bucket::{capacity, load_of};
 use crate::bot::settings::Challenges;
 use crate::bot::time::seconds;
-use crate::bot::traffic::{capacity, load_of};
 use crate::bot::{Record, Settings, Time};
 use crate::wire::{Challenge, GameId, GameInfo, Player, Speed, TimeControl, UserId, game_length};
 
-/// Games followed beyond the operator's limits: resumed ones, and idle ones.
+/// How many resumed and idle games the bot tracks beyond the operator's limits.
 pub const SPARE_GAMES: usize = 1000;
 /// How many idle games one named player may have before they are refused another game without a clock.
 const IDLE_GAMES_PER_PLAYER: usize = 3;
 
-/// How many games without a running clock can be followed, idle ones included. Under a request limit, that is
-/// as many as could each be looked at once a minute.
+/// How many games without a running clock the bot can track, idle ones included. Under a request limit, that is
+/// as many as could each be checked once a minute.
 pub fn most_clockless_games(settings: &Settings) -> usize {
     let configured = settings.challenges.max_correspondence;
     let most = configured + SPARE_GAMES / 2;
     settings.requests_per_minute.map_or(most, |limit| (capacity(limit) as usize).clamp(configured, most))
 }
 
-/// What a game, or the promise of one, counts against.
+/// What a game, or an accepted challenge, counts for in the limits on games and requests.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Seat {
+pub struct SlotUsage {
     /// `None` stands for all anonymous players.
     pub opponent: Option<UserId>,
     pub bot: bool,
     pub real_time: bool,
-    /// The requests a minute that it may need.
+    /// The requests a minute that the game may need.
     pub load: u32,
-    /// It has no clock and the opponent has gone quiet, perhaps for good, so it keeps nobody out.
+    /// The game has no clock and the opponent has gone quiet, perhaps for good, so it blocks no new games.
     pub idle: bool,
 }
 
-impl Seat {
+impl SlotUsage {
     pub fn new(opponent: Option<UserId>, bot: bool, time_control: TimeControl) -> Self {
         let time = match time_control {
             TimeControl::Clock { limit, increment } => Some(game_length(limit, increment)),
@@ -53,7 +53,7 @@ impl Seat {
         Self::new(opponent, challenger.is_some_and(Player::is_bot), challenge.time_control)
     }
 
-    /// A guess, until the game's own stream says more.
+    /// An estimate from the server's list of games, used until the game's stream has sent the details.
     pub fn of_listing(game: &GameInfo) -> Self {
         let clock = |limit| TimeControl::Clock { limit: seconds(limit), increment: seconds(0) };
         let time_control = match game.speed {
@@ -70,7 +70,7 @@ impl Seat {
         Self::new(record.opponent.id, record.opponent.is_bot(), record.time_control())
     }
 
-    /// Whether the budget of requests could carry it beside games of this `load`.
+    /// Whether this game fits under the request limit beside other games that need `load` requests a minute.
     pub fn fits_budget(&self, load: u32, settings: &Settings) -> bool {
         settings.requests_per_minute.is_none_or(|limit| load + self.load <= capacity(limit))
     }
@@ -80,9 +80,10 @@ impl Seat {
     }
 }
 
+/// The slots that all games occupy, and the queue of correspondence games that need one to search.
 #[derive(Default)]
 pub struct Slots {
-    seats: HashMap<GameId, Seat>,
+    used: HashMap<GameId, SlotUsage>,
     /// The number of games by opponent and by whether they are idle.
     by_opponent: HashMap<(Option<UserId>, bool), usize>,
     real_time: usize,
@@ -96,7 +97,7 @@ pub struct Slots {
 
 impl Slots {
     pub fn holds(&self, id: GameId) -> bool {
-        self.seats.contains_key(&id)
+        self.used.contains_key(&id)
     }
 
     /// The opponent's games, apart from idle ones.
@@ -104,16 +105,16 @@ impl Slots {
         self.by_opponent.get(&(opponent, false)).copied().unwrap_or(0)
     }
 
-    /// Whether `seat` is another game without a clock for a named player who has left too many.
-    pub fn has_left_too_many(&self, seat: Seat, settings: &Settings) -> bool {
-        let left = self.by_opponent.get(&(seat.opponent, true)).copied().unwrap_or(0);
+    /// Whether `slot` is a game without a clock for a named player who already has too many idle games.
+    pub fn has_left_too_many(&self, slot: SlotUsage, settings: &Settings) -> bool {
+        let left = self.by_opponent.get(&(slot.opponent, true)).copied().unwrap_or(0);
         let most = IDLE_GAMES_PER_PLAYER.max(settings.challenges.max_games_per_opponent);
-        !seat.real_time && seat.opponent.is_some() && left >= most
+        !slot.real_time && slot.opponent.is_some() && left >= most
     }
 
     /// The games without a running clock, idle ones included.
     pub fn clockless(&self) -> usize {
-        self.seats.len() - self.real_time
+        self.used.len() - self.real_time
     }
 
     pub fn real_time(&self) -> usize {
@@ -123,45 +124,45 @@ impl Slots {
     /// The real-time games against anybody but `opponent`, leaving out the game `id`. Anonymous players
     /// cannot be told apart, so all of their games count.
     pub fn real_time_of_others(&self, opponent: Option<UserId>, id: GameId) -> usize {
-        let is_other = |seat: &Seat| opponent.is_none() || seat.opponent != opponent;
-        self.seats.iter().filter(|&(&game, seat)| game != id && seat.real_time && is_other(seat)).count()
+        let is_other = |slot: &SlotUsage| opponent.is_none() || slot.opponent != opponent;
+        self.used.iter().filter(|&(&game, slot)| game != id && slot.real_time && is_other(slot)).count()
     }
 
-    /// What keeps `seat` out, if anything does.
-    pub fn obstacle(&self, seat: Seat, settings: &Settings) -> Option<&'static str> {
+    /// The limit that prevents a new game like `slot`, if any.
+    pub fn blocking_limit(&self, slot: SlotUsage, settings: &Settings) -> Option<&'static str> {
         let limits = &settings.challenges;
         let for_bots = limits.max_games.saturating_sub(limits.human_slots);
         let correspondence = self.clockless() - self.idle;
         let reached = [
-            (seat.real_time && self.in_use() >= limits.max_games, "no slot within challenges.max_games"),
+            (slot.real_time && self.in_use() >= limits.max_games, "no slot within challenges.max_games"),
             (
-                seat.real_time && seat.bot && self.real_time_bots >= for_bots,
+                slot.real_time && slot.bot && self.real_time_bots >= for_bots,
                 "no slot beside challenges.human_slots",
             ),
             (
-                !seat.real_time && correspondence >= limits.max_correspondence,
+                !slot.real_time && correspondence >= limits.max_correspondence,
                 "no slot within challenges.max_correspondence",
             ),
             (
-                self.games_of(seat.opponent) >= limits.max_games_per_opponent,
+                self.games_of(slot.opponent) >= limits.max_games_per_opponent,
                 "no slot within challenges.max_games_per_opponent",
             ),
-            // One too many are let in, which has an idle game closed if there is one that may be.
+            // One game over the limit is let in, which makes the bot close an idle game if it can.
             (
-                !seat.real_time && self.clockless() > most_clockless_games(settings),
+                !slot.real_time && self.clockless() > most_clockless_games(settings),
                 "too many games without a clock to follow another",
             ),
-            (!seat.fits_budget(self.load, settings), "no room within lichess.requests_per_minute"),
+            (!slot.fits_budget(self.load, settings), "no room within lichess.requests_per_minute"),
         ];
         reached.into_iter().find_map(|(reached, why)| reached.then_some(why))
     }
 
     /// Records what `id` occupies now. Limits are not checked: a running game is played regardless.
-    pub fn set(&mut self, id: GameId, seat: Option<Seat>) {
-        if self.seats.get(&id) == seat.as_ref() {
+    pub fn set(&mut self, id: GameId, slot: Option<SlotUsage>) {
+        if self.used.get(&id) == slot.as_ref() {
             return;
         }
-        if let Some(old) = self.seats.remove(&id) {
+        if let Some(old) = self.used.remove(&id) {
             self.real_time -= usize::from(old.real_time);
             self.real_time_bots -= usize::from(old.real_time && old.bot);
             self.idle -= usize::from(old.idle);
@@ -171,8 +172,8 @@ impl Slots {
                 self.by_opponent.insert(key, games - 1);
             }
         }
-        if let Some(new) = seat {
-            self.seats.insert(id, new);
+        if let Some(new) = slot {
+            self.used.insert(id, new);
             self.real_time += usize::from(new.real_time);
             self.real_time_bots += usize::from(new.real_time && new.bot);
             self.idle += usize::from(new.idle);
@@ -181,7 +182,7 @@ impl Slots {
         }
     }
 
-    /// Records that `id` needs a slot to think in before `deadline`, or no longer needs one.
+    /// Records that game `id` needs a slot to search before `deadline`, or with `None` that it no longer does.
     pub fn set_need(&mut self, id: GameId, deadline: Option<Time>) {
         if let Some(old) = self.deadlines.remove(&id) {
             self.waiting.remove(&(old, id));
@@ -200,8 +201,8 @@ impl Slots {
         self.thinking.contains(&id)
     }
 
-    /// Gives a slot to the most urgent game that needs one. One game may always think, or a run of
-    /// real-time games would starve the rest.
+    /// Gives a slot to the most urgent game that needs one. One such game may always search, or else a run of
+    /// real-time games would starve the correspondence games.
     pub fn grant(&mut self, limits: &Challenges) -> Option<GameId> {
         if !self.thinking.is_empty() && self.in_use() >= limits.max_games {
             return None;

@@ -1,7 +1,7 @@
-//! Slowing down those who challenge, abort, and challenge again.
+//! Throttles players who repeatedly challenge and abort.
 //!
-//! Every accepted challenge is a false start until both sides have moved. A few are free, since people do
-//! pick the wrong clock. After them each doubles a wait, and one real game forgives them all.
+//! Every accepted challenge counts as aborted until both sides have moved. A few aborts are free, since people
+//! do pick the wrong clock. Each further abort doubles the player's wait, and one real game resets the count.
 
 use std::collections::HashMap;
 use std::time::Duration;
@@ -15,18 +15,19 @@ const FIRST_WAIT: Duration = seconds(30);
 const LONGEST_WAIT: Duration = seconds(900);
 const MEMORY: Duration = seconds(3600);
 
+/// Makes a player wait after too many aborted games.
 #[derive(Default)]
-pub struct Throttle {
+pub struct AbortThrottle {
     starts: HashMap<GameId, (Option<UserId>, Time)>,
 }
 
-impl Throttle {
+impl AbortThrottle {
     pub fn accepted(&mut self, game: GameId, opponent: Option<UserId>, now: Time) {
         self.starts.retain(|_, &mut (_, accepted)| now - accepted < MEMORY);
         self.starts.insert(game, (opponent, now));
     }
 
-    /// The game did not start, through no fault of the challenger.
+    /// Does not count `game` as aborted, since it failed to start through no fault of the challenger.
     pub fn excuse(&mut self, game: GameId) {
         self.starts.remove(&game);
     }
@@ -37,7 +38,7 @@ impl Throttle {
         }
     }
 
-    /// Whether `opponent` has to wait. Games that `are_open` may yet be played, and do not count.
+    /// Whether `opponent` has to wait. Games for which `are_open` is true may yet be played, and do not count.
     pub fn holds_back(&self, opponent: Option<UserId>, are_open: impl Fn(GameId) -> bool, now: Time) -> bool {
         let (count, latest) = (self.starts.iter())
             .filter(|&(&game, &(by, accepted))| by == opponent && now - accepted < MEMORY && !are_open(game))

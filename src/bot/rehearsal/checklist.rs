@@ -1,9 +1,9 @@
-//! What is assumed of the server, what has been seen of each assumption, and the verdict.
+//! The bot's assumptions about the server, the evidence for each, and the rehearsal's verdict.
 
 use std::collections::BTreeMap;
 use std::fmt;
 
-/// A row of the table in `docs/lichess.md`.
+/// Something that the bot assumes about the server: a row of the table in `docs/lichess.md`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Assumption {
     Chat,
@@ -29,32 +29,32 @@ impl Assumption {
 
 /// What went wrong, and what the operator can do about it.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Fault {
+pub struct Problem {
     pub what: String,
     pub remedy: String,
 }
 
-impl Fault {
+impl Problem {
     pub fn new(what: impl Into<String>, remedy: impl Into<String>) -> Self {
         Self { what: what.into(), remedy: remedy.into() }
     }
 }
 
 /// The evidence that an assumption holds, or the fault that shows that it does not.
-pub type Finding = Result<String, Fault>;
+pub type Finding = Result<String, Problem>;
 
-/// Its `Display` is the verdict.
+/// The findings of a rehearsal. Its `Display` is the verdict.
 #[derive(Debug, Default)]
 pub struct Checklist {
     findings: BTreeMap<Assumption, Finding>,
     /// Why the rehearsal could not go on.
-    obstacle: Option<Fault>,
+    obstacle: Option<Problem>,
     /// Lines that the operator has yet to be shown.
     news: Vec<String>,
 }
 
 impl Checklist {
-    /// The first fault stands, whatever is seen before or after it.
+    /// Records a finding. The first failure of an assumption is kept, whatever is seen before or after it.
     pub(super) fn note(&mut self, assumption: Assumption, finding: Finding) {
         if self.findings.get(&assumption).is_none_or(|earlier| earlier.is_ok() && finding.is_err()) {
             self.findings.insert(assumption, finding);
@@ -62,7 +62,7 @@ impl Checklist {
         }
     }
 
-    pub(super) fn stop(&mut self, obstacle: Fault) {
+    pub(super) fn stop(&mut self, obstacle: Problem) {
         self.obstacle.get_or_insert(obstacle);
     }
 

@@ -1,8 +1,8 @@
-//! Moves that lead to a forbidden capture as soon as may be: the bot's own, and hints for the operator.
+//! Steers the game to a forbidden capture as soon as possible, with the bot's moves and hints for the operator.
 
 use crate::rules::{Color, Move, Position, Square};
 
-/// The bot's move. It offers a piece that may not be taken if it can, and otherwise comes closer.
+/// The bot's move. If possible it offers a piece that may not be captured, and otherwise advances one.
 pub fn bait(position: &Position) -> Option<Move> {
     let side = position.side_to_move();
     position.legal_moves().into_iter().max_by_key(|&mv| {
@@ -15,7 +15,8 @@ pub fn bait(position: &Position) -> Option<Move> {
     })
 }
 
-/// What the operator is to play, other than the capture `just_undone`: making that again is a refusal.
+/// Tells the operator what to play. It never suggests the capture `just_undone`, since repeating that drops the
+/// rule.
 pub fn hint(position: &Position, just_undone: Option<&str>) -> String {
     let mut captures = position.forbidden_captures().into_iter();
     let is_first = position.move_number() == 1 && position.side_to_move() == Color::White;

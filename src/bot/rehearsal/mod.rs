@@ -1,61 +1,62 @@
 //! A guided first game with the operator, which shows whether the server does what the bot assumes.
 //!
-//! The real bot plays it, so what is rehearsed is what a stranger will meet. A [`Rehearsal`] is driven as
-//! the bot is, but asks only for the network. Every request is the bot's own: the operator makes their
-//! moves on the server's page.
+//! The real bot plays the game, so the operator sees what any opponent will see. A [`Rehearsal`] is driven like
+//! the bot, with events and actions, but its actions use only the network. Every request comes from the bot's
+//! account: the operator makes their moves on the server's page.
 
+mod chat_tracker;
 mod checklist;
-mod echoes;
 mod guide;
-mod invitation;
-mod stage;
+mod observer;
+mod sandbox;
+mod starter;
 mod transcript;
 mod venue;
-mod witness;
 
 use std::time::Duration;
 
-use self::checklist::Fault;
+use self::chat_tracker::ChatTracker;
+use self::checklist::Problem;
 pub use self::checklist::{Assumption, Checklist};
-use self::echoes::Echoes;
-use self::invitation::Invitation;
-use self::stage::{PATIENCE, Stage};
+use self::observer::TakebackObserver;
+use self::sandbox::{OPERATOR_TIMEOUT, SandboxedBot};
+use self::starter::GameStarter;
 use self::transcript::Transcript;
 pub use self::venue::Venue;
-use self::witness::Witness;
 use super::time::seconds;
 use super::{Action, Event, Failure, GameCommand, Reply, Request, RequestId, Settings, StreamEvent, Time};
 use crate::wire::{self, Account, GameEvent, GameState, Room};
 
-/// With its case settled and nothing sent for this long, the bot has had its say.
-const LAST_WORDS: Duration = seconds(1);
+/// The rehearsal ends once the takeback is settled and nothing has been sent for this long.
+const QUIET_PERIOD: Duration = seconds(1);
 const TIMEOUT: Duration = seconds(10);
-/// The rehearsal's own tickets count from here, where the bot's never get to.
-const FIRST_TICKET: u64 = 1_000_000;
+/// The rehearsal's own request ids start here, far above any that the bot will use.
+const FIRST_REQUEST_ID: u64 = 1_000_000;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Phase {
+enum RehearsalPhase {
     Running,
     /// The game is being resigned, or the challenge withdrawn.
     Leaving,
     Over,
 }
 
+/// Runs the bot through one guided game, and checks how the server behaves.
 pub struct Rehearsal {
     name: String,
     venue: Venue,
-    /// What the greeting starts with, before anything is filled in.
+    /// The fixed start of the greeting, before its first placeholder.
     greeting: String,
-    phase: Phase,
-    stage: Stage,
-    invitation: Invitation,
-    witness: Witness,
-    echoes: Echoes,
+    phase: RehearsalPhase,
+    sandbox: SandboxedBot,
+    starter: GameStarter,
+    observer: TakebackObserver,
+    chat_tracker: ChatTracker,
     checklist: Checklist,
     transcript: Transcript,
     /// Lines for the terminal.
     news: Vec<String>,
-    /// The rehearsal's own latest request.
+    /// The id of the latest request that the rehearsal itself sent.
     request_id: RequestId,
     /// The bot's latest event stream, and how often the server has closed one.
     events: (Option<RequestId>, u32),
@@ -69,16 +70,16 @@ impl Rehearsal {
         Self {
             name: account.username.clone(),
             greeting: settings.chat.greeting.split('{').next().unwrap_or_default().to_owned(),
-            phase: Phase::Running,
-            stage: Stage::new(account, venue.server, settings, now),
+            phase: RehearsalPhase::Running,
+            sandbox: SandboxedBot::new(account, venue.server, settings, now),
             venue,
-            invitation: Invitation::new(account.id, now),
-            witness: Witness::default(),
-            echoes: Echoes::default(),
+            starter: GameStarter::new(account.id, now),
+            observer: TakebackObserver::default(),
+            chat_tracker: ChatTracker::default(),
             checklist: Checklist::default(),
             transcript: Transcript::default(),
             news: Vec::new(),
-            request_id: RequestId { game: None, serial: FIRST_TICKET },
+            request_id: RequestId { game: None, serial: FIRST_REQUEST_ID },
             events: (None, 0),
             requests: 0,
             last_sent: now,
@@ -88,11 +89,11 @@ impl Rehearsal {
 
     /// Takes one event, and returns what to do on the network; at the end, [`Action::Exit`].
     pub fn handle(&mut self, event: Event, now: Time) -> Vec<Action> {
-        if self.phase == Phase::Over {
+        if self.phase == RehearsalPhase::Over {
             return Vec::new();
         }
         self.transcript.event(&event, &self.name, now);
-        let is_waiting = self.invitation.game().is_none();
+        let is_waiting = self.starter.game().is_none();
         let state = self.observe(&event, now);
         if is_waiting || state.is_some() {
             self.last_state = now;
@@ -100,31 +101,31 @@ impl Rehearsal {
         let mut actions = Vec::new();
         match event {
             Event::Answered(request_id, _)
-                if request_id == self.request_id && self.phase == Phase::Leaving =>
+                if request_id == self.request_id && self.phase == RehearsalPhase::Leaving =>
             {
-                self.phase = Phase::Over;
+                self.phase = RehearsalPhase::Over;
             }
-            Event::Shutdown if self.phase == Phase::Leaving => self.phase = Phase::Over,
-            _ if self.phase == Phase::Leaving => {}
-            Event::Shutdown => self.checklist.stop(Fault::new("the rehearsal was interrupted", "")),
+            Event::Shutdown if self.phase == RehearsalPhase::Leaving => self.phase = RehearsalPhase::Over,
+            _ if self.phase == RehearsalPhase::Leaving => {}
+            Event::Shutdown => self.checklist.stop(Problem::new("the rehearsal was interrupted", "")),
             event => actions = self.perform(event, state.as_ref(), now),
         }
         actions.iter().for_each(|action| self.follow(action, now));
-        if self.phase == Phase::Running
+        if self.phase == RehearsalPhase::Running
             && let Some(request) = self.advance(now)
         {
             actions.push(self.send(request, now));
         }
-        actions.extend((self.phase == Phase::Over).then_some(Action::Exit));
+        actions.extend((self.phase == RehearsalPhase::Over).then_some(Action::Exit));
         self.publish(now);
         actions
     }
 
     /// When to send [`Event::Tick`], unless another event comes first.
     pub fn next_deadline(&self) -> Option<Time> {
-        let bot = self.stage.deadline().filter(|_| self.invitation.may_connect());
-        let deadlines = [bot, self.invitation.deadline(), self.finishes_at(), self.gives_up_at()];
-        deadlines.into_iter().flatten().min().filter(|_| self.phase == Phase::Running)
+        let bot = self.sandbox.deadline().filter(|_| self.starter.may_connect());
+        let deadlines = [bot, self.starter.deadline(), self.finishes_at(), self.gives_up_at()];
+        deadlines.into_iter().flatten().min().filter(|_| self.phase == RehearsalPhase::Running)
     }
 
     /// What the operator has yet to be shown: instructions, and assumptions as they are ticked off.
@@ -134,7 +135,7 @@ impl Rehearsal {
 
     /// The greeting to ask the operator about, unless it was never sent or is known to be lost.
     pub fn greeting(&self) -> Option<&str> {
-        self.echoes.kept().iter().map(String::as_str).find(|line| line.starts_with(&self.greeting))
+        self.chat_tracker.kept().iter().map(String::as_str).find(|line| line.starts_with(&self.greeting))
     }
 
     /// Takes the operator's answer, if they gave one, and returns the verdict and the log.
@@ -145,11 +146,11 @@ impl Rehearsal {
                 let what = "the server took the greeting, but your page did not show it";
                 let remedy = "Zen mode, kid mode and a chat that is switched off all hide it. If a reload \
                               shows it,\nit came before the page had opened: please report that with the log.";
-                self.checklist.note(Assumption::Greeting, Err(Fault::new(what, remedy)));
+                self.checklist.note(Assumption::Greeting, Err(Problem::new(what, remedy)));
             }
             None if self.greeting().is_some() => {
                 let what = "the question about the greeting was not answered";
-                self.checklist.stop(Fault::new(what, "Rehearse again, and type yes or no."));
+                self.checklist.stop(Problem::new(what, "Rehearse again, and type yes or no."));
             }
             None => {}
         }
@@ -162,12 +163,12 @@ impl Rehearsal {
         let checklist = &mut self.checklist;
         match event {
             Event::Answered(request_id, result) if *request_id != self.request_id => {
-                self.echoes.answered(*request_id, result.as_ref().err(), checklist, now);
+                self.chat_tracker.answered(*request_id, result.as_ref().err(), checklist, now);
                 match result {
                     Ok(Reply::Preferences(preferences))
                         if preferences.allows_takebacks() || preferences.forbids_takebacks() =>
                     {
-                        self.witness.preference(
+                        self.observer.preference(
                             preferences.allows_takebacks(),
                             &self.name,
                             &self.venue,
@@ -179,13 +180,13 @@ impl Rehearsal {
                 }
             }
             Event::Stream(request_id @ RequestId { game: None, .. }, news) => match news {
-                StreamEvent::Opened => self.invitation.connected(now),
-                StreamEvent::Account(line) => self.invitation.hear(line, &self.venue, checklist),
+                StreamEvent::Opened => self.starter.connected(now),
+                StreamEvent::Account(line) => self.starter.hear(line, &self.venue, checklist),
                 StreamEvent::Failed(failure) => note_rate_limit(failure, checklist),
                 StreamEvent::Ended if self.events.0 == Some(*request_id) => {
                     self.events.1 += 1;
                     if self.events.1 > 1 {
-                        checklist.stop(invitation::rival("the server keeps closing the event stream"));
+                        checklist.stop(starter::rival("the server keeps closing the event stream"));
                     }
                 }
                 _ => {}
@@ -203,50 +204,52 @@ impl Rehearsal {
             StreamEvent::Game(GameEvent::GameFull(full)) => {
                 if full.trap_rules.is_some() {
                     let what = "this server keeps the trap rule itself, so the bot referees nothing there";
-                    checklist
-                        .stop(Fault::new(what, "Only a server that knows ordinary chess needs a rehearsal."));
-                } else if self.stage.record().is_none() {
+                    checklist.stop(Problem::new(
+                        what,
+                        "Only a server that knows ordinary chess needs a rehearsal.",
+                    ));
+                } else if self.sandbox.record().is_none() {
                     checklist.tell("The game has begun. Keep its chat in view, and do not reload the page.");
                 }
-                self.echoes.forget();
+                self.chat_tracker.forget();
                 state = Some(full.state.clone());
             }
             StreamEvent::Game(GameEvent::GameState(new)) => state = Some(new.clone()),
             StreamEvent::Game(GameEvent::ChatLine(line))
                 if line.room == Room::Player && line.username.eq_ignore_ascii_case(&self.name) =>
             {
-                self.echoes.echoed(&line.text, checklist);
+                self.chat_tracker.echoed(&line.text, checklist);
             }
             StreamEvent::Failed(failure) => {
                 note_rate_limit(failure, checklist);
-                self.echoes.forget();
+                self.chat_tracker.forget();
             }
-            StreamEvent::Opened | StreamEvent::Ended => self.echoes.forget(),
+            StreamEvent::Opened | StreamEvent::Ended => self.chat_tracker.forget(),
             _ => {}
         }
-        self.echoes.stream_spoke(checklist, now);
+        self.chat_tracker.stream_spoke(checklist, now);
         state
     }
 
-    /// Passes an event to the invitation or to the bot, and then looks at what the bot made of it.
+    /// Passes an event to the game starter or to the bot, and then inspects the bot's record.
     fn perform(&mut self, event: Event, state: Option<&GameState>, now: Time) -> Vec<Action> {
         let event = match event {
             Event::Answered(request_id, result) if request_id == self.request_id => {
-                let started = self.invitation.answered(result, &self.venue, &mut self.checklist, now);
+                let started = self.starter.answered(result, &self.venue, &mut self.checklist, now);
                 started.zip(self.events.0).map_or(Event::Tick, |(game, events)| {
                     Event::Stream(events, StreamEvent::Account(wire::Event::GameStart { game }))
                 })
             }
             event => event,
         };
-        if !self.invitation.may_connect() || self.checklist.is_stopped() {
+        if !self.starter.may_connect() || self.checklist.is_stopped() {
             return Vec::new();
         }
-        let actions = self.stage.handle(event, self.invitation.game(), now);
-        if let Some(record) = self.stage.record() {
-            state.inspect(|state| self.witness.see(state, record, &mut self.checklist));
+        let actions = self.sandbox.handle(event, self.starter.game(), now);
+        if let Some(record) = self.sandbox.record() {
+            state.inspect(|state| self.observer.see(state, record, &mut self.checklist));
             if let Some(refusal) = record.notes.refusal {
-                self.witness.refused(refusal, &self.name, &self.venue, &mut self.checklist);
+                self.observer.refused(refusal, &self.name, &self.venue, &mut self.checklist);
             }
         }
         actions
@@ -255,45 +258,45 @@ impl Rehearsal {
     /// Returns the rehearsal's own next request, if one is due.
     fn advance(&mut self, now: Time) -> Option<Request> {
         let has_come = |moment: Option<Time>| moment.is_some_and(|moment| moment <= now);
-        let is_over = self.stage.record().is_some_and(|record| record.status.is_over());
-        if is_over && !self.witness.is_settled() {
-            self.checklist.stop(Fault::new(
+        let is_over = self.sandbox.record().is_some_and(|record| record.status.is_over());
+        if is_over && !self.observer.is_settled() {
+            self.checklist.stop(Problem::new(
                 "the game ended before a takeback",
                 "Rehearse again, and follow the steps.",
             ));
         } else if has_come(self.gives_up_at()) {
             self.checklist
-                .stop(Fault::new("nothing happened in the game for five minutes", "Rehearse again."));
+                .stop(Problem::new("nothing happened in the game for five minutes", "Rehearse again."));
         } else if !self.checklist.is_stopped()
-            && let Some(request) = self.invitation.advance(&self.venue, &mut self.checklist, now)
+            && let Some(request) = self.starter.advance(&self.venue, &mut self.checklist, now)
         {
             return Some(request);
         }
         if !(is_over || self.checklist.is_stopped() || has_come(self.finishes_at())) {
             return None;
         }
-        if self.witness.is_settled() {
+        if self.observer.is_settled() {
             let evidence = format!("no 429 in {} requests", self.requests);
             self.checklist.note(Assumption::RateLimits, Ok(evidence));
         }
         let resignation =
-            self.invitation.game().filter(|_| !is_over).map(|game| Request::Play(game, GameCommand::Resign));
+            self.starter.game().filter(|_| !is_over).map(|game| Request::Play(game, GameCommand::Resign));
         if resignation.is_some() {
             self.checklist.tell("That is all. The bot gives the game up.");
         }
-        let last = resignation.or(self.invitation.open_challenge().map(Request::Cancel));
-        self.phase = if last.is_some() { Phase::Leaving } else { Phase::Over };
+        let last = resignation.or(self.starter.open_challenge().map(Request::Cancel));
+        self.phase = if last.is_some() { RehearsalPhase::Leaving } else { RehearsalPhase::Over };
         last
     }
 
     fn finishes_at(&self) -> Option<Time> {
-        let has_greeted = !self.stage.record()?.notes.owes_greeting;
-        (has_greeted && self.witness.is_settled() && self.echoes.is_settled())
-            .then(|| self.last_sent.max(self.last_state) + LAST_WORDS)
+        let has_greeted = !self.sandbox.record()?.notes.owes_greeting;
+        (has_greeted && self.observer.is_settled() && self.chat_tracker.is_settled())
+            .then(|| self.last_sent.max(self.last_state) + QUIET_PERIOD)
     }
 
     fn gives_up_at(&self) -> Option<Time> {
-        self.invitation.game().map(|_| self.last_state + PATIENCE)
+        self.starter.game().map(|_| self.last_state + OPERATOR_TIMEOUT)
     }
 
     fn send(&mut self, request: Request, now: Time) -> Action {
@@ -308,7 +311,7 @@ impl Rehearsal {
         match action {
             Action::Open(request_id @ RequestId { game: None, .. }) => self.events.0 = Some(*request_id),
             Action::Send { request_id, request: Request::Chat { room: Room::Player, text, .. }, .. } => {
-                self.echoes.sent(*request_id, text);
+                self.chat_tracker.sent(*request_id, text);
             }
             _ => {}
         }
@@ -328,7 +331,9 @@ impl Rehearsal {
 fn note_rate_limit(failure: &Failure, checklist: &mut Checklist) {
     if failure.is_rate_limit() {
         let remedy = "Lower lichess.requests_per_minute. Every program at this address shares one allowance.";
-        checklist
-            .note(Assumption::RateLimits, Err(Fault::new(format!("the server answered {failure}"), remedy)));
+        checklist.note(
+            Assumption::RateLimits,
+            Err(Problem::new(format!("the server answered {failure}"), remedy)),
+        );
     }
 }

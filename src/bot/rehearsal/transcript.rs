@@ -8,9 +8,10 @@ use std::fmt::{Display, Write};
 use crate::bot::{Action, Event, Reply, RequestId, StreamEvent, Time};
 use crate::wire::{self, GameEvent, GameState};
 
-/// A server that floods its streams costs no more than this.
+/// The size limit of the log in bytes, in case a server floods its streams.
 const LONGEST: usize = 1 << 20;
 
+/// The text of a rehearsal's log.
 #[derive(Default)]
 pub struct Transcript(String);
 

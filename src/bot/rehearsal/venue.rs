@@ -1,4 +1,4 @@
-//! Where a rehearsal is held, and with whom.
+//! The server on which a rehearsal is played, and the operator who plays in it.
 
 use crate::wire::{Capabilities, UserId};
 

@@ -12,7 +12,7 @@ use crate::wire::{Speed, UserId};
 #[derive(Clone, Debug, PartialEq, Eq, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Challenges {
-    /// Slots. A game without a running clock holds one only while the bot thinks.
+    /// The number of game slots. A game without a running clock holds one only while the bot searches.
     pub max_games: usize,
     /// All anonymous players count as one opponent.
     pub max_games_per_opponent: usize,
@@ -20,9 +20,9 @@ pub struct Challenges {
     pub max_correspondence: usize,
     /// Slots that bots may not take.
     pub human_slots: usize,
-    /// How many challenges may wait for a slot ...
+    /// How many challenges may wait for a slot.
     pub queue: usize,
-    /// ... and for how long.
+    /// How long a challenge may wait for a slot.
     #[serde(deserialize_with = "value::duration")]
     pub queue_wait: Duration,
 
@@ -37,7 +37,7 @@ pub struct Challenges {
     pub no_abort: bool,
     /// Names that are exempt from `humans`, `bots` and the rating limits.
     pub allow: Vec<UserId>,
-    /// Decline everybody else.
+    /// Decline everybody who is not in `allow`.
     pub allow_only: bool,
     pub block: Vec<UserId>,
     pub min_rating: u32,

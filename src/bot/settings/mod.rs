@@ -16,7 +16,7 @@ use super::phrases;
 use super::time::{millis, seconds};
 use crate::rules::Rules;
 
-/// The keys whose defaults differ under `serve`, to be laid under the config file.
+/// The keys whose defaults differ under `serve`. The config file overrides them.
 pub const SERVE_DEFAULTS: [(&str, &str); 8] = [
     ("challenges.max_games", "64"),
     ("challenges.max_correspondence", "256"),
@@ -64,7 +64,7 @@ impl Default for Settings {
     }
 }
 
-/// A value that has the right type and cannot be used.
+/// A setting whose value has the right type but is not allowed.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("{key} {problem}")]
 pub struct InvalidSetting {
@@ -95,7 +95,7 @@ impl Settings {
         trap_rules.map_or(Some(self.rules), |name| name.parse().ok())
     }
 
-    /// Checks what the types do not.
+    /// Checks the ranges and combinations that the types do not enforce.
     pub fn validate(&self) -> Result<(), InvalidSetting> {
         const DAY: Duration = seconds(24 * 3600);
         let Self { clock, referee, chat, draws, .. } = self;
@@ -123,7 +123,7 @@ impl Settings {
     }
 }
 
-/// `[clock]`
+/// The `[clock]` table: how long the bot thinks, and how long it waits for an absent opponent.
 #[derive(Clone, Debug, PartialEq, Eq, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Timing {
@@ -135,16 +135,16 @@ pub struct Timing {
     /// The longest search for one move on a running clock.
     #[serde(deserialize_with = "value::duration")]
     pub max_move: Duration,
-    /// The longest thought in a game without a running clock.
+    /// The longest search in a game without a running clock.
     #[serde(deserialize_with = "value::duration")]
     pub correspondence: Duration,
-    /// Set aside for every move, on top of the measured lag.
+    /// Time set aside for every move, on top of the measured lag.
     #[serde(deserialize_with = "value::duration")]
     pub overhead: Duration,
     /// How long the opponent has for a first move.
     #[serde(deserialize_with = "value::duration")]
     pub abort_after: Duration,
-    /// Whether that holds even while the server says that the opponent is connected.
+    /// Whether `abort_after` applies even while the server says that the opponent is connected.
     pub abort_if_present: bool,
     /// How long an unlimited game may stand still before the bot gives it up.
     #[serde(deserialize_with = "value::duration")]
@@ -169,7 +169,7 @@ impl Default for Timing {
     }
 }
 
-/// `[referee]`
+/// The `[referee]` table: takebacks, and what happens when the opponent will not keep the rule.
 #[derive(Clone, Debug, PartialEq, Eq, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Referee {
@@ -177,12 +177,12 @@ pub struct Referee {
     /// The longest wait for a takeback, whoever the opponent. Unless set, it depends on the game's clock.
     #[serde(deserialize_with = "value::some_duration")]
     pub wait: Option<Duration>,
-    /// The same for somebody who has not shown that they know the rule.
+    /// The longest wait for a takeback from somebody who has not shown that they know the rule.
     #[serde(deserialize_with = "value::some_duration")]
     pub newcomer_wait: Option<Duration>,
     /// The takebacks that a person may have in a casual game, besides those of forbidden captures.
     pub takebacks: u32,
-    /// The same for a bot.
+    /// The takebacks that a bot may have in a casual game.
     pub bot_takebacks: u32,
 }
 
@@ -214,13 +214,13 @@ pub enum OnRefusal {
     Resign,
 }
 
-/// `[chat]`
+/// The `[chat]` table: the greeting, the goodbye, and which commands are answered.
 #[derive(Clone, Debug, PartialEq, Eq, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Chat {
     /// Said before the rule. May hold `{opponent}`, `{me}` and `{level}`; empty for none.
     pub greeting: String,
-    /// Said after the game, likewise.
+    /// Said after the game. Takes the same placeholders as `greeting`.
     pub goodbye: String,
     /// Answer `!hint` in casual games.
     pub hint: bool,
@@ -239,25 +239,25 @@ impl Default for Chat {
     }
 }
 
-/// `[draws]`. Scores are in hundredths of a pawn.
+/// The `[draws]` table: when the bot agrees a draw or resigns. Scores are in centipawns.
 #[derive(Clone, Debug, PartialEq, Eq, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Draws {
     /// Accept a draw in a game that is level or going badly.
     pub accept: bool,
-    /// Offer one in a game that is level.
+    /// Offer a draw in a game that is level.
     pub offer: bool,
-    /// A game is level when the score has stayed within `score` of zero ...
+    /// A game is level when the score has stayed within this distance of zero.
     pub score: u16,
-    /// ... for this many of the bot's moves ...
+    /// For how many of the bot's moves the score must have stayed level.
     pub moves: usize,
-    /// ... and has reached this move.
+    /// No game counts as level before this move number.
     pub from_move: usize,
     /// Against whom the bot resigns a lost game.
     pub resign: Resign,
-    /// A game is lost when the bot has been this far behind ...
+    /// A game is lost when the bot has been this far behind for `resign_moves` moves.
     pub resign_score: u16,
-    /// ... for this many of its moves.
+    /// For how many of its moves the bot must have been behind by `resign_score`.
     pub resign_moves: usize,
 }
 
@@ -285,7 +285,7 @@ pub enum Resign {
     Always,
 }
 
-/// `[shutdown]`
+/// The `[shutdown]` table.
 #[derive(Clone, Debug, PartialEq, Eq, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Shutdown {

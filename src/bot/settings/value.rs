@@ -1,4 +1,4 @@
-//! Values that are written as text: levels, lengths of time and speeds.
+//! Parsers for settings that are written as text: levels, durations, speeds and clocks.
 
 use std::fmt;
 use std::str::FromStr;

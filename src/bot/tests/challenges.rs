@@ -1,4 +1,4 @@
-//! Which challenges are taken, and the slots that they take.
+//! Which challenges are accepted, and the slots that they occupy.
 
 use super::prelude::*;
 use crate::bot::settings::Challenges;
@@ -8,11 +8,11 @@ fn verdict(
     limits: impl FnOnce(&mut Challenges),
     change: impl FnOnce(&mut Challenge),
 ) -> Result<(), DeclineReason> {
-    let mut scene = Scene::idle(|settings| limits(&mut settings.challenges));
+    let mut scenario = Scenario::idle(|settings| limits(&mut settings.challenges));
     let mut challenge = challenge(GAME, "Alice");
     change(&mut challenge);
-    scene.offer(challenge);
-    scene.answer(GAME).unwrap()
+    scenario.offer(challenge);
+    scenario.answer(GAME).unwrap()
 }
 
 fn by_default(change: impl FnOnce(&mut Challenge)) -> Result<(), DeclineReason> {
@@ -60,8 +60,8 @@ fn a_rated_challenge_is_told_casual_whatever_else_is_wrong() {
 
 #[test]
 fn each_filter_gives_its_own_reason() {
-    type Filter = fn(&mut Challenges);
-    let filters: [(Filter, DeclineReason); 13] = [
+    type Restriction = fn(&mut Challenges);
+    let filters: [(Restriction, DeclineReason); 13] = [
         (|limits| (limits.casual, limits.rated) = (false, true), DeclineReason::Rated),
         (|limits| limits.humans = false, DeclineReason::OnlyBot),
         (|limits| limits.block = vec!["ALICE".parse().unwrap()], DeclineReason::Generic),
@@ -113,196 +113,204 @@ fn a_position_that_cannot_be_loaded_or_is_over_is_declined() {
 
 #[test]
 fn its_own_challenges_are_not_answered() {
-    let mut scene = Scene::idle(|_| {});
-    scene.offer(challenge(GAME, "TrapBot"));
-    assert_eq!(scene.answer(GAME), None);
+    let mut scenario = Scenario::idle(|_| {});
+    scenario.offer(challenge(GAME, "TrapBot"));
+    assert_eq!(scenario.answer(GAME), None);
 }
 
 #[test]
 fn a_burst_does_not_pass_the_limit_and_the_queue_is_bounded() {
-    let mut scene =
-        Scene::idle(|settings| (settings.challenges.max_games, settings.challenges.queue) = (1, 2));
-    scene.mishaps.push((is_accept, Mishap::Late(seconds(3))));
+    let mut scenario =
+        Scenario::idle(|settings| (settings.challenges.max_games, settings.challenges.queue) = (1, 2));
+    scenario.faults.push((is_accept, RequestFault::Late(seconds(3))));
     let names = ["a", "b", "c", "d", "e"];
-    names.iter().for_each(|name| scene.server.challenge(challenge(name, name)));
-    scene.wait(seconds(5));
+    names.iter().for_each(|name| scenario.server.challenge(challenge(name, name)));
+    scenario.wait(seconds(5));
     let later = Some(Err(DeclineReason::Later));
-    assert_eq!(names.map(|name| scene.answer(name)), [Some(Ok(())), None, None, later, later]);
+    assert_eq!(names.map(|name| scenario.answer(name)), [Some(Ok(())), None, None, later, later]);
 
-    scene.server.cancel(id("b"));
-    scene.settle();
-    scene.game = id("a");
-    scene.opponent(GameCommand::Abort);
-    assert_eq!((scene.answer("b"), scene.answer("c")), (None, Some(Ok(()))));
+    scenario.server.cancel(id("b"));
+    scenario.settle();
+    scenario.game = id("a");
+    scenario.opponent(GameCommand::Abort);
+    assert_eq!((scenario.answer("b"), scenario.answer("c")), (None, Some(Ok(()))));
 }
 
 #[test]
 fn a_queued_challenge_does_not_wait_for_ever() {
-    let mut scene = Scene::playing(|settings| settings.challenges.max_games = 1);
-    scene.play("e4 e5");
-    scene.server.challenge(challenge("second", "Bob"));
-    scene.wait(seconds(59));
-    assert_eq!((scene.answer("second"), scene.bot.status().queued), (None, 1));
-    scene.wait(seconds(2));
-    assert_eq!(scene.answer("second"), Some(Err(DeclineReason::Later)));
+    let mut scenario = Scenario::playing(|settings| settings.challenges.max_games = 1);
+    scenario.play("e4 e5");
+    scenario.server.challenge(challenge("second", "Bob"));
+    scenario.wait(seconds(59));
+    assert_eq!((scenario.answer("second"), scenario.bot.status().queued), (None, 1));
+    scenario.wait(seconds(2));
+    assert_eq!(scenario.answer("second"), Some(Err(DeclineReason::Later)));
 }
 
 #[test]
 fn one_opponent_gets_one_game_and_anonymous_players_are_one_opponent() {
     for challenger in [Some(player("Alice")), None] {
-        let mut scene = Scene::idle(|_| {});
+        let mut scenario = Scenario::idle(|_| {});
         for game in ["a", "b"] {
-            scene.server.challenge(Challenge { challenger: challenger.clone(), ..challenge(game, game) });
-            scene.settle();
+            scenario.server.challenge(Challenge { challenger: challenger.clone(), ..challenge(game, game) });
+            scenario.settle();
         }
-        assert_eq!((scene.answer("a"), scene.answer("b")), (Some(Ok(())), Some(Err(DeclineReason::Later))));
+        assert_eq!(
+            (scenario.answer("a"), scenario.answer("b")),
+            (Some(Ok(())), Some(Err(DeclineReason::Later)))
+        );
     }
 }
 
 #[test]
 fn slots_are_kept_for_people() {
-    let mut scene = Scene::idle(|settings| {
+    let mut scenario = Scenario::idle(|settings| {
         let limits = &mut settings.challenges;
         (limits.max_games, limits.human_slots, limits.bots) = (2, 1, true);
     });
     for challenge in [from_bot("a"), from_bot("b"), challenge("c", "Carol")] {
-        scene.offer(challenge);
+        scenario.offer(challenge);
     }
-    assert_eq!(["a", "b", "c"].map(|name| scene.answer(name)), [Some(Ok(())), None, Some(Ok(()))]);
+    assert_eq!(["a", "b", "c"].map(|name| scenario.answer(name)), [Some(Ok(())), None, Some(Ok(()))]);
 }
 
 #[test]
 fn a_rematch_is_played_even_if_it_overtakes_the_end_of_the_game() {
-    let mut scene = Scene::playing(|_| {});
-    scene.play("e4 e5");
-    scene.server.challenge(Challenge { rematch_of: Some(id(GAME)), ..challenge("second", "Alice") });
-    scene.settle();
-    scene.opponent(GameCommand::Resign);
-    assert_eq!(scene.answer("second"), Some(Ok(())));
+    let mut scenario = Scenario::playing(|_| {});
+    scenario.play("e4 e5");
+    scenario.server.challenge(Challenge { rematch_of: Some(id(GAME)), ..challenge("second", "Alice") });
+    scenario.settle();
+    scenario.opponent(GameCommand::Resign);
+    assert_eq!(scenario.answer("second"), Some(Ok(())));
 }
 
 #[test]
 fn an_accepted_challenge_that_never_starts_gives_its_slot_back() {
-    let cases =
-        [(Mishap::Ignored, false, 16), (Mishap::Ignored, true, 1), (Mishap::Fails(refused(404)), false, 1)];
-    for (mishap, cancelled, wait) in cases {
-        let mut scene = Scene::idle(|settings| settings.challenges.max_games = 1);
-        scene.mishaps.push((is_accept, mishap));
-        scene.offer(challenge(GAME, "Alice"));
+    let cases = [
+        (RequestFault::Ignored, false, 16),
+        (RequestFault::Ignored, true, 1),
+        (RequestFault::Fails(refused(404)), false, 1),
+    ];
+    for (fault, cancelled, wait) in cases {
+        let mut scenario = Scenario::idle(|settings| settings.challenges.max_games = 1);
+        scenario.faults.push((is_accept, fault));
+        scenario.offer(challenge(GAME, "Alice"));
         if cancelled {
-            scene.server.cancel(id(GAME));
+            scenario.server.cancel(id(GAME));
         }
-        scene.server.challenge(challenge("second", "Bob"));
-        scene.wait(seconds(wait));
-        assert_eq!(scene.answer("second"), Some(Ok(())));
+        scenario.server.challenge(challenge("second", "Bob"));
+        scenario.wait(seconds(wait));
+        assert_eq!(scenario.answer("second"), Some(Ok(())));
     }
 }
 
 #[test]
 fn an_accept_whose_reply_is_lost_keeps_its_slot() {
-    let mut scene = Scene::idle(|settings| settings.challenges.max_games = 1);
-    scene.mishaps.push((is_accept, Mishap::ReplyLost));
-    scene.offer(challenge(GAME, "Alice"));
-    scene.server.challenge(challenge("second", "Bob"));
-    scene.wait(seconds(30));
-    assert_eq!(scene.server.running().count(), 1);
+    let mut scenario = Scenario::idle(|settings| settings.challenges.max_games = 1);
+    scenario.faults.push((is_accept, RequestFault::ReplyLost));
+    scenario.offer(challenge(GAME, "Alice"));
+    scenario.server.challenge(challenge("second", "Bob"));
+    scenario.wait(seconds(30));
+    assert_eq!(scenario.server.running().count(), 1);
 }
 
 #[test]
 fn a_rate_limited_accept_is_repeated_after_a_minute() {
-    let mut scene = Scene::idle(|_| {});
-    scene.mishaps.push((is_accept, Mishap::Fails(rate_limit(None))));
-    scene.offer(challenge(GAME, "Alice"));
-    scene.wait(seconds(58));
-    assert_eq!(scene.times_of(is_accept).len(), 1);
-    scene.wait(seconds(2));
-    assert_eq!(scene.server.running().count(), 1);
+    let mut scenario = Scenario::idle(|_| {});
+    scenario.faults.push((is_accept, RequestFault::Fails(rate_limit(None))));
+    scenario.offer(challenge(GAME, "Alice"));
+    scenario.wait(seconds(58));
+    assert_eq!(scenario.times_of(is_accept).len(), 1);
+    scenario.wait(seconds(2));
+    assert_eq!(scenario.server.running().count(), 1);
 }
 
 #[test]
 fn the_daily_cap_on_games_between_bots_keeps_out_bots_only() {
-    let mut scene = Scene::idle(|settings| settings.challenges.bots = true);
-    scene.mishaps.push((is_accept, Mishap::Fails(rate_limit(Some(20_000)))));
+    let mut scenario = Scenario::idle(|settings| settings.challenges.bots = true);
+    scenario.faults.push((is_accept, RequestFault::Fails(rate_limit(Some(20_000)))));
     for challenge in [from_bot("a"), from_bot("b"), challenge("c", "Carol")] {
-        scene.offer(challenge);
+        scenario.offer(challenge);
     }
-    scene.wait(seconds(60));
-    assert_eq!((scene.answer("b"), scene.answer("c")), (Some(Err(DeclineReason::Later)), Some(Ok(()))));
-    assert!(scene.server.challenges.is_empty());
+    scenario.wait(seconds(60));
+    assert_eq!((scenario.answer("b"), scenario.answer("c")), (Some(Err(DeclineReason::Later)), Some(Ok(()))));
+    assert!(scenario.server.challenges.is_empty());
 }
 
 #[test]
 fn games_without_a_clock_hold_no_slot_but_are_limited_in_number() {
-    let mut scene = Scene::idle(|settings| {
+    let mut scenario = Scenario::idle(|settings| {
         let limits = &mut settings.challenges;
         (limits.max_games, limits.max_correspondence) = (1, 2);
     });
     for name in ["a", "b", "c"] {
-        scene.offer(Challenge { time_control: TimeControl::Unlimited, ..challenge(name, name) });
+        scenario.offer(Challenge { time_control: TimeControl::Unlimited, ..challenge(name, name) });
     }
-    scene.offer(challenge("d", "d"));
-    assert_eq!(["a", "b", "c", "d"].map(|name| scene.answer(name).is_some()), [true, true, false, true]);
-    scene.game = id("a");
-    scene.play("e4 e5");
-    assert_eq!(scene.line(), "e4 e5", "and a real-time game in the only slot does not starve them");
+    scenario.offer(challenge("d", "d"));
+    assert_eq!(["a", "b", "c", "d"].map(|name| scenario.answer(name).is_some()), [true, true, false, true]);
+    scenario.game = id("a");
+    scenario.play("e4 e5");
+    assert_eq!(scenario.line(), "e4 e5", "and a real-time game in the only slot does not starve them");
 }
 
 #[test]
 fn a_requested_level_is_obeyed_within_the_operators_limits() {
     for (asked, played) in [(5, 5), (0, 2), (200, 12)] {
-        let mut scene = Scene::idle(|settings| {
+        let mut scenario = Scenario::idle(|settings| {
             (settings.challenges.min_level, settings.challenges.max_level) = (level(2), level(12));
         });
-        scene.offer(Challenge { trap_level: Some(asked), ..challenge(GAME, "Alice") });
-        assert_eq!(scene.record().level, level(played));
+        scenario.offer(Challenge { trap_level: Some(asked), ..challenge(GAME, "Alice") });
+        assert_eq!(scenario.record().level, level(played));
     }
 }
 
 #[test]
 fn the_cap_on_games_between_bots_delays_no_person_and_no_chat() {
     for ours in [true, false] {
-        let mut scene = Scene::idle(|settings| settings.challenges.bots = true);
-        scene.mishaps.push((is_accept, Mishap::Fails(Failure::BotCap { ours, wait: seconds(20_000) })));
+        let mut scenario = Scenario::idle(|settings| settings.challenges.bots = true);
+        scenario
+            .faults
+            .push((is_accept, RequestFault::Fails(Failure::BotCap { ours, wait: seconds(20_000) })));
         for challenge in [from_bot("a"), from_bot("b"), challenge("c", "Carol")] {
-            scene.server.challenge(challenge);
+            scenario.server.challenge(challenge);
         }
-        scene.game = id("c");
-        scene.settle();
-        assert!(scene.server.challenges.is_empty() && scene.server.tables.contains_key(&id("c")));
-        assert!(!scene.ask("!help").is_empty());
-        scene.wait(seconds(4000));
-        scene.offer(from_bot("d"));
-        assert_eq!(scene.answer("d") == Some(Ok(())), !ours, "another bot's cap is not ours");
+        scenario.game = id("c");
+        scenario.settle();
+        assert!(scenario.server.challenges.is_empty() && scenario.server.tables.contains_key(&id("c")));
+        assert!(!scenario.ask("!help").is_empty());
+        scenario.wait(seconds(4000));
+        scenario.offer(from_bot("d"));
+        assert_eq!(scenario.answer("d") == Some(Ok(())), !ours, "another bot's cap is not ours");
     }
 }
 
 #[test]
 fn rounds_of_challenge_and_abort_are_throttled_until_a_game_is_played() {
-    let mut scene = Scene::idle(|_| {});
+    let mut scenario = Scenario::idle(|_| {});
     let mut rounds = 0;
-    let mut abort_some = |scene: &mut Scene, count: usize| {
-        let before = scene.server.tables.len();
+    let mut abort_some = |scenario: &mut Scenario, count: usize| {
+        let before = scenario.server.tables.len();
         for _ in 0..count {
             rounds += 1;
-            scene.offer(challenge(&format!("round{rounds}"), "Alice"));
-            if scene.server.running().next().is_some() {
-                scene.opponent(GameCommand::Abort);
+            scenario.offer(challenge(&format!("round{rounds}"), "Alice"));
+            if scenario.server.running().next().is_some() {
+                scenario.opponent(GameCommand::Abort);
             }
         }
-        scene.server.tables.len() - before
+        scenario.server.tables.len() - before
     };
-    assert_eq!(abort_some(&mut scene, 12), 3);
-    scene.offer(challenge("other", "Bob"));
-    scene.opponent(GameCommand::Abort);
-    scene.wait(seconds(30));
-    assert_eq!(abort_some(&mut scene, 12), 1);
-    scene.wait(seconds(30));
-    assert_eq!(abort_some(&mut scene, 1), 0, "the wait has doubled");
-    scene.wait(seconds(30));
-    scene.offer(challenge(GAME, "Alice"));
-    scene.play("e4 e5");
-    scene.opponent(GameCommand::Resign);
-    assert_eq!(abort_some(&mut scene, 12), 3);
+    assert_eq!(abort_some(&mut scenario, 12), 3);
+    scenario.offer(challenge("other", "Bob"));
+    scenario.opponent(GameCommand::Abort);
+    scenario.wait(seconds(30));
+    assert_eq!(abort_some(&mut scenario, 12), 1);
+    scenario.wait(seconds(30));
+    assert_eq!(abort_some(&mut scenario, 1), 0, "the wait has doubled");
+    scenario.wait(seconds(30));
+    scenario.offer(challenge(GAME, "Alice"));
+    scenario.play("e4 e5");
+    scenario.opponent(GameCommand::Resign);
+    assert_eq!(abort_some(&mut scenario, 12), 3);
 }
 
 #[test]
@@ -319,32 +327,32 @@ fn a_list_knows_an_account_by_its_name_as_well_as_its_id() {
 
 #[test]
 fn a_second_challenge_from_a_queued_player_replaces_the_first() {
-    let mut scene = Scene::playing(|settings| settings.challenges.max_games = 1);
+    let mut scenario = Scenario::playing(|settings| settings.challenges.max_games = 1);
     for game in ["old", "new"] {
-        scene.server.challenge(challenge(game, "Bob"));
-        scene.settle();
+        scenario.server.challenge(challenge(game, "Bob"));
+        scenario.settle();
     }
-    scene.opponent(GameCommand::Abort);
-    assert_eq!([scene.answer("old"), scene.answer("new")], [None, Some(Ok(()))]);
+    scenario.opponent(GameCommand::Abort);
+    assert_eq!([scenario.answer("old"), scenario.answer("new")], [None, Some(Ok(()))]);
 }
 
 #[test]
 fn a_second_challenge_replaces_one_that_is_being_accepted() {
-    let mut scene = Scene::idle(|_| {});
-    scene.mishaps.push((is_accept, Mishap::Late(seconds(2))));
-    scene.offer(challenge("old", "Bob"));
-    scene.offer(challenge("new", "Bob"));
-    scene.wait(seconds(3));
-    assert_eq!(Vec::from_iter(scene.server.tables.keys().copied()), [id("new")]);
+    let mut scenario = Scenario::idle(|_| {});
+    scenario.faults.push((is_accept, RequestFault::Late(seconds(2))));
+    scenario.offer(challenge("old", "Bob"));
+    scenario.offer(challenge("new", "Bob"));
+    scenario.wait(seconds(3));
+    assert_eq!(Vec::from_iter(scenario.server.tables.keys().copied()), [id("new")]);
 }
 
 #[test]
 fn a_queued_rematch_offer_outlasts_a_new_event_stream() {
-    let mut scene = Scene::playing(|settings| settings.challenges.max_games = 1);
-    scene.server.challenge(Challenge { rematch_of: Some(id("earlier")), ..challenge("rematch", "Bob") });
-    scene.settle();
-    scene.emit(None, &StreamEvent::Failed(reset()));
-    scene.wait(seconds(15));
-    scene.opponent(GameCommand::Abort);
-    assert_eq!((scene.opened(None).len(), scene.answer("rematch")), (2, Some(Ok(()))));
+    let mut scenario = Scenario::playing(|settings| settings.challenges.max_games = 1);
+    scenario.server.challenge(Challenge { rematch_of: Some(id("earlier")), ..challenge("rematch", "Bob") });
+    scenario.settle();
+    scenario.emit(None, &StreamEvent::Failed(reset()));
+    scenario.wait(seconds(15));
+    scenario.opponent(GameCommand::Abort);
+    assert_eq!((scenario.opened(None).len(), scenario.answer("rematch")), (2, Some(Ok(()))));
 }

@@ -1,4 +1,4 @@
-//! Time: budgets, lag, pacing, pondering, and games without a running clock.
+//! Time management: time for a move, lag, pauses, pondering, and games without a running clock.
 
 use super::prelude::*;
 use crate::bot::Purpose;
@@ -7,100 +7,100 @@ use crate::wire::GameId;
 /// Two locked pawn walls, behind which the kings can walk for ever.
 const WALLED: &str = "r3k3/8/8/1p1p1p1p/pPpPpPpP/P1P1P1P1/8/R3K3 w - - 0 1";
 
-/// From the opponent's move to the bot's answer.
-fn reply_time(scene: &mut Scene, line: &str) -> Duration {
-    let began = scene.now;
-    scene.play(line);
-    scene.wait(seconds(10));
-    *scene.times_of(is_move).last().unwrap() - began
+/// The time from the opponent's move to the bot's reply.
+fn reply_time(scenario: &mut Scenario, line: &str) -> Duration {
+    let began = scenario.now;
+    scenario.play(line);
+    scenario.wait(seconds(10));
+    *scenario.times_of(is_move).last().unwrap() - began
 }
 
-fn paced(doubt: f32) -> Scene {
-    let mut scene = Scene::playing(|settings| settings.clock.pace = true);
-    scene.thinker.doubt = doubt;
-    scene.play("e4 e5 a3 a6 b3 b6 Qh5 Qg5");
-    scene
+fn paced(doubt: f32) -> Scenario {
+    let mut scenario = Scenario::playing(|settings| settings.clock.pace = true);
+    scenario.engine.doubt = doubt;
+    scenario.play("e4 e5 a3 a6 b3 b6 Qh5 Qg5");
+    scenario
 }
 
 #[test]
 fn the_first_move_is_short_with_either_colour_on_any_clock() {
     for color in [Color::White, Color::Black] {
-        let mut scene =
-            Scene::idle(|settings| (settings.clock.first_move, settings.clock.pace) = (millis(600), true));
-        scene.thinker.effort = 100.0;
-        scene.offer(Challenge {
+        let mut scenario =
+            Scenario::idle(|settings| (settings.clock.first_move, settings.clock.pace) = (millis(600), true));
+        scenario.engine.effort = 100.0;
+        scenario.offer(Challenge {
             time_control: clock(10_800, 0),
             final_color: Some(color),
             ..challenge(GAME, "Alice")
         });
         if color == Color::White {
-            scene.play("e4");
+            scenario.play("e4");
         }
-        assert_eq!(scene.last_search().budget.unwrap().hard, millis(600));
-        assert_eq!(scene.table().to_move(), color);
+        assert_eq!(scenario.last_search().budget.unwrap().hard, millis(600));
+        assert_eq!(scenario.table().to_move(), color);
     }
 }
 
 #[test]
 fn a_forced_move_is_played_at_once() {
-    let mut scene = Scene::playing(|settings| settings.clock.pace = true);
-    scene.play("e4 f6");
-    assert!(reply_time(&mut scene, "Qh5") < millis(20));
-    assert_eq!(scene.searches().len(), 1);
+    let mut scenario = Scenario::playing(|settings| settings.clock.pace = true);
+    scenario.play("e4 f6");
+    assert!(reply_time(&mut scenario, "Qh5") < millis(20));
+    assert_eq!(scenario.searches().len(), 1);
 }
 
 #[test]
 fn eighty_moves_of_bullet_survive_lag_and_spikes_and_still_get_thought() {
-    let mut scene = Scene::idle(|settings| settings.draws.offer = false);
-    scene.delay = (millis(150), millis(150));
-    scene.thinker.effort = 1.2;
-    scene.offer(Challenge {
+    let mut scenario = Scenario::idle(|settings| settings.draws.offer = false);
+    scenario.delay = (millis(150), millis(150));
+    scenario.engine.effort = 1.2;
+    scenario.offer(Challenge {
         time_control: clock(60, 0),
         initial_fen: Some(WALLED.to_owned()),
         ..challenge(GAME, "Alice")
     });
-    scene.wait(seconds(2));
+    scenario.wait(seconds(2));
     for number in 1..=80 {
         if number % 16 == 0 {
-            scene.mishaps.push((is_move, Mishap::Late(millis(1500))));
+            scenario.faults.push((is_move, RequestFault::Late(millis(1500))));
         }
-        scene.table().plays_for_ever = true;
-        let position = scene.table().board.position().clone();
+        scenario.table().plays_for_ever = true;
+        let position = scenario.table().board.position().clone();
         let quiet = position.legal_moves().into_iter().find(|&mv| position.victim(mv).is_none()).unwrap();
-        scene.opponent_hastily(&GameCommand::Move { uci: position.uci(quiet), offering_draw: false });
-        while scene.table().to_move() == Color::Black && !scene.table().is_over() {
-            scene.wait(millis(100));
+        scenario.opponent_instantly(&GameCommand::Move { uci: position.uci(quiet), offering_draw: false });
+        while scenario.table().to_move() == Color::Black && !scenario.table().is_over() {
+            scenario.wait(millis(100));
         }
-        assert!(!scene.table().is_over(), "at move {number}");
+        assert!(!scenario.table().is_over(), "at move {number}");
     }
     let thought: Duration =
-        scene.searches()[..40].iter().map(|(_, request, _)| request.budget.unwrap().soft).sum();
+        scenario.searches()[..40].iter().map(|(_, request, _)| request.budget.unwrap().soft).sum();
     assert!(thought > seconds(18), "{thought:?}");
-    assert!((millis(300)..millis(600)).contains(&scene.bot.status().lag));
+    assert!((millis(300)..millis(600)).contains(&scenario.bot.status().lag));
 }
 
 #[test]
 fn the_budget_follows_the_measured_lag() {
     let budget = |delay| {
-        let mut scene = Scene::playing(|_| {});
-        scene.delay = (delay, delay);
-        scene.play("a3 a6 b3 b6 c3 c6");
-        scene.table().state.btime = seconds(30);
-        scene.play("d3 d6");
-        scene.last_search().budget.unwrap().soft
+        let mut scenario = Scenario::playing(|_| {});
+        scenario.delay = (delay, delay);
+        scenario.play("a3 a6 b3 b6 c3 c6");
+        scenario.table().state.btime = seconds(30);
+        scenario.play("d3 d6");
+        scenario.last_search().budget.unwrap().soft
     };
     assert!(budget(millis(5)) > budget(millis(150)) * 2);
 }
 
 #[test]
 fn a_bullet_search_is_due_before_a_classical_one() {
-    let mut scene = Scene::idle(|_| {});
-    scene.thinker.effort = 0.0;
+    let mut scenario = Scenario::idle(|_| {});
+    scenario.engine.effort = 0.0;
     for (name, limit) in [("slow", 3600), ("fast", 60)] {
-        scene.offer(Challenge { time_control: clock(limit, 0), ..challenge(name, name) });
-        scene.play("e4 e5 a3");
+        scenario.offer(Challenge { time_control: clock(limit, 0), ..challenge(name, name) });
+        scenario.play("e4 e5 a3");
     }
-    let due = |index: usize| match scene.searches()[index].2 {
+    let due = |index: usize| match scenario.searches()[index].2 {
         Purpose::Move { due } => due,
         other => panic!("{other:?}"),
     };
@@ -110,9 +110,9 @@ fn a_bullet_search_is_due_before_a_classical_one() {
 #[test]
 fn a_recapture_is_quick_and_a_hard_choice_slow() {
     let hard = reply_time(&mut paced(1.0), "h3 h6");
-    let mut scene = paced(1.0);
-    scene.play("h3 h6");
-    let recapture = reply_time(&mut scene, "Qxg5 hxg5");
+    let mut scenario = paced(1.0);
+    scenario.play("h3 h6");
+    let recapture = reply_time(&mut scenario, "Qxg5 hxg5");
     let easy = reply_time(&mut paced(0.0), "h3 h6");
     assert!(recapture < easy && easy * 3 < hard, "{recapture:?} {easy:?} {hard:?}");
     assert!(easy > millis(500) && hard < seconds(8));
@@ -124,68 +124,68 @@ fn there_is_no_pause_in_time_trouble_at_level_20_or_when_switched_off() {
     hurried.table().state.btime = seconds(14);
     let mut strongest = paced(1.0);
     strongest.say("!level 20");
-    let mut unpaced = Scene::playing(|_| {});
+    let mut unpaced = Scenario::playing(|_| {});
     unpaced.play("e4 e5");
-    for scene in [&mut hurried, &mut strongest, &mut unpaced] {
-        assert!(reply_time(scene, "h3") < millis(200));
+    for scenario in [&mut hurried, &mut strongest, &mut unpaced] {
+        assert!(reply_time(scenario, "h3") < millis(200));
     }
 }
 
 #[test]
 fn pondering_is_for_level_20_and_gives_a_head_start_when_the_guess_is_right() {
     let ponders =
-        |scene: &Scene| scene.searches().iter().filter(|search| search.2 == Purpose::Ponder).count();
+        |scenario: &Scenario| scenario.searches().iter().filter(|search| search.2 == Purpose::Ponder).count();
     let budget = |guessed: bool| {
-        let mut scene = Scene::playing(|settings| settings.ponder = true);
-        scene.play("e4 e5");
-        assert_eq!(ponders(&scene), 0);
-        scene.say("!level 20");
-        scene.play("h3 h6");
-        assert_eq!(ponders(&scene), 1);
-        let guess = scene.last_search().game.uci().rsplit(' ').next().unwrap().to_owned();
-        scene.wait(seconds(3));
-        scene.play(if guessed { &guess } else { "Qe2" });
-        assert_eq!(scene.count(|action| matches!(action, Action::Cancel(_))), 1);
-        scene.searches()[3].1.budget.unwrap().soft
+        let mut scenario = Scenario::playing(|settings| settings.ponder = true);
+        scenario.play("e4 e5");
+        assert_eq!(ponders(&scenario), 0);
+        scenario.say("!level 20");
+        scenario.play("h3 h6");
+        assert_eq!(ponders(&scenario), 1);
+        let guess = scenario.last_search().game.uci().rsplit(' ').next().unwrap().to_owned();
+        scenario.wait(seconds(3));
+        scenario.play(if guessed { &guess } else { "Qe2" });
+        assert_eq!(scenario.count(|action| matches!(action, Action::Cancel(_))), 1);
+        scenario.searches()[3].1.budget.unwrap().soft
     };
     assert!(budget(true) + seconds(3) < budget(false));
 }
 
 #[test]
 fn games_without_a_clock_are_all_served_in_one_slot_the_most_urgent_first() {
-    let mut scene = Scene::idle(|settings| settings.challenges.max_games = 1);
-    scene.thinker.effort = 100.0;
-    let now = scene.now;
+    let mut scenario = Scenario::idle(|settings| settings.challenges.max_games = 1);
+    scenario.engine.effort = 100.0;
+    let now = scenario.now;
     for (name, hours_left) in [("a", 0), ("b", 20), ("c", 9), ("d", 12), ("e", 1), ("f", 5)] {
         let days = TimeControl::Correspondence { days_per_turn: 1 };
         let time_control = if hours_left == 0 { TimeControl::Unlimited } else { days };
-        scene.server.start(Challenge { time_control, ..Challenge::new(id(name), time_control) }, now);
-        scene.game = id(name);
+        scenario.server.start(Challenge { time_control, ..Challenge::new(id(name), time_control) }, now);
+        scenario.game = id(name);
         for (side, uci) in [(Color::White, "e2e4"), (Color::Black, "e7e5"), (Color::White, "a2a3")] {
-            scene
+            scenario
                 .table()
                 .command(side, &GameCommand::Move { uci: uci.to_owned(), offering_draw: false }, now)
                 .unwrap();
         }
         if hours_left > 0 {
-            scene.table().state.btime = seconds(3600 * hours_left);
+            scenario.table().state.btime = seconds(3600 * hours_left);
         }
     }
-    scene.reboot();
-    scene.wait(seconds(15));
-    assert_eq!(scene.searches().len(), 2, "one at a time");
-    scene.wait(seconds(50));
-    let order: Vec<GameId> = scene.searches().iter().map(|search| search.0).collect();
+    scenario.reboot();
+    scenario.wait(seconds(15));
+    assert_eq!(scenario.searches().len(), 2, "one at a time");
+    scenario.wait(seconds(50));
+    let order: Vec<GameId> = scenario.searches().iter().map(|search| search.0).collect();
     assert_eq!(order, ["e", "f", "c", "d", "b", "a"].map(id));
-    assert!(scene.searches().iter().all(|search| search.1.budget.unwrap().hard <= seconds(60)));
-    assert!(scene.server.running().all(|table| table.board.len() == 4));
+    assert!(scenario.searches().iter().all(|search| search.1.budget.unwrap().hard <= seconds(60)));
+    assert!(scenario.server.running().all(|table| table.board.len() == 4));
 }
 
 #[test]
 fn hours_of_extra_time_do_not_make_a_move_take_longer_than_the_limit() {
-    let mut scene = Scene::playing(|settings| settings.difficulty = "max".parse().unwrap());
-    scene.play("e4 e5");
-    scene.table().state.btime += seconds(10 * 3600);
-    scene.play("a3");
-    assert_eq!(scene.last_search().budget.unwrap().hard, seconds(60));
+    let mut scenario = Scenario::playing(|settings| settings.difficulty = "max".parse().unwrap());
+    scenario.play("e4 e5");
+    scenario.table().state.btime += seconds(10 * 3600);
+    scenario.play("a3");
+    assert_eq!(scenario.last_search().budget.unwrap().hard, seconds(60));
 }

@@ -3,12 +3,12 @@
 use std::sync::Arc;
 
 use crate::bot::Score;
-use crate::bot::adaptive::{self, JUDGE, JUDGED_PLIES, Played, Quality};
+use crate::bot::adaptive::{self, AdaptiveResult, JUDGE, JUDGED_PLIES, MoveQuality};
 use crate::convert::wire_color;
 use crate::engine::{Control, Engine, Level, Report, Request, Table};
 use crate::rules::{Color, Game, Move, Position, Rules};
 
-/// Stands in for level 20's time on the clock.
+/// The node limit that stands in for level 20's time on the clock.
 const MOST_NODES: u64 = 100_000;
 
 fn think(engine: &mut Engine, game: &Game, adjust: impl FnOnce(&mut Request)) -> Report {
@@ -28,9 +28,9 @@ fn judge(engine: &mut Engine, game: &Game, played: Move) -> Option<u16> {
     Some(adaptive::error(best, score))
 }
 
-fn play(engine: &mut Engine, bot: Level, opponent: Level, random: &mut fastrand::Rng) -> Played {
+fn play(engine: &mut Engine, bot: Level, opponent: Level, random: &mut fastrand::Rng) -> AdaptiveResult {
     let (theirs, seeds) = (Color::ALL[random.usize(..2)], [random.u64(..), random.u64(..)]);
-    let (mut game, mut quality) = (Game::new(Position::start(Rules::Final)), Quality::default());
+    let (mut game, mut quality) = (Game::new(Position::start(Rules::Final)), MoveQuality::default());
     while game.outcome().is_none() {
         let mover = game.position().side_to_move();
         let player =
@@ -48,7 +48,7 @@ fn play(engine: &mut Engine, bot: Level, opponent: Level, random: &mut fastrand:
         Some(winner) if winner == theirs => Score::Loss,
         Some(_) => Score::Win,
     };
-    Played { level: bot.number(), score, quality, color: Some(!wire_color(theirs)) }
+    AdaptiveResult { level: bot.number(), score, quality, color: Some(!wire_color(theirs)) }
 }
 
 #[test]

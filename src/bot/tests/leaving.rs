@@ -1,103 +1,111 @@
-//! Leaving a game before its end, and what a record says afterwards of the game and its chat.
+//! Resigning for reasons other than the position, and what the record then says about the game and its chat.
 
 use super::prelude::*;
 use crate::bot::{Control, Fault, RuleOutcome};
 
-fn moves_sent(scene: &Scene) -> Vec<String> {
+fn moves_sent(scenario: &Scenario) -> Vec<String> {
     let uci = |(_, request): (Time, &Request)| match request {
         Request::Play(_, GameCommand::Move { uci, .. }) => Some(uci.clone()),
         _ => None,
     };
-    scene.requests().filter_map(uci).collect()
+    scenario.requests().filter_map(uci).collect()
 }
 
 #[test]
 fn a_move_that_the_server_refuses_twice_gives_way_to_another() {
-    let mut scene = Scene::playing(|_| {});
-    scene.table().refuses_moves = |uci| uci == "b8c6";
-    scene.play("e4 e5 a3 Nc6");
-    scene.wait(seconds(5));
-    assert_eq!(moves_sent(&scene)[1..3], ["b8c6"; 2]);
-    assert_eq!((moves_sent(&scene).len(), scene.table().board.len()), (4, 4));
-    let among = &scene.last_search().search_moves;
+    let mut scenario = Scenario::playing(|_| {});
+    scenario.table().refuses_moves = |uci| uci == "b8c6";
+    scenario.play("e4 e5 a3 Nc6");
+    scenario.wait(seconds(5));
+    assert_eq!(moves_sent(&scenario)[1..3], ["b8c6"; 2]);
+    assert_eq!((moves_sent(&scenario).len(), scenario.table().board.len()), (4, 4));
+    let among = &scenario.last_search().search_moves;
     assert!(!among.is_empty() && among.iter().all(|mv| mv.to_string() != "b8c6"));
 }
 
 #[test]
 fn if_it_refuses_every_move_the_bot_leaves_and_the_slot_is_free_even_if_leaving_is_refused_too() {
     for (resignations_refused, status) in [(0, Status::Resign), (100, Status::Started)] {
-        let mut scene = Scene::idle(|settings| settings.challenges.max_games = 1);
-        scene.offer(Challenge { time_control: clock(1800, 0), ..challenge(GAME, "Alice") });
-        scene.play("e4 e5");
+        let mut scenario = Scenario::idle(|settings| settings.challenges.max_games = 1);
+        scenario.offer(Challenge { time_control: clock(1800, 0), ..challenge(GAME, "Alice") });
+        scenario.play("e4 e5");
         let is_resignation = |request: &Request| matches!(request, Request::Play(_, GameCommand::Resign));
-        scene.mishaps = vec![(is_resignation, Mishap::Fails(refused(400))); resignations_refused];
-        scene.table().refuses_moves = |uci| uci != "a2a3";
-        scene.play("a3");
-        scene.wait(seconds(300));
-        assert_eq!((moves_sent(&scene).len(), scene.times_said("won't take any of my moves")), (1 + 6, 1));
-        let record = scene.record();
+        scenario.faults = vec![(is_resignation, RequestFault::Fails(refused(400))); resignations_refused];
+        scenario.table().refuses_moves = |uci| uci != "a2a3";
+        scenario.play("a3");
+        scenario.wait(seconds(300));
+        assert_eq!(
+            (moves_sent(&scenario).len(), scenario.times_said("won't take any of my moves")),
+            (1 + 6, 1)
+        );
+        let record = scenario.record();
         assert_eq!(
             (record.status, record.fault(), record.trap_result),
             (status, Some(Fault::MoveRefused), None)
         );
-        scene.offer(challenge("second", "Bob"));
-        assert_eq!(scene.answer("second"), Some(Ok(())));
+        scenario.offer(challenge("second", "Bob"));
+        assert_eq!(scenario.answer("second"), Some(Ok(())));
     }
 }
 
 #[test]
 fn the_operator_can_end_a_game_at_any_stage_and_it_counts_for_nothing() {
-    for (line, status) in [("", Status::Aborted), ("e4 e5", Status::Resign), (OFFENCE, Status::Resign)] {
-        let mut scene = Scene::greeted(|_| {});
-        scene.play(line);
-        scene.tell_bot(Event::Control(1, Control::End(id(GAME))));
-        scene.settle();
-        let record = scene.record();
+    for (line, status) in
+        [("", Status::Aborted), ("e4 e5", Status::Resign), (FORBIDDEN_CAPTURE, Status::Resign)]
+    {
+        let mut scenario = Scenario::greeted(|_| {});
+        scenario.play(line);
+        scenario.tell_bot(Event::Control(1, Control::End(id(GAME))));
+        scenario.settle();
+        let record = scenario.record();
         assert_eq!((record.status, record.trap_result, record.fault()), (status, None, None), "{line}");
-        assert_eq!((scene.times_said("my operator"), scene.memory("alice").refused), (1, false));
+        assert_eq!((scenario.times_said("my operator"), scenario.memory("alice").refused), (1, false));
     }
 }
 
 #[test]
 fn at_shutdown_opponents_who_are_there_are_told_what_is_happening() {
-    let mut scene = Scene::idle(|_| {});
+    let mut scenario = Scenario::idle(|_| {});
     for (game, pause) in [("idle", 3600), ("lively", 3)] {
-        scene.offer(Challenge { time_control: TimeControl::Unlimited, ..challenge(game, game) });
-        scene.play("e4 e5");
-        scene.wait(seconds(pause));
+        scenario.offer(Challenge { time_control: TimeControl::Unlimited, ..challenge(game, game) });
+        scenario.play("e4 e5");
+        scenario.wait(seconds(pause));
     }
-    scene.offer(challenge(GAME, "Alice"));
-    scene.play("e4 e5");
-    scene.tell_bot(Event::Shutdown);
-    scene.wait(seconds(5));
-    assert_eq!((scene.times_said("play on for up to 2 minutes"), scene.times_said("go offline now")), (1, 0));
-    scene.wait(seconds(120));
+    scenario.offer(challenge(GAME, "Alice"));
+    scenario.play("e4 e5");
+    scenario.tell_bot(Event::Shutdown);
+    scenario.wait(seconds(5));
+    assert_eq!(
+        (scenario.times_said("play on for up to 2 minutes"), scenario.times_said("go offline now")),
+        (1, 0)
+    );
+    scenario.wait(seconds(120));
     for (game, told) in [(GAME, 1), ("lively", 1), ("idle", 0)] {
-        scene.game = id(game);
-        assert_eq!(scene.times_said("go offline now"), told, "{game}");
+        scenario.game = id(game);
+        assert_eq!(scenario.times_said("go offline now"), told, "{game}");
     }
 }
 
 #[test]
 fn a_record_says_what_became_of_the_rule() {
-    let fate = |play: fn(&mut Scene)| {
-        let mut scene = Scene::playing(|_| {});
-        play(&mut scene);
-        scene.opponent(GameCommand::Resign);
-        assert_eq!(scene.record().fault(), None);
-        scene.record().fate()
+    let fate = |play: fn(&mut Scenario)| {
+        let mut scenario = Scenario::playing(|_| {});
+        play(&mut scenario);
+        scenario.opponent(GameCommand::Resign);
+        assert_eq!(scenario.record().fault(), None);
+        scenario.record().fate()
     };
     assert_eq!(fate(|_| {}), RuleOutcome::Unplayed);
-    assert_eq!(fate(|scene| scene.play("e4 e5")), RuleOutcome::Kept);
-    assert_eq!(fate(|scene| scene.play(OFFENCE)), RuleOutcome::Dropped(Refusal::Ignored));
-    let corrected = |scene: &mut Scene| {
-        scene.play(OFFENCE);
-        scene.opponent(YES);
+    assert_eq!(fate(|scenario| scenario.play("e4 e5")), RuleOutcome::Kept);
+    assert_eq!(fate(|scenario| scenario.play(FORBIDDEN_CAPTURE)), RuleOutcome::Dropped(Refusal::Ignored));
+    let corrected = |scenario: &mut Scenario| {
+        scenario.play(FORBIDDEN_CAPTURE);
+        scenario.opponent(YES);
     };
     assert_eq!(fate(corrected), RuleOutcome::Corrected);
-    let requested = |scene: &mut Scene| {
-        scene.play("e4 e5");
-        scene.say("!chess");
+    let requested = |scenario: &mut Scenario| {
+        scenario.play("e4 e5");
+        scenario.say("!chess");
     };
     assert_eq!(fate(requested), RuleOutcome::Refused(Refusal::Requested));
 }
@@ -106,28 +114,28 @@ fn a_record_says_what_became_of_the_rule() {
 fn a_flag_or_a_claim_against_the_bot_is_a_fault_and_one_in_its_favour_is_not() {
     for (status, fault) in [(Status::OutOfTime, Fault::Flag), (Status::Timeout, Fault::Absence)] {
         for (winner, fault) in [(Color::White, Some(fault)), (Color::Black, None)] {
-            let mut scene = Scene::playing(|_| {});
-            scene.play("e4 e5");
-            scene.table().end(status, Some(winner));
-            scene.settle();
-            assert_eq!(scene.record().fault(), fault);
+            let mut scenario = Scenario::playing(|_| {});
+            scenario.play("e4 e5");
+            scenario.table().end(status, Some(winner));
+            scenario.settle();
+            assert_eq!(scenario.record().fault(), fault);
         }
     }
 }
 
 #[test]
 fn a_record_keeps_the_chat_across_a_restart_and_spectators_cannot_crowd_it_out() {
-    let mut scene = Scene::playing(|_| {});
-    scene.wait(seconds(3));
+    let mut scenario = Scenario::playing(|_| {});
+    scenario.wait(seconds(3));
     for _ in 0..500 {
-        scene.table().chat("Bob", Room::Spectator, "hello");
+        scenario.table().chat("Bob", Room::Spectator, "hello");
     }
-    scene.say("good luck");
-    scene.play("e4 e5");
-    scene.reboot();
-    scene.say("!level");
-    scene.opponent(GameCommand::Resign);
-    let chat = &scene.record().notes.chat;
+    scenario.say("good luck");
+    scenario.play("e4 e5");
+    scenario.reboot();
+    scenario.say("!level");
+    scenario.opponent(GameCommand::Resign);
+    let chat = &scenario.record().notes.chat;
     let lines = |by: &str| -> Vec<_> {
         chat.iter().filter(|said| said.by == by && said.room == Room::Player).collect()
     };
@@ -137,7 +145,7 @@ fn a_record_keeps_the_chat_across_a_restart_and_spectators_cannot_crowd_it_out()
     );
     assert_eq!(
         lines("TrapBot").iter().map(|said| said.text.clone()).collect::<Vec<_>>(),
-        scene.said(Room::Player)
+        scenario.said(Room::Player)
     );
     assert_eq!(chat.iter().filter(|said| said.room == Room::Spectator).count(), 50);
 }

@@ -1,9 +1,9 @@
 //! Scenarios and a random simulation, all against a model of Lichess on a fake clock.
 //!
-//! Besides its own assertions, every test is held to the invariants in `model::audit`.
+//! Besides its own assertions, every test checks the invariants in `model::audit`.
 
 mod adaptive;
-mod budget;
+mod bot_against_bot;
 mod capabilities;
 mod challenges;
 mod clock;
@@ -15,11 +15,12 @@ mod echoes;
 mod endings;
 mod leaving;
 mod lifecycle;
-mod manners;
 mod matchmaking;
 mod model;
 mod newcomers;
+mod offers;
 mod parking;
+mod rate_limit;
 mod rated;
 mod recovery;
 mod refereeing;
@@ -31,7 +32,6 @@ mod stranger;
 mod streams;
 mod teaching;
 mod timeouts;
-mod twins;
 mod two_instances;
 mod walkaways;
 
@@ -40,8 +40,8 @@ mod prelude {
     pub use std::time::Duration;
 
     pub use super::model::{
-        GAME, Mishap, Scene, bot_player, challenge, clock, id, is_chat, is_move, is_takeback, player,
-        refused, settings, warnings_of,
+        GAME, RequestFault, Scenario, bot_player, challenge, clock, id, is_chat, is_move, is_takeback,
+        player, refused, settings, warnings_of,
     };
     pub(super) use crate::bot::time::{millis, seconds};
     pub use crate::bot::{
@@ -51,8 +51,8 @@ mod prelude {
     pub use crate::rules::Rules;
     pub use crate::wire::{Challenge, Color, DeclineReason, GameEvent, Room, Status, TimeControl};
 
-    /// The pawn on d5 could go to d4.
-    pub const OFFENCE: &str = "e4 d5 exd5";
+    /// A line that ends in a forbidden capture: the pawn on d5 could escape to d4.
+    pub const FORBIDDEN_CAPTURE: &str = "e4 d5 exd5";
     pub const YES: GameCommand = GameCommand::Takeback(true);
     pub const NO: GameCommand = GameCommand::Takeback(false);
 

@@ -23,7 +23,7 @@ impl Operator {
         Self { world, terminal: Vec::new(), read: 0 }
     }
 
-    /// Has accepted the challenge, and the game is as `prepare` leaves it.
+    /// An operator who has accepted the challenge, in a game that `prepare` has set up.
     fn seated(before: impl FnOnce(&mut World), prepare: impl FnOnce(&mut Table)) -> Self {
         let mut operator = Self::new(before);
         operator.follow_until("accept the bot's challenge");
@@ -56,7 +56,7 @@ impl Operator {
         self.world.log.iter().any(|(_, action)| matches!(action, Action::Exit))
     }
 
-    /// Does what each line says, up to one that has `words`, or to the end.
+    /// Follows the terminal's instructions, up to a line that contains `words` or to the end.
     fn follow_until(&mut self, words: &str) {
         while !self.is_over() {
             assert!(self.world.now < Time(seconds(1000)), "{:#?}", self.terminal);
@@ -185,7 +185,7 @@ fn it_names_chat_that_is_dropped_or_refused_or_never_shown() {
     operator.table().drops_chat = true;
     assert_has(&operator.complaint(), &["FAIL  The bot's chat", "ok    The opponent's page"]);
 
-    let refuse = |world: &mut World| world.mishaps.push((is_chat, Mishap::Fails(refused(400))));
+    let refuse = |world: &mut World| world.faults.push((is_chat, RequestFault::Fails(refused(400))));
     assert_has(&Operator::seated(refuse, |_| {}).complaint(), &["refused the chat line", "HTTP 400"]);
 
     let late = Operator::seated(|_| {}, |table| table.page_opens_at += seconds(3)).complaint();
@@ -194,7 +194,7 @@ fn it_names_chat_that_is_dropped_or_refused_or_never_shown() {
 
 #[test]
 fn it_names_a_rate_limit_and_a_takeback_of_another_length() {
-    let limit = |world: &mut World| world.mishaps.push((is_move, Mishap::Fails(rate_limit(Some(1)))));
+    let limit = |world: &mut World| world.faults.push((is_move, RequestFault::Fails(rate_limit(Some(1)))));
     assert_has(
         &Operator::seated(limit, |_| {}).complaint(),
         &["FAIL  Moves and chat", "requests_per_minute"],

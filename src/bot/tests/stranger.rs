@@ -19,7 +19,8 @@ use crate::rules::{Move, Position, Rules, Square};
 use crate::wire::{Challenge, Color, GameId, TimeControl};
 
 const CAPTURES: usize = 4;
-/// The first comes at the first chance from one of these moves on. Real players' median is move 10.
+/// The first forbidden capture comes at the first chance after a move in this range. Real players' median is
+/// move 10.
 const FIRST_CAPTURE: Range<u16> = 4..13;
 /// The moves from one capture until they are ready for the next, or to resign after the last.
 const BETWEEN_CAPTURES: Range<u16> = 1..5;
@@ -32,7 +33,7 @@ const fn clock(minutes: u64, increment: u64) -> TimeControl {
     TimeControl::Clock { limit: seconds(60 * minutes), increment: seconds(increment) }
 }
 
-/// Each with whether the target holds for it.
+/// Each time control, with whether `TARGET` applies to it.
 const TIME_CONTROLS: [(&str, TimeControl, bool); 8] = [
     ("3+2", clock(3, 2), false),
     ("5+0", clock(5, 0), false),
@@ -44,6 +45,7 @@ const TIME_CONTROLS: [(&str, TimeControl, bool); 8] = [
     ("unlimited", TimeControl::Unlimited, true),
 ];
 
+/// A simulated newcomer who makes forbidden captures and accepts takebacks.
 struct Stranger {
     world: World,
     game: GameId,
@@ -51,7 +53,7 @@ struct Stranger {
     has_clock: bool,
     /// When each forbidden capture was made, and its victim.
     captures: Vec<(Duration, Square)>,
-    /// The move from which they will make the next.
+    /// The move number from which they will make their next forbidden capture.
     tempted_from: u16,
     /// How many of the captures they have been asked to take back.
     requests: usize,
@@ -78,7 +80,7 @@ impl Stranger {
         Self { world, game, random, has_clock, captures: Vec::new(), tempted_from, requests: 0 }
     }
 
-    /// Whether the game ended as Trap Chess; or nothing, if it did so before the four captures.
+    /// Whether the game ended as Trap Chess. `None` if it ended before the four forbidden captures.
     fn play(mut self) -> Option<bool> {
         while !self.table().is_over() {
             assert!(self.world.now.0 < 400 * DAY, "the game has stalled");
@@ -176,7 +178,7 @@ fn last_happening(world: &World, game: GameId) -> Duration {
     table.history.last().map_or(table.started_at, |&(time, _)| time)
 }
 
-/// How many of so many first games end as Trap Chess.
+/// How many of `games` first games end as Trap Chess.
 fn kept(time_control: TimeControl, games: usize) -> usize {
     let results = (0..).filter_map(|seed| Stranger::sit_down(time_control, seed).play());
     results.take(games).filter(|&is_trap_chess| is_trap_chess).count()

@@ -9,20 +9,22 @@ use crate::bot::{Bot, OpponentProfile, RequestId};
 use crate::engine::Report;
 use crate::wire::{Account, Capabilities, GameId};
 
-/// Each way.
+/// The one-way network delay.
 const LAG: Duration = millis(200);
 
-enum Item {
+/// Something that the simulated network will do at a given time.
+enum ScheduledItem {
     Deliver(Event),
     Open(RequestId),
     Request(RequestId, Request),
 }
 
+/// A simulated server with several instances of the bot on one account.
 struct Deployment {
     now: Time,
     server: Server,
     bots: Vec<Bot>,
-    agenda: BTreeMap<(Time, usize), (usize, Item)>,
+    pending_items: BTreeMap<(Time, usize), (usize, ScheduledItem)>,
     scheduled: usize,
     /// Which instance holds each stream.
     streams: BTreeMap<Option<GameId>, (usize, RequestId)>,
@@ -40,7 +42,7 @@ impl Deployment {
             now: Time::default(),
             server: Server::default(),
             bots: Vec::new(),
-            agenda: BTreeMap::new(),
+            pending_items: BTreeMap::new(),
             scheduled: 0,
             streams: BTreeMap::new(),
             log: Vec::new(),
@@ -74,7 +76,8 @@ impl Deployment {
         let end = self.now + duration;
         while self.now < end {
             self.now = self.now + millis(10);
-            while let Some(entry) = self.agenda.first_entry().filter(|entry| entry.key().0 <= self.now) {
+            while let Some(entry) = self.pending_items.first_entry().filter(|entry| entry.key().0 <= self.now)
+            {
                 let (instance, item) = entry.remove();
                 self.happen(instance, item);
             }
@@ -107,10 +110,10 @@ impl Deployment {
         }
     }
 
-    fn happen(&mut self, instance: usize, item: Item) {
+    fn happen(&mut self, instance: usize, item: ScheduledItem) {
         match item {
-            Item::Deliver(event) => self.tell(instance, event),
-            Item::Open(request_id) => {
+            ScheduledItem::Deliver(event) => self.tell(instance, event),
+            ScheduledItem::Open(request_id) => {
                 self.carry(request_id.game, StreamEvent::Ended);
                 self.streams.insert(request_id.game, (instance, request_id));
                 self.carry(request_id.game, StreamEvent::Opened);
@@ -118,25 +121,25 @@ impl Deployment {
                     self.carry(request_id.game, news.into());
                 }
             }
-            Item::Request(request_id, request) => {
+            ScheduledItem::Request(request_id, request) => {
                 let result = serve(&mut self.server, &request, self.now);
-                self.schedule(LAG, instance, Item::Deliver(Event::Answered(request_id, result)));
+                self.schedule(LAG, instance, ScheduledItem::Deliver(Event::Answered(request_id, result)));
             }
         }
     }
 
     fn carry(&mut self, game: Option<GameId>, news: StreamEvent) {
         if let Some(&(instance, request_id)) = self.streams.get(&game) {
-            self.schedule(LAG, instance, Item::Deliver(Event::Stream(request_id, news)));
+            self.schedule(LAG, instance, ScheduledItem::Deliver(Event::Stream(request_id, news)));
         }
     }
 
     fn tell(&mut self, instance: usize, event: Event) {
         for action in self.bots[instance].handle(event, self.now) {
             match &action {
-                Action::Open(request_id) => self.schedule(LAG, instance, Item::Open(*request_id)),
+                Action::Open(request_id) => self.schedule(LAG, instance, ScheduledItem::Open(*request_id)),
                 Action::Send { request_id, request, .. } => {
-                    self.schedule(LAG, instance, Item::Request(*request_id, request.clone()))
+                    self.schedule(LAG, instance, ScheduledItem::Request(*request_id, request.clone()))
                 }
                 Action::Think { request_id, request, .. } => {
                     let position = request.game.position();
@@ -145,13 +148,20 @@ impl Deployment {
                     let mv = moves.into_iter().min_by_key(|&mv| position.after(mv).is_check()).unwrap();
                     let report = Box::new(Report::of_move(mv, engine::Score::Centipawns(60)));
                     let thought = millis(self.random.u64(..400));
-                    self.schedule(thought, instance, Item::Deliver(Event::Searched(*request_id, report)));
+                    self.schedule(
+                        thought,
+                        instance,
+                        ScheduledItem::Deliver(Event::Searched(*request_id, report)),
+                    );
                 }
                 Action::LoadOpponent { request_id, .. } => {
                     self.schedule(
                         Duration::ZERO,
                         instance,
-                        Item::Deliver(Event::OpponentLoaded(*request_id, OpponentProfile::default())),
+                        ScheduledItem::Deliver(Event::OpponentLoaded(
+                            *request_id,
+                            OpponentProfile::default(),
+                        )),
                     );
                 }
                 _ => {}
@@ -160,12 +170,12 @@ impl Deployment {
         }
     }
 
-    fn schedule(&mut self, delay: Duration, instance: usize, item: Item) {
+    fn schedule(&mut self, delay: Duration, instance: usize, item: ScheduledItem) {
         self.scheduled += 1;
-        self.agenda.insert((self.now + delay, self.scheduled), (instance, item));
+        self.pending_items.insert((self.now + delay, self.scheduled), (instance, item));
     }
 
-    /// Every move was sent while it was the bot's turn on the server, and no turn had two.
+    /// Checks that every move was sent while it was the bot's turn on the server, and that no turn had two.
     #[track_caller]
     fn assert_one_move_a_turn(&self, seed: u64) {
         let mut turns = BTreeSet::new();
@@ -248,13 +258,13 @@ fn a_draining_instance_leaves_as_soon_as_its_streams_are_taken() {
 
 #[test]
 fn a_server_that_closes_every_stream_at_once_is_not_taken_for_another_instance_for_long() {
-    let mut scene = Scene::playing(|_| {});
-    scene.play("e4 e5");
-    let command = scene.move_of("a3");
-    scene.opponent_hastily(&command);
-    scene.wait_until(seconds(60), |scene| {
-        scene.emit(None, &StreamEvent::Ended);
-        scene.emit(Some(id(GAME)), &StreamEvent::Ended);
-        scene.table().board.len() == 4
+    let mut scenario = Scenario::playing(|_| {});
+    scenario.play("e4 e5");
+    let command = scenario.move_of("a3");
+    scenario.opponent_instantly(&command);
+    scenario.wait_until(seconds(60), |scenario| {
+        scenario.emit(None, &StreamEvent::Ended);
+        scenario.emit(Some(id(GAME)), &StreamEvent::Ended);
+        scenario.table().board.len() == 4
     });
 }

@@ -1,108 +1,108 @@
 //! Opponents who start a game without a clock, and close the tab.
 
-use super::budget::timed;
 use super::prelude::*;
+use super::rate_limit::timed;
 use crate::bot::ResignReason;
 use crate::wire::Player;
 
 const HOUR: Duration = seconds(3600);
 const DAYS: TimeControl = TimeControl::Correspondence { days_per_turn: 3 };
 
-fn on_lichess(change: impl FnOnce(&mut Settings)) -> Scene {
-    Scene::idle(|settings| {
+fn on_lichess(change: impl FnOnce(&mut Settings)) -> Scenario {
+    Scenario::idle(|settings| {
         settings.requests_per_minute = Some(150);
         change(settings);
     })
 }
 
 /// The challenger plays one move, and is silent for a little over a minute.
-fn walk_away(scene: &mut Scene, challenge: Challenge) {
-    scene.offer(challenge);
-    scene.wait_until(seconds(30), |scene| scene.server.tables.contains_key(&scene.game));
-    scene.play("e4 e5");
-    scene.wait_until(seconds(60), |scene| scene.table().board.len() == 2);
-    scene.wait(seconds(65));
+fn walk_away(scenario: &mut Scenario, challenge: Challenge) {
+    scenario.offer(challenge);
+    scenario.wait_until(seconds(30), |scenario| scenario.server.tables.contains_key(&scenario.game));
+    scenario.play("e4 e5");
+    scenario.wait_until(seconds(60), |scenario| scenario.table().board.len() == 2);
+    scenario.wait(seconds(65));
 }
 
 fn from(game: &str, challenger: Option<Player>, time_control: TimeControl) -> Challenge {
     Challenge { challenger, ..timed(game, time_control) }
 }
 
-fn running(scene: &Scene) -> Vec<String> {
-    scene.server.running().map(|table| table.challenge.id.to_string()).collect()
+fn running(scenario: &Scenario) -> Vec<String> {
+    scenario.server.running().map(|table| table.challenge.id.to_string()).collect()
 }
 
 #[test]
 fn games_that_were_left_keep_nobody_out_and_can_be_resumed() {
-    let mut scene = on_lichess(|_| {});
+    let mut scenario = on_lichess(|_| {});
     for number in 0..25 {
         let time_control = if number % 5 == 0 { DAYS } else { TimeControl::Unlimited };
-        walk_away(&mut scene, timed(&format!("left{number}"), time_control));
+        walk_away(&mut scenario, timed(&format!("left{number}"), time_control));
     }
-    walk_away(&mut scene, from("guest1", None, TimeControl::Unlimited));
-    scene.reboot();
+    walk_away(&mut scenario, from("guest1", None, TimeControl::Unlimited));
+    scenario.reboot();
     for challenge in [
         timed("newcomer", TimeControl::Unlimited),
         from("again", Some(player("left1")), clock(300, 0)),
         from("guest2", None, TimeControl::Unlimited),
     ] {
-        scene.offer(challenge);
-        scene.wait_until(seconds(30), |scene| scene.answer(scene.game.as_str()).is_some());
-        assert_eq!(scene.answer(scene.game.as_str()), Some(Ok(())), "{}", scene.game);
+        scenario.offer(challenge);
+        scenario.wait_until(seconds(30), |scenario| scenario.answer(scenario.game.as_str()).is_some());
+        assert_eq!(scenario.answer(scenario.game.as_str()), Some(Ok(())), "{}", scenario.game);
     }
-    scene.wait(2 * HOUR);
-    scene.game = id("left2");
-    scene.play("a3");
-    scene.wait_until(seconds(120), |scene| scene.table().board.len() == 4);
+    scenario.wait(2 * HOUR);
+    scenario.game = id("left2");
+    scenario.play("a3");
+    scenario.wait_until(seconds(120), |scenario| scenario.table().board.len() == 4);
 }
 
 #[test]
 fn a_game_counts_until_the_minute_is_over_and_again_once_it_is_resumed() {
-    let mut scene = on_lichess(|_| {});
-    let ask = |scene: &mut Scene, game: &str| {
-        scene.server.challenge(from(game, Some(player(GAME)), clock(300, 0)));
-        scene.settle();
-        scene.answer(game)
+    let mut scenario = on_lichess(|_| {});
+    let ask = |scenario: &mut Scenario, game: &str| {
+        scenario.server.challenge(from(game, Some(player(GAME)), clock(300, 0)));
+        scenario.settle();
+        scenario.answer(game)
     };
-    scene.offer(timed(GAME, TimeControl::Unlimited));
-    scene.play("e4 e5");
-    scene.wait(seconds(50));
-    assert_eq!(ask(&mut scene, "early"), Some(Err(DeclineReason::Later)));
-    scene.wait(seconds(20));
-    scene.play("a3 a6");
-    assert_eq!(ask(&mut scene, "resumed"), Some(Err(DeclineReason::Later)));
-    scene.wait(seconds(61));
-    assert_eq!(ask(&mut scene, "late"), Some(Ok(())));
+    scenario.offer(timed(GAME, TimeControl::Unlimited));
+    scenario.play("e4 e5");
+    scenario.wait(seconds(50));
+    assert_eq!(ask(&mut scenario, "early"), Some(Err(DeclineReason::Later)));
+    scenario.wait(seconds(20));
+    scenario.play("a3 a6");
+    assert_eq!(ask(&mut scenario, "resumed"), Some(Err(DeclineReason::Later)));
+    scenario.wait(seconds(61));
+    assert_eq!(ask(&mut scenario, "late"), Some(Ok(())));
 }
 
 #[test]
 fn a_game_that_was_left_during_a_takeback_request_keeps_nobody_out() {
-    let mut scene = on_lichess(|settings| settings.challenges.max_correspondence = 1);
-    scene.offer(timed(GAME, TimeControl::Unlimited));
-    scene.play(OFFENCE);
-    scene.wait(seconds(65));
-    assert!(scene.table().shows_takeback_request());
-    scene.offer(timed("second", TimeControl::Unlimited));
-    assert_eq!(scene.answer("second"), Some(Ok(())));
+    let mut scenario = on_lichess(|settings| settings.challenges.max_correspondence = 1);
+    scenario.offer(timed(GAME, TimeControl::Unlimited));
+    scenario.play(FORBIDDEN_CAPTURE);
+    scenario.wait(seconds(65));
+    assert!(scenario.table().shows_takeback_request());
+    scenario.offer(timed("second", TimeControl::Unlimited));
+    assert_eq!(scenario.answer("second"), Some(Ok(())));
 }
 
 #[test]
 fn a_named_player_may_leave_three_games_and_can_still_play_on_a_clock() {
-    let mut scene = on_lichess(|_| {});
+    let mut scenario = on_lichess(|_| {});
     for number in 0..4 {
-        walk_away(&mut scene, from(&format!("guest{number}"), None, TimeControl::Unlimited));
+        walk_away(&mut scenario, from(&format!("guest{number}"), None, TimeControl::Unlimited));
     }
     for game in ["a", "b", "c"] {
-        walk_away(&mut scene, from(game, Some(player("Alice")), TimeControl::Unlimited));
+        walk_away(&mut scenario, from(game, Some(player("Alice")), TimeControl::Unlimited));
     }
-    scene.offer(from("d", Some(player("Alice")), DAYS));
-    scene.offer(from("e", Some(player("Alice")), clock(300, 0)));
-    assert_eq!([scene.answer("d"), scene.answer("e")], [Some(Err(DeclineReason::Later)), Some(Ok(()))]);
+    scenario.offer(from("d", Some(player("Alice")), DAYS));
+    scenario.offer(from("e", Some(player("Alice")), clock(300, 0)));
+    assert_eq!([scenario.answer("d"), scenario.answer("e")], [Some(Err(DeclineReason::Later)), Some(Ok(()))]);
 }
 
-/// A request limit of 20 a minute can follow 15 games.
-fn small() -> Scene {
-    Scene::idle(|settings| {
+/// A bot with a limit of 20 requests a minute, which can track 15 games.
+fn small() -> Scenario {
+    Scenario::idle(|settings| {
         settings.requests_per_minute = Some(20);
         settings.challenges.max_correspondence = 5;
         settings.challenges.rated = true;
@@ -111,48 +111,48 @@ fn small() -> Scene {
 
 #[test]
 fn beyond_what_can_be_followed_the_longest_idle_casual_unlimited_game_is_closed_as_nobodys_win() {
-    let mut scene = small();
-    walk_away(&mut scene, timed("days", DAYS));
-    walk_away(&mut scene, Challenge { rated: true, ..timed("rated", TimeControl::Unlimited) });
+    let mut scenario = small();
+    walk_away(&mut scenario, timed("days", DAYS));
+    walk_away(&mut scenario, Challenge { rated: true, ..timed("rated", TimeControl::Unlimited) });
     for number in 0..13 {
-        walk_away(&mut scene, timed(&format!("left{number}"), TimeControl::Unlimited));
+        walk_away(&mut scenario, timed(&format!("left{number}"), TimeControl::Unlimited));
     }
-    scene.wait(2 * HOUR);
-    assert_eq!(running(&scene).len(), 15);
+    scenario.wait(2 * HOUR);
+    assert_eq!(running(&scenario).len(), 15);
     // How long each has been idle survives a restart.
-    scene.reboot();
-    scene.wait(seconds(300));
-    walk_away(&mut scene, timed("newcomer", TimeControl::Unlimited));
-    assert!(running(&scene).len() == 15 && !running(&scene).contains(&"left0".to_owned()));
-    scene.game = id("left0");
-    let record = scene.record();
+    scenario.reboot();
+    scenario.wait(seconds(300));
+    walk_away(&mut scenario, timed("newcomer", TimeControl::Unlimited));
+    assert!(running(&scenario).len() == 15 && !running(&scenario).contains(&"left0".to_owned()));
+    scenario.game = id("left0");
+    let record = scenario.record();
     assert_eq!(
         (record.notes.left, record.result(), record.trap_result),
         (Some(ResignReason::Idle), None, None)
     );
-    assert_eq!(scene.times_said("too many games open"), 1);
+    assert_eq!(scenario.times_said("too many games open"), 1);
 }
 
 #[test]
 fn no_game_is_closed_before_it_has_been_idle_for_an_hour() {
-    let mut scene = small();
-    let began = scene.now;
+    let mut scenario = small();
+    let began = scenario.now;
     for number in 0..16 {
-        walk_away(&mut scene, timed(&format!("left{number}"), TimeControl::Unlimited));
+        walk_away(&mut scenario, timed(&format!("left{number}"), TimeControl::Unlimited));
     }
-    scene.offer(timed("refused", TimeControl::Unlimited));
-    scene.wait(seconds(90));
-    assert_eq!((scene.answer("refused"), running(&scene).len()), (Some(Err(DeclineReason::Later)), 16));
-    scene.wait_until(HOUR, |scene| running(scene).len() == 15);
-    assert!(scene.now - began >= HOUR);
+    scenario.offer(timed("refused", TimeControl::Unlimited));
+    scenario.wait(seconds(90));
+    assert_eq!((scenario.answer("refused"), running(&scenario).len()), (Some(Err(DeclineReason::Later)), 16));
+    scenario.wait_until(HOUR, |scenario| running(scenario).len() == 15);
+    assert!(scenario.now - began >= HOUR);
 }
 
 #[test]
 fn the_time_that_a_game_may_stand_still_is_counted_across_restarts() {
-    let mut scene = on_lichess(|settings| settings.clock.max_idle = HOUR);
-    walk_away(&mut scene, timed(GAME, TimeControl::Unlimited));
-    scene.wait(HOUR / 2);
-    scene.reboot();
-    scene.wait(HOUR / 2);
-    assert_eq!((scene.record().status, scene.record().result()), (Status::Resign, None));
+    let mut scenario = on_lichess(|settings| settings.clock.max_idle = HOUR);
+    walk_away(&mut scenario, timed(GAME, TimeControl::Unlimited));
+    scenario.wait(HOUR / 2);
+    scenario.reboot();
+    scenario.wait(HOUR / 2);
+    assert_eq!((scenario.record().status, scenario.record().result()), (Status::Resign, None));
 }

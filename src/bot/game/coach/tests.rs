@@ -1,22 +1,22 @@
-//! The coach over games of ordinary chess, ours and real people's.
+//! Tests the coach's warnings on games of ordinary chess, both made up and played by real people.
 
 use super::*;
 use crate::bot::Record;
-use crate::bot::game::bench::Bench;
+use crate::bot::game::fixture::Fixture;
 use crate::convert::wire_color;
 use crate::rules::{Color, Forbidden, Game};
 
-/// The first forbidden capture of `color` in a game of ordinary chess: whether there had been a
-/// warning about that piece where it stood. Also the number of warnings before it, or in the whole game.
+/// Replays a game of ordinary chess up to the first forbidden capture by `color`. Returns whether the coach had
+/// warned about that piece (`None` without such a capture), and the number of warnings given.
 fn replay(game: &Game, color: Color) -> (Option<bool>, usize) {
-    let mut bench = Bench::new();
-    let (mut coach, mut warnings) = (Coach::new(&bench.view()), Vec::new());
+    let mut fixture = Fixture::new();
+    let (mut coach, mut warnings) = (Coach::new(&fixture.view()), Vec::new());
     for (index, ply) in game.plies().enumerate().filter(|(_, ply)| ply.before.side_to_move() == color) {
         // The other player breaks the rule too, so each position is judged afresh.
         let board = Game::new(ply.before.with_rules(Rules::Final));
-        let said = bench.ask(|view| {
+        let said = fixture.ask(|view| {
             let record = Record { color: wire_color(!color), ..view.record.clone() };
-            coach.look(&View { board: &board, record: &record, ..*view })
+            coach.examine(&GameView { board: &board, record: &record, ..*view })
         });
         warnings.extend(
             said.said.into_iter().filter(|line| line.contains("can't be taken")).map(|line| (index, line)),

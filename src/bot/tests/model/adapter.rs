@@ -1,4 +1,4 @@
-//! Translates between the bot's words and the model's.
+//! Translates between the bot's request types and those of the Lichess model.
 
 use std::time::Duration;
 
@@ -10,7 +10,7 @@ pub fn refused(status: u16) -> Failure {
     Refused::new(status, "no").into()
 }
 
-/// What an operator has who configures nothing.
+/// The default settings for Lichess.
 pub fn settings_on_lichess() -> Settings {
     Settings { requests_per_minute: Some(150), ..Settings::default() }
 }

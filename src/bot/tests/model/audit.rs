@@ -1,10 +1,10 @@
-//! The invariants that hold in every test, judged only by what goes into the bot and what comes out.
+//! The invariants that hold in every test, checked only from the bot's events and actions.
 
 use std::collections::{BTreeMap, BTreeSet, HashSet, VecDeque};
 use std::time::Duration;
 
 use super::lichess::Server;
-use super::spending::Spending;
+use super::spending::RequestCounter;
 use crate::bot::time::seconds;
 use crate::bot::{
     Action, Event, GameCommand, Metric, Record, Request, RequestId, Settings, StreamEvent, Time, phrases,
@@ -13,30 +13,31 @@ use crate::rules::{Game, Move, Position, Rules};
 use crate::wire::{CHAT_LIMIT, GameEvent, GameId, GameState, TimeControl};
 
 /// A game as its stream last showed it to the bot.
-struct Seen {
+struct ShownGame {
     start: Position,
     state: GameState,
     at: Time,
 }
 
+/// Checks the invariants on everything that goes into the bot and comes out of it.
 #[derive(Default)]
-pub struct Audit {
+pub struct InvariantChecker {
     open: BTreeSet<RequestId>,
-    seen: BTreeMap<GameId, Seen>,
+    seen: BTreeMap<GameId, ShownGame>,
     saved: BTreeMap<GameId, Record>,
-    /// Each move that a search chose, with the key of its position.
+    /// Each move that a search chose, with the hash of its position.
     chosen: HashSet<(u64, Move)>,
     fell_back: bool,
-    /// The move list for which each move under way was meant.
+    /// The move list for which each move in flight was chosen.
     meant_for: BTreeMap<RequestId, String>,
     shared_lane: Option<RequestId>,
     openings: VecDeque<Time>,
-    pub spending: Spending,
-    /// A rehearsal keeps its searches and records to itself, and has a lane of its own.
+    pub spending: RequestCounter,
+    /// A rehearsal hides its searches and records, and sends requests of its own, so some checks are skipped.
     pub is_rehearsal: bool,
 }
 
-impl Audit {
+impl InvariantChecker {
     pub fn restarted(&mut self, settings: &Settings) {
         self.spending.restarted(settings.requests_per_minute);
         self.open.clear();
@@ -67,7 +68,7 @@ impl Audit {
                 let start =
                     full.fen().and_then(|fen| Some(Position::from_server_fen(fen, Rules::Final).ok()?.0));
                 let start = start.unwrap_or_else(|| Position::start(Rules::Final));
-                self.seen.insert(id, Seen { start, state: full.state.clone(), at: now });
+                self.seen.insert(id, ShownGame { start, state: full.state.clone(), at: now });
             }
             (GameEvent::GameState(state), Some(seen)) => (seen.state, seen.at) = (state.clone(), now),
             _ => {}
@@ -111,7 +112,8 @@ impl Audit {
         }
     }
 
-    /// The least that the bot can have left in a game with a clock, by what it has been shown.
+    /// The least time that the bot can have left in a game with a clock, going by the states that it has
+    /// received.
     fn least_clock(&self, id: GameId, server: &Server, now: Time) -> Option<Duration> {
         let table = server.tables.get(&id)?;
         let (state, since) =
@@ -141,7 +143,8 @@ impl Audit {
         assert!(is_current, "{id}: {uci} was chosen for a position that has passed");
     }
 
-    /// The key depends on whether en passant is allowed, which a change of rules can alter.
+    /// Whether a search chose `mv` in this position under the other rules. The hash depends on whether en
+    /// passant is allowed, which a change of rules can alter.
     fn is_orthodox_twin(&self, game: &Game, record: &Record, mv: Move) -> bool {
         self.chosen.contains(&(game.position().with_rules(record.rules).key(), mv))
     }

@@ -2,7 +2,7 @@
 
 mod adapter;
 mod audit;
-mod facts;
+mod fidelity;
 #[path = "../../../../tests/lichess/mod.rs"]
 pub mod lichess;
 mod log;
@@ -13,5 +13,5 @@ mod world;
 pub use adapter::{refused, serve, settings_on_lichess};
 pub use lichess::{Table, player};
 pub use log::warnings_of;
-pub use script::{GAME, Scene, bot_player, challenge, clock, id, is_chat, is_move, is_takeback, settings};
-pub use world::{Filter, Mishap, Tamper, World};
+pub use script::{GAME, Scenario, bot_player, challenge, clock, id, is_chat, is_move, is_takeback, settings};
+pub use world::{EventRewriter, RequestFault, RequestFilter, World};

@@ -1,10 +1,10 @@
-//! The words in which scenarios are written: what the opponent does, and what the bot has done.
+//! Helpers for writing scenarios: what the opponent does, and what the bot has done.
 
 use std::ops::{Deref, DerefMut};
 use std::time::Duration;
 
 use super::lichess::{Table, player};
-use super::world::{Filter, World};
+use super::world::{RequestFilter, World};
 use crate::bot::time::{millis, seconds};
 use crate::bot::{
     Action, Difficulty, GameCommand, OpponentProfile, Purpose, Record, Request, Settings, Time,
@@ -37,7 +37,7 @@ pub fn challenge(game: &str, from: &str) -> Challenge {
     Challenge { challenger: Some(player(from)), ..Challenge::new(id(game), clock(300, 0)) }
 }
 
-/// The defaults, but at a fixed level and without pauses, and then changed.
+/// The default settings, but at a fixed level and without pauses, with `change` applied.
 pub fn settings(change: impl FnOnce(&mut Settings)) -> Settings {
     let mut settings =
         Settings { difficulty: Difficulty::Fixed(Level::new(7).unwrap()), ..Settings::default() };
@@ -60,13 +60,13 @@ pub fn is_chat(request: &Request) -> bool {
 }
 
 /// A world with a connected bot, and one game that the scenario is about.
-pub struct Scene {
+pub struct Scenario {
     world: World,
     settings: Settings,
     pub game: GameId,
 }
 
-impl Deref for Scene {
+impl Deref for Scenario {
     type Target = World;
 
     fn deref(&self) -> &World {
@@ -74,45 +74,45 @@ impl Deref for Scene {
     }
 }
 
-impl DerefMut for Scene {
+impl DerefMut for Scenario {
     fn deref_mut(&mut self) -> &mut World {
         &mut self.world
     }
 }
 
-impl Scene {
+impl Scenario {
     pub fn idle(change: impl FnOnce(&mut Settings)) -> Self {
         let settings = settings(change);
-        let mut scene = Self { world: World::new(settings.clone(), 1), settings, game: id(GAME) };
-        scene.wait(seconds(2));
-        scene
+        let mut scenario = Self { world: World::new(settings.clone(), 1), settings, game: id(GAME) };
+        scenario.wait(seconds(2));
+        scenario
     }
 
-    /// As [`Scene::idle`], on a server that the bot believes to have these capabilities.
+    /// As [`Scenario::idle`], on a server that the bot believes to have these capabilities.
     pub fn on(server: Capabilities, change: impl FnOnce(&mut Settings)) -> Self {
-        let mut scene = Self::idle(change);
-        scene.capabilities = server;
-        scene.log.clear();
-        scene.reboot();
-        scene.wait(seconds(2));
-        scene
+        let mut scenario = Self::idle(change);
+        scenario.capabilities = server;
+        scenario.log.clear();
+        scenario.reboot();
+        scenario.wait(seconds(2));
+        scenario
     }
 
     /// Alice has White in a game that has just begun.
     pub fn playing(change: impl FnOnce(&mut Settings)) -> Self {
-        let mut scene = Self::idle(change);
-        scene.offer(challenge(GAME, "Alice"));
-        scene
+        let mut scenario = Self::idle(change);
+        scenario.offer(challenge(GAME, "Alice"));
+        scenario
     }
 
-    /// As [`Scene::playing`], once the greeting is over.
+    /// As [`Scenario::playing`], once the greeting is over.
     pub fn greeted(change: impl FnOnce(&mut Settings)) -> Self {
-        let mut scene = Self::playing(change);
-        scene.wait(seconds(3));
-        scene
+        let mut scenario = Self::playing(change);
+        scenario.wait(seconds(3));
+        scenario
     }
 
-    /// Sends a challenge, and makes its game the scenario's.
+    /// Challenges the bot, and makes that game the scenario's current game.
     pub fn offer(&mut self, challenge: Challenge) {
         self.game = challenge.id;
         self.server.challenge(challenge);
@@ -129,7 +129,7 @@ impl Scene {
         self.wait(MOMENT);
     }
 
-    /// Lets time pass until `holds`, which must be within `limit`, and returns how much has.
+    /// Lets time pass until `holds` is true, which must be within `limit`. Returns how much time passed.
     #[track_caller]
     pub fn wait_until(&mut self, limit: Duration, holds: impl Fn(&mut Self) -> bool) -> Duration {
         let began = self.now;
@@ -152,14 +152,14 @@ impl Scene {
     }
 
     /// The opponent gives a command, and no time passes.
-    pub fn opponent_hastily(&mut self, command: &GameCommand) {
+    pub fn opponent_instantly(&mut self, command: &GameCommand) {
         let now = self.now;
         let table = self.table();
         table.command(!table.bot, command, now).unwrap();
     }
 
     pub fn opponent(&mut self, command: GameCommand) {
-        self.opponent_hastily(&command);
+        self.opponent_instantly(&command);
         self.settle();
     }
 
@@ -172,7 +172,7 @@ impl Scene {
     pub fn play(&mut self, line: &str) {
         let moves: Vec<&str> = line.split_whitespace().collect();
         for pair in moves.chunks(2) {
-            self.thinker.plan.extend(pair.get(1).map(|&san| san.to_owned()));
+            self.engine.plan.extend(pair.get(1).map(|&san| san.to_owned()));
             let command = self.move_of(pair[0]);
             self.opponent(command);
             // A search or a pause may take more than a moment.
@@ -221,11 +221,11 @@ impl Scene {
     }
 
     /// When the bot sent each request that `filter` picks.
-    pub fn times_of(&self, filter: Filter) -> Vec<Time> {
+    pub fn times_of(&self, filter: RequestFilter) -> Vec<Time> {
         self.requests().filter(|(_, request)| filter(request)).map(|(moment, _)| moment).collect()
     }
 
-    /// What the bot has sent in this game, moves and chat apart.
+    /// The commands that the bot has sent in this game, other than moves.
     pub fn commands(&self) -> Vec<GameCommand> {
         let command = |(_, request): (Time, &Request)| match request {
             Request::Play(game, command) if *game == self.game && !is_move(request) => Some(command.clone()),

@@ -1,4 +1,4 @@
-//! The invariant of the request budget: no minute passes it, except to save a clock.
+//! The invariant of the request limit: no minute exceeds it, except to avoid losing on time.
 
 use std::collections::VecDeque;
 use std::time::Duration;
@@ -7,22 +7,22 @@ use crate::bot::Time;
 use crate::bot::time::seconds;
 
 const MINUTE: Duration = seconds(60);
-/// A clock is worth saving if waiting for room twice over would leave it less than this.
+/// The bot may exceed the limit if waiting twice as long as the limit requires would leave it less than this.
 const TIME_TROUBLE: Duration = seconds(20);
 
-/// The requests and openings of streams by one run of the bot.
+/// Counts the requests and stream openings of one run of the bot.
 #[derive(Default)]
-pub struct Spending {
+pub struct RequestCounter {
     pub budget: Option<u32>,
-    /// How many passed the budget to save a clock.
+    /// How many requests exceeded the limit to avoid losing on time.
     pub excused: usize,
-    /// How many found the minute more than half spent.
+    /// How many requests were sent with more than half of the minute's limit used.
     pub pressed: usize,
     sent: VecDeque<Time>,
 }
 
-impl Spending {
-    /// A new run cannot know what the last one spent.
+impl RequestCounter {
+    /// Resets the count, since a restarted bot cannot know what the previous run sent.
     pub fn restarted(&mut self, budget: Option<u32>) {
         self.budget = budget;
         self.sent.clear();

@@ -1,11 +1,11 @@
-//! The bot, a stand-in for its shell, a network and the model server, on a fake clock.
+//! A simulated world on a fake clock: the bot, a stand-in for the daemon, a network and the Lichess model.
 
 use std::collections::{BTreeMap, VecDeque};
 use std::mem;
 use std::time::Duration;
 
 use super::adapter::serve;
-use super::audit::Audit;
+use super::audit::InvariantChecker;
 use super::lichess::{BOT_NAME, Server};
 use crate::bot::rehearsal::{Rehearsal, Venue};
 use crate::bot::time::{millis, seconds};
@@ -20,78 +20,81 @@ const KEEP_ALIVE: Duration = seconds(7);
 
 /// What can go wrong with a request.
 #[derive(Clone, Debug)]
-pub enum Mishap {
-    /// It is not carried out, and fails so.
+pub enum RequestFault {
+    /// The request is not carried out, and fails with this error.
     Fails(Failure),
-    /// It is not carried out, but answered with 200.
+    /// The request is not carried out, but is answered with 200.
     Ignored,
-    /// It is not carried out, and times out.
+    /// The request is not carried out, and times out.
     Hangs,
-    /// It is carried out, and the connection is then reset.
+    /// The request is carried out, and the connection is then reset.
     ReplyLost,
-    /// It is carried out, and the reply never comes.
+    /// The request is carried out, and the reply never comes.
     ReplyHangs,
-    /// It takes this much longer to arrive.
+    /// The request takes this much longer to arrive.
     Late(Duration),
 }
 
-/// Picks out requests.
-pub type Filter = fn(&Request) -> bool;
+/// A predicate that selects requests.
+pub type RequestFilter = fn(&Request) -> bool;
 
 /// Changes an event on its way into the bot, knowing what the bot has done so far.
-pub type Tamper = Box<dyn Fn(Event, &[(Time, Action)]) -> Event>;
+pub type EventRewriter = Box<dyn Fn(Event, &[(Time, Action)]) -> Event>;
 
 /// Stands in for the engine.
-pub struct Thinker {
+pub struct FakeEngine {
     /// Moves to choose, in order. After them it chooses at random.
     pub plan: VecDeque<String>,
     pub score: Score,
     pub doubt: f32,
-    /// The share of its soft budget that a search takes; a thousand means never.
+    /// The fraction of its soft time limit that a search takes. 1000 means that it never finishes.
     pub effort: f64,
 }
 
-enum Item {
+/// Something that the simulated network will do at a given time.
+enum ScheduledItem {
     Deliver(Event),
     Connect(RequestId),
-    Arrive { request_id: RequestId, request: Request, mishap: Option<Mishap>, gives_up: Time },
+    Arrive { request_id: RequestId, request: Request, fault: Option<RequestFault>, gives_up: Time },
 }
 
+/// An open stream in the simulated network.
 struct Stream {
     silent: bool,
-    /// Lines keep their order, however their delays differ.
+    /// When the last line will have arrived. Lines keep their order, however their delays differ.
     clear_at: Time,
 }
 
+/// The bot with its simulated daemon, network and server.
 pub struct World {
     pub now: Time,
     pub bot: Bot,
-    /// If there is one, it takes the place of the bot.
+    /// If set, the rehearsal is run instead of the bot.
     pub rehearsal: Option<Rehearsal>,
     pub server: Server,
     /// What the bot is told of the server, from its next restart on.
     pub capabilities: Capabilities,
-    pub thinker: Thinker,
+    pub engine: FakeEngine,
     pub records: BTreeMap<GameId, Record>,
     pub memories: BTreeMap<UserId, OpponentProfile>,
     pub lobby: LobbyState,
     pub store_works: bool,
-    /// Each way takes from the first to the second.
+    /// The shortest and the longest one-way network delay.
     pub delay: (Duration, Duration),
     pub offline: bool,
-    /// While it lasts, every request and every opening of a stream fails so.
+    /// While this is set, every request and every opening of a stream fails with this error.
     pub outage: Option<Failure>,
-    /// Each strikes the next request that its filter picks.
-    pub mishaps: Vec<(Filter, Mishap)>,
-    /// How the next streams to be opened end at once; `true` picks games' streams.
+    /// Each fault hits the next request that its filter matches.
+    pub faults: Vec<(RequestFilter, RequestFault)>,
+    /// Events with which the next streams fail as soon as they are opened. `true` selects a game's stream.
     pub openings: Vec<(bool, StreamEvent)>,
     /// Everything that the bot has done.
     pub log: Vec<(Time, Action)>,
-    pub audit: Audit,
-    /// Acts behind the audit, and so gives the bot a bug.
-    pub tamper: Option<Tamper>,
+    pub audit: InvariantChecker,
+    /// Changes events after the invariant checker has seen them, which simulates a bug in the bot.
+    pub tamper: Option<EventRewriter>,
     pub random: fastrand::Rng,
-    agenda: BTreeMap<(Time, u64), Item>,
+    pending_items: BTreeMap<(Time, u64), ScheduledItem>,
     serial: u64,
     streams: BTreeMap<RequestId, Stream>,
     next_keep_alive: Time,
@@ -105,7 +108,7 @@ fn account() -> Account {
 
 impl World {
     pub fn new(settings: Settings, seed: u64) -> Self {
-        let mut audit = Audit::default();
+        let mut audit = InvariantChecker::default();
         audit.restarted(&settings);
         Self {
             now: Time::default(),
@@ -113,7 +116,7 @@ impl World {
             rehearsal: None,
             server: Server::default(),
             capabilities: LICHESS,
-            thinker: Thinker {
+            engine: FakeEngine {
                 plan: VecDeque::new(),
                 score: Score::Centipawns(60),
                 doubt: 0.5,
@@ -126,13 +129,13 @@ impl World {
             delay: (millis(10), millis(10)),
             offline: false,
             outage: None,
-            mishaps: Vec::new(),
+            faults: Vec::new(),
             openings: Vec::new(),
             log: Vec::new(),
             audit,
             tamper: None,
             random: fastrand::Rng::with_seed(seed),
-            agenda: BTreeMap::new(),
+            pending_items: BTreeMap::new(),
             serial: 0,
             streams: BTreeMap::new(),
             next_keep_alive: Time(KEEP_ALIVE),
@@ -157,7 +160,7 @@ impl World {
         let end = self.now + duration;
         loop {
             self.carry_lines();
-            let item = self.agenda.first_key_value().map(|(&(moment, _), _)| moment);
+            let item = self.pending_items.first_key_value().map(|(&(moment, _), _)| moment);
             let deadline = self.next_deadline();
             let next = [item, deadline].into_iter().flatten().fold(self.next_keep_alive, Time::min);
             if next > end {
@@ -166,7 +169,7 @@ impl World {
             }
             self.now = self.now.max(next);
             if item == Some(next) {
-                let (_, item) = self.agenda.pop_first().unwrap();
+                let (_, item) = self.pending_items.pop_first().unwrap();
                 self.happen(item);
             } else if deadline == Some(next) {
                 self.tell_bot(Event::Tick);
@@ -180,8 +183,8 @@ impl World {
     pub fn restart(&mut self, settings: Settings, downtime: Duration) {
         self.streams.clear();
         // Requests already on the wire still arrive.
-        for item in mem::take(&mut self.agenda).into_values() {
-            if let Item::Arrive { request, mishap: None, .. } = item {
+        for item in mem::take(&mut self.pending_items).into_values() {
+            if let ScheduledItem::Arrive { request, fault: None, .. } = item {
                 drop(serve(&mut self.server, &request, self.now));
             }
         }
@@ -239,7 +242,7 @@ impl World {
         stream.clear_at = stream.clear_at.max(arrival);
         stream.silent = matches!(news, StreamEvent::Ended | StreamEvent::Failed(_));
         let moment = stream.clear_at;
-        self.schedule(moment, Item::Deliver(Event::Stream(request_id, news)));
+        self.schedule(moment, ScheduledItem::Deliver(Event::Stream(request_id, news)));
     }
 
     fn carry_lines(&mut self) {
@@ -260,9 +263,9 @@ impl World {
         self.delay.0 + (self.delay.1 - self.delay.0).mul_f64(self.random.f64())
     }
 
-    fn schedule(&mut self, moment: Time, item: Item) {
+    fn schedule(&mut self, moment: Time, item: ScheduledItem) {
         self.serial += 1;
-        self.agenda.insert((moment, self.serial), item);
+        self.pending_items.insert((moment, self.serial), item);
     }
 
     fn execute(&mut self, action: &Action) {
@@ -271,40 +274,47 @@ impl World {
         let outage = unreachable.or_else(|| self.outage.clone());
         let (moment, item) = match action.clone() {
             Action::Open(request_id) if let Some(failure) = outage.clone() => {
-                (arrival, Item::Deliver(Event::Stream(request_id, StreamEvent::Failed(failure))))
+                (arrival, ScheduledItem::Deliver(Event::Stream(request_id, StreamEvent::Failed(failure))))
             }
-            Action::Open(request_id) => (arrival, Item::Connect(request_id)),
+            Action::Open(request_id) => (arrival, ScheduledItem::Connect(request_id)),
             Action::Close(request_id) => {
-                self.agenda
-                    .retain(|_, item| !matches!(item, Item::Connect(opening) if *opening == request_id));
+                self.pending_items.retain(
+                    |_, item| !matches!(item, ScheduledItem::Connect(opening) if *opening == request_id),
+                );
                 self.streams.remove(&request_id);
                 return;
             }
             Action::Send { request_id, .. } if let Some(failure) = outage => {
-                (arrival, Item::Deliver(Event::Answered(request_id, Err(failure))))
+                (arrival, ScheduledItem::Deliver(Event::Answered(request_id, Err(failure))))
             }
             Action::Send { request_id, request, timeout } => {
-                let index = self.mishaps.iter().position(|(filter, _)| filter(&request));
-                let mishap = index.map(|index| self.mishaps.remove(index).1);
-                let extra = if let Some(Mishap::Late(extra)) = mishap { extra } else { Duration::ZERO };
-                (arrival + extra, Item::Arrive { request_id, request, mishap, gives_up: self.now + timeout })
+                let index = self.faults.iter().position(|(filter, _)| filter(&request));
+                let fault = index.map(|index| self.faults.remove(index).1);
+                let extra = if let Some(RequestFault::Late(extra)) = fault { extra } else { Duration::ZERO };
+                (
+                    arrival + extra,
+                    ScheduledItem::Arrive { request_id, request, fault, gives_up: self.now + timeout },
+                )
             }
             Action::Think { purpose: Purpose::Ponder, .. } => return,
             Action::Think { request_id, request, purpose: Purpose::SkillEstimate } => (
                 self.now + millis(3),
-                Item::Deliver(Event::Searched(request_id, Box::new(appraise(&request)))),
+                ScheduledItem::Deliver(Event::Searched(request_id, Box::new(appraise(&request)))),
             ),
             Action::Think { request_id, request, .. } => {
                 let budget = request.budget.unwrap();
-                let spent = budget.soft.mul_f64(self.thinker.effort);
+                let spent = budget.soft.mul_f64(self.engine.effort);
                 let spent =
-                    if self.thinker.effort < 1000.0 { spent.min(budget.hard) } else { seconds(1 << 30) };
-                // A cancelled search is answered all the same, as one may be that ends at that moment.
-                (self.now + spent, Item::Deliver(Event::Searched(request_id, Box::new(self.think(&request)))))
+                    if self.engine.effort < 1000.0 { spent.min(budget.hard) } else { seconds(1 << 30) };
+                // A cancelled search still sends its result, as a real one may if it ends at that moment.
+                (
+                    self.now + spent,
+                    ScheduledItem::Deliver(Event::Searched(request_id, Box::new(self.think(&request)))),
+                )
             }
             Action::LoadOpponent { request_id, opponent } if self.store_works => {
                 let memory = self.memories.get(&opponent).cloned().unwrap_or_default();
-                (self.now + millis(1), Item::Deliver(Event::OpponentLoaded(request_id, memory)))
+                (self.now + millis(1), ScheduledItem::Deliver(Event::OpponentLoaded(request_id, memory)))
             }
             Action::SaveOpponent { opponent, memory } => return drop(self.memories.insert(opponent, memory)),
             Action::Save(record) if self.store_works => return drop(self.records.insert(record.id, *record)),
@@ -321,22 +331,22 @@ impl World {
 
     fn think(&mut self, request: &engine::Request) -> Report {
         let position = request.game.position();
-        let best = match self.thinker.plan.pop_front() {
+        let best = match self.engine.plan.pop_front() {
             Some(planned) => position.parse_move(&planned).unwrap(),
             None => self.random.choice(position.legal_moves()).unwrap(),
         };
         self.audit.chosen(&request.game, best);
         let reply = position.after(best).move_set().iter().next();
-        let line = Line { score: self.thinker.score, moves: [best].into_iter().chain(reply).collect() };
-        Report { lines: vec![line], doubt: self.thinker.doubt, ..Report::default() }
+        let line = Line { score: self.engine.score, moves: [best].into_iter().chain(reply).collect() };
+        Report { lines: vec![line], doubt: self.engine.doubt, ..Report::default() }
     }
 
-    fn happen(&mut self, item: Item) {
+    fn happen(&mut self, item: ScheduledItem) {
         match item {
-            Item::Deliver(event) => self.tell_bot(event),
-            Item::Connect(request_id) => self.connect(request_id),
-            Item::Arrive { request_id, request, mishap, gives_up } => {
-                self.arrive(request_id, &request, mishap, gives_up)
+            ScheduledItem::Deliver(event) => self.tell_bot(event),
+            ScheduledItem::Connect(request_id) => self.connect(request_id),
+            ScheduledItem::Arrive { request_id, request, fault, gives_up } => {
+                self.arrive(request_id, &request, fault, gives_up)
             }
         }
     }
@@ -362,28 +372,34 @@ impl World {
         news.into_iter().for_each(|news| self.carry(request_id, news));
     }
 
-    fn arrive(&mut self, request_id: RequestId, request: &Request, mishap: Option<Mishap>, gives_up: Time) {
-        let result = match &mishap {
-            Some(Mishap::Fails(failure)) => Err(failure.clone()),
-            Some(Mishap::Ignored | Mishap::Hangs) => Ok(Reply::Ok),
+    fn arrive(
+        &mut self,
+        request_id: RequestId,
+        request: &Request,
+        fault: Option<RequestFault>,
+        gives_up: Time,
+    ) {
+        let result = match &fault {
+            Some(RequestFault::Fails(failure)) => Err(failure.clone()),
+            Some(RequestFault::Ignored | RequestFault::Hangs) => Ok(Reply::Ok),
             _ => {
                 self.audit.arrived(request_id, &self.server);
                 serve(&mut self.server, request, self.now)
             }
         };
         let back = self.now + self.one_way();
-        let (moment, result) = match mishap {
-            Some(Mishap::ReplyLost) => (back, Err(Failure::Unknown("connection reset".to_owned()))),
-            Some(Mishap::Hangs | Mishap::ReplyHangs) => {
+        let (moment, result) = match fault {
+            Some(RequestFault::ReplyLost) => (back, Err(Failure::Unknown("connection reset".to_owned()))),
+            Some(RequestFault::Hangs | RequestFault::ReplyHangs) => {
                 (gives_up, Err(Failure::Unknown("timed out".to_owned())))
             }
             _ => (back, result),
         };
-        self.schedule(moment, Item::Deliver(Event::Answered(request_id, result)));
+        self.schedule(moment, ScheduledItem::Deliver(Event::Answered(request_id, result)));
     }
 }
 
-/// An engine's opinion of a position, which leaves alone the moves that a scenario has scripted.
+/// A search result for the skill estimator, which does not consume the scenario's scripted moves.
 fn appraise(request: &crate::engine::Request) -> Report {
     let mv = request.search_moves.first().copied().or(request.game.position().move_set().iter().next());
     Report::of_move(mv.unwrap(), crate::engine::Score::Centipawns(0))

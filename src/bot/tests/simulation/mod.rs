@@ -1,8 +1,8 @@
-//! Random opponents and random faults, a few games to a seed.
+//! A random simulation of opponents and faults, with a few games for each seed.
 //!
-//! The audit checks every move as it is sent and as it lands. At the end of a run every game must be
-//! over, truly recorded and not lost on time, and every slot must be free. Most runs have a
-//! budget of requests, which the audit lets them pass only to save a clock.
+//! The invariant checker sees every move as it is sent and as it arrives. At the end of a run every game must be
+//! over, correctly recorded and not lost on time, and every slot must be free. Most runs have a request limit,
+//! which the bot may exceed only to avoid losing on time.
 
 mod operator;
 mod opponent;
@@ -10,45 +10,45 @@ mod planted;
 mod run;
 mod walkaways;
 
-use self::run::{GAMES_PER_SEED, Run, Tally};
+use self::run::{GAMES_PER_SEED, Run, RunStats};
 use super::prelude::*;
 
-fn simulate(seeds: std::ops::Range<u64>) -> Tally {
-    let mut tally = Tally::default();
+fn simulate(seeds: std::ops::Range<u64>) -> RunStats {
+    let mut stats = RunStats::default();
     for seed in seeds {
-        if let Err(breach) = Run::new(seed).judge(&mut tally) {
+        if let Err(breach) = Run::new(seed).judge(&mut stats) {
             panic!("seed {seed} breaks an invariant ({breach}); SIMULATED_SEED={seed} replays it");
         }
     }
-    println!("{tally:?}");
-    tally
+    println!("{stats:?}");
+    stats
 }
 
 #[test]
 fn a_few_hundred_seeds_keep_the_invariants() {
-    let tally = simulate(0..300);
+    let stats = simulate(0..300);
     assert!(
-        tally.faults > 1000 && tally.restarts > 50 && tally.offences > 500 && tally.refusals > 100,
-        "{tally:?}"
+        stats.faults > 1000 && stats.restarts > 50 && stats.offences > 500 && stats.refusals > 100,
+        "{stats:?}"
     );
-    assert!(tally.pressed_requests > 1000, "the budget is seldom felt: {tally:?}");
-    assert!(tally.orders > 1000 && tally.invitations > 200 && tally.invited_games > 50, "{tally:?}");
-    assert!(tally.excused_flags * 100 < tally.games, "{tally:?}");
+    assert!(stats.pressed_requests > 1000, "the budget is seldom felt: {stats:?}");
+    assert!(stats.orders > 1000 && stats.invitations > 200 && stats.invited_games > 50, "{stats:?}");
+    assert!(stats.excused_flags * 100 < stats.games, "{stats:?}");
 }
 
 #[test]
 #[ignore = "takes minutes; .ci/long simulation runs it"]
 fn many_games_keep_the_invariants() {
     let games: usize = std::env::var("SIMULATED_GAMES").map_or(100_000, |count| count.parse().unwrap());
-    let tally = simulate(1000..1000 + games.div_ceil(GAMES_PER_SEED) as u64);
-    assert!(tally.games >= games && tally.excused_flags * 100 < tally.games, "{tally:?}");
+    let stats = simulate(1000..1000 + games.div_ceil(GAMES_PER_SEED) as u64);
+    assert!(stats.games >= games && stats.excused_flags * 100 < stats.games, "{stats:?}");
 }
 
 #[test]
 #[ignore = "prints what the bot does under $SIMULATED_SEED"]
 fn replay_one_seed() {
     let mut run = Run::new(std::env::var("SIMULATED_SEED").map_or(0, |seed| seed.parse().unwrap()));
-    let outcome = run.judge(&mut Tally::default());
+    let outcome = run.judge(&mut RunStats::default());
     for (Time(moment), action) in &run.world.log {
         match action {
             Action::Save(record) => println!("{moment:.2?} Save({}, {:?})", record.id, record.plies.last()),
@@ -58,6 +58,6 @@ fn replay_one_seed() {
             action => println!("{moment:.2?} {action:?}"),
         }
     }
-    println!("setbacks: {:?}", run.setbacks);
+    println!("setbacks: {:?}", run.fault_costs);
     assert_eq!(outcome, Ok(()));
 }

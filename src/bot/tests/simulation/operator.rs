@@ -1,4 +1,4 @@
-//! An operator who gives any order at any moment, and those whom the bot then challenges.
+//! An operator who sends random commands at random times, and the players whom the bot then challenges.
 
 use fastrand::Rng;
 
@@ -10,16 +10,16 @@ use crate::wire::{ColorChoice, GameId};
 /// The bot on the operator's list, and the person whom the operator has it challenge.
 pub const TWIN: &str = "twin";
 const OWNER: &str = "owner";
-/// On the list by mistake.
+/// A person who is on the matchmaking list by mistake.
 pub const PERSON: &str = "carol";
 const BLOCKED: &str = "bob";
 const ANSWER_TIME: Duration = seconds(30);
 
 #[derive(Default)]
 pub struct Operator {
-    /// The orders since the last restart, each with the time when it was given.
+    /// The commands since the last restart, each with the time when it was sent.
     orders: Vec<(Time, Control)>,
-    /// The number of the first of them.
+    /// The id of the first of those commands.
     first: u64,
 }
 
@@ -30,7 +30,7 @@ impl Operator {
         }
     }
 
-    /// Perhaps gives an order, and perhaps has a challenge of the bot's answered.
+    /// Randomly sends a command, and randomly has one of the bot's challenges accepted or declined.
     pub fn act(&mut self, world: &mut World, running: &[GameId], wants_games: bool, random: &mut Rng) {
         let (now, blocked) = (world.now, BLOCKED.parse().unwrap());
         if let Some(game) = world.server.outgoing.first().map(|(_, challenge)| challenge.id) {
@@ -56,19 +56,19 @@ impl Operator {
         self.order(world, control);
     }
 
-    /// The orders that were open are lost with the process.
+    /// Forgets the commands, since a restart loses those that were not yet answered.
     pub fn restarted(&mut self) {
         self.first += self.orders.len() as u64;
         self.orders.clear();
     }
 
-    /// Undoes whatever would keep challengers out.
-    pub fn relent(&mut self, world: &mut World) {
+    /// Resumes the bot and lifts its blocks, so that challenges are accepted again.
+    pub fn allow_challenges(&mut self, world: &mut World) {
         self.order(world, Control::Resume);
         self.order(world, Control::Unblock(BLOCKED.parse().unwrap()));
     }
 
-    /// Holds the bot to its answers, and returns how many orders it had and how many challenges it made.
+    /// Checks the bot's answers, and returns how many commands it got and how many challenges it sent.
     pub fn check(&self, world: &World) -> (usize, usize) {
         for (number, (given, control)) in (self.first..).zip(&self.orders) {
             let answers = world.log.iter().filter_map(|(moment, action)| match action {

@@ -1,11 +1,11 @@
-//! An opponent who does anything, at any moment.
+//! An opponent who acts at random.
 
 use fastrand::Rng;
 
 use crate::bot::tests::model::Table;
 use crate::bot::tests::prelude::*;
 
-/// Opponents resign here, since faults matter and endgames do not.
+/// Opponents resign after this many plies, since the simulation tests faults and not endgames.
 const LONGEST_GAME: usize = 36;
 
 /// The opponent does one thing, or nothing.

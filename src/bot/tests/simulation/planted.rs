@@ -1,18 +1,18 @@
 //! Shows that the simulation can fail, by giving the bot bugs that it must catch.
 //!
-//! Each bug is planted between the audit and the bot, where it changes what the bot is told. So it
-//! depends on nothing inside the bot, and leaves no trace there.
+//! Each bug is inserted between the invariant checker and the bot, where it changes the bot's events. So the
+//! bugs need no test code inside the bot.
 
 use std::cell::Cell;
 
-use super::run::{Run, Tally};
+use super::run::{Run, RunStats};
 use crate::bot::Purpose;
-use crate::bot::tests::model::Tamper;
+use crate::bot::tests::model::EventRewriter;
 use crate::bot::tests::prelude::*;
 use crate::wire;
 
 /// A bug's name, how it is planted in a bot with these settings, and the invariant that it must break.
-type Bug = (&'static str, fn(Settings) -> Tamper, &'static str);
+type Bug = (&'static str, fn(Settings) -> EventRewriter, &'static str);
 
 const BUGS: &[Bug] = &[
     ("blind resend", blind_resend, "a move landed on another position"),
@@ -21,8 +21,8 @@ const BUGS: &[Bug] = &[
     ("ignored budget", ignored_budget, "over the budget"),
 ];
 
-/// Takes a request of unknown fate for one that never left.
-fn blind_resend(_: Settings) -> Tamper {
+/// The bug: a request with an unknown outcome is treated as never sent.
+fn blind_resend(_: Settings) -> EventRewriter {
     Box::new(|event, _| match event {
         Event::Answered(request_id, Err(Failure::Unknown(cause))) => {
             Event::Answered(request_id, Err(Failure::NotSent(cause)))
@@ -31,8 +31,8 @@ fn blind_resend(_: Settings) -> Tamper {
     })
 }
 
-/// Takes the result of any search in a game for that of its latest.
-fn stale_search(_: Settings) -> Tamper {
+/// The bug: the result of any search in a game is taken for that of the latest search.
+fn stale_search(_: Settings) -> EventRewriter {
     Box::new(|event, log| {
         let Event::Searched(asked, report) = event else { return event };
         let latest = log.iter().rev().find_map(|(_, action)| match action {
@@ -47,8 +47,8 @@ fn stale_search(_: Settings) -> Tamper {
     })
 }
 
-/// Has one slot fewer once a game has finished.
-fn leaked_slot(mut settings: Settings) -> Tamper {
+/// The bug: a slot is lost when a game finishes.
+fn leaked_slot(mut settings: Settings) -> EventRewriter {
     settings.challenges.max_games -= 1;
     Box::new(move |event, _| match event {
         Event::Stream(_, StreamEvent::Account(wire::Event::GameFinish { .. })) => {
@@ -58,8 +58,8 @@ fn leaked_slot(mut settings: Settings) -> Tamper {
     })
 }
 
-/// Knows of no budget from its first keep-alive on.
-fn ignored_budget(settings: Settings) -> Tamper {
+/// The bug: the request limit is ignored from the first keep-alive on.
+fn ignored_budget(settings: Settings) -> EventRewriter {
     let unlimited = Settings { requests_per_minute: None, ..settings };
     let is_told = Cell::new(false);
     Box::new(move |event, _| match event {
@@ -77,11 +77,11 @@ fn planted_faults_are_caught() {
         let caught = (0..1000).find_map(|seed| {
             let mut run = Run::new(seed);
             run.world.tamper = Some(plant(run.settings.clone()));
-            let breach = run.judge(&mut Tally::default()).err()?;
+            let breach = run.judge(&mut RunStats::default()).err()?;
             breach.contains(invariant).then_some((seed, breach))
         });
         let (seed, breach) = caught.unwrap_or_else(|| panic!("the simulation missed the {name}"));
-        assert_eq!(Run::new(seed).judge(&mut Tally::default()), Ok(()), "seed {seed} fails with no bug");
+        assert_eq!(Run::new(seed).judge(&mut RunStats::default()), Ok(()), "seed {seed} fails with no bug");
         println!("caught: {name}, by seed {seed}: {}", breach.lines().next().unwrap_or_default());
     }
 }

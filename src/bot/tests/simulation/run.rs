@@ -8,18 +8,19 @@ use fastrand::Rng;
 use super::operator::{Operator, PERSON, TWIN};
 use super::opponent::act_for_opponent;
 use crate::bot::settings::OnRefusal;
-use crate::bot::tests::model::{Filter, Table, World};
+use crate::bot::tests::model::{RequestFilter, Table, World};
 use crate::bot::tests::prelude::*;
 use crate::wire::GameId;
 
 pub const GAMES_PER_SEED: usize = 3;
 const SLOTS: usize = 2;
-/// The most that a stream's silence or a hanging request takes to notice.
+/// The longest that the bot takes to notice a silent stream or a hanging request.
 const SILENCE: Duration = seconds(20);
 const HANG: Duration = seconds(10);
 
+/// Counts of what happened in the simulated runs.
 #[derive(Debug, Default)]
-pub struct Tally {
+pub struct RunStats {
     pub games: usize,
     pub moves: usize,
     pub faults: usize,
@@ -30,13 +31,14 @@ pub struct Tally {
     /// The bot's own challenges, and the games that came of them.
     pub invitations: usize,
     pub invited_games: usize,
-    /// Flags in games whose faults alone took over half of the clock.
+    /// Losses on time in games whose faults alone took over half of the clock.
     pub excused_flags: usize,
-    /// Requests made with over half of a budget spent, and those that passed it to save a clock.
+    /// Requests sent with over half of the minute's limit used.
     pub pressed_requests: usize,
     pub excused_requests: usize,
 }
 
+/// One run of the simulation, from one seed.
 pub struct Run {
     pub world: World,
     pub settings: Settings,
@@ -44,8 +46,8 @@ pub struct Run {
     operator: Operator,
     challenges: usize,
     online_at: Time,
-    /// For each game, the most that its faults can have cost.
-    pub setbacks: BTreeMap<GameId, Duration>,
+    /// For each game, the most clock time that its faults can have cost.
+    pub fault_costs: BTreeMap<GameId, Duration>,
 }
 
 impl Run {
@@ -74,15 +76,15 @@ impl Run {
             operator: Operator::default(),
             challenges: 0,
             online_at: Time::default(),
-            setbacks: BTreeMap::new(),
+            fault_costs: BTreeMap::new(),
         }
     }
 
     /// Plays and checks the games. The error is the message of the invariant that they break.
-    pub fn judge(&mut self, tally: &mut Tally) -> Result<(), String> {
+    pub fn judge(&mut self, stats: &mut RunStats) -> Result<(), String> {
         let outcome = panic::catch_unwind(AssertUnwindSafe(|| {
-            self.play(tally);
-            self.check(tally);
+            self.play(stats);
+            self.check(stats);
         }));
         outcome.map_err(|panic| match panic.downcast::<String>() {
             Ok(message) => *message,
@@ -90,7 +92,7 @@ impl Run {
         })
     }
 
-    fn play(&mut self, tally: &mut Tally) {
+    fn play(&mut self, stats: &mut RunStats) {
         let fault_rate = [0.0, 0.02, 0.05, 0.1][self.random.usize(..4)];
         while self.world.server.tables.len() < GAMES_PER_SEED || self.world.server.running().next().is_some()
         {
@@ -105,11 +107,11 @@ impl Run {
             let wants_games = self.world.server.tables.len() < GAMES_PER_SEED;
             self.operator.act(&mut self.world, &running, wants_games, &mut self.random);
             if self.random.f64() < fault_rate {
-                let cost = self.fault(&running, tally);
-                running.into_iter().for_each(|id| *self.setbacks.entry(id).or_default() += cost);
+                let cost = self.fault(&running, stats);
+                running.into_iter().for_each(|id| *self.fault_costs.entry(id).or_default() += cost);
             }
-            self.world.thinker.effort = self.random.f64() * self.random.f64() * 2.0;
-            self.world.thinker.score = engine::Score::Centipawns(self.random.i32(-40..40));
+            self.world.engine.effort = self.random.f64() * self.random.f64() * 2.0;
+            self.world.engine.score = engine::Score::Centipawns(self.random.i32(-40..40));
             // Short steps make races, and long ones let timers run out.
             let step = if self.random.bool() { 300 } else { 4000 };
             self.world.wait(millis(self.random.u64(..step)));
@@ -140,25 +142,25 @@ impl Run {
         });
     }
 
-    /// Causes one fault, and returns the most that it should cost a game.
-    fn fault(&mut self, running: &[GameId], tally: &mut Tally) -> Duration {
+    /// Causes one random fault, and returns the most clock time that it should cost a game.
+    fn fault(&mut self, running: &[GameId], stats: &mut RunStats) -> Duration {
         let (world, random) = (&mut self.world, &mut self.random);
         let stream =
             random.choice(running.iter().copied().map(Some).chain([None]).collect::<Vec<_>>()).unwrap();
-        let filter = random.choice::<[Filter; 4]>([is_move, is_move, is_takeback, |_| true]).unwrap();
-        let mut strike = |mishap, cost| {
-            world.mishaps.push((filter, mishap));
+        let filter = random.choice::<[RequestFilter; 4]>([is_move, is_move, is_takeback, |_| true]).unwrap();
+        let mut strike = |fault, cost| {
+            world.faults.push((filter, fault));
             cost
         };
-        tally.faults += 1;
+        stats.faults += 1;
         match random.u8(..15) {
-            0 => strike(Mishap::Fails(reset()), seconds(1)),
-            1 => strike(Mishap::Fails(refused(503)), seconds(1)),
-            2 => strike(Mishap::Fails(rate_limit(random.bool().then_some(1))), seconds(3)),
-            3 => strike(Mishap::ReplyLost, seconds(1)),
-            4 => strike(if random.bool() { Mishap::Hangs } else { Mishap::ReplyHangs }, HANG),
-            5 => strike(Mishap::Late(millis(1500)), seconds(2)),
-            6 => strike(Mishap::Ignored, seconds(4)),
+            0 => strike(RequestFault::Fails(reset()), seconds(1)),
+            1 => strike(RequestFault::Fails(refused(503)), seconds(1)),
+            2 => strike(RequestFault::Fails(rate_limit(random.bool().then_some(1))), seconds(3)),
+            3 => strike(RequestFault::ReplyLost, seconds(1)),
+            4 => strike(if random.bool() { RequestFault::Hangs } else { RequestFault::ReplyHangs }, HANG),
+            5 => strike(RequestFault::Late(millis(1500)), seconds(2)),
+            6 => strike(RequestFault::Ignored, seconds(4)),
             7 => {
                 world.silence(stream);
                 SILENCE
@@ -188,14 +190,14 @@ impl Run {
                 world.emit(stream, &StreamEvent::Failed(reset()));
                 seconds(12)
             }
-            // A changed address takes the stream and the request together.
+            // A change of IP address breaks the stream and the request together.
             13 => {
-                strike(Mishap::ReplyHangs, HANG);
+                strike(RequestFault::ReplyHangs, HANG);
                 world.silence(stream);
                 SILENCE
             }
             _ => {
-                tally.restarts += 1;
+                stats.restarts += 1;
                 self.operator.restarted();
                 world.restart(self.settings.clone(), seconds(2));
                 seconds(6)
@@ -203,25 +205,28 @@ impl Run {
         }
     }
 
-    fn check(&mut self, tally: &mut Tally) {
+    fn check(&mut self, stats: &mut RunStats) {
         let world = &mut self.world;
-        (world.offline, world.mishaps, world.openings) = (false, Vec::new(), Vec::new());
+        (world.offline, world.faults, world.openings) = (false, Vec::new(), Vec::new());
         world.server.challenges.clear();
-        self.operator.relent(world);
+        self.operator.allow_challenges(world);
         self.settings.matchmaking.opponents.clear();
         world.tell_bot(Event::Reload(Box::new(self.settings.clone())));
         world.wait(seconds(400));
         let (orders, invitations) = self.operator.check(world);
-        (tally.orders, tally.invitations) = (tally.orders + orders, tally.invitations + invitations);
+        (stats.orders, stats.invitations) = (stats.orders + orders, stats.invitations + invitations);
         assert_eq!(world.bot.status().games, 0, "a game is still followed");
         for (id, table) in &world.server.tables {
-            tally.games += 1;
-            tally.invited_games += usize::from(table.challenge.dest_user.is_some());
-            tally.moves += table.board.len();
+            stats.games += 1;
+            stats.invited_games += usize::from(table.challenge.dest_user.is_some());
+            stats.moves += table.board.len();
             if table.state.status == Status::OutOfTime && table.state.winner != Some(table.bot) {
                 let TimeControl::Clock { limit, .. } = table.challenge.time_control else { unreachable!() };
-                assert!(self.setbacks.get(id).is_some_and(|&lost| lost > limit / 2), "{id} was lost on time");
-                tally.excused_flags += 1;
+                assert!(
+                    self.fault_costs.get(id).is_some_and(|&lost| lost > limit / 2),
+                    "{id} was lost on time"
+                );
+                stats.excused_flags += 1;
             }
             // A game may be aborted before the bot hears of it.
             let Some(record) = world.records.get(id) else { continue };
@@ -231,11 +236,11 @@ impl Run {
                 (table.state.status, table.state.moves.clone()),
                 "{id}"
             );
-            tally.offences += record.notes.offences;
-            tally.refusals += usize::from(record.notes.refusal.is_some());
+            stats.offences += record.notes.offences;
+            stats.refusals += usize::from(record.notes.refusal.is_some());
         }
-        tally.pressed_requests += world.audit.spending.pressed;
-        tally.excused_requests += world.audit.spending.excused;
+        stats.pressed_requests += world.audit.spending.pressed;
+        stats.excused_requests += world.audit.spending.excused;
         for name in ["Alice", "Bob", "Carol"] {
             world.server.challenge(challenge(name, name));
         }

@@ -11,7 +11,7 @@ const DAY: Duration = seconds(24 * 3600);
 const GAMES_A_DAY: u32 = 10;
 
 #[derive(Debug, Default)]
-struct Tally {
+struct RunStats {
     visitors: usize,
     resumed: usize,
     /// Games that the bot closed, and the most that it had open.
@@ -38,9 +38,9 @@ fn exchange_moves(world: &mut World, game: GameId, random: &mut Rng) {
     assert!(is_answered, "a move in {game} went unanswered at {now:?}");
 }
 
-fn simulate(days: u32, settings: &Settings, seed: u64) -> Tally {
+fn simulate(days: u32, settings: &Settings, seed: u64) -> RunStats {
     let (mut world, mut random) = (World::new(settings.clone(), seed), Rng::with_seed(seed));
-    let mut tally = Tally::default();
+    let mut stats = RunStats::default();
     for number in 0..days * GAMES_A_DAY {
         world.wait(DAY / GAMES_A_DAY * (number + 1) - world.now.0);
         // A third are anonymous, and some of the others have left a game before.
@@ -52,57 +52,57 @@ fn simulate(days: u32, settings: &Settings, seed: u64) -> Tally {
         world.server.challenge(Challenge { challenger, ..Challenge::new(game, time_control) });
         world.wait(seconds(10));
         assert!(world.server.tables.contains_key(&game), "an idle bot refused {game}");
-        tally.visitors += 1;
+        stats.visitors += 1;
         for _ in 0..random.u8(..4) {
             exchange_moves(&mut world, game, &mut random);
         }
 
         let left: Vec<GameId> = world.server.running().map(|table| table.challenge.id).collect();
-        tally.most_open = tally.most_open.max(left.len());
+        stats.most_open = stats.most_open.max(left.len());
         if let Some(game) = random.choice(left).filter(|_| random.u8(..5) == 0) {
             exchange_moves(&mut world, game, &mut random);
-            tally.resumed += 1;
+            stats.resumed += 1;
         }
         if number % (7 * GAMES_A_DAY) == 25 {
             world.restart(settings.clone(), seconds(5));
         }
         world.wait(seconds(30));
-        forget_finished(&mut world, &mut tally);
+        forget_finished(&mut world, &mut stats);
     }
-    tally.busiest_minute = world.server.limits.address.peak;
-    assert!(tally.busiest_minute <= 150 && world.audit.spending.excused == 0, "{tally:?}");
-    println!("{tally:?}");
-    tally
+    stats.busiest_minute = world.server.limits.address.peak;
+    assert!(stats.busiest_minute <= 150 && world.audit.spending.excused == 0, "{stats:?}");
+    println!("{stats:?}");
+    stats
 }
 
 /// Checks the games that have ended, and drops them and the log to keep the simulation quick.
-fn forget_finished(world: &mut World, tally: &mut Tally) {
+fn forget_finished(world: &mut World, stats: &mut RunStats) {
     let is_request = |action: &Action| matches!(action, Action::Open(_) | Action::Send { .. });
-    tally.requests += world.log.drain(..).filter(|(_, action)| is_request(action)).count();
+    stats.requests += world.log.drain(..).filter(|(_, action)| is_request(action)).count();
     let is_recorded = |game: &GameId| world.records.get(game).is_some_and(|record| record.status.is_over());
     for (game, table) in world.server.tables.extract_if(.., |game, _| is_recorded(game)) {
         if table.state.status == Status::Resign && world.records[&game].trap_result.is_none() {
             assert_eq!(world.records[&game].result(), None, "{game} is recorded as somebody's win");
-            tally.closed += 1;
+            stats.closed += 1;
         }
     }
 }
 
 #[test]
 fn for_some_days_an_idle_bot_refuses_nobody() {
-    let tally = simulate(4, &settings_on_lichess(), 1);
-    assert!(tally.most_open > 20 && tally.resumed > 0, "{tally:?}");
+    let stats = simulate(4, &settings_on_lichess(), 1);
+    assert!(stats.most_open > 20 && stats.resumed > 0, "{stats:?}");
 }
 
 #[test]
 #[ignore = "takes a minute; .ci/long simulation runs it"]
 fn for_a_month_an_idle_bot_refuses_nobody() {
-    let tally = simulate(30, &settings_on_lichess(), 2);
-    assert!(tally.most_open > 50 && tally.closed > 50, "{tally:?}");
+    let stats = simulate(30, &settings_on_lichess(), 2);
+    assert!(stats.most_open > 50 && stats.closed > 50, "{stats:?}");
 
-    // Kept for a year, the games outgrow what can be followed, and the oldest make room.
+    // With a year's `max_idle` there are more games than the bot can track, and the oldest are closed.
     let mut patient = settings_on_lichess();
     patient.clock.max_idle = 365 * DAY;
-    let tally = simulate(30, &patient, 3);
-    assert!((112..=113).contains(&tally.most_open) && tally.closed > 50, "{tally:?}");
+    let stats = simulate(30, &patient, 3);
+    assert!((112..=113).contains(&stats.most_open) && stats.closed > 50, "{stats:?}");
 }

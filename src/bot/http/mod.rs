@@ -1,0 +1,15 @@
+//! Decides when an HTTP request may be sent, and when it is retried. The daemon does the sending.
+//!
+//! | File | Decides |
+//! |---|---|
+//! | `rate_limiter` | Who may send a request now, using `token_bucket` and `outage` |
+//! | `outbox` | The order and the retries of all requests but game commands |
+//! | `backoff` | The wait between attempts |
+//!
+//! A game sends its own moves, in `game/commands.rs`, so that they never queue behind chat or challenges.
+
+pub(super) mod backoff;
+mod outage;
+pub(super) mod outbox;
+pub(super) mod rate_limiter;
+pub(super) mod token_bucket;
