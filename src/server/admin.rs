@@ -13,24 +13,24 @@ use secrecy::SecretString;
 use serde::Serialize;
 
 use super::auth::new_token;
-use super::domain::{Account, Kind, Name};
+use super::domain::{Account, AccountKind, Name};
 use super::erasure::{EraseBotGames, Eraser};
 use super::storage::results::Tally;
-use super::storage::tokens::{Bearer, Ticket};
+use super::storage::tokens::{TicketPurpose, TokenKind};
 use super::storage::{
-    FILE, Lease, OpenError, SCHEMA, Writer, accounts, atomically, erasure, games, lists, results, site,
-    tokens,
+    FILE, FolderLock, OpenError, SCHEMA, Writer, accounts, erasure, games, in_transaction, lists, results,
+    site, tokens,
 };
-use super::view::export::{self, Detail};
+use super::view::export::{self, ExportOptions};
 use super::view::millis;
 use super::wall_time;
 use crate::store::{self, Cause, Health, Rebuild};
 use crate::wire::UserId;
 
-const TICKET_LIFE: Duration = Duration::from_secs(7 * 86_400);
+const TICKET_TTL: Duration = Duration::from_secs(7 * 86_400);
 
 /// How long to wait for a running server to end a removed account's games, and again to purge the files.
-const SERVER_PATIENCE: Duration = Duration::from_secs(10);
+const SERVER_TIMEOUT: Duration = Duration::from_secs(10);
 
 /// The pause between the steps of a removal, in which a running server can take the write lock to store
 /// moves.
@@ -73,7 +73,7 @@ pub enum AdminError {
 /// One row of `trapchess accounts list`.
 #[derive(Debug, Serialize)]
 #[serde(rename_all = "camelCase")]
-pub struct Entry {
+pub struct AccountSummary {
     pub id: String,
     pub name: String,
     pub kind: &'static str,
@@ -96,7 +96,9 @@ pub fn add_token(folder: &Path, name: &Name, bot: bool, replace: bool) -> Result
         if known.is_none() && accounts::owner_of_name(db, name)?.is_some() {
             return Ok(Err(AdminError::Taken(name.as_str().to_owned())));
         }
-        let account = known.clone().unwrap_or(Account::new(name, if bot { Kind::Bot } else { Kind::Person }));
+        let account = known
+            .clone()
+            .unwrap_or(Account::new(name, if bot { AccountKind::Bot } else { AccountKind::Person }));
         if !account.kind.is_trusted() {
             return Ok(Err(AdminError::Registered(account.name.to_string())));
         }
@@ -108,10 +110,12 @@ pub fn add_token(folder: &Path, name: &Name, bot: bool, replace: bool) -> Result
             return Ok(Err(AdminError::HasPlayed(account.name.to_string())));
         }
         if replace {
-            tokens::revoke_all(db, account.id, Bearer::Program)?;
+            tokens::revoke_all(db, account.id, TokenKind::Program)?;
         }
-        tokens::add(db, account.id, hash, Bearer::Program, wall_time())?;
-        known.map(|account| site::note_change(db, account.id)).transpose()?;
+        tokens::add(db, account.id, hash, TokenKind::Program, wall_time())?;
+        if let Some(account) = known {
+            site::note_change(db, account.id)?;
+        }
         Ok(Ok(token))
     })?
 }
@@ -126,7 +130,7 @@ pub struct Admin {
     db: Connection,
     path: PathBuf,
     /// Counts and logs the corrupt rows that are skipped.
-    condition: Health,
+    health: Health,
 }
 
 impl Admin {
@@ -141,17 +145,17 @@ impl Admin {
             },
             visited => visited,
         };
-        db.map(|db| Self { db, path, condition: Health::default() })
+        db.map(|db| Self { db, path, health: Health::default() })
     }
 
     /// Where the server last listened.
     pub fn address(&self) -> Option<SocketAddr> {
-        Lease::signature(self.folder())
+        FolderLock::last_address(self.folder())
     }
 
     /// All accounts, oldest first.
-    pub fn accounts(&self) -> Result<Vec<Entry>, AdminError> {
-        let entry = |(account, results, created_at): (Account, Tally, _)| Entry {
+    pub fn accounts(&self) -> Result<Vec<AccountSummary>, AdminError> {
+        let summary = |(account, results, created_at): (Account, Tally, _)| AccountSummary {
             id: account.id.to_string(),
             name: account.name.to_string(),
             kind: account.kind.word(),
@@ -160,12 +164,12 @@ impl Admin {
             results,
             created_at: millis(created_at),
         };
-        Ok(self.read(|db| results::everybody(db, &self.condition))?.into_iter().map(entry).collect())
+        Ok(self.read(|db| results::all_accounts(db, &self.health))?.into_iter().map(summary).collect())
     }
 
     pub fn rename(&self, name: &str, new: &Name) -> Result<(), AdminError> {
         let account = self.find(name)?;
-        if account.kind == Kind::Guest {
+        if account.kind == AccountKind::Guest {
             return Err(AdminError::Unfit(
                 name.to_owned(),
                 "is a guest, who has to choose a name for themselves",
@@ -181,12 +185,12 @@ impl Admin {
     pub fn reset(&self, name: &str) -> Result<SecretString, AdminError> {
         match self.find(name)? {
             Account { banned: true, .. } => Err(AdminError::Banned(name.to_owned())),
-            account @ Account { kind: Kind::Member | Kind::Person, id, .. } => {
+            account @ Account { kind: AccountKind::Member | AccountKind::Person, id, .. } => {
                 let (secret, hash) = new_token().map_err(AdminError::Random)?;
                 self.alter(&account, |db| {
                     accounts::clear_password(db, id)?;
-                    tokens::revoke_all(db, id, Bearer::Browser)?;
-                    tokens::add_ticket(db, hash, Ticket::Reset(id), wall_time() + TICKET_LIFE)
+                    tokens::revoke_all(db, id, TokenKind::Browser)?;
+                    tokens::add_ticket(db, hash, TicketPurpose::Reset(id), wall_time() + TICKET_TTL)
                 })?;
                 Ok(secret)
             }
@@ -197,7 +201,9 @@ impl Admin {
     /// Returns a one-time ticket with which one person can register.
     pub fn invite(&self) -> Result<SecretString, AdminError> {
         let (secret, hash) = new_token().map_err(AdminError::Random)?;
-        self.change(|db| tokens::add_ticket(db, hash, Ticket::Registration, wall_time() + TICKET_LIFE))?;
+        self.change(|db| {
+            tokens::add_ticket(db, hash, TicketPurpose::Registration, wall_time() + TICKET_TTL)
+        })?;
         Ok(secret)
     }
 
@@ -214,14 +220,14 @@ impl Admin {
         let (account, began) = (self.find(name)?, Instant::now());
         self.alter(&account, |db| accounts::begin_removal(db, account.id))?;
         while self.read(|db| games::is_playing(db, account.id))? && !self.end_games_of(account.id)? {
-            if began.elapsed() > SERVER_PATIENCE {
+            if began.elapsed() > SERVER_TIMEOUT {
                 return Err(AdminError::StillPlaying(name.to_owned()));
             }
             thread::sleep(PAUSE);
         }
         // Do not use `alter` here: its row in `changes` could store the account's id again after the server
         // has purged the id.
-        while !self.change(|db| accounts::erase_some(db, account.id))? {
+        while !self.change(|db| accounts::erase_step(db, account.id))? {
             thread::sleep(PAUSE);
         }
         Ok(())
@@ -234,12 +240,12 @@ impl Admin {
         let deleted = self.read(erasure::progress)?.deleted;
         let began = Instant::now();
         while self.read(erasure::progress)?.purged < deleted {
-            if let Ok(_lease) = Lease::take(self.folder()) {
+            if let Ok(_lock) = FolderLock::take(self.folder()) {
                 self.change(site::forget_all_changes)?;
                 let backlog = self.read(|db| erasure::backlog(db, deleted))?;
                 return Ok(eraser.erase(&backlog, Rebuild::Always)?);
             }
-            if began.elapsed() > SERVER_PATIENCE {
+            if began.elapsed() > SERVER_TIMEOUT {
                 return Err(AdminError::NotPurged);
             }
             thread::sleep(PAUSE);
@@ -250,9 +256,9 @@ impl Admin {
     /// Writes every game, oldest first, as PGN or as lines of JSON.
     pub fn export(&self, site: &str, json: bool, out: &mut impl Write) -> Result<(), AdminError> {
         let written = self.read(|db| {
-            lists::each(db, &self.condition, |game| match json {
-                true => writeln!(out, "{}", export::json(game, site, Detail::WHOLE)),
-                false => writeln!(out, "{}", export::pgn(game, site, Detail::WHOLE)),
+            lists::each(db, &self.health, |game| match json {
+                true => writeln!(out, "{}", export::json(game, site, ExportOptions::FULL)),
+                false => writeln!(out, "{}", export::pgn(game, site, ExportOptions::FULL)),
             })
         });
         written?.and_then(|()| out.flush()).map_err(AdminError::Output)
@@ -260,18 +266,18 @@ impl Admin {
 
     /// How many corrupt rows have been skipped so far. Each is named in the log.
     pub fn skipped(&self) -> u64 {
-        self.condition.incidents()
+        self.health.incidents()
     }
 
     /// Forfeits the account's running games. If a server is running, the games are left to it and this
     /// returns false.
     fn end_games_of(&self, user: UserId) -> Result<bool, store::Error> {
-        let Ok(_lease) = Lease::take(self.folder()) else { return Ok(false) };
+        let Ok(_lock) = FolderLock::take(self.folder()) else { return Ok(false) };
         self.read(|db| {
-            for mut game in games::running(db, &self.condition)? {
+            for mut game in games::running(db, &self.health)? {
                 let Some(side) = game.side_of(user) else { continue };
                 // The clocks have been paused since the server stopped, so no time is charged.
-                game.expel(side, game.clocks.turn_began);
+                game.forfeit_removed_player(side, game.clocks.turn_began);
                 games::update(db, &game, wall_time())?;
             }
             Ok(true)
@@ -284,7 +290,7 @@ impl Admin {
 
     fn find(&self, name: &str) -> Result<Account, AdminError> {
         match self.read(|db| accounts::find(db, name))? {
-            Some(account) if account.is_house_bot() => {
+            Some(account) if account.is_builtin_bot() => {
                 Err(AdminError::Unfit(name.to_owned(), "is the site's own bot"))
             }
             found => found.ok_or_else(|| AdminError::NoSuchAccount(name.to_owned())),
@@ -300,7 +306,7 @@ impl Admin {
     }
 
     fn change<T>(&self, work: impl FnOnce(&Connection) -> rusqlite::Result<T>) -> Result<T, store::Error> {
-        let outcome = self.read(|db| atomically(db, work))?;
+        let outcome = self.read(|db| in_transaction(db, work))?;
         store::sync_now(&self.path).map_err(|cause| store::Error::new(&self.path, cause))?;
         Ok(outcome)
     }

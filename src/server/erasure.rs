@@ -9,9 +9,9 @@ use std::thread;
 use std::time::{Duration, Instant};
 
 use super::http::App;
-use super::hub::Channel;
-use super::storage::erasure::{self, Backlog, Progress};
-use super::storage::{FILE, SCHEMA, atomically};
+use super::hub::TvChannel;
+use super::storage::erasure::{self, ErasureBacklog, ErasureProgress};
+use super::storage::{FILE, SCHEMA, in_transaction};
 use crate::store::{self, Cause, Rebuild};
 use crate::wire::GameId;
 
@@ -46,7 +46,7 @@ pub(super) struct Eraser {
 
 impl Eraser {
     /// Purges both databases, and then marks `backlog` as done. It is safe to call again after a failure.
-    pub fn erase(&self, backlog: &Backlog, rebuild: Rebuild) -> Result<(), store::Error> {
+    pub fn erase(&self, backlog: &ErasureBacklog, rebuild: Rebuild) -> Result<(), store::Error> {
         let path = self.folder.join(FILE);
         let db = store::visit(&path, &SCHEMA)?;
         // Try both purges before returning an error, so that one database is purged even if the other cannot
@@ -57,7 +57,7 @@ impl Eraser {
 
         let note = || -> Result<(), Cause> {
             for games in backlog.games.chunks(BATCH) {
-                atomically(&db, |db| erasure::remove_from_backlog(db, games))?;
+                in_transaction(&db, |db| erasure::remove_from_backlog(db, games))?;
                 thread::sleep(PAUSE);
             }
             erasure::note_purge(&db, backlog.deleted, rebuilt)?;
@@ -81,7 +81,7 @@ impl Eraser {
             if let Ok(Err(error)) = erased
                 && !matches!(error.cause, Cause::Locked)
             {
-                app.condition().notice(format!("traces of a deleted account remain for now: {error}"));
+                app.health().notice(format!("traces of a deleted account remain for now: {error}"));
                 tokio::time::sleep(RETRY_INTERVAL).await;
             }
         }
@@ -89,12 +89,12 @@ impl Eraser {
 }
 
 /// The purge that is due now, if any. Errors are dropped here, since the hub and the readers log them.
-async fn next_task(app: &App, may_rebuild: bool) -> Option<(Backlog, Rebuild)> {
+async fn next_task(app: &App, may_rebuild: bool) -> Option<(ErasureBacklog, Rebuild)> {
     let due = app.hub.ask(move |hub| {
-        let Progress { deleted, purged, rebuilt, awaits_hub } = hub.read(erasure::progress)?;
+        let ErasureProgress { deleted, purged, rebuilt, awaits_hub } = hub.read(erasure::progress)?;
         Ok(if awaits_hub || rebuilt == deleted {
             None
-        } else if may_rebuild && hub.scene().live(Channel::BEST, 1).is_empty() {
+        } else if may_rebuild && hub.snapshot().live(TvChannel::BEST, 1).is_empty() {
             // Nobody has moved for ten minutes, so a long rebuild is unlikely to keep a move waiting.
             Some((deleted, Rebuild::Always))
         } else {
@@ -108,7 +108,7 @@ async fn next_task(app: &App, may_rebuild: bool) -> Option<(Backlog, Rebuild)> {
     // player.
     let games = backlog.games.clone();
     let closed = app.hub.ask(move |hub| {
-        hub.entrance().close_page_streams(&games);
+        hub.streams().close_page_streams(&games);
         Ok(())
     });
     closed.await.ok()?;

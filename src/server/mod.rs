@@ -33,16 +33,16 @@ use tracing::warn;
 
 pub use self::admin::{Admin, AdminError, add_token, stored_bytes};
 use self::auth::Caller;
-use self::domain::{Account, Kind, Moment};
+use self::domain::{Account, AccountKind, Timestamp};
 pub use self::domain::{BOT_NAME, Name};
 pub use self::erasure::EraseBotGames;
 use self::erasure::Eraser;
-use self::http::{App, Shelves};
-use self::hub::{Handle, Hub};
+use self::http::{App, DbReaders};
+use self::hub::{Hub, HubHandle};
 use self::settings::reachable;
 pub use self::settings::{BotSlots, Listen, Registration, Settings};
 pub use self::storage::FILE;
-use self::storage::{LeaseError, OpenError, Writer};
+use self::storage::{LockError, OpenError, Writer};
 use crate::pool::Pool;
 use crate::rules::Rules;
 use crate::store::{self, Health};
@@ -79,7 +79,7 @@ pub enum Error {
     #[error("cannot listen on {address}: {cause}; choose another address with --listen or serve.listen")]
     Listen { address: SocketAddr, cause: io::Error },
     #[error(transparent)]
-    Lease(#[from] LeaseError),
+    FolderLock(#[from] LockError),
     #[error("{0}; restore it from a backup, or move it away to start with no accounts or games")]
     Damaged(store::Error),
     #[error(transparent)]
@@ -109,32 +109,32 @@ impl Server {
         erase_bot_games: EraseBotGames,
     ) -> Result<Self, Error> {
         let mut writer = Writer::open(state_dir).map_err(|error| match error {
-            OpenError::Lease(error) => Error::Lease(error),
+            OpenError::FolderLock(error) => Error::FolderLock(error),
             OpenError::Store(error @ store::Error { cause: store::Cause::Corrupt(_), .. }) => {
                 Error::Damaged(error)
             }
             OpenError::Store(error) => Error::Store(error),
         })?;
         let (listener, address) = bind(config.settings.listen).await?;
-        writer.sign(reachable(address));
+        writer.write_address(reachable(address));
 
         let (bot_token, token) = auth::new_token().map_err(Error::Random)?;
-        let bot = Caller { account: Account::new(&Name::of_the_bot(), Kind::Bot), token, exempt: true };
-        let condition = writer.condition().clone();
-        let unusable =
-            |_| Error::Database(condition.problem().or(condition.notices().pop()).unwrap_or_default());
+        let bot =
+            Caller { account: Account::new(&Name::of_the_bot(), AccountKind::Bot), token, exempt: true };
+        let health = writer.health().clone();
+        let unusable = |_| Error::Database(health.problem().or(health.notices().pop()).unwrap_or_default());
         let site_id = writer.write(|db| {
             storage::accounts::add(db, &bot.account, wall_time())?;
             storage::site::id(db)
         });
-        let shelves = Shelves::beside(&writer).map_err(Error::Store)?;
+        let readers = DbReaders::open(&writer).map_err(Error::Store)?;
         let (limits, site) = (config.settings.limits.clone(), config.settings.site(address));
         let site_id = site_id.map_err(unusable)?;
         let hub = Hub::new(writer, limits, site, wall_time()).map_err(unusable)?;
 
         let (stop, tasks) = (CancellationToken::new(), TaskTracker::new());
-        let hub = Handle::spawn(hub, &tasks, stop.clone());
-        let app = Arc::new(App::new(hub, shelves, config, address, bot, site_id, pool));
+        let hub = HubHandle::spawn(hub, &tasks, stop.clone());
+        let app = Arc::new(App::new(hub, readers, config, address, bot, site_id, pool));
         tasks.spawn(http::serve(listener, routes::router(&app), app.clone(), stop.clone()));
         let eraser = Eraser { folder: state_dir.to_owned(), erase_bot_games };
         tasks.spawn(stop.clone().run_until_cancelled_owned(eraser.run(app.clone())));
@@ -143,7 +143,7 @@ impl Server {
 
     /// Whether the server can write to its database, and any problems found in its data.
     pub fn condition(&self) -> Health {
-        self.app.condition().clone()
+        self.app.health().clone()
     }
 
     /// The address at which a program on this machine can connect.
@@ -161,7 +161,7 @@ impl Server {
     pub async fn activity(&self) -> Result<Activity, Error> {
         let bot = self.app.bot.account.id;
         let activity = self.app.hub.ask(move |hub| {
-            Ok(Activity { games: hub.scene().running_games(), bot_online: hub.entrance().is_online(bot) })
+            Ok(Activity { games: hub.snapshot().running_games(), bot_online: hub.streams().is_online(bot) })
         });
         activity.await.map_err(|_| Error::Stopped)
     }
@@ -176,7 +176,7 @@ impl Server {
         let applied = self.app.hub.ask(move |hub| {
             hub.reconfigure(limits, site);
             if members_only {
-                hub.entrance().keep_to_members();
+                hub.streams().close_non_member_streams();
             }
             Ok(())
         });
@@ -219,6 +219,6 @@ async fn bind(listen: Option<Listen>) -> Result<(TcpListener, SocketAddr), Error
     bound.map_err(|cause| Error::Listen { address, cause })
 }
 
-fn wall_time() -> Moment {
+fn wall_time() -> Timestamp {
     std::time::SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default()
 }

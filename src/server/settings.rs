@@ -9,7 +9,7 @@ use axum::http::Uri;
 use serde::{Deserialize, Deserializer, Serialize, de};
 
 use super::auth::Caller;
-use super::domain::Kind;
+use super::domain::AccountKind;
 use crate::convert::parse_duration;
 
 /// The `[serve]` table: where the server listens, which proxies it trusts, and who may use it.
@@ -107,27 +107,29 @@ impl Default for Limits {
 }
 
 /// A member may have this many times as many games as a guest, since correspondence games accumulate.
-const MEMBER_SHARE: usize = 4;
+const MEMBER_GAMES_FACTOR: usize = 4;
 
 impl Limits {
     /// The caller's limit on running games and open challenges together.
-    pub fn most_games(&self, caller: &Caller) -> usize {
+    pub fn max_games(&self, caller: &Caller) -> usize {
         if caller.exempt { usize::MAX } else { self.games_for(caller.account.kind) }
     }
 
-    pub fn games_for(&self, kind: Kind) -> usize {
+    pub fn games_for(&self, kind: AccountKind) -> usize {
         match kind {
-            Kind::Guest => self.games_per_guest.get() as usize,
-            Kind::Member => (self.games_per_guest.get() as usize).saturating_mul(MEMBER_SHARE),
-            Kind::Person | Kind::Bot => self.games_per_account.get() as usize,
+            AccountKind::Guest => self.games_per_guest.get() as usize,
+            AccountKind::Member => (self.games_per_guest.get() as usize).saturating_mul(MEMBER_GAMES_FACTOR),
+            AccountKind::Person | AccountKind::Bot => self.games_per_account.get() as usize,
         }
     }
 
-    pub fn most_streams(&self, caller: &Caller) -> usize {
+    pub fn max_streams(&self, caller: &Caller) -> usize {
         match caller.account.kind {
-            Kind::Guest => self.streams_per_guest.get() as usize,
-            Kind::Member => (self.streams_per_guest.get() as usize).saturating_mul(2),
-            Kind::Person | Kind::Bot => self.most_games(caller).saturating_mul(2).saturating_add(2),
+            AccountKind::Guest => self.streams_per_guest.get() as usize,
+            AccountKind::Member => (self.streams_per_guest.get() as usize).saturating_mul(2),
+            AccountKind::Person | AccountKind::Bot => {
+                self.max_games(caller).saturating_mul(2).saturating_add(2)
+            }
         }
     }
 }
@@ -143,7 +145,7 @@ fn duration<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<Duratio
 
 /// A value that `[serve]` cannot take.
 #[derive(Debug, thiserror::Error)]
-pub enum Invalid {
+pub enum InvalidSetting {
     #[error("{0:?} is not an address to listen on; write it like 127.0.0.1:8642")]
     Listen(String),
     #[error("{0:?} is not a site's address; write it like https://chess.example.org, without a path")]
@@ -161,18 +163,18 @@ impl Listen {
 }
 
 impl FromStr for Listen {
-    type Err = Invalid;
+    type Err = InvalidSetting;
 
-    fn from_str(text: &str) -> Result<Self, Invalid> {
+    fn from_str(text: &str) -> Result<Self, InvalidSetting> {
         let address = crate::wire::listen_address(text, Self::DEFAULT.0.port());
-        address.map(Self).ok_or_else(|| Invalid::Listen(text.to_owned()))
+        address.map(Self).ok_or_else(|| InvalidSetting::Listen(text.to_owned()))
     }
 }
 
 impl TryFrom<String> for Listen {
-    type Error = Invalid;
+    type Error = InvalidSetting;
 
-    fn try_from(text: String) -> Result<Self, Invalid> {
+    fn try_from(text: String) -> Result<Self, InvalidSetting> {
         text.parse()
     }
 }
@@ -188,15 +190,15 @@ pub struct PublicUrl {
 }
 
 impl TryFrom<String> for PublicUrl {
-    type Error = Invalid;
+    type Error = InvalidSetting;
 
-    fn try_from(text: String) -> Result<Self, Invalid> {
+    fn try_from(text: String) -> Result<Self, InvalidSetting> {
         let lower = text.trim().trim_end_matches('/').to_ascii_lowercase();
         let origin = if lower.contains("://") { lower } else { format!("https://{lower}") };
         let host = origin.parse::<Uri>().ok().and_then(|uri| {
             let plain = matches!(uri.scheme_str()?, "http" | "https") && uri.path_and_query()? == "/";
             Some(uri.host()?.to_owned()).filter(|host| plain && !host.is_empty() && !origin.contains('@'))
         });
-        host.map(|host| Self { origin, host }).ok_or(Invalid::PublicUrl(text))
+        host.map(|host| Self { origin, host }).ok_or(InvalidSetting::PublicUrl(text))
     }
 }

@@ -13,7 +13,7 @@ use axum::body::Bytes;
 
 /// How one resource is divided among addresses.
 #[derive(Debug, Clone, Copy)]
-pub struct Share {
+pub struct FairShare {
     /// The resource is scarce once this much of it is in use.
     pub scarce_at: usize,
     /// While the resource is scarce, an address that holds this much gets no more.
@@ -28,7 +28,7 @@ pub struct Usage {
     pub own: usize,
 }
 
-impl Share {
+impl FairShare {
     /// Reserves the last quarter of `capacity` for addresses that hold less than a sixteenth of it. A
     /// capacity below four is too small to divide, so it is not limited.
     pub const fn of(capacity: usize) -> Self {
@@ -45,7 +45,7 @@ impl Share {
 /// Counts how much of a resource each holder has. By default a holder is an address, or `None` for all accounts
 /// that are exempt.
 #[derive(Debug, Clone, Default)]
-pub struct Ledger<Holder = Option<IpAddr>>(Arc<Mutex<Amounts<Holder>>>);
+pub struct UsageCounter<Holder = Option<IpAddr>>(Arc<Mutex<Amounts<Holder>>>);
 
 #[derive(Debug, Default)]
 struct Amounts<Holder> {
@@ -55,25 +55,25 @@ struct Amounts<Holder> {
 
 /// An amount of a resource that a [`UsageCounter`] counts as in use until this value is dropped.
 #[derive(Debug)]
-pub struct Hold<Holder: Copy + Eq + Hash = Option<IpAddr>> {
-    ledger: Ledger<Holder>,
+pub struct Reservation<Holder: Copy + Eq + Hash = Option<IpAddr>> {
+    counter: UsageCounter<Holder>,
     holder: Holder,
     amount: usize,
 }
 
-impl<Holder: Copy + Eq + Hash> Ledger<Holder> {
+impl<Holder: Copy + Eq + Hash> UsageCounter<Holder> {
     pub fn usage(&self, holder: Holder) -> Usage {
         let amounts = self.lock();
         Usage { total: amounts.total, own: amounts.by_holder.get(&holder).copied().unwrap_or(0) }
     }
 
-    pub fn hold(&self, holder: Holder, amount: usize) -> Hold<Holder> {
+    pub fn reserve(&self, holder: Holder, amount: usize) -> Reservation<Holder> {
         if amount > 0 {
             let mut amounts = self.lock();
             amounts.total += amount;
             *amounts.by_holder.entry(holder).or_default() += amount;
         }
-        Hold { ledger: self.clone(), holder, amount }
+        Reservation { counter: self.clone(), holder, amount }
     }
 
     fn lock(&self) -> MutexGuard<'_, Amounts<Holder>> {
@@ -81,7 +81,7 @@ impl<Holder: Copy + Eq + Hash> Ledger<Holder> {
     }
 }
 
-impl<Holder: Copy + Eq + Hash + Send + 'static> Hold<Holder> {
+impl<Holder: Copy + Eq + Hash + Send + 'static> Reservation<Holder> {
     /// Moves up to `amount` into a new reservation. Returns `None` if nothing is left.
     pub fn split_off(&mut self, amount: usize) -> Option<Self> {
         let amount = amount.min(self.amount);
@@ -89,14 +89,14 @@ impl<Holder: Copy + Eq + Hash + Send + 'static> Hold<Holder> {
             return None;
         }
         self.amount -= amount;
-        Some(Self { ledger: self.ledger.clone(), holder: self.holder, amount })
+        Some(Self { counter: self.counter.clone(), holder: self.holder, amount })
     }
 
     /// Returns the same bytes, which keep this reservation alive until they have been sent or dropped.
     pub fn attach_to(self, bytes: Bytes) -> Bytes {
         struct Attached<T> {
             bytes: Bytes,
-            _hold: T,
+            _reservation: T,
         }
 
         impl<T> AsRef<[u8]> for Attached<T> {
@@ -105,16 +105,16 @@ impl<Holder: Copy + Eq + Hash + Send + 'static> Hold<Holder> {
             }
         }
 
-        Bytes::from_owner(Attached { bytes, _hold: self })
+        Bytes::from_owner(Attached { bytes, _reservation: self })
     }
 }
 
-impl<Holder: Copy + Eq + Hash> Drop for Hold<Holder> {
+impl<Holder: Copy + Eq + Hash> Drop for Reservation<Holder> {
     fn drop(&mut self) {
         if self.amount == 0 {
             return;
         }
-        let mut amounts = self.ledger.lock();
+        let mut amounts = self.counter.lock();
         amounts.total -= self.amount;
         let own = amounts.by_holder.entry(self.holder).or_default();
         *own -= self.amount;
@@ -126,11 +126,11 @@ impl<Holder: Copy + Eq + Hash> Drop for Hold<Holder> {
 
 #[cfg(test)]
 mod tests {
-    use super::{IpAddr, Ledger, Share, Usage};
+    use super::{FairShare, IpAddr, Usage, UsageCounter};
 
     #[test]
     fn a_share_binds_only_while_the_resource_is_scarce() {
-        let allows = |capacity, total, own| Share::of(capacity).allows_more(Usage { total, own });
+        let allows = |capacity, total, own| FairShare::of(capacity).allows_more(Usage { total, own });
         assert!(allows(64, 47, 47) && !allows(64, 48, 48));
         assert!(allows(64, 60, 3) && !allows(64, 60, 4));
         assert!(allows(4, 3, 0) && !allows(4, 3, 1));
@@ -139,12 +139,12 @@ mod tests {
 
     #[test]
     fn an_address_is_forgotten_with_its_last_hold() {
-        let (ledger, address) = (Ledger::default(), Some(IpAddr::from([192, 0, 2, 1])));
-        let (mut first, _unattributed) = (ledger.hold(address, 10), ledger.hold(None, 5));
+        let (counter, address) = (UsageCounter::default(), Some(IpAddr::from([192, 0, 2, 1])));
+        let (mut first, _unattributed) = (counter.reserve(address, 10), counter.reserve(None, 5));
         let part = first.split_off(4);
         drop(first);
-        assert_eq!(ledger.usage(address), Usage { total: 9, own: 4 });
+        assert_eq!(counter.usage(address), Usage { total: 9, own: 4 });
         drop(part);
-        assert!(!ledger.lock().by_holder.contains_key(&address));
+        assert!(!counter.lock().by_holder.contains_key(&address));
     }
 }

@@ -1,9 +1,9 @@
 //! Authentication: tokens, passwords, and the rate limits on login attempts.
 
-mod guesses;
+mod login_throttle;
 mod password;
 mod token;
 
-pub use guesses::{Browser, Guesser, Guesses};
-pub use password::{Hasher, Password, device_mark};
+pub use login_throttle::{Browser, LoginClient, LoginThrottle};
+pub use password::{Hasher, Password, device_proof};
 pub use token::{Caller, TokenHash, new_token};

@@ -21,7 +21,7 @@ const RESERVED: [&str; 3] = ["ai", "open", "lichess"];
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]
-pub enum Kind {
+pub enum AccountKind {
     /// Created anonymously by the page, and identified only by a cookie.
     Guest,
     /// A guest who has chosen a name and a password.
@@ -32,7 +32,7 @@ pub enum Kind {
     Bot,
 }
 
-impl Kind {
+impl AccountKind {
     pub const ALL: [Self; 4] = [Self::Guest, Self::Member, Self::Person, Self::Bot];
 
     pub fn word(self) -> &'static str {
@@ -55,7 +55,7 @@ impl Kind {
 pub struct Account {
     pub id: UserId,
     pub name: Arc<str>,
-    pub kind: Kind,
+    pub kind: AccountKind,
     pub rating: Rating,
     pub banned: bool,
 }
@@ -65,7 +65,7 @@ impl Account {
     /// to this id.
     pub const DELETED: &str = "_deleted";
 
-    pub fn new(name: &Name, kind: Kind) -> Self {
+    pub fn new(name: &Name, kind: AccountKind) -> Self {
         Self { id: name.id, name: name.text.as_str().into(), kind, rating: Rating::NEW, banned: false }
     }
 
@@ -73,11 +73,11 @@ impl Account {
     pub fn guest(digits: usize) -> Option<Self> {
         let number: String = (0..digits).map(|_| fastrand::digit(10)).collect();
         let text = format!("{GUEST_PREFIX}{number}");
-        Some(Self::new(&Name { id: text.parse().ok()?, text }, Kind::Guest))
+        Some(Self::new(&Name { id: text.parse().ok()?, text }, AccountKind::Guest))
     }
 
     pub fn title(&self) -> Option<String> {
-        (self.kind == Kind::Bot).then(|| BOT_TITLE.to_owned())
+        (self.kind == AccountKind::Bot).then(|| BOT_TITLE.to_owned())
     }
 
     /// Whether this is the placeholder for a deleted player.
@@ -87,7 +87,7 @@ impl Account {
 
     /// Whether this is the account [`BOT_NAME`]. It has a fixed rating for each level instead of a rating of
     /// its own.
-    pub fn is_house_bot(&self) -> bool {
+    pub fn is_builtin_bot(&self) -> bool {
         self.id.as_str().eq_ignore_ascii_case(BOT_NAME)
     }
 }

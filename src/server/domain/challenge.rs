@@ -2,19 +2,19 @@
 
 use std::time::Duration;
 
-use super::account::{Account, Kind};
-use super::game::Match;
-use super::refusal::Refusal;
-use super::sides::{Moment, Sides};
-use super::terms::Terms;
+use super::account::{Account, AccountKind};
+use super::error::ApiError;
+use super::game::HostedGame;
+use super::sides::{ByColor, Timestamp};
+use super::terms::GameTerms;
 use crate::wire::{Color, ColorChoice, GameId, Speed, TimeControl, UserId};
 
-const REAL_TIME_LIFE: Duration = Duration::from_secs(20);
-const LONG_LIFE: Duration = Duration::from_secs(86_400);
+const REAL_TIME_TTL: Duration = Duration::from_secs(20);
+const LONG_TTL: Duration = Duration::from_secs(86_400);
 
 /// Who may accept a challenge.
 #[derive(Debug, Clone, PartialEq)]
-pub enum Reach {
+pub enum ChallengeTarget {
     Named(Account),
     /// Anybody who has the challenge's link.
     Open,
@@ -24,41 +24,41 @@ pub enum Reach {
 
 /// When a challenge expires.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Life {
-    Until(Moment),
+pub enum Expiry {
+    At(Timestamp),
     /// When the HTTP request that created the challenge closes.
-    Held,
+    WhileConnected,
     /// Shortly after the owner goes offline. Holds the time at which the owner was last online.
-    Attended(Moment),
+    WhileOnline(Timestamp),
 }
 
 #[derive(Debug, Clone)]
 pub struct Challenge {
     pub id: GameId,
-    pub terms: Terms,
+    pub terms: GameTerms,
     /// The account that created the challenge, and may cancel it.
     pub owner: Account,
     /// The player in the first seat. Normally the owner, but in an open challenge that the owner does not
     /// play in, this is `None` until somebody accepts.
     pub challenger: Option<Account>,
-    pub reach: Reach,
-    pub wish: ColorChoice,
+    pub open_to: ChallengeTarget,
+    pub color_choice: ColorChoice,
     /// The challenger's colour if they chose "random": the colour that they are due, or else a coin toss.
-    pub toss: Color,
+    pub default_color: Color,
     pub rematch_of: Option<GameId>,
-    pub life: Life,
+    pub expiry: Expiry,
 }
 
 impl Challenge {
     /// Refuses a challenge that could never become a game.
-    pub fn validate(&self) -> Result<(), Refusal> {
-        let has_bot = self.parties().any(|account| account.kind == Kind::Bot);
+    pub fn validate(&self) -> Result<(), ApiError> {
+        let has_bot = self.parties().any(|account| account.kind == AccountKind::Bot);
         if self.is_for(self.owner.id) {
-            Err(Refusal::invalid("You cannot challenge yourself"))
+            Err(ApiError::invalid("You cannot challenge yourself"))
         } else if self.terms.start.outcome().is_some() {
-            Err(Refusal::invalid("The game is already over in that position; choose another"))
+            Err(ApiError::invalid("The game is already over in that position; choose another"))
         } else if has_bot && self.terms.time_control.speed() == Speed::UltraBullet {
-            Err(Refusal::invalid("Bots do not play ultraBullet; choose a clock of 30 seconds or more"))
+            Err(ApiError::invalid("Bots do not play ultraBullet; choose a clock of 30 seconds or more"))
         } else {
             Ok(())
         }
@@ -66,30 +66,35 @@ impl Challenge {
 
     /// Whether the game could be rated, judging by the position and the players known so far.
     pub fn can_be_rated(&self) -> bool {
-        self.terms.start.is_start() && self.parties().all(|account| account.kind != Kind::Guest)
+        self.terms.start.is_start() && self.parties().all(|account| account.kind != AccountKind::Guest)
     }
 
     /// The expiry of a challenge that is not tied to an open request. `owner_waits` means that the owner
     /// waits on the page to play it.
-    pub fn unheld_life(&self, stay: bool, guest_absence: Option<Duration>, now: Moment) -> Life {
-        let span = match (&self.reach, self.terms.time_control) {
-            (Reach::Open, _) | (_, TimeControl::Correspondence { .. }) if stay => LONG_LIFE,
-            _ if stay => return Life::Attended(now),
-            (Reach::Named(_), TimeControl::Clock { .. }) => REAL_TIME_LIFE,
-            _ => guest_absence.filter(|_| self.owner.kind == Kind::Guest).unwrap_or(LONG_LIFE),
+    pub fn expiry_without_connection(
+        &self,
+        owner_waits: bool,
+        guest_absence: Option<Duration>,
+        now: Timestamp,
+    ) -> Expiry {
+        let span = match (&self.open_to, self.terms.time_control) {
+            (ChallengeTarget::Open, _) | (_, TimeControl::Correspondence { .. }) if owner_waits => LONG_TTL,
+            _ if owner_waits => return Expiry::WhileOnline(now),
+            (ChallengeTarget::Named(_), TimeControl::Clock { .. }) => REAL_TIME_TTL,
+            _ => guest_absence.filter(|_| self.owner.kind == AccountKind::Guest).unwrap_or(LONG_TTL),
         };
-        Life::Until(now + span)
+        Expiry::At(now + span)
     }
 
     /// Whether the challenge expires late enough to be worth storing, so that it survives a restart.
-    pub fn is_lasting(&self, now: Moment) -> bool {
-        matches!(self.life, Life::Until(end) if end > now + REAL_TIME_LIFE)
+    pub fn is_worth_storing(&self, now: Timestamp) -> bool {
+        matches!(self.expiry, Expiry::At(end) if end > now + REAL_TIME_TTL)
     }
 
     pub fn target(&self) -> Option<&Account> {
-        match &self.reach {
-            Reach::Named(target) => Some(target),
-            Reach::Open | Reach::Seek => None,
+        match &self.open_to {
+            ChallengeTarget::Named(target) => Some(target),
+            ChallengeTarget::Open | ChallengeTarget::Seek => None,
         }
     }
 
@@ -112,14 +117,15 @@ impl Challenge {
     pub fn pairs_with(&self, other: &Self) -> bool {
         let game =
             |it: &Self| (it.terms.time_control, it.terms.rated, it.terms.start.rules(), it.terms.start.fen());
-        let meet = match (&self.reach, &other.reach) {
-            (Reach::Seek, Reach::Seek) => self.owner.id != other.owner.id,
+        let meet = match (&self.open_to, &other.open_to) {
+            (ChallengeTarget::Seek, ChallengeTarget::Seek) => self.owner.id != other.owner.id,
             _ => {
                 let mutual = self.is_for(other.owner.id) && other.is_for(self.owner.id);
                 mutual && self.rematch_of.is_some() && self.rematch_of == other.rematch_of
             }
         };
-        meet && (self.wish != other.wish || self.wish == ColorChoice::Random) && game(self) == game(other)
+        meet && (self.color_choice != other.color_choice || self.color_choice == ColorChoice::Random)
+            && game(self) == game(other)
     }
 
     /// Creates the game that starts when `accepter` accepts the challenge of `challenger`.
@@ -127,23 +133,23 @@ impl Challenge {
         &self,
         challenger: Account,
         accepter: Account,
-        their_wish: ColorChoice,
-        now: Moment,
-    ) -> Match {
-        let color = match (self.wish, their_wish) {
+        accepter_choice: ColorChoice,
+        now: Timestamp,
+    ) -> HostedGame {
+        let color = match (self.color_choice, accepter_choice) {
             (ColorChoice::Random, ColorChoice::White) => Color::Black,
             (ColorChoice::Random, ColorChoice::Black) => Color::White,
             _ => self.color(),
         };
-        Match::new(self.id, self.terms.clone(), Sides::from(color, challenger, accepter), now)
+        HostedGame::new(self.id, self.terms.clone(), ByColor::from(color, challenger, accepter), now)
     }
 
     /// The challenger's colour.
     pub fn color(&self) -> Color {
-        match self.wish {
+        match self.color_choice {
             ColorChoice::White => Color::White,
             ColorChoice::Black => Color::Black,
-            ColorChoice::Random => self.toss,
+            ColorChoice::Random => self.default_color,
         }
     }
 }

@@ -11,7 +11,7 @@ use crate::wire::{Color, Status};
 pub struct Ending {
     pub status: Status,
     pub winner: Option<Color>,
-    pub cause: Cause,
+    pub cause: EndCause,
 }
 
 impl Ending {
@@ -20,11 +20,11 @@ impl Ending {
     pub fn inferred(status: Status, winner: Option<Color>, outcome: Option<Outcome>) -> Self {
         let cause = match (status, winner, outcome) {
             (Status::Mate | Status::Stalemate | Status::Draw, _, Some(outcome)) => {
-                Reason::from(outcome).alone()
+                EndReason::from(outcome).alone()
             }
-            (Status::Resign, Some(winner), _) => Reason::Resign.by(!winner),
-            (Status::OutOfTime, Some(winner), _) => Reason::Flag.by(!winner),
-            _ => Reason::Unknown.alone(),
+            (Status::Resign, Some(winner), _) => EndReason::Resign.by(!winner),
+            (Status::OutOfTime, Some(winner), _) => EndReason::Flag.by(!winner),
+            _ => EndReason::Unknown.alone(),
         };
         Self { status, winner, cause }
     }
@@ -33,8 +33,8 @@ impl Ending {
 /// Why a game ended. Stored as JSON with the game, so the names of the fields and reasons must not change.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default)]
-pub struct Cause {
-    pub reason: Reason,
+pub struct EndCause {
+    pub reason: EndReason,
     /// The side that resigned, aborted, ran out of time, left or was removed.
     pub by: Option<Color>,
     /// The length of the time limit that expired, if one did.
@@ -43,7 +43,7 @@ pub struct Cause {
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
-pub enum Reason {
+pub enum EndReason {
     Mate,
     Stalemate,
     Repetition,
@@ -74,7 +74,7 @@ pub enum Reason {
     Unknown,
 }
 
-impl From<Outcome> for Reason {
+impl From<Outcome> for EndReason {
     fn from(outcome: Outcome) -> Self {
         match outcome {
             Outcome::Checkmate { .. } => Self::Mate,
@@ -86,16 +86,16 @@ impl From<Outcome> for Reason {
     }
 }
 
-impl Reason {
-    pub fn alone(self) -> Cause {
-        Cause { reason: self, by: None, seconds: None }
+impl EndReason {
+    pub fn alone(self) -> EndCause {
+        EndCause { reason: self, by: None, seconds: None }
     }
 
-    pub fn by(self, side: Color) -> Cause {
-        Cause { by: Some(side), ..self.alone() }
+    pub fn by(self, side: Color) -> EndCause {
+        EndCause { by: Some(side), ..self.alone() }
     }
 
-    pub fn after(self, side: Color, limit: Duration) -> Cause {
-        Cause { seconds: Some(limit.as_secs()), ..self.by(side) }
+    pub fn after(self, side: Color, limit: Duration) -> EndCause {
+        EndCause { seconds: Some(limit.as_secs()), ..self.by(side) }
     }
 }

@@ -4,34 +4,34 @@
 
 use std::time::Duration;
 
-use super::account::{Account, Kind};
-use super::act::{Act, Effect, NOT_YOUR_TURN};
+use super::account::{Account, AccountKind};
+use super::action::{Action, ActionResult, NOT_YOUR_TURN};
 use super::clock::Clocks;
-use super::ending::{Cause, Ending, Reason};
+use super::ending::{EndCause, EndReason, Ending};
+use super::error::{ApiError, ForbiddenCapture};
 use super::offers::Offers;
-use super::rating::{Rating, Unrated};
-use super::refusal::{ForbiddenCapture, Refusal};
-use super::sides::{COLORS, Moment, Sides};
-use super::terms::{MOVE_WITHIN, Terms, absence_limit, first_move_within};
+use super::rating::{Rating, UnratedReason};
+use super::sides::{ByColor, COLORS, Timestamp};
+use super::terms::{GameTerms, MOVE_WITHIN, absence_limit, first_move_within};
 use crate::convert::wire_color;
 use crate::rules::{self, Move, Position};
 use crate::wire::{Color, GameId, Speed, Status, UserId};
 
 /// A game is drawn when it reaches this many plies.
-pub const MOST_PLIES: usize = 600;
+pub const MAX_PLIES: usize = 600;
 
 /// A game between two accounts on this server: the moves, clocks, offers and result.
 #[derive(Debug, Clone)]
-pub struct Match {
+pub struct HostedGame {
     pub id: GameId,
-    pub terms: Terms,
+    pub terms: GameTerms,
     /// The two accounts, with their ratings from before the game.
-    pub players: Sides<Account>,
+    pub players: ByColor<Account>,
     /// The wall-clock time at which the game started.
-    pub created_at: Moment,
+    pub created_at: Timestamp,
     /// The wall-clock time of the start, or of the latest move, takeback or result. Database formats 1 and 2
     /// did not store it.
-    pub last_move_at: Option<Moment>,
+    pub last_move_at: Option<Timestamp>,
     pub history: rules::Game,
     pub clocks: Clocks,
     pub offers: Offers,
@@ -41,13 +41,13 @@ pub struct Match {
     /// Whether the game appears in public lists. False for games from database format 1, whose players were
     /// promised that a game can be found only by its id.
     pub listed: bool,
-    pub unrated: Option<Unrated>,
-    pub rating_diff: Option<Sides<i32>>,
+    pub unrated: Option<UnratedReason>,
+    pub rating_diff: Option<ByColor<i32>>,
 }
 
-impl Match {
-    pub fn new(id: GameId, terms: Terms, players: Sides<Account>, now: Moment) -> Self {
-        let has_guest = COLORS.iter().any(|&side| players[side].kind == Kind::Guest);
+impl HostedGame {
+    pub fn new(id: GameId, terms: GameTerms, players: ByColor<Account>, now: Timestamp) -> Self {
+        let has_guest = COLORS.iter().any(|&side| players[side].kind == AccountKind::Guest);
         Self {
             id,
             players,
@@ -59,7 +59,7 @@ impl Match {
             ending: None,
             adaptive: false,
             listed: true,
-            unrated: (terms.rated && has_guest).then_some(Unrated::Guest),
+            unrated: (terms.rated && has_guest).then_some(UnratedReason::Guest),
             rating_diff: None,
             terms,
         }
@@ -69,7 +69,7 @@ impl Match {
         self.history.len()
     }
 
-    pub fn last_move_date(&self) -> Moment {
+    pub fn last_move_date(&self) -> Timestamp {
         self.last_move_at.unwrap_or(self.clocks.turn_began)
     }
 
@@ -90,7 +90,7 @@ impl Match {
     }
 
     pub fn is_between_people(&self) -> bool {
-        COLORS.iter().all(|&side| self.players[side].kind != Kind::Bot)
+        COLORS.iter().all(|&side| self.players[side].kind != AccountKind::Bot)
     }
 
     /// Whether the result changes ratings. In database format 1, `rated` was only a label, so those games
@@ -100,35 +100,37 @@ impl Match {
     }
 
     /// The fixed rating of the built-in bot's level, if the bot plays `side` and the level has such a rating.
-    pub fn anchor(&self, side: Color) -> Option<Rating> {
-        self.terms.level.filter(|_| self.players[side].is_house_bot()).and_then(Rating::anchor)
+    pub fn fixed_rating(&self, side: Color) -> Option<Rating> {
+        self.terms.level.filter(|_| self.players[side].is_builtin_bot()).and_then(Rating::fixed_rating)
     }
 
     /// The time allowed for the current move when no clock is running. `None` while a clock runs.
     pub fn idle_limit(&self) -> Option<Duration> {
         let limit = if self.ply() < 2 { first_move_within(self.clocks.is_real_time()) } else { MOVE_WITHIN };
-        self.clocks.flag_falls(self.turn()).is_none().then_some(limit)
+        self.clocks.flag_fall_time(self.turn()).is_none().then_some(limit)
     }
 
     /// When the game ends by itself unless somebody moves.
-    pub fn deadline(&self) -> Moment {
-        self.clocks.turn_began + self.idle_limit().unwrap_or(self.clocks.banked[self.turn()])
+    pub fn deadline(&self) -> Timestamp {
+        self.clocks.turn_began + self.idle_limit().unwrap_or(self.clocks.remaining[self.turn()])
     }
 
     /// How long `side` may be disconnected before the game ends automatically. `None` means no limit.
     pub fn absence_limit(&self, side: Color, guest_absence: Option<Duration>) -> Option<Duration> {
         match self.players[side].kind {
-            Kind::Guest => absence_limit(self.clocks.is_real_time(), guest_absence),
-            // A member keeps the default guest limit against a bot, so that an absent member does not hold
-            // the bot's slot.
-            Kind::Member if !self.is_between_people() => absence_limit(self.clocks.is_real_time(), None),
+            AccountKind::Guest => absence_limit(self.clocks.is_real_time(), guest_absence),
+            // Against a bot, a member gets a guest's default limit. Otherwise registering would let the bot
+            // claim the game after the much shorter `claim_delay`.
+            AccountKind::Member if !self.is_between_people() => {
+                absence_limit(self.clocks.is_real_time(), None)
+            }
             _ => None,
         }
     }
 
     /// How long `side` must be disconnected before the opponent may claim the game. `None` if no claim is
     /// possible in the current state.
-    pub fn patience(&self, side: Color, guest_absence: Option<Duration>) -> Option<Duration> {
+    pub fn claim_delay(&self, side: Color, guest_absence: Option<Duration>) -> Option<Duration> {
         let seconds = match (self.absence_limit(side, guest_absence), self.terms.time_control.speed()) {
             _ if self.ply() < 2 => return None,
             (Some(limit), _) => return Some(limit),
@@ -141,23 +143,23 @@ impl Match {
     }
 
     /// Ends a game that is past its [`deadline`](Self::deadline).
-    pub fn run_out(&mut self, now: Moment) {
+    pub fn end_on_timeout(&mut self, now: Timestamp) {
         let (late, waiting) = (self.turn(), !self.turn());
         let (winner, reason) = match self.idle_limit() {
             Some(limit) => {
-                let reason = if self.ply() < 2 { Reason::NoStart } else { Reason::Idle };
+                let reason = if self.ply() < 2 { EndReason::NoStart } else { EndReason::Idle };
                 return self.abandon(late, reason.after(late, limit), now);
             }
-            None if !self.can_mate(waiting) => (None, Reason::FlagNoMate),
-            None if self.offers.draw == Some(waiting) => (None, Reason::FlagDrawOffered),
-            None => (Some(waiting), Reason::Flag),
+            None if !self.can_mate(waiting) => (None, EndReason::FlagNoMate),
+            None if self.offers.draw == Some(waiting) => (None, EndReason::FlagDrawOffered),
+            None => (Some(waiting), EndReason::Flag),
         };
         self.end(Status::OutOfTime, winner, reason.by(late), now);
     }
 
-    /// Ends the game as a forfeit by `side`. It is aborted instead if both sides have not yet moved, and
+    /// Ends the game as a forfeit by `side`. Before both sides have moved, the game is aborted instead. It is
     /// drawn if the opponent could never mate.
-    pub fn abandon(&mut self, side: Color, cause: Cause, now: Moment) {
+    pub fn abandon(&mut self, side: Color, cause: EndCause, now: Timestamp) {
         if self.ply() < 2 {
             self.end(Status::Aborted, None, cause, now);
         } else {
@@ -166,75 +168,83 @@ impl Match {
     }
 
     /// Ends the game as a forfeit by `side`, whose account is banned or deleted.
-    pub fn expel(&mut self, side: Color, now: Moment) {
-        self.abandon(side, Reason::Removed.by(side), now);
+    pub fn forfeit_removed_player(&mut self, side: Color, now: Timestamp) {
+        self.abandon(side, EndReason::Removed.by(side), now);
     }
 
     /// Applies an action of `side`. If the opponent has been away for longer than the
     /// [`claim_delay`](Self::claim_delay), `exceeded_absence` holds that delay.
-    pub fn obey(
+    pub fn apply(
         &mut self,
         side: Color,
-        act: &Act,
-        outstayed: Option<Duration>,
-        now: Moment,
-    ) -> Result<Effect, Refusal> {
-        if self.has_played(side, act) {
-            return Ok(Effect::Granted);
+        action: &Action,
+        exceeded_absence: Option<Duration>,
+        now: Timestamp,
+    ) -> Result<ActionResult, ApiError> {
+        if self.has_played(side, action) {
+            return Ok(ActionResult::Unchanged);
         }
         if self.ending.is_some() {
-            return act.too_late();
+            return action.too_late();
         }
         if now >= self.deadline() {
-            self.run_out(now);
-            return Ok(Effect::Overtaken);
+            self.end_on_timeout(now);
+            return Ok(ActionResult::TimeExpired);
         }
-        match *act {
-            Act::Move { ply: Some(ply), .. } if ply != self.ply() => {
-                return Err(Refusal::invalid("That move was meant for another position"));
+        match *action {
+            Action::Move { ply: Some(ply), .. } if ply != self.ply() => {
+                return Err(ApiError::invalid("That move was meant for another position"));
             }
-            Act::Move { ref uci, offering_draw, .. } => self.make_move(side, uci, offering_draw, now)?,
-            Act::Abort | Act::Resign if self.ply() < 2 => self.abandon(side, Reason::Abort.by(side), now),
-            Act::Abort => return act.too_late(),
-            Act::Resign => self.end(Status::Resign, Some(!side), Reason::Resign.by(side), now),
-            Act::Draw(yes) => return Ok(self.draw(side, yes, now)),
-            Act::Takeback(yes) => return Ok(self.takeback(side, yes, now)),
-            Act::Claim { victory } => {
-                let limit =
-                    outstayed.ok_or(Refusal::invalid("Your opponent has not been gone long enough"))?;
+            Action::Move { ref uci, offering_draw, .. } => self.make_move(side, uci, offering_draw, now)?,
+            Action::Abort | Action::Resign if self.ply() < 2 => {
+                self.abandon(side, EndReason::Abort.by(side), now)
+            }
+            Action::Abort => return action.too_late(),
+            Action::Resign => self.end(Status::Resign, Some(!side), EndReason::Resign.by(side), now),
+            Action::Draw(yes) => return Ok(self.draw(side, yes, now)),
+            Action::Takeback(yes) => return Ok(self.takeback(side, yes, now)),
+            Action::Claim { victory } => {
+                let limit = exceeded_absence
+                    .ok_or(ApiError::invalid("Your opponent has not been gone long enough"))?;
                 if victory {
-                    self.abandon(!side, Reason::Absence.after(!side, limit), now);
+                    self.abandon(!side, EndReason::Absence.after(!side, limit), now);
                 } else {
-                    self.end(Status::Timeout, None, Reason::ClaimedDraw.after(!side, limit), now);
+                    self.end(Status::Timeout, None, EndReason::ClaimedDraw.after(!side, limit), now);
                 }
             }
-            Act::GiveTime(gift) if self.clocks.is_real_time() => self.clocks.banked[!side] += gift,
-            Act::GiveTime(_) => return Err(Refusal::invalid("This game has no running clock")),
-            Act::SetLevel { level, adaptive } => return self.set_level(side, level, adaptive),
-            Act::TakeHint if self.is_between_people() => {
-                return Err(Refusal::Denied("A running game between people has no hints"));
+            Action::GiveTime(gift) if self.clocks.is_real_time() => self.clocks.remaining[!side] += gift,
+            Action::GiveTime(_) => return Err(ApiError::invalid("This game has no running clock")),
+            Action::SetLevel { level, adaptive } => return self.set_level(side, level, adaptive),
+            Action::TakeHint if self.is_between_people() => {
+                return Err(ApiError::Denied("A running game between people has no hints"));
             }
-            Act::TakeHint if self.is_rated() => self.unrate(Unrated::Hint),
-            Act::TakeHint => return Ok(Effect::Granted),
+            Action::TakeHint if self.is_rated() => self.unrate(UnratedReason::Hint),
+            Action::TakeHint => return Ok(ActionResult::Unchanged),
         }
-        Ok(Effect::Changed)
+        Ok(ActionResult::Changed)
     }
 
     /// Whether the action repeats a move that `side` has already played at the ply that the action names.
-    fn has_played(&self, side: Color, act: &Act) -> bool {
-        let Act::Move { uci, ply: Some(ply), .. } = act else { return false };
+    fn has_played(&self, side: Color, action: &Action) -> bool {
+        let Action::Move { uci, ply: Some(ply), .. } = action else { return false };
         self.history.plies().nth(*ply).is_some_and(|played| {
             wire_color(played.before.side_to_move()) == side && read_move(played.before, uci) == Ok(played.mv)
         })
     }
 
-    fn make_move(&mut self, side: Color, uci: &str, offering_draw: bool, now: Moment) -> Result<(), Refusal> {
+    fn make_move(
+        &mut self,
+        side: Color,
+        uci: &str,
+        offering_draw: bool,
+        now: Timestamp,
+    ) -> Result<(), ApiError> {
         if side != self.turn() {
-            return Err(Refusal::invalid(NOT_YOUR_TURN));
+            return Err(ApiError::invalid(NOT_YOUR_TURN));
         }
         let mv = read_move(self.history.position(), uci)?;
         if let Some(capture) = ForbiddenCapture::of(self.history.position(), mv) {
-            return Err(Refusal::Forbidden(Box::new(capture)));
+            return Err(ApiError::ForbiddenCapture(Box::new(capture)));
         }
         if offering_draw {
             self.draw(side, true, now);
@@ -243,73 +253,78 @@ impl Match {
             }
         }
 
-        self.history.push(mv).map_err(Refusal::invalid)?;
+        self.history.push(mv).map_err(ApiError::invalid)?;
         self.clocks.press(side, now);
         self.offers.moved(side, now);
-        let too_long = (self.ply() >= MOST_PLIES).then_some(Reason::TooLong);
-        let Some(reason) = self.history.outcome().map(Reason::from).or(too_long) else { return Ok(()) };
+        let too_long = (self.ply() >= MAX_PLIES).then_some(EndReason::TooLong);
+        let Some(reason) = self.history.outcome().map(EndReason::from).or(too_long) else { return Ok(()) };
         let status = match reason {
-            Reason::Mate => Status::Mate,
-            Reason::Stalemate => Status::Stalemate,
+            EndReason::Mate => Status::Mate,
+            EndReason::Stalemate => Status::Stalemate,
             _ => Status::Draw,
         };
         self.end(status, (status == Status::Mate).then_some(side), reason.alone(), now);
         Ok(())
     }
 
-    fn draw(&mut self, side: Color, yes: bool, now: Moment) -> Effect {
+    fn draw(&mut self, side: Color, yes: bool, now: Timestamp) -> ActionResult {
         match (yes, self.offers.draw == Some(!side)) {
-            (true, true) => self.end(Status::Draw, None, Reason::Agreement.alone(), now),
+            (true, true) => self.end(Status::Draw, None, EndReason::Agreement.alone(), now),
             (true, false) => {
                 let offered = self.offers.offer_draw(side, self.ply());
-                return offered.map_or_else(Effect::Ignored, |()| Effect::Changed);
+                return offered.map_or_else(ActionResult::Ignored, |()| ActionResult::Changed);
             }
             (false, true) => self.offers.draw = None,
-            (false, false) => return Effect::Ignored("No draw is on offer"),
+            (false, false) => return ActionResult::Ignored("No draw is on offer"),
         }
-        Effect::Changed
+        ActionResult::Changed
     }
 
-    fn takeback(&mut self, side: Color, yes: bool, now: Moment) -> Effect {
+    fn takeback(&mut self, side: Color, yes: bool, now: Timestamp) -> ActionResult {
         if !yes {
             let dropped = self.offers.drop_takeback(now);
-            return if dropped { Effect::Changed } else { Effect::Ignored("No takeback is proposed") };
+            return if dropped {
+                ActionResult::Changed
+            } else {
+                ActionResult::Ignored("No takeback is proposed")
+            };
         }
         let Some(ply) = self.offers.accept_takeback_of(!side) else {
             let proposed = self.offers.propose_takeback(side, self.turn(), self.ply(), now);
-            return proposed.map_or_else(Effect::Ignored, |()| Effect::Changed);
+            return proposed.map_or_else(ActionResult::Ignored, |()| ActionResult::Changed);
         };
         self.history.truncate(ply);
         self.clocks.rewind(ply, self.turn(), now);
-        self.unrate(Unrated::Takeback);
-        Effect::Changed
+        self.unrate(UnratedReason::Takeback);
+        ActionResult::Changed
     }
 
     /// A change of level makes the game unrated, but only once both sides have moved. Before that, it amounts
     /// to choosing another opponent.
-    fn set_level(&mut self, side: Color, level: u8, adaptive: bool) -> Result<Effect, Refusal> {
-        if self.players[side].kind != Kind::Bot {
-            return Err(Refusal::Denied("Only a bot has a level"));
+    fn set_level(&mut self, side: Color, level: u8, adaptive: bool) -> Result<ActionResult, ApiError> {
+        if self.players[side].kind != AccountKind::Bot {
+            return Err(ApiError::Denied("Only a bot has a level"));
         }
-        if self.players[!side].is_house_bot() {
-            return Ok(Effect::Ignored("This game's level is that of the site's own bot"));
+        if self.players[!side].is_builtin_bot() {
+            return Ok(ActionResult::Ignored("This game's level is that of the site's own bot"));
         }
         if (self.terms.level, self.adaptive) == (Some(level), adaptive) {
-            return Ok(Effect::Granted);
+            return Ok(ActionResult::Unchanged);
         }
         let changes = self.ply() >= 2 && self.terms.level.is_some_and(|before| before != level);
-        (self.terms.level, self.adaptive) = (Some(level), adaptive);
-        if changes || self.lacks_anchor() {
-            self.unrate(Unrated::Level);
+        self.terms.level = Some(level);
+        self.adaptive = adaptive;
+        if changes || self.lacks_fixed_rating() {
+            self.unrate(UnratedReason::Level);
         }
-        Ok(Effect::Changed)
+        Ok(ActionResult::Changed)
     }
 
-    fn lacks_anchor(&self) -> bool {
-        COLORS.iter().any(|&side| self.players[side].is_house_bot() && self.anchor(side).is_none())
+    fn lacks_fixed_rating(&self) -> bool {
+        COLORS.iter().any(|&side| self.players[side].is_builtin_bot() && self.fixed_rating(side).is_none())
     }
 
-    fn unrate(&mut self, why: Unrated) {
+    fn unrate(&mut self, why: UnratedReason) {
         if self.is_rated() {
             self.unrated = Some(why);
         }
@@ -320,18 +335,18 @@ impl Match {
         self.history.position().wins_on_time(side)
     }
 
-    fn end(&mut self, status: Status, winner: Option<Color>, cause: Cause, now: Moment) {
+    fn end(&mut self, status: Status, winner: Option<Color>, cause: EndCause, now: Timestamp) {
         self.clocks.stop(self.turn(), now);
         self.offers = Offers::default();
-        if self.lacks_anchor() {
-            self.unrate(Unrated::Level);
+        if self.lacks_fixed_rating() {
+            self.unrate(UnratedReason::Level);
         }
         self.ending = Some(Ending { status, winner, cause });
     }
 }
 
 /// As on Lichess, a promotion that names no piece makes a queen.
-fn read_move(position: &Position, uci: &str) -> Result<Move, Refusal> {
-    let as_queen = |error| position.parse_uci(&format!("{uci}q")).map_err(|_| Refusal::invalid(error));
+fn read_move(position: &Position, uci: &str) -> Result<Move, ApiError> {
+    let as_queen = |error| position.parse_uci(&format!("{uci}q")).map_err(|_| ApiError::invalid(error));
     position.parse_uci(uci).or_else(as_queen)
 }

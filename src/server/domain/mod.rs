@@ -2,29 +2,29 @@
 //! does I/O.
 
 mod account;
-mod act;
+mod action;
 mod challenge;
 mod clock;
 mod ending;
+mod error;
 mod game;
 mod offers;
 mod presence;
 mod rating;
-mod refusal;
 mod sides;
 mod terms;
 
 #[cfg(test)]
 pub mod tests;
 
-pub use account::{Account, BOT_NAME, Kind, Name};
-pub use act::{Act, Effect};
-pub use challenge::{Challenge, Life, Reach};
+pub use account::{Account, AccountKind, BOT_NAME, Name};
+pub use action::{Action, ActionResult};
+pub use challenge::{Challenge, ChallengeTarget, Expiry};
 pub use clock::Clocks;
-pub use ending::{Ending, Reason};
-pub use game::{MOST_PLIES, Match};
+pub use ending::{EndReason, Ending};
+pub use error::{ApiError, ForbiddenCapture};
+pub use game::{HostedGame, MAX_PLIES};
 pub use presence::Presence;
 pub use rating::Rating;
-pub use refusal::{ForbiddenCapture, Refusal};
-pub use sides::{COLORS, Moment, Sides};
-pub use terms::{MOVE_WITHIN, Terms, absence_limit, first_move_within};
+pub use sides::{ByColor, COLORS, Timestamp};
+pub use terms::{GameTerms, MOVE_WITHIN, absence_limit, first_move_within};

@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-use super::sides::{Moment, Sides};
+use super::sides::{ByColor, Timestamp};
 use crate::wire::Color;
 
 const PLIES_BETWEEN_DRAW_OFFERS: usize = 20;
@@ -18,11 +18,12 @@ pub struct Offers {
     pub draw: Option<Color>,
     pub takeback: Option<Takeback>,
     /// The ply of each side's last draw offer.
-    draw_offered: Sides<Option<usize>>,
+    draw_offered: ByColor<Option<usize>>,
     /// How many of each side's takeback proposals in a row were declined or withdrawn.
-    rebuffs: Sides<u32>,
+    #[serde(rename = "rebuffs")]
+    declined_takebacks: ByColor<u32>,
     /// The time until which each side's takeback proposals are ignored.
-    muted_until: Sides<Moment>,
+    muted_until: ByColor<Timestamp>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
@@ -53,7 +54,7 @@ impl Offers {
         side: Color,
         turn: Color,
         ply: usize,
-        now: Moment,
+        now: Timestamp,
     ) -> Result<(), &'static str> {
         if ply < 2 {
             return Err("A move can be taken back once both sides have moved");
@@ -71,21 +72,21 @@ impl Offers {
     /// Accepts the proposal of `side`, if there is one, and returns the ply to go back to.
     pub fn accept_takeback_of(&mut self, side: Color) -> Option<usize> {
         let takeback = self.takeback.take_if(|takeback| takeback.by == side)?;
-        self.rebuffs[side] = 0;
+        self.declined_takebacks[side] = 0;
         self.draw = None;
         Some(takeback.to_ply)
     }
 
     /// Declines or withdraws the takeback proposal. Returns whether there was a proposal.
-    pub fn drop_takeback(&mut self, now: Moment) -> bool {
+    pub fn drop_takeback(&mut self, now: Timestamp) -> bool {
         let Some(Takeback { by, .. }) = self.takeback.take() else { return false };
-        self.rebuffs[by] = (self.rebuffs[by] + 1).min(10);
-        self.muted_until[by] = now + Duration::from_secs(10) * self.rebuffs[by].pow(2);
+        self.declined_takebacks[by] = (self.declined_takebacks[by] + 1).min(10);
+        self.muted_until[by] = now + Duration::from_secs(10) * self.declined_takebacks[by].pow(2);
         true
     }
 
     /// A move declines whatever the other side has offered.
-    pub fn moved(&mut self, mover: Color, now: Moment) {
+    pub fn moved(&mut self, mover: Color, now: Timestamp) {
         self.draw.take_if(|side| *side != mover);
         if self.takeback.is_some_and(|takeback| takeback.by != mover) {
             self.drop_takeback(now);

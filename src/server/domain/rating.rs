@@ -5,11 +5,11 @@ use serde::{Deserialize, Serialize};
 use skillratings::Outcomes;
 use skillratings::glicko2::{Glicko2Config, Glicko2Rating, glicko2};
 
-use super::sides::Moment;
+use super::sides::Timestamp;
 
 /// The ratings of levels 1 to 19: their Elo above a random mover, to the nearest ten. They define this
 /// site's scale, so they stay as they are when the ladder is measured again.
-const ANCHORS: [u16; 19] = [
+const LEVEL_RATINGS: [u16; 19] = [
     150, 310, 570, 760, 1020, 1250, 1510, 1740, 1940, 2150, 2340, 2520, 2680, 2860, 3040, 3230, 3430, 3620,
     3800,
 ];
@@ -29,17 +29,17 @@ pub struct Rating {
     /// The number of rated games played.
     pub games: u32,
     /// When the last rated game ended.
-    pub at: Moment,
+    pub at: Timestamp,
 }
 
 impl Rating {
     pub const NEW: Self =
-        Self { value: 1500.0, deviation: 350.0, volatility: 0.06, games: 0, at: Moment::ZERO };
+        Self { value: 1500.0, deviation: 350.0, volatility: 0.06, games: 0, at: Timestamp::ZERO };
 
     /// The fixed rating of one of the bot's levels. Level 20 has none, since its strength depends on the
     /// machine.
-    pub fn anchor(level: u8) -> Option<Self> {
-        let value = f64::from(*ANCHORS.get(usize::from(level).checked_sub(1)?)?);
+    pub fn fixed_rating(level: u8) -> Option<Self> {
+        let value = f64::from(*LEVEL_RATINGS.get(usize::from(level).checked_sub(1)?)?);
         Some(Self { value, deviation: 45.0, ..Self::NEW })
     }
 
@@ -52,7 +52,7 @@ impl Rating {
     }
 
     /// The rating after a game that was won (`Some(true)`), lost (`Some(false)`) or drawn (`None`).
-    pub fn after(&self, opponent: &Self, won: Option<bool>, now: Moment) -> Self {
+    pub fn after(&self, opponent: &Self, won: Option<bool>, now: Timestamp) -> Self {
         let outcome = won.map_or(Outcomes::DRAW, |won| if won { Outcomes::WIN } else { Outcomes::LOSS });
         let (new, _) = glicko2(&self.aged(now), &opponent.aged(now), &outcome, &Glicko2Config::new());
         Self {
@@ -64,8 +64,8 @@ impl Rating {
         }
     }
 
-    fn aged(&self, now: Moment) -> Glicko2Rating {
-        let idle = if self.games == 0 { Moment::ZERO } else { now.saturating_sub(self.at) };
+    fn aged(&self, now: Timestamp) -> Glicko2Rating {
+        let idle = if self.games == 0 { Timestamp::ZERO } else { now.saturating_sub(self.at) };
         let periods = idle.as_secs_f64() / 86_400.0 / PERIOD_DAYS;
         let deviation = self.deviation.hypot(self.volatility * SCALE * periods.sqrt());
         let deviation = deviation.min(Self::NEW.deviation);
@@ -77,7 +77,7 @@ impl Rating {
 /// database.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
-pub enum Unrated {
+pub enum UnratedReason {
     Guest,
     Hint,
     Takeback,

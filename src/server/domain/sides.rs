@@ -6,16 +6,16 @@ use std::time::Duration;
 use crate::wire::Color;
 
 /// A point in time, as the time since 1970.
-pub type Moment = Duration;
+pub type Timestamp = Duration;
 
 /// A value for each colour.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
-pub struct Sides<T> {
+pub struct ByColor<T> {
     pub white: T,
     pub black: T,
 }
 
-impl<T> Sides<T> {
+impl<T> ByColor<T> {
     /// `first` for `color`, and `second` for the other side.
     pub fn from(color: Color, first: T, second: T) -> Self {
         match color {
@@ -29,13 +29,13 @@ impl<T> Sides<T> {
     }
 }
 
-impl<T: Copy> Sides<T> {
+impl<T: Copy> ByColor<T> {
     pub fn both(value: T) -> Self {
         Self { white: value, black: value }
     }
 }
 
-impl<T> Index<Color> for Sides<T> {
+impl<T> Index<Color> for ByColor<T> {
     type Output = T;
 
     fn index(&self, color: Color) -> &T {
@@ -46,7 +46,7 @@ impl<T> Index<Color> for Sides<T> {
     }
 }
 
-impl<T> IndexMut<Color> for Sides<T> {
+impl<T> IndexMut<Color> for ByColor<T> {
     fn index_mut(&mut self, color: Color) -> &mut T {
         match color {
             Color::White => &mut self.white,

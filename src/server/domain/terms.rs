@@ -22,7 +22,7 @@ pub fn absence_limit(real_time: bool, guest_absence: Option<Duration>) -> Option
 }
 
 #[derive(Debug, Clone)]
-pub struct Terms {
+pub struct GameTerms {
     /// The starting position, which also holds the rule set.
     pub start: Position,
     pub time_control: TimeControl,
@@ -33,7 +33,7 @@ pub struct Terms {
     pub level: Option<u8>,
 }
 
-impl Terms {
+impl GameTerms {
     /// The FEN of the starting position, or `None` for the standard start.
     pub fn initial_fen(&self) -> Option<String> {
         (!self.start.is_start()).then(|| self.start.fen())

@@ -10,7 +10,7 @@ use crate::server::Settings;
 
 /// The IP address at the other end of the TCP connection, which may be a proxy.
 #[derive(Debug, Clone, Copy)]
-pub struct Peer(pub IpAddr);
+pub struct PeerAddress(pub IpAddr);
 
 pub fn is_trusted(settings: &Settings, address: IpAddr) -> bool {
     settings.trusted_proxies.iter().any(|proxy| proxy.to_canonical() == address)

@@ -11,7 +11,7 @@ use crate::server::Settings;
 const PAGE_HEADER: &str = "x-trapchess";
 
 /// The longest that browsers keep a cookie, in seconds.
-const LIFE: u32 = 400 * 86_400;
+const MAX_AGE: u32 = 400 * 86_400;
 
 #[derive(Debug, Clone, Copy)]
 pub enum Cookie {
@@ -19,12 +19,12 @@ pub enum Cookie {
     Session,
     /// The session cookie of version 0.1.0, whose name has no site id. It is read but never written, since it
     /// may belong to another server on the same host.
-    Unmarked,
+    Legacy,
     /// Proves which passwords this browser has entered correctly before. It is kept after signing out.
     Device,
     /// A random label, set after a failed login, that distinguishes this browser from others at the same
     /// address.
-    Tries,
+    LoginTries,
 }
 
 pub fn is_from_page(headers: &HeaderMap) -> bool {
@@ -57,7 +57,7 @@ impl<'a> Cookies<'a> {
     /// The header that sets a cookie. An empty `value` deletes the cookie.
     pub fn set(&self, cookie: Cookie, value: &str) -> (HeaderName, String) {
         let (life, secure) =
-            (if value.is_empty() { 0 } else { LIFE }, if self.https { "; Secure" } else { "" });
+            (if value.is_empty() { 0 } else { MAX_AGE }, if self.https { "; Secure" } else { "" });
         let name = self.name(cookie);
         (
             header::SET_COOKIE,
@@ -71,9 +71,9 @@ impl<'a> Cookies<'a> {
         let stem = if self.https { "__Host-trapchess" } else { "trapchess" };
         match cookie {
             Cookie::Session => format!("{stem}-{}", self.site_id),
-            Cookie::Unmarked => stem.to_owned(),
+            Cookie::Legacy => stem.to_owned(),
             Cookie::Device => format!("{stem}-{}-device", self.site_id),
-            Cookie::Tries => format!("{stem}-{}-tries", self.site_id),
+            Cookie::LoginTries => format!("{stem}-{}-tries", self.site_id),
         }
     }
 }

@@ -11,25 +11,25 @@ use axum::http::{HeaderMap, HeaderName, HeaderValue, header};
 use axum::middleware::Next;
 use axum::response::{IntoResponse, Response};
 
-use super::address::{Peer, network, origin};
+use super::address::{PeerAddress, network, origin};
 use super::app::App;
-use super::meter::Served;
+use super::meter::ReachedRoute;
 use super::visitor::Visitor;
 use crate::server::auth::Caller;
-use crate::server::domain::{Kind, Refusal};
-use crate::server::hub::Party;
+use crate::server::domain::{AccountKind, ApiError};
+use crate::server::hub::ClientKey;
 use crate::server::rate::Rate;
 
 /// Static files and early rejections are cheap, but a flood of them would still occupy the threads that
 /// handle moves. When one address exceeds this rate, each such response is delayed by [`FLOOD_DELAY`].
-const CHEAP_ANSWERS: Rate = Rate { interval: Duration::from_millis(1), burst: 5000 };
+const CHEAP_RESPONSE_RATE: Rate = Rate { interval: Duration::from_millis(1), burst: 5000 };
 const FLOOD_DELAY: Duration = Duration::from_millis(250);
 
 /// How many seconds' worth of requests may come at once.
 const BURST_SECONDS: u32 = 5;
 
 /// A bot's request limit is this many times a person's, since a bot plays many games at once.
-const BOT_ALLOWANCE: u32 = 10;
+const BOT_RATE_FACTOR: u32 = 10;
 
 /// Added to every response that does not set the header itself, as the page's static files do.
 const SECURITY_HEADERS: [(HeaderName, &str); 6] = [
@@ -43,12 +43,12 @@ const SECURITY_HEADERS: [(HeaderName, &str); 6] = [
 
 /// A response extension: the request is refunded to the caller's rate limit.
 #[derive(Debug, Clone, Copy)]
-pub struct Uncounted;
+pub struct RateLimitExempt;
 
 /// Middleware for every route: rejects unknown host names, slows down floods, and adds the security headers.
 pub async fn secure(
     State(app): State<Arc<App>>,
-    Extension(Peer(peer)): Extension<Peer>,
+    Extension(PeerAddress(peer)): Extension<PeerAddress>,
     request: Request,
     next: Next,
 ) -> Response {
@@ -56,11 +56,11 @@ pub async fn secure(
     let mut response = if is_our_host(&app, request.headers()) {
         next.run(request).await
     } else {
-        Refusal::Denied("This server does not go by that host name. Its operator can set serve.public_url")
+        ApiError::Denied("This server does not go by that host name. Its operator can set serve.public_url")
             .into_response()
     };
-    let is_cheap = response.extensions().get::<Served>().is_none();
-    if is_cheap && app.cheap_answers.take(address, CHEAP_ANSWERS).is_err() {
+    let is_cheap = response.extensions().get::<ReachedRoute>().is_none();
+    if is_cheap && app.cheap_response_limiter.take(address, CHEAP_RESPONSE_RATE).is_err() {
         tokio::time::sleep(FLOOD_DELAY).await;
     }
     for (name, value) in SECURITY_HEADERS {
@@ -73,44 +73,47 @@ pub async fn secure(
 /// rate limit. On a members-only site, guests and anonymous visitors may use only the `public` routes.
 pub async fn admit(
     State((app, public)): State<(Arc<App>, bool)>,
-    Extension(peer): Extension<Peer>,
+    Extension(peer): Extension<PeerAddress>,
     request: Request,
     next: Next,
-) -> Result<Response, Refusal> {
+) -> Result<Response, ApiError> {
     let (mut head, body) = request.into_parts();
     if !is_our_origin(&app, &head.headers) {
-        return Err(Refusal::Denied("Requests from another site's pages are refused"));
+        return Err(ApiError::Denied("Requests from another site's pages are refused"));
     }
     let visitor = Visitor::identify(&app, peer, &head.headers)?;
-    let allowance = allowance(&app, &visitor);
-    if let Some((party, rate)) = allowance {
-        let too_fast = Refusal::too_often("Too many requests. Try again later.");
-        app.requests.take(party, rate).map_err(too_fast)?;
+    let rate_limit = rate_limit(&app, &visitor);
+    if let Some((client_key, rate)) = rate_limit {
+        let too_fast = ApiError::rate_limited("Too many requests. Try again later.");
+        app.request_limiter.take(client_key, rate).map_err(too_fast)?;
     }
-    let is_named = visitor.caller.as_ref().is_ok_and(|caller| caller.account.kind != Kind::Guest);
+    let is_named = visitor.caller.as_ref().is_ok_and(|caller| caller.account.kind != AccountKind::Guest);
     if !public && !is_named && app.config().settings.members_only {
-        return Err(Refusal::SignedOut("This site is for its members; sign in first"));
+        return Err(ApiError::Unauthorized("This site is for its members; sign in first"));
     }
 
     head.extensions.insert(visitor);
     let response = next.run(Request::from_parts(head, body)).await;
-    if let Some((party, rate)) = allowance.filter(|_| response.extensions().get::<Uncounted>().is_some()) {
-        app.requests.give_back(&party, rate);
+    if let Some((client_key, rate)) =
+        rate_limit.filter(|_| response.extensions().get::<RateLimitExempt>().is_some())
+    {
+        app.request_limiter.give_back(&client_key, rate);
     }
     Ok(response)
 }
 
-fn allowance(app: &App, visitor: &Visitor) -> Option<(Party, Rate)> {
-    let (party, factor) = match &visitor.caller {
+fn rate_limit(app: &App, visitor: &Visitor) -> Option<(ClientKey, Rate)> {
+    let (client_key, factor) = match &visitor.caller {
         Ok(Caller { exempt: true, .. }) => return None,
-        Ok(Caller { account, .. }) => {
-            (Party::Account(account.id), if account.kind == Kind::Bot { BOT_ALLOWANCE } else { 1 })
-        }
-        Err(_) => (Party::Address(visitor.address), 1),
+        Ok(Caller { account, .. }) => (
+            ClientKey::Account(account.id),
+            if account.kind == AccountKind::Bot { BOT_RATE_FACTOR } else { 1 },
+        ),
+        Err(_) => (ClientKey::Address(visitor.address), 1),
     };
     let per_second = app.config().settings.limits.requests_per_second.get().saturating_mul(factor);
     Some((
-        party,
+        client_key,
         Rate {
             interval: Duration::from_secs(1) / per_second,
             burst: per_second.saturating_mul(BURST_SECONDS),

@@ -19,13 +19,13 @@ use tokio_io_timeout::TimeoutWriter;
 use tokio_util::sync::CancellationToken;
 use tracing::warn;
 
-use super::address::{Peer, is_trusted, network};
+use super::address::{PeerAddress, is_trusted, network};
 use super::app::App;
 use crate::server::settings::reachable;
 
 /// How long a peer may take to send a request's headers, stay idle between requests, or leave a response
 /// unread.
-const PATIENCE: Duration = Duration::from_secs(30);
+const IO_TIMEOUT: Duration = Duration::from_secs(30);
 
 /// The maximum bytes in a request's headers, and in a connection's write buffer.
 const BUFFER: usize = 32 * 1024;
@@ -50,32 +50,32 @@ pub async fn serve(listener: TcpListener, router: Router, app: Arc<App>, stop: C
             }
         };
         if networks.len() > 2 * connections.len() {
-            networks.retain(|_, tally| Arc::strong_count(tally) > 1);
+            networks.retain(|_, counter| Arc::strong_count(counter) > 1);
         }
         let settings = &app.config().settings;
-        let tally = networks.entry(network(peer)).or_default();
+        let counter = networks.entry(network(peer)).or_default();
         // A proxy or the server's own address carries many clients, which cannot be told apart before the
         // headers are read.
         let shared = peer == reachable(app.address).ip() || is_trusted(settings, peer);
-        if !shared && Arc::strong_count(tally) > settings.limits.connections_per_address.get() as usize {
+        if !shared && Arc::strong_count(counter) > settings.limits.connections_per_address.get() as usize {
             let _ = socket.into_std().and_then(|mut socket| socket.write(TOO_MANY));
             continue;
         }
-        connections.spawn(converse(socket, Peer(peer), router.clone(), tally.clone()));
+        connections.spawn(serve_connection(socket, PeerAddress(peer), router.clone(), counter.clone()));
     }
     connections.shutdown().await;
 }
 
-async fn converse(socket: TcpStream, peer: Peer, router: Router, _tally: Arc<()>) {
+async fn serve_connection(socket: TcpStream, peer: PeerAddress, router: Router, _counter: Arc<()>) {
     let _ = socket.set_nodelay(true);
     // Keep-alives to a phone that has lost its network would otherwise be retried for a quarter of an hour.
     #[cfg(target_os = "linux")]
-    let _ = socket2::SockRef::from(&socket).set_tcp_user_timeout(Some(PATIENCE));
+    let _ = socket2::SockRef::from(&socket).set_tcp_user_timeout(Some(IO_TIMEOUT));
     // The kernel would otherwise buffer megabytes for each peer that does not read.
     #[cfg(target_os = "linux")]
     let _ = socket2::SockRef::from(&socket).set_tcp_notsent_lowat(2 * BUFFER as u32);
     let mut socket = TimeoutWriter::new(socket);
-    socket.set_timeout(Some(PATIENCE));
+    socket.set_timeout(Some(IO_TIMEOUT));
 
     let router = TowerToHyperService::new(router);
     let service = service_fn(move |mut request| {
@@ -83,7 +83,7 @@ async fn converse(socket: TcpStream, peer: Peer, router: Router, _tally: Arc<()>
         router.call(request)
     });
     let mut http = http1::Builder::new();
-    http.timer(TokioTimer::new()).header_read_timeout(PATIENCE).max_buf_size(BUFFER);
+    http.timer(TokioTimer::new()).header_read_timeout(IO_TIMEOUT).max_buf_size(BUFFER);
     // Ignore errors: disconnects and time-outs are routine, and not worth logging.
     let _ = http.serve_connection(TokioIo::new(Box::pin(socket)), service).await;
 }

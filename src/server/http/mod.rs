@@ -2,28 +2,28 @@
 //! responses.
 
 mod address;
+mod analysis_quota;
 mod app;
 mod cookies;
-mod desk;
-mod fields;
 mod guard;
 mod listener;
 mod meter;
+mod params;
+mod queues;
 mod quotas;
 mod reply;
-mod turns;
 mod visitor;
 
-pub use app::{App, Shelves};
-pub use cookies::{Cookie, is_from_page};
 #[cfg(test)]
-pub use desk::Desk;
-pub use desk::Seat;
-pub use fields::{Fields, is_yes};
-pub use guard::{Uncounted, admit, secure};
+pub use analysis_quota::AnalysisQuota;
+pub use analysis_quota::SearchPermit;
+pub use app::{App, DbReaders};
+pub use cookies::{Cookie, is_from_page};
+pub use guard::{RateLimitExempt, admit, secure};
 pub use listener::serve;
-pub use meter::{Committed, MOST_TEXT_BYTES, meter};
-pub use quotas::Stored;
+pub use meter::{AlreadyCommitted, MAX_TEXT_BYTES, meter};
+pub use params::{Params, is_yes};
+pub use queues::{RequestClass, run_blocking};
+pub use quotas::DiskWrite;
 pub use reply::{ndjson, ok};
-pub use turns::{Lane, aside};
 pub use visitor::{BANNED, Visitor};

@@ -6,15 +6,15 @@
 use std::net::IpAddr;
 use std::time::Duration;
 
-use crate::server::domain::Refusal;
-use crate::server::rate::{Rate, SharedLimiter};
-use crate::server::share::{Hold, Ledger, Share};
+use crate::server::domain::ApiError;
+use crate::server::rate::{Rate, SharedRateLimiter};
+use crate::server::share::{FairShare, Reservation, UsageCounter};
 
 const KIB: usize = 1024;
 const MIB: usize = 1024 * KIB;
 
 /// The fair share of the bytes held by request bodies, searches, and responses that have not been sent yet.
-const MEMORY: Share = Share { scarce_at: 10 * MIB, per_address: MIB };
+const MEMORY: FairShare = FairShare { scarce_at: 10 * MIB, per_address: MIB };
 /// Once this many bytes are held in total, large reservations are refused for everybody.
 const MAX_MEMORY: usize = 48 * MIB;
 /// A reservation of up to this many bytes is always granted, so that the page keeps working for everybody at
@@ -32,7 +32,7 @@ const DISK: Rate = Rate { interval: Duration::from_micros(720), burst: 24_000_00
 
 /// Something that a request stores, for charging to the address's disk allowance.
 #[derive(Debug, Clone, Copy)]
-pub enum Stored {
+pub enum DiskWrite {
     /// A challenge, or the game that it becomes, without the moves.
     Game,
     /// A move and the bot's reply.
@@ -45,7 +45,7 @@ pub enum Stored {
     Review(usize),
 }
 
-impl Stored {
+impl DiskWrite {
     /// An upper estimate of the size, which covers both databases, their indexes and the write-ahead log.
     fn bytes(self) -> usize {
         match self {
@@ -58,55 +58,60 @@ impl Stored {
     }
 }
 
+/// Tracks each address's use of memory, open streams and disk space.
 #[derive(Debug, Default)]
 pub struct Quotas {
-    memory: Ledger,
-    streams: Ledger,
-    disk: SharedLimiter<IpAddr>,
+    memory: UsageCounter,
+    streams: UsageCounter,
+    disk: SharedRateLimiter<IpAddr>,
 }
 
 impl Quotas {
     /// Reserves memory until the reservation is dropped, or refuses with a 429.
-    pub fn reserve_memory(&self, address: Option<IpAddr>, bytes: usize) -> Result<Hold, Refusal> {
+    pub fn reserve_memory(&self, address: Option<IpAddr>, bytes: usize) -> Result<Reservation, ApiError> {
         if bytes > SMALL_AMOUNT {
             let usage = self.memory.usage(address);
             let retry = Duration::from_secs(2);
             if address.is_some() && !MEMORY.allows_more(usage) {
                 let text =
                     "Too many large requests from your address are in progress. Try again in a moment.";
-                return Err(Refusal::too_often(text)(retry));
+                return Err(ApiError::rate_limited(text)(retry));
             }
             if usage.total >= MAX_MEMORY {
                 let text = "Too many large requests are in progress on this site. Try again in a moment.";
-                return Err(Refusal::too_often(text)(retry));
+                return Err(ApiError::rate_limited(text)(retry));
             }
         }
-        Ok(self.hold_memory(address, bytes))
+        Ok(self.force_reserve_memory(address, bytes))
     }
 
     /// Reserves memory without checking the limits, for a response that can no longer be refused.
-    pub fn hold_memory(&self, address: Option<IpAddr>, bytes: usize) -> Hold {
-        self.memory.hold(address, bytes)
+    pub fn force_reserve_memory(&self, address: Option<IpAddr>, bytes: usize) -> Reservation {
+        self.memory.reserve(address, bytes)
     }
 
     /// Counts an open stream until the reservation is dropped, or refuses with a 429.
-    pub fn reserve_stream(&self, address: Option<IpAddr>, per_address: usize) -> Result<Hold, Refusal> {
-        let share = Share { scarce_at: STREAMS_SCARCE_AT, per_address };
+    pub fn reserve_stream(
+        &self,
+        address: Option<IpAddr>,
+        per_address: usize,
+    ) -> Result<Reservation, ApiError> {
+        let share = FairShare { scarce_at: STREAMS_SCARCE_AT, per_address };
         if address.is_some() && !share.allows_more(self.streams.usage(address)) {
             let what = "open streams from your address while the site is busy";
-            return Err(Refusal::too_many(what, per_address, "Close a tab or a connection"));
+            return Err(ApiError::too_many(what, per_address, "Close a tab or a connection"));
         }
-        Ok(self.streams.hold(address, 1))
+        Ok(self.streams.reserve(address, 1))
     }
 
     /// Refuses an address that has used up its disk space for now.
-    pub fn check_disk(&self, address: Option<IpAddr>) -> Result<(), Refusal> {
+    pub fn check_disk(&self, address: Option<IpAddr>) -> Result<(), ApiError> {
         let Some(address) = address else { return Ok(()) };
         let text = "Your address has stored as much on this site as it may for now. Try again later.";
-        self.disk.check(&address, DISK).map_err(Refusal::too_often(text))
+        self.disk.check(&address, DISK).map_err(ApiError::rate_limited(text))
     }
 
-    pub fn charge_disk(&self, address: Option<IpAddr>, stored: Stored) {
+    pub fn charge_disk(&self, address: Option<IpAddr>, stored: DiskWrite) {
         if let Some(address) = address {
             self.disk.charge(address, DISK, u32::try_from(stored.bytes()).unwrap_or(u32::MAX));
         }
@@ -115,8 +120,8 @@ impl Quotas {
 
 #[cfg(test)]
 mod tests {
-    use super::{DISK, Duration, IpAddr, MIB, Quotas, STREAMS_SCARCE_AT, Stored};
-    use crate::server::rate::Limiter;
+    use super::{DISK, DiskWrite, Duration, IpAddr, MIB, Quotas, STREAMS_SCARCE_AT};
+    use crate::server::rate::RateLimiter;
 
     const BUSY: Option<IpAddr> = Some(IpAddr::V4(std::net::Ipv4Addr::new(192, 0, 2, 1)));
     const OTHER: Option<IpAddr> = Some(IpAddr::V4(std::net::Ipv4Addr::new(192, 0, 2, 2)));
@@ -142,8 +147,8 @@ mod tests {
 
     #[test]
     fn an_address_is_charged_under_200_mb_a_day_and_a_club_is_never_refused() {
-        let (mut disk, mut charged) = (Limiter::default(), 0);
-        let game = (Stored::Game.bytes() + 40 * Stored::Move.bytes()) as u32;
+        let (mut disk, mut charged) = (RateLimiter::default(), 0);
+        let game = (DiskWrite::Game.bytes() + 40 * DiskWrite::Move.bytes()) as u32;
         for now in (0..86_400).map(Duration::from_secs) {
             while disk.check(&"flood", DISK, now).is_ok() {
                 disk.charge("flood", DISK, game, now);

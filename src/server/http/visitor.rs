@@ -6,41 +6,45 @@ use axum::extract::FromRequestParts;
 use axum::http::request::Parts;
 use axum::http::{HeaderMap, header};
 
-use super::address::{Peer, network, origin};
+use super::address::{PeerAddress, network, origin};
+use super::analysis_quota::Requester;
 use super::app::App;
 use super::cookies::Cookie;
-use super::desk::Asker;
-use super::turns::Turn;
+use super::queues::RequestPermit;
 use crate::server::auth::{Caller, TokenHash};
-use crate::server::domain::Refusal;
+use crate::server::domain::ApiError;
 use crate::server::hub::Viewer;
 use crate::wire::UserId;
 
-pub const BANNED: Refusal = Refusal::Denied("This account is banned");
+pub const BANNED: ApiError = ApiError::Denied("This account is banned");
 
 #[derive(Debug, Clone)]
 pub struct Visitor {
     /// The client's address, reduced by [`network`] to the key for per-address limits.
     pub address: IpAddr,
     /// The signed-in account, or the error that explains why there is none.
-    pub caller: Result<Caller, Refusal>,
+    pub caller: Result<Caller, ApiError>,
     /// This request's permit from its address's queue.
-    pub turn: Turn,
+    pub permit: RequestPermit,
 }
 
 impl Visitor {
-    pub fn identify(app: &App, Peer(peer): Peer, headers: &HeaderMap) -> Result<Self, Refusal> {
+    pub fn identify(
+        app: &App,
+        PeerAddress(peer): PeerAddress,
+        headers: &HeaderMap,
+    ) -> Result<Self, ApiError> {
         let address = network(origin(&app.config().settings, peer, headers));
         let cookie = |cookie| app.cookies().get(cookie, headers);
-        let token = bearer(headers).or_else(|| cookie(Cookie::Session)).or_else(|| cookie(Cookie::Unmarked));
+        let token = bearer(headers).or_else(|| cookie(Cookie::Session)).or_else(|| cookie(Cookie::Legacy));
         let caller = match token {
-            None => Err(Refusal::SignedOut("Missing authorization header")),
+            None => Err(ApiError::Unauthorized("Missing authorization header")),
             Some(token) => match app.holder(TokenHash::of(token))? {
                 Some(caller) if caller.account.banned => Err(BANNED),
-                caller => caller.ok_or(Refusal::SignedOut("No such token")),
+                caller => caller.ok_or(ApiError::Unauthorized("No such token")),
             },
         };
-        Ok(Self { address, caller, turn: Turn::default() })
+        Ok(Self { address, caller, permit: RequestPermit::default() })
     }
 
     pub fn user(&self) -> Option<UserId> {
@@ -54,27 +58,27 @@ impl Visitor {
         (!has_token).then_some(self.address)
     }
 
-    pub fn asker(&self) -> Asker {
-        (self.clone().viewer().party(), self.address)
+    pub fn requester(&self) -> Requester {
+        (self.clone().viewer().client_key(), self.address)
     }
 
     pub fn viewer(self) -> Viewer {
-        self.caller.map_or(Viewer::Unknown(self.address), Viewer::Known)
+        self.caller.map_or(Viewer::Anonymous(self.address), Viewer::SignedIn)
     }
 }
 
 impl<S: Sync> FromRequestParts<S> for Visitor {
-    type Rejection = Refusal;
+    type Rejection = ApiError;
 
-    async fn from_request_parts(parts: &mut Parts, _: &S) -> Result<Self, Refusal> {
-        parts.extensions.get().cloned().ok_or(Refusal::Failed)
+    async fn from_request_parts(parts: &mut Parts, _: &S) -> Result<Self, ApiError> {
+        parts.extensions.get().cloned().ok_or(ApiError::Internal)
     }
 }
 
 impl<S: Sync> FromRequestParts<S> for Caller {
-    type Rejection = Refusal;
+    type Rejection = ApiError;
 
-    async fn from_request_parts(parts: &mut Parts, state: &S) -> Result<Self, Refusal> {
+    async fn from_request_parts(parts: &mut Parts, state: &S) -> Result<Self, ApiError> {
         Visitor::from_request_parts(parts, state).await?.caller
     }
 }

@@ -6,15 +6,15 @@
 use std::collections::{HashMap, HashSet};
 use std::net::IpAddr;
 
-use super::audience::Party;
-use crate::server::domain::{Account, Challenge, Match};
+use super::subscribers::ClientKey;
+use crate::server::domain::{Account, Challenge, HostedGame};
 use crate::wire::{GameId, UserId};
 
 /// The IP address from which each player joined a game or challenge. A game has the same id as its challenge.
 #[derive(Debug, Default)]
-pub struct Addresses(HashMap<(GameId, UserId), IpAddr>);
+pub struct PlayerAddresses(HashMap<(GameId, UserId), IpAddr>);
 
-impl Addresses {
+impl PlayerAddresses {
     /// Records the address of `user` in these games and challenges. The first address recorded is kept, so
     /// that a player cannot free up an address's share by reconnecting from elsewhere.
     pub fn note(&mut self, seats: impl Iterator<Item = GameId>, user: UserId, address: IpAddr) {
@@ -38,39 +38,39 @@ impl Addresses {
     /// Picks at most `places` seeks to show in the lobby, sharing the places fairly among their owners'
     /// addresses.
     pub fn fair_seeks<'a>(&self, seeks: Vec<&'a Challenge>, places: usize) -> Vec<&'a Challenge> {
-        pick_fairly(seeks, places, |seek| self.party(seek.id, &seek.owner))
+        pick_fairly(seeks, places, |seek| self.client_key(seek.id, &seek.owner))
     }
 
     /// Picks at most `places` games to show in the lobby. A game is attributed to a guest or member if one is
     /// playing in it.
-    pub fn fair_games<'a>(&self, games: Vec<&'a Match>, places: usize) -> Vec<&'a Match> {
+    pub fn fair_games<'a>(&self, games: Vec<&'a HostedGame>, places: usize) -> Vec<&'a HostedGame> {
         pick_fairly(games, places, |game| {
             let (white, black) = (&game.players.white, &game.players.black);
-            let is_whites = !white.kind.is_trusted() || black.is_house_bot();
-            self.party(game.id, if is_whites { white } else { black })
+            let is_whites = !white.kind.is_trusted() || black.is_builtin_bot();
+            self.client_key(game.id, if is_whites { white } else { black })
         })
     }
 
     /// Who an item in the lobby is attributed to. After a restart a visitor's address is unknown until they
     /// reconnect, and all such visitors are grouped under `None`.
-    fn party(&self, id: GameId, account: &Account) -> Option<Party> {
+    fn client_key(&self, id: GameId, account: &Account) -> Option<ClientKey> {
         if account.kind.is_trusted() {
-            return Some(Party::Account(account.id));
+            return Some(ClientKey::Account(account.id));
         }
-        self.of(id, account).map(Party::Address)
+        self.of(id, account).map(ClientKey::Address)
     }
 }
 
 /// Picks every client's first item, then every client's second, and so on, until `places` are filled. The
 /// items keep their order.
-fn pick_fairly<T: Copy>(items: Vec<T>, places: usize, party: impl Fn(T) -> Option<Party>) -> Vec<T> {
+fn pick_fairly<T: Copy>(items: Vec<T>, places: usize, client_key: impl Fn(T) -> Option<ClientKey>) -> Vec<T> {
     if items.len() <= places {
         return items;
     }
-    let mut counts: HashMap<Option<Party>, usize> = HashMap::new();
+    let mut counts: HashMap<Option<ClientKey>, usize> = HashMap::new();
     let mut ranked = Vec::with_capacity(items.len());
     for (index, &item) in items.iter().enumerate() {
-        let count = counts.entry(party(item)).or_default();
+        let count = counts.entry(client_key(item)).or_default();
         ranked.push((*count, index));
         *count += 1;
     }

@@ -1,14 +1,14 @@
 //! Validates a line of chat, stores it, and decides who receives it.
 
-use super::house::Hub;
-use super::news::News;
+use super::coordinator::Hub;
+use super::events::HubEvent;
 use crate::server::auth::Caller;
-use crate::server::domain::{Account, Kind, Refusal};
+use crate::server::domain::{Account, AccountKind, ApiError};
 use crate::server::storage::{chat, relations};
 use crate::wire::{CHAT_LIMIT, ChatLine, GameId, Room};
 
 /// The maximum number of chat lines for each player in one game.
-const MOST_LINES: u32 = 200;
+const MAX_LINES: u32 = 200;
 
 /// Posts a chat line in a game, running or finished, that `caller` plays against `opponent`.
 pub fn say(
@@ -18,29 +18,30 @@ pub fn say(
     opponent: &Account,
     room: Room,
     text: &str,
-) -> Result<(), Refusal> {
+) -> Result<(), ApiError> {
     let author = &caller.account;
     let text = text.replace(char::is_control, " ").trim().to_owned();
     if !(1..=CHAT_LIMIT).contains(&text.chars().count()) {
-        return Err(Refusal::invalid(format!("A chat line has 1 to {CHAT_LIMIT} characters")));
+        return Err(ApiError::invalid(format!("A chat line has 1 to {CHAT_LIMIT} characters")));
     }
-    if !caller.exempt && hub.read(|db| chat::count(db, id, author.id))? >= MOST_LINES {
-        return Err(Refusal::invalid(format!("You have used this game's {MOST_LINES} chat lines")));
+    if !caller.exempt && hub.read(|db| chat::count(db, id, author.id))? >= MAX_LINES {
+        return Err(ApiError::invalid(format!("You have used this game's {MAX_LINES} chat lines")));
     }
     let ignored = hub.read(|db| relations::ignores(db, opponent.id, author.id))?;
     if !hub.write(|db| chat::add(db, id, room, author.id, &text))? {
         // The built-in bot says goodbye at the end of a game. Give it no error, which it would log as a
         // fault.
-        let closed = Refusal::invalid("Your opponent has deleted their account, so this chat is closed");
+        let closed = ApiError::invalid("Your opponent has deleted their account, so this chat is closed");
         return if caller.exempt { Ok(()) } else { Err(closed) };
     }
 
-    let hearers = [author].into_iter().chain((!ignored).then_some(opponent));
-    let hearers = hearers.filter(|it| room == Room::Player || it.kind == Kind::Bot).map(|it| it.id).collect();
+    let recipients = [author].into_iter().chain((!ignored).then_some(opponent));
+    let recipients =
+        recipients.filter(|it| room == Room::Player || it.kind == AccountKind::Bot).map(|it| it.id).collect();
     let line = ChatLine { room, username: author.name.to_string(), text };
-    if opponent.is_house_bot() && line.text.starts_with('!') && hub.scene().game(id).is_none() {
-        hub.announce(News::LateCommand { id, line: line.clone(), bot: opponent.id });
+    if opponent.is_builtin_bot() && line.text.starts_with('!') && hub.snapshot().game(id).is_none() {
+        hub.announce(HubEvent::LateCommand { id, line: line.clone(), bot: opponent.id });
     }
-    hub.announce(News::Chat { id, line, hearers });
+    hub.announce(HubEvent::Chat { id, line, recipients });
     Ok(())
 }

@@ -3,116 +3,123 @@
 use std::collections::{HashMap, HashSet};
 use std::time::Duration;
 
-use super::news::News;
-use crate::server::domain::{Account, Act, COLORS, Effect, Match, Moment, Presence, Reason, Refusal, Sides};
+use super::events::HubEvent;
+use crate::server::domain::{
+    Account, Action, ActionResult, ApiError, ByColor, COLORS, EndReason, HostedGame, Presence, Timestamp,
+};
 use crate::wire::{Color, GameId, OpponentGone, UserId};
 
-struct Table {
-    game: Match,
-    presence: Sides<Presence>,
+/// A running game, and whether each player is connected to it.
+struct RunningGame {
+    game: HostedGame,
+    presence: ByColor<Presence>,
 }
 
 #[derive(Default)]
 pub struct Games {
-    tables: HashMap<GameId, Table>,
-    seats: HashMap<UserId, HashSet<GameId>>,
+    by_id: HashMap<GameId, RunningGame>,
+    by_player: HashMap<UserId, HashSet<GameId>>,
 }
 
 impl Games {
     pub fn len(&self) -> usize {
-        self.tables.len()
+        self.by_id.len()
     }
 
-    pub fn get(&self, id: GameId) -> Option<&Match> {
-        self.tables.get(&id).map(|table| &table.game)
+    pub fn get(&self, id: GameId) -> Option<&HostedGame> {
+        self.by_id.get(&id).map(|running| &running.game)
     }
 
-    pub fn all(&self) -> impl Iterator<Item = &Match> {
-        self.tables.values().map(|table| &table.game)
+    pub fn all(&self) -> impl Iterator<Item = &HostedGame> {
+        self.by_id.values().map(|running| &running.game)
     }
 
-    pub fn of(&self, user: UserId) -> impl Iterator<Item = &Match> {
-        self.seats.get(&user).into_iter().flatten().filter_map(|&id| self.get(id))
+    pub fn of(&self, user: UserId) -> impl Iterator<Item = &HostedGame> {
+        self.by_player.get(&user).into_iter().flatten().filter_map(|&id| self.get(id))
     }
 
     pub fn count_of(&self, user: UserId) -> usize {
-        self.seats.get(&user).map_or(0, HashSet::len)
+        self.by_player.get(&user).map_or(0, HashSet::len)
     }
 
     /// The running game and the colour that `user` plays in it. This is the access check for a game's stream
     /// and actions: it fails for anybody but the two players.
-    pub fn seat(&self, id: GameId, user: UserId) -> Result<(&Match, Color), Refusal> {
-        let game = self.get(id).ok_or(Refusal::NoSuch("game"))?;
-        Ok((game, game.side_of(user).ok_or(Refusal::NotYourGame)?))
+    pub fn game_and_color(&self, id: GameId, user: UserId) -> Result<(&HostedGame, Color), ApiError> {
+        let game = self.get(id).ok_or(ApiError::NotFound("game"))?;
+        Ok((game, game.side_of(user).ok_or(ApiError::NotYourGame)?))
     }
 
     /// The last message that the opponent was sent about the current absence of `side`, if any.
     pub fn absence(&self, id: GameId, side: Color) -> Option<OpponentGone> {
-        self.tables.get(&id)?.presence[side].report()
+        self.by_id.get(&id)?.presence[side].report()
     }
 
     /// Applies an action to a copy of the game, and returns the copy.
-    pub fn consider(
+    pub fn preview_action(
         &self,
         id: GameId,
         user: UserId,
-        act: &Act,
+        action: &Action,
         guest_absence: Option<Duration>,
-        now: Moment,
-    ) -> Result<(Match, Effect), Refusal> {
-        let (game, side) = self.seat(id, user)?;
-        let outstayed = self.tables[&id].presence[!side].outstayed(game.patience(!side, guest_absence), now);
+        now: Timestamp,
+    ) -> Result<(HostedGame, ActionResult), ApiError> {
+        let (game, side) = self.game_and_color(id, user)?;
+        let exceeded_absence =
+            self.by_id[&id].presence[!side].exceeded_absence(game.claim_delay(!side, guest_absence), now);
         let mut game = game.clone();
-        game.obey(side, act, outstayed, now).map(|effect| (game, effect))
+        game.apply(side, action, exceeded_absence, now).map(|result| (game, result))
     }
 
     /// An ended copy of the game, if its deadline has passed, a player has been away for too long, or a
     /// player is banned.
-    pub fn overdue(&self, id: GameId, guest_absence: Option<Duration>, now: Moment) -> Option<Match> {
-        let Table { game, presence } = self.tables.get(&id)?;
-        let outstayed =
-            |side| Some((side, presence[side].outstayed(game.absence_limit(side, guest_absence), now)?));
-        let deserter = COLORS.into_iter().find_map(outstayed);
+    pub fn overdue(&self, id: GameId, guest_absence: Option<Duration>, now: Timestamp) -> Option<HostedGame> {
+        let RunningGame { game, presence } = self.by_id.get(&id)?;
+        let exceeded_absence = |side| {
+            Some((side, presence[side].exceeded_absence(game.absence_limit(side, guest_absence), now)?))
+        };
+        let absent = COLORS.into_iter().find_map(exceeded_absence);
         let banned = COLORS.into_iter().find(|&side| game.players[side].banned);
-        let mut game =
-            (banned.is_some() || deserter.is_some() || now >= game.deadline()).then(|| game.clone())?;
-        match (banned, deserter) {
-            (Some(side), _) => game.expel(side, now),
-            (_, Some((side, limit))) => game.abandon(side, Reason::Absence.after(side, limit), now),
-            _ => game.run_out(now),
+        if banned.is_none() && absent.is_none() && now < game.deadline() {
+            return None;
+        }
+        let mut game = game.clone();
+        match (banned, absent) {
+            (Some(side), _) => game.forfeit_removed_player(side, now),
+            (_, Some((side, limit))) => game.abandon(side, EndReason::Absence.after(side, limit), now),
+            _ => game.end_on_timeout(now),
         }
         Some(game)
     }
 
-    pub fn start(&mut self, game: Match, now: Moment) -> News {
+    pub fn start(&mut self, game: HostedGame, now: Timestamp) -> HubEvent {
         let id = game.id;
         for side in COLORS {
-            self.seats.entry(game.players[side].id).or_default().insert(id);
+            self.by_player.entry(game.players[side].id).or_default().insert(id);
         }
-        self.tables.insert(id, Table { game, presence: Sides::both(Presence::new(now)) });
-        News::Started(id)
+        self.by_id.insert(id, RunningGame { game, presence: ByColor::both(Presence::new(now)) });
+        HubEvent::Started(id)
     }
 
     /// Replaces a game with its new state, which the caller has already stored. An ended game is removed.
-    pub fn replace(&mut self, game: Match) -> News {
-        let (id, before) = (game.id, self.get(game.id).map_or(0, Match::ply));
+    pub fn replace(&mut self, game: HostedGame) -> HubEvent {
+        let (id, before) = (game.id, self.get(game.id).map_or(0, HostedGame::ply));
         let (known, moved) = (before.min(game.ply()) + 1, before != game.ply());
-        match self.tables.get_mut(&id) {
-            Some(table) if game.ending.is_none() => {
-                table.game = game;
-                News::Changed { id, known, moved }
+        match self.by_id.get_mut(&id) {
+            Some(running) if game.ending.is_none() => {
+                running.game = game;
+                HubEvent::Changed { id, known, moved }
             }
             _ => {
                 self.remove(id);
-                News::Ended { game: Box::new(game), known }
+                HubEvent::Ended { game: Box::new(game), known }
             }
         }
     }
 
     /// Takes a game out of play until the server restarts. Its stored state is left unchanged.
-    pub fn set_aside(&mut self, id: GameId) -> News {
+    pub fn suspend(&mut self, id: GameId) -> HubEvent {
         self.remove(id);
-        News::SetAside(id)
+        HubEvent::Suspended(id)
     }
 
     pub fn note_presence(
@@ -121,27 +128,30 @@ impl Games {
         side: Color,
         here: bool,
         guest_absence: Option<Duration>,
-        now: Moment,
-    ) -> Option<News> {
-        let Table { game, presence } = self.tables.get_mut(&id)?;
+        now: Timestamp,
+    ) -> Option<HubEvent> {
+        let RunningGame { game, presence } = self.by_id.get_mut(&id)?;
         let presence = &mut presence[side];
-        let news =
-            if here { presence.seen(now) } else { presence.missed(game.patience(side, guest_absence), now) };
-        news.map(|news| News::Presence(id, side, news))
+        let event = if here {
+            presence.seen(now)
+        } else {
+            presence.missed(game.claim_delay(side, guest_absence), now)
+        };
+        event.map(|event| HubEvent::Presence(id, side, event))
     }
 
     /// Excludes a server pause from every clock and every absence.
     pub fn postpone(&mut self, pause: Duration) {
-        for Table { game, presence } in self.tables.values_mut() {
+        for RunningGame { game, presence } in self.by_id.values_mut() {
             game.clocks.turn_began = game.clocks.turn_began.saturating_add(pause);
             COLORS.into_iter().for_each(|side| presence[side].postpone(pause));
         }
     }
 
     /// Updates an account's name, kind and ban in its games. A deleted account (`None`) counts as banned.
-    pub fn recheck(&mut self, user: UserId, account: Option<&Account>) {
-        for id in self.seats.get(&user).into_iter().flatten() {
-            let Some(Table { game, .. }) = self.tables.get_mut(id) else { continue };
+    pub fn refresh_account(&mut self, user: UserId, account: Option<&Account>) {
+        for id in self.by_player.get(&user).into_iter().flatten() {
+            let Some(RunningGame { game, .. }) = self.by_id.get_mut(id) else { continue };
             let Some(player) = game.side_of(user).map(|side| &mut game.players[side]) else { continue };
             match account {
                 Some(account) => *player = Account { rating: player.rating, ..account.clone() },
@@ -151,10 +161,10 @@ impl Games {
     }
 
     fn remove(&mut self, id: GameId) {
-        let Some(Table { game, .. }) = self.tables.remove(&id) else { return };
+        let Some(RunningGame { game, .. }) = self.by_id.remove(&id) else { return };
         for user in COLORS.map(|side| game.players[side].id) {
-            if self.seats.get_mut(&user).is_some_and(|games| games.remove(&id) && games.is_empty()) {
-                self.seats.remove(&user);
+            if self.by_player.get_mut(&user).is_some_and(|games| games.remove(&id) && games.is_empty()) {
+                self.by_player.remove(&user);
             }
         }
     }

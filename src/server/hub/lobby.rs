@@ -3,12 +3,15 @@
 use std::net::IpAddr;
 use std::time::Duration;
 
-use super::addresses::Addresses;
-use super::audience::{Audience, Topic};
+use super::addresses::PlayerAddresses;
+use super::events::{ChallengeOutcome, HubEvent};
 use super::games::Games;
-use super::news::{Fate, News};
-use crate::server::domain::{Account, COLORS, Challenge, Kind, Life, Match, Moment, Reach, Refusal, Terms};
-use crate::server::rate::{Limiter, Rate};
+use super::subscribers::{Subscribers, Topic};
+use crate::server::domain::{
+    Account, AccountKind, ApiError, COLORS, Challenge, ChallengeTarget, Expiry, GameTerms, HostedGame,
+    Timestamp,
+};
+use crate::server::rate::{Rate, RateLimiter};
 use crate::wire::{ColorChoice, GameId, UserId};
 
 /// The rate limit on a guest's or member's challenges. Every game is stored for ever, so a visitor must not
@@ -20,58 +23,58 @@ const GRACE: Duration = Duration::from_secs(30);
 
 /// A request to create a challenge.
 #[derive(Debug, Clone)]
-pub struct Proposal {
-    pub reach: Reach,
-    pub terms: Terms,
-    pub wish: ColorChoice,
+pub struct ChallengeRequest {
+    pub open_to: ChallengeTarget,
+    pub terms: GameTerms,
+    pub color_choice: ColorChoice,
     pub rematch_of: Option<GameId>,
     /// Whether the request stays open as a stream, and the challenge ends when that stream closes.
     pub held: bool,
     /// Whether the owner waits on the page to play, and so takes the first seat even in an open challenge.
-    pub stay: bool,
+    pub owner_waits: bool,
 }
 
-impl Proposal {
+impl ChallengeRequest {
     pub(super) fn challenge(
         self,
         id: GameId,
         owner: &Account,
         guest_absence: Option<Duration>,
-        now: Moment,
-    ) -> Result<Challenge, Refusal> {
+        now: Timestamp,
+    ) -> Result<Challenge, ApiError> {
         let mut challenge = Challenge {
             id,
             terms: self.terms,
             owner: owner.clone(),
-            challenger: (self.stay || self.reach != Reach::Open).then(|| owner.clone()),
-            reach: self.reach,
-            wish: self.wish,
-            toss: COLORS[fastrand::usize(..2)],
+            challenger: (self.owner_waits || self.open_to != ChallengeTarget::Open).then(|| owner.clone()),
+            open_to: self.open_to,
+            color_choice: self.color_choice,
+            default_color: COLORS[fastrand::usize(..2)],
             rematch_of: self.rematch_of,
-            life: Life::Held,
+            expiry: Expiry::WhileConnected,
         };
         challenge.terms.rated &= challenge.can_be_rated();
         if !self.held {
-            challenge.life = challenge.unheld_life(self.stay, guest_absence, now);
+            challenge.expiry = challenge.expiry_without_connection(self.owner_waits, guest_absence, now);
         }
         challenge.validate().map(|()| challenge)
     }
 }
 
 /// The result of accepting a challenge.
-pub(super) enum Acceptance {
-    Game(Box<Match>),
+pub(super) enum AcceptResult {
+    Game(Box<HostedGame>),
     /// The accepter has taken the first seat of an open challenge, which now waits for a second player.
-    Seat(Box<Challenge>),
-    Seated,
+    FirstSeatTaken(Box<Challenge>),
+    AlreadySeated,
 }
 
 #[derive(Default)]
 pub struct Lobby {
     /// The open challenges, oldest first.
     challenges: Vec<Challenge>,
-    challengers: Limiter<UserId>,
-    pub(super) addresses: Addresses,
+    challengers: RateLimiter<UserId>,
+    pub(super) addresses: PlayerAddresses,
 }
 
 impl Lobby {
@@ -85,9 +88,11 @@ impl Lobby {
 
     /// The challenges that can still be accepted. A challenge that is tied to a connection is left out as
     /// soon as the connection closes, before the next tick removes it.
-    pub fn standing<'a>(&'a self, audience: &'a Audience) -> impl Iterator<Item = &'a Challenge> {
-        self.all()
-            .filter(|it| it.life != Life::Held || audience.is_listening(Topic::Challenge(it.id), it.owner.id))
+    pub fn active<'a>(&'a self, subscribers: &'a Subscribers) -> impl Iterator<Item = &'a Challenge> {
+        self.all().filter(|it| {
+            it.expiry != Expiry::WhileConnected
+                || subscribers.is_subscribed(Topic::Challenge(it.id), it.owner.id)
+        })
     }
 
     /// Finds an active challenge. A challenge that fails `allowed` gets the same 404 as one that does not
@@ -95,14 +100,14 @@ impl Lobby {
     pub fn find<'a>(
         &'a self,
         id: GameId,
-        audience: &'a Audience,
+        subscribers: &'a Subscribers,
         allowed: impl Fn(&Challenge) -> bool,
-    ) -> Result<&'a Challenge, Refusal> {
-        self.standing(audience).find(|it| it.id == id && allowed(it)).ok_or(Refusal::NoSuch("challenge"))
+    ) -> Result<&'a Challenge, ApiError> {
+        self.active(subscribers).find(|it| it.id == id && allowed(it)).ok_or(ApiError::NotFound("challenge"))
     }
 
-    pub fn pace(&mut self, owner: &Account, now: Moment) -> Result<(), Refusal> {
-        let too_fast = Refusal::too_often("You have made many challenges; wait half a minute");
+    pub fn check_challenge_rate(&mut self, owner: &Account, now: Timestamp) -> Result<(), ApiError> {
+        let too_fast = ApiError::rate_limited("You have made many challenges; wait half a minute");
         if owner.kind.is_trusted() {
             Ok(())
         } else {
@@ -124,85 +129,87 @@ impl Lobby {
 
     /// Works out the result of accepting a challenge, without changing anything. The accepter's
     /// `color_choice` is ignored if the challenge names its opponent.
-    pub(super) fn consider(
+    pub(super) fn preview_accept(
         challenge: &Challenge,
         accepter: &Account,
-        wish: ColorChoice,
-        now: Moment,
-    ) -> Result<Acceptance, Refusal> {
-        let is_seek = challenge.reach == Reach::Seek;
-        let wish = if challenge.target().is_some() { ColorChoice::Random } else { wish };
+        color_choice: ColorChoice,
+        now: Timestamp,
+    ) -> Result<AcceptResult, ApiError> {
+        let is_seek = challenge.open_to == ChallengeTarget::Seek;
+        let color_choice = if challenge.target().is_some() { ColorChoice::Random } else { color_choice };
         match &challenge.challenger {
-            _ if is_seek && accepter.kind == Kind::Bot => {
-                Err(Refusal::invalid("Bots get their games by challenge"))
+            _ if is_seek && accepter.kind == AccountKind::Bot => {
+                Err(ApiError::invalid("Bots get their games by challenge"))
             }
-            _ if is_seek && challenge.terms.rated && accepter.kind == Kind::Guest => {
-                Err(Refusal::invalid("That game is rated. Choose a name and a password to play rated games"))
+            _ if is_seek && challenge.terms.rated && accepter.kind == AccountKind::Guest => {
+                Err(ApiError::invalid("That game is rated. Choose a name and a password to play rated games"))
             }
-            Some(challenger) if challenger.id == accepter.id => Ok(Acceptance::Seated),
-            Some(challenger) => Ok(Acceptance::Game(Box::new(challenge.game(
+            Some(challenger) if challenger.id == accepter.id => Ok(AcceptResult::AlreadySeated),
+            Some(challenger) => Ok(AcceptResult::Game(Box::new(challenge.game(
                 challenger.clone(),
                 accepter.clone(),
-                wish,
+                color_choice,
                 now,
             )))),
             None => {
-                let seated = Challenge { challenger: Some(accepter.clone()), wish, ..challenge.clone() };
-                Ok(Acceptance::Seat(Box::new(seated)))
+                let seated =
+                    Challenge { challenger: Some(accepter.clone()), color_choice, ..challenge.clone() };
+                Ok(AcceptResult::FirstSeatTaken(Box::new(seated)))
             }
         }
     }
 
     /// Adds a challenge, or replaces the challenge with the same id.
-    pub fn post(&mut self, challenge: Challenge) -> News {
+    pub fn publish(&mut self, challenge: Challenge) -> HubEvent {
         match self.challenges.iter_mut().find(|it| it.id == challenge.id) {
             Some(earlier) => *earlier = challenge.clone(),
             None => self.challenges.push(challenge.clone()),
         }
-        News::Proposed(Box::new(challenge))
+        HubEvent::ChallengePosted(Box::new(challenge))
     }
 
-    pub fn settle(&mut self, id: GameId, fate: Fate) -> Option<News> {
+    pub fn resolve(&mut self, id: GameId, outcome: ChallengeOutcome) -> Option<HubEvent> {
         let index = self.challenges.iter().position(|it| it.id == id)?;
-        Some(News::Settled(Box::new(self.challenges.remove(index)), fate))
+        Some(HubEvent::ChallengeEnded(Box::new(self.challenges.remove(index)), outcome))
     }
 
     /// When a real-time game starts, cancels the seeks that its players were waiting for on the page.
-    pub fn unseat(&mut self, game: &Match) -> Vec<News> {
+    pub fn cancel_seeks_of_players(&mut self, game: &HostedGame) -> Vec<HubEvent> {
         let is_left = |it: &mut Challenge| {
-            let is_awaited = it.reach == Reach::Seek && matches!(it.life, Life::Attended(_));
+            let is_awaited =
+                it.open_to == ChallengeTarget::Seek && matches!(it.expiry, Expiry::WhileOnline(_));
             is_awaited && game.clocks.is_real_time() && game.side_of(it.owner.id).is_some()
         };
         self.challenges
             .extract_if(.., is_left)
-            .map(|it| News::Settled(Box::new(it), Fate::Canceled))
+            .map(|it| HubEvent::ChallengeEnded(Box::new(it), ChallengeOutcome::Canceled))
             .collect()
     }
 
     /// The challenges that have timed out, whose owner has disconnected, or that involve a banned account.
-    pub fn lapsed(&mut self, audience: &Audience, now: Moment) -> Vec<GameId> {
-        let mut lapsed = Vec::new();
+    pub fn expired(&mut self, subscribers: &Subscribers, now: Timestamp) -> Vec<GameId> {
+        let mut expired = Vec::new();
         for challenge in &mut self.challenges {
             let owner = challenge.owner.id;
-            let stands = match &mut challenge.life {
-                Life::Until(end) => now < *end,
-                Life::Held => audience.is_listening(Topic::Challenge(challenge.id), owner),
-                Life::Attended(seen) => {
-                    *seen = if audience.is_online(owner) { now } else { *seen };
+            let stands = match &mut challenge.expiry {
+                Expiry::At(end) => now < *end,
+                Expiry::WhileConnected => subscribers.is_subscribed(Topic::Challenge(challenge.id), owner),
+                Expiry::WhileOnline(seen) => {
+                    *seen = if subscribers.is_online(owner) { now } else { *seen };
                     now < *seen + GRACE
                 }
             };
             if !stands || challenge.parties().any(|account| account.banned) {
-                lapsed.push(challenge.id);
+                expired.push(challenge.id);
             }
         }
-        lapsed
+        expired
     }
 
     /// Extends every challenge's expiry by the length of a server pause.
     pub fn postpone(&mut self, pause: Duration) {
         for challenge in &mut self.challenges {
-            if let Life::Until(moment) | Life::Attended(moment) = &mut challenge.life {
+            if let Expiry::At(moment) | Expiry::WhileOnline(moment) = &mut challenge.expiry {
                 *moment += pause;
             }
         }
@@ -210,9 +217,9 @@ impl Lobby {
 
     /// Updates an account's name, kind and ban in its challenges. A deleted account (`None`) counts as
     /// banned.
-    pub fn recheck(&mut self, user: UserId, account: Option<&Account>) {
-        for Challenge { owner, challenger, reach, .. } in &mut self.challenges {
-            let target = if let Reach::Named(target) = reach { Some(target) } else { None };
+    pub fn refresh_account(&mut self, user: UserId, account: Option<&Account>) {
+        for Challenge { owner, challenger, open_to, .. } in &mut self.challenges {
+            let target = if let ChallengeTarget::Named(target) = open_to { Some(target) } else { None };
             for party in
                 [Some(owner), challenger.as_mut(), target].into_iter().flatten().filter(|it| it.id == user)
             {

@@ -12,26 +12,26 @@
 //! owns all of this state, and requests queue work for it through a [`HubHandle`].
 
 mod addresses;
-mod audience;
+mod broadcaster;
 mod chat;
 mod colors;
+mod coordinator;
+mod events;
 mod games;
 mod handle;
-mod herald;
-mod house;
 mod lobby;
-mod news;
-mod pulse;
-mod scene;
 mod shares;
+mod snapshot;
 mod streams;
+mod subscribers;
+mod timers;
 
 #[cfg(test)]
 mod tests;
 
-pub use audience::{Feed, Party, Viewer};
 pub use chat::say;
-pub use handle::Handle;
-pub use house::Hub;
-pub use lobby::Proposal;
-pub use scene::Channel;
+pub use coordinator::Hub;
+pub use handle::HubHandle;
+pub use lobby::ChallengeRequest;
+pub use snapshot::TvChannel;
+pub use subscribers::{ClientKey, Subscription, Viewer};

@@ -15,9 +15,9 @@ mod position;
 mod profiles;
 mod puzzles;
 mod reviews;
+mod search;
 mod session;
 mod spectate;
-mod study;
 mod terms;
 
 #[cfg(test)]
@@ -30,12 +30,12 @@ use axum::handler::Handler;
 use axum::middleware::from_fn_with_state;
 use axum::routing::{self, MethodRouter};
 
-use super::domain::Refusal;
-use super::http::{self, App, Lane, aside};
+use super::domain::ApiError;
+use super::http::{self, App, RequestClass, run_blocking};
 use super::web;
 use crate::wire::GameId;
 
-type State = axum::extract::State<Arc<App>>;
+type AppState = axum::extract::State<Arc<App>>;
 
 struct Route {
     #[cfg_attr(
@@ -48,16 +48,28 @@ struct Route {
     /// Whether guests and anonymous visitors may use the route even on a members-only site.
     public: bool,
     /// Which of its address's queues a request for this route waits in.
-    lane: Lane,
+    class: RequestClass,
 }
 
 impl Route {
     fn get<T: 'static>(path: &'static str, handler: impl Handler<T, Arc<App>>) -> Self {
-        Self { method: "GET", path, handler: routing::get(handler), public: false, lane: Lane::General }
+        Self {
+            method: "GET",
+            path,
+            handler: routing::get(handler),
+            public: false,
+            class: RequestClass::General,
+        }
     }
 
     fn post<T: 'static>(path: &'static str, handler: impl Handler<T, Arc<App>>) -> Self {
-        Self { method: "POST", path, handler: routing::post(handler), public: false, lane: Lane::General }
+        Self {
+            method: "POST",
+            path,
+            handler: routing::post(handler),
+            public: false,
+            class: RequestClass::General,
+        }
     }
 
     fn public(self) -> Self {
@@ -67,11 +79,11 @@ impl Route {
     /// Puts the route in the queue for moves. Use this only for a cheap route with a small response that a
     /// player is waiting for.
     fn urgent(self) -> Self {
-        Self { lane: Lane::Play, ..self }
+        Self { class: RequestClass::Play, ..self }
     }
 
     fn hashes_password(self) -> Self {
-        Self { lane: Lane::Password, ..self }
+        Self { class: RequestClass::Password, ..self }
     }
 }
 
@@ -150,14 +162,14 @@ pub fn router(app: &Arc<App>) -> Router {
     let routes = |public| {
         let chosen = all().into_iter().filter(|route| route.public == public);
         let router = chosen.fold(Router::new(), |router, route| {
-            let meter = from_fn_with_state((app.clone(), route.lane), http::meter);
+            let meter = from_fn_with_state((app.clone(), route.class), http::meter);
             router.route(route.path, route.handler.route_layer(meter))
         });
-        router.method_not_allowed_fallback(async || Refusal::WrongMethod)
+        router.method_not_allowed_fallback(async || ApiError::WrongMethod)
     };
     let admit = |public| from_fn_with_state((app.clone(), public), http::admit);
     routes(true)
-        .fallback(async || Refusal::NoSuch("route"))
+        .fallback(async || ApiError::NotFound("route"))
         .layer(admit(true))
         .merge(routes(false).layer(admit(false)))
         .merge(web::router())
@@ -165,16 +177,16 @@ pub fn router(app: &Arc<App>) -> Router {
         .with_state(app.clone())
 }
 
-fn game_id(text: &str) -> Result<GameId, Refusal> {
-    text.parse().map_err(|_| Refusal::NoSuch("game"))
+fn game_id(text: &str) -> Result<GameId, ApiError> {
+    text.parse().map_err(|_| ApiError::NotFound("game"))
 }
 
 /// Splits a comma-separated list, and refuses a list of more than `max` items.
-fn list(text: &str, most: usize) -> Result<Vec<String>, Refusal> {
+fn list(text: &str, max: usize) -> Result<Vec<String>, ApiError> {
     let items: Vec<String> =
         text.split(',').map(str::trim).filter(|item| !item.is_empty()).map(String::from).collect();
-    if items.len() > most {
-        return Err(Refusal::invalid(format!("At most {most} can be looked up at once")));
+    if items.len() > max {
+        return Err(ApiError::invalid(format!("At most {max} can be looked up at once")));
     }
     Ok(items)
 }

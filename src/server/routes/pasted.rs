@@ -5,21 +5,21 @@ use axum::response::{IntoResponse, Response};
 use serde::Serialize;
 use serde_json::{Value, json};
 
-use super::{State, terms};
+use super::{AppState, terms};
 use crate::convert::sentence;
 use crate::rules::{GameTree, PgnError, PgnFault, PgnReader, Position, Rules};
-use crate::server::domain::{MOST_PLIES, Refusal};
-use crate::server::http::{Fields, MOST_TEXT_BYTES, Visitor};
+use crate::server::domain::{ApiError, MAX_PLIES};
+use crate::server::http::{MAX_TEXT_BYTES, Params, Visitor};
 use crate::server::view::coach;
 
 const ALL_RULES: [(&str, Rules); 3] =
     [("final", Rules::Final), ("original", Rules::Original), ("orthodox", Rules::Orthodox)];
-const MOST_GAMES: usize = 200;
+const MAX_GAMES: usize = 200;
 /// A text of more bytes than this counts against a separate rate limit.
 const LONG_TEXT: usize = 16 * 1024;
 
 /// A pasted text, and the starting position for its games that have no FEN tag.
-struct Pasted {
+struct PastedText {
     text: String,
     start: Position,
     notes: Vec<String>,
@@ -27,19 +27,19 @@ struct Pasted {
     number: Option<usize>,
 }
 
-impl Pasted {
-    fn of(app: &State, visitor: &Visitor, fields: &Fields) -> Result<Self, Refusal> {
-        let rules = fields.choice("rules", &ALL_RULES)?.or(fields.choice("trapRules", &ALL_RULES)?);
-        let (start, notes) = terms::start(fields, rules.unwrap_or_default())?;
-        let text = text(fields).unwrap_or_default();
-        if text.len() > MOST_TEXT_BYTES {
-            return Err(Refusal::TooLarge("A text", MOST_TEXT_BYTES));
+impl PastedText {
+    fn of(app: &AppState, visitor: &Visitor, params: &Params) -> Result<Self, ApiError> {
+        let rules = params.choice("rules", &ALL_RULES)?.or(params.choice("trapRules", &ALL_RULES)?);
+        let (start, notes) = terms::start(params, rules.unwrap_or_default())?;
+        let text = text(params).unwrap_or_default();
+        if text.len() > MAX_TEXT_BYTES {
+            return Err(ApiError::TooLarge("A text", MAX_TEXT_BYTES));
         }
         if text.len() > LONG_TEXT {
-            app.desk.admit_long_text(visitor.asker())?;
+            app.analysis_quota.admit_long_text(visitor.requester())?;
         }
         let (notes, number) =
-            (notes.iter().map(ToString::to_string).collect(), fields.number("game", 1..=MOST_GAMES)?);
+            (notes.iter().map(ToString::to_string).collect(), params.number("game", 1..=MAX_GAMES)?);
         Ok(Self { text: text.to_owned(), start, notes, number })
     }
 
@@ -55,40 +55,42 @@ impl Pasted {
 
     /// Converts a parse error. A bare list of moves comes from the page or a program, so its error leaves out
     /// the game and line numbers.
-    fn refusal(&self, error: &PgnError) -> Refusal {
+    fn to_api_error(&self, error: &PgnError) -> ApiError {
         match &*error.fault {
-            PgnFault::Move { cause, .. } if !self.text.contains(['.', '[', '\n']) => Refusal::invalid(cause),
-            _ => Refusal::invalid(sentence(error)),
+            PgnFault::Move { cause, .. } if !self.text.contains(['.', '[', '\n']) => ApiError::invalid(cause),
+            _ => ApiError::invalid(sentence(error)),
         }
     }
 }
 
 /// The pasted text, from whichever parameter holds it.
-pub fn text(fields: &Fields) -> Option<&str> {
-    ["text", "pgn", "moves"].into_iter().find_map(|key| fields.text(key))
+pub fn text(params: &Params) -> Option<&str> {
+    ["text", "pgn", "moves"].into_iter().find_map(|key| params.text(key))
 }
 
-fn no_game(number: usize) -> Refusal {
-    Refusal::invalid(format!("The text has no game {number}"))
+fn no_game(number: usize) -> ApiError {
+    ApiError::invalid(format!("The text has no game {number}"))
 }
 
 /// Parses the single game that a request is about: either `fen`, `moves` and `rules`, or a PGN and the number
 /// of a `game` in it.
-pub async fn game(app: &State, visitor: &Visitor, fields: &Fields) -> Result<GameTree, Refusal> {
-    let pasted = Pasted::of(app, visitor, fields)?;
+pub async fn game(app: &AppState, visitor: &Visitor, params: &Params) -> Result<GameTree, ApiError> {
+    let pasted = PastedText::of(app, visitor, params)?;
     let read = move || {
         let (number, mut games) = (pasted.number.unwrap_or(1), pasted.games());
-        let mut tree =
-            games.nth(number - 1).ok_or_else(|| no_game(number))?.map_err(|error| pasted.refusal(&error))?;
-        if tree.main_line().count() > MOST_PLIES {
-            return Err(Refusal::invalid(format!("A game has at most {MOST_PLIES} plies")));
+        let mut tree = games
+            .nth(number - 1)
+            .ok_or_else(|| no_game(number))?
+            .map_err(|error| pasted.to_api_error(&error))?;
+        if tree.main_line().count() > MAX_PLIES {
+            return Err(ApiError::invalid(format!("A game has at most {MAX_PLIES} plies")));
         }
         if pasted.number.is_none() && games.next().is_some() {
             tree.notes.push("this is the first of several games".to_owned());
         }
         Ok(tree)
     };
-    visitor.turn.aside(read).await?
+    visitor.permit.run_blocking(read).await?
 }
 
 #[derive(Serialize)]
@@ -98,17 +100,17 @@ struct Imported<Tree> {
 }
 
 /// Lists the games in a text, and returns one of them in full.
-pub async fn import(app: State, visitor: Visitor, fields: Fields) -> Result<Response, Refusal> {
-    let pasted = Pasted::of(&app, &visitor, &fields)?;
-    if pasted.text.trim().is_empty() && fields.text("fen").is_none() {
-        return Err(Refusal::invalid("Give the PGN, the moves or the FEN in `text`"));
+pub async fn import(app: AppState, visitor: Visitor, params: Params) -> Result<Response, ApiError> {
+    let pasted = PastedText::of(&app, &visitor, &params)?;
+    if pasted.text.trim().is_empty() && params.text("fen").is_none() {
+        return Err(ApiError::invalid("Give the PGN, the moves or the FEN in `text`"));
     }
     let read = move || {
         let (mut listed, mut chosen, mut first_error) = (Vec::new(), None, None);
         for (number, tree) in (1..).zip(pasted.games()) {
-            if number > MOST_GAMES {
-                return Err(Refusal::invalid(format!(
-                    "A text may hold at most {MOST_GAMES} games; paste fewer"
+            if number > MAX_GAMES {
+                return Err(ApiError::invalid(format!(
+                    "A text may hold at most {MAX_GAMES} games; paste fewer"
                 )));
             }
             listed.push(listing(number, &tree));
@@ -122,11 +124,11 @@ pub async fn import(app: State, visitor: Visitor, fields: Fields) -> Result<Resp
             (Some((number, tree)), _) => {
                 Ok(Json(Imported { games: listed, game: coach::tree(number, &tree) }).into_response())
             }
-            (None, Some(error)) => Err(Refusal::invalid(sentence(error))),
+            (None, Some(error)) => Err(ApiError::invalid(sentence(error))),
             (None, None) => Err(no_game(pasted.number.unwrap_or(1))),
         }
     };
-    visitor.turn.aside(read).await?
+    visitor.permit.run_blocking(read).await?
 }
 
 fn listing(number: usize, tree: &Result<GameTree, PgnError>) -> Value {

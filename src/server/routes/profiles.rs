@@ -4,11 +4,11 @@ use axum::Json;
 use axum::extract::Path;
 use serde_json::{Map, Value, json};
 
-use super::State;
+use super::AppState;
 use crate::convert::date_and_time;
 use crate::server::auth::Caller;
-use crate::server::domain::{Account, Refusal};
-use crate::server::http::{Stored, Visitor, ok};
+use crate::server::domain::{Account, ApiError};
+use crate::server::http::{DiskWrite, Visitor, ok};
 use crate::server::storage::relations::{self, Relation};
 use crate::server::storage::results;
 use crate::server::view::account::{self, PERFS};
@@ -18,7 +18,7 @@ use crate::wire::Done;
 /// How many of an account's latest rated games its graph shows.
 const GRAPH_POINTS: u32 = 500;
 
-async fn describe(app: &State, account: &Account, visitor: &Visitor) -> Result<Value, Refusal> {
+async fn describe(app: &AppState, account: &Account, visitor: &Visitor) -> Result<Value, ApiError> {
     let user = account.id;
     let reader = visitor.user().filter(|&reader| reader != user);
     let stored = app.read(move |db| {
@@ -27,8 +27,8 @@ async fn describe(app: &State, account: &Account, visitor: &Visitor) -> Result<V
     });
     let ((tally, created_at), games_with_reader) = stored.await?;
     let live = app.hub.ask(move |hub| {
-        let latest = hub.scene().latest_of(user).map(|game| game.id);
-        Ok((hub.entrance().is_online(user), latest, hub.scene().count_listed(user)))
+        let latest = hub.snapshot().latest_of(user).map(|game| game.id);
+        Ok((hub.streams().is_online(user), latest, hub.snapshot().count_listed(user)))
     });
     let (online, playing, running_games) = live.await?;
     let mut profile = account::profile(account, &app.site());
@@ -44,12 +44,20 @@ async fn describe(app: &State, account: &Account, visitor: &Visitor) -> Result<V
     Ok(profile)
 }
 
-pub async fn user(app: State, visitor: Visitor, Path(name): Path<String>) -> Result<Json<Value>, Refusal> {
+pub async fn user(
+    app: AppState,
+    visitor: Visitor,
+    Path(name): Path<String>,
+) -> Result<Json<Value>, ApiError> {
     describe(&app, &app.account(&name).await?, &visitor).await.map(Json)
 }
 
 /// Everything that the page shows on a profile, except the list of games.
-pub async fn profile(app: State, visitor: Visitor, Path(name): Path<String>) -> Result<Json<Value>, Refusal> {
+pub async fn profile(
+    app: AppState,
+    visitor: Visitor,
+    Path(name): Path<String>,
+) -> Result<Json<Value>, ApiError> {
     let account = app.account(&name).await?;
     let (mut profile, user) = (describe(&app, &account, &visitor).await?, account.id);
     let reader = visitor.user().filter(|&reader| reader != user);
@@ -69,7 +77,7 @@ pub async fn profile(app: State, visitor: Visitor, Path(name): Path<String>) -> 
 }
 
 /// The last rating of each day, as `[year, month from 0, day, rating]`.
-pub async fn rating_history(app: State, Path(name): Path<String>) -> Result<Json<Value>, Refusal> {
+pub async fn rating_history(app: AppState, Path(name): Path<String>) -> Result<Json<Value>, ApiError> {
     let user = app.account(&name).await?.id;
     let mut points: Vec<[u32; 4]> = Vec::new();
     for (at, rating) in app.read(move |db| results::history(db, user, GRAPH_POINTS)).await? {
@@ -83,9 +91,9 @@ pub async fn rating_history(app: State, Path(name): Path<String>) -> Result<Json
 }
 
 pub async fn crosstable(
-    app: State,
+    app: AppState,
     Path((one, other)): Path<(String, String)>,
-) -> Result<Json<Value>, Refusal> {
+) -> Result<Json<Value>, ApiError> {
     let (one, other) = (app.account(&one).await?.id, app.account(&other).await?.id);
     let tally = app.read(move |db| results::head_to_head(db, one, other)).await?;
     let points = |wins| f64::from(wins) + f64::from(tally.draws) / 2.0;
@@ -93,11 +101,11 @@ pub async fn crosstable(
     Ok(Json(json!({"users": users, "nbGames": tally.games()})))
 }
 
-async fn leaders(app: &State, most: u32) -> Result<Vec<(Account, bool)>, Refusal> {
-    let condition = app.condition().clone();
-    let leaders = app.read(move |db| results::leaders(db, most, &condition)).await?;
+async fn leaders(app: &AppState, max: u32) -> Result<Vec<(Account, bool)>, ApiError> {
+    let health = app.health().clone();
+    let leaders = app.read(move |db| results::leaders(db, max, &health)).await?;
     let with_presence = app.hub.ask(|hub| {
-        let online: Vec<bool> = leaders.iter().map(|it| hub.entrance().is_online(it.id)).collect();
+        let online: Vec<bool> = leaders.iter().map(|it| hub.streams().is_online(it.id)).collect();
         Ok(leaders.into_iter().zip(online).collect())
     });
     with_presence.await
@@ -112,48 +120,48 @@ fn ranking(leaders: &[(Account, bool)], perf: &str) -> Value {
     leaders.iter().map(entry).collect()
 }
 
-pub async fn top_tens(app: State) -> Result<Json<Map<String, Value>>, Refusal> {
+pub async fn top_tens(app: AppState) -> Result<Json<Map<String, Value>>, ApiError> {
     let leaders = leaders(&app, 10).await?;
     Ok(Json(PERFS.into_iter().map(|perf| (perf.to_owned(), ranking(&leaders, perf))).collect()))
 }
 
 pub async fn leaderboard(
-    app: State,
-    Path((most, perf)): Path<(String, String)>,
-) -> Result<Json<Value>, Refusal> {
-    let most = most.parse().ok().filter(|most| (1..=100).contains(most));
-    let most = most.ok_or_else(|| Refusal::invalid("A leaderboard has 1 to 100 places"))?;
+    app: AppState,
+    Path((max, perf)): Path<(String, String)>,
+) -> Result<Json<Value>, ApiError> {
+    let max = max.parse().ok().filter(|max| (1..=100).contains(max));
+    let max = max.ok_or_else(|| ApiError::invalid("A leaderboard has 1 to 100 places"))?;
     if !PERFS.contains(&perf.as_str()) {
-        return Err(Refusal::invalid(format!("The perfType must be one of: {}", PERFS.join(", "))));
+        return Err(ApiError::invalid(format!("The perfType must be one of: {}", PERFS.join(", "))));
     }
-    Ok(Json(json!({"users": ranking(&leaders(&app, most).await?, &perf)})))
+    Ok(Json(json!({"users": ranking(&leaders(&app, max).await?, &perf)})))
 }
 
 pub async fn relate(
-    app: State,
+    app: AppState,
     caller: Caller,
     visitor: Visitor,
     Path((change, name)): Path<(String, String)>,
-) -> Result<Json<Done>, Refusal> {
+) -> Result<Json<Done>, ApiError> {
     let (relation, holds) = match change.as_str() {
         "mute" => (Relation::Mute, true),
         "unmute" => (Relation::Mute, false),
         "block" => (Relation::Block, true),
         "unblock" => (Relation::Block, false),
-        _ => return Err(Refusal::NoSuch("command")),
+        _ => return Err(ApiError::NotFound("command")),
     };
     let (user, other) = (caller.account.id, app.account(&name).await?.id);
     if user == other {
-        return Err(Refusal::invalid(format!("You cannot {change} yourself")));
+        return Err(ApiError::invalid(format!("You cannot {change} yourself")));
     }
     if holds {
         app.quotas.check_disk(visitor.limited_address())?;
-        app.quotas.charge_disk(visitor.limited_address(), Stored::Rows(1));
+        app.quotas.charge_disk(visitor.limited_address(), DiskWrite::Rows(1));
     }
     app.write(move |db, _| relations::set(db, user, other, relation, holds)).await?;
     if (relation, holds) == (Relation::Block, true) {
         let declined = app.hub.ask(move |hub| {
-            let incoming = hub.scene().challenges_of(user, false).incoming.into_iter();
+            let incoming = hub.snapshot().challenges_of(user, false).incoming.into_iter();
             let mut theirs =
                 incoming.filter(|it| it.challenger.as_ref().is_some_and(|from| from.id == Some(other)));
             theirs.try_for_each(|challenge| hub.decline(user, challenge.id, Default::default()))
@@ -164,7 +172,7 @@ pub async fn relate(
     Ok(ok())
 }
 
-pub async fn relations(app: State, caller: Caller) -> Result<Json<Value>, Refusal> {
+pub async fn relations(app: AppState, caller: Caller) -> Result<Json<Value>, ApiError> {
     let listed = app.read(move |db| {
         let names = |relation| relations::names(db, caller.account.id, relation);
         Ok(Json(json!({"muted": names(Relation::Mute)?, "blocked": names(Relation::Block)?})))

@@ -12,17 +12,17 @@ use crate::pool::{Pool, Size};
 use crate::rules::Rules;
 use crate::server::auth::{Caller, TokenHash};
 use crate::server::domain::tests::{BLITZ, KNIGHT_MATE, play, terms};
-use crate::server::domain::{Account, Kind, Reach, Refusal};
+use crate::server::domain::{Account, AccountKind, ApiError, ChallengeTarget};
 use crate::server::http::App;
-use crate::server::hub::{Feed, Hub, Proposal, Viewer};
+use crate::server::hub::{ChallengeRequest, Hub, Subscription, Viewer};
 use crate::server::storage::accounts;
-use crate::server::storage::tokens::{self, Bearer, Ticket};
+use crate::server::storage::tokens::{self, TicketPurpose, TokenKind};
 use crate::server::{Config, Levels, Server, Settings};
 use crate::wire::{ColorChoice, GameId};
 
 const ROLES: [&str; 8] = ["visitor", "guest", "member", "banned", "opponent", "spectator", "bot", "outsider"];
 
-struct Row {
+struct AccessRow {
     method: &'static str,
     route: &'static str,
     statuses: Vec<&'static str>,
@@ -30,17 +30,22 @@ struct Row {
     example: Vec<&'static str>,
 }
 
-fn rows() -> Vec<Row> {
+fn rows() -> Vec<AccessRow> {
     let lines = include_str!("access.txt").lines().filter(|line| !line.is_empty() && !line.starts_with('#'));
     let row = |line: &'static str| {
         let words: Vec<&str> = line.split_whitespace().collect();
         let (statuses, rest) = words.split_at(ROLES.len());
-        Row { statuses: statuses.to_vec(), method: rest[0], route: rest[1], example: rest[2..].to_vec() }
+        AccessRow {
+            statuses: statuses.to_vec(),
+            method: rest[0],
+            route: rest[1],
+            example: rest[2..].to_vec(),
+        }
     };
     lines.map(row).collect()
 }
 
-impl Row {
+impl AccessRow {
     fn url(&self, words: &[(&str, String)]) -> String {
         let mut example = self.example.iter().copied();
         let segments =
@@ -59,54 +64,70 @@ fn config(members_only: bool) -> Config {
 }
 
 /// Fresh accounts, games and challenges for one request, and the value of each placeholder in `access.txt`.
-struct Stage {
+struct Fixture {
     token: Option<String>,
     words: Vec<(&'static str, String)>,
-    _watching: Option<Feed>,
+    _watching: Option<Subscription>,
 }
 
-fn stage(hub: &mut Hub, role: &str, number: usize, password: &str) -> Result<Stage, Refusal> {
-    let now = hub.scene().now;
-    let mut enrol = |name: &str, kind| {
+fn fixture(hub: &mut Hub, role: &str, number: usize, password: &str) -> Result<Fixture, ApiError> {
+    let now = hub.snapshot().now;
+    let mut add_account = |name: &str, kind| {
         let name = format!("{name}{number}");
         let (account, token) = (Account::new(&name.parse().unwrap(), kind), TokenHash::of(&name));
         hub.write(|db| {
             accounts::add(db, &account, now)?;
-            (kind == Kind::Member).then(|| accounts::set_password(db, account.id, password)).transpose()?;
-            tokens::add(db, account.id, token, Bearer::Browser, now)
+            (kind == AccountKind::Member)
+                .then(|| accounts::set_password(db, account.id, password))
+                .transpose()?;
+            tokens::add(db, account.id, token, TokenKind::Browser, now)
         })?;
-        Ok::<_, Refusal>(Caller { account, token, exempt: false })
+        Ok::<_, ApiError>(Caller { account, token, exempt: false })
     };
-    let (host, opponent, bot) =
-        (enrol("host", Kind::Member)?, enrol("foe", Kind::Member)?, enrol("bot", Kind::Bot)?);
+    let (host, opponent, bot) = (
+        add_account("host", AccountKind::Member)?,
+        add_account("foe", AccountKind::Member)?,
+        add_account("bot", AccountKind::Bot)?,
+    );
     let actor = match role {
         "visitor" => None,
         "opponent" => Some(opponent.clone()),
         "bot" => Some(bot.clone()),
-        "guest" | "outsider" => Some(enrol("actor", Kind::Guest)?),
-        _ => Some(enrol("actor", Kind::Member)?),
+        "guest" | "outsider" => Some(add_account("actor", AccountKind::Guest)?),
+        _ => Some(add_account("actor", AccountKind::Member)?),
     };
-    let propose = |hub: &mut Hub, reach| {
-        let (wish, terms) = (ColorChoice::White, terms(BLITZ));
-        let proposal = Proposal { reach, terms, wish, rematch_of: None, held: false, stay: true };
-        hub.challenge(&host, proposal).map(|(challenge, _)| challenge.id)
+    let propose = |hub: &mut Hub, open_to| {
+        let (color_choice, terms) = (ColorChoice::White, terms(BLITZ));
+        let challenge_request = ChallengeRequest {
+            open_to,
+            terms,
+            color_choice,
+            rematch_of: None,
+            held: false,
+            owner_waits: true,
+        };
+        hub.challenge(&host, challenge_request).map(|(challenge, _)| challenge.id)
     };
-    let game = |hub: &mut Hub, black: &Caller, moves: &str| -> Result<GameId, Refusal> {
-        let id = propose(hub, Reach::Named(black.account.clone()))?;
+    let game = |hub: &mut Hub, black: &Caller, moves: &str| -> Result<GameId, ApiError> {
+        let id = propose(hub, ChallengeTarget::Named(black.account.clone()))?;
         hub.accept(black, id, ColorChoice::Random)?;
-        let mut turns = moves.split(' ').zip([&host, black].into_iter().cycle());
-        turns.try_for_each(|(uci, mover)| hub.act(mover.account.id, id, &play(uci)).map(drop)).map(|()| id)
+        let mut queues = moves.split(' ').zip([&host, black].into_iter().cycle());
+        queues
+            .try_for_each(|(uci, mover)| hub.apply_action(mover.account.id, id, &play(uci)).map(drop))
+            .map(|()| id)
     };
     let running = game(hub, &opponent, "e2e4")?;
     let ticket = format!("ticket{number}");
-    hub.write(|db| tokens::add_ticket(db, TokenHash::of(&ticket), Ticket::Reset(host.account.id), now * 2))?;
+    hub.write(|db| {
+        tokens::add_ticket(db, TokenHash::of(&ticket), TicketPurpose::Reset(host.account.id), now * 2)
+    })?;
     let words = vec![
         ("BOTGAME", game(hub, &bot, "e2e4")?.to_string()),
         ("GAME", running.to_string()),
         ("FINISHED", game(hub, &opponent, KNIGHT_MATE)?.to_string()),
-        ("CHALLENGE", propose(hub, Reach::Named(opponent.account.clone()))?.to_string()),
-        ("INVITATION", propose(hub, Reach::Open)?.to_string()),
-        ("SEEK", propose(hub, Reach::Seek)?.to_string()),
+        ("CHALLENGE", propose(hub, ChallengeTarget::Named(opponent.account.clone()))?.to_string()),
+        ("INVITATION", propose(hub, ChallengeTarget::Open)?.to_string()),
+        ("SEEK", propose(hub, ChallengeTarget::Seek)?.to_string()),
         ("HOST", host.account.name.to_string()),
         ("SELF", actor.as_ref().map_or("nobody".to_owned(), |actor| actor.account.name.to_string())),
         ("NEW", format!("new{number}")),
@@ -115,21 +136,21 @@ fn stage(hub: &mut Hub, role: &str, number: usize, password: &str) -> Result<Sta
     ];
     let watcher = actor.clone().filter(|_| role == "spectator");
     let _watching =
-        watcher.map(|caller| hub.open_page(Viewer::Known(caller), &[running], false)).transpose()?;
+        watcher.map(|caller| hub.open_page(Viewer::SignedIn(caller), &[running], false)).transpose()?;
     if let Some(actor) = actor.as_ref().filter(|_| role == "banned") {
         hub.write(|db| accounts::set_banned(db, actor.account.id, true))?;
     }
-    Ok(Stage { token: actor.map(|actor| actor.account.name.to_string()), words, _watching })
+    Ok(Fixture { token: actor.map(|actor| actor.account.name.to_string()), words, _watching })
 }
 
 /// Plays the part of the bot by accepting every challenge, for the route that waits for the bot's answer.
 async fn accept_everything(app: Arc<App>) {
     let bot = app.bot.clone();
-    let mut events = app.hub.ask(move |hub| hub.entrance().events(&bot)).await.unwrap();
-    while events.news.recv().await.is_some() {
+    let mut events = app.hub.ask(move |hub| hub.streams().events(&bot)).await.unwrap();
+    while events.updates.recv().await.is_some() {
         let bot = app.bot.clone();
         let accepted = app.hub.ask(move |hub| {
-            let incoming = hub.scene().challenges_of(bot.account.id, false).incoming;
+            let incoming = hub.snapshot().challenges_of(bot.account.id, false).incoming;
             incoming.iter().try_for_each(|challenge| hub.accept(&bot, challenge.id, ColorChoice::Random))
         });
         let _ = accepted.await;
@@ -165,11 +186,11 @@ async fn every_role_gets_from_every_route_what_the_table_says() {
     for (number, (row, (role, expected))) in cells.enumerate() {
         server.app.set_config(config(role == "outsider"));
         let password = password.clone();
-        let stage = server.app.hub.ask(move |hub| stage(hub, role, number, &password)).await.unwrap();
-        let url = format!("http://{}{}", server.address(), row.url(&stage.words));
+        let fixture = server.app.hub.ask(move |hub| fixture(hub, role, number, &password)).await.unwrap();
+        let url = format!("http://{}{}", server.address(), row.url(&fixture.words));
         let request = http.request(row.method.parse().unwrap(), url).header("x-trapchess", "1");
         let request =
-            stage.token.iter().fold(request, |it, token| it.header("cookie", format!("trapchess={token}")));
+            fixture.token.iter().fold(request, |it, token| it.header("cookie", format!("trapchess={token}")));
         let status = request.send().await.unwrap().status();
         if status.as_str() != *expected {
             wrong.push(format!(

@@ -3,11 +3,11 @@
 use rusqlite::{Connection, OptionalExtension, Result, Row, params};
 
 use super::columns::{from_millis, parsed, to_millis};
-use crate::server::domain::{Account, Kind, Moment, Name, Rating};
+use crate::server::domain::{Account, AccountKind, Name, Rating, Timestamp};
 use crate::wire::UserId;
 
 /// Inserts an account. Returns false, and does nothing, if its name or id is taken.
-pub fn add(db: &Connection, account: &Account, now: Moment) -> Result<bool> {
+pub fn add(db: &Connection, account: &Account, now: Timestamp) -> Result<bool> {
     let sql = "INSERT OR IGNORE INTO accounts (id, name, kind, created_at) VALUES (?1, ?2, ?3, ?4)";
     let values = params![account.id.as_str(), &*account.name, account.kind.word(), to_millis(now)];
     Ok(db.prepare_cached(sql)?.execute(values)? == 1)
@@ -15,7 +15,7 @@ pub fn add(db: &Connection, account: &Account, now: Moment) -> Result<bool> {
 
 /// Adds a guest with a random four-digit number, trying one more digit each time that the number has been
 /// used before.
-pub fn add_guest(db: &Connection, now: Moment) -> Result<Account> {
+pub fn add_guest(db: &Connection, now: Timestamp) -> Result<Account> {
     let mut retired = db.prepare_cached("SELECT 1 FROM retired WHERE id = ?1")?;
     for guest in (4..20).filter_map(Account::guest) {
         if !retired.exists([guest.id.as_str()])? && add(db, &guest, now)? {
@@ -105,7 +105,7 @@ pub fn next_removal(db: &Connection) -> Result<Option<UserId>> {
 /// for its opponents, but without its name and rating. All chat in those games is deleted, since the
 /// opponent's lines may name the player too. End the account's running games first, or their results count
 /// for neither player.
-pub fn erase_some(db: &Connection, user: UserId) -> Result<bool> {
+pub fn erase_step(db: &Connection, user: UserId) -> Result<bool> {
     let some = "SELECT id FROM games WHERE white = ?1 OR black = ?1 LIMIT 50";
     let games: Vec<String> =
         db.prepare_cached(some)?.query_map([user.as_str()], |row| row.get(0))?.collect::<Result<_>>()?;
@@ -131,7 +131,8 @@ pub fn erase_some(db: &Connection, user: UserId) -> Result<bool> {
 }
 
 pub(super) fn read(row: &Row<'_>) -> Result<Account> {
-    let kind = |word: &str| Kind::ALL.into_iter().find(|kind| kind.word() == word).ok_or("unknown kind");
+    let kind =
+        |word: &str| AccountKind::ALL.into_iter().find(|kind| kind.word() == word).ok_or("unknown kind");
     Ok(Account {
         id: parsed(row, "id", str::parse)?,
         name: row.get::<_, String>("name")?.into(),

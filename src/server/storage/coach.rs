@@ -5,7 +5,7 @@ use std::collections::{HashMap, HashSet};
 use rusqlite::{Connection, OptionalExtension, Result, Row, params};
 
 use crate::analysis::puzzle::Standing;
-use crate::server::domain::Moment;
+use crate::server::domain::Timestamp;
 use crate::wire::{GameId, UserId};
 
 /// The version of the stored review format. A review of another version is recomputed when it is next
@@ -18,7 +18,7 @@ pub fn review(db: &Connection, game: GameId) -> Result<Option<String>> {
 }
 
 /// Stores a game's review. Does nothing if the game has been deleted meanwhile.
-pub fn keep_review(db: &Connection, game: GameId, review: &str) -> Result<()> {
+pub fn save_review(db: &Connection, game: GameId, review: &str) -> Result<()> {
     let sql =
         "INSERT OR REPLACE INTO reviews (game, version, plies) SELECT id, ?2, ?3 FROM games WHERE id = ?1";
     db.execute(sql, params![game.as_str(), REVIEW_VERSION, review]).map(drop)
@@ -52,7 +52,7 @@ pub fn tried(db: &Connection, user: UserId) -> Result<HashSet<String>> {
 
 /// One account's result on one puzzle.
 #[derive(Debug, Clone, Copy)]
-pub struct Round {
+pub struct PuzzleResult {
     pub id: &'static str,
     pub estimate: u16,
     pub won: bool,
@@ -61,7 +61,7 @@ pub struct Round {
 
 /// Records an attempt, and returns the change in the solver's rating. Only the first attempt at a puzzle is
 /// stored and rated.
-pub fn record(db: &Connection, user: UserId, round: Round, now: Moment) -> Result<Option<i32>> {
+pub fn record(db: &Connection, user: UserId, round: PuzzleResult, now: Timestamp) -> Result<Option<i32>> {
     let sql = "INSERT OR IGNORE INTO puzzle_attempts (account, puzzle, won, at) VALUES (?1, ?2, ?3, ?4)";
     let is_first = db.execute(sql, params![user.as_str(), round.id, round.won, now.as_millis() as i64])? == 1;
     if !is_first || !round.rated {

@@ -6,7 +6,7 @@ use rusqlite::{Connection, OptionalExtension, Result};
 use crate::wire::{Color, GameId, UserId};
 
 /// How many of the latest games are searched for a rated game.
-const LOOKED_AT: usize = 30;
+const MAX_GAMES_SEARCHED: usize = 30;
 
 /// The colour of `user` in game `id`, if that game was against `other`.
 pub fn in_game(db: &Connection, id: GameId, user: UserId, other: UserId) -> Result<Option<Color>> {
@@ -42,7 +42,7 @@ fn latest_sql(is_pair: bool) -> String {
         )
     };
     let (white, black) = (half("white", "black"), half("black", "white"));
-    format!("{white} UNION ALL {black} ORDER BY created_at DESC, number DESC LIMIT {LOOKED_AT}")
+    format!("{white} UNION ALL {black} ORDER BY created_at DESC, number DESC LIMIT {MAX_GAMES_SEARCHED}")
 }
 
 fn color(is_white: bool) -> Color {

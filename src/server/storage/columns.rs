@@ -36,7 +36,7 @@ pub fn from_json<T: DeserializeOwned + Default>(row: &Row<'_>, column: &str) -> 
 }
 
 /// Runs `work` in a write transaction, and commits only if `work` succeeds.
-pub fn atomically<T>(db: &Connection, work: impl FnOnce(&Connection) -> Result<T>) -> Result<T> {
+pub fn in_transaction<T>(db: &Connection, work: impl FnOnce(&Connection) -> Result<T>) -> Result<T> {
     let transaction = Transaction::new_unchecked(db, TransactionBehavior::Immediate)?;
     let outcome = work(&transaction)?;
     transaction.commit().map(|()| outcome)

@@ -9,7 +9,7 @@ use crate::wire::GameId;
 
 /// How many deleted accounts have reached each stage of erasure.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub struct Progress {
+pub struct ErasureProgress {
     pub deleted: i64,
     /// How many deleted accounts have been purged from the bot's records and from the write-ahead logs.
     pub purged: i64,
@@ -20,11 +20,11 @@ pub struct Progress {
     pub awaits_hub: bool,
 }
 
-pub fn progress(db: &Connection) -> Result<Progress> {
+pub fn progress(db: &Connection) -> Result<ErasureProgress> {
     let sql = "SELECT deletions, purged_deletions, rebuilt_deletions,
         EXISTS (SELECT 1 FROM changes WHERE NOT EXISTS (SELECT 1 FROM accounts WHERE id = account)) FROM site";
     db.prepare_cached(sql)?.query_row([], |row| {
-        Ok(Progress {
+        Ok(ErasureProgress {
             deleted: row.get(0)?,
             purged: row.get(1)?,
             rebuilt: row.get(2)?,
@@ -35,7 +35,7 @@ pub fn progress(db: &Connection) -> Result<Progress> {
 
 /// The games that still have to be erased because one of their players was deleted.
 #[derive(Debug)]
-pub struct Backlog {
+pub struct ErasureBacklog {
     /// [`ErasureProgress::deleted`] when the backlog was read.
     pub deleted: i64,
     /// The games in which a player has been deleted.
@@ -46,11 +46,11 @@ pub struct Backlog {
 
 /// Reads the backlog. Read `deleted` before calling this, so that it counts no account whose games are
 /// missing from the result.
-pub fn backlog(db: &Connection, deleted: i64) -> Result<Backlog> {
+pub fn backlog(db: &Connection, deleted: i64) -> Result<ErasureBacklog> {
     let sql = "SELECT game, lower(?1) IN (white, black) FROM erased_games CROSS JOIN games ON id = game";
     let mut select = db.prepare(sql)?;
     let mut rows = select.query([BOT_NAME])?;
-    let mut backlog = Backlog { deleted, games: Vec::new(), bot_games: Vec::new() };
+    let mut backlog = ErasureBacklog { deleted, games: Vec::new(), bot_games: Vec::new() };
     while let Some(row) = rows.next()? {
         let game = parsed(row, "game", str::parse)?;
         backlog.games.push(game);

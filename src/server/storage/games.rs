@@ -2,15 +2,15 @@
 
 use rusqlite::{Connection, Result, Row, named_params, params};
 
-use super::columns::{atomically, from_json, from_millis, parsed, to_json, to_millis};
+use super::columns::{from_json, from_millis, in_transaction, parsed, to_json, to_millis};
 use super::{accounts, challenges, results};
 use crate::rules::{self, Position, Rules};
-use crate::server::domain::{Clocks, Ending, Match, Moment, Rating, Reason, Sides, Terms};
+use crate::server::domain::{ByColor, Clocks, EndReason, Ending, GameTerms, HostedGame, Rating, Timestamp};
 use crate::store::{self, Health};
 use crate::wire::{Color, GameId, Status, TimeControl, UserId};
 
 /// Inserts a new game, and deletes the challenge that it came from.
-pub fn add(db: &Connection, game: &Match) -> Result<()> {
+pub fn add(db: &Connection, game: &HostedGame) -> Result<()> {
     let sql = "INSERT INTO games (id, created_at, white, black, rules, initial_fen, level, rated, initial,
             increment, days, moves, readings, white_time, black_time, turn_began, status, listed, unrated,
             white_rating, black_rating, last_move_at)
@@ -31,13 +31,13 @@ pub fn add(db: &Connection, game: &Match) -> Result<()> {
         ":initial": terms.clock().map(|clock| to_millis(clock.initial)),
         ":increment": terms.clock().map(|clock| to_millis(clock.increment)),
         ":days": terms.days_per_turn(),
-        ":time": to_millis(game.clocks.banked.white),
+        ":time": to_millis(game.clocks.remaining.white),
         ":turn_began": to_millis(game.clocks.turn_began),
         ":unrated": game.unrated.as_ref().map(to_json).transpose()?,
         ":white_rating": rating(Color::White),
         ":black_rating": rating(Color::Black),
     };
-    atomically(db, |db| {
+    in_transaction(db, |db| {
         db.prepare_cached(sql)?.execute(values)?;
         // The wall clock may have been set back since the site's first start.
         let listed = "UPDATE site SET listed_since = ?1 WHERE listed_since > ?1";
@@ -48,17 +48,17 @@ pub fn add(db: &Connection, game: &Match) -> Result<()> {
 
 /// Stores a game's new state. If the game has ended, its result and the rating changes are stored in one
 /// transaction, and the rating changes are returned.
-pub fn update(db: &Connection, game: &Match, now: Moment) -> Result<Option<Sides<i32>>> {
+pub fn update(db: &Connection, game: &HostedGame, now: Timestamp) -> Result<Option<ByColor<i32>>> {
     let Some(Ending { status, winner, cause }) = game.ending else {
-        return progress(db, game).map(|()| None);
+        return update_running_state(db, game).map(|()| None);
     };
     // A separate statement, because setting `status` on every move would rewrite a page of its index each
     // time.
     let sql = "UPDATE games SET status = ?2, winner = ?3, cause = ?4, white_diff = ?5, black_diff = ?6
         WHERE id = ?1";
     let winner = winner.map(|side| if side == Color::White { "white" } else { "black" });
-    atomically(db, |db| {
-        progress(db, game)?;
+    in_transaction(db, |db| {
+        update_running_state(db, game)?;
         let diff = results::record(db, game, now)?;
         let (white, black) = diff.map(|diff| (diff.white, diff.black)).unzip();
         let values = params![game.id.as_str(), status.name(), winner, to_json(&cause)?, white, black];
@@ -66,17 +66,17 @@ pub fn update(db: &Connection, game: &Match, now: Moment) -> Result<Option<Sides
     })
 }
 
-fn progress(db: &Connection, game: &Match) -> Result<()> {
+fn update_running_state(db: &Connection, game: &HostedGame) -> Result<()> {
     let sql = "UPDATE games SET moves = :moves, readings = :readings, white_time = :white_time,
         black_time = :black_time, turn_began = :turn_began, offers = :offers, level = :level,
         adaptive = :adaptive, unrated = :unrated, last_move_at = :last_move_at WHERE id = :id";
-    let readings: Vec<i64> = game.clocks.readings.iter().copied().map(to_millis).collect();
+    let time_after_ply: Vec<i64> = game.clocks.time_after_ply.iter().copied().map(to_millis).collect();
     let values = named_params! {
         ":id": game.id.as_str(),
         ":moves": game.history.uci(),
-        ":readings": to_json(&readings)?,
-        ":white_time": to_millis(game.clocks.banked.white),
-        ":black_time": to_millis(game.clocks.banked.black),
+        ":readings": to_json(&time_after_ply)?,
+        ":white_time": to_millis(game.clocks.remaining.white),
+        ":black_time": to_millis(game.clocks.remaining.black),
         ":turn_began": to_millis(game.clocks.turn_began),
         ":offers": (game.offers != Default::default()).then(|| to_json(&game.offers)).transpose()?,
         ":level": game.terms.level,
@@ -88,7 +88,7 @@ fn progress(db: &Connection, game: &Match) -> Result<()> {
 }
 
 /// Stores when the current turn began, after a pause has shifted that time.
-pub fn move_turn(db: &Connection, game: &Match) -> Result<()> {
+pub fn update_turn_start(db: &Connection, game: &HostedGame) -> Result<()> {
     let mut update = db.prepare_cached("UPDATE games SET turn_began = ?2 WHERE id = ?1")?;
     update.execute(params![game.id.as_str(), to_millis(game.clocks.turn_began)]).map(drop)
 }
@@ -98,16 +98,16 @@ pub fn exists(db: &Connection, id: GameId) -> Result<bool> {
 }
 
 /// Loads a game. A corrupt row is reported to `health`, and gives `None`.
-pub fn by_id(db: &Connection, id: GameId, condition: &Health) -> Result<Option<Match>> {
+pub fn by_id(db: &Connection, id: GameId, health: &Health) -> Result<Option<HostedGame>> {
     let mut select = db.prepare_cached("SELECT * FROM games WHERE id = ?1")?;
-    store::readable(select.query([id.as_str()])?, |row| read(db, row), complainer(condition))
+    store::readable(select.query([id.as_str()])?, |row| read(db, row), corrupt_row_logger(health))
         .next()
         .transpose()
 }
 
-pub fn running(db: &Connection, condition: &Health) -> Result<Vec<Match>> {
+pub fn running(db: &Connection, health: &Health) -> Result<Vec<HostedGame>> {
     let mut select = db.prepare("SELECT * FROM games WHERE status = 'started'")?;
-    store::readable(select.query([])?, |row| read(db, row), complainer(condition)).collect()
+    store::readable(select.query([])?, |row| read(db, row), corrupt_row_logger(health)).collect()
 }
 
 pub fn is_playing(db: &Connection, user: UserId) -> Result<bool> {
@@ -116,11 +116,11 @@ pub fn is_playing(db: &Connection, user: UserId) -> Result<bool> {
     db.prepare_cached(sql)?.exists([user.as_str()])
 }
 
-pub(super) fn complainer(condition: &Health) -> impl Fn(String) {
-    |text| condition.notice(format!("among the server's games, {text}"))
+pub(super) fn corrupt_row_logger(health: &Health) -> impl Fn(String) {
+    |text| health.notice(format!("among the server's games, {text}"))
 }
 
-pub(super) fn read(db: &Connection, row: &Row<'_>) -> Result<Match> {
+pub(super) fn read(db: &Connection, row: &Row<'_>) -> Result<HostedGame> {
     let time = |column| row.get(column).map(from_millis);
     let player = |column, rating| {
         let found = accounts::by_id(db, parsed(row, column, str::parse)?)?;
@@ -131,7 +131,8 @@ pub(super) fn read(db: &Connection, row: &Row<'_>) -> Result<Match> {
         };
         Ok::<_, rusqlite::Error>(account)
     };
-    let players = Sides { white: player("white", "white_rating")?, black: player("black", "black_rating")? };
+    let players =
+        ByColor { white: player("white", "white_rating")?, black: player("black", "black_rating")? };
     let terms = read_terms(row)?;
     let known =
         |name: &str| Some(Status::from_name(name)).filter(|it| it.name() == name).ok_or("unknown status");
@@ -144,16 +145,16 @@ pub(super) fn read(db: &Connection, row: &Row<'_>) -> Result<Match> {
     let history = parsed(row, "moves", |moves| rules::Game::from_uci(terms.start.clone(), moves))?;
     let stored = Ending { status, winner, cause: from_json(row, "cause")? };
     let ending = status.is_over().then(|| match stored.cause.reason {
-        Reason::Unknown => Ending::inferred(status, winner, history.outcome()),
+        EndReason::Unknown => Ending::inferred(status, winner, history.outcome()),
         _ => stored,
     });
-    Ok(Match {
+    Ok(HostedGame {
         history,
         clocks: Clocks {
             control: terms.time_control,
-            banked: Sides { white: time("white_time")?, black: time("black_time")? },
+            remaining: ByColor { white: time("white_time")?, black: time("black_time")? },
             turn_began: time("turn_began")?,
-            readings: from_json::<Vec<i64>>(row, "readings")?.into_iter().map(from_millis).collect(),
+            time_after_ply: from_json::<Vec<i64>>(row, "readings")?.into_iter().map(from_millis).collect(),
         },
         offers: from_json(row, "offers")?,
         ending,
@@ -161,12 +162,12 @@ pub(super) fn read(db: &Connection, row: &Row<'_>) -> Result<Match> {
         last_move_at: row.get::<_, Option<i64>>("last_move_at")?.map(from_millis),
         listed: row.get("listed")?,
         unrated: from_json(row, "unrated")?,
-        rating_diff: diff.map(|[white, black]| Sides { white, black }),
-        ..Match::new(parsed(row, "id", str::parse)?, terms, players, time("created_at")?)
+        rating_diff: diff.map(|[white, black]| ByColor { white, black }),
+        ..HostedGame::new(parsed(row, "id", str::parse)?, terms, players, time("created_at")?)
     })
 }
 
-fn read_terms(row: &Row<'_>) -> Result<Terms> {
+fn read_terms(row: &Row<'_>) -> Result<GameTerms> {
     let rules: Rules = parsed(row, "rules", str::parse)?;
     let start =
         |fen: &str| if fen.is_empty() { Ok(Position::start(rules)) } else { Position::from_fen(fen, rules) };
@@ -177,7 +178,7 @@ fn read_terms(row: &Row<'_>) -> Result<Terms> {
         (_, _, Some(days_per_turn)) => TimeControl::Correspondence { days_per_turn },
         _ => TimeControl::Unlimited,
     };
-    Ok(Terms {
+    Ok(GameTerms {
         start: parsed(row, "initial_fen", start)?,
         time_control,
         rated: row.get("rated")?,

@@ -4,22 +4,22 @@ use rusqlite::{Connection, Result, Row, named_params};
 
 use super::columns::to_millis;
 use super::games;
-use crate::server::domain::{Match, Moment};
+use crate::server::domain::{HostedGame, Timestamp};
 use crate::store::{self, Health};
 use crate::wire::{Color, UserId};
 
 /// The maximum number of rows examined for one page.
-const MOST_ROWS: usize = 1000;
+const MAX_ROWS: usize = 1000;
 
 /// A filter on one account's games, with a cursor for paging.
 #[derive(Debug, Clone)]
-pub struct Query {
+pub struct GameQuery {
     pub user: UserId,
     /// Whether to include the unlisted games from database format 1, which only the account itself may see.
     pub unlisted: bool,
-    pub since: Moment,
+    pub since: Timestamp,
     /// The exclusive upper bound on a game's start time.
-    pub before: Moment,
+    pub before: Timestamp,
     pub versus: Option<UserId>,
     pub color: Option<Color>,
     pub rated: Option<bool>,
@@ -30,14 +30,14 @@ pub struct Query {
     pub after: Option<(i64, i64)>,
 }
 
-impl Query {
+impl GameQuery {
     /// All listed games, newest first.
     pub fn of(user: UserId) -> Self {
         Self {
             user,
             unlisted: false,
-            since: Moment::ZERO,
-            before: Moment::MAX,
+            since: Timestamp::ZERO,
+            before: Timestamp::MAX,
             versus: None,
             color: None,
             rated: None,
@@ -53,14 +53,18 @@ impl Query {
 /// short or even empty when `rated`, `ongoing` or `finished` filter out many games. Corrupt rows are skipped.
 pub fn page(
     db: &Connection,
-    query: &Query,
-    most: usize,
-    condition: &Health,
-) -> Result<(Vec<Match>, Option<Query>)> {
+    query: &GameQuery,
+    max: usize,
+    health: &Health,
+) -> Result<(Vec<HostedGame>, Option<GameQuery>)> {
     let (mut since, mut until) = (to_millis(query.since), to_millis(query.before) - 1);
     let (edge, row) = query.after.unwrap_or((-1, 0));
     if query.after.is_some() {
-        *(if query.oldest_first { &mut since } else { &mut until }) = edge;
+        if query.oldest_first {
+            since = edge;
+        } else {
+            until = edge;
+        }
     }
     let mut select = db.prepare_cached(&sql(query))?;
     let rows = select.query(named_params! {
@@ -82,10 +86,10 @@ pub fn page(
         Ok((game, (row.get("created_at")?, row.get("number")?)))
     };
     let (mut found, mut after) = (Vec::new(), query.after);
-    for (seen, row) in store::readable(rows, read, games::complainer(condition)).enumerate() {
+    for (seen, row) in store::readable(rows, read, games::corrupt_row_logger(health)).enumerate() {
         let (game, place) = row?;
-        if (game.is_some() && found.len() == most) || seen == MOST_ROWS {
-            return Ok((found, Some(Query { after, ..query.clone() })));
+        if (game.is_some() && found.len() == max) || seen == MAX_ROWS {
+            return Ok((found, Some(GameQuery { after, ..query.clone() })));
         }
         found.extend(game);
         after = Some(place);
@@ -95,7 +99,7 @@ pub fn page(
 
 /// SQL that merges two index scans, one for each colour. Filters that no index covers are returned in the
 /// column `wanted`.
-pub(super) fn sql(query: &Query) -> String {
+pub(super) fn sql(query: &GameQuery) -> String {
     let (order, beyond) = if query.oldest_first { ("ASC", ">") } else { ("DESC", "<") };
     let half = |own, other| {
         let (index, opponent) = match query.versus {
@@ -118,13 +122,13 @@ pub(super) fn sql(query: &Query) -> String {
 /// open while `visit` runs.
 pub fn each<E>(
     db: &Connection,
-    condition: &Health,
-    mut visit: impl FnMut(&Match) -> Result<(), E>,
+    health: &Health,
+    mut visit: impl FnMut(&HostedGame) -> Result<(), E>,
 ) -> Result<Result<(), E>> {
     let mut select = db.prepare("SELECT rowid FROM games ORDER BY rowid")?;
     let rowids: Vec<i64> = select.query_map([], |row| row.get(0))?.collect::<Result<_>>()?;
     let read = |row: &Row<'_>| games::read(db, row);
-    for game in store::read_in_batches(db, "games", &rowids, read, games::complainer(condition)) {
+    for game in store::read_in_batches(db, "games", &rowids, read, games::corrupt_row_logger(health)) {
         if let Err(error) = visit(&game?) {
             return Ok(Err(error));
         }

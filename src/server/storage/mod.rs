@@ -18,16 +18,16 @@ pub mod site;
 pub mod tokens;
 
 mod columns;
-mod lease;
+mod lock;
 mod readers;
 mod writer;
 
 #[cfg(test)]
 pub mod tests;
 
-pub use columns::atomically;
-pub use lease::{Lease, LeaseError};
-pub use readers::{Index, Readers};
+pub use columns::in_transaction;
+pub use lock::{FolderLock, LockError};
+pub use readers::{InlineReader, ReaderPool};
 pub use writer::{OpenError, Writer};
 
 use crate::store::Schema;

@@ -41,7 +41,7 @@ pub fn ignores(db: &Connection, user: UserId, other: UserId) -> Result<bool> {
 }
 
 /// Whether either account has blocked the other.
-pub fn are_apart(db: &Connection, one: UserId, other: UserId) -> Result<bool> {
+pub fn either_blocks(db: &Connection, one: UserId, other: UserId) -> Result<bool> {
     let sql = "SELECT 1 FROM relations
         WHERE kind = 'block' AND (account = ?1 AND other = ?2 OR account = ?2 AND other = ?1)";
     db.prepare_cached(sql)?.exists([one.as_str(), other.as_str()])

@@ -7,10 +7,11 @@ use serde::Serialize;
 
 use super::accounts;
 use super::columns::{from_millis, to_millis};
-use crate::server::domain::{Account, COLORS, Match, Moment, Rating, Sides};
+use crate::server::domain::{Account, ByColor, COLORS, HostedGame, Rating, Timestamp};
 use crate::store::{self, Health};
 use crate::wire::{Color, Status, UserId};
 
+/// Counts of wins, draws and losses.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize)]
 pub struct Tally {
     pub wins: u32,
@@ -23,7 +24,7 @@ impl Tally {
         self.wins + self.draws + self.losses
     }
 
-    fn of(game: &Match, side: Color) -> Self {
+    fn of(game: &HostedGame, side: Color) -> Self {
         let count = |winner| u32::from(game.winner() == winner);
         Self { wins: count(Some(side)), draws: count(None), losses: count(Some(!side)) }
     }
@@ -35,7 +36,7 @@ impl Tally {
 
 /// Adds a game that has just ended to the totals, and returns the rating changes. Call this in the
 /// transaction that stores the result.
-pub(super) fn record(db: &Connection, game: &Match, now: Moment) -> Result<Option<Sides<i32>>> {
+pub(super) fn record(db: &Connection, game: &HostedGame, now: Timestamp) -> Result<Option<ByColor<i32>>> {
     if !game.listed || game.status() == Status::Aborted {
         return Ok(None);
     }
@@ -61,14 +62,14 @@ pub(super) fn record(db: &Connection, game: &Match, now: Moment) -> Result<Optio
 
 /// Updates both ratings. It starts from the stored ratings, since other games may have ended during this
 /// game.
-fn rate(db: &Connection, game: &Match, now: Moment) -> Result<Sides<i32>> {
-    let current = |side| match game.anchor(side) {
-        Some(anchor) => Ok(anchor),
+fn rate(db: &Connection, game: &HostedGame, now: Timestamp) -> Result<ByColor<i32>> {
+    let current = |side| match game.fixed_rating(side) {
+        Some(fixed_rating) => Ok(fixed_rating),
         None => accounts::by_id(db, game.players[side].id).map(|it| it.map_or(Rating::NEW, |it| it.rating)),
     };
-    let before = Sides { white: current(Color::White)?, black: current(Color::Black)? };
-    let mut diff = Sides::both(0);
-    for side in COLORS.into_iter().filter(|&side| game.anchor(side).is_none()) {
+    let before = ByColor { white: current(Color::White)?, black: current(Color::Black)? };
+    let mut diff = ByColor::both(0);
+    for side in COLORS.into_iter().filter(|&side| game.fixed_rating(side).is_none()) {
         let new = before[side].after(&before[!side], game.winner().map(|winner| winner == side), now);
         let (user, at) = (game.players[side].id, to_millis(now));
         let set = "UPDATE accounts SET rating = ?2, deviation = ?3, volatility = ?4, rated_games = ?5,
@@ -90,7 +91,7 @@ fn rate(db: &Connection, game: &Match, now: Moment) -> Result<Sides<i32>> {
 }
 
 /// An account's results, and the time at which the account was created.
-pub fn tally(db: &Connection, user: UserId) -> Result<(Tally, Moment)> {
+pub fn tally(db: &Connection, user: UserId) -> Result<(Tally, Timestamp)> {
     let mut select =
         db.prepare_cached("SELECT wins, draws, losses, created_at FROM accounts WHERE id = ?1")?;
     let read = |row: &Row<'_>| Ok((Tally::read(row)?, from_millis(row.get("created_at")?)));
@@ -106,30 +107,30 @@ pub fn head_to_head(db: &Connection, user: UserId, other: UserId) -> Result<Tall
 }
 
 /// An account's rating after each of its latest rated games, oldest first.
-pub fn history(db: &Connection, user: UserId, most: u32) -> Result<Vec<(Moment, u32)>> {
+pub fn history(db: &Connection, user: UserId, max: u32) -> Result<Vec<(Timestamp, u32)>> {
     let sql = "SELECT at, rating FROM
         (SELECT * FROM ratings WHERE account = ?1 ORDER BY number DESC LIMIT ?2) ORDER BY number";
     let point = |row: &Row<'_>| Ok((from_millis(row.get(0)?), row.get(1)?));
-    db.prepare_cached(sql)?.query_map(params![user.as_str(), most], point)?.collect()
+    db.prepare_cached(sql)?.query_map(params![user.as_str(), max], point)?.collect()
 }
 
 /// The people with the highest ratings.
-pub fn leaders(db: &Connection, most: u32, condition: &Health) -> Result<Vec<Account>> {
+pub fn leaders(db: &Connection, max: u32, health: &Health) -> Result<Vec<Account>> {
     let sql = "SELECT * FROM accounts WHERE rated_games > 0 AND NOT banned AND kind != 'bot'
         ORDER BY rating DESC LIMIT ?1";
     let mut select = db.prepare_cached(sql)?;
-    let rows = select.query([most])?;
-    store::readable(rows, accounts::read, complainer(condition)).collect()
+    let rows = select.query([max])?;
+    store::readable(rows, accounts::read, corrupt_row_logger(health)).collect()
 }
 
 /// Every account with its results and creation time, oldest first.
-pub fn everybody(db: &Connection, condition: &Health) -> Result<Vec<(Account, Tally, Moment)>> {
+pub fn all_accounts(db: &Connection, health: &Health) -> Result<Vec<(Account, Tally, Timestamp)>> {
     let mut select = db.prepare("SELECT * FROM accounts WHERE id != ?1 ORDER BY created_at, id")?;
     let read =
         |row: &Row<'_>| Ok((accounts::read(row)?, Tally::read(row)?, from_millis(row.get("created_at")?)));
-    store::readable(select.query([Account::DELETED])?, read, complainer(condition)).collect()
+    store::readable(select.query([Account::DELETED])?, read, corrupt_row_logger(health)).collect()
 }
 
-fn complainer(condition: &Health) -> impl Fn(String) {
-    |text| condition.notice(format!("among the server's accounts, {text}"))
+fn corrupt_row_logger(health: &Health) -> impl Fn(String) {
+    |text| health.notice(format!("among the server's accounts, {text}"))
 }

@@ -5,12 +5,12 @@ use std::time::Duration;
 
 use rusqlite::{Connection, Result};
 
-use super::columns::{atomically, parsed, to_millis};
-use crate::server::domain::Moment;
+use super::columns::{in_transaction, parsed, to_millis};
+use crate::server::domain::Timestamp;
 use crate::wire::UserId;
 
 /// How long a guest who never played is kept.
-const IDLE_GUEST_LIFE: Duration = Duration::from_secs(30 * 86_400);
+const IDLE_GUEST_TTL: Duration = Duration::from_secs(30 * 86_400);
 
 /// The site's id, which distinguishes its cookies from those of other sites on the same host.
 pub fn id(db: &Connection) -> Result<String> {
@@ -20,15 +20,15 @@ pub fn id(db: &Connection) -> Result<String> {
 /// Runs at start-up. Shifts the start of every running game's turn by the time since the last heartbeat, so
 /// that downtime is not charged, and deletes expired guests and tickets. Guests that an earlier start has
 /// examined are not read again.
-pub fn start(db: &Connection, now: Moment) -> Result<()> {
+pub fn start(db: &Connection, now: Timestamp) -> Result<()> {
     let downtime = "UPDATE games SET turn_began = ?1 - max(0, (SELECT at FROM heartbeat) - turn_began)
         WHERE status = 'started'";
     let idle_guests = "DELETE FROM accounts WHERE kind = 'guest'
         AND created_at >= (SELECT swept_until FROM site) AND created_at < ?1
         AND NOT EXISTS (SELECT 1 FROM games WHERE white = accounts.id OR black = accounts.id)
         AND NOT EXISTS (SELECT 1 FROM puzzle_attempts WHERE account = accounts.id)";
-    let (at, old) = (to_millis(now), to_millis(now.saturating_sub(IDLE_GUEST_LIFE)));
-    atomically(db, |db| {
+    let (at, old) = (to_millis(now), to_millis(now.saturating_sub(IDLE_GUEST_TTL)));
+    in_transaction(db, |db| {
         db.execute(downtime, [at])?;
         db.execute(idle_guests, [old])?;
         db.execute("DELETE FROM tickets WHERE expires_at < ?1", [at])?;
@@ -38,7 +38,7 @@ pub fn start(db: &Connection, now: Moment) -> Result<()> {
 }
 
 /// Records that the clocks have run until `now`.
-pub fn heartbeat(db: &Connection, now: Moment) -> Result<()> {
+pub fn heartbeat(db: &Connection, now: Timestamp) -> Result<()> {
     db.prepare_cached("UPDATE heartbeat SET at = ?1")?.execute([to_millis(now)]).map(drop)
 }
 
@@ -62,11 +62,11 @@ pub fn forget_all_changes(db: &Connection) -> Result<()> {
     db.execute("DELETE FROM changes", []).map(drop)
 }
 
-pub(super) fn load_ballast(db: &Connection) -> Result<()> {
+pub(super) fn write_probe_data(db: &Connection) -> Result<()> {
     db.execute_batch("UPDATE site SET ballast = randomblob(65536)")
 }
 
-pub(super) fn drop_ballast(db: &Connection) -> Result<()> {
+pub(super) fn clear_probe_data(db: &Connection) -> Result<()> {
     db.execute_batch("UPDATE site SET ballast = NULL")
 }
 

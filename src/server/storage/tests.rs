@@ -4,20 +4,20 @@ use std::time::Duration;
 use rusqlite::{Connection, StatementStatus};
 use tempfile::TempDir;
 
-use super::lists::{self, Query};
-use super::tokens::{self, Bearer};
+use super::lists::{self, GameQuery};
+use super::tokens::{self, TokenKind};
 use super::{FILE, SCHEMA, Writer, accounts, challenges, chat, erasure, games, relations, results, site};
 use crate::rules::Rules;
 use crate::server::add_token;
 use crate::server::admin::AdminError;
 use crate::server::auth::{Hasher, Password, TokenHash};
-use crate::server::domain::{Account, Act, Kind, Match, Moment, Rating, Reason};
+use crate::server::domain::{Account, AccountKind, Action, EndReason, HostedGame, Rating, Timestamp};
 use crate::server::view::{self, millis};
 use crate::store::{self, Health};
 use crate::wire::{Color, Room, Status, TimeControl};
 
 const YEAR: Duration = Duration::from_secs(365 * 86_400);
-const LATER: Moment = Duration::from_secs(2_000_000_000);
+const LATER: Timestamp = Duration::from_secs(2_000_000_000);
 
 fn folder_with(file: &[u8]) -> TempDir {
     let folder = tempfile::tempdir().unwrap();
@@ -33,12 +33,12 @@ fn format_1() -> (TempDir, Connection) {
     (folder, db)
 }
 
-fn games_of(db: &Connection, user: &str, unlisted: bool) -> Vec<Match> {
-    let query = Query { unlisted, ..Query::of(user.parse().unwrap()) };
+fn games_of(db: &Connection, user: &str, unlisted: bool) -> Vec<HostedGame> {
+    let query = GameQuery { unlisted, ..GameQuery::of(user.parse().unwrap()) };
     lists::page(db, &query, 10, &Health::default()).unwrap().0
 }
 
-fn games_of_the_bot(db: &Connection) -> [Match; 3] {
+fn games_of_the_bot(db: &Connection) -> [HostedGame; 3] {
     games_of(db, "trapbot", true).try_into().unwrap()
 }
 
@@ -46,17 +46,20 @@ fn games_of_the_bot(db: &Connection) -> [Match; 3] {
 fn format_1_opens_whole() {
     let (_folder, db) = format_1();
     let ann = tokens::holder(&db, TokenHash::of("format one")).unwrap().unwrap();
-    assert_eq!((&*ann.name, ann.kind), ("Ann", Kind::Person));
+    assert_eq!((&*ann.name, ann.kind), ("Ann", AccountKind::Person));
 
     let [aborted, _, mated] = games_of_the_bot(&db);
     assert_eq!((aborted.status(), aborted.terms.time_control), (Status::Aborted, TimeControl::Unlimited));
-    assert_eq!((mated.players.white.kind, mated.players.black.kind), (Kind::Guest, Kind::Bot));
+    assert_eq!((mated.players.white.kind, mated.players.black.kind), (AccountKind::Guest, AccountKind::Bot));
     assert_eq!(
         (mated.status(), mated.winner(), mated.terms.level),
         (Status::Mate, Some(Color::White), Some(7))
     );
     assert_eq!(mated.history.uci(), "b1c3 g8f6 c3e4 a7a6 e4d6");
-    assert_eq!((mated.clocks.increment().as_secs(), mated.clocks.readings[4].as_millis()), (2, 183_585));
+    assert_eq!(
+        (mated.clocks.increment().as_secs(), mated.clocks.time_after_ply[4].as_millis()),
+        (2, 183_585)
+    );
     assert_eq!(chat::history(&db, mated.id, ann.id).unwrap()[0].text, "Well played ♞");
     assert_eq!(chat::count(&db, mated.id, mated.players.black.id).unwrap(), 2);
 
@@ -82,7 +85,7 @@ fn only_old_guests_who_never_played_are_forgotten() {
     let (_folder, db) = format_1();
     let [old, new] = [8, 9].map(|digits| Account::guest(digits).unwrap());
     accounts::add(&db, &old, LATER - YEAR).unwrap();
-    tokens::add(&db, old.id, TokenHash::of("old"), Bearer::Browser, LATER - YEAR).unwrap();
+    tokens::add(&db, old.id, TokenHash::of("old"), TokenKind::Browser, LATER - YEAR).unwrap();
     accounts::add(&db, &new, LATER).unwrap();
     site::start(&db, LATER).unwrap();
 
@@ -98,7 +101,7 @@ fn an_old_guest_who_tried_only_unrated_puzzles_is_kept() {
     let (_folder, db) = format_1();
     let guest = Account::guest(8).unwrap();
     accounts::add(&db, &guest, LATER - YEAR).unwrap();
-    let round = super::coach::Round { id: "first", estimate: 1500, won: true, rated: false };
+    let round = super::coach::PuzzleResult { id: "first", estimate: 1500, won: true, rated: false };
     super::coach::record(&db, guest.id, round, LATER - YEAR).unwrap();
     site::start(&db, LATER).unwrap();
     assert!(accounts::by_id(&db, guest.id).unwrap().is_some());
@@ -110,7 +113,7 @@ fn the_id_of_a_deleted_guest_is_not_issued_again() {
     let [first, second] = [(); 2].map(|()| {
         fastrand::seed(1);
         let guest = accounts::add_guest(&db, LATER).unwrap();
-        assert!(accounts::erase_some(&db, guest.id).unwrap());
+        assert!(accounts::erase_step(&db, guest.id).unwrap());
         guest.id
     });
     assert_ne!(first, second);
@@ -142,11 +145,11 @@ fn no_page_costs_more_for_an_account_with_more_games() {
     let (_folder, db) = format_1();
     let [_, running, mated] = games_of_the_bot(&db);
     let (bot, ann) = (mated.players.black.id, "ann".parse().unwrap());
-    let all = Query { unlisted: true, ..Query::of(bot) };
+    let all = GameQuery { unlisted: true, ..GameQuery::of(bot) };
     let queries = [
-        Query { versus: Some(ann), ..all.clone() },
-        Query { rated: Some(true), ..all.clone() },
-        Query { finished: false, ..all.clone() },
+        GameQuery { versus: Some(ann), ..all.clone() },
+        GameQuery { rated: Some(true), ..all.clone() },
+        GameQuery { finished: false, ..all.clone() },
         all,
     ];
     let copies = "WITH RECURSIVE n(i) AS (SELECT 1 UNION SELECT i + 1 FROM n WHERE i < 1500)
@@ -189,7 +192,7 @@ fn the_games_of_format_1_are_neither_listed_nor_rated() {
     site::start(&db, LATER).unwrap();
     assert!(games_of(&db, "trapbot", false).is_empty());
     let [_, mut running, _] = games_of_the_bot(&db);
-    running.obey(Color::White, &Act::Resign, None, LATER).unwrap();
+    running.apply(Color::White, &Action::Resign, None, LATER).unwrap();
     assert_eq!((running.terms.rated, games::update(&db, &running, LATER).unwrap()), (true, None));
     assert_eq!(accounts::find(&db, "ann").unwrap().unwrap().rating, Rating::NEW);
 }
@@ -200,13 +203,13 @@ fn a_game_of_format_1_names_its_cause_where_that_is_certain() {
     let [aborted, running, mated] = games_of_the_bot(&db);
     assert_eq!(
         [aborted, mated].map(|game| game.ending.unwrap().cause.reason),
-        [Reason::Unknown, Reason::Mate]
+        [EndReason::Unknown, EndReason::Mate]
     );
     for (status, winner, cause) in [
-        ("resign", Some("black"), Reason::Resign.by(Color::White)),
-        ("outoftime", Some("white"), Reason::Flag.by(Color::Black)),
-        ("outoftime", None, Reason::Unknown.alone()),
-        ("timeout", Some("white"), Reason::Unknown.alone()),
+        ("resign", Some("black"), EndReason::Resign.by(Color::White)),
+        ("outoftime", Some("white"), EndReason::Flag.by(Color::Black)),
+        ("outoftime", None, EndReason::Unknown.alone()),
+        ("timeout", Some("white"), EndReason::Unknown.alone()),
     ] {
         let end = "UPDATE games SET status = ?2, winner = ?3 WHERE id = ?1";
         db.execute(end, (running.id.as_str(), status, winner)).unwrap();
@@ -226,15 +229,15 @@ async fn format_2_opens_whole() {
     let folder = folder_with(include_bytes!("format-2.db"));
     let db = store::open(&folder.path().join(FILE), &SCHEMA).unwrap();
     let [ann, bob] = ["ann", "bob"].map(|name| accounts::find(&db, name).unwrap().unwrap());
-    assert_eq!((ann.kind, ann.rating.points(), bob.kind), (Kind::Member, 1662, Kind::Person));
+    assert_eq!((ann.kind, ann.rating.points(), bob.kind), (AccountKind::Member, 1662, AccountKind::Person));
     let hash = accounts::password(&db, ann.id).unwrap().unwrap();
     assert!(hash.starts_with("$argon2id$"));
-    assert_eq!(Hasher::default().matches(Password::guessed("format-two"), hash).await, Ok(true));
+    assert_eq!(Hasher::default().matches(Password::entered("format-two"), hash).await, Ok(true));
 
     let [game] = &games_of(&db, "bob", false)[..] else { panic!("one game") };
     assert_eq!(
         (game.ending.unwrap().cause, game.rating_diff.unwrap().black),
-        (Reason::Resign.by(Color::Black), -162)
+        (EndReason::Resign.by(Color::Black), -162)
     );
     assert_eq!(chat::history(&db, game.id, bob.id).unwrap()[0].user, "Ann");
     assert_eq!(results::head_to_head(&db, ann.id, bob.id).unwrap().wins, 1);
@@ -300,6 +303,6 @@ fn a_write_is_synced_while_the_server_runs_and_a_failure_to_sync_is_reported() {
         writer.write(|db| site::heartbeat(db, LATER)).unwrap();
         synced.recv_timeout(Duration::from_secs(60)).unwrap();
     }
-    assert!(writer.keep());
-    assert!(writer.condition().notices()[0].contains("the disk has gone"));
+    assert!(writer.restore_if_deleted());
+    assert!(writer.health().notices()[0].contains("the disk has gone"));
 }

@@ -2,20 +2,20 @@
 
 use super::account::player;
 use super::link;
-use crate::server::domain::{Challenge, Reach};
+use crate::server::domain::{Challenge, ChallengeTarget};
 use crate::wire::{self, Compat, DeclineReason, Event, OpenLinks};
 
 pub fn of(challenge: &Challenge, site: &str) -> wire::Challenge {
     let terms = &challenge.terms;
     let url = link(site, challenge.id);
     wire::Challenge {
-        open_links: matches!(challenge.reach, Reach::Open).then(|| OpenLinks::new(&url)),
+        open_links: matches!(challenge.open_to, ChallengeTarget::Open).then(|| OpenLinks::new(&url)),
         url,
         challenger: challenge.challenger.as_ref().map(player),
         dest_user: challenge.target().map(player),
         variant: terms.variant(),
         rated: terms.rated,
-        color: challenge.wish,
+        color: challenge.color_choice,
         final_color: Some(challenge.color()),
         initial_fen: terms.initial_fen(),
         rematch_of: challenge.rematch_of,

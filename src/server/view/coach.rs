@@ -14,13 +14,17 @@ use crate::rules::{Game, GameTree, Move, Node, Position};
 const LINE_PLIES: usize = 16;
 
 /// Who played a game that is reviewed, and how it ended.
-pub struct Heading {
+pub struct ReviewHeader {
     pub white: Option<String>,
     pub black: Option<String>,
     pub result: String,
 }
 
-pub fn review_start(game: &Game, Heading { white, black, result }: &Heading, notes: &[String]) -> Value {
+pub fn review_start(
+    game: &Game,
+    ReviewHeader { white, black, result }: &ReviewHeader,
+    notes: &[String],
+) -> Value {
     let moves: Vec<Step> = game.plies().map(|ply| Step::new(ply.before, ply.mv)).collect();
     json!({
         "type": "start",

@@ -4,28 +4,28 @@ use serde_json::{Value, json};
 
 use super::{game, link, millis, without_nulls};
 use crate::convert::{PgnHeader, clock_comment};
-use crate::server::domain::{Match, Sides};
+use crate::server::domain::{ByColor, HostedGame};
 use crate::wire::Color;
 
 /// Which optional parts an exported game includes.
 #[derive(Debug, Clone, Copy)]
-pub struct Detail {
+pub struct ExportOptions {
     pub moves: bool,
     pub clocks: bool,
     pub pgn_in_json: bool,
     pub last_fen: bool,
 }
 
-impl Detail {
-    pub const WHOLE: Self = Self { moves: true, clocks: true, pgn_in_json: false, last_fen: false };
+impl ExportOptions {
+    pub const FULL: Self = Self { moves: true, clocks: true, pgn_in_json: false, last_fen: false };
 
-    fn has_clocks(self, game: &Match) -> bool {
+    fn has_clocks(self, game: &HostedGame) -> bool {
         self.clocks && game.clocks.is_real_time()
     }
 }
 
-pub fn pgn(game: &Match, site: &str, detail: Detail) -> String {
-    let heading = PgnHeader {
+pub fn pgn(game: &HostedGame, site: &str, options: ExportOptions) -> String {
+    let header = PgnHeader {
         event: "Trap Chess",
         site: &link(site, game.id),
         id: None,
@@ -37,8 +37,8 @@ pub fn pgn(game: &Match, site: &str, detail: Detail) -> String {
         winner: game.winner(),
     };
     let mut history = game.history.clone();
-    history.truncate(if detail.moves { game.ply() } else { 0 });
-    let mut pgn = heading.over(&history);
+    history.truncate(if options.moves { game.ply() } else { 0 });
+    let mut pgn = header.over(&history);
     if let Some(level) = game.terms.level {
         pgn = pgn.tag("TrapLevel", level);
     }
@@ -54,16 +54,18 @@ pub fn pgn(game: &Match, site: &str, detail: Detail) -> String {
             }
         }
     }
-    let readings = game.clocks.readings.iter().take(history.len()).filter(|_| detail.has_clocks(game));
-    for (ply, &left) in readings.enumerate() {
+    let time_after_ply =
+        game.clocks.time_after_ply.iter().take(history.len()).filter(|_| options.has_clocks(game));
+    for (ply, &left) in time_after_ply.enumerate() {
         pgn = pgn.comment(ply, clock_comment(left));
     }
     pgn.to_string()
 }
 
-pub fn json(game: &Match, site: &str, detail: Detail) -> Value {
+pub fn json(game: &HostedGame, site: &str, options: ExportOptions) -> Value {
     let moves = || game.history.plies().map(|ply| ply.before.san(ply.mv)).collect::<Vec<_>>().join(" ");
-    let centiseconds = || game.clocks.readings.iter().map(|&time| millis(time) / 10).collect::<Vec<_>>();
+    let centiseconds =
+        || game.clocks.time_after_ply.iter().map(|&time| millis(time) / 10).collect::<Vec<_>>();
     let (terms, speed) = (&game.terms, game.terms.time_control.speed());
     let clock = terms.clock().map(|clock| {
         let (initial, increment) = (clock.initial.as_secs(), clock.increment.as_secs());
@@ -79,13 +81,13 @@ pub fn json(game: &Match, site: &str, detail: Detail) -> Value {
         "lastMoveAt": millis(game.last_move_date()),
         "status": game.status(),
         "winner": game.winner(),
-        "players": Sides::each(|side| seat(game, side)),
+        "players": ByColor::each(|side| seat(game, side)),
         "initialFen": terms.initial_fen(),
-        "moves": detail.moves.then(moves),
-        "pgn": detail.pgn_in_json.then(|| pgn(game, site, detail)),
-        "lastFen": detail.last_fen.then(|| game.history.position().fen()),
+        "moves": options.moves.then(moves),
+        "pgn": options.pgn_in_json.then(|| pgn(game, site, options)),
+        "lastFen": options.last_fen.then(|| game.history.position().fen()),
         "clock": clock,
-        "clocks": detail.has_clocks(game).then(centiseconds),
+        "clocks": options.has_clocks(game).then(centiseconds),
         "daysPerTurn": terms.days_per_turn(),
         "trapRules": terms.start.rules().name(),
         "trapLevel": terms.level,
@@ -93,7 +95,7 @@ pub fn json(game: &Match, site: &str, detail: Detail) -> Value {
     }))
 }
 
-pub fn seat(game: &Match, side: Color) -> Value {
+pub fn seat(game: &HostedGame, side: Color) -> Value {
     let user = game::player(game, side);
     without_nulls(json!({
         "rating": user.rating,

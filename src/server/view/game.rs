@@ -3,37 +3,37 @@
 use super::account::rated_player;
 use super::millis;
 use crate::convert::wire_color;
-use crate::server::domain::{Match, Moment, Sides};
+use crate::server::domain::{ByColor, HostedGame, Timestamp};
 use crate::wire::{self, Color, Compat, GameFull, GameInfo, GameState, Opponent, Player, TimeControl};
 
-pub fn player(game: &Match, side: Color) -> Player {
+pub fn player(game: &HostedGame, side: Color) -> Player {
     let account = &game.players[side];
-    let player = rated_player(account, &game.anchor(side).unwrap_or(account.rating));
+    let player = rated_player(account, &game.fixed_rating(side).unwrap_or(account.rating));
     if account.is_deleted() { Player { rating: None, provisional: false, ..player } } else { player }
 }
 
 /// Each side's rating change in a rated game. A deleted player's change is `None`.
-pub fn rating_diff(game: &Match) -> Option<Sides<Option<i32>>> {
+pub fn rating_diff(game: &HostedGame) -> Option<ByColor<Option<i32>>> {
     let diff = game.rating_diff?;
-    Some(Sides::each(|side| (!game.players[side].is_deleted()).then_some(diff[side])))
+    Some(ByColor::each(|side| (!game.players[side].is_deleted()).then_some(diff[side])))
 }
 
 /// The API's `rated` field. Games from database format 1 keep this label, although they never change ratings.
-pub fn rated(game: &Match) -> bool {
+pub fn rated(game: &HostedGame) -> bool {
     game.terms.rated && game.unrated.is_none()
 }
 
-pub fn last_move(game: &Match) -> Option<String> {
+pub fn last_move(game: &HostedGame) -> Option<String> {
     game.history.plies().next_back().map(|ply| ply.before.uci(ply.mv))
 }
 
 /// What a side's clock shows.
-pub fn time_left(game: &Match, side: Color, now: Moment) -> Moment {
+pub fn time_left(game: &HostedGame, side: Color, now: Timestamp) -> Timestamp {
     let runs = game.ending.is_none() && game.turn() == side;
-    if runs { game.clocks.left(side, now) } else { game.clocks.banked[side] }
+    if runs { game.clocks.left(side, now) } else { game.clocks.remaining[side] }
 }
 
-pub fn state(game: &Match, now: Moment) -> GameState {
+pub fn state(game: &HostedGame, now: Timestamp) -> GameState {
     let takeback = game.offers.takeback.map(|takeback| takeback.by);
     GameState {
         moves: game.history.uci(),
@@ -51,7 +51,7 @@ pub fn state(game: &Match, now: Moment) -> GameState {
     }
 }
 
-pub fn full(game: &Match, now: Moment) -> GameFull {
+pub fn full(game: &HostedGame, now: Timestamp) -> GameFull {
     let (terms, speed) = (&game.terms, game.terms.time_control.speed());
     GameFull {
         id: game.id,
@@ -74,12 +74,12 @@ pub fn full(game: &Match, now: Moment) -> GameFull {
 
 /// The level to report to the bot. `None` in an adaptive game: a bot that resumes the game would mistake its
 /// own choice of level for the opponent's request, and stop adapting.
-fn asked_level(game: &Match) -> Option<u8> {
+fn asked_level(game: &HostedGame) -> Option<u8> {
     game.terms.level.filter(|_| !game.adaptive)
 }
 
 /// The summary of a game for events and lists, from the point of view of `side`.
-pub fn info(game: &Match, side: Color, now: Moment) -> GameInfo {
+pub fn info(game: &HostedGame, side: Color, now: Timestamp) -> GameInfo {
     let (terms, speed) = (&game.terms, game.terms.time_control.speed());
     let opponent = player(game, !side);
     let starts = wire_color(terms.start.side_to_move()) == side;

@@ -13,7 +13,7 @@ use axum::body::Bytes;
 use serde::Serialize;
 use serde_json::Value;
 
-use super::domain::Moment;
+use super::domain::Timestamp;
 use crate::wire::GameId;
 
 /// One line of NDJSON.
@@ -28,7 +28,7 @@ pub fn link(site: &str, id: GameId) -> String {
     format!("{site}/#{id}")
 }
 
-pub fn millis(moment: Moment) -> u64 {
+pub fn millis(moment: Timestamp) -> u64 {
     moment.as_millis() as u64
 }
 

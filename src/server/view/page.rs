@@ -5,68 +5,74 @@ use std::time::Duration;
 use serde_json::{Value, json};
 
 use super::{game, millis, position};
-use crate::server::domain::{Match, Moment, Sides};
+use crate::server::domain::{ByColor, HostedGame, Timestamp};
 use crate::wire::{Color, GameEvent, GameId, PastChatLine, START_POSITION};
 
 /// The server-wide values that are needed to render any game for the page.
 #[derive(Debug, Clone, Copy)]
-pub struct Outlook {
-    pub now: Moment,
+pub struct RenderContext {
+    pub now: Timestamp,
     pub guest_absence: Option<Duration>,
     /// Whether the clocks are paused because the database cannot be written.
     pub paused: bool,
 }
 
 /// A game event with its `gameId` added, for the page's stream, which carries several games.
-pub fn about(id: GameId, event: &GameEvent) -> Value {
+pub fn with_game_id(id: GameId, event: &GameEvent) -> Value {
     let mut line = json!(event);
     line["gameId"] = json!(id);
     line
 }
 
 /// The whole game, for a player or a spectator.
-pub fn full(game: &Match, you: Option<Color>, chat: &[PastChatLine], outlook: Outlook) -> Value {
-    let mut line = about(game.id, &GameEvent::GameFull(Box::new(game::full(game, outlook.now))));
+pub fn full(
+    game: &HostedGame,
+    you: Option<Color>,
+    chat: &[PastChatLine],
+    render_context: RenderContext,
+) -> Value {
+    let mut line =
+        with_game_id(game.id, &GameEvent::GameFull(Box::new(game::full(game, render_context.now))));
     line["you"] = json!(you);
     line["chat"] = json!(you.map(|_| chat).unwrap_or_default());
-    line["trap"] = trap(game, 0, outlook);
+    line["trap"] = trap_fields(game, 0, render_context);
     line
 }
 
 /// A game's state, for a client that already has its first `known` positions.
-pub fn state(game: &Match, known: usize, outlook: Outlook) -> Value {
-    let mut line = about(game.id, &GameEvent::GameState(game::state(game, outlook.now)));
-    line["trap"] = trap(game, known, outlook);
+pub fn state(game: &HostedGame, known: usize, render_context: RenderContext) -> Value {
+    let mut line = with_game_id(game.id, &GameEvent::GameState(game::state(game, render_context.now)));
+    line["trap"] = trap_fields(game, known, render_context);
     line
 }
 
-fn trap(game: &Match, from: usize, outlook: Outlook) -> Value {
+fn trap_fields(game: &HostedGame, from: usize, render_context: RenderContext) -> Value {
     let seconds = |limit: Option<Duration>| limit.map(|limit| limit.as_secs());
-    let absence = Sides::each(|side| seconds(game.absence_limit(side, outlook.guest_absence)));
+    let absence = ByColor::each(|side| seconds(game.absence_limit(side, render_context.guest_absence)));
     json!({
         "from": from,
         "plies": position::plies(&game.history, from),
-        "shown": position::shown(&game.history),
+        "shown": position::describe_last(&game.history),
         "level": game.terms.level,
         "adaptive": game.adaptive,
         "rated": game.is_rated(),
         "unrated": game.unrated,
         "ratingDiff": game::rating_diff(game),
         "hint": game.ending.is_some() || !game.is_between_people(),
-        "paused": outlook.paused && game.ending.is_none(),
+        "paused": render_context.paused && game.ending.is_none(),
         "limits": {"absence": absence, "move": seconds(game.idle_limit())},
         "ending": game.ending.map(|ending| ending.cause),
     })
 }
 
 /// A row in a list of games, seen from one side.
-pub fn summary(game: &Match, side: Color) -> Value {
+pub fn summary(game: &HostedGame, side: Color) -> Value {
     json!({
         "id": game.id,
         "createdAt": millis(game.created_at),
         "color": side,
         "opponent": &*game.players[!side].name,
-        "players": Sides::each(|side| game::player(game, side)),
+        "players": ByColor::each(|side| game::player(game, side)),
         "status": game.status(),
         "winner": game.winner(),
         "ending": game.ending.map(|ending| ending.cause),

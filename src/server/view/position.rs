@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 use crate::convert::{sentence, wire_color};
 use crate::rules::{Game, Outcome, Position, color_name};
-use crate::server::domain::{ForbiddenCapture, Reason};
+use crate::server::domain::{EndReason, ForbiddenCapture};
 
 /// The game's positions from number `from` on, each with the move that led to it. The starting position is
 /// number 0.
@@ -19,7 +19,7 @@ pub fn plies(game: &Game, from: usize) -> Vec<Value> {
 }
 
 /// The game's last position: its legal moves, trapped pieces, forbidden captures and outcome.
-pub fn shown(game: &Game) -> Value {
+pub fn describe_last(game: &Game) -> Value {
     let (position, outcome) = (game.position(), game.outcome());
     let legal = if outcome.is_none() { position.legal_moves() } else { Vec::new() };
     let legal: Vec<Value> =
@@ -41,5 +41,5 @@ fn ending(position: &Position, outcome: Outcome) -> Value {
         let (side, san) = (color_name(position.side_to_move()), position.san(*mv));
         sentence(format_args!("in ordinary chess {side} would play {san}, but {reason}"))
     });
-    json!({"kind": Reason::from(outcome), "winner": outcome.winner().map(wire_color), "explanation": explanation})
+    json!({"kind": EndReason::from(outcome), "winner": outcome.winner().map(wire_color), "explanation": explanation})
 }

@@ -20,11 +20,11 @@ const CONTENT_SECURITY_POLICY: &str = "default-src 'none'; script-src 'self'; st
 /// editing another to refer to it.
 static ASSETS: Dir = include_dir!("$CARGO_MANIFEST_DIR/src/server/web/assets");
 
-const INDEX: File = File { name: "index.html", content: include_bytes!("index.html") };
+const INDEX: EmbeddedFile = EmbeddedFile { name: "index.html", content: include_bytes!("index.html") };
 
 /// One embedded file.
 #[derive(Clone, Copy)]
-struct File {
+struct EmbeddedFile {
     name: &'static str,
     content: &'static [u8],
 }
@@ -39,14 +39,14 @@ pub fn router<S: Clone + Send + Sync + 'static>() -> Router<S> {
 }
 
 /// All files in `folder` and its subfolders, except those of unknown types, such as an editor's backups.
-fn files_in(folder: &'static Dir) -> Vec<File> {
+fn files_in(folder: &'static Dir) -> Vec<EmbeddedFile> {
     let here = folder
         .files()
-        .filter_map(|file| Some(File { name: file.path().to_str()?, content: file.contents() }));
+        .filter_map(|file| Some(EmbeddedFile { name: file.path().to_str()?, content: file.contents() }));
     here.filter(|file| file.content_type().is_some()).chain(folder.dirs().flat_map(files_in)).collect()
 }
 
-impl File {
+impl EmbeddedFile {
     /// Browsers must revalidate on every load, so that an upgrade never mixes old and new modules.
     fn respond(self, tag: &str, request: &HeaderMap) -> Response {
         let headers = [

@@ -3,15 +3,17 @@
 use reqwest::Method;
 use serde_json::{Value, json};
 
-use super::site::{Answer, Lines, Site, alternate};
+use super::site::{ApiResponse, NdjsonStream, Site, play_moves};
 
 #[tokio::test]
 async fn a_bridge_finds_all_that_it_needs_for_a_game() {
     let site = Site::without_bot("");
-    let (token, ann) = (site.token(&["Robo", "--bot"]), site.member(&["Ann"]));
-    let robo = site.holder(&token);
+    let (token, ann) = (site.token(&["Robo", "--bot"]), site.new_account(&["Ann"]));
+    let robo = site.with_token(&token);
     let tested =
-        Answer::to(robo.request(Method::POST, "/api/token/test").body(format!("{token},wrong"))).await.ok();
+        ApiResponse::to(robo.request(Method::POST, "/api/token/test").body(format!("{token},wrong")))
+            .await
+            .ok();
     assert!(tested[&token]["scopes"].as_str().unwrap().split(',').any(|scope| scope == "bot:play"));
     assert_eq!(tested.get("wrong"), Some(&Value::Null));
     assert_eq!(robo.get("/api/account").await.ok()["title"], "BOT");
@@ -46,7 +48,7 @@ async fn a_bridge_finds_all_that_it_needs_for_a_game() {
     let greeting = robo
         .request(Method::POST, &format!("{game}/chat"))
         .form(&[("room", "player"), ("text", "<b>a & b</b>")]);
-    Answer::to(greeting).await.ok();
+    ApiResponse::to(greeting).await.ok();
     assert_eq!(stream.next().await["text"], "<b>a & b</b>");
 
     ann.post(&format!("/api/board/game/{id}/move/e2e4")).await.ok();
@@ -65,32 +67,32 @@ async fn a_bridge_finds_all_that_it_needs_for_a_game() {
 #[tokio::test]
 async fn a_forbidden_capture_is_refused_with_the_reason_and_the_game_is_exported() {
     let site = Site::without_bot("");
-    let (ann, bob) = (site.member(&["Ann"]), site.member(&["Bob"]));
+    let (ann, bob) = (site.new_account(&["Ann"]), site.new_account(&["Bob"]));
     let id = ann.play(&bob, json!({"clock.limit": 600})).await;
-    alternate([&ann, &bob], &id, "g1f3 e7e5").await;
+    play_moves([&ann, &bob], &id, "g1f3 e7e5").await;
     let refusal =
         ann.post(&format!("/api/board/game/{id}/move/f3e5")).await.refused(400, "pawn on e5 isn't trapped");
     assert_eq!(refusal["forbidden"]["escapes"], json!(["e4"]));
     ann.post(&format!("/api/board/game/{id}/resign")).await.ok();
 
     let export = format!("/game/export/{id}");
-    let pgn = site.anybody().get(&export).await.ok();
+    let pgn = site.anonymous().get(&export).await.ok();
     for part in
         ["[White \"Ann\"]", "[Result \"0-1\"]", "[TimeControl \"600+0\"]", "1. Nf3 { [%clk 0:10:00] }"]
     {
         assert!(pgn.as_str().unwrap().contains(part), "{part} is not in {pgn}");
     }
-    let game = site.anybody().with("accept", "application/json").get(&export).await.ok();
+    let game = site.anonymous().with("accept", "application/json").get(&export).await.ok();
     assert_eq!([&game["moves"], &game["status"], &game["winner"]], ["Nf3 e5", "resign", "black"]);
 }
 
 #[tokio::test]
 async fn a_flag_falls_by_itself() {
     let site = Site::without_bot("");
-    let (ann, bob) = (site.member(&["Ann"]), site.member(&["Bob"]));
+    let (ann, bob) = (site.new_account(&["Ann"]), site.new_account(&["Bob"]));
     let id = ann.play(&bob, json!({"clock.limit": 1})).await;
     let mut stream = bob.stream(&format!("/api/board/game/stream/{id}")).await;
-    alternate([&ann, &bob], &id, "e2e4 e7e5").await;
+    play_moves([&ann, &bob], &id, "e2e4 e7e5").await;
     let state = stream.until(|line| line["status"] == "outoftime").await;
     assert_eq!(
         (&state["winner"], &state["wtime"], &state["btime"]),
@@ -101,9 +103,11 @@ async fn a_flag_falls_by_itself() {
 #[tokio::test]
 async fn a_held_challenge_reports_its_fate() {
     let site = Site::without_bot("rules = \"original\"");
-    let (ann, bob) = (site.member(&["Ann"]), site.member(&["Bob"]));
-    let mut held =
-        Lines::of(ann.request(Method::POST, "/api/challenge/bob").form(&[("keepAliveStream", "true")])).await;
+    let (ann, bob) = (site.new_account(&["Ann"]), site.new_account(&["Bob"]));
+    let mut held = NdjsonStream::of(
+        ann.request(Method::POST, "/api/challenge/bob").form(&[("keepAliveStream", "true")]),
+    )
+    .await;
     let challenge = held.next().await;
     assert_eq!(challenge["trapRules"], "original");
     assert_eq!(bob.get("/api/challenge").await.ok()["in"][0]["id"], challenge["id"]);
@@ -113,14 +117,14 @@ async fn a_held_challenge_reports_its_fate() {
     )
     .await
     .ok();
-    let fate = held.next().await;
-    assert_eq!([&fate["done"], &fate["reason"]], ["declined", "later"]);
+    let outcome = held.next().await;
+    assert_eq!([&outcome["done"], &outcome["reason"]], ["declined", "later"]);
 }
 
 #[tokio::test]
 async fn bad_requests_are_told_what_is_wrong() {
     let site = Site::without_bot("");
-    let (ann, robo) = (site.member(&["Ann"]), site.member(&["Robo", "--bot"]));
+    let (ann, robo) = (site.new_account(&["Ann"]), site.new_account(&["Robo", "--bot"]));
     for (terms, reason) in [
         (json!({"fen": "8/8/8"}), "FEN"),
         (json!({"fen": "7k/8/6Q1/8/8/8/8/K7 b - - 0 1"}), "already over"),
@@ -143,14 +147,14 @@ async fn bad_requests_are_told_what_is_wrong() {
     robo.post("/api/board/game/nonsense/resign").await.refused(400, "is a bot");
     ann.get("/api/nonsense").await.refused(404, "No such route");
     ann.get("/api/challenge/Robo").await.refused(405, "method");
-    site.holder("wrong").get("/api/account").await.refused(401, "No such token");
-    site.anybody().get("/api/stream/event").await.refused(401, "Missing authorization");
+    site.with_token("wrong").get("/api/account").await.refused(401, "No such token");
+    site.anonymous().get("/api/stream/event").await.refused(401, "Missing authorization");
 }
 
 #[tokio::test]
 async fn replies_have_the_fields_that_the_lichess_schema_requires() {
     let site = Site::without_bot("");
-    let (ann, bob) = (site.member(&["Ann"]), site.member(&["Bob"]));
+    let (ann, bob) = (site.new_account(&["Ann"]), site.new_account(&["Bob"]));
     let open = ann.post("/api/challenge/open").await.ok();
     let (id, url) = (open["id"].as_str().unwrap(), open["url"].as_str().unwrap());
     assert_eq!(

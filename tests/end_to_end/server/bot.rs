@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::site::{Client, Lines, Site};
+use super::site::{Client, NdjsonStream, Site};
 use crate::support::{Home, Process, Signal};
 
 const QUICK: &str = "difficulty = 1\nclock.pace = false\n";
@@ -12,7 +12,7 @@ const QUICK: &str = "difficulty = 1\nclock.pace = false\n";
 async fn reply(
     player: &Client,
     id: &str,
-    stream: &mut Lines,
+    stream: &mut NdjsonStream,
     plies: usize,
     random: &mut fastrand::Rng,
 ) -> Value {
@@ -73,7 +73,7 @@ async fn the_bot_of_serve_is_not_held_to_the_request_budget_of_lichess() {
 #[tokio::test]
 async fn the_level_in_force_reaches_the_page_the_rating_and_the_pgn() {
     let site = Site::start("clock.pace = false", &[]);
-    let ann = site.page().sign("register", json!({"name": "Ann", "password": "long enough"})).await;
+    let ann = site.page().sign_in("register", json!({"name": "Ann", "password": "long enough"})).await;
     let game = ann.send("/api/challenge/ai", json!({"color": "white", "rated": true})).await.body;
     let id = game["id"].as_str().unwrap();
     let (path, mut page) =

@@ -3,18 +3,18 @@
 use reqwest::Method;
 use serde_json::{Value, json};
 
-use super::site::{Answer, Client, Lines, Site, alternate};
+use super::site::{ApiResponse, Client, NdjsonStream, Site, play_moves};
 
 /// White mates in two.
 const ENDING: &str = "k7/8/2K5/8/8/8/8/7R w - - 0 1";
 const BACK_RANK: &str = "6k1/5ppp/8/8/8/8/5PPP/3R2K1 w KQkq - 0 1";
 
-async fn open(client: &Client, path: &str, body: Value) -> Lines {
-    Lines::of(client.request(Method::POST, path).json(&body)).await
+async fn open(client: &Client, path: &str, body: Value) -> NdjsonStream {
+    NdjsonStream::of(client.request(Method::POST, path).json(&body)).await
 }
 
 /// Reads a review's stream. Returns the final assessment of each ply, in order, and the closing line.
-async fn read_review(mut lines: Lines) -> (Vec<Value>, Value) {
+async fn read_review(mut lines: NdjsonStream) -> (Vec<Value>, Value) {
     let mut plies = vec![Value::Null; lines.next().await["moves"].as_array().unwrap().len()];
     loop {
         let mut line = lines.next().await;
@@ -27,17 +27,17 @@ async fn read_review(mut lines: Lines) -> (Vec<Value>, Value) {
 #[tokio::test]
 async fn a_finished_game_is_reviewed_and_stored_and_a_running_one_gets_no_help() {
     let mut site = Site::without_bot("");
-    let (ann, bob) = (site.member(&["Ann"]), site.member(&["Bob"]));
+    let (ann, bob) = (site.new_account(&["Ann"]), site.new_account(&["Bob"]));
     let id = ann.play(&bob, json!({"fen": ENDING})).await;
     let path = format!("/api/trap/review/{id}");
-    alternate([&ann, &bob], &id, "c6b6 a8b8").await;
+    play_moves([&ann, &bob], &id, "c6b6 a8b8").await;
     ann.get(&path).await.refused(400, "once it is over");
     ann.send("/api/trap/hint", json!({"game": id})).await.refused(403, "between people");
     for route in ["hint", "lines", "review", "try"] {
         let position = json!({"fen": ENDING, "moves": "Kb6 Kb8", "move": "Rh8"});
         ann.send(&format!("/api/trap/{route}"), position).await.refused(403, "a game that you are playing");
     }
-    alternate([&ann, &bob], &id, "h1c1 b8a8 c1c8").await;
+    play_moves([&ann, &bob], &id, "h1c1 b8a8 c1c8").await;
     ann.send("/api/trap/hint", json!({"game": id})).await.refused(400, "The game is over");
 
     let (plies, done) = read_review(ann.stream(&path).await).await;
@@ -47,14 +47,14 @@ async fn a_finished_game_is_reviewed_and_stored_and_a_running_one_gets_no_help()
     site.restart(&["--no-bot"]);
     // 22 requests exceed the limit on new reviews, so they pass only if the stored review is used.
     for _ in 0..22 {
-        assert_eq!(read_review(site.anybody().stream(&path).await).await, (plies.clone(), done.clone()));
+        assert_eq!(read_review(site.anonymous().stream(&path).await).await, (plies.clone(), done.clone()));
     }
 }
 
 #[tokio::test]
 async fn a_position_gets_lines_a_cloud_evaluation_a_hint_and_a_verdict_on_a_try() {
     let site = Site::without_bot("");
-    let visitor = site.anybody();
+    let visitor = site.anonymous();
     let mut lines = open(&visitor, "/api/trap/lines", json!({"fen": ENDING, "multiPv": 2})).await;
     let mate = lines.until(|line| line["pvs"][0]["mate"] == 2).await;
     assert_eq!((mate["pvs"].as_array().unwrap().len(), &mate["pvs"][0]["chance"]), (2, &json!(100.0)));
@@ -81,7 +81,7 @@ async fn a_position_gets_lines_a_cloud_evaluation_a_hint_and_a_verdict_on_a_try(
 #[tokio::test]
 async fn a_visitor_has_three_searches_and_a_closed_tab_gives_its_own_back() {
     let site = Site::without_bot("");
-    let (ann, bob) = (site.member(&["Ann"]), site.member(&["Bob"]));
+    let (ann, bob) = (site.new_account(&["Ann"]), site.new_account(&["Bob"]));
     let mut tabs = Vec::new();
     for _ in 0..3 {
         tabs.push(open(&ann, "/api/trap/lines", json!({})).await);
@@ -99,9 +99,9 @@ async fn a_visitor_has_three_searches_and_a_closed_tab_gives_its_own_back() {
 #[tokio::test]
 async fn pasted_games_and_positions_are_read_on_every_route() {
     let site = Site::without_bot("");
-    let (ann, bob) = (site.member(&["Ann"]), site.member(&["Bob"]));
+    let (ann, bob) = (site.new_account(&["Ann"]), site.new_account(&["Bob"]));
     let id = ann.play(&bob, json!({"fen": BACK_RANK, "trapRules": "original"})).await;
-    alternate([&ann, &bob], &id, "d1d8").await;
+    play_moves([&ann, &bob], &id, "d1d8").await;
     let own = ann.get(&format!("/game/export/{id}")).await.ok();
     let position = ann.send("/api/trap/position", json!({"moves": own})).await.ok();
     assert_eq!(position["shown"]["outcome"]["winner"], "white");
@@ -123,7 +123,7 @@ async fn pasted_games_and_positions_are_read_on_every_route() {
     ann.send("/api/trap/import", json!({"text": "e4 *\n".repeat(201)}))
         .await
         .refused(400, "at most 200 games");
-    let bare = |body: String| Answer::to(ann.request(Method::POST, "/api/trap/import").body(body));
+    let bare = |body: String| ApiResponse::to(ann.request(Method::POST, "/api/trap/import").body(body));
     bare(own.as_str().unwrap().to_owned()).await.refused(400, "A PGN goes in one of its fields");
     bare(text).await.refused(400, "in `text`");
 }
@@ -132,7 +132,7 @@ async fn pasted_games_and_positions_are_read_on_every_route() {
 async fn puzzles_are_served_solved_and_rated_once() {
     let site = Site::without_bot("");
     let guest = site.guest().await;
-    let daily = site.anybody().get("/api/puzzle/daily").await.ok();
+    let daily = site.anonymous().get("/api/puzzle/daily").await.ok();
     let again = guest.get(&format!("/api/puzzle/{}", daily["puzzle"]["id"].as_str().unwrap())).await.ok();
     let replayed = guest.send("/api/trap/position", json!({"moves": daily["game"]["pgn"]})).await.ok();
     assert_eq!(again["puzzle"], daily["puzzle"]);
@@ -175,7 +175,9 @@ async fn the_limit_of_a_pasted_text_is_the_same_however_it_is_escaped() {
     let site = Site::without_bot("");
     let mut text = "\n".repeat(512 * 1024 - 5) + "1. e4";
     site.page().send("/api/trap/import", json!({"text": text})).await.ok();
-    Answer::to(site.page().request(Method::POST, "/api/trap/import").form(&[("text", &text)])).await.ok();
+    ApiResponse::to(site.page().request(Method::POST, "/api/trap/import").form(&[("text", &text)]))
+        .await
+        .ok();
     text.push(' ');
     site.page()
         .send("/api/trap/import", json!({"text": text}))

@@ -3,7 +3,7 @@
 use rusqlite::Connection;
 use serde_json::{Value, json};
 
-use super::site::{Client, Site, alternate};
+use super::site::{Client, Site, play_moves};
 use crate::support::{Signal, eventually};
 
 const CONFIG: &str = "difficulty = 1\nclock.pace = false";
@@ -16,7 +16,7 @@ const SECRET: &str = "my cat is called Quux";
 const TRACES: [&str; 4] = [NAME, "zenobia", SECRET, "$argon2id$"];
 
 async fn register(site: &Site) -> Client {
-    site.page().sign("register", json!({"name": NAME, "password": PASSWORD})).await
+    site.page().sign_in("register", json!({"name": NAME, "password": PASSWORD})).await
 }
 
 /// Starts a rated game against the bot, and waits until both have moved and chatted and the bot has stored
@@ -82,7 +82,7 @@ async fn deleting_ones_account_leaves_no_trace_in_either_database() {
     assert_the_bot_has_forgotten(&site);
     for id in games {
         let game =
-            site.anybody().with("accept", "application/json").get(&format!("/game/export/{id}")).await.ok();
+            site.anonymous().with("accept", "application/json").get(&format!("/game/export/{id}")).await.ok();
         assert_eq!(
             game["players"]["white"],
             json!({"user": {"id": "_deleted", "name": "(deleted)", "provisional": false}})
@@ -96,7 +96,7 @@ async fn deleting_ones_account_leaves_no_trace_in_either_database() {
 async fn the_operator_removes_every_trace_whether_the_server_runs_has_stopped_or_has_crashed() {
     for ending in [None, Some(Signal::SIGTERM), Some(Signal::SIGKILL)] {
         let mut site = Site::start(CONFIG, &[]);
-        leave_traces(&site, &site.member(&[NAME])).await;
+        leave_traces(&site, &site.new_account(&[NAME])).await;
         if let Some(signal) = ending {
             site.process.signal(signal);
             site.process.wait();
@@ -116,11 +116,11 @@ async fn the_operator_removes_every_trace_whether_the_server_runs_has_stopped_or
 #[tokio::test]
 async fn the_opponent_keeps_the_game_and_their_own_rating_and_their_open_page_is_refreshed() {
     let site = Site::without_bot("");
-    let (player, bob) = (register(&site).await, site.member(&["Bob"]));
+    let (player, bob) = (register(&site).await, site.new_account(&["Bob"]));
     let id = player.play(&bob, json!({"rated": true})).await;
     let (chat, stream) = (format!("/api/board/game/{id}/chat"), format!("/api/trap/stream?games={id}"));
     bob.send(&chat, json!({"text": format!("Hello {NAME}")})).await.ok();
-    alternate([&player, &bob], &id, "b1c3 g8f6 c3e4 a7a6 e4d6").await;
+    play_moves([&player, &bob], &id, "b1c3 g8f6 c3e4 a7a6 e4d6").await;
     site.home.run(["accounts", "rename", NAME, "Other"]).success();
     let mut page = bob.stream(&stream).await;
 

@@ -22,21 +22,21 @@ async fn name_of(client: &Client) -> Value {
 #[tokio::test]
 async fn a_reset_ends_the_sessions_and_the_old_password_at_once() {
     let site = Site::without_bot("");
-    let thief = site.page().sign("register", credentials("Ann")).await;
+    let thief = site.page().sign_in("register", credentials("Ann")).await;
     let mut stream = thief.stream("/api/trap/stream").await;
     let ticket = reset_ticket(&site, "Ann");
 
     assert_eq!(name_of(&thief).await, Value::Null);
     thief.send("/api/trap/login", credentials("Ann")).await.refused(403, "wrong");
     while stream.line().await.is_some() {}
-    let owner = site.page().sign("reset", json!({"ticket": ticket, "password": "quite another"})).await;
+    let owner = site.page().sign_in("reset", json!({"ticket": ticket, "password": "quite another"})).await;
     assert_eq!(name_of(&owner).await, "Ann");
 }
 
 #[tokio::test]
 async fn a_password_change_cancels_a_link_that_an_earlier_release_issued() {
     let site = Site::without_bot("");
-    let owner = site.page().sign("register", credentials("Ann")).await;
+    let owner = site.page().sign_in("register", credentials("Ann")).await;
     // Release 0.2 stored a reset ticket but kept the password and sessions. Imitate that by assigning an
     // invitation's ticket to the account.
     let link = site.home.run(["accounts", "invite"]).success().stdout;
@@ -45,15 +45,15 @@ async fn a_password_change_cancels_a_link_that_an_earlier_release_issued() {
     let reset = |password| json!({"ticket": link.trim().rsplit('/').next(), "password": password});
     site.page().send("/api/trap/reset", reset("short")).await.refused(400, "8 to 200");
 
-    owner.sign("password", json!({"password": PASSWORD, "newPassword": "quite another"})).await;
+    owner.sign_in("password", json!({"password": PASSWORD, "newPassword": "quite another"})).await;
     site.page().send("/api/trap/reset", reset("a third one")).await.refused(403, "has been used");
 }
 
 #[tokio::test]
 async fn every_former_name_stays_taken_except_for_its_owner() {
     let site = Site::without_bot("");
-    site.page().sign("register", credentials("Ann")).await;
-    site.member(&["Bob"]);
+    site.page().sign_in("register", credentials("Ann")).await;
+    site.new_account(&["Bob"]);
     for [old, new] in [["Ann", "Anna"], ["Anna", "Annie"]] {
         site.home.run(["accounts", "rename", old, new]).success();
     }
@@ -64,15 +64,15 @@ async fn every_former_name_stays_taken_except_for_its_owner() {
         }
     }
     site.home.run(["accounts", "rename", "Annie", "Ann"]).success();
-    assert_eq!(name_of(&site.page().sign("login", credentials("Ann")).await).await, "Ann");
+    assert_eq!(name_of(&site.page().sign_in("login", credentials("Ann")).await).await, "Ann");
 }
 
 #[tokio::test]
 async fn a_guest_who_signs_in_finishes_their_games_first_and_leaves_no_offer_behind() {
     for way in ["login", "reset"] {
         let site = Site::without_bot("serve.limits.games_per_guest = 4");
-        site.page().sign("register", credentials("Ann")).await;
-        let (guest, bob) = (site.guest().await, site.member(&["Bob"]));
+        site.page().sign_in("register", credentials("Ann")).await;
+        let (guest, bob) = (site.guest().await, site.new_account(&["Bob"]));
         let game = guest.play(&bob, json!({})).await;
         let name = name_of(&guest).await;
         let offer = async |client: &Client, path: &str, terms| {
@@ -96,7 +96,7 @@ async fn a_guest_who_signs_in_finishes_their_games_first_and_leaves_no_offer_beh
         assert_eq!(show(&open).await.ok()["challenger"]["name"], name);
 
         guest.post(&format!("/api/board/game/{game}/resign")).await.ok();
-        assert_eq!(name_of(&guest.sign(way, form).await).await, "Ann");
+        assert_eq!(name_of(&guest.sign_in(way, form).await).await, "Ann");
         for id in &gone {
             show(id).await.refused(404, "No such challenge");
         }

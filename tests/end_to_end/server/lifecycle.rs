@@ -5,15 +5,15 @@ use std::net::TcpListener;
 
 use serde_json::json;
 
-use super::site::{Site, alternate};
+use super::site::{Site, play_moves};
 use crate::support::{Home, Process, Signal};
 
 #[tokio::test]
 async fn an_answered_move_survives_a_kill() {
     let mut site = Site::without_bot("");
-    let (mut guest, mut ann) = (site.guest().await, site.member(&["Ann"]));
+    let (mut guest, mut ann) = (site.guest().await, site.new_account(&["Ann"]));
     let id = guest.play(&ann, json!({"clock.limit": 3600})).await;
-    alternate([&guest, &ann], &id, "b1c3 g8f6 c3e4").await;
+    play_moves([&guest, &ann], &id, "b1c3 g8f6 c3e4").await;
     site.process.kill();
 
     site.restart(&["--no-bot"]);
@@ -21,7 +21,7 @@ async fn an_answered_move_survives_a_kill() {
     assert_eq!(ann.stream("/api/stream/event").await.next().await["game"]["gameId"], id);
     let mut stream = guest.stream(&format!("/api/board/game/stream/{id}")).await;
     assert_eq!(stream.next().await["state"]["moves"], "b1c3 g8f6 c3e4");
-    alternate([&ann, &guest], &id, "a7a6 e4d6").await;
+    play_moves([&ann, &guest], &id, "a7a6 e4d6").await;
     assert_eq!(stream.until(|state| state["status"] == "mate").await["winner"], "white");
 }
 
@@ -31,13 +31,13 @@ async fn tokens_are_stored_hashed_and_can_be_replaced() {
     let tokens = [site.token(&["Ann"]), site.token(&["ann"])];
     assert_ne!(tokens[0], tokens[1]);
     for token in &tokens {
-        assert_eq!(site.holder(token).get("/api/account").await.ok()["username"], "Ann");
+        assert_eq!(site.with_token(token).get("/api/account").await.ok()["username"], "Ann");
         assert!(!site.has_stored(token));
     }
-    let ann = site.member(&["Ann", "--replace"]);
-    site.holder(&tokens[0]).get("/api/account").await.refused(401, "No such token");
+    let ann = site.new_account(&["Ann", "--replace"]);
+    site.with_token(&tokens[0]).get("/api/account").await.refused(401, "No such token");
 
-    ann.play(&site.member(&["Bob"]), json!({})).await;
+    ann.play(&site.new_account(&["Bob"]), json!({})).await;
     assert!(site.home.run(["token", "Ann", "--bot"]).exits_with(1).stderr.contains("has played"));
     for (name, reason) in
         [("<b>", "2 to 30 letters"), (&"a".repeat(31), "2 to 30 letters"), ("guest-1", "its own use")]
@@ -83,6 +83,6 @@ async fn a_reload_takes_a_good_config_and_keeps_the_old_one_over_a_bad() {
         site.home.write("trapchess.toml", config);
         site.process.signal(Signal::SIGHUP);
         site.process.wait_for_log(log);
-        assert_eq!(site.anybody().get("/api/trap/session").await.ok()["bot"]["level"], level);
+        assert_eq!(site.anonymous().get("/api/trap/session").await.ok()["bot"]["level"], level);
     }
 }

@@ -3,7 +3,7 @@
 use reqwest::Method;
 use serde_json::{Value, json};
 
-use super::site::{Answer, Client, Site, alternate};
+use super::site::{ApiResponse, Client, Site, play_moves};
 use crate::support::Signal;
 
 const MATE: &str = "b1c3 g8f6 c3e4 a7a6 e4d6";
@@ -29,7 +29,7 @@ async fn name_of(client: &Client) -> Value {
 #[tokio::test]
 async fn a_guest_takes_a_name_keeps_their_games_and_signs_in_and_out_elsewhere() {
     let site = Site::without_bot("");
-    let (guest, bob) = (site.guest().await, site.member(&["Bob"]));
+    let (guest, bob) = (site.guest().await, site.new_account(&["Bob"]));
     let before = guest.get("/api/account").await.ok();
     let id = guest.play(&bob, json!({})).await;
     for (name, password, reason) in [
@@ -41,7 +41,7 @@ async fn a_guest_takes_a_name_keeps_their_games_and_signs_in_and_out_elsewhere()
     ] {
         guest.send("/api/trap/register", credentials(name, password)).await.refused(400, reason);
     }
-    let laptop = guest.sign("register", credentials(" Ann ", "pässword ♞")).await;
+    let laptop = guest.sign_in("register", credentials(" Ann ", "pässword ♞")).await;
     let account = laptop.get("/api/account").await.ok();
     assert_eq!([&account["id"], &account["username"]], [&before["id"], &json!("Ann")]);
     assert_eq!(bob.get("/api/account/playing").await.ok()["nowPlaying"][0]["opponent"]["username"], "Ann");
@@ -49,7 +49,7 @@ async fn a_guest_takes_a_name_keeps_their_games_and_signs_in_and_out_elsewhere()
 
     assert_eq!(name_of(&guest).await, "Ann");
 
-    let phone = site.page().sign("login", credentials("ANN", "pässword ♞")).await;
+    let phone = site.page().sign_in("login", credentials("ANN", "pässword ♞")).await;
     assert_eq!(phone.get("/api/trap/games").await.ok()["games"][0]["id"], id);
     let mut stream = laptop.stream("/api/trap/stream").await;
     phone.post("/api/trap/logout?everywhere=true").await.ok();
@@ -61,17 +61,17 @@ async fn a_guest_takes_a_name_keeps_their_games_and_signs_in_and_out_elsewhere()
 #[tokio::test]
 async fn guesses_run_out_but_not_for_the_owners_browser_or_the_operators_link() {
     let site = Site::without_bot("");
-    let owner = site.page().sign("register", credentials("Ann", "long enough")).await;
+    let owner = site.page().sign_in("register", credentials("Ann", "long enough")).await;
     let guess = async |password| site.page().send("/api/trap/login", credentials("Ann", password)).await;
     for _ in 0..5 {
         guess("not this one").await.refused(403, "wrong");
     }
     guess("long enough").await.refused(429, "Too many tries");
     owner.post("/api/trap/logout").await.ok();
-    let owner = owner.sign("login", credentials("Ann", "long enough")).await;
+    let owner = owner.sign_in("login", credentials("Ann", "long enough")).await;
 
     let reset = json!({"ticket": ticket(&site, &["reset", "ann"]), "password": "quite another"});
-    let again = site.page().sign("reset", reset.clone()).await;
+    let again = site.page().sign_in("reset", reset.clone()).await;
     assert_eq!([name_of(&owner).await, name_of(&again).await], [Value::Null, json!("Ann")]);
     site.page().send("/api/trap/reset", reset).await.refused(403, "has been used");
     again.send("/api/trap/login", credentials("Ann", "long enough")).await.refused(403, "wrong");
@@ -80,19 +80,19 @@ async fn guesses_run_out_but_not_for_the_owners_browser_or_the_operators_link() 
 #[tokio::test]
 async fn a_neighbour_who_guesses_keeps_out_no_new_device_and_a_browser_knows_several_accounts() {
     let site = Site::without_bot("");
-    let shared = site.page().sign("register", credentials("Ann", "long enough")).await;
+    let shared = site.page().sign_in("register", credentials("Ann", "long enough")).await;
     shared.post("/api/trap/logout").await.ok();
-    let shared = shared.sign("register", credentials("Bob", "long enough")).await;
+    let shared = shared.sign_in("register", credentials("Bob", "long enough")).await;
 
     let wrong = credentials("Ann", "not this one");
     let first = site.page().request(Method::POST, "/api/trap/login").json(&wrong).send().await.unwrap();
     let cookie = first.headers()["set-cookie"].to_str().unwrap().split(';').next().unwrap();
     let neighbour = site.page().with("cookie", cookie);
     while neighbour.send("/api/trap/login", wrong.clone()).await.status != 429 {}
-    site.page().sign("login", credentials("Ann", "long enough")).await;
+    site.page().sign_in("login", credentials("Ann", "long enough")).await;
 
     while site.page().send("/api/trap/login", wrong.clone()).await.status != 429 {}
-    assert_eq!(name_of(&shared.sign("login", credentials("Ann", "long enough")).await).await, "Ann");
+    assert_eq!(name_of(&shared.sign_in("login", credentials("Ann", "long enough")).await).await, "Ann");
 }
 
 #[tokio::test]
@@ -102,7 +102,7 @@ async fn a_club_lets_in_whom_it_has_invited() {
     let mut form = credentials("Ann", "long enough");
     site.page().send("/api/trap/register", form.clone()).await.refused(403, "invitation");
     form["ticket"] = ticket(&site, &["invite"]).into();
-    site.page().sign("register", form.clone()).await.get("/api/trap/lobby").await.ok();
+    site.page().sign_in("register", form.clone()).await.get("/api/trap/lobby").await.ok();
     form["name"] = "Eve".into();
     site.page().send("/api/trap/register", form.clone()).await.refused(403, "has been used");
 
@@ -123,11 +123,13 @@ async fn closing_the_site_to_visitors_ends_their_streams() {
 #[tokio::test]
 async fn a_rated_game_shows_in_profiles_and_outlives_the_deletion_of_a_player() {
     let site = Site::without_bot("");
-    let (ann, bob) =
-        (site.page().sign("register", credentials("Ann", "long enough")).await, site.member(&["Bob"]));
+    let (ann, bob) = (
+        site.page().sign_in("register", credentials("Ann", "long enough")).await,
+        site.new_account(&["Bob"]),
+    );
     let id = ann.play(&bob, json!({"rated": true})).await;
     ann.send(&format!("/api/board/game/{id}/chat"), json!({"text": "Ann here"})).await.ok();
-    alternate([&ann, &bob], &id, MATE).await;
+    play_moves([&ann, &bob], &id, MATE).await;
     let profile = bob.get("/api/trap/profile/ann").await.ok();
     assert_eq!(
         json!([
@@ -146,17 +148,17 @@ async fn a_rated_game_shows_in_profiles_and_outlives_the_deletion_of_a_player() 
     assert_eq!(bob.get("/api/trap/games").await.ok()["games"][0]["opponent"], "(deleted)");
     assert_eq!(bob.get(&format!("/api/board/game/{id}/chat")).await.ok(), json!([]));
     assert_eq!(bob.get("/api/player/top/10/trap").await.ok()["users"].as_array().unwrap().len(), 1);
-    let heir = site.page().sign("register", credentials("Ann", "long enough")).await;
+    let heir = site.page().sign_in("register", credentials("Ann", "long enough")).await;
     assert_eq!(heir.get("/api/trap/games").await.ok()["games"], json!([]));
 }
 
 #[tokio::test]
 async fn the_operator_lists_renames_bans_removes_and_exports() {
     let site = Site::without_bot("");
-    let (ann, bob) = (site.member(&["Ann"]), site.member(&["Bob"]));
+    let (ann, bob) = (site.new_account(&["Ann"]), site.new_account(&["Bob"]));
     site.guest().await;
     let id = ann.play(&bob, json!({})).await;
-    alternate([&ann, &bob], &id, "e2e4 e7e5").await;
+    play_moves([&ann, &bob], &id, "e2e4 e7e5").await;
     let mut page = bob.stream("/api/trap/stream").await;
     accounts(&site, &["rename", "ann", "Anna"]);
     accounts(&site, &["ban", "Anna"]);
@@ -193,16 +195,16 @@ async fn the_operator_lists_renames_bans_removes_and_exports() {
 #[tokio::test]
 async fn a_removed_player_loses_a_running_rated_game_whether_or_not_the_server_runs() {
     let mut site = Site::without_bot("");
-    let bob = site.member(&["Bob"]);
-    for player in ["Ann", "Eve"].map(|name| site.member(&[name])) {
-        alternate([&player, &bob], &player.play(&bob, json!({"rated": true})).await, "e2e4 e7e5").await;
+    let bob = site.new_account(&["Bob"]);
+    for player in ["Ann", "Eve"].map(|name| site.new_account(&[name])) {
+        play_moves([&player, &bob], &player.play(&bob, json!({"rated": true})).await, "e2e4 e7e5").await;
     }
     accounts(&site, &["remove", "Ann"]);
     assert_eq!(bob.get("/api/user/Bob").await.ok()["perfs"]["trap"]["rating"], 1662);
     site.process.kill();
     accounts(&site, &["remove", "Eve"]);
     site.restart(&["--no-bot"]);
-    let count = &site.anybody().get("/api/user/Bob").await.ok()["count"];
+    let count = &site.anonymous().get("/api/user/Bob").await.ok()["count"];
     assert_eq!([&count["rated"], &count["win"]], [2, 2]);
 }
 
@@ -218,7 +220,7 @@ async fn two_servers_on_one_host_keep_their_cookies_apart_and_honour_an_unmarked
 
     let unmarked =
         sites[0].page().with("cookie", &format!("trapchess={}", cookies[0].split_once('=').unwrap().1));
-    Answer::to(unmarked.request(Method::GET, "/api/account")).await.ok();
+    ApiResponse::to(unmarked.request(Method::GET, "/api/account")).await.ok();
     let moved = unmarked.request(Method::GET, "/api/trap/session").send().await.unwrap();
     assert!(moved.headers()["set-cookie"].to_str().unwrap().starts_with(&cookies[0]));
 }

@@ -4,16 +4,16 @@ mod api;
 mod bot;
 mod coach;
 mod deletion;
-mod guards;
+mod faults;
 mod identity;
 mod lifecycle;
-mod machine;
 mod members;
 #[cfg(unix)]
 mod operator;
 mod page;
 #[cfg(unix)]
 mod privacy;
+mod security;
 mod shares;
 mod site;
 mod slow_readers;

@@ -4,15 +4,15 @@ use std::fs;
 
 use serde_json::json;
 
-use super::site::{Site, alternate};
+use super::site::{Site, play_moves};
 use crate::support::{Home, Process, eventually, limited};
 
 #[tokio::test]
 async fn a_backup_taken_while_serving_restores_accounts_tokens_and_a_running_game() {
     let mut site = Site::start("", &[]);
     let [ann, bob] = ["Ann", "Bob"].map(|name| site.token(&[name]));
-    let id = site.holder(&ann).play(&site.holder(&bob), json!({})).await;
-    alternate([&site.holder(&ann), &site.holder(&bob)], &id, "e2e4 e7e5").await;
+    let id = site.with_token(&ann).play(&site.with_token(&bob), json!({})).await;
+    play_moves([&site.with_token(&ann), &site.with_token(&bob)], &id, "e2e4 e7e5").await;
     let [state, backup] = ["state", "backup"].map(|name| site.home.path().join(name));
     eventually("the bot's database", || state.join("bot.db").exists().then_some(()));
     assert_eq!(site.home.run(["backup", "backup"]).success().stdout.lines().count(), 2);
@@ -21,13 +21,13 @@ async fn a_backup_taken_while_serving_restores_accounts_tokens_and_a_running_gam
     fs::remove_dir_all(&state).unwrap();
     fs::rename(backup, state).unwrap();
     site.restart(&[]);
-    alternate([&site.holder(&ann), &site.holder(&bob)], &id, "g1f3 b8c6").await;
+    play_moves([&site.with_token(&ann), &site.with_token(&bob)], &id, "g1f3 b8c6").await;
 }
 
 #[tokio::test]
 async fn challenge_reaches_the_player_on_the_terms_given() {
     let site = Site::start("", &[]);
-    let ann = site.member(&["Ann"]);
+    let ann = site.new_account(&["Ann"]);
     let mut events = ann.stream("/api/stream/event").await;
     eventually("health", || (site.home.run(["status"]).code == 0).then_some(()));
     site.home.run(["challenge", "ann", "--clock", "7+4", "--color", "black"]).success();
@@ -57,7 +57,7 @@ async fn a_server_that_cannot_store_lives_on_and_says_so_in_health_status_and_me
         process.wait_for_log("serving the status").rsplit(' ').next().unwrap().replace("/status", "");
     let url = process.wait_for_stdout("http://").rsplit(' ').next().unwrap().to_owned();
     let site = Site { process, url, home };
-    let (ann, bob, mut operator) = (site.holder(&ann), site.holder(&bob), site.anybody());
+    let (ann, bob, mut operator) = (site.with_token(&ann), site.with_token(&bob), site.anonymous());
     operator.url = monitor;
 
     let metrics = operator.get("/metrics").await.ok().to_string();

@@ -2,23 +2,23 @@
 
 use serde_json::{Value, json};
 
-use super::site::{Client, Site, alternate};
+use super::site::{Client, Site, play_moves};
 
 #[tokio::test]
 async fn a_guest_stays_the_same_and_finds_their_earlier_games() {
     let site = Site::without_bot("difficulty = \"club\"");
-    let session = site.anybody().get("/api/trap/session").await.ok();
+    let session = site.anonymous().get("/api/trap/session").await.ok();
     assert_eq!(
         (&session["user"], &session["bot"]["level"], &session["bot"]["online"]),
         (&Value::Null, &json!(11), &json!(false))
     );
 
-    let (guest, ann) = (site.guest().await, site.member(&["Ann"]));
+    let (guest, ann) = (site.guest().await, site.new_account(&["Ann"]));
     let name = guest.get("/api/account").await.ok()["username"].clone();
     assert_eq!(guest.post("/api/trap/guest").await.ok()["user"]["name"], name);
 
     let first = guest.play(&ann, json!({})).await;
-    alternate([&guest, &ann], &first, "b1c3 g8f6 c3e4 a7a6 e4d6").await;
+    play_moves([&guest, &ann], &first, "b1c3 g8f6 c3e4 a7a6 e4d6").await;
     let second = ann.play(&guest, json!({"trapRules": "original"})).await;
     let newest = guest.get("/api/trap/games?nb=1").await.ok();
     let game = &newest["games"][0];
@@ -34,15 +34,15 @@ async fn a_guest_stays_the_same_and_finds_their_earlier_games() {
 #[tokio::test]
 async fn one_stream_carries_several_games_whole_and_outlasts_their_end() {
     let site = Site::without_bot("");
-    let (guest, ann) = (site.guest().await, site.member(&["Ann"]));
+    let (guest, ann) = (site.guest().await, site.new_account(&["Ann"]));
     let ids = [guest.play(&ann, json!({})).await, guest.play(&ann, json!({})).await];
-    alternate([&guest, &ann], &ids[0], "b1c3 g8f6 c3e4 a7a6 e4d6").await;
+    play_moves([&guest, &ann], &ids[0], "b1c3 g8f6 c3e4 a7a6 e4d6").await;
     let say =
         async |text| ann.send(&format!("/api/board/game/{}/chat", ids[0]), json!({"text": text})).await.ok();
     say("<b>well played</b>").await;
 
     let path = format!("/api/trap/stream?games={},{},nonsense,%3Cb%3E", ids[0], ids[1]);
-    for (client, you, said) in [(site.anybody(), Value::Null, 0), (guest.clone(), json!("white"), 1)] {
+    for (client, you, said) in [(site.anonymous(), Value::Null, 0), (guest.clone(), json!("white"), 1)] {
         let mut stream = client.stream(&path).await;
         assert_eq!(stream.next().await["type"], "mine");
         let lines = [stream.next().await, stream.next().await, stream.next().await, stream.next().await];
@@ -65,7 +65,7 @@ async fn one_stream_carries_several_games_whole_and_outlasts_their_end() {
 #[tokio::test]
 async fn the_book_is_scored_from_whites_side_and_withheld_from_a_player_of_the_position() {
     let site = Site::without_bot("");
-    let (ann, bob) = (site.member(&["Ann"]), site.member(&["Bob"]));
+    let (ann, bob) = (site.new_account(&["Ann"]), site.new_account(&["Bob"]));
     let book = async |client: &Client, request: Value| {
         client.send("/api/trap/position", request).await.ok()["book"].take()
     };
@@ -82,15 +82,15 @@ async fn the_book_is_scored_from_whites_side_and_withheld_from_a_player_of_the_p
 
     // The knights return to their squares, so that the test needs only the book's starting position.
     let id = ann.play(&bob, json!({})).await;
-    alternate([&ann, &bob], &id, "g1f3 g8f6 f3g1 f6g8").await;
+    play_moves([&ann, &bob], &id, "g1f3 g8f6 f3g1 f6g8").await;
     assert_eq!(book(&ann, json!({})).await, Value::Null);
-    assert!(book(&site.anybody(), json!({})).await.as_array().unwrap().len() > 2);
+    assert!(book(&site.anonymous(), json!({})).await.as_array().unwrap().len() > 2);
 }
 
 #[tokio::test]
 async fn a_position_is_described_and_a_mate_that_chess_would_not_have_is_explained() {
     let site = Site::without_bot("");
-    let describe = async |request| site.anybody().send("/api/trap/position", request).await;
+    let describe = async |request| site.anonymous().send("/api/trap/position", request).await;
     let line = "1. Nc3 Nf6 2. c3e4 a6 3. Nd6";
     let mate = describe(json!({"moves": line})).await.ok();
     assert_eq!(

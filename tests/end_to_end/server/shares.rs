@@ -5,14 +5,14 @@ use futures::future::join_all;
 use reqwest::Method;
 use serde_json::{Value, json};
 
-use super::site::{Answer, Client, Lines, Site};
+use super::site::{ApiResponse, Client, NdjsonStream, Site};
 
 const PROXY: &str = "serve.trusted_proxies = ['127.0.0.1']\nclock.pace = false\n";
 const CROWDED: &str = "192.0.2.1";
 const OTHER: &str = "192.0.2.2";
 
 async fn guest_from(site: &Site, address: &str) -> Client {
-    site.page().with("x-forwarded-for", address).sign("guest", json!({})).await
+    site.page().with("x-forwarded-for", address).sign_in("guest", json!({})).await
 }
 
 fn blitz() -> Value {
@@ -20,7 +20,8 @@ fn blitz() -> Value {
 }
 
 async fn start_game_with_bot(player: &Client) {
-    let mut lines = Lines::of(player.request(Method::POST, "/api/challenge/TrapBot").json(&blitz())).await;
+    let mut lines =
+        NdjsonStream::of(player.request(Method::POST, "/api/challenge/TrapBot").json(&blitz())).await;
     assert_eq!(lines.until(|line| line["done"].is_string()).await["done"], "accepted");
 }
 
@@ -34,7 +35,7 @@ async fn guests_from_one_address_cannot_take_all_of_the_bots_slots() {
     for route in ["/api/challenge/TrapBot", "/api/challenge/ai"] {
         seventh.send(route, blitz()).await.refused(429, "games against TrapBot from your address");
     }
-    start_game_with_bot(&site.member(&["Ann"]).with("x-forwarded-for", CROWDED)).await;
+    start_game_with_bot(&site.new_account(&["Ann"]).with("x-forwarded-for", CROWDED)).await;
     start_game_with_bot(&guest_from(&site, OTHER).await).await;
     assert!(!site.has_stored(CROWDED) && !site.process.log().contains(CROWDED));
 }
@@ -45,15 +46,15 @@ async fn a_flood_of_imports_is_cut_short_and_everybody_else_is_served() {
     let text = "1. e4 ".to_owned() + &"(d4 d5 c4 e6 Nc3 Nf6) ".repeat(740);
     let import =
         |client: &Client| client.request(Method::POST, "/api/trap/import").json(&json!({"text": text}));
-    let (crowd, other) = (site.anybody().with("x-forwarded-for", CROWDED), guest_from(&site, OTHER).await);
-    let (neighbour, ann) = (guest_from(&site, CROWDED).await, site.member(&["Ann"]));
+    let (crowd, other) = (site.anonymous().with("x-forwarded-for", CROWDED), guest_from(&site, OTHER).await);
+    let (neighbour, ann) = (guest_from(&site, CROWDED).await, site.new_account(&["Ann"]));
     let game = neighbour.play(&ann, json!({})).await;
 
     // The responses are not read, so the successful ones stay in the server's memory.
     let flood = join_all((0..200).map(|_| import(&crowd).send()));
     let others = async {
         neighbour.post(&format!("/api/board/game/{game}/move/e2e4")).await.ok();
-        Answer::to(import(&other)).await.ok()
+        ApiResponse::to(import(&other)).await.ok()
     };
     let (answers, imported) = tokio::join!(flood, others);
     assert_eq!(imported["game"]["nodes"].as_array().unwrap().len(), 4442);
@@ -86,7 +87,7 @@ async fn a_body_that_is_slow_to_arrive_counts_against_its_address() {
         uploads.push(socket);
     }
     let large = json!({"text": format!("1. e4 {{{}}}", "comment ".repeat(5000))});
-    let from = |address| site.anybody().with("x-forwarded-for", address);
+    let from = |address| site.anonymous().with("x-forwarded-for", address);
     from(CROWDED)
         .send("/api/trap/import", large.clone())
         .await
@@ -99,7 +100,7 @@ async fn a_body_that_is_slow_to_arrive_counts_against_its_address() {
 async fn a_body_of_countless_values_is_refused_before_it_is_parsed() {
     let site = Site::without_bot("");
     let import =
-        |body: String| Answer::to(site.anybody().request(Method::POST, "/api/trap/import").body(body));
+        |body: String| ApiResponse::to(site.anonymous().request(Method::POST, "/api/trap/import").body(body));
     for body in [format!("{{\"text\":[{}0]}}", "{\"\":0},".repeat(200_000)), "a=1&".repeat(300_000)] {
         import(body).await.refused(400, "at most 4096");
     }
@@ -110,7 +111,7 @@ async fn a_body_of_countless_values_is_refused_before_it_is_parsed() {
 async fn an_address_that_has_used_up_its_disk_space_can_finish_its_games_but_start_none() {
     let site = Site::without_bot(&format!("{PROXY}serve.limits.requests_per_second = 100000"));
     let (guest, ann) =
-        (guest_from(&site, CROWDED).await, site.member(&["Ann"]).with("x-forwarded-for", CROWDED));
+        (guest_from(&site, CROWDED).await, site.new_account(&["Ann"]).with("x-forwarded-for", CROWDED));
     let game = guest.play(&ann, json!({})).await;
     let first_move = format!("/api/board/game/{game}/move/e2e4?ply=0");
 

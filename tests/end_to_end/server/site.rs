@@ -39,7 +39,7 @@ impl Site {
         self.home.run(["token"].iter().chain(args)).success().stdout.trim_end().to_owned()
     }
 
-    pub fn anybody(&self) -> Client {
+    pub fn anonymous(&self) -> Client {
         #[expect(deprecated, reason = "reqwest needs a provider, and this is the one that the crate has")]
         let _ = rustls::crypto::ring::default_provider().install_default();
         let http =
@@ -47,22 +47,22 @@ impl Site {
         Client { http, url: self.url.clone(), headers: Vec::new() }
     }
 
-    pub fn holder(&self, token: &str) -> Client {
-        self.anybody().with("authorization", &format!("Bearer {token}"))
+    pub fn with_token(&self, token: &str) -> Client {
+        self.anonymous().with("authorization", &format!("Bearer {token}"))
     }
 
     /// Creates an account by running `trapchess token` with `args`, and returns a client with its token.
-    pub fn member(&self, args: &[&str]) -> Client {
-        self.holder(&self.token(args))
+    pub fn new_account(&self, args: &[&str]) -> Client {
+        self.with_token(&self.token(args))
     }
 
     /// A browser with no cookie.
     pub fn page(&self) -> Client {
-        self.anybody().with("x-trapchess", "1")
+        self.anonymous().with("x-trapchess", "1")
     }
 
     pub async fn guest(&self) -> Client {
-        self.page().sign("guest", json!({})).await
+        self.page().sign_in("guest", json!({})).await
     }
 }
 
@@ -91,21 +91,21 @@ impl Client {
         self.headers.iter().fold(request, |request, (name, value)| request.header(*name, value))
     }
 
-    pub async fn get(&self, path: &str) -> Answer {
-        Answer::to(self.request(Method::GET, path)).await
+    pub async fn get(&self, path: &str) -> ApiResponse {
+        ApiResponse::to(self.request(Method::GET, path)).await
     }
 
-    pub async fn post(&self, path: &str) -> Answer {
-        Answer::to(self.request(Method::POST, path)).await
+    pub async fn post(&self, path: &str) -> ApiResponse {
+        ApiResponse::to(self.request(Method::POST, path)).await
     }
 
-    pub async fn send(&self, path: &str, body: Value) -> Answer {
-        Answer::to(self.request(Method::POST, path).json(&body)).await
+    pub async fn send(&self, path: &str, body: Value) -> ApiResponse {
+        ApiResponse::to(self.request(Method::POST, path).json(&body)).await
     }
 
     /// Posts to one of the page's sign-in routes, and returns a browser with the cookies that the response
     /// has set.
-    pub async fn sign(&self, way: &str, body: Value) -> Self {
+    pub async fn sign_in(&self, way: &str, body: Value) -> Self {
         let response =
             self.request(Method::POST, &format!("/api/trap/{way}")).json(&body).send().await.unwrap();
         let cookies = response.headers().get_all("set-cookie").iter();
@@ -117,8 +117,8 @@ impl Client {
         browser
     }
 
-    pub async fn stream(&self, path: &str) -> Lines {
-        Lines::of(self.request(Method::GET, path)).await
+    pub async fn stream(&self, path: &str) -> NdjsonStream {
+        NdjsonStream::of(self.request(Method::GET, path)).await
     }
 
     /// Starts a game as White, and returns its id.
@@ -133,20 +133,20 @@ impl Client {
 }
 
 /// Plays the moves alternately for the two players, starting with the first player.
-pub async fn alternate(players: [&Client; 2], id: &str, moves: &str) {
+pub async fn play_moves(players: [&Client; 2], id: &str, moves: &str) {
     for (uci, player) in moves.split_whitespace().zip(players.into_iter().cycle()) {
         player.post(&format!("/api/board/game/{id}/move/{uci}")).await.ok();
     }
 }
 
 #[derive(Debug)]
-pub struct Answer {
+pub struct ApiResponse {
     pub status: u16,
     /// The body as JSON, or as a JSON string if it is not valid JSON.
     pub body: Value,
 }
 
-impl Answer {
+impl ApiResponse {
     pub async fn to(request: RequestBuilder) -> Self {
         let response = request.send().await.unwrap();
         let (status, text) = (response.status().as_u16(), response.text().await.unwrap());
@@ -168,12 +168,12 @@ impl Answer {
 }
 
 /// An NDJSON stream.
-pub struct Lines {
+pub struct NdjsonStream {
     response: Response,
     buffer: Vec<u8>,
 }
 
-impl Lines {
+impl NdjsonStream {
     pub async fn of(request: RequestBuilder) -> Self {
         let response = request.send().await.unwrap().error_for_status().unwrap();
         assert_eq!(response.headers()["content-type"], "application/x-ndjson");

@@ -30,7 +30,7 @@ fn multiply(db: &Connection, table: &str, source: &str, columns: &[&str]) {
 #[tokio::test]
 async fn a_stalled_reader_does_not_keep_the_write_ahead_log_from_being_emptied() {
     let site = Site::start("difficulty = 1", &[]);
-    let ann = site.member(&["Ann"]);
+    let ann = site.new_account(&["Ann"]);
     let game = ann.send("/api/challenge/ai", json!({"color": "white"})).await.body;
     let id = game["id"].as_str().unwrap();
     eventually("the bot's record", || (site.home.run(["games", id]).code == 0).then_some(()));

@@ -1,9 +1,9 @@
 //! Tests of the hub, with a real database and a fake clock.
 
-mod club;
 mod colors;
 mod dates;
 mod faults;
+mod fixture;
 mod games;
 mod lobby;
 mod results;

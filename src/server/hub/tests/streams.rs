@@ -2,50 +2,50 @@
 
 use serde_json::json;
 
-use super::club::{Club, heard, kinds};
+use super::fixture::{TestHub, line_types, received};
 use crate::server::domain::tests::{BLITZ, play};
-use crate::server::domain::{Act, Kind, Refusal};
-use crate::server::hub::{Channel, Feed, Viewer};
+use crate::server::domain::{AccountKind, Action, ApiError};
+use crate::server::hub::{Subscription, TvChannel, Viewer};
 use crate::wire::Room;
 
 #[test]
 fn a_reader_who_falls_behind_is_cut_off_and_delays_nobody() {
-    let mut club = Club::new();
-    let (ann, bob) = club.pair(Kind::Person);
-    let id = club.start(&ann, &bob, BLITZ, "");
-    let [slow, mut quick] = [&ann, &bob].map(|caller| club.hub.follow(caller, id, "").unwrap());
+    let mut fixture = TestHub::new();
+    let (ann, bob) = fixture.pair(AccountKind::Person);
+    let id = fixture.start(&ann, &bob, BLITZ, "");
+    let [slow, mut quick] = [&ann, &bob].map(|caller| fixture.hub.open_game_stream(caller, id, "").unwrap());
     for _ in 0..100 {
-        club.say(&bob, id, Room::Player, "hello").unwrap();
-        assert_eq!(kinds(&mut quick).last().unwrap(), "chatLine");
+        fixture.say(&bob, id, Room::Player, "hello").unwrap();
+        assert_eq!(line_types(&mut quick).last().unwrap(), "chatLine");
     }
-    assert!(slow.news.is_closed() && !quick.news.is_closed());
+    assert!(slow.updates.is_closed() && !quick.updates.is_closed());
 }
 
 #[test]
 fn a_second_stream_replaces_a_programs_first_but_not_a_guests() {
-    let mut club = Club::new();
-    let (ann, bob) = club.pair(Kind::Guest);
-    let bots = [(); 2].map(|()| club.hub.entrance().events(&bob).unwrap());
-    assert_eq!(bots.each_ref().map(|feed| feed.news.is_closed()), [true, false]);
+    let mut fixture = TestHub::new();
+    let (ann, bob) = fixture.pair(AccountKind::Guest);
+    let bots = [(); 2].map(|()| fixture.hub.streams().events(&bob).unwrap());
+    assert_eq!(bots.each_ref().map(|subscription| subscription.updates.is_closed()), [true, false]);
 
-    let mut tabs: Vec<Feed> = (0..8).map(|_| club.hub.entrance().events(&ann).unwrap()).collect();
-    assert!(tabs.iter().all(|feed| !feed.news.is_closed()));
-    assert!(matches!(club.hub.entrance().events(&ann), Err(Refusal::Limit { .. })));
+    let mut tabs: Vec<Subscription> = (0..8).map(|_| fixture.hub.streams().events(&ann).unwrap()).collect();
+    assert!(tabs.iter().all(|subscription| !subscription.updates.is_closed()));
+    assert!(matches!(fixture.hub.streams().events(&ann), Err(ApiError::TooManyRequests { .. })));
     tabs.pop();
-    assert!(club.hub.entrance().events(&ann).is_ok());
+    assert!(fixture.hub.streams().events(&ann).is_ok());
 }
 
 #[test]
 fn the_page_is_sent_each_new_position_and_whose_turn_it_is() {
-    let mut club = Club::new();
-    let (ann, bob) = club.pair(Kind::Guest);
-    let id = club.start(&ann, &bob, BLITZ, "g1f3");
-    let mut page = club.page(&ann, &[id]);
-    assert_eq!(heard(&mut page)[0]["games"][0]["isMyTurn"], false);
+    let mut fixture = TestHub::new();
+    let (ann, bob) = fixture.pair(AccountKind::Guest);
+    let id = fixture.start(&ann, &bob, BLITZ, "g1f3");
+    let mut page = fixture.page(&ann, &[id]);
+    assert_eq!(received(&mut page)[0]["games"][0]["isMyTurn"], false);
 
-    club.hub.act(bob.account.id, id, &play("e7e5")).unwrap();
-    club.hub.flush();
-    let [state, mine] = &heard(&mut page)[..] else { panic!("two lines") };
+    fixture.hub.apply_action(bob.account.id, id, &play("e7e5")).unwrap();
+    fixture.hub.flush();
+    let [state, mine] = &received(&mut page)[..] else { panic!("two lines") };
     let trap = &state["trap"];
     assert_eq!(
         [&state["gameId"], &trap["from"], &trap["plies"][0]["san"]],
@@ -56,11 +56,11 @@ fn the_page_is_sent_each_new_position_and_whose_turn_it_is() {
         (&json!("f3e5"), &json!(true))
     );
 
-    club.hub.act(bob.account.id, id, &Act::SetLevel { level: 12, adaptive: true }).unwrap();
+    fixture.hub.apply_action(bob.account.id, id, &Action::SetLevel { level: 12, adaptive: true }).unwrap();
     for player in [&ann, &bob] {
-        club.hub.act(player.account.id, id, &Act::Takeback(true)).unwrap();
+        fixture.hub.apply_action(player.account.id, id, &Action::Takeback(true)).unwrap();
     }
-    let trap = &heard(&mut page)[2]["trap"];
+    let trap = &received(&mut page)[2]["trap"];
     assert_eq!(
         json!([trap["from"], trap["plies"], trap["level"], trap["adaptive"]]),
         json!([1, [], 12, true])
@@ -70,28 +70,28 @@ fn the_page_is_sent_each_new_position_and_whose_turn_it_is() {
 
 #[test]
 fn spectators_get_the_moves_and_never_the_chat() {
-    let mut club = Club::new();
-    let [ann, bob, eve] = ["Ann", "Bob", "Eve"].map(|name| club.member(name, Kind::Member));
-    let id = club.start(&ann, &bob, BLITZ, "e2e4");
-    let nobody = || Viewer::Unknown([192, 0, 2, 1].into());
-    let mut pages = [club.page(&eve, &[id]), club.hub.open_page(nobody(), &[id], false).unwrap()];
-    let (mut gallery, _) = club.hub.entrance().gallery(nobody(), id).unwrap();
-    let mut tv = club.hub.entrance().tv(nobody(), Channel::BEST).unwrap();
-    club.say(&ann, id, Room::Player, "between us").unwrap();
-    club.hub.act(bob.account.id, id, &play("e7e5")).unwrap();
-    club.hub.act(bob.account.id, id, &Act::Resign).unwrap();
+    let mut fixture = TestHub::new();
+    let [ann, bob, eve] = ["Ann", "Bob", "Eve"].map(|name| fixture.add_account(name, AccountKind::Member));
+    let id = fixture.start(&ann, &bob, BLITZ, "e2e4");
+    let nobody = || Viewer::Anonymous([192, 0, 2, 1].into());
+    let mut pages = [fixture.page(&eve, &[id]), fixture.hub.open_page(nobody(), &[id], false).unwrap()];
+    let (mut spectator_stream, _) = fixture.hub.streams().spectator_stream(nobody(), id).unwrap();
+    let mut tv = fixture.hub.streams().tv(nobody(), TvChannel::BEST).unwrap();
+    fixture.say(&ann, id, Room::Player, "between us").unwrap();
+    fixture.hub.apply_action(bob.account.id, id, &play("e7e5")).unwrap();
+    fixture.hub.apply_action(bob.account.id, id, &Action::Resign).unwrap();
 
     for page in &mut pages {
-        let lines = heard(page);
+        let lines = received(page);
         assert_eq!(
             json!([lines.len(), lines[1]["trap"]["hint"], lines[2]["trap"]["hint"]]),
             json!([3, false, true])
         );
     }
-    let [moved, ended] = &heard(&mut gallery)[..] else { panic!("two lines") };
+    let [moved, ended] = &received(&mut spectator_stream)[..] else { panic!("two lines") };
     assert_eq!(json!([moved["lm"], moved["wc"], ended["status"]["name"]]), json!(["e7e5", 180, "resign"]));
-    let next = club.start(&bob, &eve, BLITZ, "");
+    let next = fixture.start(&bob, &eve, BLITZ, "");
     let shown: Vec<_> =
-        club.wait(1, &mut [&mut tv]).iter().map(|line| json!([line["t"], line["d"]["id"]])).collect();
+        fixture.wait(1, &mut [&mut tv]).iter().map(|line| json!([line["t"], line["d"]["id"]])).collect();
     assert_eq!(shown, [json!(["featured", id]), json!(["fen", null]), json!(["featured", next])]);
 }

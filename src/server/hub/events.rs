@@ -1,10 +1,10 @@
 //! The events that the hub's parts report, for the broadcaster to send to the streams.
 
-use crate::server::domain::{Challenge, Match};
+use crate::server::domain::{Challenge, HostedGame};
 use crate::wire::{ChatLine, Color, DeclineReason, GameId, OpponentGone, UserId};
 
 #[derive(Debug)]
-pub enum News {
+pub enum HubEvent {
     Started(GameId),
     /// A running game has changed. Its first `known` positions are unchanged, so clients need only the rest.
     Changed {
@@ -14,17 +14,17 @@ pub enum News {
         moved: bool,
     },
     Ended {
-        game: Box<Match>,
+        game: Box<HostedGame>,
         known: usize,
     },
     /// An unfinished game has been taken out of play after a panic.
-    SetAside(GameId),
+    Suspended(GameId),
     /// A player has disconnected from the game, or come back.
     Presence(GameId, Color, OpponentGone),
     Chat {
         id: GameId,
         line: ChatLine,
-        hearers: Vec<UserId>,
+        recipients: Vec<UserId>,
     },
     /// A chat command in a finished game. The bot no longer has that game's stream open, so the command goes
     /// to its event stream.
@@ -40,17 +40,17 @@ pub enum News {
         uci: String,
     },
     /// A challenge has been created, or the players in an open challenge have changed.
-    Proposed(Box<Challenge>),
-    Settled(Box<Challenge>, Fate),
+    ChallengePosted(Box<Challenge>),
+    ChallengeEnded(Box<Challenge>, ChallengeOutcome),
     /// An account has changed, for example its name or kind.
-    Renamed(UserId),
+    AccountChanged(UserId),
     /// The clocks have been paused, or have resumed after a pause.
-    Paused,
+    PauseChanged,
 }
 
 /// How a challenge ends.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Fate {
+pub enum ChallengeOutcome {
     Accepted,
     Declined(DeclineReason),
     Canceled,

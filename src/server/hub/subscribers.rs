@@ -11,8 +11,8 @@ use serde::Serialize;
 use tokio::sync::mpsc;
 
 use crate::server::auth::{Caller, TokenHash};
-use crate::server::domain::{Account, Kind};
-use crate::server::share::Ledger;
+use crate::server::domain::{Account, AccountKind};
+use crate::server::share::UsageCounter;
 use crate::server::view::line;
 use crate::wire::{GameId, UserId};
 
@@ -28,25 +28,25 @@ pub enum Topic {
     /// An account's event stream.
     Events(UserId),
     /// A game's stream in the Bot or Board API, for one of its players.
-    Board(GameId),
+    PlayerGame(GameId),
     /// The outcome of a challenge, for the owner's request that is keeping the challenge open.
     Challenge(GameId),
     /// An account's games and challenges, for the page.
     Page(UserId),
     /// The page of a visitor who has not signed in.
-    Visitors,
+    AnonymousPages,
     /// A game, for the page.
-    Table(GameId),
+    PageGame(GameId),
     Lobby,
     /// A game's stream in Lichess's spectator API.
-    Gallery(GameId),
+    SpectatedGame(GameId),
     Tv(&'static str),
 }
 
 /// The key that a request or a stream is rate-limited by: the account if there is one, and otherwise the
 /// address.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
-pub enum Party {
+pub enum ClientKey {
     Account(UserId),
     Address(IpAddr),
 }
@@ -54,22 +54,22 @@ pub enum Party {
 /// The client that reads a stream.
 #[derive(Debug, Clone)]
 pub enum Viewer {
-    Known(Caller),
-    Unknown(IpAddr),
+    SignedIn(Caller),
+    Anonymous(IpAddr),
 }
 
 impl Viewer {
-    pub fn party(&self) -> Party {
+    pub fn client_key(&self) -> ClientKey {
         match self {
-            Self::Known(caller) => Party::Account(caller.account.id),
-            Self::Unknown(address) => Party::Address(*address),
+            Self::SignedIn(caller) => ClientKey::Account(caller.account.id),
+            Self::Anonymous(address) => ClientKey::Address(*address),
         }
     }
 
     pub fn account(&self) -> Option<&Account> {
         match self {
-            Self::Known(caller) => Some(&caller.account),
-            Self::Unknown(_) => None,
+            Self::SignedIn(caller) => Some(&caller.account),
+            Self::Anonymous(_) => None,
         }
     }
 
@@ -80,32 +80,32 @@ impl Viewer {
 
 /// The reading end of a stream.
 #[derive(Debug)]
-pub struct Feed {
+pub struct Subscription {
     /// The lines that are sent first, which describe the state when the stream was opened.
-    pub opening: Vec<Bytes>,
+    pub initial_lines: Vec<Bytes>,
     /// The later lines. The channel closes when the stream ends.
-    pub news: mpsc::Receiver<Bytes>,
+    pub updates: mpsc::Receiver<Bytes>,
 }
 
-impl Feed {
+impl Subscription {
     /// A stream that ends after its initial lines.
-    pub fn finished(opening: Vec<Bytes>) -> Self {
-        Self { opening, news: mpsc::channel(1).1 }
+    pub fn finished(initial_lines: Vec<Bytes>) -> Self {
+        Self { initial_lines, updates: mpsc::channel(1).1 }
     }
 }
 
 #[derive(Debug)]
-struct Stream {
+struct Subscriber {
     viewer: Viewer,
     /// A new stream with the same client, topic and `replace_key` replaces this stream.
-    mark: Option<TokenHash>,
+    replace_key: Option<TokenHash>,
     sender: mpsc::Sender<Bytes>,
 }
 
-impl Stream {
+impl Subscriber {
     /// Queues a line. Returns false if the client has disconnected or fallen too far behind. `number` is this
     /// stream's key in `unread`.
-    fn send(&self, line: &Bytes, number: u64, unread: &Ledger<u64>) -> bool {
+    fn send(&self, line: &Bytes, number: u64, unread: &UsageCounter<u64>) -> bool {
         let has_read_all = self.sender.capacity() == self.sender.max_capacity();
         if has_read_all || self.viewer.account().is_some_and(|account| account.kind.is_trusted()) {
             return self.sender.try_send(line.clone()).is_ok();
@@ -114,43 +114,51 @@ impl Stream {
         if usage.total >= MAX_UNREAD_BYTES && usage.own >= SMALL_BACKLOG_BYTES {
             return false;
         }
-        self.sender.try_send(unread.hold(number, line.len()).attach_to(line.clone())).is_ok()
+        self.sender.try_send(unread.reserve(number, line.len()).attach_to(line.clone())).is_ok()
     }
 }
 
 /// All open streams. The two indexes may still list streams that have ended, until the next keep-alive prunes
 /// them.
 #[derive(Debug, Default)]
-pub struct Audience {
-    streams: HashMap<u64, Stream>,
+pub struct Subscribers {
+    streams: HashMap<u64, Subscriber>,
     by_topic: HashMap<Topic, Vec<u64>>,
-    by_party: HashMap<Party, Vec<u64>>,
+    by_client: HashMap<ClientKey, Vec<u64>>,
     opened: u64,
     /// The unread bytes in each stream, including streams that were closed here but whose clients are still
     /// connected.
-    unread: Ledger<u64>,
+    unread: UsageCounter<u64>,
 }
 
-impl Audience {
-    pub fn join(&mut self, topics: &[Topic], viewer: Viewer, mark: Option<TokenHash>) -> Feed {
+impl Subscribers {
+    pub fn subscribe(
+        &mut self,
+        topics: &[Topic],
+        viewer: Viewer,
+        replace_key: Option<TokenHash>,
+    ) -> Subscription {
         // An event stream needs a long queue: a bot can get hundreds of challenges before its connection's
         // task next runs.
         let backlog = if matches!(topics, [Topic::Events(_)]) { 2048 } else { 64 * topics.len().max(1) };
-        let (sender, news) = mpsc::channel(backlog);
+        let (sender, updates) = mpsc::channel(backlog);
         self.opened += 1;
         for &topic in topics {
             self.by_topic.entry(topic).or_default().push(self.opened);
         }
-        self.by_party.entry(viewer.party()).or_default().push(self.opened);
-        self.streams.insert(self.opened, Stream { viewer, mark, sender });
-        Feed { opening: Vec::new(), news }
+        self.by_client.entry(viewer.client_key()).or_default().push(self.opened);
+        self.streams.insert(self.opened, Subscriber { viewer, replace_key, sender });
+        Subscription { initial_lines: Vec::new(), updates }
     }
 
     /// Closes the client's streams on `topic` that have this `replace_key`, before a new stream replaces
     /// them.
-    pub fn evict(&mut self, topic: Topic, party: Party, mark: TokenHash) {
+    pub fn evict(&mut self, topic: Topic, client_key: ClientKey, replace_key: TokenHash) {
         for number in self.by_topic.get(&topic).into_iter().flatten() {
-            if self.streams.get(number).is_some_and(|it| it.viewer.party() == party && it.mark == Some(mark))
+            if self
+                .streams
+                .get(number)
+                .is_some_and(|it| it.viewer.client_key() == client_key && it.replace_key == Some(replace_key))
             {
                 self.streams.remove(number);
             }
@@ -158,22 +166,22 @@ impl Audience {
     }
 
     /// Sends a line to every stream on `topic`. `message` is called only if the topic has a subscriber.
-    pub fn tell<M: Serialize>(&mut self, topic: Topic, message: impl FnOnce() -> M) {
-        self.tell_some(topic, message, |_| true);
+    pub fn send<M: Serialize>(&mut self, topic: Topic, message: impl FnOnce() -> M) {
+        self.send_filtered(topic, message, |_| true);
     }
 
-    pub fn tell_some<M: Serialize>(
+    pub fn send_filtered<M: Serialize>(
         &mut self,
         topic: Topic,
         message: impl FnOnce() -> M,
-        hears: impl Fn(Option<UserId>) -> bool,
+        is_recipient: impl Fn(Option<UserId>) -> bool,
     ) {
-        if !self.listeners(topic).any(|viewer| hears(viewer.user())) {
+        if !self.viewers(topic).any(|viewer| is_recipient(viewer.user())) {
             return;
         }
         let line = line(&message());
         for number in self.by_topic.get(&topic).into_iter().flatten() {
-            let stream = self.streams.get(number).filter(|stream| hears(stream.viewer.user()));
+            let stream = self.streams.get(number).filter(|stream| is_recipient(stream.viewer.user()));
             if stream.is_some_and(|stream| !stream.send(&line, *number, &self.unread)) {
                 self.streams.remove(number);
             }
@@ -189,9 +197,10 @@ impl Audience {
 
     /// Updates the account in each of the streams of `user`, and closes the streams whose tokens are no
     /// longer valid.
-    pub fn recheck(&mut self, user: UserId, holder: impl Fn(TokenHash) -> Option<Account>) {
-        for number in self.by_party.get(&Party::Account(user)).into_iter().flatten() {
-            let Some(Stream { viewer: Viewer::Known(caller), .. }) = self.streams.get_mut(number) else {
+    pub fn refresh_account(&mut self, user: UserId, holder: impl Fn(TokenHash) -> Option<Account>) {
+        for number in self.by_client.get(&ClientKey::Account(user)).into_iter().flatten() {
+            let Some(Subscriber { viewer: Viewer::SignedIn(caller), .. }) = self.streams.get_mut(number)
+            else {
                 continue;
             };
             match holder(caller.token) {
@@ -203,8 +212,9 @@ impl Audience {
     }
 
     /// Closes the streams of guests and anonymous visitors.
-    pub fn keep_to_members(&mut self) {
-        self.streams.retain(|_, stream| stream.viewer.account().is_some_and(|it| it.kind != Kind::Guest));
+    pub fn close_non_member_streams(&mut self) {
+        self.streams
+            .retain(|_, stream| stream.viewer.account().is_some_and(|it| it.kind != AccountKind::Guest));
     }
 
     /// Sends every stream a blank line, and forgets the streams that are closed.
@@ -215,29 +225,29 @@ impl Audience {
             !numbers.is_empty()
         };
         self.by_topic.retain(|_, numbers| prune(numbers));
-        self.by_party.retain(|_, numbers| prune(numbers));
+        self.by_client.retain(|_, numbers| prune(numbers));
     }
 
-    pub fn listeners(&self, topic: Topic) -> impl Iterator<Item = &Viewer> {
+    pub fn viewers(&self, topic: Topic) -> impl Iterator<Item = &Viewer> {
         self.open(self.by_topic.get(&topic))
     }
 
-    pub fn is_listening(&self, topic: Topic, user: UserId) -> bool {
-        self.listeners(topic).any(|viewer| viewer.user() == Some(user))
+    pub fn is_subscribed(&self, topic: Topic, user: UserId) -> bool {
+        self.viewers(topic).any(|viewer| viewer.user() == Some(user))
     }
 
     pub fn is_online(&self, user: UserId) -> bool {
-        self.is_listening(Topic::Events(user), user) || self.is_listening(Topic::Page(user), user)
+        self.is_subscribed(Topic::Events(user), user) || self.is_subscribed(Topic::Page(user), user)
     }
 
-    pub fn streams_of(&self, party: Party) -> usize {
-        self.open(self.by_party.get(&party)).count()
+    pub fn streams_of(&self, client_key: ClientKey) -> usize {
+        self.open(self.by_client.get(&client_key)).count()
     }
 
     /// The accounts that have their event stream or the page open, each once.
     pub fn online(&self) -> impl Iterator<Item = &Account> {
         let accounts =
-            self.by_party.values().filter_map(|numbers| self.open(Some(numbers)).next()?.account());
+            self.by_client.values().filter_map(|numbers| self.open(Some(numbers)).next()?.account());
         accounts.filter(|account| self.is_online(account.id))
     }
 

@@ -8,18 +8,18 @@ use crate::convert::sentence;
 use crate::rules::{Move, Position};
 
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
-pub enum Refusal {
+pub enum ApiError {
     /// 400: the request is malformed, or not possible in the current state.
     #[error("{0}")]
     Invalid(String),
     #[error("{}", .0.text)]
-    Forbidden(Box<ForbiddenCapture>),
+    ForbiddenCapture(Box<ForbiddenCapture>),
     #[error("No such {0}")]
-    NoSuch(&'static str),
+    NotFound(&'static str),
     #[error("Not your game")]
     NotYourGame,
     #[error("{0}")]
-    SignedOut(&'static str),
+    Unauthorized(&'static str),
     /// 403: the request is not allowed from this origin or for this caller.
     #[error("{0}")]
     Denied(&'static str),
@@ -28,29 +28,29 @@ pub enum Refusal {
     #[error("{0} may have at most {1} bytes")]
     TooLarge(&'static str, usize),
     #[error("{text}")]
-    Limit { text: String, wait: Duration },
+    TooManyRequests { text: String, wait: Duration },
     #[error("The server could not store this, so nothing has changed. Try again shortly")]
     Unavailable,
     #[error("The server cannot read this from its database. Its log tells the operator why")]
     Unreadable,
     #[error("The server failed at this request. Its log tells the operator why")]
-    Failed,
+    Internal,
 }
 
-impl Refusal {
+impl ApiError {
     pub fn invalid(text: impl ToString) -> Self {
         Self::Invalid(text.to_string())
     }
 
     /// Returns a function that builds a 429 from the wait that a rate limiter reports.
-    pub fn too_often(text: impl ToString) -> impl FnOnce(Duration) -> Self {
-        move |wait| Self::Limit { text: text.to_string(), wait }
+    pub fn rate_limited(text: impl ToString) -> impl FnOnce(Duration) -> Self {
+        move |wait| Self::TooManyRequests { text: text.to_string(), wait }
     }
 
     /// A 429 for a limit on how many things may be open at once, which waiting alone does not lift.
-    pub fn too_many(things: &str, most: usize, remedy: &str) -> Self {
-        Self::Limit {
-            text: format!("Too many {things}: the limit is {most}. {remedy}"),
+    pub fn too_many(things: &str, max: usize, remedy: &str) -> Self {
+        Self::TooManyRequests {
+            text: format!("Too many {things}: the limit is {max}. {remedy}"),
             wait: Duration::from_secs(10),
         }
     }

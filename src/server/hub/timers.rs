@@ -6,85 +6,87 @@
 
 use std::time::Duration;
 
-use crate::server::domain::Moment;
+use crate::server::domain::Timestamp;
 
 /// How often the hub checks for absent players and expired challenges. A game's deadline brings the next tick
 /// forward, so losses on time are not delayed.
-const ROUND: Duration = Duration::from_secs(1);
+const TICK: Duration = Duration::from_secs(1);
 
 const KEEP_ALIVE: Duration = Duration::from_secs(5);
 
 /// The interval between heartbeats while no real-time game is running. It is long, to avoid needless disk
 /// writes.
-const RESTING_HEARTBEAT: Duration = Duration::from_secs(30);
+const IDLE_HEARTBEAT: Duration = Duration::from_secs(30);
 
 /// A tick that is this late shows that the process was stopped, or that the machine or its disk stalled.
 const STALL: Duration = Duration::from_secs(1);
 
 #[derive(Debug)]
-pub struct Pulse {
+pub struct Timers {
     /// The hub's time for the current request or tick.
-    now: Moment,
+    now: Timestamp,
     /// The hub's time and the wall-clock time, as they were last read together.
-    reading: (Moment, Moment),
-    next_round: Moment,
-    last_keep_alive: Moment,
-    last_heartbeat: Moment,
+    reading: (Timestamp, Timestamp),
+    next_tick: Timestamp,
+    last_keep_alive: Timestamp,
+    last_heartbeat: Timestamp,
 }
 
-impl Pulse {
-    pub fn new(now: Moment) -> Self {
-        Self { now, reading: (now, now), next_round: now + ROUND, last_keep_alive: now, last_heartbeat: now }
+impl Timers {
+    pub fn new(now: Timestamp) -> Self {
+        Self { now, reading: (now, now), next_tick: now + TICK, last_keep_alive: now, last_heartbeat: now }
     }
 
-    pub fn now(&self) -> Moment {
+    pub fn now(&self) -> Timestamp {
         self.now
     }
 
     /// Records that the wall clock shows `date` when the hub's time is `now`.
-    pub fn read_wall_clock(&mut self, now: Moment, date: Moment) {
+    pub fn read_wall_clock(&mut self, now: Timestamp, date: Timestamp) {
         self.reading = (now, date);
     }
 
     /// Converts the hub's time to wall-clock time, assuming that the wall clock does not jump again.
-    pub fn date_of(&self, moment: Moment) -> Moment {
+    pub fn date_of(&self, moment: Timestamp) -> Timestamp {
         let (read_at, date) = self.reading;
         (date + moment).saturating_sub(read_at)
     }
 
-    pub fn next_round(&self) -> Moment {
-        self.next_round
+    pub fn next_tick(&self) -> Timestamp {
+        self.next_tick
     }
 
     /// Sets the time. Returns how much time has passed, and whether the server was stalled during it.
-    pub fn advance(&mut self, now: Moment) -> (Duration, bool) {
-        let stalled = now > self.next_round.max(self.now) + STALL;
-        (now.saturating_sub(std::mem::replace(&mut self.now, now)), stalled)
+    pub fn advance(&mut self, now: Timestamp) -> (Duration, bool) {
+        let stalled = now > self.next_tick.max(self.now) + STALL;
+        let passed = now.saturating_sub(self.now);
+        self.now = now;
+        (passed, stalled)
     }
 
     /// Makes sure that the next tick runs no later than `deadline`.
-    pub fn wake_by(&mut self, deadline: Moment) {
-        self.next_round = self.next_round.min(deadline);
+    pub fn wake_by(&mut self, deadline: Timestamp) {
+        self.next_tick = self.next_tick.min(deadline);
     }
 
-    pub fn begins_round(&mut self) -> bool {
-        let due = self.now >= self.next_round;
+    pub fn take_due_tick(&mut self) -> bool {
+        let due = self.now >= self.next_tick;
         if due {
-            self.next_round = self.now + ROUND;
+            self.next_tick = self.now + TICK;
         }
         due
     }
 
-    pub fn begins_keep_alive(&mut self) -> bool {
+    pub fn take_due_keep_alive(&mut self) -> bool {
         is_due(&mut self.last_keep_alive, KEEP_ALIVE, self.now)
     }
 
-    pub fn begins_heartbeat(&mut self, ticking: bool) -> bool {
-        is_due(&mut self.last_heartbeat, if ticking { ROUND } else { RESTING_HEARTBEAT }, self.now)
+    pub fn take_due_heartbeat(&mut self, ticking: bool) -> bool {
+        is_due(&mut self.last_heartbeat, if ticking { TICK } else { IDLE_HEARTBEAT }, self.now)
     }
 }
 
-fn is_due(last: &mut Moment, interval: Duration, now: Moment) -> bool {
+fn is_due(last: &mut Timestamp, interval: Duration, now: Timestamp) -> bool {
     let due = now >= *last + interval;
     if due {
         *last = now;

@@ -2,12 +2,12 @@
 
 use std::time::Duration;
 
-use super::refusal::Refusal;
+use super::error::ApiError;
 
 pub(super) const NOT_YOUR_TURN: &str = "Not your turn, or game already over";
 
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub enum Act {
+pub enum Action {
     Move {
         uci: String,
         offering_draw: bool,
@@ -34,24 +34,24 @@ pub enum Act {
 
 /// The result of an action that was not refused.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Effect {
+pub enum ActionResult {
     Changed,
     /// The action succeeded, but there was nothing to change.
-    Granted,
+    Unchanged,
     /// The action was ignored for this reason. The response is still 200, as Lichess's clients expect.
     Ignored(&'static str),
     /// The game's deadline had already passed, so the game ended instead of the action being applied.
-    Overtaken,
+    TimeExpired,
 }
 
-impl Act {
+impl Action {
     /// The response to this action when it comes too late, as when the game is over.
-    pub(super) fn too_late(&self) -> Result<Effect, Refusal> {
+    pub(super) fn too_late(&self) -> Result<ActionResult, ApiError> {
         match self {
-            Self::Move { .. } => Err(Refusal::invalid(NOT_YOUR_TURN)),
-            Self::Abort => Err(Refusal::invalid("This game can no longer be aborted")),
-            Self::Resign => Err(Refusal::invalid("This game cannot be resigned")),
-            _ => Ok(Effect::Ignored("The game is over")),
+            Self::Move { .. } => Err(ApiError::invalid(NOT_YOUR_TURN)),
+            Self::Abort => Err(ApiError::invalid("This game can no longer be aborted")),
+            Self::Resign => Err(ApiError::invalid("This game cannot be resigned")),
+            _ => Ok(ActionResult::Ignored("The game is over")),
         }
     }
 }

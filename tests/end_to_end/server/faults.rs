@@ -7,15 +7,15 @@ use std::time::Duration;
 use reqwest::Method;
 use serde_json::{Value, json};
 
-use super::site::{Client, Site, alternate};
+use super::site::{Client, Site, play_moves};
 use crate::support::{Process, Signal};
 
 #[tokio::test]
 async fn nobody_loses_on_time_while_the_process_is_stopped() {
     let mut site = Site::without_bot("");
-    let (ann, bob) = (site.member(&["Ann"]), site.member(&["Bob"]));
+    let (ann, bob) = (site.new_account(&["Ann"]), site.new_account(&["Bob"]));
     let id = ann.play(&bob, json!({"clock.limit": 3})).await;
-    alternate([&ann, &bob], &id, "e2e4 e7e5").await;
+    play_moves([&ann, &bob], &id, "e2e4 e7e5").await;
     site.process.signal(Signal::SIGSTOP);
     tokio::time::sleep(Duration::from_millis(3100)).await;
     site.process.signal(Signal::SIGCONT);
@@ -26,7 +26,7 @@ async fn nobody_loses_on_time_while_the_process_is_stopped() {
 #[tokio::test]
 async fn at_a_limit_on_the_size_of_files_the_server_lives_and_says_so() {
     let mut site = Site::without_bot("serve.limits.requests_per_second = 10000");
-    let (mut ann, mut robo) = (site.member(&["Ann"]), site.member(&["Robo", "--bot"]));
+    let (mut ann, mut robo) = (site.new_account(&["Ann"]), site.new_account(&["Robo", "--bot"]));
     let id = ann.play(&robo, json!({"clock.limit": 3600})).await;
     site.process.signal(Signal::SIGTERM);
     site.process.wait().success();
@@ -51,13 +51,13 @@ async fn at_a_limit_on_the_size_of_files_the_server_lives_and_says_so() {
 #[tokio::test]
 async fn a_deleted_state_dir_is_written_back_and_used_by_writer_and_readers() {
     let mut site = Site::without_bot("");
-    let (mut ann, bob) = (site.member(&["Ann"]), site.member(&["Bob"]));
+    let (mut ann, bob) = (site.new_account(&["Ann"]), site.new_account(&["Bob"]));
     let id = ann.play(&bob, json!({})).await;
     fs::remove_dir_all(site.home.path().join("state")).unwrap();
     site.process.wait_for_log("written back");
-    alternate([&ann, &bob], &id, "b1c3 g8f6 c3e4 a7a6 e4d6").await;
+    play_moves([&ann, &bob], &id, "b1c3 g8f6 c3e4 a7a6 e4d6").await;
     assert_eq!(ann.get("/api/trap/games").await.ok()["games"][0]["status"], "mate");
-    site.member(&["Eve"]).get("/api/account").await.ok();
+    site.new_account(&["Eve"]).get("/api/account").await.ok();
 
     site.process.kill();
     site.restart(&["--no-bot"]);
@@ -89,9 +89,9 @@ fn an_emptied_database_does_not_become_a_new_site() {
 }
 
 #[tokio::test]
-async fn a_spoilt_game_is_named_and_costs_only_itself() {
+async fn a_corrupt_game_is_named_and_costs_only_itself() {
     let mut site = Site::without_bot("");
-    let (ann, bob) = (site.member(&["Ann"]), site.member(&["Bob"]));
+    let (ann, bob) = (site.new_account(&["Ann"]), site.new_account(&["Bob"]));
     let ids = [ann.play(&bob, json!({})).await, ann.play(&bob, json!({})).await];
     for id in &ids {
         ann.post(&format!("/api/board/game/{id}/abort")).await.ok();
@@ -150,9 +150,9 @@ async fn killing_it_again_and_again_loses_no_answered_move_and_rates_each_game_o
     let tokens = names.each_ref().map(|pair| pair.each_ref().map(|name| site.token(&[name])));
     let (mut answered, mut random) = (Vec::new(), fastrand::Rng::with_seed(9));
     for _ in 0..kills {
-        let mut events = site.holder(&tokens[0][0]).stream("/api/stream/event").await;
+        let mut events = site.with_token(&tokens[0][0]).stream("/api/stream/event").await;
         let tables = tokens.iter().zip(names.clone()).map(|(pair, names)| {
-            tokio::spawn(play_until_killed(pair.each_ref().map(|token| site.holder(token)), names))
+            tokio::spawn(play_until_killed(pair.each_ref().map(|token| site.with_token(token)), names))
         });
         let tables: Vec<_> = tables.collect();
         events.until(|event| event["type"] == "gameFinish").await;
@@ -174,7 +174,7 @@ async fn killing_it_again_and_again_loses_no_answered_move_and_rates_each_game_o
             .filter(|game| game["players"][color]["user"]["name"] == *pair && game["status"] == "mate");
         let diffs: Vec<i64> =
             own.map(|game| game["players"][color]["ratingDiff"].as_i64().unwrap()).collect();
-        let profile = site.anybody().get(&format!("/api/user/{pair}")).await.ok();
+        let profile = site.anonymous().get(&format!("/api/user/{pair}")).await.ok();
         let rating = profile["perfs"]["trap"]["rating"].as_i64().unwrap_or(1500);
         assert_eq!(
             (&profile["count"]["rated"], rating),

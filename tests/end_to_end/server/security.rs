@@ -6,12 +6,12 @@ use std::net::TcpStream;
 use reqwest::Method;
 use serde_json::json;
 
-use super::site::{Answer, Site};
+use super::site::{ApiResponse, Site};
 
 #[tokio::test]
 async fn a_guests_cookie_is_of_no_use_to_another_site() {
     let site = Site::without_bot("");
-    let (guest, ann) = (site.guest().await, site.member(&["Ann"]));
+    let (guest, ann) = (site.guest().await, site.new_account(&["Ann"]));
     let resign = format!("/api/board/game/{}/resign", guest.play(&ann, json!({})).await);
 
     let mut form = guest.clone();
@@ -30,7 +30,7 @@ async fn a_guests_cookie_is_of_no_use_to_another_site() {
 async fn a_public_site_sets_a_strict_cookie_and_policy() {
     let site = Site::without_bot("serve.public_url = \"Chess.Example/\"");
     let page = site
-        .anybody()
+        .anonymous()
         .with("host", "chess.example")
         .with("origin", "https://chess.example")
         .with("x-trapchess", "1");
@@ -56,7 +56,7 @@ async fn guests_are_counted_by_the_address_that_a_trusted_proxy_saw() {
             "[serve]\ntrusted_proxies = [{proxies}]\nlimits.guests_per_address = 1"
         ));
         for (hops, status) in forwarded.into_iter().zip(expected) {
-            let visitor = site.anybody().with("x-trapchess", "1").with("x-forwarded-for", hops);
+            let visitor = site.anonymous().with("x-trapchess", "1").with("x-forwarded-for", hops);
             assert_eq!(visitor.post("/api/trap/guest").await.status, status, "{hops} through [{proxies}]");
         }
     }
@@ -65,7 +65,7 @@ async fn guests_are_counted_by_the_address_that_a_trusted_proxy_saw() {
 #[tokio::test]
 async fn a_flood_of_requests_is_refused_and_costs_others_nothing() {
     let site = Site::without_bot("serve.limits.requests_per_second = 1");
-    let (ann, bob) = (site.member(&["Ann"]), site.member(&["Bob"]));
+    let (ann, bob) = (site.new_account(&["Ann"]), site.new_account(&["Bob"]));
     let flood = (0..40).map(|_| ann.request(Method::GET, "/api/account").send());
     let responses = futures::future::try_join_all(flood).await.unwrap();
     let refused = responses.iter().find(|response| response.status() == 429).expect("nothing was refused");
@@ -77,8 +77,8 @@ async fn a_flood_of_requests_is_refused_and_costs_others_nothing() {
 #[tokio::test]
 async fn a_large_body_is_refused_without_waiting_for_it() {
     let site = Site::without_bot("");
-    let large = site.anybody().request(Method::POST, "/api/trap/position").body(" ".repeat(16 * 1024 + 1));
-    Answer::to(large).await.refused(413, "16384 bytes");
+    let large = site.anonymous().request(Method::POST, "/api/trap/position").body(" ".repeat(16 * 1024 + 1));
+    ApiResponse::to(large).await.refused(413, "16384 bytes");
 
     let mut socket = TcpStream::connect(site.url.trim_start_matches("http://")).unwrap();
     socket
@@ -106,13 +106,13 @@ async fn one_address_cannot_take_all_connections() {
     let mut answer = String::new();
     third.read_to_string(&mut answer).await.unwrap();
     assert!(answer.starts_with("HTTP/1.1 429") && answer.contains("Too many connections"), "{answer}");
-    site.anybody().get("/").await.ok();
+    site.anonymous().get("/").await.ok();
 }
 
 #[tokio::test]
 async fn closing_the_page_counts_as_absence() {
     let site = Site::without_bot("serve.limits.guest_absence = \"3s\"");
-    let (guest, ann) = (site.guest().await, site.member(&["Ann"]));
+    let (guest, ann) = (site.guest().await, site.new_account(&["Ann"]));
     let mut events = ann.stream("/api/stream/event").await;
     let id = guest.play(&ann, json!({})).await;
     drop(guest.stream(&format!("/api/board/game/stream/{id}")).await);

@@ -8,11 +8,11 @@ use axum::response::Response;
 use serde_json::{Value, json};
 use tokio::sync::mpsc;
 
-use super::{State, pasted};
+use super::{AppState, pasted};
 use crate::rules::Game;
-use crate::server::domain::{Match, Refusal};
-use crate::server::http::{Fields, Seat, Visitor, ndjson};
-use crate::server::hub::Feed;
+use crate::server::domain::{ApiError, HostedGame};
+use crate::server::http::{Params, SearchPermit, Visitor, ndjson};
+use crate::server::hub::Subscription;
 use crate::server::view::line;
 
 /// How often a blank line is sent, to keep the connection alive while a search waits for a thread.
@@ -26,26 +26,36 @@ pub const REVIEW_BYTES_PER_PLY: usize = 2560;
 
 /// Reserves memory for a search that is about to start. Also releases the request's permit, since the pool
 /// has its own queue.
-pub fn start_search(app: &State, visitor: &Visitor, mut seat: Seat, bytes: usize) -> Result<Seat, Refusal> {
+pub fn start_search(
+    app: &AppState,
+    visitor: &Visitor,
+    mut permit: SearchPermit,
+    bytes: usize,
+) -> Result<SearchPermit, ApiError> {
     let address = visitor.limited_address();
-    seat.memory = Some(app.quotas.reserve_memory(address, bytes)?);
+    permit.memory = Some(app.quotas.reserve_memory(address, bytes)?);
     // The pool treats all guests and members at one address as a single client.
     if let Some(address) = address {
-        seat.account = address.to_string();
+        permit.account = address.to_string();
     }
-    visitor.turn.end();
-    Ok(seat)
+    visitor.permit.release();
+    Ok(permit)
 }
 
 /// Takes a permit to search the last position of `game`, and calls [`start_search`].
-pub fn seat_to_search(app: &State, visitor: &Visitor, game: &Game) -> Result<Seat, Refusal> {
-    start_search(app, visitor, app.desk.seat(visitor.asker())?, game.len() * SEARCH_BYTES_PER_PLY)
+pub fn permit_to_search(app: &AppState, visitor: &Visitor, game: &Game) -> Result<SearchPermit, ApiError> {
+    start_search(
+        app,
+        visitor,
+        app.analysis_quota.acquire(visitor.requester())?,
+        game.len() * SEARCH_BYTES_PER_PLY,
+    )
 }
 
 /// Sends a search's NDJSON lines to the client.
-pub struct Outlet(mpsc::Sender<Bytes>);
+pub struct LineSender(mpsc::Sender<Bytes>);
 
-impl Outlet {
+impl LineSender {
     /// Ignores a closed channel: if the client has disconnected, the search is about to be dropped anyway.
     pub async fn send(&self, message: &Value) {
         let _ = self.0.send(line(message)).await;
@@ -54,12 +64,12 @@ impl Outlet {
 
 /// Streams `initial_lines`, then the lines that `work` sends, then the line that `work` returns. If the
 /// client disconnects, `work` is dropped, which stops its search and releases its permit.
-pub fn stream<Work>(opening: Vec<Bytes>, work: impl FnOnce(Outlet) -> Work) -> Response
+pub fn stream<Work>(initial_lines: Vec<Bytes>, work: impl FnOnce(LineSender) -> Work) -> Response
 where
-    Work: Future<Output = Result<Value, Refusal>> + Send + 'static,
+    Work: Future<Output = Result<Value, ApiError>> + Send + 'static,
 {
-    let (sender, news) = mpsc::channel(WAITING_LINES);
-    let work = work(Outlet(sender.clone()));
+    let (sender, updates) = mpsc::channel(WAITING_LINES);
+    let work = work(LineSender(sender.clone()));
     tokio::spawn(async move {
         let keep_alive = async {
             loop {
@@ -72,32 +82,32 @@ where
             () = sender.closed() => return,
             () = keep_alive => return,
         };
-        let last = ending.unwrap_or_else(|refusal| json!({"type": "error", "error": refusal.to_string()}));
+        let last = ending.unwrap_or_else(|error| json!({"type": "error", "error": error.to_string()}));
         let _ = sender.send(line(&last)).await;
     });
-    ndjson(Feed { opening, news })
+    ndjson(Subscription { initial_lines, updates })
 }
 
 /// Parses the request's game, and applies the [fair-play check](check_fair_play).
-pub async fn subject(app: &State, visitor: &Visitor, fields: &Fields) -> Result<Game, Refusal> {
-    let game = pasted::game(app, visitor, fields).await?.game();
-    keep_fair(app, visitor, &game).await?;
+pub async fn requested_game(app: &AppState, visitor: &Visitor, params: &Params) -> Result<Game, ApiError> {
+    let game = pasted::game(app, visitor, params).await?.game();
+    check_fair_play(app, visitor, &game).await?;
     Ok(game)
 }
 
 /// Refuses to analyse a game that contains the current position of one of the visitor's running games, if
 /// that running game is rated or against a person. Positions before both sides have moved are always allowed.
-pub async fn keep_fair(app: &State, visitor: &Visitor, game: &Game) -> Result<(), Refusal> {
+pub async fn check_fair_play(app: &AppState, visitor: &Visitor, game: &Game) -> Result<(), ApiError> {
     let Some(user) = visitor.user() else { return Ok(()) };
     let keys: Vec<u64> = game.positions().iter().map(|position| position.key()).collect();
-    let is_asked = move |own: &Match| {
+    let is_asked = move |own: &HostedGame| {
         (own.is_between_people() || own.is_rated())
             && own.ply() >= 2
             && keys.contains(&own.history.position().key())
     };
-    let is_unfair = app.hub.ask(move |hub| Ok(hub.scene().games_of(user).any(is_asked))).await?;
+    let is_unfair = app.hub.ask(move |hub| Ok(hub.snapshot().games_of(user).any(is_asked))).await?;
     if is_unfair {
-        return Err(Refusal::Denied(
+        return Err(ApiError::Denied(
             "This position, or one on the way to it, stands in a game that you are playing; finish that first",
         ));
     }

@@ -11,14 +11,14 @@ const LOCK_FILE: &str = "server.lock";
 
 /// An exclusive lock on a state directory. The operating system releases it when the process ends.
 #[derive(Debug)]
-pub struct Lease {
+pub struct FolderLock {
     file: File,
     address: Option<SocketAddr>,
 }
 
 /// Why a state directory cannot be locked.
 #[derive(Debug, thiserror::Error)]
-pub enum LeaseError {
+pub enum LockError {
     #[error(
         "another trapchess is already serving the games in {} at {address}; \
          open that, or give this one its own state_dir",
@@ -29,10 +29,10 @@ pub enum LeaseError {
     Io { folder: PathBuf, cause: io::Error },
 }
 
-impl Lease {
-    pub fn take(folder: &Path) -> Result<Self, LeaseError> {
+impl FolderLock {
+    pub fn take(folder: &Path) -> Result<Self, LockError> {
         let path = folder.join(LOCK_FILE);
-        let failed = |cause| LeaseError::Io { folder: folder.to_owned(), cause };
+        let failed = |cause| LockError::Io { folder: folder.to_owned(), cause };
         store::create_private_folder(folder).map_err(failed)?;
         let file = store::private_file_options().open(&path).map_err(failed)?;
         // Any user who can open the file can lock it, and so keep the server from starting.
@@ -43,30 +43,32 @@ impl Lease {
             Err(TryLockError::WouldBlock) => {
                 let address = fs::read_to_string(&path).ok().filter(|address| !address.is_empty());
                 let address = address.unwrap_or_else(|| "an unknown address".to_owned());
-                Err(LeaseError::Taken { folder: folder.to_owned(), address })
+                Err(LockError::Taken { folder: folder.to_owned(), address })
             }
         }
     }
 
     /// Writes the server's address into the lock file, for the error message of a second server. Failures are
     /// ignored.
-    pub fn sign(&mut self, address: SocketAddr) {
+    pub fn write_address(&mut self, address: SocketAddr) {
         self.address = Some(address);
         let _ = self.file.set_len(0).and_then(|()| write!(self.file, "http://{address}"));
     }
 
     /// The address that the most recent server wrote into the lock file.
-    pub fn signature(folder: &Path) -> Option<SocketAddr> {
+    pub fn last_address(folder: &Path) -> Option<SocketAddr> {
         fs::read_to_string(folder.join(LOCK_FILE)).ok()?.strip_prefix("http://")?.parse().ok()
     }
 
     /// Takes the lock again if the lock file has been deleted.
     pub fn renew(&mut self, folder: &Path) {
         if !folder.join(LOCK_FILE).exists()
-            && let Ok(mut lease) = Self::take(folder)
+            && let Ok(mut lock) = Self::take(folder)
         {
-            self.address.into_iter().for_each(|address| lease.sign(address));
-            *self = lease;
+            if let Some(address) = self.address {
+                lock.write_address(address);
+            }
+            *self = lock;
         }
     }
 }
