@@ -1,4 +1,4 @@
-//! Writes a review into its game, in the marks that PGN readers know.
+//! Writes a review into its game tree as standard PGN annotations: scores, glyphs, comments and variations.
 
 use std::ops::Range;
 
@@ -9,19 +9,20 @@ use super::view::{Eval, Step, numbered};
 use crate::engine::{Control, Score};
 use crate::rules::{Game, GameTree, Position};
 
-/// The words that a review adds open with one of these and end with `CLOSING`, so that the next can replace them.
+/// Each judgement with the first word of its comment, and its glyph. A review's comment starts with that word
+/// and ends with `CLOSING`, so that a later review can find and replace it.
 const VERDICTS: [(Judgement, &str, u8); 3] = [
     (Judgement::Inaccuracy, "Inaccuracy.", 6),
     (Judgement::Mistake, "Mistake.", 2),
     (Judgement::Blunder, "Blunder.", 4),
 ];
 const CLOSING: &str = " was best.";
-/// What those about a game with no moves open and end with.
+/// The start and end of a review's comment on a game with no moves.
 const BEST_PLAY: [&str; 2] = ["Best play: ", ".)"];
 const ANNOTATOR: &str = "trapchess";
 
-/// Gives each move of the main line its score, and each judged one its glyph, reason and better line.
-/// A game with no moves gets the best play from its position. What the game's author wrote stays.
+/// Adds a score to each move of the main line, and a glyph, reason and better line to each bad move. A game
+/// with no moves gets the best play from its position. The author's own comments are kept.
 pub fn annotate(tree: &mut GameTree, review: &Review, plies: &[Assessment]) {
     let was_reviewed = tree.tag("Annotator").is_some_and(|names| names.contains(ANNOTATOR));
     if !was_reviewed {
@@ -56,7 +57,7 @@ pub fn annotate(tree: &mut GameTree, review: &Review, plies: &[Assessment]) {
         if let Some((_, opening, glyph)) =
             VERDICTS.into_iter().find(|verdict| Some(verdict.0) == ply.judgement)
         {
-            // A move has one mark from `!` to `?!`.
+            // A move may have only one of the glyphs 1 to 6, from `!` to `?!`.
             glyphs.retain(|other| !(1..=6).contains(other));
             glyphs.insert(0, glyph);
             words.push(opening.to_owned());
@@ -71,8 +72,8 @@ pub fn annotate(tree: &mut GameTree, review: &Review, plies: &[Assessment]) {
     }
 }
 
-/// Where an earlier review's words stand in the comment on a move, and the glyph that came with them. An author may
-/// write alike, so they must also have their glyph, and name a move that the game offers instead.
+/// The span of an earlier review's text in a move's comment, and the glyph that came with it. An author could
+/// write similar text, so it counts only if the move has that glyph and the named better move is in the tree.
 fn old_verdict(tree: &GameTree, node: usize, comment: &str) -> Option<(Range<usize>, u8)> {
     let (here, end) = (&tree.nodes()[node], comment.rfind(CLOSING)?);
     let &(_, opening, glyph) = VERDICTS.iter().find(|verdict| here.glyphs.contains(&verdict.2))?;
@@ -83,8 +84,8 @@ fn old_verdict(tree: &GameTree, node: usize, comment: &str) -> Option<(Range<usi
     is_offered.then_some((comment[..end].rfind(opening)?..end + CLOSING.len(), glyph))
 }
 
-/// Where an earlier review's words stand in the comment on a position. An author may write alike, so they must
-/// hold a legal line, set out as a review sets it out.
+/// The span of an earlier review's text in the comment on a starting position. An author could write similar
+/// text, so it counts only if it holds a legal line in exactly our format.
 fn old_best_play(position: &Position, comment: &str) -> Option<Range<usize>> {
     let [opening, closing] = BEST_PLAY;
     comment.rmatch_indices(opening).find_map(|(start, _)| {
@@ -116,7 +117,7 @@ fn without_score(comment: &str) -> String {
     }
 }
 
-/// Unless the game has a variation with the same first move.
+/// Adds `line` as a variation at `node`, unless the game already has one with the same first move.
 fn add_variation(tree: &mut GameTree, mut node: usize, line: &[Step]) {
     for (index, step) in line.iter().enumerate() {
         let here = &tree.nodes()[node];

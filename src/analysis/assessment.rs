@@ -1,4 +1,4 @@
-//! The verdict on one move, and on each player's whole game.
+//! The assessment of one move, and the summary of each player's whole game.
 
 use serde::Serialize;
 
@@ -9,14 +9,15 @@ use super::view::{Eval, Step};
 use crate::engine::{Control, Score};
 use crate::rules::{Color, Move, Ply};
 
-/// The chances that a move must lose, in points out of 100, to earn each judgement. A piece
-/// dropped from a level position loses about 30.
+/// The winning chances that a move must lose, in percentage points, for each judgement. Dropping a piece in a
+/// level position loses about 30.
 pub(super) const INACCURACY: f64 = 8.0;
 const MISTAKE: f64 = 16.0;
 const BLUNDER: f64 = 25.0;
-/// A short mate that is allowed or missed is a blunder, unless the game was this near to decided anyway.
+/// Allowing or missing a short mate is a blunder if it loses at least this many percentage points. A smaller
+/// loss means that the game was already decided.
 const ALL_BUT_DECIDED: f64 = 5.0;
-/// The plies of a line that are worth showing, unless it is a mate.
+/// The number of plies of a line that are shown. A mating line is shown in full.
 const SHOWN_PLIES: usize = 8;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
@@ -27,7 +28,7 @@ pub enum Judgement {
     Blunder,
 }
 
-/// What a move did about a mate in three or less.
+/// Whether a move allowed or missed a mate in at most three moves.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]
 pub enum MateFlag {
@@ -35,11 +36,11 @@ pub enum MateFlag {
     Missed,
 }
 
-/// All that a review says of one move.
+/// Everything that a review says about one move.
 #[derive(Debug, Clone, PartialEq, Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Assessment {
-    /// From 1.
+    /// The move's ply number, from 1.
     pub ply: usize,
     pub move_number: u16,
     pub color: &'static str,
@@ -52,34 +53,36 @@ pub struct Assessment {
     pub after: Eval,
     pub judgement: Option<Judgement>,
     pub mate: Option<MateFlag>,
-    /// None only if there was no legal move.
+    /// The best move in UCI. `None` only if there was no legal move.
     pub best: Option<String>,
     pub best_san: Option<String>,
-    /// The better move and what follows it, if the move is judged.
+    /// The better move and its continuation. Empty unless the move has a judgement.
     pub line: Vec<Step>,
-    /// What follows the move played, if it is judged.
+    /// The best play after the move that was played. Empty unless the move has a judgement.
     pub refutation: Vec<Step>,
     pub reason: Option<Reason>,
     #[serde(skip)]
     loss: f64,
 }
 
-/// A move, and the looks at the positions on either side of it.
+/// A move with the evaluations of the positions before and after it.
 pub(super) struct Evidence<'a> {
     pub ply: Ply<'a>,
     pub before: &'a Look,
     pub after: &'a Look,
-    /// The opponent's score after the move and best play from there, which the game's next move may improve.
+    /// The opponent's score and best line after the move. This is `after`'s, unless the reply played in the
+    /// game refines it.
     pub reply: (Score, Vec<Move>),
 }
 
 impl Evidence<'_> {
-    /// What the move is worth to the side that made it.
+    /// The score after the move, for the side that made it.
     fn score(&self) -> Score {
         one_ply_earlier(self.reply.0)
     }
 
-    /// How many points of chances lie between the best move and this one, as the two looks see it.
+    /// The winning chances that the move loses against the best move, in percentage points. It is negative if
+    /// the evaluations disagree.
     pub fn fall(&self) -> f64 {
         chance(self.before.score) - chance(self.score())
     }
@@ -96,7 +99,7 @@ impl Evidence<'_> {
         }
     }
 
-    /// The loss from which the move is a blunder.
+    /// The loss, in percentage points, from which this move is a blunder.
     pub fn blunder_line(&self) -> f64 {
         if self.mate_flag().is_some() { ALL_BUT_DECIDED } else { BLUNDER }
     }
@@ -143,18 +146,18 @@ impl Evidence<'_> {
     }
 }
 
-/// How one side played.
+/// One player's error counts and accuracy over a game.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize)]
 pub struct Summary {
     pub inaccuracies: usize,
     pub mistakes: usize,
     pub blunders: usize,
-    /// From 0 to 100: the mean over its moves of a mark that halves with each inaccuracy's worth of chances lost.
+    /// From 0 to 100: the mean over the player's moves of `100 * 0.5^(loss / INACCURACY)`.
     pub accuracy: Option<u8>,
 }
 
 impl Summary {
-    /// White's and Black's.
+    /// The summaries of White and of Black.
     pub fn of(plies: &[Assessment]) -> [Self; 2] {
         ["white", "black"].map(|color| {
             let own = || plies.iter().filter(|ply| ply.color == color);

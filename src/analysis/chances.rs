@@ -1,8 +1,9 @@
-//! Winning chances: what a score is worth in this game.
+//! Converts scores to winning chances.
 
 use crate::engine::Score;
 
-/// The score at which the odds are e to one. The test `fit_the_winning_chances` measures it.
+/// The scale of the logistic curve, in centipawns: at this score the odds are e to 1. The test
+/// `fit_the_winning_chances` measures it.
 const SCALE: f64 = 220.0;
 
 /// The expected result, from 0 to 100, of the side that has this score.
@@ -14,7 +15,7 @@ pub fn chance(score: Score) -> f64 {
     }
 }
 
-/// What a position's score is worth to the side that has just moved there.
+/// Converts a score for the side to move into the score, one ply earlier, of the side that has just moved.
 pub(super) fn one_ply_earlier(score: Score) -> Score {
     match score {
         Score::Mate(moves) if moves <= 0 => Score::Mate(1 - moves),

@@ -1,25 +1,27 @@
-//! What a position is worth, from several opinions of it.
+//! Estimates a position's score by averaging several search results.
 //!
-//! The game is so sharp that a score swings by several points of chances from one iteration to the next, and a
-//! move's loss is the difference of two scores. A mean of the last iterations is steadier than the last alone.
+//! The game is so sharp that winning chances swing by several percentage points from one iteration to the next,
+//! and a move's loss is the difference of two such scores. A mean of the last iterations is steadier than the
+//! last one alone.
 
 use super::chances::chance;
 use crate::engine::{Report, Score, eval};
 
-/// The nodes of the searches that the winning chances are fitted to.
+/// The node count of the searches to which the winning-chances curve was fitted.
 const FITTED_NODES: f64 = 2_000.0;
 /// A longer search scores the same lead higher, by about this factor for each doubling of its nodes.
 const INFLATION: f64 = 1.05;
-/// The weight of an iteration beside the next.
+/// In the mean, each iteration has this fraction of the weight of the next deeper one.
 const DECAY: f64 = 0.7;
-/// An iteration this many points of chances from the later ones had not seen what they have.
+/// An iteration that differs from the deeper ones by more than this many percentage points has missed a tactic.
+/// It and all shallower iterations are left out of the mean.
 const DISCOVERY: f64 = 16.0;
-/// The variance of a first look's chances in a decided position, and in a level one.
+/// The variance of the winning chances from a first-pass search: in a decided position, and in a level one.
 const VARIANCES: [f64; 2] = [3.5, 20.5];
-/// It falls with this power of the nodes.
+/// The variance is proportional to `nodes^-VARIANCE_EXPONENT`.
 const SETTLING: f64 = 0.2;
 
-/// The centipawns of a score that is neither a mate nor a certain win.
+/// The centipawns of a score that is an estimate. `None` for a mate or a tablebase win.
 fn guess(score: Score) -> Option<f64> {
     match score {
         Score::Centipawns(value) if value.abs() <= eval::LIMIT => Some(f64::from(value)),
@@ -31,7 +33,7 @@ fn rounded(centipawns: f64) -> Score {
     Score::Centipawns(centipawns.round() as i32)
 }
 
-/// The scores of one search, shallowest first.
+/// The score of each iteration of one search, shallowest first.
 #[derive(Debug, Default)]
 pub(super) struct Iterations(Vec<Iteration>);
 
@@ -43,7 +45,7 @@ struct Iteration {
 }
 
 impl Iterations {
-    /// A later report of the same depth replaces the earlier.
+    /// Records a report's score. A later report of the same depth replaces the earlier one.
     pub fn note(&mut self, report: &Report) {
         if let Some(line) = report.lines.first() {
             self.0.pop_if(|last| last.depth == report.depth);
@@ -51,7 +53,8 @@ impl Iterations {
         }
     }
 
-    /// On one scale for searches of any length. `None` unless the last score is a guess.
+    /// The weighted mean of the scores, scaled so that searches of any length are comparable. `None` if the
+    /// last score is a mate or a tablebase win.
     pub fn mean(&self) -> Option<Score> {
         let deflated = |iteration: &Iteration| {
             let doublings = (iteration.nodes as f64 / FITTED_NODES).log2().max(0.0);
@@ -71,13 +74,15 @@ impl Iterations {
     }
 }
 
-/// Two opinions of one position, each with the nodes behind it. `None` unless both are guesses.
+/// The mean of two scores of one position, weighted by the square root of each search's nodes. `None` if either
+/// is a mate or a tablebase win.
 pub(super) fn blend(first: (Score, u64), second: (Score, u64)) -> Option<Score> {
     let [one, other] = [first, second].map(|(_, nodes)| (nodes.max(1) as f64).sqrt());
     Some(rounded((guess(first.0)? * one + guess(second.0)? * other) / (one + other)))
 }
 
-/// The rough variance, in points of chances, of a score from a search that was `times` as long as a first look.
+/// The approximate variance of the winning chances, in squared percentage points, for a search with `times` the
+/// nodes of a first-pass search.
 pub(super) fn variance(score: Score, times: f64) -> f64 {
     let balance = chance(score) * (100.0 - chance(score)) / 2_500.0;
     let [decided, level] = VARIANCES;

@@ -1,4 +1,4 @@
-//! One look at one position: a search, corrected by an exact test for short mates.
+//! Evaluates one position by a search, corrected by an exact test for short mates.
 
 use serde::{Deserialize, Serialize};
 
@@ -9,49 +9,49 @@ use crate::rules::{Game, Move};
 /// Mates in up to this many moves are never overlooked.
 pub(super) const SHORT_MATE: usize = 3;
 
-/// A position to look at.
+/// A position to evaluate, with the node limit.
 #[derive(Debug, Clone)]
 pub struct SearchRequest {
     game: Game,
-    /// The move that was played there.
+    /// The move that was played from this position in the game, if any.
     played: Option<Move>,
     nodes: u64,
-    /// Whether the score will be set against those of other searches. The search then ends with an iteration, from
-    /// two thirds of its nodes up to twice them, and its score is their mean.
+    /// Whether the score will be compared with those of other searches. If so, the search tries to end on a
+    /// whole iteration, using between 2/3 and twice `nodes`, and its score is the mean of the iterations.
     is_compared: bool,
-    /// Whether an earlier look has shown that the side to move has no short mate.
+    /// Whether an earlier evaluation has already shown that the side to move has no short mate.
     is_repeated: bool,
 }
 
-/// What a look found, for the side to move.
+/// A position's score and best line, for the side to move.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(into = "Stored", try_from = "Stored")]
 pub struct Look {
-    /// `Mate(0)` if it is mated.
+    /// The score. It is `Mate(0)` if the side to move is checkmated.
     pub score: Score,
-    /// The best play; none if the game is over.
+    /// The best line. Empty if the game is over.
     pub line: Vec<Move>,
     pub(super) short_mate: ShortMate,
-    /// The nodes that it was asked for.
+    /// The node limit that the search was given.
     pub(super) nodes: u64,
-    /// Those that it took. They are not stored.
+    /// The nodes that the search actually used. This is not stored.
     pub(super) cost: u64,
 }
 
-/// What the exact test says.
+/// The result of the exact test for a mate within `SHORT_MATE` moves.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub(super) enum ShortMate {
     None,
-    /// The side to move has one, and no move was played or one that is as quick.
+    /// The side to move has a short mate, and played an equally quick one or has not moved yet.
     Kept,
-    /// It has one that is quicker than the move played.
+    /// The side to move has a short mate, but the move played is slower or does not mate.
     Missed,
-    /// It is mated whatever it does.
+    /// The side to move gets mated, whatever it plays.
     Doomed,
 }
 
 impl SearchRequest {
-    /// About the last position of `game`.
+    /// A request to evaluate the current position of `game`.
     pub fn new(game: Game, played: Option<Move>, nodes: u64) -> Self {
         Self { game, played, nodes, is_compared: false, is_repeated: false }
     }
@@ -60,11 +60,13 @@ impl SearchRequest {
         Self { is_compared: true, is_repeated, ..self }
     }
 
-    /// The answer depends on the question alone, unless `control` cuts it short. The engine gets a new table.
+    /// Evaluates the position. The engine gets a new transposition table, so the result depends only on this
+    /// request, unless `control` stops it.
     pub fn answer(&self, engine: &mut Engine, control: &Control) -> Look {
         let position = self.game.position();
         let look = |score, line, short_mate| Look { score, line, short_mate, nodes: self.nodes, cost: 0 };
-        // A server that knows only chess lets a game go on past a draw.
+        // A drawn position counts as final only if no move followed, since a server that knows only ordinary
+        // chess may have let the game go on.
         let is_over = self.played.is_none() && self.game.outcome().is_some();
         if is_over || position.is_dead() || position.move_set().is_empty() {
             let score = if position.is_checkmate() { Score::Mate(0) } else { Score::Centipawns(0) };
@@ -88,7 +90,8 @@ impl SearchRequest {
         if first.line.first().is_none_or(|&best| self.allowed_mate(best, control).is_none()) {
             return first;
         }
-        // The search has overlooked a mate, or else there is no way out of it.
+        // The search's best move allows a short mate. Either the search overlooked it, or every move allows
+        // one.
         let safe: Vec<Move> =
             position.move_set().iter().filter(|&mv| self.allowed_mate(mv, control).is_none()).collect();
         if safe.is_empty() {
@@ -126,23 +129,24 @@ impl SearchRequest {
 }
 
 impl Look {
-    /// One that knows nothing.
+    /// An empty evaluation: a score of 0 and no line.
     pub(super) fn blank() -> Self {
         Self { score: Score::Centipawns(0), line: Vec::new(), short_mate: ShortMate::None, nodes: 0, cost: 0 }
     }
 
-    /// Whether no deeper look could change it.
+    /// Whether the result is exact, so that a deeper search could not change it.
     pub(super) fn is_final(&self) -> bool {
         self.line.is_empty() || self.short_mate != ShortMate::None
     }
 
-    /// The length of the exact mate that the side to move has.
+    /// The length in moves of the side to move's short mate, if it has one.
     pub(super) fn mates_in(&self) -> Option<usize> {
         matches!(self.short_mate, ShortMate::Kept | ShortMate::Missed).then(|| self.line.len().div_ceil(2))
     }
 }
 
-/// Whether the score is a mate, its number, the line, the exact test, and the nodes.
+/// A `PositionEval` as it is serialised: whether the score is a mate, the score's number, the line, the
+/// short-mate status, and the node limit.
 #[derive(Serialize, Deserialize)]
 struct Stored(bool, i32, String, ShortMate, u64);
 

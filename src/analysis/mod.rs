@@ -1,7 +1,7 @@
-//! What a coach knows: how a game went, why a move fails, and puzzles.
+//! Game reviews, explanations of why a move fails, and puzzles.
 //!
-//! All of it is pure. A [`Review`] asks [`SearchRequest`]s and is told the answers, so whoever owns the threads
-//! decides where and when the engine runs.
+//! This module has no threads or I/O. A [`Review`] hands out [`SearchRequest`]s and is given their results, so
+//! the caller decides where and when the engine runs.
 
 mod annotate;
 mod assessment;

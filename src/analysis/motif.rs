@@ -1,12 +1,12 @@
-//! The patterns of this game, as a line of play shows them.
+//! Finds tactical motifs in a line of play: material gains, uncapturable checks and threatened pieces.
 
 use super::view::walk;
 use crate::rules::{Color, Forbidden, Move, Piece, PlacedPiece, Position};
 
-/// How far into a line a capture still counts as what the line is about.
+/// Only captures within this many plies count toward a line's material gain.
 const HORIZON: usize = 6;
 
-/// In pawns, roughly: enough to tell a gain from an exchange.
+/// A piece's approximate value in pawns, which is enough to tell a gain from an exchange.
 fn worth(piece: Piece) -> i32 {
     match piece {
         Piece::Pawn => 1,
@@ -23,14 +23,15 @@ pub struct Gain {
     pub victim: PlacedPiece,
     /// The index of the capture in the line.
     pub index: usize,
-    /// Whether a king takes it.
+    /// Whether a king makes the capture.
     pub by_king: bool,
-    /// What the side is ahead by over the line, in pawns.
+    /// The winning side's net material gain over the line, in pawns.
     pub net: i32,
 }
 
 impl Gain {
-    /// For a search's line, which can break off in an exchange: a last capture is taken back if it can be.
+    /// Like [`Self::of`], for a line from the search, which may end in the middle of an exchange. If its last
+    /// move is a capture that can be recaptured, the recapture is added.
     pub fn lasting(position: &Position, line: &[Move], side: Color) -> Option<Self> {
         let last = walk(position, line).last().filter(|(before, _)| before.side_to_move() == side);
         let reply = last.and_then(|(before, mv)| recapture(&before, mv));
@@ -38,7 +39,7 @@ impl Gain {
     }
 
     pub fn of(position: &Position, line: &[Move], side: Color) -> Option<Self> {
-        // One ply more, so that a recapture is seen.
+        // Look one ply past the horizon, so that a recapture is seen.
         let plies: Vec<(Position, Move)> = walk(position, line).take(HORIZON + 1).collect();
         let captures = plies.iter().enumerate().filter_map(|(index, (before, mv))| {
             let victim = before.placed(before.victim(*mv)?)?;
@@ -62,14 +63,14 @@ impl Gain {
     }
 }
 
-/// A reply that takes back, if `mv` is a capture.
+/// A legal recapture, if `mv` is a capture.
 fn recapture(before: &Position, mv: Move) -> Option<Move> {
     let after = before.victim(mv).map(|_| before.after(mv))?;
     after.move_set().iter().find(|&reply| after.victim(reply) == Some(mv.to))
 }
 
-/// Leaves out each pair of captures in which the sides lose the same worth: first those on one square, then the
-/// nearest in time.
+/// Removes pairs of captures in which both sides lose equal value. Pairs on the same square are matched first,
+/// then the closest in time.
 fn without_exchanges(mut captures: Vec<(usize, PlacedPiece)>) -> Vec<(usize, PlacedPiece)> {
     loop {
         let pairs = captures.iter().flat_map(|&early| captures.iter().map(move |&late| (early, late)));
@@ -83,7 +84,7 @@ fn without_exchanges(mut captures: Vec<(usize, PlacedPiece)>) -> Vec<(usize, Pla
     }
 }
 
-/// Why the side to move may not take the piece that checks it, as it could in chess.
+/// If the side to move could capture the checking piece in ordinary chess but may not here, the reason why.
 pub(super) fn untouchable_checker(position: &Position) -> Option<Forbidden> {
     let is_checker = |mv: Move| position.victim(mv).is_some_and(|victim| position.checkers().has(victim));
     if position.move_set().iter().any(is_checker) {
@@ -92,7 +93,8 @@ pub(super) fn untouchable_checker(position: &Position) -> Option<Forbidden> {
     position.forbidden_captures().into_iter().find(|&(mv, _)| is_checker(mv)).map(|(_, reason)| reason)
 }
 
-/// A forbidden capture that a chess player would make at once: of a checker, or one that wins a piece.
+/// A forbidden capture that a chess player would want to make: of a checking piece, or one that wins at least
+/// two pawns' worth.
 pub fn tempting_capture(position: &Position) -> Option<(Move, Forbidden)> {
     position.forbidden_captures().into_iter().find(|(mv, reason)| {
         let (victim, after) = (reason.victim, position.after(*mv));

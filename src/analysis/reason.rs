@@ -1,6 +1,6 @@
-//! Why a move fails, and what a good one is for, in this game's terms.
+//! Explains in English why a move is bad, and what a good move achieves.
 //!
-//! Every sentence is read off the board and the engine's lines, so it can be checked by playing them.
+//! Every sentence is derived from the board and the engine's lines, so a reader can check it by playing them.
 
 use serde::Serialize;
 
@@ -12,7 +12,7 @@ use crate::rules::{
     Forbidden, Game, Move, Outcome, Piece, PlacedPiece, Position, Rules, Square, color_name, piece_name,
 };
 
-/// A longer mate is named, and not spelled out.
+/// A mating line of more plies than this is not quoted in full: only its length and first move are given.
 const LONGEST_QUOTED: usize = 7;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
@@ -35,9 +35,9 @@ pub enum Kind {
 #[derive(Debug, Clone, PartialEq, Eq, Serialize)]
 pub struct Reason {
     pub kind: Kind,
-    /// Whole sentences.
+    /// The explanation, in whole sentences.
     pub text: String,
-    /// Those that the text is about.
+    /// The squares that the text mentions, for highlighting.
     pub squares: Vec<String>,
 }
 
@@ -55,19 +55,19 @@ impl Reason {
     }
 }
 
-/// A move that is worse than the best, and the looks at the positions around it.
+/// A move that is worse than the best, with the engine's lines that are needed to explain why.
 pub(super) struct Slip<'a> {
     pub position: &'a Position,
     pub mv: Move,
     pub before: &'a Look,
     /// The opponent's best play after the move.
     pub refutation: &'a [Move],
-    /// What the move is worth to the side that made it.
+    /// The score after the move, for the side that made it.
     pub score: Score,
 }
 
 impl Slip<'_> {
-    /// The first cause that fits, the plainest first.
+    /// Why the move is bad. The possible causes are tried in order, the most obvious first.
     pub fn reason(&self, control: &Control) -> Reason {
         let after = self.position.after(self.mv);
         let loss = Gain::lasting(&after, self.refutation, after.side_to_move())
@@ -85,7 +85,8 @@ impl Slip<'_> {
             .unwrap_or_else(|| self.other(&after, control))
     }
 
-    /// What the move lets the opponent do, if that is plain. It does not name the better move.
+    /// The obvious harm that the move does, if any, such as allowing mate or losing a piece. The text does not
+    /// reveal the better move.
     pub fn harm(&self) -> Option<Reason> {
         let after = self.position.after(self.mv);
         let loss = Gain::lasting(&after, self.refutation, after.side_to_move())
@@ -95,7 +96,7 @@ impl Slip<'_> {
         )
     }
 
-    /// Whether the loss outweighs what the move took, and the better move loses less.
+    /// Whether the material lost, net of what the move captured, is more than the best move would have lost.
     fn was_avoidable(&self, loss: &Gain) -> bool {
         let (them, played) = (!self.position.side_to_move(), [&[self.mv], self.refutation].concat());
         let net = |line: &[Move]| Gain::lasting(self.position, line, them).map_or(0, |gain| gain.net);
@@ -146,7 +147,8 @@ impl Slip<'_> {
         })
     }
 
-    /// The opponent's move at `index` of the refutation, if it is a check that chess would answer by a capture.
+    /// A reason, if the opponent's move at `index` of the refutation is a check by a piece that only the trap
+    /// rule protects from capture.
     fn check(&self, after: &Position, index: usize) -> Option<Reason> {
         let (before, mv) = walk(after, self.refutation).nth(index)?;
         let why = untouchable_checker(&before.after(mv))?;
@@ -221,7 +223,8 @@ impl Slip<'_> {
     }
 }
 
-/// Why a capture needs no trap, as the end of a sentence.
+/// If the capture is allowed without the victim being trapped, the clause that says why. The clause is empty in
+/// ordinary chess.
 fn royal_exception(position: &Position, gain: &Gain) -> Option<&'static str> {
     match position.rules() {
         Rules::Orthodox => Some(""),
@@ -242,13 +245,15 @@ fn mate(position: &Position, line: &[Move], length: i32) -> String {
     }
 }
 
-/// The first check by the side to move that only the trap rule keeps from being captured.
+/// The first check in `line` by the side to move whose checking piece only the trap rule protects: its SAN, and
+/// the reason.
 fn first_untouchable(position: &Position, line: &[Move]) -> Option<(String, Forbidden)> {
     let mut own_moves = walk(position, line).step_by(2);
     own_moves.find_map(|(before, mv)| Some((before.san(mv), untouchable_checker(&before.after(mv))?)))
 }
 
-/// What the first move of a line does, to follow its name in a sentence.
+/// What the first move of a line achieves, as a phrase to follow the move in a sentence, such as
+/// `saves the knight on c3`.
 fn aim(position: &Position, line: &[Move], control: &Control) -> Option<String> {
     let (_, mv) = walk(position, line).next()?;
     let (after, us) = (position.after(mv), position.side_to_move());
@@ -287,7 +292,8 @@ fn aim(position: &Position, line: &[Move], control: &Control) -> Option<String> 
     }
 }
 
-/// What the best line of a position is for, in a sentence or two. Once `control` is stopped it misses threats.
+/// Explains the best line of a position in a sentence or two. If `control` is stopped, mate threats are not
+/// found.
 pub fn purpose(position: &Position, score: Score, line: &[Move], control: &Control) -> String {
     let Some(&first) = line.first() else { return "The game is over.".to_owned() };
     let san = position.san(first);

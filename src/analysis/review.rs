@@ -1,7 +1,7 @@
-//! The review of a game: which position to look at next, and what the looks so far say.
+//! A game review: decides which position to search next, and assesses the moves from the results so far.
 //!
-//! Every position gets a first look, from the last to the first, since the end is what a player asks about.
-//! What is left of the budget goes to deeper looks around the moves whose judgement is most in doubt.
+//! A first pass searches every position, from the last to the first, since players care most about the end. The
+//! rest of the node budget goes to deeper searches around the moves whose judgement is least certain.
 
 use super::assessment::{Assessment, Evidence, INACCURACY};
 use super::chances::one_ply_earlier;
@@ -10,35 +10,40 @@ use super::look::{Look, SearchRequest};
 use crate::engine::{Control, Score};
 use crate::rules::{Game, Move, Ply};
 
-/// The nodes of a first look.
+/// The default node limit of a first-pass search.
 pub const DEFAULT_NODES: u64 = 4_000;
-/// The whole review may cost this many first looks for each position.
+/// A whole review may use this many times the nodes of its first pass.
 const BUDGET: u64 = 12;
-/// A short game is given the budget of one of this many plies.
+/// A shorter game still gets the node budget of a game with this many plies.
 const LEAST_PLIES: usize = 80;
-/// The same, if its last move alone is judged.
+/// A review of only the last move gets the node budget of a game with this many plies.
 const SINGLE_MOVE_PLIES: usize = 3;
-/// Each deeper look has this many times the nodes of the one before, up to `DEEPEST` times the first's.
+/// Each deeper search of a position has `GROWTH` times the nodes of the one before, up to `MAX_NODE_FACTOR`
+/// times those of the first pass.
 const GROWTH: u64 = 4;
 const DEEPEST: u64 = 64;
-/// A move that seems to lose or gain less than this share of an inaccuracy asks for no deeper look.
+/// A move whose apparent loss or gain is below this fraction of an inaccuracy is not searched more deeply.
 const HARMLESS: f64 = 0.75;
-/// In standard deviations. Without it, a move that stays on the blunder line would take the whole budget.
+/// Added to a move's distance from the blunder threshold, in standard deviations. Without it, a move right on
+/// the threshold would use up the whole budget.
 const LEAST_DISTANCE: f64 = 0.6;
 
 fn budget(nodes: u64, plies: usize) -> u64 {
     nodes.saturating_mul(BUDGET * (plies as u64 + 1))
 }
 
-/// Positions are known by slot: the number of plies played, and one more slot if the rules changed by
-/// agreement, for the position there under the rules that the move before it was made under.
+/// A game review in progress.
+///
+/// Evaluations are stored by slot, where slot `n` is the position after `n` plies. If the players agreed to
+/// change the rules, one extra slot holds the position at the change under the old rules, for judging the move
+/// before it.
 #[derive(Debug, Clone)]
 pub struct Review {
     game: Game,
     /// The index of the first move to be judged.
     first: usize,
     nodes: u64,
-    /// Those that the whole review may take. Its last look can overrun them.
+    /// The node budget of the whole review. The last search may exceed it.
     budget: u64,
     /// The index of the move after which the rules changed by agreement.
     handover: Option<usize>,
@@ -47,7 +52,7 @@ pub struct Review {
 }
 
 impl Review {
-    /// `nodes` are those of a first look.
+    /// A review of every move. `nodes` is the node limit of a first-pass search.
     pub fn new(game: Game, nodes: u64) -> Self {
         let changes = |(index, ply): (usize, Ply<'_>)| {
             (game.positions()[index + 1].rules() != ply.before.rules() && ply.before.is_legal(ply.mv))
@@ -75,14 +80,15 @@ impl Review {
         }
     }
 
-    /// A finished review again, from what [`Review::stored`] gave. `None` if that does not fit the game.
+    /// Restores a finished review from the text that [`Review::stored`] returned. `None` if the text does not
+    /// fit the game.
     pub fn restore(game: Game, stored: &str) -> Option<Self> {
         let (review, looks) = (Self::new(game, 0), serde_json::from_str::<Vec<Option<Look>>>(stored).ok()?);
         let fits = looks.len() == review.looks.len() && looks.iter().all(Option::is_some);
         fits.then_some(Self { looks, ..review })
     }
 
-    /// The looks alone, so that a stored review is worded as a new one would be.
+    /// The evaluations as JSON. The explanations are not stored, so a restored review uses the current wording.
     pub fn stored(&self) -> String {
         serde_json::to_string(&self.looks).unwrap_or_default()
     }
@@ -91,17 +97,18 @@ impl Review {
         &self.game
     }
 
-    /// The look at the last position.
+    /// The evaluation of the game's last position.
     pub fn last_look(&self) -> Option<&Look> {
         self.looks[self.game.len()].as_ref()
     }
 
-    /// From 0 to 1. A review whose judgements are all clear ends before it reaches 1.
+    /// The fraction of the node budget that is spent, from 0 to 1. A review whose judgements are all clear ends
+    /// before reaching 1.
     pub fn progress(&self) -> f64 {
         (self.spent as f64 / self.budget.max(1) as f64).min(1.0)
     }
 
-    /// The next thing to ask, until the review is done.
+    /// The next search to run, or `None` when the review is done.
     pub fn question(&self) -> Option<SearchRequest> {
         let (slot, nodes) = self.next()?;
         let mut game = self.game.clone();
@@ -116,7 +123,8 @@ impl Review {
         Some(question.for_review(self.looks[slot].is_some()))
     }
 
-    /// Takes the answer to the last question, and returns the indexes of the moves that it bears on.
+    /// Records the result of the last requested search, and returns the indexes of the moves whose assessment
+    /// it affects.
     pub fn learn(&mut self, look: Look) -> Vec<usize> {
         let Some((slot, _)) = self.next() else { return Vec::new() };
         self.spent = self.spent.saturating_add(look.cost);
@@ -125,8 +133,8 @@ impl Review {
         (last.saturating_sub(2)..=last).rev().filter(|&index| self.evidence(index).is_some()).collect()
     }
 
-    /// What is known of the move with this index, once both of its positions have had a look.
-    /// Its reason may take a search, which `control` can cut short.
+    /// The assessment of the move with this index, once the positions before and after it are evaluated.
+    /// Finding its reason may need a mate search, which `control` can stop.
     pub fn assessment(&self, index: usize, control: &Control) -> Option<Assessment> {
         Some(self.evidence(index)?.assess(index, control))
     }
@@ -147,7 +155,8 @@ impl Review {
         Some(Evidence { ply, before, after, reply })
     }
 
-    /// The look after the game's next move is a second opinion, if that reply is as good as the one that was found.
+    /// A refined score and line for the position after a move, using the evaluation after the reply played in
+    /// the game. That is used only if the reply is the engine's choice, or scores better.
     fn played_reply(&self, index: usize, after: &Look) -> Option<(Score, Vec<Move>)> {
         let reply = self.game.plies().nth(index + 1).filter(|_| !after.is_final())?;
         let is_comparable =
@@ -161,7 +170,7 @@ impl Review {
         Some((both.filter(|_| after.line.first() == Some(&reply.mv))?, after.line.clone()))
     }
 
-    /// The slot to look at next, and the nodes for it.
+    /// The slot to search next, and the node limit for it.
     fn next(&self) -> Option<(usize, u64)> {
         if let Some(slot) = (self.first..self.looks.len()).rev().find(|&slot| self.looks[slot].is_none()) {
             return Some((slot, self.nodes));
@@ -171,12 +180,14 @@ impl Review {
         affordable.min_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, slot, nodes)| (slot, nodes))
     }
 
-    /// How clear a move's judgement is, and the slot and nodes that would make it clearer. Clarity is the loss's
-    /// distance from a blunder's in standard deviations, raised if the look would be dear or settle little.
+    /// A move's priority for a deeper search (lower is sooner), with the slot and node limit of that search.
+    ///
+    /// The priority is the distance of the move's loss from the blunder threshold in standard deviations,
+    /// scaled up if the search would be expensive or remove little of the variance.
     fn doubt(&self, index: usize) -> Option<(f64, usize, u64)> {
         let evidence = self.evidence(index).filter(|it| it.ply.before.is_legal(it.ply.mv))?;
         let (fall, line) = (evidence.fall(), evidence.blunder_line());
-        // Looks that disagree about the best move show that one of them is too shallow.
+        // Use the absolute value: a negative loss shows that one of the two searches was too shallow.
         if fall.abs() < INACCURACY.min(line) * HARMLESS {
             return None;
         }

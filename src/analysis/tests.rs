@@ -1,4 +1,4 @@
-//! Reviews of short games whose faults are known.
+//! Tests that review short games with known mistakes.
 
 use std::sync::Arc;
 
@@ -68,7 +68,7 @@ fn a_move_is_not_blamed_for_a_mate_that_none_could_stop() {
 #[test]
 fn a_reply_that_draws_counts_in_full() {
     let seen = review("7k/8/8/8/8/8/r7/4K3 b - - 0 1 Ra1+ Kd2 Rd1+ Kxd1", 200);
-    // As if the look after Rd1+ had overlooked the capture.
+    // Change the evaluation after Rd1+ as if the search had overlooked the capture.
     let mut looks: Vec<Look> = serde_json::from_str(&seen.stored()).unwrap();
     looks[3] =
         Look { score: Score::Centipawns(-900), line: vec!["d2e3".parse().unwrap()], ..looks[3].clone() };
@@ -107,7 +107,7 @@ fn each_move_is_judged_by_the_rules_in_force() {
     assert_eq!((played_on.len(), played_on[4].judgement, &played_on[5].best), (7, None, &None));
 }
 
-/// The reason for the first move of `played`, the rest of which refutes it.
+/// The reason given for the first move of `played`. The rest of `played` is its refutation.
 fn reason(fen: &str, played: &str, better: &str) -> Reason {
     let [played, better] = [played, better].map(|line| tree(&format!("{fen} {line}")).game());
     assert!([&played, &better].iter().all(|game| game.forbidden_capture().is_none()), "{fen}");
@@ -238,7 +238,8 @@ fn annotations_keep_the_authors_and_do_not_pile_up() {
 fn fit_the_winning_chances() {
     let path = std::env::var("SELFPLAY_GAMES").unwrap();
     let games = file::games(path.as_ref()).unwrap().map(Result::unwrap);
-    // By tenths of a pawn: how many positions had that score, and the points that their movers made.
+    // For each score, rounded to 10 centipawns: the number of positions, and the points that the side to move
+    // went on to score.
     let (mut bins, mut count) = (std::collections::BTreeMap::<i32, (f64, f64)>::new(), 0);
     for played in games.filter(|played| played.game.agreed_rules() == Rules::Final).take(10_000) {
         count += 1;

@@ -1,4 +1,4 @@
-//! Scores and lines as the API and the commands give them.
+//! Scores and lines in the form that the API and the commands output.
 
 use serde::Serialize;
 
@@ -11,7 +11,7 @@ use crate::rules::{Color, Move, Ply, Position};
 pub struct Eval {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub cp: Option<i32>,
-    /// Zero once the mate is on the board.
+    /// The moves to mate, negative if Black mates, and 0 if the position is checkmate.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub mate: Option<i32>,
     /// White's expected result, from 0 to 100.
@@ -19,7 +19,7 @@ pub struct Eval {
 }
 
 impl Eval {
-    /// From the score of `side`.
+    /// Converts a score from the point of view of `side`.
     pub fn new(score: Score, side: Color) -> Self {
         let (white, chance) = match side {
             Color::White => (score, chance(score)),
@@ -62,7 +62,7 @@ pub(super) fn walk<'a>(
     })
 }
 
-/// A line as a sentence quotes it: `5... Nd3+ 6. Kf1`.
+/// A line in SAN with move numbers, such as `5... Nd3+ 6. Kf1`.
 pub(super) fn numbered(position: &Position, moves: &[Move]) -> String {
     let words = walk(position, moves).enumerate();
     let words = words.map(|(index, (before, mv))| Ply { before: &before, mv }.numbered_san(index == 0));

@@ -17,7 +17,7 @@ const POSITIONS: [(Rules, &str); 8] = [
     (Rules::Orthodox, "r1bqk2r/pppp1ppp/2n2n2/2b1p3/2B1P3/2PP1N2/PP3PPP/RNBQK2R b KQkq - 0 5"),
 ];
 
-/// The work done by one run.
+/// The total nodes and time of one benchmark run.
 #[derive(Debug, Clone, Copy, Default)]
 pub struct Bench {
     pub nodes: u64,

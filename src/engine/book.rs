@@ -6,21 +6,23 @@
 use crate::rules::{Game, Move, Position, Rules};
 
 const BOOK: &str = include_str!("book.txt");
-/// A move is sound if it is at most this many centipawns worse than the best.
+/// A book move is sound if it scores at most this many centipawns below the best move.
 const MARGIN: i32 = 30;
-/// So is a first move that keeps this lead. By the margin alone, every game would open alike.
+/// White's first move is also sound if it scores at least this many centipawns. With `MARGIN` alone, every game
+/// would open the same way.
 const FIRST_MOVE_EDGE: i32 = 25;
-/// Level 20 keeps to the book for this many plies. Later scores rest on too few lines to outweigh its own search.
+/// Level 20 plays from the book for this many plies. Deeper book scores rest on too few lines to be better than
+/// a search.
 const PLAYED_PLIES: usize = 4;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct BookMove {
     pub mv: Move,
-    /// For the side that plays it.
+    /// The move's score, for the side that plays it.
     pub centipawns: i32,
 }
 
-/// The position's moves, best first; none if it is out of book.
+/// The book moves of a position, best first. Empty if the position is not in the book.
 pub fn lookup(position: &Position) -> Vec<BookMove> {
     let key = format!("{:016x}", position.key());
     let line = BOOK.lines().find(|line| position.rules() == Rules::Final && line.starts_with(&key));
@@ -35,8 +37,8 @@ pub fn lookup(position: &Position) -> Vec<BookMove> {
         .collect()
 }
 
-/// The moves that level 20 chooses among; none once it is on its own. A short search does not see why several
-/// natural moves are bad.
+/// The book moves that level 20 chooses among, or none once the game has left the book. The book is needed
+/// because a short search does not see why several natural opening moves are bad.
 pub(super) fn sound_moves(game: &Game) -> Vec<Move> {
     let is_early = game.start().is_start() && game.len() < PLAYED_PLIES;
     let moves = if is_early { lookup(game.position()) } else { Vec::new() };

@@ -1,43 +1,44 @@
-//! How long to think about a move.
+//! Time management: how long to search for one move.
 
 use std::time::Duration;
 
-/// A long first move looks like a hang to the opponent.
+/// The time limit for each side's first move. A long wait there looks like a hang to the opponent.
 const FIRST_MOVE: Duration = Duration::from_secs(1);
-/// Enough to finish the first iteration and play something sensible.
+/// The smallest hard limit: enough to finish the first iteration and play a sensible move.
 const LEAST: Duration = Duration::from_millis(1);
 
 /// The clock of the side to move.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 pub struct Clock {
-    /// Time left.
+    /// The time left on the clock.
     pub remaining: Duration,
     /// Time added after each move.
     pub increment: Duration,
-    /// Moves until more time is added, if it ever is.
+    /// The moves until the next time control, if there is one.
     pub moves_to_go: Option<u32>,
 }
 
 /// The time allowed for one search.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct Budget {
-    /// The time to aim at. The search takes less for an obvious move, and more for an unsettled one.
+    /// The soft time limit. The search takes less for an obvious move, and more when the best move keeps
+    /// changing.
     pub soft: Duration,
-    /// The search ends here whatever its state.
+    /// The hard time limit: the search stops here even in the middle of an iteration.
     pub hard: Duration,
 }
 
 impl Budget {
-    /// All of `time`, as for UCI's `movetime`.
+    /// A budget that uses all of `time`, as UCI's `movetime` does.
     pub const fn fixed(time: Duration) -> Self {
         Self { soft: Duration::MAX, hard: time }
     }
 
-    /// The share of the clock for a move after `ply` plies, when every move also costs `overhead`
-    /// (network lag, mostly).
+    /// The share of the clock to spend on a move after `ply` plies, when every move also costs `overhead`
+    /// (mostly network lag).
     ///
-    /// The overhead of many future moves is set aside first, so that with no increment the engine ends
-    /// up moving at once with time still in hand.
+    /// The overhead of up to 60 future moves is reserved first. So in a long game with no increment, the engine
+    /// ends up moving instantly but does not lose on time.
     pub fn for_move(clock: Clock, ply: usize, overhead: Duration) -> Self {
         // Games are decided early, so the first moves get the larger shares.
         let expected = 24 + (ply / 8).min(16) as u32;
@@ -54,12 +55,13 @@ impl Budget {
         if ply < 2 { budget.at_most(FIRST_MOVE) } else { budget }
     }
 
-    /// The budget when there may be a time for the move, a share of the clock, or both.
+    /// Combines a fixed time per move with a budget from the clock. If both are given, `move_time` caps
+    /// `on_clock`.
     pub(crate) fn combined(move_time: Option<Duration>, on_clock: Option<Self>) -> Option<Self> {
         move_time.map(|time| on_clock.map_or(Self::fixed(time), |budget| budget.at_most(time))).or(on_clock)
     }
 
-    /// The same budget, cut down to `limit`.
+    /// This budget with both limits capped at `limit`.
     #[must_use]
     pub fn at_most(self, limit: Duration) -> Self {
         Self { soft: self.soft.min(limit), hard: self.hard.min(limit) }

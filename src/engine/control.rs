@@ -1,4 +1,4 @@
-//! Steering a search from another thread.
+//! Stopping a search, or changing its time limits, from another thread.
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
@@ -8,23 +8,24 @@ use super::Budget;
 
 const NEVER: u64 = u64::MAX;
 
-/// A handle on one search. Clones steer the same search; make a new one for the next.
+/// A handle that stops or time-limits one search. Clones control the same search, so make a new handle for each
+/// search.
 #[derive(Debug, Clone)]
 pub struct Control(Arc<Signals>);
 
-/// Times are microseconds since `created`.
+/// The state that the clones of a `Control` share. Times are in microseconds since `created`.
 #[derive(Debug)]
 struct Signals {
     created: Instant,
     stopped: AtomicBool,
-    /// When the first budget was set: the soft limit stretches from here.
+    /// When the first budget was set. The soft limit is scaled relative to this time.
     started: AtomicU64,
     soft: AtomicU64,
     hard: AtomicU64,
 }
 
 impl Control {
-    /// A control that imposes nothing yet.
+    /// A control with no time limit and no stop request.
     pub fn new() -> Self {
         Self(Arc::new(Signals {
             created: Instant::now(),
@@ -45,7 +46,7 @@ impl Control {
         self.0.stopped.load(Relaxed)
     }
 
-    /// Gives the search `budget` from now, as on a ponder hit. Deadlines only ever move earlier.
+    /// Gives the search `budget`, counted from now, as on a ponder hit. A deadline can only move earlier.
     pub fn set_budget(&self, budget: Budget) {
         let now = self.now();
         self.0.started.fetch_min(now, Relaxed);

@@ -1,28 +1,28 @@
-//! What a move wins or loses on the spot.
+//! Static exchange evaluation (SEE): the material that a move wins or loses immediately.
 //!
-//! In ordinary chess a piece on an attacked square is usually lost. In Trap Chess it is usually safe,
-//! so the classical exchange evaluation is used for orthodox games only.
+//! In ordinary chess a piece on an attacked square is usually lost. In Trap Chess it is usually safe, so the
+//! classical SEE is used for orthodox games only.
 
 use crate::rules::{BitBoard, Move, Piece, Position, Rules, attacks};
 
-/// The rough worth of each piece in centipawns, for ordering and pruning.
+/// The approximate value of each piece type in centipawns, for move ordering and pruning.
 #[derive(Debug, Clone, Copy)]
 pub(super) struct Worths(pub [i32; 6]);
 
-/// A piece's worth in ordinary chess.
+/// A piece's value in ordinary chess, in centipawns.
 #[inline]
 pub(super) const fn worth(piece: Piece) -> i32 {
     Worths::CHESS.of(piece)
 }
 
-/// How much more material the side to move has.
+/// The material lead of the side to move, in centipawns.
 pub(super) fn lead(position: &Position) -> i32 {
     let us = position.side_to_move();
     let count = |color, piece| (position.side(color) & position.pieces(piece)).len() as i32;
     Piece::ALL.into_iter().map(|piece| worth(piece) * (count(us, piece) - count(!us, piece))).sum()
 }
 
-/// The material that a move takes or makes by promoting, as ordinary chess counts it.
+/// The material that a move gains by capturing or promoting, with the piece values of ordinary chess.
 #[inline]
 pub(super) fn gain(position: &Position, mv: Move) -> i32 {
     Worths::CHESS.gain(position, mv)
@@ -36,7 +36,7 @@ impl Worths {
         self.0[piece as usize]
     }
 
-    /// The material that a move takes or makes by promoting.
+    /// The material that a move gains by capturing or promoting.
     #[inline]
     pub fn gain(&self, position: &Position, mv: Move) -> i32 {
         let taken = position
@@ -46,7 +46,8 @@ impl Worths {
         taken + mv.promotion.map_or(0, |piece| self.of(piece) - self.of(Piece::Pawn))
     }
 
-    /// The gain of a move less what it is likely to lose at once. `guarded` is what the opponent attacks.
+    /// The SEE of a move: its material gain minus the likely immediate loss. `guarded` holds the squares that
+    /// the opponent attacks.
     #[inline]
     pub fn balance(&self, position: &Position, mv: Move, piece: Piece, guarded: BitBoard) -> i32 {
         let gain = self.gain(position, mv);
@@ -62,7 +63,8 @@ impl Worths {
     }
 }
 
-/// Whether the piece that lands is a queen that can be taken, or stands undefended beside the king.
+/// Whether the moved piece can be captured even though it is not trapped: it is a queen on an attacked square,
+/// or it stands undefended next to the enemy king.
 fn falls_to_royal_exception(position: &Position, mv: Move, lands_as: Piece) -> bool {
     let them = !position.side_to_move();
     let beside_king = attacks::king(position.king(them)).has(mv.to);
@@ -74,7 +76,8 @@ fn falls_to_royal_exception(position: &Position, mv: Move, lands_as: Piece) -> b
         || (lands_as == Piece::Queen && (attackers & position.side(them)).len() > 1)
 }
 
-/// The outcome of both sides capturing on the landing square, cheapest piece first, while it pays.
+/// The classical SEE: the material result if both sides capture on the target square, least valuable piece
+/// first, for as long as that pays.
 pub(super) fn orthodox_balance(position: &Position, mv: Move) -> i32 {
     let mut gains = arrayvec::ArrayVec::<i32, 33>::new();
     gains.push(gain(position, mv));

@@ -1,16 +1,18 @@
-//! What a move would risk if the opponent went on to play ordinary chess.
+//! Caution: the material that a move would risk if the opponent ignored the trap rule and played ordinary
+//! chess.
 
 use super::exchange::{gain, lead, orthodox_threat};
 use crate::rules::{Move, Piece, Position, Rules};
 
-/// The most that a move is exposed.
+/// The highest risk that a move can have, in centipawns. It stands for hanging a piece.
 pub(super) const PIECE: i32 = 300;
-/// Losing this much, as with a piece for a pawn, counts as losing a piece.
+/// A loss of this many centipawns, such as a piece for a pawn, counts as losing a piece.
 const NEARLY_A_PIECE: i32 = 200;
-/// With more queens than this, forks are too many and too slow to look for.
+/// With more queens than this on the board, looking for forks is too slow.
 const MOST_QUEENS: u32 = 4;
 
-/// From 0 to `PIECE`: the material that a move hangs, or half a piece if it allows a fork or the like.
+/// A move's risk in ordinary chess, from 0 to `MAX_RISK`: the material that it hangs, or `MAX_RISK / 2` if it
+/// allows a fork or a similar tactic.
 pub(super) fn exposure(position: &Position, mv: Move) -> i32 {
     match hung(position, mv) {
         loss if loss >= too_much(position) => PIECE,
@@ -19,18 +21,19 @@ pub(super) fn exposure(position: &Position, mv: Move) -> i32 {
     }
 }
 
-/// The loss that counts as a piece. For a side that is a pawn down, a second pawn does.
+/// The loss in centipawns that counts as losing a piece. For a side that is already a pawn down, a second pawn
+/// is enough.
 fn too_much(position: &Position) -> i32 {
     if lead(position) / 100 == -1 { NEARLY_A_PIECE / 2 } else { NEARLY_A_PIECE }
 }
 
-/// What the opponent can win by one exchange after a move, less what the move won.
+/// The material that the opponent can win by one exchange after a move, minus what the move captured.
 fn hung(position: &Position, mv: Move) -> i32 {
     orthodox_threat(&position.after(mv)) - gain(position, mv)
 }
 
-/// Whether the opponent has a reply after which every move loses too much. Unless that reply breaks the
-/// rule, the answers are still bound by it.
+/// Whether the opponent has a reply after which each of our moves loses a piece. Our moves must still obey the
+/// trap rule, unless that reply broke it.
 fn allows_a_fork(position: &Position, mv: Move) -> bool {
     let (next, too_much) = (position.after(mv), too_much(position));
     next.with_rules(Rules::Orthodox).move_set().iter().any(|reply| {
@@ -46,7 +49,7 @@ mod tests {
 
     #[test]
     fn a_fork_counts_although_chess_could_take_the_piece_that_makes_it() {
-        // The bishop guards c2, but a knight there would have escapes.
+        // The bishop guards c2, but a knight there would have escapes and so could not be captured.
         let exposed = |rules| {
             let position = Position::from_fen("4k3/8/8/8/3n4/7P/8/RB2K3 w", rules).unwrap();
             exposure(&position, position.parse_move("h4").unwrap())

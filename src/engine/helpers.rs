@@ -1,15 +1,17 @@
-//! The memory of a search's further threads, between searches.
+//! Keeps the per-thread data of Lazy SMP helper threads between searches.
 
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use super::search::Memory;
 
-/// Engines that take turns at the same cores share one, so that memory grows with the cores and not their square.
+/// A pool of helper threads' data. Engines that take turns on the same cores share one pool, so that memory
+/// grows with the number of cores and not with its square.
 #[derive(Clone, Default)]
 pub struct Helpers(Arc<Mutex<Vec<Memory>>>);
 
 impl Helpers {
-    /// Lends `search` an idle memory, or else a new one.
+    /// Calls `search` with idle thread data from the pool, or with `new()` if none is idle, and then returns
+    /// the data to the pool.
     pub(super) fn lend(&self, new: impl FnOnce() -> Memory, search: impl FnOnce(&mut Memory)) {
         let idle = self.idle().pop();
         let mut memory = idle.unwrap_or_else(new);

@@ -3,8 +3,8 @@
 use std::fmt;
 use std::str::FromStr;
 
-/// Each level's strength in Elo above level 1, as `lab ladder` measured it for version 0.1. The
-/// levels are held to that strength, so stored results keep their meaning.
+/// Each level's strength in Elo above level 1, as `lab ladder` measured it for version 0.1. The levels must
+/// keep these strengths, so that stored results keep their meaning.
 const ELO: [i32; 20] = [
     0, 156, 419, 606, 863, 1096, 1362, 1585, 1792, 2002, 2188, 2366, 2532, 2705, 2891, 3073, 3278, 3466,
     3650, 3932,
@@ -42,17 +42,18 @@ impl Level {
         (Self::MIN.0..=Self::MAX.0).map(Self)
     }
 
-    /// Its number.
+    /// The level's number, from 1 to 20.
     pub const fn number(self) -> u8 {
         self.0
     }
 
-    /// Its name, if it has one.
+    /// The level's name, such as `club`, if it has one.
     pub fn name(self) -> Option<&'static str> {
         Self::NAMES.into_iter().find(|&(_, level)| level == self).map(|(name, _)| name)
     }
 
-    /// Its measured strength in Elo above level 1, with level 20 at 100 ms a move. Not a human rating.
+    /// The level's measured strength in Elo above level 1, with level 20 at 100 ms a move. This is not a human
+    /// rating.
     pub const fn elo(self) -> i32 {
         ELO[self.0 as usize - 1]
     }
@@ -64,7 +65,7 @@ impl fmt::Display for Level {
     }
 }
 
-/// The text names no level.
+/// The error for text that is not a level's number or name.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
 #[error("{0:?} is not a level: use 1 to 20, or beginner, novice, casual, club, expert, master or max")]
 pub struct ParseLevelError(String);

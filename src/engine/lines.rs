@@ -1,25 +1,26 @@
-//! Makes a report fit to be read: its lines ranked, and its mates played out to the end.
+//! Prepares a report's lines for display: sorts them by score, and extends mating lines up to the mate.
 //!
-//! The search needs neither in order to play. It reports its choice first, and may know a mate by its
-//! score alone.
+//! Playing a move needs neither step. The search reports its chosen move first, and may know of a mate only by
+//! its score.
 
 use std::cmp::Reverse;
 
 use super::{Control, Engine, Line, Request, Score};
 use crate::rules::{Game, MateSolver};
 
-/// The most moves of a mate that are found by trying everything, after its first.
+/// A mating line is completed by exhaustive search if at most this many moves follow the first missing one.
 const SOLVED_MOVES: usize = 2;
-/// Nodes for carrying on a longer one. The table still holds its proof.
+/// The node limit for extending a longer mating line. It can be small, since the transposition table still
+/// holds the mate.
 const NODES: u64 = 5_000;
 
-/// A solver for what follows `game`. On a board full of queens it is slow, so `control` can stop it.
+/// A mate solver for positions after `game`. It is slow on a board full of queens, so `control` can stop it.
 pub(crate) fn solver(game: &Game, control: &Control) -> MateSolver {
     let control = control.clone();
     MateSolver::after(game).until(move || control.is_stopped())
 }
 
-/// The lines best first, with the last moves of any mate filled in unless `control` is stopped.
+/// The lines sorted best first. Mates that lack only a few moves are completed, unless `control` is stopped.
 pub(crate) fn ranked(game: &Game, lines: &[Line], control: &Control) -> Vec<Line> {
     let mut lines = lines.to_vec();
     lines.sort_by_key(|line| Reverse(line.score.centipawns()));
@@ -27,7 +28,7 @@ pub(crate) fn ranked(game: &Game, lines: &[Line], control: &Control) -> Vec<Line
     lines
 }
 
-/// The same, searching on from the end of any mate that is still cut short.
+/// Like [`ranked`], but also completes longer mates, by searching on from the end of the line.
 pub(crate) fn completed(engine: &mut Engine, game: &Game, lines: &[Line], control: &Control) -> Vec<Line> {
     let mut lines = ranked(game, lines, control);
     for line in &mut lines {
@@ -35,7 +36,7 @@ pub(crate) fn completed(engine: &mut Engine, game: &Game, lines: &[Line], contro
             let mut request = Request::new(end_of(game, line));
             (request.nodes, request.depth) = (Some(NODES), Some(missing as u32 + 2));
             let report = engine.think(&request, control, |_| {});
-            // The side that mates is to move if an odd number of plies is missing.
+            // The mating side is to move if an odd number of plies is missing.
             let goes_on =
                 |rest: &&Line| matches!(rest.score, Score::Mate(n) if (n > 0) == (missing % 2 == 1));
             let Some(rest) = report.lines.first().filter(goes_on).filter(|_| !control.is_stopped()) else {
@@ -48,7 +49,7 @@ pub(crate) fn completed(engine: &mut Engine, game: &Game, lines: &[Line], contro
     lines
 }
 
-/// How many plies a line lacks of the mate that its score claims.
+/// How many plies are missing from a line before it reaches the mate that its score claims.
 pub(crate) fn missing_plies(line: &Line) -> usize {
     let Score::Mate(moves) = line.score else { return 0 };
     (2 * moves.unsigned_abs() as usize - usize::from(moves > 0)).saturating_sub(line.moves.len())

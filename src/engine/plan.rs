@@ -1,9 +1,9 @@
-//! Turns a request's level, seed and caution into what the search does at the root.
+//! Turns a request's level, seed and caution into the list of root moves and their biases.
 //!
-//! Intuition, variety and caution all work the same way: each root move gets a bias in centipawns, and
-//! the search picks the best sum of score and bias. So a choice is never worse, by the engine's own
-//! lights, than the best move that it thought of by more than the spread of the biases. Only caution gives
-//! up more, and only from a lead.
+//! The policy, random variety and caution all work the same way: each root move gets a bias in centipawns, and
+//! the search picks the highest sum of score and bias. So the chosen move never scores below the best searched
+//! move by more than the spread of the biases. Only caution can give up more, and only when the engine is
+//! ahead.
 
 use std::cmp::Reverse;
 
@@ -16,46 +16,51 @@ use super::levels::style::{self, Habits, Style};
 use super::{Level, Request, book};
 use crate::rules::{Move, Position, Rules};
 
-/// The least noise of a level without intuition on each ply from the start. It fades as the game grows sharp.
+/// For each of the first plies, the minimum noise in centipawns of levels that do not use the policy. It
+/// shrinks as the game gets sharper.
 const OPENING_NOISE: [i32; 6] = [60, 25, 15, 10, 10, 10];
-/// Levels up to this one pass up a mate within the first `MERCY_MOVES` moves.
+/// Levels up to this one do not give mate within the first `MERCY_MOVES` moves.
 const LAST_MERCIFUL_LEVEL: u8 = 6;
 const MERCY_MOVES: u16 = 8;
-/// From this level up, a mate in one is never allowed if any move prevents it, and in Trap Chess every
-/// check is considered, however odd it would look in chess.
+/// From this level up, the engine never allows a mate in one if it can be prevented. In Trap Chess it also
+/// searches every check, however unnatural the policy finds it.
 const FIRST_WATCHFUL_LEVEL: u8 = 11;
-/// From this level up, a bare king is hunted with `HUNT_NODES` and no lapses, so that a won game ends.
+/// From this level up, play against a bare king uses at least `BARE_KING_NODES` and no deliberate errors, so
+/// that a won game ends.
 const FIRST_HUNTING_LEVEL: u8 = 3;
 const HUNT_NODES: u64 = 3_000;
-/// The most that a cautious engine pays to keep a piece out of an ordinary capture. It must outweigh
-/// the attack that a knight gets from standing where chess would lose it, which is often three pawns, and
-/// so must half of it, which is the price of allowing a fork.
+/// The largest penalty, in centipawns, for hanging a piece to an ordinary-chess capture. Half of it is the
+/// penalty for allowing a fork. Even that half must outweigh the attack that a knight gets on a square where
+/// ordinary chess would lose it, which is often worth three pawns.
 const CAUTION: i32 = 900;
-/// A level that plays by intuition also gives up a move that looks this many doublings more natural.
+/// For levels that use the policy, the caution penalty also outweighs this many doublings of a move's policy
+/// probability.
 const CAUTION_DOUBLINGS: i32 = 30;
-/// To a cautious engine, a move that hangs a piece is never better than a safe lead of this much. Even a
-/// forced mate comes to nothing if the opponent takes the piece.
+/// With caution, a move that hangs a piece is ranked no higher than this score in centipawns. Even a forced
+/// mate is worthless if the opponent just takes the piece.
 const SAFE_LEAD: i32 = 200;
 
-/// How one move is to be chosen.
+/// The root moves and limits for one search.
 pub(super) struct Plan {
     /// The moves to choose from.
     pub moves: Vec<(Move, Bias)>,
     /// The level's node limit.
     pub nodes: u64,
-    /// Whether the first move is played as it is, with no search.
+    /// Whether the first of `moves` is played without a search.
     pub is_impulsive: bool,
-    /// Whether the moves were picked out of more. A lone one is then still searched, for its score.
+    /// Whether `moves` is a selection from more legal moves. If so, a single move is not treated as forced, and
+    /// is still searched for its score.
     pub is_selection: bool,
-    /// How hard the choice looks, where that is known without a search.
+    /// How hard the choice is according to the policy, from 0 to 1. `None` for levels that do not use the
+    /// policy.
     pub doubt: Option<f32>,
 }
 
-/// How the merit of a move differs from its value, in centipawns.
+/// How a root move's score is adjusted, in centipawns, before it is compared with the others.
 #[derive(Clone, Copy)]
 pub(super) struct Bias {
     pub bonus: i32,
-    /// The most merit that it can have.
+    /// An upper limit on the adjusted score.
     pub ceiling: Option<i32>,
 }
 
@@ -69,7 +74,7 @@ impl Plan {
         );
         let mut book = if consults_book(request) { book::sound_moves(game) } else { Vec::new() };
         book.retain(|&mv| !is_cautious(request) || exposure(position, mv) == 0);
-        // Left to the search, nearly every game would follow its favourite line.
+        // Pick a book move at random, or the search would choose the same opening in nearly every game.
         if request.seed.is_some() {
             book = random.choice(book).into_iter().collect();
         }
@@ -82,10 +87,11 @@ impl Plan {
         let varies = request.seed.is_some() && position.occupied().len() > 28;
         let variety = OPENING_NOISE.get(game.len()).filter(|_| varies);
         let noise = variety.map_or(style.noise, |&least| style.noise.max(least));
-        // Seeds that users have recorded replay only if this draw is made.
+        // The result is unused, but without this draw the seeds that users have recorded would play different
+        // games.
         random.u32(0..100);
         let noisy = moves.into_iter().map(|mv| (mv, random.i32(0..=noise)));
-        // A noisy level needs a firmer push to behave the same.
+        // The caution penalty must also outweigh the level's noise.
         let moves = with_caution(request, noisy.collect(), CAUTION + 2 * noise);
         Self { moves, nodes: style.nodes, is_impulsive: false, is_selection, doubt: None }
     }
@@ -97,7 +103,7 @@ impl Plan {
         let bonus = |(mv, appeal): (Move, i32)| (mv, (appeal - best) * habits.attachment / DOUBLING);
         let price = CAUTION + CAUTION_DOUBLINGS * habits.attachment;
         let mut moves = with_caution(request, ideas.into_iter().map(bonus).collect(), price);
-        // Whoever calculates at all sees a mate in one.
+        // A level that searches at all always considers a mate in one.
         let is_seen_mate = |mv| !is_impulsive && mates(request.game.position(), mv);
         moves.sort_by_cached_key(|&(mv, bias)| Reverse((is_seen_mate(mv), bias.bonus)));
         let is_selection = moves.len() > 1;
@@ -115,7 +121,8 @@ fn is_cautious(request: &Request) -> bool {
     request.cautious && request.game.position().rules() != Rules::Orthodox
 }
 
-/// Takes up to `price` off the bonus of each move that ordinary chess would punish, if the request is cautious.
+/// If the request is cautious, subtracts up to `price` from the bonus of each move that would lose material in
+/// ordinary chess.
 fn with_caution(request: &Request, moves: Vec<(Move, i32)>, price: i32) -> Vec<(Move, Bias)> {
     let position = request.game.position();
     let cautious = is_cautious(request);
@@ -135,7 +142,8 @@ fn style(level: Level, position: &Position) -> Style {
     if hunting { Style { nodes: usual.nodes.max(HUNT_NODES), noise: 0, habits: None } } else { usual }
 }
 
-/// A request with neither a time limit nor a seed is analysis, as is one that asks about several moves.
+/// Whether level 20 should use the opening book. Analysis does not: a request with neither a time limit nor a
+/// seed, or with several lines or `search_moves`.
 fn consults_book(request: &Request) -> bool {
     let is_playing = request.budget.is_some() || request.seed.is_some();
     request.level == Level::MAX && is_playing && request.lines == 1 && request.search_moves.is_empty()
@@ -152,7 +160,7 @@ fn candidates(request: &Request) -> Vec<Move> {
     {
         keep_if_any(&mut moves, |mv| !mates(position, mv));
     }
-    // Level 20 needs no such help, and analysis wants every move scored.
+    // Remove moves that allow a mate in one. Level 20 sees those itself, and analysis wants every move scored.
     if level >= FIRST_WATCHFUL_LEVEL && request.level < Level::MAX && request.lines == 1 {
         keep_if_any(&mut moves, |mv| {
             let next = position.after(mv);

@@ -1,16 +1,16 @@
-//! What the engine answers.
+//! The result of a search.
 
 use std::time::Duration;
 
 use super::Score;
 use crate::rules::Move;
 
-/// A move and the play expected to follow it.
+/// A principal variation with its score.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Line {
-    /// What it is worth to the side to move.
+    /// The score, for the side to move.
     pub score: Score,
-    /// The move, then the replies.
+    /// The first move, then the expected play after it.
     pub moves: Vec<Move>,
 }
 
@@ -20,13 +20,13 @@ pub struct Line {
 pub struct Report {
     /// The lines asked for, the chosen one first. Empty only if there is no legal move.
     pub lines: Vec<Line>,
-    /// The last iteration completed.
+    /// The depth of the last completed iteration.
     pub depth: u32,
     /// The deepest ply reached.
     pub selective_depth: u32,
     /// Positions visited by all threads.
     pub nodes: u64,
-    /// Time spent.
+    /// The time that the search has taken.
     pub elapsed: Duration,
     /// How hard the choice was, from 0 (forced or obvious) to 1 (several moves competed).
     pub doubt: f32,
@@ -44,7 +44,7 @@ impl Report {
         self.lines.first()?.moves.first().copied()
     }
 
-    /// The reply expected.
+    /// The opponent's expected reply.
     pub fn ponder_move(&self) -> Option<Move> {
         self.lines.first()?.moves.get(1).copied()
     }

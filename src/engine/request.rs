@@ -1,27 +1,27 @@
-//! What the engine is asked.
+//! The input of a search: the game, the level and the limits.
 
 use super::{Budget, Level};
 use crate::rules::{Game, Move};
 
-/// A position to think about, and the limits. The first limit reached ends the search; with none, at
-/// level 20, it runs until its [`Control`](super::Control) ends it or the depth runs out.
+/// A position to search, and the limits. The first limit reached ends the search. With no limit, level 20 runs
+/// until its [`Control`](super::Control) stops it or it reaches the maximum depth.
 #[derive(Debug, Clone, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Request {
     /// The game so far. Its current position gives the rules, and its history the repetitions.
     pub game: Game,
-    /// How well to play.
+    /// The difficulty level to play at.
     pub level: Level,
     /// Varies the play: the opening at every level, and the errors below level 20. Use one seed for a
     /// whole game. With `None`, level 20 adds no variety, which suits analysis.
     pub seed: Option<u64>,
     /// The time allowed. With a budget, a forced move is played at once.
     pub budget: Option<Budget>,
-    /// The most nodes for each thread to search.
+    /// The node limit for each thread.
     pub nodes: Option<u64>,
-    /// No iteration is begun after this many nodes, so that `nodes` seldom cuts one short.
+    /// No new iteration starts after this many nodes, so that the `nodes` limit rarely interrupts an iteration.
     pub(crate) soft_nodes: Option<u64>,
-    /// The deepest iteration.
+    /// The depth limit, in plies.
     pub depth: Option<u32>,
     /// Stop on finding a mate in at most this many moves.
     pub mate: Option<u32>,

@@ -1,17 +1,17 @@
-//! Scores, as reported and as the search counts them.
+//! Scores: the public [`Score`], and the integer values that the search uses.
 
 use std::fmt;
 
 /// The deepest ply that the search reaches.
 pub(super) const MAX_PLY: usize = 128;
-/// The value of having mated; each ply of delay costs one.
+/// The value of mate at the root. A mate `n` plies from the root has the value `MATE - n`.
 pub(super) const MATE: i32 = 32_000;
 pub(super) const INFINITE: i32 = MATE + 1;
 /// Values of this size or more are mates.
 pub(super) const MATE_BOUND: i32 = MATE - 2 * MAX_PLY as i32;
-/// The value of a certain win whose length is not known: above any evaluation, and below any mate.
+/// The value of a tablebase win whose length is unknown: above any evaluation, and below any mate.
 pub(super) const WON: i32 = 25_000;
-/// Values of this size or more are no estimates. The page knows this number too.
+/// Values of this size or more are proven wins, not estimates. The web page uses the same number.
 const WON_BOUND: u32 = 20_000;
 
 pub(super) const fn is_mate(value: i32) -> bool {
@@ -28,7 +28,8 @@ pub enum Score {
 }
 
 impl Score {
-    /// What a comment in PGN says for White and for Black, as `[%eval]` has no win of unknown length.
+    /// The PGN comments for a tablebase win by White and by Black. `[%eval]` cannot express a win of unknown
+    /// length.
     pub(crate) const FORCED_WINS: [&str; 2] = ["White has a forced win.", "Black has a forced win."];
 
     pub(super) const fn from_value(value: i32) -> Self {
@@ -39,12 +40,13 @@ impl Score {
         }
     }
 
-    /// Whether the tables have decided the game without giving its length, so that no pawns are counted.
+    /// Whether this is a tablebase win or loss of unknown length, which should not be shown as a number of
+    /// pawns.
     pub(crate) const fn is_decided(self) -> bool {
         matches!(self, Self::Centipawns(value) if value.unsigned_abs() >= WON_BOUND)
     }
 
-    /// White's score as a comment in PGN.
+    /// This score, which must be from White's side, as a PGN comment.
     pub(crate) fn pgn_comment(self) -> String {
         match self {
             Self::Centipawns(value) if self.is_decided() => {

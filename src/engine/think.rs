@@ -1,4 +1,5 @@
-//! Runs one request: picks the table, starts the threads and gathers the report.
+//! The [`Engine`]: runs one request by picking the transposition table, starting the threads and collecting the
+//! report.
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
@@ -14,32 +15,35 @@ use super::{Control, Helpers, Level, Report, Request, Table, levels};
 use crate::rules::{Game, Move};
 
 const MAX_THREADS: usize = 256;
-/// The search recurses, with a move list in every frame.
+/// The stack size of a helper thread. The search is recursive, with a move list in every frame.
 const STACK_BYTES: usize = 4 << 20;
-/// In bytes.
+/// The maximum size in bytes of the temporary transposition table of levels 1 to 19, and of an analysis
+/// engine's own table.
 const LARGEST_LEVEL_TABLE: usize = 1 << 20;
 const LARGEST_OWN_TABLE: usize = 8 << 20;
 
-/// A player. It serves one request at a time, of any game, level or rule set.
+/// A chess engine. It serves one request at a time, for any game, level or rule set.
 pub struct Engine {
     table: Arc<Table>,
-    /// What every level judges by in place of its own, in an experiment.
+    /// If set, replaces the evaluation of every level. Used by experiments in `lab`.
     evaluation: Option<Evaluation>,
-    /// Likewise, the numbers that every level searches by.
+    /// If set, replaces the search parameters of every level. Used by experiments in `lab`.
     tuning: Option<Tuning>,
-    /// That of level 20's first thread, once it has played.
+    /// The data of level 20's main thread, allocated at its first search.
     memory: Option<Memory>,
     helpers: Helpers,
-    /// Level 20's evaluations, which its threads share. The lower levels search too little to gain by one.
+    /// The evaluation cache that level 20's threads share. The lower levels search too little to benefit from
+    /// one.
     cache: Cache,
-    /// That of the lower levels, once one has played.
+    /// The thread data of levels 1 to 19, allocated at their first search.
     level_memory: Option<Memory>,
-    /// Level 20's endgame tables.
+    /// The tablebases, which only level 20 uses.
     endings: Tables,
 }
 
 impl Engine {
-    /// An engine that keeps its level 20 results in `table`. It allocates nothing until it thinks.
+    /// An engine whose level 20 uses the transposition table `table`. It allocates nothing until its first
+    /// search.
     pub fn new(table: Arc<Table>) -> Self {
         Self {
             table,
@@ -57,7 +61,7 @@ impl Engine {
         Self { helpers, ..Self::new(table) }
     }
 
-    /// One for searches that each begin with [`Engine::restart`], which gives it a table.
+    /// An engine for analysis. Call [`Engine::restart`] before each search, to give it a transposition table.
     pub(crate) fn for_analysis() -> Self {
         Self::new(Arc::new(Table::for_nodes(0, LARGEST_OWN_TABLE)))
     }
@@ -74,15 +78,16 @@ impl Engine {
         (self.tuning, self.cache) = (Some(tuning), Cache::default());
     }
 
-    /// Forgets all earlier searches, the shared table included, so that the next one is repeatable.
+    /// Clears the histories and the transposition table, even if that is shared, so that the next search is
+    /// repeatable.
     pub fn reset(&mut self) {
         self.table.clear();
         self.memory.iter_mut().for_each(Memory::clear);
         self.helpers.clear();
     }
 
-    /// The same, but with a new table of its own, no larger than a search of `nodes` needs. To clear a large one
-    /// would take longer than a short search.
+    /// Like [`Engine::reset`], but switches to a new private transposition table sized for a search of `nodes`.
+    /// Clearing a large table would take longer than a short search.
     pub(crate) fn restart(&mut self, nodes: u64) {
         self.table = Arc::new(Table::for_nodes(nodes, LARGEST_OWN_TABLE));
         self.reset();
@@ -125,7 +130,7 @@ impl Engine {
             || Memory::new(&self.evaluation.clone().unwrap_or_else(|| levels::evaluation(request.level)));
         let memory = if full_strength { &mut self.memory } else { &mut self.level_memory };
         let memory = memory.get_or_insert_with(new_memory);
-        // A lower level starts each move from nothing, so that its play depends on the request alone.
+        // Levels 1 to 19 start each move with empty tables, so that their play depends only on the request.
         let scratch = (!full_strength).then(|| {
             memory.clear();
             Table::for_nodes(plan.nodes, LARGEST_LEVEL_TABLE)
@@ -166,7 +171,7 @@ impl Engine {
     }
 }
 
-/// Ends the helpers when the main search ends, also by a panic.
+/// Tells the helper threads to stop when the main search ends, even if it panics.
 struct Finish<'a>(&'a AtomicBool);
 
 impl Drop for Finish<'_> {
@@ -181,7 +186,8 @@ impl std::fmt::Debug for Engine {
     }
 }
 
-/// A tolerable legal move, found at once and without the search, for when that has failed or run late.
+/// A reasonable legal move, found instantly and without the search. Use it when the search has failed or run
+/// out of time.
 pub fn fallback(game: &Game) -> Option<Move> {
     let position = game.position();
     position.move_set().iter().max_by_key(|&mv| {

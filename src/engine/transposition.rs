@@ -1,7 +1,7 @@
 //! The transposition table.
 //!
-//! An entry is one atomic word, so threads share the table with no lock and never see half an entry.
-//! Part of the key identifies it; the rare false match is harmless because its move is checked.
+//! An entry is one atomic word, so threads share the table without locks and never see a torn entry. Only 20
+//! bits of the key are stored. A rare false match is harmless, because the stored move is checked for legality.
 
 use std::sync::atomic::{AtomicBool, AtomicU8, AtomicU64, Ordering::Relaxed};
 use std::sync::{Arc, OnceLock};
@@ -11,24 +11,24 @@ use super::eval::kernel::{prefer_huge_pages, prefetch};
 use super::score::MATE_BOUND;
 use crate::rules::{Move, Piece, Square};
 
-/// A larger size is cut down to this.
+/// Larger table sizes are clamped to this many MiB.
 const MAX_MEGABYTES: usize = 65_536;
 const GENERATIONS: u8 = 8;
-/// This much is allocated in about a millisecond, which any clock can spare.
+/// A table of this size is allocated in about a millisecond, so it can be done while the clock runs.
 const SMALL_BYTES: usize = 2 << 20;
-/// Giving back more than this takes long enough to be done on a thread of its own.
+/// A table larger than this is freed on a background thread, because that is slow.
 const LARGE_BYTES: usize = 32 << 20;
 
-/// What earlier searches learned. One table can serve any number of engines, games and rule sets.
+/// A transposition table. One table can serve any number of engines, games and rule sets.
 ///
-/// Its memory is allocated by [`Table::allocate`], or else by the first search at level 20.
+/// Its memory is allocated by the first search at level 20.
 pub struct Table {
     bytes: usize,
     buckets: OnceLock<Box<[Bucket]>>,
     generation: AtomicU8,
-    /// Nodes searched in this generation.
+    /// The nodes searched since `generation` last advanced.
     traffic: AtomicU64,
-    /// Serves the searches that begin before `buckets` are there, if those must not wait.
+    /// A small table for searches that start before `buckets` is allocated and must not wait for it.
     stopgap: Option<Box<Table>>,
     ordered: AtomicBool,
 }
@@ -55,7 +55,7 @@ pub(super) struct Entry {
     pub was_pv: bool,
 }
 
-/// The table as one search sees it.
+/// One search's handle on the transposition table.
 #[derive(Clone, Copy)]
 pub(super) struct TableView<'a> {
     buckets: &'a [Bucket],
@@ -63,12 +63,12 @@ pub(super) struct TableView<'a> {
 }
 
 impl Table {
-    /// A table of this size. If the system refuses that much memory, it makes do with less.
+    /// A table of this many MiB. If the system refuses that much memory, a smaller table is used.
     pub fn new(megabytes: usize) -> Self {
         Self::with_bytes(megabytes.clamp(1, MAX_MEGABYTES).saturating_mul(1 << 20))
     }
 
-    /// A table with two entries for each node, within `most_bytes`.
+    /// A table with two entries for each node, but no larger than `max_bytes`.
     pub(super) fn for_nodes(nodes: u64, most_bytes: usize) -> Self {
         Self::with_bytes(nodes.saturating_mul(16).clamp(1 << 12, most_bytes as u64) as usize)
     }
@@ -78,14 +78,15 @@ impl Table {
         Self { bytes, buckets: OnceLock::new(), generation, traffic, stopgap: None, ordered }
     }
 
-    /// A table that no search allocates or waits for: until somebody has, a small one stands in.
+    /// A table that searches neither allocate nor wait for. Until it is allocated explicitly, they use a small
+    /// temporary table.
     pub(crate) fn deferred(megabytes: usize) -> Self {
         let mut table = Self::new(megabytes);
         table.stopgap = (table.bytes > SMALL_BYTES).then(|| Box::new(Self::with_bytes(SMALL_BYTES)));
         table
     }
 
-    /// Has another thread allocate the memory, unless one was asked already.
+    /// Allocates the memory on a background thread, unless that has already been started.
     pub(crate) fn allocate_in_background(self: &Arc<Self>) {
         if !self.ordered.swap(true, Relaxed) {
             let table = Arc::clone(self);
@@ -94,12 +95,12 @@ impl Table {
         }
     }
 
-    /// Allocates the memory now, so that no search has to on its clock.
+    /// Allocates the memory now, so that no search has to while its clock runs.
     pub fn allocate(&self) {
         self.buckets();
     }
 
-    /// Forgets everything.
+    /// Removes all entries.
     pub fn clear(&self) {
         for slot in self.buckets.get().into_iter().flatten().flat_map(|bucket| &bucket.0) {
             slot.store(0, Relaxed);
@@ -132,7 +133,7 @@ impl Table {
 impl Drop for Table {
     fn drop(&mut self) {
         if let Some(buckets) = self.buckets.take().filter(|_| self.bytes > LARGE_BYTES) {
-            // If the system refuses a thread, the memory is given back here after all.
+            // If the thread cannot be spawned, the closure is dropped and frees the memory on this thread.
             let _ = thread::Builder::new().name("table".to_owned()).spawn(move || drop(buckets));
         }
     }
@@ -144,12 +145,13 @@ impl std::fmt::Debug for Table {
     }
 }
 
-// From the low bits up: key 20, generation 3, PV flag 1, bound 2, depth 7, move 15, value 16.
+// The mask of an entry's key bits. From the low bits up, an entry holds: key 20, generation 3, PV flag 1, bound
+// 2, depth 7, move 15, value 16.
 const KEY_MASK: u64 = (1 << 20) - 1;
 
 impl TableView<'_> {
-    /// Ends a search. Entries age by how much has been searched since, and not by how many searches have
-    /// begun, so that games that share the table do not take each other's newest entries for old ones.
+    /// Counts a finished search's nodes toward the next generation. Entries age by nodes searched, not by
+    /// searches started, so that games that share the table do not treat each other's newest entries as old.
     pub fn end_search(&self, nodes: u64) {
         if self.table.traffic.fetch_add(nodes, Relaxed) + nodes >= 2 * self.buckets.len() as u64 {
             self.table.traffic.store(0, Relaxed);
@@ -202,7 +204,7 @@ impl TableView<'_> {
 }
 
 impl Entry {
-    /// Whether the value is good for a search whose window is `alpha..beta`.
+    /// Whether the entry's bound allows a cut-off in a search with the window `alpha..beta`.
     #[inline]
     pub fn settles(&self, alpha: i32, beta: i32) -> bool {
         match self.bound {
@@ -213,7 +215,8 @@ impl Entry {
     }
 }
 
-/// The table counts a mate from its own position, the search from the root.
+/// Converts a mate value between distance from the root, which the search uses, and distance from the entry's
+/// position, which the table stores.
 #[inline]
 fn shift_mate(value: i32, plies: i32) -> i32 {
     if value.abs() >= MATE_BOUND { value + value.signum() * plies } else { value }

@@ -1,11 +1,12 @@
-//! The engine at full strength, asked one question at a time with no memory of the last.
+//! A full-strength engine for analysing single positions. It is reset before each search, so results are
+//! repeatable.
 
 use std::sync::Arc;
 
 use crate::engine::{Control, Engine, Line, Request, Table};
 use crate::rules::Game;
 
-/// Small, because it is cleared for every question.
+/// The size of the transposition table. It is small because it is cleared before every search.
 const TABLE_MB: usize = 2;
 
 #[derive(Debug)]

@@ -1,7 +1,8 @@
-//! Makes the opening book.
+//! Builds the opening book.
 //!
-//! It grows from the start, always at the position that costs least to reach: each ply has a price, and so has
-//! each centipawn that a move gives away. Scores are then backed up from the ends of the lines.
+//! The book grows from the starting position, always by the positions that are cheapest to reach. A line costs
+//! `PLY_COST` for each ply, plus the centipawns by which its moves are worse than the best. Scores are then
+//! propagated back by minimax.
 
 use std::collections::HashMap;
 use std::fmt::Write;
@@ -15,18 +16,19 @@ use crate::rules::{Game, Position, Rules};
 
 /// How many moves are scored in a position, by its ply. The last number serves for all later plies.
 const LINES: [usize; 4] = [20, 8, 5, 4];
-/// The price of a ply, in centipawns given away.
+/// The cost of one ply, in centipawns.
 const PLY_COST: i32 = 6;
-/// So many positions are searched before the next are chosen. It is fixed, so that threads change nothing.
+/// The number of positions searched before the next ones are chosen. It is fixed, so that the book does not
+/// depend on the thread count.
 const BATCH: usize = 16;
 
 struct Entry {
     game: Game,
-    /// Best first.
+    /// The position's scored moves, best first.
     moves: Vec<BookMove>,
 }
 
-/// The text of `src/engine/book.txt`. `nodes` is for each move that is scored.
+/// Builds the text of `src/engine/book.txt`. `nodes` is the search effort for each move that is scored.
 pub fn make(positions: usize, nodes: u64, concurrency: NonZeroUsize, mut progress: impl FnMut()) -> String {
     let mut entries = Vec::new();
     while entries.len() < positions {
@@ -56,7 +58,7 @@ fn study(game: Game, analyst: &mut Analyst, nodes: u64) -> Entry {
     Entry { moves: moves.collect(), game }
 }
 
-/// Gives each move that leads to a deeper entry that entry's score, and leaves the entries in order of depth.
+/// Minimax: gives each move that leads to another entry that entry's score. It also sorts the entries by ply.
 fn back_up(entries: &mut [Entry]) {
     entries.sort_by_key(|entry| entry.game.len());
     let mut scores = HashMap::new();
@@ -70,7 +72,8 @@ fn back_up(entries: &mut [Entry]) {
     }
 }
 
-/// The unfinished games one move past the book, cheapest first. Every first move is free, since any may be met.
+/// The unfinished games that are one move past the book, cheapest first. White's first moves all cost 0, since
+/// an opponent may play any of them.
 fn frontier(entries: &[Entry]) -> Vec<Game> {
     let start = Position::start(Rules::Final);
     if entries.is_empty() {

@@ -1,7 +1,7 @@
-//! Does caution keep the bot's pieces safe from an opponent who knows only chess?
+//! Measures whether caution keeps the bot's pieces safe from an opponent who knows only ordinary chess.
 //!
-//! Such an opponent soon makes a forbidden capture and will not take it back, and the game goes on as
-//! ordinary chess. Each game here is played up to that capture, and then the material is counted.
+//! Such an opponent soon makes a forbidden capture and will not take it back, so the game goes on as ordinary
+//! chess. Each game here is played up to that capture, and then the material is counted.
 
 use std::num::NonZeroUsize;
 use std::ops::ControlFlow;
@@ -12,17 +12,17 @@ use super::matches::{Contestant, Fault, Player, StartError};
 use super::workers;
 use crate::rules::{Game, Piece, Position, Rules, Square};
 
-/// A piece for a pawn is still a piece down.
+/// The material balance, in pawns, that counts as a piece down. It includes losing a piece for a pawn.
 const PIECE_DOWN: i32 = -2;
 const LONGEST_EXCHANGE: u32 = 8;
 
-/// How a number of games went.
+/// The outcomes of the games of one caution measurement.
 #[derive(Debug, Default, Clone, Copy, PartialEq, Eq)]
 pub struct Count {
     /// Games that reached a Trap Chess result before any forbidden capture.
     pub finished: u32,
     pub turned_orthodox: u32,
-    /// Those of the latter in which the bot was then a piece down.
+    /// Games that turned orthodox with the bot a piece down.
     pub piece_down: u32,
 }
 
@@ -59,7 +59,8 @@ pub fn measure(
     Ok(count)
 }
 
-/// The bot's lead in pawns once the game has turned orthodox, if it does.
+/// Plays one game, and returns the bot's material lead in pawns after the first forbidden capture. `None` if
+/// the game ends without one.
 fn balance_on_turning(
     [bot, stranger]: &mut [Player<'_>; 2],
     bots_first_ply: usize,
@@ -85,7 +86,7 @@ fn balance_on_turning(
     }
 }
 
-/// The material lead of the side to move, after both sides have made the captures that pay.
+/// The material lead of the side to move in pawns, after a quiescence search of captures.
 fn balance_after_exchanges(position: &Position, mut alpha: i32, beta: i32, plies: u32) -> i32 {
     let worth = |square: Square| match position.piece_on(square) {
         Some(Piece::Pawn) => 1,

@@ -1,4 +1,4 @@
-//! Short mates by trying every move: slow, but certain, and independent of the engine.
+//! Finds short mates by brute force. This is slow, but exact and independent of the engine.
 
 use crate::rules::{Move, Position};
 

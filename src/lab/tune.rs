@@ -1,7 +1,7 @@
-//! Tunes the search's numbers by SPSA.
+//! Tunes the search parameters by SPSA.
 //!
-//! Each pair of games sets all the numbers a step up or down at random against the opposite choice, and every
-//! number then moves a little toward the side that won.
+//! In each pair of games, one side has every parameter moved a step up or down at random, and the other side
+//! has the opposite changes. Every parameter then moves a little toward the winner's value.
 
 use std::num::NonZeroUsize;
 use std::ops::ControlFlow;
@@ -12,10 +12,11 @@ use crate::engine::Level;
 use crate::engine::tuning::{PARAMETERS, Parameter, Tuning};
 use crate::rules::{Position, Rules};
 
-/// So many pairs are played before the numbers move. It is fixed, so that threads change nothing.
+/// The number of pairs played between parameter updates. It is fixed, so that the result does not depend on the
+/// thread count.
 const BATCH: u32 = 8;
-/// Over the root of the number of pairs, the share of a step that a point of lead is worth. Luck alone then
-/// moves a number by about half a step, however long the run.
+/// Each point of lead moves a parameter by `GAIN / sqrt(pairs)` steps. Noise alone then moves it by about half
+/// a step, however long the run.
 const GAIN: f64 = 0.7;
 const WINNING_LEAD: i32 = 800;
 const LEVEL_OPENING: u32 = 150;
@@ -29,7 +30,7 @@ pub struct Spsa {
     pub threads: NonZeroUsize,
 }
 
-/// The numbers that are tuned, as they stand.
+/// The current values of the parameters being tuned.
 #[derive(Debug, Clone)]
 pub struct Estimates(Vec<(Parameter, f64)>);
 
@@ -44,7 +45,7 @@ impl Estimates {
         self.0.iter().map(|&(parameter, value)| (parameter, value.round() as i32)).collect()
     }
 
-    /// Moves each number by `steps` in its own direction, which is 1 or -1.
+    /// Moves each parameter by `steps` times its step size, in its entry of `directions`, which is 1 or -1.
     fn shift(&mut self, directions: &[f64], steps: f64) {
         for ((parameter, value), direction) in self.0.iter_mut().zip(directions) {
             *value = (*value + direction * steps * f64::from(parameter.step)).max(0.0);
@@ -53,12 +54,13 @@ impl Estimates {
 }
 
 impl Spsa {
-    /// Calls `progress` after each pair.
+    /// Runs the tuning, and calls `progress` after each pair of games.
     pub fn run(&self, progress: impl FnMut(&Estimates)) -> Result<Estimates, StartError> {
         self.climb(|sides, number| self.play(sides, number), progress)
     }
 
-    /// `contest` gives the points by which the first of two sets of numbers wins a pair.
+    /// The SPSA loop. `contest` plays a pair of games between two sets of parameters, and returns the first
+    /// set's lead in points.
     fn climb<E: Send>(
         &self,
         contest: impl Fn([Estimates; 2], u32) -> Result<f64, E> + Sync,
@@ -94,7 +96,8 @@ impl Spsa {
         let contestants = sides.map(|estimates| {
             let mut contestant = Contestant::level(Level::MAX, Limits::nodes(self.nodes));
             if let Kind::Ours(strength) = &mut contestant.kind {
-                // Clearing a large table would cost more than a short game.
+                // Size the transposition table by the node limit, since clearing a large one would cost more
+                // than a short game.
                 (strength.tuning, strength.hash_mb) =
                     (estimates.rounded(), 1 + (self.nodes / 10_000).min(63) as usize);
             }

@@ -1,7 +1,7 @@
-//! Numbered jobs spread over threads, with the results handed back in order.
+//! Runs numbered jobs on several threads, and returns the results in job order.
 //!
-//! The order makes a seeded run the same whatever the number of threads, and keeps a sequential test
-//! from seeing the quick games first.
+//! The fixed order makes a seeded run independent of the thread count, and keeps an SPRT from being biased by
+//! seeing short games first.
 
 use std::collections::BTreeMap;
 use std::num::NonZeroUsize;
@@ -11,10 +11,11 @@ use std::thread;
 
 use fastrand::Rng;
 
-/// Room for a search at its full depth in an unoptimised build.
+/// A worker's stack size: enough for a search at full depth in an unoptimised build.
 const STACK_BYTES: usize = 32 << 20;
 
-/// Runs each of `jobs` through a worker, of which `new_worker` makes one per thread, until `collect` breaks.
+/// Runs `jobs` on `threads` threads, each with its own worker from `new_worker`. Results go to `collect` in
+/// order, until that returns `Break`.
 pub fn run<Worker, Output>(
     jobs: Range<u32>,
     threads: NonZeroUsize,
@@ -54,7 +55,7 @@ pub fn run<Worker, Output>(
     });
 }
 
-/// The same for jobs that may fail. The first to do so ends the run.
+/// Like [`run`], for jobs that may fail. The first error ends the run.
 pub fn try_run<Worker, Output, Error>(
     jobs: Range<u32>,
     threads: NonZeroUsize,
@@ -77,7 +78,8 @@ where
     result
 }
 
-/// The random numbers of one job in a seeded run. Neighbouring seeds and jobs get unrelated ones.
+/// The random number generator for one job of a seeded run. Adjacent seeds and job numbers give unrelated
+/// streams.
 pub fn job_rng(seed: u64, job: u32) -> Rng {
     let base = Rng::with_seed(seed).u64(..);
     Rng::with_seed(base.wrapping_add(job.into())).fork()

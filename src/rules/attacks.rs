@@ -1,4 +1,4 @@
-//! Attack tables. Attacks go by the picture: pins and the trap rule do not limit them.
+//! Attack tables. Attacks ignore pins and the trap rule.
 
 pub use cozy_chess::{
     get_between_rays as between, get_bishop_moves as bishop, get_bishop_rays as diagonals,

@@ -5,10 +5,10 @@ use cozy_chess::{Board, BoardBuilder, BoardBuilderError};
 use super::text::excerpt;
 use super::{Color, File, Piece, PlacedPiece, Position, Rank, Rules, Square, attacks, color_name};
 
-/// No real FEN is half as long.
+/// The maximum length of a FEN in bytes. No real FEN is half as long.
 const MAX_LENGTH: usize = 256;
 
-/// Why a text is not a position.
+/// Why a text is not a valid FEN.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
 pub enum FenError {
@@ -32,7 +32,7 @@ pub enum FenError {
         /// How many squares it describes.
         squares: usize,
     },
-    /// The board holds a character that means nothing.
+    /// The board has a character that is neither a piece nor a digit.
     #[error("{0:?} in the FEN is no piece: use KQRBNP for White, kqrbnp for Black and 1-8 for gaps")]
     Piece(char),
     /// The side to move is neither `w` nor `b`.
@@ -52,12 +52,12 @@ pub enum FenError {
     /// A side does not have exactly one king.
     #[error("{} has {count} kings in the FEN: give each side exactly one", color_name(*.color))]
     Kings {
-        /// The side.
+        /// The side with the wrong number of kings.
         color: Color,
-        /// How many it has.
+        /// How many kings the side has.
         count: usize,
     },
-    /// A side has more men than a game can produce.
+    /// A side has more than 16 pieces, or more than 8 pawns.
     #[error("{} has too many men in the FEN: give a side at most 16, of them 8 pawns", color_name(*.0))]
     TooManyMen(Color),
     /// A pawn stands on the first or last rank.
@@ -72,7 +72,7 @@ pub enum FenError {
     /// Nothing in the text resembles a board.
     #[error("{0:?} is not a FEN: write one like \"4k3/8/8/8/8/8/8/R3K3 w Q - 0 1\"")]
     NoBoard(String),
-    /// A field after the side to move means nothing.
+    /// A field after the side to move is not a castling right, en passant square or counter.
     #[error("{0:?} in the FEN is no castling right, en passant square or counter: correct it or use -")]
     Field(String),
 }
@@ -111,7 +111,7 @@ impl Position {
         builder.en_passant = optional(3)
             .map(|square| square.to_ascii_lowercase().parse().map_err(|_| bad_en_passant()))
             .transpose()?;
-        // A clock past 100 means the same as 100, and some programs start counting moves at 0.
+        // A halfmove clock above 100 means the same as 100, and some programs number moves from 0.
         builder.halfmove_clock = counter(optional(4))?.min(100) as u8;
         builder.fullmove_number = counter(optional(5))?.clamp(1, u16::MAX.into()) as u16;
 
@@ -125,7 +125,7 @@ impl Position {
         Ok(Self { board, rules })
     }
 
-    /// The position of these men, if it is one, with no right to castle or take en passant.
+    /// The position with these pieces and no castling or en passant rights. `None` if it is not legal.
     pub(crate) fn of_men(men: &[PlacedPiece], mover: Color, rules: Rules) -> Option<Self> {
         let mut builder = BoardBuilder::empty();
         builder.side_to_move = mover;
@@ -161,7 +161,7 @@ impl Position {
     }
 }
 
-/// The board crate overlooks touching kings, and its builder a triple check.
+/// Rejects two illegal cases that `cozy_chess` accepts: adjacent kings, and a triple check.
 fn has_possible_checks(board: &Board) -> bool {
     !attacks::king(board.king(Color::White)).has(board.king(Color::Black)) && board.checkers().len() <= 2
 }

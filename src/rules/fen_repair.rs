@@ -1,11 +1,11 @@
-//! Reads a FEN as people paste it, and drops what it claims against its own board.
+//! Reads a FEN as people paste it, and drops castling and en passant rights that contradict its board.
 
 use std::fmt;
 
 use super::text::{FenText, excerpt};
 use super::{Color, FenError, File, Piece, Position, Rank, Rules, Square, color_name};
 
-/// Room for a long link, or a line of EPD.
+/// The maximum length of pasted FEN text in bytes: enough for a long link, or a line of EPD.
 const MAX_LENGTH: usize = 2048;
 
 /// How a FEN was changed in order to be read. Displays as one sentence of at most 120 characters, in
@@ -17,9 +17,9 @@ pub enum FenNote {
     Castling(String),
     /// This en passant square was dropped.
     EnPassant(String),
-    /// The FEN named no side to move, and this one was taken.
+    /// The FEN had no side to move, so this side was assumed.
     SideToMove(Color),
-    /// This text after the FEN was passed over.
+    /// This text after the FEN was ignored.
     Ignored(String),
 }
 
@@ -100,8 +100,8 @@ impl Position {
         Ok((load(&format!("{side} {rights} {passed} {counters}"))?, notes))
     }
 
-    /// Reads the FEN of a game that a server keeps. The server's word holds wherever it can, Chess960's
-    /// castling included, and only a FEN that [`Position::from_fen`] refuses is repaired.
+    /// Reads the FEN of a game from a server. It is taken as given if possible, including Chess960 castling
+    /// rights, and is repaired only if [`Position::from_fen`] rejects it.
     ///
     /// # Errors
     /// As [`Position::read_fen`].
@@ -112,7 +112,7 @@ impl Position {
     }
 }
 
-/// Whether king and rook stand where one of `KQkq` needs them.
+/// Whether the king and rook stand on their usual home squares for a castling right, one of `KQkq`.
 fn is_at_home(position: &Position, right: char) -> bool {
     let color = if right.is_ascii_uppercase() { Color::White } else { Color::Black };
     let corner = if right.eq_ignore_ascii_case(&'k') { File::H } else { File::A };

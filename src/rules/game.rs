@@ -1,7 +1,7 @@
 //! A game's history.
 //!
-//! It accepts any move of ordinary chess, because a server that knows only chess does. A forbidden
-//! capture is marked, and the rules from there on are orthodox; taking it back restores them.
+//! It accepts any move of ordinary chess, because servers that know only ordinary chess do. After a forbidden
+//! capture the rules are orthodox. Taking that capture back restores the earlier rules.
 
 use super::text::{Lexer, Token, excerpt};
 use super::{Color, Forbidden, Move, MoveError, Outcome, Position, Rules};
@@ -9,14 +9,14 @@ use super::{Color, Forbidden, Move, MoveError, Outcome, Position, Rules};
 /// One move of a game.
 #[derive(Debug, Clone, Copy)]
 pub struct Ply<'a> {
-    /// The position in which it was played.
+    /// The position in which the move was played.
     pub before: &'a Position,
     /// The move.
     pub mv: Move,
 }
 
 impl Ply<'_> {
-    /// The move in SAN after its number, which Black's move has only where it opens or resumes a line.
+    /// The move in SAN with its move number. A move by Black gets a number only if `opens_line` is set.
     pub(crate) fn numbered_san(self, opens_line: bool) -> String {
         let (number, san) = (self.before.move_number(), self.before.san(self.mv));
         match self.before.side_to_move() {
@@ -31,16 +31,16 @@ impl Ply<'_> {
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
 #[error("ply {ply}: {cause}")]
 pub struct LineError {
-    /// Which ply of the game it would have been, from 1.
+    /// The ply of the game at which the move failed, counted from 1.
     pub ply: usize,
-    /// What is wrong with it.
+    /// What is wrong with the move.
     pub cause: MoveError,
 }
 
 /// A starting position and the moves played from it.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Game {
-    /// One more than there are moves.
+    /// Every position so far, including the start, so there is one more than there are moves.
     positions: Vec<Position>,
     moves: Vec<Move>,
     agreed: Rules,
@@ -102,10 +102,10 @@ impl Game {
     /// Plays a move of ordinary chess, whether the trap rule allows it or not.
     ///
     /// # Errors
-    /// If it is not one.
+    /// If the move is not legal in ordinary chess.
     pub fn push(&mut self, mv: Move) -> Result<(), MoveError> {
         let next = self.position().checked_after(mv)?;
-        // A server holds many long games, so the list grows by an eighth where `push` would double it.
+        // Grow the list by an eighth rather than doubling it, since a server holds many long games.
         if self.positions.len() == self.positions.capacity() {
             self.positions.reserve_exact(self.positions.len() / 8 + 8);
         }
@@ -120,8 +120,8 @@ impl Game {
         self.positions.truncate(self.moves.len() + 1);
     }
 
-    /// Plays on under orthodox rules from the position after `plies` moves (or the last one), as when
-    /// the players agree to.
+    /// Switches to orthodox rules from the position after `plies` plies (or the last position), as when the
+    /// players agree to.
     pub fn turn_orthodox_at(&mut self, plies: usize) {
         for position in &mut self.positions[plies.min(self.moves.len())..] {
             position.rules = Rules::Orthodox;
@@ -170,7 +170,7 @@ impl Game {
 
     /// The moves in UCI, separated by spaces.
     pub fn uci(&self) -> String {
-        // A server writes this out twice for every move, so it does without the formatter.
+        // This avoids `format!` for speed: the server calls it twice for every move.
         let mut text = String::with_capacity(5 * self.len() + 1);
         for Ply { before, mv } in self.plies() {
             for square in [mv.from, before.landing(mv)] {
@@ -189,7 +189,7 @@ impl Game {
         Some((index, self.positions[index].forbidden(*self.moves.get(index)?)?))
     }
 
-    /// How the game stands now, under the rules in force.
+    /// The game's outcome under the rules in force, or `None` if it is not over.
     pub fn outcome(&self) -> Option<Outcome> {
         let (position, plies) = (self.position(), self.len());
         position.outcome().or_else(|| {

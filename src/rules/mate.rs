@@ -1,17 +1,19 @@
-//! Short forced mates, found exactly: no pruning can hide one, and none is claimed that a defence refutes.
+//! An exact solver for short forced mates. It does no pruning, so it neither misses a mate nor claims a false
+//! one.
 
 use super::move_set::MoveSet;
 use super::{BitBoard, Game, Move, Piece, Position, Rank, attacks};
 
-/// The longest mate that can be asked about, in moves. Each one more costs some thirty times as much.
+/// The longest mate that the solver looks for, in moves. Each extra move costs about thirty times as much.
 const LONGEST: usize = 8;
 
-/// Finds the mates in positions that follow one point of a game.
+/// Finds forced mates in positions that continue a given game.
 #[derive(Default)]
 pub(crate) struct MateSolver {
-    /// The keys of the positions that draw if they stand once more.
+    /// The keys of the positions that have occurred twice, so that one more occurrence draws.
     repeated: Vec<u64>,
-    /// By the number of moves left, the attack and the defence that last worked: they are tried first.
+    /// Killer moves, indexed by the number of moves left: the last attack and the last defence that worked.
+    /// They are tried first.
     killers: [[Option<Move>; 2]; LONGEST + 1],
     is_stopped: Option<Box<dyn Fn() -> bool>>,
 }
@@ -26,7 +28,7 @@ impl MateSolver {
         Self { repeated, ..Self::default() }
     }
 
-    /// Finds no more mates once `is_stopped` says so.
+    /// Makes the solver give up, and find no more mates, once `is_stopped` returns true.
     pub fn until(self, is_stopped: impl Fn() -> bool + 'static) -> Self {
         Self { is_stopped: Some(Box::new(is_stopped)), ..self }
     }
@@ -55,14 +57,14 @@ impl MateSolver {
         holds.is_none()
     }
 
-    /// The whole of a mate that `first` forces within `moves`, against the longest defence.
+    /// The whole line of a mate that `first` forces within `moves`, against the longest defence.
     pub fn line(&mut self, position: &Position, first: Move, moves: usize) -> Vec<Move> {
         let mut line = vec![first];
         line.extend(self.defence(&position.after(first), moves.saturating_sub(1)));
         line
     }
 
-    /// The rest of a mate from the defender's turn, or nothing unless it comes within `moves`.
+    /// The rest of a mating line when the defender is to move. Empty unless mate is forced within `moves`.
     pub fn defence(&mut self, position: &Position, moves: usize) -> Vec<Move> {
         let answer = |defence| Some((self.quickest(&position.after(defence), moves)?, defence));
         let answers: Option<Vec<_>> = position.move_set().iter().map(answer).collect();
@@ -74,7 +76,7 @@ impl MateSolver {
         }
     }
 
-    /// Some move that mates within `moves`.
+    /// Any move that forces mate within `moves`.
     fn attack(&mut self, position: &Position, moves: usize) -> Option<Move> {
         if self.is_stopped.as_ref().is_some_and(|is_stopped| is_stopped()) {
             return None;

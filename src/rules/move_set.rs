@@ -1,4 +1,4 @@
-//! A position's moves, held as sets of destinations.
+//! A position's moves, stored as bitboards of destination squares.
 
 use arrayvec::ArrayVec;
 
@@ -9,7 +9,8 @@ use super::{BitBoard, Move, Piece, Rank, Square};
 pub(crate) struct Group {
     pub piece: Piece,
     pub to: BitBoard,
-    /// A move's origin is `(destination & follow) + base`, which covers both kinds without a branch.
+    /// A move's origin is `(destination & follow) + base`. This works without a branch for one piece (`follow`
+    /// is 0) and for a set of pawns (`follow` is 63).
     follow: u8,
     base: u8,
     promotes: bool,
@@ -23,13 +24,13 @@ impl Group {
         Self { piece, to, follow: 0, base: from as u8, promotes }
     }
 
-    /// Pawns that each advance by `step` square numbers, none of them to the last rank.
+    /// A group of pawn moves that each add `step` to the square index. None may be a promotion.
     #[inline(always)]
     pub(super) fn of_pawns(step: i8, to: BitBoard) -> Self {
         Self { piece: Piece::Pawn, to, follow: 63, base: -step as u8, promotes: false }
     }
 
-    /// Where the move that ends on `to` starts.
+    /// The origin square of this group's move to `to`.
     #[inline(always)]
     pub fn origin(&self, to: Square) -> Square {
         Square::index(usize::from((to as u8 & self.follow).wrapping_add(self.base) & 63))
@@ -56,7 +57,7 @@ impl Group {
 /// The legal moves of a position.
 #[derive(Debug, Clone, Default)]
 pub struct MoveSet {
-    // Four for pawns moved together, sixteen men, and two pawns again for en passant.
+    // The capacity is four groups of pawn moves, sixteen single pieces, and two en passant captures.
     pub(super) groups: ArrayVec<Group, 22>,
 }
 
@@ -73,7 +74,7 @@ impl MoveSet {
         self.groups.iter().all(|group| group.to.is_empty())
     }
 
-    /// Whether a move is among them.
+    /// Whether `mv` is one of the moves.
     pub fn contains(&self, mv: Move) -> bool {
         self.iter().any(|legal| legal == mv)
     }
@@ -91,7 +92,7 @@ impl MoveSet {
         })
     }
 
-    /// A group may be empty.
+    /// The moves grouped by piece. Some groups may be empty.
     #[inline]
     pub(crate) fn groups(&self) -> &[Group] {
         &self.groups

@@ -1,4 +1,4 @@
-//! Legal moves: those of ordinary chess, with the captures of free pieces masked out.
+//! Legal move generation: the moves of ordinary chess, without the captures of pieces that are not trapped.
 
 use super::move_set::{Group, MoveSet};
 use super::{BitBoard, Color, File, Move, Piece, Position, Rank, Rules, attacks};
@@ -17,7 +17,8 @@ impl Position {
         set
     }
 
-    /// Puts the moves into an empty set. One that is returned is copied, at a twentieth of this function's cost.
+    /// Generates the moves into an empty set. Returning a set instead would copy it, which adds about 5% to the
+    /// cost.
     #[inline(always)]
     fn fill(&self, set: &mut MoveSet) {
         let us = self.side_to_move();
@@ -68,8 +69,9 @@ impl Position {
         }
     }
 
-    /// The pawns of the side to move that no check, pin, promotion or en passant concerns. They are
-    /// moved all at once, which is much quicker than asking the board crate about each.
+    /// The pawns of the side to move that are not affected by a check, pin, promotion or en passant. Their
+    /// moves are generated together by bitboard shifts, which is much faster than asking `cozy_chess` about
+    /// each.
     #[inline(always)]
     fn plain_pawns(&self) -> BitBoard {
         let us = self.side_to_move();
@@ -93,8 +95,9 @@ impl Position {
         ]
     }
 
-    /// The squares that the side to move attacks, own pieces aside, given where its knights, bishops,
-    /// rooks and queens may legally go. Only a pin or a check makes those moves fewer than the attacks.
+    /// The empty and enemy squares that the side to move attacks. `by_pieces` holds the legal destinations of
+    /// its knights, bishops, rooks and queens, which lack some attacked squares only when there is a pin or a
+    /// check.
     #[inline(always)]
     fn covered(&self, by_pieces: BitBoard) -> BitBoard {
         let us = self.side_to_move();
@@ -121,7 +124,7 @@ impl Position {
         self.is_orthodox(mv) && !self.breaks_trap_rule(mv)
     }
 
-    /// Whether an ordinary move captures a piece that it may not.
+    /// Whether a move of ordinary chess is a capture that the trap rule forbids.
     pub(super) fn breaks_trap_rule(&self, mv: Move) -> bool {
         let Some(victim) = self.victim(mv) else { return false };
         let exempt = match self.rules {
@@ -150,7 +153,7 @@ pub fn perft(position: &Position, depth: u32) -> u64 {
     nodes
 }
 
-/// The share of [`perft`] that begins with each legal move, counted as it is asked for. `depth` is at least 1.
+/// The [`perft`] count below each legal move, computed lazily. `depth` must be at least 1.
 pub(crate) fn perft_by_move(position: &Position, depth: u32) -> impl Iterator<Item = (Move, u64)> {
     position.legal_moves().into_iter().map(move |mv| (mv, perft(&position.after(mv), depth - 1)))
 }

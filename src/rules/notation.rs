@@ -3,7 +3,7 @@
 use super::text::excerpt;
 use super::{File, Move, Outcome, Piece, Position, Rank, Rules, Square, color_name};
 
-/// No way of writing a move comes near this.
+/// The maximum length of a written move in bytes. No notation comes near it.
 const MAX_LENGTH: usize = 24;
 
 /// Why a text is not a move in a position.
@@ -18,7 +18,7 @@ pub enum MoveError {
     Impossible {
         /// The move as written.
         text: String,
-        /// What stands in its way.
+        /// Why the move cannot be played.
         reason: String,
     },
     /// More than one move fits.
@@ -32,7 +32,7 @@ pub enum MoveError {
 }
 
 impl MoveError {
-    /// The same error about the move as it was first written.
+    /// This error with its quoted move replaced by `written`, the text before translation.
     pub(super) fn about(self, written: &str) -> Self {
         let text = excerpt(written);
         match self {
@@ -43,26 +43,27 @@ impl MoveError {
     }
 }
 
-/// The letter for a figurine. Books print the same ones for both sides.
+/// Converts a figurine such as ♘ to its piece letter. Colour is ignored, since books print the same figurines
+/// for both sides.
 fn as_letter(symbol: char) -> char {
     let figurine = "♔♕♖♗♘♙♚♛♜♝♞♟".chars().zip("KQRBNP".chars().cycle()).find(|pair| pair.0 == symbol);
     figurine.map_or(symbol, |(_, letter)| letter)
 }
 
-/// What a written move says, before it meets a board.
+/// A parsed move, before it is matched against the legal moves of a position.
 #[derive(Clone, Copy)]
 enum Pattern {
     Castle {
         short: bool,
     },
-    /// A pawn's capture by its files alone: `ed`.
+    /// A pawn capture written with only its two files, such as `ed`.
     Files {
         from: File,
         to: File,
         promotion: Option<Piece>,
     },
     Step {
-        /// Whether it is marked as a capture. Only a pawn's move is held to that.
+        /// Whether the move is written as a capture. This is enforced only for pawn moves.
         takes: bool,
         piece: Option<Piece>,
         file: Option<File>,
@@ -73,7 +74,8 @@ enum Pattern {
 }
 
 impl Pattern {
-    /// Reads lower-case text with no punctuation; `piece` is what its leading letter named.
+    /// Parses a move from lower-case text with no punctuation. `piece` is the piece that its leading letter
+    /// named, if any.
     fn step(piece: Option<Piece>, text: &str, takes: bool) -> Option<Self> {
         let mut rest: Vec<char> = text.chars().collect();
         let promotion = match rest.last()? {
@@ -84,7 +86,7 @@ impl Pattern {
         let to = Square::new(File::try_from(rest.pop()?).ok()?, to_rank);
         let rank = rest.pop_if(|c| c.is_ascii_digit()).map(Rank::try_from).transpose().ok()?;
         let mut file = rest.pop().map(File::try_from).transpose().ok()?;
-        // Without a letter it is a pawn move, unless the origin is given in full as in UCI.
+        // A move with no piece letter is a pawn move, unless its origin square is given in full, as in UCI.
         let piece = piece.or((file.is_none() || rank.is_none()).then_some(Piece::Pawn));
         if piece == Some(Piece::Pawn) && !takes {
             file = file.or(Some(to.file()));
@@ -103,7 +105,8 @@ impl Pattern {
         ((from as u8).abs_diff(to as u8) == 1).then_some(Self::Files { from, to, promotion })
     }
 
-    /// The ways to read a text, likeliest first: `b` may name a file or a bishop.
+    /// The possible readings of a written move, likeliest first. There can be two, since `b` may name a file or
+    /// a bishop.
     fn readings(text: &str) -> Vec<Self> {
         let text = text.trim().trim_end_matches(['+', '#', '!', '?']);
         let text = text.strip_suffix("e.p.").unwrap_or(text);
@@ -112,7 +115,7 @@ impl Pattern {
         if let castle @ ("oo" | "ooo") = lower.replace('0', "o").as_str() {
             return vec![Self::Castle { short: castle == "oo" }];
         }
-        // In `Bx6` a file is missing, and what is left must not pass for `b6`.
+        // Reject `Bx6`, which lacks a file and would otherwise be read as `b6`.
         let taken = text.split_once(['x', 'X', ':', '×']).map(|(_, square)| square);
         if taken.is_some_and(|square| square.starts_with(|c: char| c.is_ascii_digit())) {
             return Vec::new();
@@ -212,7 +215,8 @@ impl Position {
         format!("{name} {state}; try {}", examples.join(" or "))
     }
 
-    /// Where the moving piece is said to land: for usual castling, two squares from the king's home.
+    /// The move's destination in UCI. For standard castling that is the king's target square, not the rook's
+    /// square.
     pub(super) fn landing(&self, mv: Move) -> Square {
         match (self.is_castling(mv), mv.from.file(), mv.to.file()) {
             (true, File::E, File::H) => Square::new(File::G, mv.to.rank()),
@@ -254,8 +258,9 @@ impl Position {
         san
     }
 
-    /// The trap rule judges the victim, so it allows like pieces the same captures, and ordinary
-    /// rivals are the right ones to tell apart.
+    /// The file, rank or square that SAN needs to tell this move from those of other pieces of the same type.
+    /// Ordinary legality is enough here, since the trap rule depends on the victim and so treats all those
+    /// pieces alike.
     fn disambiguation(&self, piece: Piece, mv: Move) -> String {
         let alike = self.pieces(piece) & self.side(self.side_to_move()) & !mv.from.bitboard();
         let rivals: Vec<Square> =
@@ -271,7 +276,7 @@ impl Position {
         }
     }
 
-    /// The position after a move, if it is one of ordinary chess.
+    /// The position after a move, or an error if the move is not legal in ordinary chess.
     pub(super) fn checked_after(&self, mv: Move) -> Result<Self, MoveError> {
         if !self.is_orthodox(mv) {
             let reason = "it is not a move of ordinary chess".to_owned();

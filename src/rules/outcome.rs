@@ -4,7 +4,7 @@ use std::fmt;
 
 use super::{BitBoard, Color, Piece, Position, color_name};
 
-/// An end that follows from the moves alone.
+/// A game result that follows from the moves alone, unlike a resignation or a loss on time.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Outcome {
     /// The side to move is in check and has no allowed move.
@@ -78,9 +78,9 @@ impl Position {
         }
     }
 
-    /// Whether `color` wins, rather than draws, when the other side's flag falls.
+    /// Whether `color` wins, rather than draws, when the other side runs out of time.
     ///
-    /// Anything beside the king will do, since a lone knight can mate king and queen in this game.
+    /// Any piece besides the king is enough, since in Trap Chess a lone knight can mate king and queen.
     pub fn wins_on_time(&self, color: Color) -> bool {
         self.side(color).len() > 1 && !self.is_dead()
     }

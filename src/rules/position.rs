@@ -112,9 +112,9 @@ impl Position {
         self.board.en_passant().map(|file| Square::new(file, rank))
     }
 
-    /// A hash that is equal for positions that count as the same in a repetition.
+    /// The Zobrist hash, which is equal for positions that count as the same in a repetition.
     ///
-    /// An en passant right enters it only if the capture is allowed. The rule set does not enter it.
+    /// It includes an en passant right only if the capture is allowed, and does not include the rule set.
     #[inline]
     pub fn key(&self) -> u64 {
         match self.en_passant() {
@@ -130,7 +130,7 @@ impl Position {
         takers.into_iter().any(|from| self.is_legal(Move { from, to, promotion: None }))
     }
 
-    /// The pieces of either side that attack `square` when `occupied` is what blocks lines.
+    /// The pieces of both sides that attack `square`, with `occupied` as the squares that block sliders.
     #[inline]
     pub(crate) fn attackers(&self, square: Square, occupied: BitBoard) -> BitBoard {
         let pawns = (attacks::pawn(square, Color::White) & self.side(Color::Black))
@@ -143,7 +143,7 @@ impl Position {
             | (attacks::rook(square, occupied) & (self.pieces(Piece::Rook) | queens))
     }
 
-    /// A side's king and rooks, as far as they may still castle.
+    /// The squares of a side's king and rooks that still have castling rights.
     pub(crate) fn castling_men(&self, color: Color) -> BitBoard {
         let (rights, home) = (self.board.castle_rights(color), Rank::First.relative_to(color));
         let with_king = |file| Square::new(file, home).bitboard() | self.king(color).bitboard();
@@ -190,7 +190,7 @@ impl Position {
         next
     }
 
-    /// The position with the other side to move, unless the side to move is in check.
+    /// The position after a null move. `None` if the side to move is in check.
     #[inline]
     pub(crate) fn after_pass(&self) -> Option<Self> {
         self.board.null_move().map(|board| Self { board, rules: self.rules })

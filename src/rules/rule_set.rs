@@ -35,7 +35,7 @@ impl fmt::Display for Rules {
     }
 }
 
-/// The text names no rule set.
+/// The error for text that is not the name of a rule set.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
 #[error("{0:?} is not a rule set: use final, original or orthodox")]
 pub struct ParseRulesError(String);

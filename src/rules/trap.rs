@@ -1,27 +1,27 @@
-//! Decides which pieces are free.
+//! The trap rule: decides which pieces are free and which are trapped.
 //!
-//! A piece with a safe quiet move is free outright. One that could escape only by capturing is free if
-//! a victim of its own is trapped, so verdicts depend on each other, sometimes in a circle: a
-//! stand-off, which the side to move wins. All the pieces concerned are therefore settled together,
-//! and nothing is remembered from one position to the next.
+//! A piece with a safe quiet move is free. A piece that can escape only by capturing is free if its own victim
+//! is trapped. So verdicts depend on each other, sometimes in a cycle, called a stand-off, which the side to
+//! move wins. All pieces involved are therefore solved together as a fixed point, and nothing is cached between
+//! positions.
 
 use arrayvec::ArrayVec;
 use cozy_chess::get_pawn_quiets;
 
 use super::{BitBoard, Color, Piece, Position, Rules, Square, attacks};
 
-/// What a piece can do by itself, before anybody else's verdict is known.
+/// Whether a piece can escape, before it is known which other pieces are trapped.
 enum WayOut {
-    /// It has an escape that needs no permission.
+    /// The piece has an escape that does not depend on any other piece being trapped.
     Certain,
-    /// It is free if one of these pieces, which it could safely take, is trapped.
+    /// The piece is free only if one of these enemy pieces, which it could safely capture, is trapped.
     Taking(BitBoard),
 }
 
-/// Where a piece could move by the picture alone.
+/// A piece's pseudo-legal moves, which ignore pins, checks and the trap rule.
 pub(super) struct Reach {
     pub quiet: BitBoard,
-    /// Enemy pieces that it attacks, the king left out.
+    /// The enemy pieces that the piece attacks, except the king.
     pub captures: BitBoard,
     /// The landing square and the victim of an en passant capture.
     pub en_passant: Option<(Square, Square)>,
@@ -37,7 +37,7 @@ impl Position {
         pieces & !self.free_among(pieces, self.side_to_move())
     }
 
-    /// Those of `asked` that are free when `favoured` wins every stand-off. No king may be asked about.
+    /// The free pieces among `asked`, if `favoured` wins every stand-off. `asked` must not contain a king.
     pub(super) fn free_among(&self, asked: BitBoard, favoured: Color) -> BitBoard {
         let mut certain = BitBoard::EMPTY;
         let mut dependent = ArrayVec::<(Square, BitBoard), 32>::new();
@@ -57,8 +57,9 @@ impl Position {
             }
         }
 
-        // The favoured side starts free and the other trapped. Each round can only trap more of the
-        // first and free more of the second, so it settles, and a circle keeps its starting verdicts.
+        // Iterate to a fixed point, starting with the favoured side free and the other side trapped. Each round
+        // can only trap more favoured pieces and free more of the others, so the loop ends, and pieces in a
+        // cycle keep their starting verdicts.
         let mut free = certain | (hopeful & self.side(favoured));
         loop {
             let mut next = certain;
@@ -74,10 +75,11 @@ impl Position {
         }
     }
 
-    /// Those of `victims`, all of the waiting side, that are free. `covered` must be exactly the empty
-    /// squares that the side to move attacks, plus any occupied ones.
+    /// The free pieces among `victims`, which must all belong to the side that is not to move. Among the empty
+    /// squares, `covered` must hold exactly those that the side to move attacks. It may hold any occupied
+    /// squares.
     ///
-    /// This is the hot path: the map alone settles most victims, and only the rest get the full test.
+    /// This is the hot path: `covered` alone decides most victims, and only the rest get the full test.
     #[inline(always)]
     pub(super) fn free_victims(&self, victims: BitBoard, covered: BitBoard) -> BitBoard {
         let (us, occupied) = (self.side_to_move(), self.occupied());
@@ -89,7 +91,8 @@ impl Position {
             let reach = self.reach(square, !us);
             let mut open = reach.quiet & !covered;
             if !open.is_empty() {
-                // Leaving uncovers the line behind the piece: it may be pinned, or still be hit there.
+                // Moving opens the line through the piece's square: the piece may be pinned, or still be
+                // attacked further along that line.
                 for slider in
                     (attacks::diagonals(square) & diagonal) | (attacks::straights(square) & straight)
                 {
@@ -136,8 +139,8 @@ impl Position {
         Reach { quiet: hits & !occupied, captures: hits & prey, en_passant: None }
     }
 
-    /// The enemies of `color` that attack `target` once its piece has gone from `from` to `to`,
-    /// taking `taken`.
+    /// The enemies of `color` that attack `target` after a piece of `color` has moved from `from` to `to` and
+    /// captured `taken`.
     #[inline(always)]
     pub(super) fn attackers_after(
         &self,

@@ -1,4 +1,4 @@
-//! Why a piece is free or trapped: as data, and in the one wording that chat, page and API share.
+//! Why a piece is free or trapped, as data and as the English text that chat, page and API share.
 
 use std::fmt;
 
@@ -27,24 +27,24 @@ pub const fn color_name(color: Color) -> &'static str {
 /// A piece and where it stands. Displays as `the knight on d6`.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct PlacedPiece {
-    /// Its kind.
+    /// The type of the piece.
     pub piece: Piece,
-    /// Its owner.
+    /// The side that owns the piece.
     pub color: Color,
-    /// Its square.
+    /// The square on which the piece stands.
     pub square: Square,
 }
 
 /// A safe move that makes a piece free. Displays as `go to b5` or `take the pawn on e4`.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct Escape {
-    /// Where it lands.
+    /// The destination square.
     pub to: Square,
-    /// What it captures on the way.
+    /// The piece that the move captures, if any.
     pub takes: Option<PlacedPiece>,
 }
 
-/// Why a move is no escape.
+/// Why a move does not count as an escape.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Obstacle {
     /// This piece would attack the landing square.
@@ -55,12 +55,12 @@ pub enum Obstacle {
     VictimIsFree(PlacedPiece),
 }
 
-/// A move by the picture that is no escape. Displays as `b5 is attacked by the pawn on a4`.
+/// A pseudo-legal move that does not count as an escape. Displays as `b5 is attacked by the pawn on a4`.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct DeadEnd {
-    /// Where it would land.
+    /// The destination square.
     pub to: Square,
-    /// What is wrong with it.
+    /// Why the move is not an escape.
     pub obstacle: Obstacle,
 }
 
@@ -69,13 +69,14 @@ pub struct DeadEnd {
 #[derive(Debug, Clone, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Verdict {
-    /// The piece judged.
+    /// The piece that the verdict is about.
     pub subject: PlacedPiece,
-    /// Its escapes, quiet moves first. It is trapped if there is none.
+    /// The piece's escapes, quiet moves first. The piece is trapped if there are none.
     pub escapes: Vec<Escape>,
-    /// Its other moves.
+    /// The piece's moves that are not escapes.
     pub dead_ends: Vec<DeadEnd>,
-    /// Whether the verdict rests on the side to move winning a stand-off.
+    /// Whether the verdict depends on a stand-off: a cycle of pieces that can escape only by capturing each
+    /// other, which the side to move wins.
     pub stand_off: bool,
 }
 
@@ -85,7 +86,7 @@ pub struct Verdict {
 pub struct Forbidden {
     /// The piece that may not be taken.
     pub victim: PlacedPiece,
-    /// Its escapes, quiet moves first. Never empty.
+    /// The victim's escapes, quiet moves first. Never empty.
     pub escapes: Vec<Escape>,
 }
 

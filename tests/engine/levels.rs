@@ -1,4 +1,4 @@
-//! What the levels promise, short of their strength, which `lab ladder` measures.
+//! The behaviour that each level promises. Their strength is measured by `lab ladder` instead.
 
 use std::collections::HashSet;
 
@@ -27,7 +27,7 @@ fn levels_parse_by_number_or_name_and_rise_in_strength() {
     assert!(Level::all().map(Level::elo).is_sorted_by(|lower, higher| lower < higher));
 }
 
-/// A number that any change to a level's moves, scores or node counts changes.
+/// A checksum of a level's moves, scores and node counts.
 fn signature(level: Level) -> u32 {
     let (mut engine, mut signature) = (engine(), 0u32);
     for rules in [Rules::Final, Rules::Orthodox] {
@@ -47,8 +47,8 @@ fn signature(level: Level) -> u32 {
     signature
 }
 
-/// Configs and what is remembered of opponents depend on each level's strength. If this fails after work
-/// on level 20, keep the old behaviour for the other levels; do not change the numbers.
+/// Users' configs and the stored levels of opponents depend on each level's strength. If this fails after work
+/// on level 20, restore the old behaviour for the other levels. Do not change the pinned numbers.
 #[test]
 fn levels_1_to_19_are_the_players_that_they_have_been() {
     const PINNED: [u32; 19] = [

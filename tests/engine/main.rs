@@ -27,7 +27,7 @@ fn request(game: &Game, adjust: impl FnOnce(&mut Request)) -> Request {
     request
 }
 
-/// What a new engine makes of a game.
+/// The report of a new engine on a game.
 fn think(game: &Game, adjust: impl FnOnce(&mut Request)) -> Report {
     engine().think(&request(game, adjust), &Control::new(), |_| {})
 }

@@ -43,7 +43,7 @@ fn fuzz_fens(seed: u64, rounds: usize) {
         let Ok(position) = Position::from_fen(&text, rng.choice(Rules::ALL).unwrap()) else { continue };
         accepted += 1;
         assert_eq!(Position::from_fen(&position.fen(), position.rules()).as_ref(), Ok(&position), "{text}");
-        // The literal rules know only the usual castling.
+        // The reference implementation does not support Chess960 castling.
         if position.fen().split(' ').nth(2) == Some("-") {
             assert_agrees_with_literal_rules(&position);
         }

@@ -1,7 +1,8 @@
-//! The rules as the manual words them, on a plain array and with no thought for speed.
+//! A reference implementation of the rules, written as the manual words them, on a plain array and with no
+//! thought for speed.
 //!
-//! It shares nothing with the crate, not even ordinary move generation: positions come in as FEN and
-//! moves go out as UCI.
+//! It shares nothing with the crate, not even ordinary move generation: positions come in as FEN and moves go
+//! out as UCI.
 
 use std::collections::BTreeSet;
 
@@ -66,7 +67,7 @@ impl Picture {
         (0..64).map(|index| (index % 8, index / 8)).filter_map(|place| Some((place, self.at(place)?)))
     }
 
-    /// Rule 3: what a man attacks goes by the picture alone.
+    /// Rule 3: the squares that a piece attacks, ignoring pins and the trap rule.
     fn attacks(&self, from: Place, man: Man) -> Vec<Place> {
         let pawn = [(-1, forward(man.white)), (1, forward(man.white))];
         let (directions, reach): (&[Place], i8) = match man.kind {
@@ -107,7 +108,7 @@ impl Picture {
         self.is_attacked(king, !white)
     }
 
-    /// A pawn stays a pawn here: what it becomes changes nothing that the enemy attacks.
+    /// The board after a move. Promotion is ignored, since it does not change what the enemy attacks.
     fn after(mut self, step: Step) -> Self {
         if let Some(victim) = step.victim {
             self.put(victim, None);
@@ -158,7 +159,7 @@ impl Literal {
         (allowed, forbidden)
     }
 
-    /// The trapped men of both sides. Kings are never judged, and ordinary chess judges as the final rules do.
+    /// The trapped pieces of both sides. Kings never count, and under orthodox rules the final rules decide.
     pub fn trapped(&self) -> BTreeSet<String> {
         let men = self.picture.men();
         men.filter(|&(place, man)| man.kind != 'k' && !self.is_free(place, &[]))
@@ -166,16 +167,17 @@ impl Literal {
             .collect()
     }
 
-    /// Rules 1 and 4. `asking` holds the men whose freedom hangs on the answer.
+    /// Rules 1 and 4. `asking` holds the pieces whose freedom depends on the answer, to detect a stand-off.
     fn is_allowed(&self, step: Step, asking: &[Place]) -> bool {
         let Some(victim) = step.victim else { return true };
         let is = |place, kind| self.picture.at(place).unwrap().kind == kind;
-        // An ordinary legal move of a king takes only what is undefended.
+        // No test for defenders is needed, since a legal king move can only capture an undefended piece.
         let royal = is(step.from, 'k') || is(victim, 'q');
         (self.rules != Rules::Original && royal) || !self.is_free(victim, asking)
     }
 
-    /// Rule 2, with the stand-off: a man met again is free if and only if its side is to move.
+    /// Rule 2, with the stand-off: a piece that is reached again in the recursion is free if and only if its
+    /// side is to move.
     fn is_free(&self, place: Place, asking: &[Place]) -> bool {
         let white = self.picture.at(place).unwrap().white;
         if asking.contains(&place) {
@@ -187,7 +189,7 @@ impl Literal {
         })
     }
 
-    /// What the man could do in ordinary chess if its side were to move, short of taking the king.
+    /// The piece's moves in ordinary chess if its side were to move, except for capturing the king.
     fn ordinary_steps(&self, from: Place) -> Vec<Step> {
         let picture = &self.picture;
         let man = picture.at(from).unwrap();

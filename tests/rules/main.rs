@@ -1,4 +1,4 @@
-//! The rules against tables of known answers, a literal second version, and any text at all.
+//! Tests of the rules: against tables of known answers, against a reference implementation, and by fuzzing.
 
 mod fuzz;
 mod games;

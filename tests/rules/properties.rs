@@ -24,7 +24,8 @@ fn positions(seed: u64, games: usize) -> impl Iterator<Item = Position> {
         .flat_map(move |start| random_game(start, 100, &mut rng).positions().to_vec())
 }
 
-/// Men packed into a few ranks, where chains and stand-offs are far more common than in play.
+/// Random boards with the pieces packed into a few ranks, where chains and stand-offs are far more common than
+/// in play.
 fn crowded_boards(seed: u64) -> impl Iterator<Item = Position> {
     let mut rng = Rng::with_seed(seed);
     let attempts = std::iter::repeat_with(move || {

@@ -90,7 +90,7 @@ fn positions_from_games() {
     }
 }
 
-/// The literal rules are a yardstick only if they are right themselves.
+/// The reference implementation is only useful if it is right itself.
 #[test]
 fn the_literal_rules_hold_on_positions_from_games() {
     for [rules, fen, _, legal, trapped, forbidden] in rows(include_str!("data/positions.tsv"), 980) {

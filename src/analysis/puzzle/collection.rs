@@ -1,8 +1,8 @@
-//! The file of puzzles, read where it lies: nothing is built from it until a puzzle is asked for.
+//! Reads and writes the puzzle file. Lines are parsed on demand, with no index in memory.
 //!
-//! A line is `ID RATING THEME GAME SOLUTION ALTERNATIVE...`. The game has a character for each move: its
-//! place among the legal moves, ordered by origin, target and promotion, counted from `!`. The solution is
-//! UCI with commas. Lines that start with `#` are remarks.
+//! A line is `ID RATING THEME GAME SOLUTION ALTERNATIVE...`. `GAME` has one character for each move: its index
+//! among the legal moves, sorted by origin, destination and promotion, counted from `!`. `SOLUTION` is UCI
+//! moves separated by commas. Lines that start with `#` are comments.
 
 use std::fmt::Write;
 
@@ -12,10 +12,10 @@ use crate::rules::{Color, Game, Move, Position, Rules};
 
 pub const SHIPPED: &str = include_str!("puzzles.txt");
 
-/// A puzzle is picked among this many that are nearest to the rating wanted.
+/// A puzzle is picked at random from about this many that are nearest to the wanted rating.
 const NEAREST: usize = 40;
 
-/// A line of the file, of which only what is needed to choose it has been read.
+/// A line of the puzzle file, parsed only as far as is needed to choose a puzzle.
 #[derive(Debug, Clone, Copy)]
 pub struct Entry<'a> {
     pub id: &'a str,
@@ -25,7 +25,7 @@ pub struct Entry<'a> {
     answers: &'a str,
 }
 
-/// The puzzles of a file. A line that is none is an error, which holds it.
+/// The puzzles of a file. A line that cannot be parsed is returned as the error.
 pub fn entries(file: &str) -> impl Iterator<Item = Result<Entry<'_>, &str>> {
     file.lines()
         .filter(|line| !line.is_empty() && !line.starts_with('#'))
@@ -36,13 +36,14 @@ pub fn find(id: &str) -> Option<Entry<'static>> {
     entries(SHIPPED).flatten().find(|entry| entry.id == id)
 }
 
-/// The same for everybody on a day, counted from any fixed one. It is neither trivial nor the hardest.
+/// The daily puzzle, which is the same for everybody and of medium difficulty. `day` may count from any fixed
+/// date.
 pub fn daily(day: u64) -> Option<Entry<'static>> {
     let middling = || entries(SHIPPED).flatten().filter(|entry| (1100..1700).contains(&entry.rating));
     middling().nth((day % middling().count().max(1) as u64) as usize)
 }
 
-/// Up to `count` at random of the candidates whose ratings are nearest to `wanted`.
+/// Picks up to `count` puzzles at random from the candidates whose ratings are nearest to `wanted`.
 pub fn pick<'a>(
     mut candidates: Vec<(Entry<'a>, f64)>,
     wanted: f64,
@@ -75,7 +76,7 @@ impl<'a> Entry<'a> {
         if self.game.len().is_multiple_of(2) { Color::White } else { Color::Black }
     }
 
-    /// `None` if a move is not legal.
+    /// Decodes the whole puzzle. `None` if one of its moves is not legal.
     pub fn puzzle(&self) -> Option<Puzzle> {
         let mut game = Game::new(Position::start(Rules::Final));
         for code in self.game.bytes() {
@@ -95,7 +96,8 @@ impl<'a> Entry<'a> {
         Some(Puzzle { game, theme: self.theme, rating: self.rating, solution, alternatives })
     }
 
-    /// The line for a puzzle, unless a position of its game has more moves than there are characters.
+    /// Encodes a puzzle as a line of the file. `None` if a move's index is too large for one printable
+    /// character.
     pub fn write(puzzle: &Puzzle) -> Option<String> {
         let mut line = format!("{} {} {} ", puzzle.id(), puzzle.rating, puzzle.theme.letter());
         for ply in puzzle.game.plies() {

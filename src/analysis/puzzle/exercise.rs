@@ -16,18 +16,18 @@ pub struct Puzzle {
     /// The game up to the position to solve. It starts from the usual position, under the final rules.
     pub game: Game,
     pub theme: Theme,
-    /// The engine's estimate.
+    /// The puzzle's initial rating, as the miner estimated it.
     pub rating: u16,
     /// The solver's moves and the replies. It starts and ends with the solver's.
     pub solution: Vec<Move>,
-    /// Moves that are as good as the last of the solution.
+    /// Other moves that are accepted in place of the solution's last move.
     pub alternatives: Vec<Move>,
 }
 
-/// What becomes of a solver's move.
+/// The verdict on a solver's move.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum Attempt {
-    /// The opponent answers so, and the puzzle goes on.
+    /// The move is right. The opponent replies with this move, and the puzzle goes on.
     Right(Move),
     Solved,
     Wrong,
@@ -35,11 +35,12 @@ pub enum Attempt {
 }
 
 impl Puzzle {
-    /// Five letters or digits that follow from the position, so that they outlast a new collection.
+    /// The puzzle's id: five letters or digits hashed from its position, so that ids survive regenerating the
+    /// collection.
     pub fn id(&self) -> String {
         let fen = self.position().fen();
         let placing = fen.split(' ').take(2).flat_map(str::bytes);
-        // FNV-1a, whose upper bits are the better mixed.
+        // The hash is FNV-1a. Its upper bits are used, since they are better mixed.
         let hash = placing.fold(0xcbf2_9ce4_8422_2325_u64, |hash, byte| {
             (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3)
         });
@@ -50,7 +51,7 @@ impl Puzzle {
         self.game.position()
     }
 
-    /// What the solver is asked.
+    /// The task, as a sentence for the solver.
     pub fn goal(&self) -> String {
         let side = color_name(self.position().side_to_move());
         match self.theme {
@@ -86,8 +87,8 @@ impl Puzzle {
         told.unwrap_or_else(|| format!("{line} is the only good move."))
     }
 
-    /// Judges the last of `moves`, which are both sides' from the puzzle's position. `None` unless those
-    /// before it follow the solution and it is the solver's turn.
+    /// Judges the last of `moves`, which are both sides' moves from the puzzle's position. `None` unless the
+    /// earlier moves follow the solution and the last is the solver's.
     pub fn judge(&self, moves: &[Move]) -> Option<Attempt> {
         let (&tried, earlier) = moves.split_last()?;
         let &expected = self
@@ -103,8 +104,9 @@ impl Puzzle {
         })
     }
 
-    /// The answer to a wrong try, and why the try fails, without giving the solution away. `tried` runs from
-    /// the puzzle's position to the try, and `look` is at its end.
+    /// The opponent's reply to a wrong move, and why that move fails, without revealing the solution. `tried`
+    /// runs from the puzzle's position through the wrong move, and `eval` is the evaluation of its last
+    /// position.
     pub fn refute(&self, tried: &Game, look: &Look, control: &Control) -> (Option<Move>, Reason) {
         let (after, best) = (tried.position(), look.line.first().copied());
         let them = color_name(after.side_to_move());

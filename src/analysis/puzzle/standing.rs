@@ -1,10 +1,11 @@
-//! Elo ratings, on one scale for solvers and puzzles. Each moves fast at first, and then settles.
+//! Elo ratings for solvers and puzzles, on one scale. A rating changes quickly at first, and more slowly with
+//! each attempt.
 
 /// A solver's rating is provisional until they have tried this many puzzles.
 const SETTLED: u32 = 15;
 const LOWEST: f64 = 100.0;
 
-/// The rating of a solver or a puzzle, and the number of attempts that it rests on.
+/// The rating of a solver or a puzzle, and the number of attempts that it is based on.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Standing {
     pub rating: f64,
@@ -15,7 +16,7 @@ impl Standing {
     /// Everybody is new to this game, so a solver starts among the easier puzzles.
     pub const NEWCOMER: Self = Self { rating: 900.0, plays: 0 };
 
-    /// A puzzle that nobody has tried.
+    /// The rating of a puzzle that nobody has tried yet.
     pub fn estimated(rating: u16) -> Self {
         Self { rating: rating.into(), plays: 0 }
     }
@@ -28,7 +29,8 @@ impl Standing {
         self.plays < SETTLED
     }
 
-    /// This solver and the puzzle after an attempt. A provisional solver says little about a puzzle.
+    /// The new ratings of this solver and of the puzzle after an attempt. A provisional solver changes the
+    /// puzzle's rating only a quarter as much.
     pub fn after(self, puzzle: Self, won: bool) -> (Self, Self) {
         let surprise = f64::from(won) - 1.0 / (1.0 + 10_f64.powf((puzzle.rating - self.rating) / 400.0));
         let moved = |old: Self, first: f64, least: f64, surprise: f64| {

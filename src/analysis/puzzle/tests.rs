@@ -1,4 +1,4 @@
-//! The puzzles that are built in, held to the rules.
+//! Tests of the built-in puzzles, checked against the rules.
 
 use std::collections::HashSet;
 use std::sync::Arc;

@@ -1,6 +1,6 @@
 //! What a puzzle is about.
 
-/// Each puzzle has one.
+/// The kind of task that a puzzle sets. Each puzzle has exactly one theme.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Theme {
     /// Mate in this many moves, from 1 to 4.
@@ -23,7 +23,7 @@ const NAMES: [(Theme, &str, &str); 7] = [
 ];
 
 impl Theme {
-    /// The longest mates first.
+    /// Every theme, with the longest mates first.
     pub fn all() -> impl Iterator<Item = Self> {
         NAMES.into_iter().map(|(theme, ..)| theme)
     }
@@ -32,7 +32,7 @@ impl Theme {
         NAMES.into_iter().find(|row| row.0 == self).map_or("mate", |row| row.2)
     }
 
-    /// Its own name, and any wider one under which Lichess's clients know it.
+    /// The theme's API name, plus any more general name that Lichess clients know it by.
     pub fn names(self) -> Vec<&'static str> {
         match self {
             Self::Mate(_) => vec![self.name(), "mate"],

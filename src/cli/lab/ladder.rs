@@ -133,7 +133,8 @@ impl Args {
         saved
     }
 
-    /// Replaces the file whole, so that an interruption leaves the old one or the new.
+    /// Saves the results by replacing the file atomically, so that an interruption leaves either the old file
+    /// or the new one.
     fn save(&self, results: &Results, saved: &mut anyhow::Result<()>) -> ControlFlow<()> {
         let write = |path: &PathBuf| {
             let draft = path.with_added_extension("new");

@@ -1,4 +1,4 @@
-//! What the tools that play games share: their seed, their threads, a progress bar and a PGN file.
+//! What the tools that play games share: the seed and thread options, a progress bar and a PGN file.
 
 use std::fs::File;
 use std::io::Write;
@@ -12,7 +12,7 @@ use indicatif::{ProgressBar, ProgressStyle};
 
 use crate::lab::matches::Record;
 
-/// How often progress is written where there is no terminal to draw on.
+/// How often a progress line is printed when stderr is not a terminal.
 const PLAIN_PROGRESS_EVERY: Duration = Duration::from_secs(20);
 
 #[derive(Debug, Clone, Copy, clap::Args)]
@@ -36,13 +36,13 @@ pub fn threads(text: &str) -> Result<NonZeroUsize, &'static str> {
     text.parse().ok().filter(|count: &NonZeroUsize| count.get() <= 1024).ok_or("give a number from 1 to 1024")
 }
 
-/// Keeps a result for later, and stops the games if it is an error.
+/// Stores `result` in `kept`, and returns `Break` to stop the games if it is an error.
 pub fn until_error(result: anyhow::Result<()>, kept: &mut anyhow::Result<()>) -> ControlFlow<()> {
     *kept = result;
     if kept.is_ok() { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
 }
 
-/// A bar on a terminal, and otherwise a line on stderr now and then.
+/// A progress bar on a terminal, and otherwise an occasional line on stderr.
 pub struct Progress {
     bar: ProgressBar,
     last_line: Instant,
@@ -81,7 +81,7 @@ impl Drop for Progress {
     }
 }
 
-/// A file, if one was asked for, to which games are added as they end.
+/// An optional PGN file, to which games are appended as they finish.
 pub struct Archive {
     file: Option<(File, PathBuf)>,
     event: &'static str,

@@ -1,11 +1,11 @@
-//! How a match stands, and the summary that is printed at its end.
+//! The running score of a match, and the summary that is printed at its end.
 
 use std::time::Duration;
 
 use super::session::Progress;
 use crate::lab::matches::{Ending, Match, Pair, Sprt, Tally};
 
-/// What one player spent over the match, and how often it failed.
+/// One player's total moves, nodes, time and forfeits over a match.
 #[derive(Default)]
 struct Effort {
     moves: u64,

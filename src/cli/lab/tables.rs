@@ -38,7 +38,7 @@ pub(super) fn run(args: Args, global: &Global) -> anyhow::Result<()> {
     #[cfg(unix)]
     let_others_read(&folder);
     let endings = if args.endings.is_empty() { Ending::all() } else { with_successors(&args.endings) };
-    // The bar counts thousands of indices, which is how the work is spread.
+    // The progress bar counts thousands of table indices, since the work is proportional to them.
     let work = |ending: Ending| (Layout::of(ending).size() / 1000) as u32;
     let (mut progress, mut all) = (Progress::new(endings.iter().copied().map(work).sum()), Vec::new());
     Order { folder: &folder, rules, check: args.check }.run(&endings, args.concurrency, |table| {
@@ -70,8 +70,8 @@ pub(super) fn run(args: Args, global: &Global) -> anyhow::Result<()> {
     Ok(())
 }
 
-/// Under sudo the tables are root's, and the service that reads them is another user. The state directory
-/// itself is made first, since it must be private.
+/// Sets the umask so that other users can read the tables: under sudo root owns them, but the service runs as
+/// another user. The state directory is created first, since it must stay private.
 #[cfg(unix)]
 fn let_others_read(folder: &std::path::Path) {
     use nix::sys::stat::{Mode, umask};

@@ -4,7 +4,7 @@ use super::session::{Progress, Session};
 use crate::lab::tune::{Estimates, Spsa};
 use crate::rules::Rules;
 
-/// The numbers so far are shown after each so many pairs, so that an interrupted run is not lost.
+/// The current parameter values are printed every this many pairs, so that an interrupted run is not lost.
 const SHOWN_EVERY: u32 = 500;
 
 /// Tune the search's numbers by SPSA; try the result with `lab match --first-option NAME=VALUE`

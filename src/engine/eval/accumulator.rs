@@ -1,14 +1,16 @@
-//! The hidden layer of one position, computed from that of a nearby one.
+//! The NNUE accumulator: the hidden layer of one position, updated incrementally from that of a nearby
+//! position.
 
 use super::Threats;
 use super::features::{self, Changes, Planes, View};
 use super::network::{self, HIDDEN_UNIT, Network, OUTPUT_UNIT, Row, SCALE, WIDTH};
 use crate::rules::Color;
 
-/// Always holds the sums for its own planes, so any accumulator can be the base of any other.
+/// The hidden layer's sums, with the input planes that they were computed from. So any accumulator can be the
+/// base for updating any other.
 #[derive(Clone)]
 pub(super) struct Accumulator {
-    /// As White and as Black see the board.
+    /// The hidden layer from White's perspective and from Black's.
     sums: [Row; 2],
     planes: Planes,
 }
@@ -19,13 +21,15 @@ impl Accumulator {
         Self { sums: [network.bias; 2], planes: [0; _] }
     }
 
-    /// Becomes the accumulator of the position, and returns its value for the side to move.
+    /// Updates this accumulator from `base` to the position in `threats`, and returns the evaluation for the
+    /// side to move.
     #[inline(always)]
     pub fn evaluate(&mut self, base: &Self, network: &Network, threats: &Threats) -> i32 {
         let rows = &network.inputs[..];
         features::describe(threats, rows.len(), &mut self.planes);
         let views = Color::ALL.map(|color| View::of(color, &self.planes));
-        // A king that crosses the middle mirrors all that its side sees.
+        // When a king crosses between the d and e files, its side's inputs are mirrored, so the sums are
+        // recomputed from scratch.
         let is_near = views == Color::ALL.map(|color| View::of(color, &base.planes));
         let mut changes = Changes::new();
         changes.find(if is_near { &base.planes } else { &[0; _] }, &self.planes);
@@ -52,8 +56,8 @@ impl Accumulator {
     }
 }
 
-/// The weighted sum of the clipped and squared values. The order of the products keeps the first
-/// within 16 bits, which lets the compiler use a multiply-add instruction.
+/// The output layer with squared clipped ReLU: the sum of `clipped * weight * clipped`. Multiplying in that
+/// order keeps the first product within 16 bits, so the compiler can use a multiply-add instruction.
 #[inline(always)]
 fn activate(sums: &Row, weights: &Row) -> i32 {
     let mut total = 0i32;

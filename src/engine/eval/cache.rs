@@ -1,24 +1,24 @@
-//! Remembers evaluations, since each iteration, and each thread, meets many of the positions that another has.
+//! A cache of static evaluations, since iterations and threads evaluate many of the same positions.
 //!
-//! An entry is one atomic word: 48 bits of the key and the value. The other bits of the key choose its place, so
-//! the cache changes how fast a search is and nothing else.
+//! An entry is one atomic word: the upper 48 bits of the key, and the value. The lower bits of the key choose
+//! the slot, so the cache changes the search's speed but not its results.
 
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use super::kernel::prefetch;
 
-/// Half a MiB. Twice as much is no faster.
+/// Half a MiB for each search thread. A cache of twice the size is no faster.
 const ENTRIES_PER_THREAD: usize = 1 << 16;
-/// A search allocates the cache on its clock, which can spare the millisecond that 2 MiB take.
+/// The cache is allocated while the clock runs, so it is capped at 2 MiB, which takes about a millisecond.
 const MOST_ENTRIES: usize = 1 << 18;
 const VALUE_BITS: u32 = 16;
 
-/// The values of one evaluation. It is empty, and keeps nothing, until it is given room.
+/// Cached results of one evaluation function. It stores nothing until `make_room` is called.
 #[derive(Default)]
 pub struct Cache(Box<[AtomicU64]>);
 
 impl Cache {
-    /// Grows, and so forgets, if it is too small for this many threads.
+    /// Enlarges the cache if it is too small for this many threads, which discards its entries.
     pub fn make_room(&mut self, threads: usize) {
         let entries = (ENTRIES_PER_THREAD * threads.next_power_of_two()).min(MOST_ENTRIES);
         if self.0.len() < entries {
@@ -36,7 +36,7 @@ impl Cache {
         self.slot(key).into_iter().for_each(prefetch);
     }
 
-    /// The value kept for `key`, or else that of `evaluate`, which is then kept.
+    /// The value cached for `key`. On a miss, calls `evaluate` and caches the result.
     #[inline]
     pub fn get_or(&self, key: u64, evaluate: impl FnOnce() -> i32) -> i32 {
         let (slot, label) = (self.slot(key), key >> VALUE_BITS);

@@ -1,6 +1,7 @@
-//! Things that a network could only learn to count from far more games than we can play.
+//! Hand-made count features for the network, which could learn them itself only from far more games than we can
+//! play.
 //!
-//! Each function gives eight counts for one side, a byte each, with one bit set for its size.
+//! Each function returns eight counts for one side, one-hot encoded in a byte each.
 
 use super::{Diagram, Threats};
 use crate::rules::attacks::{self, sideways};
@@ -15,7 +16,7 @@ fn pack(counts: [u32; 8]) -> u64 {
     plane
 }
 
-/// `squares` and all that lie ahead of them.
+/// `squares`, and every square ahead of them on their files as `color` sees the board.
 #[inline(always)]
 fn fill(squares: BitBoard, color: Color) -> BitBoard {
     let spread = |bits: u64, by: u32| bits | if color == Color::White { bits << by } else { bits >> by };
@@ -29,7 +30,7 @@ fn widen(squares: BitBoard) -> BitBoard {
     BitBoard(row | row << 8 | row >> 8)
 }
 
-/// What knights on all of `squares` would attack.
+/// The squares that knights on all of `squares` would attack.
 #[inline(always)]
 fn jumps(squares: BitBoard) -> BitBoard {
     let one = sideways(squares).0;
@@ -43,7 +44,8 @@ pub fn passed_pawns(diagram: &Diagram, color: Color) -> BitBoard {
     diagram.men(color, Piece::Pawn) & !fill(stops | sideways(stops), !color)
 }
 
-/// How freely each kind of piece moves, and how much of the other side's ground is attacked.
+/// Count features for the mobility of each piece type, and for attacks on the enemy's half and around the enemy
+/// king.
 #[inline(always)]
 pub fn mobility(threats: &Threats, color: Color) -> u64 {
     let (diagram, side) = (&threats.diagram, color as usize);
@@ -63,7 +65,8 @@ pub fn mobility(threats: &Threats, color: Color) -> u64 {
     ])
 }
 
-/// Isolated, doubled and guarded pawns, open files, pawns on the bishop's colour, and what chess would win.
+/// Count features for isolated, doubled and defended pawns, open files, pawns on the bishop's colour, and enemy
+/// pieces that would hang in ordinary chess.
 #[inline(always)]
 pub fn structure(threats: &Threats, color: Color) -> u64 {
     let (diagram, side) = (&threats.diagram, color as usize);
@@ -89,7 +92,8 @@ pub fn structure(threats: &Threats, color: Color) -> u64 {
     ])
 }
 
-/// What is a move or two away: attacks on men with no escape, knight checks, and the king's room and prey.
+/// Count features for threats that are one or two moves away: attacks on pieces with no escape, knight checks,
+/// the enemy king's free squares, and pieces that our king could attack.
 #[inline(always)]
 pub fn prospects(threats: &Threats, color: Color) -> u64 {
     let (diagram, side) = (&threats.diagram, color as usize);
@@ -112,7 +116,8 @@ pub fn prospects(threats: &Threats, color: Color) -> u64 {
     ])
 }
 
-/// Which pieces it has, the other side's men that are in trouble, its checks, and its foremost passed pawn.
+/// Count features for a side's material, the enemy pieces that are trapped or nearly so, the available checks,
+/// and the most advanced passed pawn.
 #[inline(always)]
 pub fn forces(threats: &Threats, color: Color) -> u64 {
     let diagram = &threats.diagram;
@@ -132,7 +137,8 @@ pub fn forces(threats: &Threats, color: Color) -> u64 {
     ])
 }
 
-/// How far the foremost passed pawns have come, and whether one of them is far from the other king. 0 for none.
+/// Encodes the rank of the most advanced passed pawns, and whether one of them is far from the enemy king. 0 if
+/// there is no passed pawn.
 #[inline(always)]
 fn race(diagram: &Diagram, color: Color) -> u32 {
     let passed = passed_pawns(diagram, color);

@@ -1,17 +1,19 @@
-//! The network's inputs.
+//! The network's input features.
 //!
-//! Each side has a stack of 64-bit planes, and every set bit is one input. A move can change whether
-//! any piece is stuck, so inputs are not tracked move by move: two stacks are compared instead.
+//! Each side has a stack of 64-bit planes, and every set bit is one input. A move can change whether any piece
+//! on the board has an escape, so the inputs are not updated from the move. Instead the planes of two positions
+//! are compared.
 
 use super::{Threats, counts, kings};
 use crate::rules::{BitBoard, Color, File, Piece};
 
-/// The planes of each side that every network has. All but the last are sets of squares.
+/// The number of planes per side that every network has. All but the last are bitboards.
 const BASIC: usize = 24;
 const FACTS: usize = BASIC - 1;
-/// The planes of each side that networks of the first format lack: passed pawns, and then counts.
+/// The number of planes per side that `TRAPNET1` networks lack: one of passed pawns, and three of counts.
 const EXTRA: usize = 4;
-/// Those that the network of ordinary chess lacks too: men as the kings see them, and more counts.
+/// The number of planes per side that the ordinary-chess network also lacks: three of piece positions relative
+/// to the kings, and one of counts.
 const RELATIVE: usize = 4;
 const FIRST_RELATIVE: usize = 2 * (BASIC + EXTRA);
 const PLANES: usize = FIRST_RELATIVE + 2 * RELATIVE;
@@ -19,10 +21,12 @@ pub const BASIC_INPUTS: usize = 2 * BASIC * 64;
 pub const ABSOLUTE_INPUTS: usize = FIRST_RELATIVE * 64;
 pub const INPUTS: usize = PLANES * 64;
 
-/// White's basic planes and Black's, then the extra and the relative ones likewise.
+/// All input planes of a position: White's and Black's basic planes, then both sides' extra planes, then both
+/// sides' king-relative planes.
 pub type Planes = [u64; PLANES];
 
-/// For each plane, the other side's plane of that kind, and the bits of an index that a view may flip.
+/// For each plane: the index of the same plane for the other colour, and a mask of the square bits that a
+/// perspective may flip (0 if the plane is not a bitboard).
 const TWINS: [(u8, u8); PLANES] = {
     let (mut twins, mut plane) = ([(0, 0); PLANES], 0);
     while plane < PLANES {
@@ -40,7 +44,7 @@ const TWINS: [(u8, u8); PLANES] = {
     twins
 };
 
-/// Every input of a position.
+/// Computes all input planes of a position.
 #[inline(always)]
 pub fn planes(threats: &Threats) -> Planes {
     let mut planes = [0; PLANES];
@@ -48,7 +52,7 @@ pub fn planes(threats: &Threats) -> Planes {
     planes
 }
 
-/// The same in place, which leaves the planes beyond the first `inputs` bits as they are.
+/// Computes the input planes into `planes`. Only those that hold the first `inputs` inputs are written.
 #[inline(always)]
 pub fn describe(threats: &Threats, inputs: usize, planes: &mut Planes) {
     let doomed = threats.doomed();
@@ -106,7 +110,8 @@ fn relative(threats: &Threats, color: Color) -> [u64; RELATIVE] {
     ]
 }
 
-/// How near `color` is to mating: the other king's flights, and the checks in hand given those.
+/// The plane that says how near `color` is to mating: the number of flight squares of the enemy king, and which
+/// piece types can give check, given that number.
 #[inline(always)]
 fn facts(threats: &Threats, color: Color) -> u64 {
     let flights = threats.flights(!color).len();
@@ -127,11 +132,12 @@ fn facts(threats: &Threats, color: Color) -> u64 {
     1 << flights | checks << (16 + 6 * flights.min(3))
 }
 
-/// How one side sees the board: its own men first, from its own end, with its king on the left.
+/// How one side sees the board: its own pieces first, its back rank at the bottom, and mirrored so that its
+/// king is on files a to d.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct View {
     color: Color,
-    /// Turns a square into the one seen, by exclusive or.
+    /// XOR this with a square's index to get the square as this side sees it.
     flip: usize,
 }
 
@@ -143,7 +149,7 @@ impl View {
         Self { color, flip: mirror | (color as usize * 56) }
     }
 
-    /// The input for one bit of one plane.
+    /// The index of the network input for one bit of one plane.
     #[inline(always)]
     pub fn input(self, plane: usize, bit: usize) -> usize {
         let (twin, flippable) = TWINS[plane];
@@ -152,10 +158,10 @@ impl View {
     }
 }
 
-/// More inputs than any board of 32 men sets, and than any two differ by.
+/// An upper bound on the active inputs of a legal position, and on the inputs by which two positions differ.
 pub const MAX_CHANGES: usize = 512;
 
-/// The inputs by which two stacks differ.
+/// The input features by which two positions differ.
 pub struct Changes {
     inputs: [u16; MAX_CHANGES + 4],
     count: usize,
@@ -167,7 +173,8 @@ impl Changes {
         Self { inputs: [0; _], count: 0 }
     }
 
-    /// Most planes do not differ, and most others by a bit or two. A branch for each would be mispredicted.
+    /// Finds the bits that differ between `before` and `after`. Most planes are equal, and most others differ
+    /// by a bit or two, so the loop avoids a branch per plane or bit, which would be mispredicted.
     #[inline(always)]
     pub fn find(&mut self, before: &Planes, after: &Planes) {
         let mut differing = 0u64;
@@ -191,7 +198,7 @@ impl Changes {
         self.count = count.min(MAX_CHANGES);
     }
 
-    /// The plane and the bit of each.
+    /// The plane and bit index of each changed input.
     #[inline(always)]
     pub fn iter(&self) -> impl Iterator<Item = (usize, usize)> {
         self.inputs[..self.count].iter().map(|&input| (usize::from(input / 64), usize::from(input % 64)))

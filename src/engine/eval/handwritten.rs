@@ -1,7 +1,7 @@
 //! The hand-written evaluation.
 //!
-//! It plays ordinary chess for the lower levels, drives a bare king to the edge, and
-//! teaches the first generation of self-play.
+//! It is used for ordinary chess at the lower levels, to drive a bare king to the edge, and to play the first
+//! generation of self-play.
 
 use super::Threats;
 use super::counts::passed_pawns;
@@ -9,16 +9,17 @@ use crate::rules::{BitBoard, Color, Piece, Rules, Square, attacks};
 
 const TEMPO: i32 = 15;
 const BISHOP_PAIR: i32 = 30;
-/// By piece, from pawn to queen. A queen is worth less in Trap Chess, where she alone is easy to take.
+/// Piece values from pawn to queen. A queen is worth less in Trap Chess, where it is the only piece that is
+/// easy to capture.
 const ORTHODOX_WORTH: [i32; 5] = [100, 325, 335, 510, 980];
 const TRAP_WORTH: [i32; 5] = [100, 370, 340, 500, 760];
 const MOBILITY: [i32; 5] = [0, 5, 4, 3, 2];
 const KING_PRESSURE: [i32; 5] = [4, 9, 8, 8, 9];
-/// By rank.
+/// The bonus for a passed pawn, by its rank.
 const PASSED_PAWN: [i32; 8] = [0, 5, 10, 20, 40, 75, 130, 0];
-/// The worth of having a check in hand, by the flights of the king: none, one, two, more.
+/// The bonus for having a check available, by the enemy king's number of flight squares: 0, 1, 2, or more.
 const CHECK_IN_HAND: [i32; 4] = [70, 35, 18, 10];
-/// The weight of the pieces at the start; it falls to 0 as they go.
+/// The game phase at the start. The phase falls to 0 as pieces are captured.
 const FULL_PHASE: i32 = 24;
 
 /// The position's value for the side to move.
@@ -39,7 +40,7 @@ pub fn evaluate(threats: &Threats, rules: Rules) -> i32 {
     side(us) - side(!us) + TEMPO
 }
 
-/// 0 in a corner, 6 in the centre.
+/// How central a square is: 0 in a corner, 6 in the centre.
 fn centrality(square: Square) -> i32 {
     let (file, rank) = (square.file() as i32, square.rank() as i32);
     file.min(7 - file) + rank.min(7 - rank)
@@ -74,7 +75,8 @@ fn pawns(threats: &Threats, color: Color, phase: i32) -> i32 {
     ours.into_iter().map(judge).sum()
 }
 
-/// Shelter while there are attackers, activity afterwards, and the chase once the other king is alone.
+/// The king's term: pawn shelter in the middlegame, centralisation in the endgame, and driving a bare enemy
+/// king to the edge.
 fn king(threats: &Threats, color: Color, phase: i32) -> i32 {
     let diagram = &threats.diagram;
     let (square, other) = (diagram.king(color), diagram.king(!color));
@@ -93,7 +95,7 @@ fn king(threats: &Threats, color: Color, phase: i32) -> i32 {
     (early * phase + 8 * centrality(square) * (FULL_PHASE - phase)) / FULL_PHASE
 }
 
-/// What a side stands to lose by its pieces that have no escape, or only one.
+/// The penalty for a side's pieces that have no escape square, or only one.
 fn traps(threats: &Threats, color: Color) -> i32 {
     let diagram = &threats.diagram;
     let may_react = diagram.side_to_move == color;
@@ -106,7 +108,8 @@ fn traps(threats: &Threats, color: Color) -> i32 {
     loss
 }
 
-/// A checking piece can rarely be taken, so any check is dangerous to a king short of flights.
+/// The bonus for available checks. In Trap Chess a checking piece can rarely be captured, so any check is
+/// dangerous to a king with few flight squares.
 fn mating_threats(threats: &Threats, color: Color) -> i32 {
     let flights = (threats.flights(!color).len() as usize).min(3);
     let in_hand = |&piece: &Piece| match (threats.checks_available(color, piece).is_empty(), piece) {

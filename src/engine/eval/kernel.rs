@@ -1,8 +1,8 @@
-//! The only `unsafe` code: choosing vector instructions at run time, and hints about memory.
+//! The crate's only `unsafe` code: choosing SIMD instructions at run time, prefetching, and huge pages.
 //!
-//! A kernel is a plain loop, written so that the compiler vectorises it. [`Vectors::run`] compiles the
-//! same loop once for each instruction set, so the portable version is the scalar twin of the others.
-//! On AArch64 the portable version already uses NEON.
+//! A kernel is a plain loop, written so that the compiler vectorises it. [`Simd::run`] compiles the same loop
+//! once for each instruction set, so all versions give the same results. On AArch64 the portable version
+//! already uses NEON.
 
 #![allow(unsafe_code)]
 
@@ -20,7 +20,7 @@ enum Set {
 }
 
 impl Vectors {
-    /// Those that this processor has, slowest first.
+    /// The instruction sets that this processor supports, slowest first.
     pub fn available() -> impl Iterator<Item = Self> {
         #[cfg(target_arch = "x86_64")]
         let extra = {
@@ -38,8 +38,8 @@ impl Vectors {
         Self::available().last().unwrap_or(Self(Set::Portable))
     }
 
-    /// Runs `kernel` with these instructions. Only code that is inlined into it gains, so mark the
-    /// closure and all that it calls `#[inline(always)]`.
+    /// Runs `kernel`, compiled for this instruction set. Only inlined code benefits, so mark the closure and
+    /// everything that it calls `#[inline(always)]`.
     #[inline(always)]
     pub fn run<T>(self, kernel: impl FnOnce() -> T) -> T {
         match self.0 {
@@ -47,7 +47,7 @@ impl Vectors {
             // SAFETY: only `available` makes this value, after detecting every feature of the function.
             #[cfg(target_arch = "x86_64")]
             Set::Avx2 => unsafe { with_avx2(kernel) },
-            // SAFETY: likewise.
+            // SAFETY: only `available` makes this value, after detecting every feature of the function.
             #[cfg(target_arch = "x86_64")]
             Set::Avx512 => unsafe { with_avx512(kernel) },
         }
@@ -79,8 +79,8 @@ pub fn prefetch<T>(target: &T) {
     let _ = target;
 }
 
-/// Asks for huge pages behind memory that is not yet in use. A table is read at random, so with small pages
-/// nearly every probe would also miss the processor's cache of addresses.
+/// Asks the kernel to back not yet initialised memory with huge pages. A transposition table is read at random,
+/// so with small pages nearly every probe would also miss the TLB.
 pub fn prefer_huge_pages<T>(memory: &mut [std::mem::MaybeUninit<T>]) {
     #[cfg(target_os = "linux")]
     {

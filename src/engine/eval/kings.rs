@@ -1,17 +1,18 @@
-//! Where one side's men stand as seen from the kings. What a network learns of an attack on one square then
-//! holds for a king on any other.
+//! Input features for piece positions relative to the kings. With these, what the network learns about an
+//! attack on a king on one square carries over to every other square.
 
 use super::Diagram;
 use crate::rules::{BitBoard, Color, File, Piece, Square};
 
-/// The files and the ranks between two squares.
+/// The distance between two squares in files and in ranks.
 #[inline(always)]
 fn apart(a: Square, b: Square) -> (u32, u32) {
     let (a, b) = (a as u32, b as u32);
     ((a % 8).abs_diff(b % 8), (a / 8).abs_diff(b / 8))
 }
 
-/// Each knight's offset from the other king, and half of that from its own. They fill opposite triangles.
+/// Encodes each knight's offset from the enemy king and, at half the resolution, from its own king. The two
+/// offsets use disjoint bits of the plane.
 #[inline(always)]
 pub fn knights(diagram: &Diagram, color: Color) -> u64 {
     let mut plane = 0;
@@ -24,7 +25,8 @@ pub fn knights(diagram: &Diagram, color: Color) -> u64 {
     plane
 }
 
-/// The rough offsets of bishops, rooks and queens from the other king, in 20 bits for each kind.
+/// Encodes the approximate offsets of bishops, rooks and queens from the enemy king, in 20 bits for each piece
+/// type.
 #[inline(always)]
 pub fn line_pieces(diagram: &Diagram, color: Color) -> u64 {
     const BANDS: [u32; 8] = [0, 1, 2, 3, 3, 4, 4, 4];
@@ -38,14 +40,16 @@ pub fn line_pieces(diagram: &Diagram, color: Color) -> u64 {
     plane
 }
 
-/// The pawns that shelter their own king, and beside them those that storm the other.
+/// Encodes the pawn shelter of a side's own king in files a to d of the plane, and its pawn storm against the
+/// enemy king in files e to h.
 #[inline(always)]
 pub fn pawns(diagram: &Diagram, color: Color) -> u64 {
     let pawns = diagram.men(color, Piece::Pawn);
     around(pawns, diagram.king(color), color) | around(pawns, diagram.king(!color), !color) << 4
 }
 
-/// A column for each of no, one and two files from the king of `color`, from a rank behind it to four ahead.
+/// The `pieces` near the king of `color`, as a 3 by 6 bitmap: zero, one or two files from the king, and from
+/// one rank behind it to four ranks ahead.
 #[inline(always)]
 fn around(men: BitBoard, king: Square, color: Color) -> u64 {
     const SIX_RANKS: u64 = (1 << 48) - 1;

@@ -23,20 +23,20 @@ use self::network::{Network, NetworkError};
 pub use self::threats::{Diagram, Threats};
 use crate::rules::{Color, Position, Rules};
 
-/// Keeps every evaluation well clear of the mate scores.
+/// Evaluations are clamped to this many centipawns, well below the mate scores.
 pub const LIMIT: i32 = 8_000;
 
 /// Which evaluation an engine uses.
 #[derive(Debug, Clone)]
 pub enum Evaluation {
     Handwritten,
-    /// The networks built into the program. Each is read when it is first needed.
+    /// The networks built into the program. Each is parsed when it is first needed.
     Shipped,
-    /// One network, and the hand-written evaluation under rules that it does not know.
+    /// One given network. Under rules that it was not trained for, the hand-written evaluation is used.
     Network(Arc<Network>),
 }
 
-/// A name gives no evaluation.
+/// Why a network file, given by name, could not be loaded.
 #[derive(Debug, thiserror::Error)]
 pub enum LoadError {
     #[error("cannot read {path}: {cause}; use shipped, handwritten or a network's file")]
@@ -46,7 +46,7 @@ pub enum LoadError {
 }
 
 impl Evaluation {
-    /// The network that judges positions under `rules`, if any does.
+    /// The network that evaluates positions under `rules`, or `None` for the hand-written evaluation.
     pub fn network(&self, rules: Rules) -> Option<&Arc<Network>> {
         fn embedded(bytes: &[u8]) -> Arc<Network> {
             Arc::new(Network::from_bytes(bytes).expect("a built-in network fits the engine"))
@@ -60,12 +60,12 @@ impl Evaluation {
         }
     }
 
-    /// The network in a file that the trainer wrote.
+    /// Parses the bytes of a network file that the trainer wrote.
     pub fn from_bytes(bytes: &[u8]) -> Result<Self, NetworkError> {
         Network::from_bytes(bytes).map(|network| Self::Network(Arc::new(network)))
     }
 
-    /// Reads `shipped`, `handwritten` or the path of a network.
+    /// Chooses an evaluation by name: `shipped`, `handwritten` or the path of a network file.
     pub fn named(name: &str) -> Result<Self, LoadError> {
         match name {
             "shipped" => Ok(Self::Shipped),
@@ -80,7 +80,7 @@ impl Evaluation {
         }
     }
 
-    /// A number that tells evaluations apart.
+    /// A hash of the networks in use, which identifies the evaluation.
     pub fn fingerprint(&self) -> u64 {
         let of = |rules| self.network(rules).map_or(0, |network| network.fingerprint);
         of(Rules::Final) ^ of(Rules::Orthodox).rotate_left(1)
@@ -97,12 +97,12 @@ pub fn fingerprint(bytes: &[u8]) -> u64 {
 /// One thread's evaluation, with an accumulator for each ply.
 pub struct Evaluator {
     evaluation: Evaluation,
-    /// That of the rules last prepared for.
+    /// The network for the rules last passed to `prepare`.
     network: Option<Arc<Network>>,
     vectors: Vectors,
-    /// The first is the empty board's; ply `n` has number `n + 1`.
+    /// Index 0 is the empty board's accumulator, and index `n + 1` is that of ply `n`.
     accumulators: Vec<Accumulator>,
-    /// For each ply, the accumulator of the nearest evaluated position on the way to it.
+    /// For each ply, the index of the accumulator of the closest ancestor position that was evaluated.
     nearest: Vec<usize>,
 }
 
@@ -112,7 +112,7 @@ impl Evaluator {
         Self { evaluation, network: None, vectors: Vectors::best(), accumulators: Vec::new(), nearest }
     }
 
-    /// Gets ready for positions under `rules`.
+    /// Selects the network for positions under `rules`, and allocates its accumulators.
     pub fn prepare(&mut self, rules: Rules) {
         let network = self.evaluation.network(rules);
         if network.map(|it| it.fingerprint) != self.network.as_ref().map(|it| it.fingerprint) {
@@ -122,14 +122,15 @@ impl Evaluator {
         }
     }
 
-    /// Takes a copy of that network. On some processors, two cores that read the same weights slow each other.
+    /// Gives this thread a private copy of the network. On some processors, two cores that read the same
+    /// weights slow each other down.
     pub fn copy_network(&mut self) {
         if let Some(network) = &mut self.network {
             Arc::make_mut(network);
         }
     }
 
-    /// Notes that the search goes from `ply` to a position below it.
+    /// Records that the search moves from `ply` to a child position.
     #[inline]
     pub fn descend(&mut self, ply: usize) {
         self.nearest[ply + 1] = self.nearest[ply];
@@ -141,7 +142,7 @@ impl Evaluator {
         faded(self.judge(position, threats, ply), position)
     }
 
-    /// The same, from `cache` if it has `key`.
+    /// Like [`Evaluator::evaluate`], but takes the value from `cache` if it has `key`.
     #[inline]
     pub fn recall(
         &mut self,
@@ -154,7 +155,8 @@ impl Evaluator {
         faded(cache.get_or(key, || self.judge(position, threats, ply)), position)
     }
 
-    /// Computes the accumulator that [`Evaluator::recall`] skipped, so that the positions below have a near one.
+    /// Computes the accumulator that a cache hit in [`Evaluator::evaluate_cached`] skipped, so that child
+    /// positions can be updated from it cheaply.
     #[inline]
     pub fn catch_up(&mut self, position: &Position, threats: &Threats, ply: usize) {
         if self.network.is_some() && self.nearest[ply] != ply + 1 && !has_bare_king(position) {
@@ -184,7 +186,7 @@ fn has_bare_king(position: &Position) -> bool {
     Color::ALL.into_iter().any(|color| position.side(color).0.is_power_of_two())
 }
 
-/// A value fades as the fifty-move rule nears.
+/// Scales an evaluation toward zero as the fifty-move counter rises.
 #[inline]
 fn faded(value: i32, position: &Position) -> i32 {
     (value * (256 - i32::from(position.halfmove_clock())) / 256).clamp(-LIMIT, LIMIT)

@@ -1,28 +1,31 @@
 //! The quantised network and its file format.
 //!
-//! Each side's view of the inputs feeds the same hidden layer. The two results, side to move first,
-//! are clipped, squared and summed into a score by one of several output layers, chosen by the number
-//! of men. A file is eight bytes that name its format, and then every weight as a little-endian `i16`, in the
-//! order of the fields. Its length says whether it has the relative inputs.
+//! Each side's perspective of the inputs feeds the same hidden layer. The two results, side to move first, are
+//! clipped, squared and summed into a score by one of several output layers (buckets), chosen by the number of
+//! pieces.
+//!
+//! A file is eight bytes that name its format, then every weight as a little-endian `i16`, in the order of the
+//! fields of [`Network`]. The file's length says whether it has the king-relative inputs.
 
 use super::features::{ABSOLUTE_INPUTS, BASIC_INPUTS, INPUTS};
 use crate::rules::Rules;
 
 pub const WIDTH: usize = 128;
 pub const BUCKETS: usize = 4;
-/// Hidden weights are stored times this, and activations are clipped to it.
+/// The quantisation factor of the hidden layer's weights. Activations are clipped to this value.
 pub const HIDDEN_UNIT: i32 = 255;
-/// Output weights are stored times this. They stay within 127, so that a product fits 16 bits.
+/// The quantisation factor of the output weights. Those stay within ±127, so that a weight times an activation
+/// fits in 16 bits.
 pub const OUTPUT_UNIT: i32 = 64;
 /// Centipawns for one unit of output. The output is the logit of the expected result.
 pub const SCALE: i32 = 300;
 
 const TRAP: [u8; 8] = *b"TRAPNET2";
 const ORTHODOX: [u8; 8] = *b"ORTHNET2";
-/// Trap Chess, with the basic inputs only.
+/// The magic bytes of a Trap Chess network that has only the basic inputs.
 const FIRST_FORMAT: [u8; 8] = *b"TRAPNET1";
 
-/// The size of a file's weights.
+/// The size in bytes of the weights in a network file.
 const fn body_bytes(inputs: usize) -> usize {
     2 * ((inputs + 1 + 2 * BUCKETS) * WIDTH + BUCKETS)
 }
@@ -34,16 +37,16 @@ pub struct Row(pub [i16; WIDTH]);
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Network {
-    /// One row for each input.
+    /// The first layer's weights: one row for each input.
     pub inputs: Vec<Row>,
     pub bias: Row,
-    /// For each bucket, the weights of the side to move and of the other.
+    /// The output weights of each bucket: for the side to move's perspective, then for the opponent's.
     pub outputs: [[Row; 2]; BUCKETS],
-    /// Times `HIDDEN_UNIT` and `OUTPUT_UNIT`.
+    /// The output bias of each bucket, multiplied by `HIDDEN_UNIT * OUTPUT_UNIT`.
     pub output_bias: [i16; BUCKETS],
-    /// Whether it knows ordinary chess, and not Trap Chess.
+    /// Whether the network was trained for ordinary chess rather than Trap Chess.
     is_orthodox: bool,
-    /// Of the file; not stored in it.
+    /// A hash of the network's file. It is computed on loading, not stored.
     pub fingerprint: u64,
 }
 
@@ -52,14 +55,14 @@ pub struct Network {
 #[error("not a network for this version of the engine: make one with `trapchess lab train`")]
 pub struct NetworkError;
 
-/// Which output layer judges a board with this many men.
+/// The output bucket for a position with this many pieces.
 #[inline(always)]
 pub fn bucket(men: u32) -> usize {
     (men.saturating_sub(9) as usize / 6).min(BUCKETS - 1)
 }
 
 impl Network {
-    /// The size of the largest file.
+    /// The size of the largest valid network file.
     pub const BYTES: usize = TRAP.len() + body_bytes(INPUTS);
 
     pub fn from_bytes(bytes: &[u8]) -> Result<Self, NetworkError> {
@@ -89,12 +92,12 @@ impl Network {
         })
     }
 
-    /// The network of the `final` rules also serves for `original`.
+    /// Whether the network suits `rules`. One that was trained for `final` also serves for `original`.
     pub fn knows(&self, rules: Rules) -> bool {
         self.is_orthodox == (rules == Rules::Orthodox)
     }
 
-    /// A network's file, from its weights in the order of the fields.
+    /// The bytes of a network file, from the weights in the order of the struct's fields.
     pub fn encode(rules: Rules, weights: impl Iterator<Item = i16>) -> Vec<u8> {
         let format = if rules == Rules::Orthodox { ORTHODOX } else { TRAP };
         format.into_iter().chain(weights.flat_map(i16::to_le_bytes)).collect()

@@ -1,7 +1,7 @@
 use super::*;
 use crate::rules::{Game, Move, Piece};
 
-/// Positions of seeded random games, each following from the one before.
+/// Seeded random games of up to 100 plies.
 fn random_games() -> impl Iterator<Item = Game> {
     (0..8).map(|seed| {
         let mut random = fastrand::Rng::with_seed(seed);
@@ -27,7 +27,7 @@ fn every_instruction_set_updating_along_a_game_agrees_with_the_portable_kernel_s
             let mut evaluator = Evaluator { vectors, ..Evaluator::new(&network, game.len() + 1) };
             evaluator.prepare(Rules::Final);
             for (ply, position) in game.positions().iter().enumerate() {
-                // The search skips positions too, those in check among them.
+                // Skip some positions, as the search does, for example when in check.
                 if ply % 7 != 3 {
                     let updated = evaluator.evaluate(position, &Threats::of(position), ply);
                     assert_eq!(updated, afresh(&network, portable, position), "{vectors:?} {position:?}");
@@ -109,7 +109,7 @@ fn what_the_kings_see_moves_with_them() {
         [kings::knights, kings::line_pieces, kings::pawns].map(|plane| plane(&diagram, Color::White))
     };
     let attack = seen("8/6k1/8/4N2P/8/6R1/5P2/6K1 b");
-    // The same a rank higher and two files to the left, and then in a mirror.
+    // The same position shifted one rank up and two files to the left, and then the original mirrored.
     assert_eq!(attack, seen("4k3/8/2N2P2/8/4R3/3P4/4K3/8 b"));
     assert_eq!(attack, seen("8/1k6/8/P2N4/8/1R6/2P5/1K6 b"));
     let other = seen("8/6k1/7P/8/4N3/7R/5P2/6K1 b");

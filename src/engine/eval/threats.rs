@@ -1,11 +1,11 @@
-//! One pass over the board that finds who attacks what, for evaluation and move ordering alike.
+//! Attack maps, computed in one pass over the board, for evaluation and move ordering.
 //!
-//! It is an approximation and never decides legality: a piece counts as stuck when it has no quiet
-//! move to an unattacked square or is pinned, whatever it could capture.
+//! They approximate the trap rule and never decide legality. A piece counts as having no escape if it is pinned
+//! or has no quiet move to an unattacked square. Escapes by capturing are ignored.
 
 use crate::rules::{BitBoard, Color, Move, Piece, Position, Rank, Square, attacks};
 
-/// The men on the board and the side to move: all that the network sees. Each side has one king.
+/// The piece bitboards and the side to move, which is all that the network sees. Each side has one king.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct Diagram {
     pub pieces: [BitBoard; 6],
@@ -39,32 +39,32 @@ impl Diagram {
     }
 }
 
-/// Attack maps and what follows from them. Arrays are indexed by colour, then by piece.
+/// Attack maps and the trapped pieces that follow from them. Arrays are indexed by colour, then by piece type.
 #[derive(Debug, Clone)]
 pub struct Threats {
     pub diagram: Diagram,
-    /// What each kind of piece attacks.
+    /// The squares that each piece type attacks.
     pub hits: [[BitBoard; 6]; 2],
-    /// What each side attacks.
+    /// The squares that each side attacks.
     pub cover: [BitBoard; 2],
-    /// From where each kind of piece would check the other king.
+    /// The squares from which each piece type would check the enemy king.
     pub checks: [[BitBoard; 6]; 2],
-    /// Pieces with no quiet escape.
+    /// Pieces that are pinned, or have no quiet move to a safe square.
     pub stuck: BitBoard,
-    /// Knights, bishops, rooks and queens with exactly one.
+    /// Knights, bishops, rooks and queens with exactly one quiet move to a safe square.
     pub cramped: BitBoard,
-    /// Men of the side to move that give a discovered check by leaving their line.
+    /// Pieces of the side to move that give a discovered check by leaving their line.
     pub screens: BitBoard,
 }
 
 impl Threats {
-    /// As the lower levels see a position.
+    /// The attack maps that levels 1 to 19 use, which ignore x-rays.
     pub fn of(position: &Position) -> Self {
         Self::new(Diagram::of(position), false)
     }
 
-    /// Unless it `sees_through` men that are about to move, it finds no discovered check, and takes a retreat
-    /// along the attacker's line for an escape.
+    /// Computes the attack maps. Without `use_xrays` it finds no discovered checks, and wrongly counts a
+    /// retreat along the attacker's line as an escape.
     #[inline(always)]
     pub fn new(diagram: Diagram, sees_through: bool) -> Self {
         let occupied = diagram.occupied();
@@ -75,7 +75,7 @@ impl Threats {
         let (mut pinned, mut screens) = (BitBoard::EMPTY, BitBoard::EMPTY);
         for color in Color::ALL {
             let (side, target) = (color as usize, diagram.king(!color));
-            // A king cannot hide behind itself.
+            // Sliders attack through the enemy king, so that it cannot step back along their line.
             let blockers = occupied ^ target.bitboard();
             let list = &mut reaches[side];
             let knights = gather(&diagram, color, Piece::Knight, blockers, list);
@@ -147,7 +147,8 @@ impl Threats {
         (sides[0] & self.cover[1]) | (sides[1] & self.cover[0])
     }
 
-    /// The pieces that can probably be taken: attacked, and stuck or a queen.
+    /// The pieces that can probably be captured: those that are attacked, and either have no escape or are a
+    /// queen.
     #[inline(always)]
     pub fn doomed(&self) -> BitBoard {
         self.attacked() & (self.stuck | self.diagram.pieces[Piece::Queen as usize])
@@ -161,7 +162,7 @@ impl Threats {
         (((self.doomed() | self.flights(us)) & diagram.sides[!us as usize]) | promoters).is_empty()
     }
 
-    /// The squares to which pieces of this kind can move with check. A queen needs a safe one.
+    /// The squares to which pieces of this type can move with check. For a queen only unattacked squares count.
     #[inline(always)]
     pub fn checks_available(&self, color: Color, piece: Piece) -> BitBoard {
         let (side, kind) = (color as usize, piece as usize);
@@ -175,13 +176,14 @@ impl Threats {
             & !(self.diagram.occupied() & !(self.stuck & self.diagram.sides[1 - side]))
     }
 
-    /// From where a piece of the side to move would give check.
+    /// The squares from which a piece of the side to move would give check.
     #[inline(always)]
     pub fn checking_squares(&self, piece: Piece) -> BitBoard {
         self.checks[self.diagram.side_to_move as usize][piece as usize]
     }
 
-    /// From where each kind of piece of the side to move would attack a queen, or a piece with no escape.
+    /// For each piece type of the side to move, the squares from which it would attack an enemy queen, or an
+    /// enemy piece with no escape, that is not attacked yet.
     #[inline(always)]
     pub fn trapping_squares(&self) -> [BitBoard; 6] {
         let (diagram, them) = (&self.diagram, !self.diagram.side_to_move);
@@ -196,14 +198,14 @@ impl Threats {
         [attacks::of_pawns(prey, them), jumps, diagonal, straight, diagonal | straight, BitBoard::EMPTY]
     }
 
-    /// Whether the side to move seems to have a check.
+    /// Whether the side to move seems to have a checking move.
     #[inline(always)]
     pub fn can_check(&self) -> bool {
         let available = |&piece: &Piece| self.checks_available(self.diagram.side_to_move, piece);
         !Piece::ALL[..5].iter().map(available).fold(self.screens, |all, some| all | some).is_empty()
     }
 
-    /// Whether the king of the side to move has one flight at most, and a piece could check it.
+    /// Whether the king of the side to move has at most one flight square, and an enemy piece could check it.
     #[inline(always)]
     pub fn is_king_exposed(&self) -> bool {
         let us = self.diagram.side_to_move;
@@ -212,7 +214,7 @@ impl Threats {
             && Piece::ALL[1..5].iter().any(|&piece| !self.checks_available(!us, piece).is_empty())
     }
 
-    /// Whether a move gives check, castling and en passant aside.
+    /// Whether a move gives check. Checks by castling and en passant are not detected.
     #[inline(always)]
     pub fn is_check(&self, piece: Piece, mv: Move) -> bool {
         self.checking_squares(mv.promotion.unwrap_or(piece)).has(mv.to)
@@ -234,10 +236,10 @@ fn lines_on(diagram: &Diagram, target: Square, color: Color) -> BitBoard {
     lines
 }
 
-/// The square and the attacks of each knight, bishop, rook and queen of one side.
+/// The square and the attacked squares of each knight, bishop, rook and queen of one side.
 type Reaches = arrayvec::ArrayVec<(BitBoard, BitBoard), 16>;
 
-/// Notes the attacks of each piece of one kind, and returns their union.
+/// Appends the attacks of each piece of one type to `reaches`, and returns their union.
 #[inline(always)]
 fn gather(
     diagram: &Diagram,

@@ -1,7 +1,7 @@
-//! What catches the eye about a move, without looking ahead: the inputs of the [intuition](super::intuition).
+//! The inputs of the [policy network](super::policy): what a person notices about a move without looking ahead.
 //!
-//! A cue is one value of one [`Kind`]. Squares are seen from the mover's end. Nothing here knows whether a
-//! move mates, or what the reply would be.
+//! A feature is one value of one [`FeatureGroup`]. Squares are relative to the side to move. No feature says
+//! whether a move mates, or what the reply would be.
 
 use arrayvec::ArrayVec;
 
@@ -9,18 +9,18 @@ use crate::engine::eval::Threats;
 use crate::engine::exchange::{lead, orthodox_balance, worth};
 use crate::rules::{BitBoard, Color, Game, Move, Piece, Position, Rank, Rules, Square, attacks};
 
-/// What a player has in mind on one turn.
+/// Which dangers the simulated player notices on one turn.
 #[derive(Debug, Clone, Copy)]
 pub struct Attention {
-    /// They notice which of their own pieces are in danger.
+    /// Whether the player notices which of their own pieces are attacked.
     pub to_threats: bool,
-    /// They ask whether the square that they move to is safe.
+    /// Whether the player checks that the destination square is safe.
     pub to_safety: bool,
 }
 
 #[derive(Clone, Copy)]
 enum Kind {
-    // Of the whole turn.
+    // Features of the position, shared by all of its moves.
     Mind,
     Phase,
     Lead,
@@ -29,7 +29,7 @@ enum Kind {
     Flights,
     ChecksFeared,
     WorstThreat,
-    // Of one move.
+    // Features of one move.
     From,
     To,
     Advance,
@@ -46,22 +46,22 @@ enum Kind {
     Attack,
     Corner,
     Air,
-    // Only with attention to threats.
+    // Features that are set only if the player notices threats.
     Flees,
     Guards,
     Parries,
-    // Only with attention to safety.
+    // Features that are set only if the player checks the destination's safety.
     Lands,
     Exchange,
     Abandons,
 }
 
-/// How many values each kind has, in the order of the kinds.
+/// The number of values of each `FeatureGroup`, in the order of the enum.
 const SIZES: [usize; 30] = [
     8, 7, 9, 5, 2, 4, 8, 6, 384, 384, 30, 30, 3, 8, 12, 12, 8, 8, 48, 42, 24, 60, 15, 5, 72, 5, 3, 72, 18, 5,
 ];
 
-/// The number of each kind's first cue, and then the number of cues.
+/// The index of each group's first feature, followed by the total number of features.
 const STARTS: [usize; SIZES.len() + 1] = {
     let (mut starts, mut kind) = ([0; SIZES.len() + 1], 0);
     while kind < SIZES.len() {
@@ -81,13 +81,13 @@ impl Cues {
         self.0.push((STARTS[kind as usize] + value) as u16);
     }
 
-    /// A value that means something else for each kind of piece.
+    /// Adds a feature that has separate weights for each piece type.
     fn add_for(&mut self, kind: Kind, piece: Piece, value: usize) {
         self.add(kind, value * 6 + piece as usize);
     }
 }
 
-/// The board as the player to move takes it in.
+/// Computes the policy features of one position and its moves.
 pub struct Scene<'a> {
     position: &'a Position,
     threats: Threats,
@@ -96,12 +96,12 @@ pub struct Scene<'a> {
     /// The opponent's last move, and whether it captured.
     theirs: Option<(Move, bool)>,
     ours: Option<Move>,
-    /// Our pieces that ordinary chess would lose.
+    /// Our pieces that would hang in ordinary chess.
     hanging: BitBoard,
 }
 
 impl<'a> Scene<'a> {
-    /// The position of `game` after `plies` moves.
+    /// An extractor for the position of `game` after `plies` plies.
     pub fn new(game: &'a Game, plies: usize, attention: Attention) -> Self {
         let position = &game.positions()[plies];
         let (threats, us) = (Threats::of(position), position.side_to_move());
@@ -111,7 +111,7 @@ impl<'a> Scene<'a> {
         Self { position, threats, us, attention, theirs, ours: earlier(2).map(|ply| ply.mv), hanging }
     }
 
-    /// The cues that all moves share, for a player whose habits are those of `rules`.
+    /// The features that all moves of the position share, for a player who is used to `rules`.
     pub fn of_turn(&self, rules: Rules) -> Cues {
         let (position, us, Attention { to_threats, to_safety }) = (self.position, self.us, self.attention);
         let men = |color, piece| self.threats.diagram.men(color, piece);
@@ -152,7 +152,7 @@ impl<'a> Scene<'a> {
         cues
     }
 
-    /// Where the move goes, and how it follows from the moves before it.
+    /// Adds the features for where the move goes, and how it relates to the last two moves.
     fn shape(&self, &Sight { mv, piece, landed, .. }: &Sight, cues: &mut Cues) {
         let (from, to) = (mv.from.relative_to(self.us), landed.relative_to(self.us));
         cues.add_for(Kind::From, piece, from as usize);
@@ -195,7 +195,7 @@ impl<'a> Scene<'a> {
         }
     }
 
-    /// What the move takes, attacks or hems in.
+    /// Adds the features for what the move captures, attacks or traps.
     fn aims(&self, &Sight { mv, piece, landed, ref after, gives_check }: &Sight, cues: &mut Cues) {
         let (us, before) = (self.us, &self.threats);
         if let Some(square) = self.position.victim(mv) {
@@ -232,7 +232,7 @@ impl<'a> Scene<'a> {
         cues.add(Kind::Air, step(flights(after) - flights(before), [-1, 0, 1, 2]));
     }
 
-    /// What the move does about the dangers that were there.
+    /// Adds the features for how the move answers existing threats.
     fn defence(&self, &Sight { mv, piece, ref after, .. }: &Sight, cues: &mut Cues) {
         cues.add_for(Kind::Flees, piece, plight(&self.threats, self.us, mv.from, self.hanging));
         let saved = self.hanging & !mv.from.bitboard() & !hanging(after, self.us);
@@ -247,7 +247,7 @@ impl<'a> Scene<'a> {
         cues.add(Kind::Parries, step(feared(after) - feared(&self.threats), [0, 1]));
     }
 
-    /// What dangers the move brings.
+    /// Adds the features for the new dangers that the move creates for its own side.
     fn safety(&self, &Sight { mv, piece, landed, ref after, .. }: &Sight, cues: &mut Cues) {
         let now_hanging = hanging(after, self.us);
         cues.add_for(Kind::Lands, piece, plight(after, self.us, landed, now_hanging));
@@ -262,17 +262,17 @@ impl<'a> Scene<'a> {
         }
     }
 
-    /// The most valuable piece on these squares, the king aside.
+    /// The most valuable piece type on these squares, not counting kings.
     fn dearest(&self, squares: BitBoard) -> Option<Piece> {
         Piece::ALL[..5].iter().copied().rfind(|&piece| !self.position.pieces(piece).is_disjoint(squares))
     }
 }
 
-/// One move, and the picture after it.
+/// A move, with the attack maps of the position after it.
 struct Sight {
     mv: Move,
     piece: Piece,
-    /// Where the piece ends up, which in castling is not where the move points.
+    /// The square where the piece ends up. For castling this is not `mv.to`.
     landed: Square,
     after: Threats,
     gives_check: bool,
@@ -289,18 +289,18 @@ fn hanging(threats: &Threats, color: Color) -> BitBoard {
         | (men(Piece::Queen) & rooks)
 }
 
-/// From 0 to 11: whether a piece is safe, attacked or hanging, and how many escapes it has.
+/// A code from 0 to 11 that says whether a piece is safe, attacked or hanging, and how many escapes it has.
 fn plight(threats: &Threats, color: Color, square: Square, hanging: BitBoard) -> usize {
     let danger = usize::from(threats.attacked_by(!color).has(square)) + usize::from(hanging.has(square));
     4 * danger + 2 * usize::from(threats.stuck.has(square)) + usize::from(threats.cramped.has(square))
 }
 
-/// How many of the rising `bounds` a value reaches.
+/// The bucket of `value`: how many of the ascending `bounds` it reaches.
 fn step<const N: usize>(value: i32, bounds: [i32; N]) -> usize {
     bounds.into_iter().filter(|&bound| value >= bound).count()
 }
 
-/// In king moves.
+/// The distance between two squares in king moves.
 pub(super) fn distance(a: Square, b: Square) -> usize {
     (a.file() as usize).abs_diff(b.file() as usize).max((a.rank() as usize).abs_diff(b.rank() as usize))
 }

@@ -1,17 +1,18 @@
-//! How natural a move looks: a small network over its [cues](super::cues), learned from self-play.
+//! The policy network (`intuition.net`): a small model, trained on self-play, of how natural a move looks.
 //!
-//! The cues of the turn and of the move add up to one hidden layer, whose positive part is summed into the
-//! move's log-odds. It is all whole numbers, so that a level is the same player on every machine. A file is
-//! `MAGIC`, a row for each cue, and the row of output weights, as little-endian `i16`.
+//! The [features](super::policy_features) of the position and of the move feed one hidden ReLU layer, whose
+//! weighted sum is the move's logit. All arithmetic is in integers, so that a level plays the same on every
+//! machine. A file is `MAGIC`, a row of weights for each feature, and the row of output weights, as
+//! little-endian `i16`.
 
 use std::sync::LazyLock;
 
 use super::cues::{CUES, Cues};
 
 pub const WIDTH: usize = 32;
-/// Weights are stored times this.
+/// The quantisation factor: weights are stored multiplied by this.
 pub const UNIT: i32 = 1_024;
-/// A move that looks twice as natural has this much more appeal.
+/// The unit of logits: a move that is twice as likely has a logit that is higher by this much.
 pub const DOUBLING: i32 = 256;
 pub const MAGIC: &[u8; 8] = b"TRAPINT1";
 
@@ -19,7 +20,7 @@ pub struct Intuition {
     rows: Vec<[i16; WIDTH]>,
 }
 
-/// Hidden values before they are cut off at zero.
+/// The hidden layer's values before the ReLU.
 pub type Sums = [i32; WIDTH];
 
 impl Intuition {
@@ -47,7 +48,8 @@ impl Intuition {
         sums
     }
 
-    /// A move's appeal, from the sums of its turn and its own. Only differences within a turn mean anything.
+    /// A move's logit, from the hidden sums of the position (`turn`) and of the move (`own`). Only differences
+    /// between moves of the same position are meaningful.
     pub fn appeal(&self, turn: &Sums, own: &Sums) -> i32 {
         let term = |n: usize| i64::from((turn[n] + own[n]).max(0)) * i64::from(self.rows[CUES][n]);
         ((0..WIDTH).map(term).sum::<i64>() * i64::from(DOUBLING) / i64::from(UNIT * UNIT)) as i32

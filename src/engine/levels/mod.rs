@@ -1,8 +1,9 @@
-//! Levels 1 to 19: players of their own, which a gain at level 20 leaves as they are.
+//! Levels 1 to 19, which are kept separate so that improvements to level 20 do not change them.
 //!
-//! Up to level 14 a player thinks of a few natural moves ([`shortlist`]) and calculates only those, if at
-//! all. It is weak because of what it does not see. Higher levels search every move, with a little noise.
-//! All of them judge positions by `judge.net` and search with frozen numbers. `tests/engine/levels.rs` pins them.
+//! Levels up to 14 pick a few natural-looking moves ([`candidates`]) and search only those, if they search at
+//! all. They are weak because of the moves that they overlook. Levels 15 to 19 search every move, with a little
+//! noise. All of them evaluate with `judge.net` and use frozen search parameters. `tests/engine/levels.rs` pins
+//! their play.
 
 pub mod cues;
 pub mod intuition;
@@ -14,7 +15,7 @@ use std::sync::LazyLock;
 use super::Level;
 use super::eval::Evaluation;
 
-/// What a level judges positions by.
+/// The evaluation that a level uses.
 pub fn evaluation(level: Level) -> Evaluation {
     static JUDGE: LazyLock<Evaluation> = LazyLock::new(|| {
         Evaluation::from_bytes(include_bytes!("judge.net")).expect("the levels' network fits the engine")

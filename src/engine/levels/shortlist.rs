@@ -1,4 +1,4 @@
-//! The moves that occur to a player on one turn, and how much each appeals.
+//! Ranks the moves of one turn as a human-like level sees them: by policy logit, with noise and oversights.
 
 use std::cmp::Reverse;
 
@@ -10,31 +10,32 @@ use super::style::Habits;
 use crate::engine::exchange::lead;
 use crate::rules::{Game, Move, Rules};
 
-/// People bring their habits from chess. So in Trap Chess this percentage of a move's appeal is what it
-/// would have there.
+/// People bring habits from ordinary chess. So in Trap Chess, this percentage of a move's logit is the one that
+/// it would have in ordinary chess.
 const CHESS_HABIT: i32 = 75;
-/// A lead makes a player complacent up to this many pawns.
+/// A material lead makes a level more careless. Pawns of lead beyond this many add nothing.
 const LARGEST_LEAD: i32 = 10;
-/// An overlooked capture looks this much less natural.
+/// The logit penalty for a capture that the player overlooks.
 const OVERLOOKED: i32 = 12 * DOUBLING;
-/// And so does a move that brings back an earlier position, to a player who is not behind.
+/// The logit penalty for a move that repeats a position, when the player is not behind in material.
 const TEDIOUS: i32 = 4 * DOUBLING;
-/// For so many plies a level has at least this variety, less its impulses, which no calculation checks.
+/// In the first `OPENING_PLIES` plies, a level's `variety` is at least `OPENING_VARIETY - impulses`. Levels
+/// that often skip the search get less, since nothing checks their choice.
 const OPENING_PLIES: usize = 4;
 const OPENING_VARIETY: i32 = 205;
 
-/// What one turn is like for a player.
+/// The moves of one turn, ranked as a human-like level sees them.
 pub struct Turn {
-    /// Whether it plays its first idea without calculating.
+    /// Whether the level plays its top-ranked move without searching.
     pub is_impulsive: bool,
-    /// Every move with its appeal, the most appealing first.
+    /// Every move with its logit, highest first.
     pub ideas: Vec<(Move, i32)>,
-    /// From 0, when one move is obvious, to 1, when many look alike.
+    /// How hard the choice is: from 0, when one move is obvious, to 1, when many look alike.
     pub doubt: f32,
 }
 
 impl Turn {
-    /// A player who `is_wary` overlooks only captures, and no danger.
+    /// Ranks `moves`. With `is_wary`, the player may still overlook captures, but always notices dangers.
     pub fn new(game: &Game, moves: &[Move], habits: Habits, is_wary: bool, random: &mut Rng) -> Self {
         let position = game.position();
         let lead = lead(position) / 100;
@@ -70,7 +71,8 @@ impl Turn {
     }
 }
 
-/// How easily a capture is overlooked, in quarters: hardly if it takes back, most if it goes far or backward.
+/// How easily a capture is overlooked, in quarters of the usual chance: 0 for a recapture, and highest for a
+/// long or backward move.
 fn obscurity(game: &Game, mv: Move) -> u32 {
     let (position, last) = (game.position(), game.plies().next_back());
     let Some(victim) = position.victim(mv) else { return 0 };
@@ -93,20 +95,21 @@ fn repeats(game: &Game, mv: Move) -> bool {
         .any(|earlier| earlier.key() == next.key())
 }
 
-/// The chance that the player would not pick the most natural move.
+/// One minus the softmax probability of the move with the highest logit.
 fn doubt(ideas: &[(Move, i32)]) -> f32 {
     let best = ideas.iter().map(|&(_, appeal)| appeal).max().unwrap_or(0);
     let odds: f32 = ideas.iter().map(|&(_, appeal)| ((appeal - best) as f32 / DOUBLING as f32).exp2()).sum();
     1.0 - 1.0 / odds.max(1.0)
 }
 
-/// Noise that, added to each appeal, makes every move the best as often as its odds say.
+/// Gumbel noise. Adding it to each logit and taking the maximum samples a move from the softmax distribution.
 fn gumbel(random: &mut Rng) -> i32 {
     let exponential = 16 * DOUBLING - log2(random.u32(1..1 << 16));
     8 * DOUBLING - log2(exponential.max(1) as u32)
 }
 
-/// In `DOUBLING`ths, and straight between the powers of two: a float's would differ between machines.
+/// `log2(number) * DOUBLING`, interpolated linearly between powers of two. Floating point could differ between
+/// machines.
 fn log2(number: u32) -> i32 {
     let whole = number.ilog2();
     (whole as i32 - 1) * DOUBLING + ((number * DOUBLING as u32) >> whole) as i32

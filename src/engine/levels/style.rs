@@ -1,35 +1,36 @@
-//! What holds each level back. None of it depends on time, so a level is the same on every machine.
+//! The limits that weaken each level. None depends on time, so a level plays the same on every machine.
 
 use crate::engine::Level;
 use crate::rules::Rules;
 
 #[derive(Debug, Clone, Copy)]
 pub struct Style {
-    /// Nodes for each move. The first iteration is finished even so.
+    /// The node limit for each move. The first iteration may exceed it.
     pub nodes: u64,
     /// Each move gets a random bias of up to this many centipawns.
     pub noise: i32,
     pub habits: Option<Habits>,
 }
 
-/// How a level that plays by intuition falls short.
+/// The parameters of a level that chooses its candidate moves with the policy network.
 #[derive(Debug, Clone, Copy)]
 pub struct Habits {
-    /// How many moves it thinks of.
+    /// How many candidate moves are searched.
     pub candidates: usize,
-    /// How far its taste strays from the most natural move, in percent of the intuition's own spread.
+    /// The sampling temperature: the noise added to the logits, as a percentage of the policy's own randomness.
     pub variety: i32,
-    /// The centipawns that it gives for a move that looks twice as natural.
+    /// The bonus in centipawns that a move gets for being twice as likely under the policy.
     pub attachment: i32,
-    /// On this percentage of its turns it plays its first idea without calculating.
+    /// The percentage of turns on which the level plays its top-ranked move without searching.
     pub impulses: u32,
-    /// On this percentage of those it misses a threat; and, apart from that, a capture or a square's danger.
+    /// On turns without a search, the percentage chance of overlooking a threat. Captures and unsafe
+    /// destinations are overlooked independently, at a rate based on the same number.
     pub oversights: u32,
-    /// Each pawn of its lead adds this percentage to both.
+    /// The percentage points added to `impulses` and to `oversights` for each pawn of material lead.
     pub complacency: u32,
 }
 
-/// Nodes, and then the fields of [`Habits`] in their order.
+/// The node limit, then the fields of [`PolicyParams`] in their order.
 type Row = [u16; 7];
 
 /// Levels 1 to 14 in Trap Chess.
@@ -51,7 +52,7 @@ const IN_TRAP_CHESS: [Row; 14] = [
     [2_500, 11,  55,  17,  0,  0, 0],
 ];
 
-/// And in ordinary chess, where natural moves are much more often good ones.
+/// Levels 1 to 14 in ordinary chess, where natural-looking moves are good much more often.
 #[rustfmt::skip]
 const IN_CHESS: [Row; 14] = [
     [    1,  2, 125, 100, 98, 96, 3],

@@ -1,18 +1,19 @@
-//! Correction history: by how much the search has disagreed with the evaluation in positions like this one.
+//! Correction history: the average difference between search result and static evaluation in similar positions.
 
 use super::history::{PieceTo, nudge};
 use crate::rules::{Color, Piece, Position};
 
 const BITS: u32 = 12;
-/// The pawns, White's other men, Black's other men, and the last two moves.
+/// The number of correction tables. They are keyed by the pawns, White's other pieces, Black's other pieces,
+/// and the last two moves.
 const KINDS: usize = 4;
 
-/// Where a position's errors are kept.
+/// A position's index in each correction table, and its side to move.
 #[derive(Clone, Copy)]
 pub(super) struct Likeness([u16; KINDS], Color);
 
 impl Likeness {
-    /// `salt` keeps rule sets apart.
+    /// Computes the indexes. `salt` differs for each rule set, so that they use different entries.
     #[inline]
     pub fn of(position: &Position, recent: [PieceTo; 2], salt: u64) -> Self {
         let slot = |a: u64, b: u64| {
@@ -31,7 +32,7 @@ impl Likeness {
     }
 }
 
-/// Empty until it first learns, which the lower levels never have it do.
+/// The correction tables. They are allocated at the first update, which never happens below level 20.
 #[derive(Default)]
 pub(super) struct Corrections(Vec<[[i16; 2]; KINDS]>);
 
@@ -40,7 +41,7 @@ impl Corrections {
         self.0.clear();
     }
 
-    /// The usual error in centipawns, times `weight` in 128ths.
+    /// The correction to add to the static evaluation, in centipawns, scaled by `weight / 128`.
     #[inline]
     pub fn get(&self, Likeness(slots, color): Likeness, weight: i32) -> i32 {
         let count =
@@ -48,7 +49,7 @@ impl Corrections {
         (0..KINDS).map(|kind| i32::from(count(kind))).sum::<i32>() * weight / (128 * 128)
     }
 
-    /// Notes that a search of `depth` plies found `error` centipawns more than the corrected evaluation.
+    /// Records that a search of `depth` plies returned `error` centipawns more than the corrected evaluation.
     #[inline]
     pub fn update(&mut self, Likeness(slots, color): Likeness, error: i32, depth: i32) {
         self.0.resize(1 << BITS, [[0; 2]; KINDS]);

@@ -1,17 +1,17 @@
-//! Remembers which moves have been good, to try them early and search them deeper.
+//! The history heuristic: tracks which moves have caused cut-offs, to order them earlier and reduce them less.
 
 use crate::rules::{BitBoard, Color, Move, Piece};
 
 const LIMIT: i32 = 16_384;
-/// Colour, piece and landing square.
+/// The number of combinations of colour, piece type and destination square.
 pub(super) const PIECE_TOS: usize = 2 * 6 * 64;
 
-/// A move as "this piece lands there".
+/// A move reduced to its colour, piece type and destination square, as a history index.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(super) struct PieceTo(u16);
 
 impl PieceTo {
-    /// Stands for a pass or no move: a white pawn never lands on a1.
+    /// Stands for a null move or no move. The index is free, because a white pawn never lands on a1.
     pub const NONE: Self = Self(0);
 
     #[inline(always)]
@@ -25,7 +25,7 @@ impl PieceTo {
     }
 }
 
-/// What a move's history depends on, besides the move.
+/// The facts about a position that history tables are indexed by, besides the move itself.
 #[derive(Debug, Clone, Copy)]
 pub(super) struct Context {
     pub color: Color,
@@ -44,16 +44,17 @@ impl Context {
 }
 
 pub(super) struct History {
-    /// By side, origin and landing square, and whether those are attacked.
+    /// Butterfly history: indexed by side, origin, destination, and whether each of the two squares is
+    /// attacked.
     plain: Box<[i16; 8 * 64 * 64]>,
-    /// By an earlier move and this one.
+    /// Continuation history: indexed by an earlier move and the current move.
     continuation: Vec<[i16; PIECE_TOS]>,
-    /// By the move and its victim. A king stands for none.
+    /// Capture history: indexed by the move and the captured piece type. `King` stands for no capture.
     captures: Box<[[i16; 6]; PIECE_TOS]>,
     is_clean: bool,
 }
 
-/// Moves a count toward the limit on the side of `bonus`, more slowly the nearer it is.
+/// Adds `bonus` to a history counter with the gravity formula, which keeps the counter within ±`MAX_HISTORY`.
 #[inline(always)]
 pub(super) fn nudge(count: &mut i16, bonus: i32) {
     let bonus = bonus.clamp(-LIMIT, LIMIT);
@@ -94,7 +95,7 @@ impl History {
         }
     }
 
-    /// Updates only the count that ignores the moves before.
+    /// Updates only the butterfly history, not the continuation history.
     #[inline]
     pub fn update_plain(&mut self, context: Context, mv: Move, bonus: i32) {
         self.is_clean = false;

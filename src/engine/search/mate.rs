@@ -1,7 +1,7 @@
-//! An exhaustive look for a short mate.
+//! An exhaustive search for a short mate.
 //!
-//! When one side is far ahead nearly every move wins, and the pruning that makes the search deep hides
-//! the quiet move that would end the game at once.
+//! When one side is far ahead nearly every move wins, and pruning can hide the quiet move that would end the
+//! game at once.
 
 use super::Search;
 use crate::rules::{Move, Position};

@@ -1,7 +1,8 @@
 //! The search: iterative deepening at the root, alpha-beta below it, quiescence at the leaves.
 //!
-//! Every thread runs the same search over the same table; only the main one reports and keeps time.
-//! Once `stopped` is set, returned values mean nothing and nothing more is stored.
+//! Threads use Lazy SMP: each runs the same search and they share the transposition table. Only the main thread
+//! reports progress and manages time. Once `stopped` is set, returned values are meaningless and nothing more
+//! is stored.
 
 mod correction;
 mod history;
@@ -34,12 +35,12 @@ use super::transposition::TableView;
 use super::{Control, Request};
 use crate::rules::{BitBoard, Move, Piece, Position, Rules};
 
-/// How many nodes pass between looks at the clock.
+/// The number of nodes between checks of the clock and the stop flag.
 const POLL_INTERVAL: u64 = 256;
-/// The first iteration may pass the node limit by this much. Only a board full of queens needs more.
+/// The first iteration may exceed the node limit by this many nodes. Only a board full of queens needs more.
 const FIRST_ITERATION_GRACE: u64 = 45_000;
 
-/// What the threads of one search have in common.
+/// The state that all threads of one search share.
 pub(super) struct Shared<'a> {
     pub request: &'a Request,
     pub plan: &'a Plan,
@@ -47,7 +48,7 @@ pub(super) struct Shared<'a> {
     pub control: &'a Control,
     pub table: TableView<'a>,
     pub cache: &'a Cache,
-    /// None below level 20.
+    /// The tablebases, which only level 20 uses.
     pub endings: Option<&'a Tables>,
     pub started: Instant,
     /// Set when the main thread is done.
@@ -55,7 +56,7 @@ pub(super) struct Shared<'a> {
     pub nodes: AtomicU64,
 }
 
-/// What one thread keeps from search to search.
+/// The histories, evaluator and search stack that one thread keeps between searches.
 pub(super) struct Memory {
     history: History,
     corrections: Corrections,
@@ -63,20 +64,20 @@ pub(super) struct Memory {
     frames: Vec<Frame>,
 }
 
-/// What is known at one ply of the line being searched.
+/// The search stack's entry for one ply.
 #[derive(Clone)]
 struct Frame {
     /// The two moves that led here, latest first.
     recent: [PieceTo; 2],
-    /// The move that led here, if it was quiet and a node above the leaves played it.
+    /// The move that led to this ply, if it was quiet and the main search (not quiescence) played it.
     quiet_arrival: Option<(Context, Candidate)>,
-    /// The plies by which that move is being reduced.
+    /// The late move reduction, in plies, of the move that led to this ply.
     reduction: i32,
-    /// The static evaluation; none in check.
+    /// The static evaluation, or `None` when in check.
     evaluation: Option<i32>,
     /// The quiet move that last caused a cut-off at this ply.
     killer: Option<Move>,
-    /// The best line from here.
+    /// The principal variation from this ply.
     line: ArrayVec<Move, MAX_PLY>,
 }
 
@@ -119,15 +120,16 @@ pub(super) struct Search<'a> {
     evaluator: &'a mut Evaluator,
     frames: &'a mut [Frame],
     is_main: bool,
-    /// The key of every position before the current one, in the game and then in the search.
+    /// The hash key of every earlier position, first from the game and then from the search, for detecting
+    /// repetitions.
     keys: Vec<u64>,
-    /// How many of those came before the last pass. Nothing repeats across one.
+    /// The length of `keys` at the last null move. No repetition counts across a null move.
     last_pass: usize,
-    /// Keeps rule sets apart in a shared table.
+    /// XORed into hash keys, so that different rule sets can share a transposition table.
     salt: u64,
     nodes: u64,
     node_limit: u64,
-    /// The iteration under way.
+    /// The depth of the current iteration.
     depth: i32,
     deepest_ply: usize,
     stopped: bool,
@@ -181,7 +183,7 @@ impl<'a> Search<'a> {
         self.deepest_ply = self.deepest_ply.max(ply);
         if self.nodes.is_multiple_of(POLL_INTERVAL) {
             self.shared.nodes.fetch_add(POLL_INTERVAL, Relaxed);
-            // Even a stopped search gets a moment for its first iteration, to have a sensible move.
+            // Even a stopped search gets a few nodes for its first iteration, so that it has a sensible move.
             let may_stop = self.depth > 1 || self.nodes > 8 * POLL_INTERVAL;
             self.stopped |=
                 may_stop && (self.shared.finished.load(Relaxed) || self.shared.control.must_stop());
@@ -196,7 +198,7 @@ impl<'a> Search<'a> {
         position.key() ^ self.salt
     }
 
-    /// The position's exact value, if an endgame table has it.
+    /// The position's exact value, if a tablebase has it.
     #[inline]
     fn solved(&mut self, position: &Position, ply: usize) -> Option<i32> {
         self.prober.as_mut()?.probe(position, ply)
@@ -259,7 +261,7 @@ impl<'a> Search<'a> {
         )
     }
 
-    /// Plays a move from the node at `ply`, and readies the frame below.
+    /// Plays a move from the node at `ply`, prepares the next stack frame, and returns the child position.
     #[inline]
     fn descend(&mut self, position: &Position, ply: usize, piece: Piece, mv: Move) -> Position {
         let child = position.after(mv);
@@ -278,7 +280,7 @@ impl<'a> Search<'a> {
         self.evaluator.descend(ply);
     }
 
-    /// Makes `mv`, followed by the best line below it, the best line at `ply`.
+    /// Sets the principal variation at `ply` to `mv` followed by that of the next ply.
     fn extend_line(&mut self, ply: usize, mv: Move) {
         let (upper, lower) = self.frames.split_at_mut(ply + 1);
         let line = &mut upper[ply].line;

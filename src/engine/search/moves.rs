@@ -1,4 +1,4 @@
-//! A node's loop over its moves, and what it learns from the result.
+//! The move loop of an alpha-beta node, and the updates of the transposition table and histories after it.
 
 use arrayvec::ArrayVec;
 
@@ -13,17 +13,17 @@ use crate::engine::score::{INFINITE, MATE, MATE_BOUND, is_mate};
 use crate::engine::transposition::{Bound, Entry};
 use crate::rules::{MoveSet, Position};
 
-/// Histories gain no more for a search deeper than this.
+/// The history bonus grows with depth up to this depth.
 const DEEPEST_BONUS: i32 = 10;
 
 enum Singularity {
-    /// Search the table's move this much deeper.
+    /// Extend the transposition table's move by this many plies. A negative number reduces it.
     Extend(i32),
-    /// Several moves beat beta, so the node is done.
+    /// Multi-cut: several moves beat beta, so the node returns this value.
     Cut(i32),
 }
 
-/// The moves that were tried without a cut-off.
+/// The moves of a node that were searched without causing a cut-off. They get a history penalty.
 #[derive(Default)]
 struct Failures {
     quiet: ArrayVec<Candidate, 32>,
@@ -72,7 +72,8 @@ impl Search<'_> {
                     Singularity::Cut(value) => return value,
                 }
             }
-            // Most nodes end with their first move, and for one alone it is not worth it.
+            // Refresh the accumulator only from the second move on: most nodes end after one move, and then it
+            // would not pay.
             if number > 1 && node.evaluation.is_some() {
                 self.evaluator.catch_up(position, node.threats, ply);
             }
@@ -137,7 +138,8 @@ impl Search<'_> {
         }
     }
 
-    /// Searches a move after the first: reduced and with a narrow window, then in full if it surprises.
+    /// Searches a move other than the first, with late move reduction and a null window. If it beats alpha, it
+    /// is searched again at full depth, and in a PV node with the full window.
     #[inline]
     pub(super) fn search_late(
         &mut self,
@@ -162,7 +164,7 @@ impl Search<'_> {
         value
     }
 
-    /// Singular extension: tests whether every move but the table's is clearly worse.
+    /// Singular extension: tests whether every move except the transposition table's is clearly worse.
     #[inline]
     fn singularity(&mut self, node: &Node<'_>, task: Task) -> Singularity {
         let trusted = |entry: &Entry| {
@@ -185,7 +187,7 @@ impl Search<'_> {
         }
     }
 
-    /// Rewards the move that caused a cut-off, at the expense of those tried before it.
+    /// Gives a history bonus to the move that caused a cut-off, and a penalty to the moves searched before it.
     fn reward(&mut self, node: &Node<'_>, task: Task, good: Attempt, failures: &Failures) {
         let (context, depth) = (node.context, task.depth.min(DEEPEST_BONUS));
         let mut update_capture = |Candidate { mv, piece }, sign: i32| {
@@ -204,7 +206,8 @@ impl Search<'_> {
         }
     }
 
-    /// Stores a node's result, and learns from it about the move before and about the evaluation.
+    /// Stores a node's result in the transposition table, rewards the previous move after a fail-low, and
+    /// updates the correction history.
     #[inline]
     fn conclude(&mut self, node: &Node<'_>, ply: usize, result: Entry) {
         self.table.store(node.key, ply, result);

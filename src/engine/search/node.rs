@@ -1,4 +1,4 @@
-//! One node of the alpha-beta search, up to the point where it tries its moves.
+//! One node of the alpha-beta search, up to its move loop: cut-offs, static evaluation and forward pruning.
 
 use super::Search;
 use super::history::PieceTo;
@@ -8,7 +8,7 @@ use crate::engine::score::{MATE, MAX_PLY, is_mate};
 use crate::engine::transposition::{Bound, Entry};
 use crate::rules::{Piece, Position};
 
-/// The most centipawns by which one move's history can gain or lose for what it did to the evaluation.
+/// The change in evaluation that counts toward a move's history is clamped to this many centipawns.
 const LARGEST_SWING: i32 = 150;
 
 impl Search<'_> {
@@ -25,7 +25,7 @@ impl Search<'_> {
             return value;
         }
 
-        // Mate distance: nothing here can beat a mate already found nearer the root.
+        // Mate distance pruning: nothing here can beat a mate already found nearer the root.
         let is_pv = task.is_pv();
         task.alpha = task.alpha.max(-MATE + ply as i32);
         task.beta = task.beta.min(MATE - ply as i32 - 1);
@@ -33,7 +33,7 @@ impl Search<'_> {
             return task.alpha;
         }
 
-        // Transposition table.
+        // Transposition table cut-off.
         let entry = if task.excluded.is_none() { self.table.probe(key, ply) } else { None };
         if let Some(entry) = entry
             && !is_pv
@@ -74,7 +74,7 @@ impl Search<'_> {
             task.depth += 1;
         }
 
-        // Internal iterative reduction: a node that no earlier search cared about is unlikely to matter.
+        // Internal iterative reduction: a node with no move in the transposition table is unlikely to matter.
         if task.depth >= self.tuning.internal_reduction_depth
             && task.excluded.is_none()
             && entry.is_none_or(|entry| entry.mv.is_none())
@@ -84,7 +84,8 @@ impl Search<'_> {
         self.try_moves(&node, task, replies)
     }
 
-    /// The node's value, if the table's entry is deep enough, or nearly so and far above beta.
+    /// The value to return if the transposition table's entry allows a cut-off: it is deep enough, or nearly
+    /// deep enough and far above beta.
     #[inline]
     fn cut_by_table(&self, entry: Entry, task: Task) -> Option<i32> {
         let lacking = task.depth - entry.depth;
@@ -97,8 +98,8 @@ impl Search<'_> {
         (is_telling && !is_mate(task.beta) && entry.value >= bar).then_some(task.beta)
     }
 
-    /// Tells the history what the quiet move that led here did to the evaluation, and returns the plies by which
-    /// its reduction now looks wrong.
+    /// Updates the history of the quiet move that led to this node by how it changed the static evaluation.
+    /// Returns the hindsight adjustment to the depth: +1 if the move was reduced too much, -1 if too little.
     #[inline]
     fn review_last_move(&mut self, task: Task) -> i32 {
         let (earlier, here) = (&self.frames[task.ply - 1], &self.frames[task.ply]);
@@ -117,7 +118,8 @@ impl Search<'_> {
             - i32::from(here.reduction > 0 && task.depth > 1 && swing < -tuning.hindsight_margin)
     }
 
-    /// Looks for proof enough that the node is outside the window, with less than a search of every move.
+    /// Tries reverse futility pruning, razoring, null move pruning and ProbCut. Returns the node's value if one
+    /// of them applies.
     #[inline]
     fn cut_early(&mut self, node: &Node<'_>, task: Task) -> Option<i32> {
         let evaluation = node.evaluation.filter(|_| !is_mate(task.beta))?;
@@ -126,7 +128,7 @@ impl Search<'_> {
             .filter(|entry| !is_mate(entry.value) && entry.settles(evaluation, evaluation))
             .map_or(evaluation, |entry| entry.value);
 
-        // Reverse futility.
+        // Reverse futility pruning.
         let margin = self.tuning.reverse_futility_margin * (task.depth - i32::from(node.improving)).max(0);
         if task.depth <= self.tuning.reverse_futility_depth
             && estimate - margin >= task.beta
@@ -135,7 +137,7 @@ impl Search<'_> {
             return Some((estimate + task.beta) / 2);
         }
 
-        // Razoring. Quiescence tries few quiet checks, so it cannot be trusted where there are any.
+        // Razoring. It is skipped if there are quiet checks, because quiescence search tries few of them.
         if task.depth <= self.tuning.razor_depth
             && estimate + self.tuning.razor_margin * task.depth <= task.alpha
             && !(self.tuning.spares_checks(node.threats, task.depth) && node.threats.can_check())
@@ -148,7 +150,7 @@ impl Search<'_> {
         self.null_move(node, task, estimate).or_else(|| self.probcut(node, task, evaluation))
     }
 
-    /// With only pawns, having to move is too often the problem.
+    /// Null move pruning. It is skipped with only king and pawns, where zugzwang is common.
     #[inline]
     fn null_move(&mut self, node: &Node<'_>, task: Task, estimate: i32) -> Option<i32> {
         let position = node.position;
@@ -175,7 +177,8 @@ impl Search<'_> {
         (value >= task.beta).then_some(if is_mate(value) { task.beta } else { value })
     }
 
-    /// A capture that wins by a wide margin in a shallow search would win in a deep one too.
+    /// ProbCut: if a capture beats beta by a wide margin in a shallow search, assume that a deep search would
+    /// cut off too.
     #[inline]
     fn probcut(&mut self, node: &Node<'_>, task: Task, evaluation: i32) -> Option<i32> {
         let (position, ply, bar) = (node.position, task.ply, task.beta + self.tuning.probcut_margin);

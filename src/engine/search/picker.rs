@@ -1,7 +1,7 @@
-//! Hands out a node's moves, likeliest first.
+//! The move picker: yields a node's moves, the most promising first.
 //!
-//! It works in stages, because most nodes end after a move or two: the table's move, then captures and
-//! promotions, and only then are the quiet moves scored.
+//! It works in stages, because most nodes end after a move or two: the transposition table's move, then
+//! captures and promotions. Only then are the quiet moves scored.
 
 use arrayvec::ArrayVec;
 
@@ -17,15 +17,15 @@ const KILLER: i32 = 1 << 17;
 const LOSING: i32 = -(1 << 17);
 const QUEEN_IN_DANGER: i32 = 20_000;
 
-/// A move and what is known of it before it is played.
+/// A move and the type of the piece that makes it.
 #[derive(Debug, Clone, Copy)]
 pub(super) struct Candidate {
     pub mv: Move,
     pub piece: Piece,
 }
 
-/// Moves that wait their turn. Ranks lie apart from the moves, and end in the move's index, so that
-/// finding the best is a plain maximum over a few words.
+/// Scored moves that have not been picked yet. Each of `ranks` is `score << 8 | index`, so that finding the
+/// best move is a plain maximum over an array of integers.
 #[derive(Default)]
 struct Queue {
     moves: ArrayVec<Candidate, CAPACITY>,
@@ -52,7 +52,7 @@ impl Queue {
     }
 }
 
-/// Which quiet moves are still wanted.
+/// Which quiet moves the picker should still yield.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(super) enum Quiets {
     All,
@@ -81,7 +81,7 @@ pub(super) struct Picker<'a> {
 }
 
 impl<'a> Picker<'a> {
-    /// `moves` are the position's, if the caller has them already.
+    /// Pass `moves` if the caller has already generated the position's moves.
     #[inline]
     pub fn new(
         position: &'a Position,
@@ -94,7 +94,7 @@ impl<'a> Picker<'a> {
         Self { position, threats, context, table_move, killer, quiets, stage, moves, waiting }
     }
 
-    /// Narrows the quiet moves that are yet to come.
+    /// Drops the remaining quiet moves that `quiets` excludes.
     #[inline]
     pub fn restrict(&mut self, quiets: Quiets) {
         if self.quiets != quiets {
@@ -189,7 +189,7 @@ impl<'a> Picker<'a> {
     }
 }
 
-/// Where a piece of the side to move would capture or promote.
+/// The destination squares on which a piece of the side to move would capture or promote.
 #[inline]
 fn noisy_squares(position: &Position, piece: Piece) -> BitBoard {
     let enemies = position.side(!position.side_to_move());

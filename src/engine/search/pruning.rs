@@ -1,4 +1,4 @@
-//! Which moves are skipped, and which are searched less deep.
+//! Move-level pruning and late move reductions.
 
 use std::sync::LazyLock;
 
@@ -7,15 +7,15 @@ use super::task::{Node, Task};
 use super::tuning::Tuning;
 use crate::engine::exchange::Worths;
 
-/// Natural logarithms in 32nds.
+/// `ln(n) * 32` for each `n` below 64.
 static LOGARITHMS: LazyLock<[i32; 64]> =
     LazyLock::new(|| std::array::from_fn(|n| ((n.max(1) as f64).ln() * 32.0) as i32));
 
-/// A move whose turn has come.
+/// The move about to be searched, with the facts that pruning and reduction depend on.
 #[derive(Clone, Copy)]
 pub(super) struct Attempt {
     pub candidate: Candidate,
-    /// Its place among the node's moves, from 1.
+    /// The move's place in the node's move order, from 1.
     pub number: i32,
     pub is_quiet: bool,
     pub history: i32,
@@ -24,12 +24,12 @@ pub(super) struct Attempt {
 pub(super) enum Skip {
     Nothing,
     ThisMove,
-    /// This move and the quiet ones after it, but for any checks that are spared.
-    /// They are worth no more than this, if that is why.
+    /// Skip this move and the remaining quiet moves, except for checks that are exempt. After futility pruning,
+    /// it holds an upper bound on their value.
     Quiets(Option<i32>),
 }
 
-/// Late move pruning, futility pruning, history pruning and pruning by exchange.
+/// Decides whether to skip a move, by late move pruning, futility pruning, history pruning and SEE pruning.
 #[inline]
 pub(super) fn skip(tuning: &Tuning, worths: &Worths, node: &Node<'_>, task: Task, attempt: Attempt) -> Skip {
     let Some(evaluation) = node.evaluation else { return Skip::Nothing };
@@ -76,7 +76,7 @@ pub(super) fn reduction(
     ((more - less) / 1024).max(0)
 }
 
-/// The plain reduction of the `number`th move, in 1024ths of a ply.
+/// The base late move reduction of the `number`th move, in 1024ths of a ply.
 #[inline]
 pub(super) fn lateness(tuning: &Tuning, depth: i32, number: i32) -> i32 {
     let logarithm = |n: i32| LOGARITHMS[n.clamp(0, 63) as usize];

@@ -1,4 +1,4 @@
-//! Settles captures and checks at the leaves, so that only calm positions are evaluated.
+//! Quiescence search: resolves captures and checks at the leaves, so that only quiet positions are evaluated.
 
 use super::Search;
 use super::picker::{Candidate, Picker, Quiets, is_noisy};
@@ -8,7 +8,7 @@ use crate::engine::transposition::{Bound, Entry};
 use crate::rules::{Piece, Position, Rules};
 
 impl Search<'_> {
-    /// `is_first` is for the first ply past the depth of the search.
+    /// `is_first` is true at the first ply of quiescence search, the only one that may try quiet checks.
     pub(super) fn quiesce(
         &mut self,
         position: &Position,

@@ -1,7 +1,8 @@
-//! The root: iterative deepening, aspiration windows, several lines, and when to stop.
+//! The root: iterative deepening, aspiration windows, MultiPV, and the decision when to stop.
 //!
-//! Moves are compared by merit: their value plus the bias that the plan gave them, up to any ceiling.
-//! Each is searched with the window shifted by its bias, so the table only ever holds true values.
+//! Root moves are compared by their biased value: the search value plus the plan's bias, capped at any ceiling.
+//! Each move is searched with the window shifted by its bias, so the transposition table holds only unbiased
+//! values.
 
 use std::cmp::Reverse;
 use std::sync::atomic::Ordering::Relaxed;
@@ -18,7 +19,8 @@ use crate::rules::{Move, Piece, Position};
 
 const MAX_DEPTH: u32 = 100;
 const FIRST_ASPIRATION_DEPTH: i32 = 4;
-/// A search that has spent this many nodes, and is this far ahead, looks once for a short mate.
+/// After `MATE_SEARCH_NODES` nodes, a search that is `MATE_SEARCH_LEAD` centipawns ahead runs one exhaustive
+/// search for a short mate.
 const MATE_HUNT_NODES: u64 = 10_000;
 const MATE_HUNT_LEAD: i32 = 500;
 
@@ -26,15 +28,15 @@ struct RootMove {
     mv: Move,
     piece: Piece,
     bias: Bias,
-    /// Its value when last it was the best so far.
+    /// The move's unbiased value, from the last time that it raised alpha.
     value: i32,
-    /// `-INFINITE` if the last search of it only showed that another is better.
+    /// The value with the bias applied, or `-INFINITE` if the last search of this move failed low.
     merit: i32,
     line: Vec<Move>,
     nodes: u64,
 }
 
-/// Adds a bias to a value. Mates are left alone: nobody prefers a whim to a mate that they have seen.
+/// Adds a bias to a value. Mate values stay unchanged, so that no bias outweighs a mate that was found.
 fn biased(value: i32, bias: i32) -> i32 {
     if is_mate(value) { value } else { (value + bias).clamp(-MATE_BOUND + 1, MATE_BOUND - 1) }
 }
@@ -82,7 +84,7 @@ impl Search<'_> {
         report
     }
 
-    /// The plan's moves, ordered by how the board looks after each.
+    /// The plan's moves as root moves, sorted by the biased static evaluation after each.
     fn first_impressions(&mut self, position: &Position) -> Vec<RootMove> {
         let evaluation = self.evaluator.evaluate(position, &self.threats(position), 0);
         self.frames[0].evaluation = (!position.is_check()).then_some(evaluation);
@@ -100,7 +102,8 @@ impl Search<'_> {
         moves
     }
 
-    /// Brings the best of `moves` to the front, trying a narrow window first.
+    /// Searches the root with an aspiration window, widening it until the value fits. The best of `moves` ends
+    /// up first.
     fn aspire(&mut self, position: &Position, moves: &mut [RootMove]) {
         let expected = merit(moves[0].value, moves[0].bias);
         let is_settled = self.depth >= FIRST_ASPIRATION_DEPTH && !is_mate(expected);
@@ -123,7 +126,8 @@ impl Search<'_> {
         }
     }
 
-    /// A move that beats the others goes to the front at once, so a stop never loses it.
+    /// Searches the root moves once. A move that raises alpha goes to the front at once, so that it is kept if
+    /// the search is stopped.
     fn search_root(
         &mut self,
         position: &Position,
@@ -168,7 +172,8 @@ impl Search<'_> {
         best
     }
 
-    /// Brings to the front a short mate that is quicker than any the search has seen, if there is one.
+    /// Looks exhaustively for a short mate that is quicker than any found so far. If there is one, moves it to
+    /// the front and returns true.
     fn hunt(&mut self, position: &Position, moves: &mut [RootMove]) -> bool {
         for length in 1..=SHORT_MATE {
             let value = MATE - (2 * length - 1);
@@ -188,7 +193,8 @@ impl Search<'_> {
         false
     }
 
-    /// `unrest` grows when the best move changes; `expected` is the value before this iteration.
+    /// Whether to stop after this iteration. `instability` grows whenever the best move changes, and `expected`
+    /// is the previous iteration's value.
     fn has_thought_enough(&self, moves: &[RootMove], unrest: f64, expected: i32) -> bool {
         let (request, control, value) = (self.shared.request, self.shared.control, moves[0].value);
         let mate_plies = MATE - value.abs();
@@ -198,7 +204,7 @@ impl Search<'_> {
         if self.nodes >= self.node_limit.min(request.soft_nodes.unwrap_or(u64::MAX)) {
             return true;
         }
-        // Analysis goes on, but a player moves once there is nothing left to decide.
+        // When playing, as opposed to analysing, stop early for a forced move or a confirmed mate.
         let is_playing = control.has_budget() || self.node_limit < u64::MAX;
         let is_forced = moves.len() == 1
             && request.search_moves.is_empty()
@@ -223,7 +229,7 @@ impl Search<'_> {
     }
 }
 
-/// The share of the effort that went to moves other than the best.
+/// The fraction of the nodes that was spent on moves other than the best.
 fn doubt(moves: &[RootMove]) -> f64 {
     let total: u64 = moves.iter().map(|root| root.nodes).sum();
     match (moves.len(), total) {
@@ -233,7 +239,8 @@ fn doubt(moves: &[RootMove]) -> f64 {
     }
 }
 
-/// How many times the soft limit a move deserves. `fall` is what its value lost in the last iteration.
+/// The factor by which to scale the soft time limit. `score_drop` is the centipawns that the value lost in the
+/// last iteration.
 fn stretch(doubt: f64, unrest: f64, fall: i32) -> f64 {
     let worry = f64::from(fall.clamp(0, 100)) / 200.0;
     (0.5 + doubt) * (0.8 + 0.4 * unrest + worry)

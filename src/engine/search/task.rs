@@ -1,11 +1,11 @@
-//! What a node is asked, and what it has found out before it tries moves.
+//! The arguments of an alpha-beta node, and the facts that it computes before its move loop.
 
 use super::history::Context;
 use crate::engine::eval::Threats;
 use crate::engine::transposition::Entry;
 use crate::rules::{Move, Position};
 
-/// What a caller asks of a node.
+/// The arguments of one call of the alpha-beta search.
 #[derive(Clone, Copy)]
 pub(super) struct Task {
     pub alpha: i32,
@@ -14,18 +14,18 @@ pub(super) struct Task {
     pub ply: usize,
     /// Whether a cut-off is expected.
     pub cut_node: bool,
-    /// A move to leave out, while testing whether it is the only good one.
+    /// The move to skip during a singular extension search.
     pub excluded: Option<Move>,
 }
 
 impl Task {
-    /// The task for the position after a move, with this node's window.
+    /// The arguments for the child node after a move, with this node's window negated.
     #[inline]
     pub fn reply(self, depth: i32, cut_node: bool) -> Self {
         Self { alpha: -self.beta, beta: -self.alpha, depth, ply: self.ply + 1, cut_node, excluded: None }
     }
 
-    /// The same task with the narrowest window above `alpha`.
+    /// These arguments with the null window `(alpha, alpha + 1)`.
     #[inline]
     pub fn above(self, alpha: i32) -> Self {
         Self { alpha, beta: alpha + 1, ..self }
@@ -43,11 +43,11 @@ pub(super) struct Node<'a> {
     pub context: Context,
     pub key: u64,
     pub entry: Option<Entry>,
-    /// None in check.
+    /// The static evaluation, or `None` when in check.
     pub evaluation: Option<i32>,
-    /// Whether the evaluation has risen since this side's last move.
+    /// Whether the static evaluation has risen since this side's last move.
     pub improving: bool,
     pub is_pv: bool,
-    /// Whether it is on the principal variation, or the table says that it once was.
+    /// Whether this is a PV node, or the transposition table says that it once was.
     pub was_pv: bool,
 }

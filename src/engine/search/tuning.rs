@@ -1,22 +1,23 @@
-//! The search's numbers, in one place. Margins are in centipawns, depths in plies, and reductions in 1024ths
-//! of a ply.
+//! The search's tunable parameters. Margins are in centipawns, depths in plies, and late move reductions in
+//! 1024ths of a ply.
 //!
-//! Level 20 has one set for Trap Chess and one for ordinary chess. The lower levels must stay the players that
-//! they are, so a new technique needs a frozen number that switches it off.
+//! Level 20 has one set for Trap Chess and one for ordinary chess. Levels 1 to 19 must not change, so every new
+//! technique needs a value in the frozen set that switches it off.
 
 use crate::engine::Level;
 use crate::engine::eval::Threats;
 use crate::engine::exchange::Worths;
 use crate::rules::{Piece, Rules};
 
-/// No search is this deep.
+/// A depth that no search reaches, used to switch a technique off.
 const NEVER: i32 = 999;
 
-/// One of the numbers, for the tools that vary them.
+/// The name of one search parameter and access to its field, for `lab tune` and `lab match`.
 #[derive(Debug, Clone, Copy)]
 pub struct Parameter {
     pub name: &'static str,
-    /// A change that is just large enough to matter. 0 for a switch or a depth, which `lab tune` leaves alone.
+    /// The SPSA step: a change just large enough to matter. 0 for a switch or a depth, which `lab tune` does
+    /// not vary.
     pub step: i32,
     pub field: fn(&mut Tuning) -> &mut i32,
 }
@@ -39,111 +40,124 @@ macro_rules! tuning {
 
 // Columns: Trap Chess, ordinary chess, levels 1 to 19, and the step for `lab tune`.
 tuning! {
-    /// 1 to see discovered checks and escapes that a line piece covers, to find no repetition across a pass, to
-    /// count pruned moves in a node's bound, and to let the table improve on standing pat.
+    /// 1 switches on four refinements: x-rays in the attack maps, no repetition across a null move,
+    /// futility-pruned moves counting toward a node's bound, and the transposition table improving the
+    /// stand-pat value.
     exact: 1, 1, 0, 0;
-    /// What each piece is worth to ordering and pruning.
+    /// Piece values for move ordering and pruning.
     pawn: 96, 100, 100, 25;
     knight: 471, 320, 320, 70;
     bishop: 325, 330, 330, 70;
     rook: 418, 500, 500, 70;
     queen: 475, 900, 900, 90;
 
-    /// Half the first aspiration window.
+    /// Half the width of the first aspiration window.
     aspiration: 20, 20, 30, 6;
-    /// After failing high, the root is searched up to this much less deep.
+    /// After failing high, the root is searched again with its depth reduced by up to this many plies.
     aspiration_reduction: 2, 2, 0, 0;
-    /// How much the evaluation is corrected by its past errors, in 128ths.
+    /// The weight of the correction history, in 128ths.
     correction: 36, 64, 0, 20;
 
-    /// A node this shallow returns its evaluation if that beats beta by the margin for each ply.
+    /// Reverse futility pruning: up to this depth, a node returns early if
+    /// `evaluation - margin * depth >= beta`.
     reverse_futility_depth: 7, 7, 7, 0;
     reverse_futility_margin: 68, 75, 90, 18;
-    /// The margin is this much wider if the king is short of flights and can be checked, and if a piece can be taken.
+    /// Added to the reverse futility margin if the king is exposed to checks, and if one of our pieces can be
+    /// captured.
     exposed_king_margin: 70, 0, 0, 30;
     doomed_margin: 90, 0, 0, 30;
-    /// A node ends if a search up to three plies too shallow beat beta by this much for each ply that it lacks.
+    /// A transposition table entry up to three plies too shallow still cuts off, if it beats beta by this
+    /// margin for each missing ply.
     shallow_entry_margin: 130, 1 << 20, 1 << 20, 30;
-    /// 1 to treat an evaluation that beats beta as one that has risen.
+    /// 1 to count a node as improving whenever its static evaluation is at least beta.
     improving_at_beta: 1, 0, 0, 0;
-    /// A node this shallow is left to quiescence if it is below alpha by the margin for each ply.
+    /// Razoring: up to this depth, a node drops into quiescence search if
+    /// `evaluation + margin * depth <= alpha`.
     razor_depth: 3, 3, 0, 0;
     razor_margin: 399, 280, 0, 70;
-    /// Passing is tried from this depth, and searched this much less deep, if the evaluation beats beta by the margin.
+    /// Null move pruning: its minimum depth, the margin by which the evaluation must beat beta, and its base
+    /// reduction in plies.
     null_move_depth: 3, 3, 3, 0;
     null_move_margin: 70, 0, 0, 25;
     null_move_reduction: 4, 4, 3, 0;
-    /// From this depth, a capture that beats beta by the margin in a shallow search ends the node.
+    /// ProbCut: from this depth, a capture that beats beta by the margin in a shallow search ends the node.
     probcut_depth: 5, 5, NEVER, 0;
     probcut_margin: 213, 200, 0, 40;
-    /// From this depth, a node with no table move is searched one ply less.
+    /// Internal iterative reduction: from this depth, a node with no transposition table move is searched one
+    /// ply less deep.
     internal_reduction_depth: 4, 4, 4, 0;
 
-    /// No quiet check is pruned as late or futile if the king has fewer flights than this plus the depth.
-    /// In Trap Chess the checking piece can rarely be taken, so what is a blunder in chess often starts a mate.
+    /// Quiet checks are exempt from late move and futility pruning if the enemy king has fewer than
+    /// `spared_flights + depth` flight squares. In Trap Chess the checking piece can rarely be captured, so a
+    /// check that is a blunder in ordinary chess often starts a mate.
     spared_flights: 4, -NEVER, 8, 1;
-    /// Quiet moves this shallow are skipped if the evaluation is this far below alpha.
+    /// Futility pruning: up to this depth, quiet moves are skipped if
+    /// `evaluation + base + margin * depth <= alpha`.
     futility_depth: 6, 6, 6, 0;
     futility_base: 190, 90, 100, 30;
     futility_margin: 75, 80, 100, 20;
-    /// Quiet moves are skipped after this many plus the slope, in 16ths, times the square of the depth.
+    /// Late move pruning: quiet moves are skipped after `base + slope * depth² / 16` moves, or half as many if
+    /// the node is not improving.
     late_move_base: 9, 4, 4, 2;
     late_move_slope: 22, 16, 16, 4;
-    /// A quiet move this shallow is skipped if its history is below 0 by the margin for each ply.
+    /// History pruning: up to this depth, a quiet move is skipped if its history is below `-margin * depth`.
     history_pruning_depth: 4, 4, 0, 0;
     history_pruning_margin: 2582, 2500, 0, 700;
-    /// A move this shallow is skipped if it loses more by exchange than the margin for each ply.
+    /// SEE pruning: up to this depth, a move is skipped if its SEE is below `-margin * depth`.
     exchange_depth: 3, 7, 0, 0;
     exchange_margin: 120, 60, 0, 0;
 
     /// A late move is reduced by `base + ln(depth) * ln(number) * slope`.
     reduction_base: 808, 800, 800, 200;
     reduction_slope: 600, 440, 440, 70;
-    /// It is reduced this much more where a cut-off is expected, and where the evaluation has not risen.
+    /// Added to the late move reduction in an expected cut node, and in a node that is not improving.
     reduction_cut_node: 1400, 1400, 768, 300;
     reduction_not_improving: 350, 700, 768, 250;
-    /// And this much less on the principal variation, where it once was, for a check, and for 16,384 of history.
+    /// Subtracted from the late move reduction in a PV node, in a former PV node, for a check, and per 16,384
+    /// of history.
     reduction_pv: 330, 500, 768, 250;
     reduction_was_pv: 465, 600, 0, 250;
     reduction_check: 1182, 900, 1024, 250;
     reduction_history: 1700, 1900, 1500, 400;
-    /// Captures and promotions are reduced this much less than quiet moves.
+    /// Subtracted from the late move reduction for captures and promotions.
     reduction_noisy: 1634, 1300, 1 << 20, 300;
-    /// A reduced move that beats the best so far by this much is searched again one ply deeper than usual.
+    /// A reduced move that beats alpha by this margin is searched again one ply deeper than usual.
     deeper_margin: 66, 60, 1 << 20, 20;
 
-    /// A reduced node goes a ply less deep if its move lost this much by the evaluation. One reduced by this many
-    /// plies goes a ply deeper if its move gained.
+    /// Hindsight: a reduced node loses another ply if its move lowered the evaluation by more than the margin.
+    /// A node reduced by at least `hindsight_reduction` plies regains one if its move raised the evaluation.
     hindsight_margin: 124, 120, 1 << 20, 40;
     hindsight_reduction: 3, 3, NEVER, 0;
 
-    /// From this depth, a table move that beats all others by the margin, in 16ths for each ply, is extended.
+    /// Singular extension: from this depth, the transposition table's move is extended if it beats all others
+    /// by `margin * depth / 16`.
     singular_depth: 5, 5, 6, 0;
     singular_margin: 27, 24, 48, 8;
-    /// If it beats them by this much more, it is extended twice.
+    /// A singular move that beats all others by this further margin is extended by two plies.
     double_extension_margin: 27, 25, 1 << 20, 10;
     /// A check that leaves at most this many replies is extended.
     check_extension_replies: 1, 1, 1, 0;
 
-    /// History bonus for each ply of depth: of a quiet move, of a capture, and of the move before a node that
+    /// The history bonus per ply of depth: for a quiet move, for a capture, and for the move before a node that
     /// fails low.
     history_bonus: 400, 260, 200, 60;
     capture_bonus: 291, 260, 0, 60;
     fail_low_bonus: 210, 100, 0, 40;
     /// History bonus of a quiet move for each centipawn by which it raised the evaluation.
     evaluation_bonus: 5, 4, 0, 2;
-    /// 1 to keep histories apart by whether a move leaves or enters an attacked square.
+    /// 1 to index the history also by whether a move's origin and destination are attacked.
     threat_history: 1, 1, 0, 0;
-    /// Ordering bonus of a quiet check.
+    /// The move ordering bonus for a quiet check.
     check_order: 6415, 4000, 8000, 2500;
-    /// And of a quiet move that attacks a queen, or a piece with no escape.
+    /// The move ordering bonus for a quiet move that attacks a queen, or a piece with no escape.
     trap_order: 7546, 0, 0, 2500;
 
-    /// Quiescence skips a capture that stays this far below alpha.
+    /// Delta pruning: quiescence search skips a capture if `stand pat + gain + margin <= alpha`.
     delta_margin: 189, 170, 200, 50;
-    /// Its first ply also tries quiet checks against a king with fewer flights than this.
+    /// The first ply of quiescence search also tries quiet checks if the enemy king has fewer flight squares
+    /// than this.
     mating_flights: 1, 0, 0, 0;
-    /// It stops trying quiet ways out of check after this many, since they are much alike.
+    /// When in check, quiescence search stops at this many quiet evasions, since they tend to score alike.
     quiet_evasions: 2, 1, 1, 0;
 }
 
@@ -160,7 +174,8 @@ impl Tuning {
         (threats.flights(!threats.diagram.side_to_move).len() as i32) < self.spared_flights + depth
     }
 
-    /// How much less the evaluation is to be trusted because a piece of the side to move can be taken.
+    /// The extra pruning margin when a piece (not a pawn) of the side to move can be captured, which makes the
+    /// evaluation less reliable.
     #[inline]
     pub(super) fn doubt_of_doomed(&self, threats: &Threats) -> i32 {
         let diagram = &threats.diagram;
@@ -168,7 +183,8 @@ impl Tuning {
         if threats.doomed().is_disjoint(pieces) { 0 } else { self.doomed_margin }
     }
 
-    /// The same, and because its king is short of flights and can be checked.
+    /// The extra reverse futility margin: `capturable_piece_margin`, plus `exposed_king_margin` if the king has
+    /// few flight squares and can be checked.
     #[inline]
     pub(super) fn doubt(&self, threats: &Threats) -> i32 {
         let is_exposed = self.exposed_king_margin != 0 && threats.is_king_exposed();

@@ -1,6 +1,7 @@
-//! The tables that need no files: copies of what `lab tables` writes, as `lab tables --check` confirms.
+//! The tablebases embedded in the program. They are copies of what `lab tables` writes, as `lab tables --check`
+//! confirms.
 //!
-//! A lone bishop or knight needs no table, being dead material.
+//! A lone bishop or knight cannot mate, and so needs no table.
 
 use super::ending::Ending;
 use super::file::TableFile;
@@ -10,7 +11,8 @@ macro_rules! either {
     ($rules:expr, $name:literal) => {
         match $rules {
             Rules::Original => include_bytes!(concat!("built-in/original/", $name, ".table")),
-            // A bare king takes as in chess, and has nothing to be taken.
+            // Against a bare king, the final rules and ordinary chess allow the same captures, so they share a
+            // table.
             Rules::Final | Rules::Orthodox => include_bytes!(concat!("built-in/final/", $name, ".table")),
         }
     };

@@ -5,22 +5,23 @@ use std::str::FromStr;
 
 use crate::rules::{Color, Piece};
 
-/// The most men, kings included, that a table has.
+/// The maximum number of pieces in a tablebase, kings included.
 pub const MOST_MEN: u32 = 4;
 
 const STRONGEST_FIRST: [Piece; 5] = [Piece::Queen, Piece::Rook, Piece::Bishop, Piece::Knight, Piece::Pawn];
 
-/// What stands beside the kings, with colours such that White has the strongest man. Displays as `KQKR`.
+/// The pieces of an ending besides the kings, with colours chosen so that White has the strongest piece.
+/// Displays as `KQKR`.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Ending {
-    /// White's strongest man.
+    /// White's strongest piece.
     pub first: Piece,
-    /// The other man, which is no stronger.
+    /// The second piece, if any, which is no stronger than `first`.
     pub second: Option<(Piece, Color)>,
 }
 
 impl Ending {
-    /// Every ending, each after all those that it can turn into.
+    /// Every ending, ordered so that each comes after all endings that it can turn into.
     pub fn all() -> Vec<Self> {
         let mut all = Vec::new();
         for (rank, first) in STRONGEST_FIRST.into_iter().enumerate() {
@@ -34,13 +35,14 @@ impl Ending {
         all
     }
 
-    /// The number of men and of pawns. An ending turns only into endings of an earlier stage.
+    /// The number of pieces and of pawns. A capture or promotion always leads to an ending with a smaller
+    /// stage.
     pub fn stage(self) -> (usize, usize) {
         let pawns = self.men().filter(|&(piece, _)| piece == Piece::Pawn);
         (self.men().count(), pawns.count())
     }
 
-    /// White's king, Black's king, and the others.
+    /// White's king, Black's king, and then the other pieces.
     pub fn men(self) -> impl Iterator<Item = (Piece, Color)> {
         [(Piece::King, Color::White), (Piece::King, Color::Black), (self.first, Color::White)]
             .into_iter()
@@ -55,7 +57,7 @@ impl fmt::Display for Ending {
     }
 }
 
-/// The text names no ending that has a table.
+/// The error for text that names no ending of three or four pieces.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
 #[error("{0:?} is not an ending of three or four men: write each side's king and then its men, as in KQKR")]
 pub struct ParseEndingError(String);
@@ -63,7 +65,8 @@ pub struct ParseEndingError(String);
 impl FromStr for Ending {
     type Err = ParseEndingError;
 
-    /// Takes the sides and their men in any order, in either case, and with a `v` between them or not.
+    /// Accepts the sides and their pieces in any order and letter case, with or without a `v` between the
+    /// sides.
     fn from_str(text: &str) -> Result<Self, Self::Err> {
         let sides = |name: &str| {
             let men = |side: &str| {

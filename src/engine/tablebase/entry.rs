@@ -1,23 +1,24 @@
-//! What a table says of one position, and how that follows from the positions after it.
+//! A position's tablebase entry, and how it is derived from the entries after each move.
 
 use crate::rules::Position;
 
 /// The fifty-move rule, in plies.
 pub const FIFTY_MOVES: u8 = 100;
 
-/// A position's result with best play, whatever its clock.
+/// A position's distance to mate (DTM) and distance to zeroing (DTZ) with best play, ignoring its fifty-move
+/// counter.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct Entry {
-    /// 0 for a draw, and otherwise one more than the plies to mate.
+    /// 0 for a draw, and otherwise 1 + the plies to mate.
     pub(super) code: u8,
     pub(super) zeroing: u8,
 }
 
 impl Entry {
     pub const DRAW: Self = Self { code: 0, zeroing: 0 };
-    /// The side to move is mated. Any move is better than this.
+    /// The side to move is checkmated. Any move is better than this, so it is the starting value of a maximum.
     pub const MATED: Self = Self { code: 1, zeroing: 0 };
-    /// The zeroing distance of a win that the fifty-move rule spoils even from a clock of 0.
+    /// The DTZ that marks a cursed win: one that the fifty-move rule draws even when the counter starts at 0.
     pub const SPOILED: u8 = FIFTY_MOVES + 1;
 
     #[inline]
@@ -25,14 +26,14 @@ impl Entry {
         Self { code: mate + 1, zeroing: zeroing.min(Self::SPOILED) }
     }
 
-    /// The plies to mate if there were no fifty-move rule: odd if the side to move gives it.
+    /// The DTM: plies to mate if there were no fifty-move rule. It is odd if the side to move wins.
     #[inline]
     pub fn mate(self) -> Option<u8> {
         self.code.checked_sub(1)
     }
 
-    /// The plies in which the winner can force mate, or a capture or pawn move after which it still wins
-    /// under the fifty-move rule.
+    /// The DTZ: the plies in which the winner can force mate, or force a capture or pawn move after which it
+    /// still wins under the fifty-move rule.
     #[inline]
     pub fn zeroing(self) -> u8 {
         self.zeroing
@@ -44,14 +45,14 @@ impl Entry {
         self.mate().is_some_and(|plies| plies % 2 == 1)
     }
 
-    /// What a move to this position is worth to the side that makes it.
+    /// This entry one ply earlier, as seen by the side that moves into the position.
     #[inline]
     pub fn before(self, is_zeroing: bool) -> Self {
         let zeroing = if is_zeroing && self.zeroing < Self::SPOILED { 1 } else { self.zeroing + 1 };
         self.mate().map_or(Self::DRAW, |mate| Self::decided(mate + 1, zeroing))
     }
 
-    /// What a choice between two moves is worth. The two distances may come by different moves.
+    /// The better of the entries of two moves. The best DTM and the best DTZ may come from different moves.
     #[inline]
     pub fn or(self, other: Self) -> Self {
         let each = |pick: fn(u8, u8) -> u8| Self {
@@ -67,7 +68,8 @@ impl Entry {
         }
     }
 
-    /// A position's entry from those after each of its legal moves, if `look_up` has them all.
+    /// Computes a position's entry from the entries after each legal move. `None` if `look_up` lacks one of
+    /// them.
     pub fn by_moves(position: &Position, mut look_up: impl FnMut(&Position) -> Option<Self>) -> Option<Self> {
         let moves = position.move_set();
         if moves.is_empty() && !position.is_check() {

@@ -28,12 +28,12 @@ const MAGIC: &[u8] = b"TRAPEND1";
 const HEADER: usize = 24;
 const COMPRESSION: u8 = 2;
 
-/// The two bytes that an entry is stored as.
+/// Which of an entry's two distances a block of the file holds. Each takes one byte per position.
 #[derive(Debug, Clone, Copy)]
 pub(super) enum Plane {
-    /// 0 for a draw, and otherwise one more than the plies to mate.
+    /// The distance to mate: 0 for a draw, and otherwise 1 + the plies to mate.
     Mate,
-    /// The zeroing distance, or 0 where that is the distance to mate.
+    /// The distance to zeroing, or 0 if that equals the distance to mate.
     Zeroing,
 }
 
@@ -52,14 +52,14 @@ impl Plane {
     }
 }
 
-/// The entry that has these bytes in the two planes.
+/// Decodes an entry from its two stored bytes.
 #[inline]
 pub(super) fn entry_of(code: u8, zeroing: u8) -> Entry {
     code.checked_sub(1)
         .map_or(Entry::DRAW, |mate| Entry::decided(mate, if zeroing == 0 { mate } else { zeroing }))
 }
 
-/// Why a table is not used.
+/// Why a tablebase file cannot be used.
 #[derive(Debug, thiserror::Error)]
 #[error(
     "the endgame table {} is refused, because {fault}; `trapchess lab tables --rules {rules} {ending}` makes it \
@@ -92,7 +92,7 @@ pub fn folder_in(state_dir: &Path) -> PathBuf {
     state_dir.join("tables")
 }
 
-/// Where a table belongs in the folder of tables.
+/// The path of one ending's file within the folder of tables.
 pub fn path_of(folder: &Path, rules: Rules, ending: Ending) -> PathBuf {
     folder.join(rules.name()).join(format!("{ending}.table"))
 }
@@ -120,7 +120,7 @@ pub fn encode(rules: Rules, ending: Ending, entries: &[Entry]) -> Vec<u8> {
     file
 }
 
-/// A table that can be read. It keeps none of its contents in memory.
+/// An open tablebase file, built in or on disk. Blocks are read on demand and not cached here.
 #[derive(Debug)]
 pub struct TableFile {
     path: PathBuf,
@@ -140,7 +140,7 @@ impl TableFile {
         Self { path: PathBuf::new(), rules, ending, source: Source::BuiltIn(bytes) }
     }
 
-    /// Opens a table in the folder of tables, and reads it through to see that it is whole.
+    /// Opens a table in the folder of tables, and verifies its header, length and checksum.
     pub fn open(folder: &Path, rules: Rules, ending: Ending) -> Result<Self, TableError> {
         let path = path_of(folder, rules, ending);
         match verified(&path, rules, ending) {
@@ -149,7 +149,7 @@ impl TableFile {
         }
     }
 
-    /// All its entries, by index.
+    /// Reads all of the table's entries, in index order.
     pub fn entries(&self) -> Result<Vec<Entry>, TableError> {
         let size = Layout::of(self.ending).size();
         let mut entries = Vec::with_capacity(size);
@@ -161,7 +161,7 @@ impl TableFile {
         Ok(entries)
     }
 
-    /// Fails if the file has come to harm since it was opened.
+    /// Reads and decompresses one block. Fails if the file was corrupted after it was opened.
     pub(super) fn block(&self, number: usize) -> Result<Box<[u8]>, TableError> {
         let refusal =
             |fault| TableError { path: self.path.clone(), rules: self.rules, ending: self.ending, fault };
@@ -170,7 +170,7 @@ impl TableFile {
 }
 
 fn verified(path: &Path, rules: Rules, ending: Ending) -> Result<Source, Fault> {
-    // Opening a pipe would wait for ever.
+    // Check for a regular file first, since opening a named pipe would block for ever.
     let length = Some(path.metadata()?).filter(|it| it.is_file()).ok_or(Fault::Foreign)?.len();
     let source = Source::Disk(Mutex::new(File::open(path)?));
     if !MAGIC.starts_with(&source.read(0, length.min(MAGIC.len() as u64) as usize)?) {

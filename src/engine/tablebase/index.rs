@@ -1,9 +1,9 @@
-//! Where a position stands in its table.
+//! Maps a position to its index in a tablebase, and back.
 //!
-//! The board is mirrored until one man, the anchor, is in its own part of it: a pawn on files a to d, or
-//! without pawns White's king in the triangle a1-d1-d4. An index is then, from its highest bits down:
-//! the anchor, any other pawn, the side to move, and the other men, with six bits for a square. So the
-//! positions that share their pawns lie together. Some indices stand for no position.
+//! The board is mirrored until one piece, the anchor, is in a canonical region: a pawn on files a to d, or
+//! without pawns White's king in the triangle a1-d1-d4. From its highest bits down, an index then holds the
+//! anchor, any other pawn, the side to move, and the other pieces, with six bits for a square. So positions
+//! with the same pawns have adjacent indices. Some indices stand for no legal position.
 
 use arrayvec::ArrayVec;
 
@@ -13,16 +13,17 @@ use crate::rules::{Color, Piece, PlacedPiece, Position, Square};
 const TRIANGLE: [usize; 10] = [0, 1, 2, 3, 9, 10, 11, 18, 19, 27];
 const PAWN_ANCHORS: usize = 24;
 
-/// A few men and the side to move, which need not make a legal position.
+/// Up to four pieces and the side to move, which need not form a legal position.
 #[derive(Debug, Clone)]
 pub struct Setup {
-    /// White's king, Black's king, and the others.
+    /// White's king, Black's king, and then the other pieces.
     pub men: ArrayVec<PlacedPiece, { MOST_MEN as usize }>,
     pub mover: Color,
 }
 
 impl Setup {
-    /// `None` if the position has too many men. Its clock and its rights are left behind.
+    /// `None` if the position has too many pieces. The fifty-move counter and the castling and en passant
+    /// rights are dropped.
     pub fn of(position: &Position) -> Option<Self> {
         let others = position.occupied() ^ position.pieces(Piece::King);
         let mut men = ArrayVec::new();
@@ -32,7 +33,7 @@ impl Setup {
         Some(Self { men, mover: position.side_to_move() })
     }
 
-    /// Its table and its index there; `None` for bare kings.
+    /// The position's ending and its index in that ending's table. `None` for bare kings.
     #[inline]
     pub fn locate(mut self) -> Option<(Ending, usize)> {
         if self.men.get(3).is_some_and(|second| second.piece > self.men[2].piece) {
@@ -54,14 +55,14 @@ impl Setup {
 /// One of the eight ways to mirror the board.
 #[derive(Debug, Clone, Copy)]
 pub struct Symmetry {
-    /// Mirrors files, ranks or both, by exclusive or.
+    /// XOR this with a square's index to mirror files, ranks or both.
     flip: usize,
-    /// Whether files and ranks then change places.
+    /// Whether files and ranks are swapped after the flip.
     transposes: bool,
 }
 
 impl Symmetry {
-    /// The one that brings a king on `square` into the triangle.
+    /// The symmetry that brings a king on `square` into the triangle a1-d1-d4.
     #[inline]
     pub fn of_king(square: Square) -> Self {
         let square = square as usize;
@@ -90,13 +91,13 @@ impl Symmetry {
     }
 }
 
-/// Which bits of an index say what, in one ending.
+/// The bit layout of the indices of one ending's table.
 #[derive(Debug, Clone, Copy)]
 pub struct Layout {
     ending: Ending,
-    /// Which of the men is the anchor.
+    /// The index, in the piece list, of the anchor: the piece that decides how the board is mirrored.
     pub anchor: usize,
-    /// The lowest bit of each man's square.
+    /// For each piece, the lowest bit of its square within an index.
     pub shifts: [u32; MOST_MEN as usize],
     /// The bit that is set when Black is to move.
     pub mover_shift: u32,
@@ -125,7 +126,7 @@ impl Layout {
         (if self.has_pawns() { PAWN_ANCHORS } else { TRIANGLE.len() }) << self.shifts[self.anchor]
     }
 
-    /// The men must be the ending's, in its order.
+    /// The index of a position. Its pieces must be those of this ending, in the same order.
     #[inline]
     pub fn index(&self, setup: &Setup) -> usize {
         let anchor = setup.men[self.anchor].square;

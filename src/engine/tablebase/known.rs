@@ -1,20 +1,21 @@
-//! A table's entry as it stands with a position's clock.
+//! The result of a tablebase probe: an entry combined with the position's fifty-move counter.
 
 use super::entry::{Entry, FIFTY_MOVES};
 use crate::engine::score::{MATE, WON};
 
-/// The result with best play. Distances are in plies, and one to mate is odd if the side to move wins.
+/// The result with best play. Distances are in plies, and a distance to mate is odd if the side to move wins.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Known {
     Draw,
     /// Mate comes before the fifty-move rule could matter.
     Mate(u8),
-    /// A win, but only by way of a capture or pawn move in time, so that `mate` is a lower bound.
+    /// A win that needs a capture or pawn move in time to reset the fifty-move counter, so `mate` is only a
+    /// lower bound.
     Slow {
         mate: u8,
         zeroing: u8,
     },
-    /// A draw by the fifty-move rule, without which it would be mate.
+    /// A draw by the fifty-move rule. Without the rule it would be mate in this many plies.
     Spoiled(u8),
 }
 
@@ -29,7 +30,7 @@ impl Known {
         }
     }
 
-    /// What a move to this position is worth to the side that makes it.
+    /// This result one ply earlier, as seen by the side that moves into the position.
     pub(super) fn before(self, is_zeroing: bool) -> Self {
         match self {
             Self::Draw => Self::Draw,
@@ -49,14 +50,14 @@ impl Known {
         }
     }
 
-    /// Its value to a search that is `ply` plies from its root.
+    /// The result as a search value, for a node `ply` plies from the root.
     pub(super) fn value(self, ply: usize) -> i32 {
         let size = if let Self::Mate(mate) = self { MATE - i32::from(mate) } else { WON };
         self.sign() * (size - ply as i32)
     }
 
-    /// The kind of result and then its pace, greater if better for the side to move. A winner who always
-    /// takes the greatest makes progress, and stays within the fifty moves.
+    /// A sort key, higher if better for the side to move: first the kind of result, then its speed. A winner
+    /// who always picks the highest makes progress, and stays within the fifty-move rule.
     pub(super) fn rank(self) -> (i32, i32) {
         match self {
             Self::Draw => (0, 0),

@@ -1,8 +1,8 @@
-//! Endgame tables: the exact result of every position of up to four men, for level 20.
+//! Endgame tablebases: the exact result of every position with up to four pieces, for level 20.
 //!
-//! A table holds two distances for each position: to mate, and to the next capture or pawn move, which
-//! is what the fifty-move rule counts. The endings of three men and two knights against a king are built
-//! in. The rest are files that `lab tables` makes, and are read a block at a time.
+//! A table holds two distances for each position: to mate (DTM), and to the next capture or pawn move (DTZ),
+//! which is what the fifty-move rule counts. The three-piece endings and two knights against a king are built
+//! in. The rest are files that `lab tables` makes, and are read one block at a time.
 
 mod built_in;
 mod ending;

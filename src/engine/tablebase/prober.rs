@@ -1,4 +1,4 @@
-//! Looks positions up for one thread of one search, within that search's time.
+//! Probes the tablebases for one thread of one search, without exceeding that search's time limit.
 
 use std::collections::HashMap;
 use std::sync::Arc;
@@ -14,19 +14,21 @@ use super::shelf::{Tables, Volume};
 use crate::engine::Control;
 use crate::rules::{Piece, Position, Rules, attacks};
 
-/// The most blocks kept, which is 4 MiB.
+/// The maximum number of decompressed blocks that a prober caches, which is 4 MiB.
 const KEPT_BLOCKS: usize = 1024;
-/// The share of a move's soft limit that may go to waiting for a file to be verified.
+/// The fraction of a move's soft time limit that may be spent waiting for a file to be verified.
 const PATIENCE: f64 = 0.25;
-/// The plies tried to get past a right to castle or take en passant, which the tables know nothing of.
+/// The tables ignore castling and en passant, so a position with such a right is searched up to this many plies
+/// until the right is gone.
 const LOOKAHEAD: u8 = 2;
 
-/// It holds the blocks that it has read, and so nothing stays in memory between searches.
+/// Probes the tablebases during one search. It owns the cache of blocks, so nothing stays in memory between
+/// searches.
 pub struct Prober<'a> {
     tables: &'a Tables,
     control: &'a Control,
     volumes: Vec<(Rules, Ending, Option<Arc<Volume>>)>,
-    /// By the place of their volume above, and their number.
+    /// Cached blocks, keyed by their table's index in `open_tables` and their block number.
     blocks: HashMap<(usize, usize), Box<[u8]>>,
 }
 
@@ -39,7 +41,7 @@ impl<'a> Prober<'a> {
     /// The exact value of a position that is `ply` plies from the search's root, if a table has it.
     #[inline]
     pub fn probe(&mut self, position: &Position, ply: usize) -> Option<i32> {
-        // Quicker than counting, where the processor has no instruction for that.
+        // Clearing the lowest bits is faster than counting them on processors without `popcnt`.
         let beyond = (0..MOST_MEN).fold(position.occupied().0, |men, _| men & men.wrapping_sub(1));
         if beyond == 0 { self.known(position).map(|known| known.value(ply)) } else { None }
     }
@@ -51,12 +53,13 @@ impl<'a> Prober<'a> {
         Some(Known::new(entry, clock))
     }
 
-    /// Whether the move is due, so that only what it needs should still be looked up.
+    /// Whether time is running out, so that optional probes should be skipped.
     pub(super) fn is_late(&self) -> bool {
         self.control.must_stop() || self.control.is_past_soft(2.0 * PATIENCE)
     }
 
-    /// For a mate within `plenty` plies the zeroing distance is of no interest, and is not read.
+    /// Looks up a position's entry. If it mates within `plies_left`, the fifty-move rule cannot matter, and the
+    /// DTZ is not read.
     fn entry(&mut self, position: &Position, lookahead: u8, plenty: Option<u8>) -> Option<Entry> {
         let setup = Setup::of(position)?;
         if has_rights(position) {

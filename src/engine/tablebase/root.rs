@@ -1,4 +1,4 @@
-//! Chooses a move from the tables alone, when they know the position after each.
+//! Chooses a move at the root from the tablebases alone, when they cover the position after every move.
 
 use std::cmp::Reverse;
 
@@ -10,11 +10,12 @@ use crate::engine::score::MATE;
 use crate::engine::{Line, Report, Request, Score};
 use crate::rules::{Game, Move, Position};
 
-/// The report on a request, if it needs no search.
+/// The report for a request, if the tablebases can answer it without a search.
 pub fn answer(prober: &mut Prober<'_>, request: &Request, plan: &Plan) -> Option<Report> {
     let position = request.game.position();
     let mut choices = judge(prober, &request.game, plan.moves.iter().map(|&(mv, _)| mv))?;
-    // Caution may choose a slower win, and so it ends as soon as that has led in a circle.
+    // Caution may choose a slower win, which could repeat for ever. So it is ignored once a position has
+    // occurred twice.
     let may_dawdle = seen_twice(&request.game).is_empty();
     let is_reckless = |mv| plan.moves.iter().any(|&(other, bias)| other == mv && bias.ceiling.is_some());
     let is_drawn = choices.iter().all(|(_, known)| known.sign() <= 0);
@@ -35,14 +36,14 @@ pub fn answer(prober: &mut Prober<'_>, request: &Request, plan: &Plan) -> Option
     Some(report)
 }
 
-/// The result of a game with best play, and every move that is best, if the tables have them.
+/// The game's result with best play, and all best moves, if the tablebases cover the position.
 pub fn solution(prober: &mut Prober<'_>, game: &Game) -> Option<(Known, Vec<Move>)> {
     let position = game.position();
     let choices = judge(prober, game, position.legal_moves().into_iter())?;
     let best = choices.iter().map(|&(_, known)| known).max_by_key(|known| known.rank())?;
     let is_best = |known: Known| if best.sign() == 0 { known.sign() == 0 } else { known == best };
     let moves = choices.iter().filter(|&&(_, known)| is_best(known)).map(|&(mv, _)| mv).collect();
-    // The surest mate need not be the shortest.
+    // The mate that is certain to beat the fifty-move rule may be longer than the shortest mate.
     let known = match prober.known(position) {
         Some(slow @ Known::Slow { mate, .. }) if best.sign() == slow.sign() && best != Known::Mate(mate) => {
             slow
@@ -52,7 +53,7 @@ pub fn solution(prober: &mut Prober<'_>, game: &Game) -> Option<(Known, Vec<Move
     Some((known, moves))
 }
 
-/// Carries each mate of a report on to its end, as far as the tables and the time allow.
+/// Extends each mating line of a report up to the mate, as far as the tablebases and the time allow.
 pub fn play_out(prober: &mut Prober<'_>, root: &Position, report: &mut Report) {
     for line in &mut report.lines {
         let Score::Mate(moves) = line.score else { continue };
@@ -70,8 +71,8 @@ pub fn play_out(prober: &mut Prober<'_>, root: &Position, report: &mut Report) {
     }
 }
 
-/// What each move is worth. One that repeats a position for the third time draws, and so does one that
-/// lets the loser do that.
+/// The tablebase result of each move. A move counts as a draw if it repeats a position for the third time, or
+/// lets the losing side do so.
 fn judge(
     prober: &mut Prober<'_>,
     game: &Game,
@@ -89,7 +90,7 @@ fn judge(
     moves.map(worth).collect()
 }
 
-/// The keys of the positions whose return would end the game.
+/// The keys of the positions that have occurred twice, so that one more occurrence draws.
 fn seen_twice(game: &Game) -> Vec<u64> {
     let reversible = usize::from(game.position().halfmove_clock()) + 1;
     let mut keys: Vec<u64> = game.positions().iter().rev().take(reversible).map(Position::key).collect();
@@ -97,7 +98,8 @@ fn seen_twice(game: &Game) -> Vec<u64> {
     keys.windows(2).filter(|pair| pair[0] == pair[1]).map(|pair| pair[0]).collect()
 }
 
-/// Ranks a move that draws: it should give nothing away, take what it can, and leave much to get wrong.
+/// A sort key among drawing moves. It prefers giving up no material, then capturing, then leaving the opponent
+/// many losing replies.
 fn hope(prober: &mut Prober<'_>, position: &Position, mv: Move) -> (bool, bool, usize) {
     let next = position.after(mv);
     let replies = next.legal_moves();

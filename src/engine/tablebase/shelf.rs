@@ -1,7 +1,7 @@
-//! Finds the files of tables when a search first wants them.
+//! Loads tablebase files when a search first needs them.
 //!
-//! A file is verified once, on a thread of its own, and again whenever it has changed. So tables can be
-//! added or mended beside a running bot, and a bad one is complained of once.
+//! A file is verified on a background thread, once, and again whenever it changes. So tables can be added or
+//! replaced while the bot runs, and a corrupt file is reported only once.
 
 use std::collections::HashMap;
 use std::panic::RefUnwindSafe;
@@ -16,7 +16,7 @@ use super::ending::Ending;
 use super::file::{TableError, TableFile, path_of};
 use crate::rules::Rules;
 
-/// The tables that an engine may use. By default those are the built-in ones alone.
+/// The tablebases that an engine may use. The default is only the built-in ones.
 #[derive(Clone, Default)]
 pub struct Tables(Option<Arc<Shelf>>);
 
@@ -26,12 +26,12 @@ struct Shelf {
     volumes: Mutex<HashMap<(Rules, Ending), Arc<Volume>>>,
 }
 
-/// One table, which may not be ready yet.
+/// One ending's table, whose file may still be being verified.
 #[derive(Default)]
 pub(super) struct Volume {
-    /// The length and the time of its file; none if it is built in.
+    /// The file's length and modification time, to detect changes. `None` for a built-in table.
     stamp: Option<(u64, Option<SystemTime>)>,
-    /// Set once the file has been verified, to `None` if it failed.
+    /// Set once the file has been verified: to `None` if verification failed.
     file: OnceLock<Option<TableFile>>,
     has_failed: AtomicBool,
 }
@@ -47,8 +47,8 @@ impl Volume {
 }
 
 impl Tables {
-    /// Those in `folder` too, which is not looked at until a table is wanted. `complain` is told of each
-    /// file that is refused, on any thread.
+    /// The built-in tables plus those in `folder`, which is not read until a table is needed. `on_error` is
+    /// called, on any thread, for each file that cannot be used.
     pub fn in_folder(
         folder: PathBuf,
         complain: impl Fn(&TableError) + Send + Sync + RefUnwindSafe + 'static,
@@ -56,7 +56,7 @@ impl Tables {
         Self(Some(Arc::new(Shelf { folder, complain: Box::new(complain), volumes: Mutex::default() })))
     }
 
-    /// Returns at once; `None` if there is no such table.
+    /// The table of an ending, or `None` if there is none. It does not wait for the file to be verified.
     pub(super) fn volume(&self, rules: Rules, ending: Ending) -> Option<Arc<Volume>> {
         if let Some(file) = built_in(rules, ending) {
             return Some(Arc::new(Volume { file: Some(file).into(), ..Volume::default() }));
@@ -64,7 +64,7 @@ impl Tables {
         let shelf = self.0.as_ref()?;
         let stamp = match path_of(&shelf.folder, rules, ending).metadata() {
             Ok(file) => Some((file.len(), file.modified().ok())),
-            // A folder that is closed to us deserves a complaint, which opening the file will bring.
+            // Treat a permission error as an existing file, so that the attempt to open it reports the error.
             Err(error) if error.kind() == std::io::ErrorKind::PermissionDenied => Some((0, None)),
             Err(_) => None,
         };
@@ -87,7 +87,7 @@ impl Tables {
         Some(volume)
     }
 
-    /// `None` if the volume is not ready, or is refused.
+    /// Reads one block of a table. `None` if the table is still being verified, or is corrupt.
     pub(super) fn block(&self, volume: &Volume, number: usize) -> Option<Box<[u8]>> {
         let file = volume.file.get()?.as_ref().filter(|_| !volume.has_failed.load(Relaxed))?;
         let refuse = |error: &TableError| {

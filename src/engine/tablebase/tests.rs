@@ -90,7 +90,7 @@ fn colours_mirrors_and_rule_sets_are_told_apart() {
     for fen in [LONGEST_PAWN, "8/8/8/1k6/8/8/1K4P1/8 w", "8/1p4k1/8/8/6K1/8/8/8 b"] {
         assert_eq!(known(fen, Rules::Final), Some(Known::Mate(55)), "{fen}");
     }
-    // Betza's first draft does not let the king take the rook.
+    // The `original` rules do not let the king take the rook.
     let beside = "8/8/8/8/8/2k5/2R5/K7 b";
     assert_eq!(known(beside, Rules::Final), Some(Known::Draw));
     assert_eq!(known(beside, Rules::Original).unwrap().sign(), -1);

@@ -1,15 +1,16 @@
-//! The text of a UCI command as data. Moves and option values stay text until there is a board for them.
+//! Parses UCI commands. Moves and option values stay text, since they need a position to be interpreted.
 //!
-//! Keywords are read in any letter case, and unknown words before a command are skipped, as the protocol asks.
+//! Keywords are read in any letter case, and unknown words before a command are skipped, as the protocol
+//! requires.
 
 use std::iter::Peekable;
 use std::str::SplitWhitespace;
 use std::time::Duration;
 
-/// A year. No clock is longer, and sums of such times cannot overflow.
+/// Times in `go` are clamped to a year, so that their sums cannot overflow.
 const LONGEST_TIME_MS: u64 = 365 * 24 * 3600 * 1000;
 
-/// For a search whose only limits could not be read, and which would otherwise never answer.
+/// The move time for a `go` whose only limits could not be parsed, which would otherwise search for ever.
 const TIME_WITHOUT_LIMITS: Duration = Duration::from_secs(1);
 
 const GO_KEYWORDS: [&str; 13] = [
@@ -47,7 +48,7 @@ pub enum GuiCommand<'a> {
     Stop,
     PonderHit,
     Quit,
-    /// A blank line, or a command that asks nothing of this engine.
+    /// A blank line, or a command that this engine ignores, such as `debug`.
     Nothing,
 }
 
@@ -65,7 +66,8 @@ pub struct Go<'a> {
     pub nodes: Option<u64>,
     pub mate: Option<u64>,
     pub perft: Option<u64>,
-    /// What could not be read. The search runs without it, because a GUI waits for an answer to every `go`.
+    /// Errors for the limits that could not be parsed. The search runs without them, because a GUI waits for an
+    /// answer to every `go`.
     pub skipped: Vec<CommandError>,
 }
 
@@ -149,13 +151,14 @@ fn go(mut words: Words<'_>) -> Result<Go<'_>, CommandError> {
     Ok(go)
 }
 
-/// Scripts send times with fractions, and a clock that has run out is negative. The cast saturates.
+/// Parses a number leniently: scripts send fractional times, and an expired clock is negative. The cast
+/// saturates.
 fn whole_number(text: &str) -> Option<u64> {
     text.parse::<f64>().ok().filter(|number| number.is_finite()).map(|number| number as u64)
 }
 
 impl Go<'_> {
-    /// Whether it has a limit that is sure to be reached.
+    /// Whether the search has a time, node or depth limit, and so is certain to end.
     pub fn is_bounded(&self) -> bool {
         self.move_time.or(self.clocks[0]).or(self.clocks[1]).is_some() || self.nodes.or(self.depth).is_some()
     }

@@ -1,10 +1,11 @@
-//! The engine behind the Universal Chess Interface, for GUIs and other bridges.
+//! The Universal Chess Interface (UCI), for GUIs and other programs.
 //!
-//! One thread reads commands and never waits for a search, so `stop` and `isready` always get through.
-//! Another runs the searches in the order asked, and each gets exactly one `bestmove`. `go perft` is no
-//! search: the next command waits for its count. A command that cannot be obeyed gets an `info string`
-//! and changes nothing, except that a refused `position` leaves no board: a move from the last one would
-//! answer a question that nobody asked.
+//! One thread reads commands and never waits for a search, so `stop` and `isready` always get through. Another
+//! thread runs the searches in order, and each gets exactly one `bestmove`. `go perft` runs on the reading
+//! thread, so the next command waits for it.
+//!
+//! An invalid command gets an `info string` and changes nothing. The exception is an invalid `position`, which
+//! leaves no position at all: a move for the previous position would be wrong.
 
 mod command;
 mod options;
@@ -22,13 +23,13 @@ use std::thread;
 use output::Output;
 use session::Session;
 
-/// Room for the moves of the longest possible game.
+/// The maximum length of a command in bytes: enough for the moves of the longest possible game.
 const LONGEST_LINE: usize = 128 * 1024;
 const QUEUED_SEARCHES: usize = 256;
 const STACK_BYTES: usize = 32 << 20;
 
-/// Speaks UCI until `quit`, or until the input ends and the searches that have a limit are done.
-/// `endings` is the folder of endgame tables.
+/// Runs the UCI protocol until `quit`, or until the input ends and all searches with a limit have finished.
+/// `endings` is the folder of tablebases.
 pub fn run(input: impl BufRead, output: impl Write + Send, endings: Option<PathBuf>) -> io::Result<()> {
     let output = Output::new(output);
     thread::scope(|scope| {

@@ -24,7 +24,7 @@ pub struct Options {
     pub threads: u32,
     pub lines: u32,
     pub move_overhead_ms: u32,
-    /// Zero stands for a new seed in each game.
+    /// The random seed. 0 means a new seed for each game.
     pub seed: u32,
     pub rules: Rules,
     pub level: Level,

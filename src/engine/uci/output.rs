@@ -1,4 +1,4 @@
-//! The engine's side of the conversation.
+//! Writes the engine's UCI output.
 
 use std::fmt::Display;
 use std::io::{self, Write};
@@ -6,7 +6,7 @@ use std::sync::{Mutex, PoisonError};
 
 const LONGEST_NOTICE: usize = 400;
 
-/// Where both threads write whole lines, or the error that put an end to that.
+/// The output stream, to which both threads write whole lines. After a write fails, it holds the error instead.
 pub struct Output<'a>(Mutex<io::Result<Box<dyn Write + Send + 'a>>>);
 
 impl<'a> Output<'a> {
@@ -14,12 +14,12 @@ impl<'a> Output<'a> {
         Self(Mutex::new(Ok(Box::new(writer))))
     }
 
-    /// Whether everything could be written.
+    /// Returns the first write error, if there was one.
     pub fn finish(self) -> io::Result<()> {
         self.0.into_inner().unwrap_or_else(PoisonError::into_inner).map(drop)
     }
 
-    /// Returns whether anyone is still listening.
+    /// Writes a line, and returns false if the output has failed.
     pub fn line(&self, text: impl Display) -> bool {
         let mut state = self.0.lock().unwrap_or_else(PoisonError::into_inner);
         if let Ok(writer) = state.as_mut()
@@ -30,7 +30,8 @@ impl<'a> Output<'a> {
         state.is_ok()
     }
 
-    /// A message for the user, which stays one short line whatever input it quotes.
+    /// Writes an `info string`. Control characters are removed and the text is truncated, so quoted input
+    /// cannot break the line.
     pub fn notice(&self, text: impl Display) {
         let text: String =
             text.to_string().chars().filter(|c| !c.is_control()).take(LONGEST_NOTICE).collect();

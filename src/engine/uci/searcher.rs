@@ -1,4 +1,4 @@
-//! The thread that searches, and words what it finds.
+//! The thread that runs UCI searches and writes their `info` and `bestmove` lines.
 
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -10,24 +10,25 @@ use crate::engine::{Control, Engine, Level, Line, Report, Request, Score, Table,
 use crate::rules::{Move, Position};
 
 pub enum Job {
-    /// Forget everything, and use this empty table from now on. One comes before the first search.
+    /// Start a new engine with this empty transposition table. This job is always sent before the first search.
     Restart(Arc<Table>),
     Search(Box<Search>),
 }
 
 pub struct Search {
-    /// None if there is no board, which gets the null move.
+    /// `None` if there is no valid position. The answer is then `bestmove 0000`.
     pub request: Option<Request>,
     pub control: Control,
-    /// A table to allocate, or wait for, before the search begins.
+    /// A transposition table to allocate, or wait for, before the search begins.
     pub awaited: Option<Arc<Table>>,
-    /// The answer waits until the sender is dropped, as it must under `infinite` and `ponder`.
+    /// `bestmove` is held back until this channel's sender is dropped, as `go infinite` and `go ponder`
+    /// require.
     pub hold: Receiver<()>,
-    /// Dropped with the search, which tells the session that it is over.
+    /// Dropped when the search ends. The UCI session watches it through a `Weak`.
     pub _running: Arc<()>,
 }
 
-/// Does the jobs in order, until the session ends.
+/// Runs the queued jobs in order, until the sender is dropped.
 pub fn serve(jobs: Receiver<Job>, output: &Output<'_>, endings: Option<PathBuf>) {
     let (complain, complaints) = mpsc::channel();
     let endings = endings.map_or_else(Tables::default, |folder| {
@@ -57,7 +58,7 @@ fn answer(engine: &mut Engine, search: &Search, output: &Output<'_>, complaints:
     };
 }
 
-/// Shows the search as it goes, and returns the line chosen.
+/// Runs a search, writing `info` lines as it goes, and returns the chosen line in UCI notation.
 fn think(engine: &mut Engine, request: &Request, control: &Control, output: &Output<'_>) -> Vec<String> {
     let (game, position) = (&request.game, request.game.position());
     let show = |report: &Report, lines: &[Line]| {
@@ -65,11 +66,12 @@ fn think(engine: &mut Engine, request: &Request, control: &Control, output: &Out
             control.stop();
         }
     };
-    // After `stop` the lines are still shown whole.
+    // Use a separate control, so that mating lines are completed even after `stop`.
     let (mut shown, unhurried) = (None, Control::new());
     let report = engine.think(request, control, |report| {
         let lines = lines::ranked(game, &report.lines, &unhurried);
-        // The table gives a mate away before the search is deep enough to show how it goes.
+        // The transposition table can reveal a mate before the search is deep enough to give its line. Such
+        // iterations are not shown.
         let is_early = |line: &Line| {
             lines::missing_plies(line) > 0
                 && (report.depth as usize) < line.moves.len() + lines::missing_plies(line)
@@ -88,7 +90,7 @@ fn think(engine: &mut Engine, request: &Request, control: &Control, output: &Out
     if shown.is_none_or(|(nodes, shown)| nodes != report.nodes || shown != lines) {
         show(&report, &lines);
     }
-    // A lower level plays its own choice, which need not be the best that it saw.
+    // A lower level plays its biased choice, which need not be the line with the best score.
     let chosen = lines.iter().find(|line| is_strongest || line.moves.first().copied() == report.best_move());
     chosen.map_or(Vec::new(), |line| in_uci(position, &line.moves))
 }

@@ -1,4 +1,4 @@
-//! What each command does.
+//! Executes UCI commands, and holds the position, options and pending searches.
 
 use std::error::Error;
 use std::ops::ControlFlow;
@@ -13,10 +13,11 @@ use super::searcher::{Job, Search};
 use crate::engine::{Budget, Clock, Control, Level, Request, Table};
 use crate::rules::{Game, Position, perft_by_move};
 
-/// Nothing interrupts a count, and a deeper one would never end.
+/// The maximum depth of `go perft`. It cannot be interrupted, and a deeper one would never finish.
 const DEEPEST_PERFT: u64 = 12;
 
-/// `go mate N` alone gives up at N times this depth. Pruning can hide a mate well past its own length.
+/// `go mate N` with no other limit stops at depth `N` times this. Pruning can hide a mate until well past its
+/// length.
 const DEPTH_PER_MOVE_OF_MATE: u64 = 8;
 
 pub struct Session<'a, 'b> {
@@ -24,9 +25,9 @@ pub struct Session<'a, 'b> {
     jobs: SyncSender<Job>,
     options: Options,
     game: Game,
-    /// Whether the last `position` was refused, so that `game` is not what the GUI means.
+    /// Whether the last `position` command was invalid, so that `game` is not the position that the GUI means.
     is_lost: bool,
-    /// The table of the current game, once something has needed it.
+    /// The transposition table of the current game, created when it is first needed.
     table: Option<Arc<Table>>,
     /// The seed of the current game, unless the `Seed` option gives one.
     seed: u64,
@@ -34,15 +35,15 @@ pub struct Session<'a, 'b> {
     pending: Vec<Pending>,
 }
 
-/// The session's handle on a search.
+/// The UCI session's handle on a search that has not answered yet.
 struct Pending {
     running: Weak<()>,
     control: Control,
-    /// Keeps the answer back for as long as it exists.
+    /// `bestmove` is held back until this sender is dropped.
     hold: Option<SyncSender<()>>,
-    /// Whether only `stop` would end it.
+    /// Whether the search has no limit, so that only `stop` ends it.
     endless: bool,
-    /// What it becomes on `ponderhit`: its budget, and whether it is still endless.
+    /// For a ponder search: the budget and the value of `endless` that apply after `ponderhit`.
     after_hit: Option<(Option<Budget>, bool)>,
 }
 
@@ -62,7 +63,7 @@ impl<'a, 'b> Session<'a, 'b> {
         }
     }
 
-    /// Obeys one line, and breaks at `quit`.
+    /// Executes one line of input, and returns `Break` for `quit`.
     pub fn obey(&mut self, line: &str) -> ControlFlow<()> {
         self.pending.retain(|search| search.running.strong_count() > 0);
         let result = match GuiCommand::parse(line) {
@@ -82,7 +83,8 @@ impl<'a, 'b> Session<'a, 'b> {
         ControlFlow::Continue(())
     }
 
-    /// Takes note of the start of a line that was too long to obey.
+    /// Handles a line that was too long to execute. If it began a `position` command, the position becomes
+    /// invalid.
     pub fn ignore(&mut self, start: &str) {
         self.is_lost |=
             matches!(GuiCommand::parse(start), Ok(GuiCommand::Position { .. }) | Err(CommandError::Position));
@@ -92,7 +94,7 @@ impl<'a, 'b> Session<'a, 'b> {
         match command {
             GuiCommand::Uci => self.introduce(),
             GuiCommand::IsReady => {
-                // Here the allocation costs nobody's clock.
+                // Allocate the transposition table now, while no clock is running.
                 if self.pending.is_empty() && self.options.level == Level::MAX {
                     self.table().allocate();
                 }
@@ -151,7 +153,8 @@ impl<'a, 'b> Session<'a, 'b> {
         Ok(())
     }
 
-    /// A forbidden capture is played like any other, since a GUI that knows only chess has allowed it.
+    /// Sets the position. A forbidden capture is accepted, since a GUI that knows only ordinary chess has
+    /// allowed it.
     fn set_game(&mut self, start: Position, moves: &[&str]) -> Result<(), Box<dyn Error>> {
         let mut game = Game::new(start);
         game.push_line(&moves.join(" "))?;
@@ -179,7 +182,7 @@ impl<'a, 'b> Session<'a, 'b> {
     }
 
     fn search(&mut self, go: &Go<'_>) {
-        // Otherwise this one would never get its turn.
+        // Stop any search without a limit, or the new search would never start.
         self.stop(|search| search.endless);
         let mut request = self.request(go);
         let limited = go.is_bounded() || go.mate.is_some();
@@ -195,7 +198,8 @@ impl<'a, 'b> Session<'a, 'b> {
             after_hit: go.ponder.then_some((budget, endless)),
         };
         self.prepare_table();
-        // A search on the clock makes do with a small table meanwhile; any other must be repeatable.
+        // A timed search uses a small temporary table until the real one is allocated. Any other search waits,
+        // so that it is repeatable.
         let is_timed = request.budget.is_some() || go.ponder;
         let awaited = Some(self.table()).filter(|_| request.level == Level::MAX && !is_timed);
         let request = Some(request).filter(|_| !self.is_lost);
@@ -235,7 +239,7 @@ impl<'a, 'b> Session<'a, 'b> {
     fn budget(&self, go: &Go<'_>, moves_to_go: Option<u32>) -> Option<Budget> {
         let position = self.game.position();
         let side = position.side_to_move() as usize;
-        // Sent the other side's clock alone, it is better to go by that than to think for ever.
+        // If the GUI sent only the opponent's clock, use that rather than search for ever.
         let on_clock = go.clocks[side].or(go.clocks[1 - side]).map(|remaining| {
             let clock = Clock { remaining, increment: go.increments[side], moves_to_go };
             let ply = 2 * (usize::from(position.move_number()) - 1) + side;
@@ -258,7 +262,7 @@ impl<'a, 'b> Session<'a, 'b> {
         })
     }
 
-    /// With the queue full, the searches in it are cut short to make room.
+    /// Queues a job. If the queue is full, all pending searches are stopped to make room.
     fn submit(&mut self, job: Job) {
         if let Err(TrySendError::Full(job)) = self.jobs.try_send(job) {
             self.stop(|_| true);
@@ -272,7 +276,7 @@ impl<'a, 'b> Session<'a, 'b> {
 }
 
 impl Drop for Session<'_, '_> {
-    /// No `stop` can come any more.
+    /// Stops the searches without a limit, since no `stop` command can arrive any more.
     fn drop(&mut self) {
         self.stop(|search| search.endless);
     }

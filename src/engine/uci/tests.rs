@@ -1,9 +1,9 @@
-//! Scripts and conversations, as a GUI would hold them.
+//! Tests of the UCI protocol, by scripts and by interactive exchanges.
 
 use std::io::{self, BufRead, BufReader, Read, Write};
 use std::thread;
 
-/// Everything said in answer to a script.
+/// The engine's whole output for a script of commands.
 fn answers(script: impl AsRef<[u8]>) -> String {
     let mut output = Vec::new();
     super::run(b"setoption name Hash value 1\n".chain(script.as_ref()), &mut output, None).unwrap();
@@ -14,7 +14,7 @@ fn best_moves(output: &str) -> Vec<&str> {
     output.lines().filter_map(|line| line.strip_prefix("bestmove ")?.split(' ').next()).collect()
 }
 
-/// Sends each step's commands, then reads on to the line that starts with its answer.
+/// For each step, sends its commands and reads output up to the line that starts with the expected text.
 fn converse(steps: &[(&str, &str)]) -> Vec<String> {
     let ((commands, mut keyboard), (screen, output)) = (io::pipe().unwrap(), io::pipe().unwrap());
     let engine = thread::spawn(move || super::run(BufReader::new(commands), output, None));

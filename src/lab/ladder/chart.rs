@@ -1,4 +1,4 @@
-//! The ladder as an SVG picture: one point a rung, with its error bar.
+//! Draws the levels' Elo as an SVG chart, with a point and an error bar for each rung of the ladder.
 
 use crate::lab::matches::Elo;
 
@@ -10,7 +10,7 @@ const TOP: f64 = 64.0;
 const BOTTOM: f64 = HEIGHT - 56.0;
 const INK: &str = "#1f5fa8";
 
-/// One rung. Its texts are our own, and hold no markup.
+/// One point of the chart. Its texts are not escaped, so they must hold no markup.
 #[derive(Debug)]
 pub struct Point {
     pub label: String,

@@ -1,6 +1,6 @@
-//! What a level is like to play against, apart from its strength.
+//! Measures how a level behaves apart from its strength: missed mates, opening variety and endgame technique.
 //!
-//! One trial puts the level through each test once, in positions that are the same for every level.
+//! One trial runs each test once, in positions that are the same for every level.
 
 use std::collections::BTreeSet;
 use std::num::NonZeroUsize;
@@ -17,29 +17,30 @@ use crate::lab::mates::{blunders, forced_mate};
 use crate::lab::workers;
 use crate::rules::{Color, File, Game, Move, Piece, Position, Rules};
 
-/// Mates in one are posed from here on, since the lowest levels pass up earlier ones on purpose.
+/// Mate-in-one tests use positions from this ply on, since the lowest levels deliberately skip earlier mates.
 const FIRST_PUZZLE_PLY: usize = 20;
 const OPENING_PLIES: usize = 4;
-/// The search that judges level 20's openings.
+/// The node limit of the search that scores level 20's openings.
 const JUDGING_NODES: u64 = 300_000;
-/// The search with which a bare king defends itself.
+/// The node limit of the engine that defends with a bare king.
 const DEFENDING_NODES: u64 = 1_000;
 
-/// Counts of trials, but for the last two.
+/// A level's results in the behaviour tests. Each number except `worst_opening` is a count of trials.
 #[derive(Debug, Default, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Habits {
     pub trials: u32,
-    /// It had a mate in one and played something else.
+    /// Trials in which the level had a mate in one and played something else.
     pub missed_mates: u32,
-    /// It allowed a mate in one that another move would have prevented.
+    /// Trials in which the level allowed a mate in one that another move would have prevented.
     pub allowed_mates: u32,
-    /// It mated an opponent who only pushed wing pawns, within its first three moves.
+    /// Trials in which the level, within its first three moves, mated an opponent who only pushed rook pawns.
     pub opening_mates: u32,
-    /// It mated a bare king with a queen, before the fifty-move rule.
+    /// Trials in which the level mated a bare king with a queen within the fifty-move rule.
     pub queen_mates: u32,
-    /// The first four plies of its games against itself.
+    /// The distinct first four plies of the level's games against itself.
     pub openings: BTreeSet<String>,
-    /// At level 20, the most centipawns by which one of those moved the score.
+    /// For level 20: the largest difference, in centipawns, between the score of one of `openings` and that of
+    /// the starting position.
     pub worst_opening: Option<u32>,
 }
 
@@ -55,7 +56,7 @@ impl Habits {
     }
 }
 
-/// Runs the trials with these numbers, and hands each to `collect` until it breaks.
+/// Runs the trials with these numbers, and passes each result to `collect` until that returns `Break`.
 pub fn observe(
     level: Level,
     conditions: &Conditions,
@@ -85,7 +86,7 @@ pub fn observe(
     workers::try_run(trials, concurrency, new_worker, collect)
 }
 
-/// Compares openings with the starting position.
+/// Measures how far an opening moves the score from that of the starting position.
 struct Judge {
     analyst: Analyst,
     at_the_start: i32,
@@ -115,7 +116,7 @@ fn advance(game: &mut Game, player: &mut Player<'_>) -> bool {
 fn open_against_itself(player: &mut Player<'_>, rng: &mut Rng) -> Result<Game, StartError> {
     let mut game = new_game();
     while game.len() < OPENING_PLIES {
-        // Two bots would not share a seed.
+        // Use a new seed for each move, since two independent bots would not share one.
         player.new_game(Rules::Final, rng.u64(..))?;
         if !advance(&mut game, player) {
             break;
@@ -124,7 +125,8 @@ fn open_against_itself(player: &mut Player<'_>, rng: &mut Rng) -> Result<Game, S
     Ok(game)
 }
 
-/// The position after the player's move in a position from random play that `fits`.
+/// Plays random moves until a position satisfies `fits`, lets the player move there, and returns the resulting
+/// position.
 fn pose(player: &mut Player<'_>, rng: &mut Rng, fits: fn(&Position) -> bool) -> Result<Position, StartError> {
     let mut game = new_game();
     while game.len() < FIRST_PUZZLE_PLY || game.outcome().is_some() || !fits(game.position()) {

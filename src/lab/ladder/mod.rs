@@ -1,7 +1,7 @@
-//! Measures the difficulty levels: each against the one below, and each one's habits.
+//! The ladder: measures each difficulty level's strength against the level below, and its behaviour.
 //!
-//! [`Results`] can be saved after any pair of games. A pair depends only on the seed and its number, so
-//! a run that resumes plays the games that an unbroken one would.
+//! [`LadderResults`] can be saved after any pair of games. A pair depends only on the seed and its number, so a
+//! resumed run plays the same games as an uninterrupted one.
 
 mod chart;
 mod habits;
@@ -20,20 +20,20 @@ use super::matches::{Contestant, Limits, Match, Tally};
 use crate::engine::Level;
 use crate::rules::{Position, Rules};
 
-/// What must stay the same for the results of two runs to belong together.
+/// The settings that must be equal for the results of two ladder runs to be combined.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Conditions {
     pub seed: u64,
     /// Level 20's time for a move.
     pub move_time_ms: u32,
-    /// Its time on the top rung.
+    /// Level 20's time for a move on the `long` rung.
     pub long_move_time_ms: u32,
-    /// The games are ordinary chess, as after an opponent has refused the rule.
+    /// Whether the games are ordinary chess, as after an opponent has refused the trap rule.
     #[serde(default)]
     pub orthodox: bool,
 }
 
-/// A place on the ladder.
+/// A player on the ladder: a level, or level 20 with more time.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Rung {
     Level(Level),
@@ -44,14 +44,14 @@ pub enum Rung {
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Results {
     pub conditions: Conditions,
-    /// Each rung's match against the one below, by its name.
+    /// The score of each rung against the rung below, keyed by the rung's name.
     steps: BTreeMap<String, Tally>,
-    /// By level.
+    /// The results of the behaviour tests, keyed by level number.
     habits: BTreeMap<u8, Habits>,
 }
 
 impl Rung {
-    /// From the bottom up.
+    /// Every rung, weakest first.
     pub fn all() -> impl Iterator<Item = Self> {
         Level::all().map(Self::Level).chain([Self::Long])
     }
@@ -82,7 +82,7 @@ impl Conditions {
         Match { start, ..Match::new([self.contestant(rung), below], seed) }
     }
 
-    /// The player on a rung. Below level 20 it has no clock, and so is the same on every machine.
+    /// The player on a rung. Below level 20 it has no time limit, and so plays the same on every machine.
     pub fn contestant(&self, rung: Rung) -> Contestant {
         let timed = |ms: u32| Limits::move_time(Duration::from_millis(ms.into()));
         let (level, limits) = match rung {
@@ -99,12 +99,12 @@ impl Results {
         Self { conditions, steps: BTreeMap::new(), habits: BTreeMap::new() }
     }
 
-    /// A rung's match so far.
+    /// The score so far of a rung against the rung below.
     pub fn step(&mut self, rung: Rung) -> &mut Tally {
         self.steps.entry(rung.to_string()).or_default()
     }
 
-    /// What has been seen of a level's habits so far.
+    /// A level's results so far in the behaviour tests.
     pub fn habits(&mut self, level: Level) -> &mut Habits {
         self.habits.entry(level.number()).or_default()
     }

@@ -1,4 +1,4 @@
-//! The ladder's results as Markdown tables and a chart, and what they are meant to be.
+//! Formats the ladder's results as Markdown tables and a chart, and checks them against the targets.
 
 use std::fmt;
 use std::ops::RangeInclusive;
@@ -9,11 +9,12 @@ use crate::engine::Level;
 use crate::lab::matches::{Elo, Tally};
 
 const STEP_PERCENT: RangeInclusive<f64> = 60.0..=85.0;
-/// Level 1 is to be barely above a random mover.
+/// The target score of level 1, which should be barely stronger than a random mover.
 const FIRST_STEP_PERCENT: RangeInclusive<f64> = 55.0..=80.0;
-/// Level 20 gains with the engine, while level 19 stands still.
+/// The target score of level 20. It has no upper bound, since level 20 improves with the engine and level 19
+/// does not.
 const LAST_STEP_PERCENT: RangeInclusive<f64> = 60.0..=100.0;
-/// In ordinary chess a level need only be clearly better than the one below.
+/// The target score in ordinary chess, where a level only has to be clearly better than the one below.
 const ORTHODOX_STEP_PERCENT: RangeInclusive<f64> = 55.0..=100.0;
 const LEAST_GAMES: u32 = 200;
 const LEAST_TRIALS: u32 = 100;
@@ -22,7 +23,7 @@ const FIRST_QUEEN_MATER: u8 = 3;
 const CLUB: u8 = 11;
 const QUEEN_MATE_PERCENT: u64 = 95;
 const OPENING_PERCENT: u64 = 30;
-/// The most centipawns that a sound opening may move the score.
+/// An opening is sound if it changes the score by at most this many centipawns.
 const SOUND_OPENING: u32 = 100;
 
 impl Results {
@@ -34,7 +35,7 @@ impl Results {
         self.habits.get(&level.number()).filter(|habits| habits.trials > 0)
     }
 
-    /// Elo above a random mover, for as far up as every step has been played.
+    /// Each rung's Elo above a random mover, up to the first rung that has not been played.
     fn heights(&self) -> Vec<(Rung, Elo)> {
         let climb = |height: &mut Elo, rung| {
             *height = height.plus(self.played(rung)?.elo());
@@ -65,7 +66,7 @@ impl Results {
         chart::draw(&self.heights().into_iter().map(point).collect::<Vec<_>>(), &subtitle)
     }
 
-    /// Each way in which a level falls short of what it is meant to be, or has been measured too little.
+    /// A message for each target that a level misses, including having too few games or trials.
     pub fn shortfalls(&self, level: Level) -> Vec<String> {
         let number = level.number();
         let tally = self.played(Rung::Level(level)).cloned().unwrap_or_default();

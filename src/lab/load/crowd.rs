@@ -1,4 +1,5 @@
-//! People who are connected and do not play: in the lobby, or watching one game, as the page does.
+//! Simulated visitors who are connected but do not play: they sit in the lobby or watch one game, as the web
+//! page does.
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
@@ -11,7 +12,7 @@ use super::Error;
 use crate::lichess::{Client, Line, Stream};
 use crate::wire::GameId;
 
-/// As much of a line of the page's stream as tells whether a position has gone missing.
+/// The part of a line of the page's stream that is needed to detect a missing position.
 #[derive(Deserialize)]
 struct Seen {
     trap: Option<Positions>,
@@ -23,15 +24,16 @@ struct Positions {
     plies: Vec<serde::de::IgnoredAny>,
 }
 
-/// Dropping it disconnects everybody.
+/// The lobby visitors and spectators of a load test. Dropping this disconnects them all.
 pub struct Crowd {
-    /// A task ends only when its stream fails.
+    /// One task for each visitor. A task ends only when its stream fails.
     people: JoinSet<Result<(), Error>>,
     positions: Arc<AtomicU64>,
 }
 
 impl Crowd {
-    /// Connects each client to the lobby, and `watcher` as often as there are `spectators` to the `featured` game.
+    /// Connects each of `connected` to the lobby, and opens `spectators` streams of the `featured` game as
+    /// `watcher`.
     pub async fn gather(
         connected: &[Client],
         watcher: &Client,
@@ -48,7 +50,7 @@ impl Crowd {
         Ok(crowd)
     }
 
-    /// Waits until somebody is cut off or misses a move.
+    /// Waits until a visitor is disconnected or a spectator misses a move, and returns the error.
     pub async fn failure(&mut self) -> Error {
         match self.people.join_next().await {
             Some(Ok(Err(error))) => error,

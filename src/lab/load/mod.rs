@@ -1,8 +1,8 @@
-//! Measures what games cost: reply time, CPU per move and memory.
+//! The load test: measures reply time, CPU per move and memory.
 //!
-//! The process under test is the real binary, started afresh for each run with a config and data folder
-//! of its own, at level 1 and unpaced. Its opponents live here, make seeded random moves through the
-//! Board API, and check that every move arrives. Games at level 20 may go on beside the measured ones.
+//! The process under test is the real binary, started afresh for each run with its own config and data folder,
+//! at level 1 and with no pacing. Its opponents run in this process, make seeded random moves through the Board
+//! API, and check that every move arrives. Games at level 20 can run alongside the measured ones.
 
 mod crowd;
 mod player;
@@ -28,21 +28,21 @@ pub use self::stage::Subject;
 use crate::lichess;
 use crate::wire::GameId;
 
-/// One run.
+/// The settings of one load test.
 #[derive(Debug, Clone, Copy)]
 pub struct Plan<'a> {
     pub subject: Subject,
-    /// The build to measure, unless it is this one.
+    /// The binary to measure. `None` means the running one.
     pub binary: Option<&'a Path>,
-    /// How many games at level 20 go on meanwhile.
+    /// How many games at level 20 run alongside the measured games.
     pub beside: u32,
-    /// How many people sit in the lobby meanwhile.
+    /// How many idle visitors are connected to the lobby.
     pub connected: u32,
-    /// How many watch the games of the first opponent.
+    /// How many spectators watch the games of the first opponent.
     pub spectators: u32,
     /// How many games run at once.
     pub simultaneous: u32,
-    /// How many are played in all, rounded up to give each opponent as many.
+    /// How many games are played in all. It is rounded up, so that every opponent plays the same number.
     pub total: u32,
     pub seed: u64,
 }
@@ -53,7 +53,7 @@ impl Plan<'_> {
     }
 }
 
-/// Why a run could not be finished.
+/// Why a load test could not be finished.
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
     #[error("cannot set up the run")]
@@ -104,12 +104,14 @@ pub async fn measure(plan: Plan<'_>, progress: &ProgressBar) -> Result<Report, E
     }
     drop(sender);
 
-    // Tables and caches fill during the first games, so growth counts from after a tenth of them.
+    // Tables and caches fill during the first games, so memory growth is measured from when a tenth of the
+    // games are done.
     let (mut replies, mut warm) = (Vec::<Duration>::new(), idle);
     loop {
         let game = tokio::select! {
             game = finished.recv() => game,
-            // Until now only a failure ends one, and the others may be waiting for it to be seated.
+            // During the measurement a level 20 opponent ends only on an error. Return at once, since the other
+            // players may be waiting for it at the barrier.
             Some(Ok(Err(error))) = rivals.join_next() => return Err(error),
             error = crowd.failure() => return Err(error),
         };

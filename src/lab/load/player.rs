@@ -1,4 +1,4 @@
-//! An opponent who moves at random and at once, and checks that no move goes missing.
+//! The load test's opponent, which plays random moves instantly and checks that no move goes missing.
 
 use std::sync::Arc;
 use std::time::{Duration, Instant};
@@ -13,15 +13,15 @@ use crate::rules::{Game, Position, Rules};
 use crate::server::BOT_NAME;
 use crate::wire::{Event, GameEvent, GameId, GameState, Status};
 
-/// How long anything may take before it counts as lost.
+/// How long the load test waits for any response before it fails.
 pub const PATIENCE: Duration = Duration::from_secs(60);
 
-/// The player resigns a game that has lasted the usual forty moves.
+/// The opponent resigns after this many plies, the length of a typical game.
 const PLIES: usize = 80;
 
 const CHALLENGE: [(&str, &str); 3] = [("color", "white"), ("clock.limit", "600"), ("clock.increment", "5")];
 
-/// The shortest clock that the bot accepts, and so the easiest to lose on.
+/// A challenge with the shortest clock that the bot accepts, where it is most likely to lose on time.
 const LEVEL_20_CHALLENGE: [(&str, &str); 4] =
     [("color", "white"), ("clock.limit", "60"), ("clock.increment", "0"), ("trapLevel", "20")];
 
@@ -31,7 +31,7 @@ type Replies = Vec<Duration>;
 pub struct Player {
     client: Client,
     random: fastrand::Rng,
-    /// Tells spectators of each new game.
+    /// If set, each new game's id is sent here for the spectators to follow.
     featured: Option<watch::Sender<Option<GameId>>>,
 }
 
@@ -40,7 +40,8 @@ impl Player {
         Self { client, random: fastrand::Rng::with_seed(seed), featured }
     }
 
-    /// Plays one game after another. Nobody moves until `all_seated`, so the games do overlap.
+    /// Plays `games` games in a row. In the first game it waits at `all_seated` for every other opponent, so
+    /// that the games really overlap.
     pub async fn play(
         mut self,
         games: u32,
@@ -66,7 +67,8 @@ impl Player {
         }
     }
 
-    /// Keeps level 20 thinking until `enough`, finishes the game then running, and counts the games.
+    /// Plays games against level 20 until `enough` is cancelled, finishes the current game, and returns the
+    /// number played.
     pub async fn play_level_20(
         mut self,
         all_seated: Arc<Barrier>,
@@ -121,7 +123,8 @@ impl Player {
     }
 }
 
-/// Waits for the stream to show exactly one move more than `game`, plays it there, and returns it.
+/// Waits for the stream to show exactly one move more than `game`, adds that move to `game`, and returns it in
+/// UCI.
 async fn follow(id: GameId, stream: &mut Stream<GameEvent>, game: &mut Game) -> Result<String, Error> {
     let known = game.uci();
     let lost = |what: &str| Error::Lost(format!("game {id} {what} after \"{known}\""));
@@ -140,7 +143,7 @@ async fn follow(id: GameId, stream: &mut Stream<GameEvent>, game: &mut Game) -> 
     Ok(uci.to_owned())
 }
 
-/// The first message that `pick` takes; `None` if the stream ends or patience runs out before it.
+/// The first message for which `pick` returns a value. `None` if the stream ends or `TIMEOUT` passes first.
 async fn first<T: DeserializeOwned, U>(
     stream: &mut Stream<T>,
     pick: impl Fn(T) -> Option<U>,

@@ -1,4 +1,4 @@
-//! The figures of one run.
+//! The results of one load test.
 
 use std::fmt;
 use std::time::Duration;
@@ -7,31 +7,31 @@ use serde::Serialize;
 
 use super::usage::Usage;
 
-/// Times are in milliseconds, and sizes in megabytes of a million bytes.
+/// The measurements of one load test. Times are in milliseconds, and sizes in megabytes of a million bytes.
 #[derive(Debug, Clone, Serialize)]
 pub struct Report {
     simultaneous: u32,
     games: u32,
-    /// The bot's moves, each of which answers one of ours.
+    /// The number of moves that the bot made.
     moves: usize,
-    /// From sending a move to reading the bot's reply.
+    /// The median time from sending a move to reading the bot's reply.
     reply_median_ms: f64,
     reply_p99_ms: f64,
     cpu_per_move_ms: f64,
     idle_mb: f64,
     peak_mb: f64,
-    /// From after a tenth of the games to the end.
+    /// The growth of resident memory from when a tenth of the games were done to the end.
     growth_mb: f64,
-    /// The server's database, unless it is another build's.
+    /// The size of the server's database per 1,000 games. `None` if the server is another build.
     disk_mb_per_1000_games: Option<f64>,
-    /// Played to their end beside the measured games, none of them lost on time.
+    /// The level 20 games that were completed alongside the measured games. None was lost on time.
     level_20_games: u32,
-    /// Summed over the spectators, none of whom missed one.
+    /// The positions that spectators received, summed over all spectators. None was missed.
     positions_watched: u64,
 }
 
 impl Report {
-    /// The headings over the rows that reports are displayed as.
+    /// The column headings for the rows that `Display` prints.
     pub const HEADINGS: &str =
         "at once   games    moves  reply ms  (99th)  CPU ms/move  idle MB  peak MB  growth MB  disk MB/1000";
 

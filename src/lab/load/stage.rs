@@ -1,4 +1,4 @@
-//! The processes and the folder of one run. Dropping the stage removes them.
+//! The child processes and temporary folder of one load test. Dropping the sandbox removes them.
 
 use std::io::{self, BufRead, BufReader};
 use std::path::{self, Path};
@@ -38,12 +38,12 @@ limits.games_per_account = 10000
 "#;
 
 pub struct Stage {
-    /// Each has an account of its own.
+    /// A client for each simulated user, each with its own account.
     pub opponents: Vec<Client>,
     subject: Process,
     _server: Option<Process>,
     folder: TempDir,
-    /// Another build keeps its database in a format of its own.
+    /// Whether the server is this build. Another build's database may have a format that we cannot read.
     is_our_server: bool,
 }
 
@@ -62,9 +62,9 @@ impl Stage {
         let folder = tempfile::Builder::new().prefix("trapchess-load-").tempdir()?;
         fs::write(folder.path().join("trapchess.toml"), CONFIG)?;
         let own = env::current_exe()?;
-        // The processes start in another folder.
+        // Make the path absolute, since the processes start in another folder.
         let measured = binary.map_or(Ok(own.clone()), path::absolute)?;
-        // Daemons are compared on the same server.
+        // When measuring `run`, always use this build as the server, so that daemons are compared fairly.
         let serving = if subject == Subject::Serve { &measured } else { &own };
         let token = |arguments: &[&str]| {
             let output = trapchess(serving, folder.path(), "token")
@@ -115,7 +115,8 @@ impl Stage {
     }
 }
 
-/// A build of this program, free of the user's own settings and token.
+/// A command that runs `binary` in `folder` with an empty environment, so that the user's settings and token
+/// are not used.
 fn trapchess(binary: &Path, folder: &Path, command: &str) -> Command {
     let mut trapchess = Command::new(binary);
     trapchess.args([command, "--config", "trapchess.toml"]).current_dir(folder).env_clear();
@@ -123,7 +124,8 @@ fn trapchess(binary: &Path, folder: &Path, command: &str) -> Command {
     trapchess
 }
 
-/// Leaves the pipe open, since the server has more to print.
+/// Reads the address that the server prints at startup. The pipe stays open, since the server prints more
+/// later.
 fn announced_address(server: &mut Child) -> Result<Address, Error> {
     let mut lines = server
         .stdout

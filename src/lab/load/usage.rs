@@ -1,9 +1,9 @@
-//! What a process has used, as Linux reports it.
+//! A process's CPU time and memory, read from Linux's `/proc`.
 
 use std::time::Duration;
 use std::{fs, io};
 
-/// `/proc` counts CPU time in these, whatever the kernel's own tick.
+/// The unit of CPU time in `/proc`, which does not depend on the kernel's own tick rate.
 const TICK: Duration = Duration::from_millis(10);
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -21,7 +21,7 @@ impl Usage {
     }
 
     fn parse(stat: &str, status: &str) -> Option<Self> {
-        // The fields are counted from the end of the command's name, which may hold anything.
+        // Count fields from the last `)`, since the command name before it may contain spaces and brackets.
         let times = stat.rsplit_once(')')?.1.split_whitespace().skip(11).take(2);
         let ticks: u32 = times.map(|ticks| ticks.parse::<u32>().ok()).sum::<Option<_>>()?;
         let bytes = |key| {

@@ -1,9 +1,9 @@
-//! What comes of asking a player for a move.
+//! The result of asking a player for a move: the move, or a reason to forfeit.
 
 use crate::engine::Score;
 use crate::rules::Move;
 
-/// A move, and what its player said about it.
+/// A player's move, with the score and node count that it reported.
 #[derive(Debug, Clone, Copy)]
 pub struct Choice {
     pub mv: Move,

@@ -8,10 +8,11 @@ use crate::engine::eval::{Evaluation, LoadError};
 use crate::engine::tuning::{PARAMETERS, Parameter};
 use crate::engine::{Level, ParseLevelError, levels};
 
-/// No game is longer than a day, so sums of clock times cannot overflow.
+/// Clocks are limited to a day, so that sums of clock times cannot overflow.
 const LONGEST_CLOCK_SECONDS: f64 = 86_400.0;
 
-/// Enough to switch any technique off, and too little to overflow.
+/// The largest value accepted for a search parameter: enough to switch any technique off, but too small to
+/// overflow.
 const LARGEST_PARAMETER: i32 = 30_000;
 
 #[derive(Debug, Clone)]
@@ -34,32 +35,32 @@ pub enum Kind {
     },
 }
 
-/// How our own engine is set.
+/// The settings of our own engine in a match.
 #[derive(Debug, Clone)]
 pub struct Strength {
     pub evaluation: Evaluation,
-    /// The numbers of its search that differ from its level's.
+    /// Search parameters that override those of the level.
     pub tuning: Vec<(Parameter, i32)>,
     pub level: Level,
     pub threads: usize,
     pub hash_mb: usize,
-    /// Whether it plays with the game's seed. Level 20 has no other use for one than varying its openings.
+    /// Whether the engine is given the game's seed. Level 20 uses a seed only to vary its openings.
     pub seeded: bool,
     pub cautious: bool,
 }
 
-/// What a player may spend on a move. The first limit reached counts.
+/// A player's limits for one move. The first limit reached ends the search.
 #[derive(Debug, Clone, Copy)]
 pub struct Limits {
     pub move_time: Option<Duration>,
     pub nodes: Option<u64>,
     pub depth: Option<u32>,
     pub clock: Option<TimeControl>,
-    /// How long past its time an outside engine may stay silent before it counts as hung.
+    /// How long past its time limit an external engine may stay silent before it counts as hung.
     pub patience: Duration,
 }
 
-/// Seconds for the game and for each move, written `10+0.1`.
+/// A clock's initial time and increment, written in seconds as `10+0.1`.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct TimeControl {
     pub initial: Duration,
@@ -103,12 +104,12 @@ impl Contestant {
         Self { name: "random".to_owned(), kind: Kind::Random, limits: Limits::default() }
     }
 
-    /// A level, which at the top always plays the move that it thinks best.
+    /// Our engine at `level`. Level 20 gets no seed, so it always plays the move that it thinks best.
     pub fn level(level: Level, limits: Limits) -> Self {
         Self::ours(level, limits, level < Level::MAX, false)
     }
 
-    /// A level as the bot plays it.
+    /// Our engine at `level`, set up as the bot plays it: always seeded, and optionally cautious.
     pub fn bot(level: Level, limits: Limits, cautious: bool) -> Self {
         Self::ours(level, limits, true, cautious)
     }
@@ -120,7 +121,7 @@ impl Contestant {
         Self { name: format!("level:{level}"), kind: Kind::Ours(strength), limits }
     }
 
-    /// Whether it would think for ever, or for a time of its own choosing.
+    /// Whether the player needs a limit and has none, so that it would search for ever or choose its own time.
     pub fn lacks_a_limit(&self) -> bool {
         let Limits { move_time, nodes, depth, clock, .. } = self.limits;
         let unlimited = move_time.is_none() && nodes.is_none() && depth.is_none() && clock.is_none();
@@ -163,7 +164,8 @@ impl FromStr for Contestant {
         if let Some(level) = lower.strip_prefix("level:") {
             return Ok(Self::level(level.parse()?, Limits::default()));
         }
-        // A path is taken whole, whatever spaces or backslashes it has.
+        // The path of an existing file is used as it is, even with spaces or backslashes. Other text is split
+        // like a shell command.
         let words = if Path::new(text).is_file() { Some(vec![text.to_owned()]) } else { shlex::split(text) };
         let command = words.filter(|words| !words.is_empty()).ok_or(ContestantError::Command)?;
         Ok(Self {

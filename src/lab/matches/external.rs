@@ -1,7 +1,7 @@
-//! Another program that speaks UCI.
+//! An external engine, run as a child process and driven through UCI.
 //!
-//! An engine with a `Rules` option is told the rules. Any other is assumed to know only chess: whenever
-//! the trap rule forbids a capture, `searchmoves` lists what it may play.
+//! An engine with a `Rules` option is told the rules. Any other is assumed to know only ordinary chess:
+//! whenever the trap rule forbids a capture, `searchmoves` lists the moves that it may play.
 
 use std::io;
 use std::time::{Duration, Instant};
@@ -12,7 +12,8 @@ use super::process::{Process, Silence};
 use crate::engine::{Clock, Score};
 use crate::rules::{Color, Game, Position, Rules};
 
-/// Loading a network on a busy machine takes longer than any move.
+/// The minimum timeout for an engine to start up. Loading a network on a busy machine takes longer than any
+/// move.
 const LEAST_TIME_TO_START: Duration = Duration::from_secs(10);
 
 #[derive(Debug)]
@@ -110,7 +111,7 @@ impl External {
     ) -> String {
         let mut words = vec!["go".to_owned()];
         for (color, clock) in Color::ALL.into_iter().zip(clocks) {
-            // Engines expect both clocks, so an opponent without one appears to have the same.
+            // Engines expect both clocks, so if the opponent has no clock, send the engine's own in its place.
             words.extend(own.map(|own| clock.unwrap_or(own)).map(
                 |Clock { remaining, increment, .. }| {
                     format!("{color}time {} {color}inc {}", remaining.as_millis(), increment.as_millis())
@@ -128,7 +129,7 @@ impl External {
         words.join(" ")
     }
 
-    /// Returns the line that starts with `keyword`, and shows `others` those before it.
+    /// Waits for a line that starts with `keyword` and returns it. Earlier lines are passed to `others`.
     fn wait_for(&self, keyword: &str, time: Duration, mut others: impl FnMut(&str)) -> Result<String, Fault> {
         let deadline = Instant::now() + time;
         loop {

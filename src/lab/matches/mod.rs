@@ -49,9 +49,10 @@ impl Match {
         Self { contestants, start, openings: Openings::default(), adjudication: None, seed }
     }
 
-    /// Plays the pairs with these numbers, and hands them to `collect` in order until it breaks.
+    /// Plays the pairs with these numbers, and passes them to `collect` in order until that returns `Break`.
     ///
-    /// A player that fails during a game loses it. Only one that cannot be started ends the match.
+    /// A player that fails during a game loses that game. The match ends with an error only if a player cannot
+    /// be started.
     pub fn run(
         &self,
         pairs: Range<u32>,
@@ -86,7 +87,7 @@ impl Pair {
         [(&self.0[0], Color::White), (&self.0[1], Color::Black)]
     }
 
-    /// What the games brought the first contestant.
+    /// The first contestant's result in each of the two games.
     pub fn points(&self) -> [Points; 2] {
         self.games().map(|(record, color)| record.points(color))
     }

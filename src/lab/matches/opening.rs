@@ -1,20 +1,20 @@
-//! Varied openings.
+//! Random openings for matches.
 
 use fastrand::Rng;
 
 use crate::lab::analyst::Analyst;
 use crate::rules::{Game, Position};
 
-/// Enough to see the short mates that random moves walk into.
+/// The node limit for scoring an opening: enough to see the short mates that random moves run into.
 const JUDGING_NODES: u64 = 5_000;
-/// If this many draws find no level opening, the most level of them is used.
+/// If this many random openings are all unbalanced, the most balanced of them is used.
 const ATTEMPTS: usize = 200;
 
 #[derive(Debug, Clone, Copy)]
 pub struct Openings {
     /// How many random moves to play.
     pub plies: usize,
-    /// Keep only openings that our engine scores within this many centipawns of level.
+    /// If set, keep only openings that our engine scores within this many centipawns of 0.
     pub level_within: Option<u32>,
 }
 
@@ -25,7 +25,8 @@ impl Default for Openings {
 }
 
 impl Openings {
-    /// An opening that leaves a game to play, if `start` allows of one.
+    /// Draws a random opening after which the game is not over. If none is found, returns `start` with no
+    /// moves.
     pub fn draw(&self, start: &Position, analyst: &mut Analyst, rng: &mut Rng) -> Game {
         let mut best = (u32::MAX, Game::new(start.clone()));
         for _ in 0..ATTEMPTS {
@@ -45,7 +46,7 @@ impl Openings {
     }
 }
 
-/// Plays any legal move, unless the game is over, and returns whether it did.
+/// Plays a random legal move, unless the game is over. Returns whether a move was played.
 pub fn push_random_move(game: &mut Game, rng: &mut Rng) -> bool {
     game.outcome().is_none()
         && rng.choice(game.position().legal_moves()).is_some_and(|mv| game.push(mv).is_ok())

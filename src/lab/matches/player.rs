@@ -1,4 +1,4 @@
-//! A contestant at the board, of whichever kind.
+//! A running contestant that can be asked for moves: our engine, an external engine or a random mover.
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -12,7 +12,7 @@ use crate::engine::tuning::Tuning;
 use crate::engine::{Budget, Clock, Control, Engine, Level, Request, Table};
 use crate::rules::{Game, Rules};
 
-/// What the referee spends between two readings of the clock, and a little for the scheduler.
+/// The move overhead for our engine: the referee's own time per move, plus a little for the OS scheduler.
 const OVERHEAD: Duration = Duration::from_millis(2);
 
 #[derive(Debug)]
@@ -20,7 +20,7 @@ pub struct Player<'a> {
     pub contestant: &'a Contestant,
     seed: u64,
     engine: Option<Engine>,
-    /// Started for its first game, and again after a fault.
+    /// The external engine's process. It is started for the first game, and restarted after a failure.
     external: Option<External>,
 }
 
@@ -59,7 +59,8 @@ impl<'a> Player<'a> {
         Ok(())
     }
 
-    /// Its move in an unfinished game. `clocks` are White's and Black's, for those who have one.
+    /// Asks the player for its move in an unfinished game. `clocks` are White's and Black's, or `None` for a
+    /// side with no clock.
     pub fn choose(&mut self, game: &Game, clocks: [Option<Clock>; 2]) -> Result<Choice, Fault> {
         let limits = &self.contestant.limits;
         let choice = match (&self.contestant.kind, &mut self.engine, &self.external) {
@@ -78,7 +79,7 @@ impl<'a> Player<'a> {
             (Kind::Uci { .. }, _, Some(external)) => external.choose(game, limits, clocks),
             _ => Err(Fault::Exited),
         };
-        // A late answer must not pass for a move of the next game.
+        // Stop a failed engine, so that its late answer is not taken for a move of the next game.
         self.external.take_if(|_| choice.is_err());
         choice
     }

@@ -1,4 +1,4 @@
-//! A child process that is spoken to in lines, and that cannot make us wait past a deadline.
+//! A child process with line-based input and output, which can never block us past a deadline.
 
 use std::io::{self, BufRead, BufReader, Read, Write};
 use std::process::{Child, Command, Stdio};
@@ -6,23 +6,23 @@ use std::sync::mpsc::{self, Receiver, RecvTimeoutError, SyncSender};
 use std::thread;
 use std::time::{Duration, Instant};
 
-/// Longer lines are cut into pieces, so that a child that never ends one cannot fill the memory.
+/// Longer output lines are split, so that a child that never writes a newline cannot exhaust our memory.
 const LONGEST_LINE: u64 = 64 * 1024;
 const QUEUED_LINES: usize = 256;
-/// How long a child may take to leave after its input has ended, before it is killed.
+/// How long a child may take to exit after its input is closed, before it is killed.
 const TIME_TO_LEAVE: Duration = Duration::from_millis(500);
 
-/// Why a child gave no line.
+/// Why no line could be read from the child process.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Silence {
     TimedOut,
     Exited,
 }
 
-/// The child, which ends when this is dropped.
+/// A child process, which is ended when this is dropped.
 ///
-/// Each pipe has a thread, because either can block for ever. The threads end with their pipes and are
-/// not joined: a grandchild may hold a pipe open long after the child has gone.
+/// Each pipe has its own thread, because either can block for ever. The threads end when their pipes close and
+/// are not joined, since a grandchild may hold a pipe open long after the child has exited.
 #[derive(Debug)]
 pub struct Process {
     child: Child,
@@ -49,7 +49,8 @@ impl Process {
         Ok(process)
     }
 
-    /// Queues a line. A child that does not read shows itself by not answering.
+    /// Queues a line for the child. If the queue is full the line is dropped, and the wait for the answer times
+    /// out.
     pub fn send(&self, line: &str) {
         if let Some(input) = &self.input {
             input.try_send(format!("{line}\n")).ok();
@@ -57,7 +58,7 @@ impl Process {
     }
 
     pub fn receive(&self, deadline: Instant) -> Result<String, Silence> {
-        // Checked first, or a child that chatters without end would never time out.
+        // Check the deadline first, or a child that prints without end would never time out.
         let left = deadline.checked_duration_since(Instant::now()).ok_or(Silence::TimedOut)?;
         self.output.recv_timeout(left).map_err(|error| match error {
             RecvTimeoutError::Timeout => Silence::TimedOut,

@@ -1,4 +1,4 @@
-//! One game: the clocks, the rules, and the record of how it went.
+//! Referees one game of a match: runs the clocks, enforces the rules and records the result.
 
 use std::fmt;
 use std::time::{Duration, Instant};
@@ -10,14 +10,16 @@ use super::{Player, Points, StartError, TimeControl};
 use crate::engine::{Clock, Score};
 use crate::rules::{Color, Game, Outcome, Pgn, color_name};
 
-/// A lead must last this many plies in the scores of both players to decide the game.
+/// A win is adjudicated once both players' scores show the winning lead for this many plies in a row.
 const DECIDING_PLIES: usize = 6;
-/// A game is drawn when, past `DRAWN_AFTER_PLIES`, this many scores running are within `DRAWN_WITHIN` of zero.
+/// A draw is adjudicated after `DRAWN_AFTER_PLIES` plies, once this many scores in a row are within
+/// `DRAWN_WITHIN` centipawns of zero.
 const DRAWING_PLIES: usize = 16;
 const DRAWN_AFTER_PLIES: usize = 80;
 const DRAWN_WITHIN: i32 = 10;
 
-/// Ends games early by the players' own scores. A player that gives none always plays on.
+/// Ends games early based on the players' own scores. A game with a player that reports no scores is always
+/// played out.
 #[derive(Debug, Clone, Copy)]
 pub struct Adjudication {
     /// The lead that wins, in centipawns.
@@ -31,7 +33,7 @@ pub enum Ending {
     Forfeit { by: Color, fault: Fault, winner: Option<Color> },
 }
 
-/// A move that a player chose, as opposed to one of the opening.
+/// The score, nodes and time of a move that a player chose. Opening moves have none.
 #[derive(Debug, Clone, Copy)]
 pub struct Thought {
     pub by: Color,
@@ -42,10 +44,10 @@ pub struct Thought {
 
 #[derive(Debug)]
 pub struct Record {
-    /// White's and Black's.
+    /// The names of White and Black.
     pub names: [String; 2],
     pub game: Game,
-    /// One for each move after the opening.
+    /// One entry for each move after the opening.
     pub thoughts: Vec<Thought>,
     pub ending: Ending,
 }
@@ -156,7 +158,7 @@ impl Record {
             .map_or(Points::Draw, |winner| if winner == color { Points::Win } else { Points::Loss })
     }
 
-    /// The game with each player's score, from its own side, and time as comments.
+    /// The game as PGN. Each move's comment has the player's score, from its own side, and the time taken.
     pub fn pgn(&self, event: &str, round: u32) -> String {
         let result = ["0-1", "1/2-1/2", "1-0"][self.points(Color::White) as usize];
         let pgn = Pgn::new(&self.game).tag("Event", event).tag("Round", round).tag("Result", result);

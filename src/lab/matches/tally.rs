@@ -11,10 +11,10 @@ use serde::{Deserialize, Serialize};
 /// The share of a pair's two points that each of the five bins stands for.
 const PAIR_SCORES: [f64; 5] = [0.0, 0.25, 0.5, 0.75, 1.0];
 
-/// Standard errors on either side of a 95% interval.
+/// The number of standard errors on either side of a 95% confidence interval.
 pub const CONFIDENCE_95: f64 = 1.96;
 
-/// What one game brought a player.
+/// A game's result for one player. The discriminant is in half points.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Points {
     Loss = 0,
@@ -23,13 +23,13 @@ pub enum Points {
 }
 
 impl Points {
-    /// From 0 to 1.
+    /// The result as points: 0, 0.5 or 1.
     pub fn share(self) -> f64 {
         f64::from(self as u8) / 2.0
     }
 }
 
-/// The results of whole pairs, from the first player's side.
+/// A match score over complete pairs of games, from the first player's side.
 #[derive(Debug, Default, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Tally {
     pub wins: u32,
@@ -67,7 +67,8 @@ impl Tally {
     pub fn elo(&self) -> Elo {
         let games = f64::from(self.games().max(2));
         let score = self.score().clamp(0.5 / games, 1.0 - 0.5 / games);
-        // One imaginary pair, spread over the bins, keeps a run of equal results from claiming no error.
+        // Add one imaginary pair, spread over the five bins, so that a run of equal results does not give an
+        // error of zero.
         let counts = self.pairs.map(|count| f64::from(count) + 0.2);
         let pairs: f64 = counts.iter().sum();
         let variance = weighted_sum(&counts, |bin| (bin - score).powi(2)) / pairs;
@@ -94,7 +95,7 @@ pub struct Elo {
 }
 
 impl Elo {
-    /// The difference across two independent matches, one on top of the other.
+    /// The sum of the rating differences of two independent matches, with their errors combined.
     pub fn plus(self, step: Self) -> Self {
         Self { difference: self.difference + step.difference, error: self.error.hypot(step.error) }
     }
@@ -106,8 +107,8 @@ impl fmt::Display for Elo {
     }
 }
 
-/// A sequential probability ratio test of "`high` Elo better" against "only `low` Elo better", which
-/// errs either way one time in twenty.
+/// A sequential probability ratio test (SPRT) of "`high` Elo better" against "only `low` Elo better", with both
+/// error rates at 5%.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Sprt {
     low: f64,
@@ -122,7 +123,7 @@ pub enum Decision {
 }
 
 impl Sprt {
-    /// The log-likelihood ratio that decides: ln(0.95 / 0.05).
+    /// The log-likelihood ratio at which the test stops: ln(0.95 / 0.05).
     pub const BOUND: f64 = 2.944_438_979;
 
     pub fn log_likelihood_ratio(&self, tally: &Tally) -> f64 {
@@ -167,7 +168,7 @@ impl FromStr for Sprt {
 /// right tilt is the root of a falling function, found by bisection.
 fn log_likelihood(tally: &Tally, elo: f64) -> f64 {
     let mean = 1.0 / (1.0 + 10_f64.powf(-elo / 400.0));
-    // An empty bin would leave some means out of reach.
+    // Give empty bins a tiny count, or some means could not be reached by any tilt.
     let counts = tally.pairs.map(|count| f64::from(count).max(1e-3));
     let (mut low, mut high) = (-1.0 / (1.0 - mean), 1.0 / mean);
     for _ in 0..48 {

@@ -1,9 +1,10 @@
-//! A puzzle's first rating. It is an estimate from what makes puzzles hard, and solvers then correct it.
+//! Estimates a puzzle's initial rating from the features that make puzzles hard. Solvers' results correct it
+//! later.
 
 use crate::analysis::puzzle::{Puzzle, Theme};
 use crate::lab::analyst::Analyst;
 
-/// Each search that misses the answer makes the puzzle harder.
+/// The node limits of ever longer searches. Each one that misses the solution raises the puzzle's rating.
 const SEARCHES: [u64; 5] = [1, 150, 500, 1_500, 5_000];
 
 pub fn estimate(analyst: &mut Analyst, puzzle: &Puzzle) -> u16 {

@@ -1,21 +1,22 @@
-//! Mates in which the attacker has exactly one move at every turn.
+//! Finds mating puzzles, in which the attacker has exactly one winning move at every turn.
 
 use crate::analysis::puzzle::{Puzzle, Theme};
 use crate::rules::{Game, MateSolver, Move, Position};
 
-/// With a greater lead in men, a quick mate hardly matters.
+/// Skip positions where the attacker has more than this many extra pieces, since a quick mate hardly matters
+/// there.
 const MOST_EXTRA_MEN: u32 = 4;
-/// Fewer moves than this could all be tried.
+/// Skip positions with fewer legal moves than this, since a solver could simply try them all.
 const FEWEST_CHOICES: usize = 8;
 
-/// The game's first such mate in exactly `moves`.
+/// The first position of the game with a unique mate in exactly `moves`, as a puzzle.
 pub fn find(game: &Game, moves: usize) -> Option<Puzzle> {
     let mut solver = MateSolver::default();
     let positions = game.positions();
     (0..positions.len()).find_map(|plies| {
         let position = &positions[plies];
         let (us, them) = (position.side(position.side_to_move()), position.side(!position.side_to_move()));
-        // Far from a draw by repetition or fifty moves, the position alone decides.
+        // Skip positions where repetition or the fifty-move rule could affect the solution.
         let is_plain =
             position.halfmove_clock() < 60 && !positions[..plies].iter().any(|it| it.key() == position.key());
         if !is_plain
@@ -25,7 +26,8 @@ pub fn find(game: &Game, moves: usize) -> Option<Puzzle> {
         {
             return None;
         }
-        // A long mate is dear to look for, so only where the game itself comes near one.
+        // Long mates are expensive to find, so look only where the game itself went on to reach the shorter
+        // ones.
         for shorter in 2..moves {
             solver.quickest(positions.get(plies + 2 * (moves - shorter))?, shorter)?;
         }
@@ -37,7 +39,7 @@ pub fn find(game: &Game, moves: usize) -> Option<Puzzle> {
     })
 }
 
-/// The line against one of the longest defences, if the attacker never has a second way.
+/// The mating line against one of the longest defences, if the attacker has only one mating move at each turn.
 fn only_line(solver: &mut MateSolver, position: &Position, moves: usize) -> Option<Vec<Move>> {
     let mating = position.legal_moves().into_iter().filter(|&mv| solver.forces(position, mv, moves));
     let [first] = mating.take(2).collect::<Vec<_>>()[..] else { return None };

@@ -1,7 +1,7 @@
 //! Mines puzzles from games that the engine plays against itself.
 //!
-//! The players are middle levels, which leave the kind of chances that people do. A seed gives the same
-//! file with any number of threads.
+//! The players are middle levels, which make the kind of mistakes that people do. A seed gives the same file
+//! with any number of threads.
 
 mod difficulty;
 mod mating;
@@ -21,10 +21,10 @@ use crate::engine::{Control, Engine, Level, Request, Table};
 use crate::rules::{Game, Position, Rules};
 
 const LEVELS: RangeInclusive<u8> = 8..=13;
-/// Later positions are mostly the hunt of a lone king.
+/// Games are cut off after this many plies, since later positions are mostly the chase of a bare king.
 const MOST_PLIES: usize = 100;
 
-/// A theme's share of the puzzles, in hundredths.
+/// A theme's share of the puzzles, in percent.
 fn share(theme: Theme) -> usize {
     match theme {
         Theme::Mate(1) => 18,
@@ -39,14 +39,15 @@ fn share(theme: Theme) -> usize {
 pub struct Mine {
     /// How many puzzles to find.
     pub count: usize,
-    /// Nodes for confirming a puzzle that is no mate.
+    /// The node limit for confirming a puzzle that is not a mate.
     pub nodes: u64,
     pub seed: u64,
     pub threads: NonZeroUsize,
 }
 
 impl Mine {
-    /// Calls `found` with each puzzle's theme and line of the file, and the number of games played by then.
+    /// Mines the puzzles. For each, calls `found` with its theme, its line for the puzzle file, and the number
+    /// of games played so far.
     pub fn run(&self, mut found: impl FnMut(Theme, String, u32)) {
         let quota = |theme| (theme, (self.count * share(theme)).div_ceil(100));
         let wanted: RwLock<Vec<(Theme, usize)>> = RwLock::new(Theme::all().map(quota).collect());
@@ -67,7 +68,7 @@ impl Mine {
         let mut ids = HashSet::new();
         workers::run(0..u32::MAX, self.threads, new_worker, |(job, puzzles): (u32, Vec<Puzzle>)| {
             let mut wanted = wanted.write().unwrap_or_else(PoisonError::into_inner);
-            // A game's shorter mates are mostly the ends of its longest.
+            // Keep at most one mate per game, since its shorter mates are mostly the tail of its longest.
             let mut has_mate = false;
             for puzzle in puzzles {
                 let is_mate = matches!(puzzle.theme, Theme::Mate(_));

@@ -1,13 +1,14 @@
-//! Proves a mating puzzle by trying every move, with none of the code that found it.
+//! Verifies a mating puzzle by brute force, sharing no code with the search that found it.
 
 use crate::analysis::puzzle::{Puzzle, Theme};
 use crate::lab::mates::forced_mate;
 use crate::rules::{Move, Position};
 
-/// Whether the puzzle is a mate, or what is wrong with it.
+/// Returns `true` for a verified mate, `false` for a puzzle of another theme, or an error that says what is
+/// wrong.
 ///
-/// At each of the solver's turns the solution's move must mate in the moves that are left, no other
-/// move may, and no move may be quicker.
+/// At each of the solver's turns, the solution's move must mate in the remaining number of moves, no other move
+/// may, and no move may be quicker.
 pub fn prove(puzzle: &Puzzle) -> Result<bool, String> {
     let Theme::Mate(length) = puzzle.theme else { return Ok(false) };
     if puzzle.solution.len() != 2 * length - 1 || !puzzle.alternatives.is_empty() {

@@ -1,4 +1,5 @@
-//! Puzzles that are no mates: the rules suggest the answer, short searches screen it and a long one confirms.
+//! Finds puzzles that are not mates. The rules suggest candidate answers, short searches screen them, and a
+//! long search confirms.
 
 use crate::analysis::puzzle::{Puzzle, Theme};
 use crate::analysis::{Gain, chance, tempting_capture, threatened};
@@ -6,18 +7,21 @@ use crate::engine::{Line, Score};
 use crate::lab::analyst::Analyst;
 use crate::rules::{Game, MateSolver, Move, Piece, Position, Square};
 
-/// For the first and shortest search.
+/// The node limit of the first and shortest screening search.
 const SCREENING_NODES: u64 = 1_200;
-/// By how many centipawns the answer must beat every other move, and by how many points of winning chances.
+/// The margin by which the answer must beat every other move: in centipawns, and in percentage points of
+/// winning chances.
 const MARGIN: (i32, f64) = (150, 10.0);
-/// The same where the rules do not single the answer out.
+/// The larger margin for forbidden-capture puzzles, where any legal move could be the answer.
 const WIDE_MARGIN: (i32, f64) = (250, 25.0);
-/// Chances below these leave nothing to play for.
+/// The minimum winning chances, in percent, after the answer: `WINS` for trapping a piece, and `HOLDS` for the
+/// other themes.
 const HOLDS: f64 = 25.0;
 const WINS: f64 = 55.0;
-/// A move within this many centipawns of the capture that ends a line is as good.
+/// A move that scores within this many centipawns of the solution's final capture is accepted as an
+/// alternative.
 const AS_GOOD: i32 = 80;
-/// If this many moves are as good, the capture is not what the puzzle is about.
+/// A puzzle is rejected if this many moves are as good as its final capture, which then is not the point of it.
 const TOO_MANY: usize = 8;
 
 /// The game's first puzzle of this theme.
@@ -77,8 +81,8 @@ fn capture_of(position: &Position, square: Square) -> Option<Move> {
     position.move_set().iter().find(|&mv| position.victim(mv) == Some(square))
 }
 
-/// Whether, after a move and the reply, `capture` takes a knight, bishop or rook that is free now and
-/// must have been trapped since.
+/// Whether `capture`, played in `later` after our move and `reply`, takes a knight, bishop or rook that was
+/// still free in `position`. Such a piece must have been trapped in between.
 fn takes_prey(position: &Position, reply: Move, later: &Position, capture: Move) -> bool {
     later.victim(capture).filter(|_| later.piece_on(capture.from) != Some(Piece::King)).is_some_and(
         |square| {
@@ -89,7 +93,7 @@ fn takes_prey(position: &Position, reply: Move, later: &Position, capture: Move)
     )
 }
 
-/// Whether a move that takes nothing leaves the opponent no way but a check to put off such a capture.
+/// Whether `mv` is a quiet move after which every reply either gives check or loses a newly trapped piece.
 fn wins_by_force(position: &Position, mv: Move) -> bool {
     let after = position.after(mv);
     let replies = after.move_set();
@@ -114,7 +118,8 @@ fn fits(position: &Position, theme: Theme, best: &Line, second: &Line) -> bool {
         && hope >= if theme == Theme::TrapPiece { WINS } else { HOLDS }
 }
 
-/// The trap, the best reply and the capture, with the moves as good as that, if it is about the best.
+/// The solution of a trap puzzle (trap, best reply, capture), and the alternatives to the capture. `None` if
+/// the capture is not among the best moves.
 fn finish_trap(
     analyst: &mut Analyst,
     game: &Game,

@@ -1,8 +1,8 @@
-//! Files of self-play: a 32-byte header, and then records in the order of their games.
+//! Self-play data files: a 32-byte header, and then records in the order of their games.
 //!
-//! In `TRAPDAT2` a record is a [whole game](super::played) between its length and its checksum. In
-//! `TRAPDAT1` it is [one position](super::sample). A last record that is cut short is what an interrupted
-//! run leaves, and is ignored.
+//! In `TRAPDAT2` a record is a length, a [whole game](super::scored_game) and a checksum. In `TRAPDAT1`, which
+//! is only read, a record is [one position](super::sample). A truncated last record, as an interrupted run
+//! leaves, is ignored.
 
 use std::fs::File;
 use std::io::{self, BufReader, Read};
@@ -18,13 +18,13 @@ pub enum Format {
     Games,
 }
 
-/// What decides the games of a file. Adding to a file needs the same.
+/// The settings that determine a file's games. Resuming a file needs the same settings.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct Header {
     pub format: Format,
     pub seed: u64,
     pub nodes: u64,
-    /// Tells apart evaluations, and rules that were asked for.
+    /// A fingerprint of the evaluation that played the games, and of any rule set that was asked for.
     pub teacher: u64,
 }
 
@@ -53,7 +53,7 @@ impl Format {
         }
     }
 
-    /// The records of a file's game `number`.
+    /// Encodes a game as a `TRAPDAT2` record.
     pub fn encode(self, played: &Played, number: u32) -> Vec<u8> {
         match self {
             Self::Positions => played.samples(number).flat_map(|sample| sample.encode()).collect(),
@@ -83,10 +83,10 @@ impl Header {
     }
 }
 
-/// The records of one file, each checked.
+/// An iterator over the records of one file, which validates each.
 pub struct Reader {
     pub header: Header,
-    /// Where the last whole record that was read ends.
+    /// The byte offset of the end of the last complete record read.
     pub offset: u64,
     path: PathBuf,
     input: BufReader<File>,
@@ -103,7 +103,7 @@ impl Reader {
         Ok(Self { header, offset: SIZE as u64, path: path.to_owned(), input, records: 0 })
     }
 
-    /// The next record, which is `None` if it is damaged, and its size.
+    /// Reads the next record, or `None` if it is corrupt, and returns it with its size in bytes.
     fn read(&mut self) -> io::Result<(Option<Record>, usize)> {
         if self.header.format == Format::Positions {
             return Ok((Sample::decode(&self.take()?).map(Record::Position), SIZE));
@@ -137,7 +137,7 @@ impl Iterator for Reader {
     }
 }
 
-/// The games of a file, for work that needs their moves.
+/// The games of a file, for tools that need the moves. A file of single positions gives errors.
 pub fn games(path: &Path) -> Result<impl Iterator<Item = Result<Played, ReadError>>, ReadError> {
     Ok(Reader::open(path)?.map(move |record| match record? {
         Record::Game(played) => Ok(played),

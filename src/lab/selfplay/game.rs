@@ -7,23 +7,25 @@ use super::played::Played;
 use crate::engine::{Control, Engine, Line, Request};
 use crate::rules::Rules;
 
-/// A sampled move is one of so many best, each favoured by up to `SAMPLING_NOISE` centipawns.
+/// In a sampled opening, the move is picked from this many best lines, after adding up to `SAMPLING_NOISE`
+/// centipawns of noise to each.
 const SAMPLED_LINES: usize = 4;
 const SAMPLING_NOISE: i32 = 60;
-/// Mates are stored as this score.
+/// Scores are clamped to this many centipawns, so mates are stored as this value.
 const CERTAIN: i32 = 3_000;
-/// A game is called once its score stays beyond `WON`, or late in the game within `LEVEL`, for a while.
+/// Adjudication: a win once the score stays beyond `WIN_SCORE` for `WIN_PLIES` plies. A draw once, from ply
+/// `DRAW_FROM_PLY`, it stays within `DRAW_SCORE` for `DRAW_PLIES` plies.
 const WON: i32 = 1_200;
 const WON_PLIES: u32 = 4;
 const LEVEL: i32 = 25;
 const LEVEL_PLIES: u32 = 16;
 const LATE: usize = 80;
 const MAX_PLIES: usize = 300;
-/// One game in so many is played out, so that the data shows how wins end. So is every ending, where a
-/// large score may hide a draw.
+/// One game in this many is never resigned, so that the data shows how wins are finished. Nor are games from a
+/// set-up endgame, where a large score may hide a draw.
 const PLAYED_OUT: u32 = 8;
 
-/// A game that depends on nothing but the arguments and the evaluation.
+/// Plays one game, which depends only on the arguments and the engine's evaluation.
 pub fn play(engine: &mut Engine, rules: Rules, nodes: u64, mut random: Rng) -> Played {
     engine.reset();
     loop {
@@ -33,7 +35,7 @@ pub fn play(engine: &mut Engine, rules: Rules, nodes: u64, mut random: Rng) -> P
     }
 }
 
-/// `None` if the opening is unfair.
+/// Plays a game from `opening`. `None` if the opening is too unbalanced.
 fn play_from(engine: &mut Engine, opening: Opening, nodes: u64, random: &mut Rng) -> Option<Played> {
     let may_resign = opening.game.start().is_start() && random.u32(..PLAYED_OUT) > 0;
     let first_ply = opening.game.len();

@@ -1,7 +1,7 @@
-//! Self-play: makes the games that networks and puzzles come from.
+//! Self-play: generates the games that networks are trained on.
 //!
-//! A game depends only on the seed and its number, and games are written in order. So a file is the
-//! same whatever the number of threads, and however often its run was interrupted and resumed.
+//! A game depends only on the seed and its number, and games are written in order. So a file is the same
+//! whatever the number of threads, and however often its run was interrupted and resumed.
 
 pub mod file;
 mod game;
@@ -24,23 +24,24 @@ use crate::engine::eval::Evaluation;
 use crate::engine::{Engine, Level, Table, levels};
 use crate::rules::Rules;
 
-/// Unless rules are asked for, one game in so many is ordinary chess, which strangers may turn a game into.
+/// Unless a rule set is given, one game in this many is ordinary chess, since a forbidden capture can turn a
+/// real game into that.
 const ORTHODOX_EVERY: u32 = 5;
 
-/// What to play.
+/// The settings of a self-play run.
 #[derive(Debug, Clone)]
 pub struct Selfplay {
     pub teacher: Evaluation,
     /// How many games the file should hold in the end.
     pub games: u32,
     pub nodes: u64,
-    /// The rules of every game, in place of the usual mixture.
+    /// If set, every game uses these rules instead of the usual mixture.
     pub rules: Option<Rules>,
     pub seed: u64,
     pub threads: NonZeroUsize,
 }
 
-/// What a file holds so far.
+/// The numbers of games and positions in a self-play file.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 pub struct Tally {
     pub games: u32,
@@ -64,7 +65,7 @@ pub enum Error {
 }
 
 impl Selfplay {
-    /// Plays the games that `path` still lacks, and calls `progress` after each. A file keeps its format.
+    /// Plays and appends the games that the file at `path` still lacks, and calls `progress` after each.
     pub fn run(&self, path: &Path, mut progress: impl FnMut(Tally)) -> Result<Tally, Error> {
         let io_error = |source| Error::Io { path: path.to_owned(), source };
         let mut file = OpenOptions::new().append(true).create(true).open(path).map_err(io_error)?;
@@ -77,7 +78,8 @@ impl Selfplay {
         };
         let format = reader.header.format;
         if reader.header != self.header(format) {
-            // The network that version 0.1 shipped is still the lower levels', so a file begun with it can go on.
+            // Levels 1 to 19 still use the network that version 0.1 shipped, so a file that was started with it
+            // can be resumed.
             let earlier = Self { teacher: levels::evaluation(Level::MIN), ..self.clone() };
             if matches!(self.teacher, Evaluation::Shipped) && reader.header == earlier.header(format) {
                 return earlier.run(path, progress);
@@ -117,13 +119,12 @@ impl Selfplay {
     }
 
     fn rules_of(&self, number: u32, format: Format) -> Rules {
-        // A record of one position does not say what its rules were.
         let is_orthodox = format == Format::Games && number % ORTHODOX_EVERY == 1;
         self.rules.unwrap_or(if is_orthodox { Rules::Orthodox } else { Rules::Final })
     }
 }
 
-/// The games that a file holds, and where its last whole record ends.
+/// Counts a file's games and positions, and returns them with the offset where its last complete record ends.
 fn stored(mut reader: Reader) -> Result<(Tally, u64), ReadError> {
     let mut tally = Tally::default();
     for record in reader.by_ref() {

@@ -1,4 +1,4 @@
-//! How the games of self-play begin.
+//! The openings of self-play games.
 
 use std::ops::RangeInclusive;
 
@@ -8,27 +8,28 @@ use crate::lab::matches::push_random_move;
 use crate::rules::{Game, Position, Rules};
 
 const RANDOM_PLIES: RangeInclusive<usize> = 4..=11;
-/// The engine has so few good moves that, without random ones first, half of the sampled games would be repeats.
+/// The number of random plies before the sampled ones. The engine has so few good opening moves that half of
+/// the games would otherwise be duplicates.
 const RANDOM_BEFORE_SAMPLED: RangeInclusive<usize> = 2..=3;
 const SAMPLED_PLIES: RangeInclusive<usize> = 10..=18;
-/// A random opening is kept if neither side is further ahead than this after it.
+/// A random opening is kept only if neither side leads by more than this many centipawns after it.
 const FAIR_OPENING: i32 = 500;
-/// An ending has kings, up to so many pawns a side, and so many pieces.
+/// In a set-up endgame each side has a king, up to `ENDING_PAWNS` pawns, and `ENDING_PIECES` other pieces.
 const ENDING_PAWNS: usize = 4;
 const ENDING_PIECES: RangeInclusive<usize> = 0..=2;
 
 pub struct Opening {
-    /// The start, and any moves drawn at random.
+    /// The starting position and any random moves.
     pub game: Game,
-    /// For this many plies the engine picks any of its good moves, and not the best.
+    /// Up to this ply, the engine picks at random among its good moves instead of playing the best.
     pub sampled_plies: usize,
-    /// The largest lead with which the game is worth playing.
+    /// The game is discarded if its first score is further from 0 than this many centipawns.
     pub fair_within: i32,
 }
 
 impl Opening {
-    /// Random moves show a network many kinds of position, and sampled ones show natural play. Endings are
-    /// set up because few games last that long.
+    /// Draws one of three kinds of opening. Random moves give varied positions, sampled moves give natural
+    /// play, and set-up endgames make up for how few games last that long.
     pub fn draw(rules: Rules, random: &mut Rng) -> Self {
         let (random_plies, sampled_plies) = match random.u32(..100) {
             ..45 => (random.usize(RANDOM_BEFORE_SAMPLED), random.usize(SAMPLED_PLIES)),

@@ -1,7 +1,7 @@
-//! A whole game with its scores, and how it is stored.
+//! A self-play game with its scores, and its binary encoding.
 //!
-//! The bytes are the rules, the result, the starting FEN after its length (0 for the usual start), and
-//! then for each ply the move and the score as little-endian 16-bit numbers.
+//! The bytes are the rules, the result, the length of the starting FEN (0 for the usual start) and that FEN.
+//! Then come the move and the score of each ply, as little-endian 16-bit numbers.
 
 use super::sample::Sample;
 use crate::engine::eval::Diagram;
@@ -13,20 +13,20 @@ const UNSCORED: i16 = i16::MIN;
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Played {
     pub game: Game,
-    /// For each ply, what the position before it was worth to the mover, in centipawns. A move that was
-    /// drawn at random has none.
+    /// For each ply, the score of the position before it in centipawns, for the side to move. `None` for a
+    /// random opening move.
     pub scores: Vec<Option<i16>>,
     pub winner: Option<Color>,
 }
 
 impl Played {
-    /// The moves that the engine chose, each with its number from 0 and its score.
+    /// The moves that the engine chose, each with its ply index and score.
     pub fn chosen(&self) -> impl Iterator<Item = (usize, Ply<'_>, i16)> {
         let plies = self.game.plies().zip(&self.scores).enumerate();
         plies.filter_map(|(index, (ply, score))| Some((index, ply, (*score)?)))
     }
 
-    /// The positions where quiescence has nothing left to settle, since a network is asked about no others.
+    /// The game's training samples: only quiet positions, since the search evaluates no others.
     pub fn samples(&self, number: u32) -> impl Iterator<Item = Sample> {
         let is_calm = |Ply { before, mv }: Ply<'_>| {
             !before.is_check() && before.victim(mv).is_none() && mv.promotion.is_none()

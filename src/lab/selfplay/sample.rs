@@ -1,6 +1,8 @@
-//! One labelled position in 32 bytes: what the trainer holds in memory, and a record of `TRAPDAT1`.
+//! One labelled training position in 32 bytes. The trainer holds these in memory, and `TRAPDAT1` files consist
+//! of them.
 //!
-//! It stores positions rather than network inputs, so that the data outlives a change of inputs.
+//! A sample stores the position rather than network inputs, so that the data stays valid when the inputs
+//! change.
 
 use crate::engine::eval::Diagram;
 use crate::rules::{BitBoard, Color, Piece};
@@ -20,7 +22,8 @@ pub struct Sample {
 }
 
 impl Sample {
-    /// The occupied squares, a half byte for each man, the score, the result, the side to move, the game.
+    /// Encodes the sample as: the occupancy bitboard, four bits for each piece, the score, the result, the side
+    /// to move, and the game number.
     pub fn encode(&self) -> [u8; SIZE] {
         let occupied = self.diagram.occupied();
         let mut men = 0u128;
@@ -37,7 +40,7 @@ impl Sample {
         bytes
     }
 
-    /// `None` if the bytes are no position.
+    /// `None` if the bytes are not a valid position.
     #[inline]
     pub fn decode(bytes: &[u8; SIZE]) -> Option<Self> {
         let occupied = BitBoard(u64::from_le_bytes(field(bytes, 0)));

@@ -1,8 +1,8 @@
 //! Proves forced mates.
 //!
-//! The engine only suggests the winner's moves, and may be wrong. What counts is the [`Proof`], which
-//! plays those moves against every legal defence by the rules alone. So a mate is certain, but its length
-//! is only an upper bound, and a failure shows nothing.
+//! The engine only suggests the winner's moves, and may be wrong. The [`Proof`] then plays those moves against
+//! every legal defence, using only the rules. So a proved mate is certain, but its length is only an upper
+//! bound, and a failure does not show that there is no mate.
 
 mod proof;
 #[cfg(test)]
@@ -24,15 +24,16 @@ pub struct Goal {
     pub winner: Color,
     /// The most moves that the winner may take, the mate included.
     pub within: u32,
-    /// The most nodes to spend on one suggestion.
+    /// The node limit of each search for a winning move.
     pub nodes: u64,
 }
 
-/// Looks for a proof, and calls `progress` for each position that it settles.
+/// Looks for a proof, and calls `progress` for each position that it has solved.
 pub fn solve(position: &Position, goal: Goal, progress: &mut dyn FnMut()) -> Option<Proof> {
     let engine = Engine::new(Arc::new(Table::new(TABLE_MB)));
     let mut prover = Prover { engine, nodes: goal.nodes, wins: HashMap::new(), progress };
-    // Content with nothing but a mate in one, the engine looks for the shortest that it can find.
+    // Pass a `hoped` length of 1, so that the engine keeps looking for a shorter mate instead of stopping at
+    // the first.
     if position.side_to_move() == goal.winner {
         prover.attack(position, goal.within, 1)?;
     } else {
@@ -55,7 +56,8 @@ struct Prover<'a> {
 }
 
 impl Prover<'_> {
-    /// In how many moves, at most `limit`, the side to move mates. The engine stops at a mate in `hoped`.
+    /// The number of moves, at most `limit`, in which the side to move mates. The engine stops searching once
+    /// it finds a mate in `hoped`.
     fn attack(&mut self, position: &Position, limit: u32, hoped: u32) -> Option<u32> {
         if limit == 0 || position.outcome().is_some() {
             return None;
@@ -69,7 +71,7 @@ impl Prover<'_> {
         }
         let suggestion = self.suggest(position, hoped.min(limit))?;
         let moves = 1 + self.defend(&position.after(suggestion.mv), limit - 1, suggestion.moves - 1)?;
-        // The position may have come up again further down, with a shorter mate.
+        // The same position may have been solved deeper in the tree, with a shorter mate.
         if known(&self.wins).is_none_or(|shorter| moves < shorter) {
             self.wins.insert(position.key(), Win { moves, ..suggestion });
         }
@@ -77,7 +79,7 @@ impl Prover<'_> {
         known(&self.wins)
     }
 
-    /// In how many moves the side to move is mated, however it defends.
+    /// The number of moves in which the side to move is mated, against its best defence.
     fn defend(&mut self, position: &Position, limit: u32, hoped: u32) -> Option<u32> {
         if position.outcome().is_some() {
             return position.is_checkmate().then_some(0);

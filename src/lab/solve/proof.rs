@@ -6,17 +6,17 @@ use super::Goal;
 use crate::lab::mates::forced_mate;
 use crate::rules::{Color, Game, Move, Position};
 
-/// The winner's move in a position. A mate in one need not be given.
+/// A function that gives the winner's move in a position. It may leave out mates in one.
 pub type Strategy<'a> = &'a dyn Fn(&Position) -> Option<Move>;
 
-/// The winner's move in every position that the defender can steer to.
+/// The winner's move in every position that the defender can reach.
 ///
 /// Each move brings the mate nearer, so no position repeats.
 #[derive(Debug)]
 pub struct Proof {
     start: Position,
     winner: Color,
-    /// By FEN, so that no hash can confuse two positions, and the fifty-move rule is obeyed.
+    /// The winner's moves, keyed by FEN. That rules out hash collisions, and includes the fifty-move counter.
     answers: BTreeMap<String, Answer>,
 }
 
@@ -60,7 +60,7 @@ impl Proof {
         self.answers.len()
     }
 
-    /// The play from the start against the most stubborn defence.
+    /// The line from the start against the longest defence.
     pub fn main_line(&self) -> Game {
         self.continued(Game::new(self.start.clone()))
     }

@@ -1,4 +1,4 @@
-//! What is counted in each game.
+//! The statistics that a survey collects from each game.
 
 use std::collections::{BTreeMap, HashSet};
 
@@ -9,10 +9,11 @@ use crate::rules::{Color, Move};
 
 /// A position is level if the engine scores it within this many centipawns of zero.
 const LEVEL: i32 = 100;
-/// Every so many of a game's early level positions are searched for moves that lose at once.
+/// Of a game's level positions up to `LAST_PROBED_PLY`, one in this many is searched for moves that allow a
+/// quick mate.
 const PROBE_EVERY: usize = 5;
 const LAST_PROBED_PLY: usize = 80;
-/// Losing at once is being mated in this many moves.
+/// A quick mate is one in at most this many moves.
 const SUDDEN_MATE: u32 = 2;
 
 #[derive(Debug, Default)]
@@ -21,7 +22,7 @@ pub struct Statistics {
     pub openings: HashSet<Vec<Move>>,
     /// White's results, by the first move in SAN.
     pub by_first_move: BTreeMap<String, Vec<Points>>,
-    /// For each level position probed, the share of its moves that lose at once.
+    /// For each level position that was searched, the fraction of its moves that allow a quick mate.
     pub fatal_shares: Vec<f64>,
 }
 
@@ -30,7 +31,7 @@ pub struct Facts {
     pub white: Points,
     pub plies: usize,
     pub captures: usize,
-    /// In a game that ended in mate, the plies since it was last level.
+    /// For a game that ended in mate, the number of plies from its last level position to the end.
     pub plies_from_level_to_mate: Option<usize>,
 }
 

@@ -1,4 +1,4 @@
-//! What the game is like when our engine plays both sides.
+//! A survey of the variant by self-play: results, game lengths, first moves and piece values.
 //!
 //! Every search is limited by nodes, so a survey repeats exactly on any machine.
 
@@ -22,29 +22,31 @@ use super::workers;
 use crate::engine::{Level, Score};
 use crate::rules::{Game, Position, Rules};
 
-/// Games open with this many plies drawn from the engine's `OPENING_CHOICES` best moves, if they are
-/// within `OPENING_MARGIN` centipawns of its first. Random moves would decide too many games themselves.
+/// For this many plies, each move is drawn from the engine's `OPENING_CHOICES` best that are within
+/// `OPENING_MARGIN` centipawns of the best. Fully random moves would decide too many games.
 const OPENING_PLIES: usize = 8;
 const OPENING_CHOICES: usize = 5;
 const OPENING_MARGIN: i32 = 50;
-/// Each first move is searched this many times longer than a move in a game, as far as `FIRST_MOVE_NODES`.
+/// Each of White's first moves is searched with this many times the nodes of a game move, up to
+/// `FIRST_MOVE_NODES`.
 const FIRST_MOVE_EFFORT: u64 = 100;
 const FIRST_MOVE_NODES: u64 = 500_000;
-/// Games at odds need numbers more than depth, so they get a fraction of the nodes and end early.
+/// Games at material odds divide the node limit by this, and are adjudicated. Many games matter more there than
+/// deep searches.
 const ODDS_HASTE: u64 = 5;
 const ODDS_ADJUDICATION: Adjudication = Adjudication { winning_lead: 1_000 };
 
 #[derive(Debug, Clone, Copy)]
 pub struct Survey {
     pub rules: Rules,
-    /// For each move of a game.
+    /// The node limit for each move of a game.
     pub nodes: u64,
     pub seed: u64,
     pub concurrency: NonZeroUsize,
 }
 
 impl Survey {
-    /// Plays games to the very end, and shows each to `watch` until it breaks.
+    /// Plays games without adjudication, and passes each to `watch` until that returns `Break`.
     pub fn play(
         &self,
         games: u32,
@@ -59,7 +61,7 @@ impl Survey {
         Ok(statistics)
     }
 
-    /// The worth of a pawn, knight, bishop, rook and queen, from games that start with men missing.
+    /// The Elo value of a pawn, knight, bishop, rook and queen, from games that start with pieces missing.
     pub fn piece_values(&self, games: u32, mut progress: impl FnMut()) -> Result<[Elo; 5], StartError> {
         let mut samples = Vec::new();
         let start = |rng: &mut Rng| values::start_at_odds(self.rules, rng);

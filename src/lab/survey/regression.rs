@@ -6,14 +6,14 @@ use crate::lab::matches::{CONFIDENCE_95, Elo};
 
 /// Elo per unit of log-odds.
 const ELO_SCALE: f64 = 400.0 / std::f64::consts::LN_10;
-/// A faint pull toward zero, which keeps a weight finite when its input decided every game, or none.
+/// A small ridge penalty, which keeps a weight finite when its input predicts every result, or is always zero.
 const RIDGE: f64 = 0.01;
 const NEWTON_STEPS: usize = 30;
 
 /// One game: its inputs, and its result from 0 to 1.
 pub type Sample<const N: usize> = ([f64; N], f64);
 
-/// What one unit of each input is worth.
+/// Fits the regression by Newton's method, and returns the Elo value of one unit of each input.
 pub fn fit<const N: usize>(samples: &[Sample<N>]) -> [Elo; N] {
     let mut weights = [0.0; N];
     let mut covariance = [[0.0; N]; N];
@@ -21,7 +21,8 @@ pub fn fit<const N: usize>(samples: &[Sample<N>]) -> [Elo; N] {
     for _ in 0..NEWTON_STEPS {
         let mut gradient = weights.map(|weight| -RIDGE * weight);
         let mut curvature = diagonal::<N>(RIDGE);
-        // Draws make results vary less than coin tosses would. One imaginary toss keeps the ratio above zero.
+        // Draws make results vary less than coin tosses, so errors are scaled by the ratio of the two
+        // variances. Both start with one imaginary toss, to keep the ratio above zero.
         let (mut observed_variance, mut coin_variance) = (0.25, 0.25);
         for (inputs, result) in samples {
             let expected = 1.0 / (1.0 + (-dot(inputs, &weights)).exp());

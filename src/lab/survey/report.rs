@@ -1,4 +1,4 @@
-//! Surveys side by side, as Markdown tables.
+//! Formats the surveys of several rule sets side by side, as Markdown tables.
 
 use std::fmt;
 
@@ -90,7 +90,8 @@ impl Column {
         Some(format!("{san} {opinion}{}", practice.unwrap_or_default()))
     }
 
-    /// In Elo, and on the scale on which a knight is 3. The pawn is measured too loosely to be the unit.
+    /// A piece's value in Elo, and on a scale where a knight is 3. The pawn's value is too uncertain to be the
+    /// unit.
     fn piece_value(&self, index: usize) -> Option<String> {
         let values = self.piece_values?;
         let (value, knight) = (values[index], values[1].difference);

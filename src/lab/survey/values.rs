@@ -1,5 +1,5 @@
-//! Games at material odds. The men are removed by chance, so what follows is their effect and not,
-//! as in positions taken from play, a sign of who was already winning.
+//! Games at material odds, for estimating piece values. Pieces are removed at random, so the result measures
+//! their effect. In positions from real play, extra material would also reflect who was already winning.
 
 use fastrand::Rng;
 
@@ -8,13 +8,13 @@ use crate::lab::matches::Record;
 use crate::rules::{Color, Piece, Position, Rules};
 
 pub const PIECES: [Piece; 5] = [Piece::Pawn, Piece::Knight, Piece::Bishop, Piece::Rook, Piece::Queen];
-/// The values of chess, used only to avoid odds so large that the game would teach nothing.
+/// The piece values of ordinary chess, used only to reject odds so large that the game would tell us nothing.
 const CUSTOMARY: [f64; 5] = [1.0, 3.0, 3.0, 5.0, 9.0];
 const LARGEST_ODDS: f64 = 4.0;
-/// Each man stays at home one time in this many.
+/// Each piece except the king is removed with a probability of one in this many.
 const ABSENCE: u8 = 5;
 
-/// The usual starting position with some men missing from each side.
+/// The usual starting position with random pieces removed from each side.
 pub fn start_at_odds(rules: Rules, rng: &mut Rng) -> Position {
     loop {
         let [black, black_pawns, white_pawns, white] =
@@ -39,7 +39,8 @@ pub fn start_at_odds(rules: Rules, rng: &mut Rng) -> Position {
     }
 }
 
-/// White's extra men of each kind and a constant for having White, with White's result.
+/// A game's regression sample. The inputs are White's surplus of each piece type, and a constant 1 for having
+/// White.
 pub fn sample(record: &Record) -> Sample<6> {
     let [pawns, knights, bishops, rooks, queens] = surplus(record.game.start());
     ([pawns, knights, bishops, rooks, queens, 1.0], record.points(Color::White).share())

@@ -1,13 +1,14 @@
-//! The forward pass: each entry must follow from those after the position's legal moves.
+//! Verifies a tablebase: each entry must follow from the entries after the position's legal moves.
 //!
-//! Only the true distances can pass everywhere, by induction from the mates. Positions and moves come
-//! from `rules` here, and nothing from the solver's own move generation.
+//! By induction from the mates, only the true distances can pass everywhere. The moves come from `rules`, so
+//! the check shares no move generation with the solver.
 
 use super::stock::{Stock, entry_of};
 use crate::engine::tablebase::{Ending, Entry, Layout, Setup};
 use crate::rules::{Position, Rules};
 
-/// The FEN of the first position among `indices` whose entry is wrong. The stock must hold the ending too.
+/// The FEN of the first position among `indices` whose entry is wrong. `solved` must hold this ending as well
+/// as its successors.
 pub fn first_fault(
     rules: Rules,
     ending: Ending,

@@ -1,19 +1,20 @@
-//! What a table says of its ending as a whole.
+//! Summary statistics of one ending's tablebase.
 
 use super::quiet;
 use crate::engine::tablebase::{Ending, Entry, Layout};
 use crate::rules::{Color, Position, Rules};
 
-/// Counts of legal positions, each with a clock of 0 and no right to castle or take en passant.
+/// Counts of an ending's legal positions, each with a fifty-move counter of 0 and no castling or en passant
+/// rights.
 #[derive(Debug, Default)]
 pub struct Figures {
-    /// By the side to move.
+    /// The number of positions, indexed by the side to move.
     pub positions: [u64; 2],
-    /// By the side to move, and then by the side that wins under the fifty-move rule.
+    /// The number of wins under the fifty-move rule, indexed by the side to move and then by the winner.
     pub wins: [[u64; 2]; 2],
-    /// Those that only the fifty-move rule makes draws.
+    /// The number of positions that are drawn only because of the fifty-move rule.
     pub spoiled: u64,
-    /// By the side that gives the mate.
+    /// The longest mate by White, and by Black.
     pub longest: [Option<Longest>; 2],
 }
 
@@ -32,7 +33,8 @@ impl Figures {
             if !quiet::is_position(&setup) {
                 continue;
             }
-            // With the king on the diagonal, a position's mirror image in it has an index of its own.
+            // Weight each index by the positions that it stands for. With the king on the diagonal, the
+            // reflection in that diagonal has its own index, so the weight is halved.
             let king = setup.men[0].square;
             let is_diagonal = king.file() as usize == king.rank() as usize;
             let images = if layout.has_pawns() { 2 } else { 8 >> u8::from(is_diagonal) };

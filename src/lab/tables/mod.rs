@@ -1,4 +1,4 @@
-//! Makes the endgame tables by retrograde analysis, and checks them by a forward pass with the rules.
+//! Generates the endgame tablebases by retrograde analysis, and verifies them against the rules.
 
 mod check;
 mod figures;
@@ -32,20 +32,20 @@ pub enum Error {
     BuiltIn(Ending),
 }
 
-/// What to make.
+/// Generates the tablebases of one rule set into a folder.
 pub struct Order<'a> {
     pub folder: &'a Path,
     pub rules: Rules,
-    /// Whether to hold every position to the rules afterwards.
+    /// Whether to verify every position against the rules afterwards.
     pub check: bool,
 }
 
-/// A table that is in the folder now.
+/// The result for one ending, whose table is now in the folder.
 pub struct Finished {
     pub ending: Ending,
-    /// Whether it was there already.
+    /// Whether a valid file already existed, and was kept.
     pub was_kept: bool,
-    /// Why a file that was there has been replaced.
+    /// If an existing file was replaced, what was wrong with it.
     pub refusal: Option<TableError>,
     pub bytes: u64,
     pub figures: Figures,
@@ -64,7 +64,8 @@ pub fn with_successors(wanted: &[Ending]) -> Vec<Ending> {
 }
 
 impl Order<'_> {
-    /// Makes those of `endings`, as [`with_successors`] lists them, that the folder does not hold whole.
+    /// Generates each of `endings` that has no valid file in the folder. They must be in the order of
+    /// [`with_successors`].
     pub fn run(
         &self,
         endings: &[Ending],
@@ -121,7 +122,7 @@ impl Order<'_> {
     }
 }
 
-/// A reader sees the whole file or none of it, even if two of us are at work.
+/// Writes a file atomically, so that a reader never sees part of it, even if two generators run at once.
 fn write(path: &Path, bytes: &[u8]) -> io::Result<()> {
     let draft = path.with_extension(format!("part-{}", std::process::id()));
     let written = fs::write(&draft, bytes).and_then(|()| fs::rename(&draft, path));

@@ -1,5 +1,6 @@
-//! What is the same under every rule set: which setups are positions, and where a man may go without
-//! leaving its king attacked. Whether it may capture there is for the rules to say.
+//! Legality tests for the tablebase generator that hold under every rule set: whether a piece list is a legal
+//! position, and where a piece may move without exposing its king. Whether it may capture there is left to
+//! `rules`.
 
 use crate::engine::tablebase::Setup;
 use crate::rules::{BitBoard, Piece, PlacedPiece, Rank, attacks};
@@ -14,7 +15,8 @@ pub fn reach(man: &PlacedPiece, occupied: BitBoard) -> BitBoard {
     attacks::of(man.piece, man.color, man.square, occupied)
 }
 
-/// Whether each man has a square that it may stand on, and the waiting king is not attacked.
+/// Whether the pieces form a legal position: no shared squares, no pawn on a back rank, and the side not to
+/// move is not in check.
 #[inline]
 pub fn is_position(setup: &Setup) -> bool {
     let (occupied, king) = (occupied(setup), setup.men[!setup.mover as usize].square);
@@ -25,7 +27,7 @@ pub fn is_position(setup: &Setup) -> bool {
     occupied.len() as usize == setup.men.len() && !setup.men.iter().any(is_wrong)
 }
 
-/// The squares on which a man of the side to move would leave its king safe.
+/// The squares to which a piece of the side to move can go without leaving its king in check.
 #[inline]
 pub fn safe_squares(setup: &Setup, man: &PlacedPiece, occupied: BitBoard) -> BitBoard {
     let (king, occupied) = (setup.men[setup.mover as usize].square, occupied ^ man.square.bitboard());

@@ -1,7 +1,8 @@
-//! Retrograde analysis of the positions that reversible moves connect.
+//! Retrograde analysis over the positions that reversible moves connect.
 //!
-//! Such a move is legal exactly if there is a position before it and after it, under every rule set. So
-//! taking one back needs no rules: the rules show only in which positions are mates, and in the exits.
+//! Under every rule set, a reversible move is legal exactly if the positions before and after it are legal. So
+//! un-making one needs no rules. The rules matter only for which positions are mates, and for captures and pawn
+//! moves.
 
 use super::quiet;
 use crate::engine::tablebase::{Layout, Symmetry};
@@ -10,39 +11,42 @@ use crate::rules::{Piece, Square, attacks};
 const WON: u8 = 255;
 const NO_POSITION: u8 = 254;
 const SAFE: u8 = 253;
-/// A table's byte holds no more.
+/// The longest distance, in plies, that fits in a table's byte.
 const LONGEST: u8 = 253;
 
-/// What is known of a position so far.
+/// The state of one position during retrograde analysis.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub struct Cell {
-    /// How many of its moves may yet save it, or one of the three marks above.
+    /// The number of moves not yet known to lose, or one of the markers `WON`, `NO_POSITION` and `SAFE`. 0
+    /// means lost.
     hopes: u8,
-    /// Its shortest win, or else its longest loss.
+    /// The plies of the shortest win found, or else of the longest loss.
     distance: u8,
 }
 
 impl Cell {
     pub const NO_POSITION: Self = Self { hopes: NO_POSITION, distance: 0 };
-    /// It has at least a draw.
+    /// A position in which the side to move has at least a draw.
     pub const SAFE: Self = Self { hopes: SAFE, distance: 0 };
 
     pub fn won(distance: u8) -> Self {
         Self { hopes: WON, distance }
     }
 
-    /// It loses in `distance` plies, or more, unless one of its reversible moves saves it.
+    /// A position that is lost in at least `distance` plies, unless one of its `moves` reversible moves saves
+    /// it.
     pub fn in_danger(moves: u8, distance: u8) -> Self {
         Self { hopes: moves, distance }
     }
 
-    /// The distance, if it is won or lost.
+    /// The distance in plies, if the position is known to be won or lost.
     pub fn decided(self) -> Option<u8> {
         matches!(self.hopes, WON | 0).then_some(self.distance)
     }
 }
 
-/// Decides all that can be decided within `limit` plies, among the positions from index `base` on.
+/// Propagates wins and losses backward, up to `limit` plies, through `cells`, which are the positions from
+/// index `base` on.
 pub fn spread(layout: &Layout, base: usize, cells: &mut [Cell], limit: u8) {
     let arrivals = Square::ALL.map(king_arrivals);
     let mut due = vec![Vec::new(); 256];
@@ -54,7 +58,7 @@ pub fn spread(layout: &Layout, base: usize, cells: &mut [Cell], limit: u8) {
     for distance in 0..limit {
         let mut places = std::mem::take(&mut due[usize::from(distance)]);
         assert!(distance < LONGEST || places.is_empty(), "a mate is too long for the format");
-        // In this order neighbours share their predecessors' cache lines.
+        // Sorting improves cache locality, since neighbouring positions have neighbouring predecessors.
         places.sort_unstable();
         for place in places {
             let cell = cells[place as usize];
@@ -80,7 +84,8 @@ pub fn spread(layout: &Layout, base: usize, cells: &mut [Cell], limit: u8) {
     }
 }
 
-/// Each step of an anchored king that mirroring brings to `square`: where it starts, and the mirroring.
+/// The king moves from the canonical triangle that end on `square` once the board is mirrored back into the
+/// triangle: each origin, with that mirroring.
 fn king_arrivals(square: Square) -> Vec<(Square, Symmetry)> {
     let homes = Square::ALL.into_iter().filter(|&from| Symmetry::of_king(from).apply(from) == from);
     let steps = homes.flat_map(|from| attacks::king(from).into_iter().map(move |to| (from, to)));
@@ -88,7 +93,8 @@ fn king_arrivals(square: Square) -> Vec<(Square, Symmetry)> {
     arriving.map(|(from, to)| (from, Symmetry::of_king(to))).collect()
 }
 
-/// Visits an index once for each of its reversible moves that leads to `index`. Some are no positions.
+/// Calls `visit` with the index before each reversible move that leads to `index`. Some of those indices are
+/// not legal positions.
 #[inline]
 fn predecessors(
     layout: &Layout,

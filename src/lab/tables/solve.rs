@@ -1,8 +1,8 @@
-//! Solves one ending, given those that it can turn into.
+//! Solves one ending, given the tables of the endings that it can turn into.
 //!
-//! The positions that share their pawns are a slice, and slices are solved from the most advanced back.
-//! So every capture and pawn move is an exit to a position already solved, and all other moves stay
-//! inside. Each slice is solved twice: for the distance to mate, and for that to an exit.
+//! Positions with the same pawn squares form a slice, and slices are solved with the most advanced pawns first.
+//! So every capture and pawn move is an exit to a position that is already solved, and all other moves stay in
+//! the slice. Each slice is solved twice: for the distance to mate, and for the distance to an exit.
 
 use super::quiet;
 use super::retreat::{Cell, spread};
@@ -10,7 +10,7 @@ use super::stock::{PROMOTIONS, Stock, entry_of};
 use crate::engine::tablebase::{Ending, Entry, FIFTY_MOVES, Layout, Setup};
 use crate::rules::{BitBoard, Move, Piece, PlacedPiece, Position, Rank, Rules, Square, attacks};
 
-/// The entries by index. An index that is no position repeats the entry before it, which packs best.
+/// The ending's entries in index order. An illegal position repeats the previous entry, which compresses best.
 pub fn solve(rules: Rules, ending: Ending, stock: &Stock) -> Vec<Entry> {
     let layout = Layout::of(ending);
     let mut entries = vec![Entry::DRAW; layout.size()];
@@ -50,7 +50,8 @@ fn steps_to_go(setup: &Setup) -> usize {
     pawns.map(|pawn| pawn.square.rank().relative_to(!pawn.color) as usize).sum()
 }
 
-/// What a position's exits alone say of its distances to mate and to an exit.
+/// A position's initial cells for distance to mate and distance to zeroing, from its captures and pawn moves
+/// alone.
 #[inline]
 fn first_cells(rules: Rules, setup: &Setup, look_up: &impl Fn(Setup) -> Entry) -> (Cell, Cell) {
     if !quiet::is_position(setup) {
@@ -65,7 +66,7 @@ fn first_cells(rules: Rules, setup: &Setup, look_up: &impl Fn(Setup) -> Entry) -
     }
 }
 
-/// The number of reversible moves, and what the position would be worth without them.
+/// The number of a position's reversible moves, and the best entry among its captures and pawn moves.
 #[inline]
 fn survey(rules: Rules, setup: &Setup, look_up: &impl Fn(Setup) -> Entry) -> (u8, Entry) {
     let occupied = quiet::occupied(setup);

@@ -1,4 +1,4 @@
-//! Whole tables in memory: those that an ending can turn into.
+//! Solved tables held in memory, for the endings that the one being generated can turn into.
 
 use crate::engine::tablebase::{Ending, Entry, Layout, Setup};
 use crate::rules::{Piece, Position, Square};
@@ -13,15 +13,18 @@ impl Stock {
         self.0.push((ending, entries));
     }
 
+    /// The entries of one ending.
+    ///
     /// # Panics
-    /// If it lacks the table.
+    /// If its table has not been added.
     #[inline]
     pub fn table(&self, ending: Ending) -> &[Entry] {
         &self.0.iter().find(|table| table.0 == ending).expect("every successor is in stock").1
     }
 }
 
-/// The entry of a position, by a look-up that knows no right to take en passant.
+/// A position's entry. `look_up` ignores en passant, so a position with that right is resolved through its
+/// moves.
 pub fn entry_of(position: &Position, look_up: &impl Fn(Setup) -> Entry) -> Option<Entry> {
     if position.en_passant().is_some() && position.pieces(Piece::Pawn).len() > 1 {
         Entry::by_moves(position, |next| entry_of(next, look_up))
@@ -30,7 +33,7 @@ pub fn entry_of(position: &Position, look_up: &impl Fn(Setup) -> Entry) -> Optio
     }
 }
 
-/// The endings that a capture, a promotion or both make of this one.
+/// The endings that this one turns into by one capture, one promotion, or both at once.
 pub fn successors(ending: Ending) -> Vec<Ending> {
     let whole = Layout::of(ending).setup(0);
     let without = |slot| {
@@ -48,7 +51,7 @@ pub fn successors(ending: Ending) -> Vec<Ending> {
             }));
         }
     }
-    // Only the material counts here, but a pawn must stand where a pawn can.
+    // Only the material matters here, but indexing needs pawns on a legal rank.
     let material = |mut setup: Setup| {
         setup.men.iter_mut().for_each(|man| man.square = Square::A2);
         Some(setup.locate()?.0)

@@ -90,7 +90,7 @@ fn a_file_is_used_while_it_is_whole_and_else_complained_of_once() {
     // Only this table could make the engine call the position a draw.
     let whole = encode(Rules::Final, queen, &draws(queen));
     let changed = |at: usize, bytes: &[u8]| [&whole[..at], bytes, &whole[at + bytes.len()..]].concat();
-    // Neighbours differ in length, since the file's time may not have moved on.
+    // Consecutive cases differ in length, since the file's modification time may not change between them.
     for (bytes, fault) in [
         (changed(5_000, b"x"), "it is damaged"),
         (whole[..whole.len() - 1].to_vec(), "it is cut short"),

@@ -12,12 +12,13 @@ use crate::lab::selfplay::played::Played;
 use crate::lab::selfplay::sample::{SIZE, Sample};
 use crate::rules::Rules;
 
-/// One game in so many is held out. Positions of one game are too alike to be split between the sets.
+/// One game in this many is held out for validation. Positions of one game are too alike to be split between
+/// the two sets.
 const HELD_OUT: u32 = 50;
-/// How much each later ply counts in a label, against the one before it.
+/// The λ of TD(λ): the weight of each later ply in a label, relative to the ply before it.
 const LAMBDA: f32 = 0.75;
 
-/// Encoded samples, each already checked.
+/// The training and validation samples, encoded and already validated.
 #[derive(Default)]
 pub struct Data {
     pub training: Vec<[u8; SIZE]>,
@@ -25,8 +26,11 @@ pub struct Data {
 }
 
 impl Data {
-    /// The calm positions of the games of ordinary chess, or else of those of Trap Chess. Each counts once: a network
-    /// learns a repeated game by heart, and would then pass for good on the copy that is held out.
+    /// Loads the quiet positions of the games of ordinary chess if `rules` is orthodox, and otherwise of Trap
+    /// Chess.
+    ///
+    /// Duplicates are dropped. The network would memorise a repeated game, and then look too good on a held-out
+    /// copy of it.
     pub fn load(paths: &[PathBuf], rules: Rules) -> Result<Self, Error> {
         let mut data = Self::default();
         let mut seen = HashSet::new();
@@ -63,8 +67,8 @@ fn key(diagram: &Diagram) -> u64 {
     boards.fold(diagram.side_to_move as u64, |key, board| fingerprint(&(key ^ board.0).to_le_bytes()))
 }
 
-/// Replaces each score by a weighted mean of it, the later ones and the result, as TD(λ) does. What the game
-/// went on to show then stands in for a deeper search.
+/// Replaces each score by its TD(λ) target: a weighted mean of that score, the later scores and the result. The
+/// rest of the game then stands in for a deeper search.
 pub fn look_ahead(played: &mut Played) {
     let last_mover = !played.game.position().side_to_move();
     let mut later = played.winner.map_or(0.5, |winner| f32::from(winner == last_mover));

@@ -1,7 +1,7 @@
-//! Trains the levels' intuition: which move self-play chose, given only what catches the eye.
+//! Trains the policy network to predict the move that self-play chose.
 //!
-//! On some turns the cues of danger are hidden, so that the model also learns what looks natural to a
-//! player who has not noticed any. One thread and a fixed order make a run repeatable.
+//! On some turns the danger features are hidden, so that the model also learns what looks natural to a player
+//! who has not noticed the danger. One thread and a fixed order make a run repeatable.
 
 use std::f32::consts::LN_2;
 
@@ -16,18 +16,20 @@ use crate::lab::selfplay::played::Played;
 
 const BATCH: usize = 128;
 const HELD_OUT: usize = 50;
-/// Beyond this score any move will do, so the one played teaches nothing.
+/// Positions scored beyond this many centipawns are skipped: any move will do there, so the one played teaches
+/// nothing.
 const DECIDED: i16 = 1_500;
-/// Each kind of attention lapses on one turn in so many.
+/// Each of the two groups of danger features is hidden on one turn in this many.
 const LAPSE: u32 = 4;
 
 type Row = [f32; WIDTH];
 
-/// A row for each cue, and then the output weights: the model itself, a gradient, or a moment.
+/// One number for each weight of the policy network: a row per feature, then the output row. It holds the
+/// weights, a gradient, or an Adam moment.
 #[derive(Clone)]
 pub(super) struct Weights(pub Vec<Row>);
 
-/// One choice: the cues of the turn, and of each move with the chosen one first.
+/// One training example: the features of the position, and of each legal move with the played move first.
 pub(super) struct Choice {
     turn: Cues,
     moves: Vec<Cues>,
@@ -60,7 +62,8 @@ impl Weights {
         sums
     }
 
-    /// The surprise at the chosen move, in nats. Its slopes are added to `gradient`, if there is one.
+    /// The cross-entropy loss of the played move, in nats. If `gradient` is given, the loss's gradient is added
+    /// to it.
     pub(super) fn surprise(&self, choice: &Choice, gradient: Option<&mut Self>) -> f32 {
         let (turn, output) = (self.sum([0.0; WIDTH], &choice.turn), &self.0[CUES]);
         let hidden: Vec<Row> =
@@ -85,7 +88,7 @@ impl Weights {
         (total / odds[0]).ln()
     }
 
-    /// The model's file.
+    /// The weights rounded to integers, as the bytes of a policy network file.
     pub(super) fn quantise(&self) -> Vec<u8> {
         let rounded = self.0.as_flattened().iter().map(|weight| (weight * UNIT as f32).round() as i16);
         MAGIC.iter().copied().chain(rounded.flat_map(i16::to_le_bytes)).collect()
@@ -96,7 +99,7 @@ fn add(sums: &mut Row, row: &Row) {
     sums.iter_mut().zip(row).for_each(|(sum, term)| *sum += term);
 }
 
-/// The model's file, and the number of choices that it learned from.
+/// Trains the policy network, and returns the bytes of its file and the number of training examples.
 pub(super) fn train(recipe: &Recipe, mut progress: impl FnMut(Progress)) -> Result<(Vec<u8>, usize), Error> {
     let mut games = Vec::new();
     for path in &recipe.files {

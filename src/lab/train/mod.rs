@@ -1,7 +1,7 @@
 //! Trains a network on self-play data.
 //!
-//! It uses one thread and a fixed order of arithmetic, so the same files and recipe give the same
-//! network. A checkpoint beside the output, written after each epoch, lets an interrupted run resume.
+//! It uses one thread and a fixed order of arithmetic, so the same files and settings give the same network. A
+//! checkpoint beside the output, written after each epoch, lets an interrupted run resume.
 
 mod data;
 mod intuition;
@@ -25,18 +25,19 @@ use crate::rules::Rules;
 
 const BATCH: usize = 4_096;
 
-/// How to train.
+/// The data files and hyperparameters of a training run.
 #[derive(Debug, Clone)]
 pub struct Recipe {
     pub files: Vec<PathBuf>,
-    /// What the network is to play. Games under other rules are left out.
+    /// The rule set that the network is for. Orthodox uses only the games of ordinary chess, and the others use
+    /// the rest.
     pub rules: Rules,
-    /// A network to go on from, and to keep to where the data says little.
+    /// A network to fine-tune. Weight decay pulls toward it, so it is preserved where the data says little.
     pub from: Option<Evaluation>,
     pub epochs: u32,
     /// The learning rate at its peak.
     pub rate: f32,
-    /// How much of a label is the game's result, the rest being the search's score.
+    /// The weight of the game's result in a label, from 0 to 1. The rest is the search's score.
     pub result_share: f32,
     pub seed: u64,
 }
@@ -47,7 +48,7 @@ pub enum Progress {
         done: u64,
         total: u64,
     },
-    /// Mean losses. There is no validation loss with under fifty games.
+    /// An epoch has finished, with these mean losses. With under fifty games there is no validation loss.
     Epoch {
         number: u32,
         training_loss: f64,
@@ -104,12 +105,12 @@ impl Recipe {
             progress(Progress::Epoch { number: optimiser.epochs_done, training_loss, validation_loss });
         }
         write(output, &optimiser.network.quantise(self.rules))?;
-        // The network is safe, so a checkpoint that will not go is only clutter.
+        // The network is already written, so failing to delete the checkpoint does no harm.
         let _ = fs::remove_file(checkpoint);
         Ok(data.training.len())
     }
 
-    /// The same for the levels' intuition, which takes too little time to need a checkpoint.
+    /// Like [`Self::run`], but trains the policy network. That is quick enough to need no checkpoint.
     pub fn run_for_intuition(&self, output: &Path, progress: impl FnMut(Progress)) -> Result<usize, Error> {
         let (bytes, choices) = intuition::train(self, progress)?;
         write(output, &bytes).map(|()| choices)
@@ -157,7 +158,7 @@ impl Recipe {
     }
 }
 
-/// Replaces a file in one step, so that an interruption never leaves half of one.
+/// Replaces a file atomically, so that an interruption never leaves half of one.
 fn write(path: &Path, bytes: &[u8]) -> Result<(), Error> {
     let draft = path.with_added_extension("partial");
     let written = fs::write(&draft, bytes).and_then(|()| fs::rename(&draft, path));

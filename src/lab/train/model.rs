@@ -1,6 +1,6 @@
-//! The network in floating point, with its gradient.
+//! The evaluation network in floating point, with its forward and backward passes.
 //!
-//! Weights lie in rows of `WIDTH`, in the order of a network's file.
+//! Weights are stored in rows of `WIDTH`, in the same order as in a network file.
 
 use arrayvec::ArrayVec;
 
@@ -14,15 +14,16 @@ const BIAS: usize = INPUTS;
 const OUTPUTS: usize = BIAS + 1;
 /// Only the first `BUCKETS` weights of this row are used.
 const OUTPUT_BIAS: usize = OUTPUTS + 2 * BUCKETS;
-/// Rows that exist only in training. Each input's weights are its own plus one row shared by its plane
-/// and one by its rank of that plane, so what is learned on one square carries over to the others.
+/// The first of the factoriser rows, which exist only in training. An input's weights are its own row plus one
+/// row shared by its plane and one shared by its rank in that plane, so what is learned on one square carries
+/// over to others.
 pub const BY_PLANE: usize = OUTPUT_BIAS + 1;
 const BY_RANK: usize = BY_PLANE + INPUTS / 64;
 const ROWS: usize = BY_RANK + INPUTS / 8;
-/// The largest weight that quantises.
+/// The largest weight that still fits its integer range after quantisation.
 pub const WEIGHT_LIMIT: f32 = 1.98;
 
-/// Whether the networks of the first format had this row.
+/// Whether `TRAPOPT1` checkpoints, which have only the basic inputs, contain this row.
 pub fn is_basic(row: usize) -> bool {
     let input = match row {
         ..BIAS => row,
@@ -33,7 +34,7 @@ pub fn is_basic(row: usize) -> bool {
     input < BASIC_INPUTS
 }
 
-/// What a stored weight of this row is multiplied by.
+/// The quantisation factor of this row's weights.
 fn unit(row: usize) -> f32 {
     (match row {
         ..OUTPUTS => HIDDEN_UNIT,
@@ -46,11 +47,12 @@ fn unit(row: usize) -> f32 {
 #[repr(align(64))]
 pub struct Row(pub [f32; WIDTH]);
 
-/// One number for each weight of the network: the weights themselves, a gradient, or a moment.
+/// One number for each weight of the network. It holds the weights, a gradient, or an Adam moment.
 #[derive(Clone)]
 pub struct Weights(pub Vec<Row>);
 
-/// What the forward pass leaves for the backward one. Pairs are the side to move, then the other.
+/// The values from a forward pass that the backward pass needs. Each pair is for the side to move, then the
+/// opponent.
 pub struct Pass {
     active: [ArrayVec<u16, MAX_CHANGES>; 2],
     hidden: [Row; 2],
@@ -74,7 +76,7 @@ impl Weights {
         fill(&mut weights.0[..INPUTS], 0.01);
         fill(&mut weights.0[BY_PLANE..BY_RANK], 0.03);
         fill(&mut weights.0[OUTPUTS..OUTPUTS + 2], 0.1);
-        // The buckets start alike, so that they agree on what each neuron means.
+        // All output buckets start with equal weights, so that they agree on what each neuron means.
         for row in OUTPUTS + 2..OUTPUT_BIAS {
             weights.0[row] = weights.0[row - 2];
         }
@@ -82,7 +84,7 @@ impl Weights {
         weights
     }
 
-    /// The weights of a network. Any inputs that it lacks have none.
+    /// Converts a quantised network to floating point. Inputs that it lacks get weights of zero.
     pub fn of(network: &Network) -> Self {
         let mut weights = Self::zero();
         let others = [&network.bias].into_iter().chain(network.outputs.as_flattened()).map(|row| &row.0[..]);
@@ -97,7 +99,7 @@ impl Weights {
         weights
     }
 
-    /// Writes to `whole` the network that these parameters stand for: `base`, plus they, plus the shared rows.
+    /// Writes the effective weights to `whole`: the sum of `base`, these parameters and their factoriser rows.
     #[inline(always)]
     pub fn assemble(&self, base: &Self, whole: &mut Self) {
         for (index, row) in whole.0[..BY_PLANE].iter_mut().enumerate() {
@@ -112,7 +114,7 @@ impl Weights {
         }
     }
 
-    /// Completes a gradient: a shared row gets the slopes of all the inputs that share it.
+    /// Completes a gradient by giving each factoriser row the sum of the gradients of the inputs that share it.
     #[inline(always)]
     pub fn share(&mut self) {
         for input in 0..INPUTS {
@@ -137,7 +139,8 @@ impl Weights {
 
         let bucket = network::bucket(diagram.occupied().len());
         let mut hidden = [self.0[BIAS]; 2];
-        // Sixteen running sums, because the compiler may not reorder one.
+        // Keep sixteen running sums so that the loop vectorises: the compiler may not reorder a single
+        // floating-point sum.
         let mut lanes = [0.0f32; 16];
         for side in 0..2 {
             let mut sums = self.0[BIAS];
@@ -154,7 +157,7 @@ impl Weights {
         Pass { active, hidden, bucket, output: lanes.iter().sum::<f32>() + self.0[OUTPUT_BIAS].0[bucket] }
     }
 
-    /// Adds to `gradient`, given the slope of the loss at the output.
+    /// Backpropagates `grad`, the derivative of the loss at the output, and adds the result to `gradient`.
     #[inline(always)]
     pub fn backward(&self, pass: &Pass, slope: f32, gradient: &mut Self) {
         gradient.0[OUTPUT_BIAS].0[pass.bucket] += slope;
@@ -175,7 +178,7 @@ impl Weights {
         }
     }
 
-    /// The network's file.
+    /// The weights rounded to integers, as the bytes of a network file.
     pub fn quantise(&self, rules: Rules) -> Vec<u8> {
         let rounded = |(index, row): (usize, &Row)| row.0.map(|weight| (weight * unit(index)).round() as i16);
         Network::encode(
@@ -185,7 +188,7 @@ impl Weights {
     }
 }
 
-/// The squared error of the expected result, and its slope at the output. The label mixes the search's
+/// The squared error of the expected result, and its derivative at the output. The label mixes the search's
 /// score with `result_share` of the game's result.
 #[inline(always)]
 pub fn loss(output: f32, sample: &Sample, result_share: f32) -> (f32, f32) {

@@ -4,25 +4,26 @@ use super::model::{BY_PLANE, WEIGHT_LIMIT, Weights, is_basic};
 use crate::engine::eval::features::INPUTS;
 
 const MAGIC: &[u8; 8] = b"TRAPOPT2";
-/// A checkpoint that lacks the rows of the extra inputs.
+/// The magic bytes of an older checkpoint, which lacks the rows of the extra inputs.
 const FIRST_FORMAT: &[u8; 8] = b"TRAPOPT1";
 const MOMENTUM: f32 = 0.9;
 const VARIANCE_MEMORY: f32 = 0.999;
-/// Keeps rarely seen inputs from fitting the few games that show them. It is for a million positions, and
-/// falls with the root of their number.
+/// The weight decay of input rows for a million positions. It scales with `1 / sqrt(positions)`, and keeps rare
+/// inputs from overfitting the few games that have them.
 const INPUT_DECAY: f32 = 5.6;
 const MOST_INPUT_DECAY: f32 = 10.0;
 const DECAY: f32 = 0.05;
-/// A shared row moves many inputs at once, so it learns at this share of the rate.
+/// The learning rate of factoriser rows, relative to the others. It is lower because each such row moves many
+/// inputs at once.
 const SHARED_RATE: f32 = 0.2;
-/// In batches.
+/// The length of the learning rate's warm-up, in batches.
 const WARM_UP: f32 = 200.0;
 
 pub struct Optimiser {
-    /// What the parameters are added to, and so what decay draws the network toward.
+    /// The starting network. `parameters` are added to it, so weight decay pulls toward it.
     base: Weights,
     parameters: Weights,
-    /// The network that the parameters stand for.
+    /// The effective weights: `base` plus `parameters`.
     pub network: Weights,
     momentum: Weights,
     variance: Weights,
@@ -43,7 +44,8 @@ impl Optimiser {
         }
     }
 
-    /// Applies the gradient summed over `batch` samples out of `all`, and zeroes it.
+    /// Applies a gradient that was summed over `batch` samples, and zeroes it. `all` is the size of the
+    /// training set.
     #[inline(always)]
     pub fn step(&mut self, gradient: &mut Weights, (batch, all): (usize, usize), rate: f32) {
         gradient.share();
@@ -65,7 +67,8 @@ impl Optimiser {
         self.parameters.assemble(&self.base, &mut self.network);
     }
 
-    /// `recipe` identifies the run, so that no other resumes from it.
+    /// Encodes a checkpoint. `run_id` identifies the data and settings, so that a different run cannot resume
+    /// from it.
     pub fn encode(&self, recipe: u64) -> Vec<u8> {
         let mut bytes = [&MAGIC[..], &recipe.to_le_bytes(), &self.epochs_done.to_le_bytes()].concat();
         let rows = [&self.parameters, &self.momentum, &self.variance].into_iter().flat_map(|part| &part.0);
@@ -93,7 +96,7 @@ impl Optimiser {
     }
 }
 
-/// Updates one weight's moments, and returns its step at a rate of 1.
+/// Updates one weight's Adam moments, and returns its step for a learning rate of 1.
 #[inline(always)]
 pub fn adam(slope: f32, momentum: &mut f32, variance: &mut f32) -> f32 {
     // The tiny terms keep the moments of unused inputs out of the slow subnormal range.
@@ -102,7 +105,7 @@ pub fn adam(slope: f32, momentum: &mut f32, variance: &mut f32) -> f32 {
     *momentum / (variance.sqrt() + 1e-7)
 }
 
-/// The rate for the next of `total` batches. It climbs while Adam's moments fill, and then falls evenly to zero.
+/// The learning rate after `done` of `total` batches: a linear warm-up, times a linear decay to zero.
 pub fn rate_at(peak: f32, done: u64, total: u64) -> f32 {
     peak * ((done + 1) as f32 / WARM_UP).min(1.0) * (1.0 - done as f32 / total as f32)
 }

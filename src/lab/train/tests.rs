@@ -94,7 +94,7 @@ fn the_gradient_is_the_slope_of_the_loss() {
     network.backward(&pass, model::loss(pass.output, &sample, 0.2).1, &mut gradient);
     gradient.share();
 
-    // The steepest weight of each row that has a slope: some inputs, and every other kind of row.
+    // Check the weight with the largest gradient in each row, for some input rows and every other kind of row.
     let steepest = |(row, slopes): (usize, &model::Row)| {
         let column = (0..slopes.0.len()).max_by(|&a, &b| slopes.0[a].abs().total_cmp(&slopes.0[b].abs()))?;
         (slopes.0[column] != 0.0).then_some((row, column))
@@ -120,7 +120,7 @@ fn a_run_of_the_first_release_resumes_from_its_data_and_checkpoint() {
     let folder = tempfile::tempdir().unwrap();
     let (data, output) = (folder.path().join("data"), folder.path().join("net"));
     fs::write(&data, RELEASED_DATA).unwrap();
-    // Only the start of the checkpoint is kept, since the whole is this long.
+    // The repository keeps only the start of the checkpoint, so pad it with zeros to its real length.
     let mut checkpoint = include_bytes!("../../../tests/released/TRAPOPT1.head").to_vec();
     checkpoint.resize(5_397_524, 0);
     fs::write(output.with_added_extension("checkpoint"), &checkpoint).unwrap();
@@ -212,7 +212,7 @@ fn the_intuitions_gradient_is_the_slope_of_its_surprise() {
             ((surprise_at(STEP) - surprise_at(-STEP)) / (2.0 * STEP) / slope - 1.0).abs()
         })
         .collect();
-    // A step may cross the bend of some move's hidden value, which spoils that one measurement.
+    // A step may cross the kink of a ReLU, which spoils that one measurement, so a few errors are allowed.
     assert!(
         errors.len() > 20 && errors.iter().filter(|&&error| error > 0.05).count() * 10 < errors.len(),
         "{errors:?}"

@@ -1,6 +1,7 @@
-//! Plays the tokens of one game onto its tree.
+//! Builds a game tree from the tokens of one game.
 //!
-//! A fault in the main line fails the game. One in a variation only cuts the variation short, with a note.
+//! An error in the main line fails the game. An error in a variation only truncates that variation, and adds a
+//! note.
 
 use super::dialect::Dialect;
 use super::error::{MAX_DEPTH, MAX_MOVES, PgnFault};
@@ -9,16 +10,17 @@ use super::tree::GameTree;
 use crate::rules::text::{Lexeme, Token, excerpt};
 use crate::rules::{Color, MoveError, Ply, Position};
 
-/// More notes than this tell the user nothing new.
+/// The maximum number of notes about repairs that are kept for one game.
 const MAX_NOTES: usize = 20;
 
-/// A line that is being read.
+/// The main line or a variation, while it is being read.
 struct Branch {
-    /// Where its next move goes.
+    /// The node to which the line's next move is added.
     node: usize,
-    /// For a variation with no move yet: the move that it follows in the text, and any comment so far.
+    /// Set while a variation has no move yet: the node of the move that it follows in the text, and any comment
+    /// read so far.
     opening: Option<(usize, String)>,
-    /// Whether a fault has ended it.
+    /// Whether an error has ended this line, so that the rest of it is skipped.
     is_cut: bool,
 }
 
@@ -27,16 +29,18 @@ pub struct Builder<'a> {
     dialect: Dialect,
     tokens: &'a [Lexeme],
     branch: Branch,
-    /// The lines that the current one interrupts, outermost first.
+    /// The enclosing lines of the current variation, outermost first.
     outer: Vec<Branch>,
-    /// What the text's move numbers exceed the board's by. From a set position, its first number says.
+    /// The text's move numbers minus the position's. For a game from a FEN it is `None` until the first number
+    /// is read.
     numbering: Option<u16>,
-    /// The same for the last number that was out of order, so that one gap gets one note.
+    /// The offset of the last move number that was out of order, so that one gap in the numbers gets only one
+    /// note.
     stray: Option<u16>,
 }
 
 impl<'a> Builder<'a> {
-    /// A fault comes with its line.
+    /// Adds the moves in `tokens` to `tree`. An error comes with its line number in the text.
     pub fn build(
         tree: GameTree,
         tokens: &'a [Lexeme],
@@ -60,7 +64,7 @@ impl<'a> Builder<'a> {
         Ok(builder.tree)
     }
 
-    /// Returns how many tokens it took.
+    /// Reads the token at `index`, and returns how many tokens were consumed.
     fn read(&mut self, index: usize) -> Result<usize, PgnFault> {
         let node = self.branch.node;
         match &self.tokens[index].token {
@@ -146,7 +150,8 @@ impl<'a> Builder<'a> {
     fn play(&mut self, word: &str) -> Result<(), MoveError> {
         let parse = |tree: &GameTree, node: usize| self.dialect.parse(&tree.nodes()[node].position, word);
         let (mut node, mut parsed) = (self.branch.node, parse(&self.tree, self.branch.node));
-        // Books also put in brackets what might have followed a move. PGN says so by repeating the move.
+        // Books also use brackets for a continuation of the last move, not an alternative to it. In PGN such a
+        // variation must start by repeating that move.
         if let (Err(_), Some((last, _))) = (&parsed, &self.branch.opening)
             && let (Ok(next), Some((_, mv))) = (parse(&self.tree, *last), self.tree.nodes()[*last].origin)
         {
@@ -167,14 +172,15 @@ impl<'a> Builder<'a> {
         length
     }
 
-    /// The number of the next move, as the text would write it.
+    /// The move number token that is expected next, in the text's own numbering.
     fn due(&self) -> Token {
         let position = &self.tree.nodes()[self.branch.node].position;
         let number = position.move_number().wrapping_add(self.numbering.unwrap_or(0));
         Token::Number(number, position.side_to_move() == Color::Black)
     }
 
-    /// Notes a number in the main line that is not the one due, since a paste may have lost some lines.
+    /// Adds a note if a move number in the main line is not the expected one, since pasted text may have lost
+    /// some lines.
     fn count(&mut self, written: u16, node: usize) {
         let offset = written.wrapping_sub(self.tree.nodes()[node].position.move_number());
         if *self.numbering.get_or_insert(offset) != offset && self.stray.replace(offset) != Some(offset) {

@@ -4,7 +4,7 @@ use crate::rules::{Move, MoveError, Piece, Position, Square};
 
 const FILES: [&str; 8] = ["QR", "QN", "QB", "Q", "K", "KB", "KN", "KR"];
 
-/// Whether a word can only be descriptive: it has no file letter, and is not castling.
+/// Whether a word can only be descriptive notation, such as `P-K4` or `BxP`.
 pub fn is_descriptive(word: &str) -> bool {
     let is_piece = |text: &str| text.starts_with(['K', 'Q', 'R', 'N', 'P']);
     word.split_once(['-', 'x'])
@@ -24,10 +24,10 @@ pub fn parse(position: &Position, word: &str) -> Result<Move, MoveError> {
     };
     let ordinary = position.with_rules(crate::rules::Rules::Orthodox).legal_moves();
     let mut moves: Vec<Move> = ordinary.into_iter().filter(named).collect();
-    // Writers leave out what only one allowed move, or only one check, can mean.
+    // Writers omit details when only one of the matching moves is legal, or only one gives check.
     keep_if_any(&mut moves, |mv| position.is_legal(mv));
     keep_if_any(&mut moves, |mv| !checks || position.after(mv).is_check());
-    // Of two like pieces, the queen's is taken to be the one nearer her wing.
+    // For names like `QR` and `KN`, take the queen's piece to be the one nearer the a-file.
     let is_winged = matches!(text.as_bytes(), [b'K' | b'Q', b'R' | b'N' | b'B', b'-' | b'x', ..]);
     if is_winged
         && let [one, other] = moves[..]
@@ -56,13 +56,13 @@ fn letter(piece: Piece) -> String {
     char::from(piece).to_ascii_uppercase().to_string()
 }
 
-/// A file's name with and without its wing.
+/// The descriptive names of a square's file, with and without the side, such as `QB` and `B`.
 fn files(square: Square) -> [&'static str; 2] {
     let name = FILES[square.file() as usize];
     [name, &name[name.len() - 1..]]
 }
 
-/// The names of the piece on a square.
+/// The descriptive names of the piece on a square, such as `KN`, `QN` and `N`.
 fn men(position: &Position, square: Square) -> Vec<String> {
     let Some(piece) = position.piece_on(square) else { return Vec::new() };
     let prefixes = match piece {
@@ -73,7 +73,7 @@ fn men(position: &Position, square: Square) -> Vec<String> {
     prefixes.into_iter().chain([""]).map(|prefix| format!("{prefix}{}", letter(piece))).collect()
 }
 
-/// Every way to write a move.
+/// Every way to write a move in descriptive notation.
 fn names(position: &Position, mv: Move) -> Vec<String> {
     let rank = mv.to.rank().relative_to(position.side_to_move());
     let targets: Vec<String> = match position.victim(mv) {

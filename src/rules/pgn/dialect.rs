@@ -1,4 +1,4 @@
-//! The notations of other languages and of old books. A game is read in one of them throughout.
+//! Move notations in other languages, and descriptive notation. A whole game is read in a single notation.
 
 use super::descriptive;
 use crate::rules::text::is_move_shaped;
@@ -8,7 +8,8 @@ use crate::rules::{Move, MoveError, Position};
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Dialect {
     English,
-    /// A language's piece letters, the English ones that they stand for, and the name of the language.
+    /// Algebraic notation in another language: its piece letters, the matching English letters, and the
+    /// language's name.
     Letters(&'static str, &'static str, &'static str),
     Descriptive,
 }
@@ -17,18 +18,18 @@ const LANGUAGES: [Dialect; 4] = [
     Dialect::Letters("KDTLSP", "KQRBNN", "German, Dutch or Nordic"),
     Dialect::Letters("RDTFABC", "KQRBBBN", "French, Spanish, Italian or Portuguese"),
     Dialect::Letters("KHWGS", "KQRBN", "Polish"),
-    // The king's two letters are replaced by K beforehand.
+    // The Russian king, `Кр`, has two letters, so `parse` replaces it with the Latin `K` first.
     Dialect::Letters("KФЛСК", "KQRBN", "Russian"),
 ];
 
 impl Dialect {
-    /// The dialects that could have written these words, the likeliest first.
+    /// The notations that these words could be written in, likeliest first.
     pub fn candidates(words: &[&str]) -> Vec<Self> {
         let moves = || words.iter().filter(|word| is_move_shaped(word));
         if moves().any(|word| descriptive::is_descriptive(word)) {
             return vec![Self::Descriptive];
         }
-        // `D4` and `D2D4` are a pawn's moves in capitals.
+        // `D4` and `D2D4` are pawn moves in capitals, so their first letter is not a piece.
         let has_piece = |word: &&&str| word.chars().nth(1).is_some_and(|second| !second.is_ascii_digit());
         let initials = moves().filter(has_piece).filter_map(|word| word.chars().next());
         let initials: Vec<char> =
@@ -41,7 +42,7 @@ impl Dialect {
         LANGUAGES.into_iter().filter(fits).chain([Self::English]).collect()
     }
 
-    /// What to tell the user of a game that was read so.
+    /// The note that tells the user which notation a game was read in. `None` for English.
     pub fn note(self) -> Option<String> {
         match self {
             Self::English => None,
@@ -55,7 +56,7 @@ impl Dialect {
             Self::English => position.parse_move(word),
             Self::Descriptive => descriptive::parse(position, word),
             Self::Letters(theirs, ours, _) => {
-                // Cyrillic letters that look like Latin ones are typed for them.
+                // People type Cyrillic letters for the Latin ones that look the same.
                 let pairs = || theirs.chars().chain("асех".chars()).zip(ours.chars().chain("acex".chars()));
                 let translate = |letter| pairs().find(|pair| pair.0 == letter).map_or(letter, |pair| pair.1);
                 let english: String = word.replace("Кр", "K").chars().map(translate).collect();

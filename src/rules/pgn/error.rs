@@ -4,7 +4,7 @@ use std::fmt;
 
 use crate::rules::{Color, FenError, MoveError, ParseRulesError};
 
-/// The most moves in one game, those of its variations included, counting each side's apart.
+/// The maximum number of plies in one game, including those of its variations.
 pub const MAX_MOVES: usize = 10_000;
 /// How deep variations may be nested.
 pub const MAX_DEPTH: usize = 64;
@@ -18,13 +18,13 @@ pub enum PgnFault {
     /// A move of the main line cannot be played.
     #[error("move {number}{} (ply {ply}): {cause}", if *.color == Color::White { "" } else { "..." })]
     Move {
-        /// Its number on the score sheet.
+        /// The move's number on the score sheet.
         number: u16,
-        /// Whose it is.
+        /// The side that makes the move.
         color: Color,
-        /// Which ply of the game it would have been, from 1.
+        /// The ply of the game at which the move failed, counted from 1.
         ply: usize,
-        /// What is wrong with it.
+        /// What is wrong with the move.
         cause: MoveError,
     },
     /// The starting position cannot be read.
@@ -39,15 +39,15 @@ pub enum PgnFault {
     /// A comment or variation is never closed.
     #[error("{what} {place} is never closed: add the closing bracket")]
     Unclosed {
-        /// What was opened.
+        /// What was left open: a comment or a variation.
         what: String,
-        /// Where, such as `after 12... Nf6`.
+        /// Where it was opened, such as `after 12... Nf6`.
         place: String,
     },
-    /// A bracket closes nothing. It holds the place, such as `after 12... Nf6`.
+    /// A closing bracket has no opening one. The string says where, such as `after 12... Nf6`.
     #[error("the bracket {0} closes no variation: remove it")]
     StrayBracket(String),
-    /// The game is past a limit.
+    /// The game exceeds the limit on tags, plies or nesting.
     #[error(
         "it is too long: a game may have {MAX_TAGS} tags and {MAX_MOVES} plies with its variations, \
          nested {MAX_DEPTH} deep"
@@ -59,13 +59,13 @@ pub enum PgnFault {
 #[derive(Debug, Clone, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct PgnError {
-    /// Which game of the text it is, from 1.
+    /// The game's number within the text, from 1.
     pub game: usize,
-    /// Who played it, if its tags say.
+    /// The game's players, if its tags name them.
     pub players: Option<String>,
     /// The line of the text, from 1.
     pub line: usize,
-    /// What is wrong.
+    /// What is wrong with the game.
     pub fault: Box<PgnFault>,
 }
 

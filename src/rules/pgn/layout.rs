@@ -1,4 +1,4 @@
-//! How PGN is set on the page. Whatever a tag or comment is given, it stays one tag or comment.
+//! Formats PGN output. Text is escaped, so that it cannot break out of its tag or comment.
 
 use std::fmt;
 
@@ -17,7 +17,7 @@ pub fn set_tag(tags: &mut Vec<(String, String)>, name: &str, value: String) {
     }
 }
 
-/// The seven tags that every game has, with nothing known.
+/// PGN's Seven Tag Roster, with every value unknown.
 pub fn roster() -> Vec<(String, String)> {
     let unknown = |name| match name {
         "Date" => "????.??.??",
@@ -32,7 +32,8 @@ pub fn comment(text: &str) -> String {
     format!("{{ {} }}", one_line(text).replace('{', "(").replace('}', ")"))
 }
 
-/// Writes a game. A line may break between `words`, and the `Result` tag closes them.
+/// Writes a game's tags and move text. Lines wrap only between `words`, and the result from the `Result` tag
+/// comes last.
 pub fn write(f: &mut fmt::Formatter<'_>, tags: &[(String, String)], words: &[String]) -> fmt::Result {
     for (name, value) in tags {
         writeln!(f, "[{name} \"{}\"]", one_line(value).replace('\\', "\\\\").replace('"', "\\\""))?;

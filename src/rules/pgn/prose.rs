@@ -1,6 +1,7 @@
-//! Finds the remarks that books and people put between moves with no braces.
+//! Finds the remarks that books and people write between moves without braces.
 //!
-//! `due` is the number of the next move. A remark that ends just before it can have hidden no move of the game.
+//! `expected` is the number of the next move. If a remark ends just before that number, it cannot have
+//! swallowed a move of the game.
 
 use crate::rules::text::{Lexeme, Token, is_move_shaped};
 
@@ -26,8 +27,10 @@ fn is_plain(lexeme: &Lexeme) -> bool {
     !matches!(lexeme.token, Token::Open | Token::Close | Token::Result(_))
 }
 
-/// How many of `tokens`, which open with `word`, are a remark. It must end with its line or sentence before
-/// `due`; or else name no move, and either close the game or stand apart, as `is_apart` says by its length.
+/// The number of `tokens`, starting with `word`, that form a remark, or `None` if they do not. A remark must do
+/// one of these:
+/// - end with its line or sentence, just before the `expected` move number;
+/// - contain no move, and either start with a word that ends games or satisfy `is_apart(length)`.
 pub fn remark(word: &str, tokens: &[Lexeme], due: &Token, is_apart: impl Fn(usize) -> bool) -> Option<usize> {
     if word.contains(|c: char| c.is_ascii_digit()) || is_move_shaped(word) {
         return None;
@@ -52,8 +55,8 @@ pub fn remark(word: &str, tokens: &[Lexeme], due: &Token, is_apart: impl Fn(usiz
     ((is_ending || is_apart(length)) && !names_move && word != "--").then_some(length)
 }
 
-/// The same for a remark that opens its line with a numbered move: `2. Nf3 is quieter.` The next line that
-/// opens with a number must open with `due`.
+/// Like [`remark`], for a remark whose line starts with a numbered move, such as `2. Nf3 is quieter.` The next
+/// line that starts with a number must start with `expected`.
 pub fn aside(tokens: &[Lexeme], due: &Token) -> Option<usize> {
     let (first, rest) = tokens.split_first().filter(|(first, _)| first.starts_line)?;
     let ends =
@@ -66,7 +69,7 @@ pub fn aside(tokens: &[Lexeme], due: &Token) -> Option<usize> {
         .then_some(end + 1)
 }
 
-/// The words among some tokens, as text again.
+/// Joins the words, comments and move numbers among `tokens` back into text.
 pub fn spelled(tokens: &[Lexeme]) -> String {
     let words = tokens.iter().filter_map(|lexeme| match &lexeme.token {
         Token::Word(text) | Token::Comment(text) => Some(text.clone()),

@@ -10,9 +10,9 @@ use super::tree::GameTree;
 use crate::rules::text::{Lexeme, Lexer, Token, excerpt, is_move_shaped};
 use crate::rules::{Color, FenNote, Position, Rules};
 
-/// Room for a number, a glyph and comments with every move.
+/// The maximum number of tokens in one game: enough for a number, a glyph and comments with every move.
 const MAX_TOKENS: usize = 10 * MAX_MOVES;
-/// `Variant` tags of games that are played on this board, in lower case and letters only.
+/// The `Variant` tags that are accepted, reduced to lower-case letters.
 const VARIANTS: [&str; 12] = [
     "",
     "standard",
@@ -45,7 +45,7 @@ pub struct PgnReader<'a> {
     start: Position,
     heeds_rules_tag: bool,
     games: usize,
-    /// The game that was last refused as too long, while the rest of it has yet to be skipped.
+    /// A game that was rejected as too long, and whose remaining tokens have yet to be skipped.
     unfinished: Option<Sheet>,
 }
 
@@ -54,7 +54,7 @@ pub struct PgnReader<'a> {
 struct Sheet {
     tags: Vec<(String, String)>,
     moves: Vec<Lexeme>,
-    /// The line of the FEN, or else the first.
+    /// The line number for errors about the whole game: that of its FEN, or else its first line.
     line: usize,
     is_too_long: bool,
     /// How many variations are open after the last token.
@@ -75,7 +75,8 @@ impl<'a> PgnReader<'a> {
         Self { heeds_rules_tag: false, ..self }
     }
 
-    /// Returns a game that is too long as soon as that is known. Its rest is read only if another is asked for.
+    /// Reads the tokens of the next game. A game that is too long is returned as soon as that is known, and its
+    /// remainder is skipped only if another game is requested.
     fn next_sheet(&mut self) -> Option<Sheet> {
         if let Some(mut unfinished) = self.unfinished.take() {
             while self.read_token(&mut unfinished) {}
@@ -172,7 +173,7 @@ impl Iterator for PgnReader<'_> {
 
     fn next(&mut self) -> Option<Self::Item> {
         let mut sheet = self.next_sheet()?;
-        // Text between games is passed over. Only if there is nothing else is it refused by name.
+        // Skip prose between games. It is reported as an error only if the text holds no game at all.
         let mut prose = None;
         while sheet.is_prose() {
             prose = prose.or(Some(sheet));
@@ -209,7 +210,8 @@ impl Sheet {
         self.tags.push((name, value));
     }
 
-    /// Brackets around all of the moves make a list, as programs print one, and no variation.
+    /// Removes brackets that enclose all of the moves. They come from a program printing a list, and are not a
+    /// variation.
     fn unwrap_list(&mut self) {
         let is_bracket = |lexeme: &Lexeme| matches!(lexeme.token, Token::Open | Token::Close);
         if let [first, inner @ .., last] = &self.moves[..]
@@ -225,23 +227,24 @@ impl Sheet {
         Some(value.trim()).filter(|value| !matches!(*value, "" | "?") || name == "Event")
     }
 
-    /// How many tokens are a title, if one stands before the first move from `position`.
+    /// The number of tokens in a title before the first move from `position`, if there is a title.
     fn heading(&self, position: &Position) -> Option<usize> {
         let first = position.move_number();
         let is_first = |pair: &[Lexeme]| matches!(pair[0].token, Token::Number(number, _) if number == first);
         let start = self.moves.windows(2).position(|pair| is_first(pair) && is_move(&pair[1]))?;
         let title = self.moves[..start].iter().find(|lexeme| word(lexeme).is_some())?;
         let is_unclosed = |lexeme: &Lexeme| matches!(lexeme.token, Token::Unclosed(_));
-        // Black's number can follow a first move that has none.
+        // In `e4 1... e5`, the word before Black's number is White's unnumbered first move, not a title.
         let is_played = matches!(self.moves[start].token, Token::Number(_, true))
             && position.side_to_move() == Color::White
             && word(title).is_some_and(|word| position.parse_move(word).is_ok());
-        // An opening's code, such as B20, has the shape of a move.
+        // An ECO code such as B20 looks like a move, so it counts as a title only if the moves start on a new
+        // line.
         let is_title = !is_played && (!is_move(title) || self.moves[start].starts_line);
         (is_title && !self.moves[..start].iter().any(is_unclosed)).then_some(start)
     }
 
-    /// Whether it has no tags, and nothing that is set out like moves.
+    /// Whether these tokens are only prose: they have no tags, and nothing that looks like a list of moves.
     fn is_prose(&self) -> bool {
         let is_numbered = |lexeme: &Lexeme| matches!(lexeme.token, Token::Number(..));
         let has_moves = self

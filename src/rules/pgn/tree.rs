@@ -12,13 +12,13 @@ pub const ORTHODOX_FROM_HERE: &str = "Ordinary chess from here.";
 #[derive(Debug, Clone, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Node {
-    /// The index of the node before, and the move from there. The root has none.
+    /// The index of the parent node, and the move from there. `None` for the root.
     pub origin: Option<(usize, Move)>,
     /// The position, under the rules in force there.
     pub position: Position,
-    /// The indexes of the nodes that follow, the main line's first.
+    /// The indexes of the child nodes. The first is the main line.
     pub children: Vec<usize>,
-    /// What is said after the move, or for the root before the game.
+    /// The comment after the move. For the root, the comment before the game.
     pub comment: String,
     /// The move's numeric annotation glyphs: 1 is `!`, 2 is `?`, and so on.
     pub glyphs: Vec<u8>,
@@ -67,12 +67,13 @@ impl GameTree {
         white.or(black).map(|_| format!("{} - {}", white.unwrap_or("?"), black.unwrap_or("?")))
     }
 
-    /// Whether its tags show it to be the record of a game, rather than moves that somebody is trying.
+    /// Whether the tags mark this as the record of a played game, rather than moves that somebody is trying
+    /// out.
     pub fn is_record(&self) -> bool {
         self.tags.iter().any(|(name, _)| ["Event", "Site", "White", "TrapRules"].contains(&name.as_str()))
     }
 
-    /// Every node. Each comes after the one before it in its line.
+    /// All nodes of the tree. A parent always comes before its children.
     pub fn nodes(&self) -> &[Node] {
         &self.nodes
     }
@@ -110,7 +111,7 @@ impl GameTree {
         (self.nodes[node].comment, self.nodes[node].glyphs) = (comment, glyphs);
     }
 
-    /// Gives a node's move a glyph, unless it has it.
+    /// Adds a glyph to a node's move, unless the move already has that glyph.
     pub fn add_glyph(&mut self, node: usize, glyph: u8) {
         if !self.nodes[node].glyphs.contains(&glyph) {
             self.nodes[node].glyphs.push(glyph);
@@ -134,7 +135,8 @@ impl GameTree {
         game
     }
 
-    /// Adds a node's move and annotations to `words`, and says whether they interrupt the line.
+    /// Appends a node's move, glyphs and comment to `words`. Returns whether there was a comment, after which
+    /// the next move needs its number again.
     fn spell(&self, node: usize, opens_line: bool, words: &mut Vec<String>) -> bool {
         let Node { origin, comment, glyphs, .. } = &self.nodes[node];
         if let Some((parent, mv)) = *origin {
@@ -145,7 +147,7 @@ impl GameTree {
         !comment.is_empty()
     }
 
-    /// Adds all that follows a node.
+    /// Appends all moves and variations after a node to `words`.
     fn spell_line(&self, mut node: usize, mut interrupted: bool, words: &mut Vec<String>) {
         while let Some((&main, others)) = self.nodes[node].children.split_first() {
             interrupted = self.spell(main, interrupted, words) || !others.is_empty();

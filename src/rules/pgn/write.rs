@@ -58,7 +58,7 @@ impl<'a> Pgn<'a> {
         self
     }
 
-    /// The pieces of the move text between which a line may break.
+    /// The move text, split at the points where a line may wrap.
     fn words(&self) -> Vec<String> {
         let mut words = Vec::new();
         let mut interrupted = true;

@@ -2,18 +2,18 @@
 
 use super::word::MAX_WORD_BYTES;
 
-/// What separates fields, in a link or in prose.
+/// The characters besides whitespace that can separate FEN fields, in a link or in prose.
 const GAPS: &str = "_+\"'`“”„‘’«»*()[]<>{}=:,\u{feff}\u{200b}";
-/// What ends the fields: EPD's operations, or the next parameter of a link.
+/// The characters that end a FEN, such as those before EPD operations or the next parameter of a link.
 const ENDS: [char; 7] = [';', '&', '?', '#', ']', '}', '<'];
 const EPD_OPCODES: [&str; 12] =
     ["bm", "am", "dm", "id", "c0", "ce", "pv", "sm", "acd", "acn", "hmvc", "fmvn"];
 
-/// The fields of a FEN as written. Those left out are `None`.
+/// The fields of a FEN as written. Missing fields are `None`.
 #[derive(Debug, Default)]
 pub struct FenText {
     pub board: String,
-    /// `w` or `b`.
+    /// The side to move: `w` or `b`.
     pub side: Option<char>,
     pub castling: Option<String>,
     pub en_passant: Option<String>,
@@ -23,7 +23,7 @@ pub struct FenText {
 }
 
 impl FenText {
-    /// `None` if nothing in the text resembles a board.
+    /// Finds a FEN in `text`. `None` if nothing in the text resembles a board.
     pub fn find(text: &str) -> Option<Self> {
         let text = plain(text);
         let is_gap = |c: char| c.is_whitespace() || GAPS.contains(c);
@@ -51,7 +51,8 @@ impl FenText {
         Some(fen)
     }
 
-    /// How many bytes of a line are a FEN and its label, if it opens with one. Moves may follow.
+    /// If the line starts with a FEN, possibly after a label, the length in bytes up to the FEN's end. Moves
+    /// may follow it.
     pub fn length_in(line: &str) -> Option<usize> {
         let mut words = line.split_inclusive(char::is_whitespace).scan(0, |end, word| {
             *end += word.len();
@@ -59,7 +60,7 @@ impl FenText {
         });
         let (board, mut end) = words.by_ref().take(16).find(|(word, _)| holds_board(word))?;
         let label = line[..end].trim_end().strip_suffix(board)?.trim_end();
-        // A game does not start from a position in a comment, or in a tag such as `CurrentPosition`.
+        // A FEN in a comment, or in a tag such as `CurrentPosition`, is not the game's starting position.
         let is_tag = label.starts_with('[') && !label.contains(']') && board.starts_with('"');
         let is_other_tag = is_tag && !label.eq_ignore_ascii_case("[fen");
         let is_comment = board.starts_with('{') && !board.starts_with("{\"");
@@ -94,7 +95,7 @@ impl FenText {
     }
 }
 
-/// The text with the escapes of links and JSON undone, and typography made plain.
+/// Undoes URL and JSON escapes, and replaces figurines and typographic dashes with ASCII.
 fn plain(text: &str) -> String {
     let text = text.replace("%2F", "/").replace("%2f", "/").replace("%20", " ").replace("\\/", "/");
     let letter = |c: char| match "♔♕♖♗♘♙♚♛♜♝♞♟".chars().position(|figurine| figurine == c)
@@ -107,14 +108,15 @@ fn plain(text: &str) -> String {
     text.split('/').map(str::trim).collect::<Vec<_>>().join("/")
 }
 
-/// A link has the board at the end of its path.
+/// Strips the address from a link, leaving the board at the end of its path.
 fn without_address(word: &str) -> String {
     let parts: Vec<&str> = word.split('/').collect();
     let is_link = word.starts_with('/') || parts[0].contains('.');
     parts[if is_link { parts.len().saturating_sub(8) } else { 0 }..].join("/")
 }
 
-/// A faulty board counts too, so that its fault is named, unless it could be a link or a date.
+/// Whether a word contains a FEN board. A malformed board also counts, so that its error is reported, unless it
+/// could be a link or a date.
 fn holds_board(word: &str) -> bool {
     if word.len() > MAX_WORD_BYTES || !word.contains(['/', '%']) {
         return false;

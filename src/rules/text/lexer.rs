@@ -1,6 +1,6 @@
-//! Cuts PGN into tokens, and with it what forums, mail, books and chat put around moves.
+//! The PGN lexer. It also handles what forums, mail, books and chat put around moves.
 //!
-//! It never fails, and takes time in proportion to the text.
+//! It never fails, and runs in linear time.
 
 use std::collections::VecDeque;
 
@@ -16,14 +16,14 @@ const MARKUP: [&str; 8] = ["[pgn]", "[/pgn]", "[b]", "[/b]", "[code]", "[/code]"
 const SPACED_RESULTS: [(&str, &str); 4] =
     [("1 - 0", "1-0"), ("0 - 1", "0-1"), ("1/2 - 1/2", "1/2-1/2"), ("½ - ½", "1/2-1/2")];
 
-/// A token and where it stands.
+/// A token and its position in the text.
 #[derive(Debug, Clone)]
 pub struct Lexeme {
     pub token: Token,
-    /// From 1.
+    /// The line number, from 1.
     pub line: usize,
     pub starts_line: bool,
-    /// Whether it was written with a full stop, which a move loses.
+    /// Whether the token's text ended with a full stop. The stop is stripped from a move.
     pub has_stop: bool,
 }
 
@@ -32,7 +32,7 @@ pub struct Lexer<'a> {
     rest: &'a str,
     line: usize,
     starts_line: bool,
-    /// Whether the last thing read was a gap.
+    /// Whether the last thing read was whitespace or another separator.
     after_gap: bool,
     /// How many brackets are open. Outside them, `1)` is a move number.
     depth: usize,
@@ -77,7 +77,7 @@ impl<'a> Lexer<'a> {
         Self { rest: text, line: 1, starts_line: true, after_gap: true, depth: 0, ready: VecDeque::new() }
     }
 
-    /// Takes `length` bytes, which hold these tokens.
+    /// Consumes `length` bytes of input, and queues `tokens` for them.
     fn take(&mut self, length: usize, tokens: impl IntoIterator<Item = Token>) {
         let (taken, rest) = self.rest.split_at(length);
         for token in tokens {
@@ -110,7 +110,8 @@ impl<'a> Lexer<'a> {
         is_new_line
     }
 
-    /// Reads what only the start of a line can hold.
+    /// Reads what can only appear at the start of a line: a comment line or a FEN. Returns whether there was
+    /// one.
     fn whole_line(&mut self) -> bool {
         let line = first_line(self.rest);
         if ["%", "# ", "##", "//"].iter().any(|mark| line.starts_with(mark)) {
@@ -134,7 +135,7 @@ impl<'a> Lexer<'a> {
         }
         match first {
             '{' => self.comment(),
-            // `e4 e5; 2. Nf3` is a list, and no comment.
+            // In `e4 e5; 2. Nf3` the semicolon separates moves, and does not start a comment.
             ';' if !self.after_gap && opens_with_move(&rest[1..rest.floor_char_boundary(32)]) => {
                 self.take(1, [])
             }
@@ -163,7 +164,8 @@ impl<'a> Lexer<'a> {
         }
     }
 
-    /// A comment that is left open ends with its game, so that the games after it are not lost.
+    /// Reads a comment in braces. An unclosed comment ends at the next `[Event` tag, so that later games are
+    /// not lost.
     fn comment(&mut self) {
         let rest = self.rest;
         let ends =
@@ -182,7 +184,7 @@ impl<'a> Lexer<'a> {
         self.take(end + 1, [Token::Comment(rest[1..end].to_owned())]);
     }
 
-    /// Brackets that open with a move hold a variation, and others a comment.
+    /// Reads an opening bracket. It starts a variation if a move follows, and otherwise a comment.
     fn bracket(&mut self) {
         let rest = self.rest;
         let end = rest[1..].find(['(', ')', '[', ']', '{']).map(|end| end + 1);
@@ -239,7 +241,8 @@ impl<'a> Lexer<'a> {
         }
         let is_promotion =
             word.ends_with(['1', '8']) && ["(Q)", "(R)", "(B)", "(N)"].iter().any(|it| after.starts_with(it));
-        // A piece is often set apart from its square, and the dots of Black's move from its number.
+        // Join words that people split with a space: a piece from its square (`N f3`), and a move number from
+        // its dots (`1 ...`).
         let spaced = after.trim_start_matches([' ', '\u{a0}', '\u{fe0e}', '\u{fe0f}']);
         let sign = word.trim_start_matches(|c: char| c.is_ascii_digit() || c == '.');
         let is_square = matches!(spaced.trim_start_matches('x').as_bytes(), [b'a'..=b'h', b'1'..=b'8', ..]);

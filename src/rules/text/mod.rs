@@ -1,4 +1,4 @@
-//! Pasted text, cut into tokens before it meets a board.
+//! Splits pasted text into tokens, without reference to any position.
 
 mod excerpt;
 mod fen;

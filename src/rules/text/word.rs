@@ -1,18 +1,21 @@
-//! What one word of a game's text is: a number, a move, a glyph, a result, or several run together.
+//! Splits one word of a game's text into tokens: a number, a move, a glyph, a result, or several run together.
 //!
-//! A word is dropped only if it is known to be no move. Any other is passed on, to be refused by name.
+//! A word is dropped only if it is known not to be a move. Any other word is passed on, so that the error
+//! message can quote it.
 
 use super::excerpt::excerpt;
 
-/// A longer word is neither a move nor a link to a position, so it is not taken apart.
+/// The maximum length in bytes of a word that is split into tokens. A longer one is neither a move nor a link
+/// to a position.
 pub const MAX_WORD_BYTES: usize = 2048;
-/// No notation needs more characters for a move.
+/// The maximum number of characters of a move, in any notation.
 const MAX_MOVE_CHARS: usize = 12;
-/// A longer number with no dot after it is more likely a year, or a move in numeric notation.
+/// The most digits that a move number without a dot may have. A longer number is more likely a year, or a move
+/// in numeric notation.
 const LONGEST_BARE_NUMBER: usize = 3;
 const DASHES: [char; 5] = ['‐', '‑', '–', '—', '−'];
 
-/// Each glyph with its number in PGN. One that ends another comes after it.
+/// Annotation symbols with their NAG numbers. A symbol that is a suffix of another must come after it.
 #[rustfmt::skip]
 const GLYPHS: [(&str, u8); 36] = [
     ("!!", 3), ("??", 4), ("!?", 5), ("?!", 6), ("‼", 3), ("⁇", 4), ("⁉", 5), ("⁈", 6), ("!", 1), ("?", 2),
@@ -20,7 +23,7 @@ const GLYPHS: [(&str, u8); 36] = [
     ("+/-", 16), ("±", 16), ("-/+", 17), ("∓", 17), ("+--", 20), ("--+", 21), ("+-", 18), ("-+", 19), ("=", 10),
     ("⨀", 22), ("⟳", 32), ("↑", 36), ("→", 40), ("⇆", 132), ("∆", 140), ("Δ", 140), ("⌓", 142),
 ];
-/// Words that say of a move what the board shows anyway, or that lead up to the moves.
+/// Words that are skipped: they repeat what the board shows, such as `check`, or introduce the moves.
 const REMARKS: [&str; 16] = [
     "e.p.",
     "e.p",
@@ -39,13 +42,13 @@ const REMARKS: [&str; 16] = [
     "position",
     "startpos",
 ];
-/// The same, written onto the move.
+/// Marks for check, mate or en passant that are stripped from the end of a move.
 const SUFFIXES: [&str; 8] = ["+", "#", "†", "‡", "≠", "e.p.", "ep", "mate"];
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum Token {
     Tag(String, String),
-    /// A position outside a tag.
+    /// A FEN that is not inside a tag.
     Fen(String),
     Comment(String),
     /// A comment that is never closed.
@@ -56,7 +59,7 @@ pub enum Token {
     Number(u16, bool),
     Glyph(u8),
     Result(&'static str),
-    /// What should be a move.
+    /// Any other word, which is expected to be a move.
     Word(String),
 }
 
@@ -95,7 +98,7 @@ fn result(word: &str) -> Option<&'static str> {
     }
 }
 
-/// A time or an engine's score: `0:04:58`, `1.2s`, `+0.35/12`.
+/// Whether a word is a time or an engine score, such as `0:04:58`, `1.2s` or `+0.35/12`.
 fn is_measurement(word: &str) -> bool {
     let body = word.trim_start_matches(['+', '-']);
     let number = body.strip_suffix('s').unwrap_or(body);
@@ -121,7 +124,7 @@ fn split_number(word: &str) -> (Option<Token>, &str) {
     }
 }
 
-/// The glyphs come last first.
+/// Strips annotation symbols from a move. Returns the move and the symbols' NAG numbers, in reverse order.
 fn split_glyphs(mut text: &str) -> (&str, Vec<u8>) {
     let mut glyphs = Vec::new();
     loop {
@@ -144,18 +147,18 @@ fn split_glyphs(mut text: &str) -> (&str, Vec<u8>) {
     }
 }
 
-/// The move without marks of check, of a novelty, or of the sentence's end.
+/// Strips marks for check and novelty, and closing punctuation, from a move.
 fn bare_move(text: &str) -> &str {
     let unmarked = SUFFIXES.iter().fold(text, |text, suffix| text.strip_suffix(suffix).unwrap_or(text));
     let unmarked = unmarked.trim_end_matches(['.', '…', ':', '+', '#', '!', '?']);
-    // On the last ranks an N is a promotion.
+    // A trailing `N` marks a novelty, except on the first and last ranks, where it is a promotion.
     let is_novelty = |rest: &&str| rest.ends_with(['2', '3', '4', '5', '6', '7']);
     let unmarked = unmarked.strip_suffix('N').filter(is_novelty).unwrap_or(unmarked);
     let unmarked = unmarked.strip_suffix("ch").filter(|rest| !rest.contains('-')).unwrap_or(unmarked);
     if is_move_shaped(unmarked) { unmarked } else { text }
 }
 
-/// Whether a word could be a move in some notation, or a slip for one, rather than prose.
+/// Whether a word looks like a move in some notation, possibly mistyped, rather than prose.
 pub fn is_move_shaped(word: &str) -> bool {
     let letters: Vec<char> = word.chars().take(MAX_MOVE_CHARS + 1).collect();
     if letters.len() > MAX_MOVE_CHARS {

@@ -2,7 +2,7 @@
 
 use crate::support::Home;
 
-/// A change that is meant to alter play changes this count; any other must not.
+/// Only a change that is meant to alter play may change this node count.
 #[test]
 fn the_node_count_is_the_engines_signature() {
     let printed = Home::new().run(["lab", "bench", "--depth", "7"]).success().stdout;

@@ -69,7 +69,7 @@ fn uci_finishes_a_search_that_was_piped_in() {
     assert!(output.contains("uciok\n") && output.ends_with("bestmove e4d6\n"), "{output}");
 }
 
-/// Each character of these could become a token, which takes many times the memory of the text.
+/// Each character of these texts could become a token, and a token takes many times the memory of a character.
 #[cfg(target_os = "linux")]
 #[test]
 fn a_huge_text_within_the_size_limit_is_refused_in_little_memory() {
