@@ -30,18 +30,18 @@ pub fn annotate(tree: &mut GameTree, review: &Review, plies: &[Assessment]) {
             tree.tag("Annotator").map_or(ANNOTATOR.to_owned(), |names| format!("{names}, {ANNOTATOR}"));
         tree.set_tag("Annotator", names);
     }
-    if let Some(look) = review.last_look().filter(|_| plies.is_empty()) {
+    if let Some(eval) = review.last_look().filter(|_| plies.is_empty()) {
         let (position, old) = (review.game().position(), &tree.nodes()[0]);
-        let mut ours = purpose(position, look.score, &look.line, &Control::new());
-        if !look.line.is_empty() {
-            ours = format!("{}{} ({ours})", BEST_PLAY[0], numbered(position, &look.line));
+        let mut ours = purpose(position, eval.score, &eval.line, &Control::new());
+        if !eval.line.is_empty() {
+            ours = format!("{}{} ({ours})", BEST_PLAY[0], numbered(position, &eval.line));
         }
         let mut kept = without_score(&old.comment);
         let same = kept.rfind(&ours).map(|start| start..start + ours.len());
         if was_reviewed && let Some(span) = same.or_else(|| old_best_play(position, &kept)) {
             kept.replace_range(span, "");
         }
-        let words = [score(Eval::new(look.score, position.side_to_move())), kept, ours];
+        let words = [score(Eval::new(eval.score, position.side_to_move())), kept, ours];
         tree.annotate(0, String::new(), Vec::new());
         tree.add_comment(0, &words.join(" "));
     }
@@ -124,10 +124,11 @@ fn add_variation(tree: &mut GameTree, mut node: usize, line: &[Step]) {
         let Ok(mv) = here.position.parse_uci(&step.uci) else { return };
         let is_known =
             index == 0 && here.children.iter().any(|&child| tree.nodes()[child].origin == Some((node, mv)));
-        match (!is_known).then(|| tree.add_move(node, mv)) {
-            Some(Ok(next)) => node = next,
-            _ => return,
+        if is_known {
+            return;
         }
+        let Ok(next) = tree.add_move(node, mv) else { return };
+        node = next;
     }
 }
 

@@ -3,8 +3,8 @@
 use serde::Serialize;
 
 use super::chances::{chance, one_ply_earlier};
-use super::look::{Look, ShortMate};
-use super::reason::{Reason, Slip};
+use super::position_eval::{PositionEval, ShortMateStatus};
+use super::reason::{BadMove, Reason};
 use super::view::{Eval, Step};
 use crate::engine::{Control, Score};
 use crate::rules::{Color, Move, Ply};
@@ -16,10 +16,11 @@ const MISTAKE: f64 = 16.0;
 const BLUNDER: f64 = 25.0;
 /// Allowing or missing a short mate is a blunder if it loses at least this many percentage points. A smaller
 /// loss means that the game was already decided.
-const ALL_BUT_DECIDED: f64 = 5.0;
+const MATE_BLUNDER: f64 = 5.0;
 /// The number of plies of a line that are shown. A mating line is shown in full.
 const SHOWN_PLIES: usize = 8;
 
+/// How bad a move is.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Judgement {
@@ -66,16 +67,16 @@ pub struct Assessment {
 }
 
 /// A move with the evaluations of the positions before and after it.
-pub(super) struct Evidence<'a> {
+pub(super) struct EvaluatedMove<'a> {
     pub ply: Ply<'a>,
-    pub before: &'a Look,
-    pub after: &'a Look,
+    pub before: &'a PositionEval,
+    pub after: &'a PositionEval,
     /// The opponent's score and best line after the move. This is `after`'s, unless the reply played in the
     /// game refines it.
     pub reply: (Score, Vec<Move>),
 }
 
-impl Evidence<'_> {
+impl EvaluatedMove<'_> {
     /// The score after the move, for the side that made it.
     fn score(&self) -> Score {
         one_ply_earlier(self.reply.0)
@@ -83,7 +84,7 @@ impl Evidence<'_> {
 
     /// The winning chances that the move loses against the best move, in percentage points. It is negative if
     /// the evaluations disagree.
-    pub fn fall(&self) -> f64 {
+    pub fn loss(&self) -> f64 {
         chance(self.before.score) - chance(self.score())
     }
 
@@ -93,28 +94,31 @@ impl Evidence<'_> {
 
     fn mate_flag(&self) -> Option<MateFlag> {
         match self.before.short_mate {
-            ShortMate::Missed => Some(MateFlag::Missed),
-            ShortMate::None if self.after.mates_in().is_some() && !self.is_best() => Some(MateFlag::Allowed),
+            ShortMateStatus::Missed => Some(MateFlag::Missed),
+            ShortMateStatus::None if self.after.mates_in().is_some() && !self.is_best() => {
+                Some(MateFlag::Allowed)
+            }
             _ => None,
         }
     }
 
     /// The loss, in percentage points, from which this move is a blunder.
-    pub fn blunder_line(&self) -> f64 {
-        if self.mate_flag().is_some() { ALL_BUT_DECIDED } else { BLUNDER }
+    pub fn blunder_threshold(&self) -> f64 {
+        if self.mate_flag().is_some() { MATE_BLUNDER } else { BLUNDER }
     }
 
     pub fn assess(&self, index: usize, control: &Control) -> Assessment {
         let Ply { before: position, mv } = self.ply;
         let (side, forbidden) = (position.side_to_move(), position.forbidden(mv));
-        let loss = if self.is_best() || forbidden.is_some() { 0.0 } else { self.fall().max(0.0) };
+        let loss = if self.is_best() || forbidden.is_some() { 0.0 } else { self.loss().max(0.0) };
         let mate = self.mate_flag().filter(|_| forbidden.is_none());
         let judgement = match loss {
-            _ if loss >= self.blunder_line() => Some(Judgement::Blunder),
+            _ if loss >= self.blunder_threshold() => Some(Judgement::Blunder),
             MISTAKE.. => Some(Judgement::Mistake),
             _ => (loss >= INACCURACY || mate.is_some()).then_some(Judgement::Inaccuracy),
         };
-        let slip = Slip { position, mv, before: self.before, refutation: &self.reply.1, score: self.score() };
+        let bad_move =
+            BadMove { position, mv, before: self.before, refutation: &self.reply.1, score: self.score() };
         let shown = |position, score, line: &[Move]| {
             let plies =
                 if matches!(score, Score::Mate(_)) { line.len() } else { line.len().min(SHOWN_PLIES) };
@@ -140,7 +144,7 @@ impl Evidence<'_> {
             reason: forbidden
                 .as_ref()
                 .map(Reason::forbidden)
-                .or_else(|| judgement.map(|_| slip.reason(control))),
+                .or_else(|| judgement.map(|_| bad_move.reason(control))),
             loss,
         }
     }

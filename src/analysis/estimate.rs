@@ -15,16 +15,16 @@ const INFLATION: f64 = 1.05;
 const DECAY: f64 = 0.7;
 /// An iteration that differs from the deeper ones by more than this many percentage points has missed a tactic.
 /// It and all shallower iterations are left out of the mean.
-const DISCOVERY: f64 = 16.0;
+const MAX_DISAGREEMENT: f64 = 16.0;
 /// The variance of the winning chances from a first-pass search: in a decided position, and in a level one.
 const VARIANCES: [f64; 2] = [3.5, 20.5];
 /// The variance is proportional to `nodes^-VARIANCE_EXPONENT`.
-const SETTLING: f64 = 0.2;
+const VARIANCE_EXPONENT: f64 = 0.2;
 
 /// The centipawns of a score that is an estimate. `None` for a mate or a tablebase win.
-fn guess(score: Score) -> Option<f64> {
+fn estimated_centipawns(score: Score) -> Option<f64> {
     match score {
-        Score::Centipawns(value) if value.abs() <= eval::LIMIT => Some(f64::from(value)),
+        Score::Centipawns(value) if value.abs() <= eval::MAX_EVAL => Some(f64::from(value)),
         _ => None,
     }
 }
@@ -35,7 +35,7 @@ fn rounded(centipawns: f64) -> Score {
 
 /// The score of each iteration of one search, shallowest first.
 #[derive(Debug, Default)]
-pub(super) struct Iterations(Vec<Iteration>);
+pub(super) struct IterationScores(Vec<Iteration>);
 
 #[derive(Debug)]
 struct Iteration {
@@ -44,7 +44,7 @@ struct Iteration {
     score: Score,
 }
 
-impl Iterations {
+impl IterationScores {
     /// Records a report's score. A later report of the same depth replaces the earlier one.
     pub fn note(&mut self, report: &Report) {
         if let Some(line) = report.lines.first() {
@@ -58,12 +58,12 @@ impl Iterations {
     pub fn mean(&self) -> Option<Score> {
         let deflated = |iteration: &Iteration| {
             let doublings = (iteration.nodes as f64 / FITTED_NODES).log2().max(0.0);
-            Some(guess(iteration.score)? / INFLATION.powf(doublings))
+            Some(estimated_centipawns(iteration.score)? / INFLATION.powf(doublings))
         };
         let mut values = self.0.iter().rev().map_while(deflated);
         let (mut mean, mut weight, mut total) = (values.next()?, 1.0, 1.0);
         for value in values {
-            if (chance(rounded(value)) - chance(rounded(mean))).abs() > DISCOVERY {
+            if (chance(rounded(value)) - chance(rounded(mean))).abs() > MAX_DISAGREEMENT {
                 break;
             }
             weight *= DECAY;
@@ -78,7 +78,9 @@ impl Iterations {
 /// is a mate or a tablebase win.
 pub(super) fn blend(first: (Score, u64), second: (Score, u64)) -> Option<Score> {
     let [one, other] = [first, second].map(|(_, nodes)| (nodes.max(1) as f64).sqrt());
-    Some(rounded((guess(first.0)? * one + guess(second.0)? * other) / (one + other)))
+    Some(rounded(
+        (estimated_centipawns(first.0)? * one + estimated_centipawns(second.0)? * other) / (one + other),
+    ))
 }
 
 /// The approximate variance of the winning chances, in squared percentage points, for a search with `times` the
@@ -86,16 +88,16 @@ pub(super) fn blend(first: (Score, u64), second: (Score, u64)) -> Option<Score> 
 pub(super) fn variance(score: Score, times: f64) -> f64 {
     let balance = chance(score) * (100.0 - chance(score)) / 2_500.0;
     let [decided, level] = VARIANCES;
-    (decided + (level - decided) * balance) / times.powf(SETTLING)
+    (decided + (level - decided) * balance) / times.powf(VARIANCE_EXPONENT)
 }
 
 #[cfg(test)]
 mod tests {
     use super::Score::{Centipawns, Mate};
-    use super::{Iteration, Iterations, Score, blend};
+    use super::{Iteration, IterationScores, Score, blend};
 
     fn mean(nodes: u64, scores: &[Score]) -> Option<Score> {
-        Iterations((1..).zip(scores).map(|(depth, &score)| Iteration { depth, nodes, score }).collect())
+        IterationScores((1..).zip(scores).map(|(depth, &score)| Iteration { depth, nodes, score }).collect())
             .mean()
     }
 

@@ -7,7 +7,7 @@ use crate::rules::{Color, Forbidden, Move, Piece, PlacedPiece, Position};
 const HORIZON: usize = 6;
 
 /// A piece's approximate value in pawns, which is enough to tell a gain from an exchange.
-fn worth(piece: Piece) -> i32 {
+fn piece_value(piece: Piece) -> i32 {
     match piece {
         Piece::Pawn => 1,
         Piece::Knight | Piece::Bishop => 3,
@@ -18,7 +18,7 @@ fn worth(piece: Piece) -> i32 {
 
 /// The main capture of a line in which one side wins material.
 #[derive(Debug, Clone)]
-pub struct Gain {
+pub struct MaterialGain {
     /// The piece that is lost, where it stood when the line began.
     pub victim: PlacedPiece,
     /// The index of the capture in the line.
@@ -29,7 +29,7 @@ pub struct Gain {
     pub net: i32,
 }
 
-impl Gain {
+impl MaterialGain {
     /// Like [`Self::of`], for a line from the search, which may end in the middle of an exchange. If its last
     /// move is a capture that can be recaptured, the recapture is added.
     pub fn lasting(position: &Position, line: &[Move], side: Color) -> Option<Self> {
@@ -47,7 +47,7 @@ impl Gain {
         });
         let captures = without_exchanges(captures.collect());
         let signed = |victim: PlacedPiece| {
-            if victim.color == side { -worth(victim.piece) } else { worth(victim.piece) }
+            if victim.color == side { -piece_value(victim.piece) } else { piece_value(victim.piece) }
         };
         let net: i32 = captures.iter().map(|&(_, victim)| signed(victim)).sum();
         let &(index, taken) =
@@ -76,7 +76,7 @@ fn without_exchanges(mut captures: Vec<(usize, PlacedPiece)>) -> Vec<(usize, Pla
         let pairs = captures.iter().flat_map(|&early| captures.iter().map(move |&late| (early, late)));
         let exchange = pairs
             .filter(|((early, one), (late, other))| {
-                early < late && one.color != other.color && worth(one.piece) == worth(other.piece)
+                early < late && one.color != other.color && piece_value(one.piece) == piece_value(other.piece)
             })
             .min_by_key(|((early, one), (late, other))| (one.square != other.square, late - early));
         let Some(((early, _), (late, _))) = exchange else { return captures };
@@ -85,7 +85,7 @@ fn without_exchanges(mut captures: Vec<(usize, PlacedPiece)>) -> Vec<(usize, Pla
 }
 
 /// If the side to move could capture the checking piece in ordinary chess but may not here, the reason why.
-pub(super) fn untouchable_checker(position: &Position) -> Option<Forbidden> {
+pub(super) fn uncapturable_checker(position: &Position) -> Option<Forbidden> {
     let is_checker = |mv: Move| position.victim(mv).is_some_and(|victim| position.checkers().has(victim));
     if position.move_set().iter().any(is_checker) {
         return None;
@@ -99,9 +99,9 @@ pub fn tempting_capture(position: &Position) -> Option<(Move, Forbidden)> {
     position.forbidden_captures().into_iter().find(|(mv, reason)| {
         let (victim, after) = (reason.victim, position.after(*mv));
         let is_defended = !(after.attackers(mv.to, after.occupied()) & after.side(victim.color)).is_empty();
-        let cost = position.piece_on(mv.from).filter(|_| is_defended).map_or(0, worth);
-        worth(victim.piece) - cost >= 2
-            || (position.checkers().has(victim.square) && cost <= worth(victim.piece))
+        let cost = position.piece_on(mv.from).filter(|_| is_defended).map_or(0, piece_value);
+        piece_value(victim.piece) - cost >= 2
+            || (position.checkers().has(victim.square) && cost <= piece_value(victim.piece))
     })
 }
 

@@ -4,8 +4,8 @@
 
 use serde::Serialize;
 
-use super::look::Look;
-use super::motif::{Gain, threatened, untouchable_checker};
+use super::motif::{MaterialGain, threatened, uncapturable_checker};
+use super::position_eval::PositionEval;
 use super::view::{numbered, walk};
 use crate::engine::{Control, Score, lines};
 use crate::rules::{
@@ -13,11 +13,12 @@ use crate::rules::{
 };
 
 /// A mating line of more plies than this is not quoted in full: only its length and first move are given.
-const LONGEST_QUOTED: usize = 7;
+const MAX_QUOTED_PLIES: usize = 7;
 
+/// The category of a move's explanation, as the API names it.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "camelCase")]
-pub enum Kind {
+pub enum ReasonKind {
     AllowsMate,
     MissesMate,
     UncapturableCheck,
@@ -32,9 +33,10 @@ pub enum Kind {
     Other,
 }
 
+/// An explanation of why a move is bad or forbidden.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize)]
 pub struct Reason {
-    pub kind: Kind,
+    pub kind: ReasonKind,
     /// The explanation, in whole sentences.
     pub text: String,
     /// The squares that the text mentions, for highlighting.
@@ -42,7 +44,7 @@ pub struct Reason {
 }
 
 impl Reason {
-    pub(super) fn new(kind: Kind, text: String, squares: impl IntoIterator<Item = Square>) -> Self {
+    pub(super) fn new(kind: ReasonKind, text: String, squares: impl IntoIterator<Item = Square>) -> Self {
         Self { kind, text, squares: squares.into_iter().map(|square| square.to_string()).collect() }
     }
 
@@ -51,29 +53,29 @@ impl Reason {
             "This capture was forbidden: {}. The rest is judged as ordinary chess.",
             capture.in_hindsight()
         );
-        Self::new(Kind::Forbidden, text, [capture.victim.square])
+        Self::new(ReasonKind::Forbidden, text, [capture.victim.square])
     }
 }
 
 /// A move that is worse than the best, with the engine's lines that are needed to explain why.
-pub(super) struct Slip<'a> {
+pub(super) struct BadMove<'a> {
     pub position: &'a Position,
     pub mv: Move,
-    pub before: &'a Look,
+    pub before: &'a PositionEval,
     /// The opponent's best play after the move.
     pub refutation: &'a [Move],
     /// The score after the move, for the side that made it.
     pub score: Score,
 }
 
-impl Slip<'_> {
+impl BadMove<'_> {
     /// Why the move is bad. The possible causes are tried in order, the most obvious first.
     pub fn reason(&self, control: &Control) -> Reason {
         let after = self.position.after(self.mv);
-        let loss = Gain::lasting(&after, self.refutation, after.side_to_move())
+        let loss = MaterialGain::lasting(&after, self.refutation, after.side_to_move())
             .filter(|loss| self.was_avoidable(loss));
-        let is_piece = |gain: &&Gain| gain.victim.piece != Piece::Pawn;
-        let missed = Gain::lasting(self.position, &self.before.line, self.position.side_to_move());
+        let is_piece = |gain: &&MaterialGain| gain.victim.piece != Piece::Pawn;
+        let missed = MaterialGain::lasting(self.position, &self.before.line, self.position.side_to_move());
         let missed = missed.filter(|gain| self.position.victim(self.mv) != Some(gain.victim.square));
         (self.ending(&after))
             .or_else(|| self.missed_mate())
@@ -89,7 +91,7 @@ impl Slip<'_> {
     /// reveal the better move.
     pub fn harm(&self) -> Option<Reason> {
         let after = self.position.after(self.mv);
-        let loss = Gain::lasting(&after, self.refutation, after.side_to_move())
+        let loss = MaterialGain::lasting(&after, self.refutation, after.side_to_move())
             .filter(|loss| self.was_avoidable(loss));
         (self.ending(&after)).or_else(|| self.allowed_mate(&after)).or_else(|| self.check(&after, 0)).or_else(
             || loss.filter(|loss| loss.victim.piece != Piece::Pawn).map(|loss| self.loss(&after, &loss)),
@@ -97,9 +99,9 @@ impl Slip<'_> {
     }
 
     /// Whether the material lost, net of what the move captured, is more than the best move would have lost.
-    fn was_avoidable(&self, loss: &Gain) -> bool {
+    fn was_avoidable(&self, loss: &MaterialGain) -> bool {
         let (them, played) = (!self.position.side_to_move(), [&[self.mv], self.refutation].concat());
-        let net = |line: &[Move]| Gain::lasting(self.position, line, them).map_or(0, |gain| gain.net);
+        let net = |line: &[Move]| MaterialGain::lasting(self.position, line, them).map_or(0, |gain| gain.net);
         let cost = if self.position.victim(self.mv).is_some() { net(&played) } else { loss.net };
         cost > net(&self.before.line)
     }
@@ -111,14 +113,14 @@ impl Slip<'_> {
     fn ending(&self, after: &Position) -> Option<Reason> {
         let (kind, how) = match after.outcome().filter(|_| self.refutation.is_empty()) {
             Some(Outcome::Stalemate) if after.forbidden_captures().is_empty() => {
-                (Kind::Stalemate, "stalemate")
+                (ReasonKind::Stalemate, "stalemate")
             }
             Some(Outcome::Stalemate) => {
-                (Kind::Stalemate, "stalemate, since the only moves left are forbidden captures")
+                (ReasonKind::Stalemate, "stalemate, since the only moves left are forbidden captures")
             }
-            Some(Outcome::FiftyMoves) => (Kind::Other, "the fifty-move rule"),
-            Some(Outcome::DeadMaterial) => (Kind::Other, "lack of material"),
-            None if self.refutation.is_empty() => (Kind::Other, "repetition"),
+            Some(Outcome::FiftyMoves) => (ReasonKind::Other, "the fifty-move rule"),
+            Some(Outcome::DeadMaterial) => (ReasonKind::Other, "lack of material"),
+            None if self.refutation.is_empty() => (ReasonKind::Other, "repetition"),
             _ => return None,
         };
         Some(Reason::new(kind, format!("This draws by {how}."), []))
@@ -132,18 +134,18 @@ impl Slip<'_> {
             Score::Centipawns(_) => String::new(),
         };
         let text = format!("This misses {}.{then}", mate(self.position, &self.before.line, length));
-        Some(Reason::new(Kind::MissesMate, text, self.before.line.first().map(|best| best.to)))
+        Some(Reason::new(ReasonKind::MissesMate, text, self.before.line.first().map(|best| best.to)))
     }
 
     fn allowed_mate(&self, after: &Position) -> Option<Reason> {
         let Score::Mate(length @ ..0) = self.score else { return None };
         let text = format!("This allows {}.", mate(after, self.refutation, -length));
-        Some(match first_untouchable(after, self.refutation) {
+        Some(match first_uncapturable_check(after, self.refutation) {
             Some((san, why)) => {
                 let text = format!("{text} The check {san} cannot be captured, because {why}.");
-                Reason::new(Kind::UncapturableCheck, text, [why.victim.square])
+                Reason::new(ReasonKind::UncapturableCheck, text, [why.victim.square])
             }
-            None => Reason::new(Kind::AllowsMate, text, self.refutation.first().map(|reply| reply.to)),
+            None => Reason::new(ReasonKind::AllowsMate, text, self.refutation.first().map(|reply| reply.to)),
         })
     }
 
@@ -151,16 +153,16 @@ impl Slip<'_> {
     /// rule protects from capture.
     fn check(&self, after: &Position, index: usize) -> Option<Reason> {
         let (before, mv) = walk(after, self.refutation).nth(index)?;
-        let why = untouchable_checker(&before.after(mv))?;
+        let why = uncapturable_checker(&before.after(mv))?;
         let line = numbered(after, &self.refutation[..=index]);
-        let cost =
-            Gain::lasting(after, self.refutation, after.side_to_move()).filter(|loss| loss.index > index);
+        let cost = MaterialGain::lasting(after, self.refutation, after.side_to_move())
+            .filter(|loss| loss.index > index);
         let cost = cost.map_or_else(String::new, |loss| format!(" It costs {}.", loss.victim));
         let text = format!("This allows a check that cannot be captured. After {line}, {why}.{cost}");
-        Some(Reason::new(Kind::UncapturableCheck, text, [why.victim.square]))
+        Some(Reason::new(ReasonKind::UncapturableCheck, text, [why.victim.square]))
     }
 
-    fn loss(&self, after: &Position, loss: &Gain) -> Reason {
+    fn loss(&self, after: &Position, loss: &MaterialGain) -> Reason {
         let (victim, name) = (loss.victim, piece_name(loss.victim.piece));
         let (them, line) =
             (color_name(after.side_to_move()), numbered(after, &self.refutation[..=loss.index]));
@@ -168,12 +170,12 @@ impl Slip<'_> {
         let escape =
             self.position.verdict(victim.square).and_then(|verdict| verdict.escapes.first().copied());
         let (kind, text) = match (royal_exception(after, loss), after.trapped().has(victim.square), escape) {
-            (Some(why), ..) => (Kind::LosesPiece, format!("This loses {victim} to {line}{why}.")),
+            (Some(why), ..) => (ReasonKind::LosesPiece, format!("This loses {victim} to {line}{why}.")),
             (_, false, _) => {
-                (Kind::AllowsTrap, format!("This lets {them} trap {victim} and take it: {line}."))
+                (ReasonKind::AllowsTrap, format!("This lets {them} trap {victim} and take it: {line}."))
             }
             _ if has_moved => (
-                Kind::LosesPiece,
+                ReasonKind::LosesPiece,
                 format!("The {name} has no escape from {}, and is lost to {line}.", victim.square),
             ),
             (_, _, Some(escape)) => {
@@ -181,29 +183,33 @@ impl Slip<'_> {
                     "This takes away the {name}'s last escape: from {} it could {escape}.",
                     victim.square
                 );
-                (Kind::LastEscape, format!("{text} Now it is trapped, and lost to {line}."))
+                (ReasonKind::LastEscape, format!("{text} Now it is trapped, and lost to {line}."))
             }
-            _ => (Kind::LosesPiece, format!("This leaves {victim} trapped, and it is lost to {line}.")),
+            _ => (ReasonKind::LosesPiece, format!("This leaves {victim} trapped, and it is lost to {line}.")),
         };
         Reason::new(kind, text, [victim.square])
     }
 
-    fn missed_gain(&self, after: &Position, gain: &Gain) -> Reason {
+    fn missed_gain(&self, after: &Position, gain: &MaterialGain) -> Reason {
         let (victim, line) = (gain.victim, numbered(self.position, &self.before.line[..=gain.index]));
         let escape = after.verdict(victim.square).and_then(|verdict| verdict.escapes.first().copied());
         let is_trapped = self.position.trapped().has(victim.square);
         let (kind, text) = match (royal_exception(self.position, gain), is_trapped, escape) {
             (Some(why), ..) => {
-                (Kind::MissesCapture, format!("This misses {line}, which wins {victim}{why}."))
+                (ReasonKind::MissesCapture, format!("This misses {line}, which wins {victim}{why}."))
             }
             (_, true, Some(escape)) => (
-                Kind::FreesPiece,
+                ReasonKind::FreesPiece,
                 format!("This frees {victim}, which can now {escape}. It was trapped, and {line} won it."),
             ),
-            (_, true, None) => {
-                (Kind::MissesCapture, format!("This misses {line}, which wins {victim}: it is trapped."))
-            }
-            _ => (Kind::MissesTrap, format!("This misses a chance to trap {victim} and take it: {line}.")),
+            (_, true, None) => (
+                ReasonKind::MissesCapture,
+                format!("This misses {line}, which wins {victim}: it is trapped."),
+            ),
+            _ => (
+                ReasonKind::MissesTrap,
+                format!("This misses a chance to trap {victim} and take it: {line}."),
+            ),
         };
         Reason::new(kind, text, [victim.square])
     }
@@ -219,13 +225,13 @@ impl Slip<'_> {
                 format!("Nothing is lost at once, but {them} gains ground after {line}.")
             }
         };
-        Reason::new(Kind::Other, text, self.refutation.first().map(|reply| reply.to))
+        Reason::new(ReasonKind::Other, text, self.refutation.first().map(|reply| reply.to))
     }
 }
 
 /// If the capture is allowed without the victim being trapped, the clause that says why. The clause is empty in
 /// ordinary chess.
-fn royal_exception(position: &Position, gain: &Gain) -> Option<&'static str> {
+fn royal_exception(position: &Position, gain: &MaterialGain) -> Option<&'static str> {
     match position.rules() {
         Rules::Orthodox => Some(""),
         Rules::Final if gain.victim.piece == Piece::Queen => {
@@ -238,7 +244,7 @@ fn royal_exception(position: &Position, gain: &Gain) -> Option<&'static str> {
 
 fn mate(position: &Position, line: &[Move], length: i32) -> String {
     match line.len() {
-        ..=LONGEST_QUOTED if line.len() as i32 == 2 * length - 1 => {
+        ..=MAX_QUOTED_PLIES if line.len() as i32 == 2 * length - 1 => {
             format!("mate in {length}: {}", numbered(position, line))
         }
         _ => format!("mate in {length}, starting with {}", numbered(position, &line[..line.len().min(1)])),
@@ -247,9 +253,9 @@ fn mate(position: &Position, line: &[Move], length: i32) -> String {
 
 /// The first check in `line` by the side to move whose checking piece only the trap rule protects: its SAN, and
 /// the reason.
-fn first_untouchable(position: &Position, line: &[Move]) -> Option<(String, Forbidden)> {
+fn first_uncapturable_check(position: &Position, line: &[Move]) -> Option<(String, Forbidden)> {
     let mut own_moves = walk(position, line).step_by(2);
-    own_moves.find_map(|(before, mv)| Some((before.san(mv), untouchable_checker(&before.after(mv))?)))
+    own_moves.find_map(|(before, mv)| Some((before.san(mv), uncapturable_checker(&before.after(mv))?)))
 }
 
 /// What the first move of a line achieves, as a phrase to follow the move in a sentence, such as
@@ -257,8 +263,9 @@ fn first_untouchable(position: &Position, line: &[Move]) -> Option<(String, Forb
 fn aim(position: &Position, line: &[Move], control: &Control) -> Option<String> {
     let (_, mv) = walk(position, line).next()?;
     let (after, us) = (position.after(mv), position.side_to_move());
-    let is_lost =
-        |piece: &PlacedPiece| Gain::lasting(position, line, !us).is_some_and(|loss| loss.victim == *piece);
+    let is_lost = |piece: &PlacedPiece| {
+        MaterialGain::lasting(position, line, !us).is_some_and(|loss| loss.victim == *piece)
+    };
     let is_safe = |piece: &PlacedPiece| {
         let square = if mv.from == piece.square { mv.to } else { piece.square };
         !after.is_check() && after.move_set().iter().all(|reply| after.victim(reply) != Some(square))
@@ -270,7 +277,7 @@ fn aim(position: &Position, line: &[Move], control: &Control) -> Option<String> 
             .quickest(&passed, 2)
             .map(|(_, threat)| passed.san(threat))
     };
-    if let Some(gain) = Gain::lasting(position, line, us) {
+    if let Some(gain) = MaterialGain::lasting(position, line, us) {
         let is_free =
             !position.trapped().has(gain.victim.square) && royal_exception(position, &gain).is_none();
         let is_trapped_now = after.trapped().has(gain.victim.square);
@@ -280,7 +287,7 @@ fn aim(position: &Position, line: &[Move], control: &Control) -> Option<String> 
             _ => "goes on to win",
         };
         Some(format!("{verb} {}", gain.victim))
-    } else if let Some(why) = untouchable_checker(&after) {
+    } else if let Some(why) = uncapturable_checker(&after) {
         Some(format!("gives a check that cannot be captured: {why}"))
     } else if let Some(san) = threat(position) {
         Some(format!("meets the threat of {san}{}", if san.ends_with('#') { "" } else { " and mate" }))
@@ -304,7 +311,7 @@ pub fn purpose(position: &Position, score: Score, line: &[Move], control: &Contr
             } else {
                 format!("It is {}.", mate(position, line, length))
             };
-            let why = first_untouchable(position, line);
+            let why = first_uncapturable_check(position, line);
             why.map_or(text.clone(), |(check, why)| {
                 format!("{text} The check {check} cannot be captured, because {why}.")
             })

@@ -3,33 +3,33 @@
 //! A first pass searches every position, from the last to the first, since players care most about the end. The
 //! rest of the node budget goes to deeper searches around the moves whose judgement is least certain.
 
-use super::assessment::{Assessment, Evidence, INACCURACY};
+use super::assessment::{Assessment, EvaluatedMove, INACCURACY};
 use super::chances::one_ply_earlier;
 use super::estimate::{blend, variance};
-use super::look::{Look, SearchRequest};
+use super::position_eval::{PositionEval, SearchRequest};
 use crate::engine::{Control, Score};
 use crate::rules::{Game, Move, Ply};
 
 /// The default node limit of a first-pass search.
 pub const DEFAULT_NODES: u64 = 4_000;
 /// A whole review may use this many times the nodes of its first pass.
-const BUDGET: u64 = 12;
+const BUDGET_FACTOR: u64 = 12;
 /// A shorter game still gets the node budget of a game with this many plies.
-const LEAST_PLIES: usize = 80;
+const MIN_BUDGET_PLIES: usize = 80;
 /// A review of only the last move gets the node budget of a game with this many plies.
 const SINGLE_MOVE_PLIES: usize = 3;
 /// Each deeper search of a position has `GROWTH` times the nodes of the one before, up to `MAX_NODE_FACTOR`
 /// times those of the first pass.
 const GROWTH: u64 = 4;
-const DEEPEST: u64 = 64;
+const MAX_NODE_FACTOR: u64 = 64;
 /// A move whose apparent loss or gain is below this fraction of an inaccuracy is not searched more deeply.
 const HARMLESS: f64 = 0.75;
 /// Added to a move's distance from the blunder threshold, in standard deviations. Without it, a move right on
 /// the threshold would use up the whole budget.
-const LEAST_DISTANCE: f64 = 0.6;
+const MIN_DISTANCE: f64 = 0.6;
 
 fn budget(nodes: u64, plies: usize) -> u64 {
-    nodes.saturating_mul(BUDGET * (plies as u64 + 1))
+    nodes.saturating_mul(BUDGET_FACTOR * (plies as u64 + 1))
 }
 
 /// A game review in progress.
@@ -46,8 +46,8 @@ pub struct Review {
     /// The node budget of the whole review. The last search may exceed it.
     budget: u64,
     /// The index of the move after which the rules changed by agreement.
-    handover: Option<usize>,
-    looks: Vec<Option<Look>>,
+    rules_change: Option<usize>,
+    evals: Vec<Option<PositionEval>>,
     spent: u64,
 }
 
@@ -58,15 +58,15 @@ impl Review {
             (game.positions()[index + 1].rules() != ply.before.rules() && ply.before.is_legal(ply.mv))
                 .then_some(index)
         };
-        let handover = game.plies().enumerate().find_map(changes);
-        let looks = vec![None; game.len() + 1 + usize::from(handover.is_some())];
+        let rules_change = game.plies().enumerate().find_map(changes);
+        let evals = vec![None; game.len() + 1 + usize::from(rules_change.is_some())];
         Self {
-            budget: budget(nodes, game.len().max(LEAST_PLIES)),
+            budget: budget(nodes, game.len().max(MIN_BUDGET_PLIES)),
             game,
             first: 0,
             nodes,
-            handover,
-            looks,
+            rules_change,
+            evals,
             spent: 0,
         }
     }
@@ -83,14 +83,15 @@ impl Review {
     /// Restores a finished review from the text that [`Review::stored`] returned. `None` if the text does not
     /// fit the game.
     pub fn restore(game: Game, stored: &str) -> Option<Self> {
-        let (review, looks) = (Self::new(game, 0), serde_json::from_str::<Vec<Option<Look>>>(stored).ok()?);
-        let fits = looks.len() == review.looks.len() && looks.iter().all(Option::is_some);
-        fits.then_some(Self { looks, ..review })
+        let (review, evals) =
+            (Self::new(game, 0), serde_json::from_str::<Vec<Option<PositionEval>>>(stored).ok()?);
+        let fits = evals.len() == review.evals.len() && evals.iter().all(Option::is_some);
+        fits.then_some(Self { evals, ..review })
     }
 
     /// The evaluations as JSON. The explanations are not stored, so a restored review uses the current wording.
     pub fn stored(&self) -> String {
-        serde_json::to_string(&self.looks).unwrap_or_default()
+        serde_json::to_string(&self.evals).unwrap_or_default()
     }
 
     pub fn game(&self) -> &Game {
@@ -98,8 +99,8 @@ impl Review {
     }
 
     /// The evaluation of the game's last position.
-    pub fn last_look(&self) -> Option<&Look> {
-        self.looks[self.game.len()].as_ref()
+    pub fn last_look(&self) -> Option<&PositionEval> {
+        self.evals[self.game.len()].as_ref()
     }
 
     /// The fraction of the node budget that is spent, from 0 to 1. A review whose judgements are all clear ends
@@ -112,7 +113,7 @@ impl Review {
     pub fn question(&self) -> Option<SearchRequest> {
         let (slot, nodes) = self.next()?;
         let mut game = self.game.clone();
-        match self.handover.filter(|_| slot > game.len()) {
+        match self.rules_change.filter(|_| slot > game.len()) {
             Some(index) => {
                 game.truncate(index);
                 game.push(self.game.moves()[index]).ok()?;
@@ -120,23 +121,23 @@ impl Review {
             None => game.truncate(slot),
         }
         let question = SearchRequest::new(game, self.game.moves().get(slot).copied(), nodes);
-        Some(question.for_review(self.looks[slot].is_some()))
+        Some(question.for_review(self.evals[slot].is_some()))
     }
 
     /// Records the result of the last requested search, and returns the indexes of the moves whose assessment
     /// it affects.
-    pub fn learn(&mut self, look: Look) -> Vec<usize> {
+    pub fn learn(&mut self, eval: PositionEval) -> Vec<usize> {
         let Some((slot, _)) = self.next() else { return Vec::new() };
-        self.spent = self.spent.saturating_add(look.cost);
-        self.looks[slot] = Some(look);
-        let last = self.handover.filter(|_| slot > self.game.len()).unwrap_or(slot);
-        (last.saturating_sub(2)..=last).rev().filter(|&index| self.evidence(index).is_some()).collect()
+        self.spent = self.spent.saturating_add(eval.cost);
+        self.evals[slot] = Some(eval);
+        let last = self.rules_change.filter(|_| slot > self.game.len()).unwrap_or(slot);
+        (last.saturating_sub(2)..=last).rev().filter(|&index| self.evaluated_move(index).is_some()).collect()
     }
 
     /// The assessment of the move with this index, once the positions before and after it are evaluated.
     /// Finding its reason may need a mate search, which `control` can stop.
     pub fn assessment(&self, index: usize, control: &Control) -> Option<Assessment> {
-        Some(self.evidence(index)?.assess(index, control))
+        Some(self.evaluated_move(index)?.assess(index, control))
     }
 
     /// Every move that can be assessed so far, in order.
@@ -145,23 +146,23 @@ impl Review {
     }
 
     fn slot_after(&self, index: usize) -> usize {
-        if self.handover == Some(index) { self.game.len() + 1 } else { index + 1 }
+        if self.rules_change == Some(index) { self.game.len() + 1 } else { index + 1 }
     }
 
-    fn evidence(&self, index: usize) -> Option<Evidence<'_>> {
+    fn evaluated_move(&self, index: usize) -> Option<EvaluatedMove<'_>> {
         let ply = self.game.plies().nth(index)?;
-        let (before, after) = (self.looks[index].as_ref()?, self.looks[self.slot_after(index)].as_ref()?);
+        let (before, after) = (self.evals[index].as_ref()?, self.evals[self.slot_after(index)].as_ref()?);
         let reply = self.played_reply(index, after).unwrap_or_else(|| (after.score, after.line.clone()));
-        Some(Evidence { ply, before, after, reply })
+        Some(EvaluatedMove { ply, before, after, reply })
     }
 
     /// A refined score and line for the position after a move, using the evaluation after the reply played in
     /// the game. That is used only if the reply is the engine's choice, or scores better.
-    fn played_reply(&self, index: usize, after: &Look) -> Option<(Score, Vec<Move>)> {
+    fn played_reply(&self, index: usize, after: &PositionEval) -> Option<(Score, Vec<Move>)> {
         let reply = self.game.plies().nth(index + 1).filter(|_| !after.is_final())?;
         let is_comparable =
             reply.before.rules() == self.game.positions()[index].rules() && reply.before.is_legal(reply.mv);
-        let next = self.looks[self.slot_after(index + 1)].as_ref().filter(|_| is_comparable)?;
+        let next = self.evals[self.slot_after(index + 1)].as_ref().filter(|_| is_comparable)?;
         let score = one_ply_earlier(next.score);
         let both = blend((after.score, after.nodes), (score, next.nodes)).filter(|_| !next.is_final());
         if score.centipawns() > after.score.centipawns() {
@@ -172,11 +173,11 @@ impl Review {
 
     /// The slot to search next, and the node limit for it.
     fn next(&self) -> Option<(usize, u64)> {
-        if let Some(slot) = (self.first..self.looks.len()).rev().find(|&slot| self.looks[slot].is_none()) {
+        if let Some(slot) = (self.first..self.evals.len()).rev().find(|&slot| self.evals[slot].is_none()) {
             return Some((slot, self.nodes));
         }
-        let doubts = (self.first..self.game.len()).filter_map(|index| self.doubt(index));
-        let affordable = doubts.filter(|&(_, _, nodes)| self.spent.saturating_add(nodes) <= self.budget);
+        let priorities = (self.first..self.game.len()).filter_map(|index| self.deepening_priority(index));
+        let affordable = priorities.filter(|&(_, _, nodes)| self.spent.saturating_add(nodes) <= self.budget);
         affordable.min_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, slot, nodes)| (slot, nodes))
     }
 
@@ -184,26 +185,27 @@ impl Review {
     ///
     /// The priority is the distance of the move's loss from the blunder threshold in standard deviations,
     /// scaled up if the search would be expensive or remove little of the variance.
-    fn doubt(&self, index: usize) -> Option<(f64, usize, u64)> {
-        let evidence = self.evidence(index).filter(|it| it.ply.before.is_legal(it.ply.mv))?;
-        let (fall, line) = (evidence.fall(), evidence.blunder_line());
+    fn deepening_priority(&self, index: usize) -> Option<(f64, usize, u64)> {
+        let evaluated_move = self.evaluated_move(index).filter(|it| it.ply.before.is_legal(it.ply.mv))?;
+        let (loss, line) = (evaluated_move.loss(), evaluated_move.blunder_threshold());
         // Use the absolute value: a negative loss shows that one of the two searches was too shallow.
-        if fall.abs() < INACCURACY.min(line) * HARMLESS {
+        if loss.abs() < INACCURACY.min(line) * HARMLESS {
             return None;
         }
-        let spread = |look: &Look| {
-            if look.is_final() { 0.0 } else { variance(look.score, look.nodes as f64 / self.nodes as f64) }
+        let spread = |eval: &PositionEval| {
+            if eval.is_final() { 0.0 } else { variance(eval.score, eval.nodes as f64 / self.nodes as f64) }
         };
-        let can_deepen = |look: &Look| !look.is_final() && look.nodes < self.nodes.saturating_mul(DEEPEST);
-        let worth = |look: &Look| spread(look) / (look.nodes as f64).sqrt();
-        let sides = [(index, evidence.before), (self.slot_after(index), evidence.after)];
-        let open = sides.into_iter().filter(|(_, look)| can_deepen(look));
-        let (slot, look) = open.max_by(|a, b| worth(a.1).total_cmp(&worth(b.1)))?;
-        let distance = if fall > line { fall - line } else { line - fall.abs().min(line) };
-        let both = spread(evidence.before) + spread(evidence.after);
-        let nodes = look.nodes.saturating_mul(GROWTH);
+        let can_deepen =
+            |eval: &PositionEval| !eval.is_final() && eval.nodes < self.nodes.saturating_mul(MAX_NODE_FACTOR);
+        let worth = |eval: &PositionEval| spread(eval) / (eval.nodes as f64).sqrt();
+        let sides = [(index, evaluated_move.before), (self.slot_after(index), evaluated_move.after)];
+        let open = sides.into_iter().filter(|(_, eval)| can_deepen(eval));
+        let (slot, eval) = open.max_by(|a, b| worth(a.1).total_cmp(&worth(b.1)))?;
+        let distance = if loss > line { loss - line } else { line - loss.abs().min(line) };
+        let both = spread(evaluated_move.before) + spread(evaluated_move.after);
+        let nodes = eval.nodes.saturating_mul(GROWTH);
         Some((
-            (distance / both.sqrt() + LEAST_DISTANCE) * (nodes as f64 * both / spread(look)).sqrt(),
+            (distance / both.sqrt() + MIN_DISTANCE) * (nodes as f64 * both / spread(eval)).sqrt(),
             slot,
             nodes,
         ))

@@ -3,8 +3,8 @@
 use std::sync::Arc;
 
 use super::assessment::{Judgement, MateFlag};
-use super::look::Look;
-use super::reason::{Kind, Reason, Slip};
+use super::position_eval::PositionEval;
+use super::reason::{BadMove, Reason, ReasonKind};
 use super::{Assessment, Review, SearchRequest, Summary, annotate, chance, purpose};
 use crate::engine::{Control, Engine, Request, Score, Table};
 use crate::lab::selfplay::file;
@@ -69,10 +69,13 @@ fn a_move_is_not_blamed_for_a_mate_that_none_could_stop() {
 fn a_reply_that_draws_counts_in_full() {
     let seen = review("7k/8/8/8/8/8/r7/4K3 b - - 0 1 Ra1+ Kd2 Rd1+ Kxd1", 200);
     // Change the evaluation after Rd1+ as if the search had overlooked the capture.
-    let mut looks: Vec<Look> = serde_json::from_str(&seen.stored()).unwrap();
-    looks[3] =
-        Look { score: Score::Centipawns(-900), line: vec!["d2e3".parse().unwrap()], ..looks[3].clone() };
-    let overlooked = Review::restore(seen.game().clone(), &serde_json::to_string(&looks).unwrap()).unwrap();
+    let mut evals: Vec<PositionEval> = serde_json::from_str(&seen.stored()).unwrap();
+    evals[3] = PositionEval {
+        score: Score::Centipawns(-900),
+        line: vec!["d2e3".parse().unwrap()],
+        ..evals[3].clone()
+    };
+    let overlooked = Review::restore(seen.game().clone(), &serde_json::to_string(&evals).unwrap()).unwrap();
     for plies in [seen, overlooked].map(|review| review.assessments(&Control::new())) {
         assert_eq!((plies[2].judgement, plies[2].after.cp), (Some(Judgement::Blunder), Some(0)));
     }
@@ -82,17 +85,17 @@ fn a_reply_that_draws_counts_in_full() {
 fn a_hint_has_the_score_of_its_search() {
     let game = tree("r1bqkb1r/pppppppp/8/8/8/8/PPPPPPPP/RNBQKBNR w KQkq - 0 1").game();
     let mut engine = Engine::new(Arc::new(Table::new(1)));
-    let look = SearchRequest::new(game.clone(), None, 8_000).answer(&mut engine, &Control::new());
+    let eval = SearchRequest::new(game.clone(), None, 8_000).answer(&mut engine, &Control::new());
     let mut request = Request::new(game);
     request.nodes = Some(8_000);
     engine.restart(8_000);
-    assert_eq!(Some(look.score), engine.think(&request, &Control::new(), |_| {}).score());
+    assert_eq!(Some(eval.score), engine.think(&request, &Control::new(), |_| {}).score());
 }
 
 #[test]
 fn each_move_is_judged_by_the_rules_in_force() {
     let broken = review("1. Nc3 Nf6 2. Ne4 Nxe4 3. Nf3 a6 4. Ng5 h6", 300).assessments(&Control::new());
-    assert_eq!((broken[3].judgement, broken[3].reason.as_ref().unwrap().kind), (None, Kind::Forbidden));
+    assert_eq!((broken[3].judgement, broken[3].reason.as_ref().unwrap().kind), (None, ReasonKind::Forbidden));
     assert_eq!((broken[3].rules, broken[4].rules), ("final", "orthodox"));
     assert!(matches!(broken[7].best_san.as_deref(), Some("Nxg5")), "{:?}", broken[7]);
 
@@ -112,17 +115,17 @@ fn reason(fen: &str, played: &str, better: &str) -> Reason {
     let [played, better] = [played, better].map(|line| tree(&format!("{fen} {line}")).game());
     assert!([&played, &better].iter().all(|game| game.forbidden_capture().is_none()), "{fen}");
     let (score, line) = (Score::Centipawns(0), better.moves().to_vec());
-    let before = Look { score, line, ..Look::blank() };
+    let before = PositionEval { score, line, ..PositionEval::blank() };
     let (mv, refutation) = (played.moves()[0], &played.moves()[1..]);
-    Slip { position: played.start(), mv, before: &before, refutation, score }.reason(&Control::new())
+    BadMove { position: played.start(), mv, before: &before, refutation, score }.reason(&Control::new())
 }
 
 #[test]
 fn an_exchange_is_not_called_a_loss() {
     let queens = "3qk3/8/8/8/8/8/P7/3QK3 w";
     // The line ends before the king takes back.
-    assert_eq!(reason(queens, "a3 Qxd1+", "Qe2+").kind, Kind::Other);
-    assert_eq!(reason(queens, "Kf2 Qxd1", "Qe2+").kind, Kind::LosesPiece);
+    assert_eq!(reason(queens, "a3 Qxd1+", "Qe2+").kind, ReasonKind::Other);
+    assert_eq!(reason(queens, "Kf2 Qxd1", "Qe2+").kind, ReasonKind::LosesPiece);
     let and_a_pawn = reason("3qk3/3b4/8/p7/P7/8/8/3QK3 w", "Qd2 Bxa4 Qxd8+ Kxd8 Kd2", "Qe2+");
     assert!(and_a_pawn.text.contains("pawn") && !and_a_pawn.text.contains("queen"), "{and_a_pawn:?}");
 
@@ -140,40 +143,40 @@ fn reasons_speak_of_escapes_traps_and_checks() {
             "7k/1b6/8/8/8/6P1/8/4K2N w",
             "Kf2 Bxh1",
             "Nf2",
-            Kind::LastEscape,
+            ReasonKind::LastEscape,
             "knight's last escape: from h1 it could go to f2",
         ),
         (
             "7k/1b6/8/8/8/6P1/5P2/4K2N w",
             "Kd2 Bxh1",
             "f3",
-            Kind::LosesPiece,
+            ReasonKind::LosesPiece,
             "leaves the knight on h1 trapped",
         ),
         (
             "7k/8/8/2p5/8/8/8/3QK3 w",
             "Qd4+ cxd4",
             "Kf2",
-            Kind::LosesPiece,
+            ReasonKind::LosesPiece,
             "a queen can be taken even when she is free",
         ),
-        ("2b4k/8/8/8/8/6P1/P4P2/4K2N b", "Bb7 a3 Bxh1", "Kg7", Kind::Other, "Nothing is lost at once"),
+        ("2b4k/8/8/8/8/6P1/P4P2/4K2N b", "Bb7 a3 Bxh1", "Kg7", ReasonKind::Other, "Nothing is lost at once"),
         (
             "7k/1b6/8/8/8/6P1/5P2/4K2N b",
             "Kg7 f3",
             "Bxh1",
-            Kind::MissesCapture,
+            ReasonKind::MissesCapture,
             "wins the knight on h1: it is trapped",
         ),
-        ("7k/8/8/2n5/8/8/2P5/4K3 w", "c3 Nd3+", "Kf1", Kind::Other, "gains ground after 1... Nd3+"),
+        ("7k/8/8/2n5/8/8/2P5/4K3 w", "c3 Nd3+", "Kf1", ReasonKind::Other, "gains ground after 1... Nd3+"),
         (
             "7k/8/8/2n5/8/8/P1P5/4K3 w",
             "a3 Nd3+",
             "Kf1",
-            Kind::UncapturableCheck,
+            ReasonKind::UncapturableCheck,
             "the knight on d3 isn't trapped",
         ),
-        ("7k/8/6K1/8/8/8/8/5Q2 w", "Qf7", "Kh6", Kind::Stalemate, "draws by stalemate"),
+        ("7k/8/6K1/8/8/8/8/5Q2 w", "Qf7", "Kh6", ReasonKind::Stalemate, "draws by stalemate"),
     ] {
         let reason = reason(fen, played, better);
         assert!(reason.kind == kind && reason.text.contains(words), "{played}: {reason:?}");

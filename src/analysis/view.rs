@@ -57,7 +57,10 @@ pub(super) fn walk<'a>(
     moves: &'a [Move],
 ) -> impl Iterator<Item = (Position, Move)> + use<'a> {
     moves.iter().scan(position.clone(), |position, &mv| {
-        let after = position.is_legal(mv).then(|| position.after(mv))?;
+        if !position.is_legal(mv) {
+            return None;
+        }
+        let after = position.after(mv);
         Some((std::mem::replace(position, after), mv))
     })
 }

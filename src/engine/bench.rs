@@ -19,21 +19,22 @@ const POSITIONS: [(Rules, &str); 8] = [
 
 /// The total nodes and time of one benchmark run.
 #[derive(Debug, Clone, Copy, Default)]
-pub struct Bench {
+pub struct BenchResult {
     pub nodes: u64,
     pub elapsed: Duration,
 }
 
 /// Searches every position to `depth` from a clean table. With one thread the node count is the same
 /// on every machine.
-pub fn run(depth: u32, threads: usize) -> Result<Bench, FenError> {
+pub fn run(depth: u32, threads: usize) -> Result<BenchResult, FenError> {
     let table = Arc::new(Table::new(16));
     table.allocate();
     let mut engine = Engine::new(table);
-    let mut total = Bench::default();
+    let mut total = BenchResult::default();
     for (rules, fen) in POSITIONS {
         let mut request = Request::new(Game::new(Position::from_fen(fen, rules)?));
-        (request.depth, request.threads) = (Some(depth), threads);
+        request.depth = Some(depth);
+        request.threads = threads;
         engine.reset();
         let report = engine.think(&request, &Control::new(), |_| {});
         total.nodes += report.nodes;

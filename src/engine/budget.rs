@@ -5,7 +5,7 @@ use std::time::Duration;
 /// The time limit for each side's first move. A long wait there looks like a hang to the opponent.
 const FIRST_MOVE: Duration = Duration::from_secs(1);
 /// The smallest hard limit: enough to finish the first iteration and play a sensible move.
-const LEAST: Duration = Duration::from_millis(1);
+const MIN_TIME: Duration = Duration::from_millis(1);
 
 /// The clock of the side to move.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
@@ -50,7 +50,7 @@ impl Budget {
 
         let aim = (usable.saturating_sub(drain) / moves).saturating_add(gain / 4 * 3);
         let ceiling = if moves == 1 { usable / 5 * 4 } else { usable / 3 };
-        let hard = aim.saturating_mul(4).min(ceiling).max(LEAST);
+        let hard = aim.saturating_mul(4).min(ceiling).max(MIN_TIME);
         let budget = Self { soft: aim.min(hard), hard };
         if ply < 2 { budget.at_most(FIRST_MOVE) } else { budget }
     }
@@ -58,12 +58,16 @@ impl Budget {
     /// Combines a fixed time per move with a budget from the clock. If both are given, `move_time` caps
     /// `on_clock`.
     pub(crate) fn combined(move_time: Option<Duration>, on_clock: Option<Self>) -> Option<Self> {
-        move_time.map(|time| on_clock.map_or(Self::fixed(time), |budget| budget.at_most(time))).or(on_clock)
+        match (move_time, on_clock) {
+            (Some(time), Some(budget)) => Some(budget.at_most(time)),
+            (Some(time), None) => Some(Self::fixed(time)),
+            (None, _) => on_clock,
+        }
     }
 
     /// This budget with both limits capped at `limit`.
     #[must_use]
-    pub fn at_most(self, limit: Duration) -> Self {
+    pub(crate) fn at_most(self, limit: Duration) -> Self {
         Self { soft: self.soft.min(limit), hard: self.hard.min(limit) }
     }
 }
@@ -104,6 +108,6 @@ mod tests {
     fn extreme_clocks_do_not_overflow() {
         let endless = Clock { remaining: Duration::MAX, increment: Duration::MAX, moves_to_go: Some(0) };
         assert!(Budget::for_move(endless, 9, Duration::ZERO).hard > Duration::from_secs(3600));
-        assert_eq!(Budget::for_move(clock(0, 0), usize::MAX, Duration::MAX).hard, LEAST);
+        assert_eq!(Budget::for_move(clock(0, 0), usize::MAX, Duration::MAX).hard, MIN_TIME);
     }
 }

@@ -11,11 +11,11 @@ const NEVER: u64 = u64::MAX;
 /// A handle that stops or time-limits one search. Clones control the same search, so make a new handle for each
 /// search.
 #[derive(Debug, Clone)]
-pub struct Control(Arc<Signals>);
+pub struct Control(Arc<ControlState>);
 
 /// The state that the clones of a `Control` share. Times are in microseconds since `created`.
 #[derive(Debug)]
-struct Signals {
+struct ControlState {
     created: Instant,
     stopped: AtomicBool,
     /// When the first budget was set. The soft limit is scaled relative to this time.
@@ -27,7 +27,7 @@ struct Signals {
 impl Control {
     /// A control with no time limit and no stop request.
     pub fn new() -> Self {
-        Self(Arc::new(Signals {
+        Self(Arc::new(ControlState {
             created: Instant::now(),
             stopped: AtomicBool::new(false),
             started: AtomicU64::new(NEVER),
@@ -42,7 +42,7 @@ impl Control {
     }
 
     /// Whether [`Control::stop`] was called.
-    pub fn is_stopped(&self) -> bool {
+    pub(crate) fn is_stopped(&self) -> bool {
         self.0.stopped.load(Relaxed)
     }
 
@@ -62,11 +62,11 @@ impl Control {
         self.is_stopped() || (self.has_budget() && self.now() >= self.0.hard.load(Relaxed))
     }
 
-    /// Whether the soft limit, multiplied by `stretch`, has passed.
-    pub(super) fn is_past_soft(&self, stretch: f64) -> bool {
+    /// Whether the soft limit, multiplied by `time_scale`, has passed.
+    pub(super) fn is_past_soft(&self, time_scale: f64) -> bool {
         let (started, soft) = (self.0.started.load(Relaxed), self.0.soft.load(Relaxed));
         soft != NEVER
-            && self.now().saturating_sub(started) as f64 >= soft.saturating_sub(started) as f64 * stretch
+            && self.now().saturating_sub(started) as f64 >= soft.saturating_sub(started) as f64 * time_scale
     }
 
     fn now(&self) -> u64 {

@@ -34,7 +34,8 @@ pub(crate) fn completed(engine: &mut Engine, game: &Game, lines: &[Line], contro
     for line in &mut lines {
         while let missing @ 1.. = missing_plies(line) {
             let mut request = Request::new(end_of(game, line));
-            (request.nodes, request.depth) = (Some(NODES), Some(missing as u32 + 2));
+            request.nodes = Some(NODES);
+            request.depth = Some(missing as u32 + 2);
             let report = engine.think(&request, control, |_| {});
             // The mating side is to move if an odd number of plies is missing.
             let goes_on =

@@ -9,10 +9,10 @@ use std::cmp::Reverse;
 
 use fastrand::Rng;
 
-use super::exposure::{PIECE, exposure};
-use super::levels::intuition::DOUBLING;
-use super::levels::shortlist::Turn;
-use super::levels::style::{self, Habits, Style};
+use super::caution::{MAX_RISK, orthodox_risk};
+use super::levels::candidates::RankedMoves;
+use super::levels::policy::DOUBLING;
+use super::levels::style::{self, LevelParams, PolicyParams};
 use super::{Level, Request, book};
 use crate::rules::{Move, Position, Rules};
 
@@ -27,8 +27,8 @@ const MERCY_MOVES: u16 = 8;
 const FIRST_WATCHFUL_LEVEL: u8 = 11;
 /// From this level up, play against a bare king uses at least `BARE_KING_NODES` and no deliberate errors, so
 /// that a won game ends.
-const FIRST_HUNTING_LEVEL: u8 = 3;
-const HUNT_NODES: u64 = 3_000;
+const FIRST_BARE_KING_LEVEL: u8 = 3;
+const BARE_KING_NODES: u64 = 3_000;
 /// The largest penalty, in centipawns, for hanging a piece to an ordinary-chess capture. Half of it is the
 /// penalty for allowing a fork. Even that half must outweigh the attack that a knight gets on a square where
 /// ordinary chess would lose it, which is often worth three pawns.
@@ -41,13 +41,13 @@ const CAUTION_DOUBLINGS: i32 = 30;
 const SAFE_LEAD: i32 = 200;
 
 /// The root moves and limits for one search.
-pub(super) struct Plan {
+pub(super) struct RootPlan {
     /// The moves to choose from.
-    pub moves: Vec<(Move, Bias)>,
+    pub moves: Vec<(Move, RootBias)>,
     /// The level's node limit.
     pub nodes: u64,
     /// Whether the first of `moves` is played without a search.
-    pub is_impulsive: bool,
+    pub skips_search: bool,
     /// Whether `moves` is a selection from more legal moves. If so, a single move is not treated as forced, and
     /// is still searched for its score.
     pub is_selection: bool,
@@ -58,13 +58,13 @@ pub(super) struct Plan {
 
 /// How a root move's score is adjusted, in centipawns, before it is compared with the others.
 #[derive(Clone, Copy)]
-pub(super) struct Bias {
+pub(super) struct RootBias {
     pub bonus: i32,
     /// An upper limit on the adjusted score.
     pub ceiling: Option<i32>,
 }
 
-impl Plan {
+impl RootPlan {
     pub fn new(request: &Request) -> Self {
         let (game, position) = (&request.game, request.game.position());
         let style = style(request.level, position);
@@ -73,15 +73,15 @@ impl Plan {
                 ^ position.key().wrapping_add(game.len() as u64),
         );
         let mut book = if consults_book(request) { book::sound_moves(game) } else { Vec::new() };
-        book.retain(|&mv| !is_cautious(request) || exposure(position, mv) == 0);
+        book.retain(|&mv| !is_cautious(request) || orthodox_risk(position, mv) == 0);
         // Pick a book move at random, or the search would choose the same opening in nearly every game.
         if request.seed.is_some() {
             book = random.choice(book).into_iter().collect();
         }
         let is_selection = !book.is_empty();
         let moves = if is_selection { book } else { candidates(request) };
-        if let Some(habits) = style.habits {
-            return Self::by_intuition(request, &moves, style.nodes, habits, &mut random);
+        if let Some(policy_params) = style.policy_params {
+            return Self::by_policy(request, &moves, style.nodes, policy_params, &mut random);
         }
 
         let varies = request.seed.is_some() && position.occupied().len() > 28;
@@ -93,27 +93,34 @@ impl Plan {
         let noisy = moves.into_iter().map(|mv| (mv, random.i32(0..=noise)));
         // The caution penalty must also outweigh the level's noise.
         let moves = with_caution(request, noisy.collect(), CAUTION + 2 * noise);
-        Self { moves, nodes: style.nodes, is_impulsive: false, is_selection, doubt: None }
+        Self { moves, nodes: style.nodes, skips_search: false, is_selection, doubt: None }
     }
 
-    fn by_intuition(request: &Request, moves: &[Move], nodes: u64, habits: Habits, random: &mut Rng) -> Self {
-        let Turn { is_impulsive, ideas, doubt } =
-            Turn::new(&request.game, moves, habits, is_cautious(request), random);
-        let best = ideas.first().map_or(0, |&(_, appeal)| appeal);
-        let bonus = |(mv, appeal): (Move, i32)| (mv, (appeal - best) * habits.attachment / DOUBLING);
-        let price = CAUTION + CAUTION_DOUBLINGS * habits.attachment;
-        let mut moves = with_caution(request, ideas.into_iter().map(bonus).collect(), price);
+    fn by_policy(
+        request: &Request,
+        moves: &[Move],
+        nodes: u64,
+        policy_params: PolicyParams,
+        random: &mut Rng,
+    ) -> Self {
+        let RankedMoves { skips_search, ranked, doubt } =
+            RankedMoves::new(&request.game, moves, policy_params, is_cautious(request), random);
+        let best = ranked.first().map_or(0, |&(_, logit)| logit);
+        let bonus = |(mv, logit): (Move, i32)| (mv, (logit - best) * policy_params.policy_weight / DOUBLING);
+        let price = CAUTION + CAUTION_DOUBLINGS * policy_params.policy_weight;
+        let mut moves = with_caution(request, ranked.into_iter().map(bonus).collect(), price);
         // A level that searches at all always considers a mate in one.
-        let is_seen_mate = |mv| !is_impulsive && mates(request.game.position(), mv);
+        let is_seen_mate = |mv| !skips_search && mates(request.game.position(), mv);
         moves.sort_by_cached_key(|&(mv, bias)| Reverse((is_seen_mate(mv), bias.bonus)));
         let is_selection = moves.len() > 1;
-        let others = moves
-            .split_off(moves.len().min(if is_impulsive { 1 } else { habits.candidates }.max(request.lines)));
+        let others = moves.split_off(
+            moves.len().min(if skips_search { 1 } else { policy_params.candidates }.max(request.lines)),
+        );
         let position = request.game.position();
         if request.level.number() >= FIRST_WATCHFUL_LEVEL && position.rules() != Rules::Orthodox {
             moves.extend(others.into_iter().filter(|&(mv, _)| position.after(mv).is_check()));
         }
-        Self { moves, nodes, is_impulsive, is_selection, doubt: Some(doubt) }
+        Self { moves, nodes, skips_search, is_selection, doubt: Some(doubt) }
     }
 }
 
@@ -123,23 +130,28 @@ fn is_cautious(request: &Request) -> bool {
 
 /// If the request is cautious, subtracts up to `price` from the bonus of each move that would lose material in
 /// ordinary chess.
-fn with_caution(request: &Request, moves: Vec<(Move, i32)>, price: i32) -> Vec<(Move, Bias)> {
+fn with_caution(request: &Request, moves: Vec<(Move, i32)>, price: i32) -> Vec<(Move, RootBias)> {
     let position = request.game.position();
     let cautious = is_cautious(request);
-    let exposures: Vec<i32> =
-        moves.iter().map(|&(mv, _)| if cautious { exposure(position, mv) } else { 0 }).collect();
-    let can_keep_pieces = exposures.iter().any(|&exposure| exposure < PIECE);
-    let bias = |((mv, bonus), exposure): ((Move, i32), i32)| {
-        let is_reckless = exposure == PIECE && can_keep_pieces && !mates(position, mv);
-        (mv, Bias { bonus: bonus - exposure * price / PIECE, ceiling: is_reckless.then_some(SAFE_LEAD) })
+    let risks: Vec<i32> =
+        moves.iter().map(|&(mv, _)| if cautious { orthodox_risk(position, mv) } else { 0 }).collect();
+    let can_keep_pieces = risks.iter().any(|&risk| risk < MAX_RISK);
+    let bias = |((mv, bonus), risk): ((Move, i32), i32)| {
+        let is_reckless = risk == MAX_RISK && can_keep_pieces && !mates(position, mv);
+        (mv, RootBias { bonus: bonus - risk * price / MAX_RISK, ceiling: is_reckless.then_some(SAFE_LEAD) })
     };
-    moves.into_iter().zip(exposures).map(bias).collect()
+    moves.into_iter().zip(risks).map(bias).collect()
 }
 
-fn style(level: Level, position: &Position) -> Style {
+fn style(level: Level, position: &Position) -> LevelParams {
     let usual = style::of(level, position.rules());
-    let hunting = position.side(!position.side_to_move()).len() == 1 && level.number() >= FIRST_HUNTING_LEVEL;
-    if hunting { Style { nodes: usual.nodes.max(HUNT_NODES), noise: 0, habits: None } } else { usual }
+    let hunting =
+        position.side(!position.side_to_move()).len() == 1 && level.number() >= FIRST_BARE_KING_LEVEL;
+    if hunting {
+        LevelParams { nodes: usual.nodes.max(BARE_KING_NODES), noise: 0, policy_params: None }
+    } else {
+        usual
+    }
 }
 
 /// Whether level 20 should use the opening book. Analysis does not: a request with neither a time limit nor a

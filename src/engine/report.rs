@@ -45,7 +45,7 @@ impl Report {
     }
 
     /// The opponent's expected reply.
-    pub fn ponder_move(&self) -> Option<Move> {
+    pub(crate) fn ponder_move(&self) -> Option<Move> {
         self.lines.first()?.moves.get(1).copied()
     }
 

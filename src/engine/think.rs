@@ -6,10 +6,10 @@ use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 use std::thread;
 use std::time::Instant;
 
-use super::eval::{Cache, Evaluation};
-use super::plan::Plan;
-use super::search::tuning::Tuning;
-use super::search::{Memory, Search, Shared};
+use super::eval::{EvalCache, EvalSource};
+use super::plan::RootPlan;
+use super::search::tuning::SearchParams;
+use super::search::{Search, SharedSearchState, ThreadData};
 use super::tablebase::{self, Prober, Tables};
 use super::{Control, Helpers, Level, Report, Request, Table, levels};
 use crate::rules::{Game, Move};
@@ -19,24 +19,24 @@ const MAX_THREADS: usize = 256;
 const STACK_BYTES: usize = 4 << 20;
 /// The maximum size in bytes of the temporary transposition table of levels 1 to 19, and of an analysis
 /// engine's own table.
-const LARGEST_LEVEL_TABLE: usize = 1 << 20;
-const LARGEST_OWN_TABLE: usize = 8 << 20;
+const MAX_LEVEL_TABLE_BYTES: usize = 1 << 20;
+const MAX_OWN_TABLE_BYTES: usize = 8 << 20;
 
 /// A chess engine. It serves one request at a time, for any game, level or rule set.
 pub struct Engine {
     table: Arc<Table>,
     /// If set, replaces the evaluation of every level. Used by experiments in `lab`.
-    evaluation: Option<Evaluation>,
+    evaluation: Option<EvalSource>,
     /// If set, replaces the search parameters of every level. Used by experiments in `lab`.
-    tuning: Option<Tuning>,
+    tuning: Option<SearchParams>,
     /// The data of level 20's main thread, allocated at its first search.
-    memory: Option<Memory>,
+    thread_data: Option<ThreadData>,
     helpers: Helpers,
     /// The evaluation cache that level 20's threads share. The lower levels search too little to benefit from
     /// one.
-    cache: Cache,
+    cache: EvalCache,
     /// The thread data of levels 1 to 19, allocated at their first search.
-    level_memory: Option<Memory>,
+    level_thread_data: Option<ThreadData>,
     /// The tablebases, which only level 20 uses.
     endings: Tables,
 }
@@ -49,10 +49,10 @@ impl Engine {
             table,
             evaluation: None,
             tuning: None,
-            memory: None,
+            thread_data: None,
             helpers: Helpers::default(),
-            cache: Cache::default(),
-            level_memory: None,
+            cache: EvalCache::default(),
+            level_thread_data: None,
             endings: Tables::default(),
         }
     }
@@ -63,10 +63,10 @@ impl Engine {
 
     /// An engine for analysis. Call [`Engine::restart`] before each search, to give it a transposition table.
     pub(crate) fn for_analysis() -> Self {
-        Self::new(Arc::new(Table::for_nodes(0, LARGEST_OWN_TABLE)))
+        Self::new(Arc::new(Table::for_nodes(0, MAX_OWN_TABLE_BYTES)))
     }
 
-    pub(crate) fn with_evaluation(table: Arc<Table>, evaluation: Evaluation) -> Self {
+    pub(crate) fn with_evaluation(table: Arc<Table>, evaluation: EvalSource) -> Self {
         Self { evaluation: Some(evaluation), ..Self::new(table) }
     }
 
@@ -74,22 +74,23 @@ impl Engine {
         self.endings = endings.clone();
     }
 
-    pub(crate) fn set_tuning(&mut self, tuning: Tuning) {
-        (self.tuning, self.cache) = (Some(tuning), Cache::default());
+    pub(crate) fn set_tuning(&mut self, tuning: SearchParams) {
+        self.tuning = Some(tuning);
+        self.cache = EvalCache::default();
     }
 
     /// Clears the histories and the transposition table, even if that is shared, so that the next search is
     /// repeatable.
     pub fn reset(&mut self) {
         self.table.clear();
-        self.memory.iter_mut().for_each(Memory::clear);
+        self.thread_data.iter_mut().for_each(ThreadData::clear);
         self.helpers.clear();
     }
 
     /// Like [`Engine::reset`], but switches to a new private transposition table sized for a search of `nodes`.
     /// Clearing a large table would take longer than a short search.
     pub(crate) fn restart(&mut self, nodes: u64) {
-        self.table = Arc::new(Table::for_nodes(nodes, LARGEST_OWN_TABLE));
+        self.table = Arc::new(Table::for_nodes(nodes, MAX_OWN_TABLE_BYTES));
         self.reset();
     }
 
@@ -105,7 +106,7 @@ impl Engine {
         if let Some(budget) = request.budget {
             control.set_budget(budget);
         }
-        let plan = Plan::new(request);
+        let plan = RootPlan::new(request);
         if plan.moves.is_empty() {
             return Report::default();
         }
@@ -126,26 +127,26 @@ impl Engine {
         };
 
         let threads = if full_strength { request.threads.clamp(1, MAX_THREADS) } else { 1 };
-        let new_memory =
-            || Memory::new(&self.evaluation.clone().unwrap_or_else(|| levels::evaluation(request.level)));
-        let memory = if full_strength { &mut self.memory } else { &mut self.level_memory };
-        let memory = memory.get_or_insert_with(new_memory);
+        let new_thread_data =
+            || ThreadData::new(&self.evaluation.clone().unwrap_or_else(|| levels::evaluation(request.level)));
+        let thread_data = if full_strength { &mut self.thread_data } else { &mut self.level_thread_data };
+        let thread_data = thread_data.get_or_insert_with(new_thread_data);
         // Levels 1 to 19 start each move with empty tables, so that their play depends only on the request.
         let scratch = (!full_strength).then(|| {
-            memory.clear();
-            Table::for_nodes(plan.nodes, LARGEST_LEVEL_TABLE)
+            thread_data.clear();
+            Table::for_nodes(plan.nodes, MAX_LEVEL_TABLE_BYTES)
         });
-        let no_cache = Cache::default();
+        let no_cache = EvalCache::default();
         if full_strength {
             self.cache.make_room(threads);
         }
-        let shared = Shared {
+        let shared = SharedSearchState {
             request,
             plan: &plan,
             tuning: self
                 .tuning
                 .as_ref()
-                .unwrap_or(Tuning::of(request.level, request.game.position().rules())),
+                .unwrap_or(SearchParams::of(request.level, request.game.position().rules())),
             control,
             table: scratch.as_ref().unwrap_or(&self.table).begin_search(),
             cache: if full_strength { &self.cache } else { &no_cache },
@@ -155,15 +156,16 @@ impl Engine {
             nodes: AtomicU64::new(0),
         };
 
-        let help = |memory: &mut Memory| drop(Search::new(&shared, memory, false).run(&mut |_| {}));
+        let help =
+            |thread_data: &mut ThreadData| drop(Search::new(&shared, thread_data, false).run(&mut |_| {}));
         let mut report = thread::scope(|scope| {
-            let _release_helpers = Finish(&shared.finished);
+            let _release_helpers = StopHelpersOnDrop(&shared.finished);
             for _ in 1..threads {
                 let helper = thread::Builder::new().name("search helper".into()).stack_size(STACK_BYTES);
                 // If the system refuses a thread, the search goes on with fewer.
-                let _ = helper.spawn_scoped(scope, || self.helpers.lend(new_memory, help));
+                let _ = helper.spawn_scoped(scope, || self.helpers.lend(new_thread_data, help));
             }
-            Search::new(&shared, memory, true).run(&mut |report| progress(&played_out(report.clone())))
+            Search::new(&shared, thread_data, true).run(&mut |report| progress(&played_out(report.clone())))
         });
         report.nodes = shared.nodes.load(Relaxed);
         shared.table.end_search(report.nodes);
@@ -172,9 +174,9 @@ impl Engine {
 }
 
 /// Tells the helper threads to stop when the main search ends, even if it panics.
-struct Finish<'a>(&'a AtomicBool);
+struct StopHelpersOnDrop<'a>(&'a AtomicBool);
 
-impl Drop for Finish<'_> {
+impl Drop for StopHelpersOnDrop<'_> {
     fn drop(&mut self) {
         self.0.store(true, Relaxed);
     }
@@ -195,9 +197,9 @@ pub fn fallback(game: &Game) -> Option<Move> {
         let replies = next.move_set();
         let loss = |reply: Move| match next.after(reply) {
             end if end.is_checkmate() => 10_000,
-            _ => super::exchange::gain(&next, reply),
+            _ => super::see::gain(&next, reply),
         };
         let mates = replies.is_empty() && next.is_check();
-        (mates, super::exchange::gain(position, mv) - replies.iter().map(loss).max().unwrap_or(0))
+        (mates, super::see::gain(position, mv) - replies.iter().map(loss).max().unwrap_or(0))
     })
 }

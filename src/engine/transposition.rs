@@ -27,10 +27,10 @@ pub struct Table {
     buckets: OnceLock<Box<[Bucket]>>,
     generation: AtomicU8,
     /// The nodes searched since `generation` last advanced.
-    traffic: AtomicU64,
+    generation_nodes: AtomicU64,
     /// A small table for searches that start before `buckets` is allocated and must not wait for it.
-    stopgap: Option<Box<Table>>,
-    ordered: AtomicBool,
+    temporary: Option<Box<Table>>,
+    allocation_started: AtomicBool,
 }
 
 #[derive(Default)]
@@ -46,7 +46,7 @@ pub(super) enum Bound {
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(super) struct Entry {
+pub(super) struct TranspositionEntry {
     pub mv: Option<Move>,
     pub value: i32,
     pub depth: i32,
@@ -57,7 +57,7 @@ pub(super) struct Entry {
 
 /// One search's handle on the transposition table.
 #[derive(Clone, Copy)]
-pub(super) struct TableView<'a> {
+pub(super) struct TableHandle<'a> {
     buckets: &'a [Bucket],
     table: &'a Table,
 }
@@ -69,34 +69,42 @@ impl Table {
     }
 
     /// A table with two entries for each node, but no larger than `max_bytes`.
-    pub(super) fn for_nodes(nodes: u64, most_bytes: usize) -> Self {
-        Self::with_bytes(nodes.saturating_mul(16).clamp(1 << 12, most_bytes as u64) as usize)
+    pub(super) fn for_nodes(nodes: u64, max_bytes: usize) -> Self {
+        Self::with_bytes(nodes.saturating_mul(16).clamp(1 << 12, max_bytes as u64) as usize)
     }
 
     fn with_bytes(bytes: usize) -> Self {
-        let (generation, traffic, ordered) = (AtomicU8::new(0), AtomicU64::new(0), AtomicBool::new(false));
-        Self { bytes, buckets: OnceLock::new(), generation, traffic, stopgap: None, ordered }
+        let (generation, generation_nodes, allocation_started) =
+            (AtomicU8::new(0), AtomicU64::new(0), AtomicBool::new(false));
+        Self {
+            bytes,
+            buckets: OnceLock::new(),
+            generation,
+            generation_nodes,
+            temporary: None,
+            allocation_started,
+        }
     }
 
     /// A table that searches neither allocate nor wait for. Until it is allocated explicitly, they use a small
     /// temporary table.
     pub(crate) fn deferred(megabytes: usize) -> Self {
         let mut table = Self::new(megabytes);
-        table.stopgap = (table.bytes > SMALL_BYTES).then(|| Box::new(Self::with_bytes(SMALL_BYTES)));
+        table.temporary = (table.bytes > SMALL_BYTES).then(|| Box::new(Self::with_bytes(SMALL_BYTES)));
         table
     }
 
     /// Allocates the memory on a background thread, unless that has already been started.
     pub(crate) fn allocate_in_background(self: &Arc<Self>) {
-        if !self.ordered.swap(true, Relaxed) {
+        if !self.allocation_started.swap(true, Relaxed) {
             let table = Arc::clone(self);
             let spawned = thread::Builder::new().name("table".to_owned()).spawn(move || table.allocate());
-            self.ordered.store(spawned.is_ok(), Relaxed);
+            self.allocation_started.store(spawned.is_ok(), Relaxed);
         }
     }
 
     /// Allocates the memory now, so that no search has to while its clock runs.
-    pub fn allocate(&self) {
+    pub(crate) fn allocate(&self) {
         self.buckets();
     }
 
@@ -106,8 +114,8 @@ impl Table {
             slot.store(0, Relaxed);
         }
         self.generation.store(0, Relaxed);
-        self.traffic.store(0, Relaxed);
-        self.stopgap.iter().for_each(|stopgap| stopgap.clear());
+        self.generation_nodes.store(0, Relaxed);
+        self.temporary.iter().for_each(|temporary| temporary.clear());
     }
 
     fn buckets(&self) -> &[Bucket] {
@@ -122,11 +130,11 @@ impl Table {
         })
     }
 
-    pub(super) fn begin_search(&self) -> TableView<'_> {
-        if let (None, Some(stopgap)) = (self.buckets.get(), &self.stopgap) {
-            return stopgap.begin_search();
+    pub(super) fn begin_search(&self) -> TableHandle<'_> {
+        if let (None, Some(temporary)) = (self.buckets.get(), &self.temporary) {
+            return temporary.begin_search();
         }
-        TableView { buckets: self.buckets(), table: self }
+        TableHandle { buckets: self.buckets(), table: self }
     }
 }
 
@@ -149,12 +157,12 @@ impl std::fmt::Debug for Table {
 // 2, depth 7, move 15, value 16.
 const KEY_MASK: u64 = (1 << 20) - 1;
 
-impl TableView<'_> {
+impl TableHandle<'_> {
     /// Counts a finished search's nodes toward the next generation. Entries age by nodes searched, not by
     /// searches started, so that games that share the table do not treat each other's newest entries as old.
     pub fn end_search(&self, nodes: u64) {
-        if self.table.traffic.fetch_add(nodes, Relaxed) + nodes >= 2 * self.buckets.len() as u64 {
-            self.table.traffic.store(0, Relaxed);
+        if self.table.generation_nodes.fetch_add(nodes, Relaxed) + nodes >= 2 * self.buckets.len() as u64 {
+            self.table.generation_nodes.store(0, Relaxed);
             self.table.generation.fetch_add(1, Relaxed);
         }
     }
@@ -170,7 +178,7 @@ impl TableView<'_> {
     }
 
     #[inline]
-    pub fn probe(&self, key: u64, ply: usize) -> Option<Entry> {
+    pub fn probe(&self, key: u64, ply: usize) -> Option<TranspositionEntry> {
         let mut words = self.bucket(key).0.iter().map(|slot| slot.load(Relaxed));
         let mut entry = unpack(words.find(|word| (word ^ key) & KEY_MASK == 0)?)?;
         entry.value = shift_mate(entry.value, -(ply as i32));
@@ -178,9 +186,9 @@ impl TableView<'_> {
     }
 
     #[inline]
-    pub fn store(&self, key: u64, ply: usize, mut entry: Entry) {
+    pub fn store(&self, key: u64, ply: usize, mut entry: TranspositionEntry) {
         let (slots, generation) = (&self.bucket(key).0, self.table.generation.load(Relaxed) % GENERATIONS);
-        let (mut chosen, mut least) = (&slots[0], i32::MAX);
+        let (mut chosen, mut lowest_priority) = (&slots[0], i32::MAX);
         for slot in slots {
             let word = slot.load(Relaxed);
             let age = i32::from(generation.wrapping_sub((word >> 20) as u8) % GENERATIONS);
@@ -193,9 +201,10 @@ impl TableView<'_> {
                 chosen = slot;
                 break;
             }
-            let worth = if word == 0 { i32::MIN } else { depth - 4 * age };
-            if worth < least {
-                (chosen, least) = (slot, worth);
+            let priority = if word == 0 { i32::MIN } else { depth - 4 * age };
+            if priority < lowest_priority {
+                chosen = slot;
+                lowest_priority = priority;
             }
         }
         entry.value = shift_mate(entry.value, ply as i32);
@@ -203,10 +212,10 @@ impl TableView<'_> {
     }
 }
 
-impl Entry {
+impl TranspositionEntry {
     /// Whether the entry's bound allows a cut-off in a search with the window `alpha..beta`.
     #[inline]
-    pub fn settles(&self, alpha: i32, beta: i32) -> bool {
+    pub fn allows_cutoff(&self, alpha: i32, beta: i32) -> bool {
         match self.bound {
             Bound::Exact => true,
             Bound::Lower => self.value >= beta,
@@ -223,7 +232,7 @@ fn shift_mate(value: i32, plies: i32) -> i32 {
 }
 
 #[inline]
-fn pack(entry: Entry) -> u64 {
+fn pack(entry: TranspositionEntry) -> u64 {
     let mv = entry.mv.map_or(0, |mv| {
         mv.from as u64 | (mv.to as u64) << 6 | mv.promotion.map_or(0, |piece| piece as u64) << 12
     });
@@ -235,7 +244,7 @@ fn pack(entry: Entry) -> u64 {
 }
 
 #[inline]
-fn unpack(word: u64) -> Option<Entry> {
+fn unpack(word: u64) -> Option<TranspositionEntry> {
     let bound =
         [None, Some(Bound::Upper), Some(Bound::Lower), Some(Bound::Exact)][(word >> 24 & 3) as usize]?;
     let bits = (word >> 33 & 0x7fff) as usize;
@@ -244,7 +253,7 @@ fn unpack(word: u64) -> Option<Entry> {
         to: Square::index(bits >> 6 & 63),
         promotion: Piece::try_index(bits >> 12).filter(|&piece| piece != Piece::Pawn),
     });
-    Some(Entry {
+    Some(TranspositionEntry {
         mv,
         value: i32::from((word >> 48) as i16),
         depth: (word >> 26 & 127) as i32,
@@ -264,10 +273,15 @@ mod tests {
     fn an_entry_comes_back_with_its_mate_counted_from_the_new_root() {
         let table = Table::new(1);
         let view = table.begin_search();
-        let entry =
-            Entry { mv: "b2a1n".parse().ok(), value: -MATE + 9, depth: 7, bound: Bound::Lower, was_pv: true };
+        let entry = TranspositionEntry {
+            mv: "b2a1n".parse().ok(),
+            value: -MATE + 9,
+            depth: 7,
+            bound: Bound::Lower,
+            was_pv: true,
+        };
         view.store(KEY, 5, entry);
-        assert_eq!(view.probe(KEY, 1), Some(Entry { value: -MATE + 5, ..entry }));
+        assert_eq!(view.probe(KEY, 1), Some(TranspositionEntry { value: -MATE + 5, ..entry }));
         assert_eq!(view.probe(KEY ^ 1, 1), None);
         table.clear();
         assert_eq!(view.probe(KEY, 1), None);
@@ -286,7 +300,8 @@ mod tests {
     #[test]
     fn a_search_keeps_the_entries_of_one_that_began_later_until_much_else_has_been_searched() {
         let table = Table::with_bytes(1);
-        let entry = |depth| Entry { mv: None, value: 0, depth, bound: Bound::Exact, was_pv: false };
+        let entry =
+            |depth| TranspositionEntry { mv: None, value: 0, depth, bound: Bound::Exact, was_pv: false };
         let (earlier, later) = (table.begin_search(), table.begin_search());
         later.store(1, 0, entry(5));
         (2..=9).for_each(|key| earlier.store(key, 0, entry(2)));
@@ -301,7 +316,11 @@ mod tests {
         let table = Table::with_bytes(1);
         let view = table.begin_search();
         for (key, depth) in [(1, 9), (2, 3), (3, 8), (4, 7), (5, 1)] {
-            view.store(key, 0, Entry { mv: None, value: 0, depth, bound: Bound::Exact, was_pv: false });
+            view.store(
+                key,
+                0,
+                TranspositionEntry { mv: None, value: 0, depth, bound: Bound::Exact, was_pv: false },
+            );
         }
         let kept: Vec<u64> = (1..=5).filter(|&key| view.probe(key, 0).is_some()).collect();
         assert_eq!(kept, [1, 3, 4, 5]);

@@ -10,15 +10,15 @@ use crate::rules::Game;
 const TABLE_MB: usize = 2;
 
 #[derive(Debug)]
-pub struct Analyst(Engine);
+pub struct AnalysisEngine(Engine);
 
-impl Default for Analyst {
+impl Default for AnalysisEngine {
     fn default() -> Self {
         Self(Engine::new(Arc::new(Table::new(TABLE_MB))))
     }
 }
 
-impl Analyst {
+impl AnalysisEngine {
     /// The best `count` lines, best first; none if there is no legal move.
     pub fn lines(&mut self, game: &Game, count: usize, nodes: u64) -> Vec<Line> {
         let mut request = Request::new(game.clone());

@@ -9,7 +9,7 @@ use std::fmt::Write;
 use std::num::NonZeroUsize;
 use std::ops::ControlFlow;
 
-use super::analyst::Analyst;
+use super::analyst::AnalysisEngine;
 use super::workers;
 use crate::engine::book::BookMove;
 use crate::rules::{Game, Position, Rules};
@@ -22,7 +22,7 @@ const PLY_COST: i32 = 6;
 /// depend on the thread count.
 const BATCH: usize = 16;
 
-struct Entry {
+struct BookEntry {
     game: Game,
     /// The position's scored moves, best first.
     moves: Vec<BookMove>,
@@ -38,31 +38,31 @@ pub fn make(positions: usize, nodes: u64, concurrency: NonZeroUsize, mut progres
             break;
         }
         let new_worker = || {
-            let (mut analyst, batch) = (Analyst::default(), &batch);
-            move |number| study(batch[number as usize].clone(), &mut analyst, nodes)
+            let (mut analyst, batch) = (AnalysisEngine::default(), &batch);
+            move |number| search_entry(batch[number as usize].clone(), &mut analyst, nodes)
         };
         workers::run(0..batch.len() as u32, concurrency, new_worker, |entry| {
             entries.push(entry);
             progress();
             ControlFlow::Continue(())
         });
-        back_up(&mut entries);
+        propagate_scores(&mut entries);
     }
     entries.iter().map(line).collect()
 }
 
-fn study(game: Game, analyst: &mut Analyst, nodes: u64) -> Entry {
+fn search_entry(game: Game, analyst: &mut AnalysisEngine, nodes: u64) -> BookEntry {
     let count = LINES[game.len().min(LINES.len() - 1)];
     let lines = analyst.lines(&game, count, nodes.saturating_mul(count as u64));
     let moves = lines.iter().map(|line| BookMove { mv: line.moves[0], centipawns: line.score.centipawns() });
-    Entry { moves: moves.collect(), game }
+    BookEntry { moves: moves.collect(), game }
 }
 
 /// Minimax: gives each move that leads to another entry that entry's score. It also sorts the entries by ply.
-fn back_up(entries: &mut [Entry]) {
+fn propagate_scores(entries: &mut [BookEntry]) {
     entries.sort_by_key(|entry| entry.game.len());
     let mut scores = HashMap::new();
-    for Entry { game, moves } in entries.iter_mut().rev() {
+    for BookEntry { game, moves } in entries.iter_mut().rev() {
         for choice in moves.iter_mut() {
             let reply = scores.get(&game.position().after(choice.mv).key());
             choice.centipawns = reply.map_or(choice.centipawns, |score: &i32| -score);
@@ -74,7 +74,7 @@ fn back_up(entries: &mut [Entry]) {
 
 /// The unfinished games that are one move past the book, cheapest first. White's first moves all cost 0, since
 /// an opponent may play any of them.
-fn frontier(entries: &[Entry]) -> Vec<Game> {
+fn frontier(entries: &[BookEntry]) -> Vec<Game> {
     let start = Position::start(Rules::Final);
     if entries.is_empty() {
         return vec![Game::new(start)];
@@ -83,7 +83,7 @@ fn frontier(entries: &[Entry]) -> Vec<Game> {
         entries.iter().map(|entry| (entry.game.position().key(), i32::MAX)).collect();
     costs.insert(start.key(), 0);
     let mut beyond = Vec::new();
-    for Entry { game, moves } in entries {
+    for BookEntry { game, moves } in entries {
         let so_far = costs[&game.position().key()];
         for choice in moves {
             let cost = so_far.saturating_add(PLY_COST + moves[0].centipawns - choice.centipawns);
@@ -96,13 +96,16 @@ fn frontier(entries: &[Entry]) -> Vec<Game> {
     }
     beyond.sort_by_key(|&(cost, ..)| cost);
     let extend = |(cost, key, game, mv): (i32, u64, &Game, _)| {
-        let mut game = costs.insert(key, cost).is_none().then(|| game.clone())?;
+        if costs.insert(key, cost).is_some() {
+            return None;
+        }
+        let mut game = game.clone();
         (game.push(mv).is_ok() && game.outcome().is_none()).then_some(game)
     };
     beyond.into_iter().filter_map(extend).collect()
 }
 
-fn line(Entry { game, moves }: &Entry) -> String {
+fn line(BookEntry { game, moves }: &BookEntry) -> String {
     let mut line = format!("{:016x}", game.position().key());
     for ply in game.plies() {
         let _ = write!(line, " {}", ply.before.san(ply.mv));
@@ -115,12 +118,12 @@ fn line(Entry { game, moves }: &Entry) -> String {
 mod tests {
     use super::*;
 
-    fn entry(path: &str, scored: &[(&str, i32)]) -> Entry {
+    fn entry(path: &str, scored: &[(&str, i32)]) -> BookEntry {
         let mut game = Game::new(Position::start(Rules::Final));
         game.push_line(path).unwrap();
         let choice =
             |&(san, centipawns)| BookMove { mv: game.position().parse_move(san).unwrap(), centipawns };
-        Entry { moves: scored.iter().map(choice).collect(), game }
+        BookEntry { moves: scored.iter().map(choice).collect(), game }
     }
 
     #[test]
@@ -130,7 +133,7 @@ mod tests {
             entry("", &[("e4", 30), ("d4", 20)]),
             entry("d4", &[("d5", -20), ("h6", -50)]),
         ];
-        back_up(&mut entries);
+        propagate_scores(&mut entries);
         assert!(line(&entries[0]).ends_with(": d4 20, e4 -70\n"));
         let next: Vec<String> = frontier(&entries).iter().map(Game::uci).collect();
         assert_eq!(next, ["d2d4 d7d5", "d2d4 h7h6", "e2e4 e7e5", "e2e4 a7a6"]);

@@ -8,7 +8,7 @@ use std::ops::ControlFlow;
 
 use fastrand::Rng;
 
-use super::matches::{Contestant, Fault, Player, StartError};
+use super::matches::{Contestant, ForfeitReason, Player, StartError};
 use super::workers;
 use crate::rules::{Game, Piece, Position, Rules, Square};
 
@@ -18,7 +18,7 @@ const LONGEST_EXCHANGE: u32 = 8;
 
 /// The outcomes of the games of one caution measurement.
 #[derive(Debug, Default, Clone, Copy, PartialEq, Eq)]
-pub struct Count {
+pub struct CautionCounts {
     /// Games that reached a Trap Chess result before any forbidden capture.
     pub finished: u32,
     pub turned_orthodox: u32,
@@ -31,7 +31,7 @@ pub enum CautionError {
     #[error(transparent)]
     Start(#[from] StartError),
     #[error("a player {0}")]
-    Fault(#[from] Fault),
+    Forfeit(#[from] ForfeitReason),
 }
 
 /// Plays `games` games, with the bot taking White and Black in turn.
@@ -41,14 +41,14 @@ pub fn measure(
     seed: u64,
     concurrency: NonZeroUsize,
     mut progress: impl FnMut(),
-) -> Result<Count, CautionError> {
+) -> Result<CautionCounts, CautionError> {
     let new_worker = || {
         let mut players = contestants.map(Player::new);
         move |number| {
             balance_on_turning(&mut players, number as usize % 2, &mut workers::job_rng(seed, number))
         }
     };
-    let mut count = Count::default();
+    let mut count = CautionCounts::default();
     workers::try_run(0..games, concurrency, new_worker, |balance| {
         count.finished += u32::from(balance.is_none());
         count.turned_orthodox += u32::from(balance.is_some());
@@ -81,7 +81,7 @@ fn balance_on_turning(
         let choice =
             if is_bots_turn { bot.choose(game, [None; 2]) } else { stranger.choose(as_chess, [None; 2]) }?;
         for game in &mut games {
-            game.push(choice.mv).map_err(|error| Fault::Illegal(error.to_string()))?;
+            game.push(choice.mv).map_err(|error| ForfeitReason::Illegal(error.to_string()))?;
         }
     }
 }

@@ -6,10 +6,10 @@
 use std::num::NonZeroUsize;
 use std::ops::ControlFlow;
 
-use super::matches::{Adjudication, Contestant, Kind, Limits, Match, StartError};
+use super::matches::{Adjudication, Contestant, ContestantKind, Match, MoveLimits, StartError};
 use super::workers;
 use crate::engine::Level;
-use crate::engine::tuning::{PARAMETERS, Parameter, Tuning};
+use crate::engine::tuning::{PARAMETERS, SearchParams, TunableParam};
 use crate::rules::{Position, Rules};
 
 /// The number of pairs played between parameter updates. It is fixed, so that the result does not depend on the
@@ -21,6 +21,7 @@ const GAIN: f64 = 0.7;
 const WINNING_LEAD: i32 = 800;
 const LEVEL_OPENING: u32 = 150;
 
+/// The settings of an SPSA tuning run.
 #[derive(Debug, Clone)]
 pub struct Spsa {
     pub rules: Rules,
@@ -32,16 +33,16 @@ pub struct Spsa {
 
 /// The current values of the parameters being tuned.
 #[derive(Debug, Clone)]
-pub struct Estimates(Vec<(Parameter, f64)>);
+pub struct ParameterValues(Vec<(TunableParam, f64)>);
 
-impl Estimates {
+impl ParameterValues {
     fn of(rules: Rules) -> Self {
-        let mut tuning = Tuning::of(Level::MAX, rules).clone();
+        let mut tuning = SearchParams::of(Level::MAX, rules).clone();
         let all = PARAMETERS.iter().map(|&parameter| (parameter, f64::from(*(parameter.field)(&mut tuning))));
         Self(all.filter(|&(parameter, value)| parameter.step > 0 && value >= 0.0).collect())
     }
 
-    pub fn rounded(&self) -> Vec<(Parameter, i32)> {
+    pub fn rounded(&self) -> Vec<(TunableParam, i32)> {
         self.0.iter().map(|&(parameter, value)| (parameter, value.round() as i32)).collect()
     }
 
@@ -55,7 +56,7 @@ impl Estimates {
 
 impl Spsa {
     /// Runs the tuning, and calls `progress` after each pair of games.
-    pub fn run(&self, progress: impl FnMut(&Estimates)) -> Result<Estimates, StartError> {
+    pub fn run(&self, progress: impl FnMut(&ParameterValues)) -> Result<ParameterValues, StartError> {
         self.climb(|sides, number| self.play(sides, number), progress)
     }
 
@@ -63,10 +64,10 @@ impl Spsa {
     /// set's lead in points.
     fn climb<E: Send>(
         &self,
-        contest: impl Fn([Estimates; 2], u32) -> Result<f64, E> + Sync,
-        mut progress: impl FnMut(&Estimates),
-    ) -> Result<Estimates, E> {
-        let mut estimates = Estimates::of(self.rules);
+        contest: impl Fn([ParameterValues; 2], u32) -> Result<f64, E> + Sync,
+        mut progress: impl FnMut(&ParameterValues),
+    ) -> Result<ParameterValues, E> {
+        let mut estimates = ParameterValues::of(self.rules);
         for first in (0..self.pairs).step_by(BATCH as usize) {
             let centre = estimates.clone();
             let trial = |number| {
@@ -92,14 +93,14 @@ impl Spsa {
         Ok(estimates)
     }
 
-    fn play(&self, sides: [Estimates; 2], number: u32) -> Result<f64, StartError> {
+    fn play(&self, sides: [ParameterValues; 2], number: u32) -> Result<f64, StartError> {
         let contestants = sides.map(|estimates| {
-            let mut contestant = Contestant::level(Level::MAX, Limits::nodes(self.nodes));
-            if let Kind::Ours(strength) = &mut contestant.kind {
+            let mut contestant = Contestant::level(Level::MAX, MoveLimits::nodes(self.nodes));
+            if let ContestantKind::Ours(settings) = &mut contestant.kind {
                 // Size the transposition table by the node limit, since clearing a large one would cost more
                 // than a short game.
-                (strength.tuning, strength.hash_mb) =
-                    (estimates.rounded(), 1 + (self.nodes / 10_000).min(63) as usize);
+                settings.tuning = estimates.rounded();
+                settings.hash_mb = 1 + (self.nodes / 10_000).min(63) as usize;
             }
             contestant
         });
@@ -122,11 +123,11 @@ mod tests {
 
     #[test]
     fn a_number_that_decides_games_climbs_to_its_best_and_the_others_stay_near() {
-        let start = Estimates::of(Rules::Final).0;
-        let steps_moved = |estimates: &Estimates, index: usize| {
+        let start = ParameterValues::of(Rules::Final).0;
+        let steps_moved = |estimates: &ParameterValues, index: usize| {
             (estimates.0[index].1 - start[index].1) / f64::from(start[index].0.step)
         };
-        let contest = |sides: [Estimates; 2], _| {
+        let contest = |sides: [ParameterValues; 2], _| {
             let [first, second] = sides.map(|side| (steps_moved(&side, 1) - 3.0).abs());
             Ok::<_, ()>((second - first).clamp(-1.0, 1.0))
         };

@@ -101,7 +101,7 @@ impl Position {
 
         let mut builder = BoardBuilder::empty();
         read_board(&mut builder, fields[0])?;
-        check_men(&builder)?;
+        check_piece_counts(&builder)?;
         builder.side_to_move =
             fields[1].to_ascii_lowercase().parse().map_err(|_| FenError::SideToMove(excerpt(fields[1])))?;
         for right in optional(2).unwrap_or_default().chars() {
@@ -126,11 +126,11 @@ impl Position {
     }
 
     /// The position with these pieces and no castling or en passant rights. `None` if it is not legal.
-    pub(crate) fn of_men(men: &[PlacedPiece], mover: Color, rules: Rules) -> Option<Self> {
+    pub(crate) fn from_pieces(pieces: &[PlacedPiece], mover: Color, rules: Rules) -> Option<Self> {
         let mut builder = BoardBuilder::empty();
         builder.side_to_move = mover;
-        for man in men {
-            if builder.square_mut(man.square).replace((man.piece, man.color)).is_some() {
+        for placed in pieces {
+            if builder.square_mut(placed.square).replace((placed.piece, placed.color)).is_some() {
                 return None;
             }
         }
@@ -156,7 +156,7 @@ impl Position {
     }
 
     /// Whether this is the usual starting position.
-    pub fn is_start(&self) -> bool {
+    pub(crate) fn is_start(&self) -> bool {
         *self == Self::start(self.rules)
     }
 }
@@ -195,14 +195,14 @@ fn read_board(builder: &mut BoardBuilder, text: &str) -> Result<(), FenError> {
     Ok(())
 }
 
-fn check_men(builder: &BoardBuilder) -> Result<(), FenError> {
+fn check_piece_counts(builder: &BoardBuilder) -> Result<(), FenError> {
     for color in Color::ALL {
-        let men = || builder.board.iter().flatten().filter(|man| man.1 == color);
-        let count = |piece: Piece| men().filter(|man| man.0 == piece).count();
+        let pieces = || builder.board.iter().flatten().filter(|placed| placed.1 == color);
+        let count = |piece: Piece| pieces().filter(|placed| placed.0 == piece).count();
         if count(Piece::King) != 1 {
             return Err(FenError::Kings { color, count: count(Piece::King) });
         }
-        if men().count() > 16 || count(Piece::Pawn) > 8 {
+        if pieces().count() > 16 || count(Piece::Pawn) > 8 {
             return Err(FenError::TooManyMen(color));
         }
     }

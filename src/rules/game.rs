@@ -122,7 +122,7 @@ impl Game {
 
     /// Switches to orthodox rules from the position after `plies` plies (or the last position), as when the
     /// players agree to.
-    pub fn turn_orthodox_at(&mut self, plies: usize) {
+    pub(crate) fn turn_orthodox_at(&mut self, plies: usize) {
         for position in &mut self.positions[plies.min(self.moves.len())..] {
             position.rules = Rules::Orthodox;
         }

@@ -110,8 +110,9 @@ fn checks(position: &Position, moves: &MoveSet, mut visit: impl FnMut(Move)) {
     let queens = position.pieces(Piece::Queen);
     let sliders = (attacks::straights(king) & (position.pieces(Piece::Rook) | queens))
         | (attacks::diagonals(king) & (position.pieces(Piece::Bishop) | queens));
-    let screens = (sliders & ours).into_iter().map(|slider| attacks::between(slider, king) & occupied);
-    let screens = screens.filter(|men| men.len() == 1).fold(BitBoard::EMPTY, |all, men| all | men);
+    let discoverers = (sliders & ours).into_iter().map(|slider| attacks::between(slider, king) & occupied);
+    let discoverers =
+        discoverers.filter(|pieces| pieces.len() == 1).fold(BitBoard::EMPTY, |all, pieces| all | pieces);
     // Castling lands on our own rook. Promotions and en passant are rare enough to try them all.
     let passed = position.en_passant().map_or(BitBoard::EMPTY, |square| square.bitboard());
     let special = ours | passed;
@@ -122,7 +123,7 @@ fn checks(position: &Position, moves: &MoveSet, mut visit: impl FnMut(Move)) {
             Piece::Pawn => attacks::pawn(king, !us) | Rank::Eighth.relative_to(us).bitboard(),
             piece => attacks::of(piece, us, king, occupied),
         };
-        let may_uncover = !screens.is_disjoint(ours & position.pieces(group.piece));
+        let may_uncover = !discoverers.is_disjoint(ours & position.pieces(group.piece));
         group.each(if may_uncover { BitBoard::FULL } else { direct | special }, &mut visit);
     }
 }

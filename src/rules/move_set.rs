@@ -6,7 +6,7 @@ use super::{BitBoard, Move, Piece, Rank, Square};
 
 /// The moves of one piece, or of all the pawns that step the same way.
 #[derive(Debug, Clone, Copy)]
-pub(crate) struct Group {
+pub(crate) struct MoveGroup {
     pub piece: Piece,
     pub to: BitBoard,
     /// A move's origin is `(destination & follow) + base`. This works without a branch for one piece (`follow`
@@ -16,7 +16,7 @@ pub(crate) struct Group {
     promotes: bool,
 }
 
-impl Group {
+impl MoveGroup {
     #[inline(always)]
     pub(super) fn of_one(piece: Piece, from: Square, to: BitBoard) -> Self {
         let promotes =
@@ -58,7 +58,7 @@ impl Group {
 #[derive(Debug, Clone, Default)]
 pub struct MoveSet {
     // The capacity is four groups of pawn moves, sixteen single pieces, and two en passant captures.
-    pub(super) groups: ArrayVec<Group, 22>,
+    pub(super) groups: ArrayVec<MoveGroup, 22>,
 }
 
 impl MoveSet {
@@ -94,7 +94,7 @@ impl MoveSet {
 
     /// The moves grouped by piece. Some groups may be empty.
     #[inline]
-    pub(crate) fn groups(&self) -> &[Group] {
+    pub(crate) fn groups(&self) -> &[MoveGroup] {
         &self.groups
     }
 }

@@ -1,6 +1,6 @@
 //! Legal move generation: the moves of ordinary chess, without the captures of pieces that are not trapped.
 
-use super::move_set::{Group, MoveSet};
+use super::move_set::{MoveGroup, MoveSet};
 use super::{BitBoard, Color, File, Move, Piece, Position, Rank, Rules, attacks};
 
 impl Position {
@@ -37,7 +37,7 @@ impl Position {
                     Piece::King => by_king = moves.to,
                     _ => by_pieces |= moves.to,
                 }
-                set.groups.push(Group::of_one(moves.piece, moves.from, moves.to));
+                set.groups.push(MoveGroup::of_one(moves.piece, moves.from, moves.to));
                 false
             },
         );
@@ -81,17 +81,17 @@ impl Position {
     }
 
     #[inline(always)]
-    fn pawn_groups(&self, pawns: BitBoard) -> [Group; 4] {
+    fn pawn_groups(&self, pawns: BitBoard) -> [MoveGroup; 4] {
         let us = self.side_to_move();
         let (empty, enemies) = (!self.occupied(), self.side(!us));
         let step = if us == Color::White { 8 } else { -8 };
         let front = attacks::ahead(pawns, us);
         let twice = attacks::ahead(front & empty & Rank::Third.relative_to(us).bitboard(), us);
         [
-            Group::of_pawns(step, front & empty),
-            Group::of_pawns(2 * step, twice & empty),
-            Group::of_pawns(step - 1, BitBoard((front & !File::A.bitboard()).0 >> 1) & enemies),
-            Group::of_pawns(step + 1, BitBoard((front & !File::H.bitboard()).0 << 1) & enemies),
+            MoveGroup::of_pawns(step, front & empty),
+            MoveGroup::of_pawns(2 * step, twice & empty),
+            MoveGroup::of_pawns(step - 1, BitBoard((front & !File::A.bitboard()).0 >> 1) & enemies),
+            MoveGroup::of_pawns(step + 1, BitBoard((front & !File::H.bitboard()).0 << 1) & enemies),
         ]
     }
 

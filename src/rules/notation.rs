@@ -52,7 +52,7 @@ fn as_letter(symbol: char) -> char {
 
 /// A parsed move, before it is matched against the legal moves of a position.
 #[derive(Clone, Copy)]
-enum Pattern {
+enum MovePattern {
     Castle {
         short: bool,
     },
@@ -73,7 +73,7 @@ enum Pattern {
     },
 }
 
-impl Pattern {
+impl MovePattern {
     /// Parses a move from lower-case text with no punctuation. `piece` is the piece that its leading letter
     /// named, if any.
     fn step(piece: Option<Piece>, text: &str, takes: bool) -> Option<Self> {
@@ -165,7 +165,7 @@ impl Position {
     /// # Errors
     /// Unless the text names exactly one move of ordinary chess.
     pub fn parse_move(&self, text: &str) -> Result<Move, MoveError> {
-        let readings = if text.len() > MAX_LENGTH { Vec::new() } else { Pattern::readings(text) };
+        let readings = if text.len() > MAX_LENGTH { Vec::new() } else { MovePattern::readings(text) };
         let likeliest = *readings.first().ok_or_else(|| MoveError::Syntax(excerpt(text)))?;
         let moves = self.with_rules(Rules::Orthodox).move_set();
         for pattern in readings {
@@ -199,13 +199,13 @@ impl Position {
         }
     }
 
-    fn why_impossible(&self, pattern: Pattern) -> String {
+    fn why_impossible(&self, pattern: MovePattern) -> String {
         let us = self.side_to_move();
         let name = color_name(us);
         if let Some(outcome @ (Outcome::Checkmate { .. } | Outcome::Stalemate)) = self.outcome() {
             return format!("the game is over ({outcome})");
         }
-        if let Pattern::Step { file: Some(file), rank: Some(rank), .. } = pattern
+        if let MovePattern::Step { file: Some(file), rank: Some(rank), .. } = pattern
             && self.color_on(Square::new(file, rank)) != Some(us)
         {
             return format!("it is {name}'s turn, and {name} has no piece on {}", Square::new(file, rank));

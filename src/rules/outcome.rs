@@ -68,7 +68,7 @@ impl Position {
 
     /// Whether the kings are alone, or with one knight, or with bishops all on one colour.
     #[inline]
-    pub fn is_dead(&self) -> bool {
+    pub(crate) fn is_dead(&self) -> bool {
         let others = self.occupied() & !self.pieces(Piece::King);
         let bishops = self.pieces(Piece::Bishop);
         if others == bishops {

@@ -53,13 +53,13 @@ impl Position {
 
     /// Both sides' pieces of one kind.
     #[inline]
-    pub fn pieces(&self, piece: Piece) -> BitBoard {
+    pub(crate) fn pieces(&self, piece: Piece) -> BitBoard {
         self.board.pieces(piece)
     }
 
     /// All of one side's pieces.
     #[inline]
-    pub fn side(&self, color: Color) -> BitBoard {
+    pub(crate) fn side(&self, color: Color) -> BitBoard {
         self.board.colors(color)
     }
 
@@ -71,13 +71,13 @@ impl Position {
 
     /// Where a side's king stands.
     #[inline]
-    pub fn king(&self, color: Color) -> Square {
+    pub(crate) fn king(&self, color: Color) -> Square {
         self.board.king(color)
     }
 
     /// The pieces that give check.
     #[inline]
-    pub fn checkers(&self) -> BitBoard {
+    pub(crate) fn checkers(&self) -> BitBoard {
         self.board.checkers()
     }
 
@@ -95,7 +95,7 @@ impl Position {
 
     /// Plies since the last capture or pawn move. It stops at 100.
     #[inline]
-    pub fn halfmove_clock(&self) -> u8 {
+    pub(crate) fn halfmove_clock(&self) -> u8 {
         self.board.halfmove_clock()
     }
 
@@ -107,7 +107,7 @@ impl Position {
 
     /// The square that a pawn has just passed with a double step.
     #[inline]
-    pub fn en_passant(&self) -> Option<Square> {
+    pub(crate) fn en_passant(&self) -> Option<Square> {
         let rank = Rank::Sixth.relative_to(self.side_to_move());
         self.board.en_passant().map(|file| Square::new(file, rank))
     }
@@ -116,7 +116,7 @@ impl Position {
     ///
     /// It includes an en passant right only if the capture is allowed, and does not include the rule set.
     #[inline]
-    pub fn key(&self) -> u64 {
+    pub(crate) fn key(&self) -> u64 {
         match self.en_passant() {
             Some(to) if self.may_take_en_passant(to) => self.board.hash(),
             Some(_) => self.board.hash_without_ep(),
@@ -144,24 +144,24 @@ impl Position {
     }
 
     /// The squares of a side's king and rooks that still have castling rights.
-    pub(crate) fn castling_men(&self, color: Color) -> BitBoard {
+    pub(crate) fn castling_pieces(&self, color: Color) -> BitBoard {
         let (rights, home) = (self.board.castle_rights(color), Rank::First.relative_to(color));
         let with_king = |file| Square::new(file, home).bitboard() | self.king(color).bitboard();
         [rights.short, rights.long]
             .into_iter()
             .flatten()
             .map(with_king)
-            .fold(BitBoard::EMPTY, |all, men| all | men)
+            .fold(BitBoard::EMPTY, |all, pieces| all | pieces)
     }
 
     /// Whether either side may still castle.
     pub(crate) fn has_castling_rights(&self) -> bool {
-        Color::ALL.into_iter().any(|color| !self.castling_men(color).is_empty())
+        Color::ALL.into_iter().any(|color| !self.castling_pieces(color).is_empty())
     }
 
     /// Whether a move is castling.
     #[inline]
-    pub fn is_castling(&self, mv: Move) -> bool {
+    pub(crate) fn is_castling(&self, mv: Move) -> bool {
         self.side(self.side_to_move()).has(mv.to)
     }
 

@@ -11,7 +11,7 @@ use cozy_chess::get_pawn_quiets;
 use super::{BitBoard, Color, Piece, Position, Rules, Square, attacks};
 
 /// Whether a piece can escape, before it is known which other pieces are trapped.
-enum WayOut {
+enum EscapeStatus {
     /// The piece has an escape that does not depend on any other piece being trapped.
     Certain,
     /// The piece is free only if one of these enemy pieces, which it could safely capture, is trapped.
@@ -19,7 +19,7 @@ enum WayOut {
 }
 
 /// A piece's pseudo-legal moves, which ignore pins, checks and the trap rule.
-pub(super) struct Reach {
+pub(super) struct PseudoLegalMoves {
     pub quiet: BitBoard,
     /// The enemy pieces that the piece attacks, except the king.
     pub captures: BitBoard,
@@ -45,10 +45,10 @@ impl Position {
         let (mut seen, mut unexamined) = (asked, asked);
         while let Some(square) = unexamined.next_square() {
             unexamined ^= square.bitboard();
-            match self.way_out(square) {
-                WayOut::Certain => certain |= square.bitboard(),
-                WayOut::Taking(victims) if victims.is_empty() => {}
-                WayOut::Taking(victims) => {
+            match self.escape_status(square) {
+                EscapeStatus::Certain => certain |= square.bitboard(),
+                EscapeStatus::Taking(victims) if victims.is_empty() => {}
+                EscapeStatus::Taking(victims) => {
                     dependent.push((square, victims));
                     hopeful |= square.bitboard();
                     unexamined |= victims & !seen;
@@ -119,7 +119,7 @@ impl Position {
     }
 
     #[inline(always)]
-    pub(super) fn reach(&self, square: Square, color: Color) -> Reach {
+    pub(super) fn reach(&self, square: Square, color: Color) -> PseudoLegalMoves {
         let occupied = self.occupied();
         let prey = self.side(!color) & !self.pieces(Piece::King);
         if self.pieces(Piece::Pawn).has(square) {
@@ -128,7 +128,7 @@ impl Position {
                 .en_passant()
                 .filter(|&to| color == self.side_to_move() && hits.has(to))
                 .map(|to| (to, Square::new(to.file(), square.rank())));
-            return Reach {
+            return PseudoLegalMoves {
                 quiet: get_pawn_quiets(square, color, occupied),
                 captures: hits & prey,
                 en_passant,
@@ -136,7 +136,7 @@ impl Position {
         }
         let piece = self.piece_on(square).unwrap_or(Piece::King);
         let hits = attacks::of(piece, color, square, occupied);
-        Reach { quiet: hits & !occupied, captures: hits & prey, en_passant: None }
+        PseudoLegalMoves { quiet: hits & !occupied, captures: hits & prey, en_passant: None }
     }
 
     /// The enemies of `color` that attack `target` after a piece of `color` has moved from `from` to `to` and
@@ -159,7 +159,7 @@ impl Position {
         if self.rules == Rules::Original { BitBoard::EMPTY } else { self.pieces(Piece::Queen) }
     }
 
-    fn way_out(&self, from: Square) -> WayOut {
+    fn escape_status(&self, from: Square) -> EscapeStatus {
         let color = if self.side(Color::White).has(from) { Color::White } else { Color::Black };
         let reach = self.reach(from, color);
         let king = self.king(color);
@@ -171,7 +171,7 @@ impl Position {
         };
 
         if (reach.quiet & unguarded).into_iter().any(|to| is_safe(to, BitBoard::EMPTY)) {
-            return WayOut::Certain;
+            return EscapeStatus::Certain;
         }
         let mut victims = BitBoard::EMPTY;
         for to in reach.captures & unguarded {
@@ -184,6 +184,10 @@ impl Position {
         {
             victims |= victim.bitboard();
         }
-        if victims.is_disjoint(self.always_capturable()) { WayOut::Taking(victims) } else { WayOut::Certain }
+        if victims.is_disjoint(self.always_capturable()) {
+            EscapeStatus::Taking(victims)
+        } else {
+            EscapeStatus::Certain
+        }
     }
 }

@@ -92,7 +92,7 @@ pub struct Forbidden {
 
 impl Position {
     /// The piece on a square.
-    pub fn placed(&self, square: Square) -> Option<PlacedPiece> {
+    pub(crate) fn placed(&self, square: Square) -> Option<PlacedPiece> {
         Some(PlacedPiece { piece: self.piece_on(square)?, color: self.color_on(square)?, square })
     }
 
@@ -149,7 +149,7 @@ impl Verdict {
 
 impl Forbidden {
     /// The sentence for a capture already made: `the knight on d6 wasn't trapped: it could go to b5`.
-    pub fn in_hindsight(&self) -> String {
+    pub(crate) fn in_hindsight(&self) -> String {
         format!("{} wasn't trapped: it could {}", self.victim, first(&self.escapes))
     }
 }

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use fastrand::Rng;
 use trapchess::rules::{Move, Position, Rules};
 
-use crate::literal::Literal;
+use crate::literal::ReferenceRules;
 use crate::random_game;
 
 const STARTS: [&str; 4] = [
@@ -43,7 +43,7 @@ fn crowded_boards(seed: u64) -> impl Iterator<Item = Position> {
 }
 
 pub fn assert_agrees_with_literal_rules(position: &Position) {
-    let literal = Literal::new(&position.fen(), position.rules());
+    let literal = ReferenceRules::new(&position.fen(), position.rules());
     let (allowed, forbidden) = literal.moves();
     let ordinary = position.with_rules(Rules::Orthodox).legal_moves();
     let those = |test: &dyn Fn(Move) -> bool| -> BTreeSet<String> {

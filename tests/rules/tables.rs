@@ -8,7 +8,7 @@ use std::ops::RangeBounds;
 use trapchess::rules::{Move, Outcome, Position, Rules, perft};
 
 use crate::game;
-use crate::literal::Literal;
+use crate::literal::ReferenceRules;
 
 const QUICK_PERFT_NODES: u64 = 250_000;
 const QUICK_MATE_MOVES: u32 = 2;
@@ -94,7 +94,7 @@ fn positions_from_games() {
 #[test]
 fn the_literal_rules_hold_on_positions_from_games() {
     for [rules, fen, _, legal, trapped, forbidden] in rows(include_str!("data/positions.tsv"), 980) {
-        let literal = Literal::new(fen, rules.parse().unwrap());
+        let literal = ReferenceRules::new(fen, rules.parse().unwrap());
         let (allowed, barred) = literal.moves();
         assert_eq!(allowed.len().to_string(), legal, "{fen}");
         assert_eq!((literal.trapped(), barred), (list(trapped), list(forbidden)), "{fen}");

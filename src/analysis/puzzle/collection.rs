@@ -90,7 +90,8 @@ impl<'a> Entry<'a> {
         for uci in answers.next()?.split(',') {
             let mv = legal(&position, uci)?;
             solution.push(mv);
-            (last, position) = (position.clone(), position.after(mv));
+            last = position.clone();
+            position = position.after(mv);
         }
         let alternatives = answers.map(|uci| legal(&last, uci)).collect::<Option<_>>()?;
         Some(Puzzle { game, theme: self.theme, rating: self.rating, solution, alternatives })

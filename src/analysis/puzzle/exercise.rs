@@ -2,9 +2,9 @@
 
 use super::theme::Theme;
 use crate::analysis::chances::one_ply_earlier;
-use crate::analysis::look::Look;
-use crate::analysis::motif::{Gain, tempting_capture, threatened};
-use crate::analysis::reason::{Kind, Reason, Slip, purpose};
+use crate::analysis::motif::{MaterialGain, tempting_capture, threatened};
+use crate::analysis::position_eval::PositionEval;
+use crate::analysis::reason::{BadMove, Reason, ReasonKind, purpose};
 use crate::analysis::view::numbered;
 use crate::engine::{Control, Score, lines};
 use crate::rules::{Forbidden, Game, Move, Position, color_name};
@@ -69,11 +69,13 @@ impl Puzzle {
             Theme::Mate(moves) => {
                 Some(purpose(position, Score::Mate(moves as i32), &self.solution, &Control::new()))
             }
-            Theme::TrapPiece => Gain::of(position, &self.solution, position.side_to_move()).map(|gain| {
-                let checks = self.solution.first().is_some_and(|&first| position.after(first).is_check());
-                let how = if checks { " The check leaves no time to give it an escape." } else { "" };
-                format!("{line} traps {} and takes it.{how}", gain.victim)
-            }),
+            Theme::TrapPiece => {
+                MaterialGain::of(position, &self.solution, position.side_to_move()).map(|gain| {
+                    let checks = self.solution.first().is_some_and(|&first| position.after(first).is_check());
+                    let how = if checks { " The check leaves no time to give it an escape." } else { "" };
+                    format!("{line} traps {} and takes it.{how}", gain.victim)
+                })
+            }
             Theme::SavePiece => threatened(position)
                 .first()
                 .map(|piece| format!("{line} saves {piece}, which could otherwise be taken.")),
@@ -107,17 +109,23 @@ impl Puzzle {
     /// The opponent's reply to a wrong move, and why that move fails, without revealing the solution. `tried`
     /// runs from the puzzle's position through the wrong move, and `eval` is the evaluation of its last
     /// position.
-    pub fn refute(&self, tried: &Game, look: &Look, control: &Control) -> (Option<Move>, Reason) {
-        let (after, best) = (tried.position(), look.line.first().copied());
+    pub fn refute(&self, tried: &Game, eval: &PositionEval, control: &Control) -> (Option<Move>, Reason) {
+        let (after, best) = (tried.position(), eval.line.first().copied());
         let them = color_name(after.side_to_move());
         let harm = tried.plies().next_back().and_then(|ply| {
-            let score = one_ply_earlier(look.score);
-            Slip { position: ply.before, mv: ply.mv, before: &Look::blank(), refutation: &look.line, score }
-                .harm()
+            let score = one_ply_earlier(eval.score);
+            BadMove {
+                position: ply.before,
+                mv: ply.mv,
+                before: &PositionEval::blank(),
+                refutation: &eval.line,
+                score,
+            }
+            .harm()
         });
         let (reply, text) = match (self.theme, harm, best) {
             (Theme::Mate(_), Some(harm), _)
-                if !matches!(look.score, Score::Centipawns(_)) || best.is_none() =>
+                if !matches!(eval.score, Score::Centipawns(_)) || best.is_none() =>
             {
                 return (best, harm);
             }
@@ -127,7 +135,7 @@ impl Puzzle {
                 let holds = |&reply: &Move| solver.quickest(&after.after(reply), left).is_none();
                 let reply = best.into_iter().chain(after.legal_moves()).find(holds);
                 let san = reply.map_or_else(String::new, |reply| after.san(reply));
-                let text = match (left, look.score) {
+                let text = match (left, eval.score) {
                     (0, _) => format!("That is not mate: {them} can play {san}."),
                     (_, Score::Mate(..0)) => {
                         format!("That wins too, but after {san} the mate takes longer than {moves} moves.")
@@ -142,6 +150,6 @@ impl Puzzle {
             }
             _ => (None, "There is a stronger move.".to_owned()),
         };
-        (reply, Reason::new(Kind::Other, text, reply.map(|reply| reply.to)))
+        (reply, Reason::new(ReasonKind::Other, text, reply.map(|reply| reply.to)))
     }
 }

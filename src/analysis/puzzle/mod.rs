@@ -2,12 +2,12 @@
 
 mod collection;
 mod exercise;
-mod standing;
+mod rating;
 #[cfg(test)]
 mod tests;
 mod theme;
 
 pub use collection::{Entry, SHIPPED, daily, entries, find, pick};
 pub use exercise::{Attempt, Puzzle};
-pub use standing::Standing;
+pub use rating::Standing;
 pub use theme::Theme;

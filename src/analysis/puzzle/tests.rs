@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::sync::Arc;
 
 use super::{Attempt, Entry, Puzzle, SHIPPED, Standing, Theme, daily, entries, find, pick};
-use crate::analysis::{Gain, SearchRequest, tempting_capture, threatened};
+use crate::analysis::{MaterialGain, SearchRequest, tempting_capture, threatened};
 use crate::engine::{Control, Engine, Table};
 use crate::rules::{Game, Position};
 
@@ -31,7 +31,7 @@ fn every_puzzles_line_is_legal_and_does_what_its_theme_says() {
         let (end, length) = (game.position(), puzzle.solution.len());
         let holds = match puzzle.theme {
             Theme::Mate(moves) => length == 2 * moves - 1 && end.is_checkmate(),
-            Theme::TrapPiece => Gain::of(position, &puzzle.solution, entry.color())
+            Theme::TrapPiece => MaterialGain::of(position, &puzzle.solution, entry.color())
                 .is_some_and(|gain| gain.index == length - 1 && !position.trapped().has(gain.victim.square)),
             Theme::SavePiece => threatened(position).first().is_some_and(|piece| {
                 let square = if puzzle.solution[0].from == piece.square {

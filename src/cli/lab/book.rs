@@ -3,7 +3,7 @@
 use std::io::Write;
 use std::num::NonZeroUsize;
 
-use super::session::{Progress, threads};
+use super::common::{Progress, threads};
 use crate::lab::book::make;
 
 /// Print the opening book: the best moves of the likeliest positions, with their scores

@@ -2,10 +2,10 @@
 
 use anyhow::ensure;
 
-use super::session::{Progress, Session};
+use super::common::{Progress, RunOptions};
 use crate::engine::Level;
-use crate::lab::caution::{Count, measure};
-use crate::lab::matches::{Contestant, Limits};
+use crate::lab::caution::{CautionCounts, measure};
+use crate::lab::matches::{Contestant, MoveLimits};
 
 /// Count how often an opponent who knows only chess wins a piece by breaking the rule
 ///
@@ -31,25 +31,25 @@ pub struct Args {
     #[arg(long, value_name = "PERCENT")]
     allow: Option<f64>,
     #[command(flatten)]
-    session: Session,
+    options: RunOptions,
 }
 
 pub(super) fn run(args: Args) -> anyhow::Result<()> {
-    let opponent = Contestant { limits: Limits::nodes(args.opponent_nodes), ..args.opponent };
+    let opponent = Contestant { limits: MoveLimits::nodes(args.opponent_nodes), ..args.opponent };
     println!(
         "| Level | Caution | Ended as Trap Chess | Turned orthodox | Then a piece down |\n|--:|---|--:|--:|--:|"
     );
     let mut worst = 0;
     for level in args.levels {
         for cautious in [false, true] {
-            let bot = Contestant::bot(level, Limits::nodes(args.nodes), cautious);
+            let bot = Contestant::bot(level, MoveLimits::nodes(args.nodes), cautious);
             let mut progress = Progress::new(args.games);
             let advance = || progress.advance(1, &bot.name);
-            let Count { finished, turned_orthodox, piece_down } = measure(
+            let CautionCounts { finished, turned_orthodox, piece_down } = measure(
                 [&bot, &opponent],
                 args.games,
-                args.session.seed,
-                args.session.concurrency(),
+                args.options.seed,
+                args.options.concurrency(),
                 advance,
             )?;
             drop(progress);

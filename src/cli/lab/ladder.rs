@@ -7,9 +7,9 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, ensure};
 
-use super::session::{Progress, Session, until_error};
+use super::common::{Progress, RunOptions, until_error};
 use crate::engine::{Level, ParseLevelError};
-use crate::lab::ladder::{Conditions, Results, Rung, observe};
+use crate::lab::ladder::{LadderResults, LadderSettings, Rung, observe};
 
 /// Measure each difficulty level against the one below, and test its habits
 ///
@@ -50,7 +50,7 @@ pub struct Args {
     #[arg(long)]
     check: bool,
     #[command(flatten)]
-    session: Session,
+    options: RunOptions,
 }
 
 #[derive(Debug, Clone)]
@@ -67,27 +67,27 @@ fn rungs(text: &str) -> Result<Rungs, ParseLevelError> {
 }
 
 pub(super) fn run(args: Args) -> anyhow::Result<()> {
-    let conditions = Conditions {
-        seed: args.session.seed,
+    let conditions = LadderSettings {
+        seed: args.options.seed,
         move_time_ms: args.movetime,
         long_move_time_ms: args.long_movetime,
         orthodox: args.orthodox,
     };
     let mut results =
-        args.results.as_deref().map_or(Ok(Results::new(conditions)), |path| load(path, conditions))?;
+        args.results.as_deref().map_or(Ok(LadderResults::new(conditions)), |path| load(path, conditions))?;
     let chosen: Vec<Rung> =
         Rung::all().filter(|rung| args.levels.iter().any(|some| some.0.contains(rung))).collect();
     if args.again {
         chosen.iter().for_each(|&rung| results.forget(rung));
     }
-    let mut shortfalls = Vec::new();
+    let mut missed_targets = Vec::new();
     for rung in chosen {
         args.play_step(rung, &mut results)?;
         if let Rung::Level(level) = rung {
             if !args.orthodox {
                 args.observe_habits(level, &mut results)?;
             }
-            shortfalls.extend(results.shortfalls(level));
+            missed_targets.extend(results.missed_targets(level));
         }
     }
     print!("{results}");
@@ -95,15 +95,15 @@ pub(super) fn run(args: Args) -> anyhow::Result<()> {
         fs::write(path, results.chart()).with_context(|| format!("cannot write {}", path.display()))?;
     }
     ensure!(
-        !args.check || shortfalls.is_empty(),
+        !args.check || missed_targets.is_empty(),
         "the ladder misses its targets:\n  {}",
-        shortfalls.join("\n  ")
+        missed_targets.join("\n  ")
     );
     Ok(())
 }
 
 impl Args {
-    fn play_step(&self, rung: Rung, results: &mut Results) -> anyhow::Result<()> {
+    fn play_step(&self, rung: Rung, results: &mut LadderResults) -> anyhow::Result<()> {
         let games = if rung == Rung::Long { self.long_games } else { self.games };
         let pairs = results.step(rung).games() / 2..games.div_ceil(2);
         if pairs.is_empty() {
@@ -111,7 +111,7 @@ impl Args {
         }
         let mut progress = Progress::new(2 * (pairs.end - pairs.start));
         let mut saved = Ok(());
-        results.conditions.step(rung).run(pairs, self.session.concurrency(), |pair| {
+        results.conditions.step(rung).run(pairs, self.options.concurrency(), |pair| {
             results.step(rung).add(pair.points());
             progress.advance(2, format_args!("rung {rung}: {}", results.step(rung)));
             self.save(results, &mut saved)
@@ -121,11 +121,11 @@ impl Args {
         saved
     }
 
-    fn observe_habits(&self, level: Level, results: &mut Results) -> anyhow::Result<()> {
+    fn observe_habits(&self, level: Level, results: &mut LadderResults) -> anyhow::Result<()> {
         let (conditions, done) = (results.conditions, results.habits(level).trials);
         let mut progress = Progress::new(self.trials.saturating_sub(done));
         let mut saved = Ok(());
-        observe(level, &conditions, done..self.trials, self.session.concurrency(), |trial| {
+        observe(level, &conditions, done..self.trials, self.options.concurrency(), |trial| {
             results.habits(level).add(trial);
             progress.advance(1, format_args!("habits of level {level}"));
             self.save(results, &mut saved)
@@ -135,7 +135,7 @@ impl Args {
 
     /// Saves the results by replacing the file atomically, so that an interruption leaves either the old file
     /// or the new one.
-    fn save(&self, results: &Results, saved: &mut anyhow::Result<()>) -> ControlFlow<()> {
+    fn save(&self, results: &LadderResults, saved: &mut anyhow::Result<()>) -> ControlFlow<()> {
         let write = |path: &PathBuf| {
             let draft = path.with_added_extension("new");
             let written =
@@ -146,18 +146,18 @@ impl Args {
     }
 }
 
-fn load(path: &Path, conditions: Conditions) -> anyhow::Result<Results> {
+fn load(path: &Path, conditions: LadderSettings) -> anyhow::Result<LadderResults> {
     let text = match fs::read_to_string(path) {
         Err(error) if error.kind() == ErrorKind::NotFound => String::new(),
         other => other.with_context(|| format!("cannot read {}", path.display()))?,
     };
     let text = text.trim_start_matches('\u{feff}').trim();
     if text.is_empty() {
-        return Ok(Results::new(conditions));
+        return Ok(LadderResults::new(conditions));
     }
-    let results: Results = serde_json::from_str(text)
+    let results: LadderResults = serde_json::from_str(text)
         .with_context(|| format!("{} holds no ladder results; name another file", path.display()))?;
-    let Conditions { seed, move_time_ms, long_move_time_ms, orthodox } = results.conditions;
+    let LadderSettings { seed, move_time_ms, long_move_time_ms, orthodox } = results.conditions;
     let rules = if orthodox { " --orthodox" } else { "" };
     ensure!(
         results.conditions == conditions,

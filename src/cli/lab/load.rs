@@ -7,7 +7,7 @@ use clap::value_parser;
 use indicatif::ProgressBar;
 
 use crate::cli::limits::Limits;
-use crate::lab::load::{self, Plan, Report, Subject};
+use crate::lab::load::{self, LoadReport, LoadTestSettings, MeasuredProcess};
 
 /// Measure reply time, CPU per move and memory with many games at once
 ///
@@ -26,8 +26,8 @@ pub struct Args {
     total: u32,
 
     /// The process to measure
-    #[arg(long, value_enum, value_name = "COMMAND", default_value_t = Subject::Run)]
-    measure: Subject,
+    #[arg(long, value_enum, value_name = "COMMAND", default_value_t = MeasuredProcess::Run)]
+    measure: MeasuredProcess,
 
     /// Measure another build of trapchess instead of this one
     #[arg(long, value_name = "FILE")]
@@ -63,10 +63,10 @@ pub(super) fn run(args: Args) -> anyhow::Result<()> {
     // One thread, so that the opponents leave the other cores to the process under test.
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
     if !args.json {
-        println!("{}", Report::HEADINGS);
+        println!("{}", LoadReport::HEADINGS);
     }
     for simultaneous in args.games {
-        let plan = Plan {
+        let plan = LoadTestSettings {
             subject: args.measure,
             binary,
             beside: args.beside,

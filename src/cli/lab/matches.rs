@@ -8,11 +8,13 @@ use std::time::Duration;
 
 use anyhow::{anyhow, ensure};
 
-use super::session::{Archive, Progress, Session, until_error};
+use super::common::{PgnArchive, Progress, RunOptions, until_error};
 use super::standings::Standings;
 use crate::cli::exit;
 use crate::cli::position::Start;
-use crate::lab::matches::{Adjudication, Contestant, Decision, Limits, Match, Openings, Sprt, TimeControl};
+use crate::lab::matches::{
+    Adjudication, Contestant, Match, MoveLimits, OpeningSettings, Sprt, SprtDecision, TimeControl,
+};
 
 const DEFAULT_MOVE_TIME: Duration = Duration::from_millis(100);
 const DEFAULT_GAMES: u32 = 100;
@@ -40,16 +42,16 @@ pub struct Args {
     games: Option<u32>,
     /// Milliseconds for each move
     #[arg(long, value_name = "MS", default_value = ":", hide_default_value = true)]
-    movetime: Sides<u32>,
+    movetime: PerPlayer<u32>,
     /// Nodes for each move
     #[arg(long, value_name = "N", default_value = ":", hide_default_value = true)]
-    nodes: Sides<u64>,
+    nodes: PerPlayer<u64>,
     /// Plies for each move
     #[arg(long, value_name = "N", default_value = ":", hide_default_value = true)]
-    depth: Sides<u32>,
+    depth: PerPlayer<u32>,
     /// Seconds for the game and for each move, such as 10+0.1
     #[arg(long, value_name = "S+S", default_value = ":", hide_default_value = true)]
-    clock: Sides<TimeControl>,
+    clock: PerPlayer<TimeControl>,
     /// A UCI option for both players; may be repeated. A level takes Threads, Hash, Network (a file,
     /// shipped or handwritten) and the numbers that `lab tune` prints
     #[arg(long, value_name = "NAME=VALUE", value_parser = option)]
@@ -63,7 +65,7 @@ pub struct Args {
     #[command(flatten)]
     start: Start,
     /// Random moves to open each pair with
-    #[arg(long, value_name = "N", default_value_t = Openings::default().plies as u8)]
+    #[arg(long, value_name = "N", default_value_t = OpeningSettings::default().plies as u8)]
     opening_plies: u8,
     /// Keep only openings that our engine scores within this many centipawns of level
     #[arg(long, value_name = "CP")]
@@ -78,20 +80,20 @@ pub struct Args {
     #[arg(long, value_name = "PERCENT")]
     require: Option<f64>,
     /// Seconds past its time after which a silent engine forfeits the game
-    #[arg(long, value_name = "S", default_value_t = Limits::default().patience.as_secs() as u32)]
+    #[arg(long, value_name = "S", default_value_t = MoveLimits::default().timeout.as_secs() as u32)]
     timeout: u32,
     /// Add the games to this file
     #[arg(long, value_name = "FILE")]
     pgn: Option<PathBuf>,
     #[command(flatten)]
-    session: Session,
+    options: RunOptions,
 }
 
 /// A limit for each player: `10`, `10:100`, `10:` or `:100`.
 #[derive(Debug, Clone, Copy)]
-struct Sides<T>([Option<T>; 2]);
+struct PerPlayer<T>([Option<T>; 2]);
 
-impl<T: FromStr<Err: Display>> FromStr for Sides<T> {
+impl<T: FromStr<Err: Display>> FromStr for PerPlayer<T> {
     type Err = String;
 
     fn from_str(text: &str) -> Result<Self, Self::Err> {
@@ -119,12 +121,12 @@ impl Args {
         let mut contestants = [self.first.clone(), self.second.clone()];
         for (side, own_options) in [&self.first_option, &self.second_option].into_iter().enumerate() {
             let contestant = &mut contestants[side];
-            contestant.limits = Limits {
+            contestant.limits = MoveLimits {
                 move_time: self.movetime.0[side].map(|ms| Duration::from_millis(ms.into())),
                 nodes: self.nodes.0[side],
                 depth: self.depth.0[side],
                 clock: self.clock.0[side],
-                patience: Duration::from_secs(self.timeout.into()),
+                timeout: Duration::from_secs(self.timeout.into()),
             };
             if contestant.lacks_a_limit() {
                 contestant.limits.move_time = Some(DEFAULT_MOVE_TIME);
@@ -144,9 +146,9 @@ impl Args {
         Ok(Match {
             contestants,
             start,
-            openings: Openings { plies: self.opening_plies.into(), level_within: self.level_openings },
+            openings: OpeningSettings { plies: self.opening_plies.into(), level_within: self.level_openings },
             adjudication: self.adjudicate.map(|winning_lead| Adjudication { winning_lead }),
-            seed: self.session.seed,
+            seed: self.options.seed,
         })
     }
 }
@@ -157,10 +159,10 @@ pub(super) fn run(args: Args) -> anyhow::Result<()> {
         .games
         .unwrap_or(if args.sprt.is_some() { DEFAULT_SPRT_GAMES } else { DEFAULT_GAMES })
         .div_ceil(2);
-    let mut archive = Archive::open(args.pgn.as_deref(), "trapchess lab match")?;
+    let mut archive = PgnArchive::open(args.pgn.as_deref(), "trapchess lab match")?;
     let mut progress = Progress::new(2 * pairs);
     let (mut standings, mut archived, mut decision) = (Standings::default(), Ok(()), None);
-    let played = contest.run(0..pairs, args.session.concurrency(), |pair| {
+    let played = contest.run(0..pairs, args.options.concurrency(), |pair| {
         standings.add(&pair, &progress);
         decision = args.sprt.and_then(|sprt| sprt.decision(&standings.tally));
         let likelihood = args.sprt.map(|sprt| format!(", {}", standings.likelihood(&sprt)));
@@ -177,12 +179,12 @@ pub(super) fn run(args: Args) -> anyhow::Result<()> {
 
     if let Some(sprt) = args.sprt {
         let verdict = match decision {
-            Some(Decision::Passed) => "passed",
-            Some(Decision::Failed) => "failed",
+            Some(SprtDecision::Passed) => "passed",
+            Some(SprtDecision::Failed) => "failed",
             None => "undecided",
         };
         println!("{sprt}: {verdict}, {}", standings.likelihood(&sprt));
-        ensure!(decision == Some(Decision::Passed), "the SPRT did not pass");
+        ensure!(decision == Some(SprtDecision::Passed), "the SPRT did not pass");
     }
     if let Some(percent) = args.require {
         ensure!(

@@ -3,13 +3,13 @@
 mod bench;
 mod book;
 mod caution;
+mod common;
 mod ladder;
 mod load;
 mod matches;
 mod perft;
 mod puzzles;
 mod selfplay;
-mod session;
 mod solve;
 mod standings;
 mod survey;

@@ -4,10 +4,10 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, anyhow, ensure};
 
-use super::session::{Progress, Session};
+use super::common::{Progress, RunOptions};
 use crate::analysis::puzzle::{self, Entry, Theme};
 use crate::cli::pasted;
-use crate::lab::puzzles::{Mine, prove};
+use crate::lab::puzzles::{PuzzleMiner, prove};
 
 /// Mine puzzles from the engine's games against itself, or prove the mates among them
 #[derive(Debug, clap::Args)]
@@ -23,18 +23,19 @@ pub struct Args {
     #[arg(long, value_name = "FILE", num_args = 0..=1, conflicts_with_all = ["count", "nodes"])]
     prove: Option<Option<PathBuf>>,
     #[command(flatten)]
-    session: Session,
+    options: RunOptions,
 }
 
 pub(super) fn run(args: Args) -> anyhow::Result<()> {
     if let Some(file) = &args.prove {
         return prove_all(file.as_deref());
     }
-    let Args { count, nodes, session, .. } = args;
-    println!("# trapchess lab puzzles --count {count} --nodes {nodes} --seed {}", session.seed);
+    let Args { count, nodes, options, .. } = args;
+    println!("# trapchess lab puzzles --count {count} --nodes {nodes} --seed {}", options.seed);
     let (mut progress, mut themes) = (Progress::new(count), Vec::new());
-    let mine = Mine { count: count as usize, nodes, seed: session.seed, threads: session.concurrency() };
-    mine.run(|theme, line, games| {
+    let miner =
+        PuzzleMiner { count: count as usize, nodes, seed: options.seed, threads: options.concurrency() };
+    miner.run(|theme, line, games| {
         println!("{line}");
         themes.push(theme);
         progress.advance(1, format!("{games} games"));

@@ -2,8 +2,8 @@
 
 use std::path::PathBuf;
 
-use super::session::{Progress, Session};
-use crate::engine::eval::Evaluation;
+use super::common::{Progress, RunOptions};
+use crate::engine::eval::EvalSource;
 use crate::lab::selfplay::Selfplay;
 use crate::rules::Rules;
 
@@ -19,18 +19,18 @@ pub struct Args {
     #[arg(long, default_value_t = 2_000, value_parser = clap::value_parser!(u64).range(1..))]
     nodes: u64,
     /// Who plays: shipped, handwritten, or a network's file
-    #[arg(long, default_value = "shipped", value_parser = Evaluation::named)]
-    teacher: Evaluation,
+    #[arg(long, default_value = "shipped", value_parser = EvalSource::named)]
+    teacher: EvalSource,
     /// Play every game under these rules [default: final, and one game in five orthodox]
     #[arg(long)]
     rules: Option<Rules>,
     #[command(flatten)]
-    session: Session,
+    options: RunOptions,
 }
 
 pub(super) fn run(args: Args) -> anyhow::Result<()> {
-    let Args { games, nodes, teacher, rules, session, .. } = args;
-    let plan = Selfplay { teacher, games, nodes, rules, seed: session.seed, threads: session.concurrency() };
+    let Args { games, nodes, teacher, rules, options, .. } = args;
+    let plan = Selfplay { teacher, games, nodes, rules, seed: options.seed, threads: options.concurrency() };
     let (mut progress, mut shown) = (Progress::new(games), 0);
     let tally = plan.run(&args.output, |tally| {
         progress.advance(tally.games - shown, format!("{} positions", tally.positions));

@@ -7,7 +7,7 @@ use anyhow::Context;
 use indicatif::{ProgressBar, ProgressStyle};
 
 use crate::cli::position::Line;
-use crate::lab::solve::{Goal, solve};
+use crate::lab::solve::{MateGoal, solve};
 use crate::rules::{Color, Game, color_name};
 
 /// Prove a forced mate, by playing it out against every defence
@@ -45,7 +45,7 @@ pub(super) fn run(args: Args) -> anyhow::Result<()> {
         Some(Winner::Black) => Color::Black,
         None => game.position().side_to_move(),
     };
-    let (name, goal) = (color_name(winner), Goal { winner, within: args.within, nodes: args.nodes });
+    let (name, goal) = (color_name(winner), MateGoal { winner, within: args.within, nodes: args.nodes });
     let bar = ProgressBar::no_length()
         .with_style(ProgressStyle::with_template("{pos} positions settled in {elapsed}")?);
     bar.tick();

@@ -2,12 +2,12 @@
 
 use std::time::Duration;
 
-use super::session::Progress;
-use crate::lab::matches::{Ending, Match, Pair, Sprt, Tally};
+use super::common::Progress;
+use crate::lab::matches::{GameEnding, GamePair, Match, MatchScore, Sprt};
 
 /// One player's total moves, nodes, time and forfeits over a match.
 #[derive(Default)]
-struct Effort {
+struct PlayerTotals {
     moves: u64,
     nodes: u64,
     time: Duration,
@@ -16,29 +16,29 @@ struct Effort {
 
 #[derive(Default)]
 pub struct Standings {
-    pub tally: Tally,
-    efforts: [Effort; 2],
+    pub tally: MatchScore,
+    player_totals: [PlayerTotals; 2],
 }
 
 impl Standings {
-    pub fn add(&mut self, pair: &Pair, progress: &Progress) {
+    pub fn add(&mut self, pair: &GamePair, progress: &Progress) {
         self.tally.add(pair.points());
         for (record, first) in pair.games() {
-            for thought in &record.thoughts {
-                let effort = &mut self.efforts[usize::from(thought.by != first)];
-                effort.moves += 1;
-                effort.nodes = effort.nodes.saturating_add(thought.nodes);
-                effort.time += thought.time;
+            for stats in &record.move_stats {
+                let totals = &mut self.player_totals[usize::from(stats.by != first)];
+                totals.moves += 1;
+                totals.nodes = totals.nodes.saturating_add(stats.nodes);
+                totals.time += stats.time;
             }
-            if let Ending::Forfeit { by, fault, .. } = &record.ending {
-                self.efforts[usize::from(*by != first)].forfeits += 1;
+            if let GameEnding::Forfeit { by, fault, .. } = &record.ending {
+                self.player_totals[usize::from(*by != first)].forfeits += 1;
                 progress.warn(&format!("{} {fault}", record.names[*by as usize]));
             }
         }
     }
 
     pub fn second_has_forfeited(&self) -> bool {
-        self.efforts[1].forfeits > 0
+        self.player_totals[1].forfeits > 0
     }
 
     pub fn likelihood(&self, sprt: &Sprt) -> String {
@@ -54,8 +54,8 @@ impl Standings {
         );
         println!("Score: {}", self.tally);
         println!("Pairs with 0, 0.5, 1, 1.5 and 2 points: {:?}", self.tally.pairs);
-        for (contestant, Effort { moves, nodes, time, forfeits }) in
-            contest.contestants.iter().zip(&self.efforts)
+        for (contestant, PlayerTotals { moves, nodes, time, forfeits }) in
+            contest.contestants.iter().zip(&self.player_totals)
         {
             let (ms, nodes) = (time.as_secs_f64() * 1000.0 / (*moves).max(1) as f64, nodes / moves.max(&1));
             let nodes = if nodes > 0 { format!(" and {nodes} nodes") } else { String::new() };

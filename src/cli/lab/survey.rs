@@ -2,8 +2,8 @@
 
 use std::path::PathBuf;
 
-use super::session::{Archive, Progress, Session, until_error};
-use crate::lab::survey::{Column, Report, Survey};
+use super::common::{PgnArchive, Progress, RunOptions, until_error};
+use crate::lab::survey::{RuleSetColumn, Survey, SurveyReport};
 use crate::rules::Rules;
 
 /// Describe the game by self-play: results, lengths, sudden mates, first moves and piece values
@@ -27,18 +27,18 @@ pub struct Args {
     #[arg(long, value_name = "FILE")]
     pgn: Option<PathBuf>,
     #[command(flatten)]
-    session: Session,
+    options: RunOptions,
 }
 
 pub(super) fn run(args: Args) -> anyhow::Result<()> {
-    let mut archive = Archive::open(args.pgn.as_deref(), "trapchess lab survey")?;
-    let mut report = Report::default();
+    let mut archive = PgnArchive::open(args.pgn.as_deref(), "trapchess lab survey")?;
+    let mut report = SurveyReport::default();
     for rules in args.rules {
         let survey = Survey {
             rules,
             nodes: args.nodes,
-            seed: args.session.seed,
-            concurrency: args.session.concurrency(),
+            seed: args.options.seed,
+            concurrency: args.options.concurrency(),
         };
         let mut progress = Progress::new(args.games.saturating_add(args.odds_games));
         let mut archived = Ok(());
@@ -50,7 +50,7 @@ pub(super) fn run(args: Args) -> anyhow::Result<()> {
         let values =
             survey.piece_values(args.odds_games, || progress.advance(1, format_args!("{rules}, at odds")))?;
         let piece_values = (args.odds_games > 0).then_some(values);
-        report.0.push(Column { rules, statistics, first_moves: survey.first_moves(), piece_values });
+        report.0.push(RuleSetColumn { rules, statistics, first_moves: survey.first_moves(), piece_values });
     }
     print!("{report}");
     Ok(())

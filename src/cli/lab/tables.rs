@@ -2,10 +2,10 @@
 
 use std::num::NonZeroUsize;
 
-use super::session::{Progress, threads};
+use super::common::{Progress, threads};
 use crate::cli::global::Global;
-use crate::engine::tablebase::{self, Ending, Layout};
-use crate::lab::tables::{Figures, Finished, Order, with_successors};
+use crate::engine::tablebase::{self, Ending, IndexLayout};
+use crate::lab::tables::{EndingStats, FinishedTable, TablebaseGenerator, with_successors};
 use crate::rules::{Color, Rules, color_name};
 use crate::settings::Role;
 
@@ -39,16 +39,20 @@ pub(super) fn run(args: Args, global: &Global) -> anyhow::Result<()> {
     let_others_read(&folder);
     let endings = if args.endings.is_empty() { Ending::all() } else { with_successors(&args.endings) };
     // The progress bar counts thousands of table indices, since the work is proportional to them.
-    let work = |ending: Ending| (Layout::of(ending).size() / 1000) as u32;
+    let work = |ending: Ending| (IndexLayout::of(ending).size() / 1000) as u32;
     let (mut progress, mut all) = (Progress::new(endings.iter().copied().map(work).sum()), Vec::new());
-    Order { folder: &folder, rules, check: args.check }.run(&endings, args.concurrency, |table| {
-        if let Some(refusal) = &table.refusal {
-            progress.warn(&format!("replaced {}, because {}", refusal.path.display(), refusal.fault));
-        }
-        let done = format!("{}, {} of {} endings", table.ending, all.len() + 1, endings.len());
-        progress.advance(work(table.ending), done);
-        all.push(table);
-    })?;
+    TablebaseGenerator { folder: &folder, rules, check: args.check }.run(
+        &endings,
+        args.concurrency,
+        |table| {
+            if let Some(refusal) = &table.refusal {
+                progress.warn(&format!("replaced {}, because {}", refusal.path.display(), refusal.fault));
+            }
+            let done = format!("{}, {} of {} endings", table.ending, all.len() + 1, endings.len());
+            progress.advance(work(table.ending), done);
+            all.push(table);
+        },
+    )?;
     drop(progress);
 
     println!("Under the {rules} rules, as percentages of the positions, with the longest mates in moves:\n");
@@ -62,7 +66,7 @@ pub(super) fn run(args: Args, global: &Global) -> anyhow::Result<()> {
         all.len() - kept,
         folder.join(rules.name()).display()
     );
-    let spoiled: u64 = all.iter().map(|table| table.figures.spoiled).sum();
+    let spoiled: u64 = all.iter().map(|table| table.stats.spoiled).sum();
     println!("From a clock of 0, the fifty-move rule spoils {spoiled} wins.");
     if args.check {
         println!("Proved: every position's entry follows from its legal moves.");
@@ -81,9 +85,9 @@ fn let_others_read(folder: &std::path::Path) {
     umask(Mode::S_IWGRP | Mode::S_IWOTH);
 }
 
-fn print_row(Finished { ending, figures, .. }: &Finished) {
-    let [white, black] = Color::ALL.map(|mover| shares(figures, mover));
-    let mut mates = Color::ALL.into_iter().zip(&figures.longest).filter_map(|(color, longest)| {
+fn print_row(FinishedTable { ending, stats, .. }: &FinishedTable) {
+    let [white, black] = Color::ALL.map(|mover| shares(stats, mover));
+    let mut mates = Color::ALL.into_iter().zip(&stats.longest).filter_map(|(color, longest)| {
         longest
             .as_ref()
             .map(|longest| format!("{} in {:<3} {}", color_name(color), longest.moves, longest.fen))
@@ -93,7 +97,7 @@ fn print_row(Finished { ending, figures, .. }: &Finished) {
     mates.for_each(|mate| println!("{:1$}{mate}", "", row.len()));
 }
 
-fn shares(figures: &Figures, mover: Color) -> String {
-    let (wins, losses) = (figures.share(mover, mover), figures.share(mover, !mover));
+fn shares(stats: &EndingStats, mover: Color) -> String {
+    let (wins, losses) = (stats.share(mover, mover), stats.share(mover, !mover));
     [wins, (100.0 - wins - losses).max(0.0), losses].map(|share| format!("{share:7.2}")).concat()
 }

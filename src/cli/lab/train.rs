@@ -2,8 +2,8 @@
 
 use std::path::PathBuf;
 
-use crate::engine::eval::Evaluation;
-use crate::lab::train::{Progress, Recipe};
+use crate::engine::eval::EvalSource;
+use crate::lab::train::{TrainingProgress, TrainingSettings};
 use crate::rules::Rules;
 
 /// Train a network on self-play data; run it again to resume
@@ -22,8 +22,8 @@ pub struct Args {
     #[arg(long, default_value = "final")]
     rules: Rules,
     /// Go on from this network, shipped or a file, in place of random weights
-    #[arg(long, value_name = "NETWORK", value_parser = Evaluation::named)]
-    from: Option<Evaluation>,
+    #[arg(long, value_name = "NETWORK", value_parser = EvalSource::named)]
+    from: Option<EvalSource>,
     /// Passes over the data
     #[arg(long, default_value_t = 6, value_parser = clap::value_parser!(u32).range(1..=10_000))]
     epochs: u32,
@@ -45,21 +45,20 @@ fn fraction(text: &str) -> Result<f32, &'static str> {
 pub(super) fn run(args: Args) -> anyhow::Result<()> {
     let Args { data: files, output, intuition, rules, from, epochs, rate, result_share, seed } = args;
     let bar = indicatif::ProgressBar::new(0);
-    let recipe = Recipe { files, rules, from, epochs, rate, result_share, seed };
+    let recipe = TrainingSettings { files, rules, from, epochs, rate, result_share, seed };
     let show = |progress| match progress {
-        Progress::Batch { done, total } => {
+        TrainingProgress::Batch { done, total } => {
             bar.set_length(total);
             bar.set_position(done);
         }
-        Progress::Epoch { number, training_loss, validation_loss } => {
+        TrainingProgress::Epoch { number, training_loss, validation_loss } => {
             let held_out = validation_loss.map_or_else(|| "too few".to_owned(), |loss| format!("{loss:.5}"));
             bar.suspend(|| {
                 eprintln!("epoch {number}/{epochs}: loss {training_loss:.5}, held-out games {held_out}")
             });
         }
     };
-    let positions =
-        if intuition { recipe.run_for_intuition(&output, show) } else { recipe.run(&output, show) };
+    let positions = if intuition { recipe.run_for_policy(&output, show) } else { recipe.run(&output, show) };
     bar.finish_and_clear();
     println!("{} is trained on {} positions", output.display(), positions?);
     Ok(())

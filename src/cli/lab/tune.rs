@@ -1,7 +1,7 @@
 //! `trapchess lab tune`.
 
-use super::session::{Progress, Session};
-use crate::lab::tune::{Estimates, Spsa};
+use super::common::{Progress, RunOptions};
+use crate::lab::tune::{ParameterValues, Spsa};
 use crate::rules::Rules;
 
 /// The current parameter values are printed every this many pairs, so that an interrupted run is not lost.
@@ -20,18 +20,18 @@ pub struct Args {
     #[arg(long, default_value = "final")]
     rules: Rules,
     #[command(flatten)]
-    session: Session,
+    options: RunOptions,
 }
 
-fn listed(estimates: &Estimates, separator: &str) -> String {
+fn listed(estimates: &ParameterValues, separator: &str) -> String {
     let settings =
         estimates.rounded().into_iter().map(|(parameter, value)| format!("{}={value}", parameter.name));
     settings.collect::<Vec<_>>().join(separator)
 }
 
-pub(super) fn run(Args { games, nodes, rules, session }: Args) -> anyhow::Result<()> {
+pub(super) fn run(Args { games, nodes, rules, options }: Args) -> anyhow::Result<()> {
     let spsa =
-        Spsa { rules, pairs: games.div_ceil(2), nodes, seed: session.seed, threads: session.concurrency() };
+        Spsa { rules, pairs: games.div_ceil(2), nodes, seed: options.seed, threads: options.concurrency() };
     let (mut progress, mut played) = (Progress::new(2 * spsa.pairs), 0);
     let tuned = spsa.run(|estimates| {
         progress.advance(2, "games");

@@ -2,8 +2,8 @@
 //! position.
 
 use super::Threats;
-use super::features::{self, Changes, Planes, View};
-use super::network::{self, HIDDEN_UNIT, Network, OUTPUT_UNIT, Row, SCALE, WIDTH};
+use super::features::{self, FeatureDiff, FeaturePlanes, Perspective};
+use super::network::{self, HIDDEN_UNIT, HiddenRow, Network, OUTPUT_UNIT, SCALE, WIDTH};
 use crate::rules::Color;
 
 /// The hidden layer's sums, with the input planes that they were computed from. So any accumulator can be the
@@ -11,8 +11,8 @@ use crate::rules::Color;
 #[derive(Clone)]
 pub(super) struct Accumulator {
     /// The hidden layer from White's perspective and from Black's.
-    sums: [Row; 2],
-    planes: Planes,
+    sums: [HiddenRow; 2],
+    planes: FeaturePlanes,
 }
 
 impl Accumulator {
@@ -26,12 +26,12 @@ impl Accumulator {
     #[inline(always)]
     pub fn evaluate(&mut self, base: &Self, network: &Network, threats: &Threats) -> i32 {
         let rows = &network.inputs[..];
-        features::describe(threats, rows.len(), &mut self.planes);
-        let views = Color::ALL.map(|color| View::of(color, &self.planes));
+        features::fill_planes(threats, rows.len(), &mut self.planes);
+        let views = Color::ALL.map(|color| Perspective::of(color, &self.planes));
         // When a king crosses between the d and e files, its side's inputs are mirrored, so the sums are
         // recomputed from scratch.
-        let is_near = views == Color::ALL.map(|color| View::of(color, &base.planes));
-        let mut changes = Changes::new();
+        let is_near = views == Color::ALL.map(|color| Perspective::of(color, &base.planes));
+        let mut changes = FeatureDiff::new();
         changes.find(if is_near { &base.planes } else { &[0; _] }, &self.planes);
         for (side, view) in views.into_iter().enumerate() {
             let mut sum = if is_near { base.sums[side] } else { network.bias };
@@ -46,8 +46,8 @@ impl Accumulator {
             self.sums[side] = sum;
         }
 
-        let us = threats.diagram.side_to_move as usize;
-        let bucket = network::bucket(threats.diagram.occupied().len());
+        let us = threats.bitboards.side_to_move as usize;
+        let bucket = network::bucket(threats.bitboards.occupied().len());
         let [ours, theirs] = &network.outputs[bucket];
         let sum = (i64::from(activate(&self.sums[us], ours))
             + i64::from(activate(&self.sums[1 - us], theirs)))
@@ -59,7 +59,7 @@ impl Accumulator {
 /// The output layer with squared clipped ReLU: the sum of `clipped * weight * clipped`. Multiplying in that
 /// order keeps the first product within 16 bits, so the compiler can use a multiply-add instruction.
 #[inline(always)]
-fn activate(sums: &Row, weights: &Row) -> i32 {
+fn activate(sums: &HiddenRow, weights: &HiddenRow) -> i32 {
     let mut total = 0i32;
     for neuron in 0..WIDTH {
         let clipped = sums.0[neuron].clamp(0, HIDDEN_UNIT as i16);

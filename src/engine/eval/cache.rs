@@ -10,17 +10,17 @@ use super::kernel::prefetch;
 /// Half a MiB for each search thread. A cache of twice the size is no faster.
 const ENTRIES_PER_THREAD: usize = 1 << 16;
 /// The cache is allocated while the clock runs, so it is capped at 2 MiB, which takes about a millisecond.
-const MOST_ENTRIES: usize = 1 << 18;
+const MAX_ENTRIES: usize = 1 << 18;
 const VALUE_BITS: u32 = 16;
 
 /// Cached results of one evaluation function. It stores nothing until `make_room` is called.
 #[derive(Default)]
-pub struct Cache(Box<[AtomicU64]>);
+pub struct EvalCache(Box<[AtomicU64]>);
 
-impl Cache {
+impl EvalCache {
     /// Enlarges the cache if it is too small for this many threads, which discards its entries.
     pub fn make_room(&mut self, threads: usize) {
-        let entries = (ENTRIES_PER_THREAD * threads.next_power_of_two()).min(MOST_ENTRIES);
+        let entries = (ENTRIES_PER_THREAD * threads.next_power_of_two()).min(MAX_ENTRIES);
         if self.0.len() < entries {
             self.0 = (0..entries).map(|_| AtomicU64::new(0)).collect();
         }
@@ -53,13 +53,13 @@ impl Cache {
 
 #[cfg(test)]
 mod tests {
-    use super::Cache;
+    use super::EvalCache;
 
     const KEY: u64 = 0x1234_5678_9abc_def0;
 
     #[test]
     fn a_value_comes_back_for_its_own_key_alone() {
-        let mut cache = Cache::default();
+        let mut cache = EvalCache::default();
         assert_eq!([-7, 1].map(|value| cache.get_or(KEY, || value)), [-7, 1]);
         cache.make_room(1);
         assert_eq!([-7, 1].map(|value| cache.get_or(KEY, || value)), [-7, -7]);
@@ -71,14 +71,14 @@ mod tests {
 
     #[test]
     fn many_threads_get_no_more_than_a_move_can_wait_for() {
-        let mut cache = Cache::default();
+        let mut cache = EvalCache::default();
         cache.make_room(256);
         assert_eq!(size_of_val(&*cache.0), 2 << 20);
     }
 
     #[test]
     fn a_value_that_does_not_fit_is_not_kept() {
-        let mut cache = Cache::default();
+        let mut cache = EvalCache::default();
         cache.make_room(3);
         assert_eq!([40_000, 1].map(|value| cache.get_or(KEY, || value)), [40_000, 1]);
     }

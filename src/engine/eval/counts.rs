@@ -3,7 +3,7 @@
 //!
 //! Each function returns eight counts for one side, one-hot encoded in a byte each.
 
-use super::{Diagram, Threats};
+use super::{Bitboards, Threats};
 use crate::rules::attacks::{self, sideways};
 use crate::rules::{BitBoard, Color, Piece};
 
@@ -39,29 +39,29 @@ fn jumps(squares: BitBoard) -> BitBoard {
 }
 
 #[inline(always)]
-pub fn passed_pawns(diagram: &Diagram, color: Color) -> BitBoard {
-    let stops = attacks::ahead(diagram.men(!color, Piece::Pawn), !color);
-    diagram.men(color, Piece::Pawn) & !fill(stops | sideways(stops), !color)
+pub fn passed_pawns(bitboards: &Bitboards, color: Color) -> BitBoard {
+    let stops = attacks::ahead(bitboards.colored_pieces(!color, Piece::Pawn), !color);
+    bitboards.colored_pieces(color, Piece::Pawn) & !fill(stops | sideways(stops), !color)
 }
 
 /// Count features for the mobility of each piece type, and for attacks on the enemy's half and around the enemy
 /// king.
 #[inline(always)]
 pub fn mobility(threats: &Threats, color: Color) -> u64 {
-    let (diagram, side) = (&threats.diagram, color as usize);
-    let (empty, cover) = (!diagram.occupied(), threats.attacked_by(color));
+    let (bitboards, side) = (&threats.bitboards, color as usize);
+    let (empty, cover) = (!bitboards.occupied(), threats.attacked_by(color));
     let safe = empty & !threats.attacked_by(!color);
-    let [_, knights, bishops, rooks, queens, _] = threats.hits[side];
+    let [_, knights, bishops, rooks, queens, _] = threats.piece_attacks[side];
     let far_half = BitBoard(if color == Color::White { !0 << 32 } else { !0 >> 32 });
     pack([
         (knights & safe).len().div_ceil(2),
         (bishops & safe).len().div_ceil(2),
         (rooks & safe).len().div_ceil(2),
         (queens & safe).len().div_ceil(2),
-        (attacks::ahead(diagram.men(color, Piece::Pawn), color) & safe).len(),
+        (attacks::ahead(bitboards.colored_pieces(color, Piece::Pawn), color) & safe).len(),
         (knights & empty).len().div_ceil(2),
         (cover & far_half).len() / 3,
-        (cover & threats.hits[1 - side][Piece::King as usize]).len(),
+        (cover & threats.piece_attacks[1 - side][Piece::King as usize]).len(),
     ])
 }
 
@@ -69,25 +69,29 @@ pub fn mobility(threats: &Threats, color: Color) -> u64 {
 /// pieces that would hang in ordinary chess.
 #[inline(always)]
 pub fn structure(threats: &Threats, color: Color) -> u64 {
-    let (diagram, side) = (&threats.diagram, color as usize);
-    let (pawns, theirs) = (diagram.men(color, Piece::Pawn), diagram.sides[1 - side]);
+    let (bitboards, side) = (&threats.bitboards, color as usize);
+    let (pawns, theirs) = (bitboards.colored_pieces(color, Piece::Pawn), bitboards.sides[1 - side]);
     let files = fill(fill(pawns, color), !color);
-    let [by_pawns, by_knights, by_bishops, by_rooks, ..] = threats.hits[side];
-    let [_, knights, bishops, rooks, queens, _] = diagram.pieces;
-    let dearer = (by_pawns & (knights | bishops | rooks | queens))
+    let [by_pawns, by_knights, by_bishops, by_rooks, ..] = threats.piece_attacks[side];
+    let [_, knights, bishops, rooks, queens, _] = bitboards.pieces;
+    let more_valuable = (by_pawns & (knights | bishops | rooks | queens))
         | ((by_knights | by_bishops) & (rooks | queens))
         | (by_rooks & queens);
     let if_bishop_on = |shade: BitBoard| {
-        if shade.is_disjoint(diagram.men(color, Piece::Bishop)) { BitBoard::EMPTY } else { shade }
+        if shade.is_disjoint(bitboards.colored_pieces(color, Piece::Bishop)) {
+            BitBoard::EMPTY
+        } else {
+            shade
+        }
     };
     pack([
         (pawns & !sideways(files)).len(),
         (pawns & fill(attacks::ahead(pawns, color), color)).len(),
         (pawns & by_pawns).len(),
-        (diagram.men(color, Piece::Rook) & !files).len(),
+        (bitboards.colored_pieces(color, Piece::Rook) & !files).len(),
         (pawns & (if_bishop_on(BitBoard::LIGHT_SQUARES) | if_bishop_on(BitBoard::DARK_SQUARES))).len(),
         pawns.len(),
-        (theirs & dearer).len(),
+        (theirs & more_valuable).len(),
         (theirs & threats.attacked_by(color) & !threats.attacked_by(!color)).len(),
     ])
 }
@@ -95,56 +99,57 @@ pub fn structure(threats: &Threats, color: Color) -> u64 {
 /// Count features for threats that are one or two moves away: attacks on pieces with no escape, knight checks,
 /// the enemy king's free squares, and pieces that our king could attack.
 #[inline(always)]
-pub fn prospects(threats: &Threats, color: Color) -> u64 {
-    let (diagram, side) = (&threats.diagram, color as usize);
-    let (empty, pawns) = (!diagram.occupied(), diagram.pieces[Piece::Pawn as usize]);
-    let pushes = attacks::ahead(diagram.men(color, Piece::Pawn), color) & empty;
-    let second_jumps = jumps(threats.hits[side][Piece::Knight as usize] & empty);
-    let targets = (second_jumps | attacks::of_pawns(pushes, color)) & diagram.sides[1 - side];
-    let near_king = widen(threats.hits[1 - side][Piece::King as usize]);
+pub fn near_threats(threats: &Threats, color: Color) -> u64 {
+    let (bitboards, side) = (&threats.bitboards, color as usize);
+    let (empty, pawns) = (!bitboards.occupied(), bitboards.pieces[Piece::Pawn as usize]);
+    let pushes = attacks::ahead(bitboards.colored_pieces(color, Piece::Pawn), color) & empty;
+    let second_jumps = jumps(threats.piece_attacks[side][Piece::Knight as usize] & empty);
+    let targets = (second_jumps | attacks::of_pawns(pushes, color)) & bitboards.sides[1 - side];
+    let near_king = widen(threats.piece_attacks[1 - side][Piece::King as usize]);
     let room = widen(threats.flights(!color)) & empty & !threats.attacked_by(color);
-    let reach_of_king = widen(threats.hits[side][Piece::King as usize]);
+    let reach_of_king = widen(threats.piece_attacks[side][Piece::King as usize]);
     pack([
-        (targets & threats.stuck & pawns).len(),
-        (targets & threats.stuck & !pawns).len(),
-        (targets & threats.cramped).len(),
+        (targets & threats.no_escape & pawns).len(),
+        (targets & threats.no_escape & !pawns).len(),
+        (targets & threats.one_escape).len(),
         (second_jumps & empty & threats.checks[side][Piece::Knight as usize]).len(),
-        (near_king & diagram.sides[side] & !pawns).len(),
+        (near_king & bitboards.sides[side] & !pawns).len(),
         (near_king & threats.attacked_by(color)).len() / 2,
         room.len().div_ceil(2),
-        (reach_of_king & diagram.sides[1 - side] & !threats.hits[1 - side][Piece::Pawn as usize]).len(),
+        (reach_of_king & bitboards.sides[1 - side] & !threats.piece_attacks[1 - side][Piece::Pawn as usize])
+            .len(),
     ])
 }
 
 /// Count features for a side's material, the enemy pieces that are trapped or nearly so, the available checks,
 /// and the most advanced passed pawn.
 #[inline(always)]
-pub fn forces(threats: &Threats, color: Color) -> u64 {
-    let diagram = &threats.diagram;
-    let (theirs, pawns) = (diagram.sides[!color as usize], diagram.pieces[Piece::Pawn as usize]);
+pub fn material_and_traps(threats: &Threats, color: Color) -> u64 {
+    let bitboards = &threats.bitboards;
+    let (theirs, pawns) = (bitboards.sides[!color as usize], bitboards.pieces[Piece::Pawn as usize]);
     let both = |pair: BitBoard, single: BitBoard| 2 * pair.len().min(2) + single.len().min(1);
     let checks = |piece| threats.checks_available(color, piece).len().min(2);
-    let doomed = theirs & threats.doomed();
+    let capturable = theirs & threats.capturable();
     pack([
-        both(diagram.men(color, Piece::Knight), diagram.men(color, Piece::Queen)),
-        both(diagram.men(color, Piece::Bishop), diagram.men(color, Piece::Rook)),
-        (theirs & threats.cramped & threats.attacked_by(color)).len(),
-        (theirs & threats.stuck & !pawns).len(),
-        both(doomed & !pawns, doomed & pawns),
-        (doomed & !threats.attacked_by(!color)).len(),
+        both(bitboards.colored_pieces(color, Piece::Knight), bitboards.colored_pieces(color, Piece::Queen)),
+        both(bitboards.colored_pieces(color, Piece::Bishop), bitboards.colored_pieces(color, Piece::Rook)),
+        (theirs & threats.one_escape & threats.attacked_by(color)).len(),
+        (theirs & threats.no_escape & !pawns).len(),
+        both(capturable & !pawns, capturable & pawns),
+        (capturable & !threats.attacked_by(!color)).len(),
         checks(Piece::Knight) + checks(Piece::Bishop) + checks(Piece::Rook) + checks(Piece::Queen).min(1),
-        race(diagram, color),
+        passed_pawn_race(bitboards, color),
     ])
 }
 
 /// Encodes the rank of the most advanced passed pawns, and whether one of them is far from the enemy king. 0 if
 /// there is no passed pawn.
 #[inline(always)]
-fn race(diagram: &Diagram, color: Color) -> u32 {
-    let passed = passed_pawns(diagram, color);
+fn passed_pawn_race(bitboards: &Bitboards, color: Color) -> u32 {
+    let passed = passed_pawns(bitboards, color);
     let from_the_end = if color == Color::White { passed.flip_ranks() } else { passed };
     let Some(first) = from_the_end.next_square() else { return 0 };
-    let king = diagram.king(!color).file().bitboard();
+    let king = bitboards.king(!color).file().bitboard();
     let near = king | sideways(king | sideways(king));
     let is_outside = !(from_the_end & first.rank().bitboard()).is_subset(near);
     1 + u32::from(is_outside) + 5u32.saturating_sub(first.rank() as u32) / 2 * 2

@@ -9,7 +9,7 @@ use crate::rules::{BitBoard, Color, File, Piece};
 
 /// The number of planes per side that every network has. All but the last are bitboards.
 const BASIC: usize = 24;
-const FACTS: usize = BASIC - 1;
+const MATE_THREAT_PLANE: usize = BASIC - 1;
 /// The number of planes per side that `TRAPNET1` networks lack: one of passed pawns, and three of counts.
 const EXTRA: usize = 4;
 /// The number of planes per side that the ordinary-chess network also lacks: three of piece positions relative
@@ -23,11 +23,11 @@ pub const INPUTS: usize = PLANES * 64;
 
 /// All input planes of a position: White's and Black's basic planes, then both sides' extra planes, then both
 /// sides' king-relative planes.
-pub type Planes = [u64; PLANES];
+pub type FeaturePlanes = [u64; PLANES];
 
 /// For each plane: the index of the same plane for the other colour, and a mask of the square bits that a
 /// perspective may flip (0 if the plane is not a bitboard).
-const TWINS: [(u8, u8); PLANES] = {
+const MIRRORED_PLANES: [(u8, u8); PLANES] = {
     let (mut twins, mut plane) = ([(0, 0); PLANES], 0);
     while plane < PLANES {
         let (start, count) = match plane {
@@ -36,7 +36,8 @@ const TWINS: [(u8, u8); PLANES] = {
             _ => (0, BASIC),
         };
         let kind = (plane - start) % count;
-        let is_squares = if start == 0 { kind != FACTS } else { kind == 0 && start < FIRST_RELATIVE };
+        let is_squares =
+            if start == 0 { kind != MATE_THREAT_PLANE } else { kind == 0 && start < FIRST_RELATIVE };
         twins[plane] =
             ((start + (plane - start + count) % (2 * count)) as u8, if is_squares { 63 } else { 0 });
         plane += 1;
@@ -46,38 +47,39 @@ const TWINS: [(u8, u8); PLANES] = {
 
 /// Computes all input planes of a position.
 #[inline(always)]
-pub fn planes(threats: &Threats) -> Planes {
+pub fn planes(threats: &Threats) -> FeaturePlanes {
     let mut planes = [0; PLANES];
-    describe(threats, INPUTS, &mut planes);
+    fill_planes(threats, INPUTS, &mut planes);
     planes
 }
 
 /// Computes the input planes into `planes`. Only those that hold the first `inputs` inputs are written.
 #[inline(always)]
-pub fn describe(threats: &Threats, inputs: usize, planes: &mut Planes) {
-    let doomed = threats.doomed();
+pub fn fill_planes(threats: &Threats, inputs: usize, planes: &mut FeaturePlanes) {
+    let capturable = threats.capturable();
     for (color, stack) in Color::ALL.into_iter().zip(planes.chunks_exact_mut(BASIC)) {
-        let diagram = &threats.diagram;
+        let bitboards = &threats.bitboards;
         for (kind, piece) in Piece::ALL.into_iter().enumerate() {
-            let men = diagram.men(color, piece);
-            stack[kind] = men.0;
+            let pieces = bitboards.colored_pieces(color, piece);
+            stack[kind] = pieces.0;
             if piece != Piece::King {
-                stack[6 + kind] = (men & threats.stuck).0;
-                stack[11 + kind] = (men & doomed).0;
+                stack[6 + kind] = (pieces & threats.no_escape).0;
+                stack[11 + kind] = (pieces & capturable).0;
             }
         }
-        let ours = diagram.sides[color as usize];
-        let ring = threats.hits[color as usize][Piece::King as usize];
-        let officers = ours & !diagram.pieces[Piece::Pawn as usize] & !diagram.pieces[Piece::King as usize];
-        stack[16] = (ours & threats.cramped).0;
+        let ours = bitboards.sides[color as usize];
+        let ring = threats.piece_attacks[color as usize][Piece::King as usize];
+        let non_pawns =
+            ours & !bitboards.pieces[Piece::Pawn as usize] & !bitboards.pieces[Piece::King as usize];
+        stack[16] = (ours & threats.one_escape).0;
         stack[17] = threats.flights(color).0;
         stack[18] = (ring & threats.attacked_by(!color)).0;
         stack[19] = threats.checks_available(color, Piece::Knight).0;
-        stack[20] = (officers & threats.attacked() & !doomed).0;
+        stack[20] = (non_pawns & threats.attacked() & !capturable).0;
         stack[21] =
             (threats.checks_available(color, Piece::Bishop) | threats.checks_available(color, Piece::Rook)).0;
-        stack[22] = (diagram.men(color, Piece::Pawn) & threats.attacked() & !doomed).0;
-        stack[FACTS] = facts(threats, color);
+        stack[22] = (bitboards.colored_pieces(color, Piece::Pawn) & threats.attacked() & !capturable).0;
+        stack[MATE_THREAT_PLANE] = mate_threat_plane(threats, color);
     }
     if inputs > BASIC_INPUTS {
         planes[2 * BASIC..][..EXTRA].copy_from_slice(&extra(threats, Color::White));
@@ -92,37 +94,38 @@ pub fn describe(threats: &Threats, inputs: usize, planes: &mut Planes) {
 #[inline(always)]
 fn extra(threats: &Threats, color: Color) -> [u64; EXTRA] {
     [
-        counts::passed_pawns(&threats.diagram, color).0,
+        counts::passed_pawns(&threats.bitboards, color).0,
         counts::mobility(threats, color),
         counts::structure(threats, color),
-        counts::prospects(threats, color),
+        counts::near_threats(threats, color),
     ]
 }
 
 #[inline(always)]
 fn relative(threats: &Threats, color: Color) -> [u64; RELATIVE] {
-    let diagram = &threats.diagram;
+    let bitboards = &threats.bitboards;
     [
-        kings::knights(diagram, color),
-        kings::line_pieces(diagram, color),
-        kings::pawns(diagram, color),
-        counts::forces(threats, color),
+        kings::knights(bitboards, color),
+        kings::line_pieces(bitboards, color),
+        kings::pawns(bitboards, color),
+        counts::material_and_traps(threats, color),
     ]
 }
 
 /// The plane that says how near `color` is to mating: the number of flight squares of the enemy king, and which
 /// piece types can give check, given that number.
 #[inline(always)]
-fn facts(threats: &Threats, color: Color) -> u64 {
+fn mate_threat_plane(threats: &Threats, color: Color) -> u64 {
     let flights = threats.flights(!color).len();
     let side = color as usize;
     let in_hand =
         |piece: Piece| u64::from(!threats.checks_available(color, piece).is_empty()) << piece as u32;
     let hits_but_queens =
-        [0, 1, 2, 3, 5].iter().fold(BitBoard::EMPTY, |all, &kind| all | threats.hits[side][kind]);
-    let defended = threats.hits[1 - side][..5].iter().fold(BitBoard::EMPTY, |all, &some| all | some);
-    let beside_king = threats.hits[1 - side][Piece::King as usize] & !threats.diagram.sides[side];
-    let contact = beside_king & threats.hits[side][Piece::Queen as usize] & hits_but_queens & !defended;
+        [0, 1, 2, 3, 5].iter().fold(BitBoard::EMPTY, |all, &kind| all | threats.piece_attacks[side][kind]);
+    let defended = threats.piece_attacks[1 - side][..5].iter().fold(BitBoard::EMPTY, |all, &some| all | some);
+    let beside_king = threats.piece_attacks[1 - side][Piece::King as usize] & !threats.bitboards.sides[side];
+    let contact =
+        beside_king & threats.piece_attacks[side][Piece::Queen as usize] & hits_but_queens & !defended;
     let checks = in_hand(Piece::Pawn)
         | in_hand(Piece::Knight)
         | in_hand(Piece::Bishop)
@@ -135,15 +138,15 @@ fn facts(threats: &Threats, color: Color) -> u64 {
 /// How one side sees the board: its own pieces first, its back rank at the bottom, and mirrored so that its
 /// king is on files a to d.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub struct View {
+pub struct Perspective {
     color: Color,
     /// XOR this with a square's index to get the square as this side sees it.
     flip: usize,
 }
 
-impl View {
+impl Perspective {
     #[inline(always)]
-    pub fn of(color: Color, planes: &Planes) -> Self {
+    pub fn of(color: Color, planes: &FeaturePlanes) -> Self {
         let king = planes[color as usize * BASIC + Piece::King as usize].trailing_zeros() as usize;
         let mirror = if king % 8 >= File::E as usize { 7 } else { 0 };
         Self { color, flip: mirror | (color as usize * 56) }
@@ -152,7 +155,7 @@ impl View {
     /// The index of the network input for one bit of one plane.
     #[inline(always)]
     pub fn input(self, plane: usize, bit: usize) -> usize {
-        let (twin, flippable) = TWINS[plane];
+        let (twin, flippable) = MIRRORED_PLANES[plane];
         let seen = if self.color == Color::White { plane } else { twin.into() };
         seen * 64 + (bit ^ (self.flip & usize::from(flippable)))
     }
@@ -162,12 +165,12 @@ impl View {
 pub const MAX_CHANGES: usize = 512;
 
 /// The input features by which two positions differ.
-pub struct Changes {
+pub struct FeatureDiff {
     inputs: [u16; MAX_CHANGES + 4],
     count: usize,
 }
 
-impl Changes {
+impl FeatureDiff {
     #[inline(always)]
     pub fn new() -> Self {
         Self { inputs: [0; _], count: 0 }
@@ -176,7 +179,7 @@ impl Changes {
     /// Finds the bits that differ between `before` and `after`. Most planes are equal, and most others differ
     /// by a bit or two, so the loop avoids a branch per plane or bit, which would be mispredicted.
     #[inline(always)]
-    pub fn find(&mut self, before: &Planes, after: &Planes) {
+    pub fn find(&mut self, before: &FeaturePlanes, after: &FeaturePlanes) {
         let mut differing = 0u64;
         for plane in 0..PLANES {
             differing |= u64::from(before[plane] != after[plane]) << plane;

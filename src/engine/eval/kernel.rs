@@ -8,10 +8,11 @@
 
 /// An instruction set that this processor is known to have.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub struct Vectors(Set);
+pub struct Simd(InstructionSet);
 
+/// The SIMD instruction sets that kernels are compiled for.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-enum Set {
+enum InstructionSet {
     Portable,
     #[cfg(target_arch = "x86_64")]
     Avx2,
@@ -19,7 +20,7 @@ enum Set {
     Avx512,
 }
 
-impl Vectors {
+impl Simd {
     /// The instruction sets that this processor supports, slowest first.
     pub fn available() -> impl Iterator<Item = Self> {
         #[cfg(target_arch = "x86_64")]
@@ -27,15 +28,15 @@ impl Vectors {
             use std::arch::is_x86_feature_detected as has;
             let avx2 = has!("avx2") && has!("fma") && has!("bmi1") && has!("bmi2") && has!("popcnt");
             let avx512 = avx2 && has!("avx512f") && has!("avx512bw") && has!("avx512vl") && has!("avx512dq");
-            [avx2.then_some(Set::Avx2), avx512.then_some(Set::Avx512)]
+            [avx2.then_some(InstructionSet::Avx2), avx512.then_some(InstructionSet::Avx512)]
         };
         #[cfg(not(target_arch = "x86_64"))]
         let extra = [None];
-        std::iter::once(Set::Portable).chain(extra.into_iter().flatten()).map(Self)
+        std::iter::once(InstructionSet::Portable).chain(extra.into_iter().flatten()).map(Self)
     }
 
     pub fn best() -> Self {
-        Self::available().last().unwrap_or(Self(Set::Portable))
+        Self::available().last().unwrap_or(Self(InstructionSet::Portable))
     }
 
     /// Runs `kernel`, compiled for this instruction set. Only inlined code benefits, so mark the closure and
@@ -43,13 +44,13 @@ impl Vectors {
     #[inline(always)]
     pub fn run<T>(self, kernel: impl FnOnce() -> T) -> T {
         match self.0 {
-            Set::Portable => kernel(),
+            InstructionSet::Portable => kernel(),
             // SAFETY: only `available` makes this value, after detecting every feature of the function.
             #[cfg(target_arch = "x86_64")]
-            Set::Avx2 => unsafe { with_avx2(kernel) },
+            InstructionSet::Avx2 => unsafe { with_avx2(kernel) },
             // SAFETY: only `available` makes this value, after detecting every feature of the function.
             #[cfg(target_arch = "x86_64")]
-            Set::Avx512 => unsafe { with_avx512(kernel) },
+            InstructionSet::Avx512 => unsafe { with_avx512(kernel) },
         }
     }
 }

@@ -1,7 +1,7 @@
 //! Input features for piece positions relative to the kings. With these, what the network learns about an
 //! attack on a king on one square carries over to every other square.
 
-use super::Diagram;
+use super::Bitboards;
 use crate::rules::{BitBoard, Color, File, Piece, Square};
 
 /// The distance between two squares in files and in ranks.
@@ -14,12 +14,12 @@ fn apart(a: Square, b: Square) -> (u32, u32) {
 /// Encodes each knight's offset from the enemy king and, at half the resolution, from its own king. The two
 /// offsets use disjoint bits of the plane.
 #[inline(always)]
-pub fn knights(diagram: &Diagram, color: Color) -> u64 {
+pub fn knights(bitboards: &Bitboards, color: Color) -> u64 {
     let mut plane = 0;
-    for square in diagram.men(color, Piece::Knight) {
-        let (files, ranks) = apart(square, diagram.king(!color));
+    for square in bitboards.colored_pieces(color, Piece::Knight) {
+        let (files, ranks) = apart(square, bitboards.king(!color));
         plane |= 1 << (8 * files.max(ranks) + files.min(ranks));
-        let (files, ranks) = apart(square, diagram.king(color));
+        let (files, ranks) = apart(square, bitboards.king(color));
         plane |= 1 << (8 * (files.max(ranks) / 2) + files.min(ranks) / 2 + 4);
     }
     plane
@@ -28,12 +28,12 @@ pub fn knights(diagram: &Diagram, color: Color) -> u64 {
 /// Encodes the approximate offsets of bishops, rooks and queens from the enemy king, in 20 bits for each piece
 /// type.
 #[inline(always)]
-pub fn line_pieces(diagram: &Diagram, color: Color) -> u64 {
+pub fn line_pieces(bitboards: &Bitboards, color: Color) -> u64 {
     const BANDS: [u32; 8] = [0, 1, 2, 3, 3, 4, 4, 4];
     let mut plane = 0;
     for (first, piece) in [(0, Piece::Bishop), (20, Piece::Rook), (40, Piece::Queen)] {
-        for square in diagram.men(color, piece) {
-            let (files, ranks) = apart(square, diagram.king(!color));
+        for square in bitboards.colored_pieces(color, piece) {
+            let (files, ranks) = apart(square, bitboards.king(!color));
             plane |= 1 << (first + 4 * BANDS[ranks as usize % 8] + files.min(3));
         }
     }
@@ -43,19 +43,19 @@ pub fn line_pieces(diagram: &Diagram, color: Color) -> u64 {
 /// Encodes the pawn shelter of a side's own king in files a to d of the plane, and its pawn storm against the
 /// enemy king in files e to h.
 #[inline(always)]
-pub fn pawns(diagram: &Diagram, color: Color) -> u64 {
-    let pawns = diagram.men(color, Piece::Pawn);
-    around(pawns, diagram.king(color), color) | around(pawns, diagram.king(!color), !color) << 4
+pub fn pawns(bitboards: &Bitboards, color: Color) -> u64 {
+    let pawns = bitboards.colored_pieces(color, Piece::Pawn);
+    around(pawns, bitboards.king(color), color) | around(pawns, bitboards.king(!color), !color) << 4
 }
 
 /// The `pieces` near the king of `color`, as a 3 by 6 bitmap: zero, one or two files from the king, and from
 /// one rank behind it to four ranks ahead.
 #[inline(always)]
-fn around(men: BitBoard, king: Square, color: Color) -> u64 {
+fn around(pieces: BitBoard, king: Square, color: Color) -> u64 {
     const SIX_RANKS: u64 = (1 << 48) - 1;
-    let men = if color == Color::White { men } else { men.flip_ranks() };
+    let pieces = if color == Color::White { pieces } else { pieces.flip_ranks() };
     let (file, rank) = (king.file() as u32, king.rank().relative_to(color) as u32);
-    let column = |file: u32| if file < 8 { men.0 >> file & File::A.bitboard().0 } else { 0 };
+    let column = |file: u32| if file < 8 { pieces.0 >> file & File::A.bitboard().0 } else { 0 };
     let pair = |files: u32| (column(file + files) | column(file.wrapping_sub(files))) << files;
     let folded = pair(0) | pair(1) | pair(2);
     (u128::from(folded) << 8 >> (8 * rank)) as u64 & SIX_RANKS

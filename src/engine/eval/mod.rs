@@ -17,18 +17,18 @@ use std::io::{self, Read};
 use std::sync::{Arc, LazyLock};
 
 use self::accumulator::Accumulator;
-pub use self::cache::Cache;
-use self::kernel::Vectors;
+pub use self::cache::EvalCache;
+use self::kernel::Simd;
 use self::network::{Network, NetworkError};
-pub use self::threats::{Diagram, Threats};
+pub use self::threats::{Bitboards, Threats};
 use crate::rules::{Color, Position, Rules};
 
 /// Evaluations are clamped to this many centipawns, well below the mate scores.
-pub const LIMIT: i32 = 8_000;
+pub const MAX_EVAL: i32 = 8_000;
 
 /// Which evaluation an engine uses.
 #[derive(Debug, Clone)]
-pub enum Evaluation {
+pub enum EvalSource {
     Handwritten,
     /// The networks built into the program. Each is parsed when it is first needed.
     Shipped,
@@ -38,14 +38,14 @@ pub enum Evaluation {
 
 /// Why a network file, given by name, could not be loaded.
 #[derive(Debug, thiserror::Error)]
-pub enum LoadError {
+pub enum NetworkLoadError {
     #[error("cannot read {path}: {cause}; use shipped, handwritten or a network's file")]
     Unreadable { path: String, cause: io::Error },
     #[error("{path} is {cause}")]
     Unfit { path: String, cause: NetworkError },
 }
 
-impl Evaluation {
+impl EvalSource {
     /// The network that evaluates positions under `rules`, or `None` for the hand-written evaluation.
     pub fn network(&self, rules: Rules) -> Option<&Arc<Network>> {
         fn embedded(bytes: &[u8]) -> Arc<Network> {
@@ -66,7 +66,7 @@ impl Evaluation {
     }
 
     /// Chooses an evaluation by name: `shipped`, `handwritten` or the path of a network file.
-    pub fn named(name: &str) -> Result<Self, LoadError> {
+    pub fn named(name: &str) -> Result<Self, NetworkLoadError> {
         match name {
             "shipped" => Ok(Self::Shipped),
             "handwritten" => Ok(Self::Handwritten),
@@ -74,8 +74,9 @@ impl Evaluation {
                 let mut bytes = Vec::new();
                 File::open(path)
                     .and_then(|file| file.take(Network::BYTES as u64 + 1).read_to_end(&mut bytes))
-                    .map_err(|cause| LoadError::Unreadable { path: path.to_owned(), cause })?;
-                Self::from_bytes(&bytes).map_err(|cause| LoadError::Unfit { path: path.to_owned(), cause })
+                    .map_err(|cause| NetworkLoadError::Unreadable { path: path.to_owned(), cause })?;
+                Self::from_bytes(&bytes)
+                    .map_err(|cause| NetworkLoadError::Unfit { path: path.to_owned(), cause })
             }
         }
     }
@@ -96,10 +97,10 @@ pub fn fingerprint(bytes: &[u8]) -> u64 {
 
 /// One thread's evaluation, with an accumulator for each ply.
 pub struct Evaluator {
-    evaluation: Evaluation,
+    evaluation: EvalSource,
     /// The network for the rules last passed to `prepare`.
     network: Option<Arc<Network>>,
-    vectors: Vectors,
+    simd: Simd,
     /// Index 0 is the empty board's accumulator, and index `n + 1` is that of ply `n`.
     accumulators: Vec<Accumulator>,
     /// For each ply, the index of the accumulator of the closest ancestor position that was evaluated.
@@ -107,9 +108,9 @@ pub struct Evaluator {
 }
 
 impl Evaluator {
-    pub fn new(evaluation: &Evaluation, plies: usize) -> Self {
+    pub fn new(evaluation: &EvalSource, plies: usize) -> Self {
         let (evaluation, nearest) = (evaluation.clone(), vec![0; plies + 1]);
-        Self { evaluation, network: None, vectors: Vectors::best(), accumulators: Vec::new(), nearest }
+        Self { evaluation, network: None, simd: Simd::best(), accumulators: Vec::new(), nearest }
     }
 
     /// Selects the network for positions under `rules`, and allocates its accumulators.
@@ -139,39 +140,39 @@ impl Evaluator {
     /// The value for the side to move, in centipawns.
     #[inline]
     pub fn evaluate(&mut self, position: &Position, threats: &Threats, ply: usize) -> i32 {
-        faded(self.judge(position, threats, ply), position)
+        scale_by_rule50(self.evaluate_unscaled(position, threats, ply), position)
     }
 
     /// Like [`Evaluator::evaluate`], but takes the value from `cache` if it has `key`.
     #[inline]
-    pub fn recall(
+    pub fn evaluate_cached(
         &mut self,
-        cache: &Cache,
+        cache: &EvalCache,
         key: u64,
         position: &Position,
         threats: &Threats,
         ply: usize,
     ) -> i32 {
-        faded(cache.get_or(key, || self.judge(position, threats, ply)), position)
+        scale_by_rule50(cache.get_or(key, || self.evaluate_unscaled(position, threats, ply)), position)
     }
 
     /// Computes the accumulator that a cache hit in [`Evaluator::evaluate_cached`] skipped, so that child
     /// positions can be updated from it cheaply.
     #[inline]
-    pub fn catch_up(&mut self, position: &Position, threats: &Threats, ply: usize) {
+    pub fn refresh_accumulator(&mut self, position: &Position, threats: &Threats, ply: usize) {
         if self.network.is_some() && self.nearest[ply] != ply + 1 && !has_bare_king(position) {
-            self.judge(position, threats, ply);
+            self.evaluate_unscaled(position, threats, ply);
         }
     }
 
     #[inline]
-    fn judge(&mut self, position: &Position, threats: &Threats, ply: usize) -> i32 {
+    fn evaluate_unscaled(&mut self, position: &Position, threats: &Threats, ply: usize) -> i32 {
         match &self.network {
             Some(network) if !has_bare_king(position) => {
                 let (earlier, own) = self.accumulators.split_at_mut(ply + 1);
                 let base = &earlier[self.nearest[ply].min(ply)];
                 self.nearest[ply] = ply + 1;
-                self.vectors.run(
+                self.simd.run(
                     #[inline(always)]
                     || own[0].evaluate(base, network, threats),
                 )
@@ -188,6 +189,6 @@ fn has_bare_king(position: &Position) -> bool {
 
 /// Scales an evaluation toward zero as the fifty-move counter rises.
 #[inline]
-fn faded(value: i32, position: &Position) -> i32 {
-    (value * (256 - i32::from(position.halfmove_clock())) / 256).clamp(-LIMIT, LIMIT)
+fn scale_by_rule50(value: i32, position: &Position) -> i32 {
+    (value * (256 - i32::from(position.halfmove_clock())) / 256).clamp(-MAX_EVAL, MAX_EVAL)
 }

@@ -33,15 +33,16 @@ const fn body_bytes(inputs: usize) -> usize {
 /// One value for each hidden neuron.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 #[repr(align(64))]
-pub struct Row(pub [i16; WIDTH]);
+pub struct HiddenRow(pub [i16; WIDTH]);
 
+/// The quantised weights of an evaluation network.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Network {
     /// The first layer's weights: one row for each input.
-    pub inputs: Vec<Row>,
-    pub bias: Row,
+    pub inputs: Vec<HiddenRow>,
+    pub bias: HiddenRow,
     /// The output weights of each bucket: for the side to move's perspective, then for the opponent's.
-    pub outputs: [[Row; 2]; BUCKETS],
+    pub outputs: [[HiddenRow; 2]; BUCKETS],
     /// The output bias of each bucket, multiplied by `HIDDEN_UNIT * OUTPUT_UNIT`.
     pub output_bias: [i16; BUCKETS],
     /// Whether the network was trained for ordinary chess rather than Trap Chess.
@@ -57,8 +58,8 @@ pub struct NetworkError;
 
 /// The output bucket for a position with this many pieces.
 #[inline(always)]
-pub fn bucket(men: u32) -> usize {
-    (men.saturating_sub(9) as usize / 6).min(BUCKETS - 1)
+pub fn bucket(pieces: u32) -> usize {
+    (pieces.saturating_sub(9) as usize / 6).min(BUCKETS - 1)
 }
 
 impl Network {
@@ -74,10 +75,10 @@ impl Network {
         };
         let &count = counts.iter().find(|&&count| body.len() == body_bytes(count)).ok_or(NetworkError)?;
         let mut weights = body.chunks_exact(2).map(|pair| i16::from_le_bytes([pair[0], pair[1]]));
-        let mut row = || Row(std::array::from_fn(|_| weights.next().unwrap_or(0)));
+        let mut row = || HiddenRow(std::array::from_fn(|_| weights.next().unwrap_or(0)));
         let inputs = (0..count).map(|_| row()).collect();
         let bias = row();
-        let outputs: [[Row; 2]; BUCKETS] = std::array::from_fn(|_| [row(), row()]);
+        let outputs: [[HiddenRow; 2]; BUCKETS] = std::array::from_fn(|_| [row(), row()]);
         if outputs.as_flattened().iter().flat_map(|row| row.0).any(|weight| weight.unsigned_abs() > 127) {
             return Err(NetworkError);
         }

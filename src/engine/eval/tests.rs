@@ -13,24 +13,28 @@ fn random_games() -> impl Iterator<Item = Game> {
     })
 }
 
-fn afresh(evaluation: &Evaluation, vectors: Vectors, position: &Position) -> i32 {
-    let mut evaluator = Evaluator { vectors, ..Evaluator::new(evaluation, 1) };
+fn evaluate_from_scratch(evaluation: &EvalSource, simd: Simd, position: &Position) -> i32 {
+    let mut evaluator = Evaluator { simd, ..Evaluator::new(evaluation, 1) };
     evaluator.prepare(position.rules());
     evaluator.evaluate(position, &Threats::of(position), 0)
 }
 
 #[test]
 fn every_instruction_set_updating_along_a_game_agrees_with_the_portable_kernel_starting_afresh() {
-    let (network, portable) = (Evaluation::Shipped, Vectors::available().next().unwrap());
+    let (network, portable) = (EvalSource::Shipped, Simd::available().next().unwrap());
     for game in random_games() {
-        for vectors in Vectors::available() {
-            let mut evaluator = Evaluator { vectors, ..Evaluator::new(&network, game.len() + 1) };
+        for simd in Simd::available() {
+            let mut evaluator = Evaluator { simd, ..Evaluator::new(&network, game.len() + 1) };
             evaluator.prepare(Rules::Final);
             for (ply, position) in game.positions().iter().enumerate() {
                 // Skip some positions, as the search does, for example when in check.
                 if ply % 7 != 3 {
                     let updated = evaluator.evaluate(position, &Threats::of(position), ply);
-                    assert_eq!(updated, afresh(&network, portable, position), "{vectors:?} {position:?}");
+                    assert_eq!(
+                        updated,
+                        evaluate_from_scratch(&network, portable, position),
+                        "{simd:?} {position:?}"
+                    );
                 }
                 evaluator.descend(ply);
             }
@@ -40,10 +44,10 @@ fn every_instruction_set_updating_along_a_game_agrees_with_the_portable_kernel_s
 
 #[test]
 fn the_cache_and_a_copy_of_the_network_change_no_value() {
-    let mut cache = Cache::default();
+    let mut cache = EvalCache::default();
     cache.make_room(1);
     for game in random_games() {
-        let mut evaluator = Evaluator::new(&Evaluation::Shipped, game.len() + 1);
+        let mut evaluator = Evaluator::new(&EvalSource::Shipped, game.len() + 1);
         evaluator.prepare(Rules::Final);
         evaluator.copy_network();
         // The first pass leaves every third position in the cache, so the second mixes hits and misses.
@@ -51,15 +55,15 @@ fn the_cache_and_a_copy_of_the_network_change_no_value() {
             for (ply, position) in game.positions().iter().enumerate() {
                 let threats = Threats::of(position);
                 if ply % stride == 0 {
-                    let value = evaluator.recall(&cache, position.key(), position, &threats, ply);
+                    let value = evaluator.evaluate_cached(&cache, position.key(), position, &threats, ply);
                     assert_eq!(
                         value,
-                        afresh(&Evaluation::Shipped, Vectors::best(), position),
+                        evaluate_from_scratch(&EvalSource::Shipped, Simd::best(), position),
                         "{position:?}"
                     );
                 }
                 if ply % 2 == 0 {
-                    evaluator.catch_up(position, &threats, ply);
+                    evaluator.refresh_accumulator(position, &threats, ply);
                 }
                 evaluator.descend(ply);
             }
@@ -78,9 +82,9 @@ fn with_colours_swapped(position: &Position) -> Position {
 
 #[test]
 fn both_evaluations_treat_the_colours_alike() {
-    for evaluation in [Evaluation::Shipped, Evaluation::Handwritten] {
+    for evaluation in [EvalSource::Shipped, EvalSource::Handwritten] {
         for position in random_games().flat_map(|game| game.positions().to_vec()).step_by(5) {
-            let value = |position: &Position| afresh(&evaluation, Vectors::best(), position);
+            let value = |position: &Position| evaluate_from_scratch(&evaluation, Simd::best(), position);
             assert_eq!(value(&position), value(&with_colours_swapped(&position)), "{position:?}");
         }
     }
@@ -90,13 +94,14 @@ fn both_evaluations_treat_the_colours_alike() {
 fn the_network_judges_a_board_and_its_mirror_image_alike() {
     let passers = Position::from_fen("6k1/8/P6P/8/8/8/8/4K3 w", Rules::Final).unwrap();
     for position in random_games().flat_map(|game| game.positions().to_vec()).step_by(5).chain([passers]) {
-        let diagram = Diagram::of(&position);
-        let pieces = diagram.pieces.map(|men| men.flip_files());
-        let mirrored = Diagram { pieces, sides: diagram.sides.map(|men| men.flip_files()), ..diagram };
-        let [one, other] = [diagram, mirrored].map(|diagram| {
-            let network = Evaluation::Shipped.network(Rules::Final).unwrap();
+        let bitboards = Bitboards::of(&position);
+        let pieces = bitboards.pieces.map(|pieces| pieces.flip_files());
+        let mirrored =
+            Bitboards { pieces, sides: bitboards.sides.map(|pieces| pieces.flip_files()), ..bitboards };
+        let [one, other] = [bitboards, mirrored].map(|bitboards| {
+            let network = EvalSource::Shipped.network(Rules::Final).unwrap();
             let empty = Accumulator::new(network);
-            empty.clone().evaluate(&empty, network, &Threats::new(diagram, true))
+            empty.clone().evaluate(&empty, network, &Threats::new(bitboards, true))
         });
         assert_eq!(one, other, "{position:?}");
     }
@@ -105,8 +110,8 @@ fn the_network_judges_a_board_and_its_mirror_image_alike() {
 #[test]
 fn what_the_kings_see_moves_with_them() {
     let seen = |fen| {
-        let diagram = Diagram::of(&Position::from_fen(fen, Rules::Final).unwrap());
-        [kings::knights, kings::line_pieces, kings::pawns].map(|plane| plane(&diagram, Color::White))
+        let bitboards = Bitboards::of(&Position::from_fen(fen, Rules::Final).unwrap());
+        [kings::knights, kings::line_pieces, kings::pawns].map(|plane| plane(&bitboards, Color::White))
     };
     let attack = seen("8/6k1/8/4N2P/8/6R1/5P2/6K1 b");
     // The same position shifted one rank up and two files to the left, and then the original mirrored.
@@ -121,7 +126,7 @@ fn the_threats_nearly_always_agree_with_the_rules_on_who_is_trapped() {
     let (mut pieces, mut wrong) = (0, 0);
     for position in random_games().flat_map(|game| game.positions().to_vec()).filter(|p| !p.is_check()) {
         pieces += (position.occupied() & !position.pieces(Piece::King)).len();
-        wrong += (Threats::of(&position).stuck ^ position.trapped()).len();
+        wrong += (Threats::of(&position).no_escape ^ position.trapped()).len();
     }
     assert!(wrong * 10 < pieces, "{wrong} of {pieces}");
 }
@@ -130,7 +135,7 @@ fn the_threats_nearly_always_agree_with_the_rules_on_who_is_trapped() {
 fn at_full_strength_a_retreat_along_the_attackers_line_is_no_escape_and_a_discovered_check_is_a_check() {
     let seen = |fen| {
         let position = Position::from_fen(fen, Rules::Final).unwrap();
-        (Threats::new(Diagram::of(&position), true), position)
+        (Threats::new(Bitboards::of(&position), true), position)
     };
     // A bishop that can only run down the diagonal, and a pawn with a rook behind it.
     for fen in ["7k/8/3p4/2b5/1p6/8/5B2/6K1 w", "7k/3R4/8/3p4/8/8/8/K7 w"] {
@@ -139,7 +144,7 @@ fn at_full_strength_a_retreat_along_the_attackers_line_is_no_escape_and_a_discov
         assert!(!threats.is_calm() && Threats::of(&position).is_calm(), "{fen}");
     }
     for position in random_games().flat_map(|game| game.positions().to_vec()) {
-        let threats = Threats::new(Diagram::of(&position), true);
+        let threats = Threats::new(Bitboards::of(&position), true);
         let is_plain =
             |&mv: &Move| !position.is_castling(mv) && mv.promotion.is_none() && position.victim(mv).is_none();
         for mv in position.legal_moves().into_iter().filter(is_plain) {
@@ -154,8 +159,13 @@ fn at_full_strength_a_retreat_along_the_attackers_line_is_no_escape_and_a_discov
 #[test]
 fn the_handwritten_evaluation_fears_a_trap_and_a_cornered_king_in_trap_chess_only() {
     let loss = |rules, before: &str, after: &str| {
-        let value =
-            |fen| afresh(&Evaluation::Handwritten, Vectors::best(), &Position::from_fen(fen, rules).unwrap());
+        let value = |fen| {
+            evaluate_from_scratch(
+                &EvalSource::Handwritten,
+                Simd::best(),
+                &Position::from_fen(fen, rules).unwrap(),
+            )
+        };
         value(before) - value(after)
     };
     // The bishop attacks a knight that can run, then one that cannot.
@@ -168,17 +178,17 @@ fn the_handwritten_evaluation_fears_a_trap_and_a_cornered_king_in_trap_chess_onl
 
 #[test]
 fn a_network_of_the_first_release_opens_and_judges_as_it_did() {
-    let released = Evaluation::from_bytes(include_bytes!("../levels/judge.net")).unwrap();
+    let released = EvalSource::from_bytes(include_bytes!("../levels/judge.net")).unwrap();
     assert_eq!(released.fingerprint(), 0x2d78_6116_da13_3a0c);
-    assert_eq!(afresh(&released, Vectors::best(), &Position::start(Rules::Final)), 69);
+    assert_eq!(evaluate_from_scratch(&released, Simd::best(), &Position::start(Rules::Final)), 69);
 }
 
 #[test]
 fn a_file_that_is_no_network_is_refused() {
     let shipped = include_bytes!("trapchess.net");
     assert!(shipped.len() + include_bytes!("orthodox.net").len() <= 4_000_000);
-    assert!(Evaluation::from_bytes(&shipped[..shipped.len() - 1]).is_err());
-    assert!(Evaluation::from_bytes(&vec![0; shipped.len()]).is_err());
-    let message = Evaluation::named("no-such.net").unwrap_err().to_string();
+    assert!(EvalSource::from_bytes(&shipped[..shipped.len() - 1]).is_err());
+    assert!(EvalSource::from_bytes(&vec![0; shipped.len()]).is_err());
+    let message = EvalSource::named("no-such.net").unwrap_err().to_string();
     assert!(message.contains("no-such.net") && message.contains("handwritten"), "{message}");
 }

@@ -5,20 +5,20 @@
 //! noise. All of them evaluate with `judge.net` and use frozen search parameters. `tests/engine/levels.rs` pins
 //! their play.
 
-pub mod cues;
-pub mod intuition;
-pub(super) mod shortlist;
+pub(super) mod candidates;
+pub mod policy;
+pub mod policy_features;
 pub mod style;
 
 use std::sync::LazyLock;
 
 use super::Level;
-use super::eval::Evaluation;
+use super::eval::EvalSource;
 
 /// The evaluation that a level uses.
-pub fn evaluation(level: Level) -> Evaluation {
-    static JUDGE: LazyLock<Evaluation> = LazyLock::new(|| {
-        Evaluation::from_bytes(include_bytes!("judge.net")).expect("the levels' network fits the engine")
+pub fn evaluation(level: Level) -> EvalSource {
+    static LEVEL_NETWORK: LazyLock<EvalSource> = LazyLock::new(|| {
+        EvalSource::from_bytes(include_bytes!("judge.net")).expect("the levels' network fits the engine")
     });
-    if level == Level::MAX { Evaluation::Shipped } else { JUDGE.clone() }
+    if level == Level::MAX { EvalSource::Shipped } else { LEVEL_NETWORK.clone() }
 }

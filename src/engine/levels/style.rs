@@ -3,24 +3,25 @@
 use crate::engine::Level;
 use crate::rules::Rules;
 
+/// The limits and noise that set one level's strength.
 #[derive(Debug, Clone, Copy)]
-pub struct Style {
+pub struct LevelParams {
     /// The node limit for each move. The first iteration may exceed it.
     pub nodes: u64,
     /// Each move gets a random bias of up to this many centipawns.
     pub noise: i32,
-    pub habits: Option<Habits>,
+    pub policy_params: Option<PolicyParams>,
 }
 
 /// The parameters of a level that chooses its candidate moves with the policy network.
 #[derive(Debug, Clone, Copy)]
-pub struct Habits {
+pub struct PolicyParams {
     /// How many candidate moves are searched.
     pub candidates: usize,
     /// The sampling temperature: the noise added to the logits, as a percentage of the policy's own randomness.
     pub variety: i32,
     /// The bonus in centipawns that a move gets for being twice as likely under the policy.
-    pub attachment: i32,
+    pub policy_weight: i32,
     /// The percentage of turns on which the level plays its top-ranked move without searching.
     pub impulses: u32,
     /// On turns without a search, the percentage chance of overlooking a threat. Captures and unsafe
@@ -31,11 +32,11 @@ pub struct Habits {
 }
 
 /// The node limit, then the fields of [`PolicyParams`] in their order.
-type Row = [u16; 7];
+type LevelRow = [u16; 7];
 
 /// Levels 1 to 14 in Trap Chess.
 #[rustfmt::skip]
-const IN_TRAP_CHESS: [Row; 14] = [
+const IN_TRAP_CHESS: [LevelRow; 14] = [
     [    1,  2, 115, 100, 98, 96, 0],
     [    1,  2,  95, 100, 97, 94, 0],
     [    1,  2,  76, 100, 96, 91, 0],
@@ -54,7 +55,7 @@ const IN_TRAP_CHESS: [Row; 14] = [
 
 /// Levels 1 to 14 in ordinary chess, where natural-looking moves are good much more often.
 #[rustfmt::skip]
-const IN_CHESS: [Row; 14] = [
+const IN_CHESS: [LevelRow; 14] = [
     [    1,  2, 125, 100, 98, 96, 3],
     [    1,  2,  85, 100, 98, 96, 4],
     [    1,  2,  55, 100, 98, 96, 6],
@@ -72,24 +73,25 @@ const IN_CHESS: [Row; 14] = [
 ];
 
 /// The nodes and the noise of levels 15 to 20.
-const SEARCHERS: [(u64, i32); 6] =
+const SEARCHING_LEVELS: [(u64, i32); 6] =
     [(2_400, 70), (4_800, 45), (9_500, 25), (20_000, 10), (45_000, 0), (u64::MAX, 0)];
 
-pub fn of(level: Level, rules: Rules) -> Style {
+pub fn of(level: Level, rules: Rules) -> LevelParams {
     let rows = if rules == Rules::Orthodox { &IN_CHESS } else { &IN_TRAP_CHESS };
     let index = usize::from(level.number()) - 1;
-    let Some(&[nodes, candidates, variety, attachment, impulses, oversights, complacency]) = rows.get(index)
+    let Some(&[nodes, candidates, variety, policy_weight, impulses, oversights, complacency]) =
+        rows.get(index)
     else {
-        let (nodes, noise) = SEARCHERS[index - rows.len()];
-        return Style { nodes, noise, habits: None };
+        let (nodes, noise) = SEARCHING_LEVELS[index - rows.len()];
+        return LevelParams { nodes, noise, policy_params: None };
     };
-    let habits = Habits {
+    let policy_params = PolicyParams {
         candidates: candidates.into(),
         variety: variety.into(),
-        attachment: attachment.into(),
+        policy_weight: policy_weight.into(),
         impulses: impulses.into(),
         oversights: oversights.into(),
         complacency: complacency.into(),
     };
-    Style { nodes: nodes.into(), noise: 0, habits: Some(habits) }
+    LevelParams { nodes: nodes.into(), noise: 0, policy_params: Some(policy_params) }
 }

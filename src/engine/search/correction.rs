@@ -1,6 +1,6 @@
 //! Correction history: the average difference between search result and static evaluation in similar positions.
 
-use super::history::{PieceTo, nudge};
+use super::history::{PieceTo, apply_bonus};
 use crate::rules::{Color, Piece, Position};
 
 const BITS: u32 = 12;
@@ -10,9 +10,9 @@ const KINDS: usize = 4;
 
 /// A position's index in each correction table, and its side to move.
 #[derive(Clone, Copy)]
-pub(super) struct Likeness([u16; KINDS], Color);
+pub(super) struct CorrectionKeys([u16; KINDS], Color);
 
-impl Likeness {
+impl CorrectionKeys {
     /// Computes the indexes. `salt` differs for each rule set, so that they use different entries.
     #[inline]
     pub fn of(position: &Position, recent: [PieceTo; 2], salt: u64) -> Self {
@@ -34,16 +34,16 @@ impl Likeness {
 
 /// The correction tables. They are allocated at the first update, which never happens below level 20.
 #[derive(Default)]
-pub(super) struct Corrections(Vec<[[i16; 2]; KINDS]>);
+pub(super) struct CorrectionHistory(Vec<[[i16; 2]; KINDS]>);
 
-impl Corrections {
+impl CorrectionHistory {
     pub fn clear(&mut self) {
         self.0.clear();
     }
 
     /// The correction to add to the static evaluation, in centipawns, scaled by `weight / 128`.
     #[inline]
-    pub fn get(&self, Likeness(slots, color): Likeness, weight: i32) -> i32 {
+    pub fn get(&self, CorrectionKeys(slots, color): CorrectionKeys, weight: i32) -> i32 {
         let count =
             |kind: usize| self.0.get(usize::from(slots[kind])).map_or(0, |row| row[kind][color as usize]);
         (0..KINDS).map(|kind| i32::from(count(kind))).sum::<i32>() * weight / (128 * 128)
@@ -51,11 +51,11 @@ impl Corrections {
 
     /// Records that a search of `depth` plies returned `error` centipawns more than the corrected evaluation.
     #[inline]
-    pub fn update(&mut self, Likeness(slots, color): Likeness, error: i32, depth: i32) {
+    pub fn update(&mut self, CorrectionKeys(slots, color): CorrectionKeys, error: i32, depth: i32) {
         self.0.resize(1 << BITS, [[0; 2]; KINDS]);
         let bonus = (2 * error * depth).clamp(-4_096, 4_096);
         for (kind, slot) in slots.into_iter().enumerate() {
-            nudge(&mut self.0[usize::from(slot)][kind][color as usize], bonus);
+            apply_bonus(&mut self.0[usize::from(slot)][kind][color as usize], bonus);
         }
     }
 }

@@ -2,7 +2,7 @@
 
 use crate::rules::{BitBoard, Color, Move, Piece};
 
-const LIMIT: i32 = 16_384;
+const MAX_HISTORY: i32 = 16_384;
 /// The number of combinations of colour, piece type and destination square.
 pub(super) const PIECE_TOS: usize = 2 * 6 * 64;
 
@@ -27,7 +27,7 @@ impl PieceTo {
 
 /// The facts about a position that history tables are indexed by, besides the move itself.
 #[derive(Debug, Clone, Copy)]
-pub(super) struct Context {
+pub(super) struct HistoryContext {
     pub color: Color,
     /// The last two moves, latest first.
     pub recent: [PieceTo; 2],
@@ -35,7 +35,7 @@ pub(super) struct Context {
     pub attacked: BitBoard,
 }
 
-impl Context {
+impl HistoryContext {
     #[inline(always)]
     fn slot(self, mv: Move) -> usize {
         let danger = 2 * usize::from(self.attacked.has(mv.from)) + usize::from(self.attacked.has(mv.to));
@@ -43,10 +43,11 @@ impl Context {
     }
 }
 
+/// The history tables of one thread.
 pub(super) struct History {
     /// Butterfly history: indexed by side, origin, destination, and whether each of the two squares is
     /// attacked.
-    plain: Box<[i16; 8 * 64 * 64]>,
+    butterfly: Box<[i16; 8 * 64 * 64]>,
     /// Continuation history: indexed by an earlier move and the current move.
     continuation: Vec<[i16; PIECE_TOS]>,
     /// Capture history: indexed by the move and the captured piece type. `King` stands for no capture.
@@ -56,15 +57,15 @@ pub(super) struct History {
 
 /// Adds `bonus` to a history counter with the gravity formula, which keeps the counter within ±`MAX_HISTORY`.
 #[inline(always)]
-pub(super) fn nudge(count: &mut i16, bonus: i32) {
-    let bonus = bonus.clamp(-LIMIT, LIMIT);
-    *count = (i32::from(*count) + bonus - i32::from(*count) * bonus.abs() / LIMIT) as i16;
+pub(super) fn apply_bonus(count: &mut i16, bonus: i32) {
+    let bonus = bonus.clamp(-MAX_HISTORY, MAX_HISTORY);
+    *count = (i32::from(*count) + bonus - i32::from(*count) * bonus.abs() / MAX_HISTORY) as i16;
 }
 
 impl History {
     pub fn new() -> Self {
         Self {
-            plain: Box::new([0; _]),
+            butterfly: Box::new([0; _]),
             continuation: vec![[0; PIECE_TOS]; PIECE_TOS],
             captures: Box::new([[0; 6]; _]),
             is_clean: true,
@@ -73,33 +74,33 @@ impl History {
 
     pub fn clear(&mut self) {
         if !std::mem::replace(&mut self.is_clean, true) {
-            self.plain.fill(0);
+            self.butterfly.fill(0);
             self.continuation.as_flattened_mut().fill(0);
             self.captures.as_flattened_mut().fill(0);
         }
     }
 
     #[inline(always)]
-    pub fn score(&self, context: Context, piece: Piece, mv: Move) -> i32 {
+    pub fn score(&self, context: HistoryContext, piece: Piece, mv: Move) -> i32 {
         let piece_to = PieceTo::new(context.color, piece, mv).index();
         let after = |earlier: PieceTo| i32::from(self.continuation[earlier.index()][piece_to]);
-        i32::from(self.plain[context.slot(mv)]) + after(context.recent[0]) + after(context.recent[1])
+        i32::from(self.butterfly[context.slot(mv)]) + after(context.recent[0]) + after(context.recent[1])
     }
 
     #[inline]
-    pub fn update(&mut self, context: Context, piece: Piece, mv: Move, bonus: i32) {
+    pub fn update(&mut self, context: HistoryContext, piece: Piece, mv: Move, bonus: i32) {
         let piece_to = PieceTo::new(context.color, piece, mv).index();
-        self.update_plain(context, mv, bonus);
+        self.update_butterfly(context, mv, bonus);
         for earlier in context.recent {
-            nudge(&mut self.continuation[earlier.index()][piece_to], bonus);
+            apply_bonus(&mut self.continuation[earlier.index()][piece_to], bonus);
         }
     }
 
     /// Updates only the butterfly history, not the continuation history.
     #[inline]
-    pub fn update_plain(&mut self, context: Context, mv: Move, bonus: i32) {
+    pub fn update_butterfly(&mut self, context: HistoryContext, mv: Move, bonus: i32) {
         self.is_clean = false;
-        nudge(&mut self.plain[context.slot(mv)], bonus);
+        apply_bonus(&mut self.butterfly[context.slot(mv)], bonus);
     }
 
     #[inline(always)]
@@ -110,6 +111,6 @@ impl History {
     #[inline]
     pub fn update_capture(&mut self, piece_to: PieceTo, victim: Option<Piece>, bonus: i32) {
         self.is_clean = false;
-        nudge(&mut self.captures[piece_to.index()][victim.unwrap_or(Piece::King) as usize], bonus);
+        apply_bonus(&mut self.captures[piece_to.index()][victim.unwrap_or(Piece::King) as usize], bonus);
     }
 }

@@ -9,11 +9,11 @@ mod history;
 mod mate;
 mod moves;
 mod node;
+mod node_args;
 mod picker;
 mod pruning;
 mod quiescence;
 mod root;
-mod task;
 pub mod tuning;
 
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
@@ -21,17 +21,17 @@ use std::time::Instant;
 
 use arrayvec::ArrayVec;
 
-use self::correction::{Corrections, Likeness};
-use self::history::{Context, History, PieceTo};
-use self::picker::{Candidate, Picker};
-use self::tuning::Tuning;
-use super::eval::kernel::Vectors;
-use super::eval::{Cache, Diagram, Evaluation, Evaluator, LIMIT, Threats};
-use super::exchange::Worths;
-use super::plan::Plan;
+use self::correction::{CorrectionHistory, CorrectionKeys};
+use self::history::{History, HistoryContext, PieceTo};
+use self::picker::{MovePicker, PieceMove};
+use self::tuning::SearchParams;
+use super::eval::kernel::Simd;
+use super::eval::{Bitboards, EvalCache, EvalSource, Evaluator, MAX_EVAL, Threats};
+use super::plan::RootPlan;
 use super::score::MAX_PLY;
+use super::see::PieceValues;
 use super::tablebase::{Prober, Tables};
-use super::transposition::TableView;
+use super::transposition::TableHandle;
 use super::{Control, Request};
 use crate::rules::{BitBoard, Move, Piece, Position, Rules};
 
@@ -41,13 +41,13 @@ const POLL_INTERVAL: u64 = 256;
 const FIRST_ITERATION_GRACE: u64 = 45_000;
 
 /// The state that all threads of one search share.
-pub(super) struct Shared<'a> {
+pub(super) struct SharedSearchState<'a> {
     pub request: &'a Request,
-    pub plan: &'a Plan,
-    pub tuning: &'a Tuning,
+    pub plan: &'a RootPlan,
+    pub tuning: &'a SearchParams,
     pub control: &'a Control,
-    pub table: TableView<'a>,
-    pub cache: &'a Cache,
+    pub table: TableHandle<'a>,
+    pub cache: &'a EvalCache,
     /// The tablebases, which only level 20 uses.
     pub endings: Option<&'a Tables>,
     pub started: Instant,
@@ -57,20 +57,20 @@ pub(super) struct Shared<'a> {
 }
 
 /// The histories, evaluator and search stack that one thread keeps between searches.
-pub(super) struct Memory {
+pub(super) struct ThreadData {
     history: History,
-    corrections: Corrections,
+    corrections: CorrectionHistory,
     evaluator: Evaluator,
-    frames: Vec<Frame>,
+    frames: Vec<StackFrame>,
 }
 
 /// The search stack's entry for one ply.
 #[derive(Clone)]
-struct Frame {
+struct StackFrame {
     /// The two moves that led here, latest first.
     recent: [PieceTo; 2],
     /// The move that led to this ply, if it was quiet and the main search (not quiescence) played it.
-    quiet_arrival: Option<(Context, Candidate)>,
+    previous_quiet_move: Option<(HistoryContext, PieceMove)>,
     /// The late move reduction, in plies, of the move that led to this ply.
     reduction: i32,
     /// The static evaluation, or `None` when in check.
@@ -81,11 +81,11 @@ struct Frame {
     line: ArrayVec<Move, MAX_PLY>,
 }
 
-impl Memory {
-    pub fn new(evaluation: &Evaluation) -> Self {
-        let frame = Frame {
+impl ThreadData {
+    pub fn new(evaluation: &EvalSource) -> Self {
+        let frame = StackFrame {
             recent: [PieceTo::NONE; 2],
-            quiet_arrival: None,
+            previous_quiet_move: None,
             reduction: 0,
             evaluation: None,
             killer: None,
@@ -94,7 +94,7 @@ impl Memory {
         let evaluator = Evaluator::new(evaluation, MAX_PLY + 1);
         Self {
             history: History::new(),
-            corrections: Corrections::default(),
+            corrections: CorrectionHistory::default(),
             evaluator,
             frames: vec![frame; MAX_PLY + 2],
         }
@@ -108,23 +108,23 @@ impl Memory {
 
 /// One thread's search of one request.
 pub(super) struct Search<'a> {
-    shared: &'a Shared<'a>,
-    tuning: &'a Tuning,
-    worths: Worths,
-    vectors: Vectors,
-    table: TableView<'a>,
-    cache: &'a Cache,
+    shared: &'a SharedSearchState<'a>,
+    tuning: &'a SearchParams,
+    piece_values: PieceValues,
+    simd: Simd,
+    table: TableHandle<'a>,
+    cache: &'a EvalCache,
     prober: Option<Prober<'a>>,
     history: &'a mut History,
-    corrections: &'a mut Corrections,
+    corrections: &'a mut CorrectionHistory,
     evaluator: &'a mut Evaluator,
-    frames: &'a mut [Frame],
+    frames: &'a mut [StackFrame],
     is_main: bool,
     /// The hash key of every earlier position, first from the game and then from the search, for detecting
     /// repetitions.
     keys: Vec<u64>,
     /// The length of `keys` at the last null move. No repetition counts across a null move.
-    last_pass: usize,
+    last_null_move: usize,
     /// XORed into hash keys, so that different rule sets can share a transposition table.
     salt: u64,
     nodes: u64,
@@ -136,7 +136,7 @@ pub(super) struct Search<'a> {
 }
 
 impl<'a> Search<'a> {
-    pub fn new(shared: &'a Shared<'a>, memory: &'a mut Memory, is_main: bool) -> Self {
+    pub fn new(shared: &'a SharedSearchState<'a>, thread_data: &'a mut ThreadData, is_main: bool) -> Self {
         let game = &shared.request.game;
         let salt = match game.position().rules() {
             Rules::Final => 0,
@@ -144,29 +144,29 @@ impl<'a> Search<'a> {
             Rules::Orthodox => 0xbb67_ae85_84ca_a73b,
         };
         let reversible = game.len().saturating_sub(game.position().halfmove_clock().into());
-        memory.evaluator.prepare(game.position().rules());
+        thread_data.evaluator.prepare(game.position().rules());
         if !is_main {
-            memory.evaluator.copy_network();
+            thread_data.evaluator.copy_network();
         }
-        memory.frames.iter_mut().for_each(|frame| frame.killer = None);
+        thread_data.frames.iter_mut().for_each(|frame| frame.killer = None);
         Self {
             shared,
             tuning: shared.tuning,
-            worths: shared.tuning.worths(),
-            vectors: Vectors::best(),
+            piece_values: shared.tuning.piece_values(),
+            simd: Simd::best(),
             table: shared.table,
             cache: shared.cache,
             prober: shared.endings.map(|tables| Prober::new(tables, shared.control)),
-            history: &mut memory.history,
-            corrections: &mut memory.corrections,
-            evaluator: &mut memory.evaluator,
-            frames: &mut memory.frames,
+            history: &mut thread_data.history,
+            corrections: &mut thread_data.corrections,
+            evaluator: &mut thread_data.evaluator,
+            frames: &mut thread_data.frames,
             is_main,
             keys: game.positions()[reversible..game.len()]
                 .iter()
                 .map(|earlier| earlier.key() ^ salt)
                 .collect(),
-            last_pass: 0,
+            last_null_move: 0,
             salt,
             nodes: 0,
             node_limit: shared.plan.nodes.min(shared.request.nodes.unwrap_or(u64::MAX)),
@@ -200,7 +200,7 @@ impl<'a> Search<'a> {
 
     /// The position's exact value, if a tablebase has it.
     #[inline]
-    fn solved(&mut self, position: &Position, ply: usize) -> Option<i32> {
+    fn probe_tablebase(&mut self, position: &Position, ply: usize) -> Option<i32> {
         self.prober.as_mut()?.probe(position, ply)
     }
 
@@ -211,7 +211,7 @@ impl<'a> Search<'a> {
         if position.halfmove_clock() >= 100 {
             return !position.is_checkmate();
         }
-        let reach = (self.keys.len() - self.last_pass).min(position.halfmove_clock().into());
+        let reach = (self.keys.len() - self.last_null_move).min(position.halfmove_clock().into());
         let mut seen_before = false;
         for distance in (4..=reach).step_by(2) {
             if self.keys[self.keys.len() - distance] == key {
@@ -225,18 +225,18 @@ impl<'a> Search<'a> {
     }
 
     #[inline]
-    fn context(&self, position: &Position, threats: &Threats, ply: usize) -> Context {
+    fn context(&self, position: &Position, threats: &Threats, ply: usize) -> HistoryContext {
         let color = position.side_to_move();
         let attacked =
             if self.tuning.threat_history > 0 { threats.attacked_by(!color) } else { BitBoard::EMPTY };
-        Context { color, recent: self.frames[ply].recent, attacked }
+        HistoryContext { color, recent: self.frames[ply].recent, attacked }
     }
 
     #[inline]
     fn threats(&self, position: &Position) -> Threats {
-        self.vectors.run(
+        self.simd.run(
             #[inline(always)]
-            || Threats::new(Diagram::of(position), self.tuning.exact > 0),
+            || Threats::new(Bitboards::of(position), self.tuning.exact > 0),
         )
     }
 
@@ -246,18 +246,18 @@ impl<'a> Search<'a> {
         let correction = match self.tuning.correction {
             0 => 0,
             weight => {
-                self.corrections.get(Likeness::of(position, self.frames[ply].recent, self.salt), weight)
+                self.corrections.get(CorrectionKeys::of(position, self.frames[ply].recent, self.salt), weight)
             }
         };
-        let value = self.evaluator.recall(self.cache, self.key(position), position, threats, ply);
-        (value + correction).clamp(-LIMIT, LIMIT)
+        let value = self.evaluator.evaluate_cached(self.cache, self.key(position), position, threats, ply);
+        (value + correction).clamp(-MAX_EVAL, MAX_EVAL)
     }
 
     #[inline]
-    fn pick(&self, picker: &mut Picker<'_>) -> Option<Candidate> {
-        self.vectors.run(
+    fn pick(&self, picker: &mut MovePicker<'_>) -> Option<PieceMove> {
+        self.simd.run(
             #[inline(always)]
-            || picker.next(self.history, self.tuning, &self.worths),
+            || picker.next(self.history, self.tuning, &self.piece_values),
         )
     }
 
@@ -275,13 +275,13 @@ impl<'a> Search<'a> {
     #[inline]
     fn enter(&mut self, ply: usize, piece_to: PieceTo) {
         self.frames[ply + 1].recent = [piece_to, self.frames[ply].recent[0]];
-        self.frames[ply + 1].quiet_arrival = None;
+        self.frames[ply + 1].previous_quiet_move = None;
         self.frames[ply + 1].line.clear();
         self.evaluator.descend(ply);
     }
 
     /// Sets the principal variation at `ply` to `mv` followed by that of the next ply.
-    fn extend_line(&mut self, ply: usize, mv: Move) {
+    fn update_pv(&mut self, ply: usize, mv: Move) {
         let (upper, lower) = self.frames.split_at_mut(ply + 1);
         let line = &mut upper[ply].line;
         line.clear();

@@ -5,10 +5,10 @@
 
 use arrayvec::ArrayVec;
 
-use super::history::{Context, History, PieceTo};
-use super::tuning::Tuning;
+use super::history::{History, HistoryContext, PieceTo};
+use super::tuning::SearchParams;
 use crate::engine::eval::Threats;
-use crate::engine::exchange::Worths;
+use crate::engine::see::PieceValues;
 use crate::rules::{BitBoard, Move, MoveSet, Piece, Position, Rank};
 
 /// More than the moves of any position that can arise in play.
@@ -19,7 +19,7 @@ const QUEEN_IN_DANGER: i32 = 20_000;
 
 /// A move and the type of the piece that makes it.
 #[derive(Debug, Clone, Copy)]
-pub(super) struct Candidate {
+pub(super) struct PieceMove {
     pub mv: Move,
     pub piece: Piece,
 }
@@ -27,16 +27,16 @@ pub(super) struct Candidate {
 /// Scored moves that have not been picked yet. Each of `ranks` is `score << 8 | index`, so that finding the
 /// best move is a plain maximum over an array of integers.
 #[derive(Default)]
-struct Queue {
-    moves: ArrayVec<Candidate, CAPACITY>,
+struct ScoredMoves {
+    moves: ArrayVec<PieceMove, CAPACITY>,
     ranks: ArrayVec<i32, CAPACITY>,
 }
 
-impl Queue {
+impl ScoredMoves {
     const TAKEN: i32 = i32::MIN;
 
     #[inline(always)]
-    fn push(&mut self, candidate: Candidate, order: i32) {
+    fn push(&mut self, candidate: PieceMove, order: i32) {
         let index = self.moves.len() as i32;
         if self.moves.try_push(candidate).is_ok() {
             self.ranks.push(order << 8 | index);
@@ -44,7 +44,7 @@ impl Queue {
     }
 
     #[inline(always)]
-    fn take_best(&mut self, above: i32) -> Option<Candidate> {
+    fn take_best(&mut self, above: i32) -> Option<PieceMove> {
         let best = self.ranks.iter().fold(Self::TAKEN, |best, &rank| best.max(rank));
         let index = (best >> 8 > above).then_some((best & 255) as usize)?;
         self.ranks[index] = Self::TAKEN;
@@ -54,88 +54,94 @@ impl Queue {
 
 /// Which quiet moves the picker should still yield.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(super) enum Quiets {
+pub(super) enum QuietFilter {
     All,
     Checks,
     None,
 }
 
 #[derive(Clone, Copy)]
-enum Stage {
+enum PickerStage {
     TableMove,
     ScoreNoisy,
     Noisy,
     Quiet,
 }
 
-pub(super) struct Picker<'a> {
+/// Yields the moves of one node in stages, the most promising first.
+pub(super) struct MovePicker<'a> {
     position: &'a Position,
     threats: &'a Threats,
-    context: Context,
+    context: HistoryContext,
     table_move: Option<Move>,
     killer: Option<Move>,
-    quiets: Quiets,
-    stage: Stage,
+    quiets: QuietFilter,
+    stage: PickerStage,
     moves: Option<MoveSet>,
-    waiting: Queue,
+    waiting: ScoredMoves,
 }
 
-impl<'a> Picker<'a> {
+impl<'a> MovePicker<'a> {
     /// Pass `moves` if the caller has already generated the position's moves.
     #[inline]
     pub fn new(
         position: &'a Position,
         threats: &'a Threats,
-        context: Context,
+        context: HistoryContext,
         moves: Option<MoveSet>,
         [table_move, killer]: [Option<Move>; 2],
     ) -> Self {
-        let (quiets, stage, waiting) = (Quiets::All, Stage::TableMove, Queue::default());
+        let (quiets, stage, waiting) = (QuietFilter::All, PickerStage::TableMove, ScoredMoves::default());
         Self { position, threats, context, table_move, killer, quiets, stage, moves, waiting }
     }
 
     /// Drops the remaining quiet moves that `quiets` excludes.
     #[inline]
-    pub fn restrict(&mut self, quiets: Quiets) {
+    pub fn restrict(&mut self, quiets: QuietFilter) {
         if self.quiets != quiets {
             self.quiets = quiets;
             for (next, rank) in self.waiting.moves.iter().zip(&mut self.waiting.ranks) {
-                let is_spared = quiets == Quiets::Checks && self.threats.is_check(next.piece, next.mv);
+                let is_spared = quiets == QuietFilter::Checks && self.threats.is_check(next.piece, next.mv);
                 if !is_spared && !is_noisy(self.position, next.mv) {
-                    *rank = Queue::TAKEN;
+                    *rank = ScoredMoves::TAKEN;
                 }
             }
         }
     }
 
     #[inline(always)]
-    pub fn next(&mut self, history: &History, tuning: &Tuning, worths: &Worths) -> Option<Candidate> {
+    pub fn next(
+        &mut self,
+        history: &History,
+        tuning: &SearchParams,
+        piece_values: &PieceValues,
+    ) -> Option<PieceMove> {
         loop {
             match self.stage {
-                Stage::TableMove => {
-                    self.stage = Stage::ScoreNoisy;
+                PickerStage::TableMove => {
+                    self.stage = PickerStage::ScoreNoisy;
                     if let Some(mv) = self.table_move.filter(|&mv| self.position.is_legal(mv)) {
-                        return Some(Candidate { mv, piece: self.position.piece_on(mv.from)? });
+                        return Some(PieceMove { mv, piece: self.position.piece_on(mv.from)? });
                     }
                 }
-                Stage::ScoreNoisy => {
-                    self.stage = Stage::Noisy;
-                    self.score_noisy(history, worths);
+                PickerStage::ScoreNoisy => {
+                    self.stage = PickerStage::Noisy;
+                    self.score_noisy(history, piece_values);
                 }
-                Stage::Noisy => match self.waiting.take_best(LOSING / 2) {
+                PickerStage::Noisy => match self.waiting.take_best(LOSING / 2) {
                     Some(candidate) => return Some(candidate),
                     None => {
-                        self.stage = Stage::Quiet;
-                        self.score_quiet(history, tuning, worths);
+                        self.stage = PickerStage::Quiet;
+                        self.score_quiet(history, tuning, piece_values);
                     }
                 },
-                Stage::Quiet => return self.waiting.take_best(2 * LOSING),
+                PickerStage::Quiet => return self.waiting.take_best(2 * LOSING),
             }
         }
     }
 
     #[inline(always)]
-    fn score_noisy(&mut self, history: &History, worths: &Worths) {
+    fn score_noisy(&mut self, history: &History, piece_values: &PieceValues) {
         let position = self.position;
         let guarded = self.threats.attacked_by(!position.side_to_move());
         let noisy = [Piece::King, Piece::Pawn].map(|piece| noisy_squares(position, piece));
@@ -144,35 +150,35 @@ impl<'a> Picker<'a> {
         }
         for group in self.moves.iter().flat_map(MoveSet::groups) {
             group.each(noisy[usize::from(group.piece == Piece::Pawn)], |mv| {
-                let balance = worths.balance(position, mv, group.piece, guarded);
+                let balance = piece_values.see(position, mv, group.piece, guarded);
                 let is_poor = balance < 0 || mv.promotion.is_some_and(|piece| piece != Piece::Queen);
                 let piece_to = PieceTo::new(self.context.color, group.piece, mv);
-                let order = if is_poor { LOSING + balance } else { 8 * worths.gain(position, mv) }
+                let order = if is_poor { LOSING + balance } else { 8 * piece_values.gain(position, mv) }
                     + history.capture_score(piece_to, position.piece_on(mv.to)) / 8;
                 if Some(mv) != self.table_move {
-                    self.waiting.push(Candidate { mv, piece: group.piece }, order - group.piece as i32);
+                    self.waiting.push(PieceMove { mv, piece: group.piece }, order - group.piece as i32);
                 }
             });
         }
     }
 
     #[inline(always)]
-    fn score_quiet(&mut self, history: &History, tuning: &Tuning, worths: &Worths) {
-        let Some(moves) = self.moves.as_ref().filter(|_| self.quiets != Quiets::None) else { return };
+    fn score_quiet(&mut self, history: &History, tuning: &SearchParams, piece_values: &PieceValues) {
+        let Some(moves) = self.moves.as_ref().filter(|_| self.quiets != QuietFilter::None) else { return };
         let them = !self.position.side_to_move();
-        let (guarded, doomed) = (self.threats.attacked_by(them), self.threats.doomed());
-        let traps = if self.quiets == Quiets::All && tuning.trap_order > 0 {
+        let (guarded, capturable) = (self.threats.attacked_by(them), self.threats.capturable());
+        let traps = if self.quiets == QuietFilter::All && tuning.trap_order > 0 {
             self.threats.trapping_squares()
         } else {
             [BitBoard::EMPTY; 6]
         };
         for &group in moves.groups() {
             let piece = group.piece;
-            let may_discover = !self.threats.screens.is_disjoint(self.position.pieces(piece));
-            let is_any_wanted = self.quiets == Quiets::All || may_discover;
+            let may_discover = !self.threats.discoverers.is_disjoint(self.position.pieces(piece));
+            let is_any_wanted = self.quiets == QuietFilter::All || may_discover;
             let wanted = if is_any_wanted { BitBoard::FULL } else { self.threats.checking_squares(piece) };
             let danger = if piece == Piece::Queen { -QUEEN_IN_DANGER } else { 0 };
-            let rescue = 12 * worths.of(piece);
+            let rescue = 12 * piece_values.of(piece);
             for to in group.to & wanted & !noisy_squares(self.position, piece) {
                 let mv = Move { from: group.origin(to), to, promotion: None };
                 let is_check = self.threats.is_check(piece, mv);
@@ -180,9 +186,9 @@ impl<'a> Picker<'a> {
                     + if Some(mv) == self.killer { KILLER } else { 0 }
                     + if is_check { tuning.check_order } else { 0 }
                     + if traps[piece as usize].has(to) { tuning.trap_order } else { 0 }
-                    + if guarded.has(to) { danger } else { rescue * i32::from(doomed.has(mv.from)) };
-                if Some(mv) != self.table_move && (is_check || self.quiets == Quiets::All) {
-                    self.waiting.push(Candidate { mv, piece }, order);
+                    + if guarded.has(to) { danger } else { rescue * i32::from(capturable.has(mv.from)) };
+                if Some(mv) != self.table_move && (is_check || self.quiets == QuietFilter::All) {
+                    self.waiting.push(PieceMove { mv, piece }, order);
                 }
             }
         }

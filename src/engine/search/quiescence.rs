@@ -1,10 +1,10 @@
 //! Quiescence search: resolves captures and checks at the leaves, so that only quiet positions are evaluated.
 
 use super::Search;
-use super::picker::{Candidate, Picker, Quiets, is_noisy};
-use crate::engine::eval::LIMIT;
+use super::picker::{MovePicker, PieceMove, QuietFilter, is_noisy};
+use crate::engine::eval::MAX_EVAL;
 use crate::engine::score::{MATE, MATE_BOUND, MAX_PLY, is_mate};
-use crate::engine::transposition::{Bound, Entry};
+use crate::engine::transposition::{Bound, TranspositionEntry};
 use crate::rules::{Piece, Position, Rules};
 
 impl Search<'_> {
@@ -21,19 +21,19 @@ impl Search<'_> {
         if self.visit(ply) || self.is_draw(position, key, ply) || ply >= MAX_PLY - 1 {
             return 0;
         }
-        if let Some(value) = self.solved(position, ply) {
+        if let Some(value) = self.probe_tablebase(position, ply) {
             return value;
         }
         let entry = self.table.probe(key, ply);
-        if let Some(entry) = entry.filter(|entry| beta - alpha == 1 && entry.settles(alpha, beta)) {
+        if let Some(entry) = entry.filter(|entry| beta - alpha == 1 && entry.allows_cutoff(alpha, beta)) {
             return entry.value;
         }
 
         let threats = self.threats(position);
         let stand_pat = (!position.is_check()).then(|| self.evaluate(position, &threats, ply));
         let mut best = stand_pat.unwrap_or(-MATE + ply as i32);
-        if let Some(entry) = entry.filter(|entry| self.tuning.exact > 0 && entry.value.abs() <= LIMIT) {
-            best = if stand_pat.is_some() && entry.settles(best, best) { entry.value } else { best };
+        if let Some(entry) = entry.filter(|entry| self.tuning.exact > 0 && entry.value.abs() <= MAX_EVAL) {
+            best = if stand_pat.is_some() && entry.allows_cutoff(best, best) { entry.value } else { best };
         }
         if best >= beta {
             return best;
@@ -49,20 +49,25 @@ impl Search<'_> {
         }
         let table_move =
             entry.and_then(|entry| entry.mv).filter(|&mv| stand_pat.is_none() || is_noisy(position, mv));
-        let mut picker =
-            Picker::new(position, &threats, self.context(position, &threats, ply), None, [table_move, None]);
+        let mut picker = MovePicker::new(
+            position,
+            &threats,
+            self.context(position, &threats, ply),
+            None,
+            [table_move, None],
+        );
         if stand_pat.is_some() {
-            picker.restrict(if may_mate { Quiets::Checks } else { Quiets::None });
+            picker.restrict(if may_mate { QuietFilter::Checks } else { QuietFilter::None });
         }
 
         let (mut best_move, mut evasions) = (None, 0);
-        while let Some(Candidate { mv, piece }) = self.pick(&mut picker) {
+        while let Some(PieceMove { mv, piece }) = self.pick(&mut picker) {
             if let Some(stand_pat) = stand_pat {
                 let falls_short =
-                    stand_pat + self.worths.gain(position, mv) + self.tuning.delta_margin <= alpha;
+                    stand_pat + self.piece_values.gain(position, mv) + self.tuning.delta_margin <= alpha;
                 if (falls_short && !threats.is_check(piece, mv))
                     || mv.promotion.is_some_and(|piece| piece != Piece::Queen)
-                    || self.worths.balance(position, mv, piece, threats.attacked_by(them)) < 0
+                    || self.piece_values.see(position, mv, piece, threats.attacked_by(them)) < 0
                 {
                     continue;
                 }
@@ -82,7 +87,8 @@ impl Search<'_> {
             }
             best = best.max(value);
             if value > alpha {
-                (alpha, best_move) = (value, Some(mv));
+                alpha = value;
+                best_move = Some(mv);
                 if value >= beta {
                     break;
                 }
@@ -90,7 +96,11 @@ impl Search<'_> {
         }
         let bound = if best >= beta { Bound::Lower } else { Bound::Upper };
         let was_pv = entry.is_some_and(|entry| entry.was_pv);
-        self.table.store(key, ply, Entry { mv: best_move, value: best, depth: 0, bound, was_pv });
+        self.table.store(
+            key,
+            ply,
+            TranspositionEntry { mv: best_move, value: best, depth: 0, bound, was_pv },
+        );
         best
     }
 }

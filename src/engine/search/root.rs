@@ -8,11 +8,11 @@ use std::cmp::Reverse;
 use std::sync::atomic::Ordering::Relaxed;
 
 use super::mate::SHORT_MATE;
+use super::node_args::NodeArgs;
 use super::picker::is_noisy;
-use super::pruning::lateness;
-use super::task::Task;
+use super::pruning::base_reduction;
 use super::{POLL_INTERVAL, Search};
-use crate::engine::plan::Bias;
+use crate::engine::plan::RootBias;
 use crate::engine::score::{INFINITE, MATE, MATE_BOUND, is_mate};
 use crate::engine::{Line, Report, Score};
 use crate::rules::{Move, Piece, Position};
@@ -21,17 +21,18 @@ const MAX_DEPTH: u32 = 100;
 const FIRST_ASPIRATION_DEPTH: i32 = 4;
 /// After `MATE_SEARCH_NODES` nodes, a search that is `MATE_SEARCH_LEAD` centipawns ahead runs one exhaustive
 /// search for a short mate.
-const MATE_HUNT_NODES: u64 = 10_000;
-const MATE_HUNT_LEAD: i32 = 500;
+const MATE_SEARCH_NODES: u64 = 10_000;
+const MATE_SEARCH_LEAD: i32 = 500;
 
+/// A move at the root, with its bias and latest search result.
 struct RootMove {
     mv: Move,
     piece: Piece,
-    bias: Bias,
+    bias: RootBias,
     /// The move's unbiased value, from the last time that it raised alpha.
     value: i32,
     /// The value with the bias applied, or `-INFINITE` if the last search of this move failed low.
-    merit: i32,
+    biased_value: i32,
     line: Vec<Move>,
     nodes: u64,
 }
@@ -41,7 +42,7 @@ fn biased(value: i32, bias: i32) -> i32 {
     if is_mate(value) { value } else { (value + bias).clamp(-MATE_BOUND + 1, MATE_BOUND - 1) }
 }
 
-fn merit(value: i32, bias: Bias) -> i32 {
+fn biased_value(value: i32, bias: RootBias) -> i32 {
     biased(value, bias.bonus).min(bias.ceiling.unwrap_or(INFINITE))
 }
 
@@ -50,31 +51,32 @@ impl Search<'_> {
     pub fn run(mut self, progress: &mut dyn FnMut(&Report)) -> Report {
         let request = self.shared.request;
         let position = request.game.position();
-        let mut moves = self.first_impressions(position);
+        let mut moves = self.initial_root_moves(position);
         let wanted = request.lines.clamp(1, moves.len());
-        let last_depth = if self.shared.plan.is_impulsive { 0 } else { request.depth.unwrap_or(MAX_DEPTH) };
-        let (mut completed, mut unrest) = (0, 0.0);
-        let mut may_hunt = self.is_main && wanted == 1;
+        let last_depth = if self.shared.plan.skips_search { 0 } else { request.depth.unwrap_or(MAX_DEPTH) };
+        let (mut completed, mut instability) = (0, 0.0);
+        let mut may_search_mate = self.is_main && wanted == 1;
 
         self.keys.push(self.key(position));
         for depth in 1..=last_depth.min(MAX_DEPTH) {
             self.depth = depth as i32;
-            let (favourite, expected) = (moves[0].mv, moves[0].value);
+            let (previous_best, expected) = (moves[0].mv, moves[0].value);
             for first in 0..wanted {
-                self.aspire(position, &mut moves[first..]);
+                self.aspiration_search(position, &mut moves[first..]);
             }
             if self.stopped {
                 break;
             }
-            moves[..wanted].sort_by_key(|root| Reverse(root.merit));
+            moves[..wanted].sort_by_key(|root| Reverse(root.biased_value));
             completed = depth;
-            unrest = unrest * 0.6 + f64::from(moves[0].mv != favourite && depth > 1);
-            let is_hunting = may_hunt && self.nodes >= MATE_HUNT_NODES && moves[0].value >= MATE_HUNT_LEAD;
-            may_hunt &= !is_hunting;
-            let is_proved = is_hunting && self.hunt(position, &mut moves);
+            instability = instability * 0.6 + f64::from(moves[0].mv != previous_best && depth > 1);
+            let searches_mate =
+                may_search_mate && self.nodes >= MATE_SEARCH_NODES && moves[0].value >= MATE_SEARCH_LEAD;
+            may_search_mate &= !searches_mate;
+            let is_proved = searches_mate && self.find_short_mate(position, &mut moves);
             if self.is_main {
                 progress(&self.report(&moves, wanted, completed));
-                if is_proved || self.has_thought_enough(&moves, unrest, expected) {
+                if is_proved || self.should_stop(&moves, instability, expected) {
                     break;
                 }
             }
@@ -85,41 +87,52 @@ impl Search<'_> {
     }
 
     /// The plan's moves as root moves, sorted by the biased static evaluation after each.
-    fn first_impressions(&mut self, position: &Position) -> Vec<RootMove> {
+    fn initial_root_moves(&mut self, position: &Position) -> Vec<RootMove> {
         let evaluation = self.evaluator.evaluate(position, &self.threats(position), 0);
         self.frames[0].evaluation = (!position.is_check()).then_some(evaluation);
         let plan = self.shared.plan;
-        let judge = |&(mv, bias): &(Move, Bias)| {
+        let judge = |&(mv, bias): &(Move, RootBias)| {
             let piece = position.piece_on(mv.from).unwrap_or(Piece::Pawn);
             let child = self.descend(position, 0, piece, mv);
             let value = -self.evaluator.evaluate(&child, &self.threats(&child), 1);
-            RootMove { mv, piece, bias, value, merit: merit(value, bias), line: vec![mv], nodes: 0 }
+            RootMove {
+                mv,
+                piece,
+                bias,
+                value,
+                biased_value: biased_value(value, bias),
+                line: vec![mv],
+                nodes: 0,
+            }
         };
         let mut moves: Vec<RootMove> = plan.moves.iter().map(judge).collect();
-        if !plan.is_impulsive {
-            moves.sort_by_key(|root| Reverse(root.merit));
+        if !plan.skips_search {
+            moves.sort_by_key(|root| Reverse(root.biased_value));
         }
         moves
     }
 
     /// Searches the root with an aspiration window, widening it until the value fits. The best of `moves` ends
     /// up first.
-    fn aspire(&mut self, position: &Position, moves: &mut [RootMove]) {
-        let expected = merit(moves[0].value, moves[0].bias);
+    fn aspiration_search(&mut self, position: &Position, moves: &mut [RootMove]) {
+        let expected = biased_value(moves[0].value, moves[0].bias);
         let is_settled = self.depth >= FIRST_ASPIRATION_DEPTH && !is_mate(expected);
         let mut width =
             if is_settled { self.tuning.aspiration.max(1) + expected.abs() / 16 } else { 2 * INFINITE };
         let (mut alpha, mut beta) = (expected - width, expected + width);
         let mut fail_highs = 0;
         while !self.stopped {
-            (alpha, beta) = (alpha.max(-INFINITE), beta.min(INFINITE));
+            alpha = alpha.max(-INFINITE);
+            beta = beta.min(INFINITE);
             let depth = self.depth - fail_highs.min(self.tuning.aspiration_reduction);
-            let merit = self.search_root(position, moves, (alpha, beta), depth);
+            let biased_value = self.search_root(position, moves, (alpha, beta), depth);
             width *= 2;
-            if merit <= alpha {
-                (alpha, fail_highs) = (merit - width, 0);
-            } else if merit >= beta {
-                (beta, fail_highs) = (merit + width, if is_mate(merit) { 0 } else { fail_highs + 1 });
+            if biased_value <= alpha {
+                alpha = biased_value - width;
+                fail_highs = 0;
+            } else if biased_value >= beta {
+                beta = biased_value + width;
+                fail_highs = if is_mate(biased_value) { 0 } else { fail_highs + 1 };
             } else {
                 break;
             }
@@ -139,32 +152,43 @@ impl Search<'_> {
         for index in 0..moves.len() {
             let root = &mut moves[index];
             let (low, high) = (biased(alpha, -root.bias.bonus), biased(beta, -root.bias.bonus));
-            let task =
-                Task { alpha: low.min(high - 1), beta: high, depth, ply: 0, cut_node: false, excluded: None };
+            let args = NodeArgs {
+                alpha: low.min(high - 1),
+                beta: high,
+                depth,
+                ply: 0,
+                cut_node: false,
+                excluded: None,
+            };
             let nodes_before = self.nodes;
             let child = self.descend(position, 0, root.piece, root.mv);
             let value = if index == 0 {
-                -self.search(&child, task.reply(depth - 1, false))
+                -self.search(&child, args.child(depth - 1, false))
             } else {
                 let is_quiet = !is_noisy(position, root.mv) && !child.is_check();
-                let reduction =
-                    if is_quiet { lateness(self.tuning, depth, index as i32 + 1) / 1024 - 1 } else { 0 };
-                self.search_late(&child, task, depth - 1, reduction)
+                let reduction = if is_quiet {
+                    base_reduction(self.tuning, depth, index as i32 + 1) / 1024 - 1
+                } else {
+                    0
+                };
+                self.search_late(&child, args, depth - 1, reduction)
             };
             root.nodes += self.nodes - nodes_before;
             if self.stopped {
                 break;
             }
 
-            let merit = merit(value, root.bias);
-            best = best.max(merit);
-            root.merit = -INFINITE;
-            if merit > alpha {
-                self.extend_line(0, root.mv);
-                (root.value, root.merit, root.line) = (value, merit, self.frames[0].line.to_vec());
+            let biased_value = biased_value(value, root.bias);
+            best = best.max(biased_value);
+            root.biased_value = -INFINITE;
+            if biased_value > alpha {
+                self.update_pv(0, root.mv);
+                root.value = value;
+                root.biased_value = biased_value;
+                root.line = self.frames[0].line.to_vec();
                 moves[..=index].rotate_right(1);
-                alpha = merit;
-                if merit >= beta {
+                alpha = biased_value;
+                if biased_value >= beta {
                     break;
                 }
             }
@@ -174,7 +198,7 @@ impl Search<'_> {
 
     /// Looks exhaustively for a short mate that is quicker than any found so far. If there is one, moves it to
     /// the front and returns true.
-    fn hunt(&mut self, position: &Position, moves: &mut [RootMove]) -> bool {
+    fn find_short_mate(&mut self, position: &Position, moves: &mut [RootMove]) -> bool {
         for length in 1..=SHORT_MATE {
             let value = MATE - (2 * length - 1);
             if value <= moves[0].value {
@@ -185,7 +209,9 @@ impl Search<'_> {
             };
             if let Some(index) = moves.iter().position(mates) {
                 let root = &mut moves[index];
-                (root.value, root.merit, root.line) = (value, value, vec![root.mv]);
+                root.value = value;
+                root.biased_value = value;
+                root.line = vec![root.mv];
                 moves[..=index].rotate_right(1);
                 return true;
             }
@@ -195,7 +221,7 @@ impl Search<'_> {
 
     /// Whether to stop after this iteration. `instability` grows whenever the best move changes, and `expected`
     /// is the previous iteration's value.
-    fn has_thought_enough(&self, moves: &[RootMove], unrest: f64, expected: i32) -> bool {
+    fn should_stop(&self, moves: &[RootMove], instability: f64, expected: i32) -> bool {
         let (request, control, value) = (self.shared.request, self.shared.control, moves[0].value);
         let mate_plies = MATE - value.abs();
         if request.mate.is_some_and(|within| value > 0 && i64::from(mate_plies) < 2 * i64::from(within)) {
@@ -213,7 +239,7 @@ impl Search<'_> {
         if is_forced || (is_playing && is_mate(value) && self.depth >= 2 * mate_plies + 2) {
             return true;
         }
-        control.is_past_soft(stretch(doubt(moves), unrest, expected - value))
+        control.is_past_soft(time_scale(doubt(moves), instability, expected - value))
     }
 
     fn report(&self, moves: &[RootMove], wanted: usize, depth: u32) -> Report {
@@ -241,22 +267,22 @@ fn doubt(moves: &[RootMove]) -> f64 {
 
 /// The factor by which to scale the soft time limit. `score_drop` is the centipawns that the value lost in the
 /// last iteration.
-fn stretch(doubt: f64, unrest: f64, fall: i32) -> f64 {
-    let worry = f64::from(fall.clamp(0, 100)) / 200.0;
-    (0.5 + doubt) * (0.8 + 0.4 * unrest + worry)
+fn time_scale(doubt: f64, instability: f64, score_drop: i32) -> f64 {
+    let drop_bonus = f64::from(score_drop.clamp(0, 100)) / 200.0;
+    (0.5 + doubt) * (0.8 + 0.4 * instability + drop_bonus)
 }
 
 #[cfg(test)]
 mod tests {
-    use super::stretch;
+    use super::time_scale;
 
     #[test]
     fn an_unsettled_move_gets_more_time_than_an_obvious_one() {
-        assert!(stretch(0.0, 0.0, 0) < 0.5 && stretch(0.7, 1.6, 60) > 2.0);
-        let usual = stretch(0.4, 0.0, 0);
-        for unsettled in [stretch(0.8, 0.0, 0), stretch(0.4, 1.0, 0), stretch(0.4, 0.0, 80)] {
+        assert!(time_scale(0.0, 0.0, 0) < 0.5 && time_scale(0.7, 1.6, 60) > 2.0);
+        let usual = time_scale(0.4, 0.0, 0);
+        for unsettled in [time_scale(0.8, 0.0, 0), time_scale(0.4, 1.0, 0), time_scale(0.4, 0.0, 80)] {
             assert!(unsettled > 1.3 * usual);
         }
-        assert_eq!(stretch(0.4, 0.0, -80), usual);
+        assert_eq!(time_scale(0.4, 0.0, -80), usual);
     }
 }

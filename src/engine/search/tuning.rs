@@ -6,7 +6,7 @@
 
 use crate::engine::Level;
 use crate::engine::eval::Threats;
-use crate::engine::exchange::Worths;
+use crate::engine::see::PieceValues;
 use crate::rules::{Piece, Rules};
 
 /// A depth that no search reaches, used to switch a technique off.
@@ -14,27 +14,27 @@ const NEVER: i32 = 999;
 
 /// The name of one search parameter and access to its field, for `lab tune` and `lab match`.
 #[derive(Debug, Clone, Copy)]
-pub struct Parameter {
+pub struct TunableParam {
     pub name: &'static str,
     /// The SPSA step: a change just large enough to matter. 0 for a switch or a depth, which `lab tune` does
     /// not vary.
     pub step: i32,
-    pub field: fn(&mut Tuning) -> &mut i32,
+    pub field: fn(&mut SearchParams) -> &mut i32,
 }
 
 macro_rules! tuning {
     ($($(#[$doc:meta])* $name:ident: $trap:expr, $orthodox:expr, $frozen:expr, $step:expr;)*) => {
         #[derive(Debug, Clone, PartialEq, Eq)]
-        pub struct Tuning {
+        pub struct SearchParams {
             $($(#[$doc])* pub $name: i32,)*
         }
 
-        const TRAP: Tuning = Tuning { $($name: $trap,)* };
-        const ORTHODOX: Tuning = Tuning { $($name: $orthodox,)* };
-        const FROZEN: Tuning = Tuning { $($name: $frozen,)* };
+        const TRAP: SearchParams = SearchParams { $($name: $trap,)* };
+        const ORTHODOX: SearchParams = SearchParams { $($name: $orthodox,)* };
+        const FROZEN: SearchParams = SearchParams { $($name: $frozen,)* };
 
-        pub const PARAMETERS: &[Parameter] =
-            &[$(Parameter { name: stringify!($name), step: $step, field: |tuning| &mut tuning.$name },)*];
+        pub const PARAMETERS: &[TunableParam] =
+            &[$(TunableParam { name: stringify!($name), step: $step, field: |tuning| &mut tuning.$name },)*];
     };
 }
 
@@ -161,7 +161,7 @@ tuning! {
     quiet_evasions: 2, 1, 1, 0;
 }
 
-impl Tuning {
+impl SearchParams {
     pub fn of(level: Level, rules: Rules) -> &'static Self {
         match (level == Level::MAX, rules) {
             (false, _) => &FROZEN,
@@ -171,27 +171,28 @@ impl Tuning {
     }
 
     pub(super) fn spares_checks(&self, threats: &Threats, depth: i32) -> bool {
-        (threats.flights(!threats.diagram.side_to_move).len() as i32) < self.spared_flights + depth
+        (threats.flights(!threats.bitboards.side_to_move).len() as i32) < self.spared_flights + depth
     }
 
     /// The extra pruning margin when a piece (not a pawn) of the side to move can be captured, which makes the
     /// evaluation less reliable.
     #[inline]
-    pub(super) fn doubt_of_doomed(&self, threats: &Threats) -> i32 {
-        let diagram = &threats.diagram;
-        let pieces = diagram.sides[diagram.side_to_move as usize] & !diagram.pieces[Piece::Pawn as usize];
-        if threats.doomed().is_disjoint(pieces) { 0 } else { self.doomed_margin }
+    pub(super) fn capturable_piece_margin(&self, threats: &Threats) -> i32 {
+        let bitboards = &threats.bitboards;
+        let pieces =
+            bitboards.sides[bitboards.side_to_move as usize] & !bitboards.pieces[Piece::Pawn as usize];
+        if threats.capturable().is_disjoint(pieces) { 0 } else { self.doomed_margin }
     }
 
     /// The extra reverse futility margin: `capturable_piece_margin`, plus `exposed_king_margin` if the king has
     /// few flight squares and can be checked.
     #[inline]
-    pub(super) fn doubt(&self, threats: &Threats) -> i32 {
+    pub(super) fn danger_margin(&self, threats: &Threats) -> i32 {
         let is_exposed = self.exposed_king_margin != 0 && threats.is_king_exposed();
-        self.doubt_of_doomed(threats) + i32::from(is_exposed) * self.exposed_king_margin
+        self.capturable_piece_margin(threats) + i32::from(is_exposed) * self.exposed_king_margin
     }
 
-    pub(super) fn worths(&self) -> Worths {
-        Worths([self.pawn, self.knight, self.bishop, self.rook, self.queen, Worths::CHESS.0[5]])
+    pub(super) fn piece_values(&self) -> PieceValues {
+        PieceValues([self.pawn, self.knight, self.bishop, self.rook, self.queen, PieceValues::CHESS.0[5]])
     }
 }

@@ -6,7 +6,7 @@ use std::str::FromStr;
 use crate::rules::{Color, Piece};
 
 /// The maximum number of pieces in a tablebase, kings included.
-pub const MOST_MEN: u32 = 4;
+pub const MAX_PIECES: u32 = 4;
 
 const STRONGEST_FIRST: [Piece; 5] = [Piece::Queen, Piece::Rook, Piece::Bishop, Piece::Knight, Piece::Pawn];
 
@@ -38,12 +38,12 @@ impl Ending {
     /// The number of pieces and of pawns. A capture or promotion always leads to an ending with a smaller
     /// stage.
     pub fn stage(self) -> (usize, usize) {
-        let pawns = self.men().filter(|&(piece, _)| piece == Piece::Pawn);
-        (self.men().count(), pawns.count())
+        let pawns = self.pieces().filter(|&(piece, _)| piece == Piece::Pawn);
+        (self.pieces().count(), pawns.count())
     }
 
     /// White's king, Black's king, and then the other pieces.
-    pub fn men(self) -> impl Iterator<Item = (Piece, Color)> {
+    pub fn pieces(self) -> impl Iterator<Item = (Piece, Color)> {
         [(Piece::King, Color::White), (Piece::King, Color::Black), (self.first, Color::White)]
             .into_iter()
             .chain(self.second)
@@ -52,8 +52,9 @@ impl Ending {
 
 impl fmt::Display for Ending {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let men = Color::ALL.into_iter().flat_map(|color| self.men().filter(move |man| man.1 == color));
-        f.pad(&men.map(|(piece, _)| char::from(piece).to_ascii_uppercase()).collect::<String>())
+        let pieces =
+            Color::ALL.into_iter().flat_map(|color| self.pieces().filter(move |entry| entry.1 == color));
+        f.pad(&pieces.map(|(piece, _)| char::from(piece).to_ascii_uppercase()).collect::<String>())
     }
 }
 
@@ -69,12 +70,12 @@ impl FromStr for Ending {
     /// sides.
     fn from_str(text: &str) -> Result<Self, Self::Err> {
         let sides = |name: &str| {
-            let men = |side: &str| {
-                let mut men: Vec<char> = side.chars().collect();
-                men.sort_unstable();
-                men
+            let pieces = |side: &str| {
+                let mut pieces: Vec<char> = side.chars().collect();
+                pieces.sort_unstable();
+                pieces
             };
-            let mut sides: Vec<Vec<char>> = name.strip_prefix('K')?.split('K').map(men).collect();
+            let mut sides: Vec<Vec<char>> = name.strip_prefix('K')?.split('K').map(pieces).collect();
             sides.sort();
             Some(sides)
         };

@@ -8,22 +8,22 @@ pub const FIFTY_MOVES: u8 = 100;
 /// A position's distance to mate (DTM) and distance to zeroing (DTZ) with best play, ignoring its fifty-move
 /// counter.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub struct Entry {
+pub struct TablebaseEntry {
     /// 0 for a draw, and otherwise 1 + the plies to mate.
     pub(super) code: u8,
     pub(super) zeroing: u8,
 }
 
-impl Entry {
+impl TablebaseEntry {
     pub const DRAW: Self = Self { code: 0, zeroing: 0 };
     /// The side to move is checkmated. Any move is better than this, so it is the starting value of a maximum.
     pub const MATED: Self = Self { code: 1, zeroing: 0 };
     /// The DTZ that marks a cursed win: one that the fifty-move rule draws even when the counter starts at 0.
-    pub const SPOILED: u8 = FIFTY_MOVES + 1;
+    pub const CURSED: u8 = FIFTY_MOVES + 1;
 
     #[inline]
     pub fn decided(mate: u8, zeroing: u8) -> Self {
-        Self { code: mate + 1, zeroing: zeroing.min(Self::SPOILED) }
+        Self { code: mate + 1, zeroing: zeroing.min(Self::CURSED) }
     }
 
     /// The DTM: plies to mate if there were no fifty-move rule. It is odd if the side to move wins.
@@ -48,7 +48,7 @@ impl Entry {
     /// This entry one ply earlier, as seen by the side that moves into the position.
     #[inline]
     pub fn before(self, is_zeroing: bool) -> Self {
-        let zeroing = if is_zeroing && self.zeroing < Self::SPOILED { 1 } else { self.zeroing + 1 };
+        let zeroing = if is_zeroing && self.zeroing < Self::CURSED { 1 } else { self.zeroing + 1 };
         self.mate().map_or(Self::DRAW, |mate| Self::decided(mate + 1, zeroing))
     }
 

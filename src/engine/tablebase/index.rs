@@ -7,7 +7,7 @@
 
 use arrayvec::ArrayVec;
 
-use super::ending::{Ending, MOST_MEN};
+use super::ending::{Ending, MAX_PIECES};
 use crate::rules::{Color, Piece, PlacedPiece, Position, Square};
 
 const TRIANGLE: [usize; 10] = [0, 1, 2, 3, 9, 10, 11, 18, 19, 27];
@@ -17,7 +17,7 @@ const PAWN_ANCHORS: usize = 24;
 #[derive(Debug, Clone)]
 pub struct Setup {
     /// White's king, Black's king, and then the other pieces.
-    pub men: ArrayVec<PlacedPiece, { MOST_MEN as usize }>,
+    pub pieces: ArrayVec<PlacedPiece, { MAX_PIECES as usize }>,
     pub mover: Color,
 }
 
@@ -26,29 +26,30 @@ impl Setup {
     /// rights are dropped.
     pub fn of(position: &Position) -> Option<Self> {
         let others = position.occupied() ^ position.pieces(Piece::King);
-        let mut men = ArrayVec::new();
+        let mut pieces = ArrayVec::new();
         for square in Color::ALL.map(|color| position.king(color)).into_iter().chain(others) {
-            men.try_push(position.placed(square)?).ok()?;
+            pieces.try_push(position.placed(square)?).ok()?;
         }
-        Some(Self { men, mover: position.side_to_move() })
+        Some(Self { pieces, mover: position.side_to_move() })
     }
 
     /// The position's ending and its index in that ending's table. `None` for bare kings.
     #[inline]
     pub fn locate(mut self) -> Option<(Ending, usize)> {
-        if self.men.get(3).is_some_and(|second| second.piece > self.men[2].piece) {
-            self.men.swap(2, 3);
+        if self.pieces.get(3).is_some_and(|second| second.piece > self.pieces[2].piece) {
+            self.pieces.swap(2, 3);
         }
-        if self.men.get(2)?.color == Color::Black {
-            self.men.swap(0, 1);
+        if self.pieces.get(2)?.color == Color::Black {
+            self.pieces.swap(0, 1);
             self.mover = !self.mover;
-            for man in &mut self.men {
-                (man.color, man.square) = (!man.color, man.square.flip_rank());
+            for placed in &mut self.pieces {
+                placed.color = !placed.color;
+                placed.square = placed.square.flip_rank();
             }
         }
-        let second = self.men.get(3).map(|man| (man.piece, man.color));
-        let ending = Ending { first: self.men[2].piece, second };
-        Some((ending, Layout::of(ending).index(&self)))
+        let second = self.pieces.get(3).map(|placed| (placed.piece, placed.color));
+        let ending = Ending { first: self.pieces[2].piece, second };
+        Some((ending, IndexLayout::of(ending).index(&self)))
     }
 }
 
@@ -93,17 +94,17 @@ impl Symmetry {
 
 /// The bit layout of the indices of one ending's table.
 #[derive(Debug, Clone, Copy)]
-pub struct Layout {
+pub struct IndexLayout {
     ending: Ending,
     /// The index, in the piece list, of the anchor: the piece that decides how the board is mirrored.
     pub anchor: usize,
     /// For each piece, the lowest bit of its square within an index.
-    pub shifts: [u32; MOST_MEN as usize],
+    pub shifts: [u32; MAX_PIECES as usize],
     /// The bit that is set when Black is to move.
     pub mover_shift: u32,
 }
 
-impl Layout {
+impl IndexLayout {
     #[inline]
     pub fn of(ending: Ending) -> Self {
         let (anchor, shifts, mover_shift) = match (ending.first, ending.second) {
@@ -129,11 +130,11 @@ impl Layout {
     /// The index of a position. Its pieces must be those of this ending, in the same order.
     #[inline]
     pub fn index(&self, setup: &Setup) -> usize {
-        let anchor = setup.men[self.anchor].square;
+        let anchor = setup.pieces[self.anchor].square;
         let symmetry = if self.has_pawns() { Symmetry::of_pawn(anchor) } else { Symmetry::of_king(anchor) };
         let mut index = (setup.mover as usize) << self.mover_shift;
-        for (slot, man) in setup.men.iter().enumerate() {
-            let square = symmetry.apply(man.square);
+        for (slot, placed) in setup.pieces.iter().enumerate() {
+            let square = symmetry.apply(placed.square);
             let (file, rank) = (square.file() as usize, square.rank() as usize);
             let field = match slot == self.anchor {
                 false => square as usize,
@@ -147,7 +148,7 @@ impl Layout {
 
     #[inline]
     pub fn setup(&self, index: usize) -> Setup {
-        let mut men = ArrayVec::new();
+        let mut pieces = ArrayVec::new();
         let mut place = |slot: usize, piece, color| {
             let field = index >> self.shifts[slot] & 63;
             let square = match slot == self.anchor {
@@ -155,7 +156,7 @@ impl Layout {
                 true if self.has_pawns() => 8 * (field / 4 + 1) + field % 4,
                 true => TRIANGLE[field],
             };
-            men.push(PlacedPiece { piece, color, square: Square::index(square) });
+            pieces.push(PlacedPiece { piece, color, square: Square::index(square) });
         };
         place(0, Piece::King, Color::White);
         place(1, Piece::King, Color::Black);
@@ -163,6 +164,6 @@ impl Layout {
         if let Some((piece, color)) = self.ending.second {
             place(3, piece, color);
         }
-        Setup { men, mover: Color::index(index >> self.mover_shift & 1) }
+        Setup { pieces, mover: Color::index(index >> self.mover_shift & 1) }
     }
 }

@@ -9,20 +9,20 @@ mod ending;
 mod entry;
 mod file;
 mod index;
-mod known;
+mod loader;
+mod probe_result;
 mod prober;
 mod root;
-mod shelf;
 #[cfg(test)]
 mod tests;
 
 pub use built_in::built_in;
 pub use ending::Ending;
-pub use entry::{Entry, FIFTY_MOVES};
+pub use entry::{FIFTY_MOVES, TablebaseEntry};
 pub use file::{TableError, TableFile, encode, folder_in, path_of};
-pub use index::{Layout, Setup, Symmetry};
-pub use known::Known;
+pub use index::{IndexLayout, Setup, Symmetry};
+pub use loader::Tables;
+pub use probe_result::Known;
 pub use prober::Prober;
 pub use root::solution;
 pub(super) use root::{answer, play_out};
-pub use shelf::Tables;

@@ -2,28 +2,28 @@
 
 use std::cmp::Reverse;
 
-use super::ending::MOST_MEN;
-use super::known::Known;
+use super::ending::MAX_PIECES;
+use super::probe_result::Known;
 use super::prober::Prober;
-use crate::engine::plan::Plan;
+use crate::engine::plan::RootPlan;
 use crate::engine::score::MATE;
 use crate::engine::{Line, Report, Request, Score};
 use crate::rules::{Game, Move, Position};
 
 /// The report for a request, if the tablebases can answer it without a search.
-pub fn answer(prober: &mut Prober<'_>, request: &Request, plan: &Plan) -> Option<Report> {
+pub fn answer(prober: &mut Prober<'_>, request: &Request, plan: &RootPlan) -> Option<Report> {
     let position = request.game.position();
-    let mut choices = judge(prober, &request.game, plan.moves.iter().map(|&(mv, _)| mv))?;
+    let mut choices = probe_moves(prober, &request.game, plan.moves.iter().map(|&(mv, _)| mv))?;
     // Caution may choose a slower win, which could repeat for ever. So it is ignored once a position has
     // occurred twice.
-    let may_dawdle = seen_twice(&request.game).is_empty();
+    let may_be_slower = seen_twice(&request.game).is_empty();
     let is_reckless = |mv| plan.moves.iter().any(|&(other, bias)| other == mv && bias.ceiling.is_some());
     let is_drawn = choices.iter().all(|(_, known)| known.sign() <= 0);
     choices.sort_by_cached_key(|&(mv, known)| {
         let (kind, pace) = known.rank();
-        let is_safe = kind < 0 || !may_dawdle || !is_reckless(mv);
-        let has_hope = is_drawn && kind == 0 && !prober.is_late();
-        Reverse((kind, is_safe, pace, has_hope.then(|| hope(prober, position, mv))))
+        let is_safe = kind < 0 || !may_be_slower || !is_reckless(mv);
+        let ranks_draws = is_drawn && kind == 0 && !prober.is_late();
+        Reverse((kind, is_safe, pace, ranks_draws.then(|| draw_preference(prober, position, mv))))
     });
 
     let line =
@@ -39,7 +39,7 @@ pub fn answer(prober: &mut Prober<'_>, request: &Request, plan: &Plan) -> Option
 /// The game's result with best play, and all best moves, if the tablebases cover the position.
 pub fn solution(prober: &mut Prober<'_>, game: &Game) -> Option<(Known, Vec<Move>)> {
     let position = game.position();
-    let choices = judge(prober, game, position.legal_moves().into_iter())?;
+    let choices = probe_moves(prober, game, position.legal_moves().into_iter())?;
     let best = choices.iter().map(|&(_, known)| known).max_by_key(|known| known.rank())?;
     let is_best = |known: Known| if best.sign() == 0 { known.sign() == 0 } else { known == best };
     let moves = choices.iter().filter(|&&(_, known)| is_best(known)).map(|&(mv, _)| mv).collect();
@@ -73,12 +73,12 @@ pub fn play_out(prober: &mut Prober<'_>, root: &Position, report: &mut Report) {
 
 /// The tablebase result of each move. A move counts as a draw if it repeats a position for the third time, or
 /// lets the losing side do so.
-fn judge(
+fn probe_moves(
     prober: &mut Prober<'_>,
     game: &Game,
     moves: impl Iterator<Item = Move>,
 ) -> Option<Vec<(Move, Known)>> {
-    let position = Some(game.position()).filter(|position| position.occupied().len() <= MOST_MEN)?;
+    let position = Some(game.position()).filter(|position| position.occupied().len() <= MAX_PIECES)?;
     let twice = seen_twice(game);
     let repeats = |position: &Position| twice.contains(&position.key());
     let worth = |mv| {
@@ -100,7 +100,7 @@ fn seen_twice(game: &Game) -> Vec<u64> {
 
 /// A sort key among drawing moves. It prefers giving up no material, then capturing, then leaving the opponent
 /// many losing replies.
-fn hope(prober: &mut Prober<'_>, position: &Position, mv: Move) -> (bool, bool, usize) {
+fn draw_preference(prober: &mut Prober<'_>, position: &Position, mv: Move) -> (bool, bool, usize) {
     let next = position.after(mv);
     let replies = next.legal_moves();
     let holds = |reply: &&Move| prober.known(&next.after(**reply)).is_none_or(|known| known.sign() <= 0);

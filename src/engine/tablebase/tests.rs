@@ -1,6 +1,6 @@
 use std::sync::Arc;
 
-use super::{Ending, Known, Layout, Prober, Tables, solution};
+use super::{Ending, IndexLayout, Known, Prober, Tables, solution};
 use crate::engine::{Control, Engine, Level, Report, Request, Score, Table};
 use crate::rules::{Color, Game, Outcome, Position, Rules};
 
@@ -46,7 +46,7 @@ fn an_ending_is_named_as_people_write_it() {
 #[test]
 fn an_index_and_its_setup_lead_to_each_other() {
     for ending in Ending::all() {
-        let layout = Layout::of(ending);
+        let layout = IndexLayout::of(ending);
         for index in (0..layout.size()).step_by(9_973) {
             assert_eq!(layout.setup(index).locate(), Some((ending, index)));
         }

@@ -8,7 +8,7 @@ use std::str::SplitWhitespace;
 use std::time::Duration;
 
 /// Times in `go` are clamped to a year, so that their sums cannot overflow.
-const LONGEST_TIME_MS: u64 = 365 * 24 * 3600 * 1000;
+const MAX_TIME_MS: u64 = 365 * 24 * 3600 * 1000;
 
 /// The move time for a `go` whose only limits could not be parsed, which would otherwise search for ever.
 const TIME_WITHOUT_LIMITS: Duration = Duration::from_secs(1);
@@ -44,7 +44,7 @@ pub enum GuiCommand<'a> {
         fen: Option<String>,
         moves: Vec<&'a str>,
     },
-    Go(Box<Go<'a>>),
+    Go(Box<GoLimits<'a>>),
     Stop,
     PonderHit,
     Quit,
@@ -54,7 +54,7 @@ pub enum GuiCommand<'a> {
 
 /// The limits of a search. Clocks and increments are White's, then Black's.
 #[derive(Debug, Default, PartialEq, Eq)]
-pub struct Go<'a> {
+pub struct GoLimits<'a> {
     pub search_moves: Vec<&'a str>,
     pub ponder: bool,
     pub infinite: bool,
@@ -130,8 +130,8 @@ fn position(mut words: Words<'_>) -> Result<GuiCommand<'_>, CommandError> {
     Ok(GuiCommand::Position { fen, moves: words.collect() })
 }
 
-fn go(mut words: Words<'_>) -> Result<Go<'_>, CommandError> {
-    let mut go = Go::default();
+fn go(mut words: Words<'_>) -> Result<GoLimits<'_>, CommandError> {
+    let mut go = GoLimits::default();
     while let Some(word) = words.next() {
         match go_keyword(word) {
             Some("ponder") => go.ponder = true,
@@ -157,14 +157,14 @@ fn whole_number(text: &str) -> Option<u64> {
     text.parse::<f64>().ok().filter(|number| number.is_finite()).map(|number| number as u64)
 }
 
-impl Go<'_> {
+impl GoLimits<'_> {
     /// Whether the search has a time, node or depth limit, and so is certain to end.
     pub fn is_bounded(&self) -> bool {
         self.move_time.or(self.clocks[0]).or(self.clocks[1]).is_some() || self.nodes.or(self.depth).is_some()
     }
 
     fn set(&mut self, keyword: &str, number: u64) {
-        let time = Duration::from_millis(number.min(LONGEST_TIME_MS));
+        let time = Duration::from_millis(number.min(MAX_TIME_MS));
         match keyword {
             "wtime" => self.clocks[0] = Some(time),
             "btime" => self.clocks[1] = Some(time),

@@ -20,42 +20,42 @@ use std::path::PathBuf;
 use std::sync::mpsc;
 use std::thread;
 
-use output::Output;
-use session::Session;
+use output::UciOutput;
+use session::UciSession;
 
 /// The maximum length of a command in bytes: enough for the moves of the longest possible game.
-const LONGEST_LINE: usize = 128 * 1024;
+const MAX_LINE_BYTES: usize = 128 * 1024;
 const QUEUED_SEARCHES: usize = 256;
 const STACK_BYTES: usize = 32 << 20;
 
 /// Runs the UCI protocol until `quit`, or until the input ends and all searches with a limit have finished.
 /// `endings` is the folder of tablebases.
 pub fn run(input: impl BufRead, output: impl Write + Send, endings: Option<PathBuf>) -> io::Result<()> {
-    let output = Output::new(output);
+    let output = UciOutput::new(output);
     thread::scope(|scope| {
         let (jobs, queue) = mpsc::sync_channel(QUEUED_SEARCHES);
         let searcher = thread::Builder::new().name("search".into()).stack_size(STACK_BYTES);
         searcher.spawn_scoped(scope, || searcher::serve(queue, &output, endings))?;
-        read_commands(input, Session::new(jobs, &output), &output)
+        read_commands(input, UciSession::new(jobs, &output), &output)
     })?;
     output.finish()
 }
 
 fn read_commands(
     mut input: impl BufRead,
-    mut session: Session<'_, '_>,
-    output: &Output<'_>,
+    mut session: UciSession<'_, '_>,
+    output: &UciOutput<'_>,
 ) -> io::Result<()> {
     loop {
         let mut line = Vec::new();
-        if input.by_ref().take(LONGEST_LINE as u64).read_until(b'\n', &mut line)? == 0 {
+        if input.by_ref().take(MAX_LINE_BYTES as u64).read_until(b'\n', &mut line)? == 0 {
             return Ok(());
         }
-        if line.len() == LONGEST_LINE && !line.ends_with(b"\n") {
-            output.notice(format_args!("error: ignoring a command of over {LONGEST_LINE} bytes"));
+        if line.len() == MAX_LINE_BYTES && !line.ends_with(b"\n") {
+            output.notice(format_args!("error: ignoring a command of over {MAX_LINE_BYTES} bytes"));
             session.ignore(&String::from_utf8_lossy(&line));
             input.skip_until(b'\n')?;
-        } else if session.obey(&String::from_utf8_lossy(&line)).is_break() {
+        } else if session.execute_line(&String::from_utf8_lossy(&line)).is_break() {
             return Ok(());
         }
     }

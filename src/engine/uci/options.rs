@@ -6,20 +6,20 @@ use crate::engine::{Level, ParseLevelError};
 use crate::rules::{ParseRulesError, Rules};
 
 /// A whole-number option.
-struct Spin {
+struct SpinOption {
     name: &'static str,
     default: u32,
     range: RangeInclusive<u32>,
 }
 
-const HASH: Spin = Spin { name: "Hash", default: 64, range: 1..=65_536 };
-const THREADS: Spin = Spin { name: "Threads", default: 1, range: 1..=256 };
-const MULTI_PV: Spin = Spin { name: "MultiPV", default: 1, range: 1..=256 };
-const MOVE_OVERHEAD: Spin = Spin { name: "Move Overhead", default: 10, range: 0..=10_000 };
-const SEED: Spin = Spin { name: "Seed", default: 0, range: 0..=i32::MAX as u32 };
+const HASH: SpinOption = SpinOption { name: "Hash", default: 64, range: 1..=65_536 };
+const THREADS: SpinOption = SpinOption { name: "Threads", default: 1, range: 1..=256 };
+const MULTI_PV: SpinOption = SpinOption { name: "MultiPV", default: 1, range: 1..=256 };
+const MOVE_OVERHEAD: SpinOption = SpinOption { name: "Move Overhead", default: 10, range: 0..=10_000 };
+const SEED: SpinOption = SpinOption { name: "Seed", default: 0, range: 0..=i32::MAX as u32 };
 
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub struct Options {
+pub struct UciOptions {
     pub hash_mb: u32,
     pub threads: u32,
     pub lines: u32,
@@ -44,7 +44,7 @@ pub enum OptionError {
     Level(#[from] ParseLevelError),
 }
 
-impl Default for Options {
+impl Default for UciOptions {
     fn default() -> Self {
         Self {
             hash_mb: HASH.default,
@@ -58,10 +58,10 @@ impl Default for Options {
     }
 }
 
-impl Options {
+impl UciOptions {
     /// The `option` lines that answer `uci`.
     pub fn declarations() -> Vec<String> {
-        let spin = |Spin { name, default, range }| {
+        let spin = |SpinOption { name, default, range }| {
             format!(
                 "option name {name} type spin default {default} min {} max {}",
                 range.start(),
@@ -69,7 +69,7 @@ impl Options {
             )
         };
         let (weakest, strongest) = (Level::MIN.number().into(), Level::MAX.number().into());
-        let difficulty = Spin { name: "Difficulty", default: strongest, range: weakest..=strongest };
+        let difficulty = SpinOption { name: "Difficulty", default: strongest, range: weakest..=strongest };
         let mut lines = Vec::from([HASH, THREADS, MULTI_PV, MOVE_OVERHEAD, difficulty, SEED].map(spin));
         let rule_sets = Rules::ALL.map(Rules::name).join(" var ");
         lines.push(format!("option name Rules type combo default {} var {rule_sets}", Rules::default()));
@@ -78,7 +78,7 @@ impl Options {
     }
 
     pub fn set(&mut self, name: &str, value: &str) -> Result<(), OptionError> {
-        let number = |Spin { name, range, .. }| {
+        let number = |SpinOption { name, range, .. }| {
             value
                 .parse()
                 .ok()

@@ -4,12 +4,12 @@ use std::fmt::Display;
 use std::io::{self, Write};
 use std::sync::{Mutex, PoisonError};
 
-const LONGEST_NOTICE: usize = 400;
+const MAX_NOTICE_CHARS: usize = 400;
 
 /// The output stream, to which both threads write whole lines. After a write fails, it holds the error instead.
-pub struct Output<'a>(Mutex<io::Result<Box<dyn Write + Send + 'a>>>);
+pub struct UciOutput<'a>(Mutex<io::Result<Box<dyn Write + Send + 'a>>>);
 
-impl<'a> Output<'a> {
+impl<'a> UciOutput<'a> {
     pub fn new(writer: impl Write + Send + 'a) -> Self {
         Self(Mutex::new(Ok(Box::new(writer))))
     }
@@ -34,7 +34,7 @@ impl<'a> Output<'a> {
     /// cannot break the line.
     pub fn notice(&self, text: impl Display) {
         let text: String =
-            text.to_string().chars().filter(|c| !c.is_control()).take(LONGEST_NOTICE).collect();
+            text.to_string().chars().filter(|c| !c.is_control()).take(MAX_NOTICE_CHARS).collect();
         self.line(format_args!("info string {text}"));
     }
 }

@@ -4,18 +4,20 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::mpsc::{self, Receiver};
 
-use super::output::Output;
+use super::output::UciOutput;
 use crate::engine::tablebase::Tables;
 use crate::engine::{Control, Engine, Level, Line, Report, Request, Score, Table, lines};
 use crate::rules::{Move, Position};
 
-pub enum Job {
+/// A job for the search thread.
+pub enum SearcherJob {
     /// Start a new engine with this empty transposition table. This job is always sent before the first search.
     Restart(Arc<Table>),
-    Search(Box<Search>),
+    Search(Box<QueuedSearch>),
 }
 
-pub struct Search {
+/// One `go` command, as it is sent to the search thread.
+pub struct QueuedSearch {
     /// `None` if there is no valid position. The answer is then `bestmove 0000`.
     pub request: Option<Request>,
     pub control: Control,
@@ -29,27 +31,32 @@ pub struct Search {
 }
 
 /// Runs the queued jobs in order, until the sender is dropped.
-pub fn serve(jobs: Receiver<Job>, output: &Output<'_>, endings: Option<PathBuf>) {
-    let (complain, complaints) = mpsc::channel();
+pub fn serve(jobs: Receiver<SearcherJob>, output: &UciOutput<'_>, endings: Option<PathBuf>) {
+    let (error_sender, table_errors) = mpsc::channel();
     let endings = endings.map_or_else(Tables::default, |folder| {
-        Tables::in_folder(folder, move |refusal| drop(complain.send(refusal.to_string())))
+        Tables::in_folder(folder, move |refusal| drop(error_sender.send(refusal.to_string())))
     });
     let mut engine = None;
     for job in jobs {
         match job {
-            Job::Restart(table) => engine.insert(Engine::new(table)).use_endings(&endings),
-            Job::Search(search) => {
-                engine.iter_mut().for_each(|engine| answer(engine, &search, output, &complaints))
+            SearcherJob::Restart(table) => engine.insert(Engine::new(table)).use_endings(&endings),
+            SearcherJob::Search(search) => {
+                engine.iter_mut().for_each(|engine| answer(engine, &search, output, &table_errors))
             }
         }
     }
 }
 
-fn answer(engine: &mut Engine, search: &Search, output: &Output<'_>, complaints: &Receiver<String>) {
-    let Search { request, control, awaited, hold, .. } = search;
+fn answer(
+    engine: &mut Engine,
+    search: &QueuedSearch,
+    output: &UciOutput<'_>,
+    table_errors: &Receiver<String>,
+) {
+    let QueuedSearch { request, control, awaited, hold, .. } = search;
     awaited.iter().for_each(|table| table.allocate());
     let chosen = request.as_ref().map(|request| think(engine, request, control, output));
-    complaints.try_iter().for_each(|complaint| output.notice(format_args!("error: {complaint}")));
+    table_errors.try_iter().for_each(|table_error| output.notice(format_args!("error: {table_error}")));
     hold.recv().ok();
     match chosen.as_deref() {
         Some([best, reply, ..]) => output.line(format_args!("bestmove {best} ponder {reply}")),
@@ -59,7 +66,7 @@ fn answer(engine: &mut Engine, search: &Search, output: &Output<'_>, complaints:
 }
 
 /// Runs a search, writing `info` lines as it goes, and returns the chosen line in UCI notation.
-fn think(engine: &mut Engine, request: &Request, control: &Control, output: &Output<'_>) -> Vec<String> {
+fn think(engine: &mut Engine, request: &Request, control: &Control, output: &UciOutput<'_>) -> Vec<String> {
     let (game, position) = (&request.game, request.game.position());
     let show = |report: &Report, lines: &[Line]| {
         if !info_lines(position, report, lines).iter().all(|line| output.line(line)) {
@@ -118,7 +125,10 @@ fn info_lines(position: &Position, report: &Report, lines: &[Line]) -> Vec<Strin
 
 fn in_uci(position: &Position, moves: &[Move]) -> Vec<String> {
     let walk = moves.iter().scan(position.clone(), |position, &mv| {
-        let text = position.is_legal(mv).then(|| position.uci(mv))?;
+        if !position.is_legal(mv) {
+            return None;
+        }
+        let text = position.uci(mv);
         *position = position.after(mv);
         Some(text)
     });

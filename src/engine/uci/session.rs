@@ -6,37 +6,37 @@ use std::sync::mpsc::{self, SyncSender, TrySendError};
 use std::sync::{Arc, Weak};
 use std::time::Duration;
 
-use super::command::{CommandError, Go, GuiCommand};
-use super::options::Options;
-use super::output::Output;
-use super::searcher::{Job, Search};
+use super::command::{CommandError, GoLimits, GuiCommand};
+use super::options::UciOptions;
+use super::output::UciOutput;
+use super::searcher::{QueuedSearch, SearcherJob};
 use crate::engine::{Budget, Clock, Control, Level, Request, Table};
 use crate::rules::{Game, Position, perft_by_move};
 
 /// The maximum depth of `go perft`. It cannot be interrupted, and a deeper one would never finish.
-const DEEPEST_PERFT: u64 = 12;
+const MAX_PERFT_DEPTH: u64 = 12;
 
 /// `go mate N` with no other limit stops at depth `N` times this. Pruning can hide a mate until well past its
 /// length.
 const DEPTH_PER_MOVE_OF_MATE: u64 = 8;
 
-pub struct Session<'a, 'b> {
-    output: &'a Output<'b>,
-    jobs: SyncSender<Job>,
-    options: Options,
+pub struct UciSession<'a, 'b> {
+    output: &'a UciOutput<'b>,
+    jobs: SyncSender<SearcherJob>,
+    options: UciOptions,
     game: Game,
     /// Whether the last `position` command was invalid, so that `game` is not the position that the GUI means.
-    is_lost: bool,
+    has_no_position: bool,
     /// The transposition table of the current game, created when it is first needed.
     table: Option<Arc<Table>>,
     /// The seed of the current game, unless the `Seed` option gives one.
     seed: u64,
     /// The searches that have not been answered, oldest first.
-    pending: Vec<Pending>,
+    pending: Vec<PendingSearch>,
 }
 
 /// The UCI session's handle on a search that has not answered yet.
-struct Pending {
+struct PendingSearch {
     running: Weak<()>,
     control: Control,
     /// `bestmove` is held back until this sender is dropped.
@@ -47,16 +47,16 @@ struct Pending {
     after_hit: Option<(Option<Budget>, bool)>,
 }
 
-impl<'a, 'b> Session<'a, 'b> {
-    pub fn new(jobs: SyncSender<Job>, output: &'a Output<'b>) -> Self {
-        let options = Options::default();
+impl<'a, 'b> UciSession<'a, 'b> {
+    pub fn new(jobs: SyncSender<SearcherJob>, output: &'a UciOutput<'b>) -> Self {
+        let options = UciOptions::default();
         let game = Game::new(Position::start(options.rules));
         Self {
             output,
             jobs,
             options,
             game,
-            is_lost: false,
+            has_no_position: false,
             table: None,
             seed: fastrand::u64(..),
             pending: Vec::new(),
@@ -64,7 +64,7 @@ impl<'a, 'b> Session<'a, 'b> {
     }
 
     /// Executes one line of input, and returns `Break` for `quit`.
-    pub fn obey(&mut self, line: &str) -> ControlFlow<()> {
+    pub fn execute_line(&mut self, line: &str) -> ControlFlow<()> {
         self.pending.retain(|search| search.running.strong_count() > 0);
         let result = match GuiCommand::parse(line) {
             Ok(GuiCommand::Quit) => {
@@ -73,7 +73,7 @@ impl<'a, 'b> Session<'a, 'b> {
             }
             Ok(command) => self.execute(command),
             Err(error) => {
-                self.is_lost |= error == CommandError::Position;
+                self.has_no_position |= error == CommandError::Position;
                 Err(error.into())
             }
         };
@@ -86,7 +86,7 @@ impl<'a, 'b> Session<'a, 'b> {
     /// Handles a line that was too long to execute. If it began a `position` command, the position becomes
     /// invalid.
     pub fn ignore(&mut self, start: &str) {
-        self.is_lost |=
+        self.has_no_position |=
             matches!(GuiCommand::parse(start), Ok(GuiCommand::Position { .. }) | Err(CommandError::Position));
     }
 
@@ -109,26 +109,26 @@ impl<'a, 'b> Session<'a, 'b> {
                 }
             }
             GuiCommand::Position { fen, moves } => {
-                self.is_lost = true;
+                self.has_no_position = true;
                 let (start, notes) =
                     Position::read_fen(fen.as_deref().unwrap_or("startpos"), self.options.rules)?;
                 notes.iter().for_each(|note| self.output.notice(note));
                 self.set_game(start, &moves)?;
-                self.is_lost = false;
+                self.has_no_position = false;
             }
             GuiCommand::Go(go) => {
                 go.skipped.iter().for_each(|error| self.output.notice(format_args!("error: {error}")));
-                if self.is_lost {
+                if self.has_no_position {
                     self.output.notice("error: there is no board, since the last `position` was refused");
                 }
                 match go.perft {
-                    Some(_) if self.is_lost => {}
+                    Some(_) if self.has_no_position => {}
                     Some(depth) => self.count(depth)?,
                     None => self.search(&go),
                 }
             }
             GuiCommand::Stop => self.stop(|_| true),
-            GuiCommand::PonderHit => self.pending.iter_mut().for_each(Pending::hit),
+            GuiCommand::PonderHit => self.pending.iter_mut().for_each(PendingSearch::hit),
             GuiCommand::Quit | GuiCommand::Nothing => {}
         }
         Ok(())
@@ -137,7 +137,7 @@ impl<'a, 'b> Session<'a, 'b> {
     fn introduce(&self) {
         self.output.line(concat!("id name trapchess ", env!("CARGO_PKG_VERSION")));
         self.output.line("id author the trapchess contributors");
-        self.output.line(Options::declarations().join("\n"));
+        self.output.line(UciOptions::declarations().join("\n"));
         self.output.line("uciok");
     }
 
@@ -168,8 +168,8 @@ impl<'a, 'b> Session<'a, 'b> {
     }
 
     fn count(&self, depth: u64) -> Result<(), String> {
-        if depth > DEEPEST_PERFT {
-            return Err(format!("`go perft` takes a depth of at most {DEEPEST_PERFT}"));
+        if depth > MAX_PERFT_DEPTH {
+            return Err(format!("`go perft` takes a depth of at most {MAX_PERFT_DEPTH}"));
         }
         let position = self.game.position();
         let show = |(mv, nodes)| {
@@ -181,7 +181,7 @@ impl<'a, 'b> Session<'a, 'b> {
         Ok(())
     }
 
-    fn search(&mut self, go: &Go<'_>) {
+    fn search(&mut self, go: &GoLimits<'_>) {
         // Stop any search without a limit, or the new search would never start.
         self.stop(|search| search.endless);
         let mut request = self.request(go);
@@ -190,7 +190,7 @@ impl<'a, 'b> Session<'a, 'b> {
         let budget = request.budget.take_if(|_| go.ponder || go.infinite).filter(|_| !go.infinite);
         let (control, running) = (Control::new(), Arc::new(()));
         let (held, hold) = mpsc::sync_channel(0);
-        let pending = Pending {
+        let pending = PendingSearch {
             running: Arc::downgrade(&running),
             control: control.clone(),
             hold: (go.infinite || go.ponder).then_some(held),
@@ -202,12 +202,18 @@ impl<'a, 'b> Session<'a, 'b> {
         // so that it is repeatable.
         let is_timed = request.budget.is_some() || go.ponder;
         let awaited = Some(self.table()).filter(|_| request.level == Level::MAX && !is_timed);
-        let request = Some(request).filter(|_| !self.is_lost);
-        self.submit(Job::Search(Box::new(Search { request, control, awaited, hold, _running: running })));
+        let request = Some(request).filter(|_| !self.has_no_position);
+        self.submit(SearcherJob::Search(Box::new(QueuedSearch {
+            request,
+            control,
+            awaited,
+            hold,
+            _running: running,
+        })));
         self.pending.push(pending);
     }
 
-    fn request(&self, go: &Go<'_>) -> Request {
+    fn request(&self, go: &GoLimits<'_>) -> Request {
         let at_least_one = |number: u64| u32::try_from(number.max(1)).unwrap_or(u32::MAX);
         let mut request = Request::new(self.game.clone());
         request.level = self.options.level;
@@ -236,7 +242,7 @@ impl<'a, 'b> Session<'a, 'b> {
         request
     }
 
-    fn budget(&self, go: &Go<'_>, moves_to_go: Option<u32>) -> Option<Budget> {
+    fn budget(&self, go: &GoLimits<'_>, moves_to_go: Option<u32>) -> Option<Budget> {
         let position = self.game.position();
         let side = position.side_to_move() as usize;
         // If the GUI sent only the opponent's clock, use that rather than search for ever.
@@ -257,32 +263,32 @@ impl<'a, 'b> Session<'a, 'b> {
     fn table(&mut self) -> Arc<Table> {
         self.table.clone().unwrap_or_else(|| {
             let table = Arc::new(Table::deferred(self.options.hash_mb as usize));
-            self.submit(Job::Restart(Arc::clone(&table)));
+            self.submit(SearcherJob::Restart(Arc::clone(&table)));
             Arc::clone(self.table.insert(table))
         })
     }
 
     /// Queues a job. If the queue is full, all pending searches are stopped to make room.
-    fn submit(&mut self, job: Job) {
+    fn submit(&mut self, job: SearcherJob) {
         if let Err(TrySendError::Full(job)) = self.jobs.try_send(job) {
             self.stop(|_| true);
             self.jobs.send(job).ok();
         }
     }
 
-    fn stop(&mut self, which: impl Fn(&Pending) -> bool) {
+    fn stop(&mut self, which: impl Fn(&PendingSearch) -> bool) {
         self.pending.extract_if(.., |search| which(search)).for_each(|search| search.control.stop());
     }
 }
 
-impl Drop for Session<'_, '_> {
+impl Drop for UciSession<'_, '_> {
     /// Stops the searches without a limit, since no `stop` command can arrive any more.
     fn drop(&mut self) {
         self.stop(|search| search.endless);
     }
 }
 
-impl Pending {
+impl PendingSearch {
     fn hit(&mut self) {
         if let Some((budget, endless)) = self.after_hit.take() {
             budget.into_iter().for_each(|budget| self.control.set_budget(budget));

@@ -12,14 +12,14 @@ const INK: &str = "#1f5fa8";
 
 /// One point of the chart. Its texts are not escaped, so they must hold no markup.
 #[derive(Debug)]
-pub struct Point {
+pub struct ChartPoint {
     pub label: String,
     /// A second line under the label, which may be empty.
     pub caption: String,
     pub elo: Elo,
 }
 
-pub fn draw(points: &[Point], subtitle: &str) -> String {
+pub fn draw(points: &[ChartPoint], subtitle: &str) -> String {
     let highest = points.iter().map(|point| point.elo.difference + point.elo.error).fold(1.0, f64::max);
     let lowest = points.iter().map(|point| point.elo.difference - point.elo.error).fold(0.0, f64::min);
     let tick =
@@ -44,7 +44,7 @@ pub fn draw(points: &[Point], subtitle: &str) -> String {
         parts.push(text(LEFT - 8.0, y(elo) + 4.0, "end", &elo.to_string()));
     }
     let mut corners = Vec::new();
-    for (index, Point { label, caption, elo }) in points.iter().enumerate() {
+    for (index, ChartPoint { label, caption, elo }) in points.iter().enumerate() {
         let (x, middle) = (x(index), y(elo.difference));
         let (top, bottom) = (y(elo.difference + elo.error), y(elo.difference - elo.error));
         corners.push(format!("{x:.1},{middle:.1}"));

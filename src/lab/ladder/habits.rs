@@ -9,10 +9,10 @@ use std::ops::{ControlFlow, Range};
 use fastrand::Rng;
 use serde::{Deserialize, Serialize};
 
-use super::{Conditions, Rung};
+use super::{LadderSettings, Rung};
 use crate::engine::Level;
-use crate::lab::analyst::Analyst;
-use crate::lab::matches::{Contestant, Limits, Player, StartError, play, push_random_move};
+use crate::lab::analyst::AnalysisEngine;
+use crate::lab::matches::{Contestant, MoveLimits, Player, StartError, play, push_random_move};
 use crate::lab::mates::{blunders, forced_mate};
 use crate::lab::workers;
 use crate::rules::{Color, File, Game, Move, Piece, Position, Rules};
@@ -27,7 +27,7 @@ const DEFENDING_NODES: u64 = 1_000;
 
 /// A level's results in the behaviour tests. Each number except `worst_opening` is a count of trials.
 #[derive(Debug, Default, Clone, PartialEq, Serialize, Deserialize)]
-pub struct Habits {
+pub struct BehaviourCounts {
     pub trials: u32,
     /// Trials in which the level had a mate in one and played something else.
     pub missed_mates: u32,
@@ -44,7 +44,7 @@ pub struct Habits {
     pub worst_opening: Option<u32>,
 }
 
-impl Habits {
+impl BehaviourCounts {
     pub fn add(&mut self, other: Self) {
         self.trials += other.trials;
         self.missed_mates += other.missed_mates;
@@ -59,20 +59,20 @@ impl Habits {
 /// Runs the trials with these numbers, and passes each result to `collect` until that returns `Break`.
 pub fn observe(
     level: Level,
-    conditions: &Conditions,
+    conditions: &LadderSettings,
     trials: Range<u32>,
     concurrency: NonZeroUsize,
-    collect: impl FnMut(Habits) -> ControlFlow<()>,
+    collect: impl FnMut(BehaviourCounts) -> ControlFlow<()>,
 ) -> Result<(), StartError> {
     let subject = conditions.contestant(Rung::Level(level));
-    let defender = Contestant::level(Level::MAX, Limits::nodes(DEFENDING_NODES));
+    let defender = Contestant::level(Level::MAX, MoveLimits::nodes(DEFENDING_NODES));
     let new_worker = || {
         let (mut subject, mut defender) = (Player::new(&subject), Player::new(&defender));
-        let mut judge = (level == Level::MAX).then(Judge::new);
+        let mut judge = (level == Level::MAX).then(OpeningScorer::new);
         move |number| {
             let rng = &mut workers::job_rng(conditions.seed, number);
             let opening = open_against_itself(&mut subject, rng)?;
-            Ok(Habits {
+            Ok(BehaviourCounts {
                 trials: 1,
                 missed_mates: misses_a_mate(&mut subject, rng)?.into(),
                 allowed_mates: allows_a_mate(&mut subject, rng)?.into(),
@@ -87,14 +87,14 @@ pub fn observe(
 }
 
 /// Measures how far an opening moves the score from that of the starting position.
-struct Judge {
-    analyst: Analyst,
+struct OpeningScorer {
+    analyst: AnalysisEngine,
     at_the_start: i32,
 }
 
-impl Judge {
+impl OpeningScorer {
     fn new() -> Self {
-        let mut analyst = Analyst::default();
+        let mut analyst = AnalysisEngine::default();
         Self { at_the_start: analyst.centipawns(&new_game(), JUDGING_NODES), analyst }
     }
 

@@ -13,16 +13,16 @@ use std::collections::BTreeMap;
 use std::fmt;
 use std::time::Duration;
 
-pub use habits::{Habits, observe};
+pub use habits::{BehaviourCounts, observe};
 use serde::{Deserialize, Serialize};
 
-use super::matches::{Contestant, Limits, Match, Tally};
+use super::matches::{Contestant, Match, MatchScore, MoveLimits};
 use crate::engine::Level;
 use crate::rules::{Position, Rules};
 
 /// The settings that must be equal for the results of two ladder runs to be combined.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Conditions {
+pub struct LadderSettings {
     pub seed: u64,
     /// Level 20's time for a move.
     pub move_time_ms: u32,
@@ -42,12 +42,12 @@ pub enum Rung {
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-pub struct Results {
-    pub conditions: Conditions,
+pub struct LadderResults {
+    pub conditions: LadderSettings,
     /// The score of each rung against the rung below, keyed by the rung's name.
-    steps: BTreeMap<String, Tally>,
+    steps: BTreeMap<String, MatchScore>,
     /// The results of the behaviour tests, keyed by level number.
-    habits: BTreeMap<u8, Habits>,
+    habits: BTreeMap<u8, BehaviourCounts>,
 }
 
 impl Rung {
@@ -70,7 +70,7 @@ impl fmt::Display for Rung {
     }
 }
 
-impl Conditions {
+impl LadderSettings {
     /// The match between a rung and the one below it, which for level 1 is a random mover.
     pub fn step(&self, rung: Rung) -> Match {
         let below = rung.below().map_or_else(Contestant::random, |below| self.contestant(below));
@@ -84,28 +84,28 @@ impl Conditions {
 
     /// The player on a rung. Below level 20 it has no time limit, and so plays the same on every machine.
     pub fn contestant(&self, rung: Rung) -> Contestant {
-        let timed = |ms: u32| Limits::move_time(Duration::from_millis(ms.into()));
+        let timed = |ms: u32| MoveLimits::move_time(Duration::from_millis(ms.into()));
         let (level, limits) = match rung {
             Rung::Long => (Level::MAX, timed(self.long_move_time_ms)),
             Rung::Level(Level::MAX) => (Level::MAX, timed(self.move_time_ms)),
-            Rung::Level(level) => (level, Limits::default()),
+            Rung::Level(level) => (level, MoveLimits::default()),
         };
         Contestant::bot(level, limits, false)
     }
 }
 
-impl Results {
-    pub fn new(conditions: Conditions) -> Self {
+impl LadderResults {
+    pub fn new(conditions: LadderSettings) -> Self {
         Self { conditions, steps: BTreeMap::new(), habits: BTreeMap::new() }
     }
 
     /// The score so far of a rung against the rung below.
-    pub fn step(&mut self, rung: Rung) -> &mut Tally {
+    pub fn step(&mut self, rung: Rung) -> &mut MatchScore {
         self.steps.entry(rung.to_string()).or_default()
     }
 
     /// A level's results so far in the behaviour tests.
-    pub fn habits(&mut self, level: Level) -> &mut Habits {
+    pub fn habits(&mut self, level: Level) -> &mut BehaviourCounts {
         self.habits.entry(level.number()).or_default()
     }
 

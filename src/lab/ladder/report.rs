@@ -3,10 +3,10 @@
 use std::fmt;
 use std::ops::RangeInclusive;
 
-use super::chart::{self, Point};
-use super::{Habits, Results, Rung};
+use super::chart::{self, ChartPoint};
+use super::{BehaviourCounts, LadderResults, Rung};
 use crate::engine::Level;
-use crate::lab::matches::{Elo, Tally};
+use crate::lab::matches::{Elo, MatchScore};
 
 const STEP_PERCENT: RangeInclusive<f64> = 60.0..=85.0;
 /// The target score of level 1, which should be barely stronger than a random mover.
@@ -16,8 +16,8 @@ const FIRST_STEP_PERCENT: RangeInclusive<f64> = 55.0..=80.0;
 const LAST_STEP_PERCENT: RangeInclusive<f64> = 60.0..=100.0;
 /// The target score in ordinary chess, where a level only has to be clearly better than the one below.
 const ORTHODOX_STEP_PERCENT: RangeInclusive<f64> = 55.0..=100.0;
-const LEAST_GAMES: u32 = 200;
-const LEAST_TRIALS: u32 = 100;
+const MIN_GAMES: u32 = 200;
+const MIN_TRIALS: u32 = 100;
 const LAST_BEGINNER: u8 = 3;
 const FIRST_QUEEN_MATER: u8 = 3;
 const CLUB: u8 = 11;
@@ -26,17 +26,17 @@ const OPENING_PERCENT: u64 = 30;
 /// An opening is sound if it changes the score by at most this many centipawns.
 const SOUND_OPENING: u32 = 100;
 
-impl Results {
-    fn played(&self, rung: Rung) -> Option<&Tally> {
+impl LadderResults {
+    fn played(&self, rung: Rung) -> Option<&MatchScore> {
         self.steps.get(&rung.to_string()).filter(|tally| tally.games() > 0)
     }
 
-    fn observed(&self, level: Level) -> Option<&Habits> {
+    fn observed(&self, level: Level) -> Option<&BehaviourCounts> {
         self.habits.get(&level.number()).filter(|habits| habits.trials > 0)
     }
 
     /// Each rung's Elo above a random mover, up to the first rung that has not been played.
-    fn heights(&self) -> Vec<(Rung, Elo)> {
+    fn elo_above_random(&self) -> Vec<(Rung, Elo)> {
         let climb = |height: &mut Elo, rung| {
             *height = height.plus(self.played(rung)?.elo());
             Some((rung, *height))
@@ -58,16 +58,16 @@ impl Results {
                 Rung::Level(level) => (level.to_string(), level.name().unwrap_or_default()),
                 Rung::Long => ("20+".to_owned(), ""),
             };
-            Point { label, caption: caption.to_owned(), elo }
+            ChartPoint { label, caption: caption.to_owned(), elo }
         };
         let (short, long) = (self.conditions.move_time_ms, self.conditions.long_move_time_ms);
         let subtitle =
             format!("Bars are 95% intervals. Level 20 has {short} ms a move, and 20+ has {long} ms.");
-        chart::draw(&self.heights().into_iter().map(point).collect::<Vec<_>>(), &subtitle)
+        chart::draw(&self.elo_above_random().into_iter().map(point).collect::<Vec<_>>(), &subtitle)
     }
 
     /// A message for each target that a level misses, including having too few games or trials.
-    pub fn shortfalls(&self, level: Level) -> Vec<String> {
+    pub fn missed_targets(&self, level: Level) -> Vec<String> {
         let number = level.number();
         let tally = self.played(Rung::Level(level)).cloned().unwrap_or_default();
         let habits = self.observed(level).cloned().unwrap_or_default();
@@ -81,14 +81,14 @@ impl Results {
         let percent = (1000.0 * tally.score()).round() / 10.0;
         let slips = [habits.missed_mates, habits.allowed_mates];
         let of_strength = [
-            (tally.games() >= LEAST_GAMES, format!("has played under {LEAST_GAMES} games")),
+            (tally.games() >= MIN_GAMES, format!("has played under {MIN_GAMES} games")),
             (
                 band.contains(&percent),
                 format!("scores {percent}%, outside {} to {}%", band.start(), band.end()),
             ),
         ];
         let of_habits = [
-            (habits.trials >= LEAST_TRIALS, format!("has had under {LEAST_TRIALS} trials")),
+            (habits.trials >= MIN_TRIALS, format!("has had under {MIN_TRIALS} trials")),
             (
                 number > LAST_BEGINNER || !slips.contains(&0),
                 "never overlooks a mate, for one side or both".to_owned(),
@@ -120,14 +120,14 @@ impl Results {
     }
 }
 
-impl fmt::Display for Results {
+impl fmt::Display for LadderResults {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let heights = self.heights();
+        let elo_above_random = self.elo_above_random();
         writeln!(f, "| Level | Games | Score against the one below | Elo gained | Elo above random |")?;
         writeln!(f, "|---|--:|--:|--:|--:|")?;
         for (index, rung) in Rung::all().enumerate() {
             let Some(tally) = self.played(rung) else { continue };
-            let height = heights.get(index).map_or("?".to_owned(), |(_, height)| height.to_string());
+            let height = elo_above_random.get(index).map_or("?".to_owned(), |(_, height)| height.to_string());
             let (title, percent) = (self.title(rung), 100.0 * tally.score());
             writeln!(f, "| {title} | {} | {percent:.1}% | {} | {height} |", tally.games(), tally.elo())?;
         }
@@ -141,7 +141,9 @@ impl fmt::Display for Results {
         }
         for (
             level,
-            Habits { trials, missed_mates, allowed_mates, opening_mates, queen_mates, openings, .. },
+            BehaviourCounts {
+                trials, missed_mates, allowed_mates, opening_mates, queen_mates, openings, ..
+            },
         ) in observed
         {
             let counts = format!("{missed_mates} | {allowed_mates} | {opening_mates} | {queen_mates}");

@@ -1,27 +1,27 @@
-use super::{Conditions, Habits, Results, Rung};
+use super::{BehaviourCounts, LadderResults, LadderSettings, Rung};
 use crate::engine::Level;
-use crate::lab::matches::Points::{Loss, Win};
+use crate::lab::matches::GameResult::{Loss, Win};
 
-const CONDITIONS: Conditions =
-    Conditions { seed: 1, move_time_ms: 100, long_move_time_ms: 1000, orthodox: false };
+const CONDITIONS: LadderSettings =
+    LadderSettings { seed: 1, move_time_ms: 100, long_move_time_ms: 1000, orthodox: false };
 
 fn level(number: u8) -> Level {
     Level::new(number).unwrap()
 }
 
 /// Results in which each of these levels scores 75% and has faultless habits.
-fn results(levels: &[u8]) -> Results {
-    let mut results = Results::new(CONDITIONS);
+fn results(levels: &[u8]) -> LadderResults {
+    let mut results = LadderResults::new(CONDITIONS);
     for &number in levels {
         for pair in [[Win, Win], [Win, Loss]].repeat(50) {
             results.step(Rung::Level(level(number))).add(pair);
         }
         let openings = (0..30).map(|number| number.to_string()).collect();
-        results.habits(level(number)).add(Habits {
+        results.habits(level(number)).add(BehaviourCounts {
             trials: 100,
             queen_mates: 95,
             openings,
-            ..Habits::default()
+            ..BehaviourCounts::default()
         });
     }
     results
@@ -29,7 +29,7 @@ fn results(levels: &[u8]) -> Results {
 
 #[test]
 fn results_of_the_first_release_open_whole() {
-    let released: Results =
+    let released: LadderResults =
         serde_json::from_str(include_str!("../../../tests/released/ladder.json")).unwrap();
     let table = released.to_string();
     assert_eq!(released.conditions, CONDITIONS);
@@ -48,23 +48,23 @@ fn each_rung_plays_the_one_below() {
 
 #[test]
 fn in_ordinary_chess_a_level_must_only_beat_the_one_below() {
-    let conditions = Conditions { orthodox: true, ..CONDITIONS };
+    let conditions = LadderSettings { orthodox: true, ..CONDITIONS };
     assert_eq!(conditions.step(Rung::Level(level(4))).start.rules(), crate::rules::Rules::Orthodox);
-    let mut results = Results::new(conditions);
+    let mut results = LadderResults::new(conditions);
     for _ in 0..100 {
         results.step(Rung::Level(level(4))).add([Win, Win]);
         results.step(Rung::Level(level(5))).add([Win, Loss]);
     }
-    assert!(results.shortfalls(level(4)).is_empty());
-    assert_eq!(results.shortfalls(level(5)), ["level 5 scores 50%, outside 55 to 100%"]);
+    assert!(results.missed_targets(level(4)).is_empty());
+    assert_eq!(results.missed_targets(level(5)), ["level 5 scores 50%, outside 55 to 100%"]);
 }
 
 #[test]
 fn only_the_full_engine_may_be_far_above_the_level_below() {
-    let mut results = Results::new(CONDITIONS);
+    let mut results = LadderResults::new(CONDITIONS);
     let is_out_of_band = [19, 20].map(|number| {
         (0..100).for_each(|_| results.step(Rung::Level(level(number))).add([Win, Win]));
-        results.shortfalls(level(number)).iter().any(|shortfall| shortfall.contains("scores 100%"))
+        results.missed_targets(level(number)).iter().any(|shortfall| shortfall.contains("scores 100%"))
     });
     assert_eq!(is_out_of_band, [true, false]);
 }
@@ -81,13 +81,17 @@ fn heights_add_up_as_far_as_the_first_gap() {
 #[test]
 fn what_is_asked_of_a_level_depends_on_its_height() {
     let mut results = results(&[1, 10, 11]);
-    assert_eq!(results.shortfalls(level(1)), ["level 1 never overlooks a mate, for one side or both"]);
-    assert!(results.shortfalls(level(11)).is_empty());
+    assert_eq!(results.missed_targets(level(1)), ["level 1 never overlooks a mate, for one side or both"]);
+    assert!(results.missed_targets(level(11)).is_empty());
     for number in [1, 10, 11] {
-        results.habits(level(number)).add(Habits { missed_mates: 1, allowed_mates: 1, ..Habits::default() });
+        results.habits(level(number)).add(BehaviourCounts {
+            missed_mates: 1,
+            allowed_mates: 1,
+            ..BehaviourCounts::default()
+        });
     }
-    assert!(results.shortfalls(level(1)).is_empty() && results.shortfalls(level(10)).is_empty());
-    assert_eq!(results.shortfalls(level(11)), ["level 11 overlooks a mate in one"]);
+    assert!(results.missed_targets(level(1)).is_empty() && results.missed_targets(level(10)).is_empty());
+    assert_eq!(results.missed_targets(level(11)), ["level 11 overlooks a mate in one"]);
     results.forget(Rung::Level(level(10)));
-    assert!(results.shortfalls(level(10))[0].contains("under 200 games"));
+    assert!(results.missed_targets(level(10))[0].contains("under 200 games"));
 }

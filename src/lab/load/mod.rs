@@ -4,11 +4,11 @@
 //! at level 1 and with no pacing. Its opponents run in this process, make seeded random moves through the Board
 //! API, and check that every move arrives. Games at level 20 can run alongside the measured ones.
 
-mod crowd;
 mod player;
 mod report;
-mod stage;
+mod sandbox;
 mod usage;
+mod visitors;
 
 use std::io;
 use std::path::Path;
@@ -20,18 +20,18 @@ use tokio::sync::{Barrier, mpsc, watch};
 use tokio::task::JoinSet;
 use tokio_util::sync::CancellationToken;
 
-use self::crowd::Crowd;
-use self::player::Player;
-pub use self::report::Report;
-use self::stage::Stage;
-pub use self::stage::Subject;
+use self::player::RandomOpponent;
+pub use self::report::LoadReport;
+pub use self::sandbox::MeasuredProcess;
+use self::sandbox::Sandbox;
+use self::visitors::IdleVisitors;
 use crate::lichess;
 use crate::wire::GameId;
 
 /// The settings of one load test.
 #[derive(Debug, Clone, Copy)]
-pub struct Plan<'a> {
-    pub subject: Subject,
+pub struct LoadTestSettings<'a> {
+    pub subject: MeasuredProcess,
     /// The binary to measure. `None` means the running one.
     pub binary: Option<&'a Path>,
     /// How many games at level 20 run alongside the measured games.
@@ -47,7 +47,7 @@ pub struct Plan<'a> {
     pub seed: u64,
 }
 
-impl Plan<'_> {
+impl LoadTestSettings<'_> {
     fn games_each(self) -> u32 {
         self.total.div_ceil(self.simultaneous)
     }
@@ -73,25 +73,26 @@ pub enum Error {
 }
 
 /// Plays the plan's games. Any move that goes missing, or game lost on time, ends the run with an error.
-pub async fn measure(plan: Plan<'_>, progress: &ProgressBar) -> Result<Report, Error> {
+pub async fn measure(plan: LoadTestSettings<'_>, progress: &ProgressBar) -> Result<LoadReport, Error> {
     let playing = plan.simultaneous + plan.beside;
-    let stage =
-        Stage::set(plan.subject, plan.binary, playing + plan.connected + u32::from(plan.spectators > 0))
+    let sandbox =
+        Sandbox::start(plan.subject, plan.binary, playing + plan.connected + u32::from(plan.spectators > 0))
             .await?;
-    let idle = stage.usage()?;
-    let (opponents, others) = stage.opponents.split_at(playing as usize);
+    let idle = sandbox.usage()?;
+    let (opponents, others) = sandbox.opponents.split_at(playing as usize);
     let (featured, watched) = watch::channel(None);
     let watcher = others.last().unwrap_or(&opponents[0]);
-    let mut crowd =
-        Crowd::gather(&others[..plan.connected as usize], watcher, plan.spectators, &watched).await?;
+    let mut visitors =
+        IdleVisitors::connect(&others[..plan.connected as usize], watcher, plan.spectators, &watched).await?;
     let games = plan.games_each() * plan.simultaneous;
     progress.set_length(games.into());
 
     let all_seated = Arc::new(Barrier::new(opponents.len()));
     let (sender, mut finished) = mpsc::channel(opponents.len());
-    let (mut players, mut rivals, measured) = (JoinSet::new(), JoinSet::new(), CancellationToken::new());
+    let (mut players, mut level_20_players, measured) =
+        (JoinSet::new(), JoinSet::new(), CancellationToken::new());
     for (client, number) in opponents.iter().zip(0..) {
-        let player = Player::new(
+        let player = RandomOpponent::new(
             client.clone(),
             plan.seed.wrapping_add(number.into()),
             (number == 0).then(|| featured.clone()),
@@ -99,7 +100,7 @@ pub async fn measure(plan: Plan<'_>, progress: &ProgressBar) -> Result<Report, E
         if number < plan.simultaneous {
             players.spawn(player.play(plan.games_each(), all_seated.clone(), sender.clone()));
         } else {
-            rivals.spawn(player.play_level_20(all_seated.clone(), measured.clone()));
+            level_20_players.spawn(player.play_level_20(all_seated.clone(), measured.clone()));
         }
     }
     drop(sender);
@@ -112,20 +113,21 @@ pub async fn measure(plan: Plan<'_>, progress: &ProgressBar) -> Result<Report, E
             game = finished.recv() => game,
             // During the measurement a level 20 opponent ends only on an error. Return at once, since the other
             // players may be waiting for it at the barrier.
-            Some(Ok(Err(error))) = rivals.join_next() => return Err(error),
-            error = crowd.failure() => return Err(error),
+            Some(Ok(Err(error))) = level_20_players.join_next() => return Err(error),
+            error = visitors.failure() => return Err(error),
         };
         let Some(game) = game else { break };
         replies.extend(game?);
         progress.inc(1);
         if progress.position() == u64::from(games.div_ceil(10)) {
-            warm = stage.usage()?;
+            warm = sandbox.usage()?;
         }
     }
     players.shutdown().await;
-    let end = stage.usage()?;
-    let report = Report::new(plan.simultaneous, games, replies, [idle, warm, end], stage.stored_bytes()?);
-    let report = report.watched(crowd.positions_seen());
+    let end = sandbox.usage()?;
+    let report =
+        LoadReport::new(plan.simultaneous, games, replies, [idle, warm, end], sandbox.stored_bytes()?);
+    let report = report.watched(visitors.positions_seen());
     measured.cancel();
-    Ok(report.beside(rivals.join_all().await.into_iter().sum::<Result<_, _>>()?))
+    Ok(report.beside(level_20_players.join_all().await.into_iter().sum::<Result<_, _>>()?))
 }

@@ -14,7 +14,7 @@ use crate::server::BOT_NAME;
 use crate::wire::{Event, GameEvent, GameId, GameState, Status};
 
 /// How long the load test waits for any response before it fails.
-pub const PATIENCE: Duration = Duration::from_secs(60);
+pub const TIMEOUT: Duration = Duration::from_secs(60);
 
 /// The opponent resigns after this many plies, the length of a typical game.
 const PLIES: usize = 80;
@@ -26,16 +26,16 @@ const LEVEL_20_CHALLENGE: [(&str, &str); 4] =
     [("color", "white"), ("clock.limit", "60"), ("clock.increment", "0"), ("trapLevel", "20")];
 
 /// How long each of the bot's replies took in one game.
-type Replies = Vec<Duration>;
+type ReplyTimes = Vec<Duration>;
 
-pub struct Player {
+pub struct RandomOpponent {
     client: Client,
     random: fastrand::Rng,
     /// If set, each new game's id is sent here for the spectators to follow.
     featured: Option<watch::Sender<Option<GameId>>>,
 }
 
-impl Player {
+impl RandomOpponent {
     pub fn new(client: Client, seed: u64, featured: Option<watch::Sender<Option<GameId>>>) -> Self {
         Self { client, random: fastrand::Rng::with_seed(seed), featured }
     }
@@ -46,7 +46,7 @@ impl Player {
         mut self,
         games: u32,
         all_seated: Arc<Barrier>,
-        results: mpsc::Sender<Result<Replies, Error>>,
+        results: mpsc::Sender<Result<ReplyTimes, Error>>,
     ) {
         let series = async {
             let mut events = self.client.stream("/api/stream/event").await?;
@@ -91,7 +91,7 @@ impl Player {
         terms: &[(&str, &str)],
         events: &mut Stream<Event>,
     ) -> Result<(GameId, Stream<GameEvent>), Error> {
-        self.client.post(&format!("/api/challenge/{BOT_NAME}"), terms, PATIENCE).await?;
+        self.client.post(&format!("/api/challenge/{BOT_NAME}"), terms, TIMEOUT).await?;
         let answer = first(events, |event| match event {
             Event::GameStart { game } => Some(Some(game.game_id)),
             Event::ChallengeDeclined { .. } | Event::ChallengeCanceled { .. } => Some(None),
@@ -101,13 +101,13 @@ impl Player {
         Ok((id, self.client.stream(&format!("/api/board/game/stream/{id}")).await?))
     }
 
-    async fn game(&mut self, id: GameId, mut stream: Stream<GameEvent>) -> Result<Replies, Error> {
+    async fn game(&mut self, id: GameId, mut stream: Stream<GameEvent>) -> Result<ReplyTimes, Error> {
         let mut game = Game::new(Position::start(Rules::Final));
         let mut replies = Vec::new();
         while game.outcome().is_none() && game.len() < PLIES {
             let Some(mv) = self.random.choice(game.position().legal_moves()) else { break };
             let (uci, sent) = (game.position().uci(mv), Instant::now());
-            self.client.post(&format!("/api/board/game/{id}/move/{uci}"), &[], PATIENCE).await?;
+            self.client.post(&format!("/api/board/game/{id}/move/{uci}"), &[], TIMEOUT).await?;
             if follow(id, &mut stream, &mut game).await? != uci {
                 return Err(Error::Lost(format!("game {id} shows another move instead of {uci}")));
             }
@@ -117,7 +117,7 @@ impl Player {
             }
         }
         if game.outcome().is_none() {
-            self.client.post(&format!("/api/board/game/{id}/resign"), &[], PATIENCE).await?;
+            self.client.post(&format!("/api/board/game/{id}/resign"), &[], TIMEOUT).await?;
         }
         Ok(replies)
     }
@@ -158,5 +158,5 @@ async fn first<T: DeserializeOwned, U>(
         }
         Ok(None)
     };
-    tokio::time::timeout(PATIENCE, search).await.unwrap_or(Ok(None))
+    tokio::time::timeout(TIMEOUT, search).await.unwrap_or(Ok(None))
 }

@@ -5,11 +5,11 @@ use std::time::Duration;
 
 use serde::Serialize;
 
-use super::usage::Usage;
+use super::usage::ResourceUsage;
 
 /// The measurements of one load test. Times are in milliseconds, and sizes in megabytes of a million bytes.
 #[derive(Debug, Clone, Serialize)]
-pub struct Report {
+pub struct LoadReport {
     simultaneous: u32,
     games: u32,
     /// The number of moves that the bot made.
@@ -30,7 +30,7 @@ pub struct Report {
     positions_watched: u64,
 }
 
-impl Report {
+impl LoadReport {
     /// The column headings for the rows that `Display` prints.
     pub const HEADINGS: &str =
         "at once   games    moves  reply ms  (99th)  CPU ms/move  idle MB  peak MB  growth MB  disk MB/1000";
@@ -39,7 +39,7 @@ impl Report {
         simultaneous: u32,
         games: u32,
         mut replies: Vec<Duration>,
-        usage: [Usage; 3],
+        usage: [ResourceUsage; 3],
         stored_bytes: Option<u64>,
     ) -> Self {
         let [idle, warm, end] = usage;
@@ -73,7 +73,7 @@ impl Report {
     }
 }
 
-impl fmt::Display for Report {
+impl fmt::Display for LoadReport {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{:7} {:7} {:8}", self.simultaneous, self.games, self.moves)?;
         write!(f, " {:9.2} {:7.1} {:12.3}", self.reply_median_ms, self.reply_p99_ms, self.cpu_per_move_ms)?;

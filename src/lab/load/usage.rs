@@ -7,14 +7,14 @@ use std::{fs, io};
 const TICK: Duration = Duration::from_millis(10);
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub struct Usage {
+pub struct ResourceUsage {
     /// User and system time of all threads.
     pub cpu: Duration,
     pub resident_bytes: u64,
     pub peak_bytes: u64,
 }
 
-impl Usage {
+impl ResourceUsage {
     pub fn of(process: u32) -> io::Result<Self> {
         let read = |file| fs::read_to_string(format!("/proc/{process}/{file}"));
         Self::parse(&read("stat")?, &read("status")?).ok_or_else(|| io::Error::other("it has ended"))
@@ -36,14 +36,14 @@ impl Usage {
 
 #[cfg(test)]
 mod tests {
-    use super::{Duration, Usage};
+    use super::{Duration, ResourceUsage};
 
     #[test]
     fn reads_the_right_fields_whatever_the_process_is_called() {
         let stat = "42 (a) b) S 1 42 42 0 -1 4194304 900 0 0 0 150 25 7 7 20 0 4 0";
-        let usage = Usage::parse(stat, "VmHWM:\t    2048 kB\nVmRSS:\t    1024 kB\n");
+        let usage = ResourceUsage::parse(stat, "VmHWM:\t    2048 kB\nVmRSS:\t    1024 kB\n");
         let expected =
-            Usage { cpu: Duration::from_millis(1750), resident_bytes: 1 << 20, peak_bytes: 2 << 20 };
+            ResourceUsage { cpu: Duration::from_millis(1750), resident_bytes: 1 << 20, peak_bytes: 2 << 20 };
         assert_eq!(usage, Some(expected));
     }
 }

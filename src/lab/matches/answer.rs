@@ -5,7 +5,7 @@ use crate::rules::Move;
 
 /// A player's move, with the score and node count that it reported.
 #[derive(Debug, Clone, Copy)]
-pub struct Choice {
+pub struct ChosenMove {
     pub mv: Move,
     pub score: Option<Score>,
     pub nodes: u64,
@@ -13,7 +13,7 @@ pub struct Choice {
 
 /// Why a player forfeits a game.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
-pub enum Fault {
+pub enum ForfeitReason {
     #[error("ran out of time")]
     Flagged,
     #[error("stopped answering")]

@@ -6,18 +6,18 @@
 use std::io;
 use std::time::{Duration, Instant};
 
-use super::Limits;
-use super::answer::{Choice, Fault};
-use super::process::{Process, Silence};
+use super::MoveLimits;
+use super::answer::{ChosenMove, ForfeitReason};
+use super::process::{Process, ReceiveError};
 use crate::engine::{Clock, Score};
 use crate::rules::{Color, Game, Position, Rules};
 
 /// The minimum timeout for an engine to start up. Loading a network on a busy machine takes longer than any
 /// move.
-const LEAST_TIME_TO_START: Duration = Duration::from_secs(10);
+const MIN_STARTUP_TIMEOUT: Duration = Duration::from_secs(10);
 
 #[derive(Debug)]
-pub struct External {
+pub struct ExternalEngine {
     process: Process,
     knows_the_rules: bool,
 }
@@ -27,17 +27,17 @@ pub enum StartError {
     #[error("cannot run {program:?}: {cause}; name a UCI engine by its path, or use level:N or random")]
     Spawn { program: String, cause: io::Error },
     #[error("{program:?} {fault} before it was ready; is it a UCI engine? Ours is `trapchess uci`")]
-    Handshake { program: String, fault: Fault },
+    Handshake { program: String, fault: ForfeitReason },
     #[error("{program:?} has no option {name:?}; it has {}", if known.is_empty() { "none" } else { known })]
     Option { program: String, name: String, known: String },
 }
 
-impl External {
+impl ExternalEngine {
     pub fn start(
         command: &[String],
         options: &[(String, String)],
         rules: Rules,
-        patience: Duration,
+        timeout: Duration,
     ) -> Result<Self, StartError> {
         let (program, arguments) = command.split_first().map_or(("", &[][..]), |(first, rest)| (first, rest));
         let process = Process::spawn(program, arguments)
@@ -51,7 +51,7 @@ impl External {
             let declared = line.strip_prefix("option name ").and_then(|rest| rest.split_once(" type "));
             known.extend(declared.map(|(name, _)| name.to_owned()));
         };
-        engine.wait_for("uciok", patience.max(LEAST_TIME_TO_START), note_option).map_err(unready)?;
+        engine.wait_for("uciok", timeout.max(MIN_STARTUP_TIMEOUT), note_option).map_err(unready)?;
         let is_known = |name: &str| known.iter().any(|option| option.eq_ignore_ascii_case(name));
 
         if is_known("Rules") && !options.iter().any(|(name, _)| name.eq_ignore_ascii_case("Rules")) {
@@ -65,16 +65,21 @@ impl External {
             }
             engine.process.send(&format!("setoption name {name} value {value}"));
         }
-        engine.new_game(patience).map_err(unready)?;
+        engine.new_game(timeout).map_err(unready)?;
         Ok(engine)
     }
 
-    pub fn new_game(&self, patience: Duration) -> Result<(), Fault> {
+    pub fn new_game(&self, timeout: Duration) -> Result<(), ForfeitReason> {
         self.process.send("ucinewgame\nisready");
-        self.wait_for("readyok", patience.max(LEAST_TIME_TO_START), |_| {}).map(drop)
+        self.wait_for("readyok", timeout.max(MIN_STARTUP_TIMEOUT), |_| {}).map(drop)
     }
 
-    pub fn choose(&self, game: &Game, limits: &Limits, clocks: [Option<Clock>; 2]) -> Result<Choice, Fault> {
+    pub fn choose(
+        &self,
+        game: &Game,
+        limits: &MoveLimits,
+        clocks: [Option<Clock>; 2],
+    ) -> Result<ChosenMove, ForfeitReason> {
         let position = game.position();
         let start = if game.start().is_start() {
             "startpos".to_owned()
@@ -87,7 +92,7 @@ impl External {
 
         let allowed = limits.move_time.or(clock.map(|clock| clock.remaining)).unwrap_or_default();
         let (mut score, mut nodes) = (None, 0);
-        let answer = self.wait_for("bestmove", allowed + limits.patience, |line| {
+        let answer = self.wait_for("bestmove", allowed + limits.timeout, |line| {
             let words: Vec<&str> = line.split_whitespace().take_while(|&word| word != "string").collect();
             let after = |key| words.windows(2).find(|pair| pair[0] == key)?[1].parse::<i64>().ok();
             let small = |number: i64| number.clamp(-20_000, 20_000) as i32;
@@ -98,14 +103,14 @@ impl External {
             nodes = after("nodes").map_or(nodes, i64::unsigned_abs);
         })?;
         let text = answer.split_whitespace().nth(1).unwrap_or_default();
-        let mv = position.parse_uci(text).map_err(|error| Fault::Illegal(error.to_string()))?;
-        Ok(Choice { mv, score, nodes })
+        let mv = position.parse_uci(text).map_err(|error| ForfeitReason::Illegal(error.to_string()))?;
+        Ok(ChosenMove { mv, score, nodes })
     }
 
     fn go(
         &self,
         position: &Position,
-        limits: &Limits,
+        limits: &MoveLimits,
         own: Option<Clock>,
         clocks: [Option<Clock>; 2],
     ) -> String {
@@ -130,20 +135,25 @@ impl External {
     }
 
     /// Waits for a line that starts with `keyword` and returns it. Earlier lines are passed to `others`.
-    fn wait_for(&self, keyword: &str, time: Duration, mut others: impl FnMut(&str)) -> Result<String, Fault> {
+    fn wait_for(
+        &self,
+        keyword: &str,
+        time: Duration,
+        mut others: impl FnMut(&str),
+    ) -> Result<String, ForfeitReason> {
         let deadline = Instant::now() + time;
         loop {
             match self.process.receive(deadline) {
                 Ok(line) if line.split_whitespace().next() == Some(keyword) => return Ok(line),
                 Ok(line) => others(&line),
-                Err(Silence::TimedOut) => return Err(Fault::Hung),
-                Err(Silence::Exited) => return Err(Fault::Exited),
+                Err(ReceiveError::TimedOut) => return Err(ForfeitReason::Hung),
+                Err(ReceiveError::Exited) => return Err(ForfeitReason::Exited),
             }
         }
     }
 }
 
-impl Drop for External {
+impl Drop for ExternalEngine {
     fn drop(&mut self) {
         self.process.send("stop\nquit");
     }

@@ -17,15 +17,15 @@ mod tests;
 use std::num::NonZeroUsize;
 use std::ops::{ControlFlow, Range};
 
-pub use answer::Fault;
-pub use contestant::{Contestant, Kind, Limits, Strength, TimeControl};
+pub use answer::ForfeitReason;
+pub use contestant::{Contestant, ContestantKind, EngineSettings, MoveLimits, TimeControl};
 pub use external::StartError;
-pub use opening::{Openings, push_random_move};
+pub use opening::{OpeningSettings, push_random_move};
 pub use player::Player;
-pub use referee::{Adjudication, Ending, Record, Thought, play};
-pub use tally::{CONFIDENCE_95, Decision, Elo, Points, Sprt, Tally};
+pub use referee::{Adjudication, GameEnding, GameRecord, MoveStats, play};
+pub use tally::{CONFIDENCE_95, Elo, GameResult, MatchScore, Sprt, SprtDecision};
 
-use super::analyst::Analyst;
+use super::analyst::AnalysisEngine;
 use super::workers;
 use crate::rules::{Color, Position, Rules};
 
@@ -33,20 +33,20 @@ use crate::rules::{Color, Position, Rules};
 pub struct Match {
     pub contestants: [Contestant; 2],
     pub start: Position,
-    pub openings: Openings,
+    pub openings: OpeningSettings,
     pub adjudication: Option<Adjudication>,
     pub seed: u64,
 }
 
 /// Two games from one opening. The first contestant has White in the first.
 #[derive(Debug)]
-pub struct Pair(pub [Record; 2]);
+pub struct GamePair(pub [GameRecord; 2]);
 
 impl Match {
     /// A match under the final rules, from random openings, with every game played out.
     pub fn new(contestants: [Contestant; 2], seed: u64) -> Self {
         let start = Position::start(Rules::Final);
-        Self { contestants, start, openings: Openings::default(), adjudication: None, seed }
+        Self { contestants, start, openings: OpeningSettings::default(), adjudication: None, seed }
     }
 
     /// Plays the pairs with these numbers, and passes them to `collect` in order until that returns `Break`.
@@ -57,11 +57,11 @@ impl Match {
         &self,
         pairs: Range<u32>,
         concurrency: NonZeroUsize,
-        collect: impl FnMut(Pair) -> ControlFlow<()>,
+        collect: impl FnMut(GamePair) -> ControlFlow<()>,
     ) -> Result<(), StartError> {
         let new_worker = || {
             let mut players = self.contestants.each_ref().map(Player::new);
-            let mut analyst = Analyst::default();
+            let mut analyst = AnalysisEngine::default();
             move |number| self.play_pair(number, &mut players, &mut analyst)
         };
         workers::try_run(pairs, concurrency, new_worker, collect)
@@ -71,24 +71,24 @@ impl Match {
         &self,
         number: u32,
         [first, second]: &mut [Player<'_>; 2],
-        analyst: &mut Analyst,
-    ) -> Result<Pair, StartError> {
+        analyst: &mut AnalysisEngine,
+    ) -> Result<GamePair, StartError> {
         let mut rng = workers::job_rng(self.seed, number);
         let opening = self.openings.draw(&self.start, analyst, &mut rng);
         let there = play(opening.clone(), [first, second], self.adjudication, &mut rng)?;
         let back = play(opening, [second, first], self.adjudication, &mut rng)?;
-        Ok(Pair([there, back]))
+        Ok(GamePair([there, back]))
     }
 }
 
-impl Pair {
+impl GamePair {
     /// Each game, with the colour that the first contestant had in it.
-    pub fn games(&self) -> [(&Record, Color); 2] {
+    pub fn games(&self) -> [(&GameRecord, Color); 2] {
         [(&self.0[0], Color::White), (&self.0[1], Color::Black)]
     }
 
     /// The first contestant's result in each of the two games.
-    pub fn points(&self) -> [Points; 2] {
+    pub fn points(&self) -> [GameResult; 2] {
         self.games().map(|(record, color)| record.points(color))
     }
 }

@@ -2,7 +2,7 @@
 
 use fastrand::Rng;
 
-use crate::lab::analyst::Analyst;
+use crate::lab::analyst::AnalysisEngine;
 use crate::rules::{Game, Position};
 
 /// The node limit for scoring an opening: enough to see the short mates that random moves run into.
@@ -11,23 +11,23 @@ const JUDGING_NODES: u64 = 5_000;
 const ATTEMPTS: usize = 200;
 
 #[derive(Debug, Clone, Copy)]
-pub struct Openings {
+pub struct OpeningSettings {
     /// How many random moves to play.
     pub plies: usize,
     /// If set, keep only openings that our engine scores within this many centipawns of 0.
     pub level_within: Option<u32>,
 }
 
-impl Default for Openings {
+impl Default for OpeningSettings {
     fn default() -> Self {
         Self { plies: 4, level_within: None }
     }
 }
 
-impl Openings {
+impl OpeningSettings {
     /// Draws a random opening after which the game is not over. If none is found, returns `start` with no
     /// moves.
-    pub fn draw(&self, start: &Position, analyst: &mut Analyst, rng: &mut Rng) -> Game {
+    pub fn draw(&self, start: &Position, analyst: &mut AnalysisEngine, rng: &mut Rng) -> Game {
         let mut best = (u32::MAX, Game::new(start.clone()));
         for _ in 0..ATTEMPTS {
             let mut game = Game::new(start.clone());

@@ -5,10 +5,10 @@ use std::time::Duration;
 
 use fastrand::Rng;
 
-use super::answer::{Choice, Fault};
-use super::external::{External, StartError};
-use super::{Contestant, Kind, Limits, Strength};
-use crate::engine::tuning::Tuning;
+use super::answer::{ChosenMove, ForfeitReason};
+use super::external::{ExternalEngine, StartError};
+use super::{Contestant, ContestantKind, EngineSettings, MoveLimits};
+use crate::engine::tuning::SearchParams;
 use crate::engine::{Budget, Clock, Control, Engine, Level, Request, Table};
 use crate::rules::{Game, Rules};
 
@@ -21,7 +21,7 @@ pub struct Player<'a> {
     seed: u64,
     engine: Option<Engine>,
     /// The external engine's process. It is started for the first game, and restarted after a failure.
-    external: Option<External>,
+    external: Option<ExternalEngine>,
 }
 
 impl<'a> Player<'a> {
@@ -32,8 +32,8 @@ impl<'a> Player<'a> {
     pub fn new_game(&mut self, rules: Rules, seed: u64) -> Result<(), StartError> {
         self.seed = seed;
         match &self.contestant.kind {
-            Kind::Random => {}
-            Kind::Ours(Strength { hash_mb, level, evaluation, tuning: changes, .. }) => {
+            ContestantKind::Random => {}
+            ContestantKind::Ours(EngineSettings { hash_mb, level, evaluation, tuning: changes, .. }) => {
                 let table = || {
                     let table = Table::new(*hash_mb);
                     if *level == Level::MAX {
@@ -43,16 +43,16 @@ impl<'a> Player<'a> {
                 };
                 let engine =
                     self.engine.get_or_insert_with(|| Engine::with_evaluation(table(), evaluation.clone()));
-                let mut tuning = Tuning::of(*level, rules).clone();
+                let mut tuning = SearchParams::of(*level, rules).clone();
                 changes.iter().for_each(|&(parameter, value)| *(parameter.field)(&mut tuning) = value);
                 engine.set_tuning(tuning);
                 engine.reset();
             }
-            Kind::Uci { command, options } => {
-                let patience = self.contestant.limits.patience;
-                self.external.take_if(|engine| engine.new_game(patience).is_err());
+            ContestantKind::Uci { command, options } => {
+                let timeout = self.contestant.limits.timeout;
+                self.external.take_if(|engine| engine.new_game(timeout).is_err());
                 if self.external.is_none() {
-                    self.external = Some(External::start(command, options, rules, patience)?);
+                    self.external = Some(ExternalEngine::start(command, options, rules, timeout)?);
                 }
             }
         }
@@ -61,23 +61,23 @@ impl<'a> Player<'a> {
 
     /// Asks the player for its move in an unfinished game. `clocks` are White's and Black's, or `None` for a
     /// side with no clock.
-    pub fn choose(&mut self, game: &Game, clocks: [Option<Clock>; 2]) -> Result<Choice, Fault> {
+    pub fn choose(&mut self, game: &Game, clocks: [Option<Clock>; 2]) -> Result<ChosenMove, ForfeitReason> {
         let limits = &self.contestant.limits;
         let choice = match (&self.contestant.kind, &mut self.engine, &self.external) {
-            (Kind::Random, ..) => {
+            (ContestantKind::Random, ..) => {
                 let mv = Rng::with_seed(self.seed.wrapping_add(game.len() as u64))
                     .choice(game.position().legal_moves());
-                mv.map(|mv| Choice { mv, score: None, nodes: 0 }).ok_or(Fault::Exited)
+                mv.map(|mv| ChosenMove { mv, score: None, nodes: 0 }).ok_or(ForfeitReason::Exited)
             }
-            (Kind::Ours(strength), Some(engine), _) => {
+            (ContestantKind::Ours(settings), Some(engine), _) => {
                 let clock = clocks[game.position().side_to_move() as usize];
                 let report =
-                    engine.think(&request(game, strength, limits, clock, self.seed), &Control::new(), |_| {});
-                let choice = |mv| Choice { mv, score: report.score(), nodes: report.nodes };
-                report.best_move().map(choice).ok_or(Fault::Exited)
+                    engine.think(&request(game, settings, limits, clock, self.seed), &Control::new(), |_| {});
+                let choice = |mv| ChosenMove { mv, score: report.score(), nodes: report.nodes };
+                report.best_move().map(choice).ok_or(ForfeitReason::Exited)
             }
-            (Kind::Uci { .. }, _, Some(external)) => external.choose(game, limits, clocks),
-            _ => Err(Fault::Exited),
+            (ContestantKind::Uci { .. }, _, Some(external)) => external.choose(game, limits, clocks),
+            _ => Err(ForfeitReason::Exited),
         };
         // Stop a failed engine, so that its late answer is not taken for a move of the next game.
         self.external.take_if(|_| choice.is_err());
@@ -85,12 +85,18 @@ impl<'a> Player<'a> {
     }
 }
 
-fn request(game: &Game, strength: &Strength, limits: &Limits, clock: Option<Clock>, seed: u64) -> Request {
+fn request(
+    game: &Game,
+    settings: &EngineSettings,
+    limits: &MoveLimits,
+    clock: Option<Clock>,
+    seed: u64,
+) -> Request {
     let mut request = Request::new(game.clone());
-    request.level = strength.level;
-    request.threads = strength.threads;
-    request.seed = strength.seeded.then_some(seed);
-    request.cautious = strength.cautious;
+    request.level = settings.level;
+    request.threads = settings.threads;
+    request.seed = settings.seeded.then_some(seed);
+    request.cautious = settings.cautious;
     request.nodes = limits.nodes;
     request.depth = limits.depth;
     let on_clock = clock.map(|clock| Budget::for_move(clock, game.len(), OVERHEAD));

@@ -7,14 +7,14 @@ use std::thread;
 use std::time::{Duration, Instant};
 
 /// Longer output lines are split, so that a child that never writes a newline cannot exhaust our memory.
-const LONGEST_LINE: u64 = 64 * 1024;
+const MAX_LINE_BYTES: u64 = 64 * 1024;
 const QUEUED_LINES: usize = 256;
 /// How long a child may take to exit after its input is closed, before it is killed.
-const TIME_TO_LEAVE: Duration = Duration::from_millis(500);
+const EXIT_TIMEOUT: Duration = Duration::from_millis(500);
 
 /// Why no line could be read from the child process.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Silence {
+pub enum ReceiveError {
     TimedOut,
     Exited,
 }
@@ -57,12 +57,12 @@ impl Process {
         }
     }
 
-    pub fn receive(&self, deadline: Instant) -> Result<String, Silence> {
+    pub fn receive(&self, deadline: Instant) -> Result<String, ReceiveError> {
         // Check the deadline first, or a child that prints without end would never time out.
-        let left = deadline.checked_duration_since(Instant::now()).ok_or(Silence::TimedOut)?;
+        let left = deadline.checked_duration_since(Instant::now()).ok_or(ReceiveError::TimedOut)?;
         self.output.recv_timeout(left).map_err(|error| match error {
-            RecvTimeoutError::Timeout => Silence::TimedOut,
-            RecvTimeoutError::Disconnected => Silence::Exited,
+            RecvTimeoutError::Timeout => ReceiveError::TimedOut,
+            RecvTimeoutError::Disconnected => ReceiveError::Exited,
         })
     }
 }
@@ -70,7 +70,7 @@ impl Process {
 impl Drop for Process {
     fn drop(&mut self) {
         self.input = None;
-        let deadline = Instant::now() + TIME_TO_LEAVE;
+        let deadline = Instant::now() + EXIT_TIMEOUT;
         while self.receive(deadline).is_ok() {}
         // Both fail only if the child is gone already.
         self.child.kill().ok();
@@ -81,7 +81,7 @@ impl Drop for Process {
 fn forward_lines(mut reader: impl BufRead, lines: &SyncSender<String>) {
     loop {
         let mut line = Vec::new();
-        let length = reader.by_ref().take(LONGEST_LINE).read_until(b'\n', &mut line).unwrap_or(0);
+        let length = reader.by_ref().take(MAX_LINE_BYTES).read_until(b'\n', &mut line).unwrap_or(0);
         if length == 0 || lines.send(String::from_utf8_lossy(&line).trim().to_owned()).is_err() {
             return;
         }

@@ -16,13 +16,13 @@ pub const CONFIDENCE_95: f64 = 1.96;
 
 /// A game's result for one player. The discriminant is in half points.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Points {
+pub enum GameResult {
     Loss = 0,
     Draw = 1,
     Win = 2,
 }
 
-impl Points {
+impl GameResult {
     /// The result as points: 0, 0.5 or 1.
     pub fn share(self) -> f64 {
         f64::from(self as u8) / 2.0
@@ -31,7 +31,7 @@ impl Points {
 
 /// A match score over complete pairs of games, from the first player's side.
 #[derive(Debug, Default, Clone, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Tally {
+pub struct MatchScore {
     pub wins: u32,
     pub draws: u32,
     pub losses: u32,
@@ -39,14 +39,14 @@ pub struct Tally {
     pub pairs: [u32; 5],
 }
 
-impl Tally {
-    pub fn add(&mut self, pair: [Points; 2]) {
+impl MatchScore {
+    pub fn add(&mut self, pair: [GameResult; 2]) {
         self.pairs[pair[0] as usize + pair[1] as usize] += 1;
         for points in pair {
             match points {
-                Points::Loss => self.losses += 1,
-                Points::Draw => self.draws += 1,
-                Points::Win => self.wins += 1,
+                GameResult::Loss => self.losses += 1,
+                GameResult::Draw => self.draws += 1,
+                GameResult::Win => self.wins += 1,
             }
         }
     }
@@ -80,7 +80,7 @@ impl Tally {
     }
 }
 
-impl fmt::Display for Tally {
+impl fmt::Display for MatchScore {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Self { wins, draws, losses, .. } = self;
         write!(f, "{:.1}% (+{wins} ={draws} -{losses}), Elo {}", 100.0 * self.score(), self.elo())
@@ -117,7 +117,7 @@ pub struct Sprt {
 
 /// How a sequential test ended.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Decision {
+pub enum SprtDecision {
     Passed,
     Failed,
 }
@@ -126,14 +126,14 @@ impl Sprt {
     /// The log-likelihood ratio at which the test stops: ln(0.95 / 0.05).
     pub const BOUND: f64 = 2.944_438_979;
 
-    pub fn log_likelihood_ratio(&self, tally: &Tally) -> f64 {
+    pub fn log_likelihood_ratio(&self, tally: &MatchScore) -> f64 {
         log_likelihood(tally, self.high) - log_likelihood(tally, self.low)
     }
 
-    pub fn decision(&self, tally: &Tally) -> Option<Decision> {
+    pub fn decision(&self, tally: &MatchScore) -> Option<SprtDecision> {
         match self.log_likelihood_ratio(tally) {
-            ratio if ratio >= Self::BOUND => Some(Decision::Passed),
-            ratio if ratio <= -Self::BOUND => Some(Decision::Failed),
+            ratio if ratio >= Self::BOUND => Some(SprtDecision::Passed),
+            ratio if ratio <= -Self::BOUND => Some(SprtDecision::Failed),
             _ => None,
         }
     }
@@ -166,7 +166,7 @@ impl FromStr for Sprt {
 ///
 /// That distribution is the observed one with each bin divided by `1 + tilt * (bin - mean)`, and the
 /// right tilt is the root of a falling function, found by bisection.
-fn log_likelihood(tally: &Tally, elo: f64) -> f64 {
+fn log_likelihood(tally: &MatchScore, elo: f64) -> f64 {
     let mean = 1.0 / (1.0 + 10_f64.powf(-elo / 400.0));
     // Give empty bins a tiny count, or some means could not be reached by any tilt.
     let counts = tally.pairs.map(|count| f64::from(count).max(1e-3));

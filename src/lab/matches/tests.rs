@@ -3,16 +3,16 @@ use std::ops::ControlFlow;
 use std::time::Duration;
 
 use super::{
-    Adjudication, Contestant, Decision, Ending, Kind, Match, Openings, Points, Sprt, Tally, Thought,
-    TimeControl,
+    Adjudication, Contestant, ContestantKind, GameEnding, GameResult, Match, MatchScore, MoveStats,
+    OpeningSettings, Sprt, SprtDecision, TimeControl,
 };
 use crate::engine::Score;
-use crate::lab::analyst::Analyst;
+use crate::lab::analyst::AnalysisEngine;
 use crate::rules::{Color, Position, Rules};
 
-fn tally(pairs: [u32; 5]) -> Tally {
-    use Points::{Draw, Loss, Win};
-    let mut tally = Tally::default();
+fn tally(pairs: [u32; 5]) -> MatchScore {
+    use GameResult::{Draw, Loss, Win};
+    let mut tally = MatchScore::default();
     for (pair, count) in
         [[Loss, Loss], [Loss, Draw], [Win, Loss], [Draw, Win], [Win, Win]].into_iter().zip(pairs)
     {
@@ -47,10 +47,10 @@ fn the_likelihood_ratio_agrees_with_the_normal_approximation_on_a_large_sample()
 #[test]
 fn the_sequential_test_waits_for_evidence() {
     let sprt: Sprt = "0,20".parse().unwrap();
-    assert_eq!(sprt.decision(&Tally::default()), None);
+    assert_eq!(sprt.decision(&MatchScore::default()), None);
     assert_eq!(sprt.decision(&tally([0, 0, 0, 0, 5])), None);
-    assert_eq!(sprt.decision(&tally([10, 30, 100, 60, 40])), Some(Decision::Passed));
-    assert_eq!(sprt.decision(&tally([40, 60, 100, 30, 10])), Some(Decision::Failed));
+    assert_eq!(sprt.decision(&tally([10, 30, 100, 60, 40])), Some(SprtDecision::Passed));
+    assert_eq!(sprt.decision(&tally([40, 60, 100, 30, 10])), Some(SprtDecision::Failed));
     assert!(["20,0", "5", "nan,1"].iter().all(|text| text.parse::<Sprt>().is_err()));
 }
 
@@ -59,7 +59,7 @@ fn a_seed_gives_the_same_games_on_any_number_of_threads() {
     let games = |seed, threads| {
         let mut games = Vec::new();
         let contest = Match::new([Contestant::random(), Contestant::random()], seed);
-        let collect = |pair: super::Pair| {
+        let collect = |pair: super::GamePair| {
             assert_eq!(pair.0[0].game.moves()[..4], pair.0[1].game.moves()[..4]);
             games.extend(pair.0.map(|record| record.game.uci()));
             ControlFlow::Continue(())
@@ -73,8 +73,8 @@ fn a_seed_gives_the_same_games_on_any_number_of_threads() {
 
 #[test]
 fn level_openings_are_level() {
-    let (mut analyst, mut rng) = (Analyst::default(), fastrand::Rng::with_seed(1));
-    let openings = Openings { plies: 3, level_within: Some(80) };
+    let (mut analyst, mut rng) = (AnalysisEngine::default(), fastrand::Rng::with_seed(1));
+    let openings = OpeningSettings { plies: 3, level_within: Some(80) };
     let game = openings.draw(&Position::start(Rules::Final), &mut analyst, &mut rng);
     assert_eq!(game.len(), 3);
     assert!(analyst.centipawns(&game, 5_000).abs() <= 80);
@@ -83,26 +83,28 @@ fn level_openings_are_level() {
 #[test]
 fn adjudication_needs_both_players_to_agree() {
     let judge = |white: i32, black: Option<i32>, plies: usize| {
-        let thought = |by, score: Option<i32>| Thought {
+        let stats = |by, score: Option<i32>| MoveStats {
             by,
             score: score.map(Score::Centipawns),
             nodes: 0,
             time: Duration::ZERO,
         };
-        let thoughts = [thought(Color::White, Some(white)), thought(Color::Black, black)].repeat(plies / 2);
-        Adjudication { winning_lead: 500 }.judge(&thoughts)
+        let move_stats = [stats(Color::White, Some(white)), stats(Color::Black, black)].repeat(plies / 2);
+        Adjudication { winning_lead: 500 }.judge(&move_stats)
     };
-    assert_eq!(judge(-600, Some(500), 6), Some(Ending::Adjudicated { winner: Some(Color::Black) }));
+    assert_eq!(judge(-600, Some(500), 6), Some(GameEnding::Adjudicated { winner: Some(Color::Black) }));
     assert_eq!(judge(-600, Some(500), 4), None);
     assert_eq!(judge(600, Some(0), 100), None);
     assert_eq!(judge(600, None, 100), None);
     assert_eq!(judge(5, Some(0), 40), None);
-    assert_eq!(judge(5, Some(0), 100), Some(Ending::Adjudicated { winner: None }));
+    assert_eq!(judge(5, Some(0), 100), Some(GameEnding::Adjudicated { winner: None }));
 }
 
 #[test]
 fn players_and_clocks_are_read_from_text() {
-    let Kind::Uci { command, .. } = "'my engine' uci".parse::<Contestant>().unwrap().kind else { panic!() };
+    let ContestantKind::Uci { command, .. } = "'my engine' uci".parse::<Contestant>().unwrap().kind else {
+        panic!()
+    };
     assert_eq!(command, ["my engine", "uci"]);
     assert_eq!("Level:Club".parse::<Contestant>().unwrap().name, "level:11");
     assert!(["", "level:0", "'open"].iter().all(|text| text.parse::<Contestant>().is_err()));

@@ -2,12 +2,12 @@
 //! later.
 
 use crate::analysis::puzzle::{Puzzle, Theme};
-use crate::lab::analyst::Analyst;
+use crate::lab::analyst::AnalysisEngine;
 
 /// The node limits of ever longer searches. Each one that misses the solution raises the puzzle's rating.
 const SEARCHES: [u64; 5] = [1, 150, 500, 1_500, 5_000];
 
-pub fn estimate(analyst: &mut Analyst, puzzle: &Puzzle) -> u16 {
+pub fn estimate(analyst: &mut AnalysisEngine, puzzle: &Puzzle) -> u16 {
     let (mut position, mut quiet_moves) = (puzzle.position().clone(), 0);
     for (index, &mv) in puzzle.solution.iter().enumerate() {
         let after = position.after(mv);

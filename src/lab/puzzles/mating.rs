@@ -5,9 +5,9 @@ use crate::rules::{Game, MateSolver, Move, Position};
 
 /// Skip positions where the attacker has more than this many extra pieces, since a quick mate hardly matters
 /// there.
-const MOST_EXTRA_MEN: u32 = 4;
+const MAX_EXTRA_PIECES: u32 = 4;
 /// Skip positions with fewer legal moves than this, since a solver could simply try them all.
-const FEWEST_CHOICES: usize = 8;
+const MIN_LEGAL_MOVES: usize = 8;
 
 /// The first position of the game with a unique mate in exactly `moves`, as a puzzle.
 pub fn find(game: &Game, moves: usize) -> Option<Puzzle> {
@@ -21,8 +21,8 @@ pub fn find(game: &Game, moves: usize) -> Option<Puzzle> {
             position.halfmove_clock() < 60 && !positions[..plies].iter().any(|it| it.key() == position.key());
         if !is_plain
             || them.len() < 4
-            || us.len() > them.len() + MOST_EXTRA_MEN
-            || position.move_set().len() < FEWEST_CHOICES
+            || us.len() > them.len() + MAX_EXTRA_PIECES
+            || position.move_set().len() < MIN_LEGAL_MOVES
         {
             return None;
         }

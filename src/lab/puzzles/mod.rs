@@ -14,7 +14,7 @@ use std::ops::{ControlFlow, RangeInclusive};
 use std::sync::{Arc, PoisonError, RwLock};
 
 pub use self::proof::prove;
-use super::analyst::Analyst;
+use super::analyst::AnalysisEngine;
 use super::workers::{self, job_rng};
 use crate::analysis::puzzle::{Entry, Puzzle, Theme};
 use crate::engine::{Control, Engine, Level, Request, Table};
@@ -22,7 +22,7 @@ use crate::rules::{Game, Position, Rules};
 
 const LEVELS: RangeInclusive<u8> = 8..=13;
 /// Games are cut off after this many plies, since later positions are mostly the chase of a bare king.
-const MOST_PLIES: usize = 100;
+const MAX_PLIES: usize = 100;
 
 /// A theme's share of the puzzles, in percent.
 fn share(theme: Theme) -> usize {
@@ -36,7 +36,7 @@ fn share(theme: Theme) -> usize {
     }
 }
 
-pub struct Mine {
+pub struct PuzzleMiner {
     /// How many puzzles to find.
     pub count: usize,
     /// The node limit for confirming a puzzle that is not a mate.
@@ -45,7 +45,7 @@ pub struct Mine {
     pub threads: NonZeroUsize,
 }
 
-impl Mine {
+impl PuzzleMiner {
     /// Mines the puzzles. For each, calls `found` with its theme, its line for the puzzle file, and the number
     /// of games played so far.
     pub fn run(&self, mut found: impl FnMut(Theme, String, u32)) {
@@ -53,7 +53,7 @@ impl Mine {
         let wanted: RwLock<Vec<(Theme, usize)>> = RwLock::new(Theme::all().map(quota).collect());
         let open = || wanted.read().unwrap_or_else(PoisonError::into_inner).clone();
         let new_worker = || {
-            let (mut engine, mut analyst) = (Engine::new(Arc::new(Table::new(1))), Analyst::default());
+            let (mut engine, mut analyst) = (Engine::new(Arc::new(Table::new(1))), AnalysisEngine::default());
             move |job| {
                 let game = play(&mut engine, self.seed, job);
                 let themes = open().into_iter().filter(|&(_, left)| left > 0);
@@ -77,7 +77,8 @@ impl Mine {
                     && !(is_mate && has_mate)
                     && ids.insert(puzzle.id())
                 {
-                    (*left, has_mate) = (*left - 1, has_mate || is_mate);
+                    *left -= 1;
+                    has_mate = has_mate || is_mate;
                     found(puzzle.theme, line, job + 1);
                 }
             }
@@ -90,7 +91,7 @@ impl Mine {
     }
 
     /// The game's first puzzle of a theme.
-    fn search(&self, analyst: &mut Analyst, game: &Game, theme: Theme) -> Option<Puzzle> {
+    fn search(&self, analyst: &mut AnalysisEngine, game: &Game, theme: Theme) -> Option<Puzzle> {
         let mut puzzle = match theme {
             Theme::Mate(moves) => mating::find(game, moves)?,
             _ => tactics::find(analyst, game, theme, self.nodes)?,
@@ -105,7 +106,7 @@ fn play(engine: &mut Engine, seed: u64, job: u32) -> Game {
     let levels = [(); 2].map(|()| Level::new(rng.u8(LEVELS)).unwrap_or(Level::MIN));
     let mut request = Request::new(Game::new(Position::start(Rules::Final)));
     request.seed = Some(rng.u64(..));
-    while request.game.len() < MOST_PLIES && request.game.outcome().is_none() {
+    while request.game.len() < MAX_PLIES && request.game.outcome().is_none() {
         request.level = levels[request.game.len() % 2];
         let best = engine.think(&request, &Control::new(), |_| {}).best_move();
         if best.is_none_or(|mv| request.game.push(mv).is_err()) {

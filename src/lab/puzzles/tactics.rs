@@ -2,9 +2,9 @@
 //! long search confirms.
 
 use crate::analysis::puzzle::{Puzzle, Theme};
-use crate::analysis::{Gain, chance, tempting_capture, threatened};
+use crate::analysis::{MaterialGain, chance, tempting_capture, threatened};
 use crate::engine::{Line, Score};
-use crate::lab::analyst::Analyst;
+use crate::lab::analyst::AnalysisEngine;
 use crate::rules::{Game, MateSolver, Move, Piece, Position, Square};
 
 /// The node limit of the first and shortest screening search.
@@ -25,7 +25,7 @@ const AS_GOOD: i32 = 80;
 const TOO_MANY: usize = 8;
 
 /// The game's first puzzle of this theme.
-pub fn find(analyst: &mut Analyst, game: &Game, theme: Theme, nodes: u64) -> Option<Puzzle> {
+pub fn find(analyst: &mut AnalysisEngine, game: &Game, theme: Theme, nodes: u64) -> Option<Puzzle> {
     (6..game.len()).find_map(|plies| {
         let position = &game.positions()[plies];
         let answers = answers(position, theme);
@@ -40,7 +40,10 @@ pub fn find(analyst: &mut Analyst, game: &Game, theme: Theme, nodes: u64) -> Opt
             let is_steady = best.is_none_or(|best| best.moves[0] == first.moves[0]);
             let holds =
                 is_steady && answers.contains(&first.moves[0]) && fits(position, theme, first, second);
-            best = Some(holds.then(|| first.clone())?);
+            if !holds {
+                return None;
+            }
+            best = Some(first.clone());
         }
         let best = best.filter(|_| MateSolver::default().quickest(position, 3).is_none())?;
         let (solution, alternatives) = match theme {
@@ -111,7 +114,7 @@ fn fits(position: &Position, theme: Theme, best: &Line, second: &Line) -> bool {
     let is_clear = best.score.centipawns() - second.score.centipawns() >= centipawns
         && hope - chance(second.score) >= points;
     let loses_piece =
-        Gain::of(position, &best.moves, !position.side_to_move()).is_some_and(|loss| loss.net > 1);
+        MaterialGain::of(position, &best.moves, !position.side_to_move()).is_some_and(|loss| loss.net > 1);
     is_clear
         && !loses_piece
         && !matches!(best.score, Score::Mate(_))
@@ -121,7 +124,7 @@ fn fits(position: &Position, theme: Theme, best: &Line, second: &Line) -> bool {
 /// The solution of a trap puzzle (trap, best reply, capture), and the alternatives to the capture. `None` if
 /// the capture is not among the best moves.
 fn finish_trap(
-    analyst: &mut Analyst,
+    analyst: &mut AnalysisEngine,
     game: &Game,
     best: &Line,
     nodes: u64,
@@ -135,7 +138,7 @@ fn finish_trap(
     let (own, solution) = (capture.score.centipawns(), vec![trap, reply, capture.moves[0]]);
     let good: Vec<&Line> = lines.iter().filter(|line| line.score.centipawns() >= own - AS_GOOD).collect();
     let is_best = good.iter().all(|line| line.score.centipawns() <= own + AS_GOOD);
-    let gain = Gain::of(game.position(), &solution, game.position().side_to_move())?;
+    let gain = MaterialGain::of(game.position(), &solution, game.position().side_to_move())?;
     let others = good.iter().map(|line| line.moves[0]).filter(|&mv| mv != capture.moves[0]).collect();
     (is_best && good.len() < TOO_MANY && gain.net > 1 && gain.index == 2).then_some((solution, others))
 }

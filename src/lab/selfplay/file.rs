@@ -8,29 +8,29 @@ use std::fs::File;
 use std::io::{self, BufReader, Read};
 use std::path::{Path, PathBuf};
 
-use super::played::Played;
-use super::sample::{SIZE, Sample};
+use super::sample::{SAMPLE_BYTES, TrainingSample};
+use super::scored_game::ScoredGame;
 use crate::engine::eval::fingerprint;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Format {
+pub enum DataFormat {
     Positions,
     Games,
 }
 
 /// The settings that determine a file's games. Resuming a file needs the same settings.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub struct Header {
-    pub format: Format,
+pub struct FileHeader {
+    pub format: DataFormat,
     pub seed: u64,
     pub nodes: u64,
     /// A fingerprint of the evaluation that played the games, and of any rule set that was asked for.
     pub teacher: u64,
 }
 
-pub enum Record {
-    Position(Sample),
-    Game(Played),
+pub enum DataRecord {
+    Position(TrainingSample),
+    Game(ScoredGame),
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -45,31 +45,26 @@ pub enum ReadError {
     NoMoves(PathBuf),
 }
 
-impl Format {
+impl DataFormat {
     const fn magic(self) -> [u8; 8] {
         match self {
             Self::Positions => *b"TRAPDAT1",
             Self::Games => *b"TRAPDAT2",
         }
     }
+}
 
-    /// Encodes a game as a `TRAPDAT2` record.
-    pub fn encode(self, played: &Played, number: u32) -> Vec<u8> {
-        match self {
-            Self::Positions => played.samples(number).flat_map(|sample| sample.encode()).collect(),
-            Self::Games => {
-                let body = played.encode();
-                [&(body.len() as u16).to_le_bytes()[..], &body, &checksum(&body)].concat()
-            }
-        }
-    }
+/// Encodes a game as a `TRAPDAT2` record.
+pub fn encode_game(played: &ScoredGame) -> Vec<u8> {
+    let body = played.encode();
+    [&(body.len() as u16).to_le_bytes()[..], &body, &checksum(&body)].concat()
 }
 
 fn checksum(body: &[u8]) -> [u8; 4] {
     (fingerprint(body) as u32).to_le_bytes()
 }
 
-impl Header {
+impl FileHeader {
     pub fn encode(self) -> Vec<u8> {
         [self.format.magic(), self.seed.to_le_bytes(), self.nodes.to_le_bytes(), self.teacher.to_le_bytes()]
             .concat()
@@ -77,7 +72,8 @@ impl Header {
 
     fn decode(bytes: &[u8]) -> Option<Self> {
         let &[magic, seed, nodes, teacher] = bytes.as_chunks().0 else { return None };
-        let format = [Format::Positions, Format::Games].into_iter().find(|format| format.magic() == magic)?;
+        let format =
+            [DataFormat::Positions, DataFormat::Games].into_iter().find(|format| format.magic() == magic)?;
         let [seed, nodes, teacher] = [seed, nodes, teacher].map(u64::from_le_bytes);
         Some(Self { format, seed, nodes, teacher })
     }
@@ -85,7 +81,7 @@ impl Header {
 
 /// An iterator over the records of one file, which validates each.
 pub struct Reader {
-    pub header: Header,
+    pub header: FileHeader,
     /// The byte offset of the end of the last complete record read.
     pub offset: u64,
     path: PathBuf,
@@ -98,20 +94,20 @@ impl Reader {
         let io_error = |source| ReadError::Io { path: path.to_owned(), source };
         let mut input = BufReader::new(File::open(path).map_err(io_error)?);
         let mut bytes = Vec::new();
-        input.by_ref().take(SIZE as u64).read_to_end(&mut bytes).map_err(io_error)?;
-        let header = Header::decode(&bytes).ok_or_else(|| ReadError::NotData(path.to_owned()))?;
-        Ok(Self { header, offset: SIZE as u64, path: path.to_owned(), input, records: 0 })
+        input.by_ref().take(SAMPLE_BYTES as u64).read_to_end(&mut bytes).map_err(io_error)?;
+        let header = FileHeader::decode(&bytes).ok_or_else(|| ReadError::NotData(path.to_owned()))?;
+        Ok(Self { header, offset: SAMPLE_BYTES as u64, path: path.to_owned(), input, records: 0 })
     }
 
     /// Reads the next record, or `None` if it is corrupt, and returns it with its size in bytes.
-    fn read(&mut self) -> io::Result<(Option<Record>, usize)> {
-        if self.header.format == Format::Positions {
-            return Ok((Sample::decode(&self.take()?).map(Record::Position), SIZE));
+    fn read(&mut self) -> io::Result<(Option<DataRecord>, usize)> {
+        if self.header.format == DataFormat::Positions {
+            return Ok((TrainingSample::decode(&self.take()?).map(DataRecord::Position), SAMPLE_BYTES));
         }
         let mut body = vec![0; u16::from_le_bytes(self.take()?).into()];
         self.input.read_exact(&mut body)?;
         let is_whole = self.take()? == checksum(&body);
-        Ok((Played::decode(&body).filter(|_| is_whole).map(Record::Game), body.len() + 6))
+        Ok((ScoredGame::decode(&body).filter(|_| is_whole).map(DataRecord::Game), body.len() + 6))
     }
 
     fn take<const N: usize>(&mut self) -> io::Result<[u8; N]> {
@@ -121,7 +117,7 @@ impl Reader {
 }
 
 impl Iterator for Reader {
-    type Item = Result<Record, ReadError>;
+    type Item = Result<DataRecord, ReadError>;
 
     fn next(&mut self) -> Option<Self::Item> {
         self.records += 1;
@@ -138,9 +134,9 @@ impl Iterator for Reader {
 }
 
 /// The games of a file, for tools that need the moves. A file of single positions gives errors.
-pub fn games(path: &Path) -> Result<impl Iterator<Item = Result<Played, ReadError>>, ReadError> {
+pub fn games(path: &Path) -> Result<impl Iterator<Item = Result<ScoredGame, ReadError>>, ReadError> {
     Ok(Reader::open(path)?.map(move |record| match record? {
-        Record::Game(played) => Ok(played),
-        Record::Position(_) => Err(ReadError::NoMoves(path.to_owned())),
+        DataRecord::Game(played) => Ok(played),
+        DataRecord::Position(_) => Err(ReadError::NoMoves(path.to_owned())),
     }))
 }

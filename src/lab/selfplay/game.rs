@@ -2,8 +2,8 @@
 
 use fastrand::Rng;
 
-use super::opening::Opening;
-use super::played::Played;
+use super::opening::SelfplayOpening;
+use super::scored_game::ScoredGame;
 use crate::engine::{Control, Engine, Line, Request};
 use crate::rules::Rules;
 
@@ -12,31 +12,37 @@ use crate::rules::Rules;
 const SAMPLED_LINES: usize = 4;
 const SAMPLING_NOISE: i32 = 60;
 /// Scores are clamped to this many centipawns, so mates are stored as this value.
-const CERTAIN: i32 = 3_000;
+const MAX_SCORE: i32 = 3_000;
 /// Adjudication: a win once the score stays beyond `WIN_SCORE` for `WIN_PLIES` plies. A draw once, from ply
 /// `DRAW_FROM_PLY`, it stays within `DRAW_SCORE` for `DRAW_PLIES` plies.
-const WON: i32 = 1_200;
-const WON_PLIES: u32 = 4;
-const LEVEL: i32 = 25;
-const LEVEL_PLIES: u32 = 16;
-const LATE: usize = 80;
+const WIN_SCORE: i32 = 1_200;
+const WIN_PLIES: u32 = 4;
+const DRAW_SCORE: i32 = 25;
+const DRAW_PLIES: u32 = 16;
+const DRAW_FROM_PLY: usize = 80;
 const MAX_PLIES: usize = 300;
 /// One game in this many is never resigned, so that the data shows how wins are finished. Nor are games from a
 /// set-up endgame, where a large score may hide a draw.
 const PLAYED_OUT: u32 = 8;
 
 /// Plays one game, which depends only on the arguments and the engine's evaluation.
-pub fn play(engine: &mut Engine, rules: Rules, nodes: u64, mut random: Rng) -> Played {
+pub fn play(engine: &mut Engine, rules: Rules, nodes: u64, mut random: Rng) -> ScoredGame {
     engine.reset();
     loop {
-        if let Some(played) = play_from(engine, Opening::draw(rules, &mut random), nodes, &mut random) {
+        if let Some(played) = play_from(engine, SelfplayOpening::draw(rules, &mut random), nodes, &mut random)
+        {
             return played;
         }
     }
 }
 
 /// Plays a game from `opening`. `None` if the opening is too unbalanced.
-fn play_from(engine: &mut Engine, opening: Opening, nodes: u64, random: &mut Rng) -> Option<Played> {
+fn play_from(
+    engine: &mut Engine,
+    opening: SelfplayOpening,
+    nodes: u64,
+    random: &mut Rng,
+) -> Option<ScoredGame> {
     let may_resign = opening.game.start().is_start() && random.u32(..PLAYED_OUT) > 0;
     let first_ply = opening.game.len();
     let mut scores = vec![None; first_ply];
@@ -47,7 +53,7 @@ fn play_from(engine: &mut Engine, opening: Opening, nodes: u64, random: &mut Rng
         request.lines = if is_sampled { SAMPLED_LINES } else { 1 };
         request.nodes = Some(if is_sampled { nodes.saturating_mul(2) } else { nodes });
         let lines = engine.think(&request, &Control::new(), |_| {}).lines;
-        let score = lines.first()?.score.centipawns().clamp(-CERTAIN, CERTAIN);
+        let score = lines.first()?.score.centipawns().clamp(-MAX_SCORE, MAX_SCORE);
         if request.game.len() == first_ply && score.abs() > opening.fair_within {
             return None;
         }
@@ -56,15 +62,16 @@ fn play_from(engine: &mut Engine, opening: Opening, nodes: u64, random: &mut Rng
         request.game.push(*lines.iter().max_by_key(favour)?.moves.first()?).ok()?;
         scores.push(Some(score as i16));
 
-        won_for = if score.abs() >= WON { won_for + 1 } else { 0 };
-        level_for = if score.abs() <= LEVEL && request.game.len() >= LATE { level_for + 1 } else { 0 };
+        won_for = if score.abs() >= WIN_SCORE { won_for + 1 } else { 0 };
+        level_for =
+            if score.abs() <= DRAW_SCORE && request.game.len() >= DRAW_FROM_PLY { level_for + 1 } else { 0 };
         if let Some(outcome) = request.game.outcome() {
             break outcome.winner();
-        } else if won_for >= WON_PLIES && may_resign {
+        } else if won_for >= WIN_PLIES && may_resign {
             break Some(if score > 0 { mover } else { !mover });
-        } else if level_for >= LEVEL_PLIES || request.game.len() >= MAX_PLIES {
+        } else if level_for >= DRAW_PLIES || request.game.len() >= MAX_PLIES {
             break None;
         }
     };
-    Some(Played { game: request.game, scores, winner })
+    Some(ScoredGame { game: request.game, scores, winner })
 }

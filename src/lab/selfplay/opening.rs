@@ -18,7 +18,7 @@ const FAIR_OPENING: i32 = 500;
 const ENDING_PAWNS: usize = 4;
 const ENDING_PIECES: RangeInclusive<usize> = 0..=2;
 
-pub struct Opening {
+pub struct SelfplayOpening {
     /// The starting position and any random moves.
     pub game: Game,
     /// Up to this ply, the engine picks at random among its good moves instead of playing the best.
@@ -27,7 +27,7 @@ pub struct Opening {
     pub fair_within: i32,
 }
 
-impl Opening {
+impl SelfplayOpening {
     /// Draws one of three kinds of opening. Random moves give varied positions, sampled moves give natural
     /// play, and set-up endgames make up for how few games last that long.
     pub fn draw(rules: Rules, random: &mut Rng) -> Self {
@@ -52,13 +52,13 @@ fn ending(rules: Rules, random: &mut Rng) -> Position {
     loop {
         let mut board = ['1'; 64];
         for [king, pawn, pieces @ ..] in [*b"KPNNBBRRQ", *b"kpnnbbrrq"] {
-            let mut men = vec![king; 1];
-            men.extend(std::iter::repeat_n(pawn, random.usize(..=ENDING_PAWNS)));
+            let mut army = vec![king; 1];
+            army.extend(std::iter::repeat_n(pawn, random.usize(..=ENDING_PAWNS)));
             for _ in 0..random.usize(ENDING_PIECES) {
-                men.extend(random.choice(pieces));
+                army.extend(random.choice(pieces));
             }
-            for man in men {
-                board[if man == pawn { random.usize(8..56) } else { random.usize(..64) }] = man.into();
+            for letter in army {
+                board[if letter == pawn { random.usize(8..56) } else { random.usize(..64) }] = letter.into();
             }
         }
         let ranks: Vec<String> = board.chunks(8).map(String::from_iter).collect();

@@ -19,8 +19,9 @@ use crate::rules::{Color, Game, Move, Position};
 
 const TABLE_MB: usize = 64;
 
+/// The mate to prove: who gives it, and within how many moves.
 #[derive(Debug, Clone, Copy)]
-pub struct Goal {
+pub struct MateGoal {
     pub winner: Color,
     /// The most moves that the winner may take, the mate included.
     pub within: u32,
@@ -29,7 +30,7 @@ pub struct Goal {
 }
 
 /// Looks for a proof, and calls `progress` for each position that it has solved.
-pub fn solve(position: &Position, goal: Goal, progress: &mut dyn FnMut()) -> Option<Proof> {
+pub fn solve(position: &Position, goal: MateGoal, progress: &mut dyn FnMut()) -> Option<Proof> {
     let engine = Engine::new(Arc::new(Table::new(TABLE_MB)));
     let mut prover = Prover { engine, nodes: goal.nodes, wins: HashMap::new(), progress };
     // Pass a `hoped` length of 1, so that the engine keeps looking for a shorter mate instead of stopping at
@@ -43,7 +44,7 @@ pub fn solve(position: &Position, goal: Goal, progress: &mut dyn FnMut()) -> Opt
 }
 
 #[derive(Clone, Copy)]
-struct Win {
+struct WinningMove {
     mv: Move,
     moves: u32,
 }
@@ -51,7 +52,7 @@ struct Win {
 struct Prover<'a> {
     engine: Engine,
     nodes: u64,
-    wins: HashMap<u64, Win>,
+    wins: HashMap<u64, WinningMove>,
     progress: &'a mut dyn FnMut(),
 }
 
@@ -65,7 +66,7 @@ impl Prover<'_> {
         if forced_mate(position, 1).is_some() {
             return Some(1);
         }
-        let known = |wins: &HashMap<u64, Win>| wins.get(&position.key()).map(|win| win.moves);
+        let known = |wins: &HashMap<u64, WinningMove>| wins.get(&position.key()).map(|win| win.moves);
         if let Some(moves) = known(&self.wins).filter(|&moves| moves <= limit) {
             return Some(moves);
         }
@@ -73,7 +74,7 @@ impl Prover<'_> {
         let moves = 1 + self.defend(&position.after(suggestion.mv), limit - 1, suggestion.moves - 1)?;
         // The same position may have been solved deeper in the tree, with a shorter mate.
         if known(&self.wins).is_none_or(|shorter| moves < shorter) {
-            self.wins.insert(position.key(), Win { moves, ..suggestion });
+            self.wins.insert(position.key(), WinningMove { moves, ..suggestion });
         }
         (self.progress)();
         known(&self.wins)
@@ -90,13 +91,15 @@ impl Prover<'_> {
             .try_fold(0, |longest, mv| Some(longest.max(self.attack(&position.after(mv), limit, hoped)?)))
     }
 
-    fn suggest(&mut self, position: &Position, hoped: u32) -> Option<Win> {
+    fn suggest(&mut self, position: &Position, hoped: u32) -> Option<WinningMove> {
         let mut request = Request::new(Game::new(position.clone()));
         request.nodes = Some(self.nodes);
         request.mate = Some(hoped.max(2));
         let report = self.engine.think(&request, &Control::new(), |_| {});
         match report.score()? {
-            Score::Mate(moves @ 1..) => Some(Win { mv: report.best_move()?, moves: moves.unsigned_abs() }),
+            Score::Mate(moves @ 1..) => {
+                Some(WinningMove { mv: report.best_move()?, moves: moves.unsigned_abs() })
+            }
             _ => None,
         }
     }

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::Goal;
+use super::MateGoal;
 use crate::lab::mates::forced_mate;
 use crate::rules::{Color, Game, Move, Position};
 
@@ -17,11 +17,11 @@ pub struct Proof {
     start: Position,
     winner: Color,
     /// The winner's moves, keyed by FEN. That rules out hash collisions, and includes the fifty-move counter.
-    answers: BTreeMap<String, Answer>,
+    answers: BTreeMap<String, ProofMove>,
 }
 
 #[derive(Debug, Clone, Copy)]
-struct Answer {
+struct ProofMove {
     mv: Move,
     /// Moves to mate against the best defence, this one included.
     moves: u32,
@@ -29,7 +29,7 @@ struct Answer {
 
 impl Proof {
     /// Plays `strategy` against every defence, and returns a proof if it always reaches the goal.
-    pub fn check(start: &Position, goal: Goal, strategy: Strategy<'_>) -> Option<Self> {
+    pub fn check(start: &Position, goal: MateGoal, strategy: Strategy<'_>) -> Option<Self> {
         let mut proof = Self { start: start.clone(), winner: goal.winner, answers: BTreeMap::new() };
         proof.explore(start, goal.within, strategy).map(|_| proof)
     }
@@ -51,7 +51,7 @@ impl Proof {
         let mv =
             forced_mate(position, 1).or_else(|| strategy(position)).filter(|&mv| position.is_legal(mv))?;
         let moves = 1 + self.explore(&position.after(mv), limit.checked_sub(1)?, strategy)?;
-        self.answers.insert(fen, Answer { mv, moves });
+        self.answers.insert(fen, ProofMove { mv, moves });
         Some(moves)
     }
 

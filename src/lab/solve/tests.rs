@@ -1,4 +1,4 @@
-use super::{Goal, Proof, solve};
+use super::{MateGoal, Proof, solve};
 use crate::lab::mates::forced_mate;
 use crate::rules::{Color, Game, Outcome, Position, Rules};
 
@@ -8,8 +8,8 @@ fn after(line: &str, rules: Rules) -> Position {
     game.position().clone()
 }
 
-fn white_within(within: u32) -> Goal {
-    Goal { winner: Color::White, within, nodes: 20_000 }
+fn white_within(within: u32) -> MateGoal {
+    MateGoal { winner: Color::White, within, nodes: 20_000 }
 }
 
 #[test]
@@ -28,7 +28,7 @@ fn a_proof_has_a_mate_for_every_defence() {
 fn nothing_false_is_proved() {
     let (original, royal) = (after("e4 e5 Qh5", Rules::Original), after("e4 e5 Qh5", Rules::Final));
     assert!(solve(&original, white_within(1), &mut || {}).is_none());
-    assert!(solve(&original, Goal { winner: Color::Black, ..white_within(2) }, &mut || {}).is_none());
+    assert!(solve(&original, MateGoal { winner: Color::Black, ..white_within(2) }, &mut || {}).is_none());
     assert!(solve(&royal, white_within(2), &mut || {}).is_none());
 }
 

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, HashSet};
 
 use super::OPENING_PLIES;
-use crate::lab::matches::{Points, Record, Thought};
+use crate::lab::matches::{GameRecord, GameResult, MoveStats};
 use crate::lab::mates::blunders;
 use crate::rules::{Color, Move};
 
@@ -18,17 +18,17 @@ const SUDDEN_MATE: u32 = 2;
 
 #[derive(Debug, Default)]
 pub struct Statistics {
-    pub games: Vec<Facts>,
+    pub games: Vec<GameStats>,
     pub openings: HashSet<Vec<Move>>,
     /// White's results, by the first move in SAN.
-    pub by_first_move: BTreeMap<String, Vec<Points>>,
+    pub by_first_move: BTreeMap<String, Vec<GameResult>>,
     /// For each level position that was searched, the fraction of its moves that allow a quick mate.
     pub fatal_shares: Vec<f64>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub struct Facts {
-    pub white: Points,
+pub struct GameStats {
+    pub white: GameResult,
     pub plies: usize,
     pub captures: usize,
     /// For a game that ended in mate, the number of plies from its last level position to the end.
@@ -36,16 +36,15 @@ pub struct Facts {
 }
 
 impl Statistics {
-    pub fn add(&mut self, record: &Record) {
+    pub fn add(&mut self, record: &GameRecord) {
         let game = &record.game;
         let white = record.points(Color::White);
-        let is_level =
-            |thought: &Thought| thought.score.is_some_and(|score| score.centipawns().abs() <= LEVEL);
-        let thoughts = (game.len() - record.thoughts.len()..).zip(&record.thoughts);
+        let is_level = |stats: &MoveStats| stats.score.is_some_and(|score| score.centipawns().abs() <= LEVEL);
+        let move_stats = (game.len() - record.move_stats.len()..).zip(&record.move_stats);
         let level_plies: Vec<usize> =
-            thoughts.filter(|(_, thought)| is_level(thought)).map(|(ply, _)| ply).collect();
+            move_stats.filter(|(_, stats)| is_level(stats)).map(|(ply, _)| ply).collect();
 
-        self.games.push(Facts {
+        self.games.push(GameStats {
             white,
             plies: game.len(),
             captures: game.plies().filter(|ply| ply.before.victim(ply.mv).is_some()).count(),

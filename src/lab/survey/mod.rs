@@ -14,10 +14,10 @@ use std::ops::ControlFlow;
 
 use fastrand::Rng;
 pub use games::Statistics;
-pub use report::{Column, Report};
+pub use report::{RuleSetColumn, SurveyReport};
 
-use super::analyst::Analyst;
-use super::matches::{Adjudication, Contestant, Elo, Limits, Player, Record, StartError, play};
+use super::analyst::AnalysisEngine;
+use super::matches::{Adjudication, Contestant, Elo, GameRecord, MoveLimits, Player, StartError, play};
 use super::workers;
 use crate::engine::{Level, Score};
 use crate::rules::{Game, Position, Rules};
@@ -33,7 +33,7 @@ const FIRST_MOVE_EFFORT: u64 = 100;
 const FIRST_MOVE_NODES: u64 = 500_000;
 /// Games at material odds divide the node limit by this, and are adjudicated. Many games matter more there than
 /// deep searches.
-const ODDS_HASTE: u64 = 5;
+const ODDS_NODE_DIVISOR: u64 = 5;
 const ODDS_ADJUDICATION: Adjudication = Adjudication { winning_lead: 1_000 };
 
 #[derive(Debug, Clone, Copy)]
@@ -50,7 +50,7 @@ impl Survey {
     pub fn play(
         &self,
         games: u32,
-        mut watch: impl FnMut(&Record) -> ControlFlow<()>,
+        mut watch: impl FnMut(&GameRecord) -> ControlFlow<()>,
     ) -> Result<Statistics, StartError> {
         let mut statistics = Statistics::default();
         let start = |_: &mut Rng| Position::start(self.rules);
@@ -65,7 +65,7 @@ impl Survey {
     pub fn piece_values(&self, games: u32, mut progress: impl FnMut()) -> Result<[Elo; 5], StartError> {
         let mut samples = Vec::new();
         let start = |rng: &mut Rng| values::start_at_odds(self.rules, rng);
-        self.self_play(games, self.nodes / ODDS_HASTE, Some(ODDS_ADJUDICATION), &start, |record| {
+        self.self_play(games, self.nodes / ODDS_NODE_DIVISOR, Some(ODDS_ADJUDICATION), &start, |record| {
             samples.push(values::sample(&record));
             progress();
             ControlFlow::Continue(())
@@ -79,7 +79,7 @@ impl Survey {
         let start = Position::start(self.rules);
         let moves = start.legal_moves();
         let new_worker = || {
-            let (mut analyst, start, moves) = (Analyst::default(), &start, &moves);
+            let (mut analyst, start, moves) = (AnalysisEngine::default(), &start, &moves);
             move |index: u32| {
                 let mv = moves[index as usize];
                 let replies = analyst.lines(
@@ -105,12 +105,12 @@ impl Survey {
         nodes: u64,
         adjudication: Option<Adjudication>,
         start: &(dyn Fn(&mut Rng) -> Position + Sync),
-        collect: impl FnMut(Record) -> ControlFlow<()>,
+        collect: impl FnMut(GameRecord) -> ControlFlow<()>,
     ) -> Result<(), StartError> {
-        let engine = Contestant::level(Level::MAX, Limits::nodes(nodes));
+        let engine = Contestant::level(Level::MAX, MoveLimits::nodes(nodes));
         let new_worker = || {
             let (mut white, mut black, mut analyst) =
-                (Player::new(&engine), Player::new(&engine), Analyst::default());
+                (Player::new(&engine), Player::new(&engine), AnalysisEngine::default());
             move |number| {
                 let rng = &mut workers::job_rng(self.seed, number);
                 let opening = sound_opening(start(rng), &mut analyst, nodes, rng);
@@ -121,7 +121,7 @@ impl Survey {
     }
 }
 
-fn sound_opening(start: Position, analyst: &mut Analyst, nodes: u64, rng: &mut Rng) -> Game {
+fn sound_opening(start: Position, analyst: &mut AnalysisEngine, nodes: u64, rng: &mut Rng) -> Game {
     let mut game = Game::new(start);
     while game.len() < OPENING_PLIES && game.outcome().is_none() {
         let mut lines = analyst.lines(&game, OPENING_CHOICES, nodes.saturating_mul(2));

@@ -11,10 +11,10 @@ const RIDGE: f64 = 0.01;
 const NEWTON_STEPS: usize = 30;
 
 /// One game: its inputs, and its result from 0 to 1.
-pub type Sample<const N: usize> = ([f64; N], f64);
+pub type RegressionSample<const N: usize> = ([f64; N], f64);
 
 /// Fits the regression by Newton's method, and returns the Elo value of one unit of each input.
-pub fn fit<const N: usize>(samples: &[Sample<N>]) -> [Elo; N] {
+pub fn fit<const N: usize>(samples: &[RegressionSample<N>]) -> [Elo; N] {
     let mut weights = [0.0; N];
     let mut covariance = [[0.0; N]; N];
     let mut dispersion = 1.0;
@@ -55,7 +55,8 @@ fn inverse<const N: usize>(mut matrix: [[f64; N]; N]) -> [[f64; N]; N] {
             add_scaled(row, &left, factor);
             add_scaled(inverse_row, &right, factor);
         }
-        (matrix[pivot], inverse[pivot]) = (left, right);
+        matrix[pivot] = left;
+        inverse[pivot] = right;
     }
     inverse
 }

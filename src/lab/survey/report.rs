@@ -3,10 +3,10 @@
 use std::fmt;
 
 use super::Statistics;
-use super::games::Facts;
+use super::games::GameStats;
 use super::values::PIECES;
 use crate::engine::Score;
-use crate::lab::matches::{CONFIDENCE_95, Elo, Points};
+use crate::lab::matches::{CONFIDENCE_95, Elo, GameResult};
 use crate::rules::{Rules, piece_name};
 
 const FIRST_MOVES_SHOWN: usize = 6;
@@ -14,29 +14,31 @@ const NO_FIGURE: &str = "-";
 
 /// One column for each rule set surveyed.
 #[derive(Debug, Default)]
-pub struct Report(pub Vec<Column>);
+pub struct SurveyReport(pub Vec<RuleSetColumn>);
 
 #[derive(Debug)]
-pub struct Column {
+pub struct RuleSetColumn {
     pub rules: Rules,
     pub statistics: Statistics,
     pub first_moves: Vec<(String, Score)>,
     pub piece_values: Option<[Elo; 5]>,
 }
 
-type Figure = fn(&Statistics) -> Option<String>;
+type StatisticFn = fn(&Statistics) -> Option<String>;
 
-const FIGURES: [(&str, Figure); 13] = [
+const FIGURES: [(&str, StatisticFn); 13] = [
     ("Games", |all| Some(all.games.len().to_string())),
     ("Different openings", |all| Some(all.openings.len().to_string())),
     ("White's score", |all| score(all.games.iter().map(|game| game.white))),
-    ("White wins", |all| share_of_games(all, |game| game.white == Points::Win)),
-    ("Draws", |all| share_of_games(all, |game| game.white == Points::Draw)),
+    ("White wins", |all| share_of_games(all, |game| game.white == GameResult::Win)),
+    ("Draws", |all| share_of_games(all, |game| game.white == GameResult::Draw)),
     ("Median length, moves", |all| median_moves(all.games.iter().map(|game| game.plies))),
     ("Captures a game", |all| {
         mean(all.games.iter().map(|game| game.captures as f64)).map(|mean| format!("{mean:.1}"))
     }),
-    ("Mated by move 30", |all| share_of_games(all, |game| game.white != Points::Draw && game.plies <= 60)),
+    ("Mated by move 30", |all| {
+        share_of_games(all, |game| game.white != GameResult::Draw && game.plies <= 60)
+    }),
     ("Mated within 5 moves of a level position", |all| mated_from_level_within(all, 5)),
     ("Mated within 10 moves of a level position", |all| mated_from_level_within(all, 10)),
     ("Median moves from level to mate", |all| {
@@ -59,7 +61,7 @@ fn percent(shares: impl Iterator<Item = f64>) -> Option<String> {
     mean(shares).map(|share| format!("{:.1}%", 100.0 * share))
 }
 
-fn share_of_games(all: &Statistics, test: impl Fn(&Facts) -> bool) -> Option<String> {
+fn share_of_games(all: &Statistics, test: impl Fn(&GameStats) -> bool) -> Option<String> {
     percent(all.games.iter().map(|game| f64::from(test(game))))
 }
 
@@ -68,8 +70,8 @@ fn mated_from_level_within(all: &Statistics, moves: usize) -> Option<String> {
 }
 
 /// The mean result with its 95% interval.
-fn score(results: impl ExactSizeIterator<Item = Points> + Clone) -> Option<String> {
-    let (games, shares) = (results.len() as f64, results.map(Points::share));
+fn score(results: impl ExactSizeIterator<Item = GameResult> + Clone) -> Option<String> {
+    let (games, shares) = (results.len() as f64, results.map(GameResult::share));
     let score = mean(shares.clone())?;
     let variance = mean(shares.map(|share| (share - score).powi(2)))?;
     Some(format!("{:.1}% ± {:.1}", 100.0 * score, 100.0 * CONFIDENCE_95 * (variance / games).sqrt()))
@@ -81,7 +83,7 @@ fn median_moves(plies: impl Iterator<Item = usize>) -> Option<String> {
     plies.get(plies.len() / 2).map(|plies| plies.div_ceil(2).to_string())
 }
 
-impl Column {
+impl RuleSetColumn {
     fn first_move(&self, rank: usize) -> Option<String> {
         let (san, opinion) = self.first_moves.get(rank)?;
         let results = self.statistics.by_first_move.get(san).map_or(&[][..], Vec::as_slice);
@@ -100,7 +102,7 @@ impl Column {
     }
 }
 
-impl Report {
+impl SurveyReport {
     fn heading(&self, f: &mut fmt::Formatter<'_>, title: &str) -> fmt::Result {
         self.row(f, title, |column| Some(format!("`{}`", column.rules)))?;
         writeln!(f, "|---|{}", "--:|".repeat(self.0.len()))
@@ -110,7 +112,7 @@ impl Report {
         &self,
         f: &mut fmt::Formatter<'_>,
         title: &str,
-        cell: impl Fn(&Column) -> Option<String>,
+        cell: impl Fn(&RuleSetColumn) -> Option<String>,
     ) -> fmt::Result {
         let cells: Vec<String> =
             self.0.iter().map(|column| cell(column).unwrap_or(NO_FIGURE.to_owned())).collect();
@@ -118,7 +120,7 @@ impl Report {
     }
 }
 
-impl fmt::Display for Report {
+impl fmt::Display for SurveyReport {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.heading(f, "Self-play")?;
         for (title, figure) in FIGURES {

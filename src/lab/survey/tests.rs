@@ -2,10 +2,10 @@ use std::time::Duration;
 
 use fastrand::Rng;
 
-use super::games::Facts;
+use super::games::GameStats;
 use super::{Statistics, regression, values};
 use crate::engine::Score;
-use crate::lab::matches::{Ending, Points, Record, Thought};
+use crate::lab::matches::{GameEnding, GameRecord, GameResult, MoveStats};
 use crate::rules::{Color, Game, Piece, Position, Rules};
 
 #[test]
@@ -49,14 +49,15 @@ fn odds_are_given_in_every_kind_of_piece() {
 fn a_game_is_measured_from_its_last_level_position() {
     let mut game = Game::new(Position::start(Rules::Final));
     game.push_line("Nc3 Nf6 Ne4 a6 Nd6").unwrap();
-    let thought = |by, score| Thought { by, score: Some(score), nodes: 0, time: Duration::ZERO };
-    let thoughts = vec![thought(Color::Black, Score::Centipawns(-20)), thought(Color::White, Score::Mate(1))];
-    let ending = Ending::OnTheBoard(game.outcome().unwrap());
+    let stats = |by, score| MoveStats { by, score: Some(score), nodes: 0, time: Duration::ZERO };
+    let move_stats = vec![stats(Color::Black, Score::Centipawns(-20)), stats(Color::White, Score::Mate(1))];
+    let ending = GameEnding::OnTheBoard(game.outcome().unwrap());
     let mut statistics = Statistics::default();
-    statistics.add(&Record { names: Default::default(), game, thoughts, ending });
+    statistics.add(&GameRecord { names: Default::default(), game, move_stats, ending });
 
-    let facts = Facts { white: Points::Win, plies: 5, captures: 0, plies_from_level_to_mate: Some(2) };
-    assert_eq!(statistics.games, [facts]);
-    assert_eq!(statistics.by_first_move["Nc3"], [Points::Win]);
+    let stats =
+        GameStats { white: GameResult::Win, plies: 5, captures: 0, plies_from_level_to_mate: Some(2) };
+    assert_eq!(statistics.games, [stats]);
+    assert_eq!(statistics.by_first_move["Nc3"], [GameResult::Win]);
     assert!(matches!(statistics.fatal_shares[..], [share] if share > 0.5 && share < 1.0), "{statistics:?}");
 }

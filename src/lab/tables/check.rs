@@ -3,8 +3,8 @@
 //! By induction from the mates, only the true distances can pass everywhere. The moves come from `rules`, so
 //! the check shares no move generation with the solver.
 
-use super::stock::{Stock, entry_of};
-use crate::engine::tablebase::{Ending, Entry, Layout, Setup};
+use super::solved::{SolvedTables, entry_of};
+use crate::engine::tablebase::{Ending, IndexLayout, Setup, TablebaseEntry};
 use crate::rules::{Position, Rules};
 
 /// The FEN of the first position among `indices` whose entry is wrong. `solved` must hold this ending as well
@@ -12,17 +12,19 @@ use crate::rules::{Position, Rules};
 pub fn first_fault(
     rules: Rules,
     ending: Ending,
-    stock: &Stock,
+    solved: &SolvedTables,
     mut indices: impl Iterator<Item = usize>,
 ) -> Option<String> {
-    let (layout, entries) = (Layout::of(ending), stock.table(ending));
-    let look_up =
-        |setup: Setup| setup.locate().map_or(Entry::DRAW, |(table, index)| stock.table(table)[index]);
+    let (layout, entries) = (IndexLayout::of(ending), solved.table(ending));
+    let look_up = |setup: Setup| {
+        setup.locate().map_or(TablebaseEntry::DRAW, |(table, index)| solved.table(table)[index])
+    };
     indices.find_map(|index| {
         let setup = layout.setup(index);
-        let position = Position::of_men(&setup.men, setup.mover, rules)?;
-        let is_right = Entry::by_moves(&position, |next| entry_of(next, &look_up)) == Some(entries[index])
-            && (entries[index] == Entry::DRAW || !position.is_dead());
+        let position = Position::from_pieces(&setup.pieces, setup.mover, rules)?;
+        let is_right = TablebaseEntry::by_moves(&position, |next| entry_of(next, &look_up))
+            == Some(entries[index])
+            && (entries[index] == TablebaseEntry::DRAW || !position.is_dead());
         (!is_right).then(|| position.fen())
     })
 }

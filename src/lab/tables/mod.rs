@@ -1,11 +1,11 @@
 //! Generates the endgame tablebases by retrograde analysis, and verifies them against the rules.
 
 mod check;
-mod figures;
-mod quiet;
-mod retreat;
+mod legality;
+mod retrograde;
 mod solve;
-mod stock;
+mod solved;
+mod stats;
 #[cfg(test)]
 mod tests;
 
@@ -14,10 +14,10 @@ use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
-pub use self::figures::Figures;
-use self::stock::{Stock, successors};
+use self::solved::{SolvedTables, successors};
+pub use self::stats::EndingStats;
 use super::workers;
-use crate::engine::tablebase::{Ending, Entry, TableError, TableFile, built_in, encode, path_of};
+use crate::engine::tablebase::{Ending, TableError, TableFile, TablebaseEntry, built_in, encode, path_of};
 use crate::rules::Rules;
 
 #[derive(Debug, thiserror::Error)]
@@ -33,7 +33,7 @@ pub enum Error {
 }
 
 /// Generates the tablebases of one rule set into a folder.
-pub struct Order<'a> {
+pub struct TablebaseGenerator<'a> {
     pub folder: &'a Path,
     pub rules: Rules,
     /// Whether to verify every position against the rules afterwards.
@@ -41,14 +41,14 @@ pub struct Order<'a> {
 }
 
 /// The result for one ending, whose table is now in the folder.
-pub struct Finished {
+pub struct FinishedTable {
     pub ending: Ending,
     /// Whether a valid file already existed, and was kept.
     pub was_kept: bool,
     /// If an existing file was replaced, what was wrong with it.
     pub refusal: Option<TableError>,
     pub bytes: u64,
-    pub figures: Figures,
+    pub stats: EndingStats,
 }
 
 /// The endings wanted and all that they can turn into, in an order in which they can be solved.
@@ -63,14 +63,14 @@ pub fn with_successors(wanted: &[Ending]) -> Vec<Ending> {
     all
 }
 
-impl Order<'_> {
+impl TablebaseGenerator<'_> {
     /// Generates each of `endings` that has no valid file in the folder. They must be in the order of
     /// [`with_successors`].
     pub fn run(
         &self,
         endings: &[Ending],
         threads: NonZeroUsize,
-        mut finished: impl FnMut(Finished),
+        mut finished: impl FnMut(FinishedTable),
     ) -> Result<(), Error> {
         let folder = self.folder.join(self.rules.name());
         fs::create_dir_all(&folder).map_err(|cause| Error::Write { path: folder, cause })?;
@@ -83,41 +83,41 @@ impl Order<'_> {
         })
     }
 
-    fn make(&self, ending: Ending) -> Result<Finished, Error> {
+    fn make(&self, ending: Ending) -> Result<FinishedTable, Error> {
         let (rules, path) = (self.rules, path_of(self.folder, self.rules, ending));
         let found = self.read(ending);
         let was_kept = found.is_ok();
-        let mut stock = Stock::default();
+        let mut solved = SolvedTables::default();
         if self.check || !was_kept {
             for successor in successors(ending) {
-                stock.add(successor, self.read(successor)?);
+                solved.add(successor, self.read(successor)?);
             }
         }
         let (entries, refusal) = match found {
             Ok(entries) => (entries, None),
             Err(refusal) => {
                 let refusal = path.exists().then_some(refusal);
-                let bytes = encode(rules, ending, &solve::solve(rules, ending, &stock));
+                let bytes = encode(rules, ending, &solve::solve(rules, ending, &solved));
                 write(&path, &bytes).map_err(|cause| Error::Write { path: path.clone(), cause })?;
                 (self.read(ending)?, refusal)
             }
         };
-        let figures = Figures::of(rules, ending, &entries);
+        let stats = EndingStats::of(rules, ending, &entries);
         if self.check {
             let (indices, inside) = (0..entries.len(), built_in(rules, ending));
             let differs = inside.map(|file| file.entries()).transpose()?.is_some_and(|it| it != entries);
-            stock.add(ending, entries);
-            if let Some(wrong) = check::first_fault(rules, ending, &stock, indices) {
+            solved.add(ending, entries);
+            if let Some(wrong) = check::first_fault(rules, ending, &solved, indices) {
                 return Err(Error::Wrong { path, wrong });
             } else if differs {
                 return Err(Error::BuiltIn(ending));
             }
         }
         let bytes = path.metadata().map_or(0, |file| file.len());
-        Ok(Finished { ending, was_kept, refusal, bytes, figures })
+        Ok(FinishedTable { ending, was_kept, refusal, bytes, stats })
     }
 
-    fn read(&self, ending: Ending) -> Result<Vec<Entry>, TableError> {
+    fn read(&self, ending: Ending) -> Result<Vec<TablebaseEntry>, TableError> {
         TableFile::open(self.folder, self.rules, ending)?.entries()
     }
 }

@@ -4,40 +4,43 @@
 //! So every capture and pawn move is an exit to a position that is already solved, and all other moves stay in
 //! the slice. Each slice is solved twice: for the distance to mate, and for the distance to an exit.
 
-use super::quiet;
-use super::retreat::{Cell, spread};
-use super::stock::{PROMOTIONS, Stock, entry_of};
-use crate::engine::tablebase::{Ending, Entry, FIFTY_MOVES, Layout, Setup};
+use super::legality;
+use super::retrograde::{RetrogradeCell, propagate};
+use super::solved::{PROMOTIONS, SolvedTables, entry_of};
+use crate::engine::tablebase::{Ending, FIFTY_MOVES, IndexLayout, Setup, TablebaseEntry};
 use crate::rules::{BitBoard, Move, Piece, PlacedPiece, Position, Rank, Rules, Square, attacks};
 
 /// The ending's entries in index order. An illegal position repeats the previous entry, which compresses best.
-pub fn solve(rules: Rules, ending: Ending, stock: &Stock) -> Vec<Entry> {
-    let layout = Layout::of(ending);
-    let mut entries = vec![Entry::DRAW; layout.size()];
+pub fn solve(rules: Rules, ending: Ending, solved: &SolvedTables) -> Vec<TablebaseEntry> {
+    let layout = IndexLayout::of(ending);
+    let mut entries = vec![TablebaseEntry::DRAW; layout.size()];
     let slice = if layout.has_pawns() { 2 << layout.mover_shift } else { layout.size() };
     let mut bases: Vec<usize> = (0..layout.size()).step_by(slice).collect();
     bases.sort_by_key(|&base| steps_to_go(&layout.setup(base)));
 
     for base in bases {
         let look_up = |setup: Setup| match setup.locate() {
-            None => Entry::DRAW,
-            Some((table, index)) => (if table == ending { &entries } else { stock.table(table) })[index],
+            None => TablebaseEntry::DRAW,
+            Some((table, index)) => (if table == ending { &entries } else { solved.table(table) })[index],
         };
         let cells = |index| first_cells(rules, &layout.setup(index), &look_up);
-        let (mut mates, mut zeroings): (Vec<Cell>, Vec<Cell>) = (base..base + slice).map(cells).unzip();
+        let (mut mates, mut zeroings): (Vec<RetrogradeCell>, Vec<RetrogradeCell>) =
+            (base..base + slice).map(cells).unzip();
         let are_alike = mates == zeroings;
-        spread(&layout, base, &mut mates, u8::MAX);
+        propagate(&layout, base, &mut mates, u8::MAX);
         if are_alike {
             zeroings.copy_from_slice(&mates);
         } else {
-            spread(&layout, base, &mut zeroings, FIFTY_MOVES);
+            propagate(&layout, base, &mut zeroings, FIFTY_MOVES);
         }
 
-        let mut last = Entry::DRAW;
+        let mut last = TablebaseEntry::DRAW;
         for ((entry, mate), zeroing) in entries[base..].iter_mut().zip(mates).zip(zeroings) {
-            if mate != Cell::NO_POSITION {
-                let zeroing = zeroing.decided().unwrap_or(Entry::SPOILED);
-                last = mate.decided().map_or(Entry::DRAW, |mate| Entry::decided(mate, zeroing));
+            if mate != RetrogradeCell::NO_POSITION {
+                let zeroing = zeroing.decided().unwrap_or(TablebaseEntry::CURSED);
+                last = mate
+                    .decided()
+                    .map_or(TablebaseEntry::DRAW, |mate| TablebaseEntry::decided(mate, zeroing));
             }
             *entry = last;
         }
@@ -46,51 +49,66 @@ pub fn solve(rules: Rules, ending: Ending, stock: &Stock) -> Vec<Entry> {
 }
 
 fn steps_to_go(setup: &Setup) -> usize {
-    let pawns = setup.men.iter().filter(|man| man.piece == Piece::Pawn);
+    let pawns = setup.pieces.iter().filter(|placed| placed.piece == Piece::Pawn);
     pawns.map(|pawn| pawn.square.rank().relative_to(!pawn.color) as usize).sum()
 }
 
 /// A position's initial cells for distance to mate and distance to zeroing, from its captures and pawn moves
 /// alone.
 #[inline]
-fn first_cells(rules: Rules, setup: &Setup, look_up: &impl Fn(Setup) -> Entry) -> (Cell, Cell) {
-    if !quiet::is_position(setup) {
-        return (Cell::NO_POSITION, Cell::NO_POSITION);
+fn first_cells(
+    rules: Rules,
+    setup: &Setup,
+    look_up: &impl Fn(Setup) -> TablebaseEntry,
+) -> (RetrogradeCell, RetrogradeCell) {
+    if !legality::is_position(setup) {
+        return (RetrogradeCell::NO_POSITION, RetrogradeCell::NO_POSITION);
     }
-    let (moves, exit) = survey(rules, setup, look_up);
-    let cell = |distance| if exit.is_win() { Cell::won(distance) } else { Cell::in_danger(moves, distance) };
+    let (moves, exit) = scan_moves(rules, setup, look_up);
+    let cell = |distance| {
+        if exit.is_win() { RetrogradeCell::won(distance) } else { RetrogradeCell::in_danger(moves, distance) }
+    };
     match exit.mate() {
-        None => (Cell::SAFE, Cell::SAFE),
-        Some(mate) if exit.zeroing() == Entry::SPOILED => (cell(mate), Cell::SAFE),
+        None => (RetrogradeCell::SAFE, RetrogradeCell::SAFE),
+        Some(mate) if exit.zeroing() == TablebaseEntry::CURSED => (cell(mate), RetrogradeCell::SAFE),
         Some(mate) => (cell(mate), cell(exit.zeroing())),
     }
 }
 
 /// The number of a position's reversible moves, and the best entry among its captures and pawn moves.
 #[inline]
-fn survey(rules: Rules, setup: &Setup, look_up: &impl Fn(Setup) -> Entry) -> (u8, Entry) {
-    let occupied = quiet::occupied(setup);
-    let enemy = |man: &&PlacedPiece| man.color != setup.mover;
-    let prey =
-        setup.men[2..].iter().filter(enemy).fold(BitBoard::EMPTY, |all, man| all | man.square.bitboard());
-    let has_enemy_pawn = setup.men.iter().filter(enemy).any(|man| man.piece == Piece::Pawn);
-    let position = || Position::of_men(&setup.men, setup.mover, rules).expect("the setup is a position");
-    let (mut moves, mut best) = (0, Entry::MATED);
+fn scan_moves(
+    rules: Rules,
+    setup: &Setup,
+    look_up: &impl Fn(Setup) -> TablebaseEntry,
+) -> (u8, TablebaseEntry) {
+    let occupied = legality::occupied(setup);
+    let enemy = |placed: &&PlacedPiece| placed.color != setup.mover;
+    let prey = setup.pieces[2..]
+        .iter()
+        .filter(enemy)
+        .fold(BitBoard::EMPTY, |all, placed| all | placed.square.bitboard());
+    let has_enemy_pawn = setup.pieces.iter().filter(enemy).any(|placed| placed.piece == Piece::Pawn);
+    let position =
+        || Position::from_pieces(&setup.pieces, setup.mover, rules).expect("the setup is a position");
+    let (mut moves, mut best) = (0, TablebaseEntry::MATED);
 
-    for (slot, man) in setup.men.iter().enumerate().filter(|(_, man)| !enemy(man)) {
-        let (reach, safe) = (quiet::reach(man, occupied), quiet::safe_squares(setup, man, occupied));
+    for (slot, placed) in setup.pieces.iter().enumerate().filter(|(_, placed)| !enemy(placed)) {
+        let (reach, safe) =
+            (legality::reach(placed, occupied), legality::safe_squares(setup, placed, occupied));
         let mut exits = reach & prey;
-        if man.piece == Piece::Pawn {
-            exits |= pushes(man, occupied);
+        if placed.piece == Piece::Pawn {
+            exits |= pushes(placed, occupied);
         } else {
             moves += (reach & safe & !occupied).len() as u8;
         }
         for to in exits & safe {
             // A double step may allow a capture en passant.
-            let needs_rules = prey.has(to) || (has_enemy_pawn && (to as u8).abs_diff(man.square as u8) == 16);
+            let needs_rules =
+                prey.has(to) || (has_enemy_pawn && (to as u8).abs_diff(placed.square as u8) == 16);
             let position = needs_rules.then(position);
-            for promotion in promotions(man, to) {
-                let mv = Move { from: man.square, to, promotion };
+            for promotion in promotions(placed, to) {
+                let mv = Move { from: placed.square, to, promotion };
                 let entry = match &position {
                     Some(position) if !position.is_legal(mv) => None,
                     Some(position) => entry_of(&position.after(mv), look_up),
@@ -100,8 +118,8 @@ fn survey(rules: Rules, setup: &Setup, look_up: &impl Fn(Setup) -> Entry) -> (u8
             }
         }
     }
-    let is_stalemate = moves == 0 && best == Entry::MATED && !position().is_check();
-    (moves, if is_stalemate { Entry::DRAW } else { best })
+    let is_stalemate = moves == 0 && best == TablebaseEntry::MATED && !position().is_check();
+    (moves, if is_stalemate { TablebaseEntry::DRAW } else { best })
 }
 
 fn pushes(pawn: &PlacedPiece, occupied: BitBoard) -> BitBoard {
@@ -110,14 +128,15 @@ fn pushes(pawn: &PlacedPiece, occupied: BitBoard) -> BitBoard {
     once | step(once & Rank::Third.relative_to(pawn.color).bitboard())
 }
 
-fn promotions(man: &PlacedPiece, to: Square) -> impl Iterator<Item = Option<Piece>> {
-    let promotes = man.piece == Piece::Pawn && to.rank() == Rank::Eighth.relative_to(man.color);
+fn promotions(placed: &PlacedPiece, to: Square) -> impl Iterator<Item = Option<Piece>> {
+    let promotes = placed.piece == Piece::Pawn && to.rank() == Rank::Eighth.relative_to(placed.color);
     PROMOTIONS.into_iter().take(if promotes { 4 } else { 1 }).map(move |piece| promotes.then_some(piece))
 }
 
 fn after_push(setup: &Setup, slot: usize, mv: Move) -> Setup {
     let mut next = setup.clone();
-    (next.men[slot].square, next.men[slot].piece) = (mv.to, mv.promotion.unwrap_or(Piece::Pawn));
+    next.pieces[slot].square = mv.to;
+    next.pieces[slot].piece = mv.promotion.unwrap_or(Piece::Pawn);
     next.mover = !setup.mover;
     next
 }

@@ -5,9 +5,11 @@ use tempfile::TempDir;
 
 use super::check::first_fault;
 use super::solve::solve;
-use super::stock::{Stock, successors};
+use super::solved::{SolvedTables, successors};
 use super::with_successors;
-use crate::engine::tablebase::{Ending, Entry, Layout, Setup, Tables, built_in, encode, path_of};
+use crate::engine::tablebase::{
+    Ending, IndexLayout, Setup, TablebaseEntry, Tables, built_in, encode, path_of,
+};
 use crate::engine::{Control, Engine, Request, Score, Table};
 use crate::rules::{Game, Position, Rules};
 
@@ -15,16 +17,16 @@ fn ending(name: &str) -> Ending {
     name.parse().unwrap()
 }
 
-fn draws(ending: Ending) -> Vec<Entry> {
-    vec![Entry::DRAW; Layout::of(ending).size()]
+fn draws(ending: Ending) -> Vec<TablebaseEntry> {
+    vec![TablebaseEntry::DRAW; IndexLayout::of(ending).size()]
 }
 
-fn three_men(rules: Rules) -> Stock {
-    let mut stock = Stock::default();
+fn three_piece_tables(rules: Rules) -> SolvedTables {
+    let mut solved = SolvedTables::default();
     for ending in with_successors(&[ending("KPK")]) {
-        stock.add(ending, built_in(rules, ending).map_or_else(|| draws(ending), |it| it.entries().unwrap()));
+        solved.add(ending, built_in(rules, ending).map_or_else(|| draws(ending), |it| it.entries().unwrap()));
     }
-    stock
+    solved
 }
 
 #[test]
@@ -39,17 +41,17 @@ fn an_ending_comes_after_those_that_it_can_turn_into() {
 
 #[test]
 fn the_generator_gives_the_built_in_pawn_ending() {
-    let (stock, pawn) = (three_men(Rules::Original), ending("KPK"));
-    assert!(solve(Rules::Original, pawn, &stock) == stock.table(pawn));
+    let (solved, pawn) = (three_piece_tables(Rules::Original), ending("KPK"));
+    assert!(solve(Rules::Original, pawn, &solved) == solved.table(pawn));
 }
 
 #[test]
 fn a_sample_of_the_built_in_entries_follows_from_the_rules() {
     for rules in Rules::ALL {
-        let stock = three_men(rules);
+        let solved = three_piece_tables(rules);
         for ending in with_successors(&[ending("KPK")]) {
-            let sample = (0..Layout::of(ending).size()).step_by(211);
-            assert_eq!(first_fault(rules, ending, &stock, sample), None, "{ending} {rules}");
+            let sample = (0..IndexLayout::of(ending).size()).step_by(211);
+            assert_eq!(first_fault(rules, ending, &solved, sample), None, "{ending} {rules}");
         }
     }
 }
@@ -59,13 +61,14 @@ fn the_forward_pass_finds_either_distance_wrong() {
     let position = Position::from_fen("8/8/8/8/8/2k5/1R6/K7 w", Rules::Final).unwrap();
     let (rook, index) = Setup::of(&position).unwrap().locate().unwrap();
     let fault = |entry| {
-        let (mut stock, mut entries) = (Stock::default(), built_in(Rules::Final, rook)?.entries().unwrap());
+        let (mut solved, mut entries) =
+            (SolvedTables::default(), built_in(Rules::Final, rook)?.entries().unwrap());
         entries[index] = entry;
-        stock.add(rook, entries);
-        first_fault(Rules::Final, rook, &stock, index..index + 1)
+        solved.add(rook, entries);
+        first_fault(Rules::Final, rook, &solved, index..index + 1)
     };
-    assert_eq!(fault(Entry::decided(31, 31)), None);
-    for wrong in [Entry::DRAW, Entry::decided(33, 31), Entry::decided(31, 29)] {
+    assert_eq!(fault(TablebaseEntry::decided(31, 31)), None);
+    for wrong in [TablebaseEntry::DRAW, TablebaseEntry::decided(33, 31), TablebaseEntry::decided(31, 29)] {
         assert_eq!(fault(wrong), Some(position.fen()));
     }
 }

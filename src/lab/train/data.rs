@@ -6,10 +6,10 @@ use std::path::{Path, PathBuf};
 use super::Error;
 use super::model::sigmoid;
 use crate::engine::eval::network::SCALE;
-use crate::engine::eval::{Diagram, fingerprint};
-use crate::lab::selfplay::file::{Reader, Record};
-use crate::lab::selfplay::played::Played;
-use crate::lab::selfplay::sample::{SIZE, Sample};
+use crate::engine::eval::{Bitboards, fingerprint};
+use crate::lab::selfplay::file::{DataRecord, Reader};
+use crate::lab::selfplay::sample::{SAMPLE_BYTES, TrainingSample};
+use crate::lab::selfplay::scored_game::ScoredGame;
 use crate::rules::Rules;
 
 /// One game in this many is held out for validation. Positions of one game are too alike to be split between
@@ -20,12 +20,12 @@ const LAMBDA: f32 = 0.75;
 
 /// The training and validation samples, encoded and already validated.
 #[derive(Default)]
-pub struct Data {
-    pub training: Vec<[u8; SIZE]>,
-    pub validation: Vec<[u8; SIZE]>,
+pub struct Dataset {
+    pub training: Vec<[u8; SAMPLE_BYTES]>,
+    pub validation: Vec<[u8; SAMPLE_BYTES]>,
 }
 
-impl Data {
+impl Dataset {
     /// Loads the quiet positions of the games of ordinary chess if `rules` is orthodox, and otherwise of Trap
     /// Chess.
     ///
@@ -41,12 +41,13 @@ impl Data {
     fn add_file(&mut self, path: &Path, is_orthodox: bool, seen: &mut HashSet<u64>) -> Result<(), Error> {
         for (record, number) in Reader::open(path)?.zip(0..) {
             match record? {
-                Record::Position(sample) if !is_orthodox => self.add(sample),
-                Record::Game(mut played)
+                DataRecord::Position(sample) if !is_orthodox => self.add(sample),
+                DataRecord::Game(mut played)
                     if (played.game.agreed_rules() == Rules::Orthodox) == is_orthodox =>
                 {
-                    look_ahead(&mut played);
-                    for sample in played.samples(number).filter(|sample| seen.insert(key(&sample.diagram))) {
+                    apply_td_lambda(&mut played);
+                    for sample in played.samples(number).filter(|sample| seen.insert(key(&sample.bitboards)))
+                    {
                         self.add(sample);
                     }
                 }
@@ -56,20 +57,21 @@ impl Data {
         Ok(())
     }
 
-    fn add(&mut self, sample: Sample) {
+    fn add(&mut self, sample: TrainingSample) {
         let is_held_out = sample.game % HELD_OUT == HELD_OUT - 1;
-        if is_held_out { &mut self.validation } else { &mut self.training }.push(sample.encode());
+        let set = if is_held_out { &mut self.validation } else { &mut self.training };
+        set.push(sample.encode());
     }
 }
 
-fn key(diagram: &Diagram) -> u64 {
-    let boards = diagram.pieces.iter().chain(&diagram.sides);
-    boards.fold(diagram.side_to_move as u64, |key, board| fingerprint(&(key ^ board.0).to_le_bytes()))
+fn key(bitboards: &Bitboards) -> u64 {
+    let boards = bitboards.pieces.iter().chain(&bitboards.sides);
+    boards.fold(bitboards.side_to_move as u64, |key, board| fingerprint(&(key ^ board.0).to_le_bytes()))
 }
 
 /// Replaces each score by its TD(λ) target: a weighted mean of that score, the later scores and the result. The
 /// rest of the game then stands in for a deeper search.
-pub fn look_ahead(played: &mut Played) {
+pub fn apply_td_lambda(played: &mut ScoredGame) {
     let last_mover = !played.game.position().side_to_move();
     let mut later = played.winner.map_or(0.5, |winner| f32::from(winner == last_mover));
     for score in played.scores.iter_mut().rev().map_while(Option::as_mut) {

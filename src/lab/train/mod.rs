@@ -4,9 +4,9 @@
 //! checkpoint beside the output, written after each epoch, lets an interrupted run resume.
 
 mod data;
-mod intuition;
 mod model;
 mod optimiser;
+mod policy;
 #[cfg(test)]
 mod tests;
 
@@ -14,26 +14,26 @@ use std::fs;
 use std::io;
 use std::path::{Path, PathBuf};
 
-use self::data::Data;
+use self::data::Dataset;
 use self::model::Weights;
 use self::optimiser::Optimiser;
-use crate::engine::eval::kernel::{Vectors, prefetch};
-use crate::engine::eval::{Evaluation, fingerprint};
+use crate::engine::eval::kernel::{Simd, prefetch};
+use crate::engine::eval::{EvalSource, fingerprint};
 use crate::lab::selfplay::file::ReadError;
-use crate::lab::selfplay::sample::{SIZE, Sample};
+use crate::lab::selfplay::sample::{SAMPLE_BYTES, TrainingSample};
 use crate::rules::Rules;
 
 const BATCH: usize = 4_096;
 
 /// The data files and hyperparameters of a training run.
 #[derive(Debug, Clone)]
-pub struct Recipe {
+pub struct TrainingSettings {
     pub files: Vec<PathBuf>,
     /// The rule set that the network is for. Orthodox uses only the games of ordinary chess, and the others use
     /// the rest.
     pub rules: Rules,
     /// A network to fine-tune. Weight decay pulls toward it, so it is preserved where the data says little.
-    pub from: Option<Evaluation>,
+    pub from: Option<EvalSource>,
     pub epochs: u32,
     /// The learning rate at its peak.
     pub rate: f32,
@@ -43,7 +43,7 @@ pub struct Recipe {
 }
 
 #[derive(Debug, Clone, Copy, PartialEq)]
-pub enum Progress {
+pub enum TrainingProgress {
     Batch {
         done: u64,
         total: u64,
@@ -72,16 +72,16 @@ pub enum Error {
     Checkpoint(PathBuf),
 }
 
-impl Recipe {
+impl TrainingSettings {
     /// Trains, writes the network to `output`, and returns the number of positions trained on.
-    pub fn run(&self, output: &Path, mut progress: impl FnMut(Progress)) -> Result<usize, Error> {
+    pub fn run(&self, output: &Path, mut progress: impl FnMut(TrainingProgress)) -> Result<usize, Error> {
         let from = self
             .from
             .as_ref()
             .map(|from| from.network(self.rules).ok_or(Error::NoBase(self.rules)))
             .transpose()?;
         let base = from.map_or_else(Weights::zero, |network| Weights::of(network));
-        let data = Data::load(&self.files, self.rules)?;
+        let data = Dataset::load(&self.files, self.rules)?;
         let settings = format!("{} {} {} {}", self.epochs, self.rate, self.result_share, self.seed);
         let identity = fingerprint(settings.as_bytes())
             ^ fingerprint(data.training.as_flattened())
@@ -102,7 +102,11 @@ impl Recipe {
             optimiser.epochs_done += 1;
             write(&checkpoint, &optimiser.encode(identity))?;
             let validation_loss = self.validate(&data.validation, &optimiser.network);
-            progress(Progress::Epoch { number: optimiser.epochs_done, training_loss, validation_loss });
+            progress(TrainingProgress::Epoch {
+                number: optimiser.epochs_done,
+                training_loss,
+                validation_loss,
+            });
         }
         write(output, &optimiser.network.quantise(self.rules))?;
         // The network is already written, so failing to delete the checkpoint does no harm.
@@ -111,49 +115,53 @@ impl Recipe {
     }
 
     /// Like [`Self::run`], but trains the policy network. That is quick enough to need no checkpoint.
-    pub fn run_for_intuition(&self, output: &Path, progress: impl FnMut(Progress)) -> Result<usize, Error> {
-        let (bytes, choices) = intuition::train(self, progress)?;
+    pub fn run_for_policy(
+        &self,
+        output: &Path,
+        progress: impl FnMut(TrainingProgress),
+    ) -> Result<usize, Error> {
+        let (bytes, choices) = policy::train(self, progress)?;
         write(output, &bytes).map(|()| choices)
     }
 
     fn epoch(
         &self,
-        records: &[[u8; SIZE]],
+        records: &[[u8; SAMPLE_BYTES]],
         optimiser: &mut Optimiser,
-        progress: &mut impl FnMut(Progress),
+        progress: &mut impl FnMut(TrainingProgress),
     ) -> f64 {
         let mut order: Vec<u32> = (0..records.len() as u32).collect();
         fastrand::Rng::with_seed(self.seed ^ u64::from(optimiser.epochs_done + 1) << 32).shuffle(&mut order);
         let batches = records.len().div_ceil(BATCH) as u64;
         let total = batches * u64::from(self.epochs);
-        let (vectors, mut gradient, mut loss_sum) = (Vectors::best(), Weights::zero(), 0.0);
+        let (simd, mut gradient, mut loss_sum) = (Simd::best(), Weights::zero(), 0.0);
 
         for (batch, done) in order.chunks(BATCH).zip(batches * u64::from(optimiser.epochs_done)..) {
             let rate = optimiser::rate_at(self.rate, done, total);
-            vectors.run(
+            simd.run(
                 #[inline(always)]
                 || {
                     for (place, &index) in batch.iter().enumerate() {
                         prefetch(&records[batch[(place + 1) % batch.len()] as usize]);
-                        let Some(sample) = Sample::decode(&records[index as usize]) else { continue };
-                        let pass = optimiser.network.forward(sample.diagram);
-                        let (loss, slope) = model::loss(pass.output, &sample, self.result_share);
-                        optimiser.network.backward(&pass, slope, &mut gradient);
+                        let Some(sample) = TrainingSample::decode(&records[index as usize]) else { continue };
+                        let pass = optimiser.network.forward(sample.bitboards);
+                        let (loss, grad) = model::loss(pass.output, &sample, self.result_share);
+                        optimiser.network.backward(&pass, grad, &mut gradient);
                         loss_sum += f64::from(loss);
                     }
                     optimiser.step(&mut gradient, (batch.len(), records.len()), rate);
                 },
             );
-            progress(Progress::Batch { done: done + 1, total });
+            progress(TrainingProgress::Batch { done: done + 1, total });
         }
         loss_sum / records.len() as f64
     }
 
-    fn validate(&self, records: &[[u8; SIZE]], weights: &Weights) -> Option<f64> {
-        let loss = |sample: Sample| {
-            model::loss(weights.forward(sample.diagram).output, &sample, self.result_share).0
+    fn validate(&self, records: &[[u8; SAMPLE_BYTES]], weights: &Weights) -> Option<f64> {
+        let loss = |sample: TrainingSample| {
+            model::loss(weights.forward(sample.bitboards).output, &sample, self.result_share).0
         };
-        let sum: f64 = records.iter().filter_map(Sample::decode).map(loss).map(f64::from).sum();
+        let sum: f64 = records.iter().filter_map(TrainingSample::decode).map(loss).map(f64::from).sum();
         (!records.is_empty()).then(|| sum / records.len() as f64)
     }
 }

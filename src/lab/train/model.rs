@@ -4,10 +4,10 @@
 
 use arrayvec::ArrayVec;
 
-use crate::engine::eval::features::{self, BASIC_INPUTS, Changes, INPUTS, MAX_CHANGES, View};
+use crate::engine::eval::features::{self, BASIC_INPUTS, FeatureDiff, INPUTS, MAX_CHANGES, Perspective};
 use crate::engine::eval::network::{self, BUCKETS, HIDDEN_UNIT, Network, OUTPUT_UNIT, SCALE, WIDTH};
-use crate::engine::eval::{Diagram, Threats};
-use crate::lab::selfplay::sample::Sample;
+use crate::engine::eval::{Bitboards, Threats};
+use crate::lab::selfplay::sample::TrainingSample;
 use crate::rules::Rules;
 
 const BIAS: usize = INPUTS;
@@ -53,7 +53,7 @@ pub struct Weights(pub Vec<Row>);
 
 /// The values from a forward pass that the backward pass needs. Each pair is for the side to move, then the
 /// opponent.
-pub struct Pass {
+pub struct ForwardPass {
     active: [ArrayVec<u16, MAX_CHANGES>; 2],
     hidden: [Row; 2],
     bucket: usize,
@@ -118,18 +118,19 @@ impl Weights {
     #[inline(always)]
     pub fn share(&mut self) {
         for input in 0..INPUTS {
-            let slopes = self.0[input];
-            add(&mut self.0[BY_PLANE + input / 64], &slopes);
-            add(&mut self.0[BY_RANK + input / 8], &slopes);
+            let grads = self.0[input];
+            add(&mut self.0[BY_PLANE + input / 64], &grads);
+            add(&mut self.0[BY_RANK + input / 8], &grads);
         }
     }
 
     #[inline(always)]
-    pub fn forward(&self, diagram: Diagram) -> Pass {
-        let planes = features::planes(&Threats::new(diagram, true));
-        let views = [diagram.side_to_move, !diagram.side_to_move].map(|color| View::of(color, &planes));
+    pub fn forward(&self, bitboards: Bitboards) -> ForwardPass {
+        let planes = features::planes(&Threats::new(bitboards, true));
+        let views =
+            [bitboards.side_to_move, !bitboards.side_to_move].map(|color| Perspective::of(color, &planes));
         let mut active = [ArrayVec::new(), ArrayVec::new()];
-        let mut set = Changes::new();
+        let mut set = FeatureDiff::new();
         set.find(&[0; _], &planes);
         for (plane, bit) in set.iter() {
             for (inputs, view) in active.iter_mut().zip(views) {
@@ -137,7 +138,7 @@ impl Weights {
             }
         }
 
-        let bucket = network::bucket(diagram.occupied().len());
+        let bucket = network::bucket(bitboards.occupied().len());
         let mut hidden = [self.0[BIAS]; 2];
         // Keep sixteen running sums so that the loop vectorises: the compiler may not reorder a single
         // floating-point sum.
@@ -154,21 +155,26 @@ impl Weights {
             }
             hidden[side] = sums;
         }
-        Pass { active, hidden, bucket, output: lanes.iter().sum::<f32>() + self.0[OUTPUT_BIAS].0[bucket] }
+        ForwardPass {
+            active,
+            hidden,
+            bucket,
+            output: lanes.iter().sum::<f32>() + self.0[OUTPUT_BIAS].0[bucket],
+        }
     }
 
     /// Backpropagates `grad`, the derivative of the loss at the output, and adds the result to `gradient`.
     #[inline(always)]
-    pub fn backward(&self, pass: &Pass, slope: f32, gradient: &mut Self) {
-        gradient.0[OUTPUT_BIAS].0[pass.bucket] += slope;
+    pub fn backward(&self, pass: &ForwardPass, grad: f32, gradient: &mut Self) {
+        gradient.0[OUTPUT_BIAS].0[pass.bucket] += grad;
         for side in 0..2 {
             let row = OUTPUTS + 2 * pass.bucket + side;
             let (sums, weights) = (&pass.hidden[side].0, &self.0[row].0);
             let (mut outer, mut inner) = (Row([0.0; WIDTH]), Row([0.0; WIDTH]));
             for n in 0..WIDTH {
                 let clipped = clip(sums[n]);
-                outer.0[n] = slope * clipped * clipped;
-                inner.0[n] = if clipped < 1.0 { 2.0 * slope * clipped * weights[n] } else { 0.0 };
+                outer.0[n] = grad * clipped * clipped;
+                inner.0[n] = if clipped < 1.0 { 2.0 * grad * clipped * weights[n] } else { 0.0 };
             }
             add(&mut gradient.0[row], &outer);
             add(&mut gradient.0[BIAS], &inner);
@@ -191,7 +197,7 @@ impl Weights {
 /// The squared error of the expected result, and its derivative at the output. The label mixes the search's
 /// score with `result_share` of the game's result.
 #[inline(always)]
-pub fn loss(output: f32, sample: &Sample, result_share: f32) -> (f32, f32) {
+pub fn loss(output: f32, sample: &TrainingSample, result_share: f32) -> (f32, f32) {
     let searched = sigmoid(f32::from(sample.score) / SCALE as f32);
     let label = searched + result_share * (f32::from(sample.result) / 2.0 - searched);
     let expected = sigmoid(output);

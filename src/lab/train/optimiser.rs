@@ -11,7 +11,7 @@ const VARIANCE_MEMORY: f32 = 0.999;
 /// The weight decay of input rows for a million positions. It scales with `1 / sqrt(positions)`, and keeps rare
 /// inputs from overfitting the few games that have them.
 const INPUT_DECAY: f32 = 5.6;
-const MOST_INPUT_DECAY: f32 = 10.0;
+const MAX_INPUT_DECAY: f32 = 10.0;
 const DECAY: f32 = 0.05;
 /// The learning rate of factoriser rows, relative to the others. It is lower because each such row moves many
 /// inputs at once.
@@ -49,16 +49,16 @@ impl Optimiser {
     #[inline(always)]
     pub fn step(&mut self, gradient: &mut Weights, (batch, all): (usize, usize), rate: f32) {
         gradient.share();
-        let input_decay = (INPUT_DECAY * (1e6 / all as f32).sqrt()).min(MOST_INPUT_DECAY);
+        let input_decay = (INPUT_DECAY * (1e6 / all as f32).sqrt()).min(MAX_INPUT_DECAY);
         let moments = self.momentum.0.iter_mut().zip(&mut self.variance.0);
-        for (row, ((weights, slopes), (momentum, variance))) in
+        for (row, ((weights, grads), (momentum, variance))) in
             self.parameters.0.iter_mut().zip(&mut gradient.0).zip(moments).enumerate()
         {
             let decay = if row < INPUTS { input_decay } else { DECAY };
             let rate = if row < BY_PLANE { rate } else { rate * SHARED_RATE };
             for n in 0..weights.0.len() {
-                let slope = std::mem::take(&mut slopes.0[n]) / batch as f32;
-                let step = adam(slope, &mut momentum.0[n], &mut variance.0[n]) + decay * weights.0[n];
+                let grad = std::mem::take(&mut grads.0[n]) / batch as f32;
+                let step = adam(grad, &mut momentum.0[n], &mut variance.0[n]) + decay * weights.0[n];
                 let moved = weights.0[n] - rate * step;
                 weights.0[n] =
                     if moved.abs() < 1e-12 { 0.0 } else { moved.clamp(-WEIGHT_LIMIT, WEIGHT_LIMIT) };
@@ -69,17 +69,17 @@ impl Optimiser {
 
     /// Encodes a checkpoint. `run_id` identifies the data and settings, so that a different run cannot resume
     /// from it.
-    pub fn encode(&self, recipe: u64) -> Vec<u8> {
-        let mut bytes = [&MAGIC[..], &recipe.to_le_bytes(), &self.epochs_done.to_le_bytes()].concat();
+    pub fn encode(&self, run_id: u64) -> Vec<u8> {
+        let mut bytes = [&MAGIC[..], &run_id.to_le_bytes(), &self.epochs_done.to_le_bytes()].concat();
         let rows = [&self.parameters, &self.momentum, &self.variance].into_iter().flat_map(|part| &part.0);
         bytes.extend(rows.flat_map(|row| row.0).flat_map(f32::to_le_bytes));
         bytes
     }
 
-    pub fn decode(bytes: &[u8], recipe: u64, base: Weights) -> Option<Self> {
+    pub fn decode(bytes: &[u8], run_id: u64, base: Weights) -> Option<Self> {
         let (format, rest) =
             bytes.split_first_chunk().filter(|(format, _)| [MAGIC, FIRST_FORMAT].contains(format))?;
-        let rest = rest.strip_prefix(&recipe.to_le_bytes())?;
+        let rest = rest.strip_prefix(&run_id.to_le_bytes())?;
         let (epochs_done, numbers) = rest.split_first_chunk()?;
         let mut numbers = numbers.as_chunks().0.iter().map(|&number| f32::from_le_bytes(number));
         let mut state =
@@ -98,10 +98,10 @@ impl Optimiser {
 
 /// Updates one weight's Adam moments, and returns its step for a learning rate of 1.
 #[inline(always)]
-pub fn adam(slope: f32, momentum: &mut f32, variance: &mut f32) -> f32 {
+pub fn adam(grad: f32, momentum: &mut f32, variance: &mut f32) -> f32 {
     // The tiny terms keep the moments of unused inputs out of the slow subnormal range.
-    *momentum = MOMENTUM * *momentum + (1.0 - MOMENTUM) * slope + 1e-25;
-    *variance = VARIANCE_MEMORY * *variance + (1.0 - VARIANCE_MEMORY) * slope * slope + 1e-25;
+    *momentum = MOMENTUM * *momentum + (1.0 - MOMENTUM) * grad + 1e-25;
+    *variance = VARIANCE_MEMORY * *variance + (1.0 - VARIANCE_MEMORY) * grad * grad + 1e-25;
     *momentum / (variance.sqrt() + 1e-7)
 }
 

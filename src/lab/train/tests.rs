@@ -4,22 +4,22 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use super::*;
 use crate::engine::eval::features::INPUTS;
 use crate::engine::eval::network::SCALE;
-use crate::engine::eval::{Diagram, Evaluation, Evaluator, Threats};
-use crate::engine::levels::cues::Attention;
-use crate::engine::levels::intuition::Intuition;
+use crate::engine::eval::{Bitboards, EvalSource, Evaluator, Threats};
+use crate::engine::levels::policy::PolicyNetwork;
+use crate::engine::levels::policy_features::DangerAwareness;
 use crate::lab::selfplay::Selfplay;
-use crate::lab::selfplay::played::Played;
+use crate::lab::selfplay::scored_game::ScoredGame;
 use crate::rules::{Color, Game, Position};
 
 const RELEASED_DATA: &[u8] = include_bytes!("../../../tests/released/TRAPDAT1.bin");
 
-fn recipe(folder: &Path) -> Recipe {
+fn recipe(folder: &Path) -> TrainingSettings {
     let data = folder.join("data");
-    let (teacher, rules) = (Evaluation::Handwritten, Some(Rules::Final));
+    let (teacher, rules) = (EvalSource::Handwritten, Some(Rules::Final));
     Selfplay { teacher, games: 2, nodes: 50, rules, seed: 3, threads: NonZeroUsize::MIN }
         .run(&data, |_| {})
         .unwrap();
-    Recipe {
+    TrainingSettings {
         files: vec![data],
         rules: Rules::Final,
         from: None,
@@ -37,7 +37,7 @@ fn the_loss_falls_and_an_interrupted_run_resumes_to_the_same_network() {
     let losses = |output: &Path| {
         let mut losses = Vec::new();
         let note = |progress| {
-            if let Progress::Epoch { training_loss, .. } = progress {
+            if let TrainingProgress::Epoch { training_loss, .. } = progress {
                 losses.push(training_loss);
             }
         };
@@ -47,9 +47,10 @@ fn the_loss_falls_and_an_interrupted_run_resumes_to_the_same_network() {
     let all = losses(&whole);
     assert!(all[2] < all[0], "{all:?}");
 
-    let interrupt = |progress| assert!(!matches!(progress, Progress::Epoch { .. }), "interrupted on purpose");
+    let interrupt =
+        |progress| assert!(!matches!(progress, TrainingProgress::Epoch { .. }), "interrupted on purpose");
     assert!(catch_unwind(AssertUnwindSafe(|| recipe.run(&resumed, interrupt))).is_err());
-    let other = Recipe { seed: 2, ..recipe.clone() };
+    let other = TrainingSettings { seed: 2, ..recipe.clone() };
     assert!(matches!(other.run(&resumed, |_| {}), Err(Error::Checkpoint(_))));
     assert_eq!(losses(&resumed), all[1..]);
     assert!(fs::read(whole).unwrap() == fs::read(resumed).unwrap());
@@ -59,7 +60,7 @@ fn the_loss_falls_and_an_interrupted_run_resumes_to_the_same_network() {
 fn a_game_that_is_repeated_is_learned_once() {
     let folder = tempfile::tempdir().unwrap();
     let files = recipe(folder.path()).files;
-    let load = |files: &[PathBuf]| Data::load(files, Rules::Final).unwrap().training;
+    let load = |files: &[PathBuf]| Dataset::load(files, Rules::Final).unwrap().training;
     assert!(load(&[files.clone(), files.clone()].concat()) == load(&files));
 }
 
@@ -67,15 +68,15 @@ fn a_game_that_is_repeated_is_learned_once() {
 fn the_quantised_network_agrees_with_the_float_one() {
     let mut weights = Weights::random(&mut fastrand::Rng::with_seed(5));
     weights.0.iter_mut().flat_map(|row| &mut row.0).for_each(|weight| *weight *= 4.0);
-    let mut evaluator = Evaluator::new(&Evaluation::from_bytes(&weights.quantise(Rules::Final)).unwrap(), 1);
+    let mut evaluator = Evaluator::new(&EvalSource::from_bytes(&weights.quantise(Rules::Final)).unwrap(), 1);
     evaluator.prepare(Rules::Final);
     let mut largest = 0f32;
     for fen in
         ["startpos", "r3k2r/p1ppqpb1/bn2pnp1/3PN3/1p2P3/2N2Q1p/PPPBBPPP/R3K2R b", "8/2p5/8/KP5r/1R5k/8/8/8 b"]
     {
         let position = Position::from_fen(fen, Rules::Final).unwrap();
-        let float = weights.forward(Diagram::of(&position)).output * SCALE as f32;
-        let integer = evaluator.evaluate(&position, &Threats::new(Diagram::of(&position), true), 0) as f32;
+        let float = weights.forward(Bitboards::of(&position)).output * SCALE as f32;
+        let integer = evaluator.evaluate(&position, &Threats::new(Bitboards::of(&position), true), 0) as f32;
         assert!((float - integer).abs() < 40.0, "{fen}: {float} and {integer}");
         largest = largest.max(float.abs());
     }
@@ -83,21 +84,24 @@ fn the_quantised_network_agrees_with_the_float_one() {
 }
 
 #[test]
-fn the_gradient_is_the_slope_of_the_loss() {
+fn the_gradient_matches_finite_differences() {
     const STEP: f32 = 0.004;
-    let sample =
-        Sample { score: 900, result: 2, ..Sample::decode(&RELEASED_DATA.as_chunks().0[20]).unwrap() };
+    let sample = TrainingSample {
+        score: 900,
+        result: 2,
+        ..TrainingSample::decode(&RELEASED_DATA.as_chunks().0[20]).unwrap()
+    };
     let parameters = Weights::random(&mut fastrand::Rng::with_seed(2));
     let (base, mut network) = (Weights::zero(), Weights::zero());
     parameters.assemble(&base, &mut network);
-    let (pass, mut gradient) = (network.forward(sample.diagram), Weights::zero());
+    let (pass, mut gradient) = (network.forward(sample.bitboards), Weights::zero());
     network.backward(&pass, model::loss(pass.output, &sample, 0.2).1, &mut gradient);
     gradient.share();
 
     // Check the weight with the largest gradient in each row, for some input rows and every other kind of row.
-    let steepest = |(row, slopes): (usize, &model::Row)| {
-        let column = (0..slopes.0.len()).max_by(|&a, &b| slopes.0[a].abs().total_cmp(&slopes.0[b].abs()))?;
-        (slopes.0[column] != 0.0).then_some((row, column))
+    let steepest = |(row, grads): (usize, &model::Row)| {
+        let column = (0..grads.0.len()).max_by(|&a, &b| grads.0[a].abs().total_cmp(&grads.0[b].abs()))?;
+        (grads.0[column] != 0.0).then_some((row, column))
     };
     let weights: Vec<(usize, usize)> = gradient.0.iter().enumerate().filter_map(steepest).collect();
     let first_bias = weights.iter().position(|&(row, _)| row == INPUTS).unwrap();
@@ -107,7 +111,7 @@ fn the_gradient_is_the_slope_of_the_loss() {
             let mut moved = parameters.clone();
             moved.0[row].0[column] += step;
             moved.assemble(&base, &mut network);
-            model::loss(network.forward(sample.diagram).output, &sample, 0.2).0
+            model::loss(network.forward(sample.bitboards).output, &sample, 0.2).0
         };
         let (measured, computed) =
             ((loss_at(STEP) - loss_at(-STEP)) / (2.0 * STEP), gradient.0[row].0[column]);
@@ -125,7 +129,7 @@ fn a_run_of_the_first_release_resumes_from_its_data_and_checkpoint() {
     checkpoint.resize(5_397_524, 0);
     fs::write(output.with_added_extension("checkpoint"), &checkpoint).unwrap();
 
-    let recipe = Recipe {
+    let recipe = TrainingSettings {
         files: vec![data],
         rules: Rules::Final,
         from: None,
@@ -140,7 +144,7 @@ fn a_run_of_the_first_release_resumes_from_its_data_and_checkpoint() {
         panic!("interrupted on purpose");
     };
     assert!(catch_unwind(AssertUnwindSafe(|| recipe.run(&output, interrupt))).is_err());
-    assert_eq!(first, Some(Progress::Batch { done: 2, total: 10_000 }));
+    assert_eq!(first, Some(TrainingProgress::Batch { done: 2, total: 10_000 }));
     let identity = u64::from_le_bytes(checkpoint.as_chunks().0[1]);
     let migrated = Optimiser::decode(&checkpoint, identity, Weights::zero()).unwrap().encode(identity);
     let rows = (0..Weights::zero().0.len()).cycle().zip(migrated[20..].chunks(size_of::<model::Row>()));
@@ -153,13 +157,16 @@ fn going_on_from_a_network_at_no_rate_keeps_it_and_needs_one_of_the_same_rules()
     let folder = tempfile::tempdir().unwrap();
     let output = folder.path().join("net");
     let start = Weights::random(&mut fastrand::Rng::with_seed(5)).quantise(Rules::Final);
-    let from = Evaluation::from_bytes(&start).ok();
-    let recipe = Recipe { from, epochs: 1, rate: 0.0, ..recipe(folder.path()) };
+    let from = EvalSource::from_bytes(&start).ok();
+    let recipe = TrainingSettings { from, epochs: 1, rate: 0.0, ..recipe(folder.path()) };
     recipe.run(&output, |_| {}).unwrap();
     assert!(fs::read(&output).unwrap() == start);
-    let orthodox = Recipe { rules: Rules::Orthodox, ..recipe };
+    let orthodox = TrainingSettings { rules: Rules::Orthodox, ..recipe };
     assert!(matches!(orthodox.run(&output, |_| {}), Err(Error::NoBase(_))));
-    assert!(matches!(Recipe { from: None, ..orthodox }.run(&output, |_| {}), Err(Error::NoData(_))));
+    assert!(matches!(
+        TrainingSettings { from: None, ..orthodox }.run(&output, |_| {}),
+        Err(Error::NoData(_))
+    ));
 }
 
 #[test]
@@ -167,49 +174,50 @@ fn a_label_leans_toward_what_the_game_went_on_to_show() {
     let mut game = Game::new(Position::start(Rules::Final));
     game.push_line("a3 a6 b3 b6").unwrap();
     let scores = vec![None, Some(0), Some(0), Some(0)];
-    let mut played = Played { game, scores, winner: Some(Color::White) };
-    data::look_ahead(&mut played);
+    let mut played = ScoredGame { game, scores, winner: Some(Color::White) };
+    data::apply_td_lambda(&mut played);
     let [None, Some(first), Some(second), Some(last)] = played.scores[..] else { panic!("{played:?}") };
     assert!(last < first && first < 0 && -first < second, "{:?}", played.scores);
 }
 
 #[test]
-fn the_intuition_learns_the_moves_played_and_gives_the_same_bytes_twice() {
+fn the_policy_learns_the_moves_played_and_gives_the_same_bytes_twice() {
     let folder = tempfile::tempdir().unwrap();
-    let recipe = Recipe { rate: 0.5, ..recipe(folder.path()) };
+    let recipe = TrainingSettings { rate: 0.5, ..recipe(folder.path()) };
     let [(first, losses), (second, _)] = [(); 2].map(|()| {
         let mut losses = Vec::new();
         let note = |progress| {
-            if let Progress::Epoch { training_loss, .. } = progress {
+            if let TrainingProgress::Epoch { training_loss, .. } = progress {
                 losses.push(training_loss);
             }
         };
-        (intuition::train(&recipe, note).unwrap().0, losses)
+        (policy::train(&recipe, note).unwrap().0, losses)
     });
     assert!(losses[2] < losses[0], "{losses:?}");
-    assert!(first == second && Intuition::from_bytes(&first).is_some());
+    assert!(first == second && PolicyNetwork::from_bytes(&first).is_some());
 }
 
 #[test]
-fn the_intuitions_gradient_is_the_slope_of_its_surprise() {
+fn the_policys_gradient_matches_finite_differences() {
     const STEP: f32 = 0.002;
     let mut game = Game::new(Position::start(Rules::Final));
     game.push_line("e4 d5 Nc3 Bg4 Qxg4").unwrap();
-    let played = Played { game, scores: vec![Some(0); 5], winner: None };
-    let choice = intuition::Choice::new(&played, 4, Attention { to_threats: true, to_safety: true });
+    let played = ScoredGame { game, scores: vec![Some(0); 5], winner: None };
+    let example =
+        policy::PolicyExample::new(&played, 4, DangerAwareness { to_threats: true, to_safety: true });
     let (weights, mut gradient) =
-        (intuition::Weights::random(&mut fastrand::Rng::with_seed(1)), intuition::Weights::zero());
-    weights.surprise(&choice, Some(&mut gradient));
-    let slopes = gradient.0.as_flattened().iter().enumerate().filter(|(_, slope)| slope.abs() > 0.05);
-    let errors: Vec<f32> = slopes
+        (policy::Weights::random(&mut fastrand::Rng::with_seed(1)), policy::Weights::zero());
+    weights.cross_entropy(&example, Some(&mut gradient));
+    let grads = gradient.0.as_flattened().iter().enumerate().filter(|(_, grad)| grad.abs() > 0.05);
+    let errors: Vec<f32> = grads
         .step_by(7)
-        .map(|(index, slope)| {
-            let surprise_at = |step: f32| {
+        .map(|(index, grad)| {
+            let loss_at = |step: f32| {
                 let mut moved = weights.clone();
                 moved.0.as_flattened_mut()[index] += step;
-                moved.surprise(&choice, None)
+                moved.cross_entropy(&example, None)
             };
-            ((surprise_at(STEP) - surprise_at(-STEP)) / (2.0 * STEP) / slope - 1.0).abs()
+            ((loss_at(STEP) - loss_at(-STEP)) / (2.0 * STEP) / grad - 1.0).abs()
         })
         .collect();
     // A step may cross the kink of a ReLU, which spoils that one measurement, so a few errors are allowed.
@@ -224,7 +232,7 @@ fn bad_data_is_named() {
     let folder = tempfile::tempdir().unwrap();
     let (recipe, output) = (recipe(folder.path()), folder.path().join("net"));
     let mut bytes = RELEASED_DATA.to_vec();
-    bytes[3 * SIZE..4 * SIZE].fill(0xff);
+    bytes[3 * SAMPLE_BYTES..4 * SAMPLE_BYTES].fill(0xff);
     fs::write(&recipe.files[0], bytes).unwrap();
     assert!(matches!(recipe.run(&output, |_| {}), Err(Error::Data(ReadError::Damaged { record: 3, .. }))));
     fs::write(&recipe.files[0], "1. e4 e5").unwrap();

@@ -3,8 +3,8 @@
 //! An error in the main line fails the game. An error in a variation only truncates that variation, and adds a
 //! note.
 
-use super::dialect::Dialect;
 use super::error::{MAX_DEPTH, MAX_MOVES, PgnFault};
+use super::notation::Notation;
 use super::prose;
 use super::tree::GameTree;
 use crate::rules::text::{Lexeme, Token, excerpt};
@@ -14,7 +14,7 @@ use crate::rules::{Color, MoveError, Ply, Position};
 const MAX_NOTES: usize = 20;
 
 /// The main line or a variation, while it is being read.
-struct Branch {
+struct OpenLine {
     /// The node to which the line's next move is added.
     node: usize,
     /// Set while a variation has no move yet: the node of the move that it follows in the text, and any comment
@@ -24,13 +24,13 @@ struct Branch {
     is_cut: bool,
 }
 
-pub struct Builder<'a> {
+pub struct TreeBuilder<'a> {
     tree: GameTree,
-    dialect: Dialect,
+    notation: Notation,
     tokens: &'a [Lexeme],
-    branch: Branch,
+    branch: OpenLine,
     /// The enclosing lines of the current variation, outermost first.
-    outer: Vec<Branch>,
+    outer: Vec<OpenLine>,
     /// The text's move numbers minus the position's. For a game from a FEN it is `None` until the first number
     /// is read.
     numbering: Option<u16>,
@@ -39,18 +39,18 @@ pub struct Builder<'a> {
     stray: Option<u16>,
 }
 
-impl<'a> Builder<'a> {
+impl<'a> TreeBuilder<'a> {
     /// Adds the moves in `tokens` to `tree`. An error comes with its line number in the text.
     pub fn build(
         tree: GameTree,
         tokens: &'a [Lexeme],
-        dialect: Dialect,
+        notation: Notation,
     ) -> Result<GameTree, (usize, PgnFault)> {
-        let branch = Branch { node: 0, opening: None, is_cut: false };
+        let branch = OpenLine { node: 0, opening: None, is_cut: false };
         let start = &tree.nodes()[0].position;
         let numbering = (*start == Position::start(start.rules())).then_some(0);
-        let mut builder = Self { tree, dialect, tokens, branch, outer: Vec::new(), numbering, stray: None };
-        builder.tree.notes.extend(dialect.note());
+        let mut builder = Self { tree, notation, tokens, branch, outer: Vec::new(), numbering, stray: None };
+        builder.tree.notes.extend(notation.note());
         let mut index = 0;
         while let Some(lexeme) = tokens.get(index) {
             index += builder.read(index).map_err(|fault| (lexeme.line, fault))?;
@@ -75,7 +75,7 @@ impl<'a> Builder<'a> {
                 if node == 0 && !self.branch.is_cut {
                     self.tree.notes.push("a variation before the first move was left out".to_owned());
                 }
-                let variation = Branch { node: before, opening: Some((node, String::new())), is_cut };
+                let variation = OpenLine { node: before, opening: Some((node, String::new())), is_cut };
                 self.outer.push(std::mem::replace(&mut self.branch, variation));
             }
             Token::Close => {
@@ -98,7 +98,7 @@ impl<'a> Builder<'a> {
                 self.tree.set_tag("Result", result);
             }
             Token::Number(..) => {
-                return Ok(prose::aside(&self.tokens[index..], &self.due())
+                return Ok(prose::aside(&self.tokens[index..], &self.expected())
                     .map_or(1, |length| self.remark(index, length)));
             }
             Token::Word(word) => return self.word(word, index),
@@ -132,7 +132,7 @@ impl<'a> Builder<'a> {
         let is_apart =
             |length| (self.tokens[index].starts_line && index > 0 && length > 1) || !self.outer.is_empty();
         if number.is_none()
-            && let Some(length) = prose::remark(word, &self.tokens[index..], &self.due(), is_apart)
+            && let Some(length) = prose::remark(word, &self.tokens[index..], &self.expected(), is_apart)
         {
             return Ok(self.remark(index, length));
         }
@@ -148,14 +148,15 @@ impl<'a> Builder<'a> {
     }
 
     fn play(&mut self, word: &str) -> Result<(), MoveError> {
-        let parse = |tree: &GameTree, node: usize| self.dialect.parse(&tree.nodes()[node].position, word);
+        let parse = |tree: &GameTree, node: usize| self.notation.parse(&tree.nodes()[node].position, word);
         let (mut node, mut parsed) = (self.branch.node, parse(&self.tree, self.branch.node));
         // Books also use brackets for a continuation of the last move, not an alternative to it. In PGN such a
         // variation must start by repeating that move.
         if let (Err(_), Some((last, _))) = (&parsed, &self.branch.opening)
             && let (Ok(next), Some((_, mv))) = (parse(&self.tree, *last), self.tree.nodes()[*last].origin)
         {
-            (node, parsed) = (self.tree.add_move(node, mv)?, Ok(next));
+            node = self.tree.add_move(node, mv)?;
+            parsed = Ok(next);
         }
         self.branch.node = self.tree.add_move(node, parsed?)?;
         if let Some((_, comment)) = self.branch.opening.take() {
@@ -166,14 +167,14 @@ impl<'a> Builder<'a> {
 
     /// Reads `length` tokens as a comment, and returns that number.
     fn remark(&mut self, index: usize, length: usize) -> usize {
-        let text = prose::spelled(&self.tokens[index..index + length]);
+        let text = prose::tokens_to_text(&self.tokens[index..index + length]);
         self.tree.notes.push(format!("{:?} was read as a comment", excerpt(&text)));
         self.comment(&text);
         length
     }
 
     /// The move number token that is expected next, in the text's own numbering.
-    fn due(&self) -> Token {
+    fn expected(&self) -> Token {
         let position = &self.tree.nodes()[self.branch.node].position;
         let number = position.move_number().wrapping_add(self.numbering.unwrap_or(0));
         Token::Number(number, position.side_to_move() == Color::Black)

@@ -63,7 +63,7 @@ fn files(square: Square) -> [&'static str; 2] {
 }
 
 /// The descriptive names of the piece on a square, such as `KN`, `QN` and `N`.
-fn men(position: &Position, square: Square) -> Vec<String> {
+fn piece_names(position: &Position, square: Square) -> Vec<String> {
     let Some(piece) = position.piece_on(square) else { return Vec::new() };
     let prefixes = match piece {
         Piece::Pawn => files(square),
@@ -77,11 +77,11 @@ fn men(position: &Position, square: Square) -> Vec<String> {
 fn names(position: &Position, mv: Move) -> Vec<String> {
     let rank = mv.to.rank().relative_to(position.side_to_move());
     let targets: Vec<String> = match position.victim(mv) {
-        Some(victim) => men(position, victim).iter().map(|name| format!("x{name}")).collect(),
+        Some(victim) => piece_names(position, victim).iter().map(|name| format!("x{name}")).collect(),
         None => files(mv.to).map(|file| format!("-{file}{rank}")).into(),
     };
     let promotion = mv.promotion.map(letter).unwrap_or_default();
-    let movers = men(position, mv.from);
+    let movers = piece_names(position, mv.from);
     let pairs = movers.iter().flat_map(|mover| targets.iter().map(move |target| (mover, target)));
     pairs.map(|(mover, target)| format!("{mover}{target}{promotion}")).collect()
 }

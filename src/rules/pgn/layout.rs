@@ -18,7 +18,7 @@ pub fn set_tag(tags: &mut Vec<(String, String)>, name: &str, value: String) {
 }
 
 /// PGN's Seven Tag Roster, with every value unknown.
-pub fn roster() -> Vec<(String, String)> {
+pub fn seven_tag_roster() -> Vec<(String, String)> {
     let unknown = |name| match name {
         "Date" => "????.??.??",
         "Result" => "*",

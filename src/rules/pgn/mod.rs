@@ -2,9 +2,9 @@
 
 mod build;
 mod descriptive;
-mod dialect;
 mod error;
 mod layout;
+mod notation;
 mod prose;
 mod read;
 mod tree;

@@ -31,7 +31,12 @@ fn is_plain(lexeme: &Lexeme) -> bool {
 /// one of these:
 /// - end with its line or sentence, just before the `expected` move number;
 /// - contain no move, and either start with a word that ends games or satisfy `is_apart(length)`.
-pub fn remark(word: &str, tokens: &[Lexeme], due: &Token, is_apart: impl Fn(usize) -> bool) -> Option<usize> {
+pub fn remark(
+    word: &str,
+    tokens: &[Lexeme],
+    expected: &Token,
+    is_apart: impl Fn(usize) -> bool,
+) -> Option<usize> {
     if word.contains(|c: char| c.is_ascii_digit()) || is_move_shaped(word) {
         return None;
     }
@@ -39,8 +44,8 @@ pub fn remark(word: &str, tokens: &[Lexeme], due: &Token, is_apart: impl Fn(usiz
     let mut length = 0;
     for lexeme in tokens.iter().take_while(|lexeme| is_plain(lexeme)) {
         match &lexeme.token {
-            token if token == due && (lexeme.starts_line || ends_sentence) => return Some(length),
-            token if token == due => names_move = true,
+            token if token == expected && (lexeme.starts_line || ends_sentence) => return Some(length),
+            token if token == expected => names_move = true,
             Token::Word(word) => {
                 names_move |= is_move_shaped(word);
                 ends_sentence = lexeme.has_stop;
@@ -57,11 +62,11 @@ pub fn remark(word: &str, tokens: &[Lexeme], due: &Token, is_apart: impl Fn(usiz
 
 /// Like [`remark`], for a remark whose line starts with a numbered move, such as `2. Nf3 is quieter.` The next
 /// line that starts with a number must start with `expected`.
-pub fn aside(tokens: &[Lexeme], due: &Token) -> Option<usize> {
+pub fn aside(tokens: &[Lexeme], expected: &Token) -> Option<usize> {
     let (first, rest) = tokens.split_first().filter(|(first, _)| first.starts_line)?;
     let ends =
         |next: &Lexeme| !is_plain(next) || (next.starts_line && matches!(next.token, Token::Number(..)));
-    let end = rest.iter().position(ends).filter(|&end| rest[end].token == *due)?;
+    let end = rest.iter().position(ends).filter(|&end| rest[end].token == *expected)?;
     let is_prose = |lexeme: &Lexeme| matches!(&lexeme.token, Token::Word(word) if !is_move_shaped(word));
     let is_unclosed = |lexeme: &Lexeme| matches!(lexeme.token, Token::Unclosed(_));
     let words = &rest[..end];
@@ -70,7 +75,7 @@ pub fn aside(tokens: &[Lexeme], due: &Token) -> Option<usize> {
 }
 
 /// Joins the words, comments and move numbers among `tokens` back into text.
-pub fn spelled(tokens: &[Lexeme]) -> String {
+pub fn tokens_to_text(tokens: &[Lexeme]) -> String {
     let words = tokens.iter().filter_map(|lexeme| match &lexeme.token {
         Token::Word(text) | Token::Comment(text) => Some(text.clone()),
         Token::Number(number, is_black) => Some(format!("{number}{}", if *is_black { "..." } else { "." })),

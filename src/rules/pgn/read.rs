@@ -2,10 +2,10 @@
 
 use std::iter::Peekable;
 
-use super::build::Builder;
-use super::dialect::Dialect;
+use super::build::TreeBuilder;
 use super::error::{MAX_MOVES, MAX_TAGS, PgnError, PgnFault};
-use super::prose::spelled;
+use super::notation::Notation;
+use super::prose::tokens_to_text;
 use super::tree::GameTree;
 use crate::rules::text::{Lexeme, Lexer, Token, excerpt, is_move_shaped};
 use crate::rules::{Color, FenNote, Position, Rules};
@@ -46,12 +46,12 @@ pub struct PgnReader<'a> {
     heeds_rules_tag: bool,
     games: usize,
     /// A game that was rejected as too long, and whose remaining tokens have yet to be skipped.
-    unfinished: Option<Sheet>,
+    unfinished: Option<GameTokens>,
 }
 
 /// The tokens of one game.
 #[derive(Debug, Clone, Default)]
-struct Sheet {
+struct GameTokens {
     tags: Vec<(String, String)>,
     moves: Vec<Lexeme>,
     /// The line number for errors about the whole game: that of its FEN, or else its first line.
@@ -77,89 +77,90 @@ impl<'a> PgnReader<'a> {
 
     /// Reads the tokens of the next game. A game that is too long is returned as soon as that is known, and its
     /// remainder is skipped only if another game is requested.
-    fn next_sheet(&mut self) -> Option<Sheet> {
+    fn next_game(&mut self) -> Option<GameTokens> {
         if let Some(mut unfinished) = self.unfinished.take() {
             while self.read_token(&mut unfinished) {}
         }
-        let mut sheet = Sheet { line: self.tokens.peek()?.line, ..Sheet::default() };
-        while self.read_token(&mut sheet) {
-            if sheet.is_too_long {
-                sheet.moves = Vec::new();
-                self.unfinished = Some(sheet.clone());
+        let mut game = GameTokens { line: self.tokens.peek()?.line, ..GameTokens::default() };
+        while self.read_token(&mut game) {
+            if game.is_too_long {
+                game.moves = Vec::new();
+                self.unfinished = Some(game.clone());
                 break;
             }
         }
-        sheet.unwrap_list();
-        Some(sheet)
+        game.unwrap_list();
+        Some(game)
     }
 
     /// Adds the next token to the game, and returns whether the game goes on. A game ends with its result, or
     /// where the next one's tags, position or first move begin.
-    fn read_token(&mut self, sheet: &mut Sheet) -> bool {
+    fn read_token(&mut self, game: &mut GameTokens) -> bool {
         let opens_game = |next: &Lexeme| match &next.token {
             Token::Tag(name, _) => {
-                sheet.has_words || (["Event", "FEN"].contains(&&**name) && sheet.tag(name).is_some())
+                game.has_words || (["Event", "FEN"].contains(&&**name) && game.tag(name).is_some())
             }
-            Token::Fen(_) => sheet.has_words || sheet.tag("FEN").is_some(),
-            Token::Number(1, false) => sheet.has_first_move && sheet.depth == 0 && next.starts_line,
+            Token::Fen(_) => game.has_words || game.tag("FEN").is_some(),
+            Token::Number(1, false) => game.has_first_move && game.depth == 0 && next.starts_line,
             _ => false,
         };
         let Some(lexeme) = self.tokens.next_if(|next| !opens_game(next)) else { return false };
-        let is_last = matches!(lexeme.token, Token::Result(_)) && sheet.depth == 0;
+        let is_last = matches!(lexeme.token, Token::Result(_)) && game.depth == 0;
         match lexeme.token {
-            Token::Open => sheet.depth += 1,
-            Token::Close => sheet.depth = sheet.depth.saturating_sub(1),
-            Token::Word(_) | Token::Unclosed(_) => sheet.has_words = true,
-            Token::Number(number, _) => sheet.has_first_move |= number == 1,
+            Token::Open => game.depth += 1,
+            Token::Close => game.depth = game.depth.saturating_sub(1),
+            Token::Word(_) | Token::Unclosed(_) => game.has_words = true,
+            Token::Number(number, _) => game.has_first_move |= number == 1,
             _ => {}
         }
-        sheet.add(lexeme);
+        game.add(lexeme);
         !is_last
     }
 
-    fn start_of(&self, sheet: &Sheet) -> Result<(Position, Vec<FenNote>), PgnFault> {
-        let variant = sheet.tag("Variant").unwrap_or_default();
+    fn start_of(&self, game: &GameTokens) -> Result<(Position, Vec<FenNote>), PgnFault> {
+        let variant = game.tag("Variant").unwrap_or_default();
         if !VARIANTS
             .contains(&variant.to_ascii_lowercase().replace(|c: char| !c.is_alphabetic(), "").as_str())
         {
             return Err(PgnFault::Variant(excerpt(variant)));
         }
-        let tagged = sheet.tag("TrapRules").filter(|_| self.heeds_rules_tag);
+        let tagged = game.tag("TrapRules").filter(|_| self.heeds_rules_tag);
         let rules = tagged.map_or(Ok(self.start.rules()), str::parse::<Rules>)?;
         let is_shuffled = variant.contains("960") || variant.to_ascii_lowercase().starts_with("fischer");
-        Ok(match sheet.tag("FEN") {
+        Ok(match game.tag("FEN") {
             Some(fen) if is_shuffled => Position::from_server_fen(fen, rules)?,
             Some(fen) => Position::read_fen(fen, rules)?,
             None => (self.start.with_rules(rules), Vec::new()),
         })
     }
 
-    fn finish(&mut self, sheet: &Sheet) -> Result<GameTree, PgnError> {
+    fn finish(&mut self, game: &GameTokens) -> Result<GameTree, PgnError> {
         self.games += 1;
-        self.read(sheet).map_err(|(line, fault)| {
-            let name = |color| sheet.tag(color).map(|name| excerpt(&name.replace(char::is_control, " ")));
+        self.read(game).map_err(|(line, fault)| {
+            let name = |color| game.tag(color).map(|name| excerpt(&name.replace(char::is_control, " ")));
             let players = name("White").zip(name("Black")).map(|(white, black)| format!("{white} - {black}"));
             PgnError { game: self.games, players, line, fault: Box::new(fault) }
         })
     }
 
-    fn read(&self, sheet: &Sheet) -> Result<GameTree, (usize, PgnFault)> {
-        if sheet.is_too_long {
-            return Err((sheet.line, PgnFault::TooLong));
+    fn read(&self, game: &GameTokens) -> Result<GameTree, (usize, PgnFault)> {
+        if game.is_too_long {
+            return Err((game.line, PgnFault::TooLong));
         }
-        let (start, notes) = self.start_of(sheet).map_err(|fault| (sheet.line, fault))?;
-        let (heading, moves) = sheet.moves.split_at(sheet.heading(&start).unwrap_or(0));
+        let (start, notes) = self.start_of(game).map_err(|fault| (game.line, fault))?;
+        let (heading, moves) = game.moves.split_at(game.heading(&start).unwrap_or(0));
         let mut tree = GameTree::new(start);
         tree.notes.extend(notes.iter().map(FenNote::to_string));
         if !heading.is_empty() {
-            tree.notes.push(format!("{:?} before the moves was passed over", excerpt(&spelled(heading))));
+            tree.notes
+                .push(format!("{:?} before the moves was passed over", excerpt(&tokens_to_text(heading))));
         }
-        sheet.tags.iter().for_each(|(name, value)| tree.set_tag(name, value));
+        game.tags.iter().for_each(|(name, value)| tree.set_tag(name, value));
 
         let words: Vec<&str> = moves.iter().filter_map(word).collect();
         let mut first_fault = None;
-        for dialect in Dialect::candidates(&words) {
-            match Builder::build(tree.clone(), moves, dialect) {
+        for notation in Notation::candidates(&words) {
+            match TreeBuilder::build(tree.clone(), moves, notation) {
                 Ok(tree) => return Ok(tree),
                 Err(fault) => first_fault = first_fault.or(Some(fault)),
             }
@@ -172,18 +173,18 @@ impl Iterator for PgnReader<'_> {
     type Item = Result<GameTree, PgnError>;
 
     fn next(&mut self) -> Option<Self::Item> {
-        let mut sheet = self.next_sheet()?;
+        let mut game = self.next_game()?;
         // Skip prose between games. It is reported as an error only if the text holds no game at all.
         let mut prose = None;
-        while sheet.is_prose() {
-            prose = prose.or(Some(sheet));
-            sheet = match self.next_sheet() {
-                Some(sheet) => sheet,
+        while game.is_prose() {
+            prose = prose.or(Some(game));
+            game = match self.next_game() {
+                Some(game) => game,
                 None if self.games > 0 => return None,
-                None => return prose.map(|sheet| self.finish(&sheet)),
+                None => return prose.map(|game| self.finish(&game)),
             };
         }
-        Some(self.finish(&sheet))
+        Some(self.finish(&game))
     }
 }
 
@@ -195,7 +196,7 @@ fn is_move(lexeme: &Lexeme) -> bool {
     word(lexeme).is_some_and(is_move_shaped)
 }
 
-impl Sheet {
+impl GameTokens {
     fn add(&mut self, lexeme: Lexeme) {
         self.is_too_long |= self.moves.len() >= MAX_TOKENS || self.tags.len() > MAX_TAGS;
         let (name, value) = match lexeme.token {

@@ -41,7 +41,7 @@ impl Node {
 
 impl GameTree {
     /// A game with no moves or tags yet.
-    pub fn new(start: Position) -> Self {
+    pub(crate) fn new(start: Position) -> Self {
         Self { tags: Vec::new(), nodes: vec![Node::new(None, start)], notes: Vec::new() }
     }
 
@@ -57,19 +57,19 @@ impl GameTree {
     }
 
     /// Sets a tag, replacing any of that name.
-    pub fn set_tag(&mut self, name: &str, value: impl fmt::Display) {
+    pub(crate) fn set_tag(&mut self, name: &str, value: impl fmt::Display) {
         layout::set_tag(&mut self.tags, name, value.to_string());
     }
 
     /// Who played, as `Ann - Bob`, if the tags say.
-    pub fn players(&self) -> Option<String> {
+    pub(crate) fn players(&self) -> Option<String> {
         let (white, black) = (self.tag("White"), self.tag("Black"));
         white.or(black).map(|_| format!("{} - {}", white.unwrap_or("?"), black.unwrap_or("?")))
     }
 
     /// Whether the tags mark this as the record of a played game, rather than moves that somebody is trying
     /// out.
-    pub fn is_record(&self) -> bool {
+    pub(crate) fn is_record(&self) -> bool {
         self.tags.iter().any(|(name, _)| ["Event", "Site", "White", "TrapRules"].contains(&name.as_str()))
     }
 
@@ -86,7 +86,7 @@ impl GameTree {
     ///
     /// # Panics
     /// If there is no such node, as do the other methods that take one.
-    pub fn add_move(&mut self, node: usize, mv: Move) -> Result<usize, MoveError> {
+    pub(crate) fn add_move(&mut self, node: usize, mv: Move) -> Result<usize, MoveError> {
         let position = self.nodes[node].position.checked_after(mv)?;
         let index = self.nodes.len();
         self.nodes.push(Node::new(Some((node, mv)), position));
@@ -95,7 +95,7 @@ impl GameTree {
     }
 
     /// Adds to a node's comment. [`ORTHODOX_FROM_HERE`] changes the rules for the moves added later.
-    pub fn add_comment(&mut self, node: usize, text: &str) {
+    pub(crate) fn add_comment(&mut self, node: usize, text: &str) {
         let node = &mut self.nodes[node];
         let start = node.comment.len();
         for word in text.split_whitespace() {
@@ -107,12 +107,13 @@ impl GameTree {
     }
 
     /// Replaces a node's comment and glyphs.
-    pub fn annotate(&mut self, node: usize, comment: String, glyphs: Vec<u8>) {
-        (self.nodes[node].comment, self.nodes[node].glyphs) = (comment, glyphs);
+    pub(crate) fn annotate(&mut self, node: usize, comment: String, glyphs: Vec<u8>) {
+        self.nodes[node].comment = comment;
+        self.nodes[node].glyphs = glyphs;
     }
 
     /// Adds a glyph to a node's move, unless the move already has that glyph.
-    pub fn add_glyph(&mut self, node: usize, glyph: u8) {
+    pub(crate) fn add_glyph(&mut self, node: usize, glyph: u8) {
         if !self.nodes[node].glyphs.contains(&glyph) {
             self.nodes[node].glyphs.push(glyph);
         }
@@ -137,7 +138,7 @@ impl GameTree {
 
     /// Appends a node's move, glyphs and comment to `words`. Returns whether there was a comment, after which
     /// the next move needs its number again.
-    fn spell(&self, node: usize, opens_line: bool, words: &mut Vec<String>) -> bool {
+    fn write_node(&self, node: usize, opens_line: bool, words: &mut Vec<String>) -> bool {
         let Node { origin, comment, glyphs, .. } = &self.nodes[node];
         if let Some((parent, mv)) = *origin {
             words.push(Ply { before: &self.nodes[parent].position, mv }.numbered_san(opens_line));
@@ -148,13 +149,13 @@ impl GameTree {
     }
 
     /// Appends all moves and variations after a node to `words`.
-    fn spell_line(&self, mut node: usize, mut interrupted: bool, words: &mut Vec<String>) {
+    fn write_line(&self, mut node: usize, mut interrupted: bool, words: &mut Vec<String>) {
         while let Some((&main, others)) = self.nodes[node].children.split_first() {
-            interrupted = self.spell(main, interrupted, words) || !others.is_empty();
+            interrupted = self.write_node(main, interrupted, words) || !others.is_empty();
             for &other in others {
                 words.push("(".to_owned());
-                let has_comment = self.spell(other, true, words);
-                self.spell_line(other, has_comment, words);
+                let has_comment = self.write_node(other, true, words);
+                self.write_line(other, has_comment, words);
                 words.push(")".to_owned());
             }
             node = main;
@@ -164,7 +165,7 @@ impl GameTree {
 
 impl fmt::Display for GameTree {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let (mut tags, start) = (layout::roster(), &self.nodes[0].position);
+        let (mut tags, start) = (layout::seven_tag_roster(), &self.nodes[0].position);
         for (name, value) in &self.tags {
             layout::set_tag(&mut tags, name, value.clone());
         }
@@ -174,8 +175,8 @@ impl fmt::Display for GameTree {
             layout::set_tag(&mut tags, "FEN", start.fen());
         }
         let mut words = Vec::new();
-        self.spell(0, true, &mut words);
-        self.spell_line(0, true, &mut words);
+        self.write_node(0, true, &mut words);
+        self.write_line(0, true, &mut words);
         layout::write(f, &tags, &words)
     }
 }

@@ -30,7 +30,7 @@ pub struct Pgn<'a> {
 impl<'a> Pgn<'a> {
     /// Starts with the seven required tags, the result on the board, the rules and any starting FEN.
     pub fn new(game: &'a Game) -> Self {
-        let mut pgn = Self { game, tags: layout::roster(), comments: BTreeMap::new() }
+        let mut pgn = Self { game, tags: layout::seven_tag_roster(), comments: BTreeMap::new() }
             .tag("Result", game.outcome().map_or("*", Outcome::result))
             .tag("TrapRules", game.agreed_rules());
         if !game.start().is_start() {

@@ -7,28 +7,28 @@ use crate::rules::{BitBoard, Move, Piece, Position, Rules, attacks};
 
 /// The approximate value of each piece type in centipawns, for move ordering and pruning.
 #[derive(Debug, Clone, Copy)]
-pub(super) struct Worths(pub [i32; 6]);
+pub(super) struct PieceValues(pub [i32; 6]);
 
 /// A piece's value in ordinary chess, in centipawns.
 #[inline]
-pub(super) const fn worth(piece: Piece) -> i32 {
-    Worths::CHESS.of(piece)
+pub(super) const fn piece_value(piece: Piece) -> i32 {
+    PieceValues::CHESS.of(piece)
 }
 
 /// The material lead of the side to move, in centipawns.
-pub(super) fn lead(position: &Position) -> i32 {
+pub(super) fn material_lead(position: &Position) -> i32 {
     let us = position.side_to_move();
     let count = |color, piece| (position.side(color) & position.pieces(piece)).len() as i32;
-    Piece::ALL.into_iter().map(|piece| worth(piece) * (count(us, piece) - count(!us, piece))).sum()
+    Piece::ALL.into_iter().map(|piece| piece_value(piece) * (count(us, piece) - count(!us, piece))).sum()
 }
 
 /// The material that a move gains by capturing or promoting, with the piece values of ordinary chess.
 #[inline]
 pub(super) fn gain(position: &Position, mv: Move) -> i32 {
-    Worths::CHESS.gain(position, mv)
+    PieceValues::CHESS.gain(position, mv)
 }
 
-impl Worths {
+impl PieceValues {
     pub const CHESS: Self = Self([100, 320, 330, 500, 900, 20_000]);
 
     #[inline]
@@ -49,14 +49,14 @@ impl Worths {
     /// The SEE of a move: its material gain minus the likely immediate loss. `guarded` holds the squares that
     /// the opponent attacks.
     #[inline]
-    pub fn balance(&self, position: &Position, mv: Move, piece: Piece, guarded: BitBoard) -> i32 {
+    pub fn see(&self, position: &Position, mv: Move, piece: Piece, guarded: BitBoard) -> i32 {
         let gain = self.gain(position, mv);
         if piece == Piece::King || !guarded.has(mv.to) {
             return gain;
         }
         let lands_as = mv.promotion.unwrap_or(piece);
         match position.rules() {
-            Rules::Orthodox => orthodox_balance(position, mv),
+            Rules::Orthodox => orthodox_see(position, mv),
             Rules::Final if falls_to_royal_exception(position, mv, lands_as) => gain - self.of(lands_as),
             Rules::Final | Rules::Original => gain,
         }
@@ -78,18 +78,19 @@ fn falls_to_royal_exception(position: &Position, mv: Move, lands_as: Piece) -> b
 
 /// The classical SEE: the material result if both sides capture on the target square, least valuable piece
 /// first, for as long as that pays.
-pub(super) fn orthodox_balance(position: &Position, mv: Move) -> i32 {
+pub(super) fn orthodox_see(position: &Position, mv: Move) -> i32 {
     let mut gains = arrayvec::ArrayVec::<i32, 33>::new();
     gains.push(gain(position, mv));
     let mut occupied = position.occupied() & !mv.from.bitboard() & !mv.to.bitboard();
-    let mut standing = mv.promotion.or(position.piece_on(mv.from)).map_or(0, worth);
+    let mut value_on_square = mv.promotion.or(position.piece_on(mv.from)).map_or(0, piece_value);
     let mut side = !position.side_to_move();
     loop {
         let attackers = position.attackers(mv.to, occupied) & occupied & position.side(side);
         let cheapest = |piece: Piece| Some((piece, (attackers & position.pieces(piece)).next_square()?));
         let Some((piece, from)) = Piece::ALL.into_iter().find_map(cheapest) else { break };
-        gains.push(standing);
-        (standing, side) = (worth(piece), !side);
+        gains.push(value_on_square);
+        value_on_square = piece_value(piece);
+        side = !side;
         occupied ^= from.bitboard();
     }
     gains[0] - gains[1..].iter().rev().fold(0, |reply, taken| (taken - reply).max(0))
@@ -100,7 +101,7 @@ pub(super) fn orthodox_threat(position: &Position) -> i32 {
     let ordinary = position.with_rules(Rules::Orthodox);
     let moves = ordinary.move_set();
     let captures = moves.iter().filter(|&mv| ordinary.victim(mv).is_some());
-    captures.map(|mv| orthodox_balance(&ordinary, mv)).fold(0, i32::max)
+    captures.map(|mv| orthodox_see(&ordinary, mv)).fold(0, i32::max)
 }
 
 #[cfg(test)]
@@ -110,7 +111,7 @@ mod tests {
     fn balance_of(fen: &str, rules: Rules, text: &str) -> i32 {
         let position = Position::from_fen(fen, rules).unwrap();
         let mv = position.parse_move(text).unwrap();
-        Worths::CHESS.balance(&position, mv, position.piece_on(mv.from).unwrap(), BitBoard::FULL)
+        PieceValues::CHESS.see(&position, mv, position.piece_on(mv.from).unwrap(), BitBoard::FULL)
     }
 
     #[test]

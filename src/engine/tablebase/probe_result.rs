@@ -1,6 +1,6 @@
 //! The result of a tablebase probe: an entry combined with the position's fifty-move counter.
 
-use super::entry::{Entry, FIFTY_MOVES};
+use super::entry::{FIFTY_MOVES, TablebaseEntry};
 use crate::engine::score::{MATE, WON};
 
 /// The result with best play. Distances are in plies, and a distance to mate is odd if the side to move wins.
@@ -20,7 +20,7 @@ pub enum Known {
 }
 
 impl Known {
-    pub(super) fn new(entry: Entry, clock: u8) -> Self {
+    pub(super) fn new(entry: TablebaseEntry, clock: u8) -> Self {
         let left = FIFTY_MOVES.saturating_sub(clock);
         match entry.mate() {
             None => Self::Draw,

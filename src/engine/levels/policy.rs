@@ -7,7 +7,7 @@
 
 use std::sync::LazyLock;
 
-use super::cues::{CUES, Cues};
+use super::policy_features::{FEATURE_COUNT, PolicyFeatures};
 
 pub const WIDTH: usize = 32;
 /// The quantisation factor: weights are stored multiplied by this.
@@ -16,33 +16,34 @@ pub const UNIT: i32 = 1_024;
 pub const DOUBLING: i32 = 256;
 pub const MAGIC: &[u8; 8] = b"TRAPINT1";
 
-pub struct Intuition {
+/// The policy network's weights: a row for each feature, then the output row.
+pub struct PolicyNetwork {
     rows: Vec<[i16; WIDTH]>,
 }
 
 /// The hidden layer's values before the ReLU.
-pub type Sums = [i32; WIDTH];
+pub type HiddenSums = [i32; WIDTH];
 
-impl Intuition {
+impl PolicyNetwork {
     pub fn shipped() -> &'static Self {
-        static SHIPPED: LazyLock<Intuition> = LazyLock::new(|| {
-            Intuition::from_bytes(include_bytes!("intuition.net"))
+        static SHIPPED: LazyLock<PolicyNetwork> = LazyLock::new(|| {
+            PolicyNetwork::from_bytes(include_bytes!("intuition.net"))
                 .expect("the built-in intuition fits its cues")
         });
         &SHIPPED
     }
 
     pub fn from_bytes(bytes: &[u8]) -> Option<Self> {
-        let body = bytes.strip_prefix(MAGIC).filter(|body| body.len() == 2 * (CUES + 1) * WIDTH)?;
+        let body = bytes.strip_prefix(MAGIC).filter(|body| body.len() == 2 * (FEATURE_COUNT + 1) * WIDTH)?;
         let row = |pairs: &[[u8; 2]; WIDTH]| pairs.map(i16::from_le_bytes);
         Some(Self { rows: body.as_chunks().0.as_chunks().0.iter().map(row).collect() })
     }
 
-    pub fn sums(&self, cues: &Cues) -> Sums {
+    pub fn sums(&self, features: &PolicyFeatures) -> HiddenSums {
         let mut sums = [0; WIDTH];
-        for &cue in &cues.0 {
+        for &feature in &features.0 {
             sums.iter_mut()
-                .zip(self.rows[usize::from(cue)])
+                .zip(self.rows[usize::from(feature)])
                 .for_each(|(sum, weight)| *sum += i32::from(weight));
         }
         sums
@@ -50,8 +51,8 @@ impl Intuition {
 
     /// A move's logit, from the hidden sums of the position (`turn`) and of the move (`own`). Only differences
     /// between moves of the same position are meaningful.
-    pub fn appeal(&self, turn: &Sums, own: &Sums) -> i32 {
-        let term = |n: usize| i64::from((turn[n] + own[n]).max(0)) * i64::from(self.rows[CUES][n]);
+    pub fn logit(&self, turn: &HiddenSums, own: &HiddenSums) -> i32 {
+        let term = |n: usize| i64::from((turn[n] + own[n]).max(0)) * i64::from(self.rows[FEATURE_COUNT][n]);
         ((0..WIDTH).map(term).sum::<i64>() * i64::from(DOUBLING) / i64::from(UNIT * UNIT)) as i32
     }
 }

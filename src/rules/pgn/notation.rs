@@ -6,7 +6,7 @@ use crate::rules::{Move, MoveError, Position};
 
 /// A way of naming pieces and squares.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Dialect {
+pub enum Notation {
     English,
     /// Algebraic notation in another language: its piece letters, the matching English letters, and the
     /// language's name.
@@ -14,15 +14,15 @@ pub enum Dialect {
     Descriptive,
 }
 
-const LANGUAGES: [Dialect; 4] = [
-    Dialect::Letters("KDTLSP", "KQRBNN", "German, Dutch or Nordic"),
-    Dialect::Letters("RDTFABC", "KQRBBBN", "French, Spanish, Italian or Portuguese"),
-    Dialect::Letters("KHWGS", "KQRBN", "Polish"),
+const LANGUAGES: [Notation; 4] = [
+    Notation::Letters("KDTLSP", "KQRBNN", "German, Dutch or Nordic"),
+    Notation::Letters("RDTFABC", "KQRBBBN", "French, Spanish, Italian or Portuguese"),
+    Notation::Letters("KHWGS", "KQRBN", "Polish"),
     // The Russian king, `Кр`, has two letters, so `parse` replaces it with the Latin `K` first.
-    Dialect::Letters("KФЛСК", "KQRBN", "Russian"),
+    Notation::Letters("KФЛСК", "KQRBN", "Russian"),
 ];
 
-impl Dialect {
+impl Notation {
     /// The notations that these words could be written in, likeliest first.
     pub fn candidates(words: &[&str]) -> Vec<Self> {
         let moves = || words.iter().filter(|word| is_move_shaped(word));

@@ -14,40 +14,40 @@ use crate::wire::GameId;
 
 /// The part of a line of the page's stream that is needed to detect a missing position.
 #[derive(Deserialize)]
-struct Seen {
-    trap: Option<Positions>,
+struct SpectatorLine {
+    trap: Option<PositionBatch>,
 }
 
 #[derive(Deserialize)]
-struct Positions {
+struct PositionBatch {
     from: usize,
     plies: Vec<serde::de::IgnoredAny>,
 }
 
 /// The lobby visitors and spectators of a load test. Dropping this disconnects them all.
-pub struct Crowd {
+pub struct IdleVisitors {
     /// One task for each visitor. A task ends only when its stream fails.
     people: JoinSet<Result<(), Error>>,
     positions: Arc<AtomicU64>,
 }
 
-impl Crowd {
+impl IdleVisitors {
     /// Connects each of `connected` to the lobby, and opens `spectators` streams of the `featured` game as
     /// `watcher`.
-    pub async fn gather(
+    pub async fn connect(
         connected: &[Client],
         watcher: &Client,
         spectators: u32,
         featured: &watch::Receiver<Option<GameId>>,
     ) -> Result<Self, Error> {
-        let mut crowd = Self { people: JoinSet::new(), positions: Arc::default() };
+        let mut visitors = Self { people: JoinSet::new(), positions: Arc::default() };
         for client in connected {
-            crowd.people.spawn(linger(client.stream("/api/trap/stream?lobby=1").await?));
+            visitors.people.spawn(drain_stream(client.stream("/api/trap/stream?lobby=1").await?));
         }
         for _ in 0..spectators {
-            crowd.people.spawn(watch(watcher.clone(), featured.clone(), crowd.positions.clone()));
+            visitors.people.spawn(watch(watcher.clone(), featured.clone(), visitors.positions.clone()));
         }
-        Ok(crowd)
+        Ok(visitors)
     }
 
     /// Waits until a visitor is disconnected or a spectator misses a move, and returns the error.
@@ -65,7 +65,7 @@ impl Crowd {
     }
 }
 
-async fn linger(mut stream: Stream<serde::de::IgnoredAny>) -> Result<(), Error> {
+async fn drain_stream(mut stream: Stream<serde::de::IgnoredAny>) -> Result<(), Error> {
     while stream.next().await?.is_some() {}
     Ok(())
 }
@@ -80,9 +80,11 @@ async fn watch(
         let follow = async {
             let Some(id) = id else { return std::future::pending().await };
             let (mut stream, mut known) =
-                (client.stream::<Seen>(&format!("/api/trap/stream?games={id}")).await?, 0);
+                (client.stream::<SpectatorLine>(&format!("/api/trap/stream?games={id}")).await?, 0);
             while let Some(line) = stream.next().await? {
-                let Line::Message(Seen { trap: Some(Positions { from, plies }) }) = line else { continue };
+                let Line::Message(SpectatorLine { trap: Some(PositionBatch { from, plies }) }) = line else {
+                    continue;
+                };
                 if from != known {
                     return Err(Error::Lost(format!(
                         "a spectator of game {id} had {known} positions, and got number {from}"

@@ -7,34 +7,34 @@ use crate::rules::{BitBoard, Piece, PlacedPiece, Rank, attacks};
 
 #[inline]
 pub fn occupied(setup: &Setup) -> BitBoard {
-    setup.men.iter().fold(BitBoard::EMPTY, |all, man| all | man.square.bitboard())
+    setup.pieces.iter().fold(BitBoard::EMPTY, |all, placed| all | placed.square.bitboard())
 }
 
 #[inline]
-pub fn reach(man: &PlacedPiece, occupied: BitBoard) -> BitBoard {
-    attacks::of(man.piece, man.color, man.square, occupied)
+pub fn reach(placed: &PlacedPiece, occupied: BitBoard) -> BitBoard {
+    attacks::of(placed.piece, placed.color, placed.square, occupied)
 }
 
 /// Whether the pieces form a legal position: no shared squares, no pawn on a back rank, and the side not to
 /// move is not in check.
 #[inline]
 pub fn is_position(setup: &Setup) -> bool {
-    let (occupied, king) = (occupied(setup), setup.men[!setup.mover as usize].square);
-    let is_wrong = |man: &PlacedPiece| {
-        (man.piece == Piece::Pawn && matches!(man.square.rank(), Rank::First | Rank::Eighth))
-            || (man.color == setup.mover && reach(man, occupied).has(king))
+    let (occupied, king) = (occupied(setup), setup.pieces[!setup.mover as usize].square);
+    let is_wrong = |placed: &PlacedPiece| {
+        (placed.piece == Piece::Pawn && matches!(placed.square.rank(), Rank::First | Rank::Eighth))
+            || (placed.color == setup.mover && reach(placed, occupied).has(king))
     };
-    occupied.len() as usize == setup.men.len() && !setup.men.iter().any(is_wrong)
+    occupied.len() as usize == setup.pieces.len() && !setup.pieces.iter().any(is_wrong)
 }
 
 /// The squares to which a piece of the side to move can go without leaving its king in check.
 #[inline]
-pub fn safe_squares(setup: &Setup, man: &PlacedPiece, occupied: BitBoard) -> BitBoard {
-    let (king, occupied) = (setup.men[setup.mover as usize].square, occupied ^ man.square.bitboard());
+pub fn safe_squares(setup: &Setup, placed: &PlacedPiece, occupied: BitBoard) -> BitBoard {
+    let (king, occupied) = (setup.pieces[setup.mover as usize].square, occupied ^ placed.square.bitboard());
     let mut safe = BitBoard::FULL;
-    for enemy in setup.men.iter().filter(|enemy| enemy.color != man.color) {
+    for enemy in setup.pieces.iter().filter(|enemy| enemy.color != placed.color) {
         let attacked = reach(enemy, occupied);
-        if man.piece == Piece::King {
+        if placed.piece == Piece::King {
             safe &= !attacked;
         } else if attacked.has(king) {
             safe &= attacks::between(enemy.square, king) | enemy.square.bitboard();

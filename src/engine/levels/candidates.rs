@@ -4,76 +4,88 @@ use std::cmp::Reverse;
 
 use fastrand::Rng;
 
-use super::cues::{Attention, Scene, distance};
-use super::intuition::{DOUBLING, Intuition};
-use super::style::Habits;
-use crate::engine::exchange::lead;
+use super::policy::{DOUBLING, PolicyNetwork};
+use super::policy_features::{DangerAwareness, FeatureExtractor, distance};
+use super::style::PolicyParams;
+use crate::engine::see::material_lead;
 use crate::rules::{Game, Move, Rules};
 
 /// People bring habits from ordinary chess. So in Trap Chess, this percentage of a move's logit is the one that
 /// it would have in ordinary chess.
 const CHESS_HABIT: i32 = 75;
 /// A material lead makes a level more careless. Pawns of lead beyond this many add nothing.
-const LARGEST_LEAD: i32 = 10;
+const MAX_LEAD: i32 = 10;
 /// The logit penalty for a capture that the player overlooks.
-const OVERLOOKED: i32 = 12 * DOUBLING;
+const OVERLOOKED_PENALTY: i32 = 12 * DOUBLING;
 /// The logit penalty for a move that repeats a position, when the player is not behind in material.
-const TEDIOUS: i32 = 4 * DOUBLING;
+const REPETITION_PENALTY: i32 = 4 * DOUBLING;
 /// In the first `OPENING_PLIES` plies, a level's `variety` is at least `OPENING_VARIETY - impulses`. Levels
 /// that often skip the search get less, since nothing checks their choice.
 const OPENING_PLIES: usize = 4;
 const OPENING_VARIETY: i32 = 205;
 
 /// The moves of one turn, ranked as a human-like level sees them.
-pub struct Turn {
+pub struct RankedMoves {
     /// Whether the level plays its top-ranked move without searching.
-    pub is_impulsive: bool,
+    pub skips_search: bool,
     /// Every move with its logit, highest first.
-    pub ideas: Vec<(Move, i32)>,
+    pub ranked: Vec<(Move, i32)>,
     /// How hard the choice is: from 0, when one move is obvious, to 1, when many look alike.
     pub doubt: f32,
 }
 
-impl Turn {
+impl RankedMoves {
     /// Ranks `moves`. With `is_wary`, the player may still overlook captures, but always notices dangers.
-    pub fn new(game: &Game, moves: &[Move], habits: Habits, is_wary: bool, random: &mut Rng) -> Self {
+    pub fn new(
+        game: &Game,
+        moves: &[Move],
+        policy_params: PolicyParams,
+        is_wary: bool,
+        random: &mut Rng,
+    ) -> Self {
         let position = game.position();
-        let lead = lead(position) / 100;
-        let complacency = habits.complacency * lead.clamp(0, LARGEST_LEAD) as u32;
-        let is_impulsive = random.u32(..100) < habits.impulses + complacency;
-        let oversights = if is_impulsive { habits.oversights + complacency } else { 0 };
+        let lead = material_lead(position) / 100;
+        let complacency = policy_params.complacency * lead.clamp(0, MAX_LEAD) as u32;
+        let skips_search = random.u32(..100) < policy_params.impulses + complacency;
+        let oversights = if skips_search { policy_params.oversights + complacency } else { 0 };
         let mut notices = || random.u32(..100) >= oversights || is_wary;
-        let attention = Attention { to_threats: notices(), to_safety: notices() };
+        let awareness = DangerAwareness { to_threats: notices(), to_safety: notices() };
 
-        let (intuition, scene) = (Intuition::shipped(), Scene::new(game, game.len(), attention));
+        let (policy, extractor) =
+            (PolicyNetwork::shipped(), FeatureExtractor::new(game, game.len(), awareness));
         let [as_chess, as_played] =
-            [Rules::Orthodox, position.rules()].map(|rules| intuition.sums(&scene.of_turn(rules)));
-        let appeal = |&mv: &Move| {
-            let own = intuition.sums(&scene.of_move(mv));
-            let appeal = CHESS_HABIT * intuition.appeal(&as_chess, &own)
-                + (100 - CHESS_HABIT) * intuition.appeal(&as_played, &own);
-            let is_overlooked = random.u32(..400) < oversights * obscurity(game, mv);
-            let is_tedious = lead >= 0 && repeats(game, mv);
-            (mv, appeal / 100 - OVERLOOKED * i32::from(is_overlooked) - TEDIOUS * i32::from(is_tedious))
+            [Rules::Orthodox, position.rules()].map(|rules| policy.sums(&extractor.of_turn(rules)));
+        let logit = |&mv: &Move| {
+            let own = policy.sums(&extractor.of_move(mv));
+            let logit = CHESS_HABIT * policy.logit(&as_chess, &own)
+                + (100 - CHESS_HABIT) * policy.logit(&as_played, &own);
+            let is_overlooked = random.u32(..400) < oversights * overlook_weight(game, mv);
+            let is_repetition = lead >= 0 && repeats(game, mv);
+            (
+                mv,
+                logit / 100
+                    - OVERLOOKED_PENALTY * i32::from(is_overlooked)
+                    - REPETITION_PENALTY * i32::from(is_repetition),
+            )
         };
-        let mut ideas: Vec<(Move, i32)> = moves.iter().map(appeal).collect();
-        let doubt = doubt(&ideas);
+        let mut ranked: Vec<(Move, i32)> = moves.iter().map(logit).collect();
+        let doubt = doubt(&ranked);
         let variety = if game.len() < OPENING_PLIES {
-            habits.variety.max(OPENING_VARIETY - habits.impulses as i32)
+            policy_params.variety.max(OPENING_VARIETY - policy_params.impulses as i32)
         } else {
-            habits.variety
+            policy_params.variety
         };
-        for (_, appeal) in &mut ideas {
-            *appeal += gumbel(random) * variety / 100;
+        for (_, logit) in &mut ranked {
+            *logit += gumbel(random) * variety / 100;
         }
-        ideas.sort_by_key(|&(_, appeal)| Reverse(appeal));
-        Self { is_impulsive, ideas, doubt }
+        ranked.sort_by_key(|&(_, logit)| Reverse(logit));
+        Self { skips_search, ranked, doubt }
     }
 }
 
 /// How easily a capture is overlooked, in quarters of the usual chance: 0 for a recapture, and highest for a
 /// long or backward move.
-fn obscurity(game: &Game, mv: Move) -> u32 {
+fn overlook_weight(game: &Game, mv: Move) -> u32 {
     let (position, last) = (game.position(), game.plies().next_back());
     let Some(victim) = position.victim(mv) else { return 0 };
     let us = position.side_to_move();
@@ -96,9 +108,9 @@ fn repeats(game: &Game, mv: Move) -> bool {
 }
 
 /// One minus the softmax probability of the move with the highest logit.
-fn doubt(ideas: &[(Move, i32)]) -> f32 {
-    let best = ideas.iter().map(|&(_, appeal)| appeal).max().unwrap_or(0);
-    let odds: f32 = ideas.iter().map(|&(_, appeal)| ((appeal - best) as f32 / DOUBLING as f32).exp2()).sum();
+fn doubt(ranked: &[(Move, i32)]) -> f32 {
+    let best = ranked.iter().map(|&(_, logit)| logit).max().unwrap_or(0);
+    let odds: f32 = ranked.iter().map(|&(_, logit)| ((logit - best) as f32 / DOUBLING as f32).exp2()).sum();
     1.0 - 1.0 / odds.max(1.0)
 }
 

@@ -1,13 +1,13 @@
 //! Summary statistics of one ending's tablebase.
 
-use super::quiet;
-use crate::engine::tablebase::{Ending, Entry, Layout};
+use super::legality;
+use crate::engine::tablebase::{Ending, IndexLayout, TablebaseEntry};
 use crate::rules::{Color, Position, Rules};
 
 /// Counts of an ending's legal positions, each with a fifty-move counter of 0 and no castling or en passant
 /// rights.
 #[derive(Debug, Default)]
-pub struct Figures {
+pub struct EndingStats {
     /// The number of positions, indexed by the side to move.
     pub positions: [u64; 2],
     /// The number of wins under the fifty-move rule, indexed by the side to move and then by the winner.
@@ -15,45 +15,45 @@ pub struct Figures {
     /// The number of positions that are drawn only because of the fifty-move rule.
     pub spoiled: u64,
     /// The longest mate by White, and by Black.
-    pub longest: [Option<Longest>; 2],
+    pub longest: [Option<LongestMate>; 2],
 }
 
 /// The longest mate with the winner to move, if there were no fifty-move rule.
 #[derive(Debug)]
-pub struct Longest {
+pub struct LongestMate {
     pub moves: u8,
     pub fen: String,
 }
 
-impl Figures {
-    pub fn of(rules: Rules, ending: Ending, entries: &[Entry]) -> Self {
-        let (layout, mut figures) = (Layout::of(ending), Self::default());
+impl EndingStats {
+    pub fn of(rules: Rules, ending: Ending, entries: &[TablebaseEntry]) -> Self {
+        let (layout, mut stats) = (IndexLayout::of(ending), Self::default());
         for (index, entry) in entries.iter().enumerate() {
             let setup = layout.setup(index);
-            if !quiet::is_position(&setup) {
+            if !legality::is_position(&setup) {
                 continue;
             }
             // Weight each index by the positions that it stands for. With the king on the diagonal, the
             // reflection in that diagonal has its own index, so the weight is halved.
-            let king = setup.men[0].square;
+            let king = setup.pieces[0].square;
             let is_diagonal = king.file() as usize == king.rank() as usize;
             let images = if layout.has_pawns() { 2 } else { 8 >> u8::from(is_diagonal) };
             let mover = setup.mover as usize;
-            figures.positions[mover] += images;
+            stats.positions[mover] += images;
             let Some(mate) = entry.mate() else { continue };
             let winner: Color = if entry.is_win() { setup.mover } else { !setup.mover };
-            if entry.zeroing() == Entry::SPOILED {
-                figures.spoiled += images;
+            if entry.zeroing() == TablebaseEntry::CURSED {
+                stats.spoiled += images;
             } else {
-                figures.wins[mover][winner as usize] += images;
+                stats.wins[mover][winner as usize] += images;
             }
-            let (moves, longest) = (mate.div_ceil(2), &mut figures.longest[mover]);
+            let (moves, longest) = (mate.div_ceil(2), &mut stats.longest[mover]);
             if entry.is_win() && longest.as_ref().is_none_or(|longest| moves > longest.moves) {
-                let position = Position::of_men(&setup.men, setup.mover, rules);
-                *longest = position.map(|position| Longest { moves, fen: position.fen() });
+                let position = Position::from_pieces(&setup.pieces, setup.mover, rules);
+                *longest = position.map(|position| LongestMate { moves, fen: position.fen() });
             }
         }
-        figures
+        stats
     }
 
     /// The percentage of the positions with `mover` to move that `winner` wins.

@@ -1,13 +1,13 @@
 //! The arguments of an alpha-beta node, and the facts that it computes before its move loop.
 
-use super::history::Context;
+use super::history::HistoryContext;
 use crate::engine::eval::Threats;
-use crate::engine::transposition::Entry;
+use crate::engine::transposition::TranspositionEntry;
 use crate::rules::{Move, Position};
 
 /// The arguments of one call of the alpha-beta search.
 #[derive(Clone, Copy)]
-pub(super) struct Task {
+pub(super) struct NodeArgs {
     pub alpha: i32,
     pub beta: i32,
     pub depth: i32,
@@ -18,16 +18,16 @@ pub(super) struct Task {
     pub excluded: Option<Move>,
 }
 
-impl Task {
+impl NodeArgs {
     /// The arguments for the child node after a move, with this node's window negated.
     #[inline]
-    pub fn reply(self, depth: i32, cut_node: bool) -> Self {
+    pub fn child(self, depth: i32, cut_node: bool) -> Self {
         Self { alpha: -self.beta, beta: -self.alpha, depth, ply: self.ply + 1, cut_node, excluded: None }
     }
 
     /// These arguments with the null window `(alpha, alpha + 1)`.
     #[inline]
-    pub fn above(self, alpha: i32) -> Self {
+    pub fn null_window(self, alpha: i32) -> Self {
         Self { alpha, beta: alpha + 1, ..self }
     }
 
@@ -37,12 +37,13 @@ impl Task {
     }
 }
 
-pub(super) struct Node<'a> {
+/// What a node has computed about its position before its move loop.
+pub(super) struct NodeInfo<'a> {
     pub position: &'a Position,
     pub threats: &'a Threats,
-    pub context: Context,
+    pub context: HistoryContext,
     pub key: u64,
-    pub entry: Option<Entry>,
+    pub entry: Option<TranspositionEntry>,
     /// The static evaluation, or `None` when in check.
     pub evaluation: Option<i32>,
     /// Whether the static evaluation has risen since this side's last move.

@@ -4,8 +4,8 @@
 //! un-making one needs no rules. The rules matter only for which positions are mates, and for captures and pawn
 //! moves.
 
-use super::quiet;
-use crate::engine::tablebase::{Layout, Symmetry};
+use super::legality;
+use crate::engine::tablebase::{IndexLayout, Symmetry};
 use crate::rules::{Piece, Square, attacks};
 
 const WON: u8 = 255;
@@ -16,38 +16,38 @@ const LONGEST: u8 = 253;
 
 /// The state of one position during retrograde analysis.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub struct Cell {
+pub struct RetrogradeCell {
     /// The number of moves not yet known to lose, or one of the markers `WON`, `NO_POSITION` and `SAFE`. 0
     /// means lost.
-    hopes: u8,
+    open_moves: u8,
     /// The plies of the shortest win found, or else of the longest loss.
     distance: u8,
 }
 
-impl Cell {
-    pub const NO_POSITION: Self = Self { hopes: NO_POSITION, distance: 0 };
+impl RetrogradeCell {
+    pub const NO_POSITION: Self = Self { open_moves: NO_POSITION, distance: 0 };
     /// A position in which the side to move has at least a draw.
-    pub const SAFE: Self = Self { hopes: SAFE, distance: 0 };
+    pub const SAFE: Self = Self { open_moves: SAFE, distance: 0 };
 
     pub fn won(distance: u8) -> Self {
-        Self { hopes: WON, distance }
+        Self { open_moves: WON, distance }
     }
 
     /// A position that is lost in at least `distance` plies, unless one of its `moves` reversible moves saves
     /// it.
     pub fn in_danger(moves: u8, distance: u8) -> Self {
-        Self { hopes: moves, distance }
+        Self { open_moves: moves, distance }
     }
 
     /// The distance in plies, if the position is known to be won or lost.
     pub fn decided(self) -> Option<u8> {
-        matches!(self.hopes, WON | 0).then_some(self.distance)
+        matches!(self.open_moves, WON | 0).then_some(self.distance)
     }
 }
 
 /// Propagates wins and losses backward, up to `limit` plies, through `cells`, which are the positions from
 /// index `base` on.
-pub fn spread(layout: &Layout, base: usize, cells: &mut [Cell], limit: u8) {
+pub fn propagate(layout: &IndexLayout, base: usize, cells: &mut [RetrogradeCell], limit: u8) {
     let arrivals = Square::ALL.map(king_arrivals);
     let mut due = vec![Vec::new(); 256];
     for (place, cell) in cells.iter().enumerate() {
@@ -67,16 +67,17 @@ pub fn spread(layout: &Layout, base: usize, cells: &mut [Cell], limit: u8) {
             }
             predecessors(layout, &arrivals, base + place as usize, |index| {
                 let earlier = &mut cells[index - base];
-                if cell.hopes == WON && earlier.hopes < SAFE {
-                    *earlier = Cell::in_danger(earlier.hopes - 1, earlier.distance.max(distance + 1));
-                    if earlier.hopes == 0 {
+                if cell.open_moves == WON && earlier.open_moves < SAFE {
+                    *earlier =
+                        RetrogradeCell::in_danger(earlier.open_moves - 1, earlier.distance.max(distance + 1));
+                    if earlier.open_moves == 0 {
                         due[usize::from(earlier.distance)].push((index - base) as u32);
                     }
-                } else if cell.hopes == 0
-                    && earlier.hopes != NO_POSITION
-                    && (earlier.hopes != WON || earlier.distance > distance + 1)
+                } else if cell.open_moves == 0
+                    && earlier.open_moves != NO_POSITION
+                    && (earlier.open_moves != WON || earlier.distance > distance + 1)
                 {
-                    *earlier = Cell::won(distance + 1);
+                    *earlier = RetrogradeCell::won(distance + 1);
                     due[usize::from(distance) + 1].push((index - base) as u32);
                 }
             });
@@ -97,28 +98,29 @@ fn king_arrivals(square: Square) -> Vec<(Square, Symmetry)> {
 /// not legal positions.
 #[inline]
 fn predecessors(
-    layout: &Layout,
+    layout: &IndexLayout,
     arrivals: &[Vec<(Square, Symmetry)>; Square::NUM],
     index: usize,
     mut visit: impl FnMut(usize),
 ) {
     let setup = layout.setup(index);
-    let occupied = quiet::occupied(&setup);
-    for (slot, man) in setup.men.iter().enumerate() {
-        if man.color == setup.mover || man.piece == Piece::Pawn {
+    let occupied = legality::occupied(&setup);
+    for (slot, placed) in setup.pieces.iter().enumerate() {
+        if placed.color == setup.mover || placed.piece == Piece::Pawn {
             continue;
         }
         if slot == layout.anchor {
-            for &(from, symmetry) in &arrivals[man.square as usize] {
+            for &(from, symmetry) in &arrivals[placed.square as usize] {
                 let mut earlier = setup.clone();
-                earlier.men.iter_mut().for_each(|man| man.square = symmetry.undo(man.square));
-                (earlier.men[slot].square, earlier.mover) = (from, man.color);
+                earlier.pieces.iter_mut().for_each(|placed| placed.square = symmetry.undo(placed.square));
+                earlier.pieces[slot].square = from;
+                earlier.mover = placed.color;
                 visit(layout.index(&earlier));
             }
         } else {
             let shift = layout.shifts[slot];
             let rest = (index ^ 1 << layout.mover_shift) & !(63 << shift);
-            for from in quiet::reach(man, occupied) & !occupied {
+            for from in legality::reach(placed, occupied) & !occupied {
                 visit(rest | (from as usize) << shift);
             }
         }

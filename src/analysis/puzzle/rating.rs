@@ -2,8 +2,8 @@
 //! each attempt.
 
 /// A solver's rating is provisional until they have tried this many puzzles.
-const SETTLED: u32 = 15;
-const LOWEST: f64 = 100.0;
+const PROVISIONAL_PLAYS: u32 = 15;
+const MIN_RATING: f64 = 100.0;
 
 /// The rating of a solver or a puzzle, and the number of attempts that it is based on.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -26,7 +26,7 @@ impl Standing {
     }
 
     pub fn is_provisional(self) -> bool {
-        self.plays < SETTLED
+        self.plays < PROVISIONAL_PLAYS
     }
 
     /// The new ratings of this solver and of the puzzle after an attempt. A provisional solver changes the
@@ -35,7 +35,10 @@ impl Standing {
         let surprise = f64::from(won) - 1.0 / (1.0 + 10_f64.powf((puzzle.rating - self.rating) / 400.0));
         let moved = |old: Self, first: f64, least: f64, surprise: f64| {
             let step = (first / (1.0 + f64::from(old.plays) / 5.0)).max(least);
-            Self { rating: (old.rating + step * surprise).max(LOWEST), plays: old.plays.saturating_add(1) }
+            Self {
+                rating: (old.rating + step * surprise).max(MIN_RATING),
+                plays: old.plays.saturating_add(1),
+            }
         };
         let trust = if self.is_provisional() { 0.25 } else { 1.0 };
         (moved(self, 160.0, 24.0, surprise), moved(puzzle, 60.0, 8.0, -surprise * trust))

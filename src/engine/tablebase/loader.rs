@@ -18,17 +18,18 @@ use crate::rules::Rules;
 
 /// The tablebases that an engine may use. The default is only the built-in ones.
 #[derive(Clone, Default)]
-pub struct Tables(Option<Arc<Shelf>>);
+pub struct Tables(Option<Arc<Loader>>);
 
-struct Shelf {
+/// Opens and verifies the tablebase files in one folder, and keeps them open.
+struct Loader {
     folder: PathBuf,
-    complain: Box<dyn Fn(&TableError) + Send + Sync + RefUnwindSafe>,
-    volumes: Mutex<HashMap<(Rules, Ending), Arc<Volume>>>,
+    on_error: Box<dyn Fn(&TableError) + Send + Sync + RefUnwindSafe>,
+    open_tables: Mutex<HashMap<(Rules, Ending), Arc<OpenTable>>>,
 }
 
 /// One ending's table, whose file may still be being verified.
 #[derive(Default)]
-pub(super) struct Volume {
+pub(super) struct OpenTable {
     /// The file's length and modification time, to detect changes. `None` for a built-in table.
     stamp: Option<(u64, Option<SystemTime>)>,
     /// Set once the file has been verified: to `None` if verification failed.
@@ -36,7 +37,7 @@ pub(super) struct Volume {
     has_failed: AtomicBool,
 }
 
-impl Volume {
+impl OpenTable {
     pub fn is_on_disk(&self) -> bool {
         self.stamp.is_some()
     }
@@ -51,48 +52,48 @@ impl Tables {
     /// called, on any thread, for each file that cannot be used.
     pub fn in_folder(
         folder: PathBuf,
-        complain: impl Fn(&TableError) + Send + Sync + RefUnwindSafe + 'static,
+        on_error: impl Fn(&TableError) + Send + Sync + RefUnwindSafe + 'static,
     ) -> Self {
-        Self(Some(Arc::new(Shelf { folder, complain: Box::new(complain), volumes: Mutex::default() })))
+        Self(Some(Arc::new(Loader { folder, on_error: Box::new(on_error), open_tables: Mutex::default() })))
     }
 
     /// The table of an ending, or `None` if there is none. It does not wait for the file to be verified.
-    pub(super) fn volume(&self, rules: Rules, ending: Ending) -> Option<Arc<Volume>> {
+    pub(super) fn open_table(&self, rules: Rules, ending: Ending) -> Option<Arc<OpenTable>> {
         if let Some(file) = built_in(rules, ending) {
-            return Some(Arc::new(Volume { file: Some(file).into(), ..Volume::default() }));
+            return Some(Arc::new(OpenTable { file: Some(file).into(), ..OpenTable::default() }));
         }
-        let shelf = self.0.as_ref()?;
-        let stamp = match path_of(&shelf.folder, rules, ending).metadata() {
+        let loader = self.0.as_ref()?;
+        let stamp = match path_of(&loader.folder, rules, ending).metadata() {
             Ok(file) => Some((file.len(), file.modified().ok())),
             // Treat a permission error as an existing file, so that the attempt to open it reports the error.
             Err(error) if error.kind() == std::io::ErrorKind::PermissionDenied => Some((0, None)),
             Err(_) => None,
         };
-        let mut volumes = shelf.volumes.lock().unwrap_or_else(PoisonError::into_inner);
-        let volume = match volumes.remove(&(rules, ending)) {
+        let mut open_tables = loader.open_tables.lock().unwrap_or_else(PoisonError::into_inner);
+        let open_table = match open_tables.remove(&(rules, ending)) {
             _ if stamp.is_none() => return None,
-            Some(volume) if volume.stamp == stamp => volume,
+            Some(open_table) if open_table.stamp == stamp => open_table,
             _ => {
-                let volume = Arc::new(Volume { stamp, ..Volume::default() });
-                let (shelf, opened) = (Arc::clone(shelf), Arc::clone(&volume));
+                let open_table = Arc::new(OpenTable { stamp, ..OpenTable::default() });
+                let (loader, opened) = (Arc::clone(loader), Arc::clone(&open_table));
                 let verify = move || {
-                    let file = TableFile::open(&shelf.folder, rules, ending);
-                    opened.file.get_or_init(|| file.inspect_err(&shelf.complain).ok());
+                    let file = TableFile::open(&loader.folder, rules, ending);
+                    opened.file.get_or_init(|| file.inspect_err(&loader.on_error).ok());
                 };
                 thread::Builder::new().name("endgame table".into()).spawn(verify).ok()?;
-                volume
+                open_table
             }
         };
-        volumes.insert((rules, ending), Arc::clone(&volume));
-        Some(volume)
+        open_tables.insert((rules, ending), Arc::clone(&open_table));
+        Some(open_table)
     }
 
     /// Reads one block of a table. `None` if the table is still being verified, or is corrupt.
-    pub(super) fn block(&self, volume: &Volume, number: usize) -> Option<Box<[u8]>> {
-        let file = volume.file.get()?.as_ref().filter(|_| !volume.has_failed.load(Relaxed))?;
+    pub(super) fn block(&self, open_table: &OpenTable, number: usize) -> Option<Box<[u8]>> {
+        let file = open_table.file.get()?.as_ref().filter(|_| !open_table.has_failed.load(Relaxed))?;
         let refuse = |error: &TableError| {
-            if let Some(shelf) = self.0.as_ref().filter(|_| !volume.has_failed.swap(true, Relaxed)) {
-                (shelf.complain)(error);
+            if let Some(loader) = self.0.as_ref().filter(|_| !open_table.has_failed.swap(true, Relaxed)) {
+                (loader.on_error)(error);
             }
         };
         file.block(number).inspect_err(refuse).ok()

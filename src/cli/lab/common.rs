@@ -10,13 +10,13 @@ use std::time::{Duration, Instant};
 use anyhow::Context;
 use indicatif::{ProgressBar, ProgressStyle};
 
-use crate::lab::matches::Record;
+use crate::lab::matches::GameRecord;
 
 /// How often a progress line is printed when stderr is not a terminal.
 const PLAIN_PROGRESS_EVERY: Duration = Duration::from_secs(20);
 
 #[derive(Debug, Clone, Copy, clap::Args)]
-pub struct Session {
+pub struct RunOptions {
     /// Fixes the openings and every other random choice
     #[arg(long, default_value_t = 1)]
     pub seed: u64,
@@ -25,7 +25,7 @@ pub struct Session {
     concurrency: NonZeroUsize,
 }
 
-impl Session {
+impl RunOptions {
     pub fn concurrency(&self) -> NonZeroUsize {
         self.concurrency
     }
@@ -82,13 +82,13 @@ impl Drop for Progress {
 }
 
 /// An optional PGN file, to which games are appended as they finish.
-pub struct Archive {
+pub struct PgnArchive {
     file: Option<(File, PathBuf)>,
     event: &'static str,
     games: u32,
 }
 
-impl Archive {
+impl PgnArchive {
     pub fn open(path: Option<&Path>, event: &'static str) -> anyhow::Result<Self> {
         let open = |path: &Path| {
             let file = File::options().create(true).append(true).open(path);
@@ -97,7 +97,7 @@ impl Archive {
         Ok(Self { file: path.map(open).transpose()?, event, games: 0 })
     }
 
-    pub fn add(&mut self, record: &Record) -> anyhow::Result<()> {
+    pub fn add(&mut self, record: &GameRecord) -> anyhow::Result<()> {
         self.games += 1;
         let Some((file, path)) = &mut self.file else { return Ok(()) };
         let pgn = record.pgn(self.event, self.games);

@@ -3,15 +3,16 @@
 //! The bytes are the rules, the result, the length of the starting FEN (0 for the usual start) and that FEN.
 //! Then come the move and the score of each ply, as little-endian 16-bit numbers.
 
-use super::sample::Sample;
-use crate::engine::eval::Diagram;
+use super::sample::TrainingSample;
+use crate::engine::eval::Bitboards;
 use crate::rules::{Color, Game, Move, Piece, Ply, Position, Rules, Square};
 
 /// Stored for a ply that has no score.
 const UNSCORED: i16 = i16::MIN;
 
+/// A self-play game with the search's score for each move.
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub struct Played {
+pub struct ScoredGame {
     pub game: Game,
     /// For each ply, the score of the position before it in centipawns, for the side to move. `None` for a
     /// random opening move.
@@ -19,7 +20,7 @@ pub struct Played {
     pub winner: Option<Color>,
 }
 
-impl Played {
+impl ScoredGame {
     /// The moves that the engine chose, each with its ply index and score.
     pub fn chosen(&self) -> impl Iterator<Item = (usize, Ply<'_>, i16)> {
         let plies = self.game.plies().zip(&self.scores).enumerate();
@@ -27,12 +28,12 @@ impl Played {
     }
 
     /// The game's training samples: only quiet positions, since the search evaluates no others.
-    pub fn samples(&self, number: u32) -> impl Iterator<Item = Sample> {
+    pub fn samples(&self, number: u32) -> impl Iterator<Item = TrainingSample> {
         let is_calm = |Ply { before, mv }: Ply<'_>| {
             !before.is_check() && before.victim(mv).is_none() && mv.promotion.is_none()
         };
-        self.chosen().filter(move |&(_, ply, _)| is_calm(ply)).map(move |(_, ply, score)| Sample {
-            diagram: Diagram::of(ply.before),
+        self.chosen().filter(move |&(_, ply, _)| is_calm(ply)).map(move |(_, ply, score)| TrainingSample {
+            bitboards: Bitboards::of(ply.before),
             score,
             result: self.winner.map_or(1, |winner| 2 * u8::from(winner == ply.before.side_to_move())),
             game: number,

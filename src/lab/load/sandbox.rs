@@ -9,15 +9,15 @@ use std::{env, fs};
 use tempfile::TempDir;
 
 use super::Error;
-use super::player::PATIENCE;
-use super::usage::Usage;
+use super::player::TIMEOUT;
+use super::usage::ResourceUsage;
 use crate::lichess::{Address, Client, Line};
 use crate::server::{self, BOT_NAME};
 use crate::wire::Account;
 
 /// The process that is measured.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
-pub enum Subject {
+pub enum MeasuredProcess {
     /// The daemon alone, playing on a server in another process
     Run,
     /// The built-in server together with its bot
@@ -37,7 +37,7 @@ limits.requests_per_second = 1000000
 limits.games_per_account = 10000
 "#;
 
-pub struct Stage {
+pub struct Sandbox {
     /// A client for each simulated user, each with its own account.
     pub opponents: Vec<Client>,
     subject: Process,
@@ -56,16 +56,20 @@ impl Drop for Process {
     }
 }
 
-impl Stage {
+impl Sandbox {
     /// Starts the processes, and waits until the bot is online.
-    pub async fn set(subject: Subject, binary: Option<&Path>, opponents: u32) -> Result<Self, Error> {
+    pub async fn start(
+        subject: MeasuredProcess,
+        binary: Option<&Path>,
+        opponents: u32,
+    ) -> Result<Self, Error> {
         let folder = tempfile::Builder::new().prefix("trapchess-load-").tempdir()?;
         fs::write(folder.path().join("trapchess.toml"), CONFIG)?;
         let own = env::current_exe()?;
         // Make the path absolute, since the processes start in another folder.
         let measured = binary.map_or(Ok(own.clone()), path::absolute)?;
         // When measuring `run`, always use this build as the server, so that daemons are compared fairly.
-        let serving = if subject == Subject::Serve { &measured } else { &own };
+        let serving = if subject == MeasuredProcess::Serve { &measured } else { &own };
         let token = |arguments: &[&str]| {
             let output = trapchess(serving, folder.path(), "token")
                 .args(arguments)
@@ -82,12 +86,15 @@ impl Stage {
 
         let mut serve = trapchess(serving, folder.path(), "serve");
         let mut server = Process(
-            serve.args((subject == Subject::Run).then_some("--no-bot")).stdout(Stdio::piped()).spawn()?,
+            serve
+                .args((subject == MeasuredProcess::Run).then_some("--no-bot"))
+                .stdout(Stdio::piped())
+                .spawn()?,
         );
         let address = announced_address(&mut server.0)?;
         let (mut subject, server) = match subject {
-            Subject::Serve => (server, None),
-            Subject::Run => {
+            MeasuredProcess::Serve => (server, None),
+            MeasuredProcess::Run => {
                 let mut run = trapchess(&measured, folder.path(), "run");
                 run.env("TRAPCHESS_LICHESS__URL", address.to_string());
                 run.env("LICHESS_BOT_TOKEN", token(&[BOT_NAME, "--bot"])?);
@@ -100,13 +107,13 @@ impl Stage {
             Ok(Client::new(&address, token)?)
         };
         let opponents = (0..opponents).map(opponent).collect::<Result<Vec<_>, Error>>()?;
-        let online = tokio::time::timeout(PATIENCE, bot_is_online(&opponents[0], &mut subject.0)).await;
+        let online = tokio::time::timeout(TIMEOUT, bot_is_online(&opponents[0], &mut subject.0)).await;
         online.map_err(|_| Error::Stalled("the bot did not come online"))??;
         Ok(Self { opponents, subject, _server: server, folder, is_our_server: *serving == own })
     }
 
-    pub fn usage(&self) -> Result<Usage, Error> {
-        Usage::of(self.subject.0.id()).map_err(Error::Measure)
+    pub fn usage(&self) -> Result<ResourceUsage, Error> {
+        ResourceUsage::of(self.subject.0.id()).map_err(Error::Measure)
     }
 
     pub fn stored_bytes(&self) -> Result<Option<u64>, Error> {

@@ -8,11 +8,13 @@ use std::f32::consts::LN_2;
 use fastrand::Rng;
 
 use super::optimiser::{adam, rate_at};
-use super::{Error, Progress, Recipe};
-use crate::engine::levels::cues::{Attention, CUES, Cues, Scene};
-use crate::engine::levels::intuition::{MAGIC, UNIT, WIDTH};
+use super::{Error, TrainingProgress, TrainingSettings};
+use crate::engine::levels::policy::{MAGIC, UNIT, WIDTH};
+use crate::engine::levels::policy_features::{
+    DangerAwareness, FEATURE_COUNT, FeatureExtractor, PolicyFeatures,
+};
 use crate::lab::selfplay::file;
-use crate::lab::selfplay::played::Played;
+use crate::lab::selfplay::scored_game::ScoredGame;
 
 const BATCH: usize = 128;
 const HELD_OUT: usize = 50;
@@ -20,7 +22,7 @@ const HELD_OUT: usize = 50;
 /// nothing.
 const DECIDED: i16 = 1_500;
 /// Each of the two groups of danger features is hidden on one turn in this many.
-const LAPSE: u32 = 4;
+const HIDE_DANGER_ONE_IN: u32 = 4;
 
 type Row = [f32; WIDTH];
 
@@ -30,44 +32,47 @@ type Row = [f32; WIDTH];
 pub(super) struct Weights(pub Vec<Row>);
 
 /// One training example: the features of the position, and of each legal move with the played move first.
-pub(super) struct Choice {
-    turn: Cues,
-    moves: Vec<Cues>,
+pub(super) struct PolicyExample {
+    turn: PolicyFeatures,
+    moves: Vec<PolicyFeatures>,
 }
 
-impl Choice {
-    pub(super) fn new(played: &Played, ply: usize, attention: Attention) -> Self {
+impl PolicyExample {
+    pub(super) fn new(played: &ScoredGame, ply: usize, awareness: DangerAwareness) -> Self {
         let (position, chosen) = (&played.game.positions()[ply], played.game.moves()[ply]);
-        let scene = Scene::new(&played.game, ply, attention);
+        let extractor = FeatureExtractor::new(&played.game, ply, awareness);
         let legal = position.move_set();
         let moves = [chosen].into_iter().chain(legal.iter().filter(|&mv| mv != chosen));
-        Self { turn: scene.of_turn(position.rules()), moves: moves.map(|mv| scene.of_move(mv)).collect() }
+        Self {
+            turn: extractor.of_turn(position.rules()),
+            moves: moves.map(|mv| extractor.of_move(mv)).collect(),
+        }
     }
 }
 
 impl Weights {
     pub(super) fn zero() -> Self {
-        Self(vec![[0.0; WIDTH]; CUES + 1])
+        Self(vec![[0.0; WIDTH]; FEATURE_COUNT + 1])
     }
 
     pub(super) fn random(random: &mut Rng) -> Self {
         let mut weights = Self::zero();
         weights.0.as_flattened_mut().iter_mut().for_each(|weight| *weight = (random.f32() - 0.5) * 0.1);
-        weights.0[CUES] = std::array::from_fn(|n| if n % 2 == 0 { 0.5 } else { -0.5 });
+        weights.0[FEATURE_COUNT] = std::array::from_fn(|n| if n % 2 == 0 { 0.5 } else { -0.5 });
         weights
     }
 
-    fn sum(&self, mut sums: Row, cues: &Cues) -> Row {
-        cues.0.iter().for_each(|&cue| add(&mut sums, &self.0[usize::from(cue)]));
+    fn sum(&self, mut sums: Row, features: &PolicyFeatures) -> Row {
+        features.0.iter().for_each(|&feature| add(&mut sums, &self.0[usize::from(feature)]));
         sums
     }
 
     /// The cross-entropy loss of the played move, in nats. If `gradient` is given, the loss's gradient is added
     /// to it.
-    pub(super) fn surprise(&self, choice: &Choice, gradient: Option<&mut Self>) -> f32 {
-        let (turn, output) = (self.sum([0.0; WIDTH], &choice.turn), &self.0[CUES]);
+    pub(super) fn cross_entropy(&self, example: &PolicyExample, gradient: Option<&mut Self>) -> f32 {
+        let (turn, output) = (self.sum([0.0; WIDTH], &example.turn), &self.0[FEATURE_COUNT]);
         let hidden: Vec<Row> =
-            choice.moves.iter().map(|cues| self.sum(turn, cues).map(|sum| sum.max(0.0))).collect();
+            example.moves.iter().map(|features| self.sum(turn, features).map(|sum| sum.max(0.0))).collect();
         let logit =
             |row: &Row| LN_2 * row.iter().zip(output).map(|(value, weight)| value * weight).sum::<f32>();
         let mut odds: Vec<f32> = hidden.iter().map(logit).collect();
@@ -76,14 +81,14 @@ impl Weights {
         let total: f32 = odds.iter().sum();
         if let Some(gradient) = gradient {
             let mut shared = [0.0; WIDTH];
-            for (index, (cues, row)) in choice.moves.iter().zip(&hidden).enumerate() {
-                let slope = LN_2 * (odds[index] / total - f32::from(index == 0));
-                let inner: Row = std::array::from_fn(|n| if row[n] > 0.0 { slope * output[n] } else { 0.0 });
-                add(&mut gradient.0[CUES], &row.map(|value| slope * value));
+            for (index, (features, row)) in example.moves.iter().zip(&hidden).enumerate() {
+                let grad = LN_2 * (odds[index] / total - f32::from(index == 0));
+                let inner: Row = std::array::from_fn(|n| if row[n] > 0.0 { grad * output[n] } else { 0.0 });
+                add(&mut gradient.0[FEATURE_COUNT], &row.map(|value| grad * value));
                 add(&mut shared, &inner);
-                cues.0.iter().for_each(|&cue| add(&mut gradient.0[usize::from(cue)], &inner));
+                features.0.iter().for_each(|&feature| add(&mut gradient.0[usize::from(feature)], &inner));
             }
-            choice.turn.0.iter().for_each(|&cue| add(&mut gradient.0[usize::from(cue)], &shared));
+            example.turn.0.iter().for_each(|&feature| add(&mut gradient.0[usize::from(feature)], &shared));
         }
         (total / odds[0]).ln()
     }
@@ -100,7 +105,10 @@ fn add(sums: &mut Row, row: &Row) {
 }
 
 /// Trains the policy network, and returns the bytes of its file and the number of training examples.
-pub(super) fn train(recipe: &Recipe, mut progress: impl FnMut(Progress)) -> Result<(Vec<u8>, usize), Error> {
+pub(super) fn train(
+    recipe: &TrainingSettings,
+    mut progress: impl FnMut(TrainingProgress),
+) -> Result<(Vec<u8>, usize), Error> {
     let mut games = Vec::new();
     for path in &recipe.files {
         games.extend(file::games(path)?.collect::<Result<Vec<_>, _>>()?);
@@ -109,7 +117,8 @@ pub(super) fn train(recipe: &Recipe, mut progress: impl FnMut(Progress)) -> Resu
     for (number, played) in games.iter().enumerate() {
         let open =
             played.chosen().filter(|(_, _, score)| score.abs() < DECIDED).map(|(ply, ..)| (played, ply));
-        if number % HELD_OUT == HELD_OUT - 1 { &mut validation } else { &mut training }.extend(open);
+        let set = if number % HELD_OUT == HELD_OUT - 1 { &mut validation } else { &mut training };
+        set.extend(open);
     }
     if training.is_empty() {
         return Err(Error::NoData(recipe.rules));
@@ -124,26 +133,34 @@ pub(super) fn train(recipe: &Recipe, mut progress: impl FnMut(Progress)) -> Resu
         let mut sum = 0.0;
         for batch in training.chunks(BATCH) {
             for &(played, ply) in batch {
-                let attention =
-                    Attention { to_threats: random.u32(..LAPSE) > 0, to_safety: random.u32(..LAPSE) > 0 };
-                sum += f64::from(weights.surprise(&Choice::new(played, ply, attention), Some(&mut gradient)));
+                let awareness = DangerAwareness {
+                    to_threats: random.u32(..HIDE_DANGER_ONE_IN) > 0,
+                    to_safety: random.u32(..HIDE_DANGER_ONE_IN) > 0,
+                };
+                sum += f64::from(
+                    weights.cross_entropy(&PolicyExample::new(played, ply, awareness), Some(&mut gradient)),
+                );
             }
             let rate = rate_at(recipe.rate, done, total);
             let moments = momentum.0.as_flattened_mut().iter_mut().zip(variance.0.as_flattened_mut());
-            let slopes = gradient.0.as_flattened_mut().iter_mut().zip(moments);
-            for (weight, (slope, (momentum, variance))) in weights.0.as_flattened_mut().iter_mut().zip(slopes)
-            {
-                let slope = std::mem::take(slope) / batch.len() as f32;
-                *weight -= rate * (adam(slope, momentum, variance) + 0.02 * *weight);
+            let grads = gradient.0.as_flattened_mut().iter_mut().zip(moments);
+            for (weight, (grad, (momentum, variance))) in weights.0.as_flattened_mut().iter_mut().zip(grads) {
+                let grad = std::mem::take(grad) / batch.len() as f32;
+                *weight -= rate * (adam(grad, momentum, variance) + 0.02 * *weight);
             }
             done += 1;
-            progress(Progress::Batch { done, total });
+            progress(TrainingProgress::Batch { done, total });
         }
-        let alert = Attention { to_threats: true, to_safety: true };
-        let surprise = |&(played, ply)| f64::from(weights.surprise(&Choice::new(played, ply, alert), None));
+        let alert = DangerAwareness { to_threats: true, to_safety: true };
+        let cross_entropy =
+            |&(played, ply)| f64::from(weights.cross_entropy(&PolicyExample::new(played, ply, alert), None));
         let validation_loss = (!validation.is_empty())
-            .then(|| validation.iter().map(surprise).sum::<f64>() / validation.len() as f64);
-        progress(Progress::Epoch { number, training_loss: sum / training.len() as f64, validation_loss });
+            .then(|| validation.iter().map(cross_entropy).sum::<f64>() / validation.len() as f64);
+        progress(TrainingProgress::Epoch {
+            number,
+            training_loss: sum / training.len() as f64,
+            validation_loss,
+        });
     }
     Ok((weights.quantise(), training.len()))
 }

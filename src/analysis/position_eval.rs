@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::estimate::Iterations;
+use super::estimate::IterationScores;
 use crate::engine::{Control, Engine, Request, Score, lines};
 use crate::rules::{Game, Move};
 
@@ -25,13 +25,13 @@ pub struct SearchRequest {
 
 /// A position's score and best line, for the side to move.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(into = "Stored", try_from = "Stored")]
-pub struct Look {
+#[serde(into = "StoredEval", try_from = "StoredEval")]
+pub struct PositionEval {
     /// The score. It is `Mate(0)` if the side to move is checkmated.
     pub score: Score,
     /// The best line. Empty if the game is over.
     pub line: Vec<Move>,
-    pub(super) short_mate: ShortMate,
+    pub(super) short_mate: ShortMateStatus,
     /// The node limit that the search was given.
     pub(super) nodes: u64,
     /// The nodes that the search actually used. This is not stored.
@@ -40,7 +40,7 @@ pub struct Look {
 
 /// The result of the exact test for a mate within `SHORT_MATE` moves.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
-pub(super) enum ShortMate {
+pub(super) enum ShortMateStatus {
     None,
     /// The side to move has a short mate, and played an equally quick one or has not moved yet.
     Kept,
@@ -62,15 +62,16 @@ impl SearchRequest {
 
     /// Evaluates the position. The engine gets a new transposition table, so the result depends only on this
     /// request, unless `control` stops it.
-    pub fn answer(&self, engine: &mut Engine, control: &Control) -> Look {
+    pub fn answer(&self, engine: &mut Engine, control: &Control) -> PositionEval {
         let position = self.game.position();
-        let look = |score, line, short_mate| Look { score, line, short_mate, nodes: self.nodes, cost: 0 };
+        let eval =
+            |score, line, short_mate| PositionEval { score, line, short_mate, nodes: self.nodes, cost: 0 };
         // A drawn position counts as final only if no move followed, since a server that knows only ordinary
         // chess may have let the game go on.
         let is_over = self.played.is_none() && self.game.outcome().is_some();
         if is_over || position.is_dead() || position.move_set().is_empty() {
             let score = if position.is_checkmate() { Score::Mate(0) } else { Score::Centipawns(0) };
-            return look(score, Vec::new(), ShortMate::None);
+            return eval(score, Vec::new(), ShortMateStatus::None);
         }
         let mut solver = lines::solver(&self.game, control);
         if !self.is_repeated
@@ -78,8 +79,8 @@ impl SearchRequest {
         {
             let played = self.played.filter(|&mv| position.is_legal(mv));
             let kept = played.filter(|&mv| solver.forces(position, mv, length));
-            let short_mate = if kept == played { ShortMate::Kept } else { ShortMate::Missed };
-            return look(
+            let short_mate = if kept == played { ShortMateStatus::Kept } else { ShortMateStatus::Missed };
+            return eval(
                 Score::Mate(length as i32),
                 solver.line(position, kept.unwrap_or(first), length),
                 short_mate,
@@ -97,10 +98,10 @@ impl SearchRequest {
         if safe.is_empty() {
             let line = solver.defence(position, SHORT_MATE);
             let score = Score::Mate(-(line.len().max(2) as i32) / 2);
-            return Look { cost: first.cost, ..look(score, line, ShortMate::Doomed) };
+            return PositionEval { cost: first.cost, ..eval(score, line, ShortMateStatus::Doomed) };
         }
         let second = self.search(engine, control, safe);
-        Look { cost: first.cost + second.cost, ..second }
+        PositionEval { cost: first.cost + second.cost, ..second }
     }
 
     /// The length of the short mate that `mv` allows.
@@ -110,58 +111,68 @@ impl SearchRequest {
         lines::solver(&game, control).quickest(game.position(), SHORT_MATE).map(|(length, _)| length)
     }
 
-    fn search(&self, engine: &mut Engine, control: &Control, among: Vec<Move>) -> Look {
+    fn search(&self, engine: &mut Engine, control: &Control, among: Vec<Move>) -> PositionEval {
         let mut request = Request::new(self.game.clone());
-        (request.nodes, request.search_moves) = (Some(self.nodes), among);
+        request.nodes = Some(self.nodes);
+        request.search_moves = among;
         if self.is_compared {
-            (request.soft_nodes, request.nodes) =
-                (Some(self.nodes - self.nodes / 3), Some(self.nodes.saturating_mul(2)));
+            request.soft_nodes = Some(self.nodes - self.nodes / 3);
+            request.nodes = Some(self.nodes.saturating_mul(2));
         }
         engine.restart(self.nodes);
-        let mut iterations = Iterations::default();
+        let mut iterations = IterationScores::default();
         let report = engine.think(&request, control, |report| iterations.note(report));
         iterations.note(&report);
         let best = lines::completed(engine, &self.game, &report.lines, control).into_iter().next();
         let (last, line) = best.map_or((Score::Centipawns(0), Vec::new()), |line| (line.score, line.moves));
         let score = iterations.mean().filter(|_| self.is_compared).unwrap_or(last);
-        Look { score, line, short_mate: ShortMate::None, nodes: self.nodes, cost: report.nodes }
+        PositionEval { score, line, short_mate: ShortMateStatus::None, nodes: self.nodes, cost: report.nodes }
     }
 }
 
-impl Look {
+impl PositionEval {
     /// An empty evaluation: a score of 0 and no line.
     pub(super) fn blank() -> Self {
-        Self { score: Score::Centipawns(0), line: Vec::new(), short_mate: ShortMate::None, nodes: 0, cost: 0 }
+        Self {
+            score: Score::Centipawns(0),
+            line: Vec::new(),
+            short_mate: ShortMateStatus::None,
+            nodes: 0,
+            cost: 0,
+        }
     }
 
     /// Whether the result is exact, so that a deeper search could not change it.
     pub(super) fn is_final(&self) -> bool {
-        self.line.is_empty() || self.short_mate != ShortMate::None
+        self.line.is_empty() || self.short_mate != ShortMateStatus::None
     }
 
     /// The length in moves of the side to move's short mate, if it has one.
     pub(super) fn mates_in(&self) -> Option<usize> {
-        matches!(self.short_mate, ShortMate::Kept | ShortMate::Missed).then(|| self.line.len().div_ceil(2))
+        matches!(self.short_mate, ShortMateStatus::Kept | ShortMateStatus::Missed)
+            .then(|| self.line.len().div_ceil(2))
     }
 }
 
 /// A `PositionEval` as it is serialised: whether the score is a mate, the score's number, the line, the
 /// short-mate status, and the node limit.
 #[derive(Serialize, Deserialize)]
-struct Stored(bool, i32, String, ShortMate, u64);
+struct StoredEval(bool, i32, String, ShortMateStatus, u64);
 
-impl From<Look> for Stored {
-    fn from(look: Look) -> Self {
-        let (Score::Centipawns(value) | Score::Mate(value)) = look.score;
-        let line: Vec<String> = look.line.iter().map(Move::to_string).collect();
-        Self(matches!(look.score, Score::Mate(_)), value, line.join(" "), look.short_mate, look.nodes)
+impl From<PositionEval> for StoredEval {
+    fn from(eval: PositionEval) -> Self {
+        let (Score::Centipawns(value) | Score::Mate(value)) = eval.score;
+        let line: Vec<String> = eval.line.iter().map(Move::to_string).collect();
+        Self(matches!(eval.score, Score::Mate(_)), value, line.join(" "), eval.short_mate, eval.nodes)
     }
 }
 
-impl TryFrom<Stored> for Look {
+impl TryFrom<StoredEval> for PositionEval {
     type Error = <Move as std::str::FromStr>::Err;
 
-    fn try_from(Stored(is_mate, value, line, short_mate, nodes): Stored) -> Result<Self, Self::Error> {
+    fn try_from(
+        StoredEval(is_mate, value, line, short_mate, nodes): StoredEval,
+    ) -> Result<Self, Self::Error> {
         let score = if is_mate { Score::Mate(value) } else { Score::Centipawns(value) };
         Ok(Self {
             score,
