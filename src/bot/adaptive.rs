@@ -59,7 +59,8 @@ pub struct MoveQuality {
 
 impl MoveQuality {
     pub fn add(&mut self, error: u16) {
-        (self.moves, self.errors) = (self.moves.saturating_add(1), self.errors.saturating_add(error));
+        self.moves = self.moves.saturating_add(1);
+        self.errors = self.errors.saturating_add(error);
     }
 
     /// The relative likelihood that a player of level `strength` would make these errors. It uses Student's t

@@ -4,6 +4,7 @@ use std::time::Duration;
 
 use super::http::outbox::{self, Outbox};
 use super::http::rate_limiter::{Priority, RateLimiter, Requester};
+use super::http::too_many_requests;
 use super::time::lag::Lag;
 use super::{Action, Failure, Metric, Reply, Request, RequestId, Time};
 use crate::wire::{Capabilities, GameId};
@@ -107,8 +108,8 @@ impl Context {
     }
 
     /// Pauses the outbox after a 429, which leaves the server's remaining quota to moves.
-    pub fn rate_limited(&mut self, retry_after: Option<Duration>) {
-        self.outbox.hold(self.now, retry_after);
+    pub fn rate_limited(&mut self, failure: &Failure) {
+        self.outbox.pause(too_many_requests::outbox_pause(failure), self.now);
         self.observe(Metric::RateLimited);
     }
 }

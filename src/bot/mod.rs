@@ -10,9 +10,8 @@
 //!
 //! | Part | Decides |
 //! |---|---|
-//! | `dispatch`, `shutdown` | Where an event goes, the order of the parts, when to exit |
-//! | `lobby` | Which challenges to accept and to send, and who holds a slot |
-//! | `games` | Which games exist, and which to advance next |
+//! | `dispatch`, `shutdown` | Where an event goes, which games exist, the order of the parts, when to exit |
+//! | `lobby`, `lobby_store` | Which challenges to accept and to send, and who holds a slot |
 //! | `game` | Everything within one game, chat included |
 //! | `streams` | When to open and reopen a stream, and which correspondence games have one |
 //! | `http` | When a request may be sent: the rate limit, retries, outages and 429s |
@@ -28,9 +27,9 @@ mod control;
 mod dispatch;
 mod event;
 mod game;
-mod games;
 mod http;
 mod lobby;
+mod lobby_store;
 mod outcome;
 mod phrases;
 mod preference;
@@ -50,10 +49,10 @@ pub use control::{Answer, Control, Invitation};
 pub use dispatch::Bot;
 pub use event::{Event, Failure, Reply, StreamEvent};
 pub use http::backoff::Backoff;
-pub use lobby::LobbyState;
 pub use lobby::NO_OUTGOING_CHALLENGES;
+pub use lobby_store::LobbyState;
 #[cfg(test)]
-pub use outcome::Fault;
+pub use outcome::LossCause;
 pub use outcome::{Refusal, RuleOutcome};
 pub use phrases::profile;
 pub use preference::TAKEBACKS_OFF;

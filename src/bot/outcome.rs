@@ -107,7 +107,7 @@ impl RuleOutcome {
 
 /// A technical reason why the bot lost a game.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Fault {
+pub enum LossCause {
     /// The bot's time ran out.
     Flag,
     /// The bot was away for so long that the opponent claimed the game.
@@ -118,7 +118,7 @@ pub enum Fault {
     Lost,
 }
 
-impl Fault {
+impl LossCause {
     pub fn name(self) -> &'static str {
         match self {
             Self::Flag => "flag",

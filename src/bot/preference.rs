@@ -75,7 +75,8 @@ impl TakebackPreference {
                 WHILE_IN_DOUBT
             }
         };
-        (self.next_read, self.not_before) = (Some(context.now + wait), context.now + MIN_INTERVAL);
+        self.next_read = Some(context.now + wait);
+        self.not_before = context.now + MIN_INTERVAL;
     }
 
     pub fn deadline(&self) -> Option<Time> {

@@ -21,26 +21,30 @@ pub struct OpponentProfile {
     /// They have accepted a takeback of ours, used a command about the rule other than `!rules`, or kept
     /// the rule for twenty moves.
     pub knows_rule: bool,
-    /// They chose to give up the rule, and have not shown since that they want it.
+    /// The opponent chose to drop the rule, and has not shown since that they want it.
     pub refused: bool,
     /// When the game in which they refused began, in Unix milliseconds. A refusal with no date may not have been
     /// their choice, and [needs repair](OpponentProfile::needs_mending).
     pub refused_at: Option<u64>,
     pub games_since_refusal: u32,
-    /// What they last chose with `!coach`.
+    /// What the opponent last chose with `!coach`.
     pub coach: Option<bool>,
-    /// Their latest Trap Chess results at levels that `adaptive` chose, oldest first.
+    /// The latest Trap Chess results against this opponent at adaptive levels, oldest first.
     pub results: Vec<AdaptiveResult>,
 }
 
 impl OpponentProfile {
     /// Records that the opponent refused the rule in the game that began at `created_at`.
     pub(super) fn refuse(&mut self, created_at: u64) {
-        (self.refused, self.refused_at, self.games_since_refusal) = (true, Some(created_at), 0);
+        self.refused = true;
+        self.refused_at = Some(created_at);
+        self.games_since_refusal = 0;
     }
 
     pub(super) fn forgive(&mut self) {
-        (self.refused, self.refused_at, self.games_since_refusal) = (false, None, 0);
+        self.refused = false;
+        self.refused_at = None;
+        self.games_since_refusal = 0;
     }
 
     /// Counts a new game, and forgets a refusal that has expired.

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-use super::outcome::{Fault, Refusal, RuleOutcome};
+use super::outcome::{LossCause, Refusal, RuleOutcome};
 use crate::engine::Level;
 use crate::rules::Rules;
 use crate::wire::{Clock, Color, GameId, Player, Room, Status, TimeControl};
@@ -99,12 +99,12 @@ impl Record {
     }
 
     /// The fault that cost the bot this game, if one did.
-    pub fn fault(&self) -> Option<Fault> {
+    pub fn fault(&self) -> Option<LossCause> {
         match (self.status, self.result()) {
-            _ if self.notes.left == Some(ResignReason::MovesRefused) => Some(Fault::MoveRefused),
-            (Status::OutOfTime, Some(Score::Loss)) => Some(Fault::Flag),
-            (Status::Timeout, Some(Score::Loss)) => Some(Fault::Absence),
-            (Status::UnknownFinish, None) if !self.notes.result_withheld => Some(Fault::Lost),
+            _ if self.notes.left == Some(ResignReason::MovesRefused) => Some(LossCause::MoveRefused),
+            (Status::OutOfTime, Some(Score::Loss)) => Some(LossCause::Flag),
+            (Status::Timeout, Some(Score::Loss)) => Some(LossCause::Absence),
+            (Status::UnknownFinish, None) if !self.notes.result_withheld => Some(LossCause::Lost),
             _ => None,
         }
     }
@@ -113,7 +113,7 @@ impl Record {
 /// One move of a game.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Ply {
-    /// As the server spelt it, so castling may be in either form.
+    /// The move as the server spelt it, so castling may be in either form.
     pub uci: String,
     /// The mover's clock after the move, in milliseconds, if the bot saw it.
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -211,7 +211,7 @@ pub struct Said {
     pub ply: usize,
     pub room: Room,
     pub by: String,
-    /// As it was typed: not safe to print unescaped.
+    /// The text as it was typed, so it is not safe to print unescaped.
     pub text: String,
 }
 

@@ -46,6 +46,6 @@ pub struct GameStatus {
     pub clock: Option<Duration>,
     /// The game has become ordinary chess.
     pub orthodox: bool,
-    /// Whether its stream is open.
+    /// Whether the game's stream is open.
     pub connected: bool,
 }

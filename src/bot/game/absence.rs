@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use tracing::info;
 
-use super::decision::{Decision, tell};
+use super::decision::{Decision, DecisionsAndCommand, tell};
 use super::view::GameView;
 use crate::bot::time::seconds;
 use crate::bot::{GameCommand, Time, phrases};
@@ -40,7 +40,9 @@ enum AbsenceAction {
 impl AbsenceHandler {
     pub fn receive(&mut self, news: OpponentGone, now: Time) {
         if !news.gone {
-            (self.gone_since, self.claim_at, self.claims) = (None, None, 0);
+            self.gone_since = None;
+            self.claim_at = None;
+            self.claims = 0;
             return;
         }
         self.gone_since.get_or_insert(now);
@@ -49,7 +51,8 @@ impl AbsenceHandler {
         }
     }
 
-    /// A move shows that the opponent is there, even if the news of their return was lost.
+    /// Resets the absence, since a move shows that the opponent is there even if the news of their return was
+    /// lost.
     pub fn opponent_moved(&mut self) {
         *self = Self { checked_at: self.checked_at, ..Self::default() };
     }
@@ -75,15 +78,16 @@ impl AbsenceHandler {
 
     /// Ends the game if the opponent's time to show up has run out. `may_leave` allows an abort or a
     /// resignation.
-    pub fn act(&mut self, may_leave: bool, view: &GameView) -> Vec<Decision> {
+    pub fn act(&mut self, may_leave: bool, view: &GameView) -> DecisionsAndCommand {
         match self.next_action(view).filter(|&(moment, _)| view.has_reached(moment)) {
             Some((_, AbsenceAction::Claim)) => {
                 info!("the opponent has left; claiming the win");
-                (self.claim_at, self.claims) = (Some(view.now + BETWEEN_CLAIMS), self.claims + 1);
-                vec![Decision::Send(GameCommand::ClaimVictory)]
+                self.claim_at = Some(view.now + BETWEEN_CLAIMS);
+                self.claims += 1;
+                DecisionsAndCommand::send(GameCommand::ClaimVictory)
             }
             Some((_, AbsenceAction::Leave(command))) if may_leave && self.giving_up => {
-                vec![Decision::Send(command)]
+                DecisionsAndCommand::send(command)
             }
             Some((_, AbsenceAction::Leave(command))) if may_leave => {
                 self.giving_up = true;
@@ -93,9 +97,9 @@ impl AbsenceHandler {
                 // A resignation always succeeds, so it is announced now. An abort may fail, so it is explained
                 // afterwards.
                 let parting = (command == GameCommand::Resign).then(|| tell(parting));
-                parting.into_iter().chain([Decision::Send(command)]).collect()
+                DecisionsAndCommand::send_after(parting.into_iter().collect(), command)
             }
-            _ => Vec::new(),
+            _ => DecisionsAndCommand::default(),
         }
     }
 

@@ -11,6 +11,7 @@ use tracing::{debug, warn};
 use super::view::StateDiff;
 use crate::bot::context::Context;
 use crate::bot::http::rate_limiter::{Priority, Requester};
+use crate::bot::http::too_many_requests;
 use crate::bot::streams::reconnector::Reconnector;
 use crate::bot::time::{millis, next_after, seconds, share_of};
 use crate::bot::{Backoff, Failure, GameCommand, Request, RequestId, Time};
@@ -93,8 +94,10 @@ impl CommandSender {
         debug!("sending {command}");
         let timeout = share_of(self.clock, 4, seconds(2), seconds(10));
         let request_id = context.send(Some(self.game), Request::Play(self.game, command.clone()), timeout);
-        (self.state, self.command, self.sent, self.shown) =
-            (CommandState::Sent(request_id), Some(command), context.now, None);
+        self.state = CommandState::Sent(request_id);
+        self.command = Some(command);
+        self.sent = context.now;
+        self.shown = None;
     }
 
     pub fn answered(&mut self, request_id: RequestId, result: Result<(), Failure>, context: &mut Context) {
@@ -119,13 +122,9 @@ impl CommandSender {
             warn!("{command} failed: {failure}");
         }
         if failure.is_rate_limit() {
-            context.rate_limited(failure.retry_after());
-            let cap = share_of(self.clock, 8, millis(500), Duration::MAX);
-            let wait = failure.retry_after().unwrap_or_else(|| match self.clock {
-                Some(_) => (self.backoff.next_wait() * 8).min(cap),
-                None => seconds(60),
-            });
-            self.limited_until = context.now + wait.max(millis(250));
+            context.rate_limited(failure);
+            self.limited_until =
+                context.now + too_many_requests::command_wait(failure, self.clock, &mut self.backoff);
             CommandState::Settled(CommandOutcome::Lost)
         } else if failure.is_final() {
             CommandState::NeedsRefresh(CommandOutcome::NoEffect)

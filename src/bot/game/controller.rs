@@ -14,7 +14,9 @@ use super::chat::greeting;
 use super::chat::pending::{Delivery, PendingChat};
 use super::coach::Coach;
 use super::commands::CommandOutcome;
-use super::decision::{ChatTopic, Decision, OutgoingLine, RecordChange, SearchKind, tell};
+use super::decision::{
+    ChatTopic, Decision, DecisionsAndCommand, OutgoingLine, RecordChange, SearchKind, tell,
+};
 use super::ending::{self, GameEnding};
 use super::model::GameModel;
 use super::offers::OfferHandler;
@@ -28,7 +30,7 @@ use crate::bot::context::Context;
 use crate::bot::http::outbox::LineId;
 use crate::bot::time::next_after;
 use crate::bot::{
-    GameCommand, GameStatus, Metric, Record, Refusal, Request, RequestId, ResignReason, Score, Time, phrases,
+    GameCommand, Metric, Record, Refusal, Request, RequestId, ResignReason, Score, Time, phrases,
 };
 use crate::engine::Report;
 use crate::rules::LineError;
@@ -36,7 +38,7 @@ use crate::wire::{ChatLine, GameState, OpponentGone, Room, TimeControl};
 
 /// Makes all the decisions of a loaded game, by calling its parts.
 pub struct GameController {
-    model: GameModel,
+    pub model: GameModel,
     save_tracker: SaveTracker,
     searches: RunningSearches,
     pending_chat: PendingChat,
@@ -65,10 +67,12 @@ impl GameParts {
         view.our_turn() && !self.referee.is_seeking_takeback() && !self.ending.stops_play(view)
     }
 
-    fn next_move(&mut self, view: &GameView) -> Option<Decision> {
-        let mv = self.has_to_move(view).then(|| self.turn.next_move(view))??;
-        let (uci, offering_draw) = (view.board.position().uci(mv), self.offers.offer_with_move(view));
-        Some(Decision::Send(GameCommand::Move { uci, offering_draw }))
+    fn next_move(&mut self, view: &GameView) -> Option<GameCommand> {
+        if !self.has_to_move(view) {
+            return None;
+        }
+        let uci = view.board.position().uci(self.turn.next_move(view)?);
+        Some(GameCommand::Move { uci, offering_draw: self.offers.offer_with_move(view) })
     }
 }
 
@@ -112,11 +116,11 @@ impl GameController {
             self.parts.absence.opponent_moved();
             self.withdraw(&[ChatTopic::Position], context);
         }
-        let starts_waiting = moved || self.record().notes.waiting_since.is_none();
-        if starts_waiting && !self.model.view(context.now).our_turn() && self.record().clock.is_none() {
+        let starts_waiting = moved || self.model.record().notes.waiting_since.is_none();
+        if starts_waiting && !self.model.view(context.now).our_turn() && self.model.record().clock.is_none() {
             self.model.note(RecordChange::WaitingSince(context.unix_time()));
         }
-        if !self.is_over() {
+        if !self.model.is_over() {
             self.ask(context, |parts, view| parts.offers.apply_state(update, view));
             self.ask(context, |parts, view| parts.referee.apply_state(update, view));
             self.ask(context, |parts, view| parts.referee.inspect(view));
@@ -147,37 +151,45 @@ impl GameController {
     }
 
     fn learn_preference(&mut self, context: &Context) {
-        self.model
-            .learn_preference(context.takebacks_off || context.rated_takebacks_off && self.record().rated);
+        self.model.learn_preference(
+            context.takebacks_off || context.rated_takebacks_off && self.model.record().rated,
+        );
     }
 
+    /// The command that enforcing the trap rule needs now: for a takeback, or for a draw in a stalemate.
     fn rule_command(&mut self, context: &mut Context) -> Option<GameCommand> {
         // The website shows one prompt at a time, and an open draw offer would hide the takeback request.
         if self.parts.referee.is_seeking_takeback()
-            && let Some(answer) = self.ask(context, |parts, view| parts.offers.answer_draw(false, view))
+            && let Some(command) =
+                self.ask_for_command(context, |parts, view| parts.offers.answer_draw(false, view))
         {
-            return Some(answer);
+            return Some(command);
         }
-        self.ask(context, |parts, view| parts.referee.rule(view))
-            .or_else(|| {
-                self.ask(context, |parts, view| {
-                    parts.ending.is_stalemate().then(|| parts.offers.seek_draw(view))?
-                })
-            })
-            .or_else(|| {
-                self.ask(context, |parts, view| {
-                    parts.ending.await_draw(parts.offers.is_draw_pending(view), view)
-                })
-            })
+        if let Some(command) = self.ask_for_command(context, |parts, view| parts.referee.rule(view)) {
+            return Some(command);
+        }
+        if self.parts.ending.is_stalemate()
+            && let Some(command) = self.parts.offers.seek_draw(&self.model.view(context.now))
+        {
+            return Some(command);
+        }
+        self.ask(context, |parts, view| parts.ending.await_draw(parts.offers.is_draw_pending(view), view));
+        None
     }
 
+    /// The command of ordinary play that is due: a resignation, the answer to an offer, a move, or ending the
+    /// game of an absent opponent.
     fn play_command(&mut self, context: &mut Context) -> Option<GameCommand> {
-        self.ask(context, |parts, view| parts.ending.resignation(view))
-            .or_else(|| self.ask(context, |parts, view| parts.offers.answer(view)))
-            .or_else(|| self.ask(context, GameParts::next_move))
-            .or_else(|| {
-                self.ask(context, |parts, view| parts.absence.act(parts.ending.may_leave(view), view))
-            })
+        if self.parts.ending.should_resign(&self.model.view(context.now)) {
+            return Some(GameCommand::Resign);
+        }
+        if let Some(command) = self.ask_for_command(context, |parts, view| parts.offers.answer(view)) {
+            return Some(command);
+        }
+        if let Some(command) = self.parts.next_move(&self.model.view(context.now)) {
+            return Some(command);
+        }
+        self.ask_for_command(context, |parts, view| parts.absence.act(parts.ending.may_leave(view), view))
     }
 
     /// When a part next has something to do, unless an event comes first. Work that is already due is waiting
@@ -241,11 +253,6 @@ impl GameController {
         self.ask(context, |parts, view| parts.chat.receive(line, view));
     }
 
-    /// See [`GameModel::hinted`].
-    pub fn hinted(&mut self, ply: usize, uci: &str) {
-        self.model.hinted(ply, uci);
-    }
-
     /// See [`PendingChat::sent`].
     pub fn chat_line_finished(&mut self, id: LineId, taken: bool, listening: bool, context: &mut Context) {
         let settled = self.pending_chat.sent(id, taken, listening, context.now);
@@ -254,13 +261,9 @@ impl GameController {
 
     /// Aborts or resigns the game, unless resigning is [not allowed](GameView::may_resign).
     pub fn end(&mut self, reason: ResignReason, context: &mut Context) {
-        if self.may_resign() {
+        if self.model.view(context.now).may_resign() {
             self.execute(Decision::Leave(reason), context);
         }
-    }
-
-    pub fn may_resign(&self) -> bool {
-        self.model.view(Time::default()).may_resign()
     }
 
     /// How long the bot has been waiting for the opponent, or `None` if the next step is its own.
@@ -330,16 +333,6 @@ impl GameController {
             && (self.parts.referee.check_stream(view) || is_live && self.parts.absence.check_stream(view))
     }
 
-    /// See [`GameModel::is_suspect`].
-    pub fn is_suspect(&mut self, state: &GameState) -> bool {
-        self.model.is_suspect(state)
-    }
-
-    /// See [`GameModel::backdate`].
-    pub fn backdate(&mut self, moment: Time) {
-        self.model.backdate(moment);
-    }
-
     /// Closes a game that the stream shows to be over.
     pub fn finish(&mut self, context: &mut Context) {
         self.abandon_turn(context);
@@ -374,14 +367,6 @@ impl GameController {
         self.model.view(Time::default()).enforced.then(|| Box::new(self.model))
     }
 
-    pub fn record(&self) -> &Record {
-        self.model.record()
-    }
-
-    pub fn is_over(&self) -> bool {
-        self.model.is_over()
-    }
-
     /// Whether the game can neither go on nor be ended, and so should not occupy a slot.
     pub fn is_stuck(&self) -> bool {
         self.parts.ending.is_stuck(&self.model.view(Time::default()))
@@ -399,15 +384,10 @@ impl GameController {
         let is_due = |moment: Option<Time>| moment.is_some_and(|moment| moment <= now);
         parts.has_to_move(view)
             || parts.referee.is_busy(view)
-            || parts.ending.resignation(view).is_some()
+            || parts.ending.should_resign(view)
             || parts.chat.deadline().or(greeting::deadline(view)).is_some()
             || is_due(parts.ending.deadline())
             || parts.ending.may_leave(view) && is_due(parts.absence.deadlines(view)[0])
-    }
-
-    /// When the move list last changed, or the game was loaded.
-    pub fn last_activity(&self) -> Time {
-        self.model.view(Time::default()).turn_began
     }
 
     /// For a game without a running clock that needs a slot to search: its deadline.
@@ -416,30 +396,35 @@ impl GameController {
         self.parts.turn.slot_needed_by(self.model.is_in_sync() && self.parts.has_to_move(view), view)
     }
 
-    /// See [`GameView::clock_at_risk`].
-    pub fn clock_at_risk(&self, now: Time) -> Option<Duration> {
-        self.model.view(now).clock_at_risk()
-    }
-
-    pub fn status(&self, connected: bool, now: Time) -> GameStatus {
-        self.model.view(now).status(connected)
-    }
-
-    /// Calls a part with a view of the game, and carries out its decisions. Returns the command that it wants
-    /// sent.
+    /// Calls a part with a view of the game, and carries out its decisions.
     fn ask<D: IntoIterator<Item = Decision>>(
         &mut self,
         context: &mut Context,
         question: impl FnOnce(&mut GameParts, &GameView) -> D,
-    ) -> Option<GameCommand> {
-        let decisions = question(&mut self.parts, &self.model.view(context.now));
-        decisions.into_iter().fold(None, |command, decision| command.or(self.execute(decision, context)))
+    ) {
+        for decision in question(&mut self.parts, &self.model.view(context.now)) {
+            self.execute(decision, context);
+        }
     }
 
-    fn execute(&mut self, decision: Decision, context: &mut Context) -> Option<GameCommand> {
+    /// Like [`Self::ask`], but also returns the part's command. Call this only while a command can be sent.
+    #[must_use]
+    fn ask_for_command(
+        &mut self,
+        context: &mut Context,
+        question: impl FnOnce(&mut GameParts, &GameView) -> DecisionsAndCommand,
+    ) -> Option<GameCommand> {
+        let DecisionsAndCommand { decisions, command } =
+            question(&mut self.parts, &self.model.view(context.now));
+        for decision in decisions {
+            self.execute(decision, context);
+        }
+        command
+    }
+
+    fn execute(&mut self, decision: Decision, context: &mut Context) {
         let view = &self.model.view(context.now);
         match decision {
-            Decision::Send(command) => return Some(command),
             Decision::Say(line) => self.pending_chat.say(view.record.id, line, context),
             Decision::Record(note @ RecordChange::Orthodox(_)) => {
                 self.model.note(note);
@@ -477,7 +462,6 @@ impl GameController {
             }
             Decision::Measure(metric) => context.observe(metric),
         }
-        None
     }
 
     /// Adds the delivered lines to the transcript, and tells the part that said each line what became of it.
@@ -489,7 +473,7 @@ impl GameController {
         for (line, delivery) in lines {
             match delivery {
                 Delivery::Delivered => self.model.log_own_chat(&line),
-                Delivery::Failed => drop(self.ask(context, |parts, _| parts.coach.unsent(&line))),
+                Delivery::Failed => self.ask(context, |parts, _| parts.coach.unsent(&line)),
                 Delivery::Discarded => {}
             }
             let is_last = !self.pending_chat.waiting().any(|waiting| waiting.topic == line.topic);

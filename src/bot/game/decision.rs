@@ -12,8 +12,6 @@ use crate::wire::Room;
 /// Something that a part asks the controller to do.
 #[derive(Clone, Debug)]
 pub enum Decision {
-    /// Sends a command. Valid only in answer to a call that the controller makes while no command is in flight.
-    Send(GameCommand),
     Say(OutgoingLine),
     Record(RecordChange),
     /// Drops the trap rule in this game.
@@ -27,6 +25,33 @@ pub enum Decision {
     Search(Box<SearchSpec>),
     Stop(SearchKind),
     Measure(Metric),
+}
+
+/// A part's decisions, with the command that it wants sent after them, if any.
+///
+/// A command is not a [`Decision`], because a game can send one only while no other is in flight. The controller
+/// accepts this type only in the calls that it makes at such a time, so a command cannot be lost.
+#[derive(Debug, Default)]
+#[must_use]
+pub struct DecisionsAndCommand {
+    pub decisions: Vec<Decision>,
+    pub command: Option<GameCommand>,
+}
+
+impl DecisionsAndCommand {
+    pub fn send(command: GameCommand) -> Self {
+        Self::send_after(Vec::new(), command)
+    }
+
+    pub fn send_after(decisions: Vec<Decision>, command: GameCommand) -> Self {
+        Self { decisions, command: Some(command) }
+    }
+}
+
+impl From<Vec<Decision>> for DecisionsAndCommand {
+    fn from(decisions: Vec<Decision>) -> Self {
+        Self { decisions, command: None }
+    }
 }
 
 /// A chat line that the bot wants to send.
@@ -106,7 +131,7 @@ pub enum RecordChange {
     Hinted(Hint),
     /// The opponent turned the warnings on or off.
     Coach(bool),
-    /// The game is a new one, not one resumed.
+    /// Counts a new game, not a resumed one, in the opponent's profile.
     Started,
     KnowsRule,
     /// The opponent has shown that an earlier refusal no longer holds.

@@ -9,7 +9,7 @@ use tracing::warn;
 
 use super::commands::CommandOutcome;
 use super::decision::{ChatTopic, Decision, RecordChange, tell};
-use super::timing::{self, OpponentTimeout};
+use super::opponent_timeout::{self, OpponentTimeout};
 use super::view::{GameView, StateUpdate};
 use crate::bot::adaptive::MOST_HINTS;
 use crate::bot::settings::Resign;
@@ -74,7 +74,7 @@ impl GameEnding {
                 return vec![tell(phrases::STALEMATE), Decision::Refuse(Refusal::LeftStalemate)];
             }
             Some(rules::Outcome::Stalemate) => {
-                let is_brief = view.our_turn() && !timing::is_worth_asking(view);
+                let is_brief = view.our_turn() && !opponent_timeout::is_worth_asking(view);
                 let until = OpponentTimeout::new(view).after(view.now);
                 let until = if is_brief { until.min(view.now + BRIEF_WAIT) } else { until };
                 (
@@ -101,7 +101,7 @@ impl GameEnding {
 
     /// Whether the game is over as Trap Chess or about to be resigned, so that no move is wanted.
     pub fn stops_play(&self, view: &GameView) -> bool {
-        self.unseen.is_some() || self.resignation(view).is_some()
+        self.unseen.is_some() || self.should_resign(view)
     }
 
     /// In a stalemate, asks the opponent to accept the bot's draw offer once the stream shows it. If the bot has
@@ -120,14 +120,13 @@ impl GameEnding {
         Some(ChatTopic::Request.tell(request(view.server)))
     }
 
-    pub fn resignation(&self, view: &GameView) -> Option<Decision> {
+    /// Whether the bot wants to resign now, and may.
+    pub fn should_resign(&self, view: &GameView) -> bool {
         let notes = &view.record.notes;
         let mated = matches!(self.unseen, Some(TrapOnlyEnd::Mate)) && view.our_turn();
         let refused = notes.refusal.is_some() && notes.orthodox_from.is_none();
-        (self.may_leave(view)
-            && view.may_resign()
-            && (mated || refused || notes.left.is_some() || is_lost(view)))
-        .then_some(Decision::Send(GameCommand::Resign))
+        let has_reason = mated || refused || notes.left.is_some() || is_lost(view);
+        has_reason && self.may_leave(view) && view.may_resign()
     }
 
     /// Takes the outcome of an abort or a resignation.
@@ -230,10 +229,10 @@ mod tests {
             phrases::well_played(fixture.view().server)
         );
         for _ in 0..MOST_RESIGNATIONS {
-            assert_eq!(fixture.ask(|view| ending.resignation(view)).sent, Some(GameCommand::Resign));
+            assert!(ending.should_resign(&fixture.view()));
             ending.settled(&GameCommand::Resign, CommandOutcome::NoEffect, &fixture.view());
         }
-        assert_eq!(fixture.ask(|view| ending.resignation(view)).sent, None);
+        assert!(!ending.should_resign(&fixture.view()));
         assert!(ending.stops_play(&fixture.view()));
     }
 
@@ -241,7 +240,8 @@ mod tests {
     fn a_game_that_the_bot_walked_away_from_has_no_trap_result() {
         for (gave_up, result) in [(false, Some(Score::Loss)), (true, None)] {
             let mut fixture = Fixture::new();
-            (fixture.state.status, fixture.state.winner) = (Status::Resign, Some(crate::wire::Color::White));
+            fixture.state.status = Status::Resign;
+            fixture.state.winner = Some(crate::wire::Color::White);
             fixture.show("e4 e5");
             fixture.ask(|view| conclude(gave_up, view));
             assert_eq!(fixture.view().record.trap_result, result);

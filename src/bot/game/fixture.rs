@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use super::decision::Decision;
+use super::decision::{Decision, DecisionsAndCommand};
 use super::model::{GameConfig, GameModel};
 use super::view::{GameView, StateUpdate};
 use crate::bot::time::lag::Lag;
@@ -95,20 +95,23 @@ impl Fixture {
     }
 
     /// Calls a part, applies its changes to the record, and returns its other decisions.
-    pub fn ask<D: IntoIterator<Item = Decision>>(
-        &mut self,
-        question: impl FnOnce(&GameView) -> D,
-    ) -> Decided {
-        let mut done = Decided::default();
-        for decision in question(&self.view()) {
+    pub fn ask<D: Into<DecisionsAndCommand>>(&mut self, question: impl FnOnce(&GameView) -> D) -> Decided {
+        let DecisionsAndCommand { decisions, command } = question(&self.view()).into();
+        let mut done = Decided { sent: command, ..Decided::default() };
+        for decision in decisions {
             match decision {
                 Decision::Record(note) => self.model.note(note),
                 Decision::Say(line) => done.said.push(line.text),
-                Decision::Send(command) => done.sent = Some(command),
                 Decision::Refuse(refusal) => done.refused = Some(refusal),
                 _ => {}
             }
         }
         done
+    }
+}
+
+impl From<Option<Decision>> for DecisionsAndCommand {
+    fn from(decision: Option<Decision>) -> Self {
+        Vec::from_iter(decision).into()
     }
 }

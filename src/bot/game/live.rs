@@ -1,5 +1,5 @@
-//! Connects a game's stream and its command sender to its controller, and reports what the game needs to
-//! `Games`.
+//! Connects a game's stream and its command sender to its controller, and tells the bot what the game
+//! needs.
 
 use std::mem;
 use std::sync::Arc;
@@ -36,13 +36,13 @@ const DORMANT_AFTER: Duration = seconds(3600);
 /// How the bot learned of a game.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum GameOrigin {
-    /// This run accepted or sent its challenge.
+    /// This process accepted or sent the game's challenge.
     Challenge,
-    /// The server announced it as it started, or listed it.
+    /// The server announced the game as it started, or listed it.
     Announced,
-    /// It was already running when the event stream opened.
+    /// The game was already running when the event stream opened.
     Running,
-    /// An earlier run stored it.
+    /// An earlier process stored the game's record.
     Record,
 }
 
@@ -121,6 +121,11 @@ impl LiveGame {
         self.span.clone()
     }
 
+    /// The model of the game, once it has been loaded.
+    fn model(&self) -> Option<&GameModel> {
+        self.controller().map(|controller| &controller.model)
+    }
+
     fn controller(&self) -> Option<&GameController> {
         if let GameStage::Playing(controller) = &self.stage { Some(controller) } else { None }
     }
@@ -133,7 +138,7 @@ impl LiveGame {
 
     fn clock_at_risk(&self, now: Time) -> Option<Duration> {
         match self.controller() {
-            Some(controller) => controller.clock_at_risk(now),
+            Some(controller) => controller.model.view(now).clock_at_risk(),
             None => self.flag_at.filter(|&flag| flag > now).map(|flag| flag - now),
         }
     }
@@ -153,7 +158,7 @@ impl LiveGame {
     /// How long the opponent in a game without a running clock has neither moved nor chatted, if it is their turn.
     fn silence(&self, now: Time) -> Option<Duration> {
         let waiting = self.controller().filter(|_| !self.slot.real_time)?.waiting_for(now)?;
-        Some(self.chatted_at.map_or(waiting, |on_chat_line| waiting.min(now - on_chat_line)))
+        Some(self.chatted_at.map_or(waiting, |chatted_at| waiting.min(now - chatted_at)))
     }
 
     /// How long the opponent has been silent, if the game may be closed to make room for others.
@@ -162,7 +167,7 @@ impl LiveGame {
         self.silence(now).filter(|&silence| silence >= DORMANT_AFTER)
     }
 
-    pub fn evict(&mut self, _context: &mut Context) {
+    pub fn evict(&mut self) {
         if let GameStage::Playing(controller) = &mut self.stage {
             controller.evict();
         }
@@ -173,7 +178,7 @@ impl LiveGame {
     }
 
     pub fn may_resign(&self) -> bool {
-        self.controller().is_none_or(GameController::may_resign)
+        self.model().is_none_or(|model| model.view(Time::default()).may_resign())
     }
 
     /// Whether another instance seems to have this game's stream now.
@@ -184,7 +189,7 @@ impl LiveGame {
     /// The record and origin of a game that has just been loaded. Returns them only once.
     pub fn take_loaded(&mut self) -> Option<(&Record, GameOrigin)> {
         let GameStage::Playing(controller) = &self.stage else { return None };
-        Some((controller.record(), self.origin.take()?))
+        Some((controller.model.record(), self.origin.take()?))
     }
 
     /// For a game without a running clock that needs a slot to search: its deadline.
@@ -210,14 +215,14 @@ impl LiveGame {
             awaits_opponent: self.controller().is_some_and(GameController::awaits_opponent),
             dormant: self.silence(now).is_some_and(|silence| silence >= DORMANT_AFTER),
             last_activity: self
-                .controller()
-                .map_or(Time::default(), GameController::last_activity)
+                .model()
+                .map_or(Time::default(), GameModel::last_activity)
                 .max(self.chatted_at.unwrap_or_default()),
         })
     }
 
     pub fn status(&self, now: Time) -> Option<GameStatus> {
-        Some(self.controller()?.status(self.stream.reconnector.is_live(), now))
+        Some(self.model()?.view(now).status(self.stream.reconnector.is_live()))
     }
 
     pub fn is_real_time(&self) -> bool {
@@ -226,7 +231,7 @@ impl LiveGame {
 
     /// Whether both sides have moved.
     pub fn is_under_way(&self) -> bool {
-        self.controller().is_some_and(|controller| controller.record().plies.len() >= 2)
+        self.controller().is_some_and(|controller| controller.model.record().plies.len() >= 2)
     }
 
     pub fn is_ending(&self) -> bool {
@@ -272,9 +277,9 @@ impl LiveGame {
             StreamEvent::Opened | StreamEvent::KeepAlive | StreamEvent::Account(_) => {}
             StreamEvent::Game(line @ GameEvent::GameFull(_)) => {
                 let was_parked = self.stream.go_live(self.clock_at_risk(context.now), context);
-                let before = self.controller().map(GameController::last_activity);
+                let before = self.model().map(GameModel::last_activity);
                 self.read(line, context);
-                let moved = before != self.controller().map(GameController::last_activity);
+                let moved = before != self.model().map(GameModel::last_activity);
                 let talks = !self.slot.bot && self.slot.opponent.is_some() && !self.is_done();
                 if was_parked
                     && before.is_some()
@@ -292,7 +297,7 @@ impl LiveGame {
             StreamEvent::Failed(failure) => {
                 let at_risk = self
                     .controller()
-                    .is_some_and(|controller| controller.clock_at_risk(context.now).is_some());
+                    .is_some_and(|controller| controller.model.view(context.now).clock_at_risk().is_some());
                 if self.stream.fail(&failure, at_risk, context) {
                     warn!("giving the game up, since the server denies it: {failure}");
                     self.abandon(None, context);
@@ -449,10 +454,10 @@ impl LiveGame {
                 self.slot.idle = news.gone && !self.slot.real_time;
                 return controller.opponent_gone(news, context.now);
             }
-            GameEvent::TrapHint { ply, uci } => return controller.hinted(ply, &uci),
+            GameEvent::TrapHint { ply, uci } => return controller.model.hinted(ply, &uci),
             GameEvent::Unknown => return,
         };
-        if !is_full && controller.is_suspect(&state) {
+        if !is_full && controller.model.is_suspect(&state) {
             return self.stream.reconnector.refresh(context);
         }
         // This must come first, since the new stream will echo any chat lines that its state causes.
@@ -478,10 +483,10 @@ impl LiveGame {
             // If the opponent is still away, the server will say so again.
             self.slot.idle = false;
         }
-        if controller.is_over() {
+        if controller.model.is_over() {
             controller.finish(context);
             self.stream.reconnector.close(context);
-            let done = GameStage::Done { status: Some(controller.record().status) };
+            let done = GameStage::Done { status: Some(controller.model.record().status) };
             if let GameStage::Playing(controller) = mem::replace(&mut self.stage, done) {
                 self.finished_model = controller.into_finished_model();
             }
@@ -490,11 +495,11 @@ impl LiveGame {
 
     fn begin(&mut self, loaded: Option<LoadedGame>, context: &mut Context) {
         let Some(LoadedGame { controller, first: (state, since), held }) = loaded else { return };
-        self.slot = SlotUsage::of_record(controller.record());
+        self.slot = SlotUsage::of_record(controller.model.record());
         self.stage = GameStage::Playing(Box::new(controller));
         self.read(state, context);
         if let GameStage::Playing(controller) = &mut self.stage {
-            controller.backdate(since);
+            controller.model.backdate(since);
         }
         for line in held {
             self.read(line, context);

@@ -20,6 +20,7 @@ mod live;
 mod loader;
 mod model;
 mod offers;
+mod opponent_timeout;
 mod referee;
 mod save_tracker;
 mod searches;
@@ -28,7 +29,6 @@ mod skill_estimator;
 mod stream;
 mod stream_lock;
 mod takeback_cooldown;
-mod timing;
 mod turn;
 mod view;
 

@@ -137,13 +137,19 @@ impl GameModel {
         self.in_sync
     }
 
+    /// When the move list last changed, or the game was loaded.
+    pub fn last_activity(&self) -> Time {
+        self.turn_began
+    }
+
     pub fn is_over(&self) -> bool {
         self.in_sync && self.state.status.is_over()
     }
 
     /// Sets the arrival time of the first state to `moment`, since the clock ran while the game was loading.
     pub fn backdate(&mut self, moment: Time) {
-        (self.state_at, self.turn_began) = (moment, moment);
+        self.state_at = moment;
+        self.turn_began = moment;
     }
 
     /// Restores how long the opponent's turn had already lasted before this process started.
@@ -271,7 +277,8 @@ impl GameModel {
             they_propose: state.offers_takeback(!us),
         };
         if state.status.is_over() {
-            (self.record.status, self.record.winner) = (state.status, state.winner);
+            self.record.status = state.status;
+            self.record.winner = state.winner;
         }
         let previous = mem::replace(&mut self.state, state);
         self.state_at = now;

@@ -6,7 +6,7 @@ use std::mem;
 use std::time::Duration;
 
 use super::commands::CommandOutcome;
-use super::decision::{Decision, RecordChange, tell};
+use super::decision::{Decision, DecisionsAndCommand, RecordChange, tell};
 use super::view::{GameView, StateUpdate};
 use crate::bot::time::seconds;
 use crate::bot::{Eval, GameCommand, Time, phrases};
@@ -66,7 +66,8 @@ impl OfferHandler {
     pub fn settled(&mut self, command: &GameCommand, outcome: CommandOutcome) {
         match (command, outcome) {
             (GameCommand::Draw(_), CommandOutcome::Lost) => {
-                (self.draw_answered, self.offered_at) = (false, None)
+                self.draw_answered = false;
+                self.offered_at = None;
             }
             (GameCommand::Takeback(_), CommandOutcome::Lost) => self.takeback_answered = false,
             _ => {}
@@ -74,12 +75,12 @@ impl OfferHandler {
     }
 
     /// Answers an offer that is waiting.
-    pub fn answer(&mut self, view: &GameView) -> Vec<Decision> {
+    pub fn answer(&mut self, view: &GameView) -> DecisionsAndCommand {
         let them = !view.us();
         // Withdraw any proposal of ours. Accepting just after the opponent withdrew theirs creates one by
         // accident.
         if view.may_withdraw {
-            return vec![Decision::Send(GameCommand::Takeback(false))];
+            return DecisionsAndCommand::send(GameCommand::Takeback(false));
         }
         let mut decisions = Vec::new();
         if view.state.offers_takeback(them) && !mem::replace(&mut self.takeback_answered, true) {
@@ -90,16 +91,16 @@ impl OfferHandler {
             }
             let accept = within_quota && !self.takeback_stale;
             if accept || !is_hurried(view) {
-                decisions.push(Decision::Send(GameCommand::Takeback(accept)));
-                return decisions;
+                return DecisionsAndCommand::send_after(decisions, GameCommand::Takeback(accept));
             }
         }
-        decisions.extend(self.answer_draw(is_hurried(view), view));
-        decisions
+        let draw = self.answer_draw(is_hurried(view), view);
+        decisions.extend(draw.decisions);
+        DecisionsAndCommand { decisions, command: draw.command }
     }
 
     /// Answers a pending draw offer. With `declines_by_moving`, no request is sent to decline it.
-    pub fn answer_draw(&mut self, declines_by_moving: bool, view: &GameView) -> Vec<Decision> {
+    pub fn answer_draw(&mut self, declines_by_moving: bool, view: &GameView) -> DecisionsAndCommand {
         let mut decisions = Vec::new();
         if view.state.offers_draw(!view.us()) && !mem::replace(&mut self.draw_answered, true) {
             let accept = wants_draw(view);
@@ -107,14 +108,14 @@ impl OfferHandler {
                 decisions.push(tell(phrases::NO_DRAW));
             }
             if accept || !declines_by_moving {
-                decisions.push(Decision::Send(GameCommand::Draw(accept)));
+                return DecisionsAndCommand::send_after(decisions, GameCommand::Draw(accept));
             }
         }
-        decisions
+        decisions.into()
     }
 
     /// Accepts the opponent's offer of a draw, or makes one if the server would not ignore it.
-    pub fn seek_draw(&mut self, view: &GameView) -> Option<Decision> {
+    pub fn seek_draw(&mut self, view: &GameView) -> Option<GameCommand> {
         let (us, ply) = (view.us(), view.board.len());
         if view.state.offers_draw(!us) && !self.draw_answered {
             self.draw_answered = true;
@@ -123,7 +124,7 @@ impl OfferHandler {
         }
         self.offered_at = Some(ply);
         self.offer_due = Some(view.now + OFFER_TIMEOUT);
-        Some(Decision::Send(GameCommand::Draw(true)))
+        Some(GameCommand::Draw(true))
     }
 
     /// Whether [`OfferHandler::seek_draw`] has sent something that the stream may be about to show.
@@ -209,9 +210,11 @@ mod tests {
     fn only_a_takeback_that_the_opponent_asked_for_comes_out_of_their_quota() {
         for (we_proposed, counted) in [(false, 1), (true, 0)] {
             let (mut offers, mut fixture) = (OfferHandler::default(), Fixture::new());
-            (fixture.state.btakeback, fixture.state.wtakeback) = (we_proposed, !we_proposed);
+            fixture.state.btakeback = we_proposed;
+            fixture.state.wtakeback = !we_proposed;
             fixture.show("e4 e5 a3 a6");
-            (fixture.state.btakeback, fixture.state.wtakeback) = (false, false);
+            fixture.state.btakeback = false;
+            fixture.state.wtakeback = false;
             let update = fixture.show("e4 e5");
             let said = fixture.ask(|view| offers.apply_state(&update, view)).said;
             assert_eq!((fixture.view().record.notes.takebacks as usize, said.len()), (counted, counted));

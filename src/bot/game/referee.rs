@@ -16,8 +16,8 @@ use std::time::Duration;
 use tracing::info;
 
 use super::commands::CommandOutcome;
-use super::decision::{ChatTopic, Decision, RecordChange, tell};
-use super::timing::{self, OpponentTimeout, SHORTEST_WAIT};
+use super::decision::{ChatTopic, Decision, DecisionsAndCommand, RecordChange, tell};
+use super::opponent_timeout::{self, OpponentTimeout, SHORTEST_WAIT};
 use super::view::{GameView, StateUpdate};
 use crate::bot::time::{seconds, share_of};
 use crate::bot::{GameCommand, Metric, Refusal, Time, Violation, phrases};
@@ -48,7 +48,7 @@ struct TakebackFlow {
 /// How far a [`TakebackFlow`] has got.
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum TakebackStep {
-    /// The explanation is on its way.
+    /// The chat lines that explain the forbidden capture are being delivered.
     Explaining,
     /// The explanation has been delivered, so the takeback may be proposed.
     ToAsk,
@@ -176,22 +176,24 @@ impl Referee {
     }
 
     /// Takes the next step of the takeback flow. Called only while no command is in flight.
-    pub fn rule(&mut self, view: &GameView) -> Vec<Decision> {
-        let Some(flow) = &mut self.flow else { return Vec::new() };
+    pub fn rule(&mut self, view: &GameView) -> DecisionsAndCommand {
+        let Some(flow) = &mut self.flow else { return DecisionsAndCommand::default() };
         let (we_propose, they_propose) =
             (view.state.offers_takeback(view.us()), view.state.offers_takeback(!view.us()));
         let expired = view.has_reached(flow.until);
         let refusal = match (flow.step, flow.obstacle(view)) {
             (TakebackStep::Explaining | TakebackStep::ToAsk, _) if they_propose => return flow.ask(true),
             // An earlier proposal of ours is still open, so no new one is needed.
-            (TakebackStep::ToAsk | TakebackStep::Sent { .. }, _) if we_propose => return flow.instruct(view),
+            (TakebackStep::ToAsk | TakebackStep::Sent { .. }, _) if we_propose => {
+                return flow.instruct(view).into();
+            }
             (TakebackStep::Explaining | TakebackStep::ToAsk, Some(obstacle)) => obstacle,
             (TakebackStep::Explaining, None) if expired => Refusal::Unexplained,
             (TakebackStep::ToAsk, None) if !view.server.takeback_offers => {
-                return flow.ask_to_take_back(view);
+                return flow.ask_to_take_back(view).into();
             }
             (TakebackStep::Verifying(refusal), _) if expired => refusal,
-            _ if !view.server.takeback_offers => return Vec::new(),
+            _ if !view.server.takeback_offers => return DecisionsAndCommand::default(),
             (TakebackStep::ToAsk, None) if expired => Refusal::Blocked,
             (TakebackStep::ToAsk, None) if view.has_reached(view.cooldown_until) => return flow.ask(false),
             (TakebackStep::Sent { .. } | TakebackStep::Instructing | TakebackStep::Waiting, _)
@@ -202,13 +204,16 @@ impl Referee {
             (TakebackStep::Instructing, _) if expired => Refusal::Unexplained,
             (TakebackStep::Waiting, _) if expired => Refusal::Ignored,
             (TakebackStep::Withdrawing(refusal), _) => refusal,
-            _ => return Vec::new(),
+            _ => return DecisionsAndCommand::default(),
         };
         if view.may_withdraw {
             flow.step = TakebackStep::Withdrawing(refusal);
-            return vec![RecordChange::Withdrawn.into(), Decision::Send(GameCommand::Takeback(false))];
+            return DecisionsAndCommand::send_after(
+                vec![RecordChange::Withdrawn.into()],
+                GameCommand::Takeback(false),
+            );
         }
-        vec![Decision::Refuse(refusal)]
+        vec![Decision::Refuse(refusal)].into()
     }
 
     /// Takes the outcome of the flow's `takeback/yes`.
@@ -278,7 +283,9 @@ impl Referee {
 impl TakebackFlow {
     /// The reason not to propose a takeback, or `None` if there is none.
     fn obstacle(&self, view: &GameView) -> Option<Refusal> {
-        if !timing::is_worth_asking(view) || self.timeout.after(self.opened) - self.opened < SHORTEST_WAIT {
+        if !opponent_timeout::is_worth_asking(view)
+            || self.timeout.after(self.opened) - self.opened < SHORTEST_WAIT
+        {
             Some(Refusal::NotAsked)
         } else if view.takebacks_off {
             Some(Refusal::TakebacksOff)
@@ -305,14 +312,14 @@ impl TakebackFlow {
     /// missed the greeting.
     fn explain(&mut self, why: &str, first: bool, topic: ChatTopic, view: &GameView) -> Vec<Decision> {
         self.deliver_in(TakebackStep::Explaining, view);
-        let reminder = (first && !view.profile.knows_rule && timing::is_worth_asking(view))
+        let reminder = (first && !view.profile.knows_rule && opponent_timeout::is_worth_asking(view))
             .then(|| phrases::REMINDER.to_owned());
         reminder.into_iter().chain([phrases::offence(why)]).map(|line| topic.tell(line)).collect()
     }
 
-    fn ask(&mut self, accepting: bool) -> Vec<Decision> {
+    fn ask(&mut self, accepting: bool) -> DecisionsAndCommand {
         self.step = TakebackStep::Sent { accepting };
-        vec![RecordChange::Asked.into(), Decision::Send(GameCommand::Takeback(true))]
+        DecisionsAndCommand::send_after(vec![RecordChange::Asked.into()], GameCommand::Takeback(true))
     }
 
     /// Tells the opponent how to accept the takeback. This is skipped if they have already seen a request in
@@ -353,11 +360,13 @@ impl TakebackFlow {
     }
 
     fn wait_in(&mut self, step: TakebackStep, view: &GameView) {
-        (self.step, self.until) = (step, self.timeout.after(view.now));
+        self.step = step;
+        self.until = self.timeout.after(view.now);
     }
 
     fn deliver_in(&mut self, step: TakebackStep, view: &GameView) {
-        (self.step, self.until) = (step, (view.now + DELIVERY_TIMEOUT).min(self.timeout.limit));
+        self.step = step;
+        self.until = (view.now + DELIVERY_TIMEOUT).min(self.timeout.limit);
     }
 }
 

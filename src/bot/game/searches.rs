@@ -24,10 +24,13 @@ impl RunningSearches {
         let may_turn_orthodox =
             !view.enforced && !view.profile.knows_rule && board.position().rules() != Rules::Orthodox;
         let mut request = Request::new(board);
-        (request.level, request.budget, request.search_moves) = (level, Some(budget), among);
+        request.level = level;
+        request.budget = Some(budget);
+        request.search_moves = among;
         request.nodes = nodes;
         if matches!(kind, SearchKind::Move | SearchKind::Ponder) {
-            (request.seed, request.cautious) = (Some(view.record.seed), may_turn_orthodox);
+            request.seed = Some(view.record.seed);
+            request.cautious = may_turn_orthodox;
         }
         self.running.push((kind, request_id));
         Action::Think { request_id, request: Box::new(request), purpose }

@@ -51,7 +51,8 @@ impl SkillEstimator {
         })?;
         let mut board = view.board.clone();
         board.truncate(index);
-        (self.next, self.waiting) = (index + 1, PendingSearch::Best { board: board.clone(), played: ply.mv });
+        self.next = index + 1;
+        self.waiting = PendingSearch::Best { board: board.clone(), played: ply.mv };
         Some(search(board, JUDGE.1).into())
     }
 

@@ -94,7 +94,8 @@ impl GameStream {
             self.stream_lock.opened(round_trip, clock, context.now);
         }
         self.reconnector.go_live(context);
-        (self.denials, self.denied_at) = (0, None);
+        self.denials = 0;
+        self.denied_at = None;
         self.reported_over.take_if(|_| mem::take(&mut self.report_checked));
         mem::take(&mut self.out_of_date)
     }

@@ -16,7 +16,7 @@ const RIVAL_ASSUMED_FOR: Duration = seconds(60);
 const MARGIN: Duration = millis(100);
 /// An instance that loses a stream reopens it within this time.
 const QUICK_RETURN: Duration = seconds(1);
-/// No instance can take a stream back this soon, since it backs off first.
+/// A stream closed this soon after opening was not taken by another instance, which would back off first.
 const IMMEDIATE: Duration = millis(50);
 /// If this many streams in a row are closed at once and nobody else moves, the server is closing them.
 const SERVER_FAULT: u32 = 4;

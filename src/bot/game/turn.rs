@@ -9,7 +9,6 @@ use tracing::{debug, warn};
 
 use super::decision::{Decision, SearchKind, SearchSpec};
 use super::model::ChosenMove;
-use super::timing;
 use super::view::GameView;
 use crate::bot::time::{millis, seconds};
 use crate::bot::{Eval, Metric, Ply, Purpose, ResignReason, Time};
@@ -72,7 +71,9 @@ impl MovePlanner {
     pub fn abandon(&mut self, view: &GameView) -> Vec<Decision> {
         let hit = self.ponder.filter(|&(key, _)| key == view.board.position().key());
         self.head_start = hit.map_or(Duration::ZERO, |(_, since)| view.now - since);
-        (self.phase, self.refused, self.refusals) = (MovePhase::Idle, Vec::new(), 0);
+        self.phase = MovePhase::Idle;
+        self.refused = Vec::new();
+        self.refusals = 0;
         vec![Decision::Stop(SearchKind::Ponder), Decision::Stop(SearchKind::Move)]
     }
 
@@ -131,7 +132,7 @@ impl MovePlanner {
             Score::Centipawns(score) => Eval::Centipawns(score),
             Score::Mate(moves) => Eval::Mate(moves),
         });
-        self.decide(mv, eval, view.turn_began + timing::pause(mv, report.doubt, view), view);
+        self.decide(mv, eval, view.turn_began + pause(mv, report.doubt, view), view);
         None
     }
 
@@ -156,7 +157,8 @@ impl MovePlanner {
         let is_exhausted = self.refused.len() >= MOST_REFUSED || self.untried(view).is_empty();
         let sequel = if is_exhausted { "leaving the game" } else { "trying another move" };
         warn!("the server will not take {}; {sequel}", view.board.position().uci(mv));
-        (self.phase, self.refusals) = (if is_exhausted { MovePhase::Exhausted } else { MovePhase::Idle }, 0);
+        self.phase = if is_exhausted { MovePhase::Exhausted } else { MovePhase::Idle };
+        self.refusals = 0;
         is_exhausted.then_some(Decision::Leave(ResignReason::MovesRefused))
     }
 
@@ -194,7 +196,7 @@ impl MovePlanner {
         if view.record.clock.is_none() && !has_slot && !view.has_reached(search_anyway_at(view)) {
             return None;
         }
-        let mut budget = timing::budget(view);
+        let mut budget = view.move_time().budget();
         budget.soft -= self.head_start.min(budget.soft / 2);
         let due = view.now + budget.hard;
         self.phase = MovePhase::Thinking { overdue: due + OVERRUN };
@@ -208,7 +210,8 @@ impl MovePlanner {
         )
     }
 
-    /// Searches the position after the expected reply. Only level 20 keeps its table between searches.
+    /// Ponders the position after the expected reply. Only level 20 keeps its transposition table between
+    /// searches.
     fn ponder(&mut self, view: &GameView) -> Option<Decision> {
         let (_, reply) = self.expected.take().filter(|&(ply, _)| ply == view.board.len())?;
         let wanted = view.settings.ponder && view.record.level == Level::MAX && view.record.clock.is_some();
@@ -222,6 +225,18 @@ impl MovePlanner {
     }
 }
 
+/// How long after the turn began `mv` should be sent. The top level never pauses.
+fn pause(mv: Move, doubt: f32, view: &GameView) -> Duration {
+    if view.record.level == Level::MAX {
+        return Duration::ZERO;
+    }
+    let is_recapture = view.board.plies().next_back().is_some_and(|last| {
+        last.before.victim(last.mv).is_some() && view.board.position().victim(mv) == Some(last.mv.to)
+    });
+    view.move_time().pause(is_recapture, doubt, view.record.seed)
+}
+
+/// When a game without a running clock stops waiting for a slot, and searches without one.
 fn search_anyway_at(view: &GameView) -> Time {
     view.state_at + view.state.time(view.us()).saturating_sub(NEARLY_EXPIRED)
 }

@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use crate::bot::time::lag::Lag;
+use crate::bot::time::move_time::{MoveTime, TimeLeft};
 use crate::bot::{Eval, GameStatus, OpponentProfile, Ply, Record, Said, Settings, Time, Violation};
 use crate::convert::wire_color;
 use crate::rules::{self, FenNote, Game, Rules};
@@ -168,7 +169,7 @@ impl GameView<'_> {
         }
     }
 
-    /// The record as it is stored.
+    /// The record to store, with the chat transcript added.
     pub fn whole_record(&self) -> Record {
         let mut record = self.record.clone();
         record.notes.chat = self.transcript.to_vec();
@@ -185,6 +186,19 @@ impl GameView<'_> {
         let running = self.our_turn() && self.board.len() >= 2;
         let spent = if running { self.now - self.state_at } else { Duration::ZERO };
         self.record.clock.map(|_| self.state.time(self.us()).saturating_sub(spent))
+    }
+
+    /// The inputs of time management for the bot's next move.
+    pub fn move_time(&self) -> MoveTime<'_> {
+        let shown = self.state.time(self.us());
+        let rest = shown.saturating_sub(self.now - self.state_at);
+        let left = match (self.clock(), self.record.days_per_turn) {
+            (Some(clock), _) => TimeLeft::RealTime { clock, increment: self.state.increment(self.us()) },
+            (None, Some(_)) => TimeLeft::Correspondence(rest),
+            (None, None) if shown.is_zero() => TimeLeft::Unlimited(None),
+            (None, None) => TimeLeft::Unlimited(Some(rest)),
+        };
+        MoveTime { left, ply: self.board.len(), lag: self.lag, settings: &self.settings.clock }
     }
 
     /// The bot's clock while it may be running. `None` once both clocks would have run out since the last state,

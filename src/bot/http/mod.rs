@@ -4,6 +4,7 @@
 //! |---|---|
 //! | `rate_limiter` | Who may send a request now, using `token_bucket` and `outage` |
 //! | `outbox` | The order and the retries of all requests but game commands |
+//! | `too_many_requests` | How long each kind of request waits after a 429 |
 //! | `backoff` | The wait between attempts |
 //!
 //! A game sends its own moves, in `game/commands.rs`, so that they never queue behind chat or challenges.
@@ -13,3 +14,4 @@ mod outage;
 pub(super) mod outbox;
 pub(super) mod rate_limiter;
 pub(super) mod token_bucket;
+pub(super) mod too_many_requests;

@@ -58,7 +58,8 @@ impl OutageDetector {
         if self.is_on() {
             info!(parent: None, "the server answers again");
         }
-        (self.failures, self.probes) = (0, 0);
+        self.failures = 0;
+        self.probes = 0;
         self.failed_games.clear();
     }
 }

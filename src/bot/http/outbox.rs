@@ -9,14 +9,13 @@ use std::time::Duration;
 
 use tracing::{debug, warn};
 
+use super::too_many_requests;
 use crate::bot::time::{millis, seconds};
 use crate::bot::{Backoff, Disclosure, Failure, Reply, Request, RequestId, Time};
 use crate::wire::{GameId, Room};
 
 pub const TIMEOUT: Duration = seconds(5);
 const ATTEMPTS: u32 = 4;
-/// The pause that Lichess asks for after a 429.
-pub const RATE_LIMIT_PAUSE: Duration = seconds(60);
 /// A chat line that has waited this long is dropped, since it is about a position long gone.
 const CHAT_LIFETIME: Duration = seconds(90);
 /// How long after its 200 a chat line may take to be echoed on the stream.
@@ -167,8 +166,9 @@ impl Outbox {
         self.queues.iter_mut().find_map(|queue| queue.remove(queue.iter().position(&picks)?))
     }
 
-    pub fn hold(&mut self, now: Time, retry_after: Option<Duration>) {
-        self.not_before = self.not_before.max(now + retry_after.unwrap_or_default().max(RATE_LIMIT_PAUSE));
+    /// Sends nothing for `duration`.
+    pub fn pause(&mut self, duration: Duration, now: Time) {
+        self.not_before = self.not_before.max(now + duration);
     }
 
     pub fn is_idle(&self) -> bool {
@@ -207,7 +207,7 @@ impl Outbox {
                     _ => false,
                 };
                 if failure.is_rate_limit() && !is_the_lobbys {
-                    self.hold(now, failure.retry_after());
+                    self.pause(too_many_requests::outbox_pause(failure), now);
                 }
                 if !failure.is_final() && !is_the_lobbys && entry.is_worth_repeating() {
                     self.not_before = self.not_before.max(now + self.backoff.next_wait());

@@ -132,8 +132,7 @@ impl RateLimiter {
             Priority::High => paced.max(room),
             Priority::Low => paced.max(room).max(self.bucket.spare().min(waiter.since + LOW_PRIORITY_WAIT)),
             Priority::Clock(clock) => {
-                let spare_at =
-                    |allowed_at: Time| (waiter.asked + clock - allowed_at).saturating_sub(TIME_TROUBLE);
+                let spare_at = |moment: Time| (waiter.asked + clock - moment).saturating_sub(TIME_TROUBLE);
                 // The only case that exceeds the limit: waiting would take longer than (clock − 15 s) / 2.
                 if (room - now) * 2 > spare_at(now) {
                     return now;

@@ -11,7 +11,7 @@ use crate::bot::time::seconds;
 
 /// A minute with a second's margin, since the server counts requests by arrival and network delays vary.
 const MINUTE: Duration = seconds(61);
-/// The requests of one game, nearly all of them moves.
+/// The typical number of requests in one game, nearly all of them moves.
 const REQUESTS_PER_GAME: u64 = 50;
 
 /// How many of the `limit` requests a minute may be promised to games.

@@ -13,14 +13,13 @@ use super::slots::{SlotUsage, Slots};
 use super::throttle::AbortThrottle;
 use crate::bot::context::Context;
 use crate::bot::http::outbox::FinishedRequest;
+use crate::bot::http::too_many_requests;
 use crate::bot::time::{next_after, seconds};
 use crate::bot::{Failure, Metric, Request, Settings, Time};
 use crate::wire::{Challenge, DeclineReason, GameId, UserId};
 
 /// How long a game may take to start after the server has answered our accept.
 const RESERVATION: Duration = seconds(15);
-/// How long bots are turned away after a 429 that names no time.
-const BOT_CAP_PAUSE: Duration = seconds(600);
 pub const BOT_CAP: &str = "the server limits games against bots";
 
 /// A challenge that is waiting for a free slot.
@@ -174,12 +173,14 @@ impl IncomingChallenges {
         // people.
         let of_a_bot = reservation.as_ref().is_some_and(|reservation| reservation.slot.bot);
         if let Some(limit) = limit {
-            context.outbox.hold(context.now, limit.retry_after().filter(|_| !of_a_bot));
+            let pause =
+                if of_a_bot { too_many_requests::PAUSE } else { too_many_requests::outbox_pause(limit) };
+            context.outbox.pause(pause, context.now);
         }
         let reservation = reservation?;
         let cap = match (failure, limit) {
             (Some(&Failure::BotCap { ours, wait }), _) => ours.then_some(wait),
-            (_, Some(limit)) if of_a_bot => Some(limit.retry_after().unwrap_or(BOT_CAP_PAUSE)),
+            (_, Some(limit)) if of_a_bot => Some(too_many_requests::bot_games_pause(limit)),
             (_, Some(_)) => {
                 context.outbox.push(Request::Accept(id), context.now);
                 return None;

@@ -5,8 +5,8 @@
 
 use tracing::debug;
 
-use super::store::{CREDITS_A_DAY, LobbyStore};
 use crate::bot::context::Context;
+use crate::bot::lobby_store::{CREDITS_A_DAY, LobbyStore};
 use crate::bot::time::seconds;
 use crate::bot::{Backoff, Request, Settings, Time};
 use crate::wire::UserId;

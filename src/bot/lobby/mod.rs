@@ -14,7 +14,6 @@ mod matchmaker;
 mod outgoing;
 mod policy;
 mod slots;
-mod store;
 mod throttle;
 
 use std::mem;
@@ -26,12 +25,12 @@ use self::incoming::{BOT_CAP, IncomingChallenges, decline};
 use self::matchmaker::Matchmaker;
 use self::outgoing::OutgoingChallenges;
 pub(super) use self::slots::{SPARE_GAMES, SlotUsage, Slots, most_clockless_games};
-pub use self::store::LobbyState;
-use self::store::{CREDITS_A_DAY, LobbyStore};
 use super::context::Context;
 use super::http::outbox::FinishedRequest;
+use super::http::too_many_requests;
+use super::lobby_store::{CREDITS_A_DAY, LobbyStore};
 use super::time::{next_after, seconds};
-use super::{Action, Answer, Invitation, Record, Reply, Request, Settings, Time};
+use super::{Action, Answer, Invitation, LobbyState, Record, Reply, Request, Settings, Time};
 use crate::wire::{Challenge, DeclineReason, GameId, GameInfo, Player, UserId};
 
 const BLOCKED: (DeclineReason, &str) = (DeclineReason::Generic, "blocked by the operator");
@@ -152,7 +151,7 @@ impl Lobby {
             .or((challenger.is_some_and(Player::is_bot) && self.store.is_capped(now)).then_some(CAPPED))
     }
 
-    /// A challenge, to the bot or from it, was cancelled or `declined`.
+    /// Handles a challenge, to the bot or from it, that was cancelled or `declined`.
     pub fn ended(&mut self, challenge: &Challenge, declined: bool, context: &mut Context) {
         if self.is_ours(challenge) {
             self.outgoing.ended(challenge, declined, &mut self.slots, &mut self.store, context);
@@ -223,7 +222,7 @@ impl Lobby {
                 self.outgoing.answered(opponent, finished, &mut self.slots, &mut self.store, context);
                 if let Some(limit) = finished.result.as_ref().err().filter(|failure| failure.is_rate_limit())
                 {
-                    self.matchmaker.rest(now + limit.retry_after().unwrap_or(seconds(3600)));
+                    self.matchmaker.rest(now + too_many_requests::matchmaking_pause(limit));
                 }
             }
             Request::Cancel(id) => self.outgoing.cancel_answered(id, finished, &mut self.slots, context),

@@ -9,9 +9,10 @@ use std::time::Duration;
 use tracing::info;
 
 use super::slots::{SlotUsage, Slots};
-use super::store::LobbyStore;
 use crate::bot::context::Context;
 use crate::bot::http::outbox::FinishedRequest;
+use crate::bot::http::too_many_requests;
+use crate::bot::lobby_store::LobbyStore;
 use crate::bot::time::{next_after, seconds};
 use crate::bot::{Action, Answer, Failure, Invitation, Reply, Request, Time};
 use crate::wire::{Challenge, DeclineReason, GameId, Player, TimeControl, UserId};
@@ -163,7 +164,9 @@ impl OutgoingChallenges {
         slots.set(id, Some(pending.slot));
         let (lifetime, words) =
             if pending.slot.real_time { (REAL_TIME, "20 seconds") } else { (DAY, "a day") };
-        (pending.id, pending.stage, pending.until) = (id, ChallengeStage::Open, now + lifetime);
+        pending.id = id;
+        pending.stage = ChallengeStage::Open;
+        pending.until = now + lifetime;
         pending.answer(Ok(format!("challenged {opponent}, who has {words} to accept: game {id}")), context);
     }
 
@@ -187,7 +190,7 @@ impl OutgoingChallenges {
         };
         if failure.is_rate_limit() {
             // Its `Retry-After` may be about the daily challenge credits, so it must not pause other requests.
-            context.outbox.hold(now, None);
+            context.outbox.pause(too_many_requests::PAUSE, now);
         }
         let is_theirs =
             |pending: &SentChallenge| pending.opponent == opponent && pending.has_placeholder_id();
@@ -197,7 +200,8 @@ impl OutgoingChallenges {
             store.charge(cost(pending.slot.bot), now);
         }
         if failure.may_have_acted() {
-            (pending.stage, pending.until) = (ChallengeStage::InDoubt, now + REAL_TIME);
+            pending.stage = ChallengeStage::InDoubt;
+            pending.until = now + REAL_TIME;
             return pending
                 .answer(Err(format!("the challenge may not have reached {opponent}: {failure}")), context);
         }

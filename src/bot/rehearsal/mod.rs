@@ -316,7 +316,8 @@ impl Rehearsal {
             _ => {}
         }
         if matches!(action, Action::Open(_) | Action::Send { .. }) {
-            (self.requests, self.last_sent) = (self.requests + 1, now);
+            self.requests += 1;
+            self.last_sent = now;
         }
     }
 

@@ -24,10 +24,14 @@ pub struct SandboxedBot {
 
 impl SandboxedBot {
     pub fn new(account: &Account, server: Capabilities, mut settings: Settings, now: Time) -> Self {
-        (settings.matchmaking, settings.ponder, settings.clock.pace) = (Matchmaking::default(), false, false);
-        (settings.clock.abort_after, settings.clock.claim_victory) = (2 * OPERATOR_TIMEOUT, false);
+        settings.matchmaking = Matchmaking::default();
+        settings.ponder = false;
+        settings.clock.pace = false;
+        settings.clock.abort_after = 2 * OPERATOR_TIMEOUT;
+        settings.clock.claim_victory = false;
         let referee = &mut settings.referee;
-        (referee.wait, referee.newcomer_wait) = (Some(OPERATOR_TIMEOUT / 2), Some(OPERATOR_TIMEOUT / 2));
+        referee.wait = Some(OPERATOR_TIMEOUT / 2);
+        referee.newcomer_wait = Some(OPERATOR_TIMEOUT / 2);
         referee.on_refusal = OnRefusal::Orthodox;
         Self { bot: Bot::new(account, server, settings, 0, Vec::new(), now), record: None }
     }

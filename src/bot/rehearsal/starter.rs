@@ -77,7 +77,8 @@ impl GameStarter {
     /// Call when the event stream has opened.
     pub fn connected(&mut self, now: Time) {
         if self.step == StartStep::Connecting {
-            (self.step, self.due) = (StartStep::Challenging { sent: 0 }, Some(now));
+            self.step = StartStep::Challenging { sent: 0 };
+            self.due = Some(now);
         }
     }
 
@@ -94,7 +95,8 @@ impl GameStarter {
                 }
             }
             wire::Event::GameStart { game } if self.challenges.contains(&game.game_id) => {
-                (self.step, self.due) = (StartStep::Started(game.game_id), None);
+                self.step = StartStep::Started(game.game_id);
+                self.due = None;
             }
             wire::Event::GameStart { game } => self.latest = Some(game.clone()),
             wire::Event::ChallengeDeclined { challenge } if self.challenges.contains(&challenge.id) => {
@@ -106,7 +108,7 @@ impl GameStarter {
         }
     }
 
-    /// Takes the reply to its request. Returns the game, if that started before the reply came.
+    /// Takes the reply to the starter's request. Returns the game, if that started before the reply came.
     pub fn answered(
         &mut self,
         result: Result<Reply, Failure>,

@@ -5,7 +5,6 @@ use std::time::Duration;
 use serde::Deserialize;
 
 use super::{InvalidSetting, require, value, within};
-use crate::bot::time::seconds;
 use crate::engine::Level;
 use crate::wire::{Speed, UserId};
 
@@ -73,7 +72,7 @@ impl Default for Challenges {
             max_correspondence: 20,
             human_slots: 0,
             queue: 8,
-            queue_wait: seconds(60),
+            queue_wait: Duration::from_secs(60),
             casual: true,
             rated: false,
             humans: true,
@@ -89,10 +88,10 @@ impl Default for Challenges {
             max_rating: 4000,
             correspondence: true,
             speeds: value::SPEEDS.to_vec(),
-            min_clock: seconds(60),
-            max_clock: seconds(6 * 3600),
+            min_clock: Duration::from_secs(60),
+            max_clock: Duration::from_secs(6 * 3600),
             min_increment: Duration::ZERO,
-            max_increment: seconds(180),
+            max_increment: Duration::from_secs(180),
             min_level: Level::MIN,
             max_level: Level::MAX,
         }
@@ -106,7 +105,7 @@ impl Challenges {
         require(slots.contains(&self.max_games_per_opponent), "challenges.max_games_per_opponent", some)?;
         require(self.max_correspondence <= 10_000, "challenges.max_correspondence", "must be at most 10000")?;
         require(self.queue <= 1000, "challenges.queue", "must be at most 1000")?;
-        within("challenges.queue_wait", self.queue_wait, seconds(1), seconds(3600))?;
+        within("challenges.queue_wait", self.queue_wait, Duration::from_secs(1), Duration::from_secs(3600))?;
         require(self.casual || self.rated, "challenges.casual", "and challenges.rated cannot both be false")?;
         [
             (self.human_slots <= self.max_games, "challenges.human_slots", "max_games"),

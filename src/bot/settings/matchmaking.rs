@@ -5,7 +5,6 @@ use std::time::Duration;
 use serde::Deserialize;
 
 use super::{InvalidSetting, value, within};
-use crate::bot::time::seconds;
 use crate::wire::{TimeControl, UserId};
 
 #[derive(Clone, Debug, PartialEq, Eq, Deserialize)]
@@ -22,13 +21,13 @@ pub struct Matchmaking {
 
 impl Default for Matchmaking {
     fn default() -> Self {
-        let clock = TimeControl::Clock { limit: seconds(300), increment: seconds(3) };
-        Self { opponents: Vec::new(), idle: seconds(600), clock }
+        let clock = TimeControl::Clock { limit: Duration::from_secs(300), increment: Duration::from_secs(3) };
+        Self { opponents: Vec::new(), idle: Duration::from_secs(600), clock }
     }
 }
 
 impl Matchmaking {
     pub(super) fn validate(&self) -> Result<(), InvalidSetting> {
-        within("matchmaking.idle", self.idle, seconds(1), seconds(24 * 3600))
+        within("matchmaking.idle", self.idle, Duration::from_secs(1), Duration::from_secs(24 * 3600))
     }
 }

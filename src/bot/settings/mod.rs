@@ -13,7 +13,6 @@ pub use self::matchmaking::Matchmaking;
 pub use self::value::Difficulty;
 pub use self::value::parse_clock;
 use super::phrases;
-use super::time::{millis, seconds};
 use crate::rules::Rules;
 
 /// The keys whose defaults differ under `serve`. The config file overrides them.
@@ -68,7 +67,7 @@ impl Default for Settings {
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("{key} {problem}")]
 pub struct InvalidSetting {
-    /// With its table, as in `chat.greeting`.
+    /// The setting's key with its table, as in `chat.greeting`.
     pub key: &'static str,
     /// The rest of a sentence that begins with the key.
     pub problem: String,
@@ -97,19 +96,24 @@ impl Settings {
 
     /// Checks the ranges and combinations that the types do not enforce.
     pub fn validate(&self) -> Result<(), InvalidSetting> {
-        const DAY: Duration = seconds(24 * 3600);
+        const DAY: Duration = Duration::from_secs(24 * 3600);
         let Self { clock, referee, chat, draws, .. } = self;
         require(self.rules != Rules::Orthodox, "rules", "must be \"final\" or \"original\"")?;
         let budget = self.requests_per_minute.is_none_or(|limit| (10..=100_000).contains(&limit));
         require(budget, "lichess.requests_per_minute", "must be from 10 to 100000, or 0 for no limit")?;
         self.challenges.validate()?;
         self.matchmaking.validate()?;
-        within("clock.first_move", clock.first_move, millis(10), seconds(20))?;
-        within("clock.max_move", clock.max_move, millis(10), seconds(3600))?;
-        within("clock.correspondence", clock.correspondence, millis(10), seconds(60))?;
-        within("clock.overhead", clock.overhead, Duration::ZERO, seconds(10))?;
-        within("clock.abort_after", clock.abort_after, seconds(1), DAY)?;
-        within("clock.max_idle", clock.max_idle, seconds(1), DAY * 365)?;
+        within("clock.first_move", clock.first_move, Duration::from_millis(10), Duration::from_secs(20))?;
+        within("clock.max_move", clock.max_move, Duration::from_millis(10), Duration::from_secs(3600))?;
+        within(
+            "clock.correspondence",
+            clock.correspondence,
+            Duration::from_millis(10),
+            Duration::from_secs(60),
+        )?;
+        within("clock.overhead", clock.overhead, Duration::ZERO, Duration::from_secs(10))?;
+        within("clock.abort_after", clock.abort_after, Duration::from_secs(1), DAY)?;
+        within("clock.max_idle", clock.max_idle, Duration::from_secs(1), DAY * 365)?;
         for (key, wait) in [("referee.wait", referee.wait), ("referee.newcomer_wait", referee.newcomer_wait)]
         {
             within(key, wait.unwrap_or_default(), Duration::ZERO, DAY * 14)?;
@@ -157,13 +161,13 @@ impl Default for Timing {
     fn default() -> Self {
         Self {
             pace: true,
-            first_move: seconds(1),
-            max_move: seconds(60),
-            correspondence: seconds(10),
-            overhead: millis(30),
-            abort_after: seconds(50),
+            first_move: Duration::from_secs(1),
+            max_move: Duration::from_secs(60),
+            correspondence: Duration::from_secs(10),
+            overhead: Duration::from_millis(30),
+            abort_after: Duration::from_secs(50),
             abort_if_present: true,
-            max_idle: seconds(7 * 24 * 3600),
+            max_idle: Duration::from_secs(7 * 24 * 3600),
             claim_victory: true,
         }
     }
@@ -296,6 +300,6 @@ pub struct Shutdown {
 
 impl Default for Shutdown {
     fn default() -> Self {
-        Self { drain: seconds(120) }
+        Self { drain: Duration::from_secs(120) }
     }
 }

@@ -126,7 +126,8 @@ impl EventStream {
         self.reconnector.advance(Priority::High, context);
         let connected = self.reconnector.is_live() || self.connected && self.reconnector.problem().is_none();
         if self.connected != connected {
-            (self.connected, self.connected_since) = (connected, now);
+            self.connected = connected;
+            self.connected_since = now;
         }
     }
 

@@ -9,8 +9,8 @@ use std::time::Duration;
 use tracing::{debug, info, warn};
 
 use crate::bot::context::Context;
-use crate::bot::http::outbox::RATE_LIMIT_PAUSE;
 use crate::bot::http::rate_limiter::{Priority, Requester};
+use crate::bot::http::too_many_requests;
 use crate::bot::time::{millis, seconds, share_of};
 use crate::bot::{Action, Backoff, Failure, Metric, RequestId, Time};
 use crate::wire::GameId;
@@ -146,8 +146,8 @@ impl Reconnector {
 
     pub fn go_live(&mut self, context: &mut Context) {
         if let ConnectionState::Opening { request_id, .. } = self.state {
-            (self.state, self.failing) =
-                (ConnectionState::Live { request_id, since: context.now, heard: context.now }, false);
+            self.state = ConnectionState::Live { request_id, since: context.now, heard: context.now };
+            self.failing = false;
             self.busy_since = None;
             context.rate_limiter.record_outcome(self.game, Ok(()));
             if self.problem.take().is_some() {
@@ -186,11 +186,8 @@ impl Reconnector {
         }
         let mut wait = self.give_up(context);
         if failure.is_rate_limit() {
-            context.rate_limited(failure.retry_after());
-            wait = match self.clock {
-                Some(clock) => failure.retry_after().unwrap_or((clock / 4).min(RATE_LIMIT_PAUSE)).max(wait),
-                None => failure.retry_after().unwrap_or_default().max(RATE_LIMIT_PAUSE) + wait / 4,
-            };
+            context.rate_limited(failure);
+            wait = too_many_requests::stream_wait(failure, self.clock, wait);
         } else if matches!(failure, Failure::NotSent(_)) {
             // An attempt that reached nobody counts toward no limit.
             self.openings.pop_back();
@@ -199,13 +196,14 @@ impl Reconnector {
             wait = wait.max(SLOW_OPENING + wait / 4);
         }
         let problem = failure.to_string();
-        // An outage is one warning, not one for every attempt.
+        // Warn once for an outage, not for every attempt.
         if self.problem.as_ref() == Some(&problem) {
             debug!("{} is still down: {problem}; next try in {wait:.1?}", self.name());
         } else {
             warn!("lost {}: {problem}; next try in {wait:.1?}", self.name());
         }
-        (self.problem, self.failing) = (Some(problem), true);
+        self.problem = Some(problem);
+        self.failing = true;
         self.state = ConnectionState::Waiting { until: context.now + wait };
         context.observe(Metric::Reconnect);
     }
@@ -228,7 +226,8 @@ impl Reconnector {
 
     pub fn wake(&mut self) {
         if let ConnectionState::Parked { until } = self.state {
-            (self.state, self.failing) = (ConnectionState::Waiting { until }, false);
+            self.state = ConnectionState::Waiting { until };
+            self.failing = false;
         }
     }
 

@@ -105,7 +105,8 @@ impl StreamScheduler {
     /// Postpones a game's check, since the list shows that the opponent is still to move.
     pub fn confirm_no_move(&mut self, id: GameId, now: Time) {
         if let Some(entry) = self.games.get_mut(&id) {
-            (entry.move_check, entry.flag) = (now + MOVE_CHECK_INTERVAL, None);
+            entry.move_check = now + MOVE_CHECK_INTERVAL;
+            entry.flag = None;
         }
     }
 
@@ -120,7 +121,8 @@ impl StreamScheduler {
     /// Makes a game's check due now, since something has happened that only its stream can show.
     pub fn check_now(&mut self, id: GameId, flag: Option<Time>, now: Time) {
         if let Some(entry) = self.games.get_mut(&id) {
-            (entry.next_check, entry.flag) = (entry.next_check.min(now), flag);
+            entry.next_check = entry.next_check.min(now);
+            entry.flag = flag;
         }
     }
 
@@ -168,7 +170,9 @@ impl StreamScheduler {
             StreamState::Live => CHECK_INTERVAL,
             _ => AFTER_FAILURE,
         };
-        (entry.move_check, entry.next_check, entry.flag) = (now + MOVE_CHECK_INTERVAL, now + wait, None);
+        entry.move_check = now + MOVE_CHECK_INTERVAL;
+        entry.next_check = now + wait;
+        entry.flag = None;
         self.not_before = now + REOPEN_DELAY;
         Some(StreamChange::Park(id))
     }

@@ -126,7 +126,8 @@ fn only_trap_chess_results_at_its_own_levels_count() {
 #[test]
 fn it_keeps_to_the_operators_limits() {
     let mut scenario = Scenario::idle(|settings| {
-        (settings.difficulty, settings.challenges.min_level) = (Difficulty::Adaptive, level(6));
+        settings.difficulty = Difficulty::Adaptive;
+        settings.challenges.min_level = level(6);
     });
     assert_eq!(lose(&mut scenario, challenge(GAME, "Alice"), "hello"), level(6));
 }

@@ -68,7 +68,8 @@ fn no_quota_is_claimed_for_takebacks_that_need_no_consent() {
 fn nothing_is_requested_that_the_server_lacks_and_no_stream_is_renewed() {
     let mut scenario = Scenario::on(Capabilities::PYCHESS, |settings| {
         settings.matchmaking.opponents = vec!["twin".parse().unwrap()];
-        (settings.draws.from_move, settings.draws.moves) = (2, 1);
+        settings.draws.from_move = 2;
+        settings.draws.moves = 1;
     });
     scenario.wait(seconds(3600));
     let invitation =
@@ -169,7 +170,8 @@ fn a_clock_that_the_server_runs_without_naming_it_is_managed() {
     let mut scenario = Scenario::idle(|_| {});
     scenario.tamper = Some(Box::new(|mut event, _| {
         if let Event::Stream(_, StreamEvent::Game(GameEvent::GameFull(full))) = &mut event {
-            (full.clock, full.speed) = (None, Speed::Unknown);
+            full.clock = None;
+            full.speed = Speed::Unknown;
         }
         event
     }));

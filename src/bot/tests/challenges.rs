@@ -166,7 +166,9 @@ fn one_opponent_gets_one_game_and_anonymous_players_are_one_opponent() {
 fn slots_are_kept_for_people() {
     let mut scenario = Scenario::idle(|settings| {
         let limits = &mut settings.challenges;
-        (limits.max_games, limits.human_slots, limits.bots) = (2, 1, true);
+        limits.max_games = 2;
+        limits.human_slots = 1;
+        limits.bots = true;
     });
     for challenge in [from_bot("a"), from_bot("b"), challenge("c", "Carol")] {
         scenario.offer(challenge);
@@ -241,7 +243,8 @@ fn the_daily_cap_on_games_between_bots_keeps_out_bots_only() {
 fn games_without_a_clock_hold_no_slot_but_are_limited_in_number() {
     let mut scenario = Scenario::idle(|settings| {
         let limits = &mut settings.challenges;
-        (limits.max_games, limits.max_correspondence) = (1, 2);
+        limits.max_games = 1;
+        limits.max_correspondence = 2;
     });
     for name in ["a", "b", "c"] {
         scenario.offer(Challenge { time_control: TimeControl::Unlimited, ..challenge(name, name) });
@@ -257,7 +260,8 @@ fn games_without_a_clock_hold_no_slot_but_are_limited_in_number() {
 fn a_requested_level_is_obeyed_within_the_operators_limits() {
     for (asked, played) in [(5, 5), (0, 2), (200, 12)] {
         let mut scenario = Scenario::idle(|settings| {
-            (settings.challenges.min_level, settings.challenges.max_level) = (level(2), level(12));
+            settings.challenges.min_level = level(2);
+            settings.challenges.max_level = level(12);
         });
         scenario.offer(Challenge { trap_level: Some(asked), ..challenge(GAME, "Alice") });
         assert_eq!(scenario.record().level, level(played));

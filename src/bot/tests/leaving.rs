@@ -1,7 +1,7 @@
 //! Resigning for reasons other than the position, and what the record then says about the game and its chat.
 
 use super::prelude::*;
-use crate::bot::{Control, Fault, RuleOutcome};
+use crate::bot::{Control, LossCause, RuleOutcome};
 
 fn moves_sent(scenario: &Scenario) -> Vec<String> {
     let uci = |(_, request): (Time, &Request)| match request {
@@ -41,7 +41,7 @@ fn if_it_refuses_every_move_the_bot_leaves_and_the_slot_is_free_even_if_leaving_
         let record = scenario.record();
         assert_eq!(
             (record.status, record.fault(), record.trap_result),
-            (status, Some(Fault::MoveRefused), None)
+            (status, Some(LossCause::MoveRefused), None)
         );
         scenario.offer(challenge("second", "Bob"));
         assert_eq!(scenario.answer("second"), Some(Ok(())));
@@ -112,7 +112,7 @@ fn a_record_says_what_became_of_the_rule() {
 
 #[test]
 fn a_flag_or_a_claim_against_the_bot_is_a_fault_and_one_in_its_favour_is_not() {
-    for (status, fault) in [(Status::OutOfTime, Fault::Flag), (Status::Timeout, Fault::Absence)] {
+    for (status, fault) in [(Status::OutOfTime, LossCause::Flag), (Status::Timeout, LossCause::Absence)] {
         for (winner, fault) in [(Color::White, Some(fault)), (Color::Black, None)] {
             let mut scenario = Scenario::playing(|_| {});
             scenario.play("e4 e5");

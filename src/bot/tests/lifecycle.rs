@@ -25,7 +25,8 @@ fn a_restart_resumes_every_game_shortest_clock_first_and_takes_no_more() {
     scenario.server.challenge(challenge("new", "Bob"));
     scenario.log.clear();
     let changed = |settings: &mut Settings| {
-        (settings.challenges.max_games, settings.difficulty) = (2, Difficulty::Fixed(Level::MAX));
+        settings.challenges.max_games = 2;
+        settings.difficulty = Difficulty::Fixed(Level::MAX);
     };
     scenario.restart(settings(changed), seconds(3));
     scenario.wait(seconds(5));
@@ -57,7 +58,8 @@ fn a_recorded_game_that_the_server_has_forgotten_is_closed() {
 fn new_settings_apply_to_new_games_only() {
     let mut scenario = Scenario::playing(|_| {});
     let changed = settings(|settings| {
-        (settings.difficulty, settings.rules) = (Difficulty::Fixed(level(2)), Rules::Original)
+        settings.difficulty = Difficulty::Fixed(level(2));
+        settings.rules = Rules::Original;
     });
     scenario.tell_bot(Event::Reload(Box::new(changed)));
     scenario.play("e4");

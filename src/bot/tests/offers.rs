@@ -12,7 +12,8 @@ fn gone(scenario: &mut Scenario, gone: bool, claim_win_in_seconds: Option<u32>) 
 }
 
 fn early_draws(settings: &mut Settings) {
-    (settings.draws.from_move, settings.draws.moves) = (3, 2);
+    settings.draws.from_move = 3;
+    settings.draws.moves = 2;
 }
 
 #[test]
@@ -72,8 +73,9 @@ fn a_lost_game_is_resigned_to_those_whom_the_operator_names() {
         (Resign::Never, bot_player("Robot"), false),
     ] {
         let mut scenario = Scenario::idle(|settings| {
-            (settings.draws.resign, settings.draws.resign_moves, settings.challenges.bots) =
-                (resign, 4, true);
+            settings.draws.resign = resign;
+            settings.draws.resign_moves = 4;
+            settings.challenges.bots = true;
         });
         scenario.engine.score = Centipawns(-1200);
         scenario.offer(Challenge { challenger: Some(challenger), ..challenge(GAME, "Alice") });

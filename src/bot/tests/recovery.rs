@@ -31,7 +31,8 @@ fn a_missed_challenge_is_answered_within_five_minutes_with_the_least_of_scopes()
 #[test]
 fn a_missed_cancellation_leaves_the_queue_and_the_others_stay() {
     let mut scenario = Scenario::idle(|settings| {
-        (settings.challenges.max_games, settings.challenges.queue_wait) = (1, seconds(3600));
+        settings.challenges.max_games = 1;
+        settings.challenges.queue_wait = seconds(3600);
     });
     scenario.offer(Challenge { time_control: clock(3600, 0), ..challenge(GAME, "Alice") });
     scenario.play("e4 e5");

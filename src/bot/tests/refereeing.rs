@@ -144,7 +144,8 @@ fn a_cool_down_that_ends_within_the_wait_is_sat_out() {
 #[test]
 fn a_longer_cool_down_is_a_refusal_at_once() {
     let mut scenario = Scenario::greeted(|settings| {
-        (settings.referee.takebacks, settings.referee.wait) = (0, Some(seconds(30)))
+        settings.referee.takebacks = 0;
+        settings.referee.wait = Some(seconds(30));
     });
     scenario.play("e4 d5");
     scenario.opponent(YES);

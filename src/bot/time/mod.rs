@@ -1,6 +1,22 @@
-//! Time as an argument: the bot is told what time it is and never looks.
+//! Time management, and the [`Time`] type. The bot is told what time it is, and never reads a clock.
+//!
+//! The time for a move is decided in these steps:
+//!
+//! | Step | Where | What happens |
+//! |---|---|---|
+//! | 1 | `lag.rs` | The network lag is estimated from the bot's earlier moves |
+//! | 2 | `move_time.rs` | The worst lag is taken off the clock, and the usual lag is added to each move's cost |
+//! | 3 | `engine/budget.rs` | The engine's time manager turns that clock into a soft and a hard limit |
+//! | 4 | `move_time.rs` | The `[clock]` settings cap both limits |
+//! | 5 | `pool/schedule.rs` | The searches of all games share the threads, earliest deadline first |
+//! | 6 | `game/turn.rs` | If the search overruns its hard limit, a fallback move is played |
+//! | 7 | `move_time.rs` | Below level 20, the move is held back for a pause that looks human |
+//!
+//! Network timeouts and retries shrink with the bot's clock too, through [`share_of`]. The wait for an opponent's
+//! takeback is in `game/opponent_timeout.rs`.
 
 pub(super) mod lag;
+pub(super) mod move_time;
 
 use std::ops::{Add, Sub};
 use std::time::Duration;

@@ -3,7 +3,7 @@
 
 use super::command::{ChatCommand, ChatCommandKind};
 use crate::bot::game::view::GameView;
-use crate::bot::game::{coach, timing};
+use crate::bot::game::{coach, opponent_timeout};
 use crate::bot::phrases;
 use crate::convert::sentence;
 use crate::engine::Level;
@@ -170,7 +170,7 @@ fn trap(view: &GameView) -> String {
         (true, false) => phrases::ENFORCED,
         (false, true) => phrases::WILL_REFEREE_NEXT_TIME,
         (false, false) if view.record.opponent.is_bot() => phrases::BOTS_ARE_NOT_ASKED,
-        (false, false) if timing::is_never_asked(view) => phrases::NOBODY_IS_ASKED,
+        (false, false) if opponent_timeout::is_never_asked(view) => phrases::NOBODY_IS_ASKED,
         (false, false) if view.takebacks_off => return phrases::no_takebacks(view.server),
         (false, false) => phrases::WILL_REFEREE,
     };

@@ -38,7 +38,7 @@ pub enum ChatCommandKind {
 }
 
 impl ChatCommandKind {
-    /// Whether its answer may be untrue after the next move.
+    /// Whether the answer to this command may be untrue after the next move.
     pub fn is_about_the_position(self) -> bool {
         matches!(self, Self::Why | Self::WhySquare(Some(_)) | Self::Trapped | Self::Eval | Self::Hint)
     }

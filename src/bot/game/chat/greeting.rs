@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use crate::bot::game::decision::{ChatTopic, Decision, RecordChange, tell};
-use crate::bot::game::timing;
+use crate::bot::game::opponent_timeout;
 use crate::bot::game::view::GameView;
 use crate::bot::time::seconds;
 use crate::bot::{Disclosure, Time, phrases};
@@ -49,7 +49,8 @@ pub fn greet(view: &GameView) -> Vec<Decision> {
 /// The lines that explain the rule and how it is refereed, as far as this opponent needs them.
 fn lesson(view: &GameView) -> Vec<String> {
     let (rule, profile) = (phrases::rule(view.record.rules), view.profile);
-    let is_refereed = !view.enforced && !view.record.opponent.is_bot() && !timing::is_never_asked(view);
+    let is_refereed =
+        !view.enforced && !view.record.opponent.is_bot() && !opponent_timeout::is_never_asked(view);
     let has_refused = is_refereed && profile.refused;
     let is_new = !profile.knows_rule && !has_refused;
     let takebacks = match (is_refereed && !has_refused, view.takebacks_off) {

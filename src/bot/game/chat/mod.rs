@@ -125,7 +125,7 @@ impl ChatResponder {
         decisions
     }
 
-    /// The game is over, so whatever is waiting is answered now.
+    /// Answers all queued commands at once, since the game is over.
     pub fn close(&mut self, view: &GameView) -> Vec<Decision> {
         let waiting = mem::take(&mut self.queues).into_iter().flat_map(|queue| queue.waiting);
         waiting.flat_map(|command| self.reply(command, view)).collect()

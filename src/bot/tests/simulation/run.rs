@@ -54,14 +54,17 @@ impl Run {
     pub fn new(seed: u64) -> Self {
         let mut random = Rng::with_seed(seed);
         let settings = settings(|settings| {
-            (settings.challenges.max_games, settings.challenges.bots) = (SLOTS, true);
-            (settings.clock.pace, settings.ponder) = (random.bool(), random.bool());
+            settings.challenges.max_games = SLOTS;
+            settings.challenges.bots = true;
+            settings.clock.pace = random.bool();
+            settings.ponder = random.bool();
             settings.difficulty = ["adaptive", "max"][random.usize(..2)].parse().unwrap();
             if random.bool() {
                 settings.matchmaking.opponents = [TWIN, PERSON].map(|name| name.parse().unwrap()).to_vec();
                 settings.matchmaking.idle = seconds(2);
             }
-            (settings.draws.from_move, settings.draws.moves) = (12, 3);
+            settings.draws.from_move = 12;
+            settings.draws.moves = 3;
             settings.requests_per_minute = random.choice([None, Some(150), Some(40), Some(32)]).unwrap();
             settings.referee.on_refusal =
                 if random.u8(..8) == 0 { OnRefusal::Resign } else { OnRefusal::Orthodox };
@@ -207,14 +210,17 @@ impl Run {
 
     fn check(&mut self, stats: &mut RunStats) {
         let world = &mut self.world;
-        (world.offline, world.faults, world.openings) = (false, Vec::new(), Vec::new());
+        world.offline = false;
+        world.faults = Vec::new();
+        world.openings = Vec::new();
         world.server.challenges.clear();
         self.operator.allow_challenges(world);
         self.settings.matchmaking.opponents.clear();
         world.tell_bot(Event::Reload(Box::new(self.settings.clone())));
         world.wait(seconds(400));
         let (orders, invitations) = self.operator.check(world);
-        (stats.orders, stats.invitations) = (stats.orders + orders, stats.invitations + invitations);
+        stats.orders = stats.orders + orders;
+        stats.invitations = stats.invitations + invitations;
         assert_eq!(world.bot.status().games, 0, "a game is still followed");
         for (id, table) in &world.server.tables {
             stats.games += 1;

@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-use crate::bot::Time;
+use super::Time;
 use crate::wire::{Color, ColorChoice, UserId};
 
 const MINUTE: u64 = 60;

@@ -1,15 +1,16 @@
 //! The bot as a whole: routes each event to the part that it concerns, and advances the parts in order.
 
+mod games;
+
 use std::mem;
 use std::sync::Arc;
 use std::time::Duration;
 
 use tracing::{info, warn};
 
+use self::games::Games;
 use super::context::Context;
 use super::control::{GameProgress, PendingEndCommands};
-use super::game::LiveGame;
-use super::games::{Games, GamesEnv};
 use super::http::outbox::FinishedRequest;
 use super::http::rate_limiter::Requester;
 use super::lobby::{Lobby, NO_OUTGOING_CHALLENGES};
@@ -69,7 +70,7 @@ impl Bot {
             phase: ShutdownPhase::Running,
             wake_at: Some(now),
         };
-        bot.with_games(|games, env| games.resume(unfinished, env));
+        bot.resume_games(unfinished);
         bot
     }
 
@@ -170,7 +171,7 @@ impl Bot {
                     self.preference.recheck_soon();
                 }
                 let opened = self.event_stream.opened();
-                self.with_games(|games, env| games.announced(&game, opened, env));
+                self.game_announced(&game, opened);
             }
             wire::Event::GameFinish { game } => {
                 self.lobby.finished(game.game_id, context);
@@ -200,7 +201,7 @@ impl Bot {
                 self.update_game(*game, |game, context| game.catch_up(history, context));
             }
             (Request::ListGames, Ok(Reply::Games(listing)), _) => {
-                self.with_games(|games, env| games.reconcile(listing, env));
+                self.reconcile_games(listing);
             }
             (Request::Preferences, result, _) => self.preference.answered(result, &mut self.context),
             _ => self.lobby.answered(finished, &self.settings, &mut self.context),
@@ -296,7 +297,7 @@ impl Bot {
 
     /// Does one thing that is due, games first, and says whether there was any.
     fn step(&mut self) -> bool {
-        if self.with_games(Games::step) {
+        if self.step_games() {
             return true;
         }
         if let Some(finished) = self.context.outbox.next_finished(self.context.now) {
@@ -304,7 +305,7 @@ impl Bot {
             return true;
         }
         match self.context.rate_limiter.next_turn(self.context.now) {
-            Some(Requester::Stream(Some(id)) | Requester::Commands(id)) => self.update_game(id, |_, _| {}),
+            Some(Requester::Stream(Some(id)) | Requester::Commands(id)) => self.advance_game(id),
             Some(Requester::Stream(None)) => self.event_stream.advance(&mut self.context),
             Some(Requester::Outbox) => self.context.advance_outbox(),
             None => return false,
@@ -316,7 +317,7 @@ impl Bot {
         // On a server with no list of games, only opening the game's stream shows that we missed its start.
         if !self.context.server.tracks_games {
             for (id, slot) in self.lobby.overdue_games(self.context.now) {
-                self.with_games(|games, env| games.assume_started(id, slot, env));
+                self.assume_started(id, slot);
             }
         }
         let context = &mut self.context;
@@ -366,14 +367,5 @@ impl Bot {
         self.answer_endings(true);
         self.lobby.abandon(&mut self.context);
         self.context.actions.push(Action::Exit);
-    }
-
-    fn update_game(&mut self, id: GameId, change: impl FnOnce(&mut LiveGame, &mut Context)) {
-        self.with_games(|games, env| games.update_game(id, env, change));
-    }
-
-    fn with_games<T>(&mut self, act: impl FnOnce(&mut Games, &mut GamesEnv) -> T) -> T {
-        let Self { account, settings, lobby, context, games, .. } = self;
-        act(games, &mut GamesEnv { account, settings, lobby, context })
     }
 }
