@@ -95,7 +95,7 @@ async fn next_task(app: &App, may_rebuild: bool) -> Option<(ErasureBacklog, Rebu
         Ok(if awaits_hub || rebuilt == deleted {
             None
         } else if may_rebuild && hub.snapshot().live(TvChannel::BEST, 1).is_empty() {
-            // Nobody has moved for ten minutes, so a long rebuild is unlikely to keep a move waiting.
+            // Nobody has moved for ten minutes, so a slow rebuild (`VACUUM`) is unlikely to delay a move.
             Some((deleted, Rebuild::Always))
         } else {
             (purged < deleted).then_some((deleted, Rebuild::IfSmall))

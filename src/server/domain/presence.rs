@@ -54,9 +54,9 @@ impl Presence {
         let wait =
             claim_delay.map(|claim_delay| claim_delay.saturating_sub(absence).as_secs_f64().ceil() as u32);
         let message = OpponentGone { gone: true, claim_win_in_seconds: wait };
-        let known = self
-            .reported
-            .is_some_and(|(reported, at)| now < at + REMINDER || wait.is_none() && reported == message);
+        let known = self.reported.is_some_and(|(last_message, at)| {
+            now < at + REMINDER || wait.is_none() && last_message == message
+        });
         if absence < GRACE || known {
             return None;
         }

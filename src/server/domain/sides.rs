@@ -16,7 +16,7 @@ pub struct ByColor<T> {
 }
 
 impl<T> ByColor<T> {
-    /// `first` for `color`, and `second` for the other side.
+    /// Builds a pair with `first` for `color`, and `second` for the other colour.
     pub fn from(color: Color, first: T, second: T) -> Self {
         match color {
             Color::White => Self { white: first, black: second },

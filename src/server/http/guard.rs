@@ -11,10 +11,9 @@ use axum::http::{HeaderMap, HeaderName, HeaderValue, header};
 use axum::middleware::Next;
 use axum::response::{IntoResponse, Response};
 
-use super::address::{PeerAddress, network, origin};
 use super::app::App;
 use super::meter::ReachedRoute;
-use super::visitor::Visitor;
+use super::visitor::{PeerAddress, Visitor, network, origin};
 use crate::server::auth::Caller;
 use crate::server::domain::{AccountKind, ApiError};
 use crate::server::hub::ClientKey;

@@ -19,8 +19,8 @@ use tokio_io_timeout::TimeoutWriter;
 use tokio_util::sync::CancellationToken;
 use tracing::warn;
 
-use super::address::{PeerAddress, is_trusted, network};
 use super::app::App;
+use super::visitor::{PeerAddress, is_trusted, network};
 use crate::server::settings::reachable;
 
 /// How long a peer may take to send a request's headers, stay idle between requests, or leave a response

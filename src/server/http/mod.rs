@@ -1,7 +1,6 @@
 //! The HTTP layer: the listener, the middleware that runs before each route, and helpers for building
 //! responses.
 
-mod address;
 mod analysis_quota;
 mod app;
 mod cookies;

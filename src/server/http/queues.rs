@@ -128,7 +128,7 @@ impl RequestPermit {
     ) -> Result<T, ApiError> {
         let permit = self.clone();
         run_blocking(move || {
-            let _turn = permit;
+            let _permit = permit;
             work()
         })
         .await
@@ -209,7 +209,7 @@ mod tests {
     }
 
     #[tokio::test]
-    async fn hanging_up_does_not_free_a_turn_whose_work_is_still_running() {
+    async fn hanging_up_does_not_free_a_permit_whose_work_is_still_running() {
         let queues = RequestQueues::default();
         let permit = queues.take(BUSY, RequestClass::General).await.unwrap();
         let (started, has_started) = tokio::sync::oneshot::channel();
@@ -220,7 +220,7 @@ mod tests {
         }
         let slot = std::sync::Arc::downgrade(permit.0.as_ref().unwrap());
         drop(permit);
-        assert_eq!(slot.strong_count(), 1, "the work holds the turn");
+        assert_eq!(slot.strong_count(), 1, "the work holds the permit");
         drop(finish);
         queues.take(BUSY, RequestClass::General).await.unwrap();
     }

@@ -154,7 +154,7 @@ mod tests {
                 disk.charge("flood", DISK, game, now);
                 charged += game;
             }
-            // Twenty boards of five-minute games, all day.
+            // A club that plays five-minute games on twenty boards all day starts one game every 15 s.
             if now.as_secs() % 15 == 0 {
                 assert_eq!(disk.check(&"club", DISK, now), Ok(()));
                 disk.charge("club", DISK, game, now);

@@ -35,7 +35,7 @@ pub enum Topic {
     Page(UserId),
     /// The page of a visitor who has not signed in.
     AnonymousPages,
-    /// A game, for the page.
+    /// One game's updates, in the page's format.
     PageGame(GameId),
     Lobby,
     /// A game's stream in Lichess's spectator API.

@@ -27,7 +27,7 @@ const STALE_LINK: ApiError =
 const PURGE_TIMEOUT: Duration = Duration::from_secs(5);
 const PURGE_POLL: Duration = Duration::from_millis(100);
 
-/// What entitles somebody to set an account's password.
+/// The evidence that allows a caller to set an account's password.
 enum PasswordChangeProof {
     /// The ticket of the operator's reset link.
     Link(TokenHash),

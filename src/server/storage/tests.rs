@@ -223,7 +223,7 @@ fn a_token_can_be_added_to_format_1_before_the_server_has_upgraded_it() {
     add_token(folder.path(), &"Bob".parse().unwrap(), false, false).unwrap();
 }
 
-/// As with format 1, never regenerate the file.
+/// Never regenerate the fixture: it must stay exactly as the release with this format wrote it.
 #[tokio::test]
 async fn format_2_opens_whole() {
     let folder = folder_with(include_bytes!("format-2.db"));
@@ -248,7 +248,7 @@ async fn format_2_opens_whole() {
     assert_eq!((invitation.terms.days_per_turn(), invitation.owner.id), (Some(3), ann.id));
 }
 
-/// As with format 1, never regenerate the file.
+/// Never regenerate the fixture: it must stay exactly as the release with this format wrote it.
 #[test]
 fn format_3_opens_whole() {
     let folder = folder_with(include_bytes!("format-3.db"));

@@ -1,4 +1,4 @@
-//! The wall clock jumps, as after a suspend or a correction.
+//! Dates and clocks when the wall clock jumps, as it does after a suspend or a time correction.
 
 use super::fixture::{TestHub, challenge_request, to};
 use crate::server::domain::tests::{BLITZ, play, seconds, terms};
