@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::assessment::{Assessment, Judgement};
 use super::reason::purpose;
 use super::review::Review;
-use super::view::{Eval, Step, numbered};
+use super::view::{Eval, LineMove, numbered};
 use crate::engine::{Control, Score};
 use crate::rules::{Game, GameTree, Position};
 
@@ -30,7 +30,7 @@ pub fn annotate(tree: &mut GameTree, review: &Review, plies: &[Assessment]) {
             tree.tag("Annotator").map_or(ANNOTATOR.to_owned(), |names| format!("{names}, {ANNOTATOR}"));
         tree.set_tag("Annotator", names);
     }
-    if let Some(eval) = review.last_look().filter(|_| plies.is_empty()) {
+    if let Some(eval) = review.last_eval().filter(|_| plies.is_empty()) {
         let (position, old) = (review.game().position(), &tree.nodes()[0]);
         let mut ours = purpose(position, eval.score, &eval.line, &Control::new());
         if !eval.line.is_empty() {
@@ -118,7 +118,7 @@ fn without_score(comment: &str) -> String {
 }
 
 /// Adds `line` as a variation at `node`, unless the game already has one with the same first move.
-fn add_variation(tree: &mut GameTree, mut node: usize, line: &[Step]) {
+fn add_variation(tree: &mut GameTree, mut node: usize, line: &[LineMove]) {
     for (index, step) in line.iter().enumerate() {
         let here = &tree.nodes()[node];
         let Ok(mv) = here.position.parse_uci(&step.uci) else { return };

@@ -5,7 +5,7 @@ use serde::Serialize;
 use super::chances::{chance, one_ply_earlier};
 use super::position_eval::{PositionEval, ShortMateStatus};
 use super::reason::{BadMove, Reason};
-use super::view::{Eval, Step};
+use super::view::{Eval, LineMove};
 use crate::engine::{Control, Score};
 use crate::rules::{Color, Move, Ply};
 
@@ -58,9 +58,9 @@ pub struct Assessment {
     pub best: Option<String>,
     pub best_san: Option<String>,
     /// The better move and its continuation. Empty unless the move has a judgement.
-    pub line: Vec<Step>,
+    pub line: Vec<LineMove>,
     /// The best play after the move that was played. Empty unless the move has a judgement.
-    pub refutation: Vec<Step>,
+    pub refutation: Vec<LineMove>,
     pub reason: Option<Reason>,
     #[serde(skip)]
     loss: f64,
@@ -122,7 +122,7 @@ impl EvaluatedMove<'_> {
         let shown = |position, score, line: &[Move]| {
             let plies =
                 if matches!(score, Score::Mate(_)) { line.len() } else { line.len().min(SHOWN_PLIES) };
-            if judgement.is_some() { Step::line(position, &line[..plies]) } else { Vec::new() }
+            if judgement.is_some() { LineMove::line(position, &line[..plies]) } else { Vec::new() }
         };
         let (best, after) = (self.before.line.first(), position.after(mv));
         Assessment {
@@ -152,7 +152,7 @@ impl EvaluatedMove<'_> {
 
 /// One player's error counts and accuracy over a game.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize)]
-pub struct Summary {
+pub struct PlayerSummary {
     pub inaccuracies: usize,
     pub mistakes: usize,
     pub blunders: usize,
@@ -160,7 +160,7 @@ pub struct Summary {
     pub accuracy: Option<u8>,
 }
 
-impl Summary {
+impl PlayerSummary {
     /// The summaries of White and of Black.
     pub fn of(plies: &[Assessment]) -> [Self; 2] {
         ["white", "black"].map(|color| {

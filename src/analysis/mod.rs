@@ -18,10 +18,10 @@ mod view;
 pub mod puzzle;
 
 pub use annotate::annotate;
-pub use assessment::{Assessment, Summary};
+pub use assessment::{Assessment, PlayerSummary};
 pub use chances::chance;
 pub use motif::{MaterialGain, tempting_capture, threatened};
 pub use position_eval::SearchRequest;
 pub use reason::purpose;
 pub use review::{DEFAULT_NODES, Review};
-pub use view::{Eval, Step};
+pub use view::{Eval, LineMove};

@@ -99,7 +99,7 @@ impl Review {
     }
 
     /// The evaluation of the game's last position.
-    pub fn last_look(&self) -> Option<&PositionEval> {
+    pub fn last_eval(&self) -> Option<&PositionEval> {
         self.evals[self.game.len()].as_ref()
     }
 
@@ -110,7 +110,7 @@ impl Review {
     }
 
     /// The next search to run, or `None` when the review is done.
-    pub fn question(&self) -> Option<SearchRequest> {
+    pub fn next_request(&self) -> Option<SearchRequest> {
         let (slot, nodes) = self.next()?;
         let mut game = self.game.clone();
         match self.rules_change.filter(|_| slot > game.len()) {
@@ -120,13 +120,13 @@ impl Review {
             }
             None => game.truncate(slot),
         }
-        let question = SearchRequest::new(game, self.game.moves().get(slot).copied(), nodes);
-        Some(question.for_review(self.evals[slot].is_some()))
+        let search = SearchRequest::new(game, self.game.moves().get(slot).copied(), nodes);
+        Some(search.for_review(self.evals[slot].is_some()))
     }
 
     /// Records the result of the last requested search, and returns the indexes of the moves whose assessment
     /// it affects.
-    pub fn learn(&mut self, eval: PositionEval) -> Vec<usize> {
+    pub fn record(&mut self, eval: PositionEval) -> Vec<usize> {
         let Some((slot, _)) = self.next() else { return Vec::new() };
         self.spent = self.spent.saturating_add(eval.cost);
         self.evals[slot] = Some(eval);

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::assessment::{Judgement, MateFlag};
 use super::position_eval::PositionEval;
 use super::reason::{BadMove, Reason, ReasonKind};
-use super::{Assessment, Review, SearchRequest, Summary, annotate, chance, purpose};
+use super::{Assessment, PlayerSummary, Review, SearchRequest, annotate, chance, purpose};
 use crate::engine::{Control, Engine, Request, Score, Table};
 use crate::lab::selfplay::file;
 use crate::rules::{GameTree, PgnReader, Position, Rules};
@@ -17,8 +17,8 @@ fn tree(text: &str) -> GameTree {
 fn review(text: &str, nodes: u64) -> Review {
     let (mut review, mut engine) =
         (Review::new(tree(text).game(), nodes), Engine::new(Arc::new(Table::new(1))));
-    while let Some(question) = review.question() {
-        review.learn(question.answer(&mut engine, &Control::new()));
+    while let Some(search) = review.next_request() {
+        review.record(search.answer(&mut engine, &Control::new()));
     }
     review
 }
@@ -39,7 +39,7 @@ fn the_move_that_allows_betzas_mate_is_a_blunder_with_its_reason() {
         "{reason:?}"
     );
     assert_eq!((plies[4].judgement, plies[4].after.chance), (None, 100.0));
-    assert!(Summary::of(&plies)[1].blunders >= 1);
+    assert!(PlayerSummary::of(&plies)[1].blunders >= 1);
 }
 
 #[test]
@@ -188,7 +188,7 @@ fn a_stored_review_says_the_same_and_fits_no_other_game() {
     let first = review("1. Nc3 Nf6 2. Ne4 a6 3. Nd6", 100);
     let again = Review::restore(first.game().clone(), &first.stored()).unwrap();
     assert!(
-        again.question().is_none()
+        again.next_request().is_none()
             && again.assessments(&Control::new()) == first.assessments(&Control::new())
     );
     assert!(Review::restore(tree("1. e4").game(), &first.stored()).is_none());

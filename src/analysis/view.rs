@@ -35,13 +35,13 @@ impl Eval {
 
 /// A move of a line, and the position after it.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize)]
-pub struct Step {
+pub struct LineMove {
     pub uci: String,
     pub san: String,
     pub fen: String,
 }
 
-impl Step {
+impl LineMove {
     pub fn new(position: &Position, mv: Move) -> Self {
         Self { uci: position.uci(mv), san: position.san(mv), fen: position.after(mv).fen() }
     }

@@ -11,7 +11,7 @@ use serde_json::{Map, Value, json};
 use super::global::Global;
 use super::pasted;
 use super::position::Start;
-use crate::analysis::{Assessment, DEFAULT_NODES, Eval, Review, Step, Summary, annotate, purpose};
+use crate::analysis::{Assessment, DEFAULT_NODES, Eval, LineMove, PlayerSummary, Review, annotate, purpose};
 use crate::engine::{Control, Engine};
 use crate::rules::GameTree;
 
@@ -72,7 +72,7 @@ fn review_all(args: &Args, text: &str, global: &Global) -> anyhow::Result<()> {
     let style = ProgressStyle::with_template("{bar:30} {percent}%, {eta} left  {msg}")?;
     let bar = ProgressBar::new(total as u64 * PROGRESS_STEPS).with_style(style);
     let mut engine = Engine::for_analysis();
-    engine.use_endings(&global.endings());
+    engine.use_tablebases(&global.endings());
     let mut failures = 0;
     for (index, tree) in games.enumerate() {
         let number = index + 1;
@@ -90,8 +90,8 @@ fn review_all(args: &Args, text: &str, global: &Global) -> anyhow::Result<()> {
         let game = tree.game();
         let nodes = if game.is_empty() { args.nodes * SINGLE_POSITION_NODE_FACTOR } else { args.nodes };
         let mut review = Review::new(game, nodes);
-        while let Some(question) = review.question() {
-            review.learn(question.answer(&mut engine, &Control::new()));
+        while let Some(question) = review.next_request() {
+            review.record(question.answer(&mut engine, &Control::new()));
             bar.set_position(
                 index as u64 * PROGRESS_STEPS + (review.progress() * PROGRESS_STEPS as f64) as u64,
             );
@@ -113,17 +113,17 @@ fn review_all(args: &Args, text: &str, global: &Global) -> anyhow::Result<()> {
 }
 
 fn as_json(number: usize, tree: &GameTree, review: &Review, plies: &[Assessment]) -> Value {
-    let [white, black] = Summary::of(plies);
+    let [white, black] = PlayerSummary::of(plies);
     let game = review.game();
     let tags: Map<String, Value> =
         tree.tags().iter().map(|(name, value)| (name.clone(), json!(value))).collect();
     let position = game.position();
-    let end = review.last_look().map(|look| {
+    let end = review.last_eval().map(|look| {
         json!({
             "fen": position.fen(),
             "eval": Eval::new(look.score, position.side_to_move()),
             "best": look.line.first().map(|&best| position.uci(best)),
-            "line": Step::line(position, &look.line),
+            "line": LineMove::line(position, &look.line),
             "text": purpose(position, look.score, &look.line, &Control::new()),
         })
     });

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use std::sync::{Arc, OnceLock};
 
 use super::ownership::OwnershipGuard;
-use crate::engine::tablebase::{self, Tables};
+use crate::engine::tablebase::{self, Tablebases};
 use crate::rules::Rules;
 use crate::settings::{self, Environment, EssentialSettings, Instance, Role, Settings};
 
@@ -74,9 +74,9 @@ impl Global {
     }
 
     /// The endgame tables. Each table file that fails to load causes a warning on stderr.
-    pub(super) fn endings(&self) -> Tables {
-        self.tables_folder().map_or_else(Tables::default, |folder| {
-            Tables::in_folder(folder, |refusal| drop(writeln!(io::stderr(), "warning: {refusal}")))
+    pub(super) fn endings(&self) -> Tablebases {
+        self.tables_folder().map_or_else(Tablebases::default, |folder| {
+            Tablebases::in_folder(folder, |refusal| drop(writeln!(io::stderr(), "warning: {refusal}")))
         })
     }
 

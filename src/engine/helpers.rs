@@ -7,9 +7,9 @@ use super::search::ThreadData;
 /// A pool of helper threads' data. Engines that take turns on the same cores share one pool, so that memory
 /// grows with the number of cores and not with its square.
 #[derive(Clone, Default)]
-pub struct Helpers(Arc<Mutex<Vec<ThreadData>>>);
+pub struct HelperDataPool(Arc<Mutex<Vec<ThreadData>>>);
 
-impl Helpers {
+impl HelperDataPool {
     /// Calls `search` with idle thread data from the pool, or with `new()` if none is idle, and then returns
     /// the data to the pool.
     pub(super) fn lend(&self, new: impl FnOnce() -> ThreadData, search: impl FnOnce(&mut ThreadData)) {
@@ -36,7 +36,7 @@ mod tests {
 
     #[test]
     fn engines_that_take_turns_use_the_same_memory() {
-        let (table, helpers) = (Arc::new(Table::new(1)), Helpers::default());
+        let (table, helpers) = (Arc::new(Table::new(1)), HelperDataPool::default());
         let mut request = Request::new(Game::new(Position::start(Rules::Final)));
         request.threads = 2;
         request.depth = Some(2);

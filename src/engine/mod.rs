@@ -40,7 +40,7 @@ pub mod uci;
 
 pub use budget::{Budget, Clock};
 pub use control::Control;
-pub(crate) use helpers::Helpers;
+pub(crate) use helpers::HelperDataPool;
 pub use level::{Level, ParseLevelError};
 pub use report::{Line, Report};
 pub use request::Request;

@@ -10,8 +10,8 @@ use super::eval::{EvalCache, EvalSource};
 use super::plan::RootPlan;
 use super::search::tuning::SearchParams;
 use super::search::{Search, SharedSearchState, ThreadData};
-use super::tablebase::{self, Prober, Tables};
-use super::{Control, Helpers, Level, Report, Request, Table, levels};
+use super::tablebase::{self, Prober, Tablebases};
+use super::{Control, HelperDataPool, Level, Report, Request, Table, levels};
 use crate::rules::{Game, Move};
 
 const MAX_THREADS: usize = 256;
@@ -31,14 +31,14 @@ pub struct Engine {
     tuning: Option<SearchParams>,
     /// The data of level 20's main thread, allocated at its first search.
     thread_data: Option<ThreadData>,
-    helpers: Helpers,
+    helpers: HelperDataPool,
     /// The evaluation cache that level 20's threads share. The lower levels search too little to benefit from
     /// one.
     cache: EvalCache,
     /// The thread data of levels 1 to 19, allocated at their first search.
     level_thread_data: Option<ThreadData>,
     /// The tablebases, which only level 20 uses.
-    endings: Tables,
+    tablebases: Tablebases,
 }
 
 impl Engine {
@@ -50,14 +50,14 @@ impl Engine {
             evaluation: None,
             tuning: None,
             thread_data: None,
-            helpers: Helpers::default(),
+            helpers: HelperDataPool::default(),
             cache: EvalCache::default(),
             level_thread_data: None,
-            endings: Tables::default(),
+            tablebases: Tablebases::default(),
         }
     }
 
-    pub(crate) fn with_helpers(table: Arc<Table>, helpers: Helpers) -> Self {
+    pub(crate) fn with_helpers(table: Arc<Table>, helpers: HelperDataPool) -> Self {
         Self { helpers, ..Self::new(table) }
     }
 
@@ -70,8 +70,8 @@ impl Engine {
         Self { evaluation: Some(evaluation), ..Self::new(table) }
     }
 
-    pub(crate) fn use_endings(&mut self, endings: &Tables) {
-        self.endings = endings.clone();
+    pub(crate) fn use_tablebases(&mut self, tablebases: &Tablebases) {
+        self.tablebases = tablebases.clone();
     }
 
     pub(crate) fn set_tuning(&mut self, tuning: SearchParams) {
@@ -112,7 +112,7 @@ impl Engine {
         }
 
         let full_strength = request.level == Level::MAX;
-        let mut prober = full_strength.then(|| Prober::new(&self.endings, control));
+        let mut prober = full_strength.then(|| Prober::new(&self.tablebases, control));
         if let Some(mut report) = prober.as_mut().and_then(|prober| tablebase::answer(prober, request, &plan))
         {
             report.elapsed = started.elapsed();
@@ -150,7 +150,7 @@ impl Engine {
             control,
             table: scratch.as_ref().unwrap_or(&self.table).begin_search(),
             cache: if full_strength { &self.cache } else { &no_cache },
-            endings: full_strength.then_some(&self.endings),
+            tablebases: full_strength.then_some(&self.tablebases),
             started,
             finished: AtomicBool::new(false),
             nodes: AtomicU64::new(0),

@@ -16,7 +16,7 @@ use tracing::{Span, debug, error};
 use super::schedule::{AfterRun, Schedule, ScheduleStep};
 use super::spec::{JobSpec, Kind};
 use super::worker::{FinishedRun, JobFn, RunLimits, Worker};
-use crate::engine::{Budget, Control, Helpers, Table};
+use crate::engine::{Budget, Control, HelperDataPool, Table};
 use crate::rules::Position;
 
 /// Once this many threads are stuck in searches that will not stop, no replacement threads are started.
@@ -51,7 +51,7 @@ impl SharedDispatcher {
                 this: Weak::clone(this),
                 schedule: Schedule::new(size.threads.max(1)),
                 table: Arc::new(Table::deferred(size.hash_mb)),
-                helpers: Helpers::default(),
+                helpers: HelperDataPool::default(),
                 hash_mb: size.hash_mb,
                 last_key: 0,
                 jobs: HashMap::new(),
@@ -75,7 +75,7 @@ pub struct Dispatcher {
     this: Weak<Mutex<Self>>,
     schedule: Schedule<u64>,
     table: Arc<Table>,
-    helpers: Helpers,
+    helpers: HelperDataPool,
     hash_mb: usize,
     last_key: u64,
     jobs: HashMap<u64, ActiveJob>,

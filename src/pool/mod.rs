@@ -26,7 +26,7 @@ use self::job::ResultSlot;
 use self::spec::JobSpec;
 pub use self::spec::Kind;
 use self::worker::{RunLimits, WorkerEngines};
-use crate::engine::tablebase::{self, Tables};
+use crate::engine::tablebase::{self, Tablebases};
 use crate::engine::{Control, Engine, Level, Report, Request, lines};
 
 /// The levels up to this one search at most a thousand nodes for a move.
@@ -39,19 +39,19 @@ const HIGHEST_INSTANT_LEVEL: u8 = 12;
 #[derive(Clone)]
 pub struct Pool {
     shared: SharedDispatcher,
-    tablebases: Tables,
+    tablebases: Tablebases,
 }
 
 impl Pool {
     /// Creates a pool. Threads and the transposition table are allocated later, on demand.
     pub fn new(size: Size) -> Self {
-        Self { shared: SharedDispatcher::new(size), tablebases: Tables::default() }
+        Self { shared: SharedDispatcher::new(size), tablebases: Tablebases::default() }
     }
 
     /// Makes the pool use the endgame tablebases in `state_dir`. An invalid file is logged and skipped.
     pub fn with_endings(self, state_dir: &Path) -> Self {
         let tablebases =
-            Tables::in_folder(tablebase::folder_in(state_dir), |refusal| tracing::warn!("{refusal}"));
+            Tablebases::in_folder(tablebase::folder_in(state_dir), |refusal| tracing::warn!("{refusal}"));
         Self { tablebases, ..self }
     }
 
@@ -102,7 +102,7 @@ impl Pool {
         let slot = Arc::clone(&result);
         let tablebases = self.tablebases.clone();
         let work = move |engines: &mut WorkerEngines, limits: &RunLimits| {
-            engines.private.use_endings(&tablebases);
+            engines.private.use_tablebases(&tablebases);
             let value = step(&mut engines.private, &limits.control);
             let complete = !limits.control.is_stopped();
             *job::lock(&slot) = complete.then_some(value);
@@ -129,7 +129,7 @@ impl Pool {
         let tablebases = self.tablebases.clone();
         let is_analysis = kind == Kind::Analysis;
         let work = move |engines: &mut WorkerEngines, limits: &RunLimits| {
-            engines.shared.use_endings(&tablebases);
+            engines.shared.use_tablebases(&tablebases);
             request.threads = limits.threads;
             request.budget = limits.budget;
             let rank = |report: &Report| lines::ranked(&request.game, &report.lines, &limits.control);

@@ -6,7 +6,7 @@ use std::sync::mpsc::{self, SyncSender};
 use std::time::{Duration, Instant};
 use std::{io, thread};
 
-use crate::engine::{Budget, Control, Engine, Helpers, Table};
+use crate::engine::{Budget, Control, Engine, HelperDataPool, Table};
 
 /// The search recurses, with a move list in every frame.
 const STACK_BYTES: usize = 4 << 20;
@@ -55,7 +55,7 @@ pub struct Worker {
 impl Worker {
     pub fn spawn(
         table: Arc<Table>,
-        helpers: Helpers,
+        helpers: HelperDataPool,
         finished: impl Fn(FinishedRun) + Send + 'static,
     ) -> io::Result<Self> {
         let (runs, queue) = mpsc::sync_channel::<(u64, JobFn, RunLimits)>(1);

@@ -17,7 +17,7 @@ const NEAREST: usize = 40;
 
 /// A line of the puzzle file, parsed only as far as is needed to choose a puzzle.
 #[derive(Debug, Clone, Copy)]
-pub struct Entry<'a> {
+pub struct PuzzleRecord<'a> {
     pub id: &'a str,
     pub rating: u16,
     pub theme: Theme,
@@ -26,30 +26,30 @@ pub struct Entry<'a> {
 }
 
 /// The puzzles of a file. A line that cannot be parsed is returned as the error.
-pub fn entries(file: &str) -> impl Iterator<Item = Result<Entry<'_>, &str>> {
+pub fn entries(file: &str) -> impl Iterator<Item = Result<PuzzleRecord<'_>, &str>> {
     file.lines()
         .filter(|line| !line.is_empty() && !line.starts_with('#'))
-        .map(|line| Entry::read(line).ok_or(line))
+        .map(|line| PuzzleRecord::read(line).ok_or(line))
 }
 
-pub fn find(id: &str) -> Option<Entry<'static>> {
+pub fn find(id: &str) -> Option<PuzzleRecord<'static>> {
     entries(SHIPPED).flatten().find(|entry| entry.id == id)
 }
 
 /// The daily puzzle, which is the same for everybody and of medium difficulty. `day` may count from any fixed
 /// date.
-pub fn daily(day: u64) -> Option<Entry<'static>> {
+pub fn daily(day: u64) -> Option<PuzzleRecord<'static>> {
     let middling = || entries(SHIPPED).flatten().filter(|entry| (1100..1700).contains(&entry.rating));
     middling().nth((day % middling().count().max(1) as u64) as usize)
 }
 
 /// Picks up to `count` puzzles at random from the candidates whose ratings are nearest to `wanted`.
 pub fn pick<'a>(
-    mut candidates: Vec<(Entry<'a>, f64)>,
+    mut candidates: Vec<(PuzzleRecord<'a>, f64)>,
     wanted: f64,
     count: usize,
     rng: &mut fastrand::Rng,
-) -> Vec<Entry<'a>> {
+) -> Vec<PuzzleRecord<'a>> {
     rng.shuffle(&mut candidates);
     candidates.sort_by(|a, b| (a.1 - wanted).abs().total_cmp(&(b.1 - wanted).abs()));
     candidates.truncate(NEAREST + count);
@@ -63,7 +63,7 @@ fn ordered_moves(position: &Position) -> Vec<Move> {
     moves
 }
 
-impl<'a> Entry<'a> {
+impl<'a> PuzzleRecord<'a> {
     fn read(line: &'a str) -> Option<Self> {
         let mut fields = line.splitn(5, ' ');
         let (id, rating, theme) =

@@ -26,7 +26,7 @@ pub struct Puzzle {
 
 /// The verdict on a solver's move.
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub enum Attempt {
+pub enum AttemptResult {
     /// The move is right. The opponent replies with this move, and the puzzle goes on.
     Right(Move),
     Solved,
@@ -91,7 +91,7 @@ impl Puzzle {
 
     /// Judges the last of `moves`, which are both sides' moves from the puzzle's position. `None` unless the
     /// earlier moves follow the solution and the last is the solver's.
-    pub fn judge(&self, moves: &[Move]) -> Option<Attempt> {
+    pub fn judge(&self, moves: &[Move]) -> Option<AttemptResult> {
         let (&tried, earlier) = moves.split_last()?;
         let &expected = self
             .solution
@@ -99,10 +99,10 @@ impl Puzzle {
             .filter(|_| earlier.len() % 2 == 0 && self.solution.starts_with(earlier))?;
         let position = earlier.iter().fold(self.position().clone(), |position, &mv| position.after(mv));
         Some(match (position.forbidden(tried), self.solution.get(moves.len())) {
-            (Some(reason), _) => Attempt::Forbidden(reason),
-            (_, Some(&reply)) if tried == expected => Attempt::Right(reply),
-            (_, None) if tried == expected || self.alternatives.contains(&tried) => Attempt::Solved,
-            _ => Attempt::Wrong,
+            (Some(reason), _) => AttemptResult::Forbidden(reason),
+            (_, Some(&reply)) if tried == expected => AttemptResult::Right(reply),
+            (_, None) if tried == expected || self.alternatives.contains(&tried) => AttemptResult::Solved,
+            _ => AttemptResult::Wrong,
         })
     }
 

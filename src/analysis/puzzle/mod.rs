@@ -7,7 +7,7 @@ mod rating;
 mod tests;
 mod theme;
 
-pub use collection::{Entry, SHIPPED, daily, entries, find, pick};
-pub use exercise::{Attempt, Puzzle};
-pub use rating::Standing;
+pub use collection::{PuzzleRecord, SHIPPED, daily, entries, find, pick};
+pub use exercise::{AttemptResult, Puzzle};
+pub use rating::PuzzleRating;
 pub use theme::Theme;

@@ -7,12 +7,12 @@ const MIN_RATING: f64 = 100.0;
 
 /// The rating of a solver or a puzzle, and the number of attempts that it is based on.
 #[derive(Debug, Clone, Copy, PartialEq)]
-pub struct Standing {
+pub struct PuzzleRating {
     pub rating: f64,
     pub plays: u32,
 }
 
-impl Standing {
+impl PuzzleRating {
     /// Everybody is new to this game, so a solver starts among the easier puzzles.
     pub const NEWCOMER: Self = Self { rating: 900.0, plays: 0 };
 

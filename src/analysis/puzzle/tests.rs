@@ -3,12 +3,12 @@
 use std::collections::HashSet;
 use std::sync::Arc;
 
-use super::{Attempt, Entry, Puzzle, SHIPPED, Standing, Theme, daily, entries, find, pick};
+use super::{AttemptResult, Puzzle, PuzzleRating, PuzzleRecord, SHIPPED, Theme, daily, entries, find, pick};
 use crate::analysis::{MaterialGain, SearchRequest, tempting_capture, threatened};
 use crate::engine::{Control, Engine, Table};
 use crate::rules::{Game, Position};
 
-fn shipped() -> Vec<Entry<'static>> {
+fn shipped() -> Vec<PuzzleRecord<'static>> {
     entries(SHIPPED).map(Result::unwrap).collect()
 }
 
@@ -55,20 +55,20 @@ fn every_puzzles_line_is_legal_and_does_what_its_theme_says() {
 fn a_puzzle_is_written_as_it_was_read() {
     let line = SHIPPED.lines().skip(1).find(|line| line.split(' ').count() > 5).unwrap();
     let puzzle = entries(line).next().unwrap().unwrap().puzzle().unwrap();
-    assert_eq!(Entry::write(&puzzle).as_deref(), Some(line));
+    assert_eq!(PuzzleRecord::write(&puzzle).as_deref(), Some(line));
     let answer = [&puzzle.solution[..puzzle.solution.len() - 1], &puzzle.alternatives[..1]].concat();
-    assert_eq!(puzzle.judge(&answer), Some(Attempt::Solved));
+    assert_eq!(puzzle.judge(&answer), Some(AttemptResult::Solved));
 }
 
 #[test]
 fn a_try_is_right_wrong_or_forbidden() {
     let puzzle = first(Theme::Mate(2));
     let (solution, position) = (&puzzle.solution, puzzle.position());
-    assert_eq!(puzzle.judge(&solution[..1]), Some(Attempt::Right(solution[1])));
-    assert_eq!((puzzle.judge(solution), puzzle.judge(&solution[..2])), (Some(Attempt::Solved), None));
+    assert_eq!(puzzle.judge(&solution[..1]), Some(AttemptResult::Right(solution[1])));
+    assert_eq!((puzzle.judge(solution), puzzle.judge(&solution[..2])), (Some(AttemptResult::Solved), None));
     let mut engine = Engine::new(Arc::new(Table::new(1)));
     for wrong in position.legal_moves().into_iter().filter(|&mv| mv != solution[0]).take(4) {
-        assert_eq!(puzzle.judge(&[wrong]), Some(Attempt::Wrong));
+        assert_eq!(puzzle.judge(&[wrong]), Some(AttemptResult::Wrong));
         let mut tried = Game::new(position.clone());
         tried.push(wrong).unwrap();
         let (reply, why) = puzzle.refute(
@@ -83,7 +83,7 @@ fn a_try_is_right_wrong_or_forbidden() {
 
     let decoy = first(Theme::ForbiddenCapture);
     let (capture, reason) = tempting_capture(decoy.position()).unwrap();
-    assert_eq!(decoy.judge(&[capture]), Some(Attempt::Forbidden(reason)));
+    assert_eq!(decoy.judge(&[capture]), Some(AttemptResult::Forbidden(reason)));
 }
 
 #[test]
@@ -101,9 +101,9 @@ fn puzzles_are_picked_at_random_near_a_rating_and_one_for_each_day() {
 
 #[test]
 fn a_solvers_rating_finds_their_level() {
-    let mut solver = Standing::NEWCOMER;
+    let mut solver = PuzzleRating::NEWCOMER;
     for _ in 0..40 {
-        let puzzle = Standing::estimated(solver.points() as u16);
+        let puzzle = PuzzleRating::estimated(solver.points() as u16);
         let (after, changed) = solver.after(puzzle, puzzle.rating < 1500.0);
         assert!((after.rating > solver.rating) == (changed.rating < puzzle.rating));
         solver = after;

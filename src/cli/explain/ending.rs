@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 
 use crate::cli::global::Global;
 use crate::engine::Control;
-use crate::engine::tablebase::{self, Ending, Known, Prober, Setup};
+use crate::engine::tablebase::{self, Ending, PieceList, ProbeResult, Prober};
 use crate::rules::{Game, Move, Position, color_name};
 
 /// The tablebase result for an unfinished game with at most four pieces.
@@ -14,13 +14,13 @@ pub struct TablebaseResult<'a> {
     position: &'a Position,
     ending: Ending,
     /// The result and the best moves. `None` if a table is missing or castling is still allowed.
-    solution: Option<(Known, Vec<Move>)>,
+    solution: Option<(ProbeResult, Vec<Move>)>,
 }
 
 impl<'a> TablebaseResult<'a> {
     pub fn of(game: &'a Game, global: &Global) -> Option<Self> {
         let position = game.position();
-        let (ending, _) = Setup::of(position).filter(|_| game.outcome().is_none())?.locate()?;
+        let (ending, _) = PieceList::of(position).filter(|_| game.outcome().is_none())?.locate()?;
         let solution = tablebase::solution(&mut Prober::new(&global.endings(), &Control::new()), game);
         Some(Self { position, ending, solution })
     }
@@ -36,7 +36,7 @@ impl<'a> TablebaseResult<'a> {
     pub fn as_json(&self) -> Value {
         let known = self.solution.as_ref().map(|&(known, _)| known);
         let mate = match known {
-            Some(known @ Known::Mate(plies)) => Some(known.sign() * i32::from(plies.div_ceil(2))),
+            Some(known @ ProbeResult::Mate(plies)) => Some(known.sign() * i32::from(plies.div_ceil(2))),
             _ => None,
         };
         json!({
@@ -56,18 +56,18 @@ impl fmt::Display for TablebaseResult<'_> {
         let winner = |plies: u8| color_name(if plies % 2 == 1 { mover } else { !mover });
         let moves = |plies: u8| format!("{} move{}", plies.div_ceil(2), if plies > 2 { "s" } else { "" });
         match self.solution.as_ref().map(|&(known, _)| known) {
-            Some(Known::Draw) => write!(f, "With best play it is a draw."),
-            Some(Known::Mate(plies)) => {
+            Some(ProbeResult::Draw) => write!(f, "With best play it is a draw."),
+            Some(ProbeResult::Mate(plies)) => {
                 write!(f, "With best play {} mates in {}.", winner(plies), moves(plies))
             }
-            Some(Known::Slow { mate, .. }) => write!(
+            Some(ProbeResult::Slow { mate, .. }) => write!(
                 f,
                 "With best play {} wins, by a capture or pawn move in time for the fifty-move rule. Mate takes \
                  at least {}.",
                 winner(mate),
                 moves(mate)
             ),
-            Some(Known::Spoiled(plies)) => write!(
+            Some(ProbeResult::Spoiled(plies)) => write!(
                 f,
                 "With best play it is a draw by the fifty-move rule, without which {} would mate in {}.",
                 winner(plies),

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, anyhow, ensure};
 
 use super::common::{Progress, RunOptions};
-use crate::analysis::puzzle::{self, Entry, Theme};
+use crate::analysis::puzzle::{self, PuzzleRecord, Theme};
 use crate::cli::pasted;
 use crate::lab::puzzles::{PuzzleMiner, prove};
 
@@ -50,7 +50,7 @@ pub(super) fn run(args: Args) -> anyhow::Result<()> {
 fn prove_all(file: Option<&Path>) -> anyhow::Result<()> {
     let text = file.map(pasted::read).transpose()?;
     let entries = puzzle::entries(text.as_deref().unwrap_or(puzzle::SHIPPED));
-    let entries: Vec<Entry<'_>> =
+    let entries: Vec<PuzzleRecord<'_>> =
         entries.collect::<Result<_, _>>().map_err(|line| anyhow!("{line:.40} is not a puzzle"))?;
     let (mut progress, mut mates) = (Progress::new(entries.len() as u32), 0);
     for entry in &entries {

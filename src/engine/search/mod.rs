@@ -30,7 +30,7 @@ use super::eval::{Bitboards, EvalCache, EvalSource, Evaluator, MAX_EVAL, Threats
 use super::plan::RootPlan;
 use super::score::MAX_PLY;
 use super::see::PieceValues;
-use super::tablebase::{Prober, Tables};
+use super::tablebase::{Prober, Tablebases};
 use super::transposition::TableHandle;
 use super::{Control, Request};
 use crate::rules::{BitBoard, Move, Piece, Position, Rules};
@@ -49,7 +49,7 @@ pub(super) struct SharedSearchState<'a> {
     pub table: TableHandle<'a>,
     pub cache: &'a EvalCache,
     /// The tablebases, which only level 20 uses.
-    pub endings: Option<&'a Tables>,
+    pub tablebases: Option<&'a Tablebases>,
     pub started: Instant,
     /// Set when the main thread is done.
     pub finished: AtomicBool,
@@ -156,7 +156,7 @@ impl<'a> Search<'a> {
             simd: Simd::best(),
             table: shared.table,
             cache: shared.cache,
-            prober: shared.endings.map(|tables| Prober::new(tables, shared.control)),
+            prober: shared.tablebases.map(|tables| Prober::new(tables, shared.control)),
             history: &mut thread_data.history,
             corrections: &mut thread_data.corrections,
             evaluator: &mut thread_data.evaluator,

@@ -15,13 +15,13 @@ const PAWN_ANCHORS: usize = 24;
 
 /// Up to four pieces and the side to move, which need not form a legal position.
 #[derive(Debug, Clone)]
-pub struct Setup {
+pub struct PieceList {
     /// White's king, Black's king, and then the other pieces.
     pub pieces: ArrayVec<PlacedPiece, { MAX_PIECES as usize }>,
     pub mover: Color,
 }
 
-impl Setup {
+impl PieceList {
     /// `None` if the position has too many pieces. The fifty-move counter and the castling and en passant
     /// rights are dropped.
     pub fn of(position: &Position) -> Option<Self> {
@@ -129,7 +129,7 @@ impl IndexLayout {
 
     /// The index of a position. Its pieces must be those of this ending, in the same order.
     #[inline]
-    pub fn index(&self, setup: &Setup) -> usize {
+    pub fn index(&self, setup: &PieceList) -> usize {
         let anchor = setup.pieces[self.anchor].square;
         let symmetry = if self.has_pawns() { Symmetry::of_pawn(anchor) } else { Symmetry::of_king(anchor) };
         let mut index = (setup.mover as usize) << self.mover_shift;
@@ -147,7 +147,7 @@ impl IndexLayout {
     }
 
     #[inline]
-    pub fn setup(&self, index: usize) -> Setup {
+    pub fn setup(&self, index: usize) -> PieceList {
         let mut pieces = ArrayVec::new();
         let mut place = |slot: usize, piece, color| {
             let field = index >> self.shifts[slot] & 63;
@@ -164,6 +164,6 @@ impl IndexLayout {
         if let Some((piece, color)) = self.ending.second {
             place(3, piece, color);
         }
-        Setup { pieces, mover: Color::index(index >> self.mover_shift & 1) }
+        PieceList { pieces, mover: Color::index(index >> self.mover_shift & 1) }
     }
 }

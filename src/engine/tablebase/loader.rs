@@ -18,7 +18,7 @@ use crate::rules::Rules;
 
 /// The tablebases that an engine may use. The default is only the built-in ones.
 #[derive(Clone, Default)]
-pub struct Tables(Option<Arc<Loader>>);
+pub struct Tablebases(Option<Arc<Loader>>);
 
 /// Opens and verifies the tablebase files in one folder, and keeps them open.
 struct Loader {
@@ -47,7 +47,7 @@ impl OpenTable {
     }
 }
 
-impl Tables {
+impl Tablebases {
     /// The built-in tables plus those in `folder`, which is not read until a table is needed. `on_error` is
     /// called, on any thread, for each file that cannot be used.
     pub fn in_folder(

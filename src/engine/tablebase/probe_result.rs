@@ -5,7 +5,7 @@ use crate::engine::score::{MATE, WON};
 
 /// The result with best play. Distances are in plies, and a distance to mate is odd if the side to move wins.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Known {
+pub enum ProbeResult {
     Draw,
     /// Mate comes before the fifty-move rule could matter.
     Mate(u8),
@@ -19,7 +19,7 @@ pub enum Known {
     Spoiled(u8),
 }
 
-impl Known {
+impl ProbeResult {
     pub(super) fn new(entry: TablebaseEntry, clock: u8) -> Self {
         let left = FIFTY_MOVES.saturating_sub(clock);
         match entry.mate() {

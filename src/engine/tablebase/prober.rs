@@ -8,9 +8,9 @@ use std::time::Duration;
 use super::ending::{Ending, MAX_PIECES};
 use super::entry::{FIFTY_MOVES, TablebaseEntry};
 use super::file::{BLOCK, DistanceKind, entry_of};
-use super::index::Setup;
-use super::loader::{OpenTable, Tables};
-use super::probe_result::Known;
+use super::index::PieceList;
+use super::loader::{OpenTable, Tablebases};
+use super::probe_result::ProbeResult;
 use crate::engine::Control;
 use crate::rules::{Piece, Position, Rules, attacks};
 
@@ -25,7 +25,7 @@ const LOOKAHEAD: u8 = 2;
 /// Probes the tablebases during one search. It owns the cache of blocks, so nothing stays in memory between
 /// searches.
 pub struct Prober<'a> {
-    tables: &'a Tables,
+    tables: &'a Tablebases,
     control: &'a Control,
     open_tables: Vec<(Rules, Ending, Option<Arc<OpenTable>>)>,
     /// Cached blocks, keyed by their table's index in `open_tables` and their block number.
@@ -34,7 +34,7 @@ pub struct Prober<'a> {
 
 impl<'a> Prober<'a> {
     /// Allocates nothing.
-    pub fn new(tables: &'a Tables, control: &'a Control) -> Self {
+    pub fn new(tables: &'a Tablebases, control: &'a Control) -> Self {
         Self { tables, control, open_tables: Vec::new(), blocks: HashMap::new() }
     }
 
@@ -47,10 +47,10 @@ impl<'a> Prober<'a> {
     }
 
     /// The result with best play, given the position's clock but not its history.
-    pub fn known(&mut self, position: &Position) -> Option<Known> {
+    pub fn known(&mut self, position: &Position) -> Option<ProbeResult> {
         let clock = position.halfmove_clock();
         let entry = self.entry(position, LOOKAHEAD, Some(FIFTY_MOVES.saturating_sub(clock)))?;
-        Some(Known::new(entry, clock))
+        Some(ProbeResult::new(entry, clock))
     }
 
     /// Whether time is running out, so that optional probes should be skipped.
@@ -66,7 +66,7 @@ impl<'a> Prober<'a> {
         lookahead: u8,
         plies_left: Option<u8>,
     ) -> Option<TablebaseEntry> {
-        let setup = Setup::of(position)?;
+        let setup = PieceList::of(position)?;
         if has_rights(position) {
             let lookahead = lookahead.checked_sub(1)?;
             return TablebaseEntry::by_moves(position, |next| self.entry(next, lookahead, None));

@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 
 use super::ending::MAX_PIECES;
-use super::probe_result::Known;
+use super::probe_result::ProbeResult;
 use super::prober::Prober;
 use crate::engine::plan::RootPlan;
 use crate::engine::score::MATE;
@@ -26,8 +26,10 @@ pub fn answer(prober: &mut Prober<'_>, request: &Request, plan: &RootPlan) -> Op
         Reverse((kind, is_safe, pace, ranks_draws.then(|| draw_preference(prober, position, mv))))
     });
 
-    let line =
-        |&(mv, known): &(Move, Known)| Line { score: Score::from_value(known.value(0)), moves: vec![mv] };
+    let line = |&(mv, known): &(Move, ProbeResult)| Line {
+        score: Score::from_value(known.value(0)),
+        moves: vec![mv],
+    };
     let lines = choices.iter().take(request.lines.max(1)).map(line).collect();
     let mut report = Report { lines, nodes: choices.len() as u64, ..Report::default() };
     play_out(prober, position, &mut report);
@@ -37,15 +39,17 @@ pub fn answer(prober: &mut Prober<'_>, request: &Request, plan: &RootPlan) -> Op
 }
 
 /// The game's result with best play, and all best moves, if the tablebases cover the position.
-pub fn solution(prober: &mut Prober<'_>, game: &Game) -> Option<(Known, Vec<Move>)> {
+pub fn solution(prober: &mut Prober<'_>, game: &Game) -> Option<(ProbeResult, Vec<Move>)> {
     let position = game.position();
     let choices = probe_moves(prober, game, position.legal_moves().into_iter())?;
     let best = choices.iter().map(|&(_, known)| known).max_by_key(|known| known.rank())?;
-    let is_best = |known: Known| if best.sign() == 0 { known.sign() == 0 } else { known == best };
+    let is_best = |known: ProbeResult| if best.sign() == 0 { known.sign() == 0 } else { known == best };
     let moves = choices.iter().filter(|&&(_, known)| is_best(known)).map(|&(mv, _)| mv).collect();
     // The mate that is certain to beat the fifty-move rule may be longer than the shortest mate.
     let known = match prober.known(position) {
-        Some(slow @ Known::Slow { mate, .. }) if best.sign() == slow.sign() && best != Known::Mate(mate) => {
+        Some(slow @ ProbeResult::Slow { mate, .. })
+            if best.sign() == slow.sign() && best != ProbeResult::Mate(mate) =>
+        {
             slow
         }
         _ => best,
@@ -77,7 +81,7 @@ fn probe_moves(
     prober: &mut Prober<'_>,
     game: &Game,
     moves: impl Iterator<Item = Move>,
-) -> Option<Vec<(Move, Known)>> {
+) -> Option<Vec<(Move, ProbeResult)>> {
     let position = Some(game.position()).filter(|position| position.occupied().len() <= MAX_PIECES)?;
     let twice = seen_twice(game);
     let repeats = |position: &Position| twice.contains(&position.key());
@@ -85,7 +89,10 @@ fn probe_moves(
         let next = position.after(mv);
         let known = prober.known(&next)?.before(next.halfmove_clock() == 0);
         let may_repeat = || !twice.is_empty() && next.move_set().iter().any(|it| repeats(&next.after(it)));
-        Some((mv, if repeats(&next) || (known.sign() > 0 && may_repeat()) { Known::Draw } else { known }))
+        Some((
+            mv,
+            if repeats(&next) || (known.sign() > 0 && may_repeat()) { ProbeResult::Draw } else { known },
+        ))
     };
     moves.map(worth).collect()
 }

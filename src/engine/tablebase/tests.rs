@@ -1,6 +1,6 @@
 use std::sync::Arc;
 
-use super::{Ending, IndexLayout, Known, Prober, Tables, solution};
+use super::{Ending, IndexLayout, ProbeResult, Prober, Tablebases, solution};
 use crate::engine::{Control, Engine, Level, Report, Request, Score, Table};
 use crate::rules::{Color, Game, Outcome, Position, Rules};
 
@@ -11,8 +11,8 @@ fn game(fen: &str, rules: Rules) -> Game {
     Game::new(Position::from_fen(fen, rules).unwrap())
 }
 
-fn known(fen: &str, rules: Rules) -> Option<Known> {
-    Prober::new(&Tables::default(), &Control::new()).known(game(fen, rules).position())
+fn known(fen: &str, rules: Rules) -> Option<ProbeResult> {
+    Prober::new(&Tablebases::default(), &Control::new()).known(game(fen, rules).position())
 }
 
 fn think(game: &Game, adjust: impl FnOnce(&mut Request)) -> Report {
@@ -88,11 +88,11 @@ fn lower_levels_do_without_the_tables() {
 #[test]
 fn colours_mirrors_and_rule_sets_are_told_apart() {
     for fen in [LONGEST_PAWN, "8/8/8/1k6/8/8/1K4P1/8 w", "8/1p4k1/8/8/6K1/8/8/8 b"] {
-        assert_eq!(known(fen, Rules::Final), Some(Known::Mate(55)), "{fen}");
+        assert_eq!(known(fen, Rules::Final), Some(ProbeResult::Mate(55)), "{fen}");
     }
     // The `original` rules do not let the king take the rook.
     let beside = "8/8/8/8/8/2k5/2R5/K7 b";
-    assert_eq!(known(beside, Rules::Final), Some(Known::Draw));
+    assert_eq!(known(beside, Rules::Final), Some(ProbeResult::Draw));
     assert_eq!(known(beside, Rules::Original).unwrap().sign(), -1);
     assert_eq!(known("8/8/8/8/8/2k5/r7/KQ6 w", Rules::Final), None);
 }
@@ -113,7 +113,7 @@ fn each_line_of_a_report_goes_on_to_its_mate() {
 #[test]
 fn no_win_is_claimed_that_the_fifty_move_rule_spoils() {
     let (in_time, late) = (format!("{LONGEST_ROOK} 69 80"), format!("{LONGEST_ROOK} 70 80"));
-    assert_eq!(known(&late, Rules::Final), Some(Known::Spoiled(31)));
+    assert_eq!(known(&late, Rules::Final), Some(ProbeResult::Spoiled(31)));
     assert_eq!(think(&game(&late, Rules::Final), |_| {}).score(), Some(Score::Centipawns(0)));
     assert_eq!(played_out(game(&late, Rules::Final), false), Some(Outcome::FiftyMoves));
     assert_eq!(played_out(game(&in_time, Rules::Final), false).unwrap().winner(), Some(Color::White));
@@ -123,7 +123,7 @@ fn no_win_is_claimed_that_the_fifty_move_rule_spoils() {
 fn a_pawn_moves_in_time_even_at_the_last_clock_that_wins() {
     let at = |clock| format!("{LONGEST_PAWN} {clock} 80");
     let last = (0..100).rfind(|&clock| known(&at(clock), Rules::Final).unwrap().sign() > 0).unwrap();
-    assert!(matches!(known(&at(last), Rules::Final), Some(Known::Slow { mate: 55, .. })));
+    assert!(matches!(known(&at(last), Rules::Final), Some(ProbeResult::Slow { mate: 55, .. })));
     assert_eq!(played_out(game(&at(last), Rules::Final), false).unwrap().winner(), Some(Color::White));
     assert_eq!(played_out(game(&at(last + 1), Rules::Final), false).unwrap().winner(), None);
 }
@@ -147,7 +147,7 @@ fn a_win_is_not_repeated_away() {
 #[test]
 fn castling_is_looked_through() {
     let start = game("8/8/8/8/8/8/7k/R3K3 w Q", Rules::Final);
-    let solved = |game: &Game| solution(&mut Prober::new(&Tables::default(), &Control::new()), game);
+    let solved = |game: &Game| solution(&mut Prober::new(&Tablebases::default(), &Control::new()), game);
     assert_eq!(solved(&start).unwrap().0.sign(), 1);
     assert_eq!(known("8/8/8/8/8/8/7k/R3K3 b Q", Rules::Final).unwrap().sign(), -1);
 }

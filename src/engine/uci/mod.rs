@@ -29,13 +29,13 @@ const QUEUED_SEARCHES: usize = 256;
 const STACK_BYTES: usize = 32 << 20;
 
 /// Runs the UCI protocol until `quit`, or until the input ends and all searches with a limit have finished.
-/// `endings` is the folder of tablebases.
-pub fn run(input: impl BufRead, output: impl Write + Send, endings: Option<PathBuf>) -> io::Result<()> {
+/// `tablebases` is the folder of tablebases.
+pub fn run(input: impl BufRead, output: impl Write + Send, tablebases: Option<PathBuf>) -> io::Result<()> {
     let output = UciOutput::new(output);
     thread::scope(|scope| {
         let (jobs, queue) = mpsc::sync_channel(QUEUED_SEARCHES);
         let searcher = thread::Builder::new().name("search".into()).stack_size(STACK_BYTES);
-        searcher.spawn_scoped(scope, || searcher::serve(queue, &output, endings))?;
+        searcher.spawn_scoped(scope, || searcher::serve(queue, &output, tablebases))?;
         read_commands(input, UciSession::new(jobs, &output), &output)
     })?;
     output.finish()

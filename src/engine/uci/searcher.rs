@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::sync::mpsc::{self, Receiver};
 
 use super::output::UciOutput;
-use crate::engine::tablebase::Tables;
+use crate::engine::tablebase::Tablebases;
 use crate::engine::{Control, Engine, Level, Line, Report, Request, Score, Table, lines};
 use crate::rules::{Move, Position};
 
@@ -31,15 +31,15 @@ pub struct QueuedSearch {
 }
 
 /// Runs the queued jobs in order, until the sender is dropped.
-pub fn serve(jobs: Receiver<SearcherJob>, output: &UciOutput<'_>, endings: Option<PathBuf>) {
+pub fn serve(jobs: Receiver<SearcherJob>, output: &UciOutput<'_>, tablebases: Option<PathBuf>) {
     let (error_sender, table_errors) = mpsc::channel();
-    let endings = endings.map_or_else(Tables::default, |folder| {
-        Tables::in_folder(folder, move |refusal| drop(error_sender.send(refusal.to_string())))
+    let tablebases = tablebases.map_or_else(Tablebases::default, |folder| {
+        Tablebases::in_folder(folder, move |refusal| drop(error_sender.send(refusal.to_string())))
     });
     let mut engine = None;
     for job in jobs {
         match job {
-            SearcherJob::Restart(table) => engine.insert(Engine::new(table)).use_endings(&endings),
+            SearcherJob::Restart(table) => engine.insert(Engine::new(table)).use_tablebases(&tablebases),
             SearcherJob::Search(search) => {
                 engine.iter_mut().for_each(|engine| answer(engine, &search, output, &table_errors))
             }

@@ -16,7 +16,7 @@ use std::sync::{Arc, PoisonError, RwLock};
 pub use self::proof::prove;
 use super::analyst::AnalysisEngine;
 use super::workers::{self, job_rng};
-use crate::analysis::puzzle::{Entry, Puzzle, Theme};
+use crate::analysis::puzzle::{Puzzle, PuzzleRecord, Theme};
 use crate::engine::{Control, Engine, Level, Request, Table};
 use crate::rules::{Game, Position, Rules};
 
@@ -73,7 +73,7 @@ impl PuzzleMiner {
             for puzzle in puzzles {
                 let is_mate = matches!(puzzle.theme, Theme::Mate(_));
                 let left = wanted.iter_mut().find(|(theme, left)| *theme == puzzle.theme && *left > 0);
-                if let (Some((_, left)), Some(line)) = (left, Entry::write(&puzzle))
+                if let (Some((_, left)), Some(line)) = (left, PuzzleRecord::write(&puzzle))
                     && !(is_mate && has_mate)
                     && ids.insert(puzzle.id())
                 {

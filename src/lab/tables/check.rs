@@ -4,7 +4,7 @@
 //! the check shares no move generation with the solver.
 
 use super::solved::{SolvedTables, entry_of};
-use crate::engine::tablebase::{Ending, IndexLayout, Setup, TablebaseEntry};
+use crate::engine::tablebase::{Ending, IndexLayout, PieceList, TablebaseEntry};
 use crate::rules::{Position, Rules};
 
 /// The FEN of the first position among `indices` whose entry is wrong. `solved` must hold this ending as well
@@ -16,7 +16,7 @@ pub fn first_fault(
     mut indices: impl Iterator<Item = usize>,
 ) -> Option<String> {
     let (layout, entries) = (IndexLayout::of(ending), solved.table(ending));
-    let look_up = |setup: Setup| {
+    let look_up = |setup: PieceList| {
         setup.locate().map_or(TablebaseEntry::DRAW, |(table, index)| solved.table(table)[index])
     };
     indices.find_map(|index| {

@@ -2,11 +2,11 @@
 //! position, and where a piece may move without exposing its king. Whether it may capture there is left to
 //! `rules`.
 
-use crate::engine::tablebase::Setup;
+use crate::engine::tablebase::PieceList;
 use crate::rules::{BitBoard, Piece, PlacedPiece, Rank, attacks};
 
 #[inline]
-pub fn occupied(setup: &Setup) -> BitBoard {
+pub fn occupied(setup: &PieceList) -> BitBoard {
     setup.pieces.iter().fold(BitBoard::EMPTY, |all, placed| all | placed.square.bitboard())
 }
 
@@ -18,7 +18,7 @@ pub fn reach(placed: &PlacedPiece, occupied: BitBoard) -> BitBoard {
 /// Whether the pieces form a legal position: no shared squares, no pawn on a back rank, and the side not to
 /// move is not in check.
 #[inline]
-pub fn is_position(setup: &Setup) -> bool {
+pub fn is_position(setup: &PieceList) -> bool {
     let (occupied, king) = (occupied(setup), setup.pieces[!setup.mover as usize].square);
     let is_wrong = |placed: &PlacedPiece| {
         (placed.piece == Piece::Pawn && matches!(placed.square.rank(), Rank::First | Rank::Eighth))
@@ -29,7 +29,7 @@ pub fn is_position(setup: &Setup) -> bool {
 
 /// The squares to which a piece of the side to move can go without leaving its king in check.
 #[inline]
-pub fn safe_squares(setup: &Setup, placed: &PlacedPiece, occupied: BitBoard) -> BitBoard {
+pub fn safe_squares(setup: &PieceList, placed: &PlacedPiece, occupied: BitBoard) -> BitBoard {
     let (king, occupied) = (setup.pieces[setup.mover as usize].square, occupied ^ placed.square.bitboard());
     let mut safe = BitBoard::FULL;
     for enemy in setup.pieces.iter().filter(|enemy| enemy.color != placed.color) {

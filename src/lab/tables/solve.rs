@@ -7,7 +7,7 @@
 use super::legality;
 use super::retrograde::{RetrogradeCell, propagate};
 use super::solved::{PROMOTIONS, SolvedTables, entry_of};
-use crate::engine::tablebase::{Ending, FIFTY_MOVES, IndexLayout, Setup, TablebaseEntry};
+use crate::engine::tablebase::{Ending, FIFTY_MOVES, IndexLayout, PieceList, TablebaseEntry};
 use crate::rules::{BitBoard, Move, Piece, PlacedPiece, Position, Rank, Rules, Square, attacks};
 
 /// The ending's entries in index order. An illegal position repeats the previous entry, which compresses best.
@@ -19,7 +19,7 @@ pub fn solve(rules: Rules, ending: Ending, solved: &SolvedTables) -> Vec<Tableba
     bases.sort_by_key(|&base| steps_to_go(&layout.setup(base)));
 
     for base in bases {
-        let look_up = |setup: Setup| match setup.locate() {
+        let look_up = |setup: PieceList| match setup.locate() {
             None => TablebaseEntry::DRAW,
             Some((table, index)) => (if table == ending { &entries } else { solved.table(table) })[index],
         };
@@ -48,7 +48,7 @@ pub fn solve(rules: Rules, ending: Ending, solved: &SolvedTables) -> Vec<Tableba
     entries
 }
 
-fn steps_to_go(setup: &Setup) -> usize {
+fn steps_to_go(setup: &PieceList) -> usize {
     let pawns = setup.pieces.iter().filter(|placed| placed.piece == Piece::Pawn);
     pawns.map(|pawn| pawn.square.rank().relative_to(!pawn.color) as usize).sum()
 }
@@ -58,8 +58,8 @@ fn steps_to_go(setup: &Setup) -> usize {
 #[inline]
 fn first_cells(
     rules: Rules,
-    setup: &Setup,
-    look_up: &impl Fn(Setup) -> TablebaseEntry,
+    setup: &PieceList,
+    look_up: &impl Fn(PieceList) -> TablebaseEntry,
 ) -> (RetrogradeCell, RetrogradeCell) {
     if !legality::is_position(setup) {
         return (RetrogradeCell::NO_POSITION, RetrogradeCell::NO_POSITION);
@@ -79,8 +79,8 @@ fn first_cells(
 #[inline]
 fn scan_moves(
     rules: Rules,
-    setup: &Setup,
-    look_up: &impl Fn(Setup) -> TablebaseEntry,
+    setup: &PieceList,
+    look_up: &impl Fn(PieceList) -> TablebaseEntry,
 ) -> (u8, TablebaseEntry) {
     let occupied = legality::occupied(setup);
     let enemy = |placed: &&PlacedPiece| placed.color != setup.mover;
@@ -133,7 +133,7 @@ fn promotions(placed: &PlacedPiece, to: Square) -> impl Iterator<Item = Option<P
     PROMOTIONS.into_iter().take(if promotes { 4 } else { 1 }).map(move |piece| promotes.then_some(piece))
 }
 
-fn after_push(setup: &Setup, slot: usize, mv: Move) -> Setup {
+fn after_push(setup: &PieceList, slot: usize, mv: Move) -> PieceList {
     let mut next = setup.clone();
     next.pieces[slot].square = mv.to;
     next.pieces[slot].piece = mv.promotion.unwrap_or(Piece::Pawn);

@@ -1,6 +1,6 @@
 //! Solved tables held in memory, for the endings that the one being generated can turn into.
 
-use crate::engine::tablebase::{Ending, IndexLayout, Setup, TablebaseEntry};
+use crate::engine::tablebase::{Ending, IndexLayout, PieceList, TablebaseEntry};
 use crate::rules::{Piece, Position, Square};
 
 pub const PROMOTIONS: [Piece; 4] = [Piece::Queen, Piece::Rook, Piece::Bishop, Piece::Knight];
@@ -25,11 +25,14 @@ impl SolvedTables {
 
 /// A position's entry. `look_up` ignores en passant, so a position with that right is resolved through its
 /// moves.
-pub fn entry_of(position: &Position, look_up: &impl Fn(Setup) -> TablebaseEntry) -> Option<TablebaseEntry> {
+pub fn entry_of(
+    position: &Position,
+    look_up: &impl Fn(PieceList) -> TablebaseEntry,
+) -> Option<TablebaseEntry> {
     if position.en_passant().is_some() && position.pieces(Piece::Pawn).len() > 1 {
         TablebaseEntry::by_moves(position, |next| entry_of(next, look_up))
     } else {
-        Setup::of(position).map(look_up)
+        PieceList::of(position).map(look_up)
     }
 }
 
@@ -41,7 +44,7 @@ pub fn successors(ending: Ending) -> Vec<Ending> {
         rest.pieces.remove(slot);
         rest
     };
-    let mut setups: Vec<Setup> = (2..whole.pieces.len()).map(without).chain([whole.clone()]).collect();
+    let mut setups: Vec<PieceList> = (2..whole.pieces.len()).map(without).chain([whole.clone()]).collect();
     for setup in setups.clone() {
         for slot in (0..setup.pieces.len()).filter(|&slot| setup.pieces[slot].piece == Piece::Pawn) {
             setups.extend(PROMOTIONS.map(|piece| {
@@ -52,7 +55,7 @@ pub fn successors(ending: Ending) -> Vec<Ending> {
         }
     }
     // Only the material matters here, but indexing needs pawns on a legal rank.
-    let material = |mut setup: Setup| {
+    let material = |mut setup: PieceList| {
         setup.pieces.iter_mut().for_each(|placed| placed.square = Square::A2);
         Some(setup.locate()?.0)
     };

@@ -8,7 +8,7 @@ use super::solve::solve;
 use super::solved::{SolvedTables, successors};
 use super::with_successors;
 use crate::engine::tablebase::{
-    Ending, IndexLayout, Setup, TablebaseEntry, Tables, built_in, encode, path_of,
+    Ending, IndexLayout, PieceList, TablebaseEntry, Tablebases, built_in, encode, path_of,
 };
 use crate::engine::{Control, Engine, Request, Score, Table};
 use crate::rules::{Game, Position, Rules};
@@ -59,7 +59,7 @@ fn a_sample_of_the_built_in_entries_follows_from_the_rules() {
 #[test]
 fn the_forward_pass_finds_either_distance_wrong() {
     let position = Position::from_fen("8/8/8/8/8/2k5/1R6/K7 w", Rules::Final).unwrap();
-    let (rook, index) = Setup::of(&position).unwrap().locate().unwrap();
+    let (rook, index) = PieceList::of(&position).unwrap().locate().unwrap();
     let fault = |entry| {
         let (mut solved, mut entries) =
             (SolvedTables::default(), built_in(Rules::Final, rook)?.entries().unwrap());
@@ -82,7 +82,7 @@ fn a_file_is_used_while_it_is_whole_and_else_complained_of_once() {
     let heard = Arc::clone(&complaints);
     let mut engine = Engine::new(Arc::new(Table::new(1)));
     let complain = move |refusal: &_| heard.lock().unwrap().push(ToString::to_string(refusal));
-    engine.use_endings(&Tables::in_folder(folder.path().to_owned(), complain));
+    engine.use_tablebases(&Tablebases::in_folder(folder.path().to_owned(), complain));
     let mut request =
         Request::new(Game::new(Position::from_fen("7n/6k1/8/8/8/8/8/KQ6 w", Rules::Final).unwrap()));
     request.depth = Some(1);

@@ -9,8 +9,8 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::{AppState, run_blocking, search};
-use crate::analysis::puzzle::{self, Attempt, Entry, Standing, Theme};
-use crate::analysis::{DEFAULT_NODES, SearchRequest, Step};
+use crate::analysis::puzzle::{self, AttemptResult, PuzzleRating, PuzzleRecord, Theme};
+use crate::analysis::{DEFAULT_NODES, LineMove, SearchRequest};
 use crate::convert::sentence;
 use crate::pool::Kind;
 use crate::rules::{Color, Game};
@@ -26,7 +26,7 @@ const MAX_BATCH_SIZE: usize = 50;
 
 type JsonResult = Result<Json<Value>, ApiError>;
 
-fn find(id: &str) -> Result<Entry<'static>, ApiError> {
+fn find(id: &str) -> Result<PuzzleRecord<'static>, ApiError> {
     puzzle::find(id).ok_or(ApiError::NotFound("puzzle"))
 }
 
@@ -34,7 +34,7 @@ fn find(id: &str) -> Result<Entry<'static>, ApiError> {
 async fn show(
     app: &AppState,
     visitor: &Visitor,
-    entries: Vec<Entry<'static>>,
+    entries: Vec<PuzzleRecord<'static>>,
 ) -> Result<(Vec<Value>, Value), ApiError> {
     let user = visitor.user();
     let shown = app.read(move |db| {
@@ -48,7 +48,7 @@ async fn show(
     shown.await
 }
 
-async fn show_one(app: &AppState, visitor: &Visitor, entry: Option<Entry<'static>>) -> JsonResult {
+async fn show_one(app: &AppState, visitor: &Visitor, entry: Option<PuzzleRecord<'static>>) -> JsonResult {
     let (mut puzzles, user) = show(app, visitor, entry.into_iter().collect()).await?;
     let mut puzzle = puzzles.pop().ok_or(ApiError::NotFound("puzzle"))?;
     puzzle["user"] = user;
@@ -63,7 +63,7 @@ async fn choose(
     angle: &str,
     params: &Params,
     count: usize,
-) -> Result<Vec<Entry<'static>>, ApiError> {
+) -> Result<Vec<PuzzleRecord<'static>>, ApiError> {
     let is_named =
         |theme: &Theme| angle == "mix" || theme.names().iter().any(|name| name.eq_ignore_ascii_case(angle));
     let themes: Vec<Theme> = Theme::all().filter(is_named).collect();
@@ -76,14 +76,15 @@ async fn choose(
     let chosen = app.read(move |db| {
         let (solver, tried) = match user {
             Some(user) => (stored::solver(db, user)?, stored::tried(db, user)?),
-            None => (Standing::NEWCOMER, HashSet::new()),
+            None => (PuzzleRating::NEWCOMER, HashSet::new()),
         };
         let ratings = stored::puzzle_ratings(db)?;
-        let fits = |entry: &Entry<'_>| {
+        let fits = |entry: &PuzzleRecord<'_>| {
             themes.contains(&entry.theme) && color.is_none_or(|color| entry.color() == color)
         };
-        let rated =
-            |entry: Entry<'static>| (entry, ratings.get(entry.id).copied().unwrap_or(entry.rating.into()));
+        let rated = |entry: PuzzleRecord<'static>| {
+            (entry, ratings.get(entry.id).copied().unwrap_or(entry.rating.into()))
+        };
         let (old, new): (Vec<_>, Vec<_>) = puzzle::entries(puzzle::SHIPPED)
             .flatten()
             .filter(fits)
@@ -198,12 +199,14 @@ pub async fn solve(app: AppState, visitor: Visitor, Path(id): Path<String>, para
     };
     let (verdict, text, squares, mv) = match &attempt {
         None => ("givenUp", puzzle.explanation(), Vec::new(), None),
-        Some(Attempt::Solved) => ("solved", puzzle.explanation(), Vec::new(), None),
-        Some(Attempt::Right(mv)) => ("right", "That is the move. Go on.".to_owned(), Vec::new(), Some(*mv)),
-        Some(Attempt::Forbidden(why)) => {
+        Some(AttemptResult::Solved) => ("solved", puzzle.explanation(), Vec::new(), None),
+        Some(AttemptResult::Right(mv)) => {
+            ("right", "That is the move. Go on.".to_owned(), Vec::new(), Some(*mv))
+        }
+        Some(AttemptResult::Forbidden(why)) => {
             ("forbidden", sentence(why), vec![why.victim.square.to_string()], None)
         }
-        Some(Attempt::Wrong) => {
+        Some(AttemptResult::Wrong) => {
             let (permit, tried) = (search::permit_to_search(&app, &visitor, &tried)?, tried.clone());
             let job = permit.pool.run(Kind::Hint, &permit.account, move |engine, control| {
                 let look = SearchRequest::new(tried.clone(), None, 8 * DEFAULT_NODES).answer(engine, control);
@@ -213,11 +216,11 @@ pub async fn solve(app: AppState, visitor: Visitor, Path(id): Path<String>, para
             ("wrong", why.text, why.squares, mv)
         }
     };
-    let is_over = matches!(attempt, None | Some(Attempt::Solved | Attempt::Wrong));
+    let is_over = matches!(attempt, None | Some(AttemptResult::Solved | AttemptResult::Wrong));
     let round = PuzzleResult {
         id: entry.id,
         estimate: entry.rating,
-        won: attempt == Some(Attempt::Solved),
+        won: attempt == Some(AttemptResult::Solved),
         rated: true,
     };
     let change = match visitor.user().filter(|_| is_over) {
@@ -229,7 +232,7 @@ pub async fn solve(app: AppState, visitor: Visitor, Path(id): Path<String>, para
         None => None,
     };
     let (reply, (_, user)) =
-        (mv.map(|mv| Step::new(tried.position(), mv)), show(&app, &visitor, Vec::new()).await?);
+        (mv.map(|mv| LineMove::new(tried.position(), mv)), show(&app, &visitor, Vec::new()).await?);
     Ok(Json(
         json!({"verdict": verdict, "text": text, "squares": squares, "reply": reply, "ratingDiff": change, "user": user}),
     ))

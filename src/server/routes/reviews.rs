@@ -128,9 +128,9 @@ async fn step(
     let ask = |kind| {
         let (earlier, has_thread) = (review.clone(), has_thread.clone());
         permit.pool.run(kind, &permit.account, move |engine, control| {
-            let (question, mut review) = (earlier.question()?, earlier.clone());
+            let (question, mut review) = (earlier.next_request()?, earlier.clone());
             has_thread.store(true, Relaxed);
-            let indexes = review.learn(question.answer(engine, control));
+            let indexes = review.record(question.answer(engine, control));
             let plies = indexes.into_iter().filter_map(|index| review.assessment(index, control)).collect();
             has_thread.store(!control.is_stopped(), Relaxed);
             Some((review, plies))

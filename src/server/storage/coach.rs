@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 
 use rusqlite::{Connection, OptionalExtension, Result, Row, params};
 
-use crate::analysis::puzzle::Standing;
+use crate::analysis::puzzle::PuzzleRating;
 use crate::server::domain::Timestamp;
 use crate::wire::{GameId, UserId};
 
@@ -24,19 +24,27 @@ pub fn save_review(db: &Connection, game: GameId, review: &str) -> Result<()> {
     db.execute(sql, params![game.as_str(), REVIEW_VERSION, review]).map(drop)
 }
 
-fn standing(row: &Row<'_>) -> Result<Standing> {
-    Ok(Standing { rating: row.get(0)?, plays: row.get(1)? })
+fn standing(row: &Row<'_>) -> Result<PuzzleRating> {
+    Ok(PuzzleRating { rating: row.get(0)?, plays: row.get(1)? })
 }
 
-pub fn solver(db: &Connection, user: UserId) -> Result<Standing> {
+pub fn solver(db: &Connection, user: UserId) -> Result<PuzzleRating> {
     let sql = "SELECT rating, played FROM puzzle_solvers WHERE account = ?1";
-    Ok(db.prepare_cached(sql)?.query_row([user.as_str()], standing).optional()?.unwrap_or(Standing::NEWCOMER))
+    Ok(db
+        .prepare_cached(sql)?
+        .query_row([user.as_str()], standing)
+        .optional()?
+        .unwrap_or(PuzzleRating::NEWCOMER))
 }
 
 /// A puzzle's rating. Returns `estimate` until somebody has tried the puzzle.
-pub fn puzzle(db: &Connection, id: &str, estimate: u16) -> Result<Standing> {
+pub fn puzzle(db: &Connection, id: &str, estimate: u16) -> Result<PuzzleRating> {
     let sql = "SELECT rating, plays FROM puzzle_ratings WHERE puzzle = ?1";
-    Ok(db.prepare_cached(sql)?.query_row([id], standing).optional()?.unwrap_or(Standing::estimated(estimate)))
+    Ok(db
+        .prepare_cached(sql)?
+        .query_row([id], standing)
+        .optional()?
+        .unwrap_or(PuzzleRating::estimated(estimate)))
 }
 
 /// The ratings of the puzzles that somebody has tried.

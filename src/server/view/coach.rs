@@ -3,8 +3,8 @@
 use serde::{Serialize, Serializer};
 use serde_json::{Map, Value, json};
 
-use crate::analysis::puzzle::{Puzzle, Standing};
-use crate::analysis::{Assessment, Eval, Step, Summary};
+use crate::analysis::puzzle::{Puzzle, PuzzleRating};
+use crate::analysis::{Assessment, Eval, LineMove, PlayerSummary};
 use crate::convert::{sentence, wire_color};
 use crate::engine::book::BookMove;
 use crate::engine::{Report, Score};
@@ -25,7 +25,7 @@ pub fn review_start(
     ReviewHeader { white, black, result }: &ReviewHeader,
     notes: &[String],
 ) -> Value {
-    let moves: Vec<Step> = game.plies().map(|ply| Step::new(ply.before, ply.mv)).collect();
+    let moves: Vec<LineMove> = game.plies().map(|ply| LineMove::new(ply.before, ply.mv)).collect();
     json!({
         "type": "start",
         "fen": game.start().fen(),
@@ -46,7 +46,7 @@ pub fn review_ply(assessment: &Assessment, progress: f64) -> Value {
 }
 
 pub fn review_done(plies: &[Assessment]) -> Value {
-    let [white, black] = Summary::of(plies);
+    let [white, black] = PlayerSummary::of(plies);
     json!({"type": "done", "white": white, "black": black})
 }
 
@@ -54,8 +54,8 @@ pub fn sentences(notes: &[impl std::fmt::Display]) -> Vec<String> {
     notes.iter().map(sentence).collect()
 }
 
-pub fn steps(position: &Position, moves: &[Move]) -> Vec<Step> {
-    Step::line(position, &moves[..moves.len().min(LINE_PLIES)])
+pub fn steps(position: &Position, moves: &[Move]) -> Vec<LineMove> {
+    LineMove::line(position, &moves[..moves.len().min(LINE_PLIES)])
 }
 
 pub fn lines(position: &Position, report: &Report) -> Value {
@@ -69,7 +69,7 @@ pub fn lines(position: &Position, report: &Report) -> Value {
 
 pub fn book(position: &Position, moves: &[BookMove]) -> Vec<Value> {
     let row = |scored: &BookMove| {
-        let Step { uci, san, fen } = Step::new(position, scored.mv);
+        let LineMove { uci, san, fen } = LineMove::new(position, scored.mv);
         let Eval { cp, chance, .. } =
             Eval::new(Score::Centipawns(scored.centipawns), position.side_to_move());
         json!({"uci": uci, "san": san, "fen": fen, "cp": cp, "chance": chance})
@@ -132,9 +132,9 @@ fn serialize_nodes<S: Serializer>(nodes: &[Node], serializer: S) -> Result<S::Ok
 
 /// A puzzle's JSON. Puzzles come from the engine's self-play, so the players and clock are placeholders for
 /// Lichess's clients.
-pub fn puzzle(puzzle: &Puzzle, standing: Standing) -> Value {
+pub fn puzzle(puzzle: &Puzzle, standing: PuzzleRating) -> Value {
     let (id, position) = (puzzle.id(), puzzle.position());
-    let line = Step::line(position, &puzzle.solution);
+    let line = LineMove::line(position, &puzzle.solution);
     let sans: Vec<String> = puzzle.game.plies().map(|ply| ply.before.san(ply.mv)).collect();
     let last =
         puzzle.solution.iter().rev().skip(1).rev().fold(position.clone(), |position, &mv| position.after(mv));
@@ -167,6 +167,6 @@ pub fn puzzle(puzzle: &Puzzle, standing: Standing) -> Value {
     })
 }
 
-pub fn solver(standing: Standing) -> Value {
+pub fn solver(standing: PuzzleRating) -> Value {
     json!({"rating": standing.points(), "played": standing.plays, "provisional": standing.is_provisional()})
 }
