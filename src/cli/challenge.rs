@@ -3,7 +3,7 @@
 use super::daemon_client::DaemonClient;
 use super::{Global, selection};
 use crate::bot::settings::parse_clock;
-use crate::control::{Request, Steering};
+use crate::control::{BotCommand, Request};
 use crate::settings::Role;
 use crate::wire::{ColorChoice, TimeControl, UserId};
 
@@ -40,6 +40,6 @@ pub(super) fn run(args: Args, global: &Global) -> anyhow::Result<()> {
         ColorArg::Black => ColorChoice::Black,
         ColorArg::Random => ColorChoice::Random,
     };
-    let challenge = Steering::Challenge { opponent: args.name, time_control: args.clock, color };
+    let challenge = BotCommand::Challenge { opponent: args.name, time_control: args.clock, color };
     DaemonClient::find_bot(&global.essentials(Role::Bot)?)?.execute(&Request::Steer(challenge))
 }

@@ -6,8 +6,8 @@ use tracing::{error, warn};
 
 use super::Global;
 use super::signals::{Signal, Signals};
-use crate::control::{Answer, Identity, Listener, Reply, Request};
-use crate::daemon::Order;
+use crate::control::{Answer, Identity, Listener, Request, Responder};
+use crate::daemon::DaemonCommand;
 use crate::settings::{Environment, Role, Settings};
 
 /// Capacity of the channel that carries the operator's commands to the bot.
@@ -21,7 +21,7 @@ pub(super) enum Demand {
     /// Exit now.
     Quit,
     /// Apply these newly loaded settings, and confirm through the `Reply`.
-    Reload(Box<Settings>, Reply),
+    Reload(Box<Settings>, Responder),
 }
 
 /// Listens for signals and for requests on the control socket.
@@ -32,7 +32,7 @@ pub(super) struct Console<'a> {
     signals: Signals,
     listener: Listener,
     /// The channel to the bot. `None` under `serve --no-bot`.
-    orders: Option<mpsc::Sender<Order>>,
+    orders: Option<mpsc::Sender<DaemonCommand>>,
 }
 
 impl<'a> Console<'a> {
@@ -41,7 +41,7 @@ impl<'a> Console<'a> {
         role: Role,
         settings: &Settings,
         signals: Signals,
-        orders: Option<mpsc::Sender<Order>>,
+        orders: Option<mpsc::Sender<DaemonCommand>>,
     ) -> Self {
         if let Some(warning) = Environment::of_this_process().ignored_variables_warning() {
             warn!("{warning}");
@@ -59,7 +59,7 @@ impl<'a> Console<'a> {
                 signal = self.signals.next() => match signal {
                     Signal::Finish => return Demand::Finish,
                     Signal::Quit => return Demand::Quit,
-                    Signal::Reload => (Request::Reload, Reply::default()),
+                    Signal::Reload => (Request::Reload, Responder::default()),
                 },
                 asked = self.listener.next() => asked,
             };
@@ -70,7 +70,7 @@ impl<'a> Console<'a> {
                     Err(cause) => {
                         let failure = format!("the old configuration stays in force: {cause:#}");
                         error!("{failure}");
-                        self.pass_on(Order::ReloadFailed(failure.clone()));
+                        self.pass_on(DaemonCommand::ReloadFailed(failure.clone()));
                         reply.send(Answer::Refused(failure));
                     }
                 },
@@ -79,15 +79,15 @@ impl<'a> Console<'a> {
                         "the server was started with --no-bot, so it has no bot".to_owned(),
                     ));
                 }
-                Request::Status => self.pass_on(Order::Status(reply)),
-                Request::Steer(steering) => self.pass_on(Order::Steer(steering, reply)),
+                Request::Status => self.pass_on(DaemonCommand::Status(reply)),
+                Request::Steer(steering) => self.pass_on(DaemonCommand::Bot(steering, reply)),
             }
         }
     }
 
     /// Sends a command to the bot, waiting if the channel is full. A closed channel is ignored: it means that
     /// the bot is already shutting down.
-    pub(super) async fn order(&self, order: Order) {
+    pub(super) async fn order(&self, order: DaemonCommand) {
         if let Some(orders) = &self.orders {
             let _ = orders.send(order).await;
         }
@@ -95,7 +95,7 @@ impl<'a> Console<'a> {
 
     /// Sends a command to the bot without waiting. If the channel is full, the command's `Reply` is dropped,
     /// which tells the client that the bot is busy.
-    fn pass_on(&self, order: Order) {
+    fn pass_on(&self, order: DaemonCommand) {
         if let Some(orders) = &self.orders {
             let _ = orders.try_send(order);
         }

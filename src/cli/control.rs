@@ -4,7 +4,7 @@ use std::path::Path;
 
 use super::daemon_client::DaemonClient;
 use super::{Global, selection};
-use crate::control::{Request, Steering};
+use crate::control::{BotCommand, Request};
 use crate::settings::Role;
 use crate::wire::{GameId, UserId};
 
@@ -48,11 +48,11 @@ enum ControlCommand {
 
 pub(super) fn run(args: Args, global: &Global) -> anyhow::Result<()> {
     let steering = match args.command {
-        ControlCommand::Pause => Steering::Pause,
-        ControlCommand::Resume => Steering::Resume,
-        ControlCommand::Block { name } => Steering::Block(name),
-        ControlCommand::Unblock { name } => Steering::Unblock(name),
-        ControlCommand::End { game } => Steering::End(game),
+        ControlCommand::Pause => BotCommand::Pause,
+        ControlCommand::Resume => BotCommand::Resume,
+        ControlCommand::Block { name } => BotCommand::Block(name),
+        ControlCommand::Unblock { name } => BotCommand::Unblock(name),
+        ControlCommand::End { game } => BotCommand::End(game),
         ControlCommand::Reload => return reload(global),
     };
     DaemonClient::find_bot(&global.essentials(Role::Bot)?)?.execute(&Request::Steer(steering))

@@ -7,7 +7,7 @@ use super::Global;
 use super::selection::{self, GameFilter};
 use crate::bot::{Record, Score};
 use crate::convert::date_and_time;
-use crate::daemon::{Selection, StoredGame};
+use crate::daemon::{GameFilter, StoredGame};
 use crate::settings::Role;
 use crate::wire::{Color, GameId};
 
@@ -38,7 +38,7 @@ const COLUMNS: [&str; 11] =
     ["DATE", "GAME", "OPPONENT", "SIDE", "CLOCK", "LEVEL", "MOVES", "TRAP", "RESULT", "RULE", "ACCOUNT"];
 
 pub(super) fn run(args: Args, global: &Global) -> anyhow::Result<()> {
-    let selection = Selection { ids: args.ids.clone(), last: args.last, ..args.filter.selection()? };
+    let selection = GameFilter { ids: args.ids.clone(), last: args.last, ..args.filter.selection()? };
     let state_dir = global.essentials(Role::Bot)?.state_dir;
     let mut shown = 0;
     let mut missing = args.ids;

@@ -4,7 +4,7 @@
 use tracing::warn;
 
 use crate::bot::settings::Challenges;
-use crate::daemon::{self, Home};
+use crate::daemon::{self, ServerKind};
 
 /// File descriptors reserved for the databases, the listening sockets, the event stream, and requests that
 /// belong to no game.
@@ -42,7 +42,7 @@ impl Limits {
 
     /// The maximum numbers of (real-time, correspondence) games for the bot: the configured numbers, reduced
     /// to fit the limit on open files. A game that cannot get a connection would be lost on time.
-    pub(super) fn bot_slots(self, challenges: &Challenges, home: Home) -> (usize, usize) {
+    pub(super) fn bot_slots(self, challenges: &Challenges, home: ServerKind) -> (usize, usize) {
         match self.open_files.filter(|&files| files < files_needed(challenges, home)) {
             Some(files) => {
                 let room = files.saturating_sub(RESERVED_FILES) / files_per_game(home);
@@ -55,7 +55,7 @@ impl Limits {
 
     /// Reduces the game limits in `settings` to [`Self::bot_slots`]. Adds a warning to `settings` for each
     /// rlimit that is too low, and logs the warnings.
-    pub(super) fn fit(self, mut settings: daemon::Settings, home: Home) -> daemon::Settings {
+    pub(super) fn fit(self, mut settings: daemon::Settings, home: ServerKind) -> daemon::Settings {
         let challenges = &mut settings.bot.challenges;
         let needed = files_needed(challenges, home);
         if let Some(files) = self.open_files.filter(|&files| files < needed) {
@@ -97,11 +97,11 @@ impl Limits {
 
 /// File descriptors needed for each game: one for its stream and one for a request. With the built-in server,
 /// this process also holds the server's end of both, and the opponent's connections.
-fn files_per_game(home: Home) -> u64 {
-    if home == Home::BuiltIn { 7 } else { 2 }
+fn files_per_game(home: ServerKind) -> u64 {
+    if home == ServerKind::BuiltIn { 7 } else { 2 }
 }
 
-fn files_needed(challenges: &Challenges, home: Home) -> u64 {
+fn files_needed(challenges: &Challenges, home: ServerKind) -> u64 {
     RESERVED_FILES.saturating_add((challenges.max_games as u64).saturating_mul(files_per_game(home)))
 }
 

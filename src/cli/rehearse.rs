@@ -36,7 +36,8 @@ pub struct Args {
 
 pub(super) fn run(Args { name }: Args, global: &Global) -> anyhow::Result<()> {
     let settings = global.settings()?;
-    let client = Client::through(settings.lichess.proxy.as_ref(), &settings.lichess.url, settings.token()?)?;
+    let client =
+        Client::with_proxy(settings.lichess.proxy.as_ref(), &settings.lichess.url, settings.token()?)?;
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
     let (account, server) = runtime.block_on(log_in(&client, &settings.lichess.url))?;
     ensure!(

@@ -6,7 +6,7 @@ use super::console::{self, Console, Demand};
 use super::limits::Limits;
 use super::signals::Signals;
 use super::{Global, exit, logging, ownership};
-use crate::daemon::{self, Home, Notifier, Order, Process};
+use crate::daemon::{self, DaemonCommand, Notifier, ProcessResources, ServerKind};
 use crate::pool::Pool;
 use crate::settings::Role;
 
@@ -31,13 +31,13 @@ pub(super) fn run(Args {}: Args, global: &Global) -> anyhow::Result<()> {
     let result = runtime.block_on(async {
         let (orders, received) = mpsc::channel(console::BACKLOG);
         let console = Console::open(global, Role::Bot, &settings, Signals::listen()?, Some(orders));
-        let process = Process {
+        let process = ProcessResources {
             notifier: Notifier::from_environment(),
             pool: Pool::new(settings.engine.pool_size()).with_endings(&settings.state_dir),
             dropped_lines,
             site: None,
         };
-        let daemon = daemon::run(limits.fit(settings.daemon(), Home::Remote), token, process, received);
+        let daemon = daemon::run(limits.fit(settings.daemon(), ServerKind::Remote), token, process, received);
         tokio::select! {
             result = daemon => result.map_err(|error| {
                 if error.is_configuration() { exit::config(error) } else { error.into() }
@@ -54,10 +54,10 @@ pub(super) fn run(Args {}: Args, global: &Global) -> anyhow::Result<()> {
 async fn relay(mut console: Console<'_>, limits: Limits) {
     loop {
         let order = match console.next().await {
-            Demand::Finish => Order::Drain,
-            Demand::Quit => Order::Stop,
+            Demand::Finish => DaemonCommand::Drain,
+            Demand::Quit => DaemonCommand::Stop,
             Demand::Reload(settings, reply) => {
-                Order::Reload(Box::new(limits.fit(settings.daemon(), Home::Remote)), reply)
+                DaemonCommand::Reload(Box::new(limits.fit(settings.daemon(), ServerKind::Remote)), reply)
             }
         };
         console.order(order).await;

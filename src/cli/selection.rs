@@ -8,7 +8,7 @@ use anyhow::{Context, anyhow};
 
 use super::exit;
 use crate::convert::parse_duration;
-use crate::daemon::{Archive, Selection};
+use crate::daemon::{Archive, GameFilter};
 use crate::store::Cause;
 use crate::wire::{GameId, UserId};
 
@@ -32,13 +32,19 @@ pub(super) struct GameFilter {
 }
 
 impl GameFilter {
-    pub(super) fn selection(&self) -> anyhow::Result<Selection> {
+    pub(super) fn selection(&self) -> anyhow::Result<GameFilter> {
         let from = self.since.map(|range| range.start);
         let before = self.until.map(|range| range.end);
         if from.zip(before).is_some_and(|(from, before)| from >= before) {
             return Err(exit::usage(anyhow!("--since is later than --until, so no game could match")));
         }
-        Ok(Selection { from, before, opponent: self.opponent, account: self.account, ..Selection::default() })
+        Ok(GameFilter {
+            from,
+            before,
+            opponent: self.opponent,
+            account: self.account,
+            ..GameFilter::default()
+        })
     }
 }
 

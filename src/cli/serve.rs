@@ -17,8 +17,8 @@ use super::limits::Limits;
 use super::signals::Signals;
 use super::{Global, allocator, logging, ownership};
 use crate::bot::Difficulty;
-use crate::control::{Answer, Reply};
-use crate::daemon::{self, Home, Notifier, Order, Process};
+use crate::control::{Answer, Responder};
+use crate::daemon::{self, DaemonCommand, Notifier, ProcessResources, ServerKind};
 use crate::engine::Level;
 use crate::pool::Pool;
 use crate::server::{self, BOT_NAME, BotSlots, LevelName, Levels, Listen, Server};
@@ -78,7 +78,7 @@ impl Args {
         let highest = settings.challenges.max_level;
         let mut serve = settings.serve.clone();
         serve.listen = self.listen.or(serve.listen);
-        let (real_time, correspondence) = limits.bot_slots(&settings.challenges, Home::BuiltIn);
+        let (real_time, correspondence) = limits.bot_slots(&settings.challenges, ServerKind::BuiltIn);
         serve.limits.bot_slots = BotSlots { real_time, correspondence };
         server::Config {
             settings: serve,
@@ -135,7 +135,7 @@ impl RunningServer<'_> {
         &self,
         settings: &Settings,
         dropped_lines: Arc<AtomicU64>,
-        orders: mpsc::Receiver<Order>,
+        orders: mpsc::Receiver<DaemonCommand>,
     ) -> anyhow::Result<()> {
         if self.args.no_bot {
             self.limits.server_warnings().iter().for_each(|warning| warn!("{warning}"));
@@ -143,7 +143,8 @@ impl RunningServer<'_> {
         }
         let token = self.server.bot_token().expose_secret().parse()?;
         let site = Some(self.server.condition());
-        let process = Process { notifier: Notifier::default(), pool: self.pool.clone(), dropped_lines, site };
+        let process =
+            ProcessResources { notifier: Notifier::default(), pool: self.pool.clone(), dropped_lines, site };
         daemon::run(self.bot_settings(settings), token, process, orders).await.context("the bot cannot go on")
     }
 
@@ -179,20 +180,25 @@ impl RunningServer<'_> {
         }
     }
 
-    async fn reload(&self, settings: &Settings, reply: Reply, console: &Console<'_>) -> anyhow::Result<()> {
+    async fn reload(
+        &self,
+        settings: &Settings,
+        reply: Responder,
+        console: &Console<'_>,
+    ) -> anyhow::Result<()> {
         self.server.reconfigure(self.args.config(settings, self.limits)).await?;
         if self.args.no_bot {
             self.pool.resize(settings.engine.pool_size());
             info!("reloaded the configuration");
             reply.send(Answer::Done("reloaded the configuration".to_owned()));
         } else {
-            console.order(Order::Reload(Box::new(self.bot_settings(settings)), reply)).await;
+            console.order(DaemonCommand::Reload(Box::new(self.bot_settings(settings)), reply)).await;
         }
         Ok(())
     }
 
     fn bot_settings(&self, settings: &Settings) -> daemon::Settings {
-        let mut bot = self.limits.fit(settings.daemon(), Home::BuiltIn);
+        let mut bot = self.limits.fit(settings.daemon(), ServerKind::BuiltIn);
         bot.lichess.url = self.server.address().into();
         bot.bot.requests_per_minute = None;
         bot

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use super::Global;
 use super::selection::{self, GameFilter};
-use crate::daemon::{Results, Stats};
+use crate::daemon::{ResultCounts, Stats};
 use crate::settings::Role;
 
 /// The order of the rows in the table of rule outcomes.
@@ -39,7 +39,7 @@ pub(super) fn run(args: Args, global: &Global) -> anyhow::Result<()> {
 }
 
 fn print_stats(stats: &Stats) {
-    let Results { games, wins, draws, losses, aborted, abandoned, unknown, unfinished } = stats.results;
+    let ResultCounts { games, wins, draws, losses, aborted, abandoned, unknown, unfinished } = stats.results;
     let day = |date: &Option<String>| format!("{:.10}", date.as_deref().unwrap_or_default());
     println!("Period:    {} to {}", day(&stats.first_game), day(&stats.last_game));
     println!("Accounts:  {}", format_counts(&stats.accounts));
@@ -75,7 +75,7 @@ fn print_stats(stats: &Stats) {
     }
 
     println!("\nLEVEL  GAMES    WON  DRAWN   LOST  ABORTED");
-    for (level, Results { games, wins, draws, losses, aborted, .. }) in &stats.levels {
+    for (level, ResultCounts { games, wins, draws, losses, aborted, .. }) in &stats.levels {
         println!("{level:>5}  {games:>5}  {wins:>5}  {draws:>5}  {losses:>5}  {aborted:>7}");
     }
 }

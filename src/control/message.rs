@@ -16,13 +16,13 @@ pub enum Request {
     Status,
     /// Reloads the configuration, like SIGHUP, and reports whether that worked.
     Reload,
-    Steer(Steering),
+    Steer(BotCommand),
 }
 
 /// An operator's command that is passed on to the bot.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Steering {
+pub enum BotCommand {
     Pause,
     Resume,
     Block(UserId),
@@ -55,9 +55,9 @@ pub struct Identity {
 
 /// Sends the [`Answer`] to the client that made a request. The default value discards the answer.
 #[derive(Debug, Default)]
-pub struct Reply(pub(super) Option<oneshot::Sender<Answer>>);
+pub struct Responder(pub(super) Option<oneshot::Sender<Answer>>);
 
-impl Reply {
+impl Responder {
     pub fn send(self, answer: Answer) {
         // Sending fails only if the client has disconnected.
         let _ = self.0.map(|sender| sender.send(answer));

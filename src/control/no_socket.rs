@@ -3,7 +3,7 @@
 use std::io;
 use std::path::{Path, PathBuf};
 
-use super::message::{Answer, Reply, Request};
+use super::message::{Answer, Request, Responder};
 
 pub struct Listener;
 
@@ -12,7 +12,7 @@ impl Listener {
         Self
     }
 
-    pub async fn next(&mut self) -> (Request, Reply) {
+    pub async fn next(&mut self) -> (Request, Responder) {
         std::future::pending().await
     }
 }

@@ -16,7 +16,7 @@ use tokio::task::JoinSet;
 use tokio::time::{interval, sleep, timeout};
 use tracing::warn;
 
-use super::message::{Answer, Reply, Request};
+use super::message::{Answer, Request, Responder};
 use crate::store;
 
 const MAX_PROCESSES: usize = 32;
@@ -36,7 +36,7 @@ const REBIND_INTERVAL: Duration = Duration::from_secs(5);
 
 /// Accepts requests until dropped. Failing to bind only logs a warning, because games do not need the socket.
 pub struct Listener {
-    requests: mpsc::Receiver<(Request, Reply)>,
+    requests: mpsc::Receiver<(Request, Responder)>,
     _task: JoinSet<()>,
 }
 
@@ -50,7 +50,7 @@ impl Listener {
     }
 
     /// Waits for the next request. Cancel-safe.
-    pub async fn next(&mut self) -> (Request, Reply) {
+    pub async fn next(&mut self) -> (Request, Responder) {
         match self.requests.recv().await {
             Some(request) => request,
             None => std::future::pending().await,
@@ -58,7 +58,11 @@ impl Listener {
     }
 }
 
-async fn listen(mut bound: Option<BoundSocket>, state_dir: PathBuf, forward: mpsc::Sender<(Request, Reply)>) {
+async fn listen(
+    mut bound: Option<BoundSocket>,
+    state_dir: PathBuf,
+    forward: mpsc::Sender<(Request, Responder)>,
+) {
     let (mut connections, mut rebind_timer, mut warned) = (JoinSet::new(), interval(REBIND_INTERVAL), false);
     rebind_timer.set_missed_tick_behavior(tokio::time::MissedTickBehavior::Delay);
     loop {
@@ -83,7 +87,10 @@ async fn listen(mut bound: Option<BoundSocket>, state_dir: PathBuf, forward: mps
     }
 }
 
-async fn serve_connection(mut stream: UnixStream, forward: mpsc::Sender<(Request, Reply)>) -> io::Result<()> {
+async fn serve_connection(
+    mut stream: UnixStream,
+    forward: mpsc::Sender<(Request, Responder)>,
+) -> io::Result<()> {
     // Only root and our own user may connect. The file's mode enforces that too, but is set just after
     // binding.
     if ![0, nix::unistd::geteuid().as_raw()].contains(&stream.peer_cred()?.uid()) {
@@ -98,7 +105,7 @@ async fn serve_connection(mut stream: UnixStream, forward: mpsc::Sender<(Request
     let answer = match serde_json::from_slice(&line) {
         Ok(request) => {
             let (reply, answer) = oneshot::channel();
-            let _ = forward.send((request, Reply(Some(reply)))).await;
+            let _ = forward.send((request, Responder(Some(reply)))).await;
             answer
                 .await
                 .unwrap_or_else(|_| Answer::Refused("it is busy or stopping, and gave no answer".to_owned()))

@@ -102,7 +102,7 @@ impl AccountWatcher {
         let mut backoff = new_backoff();
         let mut last_problem = String::new();
         loop {
-            let error = match Client::through(self.proxy.as_ref(), &self.address, self.token.clone()) {
+            let error = match Client::with_proxy(self.proxy.as_ref(), &self.address, self.token.clone()) {
                 Ok(client) => match client.log_in().await {
                     Ok((account, server)) => return Ok((client, account, server)),
                     Err(error) if error.is_unauthorized() => {

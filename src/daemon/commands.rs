@@ -6,28 +6,28 @@ use tracing::info;
 
 use super::records::Records;
 use crate::bot::{Control, Event, Invitation};
-use crate::control::{Answer, Reply, Steering};
+use crate::control::{Answer, BotCommand, Responder};
 use crate::wire::{ColorChoice, TimeControl};
 
 /// The operator's commands that the bot has not answered yet, by sequence number.
 #[derive(Default)]
 pub struct PendingCommands {
     last_number: u64,
-    commands: HashMap<u64, (Steering, Reply)>,
+    commands: HashMap<u64, (BotCommand, Responder)>,
 }
 
 impl PendingCommands {
-    pub fn submit(&mut self, command: Steering, reply: Reply) -> Event {
+    pub fn submit(&mut self, command: BotCommand, reply: Responder) -> Event {
         info!("the operator asks the bot to {}", describe(command));
         self.last_number += 1;
         self.commands.insert(self.last_number, (command, reply));
         let control = match command {
-            Steering::Pause => Control::Pause,
-            Steering::Resume => Control::Resume,
-            Steering::Block(name) => Control::Block(name),
-            Steering::Unblock(name) => Control::Unblock(name),
-            Steering::End(game) => Control::End(game),
-            Steering::Challenge { opponent, time_control, color } => {
+            BotCommand::Pause => Control::Pause,
+            BotCommand::Resume => Control::Resume,
+            BotCommand::Block(name) => Control::Block(name),
+            BotCommand::Unblock(name) => Control::Unblock(name),
+            BotCommand::End(game) => Control::End(game),
+            BotCommand::Challenge { opponent, time_control, color } => {
                 Control::Challenge(Invitation { opponent, time_control, color })
             }
         };
@@ -39,28 +39,31 @@ impl PendingCommands {
     pub fn answer(&mut self, number: u64, outcome: Result<String, String>, records: &mut Records) {
         let Some((command, reply)) = self.commands.remove(&number) else { return };
         match (outcome, command) {
-            (Ok(done), Steering::Block(_) | Steering::Unblock(_)) => records.after_flush(move |is_stored| {
-                reply.send(if is_stored {
-                    Answer::Done(done)
-                } else {
-                    Answer::Refused(
-                        "that holds for now, but could not be stored, so a restart may undo it".to_owned(),
-                    )
-                });
-            }),
+            (Ok(done), BotCommand::Block(_) | BotCommand::Unblock(_)) => {
+                records.after_flush(move |is_stored| {
+                    reply.send(if is_stored {
+                        Answer::Done(done)
+                    } else {
+                        Answer::Refused(
+                            "that holds for now, but could not be stored, so a restart may undo it"
+                                .to_owned(),
+                        )
+                    });
+                })
+            }
             (outcome, _) => reply.send(outcome.map_or_else(Answer::Refused, Answer::Done)),
         }
     }
 }
 
-fn describe(command: Steering) -> String {
+fn describe(command: BotCommand) -> String {
     match command {
-        Steering::Pause => "pause".to_owned(),
-        Steering::Resume => "resume".to_owned(),
-        Steering::Block(name) => format!("block {name}"),
-        Steering::Unblock(name) => format!("unblock {name}"),
-        Steering::End(game) => format!("end game {game}"),
-        Steering::Challenge { opponent, time_control, color } => {
+        BotCommand::Pause => "pause".to_owned(),
+        BotCommand::Resume => "resume".to_owned(),
+        BotCommand::Block(name) => format!("block {name}"),
+        BotCommand::Unblock(name) => format!("unblock {name}"),
+        BotCommand::End(game) => format!("end game {game}"),
+        BotCommand::Challenge { opponent, time_control, color } => {
             let clock = match time_control {
                 Some(TimeControl::Clock { limit, increment }) => {
                     format!(" at {}+{}", limit.as_secs_f32() / 60.0, increment.as_secs())
@@ -87,12 +90,13 @@ mod tests {
     #[test]
     fn a_command_is_logged_in_plain_words() {
         let opponent = "alice".parse().unwrap();
-        let challenge = |time_control, color| describe(Steering::Challenge { opponent, time_control, color });
+        let challenge =
+            |time_control, color| describe(BotCommand::Challenge { opponent, time_control, color });
         assert_eq!(challenge(None, ColorChoice::Random), "challenge alice");
         assert_eq!(
             challenge(parse_clock("1.5+2").ok(), ColorChoice::Black),
             "challenge alice at 1.5+2, playing Black"
         );
-        assert_eq!(describe(Steering::Block(opponent)), "block alice");
+        assert_eq!(describe(BotCommand::Block(opponent)), "block alice");
     }
 }

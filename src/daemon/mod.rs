@@ -29,18 +29,20 @@ use tokio::sync::mpsc;
 pub use self::account::expiry_warning;
 pub use self::monitor::Snapshot;
 pub use self::network::Network;
-pub use self::records::{Archive, FILE_NAME as DATABASE, Results, Selection, Stats, StoredGame, erase_games};
+pub use self::records::{
+    Archive, FILE_NAME as DATABASE, GameFilter, ResultCounts, Stats, StoredGame, erase_games,
+};
 pub use self::settings::{EngineSettings, LichessSettings, Settings, StatusSettings};
 use self::supervisor::Supervisor;
 pub use self::systemd::Notifier;
-use crate::control::{Reply, Steering};
+use crate::control::{BotCommand, Responder};
 use crate::lichess::{Address, PLAY_SCOPE, Token};
 use crate::pool::Pool;
 use crate::store::Health;
 
 /// Whether the bot plays on a remote server or on the built-in one.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Home {
+pub enum ServerKind {
     /// A server that another process runs.
     Remote,
     /// This process's own server, whose port may differ from one start to the next.
@@ -48,7 +50,7 @@ pub enum Home {
 }
 
 /// What the daemon shares with the rest of its process.
-pub struct Process {
+pub struct ProcessResources {
     pub notifier: Notifier,
     pub pool: Pool,
     /// The number of log lines that were dropped because stderr was blocked.
@@ -59,13 +61,13 @@ pub struct Process {
 
 /// A command for the running daemon, from a signal or from the control socket.
 #[derive(Debug)]
-pub enum Order {
+pub enum DaemonCommand {
     /// Use these settings for new games.
-    Reload(Box<Settings>, Reply),
+    Reload(Box<Settings>, Responder),
     /// Reloading failed with this message, which the status shows until a reload succeeds.
     ReloadFailed(String),
-    Status(Reply),
-    Steer(Steering, Reply),
+    Status(Responder),
+    Bot(BotCommand, Responder),
     /// Accept no new games, and stop once the real-time games are over or `shutdown.drain` has passed.
     Drain,
     /// Stop now. The next start resumes the games.
@@ -101,8 +103,8 @@ impl Error {
 pub async fn run(
     settings: Settings,
     token: Token,
-    process: Process,
-    commands: mpsc::Receiver<Order>,
+    process: ProcessResources,
+    commands: mpsc::Receiver<DaemonCommand>,
 ) -> Result<(), Error> {
     let mut supervisor = Supervisor::start(settings, token, process).await?;
     let result = supervisor.run(commands).await;

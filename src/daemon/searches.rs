@@ -9,7 +9,7 @@ use tracing::{Span, info_span};
 use super::settings::Settings;
 use crate::bot::{Difficulty, Event, Purpose, RequestId, Time};
 use crate::engine::{Level, Report, Request};
-use crate::pool::{JobHandle, Kind, Pool, PoolStats};
+use crate::pool::{JobHandle, JobKind, Pool, PoolStats};
 
 /// The bot's running searches. Dropping this stops them.
 pub struct Searches {
@@ -42,10 +42,10 @@ impl Searches {
         now: Time,
     ) {
         let kind = match purpose {
-            Purpose::Move { due } => Kind::Move { within: due - now },
-            Purpose::Hint => Kind::Hint,
-            Purpose::SkillEstimate => Kind::Review,
-            Purpose::Ponder => Kind::Ponder,
+            Purpose::Move { due } => JobKind::Move { within: due - now },
+            Purpose::Hint => JobKind::Hint,
+            Purpose::SkillEstimate => JobKind::Review,
+            Purpose::Ponder => JobKind::Ponder,
         };
         let _span = request_id.game.map_or_else(Span::none, |id| info_span!("game", %id)).entered();
         self.jobs.push((request_id, self.pool.search(kind, opponent, request)));

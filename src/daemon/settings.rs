@@ -100,8 +100,8 @@ pub struct EngineSettings {
 }
 
 impl EngineSettings {
-    pub fn pool_size(self) -> pool::Size {
-        pool::Size { threads: self.threads, hash_mb: self.hash_mb }
+    pub fn pool_size(self) -> pool::PoolSize {
+        pool::PoolSize { threads: self.threads, hash_mb: self.hash_mb }
     }
 }
 

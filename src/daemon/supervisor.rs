@@ -14,9 +14,9 @@ use super::network::Network;
 use super::records::Records;
 use super::searches::Searches;
 use super::wall_clock::WallClockSync;
-use super::{Error, Home, Notifier, Order, Process, Settings};
+use super::{DaemonCommand, Error, Notifier, ProcessResources, ServerKind, Settings};
 use crate::bot::{Action, Bot, Event, Failure, StreamEvent, Time};
-use crate::control::{Answer, Reply};
+use crate::control::{Answer, Responder};
 use crate::lichess::Token;
 
 /// At shutdown, how long to wait for requests in flight, such as a move.
@@ -55,9 +55,9 @@ struct Session {
 }
 
 impl Supervisor {
-    pub async fn start(settings: Settings, token: Token, process: Process) -> Result<Self, Error> {
-        let Process { notifier, pool, dropped_lines, site: server_db } = process;
-        let home = if server_db.is_some() { Home::BuiltIn } else { Home::Remote };
+    pub async fn start(settings: Settings, token: Token, process: ProcessResources) -> Result<Self, Error> {
+        let ProcessResources { notifier, pool, dropped_lines, site: server_db } = process;
+        let home = if server_db.is_some() { ServerKind::BuiltIn } else { ServerKind::Remote };
         let address = settings.lichess.url.clone();
         info!(
             server = %address,
@@ -114,7 +114,7 @@ impl Supervisor {
         })
     }
 
-    pub async fn run(&mut self, mut commands: mpsc::Receiver<Order>) -> Result<(), Error> {
+    pub async fn run(&mut self, mut commands: mpsc::Receiver<DaemonCommand>) -> Result<(), Error> {
         while !self.finished {
             let status = self.session.as_ref().map(|session| session.bot.status());
             self.notifier.status(&self.monitor.summary(status.as_ref()));
@@ -126,7 +126,7 @@ impl Supervisor {
                 event = self.records.next_loaded(), if self.session.is_some() => self.handle(event),
                 () = tokio::time::sleep(wait) => self.handle(Event::Tick),
                 Some(event) = self.account_events.recv() => self.handle_account_event(event)?,
-                command = commands.recv() => self.handle_command(command.unwrap_or(Order::Stop)),
+                command = commands.recv() => self.handle_command(command.unwrap_or(DaemonCommand::Stop)),
                 Some(request) = self.status_requests.recv() => self.monitor.answer(request, &self.view()),
                 () = self.notifier.feed_watchdog() => {}
             }
@@ -205,34 +205,34 @@ impl Supervisor {
         Ok(())
     }
 
-    fn handle_command(&mut self, command: Order) {
+    fn handle_command(&mut self, command: DaemonCommand) {
         match command {
-            Order::Reload(settings, reply) => self.reload(*settings, reply),
-            Order::ReloadFailed(failure) => self.monitor.reload_failure = Some(failure),
-            Order::Status(reply) => {
+            DaemonCommand::Reload(settings, reply) => self.reload(*settings, reply),
+            DaemonCommand::ReloadFailed(failure) => self.monitor.reload_failure = Some(failure),
+            DaemonCommand::Status(reply) => {
                 let snapshot = serde_json::to_value(self.monitor.snapshot(&self.view()));
                 reply.send(snapshot.map_or_else(|error| Answer::Refused(error.to_string()), Answer::Status));
             }
-            Order::Steer(bot_command, reply) if self.session.is_some() => {
+            DaemonCommand::Bot(bot_command, reply) if self.session.is_some() => {
                 let event = self.pending.submit(bot_command, reply);
                 self.handle(event);
             }
-            Order::Steer(_, reply) => {
+            DaemonCommand::Bot(_, reply) => {
                 reply.send(Answer::Refused(
                     "the bot has not logged in yet; `trapchess status` says why".to_owned(),
                 ));
             }
-            Order::Drain if self.session.is_some() => {
+            DaemonCommand::Drain if self.session.is_some() => {
                 self.notifier.stopping();
                 self.notifier
                     .extend_timeout(self.settings.bot.shutdown.drain.saturating_add(EXTRA_STOP_TIME));
                 self.handle(Event::Shutdown);
             }
-            Order::Drain | Order::Stop => self.finished = true,
+            DaemonCommand::Drain | DaemonCommand::Stop => self.finished = true,
         }
     }
 
-    fn reload(&mut self, new: Settings, reply: Reply) {
+    fn reload(&mut self, new: Settings, reply: Responder) {
         let mut done = "reloaded the configuration, for new games".to_owned();
         for warning in self.settings.reload(new) {
             warn!("{warning}");

@@ -27,11 +27,11 @@ pub struct Client {
 impl Client {
     /// Fails only if the system has no certificates to check an `https` server with.
     pub fn new(address: &Address, token: Token) -> Result<Self, Error> {
-        Self::through(None, address, token)
+        Self::with_proxy(None, address, token)
     }
 
     /// Like [`Client::new`], but `proxy` overrides the proxy environment variables.
-    pub fn through(proxy: Option<&Proxy>, address: &Address, token: Token) -> Result<Self, Error> {
+    pub fn with_proxy(proxy: Option<&Proxy>, address: &Address, token: Token) -> Result<Self, Error> {
         Ok(Self { transport: Arc::new(Transport::new(address, proxy, token)?), pychess: Arc::default() })
     }
 

@@ -30,7 +30,7 @@ impl Proxy {
 
     /// The printable address of the proxy for `server`: the `configured` proxy, or else the one from the
     /// environment variables. The variables do not apply to a loopback server.
-    pub fn toward(server: &Address, configured: Option<&Self>) -> Option<String> {
+    pub fn describe_for(server: &Address, configured: Option<&Self>) -> Option<String> {
         let from_variables = || {
             let found = Matcher::from_env().intercept(&server.to_string().parse().ok()?)?;
             Some(found.uri().to_string().parse::<Self>().ok()?.shown)

@@ -147,7 +147,8 @@ impl Transport {
         if error.is_timeout() {
             self.renew_connections();
         }
-        match (Error::transport(error, &self.token), Proxy::toward(&self.address, self.proxy.as_ref())) {
+        match (Error::transport(error, &self.token), Proxy::describe_for(&self.address, self.proxy.as_ref()))
+        {
             (Error::Unreachable(cause), Some(proxy)) => {
                 Error::Unreachable(format!("{cause} (through the proxy {proxy})"))
             }
@@ -178,7 +179,8 @@ fn build(address: &Address, proxy: Option<&Proxy>) -> Result<reqwest::Client, Er
     } else if address.is_loopback() {
         builder = builder.no_proxy();
     }
-    let proxy_is_encrypted = Proxy::toward(address, proxy).is_some_and(|proxy| proxy.starts_with("https:"));
+    let proxy_is_encrypted =
+        Proxy::describe_for(address, proxy).is_some_and(|proxy| proxy.starts_with("https:"));
     if !address.is_encrypted() && !proxy_is_encrypted {
         // Local play must work on a system without certificates.
         builder = builder.tls_certs_only([]);

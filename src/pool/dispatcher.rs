@@ -14,7 +14,7 @@ use futures::channel::oneshot;
 use tracing::{Span, debug, error};
 
 use super::schedule::{AfterRun, Schedule, ScheduleStep};
-use super::spec::{JobSpec, Kind};
+use super::spec::{JobKind, JobSpec};
 use super::worker::{FinishedRun, JobFn, RunLimits, Worker};
 use crate::engine::{Budget, Control, HelperDataPool, Table};
 use crate::rules::Position;
@@ -24,7 +24,7 @@ const MAX_STUCK_THREADS: usize = 8;
 
 /// The CPU and memory that all jobs share.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Size {
+pub struct PoolSize {
     /// The most threads that search at once.
     pub threads: usize,
     /// The size of level 20's transposition table, in MiB.
@@ -45,7 +45,7 @@ pub struct PoolStats {
 pub struct SharedDispatcher(Arc<Mutex<Dispatcher>>);
 
 impl SharedDispatcher {
-    pub fn new(size: Size) -> Self {
+    pub fn new(size: PoolSize) -> Self {
         Self(Arc::new_cyclic(|this| {
             Mutex::new(Dispatcher {
                 this: Weak::clone(this),
@@ -99,7 +99,7 @@ struct ActiveJob {
 }
 
 impl Dispatcher {
-    pub fn resize(&mut self, size: Size) {
+    pub fn resize(&mut self, size: PoolSize) {
         self.schedule.threads = size.threads.max(1);
         if self.hash_mb != size.hash_mb {
             self.table = Arc::new(Table::deferred(size.hash_mb));
@@ -125,7 +125,7 @@ impl Dispatcher {
         work: JobFn,
     ) -> (u64, oneshot::Receiver<()>) {
         // A hint is too short to need the large transposition table, so a low-level bot never allocates it.
-        if spec.full_strength && spec.kind != Kind::Hint {
+        if spec.full_strength && spec.kind != JobKind::Hint {
             self.prepare();
         }
         self.last_key += 1;

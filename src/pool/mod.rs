@@ -20,11 +20,11 @@ use std::path::Path;
 use std::sync::Arc;
 
 use self::dispatcher::SharedDispatcher;
-pub use self::dispatcher::{PoolStats, Size};
+pub use self::dispatcher::{PoolSize, PoolStats};
 pub use self::job::JobHandle;
 use self::job::ResultSlot;
+pub use self::spec::JobKind;
 use self::spec::JobSpec;
-pub use self::spec::Kind;
 use self::worker::{RunLimits, WorkerEngines};
 use crate::engine::tablebase::{self, Tablebases};
 use crate::engine::{Control, Engine, Level, Report, Request, lines};
@@ -44,7 +44,7 @@ pub struct Pool {
 
 impl Pool {
     /// Creates a pool. Threads and the transposition table are allocated later, on demand.
-    pub fn new(size: Size) -> Self {
+    pub fn new(size: PoolSize) -> Self {
         Self { shared: SharedDispatcher::new(size), tablebases: Tablebases::default() }
     }
 
@@ -56,7 +56,7 @@ impl Pool {
     }
 
     /// Changes the limits. Running searches finish with the old transposition table.
-    pub fn resize(&self, size: Size) {
+    pub fn resize(&self, size: PoolSize) {
         self.shared.lock().resize(size);
     }
 
@@ -72,7 +72,7 @@ impl Pool {
 
     /// Searches within the request's limits. The pool chooses the number of threads. For an analysis, the
     /// lines are ranked, and mating lines are extended to the mate.
-    pub fn search(&self, kind: Kind, account: &str, request: Request) -> JobHandle<Report> {
+    pub fn search(&self, kind: JobKind, account: &str, request: Request) -> JobHandle<Report> {
         self.search_with_progress(kind, account, request, |_| {})
     }
 
@@ -83,7 +83,7 @@ impl Pool {
         request: Request,
         progress: impl FnMut(&Report) + Send + 'static,
     ) -> JobHandle<Report> {
-        self.search_with_progress(Kind::Analysis, account, request, progress)
+        self.search_with_progress(JobKind::Analysis, account, request, progress)
     }
 
     /// Runs one step of a review or a hint. Keep steps short, because accounts take turns only between steps.
@@ -92,7 +92,7 @@ impl Pool {
     /// thread, the [`Control`] is stopped, the result is discarded, and `step` is called again later.
     pub fn run<T: Send + 'static>(
         &self,
-        kind: Kind,
+        kind: JobKind,
         account: &str,
         mut step: impl FnMut(&mut Engine, &Control) -> T + Send + 'static,
     ) -> JobHandle<T> {
@@ -113,7 +113,7 @@ impl Pool {
 
     fn search_with_progress(
         &self,
-        kind: Kind,
+        kind: JobKind,
         account: &str,
         mut request: Request,
         mut progress: impl FnMut(&Report) + Send + 'static,
@@ -127,7 +127,7 @@ impl Pool {
         let slot = Arc::clone(&best);
         let mut shown = 0;
         let tablebases = self.tablebases.clone();
-        let is_analysis = kind == Kind::Analysis;
+        let is_analysis = kind == JobKind::Analysis;
         let work = move |engines: &mut WorkerEngines, limits: &RunLimits| {
             engines.shared.use_tablebases(&tablebases);
             request.threads = limits.threads;

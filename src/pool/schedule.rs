@@ -7,7 +7,7 @@
 use std::time::{Duration, Instant};
 
 use super::fair_share;
-use super::spec::{JobSpec, Kind};
+use super::spec::{JobKind, JobSpec};
 use super::time_slice::{MIN_SLACK, SLICE, TimeSlicer};
 use crate::engine::Budget;
 
@@ -96,21 +96,26 @@ struct ScheduledJob<K> {
 
 impl<K: Copy + Eq> ScheduledJob<K> {
     /// `preemptible` is the one running move below level 20 that an instant move may preempt.
-    fn priority(&self, slicers: &[(Kind, TimeSlicer<K>)], preemptible: Option<K>, now: Instant) -> Priority {
+    fn priority(
+        &self,
+        slicers: &[(JobKind, TimeSlicer<K>)],
+        preemptible: Option<K>,
+        now: Instant,
+    ) -> Priority {
         let slice = slicers.iter().find_map(|(_, slicer)| slicer.virtual_deadline(self.key));
         let keeps_thread = self.run.is_some() && preemptible != Some(self.key);
         match (self.due, slice, self.spec.kind) {
             (Some(due), ..) if due <= now + URGENT_WITHIN => Priority::Urgent(due),
             (Some(due), ..) if self.spec.full_strength => Priority::LongMove(due),
             (_, Some(as_if_due), _) => Priority::LongMove(as_if_due),
-            (.., Kind::Move { .. }) if self.spec.instant || keeps_thread => {
+            (.., JobKind::Move { .. }) if self.spec.instant || keeps_thread => {
                 Priority::QuickMove(self.queue_position)
             }
-            (.., Kind::Move { .. }) => Priority::SlowerMove(self.queue_position),
-            (.., Kind::Hint) => Priority::Hint(self.queue_position),
-            (.., Kind::Analysis) => Priority::Analysis(self.queue_position),
-            (.., Kind::Review) => Priority::Review(self.queue_position),
-            (.., Kind::Ponder) => Priority::Ponder(self.queue_position),
+            (.., JobKind::Move { .. }) => Priority::SlowerMove(self.queue_position),
+            (.., JobKind::Hint) => Priority::Hint(self.queue_position),
+            (.., JobKind::Analysis) => Priority::Analysis(self.queue_position),
+            (.., JobKind::Review) => Priority::Review(self.queue_position),
+            (.., JobKind::Ponder) => Priority::Ponder(self.queue_position),
         }
     }
 
@@ -134,13 +139,13 @@ pub struct Schedule<K> {
     pub threads: usize,
     /// Sorted by priority, as of the last step.
     jobs: Vec<ScheduledJob<K>>,
-    slicers: [(Kind, TimeSlicer<K>); 2],
+    slicers: [(JobKind, TimeSlicer<K>); 2],
     last_queue_position: u64,
 }
 
 impl<K: Copy + Eq> Schedule<K> {
     pub fn new(threads: usize) -> Self {
-        let slicers = [Kind::Hint, Kind::Analysis].map(|kind| (kind, TimeSlicer::new()));
+        let slicers = [JobKind::Hint, JobKind::Analysis].map(|kind| (kind, TimeSlicer::new()));
         Self { threads, jobs: Vec::new(), slicers, last_queue_position: 0 }
     }
 
@@ -266,10 +271,10 @@ impl<K: Copy + Eq> Schedule<K> {
     /// themselves. A turn lasts max(`SLICE` / waiting analyses, `MIN_TURN`), so that each analysis shows its
     /// first lines soon.
     fn turn_ends(&self, job: &ScheduledJob<K>) -> Option<Instant> {
-        if job.working().is_none() || job.spec.kind != Kind::Analysis {
+        if job.working().is_none() || job.spec.kind != JobKind::Analysis {
             return None;
         }
-        let waits = |other: &&ScheduledJob<K>| other.spec.kind == Kind::Analysis && other.run.is_none();
+        let waits = |other: &&ScheduledJob<K>| other.spec.kind == JobKind::Analysis && other.run.is_none();
         let turn = SLICE.checked_div(self.jobs.iter().filter(waits).count() as u32)?.max(MIN_TURN);
         Some(job.turn_started + turn.saturating_sub(job.turn_used))
     }

@@ -10,7 +10,7 @@ const MAX_DEADLINE: Duration = Duration::from_secs(365 * 24 * 3600);
 
 /// What a job is for, in order of decreasing priority.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Kind {
+pub enum JobKind {
     /// A move in a game, which is answered `within` this time however busy the pool is.
     Move { within: Duration },
     /// A short search that a player is waiting for.
@@ -26,7 +26,7 @@ pub enum Kind {
 /// What the scheduler needs to know about a job.
 #[derive(Clone, Debug)]
 pub struct JobSpec {
-    pub kind: Kind,
+    pub kind: JobKind,
     pub account: Arc<str>,
     pub budget: Option<Budget>,
     /// A search at level 20. It uses all the time that it is given, can use helper threads, and resumes from
@@ -40,19 +40,19 @@ impl JobSpec {
     /// The deadline of a move that was submitted at `submitted`. `None` for other jobs.
     pub fn due(&self, submitted: Instant) -> Option<Instant> {
         match self.kind {
-            Kind::Move { within } => Some(submitted + within.min(MAX_DEADLINE)),
+            JobKind::Move { within } => Some(submitted + within.min(MAX_DEADLINE)),
             _ => None,
         }
     }
 
     pub fn is_long_move(&self) -> bool {
-        self.full_strength && matches!(self.kind, Kind::Move { .. })
+        self.full_strength && matches!(self.kind, JobKind::Move { .. })
     }
 
     /// Whether both jobs wait in the same queue. Within a queue, accounts take turns.
     pub fn shares_queue_with(&self, other: &Self) -> bool {
         match (self.kind, other.kind) {
-            (Kind::Move { .. }, Kind::Move { .. }) => {
+            (JobKind::Move { .. }, JobKind::Move { .. }) => {
                 (self.full_strength, self.instant) == (other.full_strength, other.instant)
             }
             (kind, other) => kind == other,

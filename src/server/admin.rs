@@ -137,11 +137,11 @@ impl Admin {
     /// Creates the database if it is missing, and upgrades its schema unless a server is using it.
     pub fn open(folder: &Path) -> Result<Self, store::Error> {
         let path = folder.join(FILE);
-        let db = match store::visit(&path, &SCHEMA) {
+        let db = match store::open_existing(&path, &SCHEMA) {
             Err(store::Error { cause: Cause::Missing, .. }) => store::open(&path, &SCHEMA),
             Err(store::Error { cause: Cause::Older { .. }, .. }) => match Writer::open(folder) {
                 Err(OpenError::Store(error)) => Err(error),
-                _upgraded_or_in_use => store::visit(&path, &SCHEMA),
+                _upgraded_or_in_use => store::open_existing(&path, &SCHEMA),
             },
             visited => visited,
         };

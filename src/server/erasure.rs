@@ -48,7 +48,7 @@ impl Eraser {
     /// Purges both databases, and then marks `backlog` as done. It is safe to call again after a failure.
     pub fn erase(&self, backlog: &ErasureBacklog, rebuild: Rebuild) -> Result<(), store::Error> {
         let path = self.folder.join(FILE);
-        let db = store::visit(&path, &SCHEMA)?;
+        let db = store::open_existing(&path, &SCHEMA)?;
         // Try both purges before returning an error, so that one database is purged even if the other cannot
         // be.
         let of_server = store::purge(&db, rebuild).map_err(|cause| store::Error::new(&path, cause));

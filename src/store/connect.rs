@@ -46,7 +46,7 @@ pub fn open(path: &Path, schema: &Schema) -> Result<Connection, Error> {
 }
 
 /// Opens a database that another process may own. Nothing is created or migrated.
-pub fn visit(path: &Path, schema: &Schema) -> Result<Connection, Error> {
+pub fn open_existing(path: &Path, schema: &Schema) -> Result<Connection, Error> {
     match inspect(path, schema, LockingMode::Shared) {
         Ok((_, found)) if found < schema.migrations.len() => Err(Error::new(path, Cause::Older { found })),
         Ok((connection, _)) => Ok(connection),
@@ -55,7 +55,7 @@ pub fn visit(path: &Path, schema: &Schema) -> Result<Connection, Error> {
 }
 
 /// Opens a database read-only. Accepts older formats, and works on a full disk.
-pub fn read(path: &Path, schema: &Schema) -> Result<Connection, Error> {
+pub fn open_read_only(path: &Path, schema: &Schema) -> Result<Connection, Error> {
     let connect = || {
         let (connection, _) = inspect(path, schema, LockingMode::Shared).or_else(|cause| match cause {
             Cause::Disk(_) => inspect(path, schema, LockingMode::Exclusive).or(Err(cause)),

@@ -1,8 +1,8 @@
 //! A long-lived connection whose data survives the deletion of the database's files.
 //!
 //! On Unix, a deleted file stays readable and writable while it is open. SQLite notices nothing, and the data
-//! is lost when the connection closes. [`Database::keep`] detects the deletion, and writes the data to a new
-//! file.
+//! is lost when the connection closes. [`Database::restore_if_deleted`] detects the deletion, and writes
+//! the data to a new file.
 
 use std::env;
 use std::ops::Deref;
@@ -12,7 +12,7 @@ use std::time::{Duration, Instant};
 use rusqlite::Connection;
 use rusqlite::config::DbConfig;
 
-use super::connect::{Schema, open, visit};
+use super::connect::{Schema, open, open_existing};
 use super::copy::copy_into;
 use super::error::{Cause, Error};
 use super::files::{
@@ -76,7 +76,7 @@ impl Database {
     /// connection, reports that to `health`, and returns `true`. The caller must then reopen any other
     /// connections to the file. After an error the old connection still works, but its data is lost when it
     /// closes.
-    pub fn keep(&mut self, health: &Health) -> Result<bool, Error> {
+    pub fn restore_if_deleted(&mut self, health: &Health) -> Result<bool, Error> {
         if let Some(error) = self.syncer.take_failure() {
             let path = self.path.display();
             health.notice(format!("cannot sync {path}, so a power cut may lose its last writes: {error}"));
@@ -111,7 +111,7 @@ impl Database {
         let folder_lock = lock_folder(&path)?;
         let found = identify(&path).filter(|&found| Some(found) != self.restored_file);
         let adopts = self.shared && found.is_some() && found != self.files[0];
-        let adopted = if adopts { visit(&path, &self.schema).ok() } else { None };
+        let adopted = if adopts { open_existing(&path, &self.schema).ok() } else { None };
         let copy = copy_into(&self.connection, folder_of(&path))?;
         // Closing must not touch a log that now belongs to another file.
         self.connection.set_db_config(DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, true)?;
@@ -155,7 +155,7 @@ impl Database {
 
 impl Drop for Database {
     fn drop(&mut self) {
-        if let Err(error) = self.keep(&Health::default()) {
+        if let Err(error) = self.restore_if_deleted(&Health::default()) {
             let _ = self.save_emergency_copy();
             tracing::error!("{error}");
         }

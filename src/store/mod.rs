@@ -21,7 +21,7 @@ mod sync;
 #[cfg(test)]
 mod tests;
 
-pub use self::connect::{Schema, open, read, visit};
+pub use self::connect::{Schema, open, open_existing, open_read_only};
 pub use self::copy::back_up;
 pub use self::database::Database;
 pub use self::error::{Cause, Error};
@@ -29,5 +29,5 @@ pub use self::files::set_aside;
 pub use self::health::Health;
 pub use self::privacy::{create_private_folder, make_private, private_file_options};
 pub use self::purge::{Rebuild, purge};
-pub use self::rows::{read_in_batches, readable};
+pub use self::rows::{read_in_batches, skip_corrupt_rows};
 pub use self::sync::sync_now;

@@ -16,7 +16,7 @@ fn is_corrupt_row(error: &rusqlite::Error) -> bool {
 
 /// Converts each row with `read`. A corrupt row is skipped, and `on_corrupt` gets a message with the row's
 /// `id` column.
-pub fn readable<T>(
+pub fn skip_corrupt_rows<T>(
     mut rows: Rows<'_>,
     mut read: impl FnMut(&Row<'_>) -> rusqlite::Result<T>,
     mut on_corrupt: impl FnMut(String),
@@ -35,8 +35,8 @@ pub fn readable<T>(
     })
 }
 
-/// Yields the rows of `table` with these rowids, in that order, as [`readable`] does. A row that has been
-/// deleted meanwhile is left out.
+/// Yields the rows of `table` with these rowids, in that order, as [`skip_corrupt_rows`] does. A row that
+/// has been deleted meanwhile is left out.
 ///
 /// No transaction is open while the caller has a row, or while `on_corrupt` runs. So the caller may take its
 /// time, as when it prints to a pager. An open transaction would keep the write-ahead log from being
@@ -57,7 +57,7 @@ pub fn read_in_batches<T>(
             let mut select = transaction.prepare_cached(&sql)?;
             for rowid in rowids {
                 let rows = select.query([rowid])?;
-                let item = readable(rows, &mut read, |message| messages.push(message)).next();
+                let item = skip_corrupt_rows(rows, &mut read, |message| messages.push(message)).next();
                 items.extend(item.transpose()?);
             }
             Ok(())

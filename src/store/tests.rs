@@ -5,7 +5,8 @@ use rusqlite::Connection;
 use tempfile::TempDir;
 
 use super::{
-    Cause, Database, Health, Rebuild, Schema, back_up, open, purge, read, readable, set_aside, visit,
+    Cause, Database, Health, Rebuild, Schema, back_up, open, open_existing, open_read_only, purge, set_aside,
+    skip_corrupt_rows,
 };
 
 const CREATE: &str = "CREATE TABLE notes (text TEXT); INSERT INTO notes VALUES ('kept')";
@@ -28,13 +29,13 @@ fn text(connection: &Connection, query: &str) -> String {
 fn a_new_file_is_in_wal_mode_and_needs_no_copy() {
     let (_folder, path) = file_of(&SECOND);
     assert_eq!(fs::read_dir(path.parent().unwrap()).unwrap().count(), 1);
-    assert_eq!(text(&visit(&path, &SECOND).unwrap(), "PRAGMA journal_mode"), "wal");
+    assert_eq!(text(&open_existing(&path, &SECOND).unwrap(), "PRAGMA journal_mode"), "wal");
 }
 
 #[test]
 fn the_owner_migrates_after_taking_a_copy_and_a_visitor_does_not() {
     let (_folder, path) = file_of(&FIRST);
-    assert!(matches!(visit(&path, &SECOND).unwrap_err().cause, Cause::Older { found: 1 }));
+    assert!(matches!(open_existing(&path, &SECOND).unwrap_err().cause, Cause::Older { found: 1 }));
 
     assert_eq!(text(&open(&path, &SECOND).unwrap(), "SELECT text FROM notes WHERE author IS NULL"), "kept");
     let copy = open(&path.with_file_name("test.db.format-1.bak"), &FIRST).unwrap();
@@ -65,7 +66,10 @@ fn newer_and_foreign_files_are_refused_untouched() {
 #[test]
 fn a_visitor_creates_nothing() {
     let folder = tempfile::tempdir().unwrap();
-    assert!(matches!(visit(&folder.path().join("test.db"), &FIRST).unwrap_err().cause, Cause::Missing));
+    assert!(matches!(
+        open_existing(&folder.path().join("test.db"), &FIRST).unwrap_err().cause,
+        Cause::Missing
+    ));
     assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 0);
 }
 
@@ -86,7 +90,7 @@ fn damaged_files_are_recognised_and_each_is_kept() {
 #[test]
 fn a_reader_takes_an_older_format_and_cannot_write() {
     let (_folder, path) = file_of(&FIRST);
-    let reader = read(&path, &SECOND).unwrap();
+    let reader = open_read_only(&path, &SECOND).unwrap();
     assert_eq!(text(&reader, "SELECT text FROM notes"), "kept");
     assert!(reader.execute("DELETE FROM notes", []).is_err());
 }
@@ -96,7 +100,7 @@ fn an_emptied_file_is_not_taken_for_a_new_one() {
     let (folder, path) = file_of(&FIRST);
     fs::write(&path, "").unwrap();
     let copied = back_up(&path, &folder.path().join("copy")).unwrap_err();
-    for error in [open(&path, &FIRST).unwrap_err(), visit(&path, &FIRST).unwrap_err(), copied] {
+    for error in [open(&path, &FIRST).unwrap_err(), open_existing(&path, &FIRST).unwrap_err(), copied] {
         assert!(error.to_string().contains("emptied"), "{error}");
     }
     assert!(fs::read(&path).unwrap().is_empty());
@@ -151,13 +155,13 @@ fn whatever_is_deleted_or_replaced_the_open_database_is_written_back() {
         let ((_folder, path), health) = (file_of(&FIRST), Health::default());
         let mut database = Database::open(&path, &FIRST).unwrap();
         add(&database, "before");
-        assert!(!database.keep(&health).unwrap());
+        assert!(!database.restore_if_deleted(&health).unwrap());
         mishap(&path);
         add(&database, "unnoticed");
-        assert!(database.keep(&health).unwrap());
+        assert!(database.restore_if_deleted(&health).unwrap());
         add(&database, "after");
-        assert!(!database.keep(&health).unwrap());
-        assert_eq!(text(&visit(&path, &FIRST).unwrap(), ALL), "kept,before,unnoticed,after");
+        assert!(!database.restore_if_deleted(&health).unwrap());
+        assert_eq!(text(&open_existing(&path, &FIRST).unwrap(), ALL), "kept,before,unnoticed,after");
         assert!(matches!(&health.notices()[..], [notice] if notice.contains("written back")));
     }
 }
@@ -170,7 +174,7 @@ fn closing_saves_a_deletion_that_was_not_noticed_yet() {
     fs::remove_dir_all(path.parent().unwrap()).unwrap();
     add(&database, "last");
     drop(database);
-    assert_eq!(text(&visit(&path, &FIRST).unwrap(), ALL), "kept,last");
+    assert_eq!(text(&open_existing(&path, &FIRST).unwrap(), ALL), "kept,last");
 }
 
 #[cfg(unix)]
@@ -180,10 +184,10 @@ fn two_owners_of_a_deleted_file_settle_on_one_copy() {
     let mut owners = [(); 2].map(|()| Database::open(&path, &FIRST).unwrap().shared());
     fs::remove_dir_all(path.parent().unwrap()).unwrap();
     for rescued in [true, false] {
-        owners.iter_mut().for_each(|owner| assert_eq!(owner.keep(&health).unwrap(), rescued));
+        owners.iter_mut().for_each(|owner| assert_eq!(owner.restore_if_deleted(&health).unwrap(), rescued));
     }
     owners.iter().for_each(|owner| add(owner, "more"));
-    assert_eq!(text(&visit(&path, &FIRST).unwrap(), ALL), "kept,more,more");
+    assert_eq!(text(&open_existing(&path, &FIRST).unwrap(), ALL), "kept,more,more");
 }
 
 #[test]
@@ -192,7 +196,8 @@ fn a_corrupt_row_is_named_and_skipped() {
     let sql =
         "SELECT column1 AS id, column2 AS size FROM (VALUES ('a', 1), ('b', 999), ('c', 'x'), ('d', 4))";
     let (mut query, mut messages) = (connection.prepare(sql).unwrap(), Vec::new());
-    let sizes = readable(query.query([]).unwrap(), |row| row.get("size"), |text| messages.push(text));
+    let sizes =
+        skip_corrupt_rows(query.query([]).unwrap(), |row| row.get("size"), |text| messages.push(text));
     assert_eq!(sizes.collect::<Result<Vec<u8>, _>>().unwrap(), [1, 4]);
     assert_eq!(messages[0], "the row b is spoilt, and is skipped (size: 999 is out of range)");
     assert!(messages.len() == 2 && messages[1].starts_with("the row c "));
@@ -230,7 +235,7 @@ fn a_purge_rebuilds_a_large_file_only_when_allowed_and_waits_for_no_reader_for_e
     owner.pragma_update(None, "secure_delete", false).unwrap();
     add(&owner, &"old secret ".repeat(200_000));
     owner.execute("DELETE FROM notes WHERE text LIKE 'old%'", []).unwrap();
-    let eraser = visit(&path, &FIRST).unwrap();
+    let eraser = open_existing(&path, &FIRST).unwrap();
     add(&eraser, "new secret");
     eraser.execute("DELETE FROM notes WHERE text LIKE 'new%'", []).unwrap();
 

@@ -25,7 +25,7 @@ pub(super) async fn check(
 ) -> Result<(), Error> {
     let server = &settings.lichess.url;
     let proxy = settings.lichess.proxy.as_ref();
-    let client = Client::through(proxy, server, token)?;
+    let client = Client::with_proxy(proxy, server, token)?;
     if !server.is_encrypted() && !server.is_loopback() {
         let remedy = "Use https in lichess.url, unless you trust the network.";
         results.warning("server", format_args!("{server} gets the token unencrypted"), remedy);
@@ -36,7 +36,7 @@ pub(super) async fn check(
         results.fatal("token", finding, &new_token);
         return Ok(());
     };
-    if let Some(proxy) = Proxy::toward(server, proxy) {
+    if let Some(proxy) = Proxy::describe_for(server, proxy) {
         results.ok("proxy", format_args!("{server} answers through {proxy}"));
     }
     check_expiry(&info, &new_token, results);

@@ -21,7 +21,7 @@ pub struct Archive {
 
 /// Which games are wanted. The default is all.
 #[derive(Clone, Debug, Default, PartialEq)]
-pub struct Selection {
+pub struct GameFilter {
     pub ids: Vec<GameId>,
     pub opponent: Option<UserId>,
     pub account: Option<UserId>,
@@ -33,7 +33,7 @@ pub struct Selection {
     pub last: Option<u32>,
 }
 
-impl Selection {
+impl GameFilter {
     /// Whether any filter other than `last` is set.
     pub fn is_narrowed(&self) -> bool {
         *self != Self { last: self.last, ..Self::default() }
@@ -73,14 +73,14 @@ impl Selection {
 impl Archive {
     pub fn open(state_dir: &Path) -> Result<Self, store::Error> {
         let path = state_dir.join(FILE_NAME);
-        Ok(Self { connection: store::read(&path, &SCHEMA)?, path })
+        Ok(Self { connection: store::open_read_only(&path, &SCHEMA)?, path })
     }
 
     /// Calls `visit` for each selected game, oldest first, and `on_corrupt` for each row that cannot be read.
     /// Both may be slow, since no transaction is open while they run.
     pub fn for_each(
         &self,
-        selection: &Selection,
+        selection: &GameFilter,
         mut visit: impl FnMut(StoredGame),
         mut on_corrupt: impl FnMut(String),
     ) -> Result<(), store::Error> {
@@ -103,7 +103,7 @@ impl Archive {
     /// How many of the players, each given with their server, had played before the selected period.
     pub(super) fn count_earlier_players(
         &self,
-        selection: &Selection,
+        selection: &GameFilter,
         players: impl Iterator<Item = (String, UserId)>,
     ) -> Result<u64, store::Error> {
         const EARLIER: &str =

@@ -53,7 +53,7 @@ impl DbHandle {
     pub fn read<T>(&self, work: impl Fn(&Connection) -> rusqlite::Result<T>) -> Result<T, store::Error> {
         let began = Instant::now();
         loop {
-            let outcome = store::read(&self.path, &SCHEMA)
+            let outcome = store::open_read_only(&self.path, &SCHEMA)
                 .and_then(|reader| work(&reader).map_err(|error| store::Error::new(&self.path, error)));
             match &outcome {
                 Err(store::Error { cause: Cause::Locked, .. }) => {}
@@ -117,7 +117,7 @@ impl DbHandle {
         };
         self.checked_at = Instant::now();
         self.is_deleted = false;
-        match database.keep(&self.health) {
+        match database.restore_if_deleted(&self.health) {
             Ok(true) => drop(shrink_cache(database)),
             Ok(false) => {}
             Err(error) => {

@@ -24,7 +24,7 @@ const BATCH: usize = 100;
 /// the opponent's profile. Then calls [`store::purge`], and returns its result.
 pub fn erase_games(state_dir: &Path, games: &[GameId], rebuild: Rebuild) -> Result<bool, store::Error> {
     let path = state_dir.join(FILE_NAME);
-    let mut connection = match store::visit(&path, &SCHEMA) {
+    let mut connection = match store::open_existing(&path, &SCHEMA) {
         Err(store::Error { cause: Cause::Missing, .. }) => return Ok(true),
         Err(store::Error { cause: Cause::Older { .. }, .. }) => store::open(&path, &SCHEMA)?,
         visited => visited?,

@@ -23,13 +23,13 @@ use tokio::sync::{mpsc, oneshot};
 use tokio::time::timeout;
 use tracing::warn;
 
-pub use self::archive::{Archive, Selection};
+pub use self::archive::{Archive, GameFilter};
 pub use self::erasure::erase_games;
-pub use self::stats::{Results, Stats};
+pub use self::stats::{ResultCounts, Stats};
 pub use self::stored_game::StoredGame;
 pub use self::writer::RestoredState;
 use self::writer::{Writer, WriterJob};
-use super::Home;
+use super::ServerKind;
 use crate::bot::{Event, LobbyState, OpponentProfile, Record, RequestId};
 use crate::lichess::Address;
 use crate::store::Health;
@@ -83,8 +83,8 @@ impl WriterHandle {
 }
 
 impl Records {
-    pub fn start(state_dir: &Path, server: &Address, home: Home) -> io::Result<Self> {
-        let server = if home == Home::BuiltIn { BUILT_IN.to_owned() } else { server.to_string() };
+    pub fn start(state_dir: &Path, server: &Address, home: ServerKind) -> io::Result<Self> {
+        let server = if home == ServerKind::BuiltIn { BUILT_IN.to_owned() } else { server.to_string() };
         let (jobs, queue) = blocking::sync_channel(QUEUE_CAPACITY);
         let (events, loaded) = mpsc::channel(QUEUE_CAPACITY);
         let (health, (end, ended)) = (Health::default(), oneshot::channel());

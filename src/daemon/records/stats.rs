@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, HashMap};
 
 use serde::Serialize;
 
-use super::archive::{Archive, Selection};
+use super::archive::{Archive, GameFilter};
 use super::stored_game::StoredGame;
 use crate::bot::{Record, RuleOutcome, Score};
 use crate::convert::date_and_time;
@@ -27,8 +27,8 @@ pub struct Stats {
     pub bots: u64,
     pub anonymous_games: u64,
     #[serde(flatten)]
-    pub results: Results,
-    pub levels: BTreeMap<u8, Results>,
+    pub results: ResultCounts,
+    pub levels: BTreeMap<u8, ResultCounts>,
     /// The number of games for each [`RuleOutcome`], not counting aborted games.
     pub rule: BTreeMap<&'static str, u64>,
     /// For each [`RuleOutcome`] that has causes, the number of games for each cause.
@@ -40,7 +40,7 @@ pub struct Stats {
 
 /// Numbers of games by the result that the server recorded, from the bot's point of view.
 #[derive(Clone, Copy, Debug, Default, Serialize)]
-pub struct Results {
+pub struct ResultCounts {
     pub games: u64,
     pub wins: u64,
     pub draws: u64,
@@ -53,7 +53,7 @@ pub struct Results {
     pub unfinished: u64,
 }
 
-impl Results {
+impl ResultCounts {
     fn add(&mut self, record: &Record) {
         self.games += 1;
         *match record.result() {
@@ -78,7 +78,7 @@ impl Default for Stats {
             returning_players: 0,
             bots: 0,
             anonymous_games: 0,
-            results: Results::default(),
+            results: ResultCounts::default(),
             levels: BTreeMap::new(),
             rule: ["kept", "corrected", "refused"].map(|outcome| (outcome, 0)).into(),
             rule_causes: BTreeMap::new(),
@@ -92,7 +92,7 @@ impl Default for Stats {
 impl Stats {
     pub fn count(
         archive: &Archive,
-        selection: &Selection,
+        selection: &GameFilter,
         mut on_corrupt: impl FnMut(String),
     ) -> Result<Self, store::Error> {
         let (mut stats, mut unreadable) = (Self::default(), 0);

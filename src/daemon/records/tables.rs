@@ -11,7 +11,7 @@ use serde_json::Value;
 
 use crate::bot::{LobbyState, OpponentProfile, Record};
 use crate::engine::Level;
-use crate::store::{Schema, readable};
+use crate::store::{Schema, skip_corrupt_rows};
 use crate::wire::{Clock, UserId};
 
 pub const SCHEMA: Schema = Schema {
@@ -82,7 +82,7 @@ pub fn unfinished_games(
         "SELECT * FROM games INDEXED BY unfinished_games
          WHERE server = ?1 AND account = ?2 AND status IN ('created', 'started')",
     )?;
-    readable(query.query((&owner.server, owner.id.as_str()))?, read_game, on_corrupt).collect()
+    skip_corrupt_rows(query.query((&owner.server, owner.id.as_str()))?, read_game, on_corrupt).collect()
 }
 
 pub fn latest_games(
@@ -95,8 +95,12 @@ pub fn latest_games(
         "SELECT * FROM games INDEXED BY games_by_opponent WHERE server = ?1 AND account = ?2 AND {OPPONENT_ID} = ?3
          ORDER BY created_at DESC LIMIT {GAMES_FOR_REPAIR}"
     ))?;
-    readable(query.query((&owner.server, owner.id.as_str(), opponent.as_str()))?, read_game, on_corrupt)
-        .collect()
+    skip_corrupt_rows(
+        query.query((&owner.server, owner.id.as_str(), opponent.as_str()))?,
+        read_game,
+        on_corrupt,
+    )
+    .collect()
 }
 
 pub fn read_game(row: &Row<'_>) -> rusqlite::Result<Record> {
@@ -151,7 +155,7 @@ pub fn load_profile(
     let mut query = connection
         .prepare_cached("SELECT id, memory FROM opponents WHERE server = ?1 AND account = ?2 AND id = ?3")?;
     let rows = query.query((&owner.server, owner.id.as_str(), opponent.as_str()))?;
-    readable(rows, |row| text(row, "memory"), on_corrupt)
+    skip_corrupt_rows(rows, |row| text(row, "memory"), on_corrupt)
         .next()
         .unwrap_or_else(|| Ok(OpponentProfile::default()))
 }
@@ -174,7 +178,9 @@ pub fn load_lobby(
     }
     let mut query = connection.prepare("SELECT id, lobby FROM lobbies WHERE server = ?1 AND id = ?2")?;
     let rows = query.query((&owner.server, owner.id.as_str()))?;
-    readable(rows, |row| text(row, "lobby"), on_corrupt).next().unwrap_or_else(|| Ok(LobbyState::default()))
+    skip_corrupt_rows(rows, |row| text(row, "lobby"), on_corrupt)
+        .next()
+        .unwrap_or_else(|| Ok(LobbyState::default()))
 }
 
 fn text<T: DeserializeOwned>(row: &Row<'_>, column: &str) -> rusqlite::Result<T> {

@@ -6,7 +6,7 @@ use serde_json::json;
 use tempfile::TempDir;
 
 use super::tables::{self, BotAccount, SCHEMA};
-use super::{Archive, BUILT_IN, FILE_NAME, Home, Records, Selection, Stats, StoredGame, erase_games};
+use super::{Archive, BUILT_IN, FILE_NAME, GameFilter, Records, ServerKind, Stats, StoredGame, erase_games};
 use crate::bot::{
     Eval, LobbyState, Notes, OpponentProfile, Ply, Record, Refusal, ResignReason, Said, Score, Violation,
 };
@@ -131,13 +131,13 @@ fn stored_games(folder: &Path) -> Vec<StoredGame> {
     let mut games = Vec::new();
     Archive::open(folder)
         .unwrap()
-        .for_each(&Selection::default(), |game| games.push(game), fail_on_corrupt)
+        .for_each(&GameFilter::default(), |game| games.push(game), fail_on_corrupt)
         .unwrap();
     games
 }
 
 /// Starts the writer thread as the daemon does, and returns the games to resume.
-async fn log_in(folder: &Path, server: &str, home: Home, name: &str) -> (Records, Vec<Record>) {
+async fn log_in(folder: &Path, server: &str, home: ServerKind, name: &str) -> (Records, Vec<Record>) {
     let records = Records::start(folder, &server.parse().unwrap(), home).unwrap();
     let unfinished = records.writer_handle().log_in(&account(name)).await.unfinished;
     (records, unfinished)
@@ -149,7 +149,7 @@ async fn is_stored(records: &mut Records) -> bool {
     stored.await.unwrap()
 }
 
-async fn write_samples(folder: &Path, home: Home) {
+async fn write_samples(folder: &Path, home: ServerKind) {
     let (mut records, _) = log_in(folder, SERVER, home, "TrapBot").await;
     sample_games().into_iter().for_each(|record| records.save(Box::new(record)));
     records.save_opponent("wren".parse().unwrap(), sample_profile());
@@ -178,7 +178,7 @@ fn assert_holds_the_samples(folder: &Path) {
 #[tokio::test]
 async fn what_is_saved_is_read_back_whole() {
     let folder = TempDir::new().unwrap();
-    write_samples(folder.path(), Home::Remote).await;
+    write_samples(folder.path(), ServerKind::Remote).await;
     assert_holds_the_samples(folder.path());
 }
 
@@ -194,7 +194,7 @@ async fn a_database_of_format_2_opens_whole() {
     let folder = TempDir::new().unwrap();
     fs::write(folder.path().join(FILE_NAME), FORMAT_2).unwrap();
     assert_holds_the_samples(folder.path());
-    let records = Records::start(folder.path(), &SERVER.parse().unwrap(), Home::Remote).unwrap();
+    let records = Records::start(folder.path(), &SERVER.parse().unwrap(), ServerKind::Remote).unwrap();
     assert_eq!(records.writer_handle().log_in(&account("TrapBot")).await.lobby, sample_lobby());
     records.close().await;
 }
@@ -207,7 +207,7 @@ async fn a_database_of_format_3_opens_whole_and_knows_which_game_is_erased() {
     assert_eq!([kept.opponent(), erased.opponent()], ["Ann", "(deleted)"]);
     assert!(kept.record.notes.chat[0].text.starts_with("Hi Ann!") && erased.record.notes.chat.is_empty());
 
-    let (mut records, _) = log_in(folder.path(), SERVER, Home::BuiltIn, "TrapBot").await;
+    let (mut records, _) = log_in(folder.path(), SERVER, ServerKind::BuiltIn, "TrapBot").await;
     records.save(Box::new(Record { id: erased.record.id, ..kept.record }));
     records.close().await;
     assert!(stored_games(folder.path())[1].record.notes.chat.is_empty());
@@ -220,27 +220,27 @@ async fn games_resume_from_format_1_and_a_corrupt_row_does_not_stop_its_upgrade(
     fs::write(&path, FORMAT_1).unwrap();
     let corrupt = "UPDATE games SET opponent = '{\"id' WHERE id = 'Sample01'";
     rusqlite::Connection::open(&path).unwrap().execute(corrupt, []).unwrap();
-    let (records, unfinished) = log_in(folder.path(), SERVER, Home::Remote, "TrapBot").await;
+    let (records, unfinished) = log_in(folder.path(), SERVER, ServerKind::Remote, "TrapBot").await;
     assert_eq!(unfinished, sample_games()[2..]);
     records.close().await;
-    assert_eq!(tables::schema_version(&store::visit(&path, &SCHEMA).unwrap()).unwrap(), 3);
+    assert_eq!(tables::schema_version(&store::open_existing(&path, &SCHEMA).unwrap()).unwrap(), 3);
 }
 
 #[test]
 fn no_selection_reads_games_that_it_does_not_return() {
     let folder = TempDir::new().unwrap();
     let connection = store::open(&folder.path().join(FILE_NAME), &SCHEMA).unwrap();
-    let (name, latest) = ("wren".parse().ok(), Selection { last: Some(20), ..Selection::default() });
+    let (name, latest) = ("wren".parse().ok(), GameFilter { last: Some(20), ..GameFilter::default() });
     for (selection, index) in [
         (latest.clone(), "games_by_date"),
-        (Selection { from: Some(1), ..Selection::default() }, "games_by_date (created_at>?)"),
-        (Selection { account: name, ..latest.clone() }, "games_by_account (account=?)"),
+        (GameFilter { from: Some(1), ..GameFilter::default() }, "games_by_date (created_at>?)"),
+        (GameFilter { account: name, ..latest.clone() }, "games_by_account (account=?)"),
         (
-            Selection { opponent: name, account: name, from: Some(1), ..latest.clone() },
+            GameFilter { opponent: name, account: name, from: Some(1), ..latest.clone() },
             "games_by_opponent (<expr>=?",
         ),
         (
-            Selection { opponent: name, ids: vec!["Sample01".parse().unwrap()], ..latest },
+            GameFilter { opponent: name, ids: vec!["Sample01".parse().unwrap()], ..latest },
             "games_by_id (id=?)",
         ),
     ] {
@@ -255,7 +255,7 @@ fn no_selection_reads_games_that_it_does_not_return() {
 #[tokio::test]
 async fn a_player_who_came_before_the_period_has_come_back() {
     let folder = TempDir::new().unwrap();
-    let (mut records, _) = log_in(folder.path(), SERVER, Home::Remote, "TrapBot").await;
+    let (mut records, _) = log_in(folder.path(), SERVER, ServerKind::Remote, "TrapBot").await;
     let [game, ..] = sample_games();
     for (id, name, created_at, status) in [
         ("a", "wren", 1, Status::Resign),
@@ -274,7 +274,7 @@ async fn a_player_who_came_before_the_period_has_come_back() {
     }
     records.close().await;
     for from in [None, Some(5)] {
-        let selection = Selection { from, ..Selection::default() };
+        let selection = GameFilter { from, ..GameFilter::default() };
         let stats =
             Stats::count(&Archive::open(folder.path()).unwrap(), &selection, fail_on_corrupt).unwrap();
         assert_eq!((stats.players, stats.returning_players), (2, 1));
@@ -284,11 +284,11 @@ async fn a_player_who_came_before_the_period_has_come_back() {
 #[tokio::test]
 async fn records_belong_to_a_server_and_an_account() {
     let folder = TempDir::new().unwrap();
-    write_samples(folder.path(), Home::BuiltIn).await;
+    write_samples(folder.path(), ServerKind::BuiltIn).await;
     for (server, home, name, resumed) in [
-        ("127.0.0.1:9999", Home::BuiltIn, "TrapBot", 1),
-        (SERVER, Home::BuiltIn, "OtherBot", 0),
-        (SERVER, Home::Remote, "TrapBot", 0),
+        ("127.0.0.1:9999", ServerKind::BuiltIn, "TrapBot", 1),
+        (SERVER, ServerKind::BuiltIn, "OtherBot", 0),
+        (SERVER, ServerKind::Remote, "TrapBot", 0),
     ] {
         let (records, unfinished) = log_in(folder.path(), server, home, name).await;
         assert_eq!(unfinished.len(), resumed);
@@ -304,14 +304,14 @@ async fn an_erased_game_stays_erased_when_the_bot_saves_it_again_and_other_serve
     saved.notes.chat.push(Said { ply: 0, room: Room::Player, by: "TrapBot".into(), text: "Hi Wren!".into() });
     let unsaved = Record { id: "Unsaved1".parse().unwrap(), ..saved.clone() };
     let wren = "wren".parse().unwrap();
-    let (mut remote, _) = log_in(folder.path(), SERVER, Home::Remote, "TrapBot").await;
-    let (mut built_in, _) = log_in(folder.path(), SERVER, Home::BuiltIn, "TrapBot").await;
+    let (mut remote, _) = log_in(folder.path(), SERVER, ServerKind::Remote, "TrapBot").await;
+    let (mut built_in, _) = log_in(folder.path(), SERVER, ServerKind::BuiltIn, "TrapBot").await;
     for records in [&mut remote, &mut built_in] {
         records.save(Box::new(saved.clone()));
         records.save_opponent(wren, sample_profile());
         assert!(is_stored(records).await);
     }
-    let connection = store::read(&folder.path().join(FILE_NAME), &SCHEMA).unwrap();
+    let connection = store::open_read_only(&folder.path().join(FILE_NAME), &SCHEMA).unwrap();
     let profiles = || {
         [SERVER, BUILT_IN].map(|server| {
             tables::load_profile(
@@ -357,7 +357,7 @@ async fn a_newer_database_is_left_untouched() {
     let path = folder.path().join(FILE_NAME);
     store::open(&path, &SCHEMA).unwrap().pragma_update(None, "user_version", 99).unwrap();
     let before = fs::read(&path).unwrap();
-    let (mut records, _) = log_in(folder.path(), SERVER, Home::Remote, "TrapBot").await;
+    let (mut records, _) = log_in(folder.path(), SERVER, ServerKind::Remote, "TrapBot").await;
     records.save(Box::new(sample_games()[0].clone()));
     assert!(!is_stored(&mut records).await);
     assert!(records.problem().unwrap().contains("a newer trapchess"));
@@ -369,8 +369,8 @@ async fn a_newer_database_is_left_untouched() {
 async fn blocks_are_written_to_the_file_that_replaces_a_damaged_one() {
     let folder = TempDir::new().unwrap();
     let path = folder.path().join(FILE_NAME);
-    write_samples(folder.path(), Home::Remote).await;
-    let (mut records, _) = log_in(folder.path(), SERVER, Home::Remote, "TrapBot").await;
+    write_samples(folder.path(), ServerKind::Remote).await;
+    let (mut records, _) = log_in(folder.path(), SERVER, ServerKind::Remote, "TrapBot").await;
     assert!(is_stored(&mut records).await);
     // Corrupt the file by pointing the `games` table at an index's root page. The next write detects this.
     let damage = "PRAGMA writable_schema = ON; PRAGMA schema_version = 99; UPDATE sqlite_schema
@@ -380,7 +380,7 @@ async fn blocks_are_written_to_the_file_that_replaces_a_damaged_one() {
     assert!(is_stored(&mut records).await);
     assert!(records.health().notices().concat().contains("set aside"));
     records.close().await;
-    let connection = store::read(&path, &SCHEMA).unwrap();
+    let connection = store::open_read_only(&path, &SCHEMA).unwrap();
     assert_eq!(tables::load_lobby(&connection, &owner(), fail_on_corrupt).unwrap(), sample_lobby());
 }
 
@@ -389,9 +389,9 @@ async fn blocks_are_written_to_the_file_that_replaces_a_damaged_one() {
 async fn a_read_error_that_passes_costs_no_record_at_login() {
     let (folder, elsewhere) = (TempDir::new().unwrap(), TempDir::new().unwrap());
     let path = folder.path().join(FILE_NAME);
-    write_samples(elsewhere.path(), Home::Remote).await;
+    write_samples(elsewhere.path(), ServerKind::Remote).await;
     std::os::unix::fs::symlink(elsewhere.path(), &path).unwrap();
-    let records = Records::start(folder.path(), &SERVER.parse().unwrap(), Home::Remote).unwrap();
+    let records = Records::start(folder.path(), &SERVER.parse().unwrap(), ServerKind::Remote).unwrap();
     let repair = async {
         while records.problem().is_none() {
             tokio::time::sleep(Duration::from_millis(5)).await;

@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 
 use crate::engine::Budget;
 use crate::pool::schedule::{AfterRun, GRACE, Schedule, ScheduleStep};
-use crate::pool::spec::{JobSpec, Kind};
+use crate::pool::spec::{JobKind, JobSpec};
 
 fn ms(count: u64) -> Duration {
     Duration::from_millis(count)
@@ -20,14 +20,14 @@ fn at(count: u64) -> Instant {
 /// A move at level 20 that aims at `soft` and may take four times as long.
 fn a_move(soft: u64) -> JobSpec {
     let budget = Some(Budget { soft: ms(soft), hard: ms(4 * soft) });
-    JobSpec { budget, ..untimed(Kind::Move { within: ms(4 * soft) }) }
+    JobSpec { budget, ..untimed(JobKind::Move { within: ms(4 * soft) }) }
 }
 
 fn quick_move(soft: u64) -> JobSpec {
     JobSpec { full_strength: false, ..a_move(soft) }
 }
 
-fn untimed(kind: Kind) -> JobSpec {
+fn untimed(kind: JobKind) -> JobSpec {
     JobSpec { kind, account: "ann".into(), budget: None, full_strength: true, instant: false }
 }
 
@@ -127,9 +127,9 @@ fn of_several_higher_levels_only_the_latest_makes_way_for_low_ones() {
 #[test]
 fn pondering_yields_to_a_hint_and_a_hint_to_a_short_move() {
     let mut schedule = Schedule::new(1);
-    schedule.submit("ponder", untimed(Kind::Ponder), at(0));
+    schedule.submit("ponder", untimed(JobKind::Ponder), at(0));
     assert_eq!(steps(&mut schedule, 0), ["start ponder on 1"]);
-    schedule.submit("hint", untimed(Kind::Hint), at(1));
+    schedule.submit("hint", untimed(JobKind::Hint), at(1));
     assert_eq!(steps(&mut schedule, 1), ["stop ponder"]);
     schedule.returned("ponder", false, at(2));
     assert_eq!(steps(&mut schedule, 2), ["start hint on 1"]);
@@ -204,7 +204,9 @@ fn random_loads_keep_to_the_threads_and_meet_every_deadline() {
                 let soft = random.u64(20..900);
                 let spec = match random.u32(..6) {
                     0 => untimed(
-                        random.choice([Kind::Hint, Kind::Analysis, Kind::Review, Kind::Ponder]).unwrap(),
+                        random
+                            .choice([JobKind::Hint, JobKind::Analysis, JobKind::Review, JobKind::Ponder])
+                            .unwrap(),
                     ),
                     _ => JobSpec { full_strength: random.bool(), ..a_move(soft) },
                 };
@@ -309,7 +311,7 @@ fn level_20_keeps_its_deadline_though_quick_moves_never_let_up() {
 
 #[test]
 fn hints_and_analysis_borrow_from_long_games_a_quarter_of_a_thread_at_most() {
-    for (kind, need) in [(Kind::Hint, 250), (Kind::Analysis, 500), (Kind::Analysis, ENDLESS)] {
+    for (kind, need) in [(JobKind::Hint, 250), (JobKind::Analysis, 500), (JobKind::Analysis, ENDLESS)] {
         let clients = simulate(2, 600, long_games(4).chain([(untimed(kind), need)]));
         assert!((ms(140_000)..ms(155_000)).contains(&clients[4].busy), "{kind:?}: {:?}", clients[4].busy);
         assert!(clients[4].longest_wait <= ms(4 * need), "{kind:?}: {:?}", clients[4].longest_wait);
@@ -319,7 +321,7 @@ fn hints_and_analysis_borrow_from_long_games_a_quarter_of_a_thread_at_most() {
 
 #[test]
 fn each_kind_shuts_out_those_below_it() {
-    let kinds = [Kind::Hint, Kind::Analysis, Kind::Review, Kind::Ponder].map(untimed);
+    let kinds = [JobKind::Hint, JobKind::Analysis, JobKind::Review, JobKind::Ponder].map(untimed);
     let specs: Vec<JobSpec> = [quick_move(1000), a_move(500)].into_iter().chain(kinds).collect();
     for (upper, lower) in specs[1..].iter().zip(&specs[2..]).chain([(&specs[0], &specs[2])]) {
         let clients = simulate(1, 10, [(lower.clone(), 100), (upper.clone(), 100)]);
@@ -329,7 +331,7 @@ fn each_kind_shuts_out_those_below_it() {
 
 #[test]
 fn an_account_gains_nothing_by_asking_for_more_at_once() {
-    let kinds = [(Kind::Hint, 100), (Kind::Analysis, ENDLESS), (Kind::Review, 100)];
+    let kinds = [(JobKind::Hint, 100), (JobKind::Analysis, ENDLESS), (JobKind::Review, 100)];
     let kinds = kinds.map(|(kind, need)| (untimed(kind), need));
     for (spec, need) in kinds.into_iter().chain([(quick_move(90_000), 40), (a_move(1000), ENDLESS)]) {
         let accounts = ["greedy"; 6].into_iter().chain(["modest"]);
@@ -344,7 +346,7 @@ fn an_account_gains_nothing_by_asking_for_more_at_once() {
 fn an_analysis_that_keeps_making_way_still_comes_to_the_end_of_its_turn() {
     let mut schedule = Schedule::new(1);
     for key in ["first", "second"] {
-        schedule.submit(key, for_account(key, untimed(Kind::Analysis)), at(0));
+        schedule.submit(key, for_account(key, untimed(JobKind::Analysis)), at(0));
     }
     for round in 0..3 {
         let now = 250 * round;
@@ -360,6 +362,6 @@ fn an_analysis_that_keeps_making_way_still_comes_to_the_end_of_its_turn() {
 
 #[test]
 fn ten_analyses_on_one_thread_all_have_a_turn_within_a_second() {
-    let specs = (0..10).map(|number| (for_account(&number.to_string(), untimed(Kind::Analysis)), ENDLESS));
+    let specs = (0..10).map(|number| (for_account(&number.to_string(), untimed(JobKind::Analysis)), ENDLESS));
     assert!(simulate(1, 1, specs).iter().all(|client| client.busy >= ms(60)));
 }

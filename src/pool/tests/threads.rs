@@ -5,13 +5,13 @@ use std::thread;
 use std::time::Duration;
 
 use crate::engine::{Control, Level, Report, Request};
-use crate::pool::{JobHandle, Kind, Pool, Size};
+use crate::pool::{JobHandle, JobKind, Pool, PoolSize};
 use crate::rules::{Game, Position, Rules};
 
-const MOVE: Kind = Kind::Move { within: Duration::from_secs(600) };
+const MOVE: JobKind = JobKind::Move { within: Duration::from_secs(600) };
 
 fn one_thread() -> Pool {
-    Pool::new(Size { threads: 1, hash_mb: 1 })
+    Pool::new(PoolSize { threads: 1, hash_mb: 1 })
 }
 
 fn endless() -> Request {
@@ -37,14 +37,14 @@ fn until_stopped(control: &Control) {
 #[test]
 fn a_panic_costs_only_its_own_job() {
     let pool = one_thread();
-    assert_eq!(pool.run(Kind::Review, "bob", |_, _| -> u8 { panic!("a planted fault") }).wait(), None);
+    assert_eq!(pool.run(JobKind::Review, "bob", |_, _| -> u8 { panic!("a planted fault") }).wait(), None);
     assert!(has_a_move(quick_move(&pool)));
 }
 
 #[test]
 fn work_that_will_not_stop_holds_up_no_move() {
     let (pool, (release, released)) = (one_thread(), mpsc::channel::<()>());
-    let stuck = pool.run(Kind::Review, "bob", move |_, _| released.recv().is_err());
+    let stuck = pool.run(JobKind::Review, "bob", move |_, _| released.recv().is_err());
     assert!(has_a_move(quick_move(&pool)));
     drop((stuck, release));
     assert!(has_a_move(quick_move(&pool)));
@@ -57,21 +57,21 @@ fn a_level_1_move_and_a_hint_are_answered_while_level_20_thinks() {
     assert!(has_a_move(quick_move(&pool)));
     let mut hint = endless();
     hint.depth = Some(1);
-    assert!(has_a_move(pool.search(Kind::Hint, "ann", hint)));
+    assert!(has_a_move(pool.search(JobKind::Hint, "ann", hint)));
 }
 
 #[test]
 fn a_move_without_a_budget_is_answered_at_its_deadline() {
     let pool = one_thread();
     // A stalled machine may cost the answer, but the job always ends.
-    let ask = || pool.search(Kind::Move { within: Duration::from_millis(30) }, "ann", endless());
+    let ask = || pool.search(JobKind::Move { within: Duration::from_millis(30) }, "ann", endless());
     assert!((0..20).any(|_| has_a_move(ask())));
 }
 
 #[test]
 fn a_step_that_made_way_is_run_again_and_its_first_result_thrown_away() {
     let (pool, mut runs) = (one_thread(), 0);
-    let step = pool.run(Kind::Review, "bob", move |_, control| {
+    let step = pool.run(JobKind::Review, "bob", move |_, control| {
         runs += 1;
         if runs == 1 {
             until_stopped(control);
@@ -85,7 +85,7 @@ fn a_step_that_made_way_is_run_again_and_its_first_result_thrown_away() {
 #[test]
 fn dropping_a_job_stops_it() {
     let (pool, (tell, stopped_at)) = (one_thread(), mpsc::channel());
-    drop(pool.run(Kind::Review, "bob", move |_, control| {
+    drop(pool.run(JobKind::Review, "bob", move |_, control| {
         until_stopped(control);
         tell.send("stopped")
     }));

@@ -8,7 +8,7 @@ use tokio::sync::watch;
 use super::{AppState, game_id, pasted, search};
 use crate::analysis::{Eval, SearchRequest, purpose};
 use crate::engine::{Report, Request};
-use crate::pool::Kind;
+use crate::pool::JobKind;
 use crate::rules::Game;
 use crate::server::domain::{Action, ApiError};
 use crate::server::http::{Params, Visitor};
@@ -69,7 +69,7 @@ pub async fn cloud_eval(app: AppState, visitor: Visitor, params: Params) -> Resu
         return Err(ApiError::NotFound("evaluation: the game is over"));
     }
     let permit = search::permit_to_search(&app, &visitor, &game)?;
-    let report = permit.pool.search(Kind::Analysis, &permit.account, request(&game, lines, CLOUD_NODES));
+    let report = permit.pool.search(JobKind::Analysis, &permit.account, request(&game, lines, CLOUD_NODES));
     let report = report.await.ok_or(ApiError::Internal)?;
     Ok(Json(coach::cloud_eval(game.position(), &report)))
 }
@@ -90,7 +90,7 @@ pub async fn hint(app: AppState, visitor: Visitor, params: Params) -> Result<Jso
     }
     let question = SearchRequest::new(game.clone(), None, HINT_NODES);
     let asked = game.position().clone();
-    let job = permit.pool.run(Kind::Hint, &permit.account, move |engine, control| {
+    let job = permit.pool.run(JobKind::Hint, &permit.account, move |engine, control| {
         let look = question.answer(engine, control);
         (purpose(&asked, look.score, &look.line, control), look)
     });

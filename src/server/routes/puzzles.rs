@@ -12,7 +12,7 @@ use super::{AppState, run_blocking, search};
 use crate::analysis::puzzle::{self, AttemptResult, PuzzleRating, PuzzleRecord, Theme};
 use crate::analysis::{DEFAULT_NODES, LineMove, SearchRequest};
 use crate::convert::sentence;
-use crate::pool::Kind;
+use crate::pool::JobKind;
 use crate::rules::{Color, Game};
 use crate::server::domain::ApiError;
 use crate::server::http::{AlreadyCommitted, DiskWrite, Params, Visitor};
@@ -208,7 +208,7 @@ pub async fn solve(app: AppState, visitor: Visitor, Path(id): Path<String>, para
         }
         Some(AttemptResult::Wrong) => {
             let (permit, tried) = (search::permit_to_search(&app, &visitor, &tried)?, tried.clone());
-            let job = permit.pool.run(Kind::Hint, &permit.account, move |engine, control| {
+            let job = permit.pool.run(JobKind::Hint, &permit.account, move |engine, control| {
                 let look = SearchRequest::new(tried.clone(), None, 8 * DEFAULT_NODES).answer(engine, control);
                 puzzle.refute(&tried, &look, control)
             });

@@ -13,7 +13,7 @@ use super::search::{self, LineSender, REVIEW_BYTES_PER_PLY};
 use super::{AppState, game_id, pasted, run_blocking};
 use crate::analysis::{Assessment, DEFAULT_NODES, Review};
 use crate::convert::result_tag;
-use crate::pool::Kind;
+use crate::pool::JobKind;
 use crate::rules::Outcome;
 use crate::server::domain::{ApiError, ForbiddenCapture, HostedGame};
 use crate::server::http::{DiskWrite, Params, SearchPermit, Visitor, ndjson};
@@ -45,7 +45,7 @@ pub async fn of_game(app: AppState, visitor: Visitor, Path(id): Path<String>) ->
         let permit =
             search::start_search(&app, &visitor, app.analysis_quota.acquire(visitor.requester())?, bytes)?;
         let plies =
-            permit.pool.run(Kind::Hint, &permit.account, move |_, control| review.assessments(control));
+            permit.pool.run(JobKind::Hint, &permit.account, move |_, control| review.assessments(control));
         let plies = plies.await.ok_or(ApiError::Internal)?;
         let lines = run_blocking(move || {
             let lines = plies.iter().rev().map(|ply| coach::review_ply(ply, 1.0));
@@ -104,7 +104,7 @@ pub async fn of_move(app: AppState, visitor: Visitor, params: Params) -> Result<
     let permit = search::permit_to_search(&app, &visitor, &game)?;
     let mut review = Review::of_last_move(game, 4 * DEFAULT_NODES);
     let mut verdict = None;
-    while let Some(plies) = step(&permit, Kind::Hint, &mut review).await? {
+    while let Some(plies) = step(&permit, JobKind::Hint, &mut review).await? {
         verdict = plies.into_iter().next().or(verdict);
     }
     verdict.map(Json).ok_or(ApiError::Internal)
@@ -121,7 +121,7 @@ fn header(game: &HostedGame) -> ReviewHeader {
 /// disconnects.
 async fn step(
     permit: &SearchPermit,
-    kind: Kind,
+    kind: JobKind,
     review: &mut Review,
 ) -> Result<Option<Vec<Assessment>>, ApiError> {
     let has_thread = Arc::new(AtomicBool::new(false));
@@ -140,10 +140,10 @@ async fn step(
     let answer = loop {
         match tokio::time::timeout(MAX_THREAD_WAIT, &mut job).await {
             Ok(answer) => break answer,
-            Err(_) if kind == Kind::Hint || has_thread.load(Relaxed) => {}
+            Err(_) if kind == JobKind::Hint || has_thread.load(Relaxed) => {}
             Err(_) => {
                 drop(job);
-                break ask(Kind::Hint).await;
+                break ask(JobKind::Hint).await;
             }
         }
     };
@@ -160,7 +160,7 @@ async fn run_review(
     line_sender: &LineSender,
 ) -> Result<(Review, Vec<Assessment>), ApiError> {
     let mut sent = BTreeMap::new();
-    while let Some(plies) = step(permit, Kind::Review, &mut review).await? {
+    while let Some(plies) = step(permit, JobKind::Review, &mut review).await? {
         for ply in plies {
             if sent.get(&ply.ply) != Some(&ply) {
                 line_sender.send(&coach::review_ply(&ply, review.progress())).await;
@@ -175,9 +175,9 @@ async fn run_review(
 mod tests {
     use std::net::Ipv4Addr;
 
-    use super::{Duration, Kind, Review, step};
+    use super::{Duration, JobKind, Review, step};
     use crate::engine::Request;
-    use crate::pool::{Pool, Size};
+    use crate::pool::{Pool, PoolSize};
     use crate::rules::{Game, Position, Rules};
     use crate::server::http::AnalysisQuota;
     use crate::server::hub::ClientKey;
@@ -185,13 +185,13 @@ mod tests {
     #[tokio::test]
     async fn a_review_goes_on_while_live_analysis_has_every_thread() {
         let game = Game::from_uci(Position::start(Rules::Final), "b1c3 g8f6 c3e4 a7a6 e4d6").unwrap();
-        let (pool, address) = (Pool::new(Size { threads: 1, hash_mb: 1 }), Ipv4Addr::LOCALHOST.into());
+        let (pool, address) = (Pool::new(PoolSize { threads: 1, hash_mb: 1 }), Ipv4Addr::LOCALHOST.into());
         let _endless = pool.analyse("bob", Request::new(Game::new(game.start().clone())), |_| {});
         let permit = AnalysisQuota::new(pool).acquire((ClientKey::Address(address), address)).unwrap();
         let mut review = Review::new(game, 100);
         let steps = async {
-            step(&permit, Kind::Review, &mut review).await.unwrap();
-            step(&permit, Kind::Review, &mut review).await.unwrap().unwrap()
+            step(&permit, JobKind::Review, &mut review).await.unwrap();
+            step(&permit, JobKind::Review, &mut review).await.unwrap().unwrap()
         };
         let plies = tokio::time::timeout(Duration::from_secs(60), steps).await.expect("the review starves");
         assert_eq!(plies[0].san, "Nd6#");

@@ -8,7 +8,7 @@ use argon2::password_hash::PasswordHasher;
 use argon2::{Argon2, Params};
 
 use crate::analysis::puzzle;
-use crate::pool::{Pool, Size};
+use crate::pool::{Pool, PoolSize};
 use crate::rules::Rules;
 use crate::server::auth::{Caller, TokenHash};
 use crate::server::domain::tests::{BLITZ, KNIGHT_MATE, play, terms};
@@ -168,12 +168,14 @@ fn every_route_has_a_row_and_every_row_a_route() {
 #[tokio::test]
 async fn every_role_gets_from_every_route_what_the_table_says() {
     let folder = tempfile::tempdir().unwrap();
-    let server =
-        Server::start(config(false), folder.path(), Pool::new(Size { threads: 1, hash_mb: 1 }), |_, _, _| {
-            Ok(true)
-        })
-        .await
-        .unwrap();
+    let server = Server::start(
+        config(false),
+        folder.path(),
+        Pool::new(PoolSize { threads: 1, hash_mb: 1 }),
+        |_, _, _| Ok(true),
+    )
+    .await
+    .unwrap();
     tokio::spawn(accept_everything(server.app.clone()));
     #[expect(deprecated, reason = "reqwest needs a provider, and this is the one that the crate has")]
     let _ = rustls::crypto::ring::default_provider().install_default();

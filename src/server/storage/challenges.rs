@@ -65,7 +65,7 @@ pub fn remove(db: &Connection, id: GameId) -> Result<()> {
 pub fn all(db: &Connection, health: &Health) -> Result<Vec<Challenge>> {
     let mut select = db.prepare("SELECT * FROM challenges ORDER BY rowid")?;
     let log_corrupt_row = |text| health.notice(format!("among the server's challenges, {text}"));
-    let challenges = store::readable(select.query([])?, |row| read(db, row), log_corrupt_row);
+    let challenges = store::skip_corrupt_rows(select.query([])?, |row| read(db, row), log_corrupt_row);
     challenges.filter_map(Result::transpose).collect()
 }
 

@@ -100,14 +100,14 @@ pub fn exists(db: &Connection, id: GameId) -> Result<bool> {
 /// Loads a game. A corrupt row is reported to `health`, and gives `None`.
 pub fn by_id(db: &Connection, id: GameId, health: &Health) -> Result<Option<HostedGame>> {
     let mut select = db.prepare_cached("SELECT * FROM games WHERE id = ?1")?;
-    store::readable(select.query([id.as_str()])?, |row| read(db, row), corrupt_row_logger(health))
+    store::skip_corrupt_rows(select.query([id.as_str()])?, |row| read(db, row), corrupt_row_logger(health))
         .next()
         .transpose()
 }
 
 pub fn running(db: &Connection, health: &Health) -> Result<Vec<HostedGame>> {
     let mut select = db.prepare("SELECT * FROM games WHERE status = 'started'")?;
-    store::readable(select.query([])?, |row| read(db, row), corrupt_row_logger(health)).collect()
+    store::skip_corrupt_rows(select.query([])?, |row| read(db, row), corrupt_row_logger(health)).collect()
 }
 
 pub fn is_playing(db: &Connection, user: UserId) -> Result<bool> {

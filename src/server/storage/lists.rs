@@ -86,7 +86,7 @@ pub fn page(
         Ok((game, (row.get("created_at")?, row.get("number")?)))
     };
     let (mut found, mut after) = (Vec::new(), query.after);
-    for (seen, row) in store::readable(rows, read, games::corrupt_row_logger(health)).enumerate() {
+    for (seen, row) in store::skip_corrupt_rows(rows, read, games::corrupt_row_logger(health)).enumerate() {
         let (game, place) = row?;
         if (game.is_some() && found.len() == max) || seen == MAX_ROWS {
             return Ok((found, Some(GameQuery { after, ..query.clone() })));

@@ -85,7 +85,7 @@ impl ReaderPoolState {
 }
 
 fn connect(path: &Path) -> Result<Connection, store::Error> {
-    let db = store::visit(path, &SCHEMA)?;
+    let db = store::open_existing(path, &SCHEMA)?;
     // Keep the cache small, since every write invalidates it. Do not checkpoint on close, because the
     // write-ahead log may by then belong to a restored database file.
     db.execute_batch("PRAGMA query_only = ON; PRAGMA cache_size = -256")

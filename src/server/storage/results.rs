@@ -120,7 +120,7 @@ pub fn leaders(db: &Connection, max: u32, health: &Health) -> Result<Vec<Account
         ORDER BY rating DESC LIMIT ?1";
     let mut select = db.prepare_cached(sql)?;
     let rows = select.query([max])?;
-    store::readable(rows, accounts::read, corrupt_row_logger(health)).collect()
+    store::skip_corrupt_rows(rows, accounts::read, corrupt_row_logger(health)).collect()
 }
 
 /// Every account with its results and creation time, oldest first.
@@ -128,7 +128,7 @@ pub fn all_accounts(db: &Connection, health: &Health) -> Result<Vec<(Account, Ta
     let mut select = db.prepare("SELECT * FROM accounts WHERE id != ?1 ORDER BY created_at, id")?;
     let read =
         |row: &Row<'_>| Ok((accounts::read(row)?, Tally::read(row)?, from_millis(row.get("created_at")?)));
-    store::readable(select.query([Account::DELETED])?, read, corrupt_row_logger(health)).collect()
+    store::skip_corrupt_rows(select.query([Account::DELETED])?, read, corrupt_row_logger(health)).collect()
 }
 
 fn corrupt_row_logger(health: &Health) -> impl Fn(String) {

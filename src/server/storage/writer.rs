@@ -119,7 +119,7 @@ impl Writer {
 
     /// Restores the database if its files have been deleted. Returns whether the files exist now.
     pub fn restore_if_deleted(&mut self) -> bool {
-        match self.db.keep(&self.health) {
+        match self.db.restore_if_deleted(&self.health) {
             Ok(written_back) => {
                 if written_back {
                     let _ = self.db.busy_timeout(LOCK_TIMEOUT);
