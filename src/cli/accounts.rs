@@ -5,7 +5,7 @@ use std::io::{self, BufWriter, Write};
 use anyhow::{bail, ensure};
 use secrecy::{ExposeSecret, SecretString};
 
-use super::{Global, logging};
+use super::{GlobalArgs, logging};
 use crate::convert::date_and_time;
 use crate::daemon;
 use crate::server::{self, Admin, AdminError, Listen, Name, Registration};
@@ -68,7 +68,7 @@ enum AccountsCommand {
     },
 }
 
-pub(super) fn run(args: Args, global: &Global) -> anyhow::Result<()> {
+pub(super) fn run(args: Args, global: &GlobalArgs) -> anyhow::Result<()> {
     let settings = match global.load(Role::Server) {
         Ok(settings) => settings,
         // These subcommands print a link to the site. Without a valid config, the site's address would be a

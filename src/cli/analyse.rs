@@ -8,9 +8,9 @@ use anyhow::{anyhow, bail};
 use indicatif::{ProgressBar, ProgressStyle};
 use serde_json::{Map, Value, json};
 
-use super::global::Global;
-use super::pasted;
-use super::position::Start;
+use super::global::GlobalArgs;
+use super::input;
+use super::position::StartPositionArgs;
 use crate::analysis::{Assessment, DEFAULT_NODES, Eval, LineMove, PlayerSummary, Review, annotate, purpose};
 use crate::engine::{Control, Engine};
 use crate::rules::GameTree;
@@ -34,7 +34,7 @@ pub struct Args {
     /// The games, at most 64 MiB [default: stdin]
     file: Option<PathBuf>,
     #[command(flatten)]
-    start: Start,
+    start: StartPositionArgs,
     /// Nodes for the first look at each position; doubtful moves get up to 64 times as many
     #[arg(long, value_name = "N", default_value_t = DEFAULT_NODES, value_parser = clap::value_parser!(u64).range(1..=1_000_000_000))]
     nodes: u64,
@@ -43,13 +43,13 @@ pub struct Args {
     json: bool,
 }
 
-pub(super) fn run(mut args: Args, global: &Global) -> anyhow::Result<()> {
+pub(super) fn run(mut args: Args, global: &GlobalArgs) -> anyhow::Result<()> {
     args.start.default_rules(|| global.rules())?;
     let is_position_alone = args.file.is_none() && args.start.has_fen() && io::stdin().is_terminal();
     let text = if is_position_alone {
         String::new()
     } else {
-        pasted::read(args.file.as_deref().unwrap_or(Path::new("-")))?
+        input::read(args.file.as_deref().unwrap_or(Path::new("-")))?
     };
     let text = match text.trim_matches(|c: char| c.is_whitespace() || c == '\u{feff}') {
         "" if args.start.has_fen() => "*",
@@ -66,7 +66,7 @@ pub(super) fn run(mut args: Args, global: &Global) -> anyhow::Result<()> {
 
 /// Reviews and prints every game in `text`. A game that cannot be parsed is reported on stderr, and the
 /// command fails after the other games have been reviewed.
-fn review_all(args: &Args, text: &str, global: &Global) -> anyhow::Result<()> {
+fn review_all(args: &Args, text: &str, global: &GlobalArgs) -> anyhow::Result<()> {
     let games = args.start.games(text)?;
     let total = games.clone().count();
     let style = ProgressStyle::with_template("{bar:30} {percent}%, {eta} left  {msg}")?;

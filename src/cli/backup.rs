@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, ensure};
 
-use super::Global;
+use super::GlobalArgs;
 use crate::settings::Role;
 use crate::{daemon, server, store};
 
@@ -22,7 +22,7 @@ pub struct Args {
     folder: PathBuf,
 }
 
-pub(super) fn run(args: Args, global: &Global) -> anyhow::Result<()> {
+pub(super) fn run(args: Args, global: &GlobalArgs) -> anyhow::Result<()> {
     let bot_dir = global.essentials(Role::Bot)?.state_dir;
     let server_dir = global.essentials(Role::Server)?.state_dir;
     let mut copies = plan_copies(&bot_dir, &args.folder)?;

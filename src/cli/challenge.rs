@@ -1,7 +1,7 @@
 //! `trapchess challenge`: tells the running bot to challenge a player.
 
 use super::daemon_client::DaemonClient;
-use super::{Global, selection};
+use super::{GlobalArgs, selection};
 use crate::bot::settings::parse_clock;
 use crate::control::{BotCommand, Request};
 use crate::settings::Role;
@@ -34,7 +34,7 @@ fn clock(text: &str) -> anyhow::Result<TimeControl> {
     parse_clock(text).map_err(anyhow::Error::msg)
 }
 
-pub(super) fn run(args: Args, global: &Global) -> anyhow::Result<()> {
+pub(super) fn run(args: Args, global: &GlobalArgs) -> anyhow::Result<()> {
     let color = match args.color {
         ColorArg::White => ColorChoice::White,
         ColorArg::Black => ColorChoice::Black,

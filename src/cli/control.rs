@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use super::daemon_client::DaemonClient;
-use super::{Global, selection};
+use super::{GlobalArgs, selection};
 use crate::control::{BotCommand, Request};
 use crate::settings::Role;
 use crate::wire::{GameId, UserId};
@@ -46,7 +46,7 @@ enum ControlCommand {
     Reload,
 }
 
-pub(super) fn run(args: Args, global: &Global) -> anyhow::Result<()> {
+pub(super) fn run(args: Args, global: &GlobalArgs) -> anyhow::Result<()> {
     let steering = match args.command {
         ControlCommand::Pause => BotCommand::Pause,
         ControlCommand::Resume => BotCommand::Resume,
@@ -60,7 +60,7 @@ pub(super) fn run(args: Args, global: &Global) -> anyhow::Result<()> {
 
 /// Tells every matching daemon to reload its config. Inside a systemd unit, the daemon is found through
 /// `STATE_DIRECTORY`, because the config file may be too broken to parse.
-fn reload(global: &Global) -> anyhow::Result<()> {
+fn reload(global: &GlobalArgs) -> anyhow::Result<()> {
     let in_unit = std::env::var_os("STATE_DIRECTORY")
         .map(|folder| DaemonClient::find_all_in(Path::new(&folder)))
         .transpose()?;

@@ -3,7 +3,7 @@
 use anyhow::ensure;
 use serde_json::{Value, json};
 
-use super::Global;
+use super::GlobalArgs;
 use super::selection::{self, GameFilter};
 use crate::bot::{Record, Score};
 use crate::convert::date_and_time;
@@ -37,7 +37,7 @@ pub struct Args {
 const COLUMNS: [&str; 11] =
     ["DATE", "GAME", "OPPONENT", "SIDE", "CLOCK", "LEVEL", "MOVES", "TRAP", "RESULT", "RULE", "ACCOUNT"];
 
-pub(super) fn run(args: Args, global: &Global) -> anyhow::Result<()> {
+pub(super) fn run(args: Args, global: &GlobalArgs) -> anyhow::Result<()> {
     let selection = GameFilter { ids: args.ids.clone(), last: args.last, ..args.filter.selection()? };
     let state_dir = global.essentials(Role::Bot)?.state_dir;
     let mut shown = 0;

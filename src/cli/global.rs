@@ -11,7 +11,7 @@ use crate::settings::{self, Environment, EssentialSettings, Instance, Role, Sett
 
 #[derive(Clone, Debug, clap::Args)]
 #[command(next_help_heading = "Configuration")]
-pub(super) struct Global {
+pub(super) struct GlobalArgs {
     /// The config file [default: trapchess.toml here, in your config folder, or in /etc/trapchess]
     #[arg(long, global = true, value_name = "FILE")]
     config: Option<PathBuf>,
@@ -25,7 +25,7 @@ pub(super) struct Global {
     ownership_guard: Arc<OnceLock<OwnershipGuard>>,
 }
 
-impl Global {
+impl GlobalArgs {
     /// The config file named on the command line.
     pub(super) fn file(&self) -> Option<PathBuf> {
         self.config.clone().or_else(|| self.instance.as_ref().map(Instance::config_file))

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, anyhow, bail};
 
-use super::{Global, exit};
+use super::{GlobalArgs, exit};
 use crate::daemon::StatusSettings;
 use crate::lichess::{Address, PLAY_SCOPE, PREFERENCE_SCOPE};
 use crate::settings::{self, FILE_NAME, Instance, Role, TOKEN_FILE_NAME};
@@ -24,7 +24,7 @@ pub struct Args {
     service: Option<Role>,
 }
 
-pub(super) fn run(args: Args, global: &Global) -> anyhow::Result<()> {
+pub(super) fn run(args: Args, global: &GlobalArgs) -> anyhow::Result<()> {
     let instance = global.instance.as_ref();
     let default_file = || args.service.map_or_else(|| PathBuf::from(FILE_NAME), Role::service_file);
     let file = global.file().unwrap_or_else(default_file);
@@ -80,7 +80,7 @@ pub(super) fn token_link(server: &Address) -> String {
     )
 }
 
-fn print_steps(global: &Global, unit: Option<&str>, token_file: &Path) {
+fn print_steps(global: &GlobalArgs, unit: Option<&str>, token_file: &Path) {
     let sudo = if unit.is_some() { "sudo " } else { "" };
     let check = format!("{sudo}{}", global.command_line("check --upgrade"));
     let start =

@@ -15,13 +15,13 @@ const MIN_FILES_FOR_SERVER: u64 = 1024;
 
 /// The rlimits in force. `None` means unlimited.
 #[derive(Clone, Copy, Debug, Default)]
-pub(super) struct Limits {
+pub(super) struct ResourceLimits {
     open_files: Option<u64>,
     /// In bytes.
     file_size: Option<u64>,
 }
 
-impl Limits {
+impl ResourceLimits {
     #[cfg(unix)]
     pub(super) fn raise() -> Self {
         use nix::sys::resource::{RLIM_INFINITY, Resource, getrlimit, setrlimit};

@@ -20,15 +20,15 @@ mod token;
 mod uci;
 
 mod allocator;
-mod console;
 mod daemon_client;
 mod exit;
 mod global;
+mod input;
 mod limits;
 mod log_queue;
 mod logging;
+mod operator;
 mod ownership;
-mod pasted;
 mod position;
 mod selection;
 mod signals;
@@ -38,7 +38,7 @@ use std::process::ExitCode;
 use clap::error::ErrorKind;
 use clap::{CommandFactory, Parser, Subcommand};
 
-use global::Global;
+use global::GlobalArgs;
 
 use crate::settings::Environment;
 
@@ -57,7 +57,7 @@ struct Cli {
     #[command(flatten)]
     serve: serve::Args,
     #[command(flatten)]
-    global: Global,
+    global: GlobalArgs,
     #[command(subcommand)]
     command: Option<Command>,
 }
@@ -125,7 +125,7 @@ pub fn main() -> ExitCode {
 }
 
 /// Parses the command line. Without a subcommand, the command is `serve` and takes `serve`'s options.
-fn parse() -> Result<(Command, Global), clap::Error> {
+fn parse() -> Result<(Command, GlobalArgs), clap::Error> {
     let Cli { serve, global, command } = Cli::try_parse_from(uci::arguments())?;
     if command.is_some() && serve != serve::Args::default() {
         let problem = "--listen and --no-bot belong to `serve`; put them after it, or name no command";

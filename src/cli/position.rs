@@ -4,12 +4,12 @@ use std::path::Path;
 
 use anyhow::{Context, bail, ensure};
 
-use super::pasted;
+use super::input;
 use crate::rules::{Game, PgnReader, Position, Rules};
 
 /// The options `--fen` and `--rules`, which select a starting position.
 #[derive(Debug, clap::Args)]
-pub(super) struct Start {
+pub(super) struct StartPositionArgs {
     /// Start from this position instead of the usual one
     #[arg(long)]
     fen: Option<String>,
@@ -24,9 +24,9 @@ pub(super) struct Start {
 
 /// The arguments that select a starting position and the moves played from it.
 #[derive(Debug, clap::Args)]
-pub(super) struct Line {
+pub(super) struct MovesArgs {
     #[command(flatten)]
-    start: Start,
+    start: StartPositionArgs,
     /// Moves to play first, or a PGN, or the name of a file that holds them, or - for stdin
     #[arg(value_name = "MOVE")]
     moves: Vec<String>,
@@ -35,7 +35,7 @@ pub(super) struct Line {
     game: Option<u32>,
 }
 
-impl Start {
+impl StartPositionArgs {
     /// Sets the default rule set: that of `--rules` if given, and otherwise the result of calling `rules`.
     pub(super) fn default_rules<E>(&mut self, rules: impl FnOnce() -> Result<Rules, E>) -> Result<(), E> {
         self.default_rules = self.rules.map_or_else(rules, Ok)?;
@@ -62,7 +62,7 @@ impl Start {
     }
 }
 
-impl Line {
+impl MovesArgs {
     pub(super) fn default_rules<E>(&mut self, rules: impl FnOnce() -> Result<Rules, E>) -> Result<(), E> {
         self.start.default_rules(rules)
     }
@@ -107,7 +107,7 @@ impl Line {
         };
         match self.moves.as_slice() {
             [name] if is_file(name) => {
-                let text = pasted::read(Path::new(name))?;
+                let text = input::read(Path::new(name))?;
                 ensure!(!text.trim().is_empty(), "{} is empty", if name == "-" { "the input" } else { name });
                 Ok(text)
             }

@@ -11,7 +11,7 @@ use tokio::time::{Instant, sleep_until};
 
 use super::daemon_client::DaemonClient;
 use super::signals::Signals;
-use super::{Global, exit, selection};
+use super::{GlobalArgs, exit, selection};
 use crate::bot::rehearsal::{Rehearsal, Venue};
 use crate::bot::{Action, Event, NO_OUTGOING_CHALLENGES, Time};
 use crate::daemon::{self, Network};
@@ -34,7 +34,7 @@ pub struct Args {
     name: UserId,
 }
 
-pub(super) fn run(Args { name }: Args, global: &Global) -> anyhow::Result<()> {
+pub(super) fn run(Args { name }: Args, global: &GlobalArgs) -> anyhow::Result<()> {
     let settings = global.settings()?;
     let client =
         Client::with_proxy(settings.lichess.proxy.as_ref(), &settings.lichess.url, settings.token()?)?;

@@ -2,10 +2,10 @@
 
 use tokio::sync::mpsc;
 
-use super::console::{self, Console, Demand};
-use super::limits::Limits;
+use super::limits::ResourceLimits;
+use super::operator::{self, OperatorInput, OperatorRequest};
 use super::signals::Signals;
-use super::{Global, exit, logging, ownership};
+use super::{GlobalArgs, exit, logging, ownership};
 use crate::daemon::{self, DaemonCommand, Notifier, ProcessResources, ServerKind};
 use crate::pool::Pool;
 use crate::settings::Role;
@@ -20,17 +20,17 @@ use crate::settings::Role;
 #[derive(Debug, clap::Args)]
 pub struct Args {}
 
-pub(super) fn run(Args {}: Args, global: &Global) -> anyhow::Result<()> {
+pub(super) fn run(Args {}: Args, global: &GlobalArgs) -> anyhow::Result<()> {
     let settings = global.settings()?;
     let token = settings.token()?;
     let dropped_lines = logging::start(&settings.log)?;
-    let limits = Limits::raise();
+    let limits = ResourceLimits::raise();
     ownership::make_databases_private(&settings.state_dir);
     // Searches and the database have threads of their own, so one thread serves every connection.
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
     let result = runtime.block_on(async {
-        let (orders, received) = mpsc::channel(console::BACKLOG);
-        let console = Console::open(global, Role::Bot, &settings, Signals::listen()?, Some(orders));
+        let (orders, received) = mpsc::channel(operator::COMMAND_QUEUE_SIZE);
+        let operator = OperatorInput::open(global, Role::Bot, &settings, Signals::listen()?, Some(orders));
         let process = ProcessResources {
             notifier: Notifier::from_environment(),
             pool: Pool::new(settings.engine.pool_size()).with_endings(&settings.state_dir),
@@ -42,7 +42,7 @@ pub(super) fn run(Args {}: Args, global: &Global) -> anyhow::Result<()> {
             result = daemon => result.map_err(|error| {
                 if error.is_configuration() { exit::config(error) } else { error.into() }
             }),
-            () = relay(console, limits) => Ok(()),
+            () = relay(operator, limits) => Ok(()),
         }
     });
     // A DNS look-up cannot be cancelled, and must not hold up the exit.
@@ -50,16 +50,16 @@ pub(super) fn run(Args {}: Args, global: &Global) -> anyhow::Result<()> {
     result
 }
 
-/// Turns the operator's demands into orders, for as long as the daemon runs.
-async fn relay(mut console: Console<'_>, limits: Limits) {
+/// Forwards the operator's requests to the bot, for as long as the daemon runs.
+async fn relay(mut operator: OperatorInput<'_>, limits: ResourceLimits) {
     loop {
-        let order = match console.next().await {
-            Demand::Finish => DaemonCommand::Drain,
-            Demand::Quit => DaemonCommand::Stop,
-            Demand::Reload(settings, reply) => {
+        let order = match operator.next().await {
+            OperatorRequest::Finish => DaemonCommand::Drain,
+            OperatorRequest::Quit => DaemonCommand::Stop,
+            OperatorRequest::Reload(settings, reply) => {
                 DaemonCommand::Reload(Box::new(limits.fit(settings.daemon(), ServerKind::Remote)), reply)
             }
         };
-        console.order(order).await;
+        operator.order(order).await;
     }
 }

@@ -12,10 +12,10 @@ use secrecy::ExposeSecret;
 use tokio::sync::mpsc;
 use tracing::{info, warn};
 
-use super::console::{self, Console, Demand};
-use super::limits::Limits;
+use super::limits::ResourceLimits;
+use super::operator::{self, OperatorInput, OperatorRequest};
 use super::signals::Signals;
-use super::{Global, allocator, logging, ownership};
+use super::{GlobalArgs, allocator, logging, ownership};
 use crate::bot::Difficulty;
 use crate::control::{Answer, Responder};
 use crate::daemon::{self, DaemonCommand, Notifier, ProcessResources, ServerKind};
@@ -42,25 +42,25 @@ pub struct Args {
     no_bot: bool,
 }
 
-pub(super) fn run(args: Args, global: &Global) -> anyhow::Result<()> {
+pub(super) fn run(args: Args, global: &GlobalArgs) -> anyhow::Result<()> {
     allocator::return_freed_memory();
     let settings = global.load(Role::Server)?;
     let dropped_lines = logging::start(&settings.log)?;
-    let limits = Limits::raise();
+    let limits = ResourceLimits::raise();
     ownership::make_databases_private(&settings.state_dir);
     tokio::runtime::Runtime::new()?.block_on(async {
         let signals = Signals::listen()?;
         let pool = Pool::new(settings.engine.pool_size()).with_endings(&settings.state_dir);
         let config = args.config(&settings, limits);
         let server = Server::start(config, &settings.state_dir, pool.clone(), daemon::erase_games).await?;
-        let (orders, received) = mpsc::channel(console::BACKLOG);
-        let console =
-            Console::open(global, Role::Server, &settings, signals, (!args.no_bot).then_some(orders));
+        let (orders, received) = mpsc::channel(operator::COMMAND_QUEUE_SIZE);
+        let operator =
+            OperatorInput::open(global, Role::Server, &settings, signals, (!args.no_bot).then_some(orders));
         let running = RunningServer { args: &args, server: &server, pool, limits };
         let mut bot = pin!(running.bot(&settings, dropped_lines, received));
         let result = tokio::select! {
             ended = &mut bot => ended.and(Err(anyhow!("the bot has stopped unexpectedly"))),
-            watched = running.supervise(&settings, console) => match watched {
+            watched = running.supervise(&settings, operator) => match watched {
                 // Stop the bot before the server, so that the bot does not mistake the shutdown for an
                 // outage.
                 Ok(()) if !args.no_bot => bot.await,
@@ -73,7 +73,7 @@ pub(super) fn run(args: Args, global: &Global) -> anyhow::Result<()> {
 }
 
 impl Args {
-    fn config(&self, settings: &Settings, limits: Limits) -> server::Config {
+    fn config(&self, settings: &Settings, limits: ResourceLimits) -> server::Config {
         let lowest = settings.challenges.min_level;
         let highest = settings.challenges.max_level;
         let mut serve = settings.serve.clone();
@@ -126,7 +126,7 @@ struct RunningServer<'a> {
     args: &'a Args,
     server: &'a Server,
     pool: Pool,
-    limits: Limits,
+    limits: ResourceLimits,
 }
 
 impl RunningServer<'_> {
@@ -150,7 +150,7 @@ impl RunningServer<'_> {
 
     /// Prints the startup message once the server is ready. Then handles the operator's requests and notifies
     /// systemd, until told to stop.
-    async fn supervise(&self, settings: &Settings, mut console: Console<'_>) -> anyhow::Result<()> {
+    async fn supervise(&self, settings: &Settings, mut operator: OperatorInput<'_>) -> anyhow::Result<()> {
         let mut notifier = Notifier::from_environment();
         let address = self.server.address();
         let condition = self.server.condition();
@@ -166,17 +166,17 @@ impl RunningServer<'_> {
             }
             let trouble = condition.problem().map(|problem| format!("; {problem}")).unwrap_or_default();
             notifier.status(&format!("Serving on {address}; games running: {}{trouble}", activity.games));
-            let demand = tokio::select! {
-                demand = console.next() => demand,
+            let request = tokio::select! {
+                request = operator.next() => request,
                 () = notifier.feed_watchdog() => continue,
                 () = tokio::time::sleep(if announced { POLL_INTERVAL } else { POLL_INTERVAL / 100 }) => continue,
             };
-            let Demand::Reload(settings, reply) = demand else {
+            let OperatorRequest::Reload(settings, reply) = request else {
                 notifier.stopping();
                 info!(games = activity.games, "stopping; running games go on at the next start");
                 return Ok(());
             };
-            self.reload(&settings, reply, &console).await?;
+            self.reload(&settings, reply, &operator).await?;
         }
     }
 
@@ -184,7 +184,7 @@ impl RunningServer<'_> {
         &self,
         settings: &Settings,
         reply: Responder,
-        console: &Console<'_>,
+        operator: &OperatorInput<'_>,
     ) -> anyhow::Result<()> {
         self.server.reconfigure(self.args.config(settings, self.limits)).await?;
         if self.args.no_bot {
@@ -192,7 +192,7 @@ impl RunningServer<'_> {
             info!("reloaded the configuration");
             reply.send(Answer::Done("reloaded the configuration".to_owned()));
         } else {
-            console.order(DaemonCommand::Reload(Box::new(self.bot_settings(settings)), reply)).await;
+            operator.order(DaemonCommand::Reload(Box::new(self.bot_settings(settings)), reply)).await;
         }
         Ok(())
     }

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::Global;
+use super::GlobalArgs;
 use super::selection::{self, GameFilter};
 use crate::daemon::{ResultCounts, Stats};
 use crate::settings::Role;
@@ -22,7 +22,7 @@ pub struct Args {
     filter: GameFilter,
 }
 
-pub(super) fn run(args: Args, global: &Global) -> anyhow::Result<()> {
+pub(super) fn run(args: Args, global: &GlobalArgs) -> anyhow::Result<()> {
     let selection = args.filter.selection()?;
     let state_dir = global.essentials(Role::Bot)?.state_dir;
     let archive = selection::open_archive(&state_dir)?;

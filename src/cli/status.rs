@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use anyhow::{Context, anyhow, ensure};
 
-use super::Global;
+use super::GlobalArgs;
 use super::daemon_client::DaemonClient;
 use crate::daemon::Snapshot;
 use crate::lichess::{self, Address};
@@ -24,7 +24,7 @@ pub struct Args {
     json: bool,
 }
 
-pub(super) fn run(args: Args, global: &Global) -> anyhow::Result<()> {
+pub(super) fn run(args: Args, global: &GlobalArgs) -> anyhow::Result<()> {
     let essentials = global.essentials(Role::Bot)?;
     let through_socket = || DaemonClient::find_bot(&essentials)?.status();
     let snapshot = match essentials.status.listen {

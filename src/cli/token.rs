@@ -2,7 +2,7 @@
 
 use secrecy::ExposeSecret;
 
-use super::Global;
+use super::GlobalArgs;
 use crate::server::{self, Name};
 use crate::settings::{Role, is_lichess_token};
 
@@ -36,7 +36,7 @@ fn name(text: &str) -> anyhow::Result<Name> {
     Ok(text.parse()?)
 }
 
-pub(super) fn run(args: Args, global: &Global) -> anyhow::Result<()> {
+pub(super) fn run(args: Args, global: &GlobalArgs) -> anyhow::Result<()> {
     let settings = global.essentials(Role::Server)?;
     let token = server::add_token(&settings.state_dir, &args.name, args.bot, args.replace)?;
     println!("{}", token.expose_secret());

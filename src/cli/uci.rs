@@ -4,7 +4,7 @@ use std::ffi::OsString;
 use std::io;
 use std::path::Path;
 
-use super::global::Global;
+use super::global::GlobalArgs;
 use crate::engine::uci;
 
 /// Be a UCI engine on stdin and stdout, for a GUI or another bridge
@@ -17,7 +17,7 @@ use crate::engine::uci;
 #[derive(Debug, clap::Args)]
 pub struct Args {}
 
-pub(super) fn run(Args {}: Args, global: &Global) -> anyhow::Result<()> {
+pub(super) fn run(Args {}: Args, global: &GlobalArgs) -> anyhow::Result<()> {
     Ok(uci::run(io::stdin().lock(), io::stdout(), global.tables_folder())?)
 }
 

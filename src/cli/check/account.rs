@@ -5,7 +5,7 @@ use std::io;
 use std::time::SystemTime;
 
 use super::{Args, CheckResults, stream};
-use crate::cli::Global;
+use crate::cli::GlobalArgs;
 use crate::cli::init::token_link;
 use crate::lichess::{Address, Client, Error, PLAY_SCOPE, PREFERENCE_SCOPE, Proxy, Token};
 use crate::settings::Settings;
@@ -20,7 +20,7 @@ pub(super) async fn check(
     settings: &Settings,
     token: Token,
     args: &Args,
-    global: &Global,
+    global: &GlobalArgs,
     results: &mut CheckResults,
 ) -> Result<(), Error> {
     let server = &settings.lichess.url;

@@ -7,7 +7,7 @@ mod stream;
 use std::sync::Arc;
 
 use self::results::CheckResults;
-use super::Global;
+use super::GlobalArgs;
 use crate::engine::{Control, Engine, Request, Table};
 use crate::rules::{Game, Position};
 use crate::settings::Settings;
@@ -27,7 +27,7 @@ pub struct Args {
     yes: bool,
 }
 
-pub(super) fn run(args: Args, global: &Global) -> anyhow::Result<()> {
+pub(super) fn run(args: Args, global: &GlobalArgs) -> anyhow::Result<()> {
     let settings = global.settings()?;
     let mut results = CheckResults::default();
     let file =

@@ -4,7 +4,7 @@ use std::fmt;
 
 use serde_json::{Value, json};
 
-use crate::cli::global::Global;
+use crate::cli::global::GlobalArgs;
 use crate::engine::Control;
 use crate::engine::tablebase::{self, Ending, PieceList, ProbeResult, Prober};
 use crate::rules::{Game, Move, Position, color_name};
@@ -18,7 +18,7 @@ pub struct TablebaseResult<'a> {
 }
 
 impl<'a> TablebaseResult<'a> {
-    pub fn of(game: &'a Game, global: &Global) -> Option<Self> {
+    pub fn of(game: &'a Game, global: &GlobalArgs) -> Option<Self> {
         let position = game.position();
         let (ending, _) = PieceList::of(position).filter(|_| game.outcome().is_none())?.locate()?;
         let solution = tablebase::solution(&mut Prober::new(&global.endings(), &Control::new()), game);

@@ -9,8 +9,8 @@ use std::io::{self, Write as _};
 use serde_json::{Value, json};
 
 use self::ending::TablebaseResult;
-use super::Global;
-use super::position::Line;
+use super::GlobalArgs;
+use super::position::MovesArgs;
 use crate::rules::{Color, File, Game, Outcome, Position, Rank, Square, Verdict, color_name};
 
 /// Show a position: who is trapped, and why each forbidden capture is forbidden
@@ -20,13 +20,13 @@ use crate::rules::{Color, File, Game, Outcome, Position, Rank, Square, Verdict, 
 #[command(after_help = "Example:\n  trapchess explain 1. Nc3 Nf6 2. Ne4")]
 pub struct Args {
     #[command(flatten)]
-    line: Line,
+    line: MovesArgs,
     /// Print JSON, with `status`, `legal`, `trapped`, `forbidden`, `pieces` and `ending`
     #[arg(long)]
     json: bool,
 }
 
-pub(super) fn run(mut args: Args, global: &Global) -> anyhow::Result<()> {
+pub(super) fn run(mut args: Args, global: &GlobalArgs) -> anyhow::Result<()> {
     args.line.default_rules(|| global.rules())?;
     let game = args.line.game()?;
     let tablebase = TablebaseResult::of(&game, global);

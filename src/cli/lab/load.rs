@@ -6,7 +6,7 @@ use anyhow::{Context, ensure};
 use clap::value_parser;
 use indicatif::ProgressBar;
 
-use crate::cli::limits::Limits;
+use crate::cli::limits::ResourceLimits;
 use crate::lab::load::{self, LoadReport, LoadTestSettings, MeasuredProcess};
 
 /// Measure reply time, CPU per move and memory with many games at once
@@ -59,7 +59,7 @@ pub(super) fn run(args: Args) -> anyhow::Result<()> {
     if let Some(binary) = binary {
         ensure!(binary.is_file(), "--binary: there is no file {}", binary.display());
     }
-    Limits::raise();
+    ResourceLimits::raise();
     // One thread, so that the opponents leave the other cores to the process under test.
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
     if !args.json {

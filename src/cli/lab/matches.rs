@@ -11,7 +11,7 @@ use anyhow::{anyhow, ensure};
 use super::common::{PgnArchive, Progress, RunOptions, until_error};
 use super::standings::Standings;
 use crate::cli::exit;
-use crate::cli::position::Start;
+use crate::cli::position::StartPositionArgs;
 use crate::lab::matches::{
     Adjudication, Contestant, Match, MoveLimits, OpeningSettings, Sprt, SprtDecision, TimeControl,
 };
@@ -63,7 +63,7 @@ pub struct Args {
     #[arg(long, value_name = "NAME=VALUE", value_parser = option)]
     second_option: Vec<(String, String)>,
     #[command(flatten)]
-    start: Start,
+    start: StartPositionArgs,
     /// Random moves to open each pair with
     #[arg(long, value_name = "N", default_value_t = OpeningSettings::default().plies as u8)]
     opening_plies: u8,

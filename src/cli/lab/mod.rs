@@ -17,7 +17,7 @@ mod tables;
 mod train;
 mod tune;
 
-use super::global::Global;
+use super::global::GlobalArgs;
 
 /// Tools for engine work
 #[derive(Debug, clap::Args)]
@@ -50,7 +50,7 @@ impl Args {
     }
 }
 
-pub(super) fn run(args: Args, global: &Global) -> anyhow::Result<()> {
+pub(super) fn run(args: Args, global: &GlobalArgs) -> anyhow::Result<()> {
     match args.tool {
         Tool::Bench(args) => bench::run(args),
         Tool::Perft(args) => perft::run(args),

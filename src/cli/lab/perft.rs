@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 use std::time::Instant;
 
-use crate::cli::position::Start;
+use crate::cli::position::StartPositionArgs;
 use crate::rules::{perft, perft_by_move};
 
 /// Count the legal move sequences of a given length, to check and time the move generator
@@ -15,7 +15,7 @@ pub struct Args {
     #[arg(value_parser = clap::value_parser!(u32).range(..=20))]
     depth: u32,
     #[command(flatten)]
-    start: Start,
+    start: StartPositionArgs,
     /// First list the count after each move
     #[arg(long)]
     divide: bool,

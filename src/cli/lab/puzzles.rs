@@ -6,7 +6,7 @@ use anyhow::{Context, anyhow, ensure};
 
 use super::common::{Progress, RunOptions};
 use crate::analysis::puzzle::{self, PuzzleRecord, Theme};
-use crate::cli::pasted;
+use crate::cli::input;
 use crate::lab::puzzles::{PuzzleMiner, prove};
 
 /// Mine puzzles from the engine's games against itself, or prove the mates among them
@@ -48,7 +48,7 @@ pub(super) fn run(args: Args) -> anyhow::Result<()> {
 }
 
 fn prove_all(file: Option<&Path>) -> anyhow::Result<()> {
-    let text = file.map(pasted::read).transpose()?;
+    let text = file.map(input::read).transpose()?;
     let entries = puzzle::entries(text.as_deref().unwrap_or(puzzle::SHIPPED));
     let entries: Vec<PuzzleRecord<'_>> =
         entries.collect::<Result<_, _>>().map_err(|line| anyhow!("{line:.40} is not a puzzle"))?;

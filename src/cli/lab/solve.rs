@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use anyhow::Context;
 use indicatif::{ProgressBar, ProgressStyle};
 
-use crate::cli::position::Line;
+use crate::cli::position::MovesArgs;
 use crate::lab::solve::{MateGoal, solve};
 use crate::rules::{Color, Game, color_name};
 
@@ -17,7 +17,7 @@ use crate::rules::{Color, Game, color_name};
 #[command(after_help = "Example:\n  trapchess lab solve --rules original --winner white e4 e6 Qh5")]
 pub struct Args {
     #[command(flatten)]
-    line: Line,
+    line: MovesArgs,
     /// Who is to give mate [default: the side to move]
     #[arg(long, value_enum, ignore_case = true)]
     winner: Option<Winner>,

@@ -3,7 +3,7 @@
 use std::num::NonZeroUsize;
 
 use super::common::{Progress, threads};
-use crate::cli::global::Global;
+use crate::cli::global::GlobalArgs;
 use crate::engine::tablebase::{self, Ending, IndexLayout};
 use crate::lab::tables::{EndingStats, FinishedTable, TablebaseGenerator, with_successors};
 use crate::rules::{Color, Rules, color_name};
@@ -32,7 +32,7 @@ pub struct Args {
     concurrency: NonZeroUsize,
 }
 
-pub(super) fn run(args: Args, global: &Global) -> anyhow::Result<()> {
+pub(super) fn run(args: Args, global: &GlobalArgs) -> anyhow::Result<()> {
     let rules = args.rules.map_or_else(|| global.rules(), Ok)?;
     let folder = tablebase::folder_in(&global.essentials(Role::Bot)?.state_dir);
     #[cfg(unix)]

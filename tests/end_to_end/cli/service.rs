@@ -4,7 +4,7 @@ use std::fs::{self, File};
 use std::os::unix::fs::{MetadataExt, chown};
 use std::os::unix::net::UnixDatagram;
 
-use crate::support::{Home, PATIENCE, Process, Signal, eventually};
+use crate::support::{Home, Process, Signal, WAIT_TIMEOUT, eventually};
 
 #[test]
 fn each_units_command_is_ready_feeds_the_watchdog_and_stops() {
@@ -13,7 +13,7 @@ fn each_units_command_is_ready_feeds_the_watchdog_and_stops() {
         let home = Home::new();
         let path = home.path().join("notify");
         let socket = UnixDatagram::bind(&path).unwrap();
-        socket.set_read_timeout(Some(PATIENCE)).unwrap();
+        socket.set_read_timeout(Some(WAIT_TIMEOUT)).unwrap();
         let expect = |wanted: &str| {
             eventually(wanted, || {
                 let mut buffer = [0; 1024];

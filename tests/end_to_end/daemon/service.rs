@@ -4,7 +4,7 @@ use std::os::unix::net::UnixDatagram;
 use std::sync::mpsc;
 
 use super::{Black, Daemon, Home, Lichess, Setup, White, configure};
-use crate::support::{PATIENCE, Signal};
+use crate::support::{Signal, WAIT_TIMEOUT};
 
 #[test]
 fn sigterm_declines_challenges_and_finishes_the_running_games() {
@@ -82,8 +82,8 @@ fn is_ready_and_feeds_the_watchdog_while_offline() {
         {}
     });
     let expect = |text: &str| {
-        let deadline = std::time::Instant::now() + PATIENCE;
-        while !messages.recv_timeout(PATIENCE).unwrap().starts_with(text) {
+        let deadline = std::time::Instant::now() + WAIT_TIMEOUT;
+        while !messages.recv_timeout(WAIT_TIMEOUT).unwrap().starts_with(text) {
             assert!(std::time::Instant::now() < deadline, "never heard {text}");
         }
     };

@@ -90,7 +90,7 @@ async fn a_visitor_has_three_searches_and_a_closed_tab_gives_its_own_back() {
     hint(&ann).await.refused(429, "the limit is 3");
     hint(&bob).await.ok();
     tabs.pop();
-    let deadline = std::time::Instant::now() + crate::support::PATIENCE;
+    let deadline = std::time::Instant::now() + crate::support::WAIT_TIMEOUT;
     while hint(&ann).await.status != 200 {
         assert!(std::time::Instant::now() < deadline, "the closed tab keeps its seat");
     }

@@ -3,7 +3,7 @@
 use reqwest::{Method, RequestBuilder, Response};
 use serde_json::{Value, json};
 
-use crate::support::{Home, PATIENCE, Process};
+use crate::support::{Home, Process, WAIT_TIMEOUT};
 
 pub struct Site {
     pub process: Process,
@@ -43,7 +43,7 @@ impl Site {
         #[expect(deprecated, reason = "reqwest needs a provider, and this is the one that the crate has")]
         let _ = rustls::crypto::ring::default_provider().install_default();
         let http =
-            reqwest::Client::builder().no_proxy().tls_certs_only([]).timeout(PATIENCE).build().unwrap();
+            reqwest::Client::builder().no_proxy().tls_certs_only([]).timeout(WAIT_TIMEOUT).build().unwrap();
         Client { http, url: self.url.clone(), headers: Vec::new() }
     }
 

@@ -7,7 +7,7 @@ use rusqlite::Connection;
 use serde_json::json;
 
 use super::site::Site;
-use crate::support::{PATIENCE, eventually};
+use crate::support::{WAIT_TIMEOUT, eventually};
 
 /// Enough for every command's output to overfill a pipe.
 const COPIES: usize = 1500;
@@ -36,7 +36,7 @@ async fn a_stalled_reader_does_not_keep_the_write_ahead_log_from_being_emptied()
     eventually("the bot's record", || (site.home.run(["games", id]).code == 0).then_some(()));
     let [bot, server] = ["bot.db", "server.db"].map(|name| {
         let db = Connection::open(site.home.path().join("state").join(name)).unwrap();
-        db.busy_timeout(PATIENCE / 10).unwrap();
+        db.busy_timeout(WAIT_TIMEOUT / 10).unwrap();
         multiply(&db, "games", "TRUE", &["id"]);
         db
     });

@@ -12,12 +12,12 @@ pub use nix::sys::signal::Signal;
 pub use process::{Finished, Process, run, run_with_input};
 
 /// The timeout for every wait in these tests. Only a failing test waits this long.
-pub const PATIENCE: Duration = Duration::from_secs(120);
+pub const WAIT_TIMEOUT: Duration = Duration::from_secs(120);
 
 /// Polls `ask` until it returns `Some`, and panics on timeout. Use it for states that no event announces.
 #[track_caller]
 pub fn eventually<T>(what: &str, mut ask: impl FnMut() -> Option<T>) -> T {
-    let deadline = Instant::now() + PATIENCE;
+    let deadline = Instant::now() + WAIT_TIMEOUT;
     loop {
         if let Some(answer) = ask() {
             return answer;

@@ -5,7 +5,7 @@ use std::io::{BufRead, BufReader, Read, Write};
 use std::process::{Child, Command, Stdio};
 use std::sync::{Arc, Condvar, Mutex};
 
-use super::{PATIENCE, eventually};
+use super::{WAIT_TIMEOUT, eventually};
 
 /// Runs a command to its end, with nothing on stdin.
 #[track_caller]
@@ -150,14 +150,14 @@ impl Output {
         let (lines, changed) = &*self.shared;
         let find = |all: &Lines| all.lines[self.unread..].iter().position(|line| line.contains(text));
         let waiting = |all: &mut Lines| !all.closed && find(all).is_none();
-        let (all, _) = changed.wait_timeout_while(lines.lock().unwrap(), PATIENCE, waiting).unwrap();
+        let (all, _) = changed.wait_timeout_while(lines.lock().unwrap(), WAIT_TIMEOUT, waiting).unwrap();
         self.unread += find(&all)? + 1;
         Some(all.lines[self.unread - 1].clone())
     }
 
     fn whole(&self) -> String {
         let (lines, changed) = &*self.shared;
-        drop(changed.wait_timeout_while(lines.lock().unwrap(), PATIENCE, |all| !all.closed).unwrap());
+        drop(changed.wait_timeout_while(lines.lock().unwrap(), WAIT_TIMEOUT, |all| !all.closed).unwrap());
         self.text()
     }
 

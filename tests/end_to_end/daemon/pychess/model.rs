@@ -14,7 +14,7 @@ use serde_json::{Value, json};
 use trapchess::rules::{Color, Game, Outcome, Position, Rules};
 
 use crate::daemon::scripted::{TOKEN, read_request};
-use crate::support::PATIENCE;
+use crate::support::WAIT_TIMEOUT;
 
 const PING: Duration = Duration::from_millis(500);
 /// The key of the event stream's queue.
@@ -288,7 +288,7 @@ impl Pychess {
     #[track_caller]
     pub fn wait(&self, what: &str, holds: impl Fn(&PychessState) -> bool) {
         let (state, waited) =
-            self.shared.1.wait_timeout_while(self.lock(), PATIENCE, |state| !holds(state)).unwrap();
+            self.shared.1.wait_timeout_while(self.lock(), WAIT_TIMEOUT, |state| !holds(state)).unwrap();
         assert!(!waited.timed_out(), "gave up waiting for {what}, after:\n{}", state.requests.join("\n"));
     }
 

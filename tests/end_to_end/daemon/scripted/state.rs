@@ -13,7 +13,7 @@ use super::chunk::Chunk;
 use super::game::{LockedGame, Setup};
 use super::json;
 use crate::lichess::{BOT_NAME, News, Refused, Server};
-use crate::support::PATIENCE;
+use crate::support::WAIT_TIMEOUT;
 use crate::wire::{Event, GameId};
 
 pub const TOKEN: &str = "lip_s3cretOfTheTests";
@@ -259,7 +259,7 @@ impl SharedState {
     #[track_caller]
     pub fn wait(&self, what: &str, holds: impl Fn(&mut ServerState) -> bool) {
         let world = self.world.lock().unwrap_or_else(PoisonError::into_inner);
-        let waited = self.changed.wait_timeout_while(world, PATIENCE, |world| !holds(world));
+        let waited = self.changed.wait_timeout_while(world, WAIT_TIMEOUT, |world| !holds(world));
         let (world, result) = waited.unwrap_or_else(PoisonError::into_inner);
         assert!(!result.timed_out(), "gave up waiting for {what}, after:\n{}", world.history());
     }

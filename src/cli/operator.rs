@@ -4,18 +4,18 @@
 use tokio::sync::mpsc;
 use tracing::{error, warn};
 
-use super::Global;
+use super::GlobalArgs;
 use super::signals::{Signal, Signals};
 use crate::control::{Answer, Identity, Listener, Request, Responder};
 use crate::daemon::DaemonCommand;
 use crate::settings::{Environment, Role, Settings};
 
 /// Capacity of the channel that carries the operator's commands to the bot.
-pub(super) const BACKLOG: usize = 32;
+pub(super) const COMMAND_QUEUE_SIZE: usize = 32;
 
 /// An operator's request that `run` or `serve` must handle itself, because it cannot just be forwarded to the
 /// bot.
-pub(super) enum Demand {
+pub(super) enum OperatorRequest {
     /// Shut down gracefully.
     Finish,
     /// Exit now.
@@ -25,8 +25,8 @@ pub(super) enum Demand {
 }
 
 /// Listens for signals and for requests on the control socket.
-pub(super) struct Console<'a> {
-    global: &'a Global,
+pub(super) struct OperatorInput<'a> {
+    global: &'a GlobalArgs,
     role: Role,
     identity: Identity,
     signals: Signals,
@@ -35,9 +35,9 @@ pub(super) struct Console<'a> {
     orders: Option<mpsc::Sender<DaemonCommand>>,
 }
 
-impl<'a> Console<'a> {
+impl<'a> OperatorInput<'a> {
     pub(super) fn open(
-        global: &'a Global,
+        global: &'a GlobalArgs,
         role: Role,
         settings: &Settings,
         signals: Signals,
@@ -53,12 +53,12 @@ impl<'a> Console<'a> {
 
     /// Waits for the next request that the caller must handle, and meanwhile forwards the bot's requests to
     /// the bot. Cancel safe: dropping the future loses no request.
-    pub(super) async fn next(&mut self) -> Demand {
+    pub(super) async fn next(&mut self) -> OperatorRequest {
         loop {
             let (request, reply) = tokio::select! {
                 signal = self.signals.next() => match signal {
-                    Signal::Finish => return Demand::Finish,
-                    Signal::Quit => return Demand::Quit,
+                    Signal::Finish => return OperatorRequest::Finish,
+                    Signal::Quit => return OperatorRequest::Quit,
                     Signal::Reload => (Request::Reload, Responder::default()),
                 },
                 asked = self.listener.next() => asked,
@@ -66,7 +66,7 @@ impl<'a> Console<'a> {
             match request {
                 Request::Identify => reply.send(Answer::Identity(self.identity.clone())),
                 Request::Reload => match self.global.load(self.role) {
-                    Ok(settings) => return Demand::Reload(Box::new(settings), reply),
+                    Ok(settings) => return OperatorRequest::Reload(Box::new(settings), reply),
                     Err(cause) => {
                         let failure = format!("the old configuration stays in force: {cause:#}");
                         error!("{failure}");
