@@ -12,6 +12,16 @@ pub(super) fn return_freed_memory() {
         // SAFETY: the call takes two integers, and only changes the allocator's settings under its own lock.
         unsafe { libc::mallopt(parameter, value) };
     }
+    // By itself glibc returns only the end of a heap, so one small block can pin all that a burst has freed.
+    let trim_regularly = || {
+        loop {
+            std::thread::sleep(std::time::Duration::from_secs(1));
+            // SAFETY: the call takes an integer, and only releases pages that hold no allocation.
+            unsafe { libc::malloc_trim(0) };
+        }
+    };
+    // Without the thread the server only keeps more memory.
+    let _ = std::thread::Builder::new().name("trim".to_owned()).spawn(trim_regularly);
 }
 
 #[cfg(not(all(target_os = "linux", target_env = "gnu")))]

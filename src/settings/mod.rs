@@ -37,7 +37,7 @@ use crate::{bot, daemon, server};
 
 /// The default size of the transposition table under `serve`. Any visitor can cause the table to be
 /// allocated, so it is kept small to leave memory for serving visitors.
-const SERVE_HASH_MB: (&str, &str) = ("engine.hash_mb", "32");
+const SERVE_HASH_MB: (&str, &str) = ("engine.hash_mb", "16");
 
 /// Which service the settings are loaded for. The role decides the default config file and some default
 /// values.

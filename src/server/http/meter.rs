@@ -2,6 +2,7 @@
 //! the last byte of the response.
 
 use std::net::IpAddr;
+use std::pin::pin;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -24,6 +25,8 @@ pub const MAX_TEXT_BYTES: usize = 512 * 1024;
 /// Escaping, in a form or in JSON, makes a text up to three times as long.
 const MAX_PASTED_BYTES: usize = 3 * MAX_TEXT_BYTES + MAX_BODY_BYTES;
 const BODY_TIMEOUT: Duration = Duration::from_secs(10);
+/// A refused body that takes longer than this to arrive costs little, and must not hold up other refusals.
+const DISCARD_TIME_SLICE: Duration = Duration::from_millis(10);
 
 /// A response up to this many bytes goes straight to the socket, so its memory is not counted.
 const SMALL_RESPONSE_BYTES: u64 = 4096;
@@ -78,34 +81,52 @@ async fn read_body(
     body: Body,
     max: usize,
 ) -> Result<(Body, Option<Reservation>), ApiError> {
-    let too_large = ApiError::TooLarge("A request's body", max);
     let expected = match body.size_hint().exact() {
         Some(0) => return Ok((body, None)),
-        Some(length) if length > max as u64 => return Err(too_large),
+        Some(length) if length > max as u64 => return Err(too_large(max)),
         Some(length) => length as usize,
         None => max,
     };
-    // Read the body even if its memory was refused, or the client would see a connection reset instead of the
-    // error.
-    let memory = app.quotas.reserve_memory(address, expected);
-    let mut kept = Vec::with_capacity(if memory.is_ok() { expected } else { 0 });
-    let read = async {
-        let (mut chunks, mut length) = (body.into_data_stream(), 0);
-        while let Some(chunk) = chunks.next().await {
-            let chunk = chunk.map_err(|_| ApiError::invalid("The request's body is incomplete"))?;
-            length += chunk.len();
-            if length > max {
-                return Err(too_large);
-            }
-            if memory.is_ok() {
-                kept.extend_from_slice(&chunk);
-            }
+    let memory = match app.quotas.reserve_memory(address, expected) {
+        Ok(memory) => memory,
+        Err(refusal) => {
+            let _ = tokio::time::timeout(BODY_PATIENCE, discard(app, address, body, max)).await;
+            return Err(refusal);
         }
-        Ok(())
     };
+    let mut bytes = Vec::with_capacity(expected);
+    let read = read_chunks(body, most, |chunk| bytes.extend_from_slice(chunk));
     let too_slow = |_| ApiError::invalid("The request's body did not arrive in time");
     tokio::time::timeout(BODY_TIMEOUT, read).await.map_err(too_slow)??;
-    Ok((Body::from(kept), Some(memory?)))
+    Ok((Body::from(bytes), Some(memory)))
+}
+
+/// Reads and drops a refused body. Otherwise the client would see a connection reset instead of the error.
+async fn discard(app: &App, address: Option<IpAddr>, body: Body, most: usize) {
+    let permit = app.turns.wait(address, RequestClass::Discard).await;
+    let mut read = pin!(read_chunks(body, most, |_| {}));
+    let is_done = tokio::time::timeout(DISCARD_TIME_SLICE, &mut read).await.is_ok();
+    permit.end();
+    if !is_done {
+        let _ = read.await;
+    }
+}
+
+async fn read_chunks(body: Body, most: usize, mut take: impl FnMut(&[u8])) -> Result<(), ApiError> {
+    let (mut chunks, mut length) = (body.into_data_stream(), 0);
+    while let Some(chunk) = chunks.next().await {
+        let chunk = chunk.map_err(|_| ApiError::invalid("The request's body is incomplete"))?;
+        length += chunk.len();
+        if length > most {
+            return Err(too_large(most));
+        }
+        take(&chunk);
+    }
+    Ok(())
+}
+
+fn too_large(most: usize) -> ApiError {
+    ApiError::TooLarge("A request's body", most)
 }
 
 /// Counts a response's memory until the response has been written to the socket.
@@ -167,10 +188,7 @@ fn counted_export(
     memory: Reservation,
 ) -> Body {
     Body::from_stream(stream::unfold((app, pages, memory), move |(app, mut pages, memory)| async move {
-        let permit = match address {
-            Some(address) => app.queues.wait(address, RequestClass::General).await,
-            None => Default::default(),
-        };
+        let permit = app.queues.wait(address, RequestClass::General).await;
         let page = pages.next().await;
         permit.release();
         Some((page?, (app, pages, memory)))

@@ -15,6 +15,9 @@ use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 
 use crate::server::domain::ApiError;
 
+/// How long a request waits in a long queue before it is refused.
+const MAX_WAIT: Duration = Duration::from_secs(3);
+
 /// Requests never time out in a queue of at most this length, so a single slow request does not get the next
 /// ones refused.
 const SHORT_QUEUE: usize = 8;
@@ -32,10 +35,10 @@ static WORKERS: Semaphore = Semaphore::const_new(2);
 pub enum RequestClass {
     /// Moves, offers, chat and challenges.
     Play,
-    /// Requests that hash a password.
-    Password,
-    /// Everything else.
+    /// All other requests.
     General,
+    /// Reading and dropping the body of a request that has been refused.
+    Discard,
 }
 
 impl RequestClass {
@@ -43,15 +46,7 @@ impl RequestClass {
     fn concurrency(self) -> usize {
         match self {
             Self::Play => 2,
-            Self::Password | Self::General => 1,
-        }
-    }
-
-    /// How long a request waits in a long queue before it is refused.
-    fn max_wait(self) -> Duration {
-        match self {
-            Self::General => Duration::from_secs(2),
-            Self::Play | Self::Password => Duration::from_secs(5),
+            Self::General | Self::Discard => 1,
         }
     }
 }
@@ -77,20 +72,21 @@ impl RequestQueues {
         let watched = Arc::downgrade(&queue);
         let mut slot = pin!(queue.acquire_owned());
         loop {
-            if let Ok(slot) = tokio::time::timeout(class.max_wait(), &mut slot).await {
+            if let Ok(slot) = tokio::time::timeout(MAX_WAIT, &mut slot).await {
                 return Ok(RequestPermit::new(slot.ok()));
             }
             // Subtract the clone that the map itself holds.
             if watched.strong_count() - 1 > SHORT_QUEUE {
                 let text = "Too many requests from your address are waiting. Try again in a moment.";
-                return Err(ApiError::rate_limited(text)(class.max_wait()));
+                return Err(ApiError::rate_limited(text)(MAX_WAIT));
             }
         }
     }
 
-    /// Waits for a permit with no time-out, for a response that has already started and can no longer be
-    /// refused.
-    pub async fn wait(&self, address: IpAddr, class: RequestClass) -> RequestPermit {
+    /// Waits for a permit with no time-out, for work that can no longer be refused. An account with a token has
+    /// no address here, and needs no permit.
+    pub async fn wait(&self, address: Option<IpAddr>, class: RequestClass) -> RequestPermit {
+        let Some(address) = address else { return RequestPermit::default() };
         RequestPermit::new(self.queue(address, class).acquire_owned().await.ok())
     }
 

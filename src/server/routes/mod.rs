@@ -81,10 +81,6 @@ impl Route {
     fn urgent(self) -> Self {
         Self { class: RequestClass::Play, ..self }
     }
-
-    fn hashes_password(self) -> Self {
-        Self { class: RequestClass::Password, ..self }
-    }
 }
 
 fn all() -> Vec<Route> {
@@ -132,12 +128,12 @@ fn all() -> Vec<Route> {
         Route::get("/api/trap/profile/{name}", profiles::profile),
         Route::get("/api/trap/session", session::show).public().urgent(),
         Route::post("/api/trap/guest", session::guest).urgent(),
-        Route::post("/api/trap/register", members::register).public().hashes_password(),
-        Route::post("/api/trap/login", members::login).public().hashes_password(),
-        Route::post("/api/trap/reset", members::reset).public().hashes_password(),
+        Route::post("/api/trap/register", members::register).public(),
+        Route::post("/api/trap/login", members::login).public(),
+        Route::post("/api/trap/reset", members::reset).public(),
         Route::post("/api/trap/logout", members::logout).public().urgent(),
-        Route::post("/api/trap/password", members::change_password).hashes_password(),
-        Route::post("/api/trap/delete", members::delete).public().hashes_password(),
+        Route::post("/api/trap/password", members::change_password),
+        Route::post("/api/trap/delete", members::delete).public(),
         Route::get("/api/trap/stream", page::stream),
         Route::get("/api/trap/lobby", page::lobby),
         Route::get("/api/trap/games", page::games),
