@@ -14,9 +14,9 @@ use crate::settings::Role;
 ///
 /// The token comes from LICHESS_BOT_TOKEN, lichess.token_file, or the systemd credential `token`.
 ///
-/// SIGTERM or Ctrl-C finishes the running games first, for up to shutdown.drain; a second one stops at
-/// once. Closing the terminal also finishes the games and exits, except under nohup. Unfinished games
-/// resume at the next start. Any other SIGHUP applies the config file to new games.
+/// SIGTERM or Ctrl-C finishes the running games first, for up to shutdown.drain; another one, more than a
+/// second later, stops at once. Closing the terminal also finishes the games and exits, except under nohup.
+/// Unfinished games resume at the next start. Any other SIGHUP applies the config file to new games.
 #[derive(Debug, clap::Args)]
 pub struct Args {}
 

@@ -1,13 +1,17 @@
 //! The signals that stop a long-running command or make it read its configuration again.
 
 use std::io;
+use std::time::{Duration, Instant};
+
+/// Signals this soon after the first count as the same request, since a wrapper and its host may each send one.
+const SAME_REQUEST: Duration = Duration::from_secs(1);
 
 /// What the operator asks for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Signal {
     /// The first SIGTERM or Ctrl-C, or the terminal has been closed: finish the work in hand, then exit.
     Finish,
-    /// A later SIGTERM or Ctrl-C: exit now.
+    /// Another SIGTERM or Ctrl-C, more than a second later: exit now.
     Quit,
     /// Any other SIGHUP: read the configuration again.
     Reload,
@@ -27,27 +31,27 @@ enum Event {
 /// The process's signals as a sequence. From its creation on, they no longer end the process.
 pub(super) struct Signals {
     source: platform::Source,
-    finishing: bool,
+    finishing_since: Option<Instant>,
 }
 
 impl Signals {
     /// Takes over the signals. Must be called within a tokio runtime.
     pub(super) fn listen() -> io::Result<Self> {
-        Ok(Self { source: platform::Source::new()?, finishing: false })
+        Ok(Self { source: platform::Source::new()?, finishing_since: None })
     }
 
     /// Waits for the next signal. None is lost if the future is dropped.
     pub(super) async fn next(&mut self) -> Signal {
         loop {
-            match self.source.next().await {
-                Event::HangUp => return Signal::Reload,
-                Event::Stop | Event::TerminalClosed if !self.finishing => {
-                    self.finishing = true;
+            match (self.source.next().await, self.finishing_since) {
+                (Event::HangUp, _) => return Signal::Reload,
+                (Event::Stop | Event::TerminalClosed, None) => {
+                    self.finishing_since = Some(Instant::now());
                     return Signal::Finish;
                 }
-                Event::Stop => return Signal::Quit,
-                // Both the shell and the kernel send SIGHUP when a terminal closes.
-                Event::TerminalClosed => {}
+                (Event::Stop, Some(since)) if since.elapsed() > SAME_REQUEST => return Signal::Quit,
+                // A closed terminal never cuts the work short, since both the shell and the kernel report it.
+                (Event::Stop | Event::TerminalClosed, Some(_)) => {}
             }
         }
     }

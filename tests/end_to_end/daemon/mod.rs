@@ -16,6 +16,8 @@ mod rehearsal;
 pub mod scripted;
 #[cfg(unix)]
 mod service;
+#[cfg(unix)]
+mod signals;
 #[cfg(target_os = "linux")]
 mod terminal;
 

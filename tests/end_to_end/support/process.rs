@@ -93,6 +93,16 @@ impl Process {
         nix::sys::signal::kill(nix::unistd::Pid::from_raw(self.child.id().cast_signed()), signal).unwrap();
     }
 
+    /// Repeats a signal until the process exits, since signals within a second of the first count as one.
+    #[cfg(unix)]
+    #[track_caller]
+    pub fn signal_until_exit(&mut self, signal: super::Signal) {
+        eventually("a repeated signal to end the process", || {
+            self.signal(signal);
+            self.child.try_wait().unwrap()
+        });
+    }
+
     /// Ends it as `kill -9` does.
     pub fn kill(&mut self) {
         let _ = self.child.kill();
