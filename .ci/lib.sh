@@ -6,7 +6,7 @@
 CACHE=${XDG_CACHE_HOME:-$HOME/.cache}/trapchess-ci
 
 # The commit of the last release, whose users main must not break.
-RELEASE=70cb3fe
+RELEASE=040f30b
 
 fail() {
     echo "FAILED: $*" >&2
@@ -56,6 +56,15 @@ release_binary() {
     fi
     TRAPCHESS_BIN=$(realpath "$TRAPCHESS_BIN")
     export TRAPCHESS_BIN
+}
+
+# ignored_tests COUNT CARGO-ARGUMENT... -- FILTER...: runs tests that are marked #[ignore], and prints their output.
+# Fails unless exactly COUNT of them pass, since cargo succeeds when a filter matches nothing.
+ignored_tests() {
+    local output
+    output=$(cargo test --locked "${@:2}" --ignored --show-output 2>&1) || fail "$(tail -n 60 <<<"$output")"
+    grep -q "^test result: ok. $1 passed" <<<"$output" || fail "expected $1 tests to run: $(tail -n 5 <<<"$output")"
+    echo "$output"
 }
 
 # Extracts the last release from our history, once, and exports the folder as RELEASED_SOURCE. Leave it unchanged.
@@ -128,7 +137,7 @@ steps() {
     [ ${#failed[@]} = 0 ] || fail "${failed[*]}$([ ! -s "$SKIPPED" ] || { echo && cat "$SKIPPED"; })"
 }
 
-# The last words of a run in which nothing failed.
+# Prints the summary of a run in which nothing failed.
 summary() {
     if [ -s "$SKIPPED" ]; then
         echo "The checks that ran passed in $SECONDS s, but not all of them ran:"

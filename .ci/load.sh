@@ -3,6 +3,7 @@
 
 . .ci/lib.sh
 need jq
+release_binary
 
 # costs_no_more_than_the_release ARGUMENT...: under `lab load` with these arguments, CPU a move and memory are at
 # most 10% above the last release's. Each figure is the best of five, taken in turns, since a shared machine's

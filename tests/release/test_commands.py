@@ -7,10 +7,15 @@ from pathlib import Path
 
 from builds import CURRENT, RELEASED, Home, ReleaseTest, fields, leaves
 
-# How to get an answer from each command that has --json. `status` needs a daemon, and is in test_routes.py.
+# How to get an answer from each command that has --json. Those that need a daemon or stored games are in test_routes.py.
 JSON_COMMANDS = {
+    "accounts export": None,
+    "accounts list": None,
+    "analyse": ["--fen", "6k1/5ppp/8/8/8/8/8/3R2K1 w"],
     "explain": ["e4", "d5"],
     "lab load": ["--games", "1", "--total", "1"],
+    "games": None,
+    "stats": None,
     "status": None,
 }
 

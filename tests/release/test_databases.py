@@ -9,8 +9,8 @@ from builds import CURRENT, RELEASED, Client, Home, ReleaseTest, leaves, message
 
 CLOCK = {"clock.limit": "3600", "clock.increment": "5", "color": "white"}
 
-# Running clocks, and ratings, which the release only made up.
-MAY_CHANGE = re.compile(r"\.(wtime|btime|rating|provisional)$")
+# Running clocks, and links, which include the server's port.
+MAY_CHANGE = re.compile(r"\.(wtime|btime|url)$")
 
 
 def start(client: Client, terms: dict[str, str]) -> str:
@@ -120,11 +120,6 @@ class Databases(ReleaseTest):
         # The running game of the guest must keep its level, which only the bot's record holds.
         home.variables["TRAPCHESS_DIFFICULTY"] = "9"
         with home.serve(CURRENT) as url:
-            # The release listed no level unless one was asked for. Now the bot tells the server the one in force.
-            guest.url = url
-            wait_until(lambda: guest.ask("GET", "/api/trap/games")["games"][0]["trapLevel"])
-            seen[1].remove(".games[0].trapLevel = None")
-            seen[1].add(".games[0].trapLevel = 2")
             for client, before in zip((ann, guest), seen):
                 client.url = url
                 self.assert_kept(before, as_seen_by(client), at_least=50)

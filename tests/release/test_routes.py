@@ -13,23 +13,19 @@ from typing import Any
 from builds import CURRENT, RELEASED, Client, Home, ReleaseTest, fields, messages, wait_until
 
 CLOCK = {"clock.limit": "600", "clock.increment": "5"}
+MATE_IN_ONE = "6k1/5ppp/8/8/8/8/8/3R2K1_w"
 
 
 def released_routes() -> set[str]:
     """Each as a method and a pattern of the path."""
     source = Path(os.environ["RELEASED_SOURCE"]) / "src"
 
-    def declared(file: str, prefix: str = "") -> set[str]:
-        routes = re.findall(r'\.route\("([^"]+)", (.*)', (source / file).read_text())
-        return {
-            f"{method.upper()} {prefix}" + re.sub(r"\{\w+\}", "[^/]+", re.sub(r"\{\*\w+\}", ".+", path))
-            for path, handlers in routes
-            for method in re.findall(r"\b(get|post)\(", handlers)
-        }
-
-    nested = re.findall(r'\.nest\("([^"]+)", (\w+)::', (source / "server/routes/mod.rs").read_text())
-    inner = (declared(f"server/routes/{file}.rs", prefix) for prefix, file in nested)
-    return declared("server/routes/mod.rs").union(declared("daemon/monitor/http.rs"), *inner)
+    server = re.findall(r'Route::(get|post)\("([^"]+)"', (source / "server/routes/mod.rs").read_text())
+    monitor = re.findall(r'\.route\("([^"]+)", get', (source / "daemon/monitor/http.rs").read_text())
+    return {
+        f"{method.upper()} " + re.sub(r"\{\w+\}", "[^/]+", re.sub(r"\{\*\w+\}", ".+", path))
+        for method, path in [*server, *(("get", path) for path in monitor)]
+    }
 
 
 class Tour:
@@ -75,7 +71,14 @@ class Tour:
                 self.challenges(ann, bob, bot, events)
                 self.game(ann, bot, events)
                 self.accounts(ann, robot)
+            self.profiles(ann)
+            self.analysis(ann)
+            self.puzzles(ann)
+            self.members(Client(url))
             self.page(Client(url))
+            for command in ("list", "export"):
+                for line in self.home.run(self.binary, "accounts", command, "--json").splitlines():
+                    self.seen |= fields(f"accounts {command} --json", json.loads(line))
 
     def challenges(self, ann: Client, bob: Client, bot: Client, events: Iterator[Any]) -> None:
         for client, answer, event in ((bot, "decline", "challengeDeclined"), (ann, "cancel", "challengeCanceled")):
@@ -110,6 +113,7 @@ class Tour:
             self.call(client, f"GET {api}/{{id}}/chat")
         self.call(ann, "POST /api/round/{id}/add-time/15")
         self.call(ann, "GET /api/account/playing")
+        self.spectate(Client(ann.url))
         self.call(ann, "POST /api/board/game/{id}/resign")
         self.hear("events", events, "gameFinish")
         for api, response in streams.items():
@@ -129,6 +133,51 @@ class Tour:
         with self.open(ann, "POST /api/token/test", token) as response:
             self.seen |= fields("a tested token", json.load(response)[token])
 
+    def spectate(self, visitor: Client) -> None:
+        """Called while a game is running."""
+        for path in ("user/Ann/current-game", "stream/game/{id}", "tv/channels", "tv/feed", "tv/bot/feed", "tv/bot"):
+            self.call(visitor, f"GET /api/{path}", Accept="application/x-ndjson")
+        self.call(visitor, "GET /api/trap/stream?games={id}&lobby=1")
+        self.call(visitor, "GET /api/trap/lobby")
+
+    def profiles(self, ann: Client) -> None:
+        self.call(ann, "POST /api/rel/mute/Bob")
+        for path in ("games/user/Ann", "user/Ann/rating-history", "crosstable/Ann/TrapBot", "player", "player/top/10/trap"):
+            self.call(ann, f"GET /api/{path}", Accept="application/x-ndjson")
+        for path in ("relations", "profile/TrapBot"):
+            self.call(ann, f"GET /api/trap/{path}")
+
+    def analysis(self, ann: Client) -> None:
+        self.call(ann, "GET /api/trap/review/{id}")
+        self.call(ann, "POST /api/trap/import", {"text": "1. e4 (1. d4) e5 *"})
+        for route in ("review", "try", "lines", "hint"):
+            self.call(ann, f"POST /api/trap/{route}", {"fen": MATE_IN_ONE, "move": "Rd8"})
+        self.call(ann, f"GET /api/cloud-eval?fen={MATE_IN_ONE}")
+
+    def puzzles(self, ann: Client) -> None:
+        self.call(ann, "GET /api/puzzle/next")
+        self.call(ann, "GET /api/puzzle/batch/mix?nb=2")
+        self.id = self.call(ann, "GET /api/puzzle/daily")["puzzle"]["id"]
+        self.call(ann, "GET /api/puzzle/{id}")
+        self.call(ann, "POST /api/trap/puzzle/{id}", {"giveUp": "true"})
+        self.call(ann, "POST /api/puzzle/batch/mix", {"solutions": json.dumps({"id": self.id, "win": True})})
+
+    def members(self, visitor: Client) -> None:
+        def post(route: str, **form: str) -> None:
+            with self.open(visitor, f"POST /api/trap/{route}", form, **{"X-Trapchess": "1"}) as response:
+                assert response.status == 200, f"{route}: {response.read()!r}"
+                self.seen |= fields(route, json.load(response))
+                if cookie := response.headers["Set-Cookie"]:
+                    visitor.headers["Cookie"] = cookie.split(";")[0]
+
+        post("register", name="Cleo", password="the first password")
+        post("password", password="the first password", newPassword="the second password")
+        post("logout")
+        post("login", name="Cleo", password="the second password")
+        [ticket] = re.findall(r"#reset\W(\S+)", self.home.run(self.binary, "accounts", "reset", "Cleo"))
+        post("reset", ticket=ticket, password="the third password")
+        post("delete", password="the third password")
+
     def page(self, visitor: Client) -> None:
         for request in ("GET /", "GET /api/account", "GET /api/trap/session"):
             self.call(visitor, request)
@@ -143,7 +192,9 @@ class Tour:
             wait_until(lambda: any(game["ply"] == 1 for game in monitor.ask("GET", "/status")["games"]))
             self.call(monitor, "GET /healthz")
             self.call(monitor, "GET /status")
-            self.seen |= fields("status --json", json.loads(self.home.run(self.binary, "status", "--json")))
+            wait_until(lambda: self.home.run(self.binary, "games", "--json"))
+            for command in ("status", "games", "stats"):
+                self.seen |= fields(f"{command} --json", json.loads(self.home.run(self.binary, command, "--json")))
             for line in self.call(monitor, "GET /metrics").splitlines():
                 if line.startswith("# TYPE"):
                     self.seen.add(line)
@@ -162,5 +213,5 @@ class Routes(ReleaseTest):
             tours.append(tour)
         routes = released_routes()
         toured = {route for route in routes if any(re.fullmatch(route, request) for request in tours[0].visited)}
-        self.assert_kept(routes, toured, at_least=30)
-        self.assert_kept(tours[0].seen, tours[1].seen, at_least=500)
+        self.assert_kept(routes, toured, at_least=60)
+        self.assert_kept(tours[0].seen, tours[1].seen, at_least=1000)
