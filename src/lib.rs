@@ -35,6 +35,8 @@ mod settings;
 #[cfg(feature = "cli")]
 mod store;
 #[cfg(feature = "cli")]
+mod token_bucket;
+#[cfg(feature = "cli")]
 mod wire;
 
 #[cfg(feature = "cli")]

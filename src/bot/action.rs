@@ -24,14 +24,14 @@ pub enum Action {
     Close(RequestId),
     /// Sends a request once, gives up on it after `timeout`, and answers with the outcome.
     Send { request_id: RequestId, request: Request, timeout: Duration },
-    /// Starts a search.
-    Think { request_id: RequestId, request: Box<engine::Request>, purpose: Purpose },
+    /// Starts a search. A move is needed by `due`; other kinds of search ignore it.
+    Think { request_id: RequestId, request: Box<engine::Request>, kind: SearchKind, due: Time },
     /// Stops a search whose result is no longer wanted.
     Cancel(RequestId),
     /// Reads an opponent's profile from the database.
     LoadOpponent { request_id: RequestId, opponent: UserId },
     /// Replaces what is stored about an opponent.
-    SaveOpponent { opponent: UserId, memory: OpponentProfile },
+    SaveOpponent { opponent: UserId, profile: OpponentProfile },
     /// Stores a game, replacing any earlier record of it.
     Save(Box<Record>),
     /// Replaces the stored lobby state, which the next run will [restore](super::Bot::restore).
@@ -44,11 +44,11 @@ pub enum Action {
     Exit,
 }
 
-/// Why a search is wanted, which decides its priority in the thread pool.
+/// What a search is for, which decides its priority in the thread pool. A game runs at most one of each kind.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Purpose {
-    /// For a move that is needed by `due`. The search with the earliest deadline runs first.
-    Move { due: Time },
+pub enum SearchKind {
+    /// For the bot's move. The search with the earliest deadline runs first.
+    Move,
     /// For `!hint` or `!eval`. Yields to any move that is due soon, and may go unanswered.
     Hint,
     /// Rates one of the opponent's moves for the adaptive difficulty. Yields to every search that a player waits

@@ -6,8 +6,8 @@ use super::http::outbox::{self, Outbox};
 use super::http::rate_limiter::{Priority, RateLimiter, Requester};
 use super::http::too_many_requests;
 use super::time::lag::Lag;
-use super::{Action, Failure, Metric, Reply, Request, RequestId, Time};
-use crate::wire::{Capabilities, GameId};
+use super::{Action, Metric, Reply, Request, RequestId, Time};
+use crate::wire::{Capabilities, GameId, RequestError};
 
 /// The current time, the output actions, and the request queue and rate limiter that all games share.
 pub(super) struct Context {
@@ -89,8 +89,8 @@ impl Context {
         }
     }
 
-    pub fn outbox_answered(&mut self, request_id: RequestId, result: Result<Reply, Failure>) {
-        if result.as_ref().is_err_and(Failure::is_rate_limit) {
+    pub fn outbox_answered(&mut self, request_id: RequestId, result: Result<Reply, RequestError>) {
+        if result.as_ref().is_err_and(RequestError::is_rate_limit) {
             self.observe(Metric::RateLimited);
         }
         self.outbox.answered(request_id, result, self.now);
@@ -108,7 +108,7 @@ impl Context {
     }
 
     /// Pauses the outbox after a 429, which leaves the server's remaining quota to moves.
-    pub fn rate_limited(&mut self, failure: &Failure) {
+    pub fn rate_limited(&mut self, failure: &RequestError) {
         self.outbox.pause(too_many_requests::outbox_pause(failure), self.now);
         self.observe(Metric::RateLimited);
     }

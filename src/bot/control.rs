@@ -2,6 +2,8 @@
 
 use std::time::Duration;
 
+use serde::{Deserialize, Serialize};
+
 use super::Time;
 use super::time::seconds;
 use crate::wire::{ColorChoice, GameId, Status, TimeControl, UserId};
@@ -9,10 +11,11 @@ use crate::wire::{ColorChoice, GameId, Status, TimeControl, UserId};
 /// How long the bot waits for a game to end before it tells the operator that it has not.
 const END_TIMEOUT: Duration = seconds(20);
 
-/// A command from the operator.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Control {
-    /// Take no new games until [`Control::Resume`] or a restart.
+/// A command from the operator. It is sent over the control socket, so its serde names must not change.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum BotCommand {
+    /// Take no new games until [`BotCommand::Resume`] or a restart.
     Pause,
     Resume,
     Block(UserId),
@@ -23,7 +26,7 @@ pub enum Control {
 }
 
 /// A casual challenge that the bot is to send.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Invitation {
     pub opponent: UserId,
     /// `None` stands for `matchmaking.clock`.

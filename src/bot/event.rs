@@ -1,11 +1,8 @@
 //! The bot's input: events from the daemon.
 
-use std::fmt;
-use std::time::Duration;
-
-use super::{Control, LobbyState, OpponentProfile, RequestId, Settings};
+use super::{BotCommand, LobbyState, OpponentProfile, RequestId, Settings};
 use crate::engine::Report;
-use crate::wire;
+use crate::wire::{self, RequestError};
 
 /// Something that happened. An event whose request id is no longer in use is ignored, so the caller need not
 /// worry about races with [`Close`](super::Action::Close) or [`Cancel`](super::Action::Cancel).
@@ -20,7 +17,7 @@ pub enum Event {
     /// Something happened on a stream that the bot opened.
     Stream(RequestId, StreamEvent),
     /// The outcome of a request.
-    Answered(RequestId, Result<Reply, Failure>),
+    Answered(RequestId, Result<Reply, RequestError>),
     /// The result of a search.
     Searched(RequestId, Box<Report>),
     /// A search panicked or overran.
@@ -33,7 +30,7 @@ pub enum Event {
     /// Settings for challenges and games from now on. Running games keep theirs.
     Reload(Box<Settings>),
     /// A command from the operator, with a number that comes back in its [answer](super::Action::Answer).
-    Control(u64, Control),
+    Control(u64, BotCommand),
     /// The first `Shutdown` stops new games and lets running ones finish. A second one exits at once.
     Shutdown,
 }
@@ -54,7 +51,7 @@ pub enum StreamEvent {
     /// The server closed the stream cleanly.
     Ended,
     /// The stream could not be opened, or it broke.
-    Failed(Failure),
+    Failed(RequestError),
 }
 
 /// The answer to a request that succeeded.
@@ -70,73 +67,4 @@ pub enum Reply {
     /// The bots that are online.
     Bots(Vec<wire::UserId>),
     Chat(Vec<wire::PastChatLine>),
-}
-
-/// Why a request or a stream failed. The texts are for the log and must be safe to print.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Failure {
-    /// No connection was made, so the server has certainly not acted.
-    NotSent(String),
-    /// A reset or a time-out: the server may or may not have acted.
-    Unknown(String),
-    /// The server answered with a status other than success.
-    Refused { status: u16, retry_after: Option<Duration>, message: String },
-    /// The daily limit on games between bots has been reached, by our account if `ours`, else by the opponent's.
-    /// Other requests are not affected.
-    BotCap { ours: bool, wait: Duration },
-    /// The server has not noticed yet that the game's last stream closed, and refuses another until it has.
-    StreamBusy,
-}
-
-impl Failure {
-    pub(super) fn status(&self) -> Option<u16> {
-        match self {
-            Self::Refused { status, .. } => Some(*status),
-            Self::BotCap { .. } | Self::NotSent(_) | Self::Unknown(_) | Self::StreamBusy => None,
-        }
-    }
-
-    pub(super) fn is_rate_limit(&self) -> bool {
-        self.status() == Some(429)
-    }
-
-    /// Whether the server understood the request and will not do it, so that a repeat is useless.
-    pub(super) fn is_final(&self) -> bool {
-        matches!(self, Self::BotCap { .. })
-            || self
-                .status()
-                .is_some_and(|status| (400..500).contains(&status) && !matches!(status, 401 | 408 | 429))
-    }
-
-    /// Whether the request may have taken effect despite the failure. A 5xx can come from a proxy that timed
-    /// out.
-    pub(super) fn may_have_acted(&self) -> bool {
-        matches!(self, Self::Unknown(_) | Self::Refused { status: 500.., .. })
-    }
-
-    /// The `Retry-After` that the server asked for, capped at an hour.
-    pub(super) fn retry_after(&self) -> Option<Duration> {
-        const LONGEST: Duration = Duration::from_secs(3600);
-        match self {
-            Self::Refused { retry_after, .. } => retry_after.map(|wait| wait.min(LONGEST)),
-            Self::BotCap { .. } | Self::NotSent(_) | Self::Unknown(_) | Self::StreamBusy => None,
-        }
-    }
-}
-
-impl fmt::Display for Failure {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::NotSent(cause) | Self::Unknown(cause) => formatter.write_str(cause),
-            Self::Refused { status, message, .. } => write!(formatter, "HTTP {status}: {message}"),
-            Self::StreamBusy => {
-                formatter.write_str("the server still has an earlier stream of this game open")
-            }
-            Self::BotCap { ours, wait } => {
-                let (who, wait) =
-                    (if *ours { "the bot" } else { "the opponent" }, humantime::format_duration(*wait));
-                write!(formatter, "{who} has had today's games against bots, and may have another in {wait}")
-            }
-        }
-    }
 }

@@ -44,10 +44,10 @@ mod streams;
 mod tests;
 mod time;
 
-pub use action::{Action, Disclosure, GameCommand, Metric, Purpose, Request, RequestId};
-pub use control::{Answer, Control, Invitation};
+pub use action::{Action, Disclosure, GameCommand, Metric, Request, RequestId, SearchKind};
+pub use control::{Answer, BotCommand, Invitation};
 pub use dispatch::Bot;
-pub use event::{Event, Failure, Reply, StreamEvent};
+pub use event::{Event, Reply, StreamEvent};
 pub use http::backoff::Backoff;
 pub use lobby::NO_OUTGOING_CHALLENGES;
 pub use lobby_store::LobbyState;

@@ -9,7 +9,8 @@ use tracing::{debug, info, warn};
 
 use super::context::Context;
 use super::time::seconds;
-use super::{Failure, Reply, Request, Time};
+use super::{Reply, Request, Time};
+use crate::wire::RequestError;
 
 /// What the operator is told while takebacks are off.
 pub const TAKEBACKS_OFF: &str = "the account has takebacks off, so a forbidden capture cannot be undone; \
@@ -52,7 +53,7 @@ impl TakebackPreference {
         }
     }
 
-    pub fn answered(&mut self, result: &Result<Reply, Failure>, context: &mut Context) {
+    pub fn answered(&mut self, result: &Result<Reply, RequestError>, context: &mut Context) {
         let wait = match result {
             Ok(Reply::Preferences(preferences)) => {
                 context.rated_takebacks_off = preferences.allows_takebacks_only_if_casual();

@@ -3,7 +3,8 @@
 use super::daemon_client::DaemonClient;
 use super::{GlobalArgs, selection};
 use crate::bot::settings::parse_clock;
-use crate::control::{BotCommand, Request};
+use crate::bot::{BotCommand, Invitation};
+use crate::control::Request;
 use crate::settings::Role;
 use crate::wire::{ColorChoice, TimeControl, UserId};
 
@@ -40,6 +41,7 @@ pub(super) fn run(args: Args, global: &GlobalArgs) -> anyhow::Result<()> {
         ColorArg::Black => ColorChoice::Black,
         ColorArg::Random => ColorChoice::Random,
     };
-    let challenge = BotCommand::Challenge { opponent: args.name, time_control: args.clock, color };
+    let challenge =
+        BotCommand::Challenge(Invitation { opponent: args.name, time_control: args.clock, color });
     DaemonClient::find_bot(&global.essentials(Role::Bot)?)?.execute(&Request::Steer(challenge))
 }

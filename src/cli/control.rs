@@ -4,7 +4,8 @@ use std::path::Path;
 
 use super::daemon_client::DaemonClient;
 use super::{GlobalArgs, selection};
-use crate::control::{BotCommand, Request};
+use crate::bot::BotCommand;
+use crate::control::Request;
 use crate::settings::Role;
 use crate::wire::{GameId, UserId};
 
@@ -47,7 +48,7 @@ enum ControlCommand {
 }
 
 pub(super) fn run(args: Args, global: &GlobalArgs) -> anyhow::Result<()> {
-    let steering = match args.command {
+    let command = match args.command {
         ControlCommand::Pause => BotCommand::Pause,
         ControlCommand::Resume => BotCommand::Resume,
         ControlCommand::Block { name } => BotCommand::Block(name),
@@ -55,7 +56,7 @@ pub(super) fn run(args: Args, global: &GlobalArgs) -> anyhow::Result<()> {
         ControlCommand::End { game } => BotCommand::End(game),
         ControlCommand::Reload => return reload(global),
     };
-    DaemonClient::find_bot(&global.essentials(Role::Bot)?)?.execute(&Request::Steer(steering))
+    DaemonClient::find_bot(&global.essentials(Role::Bot)?)?.execute(&Request::Steer(command))
 }
 
 /// Tells every matching daemon to reload its config. Inside a systemd unit, the daemon is found through

@@ -4,7 +4,7 @@ use anyhow::ensure;
 use serde_json::{Value, json};
 
 use super::GlobalArgs;
-use super::selection::{self, GameFilter};
+use super::selection::{self, FilterArgs};
 use crate::bot::{Record, Score};
 use crate::convert::date_and_time;
 use crate::daemon::{GameFilter, StoredGame};
@@ -31,14 +31,14 @@ pub struct Args {
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
     last: Option<u32>,
     #[command(flatten)]
-    filter: GameFilter,
+    filter: FilterArgs,
 }
 
 const COLUMNS: [&str; 11] =
     ["DATE", "GAME", "OPPONENT", "SIDE", "CLOCK", "LEVEL", "MOVES", "TRAP", "RESULT", "RULE", "ACCOUNT"];
 
 pub(super) fn run(args: Args, global: &GlobalArgs) -> anyhow::Result<()> {
-    let selection = GameFilter { ids: args.ids.clone(), last: args.last, ..args.filter.selection()? };
+    let selection = GameFilter { ids: args.ids.clone(), last: args.last, ..args.filter.to_filter()? };
     let state_dir = global.essentials(Role::Bot)?.state_dir;
     let mut shown = 0;
     let mut missing = args.ids;

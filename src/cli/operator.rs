@@ -80,7 +80,7 @@ impl<'a> OperatorInput<'a> {
                     ));
                 }
                 Request::Status => self.pass_on(DaemonCommand::Status(reply)),
-                Request::Steer(steering) => self.pass_on(DaemonCommand::Bot(steering, reply)),
+                Request::Steer(command) => self.pass_on(DaemonCommand::Bot(command, reply)),
             }
         }
     }

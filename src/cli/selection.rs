@@ -15,7 +15,7 @@ use crate::wire::{GameId, UserId};
 const DAY: Duration = Duration::from_secs(24 * 60 * 60);
 
 #[derive(Debug, clap::Args)]
-pub(super) struct GameFilter {
+pub(super) struct FilterArgs {
     /// Only games begun since then, in UTC: 2027-01-31, "2027-01-31 18:00", today, yesterday, or 7d for the
     /// last seven days
     #[arg(long, value_name = "WHEN", value_parser = parse_when)]
@@ -31,8 +31,8 @@ pub(super) struct GameFilter {
     account: Option<UserId>,
 }
 
-impl GameFilter {
-    pub(super) fn selection(&self) -> anyhow::Result<GameFilter> {
+impl FilterArgs {
+    pub(super) fn to_filter(&self) -> anyhow::Result<GameFilter> {
         let from = self.since.map(|range| range.start);
         let before = self.until.map(|range| range.end);
         if from.zip(before).is_some_and(|(from, before)| from >= before) {

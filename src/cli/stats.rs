@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::GlobalArgs;
-use super::selection::{self, GameFilter};
+use super::selection::{self, FilterArgs};
 use crate::daemon::{ResultCounts, Stats};
 use crate::settings::Role;
 
@@ -19,11 +19,11 @@ pub struct Args {
     #[arg(long)]
     json: bool,
     #[command(flatten)]
-    filter: GameFilter,
+    filter: FilterArgs,
 }
 
 pub(super) fn run(args: Args, global: &GlobalArgs) -> anyhow::Result<()> {
-    let selection = args.filter.selection()?;
+    let selection = args.filter.to_filter()?;
     let state_dir = global.essentials(Role::Bot)?.state_dir;
     let archive = selection::open_archive(&state_dir)?;
     let count = |archive| Stats::count(archive, &selection, |complaint| eprintln!("warning: {complaint}"));

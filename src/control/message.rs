@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use serde::{Deserialize, Serialize};
 use tokio::sync::oneshot;
 
-use crate::wire::{ColorChoice, GameId, TimeControl, UserId};
+use crate::bot::BotCommand;
 
 /// What a `trapchess` command asks of the running process.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -17,18 +17,6 @@ pub enum Request {
     /// Reloads the configuration, like SIGHUP, and reports whether that worked.
     Reload,
     Steer(BotCommand),
-}
-
-/// An operator's command that is passed on to the bot.
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum BotCommand {
-    Pause,
-    Resume,
-    Block(UserId),
-    Unblock(UserId),
-    End(GameId),
-    Challenge { opponent: UserId, time_control: Option<TimeControl>, color: ColorChoice },
 }
 
 /// The running process's response to a [`Request`].

@@ -8,5 +8,5 @@ mod socket;
 #[path = "no_socket.rs"]
 mod socket;
 
-pub use self::message::{Answer, BotCommand, Identity, Request, Responder};
+pub use self::message::{Answer, Identity, Request, Responder};
 pub use self::socket::{Listener, ask, sockets};

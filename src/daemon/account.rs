@@ -15,8 +15,8 @@ use super::Error;
 use super::records::{RestoredState, WriterHandle};
 use crate::bot::Backoff;
 use crate::convert::time_of;
-use crate::lichess::{self, Address, Client, PLAY_SCOPE, Proxy, Token};
-use crate::wire::{Account, Capabilities, TokenInfo};
+use crate::lichess::{Address, Client, PLAY_SCOPE, Proxy, Token};
+use crate::wire::{Account, Capabilities, RequestError, TokenInfo};
 
 const DAY: Duration = Duration::from_secs(24 * 60 * 60);
 
@@ -125,7 +125,7 @@ impl AccountWatcher {
 
     /// The outer error means that the token is certainly bad. The inner error means that the test itself
     /// failed.
-    async fn test_token(&self, client: &Client) -> Result<Result<TokenInfo, lichess::Error>, Error> {
+    async fn test_token(&self, client: &Client) -> Result<Result<TokenInfo, RequestError>, Error> {
         match client.test_token().await {
             Ok(Some(info)) => Ok(Ok(info)),
             Ok(None) => Err(Error::Revoked(self.address.clone())),
@@ -184,13 +184,13 @@ fn new_backoff() -> Backoff {
     Backoff::new(Duration::from_millis(500), MAX_BACKOFF, fastrand::u64(..))
 }
 
-fn wait_after(error: &lichess::Error, backoff: &mut Backoff) -> Duration {
+fn wait_after(error: &RequestError, backoff: &mut Backoff) -> Duration {
     let wait = backoff.next_wait();
     match error {
-        lichess::Error::Refused { status: 429, retry_after, .. } => {
+        RequestError::Refused { status: 429, retry_after, .. } => {
             retry_after.unwrap_or_default().max(RATE_LIMIT_PAUSE)
         }
-        lichess::Error::Unreachable(_) => wait.mul_f64(MAX_BACKOFF_OFFLINE.div_duration_f64(MAX_BACKOFF)),
+        RequestError::NotSent(_) => wait.mul_f64(MAX_BACKOFF_OFFLINE.div_duration_f64(MAX_BACKOFF)),
         _ => wait,
     }
 }

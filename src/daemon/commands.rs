@@ -5,8 +5,8 @@ use std::collections::HashMap;
 use tracing::info;
 
 use super::records::Records;
-use crate::bot::{Control, Event, Invitation};
-use crate::control::{Answer, BotCommand, Responder};
+use crate::bot::{BotCommand, Event, Invitation};
+use crate::control::{Answer, Responder};
 use crate::wire::{ColorChoice, TimeControl};
 
 /// The operator's commands that the bot has not answered yet, by sequence number.
@@ -21,17 +21,7 @@ impl PendingCommands {
         info!("the operator asks the bot to {}", describe(command));
         self.last_number += 1;
         self.commands.insert(self.last_number, (command, reply));
-        let control = match command {
-            BotCommand::Pause => Control::Pause,
-            BotCommand::Resume => Control::Resume,
-            BotCommand::Block(name) => Control::Block(name),
-            BotCommand::Unblock(name) => Control::Unblock(name),
-            BotCommand::End(game) => Control::End(game),
-            BotCommand::Challenge { opponent, time_control, color } => {
-                Control::Challenge(Invitation { opponent, time_control, color })
-            }
-        };
-        Event::Control(self.last_number, control)
+        Event::Control(self.last_number, command)
     }
 
     /// Answers the operator. A block or unblock must survive a restart, so it is confirmed only once it is
@@ -63,7 +53,7 @@ fn describe(command: BotCommand) -> String {
         BotCommand::Block(name) => format!("block {name}"),
         BotCommand::Unblock(name) => format!("unblock {name}"),
         BotCommand::End(game) => format!("end game {game}"),
-        BotCommand::Challenge { opponent, time_control, color } => {
+        BotCommand::Challenge(Invitation { opponent, time_control, color }) => {
             let clock = match time_control {
                 Some(TimeControl::Clock { limit, increment }) => {
                     format!(" at {}+{}", limit.as_secs_f32() / 60.0, increment.as_secs())
@@ -90,8 +80,9 @@ mod tests {
     #[test]
     fn a_command_is_logged_in_plain_words() {
         let opponent = "alice".parse().unwrap();
-        let challenge =
-            |time_control, color| describe(BotCommand::Challenge { opponent, time_control, color });
+        let challenge = |time_control, color| {
+            describe(BotCommand::Challenge(Invitation { opponent, time_control, color }))
+        };
         assert_eq!(challenge(None, ColorChoice::Random), "challenge alice");
         assert_eq!(
             challenge(parse_clock("1.5+2").ok(), ColorChoice::Black),

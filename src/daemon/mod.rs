@@ -35,7 +35,8 @@ pub use self::records::{
 pub use self::settings::{EngineSettings, LichessSettings, Settings, StatusSettings};
 use self::supervisor::Supervisor;
 pub use self::systemd::Notifier;
-use crate::control::{BotCommand, Responder};
+use crate::bot::BotCommand;
+use crate::control::Responder;
 use crate::lichess::{Address, PLAY_SCOPE, Token};
 use crate::pool::Pool;
 use crate::store::Health;

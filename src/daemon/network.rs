@@ -10,8 +10,9 @@ use tokio::sync::mpsc;
 use tokio::task::{AbortHandle, JoinSet};
 use tokio::time::timeout;
 
-use crate::bot::{Disclosure, Event, Failure, GameCommand, Reply, Request, RequestId, StreamEvent};
-use crate::lichess::{self, Client, Line, Lines};
+use crate::bot::{Disclosure, Event, GameCommand, Reply, Request, RequestId, StreamEvent};
+use crate::lichess::{Client, Line, Lines};
+use crate::wire::RequestError;
 
 /// The most stream events that wait for the bot. Beyond this, the streams are not read, so memory stays
 /// bounded.
@@ -59,9 +60,9 @@ impl Network {
         self.requests.spawn(async move {
             let outcome = timeout(time_limit, call(&client, request)).await.unwrap_or_else(|_| {
                 client.renew_connections();
-                Err(lichess::Error::Interrupted(format!("no answer within {time_limit:.1?}")))
+                Err(RequestError::Interrupted(format!("no answer within {time_limit:.1?}")))
             });
-            Event::Answered(request_id, outcome.map_err(failure))
+            Event::Answered(request_id, outcome)
         });
     }
 
@@ -91,7 +92,7 @@ impl Network {
     }
 }
 
-async fn call(client: &Client, request: Request) -> Result<Reply, lichess::Error> {
+async fn call(client: &Client, request: Request) -> Result<Reply, RequestError> {
     match request {
         Request::ListGames => return Ok(Reply::Games(client.playing().await?.now_playing)),
         Request::Preferences => return client.preferences().await.map(Reply::Preferences),
@@ -120,18 +121,6 @@ async fn call(client: &Client, request: Request) -> Result<Reply, lichess::Error
     .map(|()| Reply::Ok)
 }
 
-fn failure(error: lichess::Error) -> Failure {
-    match error {
-        lichess::Error::Refused { status, message, retry_after } => {
-            Failure::Refused { status, retry_after, message }
-        }
-        lichess::Error::BotCap { status, wait, .. } => Failure::BotCap { ours: status == 429, wait },
-        lichess::Error::StreamBusy => Failure::StreamBusy,
-        lichess::Error::Unreachable(_) => Failure::NotSent(error.to_string()),
-        lichess::Error::Interrupted(_) | lichess::Error::Malformed(_) => Failure::Unknown(error.to_string()),
-    }
-}
-
 /// The task that reads one stream and forwards its lines to the bot.
 struct StreamReader {
     client: Client,
@@ -145,16 +134,15 @@ impl StreamReader {
             Some(game) => self.forward(self.client.game(game).await, StreamEvent::Game).await,
             None => self.forward(self.client.events().await, StreamEvent::Account).await,
         };
-        self.report(end.map_or_else(|error| StreamEvent::Failed(failure(error)), |()| StreamEvent::Ended))
-            .await;
+        self.report(end.map_or_else(StreamEvent::Failed, |()| StreamEvent::Ended)).await;
         self.request_id
     }
 
     async fn forward<T>(
         &self,
-        opened: Result<Lines<T>, lichess::Error>,
+        opened: Result<Lines<T>, RequestError>,
         wrap: fn(T) -> StreamEvent,
-    ) -> Result<(), lichess::Error> {
+    ) -> Result<(), RequestError> {
         let mut stream = opened?;
         self.report(StreamEvent::Opened).await;
         loop {

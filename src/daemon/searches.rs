@@ -2,12 +2,13 @@
 
 use std::future::poll_fn;
 use std::task::Poll;
+use std::time::Duration;
 
 use futures::FutureExt;
 use tracing::{Span, info_span};
 
 use super::settings::Settings;
-use crate::bot::{Difficulty, Event, Purpose, RequestId, Time};
+use crate::bot::{Difficulty, Event, RequestId, SearchKind};
 use crate::engine::{Level, Report, Request};
 use crate::pool::{JobHandle, JobKind, Pool, PoolStats};
 
@@ -37,15 +38,15 @@ impl Searches {
         &mut self,
         request_id: RequestId,
         request: Request,
-        purpose: Purpose,
+        kind: SearchKind,
         opponent: &str,
-        now: Time,
+        time_left: Duration,
     ) {
-        let kind = match purpose {
-            Purpose::Move { due } => JobKind::Move { within: due - now },
-            Purpose::Hint => JobKind::Hint,
-            Purpose::SkillEstimate => JobKind::Review,
-            Purpose::Ponder => JobKind::Ponder,
+        let kind = match kind {
+            SearchKind::Move => JobKind::Move { within: time_left },
+            SearchKind::Hint => JobKind::Hint,
+            SearchKind::SkillEstimate => JobKind::Review,
+            SearchKind::Ponder => JobKind::Ponder,
         };
         let _span = request_id.game.map_or_else(Span::none, |id| info_span!("game", %id)).entered();
         self.jobs.push((request_id, self.pool.search(kind, opponent, request)));

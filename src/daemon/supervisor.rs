@@ -15,7 +15,7 @@ use super::records::Records;
 use super::searches::Searches;
 use super::wall_clock::WallClockSync;
 use super::{DaemonCommand, Error, Notifier, ProcessResources, ServerKind, Settings};
-use crate::bot::{Action, Bot, Event, Failure, StreamEvent, Time};
+use crate::bot::{Action, Bot, Event, StreamEvent, Time};
 use crate::control::{Answer, Responder};
 use crate::lichess::Token;
 
@@ -165,15 +165,15 @@ impl Supervisor {
                 Action::Open(request_id) => network.open(request_id),
                 Action::Close(request_id) => network.close(request_id),
                 Action::Send { request_id, request, timeout } => network.send(request_id, request, timeout),
-                Action::Think { request_id, request, purpose } => {
+                Action::Think { request_id, request, kind, due } => {
                     let opponent = request_id.game.and_then(|id| bot.opponent(id)).unwrap_or_default();
-                    self.searches.start(request_id, *request, purpose, &opponent, now);
+                    self.searches.start(request_id, *request, kind, &opponent, due - now);
                 }
                 Action::Cancel(request_id) => self.searches.cancel(request_id),
                 Action::LoadOpponent { request_id, opponent } => {
                     self.records.load_opponent(request_id, opponent)
                 }
-                Action::SaveOpponent { opponent, memory } => self.records.save_opponent(opponent, memory),
+                Action::SaveOpponent { opponent, profile } => self.records.save_opponent(opponent, profile),
                 Action::Save(record) => self.records.save(record),
                 Action::SaveLobby(lobby) => {
                     wall_clock.set_lobby(&lobby);
@@ -272,5 +272,5 @@ fn is_auth_failure(event: &Event) -> bool {
     let (Event::Answered(_, Err(failure)) | Event::Stream(_, StreamEvent::Failed(failure))) = event else {
         return false;
     };
-    matches!(failure, Failure::Refused { status: 401 | 403, .. })
+    failure.is_unauthorized()
 }

@@ -7,11 +7,11 @@ use std::time::Duration;
 use super::monitor::{DaemonView, HostHealth, Monitor};
 use super::{LichessSettings, StoredGame};
 use crate::bot::{
-    Action, Bot, Event, Failure, GameCommand, OpponentProfile, Reply, Request, RequestId, Settings,
-    StreamEvent, Time,
+    Action, Bot, Event, GameCommand, OpponentProfile, Reply, Request, RequestId, Settings, StreamEvent, Time,
 };
 use crate::engine::{Report, Score};
 use crate::lichess::Line;
+use crate::wire::RequestError;
 use crate::wire::samples::{EVENT_SAMPLES, SAMPLES, corrupt_line};
 
 /// A bot with a fake network, which answers every request with `outcome`.
@@ -19,7 +19,7 @@ struct Harness {
     bot: Bot,
     now: Time,
     streams: BTreeSet<RequestId>,
-    outcome: Result<Reply, Failure>,
+    outcome: Result<Reply, RequestError>,
     moves: usize,
     exports: usize,
 }
@@ -128,7 +128,7 @@ fn the_status_warns_while_requests_fail_beside_an_open_event_stream() {
     let monitor = Monitor::new(&settings.lichess.url, HostHealth { records, server_db, dropped_lines });
     let mut harness = Harness::new(0);
     for (outcome, seconds, warnings) in
-        [(Err(Failure::Unknown("reset".to_owned())), 20, 1), (Ok(Reply::Ok), 300, 0)]
+        [(Err(RequestError::Interrupted("reset".to_owned())), 20, 1), (Ok(Reply::Ok), 300, 0)]
     {
         harness.outcome = outcome;
         for _ in 0..seconds {

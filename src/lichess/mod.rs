@@ -21,7 +21,6 @@ mod tests;
 
 pub use address::Address;
 pub use client::Client;
-pub use error::Error;
 pub use proxy::Proxy;
 pub use stream::{Line, Lines, Stream};
 pub use token::{InvalidToken, Token};

@@ -10,8 +10,8 @@ use tokio_util::bytes::Bytes;
 use tokio_util::codec::{AnyDelimiterCodec, AnyDelimiterCodecError, FramedRead};
 use tokio_util::io::StreamReader;
 
-use super::Error;
-use super::error::{looks_like_html, root_cause};
+use super::error::{html_page, looks_like_html, root_cause};
+use crate::wire::RequestError;
 
 /// The longest line that is accepted, in bytes. Even a very long game needs only a few kilobytes.
 pub(super) const LINE_LIMIT: usize = 256 * 1024;
@@ -38,7 +38,7 @@ impl<T: DeserializeOwned> Line<T> {
 }
 
 /// The lines of an open stream, in Lichess's dialect. Dropping it closes the connection.
-pub type Lines<T> = BoxStream<'static, Result<Line<T>, Error>>;
+pub type Lines<T> = BoxStream<'static, Result<Line<T>, RequestError>>;
 
 /// An open stream of `T`. Dropping it closes the connection.
 pub struct Stream<T> {
@@ -54,7 +54,7 @@ impl<T: DeserializeOwned> Stream<T> {
     }
 
     /// Waits for the next line, without a timeout. `None` means that the stream ended cleanly. Cancel-safe.
-    pub async fn next(&mut self) -> Result<Option<Line<T>>, Error> {
+    pub async fn next(&mut self) -> Result<Option<Line<T>>, RequestError> {
         Ok(self.next_bytes().await?.map(|bytes| Line::parse(&bytes)))
     }
 
@@ -68,13 +68,13 @@ impl<T: DeserializeOwned> Stream<T> {
     }
 
     /// Like [`Stream::next`], without parsing the line.
-    pub(super) async fn next_bytes(&mut self) -> Result<Option<Bytes>, Error> {
+    pub(super) async fn next_bytes(&mut self) -> Result<Option<Bytes>, RequestError> {
         match self.lines.try_next().await {
-            Ok(Some(bytes)) if looks_like_html(&bytes) => Err(Error::html_page()),
+            Ok(Some(bytes)) if looks_like_html(&bytes) => Err(html_page()),
             Ok(line) => Ok(line),
-            Err(AnyDelimiterCodecError::Io(error)) => Err(Error::Interrupted(root_cause(&error))),
+            Err(AnyDelimiterCodecError::Io(error)) => Err(RequestError::Interrupted(root_cause(&error))),
             Err(AnyDelimiterCodecError::MaxChunkLengthExceeded) => {
-                Err(Error::Malformed(format!("a line is longer than {LINE_LIMIT} bytes")))
+                Err(RequestError::Malformed(format!("a line is longer than {LINE_LIMIT} bytes")))
             }
         }
     }

@@ -9,7 +9,8 @@ use tokio::net::TcpListener;
 use tokio_util::bytes::Bytes;
 
 use super::stream::LINE_LIMIT;
-use super::{Address, Client, Error, InvalidToken, Line, Proxy, Stream, Token};
+use super::{Address, Client, InvalidToken, Line, Proxy, Stream, Token};
+use crate::wire::RequestError;
 
 const SECRET: &str = "lip_s3cret";
 
@@ -102,7 +103,7 @@ async fn random_bytes_give_one_line_for_each_newline() {
 async fn an_endless_line_is_refused() {
     let mut stream = Stream::<Value>::new(futures::stream::repeat_with(|| Ok(Bytes::from(vec![b' '; 4096]))));
     assert!(
-        matches!(stream.next().await, Err(Error::Malformed(text)) if text.contains(&LINE_LIMIT.to_string()))
+        matches!(stream.next().await, Err(RequestError::Malformed(text)) if text.contains(&LINE_LIMIT.to_string()))
     );
 }
 
@@ -122,17 +123,21 @@ async fn failures_are_sorted_and_never_repeat_the_token() {
     let server = tokio::spawn(axum::serve(listener, routes).into_future());
 
     let message = r#"{"token":["Bearer [token]"]}"#.to_owned();
-    let limited = Error::Refused { status: 429, message, retry_after: Some(Duration::from_secs(7)) };
+    let limited = RequestError::Refused { status: 429, message, retry_after: Some(Duration::from_secs(7)) };
     assert_eq!(client.log_in().await, Err(limited));
-    assert!(matches!(client.test_token().await, Err(Error::Malformed(text)) if text.contains("[token]")));
-    assert!(matches!(client.playing().await, Err(Error::Malformed(text)) if text.contains("longer than")));
+    assert!(
+        matches!(client.test_token().await, Err(RequestError::Malformed(text)) if text.contains("[token]"))
+    );
+    assert!(
+        matches!(client.playing().await, Err(RequestError::Malformed(text)) if text.contains("longer than"))
+    );
     assert_eq!(client.preferences().await.unwrap_err().status(), Some(303));
     server.abort();
 
     let closed = tokio::net::TcpSocket::new_v4().unwrap();
     closed.bind(([127, 0, 0, 1], 0).into()).unwrap();
     let client = Client::new(&closed.local_addr().unwrap().into(), SECRET.parse().unwrap()).unwrap();
-    assert!(matches!(client.upgrade().await, Err(Error::Unreachable(_))));
+    assert!(matches!(client.upgrade().await, Err(RequestError::NotSent(_))));
 }
 
 #[test]
@@ -165,9 +170,14 @@ fn a_proxy_is_read_as_people_write_it_and_shown_without_its_password() {
 fn the_cap_on_games_between_bots_is_told_from_other_limits() {
     let refusal = |key: &str| {
         let body = json!({"error": "no", "ratelimit": {"key": key, "seconds": 7200}}).to_string();
-        Error::refusal(StatusCode::TOO_MANY_REQUESTS, None, body.as_bytes(), &SECRET.parse().unwrap())
+        super::error::from_response(
+            StatusCode::TOO_MANY_REQUESTS,
+            None,
+            body.as_bytes(),
+            &SECRET.parse().unwrap(),
+        )
     };
     let (message, wait) = ("no".to_owned(), Duration::from_secs(7200));
-    assert_eq!(refusal("bot.vsBot.day"), Error::BotCap { status: 429, message: message.clone(), wait });
-    assert_eq!(refusal("other"), Error::Refused { status: 429, message, retry_after: Some(wait) });
+    assert_eq!(refusal("bot.vsBot.day"), RequestError::BotCap { ours: true, wait });
+    assert_eq!(refusal("other"), RequestError::Refused { status: 429, message, retry_after: Some(wait) });
 }

@@ -10,8 +10,9 @@ use serde::de::DeserializeOwned;
 use serde_json::Value;
 use tracing::info;
 
-use super::error::root_cause;
-use super::{Address, Error, Proxy, Stream, Token};
+use super::error::{from_response, from_transport, html_page, root_cause};
+use super::{Address, Proxy, Stream, Token};
+use crate::wire::RequestError;
 
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(8);
 
@@ -46,7 +47,7 @@ pub struct Transport {
 }
 
 impl Transport {
-    pub fn new(address: &Address, proxy: Option<&Proxy>, token: Token) -> Result<Self, Error> {
+    pub fn new(address: &Address, proxy: Option<&Proxy>, token: Token) -> Result<Self, RequestError> {
         let pool = Mutex::new((build(address, proxy)?, Instant::now()));
         Ok(Self {
             address: address.clone(),
@@ -72,31 +73,35 @@ impl Transport {
     }
 
     /// Sends a request for which only the response's status matters.
-    pub async fn submit(&self, request: RequestBuilder) -> Result<(), Error> {
+    pub async fn submit(&self, request: RequestBuilder) -> Result<(), RequestError> {
         let response = self.send(request).await?;
         // The body is read only so that the connection can be used again.
         let _ = self.body(response, BODY_LIMIT).await;
         Ok(())
     }
 
-    pub async fn fetch<T: DeserializeOwned>(&self, request: RequestBuilder) -> Result<T, Error> {
+    pub async fn fetch<T: DeserializeOwned>(&self, request: RequestBuilder) -> Result<T, RequestError> {
         let body = self.body(self.send(request.timeout(REQUEST_TIMEOUT)).await?, BODY_LIMIT).await?;
-        serde_json::from_slice(&body).map_err(|error| Error::Malformed(self.token.redact(&error.to_string())))
+        serde_json::from_slice(&body)
+            .map_err(|error| RequestError::Malformed(self.token.redact(&error.to_string())))
     }
 
-    pub async fn stream<T: DeserializeOwned>(&self, request: RequestBuilder) -> Result<Stream<T>, Error> {
+    pub async fn stream<T: DeserializeOwned>(
+        &self,
+        request: RequestBuilder,
+    ) -> Result<Stream<T>, RequestError> {
         // A request's own time-out would cover the body, and so end a healthy stream.
         match tokio::time::timeout(REQUEST_TIMEOUT, self.send(request)).await {
             Ok(response) => Ok(Stream::new(response?.bytes_stream())),
             Err(_) => {
                 self.renew_connections();
-                Err(Error::Interrupted("the server did not answer in time".to_owned()))
+                Err(RequestError::Interrupted("the server did not answer in time".to_owned()))
             }
         }
     }
 
     /// Fetches a web page.
-    pub async fn page(&self, request: RequestBuilder) -> Result<String, Error> {
+    pub async fn page(&self, request: RequestBuilder) -> Result<String, RequestError> {
         let body = self.body(self.send_for_any_type(request).await?, PAGE_LIMIT).await?;
         Ok(String::from_utf8_lossy(&body).into_owned())
     }
@@ -112,16 +117,16 @@ impl Transport {
     }
 
     /// Sends a request to the API, whose answer is never a web page.
-    async fn send(&self, request: RequestBuilder) -> Result<Response, Error> {
+    async fn send(&self, request: RequestBuilder) -> Result<Response, RequestError> {
         let response = self.send_for_any_type(request).await?;
         let content_type = response.headers().get(CONTENT_TYPE).and_then(|value| value.to_str().ok());
         if content_type.is_some_and(|name| name.to_ascii_lowercase().contains("html")) {
-            return Err(Error::html_page());
+            return Err(html_page());
         }
         Ok(response)
     }
 
-    async fn send_for_any_type(&self, request: RequestBuilder) -> Result<Response, Error> {
+    async fn send_for_any_type(&self, request: RequestBuilder) -> Result<Response, RequestError> {
         let response = request.send().await.map_err(|error| self.failure(error))?;
         let status = response.status();
         if status.is_success() {
@@ -129,28 +134,27 @@ impl Transport {
         }
         let wait = response.headers().get(RETRY_AFTER).and_then(|value| value.to_str().ok()?.parse().ok());
         let body = self.body(response, BODY_LIMIT).await.unwrap_or_default();
-        Err(Error::refusal(status, wait, &body, &self.token))
+        Err(from_response(status, wait, &body, &self.token))
     }
 
-    async fn body(&self, mut response: Response, limit: usize) -> Result<Vec<u8>, Error> {
+    async fn body(&self, mut response: Response, limit: usize) -> Result<Vec<u8>, RequestError> {
         let mut body = Vec::new();
         while let Some(chunk) = response.chunk().await.map_err(|error| self.failure(error))? {
             body.extend_from_slice(&chunk);
             if body.len() > limit {
-                return Err(Error::Malformed(format!("it is longer than {limit} bytes")));
+                return Err(RequestError::Malformed(format!("it is longer than {limit} bytes")));
             }
         }
         Ok(body)
     }
 
-    fn failure(&self, error: reqwest::Error) -> Error {
+    fn failure(&self, error: reqwest::Error) -> RequestError {
         if error.is_timeout() {
             self.renew_connections();
         }
-        match (Error::transport(error, &self.token), Proxy::describe_for(&self.address, self.proxy.as_ref()))
-        {
-            (Error::Unreachable(cause), Some(proxy)) => {
-                Error::Unreachable(format!("{cause} (through the proxy {proxy})"))
+        match (from_transport(error, &self.token), Proxy::describe_for(&self.address, self.proxy.as_ref())) {
+            (RequestError::NotSent(cause), Some(proxy)) => {
+                RequestError::NotSent(format!("{cause} (through the proxy {proxy})"))
             }
             (error, _) => error,
         }
@@ -158,11 +162,11 @@ impl Transport {
 }
 
 /// A plain HTTP client, set up for this address.
-pub fn http_client(address: &Address) -> Result<reqwest::Client, Error> {
+pub fn http_client(address: &Address) -> Result<reqwest::Client, RequestError> {
     build(address, None)
 }
 
-fn build(address: &Address, proxy: Option<&Proxy>) -> Result<reqwest::Client, Error> {
+fn build(address: &Address, proxy: Option<&Proxy>) -> Result<reqwest::Client, RequestError> {
     // This fails only when a provider is installed already.
     #[allow(deprecated, reason = "ring lacks post-quantum key exchange, but is far quicker to build")]
     let _ = rustls::crypto::ring::default_provider().install_default();
@@ -174,7 +178,7 @@ fn build(address: &Address, proxy: Option<&Proxy>) -> Result<reqwest::Client, Er
         .pool_idle_timeout(IDLE_TIMEOUT);
     if let Some(proxy) = proxy {
         // reqwest's own error message would include the proxy's password.
-        let unusable = |_| Error::Unreachable(format!("the proxy {proxy} cannot be used"));
+        let unusable = |_| RequestError::NotSent(format!("the proxy {proxy} cannot be used"));
         builder = builder.proxy(reqwest::Proxy::all(proxy.expose()).map_err(unusable)?);
     } else if address.is_loopback() {
         builder = builder.no_proxy();
@@ -186,6 +190,6 @@ fn build(address: &Address, proxy: Option<&Proxy>) -> Result<reqwest::Client, Er
         builder = builder.tls_certs_only([]);
     }
     builder.build().map_err(|error| {
-        Error::Unreachable(format!("{}; install the ca-certificates package", root_cause(&error)))
+        RequestError::NotSent(format!("{}; install the ca-certificates package", root_cause(&error)))
     })
 }

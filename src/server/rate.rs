@@ -1,73 +1,63 @@
 //! Keyed rate limits: how often each of many clients may do something.
 //!
-//! This is the generic cell rate algorithm (GCRA), which behaves like a token bucket. Each key has one
-//! number: the time at which its allowance will be full again. Keys with a full allowance are forgotten, so
-//! the table holds only recently active keys.
+//! Each key has a token bucket. Full buckets are forgotten, so the table holds only recently active keys.
 
 use std::collections::HashMap;
 use std::hash::Hash;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
-/// One use every `interval`, with up to `burst` saved up.
-#[derive(Debug, Clone, Copy)]
-pub struct Rate {
-    pub interval: Duration,
-    pub burst: u32,
-}
+pub use crate::token_bucket::Rate;
+use crate::token_bucket::TokenBucket;
 
 #[derive(Debug)]
 pub struct RateLimiter<Key> {
-    full_at: HashMap<Key, Duration>,
+    buckets: HashMap<Key, TokenBucket>,
 }
 
 impl<Key> Default for RateLimiter<Key> {
     fn default() -> Self {
-        Self { full_at: HashMap::new() }
+        Self { buckets: HashMap::new() }
     }
 }
 
 impl<Key: Eq + Hash> RateLimiter<Key> {
     /// Takes one use from the key's allowance, or returns how long the caller has to wait.
     pub fn take(&mut self, key: Key, rate: Rate, now: Duration) -> Result<(), Duration> {
-        let full_at = self.entry(key, now);
-        let after = now.max(*full_at) + rate.interval;
-        let wait = after.saturating_sub(now + rate.interval * rate.burst);
-        if !wait.is_zero() {
-            return Err(wait);
-        }
-        *full_at = after;
+        let bucket = self.bucket(key, now);
+        wait_until(bucket.ready_at(rate, 1), now)?;
+        bucket.spend(rate, 1, 0, now);
         Ok(())
     }
 
     /// Refunds one use.
     pub fn give_back(&mut self, key: &Key, rate: Rate) {
-        if let Some(full_at) = self.full_at.get_mut(key) {
-            *full_at = full_at.saturating_sub(rate.interval);
+        if let Some(bucket) = self.buckets.get_mut(key) {
+            bucket.refund(rate);
         }
     }
 
     /// Returns how long the caller has to wait if the key has overdrawn its allowance with [`Self::charge`].
     pub fn check(&self, key: &Key, rate: Rate, now: Duration) -> Result<(), Duration> {
-        let full_at = self.full_at.get(key).copied().unwrap_or_default();
-        let wait = full_at.saturating_sub(now + rate.interval * rate.burst);
-        if wait.is_zero() { Ok(()) } else { Err(wait) }
+        self.buckets.get(key).map_or(Ok(()), |bucket| wait_until(bucket.ready_at(rate, 0), now))
     }
 
     /// Counts uses that have already happened. They can overdraw the allowance by up to one more burst.
     pub fn charge(&mut self, key: Key, rate: Rate, uses: u32, now: Duration) {
-        let full_at = self.entry(key, now);
-        let latest = now + rate.interval * rate.burst * 2;
-        *full_at = latest.min(now.max(*full_at) + rate.interval * uses);
+        self.bucket(key, now).spend(rate, uses, rate.burst, now);
     }
 
-    fn entry(&mut self, key: Key, now: Duration) -> &mut Duration {
-        if self.full_at.len() == self.full_at.capacity() {
-            self.full_at.retain(|_, full_at| *full_at > now);
-            self.full_at.reserve(self.full_at.len());
+    fn bucket(&mut self, key: Key, now: Duration) -> &mut TokenBucket {
+        if self.buckets.len() == self.buckets.capacity() {
+            self.buckets.retain(|_, bucket| !bucket.is_full(now));
+            self.buckets.reserve(self.buckets.len());
         }
-        self.full_at.entry(key).or_default()
+        self.buckets.entry(key).or_default()
     }
+}
+
+fn wait_until(ready: Duration, now: Duration) -> Result<(), Duration> {
+    if ready <= now { Ok(()) } else { Err(ready - now) }
 }
 
 /// A rate limiter behind a mutex, which reads the monotonic clock itself.
@@ -140,6 +130,6 @@ mod tests {
         for key in 0..10_000 {
             limiter.take(key, RATE, SECOND * key).unwrap();
         }
-        assert!(limiter.full_at.len() < 16);
+        assert!(limiter.buckets.len() < 16);
     }
 }

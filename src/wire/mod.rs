@@ -17,6 +17,7 @@ mod id;
 mod keyword;
 mod lenient;
 mod listen;
+mod request_error;
 
 #[cfg(test)]
 pub mod samples;
@@ -31,6 +32,7 @@ pub use game::{ChatLine, Clock, GameEvent, GameFull, GameState, OpponentGone, Pa
 pub use id::{GameId, UserId};
 pub use keyword::{Color, ColorChoice, Room, Speed, Status, Variant, game_length};
 pub use listen::listen_address;
+pub use request_error::RequestError;
 
 /// The title of an account that plays through the Bot API.
 pub const BOT_TITLE: &str = "BOT";

@@ -19,8 +19,8 @@ use super::shutdown::ShutdownPhase;
 use super::streams::event_stream::{EventStream, EventStreamLine};
 use super::time::{next_after, seconds};
 use super::{
-    Action, Answer, Control, Event, GameStatus, LobbyState, Record, Reply, Request, RequestId, ResignReason,
-    Settings, Status, Time,
+    Action, Answer, BotCommand, Event, GameStatus, LobbyState, Record, Reply, Request, RequestId,
+    ResignReason, Settings, Status, Time,
 };
 use crate::engine::Report;
 use crate::wire::{self, Account, Capabilities, GameId};
@@ -89,9 +89,9 @@ impl Bot {
         self.context.now = self.context.now.max(now);
         match event {
             Event::Tick => {}
-            Event::Stream(request_id, news) => match request_id.game {
-                Some(id) => self.update_game(id, |game, context| game.receive(request_id, news, context)),
-                None => match self.event_stream.receive(request_id, news, &mut self.context) {
+            Event::Stream(request_id, event) => match request_id.game {
+                Some(id) => self.update_game(id, |game, context| game.receive(request_id, event, context)),
+                None => match self.event_stream.receive(request_id, event, &mut self.context) {
                     Some(EventStreamLine::Line(line)) => self.read(line),
                     // The unreadable line may have announced a game, which the server's list of games will show.
                     Some(EventStreamLine::Unreadable) => self.games.list_by(self.context.now + seconds(5)),
@@ -109,9 +109,9 @@ impl Bot {
             }
             Event::Searched(request_id, report) => self.searched(request_id, Some(&report)),
             Event::SearchFailed(request_id) => self.searched(request_id, None),
-            Event::OpponentLoaded(request_id, memory) => {
+            Event::OpponentLoaded(request_id, profile) => {
                 if let Some(id) = request_id.game {
-                    self.update_game(id, |game, context| game.profile_loaded(request_id, memory, context));
+                    self.update_game(id, |game, context| game.profile_loaded(request_id, profile, context));
                 }
             }
             Event::Recovered(stored) => self.lobby.recover(*stored, &mut self.context),
@@ -215,29 +215,29 @@ impl Bot {
     }
 
     /// Carries out an operator's command, and returns the answer unless that has to wait for the server.
-    fn execute_control(&mut self, control_id: u64, control: Control) -> Option<Answer> {
+    fn execute_control(&mut self, control_id: u64, control: BotCommand) -> Option<Answer> {
         let (lobby, settings, context) = (&mut self.lobby, &self.settings, &mut self.context);
         match control {
-            Control::Pause => Some(lobby.set_paused(true, context)),
-            Control::Resume => Some(lobby.set_paused(false, context)),
-            Control::Block(user) => Some(lobby.block(user, context)),
-            Control::Unblock(user) => Some(lobby.unblock(user, settings)),
-            Control::Challenge(_) if !context.server.outgoing_challenges => {
+            BotCommand::Pause => Some(lobby.set_paused(true, context)),
+            BotCommand::Resume => Some(lobby.set_paused(false, context)),
+            BotCommand::Block(user) => Some(lobby.block(user, context)),
+            BotCommand::Unblock(user) => Some(lobby.unblock(user, settings)),
+            BotCommand::Challenge(_) if !context.server.outgoing_challenges => {
                 Some(Err(NO_OUTGOING_CHALLENGES.to_owned()))
             }
-            Control::Challenge(_) if !self.event_stream.is_connected() => {
+            BotCommand::Challenge(_) if !self.event_stream.is_connected() => {
                 Some(Err("the bot is not connected to its server".to_owned()))
             }
-            Control::Challenge(invitation) => {
+            BotCommand::Challenge(invitation) => {
                 lobby.challenge(invitation, Some(control_id), settings, context).err().map(Err)
             }
-            Control::End(id) if !self.games.has(id) => {
+            BotCommand::End(id) if !self.games.has(id) => {
                 Some(Err(format!("the bot is not playing a game {id}")))
             }
-            Control::End(id) if !self.games.may_resign(id) => Some(Err(format!(
+            BotCommand::End(id) if !self.games.may_resign(id) => Some(Err(format!(
                 "game {id} is rated, and resigning within its first ten moves would count as sandbagging"
             ))),
-            Control::End(id) => {
+            BotCommand::End(id) => {
                 self.endings.expect(control_id, id, context.now);
                 self.update_game(id, |game, _| game.end(ResignReason::Operator));
                 None

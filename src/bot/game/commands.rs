@@ -14,8 +14,8 @@ use crate::bot::http::rate_limiter::{Priority, Requester};
 use crate::bot::http::too_many_requests;
 use crate::bot::streams::reconnector::Reconnector;
 use crate::bot::time::{millis, next_after, seconds, share_of};
-use crate::bot::{Backoff, Failure, GameCommand, Request, RequestId, Time};
-use crate::wire::GameId;
+use crate::bot::{Backoff, GameCommand, Request, RequestId, Time};
+use crate::wire::{GameId, RequestError};
 
 /// How long to keep waiting for the HTTP reply to a move that the stream has already shown.
 const LATE_REPLY: Duration = millis(200);
@@ -100,7 +100,12 @@ impl CommandSender {
         self.shown = None;
     }
 
-    pub fn answered(&mut self, request_id: RequestId, result: Result<(), Failure>, context: &mut Context) {
+    pub fn answered(
+        &mut self,
+        request_id: RequestId,
+        result: Result<(), RequestError>,
+        context: &mut Context,
+    ) {
         if !matches!(self.state, CommandState::Sent(sent) if sent == request_id) {
             return;
         }
@@ -117,7 +122,7 @@ impl CommandSender {
         };
     }
 
-    fn failed(&mut self, failure: &Failure, context: &mut Context) -> CommandState {
+    fn failed(&mut self, failure: &RequestError, context: &mut Context) -> CommandState {
         if let Some(command) = &self.command {
             warn!("{command} failed: {failure}");
         }

@@ -14,9 +14,7 @@ use super::chat::greeting;
 use super::chat::pending::{Delivery, PendingChat};
 use super::coach::Coach;
 use super::commands::CommandOutcome;
-use super::decision::{
-    ChatTopic, Decision, DecisionsAndCommand, OutgoingLine, RecordChange, SearchKind, tell,
-};
+use super::decision::{ChatTopic, Decision, DecisionsAndCommand, OutgoingLine, RecordChange, tell};
 use super::ending::{self, GameEnding};
 use super::model::GameModel;
 use super::offers::OfferHandler;
@@ -30,7 +28,7 @@ use crate::bot::context::Context;
 use crate::bot::http::outbox::LineId;
 use crate::bot::time::next_after;
 use crate::bot::{
-    GameCommand, Metric, Record, Refusal, Request, RequestId, ResignReason, Score, Time, phrases,
+    GameCommand, Metric, Record, Refusal, Request, RequestId, ResignReason, Score, SearchKind, Time, phrases,
 };
 use crate::engine::Report;
 use crate::rules::LineError;
@@ -302,8 +300,8 @@ impl GameController {
         self.save_tracker.force_save(&self.model.view(context.now));
     }
 
-    pub fn opponent_gone(&mut self, news: OpponentGone, now: Time) {
-        self.parts.absence.receive(news, now);
+    pub fn opponent_gone(&mut self, event: OpponentGone, now: Time) {
+        self.parts.absence.receive(event, now);
     }
 
     /// Records that the stream showed our move `lag` after it was sent.

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use crate::bot::{
-    Disclosure, GameCommand, Hint, Metric, Ply, Purpose, Refusal, ResignReason, Score, Violation,
+    Disclosure, GameCommand, Hint, Metric, Ply, Refusal, ResignReason, Score, SearchKind, Time, Violation,
 };
 use crate::engine::{Budget, Level};
 use crate::rules::{Game, Move};
@@ -148,30 +148,23 @@ impl From<RecordChange> for Decision {
     }
 }
 
-/// What a search is for. A game runs at most one search of each kind.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum SearchKind {
-    Move,
-    Ponder,
-    Hint,
-    SkillEstimate,
-}
-
 /// A search that a part wants started.
 #[derive(Clone, Debug)]
 pub struct SearchSpec {
     pub board: Game,
     pub level: Level,
     pub budget: Budget,
-    pub purpose: Purpose,
+    pub kind: SearchKind,
+    /// When a move is needed. Other kinds of search ignore it.
+    pub due: Time,
     /// The moves to choose from. If empty, all legal moves are searched.
     pub among: Vec<Move>,
     pub nodes: Option<u64>,
 }
 
 impl SearchSpec {
-    pub fn new(board: Game, level: Level, budget: Budget, purpose: Purpose) -> Self {
-        Self { board, level, budget, purpose, among: Vec::new(), nodes: None }
+    pub fn new(board: Game, level: Level, budget: Budget, kind: SearchKind) -> Self {
+        Self { board, level, budget, kind, due: Time::default(), among: Vec::new(), nodes: None }
     }
 }
 

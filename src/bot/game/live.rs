@@ -22,11 +22,11 @@ use crate::bot::lobby::SlotUsage;
 use crate::bot::streams::scheduler::StreamNeed;
 use crate::bot::time::{next_after, seconds};
 use crate::bot::{
-    Action, Failure, GameCommand, GameStatus, OpponentProfile, Record, Reply, Request, RequestId,
-    ResignReason, Settings, StreamEvent, Time,
+    Action, GameCommand, GameStatus, OpponentProfile, Record, Reply, Request, RequestId, ResignReason,
+    Settings, StreamEvent, Time,
 };
 use crate::engine::Report;
-use crate::wire::{Account, GameEvent, GameId, PastChatLine, Status};
+use crate::wire::{Account, GameEvent, GameId, PastChatLine, RequestError, Status};
 
 /// After the opponent has been silent this long, a game without a running clock counts against no limit.
 const IDLE_AFTER: Duration = seconds(60);
@@ -269,11 +269,11 @@ impl LiveGame {
         self.stream.reconnector.wake();
     }
 
-    pub fn receive(&mut self, request_id: RequestId, news: StreamEvent, context: &mut Context) {
+    pub fn receive(&mut self, request_id: RequestId, event: StreamEvent, context: &mut Context) {
         if !self.stream.reconnector.is_current(request_id, context.now) {
             return;
         }
-        match news {
+        match event {
             StreamEvent::Opened | StreamEvent::KeepAlive | StreamEvent::Account(_) => {}
             StreamEvent::Game(line @ GameEvent::GameFull(_)) => {
                 let was_parked = self.stream.go_live(self.clock_at_risk(context.now), context);
@@ -318,7 +318,12 @@ impl LiveGame {
         }
     }
 
-    pub fn answered(&mut self, request_id: RequestId, result: Result<Reply, Failure>, context: &mut Context) {
+    pub fn answered(
+        &mut self,
+        request_id: RequestId,
+        result: Result<Reply, RequestError>,
+        context: &mut Context,
+    ) {
         self.commands.answered(request_id, result.map(drop), context);
     }
 
@@ -450,9 +455,9 @@ impl LiveGame {
                 self.missed_chat.receive(&line, &self.account.username, self.slot.name());
                 return controller.on_chat_line(&line, context);
             }
-            GameEvent::OpponentGone(news) => {
-                self.slot.idle = news.gone && !self.slot.real_time;
-                return controller.opponent_gone(news, context.now);
+            GameEvent::OpponentGone(event) => {
+                self.slot.idle = event.gone && !self.slot.real_time;
+                return controller.opponent_gone(event, context.now);
             }
             GameEvent::TrapHint { ply, uci } => return controller.model.hinted(ply, &uci),
             GameEvent::Unknown => return,

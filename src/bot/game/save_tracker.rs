@@ -71,7 +71,7 @@ impl SaveTracker {
         let opponent =
             view.record.opponent.id.filter(|_| view.profile_is_stored && self.profile != *view.profile)?;
         self.profile = view.profile.clone();
-        Some(Action::SaveOpponent { opponent, memory: self.profile.clone() })
+        Some(Action::SaveOpponent { opponent, profile: self.profile.clone() })
     }
 }
 

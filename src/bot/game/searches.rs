@@ -1,8 +1,8 @@
 //! Tracks a game's running searches. The result of a stopped search is discarded.
 
-use super::decision::{SearchKind, SearchSpec};
+use super::decision::SearchSpec;
 use super::view::GameView;
-use crate::bot::{Action, Purpose, RequestId};
+use crate::bot::{Action, RequestId, SearchKind};
 use crate::engine::Request;
 use crate::rules::Rules;
 
@@ -13,13 +13,7 @@ pub struct RunningSearches {
 
 impl RunningSearches {
     pub fn start(&mut self, search: SearchSpec, request_id: RequestId, view: &GameView) -> Action {
-        let SearchSpec { board, level, budget, purpose, among, nodes } = search;
-        let kind = match purpose {
-            Purpose::Move { .. } => SearchKind::Move,
-            Purpose::Ponder => SearchKind::Ponder,
-            Purpose::Hint => SearchKind::Hint,
-            Purpose::SkillEstimate => SearchKind::SkillEstimate,
-        };
+        let SearchSpec { board, level, budget, kind, due, among, nodes } = search;
         // A newcomer may well take whatever hangs, and the game then goes on as ordinary chess.
         let may_turn_orthodox =
             !view.enforced && !view.profile.knows_rule && board.position().rules() != Rules::Orthodox;
@@ -33,7 +27,7 @@ impl RunningSearches {
             request.cautious = may_turn_orthodox;
         }
         self.running.push((kind, request_id));
-        Action::Think { request_id, request: Box::new(request), purpose }
+        Action::Think { request_id, request: Box::new(request), kind, due }
     }
 
     pub fn stop(&mut self, kind: SearchKind) -> Option<Action> {

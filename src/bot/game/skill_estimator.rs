@@ -5,7 +5,7 @@ use std::mem;
 
 use super::decision::{Decision, RecordChange, SearchSpec};
 use super::view::GameView;
-use crate::bot::Purpose;
+use crate::bot::SearchKind;
 use crate::bot::adaptive::{self, JUDGE, JUDGED_GAMES, JUDGED_PLIES};
 use crate::bot::time::millis;
 use crate::engine::{Budget, Report, Score};
@@ -77,7 +77,7 @@ fn search(board: Game, nodes: u64) -> SearchSpec {
     // The node limit ends the search long before the time limit does.
     SearchSpec {
         nodes: Some(nodes),
-        ..SearchSpec::new(board, JUDGE.0, Budget::fixed(millis(500)), Purpose::SkillEstimate)
+        ..SearchSpec::new(board, JUDGE.0, Budget::fixed(millis(500)), SearchKind::SkillEstimate)
     }
 }
 

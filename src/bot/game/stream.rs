@@ -4,13 +4,13 @@ use std::mem;
 use std::time::Duration;
 
 use super::stream_lock::StreamLock;
+use crate::bot::Time;
 use crate::bot::context::Context;
 use crate::bot::http::rate_limiter::Priority;
 use crate::bot::streams::reconnector::Reconnector;
 use crate::bot::streams::scheduler::StreamState;
 use crate::bot::time::{next_after, seconds};
-use crate::bot::{Failure, Time};
-use crate::wire::GameId;
+use crate::wire::{GameId, RequestError};
 
 /// How long the game's stream has to confirm an end that the event stream reported, before it is reopened.
 const FINAL_STATE_TIMEOUT: Duration = seconds(2);
@@ -101,7 +101,7 @@ impl GameStream {
     }
 
     pub fn lose(&mut self, cause: &str, context: &mut Context) {
-        self.reconnector.lose(&Failure::Unknown(cause.to_owned()), context);
+        self.reconnector.lose(&RequestError::Interrupted(cause.to_owned()), context);
     }
 
     /// Call when the server has closed the stream of a running game, as it does when another instance opens it.
@@ -121,8 +121,8 @@ impl GameStream {
     }
 
     /// Takes a failure, and says whether the server has now denied the game for too long.
-    pub fn fail(&mut self, failure: &Failure, clock_at_risk: bool, context: &mut Context) -> bool {
-        let is_stuck = *failure == Failure::StreamBusy
+    pub fn fail(&mut self, failure: &RequestError, clock_at_risk: bool, context: &mut Context) -> bool {
+        let is_stuck = *failure == RequestError::StreamBusy
             && self.reconnector.busy_since().is_some_and(|since| context.now - since >= LONGEST_BUSY);
         self.denials = if failure.is_final() || is_stuck { self.denials + 1 } else { 0 };
         if self.denials >= DENIALS {

@@ -7,11 +7,11 @@ use std::time::Duration;
 
 use tracing::{debug, warn};
 
-use super::decision::{Decision, SearchKind, SearchSpec};
+use super::decision::{Decision, SearchSpec};
 use super::model::ChosenMove;
 use super::view::GameView;
 use crate::bot::time::{millis, seconds};
-use crate::bot::{Eval, Metric, Ply, Purpose, ResignReason, Time};
+use crate::bot::{Eval, Metric, Ply, ResignReason, SearchKind, Time};
 use crate::engine::{self, Budget, Level, Report, Score};
 use crate::rules::Move;
 
@@ -204,7 +204,8 @@ impl MovePlanner {
         Some(
             SearchSpec {
                 among,
-                ..SearchSpec::new(view.board.clone(), view.record.level, budget, Purpose::Move { due })
+                due,
+                ..SearchSpec::new(view.board.clone(), view.record.level, budget, SearchKind::Move)
             }
             .into(),
         )
@@ -221,7 +222,7 @@ impl MovePlanner {
         let mut board = view.board.clone();
         board.push(reply).ok().filter(|()| board.outcome().is_none())?;
         self.ponder = Some((board.position().key(), view.now));
-        Some(SearchSpec::new(board, Level::MAX, Budget::fixed(LONGEST_PONDER), Purpose::Ponder).into())
+        Some(SearchSpec::new(board, Level::MAX, Budget::fixed(LONGEST_PONDER), SearchKind::Ponder).into())
     }
 }
 

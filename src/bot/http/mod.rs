@@ -2,7 +2,7 @@
 //!
 //! | File | Decides |
 //! |---|---|
-//! | `rate_limiter` | Who may send a request now, using `token_bucket` and `outage` |
+//! | `rate_limiter` | Who may send a request now, using `request_limit` and `outage` |
 //! | `outbox` | The order and the retries of all requests but game commands |
 //! | `too_many_requests` | How long each kind of request waits after a 429 |
 //! | `backoff` | The wait between attempts |
@@ -13,5 +13,5 @@ pub(super) mod backoff;
 mod outage;
 pub(super) mod outbox;
 pub(super) mod rate_limiter;
-pub(super) mod token_bucket;
+pub(super) mod request_limit;
 pub(super) mod too_many_requests;

@@ -11,8 +11,8 @@ use tracing::{debug, warn};
 
 use super::too_many_requests;
 use crate::bot::time::{millis, seconds};
-use crate::bot::{Backoff, Disclosure, Failure, Reply, Request, RequestId, Time};
-use crate::wire::{GameId, Room};
+use crate::bot::{Backoff, Disclosure, Reply, Request, RequestId, Time};
+use crate::wire::{GameId, RequestError, Room};
 
 pub const TIMEOUT: Duration = seconds(5);
 const ATTEMPTS: u32 = 4;
@@ -53,7 +53,7 @@ struct QueuedRequest {
 pub struct FinishedRequest {
     pub request: Request,
     pub line: Option<LineId>,
-    pub result: Result<Reply, Failure>,
+    pub result: Result<Reply, RequestError>,
     /// The request may have taken effect, whatever the result says.
     pub in_doubt: bool,
 }
@@ -74,7 +74,7 @@ impl QueuedRequest {
         Self { request, queue, line, queued: now, attempts: 0, in_doubt: false, settled: false }
     }
 
-    fn finish(self, result: Result<Reply, Failure>) -> FinishedRequest {
+    fn finish(self, result: Result<Reply, RequestError>) -> FinishedRequest {
         FinishedRequest { request: self.request, line: self.line, result, in_doubt: self.in_doubt }
     }
 
@@ -193,7 +193,7 @@ impl Outbox {
             entry.map(|entry| (request_id, QueuedRequest { attempts: entry.attempts + 1, ..entry }));
     }
 
-    pub fn answered(&mut self, request_id: RequestId, result: Result<Reply, Failure>, now: Time) {
+    pub fn answered(&mut self, request_id: RequestId, result: Result<Reply, RequestError>, now: Time) {
         let Some((_, mut entry)) = self.in_flight.take_if(|(sent, _)| *sent == request_id) else { return };
         match &result {
             Ok(_) => self.backoff.reset(),
@@ -244,10 +244,11 @@ pub fn is_echo(sent: &str, heard: &str) -> bool {
 
 /// Reports an expired chat line as not delivered, even if an earlier attempt may have reached the server.
 fn stale(entry: QueuedRequest) -> FinishedRequest {
-    QueuedRequest { in_doubt: false, ..entry }.finish(Err(Failure::NotSent("it waited too long".to_owned())))
+    QueuedRequest { in_doubt: false, ..entry }
+        .finish(Err(RequestError::NotSent("it waited too long".to_owned())))
 }
 
-fn report(request: &Request, failure: &Failure) {
+fn report(request: &Request, failure: &RequestError) {
     match request {
         // The challenger went away first, which is common.
         Request::Accept(id) | Request::Decline(id, _) | Request::Cancel(id)

@@ -6,10 +6,10 @@
 use std::time::Duration;
 
 use super::outage::OutageDetector;
-use super::token_bucket::TokenBucket;
+use super::request_limit::RequestLimit;
+use crate::bot::Time;
 use crate::bot::time::{next_after, seconds};
-use crate::bot::{Failure, Time};
-use crate::wire::GameId;
+use crate::wire::{GameId, RequestError};
 
 /// The rate limit never delays a move when the bot has less than this on its clock.
 const TIME_TROUBLE: Duration = seconds(15);
@@ -48,7 +48,7 @@ struct Waiter {
 /// Holds requests back to stay under the request limit, and to send only probes during an outage.
 #[derive(Default)]
 pub struct RateLimiter {
-    bucket: TokenBucket,
+    bucket: RequestLimit,
     outage: OutageDetector,
     queue: Vec<Waiter>,
     /// The sender that has just been woken.
@@ -99,7 +99,7 @@ impl RateLimiter {
 
     /// Records the outcome of a request or a stream of `game`. Even a final rejection shows that the server
     /// works.
-    pub fn record_outcome(&mut self, game: Option<GameId>, outcome: Result<(), &Failure>) {
+    pub fn record_outcome(&mut self, game: Option<GameId>, outcome: Result<(), &RequestError>) {
         match outcome {
             Err(failure) if !failure.is_final() => self.outage.failed(game),
             _ => self.outage.end(),

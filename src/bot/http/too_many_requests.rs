@@ -17,19 +17,19 @@
 use std::time::Duration;
 
 use super::backoff::Backoff;
-use crate::bot::Failure;
 use crate::bot::time::{millis, seconds, share_of};
+use crate::wire::RequestError;
 
 /// The pause that Lichess asks for after a 429.
 pub const PAUSE: Duration = seconds(60);
 
 /// How long the outbox sends nothing.
-pub fn outbox_pause(failure: &Failure) -> Duration {
+pub fn outbox_pause(failure: &RequestError) -> Duration {
     failure.retry_after().unwrap_or_default().max(PAUSE)
 }
 
 /// How long a game sends no command. `clock` is the bot's clock while it may be running.
-pub fn command_wait(failure: &Failure, clock: Option<Duration>, backoff: &mut Backoff) -> Duration {
+pub fn command_wait(failure: &RequestError, clock: Option<Duration>, backoff: &mut Backoff) -> Duration {
     let wait = match (failure.retry_after(), clock) {
         (Some(asked), _) => asked,
         (None, Some(_)) => (backoff.next_wait() * 8).min(share_of(clock, 8, millis(500), Duration::MAX)),
@@ -39,7 +39,7 @@ pub fn command_wait(failure: &Failure, clock: Option<Duration>, backoff: &mut Ba
 }
 
 /// How long a stream stays closed. `backoff` is the wait that any other failure would have caused.
-pub fn stream_wait(failure: &Failure, clock: Option<Duration>, backoff: Duration) -> Duration {
+pub fn stream_wait(failure: &RequestError, clock: Option<Duration>, backoff: Duration) -> Duration {
     match clock {
         Some(clock) => failure.retry_after().unwrap_or((clock / 4).min(PAUSE)).max(backoff),
         None => outbox_pause(failure) + backoff / 4,
@@ -47,11 +47,11 @@ pub fn stream_wait(failure: &Failure, clock: Option<Duration>, backoff: Duration
 }
 
 /// How long challenges from bots are declined, since the 429 may mean the daily limit on games between bots.
-pub fn bot_games_pause(failure: &Failure) -> Duration {
+pub fn bot_games_pause(failure: &RequestError) -> Duration {
     failure.retry_after().unwrap_or(seconds(600))
 }
 
 /// How long matchmaking sends no challenges, since the 429 may mean that the day's credits are spent.
-pub fn matchmaking_pause(failure: &Failure) -> Duration {
+pub fn matchmaking_pause(failure: &RequestError) -> Duration {
     failure.retry_after().unwrap_or(seconds(3600))
 }

@@ -15,8 +15,8 @@ use crate::bot::context::Context;
 use crate::bot::http::outbox::FinishedRequest;
 use crate::bot::http::too_many_requests;
 use crate::bot::time::{next_after, seconds};
-use crate::bot::{Failure, Metric, Request, Settings, Time};
-use crate::wire::{Challenge, DeclineReason, GameId, UserId};
+use crate::bot::{Metric, Request, Settings, Time};
+use crate::wire::{Challenge, DeclineReason, GameId, RequestError, UserId};
 
 /// How long a game may take to start after the server has answered our accept.
 const RESERVATION: Duration = seconds(15);
@@ -179,7 +179,7 @@ impl IncomingChallenges {
         }
         let reservation = reservation?;
         let cap = match (failure, limit) {
-            (Some(&Failure::BotCap { ours, wait }), _) => ours.then_some(wait),
+            (Some(&RequestError::BotCap { ours, wait }), _) => ours.then_some(wait),
             (_, Some(limit)) if of_a_bot => Some(too_many_requests::bot_games_pause(limit)),
             (_, Some(_)) => {
                 context.outbox.push(Request::Accept(id), context.now);

@@ -14,8 +14,8 @@ use crate::bot::http::outbox::FinishedRequest;
 use crate::bot::http::too_many_requests;
 use crate::bot::lobby_store::LobbyStore;
 use crate::bot::time::{next_after, seconds};
-use crate::bot::{Action, Answer, Failure, Invitation, Reply, Request, Time};
-use crate::wire::{Challenge, DeclineReason, GameId, Player, TimeControl, UserId};
+use crate::bot::{Action, Answer, Invitation, Reply, Request, Time};
+use crate::wire::{Challenge, DeclineReason, GameId, Player, RequestError, TimeControl, UserId};
 
 /// How long a request may wait in the outbox.
 const SENDING: Duration = seconds(15);
@@ -185,7 +185,7 @@ impl OutgoingChallenges {
             Ok(Reply::Challenge(challenge)) => {
                 return self.name(opponent, challenge, slots, store, context);
             }
-            Ok(_) => &Failure::Unknown("the reply names no challenge".to_owned()),
+            Ok(_) => &RequestError::Interrupted("the reply names no challenge".to_owned()),
             Err(failure) => failure,
         };
         if failure.is_rate_limit() {
@@ -196,7 +196,7 @@ impl OutgoingChallenges {
             |pending: &SentChallenge| pending.opponent == opponent && pending.has_placeholder_id();
         let Some(index) = self.pending.iter().position(is_theirs) else { return };
         let pending = &mut self.pending[index];
-        if !matches!(failure, Failure::NotSent(_)) {
+        if !matches!(failure, RequestError::NotSent(_)) {
             store.charge(cost(pending.slot.bot), now);
         }
         if failure.may_have_acted() {
@@ -206,10 +206,10 @@ impl OutgoingChallenges {
                 .answer(Err(format!("the challenge may not have reached {opponent}: {failure}")), context);
         }
         match *failure {
-            Failure::BotCap { ours: true, wait } => store.cap(wait, now),
-            Failure::BotCap { ours: false, wait } => store.skip_for(opponent, wait, now),
-            Failure::Refused { .. } => store.skip_for(opponent, HOUR, now),
-            Failure::NotSent(_) | Failure::Unknown(_) | Failure::StreamBusy => {}
+            RequestError::BotCap { ours: true, wait } => store.cap(wait, now),
+            RequestError::BotCap { ours: false, wait } => store.skip_for(opponent, wait, now),
+            RequestError::Refused { .. } => store.skip_for(opponent, HOUR, now),
+            _ => {}
         }
         pending.answer(Err(format!("could not challenge {opponent}: {failure}")), context);
         slots.set(self.pending.remove(index).id, None);

@@ -6,7 +6,7 @@
 
 use std::collections::{BTreeSet, HashMap, HashSet};
 
-use crate::bot::http::token_bucket::{capacity, load_of};
+use crate::bot::http::request_limit::{capacity, load_of};
 use crate::bot::settings::Challenges;
 use crate::bot::time::seconds;
 use crate::bot::{Record, Settings, Time};

@@ -2,7 +2,8 @@
 
 use super::checklist::{Assumption, Checklist, Problem};
 use crate::bot::http::outbox::{LONGEST_ECHO, is_echo};
-use crate::bot::{Failure, RequestId, Time};
+use crate::bot::{RequestId, Time};
+use crate::wire::RequestError;
 
 const REMEDY: &str = "The server discards a line that has a link or looks like spam, and every line of an account \
     that is\nmuted or in kid mode. Look at the bot's account on the website, and at chat.greeting.";
@@ -30,7 +31,7 @@ impl ChatTracker {
     pub fn answered(
         &mut self,
         request_id: RequestId,
-        failure: Option<&Failure>,
+        failure: Option<&RequestError>,
         checklist: &mut Checklist,
         now: Time,
     ) {

@@ -24,8 +24,8 @@ use self::starter::GameStarter;
 use self::transcript::Transcript;
 pub use self::venue::Venue;
 use super::time::seconds;
-use super::{Action, Event, Failure, GameCommand, Reply, Request, RequestId, Settings, StreamEvent, Time};
-use crate::wire::{self, Account, GameEvent, GameState, Room};
+use super::{Action, Event, GameCommand, Reply, Request, RequestId, Settings, StreamEvent, Time};
+use crate::wire::{self, Account, GameEvent, GameState, RequestError, Room};
 
 /// The rehearsal ends once the takeback is settled and nothing has been sent for this long.
 const QUIET_PERIOD: Duration = seconds(1);
@@ -329,7 +329,7 @@ impl Rehearsal {
     }
 }
 
-fn note_rate_limit(failure: &Failure, checklist: &mut Checklist) {
+fn note_rate_limit(failure: &RequestError, checklist: &mut Checklist) {
     if failure.is_rate_limit() {
         let remedy = "Lower lichess.requests_per_minute. Every program at this address shares one allowance.";
         checklist.note(

@@ -9,7 +9,9 @@ use std::time::Duration;
 use super::guide;
 use crate::bot::settings::{Matchmaking, OnRefusal};
 use crate::bot::time::seconds;
-use crate::bot::{Action, Bot, Event, OpponentProfile, Purpose, Record, Reply, Settings, StreamEvent, Time};
+use crate::bot::{
+    Action, Bot, Event, OpponentProfile, Record, Reply, SearchKind, Settings, StreamEvent, Time,
+};
 use crate::engine::{Line, Report, Score};
 use crate::wire::{self, Account, Capabilities, GameId};
 
@@ -51,7 +53,7 @@ impl SandboxedBot {
         while let Some(event) = events.pop_front() {
             for action in self.bot.handle(event, now) {
                 match action {
-                    Action::Think { request_id, request, purpose: Purpose::Move { .. } } => {
+                    Action::Think { request_id, request, kind: SearchKind::Move, .. } => {
                         let moves = guide::bait(request.game.position()).into_iter().collect();
                         let lines = vec![Line { score: Score::Centipawns(100), moves }];
                         events.push_back(Event::Searched(

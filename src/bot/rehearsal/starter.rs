@@ -5,8 +5,8 @@ use std::time::Duration;
 use super::checklist::{Checklist, Problem};
 use super::venue::Venue;
 use crate::bot::time::seconds;
-use crate::bot::{Failure, Reply, Request, Time};
-use crate::wire::{self, ColorChoice, GameId, GameInfo, TimeControl, UserId};
+use crate::bot::{Reply, Request, Time};
+use crate::wire::{self, ColorChoice, GameId, GameInfo, RequestError, TimeControl, UserId};
 
 /// How often to check that the bot is offline. The server lists a bot as online for up to 30 seconds after it
 /// stops.
@@ -111,7 +111,7 @@ impl GameStarter {
     /// Takes the reply to the starter's request. Returns the game, if that started before the reply came.
     pub fn answered(
         &mut self,
-        result: Result<Reply, Failure>,
+        result: Result<Reply, RequestError>,
         venue: &Venue,
         checklist: &mut Checklist,
         now: Time,

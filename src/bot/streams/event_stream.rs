@@ -12,8 +12,9 @@ use super::reconnector::Reconnector;
 use crate::bot::context::Context;
 use crate::bot::http::rate_limiter::{Priority, Requester};
 use crate::bot::time::{next_after, seconds};
-use crate::bot::{Failure, RequestId, StreamEvent, Time};
+use crate::bot::{RequestId, StreamEvent, Time};
 use crate::wire;
+use crate::wire::RequestError;
 
 /// How often a working stream is reopened.
 const RENEWAL: Duration = seconds(240);
@@ -96,7 +97,7 @@ impl EventStream {
                          token; stop the other one, or give each its own account"
                     );
                 }
-                self.reconnector.lose(&Failure::Unknown("the server closed it".to_owned()), context);
+                self.reconnector.lose(&RequestError::Interrupted("the server closed it".to_owned()), context);
             }
             StreamEvent::Failed(failure) => self.reconnector.lose(&failure, context),
         }

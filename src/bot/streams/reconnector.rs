@@ -12,8 +12,8 @@ use crate::bot::context::Context;
 use crate::bot::http::rate_limiter::{Priority, Requester};
 use crate::bot::http::too_many_requests;
 use crate::bot::time::{millis, seconds, share_of};
-use crate::bot::{Action, Backoff, Failure, Metric, RequestId, Time};
-use crate::wire::GameId;
+use crate::bot::{Action, Backoff, Metric, RequestId, Time};
+use crate::wire::{GameId, RequestError};
 
 /// A stream that is silent for this long is dead, since keep-alives come every seven seconds.
 const SILENCE: Duration = seconds(20);
@@ -176,8 +176,8 @@ impl Reconnector {
     }
 
     /// Closes a stream that has ended, broken or sent nonsense, and schedules the next attempt.
-    pub fn lose(&mut self, failure: &Failure, context: &mut Context) {
-        let is_busy = *failure == Failure::StreamBusy;
+    pub fn lose(&mut self, failure: &RequestError, context: &mut Context) {
+        let is_busy = *failure == RequestError::StreamBusy;
         context.rate_limiter.record_outcome(self.game, if is_busy { Ok(()) } else { Err(failure) });
         if is_busy && context.now - *self.busy_since.get_or_insert(context.now) < BUSY_WAIT {
             self.close(context);
@@ -188,7 +188,7 @@ impl Reconnector {
         if failure.is_rate_limit() {
             context.rate_limited(failure);
             wait = too_many_requests::stream_wait(failure, self.clock, wait);
-        } else if matches!(failure, Failure::NotSent(_)) {
+        } else if matches!(failure, RequestError::NotSent(_)) {
             // An attempt that reached nobody counts toward no limit.
             self.openings.pop_back();
             wait = if wait > seconds(15) { wait / 4 } else { wait };
@@ -234,7 +234,7 @@ impl Reconnector {
     pub fn advance(&mut self, priority: Priority, context: &mut Context) {
         let now = context.now;
         if self.request_id().is_some() && self.deadline().is_some_and(|deadline| now >= deadline) {
-            self.lose(&Failure::Unknown("the server has gone silent".to_owned()), context);
+            self.lose(&RequestError::Interrupted("the server has gone silent".to_owned()), context);
         }
         if matches!(self.state, ConnectionState::Waiting { until } if now >= until)
             && context.rate_limiter.request_turn(Requester::Stream(self.game), priority, now)

@@ -1,7 +1,7 @@
 //! Servers that can do less than Lichess, or are not called Lichess.
 
 use super::prelude::*;
-use crate::bot::{Control, Invitation};
+use crate::bot::{BotCommand, Invitation};
 use crate::wire::{Capabilities, ColorChoice, Speed};
 
 fn playing_on(server: Capabilities) -> Scenario {
@@ -38,7 +38,7 @@ fn the_game_is_fetched_afresh_before_the_rule_is_given_up() {
             scenario.table().rewind(1);
         }
         // The server needs some seconds to notice that the old stream has closed.
-        scenario.openings = vec![(true, StreamEvent::Failed(Failure::StreamBusy)); 15];
+        scenario.openings = vec![(true, StreamEvent::Failed(RequestError::StreamBusy)); 15];
         let warnings = warnings_of(|| scenario.wait(seconds(15)));
         assert_eq!(warnings, "");
         let expected = if takes_back { (2, None) } else { (4, Some(Refusal::Ignored)) };
@@ -74,7 +74,7 @@ fn nothing_is_requested_that_the_server_lacks_and_no_stream_is_renewed() {
     scenario.wait(seconds(3600));
     let invitation =
         Invitation { opponent: "bob".parse().unwrap(), time_control: None, color: ColorChoice::Random };
-    scenario.tell_bot(Event::Control(1, Control::Challenge(invitation)));
+    scenario.tell_bot(Event::Control(1, BotCommand::Challenge(invitation)));
     let refuses =
         |action: &Action| matches!(action, Action::Answer(1, Err(why)) if why.contains("does not let bots"));
     assert_eq!(
@@ -106,8 +106,8 @@ fn a_game_that_starts_unasked_is_aborted_if_its_challenge_would_have_been_declin
     type Prepare = fn(&mut Scenario);
     let cases: [(Prepare, bool); 5] = [
         (|_| {}, false),
-        (|scenario| scenario.tell_bot(Event::Control(1, Control::Block("alice".parse().unwrap()))), true),
-        (|scenario| scenario.tell_bot(Event::Control(1, Control::Pause)), true),
+        (|scenario| scenario.tell_bot(Event::Control(1, BotCommand::Block("alice".parse().unwrap()))), true),
+        (|scenario| scenario.tell_bot(Event::Control(1, BotCommand::Pause)), true),
         (|scenario| scenario.offer(challenge("other", "Bob")), true),
         (
             |scenario| {

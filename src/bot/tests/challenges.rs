@@ -274,7 +274,7 @@ fn the_cap_on_games_between_bots_delays_no_person_and_no_chat() {
         let mut scenario = Scenario::idle(|settings| settings.challenges.bots = true);
         scenario
             .faults
-            .push((is_accept, RequestFault::Fails(Failure::BotCap { ours, wait: seconds(20_000) })));
+            .push((is_accept, RequestFault::Fails(RequestError::BotCap { ours, wait: seconds(20_000) })));
         for challenge in [from_bot("a"), from_bot("b"), challenge("c", "Carol")] {
             scenario.server.challenge(challenge);
         }

@@ -1,7 +1,7 @@
 //! Time management: time for a move, lag, pauses, pondering, and games without a running clock.
 
 use super::prelude::*;
-use crate::bot::Purpose;
+use crate::bot::SearchKind;
 use crate::wire::GameId;
 
 /// Two locked pawn walls, behind which the kings can walk for ever.
@@ -100,11 +100,12 @@ fn a_bullet_search_is_due_before_a_classical_one() {
         scenario.offer(Challenge { time_control: clock(limit, 0), ..challenge(name, name) });
         scenario.play("e4 e5 a3");
     }
-    let due = |index: usize| match scenario.searches()[index].2 {
-        Purpose::Move { due } => due,
-        other => panic!("{other:?}"),
-    };
-    assert!(due(3) < due(1));
+    let deadlines = scenario.log.iter().filter_map(|(_, action)| match action {
+        Action::Think { kind: SearchKind::Move, due, .. } => Some(*due),
+        _ => None,
+    });
+    let due: Vec<_> = deadlines.collect();
+    assert!(due[3] < due[1]);
 }
 
 #[test]
@@ -133,8 +134,9 @@ fn there_is_no_pause_in_time_trouble_at_level_20_or_when_switched_off() {
 
 #[test]
 fn pondering_is_for_level_20_and_gives_a_head_start_when_the_guess_is_right() {
-    let ponders =
-        |scenario: &Scenario| scenario.searches().iter().filter(|search| search.2 == Purpose::Ponder).count();
+    let ponders = |scenario: &Scenario| {
+        scenario.searches().iter().filter(|search| search.2 == SearchKind::Ponder).count()
+    };
     let budget = |guessed: bool| {
         let mut scenario = Scenario::playing(|settings| settings.ponder = true);
         scenario.play("e4 e5");

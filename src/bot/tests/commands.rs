@@ -1,7 +1,7 @@
 //! Chat commands.
 
 use super::prelude::*;
-use crate::bot::{Difficulty, Disclosure, Purpose};
+use crate::bot::{Difficulty, Disclosure, SearchKind};
 use crate::wire::{self, ChatLine};
 
 #[test]
@@ -65,8 +65,8 @@ fn a_hint_is_a_full_strength_search_on_an_idle_worker() {
     let mut scenario = Scenario::greeted(|_| {});
     scenario.engine.plan.push_back("Nf3".to_owned());
     assert_eq!(scenario.ask("!hint"), "I'd play Nf3.");
-    let (_, request, purpose) = scenario.searches()[0];
-    assert_eq!((request.level, purpose), (Level::MAX, Purpose::Hint));
+    let (_, request, kind) = scenario.searches()[0];
+    assert_eq!((request.level, kind), (Level::MAX, SearchKind::Hint));
 
     scenario.engine.effort = 1000.0;
     scenario.say("!hint");

@@ -1,19 +1,19 @@
 //! The operator's commands, and what the bot answers.
 
 use super::prelude::*;
-use crate::bot::{Answer, Control, Invitation};
+use crate::bot::{Answer, BotCommand, Invitation};
 use crate::wire::{ColorChoice, UserId};
 
 fn user(name: &str) -> UserId {
     name.parse().unwrap()
 }
 
-pub fn invite(name: &str) -> Control {
-    Control::Challenge(Invitation { opponent: user(name), time_control: None, color: ColorChoice::Black })
+pub fn invite(name: &str) -> BotCommand {
+    BotCommand::Challenge(Invitation { opponent: user(name), time_control: None, color: ColorChoice::Black })
 }
 
 /// Sends an operator's command, and waits for its answer.
-pub fn order(scenario: &mut Scenario, control: Control) -> Answer {
+pub fn order(scenario: &mut Scenario, control: BotCommand) -> Answer {
     let start = scenario.log.len();
     let answer = move |scenario: &Scenario| {
         scenario.log[start..].iter().find_map(|(_, action)| match action {
@@ -39,15 +39,15 @@ fn a_pause_turns_away_new_and_queued_challenges_and_lets_games_go_on() {
     scenario.offer(challenge(GAME, "Alice"));
     scenario.server.challenge(challenge("queued", "Bob"));
     scenario.settle();
-    assert!(order(&mut scenario, Control::Pause).unwrap().starts_with("paused"));
+    assert!(order(&mut scenario, BotCommand::Pause).unwrap().starts_with("paused"));
     assert!(
-        order(&mut scenario, Control::Pause).unwrap().contains("already") && scenario.bot.status().paused
+        order(&mut scenario, BotCommand::Pause).unwrap().contains("already") && scenario.bot.status().paused
     );
     scenario.play("e4 e5");
     scenario.opponent(GameCommand::Resign);
     scenario.offer(challenge("new", "Carol"));
     assert_eq!(["queued", "new"].map(|game| scenario.answer(game)), [Some(Err(DeclineReason::Later)); 2]);
-    assert!(order(&mut scenario, Control::Resume).unwrap().starts_with("resumed"));
+    assert!(order(&mut scenario, BotCommand::Resume).unwrap().starts_with("resumed"));
     scenario.offer(challenge("later", "Carol"));
     assert_eq!(scenario.answer("later"), Some(Ok(())));
 }
@@ -55,7 +55,7 @@ fn a_pause_turns_away_new_and_queued_challenges_and_lets_games_go_on() {
 #[test]
 fn a_block_outlasts_a_restart_and_ends_with_an_unblock() {
     let mut scenario = Scenario::idle(|settings| settings.challenges.allow = vec![user("Alice")]);
-    order(&mut scenario, Control::Block(user("ALICE"))).unwrap();
+    order(&mut scenario, BotCommand::Block(user("ALICE"))).unwrap();
     scenario.reboot();
     scenario.offer(challenge(GAME, "Alice"));
     assert_eq!(
@@ -63,8 +63,8 @@ fn a_block_outlasts_a_restart_and_ends_with_an_unblock() {
         (Some(Err(DeclineReason::Generic)), 1)
     );
     assert!(order(&mut scenario, invite("Alice")).unwrap_err().contains("blocked"));
-    assert_eq!(order(&mut scenario, Control::Unblock(user("Bob"))).unwrap(), "bob was not blocked");
-    assert_eq!(order(&mut scenario, Control::Unblock(user("Alice"))).unwrap(), "unblocked alice");
+    assert_eq!(order(&mut scenario, BotCommand::Unblock(user("Bob"))).unwrap(), "bob was not blocked");
+    assert_eq!(order(&mut scenario, BotCommand::Unblock(user("Alice"))).unwrap(), "unblocked alice");
     scenario.reboot();
     scenario.offer(challenge("second", "Alice"));
     assert_eq!(scenario.answer("second"), Some(Ok(())));
@@ -73,7 +73,7 @@ fn a_block_outlasts_a_restart_and_ends_with_an_unblock() {
 #[test]
 fn blocks_that_are_read_after_the_start_apply_at_once_and_can_be_lifted() {
     let mut scenario = one_slot();
-    order(&mut scenario, Control::Block(user("Carol"))).unwrap();
+    order(&mut scenario, BotCommand::Block(user("Carol"))).unwrap();
     scenario.offer(challenge(GAME, "Alice"));
     scenario.offer(challenge("queued", "Bob"));
     let stored = serde_json::from_str(r#"{"blocked": ["bob"]}"#).unwrap();
@@ -84,13 +84,15 @@ fn blocks_that_are_read_after_the_start_apply_at_once_and_can_be_lifted() {
         (Some(Err(DeclineReason::Generic)), 2)
     );
     scenario.reboot();
-    assert_eq!(order(&mut scenario, Control::Unblock(user("Bob"))).unwrap(), "unblocked bob");
+    assert_eq!(order(&mut scenario, BotCommand::Unblock(user("Bob"))).unwrap(), "unblocked bob");
 }
 
 #[test]
 fn a_name_that_the_config_blocks_is_not_said_to_be_unblocked() {
     let mut scenario = Scenario::idle(|settings| settings.challenges.block = vec![user("Alice")]);
-    assert!(order(&mut scenario, Control::Unblock(user("Alice"))).unwrap_err().contains("challenges.block"));
+    assert!(
+        order(&mut scenario, BotCommand::Unblock(user("Alice"))).unwrap_err().contains("challenges.block")
+    );
 }
 
 #[test]
@@ -99,15 +101,15 @@ fn an_order_to_end_a_game_is_answered_by_what_the_stream_shows() {
         let mut scenario = Scenario::playing(|_| {});
         scenario.play(line);
         assert_eq!(
-            order(&mut scenario, Control::End(id(GAME))),
+            order(&mut scenario, BotCommand::End(id(GAME))),
             Ok(format!("game {GAME} is over: {status}"))
         );
         assert_eq!(scenario.table().state.status, status);
-        assert!(order(&mut scenario, Control::End(id(GAME))).unwrap_err().contains("not playing"));
+        assert!(order(&mut scenario, BotCommand::End(id(GAME))).unwrap_err().contains("not playing"));
     }
     let mut scenario = Scenario::playing(|_| {});
     scenario.outage = Some(refused(502));
-    assert!(order(&mut scenario, Control::End(id(GAME))).unwrap_err().contains("has not ended"));
+    assert!(order(&mut scenario, BotCommand::End(id(GAME))).unwrap_err().contains("has not ended"));
 }
 
 #[test]

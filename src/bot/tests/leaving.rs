@@ -1,7 +1,7 @@
 //! Resigning for reasons other than the position, and what the record then says about the game and its chat.
 
 use super::prelude::*;
-use crate::bot::{Control, LossCause, RuleOutcome};
+use crate::bot::{BotCommand, LossCause, RuleOutcome};
 
 fn moves_sent(scenario: &Scenario) -> Vec<String> {
     let uci = |(_, request): (Time, &Request)| match request {
@@ -55,7 +55,7 @@ fn the_operator_can_end_a_game_at_any_stage_and_it_counts_for_nothing() {
     {
         let mut scenario = Scenario::greeted(|_| {});
         scenario.play(line);
-        scenario.tell_bot(Event::Control(1, Control::End(id(GAME))));
+        scenario.tell_bot(Event::Control(1, BotCommand::End(id(GAME))));
         scenario.settle();
         let record = scenario.record();
         assert_eq!((record.status, record.trap_result, record.fault()), (status, None, None), "{line}");

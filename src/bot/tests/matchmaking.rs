@@ -3,7 +3,7 @@
 use super::control::order;
 use super::model::lichess::User;
 use super::prelude::*;
-use crate::bot::Control;
+use crate::bot::BotCommand;
 use crate::wire::{ColorChoice, GameId};
 
 const HOUR: Duration = seconds(3600);
@@ -119,7 +119,9 @@ fn whoever_declines_or_does_not_answer_is_left_alone_even_after_a_restart() {
 #[test]
 fn it_challenges_nobody_while_paused_and_nobody_who_is_blocked() {
     let twin = "Twin".parse().unwrap();
-    for (stop, go) in [(Control::Pause, Control::Resume), (Control::Block(twin), Control::Unblock(twin))] {
+    for (stop, go) in
+        [(BotCommand::Pause, BotCommand::Resume), (BotCommand::Block(twin), BotCommand::Unblock(twin))]
+    {
         let mut scenario = seeking(&["Twin"]);
         order(&mut scenario, stop).unwrap();
         scenario.wait(HOUR);

@@ -45,11 +45,13 @@ mod prelude {
     };
     pub(super) use crate::bot::time::{millis, seconds};
     pub use crate::bot::{
-        Action, Event, Failure, GameCommand, Metric, Refusal, Request, Score, Settings, StreamEvent, Time,
+        Action, Event, GameCommand, Metric, Refusal, Request, Score, Settings, StreamEvent, Time,
     };
     pub use crate::engine::{self, Level};
     pub use crate::rules::Rules;
-    pub use crate::wire::{Challenge, Color, DeclineReason, GameEvent, Room, Status, TimeControl};
+    pub use crate::wire::{
+        Challenge, Color, DeclineReason, GameEvent, RequestError, Room, Status, TimeControl,
+    };
 
     /// A line that ends in a forbidden capture: the pawn on d5 could escape to d4.
     pub const FORBIDDEN_CAPTURE: &str = "e4 d5 exd5";
@@ -60,15 +62,15 @@ mod prelude {
         Level::new(number).unwrap()
     }
 
-    pub fn rate_limit(retry_after: Option<u64>) -> Failure {
-        Failure::Refused {
+    pub fn rate_limit(retry_after: Option<u64>) -> RequestError {
+        RequestError::Refused {
             status: 429,
             retry_after: retry_after.map(seconds),
             message: "slow down".to_owned(),
         }
     }
 
-    pub fn reset() -> Failure {
-        Failure::Unknown("connection reset".to_owned())
+    pub fn reset() -> RequestError {
+        RequestError::Interrupted("connection reset".to_owned())
     }
 }

@@ -122,7 +122,7 @@ fn a_reload_brings_a_budget_into_force() {
 
 #[test]
 fn an_outage_is_probed_by_one_request_and_every_game_returns_with_its_end() {
-    let failures = [refused(502), refused(401), reset(), Failure::NotSent("no route".to_owned())];
+    let failures = [refused(502), refused(401), reset(), RequestError::NotSent("no route".to_owned())];
     for (limit, clocks) in [(None, 0), (None, 4), (Some(150), 0), (Some(150), 2)] {
         for failure in &failures {
             let mut scenario = Scenario::idle(|settings| settings.requests_per_minute = limit);

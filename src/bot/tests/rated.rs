@@ -1,7 +1,7 @@
 //! Rated games on a server that does not enforce the rule, where a quick loss counts as sandbagging.
 
 use super::prelude::*;
-use crate::bot::Control;
+use crate::bot::BotCommand;
 use crate::bot::settings::{OnRefusal, Resign};
 
 const TRAP_MATE: &str = "Nc3 Nf6 Ne4 a6 Nd6";
@@ -56,7 +56,7 @@ fn a_lost_game_is_resigned_only_after_twenty_plies() {
 fn neither_the_operator_nor_a_long_silence_makes_it_resign_early() {
     let mut scenario = rated(TimeControl::Unlimited, |settings| settings.clock.max_idle = seconds(600));
     scenario.play("e4 e5");
-    scenario.tell_bot(Event::Control(1, Control::End(id(GAME))));
+    scenario.tell_bot(Event::Control(1, BotCommand::End(id(GAME))));
     scenario.wait(seconds(3600));
     assert_eq!(scenario.commands(), []);
     let explains =

@@ -186,7 +186,10 @@ fn it_names_chat_that_is_dropped_or_refused_or_never_shown() {
     assert_has(&operator.complaint(), &["FAIL  The bot's chat", "ok    The opponent's page"]);
 
     let refuse = |world: &mut World| world.faults.push((is_chat, RequestFault::Fails(refused(400))));
-    assert_has(&Operator::seated(refuse, |_| {}).complaint(), &["refused the chat line", "HTTP 400"]);
+    assert_has(
+        &Operator::seated(refuse, |_| {}).complaint(),
+        &["refused the chat line", "the server answered 400"],
+    );
 
     let late = Operator::seated(|_| {}, |table| table.page_opens_at += seconds(3)).complaint();
     assert_has(&late, &["ok    The bot's chat", "FAIL  The opponent's page", "Zen mode"]);
@@ -329,7 +332,7 @@ fn other_games_and_challenges_are_left_alone_and_private_words_out_of_the_log() 
         operator.sent(|request| ["older", "asking"].iter().any(|id| format!("{request:?}").contains(id))),
         0
     );
-    assert!(operator.world.records.is_empty() && operator.world.memories.is_empty());
+    assert!(operator.world.records.is_empty() && operator.world.profiles.is_empty());
 }
 
 #[test]

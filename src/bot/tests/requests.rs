@@ -1,7 +1,7 @@
 //! Requests that fail, hang or are rate-limited, and searches and database look-ups that fail or hang.
 
 use super::prelude::*;
-use crate::bot::Purpose;
+use crate::bot::SearchKind;
 
 /// A scenario in which the request for the bot's second move suffers each of `faults` in turn.
 fn troubled(faults: &[RequestFault]) -> Scenario {
@@ -50,7 +50,7 @@ fn a_move_played_unseen_is_not_repeated_in_the_next_position() {
 
 #[test]
 fn a_move_that_never_left_is_repeated_with_growing_waits() {
-    let mut scenario = troubled(&vec![RequestFault::Fails(Failure::NotSent("no route".to_owned())); 5]);
+    let mut scenario = troubled(&vec![RequestFault::Fails(RequestError::NotSent("no route".to_owned())); 5]);
     scenario.wait(seconds(10));
     let times = scenario.times_of(is_move);
     assert_eq!((scenario.table().board.len(), scenario.opened(Some(id(GAME))).len()), (4, 1));
@@ -120,7 +120,7 @@ fn a_search_that_fails_or_never_ends_costs_one_fallback_move() {
         scenario.engine.effort = 1000.0;
         scenario.play("e4");
         let search = scenario.log.iter().find_map(|(_, action)| match action {
-            Action::Think { request_id, purpose: Purpose::Move { .. }, .. } => Some(*request_id),
+            Action::Think { request_id, kind: SearchKind::Move, .. } => Some(*request_id),
             _ => None,
         });
         if reported {

@@ -102,7 +102,7 @@ fn anonymous_players_are_not_remembered() {
     scenario.play(FORBIDDEN_CAPTURE);
     scenario.opponent(NO);
     assert_eq!(scenario.times_said("Hi friend"), 1);
-    assert!(scenario.memories.is_empty());
+    assert!(scenario.profiles.is_empty());
 }
 
 #[test]

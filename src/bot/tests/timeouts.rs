@@ -32,7 +32,7 @@ fn streams_that_end_at_once_are_opened_ever_more_slowly_and_a_429_costs_a_minute
     for (pair, least) in opened.windows(2).zip([500, 1000, 2000]) {
         assert!(pair[1] - pair[0] >= millis(least), "{opened:?}");
     }
-    let line = log.lines().find(|line| line.contains("HTTP 429")).unwrap();
+    let line = log.lines().find(|line| line.contains("the server answered 429")).unwrap();
     let wait: f64 = line.rsplit("next try in ").next().unwrap().trim_end_matches('s').parse().unwrap();
     assert!(wait >= 60.0, "{line}");
     assert!(log.contains("a second daemon"), "repeated evictions name a second daemon: {log}");

@@ -7,9 +7,9 @@ use std::time::SystemTime;
 use super::{Args, CheckResults, stream};
 use crate::cli::GlobalArgs;
 use crate::cli::init::token_link;
-use crate::lichess::{Address, Client, Error, PLAY_SCOPE, PREFERENCE_SCOPE, Proxy, Token};
+use crate::lichess::{Address, Client, PLAY_SCOPE, PREFERENCE_SCOPE, Proxy, Token};
 use crate::settings::Settings;
-use crate::wire::{Account, Capabilities, Preferences, TokenInfo};
+use crate::wire::{Account, Capabilities, Preferences, RequestError, TokenInfo};
 use crate::{bot, daemon};
 
 const GAME_PREFERENCES: &str = "preferences/game-behavior";
@@ -22,7 +22,7 @@ pub(super) async fn check(
     args: &Args,
     global: &GlobalArgs,
     results: &mut CheckResults,
-) -> Result<(), Error> {
+) -> Result<(), RequestError> {
     let server = &settings.lichess.url;
     let proxy = settings.lichess.proxy.as_ref();
     let client = Client::with_proxy(proxy, server, token)?;
@@ -129,7 +129,7 @@ fn confirm_upgrade(name: &str) -> bool {
     is_read && ["y", "yes"].contains(&answer.trim().to_lowercase().as_str())
 }
 
-async fn upgrade(client: &Client, name: &str, results: &mut CheckResults) -> Result<(), Error> {
+async fn upgrade(client: &Client, name: &str, results: &mut CheckResults) -> Result<(), RequestError> {
     match client.upgrade().await {
         Ok(()) => results.ok("account", format_args!("{name} is now a BOT")),
         Err(refusal) if refusal.status() == Some(400) => {

@@ -7,9 +7,9 @@ use tokio::time::timeout;
 
 use super::CheckResults;
 use crate::cli::daemon_client::DaemonClient;
-use crate::lichess::{Client, Error, Line};
+use crate::lichess::{Client, Line};
 use crate::settings::Settings;
-use crate::wire::Account;
+use crate::wire::{Account, RequestError};
 
 /// How long to wait for the first line. An idle stream sends a keep-alive every seven seconds.
 const FIRST_LINE_TIMEOUT: Duration = Duration::from_secs(10);
@@ -23,7 +23,7 @@ pub(super) async fn check(
     account: &Account,
     settings: &Settings,
     results: &mut CheckResults,
-) -> Result<(), Error> {
+) -> Result<(), RequestError> {
     // Ask a local daemon first. A daemon that runs as another Unix user cannot be reached, but the server's
     // online status, checked below, reveals it.
     if let Ok(Some(status)) = DaemonClient::status_of_account(settings, &account.username) {

@@ -25,8 +25,7 @@ pub use self::report::LoadReport;
 pub use self::sandbox::MeasuredProcess;
 use self::sandbox::Sandbox;
 use self::visitors::IdleVisitors;
-use crate::lichess;
-use crate::wire::GameId;
+use crate::wire::{GameId, RequestError};
 
 /// The settings of one load test.
 #[derive(Debug, Clone, Copy)]
@@ -61,7 +60,7 @@ pub enum Error {
     #[error("cannot measure the process ({0}); `lab load` needs Linux's /proc")]
     Measure(io::Error),
     #[error("a request failed")]
-    Request(#[from] lichess::Error),
+    Request(#[from] RequestError),
     #[error("a move was lost: {0}")]
     Lost(String),
     #[error("game {0} was lost on time")]

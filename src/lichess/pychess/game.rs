@@ -19,8 +19,8 @@ use tracing::{debug, warn};
 use super::lines::{GameLine, parse_game_line};
 use super::page;
 use crate::lichess::transport::Transport;
-use crate::lichess::{Error, Line, Lines, Stream};
-use crate::wire::{Color, GameEvent, GameFull, GameId, GameState, Status, UserId};
+use crate::lichess::{Line, Lines, Stream};
+use crate::wire::{Color, GameEvent, GameFull, GameId, GameState, RequestError, Status, UserId};
 
 /// The timeout for fetching the game's page when a stream opens. It is short because the bot may have to
 /// move.
@@ -86,7 +86,7 @@ impl OpenGames {
         id: GameId,
         mut lines: Stream<GameEvent>,
         transport: Arc<Transport>,
-    ) -> Result<Lines<GameEvent>, Error> {
+    ) -> Result<Lines<GameEvent>, RequestError> {
         let mut prelude = StreamPrelude::default();
         let mut full = loop {
             // A refusal comes after the status 200, as a broken body or a line of plain text.
@@ -133,14 +133,15 @@ impl OpenGames {
     /// over, so its stream will always be refused; or the bot has just closed the stream itself, and needs
     /// the state before the server allows a new one. Otherwise this fails, since a second instance of the bot
     /// may be playing the game.
-    async fn refused(&self, id: GameId, transport: &Transport) -> Result<Lines<GameEvent>, Error> {
+    async fn refused(&self, id: GameId, transport: &Transport) -> Result<Lines<GameEvent>, RequestError> {
         let was_ours = self.open.lock().unwrap_or_else(PoisonError::into_inner).remove(&id).is_some();
         if !was_ours && !self.try_reserve_page_request() {
-            return Err(Error::StreamBusy);
+            return Err(RequestError::StreamBusy);
         }
         let page = fetch_page(id, transport, PAGE_TIMEOUT).await;
-        let page = page.filter(|page| was_ours || page.state.status.is_over()).ok_or(Error::StreamBusy)?;
-        let end = (!page.state.status.is_over()).then_some(Err(Error::StreamBusy));
+        let page =
+            page.filter(|page| was_ours || page.state.status.is_over()).ok_or(RequestError::StreamBusy)?;
+        let end = (!page.state.status.is_over()).then_some(Err(RequestError::StreamBusy));
         let line = Ok(Line::Message(GameEvent::GameFull(Box::new(page))));
         Ok(futures::stream::iter([line].into_iter().chain(end)).boxed())
     }
@@ -206,7 +207,7 @@ struct GameStream {
 }
 
 impl GameStream {
-    async fn next(mut self) -> Result<Option<(Line<GameEvent>, Self)>, Error> {
+    async fn next(mut self) -> Result<Option<(Line<GameEvent>, Self)>, RequestError> {
         loop {
             if let Some(event) = self.pending.pop_front() {
                 return Ok(Some((Line::Message(event), self)));

@@ -90,43 +90,43 @@ async fn read_body(
     let memory = match app.quotas.reserve_memory(address, expected) {
         Ok(memory) => memory,
         Err(refusal) => {
-            let _ = tokio::time::timeout(BODY_PATIENCE, discard(app, address, body, max)).await;
+            let _ = tokio::time::timeout(BODY_TIMEOUT, discard(app, address, body, max)).await;
             return Err(refusal);
         }
     };
     let mut bytes = Vec::with_capacity(expected);
-    let read = read_chunks(body, most, |chunk| bytes.extend_from_slice(chunk));
+    let read = read_chunks(body, max, |chunk| bytes.extend_from_slice(chunk));
     let too_slow = |_| ApiError::invalid("The request's body did not arrive in time");
     tokio::time::timeout(BODY_TIMEOUT, read).await.map_err(too_slow)??;
     Ok((Body::from(bytes), Some(memory)))
 }
 
 /// Reads and drops a refused body. Otherwise the client would see a connection reset instead of the error.
-async fn discard(app: &App, address: Option<IpAddr>, body: Body, most: usize) {
-    let permit = app.turns.wait(address, RequestClass::Discard).await;
-    let mut read = pin!(read_chunks(body, most, |_| {}));
+async fn discard(app: &App, address: Option<IpAddr>, body: Body, max: usize) {
+    let permit = app.queues.wait(address, RequestClass::Discard).await;
+    let mut read = pin!(read_chunks(body, max, |_| {}));
     let is_done = tokio::time::timeout(DISCARD_TIME_SLICE, &mut read).await.is_ok();
-    permit.end();
+    permit.release();
     if !is_done {
         let _ = read.await;
     }
 }
 
-async fn read_chunks(body: Body, most: usize, mut take: impl FnMut(&[u8])) -> Result<(), ApiError> {
+async fn read_chunks(body: Body, max: usize, mut take: impl FnMut(&[u8])) -> Result<(), ApiError> {
     let (mut chunks, mut length) = (body.into_data_stream(), 0);
     while let Some(chunk) = chunks.next().await {
         let chunk = chunk.map_err(|_| ApiError::invalid("The request's body is incomplete"))?;
         length += chunk.len();
-        if length > most {
-            return Err(too_large(most));
+        if length > max {
+            return Err(too_large(max));
         }
         take(&chunk);
     }
     Ok(())
 }
 
-fn too_large(most: usize) -> ApiError {
-    ApiError::TooLarge("A request's body", most)
+fn too_large(max: usize) -> ApiError {
+    ApiError::TooLarge("A request's body", max)
 }
 
 /// Counts a response's memory until the response has been written to the socket.

@@ -26,10 +26,10 @@ use tracing::info;
 
 use self::command::{ChatCommand, ChatCommandKind, Speaker};
 use super::coach;
-use super::decision::{ChatTopic, Decision, OutgoingLine, RecordChange, SearchKind, SearchSpec};
+use super::decision::{ChatTopic, Decision, OutgoingLine, RecordChange, SearchSpec};
 use super::view::GameView;
 use crate::bot::time::{millis, seconds};
-use crate::bot::{Disclosure, Hint, Purpose, Refusal, Time, phrases};
+use crate::bot::{Disclosure, Hint, Refusal, SearchKind, Time, phrases};
 use crate::engine::{Budget, Level, Report};
 use crate::wire::{ChatLine, Room};
 
@@ -163,7 +163,7 @@ impl ChatResponder {
             let budget = Budget { soft: HINT_SEARCH_TIME / 2, hard: HINT_SEARCH_TIME };
             [
                 Decision::Stop(SearchKind::Ponder),
-                SearchSpec::new(view.board.clone(), Level::MAX, budget, Purpose::Hint).into(),
+                SearchSpec::new(view.board.clone(), Level::MAX, budget, SearchKind::Hint).into(),
             ]
         })
     }

@@ -3,10 +3,10 @@
 use std::time::Duration;
 
 use super::lichess::{Answer, Call, Invitation, News, Refused, Server, Verb};
-use crate::bot::{Failure, GameCommand, Reply, Request, Settings, StreamEvent, Time};
-use crate::wire::{Color, ColorChoice, Preferences, Prefs};
+use crate::bot::{GameCommand, Reply, Request, Settings, StreamEvent, Time};
+use crate::wire::{Color, ColorChoice, Preferences, Prefs, RequestError};
 
-pub fn refused(status: u16) -> Failure {
+pub fn refused(status: u16) -> RequestError {
     Refused::new(status, "no").into()
 }
 
@@ -16,7 +16,7 @@ pub fn settings_on_lichess() -> Settings {
 }
 
 /// Has the server carry out a request.
-pub fn serve(server: &mut Server, request: &Request, now: Time) -> Result<Reply, Failure> {
+pub fn serve(server: &mut Server, request: &Request, now: Time) -> Result<Reply, RequestError> {
     let call = match request.clone() {
         Request::Accept(id) => Call::Accept(id),
         Request::Decline(id, _) => Call::Decline(id),
@@ -71,7 +71,7 @@ impl From<&GameCommand> for Verb {
     }
 }
 
-impl From<Refused> for Failure {
+impl From<Refused> for RequestError {
     fn from(Refused { status, message, capped_for }: Refused) -> Self {
         match capped_for {
             Some(wait) => Self::BotCap { ours: status == 429, wait },

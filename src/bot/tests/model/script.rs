@@ -7,7 +7,7 @@ use super::lichess::{Table, player};
 use super::world::{RequestFilter, World};
 use crate::bot::time::{millis, seconds};
 use crate::bot::{
-    Action, Difficulty, GameCommand, OpponentProfile, Purpose, Record, Request, Settings, Time,
+    Action, Difficulty, GameCommand, OpponentProfile, Record, Request, SearchKind, Settings, Time,
 };
 use crate::engine::{self, Level};
 use crate::wire::{
@@ -210,7 +210,7 @@ impl Scenario {
     }
 
     pub fn memory(&mut self, name: &str) -> &mut OpponentProfile {
-        self.memories.entry(name.parse().unwrap()).or_default()
+        self.profiles.entry(name.parse().unwrap()).or_default()
     }
 
     pub fn requests(&self) -> impl Iterator<Item = (Time, &Request)> {
@@ -262,9 +262,9 @@ impl Scenario {
         self.log.iter().filter(|(_, action)| opens(action)).map(|&(moment, _)| moment).collect()
     }
 
-    pub fn searches(&self) -> Vec<(GameId, &engine::Request, Purpose)> {
+    pub fn searches(&self) -> Vec<(GameId, &engine::Request, SearchKind)> {
         let searches = self.log.iter().filter_map(|(_, action)| match action {
-            Action::Think { request_id, request, purpose } => Some((request_id.game?, &**request, *purpose)),
+            Action::Think { request_id, request, kind, .. } => Some((request_id.game?, &**request, *kind)),
             _ => None,
         });
         searches.collect()

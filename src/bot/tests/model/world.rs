@@ -10,11 +10,11 @@ use super::lichess::{BOT_NAME, Server};
 use crate::bot::rehearsal::{Rehearsal, Venue};
 use crate::bot::time::{millis, seconds};
 use crate::bot::{
-    Action, Bot, Event, Failure, LobbyState, OpponentProfile, Purpose, Record, Reply, Request, RequestId,
-    Settings, StreamEvent, Time,
+    Action, Bot, Event, LobbyState, OpponentProfile, Record, Reply, Request, RequestId, SearchKind, Settings,
+    StreamEvent, Time,
 };
 use crate::engine::{self, Line, Report, Score};
-use crate::wire::{Account, Capabilities, GameId, UserId};
+use crate::wire::{Account, Capabilities, GameId, RequestError, UserId};
 
 const KEEP_ALIVE: Duration = seconds(7);
 
@@ -22,7 +22,7 @@ const KEEP_ALIVE: Duration = seconds(7);
 #[derive(Clone, Debug)]
 pub enum RequestFault {
     /// The request is not carried out, and fails with this error.
-    Fails(Failure),
+    Fails(RequestError),
     /// The request is not carried out, but is answered with 200.
     Ignored,
     /// The request is not carried out, and times out.
@@ -76,14 +76,14 @@ pub struct World {
     pub capabilities: Capabilities,
     pub engine: FakeEngine,
     pub records: BTreeMap<GameId, Record>,
-    pub memories: BTreeMap<UserId, OpponentProfile>,
+    pub profiles: BTreeMap<UserId, OpponentProfile>,
     pub lobby: LobbyState,
     pub store_works: bool,
     /// The shortest and the longest one-way network delay.
     pub delay: (Duration, Duration),
     pub offline: bool,
     /// While this is set, every request and every opening of a stream fails with this error.
-    pub outage: Option<Failure>,
+    pub outage: Option<RequestError>,
     /// Each fault hits the next request that its filter matches.
     pub faults: Vec<(RequestFilter, RequestFault)>,
     /// Events with which the next streams fail as soon as they are opened. `true` selects a game's stream.
@@ -123,7 +123,7 @@ impl World {
                 effort: 0.01,
             },
             records: BTreeMap::new(),
-            memories: BTreeMap::new(),
+            profiles: BTreeMap::new(),
             lobby: LobbyState::default(),
             store_works: true,
             delay: (millis(10), millis(10)),
@@ -270,7 +270,7 @@ impl World {
 
     fn execute(&mut self, action: &Action) {
         let arrival = self.now + self.one_way();
-        let unreachable = self.offline.then(|| Failure::NotSent("connection refused".to_owned()));
+        let unreachable = self.offline.then(|| RequestError::NotSent("connection refused".to_owned()));
         let outage = unreachable.or_else(|| self.outage.clone());
         let (moment, item) = match action.clone() {
             Action::Open(request_id) if let Some(failure) = outage.clone() => {
@@ -296,8 +296,8 @@ impl World {
                     ScheduledItem::Arrive { request_id, request, fault, gives_up: self.now + timeout },
                 )
             }
-            Action::Think { purpose: Purpose::Ponder, .. } => return,
-            Action::Think { request_id, request, purpose: Purpose::SkillEstimate } => (
+            Action::Think { kind: SearchKind::Ponder, .. } => return,
+            Action::Think { request_id, request, kind: SearchKind::SkillEstimate, .. } => (
                 self.now + millis(3),
                 ScheduledItem::Deliver(Event::Searched(request_id, Box::new(appraise(&request)))),
             ),
@@ -313,10 +313,12 @@ impl World {
                 )
             }
             Action::LoadOpponent { request_id, opponent } if self.store_works => {
-                let memory = self.memories.get(&opponent).cloned().unwrap_or_default();
+                let memory = self.profiles.get(&opponent).cloned().unwrap_or_default();
                 (self.now + millis(1), ScheduledItem::Deliver(Event::OpponentLoaded(request_id, memory)))
             }
-            Action::SaveOpponent { opponent, memory } => return drop(self.memories.insert(opponent, memory)),
+            Action::SaveOpponent { opponent, profile } => {
+                return drop(self.profiles.insert(opponent, profile));
+            }
             Action::Save(record) if self.store_works => return drop(self.records.insert(record.id, *record)),
             Action::SaveLobby(state) => return self.lobby = *state,
             Action::Save(_)
@@ -389,9 +391,11 @@ impl World {
         };
         let back = self.now + self.one_way();
         let (moment, result) = match fault {
-            Some(RequestFault::ReplyLost) => (back, Err(Failure::Unknown("connection reset".to_owned()))),
+            Some(RequestFault::ReplyLost) => {
+                (back, Err(RequestError::Interrupted("connection reset".to_owned())))
+            }
             Some(RequestFault::Hangs | RequestFault::ReplyHangs) => {
-                (gives_up, Err(Failure::Unknown("timed out".to_owned())))
+                (gives_up, Err(RequestError::Interrupted("timed out".to_owned())))
             }
             _ => (back, result),
         };

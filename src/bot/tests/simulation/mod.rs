@@ -52,8 +52,8 @@ fn replay_one_seed() {
     for (Time(moment), action) in &run.world.log {
         match action {
             Action::Save(record) => println!("{moment:.2?} Save({}, {:?})", record.id, record.plies.last()),
-            Action::Think { request_id, purpose, .. } => {
-                println!("{moment:.2?} Think({request_id:?}, {purpose:?})")
+            Action::Think { request_id, kind, .. } => {
+                println!("{moment:.2?} Think({request_id:?}, {kind:?})")
             }
             action => println!("{moment:.2?} {action:?}"),
         }

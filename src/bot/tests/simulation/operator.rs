@@ -4,7 +4,7 @@ use fastrand::Rng;
 
 use crate::bot::tests::model::World;
 use crate::bot::tests::prelude::*;
-use crate::bot::{Control, Invitation};
+use crate::bot::{BotCommand, Invitation};
 use crate::wire::{ColorChoice, GameId};
 
 /// The bot on the operator's list, and the person whom the operator has it challenge.
@@ -18,7 +18,7 @@ const ANSWER_TIME: Duration = seconds(30);
 #[derive(Default)]
 pub struct Operator {
     /// The commands since the last restart, each with the time when it was sent.
-    orders: Vec<(Time, Control)>,
+    orders: Vec<(Time, BotCommand)>,
     /// The id of the first of those commands.
     first: u64,
 }
@@ -41,12 +41,12 @@ impl Operator {
             }
         }
         let control = match random.u8(..200) {
-            0 => Control::Pause,
-            1..10 => Control::Resume,
-            10 => Control::Block(blocked),
-            11 => Control::Unblock(blocked),
-            12 => Control::End(random.choice(running).copied().unwrap_or(id("nothing"))),
-            13..18 => Control::Challenge(Invitation {
+            0 => BotCommand::Pause,
+            1..10 => BotCommand::Resume,
+            10 => BotCommand::Block(blocked),
+            11 => BotCommand::Unblock(blocked),
+            12 => BotCommand::End(random.choice(running).copied().unwrap_or(id("nothing"))),
+            13..18 => BotCommand::Challenge(Invitation {
                 opponent: random.choice([TWIN, OWNER, "nobody"]).unwrap().parse().unwrap(),
                 time_control: random.bool().then_some(clock(120, 1)),
                 color: ColorChoice::Random,
@@ -64,8 +64,8 @@ impl Operator {
 
     /// Resumes the bot and lifts its blocks, so that challenges are accepted again.
     pub fn allow_challenges(&mut self, world: &mut World) {
-        self.order(world, Control::Resume);
-        self.order(world, Control::Unblock(BLOCKED.parse().unwrap()));
+        self.order(world, BotCommand::Resume);
+        self.order(world, BotCommand::Unblock(BLOCKED.parse().unwrap()));
     }
 
     /// Checks the bot's answers, and returns how many commands it got and how many challenges it sent.
@@ -79,7 +79,7 @@ impl Operator {
                 panic!("{control:?} was not answered exactly once");
             };
             assert!(answered - *given <= ANSWER_TIME, "{control:?} was answered late");
-            if let (Control::End(game), Ok(sentence)) = (control, answer) {
+            if let (BotCommand::End(game), Ok(sentence)) = (control, answer) {
                 assert!(
                     sentence.ends_with(&world.server.tables[game].state.status.to_string()),
                     "{sentence}"
@@ -99,9 +99,9 @@ impl Operator {
         (self.first as usize + self.orders.len(), challenged.len())
     }
 
-    fn order(&mut self, world: &mut World, control: Control) {
+    fn order(&mut self, world: &mut World, control: BotCommand) {
         let number = self.first + self.orders.len() as u64;
-        self.orders.push((world.now, control.clone()));
+        self.orders.push((world.now, control));
         world.tell_bot(Event::Control(number, control));
     }
 }

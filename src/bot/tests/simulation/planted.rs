@@ -6,7 +6,7 @@
 use std::cell::Cell;
 
 use super::run::{Run, RunStats};
-use crate::bot::Purpose;
+use crate::bot::SearchKind;
 use crate::bot::tests::model::EventRewriter;
 use crate::bot::tests::prelude::*;
 use crate::wire;
@@ -24,8 +24,8 @@ const BUGS: &[Bug] = &[
 /// The bug: a request with an unknown outcome is treated as never sent.
 fn blind_resend(_: Settings) -> EventRewriter {
     Box::new(|event, _| match event {
-        Event::Answered(request_id, Err(Failure::Unknown(cause))) => {
-            Event::Answered(request_id, Err(Failure::NotSent(cause)))
+        Event::Answered(request_id, Err(RequestError::Interrupted(cause))) => {
+            Event::Answered(request_id, Err(RequestError::NotSent(cause)))
         }
         event => event,
     })
@@ -36,9 +36,7 @@ fn stale_search(_: Settings) -> EventRewriter {
     Box::new(|event, log| {
         let Event::Searched(asked, report) = event else { return event };
         let latest = log.iter().rev().find_map(|(_, action)| match action {
-            Action::Think { request_id, purpose: Purpose::Move { .. }, .. }
-                if request_id.game == asked.game =>
-            {
+            Action::Think { request_id, kind: SearchKind::Move, .. } if request_id.game == asked.game => {
                 Some(*request_id)
             }
             _ => None,

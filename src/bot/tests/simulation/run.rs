@@ -219,8 +219,8 @@ impl Run {
         world.tell_bot(Event::Reload(Box::new(self.settings.clone())));
         world.wait(seconds(400));
         let (orders, invitations) = self.operator.check(world);
-        stats.orders = stats.orders + orders;
-        stats.invitations = stats.invitations + invitations;
+        stats.orders += orders;
+        stats.invitations += invitations;
         assert_eq!(world.bot.status().games, 0, "a game is still followed");
         for (id, table) in &world.server.tables {
             stats.games += 1;

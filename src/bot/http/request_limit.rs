@@ -8,6 +8,7 @@ use std::time::Duration;
 
 use crate::bot::Time;
 use crate::bot::time::seconds;
+use crate::token_bucket::{Rate, TokenBucket};
 
 /// A minute with a second's margin, since the server counts requests by arrival and network delays vary.
 const MINUTE: Duration = seconds(61);
@@ -27,15 +28,14 @@ pub fn load_of(time: Option<Duration>) -> u32 {
 
 /// Paces requests with a token bucket, and also counts those of the last minute against the limit.
 #[derive(Default)]
-pub struct TokenBucket {
+pub struct RequestLimit {
     limit: Option<u32>,
     /// The requests of the last minute, while there is a limit.
     sent: VecDeque<Time>,
-    /// When the bucket will be full again.
-    full_at: Time,
+    bucket: TokenBucket,
 }
 
-impl TokenBucket {
+impl RequestLimit {
     pub fn set_limit(&mut self, limit: Option<u32>) {
         self.limit = limit;
     }
@@ -44,7 +44,7 @@ impl TokenBucket {
         let Some(limit) = self.limit else { return };
         while self.sent.pop_front_if(|sent| now - *sent >= MINUTE).is_some() {}
         self.sent.push_back(now);
-        self.full_at = (self.full_at.max(now) + interval(limit)).min(now + interval(limit) * burst(limit));
+        self.bucket.spend(rate(limit), 1, 0, now.0);
     }
 
     /// The earliest time at which a request keeps the last minute's count within the limit.
@@ -59,7 +59,7 @@ impl TokenBucket {
 
     /// The earliest time at which a request also leaves a third of the burst for moves.
     pub fn spare(&self) -> Time {
-        let reserve = self.limit.map_or(0, |limit| burst(limit) / 3);
+        let reserve = self.limit.map_or(0, |limit| rate(limit).burst / 3);
         self.room_leaving(reserve).max(self.paced_leaving(reserve))
     }
 
@@ -69,15 +69,10 @@ impl TokenBucket {
     }
 
     fn paced_leaving(&self, reserve: u32) -> Time {
-        let ahead = self.limit.map_or(Duration::MAX, |limit| interval(limit) * (burst(limit) - 1 - reserve));
-        Time(self.full_at.0.saturating_sub(ahead))
+        self.limit.map_or(Time::default(), |limit| Time(self.bucket.ready_at(rate(limit), 1 + reserve)))
     }
 }
 
-fn burst(limit: u32) -> u32 {
-    (limit - capacity(limit)).max(1)
-}
-
-fn interval(limit: u32) -> Duration {
-    MINUTE / capacity(limit).max(1)
+fn rate(limit: u32) -> Rate {
+    Rate { interval: MINUTE / capacity(limit).max(1), burst: (limit - capacity(limit)).max(1) }
 }
