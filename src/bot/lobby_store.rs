@@ -100,6 +100,13 @@ impl LobbyStore {
         self.edit(now).declined.insert(user, until);
     }
 
+    /// Forgets the declines of everybody who is not in `listed`, since only matchmaking needs them.
+    pub fn keep_declines_of(&mut self, listed: &[UserId], now: Time) {
+        if self.state.declined.keys().any(|user| !listed.contains(user)) {
+            self.edit(now).declined.retain(|user, _| listed.contains(user));
+        }
+    }
+
     /// Records the bot's colour against `opponent`, if they are in `listed`, and forgets everybody who is not.
     pub fn note_color(&mut self, opponent: UserId, color: Color, listed: &[UserId], now: Time) {
         if listed.contains(&opponent) {

@@ -11,7 +11,7 @@ use std::time::{Duration, Instant};
 use super::http::App;
 use super::hub::TvChannel;
 use super::storage::erasure::{self, ErasureBacklog, ErasureProgress};
-use super::storage::{FILE, SCHEMA, in_transaction};
+use super::storage::{FILE, SCHEMA, Writer, in_transaction};
 use crate::store::{self, Cause, Rebuild};
 use crate::wire::GameId;
 
@@ -64,6 +64,17 @@ impl Eraser {
             Ok(store::sync_now(&path)?)
         };
         note().map_err(|cause| store::Error::new(&path, cause))
+    }
+
+    /// Does a rebuild that was still waiting for a quiet moment when the server stopped. Call this before any
+    /// clock runs. Errors are left to [`Self::run`], which tries again.
+    pub fn catch_up(&self, writer: &Writer) {
+        let progress =
+            writer.read(erasure::progress).ok().filter(|it| it.rebuilt < it.deleted && !it.awaits_hub);
+        if let Some(backlog) = progress.and_then(|it| writer.read(|db| erasure::backlog(db, it.deleted)).ok())
+        {
+            let _ = self.erase(&backlog, Rebuild::Always);
+        }
     }
 
     /// Polls a running server's database for deleted accounts and erases their remains. Never returns.

@@ -115,6 +115,8 @@ impl Server {
             }
             OpenError::Store(error) => Error::Store(error),
         })?;
+        let eraser = Eraser { folder: state_dir.to_owned(), erase_bot_games };
+        eraser.catch_up(&writer);
         let (listener, address) = bind(config.settings.listen).await?;
         writer.write_address(reachable(address));
 
@@ -136,7 +138,6 @@ impl Server {
         let hub = HubHandle::spawn(hub, &tasks, stop.clone());
         let app = Arc::new(App::new(hub, readers, config, address, bot, site_id, pool));
         tasks.spawn(http::serve(listener, routes::router(&app), app.clone(), stop.clone()));
-        let eraser = Eraser { folder: state_dir.to_owned(), erase_bot_games };
         tasks.spawn(stop.clone().run_until_cancelled_owned(eraser.run(app.clone())));
         Ok(Self { app, bot_token, stop, tasks })
     }

@@ -121,9 +121,14 @@ impl IncomingChallenges {
         } else if playing + waiting >= settings.challenges.max_games_per_opponent {
             decline(id, slot, DeclineReason::Later, "challenges.max_games_per_opponent", context);
         } else {
+            // A challenge that waits for its own player's game to end takes no place in the queue from others.
+            let is_free = |it: &&QueuedChallenge| {
+                slots.games_of(it.slot.opponent) < settings.challenges.max_games_per_opponent
+            };
+            let queued = self.queue.iter().filter(is_free).count();
             match slots.blocking_limit(slot, settings) {
                 None => self.accept(id, slot, slots, context),
-                Some(why) if self.queue.len() < settings.challenges.queue => {
+                Some(why) if queued < settings.challenges.queue => {
                     info!(challenge = %id, from = slot.name(), "challenge queued: {why}");
                     self.queue.push_back(QueuedChallenge { id, slot, since: now, heard: now, is_rematch });
                 }

@@ -317,6 +317,7 @@ impl Lobby {
         let busy = self.slots.real_time() > 0 || self.queued() > 0 || !self.outgoing.is_idle();
         let idle = connected && !(busy || self.paused || self.closed);
         self.matchmaker.advance(idle, &self.store, settings, context);
+        self.store.keep_declines_of(&settings.matchmaking.opponents, context.now);
         self.store(context);
     }
 

@@ -1,7 +1,7 @@
 //! Counts the game slots in use, at a cost that does not grow with the number of games.
 //!
-//! A real-time game holds a slot from its acceptance to its end. A game without a running clock holds one only
-//! while the bot searches, and the games that wait for a slot are served by deadline. Once the opponent has gone
+//! A real-time game holds a slot from its acceptance to its end. A game without a running clock searches
+//! in a slot that they leave free, and the games that wait for one are served by deadline. Once the opponent has gone
 //! quiet, such a game is *idle*, and counts only toward the number of games that can be tracked.
 
 use std::collections::{BTreeSet, HashMap, HashSet};
@@ -134,7 +134,8 @@ impl Slots {
         let for_bots = limits.max_games.saturating_sub(limits.human_slots);
         let correspondence = self.clockless() - self.idle;
         let reached = [
-            (slot.real_time && self.in_use() >= limits.max_games, "no slot within challenges.max_games"),
+            // Searches do not count here, or one player's games without a clock could keep everybody else out.
+            (slot.real_time && self.real_time >= limits.max_games, "no slot within challenges.max_games"),
             (
                 slot.real_time && slot.bot && self.real_time_bots >= for_bots,
                 "no slot beside challenges.human_slots",
@@ -204,16 +205,12 @@ impl Slots {
     /// Gives a slot to the most urgent game that needs one. One such game may always search, or else a run of
     /// real-time games would starve the correspondence games.
     pub fn grant(&mut self, limits: &Challenges) -> Option<GameId> {
-        if !self.thinking.is_empty() && self.in_use() >= limits.max_games {
+        if !self.thinking.is_empty() && self.real_time + self.thinking.len() >= limits.max_games {
             return None;
         }
         let (_, id) = self.waiting.pop_first()?;
         self.deadlines.remove(&id);
         self.thinking.insert(id);
         Some(id)
-    }
-
-    fn in_use(&self) -> usize {
-        self.real_time + self.thinking.len()
     }
 }

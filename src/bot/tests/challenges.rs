@@ -187,6 +187,36 @@ fn a_rematch_is_played_even_if_it_overtakes_the_end_of_the_game() {
 }
 
 #[test]
+fn a_rematch_that_waits_for_its_own_game_takes_no_place_in_the_queue() {
+    let mut scenario = Scenario::playing(|settings| {
+        settings.challenges.max_games = 1;
+        settings.challenges.queue = 1;
+    });
+    scenario.play("e4 e5");
+    scenario.server.challenge(Challenge { rematch_of: Some(id(GAME)), ..challenge("second", "Alice") });
+    scenario.server.challenge(challenge("third", "Bob"));
+    scenario.server.challenge(challenge("fourth", "Carol"));
+    scenario.settle();
+    assert_eq!(
+        [scenario.answer("third"), scenario.answer("fourth")],
+        [None, Some(Err(DeclineReason::Later))]
+    );
+}
+
+#[test]
+fn thinking_about_games_without_a_clock_keeps_nobody_waiting() {
+    let mut scenario = Scenario::idle(|settings| settings.challenges.max_games = 1);
+    scenario.engine.effort = 1.0;
+    scenario.offer(Challenge { time_control: TimeControl::Unlimited, ..challenge(GAME, "Alice") });
+    scenario.play("e4 e5");
+    scenario.opponent(GameCommand::Move { uci: "a2a3".to_owned(), offering_draw: false });
+    scenario.server.challenge(challenge("second", "Bob"));
+    scenario.wait(millis(500));
+    assert!(scenario.bot.games(scenario.now).iter().any(|game| game.id == id(GAME) && game.our_turn));
+    assert_eq!(scenario.answer("second"), Some(Ok(())));
+}
+
+#[test]
 fn an_accepted_challenge_that_never_starts_gives_its_slot_back() {
     let cases = [
         (RequestFault::Ignored, false, 16),

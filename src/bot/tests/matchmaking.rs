@@ -193,3 +193,18 @@ fn a_bot_without_a_biography_is_challenged_too() {
         .register(super::model::lichess::User { has_biography: false, ..bot_player("Twin").into() });
     scenario.wait_until(seconds(900), |scenario| !scenario.server.outgoing.is_empty());
 }
+
+#[test]
+fn a_person_who_declines_the_operators_challenge_is_not_stored() {
+    let mut scenario = seeking(&[]);
+    let invitation = crate::bot::Invitation {
+        opponent: "Alice".parse().unwrap(),
+        time_control: None,
+        color: ColorChoice::Random,
+    };
+    order(&mut scenario, BotCommand::Challenge(invitation)).unwrap();
+    let game = next_challenge(&mut scenario, seconds(5));
+    scenario.server.decline(game, DeclineReason::Generic);
+    scenario.settle();
+    assert!(!serde_json::to_string(&scenario.lobby).unwrap().contains("alice"));
+}

@@ -183,6 +183,8 @@ pub async fn delete(Caller { account, .. }: Caller, form: AccountForm) -> Result
     let delayed =
         |_| ApiError::invalid("The account is closed, and will be deleted as soon as the server can store");
     while !app.hub.ask(move |hub| hub.erase(user)).await.map_err(delayed)? {}
+    // Waiting is no work, so the next request from this address may start.
+    form.visitor.permit.release();
     // The account is already deleted, so an error while waiting does not matter.
     let _ = wait_for_purge(app).await;
     Ok(signed_out(app))

@@ -141,3 +141,21 @@ async fn the_opponent_keeps_the_game_and_their_own_rating_and_their_open_page_is
     bob.send(&chat, json!({"text": format!("Bye {NAME}")})).await.refused(400, "deleted their account");
     register(&site).await;
 }
+
+#[tokio::test]
+async fn a_large_file_that_running_games_kept_from_being_rebuilt_is_rebuilt_at_the_next_start() {
+    let mut site = Site::without_bot("");
+    let db = Connection::open(site.home.path().join("state/server.db")).unwrap();
+    db.execute_batch("CREATE TABLE padding AS SELECT zeroblob(2000000)").unwrap();
+    let (ann, bob) = (site.new_account(&["Ann"]), site.new_account(&["Bob"]));
+    let id = ann.play(&bob, json!({"color": "white"})).await;
+    play_moves([&ann, &bob], &id, "e2e4 e7e5").await;
+    register(&site).await.send("/api/trap/delete", json!({"password": PASSWORD})).await.ok();
+
+    let rebuilt =
+        || db.query_row("SELECT rebuilt_deletions FROM site", [], |row| row.get::<_, i64>(0)).unwrap();
+    stop(&mut site);
+    assert_eq!(rebuilt(), 0);
+    site.restart(&["--no-bot"]);
+    assert_eq!(rebuilt(), 1);
+}
