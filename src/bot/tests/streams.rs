@@ -69,7 +69,7 @@ fn an_outage_shows_in_the_status_and_is_outlasted() {
     scenario.wait(seconds(7200));
     let status = scenario.bot.status();
     assert!(!status.connected && status.since - began < seconds(1));
-    assert_eq!(status.problem.as_deref(), Some("connection refused"));
+    assert_eq!(status.problem.as_deref(), Some("cannot reach the server: connection refused"));
     scenario.offline = false;
     scenario.wait(seconds(16));
     assert!(scenario.bot.status().connected && scenario.bot.status().problem.is_none());

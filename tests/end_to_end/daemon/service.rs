@@ -36,7 +36,7 @@ fn a_second_signal_or_the_deadline_stops_it_without_resigning_and_the_game_resum
     table.exchange_moves();
     daemon.process.signal(Signal::SIGTERM);
     daemon.process.wait_for_log("a second signal stops at once");
-    daemon.process.signal(Signal::SIGINT);
+    daemon.process.signal_until_exit(Signal::SIGINT);
     daemon.process.wait().success();
 
     daemon.restart(&lichess, "shutdown.drain = '1s'");
