@@ -21,6 +21,8 @@ const STACK_BYTES: usize = 32 << 20;
 const PROGRESS_STEPS: u64 = 100;
 /// A game without moves has only one position to search, so the search gets this many times `--nodes`.
 const SINGLE_POSITION_NODE_FACTOR: u64 = 50;
+/// The comment on the null move at which a review stops.
+const NULL_MOVE_COMMENT: &str = "The review stops at this null move.";
 
 /// Review games: mark each inaccuracy, mistake and blunder, with the better move and the reason
 ///
@@ -101,6 +103,7 @@ fn review_all(args: &Args, text: &str, global: &GlobalArgs) -> anyhow::Result<()
             format!("{}\n", as_json(number, &tree, &review, &plies))
         } else {
             annotate(&mut tree, &review, &plies);
+            tree.comment_on_null_move(NULL_MOVE_COMMENT);
             tree.to_string()
         };
         bar.suspend(|| io::stdout().write_all(output.as_bytes()))?;

@@ -5,8 +5,8 @@ use std::fmt;
 use super::text::{FenText, excerpt};
 use super::{Color, FenError, File, Piece, Position, Rank, Rules, Square, color_name};
 
-/// The maximum length of pasted FEN text in bytes: enough for a long link, or a line of EPD.
-const MAX_LENGTH: usize = 2048;
+/// The maximum length of pasted FEN text in bytes: enough for a long link, or the longest line that EPD allows.
+const MAX_LENGTH: usize = 4096;
 
 /// How a FEN was changed in order to be read. Displays as one sentence of at most 120 characters, in
 /// lower case and with no full stop.

@@ -1,6 +1,6 @@
 //! Moves as text: UCI and SAN. The parsers accept every move of ordinary chess, forbidden or not.
 
-use super::text::excerpt;
+use super::text::{excerpt, is_null_move};
 use super::{File, Move, Outcome, Piece, Position, Rank, Rules, Square, color_name};
 
 /// The maximum length of a written move in bytes. No notation comes near it.
@@ -165,6 +165,10 @@ impl Position {
     /// # Errors
     /// Unless the text names exactly one move of ordinary chess.
     pub fn parse_move(&self, text: &str) -> Result<Move, MoveError> {
+        if is_null_move(text) {
+            let reason = "it is a null move, and a player cannot pass".to_owned();
+            return Err(MoveError::Impossible { text: text.to_owned(), reason });
+        }
         let readings = if text.len() > MAX_LENGTH { Vec::new() } else { MovePattern::readings(text) };
         let likeliest = *readings.first().ok_or_else(|| MoveError::Syntax(excerpt(text)))?;
         let moves = self.with_rules(Rules::Orthodox).move_set();

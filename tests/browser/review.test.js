@@ -3,7 +3,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { useSite } from "./fixtures.js";
-import { checkLayouts, pressEnterOn, waitForTreeMoves } from "./study-helpers.js";
+import { checkLayouts, pressEnterOn, valueOf, waitForTreeMoves } from "./study-helpers.js";
 import { DESKTOP, PHONE } from "./visitor.js";
 
 const { server, visit, scriptedGame } = useSite();
@@ -89,6 +89,25 @@ test("the graph holds what has arrived, and a review that breaks off says so and
   await visitor.link("Analysis board").click();
   await waitForTreeMoves(visitor, "Nc3", "a6", "Ne4", "a5", "h3", "h6", "Nd6#");
   await visitor.waitForStatus("3... h6");
+});
+
+test("a game with a null move is reviewed up to it, says so, and keeps the rest", async (t) => {
+  const pgn = "k7/8/2K5/8/8/8/8/7R w\n1. Rh2 Kb8 2. Kb6 Z0 3. Rh8# 1-0";
+  const note = /stops at the null move 2\.\.\./;
+  const address = `analysis?${new URLSearchParams({ pgn })}`;
+  const visitor = await visit(t, PHONE, { address, preferences: { analysisEngine: "off" } });
+  await visitor.waitForStatus(note);
+  assert.match(await valueOf(visitor, "PGN"), /2\. Kb6 2\.\.\. -- 3\. Rh8# 1-0/);
+  await pressEnterOn(visitor, "Review the game");
+  await waitForReview(visitor);
+  await visitor.waitForStatus(note);
+  await visitor.screenshot("phone-review-null-move");
+  await visitor.page.getByRole("slider").press("End");
+  await visitor.waitForStatus(/2\. Kb6.*stops at the null move/s);
+  await visitor.screenshot("phone-review-null-move-end");
+
+  await visitor.page.goto(`/#review?${new URLSearchParams({ pgn: "1. -- e5" })}`);
+  await visitor.page.getByText("There is no move to review. The game stops at the null").waitFor();
 });
 
 test("a game that is running, or that does not exist, has no review", async (t) => {

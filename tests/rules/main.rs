@@ -6,6 +6,7 @@ mod literal;
 mod notation;
 mod pasted;
 mod properties;
+mod records;
 mod tables;
 
 use trapchess::rules::{Game, Position, Rules};

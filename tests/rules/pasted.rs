@@ -11,11 +11,11 @@ const BACK_RANK: &str = "6k1/5ppp/8/8/8/8/5PPP/3R2K1 w - - 0 1";
 const ANNOTATED: &str = "[Event \"Club\"]\n[White \"Ann \\\"the Trapper\\\" [2]\"]\n[Black \"Bob\"]\n\n\
     {Before.} 1. d4! $14 d5 ( {Or} 1... Nf6 2. c4 (2. Nf3 e6) 2... e6 ) (1... e6) 2. c4 {A gambit?} 1-0\n";
 
-fn read(text: &str) -> Vec<Result<GameTree, PgnError>> {
+pub fn read(text: &str) -> Vec<Result<GameTree, PgnError>> {
     PgnReader::new(text, Position::start(Rules::Final)).collect()
 }
 
-fn one(text: &str) -> GameTree {
+pub fn one(text: &str) -> GameTree {
     match read(text).as_slice() {
         [Ok(tree)] => tree.clone(),
         other => panic!("{text:?} gives {other:?}"),
@@ -240,7 +240,7 @@ fn what_the_board_rules_out_is_dropped_with_a_note() {
 
 /// Whatever is read from a damaged text must be written and read again unchanged.
 fn fuzz(seed: u64, rounds: usize) {
-    const PIECES: [&str; 16] = [
+    const PIECES: [&str; 20] = [
         "(",
         ")",
         "[",
@@ -257,6 +257,10 @@ fn fuzz(seed: u64, rounds: usize) {
         " 1-0 ",
         "Кр",
         " P-K4 ",
+        " -- ",
+        " Z0 ",
+        " +/- ",
+        " wdl 2; ",
     ];
     let mut rng = Rng::with_seed(seed);
     let mut accepted = 0;

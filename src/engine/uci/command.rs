@@ -120,14 +120,29 @@ fn set_option(mut words: Words<'_>) -> Result<GuiCommand<'_>, CommandError> {
 fn position(mut words: Words<'_>) -> Result<GuiCommand<'_>, CommandError> {
     let fen = match take(&mut words, "startpos") {
         Some(_) => None,
-        None => take(&mut words, "fen")
-            .ok_or(CommandError::Position)
-            .map(|_| Some(text_before(&mut words, "moves")))?,
+        None => {
+            take(&mut words, "fen").ok_or(CommandError::Position)?;
+            Some(fen(&mut words).ok_or(CommandError::Position)?)
+        }
     };
     if words.peek().is_some() {
         take(&mut words, "moves").ok_or(CommandError::Position)?;
     }
     Ok(GuiCommand::Position { fen, moves: words.collect() })
+}
+
+/// The text up to the keyword `moves`, which does not count inside one of EPD's quoted strings. `None` if such a
+/// string is never closed, and so hides the keyword.
+fn fen(words: &mut Words<'_>) -> Option<String> {
+    let is_keyword = |word: &str| word.eq_ignore_ascii_case("moves");
+    let (mut fen, mut is_quoted) = (Vec::new(), false);
+    while let Some(word) = words.next_if(|word| is_quoted || !is_keyword(word)) {
+        let has_odd_quotes = word.replace("\\\"", "").matches('"').count() % 2 == 1;
+        is_quoted ^= has_odd_quotes;
+        fen.push(word);
+    }
+    let hides_moves = is_quoted && fen.iter().any(|word| is_keyword(word));
+    (!hides_moves).then(|| fen.join(" "))
 }
 
 fn go(mut words: Words<'_>) -> Result<GoLimits<'_>, CommandError> {

@@ -18,7 +18,7 @@ pub enum SearcherJob {
 
 /// One `go` command, as it is sent to the search thread.
 pub struct QueuedSearch {
-    /// `None` if there is no valid position. The answer is then `bestmove 0000`.
+    /// `None` if there is no valid position, or none of the `searchmoves` is legal. The answer is then `bestmove 0000`.
     pub request: Option<Request>,
     pub control: Control,
     /// A transposition table to allocate, or wait for, before the search begins.

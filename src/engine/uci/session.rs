@@ -202,7 +202,7 @@ impl<'a, 'b> UciSession<'a, 'b> {
         // so that it is repeatable.
         let is_timed = request.budget.is_some() || go.ponder;
         let awaited = Some(self.table()).filter(|_| request.level == Level::MAX && !is_timed);
-        let request = Some(request).filter(|_| !self.has_no_position);
+        let request = if self.has_no_position { None } else { self.restricted(request, &go.search_moves) };
         self.submit(SearcherJob::Search(Box::new(QueuedSearch {
             request,
             control,
@@ -231,15 +231,25 @@ impl<'a, 'b> UciSession<'a, 'b> {
             0 => is_playing.then_some(self.seed),
             seed => Some(seed.into()),
         };
+        request
+    }
+
+    /// Restricts a request to the legal moves among `search_moves`, and says why each other one is skipped.
+    /// `None` if all are skipped, since the search would then answer with a move that was not asked for.
+    fn restricted(&self, mut request: Request, search_moves: &[&str]) -> Option<Request> {
         let position = self.game.position();
-        for text in &go.search_moves {
+        for text in search_moves {
             match position.parse_move(text).map(|mv| (mv, position.forbidden(mv))) {
                 Ok((mv, None)) => request.search_moves.push(mv),
                 Ok((_, Some(reason))) => self.output.notice(format_args!("skipping {text}: {reason}")),
                 Err(error) => self.output.notice(format_args!("error: searchmoves: {error}")),
             }
         }
-        request
+        if request.search_moves.is_empty() && !search_moves.is_empty() {
+            self.output.notice("error: there is nothing to search, since none of the `searchmoves` is legal");
+            return None;
+        }
+        Some(request)
     }
 
     fn budget(&self, go: &GoLimits<'_>, moves_to_go: Option<u32>) -> Option<Budget> {

@@ -90,6 +90,29 @@ fn multipv_ranks_the_searchmoves() {
 }
 
 #[test]
+fn searchmoves_with_no_legal_move_gets_the_reason_and_no_other_move() {
+    for level in [1, 20] {
+        let start = format!("setoption name Difficulty value {level}\nposition startpos moves e2e4 d7d5\n");
+        for (text, reason) in [("e4d5", "isn't trapped"), ("e4e6", "not possible"), ("x", "not a move")] {
+            let output = answers(format!("{start}go depth 2 searchmoves {text}\n"));
+            assert!(output.contains(reason) && !output.contains("score"), "{output}");
+            assert_eq!(best_moves(&output), ["0000"], "{output}");
+        }
+        assert_eq!(best_moves(&answers(format!("{start}go depth 2 searchmoves e4d5 h2h3\n"))), ["h2h3"]);
+    }
+    let heard = converse(&[("go infinite searchmoves e2e5\nisready", "readyok"), ("stop", "bestmove 0000")]);
+    assert!(!heard[0].contains("bestmove"), "{heard:?}");
+}
+
+#[test]
+fn a_position_may_be_a_line_of_epd() {
+    let epd = "6k1/5ppp/8/8/8/8/5PPP/3R2K1 w - - wdl 2; c1 \"two moves win\";";
+    let output = answers(format!("position fen {epd} moves h2h3 g8h8\ngo depth 2\n"));
+    assert!(!output.contains("info string"), "{output}");
+    assert_eq!(best_moves(&output), ["d1d8"]);
+}
+
+#[test]
 fn a_finished_game_gets_the_null_move() {
     let output = answers("position startpos moves b1c3 g8f6 c3e4 a7a6 e4d6\ngo depth 3\n");
     assert_eq!(output, "info depth 0 score mate 0\nbestmove 0000\n");
@@ -159,6 +182,8 @@ fn a_refused_position_gets_no_move_until_a_good_one_comes() {
         ("position", "position startpos"),
         ("position fen 8/8 w", "ranks"),
         ("position startpos moves e2e4 e7e4", "ply 2"),
+        ("position startpos moves e2e4 0000", "null move"),
+        ("position fen 4k3/8/8/8/8/8/8/K7 w - - id \"open moves a1a2", "position startpos"),
         (&format!("position startpos moves {}", "g1f3 g8f6 f3g1 f6g8 ".repeat(9_000)), "bytes"),
     ] {
         let output = answers(format!("{command}\ngo perft 1\ngo depth 1\nposition startpos\ngo depth 1\n"));

@@ -2,13 +2,16 @@
 //!
 //! An error in the main line fails the game. An error in a variation only truncates that variation, and adds a
 //! note.
+//!
+//! No game can go on after a null move. In the main line, the rest is transcribed into standard PGN and kept as
+//! text. In a variation, the rest becomes a comment.
 
 use super::error::{MAX_DEPTH, MAX_MOVES, PgnFault};
 use super::notation::Notation;
-use super::prose;
-use super::tree::GameTree;
-use crate::rules::text::{Lexeme, Token, excerpt};
-use crate::rules::{Color, MoveError, Ply, Position};
+use super::tree::{GameTree, numbered};
+use super::{layout, prose};
+use crate::rules::text::{Lexeme, Token, excerpt, is_move_shaped, is_null_move};
+use crate::rules::{Color, MoveError, Position};
 
 /// The maximum number of notes about repairs that are kept for one game.
 const MAX_NOTES: usize = 20;
@@ -37,6 +40,10 @@ pub struct TreeBuilder<'a> {
     /// The offset of the last move number that was out of order, so that one gap in the numbers gets only one
     /// note.
     stray: Option<u16>,
+    /// Whether a move number has been read.
+    has_numbers: bool,
+    /// Whether this is the scratch tree for the text after a null move, in which null moves are played.
+    plays_null_moves: bool,
 }
 
 impl<'a> TreeBuilder<'a> {
@@ -46,22 +53,40 @@ impl<'a> TreeBuilder<'a> {
         tokens: &'a [Lexeme],
         notation: Notation,
     ) -> Result<GameTree, (usize, PgnFault)> {
+        let mut builder = Self::new(tree, tokens, notation);
+        builder.tree.notes.extend(notation.note());
+        builder.read_all()?;
+        builder.tree.notes.truncate(MAX_NOTES);
+        Ok(builder.tree)
+    }
+
+    fn new(tree: GameTree, tokens: &'a [Lexeme], notation: Notation) -> Self {
         let branch = OpenLine { node: 0, opening: None, is_cut: false };
         let start = &tree.nodes()[0].position;
         let numbering = (*start == Position::start(start.rules())).then_some(0);
-        let mut builder = Self { tree, notation, tokens, branch, outer: Vec::new(), numbering, stray: None };
-        builder.tree.notes.extend(notation.note());
+        Self {
+            tree,
+            notation,
+            tokens,
+            branch,
+            outer: Vec::new(),
+            numbering,
+            stray: None,
+            has_numbers: false,
+            plays_null_moves: false,
+        }
+    }
+
+    fn read_all(&mut self) -> Result<(), (usize, PgnFault)> {
         let mut index = 0;
-        while let Some(lexeme) = tokens.get(index) {
-            index += builder.read(index).map_err(|fault| (lexeme.line, fault))?;
+        while let Some(lexeme) = self.tokens.get(index) {
+            index += self.read(index).map_err(|fault| (lexeme.line, fault))?;
         }
-        if let Some(main) = builder.outer.first() {
-            let fault =
-                PgnFault::Unclosed { what: "the variation".to_owned(), place: builder.place(main.node) };
-            return Err((tokens.last().map_or(1, |last| last.line), fault));
+        if let Some(main) = self.outer.first() {
+            let fault = PgnFault::Unclosed { what: "the variation".to_owned(), place: self.place(main.node) };
+            return Err((self.tokens.last().map_or(1, |last| last.line), fault));
         }
-        builder.tree.notes.truncate(MAX_NOTES);
-        Ok(builder.tree)
+        Ok(())
     }
 
     /// Reads the token at `index`, and returns how many tokens were consumed.
@@ -92,12 +117,8 @@ impl<'a> TreeBuilder<'a> {
             Token::Glyph(glyph) if self.branch.opening.is_none() && node > 0 => {
                 self.tree.add_glyph(node, *glyph)
             }
-            Token::Result(result)
-                if self.outer.is_empty() && self.tree.tag("Result").is_none_or(|it| it == "*") =>
-            {
-                self.tree.set_tag("Result", result);
-            }
             Token::Number(..) => {
+                self.has_numbers = true;
                 return Ok(prose::aside(&self.tokens[index..], &self.expected())
                     .map_or(1, |length| self.remark(index, length)));
             }
@@ -118,6 +139,9 @@ impl<'a> TreeBuilder<'a> {
         if self.tree.nodes().len() > MAX_MOVES {
             return Err(PgnFault::TooLong);
         }
+        if self.is_placeholder(word, index) {
+            return Ok(1);
+        }
         let node = self.branch.node;
         let number = self.tokens[..index].last().and_then(|before| match before.token {
             Token::Number(number, _) => Some(number),
@@ -136,6 +160,15 @@ impl<'a> TreeBuilder<'a> {
         {
             return Ok(self.remark(index, length));
         }
+        if word == "--"
+            && number.is_none()
+            && let Some(length) = self.closing_remark(index)
+        {
+            return Ok(self.remark(index, length));
+        }
+        if is_null_move(word) && !self.plays_null_moves {
+            return self.stop_at_null_move(word, index);
+        }
         let position = &self.tree.nodes()[self.branch.node].position;
         if let Some(main) = self.outer.first() {
             self.tree.notes.push(format!("a variation {} was cut short: {cause}", self.place(main.node)));
@@ -147,7 +180,83 @@ impl<'a> TreeBuilder<'a> {
         Err(PgnFault::Move { number, color, ply, cause })
     }
 
+    /// Whether a word only fills White's column before a move of Black's, as in `1. -- Kd7`.
+    fn is_placeholder(&self, word: &str, index: usize) -> bool {
+        let token = |index: Option<usize>| self.tokens.get(index?).map(|lexeme| &lexeme.token);
+        word == "--"
+            && self.tree.nodes()[self.branch.node].position.side_to_move() == Color::Black
+            && matches!(token(index.checked_sub(1)), Some(Token::Number(_, false)))
+            && matches!(token(Some(index + 1)), Some(Token::Word(_)))
+    }
+
+    /// The length of the remark that the dashes at `index` start, if they stand after the last move where no
+    /// null move would: after a blank line, like a mail's signature, or in place of a move number.
+    fn closing_remark(&self, index: usize) -> Option<usize> {
+        let rest = rest_of_line(&self.tokens[index..]);
+        let has_move =
+            rest.iter().any(|next| matches!(&next.token, Token::Word(word) if is_move_shaped(word)));
+        let lacks_number =
+            self.tree.nodes()[self.branch.node].position.side_to_move() == Color::White && self.has_numbers;
+        (!has_move && (lacks_number || self.tokens[index].follows_blank_line)).then_some(rest.len())
+    }
+
+    /// Reads the null move at `index` and the rest of its line, and returns how many tokens that is.
+    fn stop_at_null_move(&mut self, word: &str, index: usize) -> Result<usize, PgnFault> {
+        let tokens = rest_of_line(&self.tokens[index..]);
+        let position = self.tree.nodes()[self.branch.node].position.clone();
+        let Some(main) = self.outer.first() else {
+            self.tree.unplayed = self.transcribe(&position, tokens)?;
+            let null_move = numbered(&position, word);
+            let note =
+                format!("the game stops at the null move {null_move}, so the rest is not shown or reviewed");
+            self.tree.notes.insert(0, note);
+            return Ok(tokens.len());
+        };
+        let place = self.place(main.node);
+        self.tree.notes.push(format!("a variation {place} has a null move, and is a comment from there on"));
+        let has_number = matches!(self.tokens[index - 1].token, Token::Number(..));
+        let text = prose::tokens_to_text(&self.tokens[index - usize::from(has_number)..index + tokens.len()]);
+        let (node, comment) = self.branch.opening.take().unwrap_or((self.branch.node, String::new()));
+        self.tree.add_comment(node, &format!("{comment} ({text})"));
+        Ok(tokens.len())
+    }
+
+    /// Rewrites `tokens`, which start with a null move from `position`, as words of standard PGN. If they cannot
+    /// all be played, even with null moves, those after the first become one comment.
+    fn transcribe(&self, position: &Position, tokens: &[Lexeme]) -> Result<Vec<String>, PgnFault> {
+        let mut scratch = TreeBuilder::new(GameTree::new(position.clone()), tokens, self.notation);
+        scratch.numbering = self.numbering;
+        scratch.plays_null_moves = true;
+        match scratch.read_all() {
+            Ok(()) if scratch.tree.notes.is_empty() && scratch.tree.nodes().len() > 1 => {
+                Ok(scratch.tree.words())
+            }
+            Err((_, PgnFault::TooLong)) => Err(PgnFault::TooLong),
+            _ => {
+                let rest = prose::tokens_to_text(&tokens[1..]);
+                let comment = (!rest.is_empty()).then(|| layout::comment(rest.trim()));
+                Ok([numbered(position, "--")].into_iter().chain(comment).collect())
+            }
+        }
+    }
+
     fn play(&mut self, word: &str) -> Result<(), MoveError> {
+        self.branch.node = if self.plays_null_moves
+            && is_null_move(word)
+            && let Some(node) = self.tree.add_null_move(self.branch.node)
+        {
+            node
+        } else {
+            self.add_move(word)?
+        };
+        if let Some((_, comment)) = self.branch.opening.take() {
+            self.tree.add_comment(self.branch.node, &comment);
+        }
+        Ok(())
+    }
+
+    /// Adds the move that a word names to the current line, and returns its node.
+    fn add_move(&mut self, word: &str) -> Result<usize, MoveError> {
         let parse = |tree: &GameTree, node: usize| self.notation.parse(&tree.nodes()[node].position, word);
         let (mut node, mut parsed) = (self.branch.node, parse(&self.tree, self.branch.node));
         // Books also use brackets for a continuation of the last move, not an alternative to it. In PGN such a
@@ -158,11 +267,7 @@ impl<'a> TreeBuilder<'a> {
             node = self.tree.add_move(node, mv)?;
             parsed = Ok(next);
         }
-        self.branch.node = self.tree.add_move(node, parsed?)?;
-        if let Some((_, comment)) = self.branch.opening.take() {
-            self.tree.add_comment(self.branch.node, &comment);
-        }
-        Ok(())
+        self.tree.add_move(node, parsed?)
     }
 
     /// Reads `length` tokens as a comment, and returns that number.
@@ -193,14 +298,27 @@ impl<'a> TreeBuilder<'a> {
     }
 
     fn place(&self, node: usize) -> String {
-        match self.tree.nodes()[node].origin {
-            Some((parent, mv)) => {
-                format!(
-                    "after {}",
-                    Ply { before: &self.tree.nodes()[parent].position, mv }.numbered_san(true)
-                )
-            }
+        match self.tree.numbered_san(node, true) {
+            Some(san) => format!("after {san}"),
             None => "before the first move".to_owned(),
         }
     }
+}
+
+/// The tokens up to the end of the line that they start in, with its variations. A bracket that is never closed
+/// ends them too, so that it is still reported.
+fn rest_of_line(tokens: &[Lexeme]) -> &[Lexeme] {
+    let (mut length, mut depth) = (0, 0_usize);
+    for (index, lexeme) in tokens.iter().enumerate() {
+        match lexeme.token {
+            Token::Open => depth += 1,
+            Token::Close if depth > 0 => depth -= 1,
+            Token::Close | Token::Unclosed(_) => break,
+            _ => {}
+        }
+        if depth == 0 {
+            length = index + 1;
+        }
+    }
+    &tokens[..length]
 }

@@ -74,11 +74,13 @@ pub fn aside(tokens: &[Lexeme], expected: &Token) -> Option<usize> {
         .then_some(end + 1)
 }
 
-/// Joins the words, comments and move numbers among `tokens` back into text.
+/// Joins the words, comments, brackets and move numbers among `tokens` back into text.
 pub fn tokens_to_text(tokens: &[Lexeme]) -> String {
     let words = tokens.iter().filter_map(|lexeme| match &lexeme.token {
         Token::Word(text) | Token::Comment(text) => Some(text.clone()),
         Token::Number(number, is_black) => Some(format!("{number}{}", if *is_black { "..." } else { "." })),
+        Token::Open => Some("(".to_owned()),
+        Token::Close => Some(")".to_owned()),
         _ => None,
     });
     words.collect::<Vec<_>>().join(" ")

@@ -1,5 +1,6 @@
 //! Finds the games in a text, and the position and rules that each starts from.
 
+use std::cmp::Reverse;
 use std::iter::Peekable;
 
 use super::build::TreeBuilder;
@@ -7,11 +8,13 @@ use super::error::{MAX_MOVES, MAX_TAGS, PgnError, PgnFault};
 use super::notation::Notation;
 use super::prose::tokens_to_text;
 use super::tree::GameTree;
-use crate::rules::text::{Lexeme, Lexer, Token, excerpt, is_move_shaped};
+use crate::rules::text::{GameResult, Lexeme, Lexer, Token, excerpt, is_move_shaped, is_null_move};
 use crate::rules::{Color, FenNote, Position, Rules};
 
 /// The maximum number of tokens in one game: enough for a number, a glyph and comments with every move.
 const MAX_TOKENS: usize = 10 * MAX_MOVES;
+/// The maximum number of words in a remark without braces after the result, such as `Black lost on time`.
+const MAX_CLOSING_WORDS: usize = 32;
 /// The `Variant` tags that are accepted, reduced to lower-case letters.
 const VARIANTS: [&str; 12] = [
     "",
@@ -61,6 +64,8 @@ struct GameTokens {
     depth: usize,
     has_words: bool,
     has_first_move: bool,
+    /// The result that closes the moves.
+    result: Option<GameResult>,
 }
 
 impl<'a> PgnReader<'a> {
@@ -90,7 +95,42 @@ impl<'a> PgnReader<'a> {
             }
         }
         game.unwrap_list();
+        if game.result.is_some() && !game.is_prose() {
+            self.read_closing_remarks(&mut game);
+        }
+        game.take_ambiguous_result();
         Some(game)
+    }
+
+    /// Adds the remarks after a game's result to that game, as in `1-0 {Black lost on time}`.
+    fn read_closing_remarks(&mut self, game: &mut GameTokens) {
+        let same_line = self.tokens.clone().take_while(|next| !next.starts_line);
+        let words: Vec<Lexeme> = same_line.take(MAX_CLOSING_WORDS + 1).collect();
+        if let Some(first) = words.first()
+            && words.len() <= MAX_CLOSING_WORDS
+            && words.iter().all(|lexeme| word(lexeme).is_some_and(|word| !is_move_shaped(word)))
+        {
+            game.add(Lexeme { token: Token::Comment(tokens_to_text(&words)), ..first.clone() });
+            self.tokens.nth(words.len() - 1);
+        }
+        while self.is_at_closing_comment() {
+            self.tokens.next().into_iter().for_each(|comment| game.add(comment));
+        }
+    }
+
+    /// Whether the next token is a comment on the game that has just ended. It belongs to the next game if a
+    /// blank line comes before it, or if it opens the line on which that game's moves start.
+    fn is_at_closing_comment(&self) -> bool {
+        let mut ahead = self.tokens.clone();
+        let Some(comment) = ahead.next().filter(|next| matches!(next.token, Token::Comment(_))) else {
+            return false;
+        };
+        !comment.starts_line
+            || ahead.next().is_none_or(|next| {
+                let leads_moves =
+                    !next.starts_line && matches!(next.token, Token::Number(..) | Token::Word(_));
+                !comment.follows_blank_line && !leads_moves
+            })
     }
 
     /// Adds the next token to the game, and returns whether the game goes on. A game ends with its result, or
@@ -98,15 +138,22 @@ impl<'a> PgnReader<'a> {
     fn read_token(&mut self, game: &mut GameTokens) -> bool {
         let opens_game = |next: &Lexeme| match &next.token {
             Token::Tag(name, _) => {
-                game.has_words || (["Event", "FEN"].contains(&&**name) && game.tag(name).is_some())
+                // A game may have no moves, and then only a repeated tag shows where the next one begins.
+                let is_repeated = || game.tags.iter().any(|tag| tag.0 == *name);
+                game.has_words
+                    || (["Event", "FEN"].contains(&&**name) && game.tag(name).is_some())
+                    || ((next.follows_blank_line || !game.moves.is_empty()) && is_repeated())
             }
             Token::Fen(_) => game.has_words || game.tag("FEN").is_some(),
             Token::Number(1, false) => game.has_first_move && game.depth == 0 && next.starts_line,
             _ => false,
         };
         let Some(lexeme) = self.tokens.next_if(|next| !opens_game(next)) else { return false };
-        let is_last = matches!(lexeme.token, Token::Result(_)) && game.depth == 0;
         match lexeme.token {
+            Token::Result(result) if game.depth == 0 => {
+                game.result = Some(result);
+                return false;
+            }
             Token::Open => game.depth += 1,
             Token::Close => game.depth = game.depth.saturating_sub(1),
             Token::Word(_) | Token::Unclosed(_) => game.has_words = true,
@@ -114,7 +161,7 @@ impl<'a> PgnReader<'a> {
             _ => {}
         }
         game.add(lexeme);
-        !is_last
+        true
     }
 
     fn start_of(&self, game: &GameTokens) -> Result<(Position, Vec<FenNote>), PgnFault> {
@@ -156,16 +203,21 @@ impl<'a> PgnReader<'a> {
                 .push(format!("{:?} before the moves was passed over", excerpt(&tokens_to_text(heading))));
         }
         game.tags.iter().for_each(|(name, value)| tree.set_tag(name, value));
+        game.set_result(&mut tree);
 
-        let words: Vec<&str> = moves.iter().filter_map(word).collect();
-        let mut first_fault = None;
-        for notation in Notation::candidates(&words) {
+        let mut faults = Vec::new();
+        for notation in Notation::candidates(moves) {
             match TreeBuilder::build(tree.clone(), moves, notation) {
                 Ok(tree) => return Ok(tree),
-                Err(fault) => first_fault = first_fault.or(Some(fault)),
+                Err(fault) => faults.push(fault),
             }
         }
-        first_fault.map_or(Ok(tree), Err)
+        // The notation that got furthest is the game's, so its error names the move that is really wrong.
+        let furthest = faults.into_iter().min_by_key(|(_, fault)| match fault {
+            PgnFault::Move { ply, .. } => Reverse(*ply),
+            _ => Reverse(usize::MAX),
+        });
+        furthest.map_or(Ok(tree), Err)
     }
 }
 
@@ -196,6 +248,11 @@ fn is_move(lexeme: &Lexeme) -> bool {
     word(lexeme).is_some_and(is_move_shaped)
 }
 
+/// Whether a token that follows a move number is a move or a null move.
+fn fills_turn(lexeme: &Lexeme) -> bool {
+    is_move(lexeme) || word(lexeme).is_some_and(is_null_move)
+}
+
 impl GameTokens {
     fn add(&mut self, lexeme: Lexeme) {
         self.is_too_long |= self.moves.len() >= MAX_TOKENS || self.tags.len() > MAX_TAGS;
@@ -223,6 +280,45 @@ impl GameTokens {
         }
     }
 
+    /// Takes a last token such as `+/-` or `0-0` for the result of a forfeit, and not for an evaluation or for
+    /// castling, if the `Result` tag agrees or the game has no position or moves that it could be about. A
+    /// word that repeats the tag is dropped even if its meaning is unknown.
+    fn take_ambiguous_result(&mut self) {
+        let is_comment = |lexeme: &Lexeme| matches!(lexeme.token, Token::Comment(_));
+        let Some(last) = self.moves.iter().rposition(|lexeme| !is_comment(lexeme)) else { return };
+        let result = match &self.moves[last].token {
+            _ if self.result.is_some() => None,
+            Token::Glyph(glyph) => GameResult::like_glyph(*glyph),
+            Token::Word(word) => GameResult::parse(word),
+            _ => None,
+        };
+        let is_unplayed =
+            !self.tags.is_empty() && self.tag("FEN").is_none() && self.moves[..last].iter().all(is_comment);
+        let tag = self.tag("Result");
+        let is_known = result.is_some() && (is_unplayed || result == tag.and_then(GameResult::parse));
+        let repeats_tag = self.result.is_none()
+            && word(&self.moves[last]).is_some_and(|word| Some(word) == tag && !is_move_shaped(word));
+        if is_known || repeats_tag {
+            self.result = result;
+            self.moves.remove(last);
+        }
+    }
+
+    /// Gives the tree its `Result` tag in the standard spelling, and records a forfeit in `Termination`. The tag
+    /// of the text counts for more than the result after its moves.
+    fn set_result(&self, tree: &mut GameTree) {
+        let result = match self.tag("Result").filter(|&tag| tag != "*") {
+            Some(tag) => GameResult::parse(tag),
+            None => self.result,
+        };
+        let Some(result) = result else { return };
+        tree.set_tag("Result", result.score);
+        let is_forfeit = result.is_forfeit || self.result == Some(GameResult { is_forfeit: true, ..result });
+        if is_forfeit && tree.tag("Termination").is_none() {
+            tree.set_tag("Termination", "forfeit");
+        }
+    }
+
     fn tag(&self, name: &str) -> Option<&str> {
         let (_, value) = self.tags.iter().rev().find(|tag| tag.0.eq_ignore_ascii_case(name))?;
         Some(value.trim()).filter(|value| !matches!(*value, "" | "?") || name == "Event")
@@ -232,7 +328,7 @@ impl GameTokens {
     fn heading(&self, position: &Position) -> Option<usize> {
         let first = position.move_number();
         let is_first = |pair: &[Lexeme]| matches!(pair[0].token, Token::Number(number, _) if number == first);
-        let start = self.moves.windows(2).position(|pair| is_first(pair) && is_move(&pair[1]))?;
+        let start = self.moves.windows(2).position(|pair| is_first(pair) && fills_turn(&pair[1]))?;
         let title = self.moves[..start].iter().find(|lexeme| word(lexeme).is_some())?;
         let is_unclosed = |lexeme: &Lexeme| matches!(lexeme.token, Token::Unclosed(_));
         // In `e4 1... e5`, the word before Black's number is White's unnumbered first move, not a title.
@@ -248,10 +344,9 @@ impl GameTokens {
     /// Whether these tokens are only prose: they have no tags, and nothing that looks like a list of moves.
     fn is_prose(&self) -> bool {
         let is_numbered = |lexeme: &Lexeme| matches!(lexeme.token, Token::Number(..));
-        let has_moves = self
-            .moves
-            .windows(2)
-            .any(|pair| is_move(&pair[1]) && (is_move(&pair[0]) || is_numbered(&pair[0])));
+        let has_moves = self.moves.windows(2).any(|pair| {
+            (is_move(&pair[0]) && is_move(&pair[1])) || (is_numbered(&pair[0]) && fills_turn(&pair[1]))
+        });
         let is_listed = self.moves.iter().all(|lexeme| word(lexeme).is_none_or(is_move_shaped));
         let has_any = self.moves.iter().any(is_move);
         let is_game = !self.tags.is_empty() || self.is_too_long || has_moves || (is_listed && has_any);

@@ -3,10 +3,13 @@
 use std::fmt;
 
 use super::layout;
-use crate::rules::{Game, Move, MoveError, Ply, Position, Rules};
+use crate::rules::{Color, Game, Move, MoveError, Ply, Position, Rules, Square};
 
 /// The comment that marks where the players agreed to go on with ordinary chess.
 pub const ORTHODOX_FROM_HERE: &str = "Ordinary chess from here.";
+
+/// Stands for a null move in the scratch tree that transcribes the moves after one. No other tree holds it.
+const NULL_MOVE: Move = Move { from: Square::A1, to: Square::A1, promotion: None };
 
 /// A position in a [`GameTree`], and the move that led to it.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -29,6 +32,9 @@ pub struct Node {
 pub struct GameTree {
     tags: Vec<(String, String)>,
     nodes: Vec<Node>,
+    /// If the main line stopped at a null move: the words of PGN from that move on. They are written again, but
+    /// have no nodes, since no game can go on from there.
+    pub(crate) unplayed: Vec<String>,
     /// What the reader repaired or left out, each as a sentence in lower case with no full stop.
     pub notes: Vec<String>,
 }
@@ -42,7 +48,12 @@ impl Node {
 impl GameTree {
     /// A game with no moves or tags yet.
     pub(crate) fn new(start: Position) -> Self {
-        Self { tags: Vec::new(), nodes: vec![Node::new(None, start)], notes: Vec::new() }
+        Self {
+            tags: Vec::new(),
+            nodes: vec![Node::new(None, start)],
+            unplayed: Vec::new(),
+            notes: Vec::new(),
+        }
     }
 
     /// The tags' names and values, in the order in which they were set.
@@ -88,10 +99,29 @@ impl GameTree {
     /// If there is no such node, as do the other methods that take one.
     pub(crate) fn add_move(&mut self, node: usize, mv: Move) -> Result<usize, MoveError> {
         let position = self.nodes[node].position.checked_after(mv)?;
+        Ok(self.add_node(node, mv, position))
+    }
+
+    /// Adds a null move to a scratch tree. `None` if the side to move is in check.
+    pub(super) fn add_null_move(&mut self, node: usize) -> Option<usize> {
+        let position = self.nodes[node].position.after_pass()?;
+        Some(self.add_node(node, NULL_MOVE, position))
+    }
+
+    fn add_node(&mut self, parent: usize, mv: Move, position: Position) -> usize {
         let index = self.nodes.len();
-        self.nodes.push(Node::new(Some((node, mv)), position));
-        self.nodes[node].children.push(index);
-        Ok(index)
+        self.nodes.push(Node::new(Some((parent, mv)), position));
+        self.nodes[parent].children.push(index);
+        index
+    }
+
+    /// Puts a comment after the null move at which the main line stopped, unless it is there already. Does
+    /// nothing if the main line has no null move.
+    pub(crate) fn comment_on_null_move(&mut self, text: &str) {
+        if !self.unplayed.is_empty() && !self.unplayed.iter().any(|word| word.contains(text)) {
+            let glyphs = self.unplayed[1..].iter().take_while(|word| word.starts_with('$')).count();
+            self.unplayed.insert(1 + glyphs, layout::comment(text));
+        }
     }
 
     /// Adds to a node's comment. [`ORTHODOX_FROM_HERE`] changes the rules for the moves added later.
@@ -136,12 +166,32 @@ impl GameTree {
         game
     }
 
+    /// The move that leads to a node, in SAN. Black's has its number only if `opens_line` is set.
+    pub(super) fn numbered_san(&self, node: usize, opens_line: bool) -> Option<String> {
+        let (parent, mv) = self.nodes[node].origin?;
+        let before = &self.nodes[parent].position;
+        Some(if mv == NULL_MOVE {
+            numbered(before, "--")
+        } else {
+            Ply { before, mv }.numbered_san(opens_line)
+        })
+    }
+
+    /// The move text without the result, split at the points where a line may wrap.
+    pub(super) fn words(&self) -> Vec<String> {
+        let mut words = Vec::new();
+        self.write_node(0, true, &mut words);
+        self.write_line(0, true, &mut words);
+        words.extend_from_slice(&self.unplayed);
+        words
+    }
+
     /// Appends a node's move, glyphs and comment to `words`. Returns whether there was a comment, after which
     /// the next move needs its number again.
     fn write_node(&self, node: usize, opens_line: bool, words: &mut Vec<String>) -> bool {
-        let Node { origin, comment, glyphs, .. } = &self.nodes[node];
-        if let Some((parent, mv)) = *origin {
-            words.push(Ply { before: &self.nodes[parent].position, mv }.numbered_san(opens_line));
+        let Node { comment, glyphs, .. } = &self.nodes[node];
+        if let Some(san) = self.numbered_san(node, opens_line) {
+            words.push(san);
             words.extend(glyphs.iter().map(|glyph| format!("${glyph}")));
         }
         words.extend((!comment.is_empty()).then(|| layout::comment(comment)));
@@ -174,9 +224,12 @@ impl fmt::Display for GameTree {
             layout::set_tag(&mut tags, "SetUp", "1".to_owned());
             layout::set_tag(&mut tags, "FEN", start.fen());
         }
-        let mut words = Vec::new();
-        self.write_node(0, true, &mut words);
-        self.write_line(0, true, &mut words);
-        layout::write(f, &tags, &words)
+        layout::write(f, &tags, &self.words())
     }
+}
+
+/// A word with the number of the move from `position`, such as `2... --`.
+pub(super) fn numbered(position: &Position, word: &str) -> String {
+    let dots = if position.side_to_move() == Color::White { "." } else { "..." };
+    format!("{}{dots} {word}", position.move_number())
 }

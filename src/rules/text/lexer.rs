@@ -6,15 +6,17 @@ use std::collections::VecDeque;
 
 use super::excerpt::excerpt;
 use super::fen::FenText;
-use super::word::{self, Token, is_move_shaped};
+use super::result::GameResult;
+use super::word::{self, Token, is_move_shaped, is_null_move};
 
 const QUOTES: [char; 7] = ['"', '“', '”', '„', '\'', '‘', '’'];
 const LINE_ENDS: [char; 4] = ['\n', '\r', '\u{85}', '\u{2028}'];
 /// Markup that is dropped wherever it stands.
 const MARKUP: [&str; 8] = ["[pgn]", "[/pgn]", "[b]", "[/b]", "[code]", "[/code]", "&nbsp;", "\\n"];
 /// Results that are written with spaces in them.
-const SPACED_RESULTS: [(&str, &str); 4] =
-    [("1 - 0", "1-0"), ("0 - 1", "0-1"), ("1/2 - 1/2", "1/2-1/2"), ("½ - ½", "1/2-1/2")];
+const SPACED_RESULTS: [&str; 6] = ["1 - 0", "0 - 1", "1/2 - 1/2", "½ - ½", "+ - -", "- - +"];
+/// A double forfeit, or else castling.
+const SPACED_ZEROS: &str = "0 - 0";
 
 /// A token and its position in the text.
 #[derive(Debug, Clone)]
@@ -23,6 +25,7 @@ pub struct Lexeme {
     /// The line number, from 1.
     pub line: usize,
     pub starts_line: bool,
+    pub follows_blank_line: bool,
     /// Whether the token's text ended with a full stop. The stop is stripped from a move.
     pub has_stop: bool,
 }
@@ -32,6 +35,7 @@ pub struct Lexer<'a> {
     rest: &'a str,
     line: usize,
     starts_line: bool,
+    follows_blank_line: bool,
     /// Whether the last thing read was whitespace or another separator.
     after_gap: bool,
     /// How many brackets are open. Outside them, `1)` is a move number.
@@ -53,12 +57,21 @@ fn first_line(text: &str) -> &str {
     text.split(LINE_ENDS).next().unwrap_or_default()
 }
 
-/// Whether the first word, numbers aside, looks like a move.
+/// Whether the first word, numbers aside, looks like a move. A null move needs its number unless it is `--`,
+/// since it may be a word such as `pass`.
 fn opens_with_move(text: &str) -> bool {
     let words = text.split(ends_word).filter(|word| !word.is_empty()).take(4);
-    let mut tokens = words.flat_map(word::tokens);
-    let first = tokens.find(|token| matches!(token, Token::Word(_)));
-    matches!(first, Some(Token::Word(word)) if is_move_shaped(&word) || word == "--")
+    let mut is_numbered = false;
+    for token in words.flat_map(word::tokens) {
+        match token {
+            Token::Number(..) => is_numbered = true,
+            Token::Word(word) => {
+                return is_move_shaped(&word) || word == "--" || (is_numbered && is_null_move(&word));
+            }
+            _ => {}
+        }
+    }
+    false
 }
 
 /// Undoes the two escapes of a tag's value, for a quote and for a backslash.
@@ -74,7 +87,15 @@ fn unescape(value: &str) -> String {
 
 impl<'a> Lexer<'a> {
     pub fn new(text: &'a str) -> Self {
-        Self { rest: text, line: 1, starts_line: true, after_gap: true, depth: 0, ready: VecDeque::new() }
+        Self {
+            rest: text,
+            line: 1,
+            starts_line: true,
+            follows_blank_line: false,
+            after_gap: true,
+            depth: 0,
+            ready: VecDeque::new(),
+        }
     }
 
     /// Consumes `length` bytes of input, and queues `tokens` for them.
@@ -86,6 +107,7 @@ impl<'a> Lexer<'a> {
                 token,
                 line: self.line,
                 starts_line,
+                follows_blank_line: std::mem::take(&mut self.follows_blank_line),
                 has_stop: taken.trim_end_matches(['*', '_']).ends_with('.'),
             });
         }
@@ -103,7 +125,9 @@ impl<'a> Lexer<'a> {
                 .is_none_or(|c| LINE_ENDS.contains(&c));
         self.starts_line |= is_new_line;
         self.after_gap = !gap.is_empty();
+        let line_before = self.line;
         self.take(gap.len(), []);
+        self.follows_blank_line |= self.line > line_before + 1;
         if is_fence {
             self.take(first_line(self.rest).len(), []);
         }
@@ -116,7 +140,11 @@ impl<'a> Lexer<'a> {
         let line = first_line(self.rest);
         if ["%", "# ", "##", "//"].iter().any(|mark| line.starts_with(mark)) {
             self.take(line.len(), []);
-        } else if let Some(length) = FenText::length_in(line) {
+        } else if let Some((mut length, is_epd)) = FenText::length_in(line) {
+            // Whatever follows EPD's operations is a remark, unless it is moves.
+            if is_epd && !opens_with_move(&line[length..]) {
+                length = line.len();
+            }
             self.take(length, [Token::Fen(line[..length].to_owned())]);
         } else {
             return false;
@@ -130,8 +158,11 @@ impl<'a> Lexer<'a> {
         if let Some(mark) = MARKUP.iter().find(|mark| opens(mark)) {
             return self.take(mark.len(), []);
         }
-        if let Some(&(spaced, result)) = SPACED_RESULTS.iter().find(|(spaced, _)| opens(spaced)) {
-            return self.take(spaced.len(), [Token::Result(result)]);
+        if let Some(spaced) = SPACED_RESULTS.iter().find(|spaced| opens(spaced)) {
+            return self.take(spaced.len(), GameResult::parse(spaced).map(Token::Result));
+        }
+        if opens(SPACED_ZEROS) {
+            return self.take(SPACED_ZEROS.len(), [Token::Word("0-0".to_owned())]);
         }
         match first {
             '{' => self.comment(),

@@ -4,6 +4,7 @@
 //! message can quote it.
 
 use super::excerpt::excerpt;
+use super::result::{DASHES, GameResult};
 
 /// The maximum length in bytes of a word that is split into tokens. A longer one is neither a move nor a link
 /// to a position.
@@ -13,7 +14,8 @@ const MAX_MOVE_CHARS: usize = 12;
 /// The most digits that a move number without a dot may have. A longer number is more likely a year, or a move
 /// in numeric notation.
 const LONGEST_BARE_NUMBER: usize = 3;
-const DASHES: [char; 5] = ['‐', '‑', '–', '—', '−'];
+/// The ways in which programs write a null move, which passes the turn.
+const NULL_MOVES: [&str; 6] = ["--", "Z0", "0000", "@@@@", "null", "pass"];
 
 /// Annotation symbols with their NAG numbers. A symbol that is a suffix of another must come after it.
 #[rustfmt::skip]
@@ -58,7 +60,7 @@ pub enum Token {
     /// A move's number, and whether it is marked as Black's.
     Number(u16, bool),
     Glyph(u8),
-    Result(&'static str),
+    Result(GameResult),
     /// Any other word, which is expected to be a move.
     Word(String),
 }
@@ -89,13 +91,12 @@ pub fn tokens(word: &str) -> Vec<Token> {
     number.into_iter().chain(token).chain(glyphs.into_iter().rev().map(Token::Glyph)).collect()
 }
 
-fn result(word: &str) -> Option<&'static str> {
-    match word.trim_matches('*').replace(':', "-").as_str() {
-        "1-0" => Some("1-0"),
-        "0-1" => Some("0-1"),
-        "1/2-1/2" | "½-½" | "0.5-0.5" | "1/2" | "½" | "=-=" => Some("1/2-1/2"),
-        _ => (word == "*").then_some("*"),
-    }
+fn result(word: &str) -> Option<GameResult> {
+    GameResult::of_word(if word == "*" { word } else { word.trim_matches('*') })
+}
+
+pub fn is_null_move(word: &str) -> bool {
+    NULL_MOVES.iter().any(|spelling| word.eq_ignore_ascii_case(spelling))
 }
 
 /// Whether a word is a time or an engine score, such as `0:04:58`, `1.2s` or `+0.35/12`.

@@ -88,9 +88,16 @@ where
     ndjson(Subscription { initial_lines, updates })
 }
 
-/// Parses the request's game, and applies the [fair-play check](check_fair_play).
+/// Parses the request's game, and applies the [fair-play check](check_fair_play). A null move is refused, since
+/// the answer would be about an earlier position than the one that was asked for.
 pub async fn requested_game(app: &AppState, visitor: &Visitor, params: &Params) -> Result<Game, ApiError> {
-    let game = pasted::game(app, visitor, params).await?.game();
+    let tree = pasted::game(app, visitor, params).await?;
+    if let Some(null_move) = tree.unplayed.first() {
+        return Err(ApiError::invalid(format!(
+            "{null_move} is a null move, and a player cannot pass: give the position after it in `fen`"
+        )));
+    }
+    let game = tree.game();
     check_fair_play(app, visitor, &game).await?;
     Ok(game)
 }

@@ -95,6 +95,7 @@ pub fn tree(number: usize, tree: &GameTree) -> impl Serialize {
         rules: &'static str,
         fen: String,
         notes: Vec<String>,
+        unplayed: String,
         #[serde(serialize_with = "serialize_nodes")]
         nodes: &'a [Node],
     }
@@ -106,6 +107,7 @@ pub fn tree(number: usize, tree: &GameTree) -> impl Serialize {
         rules: nodes[0].position.rules().name(),
         fen: nodes[0].position.fen(),
         notes: sentences(&tree.notes),
+        unplayed: tree.unplayed.join(" "),
         nodes,
     }
 }

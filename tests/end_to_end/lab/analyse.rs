@@ -44,6 +44,43 @@ fn explain_takes_a_file_and_one_of_its_games() {
     assert!(home.run(["explain", "missing.pgn"]).exits_with(1).stderr.contains("cannot read missing.pgn"));
 }
 
+#[test]
+fn a_review_says_that_it_stops_at_a_null_move_and_keeps_the_rest_of_the_game() {
+    let home = Home::new();
+    home.write("null.pgn", "1. e4 e5 2. Qh5 Z0 3. Qxe5+ 1-0 {Black lost on time}\n");
+    let note = "the game stops at the null move 2... Z0";
+    let output = home.run(["analyse", "null.pgn", "--nodes", "50"]).success();
+    let end = "2... -- { The review stops at this null move. } 3. Qxe5+ { Black lost on time } 1-0";
+    assert!(output.stdout.trim_end().replace('\n', " ").ends_with(end), "{}", output.stdout);
+    assert!(output.stderr.contains(note), "{}", output.stderr);
+    home.write("reviewed.pgn", &output.stdout);
+    assert_eq!(home.run(["analyse", "reviewed.pgn", "--nodes", "50"]).success().stdout, output.stdout);
+
+    let json = home.run(["analyse", "null.pgn", "--nodes", "50", "--json"]).success().stdout;
+    let game: Value = serde_json::from_str(&json).unwrap();
+    assert_eq!((game["plies"].as_array().unwrap().len(), &game["tags"]["Result"]), (3, &Value::from("1-0")));
+    assert!(game["notes"][0].as_str().unwrap().starts_with(note), "{game}");
+    let explained = home.run(["explain", "null.pgn"]).success();
+    assert!(explained.stderr.contains(note) && explained.stdout.contains("Black to move"));
+}
+
+#[test]
+fn every_command_that_takes_a_position_takes_epd() {
+    let (home, epd) = (Home::new(), "6k1/5ppp/8/8/8/8/8/3R2K1 w - - wdl 2; hmvc 7; fmvn 30;");
+    home.write("suite.epd", epd);
+    let fen = "6k1/5ppp/8/8/8/8/8/3R2K1 w - - 7 30";
+    for (args, expected) in [
+        (&["explain", epd][..], fen),
+        (&["explain", "--fen", epd], fen),
+        (&["analyse", "--nodes", "10", "suite.epd"], fen),
+        (&["lab", "perft", "1", "--fen", epd], "17\n"),
+        (&["lab", "solve", "suite.epd"], "Rd8#"),
+    ] {
+        let output = home.run(args).success();
+        assert!(output.stdout.contains(expected), "{args:?}: {}", output.stdout);
+    }
+}
+
 #[cfg(unix)]
 #[test]
 fn under_the_name_trapchess_uci_the_binary_is_the_engine() {

@@ -129,6 +129,44 @@ async fn pasted_games_and_positions_are_read_on_every_route() {
 }
 
 #[tokio::test]
+async fn a_null_move_gets_a_note_where_a_game_is_shown_and_is_refused_where_its_end_is_searched() {
+    let site = Site::without_bot("");
+    let (visitor, game) =
+        (site.anonymous(), json!({"moves": "1. e4 e5 2. Qh5 Z0 3. Qxe5+ 1-0", "move": "a6"}));
+    let notes = json!(["The game stops at the null move 2... Z0, so the rest is not shown or reviewed."]);
+    let imported = visitor.send("/api/trap/import", game.clone()).await.ok()["game"].take();
+    assert_eq!((&imported["notes"], &imported["unplayed"]), (&notes, &json!("2... -- 3. Qxe5+")));
+    let position = visitor.send("/api/trap/position", game.clone()).await.ok();
+    assert_eq!((&position["notes"], &position["shown"]["ply"]), (&notes, &json!(3)));
+    for route in ["hint", "lines", "try"] {
+        visitor
+            .send(&format!("/api/trap/{route}"), game.clone())
+            .await
+            .refused(400, "2... -- is a null move");
+    }
+    let start = open(&visitor, "/api/trap/review", game).await.next().await;
+    assert_eq!((&start["notes"], start["moves"].as_array().unwrap().len()), (&notes, 3));
+}
+
+#[tokio::test]
+async fn epd_forfeits_and_closing_comments_are_read_on_the_site() {
+    let site = Site::without_bot("");
+    let (ann, _bob) = (site.new_account(&["Ann"]), site.new_account(&["Bob"]));
+    let (epd, fen) = ("8/8/8/8/8/2k5/4P3/4K3 w - - wdl 2; fmvn 9;", "8/8/8/8/8/2k5/4P3/4K3 w - - 0 9");
+    for field in ["fen", "moves"] {
+        assert_eq!(ann.send("/api/trap/position", json!({field: epd})).await.ok()["plies"][0]["fen"], fen);
+    }
+    assert_eq!(ann.send("/api/challenge/Bob", json!({"fen": epd})).await.ok()["initialFen"], fen);
+
+    let text =
+        format!("1. e4 e5 2. Nf3 (2. NxP) 1-0 {{Time}}\n\n[Result \"-/+\"]\n\n-/+\n\n[Result \"*\"]\n{epd}");
+    let read = ann.send("/api/trap/import", json!({"text": text})).await.ok();
+    let results: Vec<&Value> = read["games"].as_array().unwrap().iter().map(|game| &game["result"]).collect();
+    assert_eq!(results, ["1-0", "0-1", "*"]);
+    assert_eq!(read["game"]["nodes"][3]["comment"], "Time");
+}
+
+#[tokio::test]
 async fn puzzles_are_served_solved_and_rated_once() {
     let site = Site::without_bot("");
     let guest = site.guest().await;

@@ -40,7 +40,7 @@ const commentWords = ({ comment }) =>
   comment ? `{${comment.trim().replaceAll("}", ")")}}`.split(/\s+/) : [];
 
 /** @param {GameTree} tree */
-function moveWords({ root }) {
+function moveWords({ root, end, unplayed }) {
   /** @type {(node: TreeNode, opens: boolean) => string[]} */
   const move = (node, opens) => [
     `${moveNumberPrefix(node.parent?.fen ?? "", opens)}${node.san}`,
@@ -48,7 +48,8 @@ function moveWords({ root }) {
     ...commentWords(node),
   ];
   const moves = flattenLine(root.children[0], move, (words) => ["(", ...words, ")"]);
-  return [...commentWords(root), ...moves];
+  const rest = unplayed && lineEnd(root) === end ? unplayed.split(/\s+/) : [];
+  return [...commentWords(root), ...moves, ...rest];
 }
 
 /** @param {GameTree} tree */

@@ -19,6 +19,7 @@ import { HttpError, call, stream } from "../http.js";
  * @property {number} number
  * @property {Record<string, string>} tags
  * @property {string[]} notes Messages about what the server corrected in the input.
+ * @property {string} unplayed The PGN from a null move in the main line onwards, or empty.
  * @property {(import("../types.js").Ply & { children: number[], rules: string, comment: string, nags: number[] })[]} nodes
  */
 

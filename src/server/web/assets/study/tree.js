@@ -25,6 +25,7 @@ import { moveNumberOf, turnOf } from "../squares.js";
  * @property {TreeNode} end
  *   The end of the main line at the time that `tags` were set. The Result tag holds only while the
  *   main line still ends here.
+ * @property {string} [unplayed] The PGN that follows `end`, if the game stopped at a null move.
  */
 
 /**
@@ -55,7 +56,7 @@ export function treeOf(fen, rules, moves = [], tags = {}) {
  * @param {ImportedGame} game
  * @returns {GameTree}
  */
-export function importedTree({ nodes, tags }) {
+export function importedTree({ nodes, tags, unplayed }) {
   const made = nodes.map(({ comment, nags, rules, ...ply }) => ({
     ...nodeOf(null, ply, rules),
     comment,
@@ -65,7 +66,7 @@ export function importedTree({ nodes, tags }) {
     node.children = nodes[index].children.map((child) => made[child]);
     for (const child of node.children) child.parent = node;
   });
-  return { root: made[0], tags, end: lineEnd(made[0]) };
+  return { root: made[0], tags, end: lineEnd(made[0]), unplayed };
 }
 
 /** @type {(parent: TreeNode | null, ply: Pick<TreeNode, "fen" | "uci" | "san">, rules: string) => TreeNode} */

@@ -26,7 +26,22 @@ export function describeChanceChange({ color, before, after }) {
  * @returns {PositionDisplay}
  */
 export function displayAt(results, node, me) {
-  if (!node.parent) return { message: overview(results, me) };
+  const { notes, nodes, failure } = results;
+  if (!node.parent) {
+    const message = overview(results, me);
+    return { message: notes && !failure ? { ...message, tone: "escape", text: notes } : message };
+  }
+  const display = moveDisplay(results, node);
+  if (!notes || node !== nodes.at(-1)) return display;
+  return { ...display, message: { ...display.message, text: `${display.message.text} ${notes}` } };
+}
+
+/**
+ * @param {ReviewResults} results
+ * @param {TreeNode} node
+ * @returns {PositionDisplay & { message: StatusMessage }}
+ */
+function moveDisplay(results, node) {
   const found = results.assessmentOf(node);
   if (!found || (node.view?.outcome && !found.judgement)) return { message: defaultMessage(node) };
   const { judgement, best, bestSan, reason, uci } = found;

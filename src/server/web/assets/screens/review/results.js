@@ -28,6 +28,8 @@ export class ReviewResults {
   progress = 0;
   /** The error that stopped the review, or empty. */
   failure = "";
+  /** What the review leaves out of the game, or empty. */
+  notes = "";
   /** @type {Map<TreeNode, MoveAssessment>} */
   #assessments = new Map();
 

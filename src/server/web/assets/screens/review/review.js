@@ -27,6 +27,7 @@ import { summary } from "./summary.js";
  * @property {Color | null} me The side whose mistakes the buttons step through, or null for both.
  * @property {BotInfo} bot
  * @property {URLSearchParams} query
+ * @property {string[]} notes What the server left out of the game, such as the moves after a null move.
  * @property {() => Promise<void>} resume Requests the review again after a failure.
  */
 
@@ -67,6 +68,7 @@ export class ReviewView {
   constructor(tree, options, signal) {
     this.#options = options;
     const results = new ReviewResults(tree);
+    results.notes = options.notes.join(" ");
     this.#results = results;
     const analysisBoard = new AnalysisBoard(tree, this.#hooks(), signal);
     this.#analysisBoard = analysisBoard;

@@ -13,7 +13,7 @@ import { treeOf } from "../../study/tree.js";
 import { ReviewView } from "./review.js";
 
 /**
- * @typedef {{ type: "start", fen: string, rules: string, result: string, moves: LineMove[] } & Record<Color, string | null>} ReviewStartEvent
+ * @typedef {{ type: "start", fen: string, rules: string, result: string, moves: LineMove[], notes: string[] } & Record<Color, string | null>} ReviewStartEvent
  * @typedef {{ type: "done" } & Record<Color, { accuracy: number | null }>} ReviewDoneEvent
  * @typedef {ReviewStartEvent | ReviewDoneEvent | MoveAssessment & { type: "ply", progress: number }} ReviewEvent
  */
@@ -30,12 +30,14 @@ export async function show({ params, query, signal, mount }) {
   let review;
 
   /** @param {ReviewStartEvent} start */
-  const open = ({ fen, rules, moves, white, black, result }) => {
-    if (moves.length === 0) throw new PermanentHttpError("There is no move to review.", 400);
+  const open = ({ fen, rules, moves, white, black, result, notes }) => {
+    if (moves.length === 0)
+      throw new PermanentHttpError(["There is no move to review.", ...notes].join(" "), 400);
     const tags = { White: white ?? "?", Black: black ?? "?", Result: result };
     const tree = pasted ?? treeOf(fen, rules, moves, tags);
     const seat = user?.name === white ? "white" : user?.name === black ? "black" : null;
-    const opened = new ReviewView(tree, { id, me: id ? seat : null, bot, query, resume }, signal);
+    const me = id ? seat : null;
+    const opened = new ReviewView(tree, { id, me, bot, query, notes, resume }, signal);
     mount(opened.element);
     opened.start();
     return opened;
