@@ -21,7 +21,7 @@ use crate::control::{Answer, Responder};
 use crate::daemon::{self, DaemonCommand, Notifier, ProcessResources, ServerKind};
 use crate::engine::Level;
 use crate::pool::Pool;
-use crate::server::{self, BOT_NAME, BotSlots, LevelName, Levels, Listen, Server};
+use crate::server::{self, BOT_NAME, BotLimits, BotSlots, LevelName, Levels, Listen, Server};
 use crate::settings::{Role, Settings};
 
 /// How often the server's activity is polled for systemd's status line, once startup is complete.
@@ -80,6 +80,12 @@ impl Args {
         serve.listen = self.listen.or(serve.listen);
         let (real_time, correspondence) = limits.bot_slots(&settings.challenges, ServerKind::BuiltIn);
         serve.limits.bot_slots = BotSlots { real_time, correspondence };
+        serve.limits.bot_limits = Some(BotLimits {
+            takebacks: settings.referee.takebacks,
+            abort_after: settings.clock.abort_after,
+            abort_if_present: settings.clock.abort_if_present,
+            max_idle: settings.clock.max_idle,
+        });
         server::Config {
             settings: serve,
             rules: settings.rules,

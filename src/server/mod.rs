@@ -40,7 +40,7 @@ use self::erasure::Eraser;
 use self::http::{App, DbReaders};
 use self::hub::{Hub, HubHandle};
 use self::settings::reachable;
-pub use self::settings::{BotSlots, Listen, Registration, Settings};
+pub use self::settings::{BotLimits, BotSlots, Listen, Registration, Settings};
 pub use self::storage::FILE;
 use self::storage::{LockError, OpenError, Writer};
 use crate::pool::Pool;

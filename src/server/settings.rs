@@ -81,6 +81,22 @@ pub struct Limits {
     /// Not a key of this table: it is copied from `[challenges]`.
     #[serde(skip)]
     pub bot_slots: BotSlots,
+    /// Not a key of this table: it is copied from `[clock]` and `[referee]`.
+    #[serde(skip)]
+    pub bot_limits: Option<BotLimits>,
+}
+
+/// The limits that the site's bot sets in its own games. The bot enforces them, and the page announces them.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct BotLimits {
+    /// How many takebacks a person may have in one game.
+    pub takebacks: u32,
+    /// How long the bot waits for the first move of an absent player.
+    pub abort_after: Duration,
+    /// Whether `abort_after` also applies to a player who is present.
+    pub abort_if_present: bool,
+    /// How long a game without a clock may stand still.
+    pub max_idle: Duration,
 }
 
 /// How many games the site's bot plays at once, which visitors have to share.
@@ -102,6 +118,7 @@ impl Default for Limits {
             connections_per_address: count(256),
             guest_absence: None,
             bot_slots: BotSlots::default(),
+            bot_limits: None,
         }
     }
 }

@@ -180,10 +180,19 @@ pub enum DeclineReason {
     Variant,
     NoBot,
     OnlyBot,
+    /// The challenger's last games were all aborted. Only the built-in server knows this reason and the three
+    /// after it: see [`DeclineReason::on_lichess`].
+    TooManyAborts,
+    /// The challenger has left too many games without a clock unfinished.
+    TooManyUnfinished,
+    /// The challenger already has as many games as one opponent may.
+    AlreadyPlaying,
+    /// The bot plays no rematches.
+    NoRematch,
 }
 
 impl DeclineReason {
-    const KEYS: [(Self, &'static str); 11] = [
+    const KEYS: [(Self, &'static str); 15] = [
         (Self::Generic, "generic"),
         (Self::Later, "later"),
         (Self::TooFast, "tooFast"),
@@ -195,7 +204,21 @@ impl DeclineReason {
         (Self::Variant, "variant"),
         (Self::NoBot, "noBot"),
         (Self::OnlyBot, "onlyBot"),
+        (Self::TooManyAborts, "trapTooManyAborts"),
+        (Self::TooManyUnfinished, "trapTooManyUnfinished"),
+        (Self::AlreadyPlaying, "trapAlreadyPlaying"),
+        (Self::NoRematch, "trapNoRematch"),
     ];
+
+    /// The closest reason that Lichess and its clients know.
+    pub fn on_lichess(self) -> Self {
+        match self {
+            Self::TooManyAborts | Self::TooManyUnfinished | Self::AlreadyPlaying | Self::NoRematch => {
+                Self::Later
+            }
+            known => known,
+        }
+    }
 
     /// Reads a key in any letter case; an unknown one is `Generic`.
     pub fn from_key(key: &str) -> Self {

@@ -59,7 +59,7 @@ test("by keyboard: both sides, variations, undo, and a link that brings all of i
   await waitForTreeMoves(visitor, "e4", "c5");
   await keyboard.press("Control+z");
   await waitForTreeMoves(visitor, "e4", "c5", "1... e5", "2. Nf3");
-  await visitor.button("Undo").dblclick();
+  await visitor.press("Undo");
   await waitForTreeMoves(visitor, "e4", "e5", "1... c5", "Nf3");
 
   await pressEnterOn(visitor, "Flip the board");
@@ -69,6 +69,16 @@ test("by keyboard: both sides, variations, undo, and a link that brings all of i
   await waitForTreeMoves(friend, "e4", "e5", "1... c5", "Nf3");
   await friend.waitForStatus("1... c5");
   assert.equal(await friend.page.getByRole("gridcell").first().getAttribute("data-square"), "h1");
+});
+
+test("each quick press of Undo or Flip counts", async (t) => {
+  const visitor = await openBoardWithoutEngine(t, DESKTOP);
+  for (const move of ["e4", "e5", "Nf3", "Nc6"]) await visitor.typeText(move);
+  await waitForTreeMoves(visitor, "e4", "e5", "Nf3", "Nc6");
+  await visitor.button("Undo").click({ clickCount: 3 });
+  await waitForTreeMoves(visitor, "e4");
+  await visitor.button("Flip the board").dblclick();
+  assert.equal(await visitor.page.getByRole("gridcell").first().getAttribute("data-square"), "a8");
 });
 
 test("several games come in with their notes and errors, and go out whole", async (t) => {

@@ -47,8 +47,8 @@ export function useSite(config) {
 }
 
 /** Starts a separate server with its own config, for one test. */
-export function otherServer(test, config, flags) {
-  const server = new Server(config, flags);
+export function otherServer(test, config, flags, clockSettings) {
+  const server = new Server(config, flags, clockSettings);
   test.after(() => server.remove());
   return server.start();
 }

@@ -2,6 +2,8 @@
 
 import assert from "node:assert/strict";
 import { test } from "node:test";
+import { isPossiblePremove } from "../../src/server/web/assets/components/board/premoves.js";
+import { placementOf } from "../../src/server/web/assets/squares.js";
 import { useSite } from "./fixtures.js";
 import { eventually } from "./server.js";
 import { PHONE } from "./visitor.js";
@@ -134,6 +136,66 @@ test("a move made in advance is played on the player's turn", async (t) => {
   assert.deepEqual(await visitor.marks("premove"), ["f3", "g1"]);
   await opponent("move/e7e5");
   assert.deepEqual(await visitor.waitForMoves(3), ["e4", "e5", "Nf3"]);
+});
+
+test("a move in advance is refused if it is impossible, reported if it fails, and may castle", async (t) => {
+  const terms = { fen: "1n2k3/p7/8/8/8/8/P6P/R3K1NR w KQ - 0 1" };
+  const [visitor, opponent] = await scriptedGame(t, "Slower", PHONE, { terms });
+  await visitor.typeText("h3");
+  await visitor.waitForMoves(1);
+  await visitor.drag("g1", "g4");
+  await visitor.waitForStatus("The knight on g1 cannot go to g4");
+  await visitor.clickSquares("a2", "a5");
+  await visitor.waitForStatus("The pawn on a2 cannot go to a5");
+  assert.deepEqual(await visitor.marks("premove"), []);
+  await visitor.phoneScreenshots("game-premove");
+
+  await visitor.clickSquares("a2", "b3");
+  await opponent("move/a7a6");
+  await visitor.waitForStatus(/move in advance was not played.*a2 to b3/s);
+  await visitor.typeText("Nf3");
+  await visitor.waitForMoves(3);
+  await visitor.clickSquares("e1", "h1");
+  assert.deepEqual(await visitor.marks("premove"), ["e1", "h1"]);
+  await opponent("move/a6a5");
+  assert.equal((await visitor.waitForMoves(5))[4], "O-O");
+});
+
+test("a premove needs the piece's pattern, and no own piece in its way", () => {
+  const check = (fen, possible, impossible) => {
+    const isPossible = (uci) => isPossiblePremove(placementOf(fen), fen, ...uci.match(/../g));
+    assert.deepEqual(
+      possible.split(" ").filter((uci) => !isPossible(uci)),
+      [],
+    );
+    assert.deepEqual(impossible.split(" ").filter(isPossible), []);
+  };
+  check(
+    "r3k2r/8/8/8/3pP3/8/P2B3P/RN2K1QR b KQ e3 0 1",
+    "a2a4 a2b3 e4e5 b1d2 d2h6 g1a7 e1f2 a1a2",
+    "a2a5 e4e6 e4e3 a2b4 b1b3 d2d4 a1a3 e1c1 e1a1 e1g1 e1e3 g1e1",
+  );
+  check("r3k2r/p7/8/8/8/8/8/4K3 w k - 0 1", "e8g8 e8h8 a7a5 a7b6", "e8c8 e8a8 a7a8 a7a4");
+  // The pawn on e4 may be taken en passant, which would open the rook's rank.
+  check("4k3/8/8/8/3pP2R/8/8/4K3 b - e3 0 1", "h4a4", "h4g5");
+});
+
+test("with no takebacks left the page says so, however often it is asked", async (t) => {
+  const visitor = await visit(t, PHONE, { proxied: true });
+  await visitor.startBotGame();
+  for (let taken = 0; taken <= 3; taken++) {
+    await visitor.typeText("a3");
+    await visitor.waitForMoves(2);
+    if (taken === 3) await visitor.page.reload();
+    await visitor.press("Takeback");
+    if (taken < 3) await visitor.waitForMoves(0);
+  }
+  await visitor.waitForStatus(/No takebacks left.*TrapBot allows 3 takebacks/s);
+  await visitor.press("Takeback");
+  await visitor.phoneScreenshots("game-takebacks");
+  await visitor.typeText("h3");
+  await visitor.waitForMoves(4);
+  assert.equal(visitor.proxy.requests.filter((line) => line.includes("takeback/yes")).length, 3);
 });
 
 test("a reload resumes the game, with its clock running", async (t) => {

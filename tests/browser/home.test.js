@@ -50,7 +50,7 @@ test("a limit is shown before the game and in it, and named in the result", asyn
   const { page } = visitor;
   const warning = page.getByText("If you leave the game for 3 seconds");
   await warning.waitFor();
-  await page.getByText("waits up to 21 days").waitFor();
+  await page.getByText("waits up to 7 days").waitFor();
   await visitor.startBotGame();
   await visitor.typeText("e4");
   await visitor.waitForMoves(2);
@@ -75,9 +75,11 @@ test("the home board starts at the start, and has an example, undo and reset", a
   await visitor.waitForStatus("White played knight takes e5");
   await visitor.clickSquares("d8", "e7");
   await visitor.waitForStatus("Black played queen to e7");
-  await visitor.button("Undo").dblclick();
+  await visitor.press("Undo");
   await visitor.waitForSquare("d8, black queen");
   await visitor.waitForStatus("White played knight takes e5");
+  await visitor.button("Undo").dblclick();
+  await visitor.waitForStatus("White played bishop to b5");
   await visitor.pressEnter(visitor.button("Reset"));
   await visitor.waitForSquare("g1, white knight");
 });
@@ -133,7 +135,7 @@ test("a busy bot is waited for, an idle game takes no place, and one's own is no
   await idler.startBotGame({ clock: "None" });
   await idler.typeText("e4");
   await idler.waitForMoves(2);
-  await idler.page.getByText(/^The game waits up to 21 days for a move\.$/).waitFor();
+  await idler.page.getByText(/^The game waits up to 7 days for a move\.$/).waitFor();
   await idler.page.close();
 
   const [first, second] = [await visit(t, DESKTOP, { site }), await visit(t, DESKTOP, { site })];
@@ -161,6 +163,55 @@ test("a declined challenge gives the bot's reason", async (t) => {
   const visitor = await visit(t, DESKTOP, { site });
   await visitor.requestBotGame({ clock: "None" });
   await visitor.waitForAlert(/TrapBot declined\. \w+/);
+});
+
+test("after three aborts the bot names them as its reason", async (t) => {
+  const visitor = await visit(t, PHONE);
+  for (let aborts = 0; aborts < 3; aborts++) {
+    await visitor.startBotGame({ clock: "10+5" });
+    await visitor.waitForChat("Trap Chess");
+    await visitor.press("Abort");
+    await visitor.link("New game").click();
+  }
+  await visitor.requestBotGame({ clock: "10+5" });
+  await visitor.waitForAlert("TrapBot declined. Your last games with me were all aborted");
+  await visitor.phoneScreenshots("home-aborts", visitor.page.locator(".setup .problem"));
+});
+
+test("the limits on a first move are the ones that the bot keeps", async (t) => {
+  const site = await otherServer(
+    t,
+    "[challenges]\nmax_games_per_opponent = 2",
+    [],
+    'abort_after = "1s"',
+  );
+  const visitor = await visit(t, PHONE, { site });
+  const { page } = visitor;
+  await page.getByText("A first move must come within 3 days. The game").waitFor();
+  await visitor.startBotGame({ clock: "None" });
+  await page.getByText(/^A first move must come within 3 days\.$/).waitFor();
+  const patient = visitor.address;
+
+  // The second game is left later than the first, so its abort shows that the first would be due.
+  await visitor.followHeaderLink("Play");
+  const warning = page.getByText("within 1 day, or 11 seconds if you leave the game");
+  await page.getByRole("radio", { name: "10+5" }).check();
+  await warning.waitFor();
+  await visitor.startBotGame({ clock: "10+5" });
+  await warning.waitFor();
+  await visitor.phoneScreenshots("game-limits", warning);
+  await visitor.followHeaderLink("Play");
+  await page.locator("trap-games a", { hasText: /Aborted.*10\+5/ }).waitFor();
+  await page.goto(`/#${patient}`);
+  await visitor.waitForStatus("Your move");
+  await visitor.typeText("e4");
+  await visitor.waitForMoves(2);
+});
+
+test("a bot that hurries a present player says so in advance", async (t) => {
+  const site = await otherServer(t, "", ["--no-bot"], 'abort_if_present = true\nmax_idle = "2d"');
+  const { page } = await visit(t, PHONE, { site });
+  await page.getByText("within 50 seconds. The game waits up to 2 days for a move.").waitFor();
 });
 
 test("an absent bot is named as such", async (t) => {

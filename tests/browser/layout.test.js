@@ -4,7 +4,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { useSite } from "./fixtures.js";
-import { DESKTOP, PHONE, SIDEWAYS } from "./visitor.js";
+import { DESKTOP, LARGE_PHONE, PHONE, SIDEWAYS } from "./visitor.js";
 
 const { visit } = useSite();
 
@@ -54,6 +54,27 @@ for (const [name, device, colorScheme] of [
     await check("returning");
   });
 }
+
+test("on a phone the home board's explanation is in view whenever the board is", async (t) => {
+  for (const device of [PHONE, LARGE_PHONE]) {
+    const visitor = await visit(t, device);
+    const { page } = visitor;
+    await visitor.press("Example");
+    await visitor.waitForStatus("White may take the pawn");
+    await visitor.clickSquares("b5", "c6");
+    await visitor.waitForStatus("That capture is not allowed");
+    for (const block of ["end", "center", "start"]) {
+      await page
+        .locator("trap-board")
+        .evaluate((board, edge) => board.scrollIntoView({ block: edge }), block);
+      const box = await page.locator("trap-status-box").boundingBox();
+      const board = await page.locator("trap-board").boundingBox();
+      assert.ok(box.y >= 0 && box.y + box.height <= board.y, block);
+      assert.ok(board.y + board.height <= device.viewport.height + 1, block);
+      await visitor.screenshot(`home-board-${block}-${device.viewport.width}`);
+    }
+  }
+});
 
 test("large text cuts neither the title nor a button, and the status box stays in view", async (t) => {
   const visitor = await visit(t, PHONE);

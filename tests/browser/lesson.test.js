@@ -6,7 +6,7 @@ import { STEPS } from "../../src/server/web/assets/screens/lesson/steps.js";
 import { useSite } from "./fixtures.js";
 import { PHONE } from "./visitor.js";
 
-const { visit } = useSite();
+const { server, visit } = useSite();
 
 /**
  * For each step: wrong moves with the expected explanation, and a square's accessible name once the
@@ -24,10 +24,13 @@ const TRIES = [
   ],
   [{ h3: "leaves the queen on the board" }, "d5, white knight"],
   [{ h3: "gives no check" }, "e8, black king, in check"],
-  [{ h3: "hands the move to Black" }, "e5, white pawn"],
+  [
+    { h3: "your centre pawns are the trapped ones", f3: "your pawn on d4 is trapped" },
+    "e5, white pawn",
+  ],
   [{ Bc4: "can still run" }, "c6, black knight, trapped"],
   [{ h3: /Black mates with N[df]3#/ }, "e3, white pawn"],
-  [{ Bxd3: "knight on d3 isn't trapped" }, "e2, white king"],
+  [{ Bxd3: "knight on d3 isn't trapped", h3: "You are in check" }, "e2, white king"],
 ];
 
 test("the lesson is offered until it is seen, and is played through by keyboard", async (t) => {
@@ -61,4 +64,37 @@ test("Show me after a solved step starts it afresh", async (t) => {
   await visitor.press("Show me");
   await visitor.square("e4").tap();
   await visitor.waitForStatus("Your move, as White");
+});
+
+test("the last step says that the king is in check, at the start and after a move that ignores it", async (t) => {
+  const visitor = await visit(t, PHONE, { address: "learn/8" });
+  await visitor.waitForStatus(/You are in check.*Drag a piece/s);
+  await visitor.drag("h2", "h3");
+  await visitor.waitForStatus(/You are in check.*pawn on h2 cannot go to h3/s);
+  await visitor.clickSquares("g1", "f3");
+  await visitor.waitForStatus(/You are in check.*knight on g1 cannot go to f3/s);
+  await visitor.phoneScreenshots("lesson-check");
+  await visitor.page.goto("/#learn/5");
+  await visitor.waitForHeading("A stand-off");
+  await visitor.typeText("f3");
+  await visitor.waitForStatus("your pawn on d4 is trapped");
+  await visitor.phoneScreenshots("lesson-stand-off");
+});
+
+test("what the stand-off says of each wrong move is what Black can then do", async () => {
+  const step = STEPS.find(({ title }) => title === "A stand-off");
+  const viewAfter = async (moves) => {
+    const body = new URLSearchParams({ fen: step.fen, moves });
+    const answer = await fetch(`${server.url}/api/trap/position`, { method: "POST", body });
+    return (await answer.json()).shown;
+  };
+  const quietMoves = (await viewAfter("")).legal.filter(({ san }) => !san.includes("x"));
+  assert.equal(quietMoves.length, 8);
+  for (const move of quietMoves) {
+    const after = await viewAfter(move.uci);
+    const why = step.whyWrong(move, after);
+    const named = why.includes("centre pawns") ? ["d4", "e4"] : why.match(/[de]4/g);
+    const captures = after.legal.filter(({ san }) => /x[de]4/.test(san));
+    assert.deepEqual(named, captures.map(({ uci }) => uci.slice(2)).sort(), move.san);
+  }
 });

@@ -117,3 +117,48 @@ test("a game that is running, or that does not exist, has no review", async (t) 
   await visitor.page.goto("/#review/aaaaaaaa");
   await visitor.waitForHeading("No such page");
 });
+
+test("from one's own mistake the bot takes the other side, and the lines are shown whole", async (t) => {
+  const [visitor, opponent] = await scriptedGame(t, "onlooker", DESKTOP);
+  const { page } = visitor;
+  const game = { e4: "g8f6", Qh5: "f6h5" };
+  for (const [index, [move, reply]] of Object.entries(game).entries()) {
+    await visitor.typeText(move);
+    await visitor.waitForMoves(2 * index + 1);
+    await opponent(`move/${reply}`);
+    await visitor.waitForMoves(2 * index + 2);
+  }
+  await opponent("resign");
+  await visitor.link("Review").click();
+  await waitForReview(visitor);
+  const listTop = () => page.locator("trap-tree").evaluate((list) => list.offsetTop);
+  const before = await listTop();
+  await page.getByRole("button", { name: /^Qh5\?/ }).click();
+  const lines = page.locator(".moves-card .line");
+  await lines.filter({ hasText: /^After Qh5/ }).waitFor();
+  assert.equal(await listTop(), before);
+  await visitor.screenshot("desktop-review-lines");
+  await visitor.phoneScreenshots("review-lines", lines.last());
+
+  // Lengthen every move, so that the check does not depend on the engine's lines.
+  const cutOff = (rows) =>
+    rows.flatMap((row) => {
+      for (const move of row.querySelectorAll("span")) move.textContent = "25... Nbxd2+";
+      const box = row.getBoundingClientRect();
+      const moves = [...row.querySelectorAll("span")].map((move) => move.getBoundingClientRect());
+      return moves.filter(({ right, bottom }) => right > box.right || bottom > box.bottom);
+    });
+  assert.ok((await lines.locator("span").count()) >= 10);
+  assert.deepEqual(await lines.evaluateAll(cutOff), []);
+
+  await visitor.press("Play the bot from here");
+  await page.locator(".layout-bottom", { hasText: "White: You" }).waitFor();
+  await visitor.waitForMoves(1);
+  await visitor.waitForStatus("TrapBot played");
+
+  await visitor.press("Abort");
+  await page.goto(`/#review?${new URLSearchParams({ pgn: "1. e4 Nf6 2. Qh5 Nxh5", ply: 3 })}`);
+  await visitor.waitForStatus("2. Qh5 is a");
+  await visitor.press("Play the bot from here");
+  await page.locator(".layout-bottom", { hasText: "White: You" }).waitFor();
+});

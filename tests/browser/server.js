@@ -31,11 +31,11 @@ export class Server {
   #log = "";
   url;
 
-  constructor(config = "", flags = []) {
+  constructor(config = "", flags = [], clockSettings = "") {
     const state = `state_dir = ${JSON.stringify(this.#home)}`;
     writeFileSync(
       join(this.#home, "trapchess.toml"),
-      `${state}\n${config}\n[clock]\npace = false\n`,
+      `${state}\n${config}\n[clock]\npace = false\n${clockSettings}\n`,
     );
     this.#flags = flags;
   }

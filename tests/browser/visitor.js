@@ -10,6 +10,7 @@ import { TIMEOUT_MS } from "./server.js";
 
 export const DESKTOP = { viewport: { width: 1280, height: 760 } };
 export const PHONE = { viewport: { width: 360, height: 560 }, hasTouch: true, isMobile: true };
+export const LARGE_PHONE = { ...PHONE, viewport: { width: 390, height: 844 } };
 export const SIDEWAYS = { ...PHONE, viewport: { width: 844, height: 390 } };
 
 /** The path of a browser: the value of the environment `variable`, or else `name` found on PATH. */
@@ -108,6 +109,17 @@ export class Visitor {
     }
   }
 
+  /** Saves screenshots at the sizes of a small and a large phone, with `part` in view. */
+  async phoneScreenshots(name, part) {
+    const before = this.page.viewportSize();
+    for (const { viewport } of process.env.SCREENSHOTS ? [PHONE, LARGE_PHONE] : []) {
+      await this.page.setViewportSize(viewport);
+      await part?.scrollIntoViewIfNeeded();
+      await this.screenshot(`${name}-${viewport.width}`);
+    }
+    await this.page.setViewportSize(before);
+  }
+
   /** Fills in the home screen's form and presses Play. */
   async requestBotGame({ level = "1", color = "White", clock = "None", rules, fen } = {}) {
     const { page } = this;
@@ -186,6 +198,13 @@ export class Visitor {
     const input = this.page.getByRole("textbox", { name: field });
     await input.fill(text);
     await input.press("Enter");
+  }
+
+  /** Puts `text` on the clipboard, and pastes it into `target` at the cursor. */
+  async paste(text, target) {
+    await this.page.context().grantPermissions(["clipboard-read", "clipboard-write"]);
+    await this.page.evaluate((copied) => navigator.clipboard.writeText(copied), text);
+    await target.press("Control+v");
   }
 
   /** Waits until the chat has a line that contains `text` and is not the visitor's own. */

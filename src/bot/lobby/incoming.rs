@@ -9,6 +9,7 @@ use std::time::Duration;
 
 use tracing::{debug, info, warn};
 
+use super::policy::reason_for;
 use super::slots::{SlotUsage, Slots};
 use super::throttle::AbortThrottle;
 use crate::bot::context::Context;
@@ -115,11 +116,14 @@ impl IncomingChallenges {
         let may_be_over = is_rematch || may_replace || !context.server.tracks_games;
         let playing = slots.games_of(slot.opponent).saturating_sub(may_be_over.into());
         if self.throttle.holds_back(slot.opponent, |game| slots.holds(game), now) {
-            decline(id, slot, DeclineReason::Later, "their last games were all aborted", context);
+            let reason = reason_for(challenge, DeclineReason::TooManyAborts);
+            decline(id, slot, reason, "their last games were all aborted", context);
         } else if slots.has_left_too_many(slot, settings) {
-            decline(id, slot, DeclineReason::Later, "they have left too many games without a clock", context);
+            let reason = reason_for(challenge, DeclineReason::TooManyUnfinished);
+            decline(id, slot, reason, "they have left too many games without a clock", context);
         } else if playing + waiting >= settings.challenges.max_games_per_opponent {
-            decline(id, slot, DeclineReason::Later, "challenges.max_games_per_opponent", context);
+            let reason = reason_for(challenge, DeclineReason::AlreadyPlaying);
+            decline(id, slot, reason, "challenges.max_games_per_opponent", context);
         } else {
             // A challenge that waits for its own player's game to end takes no place in the queue from others.
             let is_free = |it: &&QueuedChallenge| {
@@ -299,5 +303,5 @@ fn replacing_player(challenge: &Challenge) -> Option<UserId> {
 pub fn decline(id: GameId, slot: SlotUsage, reason: DeclineReason, why: &str, context: &mut Context) {
     info!(challenge = %id, from = slot.name(), reason = reason.key(), "challenge declined: {why}");
     context.outbox.push(Request::Decline(id, reason), context.now);
-    context.observe(Metric::ChallengeDeclined(reason));
+    context.observe(Metric::ChallengeDeclined(reason.on_lichess()));
 }

@@ -16,6 +16,12 @@ fn require(holds: bool, reason: DeclineReason, cause: &'static str) -> PolicyRes
     if holds { Ok(()) } else { Err((reason, cause)) }
 }
 
+/// `reason`, if the challenge's server can show it, and otherwise the closest of Lichess's reasons. Only the
+/// built-in server names the rules in a challenge.
+pub fn reason_for(challenge: &Challenge, reason: DeclineReason) -> DeclineReason {
+    if challenge.trap_rules.is_some() { reason } else { reason.on_lichess() }
+}
+
 pub fn judge(challenge: &Challenge, settings: &Settings) -> PolicyResult {
     let wanted = &settings.challenges;
     // Checked first: Lichess's dialog defaults to rated, so this is what most challengers have to change.
@@ -28,7 +34,7 @@ pub fn judge(challenge: &Challenge, settings: &Settings) -> PolicyResult {
     require(affordable, DeclineReason::TooFast, "lichess.requests_per_minute")?;
     require(
         challenge.rematch_of.is_none() || wanted.rematches,
-        DeclineReason::Later,
+        reason_for(challenge, DeclineReason::NoRematch),
         "challenges.rematches",
     )?;
     let abortable = !challenge.rules.iter().any(|rule| rule.eq_ignore_ascii_case("noAbort"));

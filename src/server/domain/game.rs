@@ -110,6 +110,12 @@ impl HostedGame {
         self.clocks.flag_fall_time(self.turn()).is_none().then_some(limit)
     }
 
+    /// Whether `side` may be away before the first moves without the built-in bot being told. The bot would
+    /// abort the game within a minute, although a game without a running clock allows days for a first move.
+    pub fn waits_for_first_move_of(&self, side: Color) -> bool {
+        self.ply() < 2 && !self.clocks.is_real_time() && self.players[!side].is_builtin_bot()
+    }
+
     /// When the game ends by itself unless somebody moves.
     pub fn deadline(&self) -> Timestamp {
         self.clocks.turn_began + self.idle_limit().unwrap_or(self.clocks.remaining[self.turn()])

@@ -24,7 +24,7 @@ pub use clock::Clocks;
 pub use ending::{EndReason, Ending};
 pub use error::{ApiError, ForbiddenCapture};
 pub use game::{HostedGame, MAX_PLIES};
-pub use presence::Presence;
+pub use presence::{ABSENCE_GRACE, Presence};
 pub use rating::Rating;
 pub use sides::{ByColor, COLORS, Timestamp};
 pub use terms::{GameTerms, MOVE_WITHIN, absence_limit, first_move_within};

@@ -17,6 +17,8 @@ pub struct Offers {
     /// The side that offers a draw.
     pub draw: Option<Color>,
     pub takeback: Option<Takeback>,
+    /// How many of each side's takeback proposals were accepted.
+    pub takebacks_taken: ByColor<u32>,
     /// The ply of each side's last draw offer.
     draw_offered: ByColor<Option<usize>>,
     /// How many of each side's takeback proposals in a row were declined or withdrawn.
@@ -63,7 +65,7 @@ impl Offers {
             return Err("A takeback is proposed already");
         }
         if now < self.muted_until[side] {
-            return Err("Your last takeback was turned down; wait a little before asking again");
+            return Err("Your last takeback was turned down, and it is too soon to ask again");
         }
         self.takeback = Some(Takeback { by: side, to_ply: ply - if side == turn { 2 } else { 1 } });
         Ok(())
@@ -73,6 +75,7 @@ impl Offers {
     pub fn accept_takeback_of(&mut self, side: Color) -> Option<usize> {
         let takeback = self.takeback.take_if(|takeback| takeback.by == side)?;
         self.declined_takebacks[side] = 0;
+        self.takebacks_taken[side] += 1;
         self.draw = None;
         Some(takeback.to_ply)
     }

@@ -8,7 +8,7 @@ use super::sides::Timestamp;
 use crate::wire::OpponentGone;
 
 /// An absence shorter than this, such as a reload, is not reported.
-const GRACE: Duration = Duration::from_secs(10);
+pub const ABSENCE_GRACE: Duration = Duration::from_secs(10);
 
 const REMINDER: Duration = Duration::from_secs(5);
 
@@ -57,7 +57,7 @@ impl Presence {
         let known = self.reported.is_some_and(|(last_message, at)| {
             now < at + REMINDER || wait.is_none() && last_message == message
         });
-        if absence < GRACE || known {
+        if absence < ABSENCE_GRACE || known {
             return None;
         }
         self.reported = Some((message, now));

@@ -56,6 +56,7 @@ impl Broadcaster {
                 send_to_game(id, &GameEvent::TrapHint { ply, uci }, &bots, subscribers);
             }
             HubEvent::ChallengePosted(challenge) => {
+                send_to_onlookers(&challenge, false, subscribers);
                 self.send_to_parties(
                     &challenge,
                     Some(view::challenge::announcement(&challenge, snapshot.site)),
@@ -183,7 +184,8 @@ impl Broadcaster {
                 (json!({"done": "canceled"}), Some(Event::ChallengeCanceled { challenge }))
             }
             ChallengeOutcome::Declined(reason) => {
-                let (key, text) = (reason.key().to_ascii_lowercase(), view::challenge::wording(reason));
+                let key = reason.on_lichess().key().to_ascii_lowercase();
+                let text = view::challenge::wording(reason);
                 let last_line = json!({"done": "declined", "reason": key, "text": text});
                 let challenge = Box::new(wire::Challenge {
                     decline_reason: Some(text.to_owned()),
@@ -195,6 +197,7 @@ impl Broadcaster {
         };
         subscribers.send(Topic::Challenge(challenge.id), || last_line);
         subscribers.close(Topic::Challenge(challenge.id));
+        send_to_onlookers(challenge, matches!(outcome, ChallengeOutcome::Accepted), subscribers);
         self.send_to_parties(challenge, event, subscribers);
     }
 
@@ -222,6 +225,15 @@ impl Broadcaster {
 
 pub fn lobby_line(snapshot: Snapshot<'_>, subscribers: &Subscribers) -> Value {
     snapshot.lobby_line(subscribers.online().filter(|account| account.kind != AccountKind::Bot).count())
+}
+
+/// Tells the pages that show an invitation link or a seek that it has changed or ended. A challenge to a named
+/// account is private, and both of its parties get an account line instead.
+fn send_to_onlookers(challenge: &Challenge, started: bool, subscribers: &mut Subscribers) {
+    if challenge.target().is_none() {
+        let line = || json!({"type": "offerChanged", "gameId": challenge.id, "started": started});
+        subscribers.send(Topic::PageGame(challenge.id), line);
+    }
 }
 
 fn send_to_game(id: GameId, event: &GameEvent, recipients: &[UserId], subscribers: &mut Subscribers) {

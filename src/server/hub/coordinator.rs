@@ -221,13 +221,18 @@ impl Hub {
         self.resolve(id, ChallengeOutcome::Declined(reason))
     }
 
-    /// Cancels a challenge. If the challenge has just been accepted, aborts its game instead.
+    /// Cancels a challenge. If the challenge has just been accepted, aborts its game instead. A player who
+    /// has joined somebody else's open challenge gives up their seat.
     pub fn cancel(&mut self, user: UserId, id: GameId) -> Result<(), ApiError> {
         if self.games.get(id).is_some() {
             return self.apply_action(user, id, &Action::Abort).map(drop);
         }
-        self.lobby.find(id, &self.subscribers, |challenge| challenge.owner.id == user)?;
-        self.resolve(id, ChallengeOutcome::Canceled)
+        let challenge = self.lobby.find(id, &self.subscribers, |challenge| challenge.is_from(user))?.clone();
+        if challenge.owner.id == user {
+            self.resolve(id, ChallengeOutcome::Canceled)
+        } else {
+            self.free_first_seat(challenge)
+        }
     }
 
     /// Cancels an account's challenges, declines the challenges sent to it, and frees its seats in open
@@ -240,7 +245,7 @@ impl Hub {
             } else if challenge.is_for(user) {
                 self.resolve(challenge.id, ChallengeOutcome::Declined(DeclineReason::default()))?;
             } else {
-                self.publish(Challenge { challenger: None, color_choice: ColorChoice::Random, ..challenge })?;
+                self.free_first_seat(challenge)?;
             }
         }
         Ok(())
@@ -448,6 +453,16 @@ impl Hub {
         self.write(|db| if lasting { storage::challenges::save(db, &stored) } else { Ok(()) })?;
         let event = self.lobby.publish(challenge);
         self.announce(event);
+        Ok(())
+    }
+
+    fn free_first_seat(&mut self, challenge: Challenge) -> Result<(), ApiError> {
+        let seated = challenge.challenger.as_ref().map(|account| account.id);
+        self.publish(Challenge { challenger: None, color_choice: ColorChoice::Random, ..challenge })?;
+        // The player is no longer a party to the challenge, so publishing it has not updated their pages.
+        if let Some(user) = seated {
+            self.announce(HubEvent::AccountChanged(user));
+        }
         Ok(())
     }
 

@@ -134,6 +134,8 @@ impl Games {
         let presence = &mut presence[side];
         let event = if here {
             presence.seen(now)
+        } else if game.waits_for_first_move_of(side) {
+            None
         } else {
             presence.missed(game.claim_delay(side, guest_absence), now)
         };

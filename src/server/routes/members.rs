@@ -35,6 +35,7 @@ enum PasswordChangeProof {
     OldPassword(String),
 }
 
+/// Makes a member. With `check`, only answers whether this visitor could register with their ticket.
 pub async fn register(form: AccountForm) -> Result<Response, ApiError> {
     let AccountForm { app, visitor, params, .. } = &form;
     let guest = match &visitor.caller {
@@ -51,6 +52,15 @@ pub async fn register(form: AccountForm) -> Result<Response, ApiError> {
         }
         (Registration::Closed, _) => return Err(ApiError::Denied("This site takes no new members")),
     };
+    if params.flag("check") {
+        if let Some(ticket) = ticket
+            && app.read(move |db| tokens::ticket(db, ticket, wall_time())).await?
+                != Some(TicketPurpose::Registration)
+        {
+            return Err(STALE_LINK);
+        }
+        return Ok(ok().into_response());
+    }
     let name =
         Name::chosen(params.required("name")?).map_err(|invalid| ApiError::invalid(sentence(invalid)))?;
     let password = Password::chosen(params.required("password")?, name.as_str())?;
@@ -122,7 +132,8 @@ pub async fn login(form: AccountForm) -> Response {
     signed_in.await.unwrap_or_else(|error| (AppendHeaders(form.tries_cookie()), error).into_response())
 }
 
-/// Sets a password with the operator's reset link, and ends all of the account's other sessions.
+/// Sets a password with the operator's reset link, and ends all of the account's other sessions. With
+/// `check`, only answers whether the link is still valid.
 pub async fn reset(form: AccountForm) -> Result<Response, ApiError> {
     let AccountForm { app, params, .. } = &form;
     let ticket = TokenHash::of(params.required("ticket")?.trim());
@@ -134,6 +145,9 @@ pub async fn reset(form: AccountForm) -> Result<Response, ApiError> {
     let account = app.account(user.as_str()).await?;
     if account.banned {
         return Err(BANNED);
+    }
+    if params.flag("check") {
+        return Ok(ok().into_response());
     }
     let password = Password::chosen(params.required("password")?, &account.name)?;
     leave_guest(&form).await?;

@@ -124,11 +124,20 @@ pub async fn import(app: AppState, visitor: Visitor, params: Params) -> Result<R
             (Some((number, tree)), _) => {
                 Ok(Json(Imported { games: listed, game: coach::tree(number, &tree) }).into_response())
             }
+            (None, Some(error)) if listed.len() == 1 => Err(error_of_only_game(&error)),
             (None, Some(error)) => Err(ApiError::invalid(sentence(error))),
             (None, None) => Err(no_game(pasted.number.unwrap_or(1))),
         }
     };
     visitor.permit.run_blocking(read).await?
+}
+
+/// The error for a text that holds a single game or position, where a game's number would mean nothing.
+fn error_of_only_game(error: &PgnError) -> ApiError {
+    match error.line {
+        0 | 1 => ApiError::invalid(sentence(&error.fault)),
+        line => ApiError::invalid(sentence(format!("line {line}: {}", error.fault))),
+    }
 }
 
 fn listing(number: usize, tree: &Result<GameTree, PgnError>) -> Value {

@@ -11,7 +11,7 @@ use serde_json::{Value, json};
 use super::AppState;
 use crate::server::auth::{TokenHash, new_token};
 use crate::server::domain::{
-    Account, AccountKind, ApiError, MOVE_WITHIN, Rating, absence_limit, first_move_within,
+    ABSENCE_GRACE, Account, AccountKind, ApiError, MOVE_WITHIN, Rating, absence_limit, first_move_within,
 };
 use crate::server::http::{App, BANNED, Cookie, Visitor, is_from_page};
 use crate::server::rate::Rate;
@@ -28,6 +28,12 @@ pub(super) async fn describe(app: &App, user: Option<&Account>) -> Result<Json<V
     bot["name"] = json!(&*app.bot.account.name);
     bot["online"] = app.hub.ask(move |hub| Ok(hub.streams().is_online(id))).await?.into();
     bot["ratings"] = (1..).map_while(Rating::fixed_rating).map(|rating| rating.points()).collect();
+    bot["limits"] = json!(limits.bot_limits.map(|bot| json!({
+        "takebacks": bot.takebacks,
+        "firstMove": bot.abort_if_present.then_some(bot.abort_after.as_secs()),
+        "firstMoveAway": (ABSENCE_GRACE + bot.abort_after).as_secs(),
+        "move": bot.max_idle.as_secs(),
+    })));
 
     let by_clock = |limit: &dyn Fn(bool) -> Option<Duration>| {
         let [clock, no_clock] = [true, false].map(|real_time| limit(real_time).map(|limit| limit.as_secs()));

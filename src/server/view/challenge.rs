@@ -38,7 +38,7 @@ pub fn announcement(challenge: &Challenge, site: &str) -> Event {
 pub fn wording(reason: DeclineReason) -> &'static str {
     match reason {
         DeclineReason::Generic => "I cannot take this challenge.",
-        DeclineReason::Later => "I am busy just now. Try again in a little while.",
+        DeclineReason::Later => "I cannot take a game just now. Try again in a little while.",
         DeclineReason::TooFast => "That clock is too fast for me. Try a slower one.",
         DeclineReason::TooSlow => "That clock is too slow for me. Try a faster one.",
         DeclineReason::TimeControl => "I do not play with that clock. Try another.",
@@ -48,5 +48,15 @@ pub fn wording(reason: DeclineReason) -> &'static str {
         DeclineReason::Variant => "I do not play that variant or position.",
         DeclineReason::NoBot => "I do not play against bots.",
         DeclineReason::OnlyBot => "I play against bots only.",
+        DeclineReason::TooManyAborts => {
+            "Your last games with me were all aborted, so please wait before starting another. The wait grows with each abort."
+        }
+        DeclineReason::TooManyUnfinished => {
+            "You have left several games with me unfinished. Finish or resign one, or play with a clock."
+        }
+        DeclineReason::AlreadyPlaying => {
+            "We are already playing. Finish or resign your game in progress first."
+        }
+        DeclineReason::NoRematch => "I do not play rematches. Start a new game instead.",
     }
 }

@@ -59,6 +59,7 @@ fn trap_fields(game: &HostedGame, from: usize, render_context: RenderContext) ->
         "unrated": game.unrated,
         "ratingDiff": game::rating_diff(game),
         "hint": game.ending.is_some() || !game.is_between_people(),
+        "takebacks": game.offers.takebacks_taken,
         "paused": render_context.paused && game.ending.is_none(),
         "limits": {"absence": absence, "move": seconds(game.idle_limit())},
         "ending": game.ending.map(|ending| ending.cause),

@@ -1,8 +1,8 @@
 //! The browser page: static files, embedded in the binary.
 //!
-//! The page is plain ES modules with no build step. It knows no chess rules, and loads nothing but these
-//! files and the server's API, which the content security policy enforces. The URL's fragment selects the
-//! screen, so `/` is the only HTML document.
+//! The page is plain ES modules with no build step. The server tells it which moves are legal. It loads
+//! nothing but these files and the server's API, which the content security policy enforces. The URL's
+//! fragment selects the screen, so `/` is the only HTML document.
 
 use axum::Router;
 use axum::http::{HeaderMap, StatusCode, header};

@@ -71,6 +71,17 @@ async fn the_bot_of_serve_is_not_held_to_the_request_budget_of_lichess() {
 }
 
 #[tokio::test]
+async fn the_bot_words_its_own_reason_to_decline_under_a_key_that_lichess_clients_know() {
+    let site = Site::start(&format!("{QUICK}challenges.rematches = false"), &[]);
+    let guest = site.guest().await;
+    let terms = json!({"rematchOf": "aaaaaaaa", "keepAliveStream": true});
+    let request = guest.request(reqwest::Method::POST, "/api/challenge/TrapBot").json(&terms);
+    let answer = NdjsonStream::of(request).await.until(|line| line["done"] == "declined").await;
+    assert_eq!(answer["reason"], "later");
+    assert_eq!(answer["text"], "I do not play rematches. Start a new game instead.");
+}
+
+#[tokio::test]
 async fn the_level_in_force_reaches_the_page_the_rating_and_the_pgn() {
     let site = Site::start("clock.pace = false", &[]);
     let ann = site.page().sign_in("register", json!({"name": "Ann", "password": "long enough"})).await;

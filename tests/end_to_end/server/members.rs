@@ -102,9 +102,12 @@ async fn a_club_lets_in_whom_it_has_invited() {
     let mut form = credentials("Ann", "long enough");
     site.page().send("/api/trap/register", form.clone()).await.refused(403, "invitation");
     form["ticket"] = ticket(&site, &["invite"]).into();
+    let check = json!({"ticket": form["ticket"], "check": true});
+    site.page().send("/api/trap/register", check.clone()).await.ok();
     site.page().sign_in("register", form.clone()).await.get("/api/trap/lobby").await.ok();
     form["name"] = "Eve".into();
     site.page().send("/api/trap/register", form.clone()).await.refused(403, "has been used");
+    site.page().send("/api/trap/register", check).await.refused(403, "has been used");
 
     let closed = Site::without_bot("serve.registration = \"closed\"");
     closed.page().send("/api/trap/register", form).await.refused(403, "no new members");

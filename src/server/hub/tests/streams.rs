@@ -2,11 +2,13 @@
 
 use serde_json::json;
 
-use super::fixture::{TestHub, line_types, received};
+use super::fixture::{TestHub, challenge_request, line_types, received, to};
+use crate::server::auth::{Caller, TokenHash};
 use crate::server::domain::tests::{BLITZ, play};
-use crate::server::domain::{AccountKind, Action, ApiError};
+use crate::server::domain::{Account, AccountKind, Action, ApiError, ChallengeTarget, Name};
 use crate::server::hub::{Subscription, TvChannel, Viewer};
-use crate::wire::Room;
+use crate::server::storage::accounts;
+use crate::wire::{Room, TimeControl};
 
 #[test]
 fn a_reader_who_falls_behind_is_cut_off_and_delays_nobody() {
@@ -94,4 +96,37 @@ fn spectators_get_the_moves_and_never_the_chat() {
     let shown: Vec<_> =
         fixture.wait(1, &mut [&mut tv]).iter().map(|line| json!([line["t"], line["d"]["id"]])).collect();
     assert_eq!(shown, [json!(["featured", id]), json!(["fen", null]), json!(["featured", next])]);
+}
+
+#[test]
+fn the_built_in_bot_hears_of_an_absence_before_the_first_move_only_on_a_running_clock() {
+    for (time_control, moves, is_told) in
+        [(BLITZ, "", true), (TimeControl::Unlimited, "", false), (TimeControl::Unlimited, "g1f3 g8f6", true)]
+    {
+        let mut fixture = TestHub::new();
+        let ann = fixture.add_account("Ann", AccountKind::Guest);
+        let account = Account::new(&Name::of_the_bot(), AccountKind::Bot);
+        let now = fixture.now();
+        fixture.hub.write(|db| accounts::add(db, &account, now)).unwrap();
+        let bot = Caller { account, token: TokenHash::of("bot"), exempt: true };
+        let id = fixture.start(&ann, &bot, time_control, moves);
+        let mut stream = fixture.hub.open_game_stream(&bot, id, "").unwrap();
+        let lines = fixture.wait(120, &mut [&mut stream]);
+        assert_eq!(lines.iter().any(|line| line["gone"] == true), is_told, "{time_control:?} {moves:?}");
+    }
+}
+
+#[test]
+fn an_onlooker_hears_that_an_offer_has_changed_unless_it_is_private() {
+    let mut fixture = TestHub::new();
+    let (ann, bob) = fixture.pair(AccountKind::Person);
+    let onlooker = fixture.add_account("Eve", AccountKind::Guest);
+    for (target, expected) in [(ChallengeTarget::Open, 1), (ChallengeTarget::Seek, 1), (to(&bob), 0)] {
+        let id = fixture.hub.challenge(&ann, challenge_request(target, BLITZ)).unwrap().0.id;
+        let mut page = fixture.page(&onlooker, &[id]);
+        received(&mut page);
+        fixture.hub.cancel(ann.account.id, id).unwrap();
+        let line = json!({"type": "offerChanged", "gameId": id, "started": false});
+        assert_eq!(received(&mut page), vec![line; expected]);
+    }
 }

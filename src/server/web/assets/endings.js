@@ -1,7 +1,7 @@
 // Sentences that say how a game ended, from the reason that the server sends, and which time limits
 // can end one.
 
-/** @import { Color, GameSettings, GameEndReason, StatusMessage, PositionOutcome, Session } from "./types.js" */
+/** @import { BotLimits, Color, GameSettings, GameEndReason, StatusMessage, PositionOutcome, Session } from "./types.js" */
 import { turnOf } from "./squares.js";
 import { capitalised, duration, opposite } from "./words.js";
 
@@ -84,14 +84,44 @@ export function outcomeMessage(fen, { kind, winner, explanation }) {
 }
 
 /**
- * Describes the time limits that end a game automatically, to warn the player in advance.
- * @param {number | null} absence All three limits are in seconds, or null if they do not apply.
- * @param {number | null} move
- * @param {number | null} firstMove
+ * @typedef {object} TimeLimits
+ *   The limits that end a game automatically, in seconds. Each is null if it does not apply.
+ * @property {number | null} firstMove
+ * @property {number | null} [firstMoveAway] How long a player may be away before their first move.
+ * @property {number | null} move
+ * @property {number | null} absence
  */
-export function describeLimits(absence, move, firstMove) {
+
+/** How long the bot waits for the first move of a game with days for each move. */
+const BOT_FIRST_DAILY_MOVE_SECONDS = 86_400;
+
+/**
+ * The limits in a game against the bot, which gives up on some games sooner than the site does.
+ * @param {TimeLimits} site
+ * @param {BotLimits | null} bot Null if the opponent is not the bot.
+ * @param {Pick<GameSettings, "clock" | "daysPerTurn">} terms
+ * @returns {TimeLimits}
+ */
+export function withBotLimits(site, bot, { clock, daysPerTurn }) {
+  if (!bot) return site;
+  const botFirstMove = daysPerTurn ? BOT_FIRST_DAILY_MOVE_SECONDS : (bot.firstMove ?? bot.move);
+  const abortsIfAway = site.firstMove && clock && !bot.firstMove;
+  return {
+    firstMove: site.firstMove && Math.min(site.firstMove, botFirstMove),
+    firstMoveAway: abortsIfAway ? bot.firstMoveAway : null,
+    move: site.move && Math.min(site.move, bot.move),
+    absence: site.absence,
+  };
+}
+
+/**
+ * Describes the time limits that end a game automatically, to warn the player in advance.
+ * @param {TimeLimits} limits
+ */
+export function describeLimits({ firstMove, firstMoveAway, move, absence }) {
+  const unlessAway = firstMoveAway ? `, or ${duration(firstMoveAway)} if you leave the game` : "";
   const sentences = [
-    firstMove && `A first move must come within ${duration(firstMove)}.`,
+    firstMove && `A first move must come within ${duration(firstMove)}${unlessAway}.`,
     move && `The game waits up to ${duration(move)} for a move.`,
     absence && `If you leave the game for ${duration(absence)}, you forfeit it.`,
   ];
@@ -104,7 +134,8 @@ export function describeLimits(absence, move, firstMove) {
  * @param {Pick<GameSettings, "clock" | "daysPerTurn">} terms
  * @param {boolean} againstBot
  */
-export function describeNewGameLimits({ user, limits }, { clock, daysPerTurn }, againstBot) {
+export function describeNewGameLimits({ user, limits, bot }, terms, againstBot) {
+  const { clock, daysPerTurn } = terms;
   const kind = clock ? "clock" : "noClock";
   // A guest forfeits automatically by staying away. A member does so only in a timed game against
   // the bot, because the bot never claims a win.
@@ -115,8 +146,7 @@ export function describeNewGameLimits({ user, limits }, { clock, daysPerTurn }, 
     !forfeitsByAbsence && clock && !againstBot
       ? " If you leave on your turn, your opponent can soon claim the game."
       : "";
-  return (
-    describeLimits(forfeitsByAbsence ? limits.absence[kind] : null, move, limits.firstMove[kind]) +
-    claim
-  );
+  const absence = forfeitsByAbsence ? limits.absence[kind] : null;
+  const site = { firstMove: limits.firstMove[kind], move, absence };
+  return describeLimits(withBotLimits(site, againstBot ? bot.limits : null, terms)) + claim;
 }

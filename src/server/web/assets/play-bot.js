@@ -15,8 +15,6 @@ import { ensureAccount } from "./session.js";
  */
 const QUEUE_NOTICE_MS = 2000;
 
-const FINISH_FIRST = "Finish or resign your game in progress first.";
-
 /**
  * The level that the visitor last chose, if the bot still offers it. Null leaves the choice to the bot.
  * @param {BotInfo} bot
@@ -77,7 +75,7 @@ async function obtainGame(terms, signal, onQueued) {
   let timer = 0;
   const explain = () => {
     const why = isPlaying(name)
-      ? `You are already playing ${name}. ${FINISH_FIRST}`
+      ? `You are already playing ${name}. Finish or resign your game in progress first.`
       : `${name} is busy. Your game starts as soon as it is free.`;
     onQueued(why);
   };
@@ -87,9 +85,7 @@ async function obtainGame(terms, signal, onQueued) {
       timer ||= setTimeout(explain, QUEUE_NOTICE_MS);
       if (line.done === "accepted") return id;
       if (line.done !== "declined") continue;
-      // The bot also declines with "later" when it is already playing this visitor.
-      const playing = line.reason === "later" && isPlaying(name);
-      throw new Error(`${name} declined. ${playing ? FINISH_FIRST : (line.text ?? "")}`);
+      throw new Error(`${name} declined. ${line.text ?? ""}`);
     }
   } finally {
     clearTimeout(timer);

@@ -48,6 +48,15 @@
  * @property {number} maxLevel
  * @property {{ level: number, name: string }[]} levelNames
  * @property {number[]} ratings The fixed rating of each rated level, starting with level 1.
+ * @property {BotLimits | null} limits
+ */
+
+/**
+ * @typedef {object} BotLimits The limits that the bot sets in its own games. Times are in seconds.
+ * @property {number} takebacks
+ * @property {number | null} firstMove The time for a first move, if it applies to a present player.
+ * @property {number} firstMoveAway How long a player may be away before their first move.
+ * @property {number} move The time for a move in a game without a clock.
  */
 
 /** @typedef {{ id: string, name: string, kind: "guest" | "member" | "person" | "bot" }} User */
@@ -122,6 +131,7 @@
  * @property {boolean} rated
  * @property {Record<Color, number | null> | null} ratingDiff
  *   Each player's rating change. Null for a deleted player.
+ * @property {Record<Color, number>} takebacks How many takebacks each player has been granted.
  * @property {boolean} paused
  * @property {{ absence: Record<Color, number | null>, move: number | null }} limits
  *   The time limits for being away and for a move, in seconds.
@@ -161,7 +171,7 @@
  * @typedef {GameSettings & GameFullFields} GameFull
  * @typedef {{ type: "opponentGone", gone: boolean, claimWinInSeconds?: number }} OpponentGone
  * @typedef {{ type: "chatLine", username: string, text: string }} ChatEvent
- * @typedef {GameFull | GameStateEvent | OpponentGone | ChatEvent | { type: "noGame", error: string }} GameEvent
+ * @typedef {GameFull | GameStateEvent | OpponentGone | ChatEvent | { type: "noGame", error: string } | { type: "offerChanged", started: boolean }} GameEvent
  * @typedef {{ user: string, text: string }} ChatLine
  */
 
@@ -170,6 +180,7 @@
  *   A challenge, a seek or an invitation link. Only a challenge has a `destUser`.
  * @property {string} id
  * @property {string} url
+ * @property {string} [urlWhite] Only an invitation link has this.
  * @property {string} status
  * @property {Player | null} challenger
  * @property {Player | null} destUser
@@ -188,7 +199,7 @@
  * @typedef {object} AccountEvent
  * @property {"mine"} type
  * @property {User | null} user
- * @property {{ gameId: string, isMyTurn: boolean, opponent: { username: string } }[]} games
+ * @property {{ gameId: string, isMyTurn: boolean, lastMove?: string, opponent: { username: string } }[]} games
  *   The visitor's running games, most urgent first.
  * @property {Challenge[]} in
  * @property {Challenge[]} out

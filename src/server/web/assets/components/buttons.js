@@ -69,11 +69,20 @@ async function blockDuring(control, why, work) {
 export const ignoreClicksBriefly = (control) => void blockDuring(control, "changed", () => {});
 
 /**
+ * What each greyed-out control does instead of its action when it is pressed.
+ * @type {WeakMap<Element, () => void>}
+ */
+const explanations = new WeakMap();
+
+/**
  * Enables or greys out a control. Unlike with `disabled`, the control keeps the keyboard focus.
  * @param {Element} control
  * @param {boolean} available
+ * @param {() => void} [explain] Tells a visitor who presses the greyed-out control why it is so.
  */
-export function setAvailable(control, available) {
+export function setAvailable(control, available, explain) {
+  if (!available && explain) explanations.set(control, explain);
+  else explanations.delete(control);
   control.classList.toggle("unavailable", !available);
   setBlocked(control, UNAVAILABLE, !available);
 }
@@ -151,6 +160,7 @@ export function guardPresses() {
     if (!repeated && !isBlocked(control, byPointer)) return;
     event.preventDefault();
     event.stopPropagation();
+    explanations.get(control)?.();
   };
   addEventListener("click", (event) => guard(event, event.detail > 1, event.detail > 0), true);
   addEventListener(

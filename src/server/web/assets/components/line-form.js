@@ -26,7 +26,7 @@ export function lineForm({ label, send, ...rest }, accept) {
 
 /** @param {{ type: (text: string) => boolean | Promise<boolean> }} board */
 export function moveForm(board) {
-  const labels = { label: "Type a move", send: "Play the typed move", maxlength: 16 };
+  const labels = { label: "Type a move", send: "Play the typed move", maxlength: 100 };
   const form = lineForm({ ...labels, placeholder: "Type a move: Nf3" }, (text) => board.type(text));
   form.spellcheck = false;
   form.autocapitalize = "off";

@@ -2,6 +2,7 @@
 // summary line shows any non-default choice. These choices are not saved as preferences.
 
 import { html, setText } from "../dom.js";
+import { replaceWithPastedFen } from "../pasting.js";
 import { fetchView } from "../position-views.js";
 import { codeInput, field, select } from "./fields.js";
 
@@ -24,6 +25,7 @@ export function moreOptions(usualRules, query, changed) {
     usualRules,
   );
   const fen = codeInput({ placeholder: "The usual start", value: query.get("fen") });
+  replaceWithPastedFen(fen);
   const summary = html("b");
   const element = html(
     "details",

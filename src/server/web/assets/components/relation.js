@@ -6,11 +6,11 @@ import { button, setLabel } from "./buttons.js";
 
 /**
  * @param {"mute" | "block"} relation
- * @param {string} name
+ * @param {{ name: string, id?: string }} player With an `id`, the button outlasts a change of name.
  * @param {boolean} active
  * @param {(sentence: string) => void} report
  */
-export function relationButton(relation, name, active, report) {
+export function relationButton(relation, { name, id = name }, active, report) {
   const verb = () => `${active ? "un" : ""}${relation}`;
   const effect =
     relation === "mute"
@@ -18,7 +18,7 @@ export function relationButton(relation, name, active, report) {
       : "They cannot challenge you, and you will not see what they write";
   const toggle = async () => {
     try {
-      await call("POST", `api/rel/${verb()}/${encodeURIComponent(name)}`);
+      await call("POST", `api/rel/${verb()}/${encodeURIComponent(id)}`);
     } catch (error) {
       return report(errorMessage(error));
     }

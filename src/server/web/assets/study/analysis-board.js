@@ -13,6 +13,7 @@ import { moveForm } from "../components/line-form.js";
 import { MoveStepper } from "../components/stepper.js";
 import { withRetries } from "../connection.js";
 import { onKey } from "../dom.js";
+import { isPositionOrGame } from "../pasting.js";
 import { placeholderView, fetchView } from "../position-views.js";
 import { playMoveSound } from "../sound.js";
 import { opposite } from "../words.js";
@@ -30,6 +31,7 @@ import { getOrAddChild, findChild, lineThrough, pathTo, positionOf } from "./tre
  *   Returns a promise to handle the player's move itself, and must then call `go`. Returns null to
  *   let the move be added to the tree.
  * @property {(node: TreeNode) => MoveAnnotation | null} [note]
+ * @property {(text: string) => unknown} [load] Loads a position or a game from the move field.
  * @property {() => void} [onFlip]
  */
 
@@ -45,7 +47,11 @@ export class AnalysisBoard {
   board = new Board(this.statusBox, { move: (move) => this.#trackPending(this.#move(move)) });
   moves = new MoveTreeView((node) => this.go(node));
   moveForm = moveForm({ type: (text) => this.#type(text) });
-  flip = button("Flip the board", () => this.#flip(), { icon: "flip", iconOnly: true });
+  flip = button("Flip the board", () => this.#flip(), {
+    icon: "flip",
+    iconOnly: true,
+    repeats: true,
+  });
   stepper;
   tree;
   node;
@@ -171,6 +177,8 @@ export class AnalysisBoard {
   }
 
   undo() {
+    // A move that is still on its way is not on the stack yet.
+    if (this.#moving) return this.go(this.node);
     const before = this.#undoStack.pop();
     if (!before) return;
     for (const [node, children] of before.branches) node.children = children;
@@ -266,6 +274,10 @@ export class AnalysisBoard {
    * @param {string} text
    */
   async #type(text) {
+    if (this.#hooks.load && isPositionOrGame(text)) {
+      await this.#hooks.load(text);
+      return true;
+    }
     let awaited;
     while (awaited !== this.#pending) {
       awaited = this.#pending;

@@ -1,17 +1,42 @@
 // The button that starts a game against the bot from a position being studied.
 
 /** @import { StatusBox } from "../components/status-box.js" */
+/** @import { TreeNode } from "./tree.js" */
 /** @import { BotInfo } from "../types.js" */
+import { setAvailable } from "../components/buttons.js";
 import { lastLevel, playButton } from "../play-bot.js";
 import { turnOf } from "../squares.js";
 import { START_FEN } from "./pgn.js";
+import { pathTo } from "./tree.js";
+
+/** @typedef {Pick<TreeNode, "rules" | "view"> & { parent?: TreeNode | null }} StudiedPosition */
 
 /**
- * Whether a game against the bot can start from this position: it must not be over, and not be
- * ordinary chess.
- * @param {Pick<import("./tree.js").TreeNode, "rules" | "view">} node
+ * Why no game against the bot can start from this position, or null if one can.
+ * @param {StudiedPosition} position
  */
-export const isPlayable = ({ rules, view }) => rules !== "orthodox" && !view?.outcome;
+function whyUnplayable({ rules, view, parent }) {
+  if (view?.outcome) return "The game is over in this position.";
+  if (rules !== "orthodox") return null;
+  const lastTrapChess = parent && pathTo(parent).findLast((node) => node.rules !== "orthodox");
+  const advice = lastTrapChess
+    ? "Step back to before the game left the trap rule."
+    : "Choose the final or the original rules.";
+  return `This is ordinary chess, and the bot plays only Trap Chess here. ${advice}`;
+}
+
+/**
+ * Greys out the button unless a game can start from `position`. Pressing it then shows the reason.
+ * @param {HTMLElement} control
+ * @param {StudiedPosition | null} position Null while there is no valid position.
+ * @param {StatusBox} statusBox
+ */
+export function updatePlayButton(control, position, statusBox) {
+  const why = position && whyUnplayable(position);
+  const explain = why ? () => statusBox.showError("No game from here", why) : undefined;
+  setAvailable(control, position !== null && !why, explain);
+  control.title = why ?? "";
+}
 
 /**
  * Builds the button. The game has no clock, and uses the level that the visitor last chose. The

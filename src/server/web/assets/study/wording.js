@@ -1,12 +1,12 @@
 // The names of the rule sets, and the default status message for a position being studied.
 
 /** @import { StatusMessage } from "../types.js" */
-/** @import { TreeNode } from "./tree.js" */
+/** @import { GameTree, TreeNode } from "./tree.js" */
 import { turnOf } from "../squares.js";
 import { outcomeMessage } from "../endings.js";
 import { capitalised } from "../words.js";
 import { visibleComment } from "./tree-view.js";
-import { glyphOf, numberedSan } from "./tree.js";
+import { glyphOf, lineThrough, numberedSan } from "./tree.js";
 
 /** @type {Record<string, string>} */
 export const RULE_NAMES = {
@@ -14,6 +14,22 @@ export const RULE_NAMES = {
   original: "Original rules",
   orthodox: "Ordinary chess",
 };
+
+/** The comment that marks where the players agreed to go on with ordinary chess. */
+const AGREED_TO_CHESS = "Ordinary chess from here.";
+
+/**
+ * A note on where the main line becomes ordinary chess, in a list that is empty if it does not.
+ * @param {GameTree} tree
+ */
+export function rulesNotes({ root }) {
+  const first = lineThrough(root).find((node) => node.rules !== root.rules);
+  if (!first) return [];
+  const cause = first.comment.includes(AGREED_TO_CHESS)
+    ? `The players gave up the trap rule at ${numberedSan(first)}`
+    : `${numberedSan(first)} takes a piece that is not trapped`;
+  return [`${cause}, so the rest is ordinary chess. The bot does not play on from there.`];
+}
 
 /**
  * The status message for a position when the screen has nothing more specific to say.

@@ -1,17 +1,20 @@
 // <trap-board>: an interactive board, which tracks the selected piece and turns gestures into
-// moves. It knows no chess rules: a move is legal or forbidden only because the `PositionView`
-// lists it so. A screen may hold several boards.
+// moves. A move is legal or forbidden only because the `PositionView` lists it so. A screen may
+// hold several boards.
 
 /** @import { Color, ForbiddenCapture, Move, PiecePlacement, Square, PositionView } from "../../types.js" */
 /** @import { StatusBox } from "../status-box.js" */
 /** @import { Arrow, SquareMark } from "./board-svg.js" */
+import { isPositionOrGame } from "../../pasting.js";
 import { placeholderView } from "../../position-views.js";
-import { ROLES, joinWithOr, capitalised } from "../../words.js";
+import { ROLES } from "../../words.js";
 import { watchGestures } from "./gestures.js";
 import { SquareGrid } from "./grid.js";
 import { escapeArrows, mark, positionMarks, selectionMarks, trapStatusMessage } from "./marks.js";
+import * as messages from "./messages.js";
 import { movesBetween, movesMatching } from "./moves.js";
 import { BoardSvg } from "./board-svg.js";
+import { isCastlingPremove, isPossiblePremove } from "./premoves.js";
 import { askPromotion } from "./promotion.js";
 import { cellOf, destination, origin, placementOf, turnOf } from "../../squares.js";
 
@@ -62,6 +65,7 @@ export class Board extends HTMLElement {
   #bottom = "white";
   /** Whose pieces can be picked up. @type {Color | null} */
   #player = null;
+  #allowsPremoves = false;
   /** @type {Square | null} */
   #selected = null;
   /** The premove, which is tried when the player's turn comes. @type {[Square, Square] | null} */
@@ -134,15 +138,21 @@ export class Board extends HTMLElement {
     this.#annotations = annotations;
     this.#awaitingView = false;
     if (this.#selected && !this.#isMine(this.#selected)) this.#selected = null;
-    if (!player || player === "both") this.#premove = null;
+    this.#allowsPremoves = player !== null && player !== "both";
+    if (!this.#allowsPremoves) this.#premove = null;
     this.#svg.place(this.#placement, true);
     this.#draw();
-    if (this.#premove && this.#isMyTurn) {
-      const moves = movesBetween(this.#candidates, ...this.#premove);
-      this.#premove = null;
-      const unambiguous = moves.filter((move) => (move.uci[4] ?? "q") === "q");
-      if (!this.#tryMove(unambiguous, true)) this.#draw();
-    }
+    if (this.#premove && this.#isMyTurn) this.#playPremove(...this.#premove);
+  }
+
+  /** @type {(from: Square, to: Square) => void} */
+  #playPremove(from, to) {
+    this.#premove = null;
+    const moves = movesBetween(this.#candidates, from, to);
+    const unambiguous = moves.filter((move) => (move.uci[4] ?? "q") === "q");
+    if (this.#tryMove(unambiguous, true)) return;
+    this.#draw();
+    this.#statusBox.showNotice(messages.droppedPremove(from, to, this.#view));
   }
 
   dropPremove() {
@@ -171,15 +181,16 @@ export class Board extends HTMLElement {
       this.#statusBox.showError(`“${text}” was not played`, why);
       return false;
     };
+    if (isPositionOrGame(text)) {
+      this.#statusBox.showNotice(messages.NOT_A_MOVE);
+      return false;
+    }
     if (this.#view.outcome) return refuse("The game is over in this position.");
     if (this.#awaitingView) return refuse("The last move is still on its way.");
     if (!this.#player) return refuse("No move can be made here.");
     if (!this.#isMyTurn) return refuse("It is not your move in this position.");
-    if (moves.length === 0)
-      return refuse("No legal move is written so. Type one like Nf3, g1f3 or O-O.");
-    if (new Set(moves.map(origin)).size > 1) {
-      return refuse(`It could mean ${joinWithOr(moves.map((move) => move.san))}.`);
-    }
+    if (new Set(moves.map(origin)).size !== 1)
+      return refuse(messages.whyNotOneMove(moves, this.#view));
     this.#select(null);
     return this.#tryMove(moves, true);
   }
@@ -201,11 +212,21 @@ export class Board extends HTMLElement {
 
   /** @param {Square} square */
   #pickUp(square) {
-    const castles =
-      this.#selected && this.#isMyTurn && movesBetween(this.#view.legal, this.#selected, square)[0];
-    if (castles || !this.#isMine(square)) return false;
+    if (!this.#isMine(square) || this.#castlesWith(square)) return false;
     this.#select(square);
     return true;
+  }
+
+  /**
+   * Whether the selected piece is a king that castles, now or as a premove, with the own piece on
+   * `square`.
+   * @param {Square} square
+   */
+  #castlesWith(square) {
+    const from = this.#selected;
+    if (!from) return false;
+    if (this.#isMyTurn) return movesBetween(this.#view.legal, from, square).length > 0;
+    return this.#allowsPremoves && isCastlingPremove(this.#placement, this.#view.fen, from, square);
   }
 
   /** @param {Square} square */
@@ -213,7 +234,10 @@ export class Board extends HTMLElement {
     const from = this.#selected;
     if (square === from) this.#select(null);
     else if (this.#pickUp(square)) this.#announceMoves(square);
-    else if (!from || !this.#move(from, square, true)) this.#inspect(square);
+    else if (!from) this.#inspect(square);
+    else if (this.#move(from, square, true)) return;
+    else if (this.#placement.has(square)) this.#inspect(square);
+    else this.#explainNoMove(from, square);
   }
 
   /**
@@ -236,13 +260,23 @@ export class Board extends HTMLElement {
     if (this.#editor) {
       this.#select(null);
       this.#editor.drop(from, to);
-    } else if (to) this.#move(from, to, false);
-    else this.#select(null);
+    } else if (!to) this.#select(null);
+    else if (!this.#move(from, to, false)) this.#explainNoMove(from, to);
+  }
+
+  /** @type {(from: Square, to: Square) => void} */
+  #explainNoMove(from, to) {
+    const role = this.#placement.get(from)?.role;
+    if (!role) return;
+    if (this.#isMyTurn && this.#view.check)
+      this.#statusBox.showNotice(messages.ignoresCheck(role, from, to));
+    else if (!this.#isMyTurn && this.#allowsPremoves)
+      this.#statusBox.showNotice(messages.impossiblePremove(role, from, to));
   }
 
   /**
    * Tries the move, or stores it as a premove. Returns false if no legal or forbidden move connects
-   * the squares.
+   * the squares, or if none could after the opponent's move.
    * @param {Square} from
    * @param {Square} to
    * @param {boolean} slide
@@ -250,6 +284,8 @@ export class Board extends HTMLElement {
   #move(from, to, slide) {
     this.#select(null);
     if (this.#isMyTurn) return this.#tryMove(movesBetween(this.#candidates, from, to), slide);
+    if (!this.#allowsPremoves || !isPossiblePremove(this.#placement, this.#view.fen, from, to))
+      return false;
     this.#premove = [from, to];
     this.#draw();
     return true;
@@ -337,13 +373,8 @@ export class Board extends HTMLElement {
 
   /** @param {Square} square */
   #announceMoves(square) {
-    const targets = new Set(
-      this.#view.legal.filter((move) => origin(move) === square).map(destination),
-    );
-    const choice =
-      targets.size > 0 ? `It can go to ${joinWithOr([...targets])}.` : "It cannot move now.";
     this.#statusBox.announce(
-      `${capitalised(this.#placement.get(square)?.role ?? "")} picked up. ${choice}`,
+      messages.pickedUp(this.#placement.get(square)?.role ?? "", square, this.#view),
     );
   }
 

@@ -5,7 +5,9 @@
 /** @import { Session } from "../../types.js" */
 import { linkButton } from "../../components/buttons.js";
 import { codeInput, field, form } from "../../components/fields.js";
+import { withRetries } from "../../connection.js";
 import { html } from "../../dom.js";
+import { PermanentHttpError, call, errorMessage } from "../../http.js";
 import { watchAccount } from "../../live/live.js";
 import { navigate } from "../../router.js";
 import { changeAccount, isNamed, readSession } from "../../session.js";
@@ -39,9 +41,38 @@ export async function show({ params, query, signal, mount }) {
     },
     signal,
   };
+  const refusal = context.ticket && (await checkTicket(params.way, context));
+  if (refusal) return mount(html("div", { class: "page narrow" }, refusedLink(refusal, context)));
   const card = params.way === "signin" ? signIn : params.way === "reset" ? reset : signUp;
   mount(html("div", { class: "page narrow" }, card(context)));
 }
+
+/**
+ * Asks the server whether the operator's link can be used. Resolves to the reason if it cannot.
+ * @param {string} way
+ * @param {AuthFormContext} context
+ */
+async function checkTicket(way, { ticket, signal }) {
+  const path = `api/trap/${way === "reset" ? "reset" : "register"}`;
+  try {
+    await withRetries(signal, () => call("POST", path, { ticket, check: true }));
+    return null;
+  } catch (error) {
+    if (error instanceof PermanentHttpError) return errorMessage(error);
+    throw error;
+  }
+}
+
+/** @type {(why: string, context: AuthFormContext) => HTMLElement} */
+const refusedLink = (why, { session, link }) =>
+  html(
+    "section",
+    { class: "card padded" },
+    html("h2", {}, "This link does not work"),
+    html("p", { role: "alert" }, why),
+    !isNamed(session.user) &&
+      html("p", {}, "Know your name and password? ", link("signin", "Sign in")),
+  );
 
 const nameInput = () => codeInput({ autocomplete: "username", required: true, maxlength: 30 });
 

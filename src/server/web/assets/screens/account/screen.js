@@ -64,7 +64,7 @@ function mutedAndBlockedCard({ muted, blocked }) {
       "li",
       { class: "title-row" },
       html("a", { href: `#user/${name}` }, name),
-      relationButton(relation, name, true, (text) => setText(statusLine, text)),
+      relationButton(relation, { name }, true, (text) => setText(statusLine, text)),
     );
   const list = html(
     "ul",

@@ -7,9 +7,10 @@ import { button } from "../../components/buttons.js";
 import { field, problemLine, select } from "../../components/fields.js";
 import { html, setText } from "../../dom.js";
 import { errorMessage } from "../../http.js";
+import { isPositionOrGame } from "../../pasting.js";
 import { importGames } from "../../study/requests.js";
 import { importedTree, lineEnd, pathTo } from "../../study/tree.js";
-import { RULE_NAMES } from "../../study/wording.js";
+import { RULE_NAMES, rulesNotes } from "../../study/wording.js";
 import { plural } from "../../words.js";
 
 /** The server's size limit for imports. A larger file is refused without being read. */
@@ -53,7 +54,7 @@ export class ImportCard {
       html(
         "div",
         { class: "buttons even" },
-        button("Load", () => this.#importText(this.#text.value)),
+        button("Load", () => this.importText(this.#text.value)),
         button("Open a file", () => this.#file.click()),
       ),
       this.#file,
@@ -88,12 +89,19 @@ export class ImportCard {
     this.#analysisBoard.statusBox.showError(title, error);
   }
 
-  /** @param {ClipboardEvent} event */
-  #paste({ target, clipboardData }) {
+  /**
+   * Loads what is pasted anywhere but in the card's own text box. In another field, such as the
+   * move field, only a position or a game is loaded.
+   * @param {ClipboardEvent} event
+   */
+  #paste(event) {
+    const { target, clipboardData } = event;
     const text = clipboardData?.getData("text");
-    if (text && !(target instanceof Element && target.matches("input, textarea"))) {
-      void this.#importText(text);
-    }
+    if (!text || target === this.#text) return;
+    const isField = target instanceof Element && target.matches("input, textarea");
+    if (isField && !isPositionOrGame(text)) return;
+    event.preventDefault();
+    void this.importText(text);
   }
 
   async #openFile() {
@@ -102,7 +110,7 @@ export class ImportCard {
     try {
       if (file.size > MAX_FILE_BYTES)
         throw new Error(`${file.name} is larger than 512 KiB. Split it.`);
-      await this.#importText(decodeFile(await file.arrayBuffer()));
+      await this.importText(decodeFile(await file.arrayBuffer()));
     } catch (error) {
       this.showError("Nothing was loaded", error);
     }
@@ -110,7 +118,7 @@ export class ImportCard {
   }
 
   /** @param {string} text */
-  async #importText(text) {
+  async importText(text) {
     this.#text.value = text;
     this.#source = { text, rules: this.#rules.value };
     this.#choice.hidden = true;
@@ -136,7 +144,7 @@ export class ImportCard {
         ? []
         : games.flatMap(({ error }) => (error ? [errorMessage(error)] : []));
       setText(this.#problem, "");
-      this.report(title, [...game.notes, ...unread]);
+      this.report(title, [...rulesNotes(tree), ...game.notes, ...unread]);
       if (games.length === 1) this.#analysisBoard.board.scrollIntoView({ block: "nearest" });
     } catch (error) {
       if (isWanted()) this.showError("Nothing was loaded", error);

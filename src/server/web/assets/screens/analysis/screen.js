@@ -16,8 +16,8 @@ import { AnalysisBoard } from "../../study/analysis-board.js";
 import { START_FEN, buildFragment, queryOf } from "../../study/pgn.js";
 import { hint } from "../../study/requests.js";
 import { allNodes, isMainLine, lineEnd, positionOf, treeOf } from "../../study/tree.js";
-import { isPlayable, playFromPositionButton } from "../../study/play-from-position.js";
-import { RULE_NAMES, defaultMessage } from "../../study/wording.js";
+import { playFromPositionButton, updatePlayButton } from "../../study/play-from-position.js";
+import { RULE_NAMES, defaultMessage, rulesNotes } from "../../study/wording.js";
 import { spokenMove } from "../../words.js";
 import { OpeningBookCard } from "./book.js";
 import { ExportCard } from "./exporter.js";
@@ -35,7 +35,9 @@ export async function show({ query, signal, mount }) {
   analysisBoard.load(tree, at || lineEnd(tree.root));
   const given = query.get("pgn") ?? query.get("fen") ?? "";
   if (error) importer.showError("The link could not be read", error, given);
-  else if (notes.length > 0) importer.report("Loaded, with repairs", notes);
+  else if (notes.length > 0)
+    importer.report("Loaded, with repairs", [...notes, ...rulesNotes(tree)]);
+  else if (!at && rulesNotes(tree).length > 0) importer.report("Loaded the game", rulesNotes(tree));
 }
 
 /**
@@ -59,8 +61,9 @@ async function initialTree(query, rules, signal) {
 class AnalysisScreen {
   element;
   analysisBoard;
+  /** @type {ImportCard} */
   importer;
-  #exporter = new ExportCard();
+  #exporter = new ExportCard((text) => this.importer.importText(text));
   #engine;
   #book;
   #heading = html("h2", {}, "Analysis board");
@@ -70,7 +73,11 @@ class AnalysisScreen {
    */
   #hintedMove = null;
   #hint = button("Hint", () => this.#giveHint(), { icon: "bulb" });
-  #undo = button("Undo", () => this.analysisBoard.undo(), { icon: "undo", iconOnly: true });
+  #undo = button("Undo", () => this.analysisBoard.undo(), {
+    icon: "undo",
+    iconOnly: true,
+    repeats: true,
+  });
   #prune = button("Delete from here", () => this.analysisBoard.prune(), {
     icon: "bin",
     iconOnly: true,
@@ -99,6 +106,7 @@ class AnalysisScreen {
         ],
       }),
       onPositionShown: (/** @type {TreeNode} */ node) => this.#onPositionShown(node),
+      load: (/** @type {string} */ text) => this.importer.importText(text),
       onFlip: () => this.#onPositionShown(this.analysisBoard.node),
     };
     const analysisBoard = new AnalysisBoard(tree, hooks, signal);
@@ -174,7 +182,7 @@ class AnalysisScreen {
     setAvailable(this.#prune, node.parent !== null);
     setAvailable(this.#promote, !isMainLine(node));
     setAvailable(this.#hint, !node.view?.outcome);
-    setAvailable(this.#playBot, isPlayable(node));
+    updatePlayButton(this.#playBot, node, this.analysisBoard.statusBox);
     setAvailable(this.#review, tree.root.children.length > 0);
     const { fen, rules } = node;
     this.#editor.href = `#${buildFragment("editor", { fen, rules, color: this.#color })}`;

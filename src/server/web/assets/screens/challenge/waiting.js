@@ -9,10 +9,11 @@ import { button, linkButton, ignoreClicksBriefly } from "../../components/button
 import { Diagram } from "../../components/diagram.js";
 import { problemLine } from "../../components/fields.js";
 import { shareField } from "../../components/share-field.js";
+import { withRetries } from "../../connection.js";
 import { html, setText } from "../../dom.js";
 import { describeNewGameLimits } from "../../endings.js";
 import { PermanentHttpError, errorMessage } from "../../http.js";
-import { watchChallenges, watchLobby, watchAccount } from "../../live/live.js";
+import { watchChallenges, watchGame, watchLobby, watchAccount } from "../../live/live.js";
 import { navigate } from "../../router.js";
 import { ensureAccount, isNamed } from "../../session.js";
 import { playAlertSound } from "../../sound.js";
@@ -63,12 +64,18 @@ export function showChallenge(challenge, session, { query, signal, mount }) {
     await api.answerChallenge(id, "accept", requestedColor);
     if (!signal.aborted) navigate(id);
   };
-  const buttons = own
-    ? [button("Withdraw", reportingErrors(leave("cancel")))]
-    : [
-        button("Accept", reportingErrors(accept), { class: "primary" }),
-        destUser && button("Decline", reportingErrors(leave("decline"))),
-      ];
+  const ratedForGuest = terms.rated && !isNamed(session.user);
+  // A guest may accept a rated invitation, which then does not count, but not a rated seek.
+  const needsName = ratedForGuest && !destUser && !challenge.urlWhite;
+  const answers = [
+    button("Accept", reportingErrors(accept), { class: "primary" }),
+    destUser && button("Decline", reportingErrors(leave("decline"))),
+  ];
+  const withdraw = button("Withdraw", reportingErrors(leave("cancel")));
+  const buttons = own ? [withdraw] : needsName ? accountLinks(session, id) : answers;
+  const guestNote = needsName
+    ? "This game is rated, so only a player with a name can accept it."
+    : "A game with a guest is never rated.";
   const body = html(
     "div",
     { class: "column" },
@@ -77,7 +84,7 @@ export function showChallenge(challenge, session, { query, signal, mount }) {
       {},
       `${describeSettings(terms)}. ${side ? `You play ${capitalised(side)}` : "The site picks the colours"}.`,
     ),
-    terms.rated && !isNamed(session.user) && html("p", {}, "A game with a guest is never rated."),
+    ratedForGuest && html("p", {}, guestNote),
     initialFen && new Diagram(initialFen, side ?? "white"),
     own && !destUser && invitationLink(challenge),
     html("div", { class: "buttons even" }, ...buttons),
@@ -101,7 +108,7 @@ export function showChallenge(challenge, session, { query, signal, mount }) {
   );
   if (own) offerBot(challenge, session, body, problem, signal);
 
-  watchOutcome(id, signal, (title, text) => {
+  watchOutcome(challenge, signal, (title, text) => {
     if (leaving) return;
     const homeLink = linkButton("Go to the start", "#");
     setText(heading, title);
@@ -111,6 +118,17 @@ export function showChallenge(challenge, session, { query, signal, mount }) {
   });
 }
 
+/**
+ * Links to sign up and to sign in, which return to the challenge afterwards.
+ * @param {Session} session
+ * @param {string} id
+ */
+const accountLinks = ({ registration }, id) => [
+  registration === "open" &&
+    linkButton("Choose a name", `#signup?then=${id}`, { class: "primary" }),
+  linkButton("Sign in", `#signin?then=${id}`),
+];
+
 /** @type {(challenge: Challenge, own: boolean) => string} */
 function headline({ challenger, destUser }, own) {
   if (own) return `Waiting for ${destUser?.name ?? "an opponent"}`;
@@ -119,13 +137,14 @@ function headline({ challenger, destUser }, own) {
 }
 
 /**
- * Opens the game when it starts. Calls `closed` with the reason if the challenge is declined or
- * cancelled.
- * @param {string} id
+ * Opens the game when it starts, and rebuilds the screen if the first seat changes hands. Calls
+ * `closed` with the reason if the challenge is declined or cancelled.
+ * @param {Challenge} shown
  * @param {AbortSignal} signal
  * @param {(title: string, text: string) => void} closed
  */
-function watchOutcome(id, signal, closed) {
+function watchOutcome(shown, signal, closed) {
+  const { id } = shown;
   let wasOpen = false;
   let outcome = ["No longer on offer", "This offer is closed."];
   watchChallenges(signal, ({ type, challenge: { id: which, destUser, declineReason } }) => {
@@ -135,13 +154,34 @@ function watchOutcome(id, signal, closed) {
       destUser?.title === "BOT" ? (declineReason ?? "") : "There will be no game this time.",
     ];
   });
-  watchAccount(signal, (account) => {
-    if (account.games.some((game) => game.gameId === id)) {
-      playAlertSound();
-      return navigate(id);
+  const rebuild = () => navigate(location.hash.slice(1));
+  const openGame = () => {
+    playAlertSound();
+    navigate(id);
+  };
+  const recheck = async () => {
+    try {
+      const { challenger } = await withRetries(signal, () => api.challenge(id));
+      if (challenger?.id !== shown.challenger?.id) rebuild();
+    } catch {
+      if (!signal.aborted) closed(outcome[0], outcome[1]);
     }
+  };
+  // Somebody who is only looking at an invitation or a seek is not told of it in their account's
+  // events. Each new connection starts with `noGame` or `gameFull`, which covers a missed change.
+  /** @param {import("../../types.js").GameEvent} event */
+  const onEvent = (event) => {
+    if (event.type === "gameFull" || (event.type === "offerChanged" && event.started)) openGame();
+    else if (event.type === "offerChanged" || event.type === "noGame") void recheck();
+  };
+  if (!shown.destUser) watchGame(id, signal, onEvent, () => {});
+  watchAccount(signal, (account) => {
+    if (account.games.some((game) => game.gameId === id)) return openGame();
     const isOpen = [...account.in, ...account.out].some((challenge) => challenge.id === id);
-    if (wasOpen && !isOpen) closed(outcome[0], outcome[1]);
+    if (shown.destUser && !isOpen) {
+      if (wasOpen) closed(outcome[0], outcome[1]);
+      else void recheck();
+    }
     wasOpen = isOpen;
   });
 }

@@ -14,15 +14,15 @@ import { withRetries } from "../../connection.js";
 import { html } from "../../dom.js";
 import { outcomeMessage } from "../../endings.js";
 import { errorMessage } from "../../http.js";
+import { holdsFen, replaceWithPastedFen } from "../../pasting.js";
 import { placeholderView, fetchView } from "../../position-views.js";
 import { currentSession } from "../../session.js";
 import { fragmentSync } from "../../study/fragment.js";
 import { START_FEN, buildFragment } from "../../study/pgn.js";
-import { importGames } from "../../study/requests.js";
-import { isPlayable, playFromPositionButton } from "../../study/play-from-position.js";
+import { playFromPositionButton, updatePlayButton } from "../../study/play-from-position.js";
 import { RULE_NAMES } from "../../study/wording.js";
 import { opposite } from "../../words.js";
-import { NO_HISTORY, draftOf, fenOf, letterOf } from "./draft.js";
+import { NO_HISTORY, draftOf, fenOf, letterOf, withoutStaleEnPassant } from "./draft.js";
 import { PIECES, palette } from "./palette.js";
 
 const EMPTY_FEN = "8/8/8/8/8/8/8/8 w - - 0 1";
@@ -53,7 +53,7 @@ class PositionEditor {
   #analyse = linkButton("Analyse", "#analysis");
   #playBot;
   /** @type {DraftPosition} */
-  #draft = { placement: new Map(), turn: "w", castling: "", rest: NO_HISTORY };
+  #draft = { placement: new Map(), turn: "w", castling: "", ...NO_HISTORY };
   /**
    * The position as validated by the server. Null while it is unchecked or invalid.
    * @type {PositionView | null}
@@ -79,6 +79,8 @@ class PositionEditor {
     const position = () => ({ fen: this.#validated?.fen ?? "", rules: this.#rules.value });
     this.#playBot = playFromPositionButton("Play the bot", position, { bot, statusBox }, signal);
     this.#fen.addEventListener("input", () => this.setPosition(this.#fen.value));
+    replaceWithPastedFen(this.#fen);
+    addEventListener("paste", (event) => this.#paste(event), { signal });
     this.#rules.addEventListener("change", () => this.setPosition(this.#fen.value));
     for (const input of [this.#turn, ...this.#castling]) {
       input.addEventListener("change", () => this.#changed());
@@ -105,7 +107,7 @@ class PositionEditor {
         { class: "buttons even" },
         button("Start", () => this.setPosition(START_FEN), { icon: "reset" }),
         button("Clear", () => this.setPosition(EMPTY_FEN), { icon: "bin" }),
-        button("Flip", flip, { icon: "flip" }),
+        button("Flip", flip, { icon: "flip", repeats: true }),
       ),
     );
     this.element = boardLayout("editor", {
@@ -118,7 +120,7 @@ class PositionEditor {
   }
 
   /**
-   * Replaces the whole position with `text`, in any format that the server can import.
+   * Replaces the whole position with `text`, which may be a FEN, EPD, a FEN tag or a link.
    * @param {string} text
    */
   setPosition(text) {
@@ -133,6 +135,15 @@ class PositionEditor {
     setTimeout(() => this.#validate(text, signal), VALIDATE_DELAY_MS);
   }
 
+  /**
+   * Loads a FEN that is pasted outside the FEN box.
+   * @param {ClipboardEvent} event
+   */
+  #paste({ target, clipboardData }) {
+    const text = clipboardData?.getData("text") ?? "";
+    if (target !== this.#fen && holdsFen(text)) this.setPosition(text.trim());
+  }
+
   /** @param {string} fen */
   #loadDraft(fen) {
     this.#draft = draftOf(fen) ?? this.#draft;
@@ -144,7 +155,8 @@ class PositionEditor {
   #changed() {
     const castling = this.#castling.map((box) => (box.checked ? box.value : "")).join("");
     this.#selected = null;
-    this.setPosition(fenOf({ ...this.#draft, turn: this.#turn.value, castling, rest: NO_HISTORY }));
+    const edited = { ...this.#draft, turn: this.#turn.value, castling };
+    this.setPosition(fenOf(withoutStaleEnPassant(edited)));
   }
 
   /**
@@ -154,10 +166,8 @@ class PositionEditor {
   async #validate(text, signal) {
     const rules = this.#rules.value;
     try {
-      const { nodes, notes } = (
-        await withRetries(signal, () => importGames(text.trim() || EMPTY_FEN, rules))
-      ).game;
-      const view = await withRetries(signal, () => fetchView(nodes[0].fen, rules));
+      const view = await withRetries(signal, () => fetchView(text.trim() || EMPTY_FEN, rules));
+      const { notes = [] } = view;
       if (!draftOf(text)) this.#loadDraft(view.fen);
       this.#setValidated(view);
       const [title, advice] = [
@@ -187,7 +197,7 @@ class PositionEditor {
     this.#validated = view;
     this.#analyse.href = `#${this.#address("analysis", view?.fen ?? this.#fen.value)}`;
     setAvailable(this.#analyse, view !== null);
-    setAvailable(this.#playBot, view !== null && isPlayable({ rules: this.#rules.value, view }));
+    updatePlayButton(this.#playBot, view && { rules: this.#rules.value, view }, this.#statusBox);
     this.#select(this.#selected);
   }
 

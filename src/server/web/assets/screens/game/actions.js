@@ -11,7 +11,7 @@ import { RowSwitcher } from "../../components/row-switcher.js";
 import { html, setText } from "../../dom.js";
 import { isRunning } from "../../endings.js";
 import { HttpError } from "../../http.js";
-import { opposite } from "../../words.js";
+import { opposite, plural } from "../../words.js";
 import { hasBegun } from "./status.js";
 
 /**
@@ -31,9 +31,7 @@ export class GameActions {
   rowSwitcher;
   #buttons = {
     hint: button("Hint", () => this.#unlessRated(this.#hint), { icon: "bulb" }),
-    takeback: button("Takeback", () => this.#unlessRated(() => this.#send("takeback/yes")), {
-      icon: "undo",
-    }),
+    takeback: button("Takeback", () => this.#askTakeback(), { icon: "undo" }),
     draw: button("Draw", () => this.#send("draw/yes"), { icon: "equal" }),
     resign: button("Resign", () => this.#resign(), { icon: "flag" }),
   };
@@ -168,6 +166,16 @@ export class GameActions {
     const yes = answer("Accept", `${offer}/yes`);
     const no = answer("Decline", `${offer}/no`);
     return { text: offer === "draw" ? "Agree to a draw?" : "Allow a takeback?", yes, no };
+  }
+
+  #askTakeback() {
+    if (!this.#snapshot) return;
+    const { botLimits, trap, name } = this.#snapshot;
+    if (!botLimits || trap.takebacks[this.#me] < botLimits.takebacks)
+      return this.#unlessRated(() => this.#send("takeback/yes"));
+    const allowed = botLimits.takebacks > 0 ? plural(botLimits.takebacks, "takeback") : "none";
+    const text = `${name(opposite(this.#me))} allows ${allowed} in a game.`;
+    this.#statusBox.showNotice({ tone: "problem", title: "No takebacks left", text });
   }
 
   #resign() {

@@ -28,11 +28,13 @@ export function playersChat(full, me, againstBot) {
     againstBot ? "Say something, or !help" : "Say something",
     say,
   );
-  const { name } = full[opposite(me)];
+  const opponent = full[opposite(me)];
   const offerMuting = async () => {
     const { muted } = await api.relations();
     chat.head.append(
-      relationButton("mute", name, muted.includes(name), (text) => chat.addSystemLine(text)),
+      relationButton("mute", opponent, muted.includes(opponent.name), (text) =>
+        chat.addSystemLine(text),
+      ),
     );
   };
   // Ignore a failure: the opponent's profile has the same mute button.

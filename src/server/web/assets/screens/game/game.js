@@ -47,6 +47,7 @@ export class GameView {
   #board = new Board(this.#statusBox, { move: (move) => this.#send(move) });
   #full;
   #againstBot;
+  #botLimits;
   #history;
   #moveSender;
   #playerBars;
@@ -72,6 +73,7 @@ export class GameView {
     this.#signal = signal;
     this.#review = linkButton("Review", `#review/${full.id}`);
     this.#againstBot = me !== null && full[opposite(me)].name === bot.name;
+    this.#botLimits = this.#againstBot ? bot.limits : null;
     this.#history = new PositionHistory(full.trapRules);
     this.#playerBars = new PlayerBars(full, bot);
     const rejected = (/** @type {unknown} */ error) => {
@@ -149,6 +151,7 @@ export class GameView {
       me,
       name: (color) => (color === me ? "You" : this.#full[color].name),
       againstBot: this.#againstBot,
+      botLimits: this.#botLimits,
       opponentGone: this.#snapshot?.opponentGone ?? false,
     };
     this.#playerBars.update(snapshot);

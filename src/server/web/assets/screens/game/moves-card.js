@@ -11,7 +11,7 @@ import { moveForm } from "../../components/line-form.js";
 import { MoveList } from "../../components/move-list.js";
 import { MoveStepper } from "../../components/stepper.js";
 import { html, setText } from "../../dom.js";
-import { isRunning, describeLimits } from "../../endings.js";
+import { isRunning, describeLimits, withBotLimits } from "../../endings.js";
 import { describeSettings, opposite } from "../../words.js";
 import { hasBegun } from "./status.js";
 
@@ -38,7 +38,9 @@ export class MovesCard {
       download(`game/export/${full.id}`, `${full.id}.pgn`).catch((error) =>
         statusBox.showError("The game was not downloaded", error),
       );
-    this.#stepper.prepend(button("Flip the board", flip, { icon: "flip", iconOnly: true }));
+    this.#stepper.prepend(
+      button("Flip the board", flip, { icon: "flip", iconOnly: true, repeats: true }),
+    );
     this.#stepper.append(button("Download PGN", save, { icon: "save", iconOnly: true }));
     const head = html("div", { class: "card-head" }, this.#heading);
     this.element = html(
@@ -62,8 +64,10 @@ export class MovesCard {
     setText(this.#heading, `${who} · ${describeSettings({ ...full, rated: trap.rated })}`);
     const { absence, move } = trap.limits;
     const [later, first] = hasBegun(snapshot) ? [move, null] : [null, move];
+    const site = { firstMove: first, move: later, absence: me && absence[me] };
+    const limits = withBotLimits(site, snapshot.botLimits, full);
     const playing = me !== null && isRunning(state.status);
-    setText(this.#limits, playing ? describeLimits(absence[me], later, first) : "");
+    setText(this.#limits, playing ? describeLimits(limits) : "");
     if (this.#moveForm) this.#moveForm.inert = !playing;
   }
 

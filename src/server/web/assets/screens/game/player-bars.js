@@ -30,9 +30,9 @@ export class PlayerBars {
     this.#full = full;
     this.#bot = bot;
     this.#bars = /** @type {Color[]} */ (["white", "black"]).map((color) => {
-      const { name } = full[color];
+      const { id, name } = full[color];
       const hasProfile = name !== bot.name && !isDeleted(full[color]);
-      const link = hasProfile && html("a", { href: `#user/${encodeURIComponent(name)}` }, name);
+      const link = hasProfile && html("a", { href: `#user/${encodeURIComponent(id)}` }, name);
       return new PlayerBar(color, color === full.you ? "You" : link || name);
     });
   }

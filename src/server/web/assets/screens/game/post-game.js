@@ -1,11 +1,12 @@
 // The buttons under a finished game: Rematch and New game.
 
 /** @import { StatusBox } from "../../components/status-box.js" */
-/** @import { Challenge, GameFull, GameExtras, ChallengeParams } from "../../types.js" */
+/** @import { Challenge, GameFull, GameExtras, ChallengeParams, Player } from "../../types.js" */
 import * as api from "../../api.js";
 import { playButton } from "../../play-bot.js";
 import { button, linkButton, setLabel } from "../../components/buttons.js";
 import { html } from "../../dom.js";
+import { PermanentHttpError, call } from "../../http.js";
 import { watchAccount } from "../../live/live.js";
 import { navigate } from "../../router.js";
 import { opposite } from "../../words.js";
@@ -29,24 +30,26 @@ export function postGameRow(full, latest, againstBot, statusBox, signal) {
   };
   const report = (/** @type {string} */ problem) =>
     problem ? statusBox.showError("No rematch yet", problem) : statusBox.clearNotice();
+  const wasRemoved = () => latest().ending?.reason === "removed";
   const rematch =
     you &&
     !isDeleted(full[opposite(you)]) &&
     (againstBot
       ? playButton("Rematch", terms, report, signal)
-      : rematchButton(full[opposite(you)].name, terms, statusBox, signal));
+      : rematchButton(full[opposite(you)], terms, wasRemoved, statusBox, signal));
   return html("div", { class: "buttons even" }, rematch, linkButton("New game", "#"));
 }
 
 /**
  * The Rematch button for a human opponent: it offers a rematch, withdraws the offer, or accepts the
  * opponent's. Leaving the screen also withdraws the offer.
- * @param {string} opponent
+ * @param {Player} opponent
  * @param {() => ChallengeParams} terms
+ * @param {() => boolean} wasRemoved Whether the game ended because an account was closed.
  * @param {StatusBox} statusBox
  * @param {AbortSignal} signal
  */
-function rematchButton(opponent, terms, statusBox, signal) {
+function rematchButton(opponent, terms, wasRemoved, statusBox, signal) {
   /** @type {Challenge | undefined} */
   let offer;
   /**
@@ -58,19 +61,22 @@ function rematchButton(opponent, terms, statusBox, signal) {
   const press = async () => {
     withdrawing = offer?.direction === "out";
     if (offer) return api.answerChallenge(offer.id, withdrawing ? "cancel" : "accept");
-    const made = await api.createChallenge(api.challengePath(opponent), terms());
+    // The opponent may have been renamed since the game, but an id never changes.
+    const made = await api.createChallenge(api.challengePath(opponent.id), terms());
     ids.add(made.id);
     if (made.status === "accepted" && !signal.aborted) navigate(made.id);
   };
-  const control = button(
-    "Rematch",
-    () => press().catch((error) => statusBox.showError("No rematch yet", error)),
-    { class: "primary" },
-  );
+  const fail = async (/** @type {unknown} */ error) => {
+    if (!(await isClosed(opponent))) return statusBox.showError("No rematch yet", error);
+    control.hidden = true;
+    statusBox.showError("No rematch", "Your opponent's account is closed.");
+  };
+  const control = button("Rematch", () => press().catch(fail), { class: "primary" });
   const notify = (/** @type {string} */ title, /** @type {string} */ text) =>
     statusBox.showNotice({ tone: "turn", title, text });
 
   watchAccount(signal, (account) => {
+    if (wasRemoved()) control.hidden = true;
     const before = offer;
     offer = [...account.in, ...account.out].find(
       ({ rematchOf }) => rematchOf === terms().rematchOf,
@@ -84,8 +90,9 @@ function rematchButton(opponent, terms, statusBox, signal) {
       !offer ? "Rematch" : offer.direction === "out" ? "Withdraw" : "Accept rematch",
     );
     if (offer?.direction === "in")
-      notify(`${opponent} offers a rematch`, "You would swap colours.");
-    else if (offer) notify("You offered a rematch", `Waiting for ${opponent} to answer.`);
+      notify(`${offer.challenger?.name} offers a rematch`, "You would swap colours.");
+    else if (offer)
+      notify("You offered a rematch", `Waiting for ${offer.destUser?.name} to answer.`);
     else if (withdrawing) statusBox.clearNotice();
     else notify("No rematch", "The offer is no longer open.");
   });
@@ -95,3 +102,13 @@ function rematchButton(opponent, terms, statusBox, signal) {
   });
   return control;
 }
+
+/**
+ * Whether the player's account is known to be banned or deleted.
+ * @type {(player: Player) => Promise<boolean>}
+ */
+const isClosed = ({ id }) =>
+  call("GET", `api/user/${encodeURIComponent(id)}`).then(
+    (user) => /** @type {{ disabled?: boolean }} */ (user).disabled === true,
+    (error) => error instanceof PermanentHttpError && error.status === 404,
+  );

@@ -1,6 +1,6 @@
 // The status messages of a game: whose move it is, or how it ended.
 
-/** @import { Color, StatusMessage, GameExtras, GameStateFields, PositionView } from "../../types.js" */
+/** @import { BotLimits, Color, StatusMessage, GameExtras, GameStateFields, PositionView } from "../../types.js" */
 import { capturableSquares } from "../../components/board/marks.js";
 import { moveNumberOf, placementOf, turnOf } from "../../squares.js";
 import { describeEnding, isAborted, isRunning } from "../../endings.js";
@@ -15,6 +15,7 @@ import { joinWithOr, capitalised, opposite, spokenMove } from "../../words.js";
  * @property {Color | null} me The visitor's colour, or null for a spectator.
  * @property {(color: Color) => string} name Gives a player's name, or "You" for the visitor.
  * @property {boolean} againstBot
+ * @property {BotLimits | null} botLimits Null unless the visitor is playing the bot.
  * @property {boolean} opponentGone
  */
 

@@ -30,7 +30,10 @@ export class DemoBoard {
       void this.#play([...this.#moves, san]);
     },
   });
-  #undo = button("Undo", () => this.#play(this.#moves.slice(0, -1)), { icon: "undo" });
+  #undo = button("Undo", () => this.#play(this.#moves.slice(0, -1)), {
+    icon: "undo",
+    repeats: true,
+  });
   #reset = button("Reset", () => this.#play([]), { icon: "reset" });
   #example = button("Example", () => this.#play(EXAMPLE), { icon: "bulb" });
   actions = html("div", { class: "buttons" }, this.#undo, this.#reset, this.#example);

@@ -1,8 +1,9 @@
 // The home screen: the form that starts a game, beside a board on which to try the rule.
 
 /** @import { ScreenContext } from "../../router.js" */
+/** @import { GameSummary } from "../../types.js" */
 import * as api from "../../api.js";
-import { linkButton } from "../../components/buttons.js";
+import { linkButton, setLabel } from "../../components/buttons.js";
 import { GameList } from "../../components/game-list.js";
 import { Lobby } from "../../components/lobby.js";
 import { RuleCard } from "../../components/rule-card.js";
@@ -23,7 +24,7 @@ export async function show({ query, signal, mount }) {
   const latest = session.user
     ? await withRetries(signal, () => api.games(GAMES_PER_PAGE))
     : { games: [], more: false };
-  const running = latest.games.find((game) => isRunning(game.status));
+  const resume = resumeLink();
 
   const demo = new DemoBoard(signal);
   const rule = new RuleCard(session.rules);
@@ -36,10 +37,15 @@ export async function show({ query, signal, mount }) {
     "div",
     { class: "column" },
     isNew && invitation(),
-    running && linkButton("Back to your game in progress", `#${running.id}`, { class: "notable" }),
+    resume.element,
     setupForm(session, query, preview, signal),
   );
-  const games = new GameList(latest, (before) => api.games(GAMES_PER_PAGE, before), true);
+  const showGames = (/** @type {GameSummary[]} */ listed) => {
+    resume.update(listed);
+    history.hidden = listed.length === 0;
+  };
+  const source = { own: true, pageSize: GAMES_PER_PAGE, onRefresh: showGames };
+  const games = new GameList(latest, source, signal);
   const account = html(
     "a",
     { href: "#account" },
@@ -47,6 +53,7 @@ export async function show({ query, signal, mount }) {
   );
   const title = html("div", { class: "title-row" }, html("h3", {}, "Your games"), account);
   const history = html("section", { class: "card padded" }, title, games);
+  showGames(latest.games);
   const { board, statusBox, actions } = demo;
   const bottom = html("div", { class: "column" }, statusBox, actions);
   const panel = [new Lobby("h3", 4, signal)];
@@ -56,9 +63,28 @@ export async function show({ query, signal, mount }) {
       board,
       bottom,
       panel,
-      aside: [rule, latest.games.length > 0 && history],
+      aside: [rule, history],
     }),
   );
+}
+
+/**
+ * The link to the visitor's newest running game. When that game ends, the link stays with another
+ * label, so that the form below it does not move.
+ */
+function resumeLink() {
+  const label = "Back to your game in progress";
+  const element = linkButton(label, "#", { class: "notable" });
+  element.hidden = true;
+  const update = (/** @type {GameSummary[]} */ games) => {
+    const running = games.find((game) => isRunning(game.status));
+    if (running) {
+      element.href = `#${running.id}`;
+      element.hidden = false;
+    }
+    if (!element.hidden) setLabel(element, running ? label : "See how your game ended");
+  };
+  return { element, update };
 }
 
 const invitation = () =>

@@ -40,7 +40,8 @@ export async function show({ params, signal, mount }) {
 
   const setUp = () => {
     const text = "Drag a piece, or select it and then its target.";
-    statusBox.setStatus({ tone: "turn", title: "Your move, as White", text });
+    const title = start.check ? "You are in check" : "Your move, as White";
+    statusBox.setStatus({ tone: start.check ? "problem" : "turn", title, text });
     board.show(start, { player: "white" });
   };
   const succeed = (/** @type {string} */ explanation) => {

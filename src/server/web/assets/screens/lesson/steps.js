@@ -80,10 +80,15 @@ export const STEPS = [
     text: "Each centre pawn's only way out is to take the other. The side to move wins such a stand-off.",
     fen: "6k1/5ppp/8/3pp3/3PP3/8/5PPP/6K1 w - - 0 1",
     answer: "d4e5",
-    whyWrong: ({ san }) =>
-      san.includes("x")
-        ? null
-        : "It hands the move to Black. Then your centre pawns are the trapped ones, and Black takes first.",
+    whyWrong: ({ san }, { trapped }) => {
+      if (san.includes("x")) return null;
+      const victims = ["d4", "e4"].filter((square) => trapped.includes(square));
+      const which =
+        victims.length > 1
+          ? "centre pawns are the trapped ones"
+          : `pawn on ${victims[0]} is trapped`;
+      return `It hands the move to Black. Then your ${which}, and Black takes first.`;
+    },
     successTitle: "You took first",
     successText: "With Black to move, the locks would have been on your pawns.",
   },

@@ -45,13 +45,13 @@ export async function show({ params, signal, mount }) {
     throw unknown ? new PermanentHttpError(`Nobody here is called “${params.name}”.`, 404) : error;
   });
   const { username, perfs, count, ratings, yourScore } = profile;
-  const older = (/** @type {number | undefined} */ before) =>
-    api.games(GAMES_PER_PAGE, before, username);
-  const games = new GameList(
-    await withRetries(signal, () => older(undefined)),
-    older,
-    profile.id === session.user?.id,
-  );
+  const source = {
+    user: profile.id,
+    own: profile.id === session.user?.id,
+    pageSize: GAMES_PER_PAGE,
+  };
+  const first = await withRetries(signal, () => api.games(GAMES_PER_PAGE, undefined, profile.id));
+  const games = new GameList(first, source, signal);
 
   const rating = perfs.trap ? `${perfs.trap.rating}${perfs.trap.prov ? "?" : ""}` : "None yet";
   const figures = [
@@ -101,8 +101,8 @@ function actionButtons({ id, username, playing, disabled, muted, blocked }, { us
       !disabled &&
       linkButton("Challenge", isBot ? "#" : `#challenge?user=${username}`, { class: "primary" }),
     !own && playing && linkButton("Watch", new URL(playing).hash),
-    user && !own && !isBot && relationButton("mute", username, muted, report),
-    user && !own && !isBot && relationButton("block", username, blocked, report),
+    user && !own && !isBot && relationButton("mute", { id, name: username }, muted, report),
+    user && !own && !isBot && relationButton("block", { id, name: username }, blocked, report),
   ];
   return [html("div", { class: "buttons even" }, ...buttons), statusLine];
 }

@@ -14,7 +14,7 @@ import { AnalysisBoard } from "../../study/analysis-board.js";
 import { VariationRow } from "../../study/variation-row.js";
 import { buildFragment, queryOf } from "../../study/pgn.js";
 import { allNodes, pathTo } from "../../study/tree.js";
-import { isPlayable, playFromPositionButton } from "../../study/play-from-position.js";
+import { playFromPositionButton, updatePlayButton } from "../../study/play-from-position.js";
 import { ReviewResults } from "./results.js";
 import { WinChanceGraph } from "./graph.js";
 import { MistakeRetry } from "./retry.js";
@@ -26,6 +26,7 @@ import { summary } from "./summary.js";
  * @property {string} id The game's id, or empty for an imported game.
  * @property {Color | null} me The side whose mistakes the buttons step through, or null for both.
  * @property {BotInfo} bot
+ * @property {string[]} notes What the reader should know about how an imported game was read.
  * @property {URLSearchParams} query
  * @property {string[]} notes What the server left out of the game, such as the moves after a null move.
  * @property {() => Promise<void>} resume Requests the review again after a failure.
@@ -90,7 +91,7 @@ export class ReviewView {
     const address = () => buildFragment(path, { ...game, ply: this.#ply, color: this.#color });
     this.#syncFragment = fragmentSync(address, signal);
 
-    const position = () => ({ ...analysisBoard.node, color: this.#retry?.mistake.color });
+    const position = () => ({ ...analysisBoard.node, color: this.#sideToPlay });
     const site = { bot: options.bot, statusBox };
     this.#playBot = ["Play the bot", "Play the bot from here"].map((label) =>
       playFromPositionButton(label, position, site, signal),
@@ -133,6 +134,7 @@ export class ReviewView {
       "section",
       { class: "card" },
       html("div", { class: "card-head" }, title),
+      ...options.notes.map((note) => html("p", { class: "note" }, note)),
       this.#summary.element,
     );
     const back = options.id && linkButton("Back to the game", `#${options.id}`);
@@ -211,6 +213,15 @@ export class ReviewView {
     return this.#results.mistakes(this.#options.me);
   }
 
+  /**
+   * The visitor's side in a game against the bot: the side that they are retrying or played, or in
+   * somebody else's game the side whose mistake is shown. Undefined means the side to move.
+   */
+  get #sideToPlay() {
+    if (this.#retry) return this.#retry.mistake.color;
+    return this.#options.me ? this.#analysisBoard.board.bottom : this.#shownMistake?.color;
+  }
+
   get #color() {
     const { bottom } = this.#analysisBoard.board;
     return bottom !== (this.#options.me ?? "white") && bottom;
@@ -219,10 +230,10 @@ export class ReviewView {
   /** @param {TreeNode} node */
   #onPositionShown(node) {
     if (node !== this.#retry?.node) this.#retry = null;
-    const { tree, board } = this.#analysisBoard;
+    const { tree, board, statusBox } = this.#analysisBoard;
     const place = { at: `${allNodes(tree).indexOf(node)}`, color: board.bottom };
     this.#analyse.href = `#${buildFragment("analysis", { ...queryOf(tree), ...place })}`;
-    for (const control of this.#playBot) setAvailable(control, isPlayable(node));
+    for (const control of this.#playBot) updatePlayButton(control, node, statusBox);
     this.#engine.setPosition(this.#retry ? null : node);
     this.#syncFragment();
     this.#draw();

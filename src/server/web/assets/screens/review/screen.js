@@ -10,6 +10,7 @@ import { treeFromQuery } from "../../study/fragment.js";
 import { pgnOf } from "../../study/pgn.js";
 import { streamResults } from "../../study/requests.js";
 import { treeOf } from "../../study/tree.js";
+import { rulesNotes } from "../../study/wording.js";
 import { ReviewView } from "./review.js";
 
 /**
@@ -22,7 +23,9 @@ import { ReviewView } from "./review.js";
 export async function show({ params, query, signal, mount }) {
   const { user, bot, rules: usualRules } = await currentSession(signal);
   const { id } = params;
-  const pasted = id ? null : (await treeFromQuery(query, usualRules, signal)).tree;
+  const imported = id ? null : await treeFromQuery(query, usualRules, signal);
+  const pasted = imported?.tree;
+  const notes = imported ? [...rulesNotes(imported.tree), ...imported.notes] : [];
   const [path, body] = pasted
     ? ["api/trap/review", { moves: pgnOf(pasted) }]
     : [`api/trap/review/${encodeURIComponent(id)}`];
