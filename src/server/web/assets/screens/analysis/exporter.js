@@ -41,8 +41,9 @@ export class ExportCard {
    */
   show(tree, node, address) {
     this.#link.set(new URL(`#${address}`, location.href).href);
+    // The same position is shown again when its view arrives, which must not undo an edit.
+    if (node.fen !== this.#shownFen) this.#fen.set(node.fen);
     this.#shownFen = node.fen;
-    this.#fen.set(node.fen);
     this.#pgn.set(pgnOf(tree));
   }
 
