@@ -272,6 +272,19 @@ test("a hint is an arrow, which goes with the move", async (t) => {
   assert.deepEqual(await visitor.marks("hint"), []);
 });
 
+test("a hint that takes long is waited for, and not blamed on the connection", async (t) => {
+  const visitor = await visit(t, PHONE);
+  const { page } = visitor;
+  await visitor.startBotGame({ fen: "7k/R7/8/8/8/8/8/1R4K1 w - - 0 1" });
+  await page.clock.install();
+  await page.route("**/api/trap/hint", async (route) => {
+    await page.clock.fastForward(20_000);
+    await route.continue();
+  });
+  await visitor.pressEnter(visitor.button("Hint"));
+  await visitor.waitForStatus("Hint: rook to b8, checkmate");
+});
+
 test("a changed level reaches the bar, the PGN, the rematch and the list, and commands outlast the game", async (t) => {
   const visitor = await visit(t, PHONE);
   const { page } = visitor;

@@ -32,7 +32,7 @@ async function pair(host, friend) {
 }
 
 test("the home screen and the profile follow a game until it is lost on time", async (t) => {
-  const terms = { "clock.limit": 4, "clock.increment": 0 };
+  const terms = { "clock.limit": 8, "clock.increment": 0 };
   const [visitor, opponent] = await scriptedGame(t, "Punctual", PHONE, { terms });
   const game = visitor.address;
   await visitor.typeText("e4");

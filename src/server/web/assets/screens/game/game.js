@@ -237,7 +237,7 @@ export class GameView {
     if (this.#viewedPly !== null) this.#goToPly(this.#history.length);
     const fenToMove = () =>
       (this.#viewedPly === null && !this.#moveSender.move && this.#snapshot?.view.fen) || null;
-    return giveHint(this.#full.id, this.#board, this.#statusBox, fenToMove);
+    return giveHint(this.#full.id, this.#board, this.#statusBox, fenToMove, this.#signal);
   }
 
   /** @param {Color} bottom */
