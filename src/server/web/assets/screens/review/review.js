@@ -26,7 +26,7 @@ import { summary } from "./summary.js";
  * @property {string} id The game's id, or empty for an imported game.
  * @property {Color | null} me The side whose mistakes the buttons step through, or null for both.
  * @property {BotInfo} bot
- * @property {string[]} notes What the reader should know about how an imported game was read.
+ * @property {string[]} importNotes What the reader should know about how an imported game was read.
  * @property {URLSearchParams} query
  * @property {string[]} notes What the server left out of the game, such as the moves after a null move.
  * @property {() => Promise<void>} resume Requests the review again after a failure.
@@ -134,7 +134,9 @@ export class ReviewView {
       "section",
       { class: "card" },
       html("div", { class: "card-head" }, title),
-      ...options.notes.map((note) => html("p", { class: "note" }, note)),
+      ...options.importNotes
+        .filter((note) => !options.notes.includes(note))
+        .map((note) => html("p", { class: "note" }, note)),
       this.#summary.element,
     );
     const back = options.id && linkButton("Back to the game", `#${options.id}`);

@@ -25,7 +25,7 @@ export async function show({ params, query, signal, mount }) {
   const { id } = params;
   const imported = id ? null : await treeFromQuery(query, usualRules, signal);
   const pasted = imported?.tree;
-  const notes = imported ? [...rulesNotes(imported.tree), ...imported.notes] : [];
+  const importNotes = imported ? [...rulesNotes(imported.tree), ...imported.notes] : [];
   const [path, body] = pasted
     ? ["api/trap/review", { moves: pgnOf(pasted) }]
     : [`api/trap/review/${encodeURIComponent(id)}`];
@@ -40,7 +40,8 @@ export async function show({ params, query, signal, mount }) {
     const tree = pasted ?? treeOf(fen, rules, moves, tags);
     const seat = user?.name === white ? "white" : user?.name === black ? "black" : null;
     const me = id ? seat : null;
-    const opened = new ReviewView(tree, { id, me, bot, query, notes, resume }, signal);
+    const options = { id, me, bot, query, notes, importNotes, resume };
+    const opened = new ReviewView(tree, options, signal);
     mount(opened.element);
     opened.start();
     return opened;
