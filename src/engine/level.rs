@@ -12,7 +12,8 @@ const ELO: [i32; 20] = [
 
 /// A difficulty from 1, barely above random, to 20, the full engine on the clock.
 ///
-/// It parses from a number or from one of [`Level::NAMES`], and displays as its number.
+/// It parses from a number or from one of [`Level::NAMES`], and displays as its number. `easy`, `medium` and
+/// `hard` are other names for `novice`, `club` and `master`.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Level(u8);
 
@@ -31,6 +32,8 @@ impl Level {
         ("master", Self(17)),
         ("max", Self(20)),
     ];
+    /// Names that are read, but never displayed.
+    const ALIASES: [(&'static str, Self); 3] = [("easy", Self(4)), ("medium", Self(11)), ("hard", Self(17))];
 
     /// The level with this number, if there is one.
     pub const fn new(number: u8) -> Option<Self> {
@@ -67,15 +70,25 @@ impl fmt::Display for Level {
 
 /// The error for text that is not a level's number or name.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
-#[error("{0:?} is not a level: use 1 to 20, or beginner, novice, casual, club, expert, master or max")]
+#[error(
+    "{0:?} is not a level{reason}: use 1 to 20, easy, medium or hard, or beginner, novice, casual, club, expert, \
+     master or max",
+    reason = if looks_like_a_rating(.0) { " (levels are not ratings, and none has a human rating)" } else { "" }
+)]
 pub struct ParseLevelError(String);
+
+/// Whether the text has a number of three or four digits, as `1500` and `800 Elo` do.
+fn looks_like_a_rating(text: &str) -> bool {
+    text.split(|c: char| !c.is_ascii_digit()).any(|digits| matches!(digits.len(), 3 | 4))
+}
 
 impl FromStr for Level {
     type Err = ParseLevelError;
 
     fn from_str(text: &str) -> Result<Self, Self::Err> {
         let text = text.trim();
-        let named = Self::NAMES.into_iter().find(|(name, _)| text.eq_ignore_ascii_case(name));
+        let named =
+            Self::NAMES.into_iter().chain(Self::ALIASES).find(|(name, _)| text.eq_ignore_ascii_case(name));
         named
             .map(|(_, level)| level)
             .or_else(|| text.parse().ok().and_then(Self::new))

@@ -140,3 +140,15 @@ fn caution_passes_up_a_mate_that_starts_by_hanging_a_piece_but_not_a_mate_in_one
         assert_eq!(choices(&in_one, level, 2, true), ["Nd6#", "Nd6#"]);
     }
 }
+
+#[test]
+fn easy_medium_and_hard_are_other_names_and_a_rating_is_explained() {
+    for (alias, name) in [("easy", "novice"), (" Medium ", "club"), ("HARD", "master")] {
+        assert_eq!(alias.parse::<Level>().unwrap().name(), Some(name));
+    }
+    for (text, is_rating) in [("1500", true), ("800 Elo", true), ("21", false), ("tough", false)] {
+        let error = text.parse::<Level>().unwrap_err().to_string();
+        assert_eq!(error.contains("levels are not ratings"), is_rating, "{error}");
+        assert!(error.contains("1 to 20, easy, medium or hard"), "{error}");
+    }
+}

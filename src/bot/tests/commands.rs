@@ -50,10 +50,11 @@ fn trapped_lists_both_sides() {
 #[test]
 fn the_level_changes_within_the_operators_limits_and_survives_a_restart() {
     let mut scenario = Scenario::greeted(|settings| settings.challenges.max_level = level(12));
-    for refused in ["!level", "!level 13", "!level 0", "!level 99999999999", "!level hard"] {
+    for refused in ["!level", "!level 13", "!level 0", "!level 99999999999", "!level hard", "!level tough"] {
         let reply = scenario.ask(refused);
         assert!(reply.contains("level 7 of 20") && reply.contains("from 1 to 12"), "{reply}");
     }
+    assert!(scenario.ask("!level easy").contains("level 4"));
     assert!(scenario.ask("!level club").contains("level 11"));
     scenario.reboot();
     scenario.play("e4");

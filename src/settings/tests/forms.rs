@@ -71,6 +71,7 @@ fn how_keys_and_values_are_spelled_does_not_matter() {
     let spellings = [
         ("difficulty", "Difficulty"),
         ("\"club\"", "\" CLUB \""),
+        ("\"club\"", "\"medium\""),
         ("\"club\"", "11"),
         ("\"club\"", "\"11\""),
         ("\"original\"", "'Original'"),

@@ -19,6 +19,8 @@ fn a_mistake_is_named_with_its_remedy() {
         ("[engine]\nponder = 7", "`engine.ponder`: expected true or false, found `7`"),
         ("engine = 2", "`engine`: expected a table with the keys threads"),
         ("difficulty = 21", "adaptive"),
+        ("difficulty = 1500", "levels are not ratings"),
+        ("challenges.max_level = \"1800 elo\"", "levels are not ratings"),
         ("difficulty = 2.5", "`difficulty`"),
         ("[challenges]\nmax_games = 0", "`challenges.max_games`: must be from 1 to"),
         ("[serve.limits]\ngames_per_guest = -1", "`serve.limits.games_per_guest`: expected a whole number"),
@@ -40,7 +42,7 @@ fn a_mistake_is_named_with_its_remedy() {
 fn a_mistake_in_a_variable_names_the_variable() {
     let error_text =
         |name, value| FakeMachine::with_config("difficulty = 3").variable(name, value).error_text();
-    assert!(error_text("TRAPCHESS_DIFFICULTY", "hard").starts_with("TRAPCHESS_DIFFICULTY: `difficulty`: "));
+    assert!(error_text("TRAPCHESS_DIFFICULTY", "tough").starts_with("TRAPCHESS_DIFFICULTY: `difficulty`: "));
     assert!(
         error_text("TRAPCHESS_CHALLENGES__MAX_GAMES", "0").starts_with("TRAPCHESS_CHALLENGES__MAX_GAMES: ")
     );
