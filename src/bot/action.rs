@@ -36,6 +36,8 @@ pub enum Action {
     Save(Box<Record>),
     /// Replaces the stored lobby state, which the next run will [restore](super::Bot::restore).
     SaveLobby(Box<LobbyState>),
+    /// Adds a declined challenge to the stored counts. `cause` names the setting or state, and never a player.
+    CountDecline { reason: DeclineReason, cause: String },
     /// The reply to the [operator's command](super::Event::Control) with this number. Each gets exactly one.
     Answer(u64, Answer),
     /// Something to count or measure.

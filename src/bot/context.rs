@@ -20,6 +20,8 @@ pub(super) struct Context {
     pub rate_limiter: RateLimiter,
     /// The network lag measured over all games. A new game starts from this estimate.
     pub lag: Lag,
+    /// Whether any move has been timed. Until then, `lag` is a guess.
+    pub is_lag_measured: bool,
     /// The account's own preference is known to forbid takebacks.
     pub takebacks_off: bool,
     /// The account's preference is known to forbid takebacks in rated games only.
@@ -43,6 +45,7 @@ impl Context {
             outbox: Outbox::new(random.u64(..)),
             rate_limiter: RateLimiter::default(),
             lag: Lag::default(),
+            is_lag_measured: false,
             takebacks_off: false,
             rated_takebacks_off: false,
             may_have_rival: false,

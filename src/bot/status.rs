@@ -28,8 +28,8 @@ pub struct Status {
     pub games: usize,
     /// Challenges waiting for a slot.
     pub queued: usize,
-    /// The usual time from sending a move to seeing it on the stream.
-    pub lag: Duration,
+    /// The usual time from sending a move to seeing it on the stream. `None` until a move has been timed.
+    pub lag: Option<Duration>,
 }
 
 /// The status of one running game.

@@ -43,7 +43,7 @@ enum ControlCommand {
         #[arg(value_parser = selection::parse_game_id)]
         game: GameId,
     },
-    /// Apply the config file to new games, as SIGHUP does, and fail if it is broken
+    /// Apply the config file to new games, as SIGHUP does, and say what has changed; fail if it is broken
     Reload,
 }
 

@@ -8,7 +8,7 @@ use anyhow::{anyhow, bail, ensure};
 
 use crate::control::{self, Answer, Identity, Request};
 use crate::daemon::Snapshot;
-use crate::settings::{EssentialSettings, Settings};
+use crate::settings::{EssentialSettings, Listing, Settings};
 
 /// A client for the control socket of one running `run` or `serve` process.
 pub(super) struct DaemonClient {
@@ -37,34 +37,55 @@ impl DaemonClient {
     /// Finds the running daemons that use this configuration. Fails if there are none.
     pub(super) fn find(essentials: &EssentialSettings) -> anyhow::Result<Vec<Self>> {
         let folder = essentials.state_dir.display();
-        let file = essentials.file.as_ref().and_then(|file| file.canonicalize().ok());
-        let (own, others): (Vec<Self>, Vec<Self>) = Self::find_all_in(&essentials.state_dir)?
-            .into_iter()
-            .partition(|client| client.identity.config == file);
+        let (own, others) = Self::partition(essentials, false)?;
         if !own.is_empty() {
             return Ok(own);
         }
-        match &others[..] {
-            [] => bail!("no daemon answers in {folder}; start it with `trapchess run`, or see its log"),
-            // Accept the only daemon even though its config file differs, unless both sides have a config
-            // file and use the default state directory. Unrelated configs can share that directory.
-            [only] if essentials.has_custom_state_dir || file.is_none() || only.identity.config.is_none() => {
-                Ok(others)
-            }
-            _ => {
-                let files = others
-                    .iter()
-                    .filter_map(|other| Some(other.identity.config.as_ref()?.display().to_string()));
-                let files = files.collect::<Vec<_>>().join(" or ");
-                bail!("no daemon in {folder} runs with this configuration; use --config with {files}")
-            }
-        }
+        ensure!(
+            !others.is_empty(),
+            "no daemon answers in {folder}; start it with `trapchess run`, or see its log"
+        );
+        let files =
+            others.iter().filter_map(|other| Some(other.identity.config.as_ref()?.display().to_string()));
+        let files = files.collect::<Vec<_>>().join(" or ");
+        bail!("no daemon in {folder} runs with this configuration; use --config with {files}")
     }
 
-    /// Finds the one bot that uses this configuration. If both `run` and `serve` are running, `run` is
-    /// preferred.
+    /// Divides the daemons in the state directory into those that use this configuration and the others. With
+    /// `same_file_only`, a daemon with another config file is never taken for this configuration's.
+    fn partition(
+        essentials: &EssentialSettings,
+        same_file_only: bool,
+    ) -> anyhow::Result<(Vec<Self>, Vec<Self>)> {
+        let file = essentials.file.as_ref().and_then(|file| file.canonicalize().ok());
+        let all = Self::find_all_in(&essentials.state_dir)?;
+        // Accept the only daemon even though its config file differs, unless both sides have a config file and
+        // use the default state directory. Unrelated configs can share that directory.
+        if let [only] = &all[..]
+            && !same_file_only
+            && (essentials.has_custom_state_dir || file.is_none() || only.identity.config.is_none())
+        {
+            return Ok((all, Vec::new()));
+        }
+        Ok(all.into_iter().partition(|client| client.identity.config == file))
+    }
+
+    /// Finds the one bot that uses this configuration.
     pub(super) fn find_bot(essentials: &EssentialSettings) -> anyhow::Result<Self> {
-        let mut all = Self::find(essentials)?;
+        Self::choose_bot(Self::find(essentials)?)
+    }
+
+    /// Like [`Self::find_bot`], but finding none is no error. See [`Self::partition`] for `same_file_only`.
+    pub(super) fn find_bot_if_running(
+        essentials: &EssentialSettings,
+        same_file_only: bool,
+    ) -> anyhow::Result<Option<Self>> {
+        let (own, _) = Self::partition(essentials, same_file_only)?;
+        if own.is_empty() { Ok(None) } else { Self::choose_bot(own).map(Some) }
+    }
+
+    /// If both `run` and `serve` are running, `run` is preferred.
+    fn choose_bot(mut all: Vec<Self>) -> anyhow::Result<Self> {
         let rank = |client: &Self| (client.identity.has_bot, !client.identity.serves);
         let best = all.iter().map(rank).max();
         all.retain(|client| Some(rank(client)) == best);
@@ -98,6 +119,13 @@ impl DaemonClient {
         match self.ask(&Request::Status)? {
             Answer::Status(snapshot) => Ok(serde_json::from_value(snapshot)?),
             _ => bail!("the daemon's answer is not its status"),
+        }
+    }
+
+    pub(super) fn settings(&self) -> anyhow::Result<Listing> {
+        match self.ask(&Request::Config)? {
+            Answer::Config(listing) => Ok(serde_json::from_value(listing)?),
+            _ => bail!("the daemon's answer is not its settings"),
         }
     }
 

@@ -5,6 +5,7 @@ use tracing::warn;
 
 use crate::bot::settings::Challenges;
 use crate::daemon::{self, ServerKind};
+use crate::settings::{Listing, Settings};
 
 /// File descriptors reserved for the databases, the listening sockets, the event stream, and requests that
 /// belong to no game.
@@ -56,22 +57,44 @@ impl ResourceLimits {
     /// Reduces the game limits in `settings` to [`Self::bot_slots`]. Adds a warning to `settings` for each
     /// rlimit that is too low, and logs the warnings.
     pub(super) fn fit(self, mut settings: daemon::Settings, home: ServerKind) -> daemon::Settings {
-        let challenges = &mut settings.bot.challenges;
-        let needed = files_needed(challenges, home);
+        let challenges = &settings.bot.challenges;
+        let (needed, fitted) = (files_needed(challenges, home), self.fit_challenges(challenges, home));
         if let Some(files) = self.open_files.filter(|&files| files < needed) {
-            let (games, correspondence) = self.bot_slots(challenges, home);
             settings.warnings.push(format!(
                 "the limit on open files is {files}, and challenges.max_games = {} needs {needed}, so the bot \
-                 plays at most {games} at once; raise it with `ulimit -n` or LimitNOFILE",
-                challenges.max_games,
+                 plays at most {} at once; raise it with `ulimit -n` or LimitNOFILE",
+                challenges.max_games, fitted.max_games,
             ));
-            challenges.max_games = games;
-            challenges.human_slots = challenges.human_slots.min(games - 1);
-            challenges.max_correspondence = correspondence;
         }
+        settings.bot.challenges = fitted;
         settings.warnings.extend(self.file_size_warning());
         settings.warnings.iter().for_each(|warning| warn!("{warning}"));
         settings
+    }
+
+    /// Lists the settings, with the game limits that [`Self::fit`] puts in force.
+    pub(super) fn list(self, settings: &Settings, home: ServerKind) -> Listing {
+        let (wanted, fitted) = (&settings.challenges, self.fit_challenges(&settings.challenges, home));
+        let mut listing = settings.listing();
+        for (key, wanted, fitted) in [
+            ("challenges.max_games", wanted.max_games, fitted.max_games),
+            ("challenges.human_slots", wanted.human_slots, fitted.human_slots),
+            ("challenges.max_correspondence", wanted.max_correspondence, fitted.max_correspondence),
+        ] {
+            if fitted != wanted {
+                listing.override_with(key, fitted, "ulimit -n");
+            }
+        }
+        listing
+    }
+
+    fn fit_challenges(self, challenges: &Challenges, home: ServerKind) -> Challenges {
+        let mut fitted = challenges.clone();
+        if self.open_files.is_some_and(|files| files < files_needed(challenges, home)) {
+            (fitted.max_games, fitted.max_correspondence) = self.bot_slots(challenges, home);
+            fitted.human_slots = fitted.human_slots.min(fitted.max_games - 1);
+        }
+        fitted
     }
 
     /// Warnings about low rlimits, for a server that runs without a bot.

@@ -14,6 +14,7 @@ mod lab;
 mod rehearse;
 mod run;
 mod serve;
+mod show_config;
 mod stats;
 mod status;
 mod token;
@@ -70,6 +71,7 @@ enum Command {
     Run(run::Args),
     Init(init::Args),
     Check(check::Args),
+    Config(show_config::Args),
     Rehearse(rehearse::Args),
     Status(status::Args),
     Control(control::Args),
@@ -109,6 +111,7 @@ pub fn main() -> ExitCode {
         Command::Run(args) => run::run(args, &global),
         Command::Init(args) => init::run(args, &global),
         Command::Check(args) => check::run(args, &global),
+        Command::Config(args) => show_config::run(args, &global),
         Command::Rehearse(args) => rehearse::run(args, &global),
         Command::Status(args) => status::run(args, &global),
         Command::Control(args) => control::run(args, &global),

@@ -7,8 +7,8 @@ use tracing::{error, warn};
 use super::GlobalArgs;
 use super::signals::{Signal, Signals};
 use crate::control::{Answer, Identity, Listener, Request, Responder};
-use crate::daemon::DaemonCommand;
-use crate::settings::{Environment, Role, Settings};
+use crate::daemon::{DaemonCommand, ReloadReport};
+use crate::settings::{Environment, Listing, Role, Settings};
 
 /// Capacity of the channel that carries the operator's commands to the bot.
 pub(super) const COMMAND_QUEUE_SIZE: usize = 32;
@@ -20,15 +20,20 @@ pub(super) enum OperatorRequest {
     Finish,
     /// Exit now.
     Quit,
-    /// Apply these newly loaded settings, and confirm through the `Reply`.
-    Reload(Box<Settings>, Responder),
+    /// Apply these newly loaded settings, and then deliver the report.
+    Reload(Box<Settings>, Box<ReloadReport>),
 }
+
+/// Lists the settings as the command applies them, with its flags and the process's limits.
+pub(super) type ListSettings<'a> = &'a dyn Fn(&Settings) -> Listing;
 
 /// Listens for signals and for requests on the control socket.
 pub(super) struct OperatorInput<'a> {
     global: &'a GlobalArgs,
     role: Role,
     identity: Identity,
+    list: ListSettings<'a>,
+    in_force: Listing,
     signals: Signals,
     listener: Listener,
     /// The channel to the bot. `None` under `serve --no-bot`.
@@ -40,6 +45,7 @@ impl<'a> OperatorInput<'a> {
         global: &'a GlobalArgs,
         role: Role,
         settings: &Settings,
+        list: ListSettings<'a>,
         signals: Signals,
         orders: Option<mpsc::Sender<DaemonCommand>>,
     ) -> Self {
@@ -48,7 +54,8 @@ impl<'a> OperatorInput<'a> {
         }
         let config = settings.file.as_ref().map(|file| file.canonicalize().unwrap_or_else(|_| file.clone()));
         let identity = Identity { config, serves: role == Role::Server, has_bot: orders.is_some() };
-        Self { global, role, identity, signals, listener: Listener::start(&settings.state_dir), orders }
+        let listener = Listener::start(&settings.state_dir);
+        Self { global, role, identity, list, in_force: list(settings), signals, listener, orders }
     }
 
     /// Waits for the next request that the caller must handle, and meanwhile forwards the bot's requests to
@@ -65,8 +72,12 @@ impl<'a> OperatorInput<'a> {
             };
             match request {
                 Request::Identify => reply.send(Answer::Identity(self.identity.clone())),
-                Request::Reload => match self.global.load(self.role) {
-                    Ok(settings) => return OperatorRequest::Reload(Box::new(settings), reply),
+                Request::Config => reply.send(Answer::Config(serde_json::json!(self.in_force))),
+                Request::Reload => match self.global.load(self.role).and_then(Settings::with_webhook) {
+                    Ok(settings) => {
+                        let report = ReloadReport { reply, ..self.in_force.reload((self.list)(&settings)) };
+                        return OperatorRequest::Reload(Box::new(settings), Box::new(report));
+                    }
                     Err(cause) => {
                         let failure = format!("the old configuration stays in force: {cause:#}");
                         error!("{failure}");

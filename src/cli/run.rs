@@ -8,7 +8,7 @@ use super::signals::Signals;
 use super::{GlobalArgs, exit, logging, ownership};
 use crate::daemon::{self, DaemonCommand, Notifier, ProcessResources, ServerKind};
 use crate::pool::Pool;
-use crate::settings::Role;
+use crate::settings::{Role, Settings};
 
 /// Run the bot against lichess.url
 ///
@@ -21,7 +21,7 @@ use crate::settings::Role;
 pub struct Args {}
 
 pub(super) fn run(Args {}: Args, global: &GlobalArgs) -> anyhow::Result<()> {
-    let settings = global.settings()?;
+    let settings = global.settings()?.with_webhook()?;
     let token = settings.token()?;
     let dropped_lines = logging::start(&settings.log)?;
     let limits = ResourceLimits::raise();
@@ -30,7 +30,9 @@ pub(super) fn run(Args {}: Args, global: &GlobalArgs) -> anyhow::Result<()> {
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
     let result = runtime.block_on(async {
         let (orders, received) = mpsc::channel(operator::COMMAND_QUEUE_SIZE);
-        let operator = OperatorInput::open(global, Role::Bot, &settings, Signals::listen()?, Some(orders));
+        let list = |settings: &Settings| limits.list(settings, ServerKind::Remote);
+        let operator =
+            OperatorInput::open(global, Role::Bot, &settings, &list, Signals::listen()?, Some(orders));
         let process = ProcessResources {
             notifier: Notifier::from_environment(),
             pool: Pool::new(settings.engine.pool_size()).with_endings(&settings.state_dir),
@@ -56,8 +58,8 @@ async fn relay(mut operator: OperatorInput<'_>, limits: ResourceLimits) {
         let order = match operator.next().await {
             OperatorRequest::Finish => DaemonCommand::Drain,
             OperatorRequest::Quit => DaemonCommand::Stop,
-            OperatorRequest::Reload(settings, reply) => {
-                DaemonCommand::Reload(Box::new(limits.fit(settings.daemon(), ServerKind::Remote)), reply)
+            OperatorRequest::Reload(settings, report) => {
+                DaemonCommand::Reload(Box::new(limits.fit(settings.daemon(), ServerKind::Remote)), report)
             }
         };
         operator.order(order).await;

@@ -17,12 +17,11 @@ use super::operator::{self, OperatorInput, OperatorRequest};
 use super::signals::Signals;
 use super::{GlobalArgs, allocator, logging, ownership};
 use crate::bot::Difficulty;
-use crate::control::{Answer, Responder};
-use crate::daemon::{self, DaemonCommand, Notifier, ProcessResources, ServerKind};
+use crate::daemon::{self, DaemonCommand, Notifier, ProcessResources, ReloadReport, ServerKind};
 use crate::engine::Level;
 use crate::pool::Pool;
 use crate::server::{self, BOT_NAME, BotLimits, BotSlots, LevelName, Levels, Listen, Server};
-use crate::settings::{Role, Settings};
+use crate::settings::{Listing, Role, Settings};
 
 /// How often the server's activity is polled for systemd's status line, once startup is complete.
 const POLL_INTERVAL: Duration = Duration::from_secs(1);
@@ -44,7 +43,7 @@ pub struct Args {
 
 pub(super) fn run(args: Args, global: &GlobalArgs) -> anyhow::Result<()> {
     allocator::return_freed_memory();
-    let settings = global.load(Role::Server)?;
+    let settings = global.load(Role::Server)?.with_webhook()?;
     let dropped_lines = logging::start(&settings.log)?;
     let limits = ResourceLimits::raise();
     ownership::make_databases_private(&settings.state_dir);
@@ -54,8 +53,15 @@ pub(super) fn run(args: Args, global: &GlobalArgs) -> anyhow::Result<()> {
         let config = args.config(&settings, limits);
         let server = Server::start(config, &settings.state_dir, pool.clone(), daemon::erase_games).await?;
         let (orders, received) = mpsc::channel(operator::COMMAND_QUEUE_SIZE);
-        let operator =
-            OperatorInput::open(global, Role::Server, &settings, signals, (!args.no_bot).then_some(orders));
+        let list = |settings: &Settings| args.list(settings, limits);
+        let operator = OperatorInput::open(
+            global,
+            Role::Server,
+            &settings,
+            &list,
+            signals,
+            (!args.no_bot).then_some(orders),
+        );
         let running = RunningServer { args: &args, server: &server, pool, limits };
         let mut bot = pin!(running.bot(&settings, dropped_lines, received));
         let result = tokio::select! {
@@ -74,8 +80,11 @@ pub(super) fn run(args: Args, global: &GlobalArgs) -> anyhow::Result<()> {
 
 impl Args {
     fn config(&self, settings: &Settings, limits: ResourceLimits) -> server::Config {
-        let lowest = settings.challenges.min_level;
-        let highest = settings.challenges.max_level;
+        let (min_level, max_level) = match (settings.lock_difficulty, settings.difficulty) {
+            (false, _) => (settings.challenges.min_level.number(), settings.challenges.max_level.number()),
+            (true, Difficulty::Fixed(level)) => (level.number(), level.number()),
+            (true, Difficulty::Adaptive) => (1, 0),
+        };
         let mut serve = settings.serve.clone();
         serve.listen = self.listen.or(serve.listen);
         let (real_time, correspondence) = limits.bot_slots(&settings.challenges, ServerKind::BuiltIn);
@@ -94,13 +103,21 @@ impl Args {
                     Difficulty::Fixed(level) => Some(level.number()),
                     Difficulty::Adaptive => None,
                 },
-                min_level: lowest.number(),
-                max_level: highest.number(),
+                min_level,
+                max_level,
                 level_names: Level::NAMES
                     .map(|(name, level)| LevelName { level: level.number(), name })
                     .into(),
             },
         }
+    }
+
+    fn list(&self, settings: &Settings, limits: ResourceLimits) -> Listing {
+        let mut listing = limits.list(settings, ServerKind::BuiltIn);
+        if let Some(listen) = self.listen {
+            listing.override_with("serve.listen", listen, "--listen");
+        }
+        listing
     }
 
     fn print_startup_message(&self, settings: &Settings, address: SocketAddr) {
@@ -112,6 +129,8 @@ impl Args {
         });
         lines.push(if self.no_bot {
             format!("Bot:     none (`trapchess token {BOT_NAME} --bot` makes a token for one)")
+        } else if settings.lock_difficulty {
+            format!("Level:   {} (locked by `lock_difficulty`)", settings.difficulty)
         } else {
             format!("Level:   {} (set `difficulty`, or choose on the page)", settings.difficulty)
         });
@@ -177,28 +196,27 @@ impl RunningServer<'_> {
                 () = notifier.feed_watchdog() => continue,
                 () = tokio::time::sleep(if announced { POLL_INTERVAL } else { POLL_INTERVAL / 100 }) => continue,
             };
-            let OperatorRequest::Reload(settings, reply) = request else {
+            let OperatorRequest::Reload(settings, report) = request else {
                 notifier.stopping();
                 info!(games = activity.games, "stopping; running games go on at the next start");
                 return Ok(());
             };
-            self.reload(&settings, reply, &operator).await?;
+            self.reload(&settings, report, &operator).await?;
         }
     }
 
     async fn reload(
         &self,
         settings: &Settings,
-        reply: Responder,
+        report: Box<ReloadReport>,
         operator: &OperatorInput<'_>,
     ) -> anyhow::Result<()> {
         self.server.reconfigure(self.args.config(settings, self.limits)).await?;
         if self.args.no_bot {
             self.pool.resize(settings.engine.pool_size());
-            info!("reloaded the configuration");
-            reply.send(Answer::Done("reloaded the configuration".to_owned()));
+            report.deliver();
         } else {
-            operator.order(DaemonCommand::Reload(Box::new(self.bot_settings(settings)), reply)).await;
+            operator.order(DaemonCommand::Reload(Box::new(self.bot_settings(settings)), report)).await;
         }
         Ok(())
     }
@@ -206,6 +224,7 @@ impl RunningServer<'_> {
     fn bot_settings(&self, settings: &Settings) -> daemon::Settings {
         let mut bot = self.limits.fit(settings.daemon(), ServerKind::BuiltIn);
         bot.lichess.url = self.server.address().into();
+        bot.bot.site = settings.serve.site(self.server.address());
         bot.bot.requests_per_minute = None;
         bot
     }

@@ -1,4 +1,4 @@
-//! `trapchess stats`: summarises the bot's recorded games.
+//! `trapchess stats`: summarises the bot's recorded games and the challenges that it declined.
 
 use std::collections::BTreeMap;
 
@@ -10,7 +10,10 @@ use crate::settings::Role;
 /// The order of the rows in the table of rule outcomes.
 const RULE_OUTCOME_ORDER: [&str; 4] = ["kept", "corrected", "dropped", "refused"];
 
-/// Count who came, who came back, and who kept the rule
+/// The table of days ends with the latest and has at most this many rows. The JSON has every day.
+const DAYS_SHOWN: usize = 14;
+
+/// Count who came, who came back, who kept the rule, and who was declined
 ///
 /// Results are the server's, from the bot's side. The daemon may be running or not.
 #[derive(Debug, clap::Args)]
@@ -30,11 +33,16 @@ pub(super) fn run(args: Args, global: &GlobalArgs) -> anyhow::Result<()> {
     let stats = archive.as_ref().map(count).transpose()?.unwrap_or_default();
     if args.json {
         println!("{}", serde_json::to_string_pretty(&stats)?);
-    } else if stats.results.games == 0 {
+        return Ok(());
+    }
+    if stats.results.games == 0 {
         println!("There are no games to count in {}.", state_dir.display());
     } else {
         print_stats(&stats);
+        print_days(&stats);
+        print_opponents(&stats);
     }
+    print_declined(&stats);
     Ok(())
 }
 
@@ -74,9 +82,47 @@ fn print_stats(stats: &Stats) {
         println!("{}", format!("{fate:9}  {count:>5}  {share:>4.0}%  {why}").trim_end());
     }
 
-    println!("\nLEVEL  GAMES    WON  DRAWN   LOST  ABORTED");
-    for (level, ResultCounts { games, wins, draws, losses, aborted, .. }) in &stats.levels {
-        println!("{level:>5}  {games:>5}  {wins:>5}  {draws:>5}  {losses:>5}  {aborted:>7}");
+    print_results("LEVEL", stats.levels.iter().map(|(level, results)| (format!("{level:>5}"), results)));
+}
+
+fn print_days(stats: &Stats) {
+    let earlier = stats.days.len().saturating_sub(DAYS_SHOWN);
+    print_results("DAY (UTC)", stats.days.iter().skip(earlier).map(|(day, results)| (day.clone(), results)));
+    if earlier > 0 {
+        println!("These are the last {DAYS_SHOWN} of {} days with games; --json has all.", stats.days.len());
+    }
+}
+
+fn print_opponents(stats: &Stats) {
+    let Some(first) = stats.top_opponents.first() else { return };
+    let is_one_server = stats.top_opponents.iter().all(|opponent| opponent.server == first.server);
+    let rows = stats.top_opponents.iter().map(|opponent| {
+        let server = if is_one_server { String::new() } else { format!(" ({})", opponent.server) };
+        (format!("{}{server}", opponent.name), &opponent.results)
+    });
+    print_results("OPPONENT", rows);
+}
+
+fn print_declined(stats: &Stats) {
+    if stats.declined.is_empty() {
+        return;
+    }
+    println!("\nDECLINED     CHALLENGES  WHY");
+    let mut reasons: Vec<_> = stats.declined.iter().collect();
+    reasons.sort_by_key(|&(_, count)| std::cmp::Reverse(count));
+    for (reason, count) in reasons {
+        let why = stats.declined_causes.get(reason).map(format_counts).unwrap_or_default();
+        println!("{reason:11}  {count:>10}  {why}");
+    }
+}
+
+/// Prints a table of results, with a label in the first column of each row.
+fn print_results<'a>(heading: &str, rows: impl Iterator<Item = (String, &'a ResultCounts)>) {
+    let rows: Vec<_> = rows.collect();
+    let width = rows.iter().map(|(label, _)| label.chars().count()).fold(heading.len(), usize::max);
+    println!("\n{heading:width$}  GAMES    WON  DRAWN   LOST  ABORTED");
+    for (label, ResultCounts { games, wins, draws, losses, aborted, .. }) in rows {
+        println!("{label:width$}  {games:>5}  {wins:>5}  {draws:>5}  {losses:>5}  {aborted:>7}");
     }
 }
 

@@ -14,6 +14,8 @@ use crate::bot::BotCommand;
 pub enum Request {
     Identify,
     Status,
+    /// Asks for the settings in force.
+    Config,
     /// Reloads the configuration, like SIGHUP, and reports whether that worked.
     Reload,
     Steer(BotCommand),
@@ -29,6 +31,8 @@ pub enum Answer {
     Refused(String),
     /// The body of `/status`.
     Status(serde_json::Value),
+    /// The settings in force, with their sources.
+    Config(serde_json::Value),
     Identity(Identity),
 }
 

@@ -163,7 +163,7 @@ pub fn sockets(state_dir: &Path) -> io::Result<Vec<PathBuf>> {
 
 pub fn ask(socket: &Path, request: &Request) -> io::Result<Answer> {
     let mut stream = with_short_path(socket, |name| net::UnixStream::connect(name))?;
-    let is_quick = matches!(request, Request::Identify | Request::Status);
+    let is_quick = matches!(request, Request::Identify | Request::Status | Request::Config);
     stream.set_read_timeout(Some(if is_quick { SHORT_TIMEOUT } else { COMMAND_TIMEOUT }))?;
     stream.write_all(format!("{}\n", serde_json::to_string(request)?).as_bytes())?;
     let mut line = String::new();

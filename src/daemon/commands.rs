@@ -55,9 +55,7 @@ fn describe(command: BotCommand) -> String {
         BotCommand::End(game) => format!("end game {game}"),
         BotCommand::Challenge(Invitation { opponent, time_control, color }) => {
             let clock = match time_control {
-                Some(TimeControl::Clock { limit, increment }) => {
-                    format!(" at {}+{}", limit.as_secs_f32() / 60.0, increment.as_secs())
-                }
+                Some(clock @ TimeControl::Clock { .. }) => format!(" at {clock}"),
                 Some(TimeControl::Correspondence { .. }) => " by correspondence".to_owned(),
                 Some(TimeControl::Unlimited) => " without a clock".to_owned(),
                 Some(TimeControl::Unknown) | None => String::new(),

@@ -9,12 +9,15 @@ mod account;
 mod commands;
 mod monitor;
 mod network;
+mod notify;
 mod records;
+mod reload;
 mod searches;
 mod settings;
 mod supervisor;
 mod systemd;
 mod wall_clock;
+mod webhook;
 
 #[cfg(test)]
 mod tests;
@@ -32,9 +35,11 @@ pub use self::network::Network;
 pub use self::records::{
     Archive, FILE_NAME as DATABASE, GameFilter, ResultCounts, Stats, StoredGame, erase_games,
 };
-pub use self::settings::{EngineSettings, LichessSettings, Settings, StatusSettings};
+pub use self::reload::ReloadReport;
+pub use self::settings::{EngineSettings, LichessSettings, NotifySettings, Settings, StatusSettings};
 use self::supervisor::Supervisor;
 pub use self::systemd::Notifier;
+pub use self::webhook::{InvalidWebhook, Webhook};
 use crate::bot::BotCommand;
 use crate::control::Responder;
 use crate::lichess::{Address, PLAY_SCOPE, Token};
@@ -63,8 +68,8 @@ pub struct ProcessResources {
 /// A command for the running daemon, from a signal or from the control socket.
 #[derive(Debug)]
 pub enum DaemonCommand {
-    /// Use these settings for new games.
-    Reload(Box<Settings>, Responder),
+    /// Use these settings for new games, and then deliver the report.
+    Reload(Box<Settings>, Box<ReloadReport>),
     /// Reloading failed with this message, which the status shows until a reload succeeds.
     ReloadFailed(String),
     Status(Responder),
@@ -109,6 +114,6 @@ pub async fn run(
 ) -> Result<(), Error> {
     let mut supervisor = Supervisor::start(settings, token, process).await?;
     let result = supervisor.run(commands).await;
-    supervisor.stop().await;
+    supervisor.stop(result.as_ref().err()).await;
     result
 }

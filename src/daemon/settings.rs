@@ -1,12 +1,14 @@
-//! The daemon's settings, including the configuration tables `[lichess]`, `[engine]` and `[status]`.
+//! The daemon's settings, including the configuration tables `[lichess]`, `[engine]`, `[status]` and
+//! `[notify]`.
 
 use std::net::SocketAddr;
 use std::num::NonZero;
 use std::path::PathBuf;
 use std::thread;
 
-use serde::{Deserialize, Deserializer, de};
+use serde::{Deserialize, Deserializer, Serialize, de};
 
+use super::webhook::Webhook;
 use crate::bot;
 use crate::lichess::{Address, Proxy};
 use crate::pool;
@@ -17,12 +19,14 @@ const LICHESS_REQUESTS_PER_MINUTE: u32 = 150;
 const MAX_THREADS: usize = 256;
 const MAX_HASH_MB: usize = 65_536;
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct Settings {
     pub bot: bot::Settings,
     pub lichess: LichessSettings,
     pub engine: EngineSettings,
     pub status: StatusSettings,
+    /// Where to post when something needs the operator.
+    pub webhook: Option<Webhook>,
     /// The folder that holds `bot.db`. The daemon creates the folder when needed.
     pub state_dir: PathBuf,
     /// Warnings about these settings, which the status shows.
@@ -30,26 +34,17 @@ pub struct Settings {
 }
 
 impl Settings {
-    /// Applies the new settings that can change at run time. Returns a warning for each changed key that
-    /// needs a restart.
-    pub(super) fn reload(&mut self, new: Self) -> Vec<String> {
-        let is_another_server = new.lichess.url != self.lichess.url;
-        let needs_restart = [
-            ("lichess.url", is_another_server),
-            ("lichess.token_file", new.lichess.token_file != self.lichess.token_file),
-            ("lichess.proxy", new.lichess.proxy != self.lichess.proxy),
-            ("status.listen", new.status != self.status),
-            ("state_dir", new.state_dir != self.state_dir),
-        ];
-        let deferred: Vec<String> = (needs_restart.into_iter().filter(|&(_, changed)| changed))
-            .map(|(key, _)| format!("{key} has changed, which takes effect only at the next start"))
-            .collect();
+    /// Applies the new settings that can change at run time.
+    pub(super) fn reload(&mut self, mut new: Self) {
         // A new URL takes effect only after a restart, so until then the old server's rate limit stays.
-        let requests_per_minute = if is_another_server { &self.bot } else { &new.bot }.requests_per_minute;
-        self.bot = bot::Settings { requests_per_minute, ..new.bot };
+        if new.lichess.url != self.lichess.url {
+            new.bot.requests_per_minute = self.bot.requests_per_minute;
+            new.bot.site.clone_from(&self.bot.site);
+        }
+        self.bot = new.bot;
         self.engine = new.engine;
-        self.warnings = new.warnings.into_iter().chain(deferred.clone()).collect();
-        deferred
+        self.webhook = new.webhook;
+        self.warnings = new.warnings;
     }
 }
 
@@ -86,7 +81,7 @@ fn proxy<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<Proxy>, D:
 }
 
 /// `[engine]`: the CPU and memory that all games share.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct EngineSettings {
     /// The most threads that search at once.
@@ -121,7 +116,7 @@ fn up_to<'de, const MAX: usize, D: Deserializer<'de>>(deserializer: D) -> Result
 }
 
 /// `[status]`: monitoring.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct StatusSettings {
     /// Where `/healthz`, `/status` and `/metrics` are served. Off unless set.
@@ -145,29 +140,36 @@ fn listen<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<SocketAdd
     })
 }
 
+/// `[notify]`: the operator's webhook.
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct NotifySettings {
+    pub url: Option<Webhook>,
+    /// A file that holds the URL, for when others can read the config file.
+    pub url_file: Option<PathBuf>,
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
 
     fn settings(lichess: LichessSettings) -> Settings {
-        let bot = bot::Settings { requests_per_minute: lichess.budget(), ..bot::Settings::default() };
-        let (engine, status, state_dir, warnings) = Default::default();
-        Settings { bot, lichess, engine, status, state_dir, warnings }
+        let (requests_per_minute, site) = (lichess.budget(), lichess.url.to_string());
+        let bot = bot::Settings { requests_per_minute, site, ..bot::Settings::default() };
+        Settings { bot, lichess, ..Settings::default() }
     }
 
     #[test]
     fn a_reload_changes_the_budget_unless_that_is_another_servers() {
         let mut running = settings(LichessSettings::default());
         let elsewhere = LichessSettings { url: "127.0.0.1:1".parse().unwrap(), ..LichessSettings::default() };
-        assert!(running.reload(settings(elsewhere))[0].starts_with("lichess.url has changed"));
-        assert_eq!(
-            (running.bot.requests_per_minute, running.warnings.len()),
-            (Some(LICHESS_REQUESTS_PER_MINUTE), 1)
-        );
+        running.reload(settings(elsewhere));
+        assert_eq!(running.bot.requests_per_minute, Some(LICHESS_REQUESTS_PER_MINUTE));
+        assert_eq!(running.bot.site, "https://lichess.org");
         running.reload(settings(LichessSettings {
             requests_per_minute: Some(60),
             ..LichessSettings::default()
         }));
-        assert_eq!((running.bot.requests_per_minute, running.warnings.len()), (Some(60), 0));
+        assert_eq!(running.bot.requests_per_minute, Some(60));
     }
 }

@@ -7,16 +7,17 @@ use tokio::sync::{Notify, mpsc};
 use tokio::task::JoinSet;
 use tracing::{info, warn};
 
-use super::account::{AccountEvent, AccountWatcher};
+use super::account::{AccountEvent, AccountWatcher, expiry_warning};
 use super::commands::PendingCommands;
 use super::monitor::{self, HostHealth, Monitor, StatusRequest};
 use super::network::Network;
+use super::notify::{Conditions, Notifications};
 use super::records::Records;
 use super::searches::Searches;
 use super::wall_clock::WallClockSync;
-use super::{DaemonCommand, Error, Notifier, ProcessResources, ServerKind, Settings};
-use crate::bot::{Action, Bot, Event, StreamEvent, Time};
-use crate::control::{Answer, Responder};
+use super::{DaemonCommand, Error, Notifier, ProcessResources, ReloadReport, ServerKind, Settings};
+use crate::bot::{Action, Bot, Event, Status, StreamEvent, Time};
+use crate::control::Answer;
 use crate::lichess::Token;
 
 /// At shutdown, how long to wait for requests in flight, such as a move.
@@ -39,6 +40,8 @@ pub struct Supervisor {
     pending: PendingCommands,
     monitor: Monitor,
     notifier: Notifier,
+    /// `None` without a webhook.
+    notifications: Option<Notifications>,
     /// The tasks of the account watcher and of the status server.
     tasks: JoinSet<()>,
     account_events: mpsc::Receiver<AccountEvent>,
@@ -101,6 +104,7 @@ impl Supervisor {
             origin: Instant::now(),
             session: None,
             searches: Searches::new(pool, &settings),
+            notifications: Notifications::start(&settings),
             settings,
             records,
             pending: PendingCommands::default(),
@@ -118,6 +122,7 @@ impl Supervisor {
         while !self.finished {
             let status = self.session.as_ref().map(|session| session.bot.status());
             self.notifier.status(&self.monitor.summary(status.as_ref()));
+            self.update_notifications(status.as_ref());
             let deadline = self.session.as_ref().and_then(|session| session.bot.next_deadline());
             let wait = deadline.map_or(MAX_SLEEP, |deadline| (deadline - self.now()).min(MAX_SLEEP));
             tokio::select! {
@@ -129,13 +134,15 @@ impl Supervisor {
                 command = commands.recv() => self.handle_command(command.unwrap_or(DaemonCommand::Stop)),
                 Some(request) = self.status_requests.recv() => self.monitor.answer(request, &self.view()),
                 () = self.notifier.feed_watchdog() => {}
+                () = advance_notifications(&mut self.notifications, self.origin) => {}
             }
         }
         Ok(())
     }
 
-    /// Ends every task and search, and writes out the records.
-    pub async fn stop(mut self) {
+    /// Ends every task and search, and writes out the records. Tells the operator of an `error` that has
+    /// stopped the daemon.
+    pub async fn stop(mut self, error: Option<&Error>) {
         self.notifier.stopping();
         drop(self.searches);
         self.tasks.shutdown().await;
@@ -147,6 +154,25 @@ impl Supervisor {
             }
         }
         self.records.close().await;
+        if let (Some(notifications), Some(error)) = (self.notifications, error) {
+            notifications.report_exit(self.monitor.account.as_deref(), error).await;
+        }
+    }
+
+    fn update_notifications(&mut self, status: Option<&Status>) {
+        let now = self.now();
+        let Some(notifications) = &mut self.notifications else { return };
+        let conditions = Conditions {
+            is_connected: status.is_some_and(|status| status.connected),
+            is_stopping: status.is_some_and(|status| status.draining),
+            connection_problem: status.map_or(&self.monitor.login_problem, |status| &status.problem).clone(),
+            token_warning: expiry_warning(self.monitor.token_expiry, SystemTime::now()),
+            storage_problem: self.monitor.host.server_db_problem().or_else(|| self.records.problem()),
+            storage_incident: self.monitor.host.latest_incident(),
+            reload_failure: self.monitor.reload_failure.clone(),
+        };
+        notifications.update(&conditions, self.monitor.account.as_deref(), now.0);
+        self.monitor.webhook_problem = notifications.problem().map(str::to_owned);
     }
 
     fn now(&self) -> Time {
@@ -179,6 +205,9 @@ impl Supervisor {
                     wall_clock.set_lobby(&lobby);
                     self.records.save_lobby(lobby);
                 }
+                Action::CountDecline { reason, cause } => {
+                    self.records.count_decline(reason, cause, unix_time())
+                }
                 Action::Answer(number, outcome) => self.pending.answer(number, outcome, &mut self.records),
                 Action::Measure(metric) => self.monitor.observe(metric),
                 Action::Exit => self.finished = true,
@@ -207,7 +236,7 @@ impl Supervisor {
 
     fn handle_command(&mut self, command: DaemonCommand) {
         match command {
-            DaemonCommand::Reload(settings, reply) => self.reload(*settings, reply),
+            DaemonCommand::Reload(settings, report) => self.reload(*settings, *report),
             DaemonCommand::ReloadFailed(failure) => self.monitor.reload_failure = Some(failure),
             DaemonCommand::Status(reply) => {
                 let snapshot = serde_json::to_value(self.monitor.snapshot(&self.view()));
@@ -232,17 +261,18 @@ impl Supervisor {
         }
     }
 
-    fn reload(&mut self, new: Settings, reply: Responder) {
-        let mut done = "reloaded the configuration, for new games".to_owned();
-        for warning in self.settings.reload(new) {
-            warn!("{warning}");
-            done += &format!("\n{warning}");
+    fn reload(&mut self, new: Settings, report: ReloadReport) {
+        let is_another_webhook = new.webhook != self.settings.webhook;
+        self.settings.reload(new);
+        self.settings.warnings.extend_from_slice(&report.deferred);
+        if is_another_webhook {
+            self.notifications = Notifications::start(&self.settings);
+            self.monitor.webhook_problem = None;
         }
         self.monitor.reload_failure = None;
         self.searches.configure(&self.settings);
         self.handle(Event::Reload(Box::new(self.settings.bot.clone())));
-        info!(difficulty = %self.settings.bot.difficulty, "reloaded the configuration, for new games");
-        reply.send(Answer::Done(done));
+        report.deliver();
     }
 
     fn view(&self) -> monitor::DaemonView<'_> {
@@ -264,6 +294,13 @@ fn unix_time() -> Duration {
 async fn next_network_event(session: &mut Option<Session>) -> Event {
     match session {
         Some(session) => session.network.next().await,
+        None => std::future::pending().await,
+    }
+}
+
+async fn advance_notifications(notifications: &mut Option<Notifications>, origin: Instant) {
+    match notifications {
+        Some(notifications) => notifications.advance(origin).await,
         None => std::future::pending().await,
     }
 }

@@ -4,8 +4,8 @@
 use std::collections::{BTreeSet, VecDeque};
 use std::time::Duration;
 
+use super::StoredGame;
 use super::monitor::{DaemonView, HostHealth, Monitor};
-use super::{LichessSettings, StoredGame};
 use crate::bot::{
     Action, Bot, Event, GameCommand, OpponentProfile, Reply, Request, RequestId, Settings, StreamEvent, Time,
 };
@@ -121,9 +121,7 @@ fn no_line_makes_the_bot_panic_or_spin() {
 
 #[test]
 fn the_status_warns_while_requests_fail_beside_an_open_event_stream() {
-    let (engine, status, state_dir, warnings) = Default::default();
-    let (bot, lichess) = (Settings::default(), LichessSettings::default());
-    let settings = super::Settings { bot, lichess, engine, status, state_dir, warnings };
+    let settings = super::Settings::default();
     let (records, server_db, dropped_lines) = Default::default();
     let monitor = Monitor::new(&settings.lichess.url, HostHealth { records, server_db, dropped_lines });
     let mut harness = Harness::new(0);

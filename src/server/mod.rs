@@ -63,6 +63,7 @@ pub struct Levels {
     /// `None` when the bot adapts to its opponent.
     pub level: Option<u8>,
     pub min_level: u8,
+    /// Below `min_level` if no level may be asked for.
     pub max_level: u8,
     pub level_names: Vec<LevelName>,
 }
@@ -168,9 +169,6 @@ impl Server {
     }
 
     pub async fn reconfigure(&self, config: Config) -> Result<(), Error> {
-        if config.settings.listen != self.app.config().settings.listen {
-            warn!("serve.listen has changed, which takes a restart");
-        }
         let (limits, site) = (config.settings.limits.clone(), config.settings.site(self.app.address));
         let members_only = config.settings.members_only;
         self.app.set_config(config);

@@ -6,14 +6,14 @@ use std::str::FromStr;
 use std::time::Duration;
 
 use axum::http::Uri;
-use serde::{Deserialize, Deserializer, Serialize, de};
+use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 
 use super::auth::Caller;
 use super::domain::AccountKind;
 use crate::convert::parse_duration;
 
 /// The `[serve]` table: where the server listens, which proxies it trusts, and who may use it.
-#[derive(Debug, Clone, Default, PartialEq, Deserialize)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Settings {
     /// Unset means [`Listen::DEFAULT`], or a free port if that is busy.
@@ -58,7 +58,7 @@ pub enum Registration {
 }
 
 /// The `[serve.limits]` table. The built-in bot is exempt from all of it.
-#[derive(Debug, Clone, PartialEq, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Limits {
     /// The rate limit for each account, and for each address's anonymous requests. The burst is five seconds'
@@ -170,7 +170,7 @@ pub enum InvalidSetting {
 }
 
 /// An address to listen on. A bare port, or `localhost:PORT`, means the loopback interface.
-#[derive(Debug, Clone, Copy, PartialEq, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
 #[serde(try_from = "String")]
 pub struct Listen(pub SocketAddr);
 
@@ -204,6 +204,12 @@ pub struct PublicUrl {
     pub origin: String,
     /// Such as `chess.example.org`, without a port.
     pub host: String,
+}
+
+impl Serialize for PublicUrl {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.serialize_str(&self.origin)
+    }
 }
 
 impl TryFrom<String> for PublicUrl {

@@ -3,6 +3,7 @@
 use std::io;
 use std::path::PathBuf;
 
+use crate::daemon::InvalidWebhook;
 use crate::lichess::InvalidToken;
 
 /// A problem with the configuration or the token that stops the program from starting.
@@ -30,9 +31,15 @@ pub enum Error {
         "{origin} cannot be used: {problem}; put the token there and nothing else; `trapchess init` prints the link that makes one"
     )]
     BadToken { origin: String, problem: InvalidToken },
+    #[error("{origin} cannot be used: {problem}")]
+    BadWebhook { origin: String, problem: InvalidWebhook },
 }
 
 impl Error {
+    pub(super) fn is_permission_denied(&self) -> bool {
+        matches!(self, Self::Unreadable { cause, .. } if cause.kind() == io::ErrorKind::PermissionDenied)
+    }
+
     /// Whether this error concerns the key `wanted`, or a misspelling of that key.
     pub fn is_about(&self, wanted: &str) -> bool {
         matches!(self, Self::Invalid { key, problem, .. }

@@ -60,8 +60,9 @@ impl EssentialSettings {
 fn salvage(named: Option<&Path>, role: Role, environment: &Environment) -> Option<EssentialSettings> {
     let file = environment.config_file(named, role).ok()?;
     let read = |file| merge::parse_file(file).ok().or_else(|| merge::parse_valid_lines(file, "state_dir"));
-    let table = file.as_deref().map_or(Some(Table::new()), read)?;
-    let table = merge::apply_variables(table, file.as_deref().filter(|_| named.is_none()), environment);
+    let mut table = file.as_deref().map_or(Some(Table::new()), read)?;
+    merge::drop_service_state_dir(&mut table, file.as_deref().filter(|_| named.is_none()), environment);
+    merge::apply_variables(&mut table, environment);
     let settings_of = |keys: &[&str]| {
         let mut settings =
             Settings::from_table(merge::pick(&table, keys), file.clone(), environment.clone()).ok()?;

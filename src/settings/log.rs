@@ -1,9 +1,9 @@
 //! The `[log]` table.
 
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
 /// How much is logged, and in what form.
-#[derive(Clone, Debug, Default, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct LogSettings {
     pub level: LogLevel,
@@ -11,7 +11,7 @@ pub struct LogSettings {
 }
 
 /// The lowest severity that is logged.
-#[derive(Clone, Copy, Debug, Default, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum LogLevel {
     Error,
@@ -23,7 +23,7 @@ pub enum LogLevel {
 }
 
 /// What a line of the log looks like.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum LogFormat {
     /// Text. When stderr is the systemd journal, lines have a syslog priority instead of a timestamp.

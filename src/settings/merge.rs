@@ -1,5 +1,6 @@
 //! Parses the config file, and merges it with environment variables and defaults into one tree of values.
 
+use std::collections::BTreeSet;
 use std::path::Path;
 
 use config::{FileFormat, Format, Map, Value, ValueKind};
@@ -104,20 +105,34 @@ pub(super) fn variable_for<'a>(key: &str, environment: &'a Environment) -> Optio
     variables::settings(environment).find(|variable| is_within(&variable.key)).map(|variable| variable.name)
 }
 
-/// Overrides the config file's values with the `TRAPCHESS_*` variables. `found` is the file's path if it was
-/// found in a default location, and `None` if the user named it.
-pub(super) fn apply_variables(mut table: Table, found: Option<&Path>, environment: &Environment) -> Table {
-    // An ordinary user cannot write to a service's state directory. Ignore that setting, so that `trapchess`
-    // still works for the user after the package is installed.
+/// Ignores a service's `state_dir` for an ordinary user, who cannot write to it, so that `trapchess` still works
+/// for that user after the package is installed. `found` is the config file's path if it was found in a default
+/// location, and `None` if the user named it.
+pub(super) fn drop_service_state_dir(table: &mut Table, found: Option<&Path>, environment: &Environment) {
     if found.is_some_and(|file| environment.is_inaccessible_service_config(file)) {
         table.remove("state_dir");
     }
+}
+
+/// Overrides the config file's values with the `TRAPCHESS_*` variables.
+pub(super) fn apply_variables(table: &mut Table, environment: &Environment) {
     for EnvVariable { key, value, .. } in variables::settings(environment) {
-        if let Some((table, name)) = parent_table(&mut table, &key) {
+        if let Some((table, name)) = parent_table(table, &key) {
             table.insert(name.to_owned(), value.into());
         }
     }
-    table
+}
+
+/// The dotted key of every value in `table`.
+pub(super) fn keys(table: &Table) -> BTreeSet<String> {
+    let mut found = BTreeSet::new();
+    for (name, value) in table {
+        match &value.kind {
+            ValueKind::Table(inner) => found.extend(keys(inner).iter().map(|key| format!("{name}.{key}"))),
+            _ => drop(found.insert(name.clone())),
+        }
+    }
+    found
 }
 
 /// A copy of `table` with only the given dotted keys.

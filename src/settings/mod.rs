@@ -4,29 +4,35 @@
 //! Each module declares the struct for its own config table; this module only finds, parses and combines the
 //! values. Every error names the key and the file or variable that set it, and no error contains a secret.
 
+mod changes;
 mod deserializer;
 mod error;
 mod essentials;
 mod hints;
+mod listing;
 mod log;
 mod merge;
 mod paths;
 mod sample;
 mod secret;
+mod secret_file;
 mod text;
 mod token;
 mod variables;
+mod webhook;
 
 #[cfg(test)]
 mod tests;
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
-use serde::{Deserialize, Deserializer, de};
+use serde::{Deserialize, Deserializer, Serialize, de};
 
 use self::deserializer::ValueDeserializer;
 pub use self::error::Error;
 pub use self::essentials::EssentialSettings;
+pub use self::listing::Listing;
 pub use self::log::{LogFormat, LogLevel, LogSettings};
 pub use self::paths::{Environment, FILE_NAME, Instance, SERVICE_STATE_ROOT};
 pub use self::sample::sample;
@@ -41,23 +47,28 @@ const SERVE_HASH_MB: (&str, &str) = ("engine.hash_mb", "16");
 
 /// Which service the settings are loaded for. The role decides the default config file and some default
 /// values.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
 pub enum Role {
     /// The bot on Lichess
+    #[default]
     Bot,
     /// The built-in server, with its own bot
     Server,
 }
 
-/// The whole configuration.
-#[derive(Clone, Debug, Default, Deserialize)]
+/// The whole configuration. It is serialised for the [`Listing`], which itself writes the keys that are skipped.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Settings {
     pub difficulty: bot::Difficulty,
-    #[serde(deserialize_with = "deserialize_trap_rules")]
+    /// Opponents cannot change the level.
+    pub lock_difficulty: bool,
+    #[serde(deserialize_with = "deserialize_trap_rules", skip_serializing)]
     pub rules: Rules,
     /// The folder for the databases. It may not exist yet.
+    #[serde(skip_serializing)]
     pub state_dir: PathBuf,
+    #[serde(skip_serializing)]
     pub lichess: daemon::LichessSettings,
     pub challenges: bot::settings::Challenges,
     pub matchmaking: bot::settings::Matchmaking,
@@ -68,12 +79,22 @@ pub struct Settings {
     pub draws: bot::settings::Draws,
     pub shutdown: bot::settings::Shutdown,
     pub status: daemon::StatusSettings,
+    #[serde(skip_serializing)]
+    pub notify: daemon::NotifySettings,
     pub log: LogSettings,
     pub serve: server::Settings,
 
     /// The config file that was read.
     #[serde(skip)]
     pub file: Option<PathBuf>,
+    /// The dotted keys that the config file sets.
+    #[serde(skip)]
+    file_keys: BTreeSet<String>,
+    /// The file in which [`Self::with_webhook`] looked for the webhook's URL.
+    #[serde(skip)]
+    webhook_file: Option<secret_file::SecretFile>,
+    #[serde(skip)]
+    role: Role,
     #[serde(skip)]
     environment: Environment,
 }
@@ -99,16 +120,17 @@ impl Settings {
 
     fn read(named: Option<&Path>, role: Role, environment: Environment) -> Result<Self, Error> {
         let file = environment.config_file(named, role)?;
-        let table = file.as_deref().map(merge::parse_file).transpose()?.unwrap_or_default();
-        let mut table =
-            merge::apply_variables(table, file.as_deref().filter(|_| named.is_none()), &environment);
+        let mut table = file.as_deref().map(merge::parse_file).transpose()?.unwrap_or_default();
+        merge::drop_service_state_dir(&mut table, file.as_deref().filter(|_| named.is_none()), &environment);
+        let file_keys = merge::keys(&table);
+        merge::apply_variables(&mut table, &environment);
         if role == Role::Server {
             merge::apply_defaults(&mut table, &bot::settings::SERVE_DEFAULTS);
             merge::apply_defaults(&mut table, &[SERVE_HASH_MB]);
             // `serve` ignores `[lichess]`, except to tell the user that a token is set.
             merge::keep_only(&mut table, "lichess.token_file");
         }
-        Self::from_table(table, file, environment)
+        Ok(Self { file_keys, role, ..Self::from_table(table, file, environment)? })
     }
 
     fn from_table(
@@ -131,6 +153,7 @@ impl Settings {
             lichess: self.lichess.clone(),
             engine: self.engine,
             status: self.status,
+            webhook: self.notify.url.clone(),
             state_dir: self.state_dir.clone(),
             warnings: Vec::new(),
         }
@@ -139,6 +162,8 @@ impl Settings {
     fn bot(&self) -> bot::Settings {
         bot::Settings {
             difficulty: self.difficulty,
+            lock_difficulty: self.lock_difficulty,
+            site: self.lichess.url.to_string(),
             rules: self.rules,
             ponder: self.engine.ponder,
             requests_per_minute: self.lichess.budget(),
@@ -168,6 +193,11 @@ impl Settings {
                 "this looks like the token itself; put that in a file, and give its path, like \"./token\"";
             return Err(self.invalid("lichess.token_file", problem));
         }
+        if self.notify.url_file.as_ref().is_some_and(|path| path.to_string_lossy().contains("://")) {
+            let problem =
+                "this looks like the URL itself; put that in a file and give its path, or set `notify.url`";
+            return Err(self.invalid("notify.url_file", problem));
+        }
         Ok(())
     }
 
@@ -175,11 +205,12 @@ impl Settings {
         let variable = merge::variable_for(key, &self.environment).map(str::to_owned);
         let origin = variable.or_else(|| self.file.as_ref().map(|file| file.display().to_string()));
         let origin = origin.unwrap_or_else(|| "the TRAPCHESS_ variables".to_owned());
-        Error::Invalid { origin, key: key.to_owned(), problem: redact(&problem.to_string()) }
+        let problem = redact(&secret::hide_url_paths(&problem.to_string()));
+        Error::Invalid { origin, key: secret::hide_url_paths(key), problem }
     }
 
-    /// Resolves `state_dir` and `lichess.token_file`. A relative path starts at the config file's folder, or
-    /// at the working directory if an environment variable set the path.
+    /// Resolves the keys that are paths. A relative path starts at the config file's folder, or at
+    /// the working directory if an environment variable set the path.
     fn resolve_paths(&mut self) -> Result<(), Error> {
         let environment = &self.environment;
         let resolve = |key: &str, path: &Path| {
@@ -193,6 +224,8 @@ impl Settings {
         };
         let token_file = self.lichess.token_file.take();
         self.lichess.token_file = token_file.map(|path| resolve("lichess.token_file", &path));
+        let url_file = self.notify.url_file.take();
+        self.notify.url_file = url_file.map(|path| resolve("notify.url_file", &path));
         Ok(())
     }
 }

@@ -1,4 +1,5 @@
-//! Detects an API token that the user pasted in the wrong place, so that error messages can hide it.
+//! Detects an API token or a webhook's URL that the user pasted in the wrong place, so that error messages can
+//! hide it.
 
 const LICHESS_PREFIXES: [&str; 2] = ["lip_", "lio_"];
 const MIN_TOKEN_LENGTH: usize = 16;
@@ -14,6 +15,18 @@ pub fn redact(message: &str) -> String {
         redacted.push_str(&piece[word.len()..]);
     }
     redacted
+}
+
+/// Hides the path of every URL in a message, since that is the secret part of a webhook's URL.
+pub(super) fn hide_url_paths(message: &str) -> String {
+    let ends_url = |c: char| c.is_whitespace() || matches!(c, '"' | '`');
+    let hide = |piece: &str| {
+        let word = piece.trim_end_matches(ends_url);
+        let host_start = word.find("://")? + "://".len();
+        let path_start = host_start + word[host_start..].find(['/', '?'])? + 1;
+        (path_start < word.len()).then(|| format!("{}<hidden>{}", &word[..path_start], &piece[word.len()..]))
+    };
+    message.split_inclusive(ends_url).map(|piece| hide(piece).unwrap_or_else(|| piece.to_owned())).collect()
 }
 
 fn without_credentials(word: &str) -> String {

@@ -1,5 +1,6 @@
 //! Challenges and the reasons for declining them.
 
+use std::fmt;
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize, Serializer};
@@ -158,10 +159,24 @@ impl TimeControl {
     /// Serialises the time control, adding a `show` field such as `5+3` for a clock.
     fn with_label<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         let mut fields = serde_json::json!(self);
-        if let Self::Clock { limit, increment } = self {
-            fields["show"] = format!("{}+{}", limit.as_secs_f32() / 60.0, increment.as_secs()).into();
+        if let Self::Clock { .. } = self {
+            fields["show"] = self.to_string().into();
         }
         fields.serialize(serializer)
+    }
+}
+
+/// `5+3` for minutes and seconds of increment, `3d` for days a move, or a word.
+impl fmt::Display for TimeControl {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Clock { limit, increment } => {
+                write!(formatter, "{}+{}", limit.as_secs_f32() / 60.0, increment.as_secs())
+            }
+            Self::Correspondence { days_per_turn } => write!(formatter, "{days_per_turn}d"),
+            Self::Unlimited => formatter.write_str("unlimited"),
+            Self::Unknown => formatter.write_str("unknown"),
+        }
     }
 }
 

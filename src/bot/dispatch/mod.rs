@@ -148,7 +148,7 @@ impl Bot {
             draining: self.phase != ShutdownPhase::Running,
             games: self.games.len(),
             queued: self.lobby.queued(),
-            lag: self.context.lag.usual(),
+            lag: self.context.is_lag_measured.then(|| self.context.lag.usual()),
         }
     }
 

@@ -5,8 +5,6 @@
 
 use std::time::Duration;
 
-use tracing::info;
-
 use super::absence::AbsenceHandler;
 use super::chat::ChatResponder;
 use super::chat::command::Speaker;
@@ -16,6 +14,7 @@ use super::coach::Coach;
 use super::commands::CommandOutcome;
 use super::decision::{ChatTopic, Decision, DecisionsAndCommand, OutgoingLine, RecordChange, tell};
 use super::ending::{self, GameEnding};
+use super::log;
 use super::model::GameModel;
 use super::offers::OfferHandler;
 use super::referee::Referee;
@@ -28,7 +27,7 @@ use crate::bot::context::Context;
 use crate::bot::http::outbox::LineId;
 use crate::bot::time::next_after;
 use crate::bot::{
-    GameCommand, Metric, Record, Refusal, Request, RequestId, ResignReason, Score, SearchKind, Time, phrases,
+    GameCommand, Metric, Record, Refusal, Request, RequestId, ResignReason, SearchKind, Time, phrases,
 };
 use crate::engine::Report;
 use crate::rules::LineError;
@@ -77,9 +76,7 @@ impl GameParts {
 impl GameController {
     /// Starts a game, or continues one that is `resumed` from a record. Call [`Self::apply_state`] next.
     pub fn new(mut model: GameModel, resumed: bool, context: &mut Context) -> Self {
-        let Record { opponent, color, level, seed, .. } = model.record();
-        let (opponent, level) = (opponent.name.as_deref().unwrap_or("anonymous"), level.number());
-        info!(opponent, ?color, level, seed, "game {}", if resumed { "resumed" } else { "started" });
+        log::started(resumed, &model.view(context.now));
         let save_tracker = SaveTracker::new(resumed, &model.view(context.now));
         if !resumed {
             context.observe(Metric::GameStarted);
@@ -338,12 +335,8 @@ impl GameController {
         self.withdraw(&[ChatTopic::Rule, ChatTopic::Violation, ChatTopic::Request], context);
         self.ask(context, |parts, view| parts.chat.close(view));
         self.ask(context, |parts, view| ending::conclude(parts.absence.is_giving_up(), view));
-        let record = self.model.record();
-        let [result, trap_result] =
-            [record.result(), record.trap_result].map(|score| score.map_or("none", Score::name));
-        let result = if record.is_result_unknown() { "unknown" } else { result };
-        info!(status = %record.status, result, trap_result, plies = record.plies.len(), "game over");
-        context.observe(Metric::GameFinished(record.result()));
+        log::ended(&self.model.view(context.now));
+        context.observe(Metric::GameFinished(self.model.record().result()));
         self.ask(context, |parts, view| parts.absence.explain_abort(view));
         self.ask(context, |_, view| greeting::point_out_resignation(view));
         self.ask(context, |_, view| greeting::goodbye(view));
@@ -356,6 +349,7 @@ impl GameController {
     pub fn abandon(mut self, context: &mut Context) -> Record {
         self.abandon_turn(context);
         context.actions.extend(self.searches.stop(SearchKind::SkillEstimate));
+        log::ended(&self.model.view(context.now));
         context.observe(Metric::GameFinished(None));
         self.model.view(context.now).whole_record()
     }

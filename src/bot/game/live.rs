@@ -477,6 +477,7 @@ impl LiveGame {
             self.stream.stream_lock.saw_rival_move();
         }
         if let Some(lag) = self.commands.observe(change, context.now) {
+            context.is_lag_measured |= !self.sent_without_stream;
             controller.move_shown(if self.sent_without_stream { context.lag.usual() } else { lag }, context);
         }
         if change.moved {

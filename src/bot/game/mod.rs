@@ -18,6 +18,7 @@ mod ending;
 mod fixture;
 mod live;
 mod loader;
+mod log;
 mod model;
 mod offers;
 mod opponent_timeout;

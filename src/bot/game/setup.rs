@@ -95,7 +95,8 @@ impl GameSetup {
     /// The record of a game that has none yet. A level that the opponent asked for is never adapted.
     fn first_record(&self, profile: &OpponentProfile, settings: &Settings, seed: u64) -> Record {
         let limits = &settings.challenges;
-        let (level, adaptive) = match (self.full.trap_level, settings.difficulty) {
+        let asked = self.full.trap_level.filter(|_| !settings.lock_difficulty);
+        let (level, adaptive) = match (asked, settings.difficulty) {
             (Some(asked), _) => (limits.limit_level(nearest_level(asked)), false),
             (None, Difficulty::Fixed(level)) => (level, false),
             (None, Difficulty::Adaptive) => (limits.limit_level(profile.level()), true),

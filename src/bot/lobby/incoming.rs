@@ -16,7 +16,7 @@ use crate::bot::context::Context;
 use crate::bot::http::outbox::FinishedRequest;
 use crate::bot::http::too_many_requests;
 use crate::bot::time::{next_after, seconds};
-use crate::bot::{Metric, Request, Settings, Time};
+use crate::bot::{Action, Metric, Request, Settings, Time};
 use crate::wire::{Challenge, DeclineReason, GameId, RequestError, UserId};
 
 /// How long a game may take to start after the server has answered our accept.
@@ -304,4 +304,5 @@ pub fn decline(id: GameId, slot: SlotUsage, reason: DeclineReason, why: &str, co
     info!(challenge = %id, from = slot.name(), reason = reason.key(), "challenge declined: {why}");
     context.outbox.push(Request::Decline(id, reason), context.now);
     context.observe(Metric::ChallengeDeclined(reason.on_lichess()));
+    context.actions.push(Action::CountDecline { reason: reason.on_lichess(), cause: why.to_owned() });
 }

@@ -2,13 +2,13 @@
 
 use std::time::Duration;
 
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
 use super::{InvalidSetting, require, value, within};
 use crate::engine::Level;
 use crate::wire::{Speed, UserId};
 
-#[derive(Clone, Debug, PartialEq, Eq, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Challenges {
     /// The number of game slots. A game without a running clock holds one only while the bot searches.
@@ -58,9 +58,9 @@ pub struct Challenges {
     pub max_increment: Duration,
 
     /// The levels that an opponent may ask for, and that `adaptive` may choose.
-    #[serde(deserialize_with = "value::level")]
+    #[serde(deserialize_with = "value::level", serialize_with = "value::level_number")]
     pub min_level: Level,
-    #[serde(deserialize_with = "value::level")]
+    #[serde(deserialize_with = "value::level", serialize_with = "value::level_number")]
     pub max_level: Level,
 }
 

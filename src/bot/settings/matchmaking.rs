@@ -2,12 +2,12 @@
 
 use std::time::Duration;
 
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
 use super::{InvalidSetting, value, within};
 use crate::wire::{TimeControl, UserId};
 
-#[derive(Clone, Debug, PartialEq, Eq, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Matchmaking {
     /// Bots that play Trap Chess. With none, matchmaking is off.
@@ -15,7 +15,7 @@ pub struct Matchmaking {
     /// How long the bot must have been without a real-time game.
     #[serde(deserialize_with = "value::duration")]
     pub idle: Duration,
-    #[serde(deserialize_with = "value::clock")]
+    #[serde(deserialize_with = "value::clock", serialize_with = "value::clock_text")]
     pub clock: TimeControl,
 }
 

@@ -6,12 +6,11 @@ mod value;
 
 use std::time::Duration;
 
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
 pub use self::challenges::Challenges;
 pub use self::matchmaking::Matchmaking;
-pub use self::value::Difficulty;
-pub use self::value::parse_clock;
+pub use self::value::{Difficulty, format_duration, parse_clock};
 use super::phrases;
 use crate::rules::Rules;
 
@@ -30,6 +29,10 @@ pub const SERVE_DEFAULTS: [(&str, &str); 8] = [
 #[derive(Clone, Debug, PartialEq)]
 pub struct Settings {
     pub difficulty: Difficulty,
+    /// Opponents cannot choose a level.
+    pub lock_difficulty: bool,
+    /// The address of the server's site, such as `https://lichess.org`, for the links in the log.
+    pub site: String,
     /// The rules to play on a server that names none.
     pub rules: Rules,
     /// `engine.ponder`: think on the opponent's time, at level 20.
@@ -49,6 +52,8 @@ impl Default for Settings {
     fn default() -> Self {
         Self {
             difficulty: Difficulty::default(),
+            lock_difficulty: false,
+            site: String::new(),
             rules: Rules::Final,
             ponder: false,
             requests_per_minute: None,
@@ -78,12 +83,7 @@ fn require(holds: bool, key: &'static str, problem: &str) -> Result<(), InvalidS
 }
 
 fn within(key: &'static str, value: Duration, least: Duration, most: Duration) -> Result<(), InvalidSetting> {
-    // Left to itself, humantime writes 365 days as months, days, hours, minutes and seconds.
-    let words = |time: Duration| match (time.as_secs() / 86_400, time.as_secs() % 86_400) {
-        (days @ 1.., 0) => format!("{days}d"),
-        _ => humantime::format_duration(time).to_string(),
-    };
-    let [value_text, least_text, most_text] = [value, least, most].map(words);
+    let [value_text, least_text, most_text] = [value, least, most].map(format_duration);
     let problem = format!("is {value_text}, but must be from {least_text} to {most_text}");
     require((least..=most).contains(&value), key, &problem)
 }
@@ -128,7 +128,7 @@ impl Settings {
 }
 
 /// The `[clock]` table: how long the bot thinks, and how long it waits for an absent opponent.
-#[derive(Clone, Debug, PartialEq, Eq, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Timing {
     /// Below level 20, pause as a person would.
@@ -174,7 +174,7 @@ impl Default for Timing {
 }
 
 /// The `[referee]` table: takebacks, and what happens when the opponent will not keep the rule.
-#[derive(Clone, Debug, PartialEq, Eq, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Referee {
     pub on_refusal: OnRefusal,
@@ -210,7 +210,7 @@ impl Referee {
 }
 
 /// What the bot does when its opponent will not keep the rule.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum OnRefusal {
     /// Both play ordinary chess from there.
@@ -219,7 +219,7 @@ pub enum OnRefusal {
 }
 
 /// The `[chat]` table: the greeting, the goodbye, and which commands are answered.
-#[derive(Clone, Debug, PartialEq, Eq, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Chat {
     /// Said before the rule. May hold `{opponent}`, `{me}` and `{level}`; empty for none.
@@ -244,7 +244,7 @@ impl Default for Chat {
 }
 
 /// The `[draws]` table: when the bot agrees a draw or resigns. Scores are in centipawns.
-#[derive(Clone, Debug, PartialEq, Eq, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Draws {
     /// Accept a draw in a game that is level or going badly.
@@ -281,7 +281,7 @@ impl Default for Draws {
 }
 
 /// Against whom a lost game is resigned. Most people would rather give the mate.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Resign {
     Never,
@@ -290,7 +290,7 @@ pub enum Resign {
 }
 
 /// The `[shutdown]` table.
-#[derive(Clone, Debug, PartialEq, Eq, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Shutdown {
     /// How long real-time games are played on after a request to stop.

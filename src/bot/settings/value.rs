@@ -1,11 +1,11 @@
-//! Parsers for settings that are written as text: levels, durations, speeds and clocks.
+//! Reads and writes the settings that are written as text: levels, durations, speeds and clocks.
 
 use std::fmt;
 use std::str::FromStr;
 use std::time::Duration;
 
 use serde::de::Error;
-use serde::{Deserialize, Deserializer};
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use crate::convert::parse_duration;
 use crate::engine::Level;
@@ -48,6 +48,15 @@ impl<'de> Deserialize<'de> for Difficulty {
     }
 }
 
+impl Serialize for Difficulty {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        match self {
+            Self::Fixed(level) => level_number(level, serializer),
+            Self::Adaptive => serializer.collect_str(self),
+        }
+    }
+}
+
 /// `"90s"`, `"2m"` and the like, or a bare number of seconds.
 pub(super) fn duration<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Duration, D::Error> {
     parse_duration(&String::deserialize(deserializer)?).map_err(Error::custom)
@@ -61,6 +70,10 @@ pub(super) fn some_duration<'de, D: Deserializer<'de>>(
 
 pub(super) fn level<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Level, D::Error> {
     String::deserialize(deserializer)?.parse().map_err(Error::custom)
+}
+
+pub(super) fn level_number<S: Serializer>(level: &Level, serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.serialize_u8(level.number())
 }
 
 /// Only the speeds that a bot can play in real time.
@@ -96,4 +109,17 @@ pub fn parse_clock(text: &str) -> Result<TimeControl, String> {
 
 pub(super) fn clock<'de, D: Deserializer<'de>>(deserializer: D) -> Result<TimeControl, D::Error> {
     parse_clock(&String::deserialize(deserializer)?).map_err(Error::custom)
+}
+
+pub(super) fn clock_text<S: Serializer>(clock: &TimeControl, serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.collect_str(clock)
+}
+
+/// Writes a length of time as the config file reads it, such as `1m 30s` or `7d`.
+pub fn format_duration(time: Duration) -> String {
+    // Left to itself, humantime writes 365 days as months, days, hours, minutes and seconds.
+    match (time.as_secs() / 86_400, time.as_secs() % 86_400) {
+        (days @ 1.., 0) => format!("{days}d"),
+        _ => humantime::format_duration(time).to_string(),
+    }
 }

@@ -76,7 +76,7 @@ fn eighty_moves_of_bullet_survive_lag_and_spikes_and_still_get_thought() {
     let thought: Duration =
         scenario.searches()[..40].iter().map(|(_, request, _)| request.budget.unwrap().soft).sum();
     assert!(thought > seconds(18), "{thought:?}");
-    assert!((millis(300)..millis(600)).contains(&scenario.bot.status().lag));
+    assert!((millis(300)..millis(600)).contains(&scenario.bot.status().lag.unwrap()));
 }
 
 #[test]

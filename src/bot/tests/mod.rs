@@ -15,6 +15,7 @@ mod echoes;
 mod endings;
 mod leaving;
 mod lifecycle;
+mod locked_difficulty;
 mod matchmaking;
 mod model;
 mod newcomers;

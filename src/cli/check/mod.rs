@@ -1,6 +1,7 @@
 //! `trapchess check`: diagnoses the config, the engine, the token and the account.
 
 mod account;
+mod notify;
 mod results;
 mod stream;
 
@@ -14,9 +15,9 @@ use crate::settings::Settings;
 
 /// Test the config, the token, the account and the engine, and say how to fix each fault
 ///
-/// It changes nothing unless given --upgrade. It opens the event stream as a test, unless the bot is running.
-/// It exits with 78 if the bot could not start, and with 1 if it could not play or referee, or the server
-/// could not be asked.
+/// It changes nothing unless given --upgrade. It opens the event stream as a test, unless the bot is running,
+/// and sends a test message to notify.url. It exits with 78 if the bot could not start, and with 1 if it could
+/// not play, referee or notify, or the server could not be asked.
 #[derive(Debug, clap::Args)]
 pub struct Args {
     /// Make the account a BOT, after asking. This cannot be undone
@@ -32,14 +33,18 @@ pub(super) fn run(args: Args, global: &GlobalArgs) -> anyhow::Result<()> {
     let mut results = CheckResults::default();
     let file =
         settings.file.as_ref().map_or("no file, so the defaults".into(), |file| file.to_string_lossy());
-    results
-        .ok("config", format_args!("{file}; difficulty {}, {} rules", settings.difficulty, settings.rules));
+    let lock = if settings.lock_difficulty { " (locked)" } else { "" };
+    results.ok(
+        "config",
+        format_args!("{file}; difficulty {}{lock}, {} rules", settings.difficulty, settings.rules),
+    );
     test_search(&settings, &mut results);
     check_rate_limit(&settings, &results);
+    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
+    runtime.block_on(notify::check(&settings, &mut results));
 
     match settings.token() {
         Ok(token) => {
-            let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
             let server = &settings.lichess.url;
             if let Err(error) =
                 runtime.block_on(account::check(&settings, token, &args, global, &mut results))

@@ -32,7 +32,7 @@ impl CheckResults {
         print("warn", subject, finding, remedy);
     }
 
-    /// Reports a problem with which the bot would start, but could not play or referee.
+    /// Reports a problem with which the bot would start, but could not play, referee or notify.
     pub(super) fn failure(&mut self, subject: &str, finding: impl Display, remedy: &str) {
         self.failures += 1;
         print("FAIL", subject, finding, remedy);

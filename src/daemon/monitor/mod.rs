@@ -53,8 +53,14 @@ pub struct HostHealth {
 }
 
 impl HostHealth {
-    fn server_db_problem(&self) -> Option<String> {
+    pub fn server_db_problem(&self) -> Option<String> {
         self.server_db.as_ref()?.problem()
+    }
+
+    /// The latest incident of either database, such as a corrupt file that was set aside.
+    pub fn latest_incident(&self) -> Option<String> {
+        // A notice starts with its date.
+        self.databases().flat_map(Health::notices).max()
     }
 
     fn databases(&self) -> impl Iterator<Item = &Health> {
@@ -75,7 +81,9 @@ pub struct Monitor {
     pub token_expiry: Option<SystemTime>,
     /// Why the last reload failed, if it did.
     pub reload_failure: Option<String>,
-    host: HostHealth,
+    /// Why the last message to the operator's webhook was not delivered, if it was not.
+    pub webhook_problem: Option<String>,
+    pub host: HostHealth,
     metrics: Metrics,
 }
 
@@ -87,6 +95,7 @@ impl Monitor {
             login_problem: None,
             token_expiry: None,
             reload_failure: None,
+            webhook_problem: None,
             host,
             metrics: Metrics::new(),
         }
@@ -150,6 +159,7 @@ impl Monitor {
             view.records_problem.clone(),
             server_db_problem.clone(),
             self.reload_failure.as_ref().map(|failure| format!("the last reload failed, and {failure}")),
+            self.webhook_problem.clone(),
             (dropped > 0)
                 .then(|| format!("{dropped} lines of the log were dropped, since stderr took no more")),
         ];
@@ -170,7 +180,7 @@ impl Monitor {
             problem: status.as_ref().map_or(&self.login_problem, |status| &status.problem).clone(),
             uptime_seconds: view.now.0.as_secs(),
             difficulty: view.settings.bot.difficulty.to_string(),
-            lag_ms: status.as_ref().map_or(0, |status| status.lag.as_millis()),
+            lag_ms: status.as_ref().and_then(|status| status.lag).map(|lag| lag.as_millis()),
             queued: status.as_ref().map_or(0, |status| status.queued),
             token_expires: self.token_expiry.map(date),
             warnings: warnings

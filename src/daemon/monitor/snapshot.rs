@@ -35,7 +35,8 @@ pub struct Snapshot {
     pub problem: Option<String>,
     pub uptime_seconds: u64,
     pub difficulty: String,
-    pub lag_ms: u128,
+    /// `None` until a move has been timed.
+    pub lag_ms: Option<u128>,
     pub queued: usize,
     pub token_expires: Option<String>,
     pub warnings: Vec<String>,
@@ -94,7 +95,9 @@ impl fmt::Display for Snapshot {
         )?;
         writeln!(f, "Version:     {}, up {uptime}", self.version)?;
         writeln!(f, "Difficulty:  {}", self.difficulty)?;
-        writeln!(f, "Lag:         {} ms", self.lag_ms)?;
+        if let Some(lag) = self.lag_ms {
+            writeln!(f, "Lag:         {lag} ms")?;
+        }
         if let Some(expiry) = &self.token_expires {
             writeln!(f, "Token:       expires {expiry}")?;
         }

@@ -100,6 +100,32 @@ impl Archive {
         walk().map_err(|error| store::Error::new(&self.path, error))
     }
 
+    /// The declined challenges of the selected period and account, as (reason, cause, count). A minute that
+    /// the period touches counts whole.
+    pub(super) fn declines(
+        &self,
+        selection: &GameFilter,
+    ) -> Result<Vec<(String, String, u64)>, store::Error> {
+        const MINUTE_MS: u64 = 60_000;
+        const FIRST_FORMAT: i64 = 4;
+        let from = selection.from.map_or(0, |from| (from / MINUTE_MS).cast_signed());
+        let before = selection.before.map_or(i64::MAX, |before| before.div_ceil(MINUTE_MS).cast_signed());
+        let account = selection.account.map(|id| id.to_string());
+        let read = || {
+            if tables::schema_version(&self.connection)? < FIRST_FORMAT {
+                return Ok(Vec::new());
+            }
+            let mut query = self.connection.prepare(
+                "SELECT reason, cause, sum(count) FROM declines
+                 WHERE minute >= ?1 AND minute < ?2 AND (?3 IS NULL OR account = ?3) GROUP BY reason, cause",
+            )?;
+            let read_row =
+                |row: &Row<'_>| Ok((row.get(0)?, row.get(1)?, row.get::<_, i64>(2)?.unsigned_abs()));
+            query.query_map((from, before, account), read_row)?.collect::<rusqlite::Result<_>>()
+        };
+        read().map_err(|error| store::Error::new(&self.path, error))
+    }
+
     /// How many of the players, each given with their server, had played before the selected period.
     pub(super) fn count_earlier_players(
         &self,

@@ -1,4 +1,5 @@
-//! Stores the bot's games, its opponents' profiles and its lobby state in `bot.db`.
+//! Stores the bot's games, its opponents' profiles, its lobby state and counts of declined challenges in
+//! `bot.db`.
 //!
 //! The event loop only queues jobs, and the [writer] thread runs them. So a slow, full or broken disk can
 //! lose records, but never delays a move.
@@ -27,13 +28,14 @@ pub use self::archive::{Archive, GameFilter};
 pub use self::erasure::erase_games;
 pub use self::stats::{ResultCounts, Stats};
 pub use self::stored_game::StoredGame;
+use self::tables::Decline;
 pub use self::writer::RestoredState;
 use self::writer::{Writer, WriterJob};
 use super::ServerKind;
 use crate::bot::{Event, LobbyState, OpponentProfile, Record, RequestId};
 use crate::lichess::Address;
 use crate::store::Health;
-use crate::wire::{Account, UserId};
+use crate::wire::{Account, DeclineReason, UserId};
 
 pub const FILE_NAME: &str = "bot.db";
 
@@ -110,6 +112,11 @@ impl Records {
 
     pub fn save_lobby(&mut self, lobby: Box<LobbyState>) {
         self.submit(WriterJob::SaveLobby(lobby));
+    }
+
+    pub fn count_decline(&mut self, reason: DeclineReason, cause: String, unix_time: Duration) {
+        let minute = unix_time.as_secs() / 60;
+        self.submit(WriterJob::CountDecline(Decline { minute, reason: reason.key(), cause }));
     }
 
     /// Calls `callback` on the writer thread, with whether everything queued so far has been stored.

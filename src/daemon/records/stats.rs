@@ -1,6 +1,7 @@
-//! The figures for `trapchess stats`: players, results, and whether opponents kept the trap rule. They are
-//! counted in one pass over the games.
+//! The figures for `trapchess stats`: players, results, whether opponents kept the trap rule, and declined
+//! challenges. The games are counted in one pass.
 
+use std::cmp::Reverse;
 use std::collections::{BTreeMap, HashMap};
 
 use serde::Serialize;
@@ -11,6 +12,9 @@ use crate::bot::{Record, RuleOutcome, Score};
 use crate::convert::date_and_time;
 use crate::store;
 use crate::wire::UserId;
+
+/// How many of the most frequent opponents are listed.
+const TOP_OPPONENTS: usize = 10;
 
 /// Also the JSON output, so fields may be added, but never renamed or removed.
 #[derive(Debug, Serialize)]
@@ -36,6 +40,33 @@ pub struct Stats {
     pub lost_to_faults: u64,
     pub faults: BTreeMap<&'static str, u64>,
     pub unreadable_games: u64,
+    /// The games by the day on which they began, in UTC. Days without a game are left out.
+    pub days: BTreeMap<String, ResultCounts>,
+    /// The opponents with the most games, most first.
+    pub top_opponents: Vec<OpponentStats>,
+    /// The number of declined challenges for each reason that a challenger was given. Empty if one opponent
+    /// is selected, since the counts name no player.
+    pub declined: BTreeMap<String, u64>,
+    /// For each of those reasons, the number of challenges for each setting or state that caused it.
+    pub declined_causes: BTreeMap<String, BTreeMap<String, u64>>,
+}
+
+#[derive(Debug, Serialize)]
+pub struct OpponentStats {
+    /// The name in the opponent's latest game.
+    pub name: String,
+    pub server: String,
+    #[serde(flatten)]
+    pub results: ResultCounts,
+}
+
+/// What is counted for each opponent who has an account.
+#[derive(Default)]
+struct OpponentTally {
+    name: Option<String>,
+    results: ResultCounts,
+    /// The games that were not aborted.
+    played: u64,
 }
 
 /// Numbers of games by the result that the server recorded, from the bot's point of view.
@@ -85,6 +116,10 @@ impl Default for Stats {
             lost_to_faults: 0,
             faults: BTreeMap::new(),
             unreadable_games: 0,
+            days: BTreeMap::new(),
+            top_opponents: Vec::new(),
+            declined: BTreeMap::new(),
+            declined_causes: BTreeMap::new(),
         }
     }
 }
@@ -96,25 +131,35 @@ impl Stats {
         mut on_corrupt: impl FnMut(String),
     ) -> Result<Self, store::Error> {
         let (mut stats, mut unreadable) = (Self::default(), 0);
-        let mut played: HashMap<(String, UserId), u64> = HashMap::new();
+        let mut opponents: HashMap<(String, UserId), OpponentTally> = HashMap::new();
         let count = |game: StoredGame| {
             stats.add(&game);
             let Some(id) = game.record.opponent.id else { return };
-            let games = played.entry((game.server, id)).or_insert_with(|| {
+            let tally = opponents.entry((game.server, id)).or_insert_with(|| {
                 stats.bots += u64::from(game.record.opponent.is_bot());
-                0
+                OpponentTally::default()
             });
-            *games += u64::from(game.record.fate() != RuleOutcome::Unplayed);
+            tally.played += u64::from(game.record.fate() != RuleOutcome::Unplayed);
+            tally.results.add(&game.record);
+            tally.name = game.record.opponent.name;
         };
         archive.for_each(selection, count, |message| {
             unreadable += 1;
             on_corrupt(message);
         })?;
         stats.unreadable_games = unreadable;
-        stats.players = played.len() as u64;
-        stats.returning_players = played.values().filter(|&&games| games > 1).count() as u64;
-        let seen_once = played.into_iter().filter(|&(_, games)| games == 1).map(|(player, _)| player);
+        stats.players = opponents.len() as u64;
+        stats.top_opponents = most_frequent(&opponents);
+        stats.returning_players = opponents.values().filter(|tally| tally.played > 1).count() as u64;
+        let seen_once =
+            opponents.into_iter().filter(|(_, tally)| tally.played == 1).map(|(player, _)| player);
         stats.returning_players += archive.count_earlier_players(selection, seen_once)?;
+        if selection.opponent.is_none() {
+            for (reason, cause, count) in archive.declines(selection)? {
+                *stats.declined.entry(reason.clone()).or_default() += count;
+                stats.declined_causes.entry(reason).or_default().insert(cause, count);
+            }
+        }
         Ok(stats)
     }
 
@@ -126,6 +171,7 @@ impl Stats {
         *self.accounts.entry(game.account_and_server()).or_default() += 1;
         self.anonymous_games += u64::from(record.opponent.id.is_none() && !record.opponent.is_bot());
         self.results.add(record);
+        self.days.entry(date).or_default().add(record);
         self.levels.entry(record.level.number()).or_default().add(record);
 
         let outcome = record.fate();
@@ -140,4 +186,15 @@ impl Stats {
             *self.faults.entry(fault.name()).or_default() += 1;
         }
     }
+}
+
+fn most_frequent(opponents: &HashMap<(String, UserId), OpponentTally>) -> Vec<OpponentStats> {
+    let mut ranked: Vec<_> = opponents.iter().collect();
+    ranked.sort_unstable_by_key(|&((server, id), tally)| (Reverse(tally.results.games), id.as_str(), server));
+    let top = ranked.into_iter().take(TOP_OPPONENTS).map(|((server, id), tally)| OpponentStats {
+        name: tally.name.clone().unwrap_or_else(|| id.to_string()),
+        server: server.clone(),
+        results: tally.results,
+    });
+    top.collect()
 }

@@ -1,4 +1,4 @@
-//! The SQL that saves and loads games, opponents' profiles and the lobby state.
+//! The SQL that saves and loads games, opponents' profiles, the lobby state and declined challenges.
 
 use std::str::FromStr;
 use std::time::Duration;
@@ -16,7 +16,12 @@ use crate::wire::{Clock, UserId};
 
 pub const SCHEMA: Schema = Schema {
     application_id: i32::from_be_bytes(*b"TrBo"),
-    migrations: &[include_str!("format-1.sql"), include_str!("format-2.sql"), include_str!("format-3.sql")],
+    migrations: &[
+        include_str!("format-1.sql"),
+        include_str!("format-2.sql"),
+        include_str!("format-3.sql"),
+        include_str!("format-4.sql"),
+    ],
 };
 
 /// The expression of the index `games_by_opponent`.
@@ -181,6 +186,29 @@ pub fn load_lobby(
     skip_corrupt_rows(rows, |row| text(row, "lobby"), on_corrupt)
         .next()
         .unwrap_or_else(|| Ok(LobbyState::default()))
+}
+
+/// When and why a challenge was declined: the key of a row of `declines`.
+#[derive(Debug, PartialEq, Eq, Hash)]
+pub struct Decline {
+    /// Minutes since 1970.
+    pub minute: u64,
+    pub reason: &'static str,
+    pub cause: String,
+}
+
+pub fn add_declines(
+    connection: &Connection,
+    owner: &BotAccount,
+    decline: &Decline,
+    count: u32,
+) -> rusqlite::Result<()> {
+    let mut statement = connection.prepare_cached(
+        "INSERT INTO declines VALUES (?1, ?2, ?3, ?4, ?5, ?6) ON CONFLICT DO UPDATE SET count = count + ?6",
+    )?;
+    let Decline { minute, reason, cause } = decline;
+    statement.execute((minute.cast_signed(), &owner.server, owner.id.as_str(), reason, cause, count))?;
+    Ok(())
 }
 
 fn text<T: DeserializeOwned>(row: &Row<'_>, column: &str) -> rusqlite::Result<T> {

@@ -13,7 +13,7 @@ use crate::bot::{
 use crate::engine::Level;
 use crate::rules::Rules;
 use crate::store::{self, Rebuild};
-use crate::wire::{Account, Clock, Color, Player, Room, Status};
+use crate::wire::{Account, Clock, Color, DeclineReason, Player, Room, Status};
 
 /// Written by the first release from `sample_games` and `sample_profile`. Never regenerate this file.
 const FORMAT_1: &[u8] = include_bytes!("format-1.db");
@@ -25,6 +25,10 @@ const FORMAT_2: &[u8] = include_bytes!("format-2.db");
 /// Written by `serve` in the first version with format 3, after two games and one account deletion. Never
 /// regenerate this file.
 const FORMAT_3: &[u8] = include_bytes!("format-3.db");
+
+/// Written by `run` in the first version with format 4, after one game and three declined challenges. Never
+/// regenerate this file.
+const FORMAT_4: &[u8] = include_bytes!("format-4.db");
 
 const SERVER: &str = "http://127.0.0.1:8642";
 
@@ -136,6 +140,10 @@ fn stored_games(folder: &Path) -> Vec<StoredGame> {
     games
 }
 
+fn stats(folder: &Path, selection: &GameFilter) -> Stats {
+    Stats::count(&Archive::open(folder).unwrap(), selection, fail_on_corrupt).unwrap()
+}
+
 /// Starts the writer thread as the daemon does, and returns the games to resume.
 async fn log_in(folder: &Path, server: &str, home: ServerKind, name: &str) -> (Records, Vec<Record>) {
     let records = Records::start(folder, &server.parse().unwrap(), home).unwrap();
@@ -213,6 +221,44 @@ async fn a_database_of_format_3_opens_whole_and_knows_which_game_is_erased() {
     assert!(stored_games(folder.path())[1].record.notes.chat.is_empty());
 }
 
+#[test]
+fn a_database_of_format_4_opens_whole_with_its_declined_challenges() {
+    let folder = TempDir::new().unwrap();
+    fs::write(folder.path().join(FILE_NAME), FORMAT_4).unwrap();
+    let stats = stats(folder.path(), &GameFilter::default());
+    assert_eq!((stats.results.games, json!(stats.declined)), (1, json!({"later": 2, "generic": 1})));
+}
+
+#[tokio::test]
+async fn declines_are_added_to_a_released_database_and_selected_by_period_and_account() {
+    for released in [FORMAT_1, FORMAT_2] {
+        let folder = TempDir::new().unwrap();
+        fs::write(folder.path().join(FILE_NAME), released).unwrap();
+        let all = GameFilter::default();
+        assert!(stats(folder.path(), &all).declined.is_empty());
+        for account in ["TrapBot", "TrapBot", "Easy"] {
+            let (mut records, _) = log_in(folder.path(), SERVER, ServerKind::Remote, account).await;
+            for (cause, second) in [("paused", 60), ("paused", 119), ("shutting down", 120)] {
+                records.count_decline(DeclineReason::Later, cause.to_owned(), Duration::from_secs(second));
+            }
+            records.close().await;
+        }
+        assert_holds_the_samples(folder.path());
+        for (selection, causes) in [
+            (all.clone(), json!({"paused": 6, "shutting down": 3})),
+            (GameFilter { from: Some(120_000), ..all.clone() }, json!({"shutting down": 3})),
+            (GameFilter { before: Some(120_000), ..all.clone() }, json!({"paused": 6})),
+            (
+                GameFilter { account: "easy".parse().ok(), ..all.clone() },
+                json!({"paused": 2, "shutting down": 1}),
+            ),
+            (GameFilter { opponent: "wren".parse().ok(), ..all.clone() }, json!(null)),
+        ] {
+            assert_eq!(json!(stats(folder.path(), &selection).declined_causes.get("later")), causes);
+        }
+    }
+}
+
 #[tokio::test]
 async fn games_resume_from_format_1_and_a_corrupt_row_does_not_stop_its_upgrade() {
     let folder = TempDir::new().unwrap();
@@ -223,7 +269,7 @@ async fn games_resume_from_format_1_and_a_corrupt_row_does_not_stop_its_upgrade(
     let (records, unfinished) = log_in(folder.path(), SERVER, ServerKind::Remote, "TrapBot").await;
     assert_eq!(unfinished, sample_games()[2..]);
     records.close().await;
-    assert_eq!(tables::schema_version(&store::open_existing(&path, &SCHEMA).unwrap()).unwrap(), 3);
+    assert_eq!(tables::schema_version(&store::open_existing(&path, &SCHEMA).unwrap()).unwrap(), 4);
 }
 
 #[test]
@@ -275,8 +321,7 @@ async fn a_player_who_came_before_the_period_has_come_back() {
     records.close().await;
     for from in [None, Some(5)] {
         let selection = GameFilter { from, ..GameFilter::default() };
-        let stats =
-            Stats::count(&Archive::open(folder.path()).unwrap(), &selection, fail_on_corrupt).unwrap();
+        let stats = stats(folder.path(), &selection);
         assert_eq!((stats.players, stats.returning_players), (2, 1));
     }
 }

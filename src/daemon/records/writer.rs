@@ -10,7 +10,7 @@ use rusqlite::TransactionBehavior;
 use tokio::sync::{mpsc, oneshot};
 
 use super::db_handle::{DbHandle, RETRY_INTERVAL};
-use super::tables::{self, BotAccount};
+use super::tables::{self, BotAccount, Decline};
 use super::{QUEUE_CAPACITY, erasure};
 use crate::bot::{Event, LobbyState, OpponentProfile, Record, RequestId};
 use crate::store::{Cause, Health};
@@ -26,6 +26,7 @@ pub enum WriterJob {
     Save(Box<Record>),
     SaveOpponent(UserId, OpponentProfile),
     SaveLobby(Box<LobbyState>),
+    CountDecline(Decline),
     LoadOpponent(RequestId, UserId),
     /// Called after the earlier jobs have been attempted, with whether they were all stored.
     AfterFlush(Box<dyn FnOnce(bool) + Send>),
@@ -44,6 +45,7 @@ struct PendingWrites {
     games: HashMap<GameId, Box<Record>>,
     profiles: HashMap<UserId, OpponentProfile>,
     lobby: Option<Box<LobbyState>>,
+    declines: HashMap<Decline, u32>,
 }
 
 /// Whether the database holds a lobby state that the bot did not get at startup.
@@ -125,6 +127,11 @@ impl Writer {
                 insert_bounded(&mut self.pending.get_or_insert_default().profiles, opponent, profile);
             }
             WriterJob::SaveLobby(lobby) => self.save_lobby(lobby),
+            WriterJob::CountDecline(decline) => {
+                let declines = &mut self.pending.get_or_insert_default().declines;
+                let count = declines.get(&decline).map_or(1, |count| count.saturating_add(1));
+                insert_bounded(declines, decline, count);
+            }
             WriterJob::LoadOpponent(request_id, opponent) => {
                 if let Some(profile) = self.load_opponent(opponent) {
                     let _ = self.events.try_send(Event::OpponentLoaded(request_id, profile));
@@ -224,6 +231,9 @@ impl Writer {
                 erasure::save_profile(&transaction, owner, opponent, profile)?;
             }
             pending.lobby.iter().try_for_each(|lobby| tables::save_lobby(&transaction, owner, lobby))?;
+            for (decline, &count) in &pending.declines {
+                tables::add_declines(&transaction, owner, decline, count)?;
+            }
             transaction.commit()
         });
         if written.is_some() {

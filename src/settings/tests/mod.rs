@@ -2,9 +2,11 @@
 
 mod docs_agree;
 mod forms;
+mod listing;
 mod mistakes;
 mod paths;
 mod tokens;
+mod webhooks;
 
 use std::fs;
 use std::path::PathBuf;
@@ -65,7 +67,8 @@ impl FakeMachine {
     /// The loaded settings as text, without the temporary folder's path, so that two machines can be
     /// compared.
     fn settings_text(&self, role: Role) -> String {
-        self.without_root(format!("{:#?}", Settings { file: None, ..self.load(role).unwrap() }))
+        let settings = Settings { file: None, file_keys: Default::default(), ..self.load(role).unwrap() };
+        self.without_root(format!("{settings:#?}"))
     }
 
     fn error_text(&self) -> String {

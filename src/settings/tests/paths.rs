@@ -76,8 +76,16 @@ fn the_units_use_the_places_that_commands_expect() {
         let value = |key| unit.lines().find_map(|line| line.strip_prefix(key)?.strip_prefix('='));
         assert!(value("ExecStart").unwrap().contains(&format!("--config {} ", config.display())));
         assert_eq!(Path::new("/var/lib").join(value("StateDirectory").unwrap()), state_dir);
-        if let Some(credential) = value("LoadCredential") {
-            assert_eq!(credential, format!("token:{}", config.with_file_name("token").display()));
+        let role = if config == Role::Server.service_file() { Role::Server } else { Role::Bot };
+        let loaded: Vec<&str> =
+            unit.lines().filter_map(|line| line.strip_prefix("LoadCredential=")).collect();
+        let credential = |name| format!("{name}:{}", config.with_file_name(name).display());
+        let webhook = role.webhook_file_name();
+        assert_eq!(value("SetCredential").unwrap(), format!(r"{webhook}:\n"));
+        if role == Role::Server {
+            assert_eq!(loaded, [credential(webhook)]);
+        } else {
+            assert_eq!(loaded, [credential("token"), credential(webhook)]);
             assert!(value("TimeoutStopSec").unwrap().trim_end_matches('s').parse::<u64>().unwrap() > drain);
         }
     }

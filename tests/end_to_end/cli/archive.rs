@@ -84,3 +84,36 @@ fn stats_count_players_results_rule_outcomes_and_faults() {
     assert!(home.run(["stats"]).success().stdout.contains("declined (1)"));
     assert!(Home::new().run(["stats", "--json"]).success().stdout.contains("\"games\": 0"));
 }
+
+#[test]
+fn stats_list_the_latest_days_and_the_most_frequent_opponents() {
+    let home = home();
+    // In February, player N has N games, one on each of the first N days.
+    let more = "CREATE TEMP TABLE more AS
+            WITH RECURSIVE numbers(n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM numbers WHERE n < 15)
+            SELECT games.* FROM games, numbers WHERE id = 'Sample01';
+        UPDATE more SET id = 'More' || rowid, created_at = created_at + (29 + rowid) * 86400000;
+        WITH RECURSIVE players(n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM players WHERE n < 15)
+        INSERT INTO games SELECT server, account, id || 'x' || n, account_name, created_at, color,
+            json_object('id', 'player' || n, 'name', 'Player' || n), rated, initial_ms, increment_ms, days, fen,
+            rules, level, seed, plies, status, winner, result, trap_result, notes
+        FROM more, players WHERE more.rowid <= n";
+    rusqlite::Connection::open(home.path().join("bot.db")).unwrap().execute_batch(more).unwrap();
+
+    let stats: Value = serde_json::from_str(&home.run(["stats", "--json"]).success().stdout).unwrap();
+    let days = stats["days"].as_object().unwrap();
+    assert_eq!(
+        (days.len(), &days["2026-01-02"]["games"], &days["2026-02-02"]["losses"]),
+        (17, &json!(3), &json!(14))
+    );
+    let top = stats["top_opponents"].as_array().unwrap();
+    assert_eq!((top.len(), &top[0]["name"], &top[9]["games"]), (10, &json!("Player15"), &json!(6)));
+
+    let text = home.run(["stats"]).success().stdout;
+    for line in
+        ["2026-02-15      1      0      0      1        0", "Player15     15      0      0     15        0"]
+    {
+        assert!(text.contains(line), "{text}");
+    }
+    assert!(text.contains("last 14 of 17 days") && !text.contains("\n2026-02-01"), "{text}");
+}

@@ -4,12 +4,13 @@ use std::process::Stdio;
 
 use crate::support::{Home, Process, run};
 
-const COMMANDS: [&str; 18] = [
+const COMMANDS: [&str; 19] = [
     "serve",
     "token",
     "run",
     "init",
     "check",
+    "config",
     "status",
     "games",
     "explain",
@@ -74,9 +75,17 @@ fn a_command_that_has_no_use_for_the_named_config_says_so() {
 fn a_bad_config_exits_with_78_from_every_command_that_reads_it() {
     let home = Home::new();
     home.write("bad.toml", "dificulty = 3\n");
-    for command in
-        [&[][..], &["serve"], &["token", "Ann"], &["run"], &["check"], &["status"], &["games"], &["explain"]]
-    {
+    for command in [
+        &[][..],
+        &["serve"],
+        &["token", "Ann"],
+        &["run"],
+        &["check"],
+        &["config"],
+        &["status"],
+        &["games"],
+        &["explain"],
+    ] {
         let stderr = run(home.command(command).args(["--config", "bad.toml"])).exits_with(78).stderr;
         assert!(
             stderr.contains("bad.toml: `dificulty`: unknown key; did you mean `difficulty`?"),

@@ -2,10 +2,14 @@
 
 mod account;
 mod bullet;
+#[cfg(unix)]
+mod config;
 mod faults;
 #[cfg(unix)]
 mod machine;
 mod newcomers;
+#[cfg(unix)]
+mod notify;
 #[cfg(unix)]
 mod operator;
 mod proxy;

@@ -147,3 +147,43 @@ fn a_backup_taken_during_a_game_restores_it_with_its_level_and_the_blocks() {
     table.with(|game| game.resign(Black));
     daemon.process.wait().success();
 }
+
+#[test]
+fn the_log_describes_a_game_and_the_status_has_a_lag_only_after_a_move() {
+    let lichess = Lichess::new();
+    let mut daemon = connected(&lichess, "");
+    assert_eq!(daemon.wait_for_status("anything", |_| true)["lag_ms"], Value::Null);
+    assert!(!daemon.command(&["status"]).success().stdout.contains("Lag:"));
+
+    let table = lichess.challenge("game0001", Setup::bot_as(White));
+    table.exchange_moves();
+    daemon.wait_for_status("a lag", |status| status["lag_ms"].is_u64());
+    assert!(daemon.command(&["status"]).success().stdout.contains("Lag:"));
+
+    table.with(|game| game.resign(Black));
+    let link = format!("link={}/game0001", lichess.url());
+    for (message, detail) in [("game started", "level=1"), ("game over", "result=\"win\" status=\"resign\"")]
+    {
+        let line = daemon.process.wait_for_log(message);
+        for field in ["opponent=\"Alice\"", "clock=10+0", &link, detail] {
+            assert!(line.contains(field), "{line}");
+        }
+    }
+}
+
+#[test]
+fn stats_count_declined_challenges_even_before_the_first_game() {
+    let lichess = Lichess::new();
+    let daemon = connected(&lichess, "challenges.block = ['bob']");
+    daemon.command(&["control", "pause"]).success();
+    for (id, name) in [("paused01", "Ann"), ("paused02", "Eve"), ("blocked1", "Bob")] {
+        lichess.challenge(id, Setup::bot_as(White).against(name));
+    }
+    let expected = serde_json::json!({"later": {"paused": 2}, "generic": {"challenges.block": 1}});
+    eventually("the counts", || {
+        let stats: Value = serde_json::from_str(&daemon.command(&["stats", "--json"]).stdout).ok()?;
+        (stats["declined_causes"] == expected).then_some(())
+    });
+    let text = daemon.command(&["stats"]).success().stdout;
+    assert!(text.contains("no games") && text.contains("later                 2  paused (2)"), "{text}");
+}

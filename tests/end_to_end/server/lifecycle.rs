@@ -86,3 +86,23 @@ async fn a_reload_takes_a_good_config_and_keeps_the_old_one_over_a_bad() {
         assert_eq!(site.anonymous().get("/api/trap/session").await.ok()["bot"]["level"], level);
     }
 }
+
+#[tokio::test]
+async fn a_locked_level_is_the_only_one_on_offer_and_a_reload_names_the_flag_that_overrides_the_file() {
+    let site = Site::without_bot("");
+    for (difficulty, offered) in [("easy", [4, 4]), ("adaptive", [1, 0])] {
+        let config = format!(
+            "state_dir = 'state'\ndifficulty = '{difficulty}'\nlock_difficulty = true\nserve.listen = '1'"
+        );
+        site.home.write("trapchess.toml", config);
+        let answer = site.home.run(["control", "reload"]).success().stdout;
+        assert!(answer.contains("serve.listen is set in the file, but --listen overrides it"), "{answer}");
+        let bot = &site.anonymous().get("/api/trap/session").await.ok()["bot"];
+        assert_eq!([&bot["minLevel"], &bot["maxLevel"]], offered);
+    }
+    let config = site.home.run(["config"]).success();
+    assert!(
+        config.stderr.contains("running server") && config.stdout.contains("max_games = 64"),
+        "{config:?}"
+    );
+}

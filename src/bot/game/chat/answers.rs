@@ -24,7 +24,8 @@ pub fn answer(command: ChatCommand, view: &GameView) -> Vec<String> {
         ChatCommandKind::Trapped => trapped(command.from_opponent, view),
         ChatCommandKind::Eval => eval(command.from_opponent, view),
         ChatCommandKind::Level if view.is_over() => phrases::played_at(view.record.level),
-        ChatCommandKind::Level if view.forbids_help() => phrases::level(view.record.level),
+        ChatCommandKind::Level if !may_choose_level(view) => phrases::level(view.record.level),
+        ChatCommandKind::SetLevel(_) if view.settings.lock_difficulty => phrases::SWITCHED_OFF.to_owned(),
         ChatCommandKind::SetLevel(_) if view.forbids_help() => phrases::CASUAL_ONLY.to_owned(),
         ChatCommandKind::SetLevel(Some(level)) if is_allowed(level, view) => {
             phrases::level(view.record.level)
@@ -49,7 +50,11 @@ pub fn answer(command: ChatCommand, view: &GameView) -> Vec<String> {
 }
 
 pub fn is_allowed(level: Level, view: &GameView) -> bool {
-    !view.forbids_help() && view.settings.challenges.limit_level(level) == level
+    may_choose_level(view) && view.settings.challenges.limit_level(level) == level
+}
+
+fn may_choose_level(view: &GameView) -> bool {
+    !view.forbids_help() && !view.settings.lock_difficulty
 }
 
 /// The reason why no hint can be given now, or `None` if one can.
@@ -75,7 +80,7 @@ fn help(view: &GameView) -> String {
         (has_rule, "!trapped"),
         (has_rule, "!why e4 (is it trapped?)"),
         (has_rule && running, "!coach (tips on or off)"),
-        (running && !view.forbids_help(), "!level 5"),
+        (running && may_choose_level(view), "!level 5"),
         (running && help_denied(chat.hint, view).is_none(), "!hint"),
         (help_denied(chat.eval, view).is_none(), "!eval"),
         (has_rule && running && view.offers_chess(), "!chess (switch to ordinary chess)"),

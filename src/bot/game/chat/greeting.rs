@@ -87,7 +87,9 @@ pub fn goodbye(view: &GameView) -> Vec<Decision> {
         return Vec::new();
     }
     let adapted = view.record.notes.adaptive && view.record.trap_result.is_some() && view.profile_is_stored;
-    let next = adapted.then(|| view.settings.challenges.limit_level(view.profile.level()));
+    // The news of the next level also offers `!level`.
+    let next = (adapted && !view.settings.lock_difficulty)
+        .then(|| view.settings.challenges.limit_level(view.profile.level()));
     let news = next.filter(|&next| next != view.record.level).map(phrases::next_level);
     [fill(&view.settings.chat.goodbye, view)].into_iter().chain(news.map(tell)).collect()
 }

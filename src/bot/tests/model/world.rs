@@ -326,6 +326,7 @@ impl World {
             | Action::LoadOpponent { .. }
             | Action::Cancel(_)
             | Action::Measure(_)
+            | Action::CountDecline { .. }
             | Action::Exit => return,
         };
         self.schedule(moment, item);
