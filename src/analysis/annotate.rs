@@ -3,20 +3,20 @@
 use std::ops::Range;
 
 use super::assessment::{Assessment, Judgement};
-use super::reason::purpose;
+use super::purpose::purpose;
 use super::review::Review;
 use super::view::{Eval, LineMove, numbered};
 use crate::engine::{Control, Score};
 use crate::rules::{Game, GameTree, Position};
 
 /// Each judgement with the first word of its comment, and its glyph. A review's comment starts with that word
-/// and ends with `CLOSING`, so that a later review can find and replace it.
+/// and ends with the sentence that has `CLOSING`, so that a later review can find and replace it.
 const VERDICTS: [(Judgement, &str, u8); 3] = [
     (Judgement::Inaccuracy, "Inaccuracy.", 6),
     (Judgement::Mistake, "Mistake.", 2),
     (Judgement::Blunder, "Blunder.", 4),
 ];
-const CLOSING: &str = " was best.";
+const CLOSING: &str = " was best";
 /// The start and end of a review's comment on a game with no moves.
 const BEST_PLAY: [&str; 2] = ["Best play: ", ".)"];
 const ANNOTATOR: &str = "trapchess";
@@ -64,7 +64,10 @@ pub fn annotate(tree: &mut GameTree, review: &Review, plies: &[Assessment]) {
         }
         let is_said = ply.judgement.is_none() && kept.to_lowercase().contains("forbidden");
         words.extend(ply.reason.as_ref().filter(|_| !is_said).map(|reason| reason.text.clone()));
-        words.extend(ply.line.first().map(|best| format!("{}{CLOSING}", best.san)));
+        words.extend(ply.line.first().map(|best| {
+            let does = ply.reason.as_ref().and_then(|reason| reason.better.as_ref()?.strip_prefix(&best.san));
+            format!("{}{CLOSING}{}", best.san, does.map_or(".".to_owned(), |does| format!(": it{does}")))
+        }));
         words.retain(|word| !word.is_empty());
         let parent = old.origin.map_or(0, |(parent, _)| parent);
         tree.annotate(node, words.join(" "), glyphs);
@@ -81,7 +84,7 @@ fn old_verdict(tree: &GameTree, node: usize, comment: &str) -> Option<(Range<usi
     let best = parent.position.parse_move(comment[..end].rsplit(' ').next()?).ok()?;
     let is_offered =
         parent.children.iter().any(|&child| tree.nodes()[child].origin.is_some_and(|it| it.1 == best));
-    is_offered.then_some((comment[..end].rfind(opening)?..end + CLOSING.len(), glyph))
+    is_offered.then_some((comment[..end].rfind(opening)?..end + comment[end..].find('.')? + 1, glyph))
 }
 
 /// The span of an earlier review's text in the comment on a starting position. An author could write similar

@@ -2,9 +2,10 @@
 
 use serde::Serialize;
 
+use super::cause::{BadMove, Cause};
 use super::chances::{chance, one_ply_earlier};
 use super::position_eval::{PositionEval, ShortMateStatus};
-use super::reason::{BadMove, Reason};
+use super::reason::Reason;
 use super::view::{Eval, LineMove};
 use crate::engine::{Control, Score};
 use crate::rules::{Color, Move, Ply};
@@ -62,8 +63,12 @@ pub struct Assessment {
     /// The best play after the move that was played. Empty unless the move has a judgement.
     pub refutation: Vec<LineMove>,
     pub reason: Option<Reason>,
+    /// What `reason` says, as data. `None` unless the move has a judgement.
     #[serde(skip)]
-    loss: f64,
+    pub cause: Option<Cause>,
+    /// The winning chances that the move loses, in percentage points.
+    #[serde(skip)]
+    pub loss: f64,
 }
 
 /// A move with the evaluations of the positions before and after it.
@@ -117,8 +122,10 @@ impl EvaluatedMove<'_> {
             MISTAKE.. => Some(Judgement::Mistake),
             _ => (loss >= INACCURACY || mate.is_some()).then_some(Judgement::Inaccuracy),
         };
-        let bad_move =
-            BadMove { position, mv, before: self.before, refutation: &self.reply.1, score: self.score() };
+        let played = [&[mv], &self.reply.1[..]].concat();
+        let (best, best_score) = (&self.before.line, self.before.score);
+        let bad_move = BadMove { position, played: &played, score: self.score(), best, best_score };
+        let cause = judgement.map(|_| bad_move.cause(control));
         let shown = |position, score, line: &[Move]| {
             let plies =
                 if matches!(score, Score::Mate(_)) { line.len() } else { line.len().min(SHOWN_PLIES) };
@@ -144,7 +151,8 @@ impl EvaluatedMove<'_> {
             reason: forbidden
                 .as_ref()
                 .map(Reason::forbidden)
-                .or_else(|| judgement.map(|_| bad_move.reason(control))),
+                .or_else(|| Some(bad_move.reason(cause.as_ref()?, control))),
+ cause,
             loss,
         }
     }

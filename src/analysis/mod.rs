@@ -5,10 +5,13 @@
 
 mod annotate;
 mod assessment;
+mod cause;
 mod chances;
 mod estimate;
+mod material;
 mod motif;
 mod position_eval;
+mod purpose;
 mod reason;
 mod review;
 #[cfg(test)]
@@ -20,8 +23,9 @@ pub mod puzzle;
 pub use annotate::annotate;
 pub use assessment::{Assessment, PlayerSummary};
 pub use chances::chance;
-pub use motif::{MaterialGain, tempting_capture, threatened};
+pub use material::{MaterialCount, capture_of};
+pub use motif::{tempting_capture, threatened};
 pub use position_eval::SearchRequest;
-pub use reason::purpose;
+pub use purpose::purpose;
 pub use review::{DEFAULT_NODES, Review};
 pub use view::{Eval, LineMove};

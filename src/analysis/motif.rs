@@ -1,93 +1,208 @@
-//! Finds tactical motifs in a line of play: material gains, uncapturable checks and threatened pieces.
+//! Finds what a side achieves in a line of play without winning material: threats, uncapturable checks,
+//! outposts, and the opponent's shortage of squares.
 
+use super::material::{capture_of, en_prise, origin, piece_value};
 use super::view::walk;
-use crate::rules::{Color, Forbidden, Move, Piece, PlacedPiece, Position};
+use crate::engine::{Control, lines};
+use crate::rules::{Color, Forbidden, Game, Move, Piece, PlacedPiece, Position, Rank, Rules, Square, attacks};
 
-/// Only captures within this many plies count toward a line's material gain.
-const HORIZON: usize = 6;
+/// Only a motif within this many plies of a line is named.
+const HORIZON: usize = 4;
+/// An uncapturable check is named within this many plies, since it is what most attacks aim at.
+const CHECK_HORIZON: usize = 6;
+/// A shortage of squares is named within this many plies.
+const SHORTAGE_HORIZON: usize = 2;
+/// A motif that the other line has within this many plies is no difference between the two.
+const SCANNED_PLIES: usize = 9;
 
-/// A piece's approximate value in pawns, which is enough to tell a gain from an exchange.
-fn piece_value(piece: Piece) -> i32 {
-    match piece {
-        Piece::Pawn => 1,
-        Piece::Knight | Piece::Bishop => 3,
-        Piece::Rook => 5,
-        Piece::Queen | Piece::King => 9,
+/// Something that one side achieves in a line.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum Motif {
+    /// A threat to mate in this many moves, starting with this move in SAN.
+    MateThreat { first: String, moves: usize },
+    /// A check by a piece that only the trap rule protects.
+    UncapturableCheck(Forbidden),
+    /// Any other check that makes the king move.
+    KingChase(Square),
+    /// A knight reaches this square in the opponent's half, where it cannot be taken.
+    Outpost(Square),
+    /// A passed pawn reaches this square, one or two steps from promotion.
+    PassedPawn(Square),
+    /// A threat to win this piece.
+    Threat(PlacedPiece),
+    /// The opponent's piece has only this escape left, or none.
+    Cornered(PlacedPiece, Option<Square>),
+    /// The opponent's king, on the first square, has only this flight square left, or none.
+    ConfinedKing(Square, Option<Square>),
+}
+
+impl Motif {
+    /// Roughly how much the motif is worth, in tenths of a pawn. It decides which of several is named.
+    pub fn weight(&self) -> i32 {
+        match self {
+            Self::MateThreat { .. } => 16,
+            Self::UncapturableCheck(_) => 17,
+            Self::PassedPawn(square) if matches!(square.rank(), Rank::Second | Rank::Seventh) => 18,
+            Self::Outpost(_) => 12,
+            Self::PassedPawn(_) | Self::Cornered(_, None) => 10,
+            Self::Threat(_) | Self::KingChase(_) => 9,
+            Self::ConfinedKing(..) | Self::Cornered(..) => 8,
+        }
     }
 }
 
-/// The main capture of a line in which one side wins material.
-#[derive(Debug, Clone)]
-pub struct MaterialGain {
-    /// The piece that is lost, where it stood when the line began.
-    pub victim: PlacedPiece,
-    /// The index of the capture in the line.
-    pub index: usize,
-    /// Whether a king makes the capture.
-    pub by_king: bool,
-    /// The winning side's net material gain over the line, in pawns.
-    pub net: i32,
+/// The motifs that `side` achieves in `line` and not in `other`, each with the index of the move that brings it
+/// about. Both lines start from `position`.
+pub(super) fn only_in(
+    position: &Position,
+    [line, other]: [&[Move]; 2],
+    side: Color,
+    control: &Control,
+) -> Vec<(usize, Motif)> {
+    let also = by_moves(position, other, side, control);
+    let mut motifs = by_moves(position, line, side, control);
+    motifs.retain(|found @ (index, motif)| {
+        let horizon = if matches!(motif, Motif::UncapturableCheck(_)) { CHECK_HORIZON } else { HORIZON };
+        *index < horizon && !also.iter().any(|other| is_alike(found, other))
+    });
+    if position.rules() != Rules::Orthodox {
+        motifs.extend(shortages(position, [line, other], !side));
+    }
+    motifs
 }
 
-impl MaterialGain {
-    /// Like [`Self::of`], for a line from the search, which may end in the middle of an exchange. If its last
-    /// move is a capture that can be recaptured, the recapture is added.
-    pub fn lasting(position: &Position, line: &[Move], side: Color) -> Option<Self> {
-        let last = walk(position, line).last().filter(|(before, _)| before.side_to_move() == side);
-        let reply = last.and_then(|(before, mv)| recapture(&before, mv));
-        Self::of(position, &[line, reply.as_slice()].concat(), side)
-    }
-
-    pub fn of(position: &Position, line: &[Move], side: Color) -> Option<Self> {
-        // Look one ply past the horizon, so that a recapture is seen.
-        let plies: Vec<(Position, Move)> = walk(position, line).take(HORIZON + 1).collect();
-        let captures = plies.iter().enumerate().filter_map(|(index, (before, mv))| {
-            let victim = before.placed(before.victim(*mv)?)?;
-            Some((index, victim)).filter(|_| index < HORIZON || victim.color == side)
-        });
-        let captures = without_exchanges(captures.collect());
-        let signed = |victim: PlacedPiece| {
-            if victim.color == side { -piece_value(victim.piece) } else { piece_value(victim.piece) }
-        };
-        let net: i32 = captures.iter().map(|&(_, victim)| signed(victim)).sum();
-        let &(index, taken) =
-            captures.iter().rev().max_by_key(|&&(_, victim)| signed(victim)).filter(|_| net > 0)?;
-
-        let own_moves = plies[..index].iter().rev().filter(|(before, _)| before.side_to_move() != side);
-        let square =
-            own_moves.fold(taken.square, |square, (_, mv)| if mv.to == square { mv.from } else { square });
-        let victim =
-            position.placed(square).filter(|at| (at.piece, at.color) == (taken.piece, taken.color))?;
-        let (before, capture) = &plies[index];
-        Some(Self { victim, index, by_king: before.piece_on(capture.from) == Some(Piece::King), net })
+/// Whether the second motif makes the first no real difference. Each comes with the index of its move.
+fn is_alike((index, one): &(usize, Motif), (other_index, other): &(usize, Motif)) -> bool {
+    let is_as_soon = *other_index <= index + 2;
+    match (one, other) {
+        (Motif::Outpost(one), Motif::Outpost(other)) => one == other || other_index <= index,
+        (Motif::Threat(one), Motif::Threat(other)) => one.piece == other.piece,
+        (Motif::PassedPawn(_), Motif::PassedPawn(_)) => one.weight() <= other.weight(),
+        (Motif::MateThreat { first: one, .. }, Motif::MateThreat { first: other, .. }) => one == other || is_as_soon,
+        (Motif::UncapturableCheck(one), Motif::UncapturableCheck(other)) => one.victim == other.victim || is_as_soon,
+        (Motif::KingChase(_), Motif::UncapturableCheck(_) | Motif::KingChase(_)) => true,
+        _ => false,
     }
 }
 
-/// A legal recapture, if `mv` is a capture.
-fn recapture(before: &Position, mv: Move) -> Option<Move> {
-    let after = before.victim(mv).map(|_| before.after(mv))?;
-    after.move_set().iter().find(|&reply| after.victim(reply) == Some(mv.to))
+/// The motifs that the moves of `side` bring about.
+pub(super) fn by_moves(position: &Position, line: &[Move], side: Color, control: &Control) -> Vec<(usize, Motif)> {
+    let plies: Vec<(Position, Move)> = walk(position, line).collect();
+    let mut motifs = Vec::new();
+    for (index, (before, mv)) in plies.iter().enumerate().take(SCANNED_PLIES) {
+        if before.side_to_move() != side {
+            continue;
+        }
+        let (after, reply) = (before.after(*mv), plies.get(index + 1).map(|&(_, reply)| reply));
+        let survives = !is_captured(&plies[index + 1..], mv.to, side);
+        let mut add = |motif: Option<Motif>| motifs.extend(motif.map(|motif| (index, motif)));
+        if let Some(why) = uncapturable_checker(&after) {
+            add(Some(Motif::UncapturableCheck(why)));
+        } else if after.is_check() && survives {
+            add(reply.filter(|reply| reply.from == after.king(!side)).map(|reply| Motif::KingChase(reply.to)));
+        }
+        if survives {
+            add(outpost(&after, mv.to).or_else(|| passed_pawn(&after, mv.to)));
+        }
+        add(mate_threat(&after, control));
+        if survives && !after.is_check() {
+            let already = en_prise(before, !side);
+            let is_new = |piece: &PlacedPiece| piece.piece != Piece::Pawn && !already.contains(piece);
+            add(en_prise(&after, !side).into_iter().find(is_new).map(Motif::Threat));
+        }
+    }
+    motifs
 }
 
-/// Removes pairs of captures in which both sides lose equal value. Pairs on the same square are matched first,
-/// then the closest in time.
-fn without_exchanges(mut captures: Vec<(usize, PlacedPiece)>) -> Vec<(usize, PlacedPiece)> {
-    loop {
-        let pairs = captures.iter().flat_map(|&early| captures.iter().map(move |&late| (early, late)));
-        let exchange = pairs
-            .filter(|((early, one), (late, other))| {
-                early < late && one.color != other.color && piece_value(one.piece) == piece_value(other.piece)
-            })
-            .min_by_key(|((early, one), (late, other))| (one.square != other.square, late - early));
-        let Some(((early, _), (late, _))) = exchange else { return captures };
-        captures.retain(|&(index, _)| index != early && index != late);
+/// Whether the piece of `owner` on `square` is captured in these plies.
+fn is_captured(plies: &[(Position, Move)], mut square: Square, owner: Color) -> bool {
+    plies.iter().any(|(before, mv)| {
+        if before.side_to_move() == owner && mv.from == square {
+            square = mv.to;
+        }
+        before.side_to_move() != owner && before.victim(*mv) == Some(square)
+    })
+}
+
+/// The mate in one or two that the side which has just moved threatens.
+pub(super) fn mate_threat(position: &Position, control: &Control) -> Option<Motif> {
+    let passed = position.after_pass()?;
+    let (moves, first) = lines::solver(&Game::new(passed.clone()), control).quickest(&passed, 2)?;
+    Some(Motif::MateThreat { first: passed.san(first), moves })
+}
+
+fn outpost(position: &Position, square: Square) -> Option<Motif> {
+    let knight = position.placed(square).filter(|placed| placed.piece == Piece::Knight)?;
+    let is_attacked = !(position.attackers(square, position.occupied()) & position.side(!knight.color)).is_empty();
+    // On the fifth rank, a knight is remarkable only if it could be taken in ordinary chess.
+    let is_advanced = match square.rank().relative_to(knight.color) {
+        Rank::Fifth => is_attacked,
+        rank => rank > Rank::Fifth,
+    };
+    let is_safe = position.rules() != Rules::Orthodox && capture_of(position, square).is_none();
+    (is_advanced && is_safe && !position.trapped().has(square)).then_some(Motif::Outpost(square))
+}
+
+fn passed_pawn(position: &Position, square: Square) -> Option<Motif> {
+    let pawn = position.placed(square).filter(|placed| placed.piece == Piece::Pawn)?;
+    let next = attacks::ahead(square.bitboard(), pawn.color);
+    let their_pawns = position.pieces(Piece::Pawn) & position.side(!pawn.color);
+    let is_passed = ((next | attacks::sideways(next)) & their_pawns).is_empty();
+    let can_advance = (next & position.occupied()).is_empty();
+    (square.rank().relative_to(pawn.color) >= Rank::Sixth && is_passed && can_advance)
+        .then_some(Motif::PassedPawn(square))
+}
+
+/// The squares to which the king of `owner` could step.
+pub(super) fn flight_squares(position: &Position, owner: Color) -> Vec<Square> {
+    let king = position.king(owner);
+    let without_king = position.occupied() ^ king.bitboard();
+    let is_safe = |&square: &Square| (position.attackers(square, without_king) & position.side(!owner)).is_empty();
+    (attacks::of(Piece::King, owner, king, without_king) & !position.side(owner)).into_iter().filter(is_safe).collect()
+}
+
+/// The king and pieces of `owner` that run short of squares early in `line`, and not in `other`.
+fn shortages(position: &Position, [line, other]: [&[Move]; 2], owner: Color) -> Vec<(usize, Motif)> {
+    let after = |moves: &[Move]| walk(position, moves).last().map(|(before, mv)| before.after(mv));
+    let is_king_attacked =
+        walk(position, line).any(|(before, mv)| before.side_to_move() != owner && before.after(mv).is_check());
+    let mut motifs = Vec::new();
+    for index in 0..SHORTAGE_HORIZON.min(line.len()).min(other.len()) {
+        let (Some(here), Some(there)) = (after(&line[..=index]), after(&other[..=index])) else { break };
+        // In a skirmish, the squares that a piece has for a moment mean little.
+        let is_skirmish = walk(position, line).take(index + 2).any(|(before, mv)| before.victim(mv).is_some());
+        if here.is_check() || there.is_check() || is_skirmish {
+            continue;
+        }
+        let (flights, usual) = (flight_squares(&here, owner), flight_squares(&there, owner));
+        if flights.len() <= 1 && flights.len() < usual.len() && (is_king_attacked || flights.is_empty()) {
+            motifs.push((index, Motif::ConfinedKing(here.king(owner), flights.first().copied())));
+        }
+        let escapes = |position: &Position, square| position.verdict(square).map_or(Vec::new(), |it| it.escapes);
+        for piece in minor_pieces_and_rooks(&here, owner) {
+            let start = origin(position, &line[..=index], piece);
+            let twin = minor_pieces_and_rooks(&there, owner).find(|&it| origin(position, &other[..=index], it) == start);
+            let left = escapes(&here, piece.square);
+            let has_lost_squares = left.len() < escapes(position, start.square).len();
+            let is_attacked = !(here.attackers(piece.square, here.occupied()) & here.side(!owner)).is_empty();
+            let is_freer_there = twin.is_some_and(|twin| escapes(&there, twin.square).len() > left.len());
+            if left.len() <= 1 && has_lost_squares && is_attacked && is_freer_there {
+                motifs.push((index, Motif::Cornered(piece, left.first().map(|escape| escape.to))));
+            }
+        }
     }
+    motifs
+}
+
+fn minor_pieces_and_rooks(position: &Position, owner: Color) -> impl Iterator<Item = PlacedPiece> {
+    let pieces = position.side(owner).into_iter().filter_map(|square| position.placed(square));
+    pieces.filter(|placed| matches!(placed.piece, Piece::Knight | Piece::Bishop | Piece::Rook))
 }
 
 /// If the side to move could capture the checking piece in ordinary chess but may not here, the reason why.
 pub(super) fn uncapturable_checker(position: &Position) -> Option<Forbidden> {
     let is_checker = |mv: Move| position.victim(mv).is_some_and(|victim| position.checkers().has(victim));
-    if position.move_set().iter().any(is_checker) {
+    if !position.is_check() || position.move_set().iter().any(is_checker) {
         return None;
     }
     position.forbidden_captures().into_iter().find(|&(mv, _)| is_checker(mv)).map(|(_, reason)| reason)
@@ -105,12 +220,8 @@ pub fn tempting_capture(position: &Position) -> Option<(Move, Forbidden)> {
     })
 }
 
-/// The knights, bishops and rooks of the side to move that could be taken if it passed.
-pub fn threatened(position: &Position) -> Vec<PlacedPiece> {
-    let Some(passed) = position.after_pass() else { return Vec::new() };
-    let moves = passed.move_set();
-    let mut victims: Vec<PlacedPiece> =
-        moves.iter().filter_map(|mv| passed.placed(passed.victim(mv)?)).collect();
-    victims.retain(|victim| matches!(victim.piece, Piece::Knight | Piece::Bishop | Piece::Rook));
-    victims
+/// The most valuable knight, bishop or rook that the side to move would lose if it passed.
+pub fn threatened(position: &Position) -> Option<PlacedPiece> {
+    let victims = en_prise(position, position.side_to_move());
+    victims.into_iter().find(|victim| matches!(victim.piece, Piece::Knight | Piece::Bishop | Piece::Rook))
 }

@@ -131,17 +131,6 @@ impl SearchRequest {
 }
 
 impl PositionEval {
-    /// An empty evaluation: a score of 0 and no line.
-    pub(super) fn blank() -> Self {
-        Self {
-            score: Score::Centipawns(0),
-            line: Vec::new(),
-            short_mate: ShortMateStatus::None,
-            nodes: 0,
-            cost: 0,
-        }
-    }
-
     /// Whether the result is exact, so that a deeper search could not change it.
     pub(super) fn is_final(&self) -> bool {
         self.line.is_empty() || self.short_mate != ShortMateStatus::None

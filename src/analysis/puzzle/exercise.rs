@@ -1,13 +1,16 @@
 //! One puzzle: what it asks, and whether an answer is right.
 
 use super::theme::Theme;
+use crate::analysis::cause::BadMove;
 use crate::analysis::chances::one_ply_earlier;
-use crate::analysis::motif::{MaterialGain, tempting_capture, threatened};
+use crate::analysis::material::{MaterialCount, capture_of};
+use crate::analysis::motif::{tempting_capture, threatened};
 use crate::analysis::position_eval::PositionEval;
-use crate::analysis::reason::{BadMove, Reason, ReasonKind, purpose};
+use crate::analysis::purpose::purpose;
+use crate::analysis::reason::{Reason, ReasonKind};
 use crate::analysis::view::numbered;
 use crate::engine::{Control, Score, lines};
-use crate::rules::{Forbidden, Game, Move, Position, color_name};
+use crate::rules::{Forbidden, Game, Move, Piece, Position, color_name};
 
 const ID_LETTERS: &[u8; 62] = b"0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz";
 
@@ -62,31 +65,62 @@ impl Puzzle {
         }
     }
 
+    /// Whether the solution does what the theme says.
+    pub fn fits_theme(&self) -> bool {
+        let (position, first) = (self.position(), self.solution[0]);
+        let end = self.solution.iter().fold(position.clone(), |position, &mv| position.after(mv));
+        match self.theme {
+            Theme::Mate(moves) => self.solution.len() == 2 * moves - 1 && end.is_checkmate(),
+            Theme::TrapPiece => {
+                let gain = MaterialCount::of_moves(position, &self.solution).gain(position.side_to_move());
+                gain.is_some_and(|gain| {
+                    let is_last = gain.main.index == self.solution.len() - 1 && gain.main.promotion.is_none();
+                    is_last && gain.net > 1 && !position.trapped().has(gain.main.piece.square)
+                })
+            }
+            Theme::SavePiece => threatened(position).is_some_and(|piece| {
+                let square = if first.from == piece.square { first.to } else { piece.square };
+                // A move that wins material is not played to save anything.
+                let taken = position.victim(first).and_then(|square| position.piece_on(square));
+                let wins_material = first.promotion.is_some() || taken.is_some_and(|piece| piece != Piece::Pawn);
+                !wins_material && capture_of(&end, square).is_none()
+            }),
+            Theme::ForbiddenCapture => tempting_capture(position).is_some(),
+        }
+    }
+
     /// Why the solution works.
     pub fn explanation(&self) -> String {
         let (position, line) = (self.position(), numbered(self.position(), &self.solution));
+        let best = match &self.alternatives[..] {
+            _ if self.solution.len() > 1 => format!("{line} is best."),
+            [] => format!("{line} is the only good move."),
+            others => {
+                let others: Vec<String> = others.iter().map(|&mv| position.san(mv)).collect();
+                format!("{line} is good, and so is {}.", others.join(" or "))
+            }
+        };
         let told = match self.theme {
             Theme::Mate(moves) => {
                 Some(purpose(position, Score::Mate(moves as i32), &self.solution, &Control::new()))
             }
             Theme::TrapPiece => {
-                MaterialGain::of(position, &self.solution, position.side_to_move()).map(|gain| {
+                MaterialCount::of_moves(position, &self.solution).gain(position.side_to_move()).map(|gain| {
                     let checks = self.solution.first().is_some_and(|&first| position.after(first).is_check());
                     let how = if checks { " The check leaves no time to give it an escape." } else { "" };
-                    format!("{line} traps {} and takes it.{how}", gain.victim)
+                    format!("{line} traps {} and takes it.{how}", gain.main.piece)
                 })
             }
             Theme::SavePiece => threatened(position)
-                .first()
                 .map(|piece| format!("{line} saves {piece}, which could otherwise be taken.")),
             Theme::ForbiddenCapture => tempting_capture(position).map(|(capture, why)| {
                 format!(
-                    "{} is forbidden, because {why}. {line} is the only good move.",
+                    "{} is forbidden, because {why}. {best}",
                     position.san(capture)
                 )
             }),
         };
-        told.unwrap_or_else(|| format!("{line} is the only good move."))
+        told.unwrap_or(best)
     }
 
     /// Judges the last of `moves`, which are both sides' moves from the puzzle's position. `None` unless the
@@ -113,15 +147,8 @@ impl Puzzle {
         let (after, best) = (tried.position(), eval.line.first().copied());
         let them = color_name(after.side_to_move());
         let harm = tried.plies().next_back().and_then(|ply| {
-            let score = one_ply_earlier(eval.score);
-            BadMove {
-                position: ply.before,
-                mv: ply.mv,
-                before: &PositionEval::blank(),
-                refutation: &eval.line,
-                score,
-            }
-            .harm()
+            let (played, score) = ([&[ply.mv], &eval.line[..]].concat(), one_ply_earlier(eval.score));
+            BadMove { position: ply.before, played: &played, score, best: &[], best_score: Score::Centipawns(0) }.harm(control)
         });
         let (reply, text) = match (self.theme, harm, best) {
             (Theme::Mate(_), Some(harm), _)

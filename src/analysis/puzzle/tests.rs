@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::sync::Arc;
 
 use super::{AttemptResult, Puzzle, PuzzleRating, PuzzleRecord, SHIPPED, Theme, daily, entries, find, pick};
-use crate::analysis::{MaterialGain, SearchRequest, tempting_capture, threatened};
+use crate::analysis::{SearchRequest, tempting_capture};
 use crate::engine::{Control, Engine, Table};
 use crate::rules::{Game, Position};
 
@@ -28,22 +28,7 @@ fn every_puzzles_line_is_legal_and_does_what_its_theme_says() {
             assert!(game.outcome().is_none() && game.position().is_legal(mv), "{id}");
             game.push(mv).unwrap();
         }
-        let (end, length) = (game.position(), puzzle.solution.len());
-        let holds = match puzzle.theme {
-            Theme::Mate(moves) => length == 2 * moves - 1 && end.is_checkmate(),
-            Theme::TrapPiece => MaterialGain::of(position, &puzzle.solution, entry.color())
-                .is_some_and(|gain| gain.index == length - 1 && !position.trapped().has(gain.victim.square)),
-            Theme::SavePiece => threatened(position).first().is_some_and(|piece| {
-                let square = if puzzle.solution[0].from == piece.square {
-                    puzzle.solution[0].to
-                } else {
-                    piece.square
-                };
-                end.move_set().iter().all(|reply| end.victim(reply) != Some(square))
-            }),
-            Theme::ForbiddenCapture => tempting_capture(position).is_some(),
-        };
-        assert!(holds && length % 2 == 1, "{id}");
+        assert!(puzzle.fits_theme() && puzzle.solution.len() % 2 == 1, "{id}");
     }
     assert!(ids.len() >= 2_000);
     for theme in Theme::all() {

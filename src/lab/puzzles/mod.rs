@@ -7,6 +7,7 @@ mod difficulty;
 mod mating;
 mod proof;
 mod tactics;
+mod verify;
 
 use std::collections::HashSet;
 use std::num::NonZeroUsize;
@@ -14,6 +15,7 @@ use std::ops::{ControlFlow, RangeInclusive};
 use std::sync::{Arc, PoisonError, RwLock};
 
 pub use self::proof::prove;
+use self::verify::verify;
 use super::analyst::AnalysisEngine;
 use super::workers::{self, job_rng};
 use crate::analysis::puzzle::{Puzzle, PuzzleRecord, Theme};
@@ -39,7 +41,9 @@ fn share(theme: Theme) -> usize {
 pub struct PuzzleMiner {
     /// How many puzzles to find.
     pub count: usize,
-    /// The node limit for confirming a puzzle that is not a mate.
+    /// Earlier puzzles, which are kept if they pass verification, and count toward their themes' shares.
+    pub earlier: Vec<Puzzle>,
+    /// The nodes for verifying each of the solver's moves in a puzzle that is not a mate.
     pub nodes: u64,
     pub seed: u64,
     pub threads: NonZeroUsize,
@@ -49,23 +53,28 @@ impl PuzzleMiner {
     /// Mines the puzzles. For each, calls `found` with its theme, its line for the puzzle file, and the number
     /// of games played so far.
     pub fn run(&self, mut found: impl FnMut(Theme, String, u32)) {
-        let quota = |theme| (theme, (self.count * share(theme)).div_ceil(100));
+        let kept = self.keep_earlier(&mut found);
+        let quota = |theme| {
+            let have = kept.iter().filter(|&&kept| kept == theme).count();
+            (theme, (self.count * share(theme)).div_ceil(100).saturating_sub(have))
+        };
         let wanted: RwLock<Vec<(Theme, usize)>> = RwLock::new(Theme::all().map(quota).collect());
         let open = || wanted.read().unwrap_or_else(PoisonError::into_inner).clone();
         let new_worker = || {
             let (mut engine, mut analyst) = (Engine::new(Arc::new(Table::new(1))), AnalysisEngine::default());
+            let mut verifier = Engine::for_analysis();
             move |job| {
                 let game = play(&mut engine, self.seed, job);
                 let themes = open().into_iter().filter(|&(_, left)| left > 0);
                 (
                     job,
                     themes
-                        .filter_map(|(theme, _)| self.search(&mut analyst, &game, theme))
+                        .filter_map(|(theme, _)| self.search(&mut analyst, &mut verifier, &game, theme))
                         .collect::<Vec<_>>(),
                 )
             }
         };
-        let mut ids = HashSet::new();
+        let mut ids: HashSet<String> = self.earlier.iter().map(Puzzle::id).collect();
         workers::run(0..u32::MAX, self.threads, new_worker, |(job, puzzles): (u32, Vec<Puzzle>)| {
             let mut wanted = wanted.write().unwrap_or_else(PoisonError::into_inner);
             // Keep at most one mate per game, since its shorter mates are mostly the tail of its longest.
@@ -90,11 +99,31 @@ impl PuzzleMiner {
         });
     }
 
+    /// Passes on the earlier puzzles that hold, and returns their themes.
+    fn keep_earlier(&self, found: &mut impl FnMut(Theme, String, u32)) -> Vec<Theme> {
+        let new_worker = || {
+            let mut verifier = Engine::for_analysis();
+            move |job| match &self.earlier[job as usize] {
+                puzzle @ Puzzle { theme: Theme::Mate(_), .. } => Some(puzzle.clone()),
+                puzzle => verify(&mut verifier, puzzle, self.nodes),
+            }
+        };
+        let mut themes = Vec::new();
+        workers::run(0..self.earlier.len() as u32, self.threads, new_worker, |puzzle: Option<Puzzle>| {
+            if let Some((line, puzzle)) = puzzle.as_ref().and_then(PuzzleRecord::write).zip(puzzle) {
+                themes.push(puzzle.theme);
+                found(puzzle.theme, line, 0);
+            }
+            ControlFlow::Continue(())
+        });
+        themes
+    }
+
     /// The game's first puzzle of a theme.
-    fn search(&self, analyst: &mut AnalysisEngine, game: &Game, theme: Theme) -> Option<Puzzle> {
+    fn search(&self, analyst: &mut AnalysisEngine, verifier: &mut Engine, game: &Game, theme: Theme) -> Option<Puzzle> {
         let mut puzzle = match theme {
             Theme::Mate(moves) => mating::find(game, moves)?,
-            _ => tactics::find(analyst, game, theme, self.nodes)?,
+            _ => verify(verifier, &tactics::find(analyst, game, theme)?, self.nodes)?,
         };
         puzzle.rating = difficulty::estimate(analyst, &puzzle);
         Some(puzzle)
