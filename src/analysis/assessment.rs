@@ -152,7 +152,7 @@ impl EvaluatedMove<'_> {
                 .as_ref()
                 .map(Reason::forbidden)
                 .or_else(|| Some(bad_move.reason(cause.as_ref()?, control))),
- cause,
+            cause,
             loss,
         }
     }

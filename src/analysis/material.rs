@@ -45,8 +45,15 @@ pub struct MaterialChange {
 
 impl MaterialChange {
     /// The capture or promotion of `placed` on `square`, after the `earlier` moves from `position`.
-    fn new(position: &Position, earlier: &[Move], placed: PlacedPiece, square: Square, promotion: Option<Piece>) -> Self {
-        let (piece, value) = (origin(position, earlier, placed), |piece| value_under(position.rules(), piece));
+    fn new(
+        position: &Position,
+        earlier: &[Move],
+        placed: PlacedPiece,
+        square: Square,
+        promotion: Option<Piece>,
+    ) -> Self {
+        let (piece, value) =
+            (origin(position, earlier, placed), |piece| value_under(position.rules(), piece));
         let value = promotion.map_or(value(piece.piece), |new| value(new) - 1);
         Self { index: earlier.len(), piece, square, promotion, value }
     }
@@ -85,7 +92,8 @@ impl MaterialCount {
     pub fn of_line(position: &Position, line: &[Move]) -> Self {
         let plies: Vec<(Position, Move)> = walk(position, line).collect();
         let mut moves: Vec<Move> = plies.iter().map(|&(_, mv)| mv).collect();
-        let is_loud = |(before, mv): &&(Position, Move)| before.victim(*mv).is_some() || mv.promotion.is_some();
+        let is_loud =
+            |(before, mv): &&(Position, Move)| before.victim(*mv).is_some() || mv.promotion.is_some();
         let mut counted = plies.len().min(HORIZON) + plies.iter().skip(HORIZON).take_while(is_loud).count();
         if let Some((before, last)) = plies.last().filter(is_loud)
             && let Some(recapture) = capture_of(&before.after(*last), last.to)
@@ -136,7 +144,11 @@ impl MaterialCount {
                 won.remove(index);
             }
         }
-        let main = *won.iter().filter(|it| it.index < if it.value > 1 { HORIZON } else { PAWN_HORIZON }).rev().max_by_key(|it| it.value)?;
+        let main = *won
+            .iter()
+            .filter(|it| it.index < if it.value > 1 { HORIZON } else { PAWN_HORIZON })
+            .rev()
+            .max_by_key(|it| it.value)?;
         let price = given.iter().filter(|it| it.promotion.is_none()).max_by_key(|it| it.value);
         // The main capture must outweigh its own price, or the gain is really made of something else.
         let size = net.min(won.iter().map(|it| it.value).sum());
@@ -151,19 +163,23 @@ impl MaterialCount {
 /// Where a piece stood in `position`, given where it stands after `moves`. A promoted piece was a pawn.
 pub(super) fn origin(position: &Position, moves: &[Move], piece: PlacedPiece) -> PlacedPiece {
     let plies: Vec<(Position, Move)> = walk(position, moves).collect();
-    plies.iter().rev().filter(|(before, _)| before.side_to_move() == piece.color).fold(piece, |piece, (before, mv)| {
-        let stood_there = before.placed(piece.square) == Some(piece);
-        // Castling is written as the king taking its own rook, so the rook began on the move's destination.
-        let from = if before.is_castling(*mv) && piece.piece == Piece::Rook { mv.to } else { mv.from };
-        if stood_there { piece } else { before.placed(from).unwrap_or(piece) }
-    })
+    plies.iter().rev().filter(|(before, _)| before.side_to_move() == piece.color).fold(
+        piece,
+        |piece, (before, mv)| {
+            let stood_there = before.placed(piece.square) == Some(piece);
+            // Castling is written as the king taking its own rook, so the rook began on the move's destination.
+            let from = if before.is_castling(*mv) && piece.piece == Piece::Rook { mv.to } else { mv.from };
+            if stood_there { piece } else { before.placed(from).unwrap_or(piece) }
+        },
+    )
 }
 
 /// Every capture and promotion in `moves`. A pawn that promotes and is then captured counts as a lost pawn.
 fn changes(position: &Position, moves: &[Move]) -> Vec<MaterialChange> {
     let mut changes: Vec<MaterialChange> = Vec::new();
     for (index, (before, mv)) in walk(position, moves).enumerate() {
-        let change = |placed, promotion| MaterialChange::new(position, &moves[..index], placed, mv.to, promotion);
+        let change =
+            |placed, promotion| MaterialChange::new(position, &moves[..index], placed, mv.to, promotion);
         if let Some(victim) = before.victim(mv).and_then(|square| before.placed(square)) {
             let capture = change(victim, None);
             changes.retain(|earlier| earlier.piece != capture.piece);

@@ -4,7 +4,9 @@
 use super::material::{capture_of, en_prise, origin, piece_value};
 use super::view::walk;
 use crate::engine::{Control, lines};
-use crate::rules::{Color, Forbidden, Game, Move, Piece, PlacedPiece, Position, Rank, Rules, Square, attacks};
+use crate::rules::{
+    Color, Forbidden, Game, Move, Piece, PlacedPiece, Position, Rank, Rules, Square, attacks,
+};
 
 /// Only a motif within this many plies of a line is named.
 const HORIZON: usize = 4;
@@ -28,6 +30,8 @@ pub enum Motif {
     Outpost(Square),
     /// A passed pawn reaches this square, one or two steps from promotion.
     PassedPawn(Square),
+    /// A pawn promotes on this square.
+    Promotion(Square),
     /// A threat to win this piece.
     Threat(PlacedPiece),
     /// The opponent's piece has only this escape left, or none.
@@ -40,6 +44,7 @@ impl Motif {
     /// Roughly how much the motif is worth, in tenths of a pawn. It decides which of several is named.
     pub fn weight(&self) -> i32 {
         match self {
+            Self::Promotion(_) => 25,
             Self::MateThreat { .. } => 16,
             Self::UncapturableCheck(_) => 17,
             Self::PassedPawn(square) if matches!(square.rank(), Rank::Second | Rank::Seventh) => 18,
@@ -78,15 +83,25 @@ fn is_alike((index, one): &(usize, Motif), (other_index, other): &(usize, Motif)
         (Motif::Outpost(one), Motif::Outpost(other)) => one == other || other_index <= index,
         (Motif::Threat(one), Motif::Threat(other)) => one.piece == other.piece,
         (Motif::PassedPawn(_), Motif::PassedPawn(_)) => one.weight() <= other.weight(),
-        (Motif::MateThreat { first: one, .. }, Motif::MateThreat { first: other, .. }) => one == other || is_as_soon,
-        (Motif::UncapturableCheck(one), Motif::UncapturableCheck(other)) => one.victim == other.victim || is_as_soon,
+        (Motif::MateThreat { first: one, .. }, Motif::MateThreat { first: other, .. }) => {
+            one == other || is_as_soon
+        }
+        (Motif::UncapturableCheck(one), Motif::UncapturableCheck(other)) => {
+            one.victim == other.victim || is_as_soon
+        }
+        (Motif::PassedPawn(_) | Motif::Promotion(_), Motif::Promotion(_)) => true,
         (Motif::KingChase(_), Motif::UncapturableCheck(_) | Motif::KingChase(_)) => true,
         _ => false,
     }
 }
 
 /// The motifs that the moves of `side` bring about.
-pub(super) fn by_moves(position: &Position, line: &[Move], side: Color, control: &Control) -> Vec<(usize, Motif)> {
+pub(super) fn by_moves(
+    position: &Position,
+    line: &[Move],
+    side: Color,
+    control: &Control,
+) -> Vec<(usize, Motif)> {
     let plies: Vec<(Position, Move)> = walk(position, line).collect();
     let mut motifs = Vec::new();
     for (index, (before, mv)) in plies.iter().enumerate().take(SCANNED_PLIES) {
@@ -99,9 +114,12 @@ pub(super) fn by_moves(position: &Position, line: &[Move], side: Color, control:
         if let Some(why) = uncapturable_checker(&after) {
             add(Some(Motif::UncapturableCheck(why)));
         } else if after.is_check() && survives {
-            add(reply.filter(|reply| reply.from == after.king(!side)).map(|reply| Motif::KingChase(reply.to)));
+            add(reply
+                .filter(|reply| reply.from == after.king(!side))
+                .map(|reply| Motif::KingChase(reply.to)));
         }
         if survives {
+            add(mv.promotion.map(|_| Motif::Promotion(mv.to)));
             add(outpost(&after, mv.to).or_else(|| passed_pawn(&after, mv.to)));
         }
         add(mate_threat(&after, control));
@@ -133,7 +151,8 @@ pub(super) fn mate_threat(position: &Position, control: &Control) -> Option<Moti
 
 fn outpost(position: &Position, square: Square) -> Option<Motif> {
     let knight = position.placed(square).filter(|placed| placed.piece == Piece::Knight)?;
-    let is_attacked = !(position.attackers(square, position.occupied()) & position.side(!knight.color)).is_empty();
+    let is_attacked =
+        !(position.attackers(square, position.occupied()) & position.side(!knight.color)).is_empty();
     // On the fifth rank, a knight is remarkable only if it could be taken in ordinary chess.
     let is_advanced = match square.rank().relative_to(knight.color) {
         Rank::Fifth => is_attacked,
@@ -157,20 +176,25 @@ fn passed_pawn(position: &Position, square: Square) -> Option<Motif> {
 pub(super) fn flight_squares(position: &Position, owner: Color) -> Vec<Square> {
     let king = position.king(owner);
     let without_king = position.occupied() ^ king.bitboard();
-    let is_safe = |&square: &Square| (position.attackers(square, without_king) & position.side(!owner)).is_empty();
-    (attacks::of(Piece::King, owner, king, without_king) & !position.side(owner)).into_iter().filter(is_safe).collect()
+    let is_safe =
+        |&square: &Square| (position.attackers(square, without_king) & position.side(!owner)).is_empty();
+    (attacks::of(Piece::King, owner, king, without_king) & !position.side(owner))
+        .into_iter()
+        .filter(is_safe)
+        .collect()
 }
 
 /// The king and pieces of `owner` that run short of squares early in `line`, and not in `other`.
 fn shortages(position: &Position, [line, other]: [&[Move]; 2], owner: Color) -> Vec<(usize, Motif)> {
     let after = |moves: &[Move]| walk(position, moves).last().map(|(before, mv)| before.after(mv));
-    let is_king_attacked =
-        walk(position, line).any(|(before, mv)| before.side_to_move() != owner && before.after(mv).is_check());
+    let is_king_attacked = walk(position, line)
+        .any(|(before, mv)| before.side_to_move() != owner && before.after(mv).is_check());
     let mut motifs = Vec::new();
     for index in 0..SHORTAGE_HORIZON.min(line.len()).min(other.len()) {
         let (Some(here), Some(there)) = (after(&line[..=index]), after(&other[..=index])) else { break };
         // In a skirmish, the squares that a piece has for a moment mean little.
-        let is_skirmish = walk(position, line).take(index + 2).any(|(before, mv)| before.victim(mv).is_some());
+        let is_skirmish =
+            walk(position, line).take(index + 2).any(|(before, mv)| before.victim(mv).is_some());
         if here.is_check() || there.is_check() || is_skirmish {
             continue;
         }
@@ -178,10 +202,12 @@ fn shortages(position: &Position, [line, other]: [&[Move]; 2], owner: Color) -> 
         if flights.len() <= 1 && flights.len() < usual.len() && (is_king_attacked || flights.is_empty()) {
             motifs.push((index, Motif::ConfinedKing(here.king(owner), flights.first().copied())));
         }
-        let escapes = |position: &Position, square| position.verdict(square).map_or(Vec::new(), |it| it.escapes);
+        let escapes =
+            |position: &Position, square| position.verdict(square).map_or(Vec::new(), |it| it.escapes);
         for piece in minor_pieces_and_rooks(&here, owner) {
             let start = origin(position, &line[..=index], piece);
-            let twin = minor_pieces_and_rooks(&there, owner).find(|&it| origin(position, &other[..=index], it) == start);
+            let twin = minor_pieces_and_rooks(&there, owner)
+                .find(|&it| origin(position, &other[..=index], it) == start);
             let left = escapes(&here, piece.square);
             let has_lost_squares = left.len() < escapes(position, start.square).len();
             let is_attacked = !(here.attackers(piece.square, here.occupied()) & here.side(!owner)).is_empty();

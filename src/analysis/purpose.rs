@@ -41,7 +41,9 @@ fn aim(position: &Position, line: &[Move], control: &Control) -> Option<String> 
     let (_, mv) = walk(position, line).next()?;
     let (us, count) = (position.side_to_move(), MaterialCount::of_line(position, line));
     let met_threat = || match mate_threat(position, control)? {
-        Motif::MateThreat { first, moves } => Some(format!("meets the threat of {}", mate_plan(&first, moves))),
+        Motif::MateThreat { first, moves } => {
+            Some(format!("meets the threat of {}", mate_plan(&first, moves)))
+        }
         _ => None,
     };
     let saved = || {
@@ -63,11 +65,14 @@ impl BadMove<'_> {
         let flights = || {
             let earlier = flight_squares(&self.after(), us);
             let new = flight_squares(&after, us).into_iter().find(|square| !earlier.contains(square))?;
-            (after.king(us) == self.after().king(us)).then(|| format!("leaves the king a flight square on {new}"))
+            (after.king(us) == self.after().king(us))
+                .then(|| format!("leaves the king a flight square on {new}"))
         };
         let defence = match cause {
             Cause::MissesMate(_) | Cause::MissesGain(_) | Cause::Misses(..) => return None,
-            Cause::AllowsMate(_) if matches!(self.best_score, Score::Mate(_)) => Some("holds out longer".to_owned()),
+            Cause::AllowsMate(_) if matches!(self.best_score, Score::Mate(_)) => {
+                Some("holds out longer".to_owned())
+            }
             Cause::AllowsMate(_) | Cause::Allows(_, Motif::ConfinedKing(..)) => flights(),
             Cause::Loses(gain) if gain.main.promotion.is_none() => self.rescue(best, gain.main.piece),
             _ => None,
@@ -147,6 +152,7 @@ pub(super) fn achieves(motif: &Motif) -> String {
         Motif::KingChase(square) => format!("drives the king to {square}"),
         Motif::Outpost(square) => format!("brings a knight to {square}, where it cannot be taken"),
         Motif::PassedPawn(square) => format!("brings a passed pawn to {square}"),
+        Motif::Promotion(square) => format!("promotes a pawn on {square}"),
         Motif::Threat(piece) => format!("threatens to take {piece}"),
         Motif::Cornered(piece, escape) => format!("leaves {piece} with {}", only(*escape, "escape")),
         Motif::ConfinedKing(king, flight) => {

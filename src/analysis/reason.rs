@@ -52,7 +52,12 @@ pub struct Reason {
 
 impl Reason {
     pub(super) fn new(kind: ReasonKind, text: String, squares: impl IntoIterator<Item = Square>) -> Self {
-        Self { kind, text, squares: squares.into_iter().map(|square| square.to_string()).collect(), better: None }
+        Self {
+            kind,
+            text,
+            squares: squares.into_iter().map(|square| square.to_string()).collect(),
+            better: None,
+        }
     }
 
     pub(super) fn forbidden(capture: &Forbidden) -> Self {
@@ -67,7 +72,8 @@ impl Reason {
 impl BadMove<'_> {
     /// Why the move is bad, and what the best move does.
     pub fn reason(&self, cause: &Cause, control: &Control) -> Reason {
-        let better = self.remedy(cause, control).map(|does| format!("{} {does}.", self.position.san(self.best[0])));
+        let better =
+            self.remedy(cause, control).map(|does| format!("{} {does}.", self.position.san(self.best[0])));
         Reason { better, ..self.explain(cause) }
     }
 
@@ -98,7 +104,10 @@ impl BadMove<'_> {
             }
             Cause::Unknown => {
                 let line = self.refutation_up_to(3.min(self.played.len() - 1));
-                let text = format!("The engine's lines show no single cause, but it likes {}'s position after {line}.", self.them());
+                let text = format!(
+                    "The engine's lines show no single cause, but it likes {}'s position after {line}.",
+                    self.them()
+                );
                 Reason::new(ReasonKind::Other, text, [self.played[1].to])
             }
         }
@@ -157,7 +166,8 @@ impl BadMove<'_> {
             let text = format!("Now {victim} cannot be stopped from promoting: {line}.");
             return Reason::new(ReasonKind::AllowsPromotion, text, [victim.square]);
         }
-        let escape = self.position.verdict(victim.square).and_then(|verdict| verdict.escapes.first().copied());
+        let escape =
+            self.position.verdict(victim.square).and_then(|verdict| verdict.escapes.first().copied());
         let has_moved = victim.square == self.played[0].from;
         if has_moved {
             victim = after.placed(self.played[0].to).unwrap_or(victim);
@@ -179,14 +189,19 @@ impl BadMove<'_> {
             _ if !stays_trapped => {
                 (ReasonKind::AllowsTrap, format!("This lets {them} trap {victim} and win it{price}: {line}."))
             }
-            _ if has_moved => {
-                (ReasonKind::LosesPiece, format!("The {name} has no escape from {square}, and is lost{price} to {line}."))
-            }
+            _ if has_moved => (
+                ReasonKind::LosesPiece,
+                format!("The {name} has no escape from {square}, and is lost{price} to {line}."),
+            ),
             (_, Some(escape)) => {
-                let text = format!("This takes away the {name}'s last escape: from {square} it could {escape}.");
+                let text =
+                    format!("This takes away the {name}'s last escape: from {square} it could {escape}.");
                 (ReasonKind::LastEscape, format!("{text} Now it is trapped, and lost{price} to {line}."))
             }
-            _ => (ReasonKind::LosesPiece, format!("This leaves {victim} trapped, and it is lost{price} to {line}.")),
+            _ => (
+                ReasonKind::LosesPiece,
+                format!("This leaves {victim} trapped, and it is lost{price} to {line}."),
+            ),
         };
         Reason::new(kind, text, [square])
     }
@@ -206,16 +221,20 @@ impl BadMove<'_> {
             _ if !is_trapped && victim.piece == Piece::Pawn => {
                 (ReasonKind::MissesTrap, format!("This misses {line}, which wins {victim}."))
             }
-            _ if !is_trapped => {
-                (ReasonKind::MissesTrap, format!("This misses a chance to trap {victim} and win it{price}: {line}."))
-            }
+            _ if !is_trapped => (
+                ReasonKind::MissesTrap,
+                format!("This misses a chance to trap {victim} and win it{price}: {line}."),
+            ),
             (_, Some(escape)) => (
                 ReasonKind::FreesPiece,
-                format!("This frees {victim}, which can now {escape}. It was trapped, and {line} won it{price}."),
+                format!(
+                    "This frees {victim}, which can now {escape}. It was trapped, and {line} won it{price}."
+                ),
             ),
-            (_, None) => {
-                (ReasonKind::MissesCapture, format!("This misses {line}, which wins {victim}{price}: it is trapped."))
-            }
+            (_, None) => (
+                ReasonKind::MissesCapture,
+                format!("This misses {line}, which wins {victim}{price}: it is trapped."),
+            ),
         };
         Reason::new(kind, text, [victim.square])
     }
@@ -227,6 +246,7 @@ impl BadMove<'_> {
             Motif::UncapturableCheck(why) => (ReasonKind::UncapturableCheck, why.victim.square),
             Motif::KingChase(square) | Motif::ConfinedKing(square, _) => (ReasonKind::ExposesKing, *square),
             Motif::Outpost(square) => (ReasonKind::AllowsOutpost, *square),
+            Motif::Promotion(square) => (ReasonKind::AllowsPromotion, *square),
             Motif::PassedPawn(square) => (ReasonKind::PassedPawn, *square),
             Motif::Cornered(piece, _) => (ReasonKind::CornersPiece, piece.square),
         };
@@ -234,12 +254,17 @@ impl BadMove<'_> {
             0 => format!("This {}.", achieves(motif)),
             _ => format!("This allows {}, which {}.", self.refutation_up_to(index), achieves(motif)),
         };
-        if let (Motif::UncapturableCheck(_), Some((before, reply))) = (motif, walk(self.position, self.played).nth(index + 1))
+        if let (Motif::UncapturableCheck(_), Some((before, reply))) =
+            (motif, walk(self.position, self.played).nth(index + 1))
             && before.piece_on(reply.from) == Some(Piece::King)
         {
             let us = before.side_to_move();
             let loses_castling = !before.castling_pieces(us).is_empty();
-            text += &format!(" The king is driven to {}{}.", reply.to, if loses_castling { " and cannot castle" } else { "" });
+            text += &format!(
+                " The king is driven to {}{}.",
+                reply.to,
+                if loses_castling { " and cannot castle" } else { "" }
+            );
         }
         Reason::new(kind, text, [square])
     }
@@ -253,7 +278,9 @@ fn exception(position: &Position, line: &[Move], gain: MaterialGain) -> Option<&
     match position.rules() {
         Rules::Orthodox => Some(""),
         Rules::Final if victim.piece == Piece::Queen => Some(": a queen can be taken even when she is free"),
-        Rules::Final if !before.trapped().has(victim.square) => Some(": a king may take any undefended piece"),
+        Rules::Final if !before.trapped().has(victim.square) => {
+            Some(": a king may take any undefended piece")
+        }
         _ => None,
     }
 }

@@ -1,14 +1,19 @@
 //! Tests that review short games with known mistakes.
 
+use std::ops::ControlFlow;
 use std::sync::Arc;
 
 use super::assessment::{Judgement, MateFlag};
+use super::cause::BadMove;
 use super::position_eval::PositionEval;
-use super::reason::{BadMove, Reason, ReasonKind};
-use super::{Assessment, PlayerSummary, Review, SearchRequest, annotate, chance, purpose};
-use crate::engine::{Control, Engine, Request, Score, Table};
+use super::reason::{Reason, ReasonKind};
+use super::{
+    Assessment, Lesson, Lessons, MomentCause, PlayerSummary, Review, SearchRequest, annotate, chance, purpose,
+};
+use crate::engine::{Control, Engine, Level, Request, Score, Table};
 use crate::lab::selfplay::file;
-use crate::rules::{GameTree, PgnReader, Position, Rules};
+use crate::lab::workers;
+use crate::rules::{Color, Game, GameTree, PgnReader, Position, Rules};
 
 fn tree(text: &str) -> GameTree {
     PgnReader::new(text, Position::start(Rules::Final)).next().unwrap().unwrap()
@@ -114,10 +119,15 @@ fn each_move_is_judged_by_the_rules_in_force() {
 fn reason(fen: &str, played: &str, better: &str) -> Reason {
     let [played, better] = [played, better].map(|line| tree(&format!("{fen} {line}")).game());
     assert!([&played, &better].iter().all(|game| game.forbidden_capture().is_none()), "{fen}");
-    let (score, line) = (Score::Centipawns(0), better.moves().to_vec());
-    let before = PositionEval { score, line, ..PositionEval::blank() };
-    let (mv, refutation) = (played.moves()[0], &played.moves()[1..]);
-    BadMove { position: played.start(), mv, before: &before, refutation, score }.reason(&Control::new())
+    let score = Score::Centipawns(0);
+    let bad_move = BadMove {
+        position: played.start(),
+        played: played.moves(),
+        score,
+        best: better.moves(),
+        best_score: score,
+    };
+    bad_move.reason(&bad_move.cause(&Control::new()), &Control::new())
 }
 
 #[test]
@@ -160,7 +170,7 @@ fn reasons_speak_of_escapes_traps_and_checks() {
             ReasonKind::LosesPiece,
             "a queen can be taken even when she is free",
         ),
-        ("2b4k/8/8/8/8/6P1/P4P2/4K2N b", "Bb7 a3 Bxh1", "Kg7", ReasonKind::Other, "Nothing is lost at once"),
+        ("2b4k/8/8/8/8/6P1/P4P2/4K2N b", "Bb7 a3 Bxh1", "Kg7", ReasonKind::Other, "show no single cause"),
         (
             "7k/1b6/8/8/8/6P1/5P2/4K2N b",
             "Kg7 f3",
@@ -168,7 +178,13 @@ fn reasons_speak_of_escapes_traps_and_checks() {
             ReasonKind::MissesCapture,
             "wins the knight on h1: it is trapped",
         ),
-        ("7k/8/8/2n5/8/8/2P5/4K3 w", "c3 Nd3+", "Kf1", ReasonKind::Other, "gains ground after 1... Nd3+"),
+        (
+            "7k/8/8/2n5/8/8/2P5/4K3 w",
+            "c3 Nd3+",
+            "Kf1",
+            ReasonKind::AllowsOutpost,
+            "brings a knight to d3",
+        ),
         (
             "7k/8/8/2n5/8/8/P1P5/4K3 w",
             "a3 Nd3+",
@@ -181,6 +197,153 @@ fn reasons_speak_of_escapes_traps_and_checks() {
         let reason = reason(fen, played, better);
         assert!(reason.kind == kind && reason.text.contains(words), "{played}: {reason:?}");
     }
+}
+
+#[test]
+fn the_largest_difference_between_the_lines_is_named() {
+    let fen = "1r2k3/pppb1pp1/5q2/3p3r/PB2BN2/1PPnP3/3R2pP/1K1R4 w";
+    let promotes = reason(fen, "Be7 g1=R Bg2 Re1 Bxf6 Rxd1+ Kc2 Rc1+ Kxd3", "Bxg2 b5 e4 Rb6 e5 Qh6 Ne6 Rd6");
+    assert_eq!(promotes.text, "This allows 1... g1=R, which promotes a pawn on g1.");
+    assert_eq!(promotes.better.unwrap(), "Bxg2 wins the pawn on g2.");
+
+    // Both lines take the knight, so that is not what the move misses.
+    let both = reason("7k/1b6/8/8/8/6P1/P4P2/4K2N b", "Kg7 a3 Bxh1", "Bxh1");
+    assert!(!both.text.contains("knight"), "{both:?}");
+}
+
+#[test]
+fn a_piece_that_is_safe_anyway_is_not_said_to_be_saved() {
+    let text = |fen: &str| {
+        let game = tree(&format!("{fen} f3")).game();
+        purpose(game.start(), Score::Centipawns(0), game.moves(), &Control::new())
+    };
+    assert_eq!(text("7k/1b6/8/8/8/6P1/5P2/4K2N w"), "f3 saves the knight on h1.");
+    // Here the king would take the bishop back.
+    assert!(!text("7k/1b6/8/8/8/6P1/5P2/6KN w").contains("saves"));
+}
+
+#[test]
+fn quiet_causes_are_named_with_what_the_better_move_does() {
+    for (fen, played, better, kind, words, remedy) in [
+        (
+            "7k/8/8/2n5/8/3P4/P7/4K3 w",
+            "a3 Ne4",
+            "Kd1 Kg7",
+            ReasonKind::AllowsOutpost,
+            "brings a knight to e4, where it cannot be taken",
+            None,
+        ),
+        (
+            "7k/8/8/8/8/1p6/7P/4K3 w",
+            "h3 b2",
+            "Kd2 Kg7",
+            ReasonKind::PassedPawn,
+            "brings a passed pawn to b2",
+            None,
+        ),
+        (
+            "7k/8/8/8/8/1p6/7P/4K3 w",
+            "h3 b2 h4 b1=Q+",
+            "Kd2 Kg7",
+            ReasonKind::AllowsPromotion,
+            "the pawn on b3 cannot be stopped",
+            None,
+        ),
+        (
+            "rnbqk1nr/ppppppbp/6p1/1N6/8/2P5/PP1PPPPP/R1BQKBNR b KQkq",
+            "Nf6 Nd6+ Kf8",
+            "d5 Nf3 Nf6 Nd6+ Kf8",
+            ReasonKind::ExposesKing,
+            "only one flight square, f8",
+            Some("d5 leaves the king a flight square on d7."),
+        ),
+        (
+            "r4r2/p2p1p1k/1p2q1p1/2p1N2p/2b1nQBP/2P4R/PP6/R5K1 b",
+            "Qd5 Rd3",
+            "f5 Rd1",
+            ReasonKind::AllowsThreat,
+            "threatens to take the queen on d5",
+            None,
+        ),
+        ("5r1k/2pq1p2/B1n3p1/3Nbn1p/3NPB2/Q1PP2P1/Pr3P1P/R4RK1 b", "Rfb8 Nb6 Rb3", "Nh4 Nf5 Bd6", ReasonKind::CornersPiece, "leaves the rook on b2 with no escape", None),
+        (
+            "r1bqkbnr/pppppppp/8/4n3/8/2N1P3/PPPP1PPP/R1BQKBNR w KQkq",
+            "a3 Nd3+ Ke2",
+            "Be2 a6",
+            ReasonKind::UncapturableCheck,
+            "The king is driven to e2 and cannot castle",
+            None,
+        ),
+    ] {
+        let reason = reason(fen, played, better);
+        assert!(reason.kind == kind && reason.text.contains(words), "{played}: {reason:?}");
+        assert!(remedy.is_none_or(|remedy| reason.better.as_deref() == Some(remedy)), "{reason:?}");
+    }
+}
+
+#[test]
+fn a_lesson_names_the_losers_mistake_and_the_winners_move() {
+    let review = review("6k1/5ppp/8/8/8/8/r4PPP/3R2K1 b - - 0 1 Ra3 Rd8", 200);
+    let [winner, loser] = Color::ALL.map(|side| Lessons::of(&review, side, &Control::new()));
+    let Some(Lesson::Mistake(moment)) = loser.lesson(false) else { panic!("{loser:?}") };
+    assert_eq!(
+        (moment.played.as_str(), moment.cause, moment.is_turning_point),
+        ("1... Ra3", MomentCause::AllowsMate(1), true)
+    );
+    let expected = Lesson::WinningMove { played: "2. Rd8#".to_owned(), after: Some("1... Ra3".to_owned()) };
+    assert_eq!((winner.lesson(true), winner.lesson(false)), (Some(expected), None));
+}
+
+/// Of 100 games that level 6 loses to level 9, at least 80 get a lesson, and 85% of those hold in a search of the
+/// named move with twenty times the nodes.
+#[test]
+#[ignore = "takes minutes in an optimised build"]
+fn lessons_are_frequent_and_hold_in_a_deeper_search() {
+    let finish = |mut review: Review, engine: &mut Engine| {
+        while let Some(search) = review.next_request() {
+            review.record(search.answer(engine, &Control::new()));
+        }
+        review
+    };
+    let lost_game = |seed: u64| {
+        let (mut engine, loser) = (Engine::new(Arc::new(Table::new(1))), Color::ALL[seed as usize % 2]);
+        let mut request = Request::new(Game::new(Position::start(Rules::Final)));
+        request.seed = Some(seed);
+        while request.game.outcome().is_none() {
+            request.level = Level::new(if request.game.position().side_to_move() == loser { 6 } else { 9 })?;
+            request.game.push(engine.think(&request, &Control::new(), |_| {}).best_move()?).ok()?;
+        }
+        (request.game.outcome()?.winner() == Some(!loser)).then_some((request.game, loser))
+    };
+    let games: Vec<(Game, Color)> = (0..).filter_map(lost_game).take(100).collect();
+    let new_worker = || {
+        let mut engine = Engine::for_analysis();
+        let games = &games;
+        move |job: u32| {
+            let (mut game, loser) = games[job as usize].clone();
+            let nodes = Lessons::nodes(&game);
+            let review = finish(Lessons::review(game.clone()), &mut engine);
+            let Lesson::Mistake(moment) = Lessons::of(&review, loser, &Control::new()).lesson(false)? else {
+                return None;
+            };
+            game.truncate(moment.ply);
+            let deep = finish(Review::of_last_move(game, 20 * nodes), &mut engine);
+            Some(deep.assessments(&Control::new())[0].judgement >= Some(Judgement::Mistake))
+        }
+    };
+    let mut verdicts = Vec::new();
+    workers::run(
+        0..100,
+        std::thread::available_parallelism().unwrap(),
+        new_worker,
+        |verdict: Option<bool>| {
+            verdicts.extend(verdict);
+            ControlFlow::Continue(())
+        },
+    );
+    let (given, held) = (verdicts.len(), verdicts.iter().filter(|&&holds| holds).count());
+    println!("{given} of 100 games get a lesson, and {held} of those hold");
+    assert!(given >= 80 && 100 * held >= 85 * given);
 }
 
 #[test]
@@ -207,9 +370,13 @@ fn annotations_keep_the_authors_and_do_not_pile_up() {
     }
     assert_eq!(annotated(&once), once);
 
+    let (start, end) = (once.rfind("best").unwrap(), once.rfind('}').unwrap());
+    let without_purpose = format!("{}best. {}", &once[..start], &once[end..]);
+    assert_eq!(annotated(&without_purpose), once);
+
     let edited = once
         .replace('\n', " ")
-        .replace("was best.", "was best. I was tired.")
+        .replace(". } ( 2...", ". I was tired. } ( 2...")
         .replace("Mine.", "Mistake. Mine.");
     let twice = annotated(&edited).replace('\n', " ");
     assert!(

@@ -26,10 +26,12 @@ pub enum Action {
     Send { request_id: RequestId, request: Request, timeout: Duration },
     /// Starts a search. A move is needed by `due`; other kinds of search ignore it.
     Think { request_id: RequestId, request: Box<engine::Request>, kind: SearchKind, due: Time },
-    /// Stops a search whose result is no longer wanted.
+    /// Reviews a finished game for the bot's opponent, at the lowest priority.
+    Review { request_id: RequestId, record: Box<Record> },
+    /// Stops a search or a review whose result is no longer wanted.
     Cancel(RequestId),
-    /// Reads an opponent's profile from the database.
-    LoadOpponent { request_id: RequestId, opponent: UserId },
+    /// Reads an opponent's profile from the database, and their history too if they are a person.
+    LoadOpponent { request_id: RequestId, opponent: UserId, is_person: bool },
     /// Replaces what is stored about an opponent.
     SaveOpponent { opponent: UserId, profile: OpponentProfile },
     /// Stores a game, replacing any earlier record of it.

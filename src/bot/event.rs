@@ -1,16 +1,13 @@
 //! The bot's input: events from the daemon.
 
 use super::{BotCommand, LobbyState, OpponentProfile, RequestId, Settings};
+use crate::analysis::Lessons;
 use crate::engine::Report;
 use crate::wire::{self, RequestError};
 
 /// Something that happened. An event whose request id is no longer in use is ignored, so the caller need not
 /// worry about races with [`Close`](super::Action::Close) or [`Cancel`](super::Action::Cancel).
 #[derive(Clone, Debug)]
-#[expect(
-    clippy::large_enum_variant,
-    reason = "most events are lines of a stream, so a box would save nothing"
-)]
 pub enum Event {
     /// The next deadline has come. A spare tick does no harm.
     Tick,
@@ -22,6 +19,8 @@ pub enum Event {
     Searched(RequestId, Box<Report>),
     /// A search panicked or overran.
     SearchFailed(RequestId),
+    /// The result of a review, or `None` if it failed or took too long.
+    Reviewed(RequestId, Option<Box<Lessons>>),
     /// An opponent's stored profile, or the default profile for a new opponent. If the database cannot be read,
     /// send no event: the bot then does not overwrite that opponent's profile.
     OpponentLoaded(RequestId, OpponentProfile),

@@ -17,7 +17,8 @@
 //! | `http` | When a request may be sent: the rate limit, retries, outages and 429s |
 //! | `time` | Time management: network lag, and the time for a move |
 //! | `preference` | When to check whether the account allows takebacks |
-//! | `profile`, `adaptive` | What an opponent knows, and the level that suits them |
+//! | `profile`, `history`, `adaptive` | What an opponent knows, their results, and the level that suits them |
+//! | `phrases` | The words of every line, in each language |
 //! | `rehearsal` | A guided first game, in which it runs the bot and checks the server |
 
 mod action;
@@ -27,6 +28,7 @@ mod control;
 mod dispatch;
 mod event;
 mod game;
+mod history;
 mod http;
 mod lobby;
 mod lobby_store;
@@ -48,13 +50,14 @@ pub use action::{Action, Disclosure, GameCommand, Metric, Request, RequestId, Se
 pub use control::{Answer, BotCommand, Invitation};
 pub use dispatch::Bot;
 pub use event::{Event, Reply, StreamEvent};
+pub use history::History;
 pub use http::backoff::Backoff;
 pub use lobby::NO_OUTGOING_CHALLENGES;
 pub use lobby_store::LobbyState;
 #[cfg(test)]
 pub use outcome::LossCause;
 pub use outcome::{Refusal, RuleOutcome};
-pub use phrases::profile;
+pub use phrases::{Language, profile};
 pub use preference::TAKEBACKS_OFF;
 pub use profile::OpponentProfile;
 pub use record::{Eval, Hint, Notes, Ply, Record, ResignReason, Said, Score, Violation};

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::adaptive::{self, AdaptiveResult, MoveQuality};
-use super::{Record, Refusal, Score};
+use super::{History, Record, Refusal, Score};
 use crate::engine::Level;
 use crate::wire::Color;
 
@@ -15,7 +15,7 @@ const REFUSAL_LIFETIME: u64 = 30 * 24 * 3600 * 1000;
 
 /// What is stored about an opponent between games. It is stored as JSON, so fields are only ever added, with a
 /// default.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct OpponentProfile {
     /// They have accepted a takeback of ours, used a command about the rule other than `!rules`, or kept
@@ -31,6 +31,15 @@ pub struct OpponentProfile {
     pub coach: Option<bool>,
     /// The latest Trap Chess results against this opponent at adaptive levels, oldest first.
     pub results: Vec<AdaptiveResult>,
+    /// The level that the opponent chose with `!level`, which replaces the adaptive one until `!level auto`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub chosen_level: Option<u8>,
+    /// The code of the language that the opponent chose with `!lang`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub language: Option<String>,
+    /// Counted from the stored games each time that the profile is loaded.
+    #[serde(skip)]
+    pub history: History,
 }
 
 impl OpponentProfile {

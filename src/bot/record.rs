@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::outcome::{LossCause, Refusal, RuleOutcome};
 use crate::engine::Level;
-use crate::rules::Rules;
+use crate::rules::{Game, Position, Rules};
 use crate::wire::{Clock, Color, GameId, Player, Room, Status, TimeControl};
 
 /// A game as the bot last saw it. A game can resume without its record, which adds only the level, the seed and
@@ -43,6 +43,28 @@ impl Record {
     /// The bot's clock after its last move.
     pub(super) fn last_clock(&self) -> Option<Duration> {
         self.plies.iter().rev().find(|ply| ply.eval.is_some())?.clock()
+    }
+
+    /// The game's moves, up to the first that cannot be played. `None` if its starting position cannot be read.
+    pub fn board(&self) -> Option<Game> {
+        let start = match &self.fen {
+            Some(fen) => Position::from_server_fen(fen, self.rules).ok()?.0,
+            None => Position::start(self.rules),
+        };
+        Some(self.board_from(start))
+    }
+
+    pub(super) fn board_from(&self, start: Position) -> Game {
+        let mut board = Game::new(start);
+        for ply in &self.plies {
+            if board.position().parse_uci(&ply.uci).and_then(|mv| board.push(mv)).is_err() {
+                break;
+            }
+        }
+        if let Some(plies) = self.notes.orthodox_from {
+            board.turn_orthodox_at(plies);
+        }
+        board
     }
 
     pub fn time_control(&self) -> TimeControl {
@@ -164,6 +186,9 @@ impl Score {
 pub struct Notes {
     /// The level was chosen by `adaptive`, not by the operator or the opponent.
     pub adaptive: bool,
+    /// The lowest level that the bot had played at when the opponent changed the level in mid-game.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub lowest_level: Option<u8>,
     /// How many forbidden captures the opponent has made.
     pub offences: u32,
     pub last_offence: Option<Violation>,

@@ -12,6 +12,7 @@ mod network;
 mod notify;
 mod records;
 mod reload;
+mod reviews;
 mod searches;
 mod settings;
 mod supervisor;

@@ -7,8 +7,9 @@ use std::time::Duration;
 use futures::FutureExt;
 use tracing::{Span, info_span};
 
+use super::reviews::Reviews;
 use super::settings::Settings;
-use crate::bot::{Difficulty, Event, RequestId, SearchKind};
+use crate::bot::{Difficulty, Event, Record, RequestId, SearchKind};
 use crate::engine::{Level, Report, Request};
 use crate::pool::{JobHandle, JobKind, Pool, PoolStats};
 
@@ -16,11 +17,12 @@ use crate::pool::{JobHandle, JobKind, Pool, PoolStats};
 pub struct Searches {
     pool: Pool,
     jobs: Vec<(RequestId, JobHandle<Report>)>,
+    reviews: Reviews,
 }
 
 impl Searches {
     pub fn new(pool: Pool, settings: &Settings) -> Self {
-        let searches = Self { pool, jobs: Vec::new() };
+        let searches = Self { pool, jobs: Vec::new(), reviews: Reviews::default() };
         searches.configure(settings);
         searches
     }
@@ -52,7 +54,12 @@ impl Searches {
         self.jobs.push((request_id, self.pool.search(kind, opponent, request)));
     }
 
+    pub fn review(&mut self, request_id: RequestId, record: Box<Record>) {
+        self.reviews.start(request_id, record, self.pool.clone());
+    }
+
     pub fn cancel(&mut self, request_id: RequestId) {
+        self.reviews.cancel(request_id);
         self.jobs.retain(|&(started, _)| started != request_id);
     }
 
@@ -60,16 +67,20 @@ impl Searches {
         self.pool.totals()
     }
 
-    /// Waits for a search to end. Cancel-safe.
+    /// Waits for a search or a review to end. Cancel-safe.
     pub async fn next(&mut self) -> Event {
-        let (request_id, report) = poll_fn(|context| {
+        let search = poll_fn(|context| {
             let mut polls = self
                 .jobs
                 .iter_mut()
                 .map(|(request_id, job)| job.poll_unpin(context).map(|end| (*request_id, end)));
             polls.find(Poll::is_ready).unwrap_or(Poll::Pending)
-        })
-        .await;
+        });
+        let (request_id, report) = tokio::select! {
+            biased;
+            ended = search => ended,
+            reviewed = self.reviews.next() => return reviewed,
+        };
         self.cancel(request_id);
         report.map_or(Event::SearchFailed(request_id), |report| Event::Searched(request_id, Box::new(report)))
     }

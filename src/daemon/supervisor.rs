@@ -195,9 +195,10 @@ impl Supervisor {
                     let opponent = request_id.game.and_then(|id| bot.opponent(id)).unwrap_or_default();
                     self.searches.start(request_id, *request, kind, &opponent, due - now);
                 }
+                Action::Review { request_id, record } => self.searches.review(request_id, record),
                 Action::Cancel(request_id) => self.searches.cancel(request_id),
-                Action::LoadOpponent { request_id, opponent } => {
-                    self.records.load_opponent(request_id, opponent)
+                Action::LoadOpponent { request_id, opponent, is_person } => {
+                    self.records.load_opponent(request_id, opponent, is_person)
                 }
                 Action::SaveOpponent { opponent, profile } => self.records.save_opponent(opponent, profile),
                 Action::Save(record) => self.records.save(record),

@@ -15,4 +15,4 @@ pub mod tune;
 
 mod analyst;
 mod mates;
-mod workers;
+pub(crate) mod workers;

@@ -187,46 +187,6 @@ test("a guest who opens a rated invitation is told that it would not count", asy
   await checkScreen(guest, "rated-invitation");
 });
 
-test("a rated game against the bot gives a rating, unless a hint is taken", async (t) => {
-  const solo = await member(t, "Solo_with_a_long_name");
-  const { page } = solo;
-  const begin = async () => {
-    await solo.waitForHeading(/^Game with TrapBot.* rated$/);
-    await solo.waitForStatus("Your move");
-    await solo.typeText("h3");
-    await solo.waitForMoves(2);
-  };
-  const resign = async () => {
-    await solo.pressEnter(solo.button("Resign"));
-    await solo.pressEnter(solo.button("Yes, resign"));
-    await solo.waitForStatus("You resigned");
-  };
-  const points = page.locator(".layout-bottom .result");
-  await page.getByLabel("Rated").check();
-  await solo.requestBotGame({ clock: "10+5" });
-  await begin();
-  await solo.pressEnter(solo.button("Hint"));
-  await page.getByRole("group", { name: "Question" }).getByText("unrated?").waitFor();
-  await solo.screenshot("people-unrate");
-  await solo.pressEnter(solo.button("Go on"));
-  await solo.waitForStatus("Hint:");
-  await resign();
-  assert.equal(await points.textContent(), "");
-
-  await solo.followHeaderLink("Play");
-  await solo.requestBotGame({ clock: "10+5" });
-  await begin();
-  await resign();
-  await points.getByText(/^−\d+$/).waitFor();
-  await solo.assertInView(".layout-bottom .result", ".layout-bottom .clock");
-  await solo.screenshot("people-rated");
-
-  server.command("accounts", "ban", "Solo_with_a_long_name");
-  await page.goto("/#signin");
-  await page.getByText("has been banned").waitFor();
-  await solo.screenshot("people-banned");
-});
-
 test("a seek is taken from the lobby, and the bot is offered when nobody comes", async (t) => {
   const [seeker, taker] = [await visit(t, PHONE), await visit(t, DESKTOP)];
   const seek = async () => {

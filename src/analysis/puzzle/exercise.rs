@@ -82,7 +82,8 @@ impl Puzzle {
                 let square = if first.from == piece.square { first.to } else { piece.square };
                 // A move that wins material is not played to save anything.
                 let taken = position.victim(first).and_then(|square| position.piece_on(square));
-                let wins_material = first.promotion.is_some() || taken.is_some_and(|piece| piece != Piece::Pawn);
+                let wins_material =
+                    first.promotion.is_some() || taken.is_some_and(|piece| piece != Piece::Pawn);
                 !wins_material && capture_of(&end, square).is_none()
             }),
             Theme::ForbiddenCapture => tempting_capture(position).is_some(),
@@ -114,10 +115,7 @@ impl Puzzle {
             Theme::SavePiece => threatened(position)
                 .map(|piece| format!("{line} saves {piece}, which could otherwise be taken.")),
             Theme::ForbiddenCapture => tempting_capture(position).map(|(capture, why)| {
-                format!(
-                    "{} is forbidden, because {why}. {best}",
-                    position.san(capture)
-                )
+                format!("{} is forbidden, because {why}. {best}", position.san(capture))
             }),
         };
         told.unwrap_or(best)
@@ -148,7 +146,14 @@ impl Puzzle {
         let them = color_name(after.side_to_move());
         let harm = tried.plies().next_back().and_then(|ply| {
             let (played, score) = ([&[ply.mv], &eval.line[..]].concat(), one_ply_earlier(eval.score));
-            BadMove { position: ply.before, played: &played, score, best: &[], best_score: Score::Centipawns(0) }.harm(control)
+            BadMove {
+                position: ply.before,
+                played: &played,
+                score,
+                best: &[],
+                best_score: Score::Centipawns(0),
+            }
+            .harm(control)
         });
         let (reply, text) = match (self.theme, harm, best) {
             (Theme::Mate(_), Some(harm), _)

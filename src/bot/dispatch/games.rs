@@ -252,8 +252,11 @@ impl Bot {
         self.games.scheduler.update(id, game.stream_need(context.now));
         if !game.is_done() {
             self.games.timers.extend(game.wake_at.map(|moment| (moment, id)));
-        } else if let Some(status) =
-            self.games.running.remove(&id).and_then(|game| game.retire(&mut self.games.post_game_chat))
+        } else if let Some(status) = self
+            .games
+            .running
+            .remove(&id)
+            .and_then(|game| game.retire(&mut self.games.post_game_chat, context))
         {
             self.games.recent.truncate(RECENT_GAMES - 1);
             self.games.recent.push_front((id, status));

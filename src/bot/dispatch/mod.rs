@@ -109,6 +109,13 @@ impl Bot {
             }
             Event::Searched(request_id, report) => self.searched(request_id, Some(&report)),
             Event::SearchFailed(request_id) => self.searched(request_id, None),
+            Event::Reviewed(request_id, lessons) => {
+                let lessons = lessons.map(|lessons| *lessons);
+                match request_id.game {
+                    Some(id) => self.update_game(id, |game, context| game.reviewed(lessons, context)),
+                    None => self.games.post_game_chat.reviewed(request_id, lessons, &mut self.context),
+                }
+            }
             Event::OpponentLoaded(request_id, profile) => {
                 if let Some(id) = request_id.game {
                     self.update_game(id, |game, context| game.profile_loaded(request_id, profile, context));
@@ -184,7 +191,7 @@ impl Bot {
             wire::Event::ChallengeCanceled { challenge } => self.lobby.ended(&challenge, false, context),
             wire::Event::ChallengeDeclined { challenge } => self.lobby.ended(&challenge, true, context),
             wire::Event::TrapChat { game_id, line } => {
-                self.games.post_game_chat.answer(game_id, &line, &mut self.context)
+                self.games.post_game_chat.answer(game_id, &line, &self.settings, &mut self.context)
             }
             wire::Event::Unknown => {}
         }

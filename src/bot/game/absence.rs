@@ -7,7 +7,7 @@ use tracing::info;
 use super::decision::{Decision, DecisionsAndCommand, tell};
 use super::view::GameView;
 use crate::bot::time::seconds;
-use crate::bot::{GameCommand, Time, phrases};
+use crate::bot::{GameCommand, Time};
 use crate::wire::{OpponentGone, Status};
 
 /// The wait for a first move in a correspondence game, whose challenger may have been offline when it was
@@ -93,7 +93,7 @@ impl AbsenceHandler {
                 self.giving_up = true;
                 let waited = seconds((view.now - view.turn_began + view.earlier_wait).as_secs());
                 info!("the opponent has not moved for {}", humantime::format_duration(waited));
-                let parting = if self.is_evicted { phrases::TOO_MANY_GAMES } else { phrases::IDLE };
+                let parting = view.phrases().say(if self.is_evicted { "too-many-games" } else { "idle" });
                 // A resignation always succeeds, so it is announced now. An abort may fail, so it is explained
                 // afterwards.
                 let parting = (command == GameCommand::Resign).then(|| tell(parting));
@@ -105,7 +105,7 @@ impl AbsenceHandler {
 
     /// Once the game has been aborted, tells an opponent who never moved why.
     pub fn explain_abort(&self, view: &GameView) -> Option<Decision> {
-        (self.giving_up && view.state.status == Status::Aborted).then(|| tell(phrases::NO_SHOW))
+        (self.giving_up && view.state.status == Status::Aborted).then(|| tell(view.phrases().say("no-show")))
     }
 
     /// Whether to reopen the stream now, in case it lost the opponent's move. True once for each silence that
@@ -173,7 +173,10 @@ mod tests {
         assert_eq!(fixture.ask(|view| absence.explain_abort(view)), Decided::default());
         fixture.state.status = Status::Aborted;
         fixture.publish();
-        assert_eq!(fixture.ask(|view| absence.explain_abort(view)).said, [phrases::NO_SHOW]);
+        assert_eq!(
+            fixture.ask(|view| absence.explain_abort(view)).said,
+            [fixture.view().phrases().say("no-show")]
+        );
     }
 
     #[test]

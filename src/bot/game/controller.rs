@@ -23,11 +23,12 @@ use super::searches::RunningSearches;
 use super::skill_estimator::SkillEstimator;
 use super::turn::MovePlanner;
 use super::view::{GameView, StateDiff};
+use crate::analysis::Lessons;
 use crate::bot::context::Context;
 use crate::bot::http::outbox::LineId;
 use crate::bot::time::next_after;
 use crate::bot::{
-    GameCommand, Metric, Record, Refusal, Request, RequestId, ResignReason, SearchKind, Time, phrases,
+    Action, GameCommand, Metric, Record, Refusal, Request, RequestId, ResignReason, SearchKind, Time,
 };
 use crate::engine::Report;
 use crate::rules::LineError;
@@ -235,6 +236,11 @@ impl GameController {
         });
     }
 
+    /// Takes the review of the opponent's last game. `lessons` is `None` if it failed.
+    pub fn reviewed(&mut self, lessons: Option<Lessons>, context: &mut Context) {
+        self.ask(context, |parts, view| parts.chat.reviewed(lessons, view));
+    }
+
     pub fn on_chat_line(&mut self, line: &ChatLine, context: &mut Context) {
         match Speaker::of(line, &self.model.view(context.now)) {
             Speaker::Us => {
@@ -340,6 +346,7 @@ impl GameController {
         self.ask(context, |parts, view| parts.absence.explain_abort(view));
         self.ask(context, |_, view| greeting::point_out_resignation(view));
         self.ask(context, |_, view| greeting::goodbye(view));
+        self.model.note(RecordChange::Finished);
         // The game is saved before the outcome of these lines is known, so they are assumed to arrive.
         self.pending_chat.waiting().for_each(|line| self.model.log_own_chat(line));
         self.store(context);
@@ -352,11 +359,6 @@ impl GameController {
         log::ended(&self.model.view(context.now));
         context.observe(Metric::GameFinished(None));
         self.model.view(context.now).whole_record()
-    }
-
-    /// The model of a finished game, if its server passes on chat commands after the game.
-    pub fn into_finished_model(self) -> Option<Box<GameModel>> {
-        self.model.view(Time::default()).enforced.then(|| Box::new(self.model))
     }
 
     /// Whether the game can neither go on nor be ended, and so should not occupy a slot.
@@ -433,8 +435,8 @@ impl GameController {
             Decision::Leave(reason) => {
                 self.parts.referee.dismiss();
                 self.withdraw(&[ChatTopic::Violation, ChatTopic::Request], context);
-                self.ask(context, |_, _| {
-                    [RecordChange::Left(reason).into(), tell(phrases::departure(reason))]
+                self.ask(context, |_, view| {
+                    [RecordChange::Left(reason).into(), tell(view.phrases().resignation(reason))]
                 });
             }
             Decision::Disclose(fact) if view.enforced => {
@@ -451,6 +453,10 @@ impl GameController {
                     self.parts.turn.ponder_stopped();
                 }
                 context.actions.extend(self.searches.stop(kind));
+            }
+            Decision::Review(record) => {
+                let request_id = context.request_id(Some(view.record.id));
+                context.actions.push(Action::Review { request_id, record });
             }
             Decision::Measure(metric) => context.observe(metric),
         }

@@ -3,7 +3,8 @@
 use std::time::Duration;
 
 use crate::bot::{
-    Disclosure, GameCommand, Hint, Metric, Ply, Refusal, ResignReason, Score, SearchKind, Time, Violation,
+    Disclosure, GameCommand, Hint, Language, Metric, Ply, Record, Refusal, ResignReason, Score, SearchKind,
+    Time, Violation,
 };
 use crate::engine::{Budget, Level};
 use crate::rules::{Game, Move};
@@ -24,6 +25,8 @@ pub enum Decision {
     Replay(Ply),
     Search(Box<SearchSpec>),
     Stop(SearchKind),
+    /// Reviews an earlier game of the opponent's.
+    Review(Box<Record>),
     Measure(Metric),
 }
 
@@ -115,8 +118,16 @@ pub enum RecordChange {
     Refusal(Refusal),
     /// The game is ordinary chess after this many plies.
     Orthodox(usize),
-    /// The opponent chose a level.
-    Level(Level),
+    /// The level changes in this game.
+    Level {
+        level: Level,
+        adaptive: bool,
+    },
+    /// The level for the opponent's next games. `None` leaves it to the adaptive difficulty.
+    ChosenLevel(Option<Level>),
+    Language(Language),
+    /// Adds the finished game to the opponent's history.
+    Finished,
     /// The result under Trap Chess rules. Ignored if the game already has one.
     TrapResult(Score),
     Left(ResignReason),

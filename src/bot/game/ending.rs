@@ -14,7 +14,7 @@ use super::view::{GameView, StateUpdate};
 use crate::bot::adaptive::MOST_HINTS;
 use crate::bot::settings::Resign;
 use crate::bot::time::seconds;
-use crate::bot::{Eval, GameCommand, Refusal, ResignReason, Score, Time, phrases};
+use crate::bot::{Eval, GameCommand, Refusal, ResignReason, Score, Time};
 use crate::convert::wire_color;
 use crate::rules::{self, Rules};
 use crate::wire::Status;
@@ -62,16 +62,17 @@ impl GameEnding {
         }
         let position = view.board.position();
         let Some((_, way_out)) = position.forbidden_captures().pop() else { return Vec::new() };
+        let mate = || view.phrases().message("mate").capture(&way_out).text();
         let (end, lines) = match position.outcome() {
             Some(rules::Outcome::Checkmate { .. }) if view.our_turn() && !view.may_resign() => {
-                return vec![tell(phrases::mate(&way_out.to_string())), Decision::Refuse(Refusal::EarlyMate)];
+                return vec![tell(mate()), Decision::Refuse(Refusal::EarlyMate)];
             }
             Some(rules::Outcome::Checkmate { .. }) => {
-                let sequel = if view.our_turn() { phrases::well_played } else { phrases::please_resign };
-                (TrapOnlyEnd::Mate, vec![phrases::mate(&way_out.to_string()), sequel(view.server)])
+                let sequel = if view.our_turn() { "well-played" } else { "please-resign" };
+                (TrapOnlyEnd::Mate, vec![mate(), view.phrases().say(sequel)])
             }
             Some(rules::Outcome::Stalemate) if !view.server.draw_offers => {
-                return vec![tell(phrases::STALEMATE), Decision::Refuse(Refusal::LeftStalemate)];
+                return vec![tell(view.phrases().say("stalemate")), Decision::Refuse(Refusal::LeftStalemate)];
             }
             Some(rules::Outcome::Stalemate) => {
                 let is_brief = view.our_turn() && !opponent_timeout::is_worth_asking(view);
@@ -79,7 +80,7 @@ impl GameEnding {
                 let until = if is_brief { until.min(view.now + BRIEF_WAIT) } else { until };
                 (
                     TrapOnlyEnd::Stalemate { until, invited: !update.change.moved },
-                    vec![phrases::STALEMATE.to_owned()],
+                    vec![view.phrases().say("stalemate")],
                 )
             }
             _ => return Vec::new(),
@@ -116,8 +117,8 @@ impl GameEnding {
         if (is_pending && !is_offered) || mem::replace(invited, true) {
             return None;
         }
-        let request = if is_offered { phrases::please_accept_draw } else { phrases::please_offer_draw };
-        Some(ChatTopic::Request.tell(request(view.server)))
+        let request = if is_offered { "please-accept-draw" } else { "please-offer-draw" };
+        Some(ChatTopic::Request.tell(view.phrases().say(request)))
     }
 
     /// Whether the bot wants to resign now, and may.
@@ -170,7 +171,8 @@ pub fn conclude(gave_up: bool, view: &GameView) -> Vec<Decision> {
         as_trap_chess = is_last && !by_capture;
         decisions.extend((!as_trap_chess).then_some(RecordChange::Orthodox(index + 1).into()));
         if by_capture && is_last {
-            decisions.push(tell(phrases::ended_by_offence(&forbidden.in_hindsight())));
+            decisions
+                .push(tell(view.phrases().message("ended-by-forbidden-capture").capture(&forbidden).text()));
         }
     }
     let trap_result = view.record.trap_result.or(result.filter(|_| as_trap_chess));
@@ -226,7 +228,7 @@ mod tests {
         let update = fixture.show("Nc3 Nf6 Ne4 a6 Nd6");
         assert_eq!(
             fixture.ask(|view| ending.apply_state(&update, view)).said[1],
-            phrases::well_played(fixture.view().server)
+            fixture.view().phrases().say("well-played")
         );
         for _ in 0..MOST_RESIGNATIONS {
             assert!(ending.should_resign(&fixture.view()));

@@ -15,6 +15,7 @@ use super::loader::{GameLoader, LoadedGame};
 use super::model::GameModel;
 use super::stream::GameStream;
 use super::view::is_sandbagging;
+use crate::analysis::Lessons;
 use crate::bot::context::Context;
 use crate::bot::http::outbox::LineId;
 use crate::bot::http::rate_limiter::Priority;
@@ -80,7 +81,7 @@ pub struct LiveGame {
     resign_reason: Option<ResignReason>,
     /// Cleared once the lobby has checked the loaded game.
     origin: Option<GameOrigin>,
-    /// The model of the finished game, kept if the server passes on chat commands after the game.
+    /// The model of the finished game, for its lesson and for later chat commands.
     finished_model: Option<Box<GameModel>>,
     span: Span,
     /// When the game next wants to be advanced.
@@ -243,9 +244,9 @@ impl LiveGame {
     }
 
     /// Consumes a finished game. Returns how it ended, if its stream showed that.
-    pub fn retire(self, post_game_chat: &mut PostGameChat) -> Option<Status> {
+    pub fn retire(self, post_game_chat: &mut PostGameChat, context: &mut Context) -> Option<Status> {
         if let Some(model) = self.finished_model {
-            post_game_chat.keep(*model);
+            post_game_chat.keep(*model, context);
         }
         if let GameStage::Done { status } = self.stage { status } else { None }
     }
@@ -350,6 +351,12 @@ impl LiveGame {
     pub fn searched(&mut self, request_id: RequestId, report: Option<&Report>, context: &mut Context) {
         if let GameStage::Playing(controller) = &mut self.stage {
             controller.searched(request_id, report, context);
+        }
+    }
+
+    pub fn reviewed(&mut self, lessons: Option<Lessons>, context: &mut Context) {
+        if let GameStage::Playing(controller) = &mut self.stage {
+            controller.reviewed(lessons, context);
         }
     }
 
@@ -494,7 +501,7 @@ impl LiveGame {
             self.stream.reconnector.close(context);
             let done = GameStage::Done { status: Some(controller.model.record().status) };
             if let GameStage::Playing(controller) = mem::replace(&mut self.stage, done) {
-                self.finished_model = controller.into_finished_model();
+                self.finished_model = Some(Box::new(controller.model));
             }
         }
     }

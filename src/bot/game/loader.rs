@@ -58,9 +58,12 @@ impl GameLoader {
                 let setup =
                     GameSetup::new(self.id, *full, self.stored.as_ref(), &self.account, &self.settings)?;
                 let (request_id, opponent) = (context.request_id(Some(self.id)), setup.opponent().id);
-                context
-                    .actions
-                    .extend(opponent.map(|opponent| Action::LoadOpponent { request_id, opponent }));
+                let is_person = !setup.opponent().is_bot();
+                context.actions.extend(opponent.map(|opponent| Action::LoadOpponent {
+                    request_id,
+                    opponent,
+                    is_person,
+                }));
                 self.lookup =
                     Some(Box::new(ProfileLookup { request_id, since: context.now, setup, held: Vec::new() }));
                 opponent.is_none()

@@ -12,12 +12,15 @@ use crate::bot::adaptive::MoveQuality;
 use crate::bot::time::lag::Lag;
 use crate::bot::{Eval, Hint, OpponentProfile, Ply, Record, Said, Score, Settings, Time};
 use crate::convert::wire_color;
+use crate::engine::Level;
 use crate::rules::{FenNote, Game, LineError, Move, Outcome, Position, Rules};
 use crate::wire::{Account, CHAT_LIMIT, Capabilities, Color, GameState, Room};
 
 /// The most lines of chat that a record keeps, and the most of those from the spectators' room.
 const MOST_LINES: usize = 200;
 const MOST_SPECTATORS_LINES: usize = 50;
+/// A level that is chosen within this many plies counts for the whole game.
+const OPENING_PLIES: usize = 6;
 
 /// The settings and server facts that stay fixed while this process plays the game.
 pub struct GameConfig {
@@ -49,6 +52,8 @@ pub struct GameModel {
     transcript: Vec<Said>,
     loaded_at: Time,
     board: Game,
+    /// The latest position that was taken back in which the opponent had a forbidden capture.
+    undone_position: Option<Position>,
     state: GameState,
     state_at: Time,
     in_sync: bool,
@@ -68,16 +73,8 @@ impl GameModel {
         lag: Lag,
         now: Time,
     ) -> Self {
-        let mut board = Game::new(start);
-        for ply in &record.plies {
-            if board.position().parse_uci(&ply.uci).and_then(|mv| board.push(mv)).is_err() {
-                break;
-            }
-        }
+        let board = record.board_from(start);
         record.plies.truncate(board.len());
-        if let Some(plies) = record.notes.orthodox_from {
-            board.turn_orthodox_at(plies);
-        }
         Self {
             config,
             transcript: mem::take(&mut record.notes.chat),
@@ -88,6 +85,7 @@ impl GameModel {
             profile_is_stored: profile.is_some(),
             profile: profile.unwrap_or_default(),
             board,
+            undone_position: None,
             state: GameState::default(),
             state_at: now,
             in_sync: false,
@@ -113,6 +111,7 @@ impl GameModel {
             loaded_at: self.loaded_at,
             repairs: &self.config.repairs,
             board: &self.board,
+            undone_position: self.undone_position.as_ref(),
             state: &self.state,
             state_at: self.state_at,
             turn_began: self.turn_began,
@@ -222,7 +221,18 @@ impl GameModel {
                 }
             }
             RecordChange::Orthodox(plies) => self.turn_orthodox(plies),
-            RecordChange::Level(level) => (self.record.level, notes.adaptive) = (level, false),
+            RecordChange::Level { level, adaptive } => {
+                if self.board.len() > OPENING_PLIES {
+                    let played = self.record.level.number();
+                    notes.lowest_level = Some(notes.lowest_level.map_or(played, |lowest| lowest.min(played)));
+                }
+                self.record.level = level;
+                // A game that was partly played at another level says little about the opponent.
+                notes.adaptive = adaptive && notes.lowest_level.is_none();
+            }
+            RecordChange::ChosenLevel(level) => profile.chosen_level = level.map(Level::number),
+            RecordChange::Language(language) => profile.language = Some(language.to_string()),
+            RecordChange::Finished => profile.history.add(&self.record),
             RecordChange::TrapResult(score) => {
                 self.record.trap_result = self.record.trap_result.or(Some(score))
             }
@@ -337,6 +347,13 @@ impl GameModel {
     }
 
     fn take_back_to(&mut self, plies: usize) -> Vec<Ply> {
+        let had_forbidden_capture = |position: &&Position| {
+            wire_color(position.side_to_move()) != self.record.color
+                && !position.forbidden_captures().is_empty()
+        };
+        if let Some(position) = self.board.positions()[plies + 1..].iter().rfind(had_forbidden_capture) {
+            self.undone_position = Some(position.clone());
+        }
         self.board.truncate(plies);
         // The game stays ordinary chess even if the move that led to the switch is taken back.
         if self.record.notes.orthodox_from.is_some_and(|from| from > plies) {

@@ -9,7 +9,7 @@ use super::commands::CommandOutcome;
 use super::decision::{Decision, DecisionsAndCommand, RecordChange, tell};
 use super::view::{GameView, StateUpdate};
 use crate::bot::time::seconds;
-use crate::bot::{Eval, GameCommand, Time, phrases};
+use crate::bot::{Eval, GameCommand, Time};
 
 /// With less than this on the clock, the bot declines an offer by moving, which saves a round trip.
 const LOW_CLOCK: Duration = seconds(20);
@@ -59,7 +59,9 @@ impl OfferHandler {
         let left = takeback_quota(view).checked_sub(view.record.notes.takebacks + 1);
         [RecordChange::Takeback.into()]
             .into_iter()
-            .chain(left.map(phrases::takeback_granted).map(tell))
+            .chain(
+                left.map(|left| tell(view.phrases().message("takeback-granted").with("count", left).text())),
+            )
             .collect()
     }
 
@@ -87,7 +89,11 @@ impl OfferHandler {
             let quota = takeback_quota(view);
             let within_quota = view.record.notes.takebacks < quota;
             if !within_quota && !mem::replace(&mut self.explained_takeback, true) {
-                decisions.push(tell(phrases::no_takeback(quota)));
+                decisions.push(tell(view.phrases().say(if quota == 0 {
+                    "takebacks-not-allowed"
+                } else {
+                    "takebacks-used"
+                })));
             }
             let accept = within_quota && !self.takeback_stale;
             if accept || !is_hurried(view) {
@@ -105,7 +111,7 @@ impl OfferHandler {
         if view.state.offers_draw(!view.us()) && !mem::replace(&mut self.draw_answered, true) {
             let accept = wants_draw(view);
             if !accept && !mem::replace(&mut self.explained_draw, true) {
-                decisions.push(tell(phrases::NO_DRAW));
+                decisions.push(tell(view.phrases().say("no-draw")));
             }
             if accept || !declines_by_moving {
                 return DecisionsAndCommand::send_after(decisions, GameCommand::Draw(accept));

@@ -20,7 +20,7 @@ use super::decision::{ChatTopic, Decision, DecisionsAndCommand, RecordChange, te
 use super::opponent_timeout::{self, OpponentTimeout, SHORTEST_WAIT};
 use super::view::{GameView, StateUpdate};
 use crate::bot::time::{seconds, share_of};
-use crate::bot::{GameCommand, Metric, Refusal, Time, Violation, phrases};
+use crate::bot::{GameCommand, Metric, Refusal, Time, Violation};
 use crate::rules::{self, Forbidden};
 
 const MOST_OFFENCES: u32 = 10;
@@ -90,8 +90,12 @@ impl Referee {
         let is_fresh = view.board.len() == update.kept;
         let replays = is_fresh && view.our_turn();
         if is_fresh && view.record.notes.offences == 1 && !view.is_rule_off() {
-            decisions.push(ChatTopic::Position.tell(phrases::taken_back(replays)));
-            decisions.extend(view.hears_opponent().then(|| tell(phrases::SEE_TRAPPED)));
+            decisions.push(ChatTopic::Position.tell(view.phrases().say(if replays {
+                "taken-back-twice"
+            } else {
+                "taken-back"
+            })));
+            decisions.extend(view.hears_opponent().then(|| tell(view.phrases().say("see-trapped"))));
         }
         decisions.extend(replays.then(|| Decision::Replay(update.undone[0].clone())));
         decisions
@@ -110,7 +114,7 @@ impl Referee {
         }
         // Either play has gone on, so an earlier run let the capture stand, or our own resent move landed on
         // another position.
-        let apology = (is_last && is_ours).then(|| tell(phrases::OWN_FORBIDDEN_CAPTURE));
+        let apology = (is_last && is_ours).then(|| tell(view.phrases().say("own-forbidden-capture")));
         [RecordChange::Orthodox(index + 1).into()].into_iter().chain(apology).collect()
     }
 
@@ -125,12 +129,12 @@ impl Referee {
             until: view.now,
         });
         if let Some(offence) = same.filter(|offence| !offence.taken_back) {
-            return flow.resume(offence, view);
+            return flow.resume(offence, forbidden, view);
         }
         info!("forbidden capture {uci}: {why}");
         let mut decisions = vec![
             Decision::Measure(Metric::ForbiddenCapture),
-            RecordChange::Violation(Violation { ply, uci, why: why.clone(), ..Violation::default() }).into(),
+            RecordChange::Violation(Violation { ply, uci, why, ..Violation::default() }).into(),
         ];
         let (refusal, explains) = match view.board.positions()[ply - 1].outcome() {
             Some(rules::Outcome::Checkmate { .. }) => (Some(Refusal::LeftMate), false),
@@ -147,7 +151,7 @@ impl Referee {
             } else {
                 ChatTopic::Violation
             };
-            decisions.extend(flow.explain(&why, notes.offences == 0, topic, view));
+            decisions.extend(flow.explain(forbidden, notes.offences == 0, topic, view));
         }
         decisions.extend(refusal.map(Decision::Refuse));
         decisions
@@ -263,7 +267,7 @@ impl Referee {
         let mut decisions = vec![
             Decision::Measure(Metric::Refusal),
             RecordChange::Refusal(refusal).into(),
-            tell(phrases::refusal(refusal, resigning, view.server)),
+            tell(view.phrases().refusal(refusal, resigning, view.server)),
         ];
         decisions.extend((!resigning).then_some(RecordChange::Orthodox(view.board.len()).into()));
         decisions
@@ -295,9 +299,9 @@ impl TakebackFlow {
     }
 
     /// Continues a flow that was started before a restart.
-    fn resume(&mut self, offence: &Violation, view: &GameView) -> Vec<Decision> {
+    fn resume(&mut self, offence: &Violation, forbidden: &Forbidden, view: &GameView) -> Vec<Decision> {
         if !offence.explained && !offence.asked {
-            return self.explain(&offence.why, view.record.notes.offences == 1, ChatTopic::Violation, view);
+            return self.explain(forbidden, view.record.notes.offences == 1, ChatTopic::Violation, view);
         }
         let step = match offence {
             Violation { withdrawn: true, .. } => TakebackStep::Withdrawing(Refusal::Ignored),
@@ -310,11 +314,21 @@ impl TakebackFlow {
 
     /// Explains the forbidden capture. A newcomer's `first` one also repeats the rule, since they may have
     /// missed the greeting.
-    fn explain(&mut self, why: &str, first: bool, topic: ChatTopic, view: &GameView) -> Vec<Decision> {
+    fn explain(
+        &mut self,
+        forbidden: &Forbidden,
+        first: bool,
+        topic: ChatTopic,
+        view: &GameView,
+    ) -> Vec<Decision> {
         self.deliver_in(TakebackStep::Explaining, view);
         let reminder = (first && !view.profile.knows_rule && opponent_timeout::is_worth_asking(view))
-            .then(|| phrases::REMINDER.to_owned());
-        reminder.into_iter().chain([phrases::offence(why)]).map(|line| topic.tell(line)).collect()
+            .then(|| view.phrases().say("reminder"));
+        reminder
+            .into_iter()
+            .chain([view.phrases().message("forbidden-capture").capture(forbidden).text()])
+            .map(|line| topic.tell(line))
+            .collect()
     }
 
     fn ask(&mut self, accepting: bool) -> DecisionsAndCommand {
@@ -330,11 +344,10 @@ impl TakebackFlow {
             return vec![RecordChange::Shown.into()];
         }
         self.deliver_in(TakebackStep::Instructing, view);
-        let otherwise = phrases::unless_taken_back(view.resigns_on_refusal(), view.server);
         vec![
             RecordChange::Shown.into(),
-            ChatTopic::Request.tell(phrases::PLEASE_ACCEPT),
-            ChatTopic::Request.tell(otherwise),
+            ChatTopic::Request.tell(view.phrases().say("please-accept")),
+            ChatTopic::Request.tell(otherwise(view)),
         ]
     }
 
@@ -342,12 +355,11 @@ impl TakebackFlow {
     /// what to press every time.
     fn ask_to_take_back(&mut self, view: &GameView) -> Vec<Decision> {
         self.deliver_in(TakebackStep::Instructing, view);
-        let otherwise = phrases::unless_taken_back(view.resigns_on_refusal(), view.server);
         vec![
             RecordChange::Asked.into(),
             RecordChange::Shown.into(),
-            ChatTopic::Request.tell(phrases::PLEASE_TAKE_BACK),
-            ChatTopic::Request.tell(otherwise),
+            ChatTopic::Request.tell(view.phrases().say("please-take-back")),
+            ChatTopic::Request.tell(otherwise(view)),
         ]
     }
 
@@ -368,6 +380,12 @@ impl TakebackFlow {
         self.step = step;
         self.until = (view.now + DELIVERY_TIMEOUT).min(self.timeout.limit);
     }
+}
+
+/// Says what happens if the capture is not taken back.
+fn otherwise(view: &GameView) -> String {
+    let id = if view.server.takeback_offers { "unless-accepted" } else { "unless-taken-back" };
+    view.phrases().message(id).flag("resigning", view.resigns_on_refusal()).text()
 }
 
 #[cfg(test)]
@@ -394,7 +412,7 @@ mod tests {
 
         fixture.state.btakeback = true;
         fixture.publish();
-        assert_eq!(fixture.ask(|view| referee.rule(view)).said[0], phrases::PLEASE_ACCEPT);
+        assert!(fixture.ask(|view| referee.rule(view)).said[0].starts_with("Please accept my takeback"));
         fixture.now = Time(seconds(20));
         fixture.ask(|view| referee.delivered(ChatTopic::Request, view));
         assert_eq!(referee.deadline(&fixture.view()), Some(Time(seconds(80))));

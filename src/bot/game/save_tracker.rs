@@ -68,6 +68,10 @@ impl SaveTracker {
     }
 
     fn save_profile(&mut self, view: &GameView) -> Option<Action> {
+        // The history is not stored with the profile.
+        if self.profile.history != view.profile.history {
+            self.profile.history = view.profile.history.clone();
+        }
         let opponent =
             view.record.opponent.id.filter(|_| view.profile_is_stored && self.profile != *view.profile)?;
         self.profile = view.profile.clone();

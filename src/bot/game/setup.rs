@@ -99,7 +99,12 @@ impl GameSetup {
         let (level, adaptive) = match (asked, settings.difficulty) {
             (Some(asked), _) => (limits.limit_level(nearest_level(asked)), false),
             (None, Difficulty::Fixed(level)) => (level, false),
-            (None, Difficulty::Adaptive) => (limits.limit_level(profile.level()), true),
+            (None, Difficulty::Adaptive) => {
+                match profile.chosen_level.filter(|_| !settings.lock_difficulty) {
+                    Some(chosen) => (limits.limit_level(nearest_level(chosen)), false),
+                    None => (limits.limit_level(profile.level()), true),
+                }
+            }
         };
         // If our side has already moved, an earlier run of the bot has sent the greeting.
         let before_our_move = usize::from(wire_color(self.start.side_to_move()) != self.color);

@@ -2,11 +2,12 @@
 
 use std::time::Duration;
 
+use crate::bot::phrases::Phrases;
 use crate::bot::time::lag::Lag;
 use crate::bot::time::move_time::{MoveTime, TimeLeft};
 use crate::bot::{Eval, GameStatus, OpponentProfile, Ply, Record, Said, Settings, Time, Violation};
 use crate::convert::wire_color;
-use crate::rules::{self, FenNote, Game, Rules};
+use crate::rules::{self, FenNote, Game, Position, Rules};
 use crate::wire::{Account, Capabilities, Color, GameState};
 
 /// Whether resigning after `plies` plies would count as sandbagging: Lichess takes a rated game that is lost
@@ -38,6 +39,8 @@ pub struct GameView<'a> {
     /// The corrections made to the starting FEN, such as castling rights that its board rules out.
     pub repairs: &'a [FenNote],
     pub board: &'a Game,
+    /// The latest position that was taken back in which the opponent had a forbidden capture.
+    pub undone_position: Option<&'a Position>,
     /// The latest state from the stream. It arrived at `state_at`.
     pub state: &'a GameState,
     pub state_at: Time,
@@ -86,6 +89,17 @@ impl StateUpdate {
 impl GameView<'_> {
     pub fn us(&self) -> Color {
         self.record.color
+    }
+
+    /// The words for the opponent, in the language that they chose, or else in the operator's.
+    pub fn phrases(&self) -> Phrases {
+        let chosen = self.profile.language.as_ref().and_then(|code| code.parse().ok());
+        Phrases::new(chosen.unwrap_or(self.settings.chat.language), self.server.is_lichess)
+    }
+
+    /// The words for spectators, in the operator's language.
+    pub fn public_phrases(&self) -> Phrases {
+        Phrases::new(self.settings.chat.language, self.server.is_lichess)
     }
 
     pub fn is_ours(&self, color: rules::Color) -> bool {

@@ -11,7 +11,8 @@ use serde::{Deserialize, Serialize};
 pub use self::challenges::Challenges;
 pub use self::matchmaking::Matchmaking;
 pub use self::value::{Difficulty, format_duration, parse_clock};
-use super::phrases;
+use super::Language;
+use super::phrases::{Phrases, template};
 use crate::rules::Rules;
 
 /// The keys whose defaults differ under `serve`. The config file overrides them.
@@ -120,7 +121,7 @@ impl Settings {
         }
         within("shutdown.drain", self.shutdown.drain, Duration::ZERO, DAY)?;
         for (key, line) in [("chat.greeting", &chat.greeting), ("chat.goodbye", &chat.goodbye)] {
-            phrases::check_template(line).map_err(|problem| InvalidSetting { key, problem })?;
+            template::check_template(line).map_err(|problem| InvalidSetting { key, problem })?;
         }
         require(draws.moves > 0, "draws.moves", "must be at least 1")?;
         require(draws.resign_moves > 0, "draws.resign_moves", "must be at least 1")
@@ -218,11 +219,14 @@ pub enum OnRefusal {
     Resign,
 }
 
-/// The `[chat]` table: the greeting, the goodbye, and which commands are answered.
+/// The `[chat]` table: the language, the greeting, the goodbye, and which commands are answered.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Chat {
-    /// Said before the rule. May hold `{opponent}`, `{me}` and `{level}`; empty for none.
+    /// The language for spectators, and for an opponent who has not chosen one.
+    pub language: Language,
+    /// Said before the rule. May hold `{opponent}`, `{me}` and `{level}`; empty for none. The default is
+    /// translated, and any other text is said as it is.
     pub greeting: String,
     /// Said after the game. Takes the same placeholders as `greeting`.
     pub goodbye: String,
@@ -234,9 +238,11 @@ pub struct Chat {
 
 impl Default for Chat {
     fn default() -> Self {
+        let english = Phrases::new(Language::ENGLISH, false);
         Self {
-            greeting: phrases::GREETING.to_owned(),
-            goodbye: phrases::GOODBYE.to_owned(),
+            language: Language::ENGLISH,
+            greeting: english.template("greeting"),
+            goodbye: english.template("goodbye"),
             hint: true,
             eval: true,
         }

@@ -218,10 +218,19 @@ fn disclosed(scenario: &Scenario) -> Vec<Disclosure> {
 #[test]
 fn where_the_server_refuses_captures_why_explains_those_that_could_have_been_tried() {
     let mut scenario = on_our_server(None, |_| {});
-    assert!(scenario.ask("!why").starts_with("No capture has been ruled out"));
+    assert!(scenario.ask("!why").starts_with("I find no forbidden capture"));
     scenario.play("e4 d5");
     assert_eq!(scenario.ask("!why"), "The pawn on d5 isn't trapped: it can go to d4.");
     scenario.play("e5 a5");
+    assert_eq!(scenario.ask("!why"), "At move 2, the pawn on d5 wasn't trapped: it could go to d4.");
+}
+
+#[test]
+fn why_remembers_a_ruled_out_capture_whose_position_was_taken_back() {
+    let mut scenario = on_our_server(None, |_| {});
+    scenario.play("e4 d5");
+    scenario.opponent(YES);
+    assert_eq!(scenario.line(), "");
     assert_eq!(scenario.ask("!why"), "At move 2, the pawn on d5 wasn't trapped: it could go to d4.");
 }
 

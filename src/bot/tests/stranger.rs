@@ -4,8 +4,6 @@
 //! They make four forbidden captures whatever they are told. They accept the first takeback request after
 //! 10 to 50 seconds and later ones after 2 to 10, but only if the page shows why it was made. Without a
 //! clock they leave after each move, and come back after up to a day.
-//!
-//! `.ci/slow/stranger` also builds this file into the last release, so it uses only what that has too.
 
 use std::ops::Range;
 use std::time::Duration;

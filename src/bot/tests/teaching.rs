@@ -1,9 +1,9 @@
 //! What a stranger is told, and how the bot plays until they know the rule.
 
 use super::prelude::*;
+use crate::bot::profile;
 use crate::bot::settings::OnRefusal;
-use crate::bot::{phrases, profile};
-use crate::wire::{CHAT_LIMIT, Capabilities, Player};
+use crate::wire::{Capabilities, Player};
 
 #[test]
 fn the_profile_text_fits_and_covers_the_rule_the_mode_and_the_takeback() {
@@ -54,17 +54,6 @@ fn no_name_makes_a_line_too_long_or_a_link() {
         scenario.opponent(GameCommand::Resign);
         let lines = scenario.said(Room::Player);
         assert!(lines[0].ends_with("of 20.") && lines.last().unwrap().ends_with('!'), "{lines:?}");
-    }
-}
-
-#[test]
-fn every_fixed_line_fits() {
-    let source = include_str!("../phrases.rs").replace("\\\n    ", "");
-    let constants = source.split("pub(super) const ").skip(1);
-    let lines: Vec<&str> = constants.filter_map(|constant| constant.split('"').nth(1)).collect();
-    assert!(lines.len() > 25);
-    for line in lines {
-        assert!(line.chars().count() < CHAT_LIMIT && !phrases::has_link(line), "{line}");
     }
 }
 

@@ -37,6 +37,10 @@ pub struct Args {
     #[arg(long, value_name = "N", default_value_t = 0, value_parser = value_parser!(u32).range(..=2000))]
     beside: u32,
 
+    /// Let the bot review each game for its lesson. The CPU per move then includes the reviews
+    #[arg(long)]
+    lessons: bool,
+
     /// Keep this many people connected to the lobby, as the page is
     #[arg(long, value_name = "N", default_value_t = 0, value_parser = value_parser!(u32).range(..=10_000))]
     connected: u32,
@@ -70,6 +74,7 @@ pub(super) fn run(args: Args) -> anyhow::Result<()> {
             subject: args.measure,
             binary,
             beside: args.beside,
+            lessons: args.lessons,
             connected: args.connected,
             spectators: args.spectators,
             simultaneous,

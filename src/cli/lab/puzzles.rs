@@ -38,8 +38,13 @@ pub(super) fn run(args: Args) -> anyhow::Result<()> {
     let keep = if keep.is_some() { " --keep EARLIER" } else { "" };
     println!("# trapchess lab puzzles --count {count} --nodes {nodes} --seed {}{keep}", options.seed);
     let (mut progress, mut themes) = (Progress::new(count), Vec::new());
-    let miner =
-        PuzzleMiner { count: count as usize, earlier, nodes, seed: options.seed, threads: options.concurrency() };
+    let miner = PuzzleMiner {
+        count: count as usize,
+        earlier,
+        nodes,
+        seed: options.seed,
+        threads: options.concurrency(),
+    };
     miner.run(|theme, line, games| {
         println!("{line}");
         themes.push(theme);
@@ -70,7 +75,8 @@ fn prove_all(file: Option<&Path>) -> anyhow::Result<()> {
 }
 
 fn parse(text: &str) -> anyhow::Result<Vec<Puzzle>> {
-    let records = puzzle::entries(text).map(|record| record.map_err(|line| anyhow!("{line:.40} is not a puzzle")));
+    let records =
+        puzzle::entries(text).map(|record| record.map_err(|line| anyhow!("{line:.40} is not a puzzle")));
     records
         .map(|record| {
             let record = record?;

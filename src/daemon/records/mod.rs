@@ -126,8 +126,8 @@ impl Records {
 
     /// Loads an opponent's profile, which [`Records::next_loaded`] then returns. Nothing is returned if the
     /// database cannot be read.
-    pub fn load_opponent(&mut self, request_id: RequestId, opponent: UserId) {
-        self.submit(WriterJob::LoadOpponent(request_id, opponent));
+    pub fn load_opponent(&mut self, request_id: RequestId, opponent: UserId, with_history: bool) {
+        self.submit(WriterJob::LoadOpponent { request_id, opponent, with_history });
     }
 
     /// Waits for data that the writer has loaded for the bot: an opponent's profile, or a lobby state that

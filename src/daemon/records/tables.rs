@@ -9,7 +9,7 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
-use crate::bot::{LobbyState, OpponentProfile, Record};
+use crate::bot::{History, LobbyState, OpponentProfile, Record};
 use crate::engine::Level;
 use crate::store::{Schema, skip_corrupt_rows};
 use crate::wire::{Clock, UserId};
@@ -106,6 +106,43 @@ pub fn latest_games(
         on_corrupt,
     )
     .collect()
+}
+
+/// Counts an opponent's finished games. Only the latest game and their best wins are read whole.
+pub fn load_history(
+    connection: &Connection,
+    owner: &BotAccount,
+    opponent: UserId,
+    mut on_corrupt: impl FnMut(String),
+) -> rusqlite::Result<History> {
+    let theirs = format!(
+        "FROM games INDEXED BY games_by_opponent WHERE server = ?1 AND account = ?2 AND {OPPONENT_ID} = ?3
+         AND status NOT IN ('created', 'started') AND coalesce(trap_result, result) IN ('win', 'draw', 'loss')"
+    );
+    let key = (&owner.server, owner.id.as_str(), opponent.as_str());
+    let mut history = History::default();
+
+    let mut query = connection.prepare(&format!(
+        "SELECT coalesce(trap_result, result) AS score, count(*) AS games {theirs} GROUP BY 1"
+    ))?;
+    for row in query.query_map(key, |row| Ok((text(row, "score")?, row.get("games")?)))? {
+        let (score, games) = row?;
+        history.count(score, games);
+    }
+    let mut query = connection.prepare(&format!("SELECT * {theirs} ORDER BY created_at DESC LIMIT 1"))?;
+    history.last_game =
+        skip_corrupt_rows(query.query(key)?, read_game, &mut on_corrupt).next().transpose()?.map(Box::new);
+
+    let mut query =
+        connection.prepare(&format!("SELECT * {theirs} AND trap_result = 'loss' ORDER BY level DESC"))?;
+    for record in skip_corrupt_rows(query.query(key)?, read_game, on_corrupt) {
+        let record = record?;
+        if history.best_level >= Some(record.level) {
+            break;
+        }
+        history.best_level = history.best_level.max(record.beaten_level());
+    }
+    Ok(history)
 }
 
 pub fn read_game(row: &Row<'_>) -> rusqlite::Result<Record> {

@@ -12,7 +12,7 @@ use tokio::sync::{mpsc, oneshot};
 use super::db_handle::{DbHandle, RETRY_INTERVAL};
 use super::tables::{self, BotAccount, Decline};
 use super::{QUEUE_CAPACITY, erasure};
-use crate::bot::{Event, LobbyState, OpponentProfile, Record, RequestId};
+use crate::bot::{Event, History, LobbyState, OpponentProfile, Record, RequestId};
 use crate::store::{Cause, Health};
 use crate::wire::{GameId, UserId};
 
@@ -27,7 +27,11 @@ pub enum WriterJob {
     SaveOpponent(UserId, OpponentProfile),
     SaveLobby(Box<LobbyState>),
     CountDecline(Decline),
-    LoadOpponent(RequestId, UserId),
+    LoadOpponent {
+        request_id: RequestId,
+        opponent: UserId,
+        with_history: bool,
+    },
     /// Called after the earlier jobs have been attempted, with whether they were all stored.
     AfterFlush(Box<dyn FnOnce(bool) + Send>),
 }
@@ -132,8 +136,10 @@ impl Writer {
                 let count = declines.get(&decline).map_or(1, |count| count.saturating_add(1));
                 insert_bounded(declines, decline, count);
             }
-            WriterJob::LoadOpponent(request_id, opponent) => {
-                if let Some(profile) = self.load_opponent(opponent) {
+            WriterJob::LoadOpponent { request_id, opponent, with_history } => {
+                if let Some(mut profile) = self.load_opponent(opponent) {
+                    profile.history =
+                        with_history.then(|| self.load_history(opponent)).flatten().unwrap_or_default();
                     let _ = self.events.try_send(Event::OpponentLoaded(request_id, profile));
                 }
             }
@@ -203,6 +209,17 @@ impl Writer {
             }
             Ok(profile)
         })
+    }
+
+    fn load_history(&mut self, opponent: UserId) -> Option<History> {
+        // The game before a rematch may not have been written yet.
+        let is_theirs = |record: &Record| record.opponent.id == Some(opponent) && record.status.is_over();
+        if self.pending.as_ref().is_some_and(|pending| pending.games.values().any(|record| is_theirs(record)))
+        {
+            self.flush();
+        }
+        let (owner, on_corrupt) = (self.owner.as_ref()?, corruption_reporter("games", &self.health));
+        self.db.attempt(|connection| tables::load_history(connection, owner, opponent, on_corrupt))
     }
 
     fn flush(&mut self) {

@@ -35,6 +35,8 @@ pub struct LoadTestSettings<'a> {
     pub binary: Option<&'a Path>,
     /// How many games at level 20 run alongside the measured games.
     pub beside: u32,
+    /// Whether the bot reviews each game for its lesson, which costs far more than the game's moves.
+    pub lessons: bool,
     /// How many idle visitors are connected to the lobby.
     pub connected: u32,
     /// How many spectators watch the games of the first opponent.
@@ -74,9 +76,13 @@ pub enum Error {
 /// Plays the plan's games. Any move that goes missing, or game lost on time, ends the run with an error.
 pub async fn measure(plan: LoadTestSettings<'_>, progress: &ProgressBar) -> Result<LoadReport, Error> {
     let playing = plan.simultaneous + plan.beside;
-    let sandbox =
-        Sandbox::start(plan.subject, plan.binary, playing + plan.connected + u32::from(plan.spectators > 0))
-            .await?;
+    let sandbox = Sandbox::start(
+        plan.subject,
+        plan.binary,
+        plan.lessons,
+        playing + plan.connected + u32::from(plan.spectators > 0),
+    )
+    .await?;
     let idle = sandbox.usage()?;
     let (opponents, others) = sandbox.opponents.split_at(playing as usize);
     let (featured, watched) = watch::channel(None);

@@ -61,10 +61,12 @@ impl Sandbox {
     pub async fn start(
         subject: MeasuredProcess,
         binary: Option<&Path>,
+        lessons: bool,
         opponents: u32,
     ) -> Result<Self, Error> {
         let folder = tempfile::Builder::new().prefix("trapchess-load-").tempdir()?;
-        fs::write(folder.path().join("trapchess.toml"), CONFIG)?;
+        let silence = if lessons { "" } else { "chat.goodbye = ''\n" };
+        fs::write(folder.path().join("trapchess.toml"), format!("{silence}{CONFIG}"))?;
         let own = env::current_exe()?;
         // Make the path absolute, since the processes start in another folder.
         let measured = binary.map_or(Ok(own.clone()), path::absolute)?;

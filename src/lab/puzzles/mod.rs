@@ -120,7 +120,13 @@ impl PuzzleMiner {
     }
 
     /// The game's first puzzle of a theme.
-    fn search(&self, analyst: &mut AnalysisEngine, verifier: &mut Engine, game: &Game, theme: Theme) -> Option<Puzzle> {
+    fn search(
+        &self,
+        analyst: &mut AnalysisEngine,
+        verifier: &mut Engine,
+        game: &Game,
+        theme: Theme,
+    ) -> Option<Puzzle> {
         let mut puzzle = match theme {
             Theme::Mate(moves) => mating::find(game, moves)?,
             _ => verify(verifier, &tactics::find(analyst, game, theme)?, self.nodes)?,

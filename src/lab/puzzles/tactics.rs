@@ -108,8 +108,9 @@ fn fits(position: &Position, theme: Theme, best: &Line, second: &Line) -> bool {
         (chance(best.score), if theme == Theme::ForbiddenCapture { WIDE_MARGIN } else { MARGIN });
     let is_clear = best.score.centipawns() - second.score.centipawns() >= centipawns
         && hope - chance(second.score) >= points;
-    let loses_piece =
-        MaterialCount::of_line(position, &best.moves).gain(!position.side_to_move()).is_some_and(|loss| loss.net > 1);
+    let loses_piece = MaterialCount::of_line(position, &best.moves)
+        .gain(!position.side_to_move())
+        .is_some_and(|loss| loss.net > 1);
     is_clear
         && !loses_piece
         && !matches!(best.score, Score::Mate(_))

@@ -41,7 +41,8 @@ fn accepted_moves(engine: &mut Engine, puzzle: &Puzzle, nodes: u64) -> Option<Pu
 
         let best = scores.iter().map(|&(_, score)| score).max()?;
         let own = scores.iter().find(|&&(mv, _)| mv == solution)?.1;
-        let is_accepted = |&(mv, score): &(Move, i32)| score >= best - AS_GOOD || captures.contains(&mv) && score >= WON;
+        let is_accepted =
+            |&(mv, score): &(Move, i32)| score >= best - AS_GOOD || captures.contains(&mv) && score >= WON;
         let (accepted, refused): (Vec<_>, Vec<_>) = scores.into_iter().partition(is_accepted);
         alternatives = accepted.iter().map(|&(mv, _)| mv).filter(|&mv| mv != solution).collect();
         let is_sound = own >= if puzzle.theme == Theme::TrapPiece { WON } else { PLAYABLE };
@@ -57,7 +58,12 @@ fn accepted_moves(engine: &mut Engine, puzzle: &Puzzle, nodes: u64) -> Option<Pu
 
 /// The scores of the `candidates`, and of the other moves down to the first that is not as good as the best.
 /// `None` if too many are as good. Half of the nodes go to the candidates, and half to each further move.
-fn score_moves(engine: &mut Engine, game: &Game, candidates: &[Move], nodes: u64) -> Option<Vec<(Move, i32)>> {
+fn score_moves(
+    engine: &mut Engine,
+    game: &Game,
+    candidates: &[Move],
+    nodes: u64,
+) -> Option<Vec<(Move, i32)>> {
     let (listed, mut others): (Vec<Move>, Vec<Move>) =
         game.position().legal_moves().into_iter().partition(|mv| candidates.contains(mv));
     let mut scores = search(engine, game, &listed, listed.len(), nodes / 2);

@@ -155,14 +155,15 @@ pub async fn report(
             ))
         })?;
     let round = |Solution { id, win, rated }| {
-        find(&id).map(|entry| PuzzleResult {
+        // A client may hold a puzzle that has since been withdrawn, and its other results must still count.
+        puzzle::find(&id).map(|entry| PuzzleResult {
             id: entry.id,
             estimate: entry.rating,
             won: win,
             rated: rated.unwrap_or(true),
         })
     };
-    let rounds: Vec<PuzzleResult> = solutions.into_iter().map(round).collect::<Result<_, _>>()?;
+    let rounds: Vec<PuzzleResult> = solutions.into_iter().filter_map(round).collect();
     // Validate the remaining parameters before writing, so that a refused request changes nothing.
     params.number("nb", 0..=MAX_BATCH_SIZE)?;
     choose(&app, &visitor, &angle, &params, 0).await?;

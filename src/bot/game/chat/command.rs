@@ -1,5 +1,6 @@
 //! Parses a command from a line of chat.
 
+use crate::bot::Language;
 use crate::bot::game::view::GameView;
 use crate::engine::Level;
 use crate::rules::Square;
@@ -29,6 +30,12 @@ pub enum ChatCommandKind {
     Eval,
     Level,
     SetLevel(Option<Level>),
+    /// `!level auto`.
+    AutoLevel,
+    Stats,
+    Review,
+    /// `None` if no language was named, or one that the bot does not speak.
+    Language(Option<Language>),
     Chess,
     Trap,
     Hint,
@@ -43,9 +50,26 @@ impl ChatCommandKind {
         matches!(self, Self::Why | Self::WhySquare(Some(_)) | Self::Trapped | Self::Eval | Self::Hint)
     }
 
+    /// Whether using this command shows that the player knows the rule. Newcomers use the others too.
+    pub fn shows_knowledge(self) -> bool {
+        matches!(
+            self,
+            Self::Why | Self::WhySquare(_) | Self::Trapped | Self::Chess | Self::Trap | Self::Coach(_)
+        )
+    }
+
     /// Whether only the opponent may use this command, and only during the game.
     pub fn is_privileged(self) -> bool {
-        matches!(self, Self::SetLevel(_) | Self::Chess | Self::Trap | Self::Hint | Self::Coach(_))
+        matches!(
+            self,
+            Self::SetLevel(_)
+                | Self::AutoLevel
+                | Self::Language(Some(_))
+                | Self::Chess
+                | Self::Trap
+                | Self::Hint
+                | Self::Coach(_)
+        )
     }
 }
 
@@ -95,6 +119,10 @@ impl ChatCommand {
             ("trapped", _) => ChatCommandKind::Trapped,
             ("eval", _) => ChatCommandKind::Eval,
             ("level", None) => ChatCommandKind::Level,
+            ("level", Some("auto" | "adaptive")) => ChatCommandKind::AutoLevel,
+            ("stats", _) => ChatCommandKind::Stats,
+            ("review", _) => ChatCommandKind::Review,
+            ("lang" | "language", word) => ChatCommandKind::Language(word.and_then(|word| word.parse().ok())),
             ("level", Some(word)) => ChatCommandKind::SetLevel(word.parse().ok()),
             ("chess", _) => ChatCommandKind::Chess,
             ("trap", _) => ChatCommandKind::Trap,

@@ -9,7 +9,7 @@
 //! | `greeting` | Greets and says goodbye |
 //! | `pending` | Tracks each of the bot's lines until it is delivered, lost or stale |
 //! | `missed` | Finds what was said while the game had no stream |
-//! | `post_game` | Answers commands after the game |
+//! | `post_game` | Gives the lesson, and answers commands after the game |
 
 mod answers;
 pub(super) mod command;
@@ -28,14 +28,16 @@ use self::command::{ChatCommand, ChatCommandKind, Speaker};
 use super::coach;
 use super::decision::{ChatTopic, Decision, OutgoingLine, RecordChange, SearchSpec};
 use super::view::GameView;
+use crate::analysis::Lessons;
+use crate::bot::phrases::Phrases;
 use crate::bot::time::{millis, seconds};
-use crate::bot::{Disclosure, Hint, Refusal, SearchKind, Time, phrases};
+use crate::bot::{Difficulty, Disclosure, Hint, Language, Refusal, SearchKind, Time};
 use crate::engine::{Budget, Level, Report};
+use crate::token_bucket::{Rate, TokenBucket};
 use crate::wire::{ChatLine, Room};
 
-/// Each room gets this many answers at once, and then one every `REPLY_INTERVAL`.
-const BURST: u32 = 5;
-const REPLY_INTERVAL: Duration = seconds(3);
+/// How fast each room gets answers.
+const REPLY_RATE: Rate = Rate { interval: seconds(3), burst: 5 };
 /// The most distinct commands that can wait in a room. Beyond that, the oldest goes unanswered.
 const MOST_WAITING: usize = 12;
 const HINT_SEARCH_TIME: Duration = millis(500);
@@ -50,14 +52,24 @@ pub struct ChatResponder {
     hint: Option<(Room, Time)>,
     /// The latest answer to each question about the position.
     answered: Vec<(ChatCommand, Vec<String>)>,
+    review: ReviewState,
+}
+
+/// How far the review of the opponent's last game has got.
+#[derive(Default)]
+enum ReviewState {
+    #[default]
+    NotStarted,
+    /// The answer is owed to this room.
+    Running(Room),
+    Done(Lessons),
 }
 
 /// The commands in one room that are waiting for an answer.
 #[derive(Default)]
 struct CommandQueue {
     waiting: VecDeque<ChatCommand>,
-    /// When a full burst of answers is available again.
-    burst_restored_at: Time,
+    replies: TokenBucket,
 }
 
 impl CommandQueue {
@@ -69,13 +81,12 @@ impl CommandQueue {
     }
 
     fn deadline(&self) -> Option<Time> {
-        (!self.waiting.is_empty())
-            .then(|| Time(self.burst_restored_at.0.saturating_sub(REPLY_INTERVAL * (BURST - 1))))
+        (!self.waiting.is_empty()).then(|| Time(self.replies.ready_at(REPLY_RATE, 1)))
     }
 
     fn pop(&mut self, now: Time) -> Option<ChatCommand> {
         self.deadline().filter(|&moment| moment <= now)?;
-        self.burst_restored_at = now.max(self.burst_restored_at) + REPLY_INTERVAL;
+        self.replies.spend(REPLY_RATE, 1, 0, now.0);
         self.waiting.pop_front()
     }
 }
@@ -85,29 +96,21 @@ impl ChatResponder {
         let Some(command) = ChatCommand::read(line, view) else {
             // A bot that greets us with our own statement of the rule is another trapchess bot.
             let is_peer = view.record.opponent.is_bot() && Speaker::of(line, view) == Speaker::Opponent;
-            return (is_peer && line.text == phrases::RULE)
-                .then_some(RecordChange::KnowsRule.into())
-                .into_iter()
-                .collect();
+            return (is_peer
+                && Language::all().any(|language| line.text == Phrases::new(language, false).say("rule")))
+            .then_some(RecordChange::KnowsRule.into())
+            .into_iter()
+            .collect();
         };
         let mut decisions = if command.from_opponent { effect(command.kind, view) } else { Vec::new() };
         // The referee answers `!chess` itself.
         if !decisions.iter().any(|decision| matches!(decision, Decision::Refuse(_))) {
             self.queues[command.room as usize].push(command);
         }
-        // Newcomers ask for help, hints and levels too, so only the other commands show knowledge of the rule.
-        let shows_knowledge = !matches!(
-            command.kind,
-            ChatCommandKind::Help
-                | ChatCommandKind::Rules
-                | ChatCommandKind::Hint
-                | ChatCommandKind::Eval
-                | ChatCommandKind::Level
-                | ChatCommandKind::SetLevel(_)
-                | ChatCommandKind::Unknown
+        decisions.extend(
+            (command.from_opponent && command.kind.shows_knowledge())
+                .then_some(RecordChange::KnowsRule.into()),
         );
-        decisions
-            .extend((command.from_opponent && shows_knowledge).then_some(RecordChange::KnowsRule.into()));
         decisions
     }
 
@@ -145,7 +148,24 @@ impl ChatResponder {
         }
     }
 
+    /// Takes the review of the opponent's last game, and answers the `!review` that asked for it.
+    pub fn reviewed(&mut self, lessons: Option<Lessons>, view: &GameView) -> Vec<Decision> {
+        let ReviewState::Running(room) = self.review else { return Vec::new() };
+        let lines = answers::review(lessons.as_ref(), view.phrases());
+        self.review = lessons.map_or(ReviewState::NotStarted, ReviewState::Done);
+        lines.into_iter().map(|line| ChatTopic::Game.say(room, line)).collect()
+    }
+
     fn reply(&mut self, command: ChatCommand, view: &GameView) -> Vec<Decision> {
+        let last_game =
+            view.profile.history.last_game.as_ref().filter(|_| command.from_opponent && !view.is_over());
+        if let (ChatCommandKind::Review, Some(last_game)) = (command.kind, last_game) {
+            return match mem::replace(&mut self.review, ReviewState::Running(command.room)) {
+                ReviewState::NotStarted => vec![Decision::Review(last_game.clone())],
+                ReviewState::Running(_) => Vec::new(),
+                ReviewState::Done(lessons) => self.reviewed(Some(lessons), view),
+            };
+        }
         let (lines, mut topic) = (answers::answer(command, view), ChatTopic::Game);
         if command.kind.is_about_the_position() {
             self.answered.retain(|(earlier, _)| *earlier != command);
@@ -176,9 +196,10 @@ impl ChatResponder {
             Some(mv) => vec![
                 Decision::Disclose(Disclosure::Help),
                 RecordChange::Hinted(Hint { ply: view.board.len(), uci: position.uci(mv) }).into(),
-                ChatTopic::Position.say(room, phrases::hint(&position.san(mv))),
+                ChatTopic::Position
+                    .say(room, view.phrases().message("hint").with("better", position.san(mv)).text()),
             ],
-            None => vec![ChatTopic::Position.say(room, phrases::TOO_BUSY)],
+            None => vec![ChatTopic::Position.say(room, view.phrases().say("too-busy"))],
         }
     }
 
@@ -203,16 +224,20 @@ fn gives_score(command: ChatCommand, view: &GameView) -> bool {
 fn effect(kind: ChatCommandKind, view: &GameView) -> Vec<Decision> {
     match kind {
         ChatCommandKind::SetLevel(Some(level)) if answers::is_allowed(level, view) => {
-            let mut decisions = vec![RecordChange::Level(level).into()];
-            if level != view.record.level {
-                info!(level = level.number(), "the opponent chose a level");
-                decisions.push(Decision::Stop(SearchKind::Ponder));
-            }
-            let is_news = level != view.record.level || view.record.notes.adaptive;
-            decisions
-                .extend(is_news.then_some(Decision::Disclose(Disclosure::Level { level, adaptive: false })));
-            decisions
+            let is_kept = view.settings.difficulty == Difficulty::Adaptive;
+            let choice = is_kept.then_some(RecordChange::ChosenLevel(Some(level)).into());
+            choice.into_iter().chain(change_level(level, false, view)).collect()
         }
+        ChatCommandKind::AutoLevel if answers::may_choose_level(view) => {
+            let (level, adaptive) = match view.settings.difficulty {
+                Difficulty::Fixed(level) => (level, false),
+                Difficulty::Adaptive => (view.settings.challenges.limit_level(view.profile.level()), true),
+            };
+            let is_in_force = adaptive && view.record.notes.adaptive;
+            let change = if is_in_force { Vec::new() } else { change_level(level, adaptive, view) };
+            [RecordChange::ChosenLevel(None).into()].into_iter().chain(change).collect()
+        }
+        ChatCommandKind::Language(Some(language)) => vec![RecordChange::Language(language).into()],
         ChatCommandKind::Chess if !view.enforced && !view.is_rule_off() => {
             vec![Decision::Refuse(Refusal::Requested)]
         }
@@ -222,6 +247,18 @@ fn effect(kind: ChatCommandKind, view: &GameView) -> Vec<Decision> {
         }
         _ => Vec::new(),
     }
+}
+
+fn change_level(level: Level, adaptive: bool, view: &GameView) -> Vec<Decision> {
+    let mut decisions = vec![RecordChange::Level { level, adaptive }.into()];
+    if level != view.record.level {
+        info!(level = level.number(), "the opponent changed the level");
+        decisions.push(Decision::Stop(SearchKind::Ponder));
+    }
+    if level != view.record.level || adaptive != view.record.notes.adaptive {
+        decisions.push(Decision::Disclose(Disclosure::Level { level, adaptive }));
+    }
+    decisions
 }
 
 #[cfg(test)]

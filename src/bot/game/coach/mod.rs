@@ -4,7 +4,6 @@
 
 use super::decision::{ChatTopic, Decision, OutgoingLine, RecordChange};
 use super::view::GameView;
-use crate::bot::phrases;
 use crate::rules::{BitBoard, Move, Piece, Position, Rules, Square};
 
 /// The most warnings in a game for somebody who has not asked for them.
@@ -43,7 +42,7 @@ impl Coach {
         }
         let mut decisions = if is_on(view) { self.warn(view) } else { Vec::new() };
         if !notes.shown_capture
-            && let Some(line) = fair_game(position)
+            && let Some(line) = fair_game(view)
         {
             decisions.extend([RecordChange::ShownCapture(true).into(), self.tell(line, None)]);
         }
@@ -75,10 +74,8 @@ impl Coach {
             if self.warned.has(capture.victim.square) || !was_asked && given >= MOST_WARNINGS {
                 continue;
             }
-            let mut line = phrases::warning(&capture);
-            if given == 0 && !was_asked && view.hears_opponent() {
-                line = format!("{line} {}", phrases::STOP_TIPS);
-            }
+            let offers_stop = given == 0 && !was_asked && view.hears_opponent();
+            let line = view.phrases().message("warning").capture(&capture).flag("first", offers_stop).text();
             decisions
                 .extend([RecordChange::Warned(true).into(), self.tell(line, Some(capture.victim.square))]);
             (self.warned, given) = (self.warned | capture.victim.square.bitboard(), given + 1);
@@ -100,13 +97,14 @@ fn needs_teaching(view: &GameView) -> bool {
 }
 
 /// A tip that points out the most valuable piece that may be captured.
-fn fair_game(position: &Position) -> Option<String> {
+fn fair_game(view: &GameView) -> Option<String> {
+    let position = view.board.position();
     let moves = position.move_set();
     let victim = moves
         .iter()
         .filter_map(|mv| position.placed(position.victim(mv)?))
         .max_by_key(|victim| piece_value(victim.piece))?;
-    Some(phrases::fair_game(victim, position.trapped().has(victim.square)))
+    Some(view.phrases().may_take(victim, position.trapped().has(victim.square)))
 }
 
 /// Whether a chess player would be tempted by this capture: the victim is undefended, or worth at least as much

@@ -105,7 +105,7 @@ impl InvariantChecker {
                 if let Request::Chat { text, .. } = request {
                     // A line of exactly the limit is taken to have been cut off.
                     assert!((1..CHAT_LIMIT).contains(&text.chars().count()), "too long: {text}");
-                    assert!(!phrases::has_link(text), "has a link: {text}");
+                    assert!(!phrases::template::has_link(text), "has a link: {text}");
                 }
             }
             _ => {}

@@ -62,7 +62,8 @@ pub fn is_chat(request: &Request) -> bool {
 /// A world with a connected bot, and one game that the scenario is about.
 pub struct Scenario {
     world: World,
-    settings: Settings,
+    /// The settings for the next [`Scenario::reboot`].
+    pub settings: Settings,
     pub game: GameId,
 }
 

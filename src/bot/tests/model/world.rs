@@ -79,6 +79,8 @@ pub struct World {
     pub profiles: BTreeMap<UserId, OpponentProfile>,
     pub lobby: LobbyState,
     pub store_works: bool,
+    /// What every review finds.
+    pub lessons: Option<crate::analysis::Lessons>,
     /// The shortest and the longest one-way network delay.
     pub delay: (Duration, Duration),
     pub offline: bool,
@@ -126,6 +128,7 @@ impl World {
             profiles: BTreeMap::new(),
             lobby: LobbyState::default(),
             store_works: true,
+            lessons: None,
             delay: (millis(10), millis(10)),
             offline: false,
             outage: None,
@@ -312,8 +315,16 @@ impl World {
                     ScheduledItem::Deliver(Event::Searched(request_id, Box::new(self.think(&request)))),
                 )
             }
-            Action::LoadOpponent { request_id, opponent } if self.store_works => {
-                let memory = self.profiles.get(&opponent).cloned().unwrap_or_default();
+            Action::Review { request_id, .. } => (
+                self.now + seconds(2),
+                ScheduledItem::Deliver(Event::Reviewed(request_id, self.lessons.clone().map(Box::new))),
+            ),
+            Action::LoadOpponent { request_id, opponent, is_person } if self.store_works => {
+                let mut memory = self.profiles.get(&opponent).cloned().unwrap_or_default();
+                memory.history = Default::default();
+                let theirs =
+                    self.records.values().filter(|record| is_person && record.opponent.id == Some(opponent));
+                theirs.for_each(|record| memory.history.add(record));
                 (self.now + millis(1), ScheduledItem::Deliver(Event::OpponentLoaded(request_id, memory)))
             }
             Action::SaveOpponent { opponent, profile } => {

@@ -36,7 +36,7 @@ import { HttpError, call, stream } from "../http.js";
  * @property {string | null} bestSan
  * @property {LineMove[]} line The better move and its continuation, if `judgement` is set.
  * @property {LineMove[]} refutation
- * @property {{ kind: string, text: string, squares: Square[] } | null} reason
+ * @property {{ kind: string, text: string, squares: Square[], better: string | null } | null} reason
  */
 
 /** If a search request has no response after this long, the connection is treated as dead. */

@@ -22,7 +22,14 @@ const REASONS_SAFE_TO_SHOW = [
   "lastEscape",
   "losesPiece",
   "allowsTrap",
+  "allowsPromotion",
+  "allowsThreat",
+  "allowsOutpost",
+  "passedPawn",
+  "cornersPiece",
+  "exposesKing",
   "stalemate",
+  "draw",
 ];
 
 export class MistakeRetry {
@@ -75,7 +82,8 @@ export class MistakeRetry {
 
   reveal() {
     const { uci, best, bestSan, reason } = this.mistake;
-    const text = reason ? `As for ${this.mistake.san}: ${reason.text}` : "";
+    const parts = reason ? [reason.better, `As for ${this.mistake.san}: ${reason.text}`] : [];
+    const text = parts.filter(Boolean).join(" ");
     const arrows = [arrow(uci, "bad"), ...(best ? [arrow(best, "good")] : [])];
     this.#backToStart({ message: { tone: "turn", title: `${bestSan} was better`, text }, arrows });
   }
