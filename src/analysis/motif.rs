@@ -8,11 +8,11 @@ use crate::rules::{
     Color, Forbidden, Game, Move, Piece, PlacedPiece, Position, Rank, Rules, Square, attacks,
 };
 
-/// Only a motif within this many plies of a line is named.
+/// Only a motif within the first this many plies of a line is reported.
 const HORIZON: usize = 4;
-/// An uncapturable check is named within this many plies, since it is what most attacks aim at.
+/// A check by a piece that may not be captured is reported this far into a line, since most attacks lead up to one.
 const CHECK_HORIZON: usize = 6;
-/// A shortage of squares is named within this many plies.
+/// A shortage of squares is reported only this far into a line.
 const SHORTAGE_HORIZON: usize = 2;
 /// A motif that the other line has within this many plies is no difference between the two.
 const SCANNED_PLIES: usize = 9;
@@ -28,6 +28,8 @@ pub enum Motif {
     KingChase(Square),
     /// A knight reaches this square in the opponent's half, where it cannot be taken.
     Outpost(Square),
+    /// The first move of the line brings a knight nearer to the centre.
+    CentralKnight,
     /// A passed pawn reaches this square, one or two steps from promotion.
     PassedPawn(Square),
     /// A pawn promotes on this square.
@@ -52,6 +54,7 @@ impl Motif {
             Self::PassedPawn(_) | Self::Cornered(_, None) => 10,
             Self::Threat(_) | Self::KingChase(_) => 9,
             Self::ConfinedKing(..) | Self::Cornered(..) => 8,
+            Self::CentralKnight => 4,
         }
     }
 }
@@ -90,6 +93,7 @@ fn is_alike((index, one): &(usize, Motif), (other_index, other): &(usize, Motif)
             one.victim == other.victim || is_as_soon
         }
         (Motif::PassedPawn(_) | Motif::Promotion(_), Motif::Promotion(_)) => true,
+        (Motif::CentralKnight, Motif::CentralKnight) => true,
         (Motif::KingChase(_), Motif::UncapturableCheck(_) | Motif::KingChase(_)) => true,
         _ => false,
     }
@@ -119,6 +123,7 @@ pub(super) fn by_moves(
                 .map(|reply| Motif::KingChase(reply.to)));
         }
         if survives {
+            add(central_knight(before, *mv).filter(|_| index == 0));
             add(mv.promotion.map(|_| Motif::Promotion(mv.to)));
             add(outpost(&after, mv.to).or_else(|| passed_pawn(&after, mv.to)));
         }
@@ -160,6 +165,16 @@ fn outpost(position: &Position, square: Square) -> Option<Motif> {
     };
     let is_safe = position.rules() != Rules::Orthodox && capture_of(position, square).is_none();
     (is_advanced && is_safe && !position.trapped().has(square)).then_some(Motif::Outpost(square))
+}
+
+fn central_knight(position: &Position, mv: Move) -> Option<Motif> {
+    // 0 for the four centre squares, and 3 for the edge of the board.
+    let ring = |square: Square| {
+        let offset = |index: usize| index.abs_diff(3).min(index.abs_diff(4));
+        offset(square.file() as usize).max(offset(square.rank() as usize))
+    };
+    let is_knight = position.piece_on(mv.from) == Some(Piece::Knight);
+    (is_knight && ring(mv.to) <= 1 && ring(mv.to) < ring(mv.from)).then_some(Motif::CentralKnight)
 }
 
 fn passed_pawn(position: &Position, square: Square) -> Option<Motif> {

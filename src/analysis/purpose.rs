@@ -153,6 +153,7 @@ pub(super) fn achieves(motif: &Motif) -> String {
         Motif::Outpost(square) => format!("brings a knight to {square}, where it cannot be taken"),
         Motif::PassedPawn(square) => format!("brings a passed pawn to {square}"),
         Motif::Promotion(square) => format!("promotes a pawn on {square}"),
+        Motif::CentralKnight => "brings a knight toward the centre".to_owned(),
         Motif::Threat(piece) => format!("threatens to take {piece}"),
         Motif::Cornered(piece, escape) => format!("leaves {piece} with {}", only(*escape, "escape")),
         Motif::ConfinedKing(king, flight) => {

@@ -247,6 +247,7 @@ impl BadMove<'_> {
             Motif::KingChase(square) | Motif::ConfinedKing(square, _) => (ReasonKind::ExposesKing, *square),
             Motif::Outpost(square) => (ReasonKind::AllowsOutpost, *square),
             Motif::Promotion(square) => (ReasonKind::AllowsPromotion, *square),
+            Motif::CentralKnight => (ReasonKind::AllowsOutpost, self.played[index].to),
             Motif::PassedPawn(square) => (ReasonKind::PassedPawn, *square),
             Motif::Cornered(piece, _) => (ReasonKind::CornersPiece, piece.square),
         };

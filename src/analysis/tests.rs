@@ -178,13 +178,7 @@ fn reasons_speak_of_escapes_traps_and_checks() {
             ReasonKind::MissesCapture,
             "wins the knight on h1: it is trapped",
         ),
-        (
-            "7k/8/8/2n5/8/8/2P5/4K3 w",
-            "c3 Nd3+",
-            "Kf1",
-            ReasonKind::AllowsOutpost,
-            "brings a knight to d3",
-        ),
+        ("7k/8/8/2n5/8/8/2P5/4K3 w", "c3 Nd3+", "Kf1", ReasonKind::AllowsOutpost, "brings a knight to d3"),
         (
             "7k/8/8/2n5/8/8/P1P5/4K3 w",
             "a3 Nd3+",
@@ -226,6 +220,14 @@ fn a_piece_that_is_safe_anyway_is_not_said_to_be_saved() {
 fn quiet_causes_are_named_with_what_the_better_move_does() {
     for (fen, played, better, kind, words, remedy) in [
         (
+            "",
+            "c3 Nc6",
+            "Nc3 e5",
+            ReasonKind::MissesChance,
+            "Nc3, which brings a knight toward the centre",
+            None,
+        ),
+        (
             "7k/8/8/2n5/8/3P4/P7/4K3 w",
             "a3 Ne4",
             "Kd1 Kg7",
@@ -265,7 +267,14 @@ fn quiet_causes_are_named_with_what_the_better_move_does() {
             "threatens to take the queen on d5",
             None,
         ),
-        ("5r1k/2pq1p2/B1n3p1/3Nbn1p/3NPB2/Q1PP2P1/Pr3P1P/R4RK1 b", "Rfb8 Nb6 Rb3", "Nh4 Nf5 Bd6", ReasonKind::CornersPiece, "leaves the rook on b2 with no escape", None),
+        (
+            "5r1k/2pq1p2/B1n3p1/3Nbn1p/3NPB2/Q1PP2P1/Pr3P1P/R4RK1 b",
+            "Rfb8 Nb6 Rb3",
+            "Nh4 Nf5 Bd6",
+            ReasonKind::CornersPiece,
+            "leaves the rook on b2 with no escape",
+            None,
+        ),
         (
             "r1bqkbnr/pppppppp/8/4n3/8/2N1P3/PPPP1PPP/R1BQKBNR w KQkq",
             "a3 Nd3+ Ke2",

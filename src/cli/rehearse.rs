@@ -12,7 +12,7 @@ use tokio::time::{Instant, sleep_until};
 use super::daemon_client::DaemonClient;
 use super::signals::Signals;
 use super::{GlobalArgs, exit, selection};
-use crate::bot::rehearsal::{Rehearsal, Venue};
+use crate::bot::rehearsal::{Rehearsal, RehearsalConfig};
 use crate::bot::{Action, Event, NO_OUTGOING_CHALLENGES, Time};
 use crate::daemon::{self, Network};
 use crate::lichess::{Address, Client, PLAY_SCOPE};
@@ -49,12 +49,12 @@ pub(super) fn run(Args { name }: Args, global: &GlobalArgs) -> anyhow::Result<()
     }
     ensure_no_local_daemon(&settings, &account)?;
 
-    let venue = Venue { site: settings.lichess.url.to_string(), server, operator: name };
+    let config = RehearsalConfig { site: settings.lichess.url.to_string(), server, operator: name };
     let version = env!("CARGO_PKG_VERSION");
     let bot = &account.username;
-    let heading = format!("trapchess {version} rehearses {bot} against {name} on {}", venue.site);
+    let heading = format!("trapchess {version} rehearses {bot} against {name} on {}", config.site);
     println!("{heading}\nYou make your own moves there. Ctrl-C ends it early.\n");
-    let mut rehearsal = Rehearsal::new(&account, settings.daemon().bot, venue, Time::default());
+    let mut rehearsal = Rehearsal::new(&account, settings.daemon().bot, config, Time::default());
     let saw_greeting = runtime.block_on(async {
         let mut signals = Signals::listen()?;
         let was_interrupted = play(&mut rehearsal, Network::new(client), &mut signals).await;

@@ -93,13 +93,17 @@ mod tests {
             rules: Rules::Final,
             level: Level::MIN,
             seed: 0,
-            plies: ["a2a3", "d1d8"].map(|uci| Ply { uci: uci.to_owned(), clock_ms: None, eval: None }).to_vec(),
+            plies: ["a2a3", "d1d8"]
+                .map(|uci| Ply { uci: uci.to_owned(), clock_ms: None, eval: None })
+                .to_vec(),
             status: Status::Mate,
             winner: Some(wire::Color::White),
             trap_result: None,
             notes: Notes::default(),
         };
         let lessons = review(&record, &Pool::new(PoolSize { threads: 1, hash_mb: 1 })).await.unwrap();
-        assert!(matches!(lessons.lesson(false), Some(Lesson::Mistake(moment)) if moment.played == "1... Ra3"));
+        assert!(
+            matches!(lessons.lesson(false), Some(Lesson::Mistake(moment)) if moment.played == "1... Ra3")
+        );
     }
 }

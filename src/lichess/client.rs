@@ -21,7 +21,7 @@ use crate::wire::{
 pub struct Client {
     transport: Arc<Transport>,
     /// Set at login if the server speaks pychess's dialect.
-    pychess: Arc<OnceLock<pychess::OpenGames>>,
+    pychess: Arc<OnceLock<pychess::GameStreams>>,
 }
 
 impl Client {
@@ -41,7 +41,7 @@ impl Client {
         let account = Account::deserialize(&json)
             .map_err(|error| RequestError::Malformed(self.transport.token.redact(&error.to_string())))?;
         if self.is_pychess(&json).await? {
-            self.pychess.get_or_init(|| pychess::OpenGames::new(account.id));
+            self.pychess.get_or_init(|| pychess::GameStreams::new(account.id));
             return Ok((account, Capabilities::PYCHESS));
         }
         // Only our own server sends `trapKind`.

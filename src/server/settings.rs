@@ -18,7 +18,7 @@ use crate::convert::parse_duration;
 pub struct Settings {
     /// Unset means [`Listen::DEFAULT`], or a free port if that is busy.
     pub listen: Option<Listen>,
-    /// The URL that visitors open. It is needed when that URL has a host name.
+    /// The URL that visitors open. It is needed if they use a host name rather than an IP address.
     pub public_url: Option<PublicUrl>,
     /// The reverse proxies whose `X-Forwarded-For` header is trusted.
     pub trusted_proxies: Vec<IpAddr>,

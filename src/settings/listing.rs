@@ -49,7 +49,7 @@ pub struct ListedSetting {
     pub(super) fingerprint: Fingerprint,
 }
 
-/// What shows that a secret has changed, since its listed value does not.
+/// Lets a reload detect that a secret has changed, although the listing hides its value.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(super) enum Fingerprint {
     #[default]

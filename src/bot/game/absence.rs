@@ -157,20 +157,20 @@ impl AbsenceHandler {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::bot::game::fixture::{Decided, Fixture};
+    use crate::bot::game::fixture::{Fixture, PartOutput};
 
     #[test]
     fn a_no_show_is_aborted_at_the_deadline_and_told_once_that_is_done() {
         let (mut absence, mut fixture) = (AbsenceHandler::default(), Fixture::new());
-        assert_eq!(fixture.ask(|view| absence.act(true, view)), Decided::default());
+        assert_eq!(fixture.ask(|view| absence.act(true, view)), PartOutput::default());
         fixture.now = absence.deadlines(&fixture.view())[0].unwrap();
         assert_eq!(fixture.now, Time(seconds(50)));
-        assert_eq!(fixture.ask(|view| absence.act(false, view)), Decided::default());
+        assert_eq!(fixture.ask(|view| absence.act(false, view)), PartOutput::default());
         for _ in 0..2 {
             let done = fixture.ask(|view| absence.act(true, view));
             assert_eq!((done.sent, done.said.len()), (Some(GameCommand::Abort), 0));
         }
-        assert_eq!(fixture.ask(|view| absence.explain_abort(view)), Decided::default());
+        assert_eq!(fixture.ask(|view| absence.explain_abort(view)), PartOutput::default());
         fixture.state.status = Status::Aborted;
         fixture.publish();
         assert_eq!(

@@ -70,7 +70,7 @@ pub struct OutgoingLine {
 pub enum ChatTopic {
     /// The game as a whole. Never stale.
     Game,
-    /// The trap rule. Stale once the rule has been dropped.
+    /// A line that explains the trap rule. It is not sent once the game has become ordinary chess.
     Rule,
     /// The position. Stale once the opponent has moved or taken a move back.
     Position,

@@ -23,7 +23,7 @@ pub struct Fixture {
 
 /// What a part decided, apart from changes to the record.
 #[derive(Debug, Default, PartialEq)]
-pub struct Decided {
+pub struct PartOutput {
     pub said: Vec<String>,
     pub sent: Option<GameCommand>,
     pub refused: Option<Refusal>,
@@ -95,9 +95,9 @@ impl Fixture {
     }
 
     /// Calls a part, applies its changes to the record, and returns its other decisions.
-    pub fn ask<D: Into<DecisionsAndCommand>>(&mut self, question: impl FnOnce(&GameView) -> D) -> Decided {
+    pub fn ask<D: Into<DecisionsAndCommand>>(&mut self, question: impl FnOnce(&GameView) -> D) -> PartOutput {
         let DecisionsAndCommand { decisions, command } = question(&self.view()).into();
-        let mut done = Decided { sent: command, ..Decided::default() };
+        let mut done = PartOutput { sent: command, ..PartOutput::default() };
         for decision in decisions {
             match decision {
                 Decision::Record(note) => self.model.note(note),

@@ -31,7 +31,8 @@ use crate::wire::{Account, GameEvent, GameId, PastChatLine, RequestError, Status
 
 /// After the opponent has been silent this long, a game without a running clock counts against no limit.
 const IDLE_AFTER: Duration = seconds(60);
-/// After the opponent has been silent this long, the game is checked less often, and may be closed to make room.
+/// After the opponent has been silent this long, the game is checked less often. If the bot has too many games
+/// without a clock, it may also resign this one.
 const DORMANT_AFTER: Duration = seconds(3600);
 
 /// How the bot learned of a game.

@@ -196,7 +196,7 @@ fn is_hurried(view: &GameView) -> bool {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::bot::game::fixture::{Decided, Fixture};
+    use crate::bot::game::fixture::{Fixture, PartOutput};
 
     #[test]
     fn an_offer_is_answered_once_unless_the_answer_was_lost() {
@@ -206,7 +206,7 @@ mod tests {
         fixture.ask(|view| offers.apply_state(&update, view));
         let declined = fixture.ask(|view| offers.answer(view));
         assert_eq!((declined.sent, declined.said.len()), (Some(GameCommand::Draw(false)), 1));
-        assert_eq!(fixture.ask(|view| offers.answer(view)), Decided::default());
+        assert_eq!(fixture.ask(|view| offers.answer(view)), PartOutput::default());
         offers.settled(&GameCommand::Draw(false), CommandOutcome::Lost);
         let again = fixture.ask(|view| offers.answer(view));
         assert_eq!((again.sent, again.said.len()), (Some(GameCommand::Draw(false)), 0));

@@ -391,7 +391,7 @@ fn otherwise(view: &GameView) -> String {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::bot::game::fixture::{Decided, Fixture};
+    use crate::bot::game::fixture::{Fixture, PartOutput};
 
     const YES: Option<GameCommand> = Some(GameCommand::Takeback(true));
 
@@ -405,10 +405,10 @@ mod tests {
     #[test]
     fn each_step_waits_for_the_one_before_and_the_wait_for_the_last() {
         let (mut referee, mut fixture) = offended();
-        assert_eq!(fixture.ask(|view| referee.rule(view)), Decided::default());
+        assert_eq!(fixture.ask(|view| referee.rule(view)), PartOutput::default());
         fixture.now = Time(seconds(10));
         fixture.ask(|view| referee.delivered(ChatTopic::Violation, view));
-        assert_eq!(fixture.ask(|view| referee.rule(view)), Decided { sent: YES, ..Decided::default() });
+        assert_eq!(fixture.ask(|view| referee.rule(view)), PartOutput { sent: YES, ..PartOutput::default() });
 
         fixture.state.btakeback = true;
         fixture.publish();
@@ -429,7 +429,7 @@ mod tests {
         let (mut referee, mut fixture) = offended();
         referee.undelivered(fixture.now);
         let refused = Some(Refusal::Unexplained);
-        assert_eq!(fixture.ask(|view| referee.rule(view)), Decided { refused, ..Decided::default() });
+        assert_eq!(fixture.ask(|view| referee.rule(view)), PartOutput { refused, ..PartOutput::default() });
     }
 
     #[test]

@@ -18,8 +18,8 @@ const FINAL_STATE_TIMEOUT: Duration = seconds(2);
 const DENIALS: u32 = 5;
 /// How much longer a game with a running clock is retried, since a failing proxy refuses games too.
 const DENIAL_GRACE: Duration = seconds(60);
-/// How long the server may say that another stream is open before that counts as a denial. It covers the
-/// time that another instance takes to drain.
+/// How long the bot keeps retrying while the server says that another stream is open. This is long enough for
+/// another instance to finish its games and exit. After that, the game is given up.
 const LONGEST_BUSY: Duration = seconds(600);
 
 pub struct GameStream {

@@ -53,7 +53,7 @@ enum MovePhase {
     Thinking {
         overdue: Time,
     },
-    Decided {
+    PartOutput {
         choice: ChosenMove,
         not_before: Time,
     },
@@ -63,7 +63,7 @@ enum MovePhase {
 
 impl MovePlanner {
     pub fn choice(&self) -> Option<ChosenMove> {
-        if let MovePhase::Decided { choice, .. } = self.phase { Some(choice) } else { None }
+        if let MovePhase::PartOutput { choice, .. } = self.phase { Some(choice) } else { None }
     }
 
     /// Drops the searches and the chosen move, because the position or its rules have changed or the game is
@@ -94,7 +94,7 @@ impl MovePlanner {
             && match self.phase {
                 MovePhase::Idle => has_to_move && !view.board.position().move_set().is_empty(),
                 MovePhase::Thinking { .. } => true,
-                MovePhase::Decided { .. } | MovePhase::Exhausted => false,
+                MovePhase::PartOutput { .. } | MovePhase::Exhausted => false,
             };
         needs.then(|| view.state_at + view.state.time(view.us()).min(UNLIMITED_DEADLINE))
     }
@@ -138,7 +138,7 @@ impl MovePlanner {
 
     /// The move to send now, if any. It is returned again until the stream shows it.
     pub fn next_move(&mut self, view: &GameView) -> Option<Move> {
-        let MovePhase::Decided { choice, not_before } = self.phase else { return None };
+        let MovePhase::PartOutput { choice, not_before } = self.phase else { return None };
         view.has_reached(not_before).then(|| {
             self.answering_since = view.turn_began;
             choice.mv
@@ -173,7 +173,7 @@ impl MovePlanner {
                 (view.our_turn() && view.record.clock.is_none()).then(|| search_anyway_at(view))
             }
             MovePhase::Thinking { overdue } => Some(overdue),
-            MovePhase::Decided { not_before, .. } => Some(not_before),
+            MovePhase::PartOutput { not_before, .. } => Some(not_before),
             MovePhase::Exhausted => None,
         }
     }
@@ -184,7 +184,7 @@ impl MovePlanner {
 
     fn decide(&mut self, mv: Move, eval: Option<Eval>, not_before: Time, view: &GameView) {
         self.phase =
-            MovePhase::Decided { choice: ChosenMove { ply: view.board.len(), mv, eval }, not_before };
+            MovePhase::PartOutput { choice: ChosenMove { ply: view.board.len(), mv, eval }, not_before };
     }
 
     fn start_thinking(&mut self, has_slot: bool, view: &GameView) -> Option<Decision> {

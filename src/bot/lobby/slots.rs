@@ -80,7 +80,7 @@ impl SlotUsage {
     }
 }
 
-/// The slots that all games occupy, and the queue of correspondence games that need one to search.
+/// Counts the games against the operator's limits, and queues the correspondence games that are waiting to search.
 #[derive(Default)]
 pub struct Slots {
     used: HashMap<GameId, SlotUsage>,

@@ -6,23 +6,23 @@
 
 mod chat_tracker;
 mod checklist;
+mod config;
 mod guide;
 mod observer;
 mod sandbox;
 mod starter;
 mod transcript;
-mod venue;
 
 use std::time::Duration;
 
 use self::chat_tracker::ChatTracker;
 use self::checklist::Problem;
 pub use self::checklist::{Assumption, Checklist};
+pub use self::config::RehearsalConfig;
 use self::observer::TakebackObserver;
 use self::sandbox::{OPERATOR_TIMEOUT, SandboxedBot};
 use self::starter::GameStarter;
 use self::transcript::Transcript;
-pub use self::venue::Venue;
 use super::time::seconds;
 use super::{Action, Event, GameCommand, Reply, Request, RequestId, Settings, StreamEvent, Time};
 use crate::wire::{self, Account, GameEvent, GameState, RequestError, Room};
@@ -44,7 +44,7 @@ enum RehearsalPhase {
 /// Runs the bot through one guided game, and checks how the server behaves.
 pub struct Rehearsal {
     name: String,
-    venue: Venue,
+    config: RehearsalConfig,
     /// The fixed start of the greeting, before its first placeholder.
     greeting: String,
     phase: RehearsalPhase,
@@ -66,13 +66,13 @@ pub struct Rehearsal {
 }
 
 impl Rehearsal {
-    pub fn new(account: &Account, settings: Settings, venue: Venue, now: Time) -> Self {
+    pub fn new(account: &Account, settings: Settings, config: RehearsalConfig, now: Time) -> Self {
         Self {
             name: account.username.clone(),
             greeting: settings.chat.greeting.split('{').next().unwrap_or_default().to_owned(),
             phase: RehearsalPhase::Running,
-            sandbox: SandboxedBot::new(account, venue.server, settings, now),
-            venue,
+            sandbox: SandboxedBot::new(account, config.server, settings, now),
+            config,
             starter: GameStarter::new(account.id, now),
             observer: TakebackObserver::default(),
             chat_tracker: ChatTracker::default(),
@@ -171,7 +171,7 @@ impl Rehearsal {
                         self.observer.preference(
                             preferences.allows_takebacks(),
                             &self.name,
-                            &self.venue,
+                            &self.config,
                             checklist,
                         );
                     }
@@ -181,7 +181,7 @@ impl Rehearsal {
             }
             Event::Stream(request_id @ RequestId { game: None, .. }, news) => match news {
                 StreamEvent::Opened => self.starter.connected(now),
-                StreamEvent::Account(line) => self.starter.hear(line, &self.venue, checklist),
+                StreamEvent::Account(line) => self.starter.hear(line, &self.config, checklist),
                 StreamEvent::Failed(failure) => note_rate_limit(failure, checklist),
                 StreamEvent::Ended if self.events.0 == Some(*request_id) => {
                     self.events.1 += 1;
@@ -235,7 +235,7 @@ impl Rehearsal {
     fn perform(&mut self, event: Event, state: Option<&GameState>, now: Time) -> Vec<Action> {
         let event = match event {
             Event::Answered(request_id, result) if request_id == self.request_id => {
-                let started = self.starter.answered(result, &self.venue, &mut self.checklist, now);
+                let started = self.starter.answered(result, &self.config, &mut self.checklist, now);
                 started.zip(self.events.0).map_or(Event::Tick, |(game, events)| {
                     Event::Stream(events, StreamEvent::Account(wire::Event::GameStart { game }))
                 })
@@ -249,7 +249,7 @@ impl Rehearsal {
         if let Some(record) = self.sandbox.record() {
             state.inspect(|state| self.observer.see(state, record, &mut self.checklist));
             if let Some(refusal) = record.notes.refusal {
-                self.observer.refused(refusal, &self.name, &self.venue, &mut self.checklist);
+                self.observer.refused(refusal, &self.name, &self.config, &mut self.checklist);
             }
         }
         actions
@@ -268,7 +268,7 @@ impl Rehearsal {
             self.checklist
                 .stop(Problem::new("nothing happened in the game for five minutes", "Rehearse again."));
         } else if !self.checklist.is_stopped()
-            && let Some(request) = self.starter.advance(&self.venue, &mut self.checklist, now)
+            && let Some(request) = self.starter.advance(&self.config, &mut self.checklist, now)
         {
             return Some(request);
         }

@@ -1,8 +1,8 @@
 //! Watches the rehearsal's one takeback, and tells the operator what to do next.
 
 use super::checklist::{Assumption, Checklist, Problem};
+use super::config::RehearsalConfig;
 use super::guide;
-use super::venue::Venue;
 use crate::bot::{Record, Refusal};
 use crate::rules::{self, Game, Position};
 use crate::wire::{Color, GameState};
@@ -31,14 +31,14 @@ impl TakebackObserver {
         &mut self,
         allows_takebacks: bool,
         bot: &str,
-        venue: &Venue,
+        config: &RehearsalConfig,
         checklist: &mut Checklist,
     ) {
         self.allows_takebacks = Some(allows_takebacks);
         if !allows_takebacks {
             let fault = Problem::new(
                 format!("the bot's account, {bot}, has takebacks off"),
-                venue.allow_takebacks(bot),
+                config.allow_takebacks(bot),
             );
             checklist.note(Assumption::Proposal, Err(fault));
         }
@@ -88,19 +88,25 @@ impl TakebackObserver {
     }
 
     /// Reports why the bot let a forbidden capture stand.
-    pub fn refused(&mut self, refusal: Refusal, bot: &str, venue: &Venue, checklist: &mut Checklist) {
+    pub fn refused(
+        &mut self,
+        refusal: Refusal,
+        bot: &str,
+        config: &RehearsalConfig,
+        checklist: &mut Checklist,
+    ) {
         if std::mem::replace(&mut self.is_settled, true) {
             return;
         }
-        let operator = venue.operator;
+        let operator = config.operator;
         match refusal {
-            Refusal::TakebacksOff => self.preference(false, bot, venue, checklist),
+            Refusal::TakebacksOff => self.preference(false, bot, config, checklist),
             Refusal::Blocked => {
                 let (suspects, remedy) = match self.allows_takebacks {
-                    Some(_) => (format!("{operator}"), venue.allow_takebacks(operator)),
+                    Some(_) => (format!("{operator}"), config.allow_takebacks(operator)),
                     None => (
                         format!("{bot} or {operator}"),
-                        venue.allow_takebacks(format!("{bot}, and as {operator}")),
+                        config.allow_takebacks(format!("{bot}, and as {operator}")),
                     ),
                 };
                 let what =

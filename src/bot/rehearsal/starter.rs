@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use super::checklist::{Checklist, Problem};
-use super::venue::Venue;
+use super::config::RehearsalConfig;
 use crate::bot::time::seconds;
 use crate::bot::{Reply, Request, Time};
 use crate::wire::{self, ColorChoice, GameId, GameInfo, RequestError, TimeControl, UserId};
@@ -83,13 +83,13 @@ impl GameStarter {
     }
 
     /// Takes a line of the event stream, which may come before the reply to the challenge.
-    pub fn hear(&mut self, line: &wire::Event, venue: &Venue, checklist: &mut Checklist) {
+    pub fn hear(&mut self, line: &wire::Event, config: &RehearsalConfig, checklist: &mut Checklist) {
         let StartStep::Challenging { .. } = self.step else { return };
         match line {
             wire::Event::Challenge { challenge, .. } => {
                 let id = |player: &Option<wire::Player>| player.as_ref()?.id;
                 if (id(&challenge.challenger), id(&challenge.dest_user))
-                    == (Some(self.bot), Some(venue.operator))
+                    == (Some(self.bot), Some(config.operator))
                 {
                     self.challenges.push(challenge.id);
                 }
@@ -101,7 +101,7 @@ impl GameStarter {
             wire::Event::GameStart { game } => self.latest = Some(game.clone()),
             wire::Event::ChallengeDeclined { challenge } if self.challenges.contains(&challenge.id) => {
                 self.challenges.clear();
-                let what = format!("{} declined the challenge", venue.operator);
+                let what = format!("{} declined the challenge", config.operator);
                 checklist.stop(Problem::new(what, "Rehearse again, and accept it."));
             }
             _ => {}
@@ -112,7 +112,7 @@ impl GameStarter {
     pub fn answered(
         &mut self,
         result: Result<Reply, RequestError>,
-        venue: &Venue,
+        config: &RehearsalConfig,
         checklist: &mut Checklist,
         now: Time,
     ) -> Option<GameInfo> {
@@ -139,7 +139,7 @@ impl GameStarter {
                     self.step = StartStep::Started(game.game_id);
                     return Some(game);
                 }
-                let (name, address) = (venue.operator, format!("{}/{}", venue.site, challenge.id));
+                let (name, address) = (config.operator, format!("{}/{}", config.site, challenge.id));
                 checklist.tell(match sent {
                     1 => format!("Signed in as {name}, accept the bot's challenge: {address}"),
                     _ => format!("A new challenge has replaced that one. Accept this one: {address}"),
@@ -151,7 +151,7 @@ impl GameStarter {
                 let remedy = match failure.status() {
                     Some(400 | 404) => format!(
                         "Check the name. Signed in to that account, let registered players challenge it{}",
-                        venue.link("preferences/privacy")
+                        config.link("preferences/privacy")
                     ),
                     Some(429) => {
                         "The bot may challenge five people a minute, and forty a day. Try later.".to_owned()
@@ -159,7 +159,7 @@ impl GameStarter {
                     _ => "Run `trapchess check`, and rehearse again.".to_owned(),
                 };
                 checklist.stop(Problem::new(
-                    format!("{} could not be challenged: {failure}", venue.operator),
+                    format!("{} could not be challenged: {failure}", config.operator),
                     remedy,
                 ));
             }
@@ -169,7 +169,12 @@ impl GameStarter {
     }
 
     /// Takes the next step if it is due, and returns the request that it needs.
-    pub fn advance(&mut self, venue: &Venue, checklist: &mut Checklist, now: Time) -> Option<Request> {
+    pub fn advance(
+        &mut self,
+        config: &RehearsalConfig,
+        checklist: &mut Checklist,
+        now: Time,
+    ) -> Option<Request> {
         self.due.take_if(|due| *due <= now)?;
         let obstacle = match self.step {
             StartStep::Looking { looks: LOOKS } => {
@@ -183,12 +188,12 @@ impl GameStarter {
                 Problem::new("the event stream did not open", "Run `trapchess check`. The log has the cause.")
             }
             StartStep::Challenging { sent: CHALLENGES } => Problem::new(
-                format!("{} did not accept the challenge", venue.operator),
-                format!("Sign in to {} as {} first, and rehearse again.", venue.site, venue.operator),
+                format!("{} did not accept the challenge", config.operator),
+                format!("Sign in to {} as {} first, and rehearse again.", config.site, config.operator),
             ),
             StartStep::Challenging { sent } => {
                 self.step = StartStep::Challenging { sent: sent + 1 };
-                let (opponent, color) = (venue.operator, ColorChoice::Black);
+                let (opponent, color) = (config.operator, ColorChoice::Black);
                 return Some(Request::Challenge { opponent, time_control: CLOCK, color });
             }
             StartStep::Started(_) => return None,

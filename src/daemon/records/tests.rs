@@ -481,3 +481,29 @@ fn pgn_has_both_results_clocks_and_scores_from_whites_side() {
         assert!(pgn.replace('\n', " ").contains(&text.replace('\n', " ")), "{text} in {pgn}");
     }
 }
+
+#[test]
+fn an_opponents_history_is_counted_from_the_games_of_the_first_release_too() {
+    let folder = TempDir::new().unwrap();
+    fs::write(folder.path().join(FILE_NAME), FORMAT_1).unwrap();
+    let connection = store::open(&folder.path().join(FILE_NAME), &SCHEMA).unwrap();
+    let [mate, _, unfinished] = sample_games();
+    let later = |id: &str, level, trap_result| Record {
+        id: id.parse().unwrap(),
+        created_at: mate.created_at + u64::from(level),
+        level: Level::new(level).unwrap(),
+        trap_result: Some(trap_result),
+        ..mate.clone()
+    };
+    let mut raised = later("Sample11", 20, Score::Loss);
+    raised.notes.lowest_level = Some(4);
+    let running = Record { opponent: mate.opponent.clone(), id: "Sample14".parse().unwrap(), ..unfinished };
+    for record in [&raised, &later("Sample12", 3, Score::Loss), &later("Sample13", 9, Score::Win), &running] {
+        tables::save_game(&connection, &owner(), record).unwrap();
+    }
+    let history =
+        tables::load_history(&connection, &owner(), "wren".parse().unwrap(), |fault| panic!("{fault}"))
+            .unwrap();
+    assert_eq!((history.wins, history.draws, history.losses, history.best_level), (3, 0, 1, Level::new(4)));
+    assert_eq!(history.last_game.as_deref(), Some(&raised));
+}

@@ -25,8 +25,8 @@ pub const INPUTS: usize = PLANES * 64;
 /// sides' king-relative planes.
 pub type FeaturePlanes = [u64; PLANES];
 
-/// For each plane: the index of the same plane for the other colour, and a mask of the square bits that a
-/// perspective may flip (0 if the plane is not a bitboard).
+/// How each group of 64 inputs (a plane) maps to the other side's view of the board: the index of the matching
+/// plane, and the bits of a square's index that mirroring may flip. The mask is 0 if the inputs are not squares.
 const MIRRORED_PLANES: [(u8, u8); PLANES] = {
     let (mut twins, mut plane) = ([(0, 0); PLANES], 0);
     while plane < PLANES {

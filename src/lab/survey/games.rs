@@ -22,7 +22,7 @@ pub struct Statistics {
     pub openings: HashSet<Vec<Move>>,
     /// White's results, by the first move in SAN.
     pub by_first_move: BTreeMap<String, Vec<GameResult>>,
-    /// For each level position that was searched, the fraction of its moves that allow a quick mate.
+    /// For each evenly balanced position that was searched, the fraction of its moves that allow a quick mate.
     pub fatal_shares: Vec<f64>,
 }
 

@@ -24,12 +24,12 @@ const DECIDED: i16 = 1_500;
 /// Each of the two groups of danger features is hidden on one turn in this many.
 const HIDE_DANGER_ONE_IN: u32 = 4;
 
-type Row = [f32; WIDTH];
+type WeightRow = [f32; WIDTH];
 
 /// One number for each weight of the policy network: a row per feature, then the output row. It holds the
 /// weights, a gradient, or an Adam moment.
 #[derive(Clone)]
-pub(super) struct Weights(pub Vec<Row>);
+pub(super) struct Weights(pub Vec<WeightRow>);
 
 /// One training example: the features of the position, and of each legal move with the played move first.
 pub(super) struct PolicyExample {
@@ -62,7 +62,7 @@ impl Weights {
         weights
     }
 
-    fn sum(&self, mut sums: Row, features: &PolicyFeatures) -> Row {
+    fn sum(&self, mut sums: WeightRow, features: &PolicyFeatures) -> WeightRow {
         features.0.iter().for_each(|&feature| add(&mut sums, &self.0[usize::from(feature)]));
         sums
     }
@@ -71,10 +71,11 @@ impl Weights {
     /// to it.
     pub(super) fn cross_entropy(&self, example: &PolicyExample, gradient: Option<&mut Self>) -> f32 {
         let (turn, output) = (self.sum([0.0; WIDTH], &example.turn), &self.0[FEATURE_COUNT]);
-        let hidden: Vec<Row> =
+        let hidden: Vec<WeightRow> =
             example.moves.iter().map(|features| self.sum(turn, features).map(|sum| sum.max(0.0))).collect();
-        let logit =
-            |row: &Row| LN_2 * row.iter().zip(output).map(|(value, weight)| value * weight).sum::<f32>();
+        let logit = |row: &WeightRow| {
+            LN_2 * row.iter().zip(output).map(|(value, weight)| value * weight).sum::<f32>()
+        };
         let mut odds: Vec<f32> = hidden.iter().map(logit).collect();
         let top = odds.iter().copied().fold(f32::MIN, f32::max);
         odds.iter_mut().for_each(|logit| *logit = (*logit - top).max(-40.0).exp());
@@ -83,7 +84,8 @@ impl Weights {
             let mut shared = [0.0; WIDTH];
             for (index, (features, row)) in example.moves.iter().zip(&hidden).enumerate() {
                 let grad = LN_2 * (odds[index] / total - f32::from(index == 0));
-                let inner: Row = std::array::from_fn(|n| if row[n] > 0.0 { grad * output[n] } else { 0.0 });
+                let inner: WeightRow =
+                    std::array::from_fn(|n| if row[n] > 0.0 { grad * output[n] } else { 0.0 });
                 add(&mut gradient.0[FEATURE_COUNT], &row.map(|value| grad * value));
                 add(&mut shared, &inner);
                 features.0.iter().for_each(|&feature| add(&mut gradient.0[usize::from(feature)], &inner));
@@ -100,7 +102,7 @@ impl Weights {
     }
 }
 
-fn add(sums: &mut Row, row: &Row) {
+fn add(sums: &mut WeightRow, row: &WeightRow) {
     sums.iter_mut().zip(row).for_each(|(sum, term)| *sum += term);
 }
 

@@ -39,7 +39,7 @@ const FLAG_GRACE: Duration = Duration::from_secs(60);
 const MAX_EARLY_CHAT_LINES: usize = 32;
 
 /// Tracks the account's open game streams on a pychess server.
-pub struct OpenGames {
+pub struct GameStreams {
     account: UserId,
     open: Mutex<HashMap<GameId, Weak<StreamFlags>>>,
     /// The earliest time for the next page request on behalf of a refused stream.
@@ -55,7 +55,7 @@ struct StreamFlags {
     resigned: Notify,
 }
 
-impl OpenGames {
+impl GameStreams {
     pub fn new(account: UserId) -> Self {
         Self { account, open: Mutex::default(), next_page: Mutex::new(Instant::now()) }
     }
@@ -199,7 +199,7 @@ struct GameStream {
     flags: Arc<StreamFlags>,
     /// The latest state that was passed on.
     state: GameState,
-    /// When both clocks will have run out, plus [`FLAG_GRACE`], unless another move is made.
+    /// When the game must be over unless another move is made: after the sum of both clocks and [`FLAG_GRACE`].
     overdue: Instant,
     /// The server has said that the game is over.
     has_ended: bool,

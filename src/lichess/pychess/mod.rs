@@ -10,7 +10,7 @@ mod game;
 mod lines;
 mod page;
 
-pub(super) use self::game::{OpenGames, save_resignation};
+pub(super) use self::game::{GameStreams, save_resignation};
 pub(super) use self::lines::parse_event;
 
 /// The event stream is refused without this header, which lists the variants that the bot plays.

@@ -270,7 +270,7 @@ impl<'a> TreeBuilder<'a> {
         self.tree.add_move(node, parsed?)
     }
 
-    /// Reads `length` tokens as a comment, and returns that number.
+    /// Adds the `length` tokens from `index` as a comment. Returns how many tokens were consumed.
     fn remark(&mut self, index: usize, length: usize) -> usize {
         let text = prose::tokens_to_text(&self.tokens[index..index + length]);
         self.tree.notes.push(format!("{:?} was read as a comment", excerpt(&text)));

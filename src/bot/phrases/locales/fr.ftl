@@ -56,7 +56,7 @@ part-then = { $resigning ->
   }
 part-otherwise = { $resigning ->
     [yes] la partie s'arrête
-   *[no] nous continuons aux échecs classiques
+   *[no] nous passons aux échecs classiques
   }
 part-they-had = { $to-opponent ->
    *[yes] vous aviez
@@ -82,7 +82,7 @@ part-best = { $level ->
   }
 part-lead = { $turned ->
     [yes] La partie a basculé sur { $move } :
-   *[no] Un moment clé, { $move } :
+   *[no] Moment clé avec { $move } :
   }
 part-better = { $better } était meilleur.
 
@@ -97,25 +97,25 @@ castling-dropped = Les droits de roque { $rights } du FEN sont ignorés : le roi
 en-passant-dropped = La case de prise en passant { $square } du FEN est ignorée : aucun pion ne vient d'y passer.
 for-spectators = Voici le Trap Chess : on ne peut prendre une pièce que si elle est piégée, sans case sûre où aller. Tapez !rules pour en savoir plus.
 
-rule = La règle : on ne peut prendre une pièce que si elle est piégée. Si elle peut aller sur une case que vous n'attaquez pas, c'est interdit.
+rule = La règle : on ne prend une pièce que si elle est piégée. Si elle peut fuir sur une case que vous n'attaquez pas, sa prise est interdite.
 exceptions = Deux exceptions : une dame peut toujours être prise, et un roi peut prendre toute pièce non défendue.
 checks = L'échec fonctionne normalement, mais la pièce qui le donne ne peut être prise que si elle est piégée : le mat arrive donc vite.
-takebacks = { part-site } ignore cette règle : si vous l'enfreignez, je demanderai à annuler le coup.
-no-takebacks = { part-site } ignore cette règle et mes annulations de coup sont désactivées : je ne peux donc pas annuler une prise interdite.
+takebacks = { part-site } ne connaît pas cette règle : si vous l'enfreignez, je demanderai l'annulation du coup.
+no-takebacks = { part-site } ne connaît pas cette règle et mes annulations de coup sont désactivées : je ne peux pas annuler une prise interdite.
 help-or-chess = Tapez !help (aide) ou !chess (échecs classiques).
 ask-for-help = Tapez !help pour voir les commandes.
-refused-before = Vous aviez refusé cette règle, donc si vous l'enfreignez, je ne demanderai pas d'annulation. Tapez !trap pour que je le fasse.
+refused-before = Vous aviez déjà refusé cette règle : si vous l'enfreignez, je ne demanderai pas d'annulation. Tapez !trap si vous voulez que j'en demande.
 
 reminder = Le Trap Chess a une règle en plus : on ne peut prendre une pièce que si elle est piégée, sans case sûre où aller.
 forbidden-capture = Cette prise est interdite au Trap Chess, car { part-was-free }.
-please-accept = Merci d'accepter ma demande d'annulation : flèche de retour à côté des coups ou, dans l'appli, celle en surbrillance dans la barre du bas.
-please-take-back = Merci d'annuler cette prise : appuyez sur votre bouton d'annulation, la flèche de retour à côté des coups.
+please-accept = Acceptez ma demande d'annulation : appuyez sur la flèche retour près des coups (dans l'appli, celle en surbrillance dans la barre du bas).
+please-take-back = Merci d'annuler cette prise : appuyez sur votre bouton d'annulation, la flèche retour à côté des coups.
 unless-accepted = Jouez ensuite un autre coup. Si vous n'acceptez pas, { part-otherwise }.
 unless-taken-back = Jouez ensuite un autre coup. Si vous ne l'annulez pas, { part-otherwise }.
 taken-back = Merci ! À vous de rejouer.
 taken-back-twice = Merci ! Mon dernier coup a aussi été annulé, donc je le rejoue. Ensuite, ce sera à vous.
 see-trapped = Tapez !trapped pour voir quelles pièces sont piégées.
-own-forbidden-capture = Désolé, mon coup est arrivé en retard et a enfreint la règle. Continuons aux échecs classiques.
+own-forbidden-capture = Désolé, mon coup est arrivé en retard et a enfreint la règle. Passons aux échecs classiques.
 ended-by-forbidden-capture = Cela ne compterait pas au Trap Chess, car { part-was-free }.
 
 refusal-requested = Comme vous voulez. { part-then }
@@ -125,12 +125,12 @@ refusal-not-asked = Je laisse passer cette prise. { part-then }
 refusal-blocked = { part-site } m'empêche de demander une annulation, la prise est donc maintenue. { part-then }
 refusal-repeated = Vous tenez à cette prise, elle est donc maintenue. { part-then }
 refusal-too-many = C'est la dixième prise interdite, elle est donc maintenue. { part-then }
-refusal-left-mate = Cette prise est interdite, j'avais donc gagné la partie de Trap Chess. { part-then }
+refusal-left-mate = Cette prise est interdite : au Trap Chess, j'avais donc gagné. { part-then }
 refusal-no-draw-offers = { part-site } ne permet pas à un bot de convenir d'une nulle. { part-then }
 refusal-no-draw = Pas de nulle, alors. { part-then }
 refusal-takebacks-off = Mes annulations de coup sont désactivées, la prise est donc maintenue. { part-then }
 refusal-unexplained = Une prise a enfreint la règle, mais je n'ai pas pu vous prévenir à temps. { part-then }
-refusal-early-mate = Vous gagnez au Trap Chess ! Mais je ne peux pas abandonner si tôt en classé. { part-then }
+refusal-early-mate = Vous gagnez au Trap Chess ! Mais je ne peux abandonner si tôt une partie classée. { part-then }
 
 mate = Mat au Trap Chess ! Seule une prise le parerait, mais { part-is-free }.
 well-played = { part-site } ne voit pas ce mat, donc j'abandonne. Bien joué !
@@ -155,11 +155,11 @@ ended-by-operator = Désolé, mon opérateur m'a demandé de mettre fin à cette
 cannot-play = Désolé, je ne peux pas jouer cette partie, donc j'y mets fin.
 moves-refused = Désolé, le serveur refuse tous mes coups, je dois donc renoncer à cette partie.
 going-offline = Désolé, je dois me déconnecter. Si je reviens à temps, je reprendrai cette partie là où nous l'avons laissée.
-shutting-down-seconds = On m'arrête, mais je joue encore { $count } { $count ->
+shutting-down-seconds = Je vais être déconnecté, mais je joue encore { $count } { $count ->
     [one] seconde
    *[other] secondes
   } au plus. Ensuite, cette partie devra attendre mon retour.
-shutting-down-minutes = On m'arrête, mais je joue encore { $count } { $count ->
+shutting-down-minutes = Je vais être déconnecté, mais je joue encore { $count } { $count ->
     [one] minute
    *[other] minutes
   } au plus. Ensuite, cette partie devra attendre mon retour.
@@ -168,14 +168,14 @@ warning = { part-my } { part-name } en { $square } peut encore s'échapper { $ta
     [yes] en prenant en
    *[no] en
   } { $to } : vous ne pouvez pas { part-the } prendre.{ $first ->
-    [yes] { " " }Tapez !coach off pour couper ces conseils.
+    [yes] { " " }Tapez !coach off pour arrêter ces conseils.
    *[no] { "" }
   }
 may-take-trapped = { part-my } { part-name } en { $square } est piégé{ part-e }, sans coup sûr : la règle vous permet de { part-the } prendre.
 may-take-queen = Ma dame en { $square } fait exception, comme toutes les dames : la règle vous permet de la prendre.
-may-take-undefended = { part-my } { part-name } en { $square } est sans défense et à côté de votre roi : la règle vous permet de { part-the } prendre.
-coach-on = Je vous préviendrai quand une prise tentante est interdite. Tapez de nouveau !coach pour arrêter.
-coach-off = Plus de conseils. Tapez !coach pour les retrouver.
+may-take-undefended = { part-my } { part-name } en { $square } n'est pas défendu{ part-e } et se trouve à côté de votre roi : la règle vous permet de { part-the } prendre.
+coach-on = Je vous préviendrai si une prise tentante est interdite. Tapez de nouveau !coach pour arrêter.
+coach-off = Conseils désactivés. Tapez !coach pour les réactiver.
 
 help = Essayez { $commands }.
 help-coach = !coach (conseils)
@@ -184,25 +184,25 @@ unknown-command = Je ne connais pas cette commande. Tapez !help pour la liste.
 players-only = Seul mon adversaire peut demander cela.
 casual-only = C'est réservé aux parties amicales.
 switched-off = Mon opérateur a désactivé cela.
-game-over = Cette partie est terminée. Lancez-en une autre et demandez-le-moi là-bas.
+game-over = Cette partie est terminée. Lancez-en une autre, puis redemandez-le-moi.
 
 languages = Je parle { $codes }. Tapez !lang suivi d'un de ces codes.
 language-set = Je parlerai désormais français.
 
 already-orthodox = Nous jouons maintenant aux échecs classiques : toute pièce peut être prise.
 enforced = Ce serveur applique lui-même la règle, cette partie reste donc du Trap Chess.
-stays-chess = Cette partie a été créée aux échecs classiques, et le reste.
+stays-chess = Cette partie a été créée avec les règles classiques et les gardera.
 will-referee = Va pour le Trap Chess ! Je demanderai une annulation si vous prenez une pièce qui pouvait s'échapper.
 will-referee-next-time = La règle est levée pour le reste de cette partie, mais la prochaine sera de nouveau du Trap Chess.
 bots-are-not-asked = Va pour le Trap Chess, tant que nous respectons tous deux la règle : je ne demande pas d'annulation aux bots.
-nobody-is-asked = Va pour le Trap Chess, tant que nous respectons tous deux la règle : je suis réglé pour ne pas demander d'annulation.
+nobody-is-asked = Va pour le Trap Chess, tant que nous respectons tous deux la règle : je suis configuré pour ne pas demander d'annulation.
 
 is-free = { part-is-free }.
 was-free = { part-was-free }.
 was-free-at-move = Au coup { $number }, { part-was-free }.
-nothing-forbidden = Je ne trouve aucune prise interdite à expliquer. Indiquez une case, comme !why e4, et je dirai si la pièce qui s'y trouve est piégée.
-nothing-to-explain = Aucune prise interdite jusqu'ici. Indiquez une case, comme !why e4, et je dirai si la pièce qui s'y trouve est piégée.
-not-a-square = Indiquez une case, comme !why e4.
+nothing-forbidden = Je ne trouve aucune prise interdite à expliquer. Indiquez une case (par ex. !why e4), et je dirai si la pièce qui s'y trouve est piégée.
+nothing-to-explain = Aucune prise interdite jusqu'ici. Indiquez une case (par ex. !why e4), et je dirai si la pièce qui s'y trouve est piégée.
+not-a-square = Indiquez une case (par ex. !why e4).
 empty-square = Il n'y a pas de pièce en { $square }.
 king-is-never-taken = Un roi n'est jamais pris, il n'est donc ni piégé ni libre.
 free-queen = La dame en { $square } n'est pas piégée, mais une dame peut toujours être prise.
@@ -210,15 +210,15 @@ verdict-free = { part-piece } est libre : { part-it } peut { part-escape }{ $sta
     [yes] { " " }(dans une attaque mutuelle, le camp au trait l'emporte)
    *[no] { "" }
   }.
-verdict-no-move = { part-trapped } : { part-it } n'a aucun coup.
+verdict-no-move = { part-trapped } : { part-it } n'a aucun coup possible.
 verdict-stand-off = { part-trapped } : sa seule issue est une attaque mutuelle, où le camp au trait l'emporte.
 verdict-attacked = { part-trapped } : { part-other } attaque { $to }.
 verdict-victim-is-free = { part-trapped } : { part-it } ne peut pas prendre { part-other }, qui est libre.
 verdict-pinned = { part-trapped } : chacun de ses coups laisse son roi en échec.
 verdict-all-attacked = { part-trapped } : toutes les cases où { part-it } peut aller sont attaquées.
 verdict-no-safe-move = { part-trapped } : aucun de ses coups n'est à la fois permis et sûr.
-trapped = Piégées. À moi : { $mine }. { $to-opponent ->
-   *[yes] À vous
+trapped = Piégées chez moi : { $mine }. { $to-opponent ->
+   *[yes] Chez vous
     [no] En face
   } : { $theirs }.
 no-pieces = aucune
@@ -230,7 +230,7 @@ level-auto = Je joue au niveau { $level } sur 20, et je m'adapterai à vos résu
 played-at = J'ai joué au niveau { $level } sur 20.
 
 hint = Je jouerais { $better }.
-not-your-move = Demandez-le-moi quand c'est à vous de jouer.
+not-your-move = Demandez-le-moi quand ce sera à vous de jouer.
 no-move = Vous n'avez aucun coup permis au Trap Chess.
 too-busy = Désolé, je suis trop occupé pour cela en ce moment.
 
@@ -249,16 +249,16 @@ records-unavailable = Désolé, je ne peux pas lire l'historique de nos parties 
 
 no-moments = Je n'ai trouvé aucun tournant net dans notre dernière partie.
 moment-allows-mate = { part-lead } ce coup permet un mat en { $count }. { part-better }
-moment-misses-mate = { part-lead } ce coup manque un mat en { $count }. { part-better }
-moment-draws = { part-lead } ce coup fait aussitôt nulle. { part-better }
+moment-misses-mate = { part-lead } ce coup rate un mat en { $count }. { part-better }
+moment-draws = { part-lead } ce coup entraîne aussitôt la nulle. { part-better }
 moment-no-escape = { part-lead } { part-the } { part-name } ne peut plus s'échapper de { $square }. { part-better }
 moment-loses = { part-lead } ce coup perd { part-piece }. { part-better }
-moment-bad-trade = { part-lead } ce coup cède { part-piece } contre trop peu. { part-better }
-moment-misses-capture = { part-lead } ce coup manque l'occasion de gagner { part-piece }. { part-better }
+moment-bad-trade = { part-lead } ce coup cède { part-piece } à perte. { part-better }
+moment-misses-capture = { part-lead } ce coup rate l'occasion de gagner { part-piece }. { part-better }
 moment-allows-promotion = { part-lead } ce coup laisse le pion en { $square } aller à promotion. { part-better }
-moment-misses-promotion = { part-lead } ce coup manque l'occasion de promouvoir le pion en { $square }. { part-better }
+moment-misses-promotion = { part-lead } ce coup rate l'occasion de promouvoir le pion en { $square }. { part-better }
 moment-allows-check = { part-lead } ce coup permet { $reply }, un échec par une pièce imprenable. { part-better }
-moment-allows-threat = { part-lead } ce coup permet { $reply }, qui menace mat. { part-better }
-moment-allows-outpost = { part-lead } un cavalier peut alors gagner { $square }, où il est imprenable. { part-better }
+moment-allows-threat = { part-lead } ce coup permet { $reply }, qui menace de mater. { part-better }
+moment-allows-outpost = { part-lead } un cavalier peut alors s'installer en { $square }, où il est imprenable. { part-better }
 winning-move = Le coup gagnant a été { $move }, après mon erreur { $reply }.
 mating-move = Le coup gagnant a été { $move } : vous aviez dès lors un mat forcé.

@@ -7,7 +7,7 @@ use std::time::Duration;
 use super::adapter::serve;
 use super::audit::InvariantChecker;
 use super::lichess::{BOT_NAME, Server};
-use crate::bot::rehearsal::{Rehearsal, Venue};
+use crate::bot::rehearsal::{Rehearsal, RehearsalConfig};
 use crate::bot::time::{millis, seconds};
 use crate::bot::{
     Action, Bot, Event, LobbyState, OpponentProfile, Record, Reply, Request, RequestId, SearchKind, Settings,
@@ -147,13 +147,13 @@ impl World {
 
     /// A world in which the bot rehearses against `operator`.
     pub fn rehearsing(settings: Settings, operator: &str) -> Self {
-        let venue = Venue {
+        let config = RehearsalConfig {
             site: "https://lichess.test".to_owned(),
             server: LICHESS,
             operator: operator.parse().unwrap(),
         };
         let mut world = Self::new(settings.clone(), 1);
-        world.rehearsal = Some(Rehearsal::new(&account(), settings, venue, world.now));
+        world.rehearsal = Some(Rehearsal::new(&account(), settings, config, world.now));
         world.audit.is_rehearsal = true;
         world
     }

@@ -3,7 +3,7 @@
 use crate::wire::{Capabilities, UserId};
 
 #[derive(Clone, Debug)]
-pub struct Venue {
+pub struct RehearsalConfig {
     /// The server's address, without a slash at its end.
     pub site: String,
     pub server: Capabilities,
@@ -11,7 +11,7 @@ pub struct Venue {
     pub operator: UserId,
 }
 
-impl Venue {
+impl RehearsalConfig {
     /// How to allow takebacks for the account called `name`.
     pub(super) fn allow_takebacks(&self, name: impl std::fmt::Display) -> String {
         format!(
