@@ -3,13 +3,15 @@
 //! The cause is the largest thing that happens in one line and not in the other, so a reader can check it by
 //! playing through both. `reason.rs` puts it into English.
 
-use super::material::{MaterialCount, MaterialGain};
+use super::material::{MaterialCount, MaterialGain, capture_of};
 use super::motif::{self, Motif};
 use crate::engine::{Control, Score};
-use crate::rules::{Move, Outcome, Position};
+use crate::rules::{Move, Outcome, Piece, Position, Rules};
 
 /// Material is worth this many tenths of a pawn for each pawn, on the scale of [`Motif::weight`].
 const PAWN_WEIGHT: i32 = 13;
+/// The weight of a single pawn under the trap rule, where it matters less than most threats.
+const LONE_PAWN_WEIGHT: i32 = 7;
 
 /// Why a move is worse than the best one.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -60,11 +62,27 @@ impl BadMove<'_> {
         let [played, best] = [self.played, self.best].map(|line| MaterialCount::of_line(self.position, line));
         // What happens sooner is more certain, and easier to see. What the move allows comes before what it misses.
         let weigh = |weight: i32, index: usize| 2 * weight - 2 * (index as i32 / 2) + index as i32 % 2;
-        let material = |gain: MaterialGain| weigh(PAWN_WEIGHT * gain.net, gain.main.index);
+        let material = |gain: MaterialGain| {
+            let is_lone_pawn = gain.net == 1
+                && gain.main.piece.piece == Piece::Pawn
+                && self.position.rules() != Rules::Orthodox;
+            weigh(if is_lone_pawn { LONE_PAWN_WEIGHT } else { PAWN_WEIGHT * gain.net }, gain.main.index)
+        };
 
         let mut causes = Vec::new();
-        causes.extend(played.gain_over(&best, !us).map(|gain| (material(gain), Cause::Loses(gain))));
-        causes.extend(best.gain_over(&played, us).map(|gain| (material(gain), Cause::MissesGain(gain))));
+        // A pawn that could be taken after the best move too is lost by the opponent's choice, not by the move.
+        let after_best = self.best.first().map(|&best| self.position.after(best));
+        let is_avoidable = |gain: &MaterialGain| {
+            gain.net > 1
+                || after_best.as_ref().is_none_or(|after| capture_of(after, gain.main.piece.square).is_none())
+        };
+        let loss = played.gain_over(&best, !us).filter(is_avoidable);
+        // What the move itself captures, it does not miss.
+        let missed = best
+            .gain_over(&played, us)
+            .filter(|gain| self.position.victim(self.played[0]) != Some(gain.main.piece.square));
+        causes.extend(loss.map(|gain| (material(gain), Cause::Loses(gain))));
+        causes.extend(missed.map(|gain| (material(gain), Cause::MissesGain(gain))));
         for (index, motif) in motif::only_in(self.position, [self.played, self.best], !us, control) {
             causes.push((weigh(motif.weight(), index), Cause::Allows(index, motif)));
         }

@@ -6,7 +6,7 @@ use crate::rules::{Color, Move, Piece, PlacedPiece, Position, Rules, Square};
 /// Only a capture or promotion within this many plies is named, so that it is always in the line that is shown.
 const HORIZON: usize = 8;
 /// A pawn that falls later than this many plies seldom explains a move.
-const PAWN_HORIZON: usize = 5;
+const PAWN_HORIZON: usize = 3;
 
 /// A piece's value in ordinary chess, in pawns.
 pub(super) fn piece_value(piece: Piece) -> i32 {
@@ -58,6 +58,15 @@ impl MaterialChange {
         Self { index: earlier.len(), piece, square, promotion, value }
     }
 
+    fn is_same_as(&self, other: &Self) -> bool {
+        (self.piece, self.value) == (other.piece, other.value)
+    }
+
+    /// Whether one of the two is a recapture of the other.
+    fn is_traded_for(&self, other: &Self) -> bool {
+        self.square == other.square && self.index.abs_diff(other.index) == 1
+    }
+
     fn winner(&self) -> Color {
         if self.promotion.is_some() { self.piece.color } else { !self.piece.color }
     }
@@ -72,20 +81,25 @@ pub struct MaterialGain {
     pub net: i32,
     /// The most valuable piece that the winning side gives up in return.
     pub price: Option<Piece>,
+    /// The line that this one is compared with takes the same piece, but has to pay for it.
+    pub is_traded_otherwise: bool,
 }
 
 /// The captures and promotions of one line.
+#[derive(Default)]
 pub struct MaterialCount {
     /// Those up to the horizon, and up to the end of an exchange that is under way there.
     changes: Vec<MaterialChange>,
     /// Those beyond the horizon, and the captures that are threatened where the line ends.
     later: Vec<MaterialChange>,
+    /// Those of `later` that follow the horizon without a pause.
+    run_on: Vec<MaterialChange>,
 }
 
 impl MaterialCount {
     /// Counts exactly these moves.
     pub fn of_moves(position: &Position, moves: &[Move]) -> Self {
-        Self { changes: changes(position, moves), later: Vec::new() }
+        Self { changes: changes(position, moves), ..Self::default() }
     }
 
     /// Counts a line from the search, which may stop in the middle of an exchange.
@@ -94,7 +108,10 @@ impl MaterialCount {
         let mut moves: Vec<Move> = plies.iter().map(|&(_, mv)| mv).collect();
         let is_loud =
             |(before, mv): &&(Position, Move)| before.victim(*mv).is_some() || mv.promotion.is_some();
-        let mut counted = plies.len().min(HORIZON) + plies.iter().skip(HORIZON).take_while(is_loud).count();
+        let is_recapture = |pair: &&[(Position, Move)]| is_loud(&&pair[0]) && pair[0].1.to == pair[1].1.to;
+        let mut counted =
+            plies.len().min(HORIZON) + plies.windows(2).skip(HORIZON - 1).take_while(is_recapture).count();
+        let pause = counted + plies.iter().skip(counted).take_while(is_loud).count();
         if let Some((before, last)) = plies.last().filter(is_loud)
             && let Some(recapture) = capture_of(&before.after(*last), last.to)
         {
@@ -104,16 +121,12 @@ impl MaterialCount {
 
         let mut later = changes(position, &moves);
         later.retain(|change| change.index >= counted);
+        let run_on = later.iter().copied().filter(|change| change.index < pause).collect();
         let end = moves.iter().fold(position.clone(), |position, &mv| position.after(mv));
         for victim in en_prise(&end, Color::White).into_iter().chain(en_prise(&end, Color::Black)) {
             later.push(MaterialChange::new(position, &moves, victim, victim.square, None));
         }
-        Self { changes: changes(position, &moves[..counted]), later }
-    }
-
-    /// The pawns' worth of material that `side` wins. It is negative if `side` loses material.
-    fn balance(&self, side: Color) -> i32 {
-        self.changes.iter().map(|it| if it.winner() == side { it.value } else { -it.value }).sum()
+        Self { changes: changes(position, &moves[..counted]), later, run_on }
     }
 
     /// Whether the piece that began on this square is captured in the line, or is about to be.
@@ -122,42 +135,63 @@ impl MaterialCount {
     }
 
     pub fn gain(&self, side: Color) -> Option<MaterialGain> {
-        self.gain_over(&Self { changes: Vec::new(), later: Vec::new() }, side)
+        self.gain_over(&Self::default(), side)
     }
 
     /// What `side` wins in this line and does not win in `other`.
     pub fn gain_over(&self, other: &Self, side: Color) -> Option<MaterialGain> {
-        let net = self.balance(side) - other.balance(side).max(0);
-        let (mut won, given): (Vec<_>, Vec<_>) =
-            without_exchanges(&self.changes).into_iter().partition(|it| it.winner() == side);
-        let also_won = without_exchanges(&other.changes).into_iter().chain(other.later.iter().copied());
-        for also in also_won.filter(|it| it.winner() == side) {
-            let same_piece = won.iter().position(|it| (it.piece, it.value) == (also.piece, also.value));
-            let same_value = || won.iter().position(|it| it.value == also.value);
-            // A late capture may be in the other line too, just beyond its end.
-            let matched = if other.later.contains(&also) {
-                same_piece.filter(|&index| won[index].index >= HORIZON / 2)
-            } else {
-                same_piece.or_else(same_value)
-            };
-            if let Some(index) = matched {
+        // A gain does not count if it is given back straight after the horizon.
+        let own = balance(&self.changes, side) + balance(&self.run_on, side).min(0);
+        let net = own - balance(&other.changes, side).max(0);
+        let (mut won, given) = self.uneven_changes(side);
+        // A late capture may be in the other line too, just beyond its end, and a pawn is too little to pay for.
+        won.retain(|it| {
+            let is_in = |changes: &[MaterialChange]| changes.iter().any(|also| it.is_same_as(also));
+            !(it.index >= HORIZON / 2 && is_in(&other.later) || it.value == 1 && is_in(&other.changes))
+        });
+        let (also_won, mut also_given) = other.uneven_changes(side);
+        for also in also_won {
+            // What the other line pays for in full, it does not win.
+            if let Some(index) = also_given.iter().position(|price| price.value > also.value) {
+                also_given.remove(index);
+                continue;
+            }
+            let same_piece = won.iter().position(|it| it.is_same_as(&also));
+            if let Some(index) = same_piece.or_else(|| won.iter().position(|it| it.value == also.value)) {
                 won.remove(index);
             }
         }
+
+        let recapture = |it: &MaterialChange| given.iter().find(|reply| it.is_traded_for(reply));
+        let is_shown = |it: &&MaterialChange| it.index < if it.value > 1 { HORIZON } else { PAWN_HORIZON };
         let main = *won
             .iter()
-            .filter(|it| it.index < if it.value > 1 { HORIZON } else { PAWN_HORIZON })
+            .filter(is_shown)
             .rev()
-            .max_by_key(|it| it.value)?;
-        let price = given.iter().filter(|it| it.promotion.is_none()).max_by_key(|it| it.value);
-        // The main capture must outweigh its own price, or the gain is really made of something else.
+            .max_by_key(|it| it.value - recapture(it).map_or(0, |it| it.value))?;
+        let is_untied = |price: &&MaterialChange| {
+            price.promotion.is_none() && !won.iter().any(|it| it.is_traded_for(price))
+        };
+        let price = recapture(&main).or_else(|| given.iter().filter(is_untied).max_by_key(|it| it.value));
         let size = net.min(won.iter().map(|it| it.value).sum());
+        // The main capture must outweigh its own price, or the gain is really made of something else.
         (size > 0 && price.is_none_or(|price| price.value < main.value)).then_some(MaterialGain {
             main,
             net: size,
             price: price.map(|it| it.piece.piece),
+            is_traded_otherwise: other.changes.iter().any(|also| main.is_same_as(also)),
         })
     }
+
+    /// What `side` wins and what it gives up, apart from even exchanges.
+    fn uneven_changes(&self, side: Color) -> (Vec<MaterialChange>, Vec<MaterialChange>) {
+        without_exchanges(&self.changes).into_iter().partition(|it| it.winner() == side)
+    }
+}
+
+/// The pawns' worth of material that `side` wins. It is negative if `side` loses material.
+fn balance(changes: &[MaterialChange], side: Color) -> i32 {
+    changes.iter().map(|it| if it.winner() == side { it.value } else { -it.value }).sum()
 }
 
 /// Where a piece stood in `position`, given where it stands after `moves`. A promoted piece was a pawn.

@@ -1,7 +1,7 @@
 //! Finds what a side achieves in a line of play without winning material: threats, uncapturable checks,
 //! outposts, and the opponent's shortage of squares.
 
-use super::material::{capture_of, en_prise, origin, piece_value};
+use super::material::{MaterialCount, capture_of, en_prise, origin, piece_value};
 use super::view::walk;
 use crate::engine::{Control, lines};
 use crate::rules::{
@@ -69,13 +69,26 @@ pub(super) fn only_in(
 ) -> Vec<(usize, Motif)> {
     let also = by_moves(position, other, side, control);
     let mut motifs = by_moves(position, line, side, control);
+    let as_played =
+        |(before, mv): (Position, Move)| (before.placed(mv.from).map(|it| (it.color, it.piece)), mv.to);
+    let [moves, other_moves] =
+        [line, other].map(|line| walk(position, line).map(as_played).collect::<Vec<_>>());
     motifs.retain(|found @ (index, motif)| {
+        let is_played_anyway = other_moves.iter().take(index + 1).any(|mv| *mv == moves[*index]);
         let horizon = if matches!(motif, Motif::UncapturableCheck(_)) { CHECK_HORIZON } else { HORIZON };
-        *index < horizon && !also.iter().any(|other| is_alike(found, other))
+        *index < horizon && !is_played_anyway && !also.iter().any(|other| is_alike(found, other))
     });
     if position.rules() != Rules::Orthodox {
         motifs.extend(shortages(position, [line, other], !side));
     }
+    // Pressure on a piece is no loss if the other line gives that piece up.
+    let other_count = MaterialCount::of_moves(position, &other[..other_moves.len().min(SCANNED_PLIES)]);
+    motifs.retain(|(index, motif)| match motif {
+        Motif::Threat(piece) | Motif::Cornered(piece, _) => {
+            !other_count.loses(origin(position, &line[..=*index], *piece))
+        }
+        _ => true,
+    });
     motifs
 }
 
@@ -123,11 +136,11 @@ pub(super) fn by_moves(
                 .map(|reply| Motif::KingChase(reply.to)));
         }
         if survives {
-            add(central_knight(before, *mv).filter(|_| index == 0));
             add(mv.promotion.map(|_| Motif::Promotion(mv.to)));
             add(outpost(&after, mv.to).or_else(|| passed_pawn(&after, mv.to)));
         }
         add(mate_threat(&after, control));
+        add(central_knight(before, *mv).filter(|_| index == 0));
         if survives && !after.is_check() {
             let already = en_prise(before, !side);
             let is_new = |piece: &PlacedPiece| piece.piece != Piece::Pawn && !already.contains(piece);
@@ -174,7 +187,8 @@ fn central_knight(position: &Position, mv: Move) -> Option<Motif> {
         offset(square.file() as usize).max(offset(square.rank() as usize))
     };
     let is_knight = position.piece_on(mv.from) == Some(Piece::Knight);
-    (is_knight && ring(mv.to) <= 1 && ring(mv.to) < ring(mv.from)).then_some(Motif::CentralKnight)
+    (is_knight && position.victim(mv).is_none() && ring(mv.to) <= 1 && ring(mv.to) < ring(mv.from))
+        .then_some(Motif::CentralKnight)
 }
 
 fn passed_pawn(position: &Position, square: Square) -> Option<Motif> {
@@ -210,7 +224,8 @@ fn shortages(position: &Position, [line, other]: [&[Move]; 2], owner: Color) -> 
         // In a skirmish, the squares that a piece has for a moment mean little.
         let is_skirmish =
             walk(position, line).take(index + 2).any(|(before, mv)| before.victim(mv).is_some());
-        if here.is_check() || there.is_check() || is_skirmish {
+        let is_own_reply = index > 0 && here.side_to_move() != owner;
+        if here.is_check() || there.is_check() || is_skirmish || is_own_reply {
             continue;
         }
         let (flights, usual) = (flight_squares(&here, owner), flight_squares(&there, owner));

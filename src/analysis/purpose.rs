@@ -141,7 +141,11 @@ fn wins(position: &Position, line: &[Move], gain: MaterialGain) -> String {
 
 /// ` for a knight`, if the winning side gives something up.
 pub(super) fn for_price(gain: MaterialGain) -> String {
-    gain.price.map_or_else(String::new, |piece| format!(" for a {}", piece_name(piece)))
+    match gain.price {
+        Some(piece) => format!(" for a {}", piece_name(piece)),
+        None if gain.is_traded_otherwise => " for nothing".to_owned(),
+        None => String::new(),
+    }
 }
 
 /// The phrase for a move that brings a motif about, such as `threatens Nd6#`.

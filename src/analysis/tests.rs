@@ -198,11 +198,46 @@ fn the_largest_difference_between_the_lines_is_named() {
     let fen = "1r2k3/pppb1pp1/5q2/3p3r/PB2BN2/1PPnP3/3R2pP/1K1R4 w";
     let promotes = reason(fen, "Be7 g1=R Bg2 Re1 Bxf6 Rxd1+ Kc2 Rc1+ Kxd3", "Bxg2 b5 e4 Rb6 e5 Qh6 Ne6 Rd6");
     assert_eq!(promotes.text, "This allows 1... g1=R, which promotes a pawn on g1.");
-    assert_eq!(promotes.better.unwrap(), "Bxg2 wins the pawn on g2.");
 
     // Both lines take the knight, so that is not what the move misses.
     let both = reason("7k/1b6/8/8/8/6P1/P4P2/4K2N b", "Kg7 a3 Bxh1", "Bxh1");
     assert!(!both.text.contains("knight"), "{both:?}");
+}
+
+#[test]
+fn what_the_other_line_has_too_is_not_given_as_the_reason() {
+    for (fen, played, better, unsaid) in [
+        (
+            "8/1b6/1kp1N3/1p3p2/1RnP4/1R6/4K3/q7 b",
+            "Qa2+ Rb2 Qa8 Rxb5+ Ka7",
+            "c5 Rxb5+ Kc6",
+            "cannot be captured",
+        ),
+        (
+            "5r2/1ppk4/3pbB1p/rn1N3P/2Bb2p1/6P1/5P1K/q1R1R3 b",
+            "Qb2 Re2 Qa3",
+            "Ra2 Rxa1",
+            "threatens to take the queen",
+        ),
+        (
+            "r1bq1rk1/pppp3p/2n2n2/4pB2/Pb1P1Np1/2N1P3/1PP2PPP/R1BQ1RK1 b",
+            "d5 Bxc8 Nxd4 Bxg4 Ne4",
+            "Nxd4 Be6+ Kh8 Ne4 d5 Bxc8 Qxc8 g3",
+            "wins the pawn",
+        ),
+    ] {
+        let reason = reason(fen, played, better);
+        assert!(!format!("{reason:?}").contains(unsaid), "{reason:?}");
+    }
+    // A sacrifice just beyond the moves that are shown does not hide the knight that is won before it.
+    let fen = "3q1rk1/1p2pp1p/4N3/r1Bpn3/4nRb1/2PBP3/P1QP2PP/R5K1 b";
+    let missed = reason(fen, "Nf6 Rf5 Nf3+ Kh1 Ne4 g3", "Nf3+ Kf1 fxe6 Rf6 Nd4 Kg1 Kg7 Rg6+ Kxg6 Bxe4+ Kg7");
+    assert!(missed.text.contains("the knight on e6"), "{missed:?}");
+
+    // Both lines take the bishop, but the played one gives a rook for it.
+    let fen = "r7/1ppk1r2/1b1pbB1p/pP1N3P/3P2p1/RB1PRnP1/5PK1/8 b";
+    let paid = reason(fen, "Nxd4 Re4 Ne2 Bd4 Rxf2+ Kxf2 Nxd4 Nf6+", "Rxf6 Re5 Ne1+ Kg1");
+    assert!(paid.text.contains("wins the bishop on f6 for nothing"), "{paid:?}");
 }
 
 #[test]
@@ -276,7 +311,7 @@ fn quiet_causes_are_named_with_what_the_better_move_does() {
             None,
         ),
         (
-            "r1bqkbnr/pppppppp/8/4n3/8/2N1P3/PPPP1PPP/R1BQKBNR w KQkq",
+            "r1bqkbnr/pppppppp/8/4n3/8/2N1P3/PPPP1PPP/R1BQKBNR w KQkq -",
             "a3 Nd3+ Ke2",
             "Be2 a6",
             ReasonKind::UncapturableCheck,
@@ -454,5 +489,5 @@ fn the_search_for_a_threat_ends_with_its_control() {
     let text = || purpose(game.position(), Score::Centipawns(0), &line, &control);
     assert_eq!(text(), "Ne4 threatens Nd6#.");
     control.stop();
-    assert_eq!(text(), "Ne4 is the best move that the engine finds.");
+    assert_eq!(text(), "Ne4 brings a knight toward the centre.");
 }

@@ -6,8 +6,8 @@ use super::http::outbox::{self, Outbox};
 use super::http::rate_limiter::{Priority, RateLimiter, Requester};
 use super::http::too_many_requests;
 use super::time::lag::Lag;
-use super::{Action, Metric, Reply, Request, RequestId, Time};
-use crate::wire::{Capabilities, GameId, RequestError};
+use super::{Action, Metric, OpponentProfile, Reply, Request, RequestId, Time};
+use crate::wire::{Capabilities, GameId, RequestError, UserId};
 
 /// The current time, the output actions, and the request queue and rate limiter that all games share.
 pub(super) struct Context {
@@ -30,6 +30,8 @@ pub(super) struct Context {
     pub may_have_rival: bool,
     /// The stream never showed a takeback proposal of ours, so the account's preference should be read again.
     pub takeback_blocked: bool,
+    /// A profile that a game has just changed, which the opponent's other games must adopt.
+    pub changed_profile: Option<(UserId, OpponentProfile)>,
     pub random: fastrand::Rng,
     serial: u64,
 }
@@ -50,6 +52,7 @@ impl Context {
             rated_takebacks_off: false,
             may_have_rival: false,
             takeback_blocked: false,
+            changed_profile: None,
             random,
             serial: 0,
         }

@@ -4,6 +4,10 @@ use super::adaptive::MOST_HINTS;
 use super::{Record, Score};
 use crate::engine::Level;
 
+/// A level that is chosen within this many plies counts for the whole game, if that lasts for `LONG_GAME_PLIES`.
+pub(super) const OPENING_PLIES: usize = 6;
+const LONG_GAME_PLIES: usize = 30;
+
 /// An opponent's finished games against the bot, from the opponent's side.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct History {
@@ -14,6 +18,8 @@ pub struct History {
     pub best_level: Option<Level>,
     /// Their latest game that was played to a result.
     pub last_game: Option<Box<Record>>,
+    /// The stored games could not be read, so the other fields mean nothing.
+    pub is_unknown: bool,
 }
 
 impl History {
@@ -50,8 +56,10 @@ impl Record {
     /// little help. If they changed the level in mid-game, the lowest one counts.
     pub fn beaten_level(&self) -> Option<Level> {
         let is_fair = self.fen.is_none() && self.notes.hints.len() <= MOST_HINTS;
-        let level =
-            self.notes.lowest_level.and_then(Level::new).map_or(self.level, |lowest| lowest.min(self.level));
+        let was_chosen_early = self.notes.level_changed_at.is_some_and(|ply| ply <= OPENING_PLIES)
+            && self.plies.len() >= LONG_GAME_PLIES;
+        let lowest = self.notes.lowest_level.and_then(Level::new).filter(|_| !was_chosen_early);
+        let level = lowest.map_or(self.level, |lowest| lowest.min(self.level));
         (self.status.is_over() && self.trap_result == Some(Score::Loss) && is_fair).then_some(level)
     }
 }

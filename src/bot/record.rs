@@ -189,6 +189,9 @@ pub struct Notes {
     /// The lowest level that the bot had played at when the opponent changed the level in mid-game.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub lowest_level: Option<u8>,
+    /// How many plies had been played at the last such change.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub level_changed_at: Option<usize>,
     /// How many forbidden captures the opponent has made.
     pub offences: u32,
     pub last_offence: Option<Violation>,

@@ -6,7 +6,7 @@ use std::time::Duration;
 use tokio::task::{AbortHandle, JoinSet};
 
 use crate::analysis::Lessons;
-use crate::bot::{Event, Record, RequestId};
+use crate::bot::{Event, Record, RequestId, Score};
 use crate::convert::wire_color;
 use crate::pool::{JobKind, Pool};
 use crate::rules::Color;
@@ -56,17 +56,19 @@ async fn review(record: &Record, pool: &Pool) -> Option<Lessons> {
     let player = Color::ALL.into_iter().find(|&color| wire_color(color) != record.color)?;
     let mut review = Lessons::review(record.board()?);
     while let Some(search) = review.next_request() {
-        review.record(
-            pool.run(JobKind::Review, &account, move |engine, control| search.answer(engine, control))
-                .await?,
-        );
+        let step = pool.run(JobKind::Review, &account, move |engine, control| {
+            let eval = search.answer(engine, control);
+            // Frees the search's transposition table, which an idle worker would otherwise keep.
+            engine.restart(0);
+            eval
+        });
+        review.record(step.await?);
     }
-    let lessons = pool.run(JobKind::Review, &account, move |engine, control| {
-        // Frees the transposition table of the last search.
-        engine.restart(0);
-        Lessons::of(&review, player, control)
-    });
-    lessons.await
+    let mut lessons =
+        pool.run(JobKind::Review, &account, move |_, control| Lessons::of(&review, player, control)).await?;
+    // A player can have a winning position, and still lose on time or agree a draw.
+    lessons.winning_move.take_if(|_| record.final_score() != Some(Score::Loss));
+    Some(lessons)
 }
 
 #[cfg(test)]
@@ -105,5 +107,10 @@ mod tests {
         assert!(
             matches!(lessons.lesson(false), Some(Lesson::Mistake(moment)) if moment.played == "1... Ra3")
         );
+
+        // White mates on the board, but is recorded as having lost.
+        let flagged = Record { color: wire::Color::Black, winner: Some(wire::Color::Black), ..record };
+        let lessons = review(&flagged, &Pool::new(PoolSize { threads: 1, hash_mb: 1 })).await.unwrap();
+        assert_eq!(lessons.winning_move, None);
     }
 }

@@ -261,6 +261,9 @@ impl Bot {
             self.games.recent.truncate(RECENT_GAMES - 1);
             self.games.recent.push_front((id, status));
         }
+        if let Some((opponent, profile)) = context.changed_profile.take() {
+            self.games.running.values_mut().for_each(|game| game.adopt_profile(opponent, &profile));
+        }
     }
 
     /// Advances one game that has something due, and says whether there was one.

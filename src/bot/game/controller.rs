@@ -28,7 +28,8 @@ use crate::bot::context::Context;
 use crate::bot::http::outbox::LineId;
 use crate::bot::time::next_after;
 use crate::bot::{
-    Action, GameCommand, Metric, Record, Refusal, Request, RequestId, ResignReason, SearchKind, Time,
+    Action, GameCommand, Metric, OpponentProfile, Record, Refusal, Request, RequestId, ResignReason,
+    SearchKind, Time,
 };
 use crate::engine::Report;
 use crate::rules::LineError;
@@ -499,7 +500,18 @@ impl GameController {
         self.ask(context, |parts, _| parts.chat.abandon_hint());
     }
 
+    /// Takes over the profile that another game against the same opponent has changed.
+    pub fn adopt_profile(&mut self, profile: &OpponentProfile) {
+        self.model.adopt_profile(profile.clone());
+        self.save_tracker.profile_saved(profile);
+    }
+
     fn store(&mut self, context: &mut Context) {
+        let view = self.model.view(context.now);
+        if self.save_tracker.has_new_profile(&view) {
+            context.changed_profile =
+                view.record.opponent.id.map(|opponent| (opponent, view.profile.clone()));
+        }
         context.actions.extend(self.save_tracker.pending_saves(&self.model.view(context.now)));
     }
 }

@@ -27,7 +27,7 @@ use crate::bot::{
     Settings, StreamEvent, Time,
 };
 use crate::engine::Report;
-use crate::wire::{Account, GameEvent, GameId, PastChatLine, RequestError, Status};
+use crate::wire::{Account, GameEvent, GameId, PastChatLine, RequestError, Status, UserId};
 
 /// After the opponent has been silent this long, a game without a running clock counts against no limit.
 const IDLE_AFTER: Duration = seconds(60);
@@ -358,6 +358,15 @@ impl LiveGame {
     pub fn reviewed(&mut self, lessons: Option<Lessons>, context: &mut Context) {
         if let GameStage::Playing(controller) = &mut self.stage {
             controller.reviewed(lessons, context);
+        }
+    }
+
+    /// Takes over the profile that another game has changed, if this game is against the same opponent.
+    pub fn adopt_profile(&mut self, opponent: UserId, profile: &OpponentProfile) {
+        if let GameStage::Playing(controller) = &mut self.stage
+            && self.slot.opponent == Some(opponent)
+        {
+            controller.adopt_profile(profile);
         }
     }
 

@@ -9,6 +9,7 @@ use super::decision::{OutgoingLine, RecordChange};
 use super::takeback_cooldown::TakebackCooldown;
 use super::view::{GameView, StateDiff, StateUpdate};
 use crate::bot::adaptive::MoveQuality;
+use crate::bot::history::OPENING_PLIES;
 use crate::bot::time::lag::Lag;
 use crate::bot::{Eval, Hint, OpponentProfile, Ply, Record, Said, Score, Settings, Time};
 use crate::convert::wire_color;
@@ -19,8 +20,6 @@ use crate::wire::{Account, CHAT_LIMIT, Capabilities, Color, GameState, Room};
 /// The most lines of chat that a record keeps, and the most of those from the spectators' room.
 const MOST_LINES: usize = 200;
 const MOST_SPECTATORS_LINES: usize = 50;
-/// A level that is chosen within this many plies counts for the whole game.
-const OPENING_PLIES: usize = 6;
 
 /// The settings and server facts that stay fixed while this process plays the game.
 pub struct GameConfig {
@@ -158,6 +157,11 @@ impl GameModel {
         }
     }
 
+    pub fn adopt_profile(&mut self, profile: OpponentProfile) {
+        self.profile = profile;
+        self.profile_is_stored = true;
+    }
+
     pub fn learn_lag(&mut self, lag: Duration) {
         self.lag.learn(lag);
     }
@@ -222,13 +226,14 @@ impl GameModel {
             }
             RecordChange::Orthodox(plies) => self.turn_orthodox(plies),
             RecordChange::Level { level, adaptive } => {
-                if self.board.len() > OPENING_PLIES {
+                if self.board.len() >= 2 && level != self.record.level {
+                    notes.level_changed_at = Some(self.board.len());
                     let played = self.record.level.number();
                     notes.lowest_level = Some(notes.lowest_level.map_or(played, |lowest| lowest.min(played)));
                 }
                 self.record.level = level;
                 // A game that was partly played at another level says little about the opponent.
-                notes.adaptive = adaptive && notes.lowest_level.is_none();
+                notes.adaptive = adaptive && notes.level_changed_at.is_none_or(|ply| ply <= OPENING_PLIES);
             }
             RecordChange::ChosenLevel(level) => profile.chosen_level = level.map(Level::number),
             RecordChange::Language(language) => profile.language = Some(language.to_string()),

@@ -53,6 +53,16 @@ impl SaveTracker {
         self.record.take_if(|_| view.record.clock.is_some());
     }
 
+    /// Whether the profile has changed since the last call of `pending_saves`.
+    pub fn has_new_profile(&self, view: &GameView) -> bool {
+        view.profile_is_stored && self.profile != *view.profile
+    }
+
+    /// Notes that another game has saved this profile.
+    pub fn profile_saved(&mut self, profile: &OpponentProfile) {
+        self.profile = profile.clone();
+    }
+
     /// The actions that save whatever has changed since the last call.
     pub fn pending_saves(&mut self, view: &GameView) -> impl Iterator<Item = Action> + use<> {
         self.save_record(view).into_iter().chain(self.save_profile(view))

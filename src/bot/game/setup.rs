@@ -96,15 +96,15 @@ impl GameSetup {
     fn first_record(&self, profile: &OpponentProfile, settings: &Settings, seed: u64) -> Record {
         let limits = &settings.challenges;
         let asked = self.full.trap_level.filter(|_| !settings.lock_difficulty);
+        // A rated game on another server must not be easier for the asking.
+        let may_choose = !settings.lock_difficulty && (!self.full.rated || self.full.trap_rules.is_some());
         let (level, adaptive) = match (asked, settings.difficulty) {
             (Some(asked), _) => (limits.limit_level(nearest_level(asked)), false),
             (None, Difficulty::Fixed(level)) => (level, false),
-            (None, Difficulty::Adaptive) => {
-                match profile.chosen_level.filter(|_| !settings.lock_difficulty) {
-                    Some(chosen) => (limits.limit_level(nearest_level(chosen)), false),
-                    None => (limits.limit_level(profile.level()), true),
-                }
-            }
+            (None, Difficulty::Adaptive) => match profile.chosen_level.filter(|_| may_choose) {
+                Some(chosen) => (limits.limit_level(nearest_level(chosen)), false),
+                None => (limits.limit_level(profile.level()), true),
+            },
         };
         // If our side has already moved, an earlier run of the bot has sent the greeting.
         let before_our_move = usize::from(wire_color(self.start.side_to_move()) != self.color);

@@ -5,7 +5,7 @@ use std::time::Duration;
 use crate::bot::phrases::Phrases;
 use crate::bot::time::lag::Lag;
 use crate::bot::time::move_time::{MoveTime, TimeLeft};
-use crate::bot::{Eval, GameStatus, OpponentProfile, Ply, Record, Said, Settings, Time, Violation};
+use crate::bot::{Eval, GameStatus, History, OpponentProfile, Ply, Record, Said, Settings, Time, Violation};
 use crate::convert::wire_color;
 use crate::rules::{self, FenNote, Game, Position, Rules};
 use crate::wire::{Account, Capabilities, Color, GameState};
@@ -100,6 +100,11 @@ impl GameView<'_> {
     /// The words for spectators, in the operator's language.
     pub fn public_phrases(&self) -> Phrases {
         Phrases::new(self.settings.chat.language, self.server.is_lichess)
+    }
+
+    /// The opponent's earlier results, unless they could not be read.
+    pub fn history(&self) -> Option<&History> {
+        Some(&self.profile.history).filter(|history| self.profile_is_stored && !history.is_unknown)
     }
 
     pub fn is_ours(&self, color: rules::Color) -> bool {

@@ -36,7 +36,7 @@ pub fn profile(server: Capabilities) -> String {
 pub(super) fn packed(lines: impl IntoIterator<Item = String>) -> Vec<String> {
     let mut packed: Vec<String> = Vec::new();
     for line in lines.into_iter().filter(|line| !line.is_empty()) {
-        match packed.last_mut().filter(|last| last.chars().count() + line.chars().count() < CHAT_LIMIT) {
+        match packed.last_mut().filter(|last| last.chars().count() + 1 + line.chars().count() < CHAT_LIMIT) {
             Some(last) => *last = format!("{last} {line}"),
             None => packed.push(line),
         }
@@ -149,7 +149,7 @@ impl Phrases {
                 if line.is_empty() { "" } else { ", " },
                 language.name()
             );
-            if longer.chars().count() <= CHAT_LIMIT {
+            if longer.chars().count() < CHAT_LIMIT {
                 line = longer;
             }
         }

@@ -86,7 +86,7 @@ fn every_message_fits_a_line_in_every_language() {
             let is_faulty = |line: &String| {
                 let has_stray_marks =
                     line.contains(|c: char| c.is_control() || "{}\u{2068}\u{2069}".contains(c));
-                line.is_empty() || line.chars().count() > CHAT_LIMIT || has_link(line) || has_stray_marks
+                line.is_empty() || line.chars().count() >= CHAT_LIMIT || has_link(line) || has_stray_marks
             };
             let faulty = renderings(language, id, &[]).into_iter().filter(is_faulty);
             let worst = faulty.max_by_key(|line| line.chars().count());
@@ -143,5 +143,5 @@ fn short_lines_are_joined_up_to_the_limit() {
             .map(|line| line.chars().count())
             .collect()
     };
-    assert_eq!(lengths(&[70, 69, 70, 0, 70]), [140, 70, 70]);
+    assert_eq!(lengths(&[70, 68, 70, 0, 69]), [139, 70, 69]);
 }

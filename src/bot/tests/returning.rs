@@ -107,7 +107,7 @@ fn a_regular_is_greeted_with_their_record_and_congratulated_only_on_a_new_best()
 fn raising_the_level_just_before_the_mate_beats_only_the_lower_one() {
     let mut scenario =
         Scenario::greeted(|settings| settings.difficulty = Difficulty::Fixed(Level::new(2).unwrap()));
-    scenario.play("a3 a6 h3 h6 Nc3 Nf6 Ne4 a5");
+    scenario.play("Nc3 Nf6 Ne4 a5");
     scenario.say("!level 20");
     scenario.play("Nd6");
     scenario.wait(seconds(1));
@@ -170,4 +170,40 @@ fn review_is_about_the_last_finished_game_and_is_made_once() {
     }
     scenario.say("!stats");
     assert!(!scenario.memory("Alice").knows_rule);
+}
+
+#[test]
+fn two_games_at_once_share_the_opponents_choices_and_results() {
+    let mut scenario = Scenario::greeted(|settings| settings.challenges.max_games_per_opponent = 2);
+    next_game(&mut scenario, "second");
+    scenario.say("!lang de");
+    lose(&mut scenario);
+    scenario.game = id(GAME);
+    scenario.say("!trapped");
+    assert!(scenario.ask("!stats").contains("1 Niederlage"));
+    assert_eq!(scenario.memory("Alice").language.as_deref(), Some("de"));
+}
+
+#[test]
+fn a_remembered_level_does_not_apply_to_a_rated_game() {
+    let mut scenario = Scenario::greeted(|settings| {
+        settings.difficulty = Difficulty::Adaptive;
+        settings.challenges.rated = true;
+    });
+    scenario.say("!level 9");
+    lose(&mut scenario);
+    scenario.offer(Challenge { rated: true, ..challenge("second", "Alice") });
+    assert!(scenario.record().notes.adaptive && scenario.record().level.number() != 9);
+}
+
+#[test]
+fn the_end_of_a_game_takes_at_most_two_requests_beside_the_goodbye() {
+    let mut scenario = adaptive();
+    scenario.lessons = lessons_for(rules::Color::White);
+    win(&mut scenario);
+    scenario.wait(seconds(10));
+    let lines = scenario.said(Room::Player);
+    let after_goodbye: Vec<_> =
+        lines.iter().skip_while(|line| !line.starts_with("Thanks for the game")).skip(1).collect();
+    assert!(after_goodbye.len() == 2 && after_goodbye[0].contains("Congratulations"), "{after_goodbye:?}");
 }

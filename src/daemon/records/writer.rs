@@ -138,8 +138,10 @@ impl Writer {
             }
             WriterJob::LoadOpponent { request_id, opponent, with_history } => {
                 if let Some(mut profile) = self.load_opponent(opponent) {
-                    profile.history =
-                        with_history.then(|| self.load_history(opponent)).flatten().unwrap_or_default();
+                    if with_history {
+                        let unknown = || History { is_unknown: true, ..History::default() };
+                        profile.history = self.load_history(opponent).unwrap_or_else(unknown);
+                    }
                     let _ = self.events.try_send(Event::OpponentLoaded(request_id, profile));
                 }
             }
@@ -214,9 +216,13 @@ impl Writer {
     fn load_history(&mut self, opponent: UserId) -> Option<History> {
         // The game before a rematch may not have been written yet.
         let is_theirs = |record: &Record| record.opponent.id == Some(opponent) && record.status.is_over();
-        if self.pending.as_ref().is_some_and(|pending| pending.games.values().any(|record| is_theirs(record)))
-        {
+        let is_behind =
+            |writer: &Self| writer.pending.iter().flat_map(|it| it.games.values()).any(|it| is_theirs(it));
+        if is_behind(self) {
             self.flush();
+        }
+        if is_behind(self) {
+            return None;
         }
         let (owner, on_corrupt) = (self.owner.as_ref()?, corruption_reporter("games", &self.health));
         self.db.attempt(|connection| tables::load_history(connection, owner, opponent, on_corrupt))

@@ -51,7 +51,7 @@ pub fn answer(command: ChatCommand, view: &GameView) -> Vec<String> {
         ChatCommandKind::Stats | ChatCommandKind::Review if view.record.opponent.is_bot() => {
             return Vec::new();
         }
-        ChatCommandKind::Stats | ChatCommandKind::Review if !view.profile_is_stored => {
+        ChatCommandKind::Stats | ChatCommandKind::Review if view.history().is_none() => {
             say("records-unavailable")
         }
         ChatCommandKind::Stats | ChatCommandKind::Review if history.games() == 0 => say("no-games-yet"),

@@ -122,7 +122,11 @@ impl ChatCommand {
             ("level", Some("auto" | "adaptive")) => ChatCommandKind::AutoLevel,
             ("stats", _) => ChatCommandKind::Stats,
             ("review", _) => ChatCommandKind::Review,
-            ("lang" | "language", word) => ChatCommandKind::Language(word.and_then(|word| word.parse().ok())),
+            // A code such as `pt-BR` is one word here.
+            ("lang" | "language", word) => {
+                let whole = command.split_whitespace().nth(1).and_then(|code| code.parse().ok());
+                ChatCommandKind::Language(whole.or_else(|| word?.parse().ok()))
+            }
             ("level", Some(word)) => ChatCommandKind::SetLevel(word.parse().ok()),
             ("chess", _) => ChatCommandKind::Chess,
             ("trap", _) => ChatCommandKind::Trap,

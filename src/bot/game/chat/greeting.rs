@@ -121,7 +121,7 @@ pub fn goodbye(view: &GameView) -> Vec<Decision> {
     let next = (adapted && !view.settings.lock_difficulty)
         .then(|| view.settings.challenges.limit_level(view.profile.level()));
     let with_level = |id, level| view.phrases().message(id).level(level).text();
-    let is_best = |level: &_| view.profile_is_stored && Some(*level) > view.profile.history.best_level;
+    let is_best = |level: &_| view.history().is_some_and(|history| Some(*level) > history.best_level);
     let best = view.record.beaten_level().filter(is_best).filter(|_| !view.record.opponent.is_bot());
     let goodbye = fill(&own_or_translated(&view.settings.chat.goodbye, ["goodbye"; 2], view), view);
     let best = best.map(|level| with_level("new-best", level));

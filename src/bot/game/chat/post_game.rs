@@ -42,10 +42,13 @@ struct FinishedGame {
 impl FinishedGame {
     fn start_review(&mut self, context: &mut Context) {
         if self.review.is_none() {
+            let view = self.model.view(context.now);
+            // An aborted game has nothing to review, so the one before it is taken.
+            let earlier =
+                view.profile.history.last_game.clone().filter(|_| view.record.final_score().is_none());
+            let record = earlier.unwrap_or_else(|| Box::new(view.record.clone()));
             let request_id = *self.review.insert(context.request_id(None));
-            context
-                .actions
-                .push(Action::Review { request_id, record: Box::new(self.model.record().clone()) });
+            context.actions.push(Action::Review { request_id, record });
         }
     }
 }

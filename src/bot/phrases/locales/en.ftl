@@ -1,6 +1,6 @@
 # Everything that the bot says, in English, written for somebody who has never heard of the game.
 #
-# To add a language, copy this file to CODE.ftl and translate it. Every message must fit in 140 characters and
+# To add a language, copy this file to CODE.ftl and translate it. Every message must have under 140 characters and
 # must not look like a link, since Lichess drops such lines. The first letter of a message is capitalised for you.
 # Messages named part-… are only used by the others, whose variables they share, so add or remove them as the
 # language's cases and genders need.

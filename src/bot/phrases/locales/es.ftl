@@ -94,7 +94,7 @@ refused-before = Rechazaste esa regla en otra partida, así que si la incumples 
 
 reminder = Trap Chess tiene una regla más: solo puedes capturar una pieza si está atrapada, sin casilla segura a la que ir.
 forbidden-capture = Esa captura no vale en Trap Chess, porque { part-was-free }.
-please-accept = Por favor, acepta deshacer la jugada: pulsa la flecha hacia atrás junto a las jugadas (en la app, la flecha resaltada en la barra inferior).
+please-accept = Por favor, acepta deshacer la jugada: pulsa la flecha hacia atrás junto a las jugadas (en la app, la resaltada en la barra inferior).
 please-take-back = Deshaz esa captura, por favor: pulsa tu botón de deshacer, la flecha hacia atrás junto a las jugadas.
 unless-accepted = Luego haz otra jugada. Si no aceptas, { part-otherwise }.
 unless-taken-back = Luego haz otra jugada. Si no la deshaces, { part-otherwise }.
@@ -116,7 +116,7 @@ refusal-no-draw-offers = { part-site } no deja que un bot acuerde tablas. { part
 refusal-no-draw = Entonces no hay tablas. { part-then }
 refusal-takebacks-off = Tengo desactivada la opción de deshacer: la captura se mantiene. { part-then }
 refusal-unexplained = Una captura incumplió la regla, pero no pude avisarte a tiempo. { part-then }
-refusal-early-mate = ¡Ganas en Trap Chess! Pero aún no puedo abandonar: la partida es por puntos. { part-then }
+refusal-early-mate = ¡Ganas en Trap Chess! Pero aún no puedo abandonar: jugamos por puntos. { part-then }
 
 mate = ¡Jaque mate en Trap Chess! Solo serviría una captura, pero { part-is-free }.
 well-played = { part-site } no ve este mate, así que abandono. ¡Bien jugado!

@@ -130,7 +130,7 @@ refusal-no-draw-offers = { part-site } ne permet pas à un bot de convenir d'une
 refusal-no-draw = Pas de nulle, alors. { part-then }
 refusal-takebacks-off = Mes annulations de coup sont désactivées, la prise est donc maintenue. { part-then }
 refusal-unexplained = Une prise a enfreint la règle, mais je n'ai pas pu vous prévenir à temps. { part-then }
-refusal-early-mate = Vous gagnez au Trap Chess ! Mais je ne peux abandonner si tôt une partie classée. { part-then }
+refusal-early-mate = Vous gagnez au Trap Chess ! Mais je ne peux abandonner si tôt en partie classée. { part-then }
 
 mate = Mat au Trap Chess ! Seule une prise le parerait, mais { part-is-free }.
 well-played = { part-site } ne voit pas ce mat, donc j'abandonne. Bien joué !
