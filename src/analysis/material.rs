@@ -149,7 +149,8 @@ impl MaterialCount {
             let is_in = |changes: &[MaterialChange]| changes.iter().any(|also| it.is_same_as(also));
             !(it.index >= HORIZON / 2 && is_in(&other.later) || it.value == 1 && is_in(&other.changes))
         });
-        let (also_won, mut also_given) = other.uneven_changes(side);
+        let (mut also_won, mut also_given) = other.uneven_changes(side);
+        also_won.sort_by_key(|it| -it.value);
         for also in also_won {
             // What the other line pays for in full, it does not win.
             if let Some(index) = also_given.iter().position(|price| price.value > also.value) {

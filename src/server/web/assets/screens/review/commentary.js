@@ -55,7 +55,9 @@ function moveDisplay(results, node) {
     };
   }
   const title = `${numberedSan(node)} is ${JUDGEMENTS[judgement].one}. ${bestSan} was better`;
-  const text = reason ? `${reason.text} ${reason.better ?? ""}`.trim() : describeChanceChange(found);
+  const text = reason
+    ? `${reason.text} ${reason.better ?? ""}`.trim()
+    : describeChanceChange(found);
   return {
     message: { tone: "problem", title, text },
     arrows: [arrow(uci, "bad"), ...(best ? [arrow(best, "good")] : [])],
