@@ -79,7 +79,14 @@ pub(super) fn only_in(
         *index < horizon && !is_played_anyway && !also.iter().any(|other| is_alike(found, other))
     });
     if position.rules() != Rules::Orthodox {
-        motifs.extend(shortages(position, [line, other], !side));
+        // The attacker's move may only come a little later in the other line.
+        let is_delayed = |index: usize| {
+            let is_attackers = moves[index].0.is_some_and(|(color, _)| color == side);
+            is_attackers && other_moves.iter().take(index + 3).any(|mv| *mv == moves[index])
+        };
+        motifs.extend(
+            shortages(position, [line, other], !side).into_iter().filter(|&(index, _)| !is_delayed(index)),
+        );
     }
     // Pressure on a piece is no loss if the other line gives that piece up.
     let other_count = MaterialCount::of_moves(position, &other[..other_moves.len().min(SCANNED_PLIES)]);
@@ -139,7 +146,7 @@ pub(super) fn by_moves(
             add(mv.promotion.map(|_| Motif::Promotion(mv.to)));
             add(outpost(&after, mv.to).or_else(|| passed_pawn(&after, mv.to)));
         }
-        add(mate_threat(&after, control));
+        add(mate_threat(&after, control).filter(|_| survives));
         add(central_knight(before, *mv).filter(|_| index == 0));
         if survives && !after.is_check() {
             let already = en_prise(before, !side);

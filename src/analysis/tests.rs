@@ -237,7 +237,7 @@ fn what_the_other_line_has_too_is_not_given_as_the_reason() {
     // Both lines take the bishop, but the played one gives a rook for it.
     let fen = "r7/1ppk1r2/1b1pbB1p/pP1N3P/3P2p1/RB1PRnP1/5PK1/8 b";
     let paid = reason(fen, "Nxd4 Re4 Ne2 Bd4 Rxf2+ Kxf2 Nxd4 Nf6+", "Rxf6 Re5 Ne1+ Kg1");
-    assert!(paid.text.contains("wins the bishop on f6 for nothing"), "{paid:?}");
+    assert!(paid.text.contains("1... Rxf6 won it for nothing"), "{paid:?}");
 }
 
 #[test]

@@ -40,8 +40,8 @@ export async function show({ params, query, signal, mount }) {
     const tree = pasted ?? treeOf(fen, rules, moves, tags);
     const seat = user?.name === white ? "white" : user?.name === black ? "black" : null;
     const me = id ? seat : null;
-    const options = { id, me, bot, query, notes, importNotes, resume };
-    const opened = new ReviewView(tree, options, signal);
+    const options = { id, bot, query, notes, importNotes, resume };
+    const opened = new ReviewView(tree, { ...options, me }, signal);
     mount(opened.element);
     opened.start();
     return opened;
