@@ -21,7 +21,7 @@ fn choices(game: &Game, level: u8, seeds: u64, cautious: bool) -> Vec<String> {
 fn levels_parse_by_number_or_name_and_rise_in_strength() {
     assert_eq!(" Club ".parse(), Ok(Level::new(11).unwrap()));
     assert_eq!("20".parse(), Ok(Level::MAX));
-    for bad in ["0", "21", "hard", ""] {
+    for bad in ["0", "21", "tough", ""] {
         assert!(bad.parse::<Level>().unwrap_err().to_string().contains("1 to 20"));
     }
     assert!(Level::all().map(Level::elo).is_sorted_by(|lower, higher| lower < higher));
