@@ -12,6 +12,18 @@ import { defaultMessage } from "../../study/wording.js";
 import { capitalised } from "../../words.js";
 import { JUDGEMENTS, KINDS } from "./results.js";
 
+/** The most characters that fit in the status box on a phone. */
+const MAX_TEXT_LENGTH = 140;
+
+/**
+ * Adds what the better move does, if there is room.
+ * @param {string} text
+ * @param {{ better: string | null }} reason
+ */
+export function withBetterMove(text, { better }) {
+  return better && text.length + better.length < MAX_TEXT_LENGTH ? `${text} ${better}` : text;
+}
+
 /** @param {MoveAssessment} assessment */
 export function describeChanceChange({ color, before, after }) {
   const from = chancesOf(before, color);
@@ -55,9 +67,7 @@ function moveDisplay(results, node) {
     };
   }
   const title = `${numberedSan(node)} is ${JUDGEMENTS[judgement].one}. ${bestSan} was better`;
-  const text = reason
-    ? `${reason.text} ${reason.better ?? ""}`.trim()
-    : describeChanceChange(found);
+  const text = reason ? withBetterMove(reason.text, reason) : describeChanceChange(found);
   return {
     message: { tone: "problem", title, text },
     arrows: [arrow(uci, "bad"), ...(best ? [arrow(best, "good")] : [])],

@@ -10,7 +10,7 @@ import { assess } from "../../study/requests.js";
 import { getOrAddChild, findChild, positionOf } from "../../study/tree.js";
 import { capitalised } from "../../words.js";
 import { JUDGEMENTS } from "./results.js";
-import { describeChanceChange } from "./commentary.js";
+import { describeChanceChange, withBetterMove } from "./commentary.js";
 
 /**
  * The kinds of explanation that say only what a bad move allows. The other kinds name the better
@@ -82,8 +82,7 @@ export class MistakeRetry {
 
   reveal() {
     const { uci, best, bestSan, reason } = this.mistake;
-    const parts = reason ? [reason.better, `As for ${this.mistake.san}: ${reason.text}`] : [];
-    const text = parts.filter(Boolean).join(" ");
+    const text = reason ? withBetterMove(`As for ${this.mistake.san}: ${reason.text}`, reason) : "";
     const arrows = [arrow(uci, "bad"), ...(best ? [arrow(best, "good")] : [])];
     this.#backToStart({ message: { tone: "turn", title: `${bestSan} was better`, text }, arrows });
   }
