@@ -22,16 +22,15 @@ import disk
 import floods
 import play
 from client import Refused, Visitor
+from pauses import Pauses
 from stage import Stage
 
 MAX_MEMORY_MB = 150
 MAX_DELAY_MS = 50
 MAX_DISK_MB_PER_DAY = 200
-# A host can pause a virtual machine for 100 ms, which one reply in a flood then shows. A delay that the server causes
-# comes back, so a flood that misses the limit is sent up to this many times.
-ATTEMPTS = 3
 # Between two moves, to stay within a guest's request rate.
 PAUSE = 0.03
+MACHINE = Pauses()
 
 
 @dataclass
@@ -43,7 +42,8 @@ class Result:
 
 
 async def visit(guest: Visitor, seconds: float) -> list[float]:
-    """Posts a seek and looks for it in the lobby, and then times the bot's replies at level 1."""
+    """Posts a seek and looks for it in the lobby, and then times the bot's replies at level 1, without the
+    time for which the machine itself was paused."""
     seek = await guest.call("POST", "/api/board/seek", stay=True, time=7, increment=7)
     lobby = await guest.call("GET", "/api/trap/lobby")
     await guest.call("POST", f"/api/challenge/{seek['id']}/cancel")
@@ -53,11 +53,13 @@ async def visit(guest: Visitor, seconds: float) -> list[float]:
     times, dice, end = list[float](), random.Random(1), time.monotonic() + seconds
     while time.monotonic() < end or len(times) < 10:
         async with aclosing(play.replies(guest, await play.challenge_bot(guest, 1), dice)) as replies:
+            paused = MACHINE.so_far()
             async for reply in replies:
-                times.append(reply)
+                times.append(reply - min(reply, MACHINE.since(paused)))
                 if time.monotonic() >= end and len(times) >= 10:
                     break
                 await asyncio.sleep(PAUSE)
+                paused = MACHINE.so_far()
         await play.leave_the_bot(guest)
     return times
 
@@ -128,11 +130,7 @@ def check(stage: Stage, wanted: list[str]) -> list[str]:
     print("For each flood: the worst extra delay of a reply, the peak memory, and the flood's answers.")
     results, write_ahead = list[Result](), 0
     for number, flood in enumerate(chosen):
-        attempts = list[Result]()
-        while len(attempts) < ATTEMPTS and all(it.delay_ms > MAX_DELAY_MS for it in attempts):
-            attempts.append(measure(stage, flood, f"127.0.{len(attempts) + 1}.{number + 1}", next(guests), alone))
-        problem = next((it.problem for it in attempts if it.problem), None)
-        results.append(Result(flood.name, min(it.delay_ms for it in attempts), max(it.peak_mb for it in attempts), problem))
+        results.append(measure(stage, flood, f"127.0.1.{number + 1}", next(guests), alone))
         write_ahead = max(write_ahead, stage.write_ahead_bytes())
     missed += [f"{it.name}: {it.problem}" for it in results if it.problem]
     missed += [f"{it.name} delays a reply by {it.delay_ms:.0f} ms" for it in results if it.delay_ms > MAX_DELAY_MS]
