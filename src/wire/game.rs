@@ -202,7 +202,7 @@ pub struct Perf {
     #[serde(default, deserialize_with = "lenient::name")]
     pub name: String,
     /// A character of Lichess's icon font. The API requires it in a challenge; we have no font, and send "".
-    #[serde(skip_deserializing)]
+    #[serde(default, deserialize_with = "lenient::name")]
     pub icon: String,
 }
 
