@@ -94,13 +94,32 @@ fn upgrade(connection: &mut Connection, path: &Path, schema: &Schema) -> Result<
     if format as usize >= schema.migrations.len() {
         return Ok(());
     }
-    let name = unused_name(path, &format!("format-{format}"), ".bak");
-    copy_into(connection, folder_of(path))?.persist(&name).map_err(|failed| failed.error)?;
-    sync_folder(&name);
-    // If the migration fails, delete the backup: every attempt makes one, and they would fill the disk.
-    schema.apply(connection).inspect_err(|_| drop(fs::remove_file(&name)))?;
+    let copy = copy_into(connection, folder_of(path))?;
+    // A rollback restores the backup with the plain name, so that name must hold the newest copy. A backup
+    // from an earlier upgrade moves to a numbered name.
+    let name = suffixed(path, &format!(".format-{format}.bak"));
+    let earlier = name.exists().then(|| unused_name(path, &format!("format-{format}"), ".bak"));
+    if let Some(earlier) = &earlier {
+        fs::rename(&name, earlier)?;
+    }
+    let back_up_and_migrate = || -> Result<(), Cause> {
+        copy.persist(&name).map_err(|failed| failed.error)?;
+        sync_folder(&name);
+        schema.apply(connection)
+    };
+    if let Err(cause) = back_up_and_migrate() {
+        // Discard the new backup: every attempt makes one, and they would fill the disk.
+        let _ = match &earlier {
+            Some(earlier) => fs::rename(earlier, &name),
+            None => fs::remove_file(&name),
+        };
+        return Err(cause);
+    }
     drop(folder_lock);
     info!("upgraded {}, and kept the old one as {}", path.display(), name.display());
+    if let Some(earlier) = &earlier {
+        info!("renamed the backup from an earlier upgrade to {}", earlier.display());
+    }
     // Releases up to 0.2 left deleted and overwritten rows readable in the file's free space.
     if let Err(cause) = purge(connection, Rebuild::Always) {
         warn!("cannot clear the free space in {}: {}", path.display(), cause.fault());

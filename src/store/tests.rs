@@ -1,5 +1,5 @@
 use std::fs;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use rusqlite::Connection;
 use tempfile::TempDir;
@@ -40,6 +40,36 @@ fn the_owner_migrates_after_taking_a_copy_and_a_visitor_does_not() {
     assert_eq!(text(&open(&path, &SECOND).unwrap(), "SELECT text FROM notes WHERE author IS NULL"), "kept");
     let copy = open(&path.with_file_name("test.db.format-1.bak"), &FIRST).unwrap();
     assert_eq!(text(&copy, "SELECT text FROM notes"), "kept");
+}
+
+/// The note in the backup called `name` beside the database at `path`.
+fn note_in_backup(path: &Path, name: &str) -> String {
+    text(&open_read_only(&path.with_file_name(name), &FIRST).unwrap(), "SELECT text FROM notes")
+}
+
+#[test]
+fn the_plain_backup_name_always_holds_the_newest_copy() {
+    let (_folder, path) = file_of(&FIRST);
+    for note in ["first", "second", "third"] {
+        open(&path, &FIRST).unwrap().execute("UPDATE notes SET text = ?1", [note]).unwrap();
+        open(&path, &SECOND).unwrap();
+        assert_eq!(note_in_backup(&path, "test.db.format-1.bak"), note);
+        // Roll back by copying, which leaves the backup in place for the next upgrade to find.
+        fs::copy(path.with_file_name("test.db.format-1.bak"), &path).unwrap();
+    }
+    assert_eq!(note_in_backup(&path, "test.db.format-1-2.bak"), "first");
+    assert_eq!(note_in_backup(&path, "test.db.format-1-3.bak"), "second");
+}
+
+#[test]
+fn a_failed_migration_leaves_an_earlier_backup_under_its_name() {
+    let (_folder, path) = file_of(&FIRST);
+    let backup = path.with_file_name("test.db.format-1.bak");
+    fs::write(&backup, "earlier").unwrap();
+    let broken = Schema { application_id: 7, migrations: &[CREATE, "NONSENSE"] };
+    assert!(matches!(open(&path, &broken).unwrap_err().cause, Cause::Migration(_)));
+    assert_eq!(fs::read_to_string(&backup).unwrap(), "earlier");
+    assert!(!path.with_file_name("test.db.format-1-2.bak").exists());
 }
 
 #[test]
