@@ -8,7 +8,7 @@ use anyhow::{Context, anyhow, bail};
 
 use super::{GlobalArgs, exit};
 use crate::daemon::StatusSettings;
-use crate::lichess::{Address, PLAY_SCOPE, PREFERENCE_SCOPE};
+use crate::lichess::Address;
 use crate::settings::{self, FILE_NAME, Instance, Role, TOKEN_FILE_NAME};
 
 /// The status port of `trapchess.service`. Instances (`trapchess@NAME`) use the ports above it.
@@ -73,13 +73,6 @@ pub(super) fn run(args: Args, global: &GlobalArgs) -> anyhow::Result<()> {
     Ok(())
 }
 
-/// The URL of the page that creates an API token, with the required scopes preselected.
-pub(super) fn token_link(server: &Address) -> String {
-    format!(
-        "{server}/account/oauth/token/create?scopes[]={PLAY_SCOPE}&scopes[]={PREFERENCE_SCOPE}&description=trapchess"
-    )
-}
-
 fn print_steps(global: &GlobalArgs, unit: Option<&str>, token_file: &Path) {
     let sudo = if unit.is_some() { "sudo " } else { "" };
     let check = format!("{sudo}{}", global.command_line("check --upgrade"));
@@ -92,7 +85,7 @@ fn print_steps(global: &GlobalArgs, unit: Option<&str>, token_file: &Path) {
          3. Paste the token into the file {}, or set LICHESS_BOT_TOKEN.\n\
          4. Make the account a BOT, and see what else it needs:\n     {check}\n\
          5. Start the bot:\n     {start}",
-        token_link(&Address::default()),
+        Address::default().token_link(),
         Path::new(".").join(token_file).display(),
     );
 }

@@ -7,6 +7,8 @@ use std::str::FromStr;
 use reqwest::Url;
 use serde::Deserialize;
 
+use super::{PLAY_SCOPE, PREFERENCE_SCOPE};
+
 /// An `http` or `https` URL without a trailing slash, and without anything secret in it.
 #[derive(Clone, Debug, PartialEq, Eq, Deserialize)]
 #[serde(try_from = "String")]
@@ -35,6 +37,12 @@ impl Address {
 
     pub fn is_encrypted(&self) -> bool {
         self.base.starts_with("https:")
+    }
+
+    /// The URL of Lichess's page that creates an API token, with the required scopes preselected.
+    pub fn token_link(&self) -> String {
+        let scopes = format!("scopes[]={PLAY_SCOPE}&scopes[]={PREFERENCE_SCOPE}");
+        format!("{self}/account/oauth/token/create?{scopes}&description=trapchess")
     }
 }
 

@@ -21,16 +21,14 @@ pub enum Error {
     Invalid { origin: String, key: String, problem: String },
     #[error("there is no home folder to keep games in; set `state_dir` or TRAPCHESS_STATE_DIR")]
     NoStateDirectory,
+    /// `advice` says how to create a token on the configured server.
     #[error(
-        "no token: put it in {}, or set LICHESS_BOT_TOKEN or `lichess.token_file`; \
-         `trapchess init` prints the link that makes one",
-        .0.display()
+        "no token: put it in {}, or set LICHESS_BOT_TOKEN or `lichess.token_file`; {advice}",
+        path.display()
     )]
-    NoToken(PathBuf),
-    #[error(
-        "{origin} cannot be used: {problem}; put the token there and nothing else; `trapchess init` prints the link that makes one"
-    )]
-    BadToken { origin: String, problem: InvalidToken },
+    NoToken { path: PathBuf, advice: String },
+    #[error("{origin} cannot be used: {problem}; put the token there and nothing else; {advice}")]
+    BadToken { origin: String, problem: InvalidToken, advice: String },
     #[error("{origin} cannot be used: {problem}")]
     BadWebhook { origin: String, problem: InvalidWebhook },
 }

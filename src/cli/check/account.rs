@@ -6,7 +6,6 @@ use std::time::SystemTime;
 
 use super::{Args, CheckResults, stream};
 use crate::cli::GlobalArgs;
-use crate::cli::init::token_link;
 use crate::lichess::{Address, Client, PLAY_SCOPE, PREFERENCE_SCOPE, Proxy, Token};
 use crate::settings::Settings;
 use crate::wire::{Account, Capabilities, Preferences, RequestError, TokenInfo};
@@ -83,7 +82,7 @@ pub(super) async fn check(
 
 fn new_token_remedy(server: &Address) -> String {
     if server.is_lichess() {
-        format!("Signed in as the bot, make a new token:\n{}", token_link(server))
+        format!("Signed in as the bot, make a new token:\n{}", server.token_link())
     } else {
         format!(
             "Make a new token for the bot on that server, with the scopes {PLAY_SCOPE} and, if it has it, {PREFERENCE_SCOPE}."

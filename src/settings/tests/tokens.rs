@@ -2,6 +2,8 @@
 
 use super::{FakeMachine, SECRET, utf16};
 
+const TOKEN_LINK: &str = "https://lichess.org/account/oauth/token/create?scopes[]=bot:play";
+
 fn has_token(machine: &FakeMachine, token: &str) -> bool {
     machine.settings().token().unwrap().is(token)
 }
@@ -68,8 +70,18 @@ fn a_bad_token_is_refused_with_its_place_and_without_its_text() {
     for (text, cause) in texts {
         let error_text = error_text(FakeMachine::new().file("work/token", text));
         assert!(error_text.contains("/work/token") && error_text.contains(cause), "{error_text}");
-        assert!(error_text.contains("trapchess init") && !error_text.contains(SECRET), "{error_text}");
+        assert!(error_text.contains(TOKEN_LINK) && !error_text.contains(SECRET), "{error_text}");
     }
+}
+
+/// The error must not suggest `trapchess init`, whose new config file would hide a service's.
+#[test]
+fn a_missing_token_is_reported_with_where_to_create_one() {
+    let error_text = |machine: FakeMachine| machine.settings().token().unwrap_err().to_string();
+    let on_lichess = error_text(FakeMachine::new());
+    assert!(on_lichess.contains(TOKEN_LINK) && !on_lichess.contains("trapchess init"), "{on_lichess}");
+    let elsewhere = error_text(FakeMachine::with_config("lichess.url = \"http://127.0.0.1:9\""));
+    assert!(elsewhere.ends_with("on http://127.0.0.1:9, with the scope bot:play"), "{elsewhere}");
 }
 
 #[test]
