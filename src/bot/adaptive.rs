@@ -132,7 +132,7 @@ pub fn expected_score(level: Level, color: Option<Color>, other: Level) -> f64 {
 }
 
 /// White's first-move advantage at this level, in Elo. Weak players soon squander it. Scaling by the square of
-/// the level fits the games in `docs/difficulty.md`.
+/// the level fits the games in `docs/measurements.md`.
 fn first_move_edge(level: Level) -> f64 {
     FULL_EDGE * (f64::from(level.number()) / f64::from(Level::MAX.number())).powi(2)
 }

@@ -66,15 +66,15 @@ impl PendingEndCommands {
         self.0.retain(|&(control_id, game, until)| {
             let answer = match progress(game) {
                 GameProgress::Over(status) => Ok(format!("game {game} is over: {status}")),
-                GameProgress::Lost => {
-                    Err(format!("the server denies game {game}, so the bot has dropped it"))
-                }
+                GameProgress::Lost => Err(format!(
+                    "the server refuses to stream game {game}, so the bot has stopped playing it"
+                )),
                 GameProgress::Running if leaving => {
                     Err(format!("the bot stopped before game {game} had ended"))
                 }
                 GameProgress::Running if now < until => return true,
                 GameProgress::Running => {
-                    Err(format!("game {game} has not ended yet; the log says what the server said"))
+                    Err(format!("game {game} has not ended yet; see the log for the server's answer"))
                 }
             };
             answers.push((control_id, answer));

@@ -134,7 +134,7 @@ pub(super) fn run(args: Args, global: &GlobalArgs) -> anyhow::Result<()> {
         }
     }
     if admin.skipped() > 0 {
-        eprintln!("warning: spoilt rows left out: {}", admin.skipped());
+        eprintln!("warning: corrupt database rows were skipped: {}", admin.skipped());
     }
     Ok(())
 }

@@ -70,8 +70,9 @@ fn plan_copies(state_dir: &Path, folder: &Path) -> anyhow::Result<Vec<(PathBuf, 
     for name in [daemon::DATABASE, server::FILE] {
         let database = state_dir.join(name);
         let copy = folder.join(name);
-        let no_access =
-            || format!("cannot look into {}; if it is a service's, use sudo", state_dir.display());
+        let no_access = || {
+            format!("cannot read the folder {}; if it belongs to a service, use sudo", state_dir.display())
+        };
         if database.try_exists().with_context(no_access)? {
             ensure!(
                 !copy.exists(),

@@ -118,20 +118,20 @@ impl DaemonClient {
     pub(super) fn status(&self) -> anyhow::Result<Snapshot> {
         match self.ask(&Request::Status)? {
             Answer::Status(snapshot) => Ok(serde_json::from_value(snapshot)?),
-            _ => bail!("the daemon's answer is not its status"),
+            _ => bail!("the daemon sent an unexpected answer instead of its status"),
         }
     }
 
     pub(super) fn settings(&self) -> anyhow::Result<Listing> {
         match self.ask(&Request::Config)? {
             Answer::Config(listing) => Ok(serde_json::from_value(listing)?),
-            _ => bail!("the daemon's answer is not its settings"),
+            _ => bail!("the daemon sent an unexpected answer instead of its settings"),
         }
     }
 
     /// Sends the request, and prints the daemon's confirmation.
     pub(super) fn execute(&self, request: &Request) -> anyhow::Result<()> {
-        let Answer::Done(done) = self.ask(request)? else { bail!("the daemon did not say what it has done") };
+        let Answer::Done(done) = self.ask(request)? else { bail!("the daemon did not confirm the command") };
         println!("{done}");
         Ok(())
     }
@@ -146,7 +146,7 @@ impl DaemonClient {
 
 fn connection_error(place: &Path, error: &io::Error) -> anyhow::Error {
     let advice = match error.kind() {
-        ErrorKind::PermissionDenied => "only the daemon's own user and root may ask it, so use sudo",
+        ErrorKind::PermissionDenied => "only the daemon's own user and root may connect to it, so use sudo",
         _ => "see its log",
     };
     anyhow!("no daemon answers at {} ({error}); {advice}", place.display())

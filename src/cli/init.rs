@@ -29,7 +29,11 @@ pub(super) fn run(args: Args, global: &GlobalArgs) -> anyhow::Result<()> {
     let default_file = || args.service.map_or_else(|| PathBuf::from(FILE_NAME), Role::service_file);
     let file = global.file().unwrap_or_else(default_file);
     let (unit, keys) = match (instance, args.service) {
-        (Some(_), Some(Role::Server)) => return Err(exit::usage(anyhow!("only the bot has instances"))),
+        (Some(_), Some(Role::Server)) => {
+            return Err(exit::usage(anyhow!(
+                "--instance is only for the bot, and cannot be used with the server's unit"
+            )));
+        }
         (Some(instance), _) => (Some(format!("trapchess@{instance}")), instance_keys(instance)),
         (None, Some(Role::Bot)) => {
             (Some("trapchess".into()), bot_keys(&Role::Bot.service_state_dir(), STATUS_PORT))

@@ -95,7 +95,7 @@ impl LogQueue {
             };
             if written && is_last && dropped > reported {
                 tracing::warn!(
-                    "{} lines of the log were dropped, since stderr took no more",
+                    "{} lines of the log were dropped, because stderr was not being read fast enough",
                     dropped - reported
                 );
                 reported = dropped;

@@ -40,7 +40,10 @@ impl Drop for OwnershipGuard {
             && self.directory.exists()
             && let Err(error) = self.restore_owner()
         {
-            eprintln!("warning: cannot give the files in {} to its owner: {error}", self.directory.display());
+            eprintln!(
+                "warning: cannot give the files in {} back to that folder's owner: {error}",
+                self.directory.display()
+            );
         }
     }
 }

@@ -170,7 +170,9 @@ impl RunningServer<'_> {
         let site = Some(self.server.condition());
         let process =
             ProcessResources { notifier: Notifier::default(), pool: self.pool.clone(), dropped_lines, site };
-        daemon::run(self.bot_settings(settings), token, process, orders).await.context("the bot cannot go on")
+        daemon::run(self.bot_settings(settings), token, process, orders)
+            .await
+            .context("the bot cannot continue")
     }
 
     /// Prints the startup message once the server is ready. Then handles the operator's requests and notifies

@@ -39,7 +39,7 @@ pub(super) fn run(args: Args, global: &GlobalArgs) -> anyhow::Result<()> {
         }
         Some(_) => eprintln!("The running bot has these settings, with {file}."),
         None => eprintln!(
-            "No bot with this configuration answers in {}; a service answers only to sudo.\n\
+            "No bot with this configuration answers in {}; to ask a service, use sudo.\n\
              Started from this shell, `trapchess run` would have these settings, with {file}.",
             essentials.state_dir.display()
         ),

@@ -66,8 +66,8 @@ fn print_stats(stats: &Stats) {
          {rare_results}"
     );
     match stats.lost_to_faults {
-        0 => println!("Faults:    no game was lost to one"),
-        lost => println!("Faults:    {lost} lost to them: {}", format_counts(&stats.faults)),
+        0 => println!("Faults:    no game was lost to a technical fault"),
+        lost => println!("Faults:    {lost} lost to technical faults: {}", format_counts(&stats.faults)),
     }
 
     println!("\nRULE       GAMES  SHARE  WHY");

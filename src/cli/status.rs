@@ -55,5 +55,5 @@ async fn fetch_status(address: &Address) -> anyhow::Result<Snapshot> {
         .json()
         .await
         .ok()
-        .with_context(|| format!("what answers at {address} is not trapchess; check status.listen"))
+        .with_context(|| format!("the program listening at {address} is not trapchess; check status.listen"))
 }

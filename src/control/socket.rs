@@ -138,7 +138,7 @@ impl BoundSocket {
             fs::set_permissions(&path, Permissions::from_mode(0o600))?;
             return Ok(Self { listener, inode: path.metadata()?.ino(), path });
         }
-        Err(io::Error::other("no name is free"))
+        Err(io::Error::other("every socket name is in use"))
     }
 
     fn file_exists(&self) -> bool {
@@ -168,7 +168,7 @@ pub fn ask(socket: &Path, request: &Request) -> io::Result<Answer> {
     stream.write_all(format!("{}\n", serde_json::to_string(request)?).as_bytes())?;
     let mut line = String::new();
     match io::BufReader::new(stream).read_line(&mut line) {
-        Ok(0) => Err(io::Error::other("it hung up")),
+        Ok(0) => Err(io::Error::other("it closed the connection")),
         Err(error) if error.kind() == io::ErrorKind::WouldBlock => Err(io::ErrorKind::TimedOut.into()),
         outcome => outcome.and_then(|_| Ok(serde_json::from_str(&line)?)),
     }

@@ -35,7 +35,7 @@ impl PendingCommands {
                         Answer::Done(done)
                     } else {
                         Answer::Refused(
-                            "that holds for now, but could not be stored, so a restart may undo it"
+                            "the change is in effect, but could not be stored, so a restart may undo it"
                                 .to_owned(),
                         )
                     });

@@ -73,7 +73,7 @@ impl Network {
                 Some(event) = self.lines.recv() => return event,
                 Some(request) = self.requests.join_next() => match request {
                     Ok(event) => return event,
-                    Err(error) => tracing::error!(%error, "a request was lost"),
+                    Err(error) => tracing::error!(%error, "the task that was sending a request failed"),
                 },
                 Some(stream) = self.streams.join_next() => {
                     if let Ok(request_id) = stream {

@@ -81,7 +81,9 @@ impl Client {
         let token = self.transport.token.expose();
         let request = self.request(Method::POST, "/api/token/test").body(token.to_owned());
         let mut tokens: HashMap<String, Option<TokenInfo>> = self.transport.fetch(request).await?;
-        tokens.remove(token).ok_or_else(|| RequestError::Malformed("it says nothing of the token".to_owned()))
+        tokens
+            .remove(token)
+            .ok_or_else(|| RequestError::Malformed("it has no information about the token".to_owned()))
     }
 
     /// Needs [`PREFERENCE_SCOPE`](super::PREFERENCE_SCOPE).

@@ -58,7 +58,10 @@ pub enum FenError {
         count: usize,
     },
     /// A side has more than 16 pieces, or more than 8 pawns.
-    #[error("{} has too many men in the FEN: give a side at most 16, of them 8 pawns", color_name(*.0))]
+    #[error(
+        "{} has too many pieces in the FEN: give a side at most 16, including at most 8 pawns",
+        color_name(*.0)
+    )]
     TooManyMen(Color),
     /// A pawn stands on the first or last rank.
     #[error("the FEN has a pawn on {0}: pawns stand on ranks 2 to 7 only")]

@@ -41,23 +41,24 @@ pub enum AdminError {
     #[error("{0} has played as a person, so it cannot become a bot; choose another name")]
     HasPlayed(String),
     #[error(
-        "a visitor has registered the name {0}, and a token would give them your trust; choose another name, \
-         or free this one with `trapchess accounts rename`"
+        "a visitor has registered the name {0}, so a token would give their account the privileges of one \
+         that you made; choose another name, or free this one with `trapchess accounts rename`"
     )]
     Registered(String),
-    #[error("{0} is banned; `trapchess accounts unban` lifts that")]
+    #[error("{0} is banned; use `trapchess accounts unban` to lift the ban")]
     Banned(String),
     #[error("there is no account {0:?}; `trapchess accounts list` shows them")]
     NoSuchAccount(String),
     #[error("the name {0} is taken")]
     Taken(String),
     #[error(
-        "{0} is shut out, but the server has not ended its games yet; it will, and then deletes the account"
+        "{0} is locked out, but the server has not ended its games yet; the server will end them, and then \
+         delete the account"
     )]
     StillPlaying(String),
     #[error(
-        "the account is deleted, but the server has not erased its traces from the files yet; \
-         it keeps trying, and its log names any fault"
+        "the account is deleted, but the server has not erased its data from the database files yet; the \
+         server keeps trying, and logs any error"
     )]
     NotPurged,
     #[error("{0} {1}")]

@@ -92,7 +92,9 @@ impl Eraser {
             if let Ok(Err(error)) = erased
                 && !matches!(error.cause, Cause::Locked)
             {
-                app.health().notice(format!("traces of a deleted account remain for now: {error}"));
+                app.health().notice(format!(
+                    "cannot erase a deleted account's data yet, and will try again: {error}"
+                ));
                 tokio::time::sleep(RETRY_INTERVAL).await;
             }
         }

@@ -152,7 +152,7 @@ fn create(path: &Path, schema: &Schema) -> Result<(), Cause> {
         sync_folder(path);
         Ok(())
     };
-    fill().inspect(|()| info!("began a new database, {}", path.display())).inspect_err(|_: &Cause| {
+    fill().inspect(|()| info!("created a new database, {}", path.display())).inspect_err(|_: &Cause| {
         let _ = fs::remove_file(&temporary);
     })
 }

@@ -118,14 +118,18 @@ impl Database {
         let outcome = if adopted.is_some() {
             let name = unused_name(&path, "rescued", "");
             copy.persist(&name).map_err(|failed| failed.error)?;
-            format!("the file in its place is now used, and what was open is saved as {}", name.display())
+            format!(
+                "the replacement file is now in use, and the previous database is saved as {}",
+                name.display()
+            )
         } else {
             let aside = found.map(|_| set_aside_as(&path, "replaced")).transpose()?;
             remove_wal(&path)?;
             copy.persist(&path).map_err(|failed| failed.error)?;
             self.restored_file = identify(&path);
-            let aside = aside.map(|name| format!(", and the file in its place is now {}", name.display()));
-            format!("all that it held has been written back{}", aside.unwrap_or_default())
+            let aside = aside
+                .map(|name| format!(", and the file that had replaced it is renamed to {}", name.display()));
+            format!("all its data has been written back{}", aside.unwrap_or_default())
         };
         sync_folder(&path);
         drop(folder_lock);

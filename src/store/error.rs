@@ -32,7 +32,7 @@ pub enum Cause {
          upgrade, or restore the .bak copy beside it"
     )]
     Newer { found: usize, known: usize },
-    #[error("it has the older format {found}; restart the program that keeps it, which will upgrade it")]
+    #[error("it has the older format {found}; restart the bot or server that uses it, which will upgrade it")]
     Older { found: usize },
     #[error("it holds another program's data; move it away, or choose another state_dir")]
     Foreign,
@@ -84,6 +84,6 @@ impl From<rusqlite::Error> for Cause {
 fn spare_advice(spare: Option<&Path>) -> String {
     match spare {
         Some(spare) => format!("a copy is kept as {}, so restore that", spare.display()),
-        None => "make its folder again before this process stops, or all that it holds is lost".to_owned(),
+        None => "recreate its folder before this process stops, or all its data will be lost".to_owned(),
     }
 }

@@ -81,5 +81,5 @@ fn describe(row: &Row<'_>, error: &rusqlite::Error) -> String {
         error => error.to_string(),
     };
     let fault: String = fault.chars().filter(|letter| !letter.is_control()).take(160).collect();
-    format!("the row {id} is spoilt, and is skipped ({fault})")
+    format!("the row {id} is corrupt, and is skipped ({fault})")
 }

@@ -33,7 +33,7 @@ pub(super) fn set_aside_stale_log(path: &Path) -> io::Result<()> {
             fs::rename(suffixed(&path, WAL_SUFFIX), &name)?;
             remove_wal(&path)?;
             warn!(
-                "{} was restored over another database, whose log is now {}",
+                "{} was restored over another database, whose write-ahead log has been renamed to {}",
                 path.display(),
                 name.display()
             );

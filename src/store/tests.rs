@@ -229,7 +229,7 @@ fn a_corrupt_row_is_named_and_skipped() {
     let sizes =
         skip_corrupt_rows(query.query([]).unwrap(), |row| row.get("size"), |text| messages.push(text));
     assert_eq!(sizes.collect::<Result<Vec<u8>, _>>().unwrap(), [1, 4]);
-    assert_eq!(messages[0], "the row b is spoilt, and is skipped (size: 999 is out of range)");
+    assert_eq!(messages[0], "the row b is corrupt, and is skipped (size: 999 is out of range)");
     assert!(messages.len() == 2 && messages[1].starts_with("the row c "));
 }
 

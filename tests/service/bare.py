@@ -18,7 +18,7 @@ from pathlib import Path
 
 HOST = "chess.test"
 TOKEN = "lip_unknown"
-BAD_TOKEN = "does not know it"
+BAD_TOKEN = "does not accept the token: it is mistyped"
 
 
 class FakeLichess(http.server.BaseHTTPRequestHandler):

@@ -179,7 +179,7 @@ impl Bot {
         let limits = &self.settings.challenges;
         if !self.games.has(id) && self.games.ending_of(id).is_none() {
             if self.games.running.len() >= limits.max_games + limits.max_correspondence + SPARE_GAMES {
-                return debug!(game = %id, "too many games to follow another");
+                return debug!(game = %id, "ignoring this game, because the bot already has too many");
             }
             self.lobby.note_color(info, &self.settings, now);
             self.track_game(id, slot, left.filter(|_| slot.real_time), None);
@@ -279,7 +279,7 @@ impl Bot {
                 StreamChange::Wake(id) => self.update_game(id, |game, _| game.wake()),
             }
         } else if let Some(id) = self.next_eviction() {
-            info!(game = %id, "closing the longest idle game, since there are too many to follow");
+            info!(game = %id, "closing the longest idle game, because the bot has too many games");
             self.update_game(id, |game, _| game.evict());
         } else if now >= self.games.resume_delay_ends
             && let Some(id) = self.lobby.slots.grant(&self.settings.challenges)

@@ -301,7 +301,7 @@ impl LiveGame {
                     .controller()
                     .is_some_and(|controller| controller.model.view(context.now).clock_at_risk().is_some());
                 if self.stream.fail(&failure, at_risk, context) {
-                    warn!("giving the game up, since the server denies it: {failure}");
+                    warn!("abandoning the game, because the server keeps refusing to stream it: {failure}");
                     self.abandon(None, context);
                 }
             }

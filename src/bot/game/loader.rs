@@ -85,7 +85,7 @@ impl GameLoader {
 
     pub fn advance(&mut self, context: &mut Context) -> Option<LoadedGame> {
         self.deadline().filter(|&moment| context.now >= moment)?;
-        warn!("the opponent could not be looked up, and is treated as a stranger");
+        warn!("could not load the opponent's history, so they are treated as a new player");
         self.finish(None, context)
     }
 

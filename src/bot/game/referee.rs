@@ -262,7 +262,11 @@ impl Referee {
     pub fn refuse(&mut self, refusal: Refusal, view: &GameView) -> Vec<Decision> {
         let resigning = view.resigns_on_refusal();
         let sequel = if resigning { "resigning" } else { "playing chess" };
-        info!(refusal = refusal.name(), "the rule is given up ({}); {sequel}", refusal.describe());
+        info!(
+            refusal = refusal.name(),
+            "the trap rule no longer applies in this game ({}); {sequel}",
+            refusal.describe()
+        );
         self.dismiss();
         let mut decisions = vec![
             Decision::Measure(Metric::Refusal),

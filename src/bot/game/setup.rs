@@ -17,7 +17,7 @@ use crate::wire::{Account, Color, GameFull, GameId, GameState, Player, Status, U
 pub enum Unplayable {
     #[error("the bot is not one of its players")]
     NotAPlayer,
-    #[error("it is of another variant")]
+    #[error("it is another chess variant")]
     Variant,
     #[error("its server enforces rules that this version does not know")]
     Rules,

@@ -156,7 +156,7 @@ impl MovePlanner {
         self.refused.push(mv);
         let is_exhausted = self.refused.len() >= MOST_REFUSED || self.untried(view).is_empty();
         let sequel = if is_exhausted { "leaving the game" } else { "trying another move" };
-        warn!("the server will not take {}; {sequel}", view.board.position().uci(mv));
+        warn!("the server keeps rejecting the move {}; {sequel}", view.board.position().uci(mv));
         self.phase = if is_exhausted { MovePhase::Exhausted } else { MovePhase::Idle };
         self.refusals = 0;
         is_exhausted.then_some(Decision::Leave(ResignReason::MovesRefused))

@@ -56,7 +56,7 @@ impl OutageDetector {
 
     pub fn end(&mut self) {
         if self.is_on() {
-            info!(parent: None, "the server answers again");
+            info!(parent: None, "the server is answering again");
         }
         self.failures = 0;
         self.probes = 0;

@@ -245,7 +245,7 @@ pub fn is_echo(sent: &str, heard: &str) -> bool {
 /// Reports an expired chat line as not delivered, even if an earlier attempt may have reached the server.
 fn stale(entry: QueuedRequest) -> FinishedRequest {
     QueuedRequest { in_doubt: false, ..entry }
-        .finish(Err(RequestError::NotSent("it waited too long".to_owned())))
+        .finish(Err(RequestError::NotSent("the request expired before it could be sent".to_owned())))
 }
 
 fn report(request: &Request, failure: &RequestError) {

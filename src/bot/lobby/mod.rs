@@ -73,7 +73,7 @@ impl Lobby {
 
     /// Merges in a stored state that arrived too late for [`Lobby::restore`].
     pub fn recover(&mut self, stored: LobbyState, context: &mut Context) {
-        info!("the stored blocks and counts could be read at last, and now apply");
+        info!("bot.db can be read again, so its blocked players and challenge counts now apply");
         self.store.recover(stored, context.now);
         let blocked = self.store.blocked().clone();
         self.decline_all(|slot| slot.opponent.is_some_and(|user| blocked.contains(&user)), BLOCKED, context);
@@ -290,8 +290,10 @@ impl Lobby {
             .or(is_blocked(opponent, &self.store, settings).then_some("they are blocked"))
             .or(self.outgoing.awaits(opponent).then_some("a challenge to them is still open"))
             .or((slot.bot && self.store.is_capped(now)).then_some(BOT_CAP))
-            .or((!self.store.can_afford(cost, CREDITS_A_DAY, now))
-                .then_some("the credits for challenges are spent: 25 a minute and 200 a day, 5 for a person"))
+            .or((!self.store.can_afford(cost, CREDITS_A_DAY, now)).then_some(
+                "the bot has used up its challenge credits (25 a minute and 200 a day; challenging a \
+                 person costs 5); try again later",
+            ))
             .or_else(|| self.slots.blocking_limit(slot, settings));
         if let Some(why) = blocking_limit {
             return Err(format!("cannot challenge {opponent}: {why}"));

@@ -268,7 +268,8 @@ impl OutgoingChallenges {
                 ChallengeStage::Sending
                     if (expired || pending.unwanted) && context.outbox.withdraw(&pending.request) =>
                 {
-                    let why = if expired { "requests are being held back" } else { "it was withdrawn" };
+                    let why =
+                        if expired { "it waited too long in the request queue" } else { "it was withdrawn" };
                     pending.answer(Err(format!("the challenge to {opponent} was not sent: {why}")), context);
                     self.unanswered.retain(|&other| other != opponent);
                 }

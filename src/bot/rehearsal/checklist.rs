@@ -113,7 +113,7 @@ impl fmt::Display for Checklist {
         out.write_str(match self.findings.values().any(Result::is_err) {
             true => "\nVerdict: failed. Follow the remedies above, and rehearse again.",
             false if self.has_passed() => "\nVerdict: passed. The server did all that the bot relies on.",
-            false => "\nVerdict: incomplete. No fault was found, but not every assumption was seen.",
+            false => "\nVerdict: incomplete. Nothing failed, but some assumptions could not be tested.",
         })
     }
 }

@@ -203,10 +203,10 @@ impl Rehearsal {
         match news {
             StreamEvent::Game(GameEvent::GameFull(full)) => {
                 if full.trap_rules.is_some() {
-                    let what = "this server keeps the trap rule itself, so the bot referees nothing there";
+                    let what = "this server enforces the trap rule itself, so the bot referees nothing there";
                     checklist.stop(Problem::new(
                         what,
-                        "Only a server that knows ordinary chess needs a rehearsal.",
+                        "A rehearsal is needed only on a server that does not know the trap rule.",
                     ));
                 } else if self.sandbox.record().is_none() {
                     checklist.tell("The game has begun. Keep its chat in view, and do not reload the page.");
@@ -331,7 +331,8 @@ impl Rehearsal {
 
 fn note_rate_limit(failure: &RequestError, checklist: &mut Checklist) {
     if failure.is_rate_limit() {
-        let remedy = "Lower lichess.requests_per_minute. Every program at this address shares one allowance.";
+        let remedy =
+            "Lower lichess.requests_per_minute. All programs at this IP address share one request limit.";
         checklist.note(
             Assumption::RateLimits,
             Err(Problem::new(format!("the server answered {failure}"), remedy)),

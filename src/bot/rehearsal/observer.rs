@@ -112,7 +112,8 @@ impl TakebackObserver {
                 let what =
                     format!("the stream never showed its request; most likely {suspects} has takebacks off");
                 let remedy = format!(
-                    "{remedy}\nIf they are on, the server lets no BOT ask: please report that with the log."
+                    "{remedy}\nIf takebacks are on, the server does not let a BOT ask for one: please \
+                     report that with the log."
                 );
                 checklist.note(Assumption::Proposal, Err(Problem::new(what, remedy)));
             }

@@ -120,7 +120,7 @@ impl GameStarter {
             (StartStep::Looking { looks }, Ok(Reply::Bots(online))) if online.contains(&self.bot) => {
                 if looks == 1 {
                     checklist.tell(format!(
-                        "The server lists {} as connected. Waiting for that to end.",
+                        "The server lists {} as connected. Waiting for it to disconnect.",
                         self.bot
                     ));
                 }

@@ -338,5 +338,5 @@ fn other_games_and_challenges_are_left_alone_and_private_words_out_of_the_log() 
 #[test]
 fn a_server_that_keeps_the_rule_needs_no_rehearsal() {
     let enforcing = |table: &mut Table| table.challenge.trap_rules = Some("final".to_owned());
-    assert_has(&Operator::seated(|_| {}, enforcing).complaint(), &["keeps the trap rule itself"]);
+    assert_has(&Operator::seated(|_| {}, enforcing).complaint(), &["enforces the trap rule itself"]);
 }

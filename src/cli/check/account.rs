@@ -31,7 +31,7 @@ pub(super) async fn check(
     }
     let new_token = new_token_remedy(server);
     let Some(info) = client.test_token().await? else {
-        let finding = format_args!("{server} does not know it: it is mistyped, revoked or expired");
+        let finding = format_args!("{server} does not accept the token: it is mistyped, revoked or expired");
         results.fatal("token", finding, &new_token);
         return Ok(());
     };
@@ -103,7 +103,7 @@ fn check_expiry(info: &TokenInfo, new_token: &str, results: &CheckResults) {
         (None, Some(expiry)) => {
             results.ok("token", format_args!("valid until {}", humantime::format_rfc3339_seconds(expiry)));
         }
-        (None, None) => results.ok("token", "valid, and no expiry is due"),
+        (None, None) => results.ok("token", "valid, and not about to expire"),
     }
 }
 
@@ -113,7 +113,8 @@ fn check_scopes(info: &TokenInfo, capabilities: Capabilities, new_token: &str, r
     } else if !capabilities.takeback_offers {
         results.ok("scopes", PLAY_SCOPE);
     } else if !info.has_scope(PREFERENCE_SCOPE) {
-        let finding = format_args!("without {PREFERENCE_SCOPE} nobody can tell you that takebacks are off");
+        let finding =
+            format_args!("without {PREFERENCE_SCOPE} trapchess cannot warn you if takebacks are off");
         results.warning("scopes", finding, new_token);
     } else {
         results.ok("scopes", format_args!("{PLAY_SCOPE}, {PREFERENCE_SCOPE}"));
@@ -144,7 +145,8 @@ fn check_takebacks(server: &Address, preferences: Preferences, results: &mut Che
     if preferences.allows_takebacks() {
         results.ok("takebacks", "allowed in casual games");
     } else {
-        let remedy = with_link("Signed in as the bot, allow them in casual games", server, GAME_PREFERENCES);
+        let remedy =
+            with_link("Signed in as the bot, allow takebacks in casual games", server, GAME_PREFERENCES);
         results.failure("takebacks", "off, so a forbidden capture cannot be undone", &remedy);
     }
 }
@@ -169,8 +171,10 @@ fn check_challengers(
         None if anonymous => {
             "challenges.anonymous = true may do nothing: a new account takes challenges only from registered users"
         }
-        Some(Some(4)) => return results.ok("challenges", "the account takes them from registered users"),
-        Some(Some(5)) => return results.ok("challenges", "the account takes them from anybody"),
+        Some(Some(4)) => {
+            return results.ok("challenges", "the account takes challenges from registered users");
+        }
+        Some(Some(5)) => return results.ok("challenges", "the account takes challenges from anybody"),
         _ => return,
     };
     results.warning("challenges", finding, &remedy);

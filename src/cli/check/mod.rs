@@ -32,7 +32,7 @@ pub(super) fn run(args: Args, global: &GlobalArgs) -> anyhow::Result<()> {
     let settings = global.settings()?;
     let mut results = CheckResults::default();
     let file =
-        settings.file.as_ref().map_or("no file, so the defaults".into(), |file| file.to_string_lossy());
+        settings.file.as_ref().map_or("no file, so the defaults apply".into(), |file| file.to_string_lossy());
     let lock = if settings.lock_difficulty { " (locked)" } else { "" };
     results.ok(
         "config",
@@ -64,11 +64,12 @@ fn check_rate_limit(settings: &Settings, results: &CheckResults) {
     /// Requests per minute that Lichess has been observed to allow from one IP address.
     const LICHESS_LIMIT: u32 = 180;
     const SHARED: &str =
-        "instances on one address share its allowance, so divide lichess.requests_per_minute among them";
+        "bots at one IP address share the server's limit, so divide lichess.requests_per_minute among them";
     match (settings.lichess.budget(), settings.lichess.url.is_lichess()) {
         (limit, true) if limit.is_none_or(|limit| limit > LICHESS_LIMIT) => {
             let finding = format_args!(
-                "Lichess has allowed {LICHESS_LIMIT} a minute, and blocks those who keep passing that"
+                "Lichess is known to allow {LICHESS_LIMIT} requests a minute, and blocks clients that keep \
+                 exceeding that"
             );
             results.warning(
                 "requests",

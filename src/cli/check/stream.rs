@@ -14,7 +14,7 @@ use crate::wire::{Account, RequestError};
 /// How long to wait for the first line. An idle stream sends a keep-alive every seven seconds.
 const FIRST_LINE_TIMEOUT: Duration = Duration::from_secs(10);
 
-const REMEDY: &str = "The bot would hear no challenges. Check lichess.url, and any proxy in between.";
+const REMEDY: &str = "The bot would receive no challenges. Check lichess.url, and any proxy in between.";
 
 /// Tests the event stream, unless a bot is already using it: opening a second stream would disconnect that
 /// bot. Returns an error only if the request for the account's online status fails.

@@ -161,8 +161,8 @@ fn load(path: &Path, conditions: LadderSettings) -> anyhow::Result<LadderResults
     let rules = if orthodox { " --orthodox" } else { "" };
     ensure!(
         results.conditions == conditions,
-        "{} was measured with --seed {seed} --movetime {move_time_ms} --long-movetime {long_move_time_ms}{rules}; \
-         give the same, or name another file",
+        "{} was measured with --seed {seed} --movetime {move_time_ms} --long-movetime \
+         {long_move_time_ms}{rules}; use the same options, or name another file",
         path.display()
     );
     Ok(results)

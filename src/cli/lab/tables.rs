@@ -67,7 +67,7 @@ pub(super) fn run(args: Args, global: &GlobalArgs) -> anyhow::Result<()> {
         folder.join(rules.name()).display()
     );
     let spoiled: u64 = all.iter().map(|table| table.stats.spoiled).sum();
-    println!("From a clock of 0, the fifty-move rule spoils {spoiled} wins.");
+    println!("The fifty-move rule turns {spoiled} wins into draws, even with its counter at 0.");
     if args.check {
         println!("Proved: every position's entry follows from its legal moves.");
     }

@@ -82,11 +82,15 @@ impl Metrics {
         let incidents = ConstCounter::new(monitor.host.databases().map(Health::incidents).sum::<u64>());
         registry.register(
             "storage_incidents",
-            "Databases found deleted or damaged, and spoilt rows met",
+            "Deleted or corrupt databases, and corrupt rows, that were found",
             incidents,
         );
         let dropped = ConstCounter::new(monitor.host.dropped_lines());
-        registry.register("log_lines_dropped", "Lines of the log that stderr would not take", dropped);
+        registry.register(
+            "log_lines_dropped",
+            "Log lines dropped because stderr was not read fast enough",
+            dropped,
+        );
         self.register_counts(&mut registry, view);
         let mut text = String::new();
         // Writing to a string cannot fail.
@@ -111,10 +115,14 @@ impl Metrics {
         registry.register("games_finished", "Games finished, by the server's result", self.finished.clone());
         registry.register(
             "reply_seconds",
-            "From the start of a turn to the move showing",
+            "Time from the start of the bot's turn until the server confirms its move",
             self.reply.clone(),
         );
-        registry.register("lag_seconds", "From sending a move to its showing", self.lag.clone());
+        registry.register(
+            "lag_seconds",
+            "Time from sending a move until the server confirms it",
+            self.lag.clone(),
+        );
         let totals = view.pool_stats;
         registry.register(
             "search_seconds",
@@ -124,7 +132,7 @@ impl Metrics {
         registry.register("search_nodes", "Positions searched", ConstCounter::new(totals.nodes));
         registry.register(
             "preemptions",
-            "Searches that made way for another",
+            "Searches interrupted by a more urgent one",
             ConstCounter::new(totals.preemptions),
         );
     }
@@ -147,7 +155,7 @@ fn register_state(registry: &mut Registry, snapshot: &Snapshot, monitor: &Monito
     if let Some(server_db) = &monitor.host.server_db {
         gauge(
             "server_storage_failing",
-            "Whether the built-in server cannot store",
+            "Whether the built-in server cannot write its database",
             server_db.problem().is_some().into(),
         );
     }

@@ -160,8 +160,11 @@ impl Monitor {
             server_db_problem.clone(),
             self.reload_failure.as_ref().map(|failure| format!("the last reload failed, and {failure}")),
             self.webhook_problem.clone(),
-            (dropped > 0)
-                .then(|| format!("{dropped} lines of the log were dropped, since stderr took no more")),
+            (dropped > 0).then(|| {
+                format!(
+                    "{dropped} lines of the log were dropped, because stderr was not being read fast enough"
+                )
+            }),
         ];
         let notices = self.host.databases().flat_map(Health::notices);
         Snapshot {

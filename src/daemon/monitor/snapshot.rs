@@ -74,7 +74,9 @@ impl Snapshot {
         let since = &self.since;
         match (self.connected, &self.problem) {
             (true, _) if self.draining => "stopping once its games are over".to_owned(),
-            (true, _) if !self.healthy => "the server cannot store games, so their clocks stand".to_owned(),
+            (true, _) if !self.healthy => {
+                "the server cannot store games, so their clocks are paused".to_owned()
+            }
             (true, _) if self.paused => format!("connected since {since}, and paused by the operator"),
             (true, _) => format!("connected since {since}"),
             (false, Some(problem)) => format!("disconnected since {since}: {problem}"),

@@ -61,7 +61,8 @@ impl DbHandle {
                     if is_transient(&error.cause, || is_forbidden(&self.path))
                         && began.elapsed() < READ_RETRY_LIMIT =>
                 {
-                    self.health.fail(format!("the bot waits for its records before it plays: {error}"));
+                    self.health
+                        .fail(format!("the bot is waiting to read bot.db before it starts playing: {error}"));
                 }
                 _ => return outcome,
             }
@@ -79,8 +80,10 @@ impl DbHandle {
         if let Err(error @ store::Error { cause: Cause::Corrupt(_), .. }) = &outcome
             && let Ok(kept) = store::set_aside(&self.path)
         {
-            self.health
-                .notice(format!("{error}; it is set aside as {}, and a new one is begun", kept.display()));
+            self.health.notice(format!(
+                "{error}; it is set aside as {}, and a new database replaces it",
+                kept.display()
+            ));
             outcome = self.with_database(&work);
         }
         if let Err(error) = &outcome {

@@ -78,7 +78,8 @@ impl WriterHandle {
             return restored.unwrap_or_default();
         }
         if self.health.problem().is_none() {
-            self.health.fail("bot.db is slow or locked, and the bot waits for its records before it plays");
+            self.health
+                .fail("bot.db is slow or locked, and the bot is waiting to read it before it starts playing");
         }
         restored.await.unwrap_or_default()
     }

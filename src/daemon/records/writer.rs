@@ -191,7 +191,9 @@ impl Writer {
         found.unwrap_or_else(|error| {
             // The first write will report what is wrong with the file, or create a new one.
             if !matches!(error.cause, Cause::Missing) {
-                tracing::warn!("no record can be read, so any unfinished games resume without theirs");
+                tracing::warn!(
+                    "cannot read bot.db, so any unfinished games resume without their saved state"
+                );
                 self.unread_lobby = UnreadLobby::Unknown;
             }
             RestoredState::default()

@@ -169,7 +169,7 @@ impl App {
         let stored = self.read(move |db| Ok((games::by_id(db, id, &health)?, games::exists(db, id)?)));
         match stored.await? {
             (Some(game), _) if game.ending.is_some() => Ok(game),
-            (Some(_), _) => Err(ApiError::invalid("This game is out of play until the server restarts")),
+            (Some(_), _) => Err(ApiError::invalid("This game is suspended until the server restarts")),
             (None, true) => Err(ApiError::invalid("The record of this game is damaged")),
             (None, false) => Err(ApiError::NotFound("game")),
         }

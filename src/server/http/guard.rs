@@ -55,8 +55,10 @@ pub async fn secure(
     let mut response = if is_our_host(&app, request.headers()) {
         next.run(request).await
     } else {
-        ApiError::Denied("This server does not go by that host name. Its operator can set serve.public_url")
-            .into_response()
+        ApiError::Denied(
+            "This server is not configured for that host name. Its operator can set serve.public_url",
+        )
+        .into_response()
     };
     let is_cheap = response.extensions().get::<ReachedRoute>().is_none();
     if is_cheap && app.cheap_response_limiter.take(address, CHEAP_RESPONSE_RATE).is_err() {

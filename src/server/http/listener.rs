@@ -44,7 +44,10 @@ pub async fn serve(listener: TcpListener, router: Router, app: Arc<App>, stop: C
         let (socket, peer) = match accepted {
             Ok((socket, peer)) => (socket, peer.ip().to_canonical()),
             Err(error) => {
-                warn!(%error, "cannot accept a connection; if files have run out, raise their limit");
+                warn!(
+                %error,
+                "cannot accept a connection; if too many files are open, raise the limit on open files"
+                );
                 tokio::time::sleep(Duration::from_secs(1)).await;
                 continue;
             }

@@ -112,7 +112,8 @@ pub fn origin(settings: &Settings, peer: IpAddr, headers: &HeaderMap) -> IpAddr 
                 static HINT: Once = Once::new();
                 HINT.call_once(|| {
                     warn!(
-                        "all visitors through the proxy share its limits; add {peer} to serve.trusted_proxies"
+                        "all visitors behind the proxy count as one address, and share its limits; add \
+                         {peer} to serve.trusted_proxies"
                     )
                 });
             }

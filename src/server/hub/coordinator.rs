@@ -299,7 +299,10 @@ impl Hub {
             self.lobby.postpone(passed);
         }
         if stalled && !self.writer.is_failing() {
-            warn!("the server stood still for {} s, for which nobody is charged", passed.as_secs());
+            warn!(
+                "the server was stalled for {} s; that time is not taken from any player's clock",
+                passed.as_secs()
+            );
             let _ = self.writer.write(|db| in_transaction(db, |db| store_turns(db, &self.games, now)));
             self.announce(HubEvent::PauseChanged);
         }
@@ -341,9 +344,9 @@ impl Hub {
         }
         for id in self.games.all().map(|game| game.id).collect::<Vec<_>>() {
             if catch_unwind(AssertUnwindSafe(|| self.check_game(id))).is_err() {
-                self.writer
-                    .health()
-                    .notice(format!("a fault in game {id} has stopped it until the next start"));
+                self.writer.health().notice(format!(
+                    "game {id} hit an internal error, and is suspended until the server restarts"
+                ));
                 let event = self.games.suspend(id);
                 self.announce(event);
             }

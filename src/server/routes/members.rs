@@ -194,8 +194,11 @@ pub async fn delete(Caller { account, .. }: Caller, form: AccountForm) -> Result
             .map(|()| hub.refresh_account(user).ok())
     });
     begun.await?;
-    let delayed =
-        |_| ApiError::invalid("The account is closed, and will be deleted as soon as the server can store");
+    let delayed = |_| {
+        ApiError::invalid(
+            "The account is closed, and will be deleted as soon as the server can write to its database",
+        )
+    };
     while !app.hub.ask(move |hub| hub.erase(user)).await.map_err(delayed)? {}
     // Waiting is no work, so the next request from this address may start.
     form.visitor.permit.release();

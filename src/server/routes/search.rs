@@ -115,7 +115,8 @@ pub async fn check_fair_play(app: &AppState, visitor: &Visitor, game: &Game) -> 
     let is_unfair = app.hub.ask(move |hub| Ok(hub.snapshot().games_of(user).any(is_asked))).await?;
     if is_unfair {
         return Err(ApiError::Denied(
-            "This position, or one on the way to it, stands in a game that you are playing; finish that first",
+            "This position, or an earlier one in this line, is on the board in a game that you are \
+             playing; finish that game first",
         ));
     }
     Ok(())

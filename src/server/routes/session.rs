@@ -103,7 +103,9 @@ pub(super) fn check_new_guest_rate(app: &App, visitor: &Visitor) -> Result<(), A
 /// The health check. It is public, so the cause of a failure appears only in the log.
 pub async fn health(app: AppState) -> Result<(StatusCode, &'static str), ApiError> {
     Ok(match app.hub.ask(|hub| Ok(hub.snapshot().render_context().paused)).await? {
-        true => (StatusCode::SERVICE_UNAVAILABLE, "the server cannot store, so its clocks stand\n"),
+        true => {
+            (StatusCode::SERVICE_UNAVAILABLE, "the server cannot store games, so their clocks are paused\n")
+        }
         false => (StatusCode::OK, "ok\n"),
     })
 }

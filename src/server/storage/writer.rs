@@ -147,7 +147,7 @@ impl Writer {
 
     fn fail(&mut self, error: &store::Error) -> ApiError {
         self.failing = true;
-        self.health.fail(format!("the server stores nothing, and its clocks stand: {error}"));
+        self.health.fail(format!("the server cannot store games, so their clocks are paused: {error}"));
         ApiError::Unavailable
     }
 }

@@ -47,7 +47,9 @@ fn a_ready_account_passes_every_check() {
         "stream",
     ];
     assert_eq!(result_labels(&finished), subjects.map(|subject| format!("ok {subject}")));
-    assert!(finished.stdout.contains("trapchess run") && finished.stdout.contains("share its allowance"));
+    assert!(
+        finished.stdout.contains("trapchess run") && finished.stdout.contains("share the server's limit")
+    );
 }
 
 #[test]
@@ -65,7 +67,7 @@ fn each_fault_gets_its_remedy() {
             "if it has it, preference:read",
         ),
         (Account { is_bot: false, ..ready() }, 78, "FAIL account", "trapchess check --upgrade"),
-        (Account { takeback: 1, ..ready() }, 1, "FAIL takebacks", "allow them in casual games"),
+        (Account { takeback: 1, ..ready() }, 1, "FAIL takebacks", "allow takebacks in casual games"),
         (
             Account { challenge: Challengers::Registered, ..ready() },
             0,
@@ -75,7 +77,7 @@ fn each_fault_gets_its_remedy() {
         (Account { challenge: Challengers::Nobody, ..ready() }, 0, "warn challenges", "to Always"),
         (Account { bio: String::new(), ..ready() }, 0, "warn profile", "on no list of online bots"),
         (Account { bio: "A bot.".to_owned(), ..ready() }, 0, "warn profile", "I play Trap Chess"),
-        (Account { expires: Some(1_358_000_000_000), ..ready() }, 0, "", "no expiry is due"),
+        (Account { expires: Some(1_358_000_000_000), ..ready() }, 0, "", "not about to expire"),
     ];
     for (account, code, finding, remedy) in faults {
         let finished = check(account, &[], "").0.exits_with(code);

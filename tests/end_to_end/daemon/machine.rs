@@ -112,7 +112,7 @@ fn games_wait_for_their_records_however_long_those_take() {
     lock.execute_batch("PRAGMA locking_mode = EXCLUSIVE; BEGIN EXCLUSIVE").unwrap();
 
     daemon.restart(&lichess, "difficulty = 1");
-    daemon.wait_for_status("a warning", |status| has_warning(status, "waits for its records"));
+    daemon.wait_for_status("a warning", |status| has_warning(status, "is waiting to read"));
     drop(lock);
     let status = daemon.wait_for_status("the game", |status| status["games"][0].is_object());
     assert_eq!(status["games"][0]["level"], 2);
@@ -133,13 +133,13 @@ fn a_corrupt_row_is_reported_and_other_rows_are_read() {
     for command in [&["games"][..], &["games", "--pgn"], &["games", "--json"], &["stats"]] {
         let listed = daemon.command(command).success();
         assert!(
-            listed.stderr.contains("game0001 is spoilt") && !listed.stderr.contains("space"),
+            listed.stderr.contains("game0001 is corrupt") && !listed.stderr.contains("space"),
             "{listed:?}"
         );
         assert!(listed.stdout.contains(if command == ["stats"] { "Games:     1," } else { "game0002" }));
     }
     daemon.restart(&lichess, "");
-    daemon.wait_for_status("a warning", |status| has_warning(status, "game0001 is spoilt"));
+    daemon.wait_for_status("a warning", |status| has_warning(status, "game0001 is corrupt"));
     tables.iter().for_each(|table| table.exchange_moves());
 }
 

@@ -20,7 +20,7 @@ async fn nobody_loses_on_time_while_the_process_is_stopped() {
     tokio::time::sleep(Duration::from_millis(3100)).await;
     site.process.signal(Signal::SIGCONT);
     assert_eq!(ann.post(&format!("/api/board/game/{id}/move/g1f3")).await.ok(), json!({"ok": true}));
-    site.process.wait_for_log("stood still");
+    site.process.wait_for_log("was stalled");
 }
 
 #[tokio::test]
@@ -45,7 +45,7 @@ async fn at_a_limit_on_the_size_of_files_the_server_lives_and_says_so() {
     page.until(|line| line["trap"]["paused"] == true).await;
     ann.post(&format!("/api/board/game/{id}/move/e2e4")).await.refused(503, "nothing has changed");
     assert_eq!(ann.get("/healthz").await.status, 503);
-    site.process.wait_for_log("clocks stand");
+    site.process.wait_for_log("clocks are paused");
 }
 
 #[tokio::test]

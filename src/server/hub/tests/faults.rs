@@ -45,7 +45,7 @@ fn while_nothing_can_be_stored_no_move_is_made_and_the_clocks_stand() {
         (&told[0]["trap"]["paused"], &told[1]["storing"], told.len()),
         (&true.into(), &false.into(), 2)
     );
-    assert!(fixture.health.problem().unwrap().contains("clocks stand"));
+    assert!(fixture.health.problem().unwrap().contains("clocks are paused"));
     assert_eq!((fixture.full(id).state.wtime, fixture.game(id).ply()), (seconds(175), 2));
 
     fixture.run_sql("DROP TRIGGER full");
