@@ -13,7 +13,7 @@ use crate::settings::{Role, Settings};
 
 /// List and manage the accounts of the built-in server
 ///
-/// It works whether or not the server is running.
+/// This command works whether or not the server is running.
 #[derive(Debug, clap::Args)]
 pub struct Args {
     #[command(subcommand)]
@@ -27,42 +27,43 @@ enum AccountsCommand {
         /// Include the guests
         #[arg(long)]
         guests: bool,
-        /// Print a line of JSON for each
+        /// Print one line of JSON for each account
         #[arg(long)]
         json: bool,
     },
-    /// Give an account another name; its games and rating stay, and the old name stays taken
+    /// Rename an account. It keeps its games and rating, and nobody else can take the old name
     Rename {
         /// The account, by its name or its id
         name: String,
         /// 2 to 30 letters, digits, hyphens or underscores
         new_name: Name,
     },
-    /// End an account's password and sessions, and print a link that sets a new password, once and within a week
+    /// Clear an account's password and sessions, and print a single-use link, valid for a week, to set a new
+    /// password
     Reset {
         /// The account, by its name or its id
         name: String,
     },
-    /// Print a link with which one person registers; it works once, for a week
+    /// Print a single-use link, valid for a week, with which one person can register
     Invite,
-    /// Shut an account out, and end its games
+    /// Ban an account, and end its games
     Ban {
         /// The account, by its name or its id
         name: String,
     },
-    /// Let a banned account in again
+    /// Lift an account's ban
     Unban {
         /// The account, by its name or its id
         name: String,
     },
-    /// Delete an account for good; its games stay, without its name, its rating and their chat
+    /// Delete an account permanently. Its games remain, without its name, its rating or their chat
     Remove {
         /// The account, by its name or its id
         name: String,
     },
     /// Print every game of the site as PGN, oldest first
     Export {
-        /// Print a line of JSON for each instead
+        /// Print one line of JSON for each game instead
         #[arg(long)]
         json: bool,
     },

@@ -12,13 +12,14 @@ use crate::{daemon, server, store};
 /// bot's.
 const SERVER_FOLDER: &str = "serve";
 
-/// Copy the databases to a folder, while they are in use or not
+/// Copy the databases to a folder, even while they are in use
 ///
-/// Each copy is consistent, is checked, and is readable by its owner alone. No file is written over. To
-/// restore, stop the service, move its databases away, and put the copies in state_dir.
+/// Each copy is consistent, is checked for corruption, and is readable only by its owner. Existing files are
+/// never overwritten. To restore a backup, stop the service, move its databases away, and put the copies in
+/// state_dir.
 #[derive(Debug, clap::Args)]
 pub struct Args {
-    /// Where the copies go; it is made if need be
+    /// The folder for the copies. It is created if it does not exist
     folder: PathBuf,
 }
 

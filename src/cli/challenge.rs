@@ -10,13 +10,14 @@ use crate::wire::{ColorChoice, TimeControl, UserId};
 
 /// Have the running bot challenge somebody to a casual game
 ///
-/// It returns once the server has the challenge, and exits with 1 if the bot or the server will not make it.
+/// The command returns as soon as the server has received the challenge. It exits with 1 if the bot or the
+/// server refuses to create the challenge.
 #[derive(Debug, clap::Args)]
 pub struct Args {
-    /// The player or bot
+    /// The player or bot to challenge
     #[arg(value_parser = selection::parse_user)]
     name: UserId,
-    /// Minutes and seconds of increment, like 5+3 [default: matchmaking.clock]
+    /// The time control, as minutes + seconds of increment, like 5+3 [default: matchmaking.clock]
     #[arg(long, value_parser = clock)]
     clock: Option<TimeControl>,
     /// The bot's side

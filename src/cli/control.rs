@@ -9,10 +9,10 @@ use crate::control::Request;
 use crate::settings::Role;
 use crate::wire::{GameId, UserId};
 
-/// Steer the running bot
+/// Control the running bot: pause it, block a player, end a game or reload the config
 ///
-/// It speaks through a socket in state_dir, which only the bot's own user and root can use. It exits with 1
-/// if the order was not carried out.
+/// The command connects to a socket in state_dir, which only the bot's own user and root can use. It exits
+/// with 1 if the bot did not carry out the request.
 #[derive(Debug, clap::Args)]
 pub struct Args {
     #[command(subcommand)]
@@ -21,17 +21,17 @@ pub struct Args {
 
 #[derive(Debug, clap::Subcommand)]
 enum ControlCommand {
-    /// Start no new games until `resume` or a restart; running games go on
+    /// Stop accepting new games until `resume` or a restart. Running games continue
     Pause,
-    /// Take challenges again
+    /// Accept challenges again
     Resume,
-    /// Decline this player's challenges from now on, after a restart too
+    /// Decline this player's challenges from now on, even after a restart
     Block {
         /// The player
         #[arg(value_parser = selection::parse_user)]
         name: UserId,
     },
-    /// Lift a block
+    /// Accept a blocked player's challenges again
     Unblock {
         /// The player
         #[arg(value_parser = selection::parse_user)]
@@ -39,11 +39,12 @@ enum ControlCommand {
     },
     /// End a game: abort it if that is still allowed, or else resign
     End {
-        /// The game's id, as `trapchess status` shows it, or its address
+        /// The game's id, as `trapchess status` shows it, or its URL
         #[arg(value_parser = selection::parse_game_id)]
         game: GameId,
     },
-    /// Apply the config file to new games, as SIGHUP does, and say what has changed; fail if it is broken
+    /// Reload the config file for new games, as SIGHUP does, and list the changes. Fails if the file has an
+    /// error
     Reload,
 }
 

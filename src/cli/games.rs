@@ -14,11 +14,11 @@ use crate::wire::{Color, GameId};
 /// List or export the games that the bot has played
 ///
 /// The list runs from oldest to newest, with times in UTC. Results are from the bot's side: RESULT is the
-/// server's, and TRAP is the game's first result as Trap Chess. RULE is what became of the rule. The daemon
-/// may be running or not.
+/// result on the server, and TRAP is the first result under the trap rule. RULE says whether the opponent
+/// kept the rule. This command works whether or not the bot is running.
 #[derive(Debug, clap::Args)]
 pub struct Args {
-    /// Only these games, by id or address
+    /// Only these games, by id or URL
     #[arg(value_name = "GAME", value_parser = selection::parse_game_id)]
     ids: Vec<GameId>,
     /// Write PGN, with clocks and the bot's scores

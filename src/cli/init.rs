@@ -16,7 +16,8 @@ const STATUS_PORT: u16 = StatusSettings::USUAL_PORT;
 
 /// Write the commented sample config, and show how to get a token
 ///
-/// It writes ./trapchess.toml, or the file that --config or --instance names, and never over another.
+/// The command writes ./trapchess.toml, or the file that --config or --instance names. It never overwrites an
+/// existing file.
 #[derive(Debug, clap::Args)]
 pub struct Args {
     /// Write the config of a systemd unit, in /etc/trapchess and with the unit's state directory

@@ -44,9 +44,10 @@ use global::GlobalArgs;
 use crate::settings::Environment;
 
 const AFTER_HELP: &str = "\
-With no command, trapchess serves: open the address that it prints, and play.
+To run the bot on Lichess, start with `trapchess init`. With no command, trapchess runs `serve`: open the \
+address that it prints, and play in your browser.
 
-Variables such as TRAPCHESS_DIFFICULTY and TRAPCHESS_LICHESS__URL override the config file. \
+Environment variables such as TRAPCHESS_DIFFICULTY and TRAPCHESS_LICHESS__URL override the config file. \
 The Lichess token comes from LICHESS_BOT_TOKEN, or from a file called token beside the config.
 
 Exit codes: 0 success; 1 failure; 2 usage; 78 bad configuration or token.";
@@ -65,9 +66,7 @@ struct Cli {
 
 #[derive(Debug, Subcommand)]
 enum Command {
-    Serve(serve::Args),
-    Token(token::Args),
-    Accounts(accounts::Args),
+    // `--help` lists the commands in this order: the bot, the built-in server, then the study tools.
     Run(run::Args),
     Init(init::Args),
     Check(check::Args),
@@ -79,6 +78,9 @@ enum Command {
     Games(games::Args),
     Stats(stats::Args),
     Backup(backup::Args),
+    Serve(serve::Args),
+    Token(token::Args),
+    Accounts(accounts::Args),
     Explain(explain::Args),
     #[command(alias = "analyze")]
     Analyse(analyse::Args),

@@ -13,8 +13,8 @@ pub(super) struct StartPositionArgs {
     /// Start from this position instead of the usual one
     #[arg(long)]
     fen: Option<String>,
-    /// The rule set: final, original or orthodox [default: final; `explain` and `analyse` take the config's,
-    /// and a game that is read keeps its own]
+    /// The rule set: final, original or orthodox [default: the rule set that the game names, if any; else the
+    /// config's for `explain` and `analyse`, and final for other commands]
     #[arg(long)]
     rules: Option<Rules>,
     /// The rule set to use when neither the game nor `--rules` names one.

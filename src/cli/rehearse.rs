@@ -22,11 +22,11 @@ use crate::wire::{Account, Capabilities, UserId};
 /// How long to wait at exit for pending requests, such as the bot's last chat messages.
 const SHUTDOWN_GRACE: Duration = Duration::from_secs(2);
 
-/// Play a guided first game with your own account, and check what the bot assumes of the server
+/// Play a guided test game against the bot, to check that the server behaves as it expects
 ///
-/// The bot challenges NAME, and you make your own moves on the website as the terminal asks. It takes about
-/// two minutes, and writes a log without secrets into the current folder. Stop the daemon first. It exits
-/// with 1 unless every assumption was seen to hold.
+/// Stop the running bot first. The rehearsal challenges NAME, and the terminal tells you which moves to make
+/// on the website. It takes about two minutes, and writes a log without secrets into the current folder. It
+/// exits with 1 unless every one of the bot's assumptions about the server was confirmed.
 #[derive(Debug, clap::Args)]
 pub struct Args {
     /// Your own account on the server, not the bot's

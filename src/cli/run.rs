@@ -10,13 +10,16 @@ use crate::daemon::{self, DaemonCommand, Notifier, ProcessResources, ServerKind}
 use crate::pool::Pool;
 use crate::settings::{Role, Settings};
 
-/// Run the bot against lichess.url
+/// Run the bot on Lichess, or on the server that lichess.url names
 ///
-/// The token comes from LICHESS_BOT_TOKEN, lichess.token_file, or the systemd credential `token`.
+/// The token comes from LICHESS_BOT_TOKEN, lichess.token_file, the systemd credential `token`, or a file
+/// called token beside the config file.
 ///
-/// SIGTERM or Ctrl-C finishes the running games first, for up to shutdown.drain; another one, more than a
-/// second later, stops at once. Closing the terminal also finishes the games and exits, except under nohup.
-/// Unfinished games resume at the next start. Any other SIGHUP applies the config file to new games.
+/// After SIGTERM or Ctrl-C, the bot plays on to finish its games, for up to shutdown.drain. A second signal,
+/// more than a second later, stops it at once. Unfinished games resume at the next start.
+///
+/// Closing the terminal acts like SIGTERM, except under nohup. Any other SIGHUP reloads the config file,
+/// which then applies to new games.
 #[derive(Debug, clap::Args)]
 pub struct Args {}
 

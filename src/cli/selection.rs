@@ -16,17 +16,17 @@ const DAY: Duration = Duration::from_secs(24 * 60 * 60);
 
 #[derive(Debug, clap::Args)]
 pub(super) struct FilterArgs {
-    /// Only games begun since then, in UTC: 2027-01-31, "2027-01-31 18:00", today, yesterday, or 7d for the
-    /// last seven days
+    /// Only games started at or after this time, in UTC: 2027-01-31, "2027-01-31 18:00", today, yesterday, or
+    /// 7d for the last seven days
     #[arg(long, value_name = "WHEN", value_parser = parse_when)]
     since: Option<TimeRange>,
-    /// Only games begun up to then; a day or a month counts whole
+    /// Only games started up to this time. A day or a month is included in full
     #[arg(long, value_name = "WHEN", value_parser = parse_when)]
     until: Option<TimeRange>,
     /// Only games against this player
     #[arg(long, value_name = "NAME", value_parser = parse_user)]
     opponent: Option<UserId>,
-    /// Only games of this account of the bot
+    /// Only games that the bot played under this account
     #[arg(long, value_name = "NAME", value_parser = parse_user)]
     account: Option<UserId>,
 }

@@ -28,15 +28,17 @@ const POLL_INTERVAL: Duration = Duration::from_secs(1);
 
 /// Serve a board in the browser, with the bot as opponent
 ///
-/// Needs no account and no configuration, and ignores [lichess]. Games are stored, so after Ctrl-C or
-/// SIGTERM they go on at the next start. SIGHUP applies the config file to new games.
+/// The built-in server needs no account and no configuration, and ignores the [lichess] settings. Games are
+/// stored, so after Ctrl-C or SIGTERM they resume at the next start. SIGHUP reloads the config file, which
+/// then applies to new games.
 #[derive(Debug, Default, PartialEq, clap::Args)]
 pub struct Args {
     /// The address to listen on [default: serve.listen, else 127.0.0.1:8642 or a free port]
     #[arg(long, value_name = "ADDR")]
     listen: Option<Listen>,
 
-    /// Start no bot, so that a separate `trapchess run` or another program can play as TrapBot
+    /// Do not start the built-in bot, so that a separate `trapchess run` or another program can play as
+    /// TrapBot
     #[arg(long)]
     no_bot: bool,
 }

@@ -8,9 +8,9 @@ use crate::settings::{Listing, Role};
 
 /// Print every setting in force, and where it comes from
 ///
-/// If the bot is running, these are its settings, whatever the config file and this shell's variables say by
-/// now. Otherwise they are the settings with which `trapchess run` would start here. The source of each is
-/// "default", "file" or the name of a variable. Secrets are hidden.
+/// If the bot is running, these are the settings that it is using, even if the config file or the environment
+/// has changed since. Otherwise they are the settings that `trapchess run` would use if you started it from
+/// this shell. The source of each is "default", "file" or the name of a variable. Secrets are hidden.
 #[derive(Debug, clap::Args)]
 pub struct Args {
     /// Print the settings as JSON

@@ -13,9 +13,10 @@ const RULE_OUTCOME_ORDER: [&str; 4] = ["kept", "corrected", "dropped", "refused"
 /// The table of days ends with the latest and has at most this many rows. The JSON has every day.
 const DAYS_SHOWN: usize = 14;
 
-/// Count who came, who came back, who kept the rule, and who was declined
+/// Show totals: players, results, how often the rule was kept, and declined challenges
 ///
-/// Results are the server's, from the bot's side. The daemon may be running or not.
+/// Results are those on the server, from the bot's side. This command works whether or not the bot is
+/// running.
 #[derive(Debug, clap::Args)]
 pub struct Args {
     /// Print the figures as JSON

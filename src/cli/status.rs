@@ -12,14 +12,14 @@ use crate::settings::Role;
 
 const TIMEOUT: Duration = Duration::from_secs(5);
 
-/// Ask the running daemon how it is
+/// Show the state of the running bot, and its games
 ///
-/// It asks at status.listen if that is set, or else through the socket in state_dir. It exits with 0 when
-/// /healthz would give 200, with 78 if no config says where to ask, and with 1 otherwise, as when no daemon
-/// is running.
+/// The command connects to status.listen if that is set, and otherwise to the socket in state_dir. It exits
+/// with 0 if the bot is healthy (/healthz would answer 200), with 1 if the bot is unhealthy or not running,
+/// and with 78 if there is no usable config to say where the bot can be reached.
 #[derive(Debug, clap::Args)]
 pub struct Args {
-    /// Print the answer as JSON
+    /// Print the status as JSON
     #[arg(long)]
     json: bool,
 }

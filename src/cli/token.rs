@@ -6,17 +6,17 @@ use super::GlobalArgs;
 use crate::server::{self, Name};
 use crate::settings::{Role, is_lichess_token};
 
-/// Add a token for the built-in server, and its account if that is new
+/// Create a token for an account on the built-in server, and the account if it is new
 ///
-/// The token is printed once, alone on stdout; the server keeps only its hash. It works at once, whether
-/// or not the server is running.
+/// The token is printed once, alone on stdout; the server keeps only its hash. The token is valid at once.
+/// This command works whether or not the server is running.
 #[derive(Debug, clap::Args)]
 pub struct Args {
     /// The account: 2 to 30 letters, digits, hyphens or underscores
     #[arg(value_parser = name)]
     name: Name,
 
-    /// Make it a BOT account for good, even if it exists; it then plays through the Bot API
+    /// Make the account a BOT permanently, even if it already exists. It then plays through the Bot API
     #[arg(long)]
     bot: bool,
 

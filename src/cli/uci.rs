@@ -7,13 +7,13 @@ use std::path::Path;
 use super::global::GlobalArgs;
 use crate::engine::uci;
 
-/// Be a UCI engine on stdin and stdout, for a GUI or another bridge
+/// Run as a UCI engine on stdin and stdout, for a GUI or another bridge
 ///
-/// The options are Hash, Threads, MultiPV, Ponder, Move Overhead, Rules, Difficulty and Seed. The config
-/// file only says where the state directory is, with its endgame tables. Started under the name
-/// trapchess-uci, the program needs no command.
+/// The UCI options are Hash, Threads, MultiPV, Ponder, Move Overhead, Rules, Difficulty and Seed. The config
+/// file is used only to find the state directory, which holds the endgame tables. If the program is started
+/// under the name trapchess-uci, it runs this command.
 ///
-/// A chess GUI cannot keep the trap rule: to study a game, use the analysis board of `trapchess serve`.
+/// A chess GUI cannot enforce the trap rule. To study a game, use the analysis board of `trapchess serve`.
 #[derive(Debug, clap::Args)]
 pub struct Args {}
 

@@ -13,11 +13,13 @@ use crate::engine::{Control, Engine, Request, Table};
 use crate::rules::{Game, Position};
 use crate::settings::Settings;
 
-/// Test the config, the token, the account and the engine, and say how to fix each fault
+/// Test the config, the token, the account and the engine, and say how to fix each problem
 ///
-/// It changes nothing unless given --upgrade. It opens the event stream as a test, unless the bot is running,
-/// and sends a test message to notify.url. It exits with 78 if the bot could not start, and with 1 if it could
-/// not play, referee or notify, or the server could not be asked.
+/// The check changes nothing unless you give --upgrade. It opens the event stream as a test, unless the bot
+/// is running, and sends a test message to notify.url.
+///
+/// It exits with 78 if a problem would stop the bot from starting. It exits with 1 if the bot would be unable
+/// to play, referee or send notifications, or if the server could not be reached.
 #[derive(Debug, clap::Args)]
 pub struct Args {
     /// Make the account a BOT, after asking. This cannot be undone

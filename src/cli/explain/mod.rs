@@ -13,9 +13,10 @@ use super::GlobalArgs;
 use super::position::MovesArgs;
 use crate::rules::{Color, File, Game, Outcome, Position, Rank, Square, Verdict, color_name};
 
-/// Show a position: who is trapped, and why each forbidden capture is forbidden
+/// Show a position: which pieces are trapped, which captures are forbidden, and why
 ///
-/// With four men or fewer it also gives the result with best play, from the endgame tables.
+/// With four pieces or fewer, counting kings and pawns, it also gives the result with best play, from the
+/// endgame tables.
 #[derive(Debug, clap::Args)]
 #[command(after_help = "Example:\n  trapchess explain 1. Nc3 Nf6 2. Ne4")]
 pub struct Args {

@@ -8,7 +8,7 @@ pub struct Args {
     /// Plies to search
     #[arg(long, default_value_t = 13, value_parser = clap::value_parser!(u32).range(1..=40))]
     depth: u32,
-    /// Search threads; with more than one the count varies from run to run
+    /// Search threads. With more than one, the node count varies from run to run
     #[arg(long, default_value_t = 1, value_parser = clap::value_parser!(u8).range(1..))]
     threads: u8,
 }

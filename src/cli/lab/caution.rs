@@ -9,13 +9,14 @@ use crate::lab::matches::{Contestant, MoveLimits};
 
 /// Count how often an opponent who knows only chess wins a piece by breaking the rule
 ///
-/// The bot plays the same seeds with and without the caution that it shows to strangers on Lichess.
+/// The bot plays the same seeds twice: with and without the caution that it uses against new opponents on
+/// Lichess.
 #[derive(Debug, clap::Args)]
 pub struct Args {
     /// The bot's levels
     #[arg(long, value_name = "LIST", value_delimiter = ',', default_value = "novice,casual,club,max")]
     levels: Vec<Level>,
-    /// Who plays ordinary chess against it: level:N, random, or the command line of a UCI engine
+    /// The opponent, who plays ordinary chess: level:N, random, or the command line of a UCI engine
     #[arg(long, value_name = "PLAYER", default_value = "level:9")]
     opponent: Contestant,
     /// The most nodes for the opponent's moves

@@ -17,7 +17,7 @@ const PLAIN_PROGRESS_EVERY: Duration = Duration::from_secs(20);
 
 #[derive(Debug, Clone, Copy, clap::Args)]
 pub struct RunOptions {
-    /// Fixes the openings and every other random choice
+    /// The seed for the openings and every other random choice
     #[arg(long, default_value_t = 1)]
     pub seed: u64,
     /// How many games to play at once

@@ -31,16 +31,16 @@ pub struct Args {
     /// Level 20's milliseconds for a move
     #[arg(long, value_name = "MS", default_value_t = 100)]
     movetime: u32,
-    /// Its milliseconds on the `long` rung
+    /// Level 20's milliseconds for a move on the `long` rung
     #[arg(long, value_name = "MS", default_value_t = 1000)]
     long_movetime: u32,
     /// Play ordinary chess, as after an opponent has refused the rule, and skip the trials
     #[arg(long)]
     orthodox: bool,
-    /// Keep the results in this JSON file as they come, and go on from what it holds
+    /// Save results to this JSON file as they arrive, and resume from the results already in it
     #[arg(long, value_name = "FILE")]
     results: Option<PathBuf>,
-    /// Measure the chosen rungs afresh, as after a change to the engine
+    /// Measure the chosen rungs again even if they have saved results, as after a change to the engine
     #[arg(long)]
     again: bool,
     /// Draw the ladder in this SVG file

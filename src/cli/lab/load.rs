@@ -11,9 +11,9 @@ use crate::lab::load::{self, LoadReport, LoadTestSettings, MeasuredProcess};
 
 /// Measure reply time, CPU per move and memory with many games at once
 ///
-/// Starts its own server and bot on loopback, at level 1 and unpaced, and plays random moves against
-/// them. Your config and data are not touched. It fails if a move is lost, or a game on time.
-/// Needs Linux.
+/// Starts its own server and bot on loopback, at level 1 and without pauses, and plays random moves against
+/// the bot. Your config and data are not touched. It fails if a move goes missing, or if a game is lost on
+/// time. Needs Linux.
 #[derive(Debug, clap::Args)]
 pub struct Args {
     /// The numbers of simultaneous games, one run for each
@@ -33,7 +33,7 @@ pub struct Args {
     #[arg(long, value_name = "FILE")]
     binary: Option<PathBuf>,
 
-    /// Keep this many games at level 20 and 1+0 going beside the measured ones
+    /// Keep this many extra games running, at level 20 and 1+0, alongside the measured ones
     #[arg(long, value_name = "N", default_value_t = 0, value_parser = value_parser!(u32).range(..=2000))]
     beside: u32,
 
@@ -41,7 +41,7 @@ pub struct Args {
     #[arg(long)]
     lessons: bool,
 
-    /// Keep this many people connected to the lobby, as the page is
+    /// Keep this many visitors connected to the lobby, as the browser page would be
     #[arg(long, value_name = "N", default_value_t = 0, value_parser = value_parser!(u32).range(..=10_000))]
     connected: u32,
 

@@ -33,9 +33,10 @@ Examples:
 #[derive(Debug, clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Args {
-    /// level:N for our engine, random, or the command line of a UCI engine. The score is this player's
+    /// The first player: level:N for our engine, random, or the command line of a UCI engine. The score is
+    /// reported from this player's side
     first: Contestant,
-    /// Its opponent, likewise
+    /// The second player, in the same form
     second: Contestant,
     /// How many games, rounded up to whole pairs [default: 100, or at most 20000 with --sprt]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=10_000_000))]
@@ -49,7 +50,7 @@ pub struct Args {
     /// Plies for each move
     #[arg(long, value_name = "N", default_value = ":", hide_default_value = true)]
     depth: PerPlayer<u32>,
-    /// Seconds for the game and for each move, such as 10+0.1
+    /// The clock, as seconds for the game + seconds of increment, such as 10+0.1
     #[arg(long, value_name = "S+S", default_value = ":", hide_default_value = true)]
     clock: PerPlayer<TimeControl>,
     /// A UCI option for both players; may be repeated. A level takes Threads, Hash, Network (a file,
@@ -67,19 +68,20 @@ pub struct Args {
     /// Random moves to open each pair with
     #[arg(long, value_name = "N", default_value_t = OpeningSettings::default().plies as u8)]
     opening_plies: u8,
-    /// Keep only openings that our engine scores within this many centipawns of level
+    /// Keep only openings that our engine scores within this many centipawns of equal
     #[arg(long, value_name = "CP")]
     level_openings: Option<u32>,
     /// End a game when both engines agree on a lead of this many centipawns, or on a dead draw
     #[arg(long, value_name = "CP", value_parser = clap::value_parser!(i32).range(1..))]
     adjudicate: Option<i32>,
-    /// Play until the first player is shown to be HIGH Elo better rather than LOW; fail otherwise
+    /// Run an SPRT: play until it decides whether the first player is LOW or HIGH Elo stronger. Fail unless
+    /// the answer is HIGH
     #[arg(long, value_name = "LOW,HIGH", allow_hyphen_values = true)]
     sprt: Option<Sprt>,
     /// Fail unless the first player scores at least this percentage, with no forfeit by the second
     #[arg(long, value_name = "PERCENT")]
     require: Option<f64>,
-    /// Seconds past its time after which a silent engine forfeits the game
+    /// An engine that has not answered this many seconds after its time is up forfeits the game
     #[arg(long, value_name = "S", default_value_t = MoveLimits::default().timeout.as_secs() as u32)]
     timeout: u32,
     /// Add the games to this file

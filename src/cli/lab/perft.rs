@@ -16,7 +16,7 @@ pub struct Args {
     depth: u32,
     #[command(flatten)]
     start: StartPositionArgs,
-    /// First list the count after each move
+    /// Also list the count for each first move
     #[arg(long)]
     divide: bool,
 }

@@ -22,7 +22,8 @@ pub struct Args {
     /// Verify the puzzles in this file again, keep those that hold, and mine only their replacements
     #[arg(long, value_name = "FILE")]
     keep: Option<PathBuf>,
-    /// Mine nothing: prove that each mate has one answer, in this file or else in the built-in puzzles
+    /// Instead of mining, prove that each mate has only one solution, in this file or else in the built-in
+    /// puzzles
     #[arg(long, value_name = "FILE", num_args = 0..=1, conflicts_with_all = ["count", "nodes", "keep"])]
     prove: Option<Option<PathBuf>>,
     #[command(flatten)]

@@ -9,10 +9,11 @@ use crate::lab::tables::{EndingStats, FinishedTable, TablebaseGenerator, with_su
 use crate::rules::{Color, Rules, color_name};
 use crate::settings::Role;
 
-/// Solve every ending of up to four men, for level 20, the analysis and `explain` to use
+/// Solve every ending of up to four pieces, for level 20, the analysis and `explain` to use
 ///
-/// The tables go into `tables` in the state directory, where a running bot finds them by itself. Those that
-/// are there and whole are kept, so a run that was stopped goes on, and a damaged table is made again.
+/// Kings and pawns count as pieces. The tables go into `tables` in the state directory, where a running bot
+/// finds them by itself. Complete tables are kept, so an interrupted run resumes. A corrupt table is
+/// generated again.
 #[derive(Debug, clap::Args)]
 #[command(
     after_help = "Examples:\n  trapchess lab tables -j 2\n  trapchess lab tables --rules orthodox KQKR KBNK"

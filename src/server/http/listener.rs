@@ -45,8 +45,8 @@ pub async fn serve(listener: TcpListener, router: Router, app: Arc<App>, stop: C
             Ok((socket, peer)) => (socket, peer.ip().to_canonical()),
             Err(error) => {
                 warn!(
-                %error,
-                "cannot accept a connection; if too many files are open, raise the limit on open files"
+                    %error,
+                    "cannot accept a connection; if too many files are open, raise the limit on open files"
                 );
                 tokio::time::sleep(Duration::from_secs(1)).await;
                 continue;
