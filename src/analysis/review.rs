@@ -48,7 +48,20 @@ pub struct Review {
     /// The index of the move after which the rules changed by agreement.
     rules_change: Option<usize>,
     evals: Vec<Option<PositionEval>>,
+    /// The number of slots that the first pass has yet to reach, counting those before `first`.
+    unsearched: usize,
+    /// The deeper search that each uncertain move asks for, with the move's index.
+    wanted: Vec<(usize, Deepening)>,
     spent: u64,
+}
+
+/// A deeper search that would make a move's judgement more certain.
+#[derive(Debug, Clone, Copy)]
+struct Deepening {
+    /// Lower is sooner.
+    priority: f64,
+    slot: usize,
+    nodes: u64,
 }
 
 impl Review {
@@ -66,7 +79,9 @@ impl Review {
             first: 0,
             nodes,
             rules_change,
+            unsearched: evals.len(),
             evals,
+            wanted: Vec::new(),
             spent: 0,
         }
     }
@@ -86,7 +101,7 @@ impl Review {
         let (review, evals) =
             (Self::new(game, 0), serde_json::from_str::<Vec<Option<PositionEval>>>(stored).ok()?);
         let fits = evals.len() == review.evals.len() && evals.iter().all(Option::is_some);
-        fits.then_some(Self { evals, ..review })
+        fits.then_some(Self { evals, unsearched: 0, ..review })
     }
 
     /// The evaluations as JSON. The explanations are not stored, so a restored review uses the current wording.
@@ -112,14 +127,14 @@ impl Review {
     /// The next search to run, or `None` when the review is done.
     pub fn next_request(&self) -> Option<SearchRequest> {
         let (slot, nodes) = self.next()?;
-        let mut game = self.game.clone();
-        match self.rules_change.filter(|_| slot > game.len()) {
+        let game = match self.rules_change.filter(|_| slot > self.game.len()) {
             Some(index) => {
-                game.truncate(index);
+                let mut game = self.game.recent_history(index);
                 game.push(self.game.moves()[index]).ok()?;
+                game
             }
-            None => game.truncate(slot),
-        }
+            None => self.game.recent_history(slot),
+        };
         let search = SearchRequest::new(game, self.game.moves().get(slot).copied(), nodes);
         Some(search.for_review(self.evals[slot].is_some()))
     }
@@ -131,7 +146,14 @@ impl Review {
         self.spent = self.spent.saturating_add(eval.cost);
         self.evals[slot] = Some(eval);
         let last = self.rules_change.filter(|_| slot > self.game.len()).unwrap_or(slot);
-        (last.saturating_sub(2)..=last).rev().filter(|&index| self.evaluated_move(index).is_some()).collect()
+        self.unsearched = self.unsearched.min(slot);
+        let affected = last.saturating_sub(2)..=last;
+        self.wanted.retain(|(index, _)| !affected.contains(index));
+        for index in affected.clone().filter(|&index| index >= self.first) {
+            let deepening = self.deepening(index);
+            self.wanted.extend(deepening.map(|deepening| (index, deepening)));
+        }
+        affected.rev().filter(|&index| self.evaluated_move(index).is_some()).collect()
     }
 
     /// The assessment of the move with this index, once the positions before and after it are evaluated.
@@ -150,7 +172,7 @@ impl Review {
     }
 
     fn evaluated_move(&self, index: usize) -> Option<EvaluatedMove<'_>> {
-        let ply = self.game.plies().nth(index)?;
+        let ply = self.game.ply(index)?;
         let (before, after) = (self.evals[index].as_ref()?, self.evals[self.slot_after(index)].as_ref()?);
         let reply = self.played_reply(index, after).unwrap_or_else(|| (after.score, after.line.clone()));
         Some(EvaluatedMove { ply, before, after, reply })
@@ -159,7 +181,7 @@ impl Review {
     /// A refined score and line for the position after a move, using the evaluation after the reply played in
     /// the game. That is used only if the reply is the engine's choice, or scores better.
     fn played_reply(&self, index: usize, after: &PositionEval) -> Option<(Score, Vec<Move>)> {
-        let reply = self.game.plies().nth(index + 1).filter(|_| !after.is_final())?;
+        let reply = self.game.ply(index + 1).filter(|_| !after.is_final())?;
         let is_comparable =
             reply.before.rules() == self.game.positions()[index].rules() && reply.before.is_legal(reply.mv);
         let next = self.evals[self.slot_after(index + 1)].as_ref().filter(|_| is_comparable)?;
@@ -173,19 +195,20 @@ impl Review {
 
     /// The slot to search next, and the node limit for it.
     fn next(&self) -> Option<(usize, u64)> {
-        if let Some(slot) = (self.first..self.evals.len()).rev().find(|&slot| self.evals[slot].is_none()) {
-            return Some((slot, self.nodes));
+        if self.unsearched > self.first {
+            return Some((self.unsearched - 1, self.nodes));
         }
-        let priorities = (self.first..self.game.len()).filter_map(|index| self.deepening_priority(index));
-        let affordable = priorities.filter(|&(_, _, nodes)| self.spent.saturating_add(nodes) <= self.budget);
-        affordable.min_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, slot, nodes)| (slot, nodes))
+        let affordable =
+            self.wanted.iter().filter(|(_, it)| self.spent.saturating_add(it.nodes) <= self.budget);
+        let soonest = affordable.min_by(|a, b| a.1.priority.total_cmp(&b.1.priority).then(a.0.cmp(&b.0)));
+        soonest.map(|(_, it)| (it.slot, it.nodes))
     }
 
-    /// A move's priority for a deeper search (lower is sooner), with the slot and node limit of that search.
+    /// The deeper search that the move with this index asks for, if any.
     ///
     /// The priority is the distance of the move's loss from the blunder threshold in standard deviations,
     /// scaled up if the search would be expensive or remove little of the variance.
-    fn deepening_priority(&self, index: usize) -> Option<(f64, usize, u64)> {
+    fn deepening(&self, index: usize) -> Option<Deepening> {
         let evaluated_move = self.evaluated_move(index).filter(|it| it.ply.before.is_legal(it.ply.mv))?;
         let (loss, line) = (evaluated_move.loss(), evaluated_move.blunder_threshold());
         // Use the absolute value: a negative loss shows that one of the two searches was too shallow.
@@ -204,10 +227,7 @@ impl Review {
         let distance = if loss > line { loss - line } else { line - loss.abs().min(line) };
         let both = spread(evaluated_move.before) + spread(evaluated_move.after);
         let nodes = eval.nodes.saturating_mul(GROWTH);
-        Some((
-            (distance / both.sqrt() + MIN_DISTANCE) * (nodes as f64 * both / spread(eval)).sqrt(),
-            slot,
-            nodes,
-        ))
+        let priority = (distance / both.sqrt() + MIN_DISTANCE) * (nodes as f64 * both / spread(eval)).sqrt();
+        Some(Deepening { priority, slot, nodes })
     }
 }

@@ -1,10 +1,11 @@
 //! `trapchess analyse`: reviews each game of a PGN with the engine.
 
 use std::io::{self, IsTerminal, Write};
+use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 use std::thread;
 
-use anyhow::{anyhow, bail};
+use anyhow::bail;
 use indicatif::{ProgressBar, ProgressStyle};
 use serde_json::{Map, Value, json};
 
@@ -13,10 +14,11 @@ use super::input;
 use super::position::StartPositionArgs;
 use crate::analysis::{Assessment, DEFAULT_NODES, Eval, LineMove, PlayerSummary, Review, annotate, purpose};
 use crate::engine::{Control, Engine};
+use crate::lab::workers;
 use crate::rules::GameTree;
 
-/// Stack size of the review thread: enough for a search at maximum depth in an unoptimised build.
-const STACK_BYTES: usize = 32 << 20;
+/// Games are parsed and reviewed this many at a time, which bounds the memory for a large file.
+const GAMES_IN_MEMORY: usize = 256;
 /// The number of progress bar steps for each game.
 const PROGRESS_STEPS: u64 = 100;
 /// A game without moves has only one position to search, so the search gets this many times `--nodes`.
@@ -58,61 +60,74 @@ pub(super) fn run(mut args: Args, global: &GlobalArgs) -> anyhow::Result<()> {
         "" => bail!("there is no game to review: give a PGN file, or moves on stdin, or --fen"),
         _ => &text,
     };
-    thread::scope(|scope| {
-        let reviewer = thread::Builder::new()
-            .stack_size(STACK_BYTES)
-            .spawn_scoped(scope, || review_all(&args, text, global))?;
-        reviewer.join().map_err(|_| anyhow!("the engine has failed"))?
-    })
+    review_all(&args, text, global)
 }
 
-/// Reviews and prints every game in `text`. A game that cannot be parsed is reported on stderr, and the
-/// command fails after the other games have been reviewed.
+/// Reviews every game in `text` on all cores, and prints them in order. A game that cannot be parsed is reported on
+/// stderr, and the command fails after the other games have been reviewed.
 fn review_all(args: &Args, text: &str, global: &GlobalArgs) -> anyhow::Result<()> {
-    let games = args.start.games(text)?;
+    let mut games = args.start.games(text)?;
     let total = games.clone().count();
-    let style = ProgressStyle::with_template("{bar:30} {percent}%, {eta} left  {msg}")?;
+    if total == 1 {
+        games.clone().try_for_each(|tree| tree.map(drop))?;
+    }
+    let style = ProgressStyle::with_template("{bar:30} {percent}%, {eta} left")?;
     let bar = ProgressBar::new(total as u64 * PROGRESS_STEPS).with_style(style);
-    let mut engine = Engine::for_analysis();
-    engine.use_tablebases(&global.endings());
-    let mut failures = 0;
-    for (index, tree) in games.enumerate() {
-        let number = index + 1;
-        let mut tree = match tree {
-            Ok(tree) => tree,
-            Err(error) if total == 1 => return Err(error.into()),
-            Err(error) => {
-                failures += 1;
-                bar.suspend(|| eprintln!("error: {error}"));
-                continue;
+    let (tablebases, threads) = (global.endings(), thread::available_parallelism()?);
+    let (mut failures, mut written) = (0, Ok(()));
+    for first in (1..=total).step_by(GAMES_IN_MEMORY) {
+        let trees: Vec<_> = games.by_ref().take(GAMES_IN_MEMORY).collect();
+        let new_worker = || {
+            let mut engine = Engine::for_analysis();
+            engine.use_tablebases(&tablebases);
+            let (trees, bar) = (&trees, &bar);
+            move |job: u32| {
+                let number = first + job as usize;
+                let review = |tree| (number, tree, review(args, number, tree, &mut engine, bar));
+                trees[job as usize].as_ref().map(review)
             }
         };
-        tree.notes.iter().for_each(|note| bar.suspend(|| eprintln!("note: game {number}: {note}")));
-        bar.set_message(format!("game {number} of {total}"));
-        let game = tree.game();
-        let nodes = if game.is_empty() { args.nodes * SINGLE_POSITION_NODE_FACTOR } else { args.nodes };
-        let mut review = Review::new(game, nodes);
-        while let Some(question) = review.next_request() {
-            review.record(question.answer(&mut engine, &Control::new()));
-            bar.set_position(
-                index as u64 * PROGRESS_STEPS + (review.progress() * PROGRESS_STEPS as f64) as u64,
-            );
-        }
-        let plies = review.assessments(&Control::new());
-        let output = if args.json {
-            format!("{}\n", as_json(number, &tree, &review, &plies))
-        } else {
-            annotate(&mut tree, &review, &plies);
-            tree.comment_on_null_move(NULL_MOVE_COMMENT);
-            tree.to_string()
-        };
-        bar.suspend(|| io::stdout().write_all(output.as_bytes()))?;
+        workers::run(0..trees.len() as u32, threads, new_worker, |result| {
+            bar.suspend(|| match result {
+                Ok((number, tree, output)) => {
+                    tree.notes.iter().for_each(|note| eprintln!("note: game {number}: {note}"));
+                    written = io::stdout().write_all(output.as_bytes());
+                }
+                Err(error) => {
+                    failures += 1;
+                    eprintln!("error: {error}");
+                }
+            });
+            if written.is_ok() { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
+        });
+        std::mem::replace(&mut written, Ok(()))?;
     }
     bar.finish_and_clear();
     if failures > 0 {
         bail!("{failures} of {total} games could not be read");
     }
     Ok(())
+}
+
+/// Reviews one game, and returns the text to print.
+fn review(args: &Args, number: usize, tree: &GameTree, engine: &mut Engine, bar: &ProgressBar) -> String {
+    let game = tree.game();
+    let nodes = if game.is_empty() { args.nodes * SINGLE_POSITION_NODE_FACTOR } else { args.nodes };
+    let (mut review, mut shown) = (Review::new(game, nodes), 0);
+    while let Some(request) = review.next_request() {
+        review.record(request.answer(engine, &Control::new()));
+        let steps = (review.progress() * PROGRESS_STEPS as f64) as u64;
+        bar.inc(steps - std::mem::replace(&mut shown, steps));
+    }
+    bar.inc(PROGRESS_STEPS - shown);
+    let plies = review.assessments(&Control::new());
+    if args.json {
+        return format!("{}\n", as_json(number, tree, &review, &plies));
+    }
+    let mut tree = tree.clone();
+    annotate(&mut tree, &review, &plies);
+    tree.comment_on_null_move(NULL_MOVE_COMMENT);
+    tree.to_string()
 }
 
 fn as_json(number: usize, tree: &GameTree, review: &Review, plies: &[Assessment]) -> Value {

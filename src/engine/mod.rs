@@ -27,6 +27,7 @@ mod level;
 pub(crate) mod levels;
 pub(crate) mod lines;
 mod plan;
+pub(crate) mod prior;
 mod report;
 mod request;
 mod score;

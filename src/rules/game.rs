@@ -6,6 +6,9 @@
 use super::text::{Lexer, Token, excerpt};
 use super::{Color, Forbidden, Move, MoveError, Outcome, Position, Rules};
 
+/// The most plies without a capture or pawn move that a position counts.
+const REVERSIBLE_PLIES: usize = 100;
+
 /// One move of a game.
 #[derive(Debug, Clone, Copy)]
 pub struct Ply<'a> {
@@ -120,6 +123,14 @@ impl Game {
         self.positions.truncate(self.moves.len() + 1);
     }
 
+    /// The game after `plies` plies, with only as much of its history as a repetition can reach back to. Its cost
+    /// does not grow with the length of the game.
+    pub(crate) fn recent_history(&self, plies: usize) -> Self {
+        let first = plies.saturating_sub(REVERSIBLE_PLIES);
+        let (positions, moves) = (self.positions[first..=plies].to_vec(), self.moves[first..plies].to_vec());
+        Self { positions, moves, agreed: self.agreed }
+    }
+
     /// Switches to orthodox rules from the position after `plies` plies (or the last position), as when the
     /// players agree to.
     pub(crate) fn turn_orthodox_at(&mut self, plies: usize) {
@@ -161,6 +172,11 @@ impl Game {
     /// Whether no move has been played.
     pub fn is_empty(&self) -> bool {
         self.moves.is_empty()
+    }
+
+    /// The move with this index, with the position before it.
+    pub(crate) fn ply(&self, index: usize) -> Option<Ply<'_>> {
+        Some(Ply { mv: *self.moves.get(index)?, before: &self.positions[index] })
     }
 
     /// Each move with the position before it.

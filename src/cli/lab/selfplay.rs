@@ -15,7 +15,7 @@ pub struct Args {
     /// How many games the file should hold in the end
     #[arg(long, default_value_t = 1_000, value_parser = clap::value_parser!(u32).range(1..))]
     games: u32,
-    /// Nodes for each move
+    /// Nodes for each move; the search then finishes its iteration
     #[arg(long, default_value_t = 2_000, value_parser = clap::value_parser!(u64).range(1..))]
     nodes: u64,
     /// Who plays: shipped, handwritten, or a network's file

@@ -3,13 +3,13 @@
 use std::path::PathBuf;
 
 use crate::engine::eval::EvalSource;
-use crate::lab::train::{TrainingProgress, TrainingSettings};
+use crate::lab::train::{PolicyKind, TrainingProgress, TrainingSettings};
 use crate::rules::Rules;
 
 /// Train a network on self-play data; run it again to resume
 #[derive(Debug, clap::Args)]
 pub struct Args {
-    /// Files from `lab selfplay`
+    /// Files from `lab selfplay`, the newest first: a repeated position keeps its first label
     #[arg(required = true)]
     data: Vec<PathBuf>,
     /// Where to write the network
@@ -18,6 +18,9 @@ pub struct Args {
     /// Train the model of natural moves that levels 1 to 14 play by, in place of the evaluation
     #[arg(long, conflicts_with_all = ["result_share", "rules", "from"])]
     intuition: bool,
+    /// Train the prior by which level 20 orders and prunes quiet moves, in place of the evaluation
+    #[arg(long, conflicts_with_all = ["result_share", "intuition", "from"])]
+    prior: bool,
     /// What the network is to play: orthodox learns from the games of ordinary chess, the others from the rest
     #[arg(long, default_value = "final")]
     rules: Rules,
@@ -43,7 +46,7 @@ fn fraction(text: &str) -> Result<f32, &'static str> {
 }
 
 pub(super) fn run(args: Args) -> anyhow::Result<()> {
-    let Args { data: files, output, intuition, rules, from, epochs, rate, result_share, seed } = args;
+    let Args { data: files, output, intuition, prior, rules, from, epochs, rate, result_share, seed } = args;
     let bar = indicatif::ProgressBar::new(0);
     let recipe = TrainingSettings { files, rules, from, epochs, rate, result_share, seed };
     let show = |progress| match progress {
@@ -52,13 +55,17 @@ pub(super) fn run(args: Args) -> anyhow::Result<()> {
             bar.set_position(done);
         }
         TrainingProgress::Epoch { number, training_loss, validation_loss } => {
-            let held_out = validation_loss.map_or_else(|| "too few".to_owned(), |loss| format!("{loss:.5}"));
+            let held_out = validation_loss.map_or_else(|| "too few".to_owned(), |loss| format!("{loss:.6}"));
             bar.suspend(|| {
-                eprintln!("epoch {number}/{epochs}: loss {training_loss:.5}, held-out games {held_out}")
+                eprintln!("epoch {number}/{epochs}: loss {training_loss:.6}, held-out games {held_out}")
             });
         }
     };
-    let positions = if intuition { recipe.run_for_policy(&output, show) } else { recipe.run(&output, show) };
+    let positions = match (intuition, prior) {
+        (true, _) => recipe.run_for_policy(PolicyKind::Intuition, &output, show),
+        (_, true) => recipe.run_for_policy(PolicyKind::Prior(rules), &output, show),
+        _ => recipe.run(&output, show),
+    };
     bar.finish_and_clear();
     println!("{} is trained on {} positions", output.display(), positions?);
     Ok(())

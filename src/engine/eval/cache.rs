@@ -36,16 +36,21 @@ impl EvalCache {
         self.slot(key).into_iter().for_each(prefetch);
     }
 
+    #[inline]
+    pub fn get(&self, key: u64) -> Option<i32> {
+        let word = self.slot(key)?.load(Relaxed);
+        (word >> VALUE_BITS == key >> VALUE_BITS).then_some(i32::from(word as i16))
+    }
+
     /// The value cached for `key`. On a miss, calls `evaluate` and caches the result.
     #[inline]
     pub fn get_or(&self, key: u64, evaluate: impl FnOnce() -> i32) -> i32 {
-        let (slot, label) = (self.slot(key), key >> VALUE_BITS);
-        if let Some(word) = slot.map(|slot| slot.load(Relaxed)).filter(|word| word >> VALUE_BITS == label) {
-            return i32::from(word as i16);
+        if let Some(value) = self.get(key) {
+            return value;
         }
         let value = evaluate();
-        if let (Some(slot), Ok(short)) = (slot, i16::try_from(value)) {
-            slot.store(label << VALUE_BITS | u64::from(short as u16), Relaxed);
+        if let (Some(slot), Ok(short)) = (self.slot(key), i16::try_from(value)) {
+            slot.store(key >> VALUE_BITS << VALUE_BITS | u64::from(short as u16), Relaxed);
         }
         value
     }

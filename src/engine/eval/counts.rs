@@ -1,7 +1,8 @@
 //! Hand-made count features for the network, which could learn them itself only from far more games than we can
 //! play.
 //!
-//! Each function returns eight counts for one side, one-hot encoded in a byte each.
+//! Each function returns eight counts for one side, each as a byte with the bits from 0 up to the count set.
+//! A count that changes by one then changes only one input.
 
 use super::{Bitboards, Threats};
 use crate::rules::attacks::{self, sideways};
@@ -11,7 +12,7 @@ use crate::rules::{BitBoard, Color, Piece};
 fn pack(counts: [u32; 8]) -> u64 {
     let mut plane = 0;
     for (place, count) in (0..).zip(counts) {
-        plane |= 1 << (8 * place + count.min(7));
+        plane |= ((2 << count.min(7)) - 1) << (8 * place);
     }
     plane
 }

@@ -45,6 +45,13 @@ const MIRRORED_PLANES: [(u8, u8); PLANES] = {
     twins
 };
 
+/// The index of the first input of each count. The count's eight inputs follow each other.
+pub fn count_inputs(inputs: usize) -> impl Iterator<Item = usize> {
+    let extra = (0..2 * EXTRA).filter(|plane| plane % EXTRA > 0).map(|plane| 2 * BASIC + plane);
+    let planes = extra.chain([FIRST_RELATIVE + RELATIVE - 1, PLANES - 1]);
+    planes.flat_map(|plane| (64 * plane..64 * (plane + 1)).step_by(8)).filter(move |&first| first < inputs)
+}
+
 /// Computes all input planes of a position.
 #[inline(always)]
 pub fn planes(threats: &Threats) -> FeaturePlanes {
@@ -144,12 +151,21 @@ pub struct Perspective {
     flip: usize,
 }
 
+/// The number of ways in which the two sides' perspectives can be mirrored.
+pub const MIRRORINGS: usize = 4;
+
 impl Perspective {
     #[inline(always)]
     pub fn of(color: Color, planes: &FeaturePlanes) -> Self {
         let king = planes[color as usize * BASIC + Piece::King as usize].trailing_zeros() as usize;
         let mirror = if king % 8 >= File::E as usize { 7 } else { 0 };
         Self { color, flip: mirror | (color as usize * 56) }
+    }
+
+    /// A number below `MIRRORINGS` that says which of White's and Black's perspectives are mirrored.
+    #[inline(always)]
+    pub fn mirroring([white, black]: [Self; 2]) -> usize {
+        (white.flip & 1) | (black.flip & 2)
     }
 
     /// The index of the network input for one bit of one plane.
@@ -162,7 +178,7 @@ impl Perspective {
 }
 
 /// An upper bound on the active inputs of a legal position, and on the inputs by which two positions differ.
-pub const MAX_CHANGES: usize = 512;
+pub const MAX_CHANGES: usize = 1_024;
 
 /// The input features by which two positions differ.
 pub struct FeatureDiff {

@@ -67,6 +67,18 @@ fn with_avx512<T>(kernel: impl FnOnce() -> T) -> T {
     kernel()
 }
 
+/// The dot product of two short vectors, with wrapping addition.
+#[inline(always)]
+pub fn dot<const N: usize>(a: &[i16; N], b: &[i16; N]) -> i32 {
+    // Hide the length. Otherwise the compiler unrolls the loop first, and then fails to vectorise it.
+    let length = std::hint::black_box(N).min(N) / 32 * 32;
+    let mut total = 0i32;
+    for index in 0..length {
+        total = total.wrapping_add(i32::from(a[index]) * i32::from(b[index]));
+    }
+    total
+}
+
 /// Starts loading `target` into the cache.
 #[inline(always)]
 pub fn prefetch<T>(target: &T) {

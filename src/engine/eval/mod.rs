@@ -16,12 +16,12 @@ use std::fs::File;
 use std::io::{self, Read};
 use std::sync::{Arc, LazyLock};
 
-use self::accumulator::Accumulator;
+use self::accumulator::{Accumulator, UpdateState};
 pub use self::cache::EvalCache;
 use self::kernel::Simd;
 use self::network::{Network, NetworkError};
 pub use self::threats::{Bitboards, Threats};
-use crate::rules::{Color, Position, Rules};
+use crate::rules::{Position, Rules};
 
 /// Evaluations are clamped to this many centipawns, well below the mate scores.
 pub const MAX_EVAL: i32 = 8_000;
@@ -99,7 +99,7 @@ pub fn fingerprint(bytes: &[u8]) -> u64 {
 pub struct Evaluator {
     evaluation: EvalSource,
     /// The network for the rules last passed to `prepare`.
-    network: Option<Arc<Network>>,
+    network: Option<(Arc<Network>, Box<UpdateState>)>,
     simd: Simd,
     /// Index 0 is the empty board's accumulator, and index `n + 1` is that of ply `n`.
     accumulators: Vec<Accumulator>,
@@ -116,17 +116,17 @@ impl Evaluator {
     /// Selects the network for positions under `rules`, and allocates its accumulators.
     pub fn prepare(&mut self, rules: Rules) {
         let network = self.evaluation.network(rules);
-        if network.map(|it| it.fingerprint) != self.network.as_ref().map(|it| it.fingerprint) {
+        if network.map(|it| it.fingerprint) != self.network.as_ref().map(|(it, _)| it.fingerprint) {
             self.accumulators =
                 network.map_or_else(Vec::new, |network| vec![Accumulator::new(network); self.nearest.len()]);
-            self.network = network.cloned();
+            self.network = network.map(|network| (Arc::clone(network), Box::new(UpdateState::new(network))));
         }
     }
 
     /// Gives this thread a private copy of the network. On some processors, two cores that read the same
     /// weights slow each other down.
     pub fn copy_network(&mut self) {
-        if let Some(network) = &mut self.network {
+        if let Some((network, _)) = &mut self.network {
             Arc::make_mut(network);
         }
     }
@@ -156,35 +156,36 @@ impl Evaluator {
         scale_by_rule50(cache.get_or(key, || self.evaluate_unscaled(position, threats, ply)), position)
     }
 
+    /// What [`Evaluator::evaluate_cached`] would return, if `cache` has `key`.
+    #[inline]
+    pub fn cached(cache: &EvalCache, key: u64, position: &Position) -> Option<i32> {
+        cache.get(key).map(|value| scale_by_rule50(value, position))
+    }
+
     /// Computes the accumulator that a cache hit in [`Evaluator::evaluate_cached`] skipped, so that child
     /// positions can be updated from it cheaply.
     #[inline]
     pub fn refresh_accumulator(&mut self, position: &Position, threats: &Threats, ply: usize) {
-        if self.network.is_some() && self.nearest[ply] != ply + 1 && !has_bare_king(position) {
+        if self.network.is_some() && self.nearest[ply] != ply + 1 && !threats.bitboards.has_bare_king() {
             self.evaluate_unscaled(position, threats, ply);
         }
     }
 
     #[inline]
     fn evaluate_unscaled(&mut self, position: &Position, threats: &Threats, ply: usize) -> i32 {
-        match &self.network {
-            Some(network) if !has_bare_king(position) => {
+        match &mut self.network {
+            Some((network, state)) if !threats.bitboards.has_bare_king() => {
                 let (earlier, own) = self.accumulators.split_at_mut(ply + 1);
                 let base = &earlier[self.nearest[ply].min(ply)];
                 self.nearest[ply] = ply + 1;
                 self.simd.run(
                     #[inline(always)]
-                    || own[0].evaluate(base, network, threats),
+                    || own[0].evaluate(base, state, network, threats),
                 )
             }
             _ => handwritten::evaluate(threats, position.rules()),
         }
     }
-}
-
-#[inline]
-fn has_bare_king(position: &Position) -> bool {
-    Color::ALL.into_iter().any(|color| position.side(color).0.is_power_of_two())
 }
 
 /// Scales an evaluation toward zero as the fifty-move counter rises.

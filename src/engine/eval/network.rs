@@ -7,7 +7,7 @@
 //! A file is eight bytes that name its format, then every weight as a little-endian `i16`, in the order of the
 //! fields of [`Network`]. The file's length says whether it has the king-relative inputs.
 
-use super::features::{ABSOLUTE_INPUTS, BASIC_INPUTS, INPUTS};
+use super::features::{ABSOLUTE_INPUTS, BASIC_INPUTS, INPUTS, count_inputs};
 use crate::rules::Rules;
 
 pub const WIDTH: usize = 128;
@@ -38,7 +38,8 @@ pub struct HiddenRow(pub [i16; WIDTH]);
 /// The quantised weights of an evaluation network.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Network {
-    /// The first layer's weights: one row for each input.
+    /// The first layer's weights: one row for each input. A file has a row for each value of a count. Since a
+    /// count sets all inputs up to its value, these rows are the differences between those.
     pub inputs: Vec<HiddenRow>,
     pub bias: HiddenRow,
     /// The output weights of each bucket: for the side to move's perspective, then for the opponent's.
@@ -76,7 +77,11 @@ impl Network {
         let &count = counts.iter().find(|&&count| body.len() == body_bytes(count)).ok_or(NetworkError)?;
         let mut weights = body.chunks_exact(2).map(|pair| i16::from_le_bytes([pair[0], pair[1]]));
         let mut row = || HiddenRow(std::array::from_fn(|_| weights.next().unwrap_or(0)));
-        let inputs = (0..count).map(|_| row()).collect();
+        let mut inputs: Vec<HiddenRow> = (0..count).map(|_| row()).collect();
+        for input in count_inputs(count).flat_map(|first| (first + 1..first + 8).rev()) {
+            inputs[input].0 =
+                std::array::from_fn(|n| inputs[input].0[n].wrapping_sub(inputs[input - 1].0[n]));
+        }
         let bias = row();
         let outputs: [[HiddenRow; 2]; BUCKETS] = std::array::from_fn(|_| [row(), row()]);
         if outputs.as_flattened().iter().flat_map(|row| row.0).any(|weight| weight.unsigned_abs() > 127) {

@@ -101,7 +101,12 @@ fn the_network_judges_a_board_and_its_mirror_image_alike() {
         let [one, other] = [bitboards, mirrored].map(|bitboards| {
             let network = EvalSource::Shipped.network(Rules::Final).unwrap();
             let empty = Accumulator::new(network);
-            empty.clone().evaluate(&empty, network, &Threats::new(bitboards, true))
+            empty.clone().evaluate(
+                &empty,
+                &mut UpdateState::new(network),
+                network,
+                &Threats::new(bitboards, true),
+            )
         });
         assert_eq!(one, other, "{position:?}");
     }

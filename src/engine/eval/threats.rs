@@ -33,6 +33,12 @@ impl Bitboards {
         self.sides[0] | self.sides[1]
     }
 
+    /// Whether a side has only its king. No network evaluates such a position.
+    #[inline(always)]
+    pub fn has_bare_king(&self) -> bool {
+        self.sides.iter().any(|side| side.0.is_power_of_two())
+    }
+
     #[inline(always)]
     pub fn king(&self, color: Color) -> Square {
         self.colored_pieces(color, Piece::King).next_square().unwrap_or(Square::A1)

@@ -107,7 +107,7 @@ impl<'a> FeatureExtractor<'a> {
     pub fn new(game: &'a Game, plies: usize, awareness: DangerAwareness) -> Self {
         let position = &game.positions()[plies];
         let (threats, us) = (Threats::of(position), position.side_to_move());
-        let earlier = |back: usize| plies.checked_sub(back).and_then(|index| game.plies().nth(index));
+        let earlier = |back: usize| plies.checked_sub(back).and_then(|index| game.ply(index));
         let theirs = earlier(1).map(|ply| (ply.mv, ply.before.victim(ply.mv).is_some()));
         let hanging = hanging(&threats, us);
         Self { position, threats, us, awareness, theirs, ours: earlier(2).map(|ply| ply.mv), hanging }

@@ -28,6 +28,7 @@ use self::tuning::SearchParams;
 use super::eval::kernel::Simd;
 use super::eval::{Bitboards, EvalCache, EvalSource, Evaluator, MAX_EVAL, Threats};
 use super::plan::RootPlan;
+use super::prior::PriorNetwork;
 use super::score::MAX_PLY;
 use super::see::PieceValues;
 use super::tablebase::{Prober, Tablebases};
@@ -77,6 +78,8 @@ struct StackFrame {
     evaluation: Option<i32>,
     /// The quiet move that last caused a cut-off at this ply.
     killer: Option<Move>,
+    /// How many nodes at this ply have cut off since their grandparent was entered.
+    cutoffs: i32,
     /// The principal variation from this ply.
     line: ArrayVec<Move, MAX_PLY>,
 }
@@ -89,6 +92,7 @@ impl ThreadData {
             reduction: 0,
             evaluation: None,
             killer: None,
+            cutoffs: 0,
             line: ArrayVec::new(),
         };
         let evaluator = Evaluator::new(evaluation, MAX_PLY + 1);
@@ -111,6 +115,7 @@ pub(super) struct Search<'a> {
     shared: &'a SharedSearchState<'a>,
     tuning: &'a SearchParams,
     piece_values: PieceValues,
+    prior: Option<&'static PriorNetwork>,
     simd: Simd,
     table: TableHandle<'a>,
     cache: &'a EvalCache,
@@ -148,11 +153,12 @@ impl<'a> Search<'a> {
         if !is_main {
             thread_data.evaluator.copy_network();
         }
-        thread_data.frames.iter_mut().for_each(|frame| frame.killer = None);
+        thread_data.frames.iter_mut().for_each(|frame| (frame.killer, frame.cutoffs) = (None, 0));
         Self {
             shared,
             tuning: shared.tuning,
             piece_values: shared.tuning.piece_values(),
+            prior: (shared.tuning.prior > 0).then(|| PriorNetwork::shipped(game.position().rules())),
             simd: Simd::best(),
             table: shared.table,
             cache: shared.cache,
@@ -243,13 +249,24 @@ impl<'a> Search<'a> {
     /// The static evaluation, corrected by its past errors.
     #[inline]
     fn evaluate(&mut self, position: &Position, threats: &Threats, ply: usize) -> i32 {
+        let value = self.evaluator.evaluate_cached(self.cache, self.key(position), position, threats, ply);
+        self.corrected(value, position, ply)
+    }
+
+    /// Like [`Self::evaluate`], but only if the cache has the position, which needs no attack maps.
+    #[inline]
+    fn cached_evaluation(&self, position: &Position, key: u64, ply: usize) -> Option<i32> {
+        Evaluator::cached(self.cache, key, position).map(|value| self.corrected(value, position, ply))
+    }
+
+    #[inline]
+    fn corrected(&self, value: i32, position: &Position, ply: usize) -> i32 {
         let correction = match self.tuning.correction {
             0 => 0,
             weight => {
                 self.corrections.get(CorrectionKeys::of(position, self.frames[ply].recent, self.salt), weight)
             }
         };
-        let value = self.evaluator.evaluate_cached(self.cache, self.key(position), position, threats, ply);
         (value + correction).clamp(-MAX_EVAL, MAX_EVAL)
     }
 
@@ -257,7 +274,7 @@ impl<'a> Search<'a> {
     fn pick(&self, picker: &mut MovePicker<'_>) -> Option<PieceMove> {
         self.simd.run(
             #[inline(always)]
-            || picker.next(self.history, self.tuning, &self.piece_values),
+            || picker.next(self.history, self.tuning, &self.piece_values, self.prior),
         )
     }
 

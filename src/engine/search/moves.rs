@@ -6,7 +6,7 @@ use super::Search;
 use super::correction::CorrectionKeys;
 use super::history::PieceTo;
 use super::node_args::{NodeArgs, NodeInfo};
-use super::picker::{MovePicker, PieceMove, QuietFilter, is_noisy};
+use super::picker::{MovePicker, PieceMove, is_noisy};
 use super::pruning::{self, MoveInfo, PruneDecision};
 use crate::engine::eval::MAX_EVAL;
 use crate::engine::score::{INFINITE, MATE, MATE_BOUND, is_mate};
@@ -58,19 +58,17 @@ impl Search<'_> {
             }
             number += 1;
             let is_quiet = !is_noisy(position, mv);
-            let info =
-                MoveInfo { candidate, number, is_quiet, history: self.history_of(node, candidate, is_quiet) };
+            let history = self.history_of(node, candidate, is_quiet);
+            let has_prior = is_quiet && self.prior.is_some() && Some(mv) != table_move;
+            let prior_score = has_prior.then_some(picker.last_score);
+            let info = MoveInfo { candidate, number, is_quiet, history, prior_score };
             if best > -MATE_BOUND {
                 match pruning::skip(self.tuning, &self.piece_values, node, args, info) {
                     PruneDecision::Nothing => {}
                     PruneDecision::ThisMove => continue,
-                    PruneDecision::QuietFilter(futility_value) => {
-                        best = futility_value.map_or(best, |futility_value| best.max(futility_value));
-                        picker.restrict(if self.tuning.spares_checks(node.threats, args.depth) {
-                            QuietFilter::Checks
-                        } else {
-                            QuietFilter::None
-                        });
+                    PruneDecision::Quiets { keep, bound } => {
+                        best = bound.map_or(best, |bound| best.max(bound));
+                        picker.restrict(keep);
                         continue;
                     }
                 }
@@ -94,7 +92,9 @@ impl Search<'_> {
             let value = if number == 1 {
                 -self.search(&child, args.child(depth, !node.is_pv && !args.cut_node))
             } else {
-                let reduction = pruning::reduction(self.tuning, node, args, info, child.is_check());
+                let child_cutoffs = self.frames[ply + 1].cutoffs;
+                let reduction =
+                    pruning::reduction(self.tuning, node, args, info, child.is_check(), child_cutoffs);
                 self.search_late(&child, args, depth, reduction)
             };
             self.keys.pop();
@@ -110,6 +110,7 @@ impl Search<'_> {
                     self.update_pv(ply, mv);
                 }
                 if value >= args.beta {
+                    self.frames[ply].cutoffs += 1;
                     self.update_histories(node, args, info, &tried);
                     break;
                 }
@@ -164,7 +165,10 @@ impl Search<'_> {
         if value > args.alpha && reduced < depth {
             let is_much_better = value > args.alpha + self.tuning.deeper_margin + 4 * depth;
             depth += i32::from(is_much_better && args.ply > 0 && (args.ply as i32) < self.depth);
-            value = -self.search(child, narrow.child(depth, !args.cut_node));
+            depth -= i32::from(value < args.alpha + self.tuning.shallower_margin && args.ply > 0);
+            if reduced < depth {
+                value = -self.search(child, narrow.child(depth, !args.cut_node));
+            }
         }
         if value > args.alpha && args.is_pv() {
             value = -self.search(child, args.child(depth, false));
@@ -192,7 +196,8 @@ impl Search<'_> {
             }
             value if value < threshold => SingularResult::Extend(1),
             _ if threshold >= args.beta => SingularResult::Cut(threshold),
-            _ => SingularResult::Extend(-i32::from(entry.value >= args.beta)),
+            _ if entry.value >= args.beta => SingularResult::Extend(-1),
+            _ => SingularResult::Extend(-i32::from(args.cut_node) * self.tuning.cut_node_reduction),
         }
     }
 

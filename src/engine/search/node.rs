@@ -46,11 +46,13 @@ impl Search<'_> {
         // Static evaluation.
         let threats = self.threats(position);
         let evaluation = (!position.is_check()).then(|| self.evaluate(position, &threats, ply));
-        let before = ply.checked_sub(2).and_then(|earlier| self.frames[earlier].evaluation);
+        let earlier = |plies: usize| ply.checked_sub(plies).and_then(|ply| self.frames[ply].evaluation);
+        let before = earlier(2).or_else(|| earlier(4).filter(|_| self.tuning.improving_after_check > 0));
         let improving =
             evaluation > before || (self.tuning.improving_at_beta > 0 && evaluation >= Some(args.beta));
         self.frames[ply].evaluation = evaluation;
         self.frames[ply + 1].killer = None;
+        self.frames[ply + 2].cutoffs = 0;
         let context = self.context(position, &threats, ply);
         let was_pv = is_pv || entry.is_some_and(|entry| entry.was_pv);
         let node = NodeInfo {

@@ -8,6 +8,8 @@ use arrayvec::ArrayVec;
 use super::history::{History, HistoryContext, PieceTo};
 use super::tuning::SearchParams;
 use crate::engine::eval::Threats;
+use crate::engine::prior::features::PriorFeatures;
+use crate::engine::prior::{self, PriorNetwork};
 use crate::engine::see::PieceValues;
 use crate::rules::{BitBoard, Move, MoveSet, Piece, Position, Rank};
 
@@ -44,11 +46,11 @@ impl ScoredMoves {
     }
 
     #[inline(always)]
-    fn take_best(&mut self, above: i32) -> Option<PieceMove> {
+    fn take_best(&mut self, above: i32) -> Option<(PieceMove, i32)> {
         let best = self.ranks.iter().fold(Self::TAKEN, |best, &rank| best.max(rank));
         let index = (best >> 8 > above).then_some((best & 255) as usize)?;
         self.ranks[index] = Self::TAKEN;
-        Some(self.moves[index])
+        Some((self.moves[index], best >> 8))
     }
 }
 
@@ -79,6 +81,8 @@ pub(super) struct MovePicker<'a> {
     stage: PickerStage,
     moves: Option<MoveSet>,
     waiting: ScoredMoves,
+    /// The score by which the last quiet move was picked. 0 until the quiet moves have been scored.
+    pub last_score: i32,
 }
 
 impl<'a> MovePicker<'a> {
@@ -92,7 +96,7 @@ impl<'a> MovePicker<'a> {
         [table_move, killer]: [Option<Move>; 2],
     ) -> Self {
         let (quiets, stage, waiting) = (QuietFilter::All, PickerStage::TableMove, ScoredMoves::default());
-        Self { position, threats, context, table_move, killer, quiets, stage, moves, waiting }
+        Self { position, threats, context, table_move, killer, quiets, stage, moves, waiting, last_score: 0 }
     }
 
     /// Drops the remaining quiet moves that `quiets` excludes.
@@ -115,6 +119,7 @@ impl<'a> MovePicker<'a> {
         history: &History,
         tuning: &SearchParams,
         piece_values: &PieceValues,
+        prior: Option<&PriorNetwork>,
     ) -> Option<PieceMove> {
         loop {
             match self.stage {
@@ -126,22 +131,29 @@ impl<'a> MovePicker<'a> {
                 }
                 PickerStage::ScoreNoisy => {
                     self.stage = PickerStage::Noisy;
-                    self.score_noisy(history, piece_values);
+                    self.score_noisy(history, tuning, piece_values);
                 }
                 PickerStage::Noisy => match self.waiting.take_best(LOSING / 2) {
-                    Some(candidate) => return Some(candidate),
+                    Some((candidate, _)) => return Some(candidate),
                     None => {
                         self.stage = PickerStage::Quiet;
-                        self.score_quiet(history, tuning, piece_values);
+                        match prior.filter(|_| self.quiets == QuietFilter::All) {
+                            Some(prior) => self.score_quiet_by_prior(history, tuning, prior),
+                            None => self.score_quiet(history, tuning, piece_values),
+                        }
                     }
                 },
-                PickerStage::Quiet => return self.waiting.take_best(2 * LOSING),
+                PickerStage::Quiet => {
+                    let (candidate, score) = self.waiting.take_best(2 * LOSING)?;
+                    self.last_score = score;
+                    return Some(candidate);
+                }
             }
         }
     }
 
     #[inline(always)]
-    fn score_noisy(&mut self, history: &History, piece_values: &PieceValues) {
+    fn score_noisy(&mut self, history: &History, tuning: &SearchParams, piece_values: &PieceValues) {
         let position = self.position;
         let guarded = self.threats.attacked_by(!position.side_to_move());
         let noisy = [Piece::King, Piece::Pawn].map(|piece| noisy_squares(position, piece));
@@ -151,7 +163,7 @@ impl<'a> MovePicker<'a> {
         for group in self.moves.iter().flat_map(MoveSet::groups) {
             group.each(noisy[usize::from(group.piece == Piece::Pawn)], |mv| {
                 let balance = piece_values.see(position, mv, group.piece, guarded);
-                let is_poor = balance < 0 || mv.promotion.is_some_and(|piece| piece != Piece::Queen);
+                let is_poor = balance < 0 || tuning.is_poor_promotion(mv, guarded);
                 let piece_to = PieceTo::new(self.context.color, group.piece, mv);
                 let order = if is_poor { LOSING + balance } else { 8 * piece_values.gain(position, mv) }
                     + history.capture_score(piece_to, position.piece_on(mv.to)) / 8;
@@ -159,6 +171,38 @@ impl<'a> MovePicker<'a> {
                     self.waiting.push(PieceMove { mv, piece: group.piece }, order - group.piece as i32);
                 }
             });
+        }
+    }
+
+    /// Scores each quiet move by its history plus the logarithm of its prior probability.
+    #[inline(always)]
+    fn score_quiet_by_prior(&mut self, history: &History, tuning: &SearchParams, prior: &PriorNetwork) {
+        let Some(moves) = &self.moves else { return };
+        let features = PriorFeatures::new(self.threats);
+        let position_sums = prior.position_sums(&features);
+        let first_quiet = self.waiting.ranks.len();
+        let mut logits = ArrayVec::<i32, CAPACITY>::new();
+        for &group in moves.groups() {
+            let (piece, quiet) = (group.piece, group.to & !noisy_squares(self.position, group.piece));
+            let Some(any) = quiet.next_square() else { continue };
+            let origin_sums = prior.origin_sums(&features, position_sums, piece, group.origin(any));
+            for to in quiet {
+                let mv = Move { from: group.origin(to), to, promotion: None };
+                let logit = prior.logit(&features, origin_sums, piece, mv);
+                let _ = logits.try_push(logit);
+                let order = logit
+                    + history.score(self.context, piece, mv) * tuning.prior_history / 1024
+                    + if Some(mv) == self.killer { tuning.prior_killer } else { 0 };
+                if Some(mv) != self.table_move {
+                    self.waiting.push(PieceMove { mv, piece }, order);
+                }
+            }
+        }
+        if !logits.is_empty() {
+            let total = prior::log_sum_exp(&logits);
+            for rank in &mut self.waiting.ranks[first_quiet..] {
+                *rank -= total << 8;
+            }
         }
     }
 

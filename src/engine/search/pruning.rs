@@ -3,9 +3,13 @@
 use std::sync::LazyLock;
 
 use super::node_args::{NodeArgs, NodeInfo};
-use super::picker::PieceMove;
+use super::picker::{PieceMove, QuietFilter, is_noisy};
 use super::tuning::SearchParams;
+use crate::engine::prior::DOUBLING;
 use crate::engine::see::PieceValues;
+
+/// For prior pruning, the distance of the evaluation below alpha is clamped to this range of centipawns.
+const SHORTFALL: (i32, i32) = (-200, 500);
 
 /// `ln(n) * 32` for each `n` below 64.
 static LOGARITHMS: LazyLock<[i32; 64]> =
@@ -19,18 +23,24 @@ pub(super) struct MoveInfo {
     pub number: i32,
     pub is_quiet: bool,
     pub history: i32,
+    /// The score that the prior network, history and killer give a quiet move. `None` if the prior is not used,
+    /// and for the transposition table's move.
+    pub prior_score: Option<i32>,
 }
 
 /// Which moves to skip.
 pub(super) enum PruneDecision {
     Nothing,
     ThisMove,
-    /// Skip this move and the remaining quiet moves, except for checks that are exempt. After futility pruning,
-    /// it holds an upper bound on their value.
-    QuietFilter(Option<i32>),
+    /// Skip this move, and the remaining quiet moves except those that `keep` allows. After futility pruning,
+    /// `bound` is an upper bound on their value.
+    Quiets {
+        keep: QuietFilter,
+        bound: Option<i32>,
+    },
 }
 
-/// Decides whether to skip a move, by late move pruning, futility pruning, history pruning and SEE pruning.
+/// Decides whether to skip a move, by late move, futility, history, prior and SEE pruning.
 #[inline]
 pub(super) fn skip(
     tuning: &SearchParams,
@@ -39,9 +49,24 @@ pub(super) fn skip(
     args: NodeArgs,
     info: MoveInfo,
 ) -> PruneDecision {
-    let Some(evaluation) = node.evaluation else { return PruneDecision::Nothing };
     let (PieceMove { mv, piece }, depth) = (info.candidate, args.depth);
-    if info.is_quiet && !(tuning.spares_checks(node.threats, depth) && node.threats.is_check(piece, mv)) {
+    let spares_checks = tuning.spares_checks(node.threats, depth);
+    let is_spared = spares_checks && node.threats.is_check(piece, mv);
+    let keep = if spares_checks && !is_spared { QuietFilter::Checks } else { QuietFilter::None };
+    if let Some(score) = info.prior_score {
+        let shortfall = node.evaluation.map_or(tuning.prior_evasion_shortfall, |evaluation| {
+            (args.alpha - evaluation).clamp(SHORTFALL.0, SHORTFALL.1)
+        });
+        let weight = if is_spared { tuning.prior_check_shortfall } else { tuning.prior_shortfall };
+        let promise = score - shortfall * weight / 16
+            + i32::from(node.improving) * tuning.prior_improving
+            + i32::from(node.is_pv) * tuning.prior_pv;
+        if promise < -(tuning.prior_pruning_base + tuning.prior_pruning_slope * depth) {
+            return PruneDecision::Quiets { keep, bound: None };
+        }
+    }
+    let Some(evaluation) = node.evaluation else { return PruneDecision::Nothing };
+    if info.is_quiet && !is_spared {
         let is_late = info.number
             > (tuning.late_move_base + tuning.late_move_slope * depth * depth / 16)
                 / (2 - i32::from(node.improving));
@@ -51,9 +76,8 @@ pub(super) fn skip(
             + tuning.capturable_piece_margin(node.threats);
         let is_futile = depth <= tuning.futility_depth && futility_value <= args.alpha;
         if is_late || is_futile {
-            return PruneDecision::QuietFilter(
-                Some(futility_value).filter(|_| is_futile && tuning.exact > 0),
-            );
+            let bound = Some(futility_value).filter(|_| is_futile && tuning.exact > 0);
+            return PruneDecision::Quiets { keep, bound };
         }
         if depth <= tuning.history_pruning_depth && info.history < -tuning.history_pruning_margin * depth {
             return PruneDecision::ThisMove;
@@ -73,8 +97,15 @@ pub(super) fn reduction(
     args: NodeArgs,
     info: MoveInfo,
     is_check: bool,
+    child_cutoffs: i32,
 ) -> i32 {
+    let has_noisy_table_move =
+        node.entry.and_then(|entry| entry.mv).is_some_and(|mv| is_noisy(node.position, mv));
+    let unlikeliness = info.prior_score.map_or(0, |score| -score - tuning.prior_reduction_from);
     let more = base_reduction(tuning, args.depth, info.number)
+        + unlikeliness * tuning.prior_reduction / DOUBLING * logarithm(args.depth + 1) / 32
+        + i32::from(child_cutoffs >= 3) * tuning.reduction_cutoffs
+        + i32::from(has_noisy_table_move) * tuning.reduction_noisy_table_move
         + i32::from(args.cut_node) * tuning.reduction_cut_node
         + i32::from(!node.improving) * tuning.reduction_not_improving;
     let less = i32::from(node.is_pv) * tuning.reduction_pv
@@ -88,6 +119,10 @@ pub(super) fn reduction(
 /// The base late move reduction of the `number`th move, in 1024ths of a ply.
 #[inline]
 pub(super) fn base_reduction(tuning: &SearchParams, depth: i32, number: i32) -> i32 {
-    let logarithm = |n: i32| LOGARITHMS[n.clamp(0, 63) as usize];
     tuning.reduction_base + logarithm(depth) * logarithm(number) * tuning.reduction_slope / 1024
+}
+
+#[inline]
+fn logarithm(n: i32) -> i32 {
+    LOGARITHMS[n.clamp(0, 63) as usize]
 }

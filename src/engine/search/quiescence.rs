@@ -5,7 +5,7 @@ use super::picker::{MovePicker, PieceMove, QuietFilter, is_noisy};
 use crate::engine::eval::MAX_EVAL;
 use crate::engine::score::{MATE, MATE_BOUND, MAX_PLY, is_mate};
 use crate::engine::transposition::{Bound, TranspositionEntry};
-use crate::rules::{Piece, Position, Rules};
+use crate::rules::{Position, Rules};
 
 impl Search<'_> {
     /// `is_first` is true at the first ply of quiescence search, the only one that may try quiet checks.
@@ -29,14 +29,24 @@ impl Search<'_> {
             return entry.value;
         }
 
-        let threats = self.threats(position);
-        let stand_pat = (!position.is_check()).then(|| self.evaluate(position, &threats, ply));
-        let mut best = stand_pat.unwrap_or(-MATE + ply as i32);
-        if let Some(entry) = entry.filter(|entry| self.tuning.exact > 0 && entry.value.abs() <= MAX_EVAL) {
-            best = if stand_pat.is_some() && entry.allows_cutoff(best, best) { entry.value } else { best };
+        // The transposition table's value replaces the stand-pat value if its bound makes it more accurate.
+        let refining = entry.filter(|entry| self.tuning.exact > 0 && entry.value.abs() <= MAX_EVAL);
+        let refined = |value: i32| {
+            refining.filter(|entry| entry.allows_cutoff(value, value)).map_or(value, |entry| entry.value)
+        };
+        let cached = if position.is_check() { None } else { self.cached_evaluation(position, key, ply) };
+        if let Some(value) = cached.map(refined).filter(|&value| value >= beta) {
+            return value;
         }
+        let threats = self.threats(position);
+        let stand_pat =
+            cached.or_else(|| (!position.is_check()).then(|| self.evaluate(position, &threats, ply)));
+        let mut best = stand_pat.map_or(-MATE + ply as i32, refined);
         if best >= beta {
             return best;
+        }
+        if self.tuning.mate_detection > 0 && stand_pat.is_some() && self.has_quiet_mate(position, &threats) {
+            return MATE - ply as i32 - 1;
         }
         alpha = alpha.max(best);
 
@@ -63,11 +73,14 @@ impl Search<'_> {
         let (mut best_move, mut evasions) = (None, 0);
         while let Some(PieceMove { mv, piece }) = self.pick(&mut picker) {
             if let Some(stand_pat) = stand_pat {
-                let falls_short =
-                    stand_pat + self.piece_values.gain(position, mv) + self.tuning.delta_margin <= alpha;
-                if (falls_short && !threats.is_check(piece, mv))
-                    || mv.promotion.is_some_and(|piece| piece != Piece::Queen)
-                    || self.piece_values.see(position, mv, piece, threats.attacked_by(them)) < 0
+                let guarded = threats.attacked_by(them);
+                let at_best = stand_pat + self.piece_values.gain(position, mv) + self.tuning.delta_margin;
+                if at_best <= alpha && !threats.is_check(piece, mv) {
+                    best = if self.tuning.exact > 0 { best.max(at_best) } else { best };
+                    continue;
+                }
+                if self.tuning.is_poor_promotion(mv, guarded)
+                    || self.piece_values.see(position, mv, piece, guarded) < 0
                 {
                     continue;
                 }

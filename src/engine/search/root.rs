@@ -9,7 +9,7 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use super::mate::SHORT_MATE;
 use super::node_args::NodeArgs;
-use super::picker::is_noisy;
+use super::picker::{MovePicker, is_noisy};
 use super::pruning::base_reduction;
 use super::{POLL_INTERVAL, Search};
 use crate::engine::plan::RootBias;
@@ -35,6 +35,13 @@ struct RootMove {
     biased_value: i32,
     line: Vec<Move>,
     nodes: u64,
+}
+
+impl RootMove {
+    fn new(position: &Position, mv: Move, bias: RootBias, value: i32) -> Self {
+        let piece = position.piece_on(mv.from).unwrap_or(Piece::Pawn);
+        Self { mv, piece, bias, value, biased_value: biased_value(value, bias), line: vec![mv], nodes: 0 }
+    }
 }
 
 /// Adds a bias to a value. Mate values stay unchanged, so that no bias outweighs a mate that was found.
@@ -68,6 +75,9 @@ impl Search<'_> {
                 break;
             }
             moves[..wanted].sort_by_key(|root| Reverse(root.biased_value));
+            if self.tuning.root_ordering > 0 {
+                moves[wanted..].sort_by_key(|root| Reverse(root.nodes));
+            }
             completed = depth;
             instability = instability * 0.6 + f64::from(moves[0].mv != previous_best && depth > 1);
             let searches_mate =
@@ -86,24 +96,29 @@ impl Search<'_> {
         report
     }
 
-    /// The plan's moves as root moves, sorted by the biased static evaluation after each.
+    /// The plan's moves as root moves, in the order of the first iteration.
     fn initial_root_moves(&mut self, position: &Position) -> Vec<RootMove> {
-        let evaluation = self.evaluator.evaluate(position, &self.threats(position), 0);
+        let threats = self.threats(position);
+        let evaluation = self.evaluator.evaluate(position, &threats, 0);
         self.frames[0].evaluation = (!position.is_check()).then_some(evaluation);
         let plan = self.shared.plan;
+        if self.tuning.root_ordering > 0 && !plan.skips_search {
+            let table_move = self.table.probe(self.key(position), 0).and_then(|entry| entry.mv);
+            let context = self.context(position, &threats, 0);
+            let mut picker = MovePicker::new(position, &threats, context, None, [table_move, None]);
+            let picked: Vec<Move> = std::iter::from_fn(|| Some(self.pick(&mut picker)?.mv)).collect();
+            let root_move = |&(mv, bias): &(Move, RootBias)| RootMove::new(position, mv, bias, evaluation);
+            let mut moves: Vec<RootMove> = plan.moves.iter().map(root_move).collect();
+            moves.sort_by_cached_key(|root| {
+                (Reverse(root.bias.bonus), picked.iter().take_while(|&&mv| mv != root.mv).count())
+            });
+            return moves;
+        }
+
+        // Otherwise sort by the biased static evaluation after each move.
         let judge = |&(mv, bias): &(Move, RootBias)| {
-            let piece = position.piece_on(mv.from).unwrap_or(Piece::Pawn);
-            let child = self.descend(position, 0, piece, mv);
-            let value = -self.evaluator.evaluate(&child, &self.threats(&child), 1);
-            RootMove {
-                mv,
-                piece,
-                bias,
-                value,
-                biased_value: biased_value(value, bias),
-                line: vec![mv],
-                nodes: 0,
-            }
+            let child = self.descend(position, 0, position.piece_on(mv.from).unwrap_or(Piece::Pawn), mv);
+            RootMove::new(position, mv, bias, -self.evaluator.evaluate(&child, &self.threats(&child), 1))
         };
         let mut moves: Vec<RootMove> = plan.moves.iter().map(judge).collect();
         if !plan.skips_search {

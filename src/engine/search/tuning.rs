@@ -7,7 +7,7 @@
 use crate::engine::Level;
 use crate::engine::eval::Threats;
 use crate::engine::see::PieceValues;
-use crate::rules::{Piece, Rules};
+use crate::rules::{BitBoard, Move, Piece, Rules};
 
 /// A depth that no search reaches, used to switch a technique off.
 const NEVER: i32 = 999;
@@ -40,9 +40,9 @@ macro_rules! tuning {
 
 // Columns: Trap Chess, ordinary chess, levels 1 to 19, and the step for `lab tune`.
 tuning! {
-    /// 1 switches on four refinements: x-rays in the attack maps, no repetition across a null move,
-    /// futility-pruned moves counting toward a node's bound, and the transposition table improving the
-    /// stand-pat value.
+    /// 1 switches on four refinements: x-rays in the attack maps, no repetition across a null move, moves
+    /// skipped by futility or delta pruning counting toward a node's bound, and the transposition table
+    /// improving the stand-pat value.
     exact: 1, 1, 0, 0;
     /// Piece values for move ordering and pruning.
     pawn: 96, 100, 100, 25;
@@ -61,7 +61,7 @@ tuning! {
     /// Reverse futility pruning: up to this depth, a node returns early if
     /// `evaluation - margin * depth >= beta`.
     reverse_futility_depth: 7, 7, 7, 0;
-    reverse_futility_margin: 68, 75, 90, 18;
+    reverse_futility_margin: 58, 75, 90, 18;
     /// Added to the reverse futility margin if the king is exposed to checks, and if one of our pieces can be
     /// captured.
     exposed_king_margin: 70, 0, 0, 30;
@@ -71,6 +71,8 @@ tuning! {
     shallow_entry_margin: 130, 1 << 20, 1 << 20, 30;
     /// 1 to count a node as improving whenever its static evaluation is at least beta.
     improving_at_beta: 1, 0, 0, 0;
+    /// 1 to compare the evaluation with that of four plies earlier, if the side was in check two plies earlier.
+    improving_after_check: 1, 1, 0, 0;
     /// Razoring: up to this depth, a node drops into quiescence search if
     /// `evaluation + margin * depth <= alpha`.
     razor_depth: 3, 3, 0, 0;
@@ -94,33 +96,39 @@ tuning! {
     /// Futility pruning: up to this depth, quiet moves are skipped if
     /// `evaluation + base + margin * depth <= alpha`.
     futility_depth: 6, 6, 6, 0;
-    futility_base: 190, 90, 100, 30;
+    futility_base: 172, 90, 100, 30;
     futility_margin: 75, 80, 100, 20;
     /// Late move pruning: quiet moves are skipped after `base + slope * depth² / 16` moves, or half as many if
     /// the node is not improving.
     late_move_base: 9, 4, 4, 2;
     late_move_slope: 22, 16, 16, 4;
     /// History pruning: up to this depth, a quiet move is skipped if its history is below `-margin * depth`.
-    history_pruning_depth: 4, 4, 0, 0;
+    history_pruning_depth: 0, 4, 0, 0;
     history_pruning_margin: 2582, 2500, 0, 700;
     /// SEE pruning: up to this depth, a move is skipped if its SEE is below `-margin * depth`.
     exchange_depth: 3, 7, 0, 0;
     exchange_margin: 120, 60, 0, 0;
 
     /// A late move is reduced by `base + ln(depth) * ln(number) * slope`.
-    reduction_base: 808, 800, 800, 200;
-    reduction_slope: 600, 440, 440, 70;
+    reduction_base: 881, 800, 800, 200;
+    reduction_slope: 526, 440, 440, 70;
     /// Added to the late move reduction in an expected cut node, and in a node that is not improving.
-    reduction_cut_node: 1400, 1400, 768, 300;
-    reduction_not_improving: 350, 700, 768, 250;
+    reduction_cut_node: 1194, 1400, 768, 300;
+    reduction_not_improving: 404, 700, 768, 250;
     /// Subtracted from the late move reduction in a PV node, in a former PV node, for a check, and per 16,384
     /// of history.
-    reduction_pv: 330, 500, 768, 250;
-    reduction_was_pv: 465, 600, 0, 250;
-    reduction_check: 1182, 900, 1024, 250;
-    reduction_history: 1700, 1900, 1500, 400;
+    reduction_pv: 503, 500, 768, 250;
+    reduction_was_pv: 422, 600, 0, 250;
+    reduction_check: 786, 900, 1024, 250;
+    reduction_history: 949, 1900, 1500, 400;
     /// Subtracted from the late move reduction for captures and promotions.
-    reduction_noisy: 1634, 1300, 1 << 20, 300;
+    reduction_noisy: 1729, 1300, 1 << 20, 300;
+    /// Added to the late move reduction once three of the node's children have cut off, and if the transposition
+    /// table's move is a capture or promotion.
+    reduction_cutoffs: 558, 600, 0, 300;
+    reduction_noisy_table_move: 700, 600, 0, 300;
+    /// A reduced move that beats alpha by less than this margin is searched again one ply less deep than usual.
+    shallower_margin: 8, 8, 0, 6;
     /// A reduced move that beats alpha by this margin is searched again one ply deeper than usual.
     deeper_margin: 66, 60, 1 << 20, 20;
 
@@ -135,6 +143,8 @@ tuning! {
     singular_margin: 27, 24, 48, 8;
     /// A singular move that beats all others by this further margin is extended by two plies.
     double_extension_margin: 27, 25, 1 << 20, 10;
+    /// In an expected cut node, a transposition table move that is not singular is reduced by this many plies.
+    cut_node_reduction: 2, 2, 0, 0;
     /// A check that leaves at most this many replies is extended.
     check_extension_replies: 1, 1, 1, 0;
 
@@ -152,6 +162,37 @@ tuning! {
     /// The move ordering bonus for a quiet move that attacks a queen, or a piece with no escape.
     trap_order: 7546, 0, 0, 2500;
 
+    /// 1 to count a promotion to a knight, or to a rook on an attacked square, as a good move. Unlike a new
+    /// queen, such a piece can rarely be captured.
+    minor_promotions: 1, 0, 0, 0;
+    /// 1 to order the root's moves like those of any other node at first, and then by the nodes that they took.
+    root_ordering: 1, 1, 0, 0;
+
+    /// 1 to order, prune and reduce quiet moves by the prior network. A move's score is then the logarithm of
+    /// its probability, in 256ths of a doubling, plus its history times `prior_history / 1024`, plus
+    /// `prior_killer` for the killer move. This replaces the ordering bonuses and history pruning.
+    prior: 1, 0, 0, 0;
+    prior_history: 31, 24, 0, 8;
+    prior_killer: 411, 440, 0, 150;
+    /// Prior pruning: a quiet move is skipped if its score is below `-(base + slope * depth)`.
+    prior_pruning_base: 1106, 1100, 0, 250;
+    prior_pruning_slope: 173, 200, 0, 70;
+    /// For prior pruning, a move's score is lowered by this many 16ths for each centipawn by which the evaluation
+    /// falls short of alpha: for most moves, and for a check.
+    prior_shortfall: 61, 70, 0, 20;
+    prior_check_shortfall: 19, 20, 0, 10;
+    /// For prior pruning, added to a move's score in a node that is improving, and in a PV node.
+    prior_improving: 156, 200, 0, 120;
+    prior_pv: 272, 300, 0, 150;
+    /// In check there is no evaluation, and prior pruning assumes this shortfall.
+    prior_evasion_shortfall: 87, 50, 0, 80;
+    /// Added to the late move reduction, times `ln(depth + 1)`, for each doubling by which a quiet move's score
+    /// is below `-prior_reduction_from`.
+    prior_reduction: 136, 150, 0, 50;
+    prior_reduction_from: 1030, 900, 0, 250;
+
+    /// 1 to look for a mate in one at every ply of quiescence search.
+    mate_detection: 1, 0, 0, 0;
     /// Delta pruning: quiescence search skips a capture if `stand pat + gain + margin <= alpha`.
     delta_margin: 189, 170, 200, 50;
     /// The first ply of quiescence search also tries quiet checks if the enemy king has fewer flight squares
@@ -172,6 +213,18 @@ impl SearchParams {
 
     pub(super) fn spares_checks(&self, threats: &Threats, depth: i32) -> bool {
         (threats.flights(!threats.bitboards.side_to_move).len() as i32) < self.spared_flights + depth
+    }
+
+    /// Whether a move promotes to a piece that is hardly ever the best choice. `guarded` holds the squares that
+    /// the opponent attacks.
+    #[inline(always)]
+    pub(super) fn is_poor_promotion(&self, mv: Move, guarded: BitBoard) -> bool {
+        match mv.promotion {
+            None | Some(Piece::Queen) => false,
+            Some(Piece::Knight) => self.minor_promotions == 0,
+            Some(Piece::Rook) => self.minor_promotions == 0 || !guarded.has(mv.to),
+            Some(_) => true,
+        }
     }
 
     /// The extra pruning margin when a piece (not a pawn) of the side to move can be captured, which makes the

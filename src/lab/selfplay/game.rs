@@ -4,6 +4,7 @@ use fastrand::Rng;
 
 use super::opening::SelfplayOpening;
 use super::scored_game::ScoredGame;
+use crate::engine::eval::Bitboards;
 use crate::engine::{Control, Engine, Line, Request};
 use crate::rules::Rules;
 
@@ -11,6 +12,9 @@ use crate::rules::Rules;
 /// centipawns of noise to each.
 const SAMPLED_LINES: usize = 4;
 const SAMPLING_NOISE: i32 = 60;
+/// A search finishes the iteration in which it passes its node limit, unless that takes this many times the limit.
+/// An interrupted iteration is mostly wasted, and can leave a score that it has already refuted.
+const HARD_LIMIT: u64 = 8;
 /// Scores are clamped to this many centipawns, so mates are stored as this value.
 const MAX_SCORE: i32 = 3_000;
 /// Adjudication: a win once the score stays beyond `WIN_SCORE` for `WIN_PLIES` plies. A draw once, from ply
@@ -51,7 +55,8 @@ fn play_from(
     let winner = loop {
         let is_sampled = request.game.len() < opening.sampled_plies;
         request.lines = if is_sampled { SAMPLED_LINES } else { 1 };
-        request.nodes = Some(if is_sampled { nodes.saturating_mul(2) } else { nodes });
+        request.soft_nodes = Some(if is_sampled { nodes.saturating_mul(2) } else { nodes });
+        request.nodes = Some(nodes.saturating_mul(HARD_LIMIT));
         let lines = engine.think(&request, &Control::new(), |_| {}).lines;
         let score = lines.first()?.score.centipawns().clamp(-MAX_SCORE, MAX_SCORE);
         if request.game.len() == first_ply && score.abs() > opening.fair_within {
@@ -67,6 +72,9 @@ fn play_from(
             if score.abs() <= DRAW_SCORE && request.game.len() >= DRAW_FROM_PLY { level_for + 1 } else { 0 };
         if let Some(outcome) = request.game.outcome() {
             break outcome.winner();
+        } else if won_for > 0 && Bitboards::of(request.game.position()).has_bare_king() {
+            // The network is never asked about a bare king, so the rest of the game would teach it nothing.
+            break Some(if score > 0 { mover } else { !mover });
         } else if won_for >= WIN_PLIES && may_resign {
             break Some(if score > 0 { mover } else { !mover });
         } else if level_for >= DRAW_PLIES || request.game.len() >= MAX_PLIES {

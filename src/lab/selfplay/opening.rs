@@ -14,6 +14,8 @@ const RANDOM_BEFORE_SAMPLED: RangeInclusive<usize> = 2..=3;
 const SAMPLED_PLIES: RangeInclusive<usize> = 10..=18;
 /// A random opening is kept only if neither side leads by more than this many centipawns after it.
 const FAIR_OPENING: i32 = 500;
+/// The same for a set-up endgame.
+const FAIR_ENDING: i32 = 600;
 /// In a set-up endgame each side has a king, up to `ENDING_PAWNS` pawns, and `ENDING_PIECES` other pieces.
 const ENDING_PAWNS: usize = 4;
 const ENDING_PIECES: RangeInclusive<usize> = 0..=2;
@@ -32,13 +34,13 @@ impl SelfplayOpening {
     /// play, and set-up endgames make up for how few games last that long.
     pub fn draw(rules: Rules, random: &mut Rng) -> Self {
         let (random_plies, sampled_plies) = match random.u32(..100) {
-            ..45 => (random.usize(RANDOM_BEFORE_SAMPLED), random.usize(SAMPLED_PLIES)),
-            45..85 => (random.usize(RANDOM_PLIES), 0),
+            ..46 => (random.usize(RANDOM_BEFORE_SAMPLED), random.usize(SAMPLED_PLIES)),
+            46..92 => (random.usize(RANDOM_PLIES), 0),
             _ => {
                 return Self {
                     game: Game::new(ending(rules, random)),
                     sampled_plies: 0,
-                    fair_within: i32::MAX,
+                    fair_within: FAIR_ENDING,
                 };
             }
         };

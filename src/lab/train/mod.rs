@@ -6,6 +6,7 @@
 mod data;
 mod model;
 mod optimiser;
+mod pass;
 mod policy;
 #[cfg(test)]
 mod tests;
@@ -17,13 +18,20 @@ use std::path::{Path, PathBuf};
 use self::data::Dataset;
 use self::model::Weights;
 use self::optimiser::Optimiser;
+use self::pass::Pass;
+pub use self::policy::PolicyKind;
 use crate::engine::eval::kernel::{Simd, prefetch};
 use crate::engine::eval::{EvalSource, fingerprint};
 use crate::lab::selfplay::file::ReadError;
 use crate::lab::selfplay::sample::{SAMPLE_BYTES, TrainingSample};
 use crate::rules::Rules;
 
-const BATCH: usize = 4_096;
+/// Positions are shuffled in runs of this many successive ones, because a pass over a run is far cheaper than one
+/// over unrelated positions.
+const RUN: usize = 8;
+/// The number of runs in one pass, and in one batch.
+const PASS_RUNS: usize = 32;
+const BATCH_RUNS: usize = 1_024;
 
 /// The data files and hyperparameters of a training run.
 #[derive(Debug, Clone)]
@@ -114,13 +122,14 @@ impl TrainingSettings {
         Ok(data.training.len())
     }
 
-    /// Like [`Self::run`], but trains the policy network. That is quick enough to need no checkpoint.
+    /// Like [`Self::run`], but trains a policy network. That is quick enough to need no checkpoint.
     pub fn run_for_policy(
         &self,
+        kind: PolicyKind,
         output: &Path,
         progress: impl FnMut(TrainingProgress),
     ) -> Result<usize, Error> {
-        let (bytes, choices) = policy::train(self, progress)?;
+        let (bytes, choices) = policy::train(kind, self, progress)?;
         write(output, &bytes).map(|()| choices)
     }
 
@@ -130,27 +139,22 @@ impl TrainingSettings {
         optimiser: &mut Optimiser,
         progress: &mut impl FnMut(TrainingProgress),
     ) -> f64 {
-        let mut order: Vec<u32> = (0..records.len() as u32).collect();
-        fastrand::Rng::with_seed(self.seed ^ u64::from(optimiser.epochs_done + 1) << 32).shuffle(&mut order);
-        let batches = records.len().div_ceil(BATCH) as u64;
+        let mut random = fastrand::Rng::with_seed(self.seed ^ u64::from(optimiser.epochs_done + 1) << 32);
+        let mut runs: Vec<_> = records.chunks(RUN).collect();
+        random.shuffle(&mut runs);
+        let batches = runs.len().div_ceil(BATCH_RUNS) as u64;
         let total = batches * u64::from(self.epochs);
-        let (simd, mut gradient, mut loss_sum) = (Simd::best(), Weights::zero(), 0.0);
+        let (simd, mut pass, mut gradient) = (Simd::best(), Pass::new(), Weights::zero());
+        let mut loss_sum = 0.0;
 
-        for (batch, done) in order.chunks(BATCH).zip(batches * u64::from(optimiser.epochs_done)..) {
+        for (batch, done) in runs.chunks(BATCH_RUNS).zip(batches * u64::from(optimiser.epochs_done)..) {
+            for runs in batch.chunks(PASS_RUNS) {
+                loss_sum += self.total_loss(runs, &optimiser.network, &mut pass, Some(&mut gradient));
+            }
             let rate = optimiser::rate_at(self.rate, done, total);
             simd.run(
                 #[inline(always)]
-                || {
-                    for (place, &index) in batch.iter().enumerate() {
-                        prefetch(&records[batch[(place + 1) % batch.len()] as usize]);
-                        let Some(sample) = TrainingSample::decode(&records[index as usize]) else { continue };
-                        let pass = optimiser.network.forward(sample.bitboards);
-                        let (loss, grad) = model::loss(pass.output, &sample, self.result_share);
-                        optimiser.network.backward(&pass, grad, &mut gradient);
-                        loss_sum += f64::from(loss);
-                    }
-                    optimiser.step(&mut gradient, (batch.len(), records.len()), rate);
-                },
+                || optimiser.step(&mut gradient, (batch.len() * RUN, records.len()), rate),
             );
             progress(TrainingProgress::Batch { done: done + 1, total });
         }
@@ -158,11 +162,43 @@ impl TrainingSettings {
     }
 
     fn validate(&self, records: &[[u8; SAMPLE_BYTES]], weights: &Weights) -> Option<f64> {
-        let loss = |sample: TrainingSample| {
-            model::loss(weights.forward(sample.bitboards).output, &sample, self.result_share).0
-        };
-        let sum: f64 = records.iter().filter_map(TrainingSample::decode).map(loss).map(f64::from).sum();
+        let mut pass = Pass::new();
+        let loss = |part| self.total_loss(&[part], weights, &mut pass, None);
+        let sum: f64 = records.chunks(RUN * PASS_RUNS).map(loss).sum();
         (!records.is_empty()).then(|| sum / records.len() as f64)
+    }
+
+    /// The sum of the losses of the positions in `runs`. If `gradient` is given, that sum's gradient is added to it.
+    fn total_loss(
+        &self,
+        runs: &[&[[u8; SAMPLE_BYTES]]],
+        weights: &Weights,
+        pass: &mut Pass,
+        mut gradient: Option<&mut Weights>,
+    ) -> f64 {
+        Simd::best().run(
+            #[inline(always)]
+            || {
+                runs.iter().flat_map(|run| run.iter()).for_each(prefetch);
+                pass.restart(weights);
+                let mut sum = 0.0;
+                for record in runs.iter().flat_map(|run| run.iter()) {
+                    // The engine never asks the network about a bare king.
+                    let sample = TrainingSample::decode(record).filter(|it| !it.bitboards.has_bare_king());
+                    let Some(sample) = sample else { continue };
+                    let output = pass.forward(weights, sample.bitboards);
+                    let (loss, grad) = model::loss(output, &sample, self.result_share);
+                    sum += f64::from(loss);
+                    if let Some(gradient) = &mut gradient {
+                        pass.backward_output(weights, sample.bitboards, grad, gradient);
+                    }
+                }
+                if let Some(gradient) = gradient {
+                    pass.backward_inputs(gradient);
+                }
+                sum
+            },
+        )
     }
 }
 

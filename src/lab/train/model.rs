@@ -1,19 +1,16 @@
-//! The evaluation network in floating point, with its forward and backward passes.
+//! The evaluation network's weights in floating point.
 //!
 //! Weights are stored in rows of `WIDTH`, in the same order as in a network file.
 
-use arrayvec::ArrayVec;
-
-use crate::engine::eval::features::{self, BASIC_INPUTS, FeatureDiff, INPUTS, MAX_CHANGES, Perspective};
-use crate::engine::eval::network::{self, BUCKETS, HIDDEN_UNIT, Network, OUTPUT_UNIT, SCALE, WIDTH};
-use crate::engine::eval::{Bitboards, Threats};
+use crate::engine::eval::features::{BASIC_INPUTS, INPUTS, count_inputs};
+use crate::engine::eval::network::{BUCKETS, HIDDEN_UNIT, Network, OUTPUT_UNIT, SCALE, WIDTH};
 use crate::lab::selfplay::sample::TrainingSample;
 use crate::rules::Rules;
 
-const BIAS: usize = INPUTS;
-const OUTPUTS: usize = BIAS + 1;
+pub const BIAS: usize = INPUTS;
+pub const OUTPUTS: usize = BIAS + 1;
 /// Only the first `BUCKETS` weights of this row are used.
-const OUTPUT_BIAS: usize = OUTPUTS + 2 * BUCKETS;
+pub const OUTPUT_BIAS: usize = OUTPUTS + 2 * BUCKETS;
 /// The first of the factoriser rows, which exist only in training. An input's weights are its own row plus one
 /// row shared by its plane and one shared by its rank in that plane, so what is learned on one square carries
 /// over to others.
@@ -47,23 +44,17 @@ fn unit(row: usize) -> f32 {
 #[repr(align(64))]
 pub struct Row(pub [f32; WIDTH]);
 
+impl Row {
+    pub const ZERO: Self = Self([0.0; WIDTH]);
+}
+
 /// One number for each weight of the network. It holds the weights, a gradient, or an Adam moment.
 #[derive(Clone)]
 pub struct Weights(pub Vec<Row>);
 
-/// The values from a forward pass that the backward pass needs. Each pair is for the side to move, then the
-/// opponent.
-pub struct ForwardPass {
-    active: [ArrayVec<u16, MAX_CHANGES>; 2],
-    hidden: [Row; 2],
-    bucket: usize,
-    /// The logit of the expected result.
-    pub output: f32,
-}
-
 impl Weights {
     pub fn zero() -> Self {
-        Self(vec![Row([0.0; WIDTH]); ROWS])
+        Self(vec![Row::ZERO; ROWS])
     }
 
     pub fn random(random: &mut fastrand::Rng) -> Self {
@@ -84,7 +75,7 @@ impl Weights {
         weights
     }
 
-    /// Converts a quantised network to floating point. Inputs that it lacks get weights of zero.
+    /// Converts a quantised network to parameters. Inputs that it lacks get weights of zero.
     pub fn of(network: &Network) -> Self {
         let mut weights = Self::zero();
         let others = [&network.bias].into_iter().chain(network.outputs.as_flattened()).map(|row| &row.0[..]);
@@ -96,10 +87,14 @@ impl Weights {
                 .zip(stored)
                 .for_each(|(weight, &value)| *weight = f32::from(value) / unit(row));
         }
+        weights.undo_count_differences();
         weights
     }
 
     /// Writes the effective weights to `whole`: the sum of `base`, these parameters and their factoriser rows.
+    ///
+    /// Parameters, like a network file, have a row for each value of a count. Effective weights, like a
+    /// [`Network`], have the differences between those rows.
     #[inline(always)]
     pub fn assemble(&self, base: &Self, whole: &mut Self) {
         for (index, row) in whole.0[..BY_PLANE].iter_mut().enumerate() {
@@ -112,11 +107,27 @@ impl Weights {
                 row.0 = row.0.map(|weight| weight.clamp(-WEIGHT_LIMIT, WEIGHT_LIMIT));
             }
         }
+        for input in count_inputs(INPUTS).flat_map(|first| (first + 1..first + 8).rev()) {
+            let lower = whole.0[input - 1];
+            add_scaled(&mut whole.0[input], &lower, -1.0);
+        }
     }
 
-    /// Completes a gradient by giving each factoriser row the sum of the gradients of the inputs that share it.
+    fn undo_count_differences(&mut self) {
+        for input in count_inputs(INPUTS).flat_map(|first| first + 1..first + 8) {
+            let lower = self.0[input - 1];
+            add(&mut self.0[input], &lower);
+        }
+    }
+
+    /// Turns a gradient of the effective weights into one of the parameters. Each factoriser row gets the sum of
+    /// the gradients of the inputs that share it.
     #[inline(always)]
     pub fn share(&mut self) {
+        for input in count_inputs(INPUTS).flat_map(|first| first..first + 7) {
+            let higher = self.0[input + 1];
+            add_scaled(&mut self.0[input], &higher, -1.0);
+        }
         for input in 0..INPUTS {
             let grads = self.0[input];
             add(&mut self.0[BY_PLANE + input / 64], &grads);
@@ -124,72 +135,14 @@ impl Weights {
         }
     }
 
-    #[inline(always)]
-    pub fn forward(&self, bitboards: Bitboards) -> ForwardPass {
-        let planes = features::planes(&Threats::new(bitboards, true));
-        let views =
-            [bitboards.side_to_move, !bitboards.side_to_move].map(|color| Perspective::of(color, &planes));
-        let mut active = [ArrayVec::new(), ArrayVec::new()];
-        let mut set = FeatureDiff::new();
-        set.find(&[0; _], &planes);
-        for (plane, bit) in set.iter() {
-            for (inputs, view) in active.iter_mut().zip(views) {
-                let _ = inputs.try_push(view.input(plane, bit) as u16);
-            }
-        }
-
-        let bucket = network::bucket(bitboards.occupied().len());
-        let mut hidden = [self.0[BIAS]; 2];
-        // Keep sixteen running sums so that the loop vectorises: the compiler may not reorder a single
-        // floating-point sum.
-        let mut lanes = [0.0f32; 16];
-        for side in 0..2 {
-            let mut sums = self.0[BIAS];
-            for &input in &active[side] {
-                add(&mut sums, &self.0[usize::from(input)]);
-            }
-            let weights = &self.0[OUTPUTS + 2 * bucket + side].0;
-            let terms: [f32; WIDTH] = std::array::from_fn(|n| clip(sums.0[n]) * clip(sums.0[n]) * weights[n]);
-            for chunk in terms.chunks_exact(lanes.len()) {
-                lanes.iter_mut().zip(chunk).for_each(|(lane, term)| *lane += term);
-            }
-            hidden[side] = sums;
-        }
-        ForwardPass {
-            active,
-            hidden,
-            bucket,
-            output: lanes.iter().sum::<f32>() + self.0[OUTPUT_BIAS].0[bucket],
-        }
-    }
-
-    /// Backpropagates `grad`, the derivative of the loss at the output, and adds the result to `gradient`.
-    #[inline(always)]
-    pub fn backward(&self, pass: &ForwardPass, grad: f32, gradient: &mut Self) {
-        gradient.0[OUTPUT_BIAS].0[pass.bucket] += grad;
-        for side in 0..2 {
-            let row = OUTPUTS + 2 * pass.bucket + side;
-            let (sums, weights) = (&pass.hidden[side].0, &self.0[row].0);
-            let (mut outer, mut inner) = (Row([0.0; WIDTH]), Row([0.0; WIDTH]));
-            for n in 0..WIDTH {
-                let clipped = clip(sums[n]);
-                outer.0[n] = grad * clipped * clipped;
-                inner.0[n] = if clipped < 1.0 { 2.0 * grad * clipped * weights[n] } else { 0.0 };
-            }
-            add(&mut gradient.0[row], &outer);
-            add(&mut gradient.0[BIAS], &inner);
-            for &input in &pass.active[side] {
-                add(&mut gradient.0[usize::from(input)], &inner);
-            }
-        }
-    }
-
-    /// The weights rounded to integers, as the bytes of a network file.
+    /// These effective weights rounded to integers, as the bytes of a network file.
     pub fn quantise(&self, rules: Rules) -> Vec<u8> {
+        let mut weights = self.clone();
+        weights.undo_count_differences();
         let rounded = |(index, row): (usize, &Row)| row.0.map(|weight| (weight * unit(index)).round() as i16);
         Network::encode(
             rules,
-            self.0.iter().enumerate().flat_map(rounded).take(OUTPUT_BIAS * WIDTH + BUCKETS),
+            weights.0.iter().enumerate().flat_map(rounded).take(OUTPUT_BIAS * WIDTH + BUCKETS),
         )
     }
 }
@@ -210,13 +163,15 @@ pub fn sigmoid(logit: f32) -> f32 {
 }
 
 #[inline(always)]
-fn clip(sum: f32) -> f32 {
-    sum.clamp(0.0, 1.0)
+pub fn add(sums: &mut Row, row: &Row) {
+    for n in 0..WIDTH {
+        sums.0[n] += row.0[n];
+    }
 }
 
 #[inline(always)]
-fn add(sums: &mut Row, row: &Row) {
+pub fn add_scaled(sums: &mut Row, row: &Row, factor: f32) {
     for n in 0..WIDTH {
-        sums.0[n] += row.0[n];
+        sums.0[n] += factor * row.0[n];
     }
 }

@@ -8,9 +8,10 @@ const MAGIC: &[u8; 8] = b"TRAPOPT2";
 const FIRST_FORMAT: &[u8; 8] = b"TRAPOPT1";
 const MOMENTUM: f32 = 0.9;
 const VARIANCE_MEMORY: f32 = 0.999;
-/// The weight decay of input rows for a million positions. It scales with `1 / sqrt(positions)`, and keeps rare
-/// inputs from overfitting the few games that have them.
-const INPUT_DECAY: f32 = 5.6;
+/// The weight decay of input rows for a million positions. It keeps rare inputs from overfitting the few
+/// games that have them. Decay also makes the network forget, so it scales with `1 / positions`: then the same
+/// share of a large data set is remembered as of a small one.
+const INPUT_DECAY: f32 = 14.0;
 const MAX_INPUT_DECAY: f32 = 10.0;
 const DECAY: f32 = 0.05;
 /// The learning rate of factoriser rows, relative to the others. It is lower because each such row moves many
@@ -49,7 +50,7 @@ impl Optimiser {
     #[inline(always)]
     pub fn step(&mut self, gradient: &mut Weights, (batch, all): (usize, usize), rate: f32) {
         gradient.share();
-        let input_decay = (INPUT_DECAY * (1e6 / all as f32).sqrt()).min(MAX_INPUT_DECAY);
+        let input_decay = (INPUT_DECAY * 1e6 / all as f32).min(MAX_INPUT_DECAY);
         let moments = self.momentum.0.iter_mut().zip(&mut self.variance.0);
         for (row, ((weights, grads), (momentum, variance))) in
             self.parameters.0.iter_mut().zip(&mut gradient.0).zip(moments).enumerate()
@@ -105,7 +106,10 @@ pub fn adam(grad: f32, momentum: &mut f32, variance: &mut f32) -> f32 {
     *momentum / (variance.sqrt() + 1e-7)
 }
 
-/// The learning rate after `done` of `total` batches: a linear warm-up, times a linear decay to zero.
+/// The learning rate after `done` of `total` batches: a linear warm-up, times a linear decay to zero, times
+/// Adam's bias correction, which makes up for the moments starting at zero.
 pub fn rate_at(peak: f32, done: u64, total: u64) -> f32 {
-    peak * ((done + 1) as f32 / WARM_UP).min(1.0) * (1.0 - done as f32 / total as f32)
+    let filled = |memory: f32| 1.0 - memory.powi((done + 1).min(100_000) as i32);
+    let correction = filled(VARIANCE_MEMORY).sqrt() / filled(MOMENTUM);
+    peak * ((done + 1) as f32 / WARM_UP).min(1.0) * (1.0 - done as f32 / total as f32) * correction
 }

@@ -5,15 +5,19 @@ use super::*;
 use crate::engine::eval::features::INPUTS;
 use crate::engine::eval::network::SCALE;
 use crate::engine::eval::{Bitboards, EvalSource, Evaluator, Threats};
-use crate::engine::levels::policy::PolicyNetwork;
-use crate::engine::levels::policy_features::DangerAwareness;
 use crate::lab::selfplay::Selfplay;
 use crate::lab::selfplay::scored_game::ScoredGame;
 use crate::rules::{Color, Game, Position};
 
 const RELEASED_DATA: &[u8] = include_bytes!("../../../tests/released/TRAPDAT1.bin");
 
-fn recipe(folder: &Path) -> TrainingSettings {
+fn new_pass(weights: &Weights) -> Pass {
+    let mut pass = Pass::new();
+    pass.restart(weights);
+    pass
+}
+
+pub(super) fn recipe(folder: &Path) -> TrainingSettings {
     let data = folder.join("data");
     let (teacher, rules) = (EvalSource::Handwritten, Some(Rules::Final));
     Selfplay { teacher, games: 2, nodes: 50, rules, seed: 3, threads: NonZeroUsize::MIN }
@@ -68,6 +72,7 @@ fn a_game_that_is_repeated_is_learned_once() {
 fn the_quantised_network_agrees_with_the_float_one() {
     let mut weights = Weights::random(&mut fastrand::Rng::with_seed(5));
     weights.0.iter_mut().flat_map(|row| &mut row.0).for_each(|weight| *weight *= 4.0);
+    let weights = Optimiser::new(Weights::zero(), weights).network;
     let mut evaluator = Evaluator::new(&EvalSource::from_bytes(&weights.quantise(Rules::Final)).unwrap(), 1);
     evaluator.prepare(Rules::Final);
     let mut largest = 0f32;
@@ -75,7 +80,7 @@ fn the_quantised_network_agrees_with_the_float_one() {
         ["startpos", "r3k2r/p1ppqpb1/bn2pnp1/3PN3/1p2P3/2N2Q1p/PPPBBPPP/R3K2R b", "8/2p5/8/KP5r/1R5k/8/8/8 b"]
     {
         let position = Position::from_fen(fen, Rules::Final).unwrap();
-        let float = weights.forward(Bitboards::of(&position)).output * SCALE as f32;
+        let float = new_pass(&weights).forward(&weights, Bitboards::of(&position)) * SCALE as f32;
         let integer = evaluator.evaluate(&position, &Threats::new(Bitboards::of(&position), true), 0) as f32;
         assert!((float - integer).abs() < 40.0, "{fen}: {float} and {integer}");
         largest = largest.max(float.abs());
@@ -86,22 +91,24 @@ fn the_quantised_network_agrees_with_the_float_one() {
 #[test]
 fn the_gradient_matches_finite_differences() {
     const STEP: f32 = 0.004;
-    let sample = TrainingSample {
-        score: 900,
-        result: 2,
-        ..TrainingSample::decode(&RELEASED_DATA.as_chunks().0[20]).unwrap()
+    // Successive positions, in which both kings cross the middle and come back.
+    let mut game = Game::new(Position::start(Rules::Final));
+    game.push_line("d4 d5 Kd2 Nf6 Nc3 Kd7 Ke1 e6").unwrap();
+    let sample = |position| {
+        TrainingSample { bitboards: Bitboards::of(position), score: 900, result: 2, game: 0 }.encode()
     };
+    let records: Vec<_> = game.positions().iter().map(sample).collect();
+    let settings = recipe(tempfile::tempdir().unwrap().path());
     let parameters = Weights::random(&mut fastrand::Rng::with_seed(2));
-    let (base, mut network) = (Weights::zero(), Weights::zero());
+    let (base, mut network, mut gradient) = (Weights::zero(), Weights::zero(), Weights::zero());
     parameters.assemble(&base, &mut network);
-    let (pass, mut gradient) = (network.forward(sample.bitboards), Weights::zero());
-    network.backward(&pass, model::loss(pass.output, &sample, 0.2).1, &mut gradient);
+    settings.total_loss(&[&records], &network, &mut Pass::new(), Some(&mut gradient));
     gradient.share();
 
     // Check the weight with the largest gradient in each row, for some input rows and every other kind of row.
     let steepest = |(row, grads): (usize, &model::Row)| {
         let column = (0..grads.0.len()).max_by(|&a, &b| grads.0[a].abs().total_cmp(&grads.0[b].abs()))?;
-        (grads.0[column] != 0.0).then_some((row, column))
+        (grads.0[column].abs() > 0.005).then_some((row, column))
     };
     let weights: Vec<(usize, usize)> = gradient.0.iter().enumerate().filter_map(steepest).collect();
     let first_bias = weights.iter().position(|&(row, _)| row == INPUTS).unwrap();
@@ -111,7 +118,7 @@ fn the_gradient_matches_finite_differences() {
             let mut moved = parameters.clone();
             moved.0[row].0[column] += step;
             moved.assemble(&base, &mut network);
-            model::loss(network.forward(sample.bitboards).output, &sample, 0.2).0
+            settings.total_loss(&[&records], &network, &mut Pass::new(), None) as f32
         };
         let (measured, computed) =
             ((loss_at(STEP) - loss_at(-STEP)) / (2.0 * STEP), gradient.0[row].0[column]);
@@ -156,7 +163,8 @@ fn a_run_of_the_first_release_resumes_from_its_data_and_checkpoint() {
 fn going_on_from_a_network_at_no_rate_keeps_it_and_needs_one_of_the_same_rules() {
     let folder = tempfile::tempdir().unwrap();
     let output = folder.path().join("net");
-    let start = Weights::random(&mut fastrand::Rng::with_seed(5)).quantise(Rules::Final);
+    let random = Weights::random(&mut fastrand::Rng::with_seed(5));
+    let start = Optimiser::new(Weights::zero(), random).network.quantise(Rules::Final);
     let from = EvalSource::from_bytes(&start).ok();
     let recipe = TrainingSettings { from, epochs: 1, rate: 0.0, ..recipe(folder.path()) };
     recipe.run(&output, |_| {}).unwrap();
@@ -178,53 +186,6 @@ fn a_label_leans_toward_what_the_game_went_on_to_show() {
     data::apply_td_lambda(&mut played);
     let [None, Some(first), Some(second), Some(last)] = played.scores[..] else { panic!("{played:?}") };
     assert!(last < first && first < 0 && -first < second, "{:?}", played.scores);
-}
-
-#[test]
-fn the_policy_learns_the_moves_played_and_gives_the_same_bytes_twice() {
-    let folder = tempfile::tempdir().unwrap();
-    let recipe = TrainingSettings { rate: 0.5, ..recipe(folder.path()) };
-    let [(first, losses), (second, _)] = [(); 2].map(|()| {
-        let mut losses = Vec::new();
-        let note = |progress| {
-            if let TrainingProgress::Epoch { training_loss, .. } = progress {
-                losses.push(training_loss);
-            }
-        };
-        (policy::train(&recipe, note).unwrap().0, losses)
-    });
-    assert!(losses[2] < losses[0], "{losses:?}");
-    assert!(first == second && PolicyNetwork::from_bytes(&first).is_some());
-}
-
-#[test]
-fn the_policys_gradient_matches_finite_differences() {
-    const STEP: f32 = 0.002;
-    let mut game = Game::new(Position::start(Rules::Final));
-    game.push_line("e4 d5 Nc3 Bg4 Qxg4").unwrap();
-    let played = ScoredGame { game, scores: vec![Some(0); 5], winner: None };
-    let example =
-        policy::PolicyExample::new(&played, 4, DangerAwareness { to_threats: true, to_safety: true });
-    let (weights, mut gradient) =
-        (policy::Weights::random(&mut fastrand::Rng::with_seed(1)), policy::Weights::zero());
-    weights.cross_entropy(&example, Some(&mut gradient));
-    let grads = gradient.0.as_flattened().iter().enumerate().filter(|(_, grad)| grad.abs() > 0.05);
-    let errors: Vec<f32> = grads
-        .step_by(7)
-        .map(|(index, grad)| {
-            let loss_at = |step: f32| {
-                let mut moved = weights.clone();
-                moved.0.as_flattened_mut()[index] += step;
-                moved.cross_entropy(&example, None)
-            };
-            ((loss_at(STEP) - loss_at(-STEP)) / (2.0 * STEP) / grad - 1.0).abs()
-        })
-        .collect();
-    // A step may cross the kink of a ReLU, which spoils that one measurement, so a few errors are allowed.
-    assert!(
-        errors.len() > 20 && errors.iter().filter(|&&error| error > 0.05).count() * 10 < errors.len(),
-        "{errors:?}"
-    );
 }
 
 #[test]

@@ -233,7 +233,7 @@ impl HostedGame {
     /// Whether the action repeats a move that `side` has already played at the ply that the action names.
     fn has_played(&self, side: Color, action: &Action) -> bool {
         let Action::Move { uci, ply: Some(ply), .. } = action else { return false };
-        self.history.plies().nth(*ply).is_some_and(|played| {
+        self.history.ply(*ply).is_some_and(|played| {
             wire_color(played.before.side_to_move()) == side && read_move(played.before, uci) == Ok(played.mv)
         })
     }

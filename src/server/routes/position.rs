@@ -14,8 +14,7 @@ use crate::server::view::{coach, position};
 pub async fn describe(app: AppState, visitor: Visitor, params: Params) -> Result<Json<Value>, ApiError> {
     let tree = pasted::game(&app, &visitor, &params).await?;
     let mut game = tree.game();
-    let forbidden =
-        game.forbidden_capture().filter(|_| !tree.is_record()).and_then(|(ply, _)| game.plies().nth(ply));
+    let forbidden = game.forbidden_capture().filter(|_| !tree.is_record()).and_then(|(ply, _)| game.ply(ply));
     if let Some(capture) = forbidden.and_then(|ply| ForbiddenCapture::of(ply.before, ply.mv)) {
         return Err(ApiError::ForbiddenCapture(Box::new(capture)));
     }

@@ -36,7 +36,7 @@ pub fn position(game: &HostedGame, ply: usize) -> Value {
     let mut clocks = game.clocks.clone();
     let position = &game.history.positions()[ply];
     clocks.rewind(ply, wire_color(position.side_to_move()), Timestamp::ZERO);
-    let played = ply.checked_sub(1).and_then(|before| game.history.plies().nth(before));
+    let played = ply.checked_sub(1).and_then(|before| game.history.ply(before));
     let seconds = |side| (clocks.control != TimeControl::Unlimited).then(|| clocks.remaining[side].as_secs());
     without_nulls(json!({
         "fen": position.fen(),
