@@ -1,5 +1,5 @@
 use super::*;
-use crate::rules::{Game, Move, Piece};
+use crate::rules::{Color, Game, Move, Piece};
 
 /// Seeded random games of up to 100 plies.
 fn random_games() -> impl Iterator<Item = Game> {

@@ -204,23 +204,6 @@ impl Threats {
         self.checks[self.bitboards.side_to_move as usize][piece as usize]
     }
 
-    /// For each piece type of the side to move, the squares from which it would attack an enemy queen, or an
-    /// enemy piece with no escape, that is not attacked yet.
-    #[inline(always)]
-    pub fn trapping_squares(&self) -> [BitBoard; 6] {
-        let (bitboards, them) = (&self.bitboards, !self.bitboards.side_to_move);
-        let [pawns, _, _, _, queens, _] = bitboards.pieces;
-        let prey =
-            ((self.no_escape & !pawns) | queens) & bitboards.sides[them as usize] & !self.attacked_by(!them);
-        let [mut jumps, mut diagonal, mut straight] = [BitBoard::EMPTY; 3];
-        for square in prey {
-            jumps |= attacks::knight(square);
-            diagonal |= attacks::bishop(square, bitboards.occupied());
-            straight |= attacks::rook(square, bitboards.occupied());
-        }
-        [attacks::of_pawns(prey, them), jumps, diagonal, straight, diagonal | straight, BitBoard::EMPTY]
-    }
-
     /// Whether the side to move seems to have a checking move.
     #[inline(always)]
     pub fn can_check(&self) -> bool {

@@ -211,11 +211,6 @@ impl<'a> MovePicker<'a> {
         let Some(moves) = self.moves.as_ref().filter(|_| self.quiets != QuietFilter::None) else { return };
         let them = !self.position.side_to_move();
         let (guarded, capturable) = (self.threats.attacked_by(them), self.threats.capturable());
-        let traps = if self.quiets == QuietFilter::All && tuning.trap_order > 0 {
-            self.threats.trapping_squares()
-        } else {
-            [BitBoard::EMPTY; 6]
-        };
         for &group in moves.groups() {
             let piece = group.piece;
             let may_discover = !self.threats.discoverers.is_disjoint(self.position.pieces(piece));
@@ -229,7 +224,6 @@ impl<'a> MovePicker<'a> {
                 let order = history.score(self.context, piece, mv)
                     + if Some(mv) == self.killer { KILLER } else { 0 }
                     + if is_check { tuning.check_order } else { 0 }
-                    + if traps[piece as usize].has(to) { tuning.trap_order } else { 0 }
                     + if guarded.has(to) { danger } else { rescue * i32::from(capturable.has(mv.from)) };
                 if Some(mv) != self.table_move && (is_check || self.quiets == QuietFilter::All) {
                     self.waiting.push(PieceMove { mv, piece }, order);

@@ -40,7 +40,7 @@ pub(super) enum PruneDecision {
     },
 }
 
-/// Decides whether to skip a move, by late move, futility, history, prior and SEE pruning.
+/// Decides whether to skip a move, by prior, late move, futility and SEE pruning.
 #[inline]
 pub(super) fn skip(
     tuning: &SearchParams,
@@ -78,9 +78,6 @@ pub(super) fn skip(
         if is_late || is_futile {
             let bound = Some(futility_value).filter(|_| is_futile && tuning.exact > 0);
             return PruneDecision::Quiets { keep, bound };
-        }
-        if depth <= tuning.history_pruning_depth && info.history < -tuning.history_pruning_margin * depth {
-            return PruneDecision::ThisMove;
         }
     }
     let guarded = node.threats.attacked_by(!node.context.color);

@@ -102,9 +102,6 @@ tuning! {
     /// the node is not improving.
     late_move_base: 9, 4, 4, 2;
     late_move_slope: 22, 16, 16, 4;
-    /// History pruning: up to this depth, a quiet move is skipped if its history is below `-margin * depth`.
-    history_pruning_depth: 0, 4, 0, 0;
-    history_pruning_margin: 2582, 2500, 0, 700;
     /// SEE pruning: up to this depth, a move is skipped if its SEE is below `-margin * depth`.
     exchange_depth: 3, 7, 0, 0;
     exchange_margin: 120, 60, 0, 0;
@@ -120,7 +117,7 @@ tuning! {
     reduction_pv: 503, 500, 768, 250;
     reduction_was_pv: 422, 600, 0, 250;
     reduction_check: 786, 900, 1024, 250;
-    reduction_history: 949, 1900, 1500, 400;
+    reduction_history: 949, 1000, 1500, 400;
     /// Subtracted from the late move reduction for captures and promotions.
     reduction_noisy: 1729, 1300, 1 << 20, 300;
     /// Added to the late move reduction once three of the node's children have cut off, and if the transposition
@@ -159,8 +156,6 @@ tuning! {
     threat_history: 1, 1, 0, 0;
     /// The move ordering bonus for a quiet check.
     check_order: 6415, 4000, 8000, 2500;
-    /// The move ordering bonus for a quiet move that attacks a queen, or a piece with no escape.
-    trap_order: 7546, 0, 0, 2500;
 
     /// 1 to count a promotion to a knight, or to a rook on an attacked square, as a good move. Unlike a new
     /// queen, such a piece can rarely be captured.
@@ -170,8 +165,8 @@ tuning! {
 
     /// 1 to order, prune and reduce quiet moves by the prior network. A move's score is then the logarithm of
     /// its probability, in 256ths of a doubling, plus its history times `prior_history / 1024`, plus
-    /// `prior_killer` for the killer move. This replaces the ordering bonuses and history pruning.
-    prior: 1, 0, 0, 0;
+    /// `prior_killer` for the killer move. This replaces `check_order`.
+    prior: 1, 1, 0, 0;
     prior_history: 31, 24, 0, 8;
     prior_killer: 411, 440, 0, 150;
     /// Prior pruning: a quiet move is skipped if its score is below `-(base + slope * depth)`.

@@ -25,10 +25,10 @@ fn games(path: &Path) -> Vec<ScoredGame> {
 fn whole_games_are_kept_from_every_kind_of_start_and_a_fifth_are_ordinary_chess() {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("games");
-    Selfplay { nodes: 1, ..plan(15, 1) }.run(&path, |_| {}).unwrap();
+    Selfplay { nodes: 1, ..plan(30, 1) }.run(&path, |_| {}).unwrap();
     let games = games(&path);
     let count = |test: fn(&ScoredGame) -> bool| games.iter().filter(|played| test(played)).count();
-    assert_eq!(count(|played| played.game.agreed_rules() == Rules::Orthodox), 3);
+    assert_eq!(count(|played| played.game.agreed_rules() == Rules::Orthodox), 6);
     assert!(count(|played| played.game.start().occupied().len() <= 14) > 0, "no ending");
     assert!(count(|played| played.scores.get(3) == Some(&None)) > 0, "no random opening");
     let is_sampled = |played: &ScoredGame| played.scores[0].is_none() && played.scores[3].is_some();
