@@ -25,6 +25,15 @@ fn finds_every_listed_mate_within_100_000_nodes() {
 }
 
 #[test]
+fn the_leaves_of_the_search_see_a_promotion_to_a_knight_on_an_attacked_square() {
+    // After a waiting move, b8=N is mate: the rook may not take a knight that has an escape.
+    let game = game("3r4/1P1k4/3p4/7p/8/8/8/2R1R1K1 b", Rules::Final, "");
+    let waiting = game.position().parse_move("h4").unwrap();
+    let report = think(&game, |r| (r.depth, r.search_moves) = (Some(1), vec![waiting]));
+    assert_eq!(report.score(), Some(Score::Mate(-1)));
+}
+
+#[test]
 fn mates_a_bare_king_with_queen_or_rook() {
     for fen in ["8/8/8/4k3/8/8/8/KQ6 w", "8/8/8/4k3/8/8/8/KR6 w"] {
         let (mut engine, mut game) = (engine(), game(fen, Rules::Final, ""));

@@ -49,11 +49,11 @@ impl CorrectionHistory {
         (0..KINDS).map(|kind| i32::from(count(kind))).sum::<i32>() * weight / (128 * 128)
     }
 
-    /// Records that a search of `depth` plies returned `error` centipawns more than the corrected evaluation.
+    /// Moves the correction up by a positive `bonus`, or down by a negative one.
     #[inline]
-    pub fn update(&mut self, CorrectionKeys(slots, color): CorrectionKeys, error: i32, depth: i32) {
+    pub fn update(&mut self, CorrectionKeys(slots, color): CorrectionKeys, bonus: i32) {
         self.0.resize(1 << BITS, [[0; 2]; KINDS]);
-        let bonus = (2 * error * depth).clamp(-4_096, 4_096);
+        let bonus = bonus.clamp(-4_096, 4_096);
         for (kind, slot) in slots.into_iter().enumerate() {
             apply_bonus(&mut self.0[usize::from(slot)][kind][color as usize], bonus);
         }

@@ -242,7 +242,8 @@ impl Search<'_> {
             && result.allows_cutoff(evaluation, evaluation)
         {
             let correction_keys = CorrectionKeys::of(node.position, node.context.recent, self.salt);
-            self.corrections.update(correction_keys, result.value - evaluation, result.depth);
+            let bonus = self.tuning.correction_rate * (result.value - evaluation) * result.depth;
+            self.corrections.update(correction_keys, bonus);
         }
     }
 }

@@ -1,6 +1,7 @@
 //! Quiescence search: resolves captures and checks at the leaves, so that only quiet positions are evaluated.
 
 use super::Search;
+use super::mate::has_quiet_mate;
 use super::picker::{MovePicker, PieceMove, QuietFilter, is_noisy};
 use crate::engine::eval::MAX_EVAL;
 use crate::engine::score::{MATE, MATE_BOUND, MAX_PLY, is_mate};
@@ -45,7 +46,7 @@ impl Search<'_> {
         if best >= beta {
             return best;
         }
-        if self.tuning.mate_detection > 0 && stand_pat.is_some() && self.has_quiet_mate(position, &threats) {
+        if self.tuning.mate_detection > 0 && stand_pat.is_some() && has_quiet_mate(position, &threats) {
             return MATE - ply as i32 - 1;
         }
         alpha = alpha.max(best);

@@ -56,7 +56,9 @@ tuning! {
     /// After failing high, the root is searched again with its depth reduced by up to this many plies.
     aspiration_reduction: 2, 2, 0, 0;
     /// The weight of the correction history, in 128ths.
-    correction: 36, 64, 0, 20;
+    correction: 80, 64, 0, 20;
+    /// The correction history's bonus for each centipawn of error and ply of depth.
+    correction_rate: 4, 2, 0, 1;
 
     /// Reverse futility pruning: up to this depth, a node returns early if
     /// `evaluation - margin * depth >= beta`.

@@ -60,7 +60,9 @@ impl fmt::Display for Ending {
 
 /// The error for text that names no ending of three or four pieces.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
-#[error("{0:?} is not an ending of three or four men: write each side's king and then its men, as in KQKR")]
+#[error(
+    "{0:?} is not an ending of three or four pieces: write each side's king and then its other pieces, as in KQKR"
+)]
 pub struct ParseEndingError(String);
 
 impl FromStr for Ending {

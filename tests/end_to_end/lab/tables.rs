@@ -23,7 +23,7 @@ fn a_run_keeps_what_is_whole_and_makes_the_rest() {
         first.stdout
     );
     assert!(tables().stdout.contains("Made 0 and kept 1"));
-    assert!(home.run(["lab", "tables", "KQRKR"]).exits_with(2).stderr.contains("three or four men"));
+    assert!(home.run(["lab", "tables", "KQRKR"]).exits_with(2).stderr.contains("three or four pieces"));
     assert!(home.run(["lab", "tables", "-j", "0"]).exits_with(2).stderr.contains("from 1 to 1024"));
 }
 

@@ -41,7 +41,7 @@ fn each_policy_learns_the_moves_played_and_gives_the_same_bytes_twice() {
 
 #[test]
 fn the_gradient_matches_finite_differences() {
-    const STEP: f32 = 0.002;
+    const STEP: f32 = 0.0005;
     for (kind, line) in [(PolicyKind::Intuition, "e4 d5 Nc3 Bg4 Qxg4"), (PRIOR, "e4 d5 Nc3 Bg4 Be2")] {
         let (_, mut example) = example(kind, line);
         let mut weights = kind.random_weights(&mut Rng::with_seed(1));
