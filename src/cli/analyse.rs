@@ -1,6 +1,7 @@
 //! `trapchess analyse`: reviews each game of a PGN with the engine.
 
 use std::io::{self, IsTerminal, Write};
+use std::num::NonZeroUsize;
 use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 use std::thread;
@@ -73,7 +74,8 @@ fn review_all(args: &Args, text: &str, global: &GlobalArgs) -> anyhow::Result<()
     }
     let style = ProgressStyle::with_template("{bar:30} {percent}%, {eta} left")?;
     let bar = ProgressBar::new(total as u64 * PROGRESS_STEPS).with_style(style);
-    let (tablebases, threads) = (global.endings(), thread::available_parallelism()?);
+    let (tablebases, threads) =
+        (global.endings(), thread::available_parallelism().unwrap_or(NonZeroUsize::MIN));
     let (mut failures, mut written) = (0, Ok(()));
     for first in (1..=total).step_by(GAMES_IN_MEMORY) {
         let trees: Vec<_> = games.by_ref().take(GAMES_IN_MEMORY).collect();

@@ -12,7 +12,7 @@ const BASIC: usize = 24;
 const MATE_THREAT_PLANE: usize = BASIC - 1;
 /// The number of planes per side that `TRAPNET1` networks lack: one of passed pawns, and three of counts.
 const EXTRA: usize = 4;
-/// The number of planes per side that the ordinary-chess network also lacks: three of piece positions relative
+/// The number of planes per side that some older networks also lack: three of piece positions relative
 /// to the kings, and one of counts.
 const RELATIVE: usize = 4;
 const FIRST_RELATIVE: usize = 2 * (BASIC + EXTRA);

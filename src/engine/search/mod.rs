@@ -78,8 +78,6 @@ struct StackFrame {
     evaluation: Option<i32>,
     /// The quiet move that last caused a cut-off at this ply.
     killer: Option<Move>,
-    /// How many nodes at this ply have cut off since their grandparent was entered.
-    cutoffs: i32,
     /// The principal variation from this ply.
     line: ArrayVec<Move, MAX_PLY>,
 }
@@ -92,7 +90,6 @@ impl ThreadData {
             reduction: 0,
             evaluation: None,
             killer: None,
-            cutoffs: 0,
             line: ArrayVec::new(),
         };
         let evaluator = Evaluator::new(evaluation, MAX_PLY + 1);
@@ -153,7 +150,7 @@ impl<'a> Search<'a> {
         if !is_main {
             thread_data.evaluator.copy_network();
         }
-        thread_data.frames.iter_mut().for_each(|frame| (frame.killer, frame.cutoffs) = (None, 0));
+        thread_data.frames.iter_mut().for_each(|frame| frame.killer = None);
         Self {
             shared,
             tuning: shared.tuning,

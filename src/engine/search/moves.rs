@@ -92,9 +92,7 @@ impl Search<'_> {
             let value = if number == 1 {
                 -self.search(&child, args.child(depth, !node.is_pv && !args.cut_node))
             } else {
-                let child_cutoffs = self.frames[ply + 1].cutoffs;
-                let reduction =
-                    pruning::reduction(self.tuning, node, args, info, child.is_check(), child_cutoffs);
+                let reduction = pruning::reduction(self.tuning, node, args, info, child.is_check());
                 self.search_late(&child, args, depth, reduction)
             };
             self.keys.pop();
@@ -110,7 +108,6 @@ impl Search<'_> {
                     self.update_pv(ply, mv);
                 }
                 if value >= args.beta {
-                    self.frames[ply].cutoffs += 1;
                     self.update_histories(node, args, info, &tried);
                     break;
                 }
@@ -196,8 +193,7 @@ impl Search<'_> {
             }
             value if value < threshold => SingularResult::Extend(1),
             _ if threshold >= args.beta => SingularResult::Cut(threshold),
-            _ if entry.value >= args.beta => SingularResult::Extend(-1),
-            _ => SingularResult::Extend(-i32::from(args.cut_node) * self.tuning.cut_node_reduction),
+            _ => SingularResult::Extend(-i32::from(entry.value >= args.beta)),
         }
     }
 

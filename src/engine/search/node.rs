@@ -52,7 +52,6 @@ impl Search<'_> {
             evaluation > before || (self.tuning.improving_at_beta > 0 && evaluation >= Some(args.beta));
         self.frames[ply].evaluation = evaluation;
         self.frames[ply + 1].killer = None;
-        self.frames[ply + 2].cutoffs = 0;
         let context = self.context(position, &threats, ply);
         let was_pv = is_pv || entry.is_some_and(|entry| entry.was_pv);
         let node = NodeInfo {

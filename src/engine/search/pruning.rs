@@ -53,37 +53,51 @@ pub(super) fn skip(
     let spares_checks = tuning.spares_checks(node.threats, depth);
     let is_spared = spares_checks && node.threats.is_check(piece, mv);
     let keep = if spares_checks && !is_spared { QuietFilter::Checks } else { QuietFilter::None };
-    if let Some(score) = info.prior_score {
-        let shortfall = node.evaluation.map_or(tuning.prior_evasion_shortfall, |evaluation| {
-            (args.alpha - evaluation).clamp(SHORTFALL.0, SHORTFALL.1)
-        });
-        let weight = if is_spared { tuning.prior_check_shortfall } else { tuning.prior_shortfall };
-        let promise = score - shortfall * weight / 16
-            + i32::from(node.improving) * tuning.prior_improving
-            + i32::from(node.is_pv) * tuning.prior_pv;
-        if promise < -(tuning.prior_pruning_base + tuning.prior_pruning_slope * depth) {
-            return PruneDecision::Quiets { keep, bound: None };
-        }
-    }
-    let Some(evaluation) = node.evaluation else { return PruneDecision::Nothing };
-    if info.is_quiet && !is_spared {
-        let is_late = info.number
+    let is_ordinary = info.is_quiet && !is_spared;
+    let is_late = is_ordinary
+        && node.evaluation.is_some()
+        && info.number
             > (tuning.late_move_base + tuning.late_move_slope * depth * depth / 16)
                 / (2 - i32::from(node.improving));
-        let futility_value = evaluation
-            + tuning.futility_base
-            + tuning.futility_margin * depth
-            + tuning.capturable_piece_margin(node.threats);
-        let is_futile = depth <= tuning.futility_depth && futility_value <= args.alpha;
-        if is_late || is_futile {
-            let bound = Some(futility_value).filter(|_| is_futile && tuning.exact > 0);
-            return PruneDecision::Quiets { keep, bound };
-        }
+    let futility_value =
+        node.evaluation.filter(|_| is_ordinary && depth <= tuning.futility_depth).map(|evaluation| {
+            evaluation
+                + tuning.futility_base
+                + tuning.futility_margin * depth
+                + tuning.capturable_piece_margin(node.threats)
+        });
+    let futile = futility_value.filter(|&value| value <= args.alpha);
+    let is_unlikely = |score| is_unlikely(tuning, node, args, score, is_spared);
+    if is_late || futile.is_some() || info.prior_score.is_some_and(is_unlikely) {
+        return PruneDecision::Quiets { keep, bound: futile.filter(|_| tuning.exact > 0) };
+    }
+    if node.evaluation.is_none() {
+        return PruneDecision::Nothing;
     }
     let guarded = node.threats.attacked_by(!node.context.color);
     let loses_too_much = depth <= tuning.exchange_depth
         && piece_values.see(node.position, mv, piece, guarded) < -tuning.exchange_margin * depth;
     if loses_too_much { PruneDecision::ThisMove } else { PruneDecision::Nothing }
+}
+
+/// Prior pruning: whether a quiet move with this `score` from the prior is too unlikely to raise alpha.
+#[inline]
+fn is_unlikely(
+    tuning: &SearchParams,
+    node: &NodeInfo<'_>,
+    args: NodeArgs,
+    score: i32,
+    is_check: bool,
+) -> bool {
+    let shortfall = node.evaluation.map_or(tuning.prior_evasion_shortfall, |evaluation| {
+        (args.alpha - evaluation).clamp(SHORTFALL.0, SHORTFALL.1)
+    });
+    let weight =
+        if is_check && shortfall > 0 { tuning.prior_check_shortfall } else { tuning.prior_shortfall };
+    let promise = score - shortfall * weight / 16
+        + i32::from(node.improving) * tuning.prior_improving
+        + i32::from(node.is_pv) * tuning.prior_pv;
+    promise < -(tuning.prior_pruning_base + tuning.prior_pruning_slope * args.depth)
 }
 
 /// Late move reduction, in plies.
@@ -94,14 +108,12 @@ pub(super) fn reduction(
     args: NodeArgs,
     info: MoveInfo,
     is_check: bool,
-    child_cutoffs: i32,
 ) -> i32 {
     let has_noisy_table_move =
         node.entry.and_then(|entry| entry.mv).is_some_and(|mv| is_noisy(node.position, mv));
     let unlikeliness = info.prior_score.map_or(0, |score| -score - tuning.prior_reduction_from);
     let more = base_reduction(tuning, args.depth, info.number)
         + unlikeliness * tuning.prior_reduction / DOUBLING * logarithm(args.depth + 1) / 32
-        + i32::from(child_cutoffs >= 3) * tuning.reduction_cutoffs
         + i32::from(has_noisy_table_move) * tuning.reduction_noisy_table_move
         + i32::from(args.cut_node) * tuning.reduction_cut_node
         + i32::from(!node.improving) * tuning.reduction_not_improving;

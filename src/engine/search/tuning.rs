@@ -56,14 +56,14 @@ tuning! {
     /// After failing high, the root is searched again with its depth reduced by up to this many plies.
     aspiration_reduction: 2, 2, 0, 0;
     /// The weight of the correction history, in 128ths.
-    correction: 80, 64, 0, 20;
+    correction: 90, 64, 0, 20;
     /// The correction history's bonus for each centipawn of error and ply of depth.
     correction_rate: 4, 2, 0, 1;
 
     /// Reverse futility pruning: up to this depth, a node returns early if
     /// `evaluation - margin * depth >= beta`.
     reverse_futility_depth: 7, 7, 7, 0;
-    reverse_futility_margin: 58, 75, 90, 18;
+    reverse_futility_margin: 70, 75, 90, 18;
     /// Added to the reverse futility margin if the king is exposed to checks, and if one of our pieces can be
     /// captured.
     exposed_king_margin: 70, 0, 0, 30;
@@ -102,7 +102,7 @@ tuning! {
     futility_margin: 75, 80, 100, 20;
     /// Late move pruning: quiet moves are skipped after `base + slope * depth² / 16` moves, or half as many if
     /// the node is not improving.
-    late_move_base: 9, 4, 4, 2;
+    late_move_base: 11, 4, 4, 2;
     late_move_slope: 22, 16, 16, 4;
     /// SEE pruning: up to this depth, a move is skipped if its SEE is below `-margin * depth`.
     exchange_depth: 3, 7, 0, 0;
@@ -122,9 +122,7 @@ tuning! {
     reduction_history: 949, 1000, 1500, 400;
     /// Subtracted from the late move reduction for captures and promotions.
     reduction_noisy: 1729, 1300, 1 << 20, 300;
-    /// Added to the late move reduction once three of the node's children have cut off, and if the transposition
-    /// table's move is a capture or promotion.
-    reduction_cutoffs: 558, 600, 0, 300;
+    /// Added to the late move reduction if the transposition table's move is a capture or promotion.
     reduction_noisy_table_move: 700, 600, 0, 300;
     /// A reduced move that beats alpha by less than this margin is searched again one ply less deep than usual.
     shallower_margin: 8, 8, 0, 6;
@@ -138,12 +136,10 @@ tuning! {
 
     /// Singular extension: from this depth, the transposition table's move is extended if it beats all others
     /// by `margin * depth / 16`.
-    singular_depth: 5, 5, 6, 0;
+    singular_depth: 6, 5, 6, 0;
     singular_margin: 27, 24, 48, 8;
     /// A singular move that beats all others by this further margin is extended by two plies.
     double_extension_margin: 27, 25, 1 << 20, 10;
-    /// In an expected cut node, a transposition table move that is not singular is reduced by this many plies.
-    cut_node_reduction: 2, 2, 0, 0;
     /// A check that leaves at most this many replies is extended.
     check_extension_replies: 1, 1, 1, 0;
 
@@ -157,7 +153,7 @@ tuning! {
     /// 1 to index the history also by whether a move's origin and destination are attacked.
     threat_history: 1, 1, 0, 0;
     /// The move ordering bonus for a quiet check.
-    check_order: 6415, 4000, 8000, 2500;
+    check_order: 6415, 4000, 8000, 0;
 
     /// 1 to count a promotion to a knight, or to a rook on an attacked square, as a good move. Unlike a new
     /// queen, such a piece can rarely be captured.
@@ -169,7 +165,7 @@ tuning! {
     /// its probability, in 256ths of a doubling, plus its history times `prior_history / 1024`, plus
     /// `prior_killer` for the killer move. This replaces `check_order`.
     prior: 1, 1, 0, 0;
-    prior_history: 31, 24, 0, 8;
+    prior_history: 50, 24, 0, 8;
     prior_killer: 411, 440, 0, 150;
     /// Prior pruning: a quiet move is skipped if its score is below `-(base + slope * depth)`.
     prior_pruning_base: 1106, 1100, 0, 250;
@@ -188,7 +184,7 @@ tuning! {
     prior_reduction: 136, 150, 0, 50;
     prior_reduction_from: 1030, 900, 0, 250;
 
-    /// 1 to look for a mate in one at every ply of quiescence search.
+    /// 1 to look for a quiet mate in one at every ply of quiescence search, if standing pat does not cut off.
     mate_detection: 1, 0, 0, 0;
     /// Delta pruning: quiescence search skips a capture if `stand pat + gain + margin <= alpha`.
     delta_margin: 189, 170, 200, 50;
@@ -196,7 +192,7 @@ tuning! {
     /// than this.
     mating_flights: 1, 0, 0, 0;
     /// When in check, quiescence search stops at this many quiet evasions, since they tend to score alike.
-    quiet_evasions: 2, 1, 1, 0;
+    quiet_evasions: 3, 1, 1, 0;
 }
 
 impl SearchParams {

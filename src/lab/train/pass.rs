@@ -122,9 +122,9 @@ impl Pass {
     pub fn backward_inputs(&self, gradient: &mut Weights) {
         let mut later = [[Row::ZERO; 2]; MIRRORINGS];
         for step in self.steps.iter().rev() {
-            for side in 0..2 {
-                add(&mut later[step.mirroring][side], &step.gradient[side]);
-                let sum = later[step.mirroring][side];
+            for (side, later) in later[step.mirroring].iter_mut().enumerate() {
+                add(later, &step.gradient[side]);
+                let sum = *later;
                 for change in &self.changes[step.changes.clone()] {
                     add_scaled(&mut gradient.0[usize::from(change.rows[side])], &sum, change.sign);
                 }
