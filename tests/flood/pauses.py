@@ -11,17 +11,23 @@ TICK = 0.002
 LEAST_PAUSE = 0.02
 
 
-def watch(processor: int, total: Any) -> None:
+def pause(since: float, now: float) -> float:
+    """The length of the pause, if a sleeper that went to sleep at `since` has not woken before `now`."""
+    late = now - since - TICK
+    return late if late > LEAST_PAUSE else 0.0
+
+
+def watch(processor: int, state: Any) -> None:
+    """Keeps in `state` the sum of the processor's finished pauses, and the time when the sleeper last woke."""
     os.sched_setaffinity(0, {processor})
     # With this priority no other process can delay the sleeper.
     with suppress(PermissionError):
         os.sched_setscheduler(0, os.SCHED_FIFO, os.sched_param(1))
     while True:
-        before = time.monotonic()
         time.sleep(TICK)
-        late = time.monotonic() - before - TICK
-        if late > LEAST_PAUSE:
-            total.value += late
+        total, woke = state[:]
+        now = time.monotonic()
+        state[:] = total + pause(woke, now), now
 
 
 class Pauses:
@@ -29,12 +35,13 @@ class Pauses:
 
     def __init__(self) -> None:
         context = multiprocessing.get_context("fork")
-        self.totals = {processor: context.RawValue("d") for processor in os.sched_getaffinity(0)}
-        for processor, total in self.totals.items():
-            context.Process(target=watch, args=(processor, total), daemon=True).start()
+        self.states = {processor: context.Array("d", [0.0, time.monotonic()], lock=False) for processor in os.sched_getaffinity(0)}
+        for processor, state in self.states.items():
+            context.Process(target=watch, args=(processor, state), daemon=True).start()
 
     def so_far(self) -> list[float]:
-        return [total.value for total in self.totals.values()]
+        """Each processor's pauses, including one that is still going on: a reply may end on the other processor."""
+        return [total + pause(woke, time.monotonic()) for total, woke in (state[:] for state in self.states.values())]
 
     def since(self, earlier: list[float]) -> float:
         """The longest time for which one processor has been paused since `so_far` returned `earlier`, in seconds."""
