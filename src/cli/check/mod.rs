@@ -6,10 +6,11 @@ mod results;
 mod stream;
 
 use std::sync::Arc;
+use std::time::Duration;
 
 use self::results::CheckResults;
 use super::GlobalArgs;
-use crate::engine::{Control, Engine, Request, Table};
+use crate::engine::{Budget, Control, Engine, Request, Table};
 use crate::rules::{Game, Position};
 use crate::settings::Settings;
 
@@ -85,10 +86,10 @@ fn check_rate_limit(settings: &Settings, results: &CheckResults) {
 }
 
 fn test_search(settings: &Settings, results: &mut CheckResults) {
-    const NODES: u64 = 20_000;
+    const SEARCH_TIME: Duration = Duration::from_millis(50);
     let position = Position::start(settings.rules);
     let mut request = Request::new(Game::new(position.clone()));
-    request.nodes = Some(NODES);
+    request.budget = Some(Budget::fixed(SEARCH_TIME));
     let report = Engine::new(Arc::new(Table::new(1))).think(&request, &Control::new(), |_| {});
     match report.best_move().filter(|mv| position.legal_moves().contains(mv)) {
         Some(mv) => {
