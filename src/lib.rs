@@ -38,6 +38,8 @@ mod store;
 mod token_bucket;
 #[cfg(feature = "cli")]
 mod wire;
+#[cfg(feature = "cli")]
+mod workers;
 
 #[cfg(feature = "cli")]
 #[doc(hidden)]

@@ -9,7 +9,7 @@ const HORIZON: usize = 8;
 const PAWN_HORIZON: usize = 3;
 
 /// A piece's value in ordinary chess, in pawns.
-pub(super) fn piece_value(piece: Piece) -> i32 {
+pub fn piece_value(piece: Piece) -> i32 {
     match piece {
         Piece::Pawn => 1,
         Piece::Knight | Piece::Bishop => 3,
@@ -106,8 +106,7 @@ impl MaterialCount {
     pub fn of_line(position: &Position, line: &[Move]) -> Self {
         let plies: Vec<(Position, Move)> = walk(position, line).collect();
         let mut moves: Vec<Move> = plies.iter().map(|&(_, mv)| mv).collect();
-        let is_loud =
-            |(before, mv): &&(Position, Move)| before.victim(*mv).is_some() || mv.promotion.is_some();
+        let is_loud = |(before, mv): &&(Position, Move)| before.is_noisy(*mv);
         let is_recapture = |pair: &&[(Position, Move)]| is_loud(&&pair[0]) && pair[0].1.to == pair[1].1.to;
         let mut counted =
             plies.len().min(HORIZON) + plies.windows(2).skip(HORIZON - 1).take_while(is_recapture).count();

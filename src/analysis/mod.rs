@@ -25,7 +25,7 @@ pub use annotate::annotate;
 pub use assessment::{Assessment, PlayerSummary};
 pub use chances::chance;
 pub use lesson::{Lesson, Lessons, Moment, MomentCause};
-pub use material::{MaterialCount, capture_of};
+pub use material::{MaterialCount, capture_of, piece_value};
 pub use motif::{tempting_capture, threatened};
 pub use position_eval::SearchRequest;
 pub use purpose::purpose;

@@ -12,8 +12,8 @@ use super::{
 };
 use crate::engine::{Control, Engine, Level, Request, Score, Table};
 use crate::lab::selfplay::file;
-use crate::lab::workers;
 use crate::rules::{Color, Game, GameTree, PgnReader, Position, Rules};
+use crate::workers;
 
 fn tree(text: &str) -> GameTree {
     PgnReader::new(text, Position::start(Rules::Final)).next().unwrap().unwrap()

@@ -15,8 +15,8 @@ use super::input;
 use super::position::StartPositionArgs;
 use crate::analysis::{Assessment, DEFAULT_NODES, Eval, LineMove, PlayerSummary, Review, annotate, purpose};
 use crate::engine::{Control, Engine};
-use crate::lab::workers;
 use crate::rules::GameTree;
+use crate::workers;
 
 /// Games are parsed and reviewed this many at a time, which bounds the memory for a large file.
 const GAMES_IN_MEMORY: usize = 256;

@@ -10,9 +10,9 @@ use std::num::NonZeroUsize;
 use std::ops::ControlFlow;
 
 use super::analyst::AnalysisEngine;
-use super::workers;
 use crate::engine::book::BookMove;
 use crate::rules::{Game, Position, Rules};
+use crate::workers;
 
 /// How many moves are scored in a position, by its ply. The last number serves for all later plies.
 const LINES: [usize; 4] = [20, 8, 5, 4];

@@ -9,8 +9,8 @@ use std::ops::ControlFlow;
 use fastrand::Rng;
 
 use super::matches::{Contestant, ForfeitReason, Player, StartError};
-use super::workers;
 use crate::rules::{Game, Piece, Position, Rules, Square};
+use crate::workers;
 
 /// The material balance, in pawns, that counts as a piece down. It includes losing a piece for a pawn.
 const PIECE_DOWN: i32 = -2;

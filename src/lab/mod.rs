@@ -15,4 +15,3 @@ pub mod tune;
 
 mod analyst;
 mod mates;
-pub(crate) mod workers;

@@ -7,10 +7,10 @@ use std::num::NonZeroUsize;
 use std::ops::ControlFlow;
 
 use super::matches::{Adjudication, Contestant, ContestantKind, Match, MoveLimits, StartError};
-use super::workers;
 use crate::engine::Level;
 use crate::engine::tuning::{PARAMETERS, SearchParams, TunableParam};
 use crate::rules::{Position, Rules};
+use crate::workers;
 
 /// The number of pairs played between parameter updates. It is fixed, so that the result does not depend on the
 /// thread count.

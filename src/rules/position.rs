@@ -165,6 +165,12 @@ impl Position {
         self.side(self.side_to_move()).has(mv.to)
     }
 
+    /// Whether a move captures or promotes. Any other move is called quiet.
+    #[inline]
+    pub(crate) fn is_noisy(&self, mv: Move) -> bool {
+        mv.promotion.is_some() || self.victim(mv).is_some()
+    }
+
     /// The square of the piece that a move captures. For en passant that is not the landing square.
     #[inline]
     pub fn victim(&self, mv: Move) -> Option<Square> {

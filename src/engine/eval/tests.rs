@@ -150,8 +150,7 @@ fn at_full_strength_a_retreat_along_the_attackers_line_is_no_escape_and_a_discov
     }
     for position in random_games().flat_map(|game| game.positions().to_vec()) {
         let threats = Threats::new(Bitboards::of(&position), true);
-        let is_plain =
-            |&mv: &Move| !position.is_castling(mv) && mv.promotion.is_none() && position.victim(mv).is_none();
+        let is_plain = |&mv: &Move| !position.is_castling(mv) && !position.is_noisy(mv);
         for mv in position.legal_moves().into_iter().filter(is_plain) {
             let piece = position.piece_on(mv.from).unwrap();
             assert_eq!(threats.is_check(piece, mv), position.after(mv).is_check(), "{mv} in {position:?}");

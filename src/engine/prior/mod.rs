@@ -13,13 +13,12 @@ use std::sync::LazyLock;
 
 use self::features::{FEATURE_COUNT, OUTPUT_COUNT, PriorFeatures, SquareFeatures};
 use super::eval::kernel::dot;
+pub use super::levels::policy::DOUBLING;
 use crate::rules::{Move, Piece, Rules, Square};
 
 pub const WIDTH: usize = 32;
 /// The quantisation factor: weights are stored multiplied by this.
 pub const UNIT: i32 = 512;
-/// The unit of logits: a move that is twice as likely has a logit that is higher by this much.
-pub const DOUBLING: i32 = 256;
 pub const MAGIC: &[u8; 8] = b"TRAPPRI1";
 const ROWS: usize = FEATURE_COUNT + OUTPUT_COUNT;
 

@@ -6,7 +6,7 @@ use super::Search;
 use super::correction::CorrectionKeys;
 use super::history::PieceTo;
 use super::node_args::{NodeArgs, NodeInfo};
-use super::picker::{MovePicker, PieceMove, is_noisy};
+use super::picker::{MovePicker, PieceMove};
 use super::pruning::{self, MoveInfo, PruneDecision};
 use crate::engine::eval::MAX_EVAL;
 use crate::engine::score::{INFINITE, MATE, MATE_BOUND, is_mate};
@@ -57,7 +57,7 @@ impl Search<'_> {
                 continue;
             }
             number += 1;
-            let is_quiet = !is_noisy(position, mv);
+            let is_quiet = !position.is_noisy(mv);
             let history = self.history_of(node, candidate, is_quiet);
             let has_prior = is_quiet && self.prior.is_some() && Some(mv) != table_move;
             let prior_score = has_prior.then_some(picker.last_score);
@@ -234,7 +234,7 @@ impl Search<'_> {
         if let Some(evaluation) = node.evaluation
             && self.tuning.correction > 0
             && result.value.abs() <= MAX_EVAL
-            && result.mv.is_none_or(|mv| !is_noisy(node.position, mv))
+            && result.mv.is_none_or(|mv| !node.position.is_noisy(mv))
             && result.allows_cutoff(evaluation, evaluation)
         {
             let correction_keys = CorrectionKeys::of(node.position, node.context.recent, self.salt);

@@ -3,7 +3,7 @@
 use super::Search;
 use super::history::PieceTo;
 use super::node_args::{NodeArgs, NodeInfo};
-use super::picker::{MovePicker, PieceMove, QuietFilter, is_noisy};
+use super::picker::{MovePicker, PieceMove, QuietFilter};
 use crate::engine::score::{MATE, MAX_PLY, is_mate};
 use crate::engine::transposition::{Bound, TranspositionEntry};
 use crate::rules::{Piece, Position};
@@ -197,7 +197,7 @@ impl Search<'_> {
         {
             return None;
         }
-        let table_move = node.entry.and_then(|entry| entry.mv).filter(|&mv| is_noisy(position, mv));
+        let table_move = node.entry.and_then(|entry| entry.mv).filter(|&mv| position.is_noisy(mv));
         let mut picker = MovePicker::new(position, node.threats, node.context, None, [table_move, None]);
         picker.restrict(QuietFilter::None);
         let guarded = node.threats.attacked_by(!node.context.color);

@@ -106,7 +106,7 @@ impl<'a> MovePicker<'a> {
             self.quiets = quiets;
             for (next, rank) in self.waiting.moves.iter().zip(&mut self.waiting.ranks) {
                 let is_spared = quiets == QuietFilter::Checks && self.threats.is_check(next.piece, next.mv);
-                if !is_spared && !is_noisy(self.position, next.mv) {
+                if !is_spared && !self.position.is_noisy(next.mv) {
                     *rank = ScoredMoves::TAKEN;
                 }
             }
@@ -242,10 +242,4 @@ fn noisy_squares(position: &Position, piece: Piece) -> BitBoard {
     }
     let en_passant = position.en_passant().map_or(BitBoard::EMPTY, |square| square.bitboard());
     enemies | en_passant | Rank::First.bitboard() | Rank::Eighth.bitboard()
-}
-
-/// Whether a move captures or promotes.
-#[inline]
-pub(super) fn is_noisy(position: &Position, mv: Move) -> bool {
-    mv.promotion.is_some() || position.victim(mv).is_some()
 }

@@ -3,7 +3,7 @@
 use std::sync::LazyLock;
 
 use super::node_args::{NodeArgs, NodeInfo};
-use super::picker::{PieceMove, QuietFilter, is_noisy};
+use super::picker::{PieceMove, QuietFilter};
 use super::tuning::SearchParams;
 use crate::engine::prior::DOUBLING;
 use crate::engine::see::PieceValues;
@@ -53,20 +53,12 @@ pub(super) fn skip(
     let spares_checks = tuning.spares_checks(node.threats, depth);
     let is_spared = spares_checks && node.threats.is_check(piece, mv);
     let keep = if spares_checks && !is_spared { QuietFilter::Checks } else { QuietFilter::None };
-    let is_ordinary = info.is_quiet && !is_spared;
-    let is_late = is_ordinary
-        && node.evaluation.is_some()
-        && info.number
-            > (tuning.late_move_base + tuning.late_move_slope * depth * depth / 16)
-                / (2 - i32::from(node.improving));
-    let futility_value =
-        node.evaluation.filter(|_| is_ordinary && depth <= tuning.futility_depth).map(|evaluation| {
-            evaluation
-                + tuning.futility_base
-                + tuning.futility_margin * depth
-                + tuning.capturable_piece_margin(node.threats)
-        });
-    let futile = futility_value.filter(|&value| value <= args.alpha);
+    let evaluation = node.evaluation.filter(|_| info.is_quiet && !is_spared);
+    let is_late = evaluation.is_some() && info.number > late_move_limit(tuning, node, depth);
+    let futile = evaluation
+        .filter(|_| depth <= tuning.futility_depth)
+        .map(|evaluation| evaluation + futility_margin(tuning, node, depth))
+        .filter(|&value| value <= args.alpha);
     let is_unlikely = |score| is_unlikely(tuning, node, args, score, is_spared);
     if is_late || futile.is_some() || info.prior_score.is_some_and(is_unlikely) {
         return PruneDecision::Quiets { keep, bound: futile.filter(|_| tuning.exact > 0) };
@@ -78,6 +70,18 @@ pub(super) fn skip(
     let loses_too_much = depth <= tuning.exchange_depth
         && piece_values.see(node.position, mv, piece, guarded) < -tuning.exchange_margin * depth;
     if loses_too_much { PruneDecision::ThisMove } else { PruneDecision::Nothing }
+}
+
+/// Late move pruning: the number of moves after which quiet ones are skipped.
+#[inline]
+fn late_move_limit(tuning: &SearchParams, node: &NodeInfo<'_>, depth: i32) -> i32 {
+    (tuning.late_move_base + tuning.late_move_slope * depth * depth / 16) / (2 - i32::from(node.improving))
+}
+
+/// Futility pruning: the most by which a quiet move is assumed to raise the evaluation.
+#[inline]
+fn futility_margin(tuning: &SearchParams, node: &NodeInfo<'_>, depth: i32) -> i32 {
+    tuning.futility_base + tuning.futility_margin * depth + tuning.capturable_piece_margin(node.threats)
 }
 
 /// Prior pruning: whether a quiet move with this `score` from the prior is too unlikely to raise alpha.
@@ -110,7 +114,7 @@ pub(super) fn reduction(
     is_check: bool,
 ) -> i32 {
     let has_noisy_table_move =
-        node.entry.and_then(|entry| entry.mv).is_some_and(|mv| is_noisy(node.position, mv));
+        node.entry.and_then(|entry| entry.mv).is_some_and(|mv| node.position.is_noisy(mv));
     let unlikeliness = info.prior_score.map_or(0, |score| -score - tuning.prior_reduction_from);
     let more = base_reduction(tuning, args.depth, info.number)
         + unlikeliness * tuning.prior_reduction / DOUBLING * logarithm(args.depth + 1) / 32

@@ -2,7 +2,7 @@
 
 use super::Search;
 use super::mate::has_quiet_mate;
-use super::picker::{MovePicker, PieceMove, QuietFilter, is_noisy};
+use super::picker::{MovePicker, PieceMove, QuietFilter};
 use crate::engine::eval::MAX_EVAL;
 use crate::engine::score::{MATE, MATE_BOUND, MAX_PLY, is_mate};
 use crate::engine::transposition::{Bound, TranspositionEntry};
@@ -59,7 +59,7 @@ impl Search<'_> {
             return best;
         }
         let table_move =
-            entry.and_then(|entry| entry.mv).filter(|&mv| stand_pat.is_none() || is_noisy(position, mv));
+            entry.and_then(|entry| entry.mv).filter(|&mv| stand_pat.is_none() || position.is_noisy(mv));
         let mut picker = MovePicker::new(
             position,
             &threats,
@@ -85,7 +85,7 @@ impl Search<'_> {
                 {
                     continue;
                 }
-            } else if best > -MATE_BOUND && !is_noisy(position, mv) && !is_mate(alpha) {
+            } else if best > -MATE_BOUND && !position.is_noisy(mv) && !is_mate(alpha) {
                 evasions += 1;
                 if evasions >= self.tuning.quiet_evasions {
                     break;

@@ -9,9 +9,10 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use super::mate::SHORT_MATE;
 use super::node_args::NodeArgs;
-use super::picker::{MovePicker, is_noisy};
+use super::picker::MovePicker;
 use super::pruning::base_reduction;
 use super::{POLL_INTERVAL, Search};
+use crate::engine::eval::Threats;
 use crate::engine::plan::RootBias;
 use crate::engine::score::{INFINITE, MATE, MATE_BOUND, is_mate};
 use crate::engine::{Line, Report, Score};
@@ -101,21 +102,35 @@ impl Search<'_> {
         let threats = self.threats(position);
         let evaluation = self.evaluator.evaluate(position, &threats, 0);
         self.frames[0].evaluation = (!position.is_check()).then_some(evaluation);
-        let plan = self.shared.plan;
-        if self.tuning.root_ordering > 0 && !plan.skips_search {
-            let table_move = self.table.probe(self.key(position), 0).and_then(|entry| entry.mv);
-            let context = self.context(position, &threats, 0);
-            let mut picker = MovePicker::new(position, &threats, context, None, [table_move, None]);
-            let picked: Vec<Move> = std::iter::from_fn(|| Some(self.pick(&mut picker)?.mv)).collect();
-            let root_move = |&(mv, bias): &(Move, RootBias)| RootMove::new(position, mv, bias, evaluation);
-            let mut moves: Vec<RootMove> = plan.moves.iter().map(root_move).collect();
-            moves.sort_by_cached_key(|root| {
-                (Reverse(root.bias.bonus), picked.iter().take_while(|&&mv| mv != root.mv).count())
-            });
-            return moves;
+        if self.tuning.root_ordering > 0 && !self.shared.plan.skips_search {
+            self.root_moves_in_picker_order(position, &threats, evaluation)
+        } else {
+            self.root_moves_by_evaluation(position)
         }
+    }
 
-        // Otherwise sort by the biased static evaluation after each move.
+    /// Orders the moves by their bias, and then like those of any other node.
+    fn root_moves_in_picker_order(
+        &mut self,
+        position: &Position,
+        threats: &Threats,
+        evaluation: i32,
+    ) -> Vec<RootMove> {
+        let table_move = self.table.probe(self.key(position), 0).and_then(|entry| entry.mv);
+        let context = self.context(position, threats, 0);
+        let mut picker = MovePicker::new(position, threats, context, None, [table_move, None]);
+        let picked: Vec<Move> = std::iter::from_fn(|| Some(self.pick(&mut picker)?.mv)).collect();
+        let root_move = |&(mv, bias): &(Move, RootBias)| RootMove::new(position, mv, bias, evaluation);
+        let mut moves: Vec<RootMove> = self.shared.plan.moves.iter().map(root_move).collect();
+        moves.sort_by_cached_key(|root| {
+            (Reverse(root.bias.bonus), picked.iter().take_while(|&&mv| mv != root.mv).count())
+        });
+        moves
+    }
+
+    /// Orders the moves by the biased static evaluation after each. A plan that skips the search keeps its order.
+    fn root_moves_by_evaluation(&mut self, position: &Position) -> Vec<RootMove> {
+        let plan = self.shared.plan;
         let judge = |&(mv, bias): &(Move, RootBias)| {
             let child = self.descend(position, 0, position.piece_on(mv.from).unwrap_or(Piece::Pawn), mv);
             RootMove::new(position, mv, bias, -self.evaluator.evaluate(&child, &self.threats(&child), 1))
@@ -180,7 +195,7 @@ impl Search<'_> {
             let value = if index == 0 {
                 -self.search(&child, args.child(depth - 1, false))
             } else {
-                let is_quiet = !is_noisy(position, root.mv) && !child.is_check();
+                let is_quiet = !position.is_noisy(root.mv) && !child.is_check();
                 let reduction = if is_quiet {
                     base_reduction(self.tuning, depth, index as i32 + 1) / 1024 - 1
                 } else {

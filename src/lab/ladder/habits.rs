@@ -14,8 +14,8 @@ use crate::engine::Level;
 use crate::lab::analyst::AnalysisEngine;
 use crate::lab::matches::{Contestant, MoveLimits, Player, StartError, play, push_random_move};
 use crate::lab::mates::{blunders, forced_mate};
-use crate::lab::workers;
 use crate::rules::{Color, File, Game, Move, Piece, Position, Rules};
+use crate::workers;
 
 /// Mate-in-one tests use positions from this ply on, since the lowest levels deliberately skip earlier mates.
 const FIRST_PUZZLE_PLY: usize = 20;

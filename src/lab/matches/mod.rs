@@ -26,8 +26,8 @@ pub use referee::{Adjudication, GameEnding, GameRecord, MoveStats, play};
 pub use tally::{CONFIDENCE_95, Elo, GameResult, MatchScore, Sprt, SprtDecision};
 
 use super::analyst::AnalysisEngine;
-use super::workers;
 use crate::rules::{Color, Position, Rules};
+use crate::workers;
 
 #[derive(Debug, Clone)]
 pub struct Match {

@@ -17,10 +17,10 @@ use std::sync::{Arc, PoisonError, RwLock};
 pub use self::proof::prove;
 use self::verify::verify;
 use super::analyst::AnalysisEngine;
-use super::workers::{self, job_rng};
 use crate::analysis::puzzle::{Puzzle, PuzzleRecord, Theme};
 use crate::engine::{Control, Engine, Level, Request, Table};
 use crate::rules::{Game, Position, Rules};
+use crate::workers::{self, job_rng};
 
 const LEVELS: RangeInclusive<u8> = 8..=13;
 /// Games are cut off after this many plies, since later positions are mostly the chase of a bare king.

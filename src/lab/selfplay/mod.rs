@@ -19,10 +19,10 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use self::file::{DataFormat, DataRecord, FileHeader, ReadError, Reader};
-use super::workers;
 use crate::engine::eval::EvalSource;
 use crate::engine::{Engine, Table};
 use crate::rules::Rules;
+use crate::workers;
 
 /// Unless a rule set is given, one game in this many is ordinary chess, since a forbidden capture can turn a
 /// real game into that.

@@ -29,9 +29,7 @@ impl ScoredGame {
 
     /// The game's training samples: only quiet positions, since the search evaluates no others.
     pub fn samples(&self, number: u32) -> impl Iterator<Item = TrainingSample> {
-        let is_calm = |Ply { before, mv }: Ply<'_>| {
-            !before.is_check() && before.victim(mv).is_none() && mv.promotion.is_none()
-        };
+        let is_calm = |Ply { before, mv }: Ply<'_>| !before.is_check() && !before.is_noisy(mv);
         self.chosen().filter(move |&(_, ply, _)| is_calm(ply)).map(move |(_, ply, score)| TrainingSample {
             bitboards: Bitboards::of(ply.before),
             score,

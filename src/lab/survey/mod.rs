@@ -18,9 +18,9 @@ pub use report::{RuleSetColumn, SurveyReport};
 
 use super::analyst::AnalysisEngine;
 use super::matches::{Adjudication, Contestant, Elo, GameRecord, MoveLimits, Player, StartError, play};
-use super::workers;
 use crate::engine::{Level, Score};
 use crate::rules::{Game, Position, Rules};
+use crate::workers;
 
 /// For this many plies, each move is drawn from the engine's `OPENING_CHOICES` best that are within
 /// `OPENING_MARGIN` centipawns of the best. Fully random moves would decide too many games.

@@ -16,9 +16,9 @@ use std::{fs, io};
 
 use self::solved::{SolvedTables, successors};
 pub use self::stats::EndingStats;
-use super::workers;
 use crate::engine::tablebase::{Ending, TableError, TableFile, TablebaseEntry, built_in, encode, path_of};
 use crate::rules::Rules;
+use crate::workers;
 
 #[derive(Debug, thiserror::Error)]
 pub enum Error {

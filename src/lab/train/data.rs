@@ -58,10 +58,14 @@ impl Dataset {
     }
 
     fn add(&mut self, sample: TrainingSample) {
-        let is_held_out = sample.game % HELD_OUT == HELD_OUT - 1;
-        let set = if is_held_out { &mut self.validation } else { &mut self.training };
+        let set = if is_held_out(sample.game) { &mut self.validation } else { &mut self.training };
         set.push(sample.encode());
     }
+}
+
+/// Whether the game with this number belongs to the validation set.
+pub fn is_held_out(game: u32) -> bool {
+    game % HELD_OUT == HELD_OUT - 1
 }
 
 fn key(bitboards: &Bitboards) -> u64 {

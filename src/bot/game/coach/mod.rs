@@ -4,6 +4,7 @@
 
 use super::decision::{ChatTopic, Decision, OutgoingLine, RecordChange};
 use super::view::GameView;
+use crate::analysis::piece_value;
 use crate::rules::{BitBoard, Move, Piece, Position, Rules, Square};
 
 /// The most warnings in a game for somebody who has not asked for them.
@@ -116,16 +117,6 @@ fn is_tempting(position: &Position, mv: Move, victim: Piece) -> bool {
     };
     position.piece_on(mv.from).is_some_and(|capturer| piece_value(victim) >= piece_value(capturer))
         || !is_defended()
-}
-
-fn piece_value(piece: Piece) -> u8 {
-    match piece {
-        Piece::Pawn => 1,
-        Piece::Knight | Piece::Bishop => 3,
-        Piece::Rook => 5,
-        Piece::Queen => 9,
-        Piece::King => u8::MAX,
-    }
 }
 
 #[cfg(test)]

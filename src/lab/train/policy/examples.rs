@@ -7,7 +7,7 @@ use crate::engine::eval::{Bitboards, Threats};
 use crate::engine::levels::policy as intuition;
 use crate::engine::levels::policy_features::{self, DangerAwareness, FeatureExtractor};
 use crate::engine::prior::{self, features::PriorFeatures};
-use crate::rules::{Game, Move, Piece, Ply, Position, Rules};
+use crate::rules::{Game, Piece, Ply, Rules};
 
 /// Once a side is this many centipawns behind, any move will do, so the one played teaches nothing. The
 /// intuition skips the leading side's moves too. The prior learns from them how to mate.
@@ -56,7 +56,7 @@ impl PolicyKind {
             Self::Prior(rules) => {
                 (before.rules() == Rules::Orthodox) == (rules == Rules::Orthodox)
                     && score > -DECIDED
-                    && is_quiet(before, mv)
+                    && !before.is_noisy(mv)
             }
         }
     }
@@ -89,7 +89,7 @@ impl PolicyKind {
                 let threats = Threats::new(Bitboards::of(position), true);
                 let features = PriorFeatures::new(&threats);
                 features.of_position(|feature| example.position.push(feature as u16));
-                for mv in moves.filter(|&mv| is_quiet(position, mv)) {
+                for mv in moves.filter(|&mv| !position.is_noisy(mv)) {
                     let piece = position.piece_on(mv.from).unwrap_or(Piece::Pawn);
                     let output_row = prior::features::FEATURE_COUNT + features.output(piece, mv);
                     let destination = features.of_destination(piece, mv).map(|feature| feature as u16);
@@ -102,9 +102,4 @@ impl PolicyKind {
             }
         }
     }
-}
-
-#[inline(always)]
-fn is_quiet(position: &Position, mv: Move) -> bool {
-    mv.promotion.is_none() && position.victim(mv).is_none()
 }

@@ -10,13 +10,12 @@ use fastrand::Rng;
 
 pub use self::examples::PolicyKind;
 use self::model::{PolicyExample, Weights};
+use super::data::is_held_out;
 use super::optimiser::{adam, rate_at};
 use super::{Error, TrainingProgress, TrainingSettings};
 use crate::engine::eval::kernel::Simd;
 use crate::lab::selfplay::file;
 
-/// One game in this many is held out for validation.
-const HELD_OUT: usize = 50;
 const DECAY: f32 = 0.02;
 
 /// Trains a policy network, and returns the bytes of its file and the number of training examples.
@@ -30,9 +29,9 @@ pub(super) fn train(
         games.extend(file::games(path)?.collect::<Result<Vec<_>, _>>()?);
     }
     let (mut training, mut validation) = (Vec::new(), Vec::new());
-    for (number, played) in games.iter().enumerate() {
+    for (played, number) in games.iter().zip(0..) {
         let useful = played.chosen().filter(|&(_, ply, score)| kind.learns_from(ply, score));
-        let set = if number % HELD_OUT == HELD_OUT - 1 { &mut validation } else { &mut training };
+        let set = if is_held_out(number) { &mut validation } else { &mut training };
         set.extend(useful.map(|(index, ..)| (&played.game, index)));
     }
     if training.is_empty() {
