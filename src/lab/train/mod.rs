@@ -99,10 +99,8 @@ impl TrainingSettings {
             Ok(bytes) => Optimiser::decode(&bytes, identity, base)
                 .ok_or_else(|| Error::Checkpoint(checkpoint.clone()))?,
             Err(error) if error.kind() == io::ErrorKind::NotFound => {
-                let random = Weights::random(&mut fastrand::Rng::with_seed(self.seed));
-                let parameters =
-                    if from.is_some() { base.restarting_unused_neurons(&random) } else { random };
-                Optimiser::new(base, parameters)
+                let random = || Weights::random(&mut fastrand::Rng::with_seed(self.seed));
+                Optimiser::new(base, if from.is_some() { Weights::zero() } else { random() })
             }
             Err(source) => return Err(Error::Read { path: checkpoint, source }),
         };

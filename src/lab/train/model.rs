@@ -19,8 +19,6 @@ const BY_RANK: usize = BY_PLANE + INPUTS / 64;
 const ROWS: usize = BY_RANK + INPUTS / 8;
 /// The largest weight that still fits its integer range after quantisation.
 pub const WEIGHT_LIMIT: f32 = 1.98;
-/// A neuron counts as unused if its effect is less than this share of the average neuron's.
-const UNUSED_SHARE: f32 = 0.1;
 
 /// Whether `TRAPOPT1` checkpoints, which have only the basic inputs, contain this row.
 pub fn is_basic(row: usize) -> bool {
@@ -91,24 +89,6 @@ impl Weights {
         }
         weights.undo_count_differences();
         weights
-    }
-
-    /// The parameters to start from when these weights are the base. They are zero, except that they give random
-    /// weights to the neurons that have almost no effect. Such a neuron gets no gradient, and would stay unused.
-    pub fn restarting_unused_neurons(&self, random: &Self) -> Self {
-        let size =
-            |rows: &[Row], neuron: usize| rows.iter().map(|row| row.0[neuron].powi(2)).sum::<f32>().sqrt();
-        let effects: [f32; WIDTH] = std::array::from_fn(|neuron| {
-            size(&self.0[..INPUTS], neuron) * size(&self.0[OUTPUTS..OUTPUT_BIAS], neuron)
-        });
-        let least = UNUSED_SHARE * effects.iter().sum::<f32>() / WIDTH as f32;
-        let mut parameters = Self::zero();
-        for neuron in (0..WIDTH).filter(|&neuron| effects[neuron] < least) {
-            for row in (0..ROWS).filter(|&row| row != OUTPUT_BIAS) {
-                parameters.0[row].0[neuron] = random.0[row].0[neuron] - self.0[row].0[neuron];
-            }
-        }
-        parameters
     }
 
     /// Writes the effective weights to `whole`: the sum of `base`, these parameters and their factoriser rows.

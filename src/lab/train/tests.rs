@@ -160,19 +160,6 @@ fn a_run_of_the_first_release_resumes_from_its_data_and_checkpoint() {
 }
 
 #[test]
-fn only_the_unused_neurons_of_a_base_network_start_again_from_random_weights() {
-    const UNUSED: usize = 7;
-    let [mut base, random] = [5, 6].map(|seed| {
-        Optimiser::new(Weights::zero(), Weights::random(&mut fastrand::Rng::with_seed(seed))).network
-    });
-    base.0.iter_mut().for_each(|row| row.0[UNUSED] /= 16.0);
-    let parameters = base.restarting_unused_neurons(&random);
-    let is_changed = |&neuron: &usize| parameters.0.iter().any(|row| row.0[neuron] != 0.0);
-    assert_eq!((0..random.0[0].0.len()).filter(is_changed).collect::<Vec<_>>(), [UNUSED]);
-    assert!((base.0[0].0[UNUSED] + parameters.0[0].0[UNUSED] - random.0[0].0[UNUSED]).abs() < 1e-6);
-}
-
-#[test]
 fn going_on_from_a_network_at_no_rate_keeps_it_and_needs_one_of_the_same_rules() {
     let folder = tempfile::tempdir().unwrap();
     let output = folder.path().join("net");
