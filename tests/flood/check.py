@@ -43,7 +43,7 @@ class Result:
 
 async def visit(guest: Visitor, seconds: float) -> list[float]:
     """Posts a seek and looks for it in the lobby, and then times the bot's replies at level 1, without the
-    time for which the machine itself was paused."""
+    time for which a pause of the machine itself disturbed them."""
     seek = await guest.call("POST", "/api/board/seek", stay=True, time=7, increment=7)
     lobby = await guest.call("GET", "/api/trap/lobby")
     await guest.call("POST", f"/api/challenge/{seek['id']}/cancel")
@@ -53,13 +53,11 @@ async def visit(guest: Visitor, seconds: float) -> list[float]:
     times, dice, end = list[float](), random.Random(1), time.monotonic() + seconds
     while time.monotonic() < end or len(times) < 10:
         async with aclosing(play.replies(guest, await play.challenge_bot(guest, 1), dice)) as replies:
-            paused = MACHINE.so_far()
             async for reply in replies:
-                times.append(reply - min(reply, MACHINE.since(paused)))
+                times.append(reply - MACHINE.in_last(reply))
                 if time.monotonic() >= end and len(times) >= 10:
                     break
                 await asyncio.sleep(PAUSE)
-                paused = MACHINE.so_far()
         await play.leave_the_bot(guest)
     return times
 

@@ -1,33 +1,36 @@
-"""Measures the pauses of the machine itself. A host can stop a virtual processor for 100 ms, whatever runs on it."""
+"""Measures the pauses of the machine itself. A host can stop a virtual processor for 100 ms, whatever runs on it.
+
+The machine's scheduler does not know of the pause, and charges it to the thread that was running. That thread then
+waits until the busy threads beside it have had as much time. So a pause disturbs the machine for twice its length.
+"""
 
 import multiprocessing
 import os
 import time
 from contextlib import suppress
+from multiprocessing.queues import SimpleQueue
 from typing import Any
 
 TICK = 0.002
 # A sleeper that wakes this late was not just waiting for its turn.
 LEAST_PAUSE = 0.02
 
-
-def pause(since: float, now: float) -> float:
-    """The length of the pause, if a sleeper that went to sleep at `since` has not woken before `now`."""
-    late = now - since - TICK
-    return late if late > LEAST_PAUSE else 0.0
+# The times at which a pause began and ended.
+Pause = tuple[float, float]
 
 
-def watch(processor: int, state: Any) -> None:
-    """Keeps in `state` the sum of the processor's finished pauses, and the time when the sleeper last woke."""
+def watch(processor: int, due: Any, finished: "SimpleQueue[Pause]") -> None:
+    """Keeps in `due` the time at which this sleeper should next wake, and reports each pause when it ends."""
     os.sched_setaffinity(0, {processor})
     # With this priority no other process can delay the sleeper.
     with suppress(PermissionError):
         os.sched_setscheduler(0, os.SCHED_FIFO, os.sched_param(1))
     while True:
+        due.value = time.monotonic() + TICK
         time.sleep(TICK)
-        total, woke = state[:]
         now = time.monotonic()
-        state[:] = total + pause(woke, now), now
+        if now - due.value > LEAST_PAUSE:
+            finished.put((due.value, now))
 
 
 class Pauses:
@@ -35,14 +38,22 @@ class Pauses:
 
     def __init__(self) -> None:
         context = multiprocessing.get_context("fork")
-        self.states = {processor: context.Array("d", [0.0, time.monotonic()], lock=False) for processor in os.sched_getaffinity(0)}
-        for processor, state in self.states.items():
-            context.Process(target=watch, args=(processor, state), daemon=True).start()
+        self.reports: SimpleQueue[Pause] = context.SimpleQueue()
+        self.finished: list[Pause] = []
+        self.due = {processor: context.RawValue("d", time.monotonic()) for processor in os.sched_getaffinity(0)}
+        for processor, due in self.due.items():
+            context.Process(target=watch, args=(processor, due, self.reports), daemon=True).start()
 
-    def so_far(self) -> list[float]:
-        """Each processor's pauses, including one that is still going on: a reply may end on the other processor."""
-        return [total + pause(woke, time.monotonic()) for total, woke in (state[:] for state in self.states.values())]
-
-    def since(self, earlier: list[float]) -> float:
-        """The longest time for which one processor has been paused since `so_far` returned `earlier`, in seconds."""
-        return max(now - then for now, then in zip(self.so_far(), earlier))
+    def in_last(self, seconds: float) -> float:
+        """For how much of the last `seconds` a pause disturbed the machine. One may still be going on, since a
+        reply can end on another processor."""
+        now = time.monotonic()
+        pauses = [(due, now) for due in (it.value for it in self.due.values()) if now - due > LEAST_PAUSE]
+        while not self.reports.empty():
+            self.finished.append(self.reports.get())
+        total, counted_until = 0.0, now - seconds
+        for start, resumed in sorted(pauses + self.finished):
+            end = resumed + (resumed - start)
+            total += max(0.0, min(end, now) - max(start, counted_until))
+            counted_until = max(counted_until, end)
+        return total
