@@ -2,9 +2,10 @@
 //!
 //! The book grows from the starting position, always by the positions that are cheapest to reach. A line costs
 //! `PLY_COST` for each ply, plus the centipawns by which its moves are worse than the best. Scores are then
-//! propagated back by minimax.
+//! propagated back by minimax. Minimax favours the lines whose scores happen to be too high, so the main lines are
+//! finally searched again with more nodes, until they no longer change.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::fmt::Write;
 use std::num::NonZeroUsize;
 use std::ops::ControlFlow;
@@ -21,6 +22,10 @@ const PLY_COST: i32 = 6;
 /// The number of positions searched before the next ones are chosen. It is fixed, so that the book does not
 /// depend on the thread count.
 const BATCH: usize = 16;
+/// The main lines are the best lines after this many of White's best first moves.
+const MAIN_LINES: usize = 4;
+/// The positions of the main lines get this many times the nodes.
+const MAIN_LINE_NODE_FACTOR: u64 = 10;
 
 struct BookEntry {
     game: Game,
@@ -37,18 +42,40 @@ pub fn make(positions: usize, nodes: u64, concurrency: NonZeroUsize, mut progres
         if batch.is_empty() {
             break;
         }
-        let new_worker = || {
-            let (mut analyst, batch) = (AnalysisEngine::default(), &batch);
-            move |number| search_entry(batch[number as usize].clone(), &mut analyst, nodes)
-        };
-        workers::run(0..batch.len() as u32, concurrency, new_worker, |entry| {
-            entries.push(entry);
-            progress();
-            ControlFlow::Continue(())
-        });
+        entries.extend(search_all(&batch, nodes, concurrency, &mut progress));
         propagate_scores(&mut entries);
     }
-    entries.iter().map(line).collect()
+
+    let mut deepened = HashSet::new();
+    loop {
+        let mut batch = main_lines(&entries);
+        batch.retain(|game| deepened.insert(game.position().key()));
+        if batch.is_empty() {
+            return entries.iter().map(line).collect();
+        }
+        entries.retain(|entry| batch.iter().all(|game| game.position().key() != entry.game.position().key()));
+        entries.extend(search_all(&batch, nodes.saturating_mul(MAIN_LINE_NODE_FACTOR), concurrency, || {}));
+        propagate_scores(&mut entries);
+    }
+}
+
+fn search_all(
+    games: &[Game],
+    nodes: u64,
+    concurrency: NonZeroUsize,
+    mut progress: impl FnMut(),
+) -> Vec<BookEntry> {
+    let new_worker = || {
+        let mut analyst = AnalysisEngine::default();
+        move |number| search_entry(games[number as usize].clone(), &mut analyst, nodes)
+    };
+    let mut entries = Vec::new();
+    workers::run(0..games.len() as u32, concurrency, new_worker, |entry| {
+        entries.push(entry);
+        progress();
+        ControlFlow::Continue(())
+    });
+    entries
 }
 
 fn search_entry(game: Game, analyst: &mut AnalysisEngine, nodes: u64) -> BookEntry {
@@ -70,6 +97,21 @@ fn propagate_scores(entries: &mut [BookEntry]) {
         moves.sort_by_key(|choice| -choice.centipawns);
         scores.extend(moves.first().map(|best| (game.position().key(), best.centipawns)));
     }
+}
+
+/// The games of the entries that lie on a main line. A position where two lines meet is listed twice.
+fn main_lines(entries: &[BookEntry]) -> Vec<Game> {
+    let by_key: HashMap<u64, &BookEntry> =
+        entries.iter().map(|entry| (entry.game.position().key(), entry)).collect();
+    let follow = |entry: &BookEntry, choice: &BookMove| {
+        let next = by_key.get(&entry.game.position().after(choice.mv).key())?;
+        // A line that returns to an earlier position would never end.
+        (next.game.len() > entry.game.len()).then_some(*next)
+    };
+    let Some(start) = entries.first() else { return Vec::new() };
+    let line =
+        |first| std::iter::successors(follow(start, first), |entry| follow(entry, entry.moves.first()?));
+    start.moves.iter().take(MAIN_LINES).flat_map(line).map(|entry| entry.game.clone()).collect()
 }
 
 /// The unfinished games that are one move past the book, cheapest first. White's first moves all cost 0, since
@@ -137,5 +179,16 @@ mod tests {
         assert!(line(&entries[0]).ends_with(": d4 20, e4 -70\n"));
         let next: Vec<String> = frontier(&entries).iter().map(Game::uci).collect();
         assert_eq!(next, ["d2d4 d7d5", "d2d4 h7h6", "e2e4 e7e5", "e2e4 a7a6"]);
+    }
+
+    #[test]
+    fn a_main_line_follows_the_best_moves_to_the_end_of_the_book() {
+        let entries = [
+            entry("", &[("e4", 30), ("d4", 20)]),
+            entry("e4", &[("e5", -30), ("a6", -200)]),
+            entry("e4 a6", &[("d4", 200)]),
+            entry("e4 e5", &[("Nc3", 30)]),
+        ];
+        assert_eq!(main_lines(&entries).iter().map(Game::uci).collect::<Vec<_>>(), ["e2e4", "e2e4 e7e5"]);
     }
 }
