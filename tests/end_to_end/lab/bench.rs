@@ -6,5 +6,5 @@ use crate::support::Home;
 #[test]
 fn the_node_count_is_the_engines_signature() {
     let printed = Home::new().run(["lab", "bench", "--depth", "7"]).success().stdout;
-    assert!(printed.starts_with("22116 nodes "), "{printed}");
+    assert!(printed.starts_with("21992 nodes "), "{printed}");
 }

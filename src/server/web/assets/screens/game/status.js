@@ -36,7 +36,7 @@ export function statusOf(snapshot) {
   const played = view.san ? `${name(opposite(turn))} played ${spokenMove(view.san)}.` : "";
   if (!isRunning(state.status)) return resultMessage(snapshot, played);
   if (trap.paused) {
-    const text = "The server cannot store moves just now. The clocks stand until it can.";
+    const text = "The server cannot store moves just now. The clocks are paused until it can.";
     return { tone: "problem", title: "The game is paused", text };
   }
   if (turn !== me) {
