@@ -31,6 +31,8 @@ MAX_DISK_MB_PER_DAY = 200
 # Between two moves, to stay within a guest's request rate.
 PAUSE = 0.03
 MACHINE = Pauses()
+# Each reply's whole time, and the part of it that a pause of the machine disturbed.
+REPLIES = list[tuple[float, float]]()
 
 
 @dataclass
@@ -54,7 +56,8 @@ async def visit(guest: Visitor, seconds: float) -> list[float]:
     while time.monotonic() < end or len(times) < 10:
         async with aclosing(play.replies(guest, await play.challenge_bot(guest, 1), dice)) as replies:
             async for reply in replies:
-                times.append(reply - MACHINE.in_last(reply))
+                REPLIES.append((reply, MACHINE.in_last(reply)))
+                times.append(reply - REPLIES[-1][1])
                 if time.monotonic() >= end and len(times) >= 10:
                     break
                 await asyncio.sleep(PAUSE)
@@ -136,6 +139,8 @@ def check(stage: Stage, wanted: list[str]) -> list[str]:
     if results:
         slowest, largest = max(results, key=lambda it: it.delay_ms), max(results, key=lambda it: it.peak_mb)
         print(f"The worst delay is {slowest.delay_ms:.0f} ms, from {slowest.name}.")
+        disturbed = sum(part > 0 for _, part in REPLIES)
+        print(f"Pauses of the machine disturbed {disturbed} of {len(REPLIES)} replies. With them, the slowest took {max(REPLIES)[0] * 1e3:.0f} ms.")
         print(f"The peak memory is {largest.peak_mb:.0f} MB, from {largest.name}.")
 
     if stored_per_day is not None:

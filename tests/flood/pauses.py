@@ -7,7 +7,6 @@ waits until the busy threads beside it have had as much time. So a pause disturb
 import multiprocessing
 import os
 import time
-from contextlib import suppress
 from multiprocessing.queues import SimpleQueue
 from typing import Any
 
@@ -22,9 +21,6 @@ Pause = tuple[float, float]
 def watch(processor: int, due: Any, finished: "SimpleQueue[Pause]") -> None:
     """Keeps in `due` the time at which this sleeper should next wake, and reports each pause when it ends."""
     os.sched_setaffinity(0, {processor})
-    # With this priority no other process can delay the sleeper.
-    with suppress(PermissionError):
-        os.sched_setscheduler(0, os.SCHED_FIFO, os.sched_param(1))
     while True:
         due.value = time.monotonic() + TICK
         time.sleep(TICK)
@@ -41,12 +37,23 @@ class Pauses:
         self.reports: SimpleQueue[Pause] = context.SimpleQueue()
         self.finished: list[Pause] = []
         self.due = {processor: context.RawValue("d", time.monotonic()) for processor in os.sched_getaffinity(0)}
-        for processor, due in self.due.items():
-            context.Process(target=watch, args=(processor, due, self.reports), daemon=True).start()
+        self.sleepers = [context.Process(target=watch, args=(*it, self.reports), daemon=True) for it in self.due.items()]
+        try:
+            for sleeper in self.sleepers:
+                sleeper.start()
+                # Without this priority, a busy server could delay a sleeper, and so excuse its own delays.
+                os.sched_setscheduler(sleeper.pid or -1, os.SCHED_FIFO, os.sched_param(1))
+        except PermissionError:
+            print("The machine's pauses count as delays, since measuring them needs real-time priority.")
+            self.sleepers.clear()
 
     def in_last(self, seconds: float) -> float:
         """For how much of the last `seconds` a pause disturbed the machine. One may still be going on, since a
         reply can end on another processor."""
+        if not self.sleepers:
+            return 0.0
+        if not all(sleeper.is_alive() for sleeper in self.sleepers):
+            raise RuntimeError("a process that measures the machine's pauses has ended")
         now = time.monotonic()
         pauses = [(due, now) for due in (it.value for it in self.due.values()) if now - due > LEAST_PAUSE]
         while not self.reports.empty():
