@@ -26,6 +26,7 @@ mod helpers;
 mod level;
 pub(crate) mod levels;
 pub(crate) mod lines;
+pub(crate) mod logit;
 mod plan;
 pub(crate) mod prior;
 mod report;

@@ -11,8 +11,8 @@ use fastrand::Rng;
 
 use super::caution::{MAX_RISK, orthodox_risk};
 use super::levels::candidates::RankedMoves;
-use super::levels::policy::DOUBLING;
 use super::levels::style::{self, LevelParams, PolicyParams};
+use super::logit::DOUBLING;
 use super::{Level, Request, book};
 use crate::rules::{Move, Position, Rules};
 

@@ -4,9 +4,10 @@ use std::cmp::Reverse;
 
 use fastrand::Rng;
 
-use super::policy::{DOUBLING, PolicyNetwork};
+use super::policy::PolicyNetwork;
 use super::policy_features::{DangerAwareness, FeatureExtractor, distance};
 use super::style::PolicyParams;
+use crate::engine::logit::DOUBLING;
 use crate::engine::see::material_lead;
 use crate::rules::{Game, Move, Rules};
 

@@ -8,12 +8,11 @@
 use std::sync::LazyLock;
 
 use super::policy_features::{FEATURE_COUNT, PolicyFeatures};
+use crate::engine::logit::DOUBLING;
 
 pub const WIDTH: usize = 32;
 /// The quantisation factor: weights are stored multiplied by this.
 pub const UNIT: i32 = 1_024;
-/// The unit of logits: a move that is twice as likely has a logit that is higher by this much.
-pub const DOUBLING: i32 = 256;
 pub const MAGIC: &[u8; 8] = b"TRAPINT1";
 
 /// The policy network's weights: a row for each feature, then the output row.

@@ -13,7 +13,7 @@ use std::sync::LazyLock;
 
 use self::features::{FEATURE_COUNT, OUTPUT_COUNT, PriorFeatures, SquareFeatures};
 use super::eval::kernel::dot;
-pub use super::levels::policy::DOUBLING;
+use super::logit::DOUBLING;
 use crate::rules::{Move, Piece, Rules, Square};
 
 pub const WIDTH: usize = 32;
@@ -102,20 +102,4 @@ impl Row {
             self.0[neuron] = self.0[neuron].wrapping_add(other.0[neuron]);
         }
     }
-}
-
-/// The logarithm of the sum of the exponentials of `logits`, which is the softmax's denominator: a move's logit
-/// minus this is the logarithm of its probability. It is linear between powers of two, and so within a tenth of a
-/// doubling.
-#[inline(always)]
-pub fn log_sum_exp(logits: &[i32]) -> i32 {
-    const ONE: i32 = 1 << 20;
-    let top = logits.iter().fold(i32::MIN, |top, &logit| top.max(logit));
-    let mut sum = 0;
-    for &logit in logits {
-        let below = (top - logit).min(20 * DOUBLING) as u32;
-        sum += (ONE - (below % DOUBLING as u32) as i32 * (ONE / 2 / DOUBLING)) >> (below / DOUBLING as u32);
-    }
-    let doublings = sum.max(ONE).ilog2() - ONE.ilog2();
-    top + doublings as i32 * DOUBLING + ((sum >> doublings) - ONE) / (ONE / DOUBLING)
 }

@@ -8,8 +8,9 @@ use arrayvec::ArrayVec;
 use super::history::{History, HistoryContext, PieceTo};
 use super::tuning::SearchParams;
 use crate::engine::eval::Threats;
+use crate::engine::logit::log_sum_exp;
+use crate::engine::prior::PriorNetwork;
 use crate::engine::prior::features::PriorFeatures;
-use crate::engine::prior::{self, PriorNetwork};
 use crate::engine::see::PieceValues;
 use crate::rules::{BitBoard, Move, MoveSet, Piece, Position, Rank};
 
@@ -199,7 +200,7 @@ impl<'a> MovePicker<'a> {
             }
         }
         if !logits.is_empty() {
-            let total = prior::log_sum_exp(&logits);
+            let total = log_sum_exp(&logits);
             for rank in &mut self.waiting.ranks[first_quiet..] {
                 *rank -= total << 8;
             }

@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use super::node_args::{NodeArgs, NodeInfo};
 use super::picker::{PieceMove, QuietFilter};
 use super::tuning::SearchParams;
-use crate::engine::prior::DOUBLING;
+use crate::engine::logit::DOUBLING;
 use crate::engine::see::PieceValues;
 
 /// For prior pruning, the distance of the evaluation below alpha is clamped to this range of centipawns.

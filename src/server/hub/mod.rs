@@ -13,6 +13,7 @@
 
 mod addresses;
 mod broadcaster;
+mod challenges;
 mod chat;
 mod colors;
 mod coordinator;

@@ -1,8 +1,9 @@
 use super::*;
 use crate::engine::eval::{Bitboards, Threats};
 use crate::engine::levels::policy::PolicyNetwork;
+use crate::engine::logit::{DOUBLING, log_sum_exp};
+use crate::engine::prior::PriorNetwork;
 use crate::engine::prior::features::PriorFeatures;
-use crate::engine::prior::{self, PriorNetwork};
 use crate::lab::train::tests::recipe;
 use crate::rules::{Game, Position, Rules};
 
@@ -82,8 +83,8 @@ fn the_search_gives_a_move_the_probability_that_the_trainer_does() {
             network.logit(&features, origin, piece, mv)
         };
         let quiet = ply.before.legal_moves().into_iter().filter(|&mv| ply.before.victim(mv).is_none());
-        let total = prior::log_sum_exp(&quiet.map(logit).collect::<Vec<_>>());
-        let searched = (total - logit(ply.mv)) as f32 / prior::DOUBLING as f32;
+        let total = log_sum_exp(&quiet.map(logit).collect::<Vec<_>>());
+        let searched = (total - logit(ply.mv)) as f32 / DOUBLING as f32;
         let trained = weights.cross_entropy(&mut example, None) / std::f32::consts::LN_2;
         assert!((searched - trained).abs() < 0.2, "{line}: {searched} and {trained} doublings");
         all.push(trained);
