@@ -6,7 +6,7 @@ use super::cause::{BadMove, Cause};
 use super::chances::{chance, one_ply_earlier};
 use super::position_eval::{PositionEval, ShortMateStatus};
 use super::reason::Reason;
-use super::view::{Eval, LineMove};
+use super::view::{Eval, LineMove, SHOWN_PLIES};
 use crate::engine::{Control, Score};
 use crate::rules::{Color, Move, Ply};
 
@@ -18,8 +18,6 @@ const BLUNDER: f64 = 25.0;
 /// Allowing or missing a short mate is a blunder if it loses at least this many percentage points. A smaller
 /// loss means that the game was already decided.
 const MATE_BLUNDER: f64 = 5.0;
-/// The number of plies of a line that are shown. A mating line is shown in full.
-const SHOWN_PLIES: usize = 8;
 
 /// How bad a move is.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]

@@ -3,7 +3,8 @@
 //! The cause is the largest thing that happens in one line and not in the other, so a reader can check it by
 //! playing through both. `reason.rs` puts it into English.
 
-use super::material::{MaterialCount, MaterialGain, capture_of};
+use super::gain::MaterialGain;
+use super::material::{MaterialCount, capture_of};
 use super::motif::{self, Motif};
 use crate::engine::{Control, Score};
 use crate::rules::{Move, Outcome, Piece, Position, Rules};
@@ -12,6 +13,14 @@ use crate::rules::{Move, Outcome, Piece, Position, Rules};
 const PAWN_WEIGHT: i32 = 13;
 /// The weight of a single pawn under the trap rule, where it matters less than most threats.
 const LONE_PAWN_WEIGHT: i32 = 7;
+/// The weight of a pawn that falls late in a line. It is named only if nothing else differs.
+const LATE_PAWN_WEIGHT: i32 = 3;
+/// The weight of giving up a piece for the queen, which is often a bad trade under the trap rule.
+const QUEEN_TRADE_WEIGHT: i32 = 11;
+/// The weight of a lost move.
+const TEMPO_WEIGHT: i32 = 5;
+/// A line that repeats a position is taken for a draw if its score is within this many centipawns of 0.
+const DRAWN: i32 = 40;
 
 /// Why a move is worse than the best one.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -26,10 +35,16 @@ pub enum Cause {
     Loses(MaterialGain),
     /// The best line wins material.
     MissesGain(MaterialGain),
+    /// The played line gives up a piece for the queen, and the best line does not.
+    TradesForQueen(MaterialGain),
     /// The opponent achieves this at the given index of the played line.
     Allows(usize, Motif),
     /// The best line achieves this at the given index.
     Misses(usize, Motif),
+    /// The best move is played on the next turn instead, and the opponent uses the time for another reply.
+    Delays,
+    /// The piece that moved goes back to its square on the next turn.
+    Returns,
     /// The lines show no difference that we can name.
     Unknown,
 }
@@ -58,18 +73,24 @@ impl BadMove<'_> {
             (_, Score::Mate(moves @ ..0)) => return Cause::AllowsMate(-moves),
             _ => {}
         }
-        let us = self.position.side_to_move();
-        let [played, best] = [self.played, self.best].map(|line| MaterialCount::of_line(self.position, line));
-        // What happens sooner is more certain, and easier to see. What the move allows comes before what it misses.
-        let weigh = |weight: i32, index: usize| 2 * weight - 2 * (index as i32 / 2) + index as i32 % 2;
-        let material = |gain: MaterialGain| {
-            let is_lone_pawn = gain.net == 1
-                && gain.main.piece.piece == Piece::Pawn
-                && self.position.rules() != Rules::Orthodox;
-            weigh(if is_lone_pawn { LONE_PAWN_WEIGHT } else { PAWN_WEIGHT * gain.net }, gain.main.index)
-        };
+        let causes = [self.material_causes(), self.motif_causes(control), self.tempo_causes()].concat();
+        causes.into_iter().rev().max_by_key(|&(weight, _)| weight).map_or(Cause::Unknown, |(_, cause)| cause)
+    }
 
-        let mut causes = Vec::new();
+    /// The differences in material between the two lines, each with its weight.
+    fn material_causes(&self) -> Vec<(i32, Cause)> {
+        let (us, rules) = (self.position.side_to_move(), self.position.rules());
+        let [played, best] = [self.played, self.best].map(|line| MaterialCount::of_line(self.position, line));
+        let weight = |gain: MaterialGain| {
+            let is_lone_pawn =
+                gain.net == 1 && gain.main.piece.piece == Piece::Pawn && rules != Rules::Orthodox;
+            let worth = match gain.net {
+                _ if gain.is_late_pawn() => LATE_PAWN_WEIGHT,
+                _ if is_lone_pawn => LONE_PAWN_WEIGHT,
+                net => PAWN_WEIGHT * net,
+            };
+            weigh(worth, gain.main.index)
+        };
         // A pawn that could be taken after the best move too is lost by the opponent's choice, not by the move.
         let after_best = self.best.first().map(|&best| self.position.after(best));
         let is_avoidable = |gain: &MaterialGain| {
@@ -81,14 +102,55 @@ impl BadMove<'_> {
         let missed = best
             .gain_over(&played, us)
             .filter(|gain| self.position.victim(self.played[0]) != Some(gain.main.piece.square));
-        causes.extend(loss.map(|gain| (material(gain), Cause::Loses(gain))));
-        causes.extend(missed.map(|gain| (material(gain), Cause::MissesGain(gain))));
-        for (index, motif) in motif::only_in(self.position, [self.played, self.best], !us, control) {
-            causes.push((weigh(motif.weight(), index), Cause::Allows(index, motif)));
-        }
-        for (index, motif) in motif::only_in(self.position, [self.best, self.played], us, control) {
-            causes.push((weigh(motif.weight(), index), Cause::Misses(index, motif)));
-        }
-        causes.into_iter().rev().max_by_key(|&(weight, _)| weight).map_or(Cause::Unknown, |(_, cause)| cause)
+        let queen_trade = played.gain_over(&best, us).filter(|gain| {
+            let costs_piece = gain.price.is_some_and(|price| price != Piece::Pawn);
+            rules == Rules::Final
+                && gain.main.piece.piece == Piece::Queen
+                && costs_piece
+                && gain.otherwise.is_none()
+        });
+        let causes = [
+            loss.map(|gain| (weight(gain), Cause::Loses(gain))),
+            missed.map(|gain| (weight(gain), Cause::MissesGain(gain))),
+            queen_trade.map(|gain| (weigh(QUEEN_TRADE_WEIGHT, gain.main.index), Cause::TradesForQueen(gain))),
+        ];
+        causes.into_iter().flatten().collect()
     }
+
+    /// The motifs that only one of the two lines has, each with its weight.
+    fn motif_causes(&self, control: &Control) -> Vec<(i32, Cause)> {
+        let us = self.position.side_to_move();
+        let found = |lines: [&[Move]; 2], score: Score, side| {
+            let draw =
+                motif::repetition(self.position, lines[0]).filter(|_| score.centipawns().abs() <= DRAWN);
+            let motifs = motif::only_in(self.position, lines, side, control);
+            motifs.into_iter().chain(draw.map(|index| (index, Motif::Repetition)))
+        };
+        let allowed = found([self.played, self.best], self.score, !us)
+            .map(|(index, motif)| (weigh(motif.weight(), index), Cause::Allows(index, motif)));
+        let missed = found([self.best, self.played], self.best_score, us)
+            .map(|(index, motif)| (weigh(motif.weight(), index), Cause::Misses(index, motif)));
+        allowed.chain(missed).collect()
+    }
+
+    /// The way in which the move wastes a turn, if it does, with its weight.
+    fn tempo_causes(&self) -> Vec<(i32, Cause)> {
+        let ([played, reply, next, ..], [best, usual_reply, ..]) = (self.played, self.best) else {
+            return Vec::new();
+        };
+        let first_square = if next.from == played.to { played.from } else { next.from };
+        let cause = match (first_square, next.to) {
+            _ if self.position.is_noisy(*played) || self.after().is_check() => return Vec::new(),
+            (from, to) if (from, to) == (best.from, best.to) && reply != usual_reply => Cause::Delays,
+            (from, to) if from == to => Cause::Returns,
+            _ => return Vec::new(),
+        };
+        vec![(weigh(TEMPO_WEIGHT, 0), cause)]
+    }
+}
+
+/// The weight of something that happens at this index of a line. What happens sooner is more certain, and easier to
+/// see. What the move allows comes before what it misses.
+fn weigh(weight: i32, index: usize) -> i32 {
+    2 * weight - 3 * (index as i32 / 2) + index as i32 % 2
 }

@@ -4,7 +4,7 @@ use crate::engine::Score;
 
 /// The scale of the logistic curve, in centipawns: at this score the odds are e to 1. The test
 /// `fit_the_winning_chances` measures it.
-const SCALE: f64 = 220.0;
+const SCALE: f64 = 190.0;
 
 /// The expected result, from 0 to 100, of the side that has this score.
 pub fn chance(score: Score) -> f64 {

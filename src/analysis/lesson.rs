@@ -156,6 +156,7 @@ fn short_cause(Ply { before, mv }: Ply<'_>, assessment: &Assessment) -> Option<M
         Cause::Draws(_) => MomentCause::Draws,
         Cause::AllowsMate(moves) => MomentCause::AllowsMate(*moves),
         Cause::MissesMate(moves) => MomentCause::MissesMate(*moves),
+        Cause::Loses(gain) | Cause::MissesGain(gain) if gain.is_late_pawn() => return None,
         Cause::Loses(gain) if gain.main.promotion.is_some() => MomentCause::AllowsPromotion(gain.main.piece),
         Cause::Loses(gain) => {
             let has_moved = gain.main.piece.square == mv.from;
@@ -174,6 +175,11 @@ fn short_cause(Ply { before, mv }: Ply<'_>, assessment: &Assessment) -> Option<M
         Cause::Allows(1, Motif::UncapturableCheck(_)) => MomentCause::AllowsCheck(reply()?),
         Cause::Allows(1, Motif::MateThreat { .. }) => MomentCause::AllowsMateThreat(reply()?),
         Cause::Allows(1, Motif::Outpost(square)) => MomentCause::AllowsOutpost(*square),
-        Cause::Allows(..) | Cause::Misses(..) | Cause::Unknown => return None,
+        Cause::TradesForQueen(_)
+        | Cause::Allows(..)
+        | Cause::Misses(..)
+        | Cause::Delays
+        | Cause::Returns
+        | Cause::Unknown => return None,
     })
 }

@@ -8,6 +8,7 @@ mod assessment;
 mod cause;
 mod chances;
 mod estimate;
+mod gain;
 mod lesson;
 mod material;
 mod motif;

@@ -2,7 +2,7 @@
 //! outposts, and the opponent's shortage of squares.
 
 use super::material::{MaterialCount, capture_of, en_prise, origin, piece_value};
-use super::view::walk;
+use super::view::{SHOWN_PLIES, walk};
 use crate::engine::{Control, lines};
 use crate::rules::{
     Color, Forbidden, Game, Move, Piece, PlacedPiece, Position, Rank, Rules, Square, attacks,
@@ -40,18 +40,20 @@ pub enum Motif {
     Cornered(PlacedPiece, Option<Square>),
     /// The opponent's king, on the first square, has only this flight square left, or none.
     ConfinedKing(Square, Option<Square>),
+    /// The line returns to one of its own positions, so that the game can be drawn.
+    Repetition,
 }
 
 impl Motif {
     /// Roughly how much the motif is worth, in tenths of a pawn. It decides which of several is named.
     pub fn weight(&self) -> i32 {
         match self {
+            Self::Repetition => 35,
             Self::Promotion(_) => 25,
             Self::MateThreat { .. } => 16,
             Self::UncapturableCheck(_) => 17,
             Self::PassedPawn(square) if matches!(square.rank(), Rank::Second | Rank::Seventh) => 18,
-            Self::Outpost(_) => 12,
-            Self::PassedPawn(_) | Self::Cornered(_, None) => 10,
+            Self::Outpost(_) | Self::PassedPawn(_) | Self::Cornered(_, None) => 10,
             Self::Threat(_) | Self::KingChase(_) => 9,
             Self::ConfinedKing(..) | Self::Cornered(..) => 8,
             Self::CentralKnight => 4,
@@ -73,6 +75,8 @@ pub(super) fn only_in(
         |(before, mv): (Position, Move)| (before.placed(mv.from).map(|it| (it.color, it.piece)), mv.to);
     let [moves, other_moves] =
         [line, other].map(|line| walk(position, line).map(as_played).collect::<Vec<_>>());
+    let plies: Vec<(Position, Move)> = walk(position, line).collect();
+    motifs.retain(|(index, motif)| is_borne_out(motif, &plies[*index..]));
     motifs.retain(|found @ (index, motif)| {
         let is_played_anyway = other_moves.iter().take(index + 1).any(|mv| *mv == moves[*index]);
         let horizon = if matches!(motif, Motif::UncapturableCheck(_)) { CHECK_HORIZON } else { HORIZON };
@@ -157,6 +161,34 @@ pub(super) fn by_moves(
     motifs
 }
 
+/// Whether the line bears out a motif that its first ply brings about. A knight must stay on its outpost. A threat
+/// must be met or carried out, and must not arise by chance from escaping a check.
+fn is_borne_out(motif: &Motif, plies: &[(Position, Move)]) -> bool {
+    let [(before, mv), rest @ ..] = plies else { return false };
+    match motif {
+        Motif::Outpost(_) => rest.get(1).is_none_or(|(_, next)| next.from != mv.to),
+        Motif::Threat(piece) => {
+            let is_met = rest.first().is_none_or(|(after, reply)| {
+                let answered = after.after(*reply);
+                !answered.is_check() && !en_prise(&answered, piece.color).contains(piece)
+            });
+            !before.is_check() && (is_met || is_captured(rest, piece.square, piece.color))
+        }
+        _ => true,
+    }
+}
+
+/// The index of the move that first returns to an earlier position of the line.
+pub(super) fn repetition(position: &Position, line: &[Move]) -> Option<usize> {
+    let mut seen = vec![position.key()];
+    walk(position, line).take(SCANNED_PLIES).position(|(before, mv)| {
+        let key = before.after(mv).key();
+        let is_repeated = seen.contains(&key);
+        seen.push(key);
+        is_repeated
+    })
+}
+
 /// Whether the piece of `owner` on `square` is captured in these plies.
 fn is_captured(plies: &[(Position, Move)], mut square: Square, owner: Color) -> bool {
     plies.iter().any(|(before, mv)| {
@@ -223,8 +255,9 @@ pub(super) fn flight_squares(position: &Position, owner: Color) -> Vec<Square> {
 /// The king and pieces of `owner` that run short of squares early in `line`, and not in `other`.
 fn shortages(position: &Position, [line, other]: [&[Move]; 2], owner: Color) -> Vec<(usize, Motif)> {
     let after = |moves: &[Move]| walk(position, moves).last().map(|(before, mv)| before.after(mv));
-    let is_king_attacked = walk(position, line)
-        .any(|(before, mv)| before.side_to_move() != owner && before.after(mv).is_check());
+    let plies: Vec<(Position, Move)> = walk(position, line).take(SHOWN_PLIES).collect();
+    let is_king_attacked =
+        plies.iter().any(|(before, mv)| before.side_to_move() != owner && before.after(*mv).is_check());
     let mut motifs = Vec::new();
     for index in 0..SHORTAGE_HORIZON.min(line.len()).min(other.len()) {
         let (Some(here), Some(there)) = (after(&line[..=index]), after(&other[..=index])) else { break };
@@ -236,7 +269,9 @@ fn shortages(position: &Position, [line, other]: [&[Move]; 2], owner: Color) -> 
             continue;
         }
         let (flights, usual) = (flight_squares(&here, owner), flight_squares(&there, owner));
-        if flights.len() <= 1 && flights.len() < usual.len() && (is_king_attacked || flights.is_empty()) {
+        let is_caused = index == 0 || flights.len() < flight_squares(&plies[index].0, owner).len();
+        let is_confined = flights.len() <= usize::from(is_king_attacked) && flights.len() < usual.len();
+        if is_caused && is_confined {
             motifs.push((index, Motif::ConfinedKing(here.king(owner), flights.first().copied())));
         }
         let escapes =
@@ -249,7 +284,16 @@ fn shortages(position: &Position, [line, other]: [&[Move]; 2], owner: Color) -> 
             let has_lost_squares = left.len() < escapes(position, start.square).len();
             let is_attacked = !(here.attackers(piece.square, here.occupied()) & here.side(!owner)).is_empty();
             let is_freer_there = twin.is_some_and(|twin| escapes(&there, twin.square).len() > left.len());
-            if left.len() <= 1 && has_lost_squares && is_attacked && is_freer_there {
+            let is_short = match left[..] {
+                [] => true,
+                // One escape is enough, unless the line goes on to close it or makes the piece use it.
+                [escape] => plies[index + 1..].iter().take(2 * SHORTAGE_HORIZON).any(|(before, mv)| {
+                    (mv.from, mv.to) == (piece.square, escape.to)
+                        || before.after(*mv).trapped().has(piece.square)
+                }),
+                _ => false,
+            };
+            if is_short && has_lost_squares && is_attacked && is_freer_there {
                 motifs.push((index, Motif::Cornered(piece, left.first().map(|escape| escape.to))));
             }
         }

@@ -1,7 +1,8 @@
 //! Explains in English what a good move achieves.
 
 use super::cause::{BadMove, Cause};
-use super::material::{MaterialCount, MaterialGain, capture_of, en_prise};
+use super::gain::MaterialGain;
+use super::material::{MaterialCount, capture_of, en_prise};
 use super::motif::{self, Motif, flight_squares, mate_threat, uncapturable_checker};
 use super::view::{numbered, walk};
 use crate::engine::{Control, Score};
@@ -24,7 +25,7 @@ pub fn purpose(position: &Position, score: Score, line: &[Move], control: &Contr
             };
             let why = first_uncapturable_check(position, line);
             why.map_or(text.clone(), |(check, why)| {
-                format!("{text} The check {check} cannot be captured, because {why}.")
+                format!("{text} After {check} the checking piece cannot be captured, because {why}.")
             })
         }
         _ if position.move_set().len() == 1 => format!("{san} is the only legal move."),
@@ -69,7 +70,7 @@ impl BadMove<'_> {
                 .then(|| format!("leaves the king a flight square on {new}"))
         };
         let defence = match cause {
-            Cause::MissesMate(_) | Cause::MissesGain(_) | Cause::Misses(..) => return None,
+            Cause::MissesMate(_) | Cause::MissesGain(_) | Cause::Misses(..) | Cause::Delays => return None,
             Cause::AllowsMate(_) if matches!(self.best_score, Score::Mate(_)) => {
                 Some("holds out longer".to_owned())
             }
@@ -79,7 +80,9 @@ impl BadMove<'_> {
         };
         let gain = || {
             let [line, other] = [self.best, self.played].map(|line| MaterialCount::of_line(position, line));
-            line.gain_over(&other, us).map(|gain| wins(position, self.best, gain))
+            line.gain_over(&other, us)
+                .filter(|gain| !gain.is_late_pawn())
+                .map(|gain| wins(position, self.best, gain))
         };
         let own = || {
             let mut motifs = motif::only_in(position, [self.best, self.played], us, control);
@@ -143,7 +146,6 @@ fn wins(position: &Position, line: &[Move], gain: MaterialGain) -> String {
 pub(super) fn for_price(gain: MaterialGain) -> String {
     match gain.price {
         Some(piece) => format!(" for a {}", piece_name(piece)),
-        None if gain.is_traded_otherwise => " for nothing".to_owned(),
         None => String::new(),
     }
 }
@@ -152,11 +154,14 @@ pub(super) fn for_price(gain: MaterialGain) -> String {
 pub(super) fn achieves(motif: &Motif) -> String {
     match motif {
         Motif::MateThreat { first, moves } => format!("threatens {}", mate_plan(first, *moves)),
-        Motif::UncapturableCheck(why) => format!("gives a check that cannot be captured, because {why}"),
+        Motif::UncapturableCheck(why) => {
+            format!("gives check with a piece that cannot be captured, because {why}")
+        }
         Motif::KingChase(square) => format!("drives the king to {square}"),
         Motif::Outpost(square) => format!("brings a knight to {square}, where it cannot be taken"),
         Motif::PassedPawn(square) => format!("brings a passed pawn to {square}"),
         Motif::Promotion(square) => format!("promotes a pawn on {square}"),
+        Motif::Repetition => "repeats the position, and so leads to a draw".to_owned(),
         Motif::CentralKnight => "brings a knight toward the centre".to_owned(),
         Motif::Threat(piece) => format!("threatens to take {piece}"),
         Motif::Cornered(piece, escape) => format!("leaves {piece} with {}", only(*escape, "escape")),

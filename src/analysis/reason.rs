@@ -3,7 +3,8 @@
 use serde::Serialize;
 
 use super::cause::{BadMove, Cause};
-use super::material::MaterialGain;
+use super::gain::{AlsoWon, MaterialGain};
+use super::material::capture_of;
 use super::motif::Motif;
 use super::purpose::{achieves, first_uncapturable_check, for_price, mate};
 use super::view::{numbered, walk};
@@ -23,6 +24,7 @@ pub enum ReasonKind {
     MissesCapture,
     MissesTrap,
     FreesPiece,
+    BadTrade,
     AllowsPromotion,
     MissesPromotion,
     AllowsThreat,
@@ -32,6 +34,7 @@ pub enum ReasonKind {
     ExposesKing,
     /// The best move achieves something other than material.
     MissesChance,
+    LosesTime,
     Stalemate,
     Draw,
     Forbidden,
@@ -60,6 +63,13 @@ impl Reason {
         }
     }
 
+    fn followed_by(mut self, sentences: [Option<String>; 2]) -> Self {
+        for sentence in sentences.into_iter().flatten() {
+            self.text = format!("{} {sentence}", self.text);
+        }
+        self
+    }
+
     pub(super) fn forbidden(capture: &Forbidden) -> Self {
         let text = format!(
             "This capture was forbidden: {}. The rest is judged as ordinary chess.",
@@ -83,7 +93,7 @@ impl BadMove<'_> {
         let cause = self.cause(control);
         let is_obvious = match cause {
             Cause::Draws(_) | Cause::AllowsMate(_) | Cause::Allows(1, Motif::UncapturableCheck(_)) => true,
-            Cause::Loses(gain) => gain.net > 1,
+            Cause::Loses(gain) => gain.net > 1 && !gain.is_late_pawn(),
             _ => false,
         };
         is_obvious.then(|| self.explain(&cause))
@@ -94,13 +104,41 @@ impl BadMove<'_> {
             Cause::Draws(outcome) => self.draw(*outcome),
             Cause::MissesMate(length) => self.missed_mate(*length),
             Cause::AllowsMate(length) => self.allowed_mate(*length),
-            Cause::Loses(gain) => self.loss(*gain),
-            Cause::MissesGain(gain) => self.missed_gain(*gain),
+            Cause::Loses(gain) => self.loss(*gain).followed_by([
+                also_in("The best line loses", *gain, "more"),
+                gain.second.map(|piece| format!("This also loses {piece}.")),
+            ]),
+            Cause::MissesGain(gain) => self.missed_gain(*gain).followed_by([
+                also_in("The move played wins", *gain, "less"),
+                gain.second.map(|piece| format!("The best line also wins {piece}.")),
+            ]),
             Cause::Allows(index, motif) => self.allowed_motif(*index, motif),
             Cause::Misses(index, motif) => {
                 let line = numbered(self.position, &self.best[..=*index]);
-                let text = format!("This misses {line}, which {}.", achieves(motif));
+                let then = after_check(self.position, self.best, *index, motif);
+                let text = format!("This misses {line}, which {}.{then}", achieves(motif));
                 Reason::new(ReasonKind::MissesChance, text, [self.best[*index].to])
+            }
+            Cause::Delays => {
+                let (best, reply) = (self.position.san(self.best[0]), self.refutation_up_to(1));
+                let text =
+                    format!("This delays {best} by a move, which gives {} time for {reply}.", self.them());
+                Reason::new(ReasonKind::LosesTime, text, [self.best[0].to])
+            }
+            Cause::Returns => {
+                let (from, line) = (self.played[0].from, self.refutation_up_to(2));
+                let name = self.position.piece_on(from).map_or("piece", piece_name);
+                let text =
+                    format!("This loses time, because the {name} goes straight back to {from}: {line}.");
+                Reason::new(ReasonKind::LosesTime, text, [from])
+            }
+            Cause::TradesForQueen(gain) => {
+                let (queen, price) = (gain.main.piece, for_price(*gain));
+                let line = numbered(self.position, &self.played[..=gain.main.index]);
+                let text = format!(
+                    "This wins {queen}{price}, by {line}, but the engine prefers a line without that trade. A queen is weak in Trap Chess, because she can be taken even when she is free."
+                );
+                Reason::new(ReasonKind::BadTrade, text, [queen.square])
             }
             Cause::Unknown => {
                 let line = self.refutation_up_to(3.min(self.played.len() - 1));
@@ -152,7 +190,8 @@ impl BadMove<'_> {
         let text = format!("This allows {}.", mate(&after, refutation, length));
         match first_uncapturable_check(&after, refutation) {
             Some((san, why)) => {
-                let text = format!("{text} The check {san} cannot be captured, because {why}.");
+                let text =
+                    format!("{text} After {san} the checking piece cannot be captured, because {why}.");
                 Reason::new(ReasonKind::UncapturableCheck, text, [why.victim.square])
             }
             None => Reason::new(ReasonKind::AllowsMate, text, [refutation[0].to]),
@@ -172,9 +211,9 @@ impl BadMove<'_> {
         if has_moved {
             victim = after.placed(self.played[0].to).unwrap_or(victim);
         }
-        if let Some((check, why)) = first_uncapturable_check(&after, &self.played[1..gain.main.index]) {
+        if let Some((check, why)) = self.winning_check(gain) {
             let text = format!(
-                "This allows {check}, which wins {victim}{price}: {line}. The check cannot be captured, because {why}."
+                "This allows {check}, which wins {victim}{price}: {line}. The checking piece cannot be captured, because {why}."
             );
             return Reason::new(ReasonKind::UncapturableCheck, text, [why.victim.square, victim.square]);
         }
@@ -204,6 +243,16 @@ impl BadMove<'_> {
             ),
         };
         Reason::new(kind, text, [square])
+    }
+
+    /// The uncapturable check that leads to the loss, unless the piece could be taken without it.
+    fn winning_check(&self, gain: MaterialGain) -> Option<(String, Forbidden)> {
+        let plies = walk(self.position, &self.played[..gain.main.index]).skip(1).step_by(2);
+        let mut before_victim_hangs = plies.take_while(|(before, _)| {
+            before.piece_on(gain.main.square) != Some(gain.main.piece.piece)
+                || capture_of(before, gain.main.square).is_none()
+        });
+        before_victim_hangs.find_map(|(before, mv)| first_uncapturable_check(&before, &[mv]))
     }
 
     fn missed_gain(&self, gain: MaterialGain) -> Reason {
@@ -250,24 +299,39 @@ impl BadMove<'_> {
             Motif::CentralKnight => (ReasonKind::AllowsOutpost, self.played[index].to),
             Motif::PassedPawn(square) => (ReasonKind::PassedPawn, *square),
             Motif::Cornered(piece, _) => (ReasonKind::CornersPiece, piece.square),
+            Motif::Repetition => (ReasonKind::Draw, self.played[index].to),
         };
-        let mut text = match index {
+        let then = after_check(self.position, self.played, index, motif);
+        let text = match index {
             0 => format!("This {}.", achieves(motif)),
-            _ => format!("This allows {}, which {}.", self.refutation_up_to(index), achieves(motif)),
+            _ => format!("This allows {}, which {}.{then}", self.refutation_up_to(index), achieves(motif)),
         };
-        if let (Motif::UncapturableCheck(_), Some((before, reply))) =
-            (motif, walk(self.position, self.played).nth(index + 1))
-            && before.piece_on(reply.from) == Some(Piece::King)
-        {
-            let us = before.side_to_move();
-            let loses_castling = !before.castling_pieces(us).is_empty();
-            text += &format!(
-                " The king is driven to {}{}.",
-                reply.to,
-                if loses_castling { " and cannot castle" } else { "" }
-            );
-        }
         Reason::new(kind, text, [square])
+    }
+}
+
+/// If the other line takes the same piece, a sentence that says how it differs. `subject` names that line, and
+/// `comparison` says whether it leaves the player with more or less.
+fn also_in(subject: &str, gain: MaterialGain, comparison: &str) -> Option<String> {
+    let name = piece_name(gain.main.piece.piece);
+    Some(match gain.otherwise? {
+        AlsoWon::AtHigherPrice => format!("{subject} the {name} too, but ends with {comparison} material."),
+        AlsoWon::Later => format!("{subject} the {name} too, but only later."),
+    })
+}
+
+/// If the motif at this index of the line is an uncapturable check that makes the king move, a space and a sentence
+/// that says so. Otherwise nothing.
+fn after_check(position: &Position, line: &[Move], index: usize, motif: &Motif) -> String {
+    match (motif, walk(position, line).nth(index + 1)) {
+        (Motif::UncapturableCheck(_), Some((before, reply)))
+            if before.piece_on(reply.from) == Some(Piece::King) =>
+        {
+            let loses_castling = !before.castling_pieces(before.side_to_move()).is_empty();
+            let castling = if loses_castling { " and cannot castle" } else { "" };
+            format!(" The king is driven to {}{castling}.", reply.to)
+        }
+        _ => String::new(),
     }
 }
 

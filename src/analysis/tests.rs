@@ -40,7 +40,9 @@ fn the_move_that_allows_betzas_mate_is_a_blunder_with_its_reason() {
     assert_eq!((blunder.after.mate, blunder.refutation[0].san.as_str()), (Some(1), "Nd6#"));
     assert!(blunder.best.as_ref().is_some_and(|best| *best != blunder.uci && *best == blunder.line[0].uci));
     assert!(
-        reason.text.contains("Nd6# cannot be captured, because the knight on d6 isn't trapped"),
+        reason
+            .text
+            .contains("Nd6# the checking piece cannot be captured, because the knight on d6 isn't trapped"),
         "{reason:?}"
     );
     assert_eq!((plies[4].judgement, plies[4].after.chance), (None, 100.0));
@@ -237,7 +239,89 @@ fn what_the_other_line_has_too_is_not_given_as_the_reason() {
     // Both lines take the bishop, but the played one gives a rook for it.
     let fen = "r7/1ppk1r2/1b1pbB1p/pP1N3P/3P2p1/RB1PRnP1/5PK1/8 b";
     let paid = reason(fen, "Nxd4 Re4 Ne2 Bd4 Rxf2+ Kxf2 Nxd4 Nf6+", "Rxf6 Re5 Ne1+ Kg1");
-    assert!(paid.text.contains("1... Rxf6 won it for nothing"), "{paid:?}");
+    assert!(
+        paid.text.contains("1... Rxf6 won it. The move played wins the bishop too, but ends with less"),
+        "{paid:?}"
+    );
+}
+
+#[test]
+fn material_is_named_as_the_lines_show_it() {
+    for (fen, played, better, words) in [
+        // The rook is traded for the bishop, and it is the knight that is lost.
+        (
+            "4kr2/6R1/5n2/P1BpKB2/1n6/8/3P4/5r2 b",
+            "Nc6+ Kd6 Rg8 Kxc6 Rc1 a6 Rxc5+ Kxc5 Nd7+",
+            "Nd7+ Kd6 Rf6+ Kc7",
+            "This loses the knight on c6",
+        ),
+        // Both lines lose the queen, but only the best one gets a knight for her.
+        (
+            "r2q2k1/1pp1ppbp/p6Q/3p1bP1/3nnP2/2NBP3/PPP4P/R1B2RK1 w",
+            "Qh4 Nf3+ Kh1 Nxh4 h3 Be5",
+            "exd4 Bxh6 Rf3 Bxg5 Rg3",
+            "The best line loses the queen too, but ends with more material.",
+        ),
+        // The pin wins the queen, and the later check by the knight has no part in that.
+        (
+            "r1bqkb1r/p1pppppp/np6/4P3/3PnP2/2N5/PPP3PP/R1BQKBNR b KQkq",
+            "d5 Bb5+ Qd7 Nxe4 Nc5 Nf6+ Kd8 Bxd7 h5",
+            "Nd6 Nd5 e6",
+            "a queen can be taken even when she is free. This also loses the knight on e4.",
+        ),
+        (
+            "r1b1k2r/ppp1ppbp/5qp1/1P1pn3/P2P4/BBP1nN2/3Q1PPP/RN2K2R b KQkq",
+            "N5c4 Bd6 Nc2+ Kd1 Nxd4 a5 Bg4 Bxc4 Bxf3+ Kc1 Nb3+ Kc2 Nxd2",
+            "Nd3+ Ke2 Nc1+ Ke1 Nxb3 c4 Qf4 Nc3",
+            "This misses a chance to trap the bishop on b3",
+        ),
+        (
+            "r1b2k2/2p1q3/1p2B3/p1B2rN1/4N3/P1n5/1P3P2/R4K2 w",
+            "Bxe7+ Kxe7 f4 Bb7",
+            "Rd1 Nd5 Bd7",
+            "wins the queen on e7 for a bishop, by 1. Bxe7+, but the engine prefers",
+        ),
+        (
+            "8/p7/1p3k2/2b5/1n6/3p2RP/PP1P3K/1RB3r1 w",
+            "Rf3+ Kg5 b3 Be3 h4+ Kg4 Rg3+ Kxh4 Rg8",
+            "b3 Kf5",
+            "This loses the pawn on h3",
+        ),
+    ] {
+        let reason = reason(fen, played, better);
+        assert!(reason.text.contains(words), "{played}: {reason:?}");
+    }
+}
+
+#[test]
+fn a_threat_that_arises_by_chance_or_is_ignored_is_not_the_reason() {
+    for (fen, played, better) in [
+        ("r5k1/2p3p1/1p5p/p3r3/1b1PNn2/4RB2/5K1P/1R6 b", "Rf5 Rc3 Bc5", "a4 Nf6+ Kf7 Ne4 a3"),
+        ("r1bqkbnr/pppppppp/n7/8/4P3/8/PPPP1PPP/RNBQKBNR w KQkq", "Qh5 Nb4 d4 Nf6 Bd3 b6", "Bb5 e5 Nc3 Nb4"),
+    ] {
+        let reason = reason(fen, played, better);
+        assert!(!reason.text.contains("threatens to take"), "{played}: {reason:?}");
+    }
+}
+
+#[test]
+fn a_reply_is_not_blamed_for_squares_that_the_king_already_lacked() {
+    assert_eq!(reason("", "a3 e5 h3", "e3 d5").text, "This leaves the king on e1 with no flight square.");
+}
+
+#[test]
+fn a_repetition_and_a_wasted_move_are_named() {
+    let checks = "r1bqkbnr/pppp1p1p/8/4p1p1/7P/BPN1P3/P1nPKPP1/R2Q1BNR b kq";
+    let missed = reason(checks, "Nb4 d4 Nf6", "Nd4+ Ke1 Nc2+ Ke2");
+    assert!(
+        missed.text.ends_with("3. Ke2, which repeats the position, and so leads to a draw."),
+        "{missed:?}"
+    );
+
+    let delay = reason("", "a3 e5 h3 d5", "h3 d5 a3");
+    assert_eq!(delay.text, "This delays h3 by a move, which gives Black time for 1... e5.");
+    let back = reason("", "Nh3 e5 Ng1 d5", "h3 d5");
+    assert_eq!(back.text, "This loses time, because the knight goes straight back to g1: 1... e5 2. Ng1.");
 }
 
 #[test]

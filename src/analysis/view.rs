@@ -6,6 +6,9 @@ use super::chances::chance;
 use crate::engine::Score;
 use crate::rules::{Color, Move, Ply, Position};
 
+/// The number of plies of a line that are shown. A mating line is shown in full.
+pub(super) const SHOWN_PLIES: usize = 8;
+
 /// A score from White's side.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize)]
 pub struct Eval {

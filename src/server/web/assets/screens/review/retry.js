@@ -22,6 +22,7 @@ const REASONS_SAFE_TO_SHOW = [
   "lastEscape",
   "losesPiece",
   "allowsTrap",
+  "badTrade",
   "allowsPromotion",
   "allowsThreat",
   "allowsOutpost",
