@@ -45,17 +45,22 @@ pub fn make(positions: usize, nodes: u64, concurrency: NonZeroUsize, mut progres
         entries.extend(search_all(&batch, nodes, concurrency, &mut progress));
         propagate_scores(&mut entries);
     }
+    deepen_main_lines(&mut entries, nodes.saturating_mul(MAIN_LINE_NODE_FACTOR), concurrency);
+    entries.iter().map(line).collect()
+}
 
+/// Searches the positions of the main lines again, until every position on them has had this deeper search.
+fn deepen_main_lines(entries: &mut Vec<BookEntry>, nodes: u64, concurrency: NonZeroUsize) {
     let mut deepened = HashSet::new();
     loop {
-        let mut batch = main_lines(&entries);
+        let mut batch = main_lines(entries);
         batch.retain(|game| deepened.insert(game.position().key()));
         if batch.is_empty() {
-            return entries.iter().map(line).collect();
+            return;
         }
         entries.retain(|entry| batch.iter().all(|game| game.position().key() != entry.game.position().key()));
-        entries.extend(search_all(&batch, nodes.saturating_mul(MAIN_LINE_NODE_FACTOR), concurrency, || {}));
-        propagate_scores(&mut entries);
+        entries.extend(search_all(&batch, nodes, concurrency, || {}));
+        propagate_scores(entries);
     }
 }
 
@@ -109,9 +114,9 @@ fn main_lines(entries: &[BookEntry]) -> Vec<Game> {
         (next.game.len() > entry.game.len()).then_some(*next)
     };
     let Some(start) = entries.first() else { return Vec::new() };
-    let line =
+    let best_line =
         |first| std::iter::successors(follow(start, first), |entry| follow(entry, entry.moves.first()?));
-    start.moves.iter().take(MAIN_LINES).flat_map(line).map(|entry| entry.game.clone()).collect()
+    start.moves.iter().take(MAIN_LINES).flat_map(best_line).map(|entry| entry.game.clone()).collect()
 }
 
 /// The unfinished games that are one move past the book, cheapest first. White's first moves all cost 0, since

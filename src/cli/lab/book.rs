@@ -12,7 +12,7 @@ pub struct Args {
     /// How many positions the book holds
     #[arg(long, value_name = "N", default_value_t = 1_024, value_parser = clap::value_parser!(u32).range(1..=1_000_000))]
     positions: u32,
-    /// Nodes for each move that is scored
+    /// Nodes for each move that is scored; the main lines get ten times as many
     #[arg(long, value_name = "N", default_value_t = 50_000, value_parser = clap::value_parser!(u64).range(1..))]
     nodes: u64,
     /// How many positions to search at once
