@@ -15,7 +15,7 @@ const PAWN_WEIGHT: i32 = 13;
 const LONE_PAWN_WEIGHT: i32 = 7;
 /// The weight of a pawn that falls late in a line. It is named only if nothing else differs.
 const LATE_PAWN_WEIGHT: i32 = 3;
-/// The weight of giving up a piece for the queen, which is often a bad trade under the trap rule.
+/// The weight of trading a piece for the queen. Under the trap rule, either side can gain by that.
 const QUEEN_TRADE_WEIGHT: i32 = 11;
 /// The weight of a lost move.
 const TEMPO_WEIGHT: i32 = 5;
@@ -37,6 +37,8 @@ pub enum Cause {
     MissesGain(MaterialGain),
     /// The played line gives up a piece for the queen, and the best line does not.
     TradesForQueen(MaterialGain),
+    /// The best line gives up the queen for a piece, and the played line does not. The gain is the opponent's.
+    MissesQueenTrade(MaterialGain),
     /// The opponent achieves this at the given index of the played line.
     Allows(usize, Motif),
     /// The best line achieves this at the given index.
@@ -73,6 +75,9 @@ impl BadMove<'_> {
             (_, Score::Mate(moves @ ..0)) => return Cause::AllowsMate(-moves),
             _ => {}
         }
+        if let Some(index) = self.draw_in(self.played, self.score) {
+            return Cause::Allows(index, Motif::Repetition);
+        }
         let causes = [self.material_causes(), self.motif_causes(control), self.tempo_causes()].concat();
         causes.into_iter().rev().max_by_key(|&(weight, _)| weight).map_or(Cause::Unknown, |(_, cause)| cause)
     }
@@ -81,6 +86,13 @@ impl BadMove<'_> {
     fn material_causes(&self) -> Vec<(i32, Cause)> {
         let (us, rules) = (self.position.side_to_move(), self.position.rules());
         let [played, best] = [self.played, self.best].map(|line| MaterialCount::of_line(self.position, line));
+        let is_queen_trade = |gain: &MaterialGain| {
+            let costs_piece = gain.price.is_some_and(|price| price != Piece::Pawn);
+            rules == Rules::Final
+                && gain.main.piece.piece == Piece::Queen
+                && costs_piece
+                && !gain.is_traded_otherwise
+        };
         let weight = |gain: MaterialGain| {
             let is_lone_pawn =
                 gain.net == 1 && gain.main.piece.piece == Piece::Pawn && rules != Rules::Orthodox;
@@ -102,17 +114,14 @@ impl BadMove<'_> {
         let missed = best
             .gain_over(&played, us)
             .filter(|gain| self.position.victim(self.played[0]) != Some(gain.main.piece.square));
-        let queen_trade = played.gain_over(&best, us).filter(|gain| {
-            let costs_piece = gain.price.is_some_and(|price| price != Piece::Pawn);
-            rules == Rules::Final
-                && gain.main.piece.piece == Piece::Queen
-                && costs_piece
-                && gain.otherwise.is_none()
-        });
+        let bad_trade = played.gain_over(&best, us).filter(is_queen_trade);
+        let missed_trade = best.gain_over(&played, !us).filter(is_queen_trade);
+        let trade_weight = |gain: MaterialGain| weigh(QUEEN_TRADE_WEIGHT, gain.main.index);
         let causes = [
             loss.map(|gain| (weight(gain), Cause::Loses(gain))),
             missed.map(|gain| (weight(gain), Cause::MissesGain(gain))),
-            queen_trade.map(|gain| (weigh(QUEEN_TRADE_WEIGHT, gain.main.index), Cause::TradesForQueen(gain))),
+            bad_trade.map(|gain| (trade_weight(gain), Cause::TradesForQueen(gain))),
+            missed_trade.map(|gain| (trade_weight(gain), Cause::MissesQueenTrade(gain))),
         ];
         causes.into_iter().flatten().collect()
     }
@@ -120,17 +129,18 @@ impl BadMove<'_> {
     /// The motifs that only one of the two lines has, each with its weight.
     fn motif_causes(&self, control: &Control) -> Vec<(i32, Cause)> {
         let us = self.position.side_to_move();
-        let found = |lines: [&[Move]; 2], score: Score, side| {
-            let draw =
-                motif::repetition(self.position, lines[0]).filter(|_| score.centipawns().abs() <= DRAWN);
-            let motifs = motif::only_in(self.position, lines, side, control);
-            motifs.into_iter().chain(draw.map(|index| (index, Motif::Repetition)))
-        };
-        let allowed = found([self.played, self.best], self.score, !us)
+        let found = |lines, side| motif::only_in(self.position, lines, side, control).into_iter();
+        let allowed = found([self.played, self.best], !us)
             .map(|(index, motif)| (weigh(motif.weight(), index), Cause::Allows(index, motif)));
-        let missed = found([self.best, self.played], self.best_score, us)
+        let missed = found([self.best, self.played], us)
+            .chain(self.draw_in(self.best, self.best_score).map(|index| (index, Motif::Repetition)))
             .map(|(index, motif)| (weigh(motif.weight(), index), Cause::Misses(index, motif)));
         allowed.chain(missed).collect()
+    }
+
+    /// The index at which a line with this score draws by repetition, if it does.
+    fn draw_in(&self, line: &[Move], score: Score) -> Option<usize> {
+        motif::repetition(self.position, line).filter(|_| score.centipawns().abs() <= DRAWN)
     }
 
     /// The way in which the move wastes a turn, if it does, with its weight.

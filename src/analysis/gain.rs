@@ -21,15 +21,8 @@ pub struct MaterialGain {
     pub net: i32,
     /// The most valuable piece that the winning side gives up in return.
     pub price: Option<Piece>,
-    /// How the line that this one is compared with takes the same piece, if it does.
-    pub otherwise: Option<AlsoWon>,
-}
-
-/// How a second line takes the piece that the first one wins.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum AlsoWon {
-    AtHigherPrice,
-    Later,
+    /// The line that this one is compared with takes the same piece, but at a higher price.
+    pub is_traded_otherwise: bool,
 }
 
 impl MaterialGain {
@@ -44,21 +37,37 @@ impl MaterialCount {
         self.gain_over(&Self::default(), side).filter(|gain| !gain.is_late_pawn())
     }
 
-    /// What `side` wins in this line and does not win in `other`, or else wins more cheaply or much sooner.
+    /// What `side` wins in this line and does not win in `other`, or else wins more cheaply.
     pub fn gain_over(&self, other: &Self, side: Color) -> Option<MaterialGain> {
         // A gain does not count if it is given back straight after the horizon.
         let own = balance(&self.changes, side) + balance(&self.run_on, side).min(0);
         let net = own - balance(&other.changes, side).max(0);
-        let (mut won, given) = self.uneven_changes(side);
-        let gain = |won: &[MaterialChange]| other.compared_gain(won, &given, net);
-        let exclusive = gain(&other.without_own_gains(&won, side));
-        won.retain(|it| {
-            let follows_soon =
-                |also: &MaterialChange| it.is_same_as(also) && also.index < it.index + CLEAR_DELAY;
-            it.value > 1 && !other.later.iter().any(follows_soon)
+        let (won, given) = self.uneven_changes(side);
+        let exclusive = other.compared_gain(&other.without_own_gains(&won, side), &given, net);
+        let clear_gain = |(mut won, given): (Vec<MaterialChange>, Vec<MaterialChange>)| {
+            won.retain(|it| it.value > 1 && !other.takes_just_beyond_horizon(it));
+            other.compared_gain(&won, &given, net).filter(|gain| gain.net >= CLEAR_MARGIN)
+        };
+        exclusive
+            .filter(|gain| !gain.is_late_pawn() && !gain.is_traded_otherwise)
+            .or_else(|| clear_gain(self.changes_beyond(other, side)))
+            .or(exclusive.filter(|gain| !gain.is_late_pawn()))
+            .or_else(|| clear_gain((won, given)))
+            .or(exclusive)
+    }
+
+    /// What `side` wins and what it gives up in this line and not in `other`, with the recaptures of what it wins.
+    fn changes_beyond(&self, other: &Self, side: Color) -> (Vec<MaterialChange>, Vec<MaterialChange>) {
+        let (mut won, mut given): (Vec<_>, Vec<_>) = self.changes.iter().partition(|it| it.winner() == side);
+        won.retain(|it: &MaterialChange| !it.is_in(&other.changes));
+        given.retain(|it: &MaterialChange| {
+            !it.is_in(&other.changes) || won.iter().any(|won| won.is_traded_for(it))
         });
-        let on_better_terms = gain(&won).filter(|gain| gain.net >= CLEAR_MARGIN);
-        exclusive.filter(|gain| !gain.is_late_pawn()).or(on_better_terms).or(exclusive)
+        (won, given)
+    }
+
+    fn takes_just_beyond_horizon(&self, change: &MaterialChange) -> bool {
+        self.later.iter().any(|it| it.is_same_as(change) && it.index < change.index + CLEAR_DELAY)
     }
 
     /// Those of another line's gains that this line does not match, and is not about to.
@@ -102,10 +111,6 @@ impl MaterialCount {
         let other_price = given.iter().filter(is_piece).filter(is_untied).max_by_key(|it| it.value);
         let price = recapture(&main).or(other_price);
         let second = shown().filter(is_piece).find(|it| **it != main && recapture(it).is_none());
-        let otherwise = match main {
-            _ if main.is_in(&self.changes) => Some(AlsoWon::AtHigherPrice),
-            _ => main.is_in(&self.later).then_some(AlsoWon::Later),
-        };
         let size = net.min(won.iter().map(|it| it.value).sum());
         // The main capture must outweigh its own price, or the gain is really made of something else.
         (size > 0 && price.is_none_or(|price| price.value < main.value)).then_some(MaterialGain {
@@ -113,7 +118,7 @@ impl MaterialCount {
             second: second.filter(|it| other_price.is_none() && !it.is_in(&self.changes)).map(|it| it.piece),
             net: size,
             price: price.map(|it| it.piece.piece),
-            otherwise,
+            is_traded_otherwise: main.is_in(&self.changes),
         })
     }
 
@@ -152,21 +157,21 @@ fn balance(changes: &[MaterialChange], side: Color) -> i32 {
 }
 
 /// Removes pairs of changes in which both sides gain equal value. Pairs on the same square are matched first,
-/// then the closest in time. A capture that costs a more valuable piece at once is no part of an even exchange.
+/// then the closest in time. A capture that is part of an uneven trade is matched only with one of the same kind of piece.
 fn without_exchanges(changes: &[MaterialChange]) -> Vec<MaterialChange> {
     let mut changes = changes.to_vec();
     loop {
-        let is_sacrifice = |it: &MaterialChange| {
-            changes
-                .iter()
-                .any(|reply| reply.index > it.index && it.is_traded_for(reply) && reply.value > it.value)
+        let is_traded = |it: &MaterialChange| {
+            changes.iter().any(|reply| it.is_traded_for(reply) && reply.value != it.value)
         };
         let pairs = changes.iter().flat_map(|&early| changes.iter().map(move |&late| (early, late)));
         let exchange = pairs
             .filter(|(early, late)| {
                 early.index < late.index && early.winner() != late.winner() && early.value == late.value
             })
-            .filter(|(early, late)| !is_sacrifice(early) && !is_sacrifice(late))
+            .filter(|(early, late)| {
+                early.piece.piece == late.piece.piece || !is_traded(early) && !is_traded(late)
+            })
             .min_by_key(|(early, late)| (early.square != late.square, late.index - early.index));
         let Some((early, late)) = exchange else { return changes };
         changes.retain(|&change| change != early && change != late);

@@ -176,6 +176,7 @@ fn short_cause(Ply { before, mv }: Ply<'_>, assessment: &Assessment) -> Option<M
         Cause::Allows(1, Motif::MateThreat { .. }) => MomentCause::AllowsMateThreat(reply()?),
         Cause::Allows(1, Motif::Outpost(square)) => MomentCause::AllowsOutpost(*square),
         Cause::TradesForQueen(_)
+        | Cause::MissesQueenTrade(_)
         | Cause::Allows(..)
         | Cause::Misses(..)
         | Cause::Delays

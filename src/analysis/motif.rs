@@ -10,7 +10,7 @@ use crate::rules::{
 
 /// Only a motif within the first this many plies of a line is reported.
 const HORIZON: usize = 4;
-/// A check by a piece that may not be captured is reported this far into a line, since most attacks lead up to one.
+/// An uncapturable check that makes the king move is reported this far into a line, since most attacks lead up to one.
 const CHECK_HORIZON: usize = 6;
 /// A shortage of squares is reported only this far into a line.
 const SHORTAGE_HORIZON: usize = 2;
@@ -78,8 +78,13 @@ pub(super) fn only_in(
     let plies: Vec<(Position, Move)> = walk(position, line).collect();
     motifs.retain(|(index, motif)| is_borne_out(motif, &plies[*index..]));
     motifs.retain(|found @ (index, motif)| {
-        let is_played_anyway = other_moves.iter().take(index + 1).any(|mv| *mv == moves[*index]);
-        let horizon = if matches!(motif, Motif::UncapturableCheck(_)) { CHECK_HORIZON } else { HORIZON };
+        // The same check a move later is no difference, even if it could be captured there.
+        let (before, mv) = &plies[*index];
+        let window = index + if before.after(*mv).is_check() { 3 } else { 1 };
+        let is_played_anyway = other_moves.iter().take(window).any(|mv| *mv == moves[*index]);
+        let drives_king = moves.get(index + 1).is_none_or(|(piece, _)| *piece == Some((!side, Piece::King)));
+        let horizon =
+            if matches!(motif, Motif::UncapturableCheck(_)) && drives_king { CHECK_HORIZON } else { HORIZON };
         *index < horizon && !is_played_anyway && !also.iter().any(|other| is_alike(found, other))
     });
     if position.rules() != Rules::Orthodox {

@@ -70,7 +70,14 @@ impl BadMove<'_> {
                 .then(|| format!("leaves the king a flight square on {new}"))
         };
         let defence = match cause {
-            Cause::MissesMate(_) | Cause::MissesGain(_) | Cause::Misses(..) | Cause::Delays => return None,
+            Cause::MissesMate(_)
+            | Cause::MissesGain(_)
+            | Cause::MissesQueenTrade(_)
+            | Cause::Misses(..)
+            | Cause::Delays => return None,
+            Cause::Draws(_) if let Score::Mate(moves @ 1..) = self.best_score => {
+                Some(format!("mates in {moves}"))
+            }
             Cause::AllowsMate(_) if matches!(self.best_score, Score::Mate(_)) => {
                 Some("holds out longer".to_owned())
             }

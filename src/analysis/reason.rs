@@ -3,13 +3,16 @@
 use serde::Serialize;
 
 use super::cause::{BadMove, Cause};
-use super::gain::{AlsoWon, MaterialGain};
+use super::gain::MaterialGain;
 use super::material::capture_of;
 use super::motif::Motif;
 use super::purpose::{achieves, first_uncapturable_check, for_price, mate};
 use super::view::{numbered, walk};
 use crate::engine::{Control, Score};
 use crate::rules::{Forbidden, Move, Outcome, Piece, Position, Rules, Square, color_name, piece_name};
+
+const WEAK_QUEEN: &str =
+    "A queen is weak in Trap Chess, because she can be taken even when she isn't trapped.";
 
 /// The category of a move's explanation, as the API names it.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
@@ -105,11 +108,21 @@ impl BadMove<'_> {
             Cause::MissesMate(length) => self.missed_mate(*length),
             Cause::AllowsMate(length) => self.allowed_mate(*length),
             Cause::Loses(gain) => self.loss(*gain).followed_by([
-                also_in("The best line loses", *gain, "more"),
+                gain.is_traded_otherwise.then(|| {
+                    format!(
+                        "The best line also loses the {}, but gets more in return.",
+                        piece_name(gain.main.piece.piece)
+                    )
+                }),
                 gain.second.map(|piece| format!("This also loses {piece}.")),
             ]),
             Cause::MissesGain(gain) => self.missed_gain(*gain).followed_by([
-                also_in("The move played wins", *gain, "less"),
+                gain.is_traded_otherwise.then(|| {
+                    format!(
+                        "The move played also wins the {}, but gives up more.",
+                        piece_name(gain.main.piece.piece)
+                    )
+                }),
                 gain.second.map(|piece| format!("The best line also wins {piece}.")),
             ]),
             Cause::Allows(index, motif) => self.allowed_motif(*index, motif),
@@ -136,9 +149,15 @@ impl BadMove<'_> {
                 let (queen, price) = (gain.main.piece, for_price(*gain));
                 let line = numbered(self.position, &self.played[..=gain.main.index]);
                 let text = format!(
-                    "This wins {queen}{price}, by {line}, but the engine prefers a line without that trade. A queen is weak in Trap Chess, because she can be taken even when she is free."
+                    "This wins {queen}{price}, by {line}, but the engine prefers a line without that trade. {WEAK_QUEEN}"
                 );
                 Reason::new(ReasonKind::BadTrade, text, [queen.square])
+            }
+            Cause::MissesQueenTrade(gain) => {
+                let (line, price) =
+                    (numbered(self.position, &self.best[..=gain.main.index]), for_price(*gain));
+                let text = format!("This misses {line}, which gives up the queen{price}. {WEAK_QUEEN}");
+                Reason::new(ReasonKind::MissesChance, text, [gain.main.piece.square])
             }
             Cause::Unknown => {
                 let line = self.refutation_up_to(3.min(self.played.len() - 1));
@@ -310,16 +329,6 @@ impl BadMove<'_> {
     }
 }
 
-/// If the other line takes the same piece, a sentence that says how it differs. `subject` names that line, and
-/// `comparison` says whether it leaves the player with more or less.
-fn also_in(subject: &str, gain: MaterialGain, comparison: &str) -> Option<String> {
-    let name = piece_name(gain.main.piece.piece);
-    Some(match gain.otherwise? {
-        AlsoWon::AtHigherPrice => format!("{subject} the {name} too, but ends with {comparison} material."),
-        AlsoWon::Later => format!("{subject} the {name} too, but only later."),
-    })
-}
-
 /// If the motif at this index of the line is an uncapturable check that makes the king move, a space and a sentence
 /// that says so. Otherwise nothing.
 fn after_check(position: &Position, line: &[Move], index: usize, motif: &Motif) -> String {
@@ -342,7 +351,9 @@ fn exception(position: &Position, line: &[Move], gain: MaterialGain) -> Option<&
     let victim = before.placed(before.victim(capture)?)?;
     match position.rules() {
         Rules::Orthodox => Some(""),
-        Rules::Final if victim.piece == Piece::Queen => Some(": a queen can be taken even when she is free"),
+        Rules::Final if victim.piece == Piece::Queen => {
+            Some(": a queen can be taken even when she isn't trapped")
+        }
         Rules::Final if !before.trapped().has(victim.square) => {
             Some(": a king may take any undefended piece")
         }

@@ -170,7 +170,7 @@ fn reasons_speak_of_escapes_traps_and_checks() {
             "Qd4+ cxd4",
             "Kf2",
             ReasonKind::LosesPiece,
-            "a queen can be taken even when she is free",
+            "a queen can be taken even when she isn't trapped",
         ),
         ("2b4k/8/8/8/8/6P1/P4P2/4K2N b", "Bb7 a3 Bxh1", "Kg7", ReasonKind::Other, "show no single cause"),
         (
@@ -240,7 +240,7 @@ fn what_the_other_line_has_too_is_not_given_as_the_reason() {
     let fen = "r7/1ppk1r2/1b1pbB1p/pP1N3P/3P2p1/RB1PRnP1/5PK1/8 b";
     let paid = reason(fen, "Nxd4 Re4 Ne2 Bd4 Rxf2+ Kxf2 Nxd4 Nf6+", "Rxf6 Re5 Ne1+ Kg1");
     assert!(
-        paid.text.contains("1... Rxf6 won it. The move played wins the bishop too, but ends with less"),
+        paid.text.contains("1... Rxf6 won it. The move played also wins the bishop, but gives up more"),
         "{paid:?}"
     );
 }
@@ -260,20 +260,40 @@ fn material_is_named_as_the_lines_show_it() {
             "r2q2k1/1pp1ppbp/p6Q/3p1bP1/3nnP2/2NBP3/PPP4P/R1B2RK1 w",
             "Qh4 Nf3+ Kh1 Nxh4 h3 Be5",
             "exd4 Bxh6 Rf3 Bxg5 Rg3",
-            "The best line loses the queen too, but ends with more material.",
+            "The best line also loses the queen, but gets more in return.",
+        ),
+        // The queen is traded for the bishop, so the knight is the loss.
+        (
+            "r2qkb1r/ppp1pppp/2n1bn2/1B1p4/4P3/P1N2N1P/1PPP1PP1/R1BQK2R b KQkq",
+            "dxe4 Bxc6+ Qd7 Bxd7+ Kxd7 Ne5+ Kc8 Nxe4 Bc4",
+            "Bd7 exd5 e6 d4",
+            "This leaves the knight on c6 trapped",
+        ),
+        // Both lines give the queen for the knight, and only one wins White's queen.
+        (
+            "4k2r/2p2pp1/p1Nb4/1r3bqp/1P1PnN2/P2QP2P/2PB1PP1/R4RK1 b k",
+            "O-O Bc3 Bxh3 Ne5 Bg4 d5 Qxf4 exf4 Rd8",
+            "Nc3 Ne5 Qxf4 exf4 Bxd3 Rae1 Be4 d5",
+            "which wins the queen on d3",
         ),
         // The pin wins the queen, and the later check by the knight has no part in that.
         (
             "r1bqkb1r/p1pppppp/np6/4P3/3PnP2/2N5/PPP3PP/R1BQKBNR b KQkq",
             "d5 Bb5+ Qd7 Nxe4 Nc5 Nf6+ Kd8 Bxd7 h5",
             "Nd6 Nd5 e6",
-            "a queen can be taken even when she is free. This also loses the knight on e4.",
+            "a queen can be taken even when she isn't trapped. This also loses the knight on e4.",
         ),
         (
             "r1b1k2r/ppp1ppbp/5qp1/1P1pn3/P2P4/BBP1nN2/3Q1PPP/RN2K2R b KQkq",
             "N5c4 Bd6 Nc2+ Kd1 Nxd4 a5 Bg4 Bxc4 Bxf3+ Kc1 Nb3+ Kc2 Nxd2",
             "Nd3+ Ke2 Nc1+ Ke1 Nxb3 c4 Qf4 Nc3",
             "This misses a chance to trap the bishop on b3",
+        ),
+        (
+            "r1bqkb1r/pp2pppp/2n2n2/3p4/Q4P2/2N5/PPP1P1PP/R1B1KBNR w KQkq",
+            "Nf3 Bd7",
+            "Qxc6+ bxc6 e4",
+            "This misses 1. Qxc6+ bxc6, which gives up the queen for a knight.",
         ),
         (
             "r1b2k2/2p1q3/1p2B3/p1B2rN1/4N3/P1n5/1P3P2/R4K2 w",
@@ -317,6 +337,10 @@ fn a_repetition_and_a_wasted_move_are_named() {
         missed.text.ends_with("3. Ke2, which repeats the position, and so leads to a draw."),
         "{missed:?}"
     );
+
+    // A perpetual check matters more than the rook that the best line wins.
+    let fen = "3r2k1/1bR2ppp/3Bpn2/4N3/2P1N3/1rnB4/3P1PPP/5RK1 w";
+    assert_eq!(reason(fen, "Rxf7 Ne2+ Kh1 Ng3+ Kg1 Ne2+", "Be2 h5 Rc8 g6 Rxd8+ Kg7").kind, ReasonKind::Draw);
 
     let delay = reason("", "a3 e5 h3 d5", "h3 d5 a3");
     assert_eq!(delay.text, "This delays h3 by a move, which gives Black time for 1... e5.");
