@@ -6,8 +6,10 @@
 use super::gain::MaterialGain;
 use super::material::{MaterialCount, capture_of};
 use super::motif::{self, Motif};
+use super::tally::PieceTally;
+use super::view::SHOWN_PLIES;
 use crate::engine::{Control, Score};
-use crate::rules::{Move, Outcome, Piece, Position, Rules};
+use crate::rules::{Move, Outcome, Piece, Position, Rules, Square};
 
 /// Material is worth this many tenths of a pawn for each pawn, on the scale of [`Motif::weight`].
 const PAWN_WEIGHT: i32 = 13;
@@ -16,7 +18,11 @@ const LONE_PAWN_WEIGHT: i32 = 7;
 /// The weight of a pawn that falls late in a line. It is named only if nothing else differs.
 const LATE_PAWN_WEIGHT: i32 = 3;
 /// The weight of trading a piece for the queen. Under the trap rule, either side can gain by that.
-const QUEEN_TRADE_WEIGHT: i32 = 11;
+const QUEEN_TRADE_WEIGHT: i32 = 14;
+/// The weight of ending up with fewer pieces. A capture that explains this by itself weighs more.
+const TALLY_WEIGHT: i32 = 20;
+/// The weight of ending up with as many pieces, but other ones.
+const TRADE_WEIGHT: i32 = 6;
 /// The weight of a lost move.
 const TEMPO_WEIGHT: i32 = 5;
 /// A line that repeats a position is taken for a draw if its score is within this many centipawns of 0.
@@ -35,6 +41,10 @@ pub enum Cause {
     Loses(MaterialGain),
     /// The best line wins material.
     MissesGain(MaterialGain),
+    /// The played line ends with fewer pieces than the best one, and no single capture explains that.
+    LosesMaterial,
+    /// The two lines end with as many pieces, but not the same ones.
+    TradesDifferently,
     /// The played line gives up a piece for the queen, and the best line does not.
     TradesForQueen(MaterialGain),
     /// The best line gives up the queen for a piece, and the played line does not. The gain is the opponent's.
@@ -43,10 +53,12 @@ pub enum Cause {
     Allows(usize, Motif),
     /// The best line achieves this at the given index.
     Misses(usize, Motif),
-    /// The best move is played on the next turn instead, and the opponent uses the time for another reply.
-    Delays,
+    /// The best move comes only at this index of the played line, and the opponent uses the time.
+    Delays(usize),
     /// The piece that moved goes back to its square on the next turn.
     Returns,
+    /// The reply goes to the square that the best move would have taken.
+    YieldsSquare,
     /// The lines show no difference that we can name.
     Unknown,
 }
@@ -78,8 +90,15 @@ impl BadMove<'_> {
         if let Some(index) = self.draw_in(self.played, self.score) {
             return Cause::Allows(index, Motif::Repetition);
         }
-        let causes = [self.material_causes(), self.motif_causes(control), self.tempo_causes()].concat();
+        let mut causes = [self.material_causes(), self.motif_causes(control), self.tempo_causes()].concat();
+        causes.extend(self.contested_square().map(|_| (weigh(TEMPO_WEIGHT, 1), Cause::YieldsSquare)));
         causes.into_iter().rev().max_by_key(|&(weight, _)| weight).map_or(Cause::Unknown, |(_, cause)| cause)
+    }
+
+    /// The player's tallies in the played line and in the best line, as far as those are shown.
+    pub fn tallies(&self) -> [PieceTally; 2] {
+        [(self.played, 1 + SHOWN_PLIES), (self.best, SHOWN_PLIES)]
+            .map(|(line, plies)| PieceTally::of(self.position, line, plies, self.position.side_to_move()))
     }
 
     /// The differences in material between the two lines, each with its weight.
@@ -99,6 +118,8 @@ impl BadMove<'_> {
             let worth = match gain.net {
                 _ if gain.is_late_pawn() => LATE_PAWN_WEIGHT,
                 _ if is_lone_pawn => LONE_PAWN_WEIGHT,
+                // A few pawns do not make up for a piece.
+                1 if gain.main.value > 1 && gain.price.is_none() => 2 * PAWN_WEIGHT,
                 net => PAWN_WEIGHT * net,
             };
             weigh(worth, gain.main.index)
@@ -107,19 +128,34 @@ impl BadMove<'_> {
         let after_best = self.best.first().map(|&best| self.position.after(best));
         let is_avoidable = |gain: &MaterialGain| {
             gain.net > 1
+                || self.played[0].promotion.is_some()
                 || after_best.as_ref().is_none_or(|after| capture_of(after, gain.main.piece.square).is_none())
         };
-        let loss = played.gain_over(&best, !us).filter(is_avoidable);
+        let [played_tally, best_tally] = self.tallies();
+        let lead = best_tally.worth(rules) - played_tally.worth(rules);
+        // A gain must agree with the tally of its line, and a pawn explains nothing if a piece is at stake.
+        let holds = |gain: &MaterialGain, tally: &PieceTally| match gain.main.value {
+            1 => lead <= 0,
+            _ => tally.confirms(gain) && played_tally != best_tally && lead >= 0,
+        };
+        let loss =
+            played.gain_over(&best, !us).filter(|it| is_avoidable(it) && holds(it, &played_tally.reversed()));
         // What the move itself captures, it does not miss.
-        let missed = best
-            .gain_over(&played, us)
-            .filter(|gain| self.position.victim(self.played[0]) != Some(gain.main.piece.square));
-        let bad_trade = played.gain_over(&best, us).filter(is_queen_trade);
-        let missed_trade = best.gain_over(&played, !us).filter(is_queen_trade);
+        let missed = best.gain_over(&played, us).filter(|it| {
+            self.position.victim(self.played[0]) != Some(it.main.piece.square) && holds(it, &best_tally)
+        });
+        let bad_trade =
+            played.gain_over(&best, us).filter(|it| is_queen_trade(it) && played_tally.confirms(it));
+        let missed_trade = best
+            .gain_over(&played, !us)
+            .filter(|it| is_queen_trade(it) && best_tally.reversed().confirms(it));
         let trade_weight = |gain: MaterialGain| weigh(QUEEN_TRADE_WEIGHT, gain.main.index);
         let causes = [
             loss.map(|gain| (weight(gain), Cause::Loses(gain))),
             missed.map(|gain| (weight(gain), Cause::MissesGain(gain))),
+            (lead > 0).then(|| (weigh(TALLY_WEIGHT, 0), Cause::LosesMaterial)),
+            (lead == 0 && played_tally != best_tally)
+                .then(|| (weigh(TRADE_WEIGHT, 0), Cause::TradesDifferently)),
             bad_trade.map(|gain| (trade_weight(gain), Cause::TradesForQueen(gain))),
             missed_trade.map(|gain| (trade_weight(gain), Cause::MissesQueenTrade(gain))),
         ];
@@ -138,24 +174,40 @@ impl BadMove<'_> {
         allowed.chain(missed).collect()
     }
 
+    /// The square that the reply goes to, if the best move prevents that by going there first.
+    pub fn contested_square(&self) -> Option<Square> {
+        let (&best, &reply) = (self.best.first()?, self.played.get(1)?);
+        let is_contested = reply.to == best.to && self.position.victim(best).is_none();
+        (is_contested && !self.position.after(best).is_legal(reply)).then_some(reply.to)
+    }
+
     /// The index at which a line with this score draws by repetition, if it does.
     fn draw_in(&self, line: &[Move], score: Score) -> Option<usize> {
         motif::repetition(self.position, line).filter(|_| score.centipawns().abs() <= DRAWN)
     }
 
-    /// The way in which the move wastes a turn, if it does, with its weight.
+    /// The ways in which the move wastes time, each with its weight.
     fn tempo_causes(&self) -> Vec<(i32, Cause)> {
-        let ([played, reply, next, ..], [best, usual_reply, ..]) = (self.played, self.best) else {
+        let (played, best, after) = (self.played, self.best, self.after());
+        // A check and the answer to it take a move from each side.
+        if after.is_check() || after.after(played[1]).is_check() {
             return Vec::new();
+        }
+        let first_square = |mv: Move| if mv.from == played[0].to { played[0].from } else { mv.from };
+        let is_delayed = |&index: &usize| {
+            let is_best = |&mv: &Move| {
+                best.first().is_some_and(|best| (first_square(mv), mv.to) == (best.from, best.to))
+            };
+            let gains_time = || (1..index).step_by(2).any(|reply| best.get(reply) != played.get(reply));
+            played.get(index).is_some_and(is_best) && gains_time()
         };
-        let first_square = if next.from == played.to { played.from } else { next.from };
-        let cause = match (first_square, next.to) {
-            _ if self.position.is_noisy(*played) || self.after().is_check() => return Vec::new(),
-            (from, to) if (from, to) == (best.from, best.to) && reply != usual_reply => Cause::Delays,
-            (from, to) if from == to => Cause::Returns,
-            _ => return Vec::new(),
-        };
-        vec![(weigh(TEMPO_WEIGHT, 0), cause)]
+        let is_quiet = !self.position.is_noisy(played[0]);
+        let returns = is_quiet && played.get(2).is_some_and(|&next| first_square(next) == next.to);
+        let delay = [2, 4]
+            .into_iter()
+            .find(is_delayed)
+            .map(|index| (weigh(TEMPO_WEIGHT, index - 2), Cause::Delays(index)));
+        delay.into_iter().chain(returns.then(|| (weigh(TEMPO_WEIGHT, 0), Cause::Returns))).collect()
     }
 }
 

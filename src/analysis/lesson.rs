@@ -175,11 +175,14 @@ fn short_cause(Ply { before, mv }: Ply<'_>, assessment: &Assessment) -> Option<M
         Cause::Allows(1, Motif::UncapturableCheck(_)) => MomentCause::AllowsCheck(reply()?),
         Cause::Allows(1, Motif::MateThreat { .. }) => MomentCause::AllowsMateThreat(reply()?),
         Cause::Allows(1, Motif::Outpost(square)) => MomentCause::AllowsOutpost(*square),
-        Cause::TradesForQueen(_)
+        Cause::LosesMaterial
+        | Cause::TradesDifferently
+        | Cause::YieldsSquare
+        | Cause::TradesForQueen(_)
         | Cause::MissesQueenTrade(_)
         | Cause::Allows(..)
         | Cause::Misses(..)
-        | Cause::Delays
+        | Cause::Delays(_)
         | Cause::Returns
         | Cause::Unknown => return None,
     })

@@ -62,10 +62,8 @@ impl MaterialChange {
 pub struct MaterialCount {
     /// Those up to the horizon, and up to the end of an exchange that is under way there.
     pub(super) changes: Vec<MaterialChange>,
-    /// Those beyond the horizon.
+    /// Those beyond the horizon, and the captures that are threatened where the line ends.
     pub(super) later: Vec<MaterialChange>,
-    /// The captures that are threatened where the line ends.
-    pub(super) threatened: Vec<MaterialChange>,
     /// Those of `later` that follow the horizon without a pause.
     pub(super) run_on: Vec<MaterialChange>,
 }
@@ -96,18 +94,15 @@ impl MaterialCount {
         later.retain(|change| change.index >= counted);
         let run_on = later.iter().copied().filter(|change| change.index < pause).collect();
         let end = moves.iter().fold(position.clone(), |position, &mv| position.after(mv));
-        let threatened = Color::ALL
-            .into_iter()
-            .flat_map(|owner| en_prise(&end, owner))
-            .map(|victim| MaterialChange::new(position, &moves, victim, victim.square, None))
-            .collect();
-        Self { changes: changes(position, &moves[..counted]), later, threatened, run_on }
+        for victim in Color::ALL.into_iter().flat_map(|owner| en_prise(&end, owner)) {
+            later.push(MaterialChange::new(position, &moves, victim, victim.square, None));
+        }
+        Self { changes: changes(position, &moves[..counted]), later, run_on }
     }
 
     /// Whether the piece that began on this square is captured in the line, or is about to be.
     pub fn loses(&self, piece: PlacedPiece) -> bool {
-        let mut all = self.changes.iter().chain(&self.later).chain(&self.threatened);
-        all.any(|it| it.piece == piece && it.promotion.is_none())
+        self.changes.iter().chain(&self.later).any(|it| it.piece == piece && it.promotion.is_none())
     }
 }
 

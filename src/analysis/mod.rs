@@ -16,6 +16,7 @@ mod position_eval;
 mod purpose;
 mod reason;
 mod review;
+mod tally;
 #[cfg(test)]
 mod tests;
 mod view;

@@ -78,9 +78,8 @@ pub(super) fn only_in(
     let plies: Vec<(Position, Move)> = walk(position, line).collect();
     motifs.retain(|(index, motif)| is_borne_out(motif, &plies[*index..]));
     motifs.retain(|found @ (index, motif)| {
-        // The same check a move later is no difference, even if it could be captured there.
-        let (before, mv) = &plies[*index];
-        let window = index + if before.after(*mv).is_check() { 3 } else { 1 };
+        // A threat depends on its timing, but a check or a knight's square is as good a little later.
+        let window = index + if matches!(motif, Motif::MateThreat { .. } | Motif::Threat(_)) { 1 } else { 5 };
         let is_played_anyway = other_moves.iter().take(window).any(|mv| *mv == moves[*index]);
         let drives_king = moves.get(index + 1).is_none_or(|(piece, _)| *piece == Some((!side, Piece::King)));
         let horizon =
@@ -123,6 +122,7 @@ fn is_alike((index, one): &(usize, Motif), (other_index, other): &(usize, Motif)
         }
         (Motif::PassedPawn(_) | Motif::Promotion(_), Motif::Promotion(_)) => true,
         (Motif::CentralKnight, Motif::CentralKnight) => true,
+        (Motif::UncapturableCheck(_), Motif::KingChase(_)) => other_index <= index,
         (Motif::KingChase(_), Motif::UncapturableCheck(_) | Motif::KingChase(_)) => true,
         _ => false,
     }
@@ -274,7 +274,8 @@ fn shortages(position: &Position, [line, other]: [&[Move]; 2], owner: Color) -> 
             continue;
         }
         let (flights, usual) = (flight_squares(&here, owner), flight_squares(&there, owner));
-        let is_caused = index == 0 || flights.len() < flight_squares(&plies[index].0, owner).len();
+        let (before, _) = &plies[index];
+        let is_caused = before.side_to_move() == owner || flights.len() < flight_squares(before, owner).len();
         let is_confined = flights.len() <= usize::from(is_king_attacked) && flights.len() < usual.len();
         if is_caused && is_confined {
             motifs.push((index, Motif::ConfinedKing(here.king(owner), flights.first().copied())));

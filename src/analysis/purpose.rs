@@ -74,10 +74,11 @@ impl BadMove<'_> {
             | Cause::MissesGain(_)
             | Cause::MissesQueenTrade(_)
             | Cause::Misses(..)
-            | Cause::Delays => return None,
+            | Cause::Delays(_) => return None,
             Cause::Draws(_) if let Score::Mate(moves @ 1..) = self.best_score => {
                 Some(format!("mates in {moves}"))
             }
+            Cause::YieldsSquare => Some(format!("occupies {} first", best.to)),
             Cause::AllowsMate(_) if matches!(self.best_score, Score::Mate(_)) => {
                 Some("holds out longer".to_owned())
             }
@@ -96,11 +97,7 @@ impl BadMove<'_> {
             motifs.retain(|&(index, _)| index == 0);
             strongest(motifs).map(|motif| achieves(&motif))
         };
-        let prevention = || {
-            let is_taken = |reply: &&Move| reply.to == best.to && position.victim(best).is_none();
-            let reply = self.played.get(1).filter(is_taken).filter(|&&reply| !after.is_legal(reply))?;
-            Some(format!("occupies {} first", reply.to))
-        };
+        let prevention = || self.contested_square().map(|square| format!("occupies {square} first"));
         defence.or_else(gain).or_else(own).or_else(prevention)
     }
 

@@ -27,6 +27,7 @@ pub enum ReasonKind {
     MissesCapture,
     MissesTrap,
     FreesPiece,
+    LosesMaterial,
     BadTrade,
     AllowsPromotion,
     MissesPromotion,
@@ -38,6 +39,7 @@ pub enum ReasonKind {
     /// The best move achieves something other than material.
     MissesChance,
     LosesTime,
+    YieldsSquare,
     Stalemate,
     Draw,
     Forbidden,
@@ -66,13 +68,6 @@ impl Reason {
         }
     }
 
-    fn followed_by(mut self, sentences: [Option<String>; 2]) -> Self {
-        for sentence in sentences.into_iter().flatten() {
-            self.text = format!("{} {sentence}", self.text);
-        }
-        self
-    }
-
     pub(super) fn forbidden(capture: &Forbidden) -> Self {
         let text = format!(
             "This capture was forbidden: {}. The rest is judged as ordinary chess.",
@@ -87,7 +82,35 @@ impl BadMove<'_> {
     pub fn reason(&self, cause: &Cause, control: &Control) -> Reason {
         let better =
             self.remedy(cause, control).map(|does| format!("{} {does}.", self.position.san(self.best[0])));
-        Reason { better, ..self.explain(cause) }
+        let reason = self.explain(cause);
+        let text =
+            [Some(reason.text), self.piece_count(cause)].into_iter().flatten().collect::<Vec<_>>().join(" ");
+        Reason { text, better, ..reason }
+    }
+
+    /// A sentence on the pieces that each line wins and loses, unless `cause` says it all or they do not matter.
+    fn piece_count(&self, cause: &Cause) -> Option<String> {
+        let [played, best] = self.tallies();
+        let named = match cause {
+            Cause::Draws(_) | Cause::MissesMate(_) | Cause::AllowsMate(_) => return None,
+            Cause::Allows(_, Motif::Repetition) => return None,
+            Cause::Loses(gain)
+            | Cause::MissesGain(gain)
+            | Cause::TradesForQueen(gain)
+            | Cause::MissesQueenTrade(gain) => {
+                usize::from(gain.main.value > 1) + usize::from(gain.price.is_some_and(|it| it != Piece::Pawn))
+            }
+            _ if best.worth(self.position.rules()) >= played.worth(self.position.rules()) => 0,
+            _ => return None,
+        };
+        (played != best && played.len() + best.len() > named).then(|| {
+            let us = color_name(self.position.side_to_move());
+            format!(
+                "In pieces, {us} {} after this move, and {} in the best line.",
+                played.describe(),
+                best.describe()
+            )
+        })
     }
 
     /// The obvious harm that the move does, if any, such as allowing mate or losing a piece. The text does not
@@ -107,24 +130,11 @@ impl BadMove<'_> {
             Cause::Draws(outcome) => self.draw(*outcome),
             Cause::MissesMate(length) => self.missed_mate(*length),
             Cause::AllowsMate(length) => self.allowed_mate(*length),
-            Cause::Loses(gain) => self.loss(*gain).followed_by([
-                gain.is_traded_otherwise.then(|| {
-                    format!(
-                        "The best line also loses the {}, but gets more in return.",
-                        piece_name(gain.main.piece.piece)
-                    )
-                }),
-                gain.second.map(|piece| format!("This also loses {piece}.")),
-            ]),
-            Cause::MissesGain(gain) => self.missed_gain(*gain).followed_by([
-                gain.is_traded_otherwise.then(|| {
-                    format!(
-                        "The move played also wins the {}, but gives up more.",
-                        piece_name(gain.main.piece.piece)
-                    )
-                }),
-                gain.second.map(|piece| format!("The best line also wins {piece}.")),
-            ]),
+            Cause::Loses(gain) => self.loss(*gain),
+            Cause::MissesGain(gain) => self.missed_gain(*gain),
+            Cause::LosesMaterial => {
+                Reason::new(ReasonKind::LosesMaterial, "This costs material.".to_owned(), [])
+            }
             Cause::Allows(index, motif) => self.allowed_motif(*index, motif),
             Cause::Misses(index, motif) => {
                 let line = numbered(self.position, &self.best[..=*index]);
@@ -132,11 +142,21 @@ impl BadMove<'_> {
                 let text = format!("This misses {line}, which {}.{then}", achieves(motif));
                 Reason::new(ReasonKind::MissesChance, text, [self.best[*index].to])
             }
-            Cause::Delays => {
-                let (best, reply) = (self.position.san(self.best[0]), self.refutation_up_to(1));
-                let text =
-                    format!("This delays {best} by a move, which gives {} time for {reply}.", self.them());
+            Cause::Delays(index) => {
+                let (best, reply) = (self.position.san(self.best[0]), self.refutation_up_to(index - 1));
+                let text = format!("This delays {best}, which gives {} time for {reply}.", self.them());
                 Reason::new(ReasonKind::LosesTime, text, [self.best[0].to])
+            }
+            Cause::TradesDifferently => {
+                Reason::new(ReasonKind::BadTrade, "This leads to other trades.".to_owned(), [])
+            }
+            Cause::YieldsSquare => {
+                let (square, line) = (self.played[1].to, self.refutation_up_to(1));
+                Reason::new(
+                    ReasonKind::YieldsSquare,
+                    format!("This lets {} have the square {square}: {line}.", self.them()),
+                    [square],
+                )
             }
             Cause::Returns => {
                 let (from, line) = (self.played[0].from, self.refutation_up_to(2));
@@ -162,7 +182,7 @@ impl BadMove<'_> {
             Cause::Unknown => {
                 let line = self.refutation_up_to(3.min(self.played.len() - 1));
                 let text = format!(
-                    "The engine's lines show no single cause, but it likes {}'s position after {line}.",
+                    "The engine's lines show no single cause, but {} does better after {line} than in the best line.",
                     self.them()
                 );
                 Reason::new(ReasonKind::Other, text, [self.played[1].to])

@@ -199,7 +199,7 @@ fn reasons_speak_of_escapes_traps_and_checks() {
 fn the_largest_difference_between_the_lines_is_named() {
     let fen = "1r2k3/pppb1pp1/5q2/3p3r/PB2BN2/1PPnP3/3R2pP/1K1R4 w";
     let promotes = reason(fen, "Be7 g1=R Bg2 Re1 Bxf6 Rxd1+ Kc2 Rc1+ Kxd3", "Bxg2 b5 e4 Rb6 e5 Qh6 Ne6 Rd6");
-    assert_eq!(promotes.text, "This allows 1... g1=R, which promotes a pawn on g1.");
+    assert!(promotes.text.starts_with("This allows 1... g1=R, which promotes a pawn on g1."), "{promotes:?}");
 
     // Both lines take the knight, so that is not what the move misses.
     let both = reason("7k/1b6/8/8/8/6P1/P4P2/4K2N b", "Kg7 a3 Bxh1", "Bxh1");
@@ -227,6 +227,30 @@ fn what_the_other_line_has_too_is_not_given_as_the_reason() {
             "Nxd4 Be6+ Kh8 Ne4 d5 Bxc8 Qxc8 g3",
             "wins the pawn",
         ),
+        (
+            "r1Bqk2r/ppp2pp1/2n4p/3pp1P1/3Pn2P/2b2N2/PPP1PP2/R1BQ1K1R b kq",
+            "Bxd4 Nxe5 hxg5 Bd7+ Kf8 Be3 Nd2+ Kg2 Bxe3",
+            "Ng3+ Kg1 Nf5 Bd7+ Kxd7 e4 Ncxd4 Qd3",
+            "wins the bishop",
+        ),
+        (
+            "3k1r2/pp4rR/3bb3/2pnN2Q/3n2P1/2BP1N2/PP1KPPP1/R4B2 b",
+            "Nf6 Ba5+ Kc8",
+            "Rh8 Rc1 Rhxh7 Qxh7 Rxh7 g3",
+            "for a rook",
+        ),
+        (
+            "8/7R/8/4k3/3b4/r2p4/3K4/8 w",
+            "Rh5+ Ke4 Rh4+ Kd5 Rh1",
+            "Rh3 Ke4 Re3+ Kf4 Rxd3 Ra2+ Ke1",
+            "gives check",
+        ),
+        (
+            "1r1q1k1r/pp3ppp/2Bbp3/5b2/1P2n3/P1N1PN2/R1PP1PPP/2BQK2R w K",
+            "Bd5 h5 h4 Rc8 Ne5 Ng5",
+            "Ne5 h5 h4 Bc5 Rh3",
+            "toward the centre",
+        ),
     ] {
         let reason = reason(fen, played, better);
         assert!(!format!("{reason:?}").contains(unsaid), "{reason:?}");
@@ -239,10 +263,7 @@ fn what_the_other_line_has_too_is_not_given_as_the_reason() {
     // Both lines take the bishop, but the played one gives a rook for it.
     let fen = "r7/1ppk1r2/1b1pbB1p/pP1N3P/3P2p1/RB1PRnP1/5PK1/8 b";
     let paid = reason(fen, "Nxd4 Re4 Ne2 Bd4 Rxf2+ Kxf2 Nxd4 Nf6+", "Rxf6 Re5 Ne1+ Kg1");
-    assert!(
-        paid.text.contains("1... Rxf6 won it. The move played also wins the bishop, but gives up more"),
-        "{paid:?}"
-    );
+    assert!(paid.text.contains("1... Rxf6 won it. In pieces, Black"), "{paid:?}");
 }
 
 #[test]
@@ -260,7 +281,7 @@ fn material_is_named_as_the_lines_show_it() {
             "r2q2k1/1pp1ppbp/p6Q/3p1bP1/3nnP2/2NBP3/PPP4P/R1B2RK1 w",
             "Qh4 Nf3+ Kh1 Nxh4 h3 Be5",
             "exd4 Bxh6 Rf3 Bxg5 Rg3",
-            "The best line also loses the queen, but gets more in return.",
+            "In pieces, White loses a queen after this move, and gets a knight for a queen in the best line.",
         ),
         // The queen is traded for the bishop, so the knight is the loss.
         (
@@ -274,14 +295,27 @@ fn material_is_named_as_the_lines_show_it() {
             "4k2r/2p2pp1/p1Nb4/1r3bqp/1P1PnN2/P2QP2P/2PB1PP1/R4RK1 b k",
             "O-O Bc3 Bxh3 Ne5 Bg4 d5 Qxf4 exf4 Rd8",
             "Nc3 Ne5 Qxf4 exf4 Bxd3 Rae1 Be4 d5",
-            "which wins the queen on d3",
+            "Black gets a knight for a queen after this move, and gains a knight in the best line.",
+        ),
+        (
+            "r2k3B/p3pp1p/p2pbn1b/2P5/3nP1pP/3P1N2/P1P2PP1/1R1QKB1R b K",
+            "Nd7 Rb8+ Kc7 Rxa8 Nxc5 Be2 Nxe4 Qb1 Nxc2+",
+            "Nxe4 Ng5 Rb8 Qd2",
+            "This allows Rb8+, which wins the rook on a8",
+        ),
+        ("R7/4P3/2K5/8/8/2k1r3/8/8 w", "e8=Q Rxe8 Kd5", "Kd7 Rd3+ Kc7", "This loses the queen on e8"),
+        (
+            "r3kb1r/pbpp1ppp/1p6/1P1n3q/3NnPRQ/P1N1P3/4K1P1/R1B2B2 b kq",
+            "Qxh4 Rxh4 h5 a4",
+            "Qxg4+ Qxg4 h5 Qh4",
+            "Black stays even after this move, and gets a rook for a queen in the best line.",
         ),
         // The pin wins the queen, and the later check by the knight has no part in that.
         (
             "r1bqkb1r/p1pppppp/np6/4P3/3PnP2/2N5/PPP3PP/R1BQKBNR b KQkq",
             "d5 Bb5+ Qd7 Nxe4 Nc5 Nf6+ Kd8 Bxd7 h5",
             "Nd6 Nd5 e6",
-            "a queen can be taken even when she isn't trapped. This also loses the knight on e4.",
+            "a queen can be taken even when she isn't trapped. In pieces, Black loses a knight and a queen after this move",
         ),
         (
             "r1b1k2r/ppp1ppbp/5qp1/1P1pn3/P2P4/BBP1nN2/3Q1PPP/RN2K2R b KQkq",
@@ -343,7 +377,9 @@ fn a_repetition_and_a_wasted_move_are_named() {
     assert_eq!(reason(fen, "Rxf7 Ne2+ Kh1 Ng3+ Kg1 Ne2+", "Be2 h5 Rc8 g6 Rxd8+ Kg7").kind, ReasonKind::Draw);
 
     let delay = reason("", "a3 e5 h3 d5", "h3 d5 a3");
-    assert_eq!(delay.text, "This delays h3 by a move, which gives Black time for 1... e5.");
+    assert_eq!(delay.text, "This delays h3, which gives Black time for 1... e5.");
+    let square = reason("r2qkb1r/ppp1pp2/2n2n1p/3p2p1/3P2bP/2NBP3/PPP2P2/R1BQK1NR w", "Nf3 Ne4", "Ne4 Nxd4");
+    assert_eq!(square.better.as_deref(), Some("Ne4 occupies e4 first."));
     let back = reason("", "Nh3 e5 Ng1 d5", "h3 d5");
     assert_eq!(back.text, "This loses time, because the knight goes straight back to g1: 1... e5 2. Ng1.");
 }
