@@ -43,12 +43,12 @@ impl DaemonClient {
         }
         ensure!(
             !others.is_empty(),
-            "no daemon answers in {folder}; start it with `trapchess run`, or see its log"
+            "no bot answers in {folder}; start the bot or its service, or see its log"
         );
         let files =
             others.iter().filter_map(|other| Some(other.identity.config.as_ref()?.display().to_string()));
         let files = files.collect::<Vec<_>>().join(" or ");
-        bail!("no daemon in {folder} runs with this configuration; use --config with {files}")
+        bail!("no bot in {folder} runs with this configuration; use --config with {files}")
     }
 
     /// Divides the daemons in the state directory into those that use this configuration and the others. With
@@ -118,20 +118,20 @@ impl DaemonClient {
     pub(super) fn status(&self) -> anyhow::Result<Snapshot> {
         match self.ask(&Request::Status)? {
             Answer::Status(snapshot) => Ok(serde_json::from_value(snapshot)?),
-            _ => bail!("the daemon sent an unexpected answer instead of its status"),
+            _ => bail!("the bot sent an unexpected answer instead of its status"),
         }
     }
 
     pub(super) fn settings(&self) -> anyhow::Result<Listing> {
         match self.ask(&Request::Config)? {
             Answer::Config(listing) => Ok(serde_json::from_value(listing)?),
-            _ => bail!("the daemon sent an unexpected answer instead of its settings"),
+            _ => bail!("the bot sent an unexpected answer instead of its settings"),
         }
     }
 
     /// Sends the request, and prints the daemon's confirmation.
     pub(super) fn execute(&self, request: &Request) -> anyhow::Result<()> {
-        let Answer::Done(done) = self.ask(request)? else { bail!("the daemon did not confirm the command") };
+        let Answer::Done(done) = self.ask(request)? else { bail!("the bot did not confirm the command") };
         println!("{done}");
         Ok(())
     }
@@ -146,8 +146,8 @@ impl DaemonClient {
 
 fn connection_error(place: &Path, error: &io::Error) -> anyhow::Error {
     let advice = match error.kind() {
-        ErrorKind::PermissionDenied => "only the daemon's own user and root may connect to it, so use sudo",
+        ErrorKind::PermissionDenied => "only the bot's own user and root may connect to it, so use sudo",
         _ => "see its log",
     };
-    anyhow!("no daemon answers at {} ({error}); {advice}", place.display())
+    anyhow!("no bot answers at {} ({error}); {advice}", place.display())
 }

@@ -80,6 +80,8 @@ pub(super) fn run(args: Args, global: &GlobalArgs) -> anyhow::Result<()> {
 
 fn print_steps(global: &GlobalArgs, unit: Option<&str>, token_file: &Path) {
     let sudo = if unit.is_some() { "sudo " } else { "" };
+    // A service does not see the shell's variables.
+    let other_way = if unit.is_some() { "" } else { ", or set LICHESS_BOT_TOKEN" };
     let check = format!("{sudo}{}", global.command_line("check --upgrade"));
     let start =
         unit.map_or_else(|| global.command_line("run"), |unit| format!("sudo systemctl enable --now {unit}"));
@@ -87,7 +89,7 @@ fn print_steps(global: &GlobalArgs, unit: Option<&str>, token_file: &Path) {
         "To play on Lichess:\n\
          1. Make a new account there, and play no game with it: only such an account can become a BOT.\n\
          2. Signed in to that account, make a token:\n     {}\n\
-         3. Paste the token into the file {}, or set LICHESS_BOT_TOKEN.\n\
+         3. Paste the token into the file {}{other_way}.\n\
          4. Make the account a BOT, and see what else it needs:\n     {check}\n\
          5. Start the bot:\n     {start}",
         Address::default().token_link(),

@@ -41,7 +41,7 @@ use clap::{CommandFactory, Parser, Subcommand};
 
 use global::GlobalArgs;
 
-use crate::settings::Environment;
+use crate::settings::{Environment, Role};
 
 const AFTER_HELP: &str = "\
 To run the bot on Lichess, start with `trapchess init`. With no command, trapchess runs `serve`: open the \
@@ -106,7 +106,8 @@ pub fn main() -> ExitCode {
     {
         logging::print_to_stderr(&format!("warning: {warning}"));
     }
-    exit::report(match command {
+    let may_mean_instance = global.file().is_none() && command.may_mean_instance();
+    let code = exit::report(match command {
         Command::Serve(args) => serve::run(args, &global),
         Command::Token(args) => token::run(args, &global),
         Command::Accounts(args) => accounts::run(args, &global),
@@ -126,7 +127,28 @@ pub fn main() -> ExitCode {
         Command::Uci(args) => uci::run(args, &global),
         Command::Lab(args) => lab::run(*args, &global),
         Command::Generate(args) => generate::run(args),
-    })
+    });
+    if may_mean_instance && let Some(note) = Environment::of_this_process().instances_note() {
+        logging::print_to_stderr(&format!("note: {note}"));
+    }
+    code
+}
+
+impl Command {
+    /// Whether the operator may have forgotten `--instance`. A backup is incomplete without the instances. Any other
+    /// command about a bot is probably meant for the plain service, if that has ever run.
+    fn may_mean_instance(&self) -> bool {
+        match self {
+            Self::Backup(_) => true,
+            Self::Status(_)
+            | Self::Control(_)
+            | Self::Challenge(_)
+            | Self::Config(_)
+            | Self::Games(_)
+            | Self::Stats(_) => Role::Bot.service_state_dir().symlink_metadata().is_err(),
+            _ => false,
+        }
+    }
 }
 
 /// Parses the command line. Without a subcommand, the command is `serve` and takes `serve`'s options.

@@ -100,7 +100,7 @@ async fn log_in(client: &Client, server: &Address) -> anyhow::Result<(Account, C
 fn ensure_no_local_daemon(settings: &Settings, account: &Account) -> anyhow::Result<()> {
     ensure!(
         DaemonClient::status_of_account(settings, &account.username)?.is_none(),
-        "the daemon of {} is running, and a rehearsal would take its event stream; stop it, rehearse, and start \
+        "the bot {} is running, and a rehearsal would take its event stream; stop it, rehearse, and start \
          it again",
         account.username
     );

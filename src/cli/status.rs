@@ -41,7 +41,7 @@ pub(super) fn run(args: Args, global: &GlobalArgs) -> anyhow::Result<()> {
     } else {
         print!("{snapshot}");
     }
-    ensure!(snapshot.healthy, "the daemon is not taking challenges");
+    ensure!(snapshot.healthy, "the bot is not taking challenges");
     Ok(())
 }
 
@@ -49,7 +49,7 @@ async fn fetch_status(address: &Address) -> anyhow::Result<Snapshot> {
     let request = lichess::http_client(address)?.get(format!("{address}/status")).timeout(TIMEOUT);
     let response = request.send().await.map_err(|error| {
         let cause = anyhow::Error::new(error).root_cause().to_string();
-        anyhow!("no daemon answers at {address} ({cause}); start it with `trapchess run`, or see its log")
+        anyhow!("no bot answers at {address} ({cause}); start the bot or its service, or see its log")
     })?;
     response
         .json()

@@ -99,6 +99,26 @@ impl Environment {
         candidates.into_iter().flatten().find(|path| path.symlink_metadata().is_ok())
     }
 
+    /// A note for a command that names no config file, if the operator may have meant one of this machine's
+    /// instances. A config file of their own shows that they did not.
+    pub fn instances_note(&self) -> Option<String> {
+        if self.find_file(Role::Bot).is_some_and(|file| !file.starts_with(&self.system_config)) {
+            return None;
+        }
+        let folders = self.system_config.read_dir().ok()?.flatten();
+        let mut names: Vec<String> = folders
+            .filter(|folder| folder.path().join(FILE_NAME).exists())
+            .filter_map(|folder| Some(folder.file_name().to_str()?.parse::<Instance>().ok()?.0))
+            .collect();
+        names.sort();
+        (!names.is_empty()).then(|| {
+            format!(
+                "this command left out the instances ({}); add `--instance NAME` for one of them",
+                names.join(", ")
+            )
+        })
+    }
+
     /// Whether `file` is the config of a system service whose state directory this process cannot access,
     /// because the process is neither root nor the service itself.
     pub(super) fn is_inaccessible_service_config(&self, file: &Path) -> bool {

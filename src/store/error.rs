@@ -42,7 +42,7 @@ pub enum Cause {
     Deleted { cause: Box<Self>, spare: Option<PathBuf> },
     #[error("another program keeps it locked")]
     Locked,
-    #[error("{0}; {DISK_ADVICE}")]
+    #[error("{0}; {advice}", advice = io_advice(.0))]
     Io(#[from] io::Error),
     #[error("{0}; {DISK_ADVICE}")]
     Disk(rusqlite::Error),
@@ -81,9 +81,30 @@ impl From<rusqlite::Error> for Cause {
     }
 }
 
+fn io_advice(error: &io::Error) -> &'static str {
+    if error.kind() == io::ErrorKind::PermissionDenied {
+        "if it belongs to a service, use sudo, and otherwise check the owner and mode of state_dir and its files"
+    } else {
+        DISK_ADVICE
+    }
+}
+
 fn spare_advice(spare: Option<&Path>) -> String {
     match spare {
         Some(spare) => format!("a copy is kept as {}, so restore that", spare.display()),
         None => "recreate its folder before this process stops, or all its data will be lost".to_owned(),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_a_refused_permission_suggests_sudo() {
+        let message =
+            |kind: io::ErrorKind| Error::new(Path::new("bot.db"), io::Error::from(kind)).to_string();
+        assert!(message(io::ErrorKind::PermissionDenied).contains("use sudo"));
+        assert!(message(io::ErrorKind::StorageFull).ends_with(DISK_ADVICE));
     }
 }

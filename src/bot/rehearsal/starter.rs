@@ -205,6 +205,6 @@ impl GameStarter {
 
 /// The problem to report when another program is using the account. `sign` is the evidence.
 pub fn rival(sign: &str) -> Problem {
-    let remedy = "An account has one event stream. Stop the daemon, wherever it runs, and rehearse again.";
-    Problem::new(format!("a daemon seems to be running for this account: {sign}"), remedy)
+    let remedy = "An account has one event stream. Stop the bot, wherever it runs, and rehearse again.";
+    Problem::new(format!("a bot seems to be running for this account: {sign}"), remedy)
 }

@@ -303,7 +303,7 @@ fn a_challenge_that_cannot_be_made_or_is_declined_or_interrupted_ends_it() {
 #[test]
 fn it_takes_no_stream_from_a_daemon_elsewhere() {
     let mut operator = Operator::new(|world| world.server.account.online_until = Duration::MAX);
-    assert_has(&operator.complaint(), &["a daemon seems to be running", "Stop the daemon"]);
+    assert_has(&operator.complaint(), &["a bot seems to be running", "Stop the bot"]);
     assert!(!operator.world.log.iter().any(|(_, action)| matches!(action, Action::Open(_))));
 
     let just_stopped = |world: &mut World| world.server.account.online_until = seconds(30);

@@ -44,7 +44,7 @@ pub(super) async fn check(
     check_scopes(&info, capabilities, &new_token, results);
     let name = &account.username;
     if account.is_bot() {
-        results.ok("account", format_args!("{name} is a BOT"));
+        results.ok("account", format_args!("{name} is a BOT on {server}"));
     } else if args.upgrade && info.has_scope(PLAY_SCOPE) && (args.yes || confirm_upgrade(name)) {
         upgrade(&client, name, results).await?;
     } else {

@@ -59,7 +59,10 @@ pub(super) fn run(args: Args, global: &GlobalArgs) -> anyhow::Result<()> {
         Err(error) => results.fatal("token", error, ""),
     }
     results.exit_result()?;
-    println!("\nReady. Start the bot with `{}`, or as a service.", global.command_line("run"));
+    println!(
+        "\nReady. If the bot is not running yet, start it with `{}`, or as a service.",
+        global.command_line("run")
+    );
     Ok(())
 }
 

@@ -23,7 +23,7 @@ use crate::pool::PoolStats;
 use crate::store::Health;
 
 const SECOND_DAEMON_WARNING: &str =
-    "the event stream keeps being taken over: a second daemon seems to be using this token";
+    "the event stream keeps being taken over: a second bot seems to be using this token";
 const OUTAGE_WARNING: &str =
     "the event stream is open, but the latest requests have all failed; the log says why";
 

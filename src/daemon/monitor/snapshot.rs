@@ -80,7 +80,7 @@ impl Snapshot {
             (true, _) if self.paused => format!("connected since {since}, and paused by the operator"),
             (true, _) => format!("connected since {since}"),
             (false, Some(problem)) => format!("disconnected since {since}: {problem}"),
-            (false, None) => format!("disconnected since {since}"),
+            (false, None) => format!("disconnected since {since}, and connecting now"),
         }
     }
 }

@@ -16,6 +16,18 @@ fn the_nearest_file_is_read() {
 }
 
 #[test]
+fn the_instances_are_mentioned_unless_the_user_has_a_config_of_their_own() {
+    let mut machine = FakeMachine::new().file("etc/trapchess.toml", "");
+    assert_eq!(machine.environment.instances_note(), None);
+    machine = machine
+        .file("etc/hard/trapchess.toml", "")
+        .file("etc/easy/trapchess.toml", "")
+        .file("etc/old/token", "");
+    assert!(machine.environment.instances_note().unwrap().contains("(easy, hard); add `--instance NAME`"));
+    assert_eq!(machine.file("work/trapchess.toml", "").environment.instances_note(), None);
+}
+
+#[test]
 fn a_named_file_must_exist() {
     let machine = FakeMachine::with_config("");
     let result = Settings::load(Some(Path::new("other.toml")), Role::Bot, machine.environment.clone());

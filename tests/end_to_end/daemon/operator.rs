@@ -25,7 +25,7 @@ fn status_works_after_a_plain_init_wherever_the_data_is() {
         command.env("TRAPCHESS_LICHESS__URL", lichess.url()).env("XDG_STATE_HOME", &state);
         command
     };
-    assert!(run(command("status")).exits_with(1).stderr.contains("no daemon answers"));
+    assert!(run(command("status")).exits_with(1).stderr.contains("no bot answers"));
 
     let mut daemon = Process::spawn(command("run").env("LICHESS_BOT_TOKEN", TOKEN));
     let status = eventually("health", || Some(run(command("status"))).filter(|status| status.code == 0));
@@ -34,7 +34,7 @@ fn status_works_after_a_plain_init_wherever_the_data_is() {
     assert_eq!(socket.metadata().unwrap().permissions().mode() & 0o777, 0o600);
 
     daemon.kill();
-    assert!(run(command("status")).exits_with(1).stderr.contains("no daemon answers"));
+    assert!(run(command("status")).exits_with(1).stderr.contains("no bot answers"));
 }
 
 #[test]

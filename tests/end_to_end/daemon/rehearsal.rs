@@ -108,7 +108,7 @@ fn it_refuses_to_run_beside_the_accounts_daemon() {
     let daemon = Daemon::start(&lichess, "");
     daemon.wait_for_status("health", |status| status["healthy"] == true);
     let stderr = run(command(&daemon.home, "Alice")).exits_with(1).stderr;
-    assert!(stderr.contains("the daemon of TrapBot is running"), "{stderr}");
+    assert!(stderr.contains("the bot TrapBot is running"), "{stderr}");
     assert_eq!((lichess.count("/stream/event"), lichess.count("/api/challenge")), (1, 0));
 }
 

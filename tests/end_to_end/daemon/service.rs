@@ -105,7 +105,7 @@ fn stops_at_once_while_it_has_never_been_online() {
     daemon.process.signal(Signal::SIGTERM);
     daemon.process.wait().success();
     let stderr = daemon.command(&["status"]).exits_with(1).stderr;
-    assert!(stderr.contains("no daemon answers at"), "{stderr}");
+    assert!(stderr.contains("no bot answers at"), "{stderr}");
 }
 
 #[test]
