@@ -42,7 +42,7 @@ impl MaterialCount {
         let recapture = |it: &MaterialChange| given.iter().find(|reply| it.is_traded_for(reply));
         let main = *won
             .iter()
-            .filter(|it| it.index < HORIZON)
+            .filter(|it| it.index < HORIZON.min(self.plies))
             .rev()
             .max_by_key(|it| (!it.is_late_pawn(), it.value - recapture(it).map_or(0, |it| it.value)))?;
         let is_untied_piece = |price: &&MaterialChange| {

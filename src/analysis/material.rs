@@ -66,12 +66,14 @@ pub struct MaterialCount {
     pub(super) later: Vec<MaterialChange>,
     /// Those of `later` that follow the horizon without a pause.
     pub(super) run_on: Vec<MaterialChange>,
+    /// The length of the line. A recapture that the line lacks is counted, but has no move to show.
+    pub(super) plies: usize,
 }
 
 impl MaterialCount {
     /// Counts exactly these moves.
     pub fn of_moves(position: &Position, moves: &[Move]) -> Self {
-        Self { changes: changes(position, moves), ..Self::default() }
+        Self { changes: changes(position, moves), plies: moves.len(), ..Self::default() }
     }
 
     /// Counts a line from the search, which may stop in the middle of an exchange.
@@ -97,7 +99,7 @@ impl MaterialCount {
         for victim in Color::ALL.into_iter().flat_map(|owner| en_prise(&end, owner)) {
             later.push(MaterialChange::new(position, &moves, victim, victim.square, None));
         }
-        Self { changes: changes(position, &moves[..counted]), later, run_on }
+        Self { changes: changes(position, &moves[..counted]), later, run_on, plies: plies.len() }
     }
 
     /// Whether the piece that began on this square is captured in the line, or is about to be.

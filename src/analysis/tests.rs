@@ -133,6 +133,45 @@ fn reason(fen: &str, played: &str, better: &str) -> Reason {
 }
 
 #[test]
+fn lines_that_stop_in_the_middle_of_an_exchange_get_a_reason() {
+    let (mut rng, stopped) = (fastrand::Rng::with_seed(1), Control::new());
+    stopped.stop();
+    // Captures are preferred, so that most lines have some.
+    let mut line = |start: &Position, plies: usize| {
+        let mut game = Game::new(start.clone());
+        while game.len() < plies && game.outcome().is_none() {
+            let moves = game.position().legal_moves();
+            let capture =
+                (0..12).filter_map(|_| rng.choice(&moves)).find(|&&mv| game.position().is_noisy(mv));
+            game.push(*capture.or(rng.choice(&moves)).unwrap()).unwrap();
+        }
+        game
+    };
+    let mut kinds = Vec::new();
+    for case in 0..1_500 {
+        let position = line(&Position::start(Rules::Final), 10 + case % 30).position().clone();
+        let (played, best) = (line(&position, 2 + case % 3), line(&position, 1 + case % 4));
+        if played.is_empty() {
+            continue;
+        }
+        let score = Score::Centipawns(0);
+        let bad_move = BadMove {
+            position: &position,
+            played: played.moves(),
+            score,
+            best: best.moves(),
+            best_score: score,
+        };
+        kinds.push(bad_move.reason(&bad_move.cause(&stopped), &stopped).kind);
+    }
+    for kind in
+        [ReasonKind::LosesPiece, ReasonKind::MissesCapture, ReasonKind::BadTrade, ReasonKind::LosesMaterial]
+    {
+        assert!(kinds.contains(&kind), "{kind:?}");
+    }
+}
+
+#[test]
 fn an_exchange_is_not_called_a_loss() {
     let queens = "3qk3/8/8/8/8/8/P7/3QK3 w";
     // The line ends before the king takes back.
