@@ -105,25 +105,6 @@ impl BadMove<'_> {
     fn material_causes(&self) -> Vec<(i32, Cause)> {
         let (us, rules) = (self.position.side_to_move(), self.position.rules());
         let [played, best] = [self.played, self.best].map(|line| MaterialCount::of_line(self.position, line));
-        let is_queen_trade = |gain: &MaterialGain| {
-            let costs_piece = gain.price.is_some_and(|price| price != Piece::Pawn);
-            rules == Rules::Final
-                && gain.main.piece.piece == Piece::Queen
-                && costs_piece
-                && !gain.is_traded_otherwise
-        };
-        let weight = |gain: MaterialGain| {
-            let is_lone_pawn =
-                gain.net == 1 && gain.main.piece.piece == Piece::Pawn && rules != Rules::Orthodox;
-            let worth = match gain.net {
-                _ if gain.is_late_pawn() => LATE_PAWN_WEIGHT,
-                _ if is_lone_pawn => LONE_PAWN_WEIGHT,
-                // A few pawns do not make up for a piece.
-                1 if gain.main.value > 1 && gain.price.is_none() => 2 * PAWN_WEIGHT,
-                net => PAWN_WEIGHT * net,
-            };
-            weigh(worth, gain.main.index)
-        };
         // A pawn that could be taken after the best move too is lost by the opponent's choice, not by the move.
         let after_best = self.best.first().map(|&best| self.position.after(best));
         let is_avoidable = |gain: &MaterialGain| {
@@ -145,14 +126,14 @@ impl BadMove<'_> {
             self.position.victim(self.played[0]) != Some(it.main.piece.square) && holds(it, &best_tally)
         });
         let bad_trade =
-            played.gain_over(&best, us).filter(|it| is_queen_trade(it) && played_tally.confirms(it));
+            played.gain_over(&best, us).filter(|it| is_queen_trade(it, rules) && played_tally.confirms(it));
         let missed_trade = best
             .gain_over(&played, !us)
-            .filter(|it| is_queen_trade(it) && best_tally.reversed().confirms(it));
+            .filter(|it| is_queen_trade(it, rules) && best_tally.reversed().confirms(it));
         let trade_weight = |gain: MaterialGain| weigh(QUEEN_TRADE_WEIGHT, gain.main.index);
         let causes = [
-            loss.map(|gain| (weight(gain), Cause::Loses(gain))),
-            missed.map(|gain| (weight(gain), Cause::MissesGain(gain))),
+            loss.map(|gain| (gain_weight(&gain, rules), Cause::Loses(gain))),
+            missed.map(|gain| (gain_weight(&gain, rules), Cause::MissesGain(gain))),
             (lead > 0).then(|| (weigh(TALLY_WEIGHT, 0), Cause::LosesMaterial)),
             (lead == 0 && played_tally != best_tally)
                 .then(|| (weigh(TRADE_WEIGHT, 0), Cause::TradesDifferently)),
@@ -209,6 +190,23 @@ impl BadMove<'_> {
             .map(|index| (weigh(TEMPO_WEIGHT, index - 2), Cause::Delays(index)));
         delay.into_iter().chain(returns.then(|| (weigh(TEMPO_WEIGHT, 0), Cause::Returns))).collect()
     }
+}
+
+/// Whether the gain is a queen for another piece, under the rules that make that a doubtful trade.
+fn is_queen_trade(gain: &MaterialGain, rules: Rules) -> bool {
+    let costs_piece = gain.price.is_some_and(|price| price != Piece::Pawn);
+    rules == Rules::Final && gain.main.piece.piece == Piece::Queen && costs_piece && !gain.is_traded_otherwise
+}
+
+fn gain_weight(gain: &MaterialGain, rules: Rules) -> i32 {
+    let weight = match gain.net {
+        _ if gain.is_late_pawn() => LATE_PAWN_WEIGHT,
+        1 if gain.main.piece.piece == Piece::Pawn && rules != Rules::Orthodox => LONE_PAWN_WEIGHT,
+        // A few pawns do not make up for a piece.
+        1 if gain.main.value > 1 && gain.price.is_none() => 2 * PAWN_WEIGHT,
+        net => PAWN_WEIGHT * net,
+    };
+    weigh(weight, gain.main.index)
 }
 
 /// The weight of something that happens at this index of a line. What happens sooner is more certain, and easier to

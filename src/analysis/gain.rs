@@ -15,7 +15,7 @@ pub struct MaterialGain {
     pub net: i32,
     /// The most valuable piece that the winning side gives up in return.
     pub price: Option<Piece>,
-    /// The line that this one is compared with takes the same piece, but at a higher price.
+    /// The line that this one is compared with takes the same piece.
     pub is_traded_otherwise: bool,
 }
 
@@ -117,7 +117,8 @@ fn balance(changes: &[MaterialChange], side: Color) -> i32 {
 }
 
 /// Removes pairs of changes in which both sides gain equal value. Pairs on the same square are matched first,
-/// then the closest in time. A capture that is part of an uneven trade is matched only with one of the same kind of piece.
+/// then the closest in time. A capture that is part of an uneven trade is matched only with one of the
+/// same kind of piece.
 fn without_exchanges(changes: &[MaterialChange]) -> Vec<MaterialChange> {
     let mut changes = changes.to_vec();
     loop {

@@ -13,7 +13,7 @@ use crate::rules::{Game, Move, Ply};
 /// The default node limit of a first-pass search.
 pub const DEFAULT_NODES: u64 = 4_000;
 /// A whole review may use this many times the nodes of its first pass.
-const BUDGET_FACTOR: u64 = 12;
+const BUDGET_FACTOR: u64 = 10;
 /// A shorter game still gets the node budget of a game with this many plies.
 const MIN_BUDGET_PLIES: usize = 80;
 /// A review of only the last move gets the node budget of a game with this many plies.

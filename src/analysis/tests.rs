@@ -238,7 +238,11 @@ fn reasons_speak_of_escapes_traps_and_checks() {
 fn the_largest_difference_between_the_lines_is_named() {
     let fen = "1r2k3/pppb1pp1/5q2/3p3r/PB2BN2/1PPnP3/3R2pP/1K1R4 w";
     let promotes = reason(fen, "Be7 g1=R Bg2 Re1 Bxf6 Rxd1+ Kc2 Rc1+ Kxd3", "Bxg2 b5 e4 Rb6 e5 Qh6 Ne6 Rd6");
-    assert!(promotes.text.starts_with("This allows 1... g1=R, which promotes a pawn on g1."), "{promotes:?}");
+    assert_eq!(
+        promotes.text,
+        "This allows 1... g1=R, which promotes a pawn on g1. In pieces, White gets a knight and a queen for two \
+         rooks after this move, and stays even in the best line."
+    );
 
     // Both lines take the knight, so that is not what the move misses.
     let both = reason("7k/1b6/8/8/8/6P1/P4P2/4K2N b", "Kg7 a3 Bxh1", "Bxh1");

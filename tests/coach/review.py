@@ -1,23 +1,25 @@
 """Measures the review: its cost, its agreement with a deeper one, and its flags for short mates.
 
-Usage: review.py BINARY GAMES. The games are between middle levels, which blunder as people do.
+Usage: review.py BINARY [--deepen]. The games are between middle levels, which blunder as people do. They and their
+deep reviews are stored in deep_reviews.jsonl. --deepen makes the deep reviews again, which takes about 50 minutes of
+CPU time. Do that after a change to the engine or to the winning chances.
 """
 
 import json
-import os
 import re
 import resource
 import subprocess
 import sys
 import tempfile
-from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
 MOST_SECONDS = 5.0
-LEAST_AGREEMENT = 0.9
+LEAST_AGREEMENT = 0.93
 DEEPER = 20
 PLIES = 80
+GAMES = 20
+DEEP_REVIEWS = Path(__file__).with_name("deep_reviews.jsonl")
 
 BINARY = sys.argv[1]
 Json = dict[str, Any]
@@ -58,23 +60,23 @@ def cost() -> bool:
     return max(costs) <= MOST_SECONDS
 
 
-def agreement(pgn: str, usual: list[Json]) -> bool:
+def judgements(game: Json) -> Json:
+    """A game's moves, and the plies that are mistakes and blunders."""
+    plies = {kind: [ply["ply"] for ply in game["plies"] if ply["judgement"] == kind] for kind in ("mistake", "blunder")}
+    return {"moves": moves(game), **plies}
+
+
+def deepen() -> None:
     nodes = int(re.findall(r"--nodes.*?default: (\d+)", run("analyse", "--help"), re.S)[0])
+    games = review(play(9, 10, GAMES), "--nodes", str(DEEPER * nodes))
+    DEEP_REVIEWS.write_text("".join(json.dumps(judgements(game)) + "\n" for game in games))
 
-    def blunders(games: list[Json]) -> set[tuple[int, int]]:
-        plies = ((number, ply) for number, game in enumerate(games) for ply in game["plies"])
-        return {(number, ply["ply"]) for number, ply in plies if ply["judgement"] == "blunder"}
 
-    def deeply(game: str) -> Json:
-        return review(game, "--nodes", str(DEEPER * nodes))[0]
-
-    with ThreadPoolExecutor(os.cpu_count()) as workers:
-        deeper = list(workers.map(deeply, re.split(r"(?=\[Event )", pgn)[1:]))
-    assert list(map(moves, deeper)) == list(map(moves, usual))
-    found, deep = blunders(usual), blunders(deeper)
-    both = len(found & deep)
-    print(f"Of {len(deep)} blunders at {DEEPER} times the nodes it finds {both}; of its own {len(found)}, {both} stand")
-    return both >= LEAST_AGREEMENT * max(len(deep), len(found), 1)
+def agrees(name: str, finders: list[Json], judges: list[Json]) -> bool:
+    """Whether enough of the blunders in `finders` are at least mistakes in `judges`."""
+    held = [ply in judge["blunder"] + judge["mistake"] for finder, judge in zip(finders, judges) for ply in finder["blunder"]]
+    print(f"Of {len(held)} blunders in the {name} review, {sum(held)} are at least mistakes in the other: {sum(held) / len(held):.1%}")
+    return sum(held) >= LEAST_AGREEMENT * len(held)
 
 
 def mates(games: list[Json]) -> bool:
@@ -97,9 +99,13 @@ def mates(games: list[Json]) -> bool:
 
 
 def main() -> None:
-    pgn = play(9, 10, int(sys.argv[2]))
-    usual = review(pgn)
-    if not all([cost(), mates(usual), agreement(pgn, usual)]):
+    if sys.argv[2:] == ["--deepen"]:
+        return deepen()
+    deep = [json.loads(line) for line in DEEP_REVIEWS.read_text().splitlines()]
+    reviews = review("".join(f"{game['moves']} *\n\n" for game in deep))
+    usual = [judgements(game) for game in reviews]
+    assert [game["moves"] for game in usual] == [game["moves"] for game in deep]
+    if not all([cost(), mates(reviews), agrees("deep", deep, usual), agrees("default", usual, deep)]):
         sys.exit(f"the targets are {MOST_SECONDS} s, every mate flagged, and {LEAST_AGREEMENT:.0%} agreement")
 
 
