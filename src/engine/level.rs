@@ -3,11 +3,11 @@
 use std::fmt;
 use std::str::FromStr;
 
-/// Each level's strength in Elo above level 1, as `lab ladder` measured it for version 0.1. The levels must
-/// keep these strengths, so that stored results keep their meaning.
+/// Each level's strength in Elo above level 1, by `lab ladder`. Levels 1 to 19 must keep the strengths that they had
+/// in version 0.1, so that stored results keep their meaning. Measure level 20 again when the engine improves.
 const ELO: [i32; 20] = [
     0, 156, 419, 606, 863, 1096, 1362, 1585, 1792, 2002, 2188, 2366, 2532, 2705, 2891, 3073, 3278, 3466,
-    3650, 3932,
+    3650, 4226,
 ];
 
 /// A difficulty from 1, barely above random, to 20, the full engine on the clock.
