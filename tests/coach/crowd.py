@@ -24,7 +24,8 @@ VISITORS = 20
 MOVES = 100
 MOST_DELAY = 0.050
 FIRST_RESULT = 1.0
-CONFIG = 'state_dir = "state"\n[clock]\npace = false\n'
+# No lessons: their searches wait behind the visitors', and would be taken for those of the closed tabs.
+CONFIG = 'state_dir = "state"\n[clock]\npace = false\n[chat]\ngoodbye = ""\n'
 # Between two moves, so that a player stays within the request rate and every search gets under way.
 PAUSE = 0.12
 GAME = "e3 e6 Nc3 Nc6 Nf3 Nf6 d3 d6 Be2 Be7 O-O O-O a3 a6 h3 h6 Bd2 Bd7 Rb1 Rb8"
