@@ -194,8 +194,10 @@ impl BadMove<'_> {
 
 /// Whether the gain is a queen for another piece, under the rules that make that a doubtful trade.
 fn is_queen_trade(gain: &MaterialGain, rules: Rules) -> bool {
-    let costs_piece = gain.price.is_some_and(|price| price != Piece::Pawn);
-    rules == Rules::Final && gain.main.piece.piece == Piece::Queen && costs_piece && !gain.is_traded_otherwise
+    rules == Rules::Final
+        && gain.main.piece.piece == Piece::Queen
+        && gain.piece_price().is_some()
+        && !gain.is_traded_otherwise
 }
 
 fn gain_weight(gain: &MaterialGain, rules: Rules) -> i32 {

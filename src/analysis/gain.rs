@@ -24,6 +24,11 @@ impl MaterialGain {
     pub fn is_late_pawn(&self) -> bool {
         self.main.is_late_pawn()
     }
+
+    /// The price, unless it is only a pawn.
+    pub fn piece_price(&self) -> Option<Piece> {
+        self.price.filter(|&price| price != Piece::Pawn)
+    }
 }
 
 impl MaterialCount {

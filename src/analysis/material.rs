@@ -1,10 +1,10 @@
 //! Counts the material that changes hands in a line of play.
 
-use super::view::walk;
+use super::view::{SHOWN_PLIES, walk};
 use crate::rules::{Color, Move, Piece, PlacedPiece, Position, Rules, Square};
 
 /// Only a capture or promotion within this many plies is named, so that it is always in the line that is shown.
-pub(super) const HORIZON: usize = 8;
+pub(super) const HORIZON: usize = SHOWN_PLIES;
 
 /// A piece's value in ordinary chess, in pawns.
 pub fn piece_value(piece: Piece) -> i32 {

@@ -14,6 +14,8 @@ const HORIZON: usize = 4;
 const CHECK_HORIZON: usize = 6;
 /// A shortage of squares is reported only this far into a line.
 const SHORTAGE_HORIZON: usize = 2;
+/// A check or a quiet gain is no difference if the other line makes the same move at most this many plies later.
+const TOLERATED_DELAY: usize = 4;
 /// A motif that the other line has within this many plies is no difference between the two.
 const SCANNED_PLIES: usize = 9;
 
@@ -79,8 +81,9 @@ pub(super) fn only_in(
     motifs.retain(|(index, motif)| is_borne_out(motif, &plies[*index..]));
     motifs.retain(|found @ (index, motif)| {
         // A threat depends on its timing, but a check or a knight's square is as good a little later.
-        let window = index + if matches!(motif, Motif::MateThreat { .. } | Motif::Threat(_)) { 1 } else { 5 };
-        let is_played_anyway = other_moves.iter().take(window).any(|mv| *mv == moves[*index]);
+        let delay =
+            if matches!(motif, Motif::MateThreat { .. } | Motif::Threat(_)) { 0 } else { TOLERATED_DELAY };
+        let is_played_anyway = other_moves.iter().take(index + delay + 1).any(|mv| *mv == moves[*index]);
         let drives_king = moves.get(index + 1).is_none_or(|(piece, _)| *piece == Some((!side, Piece::King)));
         let horizon =
             if matches!(motif, Motif::UncapturableCheck(_)) && drives_king { CHECK_HORIZON } else { HORIZON };

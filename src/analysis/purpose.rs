@@ -69,6 +69,7 @@ impl BadMove<'_> {
             (after.king(us) == self.after().king(us))
                 .then(|| format!("leaves the king a flight square on {new}"))
         };
+        let prevention = || self.contested_square().map(|square| format!("occupies {square} first"));
         let defence = match cause {
             Cause::MissesMate(_)
             | Cause::MissesGain(_)
@@ -78,7 +79,7 @@ impl BadMove<'_> {
             Cause::Draws(_) if let Score::Mate(moves @ 1..) = self.best_score => {
                 Some(format!("mates in {moves}"))
             }
-            Cause::YieldsSquare => Some(format!("occupies {} first", best.to)),
+            Cause::YieldsSquare => prevention(),
             Cause::AllowsMate(_) if matches!(self.best_score, Score::Mate(_)) => {
                 Some("holds out longer".to_owned())
             }
@@ -97,7 +98,6 @@ impl BadMove<'_> {
             motifs.retain(|&(index, _)| index == 0);
             strongest(motifs).map(|motif| achieves(&motif))
         };
-        let prevention = || self.contested_square().map(|square| format!("occupies {square} first"));
         defence.or_else(gain).or_else(own).or_else(prevention)
     }
 

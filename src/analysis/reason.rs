@@ -82,10 +82,11 @@ impl BadMove<'_> {
     pub fn reason(&self, cause: &Cause, control: &Control) -> Reason {
         let better =
             self.remedy(cause, control).map(|does| format!("{} {does}.", self.position.san(self.best[0])));
-        let reason = self.explain(cause);
-        let text =
-            [Some(reason.text), self.piece_count(cause)].into_iter().flatten().collect::<Vec<_>>().join(" ");
-        Reason { text, better, ..reason }
+        let mut reason = Reason { better, ..self.explain(cause) };
+        if let Some(sentence) = self.piece_count(cause) {
+            reason.text = format!("{} {sentence}", reason.text);
+        }
+        reason
     }
 
     /// A sentence on the pieces that each line wins and loses, unless `cause` says it all or they do not matter.
@@ -98,7 +99,7 @@ impl BadMove<'_> {
             | Cause::MissesGain(gain)
             | Cause::TradesForQueen(gain)
             | Cause::MissesQueenTrade(gain) => {
-                usize::from(gain.main.value > 1) + usize::from(gain.price.is_some_and(|it| it != Piece::Pawn))
+                usize::from(gain.main.value > 1) + usize::from(gain.piece_price().is_some())
             }
             _ if best.worth(self.position.rules()) >= played.worth(self.position.rules()) => 0,
             _ => return None,

@@ -64,8 +64,8 @@ impl PieceTally {
     /// Whether the player really ends up with the piece that `gain` names, and without the one that it names as the
     /// price. If it names no price, the player must also end up with more pieces.
     pub fn confirms(&self, gain: &MaterialGain) -> bool {
-        let is_price_right = match gain.price {
-            None | Some(Piece::Pawn) => self.gained.len() > self.lost.len(),
+        let is_price_right = match gain.piece_price() {
+            None => self.gained.len() > self.lost.len(),
             Some(price) => self.lost.contains(&price),
         };
         is_price_right && self.gained.contains(&gain.main.promotion.unwrap_or(gain.main.piece.piece))
