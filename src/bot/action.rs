@@ -1,6 +1,7 @@
 //! The bot's output: actions for the daemon to carry out.
 
 use std::fmt;
+use std::sync::Arc;
 use std::time::Duration;
 
 use super::{Answer, LobbyState, OpponentProfile, Record, Score, Time};
@@ -27,7 +28,7 @@ pub enum Action {
     /// Starts a search. A move is needed by `due`; other kinds of search ignore it.
     Think { request_id: RequestId, request: Box<engine::Request>, kind: SearchKind, due: Time },
     /// Reviews a finished game for the bot's opponent, at the lowest priority.
-    Review { request_id: RequestId, record: Box<Record> },
+    Review { request_id: RequestId, record: Arc<Record> },
     /// Stops a search or a review whose result is no longer wanted.
     Cancel(RequestId),
     /// Reads an opponent's profile from the database, and their history too if they are a person.

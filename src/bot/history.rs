@@ -1,5 +1,7 @@
 //! An opponent's results against the bot, counted from the stored games.
 
+use std::sync::Arc;
+
 use super::adaptive::MOST_HINTS;
 use super::{Record, Score};
 use crate::engine::Level;
@@ -16,8 +18,9 @@ pub struct History {
     pub losses: u32,
     /// The highest level that they have [beaten](Record::beaten_level).
     pub best_level: Option<Level>,
-    /// Their latest game that was played to a result.
-    pub last_game: Option<Box<Record>>,
+    /// Their latest game that was played to a result. A profile is compared with its saved copy at every event,
+    /// and an `Arc` makes that a comparison of two pointers.
+    pub last_game: Option<Arc<Record>>,
     /// The stored games could not be read, so the other fields mean nothing.
     pub is_unknown: bool,
 }
@@ -41,7 +44,7 @@ impl History {
         self.count(score, 1);
         self.best_level = self.best_level.max(record.beaten_level());
         if self.last_game.as_ref().is_none_or(|last| last.created_at <= record.created_at) {
-            self.last_game = Some(Box::new(record.clone()));
+            self.last_game = Some(Arc::new(record.clone()));
         }
     }
 }

@@ -11,7 +11,7 @@ use crate::wire::{Clock, Color, GameId, Player, Room, Status, TimeControl};
 
 /// A game as the bot last saw it. A game can resume without its record, which adds only the level, the seed and
 /// what was agreed in chat.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Record {
     pub id: GameId,
     /// Milliseconds since 1970, by the server's clock.

@@ -1,6 +1,7 @@
 //! Reviews finished games for the bot's lessons, in short steps at the pool's lowest priority.
 
 use std::collections::HashMap;
+use std::sync::Arc;
 use std::time::Duration;
 
 use tokio::task::{AbortHandle, JoinSet};
@@ -22,7 +23,7 @@ pub struct Reviews {
 }
 
 impl Reviews {
-    pub fn start(&mut self, request_id: RequestId, record: Box<Record>, pool: Pool) {
+    pub fn start(&mut self, request_id: RequestId, record: Arc<Record>, pool: Pool) {
         let task = async move {
             (request_id, tokio::time::timeout(TIMEOUT, review(&record, &pool)).await.ok().flatten())
         };

@@ -1,6 +1,7 @@
 //! The bot's searches, as jobs in the [pool](crate::pool).
 
 use std::future::poll_fn;
+use std::sync::Arc;
 use std::task::Poll;
 use std::time::Duration;
 
@@ -54,7 +55,7 @@ impl Searches {
         self.jobs.push((request_id, self.pool.search(kind, opponent, request)));
     }
 
-    pub fn review(&mut self, request_id: RequestId, record: Box<Record>) {
+    pub fn review(&mut self, request_id: RequestId, record: Arc<Record>) {
         self.reviews.start(request_id, record, self.pool.clone());
     }
 

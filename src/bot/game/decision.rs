@@ -1,5 +1,6 @@
 //! The decisions that a part of a game can return. They are its only way to affect anything but its own state.
 
+use std::sync::Arc;
 use std::time::Duration;
 
 use crate::bot::{
@@ -26,7 +27,7 @@ pub enum Decision {
     Search(Box<SearchSpec>),
     Stop(SearchKind),
     /// Reviews an earlier game of the opponent's.
-    Review(Box<Record>),
+    Review(Arc<Record>),
     Measure(Metric),
 }
 

@@ -1,6 +1,7 @@
 //! The SQL that saves and loads games, opponents' profiles, the lobby state and declined challenges.
 
 use std::str::FromStr;
+use std::sync::Arc;
 use std::time::Duration;
 
 use rusqlite::types::{FromSql, FromSqlError, FromSqlResult, ToSqlOutput, ValueRef};
@@ -122,19 +123,20 @@ pub fn load_history(
     let key = (&owner.server, owner.id.as_str(), opponent.as_str());
     let mut history = History::default();
 
-    let mut query = connection.prepare(&format!(
+    let mut query = connection.prepare_cached(&format!(
         "SELECT coalesce(trap_result, result) AS score, count(*) AS games {theirs} GROUP BY 1"
     ))?;
     for row in query.query_map(key, |row| Ok((text(row, "score")?, row.get("games")?)))? {
         let (score, games) = row?;
         history.count(score, games);
     }
-    let mut query = connection.prepare(&format!("SELECT * {theirs} ORDER BY created_at DESC LIMIT 1"))?;
-    history.last_game =
-        skip_corrupt_rows(query.query(key)?, read_game, &mut on_corrupt).next().transpose()?.map(Box::new);
-
     let mut query =
-        connection.prepare(&format!("SELECT * {theirs} AND trap_result = 'loss' ORDER BY level DESC"))?;
+        connection.prepare_cached(&format!("SELECT * {theirs} ORDER BY created_at DESC LIMIT 1"))?;
+    history.last_game =
+        skip_corrupt_rows(query.query(key)?, read_game, &mut on_corrupt).next().transpose()?.map(Arc::new);
+
+    let mut query = connection
+        .prepare_cached(&format!("SELECT * {theirs} AND trap_result = 'loss' ORDER BY level DESC"))?;
     for record in skip_corrupt_rows(query.query(key)?, read_game, on_corrupt) {
         let record = record?;
         if history.best_level >= Some(record.level) {

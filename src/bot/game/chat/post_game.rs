@@ -2,6 +2,7 @@
 //! server passes on.
 
 use std::collections::VecDeque;
+use std::sync::Arc;
 use std::time::Duration;
 
 use super::answers;
@@ -46,7 +47,7 @@ impl FinishedGame {
             // An aborted game has nothing to review, so the one before it is taken.
             let earlier =
                 view.profile.history.last_game.clone().filter(|_| view.record.final_score().is_none());
-            let record = earlier.unwrap_or_else(|| Box::new(view.record.clone()));
+            let record = earlier.unwrap_or_else(|| Arc::new(view.record.clone()));
             let request_id = *self.review.insert(context.request_id(None));
             context.actions.push(Action::Review { request_id, record });
         }
