@@ -32,7 +32,7 @@ eventually() {
 
 # configure FILE ACCOUNT: points a bot at the built-in server, which stands in for Lichess.
 configure() {
-    sed -i "s|^#url = .*|url = \"$url\"|; s|^#pace = .*|pace = false|; s|^#difficulty = .*|difficulty = 3|" "$1"
+    sed -i "s|^#url = .*lichess.*|url = \"$url\"|; s|^#pace = .*|pace = false|; s|^#difficulty = .*|difficulty = 3|" "$1"
     operator token "$2" --bot >"$(dirname "$1")/token"
 }
 
