@@ -11,12 +11,15 @@ release_binary
 costs_no_more_than_the_release() (
     local runs='' build figure ratio missed=()
     released_binary
+    # Both are built as they are packaged, with one codegen unit. The sixteen of a release build make a quarter
+    # more code, most of which an idle process has mapped.
+    cargo build --quiet --profile dist --locked
     # Linux maps as much of a program as happens to be cached beside the pages that it uses, which depends on how
     # the file was written, by up to 2 MB. So both are read from the disk afresh, as after a boot. That takes
     # copies that no other process is running, in a folder that is not in memory, as /tmp may be.
     copies=$(mktemp -d "$CACHE/load-XXXX")
     trap 'rm -rf "$copies"' EXIT
-    cp "$TRAPCHESS_BIN" "$copies/ours"
+    cp "${CARGO_TARGET_DIR:-target}/dist/trapchess" "$copies/ours"
     cp "$RELEASED_BIN" "$copies/released"
     for build in "$copies"/{ours,released}; do
         sync "$build"
