@@ -82,6 +82,10 @@ class Databases(ReleaseTest):
         with home.serve(RELEASED) as ann.url:
             game = start(ann, CLOCK)
             play_a_move(ann, game)
+        # This database was never converted again, so its copy from an earlier upgrade must not replace it.
+        unconverted = home.folder / "state/unconverted.db"
+        unconverted.write_text("current")
+        unconverted.with_suffix(".db.format-1.bak").write_text("older")
         for _ in range(2):
             before = archive(home, RELEASED)
             # A crash leaves logs behind, which would damage the copies.
@@ -92,6 +96,7 @@ class Databases(ReleaseTest):
                 pass
             subprocess.run(steps.replace("/var/lib/trapchess*", "state"), shell=True, cwd=home.folder, check=True)
             self.assertEqual(archive(home, RELEASED), before)
+            self.assertEqual(unconverted.read_text(), "current")
             with home.serve(RELEASED) as ann.url:
                 play_a_move(ann, game)
                 wait_until(lambda: archive(home, RELEASED) != before)
