@@ -19,7 +19,7 @@ pub struct History {
     /// The highest level that they have [beaten](Record::beaten_level).
     pub best_level: Option<Level>,
     /// Their latest game that was played to a result. A profile is compared with its saved copy at every event,
-    /// and an `Arc` makes that a comparison of two pointers.
+    /// and since `Record` is `Eq`, two clones of this `Arc` compare equal without reading the game.
     pub last_game: Option<Arc<Record>>,
     /// The stored games could not be read, so the other fields mean nothing.
     pub is_unknown: bool,

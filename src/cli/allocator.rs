@@ -1,8 +1,8 @@
 //! Makes the allocator return freed memory to the system, so that one burst of requests does not add to the next.
 
 /// Tunes glibc's `malloc`. By default, once a large block has been freed, glibc keeps later blocks of that size
-/// in its arenas. Every thread that had ever hashed a password would then hold 19 MB permanently. The number
-/// of arenas is limited too, but with only two the threads wait for each other's locks.
+/// in its arenas. Every thread that had ever hashed a password would then hold 19 MB permanently. The arenas
+/// are limited to eight, since with fewer the threads wait for each other's locks.
 #[cfg(all(target_os = "linux", target_env = "gnu"))]
 #[allow(unsafe_code, reason = "the allocator has no safe interface")]
 pub(super) fn return_freed_memory() {
