@@ -11,8 +11,8 @@ release_binary
 costs_no_more_than_the_release() (
     local runs='' build figure ratio missed=()
     released_binary
-    # The release was built with one codegen unit, so ours is too. Sixteen units make more code, most of which
-    # an idle process has mapped, and that would hide the cost of changes to the source.
+    # Each is built with the profile that its packages use. Our release profile is meant to build quickly, and
+    # makes more code, most of which an idle process has mapped.
     cargo build --quiet --profile dist --locked
     # Linux maps as much of a program as happens to be cached beside the pages that it uses, which depends on how
     # the file was written, by up to 2 MB. So both are read from the disk afresh, as after a boot. That takes
